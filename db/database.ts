@@ -1,0 +1,22 @@
+import type { SQL } from "drizzle-orm";
+import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+
+/** A handle that runs queries: the whole database, or one transaction. */
+export type Executor = PgDatabase<PgQueryResultHKT>;
+
+export interface Database {
+  readonly kind: "embedded" | "postgres";
+  /** For reads outside a transaction. Inside one, use its own handle: this one would wait for ever. */
+  readonly orm: Executor;
+  /** Runs `work` again after a deadlock, so it must change nothing outside the database. */
+  transaction<T>(work: (tx: Executor) => Promise<T>): Promise<T>;
+  /** Calls `onNotice` for each NOTIFY on the channel. Notices may be lost: they only wake a poll early. */
+  listen(channel: string, onNotice: (payload: string) => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Runs raw SQL. One driver answers with an array and the other with `{ rows }`. */
+export async function queryRows<Row>(executor: Executor, query: SQL): Promise<Row[]> {
+  const result: unknown = await executor.execute(query);
+  return (Array.isArray(result) ? result : (result as { rows: unknown }).rows) as Row[];
+}

@@ -1,0 +1,27 @@
+import type { Database } from "@/db/database";
+import type { Actor } from "@/lib/domain/access";
+
+export interface Log {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+/** What every service needs from the process that it runs in. */
+export interface Services {
+  db: Database;
+  log: Log;
+  publicUrl: string;
+  workerTimeoutMs: number;
+  /** Wakes this process's streams and jobs. Other replicas hear of a change through NOTIFY. */
+  wake(topics: readonly WakeTopic[]): void;
+}
+
+/** `events`: something was recorded. `workers`: a signal or a run is ready. `runs`: runs need settling. */
+export type WakeTopic = "events" | "workers" | "runs";
+
+/** One caller's request. Server actions and HTTP routes both build one and pass it to a service. */
+export interface Caller extends Services {
+  actor: Actor;
+  idempotencyKey?: string | undefined;
+}

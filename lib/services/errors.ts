@@ -1,0 +1,31 @@
+export const statusOfError = {
+  invalid_input: 400,
+  unsupported_protocol: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  wrong_state: 409,
+  conflict: 409,
+  too_large: 413,
+  idempotency_mismatch: 422,
+  rate_limited: 429,
+} as const;
+
+export type ServiceErrorCode = keyof typeof statusOfError;
+
+/** A refusal whose message is fit to show to the caller. */
+export class ServiceError extends Error {
+  override readonly name = "ServiceError";
+
+  constructor(
+    readonly code: ServiceErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Next holds its own copy of this module, so `instanceof` would miss errors thrown by the other copy. */
+export function isServiceError(error: unknown): error is ServiceError {
+  return error instanceof Error && error.name === "ServiceError";
+}
