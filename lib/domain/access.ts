@@ -1,14 +1,11 @@
+import type { ActorRef } from "@/sdk/src/protocol";
+
 export const roles = ["viewer", "operator", "admin", "worker"] as const;
 export type Role = (typeof roles)[number];
 
 export type Permission = "read" | "readPayloads" | "operate" | "administer" | "work";
 
-/** Who gave a command, as it is kept on the record. */
-export interface ActorRef {
-  kind: "user" | "token" | "system";
-  id: string;
-  name: string;
-}
+export type { ActorRef };
 
 export interface Actor extends ActorRef {
   role: Role;

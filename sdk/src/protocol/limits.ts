@@ -1,0 +1,22 @@
+const MIB = 1024 * 1024;
+
+export const limits = {
+  /** Encoded size of a run's state. */
+  stateBytes: 16 * MIB,
+  /** Encoded size of one input, result, message or recorded error. */
+  valueBytes: 4 * MIB,
+  /** Encoded size of an effect's details. */
+  detailsBytes: 64 * 1024,
+  nesting: 200,
+  keyLength: 200,
+  /** Labels, notes and error messages that a worker sends for display. The SDK cuts longer ones. */
+  textLength: 2000,
+  runsPerBatch: 1000,
+  itemsPerRun: 1000,
+  notesPerBatch: 2000,
+  /** An assignment with more stored bytes than this is fetched, so that it never delays a signal on the stream. */
+  inlineAssignmentBytes: 256 * 1024,
+} as const;
+
+/** Names of agents and leases. They appear in URLs and on command lines. */
+export const namePattern = /^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$/;
