@@ -1,4 +1,5 @@
 export * from "./api.ts";
 export * from "./batch.ts";
+export * from "./codec/index.ts";
 export * from "./limits.ts";
 export * from "./worker.ts";
