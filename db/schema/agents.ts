@@ -1,0 +1,10 @@
+import { jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import type { AgentRecord } from "@/lib/domain/records";
+import { instant } from "./columns";
+
+export const agents = pgTable("agents", {
+  name: text("name").primaryKey(),
+  declaration: jsonb("declaration").$type<AgentRecord["declaration"]>(),
+  overrides: jsonb("overrides").$type<AgentRecord["overrides"]>().notNull(),
+  createdAt: instant("created_at").notNull(),
+});
