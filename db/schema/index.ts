@@ -1,0 +1,4 @@
+export * from "./auth";
+export * from "./auth-secrets";
+export * from "./auth-setup-links";
+export * from "./tokens";

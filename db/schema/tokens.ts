@@ -1,0 +1,23 @@
+import { sql } from "drizzle-orm";
+import { check, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
+import type { ActorRef, Role } from "@/lib/domain/access";
+
+export const tokens = pgTable(
+  "tokens",
+  {
+    id: uuid("id").primaryKey().defaultRandom(),
+    name: text("name").notNull(),
+    role: text("role").$type<Role>().notNull(),
+    secretHash: text("secret_hash").notNull().unique(),
+    /** The creator and their Idempotency-Key, hashed. The usual stored answer would keep the secret. */
+    requestHash: text("request_hash").unique(),
+    createdAt: timestamp("created_at", { withTimezone: true }).notNull().defaultNow(),
+    createdBy: jsonb("created_by").$type<ActorRef>().notNull(),
+    revokedAt: timestamp("revoked_at", { withTimezone: true }),
+    revokedBy: jsonb("revoked_by").$type<ActorRef>(),
+  },
+  (table) => [
+    check("tokens_role", sql`${table.role} in ('viewer', 'operator', 'admin', 'worker')`),
+    check("tokens_revoked_by_someone", sql`(${table.revokedAt} is null) = (${table.revokedBy} is null)`),
+  ],
+);

@@ -1,0 +1,24 @@
+import type { Actor } from "@/lib/domain/access";
+import type { Auth } from "./auth/create-auth";
+import type { Services } from "./context";
+
+export interface Runtime {
+  services: Services;
+  auth: Auth;
+  demo: boolean;
+  authenticate(headers: Headers): Promise<Actor | null>;
+}
+
+// Next's bundles each hold their own copy of this module, so the one runtime lives on the global object.
+const shared = globalThis as { pausepointRuntime?: Runtime };
+
+export function setRuntime(runtime: Runtime): void {
+  shared.pausepointRuntime = runtime;
+}
+
+export function getRuntime(): Runtime {
+  if (!shared.pausepointRuntime) {
+    throw new Error("The dashboard runs only inside Pausepoint's server. Use `npm run dev` or `npm start`.");
+  }
+  return shared.pausepointRuntime;
+}

@@ -1,0 +1,45 @@
+import type { ServerResponse } from "node:http";
+import { createMiddleware } from "hono/factory";
+import { ServiceError } from "@/lib/services/errors";
+import type { ServerContext } from "@/server/context";
+import { requireOwnOrigin } from "@/server/http/origin";
+import type { ApiEnv } from "./router";
+
+const streamRecheckMs = 10_000;
+
+export function requireCaller(server: ServerContext) {
+  return createMiddleware<ApiEnv>(async (c, next) => {
+    const { headers } = c.req.raw;
+    const actor = await server.authenticate(headers);
+    if (!actor) {
+      throw new ServiceError(
+        "unauthenticated",
+        headers.has("authorization")
+          ? "The token is wrong or has been revoked. Ask an admin for a new one."
+          : "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
+      );
+    }
+    if (actor.kind === "user") requireOwnOrigin(server.origins, c.req.method, c.req.header("origin"));
+
+    const idempotencyKey = c.req.header("idempotency-key");
+    if (idempotencyKey !== undefined && (idempotencyKey === "" || idempotencyKey.length > 255)) {
+      throw new ServiceError("invalid_input", "Idempotency-Key: must be 1 to 255 characters");
+    }
+    c.set("caller", { ...server.services, actor, idempotencyKey });
+    c.set("hub", server.hub);
+    c.set("shutdown", server.shutdown);
+    await next();
+    if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
+      endWhenSignedOut(server, headers, c.env.outgoing);
+    }
+  });
+}
+
+/** A stream outlives the check that opened it. It stays open if the check itself fails: workers ride out an outage. */
+function endWhenSignedOut({ authenticate }: ServerContext, headers: Headers, stream: ServerResponse): void {
+  if (stream.destroyed) return;
+  const timer = setInterval(async () => {
+    if ((await authenticate(headers).catch(() => undefined)) === null) stream.destroy();
+  }, streamRecheckMs);
+  stream.once("close", () => clearInterval(timer));
+}

@@ -1,0 +1,27 @@
+import { HTTPException } from "hono/http-exception";
+import { ZodError } from "zod";
+import { isUnavailable, isUnstorableText } from "@/db/errors";
+import type { Log } from "@/lib/services/context";
+import { isServiceError, statusOfError } from "@/lib/services/errors";
+import { describeIssues } from "@/lib/services/parse";
+
+export function errorResponse(status: number, code: string, message: string): Response {
+  const response = Response.json({ error: { code, message } }, { status });
+  if (status === 401) response.headers.set("WWW-Authenticate", "Bearer");
+  if (status === 503) response.headers.set("Retry-After", "1");
+  return response;
+}
+
+export function answerError(error: unknown, log: Log, request: { method: string; path: string }): Response {
+  if (isServiceError(error)) return errorResponse(statusOfError[error.code], error.code, error.message);
+  if (error instanceof ZodError) return errorResponse(400, "invalid_input", describeIssues(error));
+  if (error instanceof HTTPException && error.status < 500) {
+    return errorResponse(error.status, "invalid_input", error.message);
+  }
+  if (isUnstorableText(error)) return errorResponse(400, "invalid_input", "Text must not contain the NUL character.");
+
+  log.error({ error, method: request.method, path: request.path }, "request failed");
+  return isUnavailable(error)
+    ? errorResponse(503, "unavailable", "The database cannot be reached. Try again, with the same Idempotency-Key.")
+    : errorResponse(500, "internal", "The server failed to answer. Its log has the cause.");
+}

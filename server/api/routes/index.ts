@@ -1,0 +1,4 @@
+import type { Router } from "@/server/api/router";
+import { tokenRoutes } from "./tokens";
+
+export const routes: Router[] = [tokenRoutes];

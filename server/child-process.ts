@@ -1,0 +1,24 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+
+/** The IPC channel closes however the parent dies, `kill -9` included. */
+const exitWithParent = `data:text/javascript,${encodeURIComponent(
+  'process.on("disconnect", () => process.exit(1)); process.channel?.unref();',
+)}`;
+
+/** Starts a Node.js process that cannot outlive this one. Its output is piped. */
+export function spawnNode(args: string[], env: Record<string, string | undefined>): ChildProcess {
+  return spawn(process.execPath, ["--import", exitWithParent, ...args], {
+    env: env as NodeJS.ProcessEnv,
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
+}
+
+/** Gives the exit code, which is `null` if a signal ended the process. */
+export async function endProcess(child: ChildProcess, signal: NodeJS.Signals): Promise<number | null> {
+  if (child.exitCode === null && child.signalCode === null) {
+    child.kill(signal);
+    await once(child, "exit");
+  }
+  return child.exitCode;
+}

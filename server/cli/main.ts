@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { StartError } from "@/lib/start-error";
+import manifest from "@/package.json" with { type: "json" };
+import { serveCommand } from "./serve";
+
+// A command imports what it needs inside its action, so that no command pays for loading another's.
+const program = new Command("pausepoint")
+  .description(manifest.description)
+  .version(manifest.version)
+  .addCommand(serveCommand);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof StartError ? error.message : error);
+  process.exit(1);
+}

@@ -1,0 +1,47 @@
+import type { RequestListener } from "node:http";
+import { setTimeout } from "node:timers/promises";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { sql } from "drizzle-orm";
+import { Hono } from "hono";
+import { createApi } from "@/server/api/app";
+import { answerError, errorResponse } from "@/server/api/errors";
+import type { ServerContext } from "@/server/context";
+import type { Dashboard } from "./dashboard";
+import { servePages } from "./pages";
+import { signInRoutes } from "./sign-in";
+
+const readyTimeoutMs = 2000;
+
+function listenerOf(app: Hono<{ Bindings: HttpBindings }>): RequestListener {
+  // Next needs the real Request and Response.
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}
+
+function liveApp() {
+  return new Hono<{ Bindings: HttpBindings }>().get("/healthz", (c) => c.json({ status: "ok" }));
+}
+
+/** Answers while the server starts and while it stops. */
+export const notReadyListener = listenerOf(
+  liveApp().all("*", () => errorResponse(503, "unavailable", "Pausepoint is starting or stopping. Try again shortly.")),
+);
+
+export function createListener(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()): RequestListener {
+  const { db, log } = server.services;
+  const app = liveApp();
+  app.onError((error, c) => answerError(error, log, c.req));
+  app.get("/readyz", async (c) => {
+    const answered = db.orm.execute(sql`select 1`).then(
+      () => true,
+      () => false,
+    );
+    const isReady = await Promise.race([answered, setTimeout(readyTimeoutMs, false, { ref: false })]);
+    return isReady ? c.json({ status: "ok" }) : errorResponse(503, "unavailable", "The database does not answer.");
+  });
+  app.route("/api/v1", createApi(server));
+  app.route("/api/auth", signInRoutes(server));
+  app.route("/", extraRoutes);
+  app.all("/api/*", (c) => errorResponse(404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
+  app.all("*", servePages(server, dashboard));
+  return listenerOf(app);
+}

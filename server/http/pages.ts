@@ -1,0 +1,35 @@
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Handler } from "hono";
+import { ServiceError } from "@/lib/services/errors";
+import type { ServerContext } from "@/server/context";
+import type { Dashboard } from "./dashboard";
+import { requireOwnOrigin } from "./origin";
+
+const openPaths = /^\/(sign-in|setup|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
+
+/** The door to Next. Pages and actions check the sign-in again, because an action can be posted to an open page. */
+export function servePages(server: ServerContext, dashboard: Dashboard): Handler<{ Bindings: HttpBindings }> {
+  return async (c) => {
+    const { incoming, outgoing } = c.env;
+    const { pathname, search } = new URL(c.req.url);
+    const origin = c.req.header("origin");
+    requireOwnOrigin(server.origins, c.req.method, origin);
+
+    if (!openPaths.test(pathname) && !(await server.authenticate(c.req.raw.headers))) {
+      if (c.req.method === "POST") throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
+      return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
+    }
+
+    // Next must route the very path that was checked, not another spelling of it.
+    incoming.url = pathname + search;
+    // Next compares an action's Origin with this header, which a proxy may not send. The Origin is checked above.
+    if (c.req.method === "POST" && origin) incoming.headers["x-forwarded-host"] = new URL(origin).host;
+    // Under "no-referrer" a browser would send our own forms with a null Origin.
+    outgoing.setHeader("Referrer-Policy", "same-origin");
+    outgoing.setHeader("X-Frame-Options", "DENY");
+    outgoing.setHeader("X-Content-Type-Options", "nosniff");
+    await dashboard.handle(incoming, outgoing);
+    return RESPONSE_ALREADY_SENT;
+  };
+}

@@ -1,0 +1,40 @@
+import type { Services, WakeTopic } from "@/lib/services/context";
+import type { Hub } from "@/server/hub";
+
+export interface Job {
+  name: string;
+  /** The longest rest between the end of one pass and the start of the next. */
+  everyMs: number;
+  wakeOn?: WakeTopic;
+  run(services: Services): Promise<unknown>;
+}
+
+/** Runs a job now and then again, never twice at once. Resolves after `shutdown`, when its last pass has ended. */
+export async function runJob(job: Job, services: Services, hub: Hub, shutdown: AbortSignal): Promise<void> {
+  let woken = false;
+  let endRest = () => {};
+  const wake = () => {
+    woken = true;
+    endRest();
+  };
+  const unsubscribe = job.wakeOn && hub.subscribe(job.wakeOn, wake);
+  shutdown.addEventListener("abort", wake, { once: true });
+
+  while (!shutdown.aborted) {
+    woken = false;
+    try {
+      await job.run(services);
+    } catch (error) {
+      services.log.error({ error, job: job.name }, "job failed");
+    }
+    // A wake during the pass may concern rows that the pass had already read, so it earns another.
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, woken ? 0 : job.everyMs);
+      endRest = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+  unsubscribe?.();
+}

@@ -1,0 +1,10 @@
+import { vacuumEmbedded } from "@/db/vacuum";
+import type { Job } from "./runner";
+
+export const vacuumJob: Job = {
+  name: "vacuum",
+  everyMs: 60_000,
+  async run({ db }) {
+    if (db.kind === "embedded") await vacuumEmbedded(db);
+  },
+};

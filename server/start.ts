@@ -1,0 +1,77 @@
+import { setMaxListeners } from "node:events";
+import { createServer } from "node:http";
+import type { Hono } from "hono";
+import { openDatabase } from "@/db/open";
+import { createAuthenticator } from "@/lib/services/auth/authenticate";
+import { createAuth } from "@/lib/services/auth/create-auth";
+import type { Services } from "@/lib/services/context";
+import { type Runtime, setRuntime } from "@/lib/services/runtime";
+import { createListener, notReadyListener } from "./http/app";
+import { type DashboardMode, startDashboard } from "./http/dashboard";
+import { listen, stopListening } from "./http/listen";
+import { createHub, wakeChannel } from "./hub";
+import { jobs } from "./jobs";
+import { runJob } from "./jobs/runner";
+import { createLog } from "./log";
+import { ownOrigins, type Settings } from "./settings";
+
+export interface StartOptions {
+  dashboard: DashboardMode;
+  /** Makes this the demo's server, and gives the routes that only the demo has. */
+  demo?: (runtime: Runtime) => Promise<Hono>;
+}
+
+export interface StartedServer extends Runtime {
+  stop(): Promise<void>;
+}
+
+/** If this throws, end the process: what it had opened is not closed. */
+export async function startServer(settings: Settings, options: StartOptions): Promise<StartedServer> {
+  const log = createLog(settings.logLevel);
+  // The port comes first: a busy one fails before any slow work, and /healthz answers during a long migration.
+  let listener = notReadyListener;
+  const http = createServer((request, response) => listener(request, response));
+  const port = await listen(http, settings.host, settings.port);
+  const origins = ownOrigins(settings, port);
+
+  const db = await openDatabase({
+    ...settings.database,
+    onCreate: () => console.log("Creating the embedded database. This takes a few seconds, once."),
+  });
+  const hub = createHub();
+  await db.listen(wakeChannel, (payload) => hub.wake(payload.split(",")));
+  const services: Services = {
+    db,
+    log,
+    publicUrl: origins[0],
+    workerTimeoutMs: settings.workerTimeoutMs,
+    wake: hub.wake,
+  };
+
+  // Cookies ignore ports: under one name, the demo would sign you out of a real server on the same host.
+  const auth = await createAuth(services, { origins, cookiePrefix: options.demo ? "pausepoint-demo" : "pausepoint" });
+  const authenticate = createAuthenticator(services, auth, settings.adminToken);
+  const runtime: Runtime = { services, auth, authenticate, demo: options.demo !== undefined };
+  setRuntime(runtime);
+
+  const stopping = new AbortController();
+  const shutdown = stopping.signal;
+  setMaxListeners(0, shutdown);
+  const dashboard = await startDashboard(options.dashboard, http, port);
+  const demoRoutes = await options.demo?.(runtime);
+  const runningJobs = jobs.map((job) => runJob(job, services, hub, shutdown));
+  listener = createListener({ ...runtime, hub, shutdown, origins }, dashboard, demoRoutes);
+  log.info({ host: settings.host, port, database: db.kind }, "started");
+
+  return {
+    ...runtime,
+    async stop() {
+      listener = notReadyListener;
+      stopping.abort();
+      await Promise.all([stopListening(http), ...runningJobs]);
+      await db.close();
+      await dashboard.close();
+      log.info({}, "stopped");
+    },
+  };
+}
