@@ -1,0 +1,5 @@
+import { installIfStale } from "./install.js";
+import { buildIfStale } from "./targets.js";
+
+installIfStale();
+await buildIfStale(process.argv.slice(2));

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { asSetUp, fail, root, run } from "./commands.js";
+
+const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json", "scripts", "sdk/src"];
+
+const targets = {
+  sdk: {
+    inputs: ["sdk/tsconfig.json"],
+    output: "sdk/dist",
+    build() {
+      rmSync(join(root, this.output), { recursive: true, force: true });
+      run("tsc", ["-p", "sdk/tsconfig.json"], asSetUp);
+      copyFileSync(join(root, "LICENSE"), join(root, "sdk/LICENSE"));
+    },
+  },
+  server: {
+    inputs: ["server", "lib", "db", "examples"],
+    output: "dist/server",
+    async build() {
+      rmSync(join(root, this.output), { recursive: true, force: true });
+      await (await import("./bundle-server.js")).bundleServer(join(root, this.output));
+    },
+  },
+  dashboard: {
+    inputs: [
+      "app",
+      "components",
+      "lib",
+      "db",
+      ...readdirSync(root).filter((name) => /^(next|postcss)\.config\./.test(name)),
+    ],
+    output: ".next",
+    build() {
+      run("next", ["build"], { ...asSetUp, env: { ...process.env, NODE_ENV: "production" } });
+      if (existsSync(join(root, ".next/node_modules"))) {
+        fail(
+          "The dashboard imports a package that Next cannot bundle (see .next/node_modules), and `npm pack` would drop the link to it. Import it from server/ only.",
+        );
+      }
+    },
+  },
+};
+
+/** @returns {string[]} */
+function sourceFiles(/** @type {string} */ path) {
+  if (/\.test\.tsx?$/.test(path)) return [];
+  if (!statSync(join(root, path)).isDirectory()) return [path];
+  return readdirSync(join(root, path))
+    .sort()
+    .flatMap((name) => sourceFiles(join(path, name)));
+}
+
+/** Contents, not times: a checkout or a rebase touches files that it does not change. */
+function fingerprint(/** @type {string[]} */ inputs) {
+  const hash = createHash("sha256");
+  for (const file of inputs.flatMap(sourceFiles)) hash.update(`${file}\0`).update(readFileSync(join(root, file)));
+  return hash.digest("hex");
+}
+
+/** @param {string[]} names With none, every target. */
+export async function buildIfStale(names = []) {
+  for (const name of names.length > 0 ? names : Object.keys(targets)) {
+    const target = targets[name] ?? fail(`Cannot build "${name}". Choose from ${Object.keys(targets).join(", ")}.`);
+    const stamp = join(root, target.output, ".built-from");
+    const sources = fingerprint([...sharedInputs, ...target.inputs]);
+    if (existsSync(stamp) && readFileSync(stamp, "utf8") === sources) continue;
+    console.error(`Building the ${name}…`);
+    rmSync(stamp, { force: true });
+    await target.build();
+    writeFileSync(stamp, sources);
+  }
+}
