@@ -1,0 +1,91 @@
+import { sql } from "drizzle-orm";
+import { readMigrationFiles } from "drizzle-orm/migrator";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { queryRows } from "@/db/database";
+import { isUnavailable } from "@/db/errors";
+import { migrationsFolder } from "@/db/migrate";
+import { openDatabase } from "@/db/open";
+import { createDatabase, type TestDatabase } from "@/test/support/database";
+import { startPgBouncer } from "@/test/support/pgbouncer";
+import { hasProgram } from "@/test/support/system-programs";
+import { waitFor } from "@/test/support/wait";
+
+let database: TestDatabase;
+beforeAll(async () => {
+  database = await createDatabase("postgres");
+  await database.sql("create table notes (text text)");
+});
+
+async function open(options = {}) {
+  const db = await openDatabase({ url: database.env.DATABASE_URL, ...options });
+  onTestFinished(() => db.close());
+  return db;
+}
+
+test("three replicas on an empty database run each migration once", async () => {
+  const empty = await createDatabase("postgres", { empty: true });
+  for (const db of await Promise.all([empty.open(), empty.open(), empty.open()])) await db.close();
+  expect(await empty.sql("select * from pausepoint_migrations")).toHaveLength(
+    readMigrationFiles({ migrationsFolder }).length,
+  );
+});
+
+test("a database from a later version is refused", async () => {
+  const later = await createDatabase("postgres");
+  await later.sql("insert into pausepoint_migrations (id) values (99999999999999)");
+  await expect(later.open()).rejects.toThrow("migrated by a later version");
+});
+
+test("a backend terminated inside a transaction writes nothing, and the only connection is replaced", async () => {
+  const db = await open({ poolSize: 1 });
+  const torn = db.transaction(async (tx) => {
+    await tx.execute(sql`insert into notes values ('first half')`);
+    const [{ pid }] = await queryRows(tx, sql`select pg_backend_pid() as pid`);
+    await database.sql(`select pg_terminate_backend(${pid}, 30000)`);
+    await tx.execute(sql`insert into notes values ('second half')`);
+  });
+  await expect(torn).rejects.toSatisfy(isUnavailable);
+  expect(await queryRows(db.orm, sql`select * from notes`)).toEqual([]);
+});
+
+test("the loser of a deadlock runs again", async () => {
+  const db = await open();
+  let attempts = 0;
+  const lockBoth = (first: number, second: number) =>
+    db.transaction(async (tx) => {
+      await tx.execute(sql`select pg_advisory_xact_lock(${first})`);
+      attempts++;
+      await waitFor("the other transaction", () => attempts >= 2);
+      await tx.execute(sql`select pg_advisory_xact_lock(${second})`);
+    });
+  await Promise.all([lockBoth(1, 2), lockBoth(2, 1)]);
+  expect(attempts).toBeGreaterThan(2);
+});
+
+test("listening goes on after its connection is dropped", async () => {
+  const db = await open();
+  const onNotice = vi.fn();
+  await db.listen("news", onNotice);
+  const dropped = await database.sql(
+    "select pg_terminate_backend(pid, 30000) from pg_stat_activity where datname = current_database() and query ilike 'listen%'",
+  );
+  expect(dropped).toHaveLength(1);
+  await waitFor("a notice", async () => (await database.sql("notify news, 'again'")) && onNotice.mock.lastCall);
+  expect(onNotice).toHaveBeenCalledWith("again");
+});
+
+test.runIf(hasProgram("pgbouncer"))("a frozen transaction loses its locks, through PgBouncer too", async () => {
+  const pooler = await startPgBouncer(database.env.DATABASE_URL);
+  onTestFinished(pooler.stop);
+  const db = await open({ url: pooler.url, idleInTransactionMs: 2000 });
+  let hasLock = false;
+  const frozen = db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(3)`);
+    hasLock = true;
+    await new Promise(() => {});
+  });
+  const failed = expect(frozen).rejects.toSatisfy(isUnavailable);
+  await waitFor("the lock", () => hasLock);
+  await db.transaction((tx) => tx.execute(sql`select pg_advisory_xact_lock(3)`));
+  await failed;
+});

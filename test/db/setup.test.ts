@@ -1,0 +1,40 @@
+import { sql } from "drizzle-orm";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Database } from "@/db/database";
+import { setupLinks, users } from "@/db/schema";
+import { createAdmin, isSetupTokenGood, issueSetupToken } from "@/lib/services/auth/setup";
+import { createDatabase, servicesOn } from "@/test/support/database";
+import { admin } from "@/test/support/sign-in";
+
+let db: Database;
+beforeAll(async () => {
+  db = await (await createDatabase()).open();
+});
+afterAll(() => db.close());
+
+test("a wrong or expired link creates nobody", async () => {
+  const services = servicesOn(db);
+  const expired = await issueSetupToken(services);
+  await db.orm.update(setupLinks).set({ expiresAt: sql`now() - interval '1 second'` });
+  for (const token of [expired, "wrong", ""]) {
+    await expect(createAdmin(services, { ...admin, token })).rejects.toMatchObject({ code: "forbidden" });
+  }
+});
+
+test("bad input names its field and leaves the link good", async () => {
+  const services = servicesOn(db);
+  const token = await issueSetupToken(services);
+  await expect(createAdmin(services, { ...admin, token, password: "short" })).rejects.toThrow(/^password:/);
+  expect(await isSetupTokenGood(services, token)).toBe(true);
+});
+
+test("two replicas' links, each used twice at once, create one admin", async () => {
+  const services = servicesOn(db);
+  const links = [await issueSetupToken(services), await issueSetupToken(services)];
+  const attempts = await Promise.allSettled(
+    [...links, ...links].map((token, n) => createAdmin(services, { ...admin, email: `admin${n}@example.com`, token })),
+  );
+  expect(attempts.flatMap((attempt) => attempt.reason?.code ?? [])).toEqual(["forbidden", "forbidden", "forbidden"]);
+  expect(await db.orm.select({ role: users.role }).from(users)).toEqual([{ role: "admin" }]);
+  expect(await issueSetupToken(services)).toBeUndefined();
+});
