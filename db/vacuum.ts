@@ -1,11 +1,21 @@
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "./database";
 
-/** The embedded database has no autovacuum and no checkpointer. One table at a time, so that requests run between. */
+/**
+ * The embedded database has no autovacuum and no checkpointer. Each statement blocks the process, so this takes one
+ * table at a time, and only those past autovacuum's own thresholds. Large values are counted apart, in the TOAST table.
+ */
 export async function vacuumEmbedded({ orm }: Database): Promise<void> {
+  await orm.execute(sql`select pg_stat_force_next_flush()`);
   const tables = await queryRows<{ name: string }>(
     orm,
-    sql`select tablename as name from pg_tables where schemaname = current_schema()`,
+    sql`
+      select distinct owner.relname as name
+      from pg_class owner
+      join pg_stat_all_tables stats on stats.relid in (owner.oid, owner.reltoastrelid)
+      where owner.relnamespace = current_schema()::regnamespace
+        and (stats.n_dead_tup > 50 + 0.2 * stats.n_live_tup
+          or stats.relid = owner.oid and stats.n_mod_since_analyze > 50 + 0.1 * stats.n_live_tup)`,
   );
   for (const { name } of tables) await orm.execute(sql`vacuum (analyze) ${sql.identifier(name)}`);
   await orm.execute(sql`checkpoint`);

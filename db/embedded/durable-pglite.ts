@@ -26,7 +26,8 @@ class SyncingFileSystem extends NodeFS {
 /** A PGlite whose commits reach the disk, and which lets timers and sockets run between transactions. */
 export class DurablePGlite extends PGlite {
   constructor(folder: string) {
-    const settings = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC"];
+    // A smaller sample than the default keeps ANALYZE, which blocks the process, short.
+    const settings = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "default_statistics_target=20"];
     super({
       fs: new SyncingFileSystem(folder),
       startParams: [
