@@ -1,0 +1,19 @@
+import { type DataTag, dehydrate, HydrationBoundary, QueryClient, type QueryKey } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+interface Seed {
+  queryKey: QueryKey;
+  answer: unknown;
+}
+
+/** Pairs a query with what its service answered. */
+export function seed<Answer>(query: { queryKey: DataTag<QueryKey, Answer, Error> }, answer: NoInfer<Answer>): Seed {
+  return { queryKey: query.queryKey, answer };
+}
+
+/** Hands the server's answers to the queries below it, so that the page arrives whole and then stays live. */
+export function Prefetched({ seeds, children }: { seeds: Seed[]; children: ReactNode }) {
+  const client = new QueryClient();
+  for (const { queryKey, answer } of seeds) client.setQueryData(queryKey, answer);
+  return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
+}

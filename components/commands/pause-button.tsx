@@ -1,0 +1,50 @@
+"use client";
+
+import { Pause } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useTransition } from "react";
+import { Button, type ButtonProps } from "@/components/ui/button";
+import { useDenial } from "@/lib/client/viewer";
+import type { Scope } from "@/sdk/src/protocol";
+import { placeHold } from "./commands";
+import { useCommand } from "./use-command";
+
+interface PauseButtonProps extends ButtonProps {
+  scope: Scope;
+  /** Stay on this page, which shows the pause itself, instead of going to the hold's. */
+  stay?: boolean;
+}
+
+/** One press, no questions. It is a real form, so it also works before scripts have loaded. */
+export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
+  const router = useRouter();
+  const denial = useDenial("operate");
+  const [opening, startOpening] = useTransition();
+  const { send, pending } = useCommand(placeHold, {
+    onDone(hold) {
+      if (!stay) startOpening(() => router.push(`/holds/${hold.id}`));
+    },
+  });
+  return (
+    <form
+      method="post"
+      action="/pause"
+      className="contents"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void send({ scope });
+      }}
+    >
+      <input type="hidden" name="scope" value={JSON.stringify(scope)} />
+      <Button
+        type="submit"
+        icon={<Pause />}
+        pending={pending || opening}
+        disabledReason={denial ?? disabledReason}
+        {...button}
+      >
+        {children}
+      </Button>
+    </form>
+  );
+}

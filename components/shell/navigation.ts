@@ -1,0 +1,21 @@
+import { Activity, Bot, CirclePause, KeyRound, type LucideIcon, Server } from "lucide-react";
+import type { Permission } from "@/lib/domain/access";
+
+export interface Destination {
+  href: string;
+  label: string;
+  Icon: LucideIcon;
+  /** Pressed after "g". */
+  key: string;
+  /** Other paths that belong to it. */
+  also?: string;
+  needs?: Permission;
+}
+
+export const navigation: Destination[] = [
+  { href: "/", label: "Fleet", Icon: Activity, key: "f", also: "/runs" },
+  { href: "/holds", label: "Holds", Icon: CirclePause, key: "h" },
+  { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
+  { href: "/workers", label: "Workers", Icon: Server, key: "w" },
+  { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", needs: "administer" },
+];

@@ -1,0 +1,55 @@
+"use client";
+
+import { clsx } from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Primitive } from "radix-ui";
+import type { ReactElement, ReactNode } from "react";
+import { Button } from "./button";
+
+interface DialogProps {
+  title: ReactNode;
+  description?: ReactNode;
+  /** The Button that opens it, and gets the focus back. */
+  trigger?: ReactElement;
+  open?: boolean;
+  onOpenChange?(open: boolean): void;
+  wide?: boolean;
+  /** Mounted only while it is open, so queries and drafts inside start afresh. */
+  children: ReactNode;
+}
+
+export function Dialog({ title, description, trigger, open, onOpenChange, wide, children }: DialogProps) {
+  return (
+    <Primitive.Root open={open} onOpenChange={onOpenChange}>
+      {trigger && <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>}
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-scrim p-3 sm:py-[10vh]">
+          <Primitive.Content
+            {...(description ? {} : { "aria-describedby": undefined })}
+            className={clsx(
+              "relative w-full min-w-0 rounded-xl border bg-surface p-5 shadow-float outline-none motion-safe:animate-appear",
+              wide ? "max-w-2xl" : "max-w-md",
+            )}
+          >
+            <Primitive.Title className="wrap-anywhere pr-8 font-semibold text-base">{title}</Primitive.Title>
+            {description && (
+              <Primitive.Description className="wrap-anywhere mt-1 text-ink-soft">{description}</Primitive.Description>
+            )}
+            <div className="mt-4">{children}</div>
+            <Primitive.Close asChild>
+              <Button variant="ghost" size="icon" aria-label="Close" icon={<X />} className="absolute top-4 right-4" />
+            </Primitive.Close>
+          </Primitive.Content>
+        </Primitive.Overlay>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}
+
+export function DialogCancel({ children = "Cancel" }: { children?: ReactNode }) {
+  return (
+    <Primitive.Close asChild>
+      <Button>{children}</Button>
+    </Primitive.Close>
+  );
+}

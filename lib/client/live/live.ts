@@ -1,0 +1,97 @@
+import type { QueryClient } from "@tanstack/react-query";
+import { Refresher } from "./refresher";
+import { ServerClock } from "./server-clock";
+import { joinSharedStream } from "./shared-stream";
+
+export interface Freshness {
+  state: "connecting" | "live" | "stale";
+  /** Of the oldest answer on screen. */
+  ageSeconds: number;
+}
+
+export const beforeConnecting: Freshness = { state: "connecting", ageSeconds: 0 };
+
+const staleAfterMs = 5000;
+const checkEveryMs = 250;
+const pollEveryMs = 3000;
+
+/** Keeps one tab's queries current, and knows when they are not. */
+export class Live {
+  readonly clock: ServerClock;
+  freshness = beforeConnecting;
+  private readonly refresher: Refresher;
+  private readonly listeners = new Set<() => void>();
+  private stream: "connecting" | "up" | "down" = "connecting";
+  private heardAt = 0;
+  private refreshedAt = 0;
+
+  constructor(client: QueryClient, serverNow: number) {
+    this.clock = new ServerClock(serverNow);
+    this.refresher = new Refresher(client);
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  readonly refresh = (): void => {
+    this.refreshedAt = performance.now();
+    this.refresher.refresh();
+  };
+
+  /** A hidden tab holds no stream and fetches nothing. Returns the way to stop. */
+  start(): () => void {
+    let leave: (() => void) | undefined;
+    const followVisibility = () => {
+      leave?.();
+      leave = document.hidden ? undefined : this.join();
+    };
+    followVisibility();
+    document.addEventListener("visibilitychange", followVisibility);
+    return () => {
+      document.removeEventListener("visibilitychange", followVisibility);
+      leave?.();
+    };
+  }
+
+  private join(): () => void {
+    this.stream = "connecting";
+    this.heardAt = performance.now();
+    const leave = joinSharedStream({
+      onTick: (serverNow) => {
+        this.stream = "up";
+        this.heardAt = performance.now();
+        this.clock.observe(serverNow);
+        // On quiet ticks too: deadlines pass and workers fall silent without any event.
+        this.refresh();
+        this.check();
+      },
+      onDown: () => {
+        this.stream = "down";
+      },
+    });
+    const timer = setInterval(() => this.check(), checkEveryMs);
+    this.refresh();
+    this.check();
+    return () => {
+      clearInterval(timer);
+      leave();
+    };
+  }
+
+  private check(): void {
+    const now = performance.now();
+    if (now - this.heardAt > staleAfterMs) this.stream = "down";
+    // A proxy may break streams and nothing else. The page then says that it is stale, but still moves.
+    if (now - this.refreshedAt > pollEveryMs) this.refresh();
+
+    const { ageMs, lateMs } = this.refresher.lag();
+    const isStale = this.stream === "down" || lateMs > staleAfterMs;
+    const state = isStale ? "stale" : this.stream === "up" ? "live" : "connecting";
+    const ageSeconds = Math.floor(ageMs / 1000);
+    if (state === this.freshness.state && ageSeconds === this.freshness.ageSeconds) return;
+    this.freshness = { state, ageSeconds };
+    for (const listener of this.listeners) listener();
+  }
+}

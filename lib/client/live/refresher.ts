@@ -1,0 +1,71 @@
+import type { Query, QueryClient } from "@tanstack/react-query";
+import { ApiError } from "@/lib/client/api";
+
+interface Progress {
+  wanted: boolean;
+  busy: boolean;
+  /** When the last fetch that got an answer was sent, on the monotonic clock. */
+  answeredAsOf: number;
+}
+
+const longestRestMs = 1500;
+
+/** Fetches again what is on screen. Each query has one request out at most, however many ticks come meanwhile. */
+export class Refresher {
+  private readonly progress = new WeakMap<Query, Progress>();
+
+  constructor(private readonly client: QueryClient) {}
+
+  refresh(): void {
+    for (const query of this.onScreen()) {
+      const progress = this.progressOf(query);
+      progress.wanted = true;
+      if (!progress.busy) void this.catchUp(query, progress);
+    }
+  }
+
+  /** How old the oldest answer on screen is, and the most by which any is older than it is meant to be. */
+  lag(): { ageMs: number; lateMs: number } {
+    const now = performance.now();
+    let ageMs = 0;
+    let lateMs = 0;
+    for (const query of this.onScreen()) {
+      const { answeredAsOf } = this.progressOf(query);
+      if (query.state.data === undefined) continue;
+      ageMs = Math.max(ageMs, now - answeredAsOf);
+      lateMs = Math.max(lateMs, now - answeredAsOf - (query.meta?.everyMs ?? 0));
+    }
+    return { ageMs, lateMs };
+  }
+
+  private onScreen(): Query[] {
+    return this.client.getQueryCache().findAll({ type: "active", predicate: (query) => !query.meta?.immutable });
+  }
+
+  private progressOf(query: Query): Progress {
+    const progress = this.progress.get(query) ?? { wanted: false, busy: false, answeredAsOf: performance.now() };
+    this.progress.set(query, progress);
+    return progress;
+  }
+
+  private async catchUp(query: Query, progress: Progress): Promise<void> {
+    progress.busy = true;
+    while (progress.wanted && query.isActive() && !document.hidden) {
+      // A request that is already out may have been read before the change, so it is awaited and then repeated.
+      const joined = query.state.fetchStatus === "fetching";
+      progress.wanted = joined;
+      const sentAt = performance.now();
+      const answered = await query.fetch().then(
+        () => true,
+        (error) => error instanceof ApiError && error.isRefusal,
+      );
+      if (joined) continue;
+      if (answered) progress.answeredAsOf = sentAt;
+      // A slow answer means a busy server, which has pauses to commit: leave it as long again.
+      const tookMs = performance.now() - sentAt;
+      const restMs = Math.max(Math.min(tookMs, longestRestMs), (query.meta?.everyMs ?? 0) - tookMs);
+      await new Promise((resolve) => setTimeout(resolve, restMs));
+    }
+    progress.busy = false;
+  }
+}

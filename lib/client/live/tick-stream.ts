@@ -1,0 +1,44 @@
+/** The server ticks at least every 2 s. */
+const silenceMs = 5000;
+const longestRetryMs = 4000;
+
+export interface TickListener {
+  onTick(serverNow: number): void;
+  onDown(): void;
+}
+
+/** Keeps one stream open until it is stopped. EventSource gives up for good after a 502, so retrying is ours. */
+export function openTickStream({ onTick, onDown }: TickListener): () => void {
+  let source: EventSource;
+  let timer: ReturnType<typeof setTimeout>;
+  let failures = 0;
+
+  function after(ms: number, next: () => void) {
+    clearTimeout(timer);
+    timer = setTimeout(next, ms);
+  }
+
+  function fail() {
+    source.close();
+    // One break may be a proxy closing an old connection, and is mended before it matters.
+    if (failures > 0) onDown();
+    after(Math.min(longestRetryMs, 100 * 2 ** failures++), connect);
+  }
+
+  function connect() {
+    source = new EventSource("/api/v1/live");
+    source.addEventListener("error", fail);
+    source.addEventListener("tick", (event) => {
+      failures = 0;
+      after(silenceMs, fail);
+      onTick(new Date(JSON.parse(event.data).now).getTime());
+    });
+    after(silenceMs, fail);
+  }
+
+  connect();
+  return () => {
+    clearTimeout(timer);
+    source.close();
+  };
+}
