@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { asSetUp, fail, root, run } from "./commands.js";
 
@@ -7,12 +17,14 @@ const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json", "scr
 
 const targets = {
   sdk: {
-    inputs: ["sdk/tsconfig.json"],
+    inputs: ["sdk/package.json", "sdk/tsconfig.json"],
     output: "sdk/dist",
+    alsoMakes: "dist/pausepoint-sdk.tgz",
     build() {
       rmSync(join(root, this.output), { recursive: true, force: true });
       run("tsc", ["-p", "sdk/tsconfig.json"], asSetUp);
       copyFileSync(join(root, "LICENSE"), join(root, "sdk/LICENSE"));
+      packSdk();
     },
   },
   server: {
@@ -43,6 +55,17 @@ const targets = {
   },
 };
 
+/** The server hands out this tarball, because the SDK is in no registry. */
+function packSdk() {
+  const dist = join(root, "dist");
+  mkdirSync(dist, { recursive: true });
+  // An outer `npm pack` passes its own flags down through the environment, so these are all spelt out.
+  const flags = ["--ignore-scripts", "--dry-run=false", "--pack-destination=../dist", "--silent"];
+  run("npm", ["pack", ...flags], { cwd: join(root, "sdk"), stdio: ["ignore", "ignore", 2] });
+  const { name, version } = JSON.parse(readFileSync(join(root, "sdk/package.json"), "utf8"));
+  renameSync(join(dist, `${name}-${version}.tgz`), join(dist, `${name}.tgz`));
+}
+
 /** @returns {string[]} */
 function sourceFiles(/** @type {string} */ path) {
   if (/\.test\.tsx?$/.test(path)) return [];
@@ -65,7 +88,8 @@ export async function buildIfStale(names = []) {
     const target = targets[name] ?? fail(`Cannot build "${name}". Choose from ${Object.keys(targets).join(", ")}.`);
     const stamp = join(root, target.output, ".built-from");
     const sources = fingerprint([...sharedInputs, ...target.inputs]);
-    if (existsSync(stamp) && readFileSync(stamp, "utf8") === sources) continue;
+    const isWhole = existsSync(stamp) && existsSync(join(root, target.alsoMakes ?? "."));
+    if (isWhole && readFileSync(stamp, "utf8") === sources) continue;
     console.error(`Building the ${name}…`);
     rmSync(stamp, { force: true });
     await target.build();
