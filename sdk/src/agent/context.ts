@@ -1,0 +1,89 @@
+import type { Progress, TokenUsage } from "../protocol/index.ts";
+import type { LeaseArgs, LeaseDefinitions, LeaseHandle, LeaseValue } from "./lease.ts";
+import type { AgentRef, Awaitable, Done, RunId } from "./types.ts";
+
+export interface CallOptions<Result> {
+  /** What the operator sees in place of the key. */
+  label?: string;
+  /** Reads a model's token counts from the result, for the timeline. */
+  usage?(result: Result): TokenUsage | undefined;
+}
+
+export type Reconciled<Result> = { happened: true; result: Result } | { happened: false };
+
+export interface EffectOptions<Result> {
+  /** Doing it twice under one `idempotencyKey` is the same as doing it once. */
+  idempotent?: boolean;
+  /** Asks the other system about an effect whose end is unknown. Say `happened: false` only if it now cannot happen. */
+  reconcile?(effect: { idempotencyKey: string }): Awaitable<Reconciled<Result>>;
+  /** What the operator sees in place of the key. */
+  label?: string;
+  /** What the operator sees of it, above all while it is held at the gate. */
+  details?: unknown;
+}
+
+export interface ReceivedMessage<Body = unknown> {
+  id: string;
+  body: Body;
+}
+
+/**
+ * A step's way to the world. Each operation has a key that is unique within the step and the same each time the
+ * step is entered. After a pause's signal no operation settles, and once the step has ended all of this is inert.
+ */
+export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
+  readonly runId: string;
+  readonly isDrill: boolean;
+
+  /** Return this from the step to complete the run. */
+  done(): Done<undefined>;
+  done<Result>(result: Result): Done<Result>;
+
+  progress(progress: Progress): void;
+
+  /** Work that may safely be done again. Its result is journalled, and a pause aborts it. */
+  call<Result>(
+    key: string,
+    fn: (call: { signal: AbortSignal }) => Awaitable<Result>,
+    options?: CallOptions<NoInfer<Result>>,
+  ): Promise<Result>;
+
+  /** Work that changes the world. It passes the gate first, and a pause lets it finish. */
+  effect<Result>(
+    key: string,
+    fn: (effect: { idempotencyKey: string; signal: AbortSignal }) => Awaitable<Result>,
+    options?: EffectOptions<NoInfer<Result>>,
+  ): Promise<Result>;
+
+  /** Counts running time only: a pause stops the clock. */
+  sleep(key: string, ms: number): Promise<void>;
+
+  /** The next message in the run's inbox, or `undefined` at the time-out. */
+  receive<Body = unknown>(key: string, options?: { timeoutMs?: undefined }): Promise<ReceivedMessage<Body>>;
+  receive<Body = unknown>(key: string, options: { timeoutMs?: number }): Promise<ReceivedMessage<Body> | undefined>;
+
+  /** Starts a child run. */
+  spawn<Input = unknown, Result = unknown>(
+    key: string,
+    agent: AgentRef<Input, Result> | string,
+    input?: NoInfer<Input>,
+  ): Promise<RunId<Result>>;
+
+  /** A child's result. Throws `ChildFailedError` or `ChildKilledError` if it has none. */
+  join<Result = unknown>(key: string, runId: RunId<Result>): Promise<Result>;
+
+  /** Takes a lease that the agent declares, until it is released or the run ends. Keep the handle in the state. */
+  lease<Name extends keyof Leases & string>(
+    key: string,
+    name: Name,
+    args?: LeaseArgs<Leases[Name]>,
+  ): Promise<LeaseHandle<LeaseValue<Leases[Name]>>>;
+
+  /** The lease's value now. It may differ from the handle's once the lease has been renewed or taken again. */
+  leaseValue<Value>(lease: LeaseHandle<Value>): Value;
+
+  release(key: string, lease: LeaseHandle): Promise<void>;
+
+  /** Clean-up for a step that is cut short, whose `finally` blocks do not run. Last first, and 1 s in all. */
+  onStop(fn: () => unknown): void;
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { isTransient, type Transport } from "../http/transport.ts";
+import { demand } from "../support/checks.ts";
+import { backoffMs, delay } from "../support/time.ts";
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+}
+
+export interface CommandOptions extends RequestOptions {
+  /** Commands sent under one key are carried out once. Default: a new key, kept for this call's own retries. */
+  idempotencyKey?: string;
+}
+
+type Query = Record<string, string | number | undefined>;
+
+/** Together these span about six seconds: enough for a server to restart. */
+const ATTEMPTS = 8;
+
+/** The HTTP API, with retries. Every POST carries an idempotency key, so any request may be sent again. */
+export class Api {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  get<Answer>(path: string, { signal }: RequestOptions = {}, query: Query = {}): Promise<Answer> {
+    const pairs = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+    const search = pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : "";
+    return retrying(() => this.#transport.json({ method: "GET", path: path + search, signal }), signal);
+  }
+
+  post<Answer>(path: string, fields: object, options: CommandOptions = {}): Promise<Answer> {
+    const { idempotencyKey = randomUUID(), signal } = options;
+    const fits = typeof idempotencyKey === "string" && /^[\x21-\x7e]{1,200}$/.test(idempotencyKey);
+    demand(fits, "idempotencyKey", "1 to 200 ASCII characters without spaces", idempotencyKey);
+    const [body, headers] = [JSON.stringify(fields), { "idempotency-key": idempotencyKey }];
+    return retrying(() => this.#transport.json({ method: "POST", path, body, headers, signal }), signal);
+  }
+}
+
+/** A template tag that keeps each id to one segment of a path. */
+export function path(parts: TemplateStringsArray, ...ids: string[]): string {
+  for (const id of ids) demand(typeof id === "string" && !/^\.{0,2}$/.test(id), "An id", "a string", id);
+  return String.raw(parts, ...ids.map(encodeURIComponent));
+}
+
+async function retrying<Answer>(request: () => Promise<Answer>, signal: AbortSignal | undefined): Promise<Answer> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await request();
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!isTransient(error) || attempt === ATTEMPTS) throw error;
+    }
+    await delay(backoffMs(attempt, 150, 2000), signal);
+  }
+}

@@ -1,0 +1,81 @@
+import type { RunId } from "../agent/types.ts";
+import { resolveTarget, type ServerOptions } from "../http/target.ts";
+import { Transport } from "../http/transport.ts";
+import { type Effect, fromJson, type Message, type Page, type Run, toJson } from "../protocol/index.ts";
+import { checkOptionNames } from "../support/checks.ts";
+import { Api, path } from "./api.ts";
+import { awaitResult } from "./result.ts";
+import type { Client, ResultOptions } from "./types.ts";
+
+export function createClient(server: ServerOptions = {}): Client {
+  checkOptionNames("The options of createClient", server, ["url", "token"]);
+  const api = new Api(new Transport(resolveTarget(server)));
+  const get: Client["get"] = async (runId, options) => decodeRun(await api.get(path`/runs/${runId}`, options));
+
+  return {
+    get,
+
+    async start(agent, input, options = {}) {
+      const name = typeof agent === "string" ? agent : agent?.name;
+      const body = { agent: name, input: optionalJson(input, "input"), labels: options.labels };
+      return decodeRun(await api.post("/runs", body, options));
+    },
+
+    list: async ({ signal, ...query } = {}) => api.get("/runs", { signal }, query),
+
+    result: async <Result>(runId: RunId<Result>, options: ResultOptions = {}) =>
+      (await awaitResult(runId, (signal) => get(runId, { signal }), options)) as Result,
+
+    pause: async (scope, options = {}) =>
+      api.post("/holds", { scope, reason: options.reason, endsAt: options.endsAt }, options),
+
+    hold: async (holdId, options) => api.get(path`/holds/${holdId}`, options),
+
+    async resume(holdId, options = {}) {
+      // A misspelt `runIds` would release every run.
+      checkOptionNames("The options of resume", options, ["runIds", "runsPerSecond", "idempotencyKey", "signal"]);
+      const { runIds, runsPerSecond } = options;
+      return api.post(path`/holds/${holdId}/release`, { runIds, runsPerSecond }, options);
+    },
+
+    kill: async (runId, options) =>
+      decodeRun(await api.post(path`/runs/${runId}/kill`, { reason: options?.reason }, options)),
+
+    retry: async (runId, options) =>
+      decodeRun(await api.post(path`/runs/${runId}/retry`, { reason: options?.reason }, options)),
+
+    async send(runId, body, options) {
+      const fields = { body: toJson(body, { path: "body" }) };
+      const message = await api.post<Message>(path`/runs/${runId}/messages`, fields, options);
+      return { ...message, body: fromJson(message.body) };
+    },
+
+    async effects(runId, { signal, ...query } = {}) {
+      const page = await api.get<Page<Effect>>(path`/runs/${runId}/effects`, { signal }, query);
+      return { ...page, items: page.items.map(decodeEffect) };
+    },
+
+    async resolve(runId, effectId, verdict, options) {
+      const result = optionalJson("result" in verdict ? verdict.result : undefined, "result");
+      const route = path`/runs/${runId}/effects/${effectId}/resolve`;
+      return decodeEffect(await api.post(route, { happened: verdict.happened, result }, options));
+    },
+
+    async reject(runId, effectId, options) {
+      const route = path`/runs/${runId}/effects/${effectId}/reject`;
+      return decodeEffect(await api.post(route, { reason: options?.reason }, options));
+    },
+  };
+}
+
+function optionalJson(value: unknown, name: string): unknown {
+  return value === undefined ? undefined : toJson(value, { path: name });
+}
+
+function decodeRun(run: Run): Run {
+  return { ...run, input: fromJson(run.input), result: fromJson(run.result) };
+}
+
+function decodeEffect(effect: Effect): Effect {
+  return { ...effect, details: fromJson(effect.details) };
+}

@@ -1,0 +1,50 @@
+import type { Reconciled } from "../agent/context.ts";
+import type { AgentRef, RunId } from "../agent/types.ts";
+import type { Effect, Hold, Labels, Message, Page, Run, RunStatus, RunSummary, Scope } from "../protocol/index.ts";
+import type { CommandOptions, RequestOptions } from "./api.ts";
+
+export interface PageOptions extends RequestOptions {
+  limit?: number;
+  /** The `nextCursor` of the page before. */
+  cursor?: string;
+}
+
+export interface ResultOptions extends RequestOptions {
+  /** Default: no limit. The run goes on either way. */
+  timeoutMs?: number;
+}
+
+/** The operator's commands, for programs. A refusal is a PausepointError with the server's `code` and `status`. */
+export interface Client {
+  start<Input = unknown, Result = unknown>(
+    agent: AgentRef<Input, Result> | string,
+    input?: NoInfer<Input>,
+    options?: CommandOptions & { labels?: Labels },
+  ): Promise<Run & { id: RunId<Result> }>;
+  get(runId: string, options?: RequestOptions): Promise<Run>;
+  list(options?: PageOptions & { status?: RunStatus; agent?: string }): Promise<Page<RunSummary>>;
+  /** Waits, through pauses and outages, for the run to complete. Throws `run_failed`, `run_killed` or `timeout`. */
+  result<Result = unknown>(runId: RunId<Result>, options?: ResultOptions): Promise<Result>;
+
+  /** Places a hold. From its answer on, no covered run is admitted to a new effect. */
+  pause(scope: Scope, options?: CommandOptions & { reason?: string; endsAt?: Date | string }): Promise<Hold>;
+  hold(holdId: string, options?: RequestOptions): Promise<Hold>;
+  /** Releases a hold: whole, for some runs first, or on a ramp. */
+  resume(holdId: string, options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number }): Promise<Hold>;
+
+  kill(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;
+  retry(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;
+  /** Puts a message in the run's inbox. */
+  send(runId: string, body: unknown, options?: CommandOptions): Promise<Message>;
+
+  effects(runId: string, options?: PageOptions): Promise<Page<Effect>>;
+  /** Says whether an unknown effect happened. */
+  resolve(
+    runId: string,
+    effectId: string,
+    verdict: Reconciled<unknown> | { happened: true },
+    options?: CommandOptions,
+  ): Promise<Effect>;
+  /** Makes a held effect throw `EffectRejectedError` on resume instead of running. */
+  reject(runId: string, effectId: string, options: CommandOptions & { reason: string }): Promise<Effect>;
+}

@@ -1,0 +1,29 @@
+/** An error of the SDK's own, or a refusal by the server. Tell them apart by `code`. */
+export class PausepointError extends Error {
+  override readonly name = "PausepointError";
+  readonly code: string;
+  /** The HTTP status, if the server answered. */
+  readonly status: number | undefined;
+
+  constructor(code: string, message: string, options: { status?: number; cause?: unknown } = {}) {
+    super(message, options);
+    this.code = code;
+    this.status = options.status;
+  }
+}
+
+/** Registered, so that the mark is seen by every copy of the SDK in a process. */
+const NOT_PERFORMED = Symbol.for("pausepoint.notPerformed");
+
+/**
+ * Marks an effect's error as proof that nothing happened, so that a retry may run the effect again.
+ * Use it for a refusal by the other system, never for a time-out or a broken connection.
+ */
+export function notPerformed<Failure extends object>(error: Failure): Failure {
+  Reflect.defineProperty(error, NOT_PERFORMED, { value: true });
+  return error;
+}
+
+export function isNotPerformed(error: unknown): boolean {
+  return typeof error === "object" && error !== null && NOT_PERFORMED in error;
+}

@@ -1,0 +1,85 @@
+import type { CallOptions } from "../agent/context.ts";
+import type { TokenUsage } from "../protocol/index.ts";
+import { after, type Cancel, elapsedMs, now } from "../support/time.ts";
+import { textFor, usageFor } from "./display.ts";
+import type { Operation } from "./operations.ts";
+import { ended, toOutcome } from "./outcome.ts";
+import type { Ownership } from "./ownership.ts";
+import { inOperation, outsideRuns } from "./scope.ts";
+
+export interface AbortedCalls {
+  abortedCalls: number;
+  abortedCallMs: number;
+}
+
+/** Carries out one step's calls. */
+export class Calls {
+  readonly aborted: AbortedCalls = { abortedCalls: 0, abortedCallMs: 0 };
+  readonly #ownership: Ownership;
+  /** When each began. */
+  readonly #running = new Map<AbortController, number>();
+  #cancelGrace: Cancel | undefined;
+
+  constructor(ownership: Ownership) {
+    this.#ownership = ownership;
+  }
+
+  get running(): number {
+    return this.#running.size;
+  }
+
+  async run<Result>(
+    operation: Operation,
+    fn: (call: { signal: AbortSignal }) => Result,
+    options: CallOptions<Awaited<Result>>,
+  ): Promise<void> {
+    const { stop, watch, changes } = this.#ownership;
+    if (stop.requested) return;
+    const { key } = operation;
+    const label = textFor(options.label);
+    const controller = new AbortController();
+    const startedAt = now();
+    this.#running.set(controller, startedAt);
+    void operation.send({ type: "call_started", key, label });
+
+    const end = await ended(inOperation(watch, key, () => fn({ signal: controller.signal })));
+    if (!this.#running.delete(controller)) return;
+    const durationMs = elapsedMs(startedAt);
+    const outcome = toOutcome(`The call "${key}"`, end);
+    const usage = end.ok ? this.#usage(key, () => options.usage?.(end.value)) : undefined;
+    void operation.send({ type: "call_ended", key, label, outcome, durationMs, usage });
+    changes.notify();
+  }
+
+  /** A call that ends within the grace is journalled as usual. */
+  abortAfter(graceMs: number): void {
+    if (graceMs === 0) this.abort();
+    else if (this.#running.size > 0) {
+      this.#cancelGrace ??= after(graceMs, () => {
+        this.abort();
+        this.#ownership.changes.notify();
+      });
+    }
+  }
+
+  /** Whatever an aborted call goes on to return or throw is ignored. */
+  abort(): void {
+    this.#cancelGrace?.();
+    const running = [...this.#running];
+    this.#running.clear();
+    for (const [controller, startedAt] of running) {
+      this.aborted.abortedCalls++;
+      this.aborted.abortedCallMs += elapsedMs(startedAt);
+      outsideRuns(() => controller.abort());
+    }
+  }
+
+  #usage(key: string, read: () => TokenUsage | undefined): TokenUsage | undefined {
+    try {
+      return usageFor(read());
+    } catch (error) {
+      this.#ownership.report(`The usage function of the call "${key}" threw`, error);
+      return undefined;
+    }
+  }
+}

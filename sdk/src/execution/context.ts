@@ -1,0 +1,131 @@
+import type { Context, EffectOptions } from "../agent/context.ts";
+import type { LeaseHandle } from "../agent/lease.ts";
+import { RESULT } from "../agent/types.ts";
+import { encode, limits } from "../protocol/index.ts";
+import { checkDuration, checkFunction, checkKey, checkName, checkOptionNames, demand } from "../support/checks.ts";
+import type { Calls } from "./calls.ts";
+import type { CleanUp } from "./clean-up.ts";
+import { progressFor, textFor } from "./display.ts";
+import type { EffectRequest, Effects } from "./effects.ts";
+import { leaseDefinition } from "./lease-functions.ts";
+import type { Leases } from "./leases.ts";
+import type { Operations } from "./operations.ts";
+import type { Ownership } from "./ownership.ts";
+import type { Waits } from "./waits.ts";
+
+export interface StepParts {
+  operations: Operations;
+  calls: Calls;
+  effects: Effects;
+  waits: Waits;
+  leases: Leases;
+  cleanUp: CleanUp;
+}
+
+/** The ctx of one step: it checks arguments and hands the work on. Its functions may be called apart from it. */
+export function createContext(ownership: Ownership, parts: StepParts): Context {
+  const { operations, calls, effects, waits, leases, cleanUp } = parts;
+  const gated = <Result>(kind: EffectRequest["kind"], key: string, prepare: () => Omit<EffectRequest, "kind">) =>
+    operations.begin<Result>(kind, key, () => {
+      const request = { kind, ...prepare() };
+      return (operation) => effects.run(operation, request);
+    });
+
+  return {
+    runId: ownership.runId,
+    isDrill: ownership.isDrill,
+
+    done: <Result>(result?: Result) => ({ [RESULT]: result }),
+
+    progress(progress) {
+      if (!operations.closed) void ownership.send({ type: "progress", progress: progressFor(progress) });
+    },
+
+    call: (key, fn, options = {}) =>
+      operations.begin("call", key, () => {
+        checkFunction(`The second argument of ctx.call("${key}")`, fn);
+        checkOptionNames(`The options of ctx.call("${key}")`, options, ["label", "usage"]);
+        return (operation) => void calls.run(operation, fn, options);
+      }),
+
+    effect: (key, fn, options = {}) =>
+      gated("effect", key, () => {
+        checkFunction(`The second argument of ctx.effect("${key}")`, fn);
+        return { perform: fn, ...effectOptions(`ctx.effect("${key}")`, options) };
+      }),
+
+    sleep: (key, ms) =>
+      operations.begin("sleep", key, () => {
+        checkDuration(`The length of ctx.sleep("${key}")`, ms);
+        return (operation) => waits.run(operation, { kind: "sleep", timeoutMs: Math.ceil(ms) });
+      }),
+
+    receive: (key: string, options: { timeoutMs?: number } = {}) =>
+      operations.begin<never>("receive", key, () => {
+        checkOptionNames(`The options of ctx.receive("${key}")`, options, ["timeoutMs"]);
+        const { timeoutMs } = options;
+        if (timeoutMs !== undefined) checkDuration(`timeoutMs of ctx.receive("${key}")`, timeoutMs);
+        return (operation) => waits.run(operation, { kind: "receive", timeoutMs: timeoutMs && Math.ceil(timeoutMs) });
+      }),
+
+    spawn: (key, agent, input) =>
+      operations.begin("spawn", key, () => {
+        const name = typeof agent === "string" ? agent : agent?.name;
+        checkName(`The agent's name in ctx.spawn("${key}")`, name);
+        const encoded = encode(input, { path: "input" });
+        return (operation) => effects.spawn(operation, name, encoded);
+      }),
+
+    join: (key, childId) =>
+      operations.begin("join", key, () => {
+        checkKey(`The run id in ctx.join("${key}")`, childId);
+        return (operation) => waits.run(operation, { kind: "join", childId });
+      }),
+
+    lease: (key, name, args) =>
+      gated("lease", key, () => {
+        const definition = leaseDefinition(ownership.agent, name);
+        demand(definition !== undefined, `The name in ctx.lease("${key}")`, "one of the agent's leases", name);
+        const encoded = encode(args, { path: "args" });
+        return {
+          label: `Take ${name}`,
+          idempotent: true,
+          perform: ({ idempotencyKey }) => leases.take(definition, idempotencyKey, name, encoded),
+        };
+      }),
+
+    leaseValue<Value>(lease: LeaseHandle<Value>) {
+      checkHandle("The argument of ctx.leaseValue", lease);
+      return leases.currentValue(lease) as Value;
+    },
+
+    release: (key, lease) =>
+      gated("release", key, () => {
+        checkHandle(`The second argument of ctx.release("${key}")`, lease);
+        const { id, name } = lease;
+        return { label: textFor(`Release ${name}`), idempotent: true, perform: () => leases.release(id) };
+      }),
+
+    onStop(fn) {
+      checkFunction("The argument of ctx.onStop", fn);
+      if (!operations.closed) cleanUp.add(fn);
+    },
+  };
+}
+
+function effectOptions(effect: string, options: EffectOptions<unknown>): Omit<EffectRequest, "kind" | "perform"> {
+  checkOptionNames(`The options of ${effect}`, options, ["idempotent", "reconcile", "label", "details"]);
+  const { idempotent = false, reconcile, label, details } = options;
+  demand(typeof idempotent === "boolean", `idempotent of ${effect}`, "true or false", idempotent);
+  if (reconcile !== undefined) checkFunction(`reconcile of ${effect}`, reconcile);
+  return {
+    idempotent,
+    reconcile,
+    label: textFor(label),
+    details: details === undefined ? undefined : encode(details, { path: "details", maxBytes: limits.detailsBytes }),
+  };
+}
+
+function checkHandle(what: string, lease: LeaseHandle): void {
+  demand(typeof lease?.id === "string" && typeof lease.name === "string", what, "what ctx.lease gave", lease);
+}

@@ -1,0 +1,138 @@
+import type { Agent } from "../agent/types.ts";
+import type { Assignment, Item, RevokeReason, RunRef } from "../protocol/index.ts";
+import { messageOf } from "../support/text.ts";
+import type { Clock } from "../support/time.ts";
+import { Changes } from "./changes.ts";
+import { openChannel, type Send } from "./channel.ts";
+import { Drain } from "./drain.ts";
+import type { Link } from "./link.ts";
+import { outsideRuns } from "./scope.ts";
+import type { Idleness } from "./step.ts";
+import { StepLoop } from "./step-loop.ts";
+import { Stop, type StopCause } from "./stop.ts";
+import { WriteWatch } from "./untracked.ts";
+
+/** What the entries of one worker share. */
+export interface Host {
+  agents: ReadonlyMap<string, Agent>;
+  ignoreHosts: readonly string[];
+  clock: Clock;
+  report(error: Error): void;
+}
+
+/** Gives `undefined` if the run is no longer this worker's. The signal fires when the answer is no longer wanted. */
+export type Load = (signal: AbortSignal) => Promise<Assignment | undefined>;
+
+/** One worker's ownership of one run, under one epoch: from the assignment to the item that ends it. */
+export class Entry {
+  readonly ref: RunRef;
+  /** Nothing of it is in flight any more, and its last item has been answered. Rejects only on a fault in the SDK. */
+  readonly ended: Promise<void>;
+  readonly #host: Host;
+  readonly #changes = new Changes(() => this.#reportDrain());
+  readonly #stop = new Stop(() => this.#stopChanged());
+  readonly #send: Send;
+  readonly #drain: Drain;
+  readonly #watch: WriteWatch;
+  #loop: StepLoop | undefined;
+  /** Its last item has been sent. */
+  #over = false;
+
+  constructor({ runId, epoch }: RunRef, host: Host, link: Link, load: Load) {
+    this.ref = { runId, epoch };
+    this.#host = host;
+    this.#send = openChannel(link, this.#stop, (message) => this.#report("The server refused a write", message));
+    // Bound, not wrapped: a closure made here would let a long-lived socket keep the whole entry alive.
+    const note = link.note.bind(link);
+    this.#drain = new Drain(this.ref, this.#stop, note);
+    this.#watch = new WriteWatch(this.ref, host.ignoreHosts, note);
+    this.ended = outsideRuns(() => this.#run(load));
+  }
+
+  get stopping(): boolean {
+    return this.#stop.requested || this.#over;
+  }
+
+  get idleness(): Idleness | undefined {
+    return this.stopping ? undefined : this.#loop?.idleness;
+  }
+
+  signal(cause: StopCause): void {
+    this.#stop.signal(cause);
+  }
+
+  /** Hands the run over as soon as no step is under way. */
+  finishStep(): void {
+    if (this.#loop) this.#loop.lastStep = true;
+    else this.signal("handover");
+  }
+
+  revoke(reason: RevokeReason): void {
+    this.#stop.revoke(reason);
+  }
+
+  poke(): void {
+    this.#loop?.poke();
+  }
+
+  async #run(load: Load): Promise<void> {
+    const assignment = await this.#load(load);
+    const ending = assignment && !this.#stop.requested ? await this.#execute(assignment) : undefined;
+    if (!ending) await this.#loop?.leases.tellLost();
+    this.#watch.afterStop = true;
+    const last = ending ?? this.#stop.blocked ?? this.#stopped();
+    const answered = this.#send(last);
+    this.#over = true;
+    await answered;
+  }
+
+  async #load(load: Load): Promise<Assignment | undefined> {
+    const unwanted = new AbortController();
+    const assignment = await this.#changes.unless(() => this.#stop.requested, load(unwanted.signal));
+    if (this.#stop.requested) unwanted.abort();
+    else if (!assignment) this.revoke("lost");
+    return assignment;
+  }
+
+  async #execute(assignment: Assignment): Promise<Item | undefined> {
+    const agent = this.#host.agents.get(assignment.agent);
+    if (!agent) throw new Error(`This worker has no agent named "${assignment.agent}"`);
+    const loop = new StepLoop({
+      runId: this.ref.runId,
+      isDrill: assignment.isDrill,
+      agent,
+      send: (item) => (this.#over ? Promise.resolve({ type: "revoked", reason: "lost" }) : this.#send(item)),
+      stop: this.#stop,
+      changes: this.#changes,
+      watch: this.#watch,
+      clock: this.#host.clock,
+      report: (problem, cause) => this.#report(problem, cause),
+    });
+    this.#loop = loop;
+    try {
+      return await loop.run(assignment);
+    } finally {
+      await loop.leases.close();
+    }
+  }
+
+  #stopped(): Item {
+    const { abortedCalls = 0, abortedCallMs = 0 } = this.#loop?.abortedCalls ?? {};
+    const cause = this.#stop.cause ?? "handover";
+    return { type: "stopped", cause, abortedCalls, abortedCallMs, ...this.#drain.timing() };
+  }
+
+  #stopChanged(): void {
+    this.#loop?.interrupt();
+    if (this.#stop.revoked) this.#watch.afterStop = true;
+    this.#changes.notify();
+  }
+
+  #reportDrain(): void {
+    if (this.#stop.cause !== undefined && !this.#over) this.#drain.update(this.#loop?.waitingOn ?? "checkpoint");
+  }
+
+  #report(problem: string, cause: unknown): void {
+    this.#host.report(new Error(`Run ${this.ref.runId}: ${problem}: ${messageOf(cause)}`, { cause }));
+  }
+}

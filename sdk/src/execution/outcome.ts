@@ -1,0 +1,24 @@
+import { PausepointError } from "../errors.ts";
+import { encode, type Outcome } from "../protocol/index.ts";
+import { messageOf } from "../support/text.ts";
+import { encodeFailure } from "./failure.ts";
+
+export type Ended<Value = unknown> = { ok: true; value: Value } | { ok: false; thrown: unknown };
+
+export function ended<Value>(work: Promise<Value>): Promise<Ended<Value>> {
+  return work.then(
+    (value) => ({ ok: true, value }),
+    (thrown: unknown) => ({ ok: false, thrown }),
+  );
+}
+
+/** How an operation's function ended, ready for the journal. `subject` names it: `The effect "refund"`. */
+export function toOutcome(subject: string, end: Ended): Outcome {
+  if (!end.ok) return { error: encodeFailure(end.thrown) };
+  try {
+    return { value: encode(end.value, { path: "result" }) };
+  } catch (error) {
+    const message = `${subject} ran, but its result cannot be stored: ${messageOf(error)}`;
+    return { error: encodeFailure(new PausepointError("result_not_stored", message)) };
+  }
+}

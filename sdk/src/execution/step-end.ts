@@ -1,0 +1,73 @@
+import { type Agent, type Done, RESULT } from "../agent/types.ts";
+import { type Encoded, type ErrorSummary, encode, type Item } from "../protocol/index.ts";
+import { displayText, isError, messageOf } from "../support/text.ts";
+import { backoffMs } from "../support/time.ts";
+import { encodeState } from "./state.ts";
+
+export interface Failed {
+  type: "failed";
+  error: ErrorSummary;
+  escapedKeys: string[];
+  /** False if trying again could only fail in the same way. */
+  retryable: boolean;
+}
+
+export type StepEnd =
+  { type: "next"; state: Encoded; unreadMessageIds: string[] } | { type: "done"; result: Encoded } | Failed;
+
+const MOST_ERRORS_SEARCHED = 10_000;
+
+/** Encodes at once, before an effect that is still draining can change the value. */
+export function returned(value: unknown): StepEnd {
+  try {
+    if (isDone(value)) return { type: "done", result: encode(value[RESULT], { path: "result" }) };
+    return { type: "next", state: encodeState(value), unreadMessageIds: [] };
+  } catch (error) {
+    return unfit(error);
+  }
+}
+
+/** A state or result that cannot be stored. */
+export function unfit(error: unknown): Failed {
+  return { type: "failed", error: summarise(error), escapedKeys: [], retryable: false };
+}
+
+/** `failures` are the errors that operations threw into the step, with their keys. */
+export function threw(thrown: unknown, failures: ReadonlyMap<unknown, string[]> = new Map()): Failed {
+  const escaped = [...withCauses(thrown)].filter((error) => failures.has(error));
+  return {
+    type: "failed",
+    error: summarise(thrown),
+    escapedKeys: escaped.flatMap((error) => failures.get(error) ?? []),
+    retryable: !escaped.some((error) => isError(error) && error.name === "EffectRejectedError"),
+  };
+}
+
+/** `earlierFailures` counts this step's only. */
+export function failureItem({ retry = {} }: Agent, failed: Failed, earlierFailures: number): Item {
+  const { attempts = 3, backoffMs: firstMs = 1000, maxBackoffMs = Math.max(60_000, firstMs) } = retry;
+  const failures = earlierFailures + 1;
+  const retryInMs = failed.retryable && failures < attempts ? backoffMs(failures, firstMs, maxBackoffMs) : undefined;
+  return { type: "step_failed", error: failed.error, escapedKeys: failed.escapedKeys, retryInMs };
+}
+
+function isDone(value: unknown): value is Done<unknown> {
+  return typeof value === "object" && value !== null && RESULT in value;
+}
+
+function withCauses(thrown: unknown): Set<unknown> {
+  const found = new Set([thrown]);
+  for (const error of found) {
+    if (typeof error !== "object" || error === null || found.size > MOST_ERRORS_SEARCHED) continue;
+    if ("cause" in error) found.add(error.cause);
+    if ("errors" in error && Array.isArray(error.errors)) for (const inner of error.errors) found.add(inner);
+  }
+  return found;
+}
+
+function summarise(thrown: unknown): ErrorSummary {
+  const message = displayText(messageOf(thrown));
+  if (!isError(thrown)) return { name: "Error", message };
+  const stack = typeof thrown.stack === "string" ? displayText(thrown.stack) : undefined;
+  return { name: displayText(String(thrown.name).slice(0, 200) || "Error"), message, stack };
+}

@@ -1,0 +1,144 @@
+import { type Assignment, decode, type Encoded, type Item } from "../protocol/index.ts";
+import { messageOf } from "../support/text.ts";
+import type { AbortedCalls } from "./calls.ts";
+import { EMPTY_JOURNAL, holdsEffects, type Journal } from "./journal.ts";
+import { Leases } from "./leases.ts";
+import { type Ended, ended } from "./outcome.ts";
+import type { Ownership } from "./ownership.ts";
+import { inRun } from "./scope.ts";
+import { migrateState, openState } from "./state.ts";
+import { type Idleness, Step, type WaitingOn } from "./step.ts";
+import { type Failed, failureItem, returned, threw, unfit } from "./step-end.ts";
+
+type Checkpoint = Omit<Extract<Item, { type: "checkpoint" }>, "type" | "version">;
+
+/** Takes a run from its assignment through its steps, until it ends or must stop. */
+export class StepLoop {
+  readonly leases: Leases;
+  /** The calls of a step that was cut short. */
+  abortedCalls: AbortedCalls = { abortedCalls: 0, abortedCallMs: 0 };
+  /** Set to hand the run over once the step under way has been checkpointed. */
+  lastStep = false;
+  readonly #ownership: Ownership;
+  /** The step under way, or else what a stop would wait for. */
+  #doing: Step | WaitingOn = "checkpoint";
+  #state: unknown;
+  #journal: Journal = EMPTY_JOURNAL;
+  #failures = 0;
+  #ending: Item | undefined;
+
+  constructor(ownership: Ownership) {
+    this.#ownership = ownership;
+    this.leases = new Leases(ownership);
+  }
+
+  get waitingOn(): WaitingOn {
+    return this.#doing instanceof Step ? this.#doing.waitingOn : this.#doing;
+  }
+
+  get idleness(): Idleness | undefined {
+    return this.#step?.idleness;
+  }
+
+  get #step(): Step | undefined {
+    return this.#doing instanceof Step ? this.#doing : undefined;
+  }
+
+  get #goesOn(): boolean {
+    return this.#ending === undefined && !this.#ownership.stop.requested;
+  }
+
+  /** Gives the `done` or `step_failed` to send, or `undefined` if the entry's stop says why it ended. */
+  async run({ from, failures, journal, unknownEffects, leases }: Assignment): Promise<Item | undefined> {
+    this.#failures = failures;
+    this.#journal = { journal, unknownEffects };
+    await ("input" in from ? this.#init(from.input) : this.#load(from.state, from.version));
+    if (this.#goesOn && leases.length > 0) await this.#await("effects", this.leases.restore(leases));
+    while (this.#goesOn) {
+      if (this.lastStep) this.#ownership.stop.signal("handover");
+      else await this.#takeStep();
+    }
+    return this.#ending;
+  }
+
+  interrupt(): void {
+    this.#step?.interrupt();
+    if (this.#ownership.stop.revoked) this.leases.cancelTimers();
+  }
+
+  poke(): void {
+    this.#step?.poke();
+  }
+
+  async #init(input: Encoded): Promise<void> {
+    const first = await this.#agentCode(() => this.#ownership.agent.init(decode(input, { path: "input" })));
+    if (!first) return;
+    const end = first.ok ? returned(first.value) : threw(first.thrown);
+    if (end.type === "next") await this.#advance({ cause: "init", state: end.state });
+    else if (end.type === "failed") this.#fail(end);
+  }
+
+  /** Nothing is stored unless the whole chain of migrations, and the schema, accept the state. */
+  async #load(stored: Encoded, version: number): Promise<void> {
+    const { agent, stop } = this.#ownership;
+    const loaded = await this.#agentCode(async () => {
+      const encoded = await migrateState(agent, stored, version);
+      return { encoded, state: await openState(agent, encoded) };
+    });
+    if (!loaded) return;
+    if (!loaded.ok) return stop.block("checkpoint_invalid", messageOf(loaded.thrown));
+    this.#state = loaded.value.state;
+    if (version === agent.version || stop.requested) return;
+    if (!holdsEffects(this.#journal)) this.#journal = EMPTY_JOURNAL;
+    await this.#checkpoint({ cause: "migration", state: loaded.value.encoded });
+  }
+
+  async #takeStep(): Promise<void> {
+    const step = new Step(this.#ownership, this.leases, this.#journal);
+    this.#doing = step;
+    const end = await step.run(this.#state);
+    this.#begin("checkpoint");
+    if (!end) this.abortedCalls = step.abortedCalls;
+    else if (end.type === "failed") this.#fail(end);
+    else if (end.type === "done") this.#ending = end;
+    else await this.#advance({ cause: "step", state: end.state, unreadMessageIds: end.unreadMessageIds });
+    if (!end && this.#goesOn) throw new Error("A step was cut short for no reason: the server broke the protocol");
+  }
+
+  /** Stores a new state, and makes it the next step's. */
+  async #advance(checkpoint: Checkpoint): Promise<void> {
+    const { agent, watch } = this.#ownership;
+    const opened = await this.#await("checkpoint", ended(inRun(watch, () => openState(agent, checkpoint.state))));
+    if (!opened) return;
+    if (!opened.ok) return this.#fail(unfit(opened.thrown));
+    this.#state = opened.value;
+    this.#journal = EMPTY_JOURNAL;
+    this.#failures = 0;
+    await this.#checkpoint(checkpoint);
+  }
+
+  async #checkpoint(checkpoint: Checkpoint): Promise<void> {
+    const { agent, send } = this.#ownership;
+    await this.#await("checkpoint", send({ type: "checkpoint", version: agent.version, ...checkpoint }));
+  }
+
+  #fail(failed: Failed): void {
+    this.#ending = failureItem(this.#ownership.agent, failed, this.#failures);
+  }
+
+  #agentCode<Value>(fn: () => Value): Promise<Ended<Awaited<Value>> | undefined> {
+    return this.#await("untracked_code", ended(inRun(this.#ownership.watch, fn)));
+  }
+
+  /** A pause waits for `work`. A revoke does not, and gives `undefined`. */
+  #await<Value>(waitingOn: WaitingOn, work: Promise<Value>): Promise<Value | undefined> {
+    const { changes, stop } = this.#ownership;
+    this.#begin(waitingOn);
+    return changes.unless(() => stop.revoked !== undefined, work);
+  }
+
+  #begin(waitingOn: WaitingOn): void {
+    this.#doing = waitingOn;
+    this.#ownership.changes.notify();
+  }
+}

@@ -1,0 +1,135 @@
+import type { DrainWait } from "../protocol/index.ts";
+import { nextMacrotask, now } from "../support/time.ts";
+import { type AbortedCalls, Calls } from "./calls.ts";
+import { CleanUp } from "./clean-up.ts";
+import { createContext, type StepParts } from "./context.ts";
+import { Effects } from "./effects.ts";
+import type { Journal } from "./journal.ts";
+import type { Leases } from "./leases.ts";
+import { Operations } from "./operations.ts";
+import { type Ended, ended } from "./outcome.ts";
+import type { Ownership } from "./ownership.ts";
+import { inRun } from "./scope.ts";
+import { returned, type StepEnd, threw } from "./step-end.ts";
+import { Waits } from "./waits.ts";
+
+export type WaitingOn = Exclude<DrainWait, "descendants">;
+
+export interface Idleness {
+  forMs: number;
+  /** Infinite if no wait has a timer. */
+  nextTimerMs: number;
+}
+
+/** One call of an agent's `step`, from its start until nothing of it is left in flight. */
+export class Step {
+  readonly #ownership: Ownership;
+  readonly #parts: StepParts;
+  /** Set as soon as the step's function has returned or thrown. */
+  #end: StepEnd | undefined;
+
+  constructor(ownership: Ownership, leases: Leases, journal: Journal) {
+    this.#ownership = ownership;
+    this.#parts = {
+      leases,
+      operations: new Operations(ownership, journal),
+      calls: new Calls(ownership),
+      effects: new Effects(ownership, leases),
+      waits: new Waits(ownership),
+      cleanUp: new CleanUp(ownership.report),
+    };
+  }
+
+  get abortedCalls(): AbortedCalls {
+    return this.#parts.calls.aborted;
+  }
+
+  /** What a stop would have to wait for now. */
+  get waitingOn(): WaitingOn {
+    return this.#busyWith() ?? (this.#parts.cleanUp.pending ? "clean_up" : "checkpoint");
+  }
+
+  /** Set while every operation that the step has open is a wait with nothing in flight. */
+  get idleness(): Idleness | undefined {
+    const { operations, waits } = this.#parts;
+    if (operations.unsettled === 0 || operations.unsettled !== waits.resting) return undefined;
+    return { forMs: now() - operations.activeAt, nextTimerMs: waits.nextTimerMs };
+  }
+
+  /** Gives `undefined` if the step was cut short, and must be entered again from the last checkpoint. */
+  async run(state: unknown): Promise<StepEnd | undefined> {
+    const { agent, watch, changes } = this.#ownership;
+    void ended(inRun(watch, () => agent.step(state, createContext(this.#ownership, this.#parts)))).then((end) =>
+      this.#functionEnded(end),
+    );
+    await changes.until(() => this.#isOver());
+    if (!this.#end) {
+      // It may have just asked for the first of several operations, or be about to return.
+      await nextMacrotask();
+      await changes.until(() => this.#isOver());
+    }
+    return this.#end ? this.#conclude(this.#end) : this.#cutShort();
+  }
+
+  /** The entry's stop has been requested, or has changed. */
+  interrupt(): void {
+    const { stop, agent } = this.#ownership;
+    const { operations, calls, effects, waits } = this.#parts;
+    operations.freeze();
+    waits.drop();
+    calls.abortAfter(stop.timed ? (agent.callGraceMs ?? 0) : 0);
+    if (stop.abortsEffects) effects.abort();
+  }
+
+  poke(): void {
+    this.#parts.waits.poke();
+  }
+
+  #busyWith(): WaitingOn | undefined {
+    const { operations, calls, effects } = this.#parts;
+    if (effects.inFlight > 0) return "effects";
+    if (calls.running > 0) return "calls";
+    const suspended = operations.closed || operations.unsettled > 0;
+    // A revoked run has gone on elsewhere, and nobody is waiting to hear that this code has stopped.
+    return suspended || this.#ownership.stop.revoked ? undefined : "untracked_code";
+  }
+
+  #isOver(): boolean {
+    if (this.#busyWith()) return false;
+    return this.#ownership.stop.requested || (this.#end !== undefined && this.#parts.effects.reconciling === 0);
+  }
+
+  #functionEnded(end: Ended): void {
+    const { operations, calls, waits, cleanUp } = this.#parts;
+    if (operations.closed) return;
+    operations.close();
+    const misuse = operations.unseenMisuse();
+    if (!end.ok) this.#end = threw(end.thrown, operations.failures);
+    else if (misuse) this.#end = threw(misuse.error, operations.failures);
+    else this.#end = returned(end.value);
+    cleanUp.discard();
+    waits.drop();
+    calls.abort();
+    if (this.#end.type !== "failed") operations.demandWholeJournal();
+    this.#ownership.changes.notify();
+  }
+
+  async #conclude(end: StepEnd): Promise<StepEnd | undefined> {
+    const { stop, changes } = this.#ownership;
+    const { operations, effects, waits } = this.#parts;
+    if (stop.blocked && stop.blocked.code !== "lease_lost") return undefined;
+    if (end.type === "failed") return end;
+    if (effects.unfinished > 0) return undefined;
+    if (end.type === "done") return end;
+    await changes.until(() => !waits.receiving);
+    return { ...end, unreadMessageIds: operations.unreadMessageIds() };
+  }
+
+  async #cutShort(): Promise<undefined> {
+    const { operations, calls, cleanUp } = this.#parts;
+    operations.close();
+    calls.abort();
+    await cleanUp.run();
+    return undefined;
+  }
+}

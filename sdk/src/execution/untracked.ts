@@ -1,0 +1,76 @@
+import { subscribe } from "node:diagnostics_channel";
+import type { ClientRequest } from "node:http";
+import type { Note, RunRef } from "../protocol/index.ts";
+import { currentScope } from "./scope.ts";
+
+const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE"]);
+const MOST_REPORTS = 100;
+
+/** Reports the writing HTTP requests that one entry's code makes outside any operation. */
+export class WriteWatch {
+  afterStop = false;
+  readonly #ref: RunRef;
+  readonly #ignoreHosts: readonly string[];
+  readonly #note: (note: Note) => void;
+  readonly #reported = new Set<string>();
+
+  constructor(ref: RunRef, ignoreHosts: readonly string[], note: (note: Note) => void) {
+    this.#ref = ref;
+    this.#ignoreHosts = ignoreHosts;
+    this.#note = note;
+    listen();
+  }
+
+  saw(method: string, origin: URL): void {
+    const { afterStop } = this;
+    const identity = `${method} ${origin.host} ${afterStop}`;
+    if (this.#reported.has(identity) || this.#reported.size >= MOST_REPORTS) return;
+    if (this.#ignoreHosts.some((pattern) => matches(pattern.toLowerCase(), origin))) return;
+    this.#reported.add(identity);
+    this.#note({ type: "untracked_write", ...this.#ref, method, host: origin.host, afterStop });
+  }
+}
+
+function matches(pattern: string, { host, hostname }: URL): boolean {
+  if (pattern.startsWith("*.")) return hostname.endsWith(pattern.slice(1));
+  return pattern === host || pattern === hostname;
+}
+
+let listening = false;
+
+function listen(): void {
+  if (listening) return;
+  listening = true;
+  subscribe("undici:request:create", (message) => {
+    const { method, origin } = (message as { request: { method: string; origin: string | URL } }).request;
+    const watch = watchFor(method);
+    if (watch && !startedByPool()) report(watch, method, String(origin));
+  });
+  subscribe("http.client.request.start", (message) => {
+    const { request } = message as { request: ClientRequest };
+    const watch = watchFor(request.method);
+    if (watch) report(watch, request.method, `${request.protocol}//${request.getHeader("host") ?? request.host}`);
+  });
+}
+
+function watchFor(method: string): WriteWatch | undefined {
+  const scope = currentScope();
+  return scope?.operation === undefined && !READING_METHODS.has(method.toUpperCase()) ? scope?.watch : undefined;
+}
+
+/** An exception in a subscriber would be uncaught, and end the user's process. */
+function report(watch: WriteWatch, method: string, origin: string): void {
+  if (URL.canParse(origin)) watch.saw(method.toUpperCase(), new URL(origin));
+}
+
+/**
+ * An undici pool with a limit on its connections starts a queued request when one drains, in the scope of whoever
+ * opened that connection. Nothing says whose request it is, so it is better missed than blamed on the wrong run.
+ */
+function startedByPool(): boolean {
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, "stackTraceLimit", 20);
+  const { stack } = new Error();
+  Reflect.set(Error, "stackTraceLimit", limit);
+  return /\b(?:onDrain|kOnDrain|emitDrain)\b.*undici/.test(String(stack));
+}

@@ -1,0 +1,84 @@
+import type { Item } from "../protocol/index.ts";
+import type { Cancel } from "../support/time.ts";
+import type { Operation } from "./operations.ts";
+import type { Ownership } from "./ownership.ts";
+
+type WaitItem = Extract<Item, { type: "wait" }>;
+
+interface Wait {
+  operation: Operation;
+  item: WaitItem;
+  /** A request for it is in flight. */
+  asking: boolean;
+  /** Poked since that request was made, whose answer may therefore be stale. */
+  poked: boolean;
+  timer: { dueAt: number; cancel: Cancel } | undefined;
+}
+
+/** Carries out one step's sleeps, receives and joins. The server keeps their time; this only says when it is up. */
+export class Waits {
+  readonly #ownership: Ownership;
+  readonly #pending = new Set<Wait>();
+  #dropped = false;
+
+  constructor(ownership: Ownership) {
+    this.#ownership = ownership;
+  }
+
+  /** How many can end only through a poke or their timer. */
+  get resting(): number {
+    return [...this.#pending].filter(({ asking }) => !asking).length;
+  }
+
+  /** An answer may be on its way with a message that has left the inbox. */
+  get receiving(): boolean {
+    return [...this.#pending].some(({ asking, item }) => asking && item.kind === "receive");
+  }
+
+  /** Infinite if there is no timer. */
+  get nextTimerMs(): number {
+    let dueAt = Number.POSITIVE_INFINITY;
+    for (const { timer } of this.#pending) dueAt = Math.min(dueAt, timer?.dueAt ?? dueAt);
+    return dueAt - this.#ownership.clock.now();
+  }
+
+  run(operation: Operation, request: Omit<WaitItem, "type" | "key">): void {
+    const item: WaitItem = { type: "wait", key: operation.key, ...request };
+    const start = () => void this.#ask({ operation, item, asking: false, poked: false, timer: undefined }, item);
+    // Under a renamed key, a receive would take a second message.
+    if (request.kind === "receive") operation.afterReplay(start);
+    else start();
+  }
+
+  poke(): void {
+    for (const wait of this.#pending) {
+      if (wait.item.kind === "sleep") continue;
+      if (wait.asking) wait.poked = true;
+      else void this.#ask(wait, wait.item);
+    }
+  }
+
+  drop(): void {
+    this.#dropped = true;
+    for (const { timer } of this.#pending) timer?.cancel();
+  }
+
+  async #ask(wait: Wait, item: Item): Promise<void> {
+    if (this.#dropped) return;
+    this.#pending.add(wait);
+    wait.timer?.cancel();
+    Object.assign(wait, { asking: true, poked: false, timer: undefined });
+    const answer = await wait.operation.send(item);
+    wait.asking = false;
+    if (answer.type !== "pending" || this.#dropped) this.#pending.delete(wait);
+    else if (wait.poked) void this.#ask(wait, wait.item);
+    else if (answer.remainingMs !== undefined) this.#arm(wait, answer.remainingMs);
+    this.#ownership.changes.notify();
+  }
+
+  #arm(wait: Wait, ms: number): void {
+    const { clock } = this.#ownership;
+    const cancel = clock.after(ms, () => void this.#ask(wait, { type: "wait_elapsed", key: wait.item.key }));
+    wait.timer = { dueAt: clock.now() + ms, cancel };
+  }
+}

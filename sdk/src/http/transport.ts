@@ -1,0 +1,126 @@
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
+import { PausepointError } from "../errors.ts";
+import { outsideRuns } from "../execution/scope.ts";
+import { messageOf } from "../support/text.ts";
+import type { Target } from "./target.ts";
+
+export interface Request {
+  method: "GET" | "POST";
+  /** Under /api/v1. */
+  path: string;
+  /** JSON text. */
+  body?: string;
+  headers?: Record<string, string>;
+  /** How long the connection may stay silent. A large body may take longer, so long as it keeps moving. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+const SILENCE_MS = 15_000;
+/** Below the 5 s after which a Node server closes an idle connection, so that a request never meets that close. */
+const IDLE_SOCKET_MS = 4000;
+
+/** Requests to the server's API, over kept-alive connections. Each failure is a PausepointError. */
+export class Transport {
+  readonly #target: Target;
+  readonly #protocol: typeof http | typeof https;
+  readonly #agent: http.Agent;
+
+  constructor(target: Target) {
+    this.#target = target;
+    this.#protocol = target.url.startsWith("https:") ? https : http;
+    this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
+  }
+
+  async json<Answer>(request: Request): Promise<Answer> {
+    const response = await this.open(request);
+    const body = await this.#read(response);
+    try {
+      return JSON.parse(body || "null");
+    } catch {
+      throw new PausepointError(
+        "bad_answer",
+        `${this.#target.url} did not answer with JSON. Is it a Pausepoint server?`,
+      );
+    }
+  }
+
+  /** The response, once its status is known to be 2xx. */
+  async open(request: Request): Promise<IncomingMessage> {
+    const response = await outsideRuns(() => this.#send(request)).catch((error) => this.#unreachable(error));
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return response;
+    throw this.#refusal(status, await this.#read(response));
+  }
+
+  /** Ends every connection, and with them the requests in flight. */
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  #send({ method, path, body, headers, timeoutMs = SILENCE_MS, signal }: Request): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      let response: IncomingMessage | undefined;
+      const outgoing = this.#protocol.request(`${this.#target.url}/api/v1${path}`, {
+        method,
+        agent: this.#agent,
+        timeout: timeoutMs,
+        signal,
+        headers: {
+          authorization: `Bearer ${this.#target.token}`,
+          ...(body === undefined ? {} : { "content-type": "application/json" }),
+          ...headers,
+        },
+      });
+      outgoing.on("timeout", () => (response ?? outgoing).destroy(new Error(`no answer in ${timeoutMs} ms`)));
+      outgoing.on("error", reject);
+      outgoing.on("response", (incoming) => {
+        response = incoming;
+        resolve(incoming);
+      });
+      outgoing.end(body);
+    });
+  }
+
+  #read(response: IncomingMessage): Promise<string> {
+    return text(response).catch((error) => this.#unreachable(error));
+  }
+
+  #unreachable(cause: NodeJS.ErrnoException): never {
+    const why = cause.code ?? messageOf(cause);
+    const message = `Cannot reach Pausepoint at ${this.#target.url} (${why}). Check the URL, and that it is running.`;
+    throw new PausepointError("unreachable", message, { cause });
+  }
+
+  #refusal(status: number, body: string): PausepointError {
+    const { code, message } = errorIn(body);
+    if (typeof code !== "string" || typeof message !== "string") {
+      const plain = `${this.#target.url} answered HTTP ${status}, and not as a Pausepoint server does. Check the URL.`;
+      return new PausepointError("bad_answer", plain, { status });
+    }
+    if (status !== 401) return new PausepointError(code, message, { status });
+    const advice = "Check `token` or PAUSEPOINT_TOKEN.";
+    return new PausepointError(code, `Pausepoint at ${this.#target.url} refused the token. ${advice}`, { status });
+  }
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof PausepointError ? error.status : undefined;
+}
+
+/** The same request may well succeed later. */
+export function isTransient(error: unknown): boolean {
+  if (!(error instanceof PausepointError)) return false;
+  const { code, status = 0 } = error;
+  return code === "unreachable" || status >= 500 || status === 408 || status === 429;
+}
+
+function errorIn(body: string): { code?: unknown; message?: unknown } {
+  try {
+    return JSON.parse(body).error ?? {};
+  } catch {
+    return {};
+  }
+}

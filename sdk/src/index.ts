@@ -1,0 +1,22 @@
+export type { CallOptions, Context, EffectOptions, ReceivedMessage, Reconciled } from "./agent/context.ts";
+export { defineAgent } from "./agent/define.ts";
+export type { LeaseDefinition, LeaseHandle } from "./agent/lease.ts";
+export type { Agent, AgentDefinition, AgentOptions, AgentRef, Done, RunId } from "./agent/types.ts";
+export { createClient } from "./client/client.ts";
+export type { Client } from "./client/types.ts";
+export { notPerformed, PausepointError } from "./errors.ts";
+export { isInsideOperation } from "./execution/scope.ts";
+export type {
+  Effect,
+  Hold,
+  Labels,
+  Message,
+  Page,
+  Progress,
+  Run,
+  RunStatus,
+  RunSummary,
+  Scope,
+} from "./protocol/index.ts";
+export type { WorkerOptions } from "./worker/options.ts";
+export { createWorker, type Worker } from "./worker/worker.ts";

@@ -1,0 +1,1 @@
+export { type ResumeReport, type TestResumeOptions, testResume } from "./test-resume.ts";

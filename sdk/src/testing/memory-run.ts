@@ -1,0 +1,159 @@
+import { holdsEffects } from "../execution/journal.ts";
+import {
+  type Answer,
+  type Assignment,
+  type Encoded,
+  type ErrorSummary,
+  encode,
+  type Item,
+  type Lease,
+  type Outcome,
+} from "../protocol/index.ts";
+import type { Clock } from "../support/time.ts";
+import { MemoryStep } from "./memory-step.ts";
+
+type ItemOf<Type> = Extract<Item, { type: Type }>;
+
+export type Ending =
+  | { status: "completed"; result: Encoded }
+  | { status: "failed"; error: ErrorSummary }
+  | { status: "blocked"; code: string; message: string };
+
+const OK: Answer = { type: "ok" };
+const NOTHING: Outcome = { value: encode(undefined) };
+const NEED_QUIET: Item["type"][] = ["checkpoint", "done", "step_failed", "stopped", "blocked"];
+
+/** The server's side of one run, in memory. Like the server it keeps only encoded values. */
+export class MemoryRun {
+  readonly id: string;
+  readonly agent: string;
+  /** A hold covers it. */
+  held = false;
+  ending: Ending | undefined;
+  step: MemoryStep;
+  readonly steps: MemoryStep[];
+  readonly children: MemoryRun[] = [];
+  readonly leases = new Map<string, Lease & { onPause: "renew" | "release" }>();
+  readonly #clock: Clock;
+  readonly #inbox: { id: string; body: Encoded; taken: boolean }[] = [];
+  #from: Assignment["from"];
+  #epoch = 0;
+
+  constructor(id: string, agent: string, input: Encoded, clock: Clock) {
+    this.id = id;
+    this.agent = agent;
+    this.#from = { input };
+    this.#clock = clock;
+    this.step = new MemoryStep(id, 0);
+    this.steps = [this.step];
+  }
+
+  /** Itself and its descendants. */
+  family(): MemoryRun[] {
+    return [this, ...this.children.flatMap((child) => child.family())];
+  }
+
+  post(body: Encoded): void {
+    this.#inbox.push({ id: `message-${this.#inbox.length + 1}`, body, taken: false });
+  }
+
+  assign(): Assignment {
+    return {
+      runId: this.id,
+      epoch: ++this.#epoch,
+      agent: this.agent,
+      isDrill: false,
+      step: this.step.number,
+      failures: this.step.failures,
+      from: this.#from,
+      ...this.step.forReplay(),
+      leases: [...this.leases.values()].map(({ onPause: _, ...lease }) => lease),
+    };
+  }
+
+  apply(item: Item): Answer {
+    const { step } = this;
+    if (NEED_QUIET.includes(item.type) && step.hasEffectInFlight) {
+      return { type: "refused", message: `${item.type} was sent while an effect was in flight` };
+    }
+    if ("key" in item) step.keys.add(item.key);
+    switch (item.type) {
+      case "checkpoint":
+        return this.#checkpoint(item);
+      case "call_ended":
+        return step.settle(item.key, "call", item.outcome);
+      case "effect_intent":
+        return this.held || item.stopping ? { type: "held" } : step.admit(item);
+      case "effect_ended": {
+        const intent = step.witness(item)?.intent;
+        return intent ? step.settle(intent.key, intent.kind, item.outcome) : { type: "refused", message: "no intent" };
+      }
+      case "reconciled":
+        return step.reconciled(item);
+      case "wait":
+        return this.#look(item);
+      case "wait_elapsed":
+        return step.settle(item.key, step.waits.get(item.key)?.kind ?? "sleep", NOTHING);
+      case "spawn":
+        this.children.push(new MemoryRun(step.idFor(item.key), item.agent, item.input, this.#clock));
+        return step.settle(item.key, "spawn", { value: encode(step.idFor(item.key)) });
+      case "lease":
+        if (item.status !== "held") this.leases.delete(item.lease.id);
+        else this.leases.set(item.lease.id, { ...item.lease, status: "held", onPause: item.onPause });
+        return OK;
+      case "step_failed":
+        step.failures++;
+        step.forget(item.escapedKeys);
+        return item.retryInMs === undefined ? this.#end({ status: "failed", error: item.error }) : OK;
+      case "done":
+        return this.#end({ status: "completed", result: item.result });
+      case "blocked":
+        return this.#end({ status: "blocked", code: item.code, message: item.message });
+      default:
+        return OK;
+    }
+  }
+
+  #end(ending: Ending): Answer {
+    this.ending = ending;
+    return OK;
+  }
+
+  #checkpoint({ cause, state, version, unreadMessageIds = [] }: ItemOf<"checkpoint">): Answer {
+    this.#from = { state, version };
+    for (const message of this.#inbox) if (unreadMessageIds.includes(message.id)) message.taken = false;
+    if (cause === "migration" && !holdsEffects(this.step.forReplay())) this.step.journal = [];
+    if (cause === "init") this.step.failures = 0;
+    if (cause === "step") {
+      this.step = new MemoryStep(this.id, this.step.number + 1);
+      this.steps.push(this.step);
+    }
+    return OK;
+  }
+
+  #look(wait: ItemOf<"wait">): Answer {
+    const { step } = this;
+    step.waits.set(wait.key, wait);
+    const outcome = wait.kind === "receive" ? this.#takeMessage() : wait.kind === "join" && this.#childOutcome(wait);
+    if (outcome) return step.settle(wait.key, wait.kind, outcome);
+    if (wait.timeoutMs === undefined) return { type: "pending" };
+    const dueAt = step.deadlines.get(wait.key) ?? this.#clock.now() + wait.timeoutMs;
+    step.deadlines.set(wait.key, dueAt);
+    return { type: "pending", remainingMs: Math.max(0, dueAt - this.#clock.now()) };
+  }
+
+  #takeMessage(): Outcome | undefined {
+    const message = this.#inbox.find(({ taken }) => !taken);
+    if (!message) return undefined;
+    message.taken = true;
+    return { value: `{"id":"${message.id}","body":${message.body}}` };
+  }
+
+  #childOutcome({ childId: runId }: ItemOf<"wait">): Outcome | undefined {
+    const child = this.children.find(({ id }) => id === runId);
+    if (!child) return { error: encode({ name: "NotAChildError", message: `${runId} is not a child of this run` }) };
+    if (child.ending?.status === "completed") return { value: child.ending.result };
+    if (child.ending?.status !== "failed") return undefined;
+    return { error: encode({ name: "ChildFailedError", message: child.ending.error.message, runId }) };
+  }
+}

@@ -1,0 +1,85 @@
+import { agentsByName } from "../agent/define.ts";
+import type { AgentRef, Awaitable } from "../agent/types.ts";
+import { PausepointError } from "../errors.ts";
+import { encode } from "../protocol/index.ts";
+import { checkDuration, checkOptionNames } from "../support/checks.ts";
+import { compare, examine, type Finding, findChangedKey } from "./compare.ts";
+import type { Scenario } from "./simulation.ts";
+import { runTrial, type SeenEffect } from "./trial.ts";
+
+/** A function is called again for each imagined worker process, so that nothing in a closure outlives a pause. */
+export type AgentSource<Input = unknown, Result = unknown> =
+  AgentRef<Input, Result> | (() => Awaitable<AgentRef<Input, Result>>);
+
+export interface TestResumeOptions<Input> {
+  input?: Input;
+  /** The agents that it spawns. They are disturbed too. */
+  children?: readonly AgentSource[];
+  /** The bodies of the messages that are in its inbox from the start. */
+  messages?: readonly unknown[];
+  /** Puts the outside world back as it was. Called before each trial. */
+  reset?(): unknown;
+  /** Reads the outside world after each trial. It must give the same each time. */
+  probe?(): unknown;
+  /** Requests to these are never untracked writes. */
+  ignoreHosts?: readonly string[];
+  /** For each trial. Default 30 s. */
+  timeoutMs?: number;
+}
+
+export interface ResumeReport<Result> {
+  result: Result;
+  /** Those of the undisturbed run. */
+  effects: SeenEffect[];
+  /** How many trials of each kind gave the same. */
+  pauses: number;
+  crashes: number;
+}
+
+const OPTIONS = ["input", "children", "messages", "reset", "probe", "ignoreHosts", "timeoutMs"];
+
+/**
+ * Runs the agent undisturbed, then once with a pause and once with a crash at every operation, with no server.
+ * Rejects, with a PausepointError that says where, at the first trial whose result, effects or probe differ.
+ */
+export async function testResume<Input, Result>(
+  agent: AgentSource<Input, Result>,
+  options: TestResumeOptions<NoInfer<Input>> = {},
+): Promise<ResumeReport<Result>> {
+  const scenario = scenarioOf(agent, options);
+  const expected = await runTrial(scenario, options);
+  refuse("Undisturbed", examine(expected));
+  const again = await runTrial(scenario, options);
+  const unrepeatable = examine(again) ?? compare(expected, again);
+  const hint = "On a second undisturbed run (is state kept outside the run, or is `reset` missing?)";
+  refuse(hint, unrepeatable && { ...unrepeatable, code: "not_repeatable" });
+
+  const report = { result: expected.result as Result, effects: expected.effects, pauses: 0, crashes: 0 };
+  for (const point of expected.points) {
+    for (const disturbance of point.disturbances) {
+      const trial = await runTrial(scenario, options, { point, disturbance });
+      const finding = examine(trial) ?? compare(expected, trial) ?? findChangedKey([expected, again], trial);
+      refuse(`After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`, finding);
+      if (trial.disturbedAt) report[disturbance === "pause" ? "pauses" : "crashes"]++;
+    }
+  }
+  return report;
+}
+
+function scenarioOf(agent: AgentSource, options: TestResumeOptions<unknown>): Scenario {
+  checkOptionNames("The options of testResume", options, OPTIONS);
+  const { input, children = [], messages = [], ignoreHosts = [], timeoutMs = 30_000 } = options;
+  checkDuration("timeoutMs", timeoutMs);
+  const load = async (source: AgentSource) => (typeof source === "function" ? source() : source);
+  return {
+    loadAgents: async () => [...agentsByName(await Promise.all([agent, ...children].map(load))).values()],
+    input: encode(input, { path: "input" }),
+    messages: messages.map((body, index) => encode(body, { path: `messages[${index}]` })),
+    ignoreHosts,
+    timeoutMs,
+  };
+}
+
+function refuse(when: string, finding: Finding | undefined): void {
+  if (finding) throw new PausepointError(finding.code, `${when}, ${finding.message}`);
+}

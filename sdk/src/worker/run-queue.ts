@@ -1,0 +1,145 @@
+import type { Link } from "../execution/link.ts";
+import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
+import { limits } from "../protocol/index.ts";
+import { now } from "../support/time.ts";
+
+/** An item past this size travels alone, and the small ones of one run share a request up to it. */
+export const LARGE_BYTES = 256 * 1024;
+/** How long an item that nothing waits for may wait to share a request. */
+const LINGER_MS = 25;
+
+interface Queued {
+  type: Item["type"];
+  json: string;
+  bytes: number;
+  dueAt: number;
+  answered: Promise<Answer>;
+  resolve(answer: Answer): void;
+}
+
+export interface QueueListener {
+  /** It has something new to send. */
+  wake(queue: RunQueue): void;
+  note(note: Note): void;
+}
+
+/** The items of one run and epoch that have no answer yet, in order. */
+export class RunQueue implements Link {
+  readonly ref: RunRef;
+  inFlight = false;
+  /** Requests for the current items that have failed. */
+  failures = 0;
+  notBefore = 0;
+  /** A request that it shared was refused whole, so it goes by itself until it is known not to be the cause. */
+  suspect = false;
+  readonly #listener: QueueListener;
+  #items: Queued[] = [];
+  #firstSeq = 1;
+  /** How many of the first items have been sent. They are sent again unchanged until they are answered. */
+  #sent = 0;
+  #revoked: RevokeReason | undefined;
+  #closed = false;
+
+  constructor(ref: RunRef, listener: QueueListener) {
+    this.ref = ref;
+    this.#listener = listener;
+  }
+
+  get empty(): boolean {
+    return this.#items.length === 0;
+  }
+
+  get dueAt(): number {
+    const earliest = this.#items.reduce((time, { dueAt }) => Math.min(time, dueAt), Number.POSITIVE_INFINITY);
+    return Math.max(this.notBefore, earliest);
+  }
+
+  /** Of the items that the next request would carry. */
+  get bytes(): number {
+    return this.#next().reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  send(item: Item): Promise<Answer> {
+    if (this.#revoked && (this.#closed || item.type !== "effect_ended")) {
+      return Promise.resolve({ type: "revoked", reason: this.#revoked });
+    }
+    const json = JSON.stringify(item);
+    const bytes = Buffer.byteLength(json);
+    const stale = item.type === "progress" ? this.#unsent("progress") : undefined;
+    if (stale) return Object.assign(stale, { json, bytes }).answered;
+
+    // The first item of an epoch is the proof that the resume worked.
+    const lingers = (item.type === "progress" || item.type === "call_started") && (this.#firstSeq > 1 || !this.empty);
+    let resolve: Queued["resolve"] = () => {};
+    const answered = new Promise<Answer>((settle) => {
+      resolve = settle;
+    });
+    this.#items.push({ type: item.type, json, bytes, dueAt: now() + (lingers ? LINGER_MS : 0), answered, resolve });
+    this.#listener.wake(this);
+    return answered;
+  }
+
+  note(note: Note): void {
+    this.#listener.note(note);
+  }
+
+  /** The next items, as the JSON of a RunBatch. */
+  take(): string {
+    const items = this.#next();
+    this.#sent = items.length;
+    this.inFlight = true;
+    const head = JSON.stringify({ ...this.ref, firstSeq: this.#firstSeq }).slice(0, -1);
+    return `${head},"items":[${items.map(({ json }) => json).join(",")}]}`;
+  }
+
+  /** Takes the answers to what `take` gave. Returns the server's reason if some must be sent again. */
+  accept(answers: Answer[]): string | undefined {
+    const again: Queued[] = [];
+    let refused = false;
+    for (const answer of answers.slice(0, this.#sent)) {
+      if (answer.type === "retry") return answer.message;
+      const item = this.#items.shift() as Queued;
+      this.#firstSeq++;
+      this.#sent--;
+      // An effect's end that was refused only for what came before it is still wanted, as a late result.
+      if (refused && answer.type === "refused" && item.type === "effect_ended") again.push(item);
+      else item.resolve(answer);
+      refused ||= answer.type === "refused";
+      if (answer.type === "revoked") this.revoke(answer.reason);
+      if (answer.type === "refused") this.revoke("lost");
+    }
+    this.#items.splice(this.#sent, 0, ...again);
+    return this.#sent > 0 ? "the server left some items unanswered" : undefined;
+  }
+
+  /** Drops what has not been sent, but for the ends of effects. */
+  revoke(reason: RevokeReason): void {
+    this.#revoked = reason;
+    for (const item of this.#items.splice(this.#sent)) {
+      if (item.type === "effect_ended") this.#items.push(item);
+      else item.resolve({ type: "revoked", reason });
+    }
+  }
+
+  /** The worker has gone: nothing more can be sent. */
+  close(): void {
+    this.#closed = true;
+    this.#revoked ??= "lost";
+    this.#sent = 0;
+    for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
+  }
+
+  #next(): Queued[] {
+    if (this.#sent > 0) return this.#items.slice(0, this.#sent);
+    let bytes = 0;
+    const end = this.#items.findIndex((item, index) => {
+      bytes += item.bytes;
+      return index > 0 && (bytes > LARGE_BYTES || index === limits.itemsPerRun);
+    });
+    return end === -1 ? this.#items : this.#items.slice(0, end);
+  }
+
+  #unsent(type: Item["type"]): Queued | undefined {
+    return this.#items.find((item, index) => index >= this.#sent && item.type === type);
+  }
+}

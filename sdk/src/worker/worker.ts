@@ -1,0 +1,199 @@
+import { randomUUID } from "node:crypto";
+import { declare } from "../agent/declaration.ts";
+import { PausepointError } from "../errors.ts";
+import type { Load } from "../execution/entry.ts";
+import { runLeaseTask } from "../execution/lease-task.ts";
+import { outsideRuns } from "../execution/scope.ts";
+import { Transport } from "../http/transport.ts";
+import {
+  type BatchAnswer,
+  type LeaseTask,
+  PROTOCOL_VERSION,
+  type Registration,
+  type RunRef,
+  type WorkerMessage,
+} from "../protocol/index.ts";
+import { checkDuration } from "../support/checks.ts";
+import { messageOf } from "../support/text.ts";
+import { now, realClock, within } from "../support/time.ts";
+import { Entries } from "./entries.ts";
+import { fetchAssignment } from "./fetch-assignment.ts";
+import { type WorkerOptions, type WorkerSettings, workerSettings } from "./options.ts";
+import { Outbox } from "./outbox.ts";
+import { Session } from "./session.ts";
+
+export interface Worker {
+  readonly id: string;
+  /** Resolves once registered. From then on the worker reconnects for ever. */
+  start(): Promise<void>;
+  /** Lets steps end if they soon will, drains the rest, hands its runs back and leaves. Default time-out: 25 s. */
+  stop(options?: { timeoutMs?: number }): Promise<void>;
+}
+
+const STOP_TIMEOUT_MS = 25_000;
+/** How long a hand-over lets steps run on, in the hope that they reach a checkpoint. */
+const STEP_GRACE_MS = 2000;
+/** The part of a stop's time that is kept for saying goodbye. */
+const LEAVE_MS = 1000;
+
+export function createWorker(options: WorkerOptions): Worker {
+  const worker = new RunningWorker(workerSettings(options));
+  return {
+    id: worker.id,
+    start: () => outsideRuns(() => worker.start()),
+    stop: async ({ timeoutMs = STOP_TIMEOUT_MS } = {}) => {
+      checkDuration("timeoutMs", timeoutMs);
+      await outsideRuns(() => worker.stop(timeoutMs));
+    },
+  };
+}
+
+class RunningWorker {
+  readonly id = randomUUID();
+  readonly #settings: WorkerSettings;
+  readonly #transport: Transport;
+  readonly #outbox: Outbox;
+  readonly #entries: Entries;
+  readonly #session: Session;
+  readonly #leaseTasks = new Set<Promise<void>>();
+  #accepting = true;
+  #connected = false;
+  #starting: Promise<void> | undefined;
+  #stopping: Promise<void> | undefined;
+
+  constructor(settings: WorkerSettings) {
+    const { agents, ignoreHosts, concurrency, report } = settings;
+    this.#settings = settings;
+    this.#transport = new Transport(settings.target);
+    this.#outbox = new Outbox(
+      (body) => this.#transport.json<BatchAnswer>({ method: "POST", path: `/workers/${this.id}/batch`, body }),
+      {
+        isStopping: (ref) => this.#entries.get(ref)?.stopping ?? false,
+        pause: (ref) => this.#entries.get(ref)?.signal("pause"),
+        report,
+      },
+    );
+    this.#entries = new Entries({
+      host: { agents, ignoreHosts, clock: realClock, report },
+      outbox: this.#outbox,
+      concurrency,
+      onAbandoned: () => this.#session.reconnect(),
+    });
+    this.#session = new Session(this.#transport, this.id, {
+      registration: () => this.#registration(),
+      accepting: () => this.#accepting,
+      connected: () => {
+        this.#connected = true;
+        this.#outbox.resendNow();
+        this.#entries.pokeAll();
+      },
+      message: (message) => this.#handle(message),
+      report,
+    });
+  }
+
+  async start(): Promise<void> {
+    if (this.#stopping)
+      throw new PausepointError("stopped", "A worker cannot start again once stopped. Create another.");
+    this.#starting ??= this.#session.open().catch((error) => {
+      this.#starting = undefined;
+      this.#transport.close();
+      throw error;
+    });
+    await this.#starting;
+  }
+
+  stop(timeoutMs: number): Promise<void> {
+    this.#stopping ??= this.#stop(timeoutMs);
+    return this.#stopping;
+  }
+
+  async #stop(timeoutMs: number): Promise<void> {
+    const deadline = now() + timeoutMs;
+    const leaveMs = Math.min(LEAVE_MS, timeoutMs / 4);
+    if (this.#connected) await within(timeoutMs - leaveMs, this.#handOver(Math.min(STEP_GRACE_MS, timeoutMs / 4)));
+    const left = this.#entries.refs().length;
+    if (left > 0) this.#settings.report(`The stop timed out with ${left} run(s) not handed back. They count as lost.`);
+    this.#session.close();
+    this.#entries.abandon();
+    await within(Math.min(leaveMs, deadline - now()) / 2, this.#finishErrands());
+    this.#outbox.close();
+    if (this.#connected) await within(Math.max(leaveMs / 2, Math.min(LEAVE_MS, deadline - now())), this.#leave());
+    this.#transport.close();
+  }
+
+  async #handOver(graceMs: number): Promise<void> {
+    this.#accepting = false;
+    // Once that is answered no more runs are assigned, but some may have been on their way.
+    await Promise.all([within(graceMs, this.#session.heartbeat()), this.#entries.handOver(graceMs)]);
+    await this.#entries.handOver(0);
+  }
+
+  async #finishErrands(): Promise<void> {
+    await Promise.all(this.#leaseTasks);
+    await this.#outbox.notesFlushed();
+  }
+
+  async #leave(): Promise<void> {
+    const request = { method: "POST", path: `/workers/${this.id}/leave`, body: "{}" } as const;
+    await this.#transport.json(request).catch(this.#settings.report);
+  }
+
+  #registration(): Registration {
+    const { name, build, concurrency, agents } = this.#settings;
+    return {
+      protocol: PROTOCOL_VERSION,
+      workerId: this.id,
+      name,
+      build,
+      concurrency,
+      accepting: this.#accepting,
+      agents: [...agents.values()].map(declare),
+      runs: this.#entries.refs(),
+    };
+  }
+
+  #handle(message: WorkerMessage): void {
+    switch (message.type) {
+      case "assign":
+        this.#begin(message.assignment, async () => message.assignment);
+        break;
+      case "fetch": {
+        const server = { transport: this.#transport, workerId: this.id, report: this.#settings.report };
+        this.#begin(message, (signal) => fetchAssignment(server, message, signal));
+        break;
+      }
+      case "pause":
+        this.#entries.get(message)?.signal("pause");
+        break;
+      case "poke":
+        this.#entries.get(message)?.poke();
+        break;
+      case "revoke":
+        this.#entries.revoke(message, message.reason);
+        break;
+      case "drain":
+        if (this.#accepting) void this.#handOver(STEP_GRACE_MS);
+        break;
+      case "lease_task":
+        this.#doLeaseTask(message.task);
+        break;
+    }
+  }
+
+  #begin(ref: RunRef, load: Load): void {
+    this.#entries.begin(ref, load);
+    if (!this.#accepting) this.#entries.get(ref)?.signal("handover");
+  }
+
+  #doLeaseTask(task: LeaseTask): void {
+    const { agents, report } = this.#settings;
+    const problem = `Run ${task.runId}: could not ${task.action} the lease "${task.lease.name}"`;
+    const onError = (cause: unknown) => report(new Error(`${problem}: ${messageOf(cause)}`, { cause }));
+    const done = runLeaseTask(agents.get(task.agent), task, onError).then((note) => {
+      this.#outbox.note(note);
+      this.#leaseTasks.delete(done);
+    });
+    this.#leaseTasks.add(done);
+  }
+}
