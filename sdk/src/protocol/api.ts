@@ -84,6 +84,8 @@ export interface Pause {
   clean: boolean | null;
   abortedCalls: number;
   abortedCallMs: number;
+  /** Working time that was unsaved when the worker let go. */
+  workLostMs: number;
   releasedAt: string | null;
   /** When a worker took the run again, and when that resume had its outcome. */
   resumeStartedAt: string | null;

@@ -1,0 +1,50 @@
+import type { BlockerCode } from "@/sdk/src/protocol";
+import type { StoredBlocker } from "../records";
+import type { RunDraft } from "./draft";
+import { nameOf } from "./journal";
+import { settlesByItself } from "./unknown-effects";
+
+export function block(draft: RunDraft, blocker: StoredBlocker): void {
+  const { run } = draft;
+  const isNew = !run.blockers.some(({ code }) => code === blocker.code);
+  run.blockers = [...run.blockers.filter(({ code }) => code !== blocker.code), blocker];
+  if (isNew) draft.record("run.blocked", { code: blocker.code, message: blocker.message });
+}
+
+export function unblock(draft: RunDraft, isCleared: (blocker: StoredBlocker) => boolean): void {
+  const { run } = draft;
+  for (const { code } of run.blockers.filter(isCleared)) draft.record("run.unblocked", { code });
+  run.blockers = run.blockers.filter((blocker) => !isCleared(blocker));
+}
+
+export function hasCode(...codes: BlockerCode[]): (blocker: StoredBlocker) => boolean {
+  return ({ code }) => codes.includes(code);
+}
+
+/** Blockers that follow from the run's effects and leases. While a worker owns the run, it is dealing with them. */
+export function deriveBlockers(draft: RunDraft): void {
+  if (draft.run.workerId !== null) return;
+  // Under a hold even an idempotent one blocks: it may still be in flight somewhere, so "paused" would be untrue.
+  const unknown = draft
+    .operationsThatAre("unknown")
+    .filter((operation) => operation.kind === "effect")
+    .filter((effect) => draft.run.holdIds.length > 0 || !settlesByItself(effect, draft.now));
+  const [first] = unknown;
+  if (first) {
+    const subject = `"${nameOf(first)}"${unknown.length > 1 ? ` and ${unknown.length - 1} more` : ""}`;
+    const wayOut = unknown.every((effect) => settlesByItself(effect, draft.now))
+      ? "On resume the run settles this by itself, without repeating anything."
+      : "Look in the other system, then say whether it happened.";
+    block(draft, { code: "effect_unknown", message: `Nobody knows how ${subject} ended. ${wayOut}` });
+  } else {
+    unblock(draft, hasCode("effect_unknown"));
+  }
+
+  const lost = draft.leases.find((lease) => lease.status === "lost");
+  if (lost && !draft.run.blockers.some(hasCode("lease_lost"))) {
+    block(draft, {
+      code: "lease_lost",
+      message: `The lease "${lost.name}" has lapsed, and others may have used what it guards. Retry to take it again.`,
+    });
+  }
+}

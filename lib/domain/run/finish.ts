@@ -1,0 +1,29 @@
+import type { ActorRef, finishedStatuses } from "@/sdk/src/protocol";
+import { stopClock } from "./clock";
+import type { RunDraft } from "./draft";
+import { dropUnfinished } from "./journal";
+import { revoke } from "./ownership";
+import { stopPause } from "./pause";
+import { interruptResume } from "./resume";
+
+/** No worker may own the run. */
+export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number]): void {
+  const { run, now, openPause } = draft;
+  if (openPause) {
+    openPause.outcome = status === "killed" ? "killed" : "finished";
+    stopPause(draft, openPause);
+  }
+  interruptResume(draft);
+  dropUnfinished(draft);
+  stopClock(run, now);
+  Object.assign(run, { status, finishedAt: now, blockers: [], parked: false, wakeAt: null, advanceUntil: null });
+}
+
+export function kill(draft: RunDraft, order: { reason: string; actor: ActorRef; withRunId: string | null }): void {
+  const { reason, actor, withRunId } = order;
+  const duringPause = draft.openPause !== null;
+  const workLostMs = revoke(draft, "killed", "The run was killed while it was in flight.");
+  const unknownEffects = draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
+  finish(draft, "killed");
+  draft.record("run.killed", { reason, duringPause, workLostMs, unknownEffects, withRunId }, { actor, holdId: draft.run.holdIds[0] ?? null });
+}

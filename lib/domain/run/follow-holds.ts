@@ -1,0 +1,33 @@
+import { holdsCovering } from "../scope";
+import type { RunDraft } from "./draft";
+import { beginPause } from "./pause";
+
+/** Brings the run in line with the standing holds, and begins a pause if one now holds it. */
+export function followHolds(draft: RunDraft): void {
+  const { run, world, now } = draft;
+  if (run.finishedAt !== null) return;
+  const covering = holdsCovering(world.holds, run);
+  const joined = covering.filter((hold) => !run.holdIds.includes(hold.id));
+  run.holdIds = covering.map((hold) => hold.id);
+  run.releasedHoldIds = run.releasedHoldIds.filter((id) => world.holds.some((hold) => hold.id === id));
+
+  if (joined.length > 0 || covering.length === 0 || (run.advanceUntil ?? now) <= now) run.advanceUntil = null;
+
+  const hold = joined[0] ?? covering[0];
+  const isStopping = draft.pause !== null && draft.pause.releasedAt === null;
+  if (hold && draft.isHeld && !isStopping) {
+    // The budget burns from the moment the hold committed, however long it took to reach this row.
+    const requestedAt = joined.length > 0 && !hold.synced ? hold.createdAt : now;
+    beginPause(draft, { cause: "hold", holdId: hold.id, requestedAt });
+    draft.signalOwner({ type: "pause" });
+  }
+  for (const { id } of joined) {
+    draft.changes.holdMembers.push({ holdId: id, runId: run.id, pauseId: run.pauseId, joinedAt: now });
+  }
+}
+
+export function endAdvance(draft: RunDraft): void {
+  if (draft.run.advanceUntil === null) return;
+  draft.run.advanceUntil = null;
+  followHolds(draft);
+}

@@ -1,0 +1,100 @@
+import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
+import { block } from "../blockers";
+import type { RunDraft } from "../draft";
+import { findOperation, journalledAnswer } from "../journal";
+import { storeLease } from "../leases";
+import { revoke, revokeReasonFor } from "../ownership";
+import { Refusal } from "../refusal";
+import { noteLateResult } from "../stray-writes";
+import { endCall, startCall } from "./calls";
+import { complete, saveCheckpoint } from "./checkpoint";
+import { admission, endEffect, passGate, reconcile } from "./effects";
+import { requireWithinLimits } from "./sizes";
+import { spawn } from "./spawn";
+import { blockFromWorker, failStep, stop } from "./stops";
+import { elapse, pendingAnswer, wait } from "./waits";
+
+export interface Sender {
+  workerId: string;
+  /** The version and build that it runs of the run's agent. */
+  code: string | undefined;
+}
+
+/** Commits one run's items in order. After a refusal the run is no longer the sender's, so the rest are revoked. */
+export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): RunAnswer {
+  const { run } = draft;
+  const isOwner = (): boolean => run.workerId === sender.workerId && run.epoch === batch.epoch;
+
+  const answers = batch.items.map((item, index): Answer => {
+    const seq = batch.firstSeq + index;
+    const revoked: Answer = { type: "revoked", reason: revokeReasonFor(run, batch.epoch) };
+    try {
+      if (run.epoch === batch.epoch && seq <= run.seq) return repeatAnswer(draft, item, isOwner()) ?? revoked;
+      if (!isOwner()) {
+        if (item.type === "effect_ended") noteLateResult(draft, batch.epoch, item);
+        return revoked;
+      }
+      if (seq !== run.seq + 1) throw new Refusal(`The worker sent item ${seq} after item ${run.seq}.`);
+      requireWithinLimits(item);
+      const answer = applyItem(draft, sender, item);
+      Object.assign(run, { seq, saveError: null });
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (!isOwner()) return revoked;
+      revoke(draft, "lost", "The server refused a write of its worker's while it was in flight.", "blocked");
+      block(draft, { code: "write_refused", message: error.message });
+      return { type: "refused", message: error.message };
+    }
+  });
+  return { runId: run.id, epoch: batch.epoch, answers, pause: isOwner() && draft.openPause !== null };
+}
+
+function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
+  switch (item.type) {
+    case "checkpoint":
+      return saveCheckpoint(draft, item);
+    case "done":
+      return complete(draft, item);
+    case "call_started":
+      return startCall(draft, item);
+    case "call_ended":
+      return endCall(draft, item);
+    case "effect_intent":
+      return passGate(draft, item);
+    case "effect_ended":
+      return endEffect(draft, item);
+    case "reconciled":
+      return reconcile(draft, item);
+    case "wait":
+      return wait(draft, item);
+    case "wait_elapsed":
+      return elapse(draft, item);
+    case "spawn":
+      return spawn(draft, item);
+    case "progress":
+      draft.run.progress = item.progress;
+      return { type: "ok" };
+    case "lease":
+      storeLease(draft, item);
+      return { type: "ok" };
+    case "step_failed":
+      return failStep(draft, item);
+    case "stopped":
+      return stop(draft, item);
+    case "blocked":
+      return blockFromWorker(draft, item, sender.code);
+  }
+}
+
+/** The answer to an item that is already committed, read back from what it left. An admission lasts only while the sender owns the run. */
+function repeatAnswer(draft: RunDraft, item: Item, isOwner: boolean): Answer | undefined {
+  if (item.type === "call_started" || !("key" in item || "operationId" in item)) return { type: "ok" };
+  const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);
+  const recorded = operation && journalledAnswer(draft, operation);
+  if (recorded) return recorded;
+  if (item.type === "effect_intent" && operation?.status === "held") return { type: "held" };
+  if (!isOwner) return undefined;
+  if (item.type === "effect_intent") return operation?.status === "in_flight" ? admission(operation) : { type: "held" };
+  return operation?.status === "waiting" ? pendingAnswer(draft, operation) : { type: "ok" };
+}

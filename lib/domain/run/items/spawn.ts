@@ -1,0 +1,32 @@
+import { type Answer, encode } from "@/sdk/src/protocol";
+import { createRun } from "../create";
+import type { RunDraft } from "../draft";
+import { childIdOf } from "../ids";
+import { journal, journalledAnswer, operationFor, recordEnd } from "../journal";
+import { Refusal } from "../refusal";
+import { proveProgress } from "../resume";
+import type { ItemOf } from "./types";
+
+/** Each run's row lists its ancestors, so an agent that spawns itself without end must be stopped somewhere. */
+const MAX_DEPTH = 64;
+
+export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">): Answer {
+  const { run, now } = draft;
+  const operation = operationFor(draft, key, "spawn");
+  const recorded = journalledAnswer(draft, operation);
+  if (recorded) return recorded;
+  if (run.ancestorIds.length >= MAX_DEPTH) throw new Refusal(`Runs may nest ${MAX_DEPTH} deep, and "${key}" would go deeper.`);
+
+  const childId = childIdOf(run, key);
+  if (!draft.childStatuses.has(childId)) {
+    const { labels, isDrill, startedBy } = run;
+    draft.changes.children.push(createRun(draft.world, { id: childId, agent, input, labels, isDrill, startedBy, parent: run }));
+    draft.childStatuses.set(childId, { status: "queued", failure: null, result: undefined });
+  }
+  run.hasChildren = true;
+  run.journalEffects += 1;
+  const answer = journal(draft, operation, { value: encode(childId) }, { childId, label: agent, startedAt: now, durationMs: 0 });
+  recordEnd(draft, operation);
+  proveProgress(draft);
+  return answer;
+}

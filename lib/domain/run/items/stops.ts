@@ -1,0 +1,73 @@
+import type { Answer } from "@/sdk/src/protocol";
+import { block } from "../blockers";
+import { runClockMs } from "../clock";
+import type { RunDraft } from "../draft";
+import { finish } from "../finish";
+import { drop, findOperation, isGated } from "../journal";
+import { disown } from "../ownership";
+import { beginPause, timePhases } from "../pause";
+import { failResume } from "../resume";
+import { forget, markUnknown, settlesByItself } from "../unknown-effects";
+import { requireDrained } from "./checkpoint";
+import type { ItemOf } from "./types";
+
+export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
+  const { run, now } = draft;
+  requireDrained(draft);
+  if (item.cause === "handover" && !draft.openPause) {
+    beginPause(draft, { cause: "handover", holdId: null, requestedAt: Math.round(now - item.sinceSignalMs) });
+  }
+  const pause = draft.openPause;
+  if (pause) {
+    timePhases(draft, pause, item);
+    draft.changePause(pause, { abortedCalls: item.abortedCalls, abortedCallMs: Math.round(item.abortedCallMs) });
+  }
+  disown(draft, item.cause);
+  if (item.cause === "park" && !pause) {
+    const dueTimes = draft.operationsThatAre("waiting").flatMap(({ dueClockMs }) => dueClockMs ?? []);
+    run.parked = draft.operationsThatAre("waiting").length > 0;
+    run.wakeAt = dueTimes.length > 0 ? now + Math.min(...dueTimes) - runClockMs(run, now) : null;
+    // News may have come while the worker was letting go.
+    draft.changes.nudges.add(run.id);
+  }
+  return { type: "ok" };
+}
+
+export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
+  const { run, now } = draft;
+  requireDrained(draft);
+  for (const key of escapedKeys) forgetEscapedFailure(draft, key, error.message);
+  drop(draft, draft.operationsThatAre("waiting"));
+  Object.assign(run, { failures: run.failures + 1, error });
+  draft.record("step.failed", { step: run.step, failures: run.failures, error, retryInMs: retryInMs ?? null });
+
+  const needsPerson = draft.operationsThatAre("unknown").some((effect) => !settlesByItself(effect, now));
+  if (retryInMs !== undefined || needsPerson) {
+    disown(draft, needsPerson ? "blocked" : "retry");
+    if (!draft.openPause) Object.assign(run, { parked: true, wakeAt: now + Math.round(retryInMs ?? 0) });
+    return { type: "ok" };
+  }
+  failResume(draft, "step_failed", error.message);
+  disown(draft, null);
+  finish(draft, "failed");
+  draft.record("run.failed", { error });
+  return { type: "ok" };
+}
+
+function forgetEscapedFailure(draft: RunDraft, key: string, message: string): void {
+  const operation = findOperation(draft, key);
+  if (operation?.status !== "failed" || operation.settledOrder === null) return;
+  if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
+    markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${message}`);
+  } else {
+    forget(draft, operation);
+  }
+}
+
+export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string | undefined): Answer {
+  requireDrained(draft);
+  failResume(draft, code, message);
+  disown(draft, "blocked");
+  block(draft, { code, message, ...(reportedBy && { reportedBy }) });
+  return { type: "ok" };
+}

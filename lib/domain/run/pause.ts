@@ -1,0 +1,75 @@
+import type { StopTiming } from "@/sdk/src/protocol";
+import type { PauseRecord } from "../records";
+import { stopClock } from "./clock";
+import type { RunDraft } from "./draft";
+import { derivedId } from "./ids";
+import { interruptResume } from "./resume";
+
+export function beginPause(draft: RunDraft, origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt">): PauseRecord {
+  const { run, settings } = draft;
+  interruptResume(draft);
+  const pause: PauseRecord = {
+    ...origin,
+    id: derivedId("pause", run.pauseId ?? run.id),
+    runId: run.id,
+    agent: run.agent,
+    requestedAt: Math.max(origin.requestedAt, run.createdAt, draft.pause?.releasedAt ?? 0),
+    budget: settings.budget,
+    overrun: settings.overrun,
+    idle: run.workerId === null,
+    workerId: run.workerId,
+    version: run.version,
+    waitingOn: null,
+    signalledAt: null,
+    drainedAt: null,
+    stoppedAt: null,
+    overdueAt: null,
+    outcome: null,
+    drainedEffects: 0,
+    abortedCalls: 0,
+    abortedCallMs: 0,
+    workLostMs: 0,
+    releasedAt: null,
+    resumeWorkerId: null,
+    resumeStartedAt: null,
+    resumeEndedAt: null,
+    resumeOutcome: null,
+    resumeFailure: null,
+  };
+  draft.pause = pause;
+  run.pauseId = pause.id;
+  stopClock(run, pause.requestedAt);
+  draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
+  draft.record("pause.requested", { pauseId: pause.id, cause: pause.cause, budget: pause.budget, idle: pause.idle }, pause);
+  return pause;
+}
+
+/** Places the worker's durations on the database's clock. The first report of each phase stands. */
+export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs, drainMs }: StopTiming): void {
+  const heardAt = Math.round(draft.now - sinceSignalMs);
+  const signalledAt = pause.signalledAt ?? Math.max(pause.requestedAt, heardAt);
+  if (pause.signalledAt === null) {
+    draft.changePause(pause, { signalledAt });
+    draft.record("pause.signalled", { pauseId: pause.id, signalMs: signalledAt - pause.requestedAt }, pause);
+  }
+  if (drainMs === undefined || pause.drainedAt !== null) return;
+  const quietAt = Math.min(signalledAt, heardAt) + Math.round(drainMs);
+  const drainedAt = Math.max(signalledAt, Math.min(quietAt, draft.now));
+  draft.changePause(pause, { drainedAt });
+  draft.record("pause.drained", { pauseId: pause.id, drainMs: drainedAt - signalledAt }, pause);
+}
+
+export function stopPause(draft: RunDraft, pause: PauseRecord): void {
+  const { now } = draft;
+  const outcome = pause.outcome ?? "clean";
+  // Waiting for descendants is their drain, not this run's checkpoint.
+  const drainedAt = pause.waitingOn === "descendants" && pause.signalledAt !== null ? now : pause.drainedAt;
+  draft.changePause(pause, { stoppedAt: now, drainedAt, waitingOn: null, outcome });
+  draft.record("pause.stopped", { pauseId: pause.id, outcome, totalMs: now - pause.requestedAt }, pause);
+}
+
+export function releasePause(draft: RunDraft, pause: PauseRecord): void {
+  draft.changePause(pause, { releasedAt: draft.now });
+  draft.run.awaitingProof = true;
+  draft.record("pause.released", { pauseId: pause.id }, pause);
+}

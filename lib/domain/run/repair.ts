@@ -1,0 +1,41 @@
+import type { ActorRef } from "@/sdk/src/protocol";
+import type { CheckpointRecord } from "../records";
+import { hasCode, unblock } from "./blockers";
+import type { RunDraft } from "./draft";
+import { setJournalAside } from "./journal";
+import { changeLease } from "./leases";
+
+/** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
+export const ADVANCE_LIMIT_MS = 60_000;
+
+/** Clears all that another try may get past. What cannot be wished away blocks the run again when it settles. */
+export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): void {
+  const { run } = draft;
+  draft.record("run.retried", { reason }, { actor });
+  Object.assign(run, { status: "queued", finishedAt: null, failures: 0, error: null });
+  unblock(draft, ({ code }) => code !== "effect_unknown" && code !== "version_unsupported");
+  for (const lease of draft.leases) if (lease.status === "lost") changeLease(draft, lease, { status: "suspended" });
+  for (const effect of draft.operationsThatAre("unknown")) draft.changeOperation(effect, { reconcileAt: null });
+}
+
+export function advance(draft: RunDraft, actor: ActorRef): void {
+  draft.run.advanceUntil = draft.now + ADVANCE_LIMIT_MS;
+  draft.record("run.advanced", {}, { actor, holdId: draft.run.holdIds[0] ?? null });
+}
+
+/** The input stands as checkpoint 0. */
+export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes"> & { version: number | null };
+
+export function rewind(draft: RunDraft, target: RewindTarget, order: { repeatedEffects: number; reason: string | null; actor: ActorRef }): void {
+  const { repeatedEffects, reason, actor } = order;
+  draft.record("run.rewound", { checkpoint: target.number, step: target.step, repeatedEffects, reason }, { actor });
+  setJournalAside(draft, target.step);
+  Object.assign(draft.run, {
+    status: "queued",
+    finishedAt: null,
+    checkpointNumber: target.number,
+    version: target.version,
+    stateBytes: target.sizeBytes,
+  });
+  unblock(draft, hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"));
+}

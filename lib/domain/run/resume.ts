@@ -1,0 +1,38 @@
+import type { ResumeOutcome } from "@/sdk/src/protocol";
+import type { EventData } from "../events";
+import type { RunDraft } from "./draft";
+
+/** A pause keeps the outcome of its first attempt to resume. Later attempts are in the event log. */
+function conclude(draft: RunDraft, resumeOutcome: ResumeOutcome, resumeFailure: string | null = null): void {
+  const { pause } = draft;
+  draft.run.resumeDeadline = null;
+  if (pause?.resumeOutcome === null) draft.changePause(pause, { resumeOutcome, resumeFailure, resumeEndedAt: draft.now });
+}
+
+export function startResume(draft: RunDraft): void {
+  const { run, pause, now } = draft;
+  if (!run.awaitingProof || !pause) return;
+  run.resumeDeadline = now + draft.settings.resumeTimeoutMs;
+  if (pause.resumeOutcome === null) draft.changePause(pause, { resumeStartedAt: now, resumeWorkerId: run.workerId });
+}
+
+export function proveProgress(draft: RunDraft): void {
+  const { run, pause } = draft;
+  if (!run.awaitingProof || !pause) return;
+  run.awaitingProof = false;
+  conclude(draft, "succeeded");
+  draft.record("resume.succeeded", { pauseId: pause.id }, pause);
+}
+
+export function failResume(draft: RunDraft, cause: EventData["resume.failed"]["cause"], message: string): void {
+  const { run, pause } = draft;
+  if (!run.awaitingProof || !pause) return;
+  conclude(draft, "failed", message);
+  draft.record("resume.failed", { pauseId: pause.id, cause, message, version: run.version }, pause);
+}
+
+export function interruptResume(draft: RunDraft): void {
+  if (!draft.run.awaitingProof) return;
+  draft.run.awaitingProof = false;
+  conclude(draft, "interrupted");
+}

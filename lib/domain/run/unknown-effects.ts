@@ -1,0 +1,40 @@
+import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/protocol";
+import type { EventData } from "../events";
+import type { OperationRecord } from "../records";
+import type { RunDraft } from "./draft";
+import { about, journal } from "./journal";
+
+export function markUnknown(draft: RunDraft, operation: OperationRecord, cause: string): void {
+  draft.changeOperation(operation, { status: "unknown", settledOrder: null, note: cause });
+  draft.record("effect.unknown", { ...about(operation), cause });
+}
+
+/** Whether a replay can deal with it: by doing it again under the same key, or by asking `reconcile`. */
+export function settlesByItself(operation: OperationRecord, now: number): boolean {
+  return operation.idempotent || (operation.reconcilable && (operation.reconcileAt ?? now) <= now);
+}
+
+/** Takes a failure out of the journal, so that the step does that operation again. */
+export function forget(draft: RunDraft, operation: OperationRecord, change: Partial<OperationRecord> = {}): void {
+  draft.changeOperation(operation, { status: "failed", settledOrder: null, reconcileAt: null, ...change });
+  if (operation.attempts > 0) draft.run.journalEffects = Math.max(0, draft.run.journalEffects - 1);
+}
+
+type Verdict = { happened: true; result: Encoded } | { happened: false };
+type Witness = { by: EventData["effect.resolved"]["by"]; name: string; actor?: ActorRef };
+
+export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, witness: Witness): Answer {
+  const { happened } = verdict;
+  const note = `${witness.name}: it ${happened ? "happened" : "did not happen"}.`;
+  draft.record("effect.resolved", { ...about(operation), happened, by: witness.by }, witness);
+  if (verdict.happened) return journal(draft, operation, { value: verdict.result }, { note });
+  forget(draft, operation, { note, notPerformed: true });
+  return { type: "ok" };
+}
+
+export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
+  const error = encode({ name: "EffectRejectedError", message: `An operator rejected this effect: ${reason}`, reason });
+  journal(draft, operation, { error }, { status: "rejected", note: `Rejected by ${actor.name}: ${reason}` });
+  draft.run.journalEffects += 1;
+  draft.record("effect.rejected", { ...about(operation), reason }, { actor });
+}

@@ -1,0 +1,76 @@
+import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import { deadlineOf } from "../budget";
+import type { PauseRecord, RunRecord } from "../records";
+import { holdsCovering } from "../scope";
+import type { World } from "../world";
+import { toPause } from "./pause";
+import { iso } from "./time";
+
+/** How long a run may wait for a worker before it shows as overdue. */
+export const QUEUE_PATIENCE_MS = 30_000;
+
+/** Statuses that a hold ends at the moment it commits, even before it has reached the run's row. */
+export const interruptibleStatuses = ["queued", "running", "resuming"] as const satisfies RunStatus[];
+
+const drainCauses: Record<DrainWait, string> = {
+  effects: "An effect is still in flight.",
+  calls: "A call is still within its grace period.",
+  untracked_code: "The step is running code outside ctx.call and ctx.effect, which a pause cannot interrupt.",
+  clean_up: "The step is running its clean-up.",
+  checkpoint: "Its checkpoint is not stored yet.",
+  descendants: "Its children have not all stopped.",
+};
+
+function overduePauseCause(run: RunRecord, pause: PauseRecord): string {
+  if (run.saveError !== null) return `Its worker's write could not be stored: ${run.saveError}`;
+  if (pause.waitingOn === null) return "Its worker has not acknowledged the pause.";
+  const effect = run.inFlight.find(({ kind }) => kind === "effect");
+  return effect ? `The effect "${effect.label ?? effect.key}" is still in flight.` : drainCauses[pause.waitingOn];
+}
+
+function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunSummary["overdue"] {
+  if (pause?.stoppedAt === null && now > deadlineOf(pause)) return { cause: overduePauseCause(run, pause) };
+  if (run.readyAt !== null && now > run.readyAt + QUEUE_PATIENCE_MS) {
+    return { cause: `No connected worker of "${run.agent}" has had room for it.` };
+  }
+  return null;
+}
+
+export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: World): RunSummary {
+  const { now } = world;
+  const holdIds = run.finishedAt === null ? holdsCovering(world.holds, run).map(({ id }) => id) : [];
+  const isNewlyHeld = holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
+  const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
+  return {
+    id: run.id,
+    agent: run.agent,
+    status: isNewlyHeld ? "pausing" : run.status,
+    blockers: run.blockers.map(({ code, message }) => ({ code, message })),
+    labels: run.labels,
+    parentId: run.parentId,
+    isDrill: run.isDrill,
+    step: run.step,
+    version: run.version,
+    epoch: run.epoch,
+    workerId: run.workerId,
+    progress: run.progress,
+    inFlight: run.inFlight.map((operation) => ({ ...operation, startedAt: iso(operation.startedAt) })),
+    waitingFor: run.waitingFor,
+    heldEffects: run.heldEffects,
+    workAtRiskMs,
+    coarse: workAtRiskMs !== null && workAtRiskMs > world.settingsOf(run.agent).gapWarnMs,
+    overdue: overdueOf(run, pause, now),
+    saveError: run.saveError,
+    holdIds,
+    advancing: run.advanceUntil !== null,
+    // Its latest pause is over, and would pass for the one that is only now beginning.
+    pause: pause && !isNewlyHeld ? toPause(pause, now) : null,
+    failures: run.failures,
+    error: run.error,
+    leaks: run.leaks,
+    startedBy: run.startedBy,
+    createdAt: iso(run.createdAt),
+    lastCheckpointAt: iso(run.lastCheckpointAt),
+    finishedAt: iso(run.finishedAt),
+  };
+}
