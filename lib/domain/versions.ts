@@ -2,7 +2,9 @@ import type { RunRecord, WorkerAgent } from "./records";
 
 /** Older versions that the agent can take over: any that it migrates, but mid-step only those that it replays. */
 export function olderVersionsLoaded(agent: WorkerAgent, journalHasEffects: boolean): number[] {
-  return journalHasEffects ? agent.migratesFrom.filter((version) => agent.replays.includes(version)) : agent.migratesFrom;
+  return journalHasEffects
+    ? agent.migratesFrom.filter((version) => agent.replays.includes(version))
+    : agent.migratesFrom;
 }
 
 export function canLoad(agent: WorkerAgent, run: Pick<RunRecord, "agent" | "version" | "journalEffects">): boolean {

@@ -1,4 +1,4 @@
-import type { RunRecord } from "../records";
+import type { RunRecord } from "@/lib/domain/records";
 
 type Clock = Pick<RunRecord, "createdAt" | "clockStoppedAt" | "clockLostMs">;
 

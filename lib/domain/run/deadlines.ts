@@ -1,4 +1,4 @@
-import { deadlineOf, drainDeadlineOf } from "../budget";
+import { deadlineOf, drainDeadlineOf } from "@/lib/domain/budget";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
@@ -35,7 +35,13 @@ export function nextDeadline(draft: RunDraft): number | null {
   const { run, now } = draft;
   if (run.finishedAt !== null) return null;
   const reconcileTimes = draft.operationsThatAre("unknown").map(({ reconcileAt }) => reconcileAt);
-  const deadlines = [overdueDeadlineOf(draft), abortDeadlineOf(draft), run.resumeDeadline, run.advanceUntil, ...reconcileTimes];
+  const deadlines = [
+    overdueDeadlineOf(draft),
+    abortDeadlineOf(draft),
+    run.resumeDeadline,
+    run.advanceUntil,
+    ...reconcileTimes,
+  ];
   const coming = deadlines.filter((deadline): deadline is number => deadline !== null && deadline > now);
   return coming.length > 0 ? Math.min(...coming) : null;
 }

@@ -1,9 +1,16 @@
 import type { ActorRef, AgentSettings, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
-import type { EventData, EventType, NewEvent } from "../events";
+import type { EventData, EventType, NewEvent } from "@/lib/domain/events";
 import type {
-  CheckpointRecord, HoldMemberRecord, LeaseRecord, MessageRecord, OperationRecord, PauseRecord, RunRecord, StrayWriteRecord,
-} from "../records";
-import type { World } from "../world";
+  CheckpointRecord,
+  HoldMemberRecord,
+  LeaseRecord,
+  MessageRecord,
+  OperationRecord,
+  PauseRecord,
+  RunRecord,
+  StrayWriteRecord,
+} from "@/lib/domain/records";
+import type { World } from "@/lib/domain/world";
 
 /** What the rules have changed, for the service to write in one go. */
 export class RunChanges {
@@ -34,7 +41,10 @@ export class RunDraft {
   readonly activeDescendantIds = new Set<string>();
   /** These four are loaded only as far as the caller needs them. */
   readonly inbox: MessageRecord[] = [];
-  readonly childStatuses = new Map<string, { status: RunStatus; failure: string | null; result: Encoded | undefined }>();
+  readonly childStatuses = new Map<
+    string,
+    { status: RunStatus; failure: string | null; result: Encoded | undefined }
+  >();
   readonly storedPayloads = new Map<string, Encoded>();
   readonly strayWriteIds = new Set<string>();
 
@@ -83,7 +93,11 @@ export class RunDraft {
     return this.changes.payloads.get(name) ?? this.storedPayloads.get(name);
   }
 
-  record<Type extends EventType>(type: Type, data: EventData[Type], context: { actor?: ActorRef; holdId?: string | null } = {}): void {
+  record<Type extends EventType>(
+    type: Type,
+    data: EventData[Type],
+    context: { actor?: ActorRef; holdId?: string | null } = {},
+  ): void {
     const { actor = null, holdId = null } = context;
     this.changes.events.push({ type, data, at: this.now, runId: this.run.id, holdId, actor } as NewEvent);
   }

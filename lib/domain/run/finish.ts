@@ -25,5 +25,9 @@ export function kill(draft: RunDraft, order: { reason: string; actor: ActorRef; 
   const workLostMs = revoke(draft, "killed", "The run was killed while it was in flight.");
   const unknownEffects = draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
   finish(draft, "killed");
-  draft.record("run.killed", { reason, duringPause, workLostMs, unknownEffects, withRunId }, { actor, holdId: draft.run.holdIds[0] ?? null });
+  draft.record(
+    "run.killed",
+    { reason, duringPause, workLostMs, unknownEffects, withRunId },
+    { actor, holdId: draft.run.holdIds[0] ?? null },
+  );
 }

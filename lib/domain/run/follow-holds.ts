@@ -1,4 +1,4 @@
-import { holdsCovering } from "../scope";
+import { holdsCovering } from "@/lib/domain/scope";
 import type { RunDraft } from "./draft";
 import { beginPause } from "./pause";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { RunRecord } from "../records";
+import type { RunRecord } from "@/lib/domain/records";
 
 /** A version 8 UUID that depends on nothing but its parts. */
 export function derivedId(...parts: (string | number | boolean)[]): string {

@@ -1,7 +1,7 @@
 import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";
-import type { EventData } from "../events";
-import { payloadNames } from "../payload-names";
-import type { OperationRecord } from "../records";
+import type { EventData } from "@/lib/domain/events";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { OperationRecord } from "@/lib/domain/records";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
 import { Refusal } from "./refusal";
@@ -67,7 +67,12 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
 }
 
 /** Gives the operation its outcome and the next place in the journal. */
-export function journal(draft: RunDraft, operation: OperationRecord, outcome: Outcome, change: Partial<OperationRecord> = {}): Answer {
+export function journal(
+  draft: RunDraft,
+  operation: OperationRecord,
+  outcome: Outcome,
+  change: Partial<OperationRecord> = {},
+): Answer {
   const { run, now } = draft;
   const encoded = "value" in outcome ? outcome.value : outcome.error;
   draft.changes.payloads.set(payloadNames.outcome(operation.id), encoded);

@@ -1,6 +1,6 @@
 import type { Item, LeaseTask, Note } from "@/sdk/src/protocol";
-import { payloadNames } from "../payload-names";
-import type { LeaseRecord } from "../records";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { LeaseRecord } from "@/lib/domain/records";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 
@@ -72,7 +72,13 @@ export function issueLeaseTask(draft: RunDraft, lease: LeaseRecord, workerId: st
   }
   const patienceMs = action === "renew" ? Math.min(TASK_TIMEOUT_MS, Math.round(lease.ttlMs / 4)) : TASK_TIMEOUT_MS;
   changeLease(draft, lease, { task: { id, action, until: now + patienceMs } });
-  const task: LeaseTask = { runId: run.id, agent: run.agent, taskId: id, action, lease: { id: lease.id, name: lease.name, args, value, status: "held" } };
+  const task: LeaseTask = {
+    runId: run.id,
+    agent: run.agent,
+    taskId: id,
+    action,
+    lease: { id: lease.id, name: lease.name, args, value, status: "held" },
+  };
   draft.changes.signals.push({ workerId, message: { type: "lease_task", task } });
 }
 

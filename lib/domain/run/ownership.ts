@@ -1,6 +1,6 @@
 import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
-import type { EventData } from "../events";
-import type { RunRecord, WorkerRecord } from "../records";
+import type { EventData } from "@/lib/domain/events";
+import type { RunRecord, WorkerRecord } from "@/lib/domain/records";
 import { startClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { drop, effectsInFlight } from "./journal";
@@ -13,11 +13,21 @@ export function assign(draft: RunDraft, worker: Pick<WorkerRecord, "id" | "name"
   Object.assign(run, { workerId: worker.id, epoch: run.epoch + 1, seq: 0, parked: false, wakeAt: null });
   startClock(run, draft.now);
   startResume(draft);
-  draft.record("run.assigned", { workerId: worker.id, workerName: worker.name, build: worker.build, version, epoch: run.epoch });
+  draft.record("run.assigned", {
+    workerId: worker.id,
+    workerName: worker.name,
+    build: worker.build,
+    version,
+    epoch: run.epoch,
+  });
 }
 
 /** Ends the worker's ownership, and gives the working time that was unsaved. No effect may be in flight. */
-export function disown(draft: RunDraft, cause: EventData["run.unassigned"]["cause"] | null, outcome: PauseOutcome = "clean"): number {
+export function disown(
+  draft: RunDraft,
+  cause: EventData["run.unassigned"]["cause"] | null,
+  outcome: PauseOutcome = "clean",
+): number {
   const { run, openPause } = draft;
   if (run.workerId === null) return 0;
   const workLostMs = closeGap(draft);
@@ -40,13 +50,26 @@ export function revoke(draft: RunDraft, reason: RevokeReason, cause: string, out
 }
 
 export function abortEffects(draft: RunDraft, actor?: ActorRef): void {
-  draft.record("effects.aborted", { count: effectsInFlight(draft).length }, { ...(actor && { actor }), holdId: draft.pause?.holdId ?? null });
+  draft.record(
+    "effects.aborted",
+    { count: effectsInFlight(draft).length },
+    { ...(actor && { actor }), holdId: draft.pause?.holdId ?? null },
+  );
   draft.run.abortedEpoch = draft.run.epoch;
-  revoke(draft, "aborted", actor ? `${actor.name} aborted it while it was in flight.` : "It was aborted at the end of the drain's share of the budget.");
+  revoke(
+    draft,
+    "aborted",
+    actor
+      ? `${actor.name} aborted it while it was in flight.`
+      : "It was aborted at the end of the drain's share of the budget.",
+  );
 }
 
 /** Why a worker that still holds this epoch must drop it. */
-export function revokeReasonFor(run: Pick<RunRecord, "status" | "abortedEpoch"> | undefined, epoch: number): RevokeReason {
+export function revokeReasonFor(
+  run: Pick<RunRecord, "status" | "abortedEpoch"> | undefined,
+  epoch: number,
+): RevokeReason {
   if (run?.status === "killed") return "killed";
   return run?.abortedEpoch === epoch ? "aborted" : "lost";
 }

@@ -1,11 +1,14 @@
 import type { StopTiming } from "@/sdk/src/protocol";
-import type { PauseRecord } from "../records";
+import type { PauseRecord } from "@/lib/domain/records";
 import { stopClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 import { interruptResume } from "./resume";
 
-export function beginPause(draft: RunDraft, origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt">): PauseRecord {
+export function beginPause(
+  draft: RunDraft,
+  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt">,
+): PauseRecord {
   const { run, settings } = draft;
   interruptResume(draft);
   const pause: PauseRecord = {
@@ -40,7 +43,11 @@ export function beginPause(draft: RunDraft, origin: Pick<PauseRecord, "cause" | 
   run.pauseId = pause.id;
   stopClock(run, pause.requestedAt);
   draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
-  draft.record("pause.requested", { pauseId: pause.id, cause: pause.cause, budget: pause.budget, idle: pause.idle }, pause);
+  draft.record(
+    "pause.requested",
+    { pauseId: pause.id, cause: pause.cause, budget: pause.budget, idle: pause.idle },
+    pause,
+  );
   return pause;
 }
 

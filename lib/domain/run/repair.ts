@@ -1,5 +1,5 @@
 import type { ActorRef } from "@/sdk/src/protocol";
-import type { CheckpointRecord } from "../records";
+import type { CheckpointRecord } from "@/lib/domain/records";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { setJournalAside } from "./journal";
@@ -26,7 +26,11 @@ export function advance(draft: RunDraft, actor: ActorRef): void {
 /** The input stands as checkpoint 0. */
 export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes"> & { version: number | null };
 
-export function rewind(draft: RunDraft, target: RewindTarget, order: { repeatedEffects: number; reason: string | null; actor: ActorRef }): void {
+export function rewind(
+  draft: RunDraft,
+  target: RewindTarget,
+  order: { repeatedEffects: number; reason: string | null; actor: ActorRef },
+): void {
   const { repeatedEffects, reason, actor } = order;
   draft.record("run.rewound", { checkpoint: target.number, step: target.step, repeatedEffects, reason }, { actor });
   setJournalAside(draft, target.step);
@@ -37,5 +41,8 @@ export function rewind(draft: RunDraft, target: RewindTarget, order: { repeatedE
     version: target.version,
     stateBytes: target.sizeBytes,
   });
-  unblock(draft, hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"));
+  unblock(
+    draft,
+    hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"),
+  );
 }

@@ -1,12 +1,13 @@
 import type { ResumeOutcome } from "@/sdk/src/protocol";
-import type { EventData } from "../events";
+import type { EventData } from "@/lib/domain/events";
 import type { RunDraft } from "./draft";
 
 /** A pause keeps the outcome of its first attempt to resume. Later attempts are in the event log. */
 function conclude(draft: RunDraft, resumeOutcome: ResumeOutcome, resumeFailure: string | null = null): void {
   const { pause } = draft;
   draft.run.resumeDeadline = null;
-  if (pause?.resumeOutcome === null) draft.changePause(pause, { resumeOutcome, resumeFailure, resumeEndedAt: draft.now });
+  if (pause?.resumeOutcome === null)
+    draft.changePause(pause, { resumeOutcome, resumeFailure, resumeEndedAt: draft.now });
 }
 
 export function startResume(draft: RunDraft): void {

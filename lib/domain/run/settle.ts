@@ -1,4 +1,4 @@
-import type { RunRecord } from "../records";
+import type { RunRecord } from "@/lib/domain/records";
 import { deriveBlockers } from "./blockers";
 import { stopClock } from "./clock";
 import { enforceDeadlines, nextDeadline } from "./deadlines";

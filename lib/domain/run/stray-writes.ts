@@ -1,6 +1,6 @@
 import type { Item, Note } from "@/sdk/src/protocol";
-import { payloadNames } from "../payload-names";
-import type { StrayWriteRecord } from "../records";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { StrayWriteRecord } from "@/lib/domain/records";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 import { nameOf } from "./journal";
@@ -8,11 +8,20 @@ import { resolve } from "./unknown-effects";
 
 type UntrackedWrite = Extract<Note, { type: "untracked_write" }>;
 
-function recordStrayWrite(draft: RunDraft, write: Pick<StrayWriteRecord, "id" | "kind" | "leaked" | "operationId" | "description">): void {
+function recordStrayWrite(
+  draft: RunDraft,
+  write: Pick<StrayWriteRecord, "id" | "kind" | "leaked" | "operationId" | "description">,
+): void {
   const { run } = draft;
   const { id, ...shown } = write;
   draft.strayWriteIds.add(id);
-  draft.changes.strayWrites.push({ ...write, runId: run.id, agent: run.agent, pauseId: run.pauseId, reportedAt: draft.now });
+  draft.changes.strayWrites.push({
+    ...write,
+    runId: run.id,
+    agent: run.agent,
+    pauseId: run.pauseId,
+    reportedAt: draft.now,
+  });
   if (write.leaked) run.leaks += 1;
   draft.record("write.strayed", shown, { holdId: draft.pause?.releasedAt === null ? draft.pause.holdId : null });
 }
@@ -25,7 +34,13 @@ export function noteUntrackedWrite(draft: RunDraft, note: UntrackedWrite): void 
   const id = untrackedWriteId(note);
   if (draft.strayWriteIds.has(id)) return;
   const leaked = note.afterStop || draft.run.status === "killed";
-  recordStrayWrite(draft, { id, kind: "untracked_request", leaked, operationId: null, description: `${note.method} ${note.host}` });
+  recordStrayWrite(draft, {
+    id,
+    kind: "untracked_request",
+    leaked,
+    operationId: null,
+    description: `${note.method} ${note.host}`,
+  });
 }
 
 /** An effect's end, reported under an epoch that no longer owns the run. */
@@ -35,7 +50,10 @@ export function noteLateResult(draft: RunDraft, epoch: number, item: Extract<Ite
   const { outcome } = item;
   const leaked = "value" in outcome;
   const id = derivedId("late", effect.id, epoch);
-  draft.changeOperation(effect, { openEpochs: effect.openEpochs.filter((open) => open !== epoch), leaked: effect.leaked || leaked });
+  draft.changeOperation(effect, {
+    openEpochs: effect.openEpochs.filter((open) => open !== epoch),
+    leaked: effect.leaked || leaked,
+  });
   draft.changes.payloads.set(payloadNames.lateOutcome(id), "value" in outcome ? outcome.value : outcome.error);
   recordStrayWrite(draft, { id, kind: "late_result", leaked, operationId: effect.id, description: nameOf(effect) });
 
@@ -43,10 +61,12 @@ export function noteLateResult(draft: RunDraft, epoch: number, item: Extract<Ite
   const { run } = draft;
   const isOfThisStep = effect.step === run.step && effect.generation === run.generation;
   // Someone said that it did not happen, and it has not been done again yet: there is still time to prevent that.
-  const awaitsRepeat = isOfThisStep && effect.settledOrder === null && effect.status !== "in_flight" && effect.status !== "unknown";
+  const awaitsRepeat =
+    isOfThisStep && effect.settledOrder === null && effect.status !== "in_flight" && effect.status !== "unknown";
   if ("value" in outcome) {
     if (awaitsRepeat) run.journalEffects += 1;
-    if (awaitsRepeat || effect.status === "unknown") resolve(draft, effect, { happened: true, result: outcome.value }, witness);
+    if (awaitsRepeat || effect.status === "unknown")
+      resolve(draft, effect, { happened: true, result: outcome.value }, witness);
   } else if (item.notPerformed && effect.status === "unknown" && effect.attempts === 1) {
     // Any other error, an abort above all, is no proof that nothing happened.
     resolve(draft, effect, { happened: false }, witness);

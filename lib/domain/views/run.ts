@@ -1,8 +1,8 @@
 import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
-import { deadlineOf } from "../budget";
-import type { PauseRecord, RunRecord } from "../records";
-import { holdsCovering } from "../scope";
-import type { World } from "../world";
+import { deadlineOf } from "@/lib/domain/budget";
+import type { PauseRecord, RunRecord } from "@/lib/domain/records";
+import { holdsCovering } from "@/lib/domain/scope";
+import type { World } from "@/lib/domain/world";
 import { toPause } from "./pause";
 import { iso } from "./time";
 
@@ -39,7 +39,8 @@ function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunS
 export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: World): RunSummary {
   const { now } = world;
   const holdIds = run.finishedAt === null ? holdsCovering(world.holds, run).map(({ id }) => id) : [];
-  const isNewlyHeld = holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
+  const isNewlyHeld =
+    holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
   return {
     id: run.id,

@@ -1,11 +1,11 @@
 import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
-import { block } from "../blockers";
-import type { RunDraft } from "../draft";
-import { findOperation, journalledAnswer } from "../journal";
-import { storeLease } from "../leases";
-import { revoke, revokeReasonFor } from "../ownership";
-import { Refusal } from "../refusal";
-import { noteLateResult } from "../stray-writes";
+import { block } from "@/lib/domain/run/blockers";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { findOperation, journalledAnswer } from "@/lib/domain/run/journal";
+import { storeLease } from "@/lib/domain/run/leases";
+import { revoke, revokeReasonFor } from "@/lib/domain/run/ownership";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { noteLateResult } from "@/lib/domain/run/stray-writes";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
 import { admission, endEffect, passGate, reconcile } from "./effects";

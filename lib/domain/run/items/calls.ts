@@ -1,13 +1,19 @@
 import type { Answer } from "@/sdk/src/protocol";
-import type { RunDraft } from "../draft";
-import { journal, journalledAnswer, operationFor, recordEnd } from "../journal";
-import { proveProgress } from "../resume";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
+import { proveProgress } from "@/lib/domain/run/resume";
 import type { ItemOf } from "./types";
 
 export function startCall(draft: RunDraft, item: ItemOf<"call_started">): Answer {
   const call = operationFor(draft, item.key, "call");
   if (call.settledOrder !== null) return { type: "ok" };
-  draft.changeOperation(call, { status: "in_flight", label: item.label ?? null, startedAt: draft.now, endedAt: null, epoch: draft.run.epoch });
+  draft.changeOperation(call, {
+    status: "in_flight",
+    label: item.label ?? null,
+    startedAt: draft.now,
+    endedAt: null,
+    epoch: draft.run.epoch,
+  });
   proveProgress(draft);
   return { type: "ok" };
 }
@@ -17,7 +23,11 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
   const recorded = journalledAnswer(draft, call);
   if (recorded) return recorded;
   const durationMs = Math.round(item.durationMs);
-  const answer = journal(draft, call, item.outcome, { label: item.label ?? call.label, startedAt: draft.now - durationMs, durationMs });
+  const answer = journal(draft, call, item.outcome, {
+    label: item.label ?? call.label,
+    startedAt: draft.now - durationMs,
+    durationMs,
+  });
   recordEnd(draft, call, item.usage);
   proveProgress(draft);
   return answer;

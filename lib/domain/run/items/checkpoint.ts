@@ -1,12 +1,12 @@
 import type { Answer } from "@/sdk/src/protocol";
-import { payloadNames } from "../../payload-names";
-import type { RunDraft } from "../draft";
-import { finish } from "../finish";
-import { effectsInFlight, nameOf, setJournalAside, startJournal } from "../journal";
-import { disown } from "../ownership";
-import { Refusal } from "../refusal";
-import { proveProgress } from "../resume";
-import { closeGap } from "../work-at-risk";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { finish } from "@/lib/domain/run/finish";
+import { effectsInFlight, nameOf, setJournalAside, startJournal } from "@/lib/domain/run/journal";
+import { disown } from "@/lib/domain/run/ownership";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { proveProgress } from "@/lib/domain/run/resume";
+import { closeGap } from "@/lib/domain/run/work-at-risk";
 import type { ItemOf } from "./types";
 
 export function requireDrained(draft: RunDraft): void {
@@ -25,7 +25,8 @@ function requireEffectsSettled(draft: RunDraft): void {
 export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Answer {
   const { run, now } = draft;
   const { cause, version } = item;
-  if ((cause === "init") !== (run.version === null)) throw new Refusal("A run's first checkpoint, and no other, comes from init.");
+  if ((cause === "init") !== (run.version === null))
+    throw new Refusal("A run's first checkpoint, and no other, comes from init.");
   if (cause === "step") {
     requireEffectsSettled(draft);
     startJournal(draft);
@@ -36,8 +37,21 @@ export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Ans
   }
 
   closeGap(draft);
-  const saved = { number: ++run.checkpointCount, step: run.step, cause, version, sizeBytes: Buffer.byteLength(item.state), gapMs: run.longestGapMs };
-  Object.assign(run, { checkpointNumber: saved.number, version, stateBytes: saved.sizeBytes, lastCheckpointAt: now, longestGapMs: 0 });
+  const saved = {
+    number: ++run.checkpointCount,
+    step: run.step,
+    cause,
+    version,
+    sizeBytes: Buffer.byteLength(item.state),
+    gapMs: run.longestGapMs,
+  };
+  Object.assign(run, {
+    checkpointNumber: saved.number,
+    version,
+    stateBytes: saved.sizeBytes,
+    lastCheckpointAt: now,
+    longestGapMs: 0,
+  });
   draft.changes.payloads.set(payloadNames.state(saved.number), item.state);
   draft.changes.checkpoints.push({ ...saved, runId: run.id, agent: run.agent, createdAt: now });
   draft.record("checkpoint.saved", saved);

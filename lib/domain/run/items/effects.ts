@@ -1,13 +1,13 @@
 import type { Answer } from "@/sdk/src/protocol";
-import { payloadNames } from "../../payload-names";
-import type { OperationRecord } from "../../records";
-import type { RunDraft } from "../draft";
-import { endAdvance } from "../follow-holds";
-import { idempotencyKeyOf } from "../ids";
-import { about, findOperation, journal, journalledAnswer, operationFor, recordEnd } from "../journal";
-import { Refusal } from "../refusal";
-import { proveProgress } from "../resume";
-import { resolve } from "../unknown-effects";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { OperationRecord } from "@/lib/domain/records";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { endAdvance } from "@/lib/domain/run/follow-holds";
+import { idempotencyKeyOf } from "@/lib/domain/run/ids";
+import { about, findOperation, journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { proveProgress } from "@/lib/domain/run/resume";
+import { resolve } from "@/lib/domain/run/unknown-effects";
 import type { ItemOf } from "./types";
 
 const RECONCILE_RETRY_MS = 30_000;
@@ -31,7 +31,12 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">): Answer
     return { type: "held" };
   }
 
-  const terms = { label: item.label ?? null, idempotent: item.idempotent, reconcilable: item.reconcilable, epoch: run.epoch };
+  const terms = {
+    label: item.label ?? null,
+    idempotent: item.idempotent,
+    reconcilable: item.reconcilable,
+    epoch: run.epoch,
+  };
   if (item.details !== undefined) draft.changes.payloads.set(payloadNames.details(effect.id), item.details);
   endAdvance(draft);
   if (run.holdIds.length > 0 || draft.openPause || item.stopping) {
@@ -63,7 +68,9 @@ export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer
   const { run, openPause } = draft;
   const effect = draft.operations.get(item.operationId);
   if (effect?.status !== "in_flight" || !effect.openEpochs.includes(run.epoch)) {
-    throw new Refusal(`The worker reported the end of operation ${item.operationId}, which is not an effect in flight.`);
+    throw new Refusal(
+      `The worker reported the end of operation ${item.operationId}, which is not an effect in flight.`,
+    );
   }
   const answer = journal(draft, effect, item.outcome, {
     durationMs: Math.round(item.durationMs),
@@ -81,7 +88,10 @@ export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled"
   // A late result or an operator may have got there first.
   if (effect.status !== "unknown") return journalledAnswer(draft, effect) ?? { type: "ok" };
   if ("error" in verdict) {
-    draft.changeOperation(effect, { reconcileAt: draft.now + RECONCILE_RETRY_MS, note: `Its reconcile could not tell: ${verdict.error}` });
+    draft.changeOperation(effect, {
+      reconcileAt: draft.now + RECONCILE_RETRY_MS,
+      note: `Its reconcile could not tell: ${verdict.error}`,
+    });
     return { type: "ok" };
   }
   proveProgress(draft);

@@ -1,9 +1,10 @@
 import { type Encoded, type Item, limits, type Outcome } from "@/sdk/src/protocol";
-import { Refusal } from "../refusal";
+import { Refusal } from "@/lib/domain/run/refusal";
 
 function requireFit(what: string, encoded: Encoded | undefined, maxBytes: number = limits.valueBytes): void {
   const size = encoded === undefined ? 0 : Buffer.byteLength(encoded);
-  if (size > maxBytes) throw new Refusal(`${what} is ${size} bytes, and the limit is ${maxBytes}. The last good checkpoint stands.`);
+  if (size > maxBytes)
+    throw new Refusal(`${what} is ${size} bytes, and the limit is ${maxBytes}. The last good checkpoint stands.`);
 }
 
 function textOf(outcome: Outcome): Encoded {
@@ -16,6 +17,8 @@ export function requireWithinLimits(item: Item): void {
   else if (item.type === "done") requireFit("The result", item.result);
   else if (item.type === "spawn") requireFit("The child's input", item.input);
   else if (item.type === "effect_intent") requireFit("An effect's details", item.details, limits.detailsBytes);
-  else if (item.type === "call_ended" || item.type === "effect_ended") requireFit("An operation's result", textOf(item.outcome));
-  else if (item.type === "reconciled" && "result" in item.verdict) requireFit("An effect's result", item.verdict.result);
+  else if (item.type === "call_ended" || item.type === "effect_ended")
+    requireFit("An operation's result", textOf(item.outcome));
+  else if (item.type === "reconciled" && "result" in item.verdict)
+    requireFit("An effect's result", item.verdict.result);
 }

@@ -1,10 +1,10 @@
 import { type Answer, encode } from "@/sdk/src/protocol";
-import { createRun } from "../create";
-import type { RunDraft } from "../draft";
-import { childIdOf } from "../ids";
-import { journal, journalledAnswer, operationFor, recordEnd } from "../journal";
-import { Refusal } from "../refusal";
-import { proveProgress } from "../resume";
+import { createRun } from "@/lib/domain/run/create";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { childIdOf } from "@/lib/domain/run/ids";
+import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { proveProgress } from "@/lib/domain/run/resume";
 import type { ItemOf } from "./types";
 
 /** Each run's row lists its ancestors, so an agent that spawns itself without end must be stopped somewhere. */
@@ -15,17 +15,25 @@ export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">): 
   const operation = operationFor(draft, key, "spawn");
   const recorded = journalledAnswer(draft, operation);
   if (recorded) return recorded;
-  if (run.ancestorIds.length >= MAX_DEPTH) throw new Refusal(`Runs may nest ${MAX_DEPTH} deep, and "${key}" would go deeper.`);
+  if (run.ancestorIds.length >= MAX_DEPTH)
+    throw new Refusal(`Runs may nest ${MAX_DEPTH} deep, and "${key}" would go deeper.`);
 
   const childId = childIdOf(run, key);
   if (!draft.childStatuses.has(childId)) {
     const { labels, isDrill, startedBy } = run;
-    draft.changes.children.push(createRun(draft.world, { id: childId, agent, input, labels, isDrill, startedBy, parent: run }));
+    draft.changes.children.push(
+      createRun(draft.world, { id: childId, agent, input, labels, isDrill, startedBy, parent: run }),
+    );
     draft.childStatuses.set(childId, { status: "queued", failure: null, result: undefined });
   }
   run.hasChildren = true;
   run.journalEffects += 1;
-  const answer = journal(draft, operation, { value: encode(childId) }, { childId, label: agent, startedAt: now, durationMs: 0 });
+  const answer = journal(
+    draft,
+    operation,
+    { value: encode(childId) },
+    { childId, label: agent, startedAt: now, durationMs: 0 },
+  );
   recordEnd(draft, operation);
   proveProgress(draft);
   return answer;

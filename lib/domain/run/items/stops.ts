@@ -1,13 +1,13 @@
 import type { Answer } from "@/sdk/src/protocol";
-import { block } from "../blockers";
-import { runClockMs } from "../clock";
-import type { RunDraft } from "../draft";
-import { finish } from "../finish";
-import { drop, findOperation, isGated } from "../journal";
-import { disown } from "../ownership";
-import { beginPause, timePhases } from "../pause";
-import { failResume } from "../resume";
-import { forget, markUnknown, settlesByItself } from "../unknown-effects";
+import { block } from "@/lib/domain/run/blockers";
+import { runClockMs } from "@/lib/domain/run/clock";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { finish } from "@/lib/domain/run/finish";
+import { drop, findOperation, isGated } from "@/lib/domain/run/journal";
+import { disown } from "@/lib/domain/run/ownership";
+import { beginPause, timePhases } from "@/lib/domain/run/pause";
+import { failResume } from "@/lib/domain/run/resume";
+import { forget, markUnknown, settlesByItself } from "@/lib/domain/run/unknown-effects";
 import { requireDrained } from "./checkpoint";
 import type { ItemOf } from "./types";
 
@@ -64,7 +64,11 @@ function forgetEscapedFailure(draft: RunDraft, key: string, message: string): vo
   }
 }
 
-export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string | undefined): Answer {
+export function blockFromWorker(
+  draft: RunDraft,
+  { code, message }: ItemOf<"blocked">,
+  reportedBy: string | undefined,
+): Answer {
   requireDrained(draft);
   failResume(draft, code, message);
   disown(draft, "blocked");

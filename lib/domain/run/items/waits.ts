@@ -1,12 +1,12 @@
 import { type Answer, encode, isFinished, type Outcome } from "@/sdk/src/protocol";
-import { payloadNames } from "../../payload-names";
-import type { OperationRecord } from "../../records";
-import { runClockMs } from "../clock";
-import type { RunDraft } from "../draft";
-import { endAdvance } from "../follow-holds";
-import { about, findOperation, journal, journalledAnswer, operationFor, recordEnd } from "../journal";
-import { Refusal } from "../refusal";
-import { proveProgress } from "../resume";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { OperationRecord } from "@/lib/domain/records";
+import { runClockMs } from "@/lib/domain/run/clock";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { endAdvance } from "@/lib/domain/run/follow-holds";
+import { about, findOperation, journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { proveProgress } from "@/lib/domain/run/resume";
 import type { ItemOf } from "./types";
 
 export function pendingAnswer(draft: RunDraft, { dueClockMs }: OperationRecord): Answer {
@@ -19,16 +19,25 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
   const operation = operationFor(draft, item.key, item.kind);
   const recorded = journalledAnswer(draft, operation);
   if (recorded) return recorded;
-  if (item.kind === "sleep" && item.timeoutMs === undefined) throw new Refusal(`The sleep "${item.key}" has no length.`);
+  if (item.kind === "sleep" && item.timeoutMs === undefined)
+    throw new Refusal(`The sleep "${item.key}" has no length.`);
   if (operation.status !== "waiting") {
     const dueClockMs = item.timeoutMs === undefined ? null : runClockMs(run, now) + Math.ceil(item.timeoutMs);
     const childId = item.childId !== undefined && draft.childStatuses.has(item.childId) ? item.childId : null;
-    draft.changeOperation(operation, { status: "waiting", dueClockMs, childId, startedAt: now, endedAt: null, durationMs: null });
+    draft.changeOperation(operation, {
+      status: "waiting",
+      dueClockMs,
+      childId,
+      startedAt: now,
+      endedAt: null,
+      durationMs: null,
+    });
     draft.record("operation.started", about(operation));
   }
   proveProgress(draft);
 
-  const outcome = item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
+  const outcome =
+    item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
   if (outcome) return endWait(draft, operation, outcome);
   // Nothing will come by itself under a hold, so an advance has gone as far as it can.
   if (item.kind !== "sleep") endAdvance(draft);
@@ -66,9 +75,11 @@ function outcomeOfChild(draft: RunDraft, { childId }: OperationRecord): Outcome 
   const failure = (name: string, message: string): Outcome => ({ error: encode({ name, message, runId: childId }) });
   if (!child) return failure("NotAChildError", "A run can join only the runs that it has spawned.");
   if (child.status === "killed") return failure("ChildKilledError", `The child run ${childId} was killed.`);
-  if (child.status === "failed") return failure("ChildFailedError", `The child run ${childId} failed: ${child.failure}`);
+  if (child.status === "failed")
+    return failure("ChildFailedError", `The child run ${childId} failed: ${child.failure}`);
   if (child.status !== "completed") return undefined;
-  if (child.result === undefined) return failure("ChildFailedError", `The stored result of the child run ${childId} cannot be read.`);
+  if (child.result === undefined)
+    return failure("ChildFailedError", `The stored result of the child run ${childId} cannot be read.`);
   return { value: child.result };
 }
 
