@@ -1,8 +1,5 @@
 import type { WakeTopic } from "@/lib/services/context";
 
-/** The NOTIFY channel. A notice's payload is a comma-separated list of topics. */
-export const wakeChannel = "pausepoint";
-
 export interface Hub {
   /** Gives the function that unsubscribes. A listener must not throw. */
   subscribe(topic: WakeTopic, listener: () => void): () => void;

@@ -15,6 +15,7 @@ export const holds = pgTable(
     endsAt: instant("ends_at"),
     runsPerSecond: doublePrecision("runs_per_second"),
     rampDueAt: instant("ramp_due_at"),
+    rampedBy: jsonb("ramped_by").$type<HoldRecord["rampedBy"]>(),
     releasedAt: instant("released_at"),
     releasedBy: jsonb("released_by").$type<HoldRecord["releasedBy"]>(),
     synced: boolean("synced").notNull(),

@@ -144,6 +144,7 @@ export interface HoldRecord {
   runsPerSecond: number | null;
   /** When the ramp next lets runs go. */
   rampDueAt: number | null;
+  rampedBy: ActorRef | null;
   releasedAt: number | null;
   releasedBy: ActorRef | null;
   /** False while its placing or release has not reached the row of every run. */
@@ -253,8 +254,8 @@ export interface StrayWriteRecord {
 
 export interface AgentRecord {
   name: string;
-  /** From the worker that registered last with the highest version. `secrets` gathers those of every version. */
-  declaration: AgentDeclaration | null;
+  /** From the newest version that was connected when a worker last registered. `secrets` gathers those of every version. */
+  declaration: Omit<AgentDeclaration, "drillInput"> | null;
   /** What operators have set. */
   overrides: Partial<AgentSettings>;
   createdAt: number;

@@ -1,19 +1,28 @@
-import type { RunRecord, WorkerAgent } from "./records";
+import type { RunRecord, WorkerAgent, WorkerRecord } from "./records";
 
-/** Older versions that the agent can take over: any that it migrates, but mid-step only those that it replays. */
-export function olderVersionsLoaded(agent: WorkerAgent, journalHasEffects: boolean): number[] {
-  return journalHasEffects
-    ? agent.migratesFrom.filter((version) => agent.replays.includes(version))
-    : agent.migratesFrom;
-}
+export type RunKind = Pick<RunRecord, "agent" | "version" | "journalEffects">;
 
-export function canLoad(agent: WorkerAgent, run: Pick<RunRecord, "agent" | "version" | "journalEffects">): boolean {
+/** A journal that holds effects finishes under its own version, unless a newer one declares that it can replay it. */
+export function canLoad(agent: WorkerAgent, run: RunKind): boolean {
   if (agent.name !== run.agent) return false;
   if (run.version === null || run.version === agent.version) return true;
-  return olderVersionsLoaded(agent, run.journalEffects > 0).includes(run.version);
+  return agent.migratesFrom.includes(run.version) && (run.journalEffects === 0 || agent.replays.includes(run.version));
+}
+
+export function whyUnloadable(offered: WorkerAgent[], run: RunKind): string {
+  const own = offered.filter(({ name }) => name === run.agent);
+  const versions = [...new Set(own.map(({ version }) => version))].join(", ");
+  if (own.some((agent) => canLoad(agent, { ...run, journalEffects: 0 }))) {
+    return `Its step did effects under version ${run.version}, and version ${versions} does not replay those. Connect a worker of version ${run.version} to finish the step, or discard its journal.`;
+  }
+  return `Its state is of version ${run.version}, and the connected workers run version ${versions} with no migration from it. Connect a worker that can load it.`;
+}
+
+export function versionOn(worker: Pick<WorkerRecord, "agents">, agent: string): number | undefined {
+  return worker.agents.find(({ name }) => name === agent)?.version;
 }
 
 /** Names the code that a worker runs for an agent. */
-export function codeIdentity(version: number, build: string | null): string {
-  return `${version}/${build ?? ""}`;
+export function codeOf(worker: Pick<WorkerRecord, "agents" | "build">, agent: string): string {
+  return `${versionOn(worker, agent)}/${worker.build ?? ""}`;
 }

@@ -25,3 +25,6 @@ export interface Caller extends Services {
   actor: Actor;
   idempotencyKey?: string | undefined;
 }
+
+/** The NOTIFY channel. A notice's payload is a comma-separated list of topics. */
+export const wakeChannel = "pausepoint";

@@ -1,5 +1,5 @@
-import type { BlockerCode } from "@/sdk/src/protocol";
 import type { StoredBlocker } from "@/lib/domain/records";
+import type { BlockerCode } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { nameOf } from "./journal";
 import { settlesByItself } from "./unknown-effects";

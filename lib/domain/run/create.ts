@@ -1,7 +1,7 @@
-import type { ActorRef, Encoded, Labels } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { RunRecord } from "@/lib/domain/records";
 import type { World } from "@/lib/domain/world";
+import type { ActorRef, Encoded, Labels } from "@/sdk/src/protocol";
 import { RunDraft } from "./draft";
 
 export interface RunStart {

@@ -1,4 +1,3 @@
-import type { ActorRef, AgentSettings, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 import type { EventData, EventType, NewEvent } from "@/lib/domain/events";
 import type {
   CheckpointRecord,
@@ -11,6 +10,7 @@ import type {
   StrayWriteRecord,
 } from "@/lib/domain/records";
 import type { World } from "@/lib/domain/world";
+import type { ActorRef, AgentSettings, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 
 /** What the rules have changed, for the service to write in one go. */
 export class RunChanges {

@@ -1,7 +1,7 @@
-import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";
 import type { EventData } from "@/lib/domain/events";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationRecord } from "@/lib/domain/records";
+import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
 import { Refusal } from "./refusal";

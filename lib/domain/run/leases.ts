@@ -1,6 +1,6 @@
-import type { Item, LeaseTask, Note } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { LeaseRecord } from "@/lib/domain/records";
+import type { Item, LeaseTask, Note } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 

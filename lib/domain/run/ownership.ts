@@ -1,6 +1,7 @@
-import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
+import { versionOn } from "@/lib/domain/versions";
 import type { EventData } from "@/lib/domain/events";
 import type { RunRecord, WorkerRecord } from "@/lib/domain/records";
+import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
 import { startClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { drop, effectsInFlight } from "./journal";
@@ -8,8 +9,9 @@ import { startResume } from "./resume";
 import { markUnknown } from "./unknown-effects";
 import { closeGap } from "./work-at-risk";
 
-export function assign(draft: RunDraft, worker: Pick<WorkerRecord, "id" | "name" | "build">, version: number): void {
+export function assign(draft: RunDraft, worker: WorkerRecord): void {
   const { run } = draft;
+  const version = versionOn(worker, run.agent) ?? 1;
   Object.assign(run, { workerId: worker.id, epoch: run.epoch + 1, seq: 0, parked: false, wakeAt: null });
   startClock(run, draft.now);
   startResume(draft);

@@ -1,5 +1,5 @@
-import type { StopTiming } from "@/sdk/src/protocol";
 import type { PauseRecord } from "@/lib/domain/records";
+import type { StopTiming } from "@/sdk/src/protocol";
 import { stopClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";

@@ -1,5 +1,5 @@
-import type { ActorRef } from "@/sdk/src/protocol";
 import type { CheckpointRecord } from "@/lib/domain/records";
+import type { ActorRef } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { setJournalAside } from "./journal";

@@ -1,5 +1,5 @@
-import type { ResumeOutcome } from "@/sdk/src/protocol";
 import type { EventData } from "@/lib/domain/events";
+import type { ResumeOutcome } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 
 /** A pause keeps the outcome of its first attempt to resume. Later attempts are in the event log. */

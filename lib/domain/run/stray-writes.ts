@@ -1,6 +1,6 @@
-import type { Item, Note } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { StrayWriteRecord } from "@/lib/domain/records";
+import type { Item, Note } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 import { nameOf } from "./journal";

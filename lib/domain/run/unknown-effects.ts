@@ -1,6 +1,6 @@
-import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/protocol";
 import type { EventData } from "@/lib/domain/events";
 import type { OperationRecord } from "@/lib/domain/records";
+import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { about, journal } from "./journal";
 

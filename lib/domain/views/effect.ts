@@ -1,6 +1,6 @@
-import type { Effect, EffectStatus } from "@/sdk/src/protocol";
 import type { OperationRecord } from "@/lib/domain/records";
 import { idempotencyKeyOf } from "@/lib/domain/run/ids";
+import type { Effect, EffectStatus } from "@/sdk/src/protocol";
 import { iso } from "./time";
 
 /** An effect that was dropped at the gate is not listed, unless an earlier attempt at it did run and fail. */

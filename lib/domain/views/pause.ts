@@ -1,6 +1,6 @@
-import type { Pause } from "@/sdk/src/protocol";
 import { deadlineOf } from "@/lib/domain/budget";
 import type { PauseRecord } from "@/lib/domain/records";
+import type { Pause } from "@/sdk/src/protocol";
 import { iso } from "./time";
 
 function between(from: number | null, to: number | null): number | null {

@@ -1,8 +1,8 @@
-import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { deadlineOf } from "@/lib/domain/budget";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
 import type { World } from "@/lib/domain/world";
+import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { toPause } from "./pause";
 import { iso } from "./time";
 

@@ -180,6 +180,7 @@ export interface Hold {
   budget: Budget;
   /** When the last of the runs that it first found had stopped. Null until then. */
   stoppedAt: string | null;
+  /** One of its runs is still pausing past its budget. */
   overdue: boolean;
 }
 

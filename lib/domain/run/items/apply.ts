@@ -1,4 +1,5 @@
-import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
+import type { WorkerRecord } from "@/lib/domain/records";
+import { codeOf } from "@/lib/domain/versions";
 import { block } from "@/lib/domain/run/blockers";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { findOperation, journalledAnswer } from "@/lib/domain/run/journal";
@@ -6,6 +7,7 @@ import { storeLease } from "@/lib/domain/run/leases";
 import { revoke, revokeReasonFor } from "@/lib/domain/run/ownership";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { noteLateResult } from "@/lib/domain/run/stray-writes";
+import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
 import { admission, endEffect, passGate, reconcile } from "./effects";
@@ -14,16 +16,12 @@ import { spawn } from "./spawn";
 import { blockFromWorker, failStep, stop } from "./stops";
 import { elapse, pendingAnswer, wait } from "./waits";
 
-export interface Sender {
-  workerId: string;
-  /** The version and build that it runs of the run's agent. */
-  code: string | undefined;
-}
+type Sender = Pick<WorkerRecord, "id" | "agents" | "build">;
 
 /** Commits one run's items in order. After a refusal the run is no longer the sender's, so the rest are revoked. */
 export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): RunAnswer {
   const { run } = draft;
-  const isOwner = (): boolean => run.workerId === sender.workerId && run.epoch === batch.epoch;
+  const isOwner = (): boolean => run.workerId === sender.id && run.epoch === batch.epoch;
 
   const answers = batch.items.map((item, index): Answer => {
     const seq = batch.firstSeq + index;
@@ -83,7 +81,7 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
     case "stopped":
       return stop(draft, item);
     case "blocked":
-      return blockFromWorker(draft, item, sender.code);
+      return blockFromWorker(draft, item, codeOf(sender, draft.run.agent));
   }
 }
 

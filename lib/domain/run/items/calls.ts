@@ -1,7 +1,7 @@
-import type { Answer } from "@/sdk/src/protocol";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
 import { proveProgress } from "@/lib/domain/run/resume";
+import type { Answer } from "@/sdk/src/protocol";
 import type { ItemOf } from "./types";
 
 export function startCall(draft: RunDraft, item: ItemOf<"call_started">): Answer {

@@ -1,4 +1,3 @@
-import type { Answer } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { finish } from "@/lib/domain/run/finish";
@@ -7,6 +6,7 @@ import { disown } from "@/lib/domain/run/ownership";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { proveProgress } from "@/lib/domain/run/resume";
 import { closeGap } from "@/lib/domain/run/work-at-risk";
+import type { Answer } from "@/sdk/src/protocol";
 import type { ItemOf } from "./types";
 
 export function requireDrained(draft: RunDraft): void {

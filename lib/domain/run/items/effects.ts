@@ -1,4 +1,3 @@
-import type { Answer } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationRecord } from "@/lib/domain/records";
 import type { RunDraft } from "@/lib/domain/run/draft";
@@ -8,6 +7,7 @@ import { about, findOperation, journal, journalledAnswer, operationFor, recordEn
 import { Refusal } from "@/lib/domain/run/refusal";
 import { proveProgress } from "@/lib/domain/run/resume";
 import { resolve } from "@/lib/domain/run/unknown-effects";
+import type { Answer } from "@/sdk/src/protocol";
 import type { ItemOf } from "./types";
 
 const RECONCILE_RETRY_MS = 30_000;

@@ -1,5 +1,5 @@
-import { type Encoded, type Item, limits, type Outcome } from "@/sdk/src/protocol";
 import { Refusal } from "@/lib/domain/run/refusal";
+import { type Encoded, type Item, limits, type Outcome } from "@/sdk/src/protocol";
 
 function requireFit(what: string, encoded: Encoded | undefined, maxBytes: number = limits.valueBytes): void {
   const size = encoded === undefined ? 0 : Buffer.byteLength(encoded);

@@ -1,10 +1,10 @@
-import { type Answer, encode } from "@/sdk/src/protocol";
 import { createRun } from "@/lib/domain/run/create";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { childIdOf } from "@/lib/domain/run/ids";
 import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { proveProgress } from "@/lib/domain/run/resume";
+import { type Answer, encode } from "@/sdk/src/protocol";
 import type { ItemOf } from "./types";
 
 /** Each run's row lists its ancestors, so an agent that spawns itself without end must be stopped somewhere. */

@@ -1,4 +1,3 @@
-import type { Answer } from "@/sdk/src/protocol";
 import { block } from "@/lib/domain/run/blockers";
 import { runClockMs } from "@/lib/domain/run/clock";
 import type { RunDraft } from "@/lib/domain/run/draft";
@@ -8,6 +7,7 @@ import { disown } from "@/lib/domain/run/ownership";
 import { beginPause, timePhases } from "@/lib/domain/run/pause";
 import { failResume } from "@/lib/domain/run/resume";
 import { forget, markUnknown, settlesByItself } from "@/lib/domain/run/unknown-effects";
+import type { Answer } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
 import type { ItemOf } from "./types";
 
@@ -67,11 +67,11 @@ function forgetEscapedFailure(draft: RunDraft, key: string, message: string): vo
 export function blockFromWorker(
   draft: RunDraft,
   { code, message }: ItemOf<"blocked">,
-  reportedBy: string | undefined,
+  reportedBy: string,
 ): Answer {
   requireDrained(draft);
   failResume(draft, code, message);
   disown(draft, "blocked");
-  block(draft, { code, message, ...(reportedBy && { reportedBy }) });
+  block(draft, { code, message, reportedBy });
   return { type: "ok" };
 }

@@ -1,4 +1,3 @@
-import { type Answer, encode, isFinished, type Outcome } from "@/sdk/src/protocol";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationRecord } from "@/lib/domain/records";
 import { runClockMs } from "@/lib/domain/run/clock";
@@ -7,6 +6,7 @@ import { endAdvance } from "@/lib/domain/run/follow-holds";
 import { about, findOperation, journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/run/journal";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { proveProgress } from "@/lib/domain/run/resume";
+import { type Answer, encode, isFinished, type Outcome } from "@/sdk/src/protocol";
 import type { ItemOf } from "./types";
 
 export function pendingAnswer(draft: RunDraft, { dueClockMs }: OperationRecord): Answer {

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { refOf } from "@/lib/domain/access";
+import { resolve } from "@/lib/domain/run/unknown-effects";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { ServiceError } from "@/lib/services/errors";
+import { id } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import { encodeField } from "@/lib/services/payloads/encode";
+import type { Effect } from "@/sdk/src/protocol";
+import { decideEffect } from "./decide";
+
+export const resolveEffectInput = z.strictObject({ runId: id, effectId: id, happened: z.boolean(), result: z.unknown().optional() });
+
+/** If it happened, the step gets `result` as the effect's value. If not, the step does it again. */
+export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
+  authorise(caller, "operate");
+  const parsed = parse(resolveEffectInput, given);
+  const input = { ...parsed, result: encodeField("result", parsed.result) };
+  const actor = refOf(caller.actor);
+  return decideEffect(caller, { name: "resolveEffect", input }, (draft, effect) => {
+    if (effect.status !== "unknown") {
+      throw new ServiceError("wrong_state", `Only an unknown effect can be resolved, and this one's status is ${effect.status}.`);
+    }
+    const verdict = input.happened ? { happened: true, result: input.result } as const : { happened: false } as const;
+    resolve(draft, effect, verdict, { by: "operator", name: actor.name, actor });
+  });
+}

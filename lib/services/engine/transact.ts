@@ -1,0 +1,112 @@
+/**
+ * Every change to a run or a hold goes through here.
+ *
+ * The gate is one advisory lock. Whatever may admit an effect, start a run or give one to a worker takes it
+ * shared, and then reads the holds. Placing or releasing a hold takes it exclusively. So once a hold has committed,
+ * each admission either committed before it or sees it. Locks are taken in this order: an idempotency key, the
+ * gate, a worker or a hold, runs by id.
+ */
+import { type SQL, sql } from "drizzle-orm";
+import { insertInto, writeTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { events, workerSignals } from "@/db/schema";
+import type { EventBody, NewEvent } from "@/lib/domain/events";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { settleAll } from "@/lib/domain/run/settle";
+import { type Command, once } from "@/lib/services/command";
+import { type Caller, type Services, type WakeTopic, wakeChannel } from "@/lib/services/context";
+import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
+import { type LockOptions, lockRuns } from "./lock-runs";
+import { writesOf } from "./write-changes";
+
+export type Gate = "shared" | "exclusive";
+
+const GATE_LOCK = 0x7061_7573;
+
+export class UnitOfWork {
+  private readonly locked: RunDraft[] = [];
+  private readonly created: RunDraft[] = [];
+  private readonly events: NewEvent[] = [];
+  private readonly signals: { workerId: string; message: WorkerMessage }[] = [];
+  readonly topics = new Set<WakeTopic>();
+
+  constructor(readonly tx: Executor) {}
+
+  /** Call it once. The runs are settled and written when the work returns. */
+  async lockRuns(where: SQL, options?: LockOptions): Promise<RunDraft[]> {
+    const drafts = await lockRuns(this.tx, where, options);
+    for (const draft of drafts) this.locked.push(draft);
+    return drafts;
+  }
+
+  addRun(draft: RunDraft): void {
+    this.created.push(draft);
+  }
+
+  /** For an event that is not about one run. */
+  record(event: EventBody, context: { at: number; actor?: ActorRef; holdId?: string }): void {
+    this.events.push({ ...event, at: context.at, runId: null, holdId: context.holdId ?? null, actor: context.actor ?? null });
+  }
+
+  signal(workerId: string, message: WorkerMessage): void {
+    this.signals.push({ workerId, message });
+  }
+
+  async flush(notifiesReplicas: boolean): Promise<void> {
+    const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
+    const drafts = [...this.locked, ...created];
+    settleAll(drafts);
+    const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
+    if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
+    if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
+    if (drafts.some(needsFollowUp)) this.topics.add("runs");
+    await writeTogether(
+      this.tx,
+      [...writesOf(this.locked, created), insertInto(workerSignals, this.signals), insertInto(events, allEvents)],
+      notifiesReplicas ? sql`select pg_notify(${wakeChannel}, ${[...this.topics].join(",")})` : undefined,
+    );
+  }
+}
+
+function concernsWorkers({ run, before, changes }: RunDraft): boolean {
+  const freedSlot = before.workerId !== null && run.workerId === null;
+  return changes.signals.length > 0 || freedSlot || (run.readyAt !== null && run.readyAt !== before.readyAt);
+}
+
+function needsFollowUp({ changes, leases, now }: RunDraft): boolean {
+  return changes.nudges.size > 0 || leases.some(({ dueAt }) => dueAt !== null && dueAt <= now);
+}
+
+type Work<Result> = (unit: UnitOfWork) => Promise<Result>;
+
+async function inUnit<Result>(
+  { db, wake }: Services,
+  gate: Gate,
+  work: Work<Result>,
+  around: (tx: Executor, gated: () => Promise<Result>) => Promise<Result>,
+): Promise<Result> {
+  const { result, topics } = await db.transaction(async (tx) => {
+    const unit = new UnitOfWork(tx);
+    const result = await around(tx, async () => {
+      // Taking a transaction id before any event id is what lets the event stream tell a gap from a loss.
+      const lock = gate === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
+      await tx.execute(sql.raw(`select ${lock}(${GATE_LOCK}), pg_current_xact_id()`));
+      const value = await work(unit);
+      await unit.flush(db.kind === "postgres");
+      return value;
+    });
+    return { result, topics: unit.topics };
+  });
+  wake([...topics]);
+  return result;
+}
+
+/** `work` may run again after a deadlock. */
+export function transact<Result>(services: Services, gate: Gate, work: Work<Result>): Promise<Result> {
+  return inUnit(services, gate, work, (_tx, gated) => gated());
+}
+
+/** Like `transact`, but once for each idempotency key. */
+export function transactCommand<Result>(caller: Caller, gate: Gate, command: Command, work: Work<Result>): Promise<Result> {
+  return inUnit(caller, gate, work, (tx, gated) => once(caller, tx, command, gated));
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { namePattern } from "@/sdk/src/protocol";
+
+export const id = z.guid("must be a UUID").toLowerCase();
+
+export const MAX_IDS = 1000;
+export const ids = z.array(id).min(1).max(MAX_IDS);
+
+export const agentName = z
+  .string()
+  .regex(namePattern, "must be up to 100 letters, digits, dots, dashes or underscores, and start with a letter or digit");
+
+export function text(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .refine((value) => !/[\0\p{Cs}]/u.test(value), "must not contain NUL or half a surrogate pair");
+}
+
+export const reason = text(2000).trim().min(1, "must say why");
+
+/** A form's empty field means no reason. */
+export const optionalReason = text(2000)
+  .trim()
+  .nullish()
+  .transform((value) => value || null);
+
+const labelName = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
+
+export const labels = z
+  .record(labelName, text(200))
+  .refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most");
+
+/** `a,b` in a query string, or a list. */
+export function commaList<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z.preprocess((value) => [value].flat().flatMap((part) => (typeof part === "string" ? part.split(",") : [part])), z.array(item).max(MAX_IDS));
+}
+
+const DAY_MS = 86_400_000;
+
+export const durationMs = z.int().min(1).max(DAY_MS);
+
+export const budget = z.strictObject({ signalMs: durationMs, drainMs: durationMs, checkpointMs: durationMs });
+
+export const agentSettings = z.object({
+  budget,
+  overrun: z.enum(["wait", "abort"]),
+  gapWarnMs: durationMs,
+  resumeTimeoutMs: durationMs,
+});

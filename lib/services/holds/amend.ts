@@ -1,0 +1,36 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import { iso } from "@/lib/domain/views/time";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { transactCommand } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { id, text } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import type { Hold } from "@/sdk/src/protocol";
+import { endsAt, requireFuture } from "./fields";
+import { findHold } from "./find";
+import { getHold } from "./get";
+
+export const amendHoldInput = z.strictObject({ holdId: id, reason: text(2000).trim().nullish(), endsAt });
+
+/** Pause is one press, so the reason comes afterwards. Null clears a field; the event log keeps what it was. */
+export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
+  authorise(caller, "operate");
+  const input = parse(amendHoldInput, given);
+  const { holdId } = input;
+  await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
+    const hold = await findHold(unit.tx, holdId);
+    const now = await readJson(unit.tx, databaseNow);
+    if (hold.releasedAt !== null && input.endsAt) throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");
+    requireFuture(input.endsAt, now);
+    const reason = input.reason === undefined ? hold.reason : input.reason || null;
+    const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
+    await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
+    unit.record({ type: "hold.changed", data: { reason, endsAt: iso(endsAt) } }, { at: now, actor: refOf(caller.actor), holdId });
+  });
+  return getHold(caller, { holdId });
+}

@@ -1,0 +1,41 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import type { HoldRecord } from "@/lib/domain/records";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
+import { optionalReason } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import { requireRuns } from "@/lib/services/runs/find";
+import type { Hold } from "@/sdk/src/protocol";
+import { endsAt, requireFuture, scope } from "./fields";
+import { getHold } from "./get";
+import { beginSync } from "./sync";
+
+export const placeHoldInput = z.strictObject({ scope, reason: optionalReason, endsAt });
+
+/** Needs the gate exclusively. Everything waits meanwhile, so it writes only the hold: call `beginSync` after the commit. */
+export async function insertHold(unit: UnitOfWork, wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">): Promise<string> {
+  const { scope, reason, source, placedBy } = wish;
+  if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
+  const now = await readJson(unit.tx, databaseNow);
+  requireFuture(wish.endsAt, now);
+  const holdId = randomUUID();
+  await unit.tx.insert(holds).values({ ...wish, id: holdId, createdAt: now, synced: false });
+  unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
+  return holdId;
+}
+
+export async function placeHold(caller: Caller, given: unknown): Promise<Hold> {
+  authorise(caller, "operate");
+  const input = parse(placeHoldInput, given);
+  const source = caller.actor.kind === "user" ? "operator" : "api";
+  const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
+    insertHold(unit, { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(caller.actor) }),
+  );
+  await beginSync(caller, holdId);
+  return getHold(caller, { holdId });
+}

@@ -1,0 +1,36 @@
+import { agents } from "@/db/schema";
+import { may } from "@/lib/domain/access";
+import { maskSecrets, SECRET } from "@/lib/domain/secrets";
+import type { Caller } from "@/lib/services/context";
+import { encode } from "@/sdk/src/protocol";
+import { readPayloads } from "./store";
+
+const UNREADABLE = { $pausepoint: "unreadable" };
+const NOTHING = encode(undefined);
+
+function parseStored(text: string | undefined): unknown {
+  if (text === NOTHING) return undefined;
+  try {
+    return text === undefined ? UNREADABLE : JSON.parse(text);
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+/** The only way by which a payload leaves the server, but for a worker's assignment. Missing ones are left out. */
+export async function showPayloads(caller: Caller, run: { id: string; agent: string }, names: string[]): Promise<Map<string, unknown>> {
+  const { db, actor } = caller;
+  if (!may(actor.role, "readPayloads")) return new Map(names.map((name) => [name, SECRET]));
+  const stored = await readPayloads(db.orm, names.map((name) => ({ runId: run.id, name })));
+  const mask = actor.kind === "user" && stored.length > 0 ? await maskFor(caller, run.agent) : (json: unknown): unknown => json;
+  return new Map(stored.map(({ name, text }) => [name, mask(parseStored(text))]));
+}
+
+async function maskFor({ db }: Caller, agent: string): Promise<(json: unknown) => unknown> {
+  const declared = await db.orm.select({ name: agents.name, declaration: agents.declaration }).from(agents);
+  // Until a worker has declared the agent, nobody knows which of its fields are secret.
+  if (!declared.some(({ name, declaration }) => name === agent && declaration)) return () => SECRET;
+  // Every agent's names count, since values pass between parents and children.
+  const names = declared.flatMap(({ declaration }) => declaration?.secrets ?? []);
+  return (json) => maskSecrets(json, names);
+}

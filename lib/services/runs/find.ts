@@ -1,0 +1,40 @@
+import { eq } from "drizzle-orm";
+import type { Executor } from "@/db/database";
+import { runs } from "@/db/schema";
+import type { RunRecord } from "@/lib/domain/records";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import type { LockOptions } from "@/lib/services/engine/lock-runs";
+import type { UnitOfWork } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { withIds } from "./filters";
+
+export function noSuchRun(runId: string): ServiceError {
+  return new ServiceError("not_found", `There is no run ${runId}.`);
+}
+
+export async function findRun(executor: Executor, runId: string): Promise<RunRecord> {
+  const [run] = await executor.select().from(runs).where(eq(runs.id, runId));
+  if (!run) throw noSuchRun(runId);
+  return run;
+}
+
+export async function requireRuns(executor: Executor, runIds: string[], field: string): Promise<void> {
+  const found = await executor.select({ id: runs.id }).from(runs).where(withIds(runIds));
+  const known = new Set(found.map(({ id }) => id));
+  const missing = runIds.find((id) => !known.has(id));
+  if (missing) throw new ServiceError("not_found", `${field}: there is no run ${missing}.`);
+}
+
+export async function lockRun(unit: UnitOfWork, runId: string, options?: LockOptions): Promise<RunDraft> {
+  const [draft] = await unit.lockRuns(eq(runs.id, runId), options);
+  if (!draft) throw noSuchRun(runId);
+  return draft;
+}
+
+/** For a change that may set a run going: an ancestor must not show as paused for a moment longer. */
+export async function lockWithAncestors(unit: UnitOfWork, runId: string): Promise<RunDraft> {
+  const { ancestorIds } = await findRun(unit.tx, runId);
+  const draft = (await unit.lockRuns(withIds([...ancestorIds, runId]))).find(({ run }) => run.id === runId);
+  if (!draft) throw noSuchRun(runId);
+  return draft;
+}

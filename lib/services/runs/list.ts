@@ -1,0 +1,68 @@
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { holdMembers, runs } from "@/db/schema";
+import type { World } from "@/lib/domain/world";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { readWorld } from "@/lib/services/engine/world";
+import { agentName, commaList, id, text } from "@/lib/services/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
+import { parse } from "@/lib/services/parse";
+import { type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import { descendantsOf, heldBy, shownStatus, withIds, withLabels } from "./filters";
+import { readSummaries } from "./summaries";
+
+const labelPair = text(301).regex(/^[^=]+=/, "must look like name=value");
+
+export const listRunsInput = z.object({
+  status: commaList(z.enum(runStatuses)).optional(),
+  agent: agentName.optional(),
+  label: z.preprocess((value) => [value].flat(), z.array(labelPair).max(32)).optional(),
+  q: text(200).trim().optional(),
+  ids: commaList(id).optional(),
+  parentId: id.optional(),
+  holdId: id.optional(),
+  limit: pageLimit(50, 1000),
+  cursor: timeCursor,
+});
+
+export type RunFilters = Omit<z.output<typeof listRunsInput>, "limit" | "cursor">;
+
+function withLabelPair(pair: string): SQL {
+  const at = pair.indexOf("=");
+  return withLabels({ [pair.slice(0, at)]: pair.slice(at + 1) });
+}
+
+function mentioning(words: string): SQL {
+  const has = (haystack: SQL): SQL => sql`strpos(lower(${haystack}), lower(${words})) > 0`;
+  const inLabels = sql`exists (select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)})`;
+  return sql`(starts_with(${runs.id}::text, lower(${words})) or ${has(sql`${runs.agent}`)} or ${has(sql`${runs.progress} ->> 'note'`)} or ${inLabels})`;
+}
+
+/** Every run that the hold covers or has covered. */
+function touchedBy(holdId: string, world: World): SQL {
+  const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${holdId})`;
+  const spreading = world.holds.find((hold) => hold.id === holdId && !hold.synced);
+  return spreading ? sql`(${isMember} or ${heldBy(spreading)})` : isMember;
+}
+
+export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
+  const { status, agent, label = [], q, ids, parentId, holdId } = filters;
+  return and(
+    status ? inArray(shownStatus(world), status) : undefined,
+    agent ? eq(runs.agent, agent) : undefined,
+    ...label.map(withLabelPair),
+    q ? mentioning(q) : undefined,
+    ids ? withIds(ids) : undefined,
+    parentId ? and(descendantsOf([parentId]), eq(runs.parentId, parentId)) : undefined,
+    holdId ? touchedBy(holdId, world) : undefined,
+  );
+}
+
+export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
+  authorise(caller, "read");
+  const { limit, cursor, ...filters } = parse(listRunsInput, input);
+  const world = await readWorld(caller.db.orm);
+  const where = and(matchingRuns(filters, world), beyond(cursor, runs, "<"));
+  return pageOf(await readSummaries(caller.db.orm, world, { where, limit: limit + 1 }), limit, timeCursorOf);
+}

@@ -1,0 +1,30 @@
+import { inArray, sql } from "drizzle-orm";
+import { readTogether, rowsOf } from "@/db/bulk";
+import { nudges, runs } from "@/db/schema";
+import { wakeWaits } from "@/lib/domain/run/items/waits";
+import type { Services } from "@/lib/services/context";
+import { loadChildren, loadInboxes } from "@/lib/services/engine/load-news";
+import { transact } from "@/lib/services/engine/transact";
+import { withIds } from "./filters";
+
+const CHUNK = 500;
+
+/** Settles the runs whose deadline has passed or that a descendant has nudged. */
+export async function reviewRuns(services: Services): Promise<void> {
+  const due = await readTogether(services.db.orm, {
+    runIds: sql<string[]>`array(select id from ${runs} where review_at <= now() order by review_at limit ${CHUNK})`,
+    nudges: rowsOf(nudges, sql`order by id limit ${CHUNK}`),
+  });
+  const runIds = [...due.runIds, ...due.nudges.map(({ runId }) => runId)];
+  if (runIds.length === 0) return;
+
+  await transact(services, "shared", async (unit) => {
+    const drafts = await unit.lockRuns(withIds(runIds));
+    await unit.tx.delete(nudges).where(inArray(nudges.id, due.nudges.map(({ id }) => id)));
+    const waits = drafts.map((draft) => ({ draft, waiting: draft.operationsThatAre("waiting") }));
+    await loadInboxes(unit.tx, waits.map(({ draft, waiting }) => ({ draft, count: Number(waiting.some(({ kind }) => kind === "receive")) })));
+    await loadChildren(unit.tx, waits.map(({ draft, waiting }) => ({ draft, childIds: waiting.flatMap(({ childId }) => childId ?? []) })));
+    for (const draft of drafts) wakeWaits(draft);
+  });
+  if (runIds.length >= CHUNK) services.wake(["runs"]);
+}

@@ -1,0 +1,87 @@
+import { and, asc, count, eq, gte, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { checkpoints, operations } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { type RewindTarget, rewind } from "@/lib/domain/run/repair";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { showEffects } from "@/lib/services/effects/show";
+import { transactCommand } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { id, optionalReason } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import { readPayloads } from "@/lib/services/payloads/store";
+import type { Effect, Run } from "@/sdk/src/protocol";
+import { findRun, lockWithAncestors } from "./find";
+import { getRun } from "./get";
+
+const PREVIEWED_EFFECTS = 500;
+
+const checkpointNumber = z.number().int().min(0).max(2 ** 31 - 1);
+
+export const previewRewindInput = z.object({ runId: id, checkpoint: z.coerce.number().pipe(checkpointNumber) });
+export const rewindRunInput = z.strictObject({
+  runId: id,
+  checkpoint: checkpointNumber,
+  acceptRepeats: z.boolean().default(false),
+  reason: optionalReason,
+});
+
+async function findTarget(executor: Executor, runId: string, number: number): Promise<RewindTarget> {
+  const [checkpoint] = await executor.select().from(checkpoints).where(and(eq(checkpoints.runId, runId), eq(checkpoints.number, number)));
+  if (!checkpoint && number > 0) throw new ServiceError("not_found", `checkpoint: the run has no checkpoint ${number}.`);
+  const [stored] = await readPayloads(executor, [{ runId, name: checkpoint ? payloadNames.state(number) : payloadNames.input }]);
+  if (stored?.text === undefined) throw new ServiceError("wrong_state", `checkpoint: the bytes of checkpoint ${number} are damaged. Choose an earlier one.`);
+  return checkpoint ?? { number: 0, step: 0, version: null, sizeBytes: Buffer.byteLength(stored.text) };
+}
+
+/** Effects that ran, or were rejected, from that step on: the run would ask for them anew. */
+function repeatedFrom(runId: string, step: number): SQL | undefined {
+  const wasDecided = sql`(${operations.attempts} > 0 or ${operations.status} = 'rejected')`;
+  return and(eq(operations.runId, runId), gte(operations.step, step), eq(operations.kind, "effect"), wasDecided);
+}
+
+async function countRepeated(executor: Executor, runId: string, step: number): Promise<number> {
+  const [row] = await executor.select({ total: count() }).from(operations).where(repeatedFrom(runId, step));
+  return row?.total ?? 0;
+}
+
+export async function previewRewind(caller: Caller, given: unknown): Promise<{ effects: Effect[]; total: number }> {
+  authorise(caller, "read");
+  const { runId, checkpoint } = parse(previewRewindInput, given);
+  const { orm } = caller.db;
+  const run = await findRun(orm, runId);
+  const { step } = await findTarget(orm, runId, checkpoint);
+  const repeated = await orm.select().from(operations).where(repeatedFrom(runId, step)).orderBy(asc(operations.createdAt)).limit(PREVIEWED_EFFECTS);
+  return { effects: await showEffects(caller, run, repeated), total: await countRepeated(orm, runId, step) };
+}
+
+function requireRewindable(draft: RunDraft): void {
+  const { status } = draft.run;
+  if (status !== "paused" && status !== "blocked" && status !== "failed") {
+    throw new ServiceError("wrong_state", `Only a paused, blocked or failed run can go back, and this one is ${status}.`);
+  }
+  if (draft.operationsThatAre("unknown").some(({ kind }) => kind === "effect")) {
+    throw new ServiceError("wrong_state", "Say whether its unknown effects happened before going back.");
+  }
+}
+
+/** Going "back" to the present checkpoint discards the journal of the step under way. */
+export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
+  authorise(caller, "operate");
+  const input = parse(rewindRunInput, given);
+  await transactCommand(caller, "shared", { name: "rewindRun", input }, async (unit) => {
+    const draft = await lockWithAncestors(unit, input.runId);
+    requireRewindable(draft);
+    const target = await findTarget(unit.tx, input.runId, input.checkpoint);
+    const repeatedEffects = await countRepeated(unit.tx, input.runId, target.step);
+    if (repeatedEffects > 0 && !input.acceptRepeats) {
+      throw new ServiceError("conflict", `acceptRepeats: going back may repeat ${repeatedEffects} of its effects. Look at them, then set this to true.`);
+    }
+    rewind(draft, target, { repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
+  });
+  return getRun(caller, { runId: input.runId });
+}

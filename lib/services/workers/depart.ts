@@ -1,0 +1,43 @@
+import { and, eq, lt, sql } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { runs, workers } from "@/db/schema";
+import type { WorkerRecord } from "@/lib/domain/records";
+import { revoke } from "@/lib/domain/run/ownership";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller, Services } from "@/lib/services/context";
+import { transact } from "@/lib/services/engine/transact";
+import { id } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import { findOwnWorker, isConnected, lockWorker } from "./find";
+
+export const leaveInput = z.object({ workerId: id });
+
+function depart(services: Services, workerId: string, status: "left" | "lost", isGone: (worker: WorkerRecord, now: number) => boolean): Promise<void> {
+  return transact(services, "shared", async (unit) => {
+    const worker = await lockWorker(unit.tx, workerId);
+    const now = await readJson(unit.tx, databaseNow);
+    if (worker?.status !== "connected" || !isGone(worker, now)) return;
+    await unit.tx.update(workers).set({ status }).where(eq(workers.id, workerId));
+    unit.record({ type: `worker.${status}`, data: { workerId, name: worker.name } }, { at: now });
+    for (const draft of await unit.lockRuns(eq(runs.workerId, workerId))) {
+      revoke(draft, "lost", `Its worker ${status === "lost" ? "went silent" : "shut down"} while it was in flight.`);
+    }
+  });
+}
+
+export async function leave(caller: Caller, given: unknown): Promise<Record<string, never>> {
+  authorise(caller, "work");
+  const worker = await findOwnWorker(caller, parse(leaveInput, given).workerId);
+  await depart(caller, worker.id, "left", () => true);
+  return {};
+}
+
+export async function loseSilentWorkers(services: Services): Promise<void> {
+  const { db, workerTimeoutMs } = services;
+  const silent = await db.orm
+    .select({ id: workers.id })
+    .from(workers)
+    .where(and(isConnected, lt(workers.lastSeenAt, sql`now() - ${workerTimeoutMs}::int * interval '1 ms'`)));
+  for (const { id } of silent) await depart(services, id, "lost", ({ lastSeenAt }, now) => lastSeenAt < now - workerTimeoutMs);
+}

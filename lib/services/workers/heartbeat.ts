@@ -1,0 +1,27 @@
+import { and, eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { workers } from "@/db/schema";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller, Services } from "@/lib/services/context";
+import { id } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import type { HeartbeatAnswer } from "@/sdk/src/protocol";
+import { isConnected } from "./find";
+
+export const heartbeatInput = z.object({ workerId: id, accepting: z.boolean() });
+
+export function heartbeatMsOf({ workerTimeoutMs }: Services): number {
+  return Math.ceil(workerTimeoutMs / 5);
+}
+
+export async function heartbeat(caller: Caller, given: unknown): Promise<HeartbeatAnswer> {
+  authorise(caller, "work");
+  const { workerId, accepting } = parse(heartbeatInput, given);
+  const seen = await caller.db.orm
+    .update(workers)
+    // A worker never takes back its wish to stop, so an older heartbeat that arrives late must not either.
+    .set({ lastSeenAt: sql`clock_timestamp()`, accepting: sql`${workers.accepting} and ${accepting}` })
+    .where(and(eq(workers.id, workerId), eq(workers.actorId, caller.actor.id), isConnected))
+    .returning({ id: workers.id });
+  return { registered: seen.length > 0 };
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { eq, or, type SQL, sql } from "drizzle-orm";
+import { databaseNow, jsonParameter, readJson } from "@/db/bulk";
+import { runs, workerSignals, workers } from "@/db/schema";
+import type { WorkerRecord } from "@/lib/domain/records";
+import { unblock } from "@/lib/domain/run/blockers";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { revoke, revokeReasonFor } from "@/lib/domain/run/ownership";
+import { codeOf } from "@/lib/domain/versions";
+import { declareAgents } from "@/lib/services/agents/declare";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { parse } from "@/lib/services/parse";
+import { withIds } from "@/lib/services/runs/filters";
+import { type Connection, PROTOCOL_VERSION, type Registration, type RunRef } from "@/sdk/src/protocol";
+import { lockWorker, readConnectedWorkers, requireOwnWorker } from "./find";
+import { heartbeatMsOf } from "./heartbeat";
+import { registration } from "./schemas";
+
+/** Checked before the rest, whose shape another version may have changed. */
+function requireOurProtocol(given: unknown): void {
+  const protocol = typeof given === "object" && given !== null && "protocol" in given ? given.protocol : undefined;
+  if (typeof protocol !== "number" || protocol === PROTOCOL_VERSION) return;
+  const older = protocol > PROTOCOL_VERSION ? "server" : "worker";
+  throw new ServiceError("unsupported_protocol", `protocol: the worker speaks version ${protocol} and the server version ${PROTOCOL_VERSION}. Upgrade the ${older}.`);
+}
+
+export async function registerWorker(caller: Caller, given: unknown): Promise<Connection> {
+  authorise(caller, "work");
+  requireOurProtocol(given);
+  const input = parse(registration, given);
+  return transact(caller, "shared", async (unit) => {
+    const known = await lockWorker(unit.tx, input.workerId);
+    if (known) requireOwnWorker(caller, known);
+    const worker = await saveWorker(unit, input, known, caller.actor.id);
+    const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
+    await declareAgents(unit.tx, input.agents, (agent) => Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)));
+
+    // The new stream starts from the runs' rows, not from what the old one had yet to carry.
+    await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
+    const concerned = or(eq(runs.workerId, worker.id), withIds(input.runs.map(({ runId }) => runId)), known ? undefined : blockedByCodeOf(worker));
+    const drafts = await unit.lockRuns(concerned ?? sql`false`);
+    resynchronise(unit, worker, input.runs, drafts);
+    if (!known) for (const draft of drafts) giveNewCodeATry(draft, worker);
+    return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+  });
+}
+
+async function saveWorker(unit: UnitOfWork, input: Registration, known: WorkerRecord | undefined, actorId: string): Promise<WorkerRecord> {
+  const now = await readJson(unit.tx, databaseNow);
+  const { workerId, name, build = null, concurrency, accepting } = input;
+  const worker: WorkerRecord = {
+    id: workerId,
+    name,
+    build,
+    concurrency,
+    accepting,
+    agents: input.agents.map(({ name, version, migratesFrom, replays }) => ({ name, version, migratesFrom, replays })),
+    status: "connected",
+    draining: known?.draining ?? false,
+    connectionId: randomUUID(),
+    actorId,
+    firstSeenAt: known?.firstSeenAt ?? now,
+    lastSeenAt: now,
+  };
+  await unit.tx.insert(workers).values(worker).onConflictDoUpdate({ target: workers.id, set: worker });
+  if (known?.status !== "connected") {
+    const agents = worker.agents.map(({ name, version }) => ({ name, version }));
+    unit.record({ type: "worker.connected", data: { workerId, name, build, agents } }, { at: now });
+  }
+  return worker;
+}
+
+function resynchronise(unit: UnitOfWork, worker: WorkerRecord, entries: RunRef[], drafts: RunDraft[]): void {
+  const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
+  const present = new Set<RunDraft>();
+  for (const entry of entries) {
+    const draft = byId.get(entry.runId);
+    if (draft?.run.workerId === worker.id && draft.run.epoch === entry.epoch) present.add(draft);
+    else unit.signal(worker.id, { type: "revoke", reason: revokeReasonFor(draft?.run, entry.epoch), ...entry });
+  }
+  for (const draft of drafts.filter(({ run }) => run.workerId === worker.id)) {
+    if (present.has(draft)) {
+      if (draft.openPause) draft.signalOwner({ type: "pause" });
+    } else {
+      // With no item committed, the assignment never arrived and nothing was lost.
+      revoke(draft, "lost", "Its worker came back without the run.", draft.run.seq === 0 ? "clean" : "worker_lost");
+    }
+  }
+  if (worker.draining) unit.signal(worker.id, { type: "drain" });
+}
+
+function blockedByCodeOf(worker: WorkerRecord): SQL {
+  const names = jsonParameter(worker.agents.map(({ name }) => name));
+  return sql`(${runs.status} = 'blocked' and ${names}::jsonb ? ${runs.agent} and ${runs.blockers} @? '$[*].reportedBy')`;
+}
+
+/** A failed migration or a mismatched journal is a fault of some code, which another version or build may not have. */
+function giveNewCodeATry(draft: RunDraft, worker: WorkerRecord): void {
+  const code = codeOf(worker, draft.run.agent);
+  unblock(draft, (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code);
+}

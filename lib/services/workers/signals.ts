@@ -1,0 +1,43 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { uuidArray } from "@/db/bulk";
+import { queryRows } from "@/db/database";
+import { workerSignals, workers } from "@/db/schema";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller, Services } from "@/lib/services/context";
+import { ServiceError } from "@/lib/services/errors";
+import { id } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import type { WorkerMessage } from "@/sdk/src/protocol";
+import { findOwnWorker } from "./find";
+
+export const workerStreamInput = z.object({ workerId: id, connectionId: id });
+
+export async function admitStream(caller: Caller, given: unknown): Promise<{ connectionId: string }> {
+  authorise(caller, "work");
+  const { workerId, connectionId } = parse(workerStreamInput, given);
+  const worker = await findOwnWorker(caller, workerId);
+  if (worker.status !== "connected" || worker.connectionId !== connectionId) {
+    throw new ServiceError("conflict", "connectionId: this connection is over. Register again.");
+  }
+  return { connectionId };
+}
+
+/** Takes the waiting signals of these connections, oldest first. One that is then lost is made again when its worker registers. */
+export async function takeSignals({ db }: Services, connectionIds: Iterable<string>): Promise<{ connectionId: string; message: WorkerMessage }[]> {
+  const rows = await queryRows<{ connectionId: string; message: string }>(
+    db.orm,
+    sql`
+      with taken as (
+        delete from ${workerSignals} using ${workers}
+        where ${workers.id} = worker_id and connection_id = any(${uuidArray(connectionIds)})
+        returning ${workerSignals.id}, connection_id, message
+      )
+      select connection_id as "connectionId", message::text from taken order by id`,
+  );
+  return rows.map(({ connectionId, message }) => ({ connectionId, message: JSON.parse(message) as WorkerMessage }));
+}
+
+export async function forgetSignalsOfDeparted({ db }: Services): Promise<void> {
+  await db.orm.delete(workerSignals).where(sql`worker_id not in (select id from ${workers} where status = 'connected')`);
+}

@@ -1,0 +1,28 @@
+import { forgetOldCommands } from "@/lib/services/command";
+import { releaseDueHolds } from "@/lib/services/holds/release-due";
+import { syncHolds } from "@/lib/services/holds/sync";
+import { keepLeases } from "@/lib/services/leases/keep";
+import { checkVersions } from "@/lib/services/runs/check-versions";
+import { reviewRuns } from "@/lib/services/runs/review";
+import { forgetSignalsOfDeparted } from "@/lib/services/workers/signals";
+import { deliverSignals, handOutRuns } from "@/server/streams/workers";
+import { lostWorkersJob } from "./lost-workers";
+import type { Job } from "./runner";
+
+/** With no notice at all, a pause is late by this much: well inside the signal's share of the budget. */
+const POLL_MS = 200;
+const HOUR_MS = 3_600_000;
+
+/** Every replica runs all of these. Each takes its own locks, so none needs a leader. */
+export const engineJobs: Job[] = [
+  { name: "deliver signals", everyMs: POLL_MS, wakeOn: "workers", run: deliverSignals },
+  { name: "hand out runs", everyMs: POLL_MS, wakeOn: "workers", run: handOutRuns },
+  { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
+  { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
+  { name: "review runs", everyMs: POLL_MS, wakeOn: "runs", run: reviewRuns },
+  { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
+  { name: "check versions", everyMs: 500, run: checkVersions },
+  lostWorkersJob(),
+  { name: "forget old commands", everyMs: HOUR_MS, run: forgetOldCommands },
+  { name: "forget dead signals", everyMs: HOUR_MS, run: forgetSignalsOfDeparted },
+];

@@ -1,0 +1,36 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import { authorise } from "@/lib/services/authorise";
+import { EventFollower } from "@/lib/services/events/follow";
+import { eventId } from "@/lib/services/events/list";
+import { parse } from "@/lib/services/parse";
+import type { ApiEnv } from "@/server/api/router";
+import { runJob } from "@/server/jobs/runner";
+import { openEventStream } from "./event-stream";
+
+const POLL_MS = 500;
+const KEEP_ALIVE_MS = 15_000;
+
+const lastEventId = z.object({ "Last-Event-ID": eventId.optional() });
+
+/** Every event, in order of id: from `Last-Event-ID`, or else from now. */
+export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
+  const { caller, hub } = c.var;
+  authorise(caller, "read");
+  const after = parse(lastEventId, { "Last-Event-ID": c.req.header("Last-Event-ID") })["Last-Event-ID"];
+  const follower = after === undefined ? await EventFollower.fromNow(caller.db.orm) : new EventFollower(caller.db.orm, after);
+  const stream = openEventStream(c);
+  // An id with no data is no event, but lets a reader that is cut off before the first one resume from here.
+  stream.send([{ id: follower.position }]);
+  const keepAlive = setInterval(() => stream.send([{}]), KEEP_ALIVE_MS);
+
+  async function forward(): Promise<void> {
+    while (!stream.isBackedUp && !stream.ended.aborted) {
+      const events = await follower.next();
+      if (events.length === 0) return;
+      stream.send(events.map((event) => ({ id: event.id, data: event })));
+    }
+  }
+  void runJob({ name: "event stream", everyMs: POLL_MS, wakeOn: "events", run: forward }, caller, hub, stream.ended).then(() => clearInterval(keepAlive));
+  return stream.response;
+}

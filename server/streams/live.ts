@@ -1,0 +1,39 @@
+import type { Context } from "hono";
+import { authorise } from "@/lib/services/authorise";
+import { readPulse } from "@/lib/services/events/pulse";
+import type { ApiEnv } from "@/server/api/router";
+import { runJob } from "@/server/jobs/runner";
+import { openEventStream } from "./event-stream";
+import { setTimeout } from "node:timers/promises";
+
+const MIN_GAP_MS = 100;
+const IDLE_GAP_MS = 2000;
+
+/**
+ * Tells a browser when to look again. It carries no data, so its cost does not grow with the fleet.
+ * Each tick has asked the database, so a page whose server has lost it goes stale rather than looking current.
+ */
+export function streamLive(c: Context<ApiEnv>): Response {
+  const { caller, hub } = c.var;
+  authorise(caller, "read");
+  const stream = openEventStream(c);
+  let wasWoken = true;
+  let newestSeen = 0;
+  const unsubscribe = hub.subscribe("events", () => {
+    wasWoken = true;
+  });
+
+  async function tick(): Promise<void> {
+    const woken = wasWoken;
+    wasWoken = false;
+    const { now, newestEventId } = await readPulse(caller);
+    // The id covers a notice from another replica that was lost.
+    const changed = woken || newestEventId !== newestSeen;
+    newestSeen = newestEventId;
+    if (stream.isBackedUp) stream.end();
+    stream.send([{ event: "tick", data: { now: new Date(now).toISOString(), changed } }]);
+    await setTimeout(MIN_GAP_MS);
+  }
+  void runJob({ name: "live stream", everyMs: IDLE_GAP_MS, wakeOn: "events", run: tick }, caller, hub, stream.ended).then(unsubscribe);
+  return stream.response;
+}
