@@ -52,7 +52,10 @@ export async function readTogether<Result extends object>(
   parts: { [Name in keyof Result]: JsonSql<Result[Name]> },
 ): Promise<Result> {
   const pairs = Object.entries<SQL>(parts).map(([name, part]) => sql`${sql.raw(`'${name}'`)}, ${part}`);
-  const [row] = await queryRows<{ result: string }>(executor, sql`select json_build_object(${sql.join(pairs, sql`, `)})::text as result`);
+  const [row] = await queryRows<{ result: string }>(
+    executor,
+    sql`select json_build_object(${sql.join(pairs, sql`, `)})::text as result`,
+  );
   return JSON.parse(row?.result ?? "{}") as Result;
 }
 
@@ -114,7 +117,13 @@ export function insertInto<Table extends PgTable>(
 }
 
 /** No two of the writes may touch the same row. `then` is a last select, for its side effect. */
-export async function writeTogether(executor: Executor, writes: (SQL | undefined)[], then: SQL = sql`select`): Promise<void> {
-  const steps = writes.filter((write) => write !== undefined).map((write, index) => sql`${sql.raw(`write${index}`)} as (${write})`);
+export async function writeTogether(
+  executor: Executor,
+  writes: (SQL | undefined)[],
+  then: SQL = sql`select`,
+): Promise<void> {
+  const steps = writes
+    .filter((write) => write !== undefined)
+    .map((write, index) => sql`${sql.raw(`write${index}`)} as (${write})`);
   if (steps.length > 0) await executor.execute(sql`with ${sql.join(steps, sql`, `)} ${then}`);
 }

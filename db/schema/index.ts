@@ -1,8 +1,7 @@
+export * from "./agents";
 export * from "./auth";
 export * from "./auth-secrets";
 export * from "./auth-setup-links";
-export * from "./tokens";
-export * from "./agents";
 export * from "./checkpoints";
 export * from "./commands";
 export * from "./events";
@@ -17,5 +16,6 @@ export * from "./pauses";
 export * from "./payloads";
 export * from "./runs";
 export * from "./stray-writes";
+export * from "./tokens";
 export * from "./worker-signals";
 export * from "./workers";

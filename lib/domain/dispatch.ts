@@ -16,7 +16,11 @@ const MAX_CLAIM = 200;
 export function planOffers(ready: (RunKind & { count: number })[], candidates: Candidate[]): Offer[] {
   const withRoom = candidates.filter(({ owned, concurrency }) => owned < concurrency);
   const loads = (worker: Candidate, kind: RunKind): boolean => worker.agents.some((agent) => canLoad(agent, kind));
-  const queues = ready.map((kind) => ({ kind, left: kind.count, takers: withRoom.filter((worker) => loads(worker, kind)).length }));
+  const queues = ready.map((kind) => ({
+    kind,
+    left: kind.count,
+    takers: withRoom.filter((worker) => loads(worker, kind)).length,
+  }));
 
   return withRoom
     .toSorted((a, b) => a.owned / a.concurrency - b.owned / b.concurrency)

@@ -15,7 +15,12 @@ export interface Command {
  * Does `work` once for each idempotency key. The key commits with the work, so a repeat that arrives meanwhile
  * waits on its row and then gets the same result. The result must be small JSON.
  */
-export async function once<Result>(caller: Caller, tx: Executor, command: Command, work: () => Promise<Result>): Promise<Result> {
+export async function once<Result>(
+  caller: Caller,
+  tx: Executor,
+  command: Command,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const { idempotencyKey: key, actor } = caller;
   if (key === undefined) return work();
   const fingerprint = createHash("sha256").update(JSON.stringify(command)).digest("hex");
@@ -32,7 +37,10 @@ export async function once<Result>(caller: Caller, tx: Executor, command: Comman
   }
   const [earlier] = await tx.select().from(commands).where(thisKey);
   if (earlier?.fingerprint !== fingerprint) {
-    throw new ServiceError("idempotency_mismatch", "Idempotency-Key: this key was used for a different request. Use a new key.");
+    throw new ServiceError(
+      "idempotency_mismatch",
+      "Idempotency-Key: this key was used for a different request. Use a new key.",
+    );
   }
   return earlier.result?.value as Result;
 }

@@ -8,7 +8,10 @@ export const ids = z.array(id).min(1).max(MAX_IDS);
 
 export const agentName = z
   .string()
-  .regex(namePattern, "must be up to 100 letters, digits, dots, dashes or underscores, and start with a letter or digit");
+  .regex(
+    namePattern,
+    "must be up to 100 letters, digits, dots, dashes or underscores, and start with a letter or digit",
+  );
 
 export function text(maxLength: number): z.ZodString {
   return z
@@ -25,7 +28,9 @@ export const optionalReason = text(2000)
   .nullish()
   .transform((value) => value || null);
 
-const labelName = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
+const labelName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
 
 export const labels = z
   .record(labelName, text(200))
@@ -33,7 +38,10 @@ export const labels = z
 
 /** `a,b` in a query string, or a list. */
 export function commaList<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return z.preprocess((value) => [value].flat().flatMap((part) => (typeof part === "string" ? part.split(",") : [part])), z.array(item).max(MAX_IDS));
+  return z.preprocess(
+    (value) => [value].flat().flatMap((part) => (typeof part === "string" ? part.split(",") : [part])),
+    z.array(item).max(MAX_IDS),
+  );
 }
 
 const DAY_MS = 86_400_000;

@@ -17,7 +17,11 @@ export function timeCursorOf(row: { createdAt: number | string; id: string }): s
   return `${new Date(row.createdAt).getTime()}_${row.id}`;
 }
 
-export function beyond(cursor: string | undefined, table: { createdAt: PgColumn; id: PgColumn }, direction: "<" | ">"): SQL | undefined {
+export function beyond(
+  cursor: string | undefined,
+  table: { createdAt: PgColumn; id: PgColumn },
+  direction: "<" | ">",
+): SQL | undefined {
   if (cursor === undefined) return undefined;
   const [ms, id] = cursor.split("_");
   const at = sql`'epoch'::timestamptz + ${ms}::text::bigint * interval '1 ms'`;

@@ -33,25 +33,45 @@ async function inputOf(c: Context<ApiEnv>): Promise<object> {
     }
   }
   if (c.req.method === "GET" || c.req.method === "HEAD") {
-    const query = Object.entries(c.req.queries()).map(([name, values]) => [name, values.length > 1 ? values : values[0]]);
+    const query = Object.entries(c.req.queries()).map(([name, values]) => [
+      name,
+      values.length > 1 ? values : values[0],
+    ]);
     return { ...Object.fromEntries(query.filter(([, value]) => value !== "")), ...params };
   }
   const body: unknown = await c.req.json();
-  if (typeof body !== "object" || body === null || Array.isArray(body)) throw new ServiceError("invalid_input", "body: must be a JSON object");
+  if (typeof body !== "object" || body === null || Array.isArray(body))
+    throw new ServiceError("invalid_input", "body: must be a JSON object");
   return { ...body, ...params };
 }
 
-function listen(router: Router, { method, path }: RouteSpec, answer: (c: Context<ApiEnv>, input: object) => Response | Promise<Response>): void {
+function listen(
+  router: Router,
+  { method, path }: RouteSpec,
+  answer: (c: Context<ApiEnv>, input: object) => Response | Promise<Response>,
+): void {
   router.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => answer(c, await inputOf(c)));
 }
 
 /** Makes a service a route. The service authorises and parses, as it does for a server action. */
-export function route(router: Router, spec: RouteSpec, service: (caller: Caller, input: unknown) => Promise<object>): void {
+export function route(
+  router: Router,
+  spec: RouteSpec,
+  service: (caller: Caller, input: unknown) => Promise<object>,
+): void {
   describe(router, spec, jsonAnswer(z.looseObject({}), "The answer"));
   listen(router, spec, async (c, input) => c.json(await service(c.var.caller, input), spec.status ?? 200));
 }
 
-export function streamRoute(router: Router, spec: Omit<RouteSpec, "method">, open: (c: Context<ApiEnv>, input: object) => Response | Promise<Response>): void {
-  describe(router, { ...spec, method: "get" }, { description: "Server-sent events", content: { "text/event-stream": { schema: z.string() } } });
+export function streamRoute(
+  router: Router,
+  spec: Omit<RouteSpec, "method">,
+  open: (c: Context<ApiEnv>, input: object) => Response | Promise<Response>,
+): void {
+  describe(
+    router,
+    { ...spec, method: "get" },
+    { description: "Server-sent events", content: { "text/event-stream": { schema: z.string() } } },
+  );
   listen(router, { ...spec, method: "get" }, open);
 }

@@ -1,4 +1,5 @@
+import { engineJobs } from "./engine";
 import type { Job } from "./runner";
 import { vacuumJob } from "./vacuum";
 
-export const jobs: Job[] = [vacuumJob];
+export const jobs: Job[] = [...engineJobs, vacuumJob];

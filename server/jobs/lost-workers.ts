@@ -1,5 +1,5 @@
-import { loseSilentWorkers } from "@/lib/services/workers/depart";
 import { readPulse } from "@/lib/services/events/pulse";
+import { loseSilentWorkers } from "@/lib/services/workers/depart";
 import type { Job } from "./runner";
 
 const EVERY_MS = 250;

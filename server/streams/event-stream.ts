@@ -14,7 +14,11 @@ export interface EventStream {
 }
 
 function format({ id, event, data }: Parameters<EventStream["send"]>[0][number]): string {
-  const fields = [id !== undefined && `id: ${id}`, event && `event: ${event}`, data !== undefined && `data: ${JSON.stringify(data)}`];
+  const fields = [
+    id !== undefined && `id: ${id}`,
+    event && `event: ${event}`,
+    data !== undefined && `data: ${JSON.stringify(data)}`,
+  ];
   return `${fields.filter(Boolean).join("\n") || ":"}\n\n`;
 }
 
@@ -45,7 +49,11 @@ export function openEventStream(c: Context<ApiEnv>): EventStream {
   c.env.outgoing.once("close", end);
   if (shutdown.aborted || c.env.outgoing.closed) end();
 
-  const headers = { "Content-Type": "text/event-stream", "Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no" };
+  const headers = {
+    "Content-Type": "text/event-stream",
+    "Cache-Control": "no-cache, no-transform",
+    "X-Accel-Buffering": "no",
+  };
   return {
     response: new Response(body, { headers }),
     ended: ending.signal,

@@ -18,7 +18,8 @@ export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
   const { caller, hub } = c.var;
   authorise(caller, "read");
   const after = parse(lastEventId, { "Last-Event-ID": c.req.header("Last-Event-ID") })["Last-Event-ID"];
-  const follower = after === undefined ? await EventFollower.fromNow(caller.db.orm) : new EventFollower(caller.db.orm, after);
+  const follower =
+    after === undefined ? await EventFollower.fromNow(caller.db.orm) : new EventFollower(caller.db.orm, after);
   const stream = openEventStream(c);
   // An id with no data is no event, but lets a reader that is cut off before the first one resume from here.
   stream.send([{ id: follower.position }]);
@@ -31,6 +32,11 @@ export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
       stream.send(events.map((event) => ({ id: event.id, data: event })));
     }
   }
-  void runJob({ name: "event stream", everyMs: POLL_MS, wakeOn: "events", run: forward }, caller, hub, stream.ended).then(() => clearInterval(keepAlive));
+  void runJob(
+    { name: "event stream", everyMs: POLL_MS, wakeOn: "events", run: forward },
+    caller,
+    hub,
+    stream.ended,
+  ).then(() => clearInterval(keepAlive));
   return stream.response;
 }

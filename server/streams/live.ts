@@ -1,10 +1,10 @@
+import { setTimeout } from "node:timers/promises";
 import type { Context } from "hono";
 import { authorise } from "@/lib/services/authorise";
 import { readPulse } from "@/lib/services/events/pulse";
 import type { ApiEnv } from "@/server/api/router";
 import { runJob } from "@/server/jobs/runner";
 import { openEventStream } from "./event-stream";
-import { setTimeout } from "node:timers/promises";
 
 const MIN_GAP_MS = 100;
 const IDLE_GAP_MS = 2000;
@@ -34,6 +34,11 @@ export function streamLive(c: Context<ApiEnv>): Response {
     stream.send([{ event: "tick", data: { now: new Date(now).toISOString(), changed } }]);
     await setTimeout(MIN_GAP_MS);
   }
-  void runJob({ name: "live stream", everyMs: IDLE_GAP_MS, wakeOn: "events", run: tick }, caller, hub, stream.ended).then(unsubscribe);
+  void runJob(
+    { name: "live stream", everyMs: IDLE_GAP_MS, wakeOn: "events", run: tick },
+    caller,
+    hub,
+    stream.ended,
+  ).then(unsubscribe);
   return stream.response;
 }

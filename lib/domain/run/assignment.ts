@@ -28,7 +28,10 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
     if (text === undefined) throw new Refusal(`The stored bytes of ${what} do not match their hash.`);
     return text;
   };
-  const start = intact(startingPointName(draft), run.version === null ? "its input" : `checkpoint ${run.checkpointNumber}`);
+  const start = intact(
+    startingPointName(draft),
+    run.version === null ? "its input" : `checkpoint ${run.checkpointNumber}`,
+  );
   return {
     runId: run.id,
     epoch: run.epoch,
@@ -39,7 +42,11 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
     from: run.version === null ? { input: start } : { state: start, version: run.version },
     journal: journal.map((operation) => {
       const text = intact(payloadNames.outcome(operation.id), `the result of "${nameOf(operation)}"`);
-      return { key: operation.key, kind: operation.kind, outcome: operation.status === "succeeded" ? { value: text } : { error: text } };
+      return {
+        key: operation.key,
+        kind: operation.kind,
+        outcome: operation.status === "succeeded" ? { value: text } : { error: text },
+      };
     }),
     unknownEffects: draft
       .operationsThatAre("unknown")

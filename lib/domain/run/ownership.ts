@@ -1,6 +1,6 @@
-import { versionOn } from "@/lib/domain/versions";
 import type { EventData } from "@/lib/domain/events";
 import type { RunRecord, WorkerRecord } from "@/lib/domain/records";
+import { versionOn } from "@/lib/domain/versions";
 import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
 import { startClock } from "./clock";
 import type { RunDraft } from "./draft";

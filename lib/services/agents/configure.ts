@@ -35,7 +35,10 @@ export async function configureAgent(caller: Caller, given: unknown): Promise<Ag
     const overrides: Partial<AgentSettings> = Object.fromEntries(merged.filter(([, value]) => value !== null));
     await unit.tx.update(agents).set({ overrides }).where(eq(agents.name, name));
     const { now, targetMs } = await readWorld(unit.tx);
-    unit.record({ type: "agent.settings_changed", data: { agent: name, overrides } }, { at: now, actor: refOf(caller.actor) });
+    unit.record(
+      { type: "agent.settings_changed", data: { agent: name, overrides } },
+      { at: now, actor: refOf(caller.actor) },
+    );
     return settingsOf({ ...agent, overrides }, targetMs);
   });
 }

@@ -4,13 +4,22 @@ import { agents } from "@/db/schema";
 import type { AgentDeclaration } from "@/sdk/src/protocol";
 
 /** `newestConnected` gives the highest version among the other connected workers: an old one must not undo a new one. */
-export async function declareAgents(tx: Executor, declarations: AgentDeclaration[], newestConnected: (agent: string) => number): Promise<void> {
+export async function declareAgents(
+  tx: Executor,
+  declarations: AgentDeclaration[],
+  newestConnected: (agent: string) => number,
+): Promise<void> {
   const names = declarations.map(({ name }) => name).toSorted();
   await tx
     .insert(agents)
     .values(names.map((name) => ({ name, overrides: {}, createdAt: sql`now()` })))
     .onConflictDoNothing();
-  const known = await tx.select().from(agents).where(inArray(agents.name, names)).orderBy(asc(agents.name)).for("update");
+  const known = await tx
+    .select()
+    .from(agents)
+    .where(inArray(agents.name, names))
+    .orderBy(asc(agents.name))
+    .for("update");
 
   for (const { drillInput = null, ...declared } of declarations) {
     const earlier = known.find(({ name }) => name === declared.name)?.declaration;

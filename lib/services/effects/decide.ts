@@ -1,7 +1,7 @@
-import type { OperationRecord } from "@/lib/domain/records";
-import type { RunDraft } from "@/lib/domain/run/draft";
 import { eq } from "drizzle-orm";
 import { operations } from "@/db/schema";
+import type { OperationRecord } from "@/lib/domain/records";
+import type { RunDraft } from "@/lib/domain/run/draft";
 import type { Command } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";

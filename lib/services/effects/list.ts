@@ -28,7 +28,9 @@ export async function listEffects(caller: Caller, input: unknown): Promise<Page<
       and(
         eq(operations.runId, runId),
         eq(operations.kind, "effect"),
-        status ? inArray(operations.status, status) : sql`(${operations.status} <> 'dropped' or ${operations.attempts} > 0)`,
+        status
+          ? inArray(operations.status, status)
+          : sql`(${operations.status} <> 'dropped' or ${operations.attempts} > 0)`,
         beyond(cursor, operations, ">"),
       ),
     )

@@ -16,7 +16,10 @@ export async function rejectEffect(caller: Caller, given: unknown): Promise<Effe
   const input = parse(rejectEffectInput, given);
   return decideEffect(caller, { name: "rejectEffect", input }, (draft, effect) => {
     if (effect.status !== "held") {
-      throw new ServiceError("wrong_state", `Only an effect held at the gate can be rejected, and this one's status is ${effect.status}.`);
+      throw new ServiceError(
+        "wrong_state",
+        `Only an effect held at the gate can be rejected, and this one's status is ${effect.status}.`,
+      );
     }
     reject(draft, effect, input.reason, refOf(caller.actor));
   });

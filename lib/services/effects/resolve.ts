@@ -10,7 +10,12 @@ import { encodeField } from "@/lib/services/payloads/encode";
 import type { Effect } from "@/sdk/src/protocol";
 import { decideEffect } from "./decide";
 
-export const resolveEffectInput = z.strictObject({ runId: id, effectId: id, happened: z.boolean(), result: z.unknown().optional() });
+export const resolveEffectInput = z.strictObject({
+  runId: id,
+  effectId: id,
+  happened: z.boolean(),
+  result: z.unknown().optional(),
+});
 
 /** If it happened, the step gets `result` as the effect's value. If not, the step does it again. */
 export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
@@ -20,9 +25,14 @@ export async function resolveEffect(caller: Caller, given: unknown): Promise<Eff
   const actor = refOf(caller.actor);
   return decideEffect(caller, { name: "resolveEffect", input }, (draft, effect) => {
     if (effect.status !== "unknown") {
-      throw new ServiceError("wrong_state", `Only an unknown effect can be resolved, and this one's status is ${effect.status}.`);
+      throw new ServiceError(
+        "wrong_state",
+        `Only an unknown effect can be resolved, and this one's status is ${effect.status}.`,
+      );
     }
-    const verdict = input.happened ? { happened: true, result: input.result } as const : { happened: false } as const;
+    const verdict = input.happened
+      ? ({ happened: true, result: input.result } as const)
+      : ({ happened: false } as const);
     resolve(draft, effect, verdict, { by: "operator", name: actor.name, actor });
   });
 }

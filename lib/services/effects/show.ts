@@ -5,7 +5,15 @@ import type { Caller } from "@/lib/services/context";
 import { showPayloads } from "@/lib/services/payloads/show";
 import type { Effect } from "@/sdk/src/protocol";
 
-export async function showEffects(caller: Caller, run: { id: string; agent: string }, effects: OperationRecord[]): Promise<Effect[]> {
-  const details = await showPayloads(caller, run, effects.map(({ id }) => payloadNames.details(id)));
+export async function showEffects(
+  caller: Caller,
+  run: { id: string; agent: string },
+  effects: OperationRecord[],
+): Promise<Effect[]> {
+  const details = await showPayloads(
+    caller,
+    run,
+    effects.map(({ id }) => payloadNames.details(id)),
+  );
   return effects.map((effect) => toEffect(effect, details.get(payloadNames.details(effect.id))));
 }

@@ -17,7 +17,9 @@ export interface LockOptions {
 
 export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = {}): Promise<RunDraft[]> {
   const limit = options.limit === undefined ? sql`` : sql`limit ${options.limit}`;
-  const locking = options.fromQueue ? sql`order by ready_at ${limit} for update skip locked` : sql`order by id ${limit} for update`;
+  const locking = options.fromQueue
+    ? sql`order by ready_at ${limit} for update skip locked`
+    : sql`order by id ${limit} for update`;
   const locked = await readJson(tx, rowsOf(runs, sql`where ${where} ${locking}`));
   if (locked.length === 0) return [];
 
@@ -29,8 +31,14 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   const runIds = uuidArray(idsOf(() => true));
   const found = await readTogether(tx, {
     ...worldQueries(locked),
-    open: rowsOf(operations, sql`where run_id = any(${runIds}) and status in ('held', 'in_flight', 'waiting', 'unknown') order by created_at`),
-    asked: rowsOf(operations, sql`where id = any(${uuidArray(locked.flatMap((run) => options.operationIds?.(run) ?? []))})`),
+    open: rowsOf(
+      operations,
+      sql`where run_id = any(${runIds}) and status in ('held', 'in_flight', 'waiting', 'unknown') order by created_at`,
+    ),
+    asked: rowsOf(
+      operations,
+      sql`where id = any(${uuidArray(locked.flatMap((run) => options.operationIds?.(run) ?? []))})`,
+    ),
     pauses: pauseIds.length > 0 ? rowsOf(pauses, sql`where id = any(${uuidArray(pauseIds)})`) : noRows<PauseRecord>(),
     leases:
       leaseholderIds.length > 0
@@ -41,7 +49,8 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
 
   const world = toWorld(found);
   const drafts = new Map(locked.map((run) => [run.id, new RunDraft(run, world)]));
-  for (const operation of [...found.open, ...found.asked]) drafts.get(operation.runId)?.operations.set(operation.id, operation);
+  for (const operation of [...found.open, ...found.asked])
+    drafts.get(operation.runId)?.operations.set(operation.id, operation);
   for (const lease of found.leases) drafts.get(lease.runId)?.leases.push(lease);
   for (const pause of found.pauses) {
     const draft = drafts.get(pause.runId);

@@ -45,7 +45,13 @@ export class UnitOfWork {
 
   /** For an event that is not about one run. */
   record(event: EventBody, context: { at: number; actor?: ActorRef; holdId?: string }): void {
-    this.events.push({ ...event, at: context.at, runId: null, holdId: context.holdId ?? null, actor: context.actor ?? null });
+    this.events.push({
+      ...event,
+      at: context.at,
+      runId: null,
+      holdId: context.holdId ?? null,
+      actor: context.actor ?? null,
+    });
   }
 
   signal(workerId: string, message: WorkerMessage): void {
@@ -107,6 +113,11 @@ export function transact<Result>(services: Services, gate: Gate, work: Work<Resu
 }
 
 /** Like `transact`, but once for each idempotency key. */
-export function transactCommand<Result>(caller: Caller, gate: Gate, command: Command, work: Work<Result>): Promise<Result> {
+export function transactCommand<Result>(
+  caller: Caller,
+  gate: Gate,
+  command: Command,
+  work: Work<Result>,
+): Promise<Result> {
   return inUnit(caller, gate, work, (tx, gated) => once(caller, tx, command, gated));
 }

@@ -1,7 +1,17 @@
 import { type SQL, sql } from "drizzle-orm";
 import { insertInto, uuidArray } from "@/db/bulk";
 import {
-  checkpoints, holdMembers, leases, messages, nudges, operations, pauses, payloads, runs, strayWrites, workerSignals,
+  checkpoints,
+  holdMembers,
+  leases,
+  messages,
+  nudges,
+  operations,
+  pauses,
+  payloads,
+  runs,
+  strayWrites,
+  workerSignals,
 } from "@/db/schema";
 import type { RunChanges, RunDraft } from "@/lib/domain/run/draft";
 import { toPayloadRow } from "@/lib/services/payloads/store";
@@ -9,21 +19,64 @@ import { toPayloadRow } from "@/lib/services/payloads/store";
 /** One write for each table that the drafts have changed, events aside. */
 export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefined)[] {
   const drafts = [...locked, ...created];
-  const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] => drafts.flatMap(({ changes }) => [...pick(changes)]);
-  const payloadRows = drafts.flatMap(({ run, changes }) => [...changes.payloads].map(([name, text]) => toPayloadRow(run.id, name, text)));
+  const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] =>
+    drafts.flatMap(({ changes }) => [...pick(changes)]);
+  const payloadRows = drafts.flatMap(({ run, changes }) =>
+    [...changes.payloads].map(([name, text]) => toPayloadRow(run.id, name, text)),
+  );
   return [
-    insertInto(runs, locked.map(({ run }) => run), { replaceBy: [runs.id] }),
-    insertInto(runs, created.map(({ run }) => run)),
-    insertInto(pauses, gather((changes) => changes.pauses), { replaceBy: [pauses.id] }),
-    insertInto(operations, gather((changes) => changes.operations), { replaceBy: [operations.id] }),
-    insertInto(leases, gather((changes) => changes.leases), { replaceBy: [leases.id] }),
-    insertInto(messages, gather((changes) => changes.messages), { replaceBy: [messages.id] }),
+    insertInto(
+      runs,
+      locked.map(({ run }) => run),
+      { replaceBy: [runs.id] },
+    ),
+    insertInto(
+      runs,
+      created.map(({ run }) => run),
+    ),
+    insertInto(
+      pauses,
+      gather((changes) => changes.pauses),
+      { replaceBy: [pauses.id] },
+    ),
+    insertInto(
+      operations,
+      gather((changes) => changes.operations),
+      { replaceBy: [operations.id] },
+    ),
+    insertInto(
+      leases,
+      gather((changes) => changes.leases),
+      { replaceBy: [leases.id] },
+    ),
+    insertInto(
+      messages,
+      gather((changes) => changes.messages),
+      { replaceBy: [messages.id] },
+    ),
     insertInto(payloads, payloadRows, { replaceBy: [payloads.runId, payloads.name] }),
-    insertInto(checkpoints, gather((changes) => changes.checkpoints)),
-    insertInto(holdMembers, gather((changes) => changes.holdMembers), "skip"),
-    insertInto(strayWrites, gather((changes) => changes.strayWrites), "skip"),
-    insertInto(workerSignals, gather((changes) => changes.signals)),
-    insertInto(nudges, [...new Set(gather((changes) => changes.nudges))].map((runId) => ({ runId }))),
+    insertInto(
+      checkpoints,
+      gather((changes) => changes.checkpoints),
+    ),
+    insertInto(
+      holdMembers,
+      gather((changes) => changes.holdMembers),
+      "skip",
+    ),
+    insertInto(
+      strayWrites,
+      gather((changes) => changes.strayWrites),
+      "skip",
+    ),
+    insertInto(
+      workerSignals,
+      gather((changes) => changes.signals),
+    ),
+    insertInto(
+      nudges,
+      [...new Set(gather((changes) => changes.nudges))].map((runId) => ({ runId })),
+    ),
     ...drafts.map(returnMessages),
   ];
 }

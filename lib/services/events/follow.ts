@@ -57,7 +57,10 @@ export class EventFollower {
 
   private async checkAwaited(): Promise<void> {
     if (!this.awaited) return;
-    const hasEnded = await readJson(this.executor, sql<boolean>`pg_snapshot_xmin(pg_current_snapshot()) > ${this.awaited.transactionId}::text::xid8`);
+    const hasEnded = await readJson(
+      this.executor,
+      sql<boolean>`pg_snapshot_xmin(pg_current_snapshot()) > ${this.awaited.transactionId}::text::xid8`,
+    );
     if (!hasEnded) return;
     this.gapsFinalUpTo = this.awaited.upTo;
     this.awaited = undefined;

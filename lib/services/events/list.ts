@@ -35,6 +35,10 @@ export async function listEvents(caller: Caller, input: unknown): Promise<Page<E
   const { orm } = caller.db;
   if (runId) await findRun(orm, runId);
   if (holdId) await findHold(orm, holdId);
-  const where = and(gt(events.id, cursor ?? after), runId ? eq(events.runId, runId) : undefined, holdId ? eq(events.holdId, holdId) : undefined);
+  const where = and(
+    gt(events.id, cursor ?? after),
+    runId ? eq(events.runId, runId) : undefined,
+    holdId ? eq(events.holdId, holdId) : undefined,
+  );
   return pageOf(await readEvents(orm, where, limit + 1), limit, (last) => String(last.id));
 }

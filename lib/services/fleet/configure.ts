@@ -16,7 +16,10 @@ export async function configureFleet(caller: Caller, given: unknown): Promise<{ 
   const input = parse(configureFleetInput, given);
   return transactCommand(caller, "shared", { name: "configureFleet", input }, async (unit) => {
     await unit.tx.insert(fleetSettings).values(input).onConflictDoUpdate({ target: fleetSettings.id, set: input });
-    unit.record({ type: "fleet.settings_changed", data: input }, { at: await readJson(unit.tx, databaseNow), actor: refOf(caller.actor) });
+    unit.record(
+      { type: "fleet.settings_changed", data: input },
+      { at: await readJson(unit.tx, databaseNow), actor: refOf(caller.actor) },
+    );
     return input;
   });
 }

@@ -25,12 +25,16 @@ export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
   await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     const now = await readJson(unit.tx, databaseNow);
-    if (hold.releasedAt !== null && input.endsAt) throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");
+    if (hold.releasedAt !== null && input.endsAt)
+      throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");
     requireFuture(input.endsAt, now);
     const reason = input.reason === undefined ? hold.reason : input.reason || null;
     const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
     await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
-    unit.record({ type: "hold.changed", data: { reason, endsAt: iso(endsAt) } }, { at: now, actor: refOf(caller.actor), holdId });
+    unit.record(
+      { type: "hold.changed", data: { reason, endsAt: iso(endsAt) } },
+      { at: now, actor: refOf(caller.actor), holdId },
+    );
   });
   return getHold(caller, { holdId });
 }

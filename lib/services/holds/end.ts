@@ -6,7 +6,12 @@ import type { UnitOfWork } from "@/lib/services/engine/transact";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 /** Releases a standing hold whole. Needs the gate exclusively; call `beginSync` after the commit. */
-export async function endHold(unit: UnitOfWork, holdId: string, actor: ActorRef, cause: EventData["hold.released"]["cause"]): Promise<void> {
+export async function endHold(
+  unit: UnitOfWork,
+  holdId: string,
+  actor: ActorRef,
+  cause: EventData["hold.released"]["cause"],
+): Promise<void> {
   const now = await readJson(unit.tx, databaseNow);
   await unit.tx
     .update(holds)

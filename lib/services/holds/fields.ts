@@ -12,7 +12,9 @@ export const scope = z
   })
   .transform((given, context): Scope => {
     const { runIds, agent, labels, all } = given;
-    const scopes = [runIds && { runIds }, agent && { agent }, labels && { labels }, all && { all }].filter((one) => typeof one === "object");
+    const scopes = [runIds && { runIds }, agent && { agent }, labels && { labels }, all && { all }].filter(
+      (one) => typeof one === "object",
+    );
     if (scopes[0] && scopes.length === 1) return scopes[0];
     context.addIssue("must have exactly one of runIds, agent, labels and all");
     return z.NEVER;

@@ -9,7 +9,11 @@ import { parse } from "@/lib/services/parse";
 import type { Hold, Page } from "@/sdk/src/protocol";
 import { viewHold } from "./view";
 
-export const listHoldsInput = z.object({ standing: z.enum(["true", "false"]).optional(), limit: pageLimit(50, 200), cursor: timeCursor });
+export const listHoldsInput = z.object({
+  standing: z.enum(["true", "false"]).optional(),
+  limit: pageLimit(50, 200),
+  cursor: timeCursor,
+});
 
 export async function listHolds(caller: Caller, input: unknown): Promise<Page<Hold>> {
   authorise(caller, "read");

@@ -18,7 +18,10 @@ import { beginSync } from "./sync";
 export const placeHoldInput = z.strictObject({ scope, reason: optionalReason, endsAt });
 
 /** Needs the gate exclusively. Everything waits meanwhile, so it writes only the hold: call `beginSync` after the commit. */
-export async function insertHold(unit: UnitOfWork, wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">): Promise<string> {
+export async function insertHold(
+  unit: UnitOfWork,
+  wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
+): Promise<string> {
   const { scope, reason, source, placedBy } = wish;
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
   const now = await readJson(unit.tx, databaseNow);

@@ -28,8 +28,16 @@ async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promis
     .limit(due + 1);
   const actor = hold.rampedBy ?? refOf(systemActor);
   if (next.length <= due) return endHold(unit, hold.id, actor, "ramp");
-  await unit.tx.update(holds).set({ rampDueAt: Math.round(from + due * intervalMs) }).where(eq(holds.id, hold.id));
-  await releaseRuns(unit, [hold], next.slice(0, due).map(({ id }) => id), actor);
+  await unit.tx
+    .update(holds)
+    .set({ rampDueAt: Math.round(from + due * intervalMs) })
+    .where(eq(holds.id, hold.id));
+  await releaseRuns(
+    unit,
+    [hold],
+    next.slice(0, due).map(({ id }) => id),
+    actor,
+  );
 }
 
 /** Ends holds whose time has come, and moves ramps on. */

@@ -15,12 +15,20 @@ async function requireParentsGoToo(unit: UnitOfWork, hold: HoldRecord, runIds: s
     .where(sql`${unfinished} and ${withIds(runIds)} and ${heldAncestorOf(hold, sql`not ${withDescendants(runIds)}`)}`)
     .limit(1);
   if (child) {
-    throw new ServiceError("conflict", `runIds: the run ${child.id} is held with its parent. Resume the parent, and its children go with it.`);
+    throw new ServiceError(
+      "conflict",
+      `runIds: the run ${child.id} is held with its parent. Resume the parent, and its children go with it.`,
+    );
   }
 }
 
 /** Lets these runs and their descendants out of these holds, and counts them. Needs the gate exclusively. */
-export async function releaseRuns(unit: UnitOfWork, holds: HoldRecord[], runIds: string[], actor: ActorRef): Promise<number> {
+export async function releaseRuns(
+  unit: UnitOfWork,
+  holds: HoldRecord[],
+  runIds: string[],
+  actor: ActorRef,
+): Promise<number> {
   const standing = holds.filter((hold) => hold.releasedAt === null);
   for (const hold of standing) await requireParentsGoToo(unit, hold, runIds);
   const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
@@ -35,9 +43,13 @@ export async function releaseRuns(unit: UnitOfWork, holds: HoldRecord[], runIds:
       released.add(run.id);
     }
     const coveredIds = covered.map(({ run }) => run.id);
-    unit.record({ type: "hold.runs_released", data: { runIds: coveredIds } }, { at: first.now, actor, holdId: hold.id });
+    unit.record(
+      { type: "hold.runs_released", data: { runIds: coveredIds } },
+      { at: first.now, actor, holdId: hold.id },
+    );
     // A hold on named runs can cover no others, so with none left it has nothing more to do.
-    const isSpent = "runIds" in hold.scope && (await unit.tx.$count(runs, sql`${heldBy(hold)} and not ${withIds(coveredIds)}`)) === 0;
+    const isSpent =
+      "runIds" in hold.scope && (await unit.tx.$count(runs, sql`${heldBy(hold)} and not ${withIds(coveredIds)}`)) === 0;
     if (isSpent) await endHold(unit, hold.id, actor, "command");
   }
   return released.size;

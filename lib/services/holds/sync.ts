@@ -30,6 +30,10 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
 }
 
 export async function syncHolds(services: Services): Promise<void> {
-  const behind = await services.db.orm.select({ id: holds.id }).from(holds).where(not(holds.synced)).orderBy(asc(holds.createdAt));
+  const behind = await services.db.orm
+    .select({ id: holds.id })
+    .from(holds)
+    .where(not(holds.synced))
+    .orderBy(asc(holds.createdAt));
   for (const { id } of behind) await beginSync(services, id);
 }

@@ -43,7 +43,9 @@ export async function viewHold(executor: Executor, world: World, hold: HoldRecor
   const { members, unreached } = await readTogether(executor, {
     members: memberGroups(hold),
     unreached: isSpreading
-      ? jsonRows<Group>(sql`select ${stoppedOrPausing} as standing, count(*) from ${runs} where ${notYetReachedBy(hold)} group by 1`)
+      ? jsonRows<Group>(
+          sql`select ${stoppedOrPausing} as standing, count(*) from ${runs} where ${notYetReachedBy(hold)} group by 1`,
+        )
       : noRows<Group>(),
   });
   const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };

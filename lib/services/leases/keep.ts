@@ -14,7 +14,12 @@ const CHUNK = 500;
 /** Asks a worker of the agent to renew or release each lease that is due. */
 export async function keepLeases(services: Services): Promise<void> {
   const { orm } = services.db;
-  const due = await orm.select({ runId: leases.runId }).from(leases).where(lte(leases.dueAt, sql`clock_timestamp()`)).orderBy(asc(leases.dueAt)).limit(CHUNK);
+  const due = await orm
+    .select({ runId: leases.runId })
+    .from(leases)
+    .where(lte(leases.dueAt, sql`clock_timestamp()`))
+    .orderBy(asc(leases.dueAt))
+    .limit(CHUNK);
   if (due.length === 0) return;
   const workers = await readConnectedWorkers(orm);
 

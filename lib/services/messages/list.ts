@@ -15,7 +15,12 @@ import type { Message, Page } from "@/sdk/src/protocol";
 export const listMessagesInput = z.object({
   runId: id,
   limit: pageLimit(100, 200),
-  cursor: z.coerce.number().int().min(0).max(2 ** 31 - 1).default(0),
+  cursor: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .default(0),
 });
 
 export async function listMessages(caller: Caller, input: unknown): Promise<Page<Message>> {
@@ -29,7 +34,11 @@ export async function listMessages(caller: Caller, input: unknown): Promise<Page
     .orderBy(asc(messages.number))
     .limit(limit + 1);
   const { items, nextCursor } = pageOf(found, limit, ({ number }) => String(number));
-  const bodies = await showPayloads(caller, run, items.map((message) => payloadNames.message(message.id)));
+  const bodies = await showPayloads(
+    caller,
+    run,
+    items.map((message) => payloadNames.message(message.id)),
+  );
   return {
     items: items.map(({ id, sentBy, sentAt, receivedAt }) => ({
       id,

@@ -19,29 +19,46 @@ import type { Message } from "@/sdk/src/protocol";
 
 const MAX_WAITING = 10_000;
 
-export const sendMessageInput = z.strictObject({ runId: id, body: z.unknown().refine((body) => body !== undefined, "is required") });
+export const sendMessageInput = z.strictObject({
+  runId: id,
+  body: z.unknown().refine((body) => body !== undefined, "is required"),
+});
 
 export async function sendMessage(caller: Caller, given: unknown): Promise<Message> {
   authorise(caller, "operate");
   const { runId, body } = parse(sendMessageInput, given);
   const encoded = encodeField("body", body);
   const sentBy = refOf(caller.actor);
-  const sent = await transactCommand(caller, "shared", { name: "sendMessage", input: { runId, encoded } }, async (unit) => {
-    const draft = await lockRun(unit, runId);
-    const { run, now } = draft;
-    if (run.finishedAt !== null) throw new ServiceError("wrong_state", `The run is ${run.status}, so it would never read this.`);
-    const isFull =
-      run.messageCount >= MAX_WAITING &&
-      (await unit.tx.$count(messages, and(eq(messages.runId, runId), isNull(messages.receivedAt)))) >= MAX_WAITING;
-    if (isFull) throw new ServiceError("conflict", `The run's inbox already has ${MAX_WAITING} messages waiting.`);
+  const sent = await transactCommand(
+    caller,
+    "shared",
+    { name: "sendMessage", input: { runId, encoded } },
+    async (unit) => {
+      const draft = await lockRun(unit, runId);
+      const { run, now } = draft;
+      if (run.finishedAt !== null)
+        throw new ServiceError("wrong_state", `The run is ${run.status}, so it would never read this.`);
+      const isFull =
+        run.messageCount >= MAX_WAITING &&
+        (await unit.tx.$count(messages, and(eq(messages.runId, runId), isNull(messages.receivedAt)))) >= MAX_WAITING;
+      if (isFull) throw new ServiceError("conflict", `The run's inbox already has ${MAX_WAITING} messages waiting.`);
 
-    const message: MessageRecord = { id: randomUUID(), runId, number: ++run.messageCount, sentBy, sentAt: now, receivedAt: null, receivedStep: null };
-    draft.changes.messages.add(message);
-    draft.changes.payloads.set(payloadNames.message(message.id), encoded);
-    draft.record("message.sent", { messageId: message.id }, { actor: sentBy });
-    draft.inbox.push(message);
-    wakeWaits(draft);
-    return { id: message.id, sentAt: iso(now) };
-  });
+      const message: MessageRecord = {
+        id: randomUUID(),
+        runId,
+        number: ++run.messageCount,
+        sentBy,
+        sentAt: now,
+        receivedAt: null,
+        receivedStep: null,
+      };
+      draft.changes.messages.add(message);
+      draft.changes.payloads.set(payloadNames.message(message.id), encoded);
+      draft.record("message.sent", { messageId: message.id }, { actor: sentBy });
+      draft.inbox.push(message);
+      wakeWaits(draft);
+      return { id: message.id, sentAt: iso(now) };
+    },
+  );
   return { ...sent, runId, body, sentBy, receivedAt: null };
 }

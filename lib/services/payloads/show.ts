@@ -18,11 +18,19 @@ function parseStored(text: string | undefined): unknown {
 }
 
 /** The only way by which a payload leaves the server, but for a worker's assignment. Missing ones are left out. */
-export async function showPayloads(caller: Caller, run: { id: string; agent: string }, names: string[]): Promise<Map<string, unknown>> {
+export async function showPayloads(
+  caller: Caller,
+  run: { id: string; agent: string },
+  names: string[],
+): Promise<Map<string, unknown>> {
   const { db, actor } = caller;
   if (!may(actor.role, "readPayloads")) return new Map(names.map((name) => [name, SECRET]));
-  const stored = await readPayloads(db.orm, names.map((name) => ({ runId: run.id, name })));
-  const mask = actor.kind === "user" && stored.length > 0 ? await maskFor(caller, run.agent) : (json: unknown): unknown => json;
+  const stored = await readPayloads(
+    db.orm,
+    names.map((name) => ({ runId: run.id, name })),
+  );
+  const mask =
+    actor.kind === "user" && stored.length > 0 ? await maskFor(caller, run.agent) : (json: unknown): unknown => json;
   return new Map(stored.map(({ name, text }) => [name, mask(parseStored(text))]));
 }
 

@@ -21,6 +21,10 @@ export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   const [run] = await readSummaries(orm, await readWorld(orm), { where: eq(runs.id, runId), limit: 1 });
   if (!run) throw noSuchRun(runId);
   const isCompleted = run.status === "completed";
-  const shown = await showPayloads(caller, run, isCompleted ? [payloadNames.input, payloadNames.result] : [payloadNames.input]);
+  const shown = await showPayloads(
+    caller,
+    run,
+    isCompleted ? [payloadNames.input, payloadNames.result] : [payloadNames.input],
+  );
   return { ...run, input: shown.get(payloadNames.input), result: isCompleted ? shown.get(payloadNames.result) : null };
 }

@@ -20,7 +20,9 @@ export const killRunsInput = z.strictObject({ runIds: ids, reason });
 export async function killFamilies(unit: UnitOfWork, runIds: string[], why: string, actor: ActorRef): Promise<number> {
   const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
   for (const draft of drafts) {
-    const withRunId = runIds.includes(draft.run.id) ? undefined : draft.run.ancestorIds.find((ancestor) => runIds.includes(ancestor));
+    const withRunId = runIds.includes(draft.run.id)
+      ? undefined
+      : draft.run.ancestorIds.find((ancestor) => runIds.includes(ancestor));
     kill(draft, { reason: why, actor, withRunId: withRunId ?? null });
   }
   return drafts.length;
@@ -31,7 +33,8 @@ export async function killRun(caller: Caller, given: unknown): Promise<Run> {
   const input = parse(killRunInput, given);
   await transactCommand(caller, "exclusive", { name: "killRun", input }, async (unit) => {
     const run = await findRun(unit.tx, input.runId);
-    if (run.finishedAt !== null) throw new ServiceError("wrong_state", `The run has already ended: it is ${run.status}.`);
+    if (run.finishedAt !== null)
+      throw new ServiceError("wrong_state", `The run has already ended: it is ${run.status}.`);
     await killFamilies(unit, [run.id], input.reason, refOf(caller.actor));
   });
   return getRun(caller, { runId: input.runId });

@@ -17,7 +17,8 @@ export const retryRunInput = z.strictObject({ runId: id, reason: optionalReason 
 function requireRetryable(draft: RunDraft): void {
   const { status, blockers } = draft.run;
   if (status === "failed") return;
-  if (status !== "blocked") throw new ServiceError("wrong_state", `Only a failed or blocked run can be retried, and this one is ${status}.`);
+  if (status !== "blocked")
+    throw new ServiceError("wrong_state", `Only a failed or blocked run can be retried, and this one is ${status}.`);
   const canAskAgain = draft.operationsThatAre("unknown").some(({ reconcileAt }) => reconcileAt !== null);
   if (!canAskAgain && blockers.every(({ code }) => code === "effect_unknown" || code === "version_unsupported")) {
     throw new ServiceError("wrong_state", `A retry would not help. ${blockers[0]?.message}`);

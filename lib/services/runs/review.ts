@@ -20,10 +20,21 @@ export async function reviewRuns(services: Services): Promise<void> {
 
   await transact(services, "shared", async (unit) => {
     const drafts = await unit.lockRuns(withIds(runIds));
-    await unit.tx.delete(nudges).where(inArray(nudges.id, due.nudges.map(({ id }) => id)));
+    await unit.tx.delete(nudges).where(
+      inArray(
+        nudges.id,
+        due.nudges.map(({ id }) => id),
+      ),
+    );
     const waits = drafts.map((draft) => ({ draft, waiting: draft.operationsThatAre("waiting") }));
-    await loadInboxes(unit.tx, waits.map(({ draft, waiting }) => ({ draft, count: Number(waiting.some(({ kind }) => kind === "receive")) })));
-    await loadChildren(unit.tx, waits.map(({ draft, waiting }) => ({ draft, childIds: waiting.flatMap(({ childId }) => childId ?? []) })));
+    await loadInboxes(
+      unit.tx,
+      waits.map(({ draft, waiting }) => ({ draft, count: Number(waiting.some(({ kind }) => kind === "receive")) })),
+    );
+    await loadChildren(
+      unit.tx,
+      waits.map(({ draft, waiting }) => ({ draft, childIds: waiting.flatMap(({ childId }) => childId ?? []) })),
+    );
     for (const draft of drafts) wakeWaits(draft);
   });
   if (runIds.length >= CHUNK) services.wake(["runs"]);

@@ -20,7 +20,11 @@ import { getRun } from "./get";
 
 const PREVIEWED_EFFECTS = 500;
 
-const checkpointNumber = z.number().int().min(0).max(2 ** 31 - 1);
+const checkpointNumber = z
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
 
 export const previewRewindInput = z.object({ runId: id, checkpoint: z.coerce.number().pipe(checkpointNumber) });
 export const rewindRunInput = z.strictObject({
@@ -31,10 +35,20 @@ export const rewindRunInput = z.strictObject({
 });
 
 async function findTarget(executor: Executor, runId: string, number: number): Promise<RewindTarget> {
-  const [checkpoint] = await executor.select().from(checkpoints).where(and(eq(checkpoints.runId, runId), eq(checkpoints.number, number)));
-  if (!checkpoint && number > 0) throw new ServiceError("not_found", `checkpoint: the run has no checkpoint ${number}.`);
-  const [stored] = await readPayloads(executor, [{ runId, name: checkpoint ? payloadNames.state(number) : payloadNames.input }]);
-  if (stored?.text === undefined) throw new ServiceError("wrong_state", `checkpoint: the bytes of checkpoint ${number} are damaged. Choose an earlier one.`);
+  const [checkpoint] = await executor
+    .select()
+    .from(checkpoints)
+    .where(and(eq(checkpoints.runId, runId), eq(checkpoints.number, number)));
+  if (!checkpoint && number > 0)
+    throw new ServiceError("not_found", `checkpoint: the run has no checkpoint ${number}.`);
+  const [stored] = await readPayloads(executor, [
+    { runId, name: checkpoint ? payloadNames.state(number) : payloadNames.input },
+  ]);
+  if (stored?.text === undefined)
+    throw new ServiceError(
+      "wrong_state",
+      `checkpoint: the bytes of checkpoint ${number} are damaged. Choose an earlier one.`,
+    );
   return checkpoint ?? { number: 0, step: 0, version: null, sizeBytes: Buffer.byteLength(stored.text) };
 }
 
@@ -55,14 +69,22 @@ export async function previewRewind(caller: Caller, given: unknown): Promise<{ e
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
   const { step } = await findTarget(orm, runId, checkpoint);
-  const repeated = await orm.select().from(operations).where(repeatedFrom(runId, step)).orderBy(asc(operations.createdAt)).limit(PREVIEWED_EFFECTS);
+  const repeated = await orm
+    .select()
+    .from(operations)
+    .where(repeatedFrom(runId, step))
+    .orderBy(asc(operations.createdAt))
+    .limit(PREVIEWED_EFFECTS);
   return { effects: await showEffects(caller, run, repeated), total: await countRepeated(orm, runId, step) };
 }
 
 function requireRewindable(draft: RunDraft): void {
   const { status } = draft.run;
   if (status !== "paused" && status !== "blocked" && status !== "failed") {
-    throw new ServiceError("wrong_state", `Only a paused, blocked or failed run can go back, and this one is ${status}.`);
+    throw new ServiceError(
+      "wrong_state",
+      `Only a paused, blocked or failed run can go back, and this one is ${status}.`,
+    );
   }
   if (draft.operationsThatAre("unknown").some(({ kind }) => kind === "effect")) {
     throw new ServiceError("wrong_state", "Say whether its unknown effects happened before going back.");
@@ -79,7 +101,10 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
     const target = await findTarget(unit.tx, input.runId, input.checkpoint);
     const repeatedEffects = await countRepeated(unit.tx, input.runId, target.step);
     if (repeatedEffects > 0 && !input.acceptRepeats) {
-      throw new ServiceError("conflict", `acceptRepeats: going back may repeat ${repeatedEffects} of its effects. Look at them, then set this to true.`);
+      throw new ServiceError(
+        "conflict",
+        `acceptRepeats: going back may repeat ${repeatedEffects} of its effects. Look at them, then set this to true.`,
+      );
     }
     rewind(draft, target, { repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
   });

@@ -12,7 +12,11 @@ import { encodeField } from "@/lib/services/payloads/encode";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./get";
 
-export const startRunInput = z.strictObject({ agent: agentName, input: z.unknown().optional(), labels: labels.default({}) });
+export const startRunInput = z.strictObject({
+  agent: agentName,
+  input: z.unknown().optional(),
+  labels: labels.default({}),
+});
 
 /** The agent need not be connected yet: the run waits in the queue, and shows as overdue if none comes. */
 export async function startRun(caller: Caller, given: unknown): Promise<Run> {

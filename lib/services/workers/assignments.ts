@@ -18,13 +18,18 @@ import type { Assignment } from "@/sdk/src/protocol";
 import { findOwnWorker } from "./find";
 
 async function readJournals(tx: Executor, drafts: RunDraft[]): Promise<Map<string, OperationRecord[]>> {
-  const steps = drafts.filter(({ run }) => run.journalLength > 0).map(({ run: { id, step, generation } }) => ({ id, step, generation }));
+  const steps = drafts
+    .filter(({ run }) => run.journalLength > 0)
+    .map(({ run: { id, step, generation } }) => ({ id, step, generation }));
   const journals = new Map<string, OperationRecord[]>(steps.map(({ id }) => [id, []]));
   if (steps.length === 0) return journals;
   const current = sql`select * from json_to_recordset(${jsonParameter(steps)}) as run(id uuid, step int, generation int)`;
   const settled = await readJson(
     tx,
-    rowsOf(operations, sql`where (run_id, step, generation) in (${current}) and settled_order is not null order by settled_order`),
+    rowsOf(
+      operations,
+      sql`where (run_id, step, generation) in (${current}) and settled_order is not null order by settled_order`,
+    ),
   );
   for (const operation of settled) journals.get(operation.runId)?.push(operation);
   return journals;

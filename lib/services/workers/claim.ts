@@ -14,12 +14,22 @@ import { lockWorker, readAvailableWorkers } from "./find";
 const isReady = sql`${runs.readyAt} <= statement_timestamp()::timestamptz(3)`;
 
 /** Which of the ready runs to offer to the workers whose streams this process holds. */
-export async function planClaims({ db }: Services, connectionIds: Set<string>): Promise<(Offer & { connectionId: string })[]> {
+export async function planClaims(
+  { db }: Services,
+  connectionIds: Set<string>,
+): Promise<(Offer & { connectionId: string })[]> {
   const ready = await countKinds(db.orm, isReady);
   if (ready.length === 0) return [];
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
-  const loads = await db.orm.select({ workerId: runs.workerId, owned: count() }).from(runs).where(isNotNull(runs.workerId)).groupBy(runs.workerId);
-  const candidates = local.map((worker) => ({ ...worker, owned: loads.find(({ workerId }) => workerId === worker.id)?.owned ?? 0 }));
+  const loads = await db.orm
+    .select({ workerId: runs.workerId, owned: count() })
+    .from(runs)
+    .where(isNotNull(runs.workerId))
+    .groupBy(runs.workerId);
+  const candidates = local.map((worker) => ({
+    ...worker,
+    owned: loads.find(({ workerId }) => workerId === worker.id)?.owned ?? 0,
+  }));
   return planOffers(ready, candidates).flatMap((offer) =>
     local.filter(({ id }) => id === offer.workerId).map(({ connectionId }) => ({ ...offer, connectionId })),
   );
@@ -33,8 +43,17 @@ function fitsOnStream({ run }: RunDraft): boolean {
 export function claimRuns(services: Services, offer: Offer & { connectionId: string }): Promise<WorkerMessage[]> {
   return transact(services, "shared", async (unit) => {
     const worker = await lockWorker(unit.tx, offer.workerId);
-    if (worker?.connectionId !== offer.connectionId || worker.status !== "connected" || !worker.accepting || worker.draining) return [];
-    const ready = await unit.lockRuns(sql`${isReady} and ${or(...offer.kinds.map(ofKind))}`, { limit: offer.limit, fromQueue: true });
+    if (
+      worker?.connectionId !== offer.connectionId ||
+      worker.status !== "connected" ||
+      !worker.accepting ||
+      worker.draining
+    )
+      return [];
+    const ready = await unit.lockRuns(sql`${isReady} and ${or(...offer.kinds.map(ofKind))}`, {
+      limit: offer.limit,
+      fromQueue: true,
+    });
     // A hold may have committed without having reached these rows.
     const claimed = ready.filter((draft) => !draft.isHeld && !draft.openPause);
     for (const draft of claimed) assign(draft, worker);
@@ -42,7 +61,9 @@ export function claimRuns(services: Services, offer: Offer & { connectionId: str
     const assignments = await loadAssignments(unit.tx, claimed.filter(fitsOnStream));
     return [
       ...assignments.map((assignment): WorkerMessage => ({ type: "assign", assignment })),
-      ...claimed.filter((draft) => !fitsOnStream(draft)).map(({ run }): WorkerMessage => ({ type: "fetch", runId: run.id, epoch: run.epoch })),
+      ...claimed
+        .filter((draft) => !fitsOnStream(draft))
+        .map(({ run }): WorkerMessage => ({ type: "fetch", runId: run.id, epoch: run.epoch })),
     ];
   });
 }

@@ -60,11 +60,19 @@ async function commitOrSplit(services: Services, worker: WorkerRecord, batch: Ba
       runs: batch.runs.filter(({ runId }) => firstHalf.has(runId) === isFirst),
       notes: batch.notes.filter(({ runId }) => firstHalf.has(runId) === isFirst),
     });
-    return new Map([...(await commitOrSplit(services, worker, half(true))), ...(await commitOrSplit(services, worker, half(false)))]);
+    return new Map([
+      ...(await commitOrSplit(services, worker, half(true))),
+      ...(await commitOrSplit(services, worker, half(false))),
+    ]);
   }
 }
 
-async function reportFailedSave(services: Services, worker: WorkerRecord, batch: Batch, error: unknown): Promise<Answers> {
+async function reportFailedSave(
+  services: Services,
+  worker: WorkerRecord,
+  batch: Batch,
+  error: unknown,
+): Promise<Answers> {
   const cause = driverError(error);
   const message = (cause instanceof Error ? cause.message : String(cause)).slice(0, limits.textLength);
   services.log.error({ error, runIds: runIdsOf(batch) }, "a run's write could not be stored");

@@ -13,7 +13,12 @@ import { findOwnWorker, isConnected, lockWorker } from "./find";
 
 export const leaveInput = z.object({ workerId: id });
 
-function depart(services: Services, workerId: string, status: "left" | "lost", isGone: (worker: WorkerRecord, now: number) => boolean): Promise<void> {
+function depart(
+  services: Services,
+  workerId: string,
+  status: "left" | "lost",
+  isGone: (worker: WorkerRecord, now: number) => boolean,
+): Promise<void> {
   return transact(services, "shared", async (unit) => {
     const worker = await lockWorker(unit.tx, workerId);
     const now = await readJson(unit.tx, databaseNow);
@@ -39,5 +44,6 @@ export async function loseSilentWorkers(services: Services): Promise<void> {
     .select({ id: workers.id })
     .from(workers)
     .where(and(isConnected, lt(workers.lastSeenAt, sql`now() - ${workerTimeoutMs}::int * interval '1 ms'`)));
-  for (const { id } of silent) await depart(services, id, "lost", ({ lastSeenAt }, now) => lastSeenAt < now - workerTimeoutMs);
+  for (const { id } of silent)
+    await depart(services, id, "lost", ({ lastSeenAt }, now) => lastSeenAt < now - workerTimeoutMs);
 }

@@ -24,7 +24,10 @@ export async function drainWorker(caller: Caller, given: unknown): Promise<z.out
     if (worker.status !== "connected") throw new ServiceError("wrong_state", "The worker is no longer connected.");
     await unit.tx.update(workers).set({ draining }).where(eq(workers.id, workerId));
     const at = await readJson(unit.tx, databaseNow);
-    unit.record({ type: "worker.drain_set", data: { workerId, name: worker.name, draining } }, { at, actor: refOf(caller.actor) });
+    unit.record(
+      { type: "worker.drain_set", data: { workerId, name: worker.name, draining } },
+      { at, actor: refOf(caller.actor) },
+    );
     if (draining) unit.signal(workerId, { type: "drain" });
     else unit.topics.add("workers");
     return input;

@@ -13,7 +13,10 @@ export function readConnectedWorkers(executor: Executor): Promise<WorkerRecord[]
 
 /** Those that may be given runs. */
 export function readAvailableWorkers(executor: Executor): Promise<WorkerRecord[]> {
-  return executor.select().from(workers).where(and(isConnected, workers.accepting, not(workers.draining)));
+  return executor
+    .select()
+    .from(workers)
+    .where(and(isConnected, workers.accepting, not(workers.draining)));
 }
 
 /** Taken before the worker's runs are, it keeps a claim from crossing with a registration or a time-out. */

@@ -31,7 +31,10 @@ function childIdsOf(run: RunRecord, item: Item): string[] {
 async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, notes: Note[]): Promise<void> {
   const ids = notes.filter((note) => note.type === "untracked_write").map(untrackedWriteId);
   if (ids.length === 0) return;
-  const known = await tx.select({ id: strayWrites.id, runId: strayWrites.runId }).from(strayWrites).where(inArray(strayWrites.id, ids));
+  const known = await tx
+    .select({ id: strayWrites.id, runId: strayWrites.runId })
+    .from(strayWrites)
+    .where(inArray(strayWrites.id, ids));
   for (const { id, runId } of known) drafts.get(runId)?.strayWriteIds.add(id);
 }
 
@@ -45,10 +48,18 @@ export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<str
     operationIds: (run) => itemsOf(run).flatMap((item) => operationIdsOf(run, item)),
   });
   const isReceive = (item: Item): boolean => item.type === "wait" && item.kind === "receive";
-  await loadInboxes(unit.tx, drafts.map((draft) => ({ draft, count: itemsOf(draft.run).filter(isReceive).length })));
-  await loadChildren(unit.tx, drafts.map((draft) => ({ draft, childIds: itemsOf(draft.run).flatMap((item) => childIdsOf(draft.run, item)) })));
+  await loadInboxes(
+    unit.tx,
+    drafts.map((draft) => ({ draft, count: itemsOf(draft.run).filter(isReceive).length })),
+  );
+  await loadChildren(
+    unit.tx,
+    drafts.map((draft) => ({ draft, childIds: itemsOf(draft.run).flatMap((item) => childIdsOf(draft.run, item)) })),
+  );
   await loadPayloads(unit.tx, drafts, ({ operations }) =>
-    [...operations.values()].filter(({ settledOrder }) => settledOrder !== null).map(({ id }) => payloadNames.outcome(id)),
+    [...operations.values()]
+      .filter(({ settledOrder }) => settledOrder !== null)
+      .map(({ id }) => payloadNames.outcome(id)),
   );
   const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
   await loadKnownWrites(unit.tx, byId, batch.notes);

@@ -24,7 +24,10 @@ function requireOurProtocol(given: unknown): void {
   const protocol = typeof given === "object" && given !== null && "protocol" in given ? given.protocol : undefined;
   if (typeof protocol !== "number" || protocol === PROTOCOL_VERSION) return;
   const older = protocol > PROTOCOL_VERSION ? "server" : "worker";
-  throw new ServiceError("unsupported_protocol", `protocol: the worker speaks version ${protocol} and the server version ${PROTOCOL_VERSION}. Upgrade the ${older}.`);
+  throw new ServiceError(
+    "unsupported_protocol",
+    `protocol: the worker speaks version ${protocol} and the server version ${PROTOCOL_VERSION}. Upgrade the ${older}.`,
+  );
 }
 
 export async function registerWorker(caller: Caller, given: unknown): Promise<Connection> {
@@ -36,11 +39,17 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
     if (known) requireOwnWorker(caller, known);
     const worker = await saveWorker(unit, input, known, caller.actor.id);
     const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
-    await declareAgents(unit.tx, input.agents, (agent) => Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)));
+    await declareAgents(unit.tx, input.agents, (agent) =>
+      Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)),
+    );
 
     // The new stream starts from the runs' rows, not from what the old one had yet to carry.
     await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
-    const concerned = or(eq(runs.workerId, worker.id), withIds(input.runs.map(({ runId }) => runId)), known ? undefined : blockedByCodeOf(worker));
+    const concerned = or(
+      eq(runs.workerId, worker.id),
+      withIds(input.runs.map(({ runId }) => runId)),
+      known ? undefined : blockedByCodeOf(worker),
+    );
     const drafts = await unit.lockRuns(concerned ?? sql`false`);
     resynchronise(unit, worker, input.runs, drafts);
     if (!known) for (const draft of drafts) giveNewCodeATry(draft, worker);
@@ -48,7 +57,12 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   });
 }
 
-async function saveWorker(unit: UnitOfWork, input: Registration, known: WorkerRecord | undefined, actorId: string): Promise<WorkerRecord> {
+async function saveWorker(
+  unit: UnitOfWork,
+  input: Registration,
+  known: WorkerRecord | undefined,
+  actorId: string,
+): Promise<WorkerRecord> {
   const now = await readJson(unit.tx, databaseNow);
   const { workerId, name, build = null, concurrency, accepting } = input;
   const worker: WorkerRecord = {
@@ -100,5 +114,8 @@ function blockedByCodeOf(worker: WorkerRecord): SQL {
 /** A failed migration or a mismatched journal is a fault of some code, which another version or build may not have. */
 function giveNewCodeATry(draft: RunDraft, worker: WorkerRecord): void {
   const code = codeOf(worker, draft.run.agent);
-  unblock(draft, (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code);
+  unblock(
+    draft,
+    (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code,
+  );
 }

@@ -41,12 +41,20 @@ export const registration = z.object({
   runs: z.array(z.object(runRef)),
 }) satisfies z.ZodType<Registration>;
 
-function typed<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+function typed<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
   return z.object({ type: z.literal(type), ...shape });
 }
 
 const item = z.discriminatedUnion("type", [
-  typed("checkpoint", { cause: z.enum(["init", "step", "migration"]), state: encoded, version, unreadMessageIds: z.array(id).optional() }),
+  typed("checkpoint", {
+    cause: z.enum(["init", "step", "migration"]),
+    state: encoded,
+    version,
+    unreadMessageIds: z.array(id).optional(),
+  }),
   typed("done", { result: encoded }),
   typed("call_started", { key, label: shown.optional() }),
   typed("call_ended", {
@@ -68,17 +76,27 @@ const item = z.discriminatedUnion("type", [
   typed("effect_ended", { operationId: id, outcome, notPerformed: z.boolean().optional(), durationMs: ms }),
   typed("reconciled", {
     key,
-    verdict: z.union([z.object({ happened: z.literal(true), result: encoded }), z.object({ happened: z.literal(false) }), z.object({ error: shown })]),
+    verdict: z.union([
+      z.object({ happened: z.literal(true), result: encoded }),
+      z.object({ happened: z.literal(false) }),
+      z.object({ error: shown }),
+    ]),
   }),
   typed("wait", {
     key,
     kind: z.enum(["sleep", "receive", "join"]),
-    timeoutMs: z.number().min(0).transform((value) => Math.min(value, MAX_MS)).optional(),
+    timeoutMs: z
+      .number()
+      .min(0)
+      .transform((value) => Math.min(value, MAX_MS))
+      .optional(),
     childId: z.string().optional(),
   }),
   typed("wait_elapsed", { key }),
   typed("spawn", { key, agent: agentName, input: encoded }),
-  typed("progress", { progress: z.object({ done: z.number().optional(), total: z.number().optional(), note: shown.optional() }) }),
+  typed("progress", {
+    progress: z.object({ done: z.number().optional(), total: z.number().optional(), note: shown.optional() }),
+  }),
   typed("lease", {
     lease: z.object({ id, name: agentName, args: encoded, value: encoded }),
     status: z.enum(["held", "released", "lost"]),
@@ -91,7 +109,13 @@ const item = z.discriminatedUnion("type", [
     escapedKeys: z.array(key),
     retryInMs: ms.optional(),
   }),
-  typed("stopped", { cause: z.enum(["pause", "handover", "park"]), abortedCalls: count, abortedCallMs: ms, sinceSignalMs: ms, drainMs: ms }),
+  typed("stopped", {
+    cause: z.enum(["pause", "handover", "park"]),
+    abortedCalls: count,
+    abortedCallMs: ms,
+    sinceSignalMs: ms,
+    drainMs: ms,
+  }),
   typed("blocked", { code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]), message: shown }),
 ]) satisfies z.ZodType<Item>;
 
@@ -103,10 +127,19 @@ const note = z.discriminatedUnion("type", [
     drainMs: ms.optional(),
   }),
   typed("untracked_write", { ...runRef, method: shown, host: shown, afterStop: z.boolean() }),
-  typed("lease_task", { runId: id, leaseId: id, taskId: id, result: z.enum(["done", "lost", "failed"]), value: encoded.optional(), elapsedMs: ms }),
+  typed("lease_task", {
+    runId: id,
+    leaseId: id,
+    taskId: id,
+    result: z.enum(["done", "lost", "failed"]),
+    value: encoded.optional(),
+    elapsedMs: ms,
+  }),
 ]) satisfies z.ZodType<Note>;
 
 export const batch = z.object({
-  runs: z.array(z.object({ ...runRef, firstSeq: z.int().min(1), items: z.array(item).max(limits.itemsPerRun) })).max(limits.runsPerBatch),
+  runs: z
+    .array(z.object({ ...runRef, firstSeq: z.int().min(1), items: z.array(item).max(limits.itemsPerRun) }))
+    .max(limits.runsPerBatch),
   notes: z.array(note).max(limits.notesPerBatch),
 }) satisfies z.ZodType<Batch>;

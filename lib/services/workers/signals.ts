@@ -24,7 +24,10 @@ export async function admitStream(caller: Caller, given: unknown): Promise<{ con
 }
 
 /** Takes the waiting signals of these connections, oldest first. One that is then lost is made again when its worker registers. */
-export async function takeSignals({ db }: Services, connectionIds: Iterable<string>): Promise<{ connectionId: string; message: WorkerMessage }[]> {
+export async function takeSignals(
+  { db }: Services,
+  connectionIds: Iterable<string>,
+): Promise<{ connectionId: string; message: WorkerMessage }[]> {
   const rows = await queryRows<{ connectionId: string; message: string }>(
     db.orm,
     sql`
@@ -39,5 +42,7 @@ export async function takeSignals({ db }: Services, connectionIds: Iterable<stri
 }
 
 export async function forgetSignalsOfDeparted({ db }: Services): Promise<void> {
-  await db.orm.delete(workerSignals).where(sql`worker_id not in (select id from ${workers} where status = 'connected')`);
+  await db.orm
+    .delete(workerSignals)
+    .where(sql`worker_id not in (select id from ${workers} where status = 'connected')`);
 }

@@ -1,11 +1,33 @@
 import { listEffects, listEffectsInput } from "@/lib/services/effects/list";
-import { resolveEffect, resolveEffectInput } from "@/lib/services/effects/resolve";
 import { rejectEffect, rejectEffectInput } from "@/lib/services/effects/reject";
+import { resolveEffect, resolveEffectInput } from "@/lib/services/effects/resolve";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
 export const effectRoutes = createRouter();
 
-route(effectRoutes, { method: "get", path: "/runs/{runId}/effects", summary: "List effects, oldest first", input: listEffectsInput }, listEffects);
-route(effectRoutes, { method: "post", path: "/runs/{runId}/effects/{effectId}/resolve", summary: "Say whether an unknown effect happened", input: resolveEffectInput }, resolveEffect);
-route(effectRoutes, { method: "post", path: "/runs/{runId}/effects/{effectId}/reject", summary: "Reject an effect held at the gate", input: rejectEffectInput }, rejectEffect);
+route(
+  effectRoutes,
+  { method: "get", path: "/runs/{runId}/effects", summary: "List effects, oldest first", input: listEffectsInput },
+  listEffects,
+);
+route(
+  effectRoutes,
+  {
+    method: "post",
+    path: "/runs/{runId}/effects/{effectId}/resolve",
+    summary: "Say whether an unknown effect happened",
+    input: resolveEffectInput,
+  },
+  resolveEffect,
+);
+route(
+  effectRoutes,
+  {
+    method: "post",
+    path: "/runs/{runId}/effects/{effectId}/reject",
+    summary: "Reject an effect held at the gate",
+    input: rejectEffectInput,
+  },
+  rejectEffect,
+);

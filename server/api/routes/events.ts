@@ -1,13 +1,34 @@
 import { z } from "zod";
 import { listEvents, listEventsInput } from "@/lib/services/events/list";
-import { streamEvents } from "@/server/streams/events";
-import { streamLive } from "@/server/streams/live";
 import { route, streamRoute } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
+import { streamEvents } from "@/server/streams/events";
+import { streamLive } from "@/server/streams/live";
 
 export const eventRoutes = createRouter();
 
-streamRoute(eventRoutes, { path: "/events", summary: "Follow every event; resumes from Last-Event-ID", input: z.object({}) }, streamEvents);
-streamRoute(eventRoutes, { path: "/live", summary: "Learn when anything has changed", input: z.object({}) }, streamLive);
-route(eventRoutes, { method: "get", path: "/runs/{runId}/events", summary: "List a run's events, oldest first", input: listEventsInput }, listEvents);
-route(eventRoutes, { method: "get", path: "/holds/{holdId}/events", summary: "List a hold's events, oldest first", input: listEventsInput }, listEvents);
+streamRoute(
+  eventRoutes,
+  { path: "/events", summary: "Follow every event; resumes from Last-Event-ID", input: z.object({}) },
+  streamEvents,
+);
+streamRoute(
+  eventRoutes,
+  { path: "/live", summary: "Learn when anything has changed", input: z.object({}) },
+  streamLive,
+);
+route(
+  eventRoutes,
+  { method: "get", path: "/runs/{runId}/events", summary: "List a run's events, oldest first", input: listEventsInput },
+  listEvents,
+);
+route(
+  eventRoutes,
+  {
+    method: "get",
+    path: "/holds/{holdId}/events",
+    summary: "List a hold's events, oldest first",
+    input: listEventsInput,
+  },
+  listEvents,
+);

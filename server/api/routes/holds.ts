@@ -1,15 +1,36 @@
-import { placeHold, placeHoldInput } from "@/lib/services/holds/place";
-import { listHolds, listHoldsInput } from "@/lib/services/holds/list";
-import { getHold, holdInput } from "@/lib/services/holds/get";
 import { amendHold, amendHoldInput } from "@/lib/services/holds/amend";
+import { getHold, holdInput } from "@/lib/services/holds/get";
+import { listHolds, listHoldsInput } from "@/lib/services/holds/list";
+import { placeHold, placeHoldInput } from "@/lib/services/holds/place";
 import { releaseHold, releaseHoldInput } from "@/lib/services/holds/release";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
 export const holdRoutes = createRouter();
 
-route(holdRoutes, { method: "post", path: "/holds", summary: "Pause runs", input: placeHoldInput, status: 201 }, placeHold);
-route(holdRoutes, { method: "get", path: "/holds", summary: "List holds, newest first", input: listHoldsInput }, listHolds);
+route(
+  holdRoutes,
+  { method: "post", path: "/holds", summary: "Pause runs", input: placeHoldInput, status: 201 },
+  placeHold,
+);
+route(
+  holdRoutes,
+  { method: "get", path: "/holds", summary: "List holds, newest first", input: listHoldsInput },
+  listHolds,
+);
 route(holdRoutes, { method: "get", path: "/holds/{holdId}", summary: "Get a hold", input: holdInput }, getHold);
-route(holdRoutes, { method: "patch", path: "/holds/{holdId}", summary: "Change a reason or an end time", input: amendHoldInput }, amendHold);
-route(holdRoutes, { method: "post", path: "/holds/{holdId}/release", summary: "Resume all, some first, or on a ramp", input: releaseHoldInput }, releaseHold);
+route(
+  holdRoutes,
+  { method: "patch", path: "/holds/{holdId}", summary: "Change a reason or an end time", input: amendHoldInput },
+  amendHold,
+);
+route(
+  holdRoutes,
+  {
+    method: "post",
+    path: "/holds/{holdId}/release",
+    summary: "Resume all, some first, or on a ramp",
+    input: releaseHoldInput,
+  },
+  releaseHold,
+);

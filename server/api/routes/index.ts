@@ -1,4 +1,19 @@
 import type { Router } from "@/server/api/router";
+import { effectRoutes } from "./effects";
+import { eventRoutes } from "./events";
+import { holdRoutes } from "./holds";
+import { runRoutes } from "./runs";
+import { settingRoutes } from "./settings";
 import { tokenRoutes } from "./tokens";
+import { workerProtocolRoutes } from "./worker-protocol";
 
-export const routes: Router[] = [tokenRoutes];
+export const routes: Router[] = [
+  // The busiest come first.
+  workerProtocolRoutes,
+  runRoutes,
+  holdRoutes,
+  effectRoutes,
+  eventRoutes,
+  settingRoutes,
+  tokenRoutes,
+];

@@ -1,29 +1,84 @@
-import { startRun, startRunInput } from "@/lib/services/runs/start";
-import { listRuns, listRunsInput } from "@/lib/services/runs/list";
+import { listMessages, listMessagesInput } from "@/lib/services/messages/list";
+import { sendMessage, sendMessageInput } from "@/lib/services/messages/send";
+import { abortEffects, abortEffectsInput } from "@/lib/services/runs/abort";
+import { advanceRun } from "@/lib/services/runs/advance";
 import { getRun, runInput } from "@/lib/services/runs/get";
 import { killRun, killRunInput, killRuns, killRunsInput } from "@/lib/services/runs/kill";
-import { retryRun, retryRunInput } from "@/lib/services/runs/retry";
-import { advanceRun } from "@/lib/services/runs/advance";
-import { abortEffects, abortEffectsInput } from "@/lib/services/runs/abort";
+import { listRuns, listRunsInput } from "@/lib/services/runs/list";
 import { resumeRuns, resumeRunsInput } from "@/lib/services/runs/resume";
+import { retryRun, retryRunInput } from "@/lib/services/runs/retry";
 import { previewRewind, previewRewindInput, rewindRun, rewindRunInput } from "@/lib/services/runs/rewind";
-import { sendMessage, sendMessageInput } from "@/lib/services/messages/send";
-import { listMessages, listMessagesInput } from "@/lib/services/messages/list";
+import { startRun, startRunInput } from "@/lib/services/runs/start";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
 export const runRoutes = createRouter();
 
-route(runRoutes, { method: "post", path: "/runs", summary: "Start a run", input: startRunInput, status: 201 }, startRun);
+route(
+  runRoutes,
+  { method: "post", path: "/runs", summary: "Start a run", input: startRunInput, status: 201 },
+  startRun,
+);
 route(runRoutes, { method: "get", path: "/runs", summary: "List runs, newest first", input: listRunsInput }, listRuns);
 route(runRoutes, { method: "post", path: "/runs/kill", summary: "Kill several runs", input: killRunsInput }, killRuns);
-route(runRoutes, { method: "post", path: "/runs/resume", summary: "Let runs out of holds", input: resumeRunsInput }, resumeRuns);
-route(runRoutes, { method: "post", path: "/runs/abort-effects", summary: "Abort the effects that pausing runs wait on", input: abortEffectsInput }, abortEffects);
+route(
+  runRoutes,
+  { method: "post", path: "/runs/resume", summary: "Let runs out of holds", input: resumeRunsInput },
+  resumeRuns,
+);
+route(
+  runRoutes,
+  {
+    method: "post",
+    path: "/runs/abort-effects",
+    summary: "Abort the effects that pausing runs wait on",
+    input: abortEffectsInput,
+  },
+  abortEffects,
+);
 route(runRoutes, { method: "get", path: "/runs/{runId}", summary: "Get a run", input: runInput }, getRun);
-route(runRoutes, { method: "post", path: "/runs/{runId}/kill", summary: "Kill a run and its descendants", input: killRunInput }, killRun);
-route(runRoutes, { method: "post", path: "/runs/{runId}/retry", summary: "Retry a failed or blocked run", input: retryRunInput }, retryRun);
-route(runRoutes, { method: "post", path: "/runs/{runId}/advance", summary: "Let a paused run go as far as its next effect", input: runInput }, advanceRun);
-route(runRoutes, { method: "get", path: "/runs/{runId}/rewind", summary: "List the effects that going back would repeat", input: previewRewindInput }, previewRewind);
-route(runRoutes, { method: "post", path: "/runs/{runId}/rewind", summary: "Go back to a checkpoint", input: rewindRunInput }, rewindRun);
-route(runRoutes, { method: "post", path: "/runs/{runId}/messages", summary: "Send a message", input: sendMessageInput, status: 201 }, sendMessage);
-route(runRoutes, { method: "get", path: "/runs/{runId}/messages", summary: "List messages, oldest first", input: listMessagesInput }, listMessages);
+route(
+  runRoutes,
+  { method: "post", path: "/runs/{runId}/kill", summary: "Kill a run and its descendants", input: killRunInput },
+  killRun,
+);
+route(
+  runRoutes,
+  { method: "post", path: "/runs/{runId}/retry", summary: "Retry a failed or blocked run", input: retryRunInput },
+  retryRun,
+);
+route(
+  runRoutes,
+  {
+    method: "post",
+    path: "/runs/{runId}/advance",
+    summary: "Let a paused run go as far as its next effect",
+    input: runInput,
+  },
+  advanceRun,
+);
+route(
+  runRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/rewind",
+    summary: "List the effects that going back would repeat",
+    input: previewRewindInput,
+  },
+  previewRewind,
+);
+route(
+  runRoutes,
+  { method: "post", path: "/runs/{runId}/rewind", summary: "Go back to a checkpoint", input: rewindRunInput },
+  rewindRun,
+);
+route(
+  runRoutes,
+  { method: "post", path: "/runs/{runId}/messages", summary: "Send a message", input: sendMessageInput, status: 201 },
+  sendMessage,
+);
+route(
+  runRoutes,
+  { method: "get", path: "/runs/{runId}/messages", summary: "List messages, oldest first", input: listMessagesInput },
+  listMessages,
+);

@@ -6,6 +6,28 @@ import { createRouter } from "@/server/api/router";
 
 export const settingRoutes = createRouter();
 
-route(settingRoutes, { method: "patch", path: "/agents/{agent}", summary: "Change an agent's budget and policies", input: configureAgentInput }, configureAgent);
-route(settingRoutes, { method: "patch", path: "/fleet", summary: "Change the fleet's target", input: configureFleetInput }, configureFleet);
-route(settingRoutes, { method: "post", path: "/workers/{workerId}/drain", summary: "Drain a worker, or put it back", input: drainWorkerInput }, drainWorker);
+route(
+  settingRoutes,
+  {
+    method: "patch",
+    path: "/agents/{agent}",
+    summary: "Change an agent's budget and policies",
+    input: configureAgentInput,
+  },
+  configureAgent,
+);
+route(
+  settingRoutes,
+  { method: "patch", path: "/fleet", summary: "Change the fleet's target", input: configureFleetInput },
+  configureFleet,
+);
+route(
+  settingRoutes,
+  {
+    method: "post",
+    path: "/workers/{workerId}/drain",
+    summary: "Drain a worker, or put it back",
+    input: drainWorkerInput,
+  },
+  drainWorker,
+);

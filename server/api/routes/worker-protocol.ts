@@ -1,19 +1,48 @@
+import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/workers/assignments";
+import { commitBatch, commitBatchInput } from "@/lib/services/workers/commit-batch";
+import { leave, leaveInput } from "@/lib/services/workers/depart";
+import { heartbeat, heartbeatInput } from "@/lib/services/workers/heartbeat";
 import { registerWorker } from "@/lib/services/workers/register";
 import { registration } from "@/lib/services/workers/schemas";
 import { workerStreamInput } from "@/lib/services/workers/signals";
-import { heartbeat, heartbeatInput } from "@/lib/services/workers/heartbeat";
-import { commitBatch, commitBatchInput } from "@/lib/services/workers/commit-batch";
-import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/workers/assignments";
-import { leave, leaveInput } from "@/lib/services/workers/depart";
-import { streamToWorker } from "@/server/streams/workers";
 import { route, streamRoute } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
+import { streamToWorker } from "@/server/streams/workers";
 
 export const workerProtocolRoutes = createRouter();
 
-route(workerProtocolRoutes, { method: "post", path: "/workers", summary: "Register a worker, or connect it again", input: registration }, registerWorker);
-streamRoute(workerProtocolRoutes, { path: "/workers/{workerId}/stream", summary: "Receive assignments and signals", input: workerStreamInput }, streamToWorker);
-route(workerProtocolRoutes, { method: "post", path: "/workers/{workerId}/heartbeat", summary: "Stay connected", input: heartbeatInput }, heartbeat);
-route(workerProtocolRoutes, { method: "post", path: "/workers/{workerId}/batch", summary: "Commit runs' items", input: commitBatchInput }, commitBatch);
-route(workerProtocolRoutes, { method: "get", path: "/workers/{workerId}/runs/{runId}", summary: "Fetch a large assignment", input: fetchAssignmentInput }, fetchAssignment);
-route(workerProtocolRoutes, { method: "post", path: "/workers/{workerId}/leave", summary: "Disconnect for good", input: leaveInput }, leave);
+route(
+  workerProtocolRoutes,
+  { method: "post", path: "/workers", summary: "Register a worker, or connect it again", input: registration },
+  registerWorker,
+);
+streamRoute(
+  workerProtocolRoutes,
+  { path: "/workers/{workerId}/stream", summary: "Receive assignments and signals", input: workerStreamInput },
+  streamToWorker,
+);
+route(
+  workerProtocolRoutes,
+  { method: "post", path: "/workers/{workerId}/heartbeat", summary: "Stay connected", input: heartbeatInput },
+  heartbeat,
+);
+route(
+  workerProtocolRoutes,
+  { method: "post", path: "/workers/{workerId}/batch", summary: "Commit runs' items", input: commitBatchInput },
+  commitBatch,
+);
+route(
+  workerProtocolRoutes,
+  {
+    method: "get",
+    path: "/workers/{workerId}/runs/{runId}",
+    summary: "Fetch a large assignment",
+    input: fetchAssignmentInput,
+  },
+  fetchAssignment,
+);
+route(
+  workerProtocolRoutes,
+  { method: "post", path: "/workers/{workerId}/leave", summary: "Disconnect for good", input: leaveInput },
+  leave,
+);

@@ -1,5 +1,4 @@
 import type { WorkerRecord } from "@/lib/domain/records";
-import { codeOf } from "@/lib/domain/versions";
 import { block } from "@/lib/domain/run/blockers";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { findOperation, journalledAnswer } from "@/lib/domain/run/journal";
@@ -7,6 +6,7 @@ import { storeLease } from "@/lib/domain/run/leases";
 import { revoke, revokeReasonFor } from "@/lib/domain/run/ownership";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { noteLateResult } from "@/lib/domain/run/stray-writes";
+import { codeOf } from "@/lib/domain/versions";
 import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";

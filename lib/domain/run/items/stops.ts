@@ -64,11 +64,7 @@ function forgetEscapedFailure(draft: RunDraft, key: string, message: string): vo
   }
 }
 
-export function blockFromWorker(
-  draft: RunDraft,
-  { code, message }: ItemOf<"blocked">,
-  reportedBy: string,
-): Answer {
+export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string): Answer {
   requireDrained(draft);
   failResume(draft, code, message);
   disown(draft, "blocked");
