@@ -1,0 +1,78 @@
+import type { Interval, Mark, MarkTone } from "./types";
+
+/** What is drawn: one mark, or several that are too close to tell apart. */
+export interface Piece extends Interval {
+  /** The first of its marks. */
+  mark: Mark;
+  count: number;
+  /** The most alarming among its marks. */
+  tone: MarkTone;
+  row: number;
+  left: number;
+  right: number;
+}
+
+export const MOST_ROWS = 4;
+/** Marks narrower than this merge when they also start within it of each other. */
+export const NARROW_PX = 9;
+const WIDEST_GROUP_PX = 36;
+/** Start times are worked out from rounded durations, so marks in a sequence can seem to overlap a little. */
+const OVERLAP_SLACK_MS = 2;
+
+const alarm: Record<MarkTone, number> = { muted: 0, neutral: 1, good: 2, active: 3, held: 4, notice: 5, bad: 6 };
+
+/** Gives marks that overlap in time a row each. It ignores the zoom, so rows never move under the pointer. */
+export function packRows(marks: readonly Mark[]): Mark[][] {
+  const rows: { marks: Mark[]; freeAt: number }[] = [];
+  for (const mark of marks.toSorted((a, b) => a.start - b.start)) {
+    let row = rows.find(({ freeAt }) => freeAt <= mark.start + OVERLAP_SLACK_MS);
+    if (!row && rows.length < MOST_ROWS) {
+      row = { marks: [], freeAt: mark.start };
+      rows.push(row);
+    }
+    row ??= rows[MOST_ROWS - 1];
+    if (!row) continue;
+    row.marks.push(mark);
+    row.freeAt = Math.max(row.freeAt, mark.end ?? Number.POSITIVE_INFINITY);
+  }
+  return rows.map((row) => row.marks);
+}
+
+export interface Canvas {
+  width: number;
+  xOf(time: number): number;
+  /** Where marks that go on are drawn to. */
+  now: number;
+}
+
+/** The pieces on screen, left to right. Their number is bounded by the width, however many marks there are. */
+export function placePieces(rows: readonly (readonly Mark[])[], { width, xOf, now }: Canvas): Piece[] {
+  const pieces: Piece[] = [];
+  for (const [row, marks] of rows.entries()) {
+    let last: Piece | undefined;
+    let lastLeft = 0;
+    let lastIsNarrow = false;
+    for (const mark of marks) {
+      const end = mark.end ?? Math.max(now, mark.start);
+      const [x0, x1] = [xOf(mark.start), xOf(end)];
+      if (x0 > width + 1) break;
+      if (x1 < -1) continue;
+      const [left, right] = [Math.max(x0, 0), Math.min(x1, width)];
+      const isNarrow = x1 - x0 < NARROW_PX;
+      const isCovered = last !== undefined && left < last.right - NARROW_PX / 2 && row === MOST_ROWS - 1;
+      const isCrowded = lastIsNarrow && isNarrow && left - lastLeft < NARROW_PX;
+      if (last && (isCovered || (isCrowded && left - last.left < WIDEST_GROUP_PX))) {
+        last.count += 1;
+        last.end = Math.max(last.end, end);
+        last.right = Math.max(last.right, right);
+        if (alarm[mark.tone] > alarm[last.tone]) last.tone = mark.tone;
+      } else {
+        last = { mark, count: 1, tone: mark.tone, row, left, right, start: mark.start, end };
+        pieces.push(last);
+      }
+      lastLeft = left;
+      lastIsNarrow = isNarrow;
+    }
+  }
+  return pieces.sort((a, b) => a.left - b.left || a.row - b.row);
+}

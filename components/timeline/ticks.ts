@@ -1,0 +1,29 @@
+import { type Axis, offsetOf, timeAt } from "./axis";
+import type { Frame } from "./view";
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const roundSteps = [
+  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
+  ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * SECOND),
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
+  DAY,
+];
+
+/** At most `most` round times in the frame, none of them inside a fold. */
+export function ticksOf(axis: Axis, { from, to }: Frame, most: number): { stepMs: number; times: number[] } {
+  const spacing = (to - from) / Math.max(most, 1);
+  const stepMs = roundSteps.find((step) => step >= spacing) ?? Math.ceil(spacing / DAY) * DAY;
+  const times: number[] = [];
+  let time = Math.ceil(timeAt(axis, from) / stepMs) * stepMs;
+  while (offsetOf(axis, time) <= to && times.length < most) {
+    const fold = axis.folds.find(({ start, end }) => start < time && time < end);
+    if (!fold) times.push(time);
+    const earliest = fold ? fold.end : Math.max(time + 1, Math.floor(timeAt(axis, offsetOf(axis, time) + spacing)));
+    time = Math.ceil(earliest / stepMs) * stepMs;
+  }
+  return { stepMs, times };
+}

@@ -1,0 +1,56 @@
+import { type Axis, offsetOf, timeAt } from "./axis";
+import type { Interval } from "./types";
+
+/**
+ * The part of the axis on screen. Null shows all of it. It is pinned to a time, not to an offset, so that it stays
+ * put as the axis grows; with no `endsAt` it follows the axis's end.
+ */
+export type View = { units: number; endsAt: number | null } | null;
+
+/** A view as offsets on the axis. */
+export interface Frame {
+  from: number;
+  to: number;
+}
+
+export const CLOSEST_ZOOM_UNITS = 10;
+
+export function frameOf(axis: Axis, view: View): Frame {
+  if (view === null || view.units >= axis.units) return { from: 0, to: axis.units };
+  const wanted = view.endsAt === null ? axis.units : offsetOf(axis, view.endsAt);
+  const to = Math.min(Math.max(wanted, view.units), axis.units);
+  return { from: to - view.units, to };
+}
+
+function viewFrom(axis: Axis, from: number, units: number): View {
+  if (units >= axis.units) return null;
+  const to = Math.max(from, 0) + units;
+  return { units, endsAt: to >= axis.units - units / 1000 ? null : timeAt(axis, to) };
+}
+
+/** `anchor`, from 0 at the left edge to 1 at the right, is the point that stays where it is. */
+export function zoom(axis: Axis, view: View, factor: number, anchor: number): View {
+  const { from, to } = frameOf(axis, view);
+  const units = Math.max((to - from) / factor, CLOSEST_ZOOM_UNITS);
+  return viewFrom(axis, from + (to - from - units) * anchor, units);
+}
+
+/** Moves by a share of the view's own width. */
+export function pan(axis: Axis, view: View, share: number): View {
+  const { from, to } = frameOf(axis, view);
+  return viewFrom(axis, from + (to - from) * share, to - from);
+}
+
+/** Centres the interval, which then fills `share` of the width. */
+export function fit(axis: Axis, { start, end }: Interval, share = 0.8): View {
+  const [from, to] = [offsetOf(axis, start), offsetOf(axis, end)];
+  const units = Math.max((to - from) / share, CLOSEST_ZOOM_UNITS);
+  return viewFrom(axis, (from + to - units) / 2, units);
+}
+
+/** Brings the interval on screen without zooming. A view that shows it already stays as it is. */
+export function reveal(axis: Axis, view: View, { start, end }: Interval): View {
+  const { from, to } = frameOf(axis, view);
+  if (offsetOf(axis, end) >= from && offsetOf(axis, start) <= to) return view;
+  return viewFrom(axis, offsetOf(axis, start) - (to - from) / 2, to - from);
+}

@@ -1,0 +1,60 @@
+import type { OperationKind } from "@/sdk/src/protocol";
+import type { EventData, EventView } from "../events";
+import type { LeaseRecord, OperationStatus } from "../records";
+
+export type Track =
+  | "steps"
+  | "calls"
+  | "effects"
+  | "waits"
+  | "checkpoints"
+  | "pauses"
+  | "messages"
+  | "leases"
+  | "workers"
+  | "notices";
+
+export type PausePart = "signal" | "drain" | "checkpoint" | "paused" | "resume";
+
+export type Subject =
+  | { type: "step"; step: number; outcome: "finished" | "failed" | "interrupted" | null }
+  | {
+      type: "operation";
+      operationId: string;
+      step: number;
+      kind: OperationKind;
+      title: string;
+      status: OperationStatus;
+    }
+  | ({ type: "checkpoint" } & EventData["checkpoint.saved"])
+  /** `troubled`: a phase that ran past the budget, a stop that was not clean, or a resume that failed. */
+  | { type: "pause"; pauseId: string; part: PausePart; troubled: boolean }
+  | ({ type: "worker"; endedBy: EventData["run.unassigned"]["cause"] | null } & EventData["run.assigned"])
+  | { type: "lease"; leaseId: string; name: string; status: LeaseRecord["status"] }
+  /** An instant that its event describes in full. */
+  | { type: "event"; event: EventView };
+
+/** One thing that happened to a run. Its id is stable, so it can stand in a link. */
+export interface Entry<Of extends Subject = Subject> {
+  id: string;
+  track: Track;
+  start: number;
+  /** Null while it goes on. */
+  end: number | null;
+  subject: Of;
+}
+
+export type EntryOf<Type extends Subject["type"]> = Entry<Extract<Subject, { type: Type }>>;
+
+export const trackOfKind: Record<OperationKind, Track> = {
+  call: "calls",
+  effect: "effects",
+  lease: "effects",
+  release: "effects",
+  spawn: "waits",
+  sleep: "waits",
+  receive: "waits",
+  join: "waits",
+};
+
+export const checkpointEntryId = (number: number): string => `checkpoint-${number}`;
