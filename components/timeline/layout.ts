@@ -19,7 +19,7 @@ const WIDEST_GROUP_PX = 36;
 /** Start times are worked out from rounded durations, so marks in a sequence can seem to overlap a little. */
 const OVERLAP_SLACK_MS = 2;
 
-const alarm: Record<MarkTone, number> = { muted: 0, neutral: 1, good: 2, active: 3, held: 4, notice: 5, bad: 6 };
+const alarm: Record<MarkTone, number> = { muted: 0, neutral: 1, good: 2, held: 3, notice: 4, bad: 5 };
 
 /** Gives marks that overlap in time a row each. It ignores the zoom, so rows never move under the pointer. */
 export function packRows(marks: readonly Mark[]): Mark[][] {
@@ -45,8 +45,11 @@ export interface Canvas {
   now: number;
 }
 
-/** The pieces on screen, left to right. Their number is bounded by the width, however many marks there are. */
-export function placePieces(rows: readonly (readonly Mark[])[], { width, xOf, now }: Canvas): Piece[] {
+/**
+ * The pieces on screen, left to right. Their number is bounded by the width, however many marks there are.
+ * The mark with `apartId` is never merged.
+ */
+export function placePieces(rows: readonly (readonly Mark[])[], { width, xOf, now }: Canvas, apartId: string | null = null): Piece[] {
   const pieces: Piece[] = [];
   for (const [row, marks] of rows.entries()) {
     let last: Piece | undefined;
@@ -58,6 +61,10 @@ export function placePieces(rows: readonly (readonly Mark[])[], { width, xOf, no
       if (x0 > width + 1) break;
       if (x1 < -1) continue;
       const [left, right] = [Math.max(x0, 0), Math.min(x1, width)];
+      if (mark.id === apartId) {
+        pieces.push({ mark, count: 1, tone: mark.tone, row, left, right, start: mark.start, end });
+        continue;
+      }
       const isNarrow = x1 - x0 < NARROW_PX;
       const isCovered = last !== undefined && left < last.right - NARROW_PX / 2 && row === MOST_ROWS - 1;
       const isCrowded = lastIsNarrow && isNarrow && left - lastLeft < NARROW_PX;

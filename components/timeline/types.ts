@@ -1,4 +1,4 @@
-export type MarkTone = "neutral" | "muted" | "active" | "good" | "notice" | "held" | "bad";
+export type MarkTone = "neutral" | "muted" | "good" | "notice" | "held" | "bad";
 
 export interface Mark {
   id: string;

@@ -1,6 +1,6 @@
 import type { OperationKind } from "@/sdk/src/protocol";
-import type { EventData, EventView } from "../events";
-import type { LeaseRecord, OperationStatus } from "../records";
+import type { EventData, EventView } from "@/lib/domain/events";
+import type { LeaseRecord, OperationStatus } from "@/lib/domain/records";
 
 export type Track =
   | "steps"

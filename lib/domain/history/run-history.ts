@@ -1,5 +1,5 @@
-import type { EventData, EventType, EventView } from "../events";
-import type { OperationStatus } from "../records";
+import type { EventData, EventType, EventView } from "@/lib/domain/events";
+import type { OperationStatus } from "@/lib/domain/records";
 import { checkpointEntryId, type Entry, type EntryOf, type PausePart, type Subject, type Track, trackOfKind } from "./entries";
 
 type AboutOperation = EventData["operation.started"];

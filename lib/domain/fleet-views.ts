@@ -1,0 +1,40 @@
+/** What the API answers about agents and workers. */
+import type { AgentSettings, RunStatus } from "@/sdk/src/protocol";
+import type { WorkerRecord } from "./records";
+import type { Spread } from "./spread";
+
+export interface AgentView {
+  name: string;
+  /** The highest that a worker has declared. Null if none ever has. */
+  version: number | null;
+  /** In force: the defaults, then what the agent declares, then `overrides`. */
+  settings: AgentSettings;
+  overrides: Partial<AgentSettings>;
+  /** Unfinished runs. */
+  runs: Partial<Record<RunStatus, number>>;
+  workers: number;
+  connected: { version: number; build: string | null; workers: number }[];
+  lastSeenAt: string | null;
+}
+
+export interface AgentDetail extends AgentView {
+  /** What is in force where nothing is overridden. */
+  defaults: AgentSettings;
+  secrets: string[];
+  /** Runs of every status. */
+  runs: Partial<Record<RunStatus, number>>;
+  /** The longest stretch of unsaved work in each of its latest steps. */
+  gaps: Spread | null;
+  /** Its latest effects that succeeded, by label or key, the slowest first. */
+  effects: (Spread & { name: string })[];
+  effectsSampled: number;
+}
+
+export interface WorkerView
+  extends Pick<WorkerRecord, "id" | "name" | "build" | "concurrency" | "status" | "accepting" | "draining"> {
+  agents: { name: string; version: number }[];
+  /** Runs that it owns now. */
+  runs: number;
+  firstSeenAt: string;
+  lastSeenAt: string;
+}
