@@ -1,0 +1,34 @@
+import { clsx } from "clsx";
+import { useState } from "react";
+import { markOf } from "@/components/run/marks";
+import { useSelection } from "@/components/run/use-selection";
+import { toneColour } from "@/components/timeline/look";
+import { Duration, Time } from "@/components/ui/time";
+import type { Entry } from "@/lib/domain/history/entries";
+
+/** Entries as rows that open in the inspector. No row comes or goes while the pointer or the focus is on the list. */
+export function EntryList({ label, entries }: { label: string; entries: readonly Entry[] }) {
+  const { inspect } = useSelection();
+  const [frozen, setFrozen] = useState<readonly Entry[] | null>(null);
+  const freeze = () => setFrozen(frozen ?? entries);
+  const thaw = () => setFrozen(null);
+  return (
+    <ul aria-label={label} className="-mx-2" onPointerEnter={freeze} onPointerLeave={thaw} onFocus={freeze} onBlur={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget) || thaw()}>
+      {(frozen ?? entries).map((entry) => {
+        const { name, tone, start, end } = markOf(entry);
+        return (
+          <li key={entry.id}>
+            <button type="button" onClick={() => inspect(entry.id)} className="flex min-h-7 w-full items-center gap-2.5 rounded px-2 text-left hover:bg-muted pointer-coarse:min-h-9">
+              <span className="text-ink-faint text-xs">
+                <Time at={start} style="time" />
+              </span>{" "}
+              <span className={clsx("size-1.5 shrink-0 rounded-full bg-current", toneColour[tone])} />
+              <span className="min-w-0 flex-1 truncate">{name}</span>{" "}
+              <span className="shrink-0 text-ink-faint text-xs">{end === null ? "under way" : end > start && <Duration ms={end - start} />}</span>
+            </button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,94 @@
+import { useQuery } from "@tanstack/react-query";
+import { PauseFacts } from "@/components/run/pause-facts";
+import { BudgetBurn } from "@/components/status/budget-burn";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Loaded } from "@/components/ui/states";
+import { Time } from "@/components/ui/time";
+import { plural } from "@/lib/client/format";
+import { wordsForEvent } from "@/lib/client/run/event-words";
+import { type History, pausesRevision } from "@/lib/client/run/history";
+import { pauseQuery } from "@/lib/client/run/queries";
+import type { Entry, EntryOf } from "@/lib/domain/history/entries";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { CheckpointPanel } from "./checkpoint-panel";
+import { EntryList } from "./entry-list";
+import { OperationPanel } from "./operation-panel";
+import { SpanFacts } from "./span-facts";
+
+const MOST_LISTED = 200;
+
+const letGoWords: Record<NonNullable<EntryOf<"worker">["subject"]["endedBy"]>, string> = {
+  pause: "It stopped for a pause",
+  handover: "The worker handed it back",
+  park: "It only waited, and gave up its slot",
+  retry: "Its step threw",
+  blocked: "It was blocked",
+  killed: "It was killed",
+  aborted: "Its effects were aborted",
+  lost: "The worker was lost",
+};
+
+export function EntryPanel({ run, entry, history }: { run: RunSummary; entry: Entry; history: History }) {
+  const { subject, start, end } = entry;
+  const span = <SpanFacts start={start} end={end} />;
+  switch (subject.type) {
+    case "checkpoint":
+      return <CheckpointPanel run={run} saved={subject} at={start} />;
+    case "operation":
+      return <OperationPanel runId={run.id} operationId={subject.operationId} entry={entry} history={history} />;
+    case "pause":
+      return <PausePanel runId={run.id} pauseId={subject.pauseId} history={history} />;
+    case "step": {
+      const parts = history.entries.filter(
+        ({ subject: other }) =>
+          (other.type === "operation" && other.step === subject.step) ||
+          (other.type === "checkpoint" && other.cause === "step" && other.step === subject.step + 1),
+      );
+      return (
+        <>
+          <Facts>{span}</Facts>
+          <EntryList label={`In step ${subject.step}`} entries={parts.slice(0, MOST_LISTED)} />
+          {parts.length > MOST_LISTED && <p className="text-ink-faint">and {plural(parts.length - MOST_LISTED, "more operation")}</p>}
+        </>
+      );
+    }
+    case "worker":
+      return (
+        <Facts>
+          {span}
+          <Fact label="Version and build">{`${subject.version}, ${subject.build ?? "no build given"}`}</Fact>
+          <Fact label="Epoch">{subject.epoch}</Fact>
+          {subject.endedBy && <Fact label="Why it ended">{letGoWords[subject.endedBy]}</Fact>}
+        </Facts>
+      );
+    case "lease":
+      return <Facts>{span}</Facts>;
+    case "event": {
+      const { detail } = wordsForEvent(subject.event);
+      return (
+        <>
+          {detail && <p className="wrap-anywhere whitespace-pre-wrap">{detail}</p>}
+          <Facts>
+            <Fact label="When">
+              <Time at={start} />
+            </Fact>
+            {subject.event.actor && <Fact label="By">{subject.event.actor.name}</Fact>}
+          </Facts>
+        </>
+      );
+    }
+  }
+}
+
+function PausePanel({ runId, pauseId, history }: { runId: string; pauseId: string; history: History }) {
+  return (
+    <Loaded query={useQuery(pauseQuery(runId, pauseId, pausesRevision(history)))}>
+      {(pause) => (
+        <>
+          <BudgetBurn pause={pause} />
+          <PauseFacts pause={pause} />
+        </>
+      )}
+    </Loaded>
+  );
+}

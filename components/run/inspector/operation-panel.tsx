@@ -1,0 +1,57 @@
+import { useQuery } from "@tanstack/react-query";
+import { operationLooks } from "@/components/run/marks";
+import { ValueBlock, WholeLink } from "@/components/run/value-view";
+import { Fact, Facts } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import { shortId } from "@/lib/client/format";
+import { type History, revisionOf } from "@/lib/client/run/history";
+import { operationQuery } from "@/lib/client/run/queries";
+import type { Entry } from "@/lib/domain/history/entries";
+import { SpanFacts } from "./span-facts";
+
+interface OperationPanelProps {
+  runId: string;
+  operationId: string;
+  entry: Entry;
+  history: History;
+}
+
+export function OperationPanel({ runId, operationId, entry, history }: OperationPanelProps) {
+  const latest = history.entries.findLast(({ subject }) => subject.type === "operation" && subject.operationId === operationId);
+  const isOpen = latest?.end === null;
+  const revision = revisionOf(history, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
+  // An end makes a new revision too, even if no later event of these types follows.
+  const query = useQuery(operationQuery(runId, operationId, revision + (latest?.end ?? 0)));
+  return (
+    <Loaded query={query}>
+      {({ step, key, kind, status, idempotent, attempts, childId, note, leaked, details, outcome, lateOutcomes }) => {
+        const whole = <WholeLink path={`/runs/${runId}/operations/${operationId}`} />;
+        return (
+          <>
+            <Facts>
+              <SpanFacts start={entry.start} end={entry.end} />
+              <Fact label="Key">
+                <span className="font-mono text-xs">{key}</span> in step {step}
+              </Fact>
+              {kind === "effect" && <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>}
+              {childId && (
+                <Fact label="Child">
+                  <TextLink href={`/runs/${childId}`}>{shortId(childId)}</TextLink>
+                </Fact>
+              )}
+            </Facts>
+            {latest !== entry && <p className="text-ink-soft">It came up again later. Below is how it stands now: {operationLooks[status].words}.</p>}
+            {note && <Notice tone={status === "unknown" ? "bad" : "neutral"} title={note} />}
+            {leaked && <Notice tone="bad" title="Leak: its result arrived after the run had stopped or moved." />}
+            {details !== null && <ValueBlock label="Details" value={details} action={whole} />}
+            {outcome && "value" in outcome && <ValueBlock label="Result" value={outcome.value} action={whole} />}
+            {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} action={whole} />}
+            {lateOutcomes.length > 0 && <ValueBlock label="Reported late" value={lateOutcomes} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

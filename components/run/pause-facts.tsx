@@ -1,0 +1,40 @@
+import { Fact, Facts } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/link";
+import { Time } from "@/components/ui/time";
+import { formatDuration, plural } from "@/lib/client/format";
+import { outcomeWords } from "@/lib/client/run/answer";
+import type { PauseDetail } from "@/lib/domain/run-views";
+import type { Pause } from "@/sdk/src/protocol";
+
+export function describeOutcome({ outcome, phase, overdue }: Pause): string {
+  const words = outcome ? outcomeWords[outcome] : phase === "signal" ? "Not acknowledged" : "Still pausing";
+  return overdue ? `${words}, overdue` : words;
+}
+
+export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, workLostMs }: PauseDetail): string {
+  if (stoppedAt === null) return "Not known yet";
+  if (idle) return "Nothing: no worker was executing it";
+  const calls = abortedCalls > 0 ? `${plural(abortedCalls, "call")} aborted after ${formatDuration(abortedCallMs)}` : "No call aborted";
+  return `${calls}; ${formatDuration(workLostMs)} of work lost`;
+}
+
+function describeResume({ releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }: Pause): string {
+  if (resumeOutcome === "failed") return `Failed: ${resumeFailure}`;
+  if (resumeOutcome === "interrupted") return "Interrupted before any progress";
+  if (resumeStartedAt && resumeEndedAt) return `Progress after ${formatDuration(Date.parse(resumeEndedAt) - Date.parse(resumeStartedAt))}`;
+  return releasedAt ? "Released; no progress yet" : "Not released";
+}
+
+export function PauseFacts({ pause }: { pause: PauseDetail }) {
+  return (
+    <Facts>
+      <Fact label={pause.cause === "handover" ? "Handed back for a deploy" : "Requested"}>
+        <Time at={pause.requestedAt} /> {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
+      </Fact>
+      <Fact label="Outcome">{describeOutcome(pause)}</Fact>
+      <Fact label="Cost">{describeCost(pause)}</Fact>
+      {pause.stoppedAt && <Fact label="Drained">{plural(pause.drainedEffects, "effect")}</Fact>}
+      <Fact label="Resume">{describeResume(pause)}</Fact>
+    </Facts>
+  );
+}

@@ -1,0 +1,64 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useCommand } from "@/components/commands/use-command";
+import { rejectEffect } from "@/components/run/commands";
+import { Field, Input } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Section } from "@/components/ui/section";
+import { Loaded } from "@/components/ui/states";
+import { toast } from "@/components/ui/toast";
+import { effectsQuery } from "@/lib/client/run/queries";
+import type { Effect, RunSummary } from "@/sdk/src/protocol";
+import { CommandDialog, CommandFooter } from "./command-dialog";
+import { EffectRow, effectName } from "./effect-row";
+
+export function GateSection({ run }: { run: RunSummary }) {
+  const query = useQuery(effectsQuery(run.id, "held"));
+  const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
+  return (
+    <Section title="Held at the gate" description={`Not carried out yet. Resume starts with these, unless you reject them.${more}`} flush>
+      <Loaded query={query}>
+        {({ items }) => (
+          <ul className="divide-y">
+            {items.map((effect) => (
+              <EffectRow key={effect.id} effect={effect} actions={<RejectButton effect={effect} />} />
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function RejectButton({ effect }: { effect: Effect }) {
+  return (
+    <CommandDialog
+      button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
+      title={`Reject “${effectName(effect)}”?`}
+      description="It will never run. On resume it throws in the step, with your reason."
+    >
+      {(close) => <RejectForm effect={effect} close={close} />}
+    </CommandDialog>
+  );
+}
+
+function RejectForm({ effect, close }: { effect: Effect; close(): void }) {
+  const { send, pending, error } = useCommand(rejectEffect, {
+    inlineError: true,
+    onDone() {
+      toast(`Rejected “${effectName(effect)}”.`);
+      close();
+    },
+  });
+  return (
+    <Form onSubmit={(field) => send({ runId: effect.runId, effectId: effect.id, reason: field("reason") })}>
+      <Field label="Reason" hint="Kept on the record, with your name. The agent sees it too.">
+        <Input name="reason" required maxLength={2000} autoComplete="off" />
+      </Field>
+      <CommandFooter error={error} pending={pending} variant="destroy">
+        Reject effect
+      </CommandFooter>
+    </Form>
+  );
+}

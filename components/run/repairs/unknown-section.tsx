@@ -1,0 +1,94 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useCommand } from "@/components/commands/use-command";
+import { resolveEffect } from "@/components/run/commands";
+import { CopyButton } from "@/components/ui/copy";
+import { Field, Textarea } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Section } from "@/components/ui/section";
+import { Loaded } from "@/components/ui/states";
+import { Time } from "@/components/ui/time";
+import { effectsQuery } from "@/lib/client/run/queries";
+import { readTypedJson } from "@/lib/client/run/typed-json";
+import type { Effect, RunSummary } from "@/sdk/src/protocol";
+import { CommandDialog, CommandFooter } from "./command-dialog";
+import { EffectRow, effectName } from "./effect-row";
+
+export function UnknownSection({ run }: { run: RunSummary }) {
+  const query = useQuery(effectsQuery(run.id, "unknown"));
+  if (query.data?.items.length === 0 || (query.isPending && run.status !== "blocked")) return null;
+  return (
+    <Section title="Unknown effects" description="Each began, and has no recorded end. Look for it in the other system, then say what you found." flush>
+      <Loaded query={query}>
+        {({ items }) => (
+          <ul className="divide-y">
+            {items.map((effect) => (
+              <EffectRow key={effect.id} effect={effect} actions={<Verdicts effect={effect} isKilled={run.status === "killed"} />}>
+                <div className="wrap-anywhere text-ink-soft">
+                  <p>{effect.note}</p>
+                  <p className="flex flex-wrap items-center gap-x-1">
+                    {effect.startedAt && (
+                      <span>
+                        Began <Time at={effect.startedAt} />.
+                      </span>
+                    )}
+                    Idempotency key: <span className="font-mono text-xs">{effect.idempotencyKey}</span>
+                    <CopyButton text={effect.idempotencyKey} label="Copy the idempotency key" />
+                  </p>
+                </div>
+              </EffectRow>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function Verdicts({ effect, isKilled }: { effect: Effect; isKilled: boolean }) {
+  const name = `“${effectName(effect)}”`;
+  const forTheRecord = "This is for the record: the run stays killed.";
+  return (
+    <>
+      <CommandDialog
+        button={{ children: "It happened" }}
+        title={`${name} happened`}
+        description={isKilled ? forTheRecord : "It will not be done again. The step goes on with the result that you give."}
+      >
+        {(close) => <VerdictForm effect={effect} happened onDone={close} />}
+      </CommandDialog>
+      <CommandDialog
+        button={{ children: "It did not" }}
+        title={`${name} did not happen`}
+        description={isKilled ? forTheRecord : "The run will do it again. Make sure that the first attempt cannot still land, or it will have been done twice."}
+      >
+        {(close) => <VerdictForm effect={effect} happened={false} onDone={close} />}
+      </CommandDialog>
+    </>
+  );
+}
+
+function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: boolean; onDone(): void }) {
+  const { send, pending, error } = useCommand(resolveEffect, { inlineError: true, onDone });
+  const [problem, setProblem] = useState<string | null>(null);
+  function submit(text: string) {
+    const verdict = { runId: effect.runId, effectId: effect.id, happened };
+    if (text === "") return send(verdict);
+    const typed = readTypedJson(text);
+    return "problem" in typed ? setProblem(typed.problem) : send({ ...verdict, result: typed.value });
+  }
+  return (
+    <Form onSubmit={(field) => submit(field("result").trim())}>
+      {happened && (
+        <Field label="Result" hint="As JSON: what the effect would have returned. Leave it empty if the step does not use it." error={problem}>
+          <Textarea name="result" spellCheck={false} className="font-mono" onChange={() => setProblem(null)} />
+        </Field>
+      )}
+      <CommandFooter error={error} pending={pending}>
+        {happened ? "Record that it happened" : "Record that it did not"}
+      </CommandFooter>
+    </Form>
+  );
+}

@@ -1,0 +1,24 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Section } from "@/components/ui/section";
+import { Loaded } from "@/components/ui/states";
+import { valuesQuery } from "@/lib/client/run/queries";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { ValueBlock } from "./value-view";
+
+export function ValuesSection({ run }: { run: RunSummary }) {
+  const isCompleted = run.status === "completed";
+  return (
+    <Section title={isCompleted ? "Input and result" : "Input"}>
+      <Loaded query={useQuery(valuesQuery(run.id, Number(isCompleted)))}>
+        {({ input, result, status }) => (
+          <div className="grid gap-4 md:auto-cols-fr md:grid-flow-col">
+            <ValueBlock label="Started with" value={input} />
+            {status === "completed" && <ValueBlock label="Result" value={result} />}
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

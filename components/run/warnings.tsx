@@ -1,0 +1,75 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Button } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Ago } from "@/components/ui/time";
+import { formatAge } from "@/lib/client/format";
+import { recoveryQuery } from "@/lib/client/run/queries";
+import { checkpointEntryId } from "@/lib/domain/history/entries";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { useSelection } from "./use-selection";
+
+/** What is wrong, or about to be, without blocking the run. */
+export function Warnings({ run }: { run: RunSummary }) {
+  return (
+    <>
+      {run.saveError !== null && <SaveError run={run} />}
+      {(run.status === "paused" || run.status === "queued") && <Unloadable run={run} />}
+      {run.coarse && (
+        <Notice tone="warn" title={`${formatAge(run.workAtRiskMs ?? 0)} of work is not saved`}>
+          That is past this agent's threshold, and a pause or a crash now would lose it. Split the step, or put its slow parts in ctx.call.
+        </Notice>
+      )}
+      {run.error && (
+        <Notice tone={run.status === "failed" ? "bad" : "warn"} title={`${run.error.name}: ${run.error.message}`}>
+          {run.status !== "failed" && `Step ${run.step} threw this on attempt ${run.failures}.`}
+          {run.error.stack && (
+            <details>
+              <summary className="min-h-6">Stack</summary>
+              <pre className="whitespace-pre-wrap font-mono text-xs">{run.error.stack}</pre>
+            </details>
+          )}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function SaveError({ run }: { run: RunSummary }) {
+  const checkpoint = useQuery(recoveryQuery(run.id)).data?.checkpoint;
+  const { inspect } = useSelection();
+  return (
+    <Notice
+      tone="bad"
+      title="Its work cannot be saved"
+      actions={checkpoint ? <Button onClick={() => inspect(checkpointEntryId(checkpoint))}>Inspect checkpoint {checkpoint}</Button> : undefined}
+    >
+      <p>{run.saveError}</p>
+      <p>
+        Its worker keeps trying.{" "}
+        {run.lastCheckpointAt ? (
+          <>
+            The last good checkpoint was saved <Ago at={run.lastCheckpointAt} />.
+          </>
+        ) : (
+          "It has no checkpoint yet."
+        )}
+      </p>
+    </Notice>
+  );
+}
+
+function Unloadable({ run }: { run: RunSummary }) {
+  const recovery = useQuery(recoveryQuery(run.id)).data;
+  if (!recovery || recovery.workersThatCanLoad > 0) return null;
+  const { workers, connectedVersions, journalEffects } = recovery;
+  return (
+    <Notice tone="warn" title="No connected worker can load this run" actions={<ButtonLink href={`/agents/${run.agent}`}>Open the agent</ButtonLink>}>
+      {workers === 0
+        ? `No worker of ${run.agent} is connected and taking runs, so it would wait for one.`
+        : `Its state is version ${run.version}${journalEffects > 0 ? ", halfway through a step with effects" : ""}, and the connected workers run version ${connectedVersions.join(" and ")}. Start a worker that can load it before you resume.`}
+    </Notice>
+  );
+}

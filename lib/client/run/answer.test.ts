@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { runStatuses } from "@/sdk/src/protocol";
+import { answerFor } from "./answer";
+
+const run = (fields) => ({ agent: "a", step: 3, inFlight: [], blockers: [], pause: null, overdue: null, failures: 1, ...fields });
+
+test("only a paused run is called paused", () => {
+  const stopped = { phase: null, clean: true, outcome: "clean" };
+  const saysPaused = runStatuses.filter((status) => /paused/i.test(Object.values(answerFor(run({ status, pause: stopped }))).join()));
+  expect(saysPaused).toEqual(["paused"]);
+});
+
+test("a pause is not acknowledged until its worker answers", () => {
+  for (const pause of [null, { phase: "signal" }]) {
+    expect(answerFor(run({ status: "pausing", pause })).state).toBe("Pausing: not acknowledged");
+  }
+  const draining = answerFor(run({ status: "pausing", pause: { phase: "drain", waitingOn: "untracked_code" } }));
+  expect(draining).toMatchObject({ state: "Pausing", why: expect.stringContaining("code outside ctx.call") });
+});
+
+test("an overdue pause offers an abort only if an effect is in flight", () => {
+  const overdue = { status: "pausing", pause: { phase: "drain" }, overdue: { cause: "" } };
+  expect(answerFor(run({ ...overdue, inFlight: [{ kind: "effect" }] })).next).toContain("abort");
+  expect(answerFor(run({ ...overdue, inFlight: [{ kind: "call" }] })).next).not.toContain("abort");
+});
+
+test("a stop that its worker never confirmed is not clean", () => {
+  expect(answerFor(run({ status: "paused", pause: { clean: false } })).state).toBe("Paused, not clean");
+});
