@@ -12,6 +12,7 @@ export interface AgentView {
   overrides: Partial<AgentSettings>;
   /** Unfinished runs. */
   runs: Partial<Record<RunStatus, number>>;
+  /** Connected now. */
   workers: number;
   connected: { version: number; build: string | null; workers: number }[];
   lastSeenAt: string | null;
@@ -21,8 +22,8 @@ export interface AgentDetail extends AgentView {
   /** What is in force where nothing is overridden. */
   defaults: AgentSettings;
   secrets: string[];
-  /** Runs of every status. */
-  runs: Partial<Record<RunStatus, number>>;
+  /** Those that have finished among its latest 1,000 runs. */
+  finishedRuns: Partial<Record<RunStatus, number>>;
   /** The longest stretch of unsaved work in each of its latest steps. */
   gaps: Spread | null;
   /** Its latest effects that succeeded, by label or key, the slowest first. */
@@ -37,4 +38,8 @@ export interface WorkerView
   runs: number;
   firstSeenAt: string;
   lastSeenAt: string;
+}
+
+export function takesRuns({ status, accepting, draining }: Pick<WorkerRecord, "status" | "accepting" | "draining">): boolean {
+  return status === "connected" && accepting && !draining;
 }

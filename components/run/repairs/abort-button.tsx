@@ -3,7 +3,7 @@ import { abortEffects } from "@/components/run/commands";
 import { Form } from "@/components/ui/form";
 import { Elapsed } from "@/components/ui/time";
 import type { RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "./command-dialog";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 
 export function AbortButton({ run }: { run: RunSummary }) {
   return (

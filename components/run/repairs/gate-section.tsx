@@ -10,7 +10,7 @@ import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { effectsQuery } from "@/lib/client/run/queries";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "./command-dialog";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { EffectRow, effectName } from "./effect-row";
 
 export function GateSection({ run }: { run: RunSummary }) {

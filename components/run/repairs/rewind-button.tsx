@@ -11,7 +11,7 @@ import { useTimeFormat } from "@/components/ui/time";
 import { plural } from "@/lib/client/format";
 import { checkpointsQuery, recoveryQuery, rewindPreviewQuery } from "@/lib/client/run/queries";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "./command-dialog";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { effectName } from "./effect-row";
 
 interface RewindButtonProps extends ButtonProps {

@@ -13,7 +13,7 @@ import { Time } from "@/components/ui/time";
 import { effectsQuery } from "@/lib/client/run/queries";
 import { readTypedJson } from "@/lib/client/run/typed-json";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "./command-dialog";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { EffectRow, effectName } from "./effect-row";
 
 export function UnknownSection({ run }: { run: RunSummary }) {

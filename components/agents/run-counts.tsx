@@ -1,0 +1,34 @@
+"use client";
+
+import { statusLooks } from "@/components/status/status-badge";
+import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
+import { withParams } from "@/lib/client/api";
+import { formatCount } from "@/lib/client/format";
+import { useIsStale } from "@/lib/client/live/provider";
+import type { AgentView } from "@/lib/domain/fleet-views";
+import { isFinished, runStatuses } from "@/sdk/src/protocol";
+
+/** Each count leads to those runs. */
+export function RunCounts({ agent, counts }: { agent: string; counts: AgentView["runs"] }) {
+  const isStale = useIsStale();
+  const statuses = runStatuses.filter((status) => counts[status]);
+  if (statuses.length === 0) return <span className="text-ink-faint">None</span>;
+  return (
+    <span className="flex flex-wrap gap-x-1">
+      {statuses.map((status) => {
+        const { tone, Icon } = statusLooks[status];
+        const isPast = isStale && !isFinished(status);
+        return (
+          <Link key={status} href={withParams("/", { agent, status })} className="flex h-6 items-center rounded hover:opacity-80">
+            <Badge tone={isPast ? "neutral" : tone}>
+              <Icon aria-hidden />
+              {formatCount(counts[status] ?? 0)} {isPast && "last seen "}
+              {status}
+            </Badge>
+          </Link>
+        );
+      })}
+    </span>
+  );
+}
