@@ -9,30 +9,30 @@ import { advanceRun } from "@/lib/services/runs/advance";
 import { retryRun } from "@/lib/services/runs/retry";
 import { rewindRun } from "@/lib/services/runs/rewind";
 
-export async function retryRunAction(input: Parameters<typeof retryRun>[1], key: string) {
+export async function retryRunAction(input: unknown, key: string) {
   return act(retryRun, input, key);
 }
 
-export async function advanceRunAction(input: Parameters<typeof advanceRun>[1], key: string) {
+export async function advanceRunAction(input: unknown, key: string) {
   return act(advanceRun, input, key);
 }
 
-export async function abortEffectsAction(input: Parameters<typeof abortEffects>[1], key: string) {
+export async function abortEffectsAction(input: unknown, key: string) {
   return act(abortEffects, input, key);
 }
 
-export async function rewindRunAction(input: Parameters<typeof rewindRun>[1], key: string) {
+export async function rewindRunAction(input: unknown, key: string) {
   return act(rewindRun, input, key);
 }
 
-export async function resolveEffectAction(input: Parameters<typeof resolveEffect>[1], key: string) {
+export async function resolveEffectAction(input: unknown, key: string) {
   return act(resolveEffect, input, key);
 }
 
-export async function rejectEffectAction(input: Parameters<typeof rejectEffect>[1], key: string) {
+export async function rejectEffectAction(input: unknown, key: string) {
   return act(rejectEffect, input, key);
 }
 
-export async function sendMessageAction(input: Parameters<typeof sendMessage>[1], key: string) {
+export async function sendMessageAction(input: unknown, key: string) {
   return act(sendMessage, input, key);
 }

@@ -5,14 +5,14 @@ import { configureAgent } from "@/lib/services/agents/configure";
 import { configureFleet } from "@/lib/services/fleet/configure";
 import { drainWorker } from "@/lib/services/workers/drain";
 
-export async function configureAgentAction(input: Parameters<typeof configureAgent>[1], key: string) {
+export async function configureAgentAction(input: unknown, key: string) {
   return act(configureAgent, input, key);
 }
 
-export async function configureFleetAction(input: Parameters<typeof configureFleet>[1], key: string) {
+export async function configureFleetAction(input: unknown, key: string) {
   return act(configureFleet, input, key);
 }
 
-export async function drainWorkerAction(input: Parameters<typeof drainWorker>[1], key: string) {
+export async function drainWorkerAction(input: unknown, key: string) {
   return act(drainWorker, input, key);
 }

@@ -20,14 +20,22 @@ import { RunCounts } from "./run-counts";
 export function AgentsPage() {
   return (
     <Page>
-      <PageHeader title="Agents" description="Each kind of work, the code that is connected for it, and its pause budget." actions={<FleetTarget />} />
+      <PageHeader
+        title="Agents"
+        description="Each kind of work, the code that is connected for it, and its pause budget."
+        actions={<FleetTarget />}
+      />
       <Card>
         <Loaded query={useQuery(agentListQuery)}>
           {({ items }) =>
             items.length > 0 ? (
               <AgentTable agents={items} />
             ) : (
-              <EmptyState icon={<Bot />} title="No agents yet" action={<ButtonLink href="/">Connect an agent</ButtonLink>}>
+              <EmptyState
+                icon={<Bot />}
+                title="No agents yet"
+                action={<ButtonLink href="/">Connect an agent</ButtonLink>}
+              >
                 An agent appears here as soon as a worker that runs it connects.
               </EmptyState>
             )
@@ -57,7 +65,10 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
         {agents.map((agent) => (
           <Tr key={agent.name}>
             <Td>
-              <Link href={`/agents/${agent.name}`} className="wrap-anywhere font-medium underline-offset-2 hover:underline">
+              <Link
+                href={`/agents/${agent.name}`}
+                className="wrap-anywhere font-medium underline-offset-2 hover:underline"
+              >
                 {agent.name}
               </Link>
               {agent.workers === 0 && <span className="block text-ink-faint text-xs md:hidden">No worker</span>}
@@ -68,7 +79,9 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
             <Td className="max-md:hidden">
               <Connected agent={agent} />
             </Td>
-            <Td className="text-ink-soft max-lg:hidden">{agent.lastSeenAt ? <Ago at={agent.lastSeenAt} /> : "Never"}</Td>
+            <Td className="text-ink-soft max-lg:hidden">
+              {agent.lastSeenAt ? <Ago at={agent.lastSeenAt} /> : "Never"}
+            </Td>
             <Td className="text-ink-soft max-lg:hidden">
               {formatDuration(totalOf(agent.settings.budget))}
               {agent.settings.overrun === "abort" && ", aborts"}

@@ -2,8 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { configureFleetAction } from "@/app/actions/settings";
-import { useCommand } from "@/components/commands/use-command";
 import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
+import { useCommand } from "@/components/commands/use-command";
 import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { fleetSettingsQuery } from "@/lib/client/agent-queries";

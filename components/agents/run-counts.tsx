@@ -20,7 +20,11 @@ export function RunCounts({ agent, counts }: { agent: string; counts: AgentView[
         const { tone, Icon } = statusLooks[status];
         const isPast = isStale && !isFinished(status);
         return (
-          <Link key={status} href={withParams("/", { agent, status })} className="flex h-6 items-center rounded hover:opacity-80">
+          <Link
+            key={status}
+            href={withParams("/", { agent, status })}
+            className="flex h-6 items-center rounded hover:opacity-80"
+          >
             <Badge tone={isPast ? "neutral" : tone}>
               <Icon aria-hidden />
               {formatCount(counts[status] ?? 0)} {isPast && "last seen "}

@@ -14,7 +14,10 @@ function Against({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
 export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail }) {
   const limitMs = settings.gapWarnMs;
   return (
-    <Section title="Checkpoint gaps" description={`The most work that a step left unsaved at once, against a threshold of ${formatDuration(limitMs)}.`}>
+    <Section
+      title="Checkpoint gaps"
+      description={`The most work that a step left unsaved at once, against a threshold of ${formatDuration(limitMs)}.`}
+    >
       <Facts className="grid-cols-2! sm:grid-cols-4!">
         <Fact label="Median">
           <Against ms={gaps?.p50Ms} limitMs={limitMs} />
@@ -33,9 +36,14 @@ export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail 
 
 export function EffectsSection({ agent: { effects, effectsSampled, settings } }: { agent: AgentDetail }) {
   const limitMs = settings.budget.drainMs;
-  const sample = effectsSampled > 0 ? ` From the latest ${plural(effectsSampled, "effect")} that succeeded, slowest first.` : "";
+  const sample =
+    effectsSampled > 0 ? ` From the latest ${plural(effectsSampled, "effect")} that succeeded, slowest first.` : "";
   return (
-    <Section title="Effect durations" description={`A pause waits for these, within the drain's ${formatDuration(limitMs)}.${sample}`} flush>
+    <Section
+      title="Effect durations"
+      description={`A pause waits for these, within the drain's ${formatDuration(limitMs)}.${sample}`}
+      flush
+    >
       {effects.length === 0 ? (
         <p className="p-4 text-ink-faint">No data: no effect of this agent has succeeded yet.</p>
       ) : (
@@ -50,9 +58,9 @@ export function EffectsSection({ agent: { effects, effectsSampled, settings } }:
             </tr>
           </thead>
           <tbody>
-            {effects.map(({ name, count, p50Ms, p95Ms, maxMs }) => (
-              <Tr key={name}>
-                <Td className="wrap-anywhere">{name}</Td>
+            {effects.map(({ key, count, p50Ms, p95Ms, maxMs }) => (
+              <Tr key={key}>
+                <Td className="wrap-anywhere">{key}</Td>
                 <Td className="text-right text-ink-soft">{formatCount(count)}</Td>
                 <Td className="text-right max-sm:hidden">
                   <Against ms={p50Ms} limitMs={limitMs} />

@@ -2,7 +2,6 @@
 
 import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import { agentQuery } from "@/lib/client/agent-queries";
 import { configureAgentAction } from "@/app/actions/settings";
 import { useCommand } from "@/components/commands/use-command";
 import { Button } from "@/components/ui/button";
@@ -10,6 +9,7 @@ import { Field, Select } from "@/components/ui/field";
 import { Form, FormActions, FormError } from "@/components/ui/form";
 import { Section } from "@/components/ui/section";
 import { toast } from "@/components/ui/toast";
+import { agentQuery } from "@/lib/client/agent-queries";
 import { phases } from "@/lib/client/burn";
 import type { Command } from "@/lib/client/command";
 import { formatDuration } from "@/lib/client/format";
@@ -40,7 +40,12 @@ interface Draft {
 
 function textOf(budget: Budget): BudgetText {
   const { signalMs, drainMs, checkpointMs } = budget;
-  return { total: toSeconds(totalOf(budget)), signal: toSeconds(signalMs), drain: toSeconds(drainMs), checkpoint: toSeconds(checkpointMs) };
+  return {
+    total: toSeconds(totalOf(budget)),
+    signal: toSeconds(signalMs),
+    drain: toSeconds(drainMs),
+    checkpoint: toSeconds(checkpointMs),
+  };
 }
 
 function budgetIn({ signal, drain, checkpoint }: BudgetText): Budget {
@@ -59,7 +64,7 @@ function changesIn({ budget, overrun, gapWarn, resumeTimeout }: Draft): Override
 export function SettingsSection({ agent: { name, settings, defaults, overrides } }: { agent: AgentDetail }) {
   const [draft, setDraft] = useState<Draft>({});
   const client = useQueryClient();
-  const denial = useDenial("administer");
+  const denial = useDenial("operate");
   const { send, pending, error } = useCommand(configureAgent, {
     inlineError: true,
     onDone(saved) {
@@ -71,39 +76,77 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
   const edit = (change: Draft) => setDraft({ ...draft, ...change });
   const budget = draft.budget ?? textOf(settings.budget);
   const editTotal = (total: string) => edit({ budget: { ...textOf(budgetOf(toMs(total))), total } });
-  const editShares = (shares: BudgetText) => edit({ budget: { ...shares, total: toSeconds(totalOf(budgetIn(shares))) } });
+  const editShares = (shares: BudgetText) =>
+    edit({ budget: { ...shares, total: toSeconds(totalOf(budgetIn(shares))) } });
 
   return (
     <Section title="Settings" description="What you set here wins over what the agent's code declares.">
       <Form onSubmit={() => send({ agent: name, ...changesIn(draft) })}>
         <fieldset disabled={denial !== undefined} className="grid min-w-0 grid-cols-3 gap-x-3 gap-y-4">
-          <Field label="Pause budget (s)" className="col-span-3" hint={`From the hold to stopped and resumable. Changing it splits the shares anew. Default: ${formatDuration(totalOf(defaults.budget))}.`}>
+          <Field
+            label="Pause budget (s)"
+            className="col-span-3"
+            hint={`From the hold to stopped and resumable. Changing it splits the shares anew. Default: ${formatDuration(totalOf(defaults.budget))}.`}
+          >
             <SecondsInput value={budget.total} onChange={(event) => editTotal(event.target.value)} />
           </Field>
           {phases.map((phase) => (
             <Field key={phase} label={`${phase.charAt(0).toUpperCase()}${phase.slice(1)} (s)`}>
-              <SecondsInput value={budget[phase]} onChange={(event) => editShares({ ...budget, [phase]: event.target.value })} />
+              <SecondsInput
+                value={budget[phase]}
+                onChange={(event) => editShares({ ...budget, [phase]: event.target.value })}
+              />
             </Field>
           ))}
-          <Field label="When the drain overruns" className="col-span-3" hint={`Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`}>
-            <Select value={draft.overrun ?? settings.overrun} onChange={(event) => edit({ overrun: event.target.value === "abort" ? "abort" : "wait" })}>
+          <Field
+            label="When the drain overruns"
+            className="col-span-3"
+            hint={`Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`}
+          >
+            <Select
+              value={draft.overrun ?? settings.overrun}
+              onChange={(event) => edit({ overrun: event.target.value === "abort" ? "abort" : "wait" })}
+            >
               <option value="wait">Wait, and show it as overdue</option>
               <option value="abort">Abort the effects in flight</option>
             </Select>
           </Field>
-          <Field label="Gap threshold (s)" className="col-span-3" hint={`Warn when this much work is unsaved. Default: ${formatDuration(defaults.gapWarnMs)}.`}>
-            <SecondsInput value={draft.gapWarn ?? toSeconds(settings.gapWarnMs)} onChange={(event) => edit({ gapWarn: event.target.value })} />
+          <Field
+            label="Gap threshold (s)"
+            className="col-span-3"
+            hint={`Warn when this much work is unsaved. Default: ${formatDuration(defaults.gapWarnMs)}.`}
+          >
+            <SecondsInput
+              value={draft.gapWarn ?? toSeconds(settings.gapWarnMs)}
+              onChange={(event) => edit({ gapWarn: event.target.value })}
+            />
           </Field>
-          <Field label="Resume time-out (s)" className="col-span-3" hint={`A resume with no progress by then has failed. Default: ${formatDuration(defaults.resumeTimeoutMs)}.`}>
-            <SecondsInput value={draft.resumeTimeout ?? toSeconds(settings.resumeTimeoutMs)} onChange={(event) => edit({ resumeTimeout: event.target.value })} />
+          <Field
+            label="Resume time-out (s)"
+            className="col-span-3"
+            hint={`A resume with no progress by then has failed. Default: ${formatDuration(defaults.resumeTimeoutMs)}.`}
+          >
+            <SecondsInput
+              value={draft.resumeTimeout ?? toSeconds(settings.resumeTimeoutMs)}
+              onChange={(event) => edit({ resumeTimeout: event.target.value })}
+            />
           </Field>
         </fieldset>
         <FormError error={error} />
         <FormActions>
-          <Button variant="ghost" disabledReason={denial ?? (Object.keys(overrides).length === 0 ? "The defaults are in force." : undefined)} onClick={() => send({ agent: name, ...noOverrides })}>
+          <Button
+            variant="ghost"
+            disabledReason={denial ?? (Object.keys(overrides).length === 0 ? "The defaults are in force." : undefined)}
+            onClick={() => send({ agent: name, ...noOverrides })}
+          >
             Use the defaults
           </Button>
-          <Button type="submit" variant="primary" pending={pending} disabledReason={denial ?? (Object.keys(draft).length === 0 ? "Nothing has changed." : undefined)}>
+          <Button
+            type="submit"
+            variant="primary"
+            pending={pending}
+            disabledReason={denial ?? (Object.keys(draft).length === 0 ? "Nothing has changed." : undefined)}
+          >
             Save
           </Button>
         </FormActions>

@@ -17,7 +17,12 @@ export function CommandDialog({ button, children, ...dialog }: CommandDialogProp
   const [open, setOpen] = useState(false);
   const denial = useDenial("operate");
   return (
-    <Dialog {...dialog} open={open} onOpenChange={setOpen} trigger={<Button {...button} disabledReason={denial ?? button.disabledReason} />}>
+    <Dialog
+      {...dialog}
+      open={open}
+      onOpenChange={setOpen}
+      trigger={<Button {...button} disabledReason={denial ?? button.disabledReason} />}
+    >
       {children(() => setOpen(false))}
     </Dialog>
   );

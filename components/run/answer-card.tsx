@@ -21,7 +21,11 @@ import { RunFacts } from "./run-facts";
 export function AnswerCard({ run, history }: { run: RunSummary; history: History | undefined }) {
   const isStale = useIsStale() && !isFinished(run.status);
   const { state, why, next } = isStale
-    ? { state: "Not known: this page is out of date", why: `When the server last answered, the run was ${run.status}.`, next: undefined }
+    ? {
+        state: "Not known: this page is out of date",
+        why: `When the server last answered, the run was ${run.status}.`,
+        next: undefined,
+      }
     : answerFor(run);
   const { tone } = statusLooks[run.status];
   const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
@@ -32,7 +36,9 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
         <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
           <div className="wrap-anywhere min-w-0 flex-1 basis-72">
             <h2 className="font-semibold text-base">
-              <span className={isStale || tone === "neutral" ? undefined : toneText[run.overdue ? "bad" : tone]}>{state}</span>
+              <span className={isStale || tone === "neutral" ? undefined : toneText[run.overdue ? "bad" : tone]}>
+                {state}
+              </span>
               {pause && !isStale && run.status !== "blocked" && (
                 <span className="font-normal text-ink-soft">
                   {" · "}
@@ -72,7 +78,9 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
 }
 
 function Killing({ history }: { history: History | undefined }) {
-  const subject = history?.entries.findLast(({ subject }) => subject.type === "event" && subject.event.type === "run.killed")?.subject;
+  const subject = history?.entries.findLast(
+    ({ subject }) => subject.type === "event" && subject.event.type === "run.killed",
+  )?.subject;
   if (subject?.type !== "event") return null;
   return <p className="text-ink-soft">{`${subject.event.actor?.name}: ${wordsForEvent(subject.event).detail}`}</p>;
 }
@@ -80,7 +88,13 @@ function Killing({ history }: { history: History | undefined }) {
 /** It keeps one row's height when empty, so that the page does not jump with every operation. */
 function InFlightList({ run: { inFlight, status } }: { run: RunSummary }) {
   return (
-    <ul aria-label="In flight" className={clsx("flex min-h-6 items-center gap-x-5 gap-y-1", status === "pausing" ? "flex-wrap" : "overflow-hidden")}>
+    <ul
+      aria-label="In flight"
+      className={clsx(
+        "flex min-h-6 items-center gap-x-5 gap-y-1",
+        status === "pausing" ? "flex-wrap" : "overflow-hidden",
+      )}
+    >
       {inFlight.length === 0 && <li className="text-ink-faint">No call or effect in flight</li>}
       {inFlight.map(({ key, kind, label, startedAt }) => (
         <li key={key} className="flex min-w-0 max-w-full shrink-0 items-center gap-1.5">

@@ -13,7 +13,10 @@ import { useUrlParams } from "@/lib/client/use-url-params";
 import type { RunSummary } from "@/sdk/src/protocol";
 
 export function FamilySection({ run, history }: { run: RunSummary; history: History | undefined }) {
-  const hasChildren = useMemo(() => history?.entries.some(({ subject }) => subject.type === "operation" && subject.kind === "spawn"), [history]);
+  const hasChildren = useMemo(
+    () => history?.entries.some(({ subject }) => subject.type === "operation" && subject.kind === "spawn"),
+    [history],
+  );
   if (!run.parentId && !hasChildren) return null;
   return (
     <Section title="Parent and children" description="A hold or a kill reaches all descendants." flush>
@@ -26,7 +29,11 @@ export function FamilySection({ run, history }: { run: RunSummary; history: Hist
 }
 
 function Parent({ parentId }: { parentId: string }) {
-  return <Loaded query={useQuery(summaryQuery(parentId))}>{({ items }) => <Relatives relation="Parent" runs={items} />}</Loaded>;
+  return (
+    <Loaded query={useQuery(summaryQuery(parentId))}>
+      {({ items }) => <Relatives relation="Parent" runs={items} />}
+    </Loaded>
+  );
 }
 
 function Children({ parentId }: { parentId: string }) {

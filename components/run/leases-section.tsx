@@ -24,7 +24,10 @@ export function LeasesSection({ runId }: { runId: string }) {
                   <span className="truncate font-medium">{lease.name}</span> <Standing lease={lease} />
                 </p>
                 <p className="text-ink-faint text-xs">
-                  Lasts {formatAge(lease.ttlMs)}. {lease.onPause === "renew" ? "Renewed during a pause." : "Let go during a pause, and taken again before any step."}
+                  Lasts {formatAge(lease.ttlMs)}.{" "}
+                  {lease.onPause === "renew"
+                    ? "Renewed during a pause."
+                    : "Let go during a pause, and taken again before any step."}
                 </p>
               </li>
             ))}
@@ -42,5 +45,9 @@ function Standing({ lease: { status, expiresAt, ttlMs } }: { lease: LeaseView })
   if (status === "lost") return <Badge tone="bad">Lost</Badge>;
   if (leftMs <= 0) return <Badge tone="bad">Expired {formatAge(-leftMs)} ago</Badge>;
   const isClose = leftMs < ttlMs * ABOUT_TO_LAPSE;
-  return <Badge tone={isClose ? "warn" : "good"}>{`${isClose ? "Not renewed: expires" : "Expires"} in ${formatAge(leftMs)}`}</Badge>;
+  return (
+    <Badge
+      tone={isClose ? "warn" : "good"}
+    >{`${isClose ? "Not renewed: expires" : "Expires"} in ${formatAge(leftMs)}`}</Badge>
+  );
 }

@@ -81,12 +81,22 @@ function lookOf({ subject, track }: Entry): Pick<Mark, "label" | "name" | "tone"
     case "worker": {
       const lost = subject.endedBy === "lost";
       const label = `${subject.workerName} · v${subject.version}${lost ? " · lost" : ""}`;
-      return { label, name: `Worker ${subject.workerName}${lost ? ", lost" : ""}`, tone: lost ? "bad" : "muted", shape: "bar" };
+      return {
+        label,
+        name: `Worker ${subject.workerName}${lost ? ", lost" : ""}`,
+        tone: lost ? "bad" : "muted",
+        shape: "bar",
+      };
     }
     case "lease": {
       const name = `Lease ${subject.name}, ${subject.status}`;
       if (subject.status === "lost") return { label: "", name, tone: "bad", shape: "dot" };
-      return { label: `${subject.name}: ${subject.status}`, name, tone: "neutral", shape: subject.status === "held" ? "bar" : "outline" };
+      return {
+        label: `${subject.name}: ${subject.status}`,
+        name,
+        tone: "neutral",
+        shape: subject.status === "held" ? "bar" : "outline",
+      };
     }
     case "event": {
       const { title, tone = "neutral" } = wordsForEvent(subject.event);
@@ -99,7 +109,12 @@ function lookOf({ subject, track }: Entry): Pick<Mark, "label" | "name" | "tone"
 const marksBySubject = new WeakMap<Subject, Mark>();
 
 export function markOf(entry: Entry): Mark {
-  const mark = marksBySubject.get(entry.subject) ?? { id: entry.id, start: entry.start, end: entry.end, ...lookOf(entry) };
+  const mark = marksBySubject.get(entry.subject) ?? {
+    id: entry.id,
+    start: entry.start,
+    end: entry.end,
+    ...lookOf(entry),
+  };
   marksBySubject.set(entry.subject, mark);
   return mark;
 }
@@ -107,7 +122,15 @@ export function markOf(entry: Entry): Mark {
 /** A call's start is not an event, so until it ends it is known only from the run's summary. */
 export function callInFlight({ key, label, startedAt }: InFlight): Mark {
   const title = label ?? key;
-  return { id: `live-${key}`, start: Date.parse(startedAt), end: null, label: title, name: `Call ${title}, in flight`, tone: "good", shape: "bar" };
+  return {
+    id: `live-${key}`,
+    start: Date.parse(startedAt),
+    end: null,
+    label: title,
+    name: `Call ${title}, in flight`,
+    tone: "good",
+    shape: "bar",
+  };
 }
 
 export function lanesOf(entries: readonly Entry[], callsInFlight: Mark[]): Lane[] {

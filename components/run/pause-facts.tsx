@@ -11,17 +11,21 @@ export function describeOutcome({ outcome, phase, overdue }: Pause): string {
   return overdue ? `${words}, overdue` : words;
 }
 
-export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, workLostMs }: PauseDetail): string {
+export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, workLostMs }: Pause): string {
   if (stoppedAt === null) return "Not known yet";
   if (idle) return "Nothing: no worker was executing it";
-  const calls = abortedCalls > 0 ? `${plural(abortedCalls, "call")} aborted after ${formatDuration(abortedCallMs)}` : "No call aborted";
+  const calls =
+    abortedCalls > 0
+      ? `${plural(abortedCalls, "call")} aborted after ${formatDuration(abortedCallMs)}`
+      : "No call aborted";
   return `${calls}; ${formatDuration(workLostMs)} of work lost`;
 }
 
 function describeResume({ releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }: Pause): string {
   if (resumeOutcome === "failed") return `Failed: ${resumeFailure}`;
   if (resumeOutcome === "interrupted") return "Interrupted before any progress";
-  if (resumeStartedAt && resumeEndedAt) return `Progress after ${formatDuration(Date.parse(resumeEndedAt) - Date.parse(resumeStartedAt))}`;
+  if (resumeStartedAt && resumeEndedAt)
+    return `Progress after ${formatDuration(Date.parse(resumeEndedAt) - Date.parse(resumeStartedAt))}`;
   return releasedAt ? "Released; no progress yet" : "Not released";
 }
 
@@ -29,7 +33,8 @@ export function PauseFacts({ pause }: { pause: PauseDetail }) {
   return (
     <Facts>
       <Fact label={pause.cause === "handover" ? "Handed back for a deploy" : "Requested"}>
-        <Time at={pause.requestedAt} /> {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
+        <Time at={pause.requestedAt} />{" "}
+        {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
       </Fact>
       <Fact label="Outcome">{describeOutcome(pause)}</Fact>
       <Fact label="Cost">{describeCost(pause)}</Fact>

@@ -17,15 +17,25 @@ export function PausesSection({ runId, history }: { runId: string; history: Hist
   const open = (pauseId: string) =>
     inspect(history.entries.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null);
   return (
-    <Section title="Pauses" description={query.data?.nextCursor ? "The latest ten. The timeline has them all." : undefined} flush>
+    <Section
+      title="Pauses"
+      description={query.data?.nextCursor ? "The latest ten. The timeline has them all." : undefined}
+      flush
+    >
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
             {items.map((pause) => (
               <li key={pause.id}>
-                <button type="button" onClick={() => open(pause.id)} className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]">
+                <button
+                  type="button"
+                  onClick={() => open(pause.id)}
+                  className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]"
+                >
                   <span>
-                    <span className={clsx("font-medium", (pause.clean === false || pause.overdue) && "text-bad")}>{describeOutcome(pause)}</span>{" "}
+                    <span className={clsx("font-medium", (pause.clean === false || pause.overdue) && "text-bad")}>
+                      {describeOutcome(pause)}
+                    </span>{" "}
                     <span className="text-ink-faint">
                       · {pause.cause === "handover" && "for a deploy · "}
                       <Time at={pause.requestedAt} />

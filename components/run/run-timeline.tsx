@@ -30,7 +30,10 @@ export function RunTimeline({ run, history: { entries } }: { run: RunSummary; hi
     [entries, calls],
   );
   const start = Date.parse(run.createdAt);
-  const lastKnown = useMemo(() => entries.reduce((last, entry) => Math.max(last, entry.end ?? entry.start), start), [entries, start]);
+  const lastKnown = useMemo(
+    () => entries.reduce((last, entry) => Math.max(last, entry.end ?? entry.start), start),
+    [entries, start],
+  );
 
   function goToStep(step: number) {
     const entry = entries.findLast(({ subject }) => subject.type === "step" && subject.step === step);
@@ -50,7 +53,15 @@ export function RunTimeline({ run, history: { entries } }: { run: RunSummary; hi
       onSelect={selectMark}
       tools={
         <Form className="flex items-center gap-1" onSubmit={(field) => goToStep(Number(field("step")))}>
-          <Input name="step" type="number" min={0} required aria-label="Step number" placeholder="Step" className="h-7! w-20 text-xs" />
+          <Input
+            name="step"
+            type="number"
+            min={0}
+            required
+            aria-label="Step number"
+            placeholder="Step"
+            className="h-7! w-20 text-xs"
+          />
           <Button type="submit" variant="ghost" size="sm">
             Go
           </Button>

@@ -19,7 +19,8 @@ export function Warnings({ run }: { run: RunSummary }) {
       {(run.status === "paused" || run.status === "queued") && <Unloadable run={run} />}
       {run.coarse && (
         <Notice tone="warn" title={`${formatAge(run.workAtRiskMs ?? 0)} of work is not saved`}>
-          That is past this agent's threshold, and a pause or a crash now would lose it. Split the step, or put its slow parts in ctx.call.
+          That is past this agent's threshold, and a pause or a crash now would lose it. Split the step, or put its slow
+          parts in ctx.call.
         </Notice>
       )}
       {run.error && (
@@ -44,7 +45,11 @@ function SaveError({ run }: { run: RunSummary }) {
     <Notice
       tone="bad"
       title="Its work cannot be saved"
-      actions={checkpoint ? <Button onClick={() => inspect(checkpointEntryId(checkpoint))}>Inspect checkpoint {checkpoint}</Button> : undefined}
+      actions={
+        checkpoint ? (
+          <Button onClick={() => inspect(checkpointEntryId(checkpoint))}>Inspect checkpoint {checkpoint}</Button>
+        ) : undefined
+      }
     >
       <p>{run.saveError}</p>
       <p>
@@ -62,14 +67,15 @@ function SaveError({ run }: { run: RunSummary }) {
 }
 
 function Unloadable({ run }: { run: RunSummary }) {
-  const recovery = useQuery(recoveryQuery(run.id)).data;
-  if (!recovery || recovery.workersThatCanLoad > 0) return null;
-  const { workers, connectedVersions, journalEffects } = recovery;
+  const reason = useQuery(recoveryQuery(run.id)).data?.unloadable;
+  if (!reason) return null;
   return (
-    <Notice tone="warn" title="No connected worker can load this run" actions={<ButtonLink href={`/agents/${run.agent}`}>Open the agent</ButtonLink>}>
-      {workers === 0
-        ? `No worker of ${run.agent} is connected and taking runs, so it would wait for one.`
-        : `Its state is version ${run.version}${journalEffects > 0 ? ", halfway through a step with effects" : ""}, and the connected workers run version ${connectedVersions.join(" and ")}. Start a worker that can load it before you resume.`}
+    <Notice
+      tone="warn"
+      title="No connected worker can load this run"
+      actions={<ButtonLink href={`/agents/${run.agent}`}>Open the agent</ButtonLink>}
+    >
+      {reason}
     </Notice>
   );
 }

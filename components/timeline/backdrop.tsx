@@ -28,14 +28,20 @@ export function Backdrop({ axis, frame, canvas: { width, xOf } }: { axis: Axis; 
   return (
     <div aria-hidden className="pointer-events-none absolute inset-0 text-[0.6875rem] text-ink-faint leading-6">
       {times.map((time) => (
-        <div key={time} className="absolute top-1 bottom-6 whitespace-nowrap border-l pl-1 leading-4" style={{ left: xOf(time) }}>
+        <div
+          key={time}
+          className="absolute top-1 bottom-6 whitespace-nowrap border-l pl-1 leading-4"
+          style={{ left: xOf(time) }}
+        >
           {xOf(time) + labelPx <= width && format(time, style)}
         </div>
       ))}
       {folds.map(({ start, end, left, right, labelled }) => (
         <div key={start} className="absolute inset-y-6" style={{ left, width: right - left }}>
           <div className={clsx("size-full border-x text-line", stripes)} />
-          {labelled && <span className="absolute top-full right-0 whitespace-nowrap">{formatAge(end - start)} idle</span>}
+          {labelled && (
+            <span className="absolute top-full right-0 whitespace-nowrap">{formatAge(end - start)} idle</span>
+          )}
         </div>
       ))}
     </div>

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { foldAxis, offsetOf, timeAt } from "./axis";
 import { MOST_ROWS, packRows, placePieces } from "./layout";
 import { ticksOf } from "./ticks";
-import { fit, frameOf, pan, reveal, zoom } from "./view";
+import { frameOf, pan, reveal, zoom, zoomTo } from "./view";
 
 const DAY = 86_400_000;
 const mark = (start, end, tone = "neutral") => ({ id: `${start}-${end}`, start, end, tone, shape: "bar" });
@@ -72,7 +72,7 @@ describe("the view", () => {
   });
 
   test("fits an interval, and moves only for one that is off screen", () => {
-    const view = fit(axis, { start: 100, end: 180 });
+    const view = zoomTo(axis, { start: 100, end: 180 });
     expect(frameOf(axis, view)).toEqual({ from: 90, to: 190 });
     expect(reveal(axis, view, { start: 95, end: 96 })).toBe(view);
     expect(frameOf(axis, reveal(axis, view, { start: 500, end: 500 }))).toEqual({ from: 450, to: 550 });
@@ -95,9 +95,9 @@ describe("the layout", () => {
     const pieces = placePieces(packRows(marks), canvas(1000, 100_000));
     expect(pieces.length).toBeLessThan(40);
     expect(pieces.reduce((sum, { count }) => sum + count, 0)).toBe(10_000);
-    expect(pieces.filter(({ tone }) => tone === "bad").map(({ start, end }) => start <= 77_770 && end > 77_770)).toEqual([
-      true,
-    ]);
+    expect(
+      pieces.filter(({ tone }) => tone === "bad").map(({ start, end }) => start <= 77_770 && end > 77_770),
+    ).toEqual([true]);
   });
 
   test("keeps marks apart when there is room, and leaves out those off screen", () => {

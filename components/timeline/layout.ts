@@ -49,7 +49,11 @@ export interface Canvas {
  * The pieces on screen, left to right. Their number is bounded by the width, however many marks there are.
  * The mark with `apartId` is never merged.
  */
-export function placePieces(rows: readonly (readonly Mark[])[], { width, xOf, now }: Canvas, apartId: string | null = null): Piece[] {
+export function placePieces(
+  rows: readonly (readonly Mark[])[],
+  { width, xOf, now }: Canvas,
+  apartId: string | null = null,
+): Piece[] {
   const pieces: Piece[] = [];
   for (const [row, marks] of rows.entries()) {
     let last: Piece | undefined;

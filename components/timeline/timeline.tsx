@@ -1,6 +1,16 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { useTimeFormat } from "@/components/ui/time";
 import { formatCount, formatDuration } from "@/lib/client/format";
 import { foldAxis, offsetOf } from "./axis";
@@ -12,7 +22,7 @@ import { PieceButton } from "./piece-button";
 import type { Interval, Lane } from "./types";
 import { useGestures } from "./use-gestures";
 import { useWidth } from "./use-width";
-import { fit, frameOf, pan, reveal, type View, zoom } from "./view";
+import { frameOf, pan, reveal, type View, zoom, zoomTo } from "./view";
 import { ZoomControls } from "./zoom-controls";
 
 interface TimelineProps {
@@ -41,7 +51,10 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   const [view, setView] = useState<View>(null);
   const [focus, setFocus] = useState<{ laneId: string; markId: string; time: number } | null>(null);
 
-  const axis = useMemo(() => foldAxis({ start: extent.start, end: extent.end }, busy), [extent.start, extent.end, busy]);
+  const axis = useMemo(
+    () => foldAxis({ start: extent.start, end: extent.end }, busy),
+    [extent.start, extent.end, busy],
+  );
   const rows = useMemo(() => lanes.map(({ marks }) => packRows(marks)), [lanes]);
   const frame = frameOf(axis, view);
   const canvas: Canvas = {
@@ -53,7 +66,9 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   const all = placed.flat();
   const focusedLane = placed[lanes.findIndex(({ id }) => id === focus?.laneId)] ?? [];
   const tabStop =
-    all.find(({ mark }) => mark.id === (focus?.markId ?? selectedId)) ?? nearest(focusedLane, focus?.time ?? 0) ?? all[0];
+    all.find(({ mark }) => mark.id === (focus?.markId ?? selectedId)) ??
+    nearest(focusedLane, focus?.time ?? 0) ??
+    all[0];
 
   const zoomAt = (factor: number, anchor: number) => setView((current) => zoom(axis, current, factor, anchor));
   const panBy = (share: number) => setView((current) => pan(axis, current, share));
@@ -64,7 +79,10 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
     zoomAt(factor, piece ? (piece.left + piece.right) / 2 / width : followsEnd ? 1 : 0.5);
   }
 
-  const selected = useMemo(() => lanes.flatMap(({ marks }) => marks.find(({ id }) => id === selectedId) ?? [])[0], [lanes, selectedId]);
+  const selected = useMemo(
+    () => lanes.flatMap(({ marks }) => marks.find(({ id }) => id === selectedId) ?? [])[0],
+    [lanes, selectedId],
+  );
   const revealSelected = useEffectEvent((_id: string | undefined) => {
     if (selected) setView(reveal(axis, view, { start: selected.start, end: selected.end ?? extent.end }));
   });
@@ -73,7 +91,9 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   // A zoom or a new event can merge the focused mark away. The focus then goes to the nearest piece, not to the page.
   const hadFocus = useRef(false);
   const focusOn = (piece: Piece | undefined) =>
-    plot.current?.querySelector<HTMLElement>(`[data-mark="${CSS.escape(piece?.mark.id ?? "")}"]`)?.focus({ preventScroll: true });
+    plot.current
+      ?.querySelector<HTMLElement>(`[data-mark="${CSS.escape(piece?.mark.id ?? "")}"]`)
+      ?.focus({ preventScroll: true });
   useLayoutEffect(() => {
     if (hadFocus.current && document.activeElement === document.body) focusOn(tabStop);
   });
@@ -91,7 +111,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   }
 
   function press(piece: Piece) {
-    const closer = fit(axis, piece);
+    const closer = zoomTo(axis, piece);
     // Marks that overlap in time stay together at any zoom.
     if (piece.count === 1 || (closer?.units ?? axis.units) > (frame.to - frame.from) * 0.9) onSelect(piece.mark.id);
     else setView(closer);
@@ -110,7 +130,12 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
         <div className="flex items-center gap-2">{tools}</div>
         <ZoomControls
           zoomed={view !== null}
-          onZoom={(factor) => zoomAround(factor, all.find(({ mark }) => mark.id === selectedId))}
+          onZoom={(factor) =>
+            zoomAround(
+              factor,
+              all.find(({ mark }) => mark.id === selectedId),
+            )
+          }
           onPan={panBy}
           onReset={() => setView(null)}
         />
@@ -167,7 +192,8 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
         </div>
       </div>
       <p id={helpId} className="sr-only">
-        Arrow keys move between marks and lanes. Enter opens a mark, or zooms in on a group. Plus and minus zoom, and 0 shows all.
+        Arrow keys move between marks and lanes. Enter opens a mark, or zooms in on a group. Plus and minus zoom, and 0
+        shows all.
       </p>
     </div>
   );

@@ -49,7 +49,11 @@ export function useGestures(ref: RefObject<HTMLElement | null>, gestures: Gestur
     }
 
     element.addEventListener("wheel", wheel, options);
-    element.addEventListener("pointerdown", (event) => event.button === 0 && pointers.set(event.pointerId, event.clientX), options);
+    element.addEventListener(
+      "pointerdown",
+      (event) => event.button === 0 && pointers.set(event.pointerId, event.clientX),
+      options,
+    );
     element.addEventListener("pointermove", move, options);
     window.addEventListener("pointerup", lift, options);
     window.addEventListener("pointercancel", lift, options);

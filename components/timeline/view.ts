@@ -42,7 +42,7 @@ export function pan(axis: Axis, view: View, share: number): View {
 }
 
 /** Centres the interval, which then fills `share` of the width. */
-export function fit(axis: Axis, { start, end }: Interval, share = 0.8): View {
+export function zoomTo(axis: Axis, { start, end }: Interval, share = 0.8): View {
   const [from, to] = [offsetOf(axis, start), offsetOf(axis, end)];
   const units = Math.max((to - from) / share, CLOSEST_ZOOM_UNITS);
   return viewFrom(axis, (from + to - units) / 2, units);

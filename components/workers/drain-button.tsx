@@ -22,7 +22,13 @@ export function DrainButton({ worker, stranded }: { worker: WorkerView; stranded
   const denial = useDenial("operate");
   if (worker.draining) {
     return (
-      <Button size="sm" aria-label={`Put back ${worker.name}`} pending={pending} disabledReason={denial} onClick={() => send({ workerId: worker.id, draining: false })}>
+      <Button
+        size="sm"
+        aria-label={`Put back ${worker.name}`}
+        pending={pending}
+        disabledReason={denial}
+        onClick={() => send({ workerId: worker.id, draining: false })}
+      >
         Put back
       </Button>
     );

@@ -35,7 +35,9 @@ export function WorkerTable({ agent }: { agent?: string }) {
           );
         }
         const isSoleWorker = (worker: WorkerView, name: string) =>
-          !items.some((other) => other !== worker && takesRuns(other) && other.agents.some((each) => each.name === name));
+          !items.some(
+            (other) => other !== worker && takesRuns(other) && other.agents.some((each) => each.name === name),
+          );
         const agentsOf = ({ agents }: WorkerView) => agents.filter(({ name }) => agent === undefined || name === agent);
         return (
           <Table label="Workers">
@@ -66,14 +68,24 @@ export function WorkerTable({ agent }: { agent?: string }) {
                         <Ago at={worker.lastSeenAt} />
                       </span>
                     </Td>
-                    <Td>{isStale && isConnected ? <Badge>Was {standing.toLowerCase()}</Badge> : <Badge tone={tone}>{standing}</Badge>}</Td>
+                    <Td>
+                      {isStale && isConnected ? (
+                        <Badge>Was {standing.toLowerCase()}</Badge>
+                      ) : (
+                        <Badge tone={tone}>{standing}</Badge>
+                      )}
+                    </Td>
                     <Td className="max-md:hidden">
                       <span className="flex flex-wrap gap-x-3">
                         {agentsOf(worker).map(({ name, version }) =>
                           agent ? (
                             `v${version}`
                           ) : (
-                            <Link key={name} href={`/agents/${name}`} className="leading-6 underline-offset-2 hover:underline">
+                            <Link
+                              key={name}
+                              href={`/agents/${name}`}
+                              className="leading-6 underline-offset-2 hover:underline"
+                            >
                               {name} <span className="text-ink-faint">v{version}</span>
                             </Link>
                           ),
@@ -85,7 +97,12 @@ export function WorkerTable({ agent }: { agent?: string }) {
                       <Ago at={worker.lastSeenAt} />
                     </Td>
                     <Td className="text-right">
-                      {isConnected && <DrainButton worker={worker} stranded={agentsOf(worker).flatMap(({ name }) => (isSoleWorker(worker, name) ? name : []))} />}
+                      {isConnected && (
+                        <DrainButton
+                          worker={worker}
+                          stranded={agentsOf(worker).flatMap(({ name }) => (isSoleWorker(worker, name) ? name : []))}
+                        />
+                      )}
                     </Td>
                   </Tr>
                 );

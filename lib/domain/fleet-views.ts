@@ -5,7 +5,7 @@ import type { Spread } from "./spread";
 
 export interface AgentView {
   name: string;
-  /** The highest that a worker has declared. Null if none ever has. */
+  /** The newest that workers have declared. Null if none ever has. */
   version: number | null;
   /** In force: the defaults, then what the agent declares, then `overrides`. */
   settings: AgentSettings;
@@ -26,8 +26,8 @@ export interface AgentDetail extends AgentView {
   finishedRuns: Partial<Record<RunStatus, number>>;
   /** The longest stretch of unsaved work in each of its latest steps. */
   gaps: Spread | null;
-  /** Its latest effects that succeeded, by label or key, the slowest first. */
-  effects: (Spread & { name: string })[];
+  /** Its latest effects that succeeded, by key, the slowest first. */
+  effects: (Spread & { key: string })[];
   effectsSampled: number;
 }
 
@@ -40,6 +40,10 @@ export interface WorkerView
   lastSeenAt: string;
 }
 
-export function takesRuns({ status, accepting, draining }: Pick<WorkerRecord, "status" | "accepting" | "draining">): boolean {
+export function takesRuns({
+  status,
+  accepting,
+  draining,
+}: Pick<WorkerRecord, "status" | "accepting" | "draining">): boolean {
   return status === "connected" && accepting && !draining;
 }

@@ -1,7 +1,8 @@
 /** What the API answers about the parts of one run. Values are in the JSON form of the stored encoding. */
+
+import type { Difference } from "@/lib/domain/values/diff";
 import type { AgentSettings, Json, OperationKind, Pause } from "@/sdk/src/protocol";
 import type { CheckpointRecord, LeaseRecord, OperationStatus, StrayWriteRecord } from "./records";
-import type { Difference } from "./values/diff";
 
 export interface CheckpointView
   extends Pick<CheckpointRecord, "number" | "step" | "cause" | "version" | "sizeBytes" | "gapMs"> {
@@ -12,7 +13,7 @@ export interface CheckpointDetail extends CheckpointView {
   state: Json;
   /** The checkpoint that the run went on from: after a rewind, not the one numbered before. */
   previous: number | null;
-  /** Null for a first state, and when either state is damaged. Its values are always abridged. */
+  /** Null for a first state, and when either state is damaged or withheld. Its values are always abridged. */
   difference: Difference | null;
 }
 
@@ -20,8 +21,6 @@ export interface PauseDetail extends Pause {
   overrun: AgentSettings["overrun"];
   /** Effects that ended during it. */
   drainedEffects: number;
-  /** Working time that was unsaved when the worker let go. */
-  workLostMs: number;
 }
 
 export interface LeaseView extends Pick<LeaseRecord, "id" | "name" | "status" | "onPause" | "ttlMs"> {
@@ -62,8 +61,6 @@ export interface Recovery {
   /** Operations of the step under way that are recorded, and how many of them are effects. */
   journalLength: number;
   journalEffects: number;
-  /** Connected workers of its agent, and those of them that can load it. */
-  workers: number;
-  workersThatCanLoad: number;
-  connectedVersions: number[];
+  /** Why no connected worker would take it. Null if one would. */
+  unloadable: string | null;
 }

@@ -14,7 +14,10 @@ export default async function Workers() {
   return (
     <Prefetched seeds={[seed(workersQuery(), workers)]}>
       <Page>
-        <PageHeader title="Workers" description="Your processes that run agents: all that are connected, then the last 20 to go. Drain one before you replace it." />
+        <PageHeader
+          title="Workers"
+          description="Your processes that run agents: all that are connected, then the last 20 to go. Drain one before you replace it."
+        />
         <Card>
           <WorkerTable />
         </Card>

@@ -34,7 +34,11 @@ export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Sa
         {({ state, previous, difference }) => (
           <div className="grid gap-4 @2xl:grid-flow-col @2xl:auto-cols-fr">
             {difference && <DifferenceList label={`Changes since checkpoint ${previous}`} difference={difference} />}
-            <ValueBlock label="State" value={state} action={<WholeLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />} />
+            <ValueBlock
+              label="State"
+              value={state}
+              action={<WholeLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />}
+            />
           </div>
         )}
       </Loaded>

@@ -21,7 +21,9 @@ export function DifferenceList({ label, difference: { changes, total } }: { labe
               {change.type !== "removed" && <Side side="after" value={change.after} />}
             </li>
           ))}
-          {total > changes.length && <li className="px-3 py-1 text-ink-faint">and {plural(total - changes.length, "more change")}</li>}
+          {total > changes.length && (
+            <li className="px-3 py-1 text-ink-faint">and {plural(total - changes.length, "more change")}</li>
+          )}
         </ul>
       )}
     </div>

@@ -13,18 +13,31 @@ export function EntryList({ label, entries }: { label: string; entries: readonly
   const freeze = () => setFrozen(frozen ?? entries);
   const thaw = () => setFrozen(null);
   return (
-    <ul aria-label={label} className="-mx-2" onPointerEnter={freeze} onPointerLeave={thaw} onFocus={freeze} onBlur={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget) || thaw()}>
+    <ul
+      aria-label={label}
+      className="-mx-2"
+      onPointerEnter={freeze}
+      onPointerLeave={thaw}
+      onFocus={freeze}
+      onBlur={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget) || thaw()}
+    >
       {(frozen ?? entries).map((entry) => {
         const { name, tone, start, end } = markOf(entry);
         return (
           <li key={entry.id}>
-            <button type="button" onClick={() => inspect(entry.id)} className="flex min-h-7 w-full items-center gap-2.5 rounded px-2 text-left hover:bg-muted pointer-coarse:min-h-9">
+            <button
+              type="button"
+              onClick={() => inspect(entry.id)}
+              className="flex min-h-7 w-full items-center gap-2.5 rounded px-2 text-left hover:bg-muted pointer-coarse:min-h-9"
+            >
               <span className="text-ink-faint text-xs">
                 <Time at={start} style="time" />
               </span>{" "}
               <span className={clsx("size-1.5 shrink-0 rounded-full bg-current", toneColour[tone])} />
               <span className="min-w-0 flex-1 truncate">{name}</span>{" "}
-              <span className="shrink-0 text-ink-faint text-xs">{end === null ? "under way" : end > start && <Duration ms={end - start} />}</span>
+              <span className="shrink-0 text-ink-faint text-xs">
+                {end === null ? "under way" : end > start && <Duration ms={end - start} />}
+              </span>
             </button>
           </li>
         );

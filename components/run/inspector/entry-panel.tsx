@@ -48,7 +48,9 @@ export function EntryPanel({ run, entry, history }: { run: RunSummary; entry: En
         <>
           <Facts>{span}</Facts>
           <EntryList label={`In step ${subject.step}`} entries={parts.slice(0, MOST_LISTED)} />
-          {parts.length > MOST_LISTED && <p className="text-ink-faint">and {plural(parts.length - MOST_LISTED, "more operation")}</p>}
+          {parts.length > MOST_LISTED && (
+            <p className="text-ink-faint">and {plural(parts.length - MOST_LISTED, "more operation")}</p>
+          )}
         </>
       );
     }

@@ -38,9 +38,24 @@ function Selected({ run, entry, history }: { run: RunSummary; entry: Entry; hist
       actions={
         <div className="flex">
           {steps.map(({ label, icon, to }) => (
-            <Button key={label} variant="ghost" size="icon" aria-label={label} title={label} icon={icon} disabledReason={to ? undefined : "There are no more in this lane."} onClick={() => to && select(to.id)} />
+            <Button
+              key={label}
+              variant="ghost"
+              size="icon"
+              aria-label={label}
+              title={label}
+              icon={icon}
+              disabledReason={to ? undefined : "There are no more in this lane."}
+              onClick={() => to && select(to.id)}
+            />
           ))}
-          <Button variant="ghost" size="icon" aria-label="Close the inspector" icon={<X />} onClick={() => inspect(null)} />
+          <Button
+            variant="ghost"
+            size="icon"
+            aria-label="Close the inspector"
+            icon={<X />}
+            onClick={() => inspect(null)}
+          />
         </div>
       }
     >
@@ -60,7 +75,11 @@ function Latest({ history: { entries } }: { history: History }) {
       title="Latest"
       description="Pick a row, or a mark on the timeline, to inspect it."
       actions={
-        <Button size="sm" disabledReason={checkpoint ? undefined : "It has no checkpoint yet."} onClick={() => checkpoint && inspect(checkpoint.id)}>
+        <Button
+          size="sm"
+          disabledReason={checkpoint ? undefined : "It has no checkpoint yet."}
+          onClick={() => checkpoint && inspect(checkpoint.id)}
+        >
           Latest checkpoint
         </Button>
       }

@@ -19,7 +19,9 @@ interface OperationPanelProps {
 }
 
 export function OperationPanel({ runId, operationId, entry, history }: OperationPanelProps) {
-  const latest = history.entries.findLast(({ subject }) => subject.type === "operation" && subject.operationId === operationId);
+  const latest = history.entries.findLast(
+    ({ subject }) => subject.type === "operation" && subject.operationId === operationId,
+  );
   const isOpen = latest?.end === null;
   const revision = revisionOf(history, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
   // An end makes a new revision too, even if no later event of these types follows.
@@ -35,14 +37,20 @@ export function OperationPanel({ runId, operationId, entry, history }: Operation
               <Fact label="Key">
                 <span className="font-mono text-xs">{key}</span> in step {step}
               </Fact>
-              {kind === "effect" && <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>}
+              {kind === "effect" && (
+                <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>
+              )}
               {childId && (
                 <Fact label="Child">
                   <TextLink href={`/runs/${childId}`}>{shortId(childId)}</TextLink>
                 </Fact>
               )}
             </Facts>
-            {latest !== entry && <p className="text-ink-soft">It came up again later. Below is how it stands now: {operationLooks[status].words}.</p>}
+            {latest !== entry && (
+              <p className="text-ink-soft">
+                It came up again later. Below is how it stands now: {operationLooks[status].words}.
+              </p>
+            )}
             {note && <Notice tone={status === "unknown" ? "bad" : "neutral"} title={note} />}
             {leaked && <Notice tone="bad" title="Leak: its result arrived after the run had stopped or moved." />}
             {details !== null && <ValueBlock label="Details" value={details} action={whole} />}

@@ -7,7 +7,9 @@ export function SpanFacts({ start, end }: { start: number; end: number | null })
       <Fact label="Began">
         <Time at={start} />
       </Fact>
-      <Fact label={end === null ? "So far" : "Lasted"}>{end === null ? <Elapsed since={start} precise /> : <Duration ms={end - start} />}</Fact>
+      <Fact label={end === null ? "So far" : "Lasted"}>
+        {end === null ? <Elapsed since={start} precise /> : <Duration ms={end - start} />}
+      </Fact>
     </>
   );
 }

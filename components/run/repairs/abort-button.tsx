@@ -1,9 +1,9 @@
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { useCommand } from "@/components/commands/use-command";
 import { abortEffects } from "@/components/run/commands";
 import { Form } from "@/components/ui/form";
 import { Elapsed } from "@/components/ui/time";
 import type { RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 
 export function AbortButton({ run }: { run: RunSummary }) {
   return (

@@ -31,7 +31,7 @@ function repairsFor(run: RunSummary): Record<BlockerCode, Repair> {
     effect_unknown: { title: "An effect may or may not have happened" },
     version_unsupported: {
       title: "No connected worker can load this run",
-      advice: "It goes on by itself when one that can connects. If only its half-done step is in the way, discard that step's journal.",
+      advice: "This clears by itself when such a worker connects.",
       actions: both(<ButtonLink href={`/agents/${run.agent}`}>Open the agent</ButtonLink>, discard),
     },
     journal_mismatch: {
@@ -41,7 +41,8 @@ function repairsFor(run: RunSummary): Record<BlockerCode, Repair> {
     },
     checkpoint_invalid: {
       title: "Its checkpoint cannot be loaded",
-      advice: "The stored bytes are untouched. Mend the migration or the schema and retry, or go back to an earlier checkpoint.",
+      advice:
+        "The stored bytes are untouched. Mend the migration or the schema and retry, or go back to an earlier checkpoint.",
       actions: both(retry, goBack),
     },
     lease_lost: { title: "A lease has lapsed", actions: <RetryButton runId={run.id}>Take it again</RetryButton> },

@@ -13,8 +13,8 @@ export function EffectRow({ effect, actions, children }: { effect: Effect; actio
     <li className="flex flex-col gap-2 px-4 py-3">
       <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-2">
         <p className="wrap-anywhere min-w-0">
-          <span className="font-medium">{effectName(effect)}</span> <span className="text-ink-faint">in step {effect.step}</span>{" "}
-          {effect.idempotent && <Badge>idempotent</Badge>}
+          <span className="font-medium">{effectName(effect)}</span>{" "}
+          <span className="text-ink-faint">in step {effect.step}</span> {effect.idempotent && <Badge>idempotent</Badge>}
         </p>
         <div className="flex flex-wrap gap-2">{actions}</div>
       </div>

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { useCommand } from "@/components/commands/use-command";
 import { rejectEffect } from "@/components/run/commands";
 import { Field, Input } from "@/components/ui/field";
@@ -10,14 +11,17 @@ import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { effectsQuery } from "@/lib/client/run/queries";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { EffectRow, effectName } from "./effect-row";
 
 export function GateSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "held"));
   const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
   return (
-    <Section title="Held at the gate" description={`Not carried out yet. Resume starts with these, unless you reject them.${more}`} flush>
+    <Section
+      title="Held at the gate"
+      description={`Not carried out yet. Resume starts with these, unless you reject them.${more}`}
+      flush
+    >
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">

@@ -7,7 +7,13 @@ import { useDenial } from "@/lib/client/viewer";
 export function RetryButton({ runId, children = "Retry", ...button }: ButtonProps & { runId: string }) {
   const { send, pending } = useCommand(retryRun);
   return (
-    <Button icon={<RotateCw />} pending={pending} disabledReason={useDenial("operate")} onClick={() => send({ runId })} {...button}>
+    <Button
+      icon={<RotateCw />}
+      pending={pending}
+      disabledReason={useDenial("operate")}
+      onClick={() => send({ runId })}
+      {...button}
+    >
       {children}
     </Button>
   );
@@ -16,7 +22,12 @@ export function RetryButton({ runId, children = "Retry", ...button }: ButtonProp
 export function AdvanceButton({ runId }: { runId: string }) {
   const { send, pending } = useCommand(advanceRun);
   return (
-    <Button icon={<StepForward />} pending={pending} disabledReason={useDenial("operate")} onClick={() => send({ runId })}>
+    <Button
+      icon={<StepForward />}
+      pending={pending}
+      disabledReason={useDenial("operate")}
+      onClick={() => send({ runId })}
+    >
       Advance to next effect
     </Button>
   );

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { useCommand } from "@/components/commands/use-command";
 import { rewindRun } from "@/components/run/commands";
 import type { ButtonProps } from "@/components/ui/button";
@@ -11,7 +12,6 @@ import { useTimeFormat } from "@/components/ui/time";
 import { plural } from "@/lib/client/format";
 import { checkpointsQuery, recoveryQuery, rewindPreviewQuery } from "@/lib/client/run/queries";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { effectName } from "./effect-row";
 
 interface RewindButtonProps extends ButtonProps {
@@ -34,7 +34,15 @@ export function RewindButton({ run, checkpoint = "previous", ...button }: Rewind
   );
 }
 
-function RewindStart({ run, offered, onDone }: { run: RunSummary; offered: number | "current" | "previous"; onDone(): void }) {
+function RewindStart({
+  run,
+  offered,
+  onDone,
+}: {
+  run: RunSummary;
+  offered: number | "current" | "previous";
+  onDone(): void;
+}) {
   return (
     <Loaded query={useQuery(recoveryQuery(run.id))}>
       {({ checkpoint: current }) => {
@@ -45,7 +53,17 @@ function RewindStart({ run, offered, onDone }: { run: RunSummary; offered: numbe
   );
 }
 
-function RewindForm({ runId, current, first, onDone }: { runId: string; current: number; first: number; onDone(): void }) {
+function RewindForm({
+  runId,
+  current,
+  first,
+  onDone,
+}: {
+  runId: string;
+  current: number;
+  first: number;
+  onDone(): void;
+}) {
   const [checkpoint, setCheckpoint] = useState(first);
   const format = useTimeFormat();
   const recent = useQuery(checkpointsQuery(runId)).data?.items ?? [];
@@ -59,7 +77,16 @@ function RewindForm({ runId, current, first, onDone }: { runId: string; current:
     return `Checkpoint ${number}${number === current ? " (current)" : ""}${when}`;
   }
   return (
-    <Form onSubmit={(field) => send({ runId, checkpoint, acceptRepeats: field("accept") === "on", ...(field("reason") && { reason: field("reason") }) })}>
+    <Form
+      onSubmit={(field) =>
+        send({
+          runId,
+          checkpoint,
+          acceptRepeats: field("accept") === "on",
+          ...(field("reason") && { reason: field("reason") }),
+        })
+      }
+    >
       <Field label="Go on from" hint="For an older one, pick it on the timeline.">
         <Select value={checkpoint} onChange={(event) => setCheckpoint(Number(event.target.value))}>
           {numbers.map((number) => (
@@ -69,32 +96,43 @@ function RewindForm({ runId, current, first, onDone }: { runId: string; current:
           ))}
         </Select>
       </Field>
-      <Loaded query={preview}>{({ effects }) => <Repeats key={`${checkpoint} ${effects.length}`} effects={effects} />}</Loaded>
+      <Loaded query={preview}>{(repeats) => <Repeats key={`${checkpoint} ${repeats.total}`} {...repeats} />}</Loaded>
       <Field label="Reason (optional)">
         <Input name="reason" maxLength={2000} autoComplete="off" />
       </Field>
-      <CommandFooter error={error} pending={pending} variant="destroy" disabledReason={preview.data ? undefined : "Wait until the effects that would repeat are shown."}>
+      <CommandFooter
+        error={error}
+        pending={pending}
+        variant="destroy"
+        disabledReason={preview.data ? undefined : "Wait until the effects that would repeat are shown."}
+      >
         {checkpoint === current ? "Discard the journal" : "Go back"}
       </CommandFooter>
     </Form>
   );
 }
 
-function Repeats({ effects }: { effects: Effect[] }) {
+function describeRepeat({ status, idempotent }: Effect): string {
+  if (status === "rejected") return "rejected before: it would be asked for anew";
+  return idempotent ? "idempotent: sent again under the same key" : "not idempotent";
+}
+
+function Repeats({ effects, total }: { effects: Effect[]; total: number }) {
   if (effects.length === 0) return <p className="rounded-lg bg-muted p-3">No effect would repeat.</p>;
   return (
     <div className="flex flex-col gap-2 rounded-lg bg-warn-soft p-3">
-      <p className="font-medium text-warn">{plural(effects.length, "effect")} would repeat</p>
+      <p className="font-medium text-warn">{plural(total, "effect")} would repeat</p>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <ul aria-label="Effects that would repeat" tabIndex={0} className="wrap-anywhere max-h-40 overflow-y-auto">
         {effects.map((effect) => (
           <li key={effect.id}>
             {effectName(effect)}{" "}
             <span className="text-ink-soft">
-              in step {effect.step}, {effect.idempotent ? "idempotent: sent again under the same key" : "not idempotent"}
+              in step {effect.step}, {describeRepeat(effect)}
             </span>
           </li>
         ))}
+        {total > effects.length && <li>and {plural(total - effects.length, "more effect")}</li>}
       </ul>
       {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input */}
       <label className="flex min-h-6 items-center gap-2 font-medium">

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { useCommand } from "@/components/commands/use-command";
 import { resolveEffect } from "@/components/run/commands";
 import { CopyButton } from "@/components/ui/copy";
@@ -13,19 +14,26 @@ import { Time } from "@/components/ui/time";
 import { effectsQuery } from "@/lib/client/run/queries";
 import { readTypedJson } from "@/lib/client/run/typed-json";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
 import { EffectRow, effectName } from "./effect-row";
 
 export function UnknownSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "unknown"));
   if (query.data?.items.length === 0 || (query.isPending && run.status !== "blocked")) return null;
   return (
-    <Section title="Unknown effects" description="Each began, and has no recorded end. Look for it in the other system, then say what you found." flush>
+    <Section
+      title="Unknown effects"
+      description="Each began, and has no recorded end. Look for it in the other system, then say what you found."
+      flush
+    >
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow key={effect.id} effect={effect} actions={<Verdicts effect={effect} isKilled={run.status === "killed"} />}>
+              <EffectRow
+                key={effect.id}
+                effect={effect}
+                actions={<Verdicts effect={effect} isKilled={run.status === "killed"} />}
+              >
                 <div className="wrap-anywhere text-ink-soft">
                   <p>{effect.note}</p>
                   <p className="flex flex-wrap items-center gap-x-1">
@@ -55,14 +63,20 @@ function Verdicts({ effect, isKilled }: { effect: Effect; isKilled: boolean }) {
       <CommandDialog
         button={{ children: "It happened" }}
         title={`${name} happened`}
-        description={isKilled ? forTheRecord : "It will not be done again. The step goes on with the result that you give."}
+        description={
+          isKilled ? forTheRecord : "It will not be done again. The step goes on with the result that you give."
+        }
       >
         {(close) => <VerdictForm effect={effect} happened onDone={close} />}
       </CommandDialog>
       <CommandDialog
         button={{ children: "It did not" }}
         title={`${name} did not happen`}
-        description={isKilled ? forTheRecord : "The run will do it again. Make sure that the first attempt cannot still land, or it will have been done twice."}
+        description={
+          isKilled
+            ? forTheRecord
+            : "The run will do it again. Make sure that the first attempt cannot still land, or it will have been done twice."
+        }
       >
         {(close) => <VerdictForm effect={effect} happened={false} onDone={close} />}
       </CommandDialog>
@@ -82,7 +96,11 @@ function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: b
   return (
     <Form onSubmit={(field) => submit(field("result").trim())}>
       {happened && (
-        <Field label="Result" hint="As JSON: what the effect would have returned. Leave it empty if the step does not use it." error={problem}>
+        <Field
+          label="Result"
+          hint="As JSON: what the effect would have returned. Leave it empty if the step does not use it."
+          error={problem}
+        >
           <Textarea name="result" spellCheck={false} className="font-mono" onChange={() => setProblem(null)} />
         </Field>
       )}

@@ -2,11 +2,22 @@ import { expect, test } from "vitest";
 import { runStatuses } from "@/sdk/src/protocol";
 import { answerFor } from "./answer";
 
-const run = (fields) => ({ agent: "a", step: 3, inFlight: [], blockers: [], pause: null, overdue: null, failures: 1, ...fields });
+const run = (fields) => ({
+  agent: "a",
+  step: 3,
+  inFlight: [],
+  blockers: [],
+  pause: null,
+  overdue: null,
+  failures: 1,
+  ...fields,
+});
 
 test("only a paused run is called paused", () => {
   const stopped = { phase: null, clean: true, outcome: "clean" };
-  const saysPaused = runStatuses.filter((status) => /paused/i.test(Object.values(answerFor(run({ status, pause: stopped }))).join()));
+  const saysPaused = runStatuses.filter((status) =>
+    /paused/i.test(Object.values(answerFor(run({ status, pause: stopped }))).join()),
+  );
   expect(saysPaused).toEqual(["paused"]);
 });
 

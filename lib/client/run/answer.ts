@@ -45,7 +45,10 @@ export function answerFor(run: RunSummary): Answer {
         ...(run.overdue && { next: "Start a worker, or put a drained one back." }),
       };
     case "running":
-      return { state: `Running step ${run.step}`, ...(run.waitingFor ? waitWords[run.waitingFor] : { why: workOf(run) }) };
+      return {
+        state: `Running step ${run.step}`,
+        ...(run.waitingFor ? waitWords[run.waitingFor] : { why: workOf(run) }),
+      };
     case "pausing":
       return pausingAnswer(run, run.pause);
     case "paused":
@@ -66,7 +69,8 @@ export function answerFor(run: RunSummary): Answer {
       return {
         state: "Blocked",
         why: "It has stopped, and cannot go on as it is.",
-        next: run.blockers.length === 1 ? "The cause and its repair are below." : "Each cause and its repair are below.",
+        next:
+          run.blockers.length === 1 ? "The cause and its repair are below." : "Each cause and its repair are below.",
       };
     case "completed":
       return { state: "Completed", why: "Its result is below." };
@@ -82,14 +86,17 @@ export function answerFor(run: RunSummary): Answer {
 }
 
 function workOf({ inFlight }: RunSummary): string {
-  if (inFlight.some(({ kind }) => kind === "effect")) return "A pause now would let its effects in flight finish first.";
+  if (inFlight.some(({ kind }) => kind === "effect"))
+    return "A pause now would let its effects in flight finish first.";
   return "No effect is in flight, so a pause now would have nothing to drain.";
 }
 
 function pausingAnswer(run: RunSummary, pause: Pause | null): Answer {
   const state = run.overdue ? "Pausing, overdue" : "Pausing";
   const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
-  const next = run.overdue && { next: hasEffects ? "Keep waiting, abort its effects, or kill it." : "Keep waiting, or kill it." };
+  const next = run.overdue && {
+    next: hasEffects ? "Keep waiting, abort its effects, or kill it." : "Keep waiting, or kill it.",
+  };
   if (pause === null || pause.phase === "signal") {
     return {
       state: `${state}: not acknowledged`,

@@ -63,4 +63,4 @@ export const checkpointsQuery = (runId: string) =>
   apiQuery<Page<CheckpointView>>(`/runs/${runId}/checkpoints`, { limit: 50 }, { everyMs: 2000 });
 
 export const rewindPreviewQuery = (runId: string, checkpoint: number) =>
-  apiQuery<{ effects: Effect[] }>(`/runs/${runId}/rewind`, { checkpoint }, { everyMs: 2000 });
+  apiQuery<{ effects: Effect[]; total: number }>(`/runs/${runId}/rewind`, { checkpoint }, { everyMs: 2000 });

@@ -12,7 +12,10 @@ export function busyIntervals(entries: readonly Entry[]): { start: number; end: 
   return entries.flatMap(({ track, subject, start, end }) => {
     const isWork =
       (subject.type === "step" && !stepsThatWait.has(subject.step)) ||
-      (subject.type === "operation" && track !== "waits" && subject.status !== "held" && subject.status !== "rejected") ||
+      (subject.type === "operation" &&
+        track !== "waits" &&
+        subject.status !== "held" &&
+        subject.status !== "rejected") ||
       (subject.type === "pause" && subject.part !== "paused");
     if (isWork) return { start, end: end ?? Number.POSITIVE_INFINITY };
     return (end === null || end === start ? [start] : [start, end]).map((at) => ({ start: at, end: at }));

@@ -1,18 +1,9 @@
-import type { OperationKind } from "@/sdk/src/protocol";
 import type { EventData, EventView } from "@/lib/domain/events";
 import type { LeaseRecord, OperationStatus } from "@/lib/domain/records";
+import type { OperationKind } from "@/sdk/src/protocol";
 
 export type Track =
-  | "steps"
-  | "calls"
-  | "effects"
-  | "waits"
-  | "checkpoints"
-  | "pauses"
-  | "messages"
-  | "leases"
-  | "workers"
-  | "notices";
+  "steps" | "calls" | "effects" | "waits" | "checkpoints" | "pauses" | "messages" | "leases" | "workers" | "notices";
 
 export type PausePart = "signal" | "drain" | "checkpoint" | "paused" | "resume";
 

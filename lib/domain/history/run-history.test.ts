@@ -2,10 +2,13 @@ import { expect, test } from "vitest";
 import { busyIntervals } from "./busy";
 import { RunHistory } from "./run-history";
 
-const log = (...rows) => rows.map(([at, type, data = {}], i) => ({ id: i + 1, at: new Date(at).toISOString(), type, data }));
+const log = (...rows) =>
+  rows.map(([at, type, data = {}], i) => ({ id: i + 1, at: new Date(at).toISOString(), type, data }));
 const about = (key, kind, step = 0) => ({ operationId: key, key, kind, step, label: null });
 const spans = (history, track, field) =>
-  history.entries.filter((entry) => entry.track === track).map(({ start, end, subject }) => [start, end, subject[field]]);
+  history.entries
+    .filter((entry) => entry.track === track)
+    .map(({ start, end, subject }) => [start, end, subject[field]]);
 const pauseId = "p";
 
 const pausedAndResumed = log(

@@ -1,6 +1,14 @@
 import type { EventData, EventType, EventView } from "@/lib/domain/events";
 import type { OperationStatus } from "@/lib/domain/records";
-import { checkpointEntryId, type Entry, type EntryOf, type PausePart, type Subject, type Track, trackOfKind } from "./entries";
+import {
+  checkpointEntryId,
+  type Entry,
+  type EntryOf,
+  type PausePart,
+  type Subject,
+  type Track,
+  trackOfKind,
+} from "./entries";
 
 type AboutOperation = EventData["operation.started"];
 
@@ -44,7 +52,8 @@ export class RunHistory {
         this.#letGo(at, event.data.cause);
         break;
       case "checkpoint.saved":
-        this.#open("checkpoints", at, { type: "checkpoint", ...event.data }, checkpointEntryId(event.data.number)).end = at;
+        this.#open("checkpoints", at, { type: "checkpoint", ...event.data }, checkpointEntryId(event.data.number)).end =
+          at;
         if (event.data.cause !== "step") break;
         this.#endStep(at, "finished");
         this.#dropWaits(at);
@@ -143,7 +152,12 @@ export class RunHistory {
     }
   }
 
-  #open<Of extends Subject>(track: Track, start: number, subject: Of, id = `${subject.type}-${this.lastEventId}`): Entry<Of> {
+  #open<Of extends Subject>(
+    track: Track,
+    start: number,
+    subject: Of,
+    id = `${subject.type}-${this.lastEventId}`,
+  ): Entry<Of> {
     const entry = { id, track, start, end: null, subject };
     this.entries.push(entry);
     return entry;

@@ -1,4 +1,5 @@
 import type { Json } from "@/sdk/src/protocol";
+import type { Change, Difference } from "./diff";
 import { tagOf, withTag } from "./shown";
 
 const LONGEST_TEXT = 2000;
@@ -23,6 +24,17 @@ export function abridge(value: Json, chars = 64_000): Json {
   return withTag("cut", `${tag} of ${count(inner.length, "character")} as stored`);
 }
 
+export function abridgeDifference({ changes, total }: Difference): Difference {
+  const chars = Math.min(16_000, 100_000 / changes.length);
+  const abridgeChange = (change: Change): Change => ({
+    ...change,
+    path: change.path.map((segment) => (typeof segment === "string" ? abridgeKey(segment) : segment)),
+    ...("before" in change && { before: abridge(change.before, chars) }),
+    ...("after" in change && { after: abridge(change.after, chars) }),
+  });
+  return { changes: changes.map(abridgeChange), total };
+}
+
 function abridgeText(text: string, chars: number): Json {
   const kept = Math.min(LONGEST_TEXT, Math.max(chars, LEAST_CHARS));
   if (text.length <= kept) return text;
@@ -42,7 +54,7 @@ function abridgeRecord(record: Record<string, Json>, chars: number): Json {
   return Object.fromEntries(left > 0 ? [...kept, ["…", withTag("cut", count(left, "more field"))]] : kept);
 }
 
-export function abridgeKey(key: string): string {
+function abridgeKey(key: string): string {
   return key.length > 200 ? `${key.slice(0, 200)}…` : key;
 }
 

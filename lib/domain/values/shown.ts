@@ -26,7 +26,9 @@ export function show(value: Json): Shown {
   if (value === null || typeof value !== "object") return { kind: "literal", text: String(value) };
   if (Array.isArray(value)) return { kind: "branch", type: "array", entries: [...value.entries()] };
   const tagged = tagOf(value);
-  return tagged ? showTagged(tagged.tag, tagged.inner) : { kind: "branch", type: "object", entries: Object.entries(value) };
+  return tagged
+    ? showTagged(tagged.tag, tagged.inner)
+    : { kind: "branch", type: "object", entries: Object.entries(value) };
 }
 
 function showTagged(tag: string, inner: Json): Shown {
@@ -60,7 +62,9 @@ function showTagged(tag: string, inner: Json): Shown {
 /** A Map reads as an object if its keys are text, and as a list of pairs if not. */
 function mapEntries(pairs: Json[]): [PathSegment, Json][] {
   const byText = pairs.every((pair) => !Array.isArray(pair) || typeof pair[0] === "string");
-  return pairs.map((pair, index) => (byText && Array.isArray(pair) ? [String(pair[0]), pair[1] ?? null] : [index, pair]));
+  return pairs.map((pair, index) =>
+    byText && Array.isArray(pair) ? [String(pair[0]), pair[1] ?? null] : [index, pair],
+  );
 }
 
 export function formatPath(root: string, path: readonly PathSegment[]): string {

@@ -23,7 +23,15 @@ describe("diff", () => {
     ["an insertion", [1, 3], [1, 2, 3], ["added state[1]"]],
     ["a sliding window", [1, 2, 3, 4], [2, 3, 4, 5], ["removed state[0]", "added state[3]"]],
     ["an edit in place", [{ n: 1 }, { n: 2 }], [{ n: 1 }, { n: 3 }], ["changed state[1].n"]],
-    ["a Map by its keys", new Map([["a b", 1]]), new Map([["z", 0], ["a b", 2]]), ["added state.z", 'changed state["a b"]']],
+    [
+      "a Map by its keys",
+      new Map([["a b", 1]]),
+      new Map([
+        ["z", 0],
+        ["a b", 2],
+      ]),
+      ["added state.z", 'changed state["a b"]'],
+    ],
     ["a Set", new Set(["a"]), new Set(["a", "b"]), ["added state[1]"]],
     ["a Date as one value", { at: new Date(0) }, { at: new Date(1) }, ["changed state.at"]],
     ["a change of type", { v: [] }, { v: {} }, ["changed state.v"]],
@@ -36,7 +44,10 @@ describe("diff", () => {
     const value = fc.json({ maxDepth: 3 }).map((text) => JSON.parse(JSON.stringify(JSON.parse(text))));
     const list = fc.array(fc.nat(2), { maxLength: 6 });
     fc.assert(fc.property(value, (a) => diff(toJson(a), toJson(a)).total === 0));
-    fc.assert(fc.property(list, list, (a, b) => (diff(a, b).total === 0) === (a.join() === b.join())), { numRuns: 2000 });
+    fc.assert(
+      fc.property(list, list, (a, b) => (diff(a, b).total === 0) === (a.join() === b.join())),
+      { numRuns: 2000 },
+    );
   });
 
   test("counts the changes that it does not list", () => {

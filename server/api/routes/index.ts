@@ -1,7 +1,9 @@
 import type { Router } from "@/server/api/router";
+import { agentRoutes } from "./agents";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
 import { holdRoutes } from "./holds";
+import { runPartRoutes } from "./run-parts";
 import { runRoutes } from "./runs";
 import { settingRoutes } from "./settings";
 import { tokenRoutes } from "./tokens";
@@ -14,6 +16,8 @@ export const routes: Router[] = [
   holdRoutes,
   effectRoutes,
   eventRoutes,
+  runPartRoutes,
+  agentRoutes,
   settingRoutes,
   tokenRoutes,
 ];

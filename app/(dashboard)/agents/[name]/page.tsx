@@ -17,7 +17,9 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function Page({ params }: Props) {
   const { name } = await params;
   const caller = await requireCaller();
-  const [agent, workers] = await orNotFound(Promise.all([getAgent(caller, { agent: name }), listWorkers(caller, { agent: name })]));
+  const [agent, workers] = await orNotFound(
+    Promise.all([getAgent(caller, { agent: name }), listWorkers(caller, { agent: name })]),
+  );
   return (
     <Prefetched seeds={[seed(agentQuery(name), agent), seed(workersQuery(name), workers)]}>
       <AgentPage key={name} name={name} />
