@@ -28,7 +28,9 @@ describe("without sign-in", () => {
     expect(Object.keys(paths)).toContain("/tokens");
     for (const [path, methods] of Object.entries({ ...paths, "/openapi.json": { get: {} }, "/nothing": { get: {} } })) {
       for (const method of Object.keys(methods as object)) {
-        const response = await fetch(`${server.url}/api/v1${path.replaceAll(/{\w+}/g, "1")}`, { method });
+        const response = await fetch(`${server.url}/api/v1${path.replaceAll(/{\w+}/g, "1")}`, {
+          method: method.toUpperCase(),
+        });
         expect([method, path, response.status]).toEqual([method, path, 401]);
       }
     }
