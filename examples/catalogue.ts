@@ -1,0 +1,20 @@
+import type { AgentRef } from "pausepoint/sdk";
+import { approval } from "./agents/approval.ts";
+import { migration } from "./agents/migration.ts";
+import { refunds } from "./agents/refunds.ts";
+import { researcher } from "./agents/researcher.ts";
+import { coarseCheckpoints } from "./faults/coarse-checkpoints.ts";
+import { doubleMessage } from "./faults/double-message.ts";
+import { driftedState, driftedStateUpgraded } from "./faults/drifted-state.ts";
+import { expiringLease } from "./faults/expiring-lease.ts";
+import { lateWrite } from "./faults/late-write.ts";
+import { untestedResume } from "./faults/untested-resume.ts";
+import type { Receiver } from "./receiver/client.ts";
+
+/** The agents of one sample worker. `upgraded` is a later deploy, in which `drifted-state` is at version 2. */
+export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
+  const healthy = [refunds, researcher, migration, approval];
+  const drifted = upgraded ? driftedStateUpgraded : driftedState;
+  const faulty = [coarseCheckpoints, untestedResume, drifted, lateWrite, doubleMessage, expiringLease];
+  return [...healthy, ...(faults ? faulty : [])].map((define) => define(receiver));
+}

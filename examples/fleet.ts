@@ -1,0 +1,33 @@
+import type { Labels } from "pausepoint/sdk";
+
+export interface FleetRun {
+  agent: string;
+  input: unknown;
+  labels: Labels;
+}
+
+const HEALTHY: FleetRun[] = [
+  { agent: "refunds", input: { orders: 15, firstOrder: 1001 }, labels: { team: "billing", region: "eu" } },
+  { agent: "refunds", input: { orders: 18, firstOrder: 2001 }, labels: { team: "billing", region: "us" } },
+  { agent: "refunds", input: { orders: 13, firstOrder: 3001 }, labels: { team: "billing", region: "apac" } },
+  { agent: "researcher", input: { topic: "heat pumps" }, labels: { team: "research" } },
+  { agent: "researcher", input: { topic: "container shipping", rounds: 4 }, labels: { team: "research" } },
+  { agent: "researcher", input: { topic: "battery recycling" }, labels: { team: "research" } },
+  { agent: "migration", input: { table: "customers", batches: 10 }, labels: { team: "data", region: "eu" } },
+  { agent: "migration", input: { table: "invoices", batches: 12 }, labels: { team: "data", region: "us" } },
+  { agent: "approval", input: { question: "May I close 14 stale tickets?" }, labels: { team: "support" } },
+];
+
+const FAULTY: FleetRun[] = [
+  { agent: "coarse-checkpoints", input: {}, labels: { team: "faults" } },
+  { agent: "untested-resume", input: { invoices: 10 }, labels: { team: "faults" } },
+  { agent: "drifted-state", input: { items: 20 }, labels: { team: "faults" } },
+  { agent: "late-write", input: { exports: 3 }, labels: { team: "faults" } },
+  { agent: "double-message", input: { turns: 6 }, labels: { team: "faults" } },
+  { agent: "expiring-lease", input: { seats: 12 }, labels: { team: "faults" } },
+];
+
+/** The runs that the demo starts. Each lasts about a minute. */
+export function fleet({ faults = false }: { faults?: boolean } = {}): FleetRun[] {
+  return faults ? [...HEALTHY, ...FAULTY] : HEALTHY;
+}

@@ -1,0 +1,31 @@
+/** A scripted stand-in for a language model and its tools. It only waits, and says what it was told to say. */
+import { createHash } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+
+export interface Reply {
+  text: string;
+  usage: { inputTokens: number; outputTokens: number };
+}
+
+/** A whole number in the range that looks random, and is the same for the same seed. */
+export function scripted(seed: string, least: number, most: number): number {
+  return least + (createHash("sha256").update(seed).digest().readUInt32BE() % (most - least + 1));
+}
+
+export function pick<Item>(seed: string, items: readonly [Item, ...Item[]]): Item {
+  return items[scripted(seed, 0, items.length - 1)] ?? items[0];
+}
+
+export async function askModel(
+  script: { prompt: string; reply: string; ms: number },
+  signal: AbortSignal,
+): Promise<Reply> {
+  await delay(script.ms, undefined, { signal });
+  const tokensIn = (text: string) => Math.ceil(text.length / 4);
+  return { text: script.reply, usage: { inputTokens: tokensIn(script.prompt), outputTokens: tokensIn(script.reply) } };
+}
+
+/** Options for a `ctx.call` that asks the model. */
+export function modelCall(label: string): { label: string; usage(reply: Reply): Reply["usage"] } {
+  return { label, usage: ({ usage }) => usage };
+}
