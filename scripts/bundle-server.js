@@ -5,7 +5,11 @@ import { build } from "esbuild";
 export async function bundleServer(outdir) {
   await build({
     absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-    entryPoints: ["server/cli/main.ts"],
+    entryPoints: {
+      main: "server/cli/main.ts",
+      "demo-worker": "examples/worker.ts",
+      "demo-receiver": "examples/receiver/main.ts",
+    },
     outdir,
     bundle: true,
     splitting: true,

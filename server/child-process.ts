@@ -7,9 +7,14 @@ const exitWithParent = `data:text/javascript,${encodeURIComponent(
 )}`;
 
 /** Starts a Node.js process that cannot outlive this one. Its output is piped. */
-export function spawnNode(args: string[], env: Record<string, string | undefined>): ChildProcess {
+export function spawnNode(
+  args: string[],
+  env: Record<string, string | undefined>,
+  { detached = false } = {},
+): ChildProcess {
   return spawn(process.execPath, ["--import", exitWithParent, ...args], {
     env: env as NodeJS.ProcessEnv,
+    detached,
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
 }

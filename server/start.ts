@@ -17,8 +17,8 @@ import { ownOrigins, type Settings } from "./settings";
 
 export interface StartOptions {
   dashboard: DashboardMode;
-  /** Makes this the demo's server, and gives the routes that only the demo has. */
-  demo?: (runtime: Runtime) => Promise<Hono>;
+  /** Makes this the demo's server, with the routes that only the demo has. */
+  demoRoutes?: Hono;
 }
 
 export interface StartedServer extends Runtime {
@@ -48,19 +48,19 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     wake: hub.wake,
   };
 
+  const demo = options.demoRoutes !== undefined;
   // Cookies ignore ports: under one name, the demo would sign you out of a real server on the same host.
-  const auth = await createAuth(services, { origins, cookiePrefix: options.demo ? "pausepoint-demo" : "pausepoint" });
+  const auth = await createAuth(services, { origins, cookiePrefix: demo ? "pausepoint-demo" : "pausepoint" });
   const authenticate = createAuthenticator(services, auth, settings.adminToken);
-  const runtime: Runtime = { services, auth, authenticate, demo: options.demo !== undefined };
+  const runtime: Runtime = { services, auth, authenticate, demo };
   setRuntime(runtime);
 
   const stopping = new AbortController();
   const shutdown = stopping.signal;
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
-  const demoRoutes = await options.demo?.(runtime);
   const runningJobs = jobs.map((job) => runJob(job, services, hub, shutdown));
-  listener = createListener({ ...runtime, hub, shutdown, origins }, dashboard, demoRoutes);
+  listener = createListener({ ...runtime, hub, shutdown, origins }, dashboard, options.demoRoutes);
   log.info({ host: settings.host, port, database: db.kind }, "started");
 
   return {

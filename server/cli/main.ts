@@ -1,13 +1,15 @@
 import { Command } from "commander";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
+import { demoCommand } from "./demo";
 import { serveCommand } from "./serve";
 
 // A command imports what it needs inside its action, so that no command pays for loading another's.
 const program = new Command("pausepoint")
   .description(manifest.description)
   .version(manifest.version)
-  .addCommand(serveCommand);
+  .addCommand(serveCommand)
+  .addCommand(demoCommand);
 
 try {
   await program.parseAsync();

@@ -1,10 +1,11 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import type { DashboardMode } from "@/server/http/dashboard";
+import { dashboardOption } from "./dashboard-option";
 import { stopOnSignal } from "./stop-on-signal";
 
 export const serveCommand = new Command("serve")
   .description("start the server and its dashboard; settings come from the environment")
-  .addOption(new Option("--dashboard <mode>").choices(["built", "development", "none"]).default("built").hideHelp())
+  .addOption(dashboardOption)
   .action(async ({ dashboard }: { dashboard: DashboardMode }) => {
     const settings = (await import("@/server/settings")).readSettings(process.env);
     const { startServer } = await import("@/server/start");

@@ -1,20 +1,26 @@
 import type { Log } from "@/lib/services/context";
 
-/** Every commit is durable, so cutting a stop short loses nothing. */
-const stopDeadlineMs = 4500;
+/** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on. */
+const echoMs = 1000;
 
-export function stopOnSignal(log: Log, stop: () => Promise<void>): void {
-  let isStopping = false;
-  function onSignal() {
-    // Under npm, one Ctrl-C arrives twice: from the terminal, and passed on.
-    if (isStopping) return;
-    isStopping = true;
-    const giveUp = (error?: unknown) => {
-      log.error({ error }, "could not stop cleanly");
-      process.exit(1);
-    };
-    setTimeout(giveUp, stopDeadlineMs);
-    stop().then(() => process.exit(0), giveUp);
+/** The deadline, or a second signal, cuts the stop short. That loses nothing: every commit is durable. */
+export function stopOnSignal(log: Log, stop: () => Promise<void>, deadlineMs = 4500): void {
+  let firstSignalAt: number | undefined;
+
+  function giveUp(error?: unknown) {
+    log.error({ error }, "could not stop cleanly");
+    process.exit(1);
   }
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, onSignal);
+
+  function onSignal() {
+    if (firstSignalAt === undefined) {
+      firstSignalAt = performance.now();
+      setTimeout(giveUp, deadlineMs);
+      stop().then(() => process.exit(0), giveUp);
+    } else if (performance.now() - firstSignalAt > echoMs) {
+      giveUp();
+    }
+  }
+
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, onSignal);
 }

@@ -3,11 +3,12 @@ import { hashPassword } from "better-auth/crypto";
 import { and, eq, gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
-import { accounts, setupLinks, users } from "@/db/schema";
+import { setupLinks, users } from "@/db/schema";
 import type { Services } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
 import { parse } from "@/lib/services/parse";
 import { actorName, maxPasswordLength, minPasswordLength } from "./fields";
+import { insertAdmin } from "./insert-admin";
 import { hashSecret, newSecret } from "./secret";
 
 const adminInput = z.object({
@@ -42,10 +43,7 @@ export async function createAdmin({ db, log }: Services, input: unknown): Promis
   await db.transaction(async (tx) => {
     await tx.execute(sql`lock table ${setupLinks} in exclusive mode`);
     await requireUsable(tx, token);
-    await tx.insert(users).values({ id, name, email, role: "admin" });
-    await tx
-      .insert(accounts)
-      .values({ id: randomUUID(), userId: id, accountId: id, providerId: "credential", password: passwordHash });
+    await insertAdmin(tx, { id, name, email, passwordHash });
     await tx.delete(setupLinks);
   });
   log.info({ userId: id }, "admin created");

@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+
+const printed = readFileSync(process.argv[2], "utf8");
+const [link] = /http\S+\/demo\?token=\S+/.exec(printed);
+const [ledger] = /http\S+\/ledger/.exec(printed);
+
+const signIn = await fetch(link, { redirect: "manual" });
+const headers = { cookie: signIn.headers.getSetCookie()[0].split(";")[0] };
+
+async function read(path) {
+  const response = await fetch(new URL(path, link), { headers, redirect: "manual" });
+  assert.equal(response.status, 200, `${path} answered ${response.status}`);
+  return response.text();
+}
+
+let entry;
+for (let second = 0; second < 60 && !entry; second++) {
+  await setTimeout(1000);
+  [entry] = JSON.parse(await read(ledger)).entries;
+}
+assert.ok(entry, "No effect reached the receiver");
+
+for (const page of ["/", `/runs/${entry.runId}`]) {
+  const html = await read(page);
+  assert.match(html, /refunds|researcher|migration/, `${page} shows no agent`);
+  for (const asset of new Set(html.match(/\/_next\/static\/[^"\\]+/g))) await read(asset);
+}
+console.log("The demo signs in, serves its pages and does real work.");

@@ -1,0 +1,45 @@
+import { hashPassword } from "better-auth/crypto";
+import { eq } from "drizzle-orm";
+import { Hono } from "hono";
+import { users } from "@/db/schema";
+import { systemActor } from "@/lib/domain/access";
+import { insertAdmin } from "@/lib/services/auth/insert-admin";
+import { isSameSecret } from "@/lib/services/auth/secret";
+import type { Services } from "@/lib/services/context";
+import { getRuntime } from "@/lib/services/runtime";
+import { createToken } from "@/lib/services/tokens/create";
+import { listTokens } from "@/lib/services/tokens/list";
+import { revokeToken } from "@/lib/services/tokens/revoke";
+
+const demoUser = { id: "demo", name: "Operator", email: "admin@example.com" };
+
+/** The link's token is the demo user's password, so the link goes through the everyday sign-in. */
+export function signInLinkRoutes(password: string): Hono {
+  return new Hono().get("/demo", async (c) => {
+    if (!isSameSecret(c.req.query("token") ?? "", password)) {
+      return c.text("This link is not from the running demo. Open the one in its terminal.", 403);
+    }
+    const body = { email: demoUser.email, password };
+    const { headers } = await getRuntime().auth.api.signInEmail({ body, returnHeaders: true });
+    for (const cookie of headers.getSetCookie()) c.header("Set-Cookie", cookie, { append: true });
+    return c.redirect("/");
+  });
+}
+
+/** Replaces the user and the tokens of the last demo in this folder, whose secrets went to a terminal. */
+export async function resetDemoAccess(services: Services, password: string) {
+  const passwordHash = await hashPassword(password);
+  await services.db.transaction(async (tx) => {
+    await tx.delete(users).where(eq(users.id, demoUser.id));
+    await insertAdmin(tx, { ...demoUser, passwordHash });
+  });
+
+  const caller = { ...services, actor: systemActor };
+  for (const { id, createdBy, revokedAt } of (await listTokens(caller)).items) {
+    if (createdBy.kind === "system" && !revokedAt) await revokeToken(caller, { id });
+  }
+  return {
+    adminToken: (await createToken(caller, { name: "Demo", role: "admin" })).token,
+    workerToken: (await createToken(caller, { name: "Demo workers", role: "worker" })).token,
+  };
+}

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { fleet } from "@/examples/fleet";
+import { newSecret } from "@/lib/services/auth/secret";
+import { createClient } from "@/sdk/src/index";
+import type { DashboardMode } from "@/server/http/dashboard";
+import { createHub } from "@/server/hub";
+import { runJob } from "@/server/jobs/runner";
+import { readSettings } from "@/server/settings";
+import { startServer } from "@/server/start";
+import { resetDemoAccess, signInLinkRoutes } from "./access";
+import { supervise } from "./supervise";
+import { topUpJob } from "./top-up";
+
+export interface DemoOptions {
+  faults: boolean;
+  dashboard: DashboardMode;
+}
+
+const workerNames = ["worker-1", "worker-2"];
+
+export async function startDemo({ faults, dashboard }: DemoOptions) {
+  const { env } = process;
+  const dataDir = env.PAUSEPOINT_DATA_DIR ? join(env.PAUSEPOINT_DATA_DIR, "demo") : ".pausepoint-demo";
+  // A shell set up for a real server must not lead the demo to that server's data, or out onto the network.
+  const settings = readSettings({
+    PAUSEPOINT_LOG_LEVEL: "warn",
+    ...env,
+    HOST: "127.0.0.1",
+    DATABASE_URL: undefined,
+    PAUSEPOINT_PUBLIC_URL: undefined,
+    PAUSEPOINT_DATA_DIR: dataDir,
+  });
+  const password = newSecret();
+  const server = await startServer(settings, { dashboard, demoRoutes: signInLinkRoutes(password) });
+  const { services } = server;
+  const url = services.publicUrl;
+  const { adminToken, workerToken } = await resetDemoAccess(services, password);
+
+  // A replacement takes the first one's port, which is the one that the workers know.
+  let receiverUrl = "";
+  const receiver = await supervise({
+    name: "receiver",
+    bundle: "demo-receiver.js",
+    args: () => ["--dir", join(dataDir, "receiver"), "--port", URL.parse(receiverUrl)?.port ?? "0"],
+  });
+  receiverUrl = receiver.ready.url ?? "";
+
+  const workers = await Promise.all(
+    workerNames.map((name) =>
+      supervise({
+        name,
+        bundle: "demo-worker.js",
+        args: () => (faults ? ["--faults"] : []),
+        env: { WORKER_NAME: name, PAUSEPOINT_URL: url, PAUSEPOINT_TOKEN: workerToken, RECEIVER_URL: receiverUrl },
+      }),
+    ),
+  );
+
+  const stopping = new AbortController();
+  const topUp = topUpJob(createClient({ url, token: adminToken }), fleet({ faults }));
+  const toppingUp = runJob(topUp, services, createHub(), stopping.signal);
+
+  return {
+    log: services.log,
+    url,
+    adminToken,
+    dataDir,
+    signInUrl: `${url}/demo?token=${password}`,
+    ledgerUrl: `${receiverUrl}/ledger`,
+    /** Workers first: they need the receiver to drain, and the server to hand their runs back. */
+    async stop() {
+      stopping.abort();
+      await Promise.all([toppingUp, ...workers.map((worker) => worker.stop())]);
+      await Promise.all([receiver.stop(), server.stop()]);
+    },
+  };
+}

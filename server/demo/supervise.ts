@@ -1,0 +1,58 @@
+import type { ChildProcess } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { StartError } from "@/lib/start-error";
+import { endProcess, spawnNode } from "@/server/child-process";
+
+/** Long enough to see the loss on the dashboard. */
+const restartDelayMs = 5000;
+
+export interface Supervised {
+  /** What the first process sent when it was ready. */
+  ready: { url?: string };
+  stop(): Promise<void>;
+}
+
+interface Program {
+  name: string;
+  /** A file that the build puts beside this one. */
+  bundle: "demo-worker.js" | "demo-receiver.js";
+  args(): string[];
+  env?: Record<string, string>;
+}
+
+/** Keeps one process of a program running, and resolves when the first is ready. */
+export function supervise({ name, bundle, args, env }: Program): Promise<Supervised> {
+  let child: ChildProcess;
+  let restart: NodeJS.Timeout | undefined;
+  let isStopping = false;
+
+  async function stop() {
+    isStopping = true;
+    clearTimeout(restart);
+    await endProcess(child, "SIGTERM");
+  }
+
+  return new Promise((resolve, reject) => {
+    function start() {
+      const path = fileURLToPath(new URL(bundle, import.meta.url));
+      // Detached, so that Ctrl-C does not stop the receiver while the workers still drain into it.
+      child = spawnNode([path, ...args()], { ...process.env, ...env }, { detached: true });
+      const { pid } = child;
+      child.stdout?.resume();
+      child.stderr?.on("data", (text) => process.stderr.write(text));
+      child.once("error", reject);
+      child.once("message", (ready: Supervised["ready"]) => {
+        console.log(`${name} is running (pid ${pid})`);
+        resolve({ ready, stop });
+      });
+      child.once("exit", () => {
+        // This has no effect once a process has been ready.
+        reject(new StartError(`The demo's ${name} could not start.`));
+        if (isStopping) return;
+        console.log(`${name} (pid ${pid}) has ended. A new one starts in ${restartDelayMs / 1000} s.`);
+        restart = setTimeout(start, restartDelayMs);
+      });
+    }
+    start();
+  });
+}

@@ -1,0 +1,95 @@
+import { readdirSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { fleet } from "@/examples/fleet";
+import { isFinished } from "@/sdk/src/protocol";
+import { type CliProcess, runCli } from "@/test/support/cli";
+import { freePort, scratchFolder } from "@/test/support/scratch";
+import { cookieOf } from "@/test/support/sign-in";
+import { waitFor } from "@/test/support/wait";
+
+const dataDir = scratchFolder();
+const plan = fleet({ faults: false });
+let demo: CliProcess;
+let url: string;
+let token: string;
+
+async function start() {
+  const forAnotherServer = { HOST: "0.0.0.0", DATABASE_URL: `postgres://127.0.0.1:${await freePort()}/real` };
+  demo = await runCli(["demo", "--dashboard", "none"], {
+    ...forAnotherServer,
+    PORT: "0",
+    PAUSEPOINT_DATA_DIR: dataDir,
+  });
+  [, url, token] = await demo.waitForOutput(/PAUSEPOINT_URL=(\S+) PAUSEPOINT_TOKEN=(\S+)\n/);
+}
+
+async function api(path: string, body?: object) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const response = await fetch(`${url}/api/v1${path}`, {
+    headers,
+    method: body ? "POST" : "GET",
+    body: JSON.stringify(body),
+  });
+  expect(response.ok).toBe(true);
+  return response.json();
+}
+
+const unfinishedRuns = async () =>
+  (await api("/runs?limit=100")).items.filter((run) => !isFinished(run.status) && !run.parentId);
+const childPids = () => [...demo.output().matchAll(/is running \(pid (\d+)\)/g)].map((match) => Number(match[1]));
+
+function isAlive(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+beforeAll(start);
+afterAll(() => void demo.child.kill("SIGKILL"));
+
+test("it keeps to its own folder, and only its printed link signs you in", async () => {
+  expect(readdirSync(dataDir)).toEqual(["demo"]);
+  const [link] = await demo.waitForOutput(/\S+\/demo\?token=\S+/);
+  const cookie = cookieOf(await fetch(link, { redirect: "manual" }));
+  expect((await fetch(`${url}/api/v1/runs`, { headers: { cookie } })).status).toBe(200);
+  expect((await fetch(`${link}x`, { redirect: "manual" })).status).toBe(403);
+});
+
+test("its agents' effects reach the receiver", async () => {
+  const [ledger] = await demo.waitForOutput(/http\S+\/ledger/);
+  const entry = await waitFor("an effect", async () => (await (await fetch(ledger)).json()).entries[0]);
+  expect((await api(`/runs/${entry.runId}`)).startedBy.name).toBe("Demo");
+});
+
+test("a run that ends is replaced, unless a hold would cover the new one", async () => {
+  const runs = await waitFor("the whole fleet", async () => {
+    const runs = await unfinishedRuns();
+    return runs.length === plan.length && runs;
+  });
+  const [held, free] = [plan[0].agent, plan.at(-1).agent].map((agent) => runs.find((run) => run.agent === agent));
+  await api("/holds", { scope: { agent: held.agent } });
+  for (const { id } of [held, free]) await api(`/runs/${id}/kill`, { reason: "Test" });
+
+  const newRuns = async (agent: string) =>
+    (await unfinishedRuns()).filter((run) => run.agent === agent && !runs.some(({ id }) => id === run.id));
+  await waitFor("a replacement", async () => (await newRuns(free.agent)).length);
+  expect(await newRuns(held.agent)).toEqual([]);
+});
+
+test("a killed worker is replaced", async () => {
+  process.kill(childPids()[1], "SIGKILL");
+  await waitFor("a new worker", () => childPids().length === 4);
+  expect(childPids().map(isAlive)).toEqual([true, false, true, true]);
+});
+
+test("its children end with it, whether it is killed or stopped", async () => {
+  demo.child.kill("SIGKILL");
+  await waitFor("the children to end", () => !childPids().some(isAlive));
+
+  await start();
+  demo.child.kill("SIGTERM");
+  expect(await demo.exited).toBe(0);
+  expect(childPids().map(isAlive)).toEqual([false, false, false]);
+});
