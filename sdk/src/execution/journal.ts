@@ -13,9 +13,14 @@ export function messageIdOf({ kind, outcome }: JournalEntry): string | undefined
 
 /** It left a mark outside the journal, so a replay that forgot it would lose or repeat something. */
 export function isBinding(entry: JournalEntry): boolean {
-  return ["effect", "lease", "release", "spawn"].includes(entry.kind) || messageIdOf(entry) !== undefined;
+  return changesTheWorld(entry) || messageIdOf(entry) !== undefined;
 }
 
+/** A migration keeps such a journal. Any other is dropped, and the messages that it took return to the inbox. */
 export function holdsEffects({ journal, unknownEffects }: Journal): boolean {
-  return unknownEffects.length > 0 || journal.some(isBinding);
+  return unknownEffects.length > 0 || journal.some(changesTheWorld);
+}
+
+function changesTheWorld({ kind }: JournalEntry): boolean {
+  return kind === "effect" || kind === "lease" || kind === "release" || kind === "spawn";
 }

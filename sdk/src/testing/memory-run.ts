@@ -1,4 +1,4 @@
-import { holdsEffects } from "../execution/journal.ts";
+import { holdsEffects, messageIdOf } from "../execution/journal.ts";
 import {
   type Answer,
   type Assignment,
@@ -121,8 +121,9 @@ export class MemoryRun {
 
   #checkpoint({ cause, state, version, unreadMessageIds = [] }: ItemOf<"checkpoint">): Answer {
     this.#from = { state, version };
-    for (const message of this.#inbox) if (unreadMessageIds.includes(message.id)) message.taken = false;
-    if (cause === "migration" && !holdsEffects(this.step.forReplay())) this.step.journal = [];
+    const dropped = cause === "migration" && !holdsEffects(this.step.forReplay()) ? this.step.journal.splice(0) : [];
+    const returned = [...unreadMessageIds, ...dropped.map(messageIdOf)];
+    for (const message of this.#inbox) if (returned.includes(message.id)) message.taken = false;
     if (cause === "init") this.step.failures = 0;
     if (cause === "step") {
       this.step = new MemoryStep(this.id, this.step.number + 1);
