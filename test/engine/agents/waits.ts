@@ -1,0 +1,46 @@
+import { agent, ask, named, read, write } from "./outside";
+
+const listener = agent("listener", async ({ heard = [], timeoutMs }, ctx) => {
+  const message = await ctx.receive("next", { timeoutMs });
+  if (message === undefined || message.body === "bye") return ctx.done(heard);
+  await ctx.call("think", read(`think ${message.body}`));
+  await ctx.effect("reply", write(`reply ${message.body}`));
+  return { heard: [...heard, message.body] };
+});
+
+/** Spawns a line of descendants, the last of which is a payer. */
+const parent = agent("parent", async ({ depth, slowSpawn }, ctx) => {
+  if (slowSpawn) await ctx.call("plan", read("plan"));
+  const child = await (depth > 1 ? ctx.spawn("child", named("parent"), { depth: depth - 1 }) : ctx.spawn("child", named("payer")));
+  return ctx.done(await ctx.join("result", child).catch((error) => error.name));
+});
+
+const TTL_MS = 4000;
+
+function lock(onPause: string) {
+  const use = (action: string, leaseId: string) => ask("POST", `/lock/${action}?key=${leaseId}&ttlMs=${TTL_MS}`);
+  return {
+    ttlMs: TTL_MS,
+    onPause,
+    async acquire(_, { leaseId }) {
+      const token = await use("acquire", leaseId);
+      if (token === null) throw new Error("Somebody else has the lock");
+      return token;
+    },
+    renew: async (_, { leaseId }) => ({ held: (await use("renew", leaseId)) !== null }),
+    release: (_, { leaseId }) => use("release", leaseId),
+  };
+}
+
+const locker = agent(
+  "locker",
+  async ({ policy, lease }, ctx) => {
+    if (!lease) return { lease: await ctx.lease("take", policy) };
+    await ctx.call("think", read("think"));
+    await ctx.effect("write", write(`write with token ${ctx.leaseValue(lease)}`));
+    return ctx.done();
+  },
+  { leases: { renew: lock("renew"), release: lock("release") } },
+);
+
+export const waitAgents = [listener, parent, locker];

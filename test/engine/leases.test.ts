@@ -1,0 +1,77 @@
+import { describe } from "vitest";
+import { waitFor } from "@/test/support/wait";
+import { sceneTest } from "./support/scene";
+
+const test = sceneTest();
+
+async function startHolding(scene, policy) {
+  const answer = scene.outside.stall("think");
+  const worker = await scene.worker();
+  const id = await scene.start("locker", { policy });
+  await scene.outside.reached("think");
+  return { id, answer, worker };
+}
+
+const writes = ({ outside }) => outside.names().filter((name) => name.startsWith("write"));
+
+describe.concurrent("a lease", () => {
+  test("is renewed past its lifetime during a pause, by any worker, and released at the end", async ({ scene, expect }) => {
+    const { id, answer, worker } = await startHolding(scene, "renew");
+    const resume = await scene.paused(id);
+    await scene.worker();
+    await worker.stop();
+    // Each renewal comes at half the lifetime.
+    await scene.outside.reached("renew", scene.outside.count("renew") + 3);
+    expect(scene.outside.isLocked()).toBe(true);
+
+    answer();
+    await resume();
+    await scene.result(id);
+    expect(writes(scene)).toEqual(["write with token 1"]);
+    await scene.outside.reached("release");
+    expect(scene.outside.count("acquire")).toBe(1);
+  });
+
+  test("is released on pause and taken again before any step, under the other policy", async ({ scene, expect }) => {
+    const { id, answer } = await startHolding(scene, "release");
+    const resume = await scene.paused(id);
+    await scene.outside.reached("release");
+    expect(scene.outside.isLocked()).toBe(false);
+    answer();
+    await resume();
+    await scene.result(id);
+    const order = scene.outside.names().filter((name) => name !== "renew");
+    expect(order.slice(0, 6)).toEqual(["acquire", "think", "release", "acquire", "think", "write with token 2"]);
+  });
+
+  test("that somebody else has taken blocks the resume, until a retry can take it again", async ({ scene, expect }) => {
+    const { id, answer } = await startHolding(scene, "release");
+    const resume = await scene.paused(id);
+    await waitFor("the lock to be free", () => !scene.outside.isLocked());
+    const giveBack = scene.outside.stealLock();
+    answer();
+    await resume();
+    expect((await scene.blocked(id, "lease_lost")).pause.resumeOutcome).toBe("failed");
+    expect(scene.outside.count("think")).toBe(1);
+
+    giveBack();
+    await scene.client.retry(id, { reason: "it is free again" });
+    await scene.result(id);
+    expect(writes(scene)).toHaveLength(1);
+  });
+
+  test("that lapses during a pause blocks the run before anyone resumes it", async ({ scene, expect }) => {
+    const { id } = await startHolding(scene, "renew");
+    await scene.paused(id);
+    scene.outside.stealLock();
+    expect((await scene.blocked(id, "lease_lost")).blockers[0].message).toContain('"renew"');
+  });
+
+  test("that is lost while the run works stops it before its next effect", async ({ scene, expect }) => {
+    const { id, answer } = await startHolding(scene, "renew");
+    scene.outside.stealLock();
+    await scene.blocked(id, "lease_lost");
+    answer();
+    expect(writes(scene)).toEqual([]);
+  });
+});

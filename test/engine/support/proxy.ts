@@ -1,0 +1,44 @@
+import { once } from "node:events";
+import { createServer, request as forward } from "node:http";
+
+/** Stands between a worker and the server, and breaks what passes. */
+export async function startProxy(target: string) {
+  const faults = { streamsCut: false, repeatsBatches: false, dropsEveryOtherAnswer: false };
+  const streams = new Set<import("node:http").ServerResponse>();
+  let batches = 0;
+
+  const server = createServer(async (request, response) => {
+    const isStream = request.url?.includes("/stream");
+    const isBatch = request.url?.endsWith("/batch");
+    const body = Buffer.concat(await request.toArray());
+    const send = () =>
+      new Promise<import("node:http").IncomingMessage>((resolve, reject) => {
+        forward(`${target}${request.url}`, { method: request.method, headers: request.headers }, resolve).on("error", reject).end(body);
+      });
+    try {
+      if (isStream && faults.streamsCut) throw new Error("cut");
+      if (isBatch && faults.repeatsBatches) await (await send()).toArray();
+      const answer = await send();
+      response.on("close", () => answer.destroy());
+      if (isBatch && faults.dropsEveryOtherAnswer && batches++ % 2 === 0) throw new Error("dropped");
+      if (isStream) streams.add(response);
+      answer.pipe(response.writeHead(answer.statusCode as number, answer.headers));
+    } catch {
+      response.destroy();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    faults,
+    cutStreams() {
+      faults.streamsCut = true;
+      for (const stream of streams) stream.destroy();
+    },
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
