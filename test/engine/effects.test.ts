@@ -42,7 +42,11 @@ describe.concurrent("the gate", () => {
     expect(await scene.until(id, "paused")).toMatchObject({ epoch: 1, pause: { clean: true } });
   });
 
-  test("admits each effect once although requests are repeated and answers lost", async ({ scene, expect, onTestFinished }) => {
+  test("admits each effect once although requests are repeated and answers lost", async ({
+    scene,
+    expect,
+    onTestFinished,
+  }) => {
     const proxy = await startProxy(scene.server.url);
     onTestFinished(proxy.close);
     Object.assign(proxy.faults, { repeatsBatches: true, dropsEveryOtherAnswer: true });
@@ -53,7 +57,10 @@ describe.concurrent("the gate", () => {
     expect(await scene.events(id, "checkpoint.saved")).toHaveLength(3);
   });
 
-  test("shows a held effect to the operator, who can reject it: nothing reaches the receiver", async ({ scene, expect }) => {
+  test("shows a held effect to the operator, who can reject it: nothing reaches the receiver", async ({
+    scene,
+    expect,
+  }) => {
     await scene.worker();
     const hold = await scene.client.pause({ agent: scene.agent("polite") });
     const id = await scene.start("polite");
@@ -90,11 +97,17 @@ describe.concurrent("the gate", () => {
 });
 
 describe.concurrent("a step that throws", () => {
-  test("is tried three times, forgets only the failure, and can be retried by an operator", async ({ scene, expect }) => {
+  test("is tried three times, forgets only the failure, and can be retried by an operator", async ({
+    scene,
+    expect,
+  }) => {
     const mend = scene.outside.fail("confirm");
     await scene.worker();
     const id = await scene.start("payer");
-    expect(await scene.until(id, "failed")).toMatchObject({ failures: 3, error: { message: "/do/confirm answered 500" } });
+    expect(await scene.until(id, "failed")).toMatchObject({
+      failures: 3,
+      error: { message: "/do/confirm answered 500" },
+    });
     mend();
     await scene.client.retry(id, { reason: "the service is back" });
     await scene.result(id);
@@ -126,14 +139,17 @@ describe.concurrent("a step that throws", () => {
     expect(scene.outside.count("pay")).toBe(2);
   });
 
-  test.for([{ idempotent: true }, { safeToRetry: true }])("sends it again under the same key if it is %o", async (input, { scene, expect }) => {
-    scene.outside.resetOnce("pay");
-    await scene.worker();
-    const id = await scene.start("payer", input);
-    await scene.result(id);
-    const [{ idempotencyKey }] = await scene.effects(id);
-    expect(scene.outside.keys("pay")).toEqual([idempotencyKey, idempotencyKey]);
-  });
+  test.for([{ idempotent: true }, { safeToRetry: true }])(
+    "sends it again under the same key if it is %o",
+    async (input, { scene, expect }) => {
+      scene.outside.resetOnce("pay");
+      await scene.worker();
+      const id = await scene.start("payer", input);
+      await scene.result(id);
+      const [{ idempotencyKey }] = await scene.effects(id);
+      expect(scene.outside.keys("pay")).toEqual([idempotencyKey, idempotencyKey]);
+    },
+  );
 
   test("asks reconcile, and is blocked for as long as that cannot tell", async ({ scene, expect }) => {
     scene.outside.resetOnce("pay");
@@ -158,16 +174,24 @@ describe.concurrent("an effect that outlasts the drain", () => {
     await scene.outside.reached("pay");
     await scene.pause(id);
     const overdue = await scene.until(id, (run) => run.overdue && run.pause.waitingOn === "effects");
-    expect(overdue).toMatchObject({ status: "pausing", overdue: { cause: 'The effect "Pay the invoice" is still in flight.' } });
+    expect(overdue).toMatchObject({
+      status: "pausing",
+      overdue: { cause: 'The effect "Pay the invoice" is still in flight.' },
+    });
 
     expect(await scene.api.post("/runs/abort-effects", { runIds: [id] })).toEqual({ aborted: 1 });
     expect(await scene.run(id)).toMatchObject({ status: "blocked", pause: { outcome: "aborted", clean: false } });
     // The abort's own error comes back late, and proves nothing.
-    await expect.poll(() => scene.events(id, "write.strayed"), { timeout: 60_000 }).toMatchObject([{ data: { leaked: false } }]);
+    await expect
+      .poll(() => scene.events(id, "write.strayed"), { timeout: 60_000 })
+      .toMatchObject([{ data: { leaked: false } }]);
     expect(await scene.effects(id)).toMatchObject([{ status: "unknown" }]);
   });
 
-  test("is aborted under the abort policy, and its late result settles it and shows as a leak", async ({ scene, expect }) => {
+  test("is aborted under the abort policy, and its late result settles it and shows as a leak", async ({
+    scene,
+    expect,
+  }) => {
     const answer = scene.outside.stall("pay");
     await scene.worker();
     await scene.api.patch(`/agents/${scene.agent("payer")}`, { budget: tinyBudget, overrun: "abort" });
@@ -186,13 +210,18 @@ describe.concurrent("an effect that outlasts the drain", () => {
 });
 
 describe.concurrent("a kill", () => {
-  test("commits at once, leaves the open effect unknown and resolvable, and cannot be repeated", async ({ scene, expect }) => {
+  test("commits at once, leaves the open effect unknown and resolvable, and cannot be repeated", async ({
+    scene,
+    expect,
+  }) => {
     scene.outside.stall("pay");
     await scene.worker();
     const id = await scene.start("payer");
     await scene.outside.reached("pay");
     expect((await scene.client.kill(id, { reason: "runaway" })).status).toBe("killed");
-    expect(await scene.events(id, "run.killed")).toMatchObject([{ actor: { kind: "token" }, data: { reason: "runaway", unknownEffects: 1 } }]);
+    expect(await scene.events(id, "run.killed")).toMatchObject([
+      { actor: { kind: "token" }, data: { reason: "runaway", unknownEffects: 1 } },
+    ]);
     await scene.outside.reached("cleaned up");
 
     const [effect] = await scene.effects(id);

@@ -10,8 +10,17 @@ describe.concurrent("a hold", () => {
   test("pauses a queued run at once, and says who placed it", async ({ scene, expect }) => {
     const id = await scene.start("payer");
     const hold = await scene.client.pause({ runIds: [id] }, { reason: "looks wrong" });
-    expect(hold).toMatchObject({ counts: { total: 1, paused: 1 }, reason: "looks wrong", source: "api", placedBy: { kind: "token" } });
-    expect(await scene.run(id)).toMatchObject({ status: "paused", holdIds: [hold.id], pause: { idle: true, clean: true } });
+    expect(hold).toMatchObject({
+      counts: { total: 1, paused: 1 },
+      reason: "looks wrong",
+      source: "api",
+      placedBy: { kind: "token" },
+    });
+    expect(await scene.run(id)).toMatchObject({
+      status: "paused",
+      holdIds: [hold.id],
+      pause: { idle: true, clean: true },
+    });
     const [placed] = (await scene.api.get(`/holds/${hold.id}/events`)).items;
     expect(placed).toMatchObject({ type: "hold.placed", actor: hold.placedBy });
   });
@@ -29,7 +38,11 @@ describe.concurrent("a hold", () => {
 
   test("on labels needs all of them to match", async ({ scene, expect }) => {
     const team = scene.agent("team");
-    const ids = [await scene.start("payer", {}, { team, zone: "eu", more: "x" }), await scene.start("payer", {}, { team }), await scene.start("payer", {}, { team, zone: "us" })];
+    const ids = [
+      await scene.start("payer", {}, { team, zone: "eu", more: "x" }),
+      await scene.start("payer", {}, { team }),
+      await scene.start("payer", {}, { team, zone: "us" }),
+    ];
     await scene.client.pause({ labels: { team, zone: "eu" } });
     expect(await statusesOf(scene, ids)).toEqual(["paused", "queued", "queued"]);
   });
@@ -69,7 +82,9 @@ describe.concurrent("a hold", () => {
     const hold = await scene.client.pause({ agent: scene.agent("payer") });
     await scene.client.resume(hold.id, { runsPerSecond: 2 });
     await scene.until(ids[3], "queued");
-    const [{ at: startedAt }] = (await scene.api.get(`/holds/${hold.id}/events`)).items.filter(({ type }) => type === "hold.ramp_started");
+    const [{ at: startedAt }] = (await scene.api.get(`/holds/${hold.id}/events`)).items.filter(
+      ({ type }) => type === "hold.ramp_started",
+    );
     for (const [place, id] of ids.entries()) {
       const { pause } = await scene.run(id);
       expect(Date.parse(pause.releasedAt) - Date.parse(startedAt)).toBeGreaterThanOrEqual(place * 500);
@@ -82,7 +97,10 @@ describe.concurrent("a hold", () => {
     const hold = await scene.pause(id);
     expect(hold.endsAt).toBeNull();
     const endsAt = new Date(Date.now() + 3000).toISOString();
-    expect(await scene.api.patch(`/holds/${hold.id}`, { endsAt, reason: "until then" })).toMatchObject({ endsAt, reason: "until then" });
+    expect(await scene.api.patch(`/holds/${hold.id}`, { endsAt, reason: "until then" })).toMatchObject({
+      endsAt,
+      reason: "until then",
+    });
     await scene.until(id, "queued");
     const { releasedAt, releasedBy } = await scene.client.hold(hold.id);
     expect(releasedAt >= endsAt).toBe(true);
@@ -93,7 +111,9 @@ describe.concurrent("a hold", () => {
     await scene.worker();
     const hold = await scene.client.pause({ agent: scene.agent("payer") });
     const id = await scene.start("payer");
-    const answers = await Promise.all(Array.from({ length: 20 }, () => scene.api.send("POST", `/holds/${hold.id}/release`, {})));
+    const answers = await Promise.all(
+      Array.from({ length: 20 }, () => scene.api.send("POST", `/holds/${hold.id}/release`, {})),
+    );
     expect(answers.map(({ status }) => status)).toEqual(Array(20).fill(200));
     await scene.result(id);
     expect(await scene.events(id, "run.assigned")).toHaveLength(1);
@@ -101,9 +121,13 @@ describe.concurrent("a hold", () => {
 });
 
 describe("a hold on everything", () => {
-  test("shows no run as running once it is acknowledged, though it reaches their rows in chunks", async ({ scene, expect }) => {
+  test("shows no run as running once it is acknowledged, though it reaches their rows in chunks", async ({
+    scene,
+    expect,
+  }) => {
     const agent = scene.agent("payer");
-    for (let round = 0; round < 26; round++) await Promise.all(Array.from({ length: 20 }, () => scene.api.post("/runs", { agent })));
+    for (let round = 0; round < 26; round++)
+      await Promise.all(Array.from({ length: 20 }, () => scene.api.post("/runs", { agent })));
     const hold = await scene.client.pause({ all: true });
     expect(hold.counts.total).toBeGreaterThanOrEqual(520);
     expect((await scene.api.get("/runs?status=queued,running,resuming")).items).toEqual([]);

@@ -15,7 +15,10 @@ async function startHolding(scene, policy) {
 const writes = ({ outside }) => outside.names().filter((name) => name.startsWith("write"));
 
 describe.concurrent("a lease", () => {
-  test("is renewed past its lifetime during a pause, by any worker, and released at the end", async ({ scene, expect }) => {
+  test("is renewed past its lifetime during a pause, by any worker, and released at the end", async ({
+    scene,
+    expect,
+  }) => {
     const { id, answer, worker } = await startHolding(scene, "renew");
     const resume = await scene.paused(id);
     await scene.worker();

@@ -13,9 +13,15 @@ describe.concurrent("messages", () => {
     await scene.outside.reached("think one");
 
     const resume = await scene.paused(id);
-    for (const body of ["two", "two", "three", "bye"]) await scene.client.send(id, body, { idempotencyKey: `${id} ${body}` });
+    for (const body of ["two", "two", "three", "bye"])
+      await scene.client.send(id, body, { idempotencyKey: `${id}-${body}` });
     const inbox = (await scene.api.get(`/runs/${id}/messages`)).items;
-    expect(inbox.map(({ body, receivedAt }) => [body, receivedAt !== null])).toEqual([["one", true], ["two", false], ["three", false], ["bye", false]]);
+    expect(inbox.map(({ body, receivedAt }) => [body, receivedAt !== null])).toEqual([
+      ["one", true],
+      ["two", false],
+      ["three", false],
+      ["bye", false],
+    ]);
     answer();
     await resume();
     expect(await scene.result(id)).toEqual(["one", "two", "three"]);
@@ -50,4 +56,3 @@ describe.concurrent("messages", () => {
     expect(await scene.result(id)).toEqual(["one"]);
   });
 });
-

@@ -24,7 +24,10 @@ describe.concurrent("a pause", () => {
     expect(await scene.run(id)).toMatchObject({ epoch: 2, pause: { resumeOutcome: "succeeded" } });
   });
 
-  test("is not paused while one of three parallel effects is in flight, and repeats none", async ({ scene, expect }) => {
+  test("is not paused while one of three parallel effects is in flight, and repeats none", async ({
+    scene,
+    expect,
+  }) => {
     const { outside } = scene;
     const [answerB, answerC] = [outside.stall("b"), outside.stall("c")];
     await scene.worker();
@@ -41,7 +44,10 @@ describe.concurrent("a pause", () => {
 
     answerC();
     const { pause } = await scene.until(id, "paused");
-    expect(await scene.client.hold(hold.id)).toMatchObject({ counts: { pausing: 0, paused: 1 }, stoppedAt: pause.stoppedAt });
+    expect(await scene.client.hold(hold.id)).toMatchObject({
+      counts: { pausing: 0, paused: 1 },
+      stoppedAt: pause.stoppedAt,
+    });
     await scene.client.resume(hold.id);
     expect(await scene.result(id)).toEqual(["a done", "b done", "c done"]);
     expect(outside.names().sort()).toEqual(["a", "b", "c"]);
@@ -88,7 +94,11 @@ describe.concurrent("a pause", () => {
     const hold = await scene.pause(id);
     await scene.api.patch(`/agents/${scene.agent("untracked")}`, { budget: null });
     const stuck = await scene.until(id, ({ overdue, pause }) => overdue && pause.waitingOn === "untracked_code");
-    expect(stuck).toMatchObject({ status: "pausing", pause: { budget, overdue: true }, overdue: { cause: expect.stringContaining("outside ctx") } });
+    expect(stuck).toMatchObject({
+      status: "pausing",
+      pause: { budget, overdue: true },
+      overdue: { cause: expect.stringContaining("outside ctx") },
+    });
     await expect.poll(() => scene.client.hold(hold.id), { timeout: 60_000 }).toMatchObject({ overdue: true, budget });
     answer();
     await scene.until(id, "paused");
@@ -109,7 +119,10 @@ describe.concurrent("a pause", () => {
     expect(scene.outside.names()).toEqual(["think", "pay", "cleaned up", "confirm"]);
   });
 
-  test("drains an effect that the step did not await, and the run then counts as completed", async ({ scene, expect }) => {
+  test("drains an effect that the step did not await, and the run then counts as completed", async ({
+    scene,
+    expect,
+  }) => {
     const answer = scene.outside.stall("pay");
     await scene.worker();
     const id = await scene.start("forgetful");
@@ -136,7 +149,12 @@ describe.concurrent("a pause", () => {
   });
 
   test("keeps values that JSON lacks, in a state too large for the stream", async ({ scene, expect }) => {
-    const value = { at: new Date(5), map: new Map([[1n, new Set(["\0", "\ud800"])]]), gone: undefined, bytes: Uint8Array.of(0, 255) };
+    const value = {
+      at: new Date(5),
+      map: new Map([[1n, new Set(["\0", "\ud800"])]]),
+      gone: undefined,
+      bytes: Uint8Array.of(0, 255),
+    };
     const answer = scene.outside.stall("think");
     const first = await scene.worker();
     const id = await scene.start("keeper", { value, padding: 2_000_000 });
@@ -156,7 +174,10 @@ describe.concurrent("a pause", () => {
     const [id, asleep] = [await scene.start("payer"), await scene.start("sleeper", { ms: 600_000 })];
     await scene.outside.reached("think");
     await scene.until(id, ({ coarse }) => coarse);
-    expect(await scene.until(asleep, ({ waitingFor }) => waitingFor === "sleep")).toMatchObject({ workAtRiskMs: null, coarse: false });
+    expect(await scene.until(asleep, ({ waitingFor }) => waitingFor === "sleep")).toMatchObject({
+      workAtRiskMs: null,
+      coarse: false,
+    });
 
     await scene.paused(id);
     const { pause, workAtRiskMs } = await scene.run(id);
@@ -213,7 +234,11 @@ describe.concurrent("a deploy", () => {
     await scene.outside.reached("write 1");
     await scene.worker();
     const stopped = old.stop();
-    await expect.poll(async () => (await scene.api.get("/workers")).items.some(({ accepting }) => !accepting), { timeout: 60_000 }).toBe(true);
+    await expect
+      .poll(async () => (await scene.api.get("/workers")).items.some(({ accepting }) => !accepting), {
+        timeout: 60_000,
+      })
+      .toBe(true);
     answer();
     expect(await stopped).toBe(0);
     expect(await scene.result(id)).toBe(3);

@@ -3,7 +3,10 @@ import { sceneTest, shortTimeout } from "./support/scene";
 
 const test = sceneTest(shortTimeout);
 
-test("a server killed mid-run and mid-pause keeps its holds, and every run finishes with nothing repeated", async ({ scene, expect }) => {
+test("a server killed mid-run and mid-pause keeps its holds, and every run finishes with nothing repeated", async ({
+  scene,
+  expect,
+}) => {
   const { outside, server } = scene;
   const answer = outside.stall("pay");
   await scene.worker();

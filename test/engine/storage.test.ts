@@ -9,13 +9,19 @@ async function alter({ server }, ...statements) {
   if (server.database.kind === "embedded") await server.restart();
 }
 
-test("a flipped byte blocks the run, and an operator can go back to an earlier checkpoint", async ({ scene, expect }) => {
+test("a flipped byte blocks the run, and an operator can go back to an earlier checkpoint", async ({
+  scene,
+  expect,
+}) => {
   const answer = scene.outside.stall("think 2");
   await scene.worker();
   const id = await scene.start("counter", { to: 3 });
   await scene.outside.reached("think 2");
   const resume = await scene.paused(id);
-  await alter(scene, `update payloads set content = set_byte(content, 6, get_byte(content, 6) # 1) where run_id = '${id}' and name = 'state:3'`);
+  await alter(
+    scene,
+    `update payloads set content = set_byte(content, 6, get_byte(content, 6) # 1) where run_id = '${id}' and name = 'state:3'`,
+  );
   answer();
   await resume();
   expect((await scene.blocked(id, "checkpoint_invalid")).blockers[0].message).toContain("checkpoint 3");
@@ -28,7 +34,10 @@ test("a flipped byte blocks the run, and an operator can go back to an earlier c
   expect([0, 1, 2].map((at) => scene.outside.count(`write ${at}`))).toEqual([1, 2, 1]);
 });
 
-test("a run whose checkpoint cannot be written is never paused, shows why, and holds up no other run", async ({ scene, expect }) => {
+test("a run whose checkpoint cannot be written is never paused, shows why, and holds up no other run", async ({
+  scene,
+  expect,
+}) => {
   await scene.worker();
   const gate = await scene.client.pause({ agent: scene.agent("counter") });
   const [id, other] = [await scene.start("counter", { to: 2 }), await scene.start("counter", { to: 2, tag: "other" })];
@@ -39,7 +48,12 @@ test("a run whose checkpoint cannot be written is never paused, shows why, and h
 
   await scene.pause(id);
   const stuck = await scene.until(id, ({ pause }) => pause.phase === "checkpoint");
-  expect(stuck).toMatchObject({ status: "pausing", step: 0, saveError: expect.stringContaining("disk_is_full"), lastCheckpointAt: expect.any(String) });
+  expect(stuck).toMatchObject({
+    status: "pausing",
+    step: 0,
+    saveError: expect.stringContaining("disk_is_full"),
+    lastCheckpointAt: expect.any(String),
+  });
   await alter(scene, "alter table checkpoints drop constraint disk_is_full");
   expect(await scene.until(id, "paused")).toMatchObject({ step: 1, saveError: null });
   expect(scene.outside.count("write 0")).toBe(1);
@@ -48,7 +62,11 @@ test("a run whose checkpoint cannot be written is never paused, shows why, and h
 test("a state past the limit is refused clearly, and the last good checkpoint stands", async ({ scene, expect }) => {
   await scene.worker();
   const id = await scene.start("keeper", { value: 1, padding: 17 * 2 ** 20 });
-  expect(await scene.until(id, "failed")).toMatchObject({ step: 0, version: 1, error: { message: expect.stringMatching(/state.*16 MiB/) } });
+  expect(await scene.until(id, "failed")).toMatchObject({
+    step: 0,
+    version: 1,
+    error: { message: expect.stringMatching(/state.*16 MiB/) },
+  });
 });
 
 test("lists read no payload", async ({ scene, expect }) => {

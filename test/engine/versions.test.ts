@@ -29,17 +29,29 @@ describe.concurrent("a newer version", () => {
   test.for([
     ["has no migration", { MIGRATION: "none" }, "think 1", "version_unsupported", "no migration"],
     ["does not replay the half-done step", {}, "confirm 1", "version_unsupported", "does not replay"],
-    ["has a migration that throws", { MIGRATION: "broken" }, "think 1", "checkpoint_invalid", "this migration has a bug"],
-  ])("that %s blocks the run, and rolling back frees it unharmed", async ([, env, stuckAt, code, words], { scene, expect }) => {
-    const { id, resume } = await pausedOnVersionOne(scene, stuckAt);
-    const newer = await scene.worker({ VERSION: "2", ...env });
-    await resume();
-    expect(await scene.blocked(id, code)).toMatchObject({ version: 1, blockers: [{ message: expect.stringContaining(words) }] });
-    await newer.stop();
-    await scene.worker();
-    expect(await scene.result(id)).toEqual({ at: 2, version: 1 });
-    expect(writeCounts(scene)).toEqual([1, 1]);
-  });
+    [
+      "has a migration that throws",
+      { MIGRATION: "broken" },
+      "think 1",
+      "checkpoint_invalid",
+      "this migration has a bug",
+    ],
+  ])(
+    "that %s blocks the run, and rolling back frees it unharmed",
+    async ([, env, stuckAt, code, words], { scene, expect }) => {
+      const { id, resume } = await pausedOnVersionOne(scene, stuckAt);
+      const newer = await scene.worker({ VERSION: "2", ...env });
+      await resume();
+      expect(await scene.blocked(id, code)).toMatchObject({
+        version: 1,
+        blockers: [{ message: expect.stringContaining(words) }],
+      });
+      await newer.stop();
+      await scene.worker();
+      expect(await scene.result(id)).toEqual({ at: 2, version: 1 });
+      expect(writeCounts(scene)).toEqual([1, 1]);
+    },
+  );
 
   test("that declares it can replay the old one finishes its half-done step", async ({ scene, expect }) => {
     const { id, resume } = await pausedOnVersionOne(scene, "confirm 1");
@@ -49,12 +61,18 @@ describe.concurrent("a newer version", () => {
     expect(writeCounts(scene)).toEqual([1, 1]);
   });
 
-  test("takes a stranded run once an operator accepts what discarding its journal repeats", async ({ scene, expect }) => {
+  test("takes a stranded run once an operator accepts what discarding its journal repeats", async ({
+    scene,
+    expect,
+  }) => {
     const { id, resume } = await pausedOnVersionOne(scene, "confirm 1");
     await scene.worker({ VERSION: "2" });
     await resume();
     await scene.blocked(id, "version_unsupported");
-    expect(await scene.api.get(`/runs/${id}/rewind?checkpoint=2`)).toMatchObject({ total: 1, effects: [{ key: "write", step: 1 }] });
+    expect(await scene.api.get(`/runs/${id}/rewind?checkpoint=2`)).toMatchObject({
+      total: 1,
+      effects: [{ key: "write", step: 1 }],
+    });
     expect(await scene.api.send("POST", `/runs/${id}/rewind`, { checkpoint: 2 })).toMatchObject({ status: 409 });
 
     await scene.api.post(`/runs/${id}/rewind`, { checkpoint: 2, acceptRepeats: true });

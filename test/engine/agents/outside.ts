@@ -29,4 +29,6 @@ export const write =
 export const lookUp =
   (name: string) =>
   async ({ idempotencyKey }) =>
-    (await ask("GET", `/seen/${name}?key=${idempotencyKey}`)) ? { happened: true, result: "reconciled" } : { happened: false };
+    (await ask("GET", `/seen/${name}?key=${idempotencyKey}`))
+      ? { happened: true, result: "reconciled" }
+      : { happened: false };

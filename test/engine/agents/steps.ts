@@ -13,7 +13,12 @@ const payer = agent("payer", async ({ idempotent, reconciles, deaf, safeToRetry,
         throw safeToRetry ? notPerformed(error) : error;
       });
     },
-    { idempotent, reconcile: reconciles ? lookUp("pay") : undefined, label: "Pay the invoice", details: { cents: 1200 } },
+    {
+      idempotent,
+      reconcile: reconciles ? lookUp("pay") : undefined,
+      label: "Pay the invoice",
+      details: { cents: 1200 },
+    },
   );
   await ctx.call("confirm", read("confirm"));
   return ctx.done({ thought, paid });
@@ -29,7 +34,9 @@ const counter = agent("counter", async (state, ctx) => {
   return { ...state, at: at + 1 };
 });
 
-const parallel = agent("parallel", async (_, ctx) => ctx.done(await Promise.all(["a", "b", "c"].map((name) => ctx.effect(name, write(name))))));
+const parallel = agent("parallel", async (_, ctx) =>
+  ctx.done(await Promise.all(["a", "b", "c"].map((name) => ctx.effect(name, write(name))))),
+);
 
 const racer = agent("racer", async (_, ctx) => {
   const order = [];
@@ -81,9 +88,23 @@ const keeper = agent("keeper", async (state, ctx) => {
 
 const polite = agent("polite", async (_, ctx) => {
   await ctx.call("think", read("think"));
-  const outcome = await ctx.effect("pay", write("pay"), { details: { cents: 99_900 } }).catch((error) => `${error.name}: ${error.reason}`);
+  const outcome = await ctx
+    .effect("pay", write("pay"), { details: { cents: 99_900 } })
+    .catch((error) => `${error.name}: ${error.reason}`);
   await ctx.effect("notify", write("notify"));
   return ctx.done(outcome);
 });
 
-export const stepAgents = [payer, counter, parallel, racer, stubborn, forgetful, sleeper, untracked, bypasser, keeper, polite];
+export const stepAgents = [
+  payer,
+  counter,
+  parallel,
+  racer,
+  stubborn,
+  forgetful,
+  sleeper,
+  untracked,
+  bypasser,
+  keeper,
+  polite,
+];

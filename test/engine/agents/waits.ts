@@ -11,7 +11,9 @@ const listener = agent("listener", async ({ heard = [], timeoutMs }, ctx) => {
 /** Spawns a line of descendants, the last of which is a payer. */
 const parent = agent("parent", async ({ depth, slowSpawn }, ctx) => {
   if (slowSpawn) await ctx.call("plan", read("plan"));
-  const child = await (depth > 1 ? ctx.spawn("child", named("parent"), { depth: depth - 1 }) : ctx.spawn("child", named("payer")));
+  const child = await (depth > 1
+    ? ctx.spawn("child", named("parent"), { depth: depth - 1 })
+    : ctx.spawn("child", named("payer")));
   return ctx.done(await ctx.join("result", child).catch((error) => error.name));
 });
 

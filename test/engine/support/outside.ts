@@ -33,7 +33,11 @@ export async function startOutside() {
     await stalls.get(name);
     if (resets.delete(name)) return request.socket.destroy();
     response.statusCode = errors.has(name) ? 500 : 200;
-    response.end(JSON.stringify(route === "lock" ? useLock(name, key as string, Number(searchParams.get("ttlMs"))) : `${name} done`));
+    response.end(
+      JSON.stringify(
+        route === "lock" ? useLock(name, key as string, Number(searchParams.get("ttlMs"))) : `${name} done`,
+      ),
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
@@ -47,9 +51,12 @@ export async function startOutside() {
     /** Requests of this name are accepted and counted, but not answered until the returned function is called. */
     stall(name: string) {
       let answer = () => {};
-      stalls.set(name, new Promise((resolve) => {
-        answer = resolve;
-      }));
+      stalls.set(
+        name,
+        new Promise((resolve) => {
+          answer = resolve;
+        }),
+      );
       return answer;
     },
     /** The next request of this name is accepted, and then its socket is reset. */

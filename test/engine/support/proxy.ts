@@ -13,7 +13,9 @@ export async function startProxy(target: string) {
     const body = Buffer.concat(await request.toArray());
     const send = () =>
       new Promise<import("node:http").IncomingMessage>((resolve, reject) => {
-        forward(`${target}${request.url}`, { method: request.method, headers: request.headers }, resolve).on("error", reject).end(body);
+        forward(`${target}${request.url}`, { method: request.method, headers: request.headers }, resolve)
+          .on("error", reject)
+          .end(body);
       });
     try {
       if (isStream && faults.streamsCut) throw new Error("cut");

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { test as base, afterAll, beforeAll } from "vitest";
 import { createClient } from "pausepoint/sdk";
+import { afterAll, test as base, beforeAll } from "vitest";
 import { type ServerOptions, startServer, type TestServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
 import { apiOf } from "./api";
@@ -27,7 +27,9 @@ async function createScene(server: TestServer) {
       last = await run(id);
       return matches(last) && last;
     }).catch((error) => {
-      throw new Error(`${error.message}. It is ${JSON.stringify(last)}\n${workers.map(({ output }) => output()).join("")}`);
+      throw new Error(
+        `${error.message}. It is ${JSON.stringify(last)}\n${workers.map(({ output }) => output()).join("")}`,
+      );
     });
   }
 
@@ -42,12 +44,18 @@ async function createScene(server: TestServer) {
     until,
     pause,
     async worker(env: Record<string, string> = {}) {
-      const settings = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, OUTSIDE_URL: outside.url, PREFIX: prefix };
+      const settings = {
+        PAUSEPOINT_URL: server.url,
+        PAUSEPOINT_TOKEN: server.token,
+        OUTSIDE_URL: outside.url,
+        PREFIX: prefix,
+      };
       const worker = await startWorker({ ...settings, ...env });
       workers.push(worker);
       return worker;
     },
-    start: async (name: string, input?: unknown, labels?: Record<string, string>) => (await client.start(agent(name), input, { labels })).id as string,
+    start: async (name: string, input?: unknown, labels?: Record<string, string>) =>
+      (await client.start(agent(name), input, { labels })).id as string,
     /** Pauses the run, waits until it is paused, and gives the function that resumes it. */
     async paused(id: string) {
       const hold = await pause(id);
@@ -58,9 +66,11 @@ async function createScene(server: TestServer) {
       await until(id, ({ finishedAt }) => finishedAt);
       return client.result(id);
     },
-    blocked: (id: string, code: string) => until(id, ({ status, blockers }) => status === "blocked" && blockers.some((blocker) => blocker.code === code)),
+    blocked: (id: string, code: string) =>
+      until(id, ({ status, blockers }) => status === "blocked" && blockers.some((blocker) => blocker.code === code)),
     effects: async (id: string) => (await client.effects(id)).items,
-    events: async (id: string, type: string) => (await api.get(`/runs/${id}/events`)).items.filter((event) => event.type === type),
+    events: async (id: string, type: string) =>
+      (await api.get(`/runs/${id}/events`)).items.filter((event) => event.type === type),
     async close() {
       await Promise.all(workers.map((worker) => worker.kill()));
       outside.close();

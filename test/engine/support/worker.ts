@@ -8,7 +8,13 @@ let bundling: Promise<string> | undefined;
 
 async function bundle() {
   const outfile = join(scratchFolder(), "worker.mjs");
-  await build({ entryPoints: [join(import.meta.dirname, "../agents/main.ts")], bundle: true, platform: "node", format: "esm", outfile });
+  await build({
+    entryPoints: [join(import.meta.dirname, "../agents/main.ts")],
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    outfile,
+  });
   return outfile;
 }
 
