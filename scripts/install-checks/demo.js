@@ -22,7 +22,7 @@ for (let second = 0; second < 60 && !entry; second++) {
 }
 assert.ok(entry, "No effect reached the receiver");
 
-for (const page of ["/", `/runs/${entry.runId}`]) {
+for (const page of ["/agents", `/runs/${entry.runId}`]) {
   const html = await read(page);
   assert.match(html, /refunds|researcher|migration/, `${page} shows no agent`);
   for (const asset of new Set(html.match(/\/_next\/static\/[^"\\]+/g))) await read(asset);

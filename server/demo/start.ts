@@ -16,7 +16,8 @@ export interface DemoOptions {
   dashboard: DashboardMode;
 }
 
-const workerNames = ["worker-1", "worker-2"];
+/** Each worker's flags under `--faults`. The second runs a later build, so that a run meets a migration when it moves. */
+const faultFlagsOf = { "worker-1": ["--faults"], "worker-2": ["--faults", "--upgraded"] };
 
 export async function startDemo({ faults, dashboard }: DemoOptions) {
   const { env } = process;
@@ -46,11 +47,11 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   receiverUrl = receiver.ready.url ?? "";
 
   const workers = await Promise.all(
-    workerNames.map((name) =>
+    Object.entries(faultFlagsOf).map(([name, faultFlags]) =>
       supervise({
         name,
         bundle: "demo-worker.js",
-        args: () => (faults ? ["--faults"] : []),
+        args: () => (faults ? faultFlags : []),
         env: { WORKER_NAME: name, PAUSEPOINT_URL: url, PAUSEPOINT_TOKEN: workerToken, RECEIVER_URL: receiverUrl },
       }),
     ),
