@@ -13,7 +13,7 @@ export async function startOutside() {
   const lock = { holder: "", expiresAt: 0, token: 0 };
   const isLocked = () => lock.expiresAt > Date.now();
 
-  function useLock(action: string, holder: string, ttlMs: number) {
+  function changeLock(action: string, holder: string, ttlMs: number) {
     const isHolder = isLocked() && lock.holder === holder;
     if (action === "release" && isHolder) lock.expiresAt = 0;
     if (action === "release" || !(isHolder || (action === "acquire" && !isLocked()))) return null;
@@ -35,7 +35,7 @@ export async function startOutside() {
     response.statusCode = errors.has(name) ? 500 : 200;
     response.end(
       JSON.stringify(
-        route === "lock" ? useLock(name, key as string, Number(searchParams.get("ttlMs"))) : `${name} done`,
+        route === "lock" ? changeLock(name, key as string, Number(searchParams.get("ttlMs"))) : `${name} done`,
       ),
     );
   });

@@ -21,7 +21,7 @@ async function createScene(server: TestServer) {
   const run = (id: string) => api.get(`/runs/${id}`);
 
   async function until(id: string, wanted: string | ((run) => unknown)) {
-    let last;
+    let last = null;
     const matches = typeof wanted === "string" ? ({ status }) => status === wanted : wanted;
     return waitFor(`the run to be ${wanted}`, async () => {
       last = await run(id);
