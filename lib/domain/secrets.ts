@@ -7,11 +7,14 @@ export function maskSecrets(json: unknown, names: readonly string[]): unknown {
     const isSecretEntry = json.length === 2 && typeof json[0] === "string" && names.includes(json[0]);
     return isSecretEntry ? [json[0], SECRET] : json.map((item) => maskSecrets(item, names));
   }
-  const isTagged = "$pausepoint" in json && typeof json.$pausepoint === "string";
+  if (!("$pausepoint" in json && "value" in json)) return maskFields(json, names);
+  const { $pausepoint, value } = json;
+  const isEscapedObject = $pausepoint === "object" && typeof value === "object" && value !== null;
+  return { $pausepoint, value: isEscapedObject ? maskFields(value, names) : maskSecrets(value, names) };
+}
+
+function maskFields(object: object, names: readonly string[]): object {
   return Object.fromEntries(
-    Object.entries(json).map(([name, value]) => {
-      const isEnvelope = isTagged && (name === "$pausepoint" || name === "value");
-      return [name, !isEnvelope && names.includes(name) ? SECRET : maskSecrets(value, names)];
-    }),
+    Object.entries(object).map(([name, value]) => [name, names.includes(name) ? SECRET : maskSecrets(value, names)]),
   );
 }

@@ -1,0 +1,52 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { type Client, createClient } from "pausepoint/sdk";
+import { endProcess, spawnNode } from "@/server/child-process";
+import { scratchFolder } from "@/test/support/scratch";
+import { type ServerOptions, startServer, type TestServer } from "@/test/support/server";
+
+/** A server, its workers and an operator, each in a process of its own. */
+export interface Rig {
+  server: TestServer;
+  client: Client;
+  /** `entry` is a file that starts a worker and then sends its parent a message. */
+  addWorker(entry?: string, env?: Record<string, string>): Promise<ChildProcess>;
+  startRuns(count: number, agent: string, input?: unknown): Promise<string[]>;
+}
+
+const STARTS_AT_ONCE = 8;
+
+export async function withRig<Result>(options: ServerOptions, use: (rig: Rig) => Promise<Result>): Promise<Result> {
+  const server = await startServer(options);
+  const client = createClient({ url: server.url, token: server.token });
+  const workers: ChildProcess[] = [];
+
+  async function addWorker(entry = join(import.meta.dirname, "worker.ts"), env = {}): Promise<ChildProcess> {
+    const outfile = join(scratchFolder(), "worker.mjs");
+    await build({ entryPoints: [entry], bundle: true, platform: "node", format: "esm", outfile });
+    const worker = spawnNode([outfile], { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env });
+    worker.stderr?.pipe(process.stderr);
+    workers.push(worker);
+    await once(worker, "message");
+    return worker;
+  }
+
+  async function startRuns(count: number, agent: string, input?: unknown): Promise<string[]> {
+    const ids: string[] = [];
+    let left = count;
+    const starter = async (): Promise<void> => {
+      while (left-- > 0) ids.push((await client.start(agent, input)).id);
+    };
+    await Promise.all(Array.from({ length: STARTS_AT_ONCE }, starter));
+    return ids;
+  }
+
+  try {
+    return await use({ server, client, addWorker, startRuns });
+  } finally {
+    await Promise.all(workers.map((worker) => endProcess(worker, "SIGKILL")));
+    await server.stop();
+  }
+}

@@ -1,0 +1,32 @@
+import { cpus, loadavg, totalmem } from "node:os";
+import { Argument, Command, Option } from "commander";
+import type { DatabaseKind } from "@/test/support/database";
+import { formatFigure, meetsTarget } from "./harness/measure";
+import { measures } from "./measures";
+
+const databases: DatabaseKind[] = ["postgres", "embedded"];
+
+const program = new Command("npm run bench --")
+  .description("Measures Pausepoint on this machine. Exits with 1 if a target is missed.")
+  .addArgument(new Argument("[measures...]", "all, if none is named").choices(measures.map(({ name }) => name)))
+  .addOption(new Option("--database <kind>", "both, if not given").choices(databases))
+  .parse();
+
+const { database } = program.opts<{ database?: DatabaseKind }>();
+const chosen = measures.filter(({ name }) => program.args.length === 0 || program.args.includes(name));
+
+const memoryGiB = Math.round(totalmem() / 2 ** 30);
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, ${memoryGiB} GiB, Node ${process.versions.node}, load ${loadavg()[0]?.toFixed(2)}`,
+);
+
+let hasMissed = false;
+for (const measure of chosen) {
+  for (const kind of database ? [database] : databases) {
+    console.log(`\n${measure.name}, ${kind}`);
+    const figures = await measure.run(kind);
+    for (const figure of figures) console.log(formatFigure(figure));
+    hasMissed ||= !figures.every(meetsTarget);
+  }
+}
+process.exit(hasMissed ? 1 : 0);

@@ -1,0 +1,240 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { refOf, systemActor } from "@/lib/domain/access";
+import { settingsOf } from "@/lib/domain/budget";
+import { toRunSummary } from "@/lib/domain/views/run";
+import { createRun } from "./create";
+import { RunDraft } from "./draft";
+import { kill } from "./finish";
+import { followHolds } from "./follow-holds";
+import { applyItems } from "./items/apply";
+import { effectsInFlight } from "./journal";
+import { abortEffects, assign, revoke } from "./ownership";
+import { advance, retry } from "./repair";
+import { settle } from "./settle";
+import { statusOf } from "./status";
+import { resolve } from "./unknown-effects";
+
+const actor = refOf(systemActor);
+const worker = { id: "worker", name: "worker", build: null, agents: [{ name: "agent", version: 1 }] };
+
+/** One run on a clock that the test sets. Each `change` is one transaction. */
+function simulate() {
+  const world = { now: 0, holds: [], targetMs: 30_000, agents: [], settingsOf: () => settingsOf(undefined, 30_000) };
+  let draft = createRun(world, {
+    id: "run",
+    agent: "agent",
+    input: "null",
+    labels: {},
+    isDrill: false,
+    startedBy: actor,
+  });
+  let holdCount = 0;
+  settle(draft);
+
+  function change(work = (_draft) => {}) {
+    const next = new RunDraft(draft.run, world);
+    next.pause = draft.pause;
+    for (const [id, operation] of draft.operations) next.operations.set(id, operation);
+    for (const [name, text] of [...draft.storedPayloads, ...draft.changes.payloads])
+      next.storedPayloads.set(name, text);
+    draft = next;
+    followHolds(draft);
+    const result = work(draft);
+    settle(draft);
+    return result;
+  }
+  const send = (item, epoch = draft.run.epoch) =>
+    change(
+      () => applyItems(draft, worker, { runId: "run", epoch, firstSeq: draft.run.seq + 1, items: [item] }).answers[0],
+    );
+
+  return {
+    world,
+    change,
+    send,
+    get draft() {
+      return draft;
+    },
+    summary: () => toRunSummary(draft.run, draft.pause, world),
+    pass(ms) {
+      world.now += ms;
+    },
+    /** Commits a hold without letting it reach the run's row. */
+    hold: () =>
+      void world.holds.push({ id: `hold ${holdCount++}`, scope: { all: true }, createdAt: world.now, synced: false }),
+    release() {
+      world.holds.shift();
+      change();
+    },
+    claim: () =>
+      change(({ run, isHeld, openPause }) => {
+        if (run.readyAt !== null && run.readyAt <= world.now && !isHeld && !openPause) assign(draft, worker);
+      }),
+    stop: (cause = "pause") =>
+      send({ type: "stopped", cause, abortedCalls: 0, abortedCallMs: 0, sinceSignalMs: 0, drainMs: 0 }),
+  };
+}
+
+const intent = (key, idempotent = false) => ({
+  type: "effect_intent",
+  key,
+  kind: "effect",
+  idempotent,
+  reconcilable: false,
+});
+const nap = { type: "wait", key: "nap", kind: "sleep", timeoutMs: 30_000 };
+
+describe("the status", () => {
+  const names = ["owned", "parked", "held", "pauseOpen", "descendantsActive", "blocked", "awaitingProof"];
+  const everyCase = Array.from({ length: 2 ** names.length }, (_, bits) =>
+    Object.fromEntries(names.map((name, at) => [name, Boolean(bits & (1 << at))])),
+  );
+
+  test("is paused exactly when a hold stands and nothing is left running, pending or in the way", () => {
+    for (const facts of everyCase) {
+      const isQuiet = !facts.owned && !facts.pauseOpen && !facts.descendantsActive && !facts.blocked;
+      expect(statusOf(facts) === "paused", JSON.stringify(facts)).toBe(facts.held && isQuiet);
+    }
+  });
+
+  test("under a hold is never one that says the run goes on", () => {
+    expect(new Set(everyCase.filter(({ held }) => held).map(statusOf))).toEqual(
+      new Set(["pausing", "paused", "blocked"]),
+    );
+  });
+
+  test("reads as pausing from the hold's commit, before the row is reached, and the budget burns from then", () => {
+    const run = simulate();
+    run.claim();
+    run.pass(100);
+    run.hold();
+    expect([run.draft.run.status, run.summary().status]).toEqual(["running", "pausing"]);
+    run.pass(700);
+    expect(run.send(intent("pay"))).toEqual({ type: "held" });
+    expect(run.draft.pause.requestedAt).toBe(100);
+  });
+
+  test("shows a run that no worker takes as overdue", () => {
+    const run = simulate();
+    run.pass(30_000);
+    expect(run.summary().overdue).toBeNull();
+    run.pass(1);
+    expect(run.summary().overdue.cause).toContain("No connected worker");
+  });
+});
+
+describe("a sleep", () => {
+  test.each([["on its worker"], ["parked"]])("paused %s for 60 s with 10 s left has 10 s left", (where) => {
+    const run = simulate();
+    run.claim();
+    run.send(nap);
+    if (where === "parked") run.stop("park");
+    run.pass(20_000);
+    run.hold();
+    if (where === "parked") run.change();
+    else run.stop();
+    expect(run.draft.run.status).toBe("paused");
+
+    run.pass(60_000);
+    run.release();
+    run.pass(5000);
+    run.claim();
+    expect(run.send(nap)).toEqual({ type: "pending", remainingMs: 10_000 });
+  });
+
+  test("that is parked puts its run back in the queue when it is due", () => {
+    const run = simulate();
+    run.claim();
+    run.send(nap);
+    run.pass(1000);
+    run.stop("park");
+    expect(run.draft.run).toMatchObject({ status: "running", workerId: null, readyAt: 30_000, workingSince: null });
+  });
+});
+
+test("no order of events admits an effect under a hold or twice, or calls a run paused that is not", () => {
+  const key = fc.constantFrom("a", "b");
+  const event = fc.oneof(
+    { weight: 6, arbitrary: fc.tuple(fc.constantFrom("claim", "intent", "end"), key) },
+    { weight: 3, arbitrary: fc.tuple(fc.constantFrom("hold", "release", "stop", "checkpoint", "wait"), key) },
+    {
+      weight: 2,
+      arbitrary: fc.tuple(
+        fc.constantFrom("lose", "abort", "throw", "late", "resolve", "advance", "retry", "handover"),
+        key,
+      ),
+    },
+    { weight: 1, arbitrary: fc.tuple(fc.constantFrom("wait", "wait", "wait", "kill"), key) },
+  );
+  const seen = new Set();
+
+  fc.assert(
+    fc.property(fc.array(event, { minLength: 40, maxLength: 80 }), (events) => {
+      const run = simulate();
+      run.claim();
+      run.send({ type: "checkpoint", cause: "init", state: "0", version: 1 });
+      const admitted = new Map();
+      const running = [];
+
+      function end(at) {
+        const [effect] = running.splice(at, 1);
+        if (effect)
+          run.send(
+            { type: "effect_ended", operationId: effect.operationId, outcome: { value: "1" }, durationMs: 1 },
+            effect.epoch,
+          );
+      }
+      const actions = {
+        claim: run.claim,
+        hold: run.hold,
+        release: run.release,
+        stop: () => run.stop(),
+        handover: () => run.stop("handover"),
+        wait: () => run.pass(20_000),
+        end: () => end(-1),
+        late: () => end(0),
+        intent(key) {
+          const answer = run.send(intent(key));
+          if (answer.type !== "admitted") return;
+          expect(run.world.holds).toEqual([]);
+          expect(admitted.has(answer.idempotencyKey)).toBe(false);
+          admitted.set(answer.idempotencyKey, true);
+          running.push({ ...answer, epoch: run.draft.run.epoch });
+        },
+        checkpoint: () => run.send({ type: "checkpoint", cause: "step", state: "0", version: 1 }),
+        throw: (key) =>
+          run.send({ type: "step_failed", error: { name: "Error", message: "" }, escapedKeys: [key], retryInMs: 10 }),
+        lose: () => run.change((draft) => revoke(draft, "lost", "")),
+        abort: () => run.change((draft) => draft.openPause && effectsInFlight(draft).length > 0 && abortEffects(draft)),
+        kill: () =>
+          run.change((draft) => draft.run.finishedAt === null && kill(draft, { reason: "", actor, withRunId: null })),
+        advance: () => run.change((draft) => draft.run.status === "paused" && advance(draft, actor)),
+        retry: () => run.change((draft) => draft.run.status === "blocked" && retry(draft, null, actor)),
+        resolve: () =>
+          run.change((draft) => {
+            for (const effect of draft.operationsThatAre("unknown"))
+              resolve(draft, effect, { happened: true, result: "1" }, { by: "operator", name: "" });
+          }),
+      };
+
+      for (const [name, key] of events) {
+        actions[name](key);
+        run.change();
+        const { draft } = run;
+        seen.add(draft.run.status);
+        if (draft.run.status === "paused") {
+          expect(draft.run.workerId).toBeNull();
+          expect([...draft.operationsThatAre("in_flight"), ...draft.operationsThatAre("unknown")]).toEqual([]);
+        }
+        if (draft.run.status === "queued") expect(draft.run.readyAt).not.toBeNull();
+
+        const settled = structuredClone([draft.run, draft.pause]);
+        run.change();
+        expect([run.draft.run, run.draft.pause, run.draft.changes.events]).toEqual([...settled, []]);
+      }
+    }),
+    { seed: 20_261_225, numRuns: 200 },
+  );
+  expect([...seen].sort()).toEqual(["blocked", "killed", "paused", "pausing", "queued", "resuming", "running"]);
+});

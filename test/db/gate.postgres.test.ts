@@ -1,0 +1,46 @@
+import { sql } from "drizzle-orm";
+import { expect, onTestFinished, test } from "vitest";
+import { queryRows } from "@/db/database";
+import { systemActor } from "@/lib/domain/access";
+import { transact } from "@/lib/services/engine/transact";
+import { insertHold, placeHold } from "@/lib/services/holds/place";
+import { startRun } from "@/lib/services/runs/start";
+import { createDatabase, servicesOn } from "@/test/support/database";
+import { waitFor } from "@/test/support/wait";
+
+/** Keeps a transaction open inside the gate, starts `rival`, and commits only once that is waiting for the lock. */
+async function race(gate, work, rival) {
+  const db = await (await createDatabase()).open();
+  onTestFinished(() => db.close());
+  const caller = { ...servicesOn(db), actor: systemActor };
+  const waiting = sql`select from pg_locks where locktype = 'advisory' and not granted and database = (select oid from pg_database where datname = current_database())`;
+  let rivalResult = null;
+  await transact(caller, gate, async (unit) => {
+    await work(unit);
+    rivalResult = rival(caller);
+    await waitFor("the rival to wait at the gate", async () => {
+      await unit.tx.execute(sql`select`);
+      return (await queryRows(db.orm, waiting)).length > 0;
+    });
+  });
+  return rivalResult;
+}
+
+test("a run that starts while a hold is committing waits for it, and is covered", async () => {
+  const wish = { scope: { all: true }, reason: null, source: "api", placedBy: systemActor, endsAt: null };
+  const run = await race(
+    "exclusive",
+    (unit) => insertHold(unit, wish),
+    (caller) => startRun(caller, { agent: "refunds" }),
+  );
+  expect(run.status).toBe("paused");
+});
+
+test("a hold is not acknowledged while an admission is still committing", async () => {
+  const hold = await race(
+    "shared",
+    async () => {},
+    (caller) => placeHold(caller, { scope: { all: true } }),
+  );
+  expect(hold.scope).toEqual({ all: true });
+});

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { describe } from "vitest";
+import { waitFor } from "@/test/support/wait";
+import { listen } from "./support/event-stream";
+import { sceneTest } from "./support/scene";
+
+// These workers send no heartbeats.
+const test = sceneTest({ env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "600000" } });
+
+/** A worker made of bare requests, which can break the rules that the SDK keeps. */
+async function bareWorker(scene) {
+  const workerId = randomUUID();
+  const agents = [{ name: scene.agent("bare"), version: 1, migratesFrom: [], replays: [], secrets: [], settings: {} }];
+  const registration = { protocol: 1, workerId, name: "bare", concurrency: 10, accepting: true, agents, runs: [] };
+  const batch = async (...runs) => (await scene.api.post(`/workers/${workerId}/batch`, { runs, notes: [] })).runs;
+  const worker = {
+    registration,
+    batch,
+    stream: undefined,
+    async connect(runs = []) {
+      worker.stream?.close();
+      const { connectionId } = await scene.api.post("/workers", { ...registration, runs });
+      worker.stream = await listen(scene.server, `/workers/${workerId}/stream?connectionId=${connectionId}`);
+    },
+    assigned: (runId, epoch) =>
+      waitFor("an assignment", () =>
+        worker.stream.received.find(({ assignment }) => assignment?.runId === runId && assignment.epoch === epoch),
+      ),
+    /** Starts a run and stores its first checkpoint, as item 1. */
+    async take() {
+      const runId = await scene.start("bare");
+      await worker.assigned(runId, 1);
+      await batch({ runId, epoch: 1, firstSeq: 1, items: [checkpoint("init")] });
+      return (firstSeq, ...items) => ({ runId, epoch: 1, firstSeq, items });
+    },
+  };
+  await worker.connect();
+  return worker;
+}
+
+const checkpoint = (cause = "step", state = "{}") => ({ type: "checkpoint", cause, state, version: 1 });
+const intent = (key) => ({ type: "effect_intent", key, kind: "effect", idempotent: false, reconcilable: false });
+const typesOf = (answer) => answer.answers.map(({ type }) => type);
+
+describe.concurrent("the workers' protocol", () => {
+  test("gives a batch that is sent twice the same answers, and stores it once", async ({ scene, expect }) => {
+    const worker = await bareWorker(scene);
+    const part = (await worker.take())(
+      2,
+      { type: "call_ended", key: "think", outcome: { value: "1" }, durationMs: 3 },
+      { type: "spawn", key: "child", agent: scene.agent("other"), input: "null" },
+      intent("pay"),
+    );
+    const [first, second] = await Promise.all([worker.batch(part), worker.batch(part)]);
+    expect(typesOf(first[0])).toEqual(["settled", "settled", "admitted"]);
+    expect(second).toEqual(first);
+    expect(await scene.effects(part.runId)).toMatchObject([{ attempts: 1 }]);
+    expect((await scene.api.get(`/runs?parentId=${part.runId}`)).items).toHaveLength(1);
+  });
+
+  test.for([
+    ["a gap in the numbering", (items) => items(3, checkpoint(), intent("pay")), "item 3 after item 1"],
+    [
+      "a state past the limit",
+      (items) => items(2, checkpoint("step", `"${"x".repeat(16 * 2 ** 20)}"`), intent("pay")),
+      "limit",
+    ],
+    ["a second init", (items) => items(2, checkpoint("init"), intent("pay")), "init"],
+  ])(
+    "refuses %s and that run's later items, and never another run's",
+    async ([, breakRule, words], { scene, expect }) => {
+      const worker = await bareWorker(scene);
+      const [bad, good] = [breakRule(await worker.take()), (await worker.take())(2, checkpoint())];
+      expect((await worker.batch(bad, good)).map(typesOf)).toEqual([["refused", "revoked"], ["ok"]]);
+      expect(await scene.run(bad.runId)).toMatchObject({
+        step: 0,
+        blockers: [{ code: "write_refused", message: expect.stringContaining(words) }],
+      });
+      expect((await scene.run(good.runId)).step).toBe(1);
+    },
+  );
+
+  test("does not believe a worker that says it has stopped with an effect in flight", async ({ scene, expect }) => {
+    const worker = await bareWorker(scene);
+    const items = await worker.take();
+    const [{ runId }] = await worker.batch(items(2, intent("pay")));
+    await scene.pause(runId);
+    await worker.batch(
+      items(3, { type: "stopped", cause: "pause", abortedCalls: 0, abortedCallMs: 0, sinceSignalMs: 1, drainMs: 1 }),
+    );
+    expect((await scene.run(runId)).status).toBe("blocked");
+    expect(await scene.effects(runId)).toMatchObject([{ status: "unknown" }]);
+  });
+
+  test("gives a run back to the same worker under a new epoch, and takes nothing under the old one", async ({
+    scene,
+    expect,
+  }) => {
+    const worker = await bareWorker(scene);
+    const stale = (await worker.take())(2, checkpoint(), intent("pay"));
+    await worker.connect([]);
+    await worker.assigned(stale.runId, 2);
+    expect(typesOf((await worker.batch(stale))[0])).toEqual(["revoked", "revoked"]);
+    expect(await scene.run(stale.runId)).toMatchObject({ step: 0, status: "running" });
+    expect(await scene.effects(stale.runId)).toEqual([]);
+  });
+
+  test("stores text that PostgreSQL cannot, as nearly as it can", async ({ scene, expect }) => {
+    const worker = await bareWorker(scene);
+    const [{ runId }] = await worker.batch(
+      (await worker.take())(2, { type: "progress", progress: { note: "a\0b\ud800 \\u0000 😀" } }),
+    );
+    expect((await scene.run(runId)).progress.note).toBe("a\ufffdb\ufffd \\u0000 😀");
+  });
+
+  test("says which side to upgrade when the versions differ", async ({ scene, expect }) => {
+    expect(await scene.api.send("POST", "/workers", { protocol: 2 })).toMatchObject({
+      status: 400,
+      body: { error: { code: "unsupported_protocol", message: expect.stringContaining("Upgrade the server") } },
+    });
+  });
+});
