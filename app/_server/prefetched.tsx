@@ -1,5 +1,6 @@
 import { type DataTag, dehydrate, HydrationBoundary, QueryClient, type QueryKey } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { isServiceError } from "@/lib/services/errors";
 
 interface Seed {
   queryKey: QueryKey;
@@ -16,4 +17,17 @@ export function Prefetched({ seeds, children }: { seeds: Seed[]; children: React
   const client = new QueryClient();
   for (const { queryKey, answer } of seeds) client.setQueryData(queryKey, answer);
   return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
+}
+
+/** For a query built from the address: if that is refused, the browser asks again and shows why, beside the filters. */
+export async function seedIfValid<Answer>(
+  query: { queryKey: DataTag<QueryKey, Answer, Error> },
+  answer: Promise<NoInfer<Answer>>,
+): Promise<Seed[]> {
+  try {
+    return [seed(query, await answer)];
+  } catch (error) {
+    if (isServiceError(error) && error.code === "invalid_input") return [];
+    throw error;
+  }
 }

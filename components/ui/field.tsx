@@ -55,3 +55,13 @@ export function Field({ label, hint, error, className, children }: FieldProps) {
     </div>
   );
 }
+
+/** A checkbox or a radio button, with its label. */
+export function Choice({ className, children, ...input }: ComponentProps<"input">) {
+  return (
+    <label className={clsx("flex min-h-6 cursor-pointer items-start gap-2", className)}>
+      <input type="checkbox" className="mt-0.75 size-3.5 shrink-0" {...input} />
+      <span className="wrap-anywhere min-w-0">{children}</span>
+    </label>
+  );
+}

@@ -1,9 +1,17 @@
 "use client";
 
+import { clsx } from "clsx";
 import { Popover as Primitive } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 
-export function Popover({ label, trigger, children }: { label: string; trigger: ReactElement; children: ReactNode }) {
+interface PopoverProps {
+  label: string;
+  trigger: ReactElement;
+  narrow?: boolean;
+  children: ReactNode;
+}
+
+export function Popover({ label, trigger, narrow, children }: PopoverProps) {
   return (
     <Primitive.Root>
       <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
@@ -13,7 +21,10 @@ export function Popover({ label, trigger, children }: { label: string; trigger: 
           align="end"
           sideOffset={6}
           collisionPadding={8}
-          className="z-40 max-h-(--radix-popover-content-available-height) w-[min(26rem,100vw-1rem)] overflow-y-auto rounded-lg border bg-surface shadow-float outline-none motion-safe:animate-appear"
+          className={clsx(
+            "z-40 max-h-(--radix-popover-content-available-height) overflow-y-auto rounded-lg border bg-surface shadow-float outline-none motion-safe:animate-appear",
+            narrow ? "w-56" : "w-[min(26rem,100vw-1rem)]",
+          )}
         >
           {children}
         </Primitive.Content>

@@ -31,7 +31,10 @@ export function Toaster() {
   }, []);
 
   return (
-    <div aria-live="polite" className="pointer-events-none fixed inset-x-3 bottom-3 z-50 flex flex-col items-end gap-2">
+    <div
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-3 top-14 z-50 flex flex-col items-center gap-2"
+    >
       {toasts.map((each) => (
         <div
           key={each.message}

@@ -1,5 +1,6 @@
 import type { Router } from "@/server/api/router";
 import { agentRoutes } from "./agents";
+import { dashboardRoutes } from "./dashboard";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
 import { holdRoutes } from "./holds";
@@ -18,6 +19,7 @@ export const routes: Router[] = [
   eventRoutes,
   runPartRoutes,
   agentRoutes,
+  dashboardRoutes,
   settingRoutes,
   tokenRoutes,
 ];

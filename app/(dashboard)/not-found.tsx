@@ -1,0 +1,22 @@
+import { SearchX } from "lucide-react";
+import { ButtonLink } from "@/components/ui/link";
+import { Page, PageHeader } from "@/components/ui/page";
+import { Card } from "@/components/ui/section";
+import { EmptyState } from "@/components/ui/states";
+
+export default function NotFound() {
+  return (
+    <Page>
+      <PageHeader title="Not found" />
+      <Card>
+        <EmptyState
+          icon={<SearchX />}
+          title="There is nothing at this address"
+          action={<ButtonLink href="/">Go to the fleet</ButtonLink>}
+        >
+          The link may be incomplete, or belong to another server. You can search the fleet by the start of a run's id.
+        </EmptyState>
+      </Card>
+    </Page>
+  );
+}

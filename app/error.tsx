@@ -1,0 +1,20 @@
+"use client";
+
+import { PageFailure } from "@/components/shell/page-failure";
+import { buttonStyle } from "@/components/ui/button-style";
+
+/** The shell itself has failed. Pause needs nothing of it. */
+export default function ShellFailure() {
+  return (
+    <main>
+      <PageFailure>
+        <form method="post" action="/pause">
+          <input type="hidden" name="scope" value='{"all":true}' />
+          <button type="submit" className={buttonStyle({ variant: "primary" })}>
+            Pause all
+          </button>
+        </form>
+      </PageFailure>
+    </main>
+  );
+}

@@ -1,0 +1,26 @@
+import { readSearch, type SearchParams } from "@/app/_server/search";
+import { AuthFrame } from "@/components/auth/auth-frame";
+import { SetupForm } from "@/components/auth/setup-form";
+import { TextLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { minPasswordLength } from "@/lib/services/auth/fields";
+import { isSetupTokenGood } from "@/lib/services/auth/setup";
+import { getRuntime } from "@/lib/services/runtime";
+
+export const metadata = { title: "Create the admin" };
+
+export default async function SetupPage({ searchParams }: { searchParams: SearchParams }) {
+  const token = (await readSearch(searchParams)).get("token") ?? "";
+  return (
+    <AuthFrame title="Create the admin">
+      {(await isSetupTokenGood(getRuntime().services, token)) ? (
+        <SetupForm token={token} minPasswordLength={minPasswordLength} />
+      ) : (
+        <Notice tone="warn" title="This link has been used or has expired">
+          <TextLink href="/sign-in">Sign in</TextLink>, or if there is no admin yet, restart the server to print a new
+          link.
+        </Notice>
+      )}
+    </AuthFrame>
+  );
+}

@@ -1,0 +1,27 @@
+"use client";
+
+import { createAdminAction } from "@/app/actions/setup";
+import { Field, Input } from "@/components/ui/field";
+import { signIn } from "@/lib/client/session";
+import { AuthForm } from "./auth-form";
+
+export function SetupForm({ token, minPasswordLength }: { token: string; minPasswordLength: number }) {
+  async function submit(field: (name: string) => string) {
+    const [name, email, password] = [field("name"), field("email"), field("password")];
+    const result = await createAdminAction({ token, name, email, password });
+    return result.ok ? signIn(email, password) : result.message;
+  }
+  return (
+    <AuthForm label="Create the admin" next="/" submit={submit}>
+      <Field label="Name" hint="Shown beside every command that you give.">
+        <Input name="name" autoComplete="name" maxLength={100} required autoFocus />
+      </Field>
+      <Field label="Email">
+        <Input name="email" type="email" autoComplete="username" required />
+      </Field>
+      <Field label="Password" hint={`At least ${minPasswordLength} characters.`}>
+        <Input name="password" type="password" autoComplete="new-password" minLength={minPasswordLength} required />
+      </Field>
+    </AuthForm>
+  );
+}

@@ -1,0 +1,52 @@
+"use client";
+
+import { Zap } from "lucide-react";
+import { Elapsed } from "@/components/ui/time";
+import { plural } from "@/lib/client/format";
+import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+
+const waits = {
+  sleep: "Sleeping",
+  message: "Waiting for a message",
+  child: "Waiting for a child",
+  retry: "Waiting to retry",
+};
+
+function troubleOf(run: RunSummary): string | null | undefined {
+  if (run.status === "failed") return run.error?.message;
+  return run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
+}
+
+function describeQuiet(run: RunSummary): string | null {
+  if (isFinished(run.status)) return null;
+  if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
+  if (run.status === "queued") return "Waiting for a worker";
+  return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : "Nothing";
+}
+
+/** What is wrong with a run, or else what it has in flight. */
+export function RunActivity({ run }: { run: RunSummary }) {
+  const trouble = troubleOf(run);
+  const [first, ...others] = run.inFlight;
+  if (trouble) {
+    return (
+      <p className="wrap-anywhere line-clamp-2 text-bad text-xs" title={trouble}>
+        {trouble}
+      </p>
+    );
+  }
+  if (run.pause?.phase === "signal") return <p className="truncate text-warn">Pause not acknowledged</p>;
+  if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
+  return (
+    <>
+      <p className="flex items-center gap-1 text-ink">
+        {first.kind === "effect" && <Zap aria-hidden className="size-3 shrink-0" />}
+        <span className="truncate">{first.label ?? first.key}</span>
+      </p>
+      <p className="truncate text-ink-faint text-xs">
+        {first.kind} · <Elapsed since={first.startedAt} />
+        {others.length > 0 && ` · ${others.length} more`}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+"use client";
+
+import { clsx } from "clsx";
+import { TriangleAlert } from "lucide-react";
+import { PauseButton } from "@/components/commands/pause-button";
+import { ResumeButton } from "@/components/commands/resume-button";
+import { RunLink, runName } from "@/components/status/run-link";
+import { StatusBadge } from "@/components/status/status-badge";
+import { Checkbox } from "@/components/ui/field";
+import { Meter } from "@/components/ui/meter";
+import { Td, Tr } from "@/components/ui/table";
+import { Elapsed } from "@/components/ui/time";
+import { pairsOf } from "@/lib/client/fleet-filters";
+import { formatAge, formatCount, formatDuration, plural } from "@/lib/client/format";
+import { useUrlParams } from "@/lib/client/use-url-params";
+import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { RunActivity } from "./run-activity";
+
+export function RunRow({
+  run,
+  isSelected,
+  onSelect,
+}: {
+  run: RunSummary;
+  isSelected: boolean;
+  onSelect(on: boolean): void;
+}) {
+  const name = runName(run);
+  const status = <StatusBadge status={run.status} overdue={run.overdue !== null} />;
+  return (
+    <Tr className={clsx("h-13", isSelected && "bg-muted/60")}>
+      <Td>
+        <Checkbox
+          aria-label={`Select ${name}`}
+          className="block"
+          checked={isSelected}
+          onChange={(event) => onSelect(event.target.checked)}
+        />
+      </Td>
+      <Td>
+        <RunLink run={run} />
+        <Labels run={run} />
+        <div className="mt-0.5 flex items-center gap-2 text-ink-faint text-xs sm:hidden">
+          {status}
+          <span className="truncate">{describeSteps(run)}</span>
+        </div>
+      </Td>
+      <Td className="max-sm:hidden">{status}</Td>
+      <Td className="max-md:hidden">
+        <div className="flex items-center gap-2 whitespace-nowrap">
+          {run.progress?.total !== undefined && (
+            <Meter
+              className="w-12"
+              total={run.progress.total}
+              parts={[{ tone: "neutral", value: run.progress.done ?? 0 }]}
+            />
+          )}
+          <span className="truncate">{describeSteps(run)}</span>
+        </div>
+        <p className="truncate text-ink-faint text-xs" title={run.progress?.note}>
+          {run.progress?.note}
+        </p>
+      </Td>
+      <Td className="text-ink-soft max-md:hidden">
+        <RunActivity run={run} />
+      </Td>
+      <Td className={clsx("whitespace-nowrap text-right max-xl:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
+        {run.coarse && <TriangleAlert role="img" aria-label="Past its threshold" className="mr-1 inline size-3" />}
+        {run.workAtRiskMs === null ? <span className="text-ink-faint">none</span> : formatAge(run.workAtRiskMs)}
+      </Td>
+      <Td className="whitespace-nowrap text-right text-ink-soft max-xl:hidden">
+        {run.finishedAt ? (
+          <span title="From start to end">
+            {formatDuration(Date.parse(run.finishedAt) - Date.parse(run.createdAt))}
+          </span>
+        ) : (
+          <Elapsed since={run.createdAt} />
+        )}
+      </Td>
+      <Td className="text-right">
+        {run.holdIds.length > 0 ? (
+          <ResumeButton runs={[run]} size="sm" aria-label={`Resume ${name}`} />
+        ) : (
+          !isFinished(run.status) && <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />
+        )}
+      </Td>
+    </Tr>
+  );
+}
+
+function describeSteps({ progress, step }: RunSummary): string {
+  if (progress?.total === undefined) return plural(step, "step");
+  return `${formatCount(progress.done ?? 0)} of ${formatCount(progress.total)}`;
+}
+
+function Labels({ run }: { run: RunSummary }) {
+  const [params, setParams] = useUrlParams();
+  const filterBy = (pair: string) =>
+    setParams({ label: [...new Set([...params.getAll("label"), pair])], cursor: null });
+  return (
+    <div className="-my-1 flex max-h-6 flex-wrap items-center gap-x-2 overflow-hidden text-ink-faint text-xs max-sm:hidden">
+      {run.isDrill && <span>drill</span>}
+      {run.parentId && <span>child</span>}
+      {pairsOf(run.labels).map((pair) => (
+        <button
+          key={pair}
+          type="button"
+          title={`Filter by ${pair}`}
+          className="h-6 truncate -outline-offset-2 hover:text-ink hover:underline"
+          onClick={() => filterBy(pair)}
+        >
+          {pair}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { type FleetFilters, RUNS_A_PAGE } from "@/lib/client/fleet-filters";
+import { runsQuery } from "@/lib/client/queries";
+import { keepingLastAnswer } from "@/lib/client/query";
+import { useSteadyOrder } from "@/lib/client/use-steady-order";
+import { useUrlParams } from "@/lib/client/use-url-params";
+import type { RunSummary } from "@/sdk/src/protocol";
+
+const idPattern = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** The rows to draw and the runs selected. A run that has left the list but is still one of those stays live. */
+export function useRunRows(filters: FleetFilters) {
+  const [params, setParams] = useUrlParams();
+  const list = useQuery({ ...runsQuery(filters.list), ...keepingLastAnswer });
+  const listed = list.data?.items ?? [];
+  const listedIds = listed.map(({ id }) => id);
+  const { ids, handlers } = useSteadyOrder(listedIds, JSON.stringify([filters.list, list.isPlaceholderData]));
+
+  // The address follows a moment after a press, which is too late for a checkbox.
+  const [selectedIds, setSelectedIds] = useState(() =>
+    (params.get("selected") ?? "").split(",").filter((id) => idPattern.test(id)),
+  );
+  function select(next: string[]) {
+    // So many fit in an address that any proxy accepts.
+    const kept = [...new Set(next)].slice(-RUNS_A_PAGE);
+    setSelectedIds(kept);
+    setParams({ selected: kept.join(",") });
+  }
+
+  const strayIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
+  const strays = useQuery({
+    ...runsQuery({ ids: strayIds.join(","), limit: 2 * RUNS_A_PAGE }),
+    enabled: strayIds.length > 0,
+  });
+  // Bridges the moment between a run leaving the list and its own answer.
+  const [lastSeen] = useState(() => new Map<string, RunSummary>());
+  for (const id of lastSeen.keys()) if (!strayIds.includes(id)) lastSeen.delete(id);
+  for (const run of [...(strays.data?.items ?? []), ...listed]) lastSeen.set(run.id, run);
+  const runsOf = (wanted: string[]) => wanted.flatMap((id) => lastSeen.get(id) ?? []);
+
+  return {
+    list,
+    rows: runsOf(ids),
+    handlers,
+    waiting: listedIds.filter((id) => !ids.includes(id)).length,
+    selected: runsOf(selectedIds),
+    select,
+  };
+}

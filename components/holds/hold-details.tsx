@@ -1,0 +1,107 @@
+"use client";
+
+import { useState } from "react";
+import { amendHold } from "@/components/commands/commands";
+import { useCommand } from "@/components/commands/use-command";
+import { Button } from "@/components/ui/button";
+import { Field, Input, Select } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Card } from "@/components/ui/section";
+import { Ago, useTimeFormat } from "@/components/ui/time";
+import { toast } from "@/components/ui/toast";
+import { formatDuration } from "@/lib/client/format";
+import { useNow } from "@/lib/client/live/provider";
+import { useDenial } from "@/lib/client/viewer";
+import type { Hold } from "@/sdk/src/protocol";
+
+const MINUTE_MS = 60_000;
+const lengthsMs = [5, 15, 60, 240, 1440].map((minutes) => minutes * MINUTE_MS);
+
+export function HoldDetails({ hold }: { hold: Hold }) {
+  return (
+    <Card className="grid content-start gap-4 p-4 sm:max-xl:grid-cols-2">
+      <Reason hold={hold} />
+      {hold.releasedAt === null && <EndTime hold={hold} />}
+    </Card>
+  );
+}
+
+function Reason({ hold }: { hold: Hold }) {
+  const denial = useDenial("operate");
+  const [editing, setEditing] = useState(false);
+  const { send, pending } = useCommand(amendHold, { onDone: () => setEditing(false) });
+  // Once someone has begun to type, a reason from a colleague must not take the field away.
+  if (denial || (hold.reason !== null && !editing)) {
+    return (
+      <div className="min-w-0">
+        <div className="flex items-start justify-between">
+          <h2 className="font-medium">Reason</h2>
+          <Button variant="ghost" size="sm" className="-my-1" disabledReason={denial} onClick={() => setEditing(true)}>
+            Edit
+          </Button>
+        </div>
+        <p className="wrap-anywhere mt-1 min-h-8 text-ink-soft">{hold.reason ?? "No reason given."}</p>
+      </div>
+    );
+  }
+  return (
+    <Form className="flex items-end gap-2" onSubmit={(field) => send({ holdId: hold.id, reason: field("reason") })}>
+      <Field label="Why did you pause?" className="flex-1">
+        <Input
+          name="reason"
+          defaultValue={hold.reason ?? ""}
+          placeholder="Your team will see this"
+          maxLength={2000}
+          autoComplete="off"
+          autoFocus={editing}
+          onChange={() => setEditing(true)}
+        />
+      </Field>
+      <Button type="submit" pending={pending} aria-label="Save the reason">
+        Save
+      </Button>
+    </Form>
+  );
+}
+
+function EndTime({ hold }: { hold: Hold }) {
+  const denial = useDenial("operate");
+  const now = useNow();
+  const format = useTimeFormat();
+  const { send, pending } = useCommand(amendHold, {
+    onDone: ({ endsAt }) => toast(endsAt ? `It will resume by itself at ${format(endsAt)}.` : "It has no end time."),
+  });
+  const save = (choice: string) => {
+    const endsAt = choice === "never" ? null : new Date(now + Number(choice)).toISOString();
+    return send({ holdId: hold.id, endsAt });
+  };
+  return (
+    <div>
+      <Form className="flex items-end gap-2" onSubmit={(field) => field("end") !== "kept" && save(field("end"))}>
+        <Field label="Resume by itself" className="flex-1">
+          <Select key={hold.endsAt} name="end" defaultValue={hold.endsAt ? "kept" : "never"}>
+            {hold.endsAt && <option value="kept">At {format(hold.endsAt)}</option>}
+            <option value="never">Never</option>
+            {lengthsMs.map((ms) => (
+              <option key={ms} value={ms}>
+                In {formatDuration(ms)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Button type="submit" pending={pending} disabledReason={denial} aria-label="Set the end time">
+          Set
+        </Button>
+      </Form>
+      <p className="mt-1 text-ink-faint text-xs">
+        {hold.endsAt ? (
+          <>
+            Its runs are released <Ago at={hold.endsAt} />.
+          </>
+        ) : (
+          "It stands until someone resumes it."
+        )}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+"use client";
+
+import { CircleUser, LogOut } from "lucide-react";
+import { Button } from "@/components/ui/button";
+import { Field, Select } from "@/components/ui/field";
+import { Popover } from "@/components/ui/popover";
+import { toast } from "@/components/ui/toast";
+import { signOut } from "@/lib/client/session";
+import { applyTheme, themeOf } from "@/lib/client/theme";
+import { useViewer } from "@/lib/client/viewer";
+
+async function leave() {
+  const failure = await signOut();
+  if (failure === null) location.assign("/sign-in");
+  else toast(failure, "bad");
+}
+
+export function AccountMenu() {
+  const { name, role } = useViewer();
+  return (
+    <Popover
+      narrow
+      label="Account"
+      trigger={<Button variant="ghost" size="sm" aria-label="Account and theme" icon={<CircleUser />} />}
+    >
+      <div className="flex flex-col gap-3 p-3">
+        <div>
+          <p className="wrap-anywhere font-medium">{name}</p>
+          <p className="text-ink-faint text-xs capitalize">{role}</p>
+        </div>
+        <ThemeChoice />
+        <Button icon={<LogOut />} onClick={leave}>
+          Sign out
+        </Button>
+      </div>
+    </Popover>
+  );
+}
+
+function ThemeChoice() {
+  return (
+    <Field label="Theme">
+      <Select
+        defaultValue={themeOf(document.documentElement.dataset.theme)}
+        onChange={(event) => applyTheme(themeOf(event.target.value))}
+      >
+        <option value="system">Same as the system</option>
+        <option value="light">Light</option>
+        <option value="dark">Dark</option>
+      </Select>
+    </Field>
+  );
+}

@@ -1,0 +1,87 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Bell, BellRing, CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { runName } from "@/components/status/run-link";
+import { StatusBadge } from "@/components/status/status-badge";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
+import { Popover, PopoverClose } from "@/components/ui/popover";
+import { EmptyState } from "@/components/ui/states";
+import { Ago } from "@/components/ui/time";
+import { formatCount } from "@/lib/client/format";
+import { describePlacer, describeScope } from "@/lib/client/hold-words";
+import { overviewQuery } from "@/lib/client/queries";
+
+export function Attention() {
+  const { runs = [], forgotten = [], total = 0 } = useQuery(overviewQuery).data?.attention ?? {};
+  const unlisted = total - runs.length - forgotten.length;
+  const trigger = (
+    <Button
+      id="attention"
+      variant={total > 0 ? "danger" : "ghost"}
+      size="sm"
+      aria-label={`Needs attention: ${formatCount(total)}`}
+      icon={total > 0 ? <BellRing /> : <Bell />}
+    >
+      {total > 0 && formatCount(total)}
+    </Button>
+  );
+  return (
+    <Popover label="Needs attention" trigger={trigger}>
+      <h2 className="px-4 py-2.5 font-medium">Needs attention</h2>
+      {total === 0 && (
+        <div className="border-t">
+          <EmptyState icon={<CircleCheck />} title="Nothing needs you">
+            Overdue runs, blocked runs and holds that have stood for over an hour appear here.
+          </EmptyState>
+        </div>
+      )}
+      <ul>
+        {runs.map((run) => (
+          <Item
+            key={run.id}
+            href={run.status === "pausing" && run.holdIds[0] ? `/holds/${run.holdIds[0]}` : `/runs/${run.id}`}
+            title={runName(run)}
+            badge={<StatusBadge status={run.status} overdue={run.overdue !== null} />}
+          >
+            {run.overdue?.cause ?? run.blockers[0]?.message}
+          </Item>
+        ))}
+        {forgotten.map((hold) => (
+          <Item
+            key={hold.id}
+            href={`/holds/${hold.id}`}
+            title={describeScope(hold.scope)}
+            badge={<Badge tone="warn">Forgotten?</Badge>}
+          >
+            {describePlacer(hold)} placed this hold <Ago at={hold.createdAt} />, with no end time.
+          </Item>
+        ))}
+      </ul>
+      {unlisted > 0 && (
+        <p className="border-t px-4 py-2 text-ink-faint text-xs">
+          And {formatCount(unlisted)} more. Filter the fleet by state to see them.
+        </p>
+      )}
+    </Popover>
+  );
+}
+
+function Item(props: { href: string; title: string; badge: ReactNode; children: ReactNode }) {
+  return (
+    <li className="border-t">
+      <PopoverClose>
+        <Link href={props.href} className="block px-4 py-2.5 -outline-offset-2 hover:bg-muted">
+          <span className="flex items-center justify-between gap-3">
+            <span className="truncate font-medium">{props.title}</span>
+            {props.badge}
+          </span>
+          <span className="wrap-anywhere line-clamp-2 text-ink-soft">{props.children}</span>
+        </Link>
+      </PopoverClose>
+    </li>
+  );
+}

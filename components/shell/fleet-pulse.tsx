@@ -1,0 +1,10 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { CountsLine } from "@/components/status/status-counts";
+import { overviewQuery } from "@/lib/client/queries";
+
+export function FleetPulse() {
+  const { data } = useQuery(overviewQuery);
+  return data ? <CountsLine counts={data.counts} className="max-md:hidden" /> : null;
+}

@@ -1,0 +1,27 @@
+"use client";
+
+import { CircleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { Page, PageHeader } from "@/components/ui/page";
+import { Card } from "@/components/ui/section";
+import { EmptyState } from "@/components/ui/states";
+
+export function PageFailure({ children }: { children?: ReactNode }) {
+  const actions = (
+    <>
+      <Button onClick={() => location.reload()}>Try again</Button>
+      {children}
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader title="This page could not be shown" />
+      <Card>
+        <EmptyState icon={<CircleAlert />} title="The server or its database may be down" action={actions}>
+          Holds that were placed still stand. If it happens again, the server's log has the cause.
+        </EmptyState>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,30 @@
+"use client";
+
+import { clsx } from "clsx";
+import { toneSolid } from "@/components/ui/tone";
+import { unfinishedStatuses } from "@/lib/client/fleet-filters";
+import { formatCount } from "@/lib/client/format";
+import { useIsStale } from "@/lib/client/live/provider";
+import { type StatusCounts, totalCount } from "@/lib/domain/dashboard-views";
+import { statusLooks } from "./status-badge";
+
+/** "7 running, 2 paused", on one line. */
+export function CountsLine({ counts, className }: { counts: StatusCounts; className?: string }) {
+  const isStale = useIsStale();
+  return (
+    <p className={clsx("min-w-0 space-x-3 truncate text-ink-soft", className)}>
+      {isStale && "State not known now"}
+      {!isStale && totalCount(counts) === 0 && "No active runs"}
+      {unfinishedStatuses
+        .filter((status) => counts[status] && !isStale)
+        .map((status) => (
+          <span key={status}>
+            <span
+              className={clsx("mr-1.5 mb-px inline-block size-1.5 rounded-full", toneSolid[statusLooks[status].tone])}
+            />
+            {formatCount(counts[status] ?? 0)} {status}{" "}
+          </span>
+        ))}
+    </p>
+  );
+}

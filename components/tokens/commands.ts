@@ -1,0 +1,12 @@
+import type { Command } from "@/lib/client/command";
+import type { TokenRow } from "@/lib/client/queries";
+import type { Role } from "@/lib/domain/access";
+
+/** By one door only: a token is shown once, so of two answers one would be a refusal. */
+export const createToken: Command<{ name: string; role: Role }, TokenRow & { token: string }> = {
+  request: (body) => ({ path: "/tokens", body }),
+};
+
+export const revokeToken: Command<{ id: string }, TokenRow> = {
+  request: ({ id }) => ({ path: `/tokens/${id}/revoke`, body: {} }),
+};

@@ -1,0 +1,75 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useCommand } from "@/components/commands/use-command";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/copy";
+import { Dialog, DialogCancel } from "@/components/ui/dialog";
+import { Choice, Field, Input } from "@/components/ui/field";
+import { Form, FormActions, FormError } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import { useDenial } from "@/lib/client/viewer";
+import type { Role } from "@/lib/domain/access";
+import { createToken } from "./commands";
+
+const rights: Record<Role, string> = {
+  worker: "runs agents, and nothing else",
+  viewer: "reads runs and holds, but no states or results",
+  operator: "also starts, pauses, resumes and kills",
+  admin: "everything, settings and tokens too",
+};
+
+export function CreateTokenButton() {
+  const trigger = (
+    <Button icon={<Plus />} disabledReason={useDenial("administer")}>
+      Create a token
+    </Button>
+  );
+  return (
+    <Dialog title="Create a token" trigger={trigger}>
+      <CreateTokenForm />
+    </Dialog>
+  );
+}
+
+function CreateTokenForm() {
+  const [token, setToken] = useState<string>();
+  const { send, pending, error } = useCommand(createToken, {
+    inlineError: true,
+    onDone: (made) => setToken(made.token),
+  });
+  if (token) {
+    return (
+      <div className="flex flex-col gap-4">
+        <Notice role="status" tone="warn" title="Copy it now. It is not shown again." />
+        <CodeBlock label="Token" code={token} />
+        <FormActions>
+          <DialogCancel>Done</DialogCancel>
+        </FormActions>
+      </div>
+    );
+  }
+  return (
+    <Form onSubmit={(field) => send({ name: field("name"), role: field("role") as Role })}>
+      <Field label="Name" hint="Shown beside every command that it gives.">
+        <Input name="name" required maxLength={100} autoComplete="off" />
+      </Field>
+      <fieldset>
+        <legend className="mb-1 font-medium">Role</legend>
+        {Object.entries(rights).map(([role, right]) => (
+          <Choice key={role} type="radio" name="role" value={role} defaultChecked={role === "worker"}>
+            <span className="capitalize">{role}</span> <span className="text-ink-soft">· {right}</span>
+          </Choice>
+        ))}
+      </fieldset>
+      <FormError error={error} />
+      <FormActions>
+        <DialogCancel />
+        <Button type="submit" variant="primary" pending={pending}>
+          Create
+        </Button>
+      </FormActions>
+    </Form>
+  );
+}

@@ -1,0 +1,100 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { useCommand } from "@/components/commands/use-command";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogCancel } from "@/components/ui/dialog";
+import { Form, FormActions, FormError } from "@/components/ui/form";
+import { Page, PageHeader } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
+import { Card } from "@/components/ui/section";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { type TokenRow, tokensQuery } from "@/lib/client/queries";
+import { revokeToken } from "./commands";
+import { CreateTokenButton } from "./create-token-button";
+
+export function Tokens() {
+  const query = useQuery(tokensQuery(useSearchParams().get("cursor") || undefined));
+  return (
+    <Page>
+      <PageHeader
+        title="Tokens"
+        description="For workers, scripts and the command line. Only a hash of each is stored."
+        actions={<CreateTokenButton />}
+      />
+      <Card className="overflow-clip">
+        <Loaded query={query}>
+          {({ items }) =>
+            items.length === 0 ? (
+              <EmptyState icon={<KeyRound />} title="No tokens yet">
+                Create one with the worker role, and give it to your worker as PAUSEPOINT_TOKEN.
+              </EmptyState>
+            ) : (
+              <TokenTable tokens={items} />
+            )
+          }
+        </Loaded>
+        <Pager nextCursor={query.data?.nextCursor ?? null} />
+      </Card>
+    </Page>
+  );
+}
+
+function TokenTable({ tokens }: { tokens: TokenRow[] }) {
+  return (
+    <Table label="Tokens" className="table-fixed">
+      <thead>
+        <tr>
+          <Th>Name</Th>
+          <Th className="w-20 md:w-32">Role</Th>
+          <Th className="max-md:hidden">Created</Th>
+          <Th className="w-24">
+            <span className="sr-only">Actions</span>
+          </Th>
+        </tr>
+      </thead>
+      <tbody>
+        {tokens.map((token) => (
+          <Tr key={token.id} className="h-11">
+            <Td className="wrap-anywhere font-medium">{token.name}</Td>
+            <Td className="capitalize">{token.role}</Td>
+            <Td className="truncate text-ink-soft max-md:hidden">
+              <Time at={token.createdAt} /> by {token.createdBy.name}
+            </Td>
+            <Td className="text-right">{token.revokedAt ? <Badge>Revoked</Badge> : <RevokeButton token={token} />}</Td>
+          </Tr>
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+function RevokeButton({ token }: { token: TokenRow }) {
+  const { send, pending, error } = useCommand(revokeToken, { inlineError: true });
+  return (
+    <Dialog
+      title={`Revoke ${token.name}?`}
+      description="Whatever uses it loses access for good. A worker's runs go on elsewhere, from their checkpoints."
+      trigger={
+        <Button size="sm" aria-label={`Revoke ${token.name}`}>
+          Revoke
+        </Button>
+      }
+    >
+      <Form onSubmit={() => send({ id: token.id })}>
+        <FormError error={error} />
+        <FormActions>
+          <DialogCancel />
+          <Button type="submit" variant="destroy" pending={pending}>
+            Revoke
+          </Button>
+        </FormActions>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { isFinished, type Labels, type RunStatus, runStatuses } from "@/sdk/src/protocol";
+
+export const RUNS_A_PAGE = 50;
+
+export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status));
+
+export type StatusFilter = RunStatus | "active" | "all";
+
+/** The fleet's address, read the same way by the server and the browser. */
+export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) {
+  const one = (name: string) => params.get(name) || undefined;
+  const status: StatusFilter = [...runStatuses, "all" as const].find((each) => each === one("status")) ?? "active";
+  const matching = { agent: one("agent"), label: params.getAll("label").filter(Boolean), q: one("q") };
+  const statuses = status === "active" ? unfinishedStatuses.join(",") : status === "all" ? undefined : status;
+  return {
+    status,
+    matching,
+    list: { ...matching, status: statuses, holdId: one("hold"), cursor: one("cursor"), limit: RUNS_A_PAGE },
+  };
+}
+
+export type FleetFilters = ReturnType<typeof fleetFiltersOf>;
+
+/** Null unless every pair looks like name=value. */
+export function labelsOf(pairs: string[]): Labels | null {
+  const matches = pairs.map((pair) => /^([^=]+)=(.*)$/s.exec(pair));
+  if (matches.includes(null)) return null;
+  return Object.fromEntries(matches.map((match) => [match?.[1], match?.[2]]));
+}
+
+export function pairsOf(labels: Labels): string[] {
+  return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
+}

@@ -1,0 +1,7 @@
+/** Where to go after signing in. Whatever a browser would read as another site becomes the fleet. */
+export function localPath(next: string | null): string {
+  const base = "http://pausepoint.invalid";
+  if (!next?.startsWith("/") || !URL.canParse(next, base)) return "/";
+  const { origin, pathname, search } = new URL(next, base);
+  return origin === base && !pathname.startsWith("//") ? pathname + search : "/";
+}

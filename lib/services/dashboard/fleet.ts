@@ -1,0 +1,45 @@
+import { and, eq, sql } from "drizzle-orm";
+import { jsonRows, readTogether } from "@/db/bulk";
+import { runs, workers } from "@/db/schema";
+import { type FleetSummary, MOST_COUNTED } from "@/lib/domain/dashboard-views";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { readWorld } from "@/lib/services/engine/world";
+import { parse } from "@/lib/services/parse";
+import { listRunsInput, matchingRuns } from "@/lib/services/runs/list";
+import { finishedStatuses } from "@/sdk/src/protocol";
+import { type Tally, toCounts, unfinishedTallies } from "./counts";
+
+export const fleetSummaryInput = listRunsInput.pick({ agent: true, label: true, q: true });
+
+export async function getFleetSummary(caller: Caller, input: unknown): Promise<FleetSummary> {
+  authorise(caller, "read");
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const matching = matchingRuns(parse(fleetSummaryInput, input), world);
+  const finishedCounts = finishedStatuses.map(
+    (status) => sql`
+      select ${status}::text as status, count(*)
+      from (select from ${runs} where ${and(eq(runs.status, status), matching)} limit ${MOST_COUNTED + 1}) counted`,
+  );
+  const { all, matched, finished, connected, hasRuns } = await readTogether(orm, {
+    all: unfinishedTallies(world),
+    matched: matching ? unfinishedTallies(world, matching) : sql<null>`null`,
+    finished: jsonRows<Tally>(sql.join(finishedCounts, sql` union all `)),
+    connected: jsonRows<{ name: string; count: number }>(sql`
+      select offered ->> 'name' as name, count(*)
+      from ${workers}, jsonb_array_elements(${workers.agents}) offered
+      where ${workers.status} = 'connected' group by 1`),
+    hasRuns: sql<boolean>`exists (select from ${runs})`,
+  });
+  const names = new Set([...world.agents.map(({ name }) => name), ...all.map(({ agent }) => agent)]);
+  return {
+    counts: toCounts([...(matched ?? all), ...finished]),
+    agents: [...names].sort().map((name) => ({
+      name,
+      counts: toCounts(all.filter(({ agent }) => agent === name)),
+      workers: connected.find((offered) => offered.name === name)?.count ?? 0,
+    })),
+    hasRuns,
+  };
+}

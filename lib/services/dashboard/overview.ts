@@ -1,0 +1,59 @@
+import { sql } from "drizzle-orm";
+import { readTogether } from "@/db/bulk";
+import { pauses, runs } from "@/db/schema";
+import { FORGOTTEN_AFTER_MS, type Overview } from "@/lib/domain/dashboard-views";
+import type { HoldRecord } from "@/lib/domain/records";
+import { QUEUE_PATIENCE_MS } from "@/lib/domain/views/run";
+import { iso } from "@/lib/domain/views/time";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { readWorld } from "@/lib/services/engine/world";
+import { viewHold } from "@/lib/services/holds/view";
+import { readSummaries } from "@/lib/services/runs/summaries";
+import type { Hold } from "@/sdk/src/protocol";
+import { briefOf } from "./brief";
+import { countOfRuns, toCounts, unfinishedTallies } from "./counts";
+
+const HOLDS_SHOWN = 3;
+const ATTENTION_SHOWN = 8;
+
+function widthOf({ scope }: HoldRecord): number {
+  return "all" in scope ? 2 : "runIds" in scope ? 0 : 1;
+}
+
+export async function getOverview(caller: Caller): Promise<Overview> {
+  authorise(caller, "read");
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const needsAttention = sql`(
+    ${runs.status} = 'blocked'
+    or ${runs.readyAt} < ${iso(world.now - QUEUE_PATIENCE_MS)}::timestamptz
+    or (${runs.status} = 'pausing' and exists (
+      select from ${pauses}
+      where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
+  const { tallies, troubled } = await readTogether(orm, {
+    tallies: unfinishedTallies(world),
+    troubled: countOfRuns(needsAttention),
+  });
+  const worstFirst = [sql`${runs.status} = 'pausing' desc`, sql`${runs.status} = 'blocked' desc`, sql`${runs.id}`];
+  const troubledRuns = troubled
+    ? await readSummaries(orm, world, { where: needsAttention, orderBy: worstFirst, limit: ATTENTION_SHOWN })
+    : [];
+  const forgotten = world.holds.filter(
+    (hold) => hold.endsAt === null && hold.runsPerSecond === null && world.now - hold.createdAt > FORGOTTEN_AFTER_MS,
+  );
+  const widestFirst = world.holds.toSorted((a, b) => widthOf(b) - widthOf(a) || b.createdAt - a.createdAt);
+  const holds: Hold[] = [];
+  for (const hold of widestFirst.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
+  return {
+    now: world.now,
+    counts: toCounts(tallies),
+    holds,
+    standingHolds: world.holds.length,
+    attention: {
+      runs: troubledRuns,
+      forgotten: forgotten.slice(0, ATTENTION_SHOWN).map(briefOf),
+      total: troubled + forgotten.length,
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { packageRoot } from "@/lib/package-root";
+import { fleetSummaryInput, getFleetSummary } from "@/lib/services/dashboard/fleet";
+import { getHoldProgress } from "@/lib/services/dashboard/hold-progress";
+import { getOverview } from "@/lib/services/dashboard/overview";
+import { previewResume, resumePreviewInput } from "@/lib/services/dashboard/resume-preview";
+import { ServiceError } from "@/lib/services/errors";
+import { holdInput } from "@/lib/services/holds/get";
+import { refusals } from "@/server/api/openapi";
+import { route } from "@/server/api/route";
+import { createRouter } from "@/server/api/router";
+
+export const dashboardRoutes = createRouter();
+
+function page(path: string, what: string, input: z.ZodObject) {
+  return {
+    method: "get",
+    path: `/dashboard${path}`,
+    summary: `For the dashboard, and may change: ${what}`,
+    input,
+  } as const;
+}
+
+route(dashboardRoutes, page("/overview", "counts, holds and what needs attention", z.object({})), getOverview);
+route(dashboardRoutes, page("/fleet", "runs counted by state and agent", fleetSummaryInput), getFleetSummary);
+route(dashboardRoutes, page("/holds/{holdId}", "a hold and its slowest runs", holdInput), getHoldProgress);
+route(dashboardRoutes, page("/resume-preview", "what a resume would start", resumePreviewInput), previewResume);
+
+dashboardRoutes.openapi(
+  {
+    method: "get",
+    path: "/sdk.tgz",
+    summary: "Download the SDK that matches this server, for `npm install`",
+    responses: { 200: { description: "An npm tarball" }, ...refusals },
+  },
+  async (c) => {
+    const tarball = await readFile(join(packageRoot, "dist/pausepoint-sdk.tgz")).catch(() => {
+      throw new ServiceError("not_found", "The SDK has not been packed. Run `npm run build` on the server.");
+    });
+    return c.body(tarball, 200, { "content-type": "application/gzip" });
+  },
+);
