@@ -8,7 +8,7 @@ export class Drain {
   readonly #ref: RunRef;
   readonly #stop: Stop;
   readonly #note: (note: Note) => void;
-  #told: { waitingOn: WaitingOn; signalledAt: number } | undefined;
+  #told: { waitingOn: WaitingOn; cause: Stop["cause"] } | undefined;
   #drainedAt: number | undefined;
 
   constructor(ref: RunRef, stop: Stop, note: (note: Note) => void) {
@@ -18,9 +18,9 @@ export class Drain {
   }
 
   update(waitingOn: WaitingOn): void {
-    const { signalledAt, timed } = this.#stop;
-    if (this.#told?.waitingOn === waitingOn && this.#told.signalledAt === signalledAt) return;
-    this.#told = { waitingOn, signalledAt };
+    const { cause, timed } = this.#stop;
+    if (this.#told?.waitingOn === waitingOn && this.#told.cause === cause) return;
+    this.#told = { waitingOn, cause };
     this.#drainedAt = waitingOn === "checkpoint" ? now() : undefined;
     if (!timed) return;
     const { sinceSignalMs, drainMs } = this.timing();

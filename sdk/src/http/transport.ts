@@ -40,10 +40,7 @@ export class Transport {
     try {
       return JSON.parse(body || "null");
     } catch {
-      throw new PausepointError(
-        "bad_answer",
-        `${this.#target.url} did not answer with JSON. Is it a Pausepoint server?`,
-      );
+      throw this.badAnswer();
     }
   }
 
@@ -53,6 +50,12 @@ export class Transport {
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) return response;
     throw this.#refusal(status, await this.#read(response));
+  }
+
+  badAnswer(status?: number): PausepointError {
+    const answered = status === undefined ? "did not answer" : `answered HTTP ${status}, and not`;
+    const message = `${this.#target.url} ${answered} as a Pausepoint server does. Check the URL.`;
+    return new PausepointError("bad_answer", message, { status });
   }
 
   /** Ends every connection, and with them the requests in flight. */
@@ -96,10 +99,7 @@ export class Transport {
 
   #refusal(status: number, body: string): PausepointError {
     const { code, message } = errorIn(body);
-    if (typeof code !== "string" || typeof message !== "string") {
-      const plain = `${this.#target.url} answered HTTP ${status}, and not as a Pausepoint server does. Check the URL.`;
-      return new PausepointError("bad_answer", plain, { status });
-    }
+    if (typeof code !== "string" || typeof message !== "string") return this.badAnswer(status);
     if (status !== 401) return new PausepointError(code, message, { status });
     const advice = "Check `token` or PAUSEPOINT_TOKEN.";
     return new PausepointError(code, `Pausepoint at ${this.#target.url} refused the token. ${advice}`, { status });

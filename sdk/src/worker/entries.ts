@@ -59,15 +59,17 @@ export class Entries {
     for (const { entry } of this.#all()) entry.poke();
   }
 
-  /** Lets steps end if they do within the grace, signals the rest, and waits until every run is handed back. */
+  /** Hands back the runs that it has now: it lets steps end if they do within the grace, and signals the rest. */
   async handOver(graceMs: number): Promise<void> {
-    for (const { entry } of this.#all()) {
+    const slots = this.#all();
+    for (const { entry } of slots) {
       if ((entry.idleness?.nextTimerMs ?? 0) > graceMs) entry.signal("handover");
       else entry.finishStep();
     }
-    await within(graceMs, this.#emptied());
-    for (const { entry } of this.#all()) entry.signal("handover");
-    await this.#emptied();
+    const allFreed = Promise.all(slots.map(({ freed }) => freed));
+    await within(graceMs, allFreed);
+    for (const { entry } of slots) entry.signal("handover");
+    await allFreed;
   }
 
   /** Gives up on what is left. Effects in flight run on, but their results have nowhere to go. */
@@ -81,10 +83,6 @@ export class Entries {
 
   #all(): Slot[] {
     return [...this.#slots.values()].flatMap((epochs) => [...epochs.values()]);
-  }
-
-  async #emptied(): Promise<void> {
-    while (this.#slots.size > 0) await Promise.all(this.#all().map(({ freed }) => freed));
   }
 
   async #freeAtEnd(entry: Entry): Promise<void> {

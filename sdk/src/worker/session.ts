@@ -83,7 +83,7 @@ export class Session {
 
   async #connect(): Promise<IncomingMessage> {
     const { signal } = this.#closed;
-    const { connectionId, heartbeatMs } = await this.#transport.json<Connection>({
+    const connection = await this.#transport.json<Partial<Connection> | null>({
       method: "POST",
       path: "/workers",
       body: JSON.stringify(this.#listener.registration()),
@@ -91,6 +91,8 @@ export class Session {
       signal,
     });
     signal.throwIfAborted();
+    const { connectionId, heartbeatMs } = connection ?? {};
+    if (!connectionId || !heartbeatMs) throw this.#transport.badAnswer();
     this.#heartbeatMs = heartbeatMs;
     if (!this.#cancelHeartbeat) this.#scheduleHeartbeat();
     return this.#transport.open({

@@ -35,6 +35,8 @@ const STOP_TIMEOUT_MS = 25_000;
 const STEP_GRACE_MS = 2000;
 /** The part of a stop's time that is kept for saying goodbye. */
 const LEAVE_MS = 1000;
+/** Even a stop with no time left tries, because otherwise its runs wait until the server gives the worker up. */
+const SHORTEST_LEAVE_MS = 250;
 
 export function createWorker(options: WorkerOptions): Worker {
   const worker = new RunningWorker(workerSettings(options));
@@ -116,9 +118,9 @@ class RunningWorker {
     if (left > 0) this.#settings.report(`The stop timed out with ${left} run(s) not handed back. They count as lost.`);
     this.#session.close();
     this.#entries.abandon();
-    await within(Math.min(leaveMs, deadline - now()) / 2, this.#finishErrands());
+    await within(leaveMs / 2, this.#finishErrands());
     this.#outbox.close();
-    if (this.#connected) await within(Math.max(leaveMs / 2, Math.min(LEAVE_MS, deadline - now())), this.#leave());
+    if (this.#connected) await this.#leave(Math.max(SHORTEST_LEAVE_MS, Math.min(LEAVE_MS, deadline - now())));
     this.#transport.close();
   }
 
@@ -134,9 +136,9 @@ class RunningWorker {
     await this.#outbox.notesFlushed();
   }
 
-  async #leave(): Promise<void> {
+  async #leave(timeoutMs: number): Promise<void> {
     const request = { method: "POST", path: `/workers/${this.id}/leave`, body: "{}" } as const;
-    await this.#transport.json(request).catch(this.#settings.report);
+    await within(timeoutMs, this.#transport.json(request)).catch(this.#settings.report);
   }
 
   #registration(): Registration {
@@ -173,7 +175,8 @@ class RunningWorker {
         this.#entries.revoke(message, message.reason);
         break;
       case "drain":
-        if (this.#accepting) void this.#handOver(STEP_GRACE_MS);
+        // The server has stopped assigning, and may start again if the operator puts the worker back.
+        void this.#entries.handOver(STEP_GRACE_MS);
         break;
       case "lease_task":
         this.#doLeaseTask(message.task);
