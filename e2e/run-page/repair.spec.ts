@@ -1,0 +1,120 @@
+import { expect, type Page } from "@playwright/test";
+import { waitFor } from "@/test/support/wait";
+import { expectAccessible, openRun, press, region, resume, stateOf, test } from "./stage";
+
+const pause = (page: Page) => page.getByRole("main").getByRole("button", { name: "Pause", exact: true }).click();
+const inFlight = (page: Page) => page.getByRole("list", { name: "In flight" });
+
+test("pause, advance, reject, resume: the rejected effect never reaches the receiver", async ({ page, stage }) => {
+  const decide = stage.receiver.stall("decide-eve");
+  const runId = await stage.startPayer(["eve", "fay"], { memo: "Far too much" });
+  await openRun(page, runId);
+  await expect(inFlight(page)).toContainText("decide");
+  await pause(page);
+  await expect(stateOf(page)).toHaveText(/^Paused · .* of 3 s/);
+  await expect(region(page, "Pauses")).toContainText(/1 call aborted after/);
+
+  decide();
+  await press(page, "Advance to next effect");
+  await expect(region(page, "Held at the gate")).toContainText(/Pay eve.*Far too much/);
+  await expect(stateOf(page)).toHaveText(/^Paused/);
+  await expectAccessible(page);
+  await press(page, "Reject Pay eve");
+  await page.getByRole("dialog").getByLabel("Reason").fill("Wrong amount");
+  await press(page, "Reject effect");
+  await expect(region(page, "Held at the gate")).toBeHidden();
+
+  await resume(page);
+  await expect(page.getByRole("figure", { name: "Result" })).toBeVisible();
+  expect((await stage.client.result(runId)).paid[0]).toEqual({ refused: "Wrong amount" });
+  expect(stage.receiver.writesOf(runId)).toEqual(["pay-fay"]);
+});
+
+for (const happened of [true, false]) {
+  test(`an overdue effect is aborted, and resolved as ${happened ? "done" : "not done"}`, async ({ page, stage }) => {
+    const pay = stage.receiver.stall("pay-gus");
+    const runId = await stage.startPayer(["gus"]);
+    await openRun(page, runId);
+    await expect(inFlight(page)).toContainText("Pay gus");
+    await pause(page);
+    await expect(stateOf(page)).toHaveText(/^Pausing, overdue ·/);
+    await expect(region(page, "State")).toContainText("waiting for effects in flight");
+    if (!happened) await expectAccessible(page);
+    await press(page, "Abort effects");
+    await page.getByRole("dialog").getByRole("button", { name: "Abort effects" }).click();
+    await expect(stateOf(page)).toHaveText("Blocked");
+    await expect(region(page, "Pauses")).toContainText("Not clean: effects were aborted, overdue");
+    pay();
+
+    if (happened) {
+      await expect(region(page, "Unknown effects")).toContainText("Operator aborted it");
+      await expectAccessible(page);
+      await press(page, "It happened");
+      await page.getByRole("dialog").getByLabel("Result").fill('{ "id": "found by hand" }');
+      await press(page, "Record that it happened");
+    } else {
+      await press(page, "It did not");
+      await press(page, "Record that it did not");
+    }
+    await expect(stateOf(page)).toHaveText(/^Paused, not clean/);
+    await resume(page);
+    await expect(stateOf(page)).toHaveText("Completed");
+    expect((await stage.client.result(runId)).paid).toEqual([{ id: happened ? "found by hand" : "pay-gus-receipt" }]);
+    expect(stage.receiver.writesOf(runId)).toHaveLength(happened ? 1 : 2);
+  });
+}
+
+test("going back shows the effects that would repeat, and needs them accepted", async ({ page, stage }) => {
+  const decide = stage.receiver.stall("decide-kim");
+  const runId = await stage.startPayer(["ida", "joe", "kim"]);
+  await waitFor("its third call", async () => {
+    const { step, inFlight } = await stage.client.get(runId);
+    return step === 2 && inFlight.length > 0;
+  });
+  await openRun(page, runId);
+  decide({ refuse: true });
+  await expect(stateOf(page)).toHaveText("Failed in step 2");
+  await expect(page.getByText("Error: The model is down").first()).toBeVisible();
+
+  await press(page, "Go back");
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("listitem")).toHaveText([/Pay joe in step 1, not idempotent/]);
+  await dialog.getByRole("button", { name: "Go back" }).click();
+  await expectAccessible(page);
+  expect((await stage.client.get(runId)).status).toBe("failed");
+  await dialog.getByLabel("I accept").check();
+  await dialog.getByRole("button", { name: "Go back" }).click();
+  await expect(stateOf(page)).toHaveText("Completed");
+  expect(stage.receiver.writesOf(runId)).toEqual(["pay-ida", "pay-joe", "pay-joe", "pay-kim"]);
+
+  await page.goto(`/runs/${runId}?mark=checkpoint-4`);
+  await expect(page.getByRole("list", { name: "Changes since checkpoint 2" })).toContainText("joe");
+});
+
+test("unsaved work is warned about, and a frozen worker's pause is not acknowledged", async ({ page, stage }) => {
+  const think = stage.receiver.stall("think");
+  const { id: runId } = await stage.client.start("thinker");
+  await openRun(page, runId);
+  await expect(page.getByText(/of work is not saved/)).toBeVisible();
+  stage.worker.child.kill("SIGSTOP");
+  try {
+    await pause(page);
+    await expect(stateOf(page)).toHaveText(/^Pausing: not acknowledged · \d/);
+  } finally {
+    stage.worker.child.kill("SIGCONT");
+  }
+  await expect(stateOf(page)).toHaveText(/^Paused/);
+  think();
+  await resume(page);
+  await expect(stateOf(page)).toHaveText("Completed");
+});
+
+test("a checkpoint that cannot be stored shows its error and the last good one", async ({ page, stage }) => {
+  const runId = await stage.startPayer(["lee"], { labels: { disk: "full" } });
+  await openRun(page, runId);
+  await expect(page.getByText("Its work cannot be saved")).toBeVisible();
+  await press(page, "Inspect checkpoint 1");
+  await expect(region(page, "Checkpoint 1")).toContainText('"lee"');
+  await stage.client.kill(runId, { reason: "The disk is full" });
+  await expect(region(page, "State")).toContainText(/Killed.*The disk is full/);
+});
