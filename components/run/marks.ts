@@ -20,7 +20,7 @@ const trackLabels: Record<Track, string> = {
 /** Most runs come to need these, and a lane that appears later moves those below it. */
 const standingTracks: Track[] = ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
 
-export const kindWords: Record<OperationKind, string> = {
+const kindWords: Record<OperationKind, string> = {
   call: "Call",
   effect: "Effect",
   sleep: "Sleep",
@@ -59,8 +59,9 @@ function lookOf({ subject, track }: Entry): Pick<Mark, "label" | "name" | "tone"
       return { label: `Step ${step}`, name, tone, shape: outcome === "interrupted" ? "striped" : "bar" };
     }
     case "operation": {
-      const { words, tone, shape } = operationLooks[subject.status];
-      const name = `${kindWords[subject.kind]} ${subject.title}, ${words}`;
+      const { tone, shape, ...look } = operationLooks[subject.status];
+      const words = subject.kind === "call" && subject.status === "dropped" ? "aborted" : look.words;
+      const name = `${kindWords[subject.kind]}: ${subject.title}, ${words}`;
       const isDone = subject.status === "succeeded";
       return {
         label: isDone || subject.status === "in_flight" ? subject.title : `${subject.title}: ${words}`,
@@ -76,20 +77,21 @@ function lookOf({ subject, track }: Entry): Pick<Mark, "label" | "name" | "tone"
       const trouble = part === "paused" ? "not clean" : part === "resume" ? "failed" : "overdue";
       const label = troubled ? `${partWords[part]}, ${trouble}` : partWords[part];
       const tone = troubled ? "bad" : part === "paused" ? "held" : part === "resume" ? "good" : "notice";
-      return { label, name: `Pause: ${label.toLowerCase()}`, tone, shape: "bar" };
+      const name = part === "paused" || part === "resume" ? label : `Pausing: ${label.toLowerCase()}`;
+      return { label, name, tone, shape: "bar" };
     }
     case "worker": {
       const lost = subject.endedBy === "lost";
       const label = `${subject.workerName} · v${subject.version}${lost ? " · lost" : ""}`;
       return {
         label,
-        name: `Worker ${subject.workerName}${lost ? ", lost" : ""}`,
+        name: `Worker: ${subject.workerName}${lost ? ", lost" : ""}`,
         tone: lost ? "bad" : "muted",
         shape: "bar",
       };
     }
     case "lease": {
-      const name = `Lease ${subject.name}, ${subject.status}`;
+      const name = `Lease: ${subject.name}, ${subject.status}`;
       if (subject.status === "lost") return { label: "", name, tone: "bad", shape: "dot" };
       return {
         label: `${subject.name}: ${subject.status}`,
@@ -127,7 +129,7 @@ export function callInFlight({ key, label, startedAt }: InFlight): Mark {
     start: Date.parse(startedAt),
     end: null,
     label: title,
-    name: `Call ${title}, in flight`,
+    name: `Call: ${title}, in flight`,
     tone: "good",
     shape: "bar",
   };

@@ -15,7 +15,7 @@ export function RunFacts({ run, history }: { run: RunSummary; history: History |
   const worker = history?.entries.findLast(({ track }) => track === "workers")?.subject;
   const workerName = worker?.type === "worker" && worker.workerId === run.workerId ? worker.workerName : "Connected";
   return (
-    <Facts className="max-sm:grid-cols-2">
+    <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">
       <Fact label="Progress">
         {describeProgress(run)}
         {run.progress?.note && (

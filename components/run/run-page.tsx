@@ -6,7 +6,6 @@ import { StatusBadge } from "@/components/status/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { CopyButton } from "@/components/ui/copy";
 import { Page, PageHeader } from "@/components/ui/page";
-import { Section } from "@/components/ui/section";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { shortId } from "@/lib/client/format";
 import { historyQuery, revisionOf } from "@/lib/client/run/history";
@@ -48,11 +47,9 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
-      <Section title="Timeline" flush>
-        <div className="min-h-72">
-          <Loaded query={query}>{(loaded) => <RunTimeline run={run} history={loaded} />}</Loaded>
-        </div>
-      </Section>
+      <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
+        <Loaded query={query}>{(loaded) => <RunTimeline run={run} history={loaded} />}</Loaded>
+      </section>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex min-w-0 flex-col gap-4">
           {history && <Inspector run={run} history={history} />}

@@ -51,21 +51,24 @@ export function RunTimeline({ run, history: { entries } }: { run: RunSummary; hi
       extent={{ start, end: isLive ? Math.max(now, lastKnown) : lastKnown }}
       selectedId={selectedId}
       onSelect={selectMark}
-      tools={
-        <Form className="flex items-center gap-1" onSubmit={(field) => goToStep(Number(field("step")))}>
-          <Input
-            name="step"
-            type="number"
-            min={0}
-            required
-            aria-label="Step number"
-            placeholder="Step"
-            className="h-7! w-20 text-xs"
-          />
-          <Button type="submit" variant="ghost" size="sm">
-            Go
-          </Button>
-        </Form>
+      heading={
+        <div className="flex flex-1 basis-56 items-center justify-between">
+          <h2 className="font-medium">Timeline</h2>
+          <Form className="flex items-center gap-1" onSubmit={(field) => goToStep(Number(field("step")))}>
+            <Input
+              name="step"
+              type="number"
+              min={0}
+              required
+              aria-label="Step number"
+              placeholder="Step"
+              className="h-7! w-20 text-xs"
+            />
+            <Button type="submit" variant="ghost" size="sm">
+              Go
+            </Button>
+          </Form>
+        </div>
       }
     />
   );

@@ -14,7 +14,11 @@ export function ValuesSection({ run }: { run: RunSummary }) {
       <Loaded query={useQuery(valuesQuery(run.id, Number(isCompleted)))}>
         {({ input, result, status }) => (
           <div className="grid gap-4 md:auto-cols-fr md:grid-flow-col">
-            <ValueBlock label="Started with" value={input} />
+            {input === undefined ? (
+              <p className="text-ink-faint">It was started with no input.</p>
+            ) : (
+              <ValueBlock label="Started with" value={input} />
+            )}
             {status === "completed" && <ValueBlock label="Result" value={result} />}
           </div>
         )}

@@ -18,7 +18,7 @@ export const shapeStyle: Record<Mark["shape"], string> = {
   bar: "inset-x-0 inset-y-[3px] rounded-[3px] border border-current/60 border-l-2 border-l-current bg-current/20",
   outline: "inset-x-0 inset-y-[3px] rounded-[3px] border border-current border-dashed",
   striped:
-    "inset-x-0 inset-y-[3px] rounded-[3px] border border-current bg-[repeating-linear-gradient(135deg,color-mix(in_srgb,currentColor_35%,transparent)_0_2px,transparent_2px_6px)]",
+    "inset-x-0 inset-y-[3px] rounded-[3px] border border-current/70 bg-[repeating-linear-gradient(135deg,color-mix(in_srgb,currentColor_16%,transparent)_0_2px,transparent_2px_6px)]",
   diamond: "top-1/2 left-1/2 size-2 -translate-1/2 rotate-45 rounded-[1px] bg-current",
   dot: "top-1/2 left-1/2 size-2 -translate-1/2 rounded-full bg-current",
 };

@@ -15,11 +15,11 @@ import { useTimeFormat } from "@/components/ui/time";
 import { formatCount, formatDuration } from "@/lib/client/format";
 import { foldAxis, offsetOf } from "./axis";
 import { Backdrop } from "./backdrop";
-import { type Canvas, type Piece, packRows, placePieces } from "./layout";
+import { type Canvas, NARROW_PX, type Piece, packRows, placePieces } from "./layout";
 import { ROW_PX } from "./look";
 import { nearest, neighbour } from "./neighbour";
 import { PieceButton } from "./piece-button";
-import type { Interval, Lane } from "./types";
+import type { Interval, Lane, Mark } from "./types";
 import { useGestures } from "./use-gestures";
 import { useWidth } from "./use-width";
 import { frameOf, pan, reveal, type View, zoom, zoomTo } from "./view";
@@ -36,18 +36,24 @@ interface TimelineProps {
   onSelect(id: string): void;
   /** A moment to point at, as a scrubber does. What comes after it is dimmed. */
   playhead?: number;
-  /** Shown beside the zoom controls. */
-  tools?: ReactNode;
+  /** Shown before the zoom controls. */
+  heading?: ReactNode;
 }
 
 const LANE_PADDING_PX = 2;
+const NEIGHBOURS_SHOWN = 6;
+
+function spanOf(marks: readonly Mark[], now: number): Interval {
+  return { start: Math.min(...marks.map(({ start }) => start)), end: Math.max(...marks.map(({ end }) => end ?? now)) };
+}
 
 /** Lanes of marks on one zoomable axis. It is one tab stop: the arrow keys move within it. */
-export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, tools }: TimelineProps) {
+export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, heading }: TimelineProps) {
   const plot = useRef<HTMLDivElement>(null);
   const helpId = useId();
   const format = useTimeFormat();
   const width = useWidth(plot);
+  const isMeasured = width > 0;
   const [view, setView] = useState<View>(null);
   const [focus, setFocus] = useState<{ laneId: string; markId: string; time: number } | null>(null);
 
@@ -62,7 +68,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
     now: extent.end,
     xOf: (time) => ((offsetOf(axis, time) - frame.from) * width) / (frame.to - frame.from),
   };
-  const placed = rows.map((laneRows) => (width > 0 ? placePieces(laneRows, canvas, selectedId) : []));
+  const placed = rows.map((laneRows) => (isMeasured ? placePieces(laneRows, canvas, selectedId) : []));
   const all = placed.flat();
   const focusedLane = placed[lanes.findIndex(({ id }) => id === focus?.laneId)] ?? [];
   const tabStop =
@@ -83,10 +89,22 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
     () => lanes.flatMap(({ marks }) => marks.find(({ id }) => id === selectedId) ?? [])[0],
     [lanes, selectedId],
   );
+  // A mark that was picked from elsewhere is brought on screen, close enough to tell it from its neighbours.
+  const pressedId = useRef<string>(null);
   const revealSelected = useEffectEvent((_id: string | undefined) => {
-    if (selected) setView(reveal(axis, view, { start: selected.start, end: selected.end ?? extent.end }));
+    if (!selected || selected.id === pressedId.current) return;
+    const marks = lanes.find((lane) => lane.marks.includes(selected))?.marks ?? [];
+    const index = marks.indexOf(selected);
+    const around = marks.slice(Math.max(index - NEIGHBOURS_SHOWN, 0), index + NEIGHBOURS_SHOWN + 1);
+    const span = spanOf(around, extent.end);
+    const isCrowded =
+      around.length > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < around.length * NARROW_PX;
+    setView(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
   });
-  useEffect(() => revealSelected(selected?.id), [selected?.id]);
+  useEffect(() => {
+    if (isMeasured) revealSelected(selected?.id);
+    pressedId.current = null;
+  }, [selected?.id, isMeasured]);
 
   // A zoom or a new event can merge the focused mark away. The focus then goes to the nearest piece, not to the page.
   const hadFocus = useRef(false);
@@ -111,6 +129,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   }
 
   function press(piece: Piece) {
+    pressedId.current = piece.mark.id;
     const closer = zoomTo(axis, piece);
     // Marks that overlap in time stay together at any zoom.
     if (piece.count === 1 || (closer?.units ?? axis.units) > (frame.to - frame.from) * 0.9) onSelect(piece.mark.id);
@@ -119,15 +138,15 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
 
   function nameOf({ mark, count, start, end }: Piece, lane: Lane): string {
     if (count > 1) return `${lane.label}: ${formatCount(count)} marks from ${format(start, "time")}. Zoom in`;
-    const length = mark.end === null ? ", under way" : end > start ? `, ${formatDuration(end - start)}` : "";
+    const length = mark.end === null ? ", ongoing" : end > start ? `, ${formatDuration(end - start)}` : "";
     return `${mark.name}, ${format(start, "time")}${length}`;
   }
 
   const heightOf = (lane: number) => Math.max(rows[lane]?.length ?? 1, 1) * ROW_PX + 2 * LANE_PADDING_PX;
   return (
     <div>
-      <div className="flex flex-wrap items-center justify-between gap-2 px-4 py-1.5">
-        <div className="flex items-center gap-2">{tools}</div>
+      <div className="mb-2 flex min-h-11 flex-wrap items-center justify-end gap-x-4 border-b px-4 py-2">
+        {heading}
         <ZoomControls
           zoomed={view !== null}
           onZoom={(factor) =>
@@ -165,7 +184,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
             });
           }}
         >
-          {width > 0 && <Backdrop axis={axis} frame={frame} canvas={canvas} />}
+          {isMeasured && <Backdrop axis={axis} frame={frame} canvas={canvas} />}
           {lanes.map((lane, index) => (
             <fieldset key={lane.id} aria-label={lane.label} className="border-t" style={{ height: heightOf(index) }}>
               <div className="relative" style={{ top: LANE_PADDING_PX }}>

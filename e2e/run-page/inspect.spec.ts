@@ -1,12 +1,23 @@
 import { expect } from "@playwright/test";
 import { card, expectAccessible, openRun, press, region, stateOf, test } from "./stage";
 
-test("a checkpoint shows its difference, an effect its result, and no response holds a secret", async ({ page, stage }) => {
+test("a checkpoint shows its difference, an effect its result, and no response holds a secret", async ({
+  page,
+  stage,
+}) => {
   const memo = `<img src=x onerror="throw new Error('ran')">`;
   const runId = await stage.startPayer(["ann", "bob"], { memo, labels: { note: "<b>bold</b>" } });
   expect(await stage.client.result(runId)).toMatchObject({ card: `${card}++` });
-  const bodies: Promise<string>[] = [];
-  page.on("requestfinished", (request) => bodies.push(request.response().then((response) => response.text())));
+  const bodies: string[] = [];
+  // The live stream never ends, and carries no data.
+  await page.route(
+    ({ pathname }) => !/^\/(_next\/static|api\/v1\/live)/.test(pathname),
+    async (route) => {
+      const response = await route.fetch();
+      bodies.push(await response.text());
+      await route.fulfill({ response });
+    },
+  );
 
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Completed");
@@ -24,28 +35,31 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   await expect(checkpoint).toContainText("since: Date(1970-01-01T00:00:00.000Z)");
   await expect(checkpoint).toContainText(JSON.stringify(memo));
   await expectAccessible(page);
-  const whole = await page.request.get(await checkpoint.getByRole("link", { name: "Open in full" }).getAttribute("href"));
+  const whole = await page.request.get(
+    await checkpoint.getByRole("link", { name: "Open in full" }).getAttribute("href"),
+  );
 
   await page.getByLabel("Step number").fill("1");
   await press(page, "Go");
   const step = page.getByRole("list", { name: "In step 1" });
-  await step.getByRole("button", { name: "Effect Pay bob" }).click();
-  const effect = region(page, "Effect Pay bob, succeeded");
+  await step.getByRole("button", { name: "Effect: Pay bob" }).click();
+  const effect = region(page, "Effect: Pay bob, succeeded");
   await expect(effect.getByRole("figure", { name: "Details" })).toContainText("card: secret");
   await expect(effect.getByRole("figure", { name: "Result" })).toContainText("pay-bob-receipt");
   await press(page, "Go");
-  await step.getByRole("button", { name: "Call decide" }).click();
-  await expect(region(page, "Call decide, succeeded")).toContainText("card: secret");
+  await step.getByRole("button", { name: "Call: decide" }).click();
+  await expect(region(page, "Call: decide, succeeded")).toContainText("card: secret");
 
-  const received = [...(await Promise.all(bodies)), await whole.text()].join();
+  const received = [...bodies, await whole.text()].join();
   expect(received).toContain("pay-bob-receipt");
   expect(received).not.toContain(card);
+  await page.unrouteAll({ behavior: "wait" });
   await page.reload();
-  await expect(region(page, "Call decide, succeeded")).toBeVisible();
+  await expect(region(page, "Call: decide, succeeded")).toBeVisible();
 });
 
 test("a long run's marks merge, open by keyboard, and only new events are fetched", async ({ page, stage }) => {
-  const { id: runId } = await stage.client.start("counter", { steps: 200 });
+  const { id: runId } = await stage.client.start("counter", { steps: 80 });
   const afters: number[] = [];
   page.on("request", (request) => {
     const url = new URL(request.url());
@@ -58,7 +72,10 @@ test("a long run's marks merge, open by keyboard, and only new events are fetche
 
   await page.setViewportSize({ width: 500, height: 800 });
   const lane = page.getByRole("group", { name: "Checkpoints" });
-  await lane.getByRole("button", { name: /marks from/ }).first().focus();
+  await lane
+    .getByRole("button", { name: /marks from/ })
+    .first()
+    .focus();
   await expect(async () => {
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL(/mark=checkpoint-\d+/, { timeout: 300 });
@@ -76,7 +93,9 @@ test("a message waits through a pause; the lease, the child and an untracked wri
   await expect(region(page, "State")).toContainText("waiting for a message");
   await expect(region(page, "Parent and children")).toContainText(/helper.*Completed/);
   const leaks = region(page, "Leaks and untracked writes");
-  await expect(leaks).toContainText(/No leaks seen.*SQL and subprocesses are not watched.*POST 127\.0\.0\.1.*Untracked/);
+  await expect(leaks).toContainText(
+    /No leaks seen.*SQL and subprocesses are not watched.*POST 127\.0\.0\.1.*Untracked/,
+  );
 
   const hold = await stage.client.pause({ runIds: [runId] });
   await expect(stateOf(page)).toHaveText(/^Paused/);

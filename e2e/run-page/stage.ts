@@ -99,12 +99,19 @@ export async function resume(page: Page) {
 
 /** Light on a desk, then dark on a phone. */
 export async function expectAccessible(page: Page) {
-  for (const [colorScheme, width] of [["dark", 375], ["light", 1280]] as const) {
+  for (const [colorScheme, width] of [
+    ["dark", 375],
+    ["light", 1280],
+  ] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await page.setViewportSize({ width, height: 800 });
     const { violations } = await new AxeBuilder({ page }).analyze();
     expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join("\n")}`)).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-    if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${test.info().title.slice(0, 20).replace(/\W/g, "_")}-${test.info().attachments.push({name:"x",contentType:"text/plain"})}.png`, fullPage: true });
+    if (process.env.SHOTS)
+      await page.screenshot({
+        path: `${process.env.SHOTS}/${test.info().title.slice(0, 20).replace(/\W/g, "_")}-${test.info().attachments.push({ name: "x", contentType: "text/plain" })}.png`,
+        fullPage: true,
+      });
   }
 }

@@ -77,7 +77,11 @@ const thinker = defineAgent({
   step: async (_, ctx) => ctx.done(await ctx.call("think", ({ signal }) => send("GET", ctx.runId, "think", signal))),
 });
 
-const worker = createWorker({ agents: [payer, helper, listener, counter, thinker], name: WORKER_NAME, build: "b41c0de" });
+const worker = createWorker({
+  agents: [payer, helper, listener, counter, thinker],
+  name: WORKER_NAME,
+  build: "b41c0de",
+});
 await worker.start();
 process.on("message", () => worker.stop().then(() => process.exit(0)));
 process.send?.("ready");

@@ -36,7 +36,7 @@ export function EntryList({ label, entries }: { label: string; entries: readonly
               <span className={clsx("size-1.5 shrink-0 rounded-full bg-current", toneColour[tone])} />
               <span className="min-w-0 flex-1 truncate">{name}</span>{" "}
               <span className="shrink-0 text-ink-faint text-xs">
-                {end === null ? "under way" : end > start && <Duration ms={end - start} />}
+                {end === null ? "ongoing" : end > start && <Duration ms={end - start} />}
               </span>
             </button>
           </li>

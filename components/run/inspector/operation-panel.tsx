@@ -5,7 +5,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { TextLink } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
-import { shortId } from "@/lib/client/format";
+import { formatCount, noData, shortId } from "@/lib/client/format";
 import { type History, revisionOf } from "@/lib/client/run/history";
 import { operationQuery } from "@/lib/client/run/queries";
 import type { Entry } from "@/lib/domain/history/entries";
@@ -18,10 +18,13 @@ interface OperationPanelProps {
   history: History;
 }
 
+const formatTokens = (count: number | undefined) => (count === undefined ? noData : formatCount(count));
+
 export function OperationPanel({ runId, operationId, entry, history }: OperationPanelProps) {
   const latest = history.entries.findLast(
     ({ subject }) => subject.type === "operation" && subject.operationId === operationId,
   );
+  const usage = entry.subject.type === "operation" ? entry.subject.usage : undefined;
   const isOpen = latest?.end === null;
   const revision = revisionOf(history, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
   // An end makes a new revision too, even if no later event of these types follows.
@@ -39,6 +42,9 @@ export function OperationPanel({ runId, operationId, entry, history }: Operation
               </Fact>
               {kind === "effect" && (
                 <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>
+              )}
+              {usage && (
+                <Fact label="Tokens">{`${formatTokens(usage.inputTokens)} in, ${formatTokens(usage.outputTokens)} out`}</Fact>
               )}
               {childId && (
                 <Fact label="Child">

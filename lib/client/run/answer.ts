@@ -26,6 +26,12 @@ export const outcomeWords: Record<PauseOutcome, string> = {
   killed: "Not clean: it was killed",
 };
 
+const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
+  worker_lost: "Its worker was lost before it confirmed the stop. ",
+  aborted: "Its effects were aborted, not drained. ",
+  blocked: "It was blocked when it stopped. ",
+};
+
 const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "state">> = {
   sleep: { why: "It is asleep. A pause stops the sleep's clock." },
   message: { why: "It is waiting for a message.", next: "You can send one from its inbox, below." },
@@ -54,10 +60,7 @@ export function answerFor(run: RunSummary): Answer {
     case "paused":
       return {
         state: run.pause?.clean === false ? "Paused, not clean" : "Paused",
-        why:
-          run.pause?.clean === false
-            ? "Its worker never confirmed the stop, so what it had not saved will be done again. No effect is in flight."
-            : "No effect is in flight, and its work is saved.",
+        why: `${uncleanCauses[run.pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`,
         next:
           run.heldEffects > 0
             ? `Look at the ${run.heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`

@@ -1,6 +1,6 @@
 import type { EventData, EventView } from "@/lib/domain/events";
 import type { LeaseRecord, OperationStatus } from "@/lib/domain/records";
-import type { OperationKind } from "@/sdk/src/protocol";
+import type { OperationKind, TokenUsage } from "@/sdk/src/protocol";
 
 export type Track =
   "steps" | "calls" | "effects" | "waits" | "checkpoints" | "pauses" | "messages" | "leases" | "workers" | "notices";
@@ -16,6 +16,7 @@ export type Subject =
       kind: OperationKind;
       title: string;
       status: OperationStatus;
+      usage?: TokenUsage;
     }
   | ({ type: "checkpoint" } & EventData["checkpoint.saved"])
   /** `troubled`: a phase that ran past the budget, a stop that was not clean, or a resume that failed. */

@@ -67,13 +67,13 @@ export class RunHistory {
         this.#beginOperation(at, event.data, "held");
         break;
       case "operation.ended":
-        this.#endOperation(at, event.data, event.data.status, event.data.durationMs);
+        this.#endOperation(at, event.data, event.data.status);
         break;
       case "effect.rejected":
-        this.#endOperation(at, event.data, "rejected", 0);
+        this.#endOperation(at, event.data, "rejected");
         break;
       case "effect.unknown":
-        this.#endOperation(at, event.data, "unknown", 0);
+        this.#endOperation(at, event.data, "unknown");
         break;
       case "pause.requested":
         this.#released = undefined;
@@ -189,9 +189,14 @@ export class RunHistory {
     return entry;
   }
 
-  #endOperation(at: number, about: AboutOperation, status: OperationStatus, durationMs: number): void {
+  #endOperation(
+    at: number,
+    about: AboutOperation & Partial<EventData["operation.ended"]>,
+    status: OperationStatus,
+  ): void {
+    const { durationMs = 0, usage } = about;
     const entry = this.#operations.get(about.operationId) ?? this.#beginOperation(at - durationMs, about, status);
-    close(entry, at, { status });
+    close(entry, at, { status, ...(usage && { usage }) });
     this.#operations.delete(about.operationId);
   }
 
