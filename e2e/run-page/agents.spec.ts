@@ -27,7 +27,7 @@ test("an agent's page shows its samples, and its settings reach the next pause",
   await expect(page.getByText("Saved.")).toBeVisible();
   await expectAccessible(page);
 
-  const decide = stage.receiver.stall("decide-ned");
+  const decide = stage.outside.stall("decide-ned");
   const runId = await stage.startPayer(["ned"]);
   await press(page, "Pause agent");
   await expect.poll(async () => (await stage.client.get(runId)).status).toBe("paused");
@@ -44,7 +44,7 @@ test("an agent's page shows its samples, and its settings reach the next pause",
 });
 
 test("a worker is drained for a bad deploy, and put back", async ({ page, stage }) => {
-  const decide = stage.receiver.stall("decide-pat");
+  const decide = stage.outside.stall("decide-pat");
   const runId = await stage.startPayer(["oli", "pat"]);
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Running step 1");
@@ -61,7 +61,7 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage 
 
   await openRun(page, runId);
   await expect(page.getByText("No connected worker can load this run")).toBeVisible();
-  const broken = await stage.startWorker("worker-b", { PAYER_VERSION: "2" });
+  const broken = await stage.addWorker("worker-b", { PAYER_VERSION: "2" });
   await expect(page.getByText("No connected worker can load this run")).toBeHidden();
   await resume(page);
   await expect(stateOf(page)).toHaveText("Blocked");
@@ -75,5 +75,5 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage 
   await press(page, "Put back worker-a");
   await expect(row).toContainText("Connected");
   await stage.client.result(runId);
-  expect(stage.receiver.writesOf(runId)).toEqual(["pay-oli", "pay-pat"]);
+  expect(stage.payments("oli", "pat")).toEqual([1, 1]);
 });

@@ -30,7 +30,7 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   const checkpoint = region(page, "Checkpoint 2");
   await expect(checkpoint.getByRole("list", { name: "Changes since checkpoint 1" }).getByRole("listitem")).toHaveText([
     /state\.orders\[0\].*was "ann"/,
-    /state\.paid\[0\].*is .*"pay-ann-receipt"/,
+    /state\.paid\[0\].*is .*"pay-ann done"/,
   ]);
   await expect(checkpoint).toContainText("since: Date(1970-01-01T00:00:00.000Z)");
   await expect(checkpoint).toContainText(JSON.stringify(memo));
@@ -45,13 +45,13 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   await step.getByRole("button", { name: "Effect: Pay bob" }).click();
   const effect = region(page, "Effect: Pay bob, succeeded");
   await expect(effect.getByRole("figure", { name: "Details" })).toContainText("card: secret");
-  await expect(effect.getByRole("figure", { name: "Result" })).toContainText("pay-bob-receipt");
+  await expect(effect.getByRole("figure", { name: "Result" })).toContainText("pay-bob done");
   await press(page, "Go");
   await step.getByRole("button", { name: "Call: decide" }).click();
   await expect(region(page, "Call: decide, succeeded")).toContainText("card: secret");
 
   const received = [...bodies, await whole.text()].join();
-  expect(received).toContain("pay-bob-receipt");
+  expect(received).toContain("pay-bob done");
   expect(received).not.toContain(card);
   await page.unrouteAll({ behavior: "wait" });
   await page.reload();
@@ -113,7 +113,7 @@ test("a message waits through a pause; the lease, the child and an untracked wri
   await stage.client.resume(hold.id);
   await expect(inbox.getByRole("listitem")).toContainText("Received");
   await expect(stateOf(page)).toHaveText("Completed");
-  expect(stage.receiver.writesOf(runId)).toEqual(["untracked", "heard-stop"]);
+  expect(stage.outside.count("heard-stop")).toBe(1);
 });
 
 test("a run or an agent that does not exist is not found", async ({ page }) => {

@@ -1,12 +1,11 @@
 import { expect, type Page } from "@playwright/test";
-import { waitFor } from "@/test/support/wait";
 import { expectAccessible, openRun, press, region, resume, stateOf, test } from "./stage";
 
 const pause = (page: Page) => page.getByRole("main").getByRole("button", { name: "Pause", exact: true }).click();
 const inFlight = (page: Page) => page.getByRole("list", { name: "In flight" });
 
 test("pause, advance, reject, resume: the rejected effect never reaches the receiver", async ({ page, stage }) => {
-  const decide = stage.receiver.stall("decide-eve");
+  const decide = stage.outside.stall("decide-eve");
   const runId = await stage.startPayer(["eve", "fay"], { memo: "Far too much" });
   await openRun(page, runId);
   await expect(inFlight(page)).toContainText("decide");
@@ -27,15 +26,16 @@ test("pause, advance, reject, resume: the rejected effect never reaches the rece
   await resume(page);
   await expect(page.getByRole("figure", { name: "Result" })).toBeVisible();
   expect((await stage.client.result(runId)).paid[0]).toEqual({ refused: "Wrong amount" });
-  expect(stage.receiver.writesOf(runId)).toEqual(["pay-fay"]);
+  expect(stage.payments("eve", "fay")).toEqual([0, 1]);
 });
 
 for (const happened of [true, false]) {
   test(`an overdue effect is aborted, and resolved as ${happened ? "done" : "not done"}`, async ({ page, stage }) => {
-    const pay = stage.receiver.stall("pay-gus");
-    const runId = await stage.startPayer(["gus"]);
+    const order = happened ? "gus" : "hal";
+    const pay = stage.outside.stall(`pay-${order}`);
+    const runId = await stage.startPayer([order]);
     await openRun(page, runId);
-    await expect(inFlight(page)).toContainText("Pay gus");
+    await expect(inFlight(page)).toContainText(`Pay ${order}`);
     await pause(page);
     await expect(stateOf(page)).toHaveText(/^Pausing, overdue ·/);
     await expect(region(page, "State")).toContainText("waiting for effects in flight");
@@ -50,7 +50,7 @@ for (const happened of [true, false]) {
       await expect(region(page, "Unknown effects")).toContainText("Operator aborted it");
       await expectAccessible(page);
       await press(page, "It happened");
-      await page.getByRole("dialog").getByLabel("Result").fill('{ "id": "found by hand" }');
+      await page.getByRole("dialog").getByLabel("Result").fill('"found by hand"');
       await press(page, "Record that it happened");
     } else {
       await press(page, "It did not");
@@ -59,22 +59,18 @@ for (const happened of [true, false]) {
     await expect(stateOf(page)).toHaveText(/^Paused, not clean/);
     await resume(page);
     await expect(stateOf(page)).toHaveText("Completed");
-    expect((await stage.client.result(runId)).paid).toEqual([{ id: happened ? "found by hand" : "pay-gus-receipt" }]);
-    expect(stage.receiver.writesOf(runId)).toHaveLength(happened ? 1 : 2);
+    expect((await stage.client.result(runId)).paid).toEqual([happened ? "found by hand" : "pay-hal done"]);
+    expect(stage.payments(order)).toEqual([happened ? 1 : 2]);
   });
 }
 
 test("going back shows the effects that would repeat, and needs them accepted", async ({ page, stage }) => {
-  const decide = stage.receiver.stall("decide-kim");
+  const decide = stage.outside.fail("decide-kim");
   const runId = await stage.startPayer(["ida", "joe", "kim"]);
-  await waitFor("its third call", async () => {
-    const { step, inFlight } = await stage.client.get(runId);
-    return step === 2 && inFlight.length > 0;
-  });
   await openRun(page, runId);
-  decide({ refuse: true });
   await expect(stateOf(page)).toHaveText("Failed in step 2");
-  await expect(page.getByText("Error: The model is down").first()).toBeVisible();
+  await expect(page.getByText(/decide-kim answered 500/).first()).toBeVisible();
+  decide();
 
   await press(page, "Go back");
   const dialog = page.getByRole("dialog");
@@ -85,23 +81,23 @@ test("going back shows the effects that would repeat, and needs them accepted", 
   await dialog.getByLabel("I accept").check();
   await dialog.getByRole("button", { name: "Go back" }).click();
   await expect(stateOf(page)).toHaveText("Completed");
-  expect(stage.receiver.writesOf(runId)).toEqual(["pay-ida", "pay-joe", "pay-joe", "pay-kim"]);
+  expect(stage.payments("ida", "joe", "kim")).toEqual([1, 2, 1]);
 
   await page.goto(`/runs/${runId}?mark=checkpoint-4`);
   await expect(page.getByRole("list", { name: "Changes since checkpoint 2" })).toContainText("joe");
 });
 
 test("unsaved work is warned about, and a frozen worker's pause is not acknowledged", async ({ page, stage }) => {
-  const think = stage.receiver.stall("think");
+  const think = stage.outside.stall("think");
   const { id: runId } = await stage.client.start("thinker");
   await openRun(page, runId);
   await expect(page.getByText(/of work is not saved/)).toBeVisible();
-  stage.worker.child.kill("SIGSTOP");
+  stage.worker.freeze();
   try {
     await pause(page);
     await expect(stateOf(page)).toHaveText(/^Pausing: not acknowledged · \d/);
   } finally {
-    stage.worker.child.kill("SIGCONT");
+    stage.worker.thaw();
   }
   await expect(stateOf(page)).toHaveText(/^Paused/);
   think();

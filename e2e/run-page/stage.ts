@@ -1,13 +1,11 @@
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import { createClient } from "@/sdk/src/index";
-import { endProcess, spawnNode } from "@/server/child-process";
+import { startOutside } from "@/test/engine/support/outside";
+import { startWorker, type TestWorker } from "@/test/engine/support/worker";
 import { startServer } from "@/test/support/server";
 import { cookieOf, createDatabaseWithAdmin, postSignIn } from "@/test/support/sign-in";
-import { startReceiver } from "./receiver";
 
 export const card = "4242-secret-card";
 
@@ -25,43 +23,35 @@ async function startStage() {
   const database = await createDatabaseWithAdmin();
   for (const statement of fullDisk) await database.sql(statement);
   const server = await startServer({ dashboard: true, database });
-  const receiver = await startReceiver();
+  const outside = await startOutside();
   const client = createClient({ url: server.url, token: server.token });
   const cookie = cookieOf(await postSignIn(server.url));
-  const workers = new Set<ChildProcess>();
+  const workers: TestWorker[] = [];
 
-  async function startWorker(name: string, env = {}) {
-    const child = spawnNode(["--import", "tsx", fileURLToPath(new URL("worker.ts", import.meta.url))], {
-      PAUSEPOINT_URL: server.url,
-      PAUSEPOINT_TOKEN: server.token,
-      RECEIVER_URL: receiver.url,
-      WORKER_NAME: name,
-      ...env,
-    });
-    child.stderr?.pipe(process.stderr);
-    workers.add(child);
-    await once(child, "message");
-    return {
-      child,
-      async stop() {
-        child.send("stop");
-        await once(child, "exit");
-      },
-    };
+  async function addWorker(name: string, env = {}) {
+    const settings = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, OUTSIDE_URL: outside.url };
+    const worker = await startWorker(
+      { ...settings, WORKER_NAME: name, ...env },
+      join(import.meta.dirname, "worker.ts"),
+    );
+    workers.push(worker);
+    return worker;
   }
 
-  const worker = await startWorker("worker-a");
+  const worker = await addWorker("worker-a");
   async function stop() {
-    for (const child of workers) await endProcess(child, "SIGKILL");
-    receiver.close();
+    for (const each of workers) await each.kill();
+    outside.close();
     await server.stop();
   }
   const startPayer = async (orders: string[], { memo = "", labels = {} } = {}) =>
     (await client.start("payer", { orders, card, memo }, { labels })).id;
-  return { server, receiver, client, cookie, worker, startWorker, startPayer, stop };
+  /** How often each order's payment reached the outside world. */
+  const payments = (...orders: string[]) => orders.map((order) => outside.count(`pay-${order}`));
+  return { server, outside, payments, client, cookie, worker, addWorker, startPayer, stop };
 }
 
-/** One server, receiver and worker for all these tests. Each page is signed in, and fails its test if it throws. */
+/** One server, outside world and worker for all these tests. Each page is signed in, and fails its test if it throws. */
 export const test = base.extend<object, { stage: Awaited<ReturnType<typeof startStage>> }>({
   stage: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern

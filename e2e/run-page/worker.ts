@@ -1,12 +1,8 @@
-/** A worker process for the run page's tests. The test sets its pace by when the receiver answers. */
+/** A worker process for the run page's tests. The test sets its pace by when the outside world answers. */
 import { createWorker, defineAgent } from "pausepoint/sdk";
+import { read, write } from "@/test/engine/agents/outside";
 
-const { RECEIVER_URL, WORKER_NAME, PAYER_VERSION = "1" } = process.env;
-
-async function send(method: string, runId: string, what: string, signal?: AbortSignal, body?: unknown) {
-  const response = await fetch(`${RECEIVER_URL}/${runId}/${what}`, { method, signal, body: JSON.stringify(body) });
-  return response.json();
-}
+const { WORKER_NAME, PAYER_VERSION = "1" } = process.env;
 
 const payer = defineAgent({
   name: "payer",
@@ -26,12 +22,11 @@ const payer = defineAgent({
     const [order, ...orders] = state.orders;
     if (order === undefined) return ctx.done({ paid: state.paid, card: state.card });
     await ctx.call("decide", async ({ signal }) => {
-      const { refuse } = await send("GET", ctx.runId, `decide-${order}`, signal);
-      if (refuse) throw new Error("The model is down");
+      await read(`decide-${order}`)({ signal });
       return { card: state.card, approved: true };
     });
     const receipt = await ctx
-      .effect("pay", ({ signal }) => send("POST", ctx.runId, `pay-${order}`, signal), {
+      .effect("pay", write(`pay-${order}`), {
         label: `Pay ${order}`,
         details: { order, card: state.card, memo: state.memo },
       })
@@ -52,11 +47,11 @@ const listener = defineAgent({
     if (!ready) {
       await ctx.lease("take", "desk");
       await ctx.join("join", await ctx.spawn("spawn", helper));
-      await send("POST", ctx.runId, "untracked");
+      await write("untracked")();
       return { ready: true };
     }
     const { body } = await ctx.receive("hear");
-    await ctx.effect("tell", () => send("POST", ctx.runId, `heard-${body.word}`));
+    await ctx.effect("tell", write(`heard-${body.word}`));
     return ctx.done(body);
   },
 });
@@ -74,7 +69,7 @@ const thinker = defineAgent({
   name: "thinker",
   gapWarnMs: 1000,
   init: () => 0,
-  step: async (_, ctx) => ctx.done(await ctx.call("think", ({ signal }) => send("GET", ctx.runId, "think", signal))),
+  step: async (_, ctx) => ctx.done(await ctx.call("think", read("think"))),
 });
 
 const worker = createWorker({
@@ -83,5 +78,5 @@ const worker = createWorker({
   build: "b41c0de",
 });
 await worker.start();
-process.on("message", () => worker.stop().then(() => process.exit(0)));
+process.once("SIGTERM", () => worker.stop());
 process.send?.("ready");

@@ -4,12 +4,12 @@ import { build } from "esbuild";
 import { endProcess, spawnNode } from "@/server/child-process";
 import { scratchFolder } from "@/test/support/scratch";
 
-let bundling: Promise<string> | undefined;
+const bundles = new Map<string, Promise<string>>();
 
-async function bundle() {
+async function bundle(entry: string) {
   const outfile = join(scratchFolder(), "worker.mjs");
   await build({
-    entryPoints: [join(import.meta.dirname, "../agents/main.ts")],
+    entryPoints: [entry],
     bundle: true,
     platform: "node",
     format: "esm",
@@ -20,10 +20,13 @@ async function bundle() {
 
 export type TestWorker = Awaited<ReturnType<typeof startWorker>>;
 
-/** A real worker process that runs the agents in ../agents. Resolves once it has registered. */
-export async function startWorker(env: Record<string, string | undefined>) {
-  bundling ??= bundle();
-  const child = spawnNode([await bundling], env);
+/** A real worker process that runs the agents in ../agents, or those of `entry`. Resolves once it has registered. */
+export async function startWorker(
+  env: Record<string, string | undefined>,
+  entry = join(import.meta.dirname, "../agents/main.ts"),
+) {
+  if (!bundles.has(entry)) bundles.set(entry, bundle(entry));
+  const child = spawnNode([await bundles.get(entry)], env);
   let output = "";
   child.stderr?.on("data", (text) => {
     output += text;
