@@ -4,7 +4,6 @@ import { act } from "@/app/_server/act";
 import { rejectEffect } from "@/lib/services/effects/reject";
 import { resolveEffect } from "@/lib/services/effects/resolve";
 import { sendMessage } from "@/lib/services/messages/send";
-import { abortEffects } from "@/lib/services/runs/abort";
 import { advanceRun } from "@/lib/services/runs/advance";
 import { retryRun } from "@/lib/services/runs/retry";
 import { rewindRun } from "@/lib/services/runs/rewind";
@@ -15,10 +14,6 @@ export async function retryRunAction(input: unknown, key: string) {
 
 export async function advanceRunAction(input: unknown, key: string) {
   return act(advanceRun, input, key);
-}
-
-export async function abortEffectsAction(input: unknown, key: string) {
-  return act(abortEffects, input, key);
 }
 
 export async function rewindRunAction(input: unknown, key: string) {

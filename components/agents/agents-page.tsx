@@ -34,7 +34,7 @@ export function AgentsPage() {
               <EmptyState
                 icon={<Bot />}
                 title="No agents yet"
-                action={<ButtonLink href="/">Connect an agent</ButtonLink>}
+                action={<ButtonLink href="/connect">Connect an agent</ButtonLink>}
               >
                 An agent appears here as soon as a worker that runs it connects.
               </EmptyState>

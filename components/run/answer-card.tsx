@@ -1,6 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
+import { AbortButton } from "@/components/commands/abort-button";
 import { BudgetBurn, BurnFigure } from "@/components/status/budget-burn";
 import { statusLooks } from "@/components/status/status-badge";
 import { Badge } from "@/components/ui/badge";
@@ -12,7 +13,6 @@ import { answerFor } from "@/lib/client/run/answer";
 import { wordsForEvent } from "@/lib/client/run/event-words";
 import type { History } from "@/lib/client/run/history";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
-import { AbortButton } from "./repairs/abort-button";
 import { AdvanceButton, RetryButton } from "./repairs/plain-buttons";
 import { RewindButton } from "./repairs/rewind-button";
 import { RunFacts } from "./run-facts";
@@ -56,7 +56,7 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
             </p>
           </div>
           <div className="flex flex-wrap gap-2 empty:hidden">
-            {run.status === "pausing" && run.overdue && hasEffects && <AbortButton run={run} />}
+            {run.status === "pausing" && run.overdue && hasEffects && <AbortButton runs={[run]} />}
             {run.status === "paused" && run.heldEffects === 0 && <AdvanceButton runId={run.id} />}
             {run.status === "failed" && <RetryButton runId={run.id} variant="primary" />}
             {run.status === "failed" && <RewindButton run={run}>Go back</RewindButton>}

@@ -1,5 +1,4 @@
 import {
-  abortEffectsAction,
   advanceRunAction,
   rejectEffectAction,
   resolveEffectAction,
@@ -21,11 +20,6 @@ export const retryRun: Command<OfRun, Run> = {
 export const advanceRun: Command<OfRun, Run> = {
   action: advanceRunAction,
   request: ({ runId }) => ({ path: `/runs/${runId}/advance`, body: {} }),
-};
-
-export const abortEffects: Command<{ runIds: string[] }, { aborted: number }> = {
-  action: abortEffectsAction,
-  request: (body) => ({ path: "/runs/abort-effects", body }),
 };
 
 export const rewindRun: Command<OfRun & { checkpoint: number; acceptRepeats: boolean; reason?: string }, Run> = {

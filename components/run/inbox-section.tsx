@@ -5,7 +5,7 @@ import { useState } from "react";
 import { useCommand } from "@/components/commands/use-command";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Checkbox, Field, Textarea } from "@/components/ui/field";
+import { Choice, Field, Textarea } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { Section } from "@/components/ui/section";
 import { Loaded } from "@/components/ui/states";
@@ -81,11 +81,9 @@ function MessageBox({ runId }: { runId: string }) {
         <Textarea rows={2} required value={text} onChange={(event) => setText(event.target.value)} />
       </Field>
       <div className="flex items-center justify-between">
-        {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input */}
-        <label className="flex min-h-6 items-center gap-2 text-ink-soft">
-          <Checkbox name="json" />
+        <Choice name="json" className="text-ink-soft">
           As JSON
-        </label>
+        </Choice>
         <Button type="submit" pending={pending} disabledReason={useDenial("operate")}>
           Send
         </Button>

@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 import { expectAccessible, openRun, press, region, resume, stateOf, test } from "./stage";
 
-const pause = (page: Page) => page.getByRole("main").getByRole("button", { name: "Pause", exact: true }).click();
+const pause = (page: Page) => press(page, "Pause");
 const inFlight = (page: Page) => page.getByRole("list", { name: "In flight" });
 
 test("pause, advance, reject, resume: the rejected effect never reaches the receiver", async ({ page, stage }) => {
@@ -40,8 +40,8 @@ for (const happened of [true, false]) {
     await expect(stateOf(page)).toHaveText(/^Pausing, overdue ·/);
     await expect(region(page, "State")).toContainText("waiting for effects in flight");
     if (!happened) await expectAccessible(page);
-    await press(page, "Abort effects");
-    await page.getByRole("dialog").getByRole("button", { name: "Abort effects" }).click();
+    await press(page, "Abort 1 effect");
+    await page.getByRole("dialog").getByRole("button", { name: "Abort 1 effect" }).click();
     await expect(stateOf(page)).toHaveText("Blocked");
     await expect(region(page, "Pauses")).toContainText("Not clean: effects were aborted, overdue");
     pay();

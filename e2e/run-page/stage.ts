@@ -84,7 +84,8 @@ export async function openRun(page: Page, runId: string) {
 }
 
 export async function resume(page: Page) {
-  await page.getByRole("main").getByRole("button", { name: "Resume", exact: true }).click();
+  await press(page, "Resume");
+  await press(page, "Resume 1 run");
 }
 
 /** Light on a desk, then dark on a phone. */

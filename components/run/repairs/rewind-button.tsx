@@ -5,7 +5,7 @@ import { CommandDialog, CommandFooter } from "@/components/commands/command-dial
 import { useCommand } from "@/components/commands/use-command";
 import { rewindRun } from "@/components/run/commands";
 import type { ButtonProps } from "@/components/ui/button";
-import { Checkbox, Field, Input, Select } from "@/components/ui/field";
+import { Choice, Field, Input, Select } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/states";
 import { useTimeFormat } from "@/components/ui/time";
@@ -134,10 +134,9 @@ function Repeats({ effects, total }: { effects: Effect[]; total: number }) {
         ))}
         {total > effects.length && <li>and {plural(total - effects.length, "more effect")}</li>}
       </ul>
-      {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input */}
-      <label className="flex min-h-6 items-center gap-2 font-medium">
-        <Checkbox name="accept" required />I accept that they may happen again
-      </label>
+      <Choice name="accept" required className="font-medium">
+        I accept that they may happen again
+      </Choice>
     </div>
   );
 }
