@@ -1,3 +1,11 @@
+CREATE TABLE "agents" (
+	"name" text PRIMARY KEY NOT NULL,
+	"declaration" jsonb,
+	"drill_input" text,
+	"overrides" jsonb NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "accounts" (
 	"id" text PRIMARY KEY NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
@@ -58,30 +66,6 @@ CREATE TABLE "setup_links" (
 	"expires_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "tokens" (
-	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
-	"name" text NOT NULL,
-	"role" text NOT NULL,
-	"secret_hash" text NOT NULL,
-	"request_hash" text,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
-	"created_by" jsonb NOT NULL,
-	"revoked_at" timestamp with time zone,
-	"revoked_by" jsonb,
-	CONSTRAINT "tokens_secret_hash_unique" UNIQUE("secret_hash"),
-	CONSTRAINT "tokens_request_hash_unique" UNIQUE("request_hash"),
-	CONSTRAINT "tokens_role" CHECK ("tokens"."role" in ('viewer', 'operator', 'admin', 'worker')),
-	CONSTRAINT "tokens_revoked_by_someone" CHECK (("tokens"."revoked_at" is null) = ("tokens"."revoked_by" is null))
-);
---> statement-breakpoint
-CREATE TABLE "agents" (
-	"name" text PRIMARY KEY NOT NULL,
-	"declaration" jsonb,
-	"drill_input" text,
-	"overrides" jsonb NOT NULL,
-	"created_at" timestamp (3) with time zone NOT NULL
-);
---> statement-breakpoint
 CREATE TABLE "checkpoints" (
 	"run_id" uuid NOT NULL,
 	"number" integer NOT NULL,
@@ -128,6 +112,21 @@ CREATE TABLE "hold_members" (
 	CONSTRAINT "hold_members_hold_id_run_id_pk" PRIMARY KEY("hold_id","run_id")
 );
 --> statement-breakpoint
+CREATE TABLE "hold_reports" (
+	"hold_id" uuid PRIMARY KEY NOT NULL,
+	"report" json NOT NULL,
+	"outcome" text NOT NULL,
+	"overdue" boolean NOT NULL,
+	"agents" text[] NOT NULL,
+	"findings" jsonb NOT NULL,
+	"runs" integer NOT NULL,
+	"total_ms" bigint,
+	"budget_ms" bigint NOT NULL,
+	"work_lost_ms" bigint NOT NULL,
+	"drawn_at" timestamp (3) with time zone NOT NULL,
+	"due_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "holds" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"scope" jsonb NOT NULL,
@@ -142,6 +141,20 @@ CREATE TABLE "holds" (
 	"released_at" timestamp (3) with time zone,
 	"released_by" jsonb,
 	"synced" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "kills" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"run_ids" uuid[] NOT NULL,
+	"runs" integer NOT NULL,
+	"agents" text[] NOT NULL,
+	"reason" text NOT NULL,
+	"source" text NOT NULL,
+	"killed_by" jsonb NOT NULL,
+	"hold_id" uuid,
+	"work_lost_ms" bigint NOT NULL,
+	"unknown_effects" integer NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "leases" (
@@ -242,6 +255,53 @@ CREATE TABLE "payloads" (
 	CONSTRAINT "payloads_run_id_name_pk" PRIMARY KEY("run_id","name")
 );
 --> statement-breakpoint
+CREATE TABLE "review_actions" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"hold_id" uuid NOT NULL,
+	"text" text NOT NULL,
+	"version" integer DEFAULT 1 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"created_by" jsonb NOT NULL,
+	"edited_by" jsonb,
+	"owner" text,
+	"link" text,
+	"done_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "review_checks" (
+	"drill_id" uuid PRIMARY KEY NOT NULL,
+	"hold_id" uuid NOT NULL,
+	"agent" text NOT NULL,
+	"kind" text NOT NULL,
+	"status" text NOT NULL,
+	"started_by" jsonb NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "review_notes" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"hold_id" uuid NOT NULL,
+	"text" text NOT NULL,
+	"version" integer DEFAULT 1 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"created_by" jsonb NOT NULL,
+	"edited_by" jsonb,
+	"at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "reviews" (
+	"hold_id" uuid PRIMARY KEY NOT NULL,
+	"opened_at" timestamp (3) with time zone NOT NULL,
+	"opened_by" jsonb NOT NULL,
+	"closed_at" timestamp (3) with time zone,
+	"closed_by" jsonb,
+	"closed_with" text[],
+	"summary" text DEFAULT '' NOT NULL,
+	"summary_version" integer DEFAULT 0 NOT NULL,
+	"summary_edited_by" jsonb,
+	CONSTRAINT "reviews_closed_by_someone" CHECK ((closed_at is null) = (closed_by is null))
+);
+--> statement-breakpoint
 CREATE TABLE "runs" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"agent" text NOT NULL,
@@ -312,6 +372,22 @@ CREATE TABLE "stray_writes" (
 	"reported_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "tokens" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"name" text NOT NULL,
+	"role" text NOT NULL,
+	"secret_hash" text NOT NULL,
+	"request_hash" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"created_by" jsonb NOT NULL,
+	"revoked_at" timestamp with time zone,
+	"revoked_by" jsonb,
+	CONSTRAINT "tokens_secret_hash_unique" UNIQUE("secret_hash"),
+	CONSTRAINT "tokens_request_hash_unique" UNIQUE("request_hash"),
+	CONSTRAINT "tokens_role" CHECK ("tokens"."role" in ('viewer', 'operator', 'admin', 'worker')),
+	CONSTRAINT "tokens_revoked_by_someone" CHECK (("tokens"."revoked_at" is null) = ("tokens"."revoked_by" is null))
+);
+--> statement-breakpoint
 CREATE TABLE "worker_signals" (
 	"id" bigint PRIMARY KEY GENERATED BY DEFAULT AS IDENTITY (sequence name "worker_signals_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"worker_id" uuid NOT NULL,
@@ -335,6 +411,9 @@ CREATE TABLE "workers" (
 --> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "review_actions" ADD CONSTRAINT "review_actions_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "review_checks" ADD CONSTRAINT "review_checks_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "review_notes" ADD CONSTRAINT "review_notes_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "accounts_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sessions_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "verifications_identifier" ON "verifications" USING btree ("identifier");--> statement-breakpoint
@@ -343,9 +422,11 @@ CREATE INDEX "commands_oldest" ON "commands" USING btree ("created_at");--> stat
 CREATE INDEX "events_by_run" ON "events" USING btree ("run_id","id");--> statement-breakpoint
 CREATE INDEX "events_by_hold" ON "events" USING btree ("hold_id","id") WHERE hold_id is not null;--> statement-breakpoint
 CREATE INDEX "hold_members_by_run" ON "hold_members" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "hold_reports_due" ON "hold_reports" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "holds_newest" ON "holds" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "holds_standing" ON "holds" USING btree ("created_at") WHERE released_at is null;--> statement-breakpoint
 CREATE INDEX "holds_unsynced" ON "holds" USING btree ("created_at") WHERE not synced;--> statement-breakpoint
+CREATE INDEX "kills_newest" ON "kills" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "leases_by_run" ON "leases" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "leases_due" ON "leases" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "operations_by_step" ON "operations" USING btree ("run_id","step");--> statement-breakpoint
@@ -353,6 +434,12 @@ CREATE INDEX "operations_open" ON "operations" USING btree ("run_id") WHERE stat
 CREATE INDEX "operations_finished_effects" ON "operations" USING btree ("agent","ended_at") WHERE kind = 'effect' and status = 'succeeded';--> statement-breakpoint
 CREATE INDEX "pauses_by_run" ON "pauses" USING btree ("run_id","requested_at");--> statement-breakpoint
 CREATE INDEX "pauses_by_agent" ON "pauses" USING btree ("agent","requested_at");--> statement-breakpoint
+CREATE INDEX "review_actions_by_hold" ON "review_actions" USING btree ("hold_id");--> statement-breakpoint
+CREATE INDEX "review_actions_open" ON "review_actions" USING btree ("created_at") WHERE done_at is null;--> statement-breakpoint
+CREATE INDEX "review_checks_by_hold" ON "review_checks" USING btree ("hold_id");--> statement-breakpoint
+CREATE INDEX "review_checks_running" ON "review_checks" USING btree ("drill_id") WHERE status = 'running';--> statement-breakpoint
+CREATE INDEX "review_notes_by_hold" ON "review_notes" USING btree ("hold_id");--> statement-breakpoint
+CREATE INDEX "reviews_open" ON "reviews" USING btree ("opened_at") WHERE closed_at is null;--> statement-breakpoint
 CREATE INDEX "runs_newest" ON "runs" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "runs_by_agent" ON "runs" USING btree ("agent","created_at");--> statement-breakpoint
 CREATE INDEX "runs_by_status" ON "runs" USING btree ("status","created_at");--> statement-breakpoint
