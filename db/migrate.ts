@@ -4,6 +4,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { packageRoot } from "@/lib/package-root";
 import { StartError } from "@/lib/start-error";
 import { type Database, queryRows } from "./database";
+import { installTriggers } from "./triggers";
 
 export const migrationsFolder = join(packageRoot, "db", "migrations");
 
@@ -24,9 +25,11 @@ export async function migrate(db: Database): Promise<void> {
         "This database was migrated by a later version of Pausepoint, or by another branch. Run that version, or use an empty database or data folder.",
       );
     }
-    for (const migration of migrations.filter(({ folderMillis }) => !applied.includes(folderMillis))) {
+    const pending = migrations.filter(({ folderMillis }) => !applied.includes(folderMillis));
+    for (const migration of pending) {
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into pausepoint_migrations (id) values (${migration.folderMillis})`);
     }
+    if (pending.length > 0) await installTriggers(tx);
   });
 }

@@ -6,7 +6,7 @@ import { createAuthenticator } from "@/lib/services/auth/authenticate";
 import { createAuth } from "@/lib/services/auth/create-auth";
 import { type Services, wakeChannel } from "@/lib/services/context";
 import { type Runtime, setRuntime } from "@/lib/services/runtime";
-import { createListener, notReadyListener } from "./http/app";
+import { createApp, listenerOf, notReadyListener } from "./http/app";
 import { type DashboardMode, startDashboard } from "./http/dashboard";
 import { listen, stopListening } from "./http/listen";
 import { createHub } from "./hub";
@@ -22,6 +22,7 @@ export interface StartOptions {
 }
 
 export interface StartedServer extends Runtime {
+  routes: { method: string; path: string }[];
   stop(): Promise<void>;
 }
 
@@ -60,11 +61,13 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
   const runningJobs = jobs.map((job) => runJob(job, services, hub, shutdown));
-  listener = createListener({ ...runtime, hub, shutdown, origins }, dashboard, options.demoRoutes);
+  const app = createApp({ ...runtime, hub, shutdown, origins }, dashboard, options.demoRoutes);
+  listener = listenerOf(app);
   log.info({ host: settings.host, port, database: db.kind }, "started");
 
   return {
     ...runtime,
+    routes: app.routes,
     async stop() {
       listener = notReadyListener;
       stopping.abort();

@@ -1,4 +1,5 @@
 import { findCaller } from "@/app/_server/caller";
+import { authorise } from "@/lib/services/authorise";
 import { isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
 import { placeHold } from "@/lib/services/holds/place";
 
@@ -19,6 +20,7 @@ export async function POST(request: Request): Promise<Response> {
   const caller = await findCaller();
   if (!caller) return seeOther("/sign-in");
   try {
+    authorise(caller, "operate");
     const hold = await placeHold(caller, { scope: await scopeOf(request) });
     return seeOther(`/holds/${hold.id}`);
   } catch (error) {

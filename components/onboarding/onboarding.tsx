@@ -42,7 +42,7 @@ export function Onboarding({ publicUrl }: { publicUrl: string }) {
                 className="self-start"
                 pending={create.pending}
                 disabledReason={mayNotCreate}
-                onClick={() => create.send({ name: "Sample worker", role: "worker" })}
+                onClick={() => create.send({ name: "Sample worker", role: "worker", agents: [SAMPLE_AGENT] })}
               >
                 Create a token
               </Button>

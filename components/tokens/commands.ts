@@ -3,7 +3,7 @@ import type { TokenRow } from "@/lib/client/queries";
 import type { Role } from "@/lib/domain/access";
 
 /** By one door only: a token is shown once, so of two answers one would be a refusal. */
-export const createToken: Command<{ name: string; role: Role }, TokenRow & { token: string }> = {
+export const createToken: Command<{ name: string; role: Role; agents?: string[] }, TokenRow & { token: string }> = {
   request: (body) => ({ path: "/tokens", body }),
 };
 

@@ -10,7 +10,7 @@ import { Choice, Field, Input } from "@/components/ui/field";
 import { Form, FormActions, FormError } from "@/components/ui/form";
 import { Notice } from "@/components/ui/notice";
 import { useDenial } from "@/lib/client/viewer";
-import type { Role } from "@/lib/domain/access";
+import { EVERY_AGENT, type Role } from "@/lib/domain/access";
 import { createToken } from "./commands";
 
 const rights: Record<Role, string> = {
@@ -19,6 +19,10 @@ const rights: Record<Role, string> = {
   operator: "also starts, pauses, resumes and kills",
   admin: "everything, settings and tokens too",
 };
+
+function namesIn(list: string): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
 
 export function CreateTokenButton() {
   const trigger = (
@@ -35,6 +39,7 @@ export function CreateTokenButton() {
 
 function CreateTokenForm() {
   const [token, setToken] = useState<string>();
+  const [role, setRole] = useState<Role>("worker");
   const { send, pending, error } = useCommand(createToken, {
     inlineError: true,
     onDone: (made) => setToken(made.token),
@@ -51,18 +56,33 @@ function CreateTokenForm() {
     );
   }
   return (
-    <Form onSubmit={(field) => send({ name: field("name"), role: field("role") as Role })}>
+    <Form
+      onSubmit={(field) =>
+        send({ name: field("name"), role, ...(role === "worker" && { agents: namesIn(field("agents")) }) })
+      }
+    >
       <Field label="Name" hint="Shown beside every command that it gives.">
         <Input name="name" required maxLength={100} autoComplete="off" />
       </Field>
       <fieldset>
         <legend className="mb-1 font-medium">Role</legend>
-        {Object.entries(rights).map(([role, right]) => (
-          <Choice key={role} type="radio" name="role" value={role} defaultChecked={role === "worker"}>
-            <span className="capitalize">{role}</span> <span className="text-ink-soft">· {right}</span>
+        {Object.entries(rights).map(([choice, right]) => (
+          <Choice
+            key={choice}
+            type="radio"
+            name="role"
+            checked={choice === role}
+            onChange={() => setRole(choice as Role)}
+          >
+            <span className="capitalize">{choice}</span> <span className="text-ink-soft">· {right}</span>
           </Choice>
         ))}
       </fieldset>
+      {role === "worker" && (
+        <Field label="Agents" hint={`The agents that it may run, separated by commas. ${EVERY_AGENT} stands for all.`}>
+          <Input name="agents" required defaultValue={EVERY_AGENT} autoComplete="off" spellCheck={false} />
+        </Field>
+      )}
       <FormError error={error} />
       <FormActions>
         <DialogCancel />

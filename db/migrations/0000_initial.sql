@@ -6,6 +6,34 @@ CREATE TABLE "agents" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "audit_drafts" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"record" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "audit_entries" (
+	"number" bigint PRIMARY KEY NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"record" json NOT NULL,
+	"previous_hash" text NOT NULL,
+	"hash" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "audit_head" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"number" bigint NOT NULL,
+	"hash" text NOT NULL,
+	CONSTRAINT "audit_head_is_one_row" CHECK (id)
+);
+--> statement-breakpoint
+CREATE TABLE "payload_openings" (
+	"actor_id" text NOT NULL,
+	"run_id" uuid NOT NULL,
+	"kind" text NOT NULL,
+	"audited_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "payload_openings_actor_id_run_id_kind_pk" PRIMARY KEY("actor_id","run_id","kind")
+);
+--> statement-breakpoint
 CREATE TABLE "accounts" (
 	"id" text PRIMARY KEY NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
@@ -377,14 +405,14 @@ CREATE TABLE "tokens" (
 	"name" text NOT NULL,
 	"role" text NOT NULL,
 	"secret_hash" text NOT NULL,
-	"request_hash" text,
+	"agents" text[],
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"created_by" jsonb NOT NULL,
 	"revoked_at" timestamp with time zone,
 	"revoked_by" jsonb,
 	CONSTRAINT "tokens_secret_hash_unique" UNIQUE("secret_hash"),
-	CONSTRAINT "tokens_request_hash_unique" UNIQUE("request_hash"),
 	CONSTRAINT "tokens_role" CHECK ("tokens"."role" in ('viewer', 'operator', 'admin', 'worker')),
+	CONSTRAINT "tokens_workers_have_agents" CHECK (("tokens"."role" = 'worker') = ("tokens"."agents" is not null)),
 	CONSTRAINT "tokens_revoked_by_someone" CHECK (("tokens"."revoked_at" is null) = ("tokens"."revoked_by" is null))
 );
 --> statement-breakpoint
@@ -414,6 +442,9 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY
 ALTER TABLE "review_actions" ADD CONSTRAINT "review_actions_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_checks" ADD CONSTRAINT "review_checks_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_notes" ADD CONSTRAINT "review_notes_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "audit_entries_by_action" ON "audit_entries" USING btree ((record ->> 'action'),"number");--> statement-breakpoint
+CREATE INDEX "audit_entries_by_actor" ON "audit_entries" USING btree ((record -> 'actor' ->> 'id'),"number");--> statement-breakpoint
+CREATE INDEX "audit_entries_by_time" ON "audit_entries" USING btree ("at");--> statement-breakpoint
 CREATE INDEX "accounts_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sessions_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "verifications_identifier" ON "verifications" USING btree ("identifier");--> statement-breakpoint

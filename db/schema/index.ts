@@ -1,4 +1,5 @@
 export * from "./agents";
+export * from "./audit";
 export * from "./auth";
 export * from "./auth-secrets";
 export * from "./auth-setup-links";

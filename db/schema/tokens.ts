@@ -9,8 +9,8 @@ export const tokens = pgTable(
     name: text("name").notNull(),
     role: text("role").$type<Role>().notNull(),
     secretHash: text("secret_hash").notNull().unique(),
-    /** The creator and their Idempotency-Key, hashed. The usual stored answer would keep the secret. */
-    requestHash: text("request_hash").unique(),
+    /** Those that a worker's token may work for. */
+    agents: text("agents").array(),
     createdAt: timestamp("created_at", { withTimezone: true }).notNull().defaultNow(),
     createdBy: jsonb("created_by").$type<ActorRef>().notNull(),
     revokedAt: timestamp("revoked_at", { withTimezone: true }),
@@ -18,6 +18,7 @@ export const tokens = pgTable(
   },
   (table) => [
     check("tokens_role", sql`${table.role} in ('viewer', 'operator', 'admin', 'worker')`),
+    check("tokens_workers_have_agents", sql`(${table.role} = 'worker') = (${table.agents} is not null)`),
     check("tokens_revoked_by_someone", sql`(${table.revokedAt} is null) = (${table.revokedBy} is null)`),
   ],
 );

@@ -3,13 +3,21 @@ import type { ActorRef } from "@/sdk/src/protocol";
 export const roles = ["viewer", "operator", "admin", "worker"] as const;
 export type Role = (typeof roles)[number];
 
+export const memberRoles = ["viewer", "operator", "admin"] as const satisfies Role[];
+export type MemberRole = (typeof memberRoles)[number];
+
 export type Permission = "read" | "readPayloads" | "operate" | "administer" | "work";
 
 export type { ActorRef };
 
 export interface Actor extends ActorRef {
   role: Role;
+  /** Of a worker's token: the agents that it may work for. */
+  agents?: readonly string[] | null;
 }
+
+/** In a token's list of agents, stands for all of them. */
+export const EVERY_AGENT = "*";
 
 export const systemActor: Actor = { kind: "system", id: "system", name: "Pausepoint", role: "admin" };
 
@@ -22,6 +30,11 @@ const permissionsOf: Record<Role, readonly Permission[]> = {
 
 export function may(role: Role, permission: Permission): boolean {
   return permissionsOf[role].includes(permission);
+}
+
+export function mayWorkFor({ role, agents }: Actor, agent: string): boolean {
+  if (role !== "worker") return may(role, "work");
+  return agents?.some((name) => name === agent || name === EVERY_AGENT) ?? false;
 }
 
 export function refOf({ kind, id, name }: ActorRef): ActorRef {

@@ -1,28 +1,30 @@
 import { createHash } from "node:crypto";
-import { and, eq, lt, sql } from "drizzle-orm";
+import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { jsonParameter, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { commands } from "@/db/schema";
-import type { Caller, Services } from "./context";
+import type { AuditedCommand } from "@/lib/domain/audit/record";
+import { auditWrite } from "./audit/append";
+import { type Caller, type Services, type WakeTopic, wakeChannel } from "./context";
 import { ServiceError } from "./errors";
 
-export interface Command {
-  name: string;
-  /** As parsed, so that a server action and a route agree on it. */
-  input: unknown;
-}
+export type Command = AuditedCommand;
+
+/** Gives the writes that close a command: its audit entry, and the result that a repeat will get. */
+export type Receipt<Result> = (result: Result) => SQL[];
 
 /**
- * Does `work` once for each idempotency key. The key commits with the work, so a repeat that arrives meanwhile
- * waits on its row and then gets the same result. The result must be small JSON.
+ * Does `work` once for each idempotency key. The key commits with the work, so a repeat that arrives meanwhile waits
+ * on its row and then gets the same result. The result must be small JSON. `work` must write the receipt, which it
+ * can send along with its own last statement.
  */
-export async function once<Result>(
-  caller: Caller,
+export async function onceWithReceipt<Result>(
+  { idempotencyKey: key, actor }: Caller,
   tx: Executor,
   command: Command,
-  work: () => Promise<Result>,
+  work: (receipt: Receipt<Result>) => Promise<Result>,
 ): Promise<Result> {
-  const { idempotencyKey: key, actor } = caller;
-  if (key === undefined) return work();
+  if (key === undefined) return work((value) => [auditWrite(actor, command, value)]);
   const fingerprint = createHash("sha256").update(JSON.stringify(command)).digest("hex");
   const thisKey = and(eq(commands.actorId, actor.id), eq(commands.key, key));
   const claimed = await tx
@@ -31,9 +33,10 @@ export async function once<Result>(
     .onConflictDoNothing()
     .returning({ key: commands.key });
   if (claimed.length > 0) {
-    const value = await work();
-    await tx.update(commands).set({ result: { value } }).where(thisKey);
-    return value;
+    return work((value) => [
+      auditWrite(actor, command, value),
+      sql`update ${commands} set result = ${jsonParameter({ value })}::jsonb where ${thisKey}`,
+    ]);
   }
   const [earlier] = await tx.select().from(commands).where(thisKey);
   if (earlier?.fingerprint !== fingerprint) {
@@ -43,6 +46,53 @@ export async function once<Result>(
     );
   }
   return earlier.result?.value as Result;
+}
+
+/** Does `work` once for each idempotency key, and puts it on the audit trail. */
+export function once<Result>(
+  caller: Caller,
+  tx: Executor,
+  command: Command,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return onceWithReceipt<Result>(caller, tx, command, async (receipt) => {
+    const value = await work();
+    await writeTogether(tx, receipt(value));
+    return value;
+  });
+}
+
+/** For a command that touches no run and no hold, and so needs no gate. `topics` are woken on every replica. */
+export async function runCommand<Result>(
+  caller: Caller,
+  command: Command,
+  work: (tx: Executor) => Promise<Result>,
+  topics: WakeTopic[] = ["events"],
+): Promise<Result> {
+  const result = await caller.db.transaction(async (tx) => {
+    if (caller.db.kind === "postgres") await tx.execute(sql`select pg_notify(${wakeChannel}, ${topics.join(",")})`);
+    return once(caller, tx, command, () => work(tx));
+  });
+  caller.wake(topics);
+  return result;
+}
+
+/** For a command whose caller is handed a secret. Results are stored, so it is not in one, and a repeat is refused. */
+export async function runSecretCommand<Result>(
+  caller: Caller,
+  command: Command,
+  work: (tx: Executor) => Promise<Result>,
+): Promise<Result> {
+  let isFirst = false;
+  const result = await runCommand(caller, command, (tx) => {
+    isFirst = true;
+    return work(tx);
+  });
+  if (isFirst) return result;
+  throw new ServiceError(
+    "conflict",
+    "Idempotency-Key: this key has already made a secret, which cannot be shown again. Revoke it and use a new key.",
+  );
 }
 
 export async function forgetOldCommands({ db }: Services): Promise<void> {

@@ -17,8 +17,11 @@ export interface Services {
   wake(topics: readonly WakeTopic[]): void;
 }
 
-/** `events`: something was recorded. `workers`: a signal or a run is ready. `runs`: runs need settling. */
-export type WakeTopic = "events" | "workers" | "runs";
+/**
+ * `events`: something was recorded. `workers`: a signal or a run is ready. `runs`: runs need settling.
+ * `access`: someone has lost a right.
+ */
+export type WakeTopic = "events" | "workers" | "runs" | "access";
 
 /** One caller's request. Server actions and HTTP routes both build one and pass it to a service. */
 export interface Caller extends Services {

@@ -2,7 +2,7 @@ import { hashPassword } from "better-auth/crypto";
 import { eq } from "drizzle-orm";
 import { Hono } from "hono";
 import { users } from "@/db/schema";
-import { systemActor } from "@/lib/domain/access";
+import { EVERY_AGENT, systemActor } from "@/lib/domain/access";
 import { insertAdmin } from "@/lib/services/auth/insert-admin";
 import { isSameSecret } from "@/lib/services/auth/secret";
 import type { Services } from "@/lib/services/context";
@@ -40,6 +40,6 @@ export async function resetDemoAccess(services: Services, password: string) {
   }
   return {
     adminToken: (await createToken(caller, { name: "Demo", role: "admin" })).token,
-    workerToken: (await createToken(caller, { name: "Demo workers", role: "worker" })).token,
+    workerToken: (await createToken(caller, { name: "Demo workers", role: "worker", agents: [EVERY_AGENT] })).token,
   };
 }

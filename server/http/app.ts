@@ -12,7 +12,7 @@ import { signInRoutes } from "./sign-in";
 
 const readyTimeoutMs = 2000;
 
-function listenerOf(app: Hono<{ Bindings: HttpBindings }>): RequestListener {
+export function listenerOf(app: Hono<{ Bindings: HttpBindings }>): RequestListener {
   // Next needs the real Request and Response.
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });
 }
@@ -26,7 +26,7 @@ export const notReadyListener = listenerOf(
   liveApp().all("*", () => errorResponse(503, "unavailable", "Pausepoint is starting or stopping. Try again shortly.")),
 );
 
-export function createListener(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()): RequestListener {
+export function createApp(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()) {
   const { db, log } = server.services;
   const app = liveApp();
   app.onError((error, c) => answerError(error, log, c.req));
@@ -43,5 +43,5 @@ export function createListener(server: ServerContext, dashboard: Dashboard, extr
   app.route("/", extraRoutes);
   app.all("/api/*", (c) => errorResponse(404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
   app.all("*", servePages(server, dashboard));
-  return listenerOf(app);
+  return app;
 }

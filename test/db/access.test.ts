@@ -20,7 +20,8 @@ const post = (path: string, headers: object, body = {}) =>
     headers: { "content-type": "application/json", ...headers },
     body: JSON.stringify(body),
   });
-const newToken = async (role: string) => (await post("/api/v1/tokens", bearer(), { name: "Test", role })).json();
+const newToken = async (role: string) =>
+  (await post("/api/v1/tokens", bearer(), { name: "Test", role, ...(role === "worker" && { agents: ["*"] }) })).json();
 
 describe("without sign-in", () => {
   test("every route of the API is refused", async () => {

@@ -12,7 +12,7 @@ export function createAuthenticator({ db }: Services, auth: Auth, adminToken: st
   async function byToken(secret: string): Promise<Actor | null> {
     if (adminToken !== undefined && isSameSecret(secret, adminToken)) return adminTokenActor;
     const [token] = await db.orm
-      .select({ id: tokens.id, name: tokens.name, role: tokens.role })
+      .select({ id: tokens.id, name: tokens.name, role: tokens.role, agents: tokens.agents })
       .from(tokens)
       .where(and(eq(tokens.secretHash, hashSecret(secret)), isNull(tokens.revokedAt)));
     return token ? { kind: "token", ...token } : null;

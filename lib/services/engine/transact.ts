@@ -4,7 +4,7 @@
  * The gate is one advisory lock. Whatever may admit an effect, start a run or give one to a worker takes it
  * shared, and then reads the holds. Placing or releasing a hold takes it exclusively. So once a hold has committed,
  * each admission either committed before it or sees it. Locks are taken in this order: an idempotency key, the
- * gate, a worker or a hold, runs by id.
+ * gate, a worker or a hold, runs by id, and inside COMMIT the audit chain.
  */
 import { type SQL, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
@@ -13,7 +13,7 @@ import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/domain/events";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { settleAll } from "@/lib/domain/run/settle";
-import { type Command, once } from "@/lib/services/command";
+import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/command";
 import { type Caller, type Services, type WakeTopic, wakeChannel } from "@/lib/services/context";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
 import { type LockOptions, lockRuns } from "./lock-runs";
@@ -58,7 +58,7 @@ export class UnitOfWork {
     this.signals.push({ workerId, message });
   }
 
-  async flush(notifiesReplicas: boolean): Promise<void> {
+  async flush(notifiesReplicas: boolean, receipt: SQL[] = []): Promise<void> {
     const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
     const drafts = [...this.locked, ...created];
     settleAll(drafts);
@@ -68,7 +68,12 @@ export class UnitOfWork {
     if (drafts.some(needsFollowUp)) this.topics.add("runs");
     await writeTogether(
       this.tx,
-      [...writesOf(this.locked, created), insertInto(workerSignals, this.signals), insertInto(events, allEvents)],
+      [
+        ...writesOf(this.locked, created),
+        insertInto(workerSignals, this.signals),
+        insertInto(events, allEvents),
+        ...receipt,
+      ],
       notifiesReplicas ? sql`select pg_notify(${wakeChannel}, ${[...this.topics].join(",")})` : undefined,
     );
   }
@@ -89,16 +94,16 @@ async function inUnit<Result>(
   { db, wake }: Services,
   gate: Gate,
   work: Work<Result>,
-  around: (tx: Executor, gated: () => Promise<Result>) => Promise<Result>,
+  around: (tx: Executor, gated: (receipt?: Receipt<Result>) => Promise<Result>) => Promise<Result>,
 ): Promise<Result> {
   const { result, topics } = await db.transaction(async (tx) => {
     const unit = new UnitOfWork(tx);
-    const result = await around(tx, async () => {
+    const result = await around(tx, async (receipt) => {
       // Taking a transaction id before any event id is what lets the event stream tell a gap from a loss.
       const lock = gate === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
       await tx.execute(sql.raw(`select ${lock}(${GATE_LOCK}), pg_current_xact_id()`));
       const value = await work(unit);
-      await unit.flush(db.kind === "postgres");
+      await unit.flush(db.kind === "postgres", receipt?.(value));
       return value;
     });
     return { result, topics: unit.topics };
@@ -112,12 +117,12 @@ export function transact<Result>(services: Services, gate: Gate, work: Work<Resu
   return inUnit(services, gate, work, (_tx, gated) => gated());
 }
 
-/** Like `transact`, but once for each idempotency key. */
+/** Like `transact`, but once for each idempotency key, and on the audit trail. */
 export function transactCommand<Result>(
   caller: Caller,
   gate: Gate,
   command: Command,
   work: Work<Result>,
 ): Promise<Result> {
-  return inUnit(caller, gate, work, (tx, gated) => once(caller, tx, command, gated));
+  return inUnit(caller, gate, work, (tx, gated) => onceWithReceipt(caller, tx, command, gated));
 }

@@ -1,38 +1,44 @@
 import { z } from "zod";
 import { tokens } from "@/db/schema";
-import { refOf, roles } from "@/lib/domain/access";
+import { EVERY_AGENT, refOf, roles } from "@/lib/domain/access";
 import { actorName } from "@/lib/services/auth/fields";
 import { hashSecret, newSecret } from "@/lib/services/auth/secret";
 import { authorise } from "@/lib/services/authorise";
+import { runSecretCommand } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
+import { agentName } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { type TokenView, viewToken } from "./view";
 
-export const createTokenInput = z.strictObject({ name: actorName, role: z.enum(roles) });
+const agentOrAll = z.union([z.literal(EVERY_AGENT), agentName]);
+
+export const createTokenInput = z.strictObject({
+  name: actorName,
+  role: z.enum(roles),
+  agents: z.array(agentOrAll).min(1).max(1000).optional(),
+});
 
 /** The answer is the only place where the token itself ever appears. */
-export async function createToken(caller: Caller, input: unknown): Promise<TokenView & { token: string }> {
+export async function createToken(caller: Caller, given: unknown): Promise<TokenView & { token: string }> {
   authorise(caller, "administer");
-  const { name, role } = parse(createTokenInput, input);
-  const { db, actor, idempotencyKey } = caller;
-  const token = `pp_${newSecret()}`;
-  const [row] = await db.orm
-    .insert(tokens)
-    .values({
-      name,
-      role,
-      secretHash: hashSecret(token),
-      requestHash: idempotencyKey === undefined ? null : hashSecret(`${actor.id}\n${idempotencyKey}`),
-      createdBy: refOf(actor),
-    })
-    .onConflictDoNothing({ target: tokens.requestHash })
-    .returning();
-  if (!row) {
+  const input = parse(createTokenInput, given);
+  if ((input.role === "worker") !== (input.agents !== undefined)) {
     throw new ServiceError(
-      "conflict",
-      "Idempotency-Key: this key has already created a token, which cannot be shown again. Revoke it and use a new key.",
+      "invalid_input",
+      input.agents
+        ? "agents: only a worker's token has them"
+        : `agents: a worker's token must list the agents that it works for, or "${EVERY_AGENT}" for all`,
     );
   }
-  return { ...viewToken(row), token };
+  const token = `pp_${newSecret()}`;
+  const view = await runSecretCommand(caller, { name: "createToken", input }, async (tx) => {
+    const [row] = await tx
+      .insert(tokens)
+      .values({ ...input, secretHash: hashSecret(token), createdBy: refOf(caller.actor) })
+      .returning();
+    if (!row) throw new Error("The token was not stored");
+    return viewToken(row);
+  });
+  return { ...view, token };
 }
