@@ -1,12 +1,16 @@
 import { Activity, Bot, CirclePause, KeyRound, type LucideIcon, Server } from "lucide-react";
 import type { Permission } from "@/lib/domain/access";
 
+export const groups = ["Assurance", "Admin"] as const;
+
 export interface Destination {
   href: string;
   label: string;
   Icon: LucideIcon;
   /** Pressed after "g". */
   key: string;
+  /** Those without one come first, and are the only ones that a phone shows outside "More". */
+  group?: (typeof groups)[number];
   /** Other paths that belong to it. */
   also?: string;
   needs?: Permission;
@@ -17,5 +21,5 @@ export const navigation: Destination[] = [
   { href: "/holds", label: "Holds", Icon: CirclePause, key: "h" },
   { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
-  { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", needs: "administer" },
+  { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", group: "Admin", needs: "administer" },
 ];

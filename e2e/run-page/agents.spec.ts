@@ -1,8 +1,9 @@
 import { expect } from "@playwright/test";
-import { expectAccessible, openRun, press, region, resume, stateOf, test } from "./stage";
+import { expectAccessible, press, region } from "../support";
+import { openRun, resume, stateOf, test } from "./payer";
 
-test("an agent's page shows its samples, and its settings reach the next pause", async ({ page, stage }) => {
-  await stage.client.result(await stage.startPayer(["max"]));
+test("an agent's page shows its samples, and its settings reach the next pause", async ({ page, stage, payer }) => {
+  await stage.client.result(await payer.start(["max"]));
   await page.goto("/agents");
   await expect(page.getByRole("row", { name: /payer/ })).toContainText("v1 b41c0de on 1 worker");
   await expectAccessible(page);
@@ -28,7 +29,7 @@ test("an agent's page shows its samples, and its settings reach the next pause",
   await expectAccessible(page);
 
   const decide = stage.outside.stall("decide-ned");
-  const runId = await stage.startPayer(["ned"]);
+  const runId = await payer.start(["ned"]);
   await press(page, "Pause agent");
   await expect.poll(async () => (await stage.client.get(runId)).status).toBe("paused");
   const { items } = await (await page.request.get(`/api/v1/runs/${runId}/pauses`)).json();
@@ -43,9 +44,9 @@ test("an agent's page shows its samples, and its settings reach the next pause",
   }).toPass();
 });
 
-test("a worker is drained for a bad deploy, and put back", async ({ page, stage }) => {
+test("a worker is drained for a bad deploy, and put back", async ({ page, stage, payer }) => {
   const decide = stage.outside.stall("decide-pat");
-  const runId = await stage.startPayer(["oli", "pat"]);
+  const runId = await payer.start(["oli", "pat"]);
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Running step 1");
   await stage.client.pause({ runIds: [runId] });
@@ -61,7 +62,7 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage 
 
   await openRun(page, runId);
   await expect(page.getByText("No connected worker can load this run")).toBeVisible();
-  const broken = await stage.addWorker("worker-b", { PAYER_VERSION: "2" });
+  const broken = await payer.addWorker("worker-b", { PAYER_VERSION: "2" });
   await expect(page.getByText("No connected worker can load this run")).toBeHidden();
   await resume(page);
   await expect(stateOf(page)).toHaveText("Blocked");
@@ -75,5 +76,5 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage 
   await press(page, "Put back worker-a");
   await expect(row).toContainText("Connected");
   await stage.client.result(runId);
-  expect(stage.payments("oli", "pat")).toEqual([1, 1]);
+  expect(payer.payments("oli", "pat")).toEqual([1, 1]);
 });

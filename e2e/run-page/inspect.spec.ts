@@ -1,12 +1,14 @@
 import { expect } from "@playwright/test";
-import { card, expectAccessible, openRun, press, region, stateOf, test } from "./stage";
+import { expectAccessible, press, region } from "../support";
+import { card, openRun, stateOf, test } from "./payer";
 
 test("a checkpoint shows its difference, an effect its result, and no response holds a secret", async ({
   page,
   stage,
+  payer,
 }) => {
   const memo = `<img src=x onerror="throw new Error('ran')">`;
-  const runId = await stage.startPayer(["ann", "bob"], { memo, labels: { note: "<b>bold</b>" } });
+  const runId = await payer.start(["ann", "bob"], { memo, labels: { note: "<b>bold</b>" } });
   expect(await stage.client.result(runId)).toMatchObject({ card: `${card}++` });
   const bodies: string[] = [];
   // The live stream never ends, and carries no data.

@@ -1,12 +1,17 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, openRun, press, region, resume, stateOf, test } from "./stage";
+import { expectAccessible, press, region } from "../support";
+import { openRun, resume, stateOf, test } from "./payer";
 
 const pause = (page: Page) => press(page, "Pause");
 const inFlight = (page: Page) => page.getByRole("list", { name: "In flight" });
 
-test("pause, advance, reject, resume: the rejected effect never reaches the receiver", async ({ page, stage }) => {
+test("pause, advance, reject, resume: the rejected effect never reaches the receiver", async ({
+  page,
+  stage,
+  payer,
+}) => {
   const decide = stage.outside.stall("decide-eve");
-  const runId = await stage.startPayer(["eve", "fay"], { memo: "Far too much" });
+  const runId = await payer.start(["eve", "fay"], { memo: "Far too much" });
   await openRun(page, runId);
   await expect(inFlight(page)).toContainText("decide");
   await pause(page);
@@ -26,14 +31,18 @@ test("pause, advance, reject, resume: the rejected effect never reaches the rece
   await resume(page);
   await expect(page.getByRole("figure", { name: "Result" })).toBeVisible();
   expect((await stage.client.result(runId)).paid[0]).toEqual({ refused: "Wrong amount" });
-  expect(stage.payments("eve", "fay")).toEqual([0, 1]);
+  expect(payer.payments("eve", "fay")).toEqual([0, 1]);
 });
 
 for (const happened of [true, false]) {
-  test(`an overdue effect is aborted, and resolved as ${happened ? "done" : "not done"}`, async ({ page, stage }) => {
+  test(`an overdue effect is aborted, and resolved as ${happened ? "done" : "not done"}`, async ({
+    page,
+    stage,
+    payer,
+  }) => {
     const order = happened ? "gus" : "hal";
     const pay = stage.outside.stall(`pay-${order}`);
-    const runId = await stage.startPayer([order]);
+    const runId = await payer.start([order]);
     await openRun(page, runId);
     await expect(inFlight(page)).toContainText(`Pay ${order}`);
     await pause(page);
@@ -60,13 +69,13 @@ for (const happened of [true, false]) {
     await resume(page);
     await expect(stateOf(page)).toHaveText("Completed");
     expect((await stage.client.result(runId)).paid).toEqual([happened ? "found by hand" : "pay-hal done"]);
-    expect(stage.payments(order)).toEqual([happened ? 1 : 2]);
+    expect(payer.payments(order)).toEqual([happened ? 1 : 2]);
   });
 }
 
-test("going back shows the effects that would repeat, and needs them accepted", async ({ page, stage }) => {
+test("going back shows the effects that would repeat, and needs them accepted", async ({ page, stage, payer }) => {
   const decide = stage.outside.fail("decide-kim");
-  const runId = await stage.startPayer(["ida", "joe", "kim"]);
+  const runId = await payer.start(["ida", "joe", "kim"]);
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Failed in step 2");
   await expect(page.getByText(/decide-kim answered 500/).first()).toBeVisible();
@@ -81,23 +90,27 @@ test("going back shows the effects that would repeat, and needs them accepted", 
   await dialog.getByLabel("I accept").check();
   await dialog.getByRole("button", { name: "Go back" }).click();
   await expect(stateOf(page)).toHaveText("Completed");
-  expect(stage.payments("ida", "joe", "kim")).toEqual([1, 2, 1]);
+  expect(payer.payments("ida", "joe", "kim")).toEqual([1, 2, 1]);
 
   await page.goto(`/runs/${runId}?mark=checkpoint-4`);
   await expect(page.getByRole("list", { name: "Changes since checkpoint 2" })).toContainText("joe");
 });
 
-test("unsaved work is warned about, and a frozen worker's pause is not acknowledged", async ({ page, stage }) => {
+test("unsaved work is warned about, and a frozen worker's pause is not acknowledged", async ({
+  page,
+  stage,
+  payer,
+}) => {
   const think = stage.outside.stall("think");
   const { id: runId } = await stage.client.start("thinker");
   await openRun(page, runId);
   await expect(page.getByText(/of work is not saved/)).toBeVisible();
-  stage.worker.freeze();
+  payer.worker.freeze();
   try {
     await pause(page);
     await expect(stateOf(page)).toHaveText(/^Pausing: not acknowledged · \d/);
   } finally {
-    stage.worker.thaw();
+    payer.worker.thaw();
   }
   await expect(stateOf(page)).toHaveText(/^Paused/);
   think();
@@ -105,8 +118,8 @@ test("unsaved work is warned about, and a frozen worker's pause is not acknowled
   await expect(stateOf(page)).toHaveText("Completed");
 });
 
-test("a checkpoint that cannot be stored shows its error and the last good one", async ({ page, stage }) => {
-  const runId = await stage.startPayer(["lee"], { labels: { disk: "full" } });
+test("a checkpoint that cannot be stored shows its error and the last good one", async ({ page, stage, payer }) => {
+  const runId = await payer.start(["lee"], { labels: { disk: "full" } });
   await openRun(page, runId);
   await expect(page.getByText("Its work cannot be saved")).toBeVisible();
   await press(page, "Inspect checkpoint 1");

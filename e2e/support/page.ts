@@ -1,0 +1,14 @@
+import { expect, type Page } from "@playwright/test";
+
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+
+/** The last of that name, which is the dialog's while one is open. */
+export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).last().click();
+
+export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
+
+/** Resolves once the page's scripts run and its stream is open. */
+export async function open(page: Page, path: string) {
+  await page.goto(path);
+  await expect(connection(page)).toHaveText("Live");
+}
