@@ -13,7 +13,11 @@ export function createApi(server: ServerContext): Router {
   api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   api.doc31("/openapi.json", {
     openapi: "3.1.0",
-    info: { title: "Pausepoint", version: "1" },
+    info: {
+      title: "Pausepoint",
+      version: "1",
+      description: "Answers may gain fields. Operations marked `x-internal` serve the dashboard, and may change or go.",
+    },
     servers: [{ url: `${server.services.publicUrl}/api/v1` }],
     security: [{ token: [] }],
   });

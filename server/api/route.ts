@@ -6,23 +6,41 @@ import { id } from "@/lib/services/fields";
 import { jsonAnswer, jsonBody, refusals } from "./openapi";
 import type { ApiEnv, Router } from "./router";
 
-export interface RouteSpec {
+export interface RouteSpec<Answer = object> {
   method: "get" | "post" | "patch" | "delete";
   /** Its `{parameters}` are fields of `input`. The other fields come from the query of a GET, or else from the body. */
   path: string;
   summary: string;
   /** The schema that the service parses with. */
   input: z.ZodObject;
+  /**
+   * The shape of the answer, or of each event of a stream. Giving one promises the route for good: without it the
+   * route is marked `x-internal`.
+   */
+  answer?: z.ZodType<Answer>;
   status?: 200 | 201;
 }
 
-function describe(router: Router, { method, path, summary, input, status = 200 }: RouteSpec, answer: object): void {
+const commandHeaders = z.object({ "Idempotency-Key": z.string().min(1).max(255).optional() });
+
+function describe(router: Router, spec: RouteSpec<unknown>, response: object): void {
+  const { method, path, summary, input, answer, status = 200 } = spec;
   const inPath = ([name]: [string, unknown]): boolean => path.includes(`{${name}}`);
   const fields = Object.entries<z.ZodType>(input.shape);
   const params = z.object(Object.fromEntries(fields.filter(inPath).map(([name]) => [name, z.string()])));
   const rest = z.object(Object.fromEntries(fields.filter((field) => !inPath(field))));
-  const request = method === "get" ? { params, query: rest } : { params, body: jsonBody(rest) };
-  router.openAPIRegistry.registerPath({ method, path, summary, request, responses: { [status]: answer, ...refusals } });
+  const isStrict = input.def.catchall instanceof z.ZodNever;
+  router.openAPIRegistry.registerPath({
+    method,
+    path,
+    summary,
+    request:
+      method === "get"
+        ? { params, query: rest }
+        : { params, headers: commandHeaders, body: jsonBody(isStrict ? rest.strict() : rest) },
+    responses: { [status]: response, ...refusals },
+    ...(answer ? {} : { "x-internal": true }),
+  });
 }
 
 async function inputOf(c: Context<ApiEnv>): Promise<object> {
@@ -47,20 +65,20 @@ async function inputOf(c: Context<ApiEnv>): Promise<object> {
 
 function listen(
   router: Router,
-  { method, path }: RouteSpec,
+  { method, path }: RouteSpec<unknown>,
   answer: (c: Context<ApiEnv>, input: object) => Response | Promise<Response>,
 ): void {
   router.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (c) => answer(c, await inputOf(c)));
 }
 
 /** Makes a service a route. The service authorises and parses, as it does for a server action. */
-export function route(
+export function route<Answer extends object = object>(
   router: Router,
-  spec: RouteSpec,
-  service: (caller: Caller, input: unknown) => Promise<object>,
+  spec: RouteSpec<Answer>,
+  service: (caller: Caller, input: unknown) => Promise<NoInfer<Answer>>,
 ): void {
-  describe(router, spec, jsonAnswer(z.looseObject({}), "The answer"));
-  listen(router, spec, async (c, input) => c.json(await service(c.var.caller, input), spec.status ?? 200));
+  describe(router, spec, jsonAnswer(spec.answer ?? z.looseObject({}), "The answer"));
+  listen(router, spec, async (c, input) => c.json<object>(await service(c.var.caller, input), spec.status ?? 200));
 }
 
 export function streamRoute(
@@ -71,7 +89,10 @@ export function streamRoute(
   describe(
     router,
     { ...spec, method: "get" },
-    { description: "Server-sent events", content: { "text/event-stream": { schema: z.string() } } },
+    {
+      description: "Server-sent events. The schema is that of each event's `data`, which is JSON",
+      content: { "text/event-stream": { schema: spec.answer ?? z.looseObject({}) } },
+    },
   );
   listen(router, { ...spec, method: "get" }, open);
 }

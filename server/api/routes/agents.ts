@@ -3,16 +3,42 @@ import { getAgent, getAgentInput } from "@/lib/services/agents/get";
 import { listAgents } from "@/lib/services/agents/list";
 import { getFleet } from "@/lib/services/fleet/get";
 import { listWorkers, listWorkersInput } from "@/lib/services/workers/list";
+import { agent, agentDetail, fleet, worker } from "@/server/api/answers/agents";
+import { pageOf } from "@/server/api/answers/common";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
 export const agentRoutes = createRouter();
 
-for (const [path, summary, input, service] of [
-  ["/agents", "List agents, by name", z.object({}), listAgents],
-  ["/agents/{agent}", "Get an agent, with its checkpoint gaps and effect durations", getAgentInput, getAgent],
-  ["/workers", "List connected workers, then the last 20 to have gone", listWorkersInput, listWorkers],
-  ["/fleet", "Get the fleet's target", z.object({}), getFleet],
-] as const) {
-  route(agentRoutes, { method: "get", path, summary, input }, service);
-}
+route(
+  agentRoutes,
+  { method: "get", path: "/agents", summary: "List agents, by name", input: z.object({}), answer: pageOf(agent) },
+  listAgents,
+);
+route(
+  agentRoutes,
+  {
+    method: "get",
+    path: "/agents/{agent}",
+    summary: "Get an agent, with its checkpoint gaps and effect durations",
+    input: getAgentInput,
+    answer: agentDetail,
+  },
+  getAgent,
+);
+route(
+  agentRoutes,
+  {
+    method: "get",
+    path: "/workers",
+    summary: "List connected workers, then the last 20 to have gone",
+    input: listWorkersInput,
+    answer: pageOf(worker),
+  },
+  listWorkers,
+);
+route(
+  agentRoutes,
+  { method: "get", path: "/fleet", summary: "Get the fleet's target", input: z.object({}), answer: fleet },
+  getFleet,
+);

@@ -1,6 +1,8 @@
 import { listEffects, listEffectsInput } from "@/lib/services/effects/list";
 import { rejectEffect, rejectEffectInput } from "@/lib/services/effects/reject";
 import { resolveEffect, resolveEffectInput } from "@/lib/services/effects/resolve";
+import { pageOf } from "@/server/api/answers/common";
+import { effect } from "@/server/api/answers/runs";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
@@ -8,7 +10,13 @@ export const effectRoutes = createRouter();
 
 route(
   effectRoutes,
-  { method: "get", path: "/runs/{runId}/effects", summary: "List effects, oldest first", input: listEffectsInput },
+  {
+    method: "get",
+    path: "/runs/{runId}/effects",
+    summary: "List effects, oldest first",
+    input: listEffectsInput,
+    answer: pageOf(effect),
+  },
   listEffects,
 );
 route(
@@ -18,6 +26,7 @@ route(
     path: "/runs/{runId}/effects/{effectId}/resolve",
     summary: "Say whether an unknown effect happened",
     input: resolveEffectInput,
+    answer: effect,
   },
   resolveEffect,
 );
@@ -28,6 +37,7 @@ route(
     path: "/runs/{runId}/effects/{effectId}/reject",
     summary: "Reject an effect held at the gate",
     input: rejectEffectInput,
+    answer: effect,
   },
   rejectEffect,
 );

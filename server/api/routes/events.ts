@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { listEvents, listEventsInput } from "@/lib/services/events/list";
+import { pageOf } from "@/server/api/answers/common";
+import { event } from "@/server/api/answers/events";
 import { route, streamRoute } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 import { streamEvents } from "@/server/streams/events";
@@ -9,7 +11,7 @@ export const eventRoutes = createRouter();
 
 streamRoute(
   eventRoutes,
-  { path: "/events", summary: "Follow every event; resumes from Last-Event-ID", input: z.object({}) },
+  { path: "/events", summary: "Follow every event; resumes from Last-Event-ID", input: z.object({}), answer: event },
   streamEvents,
 );
 streamRoute(
@@ -19,7 +21,13 @@ streamRoute(
 );
 route(
   eventRoutes,
-  { method: "get", path: "/runs/{runId}/events", summary: "List a run's events, oldest first", input: listEventsInput },
+  {
+    method: "get",
+    path: "/runs/{runId}/events",
+    summary: "List a run's events, oldest first",
+    input: listEventsInput,
+    answer: pageOf(event),
+  },
   listEvents,
 );
 route(
@@ -29,6 +37,7 @@ route(
     path: "/holds/{holdId}/events",
     summary: "List a hold's events, oldest first",
     input: listEventsInput,
+    answer: pageOf(event),
   },
   listEvents,
 );

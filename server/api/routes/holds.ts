@@ -3,6 +3,8 @@ import { getHold, holdInput } from "@/lib/services/holds/get";
 import { listHolds, listHoldsInput } from "@/lib/services/holds/list";
 import { placeHold, placeHoldInput } from "@/lib/services/holds/place";
 import { releaseHold, releaseHoldInput } from "@/lib/services/holds/release";
+import { pageOf } from "@/server/api/answers/common";
+import { hold } from "@/server/api/answers/holds";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
@@ -10,18 +12,28 @@ export const holdRoutes = createRouter();
 
 route(
   holdRoutes,
-  { method: "post", path: "/holds", summary: "Pause runs", input: placeHoldInput, status: 201 },
+  { method: "post", path: "/holds", summary: "Pause runs", input: placeHoldInput, answer: hold, status: 201 },
   placeHold,
 );
 route(
   holdRoutes,
-  { method: "get", path: "/holds", summary: "List holds, newest first", input: listHoldsInput },
+  { method: "get", path: "/holds", summary: "List holds, newest first", input: listHoldsInput, answer: pageOf(hold) },
   listHolds,
 );
-route(holdRoutes, { method: "get", path: "/holds/{holdId}", summary: "Get a hold", input: holdInput }, getHold);
 route(
   holdRoutes,
-  { method: "patch", path: "/holds/{holdId}", summary: "Change a reason or an end time", input: amendHoldInput },
+  { method: "get", path: "/holds/{holdId}", summary: "Get a hold", input: holdInput, answer: hold },
+  getHold,
+);
+route(
+  holdRoutes,
+  {
+    method: "patch",
+    path: "/holds/{holdId}",
+    summary: "Change a reason or an end time",
+    input: amendHoldInput,
+    answer: hold,
+  },
   amendHold,
 );
 route(
@@ -31,6 +43,7 @@ route(
     path: "/holds/{holdId}/release",
     summary: "Resume all, some first, or on a ramp",
     input: releaseHoldInput,
+    answer: hold,
   },
   releaseHold,
 );

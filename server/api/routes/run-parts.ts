@@ -7,25 +7,106 @@ import { listPauses, listPausesInput } from "@/lib/services/pauses/list";
 import { runInput } from "@/lib/services/runs/get";
 import { getRecovery } from "@/lib/services/runs/recovery";
 import { listStrayWrites, listStrayWritesInput } from "@/lib/services/stray-writes/list";
+import { pageOf } from "@/server/api/answers/common";
+import {
+  checkpoint,
+  checkpointDetail,
+  lease,
+  operation,
+  pauseDetail,
+  recovery,
+  strayWrite,
+} from "@/server/api/answers/run-parts";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
 export const runPartRoutes = createRouter();
 
-for (const [part, summary, input, service] of [
-  ["checkpoints", "List checkpoints, newest first", listCheckpointsInput, listCheckpoints],
-  [
-    "checkpoints/{number}",
-    "Get a checkpoint's state, and how it differs from the one before",
-    getCheckpointInput,
-    getCheckpoint,
-  ],
-  ["pauses", "List pauses, newest first", listPausesInput, listPauses],
-  ["pauses/{pauseId}", "Get a pause", getPauseInput, getPause],
-  ["leases", "List the run's leases, and the last five that it released", runInput, listLeases],
-  ["stray-writes", "List leaks and untracked writes, newest first", listStrayWritesInput, listStrayWrites],
-  ["operations/{operationId}", "Get a call, effect or wait, with its result", getOperationInput, getOperation],
-  ["recovery", "Say what the run would go on from, and whether a worker can load it", runInput, getRecovery],
-] as const) {
-  route(runPartRoutes, { method: "get", path: `/runs/{runId}/${part}`, summary, input }, service);
-}
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/checkpoints",
+    summary: "List checkpoints, newest first",
+    input: listCheckpointsInput,
+    answer: pageOf(checkpoint),
+  },
+  listCheckpoints,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/checkpoints/{number}",
+    summary: "Get a checkpoint's state, and how it differs from the one before",
+    input: getCheckpointInput,
+    answer: checkpointDetail,
+  },
+  getCheckpoint,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/pauses",
+    summary: "List pauses, newest first",
+    input: listPausesInput,
+    answer: pageOf(pauseDetail),
+  },
+  listPauses,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/pauses/{pauseId}",
+    summary: "Get a pause",
+    input: getPauseInput,
+    answer: pauseDetail,
+  },
+  getPause,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/leases",
+    summary: "List the run's leases, and the last five that it released",
+    input: runInput,
+    answer: pageOf(lease),
+  },
+  listLeases,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/stray-writes",
+    summary: "List leaks and untracked writes, newest first",
+    input: listStrayWritesInput,
+    answer: pageOf(strayWrite),
+  },
+  listStrayWrites,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/operations/{operationId}",
+    summary: "Get a call, effect or wait, with its result",
+    input: getOperationInput,
+    answer: operation,
+  },
+  getOperation,
+);
+route(
+  runPartRoutes,
+  {
+    method: "get",
+    path: "/runs/{runId}/recovery",
+    summary: "Say what the run would go on from, and whether a worker can load it",
+    input: runInput,
+    answer: recovery,
+  },
+  getRecovery,
+);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { listMessages, listMessagesInput } from "@/lib/services/messages/list";
 import { sendMessage, sendMessageInput } from "@/lib/services/messages/send";
 import { abortEffects, abortEffectsInput } from "@/lib/services/runs/abort";
@@ -9,6 +10,8 @@ import { resumeRuns, resumeRunsInput } from "@/lib/services/runs/resume";
 import { retryRun, retryRunInput } from "@/lib/services/runs/retry";
 import { previewRewind, previewRewindInput, rewindRun, rewindRunInput } from "@/lib/services/runs/rewind";
 import { startRun, startRunInput } from "@/lib/services/runs/start";
+import { count, pageOf } from "@/server/api/answers/common";
+import { effect, message, run, runSummary } from "@/server/api/answers/runs";
 import { route } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 
@@ -16,14 +19,40 @@ export const runRoutes = createRouter();
 
 route(
   runRoutes,
-  { method: "post", path: "/runs", summary: "Start a run", input: startRunInput, status: 201 },
+  { method: "post", path: "/runs", summary: "Start a run", input: startRunInput, answer: run, status: 201 },
   startRun,
 );
-route(runRoutes, { method: "get", path: "/runs", summary: "List runs, newest first", input: listRunsInput }, listRuns);
-route(runRoutes, { method: "post", path: "/runs/kill", summary: "Kill several runs", input: killRunsInput }, killRuns);
 route(
   runRoutes,
-  { method: "post", path: "/runs/resume", summary: "Let runs out of holds", input: resumeRunsInput },
+  {
+    method: "get",
+    path: "/runs",
+    summary: "List runs, newest first",
+    input: listRunsInput,
+    answer: pageOf(runSummary),
+  },
+  listRuns,
+);
+route(
+  runRoutes,
+  {
+    method: "post",
+    path: "/runs/kill",
+    summary: "Kill several runs",
+    input: killRunsInput,
+    answer: z.object({ killed: count }),
+  },
+  killRuns,
+);
+route(
+  runRoutes,
+  {
+    method: "post",
+    path: "/runs/resume",
+    summary: "Let runs out of holds",
+    input: resumeRunsInput,
+    answer: z.object({ released: count }),
+  },
   resumeRuns,
 );
 route(
@@ -33,18 +62,31 @@ route(
     path: "/runs/abort-effects",
     summary: "Abort the effects that pausing runs wait on",
     input: abortEffectsInput,
+    answer: z.object({ aborted: count }),
   },
   abortEffects,
 );
-route(runRoutes, { method: "get", path: "/runs/{runId}", summary: "Get a run", input: runInput }, getRun);
+route(runRoutes, { method: "get", path: "/runs/{runId}", summary: "Get a run", input: runInput, answer: run }, getRun);
 route(
   runRoutes,
-  { method: "post", path: "/runs/{runId}/kill", summary: "Kill a run and its descendants", input: killRunInput },
+  {
+    method: "post",
+    path: "/runs/{runId}/kill",
+    summary: "Kill a run and its descendants",
+    input: killRunInput,
+    answer: run,
+  },
   killRun,
 );
 route(
   runRoutes,
-  { method: "post", path: "/runs/{runId}/retry", summary: "Retry a failed or blocked run", input: retryRunInput },
+  {
+    method: "post",
+    path: "/runs/{runId}/retry",
+    summary: "Retry a failed or blocked run",
+    input: retryRunInput,
+    answer: run,
+  },
   retryRun,
 );
 route(
@@ -54,6 +96,7 @@ route(
     path: "/runs/{runId}/advance",
     summary: "Let a paused run go as far as its next effect",
     input: runInput,
+    answer: run,
   },
   advanceRun,
 );
@@ -64,21 +107,41 @@ route(
     path: "/runs/{runId}/rewind",
     summary: "List the effects that going back would repeat",
     input: previewRewindInput,
+    answer: z.object({ effects: z.array(effect), total: count }),
   },
   previewRewind,
 );
 route(
   runRoutes,
-  { method: "post", path: "/runs/{runId}/rewind", summary: "Go back to a checkpoint", input: rewindRunInput },
+  {
+    method: "post",
+    path: "/runs/{runId}/rewind",
+    summary: "Go back to a checkpoint",
+    input: rewindRunInput,
+    answer: run,
+  },
   rewindRun,
 );
 route(
   runRoutes,
-  { method: "post", path: "/runs/{runId}/messages", summary: "Send a message", input: sendMessageInput, status: 201 },
+  {
+    method: "post",
+    path: "/runs/{runId}/messages",
+    summary: "Send a message",
+    input: sendMessageInput,
+    answer: message,
+    status: 201,
+  },
   sendMessage,
 );
 route(
   runRoutes,
-  { method: "get", path: "/runs/{runId}/messages", summary: "List messages, oldest first", input: listMessagesInput },
+  {
+    method: "get",
+    path: "/runs/{runId}/messages",
+    summary: "List messages, oldest first",
+    input: listMessagesInput,
+    answer: pageOf(message),
+  },
   listMessages,
 );

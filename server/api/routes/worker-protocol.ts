@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/workers/assignments";
 import { commitBatch, commitBatchInput } from "@/lib/services/workers/commit-batch";
 import { leave, leaveInput } from "@/lib/services/workers/depart";
@@ -5,6 +6,13 @@ import { heartbeat, heartbeatInput } from "@/lib/services/workers/heartbeat";
 import { registerWorker } from "@/lib/services/workers/register";
 import { registration } from "@/lib/services/workers/schemas";
 import { workerStreamInput } from "@/lib/services/workers/signals";
+import {
+  assignment,
+  batchAnswer,
+  connection,
+  heartbeatAnswer,
+  workerMessage,
+} from "@/server/api/answers/worker-protocol";
 import { route, streamRoute } from "@/server/api/route";
 import { createRouter } from "@/server/api/router";
 import { streamToWorker } from "@/server/streams/workers";
@@ -13,22 +21,45 @@ export const workerProtocolRoutes = createRouter();
 
 route(
   workerProtocolRoutes,
-  { method: "post", path: "/workers", summary: "Register a worker, or connect it again", input: registration },
+  {
+    method: "post",
+    path: "/workers",
+    summary: "Register a worker, or connect it again",
+    input: registration,
+    answer: connection,
+  },
   registerWorker,
 );
 streamRoute(
   workerProtocolRoutes,
-  { path: "/workers/{workerId}/stream", summary: "Receive assignments and signals", input: workerStreamInput },
+  {
+    path: "/workers/{workerId}/stream",
+    summary: "Receive assignments and signals",
+    input: workerStreamInput,
+    answer: workerMessage,
+  },
   streamToWorker,
 );
 route(
   workerProtocolRoutes,
-  { method: "post", path: "/workers/{workerId}/heartbeat", summary: "Stay connected", input: heartbeatInput },
+  {
+    method: "post",
+    path: "/workers/{workerId}/heartbeat",
+    summary: "Stay connected",
+    input: heartbeatInput,
+    answer: heartbeatAnswer,
+  },
   heartbeat,
 );
 route(
   workerProtocolRoutes,
-  { method: "post", path: "/workers/{workerId}/batch", summary: "Commit runs' items", input: commitBatchInput },
+  {
+    method: "post",
+    path: "/workers/{workerId}/batch",
+    summary: "Commit runs' items",
+    input: commitBatchInput,
+    answer: batchAnswer,
+  },
   commitBatch,
 );
 route(
@@ -38,11 +69,18 @@ route(
     path: "/workers/{workerId}/runs/{runId}",
     summary: "Fetch a large assignment",
     input: fetchAssignmentInput,
+    answer: assignment,
   },
   fetchAssignment,
 );
 route(
   workerProtocolRoutes,
-  { method: "post", path: "/workers/{workerId}/leave", summary: "Disconnect for good", input: leaveInput },
+  {
+    method: "post",
+    path: "/workers/{workerId}/leave",
+    summary: "Disconnect for good",
+    input: leaveInput,
+    answer: z.object({}),
+  },
   leave,
 );

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import type { Hold, Scope } from "@/sdk/src/protocol";
+import { actor, budget, count, describes, labels, time, uuid } from "./common";
+
+export const scope = describes<Scope>()(
+  z
+    .union([
+      z.object({ runIds: z.array(uuid) }),
+      z.object({ agent: z.string() }),
+      z.object({ labels }),
+      z.object({ all: z.literal(true) }),
+    ])
+    .meta({ id: "Scope" }),
+);
+
+export const hold = describes<Hold>()(
+  z
+    .object({
+      id: uuid,
+      scope,
+      reason: z.string().nullable(),
+      source: z.enum(["operator", "api", "drill", "alert"]),
+      placedBy: actor,
+      createdAt: time,
+      endsAt: time.nullable(),
+      runsPerSecond: z.number().nullable().describe("Set while it lets its runs go on a ramp"),
+      releasedAt: time.nullable(),
+      releasedBy: actor.nullable(),
+      counts: z.object({
+        total: count.describe("Unfinished runs that it covers now: pausing, paused and blocked"),
+        pausing: count,
+        paused: count,
+        blocked: count,
+        finished: count,
+        released: count,
+      }),
+      budget,
+      stoppedAt: time.nullable().describe("When the last of the runs that it first found had stopped"),
+      overdue: z.boolean().describe("One of its runs is still pausing past its budget"),
+    })
+    .meta({ id: "Hold" }),
+);
