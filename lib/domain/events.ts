@@ -1,3 +1,4 @@
+import type { CheckCode, DrillKind, DrillStatus, DrillTrigger } from "@/lib/domain/drills/types";
 import type {
   ActorRef,
   AgentSettings,
@@ -83,6 +84,19 @@ export interface EventData {
   "hold.runs_released": { runIds: string[] };
   "hold.ramp_started": { runsPerSecond: number };
   "hold.released": { cause: "command" | "ramp" | "end_time" };
+
+  "drill.started": { drillId: string; agent: string; kind: DrillKind; trigger: DrillTrigger };
+  /** A missed drill has this event alone. */
+  "drill.finished": {
+    drillId: string;
+    agent: string;
+    kind: DrillKind;
+    status: Exclude<DrillStatus, "running">;
+    summary: string;
+    failedChecks: CheckCode[];
+  };
+  "drill.schedule_changed": { scheduleId: string; agent: string; change: "created" | "edited" | "deleted" };
+  "resume.resolved": { agent: string; count: number };
 
   "worker.connected": {
     workerId: string;

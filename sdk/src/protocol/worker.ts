@@ -6,6 +6,8 @@
  *   POST /workers/:id/heartbeat            Heartbeat -> HeartbeatAnswer
  *   POST /workers/:id/batch                Batch -> BatchAnswer (batch.ts)
  *   GET  /workers/:id/runs/:runId?epoch=   -> Assignment; 409 if the run is no longer this worker's
+ *   GET  /workers/:id/restore-checks/:checkId  -> RestoreCheck; 409 if no answer is needed any more
+ *   POST /workers/:id/restore-checks/:checkId  RestoreAnswer
  *   POST /workers/:id/leave                runs that it still owns are treated as a lost worker's
  *
  * Nothing on the stream is acknowledged or sent twice. Instead a worker whose stream ends closes it, registers
@@ -140,6 +142,16 @@ export interface LeaseTask {
   lease: Lease;
 }
 
+/** A stored state to decode, migrate and validate as a resume would. No step runs, and nothing is stored. */
+export interface RestoreCheck {
+  runId: string;
+  agent: string;
+  state: Encoded;
+  version: number;
+}
+
+export type RestoreAnswer = { loaded: true } | { loaded: false; message: string };
+
 /** A worker ignores types that it does not know. */
 export type WorkerMessage =
   | { type: "ping" }
@@ -152,4 +164,6 @@ export type WorkerMessage =
   | ({ type: "revoke"; reason: RevokeReason } & RunRef)
   /** An operator wants this worker's runs handed back. It stays connected. */
   | { type: "drain" }
+  /** A restore drill's questions. Fetch and answer them one at a time. */
+  | { type: "restore_checks"; checkIds: string[] }
   | { type: "lease_task"; task: LeaseTask };

@@ -1,0 +1,38 @@
+import type { DrillKind, DrillOptions, DrillRecord } from "./types";
+
+export const MAX_LIVE_SAMPLE = 50;
+export const MAX_RESTORE_SAMPLE = 1000;
+
+export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): DrillOptions {
+  return {
+    sampleSize: given.sampleSize ?? { live: 3, synthetic: 1, restore: MAX_RESTORE_SAMPLE }[kind],
+    holdMs: given.holdMs ?? (kind === "restore" ? 0 : 1000),
+    outlastLeases: given.outlastLeases ?? false,
+    excludeLabels: given.excludeLabels ?? [],
+  };
+}
+
+export type DrillWish = Pick<DrillRecord, "agent" | "kind" | "options" | "trigger" | "startedBy"> &
+  Partial<Pick<DrillRecord, "reason" | "scheduleId" | "dueAt">>;
+
+export function createDrill(id: string, wish: DrillWish, now: number): DrillRecord {
+  return {
+    id,
+    reason: null,
+    scheduleId: null,
+    dueAt: null,
+    ...wish,
+    createdAt: now,
+    finishedAt: null,
+    status: "running",
+    stages: [{ stage: "starting", at: now }],
+    runIds: [],
+    rounds: [],
+    checks: [],
+    summary: null,
+    version: null,
+    code: [],
+    revision: 0,
+    tendedAt: now,
+  };
+}
