@@ -1,8 +1,13 @@
 import { cpus, loadavg, totalmem } from "node:os";
+import { join } from "node:path";
 import { Argument, Command, Option } from "commander";
 import type { DatabaseKind } from "@/test/support/database";
 import { formatFigure, meetsTarget } from "./harness/measure";
+import { isQuick } from "./harness/quick";
 import { measures } from "./measures";
+
+// Every server that the measures start is the built one, which users run.
+process.env.PAUSEPOINT_TEST_CLI = join(import.meta.dirname, "../bin/pausepoint.js");
 
 const databases: DatabaseKind[] = ["postgres", "embedded"];
 
@@ -10,6 +15,7 @@ const program = new Command("npm run bench --")
   .description("Measures Pausepoint on this machine. Exits with 1 if a target is missed.")
   .addArgument(new Argument("[measures...]", "all, if none is named").choices(measures.map(({ name }) => name)))
   .addOption(new Option("--database <kind>", "both, if not given").choices(databases))
+  .option("--quick", "only check that the measures work: small sizes, no dashboard, and no target counts")
   .parse();
 
 const { database } = program.opts<{ database?: DatabaseKind }>();
@@ -29,4 +35,4 @@ for (const measure of chosen) {
     hasMissed ||= !figures.every(meetsTarget);
   }
 }
-process.exit(hasMissed ? 1 : 0);
+process.exit(hasMissed && !isQuick ? 1 : 0);

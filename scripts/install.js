@@ -8,17 +8,22 @@ function lockedPackages(/** @type {string} */ file) {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
 }
 
-export function installIfStale() {
+/** @param {string} folder Of a package in the checkout. */
+export function installIfStale(folder = ".") {
   const [major, minor] = process.versions.node.split(".").map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     fail(`Pausepoint needs Node.js 20.19 or later, and this is ${process.versions.node}.`);
   }
-  const installed = lockedPackages("node_modules/.package-lock.json");
-  const isStale = Object.entries(lockedPackages("package-lock.json")).some(([path, { version, optional }]) =>
-    installed[path] ? installed[path].version !== version : path !== "" && !optional,
+  const installed = lockedPackages(join(folder, "node_modules/.package-lock.json"));
+  const isStale = Object.entries(lockedPackages(join(folder, "package-lock.json"))).some(
+    ([path, { version, optional }]) =>
+      installed[path] ? installed[path].version !== version : path !== "" && !optional,
   );
   if (!isStale) return;
   console.error("Installing dependencies…");
   // No dependency needs its install script, and ours would build what the caller may not want.
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], asSetUp);
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+    ...asSetUp,
+    cwd: join(root, folder),
+  });
 }

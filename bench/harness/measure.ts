@@ -33,10 +33,13 @@ export function meetsTarget({ value, target }: Figure): boolean {
   return target === undefined || ("atMost" in target ? value <= target.atMost : value >= target.atLeast);
 }
 
+const round = (value: number): number => Number(value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2));
+
 export function formatFigure(figure: Figure): string {
   const { what, value, unit, samples, target } = figure;
-  const bound = target && ("atMost" in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`);
+  const bound =
+    target && ("atMost" in target ? `at most ${round(target.atMost)}` : `at least ${round(target.atLeast)}`);
   const verdict = bound ? `${bound}: ${meetsTarget(figure) ? "met" : "MISSED"}` : "";
-  const shown = `${value >= 100 ? value.toFixed(0) : value.toFixed(1)} ${unit}`;
-  return `  ${what.padEnd(64)} ${shown.padStart(14)}  ${(samples ? `n=${samples}` : "").padEnd(7)} ${verdict}`;
+  const shown = `${round(value)} ${unit}`;
+  return `  ${what.padEnd(80)} ${shown.padStart(14)}  ${(samples ? `n=${samples}` : "").padEnd(7)} ${verdict}`;
 }

@@ -6,6 +6,7 @@ import { type Client, createClient } from "pausepoint/sdk";
 import { endProcess, spawnNode } from "@/server/child-process";
 import { scratchFolder } from "@/test/support/scratch";
 import { type ServerOptions, startServer, type TestServer } from "@/test/support/server";
+import { isQuick } from "./quick";
 
 /** A server, its workers and an operator, each in a process of its own. */
 export interface Rig {
@@ -18,8 +19,13 @@ export interface Rig {
 
 const STARTS_AT_ONCE = 8;
 
+export async function untilReady(worker: ChildProcess): Promise<void> {
+  const [message] = await Promise.race([once(worker, "message"), once(worker, "exit")]);
+  if (typeof message !== "string") throw new Error("A worker ended before it was ready");
+}
+
 export async function withRig<Result>(options: ServerOptions, use: (rig: Rig) => Promise<Result>): Promise<Result> {
-  const server = await startServer(options);
+  const server = await startServer({ dashboard: !isQuick, ...options });
   const client = createClient({ url: server.url, token: server.token });
   const workers: ChildProcess[] = [];
 
@@ -29,7 +35,7 @@ export async function withRig<Result>(options: ServerOptions, use: (rig: Rig) =>
     const worker = spawnNode([outfile], { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env });
     worker.stderr?.pipe(process.stderr);
     workers.push(worker);
-    await once(worker, "message");
+    await untilReady(worker);
     return worker;
   }
 

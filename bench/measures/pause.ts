@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { watchEvents } from "@/bench/harness/events";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
+import { sized } from "@/bench/harness/quick";
 import { withRig } from "@/bench/harness/rig";
 import type { DatabaseKind } from "@/test/support/database";
 
@@ -45,7 +46,7 @@ function pauseAndResume(database: DatabaseKind, runs: number, rounds: number, p9
 export const pause: Measure = {
   name: "pause",
   run: async (database) => [
-    ...(await pauseAndResume(database, 1, 60, 100)),
-    ...(await pauseAndResume(database, 200, 20, 1000)),
+    ...(await pauseAndResume(database, 1, sized(60, 3), 100)),
+    ...(await pauseAndResume(database, 200, sized(20, 1), 1000)),
   ],
 };

@@ -1,31 +1,21 @@
-import { setTimeout } from "node:timers/promises";
+import { compare, withLedger } from "@/bench/contest/compare";
+import { countSteps, RUNS } from "@/bench/contest/throughput";
 import type { Measure } from "@/bench/harness/measure";
-import { withRig } from "@/bench/harness/rig";
-
-const RUNS = 50;
-const WARM_UP_MS = 3000;
-const WINDOW_MS = 10_000;
 
 export const steps: Measure = {
   name: "steps",
-  run: (database) =>
-    withRig({ database }, async ({ client, addWorker, startRuns }) => {
-      const committed = async (): Promise<number> =>
-        (await client.list({ limit: RUNS })).items.reduce((sum, { step }) => sum + step, 0);
-      await startRuns(RUNS, "empty-steps");
-      await addWorker();
-      await setTimeout(WARM_UP_MS);
-
-      const startedAt = performance.now();
-      const before = await committed();
-      await setTimeout(WINDOW_MS);
-      const done = (await committed()) - before;
-      return [
-        {
-          what: `empty steps committed, ${RUNS} runs`,
-          value: (1000 * done) / (performance.now() - startedAt),
-          unit: "a second",
-        },
-      ];
-    }),
+  async run(database) {
+    const { ours, dbos, all } = await compare(database, (contender) =>
+      withLedger(contender, async (fleet) => {
+        await fleet.start(RUNS, { kind: "empty" });
+        return countSteps(fleet);
+      }),
+    );
+    return all.map((result) => ({
+      what: `${result.name}: empty steps committed, ${RUNS} runs`,
+      value: result.stepsPerSecond,
+      unit: "a second",
+      target: result === ours && dbos ? { atLeast: 3 * dbos.stepsPerSecond } : undefined,
+    }));
+  },
 };

@@ -1,0 +1,2 @@
+export const APPLICATION = "bench";
+export const QUEUE = "runs";

@@ -1,0 +1,2 @@
+export { dbos } from "./dbos/operator";
+export { langGraph } from "./langgraph/operator";
