@@ -110,6 +110,8 @@ CREATE TABLE "checkpoints" (
 	"cause" text NOT NULL,
 	"version" integer NOT NULL,
 	"size_bytes" integer NOT NULL,
+	"chain_links" integer DEFAULT 0 NOT NULL,
+	"chain_bytes" integer DEFAULT 0 NOT NULL,
 	"gap_ms" bigint NOT NULL,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	CONSTRAINT "checkpoints_run_id_number_pk" PRIMARY KEY("run_id","number")
@@ -347,6 +349,7 @@ CREATE TABLE "payloads" (
 	"run_id" uuid NOT NULL,
 	"name" text NOT NULL,
 	"encoding" smallint NOT NULL,
+	"base" text,
 	"content" "bytea" NOT NULL,
 	"sha256" "bytea" NOT NULL,
 	CONSTRAINT "payloads_run_id_name_pk" PRIMARY KEY("run_id","name")
@@ -442,6 +445,8 @@ CREATE TABLE "runs" (
 	"checkpoint_count" integer NOT NULL,
 	"version" integer,
 	"state_bytes" integer NOT NULL,
+	"chain_links" integer DEFAULT 0 NOT NULL,
+	"chain_bytes" integer DEFAULT 0 NOT NULL,
 	"last_checkpoint_at" timestamp (3) with time zone,
 	"failures" integer NOT NULL,
 	"error" jsonb,

@@ -12,6 +12,8 @@ export const checkpoints = pgTable(
     cause: text("cause").$type<CheckpointRecord["cause"]>().notNull(),
     version: integer("version").notNull(),
     sizeBytes: integer("size_bytes").notNull(),
+    chainLinks: integer("chain_links").notNull().default(0),
+    chainBytes: integer("chain_bytes").notNull().default(0),
     gapMs: bigint("gap_ms", { mode: "number" }).notNull(),
     createdAt: instant("created_at").notNull(),
   },

@@ -8,6 +8,8 @@ export const payloads = pgTable(
     runId: uuid("run_id").notNull(),
     name: text("name").notNull(),
     encoding: smallint("encoding").notNull(),
+    /** If set, `content` is a delta of the payload with this name, and `sha256` is that of the result. */
+    base: text("base"),
     content: bytes("content").notNull(),
     sha256: bytes("sha256").notNull(),
   },

@@ -37,6 +37,8 @@ export const runs = pgTable(
     checkpointCount: integer("checkpoint_count").notNull(),
     version: integer("version"),
     stateBytes: integer("state_bytes").notNull(),
+    chainLinks: integer("chain_links").notNull().default(0),
+    chainBytes: integer("chain_bytes").notNull().default(0),
     lastCheckpointAt: instant("last_checkpoint_at"),
     failures: integer("failures").notNull(),
     error: jsonb("error").$type<RunRecord["error"]>(),

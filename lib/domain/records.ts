@@ -68,6 +68,9 @@ export interface RunRecord {
   checkpointCount: number;
   version: number | null;
   stateBytes: number;
+  /** How that checkpoint is stored: see `Chain`. */
+  chainLinks: number;
+  chainBytes: number;
   lastCheckpointAt: number | null;
   failures: number;
   error: ErrorSummary | null;
@@ -206,6 +209,8 @@ export interface CheckpointRecord {
   cause: "init" | "step" | "migration";
   version: number;
   sizeBytes: number;
+  chainLinks: number;
+  chainBytes: number;
   /** The longest stretch of unsaved work in the step before it. */
   gapMs: number;
   createdAt: number;

@@ -5,8 +5,10 @@ const test = sceneTest();
 /** The embedded database has one owner, so the server steps aside. */
 async function alter({ server }, ...statements) {
   if (server.database.kind === "embedded") await server.stop();
-  for (const statement of statements) await server.database.sql(statement);
+  const results = [];
+  for (const statement of statements) results.push(await server.database.sql(statement));
   if (server.database.kind === "embedded") await server.restart();
+  return results;
 }
 
 test("a flipped byte blocks the run, and an operator can go back to an earlier checkpoint", async ({
@@ -32,6 +34,37 @@ test("a flipped byte blocks the run, and an operator can go back to an earlier c
   await scene.api.post(`/runs/${id}/rewind`, { checkpoint: 2, acceptRepeats: true });
   expect(await scene.result(id)).toBe(3);
   expect([0, 1, 2].map((at) => scene.outside.count(`write ${at}`))).toEqual([1, 2, 1]);
+});
+
+test("a growing state is stored as deltas, and a damaged one blocks only the checkpoints that build on it", async ({
+  scene,
+  expect,
+}) => {
+  const lines = Array.from({ length: 40 }, (_, at) => `${at} é😀 `.repeat(200));
+  const answers = [10, 30].map((at) => scene.outside.stall(`think ${at}`));
+  await scene.worker();
+  const id = await scene.start("scribe", { to: 40, stops: [10, 30] });
+  await scene.outside.reached("think 10");
+  const resumeFirst = await scene.paused(id);
+  answers[0]();
+  await resumeFirst();
+  await scene.outside.reached("think 30");
+  const resume = await scene.paused(id);
+  expect((await scene.api.get(`/runs/${id}/checkpoints/26`)).state.lines).toEqual(lines.slice(0, 25));
+
+  const [wholes] = await alter(
+    scene,
+    `select name from payloads where run_id = '${id}' and name like 'state:%' and base is null order by name`,
+    `update payloads set content = set_byte(content, 30, get_byte(content, 30) # 1) where run_id = '${id}' and name = 'state:20'`,
+  );
+  expect(wholes).toEqual([{ name: "state:1" }, { name: "state:2" }]);
+  answers[1]();
+  await resume();
+  await scene.blocked(id, "checkpoint_invalid");
+  expect((await scene.api.send("POST", `/runs/${id}/rewind`, { checkpoint: 20 })).status).toBe(409);
+  await scene.api.post(`/runs/${id}/rewind`, { checkpoint: 19 });
+  expect(await scene.result(id)).toEqual(lines);
+  expect((await scene.api.get(`/runs/${id}/checkpoints/53`)).state.lines).toEqual(lines);
 });
 
 test("a run whose checkpoint cannot be written is never paused, shows why, and holds up no other run", async ({

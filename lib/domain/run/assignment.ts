@@ -40,6 +40,7 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
     step: run.step,
     failures: run.failures,
     from: run.version === null ? { input: start } : { state: start, version: run.version },
+    chain: { links: run.chainLinks, bytes: run.chainBytes },
     journal: journal.map((operation) => {
       const text = intact(payloadNames.outcome(operation.id), `the result of "${nameOf(operation)}"`);
       return {

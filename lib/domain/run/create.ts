@@ -42,6 +42,8 @@ export function createRun(world: World, { input, parent, ...identity }: RunStart
     checkpointCount: 0,
     version: null,
     stateBytes: Buffer.byteLength(input),
+    chainLinks: 0,
+    chainBytes: 0,
     lastCheckpointAt: null,
     failures: 0,
     error: null,

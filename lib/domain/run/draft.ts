@@ -10,7 +10,7 @@ import type {
   StrayWriteRecord,
 } from "@/lib/domain/records";
 import type { World } from "@/lib/domain/world";
-import type { ActorRef, AgentSettings, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
+import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 
 /** What the rules have changed, for the service to write in one go. */
 export class RunChanges {
@@ -19,6 +19,7 @@ export class RunChanges {
   readonly leases = new Set<LeaseRecord>();
   readonly messages = new Set<MessageRecord>();
   readonly payloads = new Map<string, Encoded>();
+  readonly deltas = new Map<string, Delta & { base: string }>();
   readonly checkpoints: CheckpointRecord[] = [];
   readonly holdMembers: HoldMemberRecord[] = [];
   readonly strayWrites: StrayWriteRecord[] = [];

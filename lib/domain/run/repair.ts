@@ -24,7 +24,9 @@ export function advance(draft: RunDraft, actor: ActorRef): void {
 }
 
 /** The input stands as checkpoint 0. */
-export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes"> & { version: number | null };
+export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes" | "chainLinks" | "chainBytes"> & {
+  version: number | null;
+};
 
 export function rewind(
   draft: RunDraft,
@@ -40,6 +42,8 @@ export function rewind(
     checkpointNumber: target.number,
     version: target.version,
     stateBytes: target.sizeBytes,
+    chainLinks: target.chainLinks,
+    chainBytes: target.chainBytes,
   });
   unblock(
     draft,

@@ -14,16 +14,17 @@ import {
   workerSignals,
 } from "@/db/schema";
 import type { RunChanges, RunDraft } from "@/lib/domain/run/draft";
-import { toPayloadRow } from "@/lib/services/payloads/store";
+import { toDeltaRow, toPayloadRow } from "@/lib/services/payloads/store";
 
 /** One write for each table that the drafts have changed, events aside. */
 export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefined)[] {
   const drafts = [...locked, ...created];
   const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] =>
     drafts.flatMap(({ changes }) => [...pick(changes)]);
-  const payloadRows = drafts.flatMap(({ run, changes }) =>
-    [...changes.payloads].map(([name, text]) => toPayloadRow(run.id, name, text)),
-  );
+  const payloadRows = drafts.flatMap(({ run, changes }) => [
+    ...[...changes.payloads].map(([name, text]) => toPayloadRow(run.id, name, text)),
+    ...[...changes.deltas].map(([name, delta]) => toDeltaRow(run.id, name, delta)),
+  ]);
   return [
     insertInto(
       runs,

@@ -1,51 +1,85 @@
 import { createHash } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { jsonParameter } from "@/db/bulk";
-import type { Executor } from "@/db/database";
+import { type Executor, queryRows } from "@/db/database";
 import { payloads } from "@/db/schema";
+import { applyDeltas } from "@/lib/domain/deltas";
 import type { RunDraft } from "@/lib/domain/run/draft";
-import { ENCODING_VERSION, type Encoded } from "@/sdk/src/protocol";
+import { type Delta, type DeltaPart, ENCODING_VERSION, type Encoded, limits } from "@/sdk/src/protocol";
 
 export interface PayloadRef {
   runId: string;
   name: string;
 }
 
+const utf8 = new TextDecoder();
+
 function hashOf(content: Uint8Array): Buffer {
   return createHash("sha256").update(content).digest();
 }
 
-export function toPayloadRow(
-  runId: string,
-  name: string,
-  text: Encoded,
-): PayloadRef & { encoding: number; content: string; sha256: string } {
+/** Bytes are in base64. */
+type RowToWrite = PayloadRef & { encoding: number; base: string | null; content: string; sha256: string };
+
+export function toPayloadRow(runId: string, name: string, text: Encoded): RowToWrite {
   const content = Buffer.from(text);
-  return {
-    runId,
-    name,
-    encoding: ENCODING_VERSION,
-    content: content.toString("base64"),
-    sha256: hashOf(content).toString("base64"),
-  };
+  const sha256 = hashOf(content).toString("base64");
+  return { runId, name, encoding: ENCODING_VERSION, base: null, content: content.toString("base64"), sha256 };
 }
 
-/** `text` is undefined where the bytes no longer match their hash. */
+export function toDeltaRow(runId: string, name: string, delta: Delta & { base: string }): RowToWrite {
+  const content = Buffer.from(JSON.stringify(delta.parts)).toString("base64");
+  const sha256 = Buffer.from(delta.sha256, "hex").toString("base64");
+  return { runId, name, encoding: ENCODING_VERSION, base: delta.base, content, sha256 };
+}
+
+interface Link {
+  /** The place, from 1, of the payload that was asked for. */
+  wanted: number;
+  depth: number;
+  encoding: number;
+  content: Uint8Array;
+  sha256: Uint8Array;
+}
+
+function textOf(chain: Link[]): Encoded | undefined {
+  const [whole, ...deltas] = chain;
+  const last = chain.at(-1);
+  if (!whole || last?.encoding !== ENCODING_VERSION) return undefined;
+  try {
+    const parts = deltas.map(({ content }) => JSON.parse(utf8.decode(content)) as DeltaPart[]);
+    const content = parts.length === 0 ? whole.content : applyDeltas(whole.content, parts);
+    return hashOf(content).equals(last.sha256) ? utf8.decode(content) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Missing ones are left out. `text` is undefined where the bytes no longer match their hash. */
 export async function readPayloads(
   executor: Executor,
   refs: PayloadRef[],
 ): Promise<(PayloadRef & { text: Encoded | undefined })[]> {
   if (refs.length === 0) return [];
-  const rows = await executor
-    .select()
-    .from(payloads)
-    .where(
-      sql`(run_id, name) in (select * from json_to_recordset(${jsonParameter(refs)}) as wanted("runId" uuid, name text))`,
-    );
-  return rows.map(({ runId, name, encoding, content, sha256 }) => {
-    const isIntact = encoding === ENCODING_VERSION && hashOf(content).equals(sha256);
-    return { runId, name, text: isIntact ? new TextDecoder().decode(content) : undefined };
-  });
+  // `offset 0` keeps each look-up on the primary key, whatever the planner believes of the table's size.
+  const links = await queryRows<Link>(
+    executor,
+    sql`
+      with recursive chain as (
+        select wanted::int, 0 as depth, found.*
+        from rows from (json_to_recordset(${jsonParameter(refs)}) as ("runId" uuid, name text))
+            with ordinality as ref(run_id, name, wanted),
+          lateral (select * from ${payloads} where run_id = ref.run_id and name = ref.name offset 0) found
+        union all
+        select wanted, depth + 1, found.*
+        from chain, lateral (select * from ${payloads} where run_id = chain.run_id and name = chain.base offset 0) found
+        where chain.base is not null and depth < ${sql.raw(String(limits.deltasPerChain))}
+      )
+      select wanted, depth, encoding, content, sha256 from chain`,
+  );
+  const chains = refs.map((): Link[] => []);
+  for (const link of links.toSorted((a, b) => b.depth - a.depth)) chains[link.wanted - 1]?.push(link);
+  return refs.flatMap((ref, index) => (chains[index]?.length ? [{ ...ref, text: textOf(chains[index]) }] : []));
 }
 
 /** Damaged ones are left out, so a rule finds them missing. */

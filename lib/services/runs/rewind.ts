@@ -49,7 +49,8 @@ async function findTarget(executor: Executor, runId: string, number: number): Pr
       "wrong_state",
       `checkpoint: the bytes of checkpoint ${number} are damaged. Choose an earlier one.`,
     );
-  return checkpoint ?? { number: 0, step: 0, version: null, sizeBytes: Buffer.byteLength(stored.text) };
+  const sizeBytes = Buffer.byteLength(stored.text);
+  return checkpoint ?? { number: 0, step: 0, version: null, sizeBytes, chainLinks: 0, chainBytes: 0 };
 }
 
 /** Effects that ran, or were rejected, from that step on: the run would ask for them anew. */

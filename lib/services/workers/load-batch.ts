@@ -11,20 +11,38 @@ import type { UnitOfWork } from "@/lib/services/engine/transact";
 import { id } from "@/lib/services/fields";
 import { loadPayloads } from "@/lib/services/payloads/store";
 import { withIds } from "@/lib/services/runs/filters";
-import type { Batch, Item, Note } from "@/sdk/src/protocol";
+import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
 
 export function runIdsOf(batch: Batch): string[] {
   return [...new Set([...batch.runs, ...batch.notes].map(({ runId }) => runId))];
 }
 
-function operationIdsOf(run: RunRecord, item: Item): string[] {
+/** An item, with the step that its run will be in when the item's turn comes. */
+interface PlacedItem {
+  item: Item;
+  step: number;
+}
+
+function placeItems(run: RunRecord, parts: RunBatch[]): PlacedItem[] {
+  return parts.flatMap(({ epoch, firstSeq, items }) => {
+    let { step } = run;
+    return items.map((item, index) => {
+      const isNew = epoch === run.epoch && firstSeq + index > run.seq;
+      return { item, step: isNew && item.type === "checkpoint" && item.cause === "step" ? step++ : step };
+    });
+  });
+}
+
+function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
   if (item.type === "effect_ended") return [item.operationId];
+  // A step that this batch begins has no stored operations.
+  if (step !== run.step) return [];
   if (item.type === "step_failed") return item.escapedKeys.map((key) => operationIdOf(run, key));
   return "key" in item ? [operationIdOf(run, item.key)] : [];
 }
 
-function childIdsOf(run: RunRecord, item: Item): string[] {
-  if (item.type === "spawn") return [childIdOf(run, item.key)];
+function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
+  if (item.type === "spawn") return [childIdOf({ id: run.id, step }, item.key)];
   return item.type === "wait" && item.childId && id.safeParse(item.childId).success ? [item.childId] : [];
 }
 
@@ -40,14 +58,14 @@ async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, note
 
 /** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
 export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<string, RunDraft>> {
-  const itemsByRun = new Map<string, Item[]>();
-  for (const { runId, items } of batch.runs) itemsByRun.set(runId, [...(itemsByRun.get(runId) ?? []), ...items]);
-  const itemsOf = (run: RunRecord): Item[] => itemsByRun.get(run.id) ?? [];
+  const partsByRun = new Map<string, RunBatch[]>();
+  for (const part of batch.runs) partsByRun.set(part.runId, [...(partsByRun.get(part.runId) ?? []), part]);
+  const itemsOf = (run: RunRecord): PlacedItem[] => placeItems(run, partsByRun.get(run.id) ?? []);
 
   const drafts = await unit.lockRuns(withIds(runIdsOf(batch)), {
     operationIds: (run) => itemsOf(run).flatMap((item) => operationIdsOf(run, item)),
   });
-  const isReceive = (item: Item): boolean => item.type === "wait" && item.kind === "receive";
+  const isReceive = ({ item }: PlacedItem): boolean => item.type === "wait" && item.kind === "receive";
   await loadInboxes(
     unit.tx,
     drafts.map((draft) => ({ draft, count: itemsOf(draft.run).filter(isReceive).length })),

@@ -14,6 +14,10 @@ const encoded = z.string().min(1);
 /** Shown, never matched: what is too long is cut rather than refused. */
 const shown = z.string().transform((value) => value.slice(0, limits.textLength));
 const outcome = z.union([z.object({ value: encoded }), z.object({ error: encoded })]);
+const delta = z.object({
+  parts: z.array(z.union([encoded, z.tuple([count, count.min(1)])])).min(1),
+  sha256: z.string().regex(/^[0-9a-f]{64}$/, "must be 64 hexadecimal digits"),
+});
 const runRef = { runId: id, epoch: count };
 
 export const registration = z.object({
@@ -51,7 +55,7 @@ function typed<Type extends string, Shape extends z.ZodRawShape>(
 const item = z.discriminatedUnion("type", [
   typed("checkpoint", {
     cause: z.enum(["init", "step", "migration"]),
-    state: encoded,
+    state: z.union([encoded, delta]),
     version,
     unreadMessageIds: z.array(id).optional(),
   }),

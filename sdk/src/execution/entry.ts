@@ -32,6 +32,7 @@ export class Entry {
   readonly #changes = new Changes(() => this.#reportDrain());
   readonly #stop = new Stop(() => this.#stopChanged());
   readonly #send: Send;
+  readonly #link: Link;
   readonly #drain: Drain;
   readonly #watch: WriteWatch;
   #loop: StepLoop | undefined;
@@ -41,6 +42,7 @@ export class Entry {
   constructor({ runId, epoch }: RunRef, host: Host, link: Link, load: Load) {
     this.ref = { runId, epoch };
     this.#host = host;
+    this.#link = link;
     this.#send = openChannel(link, this.#stop, (message) => this.#report("The server refused a write", message));
     // Bound, not wrapped: a closure made here would let a long-lived socket keep the whole entry alive.
     const note = link.note.bind(link);
@@ -102,6 +104,7 @@ export class Entry {
       isDrill: assignment.isDrill,
       agent,
       send: (item) => (this.#over ? Promise.resolve({ type: "revoked", reason: "lost" }) : this.#send(item)),
+      keepsUp: () => this.#link.keepsUp === true,
       stop: this.#stop,
       changes: this.#changes,
       watch: this.#watch,

@@ -11,6 +11,7 @@ export interface Ownership {
   isDrill: boolean;
   agent: Agent;
   send: Send;
+  keepsUp(): boolean;
   stop: Stop;
   changes: Changes;
   watch: WriteWatch;

@@ -7,10 +7,11 @@ import { type Ended, ended } from "./outcome.ts";
 import type { Ownership } from "./ownership.ts";
 import { inRun } from "./scope.ts";
 import { migrateState, openState } from "./state.ts";
+import { StatePacker } from "./state-packer.ts";
 import { type Idleness, Step, type WaitingOn } from "./step.ts";
 import { type Failed, failureItem, returned, threw, unfit } from "./step-end.ts";
 
-type Checkpoint = Omit<Extract<Item, { type: "checkpoint" }>, "type" | "version">;
+type Checkpoint = Omit<Extract<Item, { type: "checkpoint" }>, "type" | "version" | "state"> & { state: Encoded };
 
 /** Takes a run from its assignment through its steps, until it ends or must stop. */
 export class StepLoop {
@@ -23,6 +24,7 @@ export class StepLoop {
   /** The step under way, or else what a stop would wait for. */
   #doing: Step | WaitingOn = "checkpoint";
   #state: unknown;
+  #packer: StatePacker | undefined;
   #journal: Journal = EMPTY_JOURNAL;
   #failures = 0;
   #ending: Item | undefined;
@@ -49,7 +51,8 @@ export class StepLoop {
   }
 
   /** Gives the `done` or `step_failed` to send, or `undefined` if the entry's stop says why it ended. */
-  async run({ from, failures, journal, unknownEffects, leases }: Assignment): Promise<Item | undefined> {
+  async run({ from, chain, failures, journal, unknownEffects, leases }: Assignment): Promise<Item | undefined> {
+    this.#packer = new StatePacker({ from, chain });
     this.#failures = failures;
     this.#journal = { journal, unknownEffects };
     await ("input" in from ? this.#init(from.input) : this.#load(from.state, from.version));
@@ -117,9 +120,17 @@ export class StepLoop {
     await this.#checkpoint(checkpoint);
   }
 
+  /**
+   * The next step may begin before the commit. That is safe because a run's items commit in order, and the step
+   * can neither start an effect nor see an operation's result until its own item has committed.
+   */
   async #checkpoint(checkpoint: Checkpoint): Promise<void> {
-    const { agent, send } = this.#ownership;
-    await this.#await("checkpoint", send({ type: "checkpoint", version: agent.version, ...checkpoint }));
+    const { agent, send, keepsUp } = this.#ownership;
+    const state = this.#packer?.pack(checkpoint.state) ?? checkpoint.state;
+    const committed = send({ type: "checkpoint", version: agent.version, ...checkpoint, state });
+    // Messages that return to the inbox must be back there before the next step looks.
+    const mayGoAhead = checkpoint.cause === "step" && !checkpoint.unreadMessageIds?.length && keepsUp();
+    if (!mayGoAhead) await this.#await("checkpoint", committed);
   }
 
   #fail(failed: Failed): void {

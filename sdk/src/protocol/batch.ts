@@ -8,6 +8,7 @@
  * `done`, `step_failed`, `stopped` and `blocked` end the worker's ownership. They and `checkpoint` may be sent
  * only when no effect is in flight.
  */
+import type { Delta } from "./delta.ts";
 import type { Encoded, Lease, Outcome, RevokeReason, RunRef } from "./worker.ts";
 
 export interface Progress {
@@ -43,7 +44,7 @@ export type Item =
   | {
       type: "checkpoint";
       cause: "init" | "step" | "migration";
-      state: Encoded;
+      state: Encoded | Delta;
       version: number;
       unreadMessageIds?: string[];
     }

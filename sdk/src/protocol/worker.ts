@@ -14,6 +14,8 @@
  * again with the runs that it holds, and opens a new one. The server then takes back the runs that never
  * arrived and repeats the signals that still apply.
  */
+import type { Chain } from "./delta.ts";
+
 export const PROTOCOL_VERSION = 1;
 
 /** A value in the stored encoding (codec.ts), as text. */
@@ -123,6 +125,8 @@ export interface Assignment extends RunRef {
   failures: number;
   /** A run with no checkpoint yet has its input instead. */
   from: { state: Encoded; version: number } | { input: Encoded };
+  /** How `from` is stored. Where this is absent, every checkpoint must be sent whole. */
+  chain?: Chain;
   /** In the order in which they settled. */
   journal: JournalEntry[];
   /** Began, and have no recorded end. They are part of the journal: the replay must ask for them again. */

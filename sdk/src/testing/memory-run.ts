@@ -120,6 +120,7 @@ export class MemoryRun {
   }
 
   #checkpoint({ cause, state, version, unreadMessageIds = [] }: ItemOf<"checkpoint">): Answer {
+    if (typeof state !== "string") return { type: "refused", message: "a delta was sent, and none was offered" };
     this.#from = { state, version };
     const dropped = cause === "migration" && !holdsEffects(this.step.forReplay()) ? this.step.journal.splice(0) : [];
     const returned = [...unreadMessageIds, ...dropped.map(messageIdOf)];

@@ -7,6 +7,8 @@ import { now } from "../support/time.ts";
 export const LARGE_BYTES = 256 * 1024;
 /** How long an item that nothing waits for may wait to share a request. */
 const LINGER_MS = 25;
+/** How far a run may get ahead of its commits. The time also bounds how long quick steps keep the event loop. */
+const AHEAD = { items: 16, bytes: 64 * 1024, ms: 20 };
 
 interface Queued {
   type: Item["type"];
@@ -39,6 +41,7 @@ export class RunQueue implements Link {
   #sent = 0;
   #revoked: RevokeReason | undefined;
   #closed = false;
+  #answeredAt = Number.NEGATIVE_INFINITY;
 
   constructor(ref: RunRef, listener: QueueListener) {
     this.ref = ref;
@@ -47,6 +50,11 @@ export class RunQueue implements Link {
 
   get empty(): boolean {
     return this.#items.length === 0;
+  }
+
+  get keepsUp(): boolean {
+    const bytes = this.#items.reduce((sum, item) => sum + item.bytes, 0);
+    return this.#items.length < AHEAD.items && bytes < AHEAD.bytes && now() - this.#answeredAt < AHEAD.ms;
   }
 
   get dueAt(): number {
@@ -99,6 +107,7 @@ export class RunQueue implements Link {
     for (const answer of answers.slice(0, this.#sent)) {
       if (answer.type === "retry") return answer.message;
       const item = this.#items.shift() as Queued;
+      this.#answeredAt = now();
       this.#firstSeq++;
       this.#sent--;
       // An effect's end that was refused only for what came before it is still wanted, as a late result.

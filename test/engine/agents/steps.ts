@@ -86,6 +86,13 @@ const keeper = agent("keeper", async (state, ctx) => {
   return ctx.done({ value: state.kept, padding: state.padding.length });
 });
 
+/** Its transcript grows by 2 KB a step. It asks the outside only before the steps named in `stops`. */
+const scribe = agent("scribe", async ({ to, stops, lines = [] }, ctx) => {
+  if (stops.includes(lines.length)) await ctx.call("think", read(`think ${lines.length}`));
+  if (lines.length === to) return ctx.done(lines);
+  return { to, stops, lines: [...lines, `${lines.length} é😀 `.repeat(200)] };
+});
+
 const polite = agent("polite", async (_, ctx) => {
   await ctx.call("think", read("think"));
   const outcome = await ctx
@@ -106,5 +113,6 @@ export const stepAgents = [
   untracked,
   bypasser,
   keeper,
+  scribe,
   polite,
 ];

@@ -1,3 +1,4 @@
+import { fitsBase } from "@/lib/domain/deltas";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { finish } from "@/lib/domain/run/finish";
@@ -6,7 +7,8 @@ import { disown } from "@/lib/domain/run/ownership";
 import { Refusal } from "@/lib/domain/run/refusal";
 import { proveProgress } from "@/lib/domain/run/resume";
 import { closeGap } from "@/lib/domain/run/work-at-risk";
-import type { Answer } from "@/sdk/src/protocol";
+import { type Answer, type Chain, chainOfWhole, extendChain } from "@/sdk/src/protocol";
+import { sizeOf } from "./sizes";
 import type { ItemOf } from "./types";
 
 export function requireDrained(draft: RunDraft): void {
@@ -22,11 +24,21 @@ function requireEffectsSettled(draft: RunDraft): void {
   if (effect) throw new Refusal(`The step ended while its effect "${nameOf(effect)}" was ${effect.status}.`);
 }
 
+function chainAfter({ run }: RunDraft, { cause, state }: ItemOf<"checkpoint">): Chain {
+  if (typeof state === "string") return chainOfWhole(sizeOf(state));
+  if (cause === "init" || !fitsBase(state.parts, run.stateBytes))
+    throw new Refusal("The worker sent a delta that does not fit the run's last checkpoint.");
+  const chain = extendChain({ links: run.chainLinks, bytes: run.chainBytes }, state.parts);
+  if (!chain) throw new Refusal("The worker sent a delta where the chain is full, and the state must be sent whole.");
+  return chain;
+}
+
 export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Answer {
   const { run, now } = draft;
-  const { cause, version } = item;
+  const { cause, version, state } = item;
   if ((cause === "init") !== (run.version === null))
     throw new Refusal("A run's first checkpoint, and no other, comes from init.");
+  const { links: chainLinks, bytes: chainBytes } = chainAfter(draft, item);
   if (cause === "step") {
     requireEffectsSettled(draft);
     startJournal(draft);
@@ -42,18 +54,22 @@ export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Ans
     step: run.step,
     cause,
     version,
-    sizeBytes: Buffer.byteLength(item.state),
+    sizeBytes: sizeOf(state),
     gapMs: run.longestGapMs,
   };
+  const name = payloadNames.state(saved.number);
+  if (typeof state === "string") draft.changes.payloads.set(name, state);
+  else draft.changes.deltas.set(name, { ...state, base: payloadNames.state(run.checkpointNumber) });
   Object.assign(run, {
     checkpointNumber: saved.number,
     version,
     stateBytes: saved.sizeBytes,
+    chainLinks,
+    chainBytes,
     lastCheckpointAt: now,
     longestGapMs: 0,
   });
-  draft.changes.payloads.set(payloadNames.state(saved.number), item.state);
-  draft.changes.checkpoints.push({ ...saved, runId: run.id, agent: run.agent, createdAt: now });
+  draft.changes.checkpoints.push({ ...saved, chainLinks, chainBytes, runId: run.id, agent: run.agent, createdAt: now });
   draft.record("checkpoint.saved", saved);
   // A migration shows only that the state loads, not that the run gets anywhere.
   if (cause !== "migration") proveProgress(draft);

@@ -1,8 +1,12 @@
 import { Refusal } from "@/lib/domain/run/refusal";
-import { type Encoded, type Item, limits, type Outcome } from "@/sdk/src/protocol";
+import { type Delta, type Encoded, type Item, limits, type Outcome, stateBytesOf } from "@/sdk/src/protocol";
 
-function requireFit(what: string, encoded: Encoded | undefined, maxBytes: number = limits.valueBytes): void {
-  const size = encoded === undefined ? 0 : Buffer.byteLength(encoded);
+export function sizeOf(value: Encoded | Delta): number {
+  return typeof value === "string" ? Buffer.byteLength(value) : stateBytesOf(value.parts);
+}
+
+function requireFit(what: string, value: Encoded | Delta | undefined, maxBytes: number = limits.valueBytes): void {
+  const size = value === undefined ? 0 : sizeOf(value);
   if (size > maxBytes)
     throw new Refusal(`${what} is ${size} bytes, and the limit is ${maxBytes}. The last good checkpoint stands.`);
 }

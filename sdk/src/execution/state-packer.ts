@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto";
+import { type Assignment, type Chain, chainOfWhole, type Delta, type Encoded, extendChain } from "../protocol/index.ts";
+import { differenceOf } from "./difference.ts";
+
+/** Below this a delta saves less than it costs. */
+const LEAST_LENGTH = 1024;
+
+/** Gives each of a run's states, in turn, the form in which it is sent: whole, or as a delta of the one before. */
+export class StatePacker {
+  readonly #takesDeltas: boolean;
+  #last: { text: Buffer; chain: Chain } | undefined;
+
+  constructor({ from, chain }: Pick<Assignment, "from" | "chain">) {
+    this.#takesDeltas = chain !== undefined;
+    if (chain && "state" in from && from.state.length >= LEAST_LENGTH) {
+      this.#last = { text: Buffer.from(from.state), chain };
+    }
+  }
+
+  pack(state: Encoded): Encoded | Delta {
+    const last = this.#last;
+    this.#last = undefined;
+    if (!this.#takesDeltas || state.length < LEAST_LENGTH) return state;
+    const text = Buffer.from(state);
+    const parts = last && differenceOf(last.text, text);
+    const chain = parts && extendChain(last.chain, parts);
+    this.#last = { text, chain: chain ?? chainOfWhole(text.length) };
+    return parts && chain ? { parts, sha256: createHash("sha256").update(text).digest("hex") } : state;
+  }
+}
