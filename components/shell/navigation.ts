@@ -1,4 +1,4 @@
-import { Activity, Bot, CirclePause, KeyRound, type LucideIcon, Server } from "lucide-react";
+import { Activity, Bell, Bot, CirclePause, KeyRound, type LucideIcon, Server } from "lucide-react";
 import type { Permission } from "@/lib/domain/access";
 
 export const groups = ["Assurance", "Admin"] as const;
@@ -21,5 +21,6 @@ export const navigation: Destination[] = [
   { href: "/holds", label: "Holds", Icon: CirclePause, key: "h" },
   { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
+  { href: "/alerts", label: "Alerts", Icon: Bell, key: "l", group: "Admin" },
   { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", group: "Admin", needs: "administer" },
 ];

@@ -14,6 +14,57 @@ CREATE TABLE "agents" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "alert_deliveries" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"alert_id" uuid,
+	"title" text NOT NULL,
+	"destination_id" uuid NOT NULL,
+	"destination_name" text NOT NULL,
+	"body" text NOT NULL,
+	"status" text NOT NULL,
+	"attempts" jsonb NOT NULL,
+	"due_at" timestamp (3) with time zone,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "alert_deliveries_pending_is_due" CHECK ((status = 'pending') = (due_at is not null))
+);
+--> statement-breakpoint
+CREATE TABLE "alert_destinations" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"kind" text NOT NULL,
+	"url" text NOT NULL,
+	"secret" text,
+	"alert_kinds" jsonb,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"created_by" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "alert_cursor" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"event_id" bigint NOT NULL,
+	CONSTRAINT "alert_cursor_single" CHECK (id)
+);
+--> statement-breakpoint
+CREATE TABLE "alert_marks" (
+	"key" text PRIMARY KEY NOT NULL,
+	"outcome_id" uuid,
+	"marked_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "alerts" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"message" text NOT NULL,
+	"path" text NOT NULL,
+	"count" integer NOT NULL,
+	"agents" jsonb NOT NULL,
+	"run_ids" jsonb NOT NULL,
+	"hold_ids" jsonb NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"last_at" timestamp (3) with time zone NOT NULL,
+	"raised_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "audit_drafts" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"record" text NOT NULL
@@ -528,6 +579,13 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY
 ALTER TABLE "review_actions" ADD CONSTRAINT "review_actions_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_checks" ADD CONSTRAINT "review_checks_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_notes" ADD CONSTRAINT "review_notes_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "alert_deliveries_newest" ON "alert_deliveries" USING btree ("created_at","id");--> statement-breakpoint
+CREATE INDEX "alert_deliveries_by_alert" ON "alert_deliveries" USING btree ("alert_id");--> statement-breakpoint
+CREATE INDEX "alert_deliveries_due" ON "alert_deliveries" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
+CREATE INDEX "alert_marks_oldest" ON "alert_marks" USING btree ("marked_at");--> statement-breakpoint
+CREATE INDEX "alerts_newest" ON "alerts" USING btree ("created_at","id");--> statement-breakpoint
+CREATE INDEX "alerts_by_kind" ON "alerts" USING btree ("kind","raised_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "alerts_gathering" ON "alerts" USING btree ("kind") WHERE raised_at is null;--> statement-breakpoint
 CREATE INDEX "audit_entries_by_action" ON "audit_entries" USING btree ((record ->> 'action'),"number");--> statement-breakpoint
 CREATE INDEX "audit_entries_by_actor" ON "audit_entries" USING btree ((record -> 'actor' ->> 'id'),"number");--> statement-breakpoint
 CREATE INDEX "audit_entries_by_time" ON "audit_entries" USING btree ("at");--> statement-breakpoint
@@ -559,6 +617,7 @@ CREATE INDEX "operations_open" ON "operations" USING btree ("run_id") WHERE stat
 CREATE INDEX "operations_finished_effects" ON "operations" USING btree ("agent","ended_at") WHERE kind = 'effect' and status = 'succeeded';--> statement-breakpoint
 CREATE INDEX "pauses_by_run" ON "pauses" USING btree ("run_id","requested_at");--> statement-breakpoint
 CREATE INDEX "pauses_by_agent" ON "pauses" USING btree ("agent","requested_at");--> statement-breakpoint
+CREATE INDEX "pauses_failed_resumes" ON "pauses" USING btree ("agent","resume_ended_at") WHERE resume_outcome = 'failed';--> statement-breakpoint
 CREATE INDEX "restore_checks_by_drill" ON "restore_checks" USING btree ("drill_id");--> statement-breakpoint
 CREATE INDEX "review_actions_by_hold" ON "review_actions" USING btree ("hold_id");--> statement-breakpoint
 CREATE INDEX "review_actions_open" ON "review_actions" USING btree ("created_at") WHERE done_at is null;--> statement-breakpoint

@@ -37,6 +37,7 @@ export const pauses = pgTable(
   (pause) => [
     index("pauses_by_run").on(pause.runId, pause.requestedAt),
     index("pauses_by_agent").on(pause.agent, pause.requestedAt),
+    index("pauses_failed_resumes").on(pause.agent, pause.resumeEndedAt).where(sql`resume_outcome = 'failed'`),
     check("pauses_released_after_stop", sql`released_at is null or stopped_at is not null`),
   ],
 );

@@ -7,6 +7,7 @@ import { createApi } from "@/server/api/app";
 import { answerError, errorResponse } from "@/server/api/errors";
 import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
+import { serveMetrics } from "./metrics";
 import { servePages } from "./pages";
 import { signInRoutes } from "./sign-in";
 
@@ -38,6 +39,7 @@ export function createApp(server: ServerContext, dashboard: Dashboard, extraRout
     const isReady = await Promise.race([answered, setTimeout(readyTimeoutMs, false, { ref: false })]);
     return isReady ? c.json({ status: "ok" }) : errorResponse(503, "unavailable", "The database does not answer.");
   });
+  app.get("/metrics", serveMetrics(server));
   app.route("/api/v1", createApi(server));
   app.route("/api/auth", signInRoutes(server));
   app.route("/", extraRoutes);

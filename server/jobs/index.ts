@@ -1,5 +1,6 @@
+import { alertJobs } from "./alerts";
 import { engineJobs } from "./engine";
 import type { Job } from "./runner";
 import { vacuumJob } from "./vacuum";
 
-export const jobs: Job[] = [...engineJobs, vacuumJob];
+export const jobs: Job[] = [...engineJobs, ...alertJobs, vacuumJob];

@@ -6,7 +6,7 @@ export interface Job {
   /** The longest rest between the end of one pass and the start of the next. */
   everyMs: number;
   wakeOn?: WakeTopic;
-  run(services: Services): Promise<unknown>;
+  run(services: Services, shutdown: AbortSignal): Promise<unknown>;
 }
 
 /** Runs a job now and then again, never twice at once. Resolves after `shutdown`, when its last pass has ended. */
@@ -23,7 +23,7 @@ export async function runJob(job: Job, services: Services, hub: Hub, shutdown: A
   while (!shutdown.aborted) {
     woken = false;
     try {
-      await job.run(services);
+      await job.run(services, shutdown);
     } catch (error) {
       services.log.error({ error, job: job.name }, "job failed");
     }

@@ -9,6 +9,7 @@ export type Rule = "anyone" | "signedIn" | "viewer" | "operator" | "admin" | "wo
 export const rules: Record<string, Rule> = {
   "GET /healthz": "anyone",
   "GET /readyz": "anyone",
+  "GET /metrics": "viewer",
   "POST /api/auth/sign-in/email": "anyone",
   "POST /api/auth/sign-out": "anyone",
   "POST /api/auth/change-password": "anyone",
@@ -77,6 +78,15 @@ export const rules: Record<string, Rule> = {
   "GET /dashboard/holds/:holdId": "viewer",
   "GET /dashboard/overview": "viewer",
   "GET /dashboard/resume-preview": "viewer",
+
+  "GET /alerts": "viewer",
+  "POST /alertmanager": "operator",
+  "GET /alert-deliveries": "admin",
+  "GET /alert-destinations": "admin",
+  "POST /alert-destinations": "admin",
+  "PATCH /alert-destinations/:destinationId": "admin",
+  "DELETE /alert-destinations/:destinationId": "admin",
+  "POST /alert-destinations/:destinationId/test": "admin",
 
   "GET /events": "viewer",
   "GET /live": "viewer",

@@ -8,6 +8,7 @@ import type { AuditRecord } from "./types";
 const keptSuffix = /(^id|Id|Ids|Ms|At)$/;
 const keptNames = new Set([
   ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened"],
+  ...["host", "alertKinds"],
   ...["name", "email", "role", "previousRole", "method"],
   ...["kind", "kinds", "status", "sampleSize", "excludeLabels", "cron", "timeZone", "timezone"],
 ]);

@@ -1,5 +1,6 @@
 import type { Router } from "@/server/api/router";
 import { agentRoutes } from "./agents";
+import { alertRoutes } from "./alerts";
 import { dashboardRoutes } from "./dashboard";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
@@ -19,6 +20,7 @@ export const routes: Router[] = [
   eventRoutes,
   runPartRoutes,
   agentRoutes,
+  alertRoutes,
   dashboardRoutes,
   settingRoutes,
   tokenRoutes,

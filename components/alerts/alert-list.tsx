@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { BellOff } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { TextLink } from "@/components/ui/link";
+import { Pager } from "@/components/ui/pager";
+import { Section } from "@/components/ui/section";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import { Time } from "@/components/ui/time";
+import { alertsQuery } from "@/lib/client/alert-queries";
+import type { AlertView } from "@/lib/domain/alerts/records";
+
+export function AlertList() {
+  const query = useQuery(alertsQuery(useSearchParams().get("cursor") || undefined));
+  return (
+    <Section title="Recent alerts" flush>
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <EmptyState icon={<BellOff />} title="No alerts">
+              Overdue pauses, failed resumes and drills, leaks, blocked runs, lapsing leases and forgotten holds show
+              here.
+            </EmptyState>
+          ) : (
+            <ul className="divide-y">
+              {items.map((alert) => (
+                <AlertRow key={alert.id} alert={alert} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <Pager nextCursor={query.data?.nextCursor ?? null} />
+    </Section>
+  );
+}
+
+function AlertRow({ alert }: { alert: AlertView }) {
+  return (
+    <li className="px-4 py-2.5">
+      <div className="flex flex-wrap items-baseline gap-x-3">
+        <TextLink href={new URL(alert.url).pathname} className="font-medium">
+          {alert.title}
+        </TextLink>
+        <span className="wrap-anywhere min-w-0 text-ink-soft">{alert.agents.join(", ")}</span>
+        <span className="ml-auto text-ink-faint text-xs">
+          <Time at={alert.createdAt} />
+        </span>
+      </div>
+      <p className="wrap-anywhere line-clamp-3 text-ink-soft">
+        {alert.count > 1 && "The first: "}
+        {alert.message}
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,89 @@
+import { type ReactElement, useState } from "react";
+import { CommandFooter } from "@/components/commands/command-dialog";
+import { useCommand } from "@/components/commands/use-command";
+import { CodeBlock } from "@/components/ui/copy";
+import { Dialog, DialogCancel } from "@/components/ui/dialog";
+import { Choice, Field, Input } from "@/components/ui/field";
+import { Form, FormActions } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import { alertKindNames, alertKinds } from "@/lib/domain/alerts/kinds";
+import type { DestinationKind, DestinationView } from "@/lib/domain/alerts/records";
+import { saveDestination } from "./commands";
+
+export function DestinationDialog({ destination, trigger }: { destination?: DestinationView; trigger: ReactElement }) {
+  const [open, setOpen] = useState(false);
+  const title = destination ? `Edit ${destination.name}` : "Add a destination";
+  return (
+    <Dialog title={title} trigger={trigger} open={open} onOpenChange={setOpen}>
+      <DestinationForm old={destination} close={() => setOpen(false)} />
+    </Dialog>
+  );
+}
+
+function DestinationForm({ old, close }: { old: DestinationView | undefined; close(): void }) {
+  const [secret, setSecret] = useState<string>();
+  const { send, pending, error } = useCommand(saveDestination, {
+    inlineError: true,
+    onDone: (saved) => (saved.secret ? setSecret(saved.secret) : close()),
+  });
+  if (secret) {
+    return (
+      <div className="flex flex-col gap-4">
+        <Notice role="status" tone="warn" title="Copy it now. It is not shown again.">
+          Your receiver checks each alert's signature with this secret.
+        </Notice>
+        <CodeBlock label="Signing secret" code={secret} />
+        <FormActions>
+          <DialogCancel>Done</DialogCancel>
+        </FormActions>
+      </div>
+    );
+  }
+
+  function submit(field: (name: string) => string): void {
+    const wanted = alertKinds.filter((kind) => field(kind));
+    void send({
+      id: old?.id,
+      name: field("name"),
+      kind: old?.kind ?? (field("kind") as DestinationKind),
+      url: field("url"),
+      alertKinds: wanted.length === alertKinds.length ? null : wanted,
+    });
+  }
+
+  return (
+    <Form onSubmit={submit}>
+      <Field label="Name">
+        <Input name="name" required maxLength={100} autoComplete="off" defaultValue={old?.name} />
+      </Field>
+      {!old && (
+        <fieldset>
+          <legend className="mb-1 font-medium">Type</legend>
+          <Choice type="radio" name="kind" value="webhook" defaultChecked>
+            Webhook <span className="text-ink-soft">· signed JSON, for your own receiver</span>
+          </Choice>
+          <Choice type="radio" name="kind" value="slack">
+            Slack <span className="text-ink-soft">· a channel's incoming webhook</span>
+          </Choice>
+        </fieldset>
+      )}
+      <Field
+        label="URL"
+        hint={old ? `Leave it empty to keep the one at ${old.host}.` : "Afterwards only its host is shown."}
+      >
+        <Input name="url" type="url" required={!old} maxLength={2000} autoComplete="off" />
+      </Field>
+      <fieldset className="grid sm:grid-cols-2">
+        <legend className="mb-1 font-medium">Alerts to send</legend>
+        {alertKinds.map((kind) => (
+          <Choice key={kind} name={kind} defaultChecked={old?.alertKinds?.includes(kind) ?? true}>
+            {alertKindNames[kind]}
+          </Choice>
+        ))}
+      </fieldset>
+      <CommandFooter error={error} pending={pending}>
+        {old ? "Save" : "Add"}
+      </CommandFooter>
+    </Form>
+  );
+}

@@ -1,0 +1,98 @@
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Send } from "lucide-react";
+import { useCommand } from "@/components/commands/use-command";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogCancel } from "@/components/ui/dialog";
+import { Form, FormActions, FormError } from "@/components/ui/form";
+import { Section } from "@/components/ui/section";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import { toast } from "@/components/ui/toast";
+import { destinationsQuery } from "@/lib/client/alert-queries";
+import { alertKindNames } from "@/lib/domain/alerts/kinds";
+import type { DestinationView } from "@/lib/domain/alerts/records";
+import { removeDestination, testDestination } from "./commands";
+import { DestinationDialog } from "./destination-dialog";
+
+export function Destinations() {
+  const query = useQuery(destinationsQuery);
+  const add = <DestinationDialog trigger={<Button icon={<Plus />}>Add a destination</Button>} />;
+  return (
+    <Section title="Destinations" actions={add} flush>
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <EmptyState icon={<Send />} title="Nobody is told yet">
+              Add a webhook or a Slack channel to hear of trouble when this page is closed.
+            </EmptyState>
+          ) : (
+            <ul className="divide-y">
+              {items.map((destination) => (
+                <DestinationRow key={destination.id} destination={destination} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function DestinationRow({ destination }: { destination: DestinationView }) {
+  const { id, name, kind, host, alertKinds } = destination;
+  const test = useCommand(testDestination, {
+    onDone({ status, attempts }) {
+      if (status === "delivered") toast(`${name} took the test alert.`);
+      else toast(`The test of ${name} failed. ${attempts.at(-1)?.error ?? ""}`, "bad");
+    },
+  });
+  const edit = (
+    <Button size="sm" aria-label={`Edit ${name}`}>
+      Edit
+    </Button>
+  );
+  return (
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5">
+      <div className="wrap-anywhere min-w-0 flex-1 basis-64">
+        <span className="mr-2 font-medium">{name}</span>
+        <Badge>{kind === "slack" ? "Slack" : "Webhook"}</Badge>
+        <p className="text-ink-soft text-xs">
+          {host} · {alertKinds?.map((wanted) => alertKindNames[wanted]).join(", ") ?? "All alerts"}
+        </p>
+      </div>
+      <div className="flex gap-2">
+        <Button size="sm" aria-label={`Test ${name}`} pending={test.pending} onClick={() => test.send({ id })}>
+          Test
+        </Button>
+        <DestinationDialog destination={destination} trigger={edit} />
+        <RemoveButton id={id} name={name} />
+      </div>
+    </li>
+  );
+}
+
+function RemoveButton({ id, name }: { id: string; name: string }) {
+  const { send, pending, error } = useCommand(removeDestination, { inlineError: true });
+  const trigger = (
+    <Button size="sm" aria-label={`Remove ${name}`}>
+      Remove
+    </Button>
+  );
+  return (
+    <Dialog
+      title={`Remove ${name}?`}
+      description="It gets no more alerts, not even those that wait for a retry."
+      trigger={trigger}
+    >
+      <Form onSubmit={() => send({ id })}>
+        <FormError error={error} />
+        <FormActions>
+          <DialogCancel />
+          <Button type="submit" variant="destroy" pending={pending}>
+            Remove
+          </Button>
+        </FormActions>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,37 @@
+import type { AlertRecord, Occurrence } from "./records";
+
+const NAMED = 10;
+const QUIET_MS = 2000;
+const LONGEST_GATHERING_MS = 10_000;
+/** No more alerts of one kind than this are sent within the window. The rest gather into the next. */
+export const BURST = 3;
+export const BURST_WINDOW_MS = 300_000;
+/** For this long, more of the same kind under the same hold only raise the count of the alert already sent. */
+export const SAME_HOLD_MS = 3_600_000;
+
+function pathOf({ path, holdId, runId }: Occurrence): string {
+  return path ?? (holdId ? `/holds/${holdId}` : `/runs/${runId}`);
+}
+
+export function openAlert(id: string, first: Occurrence, now: number): AlertRecord {
+  const { kind, message } = first;
+  const nothingYet = { count: 0, agents: [], runIds: [], holdIds: [], raisedAt: null };
+  return { id, kind, message, path: pathOf(first), createdAt: now, lastAt: now, ...nothingYet };
+}
+
+export function addOccurrence(alert: AlertRecord, { agent, runId, holdId }: Occurrence, now: number): void {
+  const name = (list: string[], item: string | null): void => {
+    if (item !== null && list.length < NAMED && !list.includes(item)) list.push(item);
+  };
+  name(alert.agents, agent);
+  name(alert.runIds, runId);
+  name(alert.holdIds, holdId);
+  alert.count += 1;
+  alert.lastAt = now;
+}
+
+/** When an alert stops gathering. `sentAt` has the times of the latest that were sent of its kind, newest first. */
+export function raiseTimeOf(alert: Pick<AlertRecord, "createdAt" | "lastAt">, sentAt: number[]): number {
+  const gathered = Math.min(alert.lastAt + QUIET_MS, alert.createdAt + LONGEST_GATHERING_MS);
+  return Math.max(gathered, (sentAt[BURST - 1] ?? Number.NEGATIVE_INFINITY) + BURST_WINDOW_MS);
+}

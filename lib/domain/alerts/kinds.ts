@@ -1,0 +1,35 @@
+export const alertKinds = [
+  "pause_overdue",
+  "resume_failed",
+  "leak",
+  "run_blocked",
+  "lease_lapsing",
+  "drill_failed",
+  "hold_forgotten",
+] as const;
+export type AlertKind = (typeof alertKinds)[number];
+
+export const alertKindNames: Record<AlertKind, string> = {
+  pause_overdue: "Overdue pause",
+  resume_failed: "Failed resume",
+  leak: "Leak",
+  run_blocked: "Blocked run",
+  lease_lapsing: "Lease about to lapse",
+  drill_failed: "Failed or missed drill",
+  hold_forgotten: "Forgotten hold",
+};
+
+const titles: Record<AlertKind, [one: string, many: string]> = {
+  pause_overdue: ["A pause is overdue", "pauses are overdue"],
+  resume_failed: ["A resume failed", "resumes failed"],
+  leak: ["A write leaked past a stop", "writes leaked past a stop"],
+  run_blocked: ["A run is blocked", "runs are blocked"],
+  lease_lapsing: ["A lease is about to lapse", "leases are about to lapse"],
+  drill_failed: ["A drill failed or was missed", "drills failed or were missed"],
+  hold_forgotten: ["A hold may have been forgotten", "holds may have been forgotten"],
+};
+
+export function titleOf(kind: AlertKind, count: number): string {
+  const [one, many] = titles[kind];
+  return count === 1 ? one : `${count.toLocaleString("en-US")} ${many}`;
+}

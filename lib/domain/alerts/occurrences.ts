@@ -1,0 +1,47 @@
+import type { EventBody, EventType } from "@/lib/domain/events";
+import type { DrainWait } from "@/sdk/src/protocol";
+import type { Occurrence } from "./records";
+
+export const alarmingEventTypes = [
+  "pause.overdue",
+  "resume.failed",
+  "write.strayed",
+  "run.blocked",
+  "drill.finished",
+] as const satisfies EventType[];
+
+const awaited: Record<DrainWait, string> = {
+  effects: "an effect in flight",
+  calls: "a call's grace time",
+  untracked_code: "code outside ctx",
+  clean_up: "its clean-up",
+  checkpoint: "its checkpoint",
+  descendants: "its child runs",
+};
+
+export function describeTrouble(event: EventBody): (Pick<Occurrence, "kind" | "message"> & Partial<Occurrence>) | null {
+  switch (event.type) {
+    case "pause.overdue": {
+      const { waitingOn } = event.data;
+      const cause = waitingOn ? `It waits on ${awaited[waitingOn]}.` : "Its worker has not said what it waits on.";
+      return { kind: "pause_overdue", message: `The run did not stop within its budget. ${cause}` };
+    }
+    case "resume.failed":
+      return { kind: "resume_failed", message: event.data.message };
+    case "write.strayed": {
+      const { leaked, description } = event.data;
+      return leaked ? { kind: "leak", message: `"${description}" landed after the run had stopped or moved.` } : null;
+    }
+    case "run.blocked":
+      // A failed resume has its own alert.
+      return event.data.code === "resume_failed" ? null : { kind: "run_blocked", message: event.data.message };
+    case "drill.finished": {
+      const { drillId, agent, status, summary } = event.data;
+      if (status !== "failed" && status !== "missed") return null;
+      const message = `The drill ${status === "failed" ? "failed" : "was missed"}. ${summary}`;
+      return { kind: "drill_failed", message, agent, holdId: null, path: `/drills/${drillId}` };
+    }
+    default:
+      return null;
+  }
+}

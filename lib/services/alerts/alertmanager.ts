@@ -1,0 +1,134 @@
+import { createHash } from "node:crypto";
+import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import { jsonParameter } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertMarks, events, holds } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { transactCommand } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { scope as scopeField } from "@/lib/services/holds/fields";
+import { insertHold } from "@/lib/services/holds/place";
+import { beginSync } from "@/lib/services/holds/sync";
+import { describeIssues, parse } from "@/lib/services/parse";
+import type { Scope } from "@/sdk/src/protocol";
+
+const strings = z.record(z.string(), z.string());
+const incomingAlert = z.object({
+  status: z.enum(["firing", "resolved"]),
+  labels: strings,
+  annotations: strings.nullish(),
+  startsAt: z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with its zone" }),
+});
+
+/** Not strict: Alertmanager sends more, and may add to it. */
+export const alertmanagerInput = z.object({ alerts: z.array(incomingAlert).max(10_000) });
+
+const LABEL_PREFIX = "pausepoint_label_";
+
+interface Wish {
+  scope: Scope;
+  reason: string;
+  /** One for each spell of firing that asks for this scope. */
+  keys: string[];
+}
+
+function scopeOf(labels: Record<string, string>): Scope | string {
+  const runLabels = Object.entries(labels).flatMap(([name, value]) =>
+    name.startsWith(LABEL_PREFIX) ? [[name.slice(LABEL_PREFIX.length), value]] : [],
+  );
+  const parsed = scopeField.safeParse({
+    agent: labels.pausepoint_agent,
+    labels: runLabels.length > 0 ? Object.fromEntries(runLabels.toSorted()) : undefined,
+    all: labels.pausepoint_all === "true" ? true : undefined,
+  });
+  if (parsed.success) return parsed.data;
+  return parsed.error.issues.some(({ path }) => path.length > 0)
+    ? describeIssues(parsed.error)
+    : `must have exactly one of pausepoint_agent, ${LABEL_PREFIX}NAME and pausepoint_all="true"`;
+}
+
+function wishesOf(alerts: z.output<typeof incomingAlert>[]): { wishes: Wish[]; ignored: string[] } {
+  const byScope = new Map<string, Wish>();
+  const ignored: string[] = [];
+  for (const [index, { status, labels, annotations, startsAt }] of alerts.entries()) {
+    if (status !== "firing") continue;
+    const scope = scopeOf(labels);
+    if (typeof scope === "string") {
+      ignored.push(`alerts.${index}.labels: ${scope}`);
+      continue;
+    }
+    const words = [labels.alertname || "An alert", annotations?.summary].filter(Boolean).join(": ");
+    const reason = words.slice(0, 2000).replace(/[\0\p{Cs}]/gu, "\ufffd");
+    const wish = byScope.get(JSON.stringify(scope)) ?? { scope, reason, keys: [] };
+    byScope.set(JSON.stringify(scope), wish);
+    const spell = JSON.stringify([Object.entries(labels).toSorted(), Date.parse(startsAt)]);
+    wish.keys.push(`alertmanager:${createHash("sha256").update(spell).digest("hex")}`);
+  }
+  return { wishes: [...byScope.values()], ignored };
+}
+
+/** The hold that these spells led to, if every one of them has been seen. Seeing them again keeps them from retention. */
+async function earlierHold(executor: Executor, { keys }: Wish): Promise<string | undefined> {
+  const seen = await executor
+    .update(alertMarks)
+    .set({ markedAt: sql`now()` })
+    .where(inArray(alertMarks.key, keys))
+    .returning();
+  return (seen.length === new Set(keys).size && seen[0]?.outcomeId) || undefined;
+}
+
+/** One that an alert placed, and that nobody has begun to release. */
+async function standingHold(tx: Executor, scope: Scope): Promise<string | undefined> {
+  const [hold] = await tx
+    .select({ id: holds.id })
+    .from(holds)
+    .where(
+      and(
+        isNull(holds.releasedAt),
+        isNull(holds.endsAt),
+        isNull(holds.runsPerSecond),
+        eq(holds.source, "alert"),
+        sql`${holds.scope} = ${jsonParameter(scope)}::jsonb`,
+        sql`not exists (select from ${events} where hold_id = ${holds}.id and type = 'hold.runs_released')`,
+      ),
+    )
+    .limit(1);
+  return hold?.id;
+}
+
+async function holdFor(caller: Caller, wish: Wish): Promise<string> {
+  const { scope, reason, keys } = wish;
+  // The alert's own identity does the work of an idempotency key, and one request may place several holds.
+  const keyless = { ...caller, idempotencyKey: undefined };
+  const command = { name: "placeHoldForAlert", input: { scope, reason } };
+  const holdId = await transactCommand(keyless, "exclusive", command, async (unit) => {
+    const outcomeId =
+      (await earlierHold(unit.tx, wish)) ??
+      (await standingHold(unit.tx, scope)) ??
+      (await insertHold(unit, { scope, reason, source: "alert", placedBy: refOf(caller.actor), endsAt: null }));
+    await unit.tx
+      .insert(alertMarks)
+      .values(keys.map((key) => ({ key, outcomeId, markedAt: sql`now()` })))
+      .onConflictDoNothing();
+    return outcomeId;
+  });
+  await beginSync(caller, holdId);
+  return holdId;
+}
+
+/** A resolved alert releases nothing: stopped agents make the alert about them go quiet, which proves no cure. */
+export async function receiveAlertmanager(
+  caller: Caller,
+  given: unknown,
+): Promise<{ holdIds: string[]; ignored: string[] }> {
+  authorise(caller, "operate");
+  const { wishes, ignored } = wishesOf(parse(alertmanagerInput, given).alerts);
+  if (wishes.length === 0 && ignored[0]) throw new ServiceError("invalid_input", ignored[0]);
+  const holdIds: string[] = [];
+  // A mere repeat does not take the gate.
+  for (const wish of wishes) holdIds.push((await earlierHold(caller.db.orm, wish)) ?? (await holdFor(caller, wish)));
+  return { holdIds, ignored };
+}

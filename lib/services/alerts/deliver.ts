@@ -1,0 +1,69 @@
+import { and, asc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
+import { Webhook } from "standardwebhooks";
+import { jsonParameter } from "@/db/bulk";
+import { alertDeliveries, alertDestinations } from "@/db/schema";
+import type { Attempt } from "@/lib/domain/alerts/records";
+import { retryDelayMs } from "@/lib/domain/alerts/retries";
+import type { Services } from "@/lib/services/context";
+import { POST_TIMEOUT_MS, type PostOutcome, post } from "./post";
+
+export type DeliveryRow = typeof alertDeliveries.$inferSelect;
+
+const AT_ONCE = 20;
+export const CLAIM_MS = 2 * POST_TIMEOUT_MS;
+
+function fromNow(ms: number): SQL {
+  return sql`clock_timestamp() + ${ms}::float8 * interval '1 ms'`;
+}
+
+function signatureOf({ id, body }: DeliveryRow, secret: string): object {
+  const now = new Date();
+  return {
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": new Webhook(secret).sign(id, now, body),
+  };
+}
+
+async function send({ db }: Services, delivery: DeliveryRow, stop?: AbortSignal): Promise<PostOutcome> {
+  const [to] = await db.orm.select().from(alertDestinations).where(eq(alertDestinations.id, delivery.destinationId));
+  if (!to) return { httpStatus: null, error: "The destination was removed.", isFinal: true };
+  return post(to.url, to.secret ? signatureOf(delivery, to.secret) : {}, delivery.body, stop);
+}
+
+/** For a delivery that the caller has claimed. No transaction is open while it is sent. */
+export async function attemptDelivery(services: Services, delivery: DeliveryRow, stop?: AbortSignal): Promise<void> {
+  const [at, began] = [new Date().toISOString(), performance.now()];
+  const { httpStatus, error, isFinal, retryAfterSeconds } = await send(services, delivery, stop);
+  const attempt: Attempt = { at, durationMs: Math.round(performance.now() - began), httpStatus, error };
+  const isOver = error === null || isFinal || delivery.alertId === null;
+  const delayMs = isOver ? null : retryDelayMs(delivery.attempts.length + 1, retryAfterSeconds);
+  const status = error === null ? "delivered" : delayMs === null ? "failed" : "pending";
+  await services.db.orm
+    .update(alertDeliveries)
+    .set({
+      status,
+      dueAt: delayMs === null ? null : fromNow(delayMs),
+      attempts: sql`${alertDeliveries.attempts} || ${jsonParameter([attempt])}::jsonb`,
+    })
+    .where(and(eq(alertDeliveries.id, delivery.id), eq(alertDeliveries.status, "pending")));
+  if (status === "failed") services.log.warn({ deliveryId: delivery.id, cause: error }, "an alert was not delivered");
+}
+
+/** At least once: if a replica dies after sending, its claim runs out and another sends the same id again. */
+export async function deliverAlerts(services: Services, stop?: AbortSignal): Promise<void> {
+  const { orm } = services.db;
+  const due = orm
+    .select({ id: alertDeliveries.id })
+    .from(alertDeliveries)
+    .where(lte(alertDeliveries.dueAt, sql`now()`))
+    .orderBy(asc(alertDeliveries.dueAt))
+    .limit(AT_ONCE)
+    .for("update", { skipLocked: true });
+  const claimed = await orm
+    .update(alertDeliveries)
+    .set({ dueAt: fromNow(CLAIM_MS) })
+    .where(inArray(alertDeliveries.id, due))
+    .returning();
+  await Promise.all(claimed.map((delivery) => attemptDelivery(services, delivery, stop)));
+}

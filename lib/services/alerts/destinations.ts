@@ -1,0 +1,120 @@
+import { createHash, randomBytes, randomUUID } from "node:crypto";
+import { and, asc, eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { alertDeliveries, alertDestinations } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import { alertKinds } from "@/lib/domain/alerts/kinds";
+import { type DestinationView, destinationKinds } from "@/lib/domain/alerts/records";
+import { iso } from "@/lib/domain/views/time";
+import { actorName } from "@/lib/services/auth/fields";
+import { authorise } from "@/lib/services/authorise";
+import { runCommand } from "@/lib/services/command";
+import type { Caller } from "@/lib/services/context";
+import { ServiceError } from "@/lib/services/errors";
+import { id, text } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import type { Page } from "@/sdk/src/protocol";
+import { refusalOf } from "./address-rule";
+
+type DestinationRow = typeof alertDestinations.$inferSelect;
+
+const MAX_DESTINATIONS = 50;
+
+const url = text(2000)
+  .trim()
+  .superRefine((given, context) => {
+    const refusal = refusalOf(given);
+    if (refusal) context.addIssue(refusal);
+  });
+const wantedKinds = z.array(z.enum(alertKinds)).min(1, "must name at least one kind").max(50).nullish();
+
+export const destinationInput = z.strictObject({ destinationId: id });
+export const addDestinationInput = z.strictObject({
+  name: actorName,
+  kind: z.enum(destinationKinds),
+  url,
+  alertKinds: wantedKinds,
+});
+export const changeDestinationInput = destinationInput.extend({
+  name: actorName.optional(),
+  url: url.optional(),
+  alertKinds: wantedKinds,
+});
+
+function viewDestination({ id, name, kind, url, alertKinds, createdAt, createdBy }: DestinationRow): DestinationView {
+  return { id, name, kind, host: new URL(url).host, alertKinds, createdAt: iso(createdAt), createdBy };
+}
+
+/** A command's input goes on the record, and a URL may be a secret. */
+function withoutUrl({ url, ...rest }: { url?: string | undefined }): object {
+  if (url === undefined) return rest;
+  return { ...rest, host: new URL(url).host, urlSha256: createHash("sha256").update(url).digest("hex") };
+}
+
+export async function findDestination(executor: Executor, destinationId: string): Promise<DestinationRow> {
+  const [row] = await executor.select().from(alertDestinations).where(eq(alertDestinations.id, destinationId));
+  if (!row) throw new ServiceError("not_found", `There is no destination ${destinationId}.`);
+  return row;
+}
+
+export async function listDestinations(caller: Caller): Promise<Page<DestinationView>> {
+  authorise(caller, "administer");
+  const rows = await caller.db.orm.select().from(alertDestinations).orderBy(asc(alertDestinations.createdAt));
+  return { items: rows.map(viewDestination), nextCursor: null };
+}
+
+/** Only this answer has the signing secret. */
+export async function addDestination(
+  caller: Caller,
+  given: unknown,
+): Promise<DestinationView & { secret: string | null }> {
+  authorise(caller, "administer");
+  const input = parse(addDestinationInput, given);
+  const destinationId = await runCommand(
+    caller,
+    { name: "addAlertDestination", input: withoutUrl(input) },
+    async (tx) => {
+      if ((await tx.$count(alertDestinations)) >= MAX_DESTINATIONS) {
+        throw new ServiceError("conflict", `There are already ${MAX_DESTINATIONS} destinations. Remove one first.`);
+      }
+      const id = randomUUID();
+      const secret = input.kind === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : null;
+      await tx
+        .insert(alertDestinations)
+        .values({ ...input, id, secret, createdAt: sql`now()`, createdBy: refOf(caller.actor) });
+      return id;
+    },
+  );
+  const row = await findDestination(caller.db.orm, destinationId);
+  return { ...viewDestination(row), secret: row.secret };
+}
+
+/** Deliveries that are still pending go to the new URL. */
+export async function changeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
+  authorise(caller, "administer");
+  const input = parse(changeDestinationInput, given);
+  const { destinationId: id, ...change } = input;
+  return runCommand(caller, { name: "changeAlertDestination", input: withoutUrl(input) }, async (tx) => {
+    await tx
+      .update(alertDestinations)
+      .set({ id, ...change })
+      .where(eq(alertDestinations.id, id));
+    return viewDestination(await findDestination(tx, id));
+  });
+}
+
+export async function removeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
+  authorise(caller, "administer");
+  const input = parse(destinationInput, given);
+  return runCommand(caller, { name: "removeAlertDestination", input }, async (tx) => {
+    const row = await findDestination(tx, input.destinationId);
+    await tx.delete(alertDestinations).where(eq(alertDestinations.id, row.id));
+    // Their next attempt finds no destination, and says so in the log.
+    await tx
+      .update(alertDeliveries)
+      .set({ dueAt: sql`now()` })
+      .where(and(eq(alertDeliveries.destinationId, row.id), eq(alertDeliveries.status, "pending")));
+    return viewDestination(row);
+  });
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "drizzle-orm";
+import { databaseNow, insertInto, jsonParameter, readTogether, rowsOf, writeTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertMarks, alerts } from "@/db/schema";
+import { addOccurrence, openAlert, SAME_HOLD_MS } from "@/lib/domain/alerts/grouping";
+import type { AlertRecord, Occurrence } from "@/lib/domain/alerts/records";
+
+function holdKeyOf({ kind, holdId }: Occurrence): string | null {
+  return holdId && `${kind}:${holdId}`;
+}
+
+/** Adds each to the alert that its hold already has, or else to the one of its kind that is gathering. Needs the lock. */
+export async function gather(tx: Executor, occurrences: Occurrence[]): Promise<void> {
+  if (occurrences.length === 0) return;
+  const keys = [...new Set(occurrences.flatMap((occurrence) => holdKeyOf(occurrence) ?? []))];
+  const isRecentMark = sql`
+    key in (select json_array_elements_text(${jsonParameter(keys)}))
+    and marked_at > now() - ${SAME_HOLD_MS}::float8 * interval '1 ms'`;
+  const { now, marks, known } = await readTogether(tx, {
+    now: databaseNow,
+    marks: rowsOf(alertMarks, sql`where ${isRecentMark}`),
+    known: rowsOf(
+      alerts,
+      sql`where raised_at is null or id in (select outcome_id from ${alertMarks} where ${isRecentMark})`,
+    ),
+  });
+  const byHold = new Map(marks.map(({ key, outcomeId }) => [key, known.find(({ id }) => id === outcomeId)]));
+  const gathering = new Map(known.filter(({ raisedAt }) => raisedAt === null).map((alert) => [alert.kind, alert]));
+  const changed = new Set<AlertRecord>();
+  const newMarks: (typeof alertMarks.$inferInsert)[] = [];
+
+  for (const occurrence of occurrences) {
+    const key = holdKeyOf(occurrence);
+    let alert = key ? byHold.get(key) : undefined;
+    if (!alert) {
+      alert = gathering.get(occurrence.kind) ?? openAlert(randomUUID(), occurrence, now);
+      gathering.set(alert.kind, alert);
+      if (key) {
+        byHold.set(key, alert);
+        newMarks.push({ key, outcomeId: alert.id, markedAt: now });
+      }
+    }
+    addOccurrence(alert, occurrence, now);
+    changed.add(alert);
+  }
+  await writeTogether(tx, [
+    insertInto(alerts, [...changed], { replaceBy: [alerts.id] }),
+    insertInto(alertMarks, newMarks, { replaceBy: [alertMarks.key] }),
+  ]);
+}

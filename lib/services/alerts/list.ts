@@ -1,0 +1,46 @@
+import { and, desc, eq } from "drizzle-orm";
+import { z } from "zod";
+import { alertDeliveries, alerts } from "@/db/schema";
+import { viewAlert } from "@/lib/domain/alerts/bodies";
+import type { AlertView, DeliveryView } from "@/lib/domain/alerts/records";
+import { iso } from "@/lib/domain/views/time";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { id } from "@/lib/services/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
+import { parse } from "@/lib/services/parse";
+import type { Page } from "@/sdk/src/protocol";
+import type { DeliveryRow } from "./deliver";
+
+export const listAlertsInput = z.object({ cursor: timeCursor, limit: pageLimit(20, 200) });
+export const listDeliveriesInput = listAlertsInput.extend({ destinationId: id.optional() });
+
+export function viewDelivery({ body: _body, dueAt, createdAt, ...shown }: DeliveryRow): DeliveryView {
+  return { ...shown, nextAttemptAt: iso(dueAt), createdAt: iso(createdAt) };
+}
+
+export async function listAlerts(caller: Caller, input: unknown): Promise<Page<AlertView>> {
+  authorise(caller, "read");
+  const { cursor, limit } = parse(listAlertsInput, input);
+  const rows = await caller.db.orm
+    .select()
+    .from(alerts)
+    .where(beyond(cursor, alerts, "<"))
+    .orderBy(desc(alerts.createdAt), desc(alerts.id))
+    .limit(limit + 1);
+  const views = rows.map((row) => viewAlert(row, caller.publicUrl));
+  return pageOf(views, limit, timeCursorOf);
+}
+
+export async function listDeliveries(caller: Caller, input: unknown): Promise<Page<DeliveryView>> {
+  authorise(caller, "administer");
+  const { cursor, limit, destinationId } = parse(listDeliveriesInput, input);
+  const toDestination = destinationId ? eq(alertDeliveries.destinationId, destinationId) : undefined;
+  const rows = await caller.db.orm
+    .select()
+    .from(alertDeliveries)
+    .where(and(beyond(cursor, alertDeliveries, "<"), toDestination))
+    .orderBy(desc(alertDeliveries.createdAt), desc(alertDeliveries.id))
+    .limit(limit + 1);
+  return pageOf(rows.map(viewDelivery), limit, timeCursorOf);
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "drizzle-orm";
+import { databaseNow, epochMs, insertInto, jsonRows, readTogether, rowsOf, writeTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertDeliveries, alertDestinations, alerts } from "@/db/schema";
+import { bodyFor, viewAlert } from "@/lib/domain/alerts/bodies";
+import { BURST_WINDOW_MS, raiseTimeOf } from "@/lib/domain/alerts/grouping";
+import type { AlertRecord, AlertView } from "@/lib/domain/alerts/records";
+import type { Services } from "@/lib/services/context";
+import type { DeliveryRow } from "./deliver";
+import { withAlertsLocked } from "./lock";
+
+export function newDelivery(
+  alert: AlertView,
+  to: Pick<typeof alertDestinations.$inferSelect, "id" | "name" | "kind">,
+  now: number,
+): DeliveryRow {
+  return {
+    id: randomUUID(),
+    alertId: alert.kind === "test" ? null : alert.id,
+    title: alert.title,
+    destinationId: to.id,
+    destinationName: to.name,
+    body: bodyFor(to.kind, alert),
+    status: "pending",
+    attempts: [],
+    dueAt: now,
+    createdAt: now,
+  };
+}
+
+async function findRipe(executor: Executor): Promise<{ now: number; ripe: AlertRecord[] }> {
+  const { now, gathering, sent } = await readTogether(executor, {
+    now: databaseNow,
+    gathering: rowsOf(alerts, sql`where raised_at is null`),
+    sent: jsonRows<{ kind: string; at: number }>(sql`
+      select kind, ${epochMs(alerts.raisedAt)} as at from ${alerts}
+      where kind in (select kind from ${alerts} where raised_at is null)
+        and raised_at > now() - ${BURST_WINDOW_MS}::float8 * interval '1 ms'
+        and exists (select from ${alertDeliveries} where alert_id = ${alerts.id})
+      order by raised_at desc`),
+  });
+  const sentAt = (alert: AlertRecord) => sent.filter(({ kind }) => kind === alert.kind).map(({ at }) => at);
+  return { now, ripe: gathering.filter((alert) => raiseTimeOf(alert, sentAt(alert)) <= now) };
+}
+
+/** Puts each alert that has gathered long enough in the outbox, once for each destination that wants it. */
+export async function raiseAlerts(services: Services): Promise<void> {
+  if ((await findRipe(services.db.orm)).ripe.length === 0) return;
+  await withAlertsLocked(services, async (tx) => {
+    const { now, ripe } = await findRipe(tx);
+    const destinations = await tx.select().from(alertDestinations);
+    const deliveries = ripe.flatMap((alert) =>
+      destinations
+        .filter(({ alertKinds }) => alertKinds?.includes(alert.kind) ?? true)
+        .map((destination) => newDelivery(viewAlert(alert, services.publicUrl), destination, now)),
+    );
+    const raised = ripe.map((alert) => ({ ...alert, raisedAt: now }));
+    await writeTogether(tx, [
+      insertInto(alerts, raised, { replaceBy: [alerts.id] }),
+      insertInto(alertDeliveries, deliveries),
+    ]);
+  });
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import { alertDeliveries } from "@/db/schema";
+import { testAlert } from "@/lib/domain/alerts/bodies";
+import type { DeliveryView } from "@/lib/domain/alerts/records";
+import { authorise } from "@/lib/services/authorise";
+import { runCommand } from "@/lib/services/command";
+import type { Caller } from "@/lib/services/context";
+import { ServiceError } from "@/lib/services/errors";
+import { parse } from "@/lib/services/parse";
+import { attemptDelivery, CLAIM_MS } from "./deliver";
+import { destinationInput, findDestination } from "./destinations";
+import { viewDelivery } from "./list";
+import { newDelivery } from "./raise";
+
+/** Takes a real alert's way, but is tried only once, and answers with how that went. */
+export async function sendTestAlert(caller: Caller, given: unknown): Promise<DeliveryView> {
+  authorise(caller, "administer");
+  const input = parse(destinationInput, given);
+  const { db, actor, publicUrl } = caller;
+  const newId = randomUUID();
+  const deliveryId = await runCommand(caller, { name: "testAlertDestination", input }, async (tx) => {
+    const destination = await findDestination(tx, input.destinationId);
+    const now = await readJson(tx, databaseNow);
+    const delivery = newDelivery(testAlert(newId, actor.name, publicUrl, now), destination, now);
+    await tx.insert(alertDeliveries).values({ ...delivery, id: newId, dueAt: now + CLAIM_MS });
+    return newId;
+  });
+  const read = async () => {
+    const [row] = await db.orm.select().from(alertDeliveries).where(eq(alertDeliveries.id, deliveryId));
+    if (!row) throw new ServiceError("not_found", "That test is no longer in the log.");
+    return row;
+  };
+  if (deliveryId === newId) await attemptDelivery(caller, await read());
+  return viewDelivery(await read());
+}

@@ -1,0 +1,66 @@
+import { type SQL, sql } from "drizzle-orm";
+import { databaseNow, epochMs, insertInto, jsonRows, readTogether, writeTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertMarks, holds, leases, runs } from "@/db/schema";
+import type { Occurrence } from "@/lib/domain/alerts/records";
+import { FORGOTTEN_AFTER_MS } from "@/lib/domain/dashboard-views";
+import type { Services } from "@/lib/services/context";
+import { gather } from "./gather";
+import { withAlertsLocked } from "./lock";
+
+const CHUNK = 1000;
+
+/** A lease is renewed by half its lifetime, so in the last quarter renewal is failing. One that is let go may lapse. */
+export const lapsingLeases = sql`
+  ${leases} join ${runs} on ${runs.id} = ${leases.runId}
+  where ${leases.dueAt} is not null and ${leases.expiresAt} - ${leases.ttlMs} / 4 * interval '1 ms' < now()
+    and ${runs.finishedAt} is null and not ${runs.isDrill}
+    and (${leases.onPause} = 'renew' or ${runs.workerId} is not null)`;
+
+export const forgottenHolds = sql`
+  ${holds} where released_at is null and ends_at is null and runs_per_second is null
+    and created_at < now() - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`;
+
+function unmarked<Row>(query: SQL): SQL<(Row & { key: string })[]> {
+  return jsonRows(sql`
+    select * from (${query}) candidate
+    where not exists (select from ${alertMarks} where ${alertMarks.key} = candidate.key) limit ${CHUNK}`);
+}
+
+async function findTrouble(executor: Executor): Promise<{ now: number; found: (Occurrence & { key: string })[] }> {
+  const { now, lapsing, forgotten } = await readTogether(executor, {
+    now: databaseNow,
+    lapsing: unmarked<{ name: string; agent: string; runId: string; expiresAt: number }>(sql`
+      select concat('lease:', ${leases.id}, ':', ${epochMs(leases.expiresAt)}) as key,
+        ${leases.name}, ${leases.agent}, ${leases.runId} as "runId", ${epochMs(leases.expiresAt)} as "expiresAt"
+      from ${lapsingLeases}`),
+    // The day is part of the key, which makes a daily reminder.
+    forgotten: unmarked<{ holdId: string; agent: string | null; by: string; reason: string | null; at: number }>(sql`
+      select concat('forgotten:', id, ':', ${epochMs(sql`now() - created_at - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`)} / 86400000) as key,
+        id as "holdId", scope ->> 'agent' as agent, placed_by ->> 'name' as by, reason, ${epochMs(holds.createdAt)} as at
+      from ${forgottenHolds}`),
+  });
+  const found = [
+    ...lapsing.map(({ key, name, agent, runId, expiresAt }) => {
+      const message = `The lease "${name}" has not been renewed, and lasts until ${new Date(expiresAt).toISOString()}. Check that a worker of this agent is connected and can renew it.`;
+      return { key, kind: "lease_lapsing" as const, message, agent, runId, holdId: null };
+    }),
+    ...forgotten.map(({ key, holdId, agent, by, reason, at }) => {
+      const why = reason ? ` Its reason: ${reason}` : "";
+      const message = `${by} placed it ${Math.floor((now - at) / 3_600_000)} h ago, and it has no end time.${why}`;
+      return { key, kind: "hold_forgotten" as const, message, agent, runId: null, holdId };
+    }),
+  ];
+  return { now, found };
+}
+
+/** Finds the trouble that no event announces, because it is only that time has passed. */
+export async function watchClock(services: Services): Promise<void> {
+  if ((await findTrouble(services.db.orm)).found.length === 0) return;
+  await withAlertsLocked(services, async (tx) => {
+    const { now, found } = await findTrouble(tx);
+    await gather(tx, found);
+    const marks = found.map(({ key }) => ({ key, markedAt: now }));
+    await writeTogether(tx, [insertInto(alertMarks, marks)]);
+  });
+}

@@ -1,0 +1,71 @@
+import { sql } from "drizzle-orm";
+import { jsonRows, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertCursor, events, runs } from "@/db/schema";
+import { alarmingEventTypes, describeTrouble } from "@/lib/domain/alerts/occurrences";
+import type { Occurrence } from "@/lib/domain/alerts/records";
+import type { EventBody } from "@/lib/domain/events";
+import type { Services } from "@/lib/services/context";
+import { EventFollower } from "@/lib/services/events/follow";
+import { gather } from "./gather";
+import { withAlertsLocked } from "./lock";
+
+const STRETCH = 10_000;
+const STRETCHES_A_PASS = 20;
+
+const cursor = sql<number>`coalesce((select event_id from ${alertCursor}), 0)`;
+
+/** A synthetic drill's runs speak through the drill's own alert. What is over a day old is history. */
+async function troubleBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
+  const found = await readJson(
+    tx,
+    jsonRows<EventBody & Pick<Occurrence, "agent" | "runId" | "holdId">>(sql`
+      select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent}
+      from ${events} left join ${runs} on ${runs.id} = ${events.runId}
+      where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.type} in ${[...alarmingEventTypes]}
+        and ${runs.isDrill} is not true and ${events.at} > now() - interval '1 day'
+      order by ${events.id}`),
+  );
+  return found.flatMap((event) => {
+    const trouble = describeTrouble(event);
+    return trouble ? { agent: event.agent, runId: event.runId, holdId: event.holdId, ...trouble } : [];
+  });
+}
+
+/** Gives the function that searches new events. The cursor commits with what was found, so each event counts once. */
+export function eventWatcher(): (services: Services) => Promise<void> {
+  let follower: EventFollower | undefined;
+
+  /** Counting ids shows that none is missing without loading an event. Only a gap needs the follower. */
+  async function nextStretch(orm: Executor): Promise<{ after: number; upTo: number }> {
+    const [{ after, newest, count } = { after: 0, newest: 0, count: 0 }] = await readJson(
+      orm,
+      jsonRows<{ after: number; newest: number; count: number }>(sql`
+        select ${cursor} as after, coalesce(max(id), ${cursor}) as newest, count(*)
+        from (select id from ${events} where id > ${cursor} order by id limit ${STRETCH}) stretch`),
+    );
+    if (count === newest - after) return { after, upTo: newest };
+    if (!follower || follower.position < after) follower = new EventFollower(orm, after);
+    // The first empty answer only begins the wait for a gap, which is often over at once.
+    for (let empty = 0; empty < 2 && follower.position < newest; ) {
+      empty = (await follower.next()).length === 0 ? empty + 1 : 0;
+    }
+    return { after, upTo: follower.position };
+  }
+
+  return async (services) => {
+    for (let stretches = 0; stretches < STRETCHES_A_PASS; stretches++) {
+      const { after, upTo } = await nextStretch(services.db.orm);
+      if (upTo <= after) return;
+      await withAlertsLocked(services, async (tx) => {
+        const searchedUpTo = await readJson(tx, cursor);
+        if (searchedUpTo >= upTo) return;
+        await gather(tx, await troubleBetween(tx, searchedUpTo, upTo));
+        const moved = { eventId: upTo };
+        await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
+      });
+      if (upTo - after < STRETCH) return;
+      await new Promise(setImmediate);
+    }
+  };
+}

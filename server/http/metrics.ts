@@ -1,0 +1,26 @@
+import type { Handler } from "hono";
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { ServiceError } from "@/lib/services/errors";
+import { readMetrics } from "@/lib/services/metrics/read";
+import type { ServerContext } from "@/server/context";
+
+export function serveMetrics({ authenticate, services }: ServerContext): Handler {
+  // Begun at the first scrape, because it samples the event loop from then on.
+  let ofProcess: Registry | undefined;
+  return async (c) => {
+    const actor = await authenticate(c.req.raw.headers);
+    if (!actor) throw new ServiceError("unauthenticated", "Send a viewer's token as `Authorization: Bearer TOKEN`.");
+    const ofFleet = new Registry();
+    for (const { name, help, samples } of await readMetrics({ ...services, actor })) {
+      const labelNames = Object.keys(samples[0] ?? { agent: "" }).filter((label) => label !== "value");
+      const gauge = new Gauge({ name: `pausepoint_${name}`, help, labelNames, registers: [ofFleet] });
+      for (const { value, ...labels } of samples) gauge.set(labels, value);
+    }
+    if (!ofProcess) {
+      ofProcess = new Registry();
+      collectDefaultMetrics({ register: ofProcess });
+    }
+    const text = await Registry.merge([ofFleet, ofProcess]).metrics();
+    return c.body(text, 200, { "content-type": ofFleet.contentType, "cache-control": "no-store" });
+  };
+}

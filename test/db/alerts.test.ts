@@ -1,0 +1,236 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "drizzle-orm";
+import { Webhook } from "standardwebhooks";
+import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
+import { insertInto } from "@/db/bulk";
+import { queryRows } from "@/db/database";
+import { events } from "@/db/schema";
+import { systemActor } from "@/lib/domain/access";
+import { receiveAlertmanager } from "@/lib/services/alerts/alertmanager";
+import { deliverAlerts } from "@/lib/services/alerts/deliver";
+import {
+  addDestination,
+  changeDestination,
+  listDestinations,
+  removeDestination,
+} from "@/lib/services/alerts/destinations";
+import { listAlerts, listDeliveries } from "@/lib/services/alerts/list";
+import { raiseAlerts } from "@/lib/services/alerts/raise";
+import { sendTestAlert } from "@/lib/services/alerts/send-test";
+import { watchClock } from "@/lib/services/alerts/watch-clock";
+import { eventWatcher } from "@/lib/services/alerts/watch-events";
+import { getHold } from "@/lib/services/holds/get";
+import { placeHold } from "@/lib/services/holds/place";
+import { releaseHold } from "@/lib/services/holds/release";
+import { readMetrics } from "@/lib/services/metrics/read";
+import { startAlertReceiver } from "@/test/support/alert-receiver";
+import { createDatabase, servicesOn } from "@/test/support/database";
+import { waitFor } from "@/test/support/wait";
+
+const db = await (await createDatabase()).open();
+afterAll(() => db.close());
+const caller = { ...servicesOn(db), log: { info() {}, warn() {}, error: console.error }, actor: systemActor };
+const run = (text: string) => queryRows(db.orm, sql.raw(text));
+const replicas = [eventWatcher(), eventWatcher(), eventWatcher()];
+const onAll = (work) => Promise.all(replicas.map(work));
+
+let receiver = await startAlertReceiver();
+let destination = null;
+beforeEach(async () => {
+  receiver.close();
+  receiver = await startAlertReceiver();
+  destination = await addDestination(caller, { name: "Pager", kind: "webhook", url: `${receiver.url}?key=hush` });
+});
+afterEach(() => run("truncate alerts, alert_marks, alert_deliveries, alert_destinations, holds"));
+afterAll(() => receiver.close());
+
+async function record(type, data, { holdId = null, times = 1 } = {}) {
+  const rows = Array.from({ length: times }, () => ({ type, data, holdId, runId: randomUUID(), at: Date.now() }));
+  await db.orm.execute(insertInto(events, rows));
+}
+const overdue = (options) => record("pause.overdue", { waitingOn: "effects" }, options);
+
+/** Three replicas do each job at once, with the time for gathering skipped. */
+async function work() {
+  await waitFor("the log to be searched", async () => {
+    await onAll((watch) => watch(caller));
+    return (await run("select from events where id > coalesce((select event_id from alert_cursor), 0)")).length === 0;
+  });
+  await onAll(() => watchClock(caller));
+  await run("update alerts set last_at = last_at - interval '1 minute'");
+  await onAll(() => raiseAlerts(caller));
+  await onAll(() => deliverAlerts(caller));
+}
+const skipBackOff = () => run("update alert_deliveries set due_at = now() - interval '1 s' where due_at is not null");
+const log = async () => (await listDeliveries(caller, {})).items;
+const received = () => receiver.requests.map(({ body }) => body.data);
+
+describe("alerts", () => {
+  test("a fleet-wide event is one signed alert, and its stragglers send no other", async () => {
+    const holdId = randomUUID();
+    await overdue({ holdId, times: 2500 });
+    await work();
+    await overdue({ holdId });
+    await work();
+    expect(receiver.requests).toHaveLength(1);
+    const [{ raw, headers }] = receiver.requests;
+    const { type, data } = new Webhook(destination.secret).verify(raw, headers);
+    expect(type).toBe("alert.pause_overdue");
+    expect(data).toMatchObject({ title: "2,500 pauses are overdue", count: 2500, holdIds: [holdId] });
+    expect(data.runIds).toHaveLength(10);
+    expect((await listAlerts(caller, {})).items).toMatchObject([{ count: 2501 }]);
+  });
+
+  test("after three of a kind, the rest wait and come as one", async () => {
+    for (let each = 0; each < 6; each++) {
+      await overdue({ holdId: randomUUID() });
+      await work();
+    }
+    expect(received()).toHaveLength(3);
+    await run("update alerts set raised_at = raised_at - interval '5 minutes'");
+    await work();
+    expect(received().map(({ count }) => count)).toEqual([1, 1, 1, 3]);
+  });
+
+  test("each kind of trouble has its alert, also beyond a gap in the log, and harmless events have none", async () => {
+    await record("resume.failed", { message: "No progress." });
+    await record("run.blocked", { code: "resume_failed", message: "No progress." });
+    await run("select nextval(pg_get_serial_sequence('events', 'id'))");
+    await record("run.blocked", { code: "effect_unknown", message: "Nobody knows." });
+    for (const leaked of [true, false]) await record("write.strayed", { leaked, description: "POST bank" });
+    for (const status of ["failed", "missed", "passed", "inconclusive"]) {
+      await record("drill.finished", { drillId: "d", agent: "refunds", status, summary: "" });
+    }
+    await work();
+    const counts = Object.fromEntries(received().map(({ kind, count }) => [kind, count]));
+    expect(counts).toEqual({ resume_failed: 1, run_blocked: 1, leak: 1, drill_failed: 2 });
+  });
+
+  test("a hold with no end is forgotten after an hour, and again each day", async () => {
+    const { id } = await placeHold(caller, { scope: { agent: "refunds" }, reason: "Lunch" });
+    await placeHold(caller, { scope: { all: true }, endsAt: "2999-01-01T00:00:00Z" });
+    const sentAfter = async (interval) => {
+      await run(`update holds set created_at = created_at - interval '${interval}'`);
+      await run(`update alert_marks set marked_at = marked_at - interval '${interval}'`);
+      await work();
+      return received().length;
+    };
+    expect([
+      await sentAfter("50 min"),
+      await sentAfter("20 min"),
+      await sentAfter("23 h"),
+      await sentAfter("1 h"),
+    ]).toEqual([0, 1, 1, 2]);
+    expect(received()[0]).toMatchObject({ kind: "hold_forgotten", holdIds: [id], agents: ["refunds"], count: 1 });
+    expect((await readMetrics(caller)).find(({ name }) => name === "holds_forgotten").samples).toEqual([{ value: 1 }]);
+  });
+
+  test("a destination gets only the kinds that it asks for, and Slack gets its own form", async () => {
+    await changeDestination(caller, { destinationId: destination.id, alertKinds: ["leak"] });
+    await addDestination(caller, { name: "Chat", kind: "slack", url: receiver.url });
+    await overdue();
+    await work();
+    expect(receiver.requests.map(({ body }) => body.text)).toEqual(["Pausepoint: A pause is overdue"]);
+  });
+});
+
+describe("a delivery", () => {
+  test("is retried under the same id, not before its time, and logs each attempt", async () => {
+    receiver.answerWith({ status: 429, headers: { "retry-after": "600" } }, { status: 500 });
+    await overdue();
+    await work();
+    await work();
+    const [waiting] = await log();
+    expect(Date.parse(waiting.nextAttemptAt) - Date.parse(waiting.createdAt)).toBeGreaterThanOrEqual(600_000);
+    for (let each = 0; each < 3; each++) await skipBackOff().then(work);
+    const [{ id, status, attempts }] = await log();
+    expect([status, ...attempts.map(({ httpStatus }) => httpStatus)]).toEqual(["delivered", 429, 500, 204]);
+    expect(receiver.requests.map(({ headers }) => headers["webhook-id"])).toEqual([id, id, id]);
+  });
+
+  test("fails after ten attempts", async () => {
+    receiver.answerWith(...Array(12).fill({ status: 503 }));
+    await overdue();
+    await work();
+    for (let each = 0; each < 11; each++) await skipBackOff().then(() => deliverAlerts(caller));
+    expect(await log()).toMatchObject([{ status: "failed", attempts: { length: 10 }, nextAttemptAt: null }]);
+  });
+
+  test("follows no redirect", async () => {
+    receiver.answerWith({ status: 307, headers: { location: `${receiver.url}/moved` } });
+    await overdue();
+    await work();
+    expect(await log()).toMatchObject([{ status: "failed", attempts: [{ httpStatus: 307 }] }]);
+    expect(receiver.requests).toHaveLength(1);
+  });
+
+  test("does not hold up a shutdown, and is not sent to a removed destination", async () => {
+    receiver.answerWith({ status: 500 }, "never");
+    await overdue();
+    await work();
+    await skipBackOff();
+    const stopping = new AbortController();
+    const pass = deliverAlerts(caller, stopping.signal);
+    await waitFor("the second attempt", () => receiver.requests.length === 2);
+    stopping.abort();
+    await pass;
+    await removeDestination(caller, { destinationId: destination.id });
+    await work();
+    const [{ status, attempts }] = await log();
+    expect([status, attempts[1].error, attempts[2].error]).toEqual([
+      "failed",
+      "Pausepoint stopped before the answer came.",
+      "The destination was removed.",
+    ]);
+  });
+
+  test("of a test is tried once for each key, and no list or record has the URL or the secret", async () => {
+    receiver.answerWith({ status: 404 });
+    const test = () => sendTestAlert({ ...caller, idempotencyKey: "test" }, { destinationId: destination.id });
+    expect(await test()).toMatchObject({ status: "failed", attempts: [{ error: "It answered 404." }] });
+    await test();
+    expect(received()).toMatchObject([{ kind: "test" }]);
+    const records = await run("select record::text from audit_entries union all select result::text from commands");
+    const shown = JSON.stringify([await log(), await listDestinations(caller), records]);
+    expect(shown).toContain("addAlertDestination");
+    expect(shown).not.toMatch(/hush|whsec_/);
+  });
+});
+
+describe("Alertmanager", () => {
+  const firing = (labels, more = {}) => ({
+    status: "firing",
+    labels: { alertname: "RefundSpike", ...labels },
+    annotations: { summary: "Too many refunds" },
+    startsAt: "2026-01-01T10:00:00.123456789Z",
+    ...more,
+  });
+  const send = (...alerts) => receiveAlertmanager(caller, { version: "4", receiver: "pausepoint", alerts });
+  const standing = () => run("select scope from holds where released_at is null");
+  const spike = firing({ pausepoint_agent: "refunds" });
+
+  test("places one hold however often it repeats, and no other after a release until it fires anew", async () => {
+    const answers = await Promise.all(Array.from({ length: 8 }, () => send(spike)));
+    const [holdId] = answers[0].holdIds;
+    await send(spike, firing({ pausepoint_agent: "refunds", instance: "b" }));
+    await send({ ...spike, status: "resolved" });
+    expect(await standing()).toEqual([{ scope: { agent: "refunds" } }]);
+    expect(await getHold(caller, { holdId })).toMatchObject({
+      source: "alert",
+      reason: "RefundSpike: Too many refunds",
+    });
+
+    await releaseHold(caller, { holdId });
+    await send(spike);
+    expect(await standing()).toEqual([]);
+    await send({ ...spike, startsAt: "2026-01-02T10:00:00Z" });
+    expect(await standing()).toHaveLength(1);
+  });
+
+  test("never guesses a scope, and one bad alert does not stop the others", async () => {
+    await expect(send(firing({}))).rejects.toThrow(/^alerts.0.labels: must have exactly one of pausepoint_agent/);
+    const { ignored } = await send(firing({ pausepoint_all: "false" }), firing({ pausepoint_label_team: "billing" }));
+    expect(ignored).toHaveLength(1);
+    expect(await standing()).toEqual([{ scope: { labels: { team: "billing" } } }]);
+  });
+});
