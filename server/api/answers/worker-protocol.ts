@@ -30,6 +30,7 @@ export const assignment = describes<Assignment>()(
       step: count,
       failures: count,
       from: z.union([z.object({ state: encoded, version: count }), z.object({ input: encoded })]),
+      chain: z.object({ links: count, bytes: count }).optional(),
       journal: z.array(z.object({ key: z.string(), kind: operationKind, outcome })),
       unknownEffects: z.array(z.object({ key: z.string(), kind: operationKind, idempotencyKey: z.string() })),
       leases: z.array(lease),
