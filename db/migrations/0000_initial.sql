@@ -262,13 +262,23 @@ CREATE TABLE "hold_members" (
 	CONSTRAINT "hold_members_hold_id_run_id_pk" PRIMARY KEY("hold_id","run_id")
 );
 --> statement-breakpoint
+CREATE TABLE "hold_report_agents" (
+	"hold_id" uuid NOT NULL,
+	"agent" text NOT NULL,
+	"placed_at" timestamp (3) with time zone NOT NULL,
+	"total_ms" bigint,
+	"overdue" boolean NOT NULL,
+	"findings" text[] NOT NULL,
+	CONSTRAINT "hold_report_agents_hold_id_agent_pk" PRIMARY KEY("hold_id","agent")
+);
+--> statement-breakpoint
 CREATE TABLE "hold_reports" (
 	"hold_id" uuid PRIMARY KEY NOT NULL,
 	"report" json NOT NULL,
 	"outcome" text NOT NULL,
 	"overdue" boolean NOT NULL,
 	"agents" text[] NOT NULL,
-	"findings" jsonb NOT NULL,
+	"findings" text[] NOT NULL,
 	"runs" integer NOT NULL,
 	"total_ms" bigint,
 	"budget_ms" bigint NOT NULL,
@@ -377,6 +387,8 @@ CREATE TABLE "pauses" (
 	"worker_id" uuid,
 	"version" integer,
 	"waiting_on" text,
+	"drain_waited_on" text,
+	"step" integer,
 	"requested_at" timestamp (3) with time zone NOT NULL,
 	"signalled_at" timestamp (3) with time zone,
 	"drained_at" timestamp (3) with time zone,
@@ -433,12 +445,7 @@ CREATE TABLE "review_actions" (
 --> statement-breakpoint
 CREATE TABLE "review_checks" (
 	"drill_id" uuid PRIMARY KEY NOT NULL,
-	"hold_id" uuid NOT NULL,
-	"agent" text NOT NULL,
-	"kind" text NOT NULL,
-	"status" text NOT NULL,
-	"started_by" jsonb NOT NULL,
-	"started_at" timestamp (3) with time zone NOT NULL
+	"hold_id" uuid NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "review_notes" (
@@ -576,6 +583,7 @@ CREATE TABLE "workers" (
 --> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "hold_report_agents" ADD CONSTRAINT "hold_report_agents_hold_id_hold_reports_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."hold_reports"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_actions" ADD CONSTRAINT "review_actions_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_checks" ADD CONSTRAINT "review_checks_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_notes" ADD CONSTRAINT "review_notes_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -600,11 +608,14 @@ CREATE INDEX "drills_by_result" ON "drills" USING btree ("agent","status","kind"
 CREATE INDEX "drills_running" ON "drills" USING btree ("created_at") WHERE status = 'running';--> statement-breakpoint
 CREATE INDEX "events_by_run" ON "events" USING btree ("run_id","id");--> statement-breakpoint
 CREATE INDEX "events_by_hold" ON "events" USING btree ("hold_id","id") WHERE hold_id is not null;--> statement-breakpoint
+CREATE INDEX "events_notable" ON "events" USING btree ("run_id","at") WHERE type in ('effect.unknown', 'resume.failed', 'run.advanced', 'run.blocked', 'run.coarse');--> statement-breakpoint
 CREATE INDEX "failed_resumes_newest" ON "failed_resumes" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "failed_resumes_by_agent" ON "failed_resumes" USING btree ("agent","created_at");--> statement-breakpoint
 CREATE INDEX "failed_resumes_by_run" ON "failed_resumes" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "failed_resumes_unresolved" ON "failed_resumes" USING btree ("agent") WHERE resolved_at is null;--> statement-breakpoint
 CREATE INDEX "hold_members_by_run" ON "hold_members" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "hold_report_agents_timed" ON "hold_report_agents" USING btree ("agent","placed_at") WHERE total_ms is not null;--> statement-breakpoint
+CREATE INDEX "hold_report_agents_with_findings" ON "hold_report_agents" USING btree ("placed_at") WHERE findings <> '{}';--> statement-breakpoint
 CREATE INDEX "hold_reports_due" ON "hold_reports" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "holds_newest" ON "holds" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "holds_standing" ON "holds" USING btree ("created_at") WHERE released_at is null;--> statement-breakpoint
@@ -622,7 +633,6 @@ CREATE INDEX "restore_checks_by_drill" ON "restore_checks" USING btree ("drill_i
 CREATE INDEX "review_actions_by_hold" ON "review_actions" USING btree ("hold_id");--> statement-breakpoint
 CREATE INDEX "review_actions_open" ON "review_actions" USING btree ("created_at") WHERE done_at is null;--> statement-breakpoint
 CREATE INDEX "review_checks_by_hold" ON "review_checks" USING btree ("hold_id");--> statement-breakpoint
-CREATE INDEX "review_checks_running" ON "review_checks" USING btree ("drill_id") WHERE status = 'running';--> statement-breakpoint
 CREATE INDEX "review_notes_by_hold" ON "review_notes" USING btree ("hold_id");--> statement-breakpoint
 CREATE INDEX "reviews_open" ON "reviews" USING btree ("opened_at") WHERE closed_at is null;--> statement-breakpoint
 CREATE INDEX "runs_newest" ON "runs" USING btree ("created_at","id");--> statement-breakpoint

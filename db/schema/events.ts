@@ -4,6 +4,9 @@ import type { EventData, EventType } from "@/lib/domain/events";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { instant } from "./columns";
 
+/** The rare events that a review looks for among a hold's runs. A query must repeat this to use their index. */
+export const isNotable = sql`type in ('effect.unknown', 'resume.failed', 'run.advanced', 'run.blocked', 'run.coarse')`;
+
 export const events = pgTable(
   "events",
   {
@@ -18,5 +21,6 @@ export const events = pgTable(
   (event) => [
     index("events_by_run").on(event.runId, event.id),
     index("events_by_hold").on(event.holdId, event.id).where(sql`hold_id is not null`),
+    index("events_notable").on(event.runId, event.at).where(isNotable),
   ],
 );

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigint, boolean, index, integer, json, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import type { FindingCode, HoldOutcome, HoldReport } from "@/lib/domain/review/report";
 import { instant } from "./columns";
 
@@ -12,7 +12,7 @@ export const holdReports = pgTable(
     outcome: text("outcome").$type<HoldOutcome>().notNull(),
     overdue: boolean("overdue").notNull(),
     agents: text("agents").array().notNull(),
-    findings: jsonb("findings").$type<{ code: FindingCode; agents: string[] }[]>().notNull(),
+    findings: text("findings").array().$type<FindingCode[]>().notNull(),
     runs: integer("runs").notNull(),
     totalMs: bigint("total_ms", { mode: "number" }),
     budgetMs: bigint("budget_ms", { mode: "number" }).notNull(),
@@ -22,4 +22,25 @@ export const holdReports = pgTable(
     dueAt: instant("due_at"),
   },
   (report) => [index("hold_reports_due").on(report.dueAt).where(sql`due_at is not null`)],
+);
+
+/** How each agent fared under a hold: what later holds are compared with, and where findings are seen to recur. */
+export const holdReportAgents = pgTable(
+  "hold_report_agents",
+  {
+    holdId: uuid("hold_id")
+      .notNull()
+      .references(() => holdReports.holdId, { onDelete: "cascade" }),
+    agent: text("agent").notNull(),
+    placedAt: instant("placed_at").notNull(),
+    /** Its slowest run. Null if all were idle, or while one is still pausing. */
+    totalMs: bigint("total_ms", { mode: "number" }),
+    overdue: boolean("overdue").notNull(),
+    findings: text("findings").array().$type<FindingCode[]>().notNull(),
+  },
+  (row) => [
+    primaryKey({ columns: [row.holdId, row.agent] }),
+    index("hold_report_agents_timed").on(row.agent, row.placedAt).where(sql`total_ms is not null`),
+    index("hold_report_agents_with_findings").on(row.placedAt).where(sql`findings <> '{}'`),
+  ],
 );

@@ -17,6 +17,8 @@ export const pauses = pgTable(
     workerId: uuid("worker_id"),
     version: integer("version"),
     waitingOn: text("waiting_on").$type<PauseRecord["waitingOn"]>(),
+    drainWaitedOn: text("drain_waited_on").$type<PauseRecord["drainWaitedOn"]>(),
+    step: integer("step"),
     requestedAt: instant("requested_at").notNull(),
     signalledAt: instant("signalled_at"),
     drainedAt: instant("drained_at"),

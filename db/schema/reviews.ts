@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { FindingCode } from "@/lib/domain/review/report";
-import type { FixCheck } from "@/lib/domain/review/views";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { instant } from "./columns";
 
@@ -55,20 +54,9 @@ export const reviewActions = pgTable(
   ],
 );
 
+/** Drills that were run to check the fix. */
 export const reviewChecks = pgTable(
   "review_checks",
-  {
-    drillId: uuid("drill_id").primaryKey(),
-    holdId: ofReview(),
-    agent: text("agent").notNull(),
-    kind: text("kind").notNull(),
-    /** Copied from the drill when that ends, so that it outlives the drill's row. */
-    status: text("status").$type<FixCheck["status"]>().notNull(),
-    startedBy: jsonb("started_by").$type<ActorRef>().notNull(),
-    startedAt: instant("started_at").notNull(),
-  },
-  (fixCheck) => [
-    index("review_checks_by_hold").on(fixCheck.holdId),
-    index("review_checks_running").on(fixCheck.drillId).where(sql`status = 'running'`),
-  ],
+  { drillId: uuid("drill_id").primaryKey(), holdId: ofReview() },
+  (fixCheck) => [index("review_checks_by_hold").on(fixCheck.holdId)],
 );

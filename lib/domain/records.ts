@@ -115,7 +115,11 @@ export interface PauseRecord {
   idle: boolean;
   workerId: string | null;
   version: number | null;
+  /** The step that it interrupted. */
+  step: number | null;
   waitingOn: DrainWait | null;
+  /** The last thing that its drain had to wait for. Unlike `waitingOn`, it stays once the pause has stopped. */
+  drainWaitedOn: DrainWait | null;
   requestedAt: number;
   signalledAt: number | null;
   drainedAt: number | null;

@@ -101,6 +101,8 @@ export interface Tally {
   resuming: number;
   resumed: number;
   resumeFailed: number;
+  /** Paused again, or ended, before its resume had an outcome. */
+  interrupted: number;
   ended: number;
 }
 
@@ -114,14 +116,15 @@ export interface SlowestRun {
   effect: DrainedEffect | null;
 }
 
+/** One agent's slowest run under this hold, beside its slowest under each of its latest earlier holds. */
 export interface Comparison {
   agent: string;
-  /** The slowest of the agent's runs under this hold. Null while one is still pausing. */
+  /** Null while one of its runs is still pausing. */
   totalMs: number | null;
-  /** Of the agent's latest pauses before this hold, leaving out idle runs. Null if there were none. */
+  /** Null if there were none. Holds under which all its runs were idle are left out. */
   earlier: { count: number; p50Ms: number; p95Ms: number; maxMs: number; overdue: number } | null;
-  /** The last few holds among those, oldest first, each with the agent's slowest run. */
-  holds: { holdId: string; at: string; totalMs: number }[];
+  /** Those holds, oldest first. */
+  holds: { holdId: string; at: string; totalMs: number; overdue: boolean }[];
 }
 
 export interface HoldReport {
@@ -129,7 +132,8 @@ export interface HoldReport {
   /** When it was drawn from the records. */
   asOf: string;
   outcome: HoldOutcome;
-  agents: string[];
+  /** The slowest first. `totalMs` is null if all the agent's runs were idle, or while one is still pausing. */
+  agents: { name: string; runs: number; totalMs: number | null; overdue: boolean }[];
   figures: Figures;
   findings: Finding[];
   /** The run that set the total. Null if every run was idle. */

@@ -38,6 +38,8 @@ export interface FixCheck {
   agent: string;
   kind: string;
   status: "running" | "passed" | "failed" | "inconclusive" | "missed";
+  /** What it showed, once it has ended. */
+  summary: string | null;
   startedBy: ActorRef;
   startedAt: string;
 }

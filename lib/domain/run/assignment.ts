@@ -62,13 +62,16 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
   };
 }
 
+/** Ends the message of a run whose stored bytes are damaged, as opposed to unfit for the code that was given them. */
+export const DAMAGE_ADVICE = "Restore them and retry, or go back to an earlier checkpoint.";
+
 /** What the run's new owner starts from. If any of it is damaged the run is blocked instead: it never starts from less. */
 export function assignmentOrBlock(draft: RunDraft, journal: OperationRecord[]): Assignment | undefined {
   try {
     return compose(draft, journal);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const message = `${error.message} Restore them and retry, or go back to an earlier checkpoint.`;
+    const message = `${error.message} ${DAMAGE_ADVICE}`;
     failResume(draft, "checkpoint_invalid", message);
     revoke(draft, "lost", message, "blocked");
     block(draft, { code: "checkpoint_invalid", message });

@@ -1,7 +1,7 @@
 import type { Note } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { finishLeaseTask } from "./leases";
-import { timePhases } from "./pause";
+import { timePhases, waitOn } from "./pause";
 import { noteUntrackedWrite } from "./stray-writes";
 
 export function applyNote(draft: RunDraft, workerId: string, note: Note): void {
@@ -9,6 +9,6 @@ export function applyNote(draft: RunDraft, workerId: string, note: Note): void {
   else if (note.type === "lease_task") finishLeaseTask(draft, note);
   else if (draft.openPause && draft.run.workerId === workerId && draft.run.epoch === note.epoch) {
     timePhases(draft, draft.openPause, note);
-    draft.changePause(draft.openPause, { waitingOn: note.waitingOn });
+    waitOn(draft, draft.openPause, note.waitingOn);
   }
 }

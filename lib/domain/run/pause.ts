@@ -1,5 +1,5 @@
 import type { PauseRecord } from "@/lib/domain/records";
-import type { StopTiming } from "@/sdk/src/protocol";
+import type { DrainWait, StopTiming } from "@/sdk/src/protocol";
 import { stopClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
@@ -22,7 +22,9 @@ export function beginPause(
     idle: run.workerId === null,
     workerId: run.workerId,
     version: run.version,
+    step: run.step,
     waitingOn: null,
+    drainWaitedOn: null,
     signalledAt: null,
     drainedAt: null,
     stoppedAt: null,
@@ -64,6 +66,11 @@ export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs,
   const drainedAt = Math.max(signalledAt, Math.min(quietAt, draft.now));
   draft.changePause(pause, { drainedAt });
   draft.record("pause.drained", { pauseId: pause.id, drainMs: drainedAt - signalledAt }, pause);
+}
+
+export function waitOn(draft: RunDraft, pause: PauseRecord, waitingOn: DrainWait): void {
+  const isWindingUp = waitingOn === "clean_up" || waitingOn === "checkpoint";
+  draft.changePause(pause, { waitingOn, drainWaitedOn: isWindingUp ? pause.drainWaitedOn : waitingOn });
 }
 
 export function stopPause(draft: RunDraft, pause: PauseRecord): void {

@@ -6,7 +6,7 @@ import type { RunDraft } from "./draft";
 import { endAdvance, followHolds } from "./follow-holds";
 import { isGated } from "./journal";
 import { leasesBusyUntil, scheduleLeases } from "./leases";
-import { releasePause, stopPause } from "./pause";
+import { releasePause, stopPause, waitOn } from "./pause";
 import { isActive, statusOf } from "./status";
 import { trackWork } from "./work-at-risk";
 
@@ -67,7 +67,7 @@ function movePauseOn(draft: RunDraft): void {
   if (!pause || run.workerId !== null) return;
   if (pause.stoppedAt === null) {
     if (isHeld && draft.activeDescendantIds.size > 0) {
-      draft.changePause(pause, { waitingOn: "descendants" });
+      waitOn(draft, pause, "descendants");
       return;
     }
     if (run.blockers.length > 0 && pause.outcome === "clean") pause.outcome = "blocked";

@@ -7,6 +7,7 @@ import type { Caller } from "@/lib/services/context";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
 import { id, ids, reason } from "@/lib/services/fields";
+import { recordKill } from "@/lib/services/history/record-kill";
 import { parse } from "@/lib/services/parse";
 import type { ActorRef, Run } from "@/sdk/src/protocol";
 import { unfinished, withDescendants } from "./filters";
@@ -25,6 +26,7 @@ export async function killFamilies(unit: UnitOfWork, runIds: string[], why: stri
       : draft.run.ancestorIds.find((ancestor) => runIds.includes(ancestor));
     kill(draft, { reason: why, actor, withRunId: withRunId ?? null });
   }
+  await recordKill(unit.tx, drafts, why, actor);
   return drafts.length;
 }
 

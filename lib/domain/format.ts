@@ -1,0 +1,50 @@
+export const noData = "no data";
+
+/** As exact as is useful: "42 ms", "4.2 s", "30 s", "3 min 20 s", "2 h 5 min", "3 d 4 h". */
+export function formatDuration(ms: number | null | undefined): string {
+  if (ms === null || ms === undefined) return noData;
+  const whole = Math.max(0, Math.round(ms));
+  if (whole < 1000) return `${whole} ms`;
+  return whole < 59_950 ? `${Math.round(whole / 100) / 10} s` : formatAge(whole + 50);
+}
+
+/** Whole seconds at the finest, for a figure that changes as you look at it. */
+export function formatAge(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (minutes < 1) return `${seconds} s`;
+  if (minutes < 10) return twoUnits(minutes, "min", seconds % 60, "s");
+  if (hours < 1) return `${minutes} min`;
+  if (hours < 24) return twoUnits(hours, "h", minutes % 60, "min");
+  return twoUnits(Math.floor(hours / 24), "d", hours % 24, "h");
+}
+
+/** Always one decimal under a minute, so that a running figure keeps its width. */
+export function formatStopwatch(ms: number): string {
+  return ms < 60_000 ? `${(Math.floor(Math.max(0, ms) / 100) / 10).toFixed(1)} s` : formatAge(ms);
+}
+
+function twoUnits(large: number, largeUnit: string, small: number, smallUnit: string): string {
+  return small === 0 ? `${large} ${largeUnit}` : `${large} ${largeUnit} ${small} ${smallUnit}`;
+}
+
+const counts = new Intl.NumberFormat("en-US");
+
+export function formatCount(count: number): string {
+  return counts.format(count);
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
+}
+
+/** Enough of an id to tell runs apart, and to search for. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
