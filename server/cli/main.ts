@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
 import { demoCommand } from "./demo";
+import { operatorCommands } from "./operator";
 import { serveCommand } from "./serve";
 
 // A command imports what it needs inside its action, so that no command pays for loading another's.
@@ -10,6 +11,7 @@ const program = new Command("pausepoint")
   .version(manifest.version)
   .addCommand(serveCommand)
   .addCommand(demoCommand);
+for (const command of operatorCommands) program.addCommand(command);
 
 try {
   await program.parseAsync();

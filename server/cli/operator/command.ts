@@ -1,0 +1,123 @@
+import { Command } from "commander";
+import { Api } from "@/sdk/src/client/api";
+import { PausepointError } from "@/sdk/src/errors";
+import { resolveTarget } from "@/sdk/src/http/target";
+import { Transport } from "@/sdk/src/http/transport";
+import { harmlessJson, type Line, Progress, print, tell } from "./terminal";
+
+/** A script must be able to tell "the answer is no" from "there is no answer". */
+export const exitCodes = { yes: 0, no: 1, error: 2, interrupted: 130 } as const;
+
+export interface CommonOptions {
+  url?: string;
+  token?: string;
+  json?: boolean;
+}
+
+export interface Session {
+  api: Api;
+  /** The server's address, which is also the dashboard's. */
+  url: string;
+  /** Says nothing under --json. */
+  progress: Pick<Progress, "show">;
+  /** Names what goes on at the server if the command is interrupted or fails from here on. */
+  leavesBehind(words: string): void;
+}
+
+export interface Result {
+  json: unknown;
+  lines: Line[];
+  isNo?: boolean;
+}
+
+export function mistake(message: string): PausepointError {
+  return new PausepointError("invalid_argument", message);
+}
+
+export function operatorCommand(name: string, examples: string[]): Command {
+  return new Command(name)
+    .helpGroup("Commands for a running server:")
+    .optionsGroup("Connection and output:")
+    .option("--url <url>", "the server (default: PAUSEPOINT_URL, or else http://127.0.0.1:3000)")
+    .option("--token <token>", "an API token (default: PAUSEPOINT_TOKEN, which other users of this machine cannot see)")
+    .option("--json", "print one JSON document")
+    .optionsGroup("Options:")
+    .addHelpText(
+      "after",
+      `\nExamples:\n${examples.map((example) => `  pausepoint ${name} ${example}`.trimEnd()).join("\n")}`,
+    )
+    .showHelpAfterError(`Run \`pausepoint ${name} --help\` for its options.`)
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? exitCodes.yes : exitCodes.error));
+}
+
+const PATIENCE_MS = 2000;
+
+/** Requests are tried again for a while, so that a restart is ridden out. Nobody should wait on that in silence. */
+class NoticingTransport extends Transport {
+  onSlow = (): void => {};
+  #timer: NodeJS.Timeout | undefined;
+
+  override async open(request: Parameters<Transport["open"]>[0]): ReturnType<Transport["open"]> {
+    this.#timer ??= setTimeout(() => this.onSlow(), PATIENCE_MS).unref();
+    const response = await super.open(request);
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    return response;
+  }
+}
+
+function adviceFor({ status, code, message }: PausepointError, url: string): string {
+  if (status === 401)
+    return `${url} refused the token. Check --token or PAUSEPOINT_TOKEN, or make one at ${url}/tokens.`;
+  if (code === "not_found" && message.startsWith("There is no route")) {
+    return `${message} The server may be older than this command, or the URL may have a path too many.`;
+  }
+  return message;
+}
+
+/** Connects, does the work, and prints its result or its error in the form asked for. */
+export async function operate(options: CommonOptions, work: (session: Session) => Promise<Result>): Promise<void> {
+  const progress = new Progress();
+  const leftBehind: string[] = [];
+  let url = "";
+  let transport: NoticingTransport | undefined;
+  process.once("SIGINT", () => {
+    progress.clear();
+    tell(leftBehind);
+    process.exit(exitCodes.interrupted);
+  });
+
+  try {
+    if (!(options.token ?? process.env.PAUSEPOINT_TOKEN)?.trim()) {
+      throw mistake("No token. Make one on the dashboard's Tokens page, then set PAUSEPOINT_TOKEN or pass --token.");
+    }
+    const target = resolveTarget(options);
+    url = target.url;
+    transport = new NoticingTransport(target);
+    transport.onSlow = () => {
+      progress.clear();
+      tell([`No answer from ${url} yet. Still trying.`]);
+    };
+    const { json, lines, isNo } = await work({
+      api: new Api(transport),
+      url,
+      progress: options.json ? { show() {} } : progress,
+      leavesBehind: (words) => void leftBehind.push(words),
+    });
+    progress.clear();
+    if (options.json) console.log(harmlessJson(json));
+    else print(lines);
+    process.exitCode = isNo ? exitCodes.no : exitCodes.yes;
+  } catch (error) {
+    progress.clear();
+    const { code, message } =
+      error instanceof PausepointError
+        ? { code: error.code, message: adviceFor(error, url) }
+        : { code: "internal", message: String(error instanceof Error ? error.stack : error) };
+    if (options.json) console.log(harmlessJson({ error: { code, message } }));
+    tell([`error: ${message}`, ...leftBehind]);
+    process.exitCode = exitCodes.error;
+  } finally {
+    transport?.close();
+  }
+}

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { judge } from "./drain";
+
+const at = (seconds) => new Date(seconds * 1000).toISOString();
+const hold = (counts = {}, more = {}) => ({
+  createdAt: at(100),
+  stoppedAt: at(104),
+  releasedAt: null,
+  runsPerSecond: null,
+  counts: { pausing: 0, blocked: 0, ...counts },
+  ...more,
+});
+const run = (pause = {}, status = "paused") => ({
+  status,
+  pause: { stoppedAt: at(104), overdue: false, clean: true, ...pause },
+});
+
+test.for([
+  ["all stopped in time", hold(), run(), "paused", 0],
+  ["one stopped late between two looks", hold(), run({ overdue: true }), "over_budget", 1],
+  ["one was late under an earlier hold", hold(), run({ overdue: true, stoppedAt: at(99) }), "paused", 0],
+  ["one is still pausing", hold({ pausing: 1 }), run({ stoppedAt: null }, "pausing"), "over_budget", 1],
+  ["one is blocked", hold({ blocked: 1 }), run({}, "blocked"), "blocked", 1],
+  ["one lost its worker, in time", hold(), run({ clean: false }), "paused", 1],
+  ["the hold was released", hold({}, { releasedAt: at(105) }), run(), "released", 0],
+  ["the hold is being released on a ramp", hold({}, { runsPerSecond: 1 }), run(), "released", 0],
+])("judges a drain in which %s", ([, held, covered, outcome, named]) => {
+  const drain = judge(held, [covered], 9000);
+  expect([drain.outcome, drain.runs.length]).toEqual([outcome, named]);
+  expect(drain.elapsedMs).toBe(held.counts.pausing > 0 ? 9000 : 4000);
+});

@@ -1,0 +1,78 @@
+import { createInterface } from "node:readline/promises";
+import { formatDuration, plural } from "@/lib/client/format";
+import { PausepointError } from "@/sdk/src/errors";
+import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol/api";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { everyRun, getPage, resolveRunIds } from "./lookup";
+import { tell, toned } from "./terminal";
+import { runLines, section } from "./words";
+
+interface KillOptions extends CommonOptions {
+  reason: string;
+  yes?: boolean;
+}
+
+function lossOf({ step, workAtRiskMs, inFlight }: RunSummary): string {
+  const effects = inFlight.filter(({ kind }) => kind === "effect").length;
+  return [
+    `${plural(step, "step")} done`,
+    workAtRiskMs && `${formatDuration(workAtRiskMs)} of unsaved work`,
+    effects > 0 && `${plural(effects, "effect")} in flight, which will be unknown`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+async function confirms(runs: RunSummary[]): Promise<boolean> {
+  tell([
+    toned("bad", "A killed run cannot be resumed, and its children end with it."),
+    ...runLines(runs, runs.length, lossOf),
+  ]);
+  // Not as a terminal, so that Ctrl-C stays a signal.
+  const prompt = createInterface({ input: process.stdin, terminal: false });
+  process.stderr.write(`Kill ${plural(runs.length, "run")}? [y/N] `);
+  for await (const answer of prompt) {
+    prompt.close();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+  return false;
+}
+
+async function kill({ api, url }: Session, given: string[], { reason, yes }: KillOptions): Promise<Result> {
+  const runIds = await resolveRunIds(api, given);
+  const found = await everyRun(api, { ids: runIds });
+  const missing = runIds.find((id) => !found.some((run) => run.id === id));
+  if (missing) throw new PausepointError("not_found", `There is no run ${missing}. Nothing was killed.`);
+  const live = found.filter(({ status }) => !isFinished(status));
+  if (live.length === 0) {
+    const statuses = [...new Set(found.map(({ status }) => status))].join(" or ");
+    throw new PausepointError("wrong_state", `Nothing to kill: already ${statuses}.`);
+  }
+  if (!yes && process.stdin.isTTY && process.stderr.isTTY && !(await confirms(live))) {
+    return { json: { killed: 0, unknownEffects: [] }, lines: ["Nothing was killed."], isNo: true };
+  }
+
+  const { killed } = await api.post<{ killed: number }>("/runs/kill", { runIds, reason });
+  const unknownEffects: Effect[] = [];
+  for (const { id } of live) {
+    unknownEffects.push(...(await getPage<Effect>(api, `/runs/${id}/effects`, { status: "unknown" })).items);
+  }
+  return {
+    json: { killed, unknownEffects },
+    lines: [
+      `Killed ${plural(killed, "run")}${killed > live.length ? ", children included" : ""}.`,
+      ...section(
+        unknownEffects.map(({ label, key, runId }) => `  "${label ?? key}"  ${url}/runs/${runId}`),
+        "These effects may or may not have happened. Find out, and say so on the run's page.",
+      ),
+    ],
+  };
+}
+
+export const killCommand = operatorCommand("kill", ['3f2a9c1e --reason "it is refunding the wrong orders"'])
+  .summary("end runs for good")
+  .description("end runs and their children for good; `pause` stops them with nothing lost")
+  .argument("<runs...>", "run ids, or their first 8 characters")
+  .requiredOption("--reason <text>", "why, for the record (required)")
+  .option("--yes", "do not ask first; it asks only on a terminal")
+  .action((runs: string[], options: KillOptions) => operate(options, (session) => kill(session, runs, options)));

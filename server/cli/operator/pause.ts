@@ -1,0 +1,49 @@
+import { shortId } from "@/lib/client/format";
+import { describeProgress } from "@/lib/client/hold-words";
+import type { Api } from "@/sdk/src/client/api";
+import type { Hold } from "@/sdk/src/protocol/api";
+import { durationMs } from "./arguments";
+import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { drainLines, watchDrain } from "./drain";
+import { listAgents, noSuchAgent } from "./lookup";
+import { type Selection, scopeOf, withSelection } from "./selection";
+
+interface PauseOptions extends CommonOptions, Selection {
+  reason?: string;
+  for?: number;
+  wait: boolean;
+}
+
+/** The server would hold a misspelt agent's runs, of which there are none, and the real ones would go on. */
+async function requireAgent(api: Api, name: string): Promise<void> {
+  const names = (await listAgents(api)).map((agent) => agent.name);
+  if (!names.includes(name)) throw noSuchAgent(name, names);
+}
+
+async function pause(session: Session, runs: string[], options: PauseOptions): Promise<Result> {
+  const { api } = session;
+  const scope = await scopeOf(api, runs, options);
+  if (!scope) throw mistake("Say what to pause: run ids, --agent NAME, --label NAME=VALUE or --all.");
+  if ("agent" in scope) await requireAgent(api, scope.agent);
+
+  const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
+  const hold = await api.post<Hold>("/holds", { scope, reason: options.reason, endsAt });
+  const placedAt = performance.now();
+  const stands = `The hold ${shortId(hold.id)} stands. \`pausepoint status\` shows how far its runs have got.`;
+  if (!options.wait) {
+    return { json: { outcome: "placed", hold }, lines: [`${describeProgress(hold, false)} so far.`, stands] };
+  }
+  session.leavesBehind(stands);
+  const drain = await watchDrain(session, hold, placedAt);
+  return { json: drain, lines: drainLines(drain, session.url), isNo: drain.outcome !== "paused" };
+}
+
+export const pauseCommand = withSelection(
+  operatorCommand("pause", ['--all --reason "payments are down"', "--agent refunds --for 15m", "3f2a9c1e"]),
+)
+  .summary("pause runs, and watch them drain")
+  .description("pause runs, and watch them drain; exit 1 unless all are paused within their budget")
+  .option("--reason <text>", "why, for the banner and the record")
+  .option("--for <duration>", "resume by itself after this long, such as 15m", durationMs)
+  .option("--no-wait", "return once the hold is placed, before the runs have stopped")
+  .action((runs: string[], options: PauseOptions) => operate(options, (session) => pause(session, runs, options)));

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import { pairsOf } from "@/lib/client/fleet-filters";
+import { plural, shortId } from "@/lib/client/format";
+import { describePlacer, describeScope } from "@/lib/client/hold-words";
+import type { Api } from "@/sdk/src/client/api";
+import { PausepointError } from "@/sdk/src/errors";
+import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol/api";
+import { onlyOnce, positiveNumber } from "./arguments";
+import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { everyRun, listAgents, noSuchAgent, type Query, resolveHoldId, standingHolds } from "./lookup";
+import { type Selection, scopeOf, withSelection } from "./selection";
+import type { Line } from "./terminal";
+import { holdLines, runLines, section } from "./words";
+
+interface ResumeOptions extends CommonOptions, Selection {
+  hold?: string;
+  rate?: number;
+}
+
+/** The holds that `pause` would have placed for this choice. A wider hold, or a drill's, is lifted only by its id. */
+function holdsPlacedFor(scope: Scope, standing: Hold[]): Hold[] {
+  const matching = standing.filter(({ source, scope: held }) => {
+    if (source === "drill") return false;
+    if ("runIds" in scope && "runIds" in held) return held.runIds.some((id) => scope.runIds.includes(id));
+    return isDeepStrictEqual(held, scope);
+  });
+  // A deploy script's resume must not end the pause of somebody who is handling an incident.
+  if (new Set(matching.map(({ placedBy }) => placedBy.id)).size > 1) {
+    const named = matching.map((hold) => `${shortId(hold.id)} by ${describePlacer(hold)}`).join(", ");
+    throw new PausepointError("conflict", `Several people hold these runs: ${named}. Choose one hold with --hold.`);
+  }
+  return matching;
+}
+
+function filterOf(scope: Scope): Query {
+  if ("runIds" in scope) return { ids: scope.runIds };
+  if ("agent" in scope) return { agent: scope.agent };
+  return "labels" in scope ? { label: pairsOf(scope.labels) } : {};
+}
+
+async function release(api: Api, holds: Hold[], runIds: string[] | undefined, runsPerSecond?: number): Promise<void> {
+  if (!runIds) for (const { id } of holds) await api.post(`/holds/${id}/release`, { runsPerSecond });
+  else if (holds.length > 0) await api.post("/runs/resume", { runIds, holdIds: holds.map(({ id }) => id) });
+}
+
+/** A mistake in a name must not pass for runs that were not held. */
+async function requireKnown(api: Api, scope: Scope): Promise<void> {
+  if ("runIds" in scope) for (const id of scope.runIds) await api.get(`/runs/${id}`);
+  if (!("agent" in scope)) return;
+  const names = (await listAgents(api)).map(({ name }) => name);
+  if (!names.includes(scope.agent)) throw noSuchAgent(scope.agent, names);
+}
+
+/** What still keeps the chosen runs back, other than the holds that were just lifted. */
+async function whatRemains(api: Api, filter: Query, lifted: Hold[]): Promise<{ holds: Hold[]; runs: RunSummary[] }> {
+  const others = (await standingHolds(api)).filter(({ id }) => !lifted.some((hold) => hold.id === id));
+  const stopped = await everyRun(api, { ...filter, status: others.length > 0 ? "pausing,paused,blocked" : "blocked" });
+  const holds = others.filter(({ id }) => stopped.some((run) => run.holdIds.includes(id)));
+  const runs = stopped.filter((run) => run.status === "blocked" || holds.some(({ id }) => run.holdIds.includes(id)));
+  return { holds, runs };
+}
+
+function describeRelease(hold: Hold, runIds: string[] | undefined, rate: number | undefined): Line {
+  const which = `hold ${shortId(hold.id)} (${describeScope(hold.scope)}, by ${describePlacer(hold)})`;
+  if (runIds) return `Released ${runIds.map(shortId).join(", ")} from the ${which}.`;
+  const runs = plural(hold.counts.total, "run");
+  return rate ? `Releasing the ${which}: ${runs}, ${rate} a second.` : `Released the ${which}: ${runs}.`;
+}
+
+async function resume({ api }: Session, runs: string[], options: ResumeOptions): Promise<Result> {
+  const chosen = await scopeOf(api, runs, options);
+  const runIds = chosen && "runIds" in chosen ? chosen.runIds : undefined;
+  if (options.hold && chosen && !runIds) throw mistake("--hold goes alone, or with run ids.");
+  if (options.rate && runIds) throw mistake("--rate is for a whole hold. Leave out the run ids.");
+
+  const named = options.hold ? await api.get<Hold>(`/holds/${await resolveHoldId(api, options.hold)}`) : undefined;
+  const scope = chosen ?? named?.scope;
+  if (!scope) throw mistake("Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --all or --hold ID.");
+  const candidates = named ? [named] : holdsPlacedFor(scope, await standingHolds(api));
+  const covered = runIds && (await everyRun(api, filterOf(scope)));
+  const lifted = candidates.filter(
+    ({ id, releasedAt }) => releasedAt === null && (!covered || covered.some((run) => run.holdIds.includes(id))),
+  );
+  if (lifted.length === 0 && chosen) await requireKnown(api, chosen);
+  await release(api, lifted, runIds, options.rate);
+
+  const remaining = await whatRemains(api, filterOf(scope), lifted);
+  const wayOut = `To lift one of these too: pausepoint resume ${runIds ? `${runIds.map(shortId).join(" ")} ` : ""}--hold ID`;
+  return {
+    json: { released: lifted.map(({ id }) => id), remaining },
+    lines: [
+      ...(lifted.length > 0
+        ? lifted.map((hold) => describeRelease(hold, runIds, options.rate))
+        : ["No hold was lifted."]),
+      ...section(runLines(remaining.runs), `${plural(remaining.runs.length, "run")} cannot go on yet`),
+      ...section(remaining.holds.length > 0 ? [...holdLines(remaining.holds), wayOut] : []),
+    ],
+    isNo: remaining.runs.length > 0 && (runIds !== undefined || (lifted.length === 0 && remaining.holds.length > 0)),
+  };
+}
+
+export const resumeCommand = withSelection(
+  operatorCommand("resume", ["--agent refunds", "--all --rate 5", "--hold 9b1d44e0", "3f2a9c1e --hold 9b1d44e0"]),
+)
+  .summary("resume what was paused")
+  .description("undo the `pause` that chose runs in the same words; other holds stand, and are named")
+  .option("--hold <id>", "lift this hold: for all its runs, or for those given", onlyOnce)
+  .option("--rate <runs>", "let this many runs go each second", positiveNumber)
+  .action((runs: string[], options: ResumeOptions) => operate(options, (session) => resume(session, runs, options)));

@@ -1,0 +1,88 @@
+import { InvalidArgumentError } from "commander";
+import { pairsOf } from "@/lib/client/fleet-filters";
+import { formatCount, shortId } from "@/lib/client/format";
+import { type Labels, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol/api";
+import { labelOption, onlyOnce, wholeNumber } from "./arguments";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { getPage, resolveRunId, unfinishedStatuses } from "./lookup";
+import { type Piece, table, toned } from "./terminal";
+import { activityOf, ageOf, statusWord } from "./words";
+
+interface RunsOptions extends CommonOptions {
+  status?: string;
+  agent?: string;
+  label?: Labels;
+  search?: string;
+  limit: number;
+  cursor?: string;
+}
+
+function addStatuses(text: string, earlier: string | undefined): string {
+  const given = text === "all" ? [...runStatuses] : text.split(",");
+  if (!given.every((status) => runStatuses.some((known) => known === status))) {
+    throw new InvalidArgumentError(`Choose from ${runStatuses.join(", ")}, or write "all".`);
+  }
+  return [earlier ?? [], given].flat().join(",");
+}
+
+async function listRuns({ api }: Session, options: RunsOptions): Promise<Result> {
+  const { status = unfinishedStatuses, agent, label = {}, search, limit, cursor } = options;
+  const page = await getPage<RunSummary>(api, "/runs", {
+    status,
+    agent,
+    label: pairsOf(label),
+    q: search,
+    limit,
+    cursor,
+  });
+  const rows = page.items.map((run) => [
+    shortId(run.id),
+    run.agent,
+    statusWord(run.status),
+    formatCount(run.step),
+    ageOf(run.createdAt),
+    activityOf(run),
+  ]);
+  const none = options.status ? "No runs match." : "No unfinished runs match. `--status all` includes finished ones.";
+  return {
+    json: page,
+    lines: [
+      ...(rows.length > 0 ? table(["RUN", "AGENT", "STATUS", "STEP", "AGE", "ACTIVITY"], rows) : [none]),
+      ...(page.nextCursor
+        ? [toned("faint", `There are more. Add --cursor ${page.nextCursor} for the next page.`)]
+        : []),
+    ],
+  };
+}
+
+async function showRun({ api, url }: Session, given: string): Promise<Result> {
+  const run = await api.get<Run>(`/runs/${await resolveRunId(api, given)}`);
+  const facts: [string, Piece][] = [
+    ["Run", run.id],
+    ["Agent", run.agent],
+    ["Status", statusWord(run.status)],
+    ["Step", formatCount(run.step)],
+    ...run.blockers.map(({ message }): [string, Piece] => ["Blocker", message]),
+    [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf(run)],
+    ["Held by", run.holdIds.map(shortId).join(", ")],
+    ["Labels", pairsOf(run.labels).join(", ")],
+    ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],
+    ["Result", run.status === "completed" ? JSON.stringify(run.result) : ""],
+    ["Page", `${url}/runs/${run.id}`],
+  ];
+  const lines = facts.filter(([, fact]) => fact !== "").map(([name, fact]) => [toned("faint", name.padEnd(10)), fact]);
+  return { json: run, lines };
+}
+
+export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status failed,killed", "3f2a9c1e"])
+  .description("list runs, newest first, or show one")
+  .argument("[run]", "a run's id, or its first 8 characters")
+  .option("--status <statuses>", 'statuses with commas between, or "all" (default: the unfinished ones)', addStatuses)
+  .option("--agent <name>", "only the runs of this agent", onlyOnce)
+  .addOption(labelOption("only the runs that have this label"))
+  .option("--search <text>", "only the runs with this in their id, agent, labels or progress note")
+  .option("--limit <count>", "runs a page, up to 1000", wholeNumber, 50)
+  .option("--cursor <cursor>", "go on from an earlier page")
+  .action((run: string | undefined, options: RunsOptions) =>
+    operate(options, (session) => (run === undefined ? listRuns(session, options) : showRun(session, run))),
+  );

@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import type { Api } from "@/sdk/src/client/api";
+import type { Labels, Scope } from "@/sdk/src/protocol/api";
+import { labelOption, onlyOnce } from "./arguments";
+import { mistake } from "./command";
+import { resolveRunIds } from "./lookup";
+
+export interface Selection {
+  agent?: string;
+  label?: Labels;
+  all?: boolean;
+}
+
+/** `pause` and `resume` choose runs in the same words, so that one undoes the other. */
+export function withSelection(command: Command): Command {
+  return command
+    .argument("[runs...]", "run ids, or their first 8 characters")
+    .option("--agent <name>", "the runs of this agent", onlyOnce)
+    .addOption(labelOption("the runs that have this label"))
+    .option("--all", "every run");
+}
+
+/** Undefined if nothing was chosen. */
+export async function scopeOf(api: Api, runs: string[], { agent, label, all }: Selection): Promise<Scope | undefined> {
+  if ([runs.length > 0, agent, label, all].filter(Boolean).length > 1) {
+    throw mistake("Choose the runs in one way only: by id, or with --agent, --label or --all.");
+  }
+  if (agent) return { agent };
+  if (label) return { labels: label };
+  if (all) return { all: true };
+  return runs.length > 0 ? { runIds: await resolveRunIds(api, runs) } : undefined;
+}

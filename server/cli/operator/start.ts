@@ -1,0 +1,64 @@
+import { setTimeout } from "node:timers/promises";
+import { Option } from "commander";
+import { shortId } from "@/lib/client/format";
+import { isFinished, type Labels, type Run } from "@/sdk/src/protocol/api";
+import { labelOption, onlyOnce } from "./arguments";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { listAgents } from "./lookup";
+import { harmlessJson, tell } from "./terminal";
+import { activityOf, statusWord } from "./words";
+
+const POLL_MS = 500;
+
+interface StartOptions extends CommonOptions {
+  input?: string;
+  data?: string;
+  label?: Labels;
+  idempotencyKey?: string;
+  wait?: boolean;
+}
+
+async function inputOf({ input, data }: StartOptions): Promise<unknown> {
+  if (input !== undefined) return (await import("./json-input")).readJsonFile(input);
+  return data === undefined ? undefined : (await import("./json-input")).parseJson(data, "--data");
+}
+
+async function awaitEnd({ api, progress, leavesBehind }: Session, started: Run): Promise<Result> {
+  leavesBehind(`The run goes on. \`pausepoint runs ${shortId(started.id)}\` shows it.`);
+  let run = started;
+  while (!isFinished(run.status)) {
+    const line = [`Run ${run.id} is `, statusWord(run.status), ` at step ${run.step}  ${activityOf(run)}`];
+    progress.show([line], `Run ${run.id} is ${run.status}`);
+    await setTimeout(POLL_MS);
+    run = await api.get<Run>(`/runs/${run.id}`);
+  }
+  if (run.status === "completed") return { json: run, lines: harmlessJson(run.result).split("\n") };
+  const ending = run.status === "killed" ? "was killed." : `failed: ${run.error?.message}`;
+  return { json: run, lines: [`Run ${run.id} ${ending}`], isNo: true };
+}
+
+async function start(session: Session, agent: string, options: StartOptions): Promise<Result> {
+  const { api } = session;
+  const { label: labels, idempotencyKey } = options;
+  const input = await inputOf(options);
+  // Read first: once the run exists, nothing may fail and hide its id.
+  const known = (await listAgents(api)).find(({ name }) => name === agent);
+  const run = await api.post<Run>("/runs", { agent, input, labels }, { idempotencyKey });
+  const [holdId] = run.holdIds;
+  if (!known?.workers) tell([`No worker of "${agent}" is connected, so the run waits for one.`]);
+  if (holdId) tell([`The hold ${shortId(holdId)} covers the run, so it starts paused.`]);
+  return options.wait ? awaitEnd(session, run) : { json: run, lines: [run.id] };
+}
+
+export const startCommand = operatorCommand("start", [
+  "refunds --input orders.json --label team=billing",
+  `refunds --data '{"orders":3}' --wait`,
+])
+  .description("start a run, and print its id")
+  .argument("<agent>", "the agent's name")
+  .option("--input <file>", "a JSON file with the run's input; - is standard input", onlyOnce)
+  .addOption(new Option("--data <json>", "the input itself").conflicts("input"))
+  .addOption(labelOption("a label for the run"))
+  .option("--idempotency-key <key>", "start one run only, however often the command is given with this key")
+  .option("--wait", "wait for the end and print the result; exit 1 unless the run completes")
+  .action((agent: string, options: StartOptions) => operate(options, (session) => start(session, agent, options)));

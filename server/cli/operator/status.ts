@@ -1,0 +1,48 @@
+import { formatCount, plural } from "@/lib/client/format";
+import type { AgentView, WorkerView } from "@/lib/domain/fleet-views";
+import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol/api";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { getPage, listAgents, standingHolds } from "./lookup";
+import { type Line, table, toned } from "./terminal";
+import { holdLines, runLines, section } from "./words";
+
+const shown = ["running", "queued", "pausing", "paused", "resuming", "blocked"] as const satisfies RunStatus[];
+
+function agentLines(agents: AgentView[]): Line[] {
+  const rows = agents.map(({ name, workers, runs }) => [
+    name,
+    workers === 0 ? toned("warn", "none") : formatCount(workers),
+    ...shown.map((status) => (runs[status] ? formatCount(runs[status]) : toned("faint", "-"))),
+  ]);
+  return table(["AGENT", "WORKERS", ...shown.map((status) => status.toUpperCase())], rows);
+}
+
+async function status({ api, url }: Session): Promise<Result> {
+  const [agents, holds, allWorkers, troubled] = await Promise.all([
+    listAgents(api),
+    standingHolds(api),
+    api.get<Page<WorkerView>>("/workers"),
+    getPage<RunSummary>(api, "/runs", { status: "pausing,blocked", limit: 10 }),
+  ]);
+  const workers = allWorkers.items.filter((worker) => worker.status === "connected");
+  const countOf = (status: RunStatus): number => agents.reduce((sum, { runs }) => sum + (runs[status] ?? 0), 0);
+  const tally = shown.filter(countOf).map((status) => `${formatCount(countOf(status))} ${status}`);
+  const headline = [
+    tally.join(", ") || "No unfinished runs",
+    plural(workers.length, "worker"),
+    plural(holds.length, "hold"),
+  ];
+  return {
+    json: { counts: Object.fromEntries(shown.map((status) => [status, countOf(status)])), agents, workers, holds },
+    lines: [
+      toned("strong", headline.join(" · ")),
+      ...section(agents.length > 0 ? agentLines(agents) : [`No agent has connected yet. See ${url}/connect.`]),
+      ...section(holdLines(holds)),
+      ...section(runLines(troubled.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
+    ],
+  };
+}
+
+export const statusCommand = operatorCommand("status", ["", "--json"])
+  .description("show the fleet: runs by agent, workers, holds and what is stuck")
+  .action((options: CommonOptions) => operate(options, status));

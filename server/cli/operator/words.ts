@@ -1,0 +1,80 @@
+import { formatAge, formatCount, plural, shortId } from "@/lib/client/format";
+import { describePlacer, describeProgress, describeScope, stageOf } from "@/lib/client/hold-words";
+import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol/api";
+import { type Line, type Piece, type Tone, table, toned } from "./terminal";
+
+const statusTones: Partial<Record<RunStatus, Tone>> = {
+  running: "good",
+  pausing: "warn",
+  resuming: "warn",
+  paused: "strong",
+  blocked: "bad",
+  failed: "bad",
+  killed: "bad",
+};
+
+export function statusWord(status: RunStatus): Piece {
+  const tone = statusTones[status];
+  return tone ? toned(tone, status) : status;
+}
+
+export function ageOf(time: string): string {
+  return formatAge(Date.now() - Date.parse(time));
+}
+
+const drainWaits: Record<DrainWait, string> = {
+  effects: "waiting on its effects",
+  calls: "giving a call its grace period",
+  untracked_code: "waiting on code outside ctx, which a pause cannot interrupt",
+  clean_up: "running its clean-up",
+  checkpoint: "storing its checkpoint",
+  descendants: "waiting for its children to stop",
+};
+
+const waits = {
+  sleep: "sleeping",
+  message: "waiting for a message",
+  child: "waiting for a child",
+  retry: "waiting to retry",
+};
+
+/** What is wrong with a run, or else what it is doing. */
+export function activityOf(run: RunSummary): string {
+  if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || "";
+  const trouble = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
+  if (trouble) return trouble;
+  if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing) return "not acknowledged by its worker";
+  const [first, ...others] = run.inFlight;
+  if (first)
+    return `${first.kind} "${first.label ?? first.key}"${others.length > 0 ? ` and ${others.length} more` : ""}`;
+  if (run.status === "pausing" && run.pause?.waitingOn) return drainWaits[run.pause.waitingOn];
+  if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
+  if (run.status === "queued") return "waiting for a worker";
+  return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : (run.progress?.note ?? "");
+}
+
+const RUNS_NAMED = 10;
+
+/** The first few of `total` runs, each with what it waits on. */
+export function runLines(runs: RunSummary[], total = runs.length, describe = activityOf): Line[] {
+  const named = runs.slice(0, RUNS_NAMED);
+  const rows = named.map((run) => [shortId(run.id), run.agent, statusWord(run.status), describe(run)]);
+  const rest = total - named.length;
+  return [...table([], rows, "  "), ...(rest > 0 ? [`  and ${formatCount(rest)} more`] : [])];
+}
+
+export function holdLines(holds: Hold[]): Line[] {
+  const rows = holds.map((hold) => {
+    const stage = stageOf(hold);
+    const progress = `${describeProgress(hold, false)}${stage === "paused" ? "" : `, ${stage}`}`;
+    const why = `${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`;
+    const tone = stage === "overdue" || stage === "blocked" ? "bad" : stage === "paused" ? "strong" : "warn";
+    return [shortId(hold.id), ageOf(hold.createdAt), toned(tone, progress), describeScope(hold.scope), why];
+  });
+  return table(["HOLD", "AGE", "STATE", "SCOPE", "BY"], rows);
+}
+
+/** A block of lines under a blank one, or nothing if it is empty. */
+export function section(lines: Line[], heading?: string): Line[] {
+  return lines.length === 0 ? [] : ["", ...(heading ? [toned("strong", heading)] : []), ...lines];
+}

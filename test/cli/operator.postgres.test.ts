@@ -1,0 +1,117 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { describe } from "vitest";
+import { sceneTest } from "@/test/engine/support/scene";
+import { scratchFolder } from "@/test/support/scratch";
+import { asJson, begin, pausepoint } from "./support";
+
+const test = sceneTest();
+
+/** A run whose payment is in flight until `answer` is called. */
+async function paying(scene) {
+  await scene.worker();
+  const answer = scene.outside.stall("pay");
+  const id = await scene.start("payer");
+  await scene.outside.reached("pay");
+  return { id, answer };
+}
+
+describe.concurrent("the operator's commands", () => {
+  test("pause watches the drain to its end, and resume undoes it", async ({ scene, expect }) => {
+    const { id, answer } = await paying(scene);
+    const agent = scene.agent("payer");
+    await scene.api.patch(`/agents/${agent}`, { budget: { signalMs: 60_000, drainMs: 60_000, checkpointMs: 60_000 } });
+    const pause = await begin(scene.server, ["pause", "--agent", agent, "--reason", "a test"]);
+    await pause.waitForOutput(/0 of 1 paused/);
+    answer();
+    expect(await pause.ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/^1 of 1 paused · .* of 3 min/) });
+    expect((await scene.run(id)).status).toBe("paused");
+
+    const status = await pausepoint(scene.server, "status");
+    expect(status.stdout).toMatch(new RegExp(`1 of 1 paused +Agent ${agent} .*: a test`));
+    expect(status.stdout).toMatch(new RegExp(`${agent} +1 +- +- +- +1 `));
+
+    expect((await pausepoint(scene.server, "resume", "--agent", agent)).code).toBe(0);
+    await scene.result(id);
+    expect(scene.outside.count("pay")).toBe(1);
+  });
+
+  test("pause exits 1 when over budget, and kill names what is left unknown", async ({ scene, expect }) => {
+    const { id } = await paying(scene);
+    await scene.api.patch(`/agents/${scene.agent("payer")}`, { budget: { signalMs: 1, drainMs: 1, checkpointMs: 1 } });
+    const pause = await asJson(scene.server, "pause", id.slice(0, 8));
+    expect(pause).toMatchObject({ code: 1, json: { outcome: "over_budget", runs: [{ id, status: "pausing" }] } });
+
+    const kill = await pausepoint(scene.server, "kill", id, "--reason", "stuck");
+    expect(kill).toMatchObject({ code: 0, stdout: expect.stringMatching(/Killed 1 run.*"Pay the invoice"/s) });
+    expect(await scene.events(id, "run.killed")).toMatchObject([{ data: { reason: "stuck" } }]);
+  });
+
+  test("an interrupted pause leaves its hold standing, and says so", async ({ scene, expect }) => {
+    const { id } = await paying(scene);
+    const pause = await begin(scene.server, ["pause", id]);
+    await pause.waitForOutput(/0 of 1 paused/);
+    pause.child.kill("SIGINT");
+    const { holdIds } = await scene.run(id);
+    expect(await pause.ended).toMatchObject({ code: 130, stderr: expect.stringContaining(holdIds[0].slice(0, 8)) });
+  });
+
+  test("resume lifts neither a wider hold nor one of two people's, until it is named", async ({ scene, expect }) => {
+    const labels = { team: scene.agent("team") };
+    const id = await scene.start("payer", {}, labels);
+    const wide = await scene.client.pause({ labels });
+    const own = await scene.pause(id);
+    expect(await asJson(scene.server, "resume", id)).toMatchObject({
+      code: 1,
+      json: { released: [own.id], remaining: { holds: [{ id: wide.id }], runs: [{ id }] } },
+    });
+
+    const { token } = await scene.api.post("/tokens", { name: scene.agent("deploy"), role: "operator" });
+    const script = { url: scene.server.url, token };
+    const { json: deploy } = await asJson(script, "pause", "--label", `team=${labels.team}`, "--no-wait");
+    expect(await asJson(script, "resume", "--label", `team=${labels.team}`)).toMatchObject({
+      code: 2,
+      json: { error: { code: "conflict" } },
+    });
+    expect((await pausepoint(script, "resume", "--hold", deploy.hold.id.slice(0, 8))).code).toBe(0);
+    expect((await scene.run(id)).holdIds).toEqual([wide.id]);
+  });
+
+  test("start reads a file as Windows saves it, and waits for the result", async ({ scene, expect }) => {
+    await scene.worker();
+    const file = join(scratchFolder(), "input.json");
+    await writeFile(file, '\ufeff{\r\n  "value": "Zoë"\r\n}\r\n', "utf16le");
+    const { code, stdout } = await pausepoint(scene.server, "start", scene.agent("keeper"), "--input", file, "--wait");
+    expect([code, JSON.parse(stdout)]).toEqual([0, { value: "Zoë", padding: 0 }]);
+  });
+
+  test("an agent's text cannot drive the terminal", async ({ scene, expect }) => {
+    const note = "\x1b]0;title\x07\r\nStatus    paused\x9b2J";
+    const id = await scene.start("payer", {}, { note });
+    const [shown, listed] = await Promise.all([
+      pausepoint(scene.server, "runs", id),
+      pausepoint(scene.server, "runs", "--agent", scene.agent("payer"), "--json"),
+    ]);
+    expect(shown.stdout).toContain("note=\\u001b]0;title\\u0007 Status    paused\\u009b2J\n");
+    expect(listed.stdout).not.toMatch(/[^\P{Cc}\n]/u);
+    expect(JSON.parse(listed.stdout).items).toMatchObject([{ id, labels: { note } }]);
+  });
+
+  test.for([
+    [["pause"], {}, "Say what to pause"],
+    [["pause", "--agent", "refnuds"], {}, 'no agent named "refnuds"'],
+    [["pause", "--agent", "a", "--agent", "b"], {}, "once for each"],
+    [["pause", "refunds"], {}, "use --agent"],
+    [["status"], { PAUSEPOINT_TOKEN: "" }, "set PAUSEPOINT_TOKEN"],
+    [["status", "--token", "wrong"], {}, "refused the token"],
+  ])("%j exits 2 and says what to do", async ([args, env, advice], { scene, expect }) => {
+    const { ended } = await begin(scene.server, args, env);
+    expect(await ended).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(advice) });
+  });
+
+  test("they load no package of the server's", async ({ scene, expect }) => {
+    const { stderr } = await (await begin(scene.server, ["status"], { NODE_DEBUG: "esm" })).ended;
+    const packages = [...stderr.matchAll(/node_modules\/([\w@.-]+)\//g)].map(([, name]) => name);
+    expect([...new Set(packages)].filter((name) => name !== ".cache")).toEqual(["commander"]);
+  });
+});
