@@ -56,6 +56,7 @@ export const workerMessage = describes<WorkerMessage>()(
       z.object({ type: z.literal("poke"), ...runRef }),
       z.object({ type: z.literal("revoke"), reason: revokeReason, ...runRef }),
       z.object({ type: z.literal("drain") }),
+      z.object({ type: z.literal("restore_checks"), checkIds: z.array(uuid) }),
       z.object({ type: z.literal("lease_task"), task: leaseTask }),
     ])
     .meta({ id: "WorkerMessage", description: "A worker ignores types that it does not know" }),
