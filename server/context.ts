@@ -1,4 +1,5 @@
 import type { Runtime } from "@/lib/services/runtime";
+import type { SsoSettings } from "./http/sso/settings";
 import type { Hub } from "./hub";
 
 /** What the parts of a started server share. */
@@ -6,4 +7,6 @@ export interface ServerContext extends Runtime {
   hub: Hub;
   shutdown: AbortSignal;
   origins: string[];
+  proxyCount: number;
+  sso: SsoSettings | undefined;
 }

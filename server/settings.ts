@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { StartError } from "@/lib/start-error";
+import { ssoEnvironment, ssoSettingsOf } from "./http/sso/settings";
 
 function wholeNumber(min: number, max: number) {
   const error = `must be a whole number from ${min} to ${max}`;
@@ -36,6 +37,8 @@ const environment = z.object({
     .string()
     .regex(/^[!-~]{32,}$/, "must be 32 or more ASCII characters, without spaces")
     .optional(),
+  PAUSEPOINT_PROXY_COUNT: wholeNumber(0, 10).default(0),
+  ...ssoEnvironment.shape,
   PAUSEPOINT_WORKER_TIMEOUT_MS: wholeNumber(500, 3_600_000).default(15_000),
   PAUSEPOINT_LOG_LEVEL: z.enum(logLevels, `must be one of ${logLevels.join(", ")}`).default("info"),
 });
@@ -57,6 +60,8 @@ export function readSettings(env: Record<string, string | undefined>) {
       : { dataDir: resolve(values.PAUSEPOINT_DATA_DIR) },
     publicUrl: values.PAUSEPOINT_PUBLIC_URL && new URL(values.PAUSEPOINT_PUBLIC_URL).origin,
     adminToken: values.PAUSEPOINT_ADMIN_TOKEN,
+    proxyCount: values.PAUSEPOINT_PROXY_COUNT,
+    sso: ssoSettingsOf(values),
     workerTimeoutMs: values.PAUSEPOINT_WORKER_TIMEOUT_MS,
     logLevel: values.PAUSEPOINT_LOG_LEVEL,
   };

@@ -53,7 +53,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   // Cookies ignore ports: under one name, the demo would sign you out of a real server on the same host.
   const auth = await createAuth(services, { origins, cookiePrefix: demo ? "pausepoint-demo" : "pausepoint" });
   const authenticate = createAuthenticator(services, auth, settings.adminToken);
-  const runtime: Runtime = { services, auth, authenticate, demo };
+  const runtime: Runtime = { services, auth, authenticate, demo, ssoName: settings.sso?.name };
   setRuntime(runtime);
 
   const stopping = new AbortController();
@@ -61,7 +61,8 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
   const runningJobs = jobs.map((job) => runJob(job, services, hub, shutdown));
-  const app = createApp({ ...runtime, hub, shutdown, origins }, dashboard, options.demoRoutes);
+  const { proxyCount, sso } = settings;
+  const app = createApp({ ...runtime, hub, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
   listener = listenerOf(app);
   log.info({ host: settings.host, port, database: db.kind }, "started");
 

@@ -3,7 +3,6 @@ import { AuthFrame } from "@/components/auth/auth-frame";
 import { SetupForm } from "@/components/auth/setup-form";
 import { TextLink } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
-import { minPasswordLength } from "@/lib/services/auth/fields";
 import { isSetupTokenGood } from "@/lib/services/auth/setup";
 import { getRuntime } from "@/lib/services/runtime";
 
@@ -14,7 +13,7 @@ export default async function SetupPage({ searchParams }: { searchParams: Search
   return (
     <AuthFrame title="Create the admin">
       {(await isSetupTokenGood(getRuntime().services, token)) ? (
-        <SetupForm token={token} minPasswordLength={minPasswordLength} />
+        <SetupForm token={token} />
       ) : (
         <Notice tone="warn" title="This link has been used or has expired">
           <TextLink href="/sign-in">Sign in</TextLink>, or if there is no admin yet, restart the server to print a new

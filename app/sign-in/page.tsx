@@ -1,17 +1,22 @@
 import { redirect } from "next/navigation";
 import { findCaller } from "@/app/_server/caller";
 import { readSearch, type SearchParams } from "@/app/_server/search";
+import { ssoChoice } from "@/app/_server/sso";
 import { AuthFrame } from "@/components/auth/auth-frame";
 import { SignInForm } from "@/components/auth/sign-in-form";
+import { SsoLink } from "@/components/auth/sso-link";
 import { Notice } from "@/components/ui/notice";
-import { localPath } from "@/lib/client/local-path";
+import { localPath } from "@/lib/domain/local-path";
+import { ssoRefusals } from "@/lib/domain/team";
 import { needsSetup } from "@/lib/services/auth/setup";
 import { getRuntime } from "@/lib/services/runtime";
 
 export const metadata = { title: "Sign in" };
 
 export default async function SignInPage({ searchParams }: { searchParams: SearchParams }) {
-  const next = localPath((await readSearch(searchParams)).get("next"));
+  const search = await readSearch(searchParams);
+  const next = localPath(search.get("next"));
+  const refusal = Object.entries(ssoRefusals).find(([code]) => code === search.get("sso"))?.[1];
   if (await findCaller()) redirect(next);
   const { services, demo } = getRuntime();
   const hasNoAccount = demo || (await needsSetup(services));
@@ -22,7 +27,19 @@ export default async function SignInPage({ searchParams }: { searchParams: Searc
           {demo ? "The demo prints a link that signs you in." : "There is no account yet. That link creates the admin."}
         </Notice>
       ) : (
-        <SignInForm next={next} />
+        <>
+          {refusal && (
+            <div className="mb-4">
+              <Notice role="alert" tone="bad" title={refusal} />
+            </div>
+          )}
+          <SsoLink sso={ssoChoice(next)} />
+          <SignInForm next={next} />
+          <p className="mt-4 text-ink-faint text-xs">
+            Forgot your password? Ask an admin for a link, or run{" "}
+            <code className="whitespace-nowrap font-mono">pausepoint reset-password</code> on the server.
+          </p>
+        </>
       )}
     </AuthFrame>
   );

@@ -4,8 +4,9 @@ import { createAdminAction } from "@/app/actions/setup";
 import { Field, Input } from "@/components/ui/field";
 import { signIn } from "@/lib/client/session";
 import { AuthForm } from "./auth-form";
+import { NewPasswordField } from "./new-password-field";
 
-export function SetupForm({ token, minPasswordLength }: { token: string; minPasswordLength: number }) {
+export function SetupForm({ token }: { token: string }) {
   async function submit(field: (name: string) => string) {
     const [name, email, password] = [field("name"), field("email"), field("password")];
     const result = await createAdminAction({ token, name, email, password });
@@ -19,9 +20,7 @@ export function SetupForm({ token, minPasswordLength }: { token: string; minPass
       <Field label="Email">
         <Input name="email" type="email" autoComplete="username" required />
       </Field>
-      <Field label="Password" hint={`At least ${minPasswordLength} characters.`}>
-        <Input name="password" type="password" autoComplete="new-password" minLength={minPasswordLength} required />
-      </Field>
+      <NewPasswordField label="Password" />
     </AuthForm>
   );
 }

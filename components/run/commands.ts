@@ -41,3 +41,7 @@ export const sendMessage: Command<OfRun & { body: Json }, Message> = {
   action: sendMessageAction,
   request: ({ runId, ...body }) => ({ path: `/runs/${runId}/messages`, body }),
 };
+
+export const eraseRun: Command<OfRun & { reason: string; withDescendants: boolean }, Run> = {
+  request: ({ runId, ...body }) => ({ path: `/runs/${runId}/erase`, body }),
+};

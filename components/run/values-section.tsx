@@ -5,12 +5,13 @@ import { Section } from "@/components/ui/section";
 import { Loaded } from "@/components/ui/states";
 import { valuesQuery } from "@/lib/client/run/queries";
 import type { RunSummary } from "@/sdk/src/protocol";
+import { Erasure } from "./erasure";
 import { ValueBlock } from "./value-view";
 
 export function ValuesSection({ run }: { run: RunSummary }) {
   const isCompleted = run.status === "completed";
   return (
-    <Section title={isCompleted ? "Input and result" : "Input"}>
+    <Section title={isCompleted ? "Input and result" : "Input"} actions={<Erasure run={run} />}>
       <Loaded query={useQuery(valuesQuery(run.id, Number(isCompleted)))}>
         {({ input, result, status }) => (
           <div className="grid gap-4 md:auto-cols-fr md:grid-flow-col">

@@ -2,6 +2,7 @@
 
 import { CircleUser, LogOut } from "lucide-react";
 import { Button } from "@/components/ui/button";
+import { buttonStyle } from "@/components/ui/button-style";
 import { Field, Select } from "@/components/ui/field";
 import { Popover } from "@/components/ui/popover";
 import { toast } from "@/components/ui/toast";
@@ -29,6 +30,9 @@ export function AccountMenu() {
           <p className="text-ink-faint text-xs capitalize">{role}</p>
         </div>
         <ThemeChoice />
+        <a href="/account" className={buttonStyle()}>
+          Your account
+        </a>
         <Button icon={<LogOut />} onClick={leave}>
           Sign out
         </Button>

@@ -1,4 +1,4 @@
-import { Activity, Bell, Bot, CirclePause, KeyRound, type LucideIcon, Server } from "lucide-react";
+import { Activity, Bell, Bot, CirclePause, KeyRound, type LucideIcon, ScrollText, Server, Users } from "lucide-react";
 import type { Permission } from "@/lib/domain/access";
 
 export const groups = ["Assurance", "Admin"] as const;
@@ -22,5 +22,7 @@ export const navigation: Destination[] = [
   { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
   { href: "/alerts", label: "Alerts", Icon: Bell, key: "l", group: "Admin" },
+  { href: "/team", label: "Team", Icon: Users, key: "m", group: "Admin", needs: "administer" },
+  { href: "/audit", label: "Audit", Icon: ScrollText, key: "u", group: "Admin", needs: "administer" },
   { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", group: "Admin", needs: "administer" },
 ];

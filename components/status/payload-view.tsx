@@ -1,15 +1,29 @@
 "use client";
 
-import { Lock, TriangleAlert } from "lucide-react";
+import { Eraser, Lock, TriangleAlert } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import { JsonView } from "@/components/ui/json-view";
+import { useDenial } from "@/lib/client/viewer";
+
+const badgeStyle = "align-middle font-sans";
+
+function Secret() {
+  const isForbidden = useDenial("readPayloads") !== undefined;
+  return (
+    <Badge className={badgeStyle}>
+      <Lock aria-hidden />
+      {isForbidden ? "hidden from viewers" : "secret"}
+    </Badge>
+  );
+}
 
 function drawWithheld(value: unknown) {
   const tag = typeof value === "object" && value !== null ? Reflect.get(value, "$pausepoint") : undefined;
-  if (tag !== "secret" && tag !== "unreadable") return undefined;
+  if (tag === "secret") return <Secret />;
+  if (tag !== "erased" && tag !== "unreadable") return undefined;
   return (
-    <Badge tone={tag === "secret" ? "neutral" : "bad"} className="align-middle font-sans">
-      {tag === "secret" ? <Lock aria-hidden /> : <TriangleAlert aria-hidden />}
+    <Badge tone={tag === "erased" ? "neutral" : "bad"} className={badgeStyle}>
+      {tag === "erased" ? <Eraser aria-hidden /> : <TriangleAlert aria-hidden />}
       {tag}
     </Badge>
   );

@@ -7,6 +7,6 @@ export const createToken: Command<{ name: string; role: Role; agents?: string[] 
   request: (body) => ({ path: "/tokens", body }),
 };
 
-export const revokeToken: Command<{ id: string }, TokenRow> = {
-  request: ({ id }) => ({ path: `/tokens/${id}/revoke`, body: {} }),
+export const revokeToken: Command<{ id: string; reason: string }, TokenRow> = {
+  request: ({ id, ...body }) => ({ path: `/tokens/${id}/revoke`, body }),
 };

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useCommand } from "@/components/commands/use-command";
+import { ReasonField } from "@/components/team/parts";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogCancel } from "@/components/ui/dialog";
@@ -15,6 +16,7 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { type TokenRow, tokensQuery } from "@/lib/client/queries";
+import { EVERY_AGENT } from "@/lib/domain/access";
 import { revokeToken } from "./commands";
 import { CreateTokenButton } from "./create-token-button";
 
@@ -61,7 +63,14 @@ function TokenTable({ tokens }: { tokens: TokenRow[] }) {
       <tbody>
         {tokens.map((token) => (
           <Tr key={token.id} className="h-11">
-            <Td className="wrap-anywhere font-medium">{token.name}</Td>
+            <Td className="wrap-anywhere">
+              <p className="font-medium">{token.name}</p>
+              {token.agents && (
+                <p className="text-ink-soft text-xs">
+                  For {token.agents.includes(EVERY_AGENT) ? "every agent" : token.agents.join(", ")}
+                </p>
+              )}
+            </Td>
             <Td className="capitalize">{token.role}</Td>
             <Td className="truncate text-ink-soft max-md:hidden">
               <Time at={token.createdAt} /> by {token.createdBy.name}
@@ -86,7 +95,8 @@ function RevokeButton({ token }: { token: TokenRow }) {
         </Button>
       }
     >
-      <Form onSubmit={() => send({ id: token.id })}>
+      <Form onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
+        <ReasonField />
         <FormError error={error} />
         <FormActions>
           <DialogCancel />

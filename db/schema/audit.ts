@@ -3,6 +3,11 @@ import { bigint, boolean, check, index, json, pgTable, primaryKey, text, uuid } 
 import type { AuditRecord } from "@/lib/domain/audit/types";
 import { instant } from "./columns";
 
+// What the trail is filtered by. A query must use the very expression of the index.
+export const auditAction = sql<string>`(record ->> 'action')`;
+export const auditActorId = sql<string>`(record -> 'actor' ->> 'id')`;
+export const auditSubjectId = sql<string>`coalesce(record -> 'details' ->> 'runId', record -> 'details' ->> 'holdId', record -> 'details' ->> 'id')`;
+
 export const auditEntries = pgTable(
   "audit_entries",
   {
@@ -14,9 +19,10 @@ export const auditEntries = pgTable(
     hash: text("hash").notNull(),
   },
   (entry) => [
-    index("audit_entries_by_action").on(sql`(record ->> 'action')`, entry.number),
-    index("audit_entries_by_actor").on(sql`(record -> 'actor' ->> 'id')`, entry.number),
-    index("audit_entries_by_time").on(entry.at),
+    index("audit_entries_by_action").on(auditAction, entry.number),
+    index("audit_entries_by_actor").on(auditActorId, entry.number),
+    index("audit_entries_by_subject").on(auditSubjectId, entry.number),
+    index("audit_entries_by_time").on(entry.at, entry.number),
   ],
 );
 

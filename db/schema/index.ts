@@ -28,6 +28,7 @@ export * from "./restore-checks";
 export * from "./reviews";
 export * from "./runs";
 export * from "./stray-writes";
+export * from "./team";
 export * from "./tokens";
 export * from "./worker-signals";
 export * from "./workers";

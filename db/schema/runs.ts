@@ -18,6 +18,7 @@ export const runs = pgTable(
     startedBy: jsonb("started_by").$type<RunRecord["startedBy"]>().notNull(),
     createdAt: instant("created_at").notNull(),
     finishedAt: instant("finished_at"),
+    erasedAt: instant("erased_at"),
     status: text("status").$type<RunRecord["status"]>().notNull(),
     blockers: jsonb("blockers").$type<RunRecord["blockers"]>().notNull(),
     readyAt: instant("ready_at"),

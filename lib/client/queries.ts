@@ -29,6 +29,7 @@ export interface TokenRow {
   id: string;
   name: string;
   role: Role;
+  agents: string[] | null;
   createdAt: string;
   createdBy: ActorRef;
   revokedAt: string | null;

@@ -1,11 +1,5 @@
-const refusals: Record<number, string> = {
-  400: "That email address or password is wrong.",
-  401: "That email address or password is wrong.",
-  429: "Too many attempts. Wait a minute, then try again.",
-};
-
-/** Gives the reason if it failed. */
-async function post(path: string, body: object): Promise<string | null> {
+/** Gives the reason if it failed. `refusal` stands for an answer of better-auth's, whose words are not ours. */
+async function post(path: string, body: object, refusal: string): Promise<string | null> {
   const response = await fetch(`/api/auth${path}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -13,13 +7,19 @@ async function post(path: string, body: object): Promise<string | null> {
   }).catch(() => undefined);
   if (response?.ok) return null;
   const answer = await response?.json().catch(() => undefined);
-  return refusals[response?.status ?? 0] ?? answer?.error?.message ?? "The server did not answer. Try again.";
+  return (
+    answer?.error?.message ?? (response && response.status < 500 ? refusal : "The server did not answer. Try again.")
+  );
 }
 
 export function signIn(email: string, password: string): Promise<string | null> {
-  return post("/sign-in/email", { email, password });
+  return post("/sign-in/email", { email, password }, "That email address or password is wrong.");
+}
+
+export function changePassword(currentPassword: string, newPassword: string): Promise<string | null> {
+  return post("/change-password", { currentPassword, newPassword }, "That is not your current password.");
 }
 
 export function signOut(): Promise<string | null> {
-  return post("/sign-out", {});
+  return post("/sign-out", {}, "You could not be signed out. Try again.");
 }

@@ -21,6 +21,9 @@ export const EVERY_AGENT = "*";
 
 export const systemActor: Actor = { kind: "system", id: "system", name: "Pausepoint", role: "admin" };
 
+/** Whoever runs `pausepoint` with the database's own credentials. */
+export const commandLineActor: Actor = { kind: "system", id: "command-line", name: "Command line", role: "admin" };
+
 const permissionsOf: Record<Role, readonly Permission[]> = {
   viewer: ["read"],
   operator: ["read", "readPayloads", "operate"],

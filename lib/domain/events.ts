@@ -37,6 +37,7 @@ export interface EventData {
   "run.advanced": Nothing;
   "run.retried": { reason: string | null };
   "run.rewound": { checkpoint: number; step: number; repeatedEffects: number; reason: string | null };
+  "run.erased": { reason: string };
   "run.completed": Nothing;
   "run.failed": { error: ErrorSummary };
   /** `duringPause`: the operator gave up on a pause that had not stopped. */

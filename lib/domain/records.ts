@@ -37,6 +37,8 @@ export interface RunRecord {
   startedBy: ActorRef;
   createdAt: number;
   finishedAt: number | null;
+  /** When an admin deleted its payloads. It stores none after that. */
+  erasedAt: number | null;
 
   /** Unless it is final, this follows from the other fields: only `settle` sets it. */
   status: RunStatus;

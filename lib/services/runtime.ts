@@ -6,6 +6,8 @@ export interface Runtime {
   services: Services;
   auth: Auth;
   demo: boolean;
+  /** What the single sign-on provider is called, if there is one. */
+  ssoName: string | undefined;
   authenticate(headers: Headers): Promise<Actor | null>;
 }
 

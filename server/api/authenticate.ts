@@ -35,11 +35,19 @@ export function requireCaller(server: ServerContext) {
   });
 }
 
-/** A stream outlives the check that opened it. It stays open if the check itself fails: workers ride out an outage. */
-function endWhenSignedOut({ authenticate }: ServerContext, headers: Headers, stream: ServerResponse): void {
+/**
+ * A stream outlives the check that opened it, so it is checked again whenever anyone loses access, and on a timer in
+ * case that notice was lost. It stays open if the check itself fails: workers ride out an outage.
+ */
+function endWhenSignedOut({ authenticate, hub }: ServerContext, headers: Headers, stream: ServerResponse): void {
   if (stream.destroyed) return;
-  const timer = setInterval(async () => {
+  async function check(): Promise<void> {
     if ((await authenticate(headers).catch(() => undefined)) === null) stream.destroy();
-  }, streamRecheckMs);
-  stream.once("close", () => clearInterval(timer));
+  }
+  const timer = setInterval(check, streamRecheckMs);
+  const unsubscribe = hub.subscribe("access", check);
+  stream.once("close", () => {
+    clearInterval(timer);
+    unsubscribe();
+  });
 }

@@ -1,6 +1,8 @@
 import { Command } from "commander";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
+import { auditCommand } from "./admin/audit";
+import { resetPasswordCommand } from "./admin/reset-password";
 import { demoCommand } from "./demo";
 import { operatorCommands } from "./operator";
 import { serveCommand } from "./serve";
@@ -10,6 +12,8 @@ const program = new Command("pausepoint")
   .description(manifest.description)
   .version(manifest.version)
   .addCommand(serveCommand)
+  .addCommand(auditCommand)
+  .addCommand(resetPasswordCommand)
   .addCommand(demoCommand);
 for (const command of operatorCommands) program.addCommand(command);
 

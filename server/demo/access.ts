@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { Hono } from "hono";
 import { users } from "@/db/schema";
 import { EVERY_AGENT, systemActor } from "@/lib/domain/access";
-import { insertAdmin } from "@/lib/services/auth/insert-admin";
+import { insertMember } from "@/lib/services/auth/insert-member";
 import { isSameSecret } from "@/lib/services/auth/secret";
 import type { Services } from "@/lib/services/context";
 import { getRuntime } from "@/lib/services/runtime";
@@ -31,7 +31,7 @@ export async function resetDemoAccess(services: Services, password: string) {
   const passwordHash = await hashPassword(password);
   await services.db.transaction(async (tx) => {
     await tx.delete(users).where(eq(users.id, demoUser.id));
-    await insertAdmin(tx, { ...demoUser, passwordHash });
+    await insertMember(tx, { ...demoUser, role: "admin" }, passwordHash);
   });
 
   const caller = { ...services, actor: systemActor };

@@ -9,7 +9,9 @@ import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
 import { serveMetrics } from "./metrics";
 import { servePages } from "./pages";
+import { securityHeaders } from "./security-headers";
 import { signInRoutes } from "./sign-in";
+import { ssoRoutes } from "./sso/routes";
 
 const readyTimeoutMs = 2000;
 
@@ -30,6 +32,7 @@ export const notReadyListener = listenerOf(
 export function createApp(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()) {
   const { db, log } = server.services;
   const app = liveApp();
+  app.use(securityHeaders(server.services.publicUrl));
   app.onError((error, c) => answerError(error, log, c.req));
   app.get("/readyz", async (c) => {
     const answered = db.orm.execute(sql`select 1`).then(
@@ -42,6 +45,7 @@ export function createApp(server: ServerContext, dashboard: Dashboard, extraRout
   app.get("/metrics", serveMetrics(server));
   app.route("/api/v1", createApi(server));
   app.route("/api/auth", signInRoutes(server));
+  app.route("/", ssoRoutes(server));
   app.route("/", extraRoutes);
   app.all("/api/*", (c) => errorResponse(404, "not_found", `There is no route ${c.req.method} ${c.req.path}.`));
   app.all("*", servePages(server, dashboard));

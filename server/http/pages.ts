@@ -5,8 +5,9 @@ import { ServiceError } from "@/lib/services/errors";
 import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
 import { requireOwnOrigin } from "./origin";
+import { allowOwnContent } from "./security-headers";
 
-const openPaths = /^\/(sign-in|setup|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
+const openPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
 
 /** The door to Next. Pages and actions check the sign-in again, because an action can be posted to an open page. */
 export function servePages(server: ServerContext, dashboard: Dashboard): Handler<{ Bindings: HttpBindings }> {
@@ -25,10 +26,7 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
     incoming.url = pathname + search;
     // Next compares an action's Origin with this header, which a proxy may not send. The Origin is checked above.
     if (c.req.method === "POST" && origin) incoming.headers["x-forwarded-host"] = new URL(origin).host;
-    // Under "no-referrer" a browser would send our own forms with a null Origin.
-    outgoing.setHeader("Referrer-Policy", "same-origin");
-    outgoing.setHeader("X-Frame-Options", "DENY");
-    outgoing.setHeader("X-Content-Type-Options", "nosniff");
+    allowOwnContent(incoming, outgoing, process.env.NODE_ENV === "development");
     await dashboard.handle(incoming, outgoing);
     return RESPONSE_ALREADY_SENT;
   };

@@ -1,22 +1,95 @@
 import type { HttpBindings } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { peerAddressHeader } from "@/lib/services/auth/create-auth";
+import { z } from "zod";
+import { memberRoles } from "@/lib/domain/access";
+import { maxPasswordLength } from "@/lib/domain/team";
+import { audit } from "@/lib/services/audit/append";
+import { beginAttempt } from "@/lib/services/auth/attempts";
+import { emailAddress, newPassword } from "@/lib/services/auth/fields";
+import { actorOf } from "@/lib/services/auth/insert-member";
+import { ServiceError } from "@/lib/services/errors";
+import { parse } from "@/lib/services/parse";
 import { errorResponse } from "@/server/api/errors";
 import type { ServerContext } from "@/server/context";
+import { clientAddress } from "./client-address";
 import { requireOwnOrigin } from "./origin";
 
-/** Of better-auth's many routes, only those that we use are reachable. */
-const paths = ["/sign-in/email", "/sign-out", "/change-password"];
+type Env = { Bindings: HttpBindings };
 
-export function signInRoutes({ auth, origins }: ServerContext) {
+const password = z.string().max(maxPasswordLength);
+const signInInput = z.object({ email: emailAddress, password });
+const changeInput = z.object({ currentPassword: password, newPassword });
+const signedIn = z.object({ user: z.object({ id: z.string(), name: z.string(), role: z.enum(memberRoles) }) });
+
+async function bodyOf<Schema extends z.ZodType>(c: Context<Env>, schema: Schema): Promise<z.output<Schema>> {
+  return parse(schema, await c.req.json().catch(() => undefined));
+}
+
+function tooManyAttempts(retryAfterMs: number): Response {
+  const minutes = Math.max(1, Math.ceil(retryAfterMs / 60_000));
+  const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
+  const response = errorResponse(429, "rate_limited", `Too many attempts. Wait ${wait}, then try again.`);
+  response.headers.set("Retry-After", String(Math.max(1, Math.ceil(retryAfterMs / 1000))));
+  return response;
+}
+
+/** Of better-auth's many routes, only these are reachable. */
+export function signInRoutes({ auth, origins, services, proxyCount }: ServerContext) {
   const limit = bodyLimit({
     maxSize: 16 * 1024,
     onError: () => errorResponse(413, "too_large", "body: must be at most 16 KiB"),
   });
-  return new Hono<{ Bindings: HttpBindings }>().on("POST", paths, limit, (c) => {
+  const ownOrigin: MiddlewareHandler<Env> = (c, next) => {
     requireOwnOrigin(origins, c.req.method, c.req.header("origin"));
-    c.req.raw.headers.set(peerAddressHeader, c.env.incoming.socket.remoteAddress ?? "");
-    return auth.handler(c.req.raw);
-  });
+    return next();
+  };
+
+  async function tryPassword(c: Context<Env>, email: string, check: () => Promise<Response>): Promise<Response> {
+    const address = clientAddress(
+      c.env.incoming.socket.remoteAddress ?? "",
+      c.req.header("x-forwarded-for"),
+      proxyCount,
+    );
+    const attempt = await beginAttempt(services, address, email);
+    if ("retryAfterMs" in attempt) return tooManyAttempts(attempt.retryAfterMs);
+    const response = await check();
+    if (response.ok) await attempt.succeed();
+    else services.log.warn({ address }, "a password was refused");
+    return response;
+  }
+
+  return new Hono<Env>()
+    .post("/sign-in/email", ownOrigin, limit, async (c) => {
+      const body = await bodyOf(c, signInInput);
+      const { headers } = c.req.raw;
+      const response = await tryPassword(c, body.email, () =>
+        auth.api.signInEmail({ body, headers, asResponse: true }),
+      );
+      if (!response.ok) return response;
+      const actor = actorOf(signedIn.parse(await response.clone().json()).user);
+      await audit(services.db.orm, actor, { name: "signIn", input: { email: body.email, method: "password" } });
+      return response;
+    })
+    .post("/sign-out", ownOrigin, async (c) => {
+      const { headers } = c.req.raw;
+      const wasSignedIn = await auth.api.getSession({ headers });
+      const response = await auth.api.signOut({ headers, asResponse: true });
+      // Only for a real session, or a stranger could make us check every stream at will.
+      if (wasSignedIn) services.wake(["access"]);
+      return response;
+    })
+    .post("/change-password", ownOrigin, limit, async (c) => {
+      const body = { ...(await bodyOf(c, changeInput)), revokeOtherSessions: true };
+      const { headers } = c.req.raw;
+      const user = (await auth.api.getSession({ headers }))?.user;
+      if (!user) throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
+      const response = await tryPassword(c, user.email, () =>
+        auth.api.changePassword({ body, headers, asResponse: true }),
+      );
+      if (!response.ok) return response;
+      await audit(services.db.orm, actorOf(user), { name: "changePassword", input: { email: user.email } });
+      services.wake(["access"]);
+      return response;
+    });
 }

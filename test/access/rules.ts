@@ -15,7 +15,11 @@ export const rules: Record<string, Rule> = {
   "POST /api/auth/change-password": "anyone",
 
   "POST /pause": "operator",
+  "GET /api/auth/sso/start": "anyone",
+  "GET /api/auth/sso/callback": "anyone",
+  acceptInvitationAction: "anyone",
   createAdminAction: "anyone",
+  resetPasswordAction: "anyone",
 
   // From here on, paths are under /api/v1.
   "GET /openapi.json": "signedIn",
@@ -102,6 +106,17 @@ export const rules: Record<string, Rule> = {
   configureFleetAction: "admin",
   drainWorkerAction: "operator",
 
+  "GET /audit": "admin",
+  "GET /audit/verify": "admin",
+  "GET /dashboard/audit-choices": "admin",
+  "GET /invitations": "admin",
+  "POST /invitations": "admin",
+  "POST /invitations/:invitationId/revoke": "admin",
+  "GET /members": "admin",
+  "PATCH /members/:id": "admin",
+  "POST /members/:id/remove": "admin",
+  "POST /password-links": "admin",
+  "POST /runs/:runId/erase": "admin",
   "GET /tokens": "admin",
   "POST /tokens": "admin",
   "POST /tokens/:id/revoke": "admin",

@@ -1,3 +1,4 @@
+import { AdminsOnly } from "@/app/_server/admins-only";
 import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
@@ -11,9 +12,9 @@ export const metadata = { title: "Tokens" };
 export default async function TokensPage({ searchParams }: { searchParams: SearchParams }) {
   const caller = await requireCaller();
   const cursor = (await readSearch(searchParams)).get("cursor") || undefined;
-  const isAllowed = may(caller.actor.role, "administer");
+  if (!may(caller.actor.role, "administer")) return <AdminsOnly title="Tokens" />;
   return (
-    <Prefetched seeds={isAllowed ? await seedIfValid(tokensQuery(cursor), listTokens(caller, { cursor })) : []}>
+    <Prefetched seeds={await seedIfValid(tokensQuery(cursor), listTokens(caller, { cursor }))}>
       <Tokens />
     </Prefetched>
   );

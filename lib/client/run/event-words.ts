@@ -39,6 +39,8 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
       return { title: "A write could not be stored", detail: data.message, tone: "bad" };
     case "run.advanced":
       return { title: "Advanced to its next effect" };
+    case "run.erased":
+      return { title: "Its payloads were erased", detail: data.reason };
     case "run.retried":
       return { title: "Retried", detail: data.reason };
     case "run.rewound":

@@ -32,8 +32,13 @@ export interface ChainFault {
 
 export interface Verification {
   intact: boolean;
-  /** The last entry that passed, as `NUMBER:HASH`. Null if none did. */
+  /** The newest entry, as `NUMBER:HASH`. Null if the trail is empty or broken. */
   head: string | null;
   entries: number;
   fault: ChainFault | null;
+}
+
+export interface AuditChoices {
+  actions: string[];
+  actors: ActorRef[];
 }

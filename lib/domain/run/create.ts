@@ -23,6 +23,7 @@ export function createRun(world: World, { input, parent, ...identity }: RunStart
     hasChildren: false,
     createdAt: world.now,
     finishedAt: null,
+    erasedAt: null,
     status: "queued",
     blockers: [],
     readyAt: null,

@@ -9,7 +9,7 @@ export type Shown =
   | { kind: "branch"; type: "object" | "array" | "Map" | "Set"; entries: [PathSegment, Json][] }
   | { kind: "string" | "literal"; text: string }
   /** Stands in for something that is not here. */
-  | { kind: "secret" | "unreadable" | "cut"; text: string };
+  | { kind: "secret" | "erased" | "unreadable" | "cut"; text: string };
 
 export function tagOf(value: Json): { tag: string; inner: Json } | null {
   if (value === null || typeof value !== "object" || Array.isArray(value)) return null;
@@ -36,6 +36,8 @@ function showTagged(tag: string, inner: Json): Shown {
   switch (tag) {
     case "secret":
       return { kind: "secret", text: "secret" };
+    case "erased":
+      return { kind: "erased", text: "erased" };
     case "unreadable":
       return { kind: "unreadable", text: "damaged: the stored bytes cannot be read" };
     case "cut":

@@ -73,5 +73,6 @@ export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: W
     createdAt: iso(run.createdAt),
     lastCheckpointAt: iso(run.lastCheckpointAt),
     finishedAt: iso(run.finishedAt),
+    erasedAt: iso(run.erasedAt),
   };
 }

@@ -22,6 +22,14 @@ export function altered(number: number): ChainFault {
   return { number, kind: "altered", message: `Entry ${number} has been altered.` };
 }
 
+export function rewritten(number: number): ChainFault {
+  return {
+    number,
+    kind: "rewritten",
+    message: `Entry ${number} does not match the anchor: it, or one before it, was altered and the chain computed anew.`,
+  };
+}
+
 /** Checks the entry that comes after `last`. */
 export function faultOf(link: Link, last: ChainHead): ChainFault | null {
   const number = last.number + 1;

@@ -2,12 +2,10 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { eq } from "drizzle-orm";
 import { accounts, secrets, sessions, users, verifications } from "@/db/schema";
+import { maxPasswordLength, minPasswordLength } from "@/lib/domain/team";
 import type { Services } from "@/lib/services/context";
-import { maxPasswordLength, minPasswordLength } from "./fields";
 import { newSecret } from "./secret";
-
-/** The server overwrites this header with the socket's address, so a caller cannot choose its own rate limit. */
-export const peerAddressHeader = "x-pausepoint-peer";
+import { startSessionPlugin } from "./start-session";
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;
 
@@ -23,14 +21,16 @@ export async function createAuth(services: Services, options: { origins: string[
     }),
     emailAndPassword: { enabled: true, disableSignUp: true, minPasswordLength, maxPasswordLength },
     user: { additionalFields: { role: { type: ["viewer", "operator", "admin"], input: false } } },
-    rateLimit: { enabled: true, customRules: { "/sign-in/email": { window: 60, max: 30 } } },
+    plugins: [startSessionPlugin],
+    // Its limit is for each replica, and blind to accounts. Ours is in attempts.ts.
+    rateLimit: { enabled: false },
     telemetry: { enabled: false },
     advanced: {
       cookiePrefix: options.cookiePrefix,
       // These two defaults follow NODE_ENV, which says nothing of how we are reached.
       useSecureCookies: services.publicUrl.startsWith("https:"),
       disableOriginCheck: false,
-      ipAddress: { ipAddressHeaders: [peerAddressHeader] },
+      ipAddress: { disableIpTracking: true },
     },
     logger: {
       level: "warn",

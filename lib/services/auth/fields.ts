@@ -1,7 +1,5 @@
 import { z } from "zod";
-
-export const minPasswordLength = 12;
-export const maxPasswordLength = 128;
+import { maxPasswordLength, minPasswordLength } from "@/lib/domain/team";
 
 /** The name of a person or a token, as it appears on the record. */
 export const actorName = z
@@ -10,3 +8,7 @@ export const actorName = z
   .min(1)
   .max(100)
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be one line of text");
+
+export const emailAddress = z.string().trim().toLowerCase().pipe(z.email().max(254));
+
+export const newPassword = z.string().min(minPasswordLength).max(maxPasswordLength);

@@ -4,18 +4,19 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { setupLinks, users } from "@/db/schema";
+import { audit } from "@/lib/services/audit/append";
 import type { Services } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
 import { parse } from "@/lib/services/parse";
-import { actorName, maxPasswordLength, minPasswordLength } from "./fields";
-import { insertAdmin } from "./insert-admin";
+import { actorName, emailAddress, newPassword } from "./fields";
+import { actorOf, insertMember } from "./insert-member";
 import { hashSecret, newSecret } from "./secret";
 
 const adminInput = z.object({
   token: z.string(),
   name: actorName,
-  email: z.email().max(254).toLowerCase(),
-  password: z.string().min(minPasswordLength).max(maxPasswordLength),
+  email: emailAddress,
+  password: newPassword,
 });
 
 /** A new token for the link that creates the admin, or `undefined` once there is one. */
@@ -43,7 +44,9 @@ export async function createAdmin({ db, log }: Services, input: unknown): Promis
   await db.transaction(async (tx) => {
     await tx.execute(sql`lock table ${setupLinks} in exclusive mode`);
     await requireUsable(tx, token);
-    await insertAdmin(tx, { id, name, email, passwordHash });
+    const person = { id, name, email, role: "admin" } as const;
+    await insertMember(tx, person, passwordHash);
+    await audit(tx, actorOf(person), { name: "joinTeam", input: { email, role: person.role, method: "setup link" } });
     await tx.delete(setupLinks);
   });
   log.info({ userId: id }, "admin created");

@@ -41,7 +41,7 @@ async function previousOf(
 }
 
 function isWithheld(state: Json): boolean {
-  return ["secret", "unreadable"].includes(show(state).kind);
+  return ["secret", "erased", "unreadable"].includes(show(state).kind);
 }
 
 /** States are compared after masking, so the difference cannot give a secret away. */

@@ -6,7 +6,7 @@ import type { Command } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
-import { lockRun } from "@/lib/services/runs/find";
+import { findRun, lockRun } from "@/lib/services/runs/find";
 import type { Effect } from "@/sdk/src/protocol";
 import { showEffects } from "./show";
 
@@ -18,15 +18,14 @@ export async function decideEffect(
 ): Promise<Effect> {
   const { runId, effectId } = command.input;
   const noSuchEffect = new ServiceError("not_found", `The run has no effect ${effectId}.`);
-  const agent = await transactCommand(caller, "shared", command, async (unit) => {
+  await transactCommand(caller, "shared", command, async (unit) => {
     const draft = await lockRun(unit, runId, { operationIds: () => [effectId] });
     const effect = draft.operations.get(effectId);
     if (effect?.kind !== "effect") throw noSuchEffect;
     decide(draft, effect);
-    return draft.run.agent;
   });
   const stored = await caller.db.orm.select().from(operations).where(eq(operations.id, effectId));
-  const [effect] = await showEffects(caller, { id: runId, agent }, stored);
+  const [effect] = await showEffects(caller, await findRun(caller.db.orm, runId), stored);
   if (!effect) throw noSuchEffect;
   return effect;
 }

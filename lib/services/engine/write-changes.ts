@@ -21,7 +21,9 @@ export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefi
   const drafts = [...locked, ...created];
   const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] =>
     drafts.flatMap(({ changes }) => [...pick(changes)]);
-  const payloadRows = drafts.flatMap(({ run, changes }) => [
+  // An effect's late result can arrive after its run was erased.
+  const keeping = drafts.filter(({ run }) => run.erasedAt === null);
+  const payloadRows = keeping.flatMap(({ run, changes }) => [
     ...[...changes.payloads].map(([name, text]) => toPayloadRow(run.id, name, text)),
     ...[...changes.deltas].map(([name, delta]) => toDeltaRow(run.id, name, delta)),
   ]);

@@ -2,9 +2,18 @@ import { agents } from "@/db/schema";
 import { may } from "@/lib/domain/access";
 import { maskSecrets, SECRET } from "@/lib/domain/secrets";
 import type { Caller } from "@/lib/services/context";
-import { encode } from "@/sdk/src/protocol";
+import { type ActorRef, encode } from "@/sdk/src/protocol";
+import { auditOpening } from "./openings";
 import { readPayloads } from "./store";
 
+export interface PayloadOwner {
+  id: string;
+  agent: string;
+  startedBy: ActorRef;
+  erasedAt: number | string | null;
+}
+
+const ERASED = { $pausepoint: "erased" };
 const UNREADABLE = { $pausepoint: "unreadable" };
 const NOTHING = encode(undefined);
 
@@ -18,16 +27,18 @@ function parseStored(text: string | undefined): unknown {
 }
 
 /** The only way by which a payload leaves the server, but for a worker's assignment. Missing ones are left out. */
-export async function showPayloads(
-  caller: Caller,
-  run: { id: string; agent: string },
-  names: string[],
-): Promise<Map<string, unknown>> {
+export async function showPayloads(caller: Caller, run: PayloadOwner, names: string[]): Promise<Map<string, unknown>> {
   const { db, actor } = caller;
+  if (run.erasedAt !== null) return new Map(names.map((name) => [name, ERASED]));
   if (!may(actor.role, "readPayloads")) return new Map(names.map((name) => [name, SECRET]));
   const stored = await readPayloads(
     db.orm,
     names.map((name) => ({ runId: run.id, name })),
+  );
+  await auditOpening(
+    caller,
+    run,
+    stored.filter(({ text }) => text !== NOTHING).map(({ name }) => name),
   );
   const mask =
     actor.kind === "user" && stored.length > 0 ? await maskFor(caller, run.agent) : (json: unknown): unknown => json;

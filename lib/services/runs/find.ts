@@ -12,6 +12,11 @@ export function noSuchRun(runId: string): ServiceError {
   return new ServiceError("not_found", `There is no run ${runId}.`);
 }
 
+export function requireNotErased({ erasedAt }: RunRecord): void {
+  if (erasedAt !== null)
+    throw new ServiceError("wrong_state", "The run's payloads have been erased, so it cannot go on.");
+}
+
 export async function findRun(executor: Executor, runId: string): Promise<RunRecord> {
   const [run] = await executor.select().from(runs).where(eq(runs.id, runId));
   if (!run) throw noSuchRun(runId);

@@ -9,12 +9,13 @@ import { ServiceError } from "@/lib/services/errors";
 import { id, optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import type { Run } from "@/sdk/src/protocol";
-import { lockWithAncestors } from "./find";
+import { lockWithAncestors, requireNotErased } from "./find";
 import { getRun } from "./get";
 
 export const retryRunInput = z.strictObject({ runId: id, reason: optionalReason });
 
 function requireRetryable(draft: RunDraft): void {
+  requireNotErased(draft.run);
   const { status, blockers } = draft.run;
   if (status === "failed") return;
   if (status !== "blocked")

@@ -15,7 +15,7 @@ import { id, optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { readPayloads } from "@/lib/services/payloads/store";
 import type { Effect, Run } from "@/sdk/src/protocol";
-import { findRun, lockWithAncestors } from "./find";
+import { findRun, lockWithAncestors, requireNotErased } from "./find";
 import { getRun } from "./get";
 
 const PREVIEWED_EFFECTS = 500;
@@ -69,6 +69,7 @@ export async function previewRewind(caller: Caller, given: unknown): Promise<{ e
   const { runId, checkpoint } = parse(previewRewindInput, given);
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
+  requireNotErased(run);
   const { step } = await findTarget(orm, runId, checkpoint);
   const repeated = await orm
     .select()
@@ -80,6 +81,7 @@ export async function previewRewind(caller: Caller, given: unknown): Promise<{ e
 }
 
 function requireRewindable(draft: RunDraft): void {
+  requireNotErased(draft.run);
   const { status } = draft.run;
   if (status !== "paused" && status !== "blocked" && status !== "failed") {
     throw new ServiceError(

@@ -9,6 +9,7 @@ import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
 import { optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
+import { withdrawLinksOf } from "@/lib/services/team/withdraw-links";
 import { type TokenView, viewToken } from "./view";
 
 export const revokeTokenInput = z.strictObject({ id: z.uuid(), reason: optionalReason });
@@ -25,6 +26,7 @@ export async function revokeToken(caller: Caller, given: unknown): Promise<Token
       .where(and(eq(tokens.id, id), isNull(tokens.revokedAt)));
     const [row] = await tx.select().from(tokens).where(eq(tokens.id, id));
     if (!row) throw new ServiceError("not_found", `There is no token ${id}.`);
+    await withdrawLinksOf(tx, id);
     return viewToken(row);
   }
   return runCommand(caller, { name: "revokeToken", input }, revoke, ["events", "access"]);

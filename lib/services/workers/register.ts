@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { eq, or, type SQL, sql } from "drizzle-orm";
 import { databaseNow, jsonParameter, readJson } from "@/db/bulk";
 import { runs, workerSignals, workers } from "@/db/schema";
+import { mayWorkFor } from "@/lib/domain/access";
 import type { WorkerRecord } from "@/lib/domain/records";
 import { unblock } from "@/lib/domain/run/blockers";
 import type { RunDraft } from "@/lib/domain/run/draft";
@@ -30,10 +31,21 @@ function requireOurProtocol(given: unknown): void {
   );
 }
 
+/** Checked only here: a worker is given, and may write to, only the runs of the agents that it registered. */
+function requireOwnAgents({ actor }: Caller, { agents }: Registration): void {
+  const foreign = agents.find(({ name }) => !mayWorkFor(actor, name));
+  if (!foreign) return;
+  throw new ServiceError(
+    "forbidden",
+    `agents: this token may not work for "${foreign.name}". Ask an admin for one that lists it.`,
+  );
+}
+
 export async function registerWorker(caller: Caller, given: unknown): Promise<Connection> {
   authorise(caller, "work");
   requireOurProtocol(given);
   const input = parse(registration, given);
+  requireOwnAgents(caller, input);
   return transact(caller, "shared", async (unit) => {
     const known = await lockWorker(unit.tx, input.workerId);
     if (known) requireOwnWorker(caller, known);

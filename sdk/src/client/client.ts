@@ -6,6 +6,7 @@ import { checkOptionNames } from "../support/checks.ts";
 import { Api, path } from "./api.ts";
 import { awaitResult } from "./result.ts";
 import type { Client, ResultOptions } from "./types.ts";
+import { decodeResult, decodeShown } from "./withheld.ts";
 
 export function createClient(server: ServerOptions = {}): Client {
   checkOptionNames("The options of createClient", server, ["url", "token"]);
@@ -24,7 +25,10 @@ export function createClient(server: ServerOptions = {}): Client {
     list: async ({ signal, ...query } = {}) => api.get("/runs", { signal }, query),
 
     result: async <Result>(runId: RunId<Result>, options: ResultOptions = {}) =>
-      (await awaitResult(runId, (signal) => get(runId, { signal }), options)) as Result,
+      decodeResult(
+        runId,
+        await awaitResult(runId, (signal) => api.get(path`/runs/${runId}`, { signal }), options),
+      ) as Result,
 
     pause: async (scope, options = {}) =>
       api.post("/holds", { scope, reason: options.reason, endsAt: options.endsAt }, options),
@@ -73,9 +77,9 @@ function optionalJson(value: unknown, name: string): unknown {
 }
 
 function decodeRun(run: Run): Run {
-  return { ...run, input: fromJson(run.input), result: fromJson(run.result) };
+  return { ...run, input: decodeShown(run.input), result: decodeShown(run.result) };
 }
 
 function decodeEffect(effect: Effect): Effect {
-  return { ...effect, details: fromJson(effect.details) };
+  return { ...effect, details: decodeShown(effect.details) };
 }

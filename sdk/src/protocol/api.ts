@@ -141,6 +141,8 @@ export interface RunSummary {
   createdAt: string;
   lastCheckpointAt: string | null;
   finishedAt: string | null;
+  /** When an admin erased its payloads. */
+  erasedAt: string | null;
 }
 
 export interface Run extends RunSummary {

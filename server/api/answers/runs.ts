@@ -90,6 +90,7 @@ export const runSummary = describes<RunSummary>()(
       createdAt: time,
       lastCheckpointAt: time.nullable(),
       finishedAt: time.nullable(),
+      erasedAt: time.nullable(),
     })
     .meta({ id: "RunSummary" }),
 );

@@ -1,4 +1,5 @@
 import type { Router } from "@/server/api/router";
+import { accessRoutes } from "./access";
 import { agentRoutes } from "./agents";
 import { alertRoutes } from "./alerts";
 import { dashboardRoutes } from "./dashboard";
@@ -24,4 +25,5 @@ export const routes: Router[] = [
   dashboardRoutes,
   settingRoutes,
   tokenRoutes,
+  accessRoutes,
 ];

@@ -1,0 +1,33 @@
+import { readSearch, type SearchParams } from "@/app/_server/search";
+import { ssoChoice } from "@/app/_server/sso";
+import { AuthFrame } from "@/components/auth/auth-frame";
+import { JoinForm } from "@/components/auth/link-forms";
+import { SsoLink } from "@/components/auth/sso-link";
+import { TextLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { getRuntime } from "@/lib/services/runtime";
+import { findInvitation } from "@/lib/services/team/join";
+
+export const metadata = { title: "Join the team" };
+
+export default async function JoinPage({ searchParams }: { searchParams: SearchParams }) {
+  const token = (await readSearch(searchParams)).get("token") ?? "";
+  const invitation = await findInvitation(getRuntime().services, token);
+  return (
+    <AuthFrame title="Join the team">
+      {invitation ? (
+        <>
+          <p className="wrap-anywhere -mt-2 mb-4 text-ink-soft">
+            {invitation.createdBy.name} has invited you, with the {invitation.role} role.
+          </p>
+          <SsoLink sso={ssoChoice("/")} />
+          <JoinForm token={token} email={invitation.email} />
+        </>
+      ) : (
+        <Notice tone="warn" title="This invitation has been used, revoked or has expired">
+          <TextLink href="/sign-in">Sign in</TextLink>, or ask an admin for a new one.
+        </Notice>
+      )}
+    </AuthFrame>
+  );
+}

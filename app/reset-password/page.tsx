@@ -1,0 +1,25 @@
+import { readSearch, type SearchParams } from "@/app/_server/search";
+import { AuthFrame } from "@/components/auth/auth-frame";
+import { ResetPasswordForm } from "@/components/auth/link-forms";
+import { TextLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { getRuntime } from "@/lib/services/runtime";
+import { emailOfPasswordLink } from "@/lib/services/team/password-reset";
+
+export const metadata = { title: "Choose a new password" };
+
+export default async function ResetPasswordPage({ searchParams }: { searchParams: SearchParams }) {
+  const token = (await readSearch(searchParams)).get("token") ?? "";
+  const email = await emailOfPasswordLink(getRuntime().services, token);
+  return (
+    <AuthFrame title="Choose a new password">
+      {email ? (
+        <ResetPasswordForm token={token} email={email} />
+      ) : (
+        <Notice tone="warn" title="This link has been used or has expired">
+          <TextLink href="/sign-in">Sign in</TextLink>, or ask an admin for a new link.
+        </Notice>
+      )}
+    </AuthFrame>
+  );
+}

@@ -1,0 +1,90 @@
+import type { AuditEntry } from "@/lib/domain/audit/types";
+import { formatDuration, plural, shortId } from "./format";
+
+const actions: Record<string, string> = {
+  abortEffects: "Aborted effects",
+  advanceRun: "Advanced a run",
+  amendHold: "Changed a hold",
+  changePassword: "Changed their password",
+  changeRole: "Changed a member's role",
+  configureAgent: "Changed an agent's settings",
+  configureFleet: "Changed the fleet's settings",
+  createPasswordLink: "Created a password link",
+  createToken: "Created a token",
+  drainWorker: "Set a worker's draining",
+  eraseRun: "Erased a run's payloads",
+  inviteMember: "Invited someone",
+  joinTeam: "Joined the team",
+  killRun: "Killed a run",
+  killRuns: "Killed runs",
+  openPayload: "Opened a run's payloads",
+  placeHold: "Placed a hold",
+  rejectEffect: "Rejected an effect",
+  releaseHold: "Released a hold",
+  removeMember: "Removed a member",
+  resetPassword: "Reset their password",
+  resolveEffect: "Resolved an effect",
+  resumeRuns: "Resumed runs",
+  retryRun: "Retried a run",
+  revokeInvitation: "Revoked an invitation",
+  revokeToken: "Revoked a token",
+  rewindRun: "Sent a run back",
+  sendMessage: "Sent a message",
+  signIn: "Signed in",
+  startRun: "Started a run",
+};
+
+/** The page of what a command made. */
+const pageOfResult: Record<string, "run" | "hold" | "drill"> = {
+  startRun: "run",
+  placeHold: "hold",
+  startDrill: "drill",
+};
+
+function spaced(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+}
+
+export function actionWords(action: string): string {
+  return Object.hasOwn(actions, action)
+    ? String(actions[action])
+    : spaced(action).replace(/^./, (first) => first.toUpperCase());
+}
+
+export interface AuditFact {
+  label: string;
+  text: string;
+  href?: string;
+}
+
+function valueWords(name: string, value: unknown): string {
+  if (typeof value === "number" && name.endsWith("Ms")) return formatDuration(value);
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (value === null) return "none";
+  if (Array.isArray(value)) {
+    if (value.length > 5) return plural(value.length, "item");
+    return value.map((item) => (name.endsWith("Ids") ? shortId(String(item)) : valueWords("", item))).join(", ");
+  }
+  if (typeof value !== "object") return String(value);
+  return Object.entries(value)
+    .map(([inner, part]) => `${labelOf(inner)} ${valueWords(inner, part)}`)
+    .join(", ");
+}
+
+function labelOf(name: string): string {
+  return spaced(name.replace(/Ids$/, "s").replace(/(Id|Ms)$/, ""));
+}
+
+/** An entry's details in a line. Ids that lead nowhere are left to the full entry. */
+export function factsOf({ action, details }: AuditEntry): AuditFact[] {
+  return Object.entries(details).flatMap(([name, value]): AuditFact[] => {
+    if (name !== "id" && !name.endsWith("Id")) {
+      const isWholeFleet = name === "scope" && Object(value).all === true;
+      const text = isWholeFleet ? "the whole fleet" : valueWords(name, value);
+      return text === "" ? [] : [{ label: labelOf(name), text }];
+    }
+    const kind = name === "id" ? pageOfResult[action] : /^(run|hold|drill)Id$/.exec(name)?.[1];
+    if (typeof kind !== "string" || typeof value !== "string") return [];
+    return [{ label: kind, text: shortId(value), href: `/${kind}s/${encodeURIComponent(value)}` }];
+  });
+}

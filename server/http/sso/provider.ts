@@ -1,0 +1,84 @@
+import * as oidc from "openid-client";
+import type { Identity } from "@/lib/services/team/admit";
+import type { SsoSettings } from "./settings";
+
+const TIMEOUT_SECONDS = 10;
+
+/** What must come back with the browser, to show that the answer is to our own question. */
+export interface Challenge {
+  state: string;
+  nonce: string;
+  verifier: string;
+}
+
+function authenticationOf(secret: string | undefined): oidc.ClientAuth {
+  if (secret === undefined) return oidc.None();
+  return (server, ...request) => {
+    // A provider that lists no methods takes Basic, by the standard.
+    const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
+    return (takesBasic ? oidc.ClientSecretBasic(secret) : oidc.ClientSecretPost(secret))(server, ...request);
+  };
+}
+
+/** The authorisation code flow with PKCE. */
+export function createProvider({ issuer, clientId, clientSecret, trustsEmails }: SsoSettings, redirectUri: string) {
+  let discovered: Promise<oidc.Configuration> | undefined;
+
+  /** On first use, not at start: a provider that is down must not keep the pause button from starting. */
+  function discover(): Promise<oidc.Configuration> {
+    const execute = [
+      oidc.enableNonRepudiationChecks,
+      ...(issuer.startsWith("http:") ? [oidc.allowInsecureRequests] : []),
+    ];
+    discovered ??= oidc
+      .discovery(new URL(issuer), clientId, undefined, authenticationOf(clientSecret), {
+        execute,
+        timeout: TIMEOUT_SECONDS,
+      })
+      .catch((error: unknown) => {
+        discovered = undefined;
+        throw error;
+      });
+    return discovered;
+  }
+
+  return {
+    async begin(): Promise<{ url: string; challenge: Challenge }> {
+      const challenge = {
+        state: oidc.randomState(),
+        nonce: oidc.randomNonce(),
+        verifier: oidc.randomPKCECodeVerifier(),
+      };
+      const url = oidc.buildAuthorizationUrl(await discover(), {
+        redirect_uri: redirectUri,
+        scope: "openid email profile",
+        state: challenge.state,
+        nonce: challenge.nonce,
+        code_challenge: await oidc.calculatePKCECodeChallenge(challenge.verifier),
+        code_challenge_method: "S256",
+      });
+      return { url: url.href, challenge };
+    },
+
+    async finish(search: string, { state, nonce, verifier }: Challenge): Promise<Identity> {
+      const configuration = await discover();
+      const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
+      const tokens = await oidc.authorizationCodeGrant(configuration, new URL(redirectUri + search), checks);
+      const claims = tokens.claims();
+      if (!claims) throw new Error("The provider sent no ID token");
+      const isComplete = claims.email !== undefined && (trustsEmails || claims.email_verified !== undefined);
+      const profile =
+        isComplete || !configuration.serverMetadata().userinfo_endpoint
+          ? claims
+          : await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub);
+      // Some providers send the claim as text.
+      const isVerified = String(profile.email_verified ?? trustsEmails) === "true";
+      return {
+        issuer: claims.iss,
+        subject: claims.sub,
+        email: isVerified ? profile.email : undefined,
+        name: profile.name,
+      };
+    },
+  };
+}
