@@ -58,8 +58,8 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
           <div className="flex flex-wrap gap-2 empty:hidden">
             {run.status === "pausing" && run.overdue && hasEffects && <AbortButton runs={[run]} />}
             {run.status === "paused" && run.heldEffects === 0 && <AdvanceButton runId={run.id} />}
-            {run.status === "failed" && <RetryButton runId={run.id} variant="primary" />}
-            {run.status === "failed" && <RewindButton run={run}>Go back</RewindButton>}
+            {run.status === "failed" && !run.erasedAt && <RetryButton runId={run.id} variant="primary" />}
+            {run.status === "failed" && !run.erasedAt && <RewindButton run={run}>Go back</RewindButton>}
             {run.holdIds.map((holdId, index) => (
               <ButtonLink key={holdId} href={`/holds/${holdId}`} variant="ghost">
                 {run.holdIds.length === 1 ? "Open the hold" : `Open hold ${index + 1}`}

@@ -484,6 +484,7 @@ CREATE TABLE "runs" (
 	"started_by" jsonb NOT NULL,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"finished_at" timestamp (3) with time zone,
+	"erased_at" timestamp (3) with time zone,
 	"status" text NOT NULL,
 	"blockers" jsonb NOT NULL,
 	"ready_at" timestamp (3) with time zone,
@@ -544,6 +545,36 @@ CREATE TABLE "stray_writes" (
 	"reported_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "invitations" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"email" text NOT NULL,
+	"role" text NOT NULL,
+	"token_hash" text NOT NULL,
+	"created_by" jsonb NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "invitations_email_unique" UNIQUE("email"),
+	CONSTRAINT "invitations_token_hash_unique" UNIQUE("token_hash"),
+	CONSTRAINT "invitations_role" CHECK (role in ('viewer', 'operator', 'admin'))
+);
+--> statement-breakpoint
+CREATE TABLE "password_links" (
+	"user_id" text PRIMARY KEY NOT NULL,
+	"token_hash" text NOT NULL,
+	"created_by" jsonb NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "password_links_token_hash_unique" UNIQUE("token_hash")
+);
+--> statement-breakpoint
+CREATE TABLE "removed_members" (
+	"email" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sign_in_attempts" (
+	"key" text PRIMARY KEY NOT NULL,
+	"count" integer NOT NULL,
+	"resets_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "tokens" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"name" text NOT NULL,
@@ -587,6 +618,7 @@ ALTER TABLE "hold_report_agents" ADD CONSTRAINT "hold_report_agents_hold_id_hold
 ALTER TABLE "review_actions" ADD CONSTRAINT "review_actions_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_checks" ADD CONSTRAINT "review_checks_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "review_notes" ADD CONSTRAINT "review_notes_hold_id_reviews_hold_id_fk" FOREIGN KEY ("hold_id") REFERENCES "public"."reviews"("hold_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "password_links" ADD CONSTRAINT "password_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "alert_deliveries_newest" ON "alert_deliveries" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "alert_deliveries_by_alert" ON "alert_deliveries" USING btree ("alert_id");--> statement-breakpoint
 CREATE INDEX "alert_deliveries_due" ON "alert_deliveries" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
@@ -596,7 +628,8 @@ CREATE INDEX "alerts_by_kind" ON "alerts" USING btree ("kind","raised_at");--> s
 CREATE UNIQUE INDEX "alerts_gathering" ON "alerts" USING btree ("kind") WHERE raised_at is null;--> statement-breakpoint
 CREATE INDEX "audit_entries_by_action" ON "audit_entries" USING btree ((record ->> 'action'),"number");--> statement-breakpoint
 CREATE INDEX "audit_entries_by_actor" ON "audit_entries" USING btree ((record -> 'actor' ->> 'id'),"number");--> statement-breakpoint
-CREATE INDEX "audit_entries_by_time" ON "audit_entries" USING btree ("at");--> statement-breakpoint
+CREATE INDEX "audit_entries_by_subject" ON "audit_entries" USING btree (coalesce(record -> 'details' ->> 'runId', record -> 'details' ->> 'holdId', record -> 'details' ->> 'id'),"number");--> statement-breakpoint
+CREATE INDEX "audit_entries_by_time" ON "audit_entries" USING btree ("at","number");--> statement-breakpoint
 CREATE INDEX "accounts_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sessions_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "verifications_identifier" ON "verifications" USING btree ("identifier");--> statement-breakpoint

@@ -1,5 +1,5 @@
-import { alertJobs } from "./alerts";
 import { accessJobs } from "./access";
+import { alertJobs } from "./alerts";
 import { engineJobs } from "./engine";
 import type { Job } from "./runner";
 import { vacuumJob } from "./vacuum";

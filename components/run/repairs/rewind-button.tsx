@@ -21,7 +21,7 @@ interface RewindButtonProps extends ButtonProps {
 }
 
 export function RewindButton({ run, checkpoint = "previous", ...button }: RewindButtonProps) {
-  const isStopped = run.status === "paused" || run.status === "blocked" || run.status === "failed";
+  const isStopped = ["paused", "blocked", "failed"].includes(run.status) && !run.erasedAt;
   const disabledReason = isStopped ? undefined : run.finishedAt ? "This run has finished." : "Pause the run first.";
   return (
     <CommandDialog

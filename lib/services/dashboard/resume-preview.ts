@@ -104,13 +104,13 @@ async function readHeldEffects(caller: Caller, ofRuns: SQL): Promise<ResumePrevi
   const held = await caller.db.orm
     .select()
     .from(operations)
+    .innerJoin(runs, eq(runs.id, operations.runId))
     .where(and(eq(operations.status, "held"), eq(operations.kind, "effect"), atGate))
     .orderBy(asc(operations.createdAt), asc(operations.id))
     .limit(EFFECTS_SHOWN);
   const shown: ResumePreview["effects"] = [];
-  for (const operation of held) {
-    const { runId, agent } = operation;
-    for (const effect of await showEffects(caller, { id: runId, agent }, [operation])) shown.push({ agent, effect });
+  for (const { runs: run, operations: operation } of held) {
+    for (const effect of await showEffects(caller, run, [operation])) shown.push({ agent: run.agent, effect });
   }
   return shown;
 }

@@ -1,24 +1,33 @@
 import { Command } from "commander";
 import type { Verification } from "@/lib/domain/audit/types";
+import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
+import { runAdminTask } from "./task";
 
-function describe({ fault, entries, head }: Verification, source: string): string {
-  if (fault) return `The audit trail at ${source} is broken. ${fault.message}`;
-  if (head === null) return `The audit trail at ${source} is empty.`;
-  return `The audit trail at ${source} is intact: ${entries} ${entries === 1 ? "entry" : "entries"}.\nHead: ${head}`;
+function linesOf({ fault, entries, head }: Verification, source: string): string[] {
+  if (fault) return [`The audit trail at ${source} is broken.`, fault.message];
+  if (head === null) return [`The audit trail at ${source} is empty.`];
+  return [
+    `The audit trail at ${source} is intact: ${entries} ${entries === 1 ? "entry" : "entries"}.`,
+    `Head: ${head}`,
+  ];
 }
 
-const verify = new Command("verify")
-  .description("check the audit trail's chain, and name the first altered entry; exits with 1 if there is one")
+const verify = operatorCommand("audit verify", ["", '--anchor "$(cat head.txt)"'])
+  .name("verify")
+  .helpGroup("Commands:")
+  .description("check the audit trail's chain, and name the first altered entry")
   .option("--anchor <head>", "the head that an earlier check printed, which must still be in the chain")
-  .option("--json", "print the result as JSON")
-  .action(async ({ anchor, json }: { anchor?: string; json?: boolean }) => {
-    const { runAsAdmin } = await import("./reach");
-    const { verifyAudit } = await import("@/lib/services/audit/verify");
-    // The server would take an empty anchor for none, and a script's unset variable must not pass the check.
-    const input: Record<string, string> = anchor === undefined ? {} : { anchor: anchor || "empty" };
-    const { answer, source } = await runAsAdmin({ service: verifyAudit, method: "GET", path: "/audit/verify", input });
-    console.log(json ? JSON.stringify(answer) : describe(answer, source));
-    if (!answer.intact) process.exitCode = 1;
+  .action((options: CommonOptions & { anchor?: string }) => {
+    // A route takes an empty value for none, and a script's unset variable must not pass the check.
+    const input: Record<string, string> = options.anchor === undefined ? {} : { anchor: options.anchor || "empty" };
+    return runAdminTask<Verification>(options, {
+      onDatabase: async (caller) => (await import("@/lib/services/audit/verify")).verifyAudit(caller, input),
+      onServer: (api) => api.get(`/audit/verify?${new URLSearchParams(input)}`),
+      describe: (answer, source) => ({ lines: linesOf(answer, source), isNo: !answer.intact }),
+    });
   });
 
-export const auditCommand = new Command("audit").description("work with the audit trail").addCommand(verify);
+export const auditCommand = new Command("audit")
+  .helpGroup("Commands for admins:")
+  .description("check the audit trail")
+  .addCommand(verify);

@@ -1,11 +1,16 @@
-import { Command } from "commander";
+import type { OneTimeLink } from "@/lib/domain/team";
+import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
+import { runAdminTask } from "./task";
 
-export const resetPasswordCommand = new Command("reset-password")
+export const resetPasswordCommand = operatorCommand("reset-password", ["admin@example.com"])
+  .helpGroup("Commands for admins:")
   .description("print a one-time link at which a member chooses a new password")
   .argument("<email>", "the member's email address")
-  .action(async (email: string) => {
-    const { runAsAdmin } = await import("./reach");
-    const { createPasswordLink: service } = await import("@/lib/services/team/password-reset");
-    const { answer } = await runAsAdmin({ service, method: "POST", path: "/password-links", input: { email } });
-    console.log(`Give this link to ${answer.email}. It works once, within an hour:\n${answer.url}`);
-  });
+  .action((email: string, options: CommonOptions) =>
+    runAdminTask<OneTimeLink>(options, {
+      onDatabase: async (caller) =>
+        (await import("@/lib/services/team/password-reset")).createPasswordLink(caller, { email }),
+      onServer: (api) => api.post("/password-links", { email }),
+      describe: (link) => ({ lines: [`Give this link to ${link.email}. It works once, within an hour:`, link.url] }),
+    }),
+  );

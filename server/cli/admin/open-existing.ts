@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { type Database, queryRows } from "@/db/database";
+import { commandLineActor } from "@/lib/domain/access";
+import type { Caller } from "@/lib/services/context";
+import { StartError } from "@/lib/start-error";
+import { createLog } from "@/server/log";
+import { ownOrigins, readSettings, type Settings } from "@/server/settings";
+
+const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";
+
+/** Never creates or migrates one: a mistyped setting would find an empty trail, and call it intact. */
+async function openExisting({ database }: Settings): Promise<{ db: Database; source: string }> {
+  if (database.url !== undefined) {
+    const { host, pathname } = new URL(database.url);
+    return { db: await (await import("@/db/postgres")).openPostgres(database), source: host + pathname };
+  }
+  const { dataDir } = database;
+  if (!existsSync(join(dataDir, "postgres"))) {
+    throw new StartError(
+      `There is no database in ${dataDir}. Set DATABASE_URL or PAUSEPOINT_DATA_DIR as for the server. ${otherWay}`,
+    );
+  }
+  const db = await (await import("@/db/embedded/open")).openEmbedded(database).catch((error: unknown) => {
+    throw error instanceof StartError ? new StartError(`${error.message} ${otherWay}`) : error;
+  });
+  return { db, source: dataDir };
+}
+
+/** Calls a service on the database that the server's settings name. */
+export async function onExistingDatabase<Answer>(
+  work: (caller: Caller) => Promise<Answer>,
+): Promise<{ answer: Answer; source: string }> {
+  const settings = readSettings(process.env);
+  const { db, source } = await openExisting(settings);
+  try {
+    const [found] = await queryRows<{ ours: boolean }>(
+      db.orm,
+      sql`select to_regclass('pausepoint_migrations') is not null as ours`,
+    );
+    if (!found?.ours) throw new StartError(`Pausepoint has never run on the database at ${source}.`);
+    const { workerTimeoutMs, logLevel, port } = settings;
+    const [publicUrl] = ownOrigins(settings, port);
+    return {
+      source,
+      answer: await work({
+        db,
+        publicUrl,
+        workerTimeoutMs,
+        log: createLog(logLevel),
+        wake() {},
+        actor: commandLineActor,
+      }),
+    };
+  } finally {
+    await db.close();
+  }
+}
