@@ -27,7 +27,7 @@ export const rewindRun: Command<OfRun & { checkpoint: number; acceptRepeats: boo
   request: ({ runId, ...body }) => ({ path: `/runs/${runId}/rewind`, body }),
 };
 
-export const resolveEffect: Command<OfEffect & { happened: boolean; result?: Json }, Effect> = {
+export const resolveEffect: Command<OfEffect & { happened: boolean; attempts: number; result?: Json }, Effect> = {
   action: resolveEffectAction,
   request: ({ runId, effectId, ...body }) => ({ path: `/runs/${runId}/effects/${effectId}/resolve`, body }),
 };

@@ -139,6 +139,23 @@ describe.concurrent("a step that throws", () => {
     expect(scene.outside.count("pay")).toBe(2);
   });
 
+  test("refuses a verdict on an attempt that is not the latest", async ({ scene, expect }) => {
+    const mend = scene.outside.fail("pay");
+    await scene.worker();
+    const id = await scene.start("payer");
+    await scene.blocked(id, "effect_unknown");
+    const [effect] = await scene.effects(id);
+    const deny = (attempts) => scene.client.resolve(id, effect.id, { happened: false, attempts });
+    await deny(1);
+    await scene.outside.reached("pay", 2);
+    await scene.blocked(id, "effect_unknown");
+    mend();
+    await expect(deny(1)).rejects.toMatchObject({ status: 409, code: "conflict" });
+    expect(scene.outside.count("pay")).toBe(2);
+    await deny(2);
+    expect((await scene.result(id)).paid).toBe("pay done");
+  });
+
   test.for([{ idempotent: true }, { safeToRetry: true }])(
     "sends it again under the same key if it is %o",
     async (input, { scene, expect }) => {

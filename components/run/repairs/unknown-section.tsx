@@ -88,7 +88,7 @@ function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: b
   const { send, pending, error } = useCommand(resolveEffect, { inlineError: true, onDone });
   const [problem, setProblem] = useState<string | null>(null);
   function submit(text: string) {
-    const verdict = { runId: effect.runId, effectId: effect.id, happened };
+    const verdict = { runId: effect.runId, effectId: effect.id, happened, attempts: effect.attempts };
     if (text === "") return send(verdict);
     const typed = readTypedJson(text);
     return "problem" in typed ? setProblem(typed.problem) : send({ ...verdict, result: typed.value });

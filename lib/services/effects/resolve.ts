@@ -15,6 +15,8 @@ export const resolveEffectInput = z.strictObject({
   effectId: id,
   happened: z.boolean(),
   result: z.unknown().optional(),
+  /** The effect's `attempts` when it was looked into. */
+  attempts: z.int().min(1).optional(),
 });
 
 /** If it happened, the step gets `result` as the effect's value. If not, the step does it again. */
@@ -28,6 +30,12 @@ export async function resolveEffect(caller: Caller, given: unknown): Promise<Eff
       throw new ServiceError(
         "wrong_state",
         `Only an unknown effect can be resolved, and this one's status is ${effect.status}.`,
+      );
+    }
+    if (input.attempts !== undefined && input.attempts !== effect.attempts) {
+      throw new ServiceError(
+        "conflict",
+        `attempts: this verdict is on attempt ${input.attempts}, and the effect is at attempt ${effect.attempts}. Look in the other system again.`,
       );
     }
     const verdict = input.happened

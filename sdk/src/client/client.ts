@@ -62,7 +62,9 @@ export function createClient(server: ServerOptions = {}): Client {
     async resolve(runId, effectId, verdict, options) {
       const result = optionalJson("result" in verdict ? verdict.result : undefined, "result");
       const route = path`/runs/${runId}/effects/${effectId}/resolve`;
-      return decodeEffect(await api.post(route, { happened: verdict.happened, result }, options));
+      return decodeEffect(
+        await api.post(route, { happened: verdict.happened, result, attempts: verdict.attempts }, options),
+      );
     },
 
     async reject(runId, effectId, options) {

@@ -38,11 +38,11 @@ export interface Client {
   send(runId: string, body: unknown, options?: CommandOptions): Promise<Message>;
 
   effects(runId: string, options?: PageOptions): Promise<Page<Effect>>;
-  /** Says whether an unknown effect happened. */
+  /** Says whether an unknown effect happened. With the effect's `attempts`, it is refused if there has been another. */
   resolve(
     runId: string,
     effectId: string,
-    verdict: Reconciled<unknown> | { happened: true },
+    verdict: (Reconciled<unknown> | { happened: true }) & { attempts?: number },
     options?: CommandOptions,
   ): Promise<Effect>;
   /** Makes a held effect throw `EffectRejectedError` on resume instead of running. */
