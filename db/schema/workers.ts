@@ -14,6 +14,7 @@ export const workers = pgTable(
     accepting: boolean("accepting").notNull(),
     draining: boolean("draining").notNull(),
     connectionId: uuid("connection_id").notNull(),
+    attempt: integer("attempt").notNull().default(0),
     actorId: text("actor_id").notNull(),
     firstSeenAt: instant("first_seen_at").notNull(),
     lastSeenAt: instant("last_seen_at").notNull(),

@@ -285,6 +285,8 @@ export interface WorkerRecord {
   accepting: boolean;
   draining: boolean;
   connectionId: string;
+  /** Of the registration that began this connection; 0 if the worker does not count them. */
+  attempt: number;
   /** The token that it registered with. No other may speak for it. */
   actorId: string;
   firstSeenAt: number;

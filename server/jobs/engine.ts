@@ -5,7 +5,7 @@ import { keepLeases } from "@/lib/services/leases/keep";
 import { checkVersions } from "@/lib/services/runs/check-versions";
 import { reviewRuns } from "@/lib/services/runs/review";
 import { forgetSignalsOfDeparted } from "@/lib/services/workers/signals";
-import { deliverSignals, handOutRuns } from "@/server/streams/workers";
+import { deliverSignals, endDeadStreams, handOutRuns } from "@/server/streams/workers";
 import { lostWorkersJob } from "./lost-workers";
 import type { Job } from "./runner";
 
@@ -17,6 +17,7 @@ const HOUR_MS = 3_600_000;
 export const engineJobs: Job[] = [
   { name: "deliver signals", everyMs: POLL_MS, wakeOn: "workers", run: deliverSignals },
   { name: "hand out runs", everyMs: POLL_MS, wakeOn: "workers", run: handOutRuns },
+  { name: "end dead streams", everyMs: 1000, run: endDeadStreams },
   { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "review runs", everyMs: POLL_MS, wakeOn: "runs", run: reviewRuns },

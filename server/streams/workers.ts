@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import type { Services } from "@/lib/services/context";
 import { claimRuns, planClaims } from "@/lib/services/workers/claim";
+import { readLiveConnectionIds } from "@/lib/services/workers/find";
 import { heartbeatMsOf } from "@/lib/services/workers/heartbeat";
 import { admitStream, takeSignals } from "@/lib/services/workers/signals";
 import type { WorkerMessage } from "@/sdk/src/protocol";
@@ -47,6 +48,14 @@ async function orEnd<Result>(affected: Line[], query: Promise<Result>): Promise<
     for (const { stream } of affected) stream.end();
     throw error;
   }
+}
+
+/** Nothing more is sent on a connection that is over, and its pings would keep a worker from ever finding that out. */
+export async function endDeadStreams({ db }: Services): Promise<void> {
+  const open = [...lines];
+  if (open.length === 0) return;
+  const live = await readLiveConnectionIds(db.orm);
+  for (const [connectionId, { stream }] of open) if (!live.has(connectionId)) stream.end();
 }
 
 export async function deliverSignals(services: Services): Promise<void> {

@@ -105,6 +105,29 @@ describe.concurrent("the workers' protocol", () => {
     expect(await scene.effects(stale.runId)).toEqual([]);
   });
 
+  test("keeps a worker's runs and its stream when a registration arrives again, or late", async ({ scene, expect }) => {
+    const worker = await bareWorker(scene);
+    const register = (attempt) => scene.api.send("POST", "/workers", { ...worker.registration, attempt });
+    worker.registration.attempt = 2;
+    await worker.connect();
+    const items = await worker.take();
+    const [{ runId }] = await worker.batch(items(2, intent("pay")));
+
+    expect([(await register(2)).status, (await register(1)).status]).toEqual([200, 409]);
+    expect(await scene.effects(runId)).toMatchObject([{ status: "in_flight" }]);
+    await scene.pause(runId);
+    await waitFor("the signal", () => worker.stream.received.some(({ type }) => type === "pause"));
+
+    await scene.api.post(`/workers/${worker.registration.workerId}/leave`);
+    expect((await register(2)).status).toBe(409);
+  });
+
+  test("ends a stream whose connection has been replaced, so that its worker is not left deaf", async ({ scene }) => {
+    const worker = await bareWorker(scene);
+    await scene.api.post("/workers", worker.registration);
+    await worker.stream.ended;
+  });
+
   test("stores text that PostgreSQL cannot, as nearly as it can", async ({ scene, expect }) => {
     const worker = await bareWorker(scene);
     const [{ runId }] = await worker.batch(

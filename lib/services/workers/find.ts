@@ -19,6 +19,11 @@ export function readAvailableWorkers(executor: Executor): Promise<WorkerRecord[]
     .where(and(isConnected, workers.accepting, not(workers.draining)));
 }
 
+export async function readLiveConnectionIds(executor: Executor): Promise<Set<string>> {
+  const rows = await executor.select({ id: workers.connectionId }).from(workers).where(isConnected);
+  return new Set(rows.map(({ id }) => id));
+}
+
 /** Taken before the worker's runs are, it keeps a claim from crossing with a registration or a time-out. */
 export async function lockWorker(tx: Executor, workerId: string): Promise<WorkerRecord | undefined> {
   const [worker] = await tx.select().from(workers).where(eq(workers.id, workerId)).for("update");

@@ -49,6 +49,9 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   return transact(caller, "shared", async (unit) => {
     const known = await lockWorker(unit.tx, input.workerId);
     if (known) requireOwnWorker(caller, known);
+    if (known && input.attempt !== undefined && input.attempt <= known.attempt) {
+      return answerAgain(caller, known, input.attempt);
+    }
     const worker = await saveWorker(unit, input, known, caller.actor.id);
     const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
     await declareAgents(unit.tx, input.agents, (agent) =>
@@ -69,6 +72,17 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   });
 }
 
+/** A copy lists the runs of long ago. Believing it would take the worker's present ones away, and end its connection. */
+function answerAgain(caller: Caller, worker: WorkerRecord, attempt: number): Connection {
+  if (attempt < worker.attempt || worker.status !== "connected") {
+    throw new ServiceError(
+      "conflict",
+      `attempt: registration ${attempt} is over. Register again with a higher number.`,
+    );
+  }
+  return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+}
+
 async function saveWorker(
   unit: UnitOfWork,
   input: Registration,
@@ -87,6 +101,7 @@ async function saveWorker(
     status: "connected",
     draining: known?.draining ?? false,
     connectionId: randomUUID(),
+    attempt: input.attempt ?? 0,
     actorId,
     firstSeenAt: known?.firstSeenAt ?? now,
     lastSeenAt: now,

@@ -23,6 +23,7 @@ const runRef = { runId: id, epoch: count };
 export const registration = z.object({
   protocol: z.int(),
   workerId: id,
+  attempt: count.min(1).optional(),
   name: text(200).min(1),
   build: text(200).optional(),
   concurrency: z.int().min(1).max(1_000_000),

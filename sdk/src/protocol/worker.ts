@@ -60,6 +60,11 @@ export interface Registration {
   protocol: number;
   /** A UUID that the worker makes once for its lifetime. */
   workerId: string;
+  /**
+   * Counts this worker's registrations, from 1. A copy that arrives again, or after a later one, then changes nothing.
+   * Without it such a copy is believed, and the runs that it does not list are taken back.
+   */
+  attempt?: number;
   name: string;
   build?: string;
   concurrency: number;

@@ -26,6 +26,7 @@ export class Session {
   readonly #listener: SessionListener;
   readonly #closed = new AbortController();
   #stream: IncomingMessage | undefined;
+  #attempts = 0;
   #heartbeatMs = 0;
   #cancelHeartbeat: Cancel | undefined;
 
@@ -86,7 +87,7 @@ export class Session {
     const connection = await this.#transport.json<Partial<Connection> | null>({
       method: "POST",
       path: "/workers",
-      body: JSON.stringify(this.#listener.registration()),
+      body: JSON.stringify({ ...this.#listener.registration(), attempt: ++this.#attempts }),
       timeoutMs: REGISTER_TIMEOUT_MS,
       signal,
     });

@@ -9,9 +9,9 @@ export async function listen({ url, token }, path: string, headers = {}) {
   });
   const received = [];
   const parser = createParser({ onEvent: ({ id, data }) => received.push({ ...JSON.parse(data), streamId: id }) });
-  response.body
+  const ended = response.body
     ?.pipeThrough(new TextDecoderStream())
     .pipeTo(new WritableStream({ write: (text) => parser.feed(text) }))
     .catch(() => {});
-  return { received, close: () => closing.abort() };
+  return { received, ended, close: () => closing.abort() };
 }
