@@ -1,8 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-/** @param {string} outdir Must lie inside the checkout, where the bundle finds its dependencies and migrations. */
-export async function bundleServer(outdir) {
+/**
+ * @param {string} outdir Must lie inside the checkout, where the bundle finds its dependencies and migrations.
+ * @param {import("esbuild").Plugin[]} plugins
+ */
+export async function bundleServer(outdir, plugins = []) {
   await build({
     absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
     entryPoints: {
@@ -11,6 +14,7 @@ export async function bundleServer(outdir) {
       "demo-receiver": "examples/receiver/main.ts",
     },
     outdir,
+    plugins,
     bundle: true,
     splitting: true,
     packages: "external",

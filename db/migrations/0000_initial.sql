@@ -607,6 +607,7 @@ CREATE TABLE "workers" (
 	"accepting" boolean NOT NULL,
 	"draining" boolean NOT NULL,
 	"connection_id" uuid NOT NULL,
+	"attempt" integer DEFAULT 0 NOT NULL,
 	"actor_id" text NOT NULL,
 	"first_seen_at" timestamp (3) with time zone NOT NULL,
 	"last_seen_at" timestamp (3) with time zone NOT NULL

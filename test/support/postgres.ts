@@ -33,19 +33,31 @@ export async function postgresServer(): Promise<string> {
   return process.env.PAUSEPOINT_TEST_POSTGRES;
 }
 
-async function startPostgres(): Promise<string> {
+function findInitdb(): string {
   const initdb = findProgram("initdb");
   if (!initdb) throw new Error("PostgreSQL is not installed: initdb is not on PATH.");
+  return initdb;
+}
+
+/** Gives a daemon's folder, with a new cluster in its `data`. */
+export function createCluster(): string {
   const folder = daemonFolder();
-  execFileSync(initdb, ["-D", "data", "-U", "pausepoint", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"], {
-    ...unprivilegedUser(),
-    cwd: folder,
-  });
+  const flags = ["-D", "data", "-U", "pausepoint", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"];
+  execFileSync(findInitdb(), flags, { ...unprivilegedUser(), cwd: folder });
+  return folder;
+}
+
+export function postgresCommand(data: string, port: number, more: string[] = []): string[] {
+  const settings = [`port=${port}`, "listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=300"];
+  const program = join(dirname(realpathSync(findInitdb())), "postgres");
+  return [program, "-D", data, ...[...settings, ...more].flatMap((setting) => ["-c", setting])];
+}
+
+async function startPostgres(): Promise<string> {
+  const folder = createCluster();
   const port = await freePort();
   // fsync stays on, because the benchmark uses this server too.
-  const settings = [`port=${port}`, "listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=300"];
-  const program = join(dirname(realpathSync(initdb)), "postgres");
-  startDaemon(folder, "QUIT", [program, "-D", "data", ...settings.flatMap((setting) => ["-c", setting])]);
+  startDaemon(folder, "QUIT", postgresCommand("data", port));
 
   const address = `postgres://pausepoint@127.0.0.1:${port}`;
   await waitForPostgres(`${address}/postgres`);

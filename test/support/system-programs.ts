@@ -39,7 +39,7 @@ export function daemonFolder(): string {
  * Runs a server until the returned function is called or this process ends, then removes its folder. A shell watches
  * a pipe from us, so that even a test run that is killed leaves nothing behind.
  */
-export function startDaemon(folder: string, stopSignal: "QUIT" | "TERM", command: string[]): () => void {
+export function startDaemon(folder: string, stopSignal: "QUIT" | "INT" | "TERM", command: string[]): () => void {
   const script = `folder=$1; shift; "$@" >log 2>&1 & read _; kill -${stopSignal} $!; wait; cd /; rm -rf "$folder"`;
   const shell = spawn("sh", ["-c", script, "sh", folder, ...command], {
     ...unprivilegedUser(),

@@ -1,0 +1,24 @@
+import type { EventView } from "@/lib/domain/events";
+import type { Run } from "@/sdk/src/protocol";
+import type { FaultName } from "../faults";
+import type { Diary } from "../operators";
+import type { Attempt, Denial } from "../world/ledger";
+
+/** All that a chaos run leaves behind. None of it is read from Pausepoint's tables. */
+export interface Evidence {
+  /** The log as read at the end, and as it was streamed through the faults. */
+  events: EventView[];
+  streamed: EventView[];
+  runs: Run[];
+  diary: Diary;
+  attempts: Attempt[];
+  denials: Denial[];
+  /** The names of the workers that a fault ended. */
+  endedWorkers: string[];
+  /** Processes that crashed, and commands that were refused. */
+  troubles: string[];
+  faults: FaultName[];
+  requests: { requests: number; disturbed: number };
+  /** What every replica and worker printed. */
+  output: string;
+}

@@ -1,0 +1,28 @@
+import { budget } from "../workload";
+import type { CaseFile } from "./case-file";
+
+const BUDGET_MS = budget.signalMs + budget.drainMs + budget.checkpointMs;
+/** The database's clock and ours are the same one, read to the millisecond. */
+const ROUNDING_MS = 2;
+
+export function* checkHanging(file: CaseFile): Iterable<string> {
+  for (const { id, pausingSince, askedOn, overdue } of file.evidence.diary.sightings) {
+    if (pausingSince !== undefined && askedOn > pausingSince + BUDGET_MS + ROUNDING_MS && !overdue?.cause) {
+      yield `run ${id} had been pausing for ${askedOn - pausingSince} ms, and was not shown as overdue`;
+    }
+  }
+
+  const open = new Map<string, { runId: string | null; isOverdue: boolean }>();
+  for (const { type, data, runId } of file.evidence.events) {
+    if (type === "pause.requested" || type === "pause.overdue") {
+      open.set(data.pauseId, { runId, isOverdue: type === "pause.overdue" });
+    }
+    if (type !== "pause.stopped") continue;
+    const endedWithRun = data.outcome === "finished" || data.outcome === "killed";
+    if (data.totalMs > BUDGET_MS && !endedWithRun && !open.get(data.pauseId)?.isOverdue) {
+      yield `run ${runId} took ${data.totalMs} ms to pause, with no record that it was overdue`;
+    }
+    open.delete(data.pauseId);
+  }
+  for (const { runId } of open.values()) yield `run ${runId} has a pause that never stopped`;
+}

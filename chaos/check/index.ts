@@ -1,0 +1,29 @@
+import { CaseFile, type Check } from "./case-file";
+import type { Evidence } from "./evidence";
+import { checkGate } from "./gate";
+import { checkGuessing } from "./guessing";
+import { checkHanging } from "./hanging";
+import { checkOwner } from "./owner";
+import { checkPaused } from "./paused";
+import { checkRecord } from "./record";
+import { checkSettling } from "./settling";
+import { checkWork } from "./work";
+
+const checks = {
+  "the gate": checkGate,
+  "paused is a fact": checkPaused,
+  "no finished work is lost or done again": checkWork,
+  "one owner": checkOwner,
+  "no guessing": checkGuessing,
+  "nothing hangs unseen": checkHanging,
+  "everything is on the record": checkRecord,
+  "every run settles": checkSettling,
+} satisfies Record<string, Check>;
+
+export type Guarantee = keyof typeof checks;
+export type Breaches = Record<Guarantee, string[]>;
+
+export function findBreaches(evidence: Evidence): Breaches {
+  const file = new CaseFile(evidence);
+  return Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, [...check(file)]])) as Breaches;
+}

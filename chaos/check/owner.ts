@@ -1,0 +1,35 @@
+import type { EventView } from "@/lib/domain/events";
+import { workerOf } from "../workload";
+import { type CaseFile, isAdmission } from "./case-file";
+
+/** The call of `step` that made this write, where the event names it. */
+function authorOf(event: EventView): string | null {
+  if (event.type === "operation.ended" && event.data.status !== "dropped")
+    return event.data.label?.includes("/") ? event.data.label : null;
+  return isAdmission(event) ? event.data.label : null;
+}
+
+export function* checkOwner(file: CaseFile): Iterable<string> {
+  for (const [runId, events] of file.eventsByRun) {
+    const epochOfEntry = new Map<string, number>();
+    let owner: string | undefined;
+    let epoch = 0;
+    for (const event of events) {
+      const where = `run ${runId}, event ${event.id}`;
+      if (event.type === "run.assigned") {
+        if (owner) yield `${where}: given to ${event.data.workerName} while ${owner} had it`;
+        if (event.data.epoch <= epoch) yield `${where}: epoch ${event.data.epoch} follows epoch ${epoch}`;
+        ({ workerName: owner, epoch } = event.data);
+      }
+      if (event.type === "run.unassigned") owner = undefined;
+      if (event.type === "checkpoint.saved" && !owner) yield `${where}: a checkpoint, with no owner`;
+
+      const entry = authorOf(event);
+      if (entry === null) continue;
+      const firstEpoch = epochOfEntry.get(entry) ?? epoch;
+      epochOfEntry.set(entry, firstEpoch);
+      if (workerOf(entry) !== owner) yield `${where}: a write by ${workerOf(entry)}, while ${owner ?? "nobody"} had it`;
+      else if (firstEpoch !== epoch) yield `${where}: a write from epoch ${firstEpoch}, taken in epoch ${epoch}`;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { type CaseFile, groupBy, isAboutEffect, nameOf } from "./case-file";
+
+interface Standing {
+  isOwned: boolean;
+  isBlocked: boolean;
+  /** Effects that began and have no recorded end. */
+  open: Set<string>;
+}
+
+function* checkStops(file: CaseFile): Iterable<string> {
+  const standings = new Map<string | null, Standing>();
+  for (const [event, holdOn] of file.withHolds()) {
+    const { runId } = event;
+    const run = standings.get(runId) ?? { isOwned: false, isBlocked: false, open: new Set() };
+    standings.set(runId, run);
+    if (event.type === "run.assigned" || event.type === "run.unassigned") run.isOwned = event.type === "run.assigned";
+    if ((event.type === "run.blocked" || event.type === "run.unblocked") && event.data.code === "effect_unknown") {
+      run.isBlocked = event.type === "run.blocked";
+    }
+    if (isAboutEffect(event)) {
+      if (event.type === "operation.started" || event.type === "effect.unknown") run.open.add(event.data.key);
+      if (event.type === "operation.ended" || event.type === "effect.resolved") run.open.delete(event.data.key);
+    }
+    if (event.type !== "pause.stopped" || ["finished", "killed"].includes(event.data.outcome)) continue;
+    if (run.isOwned) yield `run ${runId} stopped pausing at event ${event.id}, while a worker had it`;
+    if (run.open.size > 0 && !run.isBlocked && holdOn()) {
+      yield `run ${runId} was paused at event ${event.id}, with "${[...run.open]}" open`;
+    }
+  }
+}
+
+/** From the moment at which an operator read `paused` until its last hold's release was asked for, nothing may land. */
+function* checkSightings(file: CaseFile): Iterable<string> {
+  const { sightings, holds } = file.evidence.diary;
+  const seenPaused = groupBy(
+    sightings.filter(({ status }) => status === "paused"),
+    ({ id }) => id,
+  );
+  for (const attempt of file.evidence.attempts) {
+    const sighting = file
+      .lineage(attempt.runId)
+      .flatMap(({ id }) => seenPaused.get(id) ?? [])
+      .find(
+        ({ seenAt, holdIds }) =>
+          seenAt < attempt.at && holdIds.some((id) => attempt.at < (holds.get(id)?.releaseAskedAt ?? 0)),
+      );
+    if (!sighting) continue;
+    // No record can stop a worker that was given up for lost. What it does must show as a leak.
+    if (file.isOrphan(attempt) && (attempt.outcome === "refused" || file.isOwnedUpTo(attempt))) continue;
+    yield `${nameOf(attempt)} reached the ledger while run ${sighting.id} was shown as paused`;
+  }
+}
+
+export function* checkPaused(file: CaseFile): Iterable<string> {
+  yield* checkStops(file);
+  yield* checkSightings(file);
+}

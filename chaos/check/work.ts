@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from "node:util";
+import type { EventView } from "@/lib/domain/events";
+import type { Run } from "@/sdk/src/protocol";
+import { digestOf, type Input, type Result, shapeOf, type Turn } from "../workload";
+import { type CaseFile, nameOf, operationOf } from "./case-file";
+
+function* checkJournal(runId: string | null, events: EventView[]): Iterable<string> {
+  const done = new Set<string>();
+  let steps = 0;
+  for (const event of events) {
+    if (event.type === "checkpoint.saved" && event.data.cause === "step" && event.data.step !== ++steps) {
+      yield `run ${runId} saved step ${event.data.step} where step ${steps} was due`;
+    }
+    if (event.type !== "operation.started" && event.type !== "operation.ended" && event.type !== "effect.resolved") {
+      continue;
+    }
+    const name = operationOf(event);
+    if (done.has(name)) yield `${name} had its result, and then came ${event.type}`;
+    if (event.type === "operation.ended" && event.data.status === "succeeded") done.add(name);
+    if (event.type === "effect.resolved" && event.data.happened) done.add(name);
+  }
+}
+
+function* checkTurn(file: CaseFile, runId: string, step: number, turn: Turn): Iterable<string> {
+  for (const [index, key] of shapeOf(step).effects.entries()) {
+    const name = nameOf({ runId, step, key });
+    const attempts = file.attemptsByEffect.get(name) ?? [];
+    if (!attempts.some(({ outcome, receipt }) => outcome === "landed" && receipt === turn.receipts[index])) {
+      yield `${name} gave the run a receipt that the ledger never gave for it`;
+    }
+    if (attempts.some(({ plan }) => plan !== turn.plan)) yield `${name} acted on a plan that the run then lost`;
+  }
+  const child = turn.child && file.runs.get(turn.child.id);
+  if (turn.child && (child?.parentId !== runId || (child.result as Result | null)?.digest !== turn.child.digest)) {
+    yield `run ${runId}, step ${step}, was given a result that is not its child's`;
+  }
+}
+
+function* checkResult(file: CaseFile, run: Run, children: number): Iterable<string> {
+  const { turns, digest } = run.result as Result;
+  const { steps, receivesAt, spawnsAt, padding } = file.evidence.diary.runs.get(run.id)?.input ?? (run.input as Input);
+  if (turns.length !== steps) yield `run ${run.id} took ${turns.length} of its ${steps} steps`;
+  if (digest !== digestOf(turns.map(({ plan }) => plan.repeat(padding)))) yield `run ${run.id} had its state changed`;
+  if (children !== spawnsAt.length) yield `run ${run.id} has ${children} children for ${spawnsAt.length} spawns`;
+  const read = receivesAt.map((step) => turns[step]?.message);
+  if (!isDeepStrictEqual(read, [...receivesAt.keys()])) yield `run ${run.id} read its messages as ${read}`;
+  for (const [step, turn] of turns.entries()) yield* checkTurn(file, run.id, step, turn);
+}
+
+export function* checkWork(file: CaseFile): Iterable<string> {
+  for (const [runId, events] of file.eventsByRun) yield* checkJournal(runId, events);
+  const { runs } = file.evidence;
+  for (const run of runs.filter(({ status }) => status === "completed")) {
+    yield* checkResult(file, run, runs.filter(({ parentId }) => parentId === run.id).length);
+  }
+}

@@ -1,0 +1,138 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import { createClient } from "pausepoint/sdk";
+import type { EventType, EventView } from "@/lib/domain/events";
+import type { Run } from "@/sdk/src/protocol";
+import { waitFor } from "@/test/support/wait";
+import type { Evidence } from "./check/evidence";
+import { followEvents } from "./event-log";
+import { deckOf, type FaultName, inflictFaults } from "./faults";
+import { Operators } from "./operators";
+import { type Random, seeded } from "./random";
+import { type Size, startWorld, type World } from "./world/world";
+
+export interface Plan extends Size {
+  seed: string;
+  /** The faults go on until there have been this many of each. */
+  faults: number;
+  pauses: number;
+  /** Multiplies the network's cards in the deck of faults. */
+  networkWeight: number;
+  /** How long the runs may all stand still before the wait for them is given up. */
+  patienceMs?: number;
+  onProgress?(faults: number, pauses: number): void;
+}
+
+const OPERATORS = 3;
+const endings: EventType[] = ["run.completed", "run.failed", "run.killed"];
+
+/** What the event stream has delivered through the proxy so far. */
+class Watch {
+  readonly events: EventView[] = [];
+  readonly finished = new Set<string | null>();
+  pauses = 0;
+  progressAt = performance.now();
+
+  add(event: EventView): void {
+    this.events.push(event);
+    if (event.type === "pause.requested") this.pauses++;
+    if (endings.includes(event.type)) this.finished.add(event.runId);
+    if (event.type === "checkpoint.saved") this.progressAt = performance.now();
+  }
+}
+
+export async function runChaos(plan: Plan): Promise<Evidence> {
+  const random = seeded(plan.seed);
+  const world = await startWorld(plan, random);
+  const over = new AbortController();
+  setMaxListeners(0, over.signal);
+  try {
+    await world.fill();
+    return await play(plan, world, random, over.signal);
+  } finally {
+    over.abort();
+    await world.close();
+  }
+}
+
+async function play(plan: Plan, world: World, random: Random, signal: AbortSignal): Promise<Evidence> {
+  const { patienceMs = 60_000 } = plan;
+  const throughProxy = { url: world.proxy.url, token: world.token };
+  const watch = new Watch();
+  void followEvents(throughProxy, signal, (event) => watch.add(event));
+  const operators = new Operators(createClient(throughProxy), signal);
+  const faults: FaultName[] = [];
+  const troubles: string[] = [];
+  const isStuck = () => performance.now() - watch.progressAt > patienceMs;
+  const isEnough = () => (faults.length >= plan.faults && watch.pauses >= plan.pauses) || isStuck();
+  let isStormy = true;
+  let atWork = 0;
+
+  function employ(job: Promise<void>): void {
+    atWork++;
+    void job
+      .catch((error) => signal.aborted || troubles.push(`An operator's request failed: ${error.message}`))
+      .finally(() => atWork--);
+  }
+  const hasFinished = (id: string) => watch.finished.has(id);
+  for (let run = 0; run < plan.runs; run++) {
+    employ(operators.keepOneRunGoing(random.fork(`run ${run}`), () => isStormy, hasFinished));
+  }
+  for (let operator = 0; operator < OPERATORS; operator++) {
+    employ(operators.pauseAndResume(random.fork(`operator ${operator}`), () => isStormy));
+  }
+  employ(operators.repair(world.ledger, () => atWork > 1));
+
+  await inflictFaults(world, random.fork("faults"), deckOf(plan.networkWeight), faults, () => {
+    plan.onProgress?.(faults.length, watch.pauses);
+    return isEnough();
+  });
+  isStormy = false;
+  await world.fill();
+  await world.proxy.echoesSent();
+  const endedWorkers = world.workers.flatMap(({ ended }) => ended.map(({ name }) => name));
+  for (const agent of world.soleAgents) employ(operators.callOn(agent, hasFinished));
+  watch.progressAt = performance.now();
+  while (atWork > 0 && !isStuck()) await setTimeout(100);
+  // Workers that stop in good order first report the ends of all their effects.
+  await Promise.all(world.workers.map((seat) => seat.vacate("SIGTERM")));
+
+  const seats = [...world.replicas, ...world.workers];
+  for (const { name, output } of seats.flatMap(({ crashed }) => crashed)) {
+    troubles.push(`${name} ended by itself:\n${output().slice(-1500)}`);
+  }
+  const { attempts, denials } = world.ledger;
+  return {
+    ...(await readRecord(world, watch, signal)),
+    diary: operators.diary,
+    attempts,
+    denials,
+    endedWorkers,
+    troubles,
+    faults,
+    requests: world.proxy.tally,
+    output: seats
+      .flatMap(({ ended, crashed, current }) => [...ended, ...crashed, ...(current ? [current] : [])])
+      .map(({ name, output }) => `== ${name}\n${output()}`)
+      .join("\n"),
+  };
+}
+
+/** Reads the whole log again, and every run, straight from a replica. */
+async function readRecord(world: World, watch: Watch, signal: AbortSignal) {
+  const direct = { url: world.replicaUrls()[0] as string, token: world.token };
+  const client = createClient(direct);
+  // A hold on no run marks the end of the log.
+  const marker = await client.pause({ agent: "nobody" });
+  async function upToMarker(events: EventView[]): Promise<EventView[]> {
+    const end = await waitFor("the end of the log", () => events.findLast(({ holdId }) => holdId === marker.id));
+    return events.slice(0, events.indexOf(end));
+  }
+  const again: EventView[] = [];
+  void followEvents(direct, signal, (event) => again.push(event));
+  const events = await upToMarker(again);
+
+  const runs: Run[] = [];
+  for (const { type, runId } of events) if (type === "run.started") runs.push(await client.get(runId as string));
+  return { events, streamed: await upToMarker(watch.events), runs };
+}

@@ -1,0 +1,61 @@
+import type { ChildProcess } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
+import { endProcess } from "@/server/child-process";
+
+export interface Launched {
+  name: string;
+  child: ChildProcess;
+  output(): string;
+}
+
+const LAUNCH_ATTEMPTS = 20;
+
+/** One place in the fleet, which a new process takes whenever the last has been ended. */
+export class Seat<Process extends Launched> {
+  /** Those that were ended on purpose, and those that nobody ended. */
+  readonly ended: Process[] = [];
+  readonly crashed: Process[] = [];
+  current: Process | undefined;
+
+  /** `launch` rejects if the process gives up before it is ready, as it may while others are down. */
+  constructor(private readonly launch: () => Promise<Process>) {}
+
+  async fill(): Promise<void> {
+    for (let attempt = 1; !this.current; attempt++) {
+      this.current = await this.launch().catch((error) => {
+        if (attempt === LAUNCH_ATTEMPTS) throw error;
+        return setTimeout(250, undefined);
+      });
+    }
+    const launched = this.current;
+    launched.child.once("exit", () => {
+      if (this.current !== launched) return;
+      this.crashed.push(launched);
+      this.current = undefined;
+    });
+  }
+
+  async vacate(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
+    const leaving = this.current;
+    if (!leaving) return;
+    this.current = undefined;
+    this.ended.push(leaving);
+    await endProcess(leaving.child, signal);
+  }
+
+  async replace(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
+    await this.vacate(signal);
+    await this.fill();
+  }
+
+  async freeze(ms: number): Promise<void> {
+    const child = this.current?.child;
+    // A stopped process cannot notice that its parent has gone.
+    const thaw = () => void child?.kill("SIGCONT");
+    process.once("exit", thaw);
+    child?.kill("SIGSTOP");
+    await setTimeout(ms);
+    process.off("exit", thaw);
+    thaw();
+  }
+}

@@ -1,0 +1,105 @@
+import { Agent, request as forward, type IncomingMessage, type ServerResponse } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import type { Random } from "../random";
+import { listen } from "./listen";
+
+export type Mishap = "drop" | "drop-answer" | "delay" | "delay-answer" | "repeat" | "repeat-later";
+
+interface Spell {
+  mishap: Mishap;
+  hit(): void;
+}
+
+export type Proxy = Awaited<ReturnType<typeof startProxy>>;
+
+const SHARE_HIT = 0.5;
+
+/** A load balancer with no stickiness, through which all workers and operators go, and which breaks what passes. */
+export async function startProxy(replicaUrls: () => string[], random: Random) {
+  const agent = new Agent({ keepAlive: true, timeout: 4000 });
+  const spells = new Set<Spell>();
+  const streams = new Map<ServerResponse, IncomingMessage>();
+  const echoes = new Set<Promise<unknown>>();
+  const tally = { requests: 0, disturbed: 0 };
+  const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
+
+  function send({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      forward(`${random.pick(replicaUrls())}${url}`, { method, headers, agent }, resolve)
+        .on("error", reject)
+        .end(body);
+    });
+  }
+
+  /** Sends a copy whose answer nobody gets. */
+  function echo(request: IncomingMessage, body: Buffer, after: Promise<unknown>): void {
+    const sent = after.then(() => send(request, body)).then((answer) => answer.destroy());
+    const over = sent.catch(() => {}).finally(() => echoes.delete(over));
+    echoes.add(over);
+  }
+
+  async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const body = await buffer(request);
+    const spell = [...spells].find(() => random.chance(SHARE_HIT));
+    tally.requests++;
+    if (spell) tally.disturbed++;
+    spell?.hit();
+    const mishap = spell?.mishap;
+    if (mishap === "drop") return void response.destroy();
+    // It is delivered even if its sender has given up meanwhile.
+    if (mishap === "delay") await lag();
+    if (mishap === "repeat") echo(request, body, Promise.resolve());
+    if (mishap === "repeat-later") echo(request, body, setTimeout(random.between(50, 3000)));
+
+    const answer = await send(request, body);
+    answer.on("error", () => response.destroy());
+    if (mishap === "delay-answer") await lag();
+    if (mishap === "drop-answer" || response.destroyed) {
+      answer.destroy();
+      return void response.destroy();
+    }
+    if (answer.headers["content-type"]?.includes("event-stream")) streams.set(response, answer);
+    response.on("close", () => {
+      streams.delete(response);
+      if (!answer.complete) answer.destroy();
+    });
+    answer.pipe(response.writeHead(answer.statusCode as number, answer.headers));
+  }
+
+  const server = await listen((request, response) => void relay(request, response).catch(() => response.destroy()));
+
+  /** Resolves with one of the open streams, as soon as there is one. */
+  async function someStream(): Promise<[ServerResponse, IncomingMessage]> {
+    while (streams.size === 0) await setTimeout(50);
+    return random.pick([...streams]);
+  }
+
+  return {
+    url: server.url,
+    tally,
+    /** Half of all requests meet this mishap, for this long after the first that does. */
+    async disturb(mishap: Mishap, ms: number): Promise<void> {
+      const spell: Spell = { mishap, hit() {} };
+      await new Promise<void>((hit) => spells.add(Object.assign(spell, { hit })));
+      await setTimeout(ms);
+      spells.delete(spell);
+    },
+    cutStream: async () => void (await someStream())[0].destroy(),
+    /** The stream stays open and delivers nothing. What was held back arrives afterwards, if anyone still listens. */
+    async stallStream(ms: number): Promise<void> {
+      const [response, answer] = await someStream();
+      streams.delete(response);
+      answer.unpipe(response);
+      await setTimeout(ms);
+      if (response.destroyed) return;
+      answer.pipe(response);
+      streams.set(response, answer);
+    },
+    echoesSent: () => Promise.all(echoes),
+    close() {
+      server.close();
+      agent.destroy();
+    },
+  };
+}

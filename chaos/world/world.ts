@@ -1,0 +1,92 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { spawnNode } from "@/server/child-process";
+import { runCli } from "@/test/support/cli";
+import { scratchFolder } from "@/test/support/scratch";
+import type { Random } from "../random";
+import { startLedger } from "./ledger";
+import { startPostgres } from "./postgres";
+import { type Launched, Seat } from "./processes";
+import { startProxy } from "./proxy";
+
+export const WORKER_TIMEOUT_MS = 2000;
+
+export interface Size {
+  replicas: number;
+  workers: number;
+  /** Parent runs that are live at any time. */
+  runs: number;
+}
+
+export type World = Awaited<ReturnType<typeof startWorld>>;
+
+async function launchReplica(name: string, env: Record<string, string>): Promise<Launched & { url: string }> {
+  const { child, output, waitForOutput } = await runCli(["serve", "--dashboard", "none"], { PORT: "0", ...env });
+  const [, url] = await waitForOutput(/Pausepoint is ready at (\S+)\n/).catch((error) => {
+    child.kill("SIGKILL");
+    throw error;
+  });
+  return { name, child, output, url: url as string };
+}
+
+async function launchWorker(name: string, bundle: string, env: Record<string, string>): Promise<Launched> {
+  const child = spawnNode([bundle], { ...env, NAME: name });
+  let output = "";
+  child.stderr?.on("data", (text) => {
+    output += text;
+  });
+  const [message] = await Promise.race([once(child, "message"), once(child, "exit")]);
+  if (message !== "ready") throw new Error(`A worker did not start:\n${output}`);
+  return { name, child, output: () => output };
+}
+
+/** Everything is on loopback, and ends with this process. */
+export async function startWorld(size: Size, random: Random) {
+  const token = randomBytes(24).toString("hex");
+  const outfile = join(scratchFolder(), "worker.mjs");
+  const entryPoints = [join(import.meta.dirname, "../worker.ts")];
+  await build({ entryPoints, bundle: true, platform: "node", format: "esm", outfile });
+  const postgres = await startPostgres();
+  const ledger = await startLedger(random.fork("ledger"));
+  let launches = 0;
+
+  const replicaEnv = {
+    DATABASE_URL: postgres.url,
+    PAUSEPOINT_ADMIN_TOKEN: token,
+    PAUSEPOINT_WORKER_TIMEOUT_MS: String(WORKER_TIMEOUT_MS),
+  };
+  const newReplica = () => new Seat(() => launchReplica(`replica-${++launches}`, replicaEnv));
+  const replicas = Array.from({ length: size.replicas }, newReplica);
+  const replicaUrls = () => replicas.flatMap(({ current }) => current?.url ?? []);
+  const proxy = await startProxy(replicaUrls, random.fork("proxy"));
+
+  const workerEnv = {
+    PAUSEPOINT_URL: proxy.url,
+    PAUSEPOINT_TOKEN: token,
+    LEDGER_URL: ledger.url,
+    // Full whenever another is away, so that runs also queue and park.
+    CONCURRENCY: String(Math.ceil((1.3 * size.runs) / size.workers)),
+  };
+  // Each worker also has an agent that no other has.
+  const soleAgents = Array.from({ length: size.workers }, (_, seat) => `seat-${seat}`);
+  const workers = soleAgents.map(
+    (SEAT) => new Seat(() => launchWorker(`worker-${++launches}`, outfile, { ...workerEnv, SEAT })),
+  );
+
+  async function close(): Promise<void> {
+    await Promise.all([...workers, ...replicas].map((seat) => seat.vacate("SIGKILL")));
+    proxy.close();
+    ledger.close();
+    await postgres.close();
+  }
+
+  /** Starts whatever is not running. */
+  async function fill(): Promise<void> {
+    await Promise.all(replicas.map((seat) => seat.fill()));
+    await Promise.all(workers.map((seat) => seat.fill()));
+  }
+
+  return { token, postgres, ledger, proxy, replicas, replicaUrls, workers, soleAgents, fill, close };
+}
