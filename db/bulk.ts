@@ -2,6 +2,7 @@
  * Reads and writes many rows of many tables in one statement, as JSON. A batch then costs the same few round
  * trips whatever its size, and both drivers give the same values.
  */
+import { isDeepStrictEqual } from "node:util";
 import { getTableColumns, getTableName, type InferSelectModel, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { type Executor, queryRows } from "./database";
@@ -14,19 +15,32 @@ function isInstant(column: PgColumn): boolean {
 }
 
 export function epochMs(timestamp: SQL | PgColumn): SQL<number> {
-  return sql`(extract(epoch from ${timestamp}) * 1000)::bigint`;
+  return sql`(date_part('epoch', ${timestamp}) * 1000)::bigint`;
 }
 
 export const databaseNow: SQL<number> = epochMs(sql`clock_timestamp()`);
 
-function selectListOf(table: PgTable, omitted: readonly string[]): string {
-  return Object.entries(getTableColumns(table))
-    .filter(([field]) => !omitted.includes(field))
-    .map(([field, column]) => {
-      const name = `"${getTableName(table)}"."${column.name}"`;
-      return `${isInstant(column) ? `(extract(epoch from ${name}) * 1000)::bigint` : name} as "${field}"`;
-    })
-    .join(", ");
+const MOST_TEXTS = 2000;
+/** The long parts of statements, which are costly to build for each batch. */
+const texts = new Map<string, string>();
+
+function textFor(purpose: string, table: PgTable, fields: readonly string[], build: () => string): SQL {
+  const key = `${purpose} ${getTableName(table)} ${fields}`;
+  const text = texts.get(key) ?? build();
+  if (texts.size < MOST_TEXTS) texts.set(key, text);
+  return sql.raw(text);
+}
+
+function selectFrom(table: PgTable, omitted: readonly string[]): SQL {
+  return textFor("select", table, omitted, () => {
+    const list = Object.entries(getTableColumns(table))
+      .filter(([field]) => !omitted.includes(field))
+      .map(([field, column]) => {
+        const name = `"${getTableName(table)}"."${column.name}"`;
+        return `${isInstant(column) ? `(date_part('epoch', ${name}) * 1000)::bigint` : name} as "${field}"`;
+      });
+    return `select ${list.join(", ")} from "${getTableName(table)}"`;
+  });
 }
 
 export function jsonRows<Row>(query: SQL): JsonSql<Row[]> {
@@ -39,7 +53,7 @@ export function rowsOf<Table extends PgTable, Omitted extends keyof InferSelectM
   clauses: SQL = sql``,
   omitted: readonly Omitted[] = [],
 ): JsonSql<Omit<InferSelectModel<Table>, Omitted>[]> {
-  return jsonRows(sql`select ${sql.raw(selectListOf(table, omitted))} from ${table} ${clauses}`);
+  return jsonRows(sql`${selectFrom(table, omitted)} ${clauses}`);
 }
 
 export function noRows<Row>(): JsonSql<Row[]> {
@@ -73,24 +87,30 @@ export function jsonParameter(value: unknown): SQL {
   return sql`${storable(JSON.stringify(value))}::text::json`;
 }
 
-/** The ids must already be known to be UUIDs. */
+/** The ids must already be known to be UUIDs. The subquery has them parsed once, and not for each row. */
 export function uuidArray(ids: Iterable<string>): SQL {
-  return sql`${`{${[...ids].join(",")}}`}::text::uuid[]`;
+  return sql`(select ${`{${[...ids].join(",")}}`}::text::uuid[])::uuid[]`;
 }
 
-function recordsetOf(table: PgTable, rows: object[]): { columns: PgColumn[]; select: SQL } {
-  const fields = Object.entries(getTableColumns(table)).filter(([field]) => field in (rows[0] ?? {}));
-  const conversions = fields.map(([field, column]): [string, string] => {
-    if (isInstant(column)) return ["bigint", `'epoch'::timestamptz + "${field}" * interval '1 ms'`];
-    if (column.getSQLType() === "bytea") return ["text", `decode("${field}", 'base64')`];
-    return [column.getSQLType(), `"${field}"`];
+function columnsOf(table: PgTable, fields: string[]): [field: string, column: PgColumn][] {
+  return Object.entries(getTableColumns(table)).filter(([field]) => fields.includes(field));
+}
+
+function givenValue([field, column]: [string, PgColumn]): string {
+  if (isInstant(column)) return `'epoch'::timestamptz + given."${field}" * interval '1 ms'`;
+  return column.getSQLType() === "bytea" ? `decode(given."${field}", 'base64')` : `given."${field}"`;
+}
+
+/** The rows as a table named `given`. */
+function givenRows(table: PgTable, fields: string[], rows: object[]): SQL {
+  const shape = textFor("given", table, fields, () => {
+    const typeOf = (column: PgColumn): string =>
+      isInstant(column) ? "bigint" : column.getSQLType().replace("bytea", "text");
+    return columnsOf(table, fields)
+      .map(([field, column]) => `"${field}" ${typeOf(column)}`)
+      .join(", ");
   });
-  const values = conversions.map(([, value], index) => `${value} as "${fields[index]?.[1].name}"`).join(", ");
-  const shape = fields.map(([field], index) => `"${field}" ${conversions[index]?.[0]}`).join(", ");
-  return {
-    columns: fields.map(([, column]) => column),
-    select: sql`select ${sql.raw(values)} from json_to_recordset(${jsonParameter(rows)}) as given(${sql.raw(shape)})`,
-  };
+  return sql`json_to_recordset(${jsonParameter(rows)}) as given(${shape})`;
 }
 
 /** Bytes are given as base64. */
@@ -103,27 +123,61 @@ export function insertInto<Table extends PgTable>(
   rows: Writable<Table["$inferInsert"]>[],
   onConflict: OnConflict = "fail",
 ): SQL | undefined {
-  if (rows.length === 0) return undefined;
-  const { columns, select } = recordsetOf(table, rows);
-  const names = (list: PgColumn[]): string => list.map(({ name }) => `"${name}"`).join(", ");
-  const assignments = columns.map(({ name }) => `"${name}" = excluded."${name}"`).join(", ");
-  const conflict =
-    typeof onConflict === "object"
-      ? `on conflict (${names(onConflict.replaceBy)}) do update set ${assignments}`
-      : onConflict === "skip"
-        ? "on conflict do nothing"
-        : "";
-  return sql`insert into ${table} (${sql.raw(names(columns))}) ${select} ${sql.raw(conflict)}`;
+  const [first] = rows;
+  if (!first) return undefined;
+  const fields = Object.keys(first).sort();
+  const insert = textFor("insert", table, fields, () => {
+    const columns = columnsOf(table, fields);
+    const names = columns.map(([, { name }]) => `"${name}"`).join(", ");
+    return `insert into "${getTableName(table)}" (${names}) select ${columns.map(givenValue).join(", ")}`;
+  });
+  return sql`${insert} from ${givenRows(table, fields, rows)} ${conflictClause(table, fields, onConflict)}`;
 }
 
-/** No two of the writes may touch the same row. `then` is a last select, for its side effect. */
-export async function writeTogether(
-  executor: Executor,
-  writes: (SQL | undefined)[],
-  then: SQL = sql`select`,
-): Promise<void> {
+function conflictClause(table: PgTable, fields: string[], onConflict: OnConflict): SQL {
+  if (typeof onConflict === "string") return sql.raw(onConflict === "skip" ? "on conflict do nothing" : "");
+  const target = onConflict.replaceBy.map(({ name }) => `"${name}"`).join(", ");
+  return textFor(`replace by ${target}`, table, fields, () => {
+    const assignments = columnsOf(table, fields).map(([, { name }]) => `"${name}" = excluded."${name}"`);
+    return `on conflict (${target}) do update set ${assignments.join(", ")}`;
+  });
+}
+
+/** The rows must be locked. Writes only the fields that differ in some row, because reading a field's JSON is most of the cost. */
+export function updateChanged<Table extends PgTable, Row extends InferSelectModel<Table> & { id: string }>(
+  table: Table,
+  changes: { before: Row; after: Row }[],
+): SQL | undefined {
+  const changed = new Set<keyof Row & string>();
+  const rows = changes.filter(({ before, after }) => {
+    let differs = false;
+    for (const field in after) {
+      if (before[field] === after[field] || isDeepStrictEqual(before[field], after[field])) continue;
+      changed.add(field);
+      differs = true;
+    }
+    return differs;
+  });
+  if (rows.length === 0) return undefined;
+  const fields = [...changed].sort();
+  const given = rows.map(({ after }) => {
+    const row: Record<string, unknown> = { id: after.id };
+    for (const field of fields) row[field] = after[field];
+    return row;
+  });
+  const update = textFor("update", table, fields, () => {
+    const assignments = columnsOf(table, fields).map((entry) => `"${entry[1].name}" = ${givenValue(entry)}`);
+    return `update "${getTableName(table)}" as stored set ${assignments.join(", ")}`;
+  });
+  // By its place on disk, so that the only possible plan finds each row through the primary key.
+  const places = sql`lateral (select ctid as place from ${table} where id = given.id offset 0) found`;
+  return sql`${update} from ${givenRows(table, ["id", ...fields], given)}, ${places} where stored.ctid = found.place`;
+}
+
+/** No two of the writes may touch the same row. */
+export async function writeTogether(executor: Executor, writes: (SQL | undefined)[]): Promise<void> {
   const steps = writes
     .filter((write) => write !== undefined)
     .map((write, index) => sql`${sql.raw(`write${index}`)} as (${write})`);
-  if (steps.length > 0) await executor.execute(sql`with ${sql.join(steps, sql`, `)} ${then}`);
+  if (steps.length > 0) await executor.execute(sql`with ${sql.join(steps, sql`, `)} select`);
 }

@@ -6,6 +6,7 @@ export type Executor = PgDatabase<PgQueryResultHKT>;
 
 export interface Database {
   readonly kind: "embedded" | "postgres";
+  readonly poolSize: number;
   /** For reads outside a transaction. Inside one, use its own handle: this one would wait for ever. */
   readonly orm: Executor;
   /** Runs `work` again after a deadlock, so it must change nothing outside the database. */

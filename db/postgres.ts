@@ -5,6 +5,7 @@ import postgres from "postgres";
 import { StartError } from "@/lib/start-error";
 import type { Database, Executor } from "./database";
 import { errorCode, isDeadlock } from "./errors";
+import { prepareOftenUsed } from "./prepare-often-used";
 
 export interface PostgresOptions {
   url: string;
@@ -15,36 +16,54 @@ export interface PostgresOptions {
 
 const maxAttempts = 5;
 
+const clientOptions = {
+  connect_timeout: 10,
+  backoff: (retries: number): number => Math.min(0.1 * retries, 2),
+  onnotice: (): void => {},
+};
+
+/** A pooler greets its clients with a process id of its own making. */
+async function reachesBackendDirectly(url: string): Promise<boolean> {
+  const probe = postgres(url, { ...clientOptions, max: 1, prepare: false, fetch_types: false });
+  try {
+    const answer = await probe`select pg_backend_pid() as pid`;
+    return answer[0]?.pid === answer.state.pid;
+  } catch (error) {
+    throw unreachable(url, error);
+  } finally {
+    await probe.end({ timeout: 0 });
+  }
+}
+
 export async function openPostgres({
   url,
   poolSize = 10,
   idleInTransactionMs = 5000,
 }: PostgresOptions): Promise<Database> {
+  const settings = {
+    idle_in_transaction_session_timeout: idleInTransactionMs,
+    // Compiling takes longer than any of these queries.
+    jit: "off",
+    // A plan that was kept from when a table was small would go on scanning it. `transact` allows its own to be kept.
+    plan_cache_mode: "force_custom_plan",
+  };
+  // A pooler in transaction mode gives each transaction another backend, with neither our statements nor our settings.
+  const isDirect = await reachesBackendDirectly(url);
   const client = postgres(url, {
+    ...clientOptions,
     max: poolSize,
-    // PgBouncer in transaction mode gives each transaction another backend, which lacks our prepared statements.
-    prepare: false,
-    connect_timeout: 10,
-    backoff: (retries) => Math.min(0.1 * retries, 2),
-    connection: { application_name: "pausepoint" },
-    onnotice: () => {},
+    prepare: isDirect,
+    connection: { application_name: "pausepoint", ...(isDirect && settings) },
   });
-  try {
-    await client`select 1`;
-  } catch (error) {
-    await client.end({ timeout: 0 });
-    throw unreachable(url, error);
-  }
-
+  if (isDirect) prepareOftenUsed(client);
   const orm = drizzle(client);
-  // Set in each transaction: PgBouncer refuses it as a start-up parameter, and would leak a session's setting.
-  const limitIdleTime = sql.raw(`set local idle_in_transaction_session_timeout = ${idleInTransactionMs}`);
+  const localSettings = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
 
   async function transaction<T>(work: (tx: Executor) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await orm.transaction(async (tx) => {
-          await tx.execute(limitIdleTime);
+          if (!isDirect) await tx.execute(sql.raw(`select ${localSettings.join(", ")}`));
           return work(tx);
         });
       } catch (error) {
@@ -56,6 +75,7 @@ export async function openPostgres({
 
   return {
     kind: "postgres",
+    poolSize,
     orm,
     transaction,
     async listen(channel, onNotice) {

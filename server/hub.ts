@@ -16,7 +16,7 @@ export function createHub(): Hub {
     },
     wake(topics) {
       for (const topic of topics) {
-        // Deferred: the embedded database delivers notices from inside a query.
+        // Deferred, so that a listener never runs inside its waker.
         for (const listener of listenersOf.get(topic) ?? []) queueMicrotask(listener);
       }
     },

@@ -4,7 +4,7 @@ import type { Hono } from "hono";
 import { openDatabase } from "@/db/open";
 import { createAuthenticator } from "@/lib/services/auth/authenticate";
 import { createAuth } from "@/lib/services/auth/create-auth";
-import { type Services, wakeChannel } from "@/lib/services/context";
+import type { Services } from "@/lib/services/context";
 import { type Runtime, setRuntime } from "@/lib/services/runtime";
 import { createApp, listenerOf, notReadyListener } from "./http/app";
 import { type DashboardMode, startDashboard } from "./http/dashboard";
@@ -13,6 +13,7 @@ import { createHub } from "./hub";
 import { jobs } from "./jobs";
 import { runJob } from "./jobs/runner";
 import { createLog } from "./log";
+import { relayWakes } from "./relay";
 import { ownOrigins, type Settings } from "./settings";
 
 export interface StartOptions {
@@ -40,13 +41,12 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     onCreate: () => console.log("Creating the embedded database. This takes a few seconds, once."),
   });
   const hub = createHub();
-  await db.listen(wakeChannel, (payload) => hub.wake(payload.split(",")));
   const services: Services = {
     db,
     log,
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
-    wake: hub.wake,
+    wake: await relayWakes(db, hub),
   };
 
   const demo = options.demoRoutes !== undefined;

@@ -28,6 +28,7 @@ export async function openEmbedded({ dataDir, onCreate }: EmbeddedOptions): Prom
     const orm = drizzle(client);
     return {
       kind: "embedded",
+      poolSize: 1,
       orm,
       transaction: (work) => orm.transaction(work),
       async listen(channel, onNotice) {

@@ -1,4 +1,4 @@
-import { bigint, index, jsonb, pgTable, uuid } from "drizzle-orm/pg-core";
+import { bigint, index, json, pgTable, uuid } from "drizzle-orm/pg-core";
 import type { WorkerMessage } from "@/sdk/src/protocol";
 
 /** Messages on their way to whichever replica holds the worker's stream. */
@@ -7,7 +7,7 @@ export const workerSignals = pgTable(
   {
     id: bigint("id", { mode: "number" }).primaryKey().generatedByDefaultAsIdentity(),
     workerId: uuid("worker_id").notNull(),
-    message: jsonb("message").$type<WorkerMessage>().notNull(),
+    messages: json("messages").$type<WorkerMessage[]>().notNull(),
   },
   (signal) => [index("worker_signals_by_worker").on(signal.workerId)],
 );

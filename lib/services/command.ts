@@ -5,7 +5,7 @@ import type { Executor } from "@/db/database";
 import { commands } from "@/db/schema";
 import type { AuditedCommand } from "@/lib/domain/audit/record";
 import { auditWrite } from "./audit/append";
-import { type Caller, type Services, type WakeTopic, wakeChannel } from "./context";
+import type { Caller, Services, WakeTopic } from "./context";
 import { ServiceError } from "./errors";
 
 export type Command = AuditedCommand;
@@ -69,10 +69,7 @@ export async function runCommand<Result>(
   work: (tx: Executor) => Promise<Result>,
   topics: WakeTopic[] = ["events"],
 ): Promise<Result> {
-  const result = await caller.db.transaction(async (tx) => {
-    if (caller.db.kind === "postgres") await tx.execute(sql`select pg_notify(${wakeChannel}, ${topics.join(",")})`);
-    return once(caller, tx, command, () => work(tx));
-  });
+  const result = await caller.db.transaction((tx) => once(caller, tx, command, () => work(tx)));
   caller.wake(topics);
   return result;
 }

@@ -13,7 +13,7 @@ export interface Services {
   log: Log;
   publicUrl: string;
   workerTimeoutMs: number;
-  /** Wakes this process's streams and jobs. Other replicas hear of a change through NOTIFY. */
+  /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */
   wake(topics: readonly WakeTopic[]): void;
 }
 
@@ -28,6 +28,3 @@ export interface Caller extends Services {
   actor: Actor;
   idempotencyKey?: string | undefined;
 }
-
-/** The NOTIFY channel. A notice's payload is a comma-separated list of topics. */
-export const wakeChannel = "pausepoint";

@@ -28,8 +28,8 @@ export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
   async function forward(): Promise<void> {
     while (!stream.isBackedUp && !stream.ended.aborted) {
       const events = await follower.next();
-      if (events.length === 0) return;
       stream.send(events.map((event) => ({ id: event.id, data: event })));
+      if (events.length < EventFollower.pageSize) return;
     }
   }
   void runJob(

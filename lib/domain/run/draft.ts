@@ -50,7 +50,7 @@ export class RunDraft {
   readonly strayWriteIds = new Set<string>();
 
   readonly changes = new RunChanges();
-  /** The run as it was loaded. */
+  /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */
   readonly before: Readonly<RunRecord>;
 
   constructor(

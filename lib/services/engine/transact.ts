@@ -11,10 +11,10 @@ import { insertInto, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/domain/events";
-import type { RunDraft } from "@/lib/domain/run/draft";
+import type { RunChanges, RunDraft } from "@/lib/domain/run/draft";
 import { settleAll } from "@/lib/domain/run/settle";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/command";
-import { type Caller, type Services, type WakeTopic, wakeChannel } from "@/lib/services/context";
+import type { Caller, Services, WakeTopic } from "@/lib/services/context";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
 import { type LockOptions, lockRuns } from "./lock-runs";
 import { writesOf } from "./write-changes";
@@ -23,11 +23,23 @@ export type Gate = "shared" | "exclusive";
 
 const GATE_LOCK = 0x7061_7573;
 
+/**
+ * Taking a transaction id before any event id is what lets the event stream tell a gap from a loss. The statements
+ * that follow find their rows by key, so with scans ruled out their plans stay good and can be kept.
+ */
+function enterGate(gate: Gate): SQL {
+  const lock = gate === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
+  const planning = "set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'auto', true)";
+  return sql.raw(`select ${lock}(${GATE_LOCK}), pg_current_xact_id(), ${planning}`);
+}
+
+type Signal = RunChanges["signals"][number];
+
 export class UnitOfWork {
   private readonly locked: RunDraft[] = [];
   private readonly created: RunDraft[] = [];
   private readonly events: NewEvent[] = [];
-  private readonly signals: { workerId: string; message: WorkerMessage }[] = [];
+  private readonly signals: Signal[] = [];
   readonly topics = new Set<WakeTopic>();
 
   constructor(readonly tx: Executor) {}
@@ -58,7 +70,7 @@ export class UnitOfWork {
     this.signals.push({ workerId, message });
   }
 
-  async flush(notifiesReplicas: boolean, receipt: SQL[] = []): Promise<void> {
+  async flush(receipt: SQL[] = []): Promise<void> {
     const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
     const drafts = [...this.locked, ...created];
     settleAll(drafts);
@@ -66,17 +78,19 @@ export class UnitOfWork {
     if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
     if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
     if (drafts.some(needsFollowUp)) this.topics.add("runs");
-    await writeTogether(
-      this.tx,
-      [
-        ...writesOf(this.locked, created),
-        insertInto(workerSignals, this.signals),
-        insertInto(events, allEvents),
-        ...receipt,
-      ],
-      notifiesReplicas ? sql`select pg_notify(${wakeChannel}, ${[...this.topics].join(",")})` : undefined,
-    );
+    await writeTogether(this.tx, [
+      ...writesOf(this.locked, created),
+      insertInto(workerSignals, byWorker([...drafts.flatMap(({ changes }) => changes.signals), ...this.signals])),
+      insertInto(events, allEvents),
+      ...receipt,
+    ]);
   }
+}
+
+function byWorker(signals: Signal[]): { workerId: string; messages: WorkerMessage[] }[] {
+  const messagesOf = new Map<string, WorkerMessage[]>(signals.map(({ workerId }) => [workerId, []]));
+  for (const { workerId, message } of signals) messagesOf.get(workerId)?.push(message);
+  return [...messagesOf].map(([workerId, messages]) => ({ workerId, messages }));
 }
 
 function concernsWorkers({ run, before, changes }: RunDraft): boolean {
@@ -99,11 +113,9 @@ async function inUnit<Result>(
   const { result, topics } = await db.transaction(async (tx) => {
     const unit = new UnitOfWork(tx);
     const result = await around(tx, async (receipt) => {
-      // Taking a transaction id before any event id is what lets the event stream tell a gap from a loss.
-      const lock = gate === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
-      await tx.execute(sql.raw(`select ${lock}(${GATE_LOCK}), pg_current_xact_id()`));
+      await tx.execute(enterGate(gate));
       const value = await work(unit);
-      await unit.flush(db.kind === "postgres", receipt?.(value));
+      await unit.flush(receipt?.(value));
       return value;
     });
     return { result, topics: unit.topics };

@@ -11,7 +11,7 @@ export type WorldRows = Omit<World, "settingsOf">;
 /** Given `runs`, it leaves out the holds that name only other runs: there may be thousands. */
 export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> } {
   const lineage = runs && uuidArray(new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds])));
-  const concernsRuns = lineage ? sql`and coalesce(scope -> 'runIds' ?| ${lineage}::text[], true)` : sql``;
+  const concernsRuns = lineage ? sql`and coalesce(scope -> 'runIds' ?| (select ${lineage}::text[]), true)` : sql``;
   return {
     now: databaseNow,
     holds: rowsOf(holds, sql`where released_at is null ${concernsRuns} order by created_at, id`),

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { insertInto, uuidArray } from "@/db/bulk";
+import { insertInto, updateChanged, uuidArray } from "@/db/bulk";
 import {
   checkpoints,
   holdMembers,
@@ -11,12 +11,11 @@ import {
   payloads,
   runs,
   strayWrites,
-  workerSignals,
 } from "@/db/schema";
 import type { RunChanges, RunDraft } from "@/lib/domain/run/draft";
 import { toDeltaRow, toPayloadRow } from "@/lib/services/payloads/store";
 
-/** One write for each table that the drafts have changed, events aside. */
+/** One write for each table that the drafts have changed, events and signals aside. */
 export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefined)[] {
   const drafts = [...locked, ...created];
   const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] =>
@@ -28,10 +27,9 @@ export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefi
     ...[...changes.deltas].map(([name, delta]) => toDeltaRow(run.id, name, delta)),
   ]);
   return [
-    insertInto(
+    updateChanged(
       runs,
-      locked.map(({ run }) => run),
-      { replaceBy: [runs.id] },
+      locked.map(({ before, run }) => ({ before, after: run })),
     ),
     insertInto(
       runs,
@@ -71,10 +69,6 @@ export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefi
       strayWrites,
       gather((changes) => changes.strayWrites),
       "skip",
-    ),
-    insertInto(
-      workerSignals,
-      gather((changes) => changes.signals),
     ),
     insertInto(
       nudges,

@@ -6,8 +6,6 @@ import type { EventView } from "@/lib/domain/events";
 import { readEvents } from "./list";
 import { newestEventId } from "./pulse";
 
-const PAGE = 500;
-
 /**
  * Reads the log in order of id without missing an event.
  *
@@ -16,6 +14,7 @@ const PAGE = 500;
  * theirs before they take an event id, so once every older transaction has ended, the gaps seen by then are final.
  */
 export class EventFollower {
+  static readonly pageSize = 500;
   private gapsFinalUpTo = 0;
   private awaited: { upTo: number; transactionId: string } | undefined;
 
@@ -36,7 +35,7 @@ export class EventFollower {
   /** An empty answer means that nothing more can be given yet. */
   async next(): Promise<EventView[]> {
     await this.checkAwaited();
-    const visible = await readEvents(this.executor, gt(events.id, this.lastId), PAGE);
+    const visible = await readEvents(this.executor, gt(events.id, this.lastId), EventFollower.pageSize);
     const ready: EventView[] = [];
     for (const event of visible) {
       if (event.id !== this.lastId + 1 && event.id > this.gapsFinalUpTo) {

@@ -10,6 +10,7 @@ import { id } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { withIds } from "@/lib/services/runs/filters";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
+import { inBulkLane } from "./bulk-lane";
 import { findOwnWorker } from "./find";
 import { loadBatch, runIdsOf } from "./load-batch";
 import { batch as batchSchema } from "./schemas";
@@ -20,8 +21,9 @@ type Answers = Map<RunBatch, RunAnswer>;
 
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
   authorise(caller, "work");
-  const { workerId, ...batch } = parse(commitBatchInput, given);
-  const answers = await commitOrSplit(caller, await findOwnWorker(caller, workerId), batch);
+  const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
+  const commitAll = async (): Promise<Answers> => commitOrSplit(caller, await findOwnWorker(caller, workerId), batch);
+  const answers = await (urgent || batch.runs.length === 0 ? commitAll() : inBulkLane(caller.db, commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }
 

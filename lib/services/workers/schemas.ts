@@ -147,4 +147,5 @@ export const batch = z.object({
     .array(z.object({ ...runRef, firstSeq: z.int().min(1), items: z.array(item).max(limits.itemsPerRun) }))
     .max(limits.runsPerBatch),
   notes: z.array(note).max(limits.notesPerBatch),
+  urgent: z.boolean().optional(),
 }) satisfies z.ZodType<Batch>;

@@ -28,17 +28,19 @@ export async function takeSignals(
   { db }: Services,
   connectionIds: Iterable<string>,
 ): Promise<{ connectionId: string; message: WorkerMessage }[]> {
-  const rows = await queryRows<{ connectionId: string; message: string }>(
+  const rows = await queryRows<{ connectionId: string; messages: string }>(
     db.orm,
     sql`
       with taken as (
         delete from ${workerSignals} using ${workers}
         where ${workers.id} = worker_id and connection_id = any(${uuidArray(connectionIds)})
-        returning ${workerSignals.id}, connection_id, message
+        returning ${workerSignals.id}, connection_id, messages
       )
-      select connection_id as "connectionId", message::text from taken order by id`,
+      select connection_id as "connectionId", messages::text from taken order by id`,
   );
-  return rows.map(({ connectionId, message }) => ({ connectionId, message: JSON.parse(message) as WorkerMessage }));
+  return rows.flatMap(({ connectionId, messages }) =>
+    (JSON.parse(messages) as WorkerMessage[]).map((message) => ({ connectionId, message })),
+  );
 }
 
 export async function forgetSignalsOfDeparted({ db }: Services): Promise<void> {

@@ -1,7 +1,11 @@
 import type { Note, RunRef, StopTiming } from "../protocol/index.ts";
-import { elapsedMs, now } from "../support/time.ts";
+import { after, type Cancel, elapsedMs, now } from "../support/time.ts";
+import { outsideRuns } from "./scope.ts";
 import type { WaitingOn } from "./step.ts";
 import type { Stop } from "./stop.ts";
+
+/** `stopped` carries the same times, so a note that the drain is over is worth its write only if that is slow to commit. */
+const SLOW_CHECKPOINT_MS = 900;
 
 /** Times an entry's drain, and keeps the server told of what it waits on. */
 export class Drain {
@@ -10,6 +14,7 @@ export class Drain {
   readonly #note: (note: Note) => void;
   #told: { waitingOn: WaitingOn; cause: Stop["cause"] } | undefined;
   #drainedAt: number | undefined;
+  #cancelNote: Cancel | undefined;
 
   constructor(ref: RunRef, stop: Stop, note: (note: Note) => void) {
     this.#ref = ref;
@@ -22,7 +27,19 @@ export class Drain {
     if (this.#told?.waitingOn === waitingOn && this.#told.cause === cause) return;
     this.#told = { waitingOn, cause };
     this.#drainedAt = waitingOn === "checkpoint" ? now() : undefined;
+    this.close();
     if (!timed) return;
+    if (waitingOn === "checkpoint")
+      this.#cancelNote = outsideRuns(() => after(SLOW_CHECKPOINT_MS, () => this.#tell(waitingOn)));
+    else this.#tell(waitingOn);
+  }
+
+  /** The stop has been answered, or the drain waits on something else now. */
+  close(): void {
+    this.#cancelNote?.();
+  }
+
+  #tell(waitingOn: WaitingOn): void {
     const { sinceSignalMs, drainMs } = this.timing();
     const drained = waitingOn === "checkpoint" ? { drainMs } : {};
     this.#note({ type: "draining", ...this.#ref, waitingOn, sinceSignalMs, ...drained });

@@ -86,6 +86,7 @@ export class Entry {
     const answered = this.#send(last);
     this.#over = true;
     await answered;
+    this.#drain.close();
   }
 
   async #load(load: Load): Promise<Assignment | undefined> {

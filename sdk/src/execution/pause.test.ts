@@ -56,7 +56,7 @@ describe("a pause", () => {
     expect(rig.sent("stopped")).toEqual([]);
     slow.open();
     await entry.ended;
-    expect(rig.drainWaits).toEqual(["effects", "checkpoint"]);
+    expect(rig.drainWaits).toEqual(["effects"]);
     expect(rig.last.type).toBe("stopped");
     expect(await rig.finish(agent)).toEqual(["a", "b", "c"]);
     expect(perform).toHaveBeenCalledTimes(3);
@@ -158,7 +158,7 @@ describe("a pause", () => {
     entry.signal("handover");
     slow.open();
     await entry.ended;
-    expect(rig.drainWaits).toEqual(["effects", "effects", "checkpoint"]);
+    expect(rig.drainWaits).toEqual(["effects", "effects"]);
     expect(rig.last.cause).toBe("pause");
   });
 
@@ -223,7 +223,7 @@ describe("a step that is cut short", () => {
     vi.advanceTimersByTime(1000);
     await entry.ended;
     expect(order).toEqual(["effect", "hangs", "first"]);
-    expect(rig.drainWaits).toEqual(["effects", "clean_up", "checkpoint"]);
+    expect(rig.drainWaits).toEqual(["effects", "clean_up"]);
     expect(rig.reported).toMatchObject([{ message: expect.stringContaining("broken") }]);
   });
 

@@ -124,7 +124,7 @@ export type Answer =
 
 /** Facts that need no order and no answer. They never wait behind a run's items. */
 export type Note =
-  /** Sent on the signal, and again whenever what the drain waits on changes. */
+  /** Sent on the signal, and again whenever what the drain waits on changes. One that `stopped` soon follows may be left out. */
   | ({ type: "draining"; waitingOn: "effects" | "calls" | "untracked_code" | "clean_up" | "checkpoint" } & RunRef &
       StopTiming)
   /** Sent once an entry for each method, host and `afterStop`. */
@@ -149,6 +149,8 @@ export interface Batch {
   /** One run may appear under several epochs, but only once under each. */
   runs: RunBatch[];
   notes: Note[];
+  /** Its runs are stopping, so it goes before ordinary batches. One that has only notes always does. */
+  urgent?: boolean;
 }
 
 export interface RunAnswer extends RunRef {

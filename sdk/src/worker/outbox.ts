@@ -13,14 +13,16 @@ import { LARGE_BYTES, type QueueListener, RunQueue } from "./run-queue.ts";
  * large items and for the suspects of a refused request; `urgentAlone` is the same for runs that are stopping.
  */
 const LANES = {
-  urgent: { requests: 2, runs: limits.runsPerBatch },
-  urgentAlone: { requests: 2, runs: 1 },
-  bulk: { requests: 2, runs: limits.runsPerBatch },
-  alone: { requests: 2, runs: 1 },
+  urgent: { requests: 2, runs: limits.runsPerBatch, isUrgent: true },
+  urgentAlone: { requests: 2, runs: 1, isUrgent: true },
+  bulk: { requests: 2, runs: limits.runsPerBatch, isUrgent: false },
+  alone: { requests: 2, runs: 1, isUrgent: false },
 };
 type Lane = keyof typeof LANES;
 
 const SHARED_REQUEST_BYTES = 2 * 1024 * 1024;
+/** A hold waits at the gate for the batches under way, so none may take the server long. */
+const SHARED_REQUEST_ITEMS = 300;
 /** A request that the server keeps failing on may hold something that it cannot digest. */
 const SERVER_ERRORS_BEFORE_SPLIT = 3;
 
@@ -120,7 +122,8 @@ export class Outbox implements QueueListener {
   async #send(lane: Lane, queues: RunQueue[]): Promise<void> {
     this.#inFlight[lane]++;
     try {
-      const { runs } = await this.#post(`{"runs":[${queues.map((queue) => queue.take()).join(",")}],"notes":[]}`);
+      const parts = queues.map((queue) => queue.take()).join(",");
+      const { runs } = await this.#post(`{"runs":[${parts}],"notes":[],"urgent":${LANES[lane].isUrgent}}`);
       for (const [index, queue] of queues.entries()) this.#answered(queue, runs[index]);
     } catch (error) {
       this.#failed(queues, error);
@@ -159,10 +162,11 @@ export class Outbox implements QueueListener {
 
 /** How many of the first queues one request can carry: at least one. */
 function fitting(queues: RunQueue[], mostRuns: number): number {
-  let bytes = 0;
+  let [bytes, items] = [0, 0];
   const end = queues.findIndex((queue, index) => {
     bytes += queue.bytes;
-    return index > 0 && (index === mostRuns || bytes > SHARED_REQUEST_BYTES);
+    items += queue.length;
+    return index > 0 && (index === mostRuns || bytes > SHARED_REQUEST_BYTES || items > SHARED_REQUEST_ITEMS);
   });
   return end === -1 ? queues.length : end;
 }

@@ -52,6 +52,10 @@ export class RunQueue implements Link {
     return this.#items.length === 0;
   }
 
+  get length(): number {
+    return this.#items.length;
+  }
+
   get keepsUp(): boolean {
     const bytes = this.#items.reduce((sum, item) => sum + item.bytes, 0);
     return this.#items.length < AHEAD.items && bytes < AHEAD.bytes && now() - this.#answeredAt < AHEAD.ms;
