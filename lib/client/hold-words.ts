@@ -1,15 +1,8 @@
 import type { HoldBrief } from "@/lib/domain/dashboard-views";
-import type { Hold, Scope } from "@/sdk/src/protocol";
-import { pairsOf } from "./fleet-filters";
-import { formatCount, plural, shortId } from "./format";
+import type { Hold } from "@/sdk/src/protocol";
+import { formatCount, plural } from "./format";
 
-export function describeScope(scope: Scope): string {
-  if ("all" in scope) return "All runs";
-  if ("agent" in scope) return `Agent ${scope.agent}`;
-  if ("labels" in scope) return `Runs labelled ${pairsOf(scope.labels).join(", ")}`;
-  const [only, ...more] = scope.runIds;
-  return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
-}
+export { describeScope } from "@/lib/domain/scope-words";
 
 export function describePlacer({ source, placedBy }: HoldBrief): string {
   const through = { operator: "", api: " (API)", drill: " (drill)", alert: " (alert)" }[source];

@@ -96,3 +96,16 @@ export function streamRoute(
   );
   listen(router, { ...spec, method: "get" }, open);
 }
+
+/** A GET whose answer is a document, not JSON. It is promised, as a route with an `answer` is. */
+export function textRoute(
+  router: Router,
+  { type, ...spec }: Pick<RouteSpec, "path" | "summary" | "input"> & { type: `text/${string}` },
+  service: (caller: Caller, input: unknown) => Promise<string> | ReadableStream,
+): void {
+  const response = { description: "The document", content: { [type]: { schema: z.string() } } };
+  describe(router, { ...spec, method: "get", answer: z.string() }, response);
+  listen(router, { ...spec, method: "get" }, async (c, input) =>
+    c.body(await service(c.var.caller, input), 200, { "content-type": `${type}; charset=utf-8` }),
+  );
+}

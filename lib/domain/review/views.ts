@@ -1,4 +1,5 @@
 /** What the routes for reviews and the history answer. */
+import type { Drill } from "@/lib/domain/drills/types";
 import type { ActorRef, Hold, Scope } from "@/sdk/src/protocol";
 import { type FindingCode, type HoldReport, holdOutcomes } from "./report";
 
@@ -36,8 +37,8 @@ export interface ReviewAction extends Versioned {
 export interface FixCheck {
   drillId: string;
   agent: string;
-  kind: string;
-  status: "running" | "passed" | "failed" | "inconclusive" | "missed";
+  kind: Drill["kind"];
+  status: Drill["status"];
   /** What it showed, once it has ended. */
   summary: string | null;
   startedBy: ActorRef;
@@ -82,6 +83,12 @@ export interface HistoryEntry {
   review: ReviewStatus;
   /** The hold whose review tells of it: its own id, or for a kill the hold that its runs were under. */
   holdId: string | null;
+}
+
+/** What the history's filters offer. */
+export interface HistoryChoices {
+  agents: string[];
+  people: string[];
 }
 
 export interface RecurringFinding {

@@ -6,6 +6,7 @@ import { dashboardRoutes } from "./dashboard";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
 import { holdRoutes } from "./holds";
+import { reviewRoutes } from "./reviews";
 import { runPartRoutes } from "./run-parts";
 import { runRoutes } from "./runs";
 import { settingRoutes } from "./settings";
@@ -23,6 +24,7 @@ export const routes: Router[] = [
   agentRoutes,
   alertRoutes,
   dashboardRoutes,
+  reviewRoutes,
   settingRoutes,
   tokenRoutes,
   accessRoutes,

@@ -1,0 +1,27 @@
+import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
+import type { FindingCode } from "./report";
+
+/** One time that a rule was broken. Each rule fills in the fields that it has. */
+export interface Case {
+  runId: string;
+  agent: string;
+  at: number;
+  operationId: string | null;
+  /** What was measured, and what it should have stayed within. */
+  ms: number | null;
+  limitMs: number | null;
+  /** The effect, request or worker concerned. */
+  subject: string | null;
+  cause: DrainWait | BlockerCode | "step_failed" | "late_result" | "untracked_request" | null;
+  /** What the engine said of it at the time. */
+  detail: string | null;
+}
+
+/** All the cases of one rule under one hold. */
+export interface Symptom {
+  code: FindingCode;
+  runs: number;
+  agents: string[];
+  /** The worst few, worst first. */
+  cases: [Case, ...Case[]];
+}

@@ -1,0 +1,72 @@
+/** Sentences that the page and the Markdown export share. */
+import { formatCount, formatDuration, plural } from "@/lib/domain/format";
+import type { Comparison, DrainedEffect, Figures, SlowestRun } from "./report";
+import type { HistoryOutcome } from "./views";
+
+export const outcomeWords: Record<HistoryOutcome, string> = {
+  failed: "Failed",
+  overdue: "Overdue",
+  pausing: "Pausing",
+  warnings: "Warnings",
+  clean: "Clean",
+  killed: "Killed",
+};
+
+function counted(parts: [count: number, words: string][]): string {
+  return parts.flatMap(([count, words]) => (count > 0 ? `${formatCount(count)} ${words}` : [])).join(", ");
+}
+
+export function describeRuns({ runs }: Figures): string {
+  const notable = counted([
+    [runs.pausing, "still pausing"],
+    [runs.overdue, "overdue"],
+    [runs.idle, "idle"],
+    [runs.finished, "finished first"],
+    [runs.killed, "killed"],
+  ]);
+  return notable ? `${formatCount(runs.total)} (${notable})` : formatCount(runs.total);
+}
+
+export function describeWorkLost({ workLostMs, abortedCalls }: Figures): string {
+  if (workLostMs === 0 && abortedCalls === 0) return "none";
+  return `${formatDuration(workLostMs)}${abortedCalls > 0 ? `, ${plural(abortedCalls, "call")} aborted` : ""}`;
+}
+
+export function describeEffects({ effects: { drained, unknown, leaked } }: Figures): string {
+  return `${formatCount(drained)} drained, ${formatCount(unknown)} unknown, ${formatCount(leaked)} leaked`;
+}
+
+export function describeResume({ resume }: Figures): string {
+  const outcomes = counted([
+    [resume.succeeded, "resumed"],
+    [resume.failed, "failed"],
+    [resume.interrupted, "interrupted"],
+    [resume.waiting, "waiting"],
+    [resume.held, "still stopped"],
+  ]);
+  const slowest = resume.slowestMs === null ? "" : `; the slowest took ${formatDuration(resume.slowestMs)}`;
+  return outcomes ? `${outcomes}${slowest}` : "nothing to resume";
+}
+
+function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): string {
+  if (endedAt === null) return `"${name}" is still in flight.`;
+  const length = formatDuration(Date.parse(endedAt) - Date.parse(startedAt));
+  return `The last effect to end was "${name}", which ${outcome === "unknown" ? "was given up" : outcome} after ${length}.`;
+}
+
+/** Follows the run's name. */
+export function describeSlowest({ totalMs, phase, effect }: SlowestRun): string {
+  const took = totalMs === null ? "has yet to stop, and has spent longest" : `took ${formatDuration(totalMs)}, longest`;
+  return `${took} in the ${phase}. ${effect ? describeEffect(effect) : "It had no effect in flight."}`;
+}
+
+export function describeComparison({ totalMs, earlier }: Comparison): string {
+  const now = totalMs === null ? "Still pausing" : `${formatDuration(totalMs)} this time`;
+  if (!earlier) return `${now}. It has no earlier pause to compare with.`;
+  const overdue = earlier.overdue > 0 ? `, ${formatCount(earlier.overdue)} overdue` : "";
+  const range =
+    earlier.count === 1
+      ? formatDuration(earlier.maxMs)
+      : `median ${formatDuration(earlier.p50Ms)}, slowest ${formatDuration(earlier.maxMs)}`;
+  return `${now}. ${plural(earlier.count, "earlier pause")}: ${range}${overdue}.`;
+}

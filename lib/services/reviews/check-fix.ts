@@ -1,0 +1,45 @@
+import { and, eq } from "drizzle-orm";
+import { z } from "zod";
+import { drills, reviewChecks } from "@/db/schema";
+import { refOf } from "@/lib/domain/access";
+import { optionsFor } from "@/lib/domain/drills/create";
+import { shortId } from "@/lib/domain/format";
+import type { Review } from "@/lib/domain/review/views";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/drills/fields";
+import { insertDrill, requireAgent } from "@/lib/services/drills/start";
+import { transactCommand } from "@/lib/services/engine/transact";
+import { ServiceError } from "@/lib/services/errors";
+import { agentName, id } from "@/lib/services/fields";
+import { parse } from "@/lib/services/parse";
+import { getReview } from "./get";
+import { lockReview } from "./writing";
+
+export const checkFixInput = z.strictObject({ holdId: id, agent: agentName, kind: drillKind, ...optionFields });
+
+/** Starts a drill and links it to the review. A fix often ships after the review has closed, so that is no bar. */
+export async function checkFix(caller: Caller, given: unknown): Promise<Review> {
+  authorise(caller, "operate");
+  const input = parse(checkFixInput, given);
+  const { holdId, agent, kind } = input;
+  const options = optionsFor(kind, input);
+  requireFittingOptions(kind, options);
+  await transactCommand(caller, "shared", { name: "checkFix", input }, async (unit) => {
+    await lockReview(unit.tx, caller, holdId);
+    await requireAgent(unit.tx, agent);
+    const running = await unit.tx
+      .select({ id: drills.id })
+      .from(reviewChecks)
+      .innerJoin(drills, eq(drills.id, reviewChecks.drillId))
+      .where(and(eq(reviewChecks.holdId, holdId), eq(drills.agent, agent), eq(drills.status, "running")));
+    if (running.length > 0)
+      throw new ServiceError("conflict", `A drill of ${agent} is already checking this fix. Wait for its result.`);
+    const reason = `Checking the fix for hold ${shortId(holdId)}`;
+    const startedBy = refOf(caller.actor);
+    const drillId = await insertDrill(unit, { agent, kind, options, reason, trigger: "command", startedBy });
+    await unit.tx.insert(reviewChecks).values({ drillId, holdId });
+    return drillId;
+  });
+  return getReview(caller, { holdId });
+}
