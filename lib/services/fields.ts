@@ -44,6 +44,12 @@ export function commaList<Item extends z.ZodType>(item: Item): z.ZodType<z.outpu
   );
 }
 
+/** In milliseconds. A zone can carry a four-digit year to where the database cannot read it. */
+export const time = z.iso
+  .datetime({ offset: true, error: "must be an ISO 8601 time with its zone" })
+  .transform((given) => new Date(given).getTime())
+  .refine((ms) => ms >= 0 && ms < Date.UTC(10_000, 0), "must be in the years 1970 to 9999");
+
 const DAY_MS = 86_400_000;
 
 export const durationMs = z.int().min(1).max(DAY_MS);

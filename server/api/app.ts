@@ -1,5 +1,6 @@
 import type { ServerContext } from "@/server/context";
 import { requireCaller } from "./authenticate";
+import { documentOf } from "./document";
 import { readJsonBody } from "./read-body";
 import { createRouter, type Router } from "./router";
 import { routes } from "./routes";
@@ -10,16 +11,10 @@ export function createApi(server: ServerContext): Router {
   api.use(requireCaller(server), readJsonBody);
   for (const module of routes) api.route("/", module);
 
-  api.openAPIRegistry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
-  api.doc31("/openapi.json", {
-    openapi: "3.1.0",
-    info: {
-      title: "Pausepoint",
-      version: "1",
-      description: "Answers may gain fields. Operations marked `x-internal` serve the dashboard, and may change or go.",
-    },
-    servers: [{ url: `${server.services.publicUrl}/api/v1` }],
-    security: [{ token: [] }],
+  let document: string | undefined;
+  api.get("/openapi.json", (c) => {
+    document ??= documentOf(api, server.services.publicUrl);
+    return c.body(document, 200, { "content-type": "application/json" });
   });
   return api;
 }

@@ -37,6 +37,7 @@ describe("bad input", () => {
       ["POST /holds", { scope: { all: true, agent: "a" } }, 400, "scope"],
       ["POST /holds", { scope: { runIds: [id, randomUUID()] } }, 404, "scope.runIds"],
       ["POST /holds", { scope: { all: true }, endsAt: "2020-01-01T00:00:00Z" }, 400, "endsAt"],
+      ["POST /holds", { scope: { all: true }, endsAt: "9999-12-31T23:59:59-01:00" }, 400, "endsAt"],
       [`POST /holds/${hold.id}/release`, { runIds: [] }, 400, "runIds"],
       [`POST /holds/${hold.id}/release`, { runids: [id] }, 400, "runids"],
       [`POST /holds/${hold.id}/release`, { runsPerSecond: 0 }, 400, "runsPerSecond"],

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ServiceError } from "@/lib/services/errors";
-import { agentName, ids, labels } from "@/lib/services/fields";
+import { agentName, ids, labels, time } from "@/lib/services/fields";
 import type { Scope } from "@/sdk/src/protocol";
 
 export const scope = z
@@ -20,10 +20,7 @@ export const scope = z
     return z.NEVER;
   });
 
-export const endsAt = z.iso
-  .datetime({ offset: true, error: "must be an ISO 8601 time with its zone" })
-  .transform((text) => new Date(text).getTime())
-  .nullish();
+export const endsAt = time.nullish();
 
 export function requireFuture(time: number | null | undefined, now: number): void {
   if (typeof time === "number" && time <= now) throw new ServiceError("invalid_input", "endsAt: must be in the future");
