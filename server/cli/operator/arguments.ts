@@ -1,9 +1,14 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Labels } from "@/sdk/src/protocol/api";
 
-function addLabel(pair: string, labels: Labels = {}): Labels {
+export function labelPair(pair: string): { name: string; value: string } {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (name === undefined || value === undefined) throw new InvalidArgumentError("Write it as name=value.");
+  return { name, value };
+}
+
+function addLabel(pair: string, labels: Labels = {}): Labels {
+  const { name, value } = labelPair(pair);
   if (Object.hasOwn(labels, name)) throw new InvalidArgumentError(`A run has only one value for "${name}".`);
   return { ...labels, [name]: value };
 }

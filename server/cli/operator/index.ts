@@ -1,9 +1,22 @@
+import { drillCommand } from "./drill";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
 import { resumeCommand } from "./resume";
+import { reviewCommand } from "./review";
 import { runsCommand } from "./runs";
 import { startCommand } from "./start";
 import { statusCommand } from "./status";
+import { trustCommand } from "./trust";
 
 /** They speak only to the public HTTP API. */
-export const operatorCommands = [statusCommand, runsCommand, startCommand, pauseCommand, resumeCommand, killCommand];
+export const operatorCommands = [
+  statusCommand,
+  runsCommand,
+  startCommand,
+  pauseCommand,
+  resumeCommand,
+  killCommand,
+  drillCommand,
+  trustCommand,
+  reviewCommand,
+];

@@ -1,0 +1,82 @@
+import { formatDuration, plural, shortId } from "@/lib/client/format";
+import { describePlacer, describeScope } from "@/lib/client/hold-words";
+import { totalOf } from "@/lib/domain/budget";
+import type { Finding, HoldOutcome } from "@/lib/domain/review/report";
+import type { Review } from "@/lib/domain/review/views";
+import type { Api } from "@/sdk/src/client/api";
+import { PausepointError } from "@/sdk/src/errors";
+import type { Hold } from "@/sdk/src/protocol/api";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { getPage, resolveHoldId } from "./lookup";
+import { type Line, type Tone, table, toned } from "./terminal";
+import { ageOf, section } from "./words";
+
+const tones: Record<HoldOutcome, Tone> = {
+  failed: "bad",
+  overdue: "bad",
+  pausing: "warn",
+  warnings: "warn",
+  clean: "good",
+};
+
+async function latestHoldId(api: Api): Promise<string> {
+  const [hold] = (await getPage<Hold>(api, "/holds", { limit: 1 })).items;
+  if (!hold) throw new PausepointError("not_found", "Nothing has been paused yet, so there is nothing to review.");
+  return hold.id;
+}
+
+function factLines({ hold, figures, slowest }: Review): Line[] {
+  const { runs, effects, resume } = figures;
+  const tally = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []))
+      .join(", ") || "none";
+  const { succeeded, failed, interrupted, waiting, held } = resume;
+  const took = figures.totalMs === null ? `${runs.pausing} still pausing` : formatDuration(figures.totalMs);
+  const facts = [
+    ["Placed", `${ageOf(hold.createdAt)} ago, by ${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`],
+    ["Pause", `${plural(runs.total, "run")}: ${took}, of a budget of ${formatDuration(totalOf(figures.budget))}`],
+    slowest && ["Slowest", `${shortId(slowest.runId)} (${slowest.agent}), mostly in its ${slowest.phase}`],
+    ["Held for", figures.heldMs === null ? "it still stands" : formatDuration(figures.heldMs)],
+    ["Work lost", `${formatDuration(figures.workLostMs)}, ${plural(figures.abortedCalls, "call")} aborted`],
+    ["Effects", tally(effects)],
+    ["Resumes", tally({ succeeded, failed, interrupted, waiting, "still held": held })],
+  ];
+  return facts.flatMap((fact) => (fact ? [[toned("faint", `${fact[0]}`.padEnd(11)), `${fact[1]}`]] : []));
+}
+
+function findingLines({ severity, title, message, advice, evidence }: Finding): Line[] {
+  const cases = evidence.map(({ runId, agent, text }) => [shortId(runId), agent, text]);
+  return [
+    "",
+    toned(severity === "failure" ? "bad" : "warn", `${title} (${severity})`),
+    `  ${message}`,
+    ...table([], cases, "    "),
+    `  Change: ${advice}`,
+  ];
+}
+
+async function review({ api, url }: Session, given: string | undefined): Promise<Result> {
+  const holdId = given === undefined ? await latestHoldId(api) : await resolveHoldId(api, given);
+  const found = await api.get<Review>(`/holds/${holdId}/review`);
+  const { hold, outcome, findings, summary, actions } = found;
+  const followUps = actions.map(
+    ({ doneAt, text, owner }) => `  [${doneAt ? "x" : " "}] ${text}${owner ? ` (${owner})` : ""}`,
+  );
+  return {
+    json: found,
+    lines: [
+      [toned("strong", `Hold ${shortId(hold.id)} · ${describeScope(hold.scope)} · `), toned(tones[outcome], outcome)],
+      ...factLines(found),
+      ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),
+      ...section(summary.text ? summary.text.split("\n").map((line) => `  ${line}`) : [], "Summary"),
+      ...section(followUps, "Actions"),
+      ...section([`${url}/holds/${hold.id}/review`]),
+    ],
+  };
+}
+
+export const reviewCommand = operatorCommand("review", ["", "9b1d44e0 --json"])
+  .description("show what happened under a hold, and what to change")
+  .argument("[hold]", "a hold's id, or its first 8 characters (default: the latest hold)")
+  .action((hold: string | undefined, options: CommonOptions) => operate(options, (session) => review(session, hold)));
