@@ -28,7 +28,7 @@ console.log(
 
 let hasMissed = false;
 for (const measure of chosen) {
-  for (const kind of database ? [database] : databases) {
+  for (const kind of (measure.databases ?? databases).filter((kind) => !database || kind === database)) {
     console.log(`\n${measure.name}, ${kind}`);
     const figures = await measure.run(kind);
     for (const figure of figures) console.log(formatFigure(figure));

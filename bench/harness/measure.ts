@@ -10,6 +10,8 @@ export interface Figure {
 
 export interface Measure {
   name: string;
+  /** Both, if not given. */
+  databases?: DatabaseKind[];
   run(database: DatabaseKind): Promise<Figure[]>;
 }
 

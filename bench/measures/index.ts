@@ -1,8 +1,12 @@
 import type { Measure } from "@/bench/harness/measure";
 import { effects } from "./effects";
+import { fleet } from "./fleet";
 import { hold } from "./hold";
+import { latency } from "./latency";
 import { pause } from "./pause";
+import { saturation } from "./saturation";
+import { soak } from "./soak";
 import { steps } from "./steps";
 import { transcript } from "./transcript";
 
-export const measures: Measure[] = [pause, hold, steps, effects, transcript];
+export const measures: Measure[] = [pause, hold, steps, effects, transcript, latency, saturation, fleet, soak];
