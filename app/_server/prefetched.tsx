@@ -1,5 +1,6 @@
-import { type DataTag, dehydrate, HydrationBoundary, QueryClient, type QueryKey } from "@tanstack/react-query";
+import { type DataTag, dehydrate, QueryClient, type QueryKey } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Seeds } from "@/lib/client/live/seeds";
 import { isServiceError } from "@/lib/services/errors";
 
 interface Seed {
@@ -16,7 +17,11 @@ export function seed<Answer>(query: { queryKey: DataTag<QueryKey, Answer, Error>
 export function Prefetched({ seeds, children }: { seeds: Seed[]; children: ReactNode }) {
   const client = new QueryClient();
   for (const { queryKey, answer } of seeds) client.setQueryData(queryKey, answer);
-  return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
+  return (
+    <Seeds state={dehydrate(client)} readAt={Date.now()}>
+      {children}
+    </Seeds>
+  );
 }
 
 /** For a query built from the address: if that is refused, the browser asks again and shows why, beside the filters. */

@@ -6,6 +6,8 @@ import type { Hold, Labels, Run, Scope } from "@/sdk/src/protocol";
 export const placeHold: Command<{ scope: Scope }, Hold> = {
   action: placeHoldAction,
   request: (body) => ({ path: "/holds", body }),
+  // The earlier press may have placed a hold that has been released since. Its key would then pause nothing.
+  isAlwaysNew: true,
 };
 
 export const amendHold: Command<{ holdId: string; reason?: string; endsAt?: string | null }, Hold> = {

@@ -24,7 +24,7 @@ export function useCommand<Input, Answer>(command: Command<Input, Answer>, optio
   async function send(input: Input): Promise<void> {
     if (sending.current) return;
     const text = JSON.stringify(input);
-    const key = unanswered.current?.text === text ? unanswered.current.key : randomId();
+    const key = !command.isAlwaysNew && unanswered.current?.text === text ? unanswered.current.key : randomId();
     unanswered.current = null;
     sending.current = true;
     setPending(true);

@@ -39,7 +39,7 @@ export function StatusTabs({ current, counts }: { current: StatusFilter; counts:
             {label}{" "}
             {counts && (
               <span className={clsx("text-xs", count > 0 && !isStale ? toneText[tone] : "font-normal text-ink-faint")}>
-                {isCut ? `${formatCount(MOST_COUNTED)}+` : formatCount(count)}
+                {isStale ? "?" : isCut ? `${formatCount(MOST_COUNTED)}+` : formatCount(count)}
               </span>
             )}
           </button>

@@ -10,6 +10,7 @@ import { useUrlParams } from "@/lib/client/use-url-params";
 import type { RunSummary } from "@/sdk/src/protocol";
 
 const idPattern = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const noRuns = { items: [], nextCursor: null };
 
 /** The rows to draw and the runs selected. A run that has left the list but is still one of those stays live. */
 export function useRunRows(filters: FleetFilters) {
@@ -33,6 +34,8 @@ export function useRunRows(filters: FleetFilters) {
   const strayIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
   const strays = useQuery({
     ...runsQuery({ ids: strayIds.join(","), limit: 2 * RUNS_A_PAGE }),
+    // Rows stand in for this answer, so the page is stale if it is late.
+    placeholderData: noRuns,
     enabled: strayIds.length > 0,
   });
   // Bridges the moment between a run leaving the list and its own answer.

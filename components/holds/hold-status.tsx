@@ -13,6 +13,7 @@ const looks: Record<HoldStage | "unknown", { label: string; tone: Tone; Icon: ty
   overdue: { label: "Overdue", tone: "bad", Icon: TimerOff },
   blocked: { label: "Some blocked", tone: "bad", Icon: OctagonAlert },
   paused: { label: "Holding", tone: "held", Icon: Pause },
+  partial: { label: "Holding some", tone: "held", Icon: Pause },
   ramping: { label: "Resuming", tone: "good", Icon: StepForward },
   released: { label: "Released", tone: "neutral", Icon: Check },
   unknown: { label: "Not known", tone: "neutral", Icon: CircleHelp },
@@ -42,5 +43,5 @@ export function HoldMeter({ hold: { counts }, className }: { hold: Hold; classNa
     { tone: "bad", value: counts.blocked },
     { tone: "warn", value: counts.pausing },
   ];
-  return <Meter total={counts.total} parts={useIsStale() ? [] : parts} className={className} />;
+  return <Meter total={counts.total + counts.released} parts={useIsStale() ? [] : parts} className={className} />;
 }

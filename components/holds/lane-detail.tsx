@@ -63,10 +63,11 @@ function describeStop({ run, pause }: Lane, outcome: string, holdId: string): st
   const otherHolds = run.holdIds.filter((id) => id !== holdId).length;
   const facts = [
     pause.idle && pause.outcome === "clean" ? "Was idle, so stopped at once" : outcome,
+    run.leaks > 0 && `${plural(run.leaks, "leak")} seen`,
     pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
     run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,
     otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,
-    pause.resumeOutcome === "succeeded" && "resumed",
+    pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "advanced since" : "resumed"),
     pause.resumeOutcome === "failed" && `its resume failed: ${pause.resumeFailure}`,
     pause.releasedAt && !pause.resumeStartedAt && !isFinished(run.status) && "released, waiting for a worker",
   ];

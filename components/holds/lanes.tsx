@@ -29,7 +29,7 @@ export function Lanes({ progress: { hold, lanes } }: { progress: HoldProgress })
       <Table label="Runs under this hold" className="table-fixed" {...handlers}>
         <thead>
           <tr>
-            <Th className="md:w-52">Run</Th>
+            <Th className="md:w-56">Run</Th>
             <Th className="w-36">State</Th>
             <Th className="max-md:hidden">Detail</Th>
             <Th className="w-[30%] max-md:hidden">Time to stop</Th>
@@ -51,7 +51,7 @@ function LaneRow({ lane, holdId }: { lane: Lane; holdId: string }) {
   const { run, pause } = lane;
   const detail = <LaneDetail lane={lane} holdId={holdId} />;
   return (
-    <Tr className="md:h-13">
+    <Tr className="md:h-12">
       <Td>
         <RunLink run={run} />
         <div className="wrap-anywhere text-ink-soft text-xs md:hidden">{detail}</div>

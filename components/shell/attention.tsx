@@ -13,10 +13,12 @@ import { EmptyState } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
 import { formatCount } from "@/lib/client/format";
 import { describePlacer, describeScope } from "@/lib/client/hold-words";
+import { useIsStale } from "@/lib/client/live/provider";
 import { overviewQuery } from "@/lib/client/queries";
 
 export function Attention() {
   const { runs = [], forgotten = [], total = 0 } = useQuery(overviewQuery).data?.attention ?? {};
+  const isStale = useIsStale();
   const unlisted = total - runs.length - forgotten.length;
   const trigger = (
     <Button
@@ -32,7 +34,8 @@ export function Attention() {
   return (
     <Popover label="Needs attention" trigger={trigger}>
       <h2 className="px-4 py-2.5 font-medium">Needs attention</h2>
-      {total === 0 && (
+      {isStale && <p className="border-t px-4 py-2.5 text-warn">This page is not live, so more may need you.</p>}
+      {total === 0 && !isStale && (
         <div className="border-t">
           <EmptyState icon={<CircleCheck />} title="Nothing needs you">
             Overdue runs, blocked runs and holds that have stood for over an hour appear here.

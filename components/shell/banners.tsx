@@ -10,7 +10,7 @@ import { Elapsed } from "@/components/ui/time";
 import { toneSoft } from "@/components/ui/tone";
 import { plural } from "@/lib/client/format";
 import { describePlacer, describeProgress, describeScope } from "@/lib/client/hold-words";
-import { useIsStale } from "@/lib/client/live/provider";
+import { useHydrated, useIsStale } from "@/lib/client/live/provider";
 import { overviewQuery } from "@/lib/client/queries";
 import type { Hold } from "@/sdk/src/protocol";
 
@@ -18,17 +18,22 @@ import type { Hold } from "@/sdk/src/protocol";
 export function Banners() {
   const { data } = useQuery(overviewQuery);
   const isStale = useIsStale();
+  const hydrated = useHydrated();
   const path = usePathname();
   const holds = data?.holds.filter(({ id }) => path !== `/holds/${id}`) ?? [];
   const standing = data?.standingHolds ?? 0;
   const areAllShown = standing <= (data?.holds.length ?? 0);
   return (
     <aside aria-label="Standing holds" className="sticky bottom-0 z-20">
+      {!hydrated && (
+        <Warning className="animate-after-5s">
+          Scripts have not loaded, so runs may no longer be as shown. Reload to see them now. Pause works.
+        </Warning>
+      )}
       {isStale && (
-        <p role="alert" className="flex gap-2 border-t bg-warn-soft px-4 py-2 font-medium text-warn md:px-6">
-          <WifiOff aria-hidden className="mt-0.5 size-4 shrink-0" />
+        <Warning className="animate-after-1s">
           Live updates have stopped, so runs may not be as shown. Reconnecting. You can still try Pause.
-        </p>
+        </Warning>
       )}
       {holds.map((hold, index) => (
         <HoldBanner key={hold.id} hold={hold} className={clsx(index > 0 && "max-sm:hidden")} />
@@ -39,6 +44,16 @@ export function Banners() {
         </p>
       )}
     </aside>
+  );
+}
+
+function Warning({ className, children }: { className: string; children: string }) {
+  const style = "flex gap-2 overflow-hidden border-t bg-warn-soft px-4 py-2 font-medium text-warn md:px-6";
+  return (
+    <p role="alert" className={clsx(style, className)}>
+      <WifiOff aria-hidden className="mt-0.5 size-4 shrink-0" />
+      {children}
+    </p>
   );
 }
 

@@ -6,6 +6,8 @@ export type ActionResult<Answer> = { ok: true; answer: Answer } | { ok: false; c
 export interface Command<Input, Answer> {
   action?: (input: Input, idempotencyKey: string) => Promise<ActionResult<Answer>>;
   request(input: Input): ApiRequest;
+  /** Each press gets a key of its own, even after one that had no answer. */
+  isAlwaysNew?: boolean;
 }
 
 const fallbackAfterMs = 500;

@@ -9,20 +9,24 @@ export function describePlacer({ source, placedBy }: HoldBrief): string {
   return `${placedBy.name}${through}`;
 }
 
-export type HoldStage = "pausing" | "overdue" | "blocked" | "paused" | "ramping" | "released";
+export type HoldStage = "pausing" | "overdue" | "blocked" | "paused" | "partial" | "ramping" | "released";
 
 export function stageOf({ releasedAt, runsPerSecond, overdue, counts }: Hold): HoldStage {
   if (releasedAt !== null) return "released";
   if (overdue) return "overdue";
   if (runsPerSecond !== null) return "ramping";
   if (counts.pausing > 0) return "pausing";
-  return counts.blocked > 0 ? "blocked" : "paused";
+  if (counts.blocked > 0) return "blocked";
+  return counts.released > 0 ? "partial" : "paused";
 }
 
 /** "7 of 9 paused". On a stale page it is history, and says so. */
 export function describeProgress({ releasedAt, counts }: Hold, isStale: boolean): string {
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
-  if (counts.total === 0) return isStale ? "Held no runs when last seen" : "No runs to hold";
+  // Without them, "All runs: 8 of 8 paused" would hide a ninth that is running.
+  const letGo = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
+  if (counts.total === 0)
+    return `${isStale ? "Last seen: none held" : letGo ? "None held" : "No runs to hold"}${letGo}`;
   const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
-  return isStale ? `Last seen: ${share} stopped` : `${share} paused`;
+  return isStale ? `Last seen: ${share} stopped${letGo}` : `${share} paused${letGo}`;
 }

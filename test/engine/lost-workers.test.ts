@@ -44,9 +44,10 @@ describe.concurrent("a worker that dies", () => {
     const worker = await scene.worker();
     const id = await scene.start("untracked");
     await scene.outside.reached("untracked");
-    await scene.pause(id);
+    const hold = await scene.pause(id);
     await worker.kill();
     expect((await scene.until(id, "paused")).pause).toMatchObject({ outcome: "worker_lost", clean: false });
+    expect(await scene.api.get(`/dashboard/holds/${hold.id}`)).toMatchObject({ unconfirmed: 1, leaking: 0 });
   });
 
   test("during the drain leaves the run blocked, even if the effect can be done again", async ({ scene, expect }) => {

@@ -2,6 +2,7 @@ import type { QueryClient } from "@tanstack/react-query";
 import { Refresher } from "./refresher";
 import { ServerClock } from "./server-clock";
 import { joinSharedStream } from "./shared-stream";
+import { steadyNow } from "./steady-now";
 
 export interface Freshness {
   state: "connecting" | "live" | "stale";
@@ -36,7 +37,7 @@ export class Live {
   };
 
   readonly refresh = (): void => {
-    this.refreshedAt = performance.now();
+    this.refreshedAt = steadyNow();
     this.refresher.refresh();
   };
 
@@ -57,11 +58,11 @@ export class Live {
 
   private join(): () => void {
     this.stream = "connecting";
-    this.heardAt = performance.now();
+    this.heardAt = steadyNow();
     const leave = joinSharedStream({
       onTick: (serverNow) => {
         this.stream = "up";
-        this.heardAt = performance.now();
+        this.heardAt = steadyNow();
         this.clock.observe(serverNow);
         // On quiet ticks too: deadlines pass and workers fall silent without any event.
         this.refresh();
@@ -81,7 +82,7 @@ export class Live {
   }
 
   private check(): void {
-    const now = performance.now();
+    const now = steadyNow();
     if (now - this.heardAt > staleAfterMs) this.stream = "down";
     // A proxy may break streams and nothing else. The page then says that it is stale, but still moves.
     if (now - this.refreshedAt > pollEveryMs) this.refresh();

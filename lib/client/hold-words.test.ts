@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { describeProgress, stageOf } from "./hold-words";
+
+const holdOf = (counts) => ({
+  releasedAt: null,
+  runsPerSecond: null,
+  overdue: false,
+  counts: { total: 0, pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0, ...counts },
+});
+
+test.each([
+  [{ total: 9, paused: 9 }, "paused", "9 of 9 paused"],
+  [{ total: 9, paused: 7, pausing: 2 }, "pausing", "7 of 9 paused"],
+  [{ total: 9, paused: 8, blocked: 1 }, "blocked", "8 of 9 paused"],
+  [{ total: 8, paused: 8, released: 1 }, "partial", "8 of 8 paused, 1 released"],
+  [{ released: 2 }, "partial", "None held, 2 released"],
+  [{}, "paused", "No runs to hold"],
+])("%o is %s: %s, but is never called paused on a stale page", (counts, stage, words) => {
+  const hold = holdOf(counts);
+  expect([stageOf(hold), describeProgress(hold, false)]).toEqual([stage, words]);
+  expect(describeProgress(hold, true)).toMatch(/^Last seen: (?!.*paused)/);
+});
