@@ -6,18 +6,25 @@ import { CountsLine } from "@/components/status/status-counts";
 import { Button } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { plural } from "@/lib/client/format";
+import { useSteadyOrder } from "@/lib/client/use-steady-order";
 import { type FleetSummary, totalCount } from "@/lib/domain/dashboard-views";
 
-const SHOWN_AT_FIRST = 6;
+const SHOWN_AT_FIRST = 8;
 
 export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
   const [showsAll, setShowsAll] = useState(false);
+  const isIdle = ({ counts }: (typeof agents)[number]) => Number(totalCount(counts) === 0);
+  const { ids, handlers } = useSteadyOrder(agents.toSorted((a, b) => isIdle(a) - isIdle(b)).map(({ name }) => name));
+  const busyFirst = ids.flatMap((id) => agents.find(({ name }) => name === id) ?? []);
   if (agents.length === 0) return null;
   return (
     <section aria-label="Agents" className="flex flex-col gap-1">
-      <ul className="grid grid-cols-1 gap-2 sm:grid-cols-[repeat(auto-fill,minmax(17rem,1fr))] md:gap-3">
-        {agents.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, workers }) => (
-          <li key={name} className="flex items-center gap-3 rounded-lg border bg-surface px-4 py-2.5">
+      <ul
+        className="grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
+        {...handlers}
+      >
+        {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, workers }) => (
+          <li key={name} className="flex items-center gap-2 rounded-lg border bg-surface px-3 py-2.5">
             <div className="min-w-0 flex-1">
               <p className="flex items-baseline gap-2">
                 <Link href={`/agents/${name}`} className="truncate font-medium underline-offset-2 hover:underline">
@@ -26,7 +33,7 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
                 {workers === 0 && totalCount(counts) > 0 ? (
                   <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
                 ) : (
-                  <span className="shrink-0 text-ink-faint text-xs">{plural(workers, "worker")}</span>
+                  <span className="shrink-[99] truncate text-ink-faint text-xs">{plural(workers, "worker")}</span>
                 )}
               </p>
               <CountsLine counts={counts} className="mt-0.5 text-xs" />

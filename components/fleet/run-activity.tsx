@@ -21,7 +21,7 @@ function describeQuiet(run: RunSummary): string | null {
   if (isFinished(run.status)) return null;
   if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
   if (run.status === "queued") return "Waiting for a worker";
-  return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : "Nothing";
+  return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : "Nothing in flight";
 }
 
 /** What is wrong with a run, or else what it has in flight. */
@@ -39,11 +39,13 @@ export function RunActivity({ run }: { run: RunSummary }) {
   if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
   return (
     <>
-      <p className="flex items-center gap-1 text-ink">
+      <p className="flex min-w-0 items-center gap-1 text-ink">
         {first.kind === "effect" && <Zap aria-hidden className="size-3 shrink-0" />}
-        <span className="truncate">{first.label ?? first.key}</span>
+        <span className="truncate" title={first.label ?? first.key}>
+          {first.label ?? first.key}
+        </span>
       </p>
-      <p className="truncate text-ink-faint text-xs">
+      <p className="shrink-0 truncate text-ink-faint text-xs">
         {first.kind} · <Elapsed since={first.startedAt} />
         {others.length > 0 && ` · ${others.length} more`}
       </p>

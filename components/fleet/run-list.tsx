@@ -51,14 +51,14 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
                       onChange={() => select(areAllSelected ? [] : rows.map(({ id }) => id))}
                     />
                   </Th>
-                  <Th className="md:w-[22%]">Run</Th>
+                  <Th className="md:w-[21%]">Run</Th>
                   <Th className="w-34 max-sm:hidden">State</Th>
-                  <Th className="w-[19%] max-md:hidden">Progress</Th>
+                  <Th className="w-[17%] max-md:hidden">Progress</Th>
                   <Th className="max-md:hidden">In flight</Th>
-                  <Th className="w-20 text-right max-xl:hidden" title="Working time since anything was saved">
+                  <Th className="w-20 text-right max-lg:hidden" title="Working time since anything was saved">
                     At risk
                   </Th>
-                  <Th className="w-24 text-right max-xl:hidden">Age</Th>
+                  <Th className="w-22 text-right max-xl:hidden">Age</Th>
                   <Th className="w-28">
                     <span className="sr-only">Actions</span>
                   </Th>

@@ -44,6 +44,12 @@ export function RunRow({
           {status}
           <span className="truncate">{describeSteps(run)}</span>
         </div>
+        <div className="mt-1 flex items-baseline gap-x-2 text-ink-soft text-xs md:hidden">
+          <RunActivity run={run} />
+        </div>
+        {run.coarse && (
+          <p className="text-warn text-xs lg:hidden">{formatAge(run.workAtRiskMs ?? 0)} of work at risk</p>
+        )}
       </Td>
       <Td className="max-sm:hidden">{status}</Td>
       <Td className="max-md:hidden">
@@ -64,7 +70,7 @@ export function RunRow({
       <Td className="text-ink-soft max-md:hidden">
         <RunActivity run={run} />
       </Td>
-      <Td className={clsx("whitespace-nowrap text-right max-xl:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
+      <Td className={clsx("whitespace-nowrap text-right max-lg:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
         {run.coarse && <TriangleAlert role="img" aria-label="Past its threshold" className="mr-1 inline size-3" />}
         {run.workAtRiskMs === null ? <span className="text-ink-faint">none</span> : formatAge(run.workAtRiskMs)}
       </Td>

@@ -15,7 +15,8 @@ export function LiveBadge() {
     <Badge
       tone={state === "stale" ? "warn" : "neutral"}
       title={`The data on this page is ${age} old.`}
-      className="h-6 px-2"
+      // On a phone it gives way, so that Pause all is never pushed off the screen.
+      className="h-6 min-w-0 shrink! px-2 *:shrink-0"
     >
       {state === "stale" ? (
         <WifiOff aria-hidden />
@@ -25,7 +26,12 @@ export function LiveBadge() {
       <span role="status" aria-label="Connection">
         {words[state]}
       </span>
-      {state !== "connecting" && <span className="font-normal">· {age} old</span>}
+      {state !== "connecting" && (
+        <span className="shrink! truncate font-normal">
+          · {age}
+          <span className="max-sm:hidden"> old</span>
+        </span>
+      )}
     </Badge>
   );
 }

@@ -19,7 +19,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
         <a href="#content" className="sr-only rounded bg-surface focus:not-sr-only">
           Skip to content
         </a>
-        <Link href="/" className="flex items-center gap-2 font-semibold text-base tracking-tight md:w-50">
+        <Link href="/" className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight md:w-50">
           <Logo />
           <span className="max-sm:sr-only">Pausepoint</span>
         </Link>

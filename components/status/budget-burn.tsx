@@ -94,7 +94,7 @@ function PhaseFigure({ phase, shareMs, spentMs, active, stopped }: PhaseBurn & {
             {active ? formatStopwatch(spentMs) : formatDuration(spentMs)}{" "}
           </span>
         )}
-        {spentMs === null ? `share ${formatDuration(shareMs)}` : `of ${formatDuration(shareMs)}`}
+        <span className="whitespace-nowrap">{`${spentMs === null ? "share" : "of"} ${formatDuration(shareMs)}`}</span>
         {isOver && <span className="text-bad">, over</span>}
       </dd>
     </div>

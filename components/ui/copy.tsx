@@ -34,7 +34,7 @@ export function CodeBlock({ label, code }: { label: string; code: string }) {
         <CopyButton text={code} label={`Copy: ${label}`} />
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <pre tabIndex={0} className="overflow-x-auto p-3 font-mono text-xs leading-5">
+      <pre tabIndex={0} className="max-h-64 overflow-auto p-3 font-mono text-xs leading-5">
         {code}
       </pre>
     </figure>

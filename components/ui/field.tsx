@@ -14,7 +14,7 @@ export function Textarea({ className, ...rest }: ComponentProps<"textarea">) {
 }
 
 export function Select({ className, ...rest }: ComponentProps<"select">) {
-  return <select className={clsx(control, "h-8 pointer-coarse:h-10", className)} {...rest} />;
+  return <select className={clsx(control, "h-8 pr-7 pointer-coarse:h-10", className)} {...rest} />;
 }
 
 export function Checkbox({ className, ...rest }: ComponentProps<"input">) {

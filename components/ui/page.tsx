@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "./link";
@@ -18,7 +19,7 @@ interface PageHeaderProps {
 export function PageHeader({ title, status, description, parent, actions }: PageHeaderProps) {
   return (
     <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
-      <div className="min-w-0 flex-1 basis-56">
+      <div className={clsx("min-w-0 flex-1", parent || description ? "basis-56" : "basis-32")}>
         <div className="flex min-h-8 flex-wrap items-center gap-x-2 gap-y-1">
           {parent && (
             <Link href={parent.href} className="flex items-center gap-2 text-ink-faint text-lg hover:text-ink">
