@@ -75,6 +75,8 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage,
   decide();
   await press(page, "Put back worker-a");
   await expect(row).toContainText("Connected");
+  await openRun(page, runId);
+  await press(page, "Retry");
   await stage.client.result(runId);
   expect(payer.payments("oli", "pat")).toEqual([1, 1]);
 });
