@@ -60,7 +60,7 @@ export function AuditFilters() {
           <Options all="Anything" chosen={action} options={actions.map((name) => [name, actionWords(name)])} />
         </Select>
       </Field>
-      <Field label="Run or hold">
+      <Field label="Run or hold" className="max-sm:col-span-2">
         <Input
           defaultValue={about}
           placeholder="Its full id"
@@ -69,7 +69,7 @@ export function AuditFilters() {
           onChange={({ target }) => set({ about: target.value.trim() })}
         />
       </Field>
-      <Field label="Before">
+      <Field label="Before" className="max-sm:col-span-2">
         <Input
           key={String(hydrated)}
           type="datetime-local"
@@ -77,7 +77,11 @@ export function AuditFilters() {
           onChange={({ target }) => set({ before: fromLocal(target.value) })}
         />
       </Field>
-      <Button className="max-lg:col-span-2" disabled={!(action || actor || about || before)} onClick={clear}>
+      <Button
+        className="max-lg:col-span-2 max-lg:disabled:hidden"
+        disabled={!(action || actor || about || before)}
+        onClick={clear}
+      >
         Clear
       </Button>
     </div>

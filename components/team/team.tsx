@@ -107,7 +107,7 @@ function MemberRow({ member }: { member: Member }) {
     </>
   );
   return (
-    <Row title={title} note={`${email} · ${signsInBy.map((method) => methods[method]).join(" and ")}`}>
+    <Row title={title} note={`${email} · signs in by ${signsInBy.map((method) => methods[method]).join(" or ")}`}>
       <MemberButtons member={member} />
     </Row>
   );

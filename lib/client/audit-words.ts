@@ -3,6 +3,7 @@ import { formatDuration, plural, shortId } from "./format";
 
 const actions: Record<string, string> = {
   abortEffects: "Aborted effects",
+  addAlertDestination: "Added an alert destination",
   advanceRun: "Advanced a run",
   amendHold: "Changed a hold",
   changePassword: "Changed their password",

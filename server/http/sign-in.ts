@@ -69,6 +69,7 @@ export function signInRoutes({ auth, origins, services, proxyCount }: ServerCont
       if (!response.ok) return response;
       const actor = actorOf(signedIn.parse(await response.clone().json()).user);
       await audit(services.db.orm, actor, { name: "signIn", input: { email: body.email, method: "password" } });
+      services.wake(["events"]);
       return response;
     })
     .post("/sign-out", ownOrigin, async (c) => {
