@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { PauseButton } from "@/components/commands/pause-button";
+import { ButtonLink } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Page, PageHeader } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
@@ -40,6 +41,7 @@ function HoldSections({ progress }: { progress: HoldProgress }) {
         }
         actions={
           <>
+            <ButtonLink href={`/holds/${hold.id}/review`}>Review</ButtonLink>
             {isLettingGo && <PauseButton scope={hold.scope}>Pause again</PauseButton>}
             {hold.releasedAt === null && <ReleaseButton hold={hold} />}
           </>

@@ -14,7 +14,7 @@ const waits: Record<DrainWait, string> = {
   descendants: "Waiting for its children to stop",
 };
 
-const outcomes: Record<PauseOutcome, string> = {
+export const outcomes: Record<PauseOutcome, string> = {
   clean: "Stopped cleanly",
   worker_lost: "Not clean: its worker was lost",
   aborted: "Its effects were aborted",

@@ -24,7 +24,7 @@ export function Banners() {
   const standing = data?.standingHolds ?? 0;
   const areAllShown = standing <= (data?.holds.length ?? 0);
   return (
-    <aside aria-label="Standing holds" className="sticky bottom-0 z-20">
+    <aside aria-label="Standing holds" className="sticky bottom-0 z-20 print:hidden">
       {!hydrated && (
         <Warning className="animate-after-5s">
           Scripts have not loaded, so runs may no longer be as shown. Reload to see them now. Pause works.

@@ -1,4 +1,16 @@
-import { Activity, Bell, Bot, CirclePause, KeyRound, type LucideIcon, ScrollText, Server, Users } from "lucide-react";
+import {
+  Activity,
+  Bell,
+  Bot,
+  CirclePause,
+  History,
+  KeyRound,
+  ListChecks,
+  type LucideIcon,
+  ScrollText,
+  Server,
+  Users,
+} from "lucide-react";
 import type { Permission } from "@/lib/domain/access";
 
 export const groups = ["Assurance", "Admin"] as const;
@@ -21,6 +33,8 @@ export const navigation: Destination[] = [
   { href: "/holds", label: "Holds", Icon: CirclePause, key: "h" },
   { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
+  { href: "/history", label: "History", Icon: History, key: "y", group: "Assurance" },
+  { href: "/follow-ups", label: "Follow-ups", Icon: ListChecks, key: "o", group: "Assurance" },
   { href: "/alerts", label: "Alerts", Icon: Bell, key: "l", group: "Admin" },
   { href: "/team", label: "Team", Icon: Users, key: "m", group: "Admin", needs: "administer" },
   { href: "/audit", label: "Audit", Icon: ScrollText, key: "u", group: "Admin", needs: "administer" },

@@ -14,8 +14,8 @@ import { Shortcuts } from "./shortcuts";
 
 export function Shell({ demo, children }: { demo: boolean; children: ReactNode }) {
   return (
-    <div className="grid min-h-dvh grid-cols-1 grid-rows-[auto_auto_1fr] lg:grid-cols-[12.5rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr]">
-      <header className="sticky top-0 z-30 col-span-full flex h-12 items-center gap-1.5 border-b bg-surface px-4 md:gap-2 md:pr-6">
+    <div className="grid min-h-dvh grid-cols-1 grid-rows-[auto_auto_1fr] lg:grid-cols-[12.5rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr] print:block">
+      <header className="sticky top-0 z-30 col-span-full flex h-12 items-center gap-1.5 border-b bg-surface px-4 md:gap-2 md:pr-6 print:hidden">
         <a href="#content" className="sr-only rounded bg-surface focus:not-sr-only">
           Skip to content
         </a>
@@ -32,7 +32,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
           Pause all
         </PauseButton>
       </header>
-      <div className="border-b bg-surface lg:border-r lg:border-b-0">
+      <div className="border-b bg-surface lg:border-r lg:border-b-0 print:hidden">
         <div className="flex flex-col justify-between lg:sticky lg:top-12 lg:h-[calc(100dvh-3rem)]">
           <Nav />
           <Shortcuts />

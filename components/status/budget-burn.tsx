@@ -8,8 +8,10 @@ import { type Burn, type Burning, burnOf, type PhaseBurn } from "@/lib/client/bu
 import { formatDuration, formatStopwatch } from "@/lib/client/format";
 import { useIsStale, useNow } from "@/lib/client/live/provider";
 
-function useBurn(pause: Burning): Burn {
-  return burnOf(pause, useNow(pause.stoppedAt ? null : 100));
+/** `at` is a past moment to show in place of the present. */
+function useBurn(pause: Burning, at?: number): Burn {
+  const now = useNow(pause.stoppedAt || at !== undefined ? null : 100);
+  return burnOf(pause, at ?? now);
 }
 
 function describe({ spentMs, budgetMs, stopped }: Burn): string {
@@ -17,14 +19,14 @@ function describe({ spentMs, budgetMs, stopped }: Burn): string {
 }
 
 /** "4.2 s of 30 s", counting until the pause has stopped. */
-export function BurnFigure({ pause }: { pause: Burning }) {
-  const burn = useBurn(pause);
+export function BurnFigure({ pause, at }: { pause: Burning; at?: number }) {
+  const burn = useBurn(pause, at);
   return <span className={clsx("whitespace-nowrap", burn.overdue && "text-bad")}>{describe(burn)}</span>;
 }
 
 /** Time spent against the budget. Gaps in the track mark the three shares; past the deadline the scale stretches. */
-export function BurnBar({ pause, thick }: { pause: Burning; thick?: boolean }) {
-  const burn = useBurn(pause);
+export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean; at?: number }) {
+  const burn = useBurn(pause, at);
   const isStale = useIsStale();
   const scaleMs = Math.max(burn.budgetMs, burn.spentMs, 1);
   const percent = (ms: number) => `${((ms / scaleMs) * 100).toFixed(2)}%`;

@@ -22,7 +22,10 @@ export function PageHeader({ title, status, description, parent, actions }: Page
       <div className={clsx("min-w-0 flex-1", parent || description ? "basis-56" : "basis-32")}>
         <div className="flex min-h-8 flex-wrap items-center gap-x-2 gap-y-1">
           {parent && (
-            <Link href={parent.href} className="flex items-center gap-2 text-ink-faint text-lg hover:text-ink">
+            <Link
+              href={parent.href}
+              className="flex items-center gap-2 text-ink-faint text-lg hover:text-ink print:hidden"
+            >
               {parent.label}
               <ChevronRight aria-hidden className="size-4" />
             </Link>
@@ -32,7 +35,7 @@ export function PageHeader({ title, status, description, parent, actions }: Page
         </div>
         {description && <div className="wrap-anywhere text-ink-soft">{description}</div>}
       </div>
-      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      {actions && <div className="flex flex-wrap items-center gap-2 print:hidden">{actions}</div>}
     </div>
   );
 }

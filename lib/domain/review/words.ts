@@ -1,6 +1,7 @@
 /** Sentences that the page and the Markdown export share. */
+import { totalOf } from "@/lib/domain/budget";
 import { formatCount, formatDuration, plural } from "@/lib/domain/format";
-import type { Comparison, DrainedEffect, Figures, SlowestRun } from "./report";
+import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "./report";
 import type { HistoryOutcome } from "./views";
 
 export const outcomeWords: Record<HistoryOutcome, string> = {
@@ -69,4 +70,20 @@ export function describeComparison({ totalMs, earlier }: Comparison): string {
       ? formatDuration(earlier.maxMs)
       : `median ${formatDuration(earlier.p50Ms)}, slowest ${formatDuration(earlier.maxMs)}`;
   return `${now}. ${plural(earlier.count, "earlier pause")}: ${range}${overdue}.`;
+}
+
+/** What a summary starts from. */
+export function draftSummary({ hold, figures, findings }: HoldReport): string {
+  const { totalMs, heldMs, runs } = figures;
+  const budget = formatDuration(totalOf(figures.budget));
+  return [
+    `${hold.placedBy.name} paused ${plural(runs.total, "run")}${hold.reason ? ` ("${hold.reason}")` : ""}.`,
+    totalMs === null
+      ? `${formatCount(runs.pausing)} had yet to stop, against a budget of ${budget}.`
+      : `Stopping took ${formatDuration(totalMs)} of a budget of ${budget}.`,
+    heldMs !== null && `The hold was released after ${formatDuration(heldMs)}.`,
+    ...findings.map(({ title }) => `${title}.`),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
