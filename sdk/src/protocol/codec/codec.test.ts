@@ -139,6 +139,37 @@ describe("refusals", () => {
     expect(() => encode([shared, deep])).toThrow(refusal("too_deep"));
   });
 
+  test("text with any tags in any places is either malformed, or a value that can be stored again", () => {
+    const tag = fc.constantFrom(
+      ..."undefined number bigint Date Set Map Uint8Array Buffer ArrayBuffer object x".split(" "),
+    );
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { depthSize: "small" },
+        fc.constantFrom(null, 1, "", "-0", "12", "QQ==", "2026-12-25T00:00:00Z", "2026-13-45T00:00:00Z"),
+        fc.array(tie("json"), { maxLength: 2 }),
+        fc.record({ $pausepoint: tag, value: tie("json") }),
+        fc.dictionary(key, tie("json"), { maxKeys: 2 }),
+      ),
+    }));
+    const outcomes = new Set();
+    fc.assert(
+      fc.property(json, (given) => {
+        let value = null;
+        try {
+          value = decode(JSON.stringify(given));
+        } catch (error) {
+          expect(error).toEqual(refusal("malformed"));
+          return void outcomes.add("malformed");
+        }
+        expect(decode(encode(value))).toStrictEqual(value);
+        outcomes.add("decoded");
+      }),
+      seeded,
+    );
+    expect(outcomes.size).toBe(2);
+  });
+
   test.each([
     "{",
     '{"$pausepoint":"RegExp","value":"a"}',
