@@ -97,7 +97,11 @@ export class Operators {
       }
       this.diary.holds.set(id, { scope, acknowledgedAt, releaseAskedAt: now() });
       const ramp = random.chance(0.1) ? { runsPerSecond: 100 } : {};
-      await this.insist((once) => this.client.resume(id, { ...once, ...ramp }));
+      let hold = await this.insist((once) => this.client.resume(id, { ...once, ...ramp }));
+      while (hold.releasedAt === null) {
+        await this.rest(200);
+        hold = await this.insist((once) => this.client.hold(id, once));
+      }
     }
   }
 

@@ -26,7 +26,10 @@ export function tallyOf(evidence: Evidence) {
     "requests disturbed": requests.disturbed,
     holds: diary.holds.size,
     "run pauses": count("pause.requested"),
-    "pauses that were overdue": count("pause.overdue"),
+    "  of a run that a worker was executing": events.filter(
+      ({ type, data }) => type === "pause.requested" && !data.idle,
+    ).length,
+    "  overdue": count("pause.overdue"),
     "sightings of a paused run": diary.sightings.filter(({ status }) => status === "paused").length,
     "runs completed": count("run.completed"),
     "runs killed": count("run.killed"),

@@ -1,6 +1,6 @@
 import { type CaseFile, groupBy, type OperationEvent } from "./case-file";
 
-/** Why an effect that is not idempotent may be admitted once more, given what came last in its record. */
+/** Whether an effect that is not idempotent may be admitted once more, given what came last in its record. */
 function mayBeDoneAgain(file: CaseFile, name: string, last: OperationEvent): boolean {
   if (last.type === "effect.resolved") return !last.data.happened;
   const attempt = file.attemptsByEffect.get(name)?.find(({ entry }) => entry === last.data.label);

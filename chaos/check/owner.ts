@@ -2,11 +2,11 @@ import type { EventView } from "@/lib/domain/events";
 import { workerOf } from "../workload";
 import { type CaseFile, isAdmission } from "./case-file";
 
-/** The call of `step` that made this write, where the event names it. */
+/** The call of `step` that made this write. Calls and effects carry it as their label. */
 function authorOf(event: EventView): string | null {
-  if (event.type === "operation.ended" && event.data.status !== "dropped")
-    return event.data.label?.includes("/") ? event.data.label : null;
-  return isAdmission(event) ? event.data.label : null;
+  if (isAdmission(event)) return event.data.label;
+  if (event.type !== "operation.ended" || event.data.status === "dropped") return null;
+  return event.data.kind === "call" || event.data.kind === "effect" ? event.data.label : null;
 }
 
 export function* checkOwner(file: CaseFile): Iterable<string> {

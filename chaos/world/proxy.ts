@@ -25,8 +25,10 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
 
   function send({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
+    const replicas = replicaUrls();
     return new Promise((resolve, reject) => {
-      forward(`${random.pick(replicaUrls())}${url}`, { method, headers, agent }, resolve)
+      if (replicas.length === 0) return reject(new Error("No replica is up"));
+      forward(`${random.pick(replicas)}${url}`, { method, headers, agent }, resolve)
         .on("error", reject)
         .end(body);
     });
