@@ -1,5 +1,5 @@
 import type { SQL } from "drizzle-orm";
-import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+import type { PgDatabase, PgQueryResultHKT, PgTransactionConfig } from "drizzle-orm/pg-core";
 
 /** A handle that runs queries: the whole database, or one transaction. */
 export type Executor = PgDatabase<PgQueryResultHKT>;
@@ -10,7 +10,7 @@ export interface Database {
   /** For reads outside a transaction. Inside one, use its own handle: this one would wait for ever. */
   readonly orm: Executor;
   /** Runs `work` again after a deadlock, so it must change nothing outside the database. */
-  transaction<T>(work: (tx: Executor) => Promise<T>): Promise<T>;
+  transaction<T>(work: (tx: Executor) => Promise<T>, config?: PgTransactionConfig): Promise<T>;
   /** Calls `onNotice` for each NOTIFY on the channel. Notices may be lost: they only wake a poll early. */
   listen(channel: string, onNotice: (payload: string) => void): Promise<void>;
   close(): Promise<void>;

@@ -1,35 +1,68 @@
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
-import { readMigrationFiles } from "drizzle-orm/migrator";
+import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
 import { packageRoot } from "@/lib/package-root";
 import { StartError } from "@/lib/start-error";
-import { type Database, queryRows } from "./database";
+import { type Database, type Executor, queryRows } from "./database";
 import { installTriggers } from "./triggers";
 
 export const migrationsFolder = join(packageRoot, "db", "migrations");
 
+export function readMigrations(): MigrationMeta[] {
+  return readMigrationFiles({ migrationsFolder });
+}
+
+/** A migration that does more than add says so in a comment, and so marks the database as too new for older servers. */
+export function breaksOlder(statements: string[]): boolean {
+  return statements.some((statement) => /^-- breaks-older-servers: \S/m.test(statement));
+}
+
 /** Drizzle's own migrator takes no lock, so replicas that start together would each run every migration. */
+export async function lockMigrations(tx: Executor): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.migrate', 0))`);
+}
+
+export async function readApplied(tx: Executor): Promise<{ id: number; breaksOlder: boolean }[]> {
+  const rows = await queryRows<{ id: string; breaks_older: boolean }>(
+    tx,
+    sql`select id::text, breaks_older from pausepoint_migrations order by applied_at, id`,
+  );
+  return rows.map((row) => ({ id: Number(row.id), breaksOlder: row.breaks_older }));
+}
+
+/** Needs the lock. Applies those of `migrations` that the database lacks, and says whether there were any. */
+export async function applyMigrations(tx: Executor, migrations: MigrationMeta[]): Promise<boolean> {
+  await tx.execute(sql`
+    create table if not exists pausepoint_migrations (
+      id bigint primary key,
+      applied_at timestamptz not null default now(),
+      breaks_older boolean not null default false
+    )`);
+  const applied = await readApplied(tx);
+  const unknown = applied.filter(({ id }) => !migrations.some(({ folderMillis }) => folderMillis === id));
+  const pending = migrations.filter(({ folderMillis }) => !applied.some(({ id }) => id === folderMillis));
+  if (unknown.some((migration) => migration.breaksOlder)) {
+    throw new StartError(
+      "This database was migrated by a later version of Pausepoint, in a way that this one cannot work with. Run that version, or restore a backup from before the upgrade.",
+    );
+  }
+  if (unknown.length > 0 && pending.length > 0) {
+    throw new StartError(
+      "This database was migrated by another branch of Pausepoint. Run that one, or use an empty database or data folder.",
+    );
+  }
+  for (const { sql: statements, folderMillis } of pending) {
+    for (const statement of statements) await tx.execute(sql.raw(statement));
+    await tx.execute(
+      sql`insert into pausepoint_migrations (id, breaks_older) values (${folderMillis}, ${breaksOlder(statements)})`,
+    );
+  }
+  return pending.length > 0;
+}
+
 export async function migrate(db: Database): Promise<void> {
-  const migrations = readMigrationFiles({ migrationsFolder });
   await db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.migrate', 0))`);
-    await tx.execute(sql`
-      create table if not exists pausepoint_migrations (
-        id bigint primary key,
-        applied_at timestamptz not null default now()
-      )`);
-    const rows = await queryRows<{ id: string }>(tx, sql`select id::text from pausepoint_migrations`);
-    const applied = rows.map(({ id }) => Number(id));
-    if (applied.some((id) => !migrations.some(({ folderMillis }) => folderMillis === id))) {
-      throw new StartError(
-        "This database was migrated by a later version of Pausepoint, or by another branch. Run that version, or use an empty database or data folder.",
-      );
-    }
-    const pending = migrations.filter(({ folderMillis }) => !applied.includes(folderMillis));
-    for (const migration of pending) {
-      for (const statement of migration.sql) await tx.execute(sql.raw(statement));
-      await tx.execute(sql`insert into pausepoint_migrations (id) values (${migration.folderMillis})`);
-    }
-    if (pending.length > 0) await installTriggers(tx);
+    await lockMigrations(tx);
+    if (await applyMigrations(tx, readMigrations())) await installTriggers(tx);
   });
 }

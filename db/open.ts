@@ -5,12 +5,16 @@ import type { PostgresOptions } from "./postgres";
 
 export type DatabaseOptions = EmbeddedOptions | PostgresOptions;
 
-/** Opens the database and brings its schema up to date. Only the driver in use is loaded. */
+/** Only the driver in use is loaded. */
+export async function openUnmigrated(options: DatabaseOptions): Promise<Database> {
+  return "url" in options
+    ? (await import("./postgres")).openPostgres(options)
+    : (await import("./embedded/open")).openEmbedded(options);
+}
+
+/** Opens the database and brings its schema up to date. */
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
-  const db =
-    "url" in options
-      ? await (await import("./postgres")).openPostgres(options)
-      : await (await import("./embedded/open")).openEmbedded(options);
+  const db = await openUnmigrated(options);
   try {
     await migrate(db);
     return db;

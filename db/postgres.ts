@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
+import type { PgTransactionConfig } from "drizzle-orm/pg-core";
 import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { StartError } from "@/lib/start-error";
@@ -59,13 +60,13 @@ export async function openPostgres({
   const orm = drizzle(client);
   const localSettings = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
 
-  async function transaction<T>(work: (tx: Executor) => Promise<T>): Promise<T> {
+  async function transaction<T>(work: (tx: Executor) => Promise<T>, config?: PgTransactionConfig): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await orm.transaction(async (tx) => {
           if (!isDirect) await tx.execute(sql.raw(`select ${localSettings.join(", ")}`));
           return work(tx);
-        });
+        }, config);
       } catch (error) {
         if (!isDeadlock(error) || attempt === maxAttempts) throw error;
         await setTimeout(Math.random() * 20 * attempt);

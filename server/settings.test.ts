@@ -8,6 +8,7 @@ test("an empty variable is the same as none", () => {
     port: 3000,
     database: { dataDir: resolve(".pausepoint") },
     workerTimeoutMs: 15_000,
+    retention: { runsDays: 30, historyDays: 400 },
     logLevel: "info",
   });
 });
@@ -23,6 +24,8 @@ test.each([
   ["PAUSEPOINT_PUBLIC_URL", "https://example.org/under/a/path"],
   ["PAUSEPOINT_ADMIN_TOKEN", "x".repeat(31)],
   ["PAUSEPOINT_WORKER_TIMEOUT_MS", "15s"],
+  ["PAUSEPOINT_KEEP_RUNS_DAYS", "0"],
+  ["PAUSEPOINT_KEEP_HISTORY_DAYS", "30d"],
   ["PAUSEPOINT_LOG_LEVEL", "loud"],
 ])("%s=%s is refused by name, without quoting it", (name, value) => {
   expect(() => readSettings({ [name]: value })).toThrow(new RegExp(`^${name} must [^\\n]+$`));

@@ -8,6 +8,16 @@ function wholeNumber(min: number, max: number) {
   return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number(error).min(min, error).max(max, error));
 }
 
+/** Null stands for "forever". */
+function days(fallback: number) {
+  const forever = z.literal("forever").transform(() => null);
+  return z
+    .string()
+    .refine((text) => /^(forever|[1-9]\d{0,4})$/.test(text), "must be a number of days from 1 to 99999, or forever")
+    .pipe(z.union([forever, z.string().transform(Number)]))
+    .default(fallback);
+}
+
 const logLevels = ["debug", "info", "warn", "error", "silent"] as const;
 const originError = "must be an http or https address with no path, such as https://pausepoint.example.com";
 
@@ -40,6 +50,8 @@ const environment = z.object({
   PAUSEPOINT_PROXY_COUNT: wholeNumber(0, 10).default(0),
   ...ssoEnvironment.shape,
   PAUSEPOINT_WORKER_TIMEOUT_MS: wholeNumber(500, 3_600_000).default(15_000),
+  PAUSEPOINT_KEEP_RUNS_DAYS: days(30),
+  PAUSEPOINT_KEEP_HISTORY_DAYS: days(400),
   PAUSEPOINT_LOG_LEVEL: z.enum(logLevels, `must be one of ${logLevels.join(", ")}`).default("info"),
 });
 
@@ -63,6 +75,7 @@ export function readSettings(env: Record<string, string | undefined>) {
     proxyCount: values.PAUSEPOINT_PROXY_COUNT,
     sso: ssoSettingsOf(values),
     workerTimeoutMs: values.PAUSEPOINT_WORKER_TIMEOUT_MS,
+    retention: { runsDays: values.PAUSEPOINT_KEEP_RUNS_DAYS, historyDays: values.PAUSEPOINT_KEEP_HISTORY_DAYS },
     logLevel: values.PAUSEPOINT_LOG_LEVEL,
   };
 }

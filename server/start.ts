@@ -11,6 +11,7 @@ import { type DashboardMode, startDashboard } from "./http/dashboard";
 import { listen, stopListening } from "./http/listen";
 import { createHub } from "./hub";
 import { jobs } from "./jobs";
+import { retentionJob } from "./jobs/retention";
 import { runJob } from "./jobs/runner";
 import { createLog } from "./log";
 import { relayWakes } from "./relay";
@@ -60,7 +61,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const shutdown = stopping.signal;
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
-  const runningJobs = jobs.map((job) => runJob(job, services, hub, shutdown));
+  const runningJobs = [...jobs, retentionJob(settings.retention)].map((job) => runJob(job, services, hub, shutdown));
   const { proxyCount, sso } = settings;
   const app = createApp({ ...runtime, hub, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
   listener = listenerOf(app);

@@ -4,6 +4,7 @@ import { act } from "@/app/_server/act";
 import { rejectEffect } from "@/lib/services/effects/reject";
 import { resolveEffect } from "@/lib/services/effects/resolve";
 import { sendMessage } from "@/lib/services/messages/send";
+import { acceptRestore } from "@/lib/services/restore/accept";
 import { advanceRun } from "@/lib/services/runs/advance";
 import { retryRun } from "@/lib/services/runs/retry";
 import { rewindRun } from "@/lib/services/runs/rewind";
@@ -30,4 +31,8 @@ export async function rejectEffectAction(input: unknown, key: string) {
 
 export async function sendMessageAction(input: unknown, key: string) {
   return act(sendMessage, input, key);
+}
+
+export async function acceptRestoreAction(input: unknown, key: string) {
+  return act(acceptRestore, input, key);
 }

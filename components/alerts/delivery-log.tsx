@@ -12,7 +12,11 @@ import type { DeliveryView } from "@/lib/domain/alerts/records";
 export function DeliveryLog() {
   const query = useQuery(deliveriesQuery(useSearchParams().get("log") || undefined));
   return (
-    <Section title="Delivery log" description="A failed delivery is tried ten times over about eight hours." flush>
+    <Section
+      title="Delivery log"
+      description="An alert is tried up to ten times over about eight hours, a test once."
+      flush
+    >
       <Loaded query={query}>
         {({ items }) =>
           items.length === 0 ? (

@@ -13,6 +13,7 @@ import { describePlacer, describeProgress, describeScope } from "@/lib/client/ho
 import { useHydrated, useIsStale } from "@/lib/client/live/provider";
 import { overviewQuery } from "@/lib/client/queries";
 import type { Hold } from "@/sdk/src/protocol";
+import { RestoreBanner } from "./restore-banner";
 
 /** At the foot of the window, where a banner can come and go without moving a row from under the pointer. */
 export function Banners() {
@@ -35,6 +36,7 @@ export function Banners() {
           Live updates have stopped, so runs may not be as shown. Reconnecting. You can still try Pause.
         </Warning>
       )}
+      <RestoreBanner runs={data?.restoredRuns ?? 0} />
       {holds.map((hold, index) => (
         <HoldBanner key={hold.id} hold={hold} className={clsx(index > 0 && "max-sm:hidden")} />
       ))}

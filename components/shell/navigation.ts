@@ -1,6 +1,5 @@
 import {
   Activity,
-  Bell,
   Bot,
   CirclePause,
   History,
@@ -9,6 +8,7 @@ import {
   type LucideIcon,
   ScrollText,
   Server,
+  Siren,
   Users,
 } from "lucide-react";
 import type { Permission } from "@/lib/domain/access";
@@ -35,7 +35,7 @@ export const navigation: Destination[] = [
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
   { href: "/history", label: "History", Icon: History, key: "y", group: "Assurance" },
   { href: "/follow-ups", label: "Follow-ups", Icon: ListChecks, key: "o", group: "Assurance" },
-  { href: "/alerts", label: "Alerts", Icon: Bell, key: "l", group: "Admin" },
+  { href: "/alerts", label: "Alerts", Icon: Siren, key: "l", group: "Admin" },
   { href: "/team", label: "Team", Icon: Users, key: "m", group: "Admin", needs: "administer" },
   { href: "/audit", label: "Audit", Icon: ScrollText, key: "u", group: "Admin", needs: "administer" },
   { href: "/tokens", label: "Tokens", Icon: KeyRound, key: "k", group: "Admin", needs: "administer" },

@@ -30,7 +30,7 @@ export async function openEmbedded({ dataDir, onCreate }: EmbeddedOptions): Prom
       kind: "embedded",
       poolSize: 1,
       orm,
-      transaction: (work) => orm.transaction(work),
+      transaction: (work, config) => orm.transaction(work, config),
       async listen(channel, onNotice) {
         await client.listen(channel, onNotice);
       },

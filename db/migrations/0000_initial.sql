@@ -226,6 +226,10 @@ CREATE TABLE "events" (
 	"data" jsonb NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "expired_runs" (
+	"id" uuid PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "failed_resumes" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"agent" text NOT NULL,
@@ -673,6 +677,7 @@ CREATE INDEX "runs_newest" ON "runs" USING btree ("created_at","id");--> stateme
 CREATE INDEX "runs_by_agent" ON "runs" USING btree ("agent","created_at");--> statement-breakpoint
 CREATE INDEX "runs_by_status" ON "runs" USING btree ("status","created_at");--> statement-breakpoint
 CREATE INDEX "runs_unfinished" ON "runs" USING btree ("id") WHERE finished_at is null;--> statement-breakpoint
+CREATE INDEX "runs_expiring" ON "runs" USING btree ("finished_at","id") WHERE finished_at is not null and parent_id is null;--> statement-breakpoint
 CREATE INDEX "runs_ready" ON "runs" USING btree ("ready_at") WHERE ready_at is not null;--> statement-breakpoint
 CREATE INDEX "runs_to_review" ON "runs" USING btree ("review_at") WHERE review_at is not null;--> statement-breakpoint
 CREATE INDEX "runs_by_worker" ON "runs" USING btree ("worker_id") WHERE worker_id is not null;--> statement-breakpoint

@@ -12,6 +12,7 @@ export * from "./commands";
 export * from "./drill-schedules";
 export * from "./drills";
 export * from "./events";
+export * from "./expired-runs";
 export * from "./failed-resumes";
 export * from "./fleet-settings";
 export * from "./hold-members";

@@ -67,6 +67,7 @@ export const runs = pgTable(
     index("runs_by_agent").on(run.agent, run.createdAt),
     index("runs_by_status").on(run.status, run.createdAt),
     index("runs_unfinished").on(run.id).where(sql`finished_at is null`),
+    index("runs_expiring").on(run.finishedAt, run.id).where(sql`finished_at is not null and parent_id is null`),
     index("runs_ready").on(run.readyAt).where(sql`ready_at is not null`),
     index("runs_to_review").on(run.reviewAt).where(sql`review_at is not null`),
     index("runs_by_worker").on(run.workerId).where(sql`worker_id is not null`),

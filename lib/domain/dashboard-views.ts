@@ -19,6 +19,8 @@ export interface Overview {
   /** The first few that stand: the widest, then the newest. */
   holds: Hold[];
   standingHolds: number;
+  /** Runs that are blocked until someone accepts a restore. */
+  restoredRuns: number;
   /** The first few of each, and how many there are in all. */
   attention: { runs: RunSummary[]; forgotten: HoldBrief[]; total: number };
 }

@@ -3,6 +3,7 @@ import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
 import { auditCommand } from "./admin/audit";
 import { resetPasswordCommand } from "./admin/reset-password";
+import { backupCommand, restoreCommand } from "./backup";
 import { demoCommand } from "./demo";
 import { operatorCommands } from "./operator";
 import { serveCommand } from "./serve";
@@ -14,6 +15,8 @@ const program = new Command("pausepoint")
   .addCommand(serveCommand)
   .addCommand(auditCommand)
   .addCommand(resetPasswordCommand)
+  .addCommand(backupCommand)
+  .addCommand(restoreCommand)
   .addCommand(demoCommand);
 for (const command of operatorCommands) program.addCommand(command);
 

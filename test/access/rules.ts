@@ -48,6 +48,8 @@ export const rules: Record<string, Rule> = {
   "GET /runs/:runId/stray-writes": "viewer",
   "POST /runs": "operator",
   "POST /runs/abort-effects": "operator",
+  "POST /runs/accept-restore": "operator",
+  acceptRestoreAction: "operator",
   "POST /runs/kill": "operator",
   "POST /runs/resume": "operator",
   "POST /runs/:runId/advance": "operator",

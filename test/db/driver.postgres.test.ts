@@ -30,10 +30,18 @@ test("three replicas on an empty database run each migration once", async () => 
   );
 });
 
-test("a database from a later version is refused", async () => {
+test("a database from a later version is refused only if it is marked as too new", async () => {
   const later = await createDatabase("postgres");
-  await later.sql("insert into pausepoint_migrations (id) values (99999999999999)");
+  await later.sql("insert into pausepoint_migrations (id) values (99999999999998)");
+  await (await later.open()).close();
+  await later.sql("insert into pausepoint_migrations (id, breaks_older) values (99999999999999, true)");
   await expect(later.open()).rejects.toThrow("migrated by a later version");
+});
+
+test("a database that has another branch's migrations in place of ours is refused", async () => {
+  const other = await createDatabase("postgres");
+  await other.sql("update pausepoint_migrations set id = id + 1");
+  await expect(other.open()).rejects.toThrow("another branch");
 });
 
 test("a backend terminated inside a transaction writes nothing, and the only connection is replaced", async () => {

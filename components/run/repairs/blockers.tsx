@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { AcceptRestoreButton } from "@/components/commands/accept-restore-button";
 import { ButtonLink } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { BlockerCode, RunSummary } from "@/sdk/src/protocol";
@@ -51,6 +52,7 @@ function repairsFor(run: RunSummary): Record<BlockerCode, Repair> {
       advice: "Look at its worker's log, then retry.",
       actions: both(retry, goBack),
     },
+    restored: { title: "It was restored from a backup", actions: <AcceptRestoreButton runId={run.id} /> },
     write_refused: {
       title: "The server refused what its worker sent",
       advice: "Its last good checkpoint stands. Mend the agent, then retry.",

@@ -1,5 +1,5 @@
 import type { CheckpointRecord } from "@/lib/domain/records";
-import type { ActorRef } from "@/sdk/src/protocol";
+import type { ActorRef, BlockerCode } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { setJournalAside } from "./journal";
@@ -8,12 +8,16 @@ import { changeLease } from "./leases";
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
 export const ADVANCE_LIMIT_MS = 60_000;
 
+export function outlastsRetry(code: BlockerCode): boolean {
+  return code === "effect_unknown" || code === "version_unsupported" || code === "restored";
+}
+
 /** Clears all that another try may get past. What cannot be wished away blocks the run again when it settles. */
 export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): void {
   const { run } = draft;
   draft.record("run.retried", { reason }, { actor });
   Object.assign(run, { status: "queued", finishedAt: null, failures: 0, error: null });
-  unblock(draft, ({ code }) => code !== "effect_unknown" && code !== "version_unsupported");
+  unblock(draft, ({ code }) => !outlastsRetry(code));
   for (const lease of draft.leases) if (lease.status === "lost") changeLease(draft, lease, { status: "suspended" });
   for (const effect of draft.operationsThatAre("unknown")) draft.changeOperation(effect, { reconcileAt: null });
 }

@@ -9,6 +9,7 @@ import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { readWorld } from "@/lib/services/engine/world";
 import { viewHold } from "@/lib/services/holds/view";
+import { awaitsAcceptance } from "@/lib/services/restore/accept";
 import { readSummaries } from "@/lib/services/runs/summaries";
 import type { Hold } from "@/sdk/src/protocol";
 import { briefOf } from "./brief";
@@ -31,9 +32,10 @@ export async function getOverview(caller: Caller): Promise<Overview> {
     or (${runs.status} = 'pausing' and exists (
       select from ${pauses}
       where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
-  const { tallies, troubled } = await readTogether(orm, {
+  const { tallies, troubled, restoredRuns } = await readTogether(orm, {
     tallies: unfinishedTallies(world),
     troubled: countOfRuns(needsAttention),
+    restoredRuns: countOfRuns(awaitsAcceptance),
   });
   const worstFirst = [sql`${runs.status} = 'pausing' desc`, sql`${runs.status} = 'blocked' desc`, sql`${runs.id}`];
   const troubledRuns = troubled
@@ -49,6 +51,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
     now: world.now,
     counts: toCounts(tallies),
     holds,
+    restoredRuns,
     standingHolds: world.holds.length,
     attention: {
       runs: troubledRuns,

@@ -42,7 +42,8 @@ export type BlockerCode =
   | "checkpoint_invalid"
   | "lease_lost"
   | "resume_failed"
-  | "write_refused";
+  | "write_refused"
+  | "restored";
 
 export interface Blocker {
   code: BlockerCode;

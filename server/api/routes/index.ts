@@ -6,6 +6,7 @@ import { dashboardRoutes } from "./dashboard";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
 import { holdRoutes } from "./holds";
+import { restoreRoutes } from "./restore";
 import { reviewRoutes } from "./reviews";
 import { runPartRoutes } from "./run-parts";
 import { runRoutes } from "./runs";
@@ -21,6 +22,7 @@ export const routes: Router[] = [
   effectRoutes,
   eventRoutes,
   runPartRoutes,
+  restoreRoutes,
   agentRoutes,
   alertRoutes,
   dashboardRoutes,

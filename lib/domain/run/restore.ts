@@ -1,0 +1,22 @@
+import type { ActorRef } from "@/sdk/src/protocol";
+import { block } from "./blockers";
+import type { RunDraft } from "./draft";
+import { revoke } from "./ownership";
+
+/** Workers may hold epochs that were given out after the backup, so new ones start far beyond. */
+export const EPOCH_LEAP = 1_000_000;
+
+export function blockAsRestored(draft: RunDraft, backedUpAt: string): void {
+  revoke(draft, "lost", "It was in flight when the backup was taken.");
+  Object.assign(draft.run, { epoch: draft.run.epoch + EPOCH_LEAP, seq: 0 });
+  const when = `${backedUpAt.slice(0, 19).replace("T", " ")} UTC`;
+  block(draft, {
+    code: "restored",
+    message: `What it did after the backup of ${when} is not on record, so effects since then may repeat. Accept that to let it go on, or kill it.`,
+  });
+}
+
+export function acceptRepeats(draft: RunDraft, actor: ActorRef): void {
+  draft.run.blockers = draft.run.blockers.filter(({ code }) => code !== "restored");
+  draft.record("run.unblocked", { code: "restored" }, { actor });
+}

@@ -1,0 +1,51 @@
+import { eq, gt, sql } from "drizzle-orm";
+import type { Header } from "@/db/backup/file";
+import { loadBackup } from "@/db/backup/load";
+import { runs, workerSignals, workers } from "@/db/schema";
+import { systemActor } from "@/lib/domain/access";
+import { blockAsRestored, EPOCH_LEAP } from "@/lib/domain/run/restore";
+import { audit } from "@/lib/services/audit/append";
+import type { Services } from "@/lib/services/context";
+import { transact } from "@/lib/services/engine/transact";
+import { unfinished } from "@/lib/services/runs/filters";
+import { isConnected } from "@/lib/services/workers/find";
+
+const CHUNK = 500;
+
+async function blockUnfinished(services: Services, backedUpAt: string): Promise<number> {
+  let blocked = 0;
+  for (let lastId: string | undefined; ; ) {
+    const remaining = lastId ? sql`${unfinished} and ${gt(runs.id, lastId)}` : unfinished;
+    const drafts = await transact(services, "shared", async (unit) => {
+      const locked = await unit.lockRuns(remaining, { limit: CHUNK });
+      for (const draft of locked) blockAsRestored(draft, backedUpAt);
+      return locked;
+    });
+    blocked += drafts.length;
+    if (drafts.length < CHUNK) return blocked;
+    lastId = drafts.at(-1)?.run.id;
+  }
+}
+
+/** All in one transaction: no server can ever see the restored runs before they are blocked. */
+export function restoreBackup(
+  services: Services,
+  path: string,
+  header: Header,
+): Promise<{ blocked: number; skippedTables: string[] }> {
+  return services.db.transaction(async (tx) => {
+    const skippedTables = await loadBackup(tx, path, header);
+    const inside: Services = { ...services, db: { ...services.db, orm: tx, transaction: (work) => work(tx) } };
+    const blocked = await blockUnfinished(inside, header.createdAt);
+    // A failed run can be retried, and then needs fresh epochs too.
+    await tx
+      .update(runs)
+      .set({ epoch: sql`${runs.epoch} + ${EPOCH_LEAP}`, seq: 0 })
+      .where(eq(runs.status, "failed"));
+    // Each must register again, and is then told to drop what it holds.
+    await tx.update(workers).set({ status: "left" }).where(isConnected);
+    await tx.delete(workerSignals);
+    await audit(tx, systemActor, { name: "restoreBackup", input: { backedUpAt: header.createdAt } });
+    return { blocked, skippedTables };
+  });
+}

@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { dump } from "@/db/backup/dump";
+import { writeBackupFile } from "@/db/backup/file";
+import { checkBackup } from "@/db/backup/load";
+import type { Database } from "@/db/database";
+import { driverError, errorCode } from "@/db/errors";
+import { type DatabaseOptions, openUnmigrated } from "@/db/open";
+import { restoreBackup } from "@/lib/services/restore/restore";
+import { StartError } from "@/lib/start-error";
+import { createLog } from "./log";
+import { ownOrigins, readSettings } from "./settings";
+
+/** A failed query's own error would print its parameters, which are users' payloads. */
+async function withDatabase<Result>(
+  options: DatabaseOptions,
+  work: (db: Database) => Promise<Result>,
+): Promise<Result> {
+  const db = await openUnmigrated(options);
+  try {
+    return await work(db);
+  } catch (error) {
+    const cause = driverError(error);
+    if (cause === error || !(cause instanceof Error)) throw error;
+    throw new StartError(`The database failed (${errorCode(error)}): ${cause.message}. Nothing was written.`);
+  } finally {
+    await db.close();
+  }
+}
+
+/** It does not migrate, so a new version can back up an old database before it upgrades it. */
+export async function backUp(file: string): Promise<void> {
+  const { database } = readSettings(process.env);
+  if (database.dataDir !== undefined && !existsSync(join(database.dataDir, "postgres"))) {
+    throw new StartError(`There is no database in ${database.dataDir}. Set PAUSEPOINT_DATA_DIR or DATABASE_URL.`);
+  }
+  const rows = await withDatabase(database, (db) => dump(db, (batches) => writeBackupFile(file, batches)));
+  console.log(`Wrote ${rows} rows to ${file}. It holds states, results and secrets, unencrypted.`);
+}
+
+export async function checkOnly(file: string): Promise<void> {
+  console.log(`${file} is a whole backup, taken at ${(await checkBackup(file)).createdAt}.`);
+}
+
+export async function restore(file: string): Promise<void> {
+  const settings = readSettings(process.env);
+  const header = await checkBackup(file);
+  const { workerTimeoutMs, logLevel, port } = settings;
+  const rest = { log: createLog(logLevel), publicUrl: ownOrigins(settings, port)[0], workerTimeoutMs, wake() {} };
+  const { blocked, skippedTables } = await withDatabase(settings.database, (db) =>
+    restoreBackup({ db, ...rest }, file, header),
+  );
+  console.log(`Restored the backup taken at ${header.createdAt}.`);
+  if (skippedTables.length > 0) console.log(`Left out, as not Pausepoint's own: ${skippedTables.join(", ")}.`);
+  if (blocked === 0) return;
+  console.log(
+    `Unfinished runs, now blocked: ${blocked}. Their effects since the backup may repeat. Start the server, then accept that in the dashboard or with POST /api/v1/runs/accept-restore.`,
+  );
+}
