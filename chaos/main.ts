@@ -4,9 +4,10 @@ import { type Breaches, findBreaches } from "./check";
 import { plans } from "./plans";
 import { formatReport, keepEvidence } from "./report";
 import { type Plan, runChaos } from "./run";
-import { buildSabotaged, sabotages } from "./sabotage";
+import { buildSabotaged, type Sabotage, sabotages } from "./sabotage";
 
 const PROGRESS_EVERY = 100;
+const PROOF_ROUNDS = 4;
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -46,20 +47,26 @@ async function runAndReport(plan: Plan): Promise<Breaches> {
   return breaches;
 }
 
-async function prove(): Promise<boolean> {
-  const verdicts: string[] = [];
-  let hasObjected = true;
-  for (const sabotage of sabotages) {
-    console.log(`\nWithout ${sabotage.name}`);
-    process.env.PAUSEPOINT_TEST_CLI = await buildSabotaged(sabotage);
+/** A missing safeguard does harm only when a race is lost, which one round may not bring about. */
+async function countObjections(sabotage: Sabotage): Promise<number> {
+  process.env.PAUSEPOINT_TEST_CLI = await buildSabotaged(sabotage);
+  for (let round = 1; round <= PROOF_ROUNDS; round++) {
+    const seed = `${options.seed}-${round}-without-${sabotage.name.replaceAll(" ", "-")}`;
     // A broken server may leave runs that never settle.
-    const plan = { ...plans.short, faults: 2 * plans.short.faults, patienceMs: 10_000, ...options };
+    const plan = { ...plans.short, runs: 24, faults: 80, patienceMs: 10_000, ...options, seed };
     const { length } = (await runAndReport(plan))[sabotage.breaks];
-    verdicts.push(`Without ${sabotage.name}, the checker found ${length} breaches of "${sabotage.breaks}".`);
-    hasObjected &&= length > 0;
+    if (length > 0) return length;
   }
-  console.log(`\n${verdicts.join("\n")}`);
-  return hasObjected;
+  return 0;
+}
+
+async function prove(): Promise<boolean> {
+  const counts = new Map<Sabotage, number>();
+  for (const sabotage of sabotages) counts.set(sabotage, await countObjections(sabotage));
+  for (const [{ name, breaks }, count] of counts) {
+    console.log(`Without ${name}, the checker found ${count} breaches of "${breaks}".`);
+  }
+  return [...counts.values()].every((count) => count > 0);
 }
 
 // Through `exit`, so that frozen processes are thawed and can end too.

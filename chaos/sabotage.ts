@@ -7,7 +7,7 @@ import type { Guarantee } from "./check";
 
 const root = join(import.meta.dirname, "..");
 
-interface Sabotage {
+export interface Sabotage {
   name: string;
   /** The check that must then object. */
   breaks: Guarantee;

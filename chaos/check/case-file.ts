@@ -29,7 +29,7 @@ export type OperationEvent = Extract<EventView, { data: { step: number; key: str
 export const isAboutEffect = (event: EventView): event is OperationEvent =>
   "key" in event.data && "kind" in event.data && event.data.kind === "effect";
 
-export const isAdmission = (event: EventView): event is OperationEvent =>
+export const isAdmission = (event: EventView): event is OperationEvent & { type: "operation.started" } =>
   event.type === "operation.started" && isAboutEffect(event);
 
 export const operationOf = ({ runId, data }: OperationEvent): string => nameOf({ ...data, runId });
