@@ -31,5 +31,6 @@ export * from "./runs";
 export * from "./stray-writes";
 export * from "./team";
 export * from "./tokens";
+export * from "./trust-days";
 export * from "./worker-signals";
 export * from "./workers";

@@ -35,6 +35,7 @@ export const pauses = pgTable(
     resumeEndedAt: instant("resume_ended_at"),
     resumeOutcome: text("resume_outcome").$type<PauseRecord["resumeOutcome"]>(),
     resumeFailure: text("resume_failure"),
+    forecast: jsonb("forecast").$type<PauseRecord["forecast"]>(),
   },
   (pause) => [
     index("pauses_by_run").on(pause.runId, pause.requestedAt),

@@ -24,6 +24,7 @@ export const runs = pgTable(
     readyAt: instant("ready_at"),
     reviewAt: instant("review_at"),
     workerId: uuid("worker_id"),
+    avoidWorkerId: uuid("avoid_worker_id"),
     epoch: integer("epoch").notNull(),
     seq: bigint("seq", { mode: "number" }).notNull(),
     abortedEpoch: integer("aborted_epoch"),

@@ -22,3 +22,8 @@ test("many are shared evenly, within each worker's room", () => {
 test("a worker is offered only what it can load", () => {
   expect(limits(planOffers(ready(4, 2), [worker("old", 0), worker("new", 50, { version: 2 })]))).toEqual({ new: 4 });
 });
+
+test("a run that avoids a worker goes to another, however busy", () => {
+  const avoiding = [{ ...ready(1)[0], avoids: "idle" }];
+  expect(limits(planOffers(avoiding, [worker("busy", 9), worker("idle", 2)]))).toEqual({ busy: 1 });
+});

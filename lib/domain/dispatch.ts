@@ -3,6 +3,9 @@ import { canLoad, type RunKind } from "./versions";
 
 export type Candidate = Pick<WorkerRecord, "id" | "agents" | "concurrency"> & { owned: number };
 
+/** `avoids`: the worker that these runs would rather not go to. */
+export type Queue = RunKind & { count: number; avoids?: string | null };
+
 export interface Offer {
   workerId: string;
   kinds: RunKind[];
@@ -13,9 +16,10 @@ export interface Offer {
 const MAX_CLAIM = 200;
 
 /** Shares the ready runs evenly among the workers that can load them, the least busy first. */
-export function planOffers(ready: (RunKind & { count: number })[], candidates: Candidate[]): Offer[] {
+export function planOffers(ready: Queue[], candidates: Candidate[]): Offer[] {
   const withRoom = candidates.filter(({ owned, concurrency }) => owned < concurrency);
-  const loads = (worker: Candidate, kind: RunKind): boolean => worker.agents.some((agent) => canLoad(agent, kind));
+  const loads = (worker: Candidate, kind: Queue): boolean =>
+    kind.avoids !== worker.id && worker.agents.some((agent) => canLoad(agent, kind));
   const queues = ready.map((kind) => ({
     kind,
     left: kind.count,

@@ -96,8 +96,6 @@ export interface EventData {
     summary: string;
     failedChecks: CheckCode[];
   };
-  "drill.schedule_changed": { scheduleId: string; agent: string; change: "created" | "edited" | "deleted" };
-  "resume.resolved": { agent: string; count: number };
 
   "worker.connected": {
     workerId: string;

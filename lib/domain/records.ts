@@ -1,4 +1,5 @@
 /** What is stored. Times are milliseconds since 1970 on the database's clock. */
+import type { StoredForecast } from "@/lib/domain/trust/types";
 import type {
   ActorRef,
   AgentDeclaration,
@@ -49,6 +50,8 @@ export interface RunRecord {
   reviewAt: number | null;
 
   workerId: string | null;
+  /** For its first moments in the queue, it waits for any worker but this one. A drill sets it. */
+  avoidWorkerId: string | null;
   epoch: number;
   /** The last item committed under this epoch. */
   seq: number;
@@ -140,6 +143,8 @@ export interface PauseRecord {
   resumeEndedAt: number | null;
   resumeOutcome: ResumeOutcome | null;
   resumeFailure: string | null;
+  /** Made when it began. Null with no data, and where no worker had to be stopped. */
+  forecast: StoredForecast | null;
 }
 
 export interface HoldRecord {

@@ -8,6 +8,7 @@ import { runJob } from "@/server/jobs/runner";
 import { readSettings } from "@/server/settings";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
+import { demoDrillsJob } from "./drills";
 import { supervise } from "./supervise";
 import { topUpJob } from "./top-up";
 
@@ -60,6 +61,8 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   const stopping = new AbortController();
   const topUp = topUpJob(createClient({ url, token: adminToken }), fleet({ faults }));
   const toppingUp = runJob(topUp, services, createHub(), stopping.signal);
+  const drills = demoDrillsJob({ url, token: adminToken }, fleet({ faults }));
+  const drilling = runJob(drills, services, createHub(), stopping.signal);
 
   return {
     log: services.log,
@@ -71,7 +74,7 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
     /** Workers first: they need the receiver to drain, and the server to hand their runs back. */
     async stop() {
       stopping.abort();
-      await Promise.all([toppingUp, ...workers.map((worker) => worker.stop())]);
+      await Promise.all([toppingUp, drilling, ...workers.map((worker) => worker.stop())]);
       await Promise.all([receiver.stop(), server.stop()]);
     },
   };

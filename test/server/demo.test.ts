@@ -35,7 +35,7 @@ async function api(path: string, body?: object) {
 }
 
 const unfinishedRuns = async () =>
-  (await api("/runs?limit=100")).items.filter((run) => !isFinished(run.status) && !run.parentId);
+  (await api("/runs?limit=100")).items.filter((run) => !isFinished(run.status) && !run.parentId && !run.isDrill);
 const childPids = () => [...demo.output().matchAll(/is running \(pid (\d+)\)/g)].map((match) => Number(match[1]));
 
 function isAlive(pid: number) {
@@ -61,6 +61,12 @@ test("its agents' effects reach the receiver", async () => {
   const [ledger] = await demo.waitForOutput(/http\S+\/ledger/);
   const entry = await waitFor("an effect", async () => (await (await fetch(ledger)).json()).entries[0]);
   expect((await api(`/runs/${entry.runId}`)).startedBy.name).toBe("Demo");
+});
+
+test("it drills its agents by itself", async () => {
+  const drill = await waitFor("a drill", async () => (await api("/drills?kind=synthetic")).items[0]);
+  expect(drill.startedBy.name).toBe("Demo");
+  expect((await api("/drill-schedules")).items).not.toEqual([]);
 });
 
 test("a run that ends is replaced, unless a hold would cover the new one", async () => {

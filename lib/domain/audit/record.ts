@@ -10,7 +10,7 @@ const keptNames = new Set([
   ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened"],
   ...["host", "alertKinds"],
   ...["name", "email", "role", "previousRole", "method"],
-  ...["kind", "kinds", "status", "sampleSize", "excludeLabels", "cron", "timeZone", "timezone"],
+  ...["kind", "kinds", "status", "sampleSize", "excludeLabels", "cron", "cadence", "blackouts", "timeZone", "timezone"],
 ]);
 const payloadNames = new Set(["input", "result", "body", "state"]);
 

@@ -29,6 +29,7 @@ export function createRun(world: World, { input, parent, ...identity }: RunStart
     readyAt: null,
     reviewAt: null,
     workerId: null,
+    avoidWorkerId: null,
     epoch: 0,
     seq: 0,
     abortedEpoch: null,

@@ -9,6 +9,7 @@ import type {
   RunRecord,
   StrayWriteRecord,
 } from "@/lib/domain/records";
+import type { FailedResumeRecord } from "@/lib/domain/trust/types";
 import type { World } from "@/lib/domain/world";
 import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 
@@ -23,6 +24,7 @@ export class RunChanges {
   readonly checkpoints: CheckpointRecord[] = [];
   readonly holdMembers: HoldMemberRecord[] = [];
   readonly strayWrites: StrayWriteRecord[] = [];
+  readonly failedResumes: FailedResumeRecord[] = [];
   readonly signals: { workerId: string; message: WorkerMessage }[] = [];
   readonly events: NewEvent[] = [];
   readonly children: RunDraft[] = [];

@@ -13,6 +13,7 @@ export function assign(draft: RunDraft, worker: WorkerRecord): void {
   const { run } = draft;
   const version = versionOn(worker, run.agent) ?? 1;
   Object.assign(run, { workerId: worker.id, epoch: run.epoch + 1, seq: 0, parked: false, wakeAt: null });
+  run.avoidWorkerId = null;
   startClock(run, draft.now);
   startResume(draft);
   draft.record("run.assigned", {

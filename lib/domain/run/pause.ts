@@ -40,6 +40,7 @@ export function beginPause(
     resumeEndedAt: null,
     resumeOutcome: null,
     resumeFailure: null,
+    forecast: null,
   };
   draft.pause = pause;
   run.pauseId = pause.id;

@@ -1,6 +1,7 @@
 import type { EventData } from "@/lib/domain/events";
 import type { ResumeOutcome } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
+import { derivedId } from "./ids";
 
 /** A pause keeps the outcome of its first attempt to resume. Later attempts are in the event log. */
 function conclude(draft: RunDraft, resumeOutcome: ResumeOutcome, resumeFailure: string | null = null): void {
@@ -30,6 +31,26 @@ export function failResume(draft: RunDraft, cause: EventData["resume.failed"]["c
   if (!run.awaitingProof || !pause) return;
   conclude(draft, "failed", message);
   draft.record("resume.failed", { pauseId: pause.id, cause, message, version: run.version }, pause);
+  draft.changes.failedResumes.push({
+    id: derivedId("failed-resume", pause.id, run.epoch),
+    agent: run.agent,
+    runId: run.id,
+    pauseId: pause.id,
+    holdId: pause.holdId,
+    handover: pause.cause === "handover",
+    isDrill: run.isDrill,
+    cause,
+    message,
+    version: run.version,
+    step: run.step,
+    workLostMs: pause.workLostMs + Math.max(0, draft.now - (run.workingSince ?? draft.now)),
+    createdAt: draft.now,
+    sequel: null,
+    cleanResumesBefore: null,
+    resolvedAt: null,
+    resolvedBy: null,
+    resolution: null,
+  });
 }
 
 export function interruptResume(draft: RunDraft): void {

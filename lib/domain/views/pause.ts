@@ -46,5 +46,6 @@ export function toPause(pause: PauseRecord, now: number): Pause {
     resumeEndedAt: iso(pause.resumeEndedAt),
     resumeOutcome: pause.resumeOutcome,
     resumeFailure: pause.resumeFailure,
+    forecast: pause.forecast,
   };
 }

@@ -15,6 +15,7 @@ import type { RunChanges, RunDraft } from "@/lib/domain/run/draft";
 import { settleAll } from "@/lib/domain/run/settle";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/command";
 import type { Caller, Services, WakeTopic } from "@/lib/services/context";
+import { forecastNewPauses } from "@/lib/services/forecast/cache";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
 import { type LockOptions, lockRuns } from "./lock-runs";
 import { writesOf } from "./write-changes";
@@ -74,6 +75,7 @@ export class UnitOfWork {
     const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
     const drafts = [...this.locked, ...created];
     settleAll(drafts);
+    forecastNewPauses(this.locked);
     const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
     if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
     if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");

@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { insertInto, updateChanged, uuidArray } from "@/db/bulk";
 import {
   checkpoints,
+  failedResumes,
   holdMembers,
   leases,
   messages,
@@ -73,6 +74,11 @@ export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefi
     insertInto(
       nudges,
       [...new Set(gather((changes) => changes.nudges))].map((runId) => ({ runId })),
+    ),
+    insertInto(
+      failedResumes,
+      gather((changes) => changes.failedResumes),
+      "skip",
     ),
     ...drafts.map(returnMessages),
   ];

@@ -5,7 +5,7 @@ import type { RunDraft } from "@/lib/domain/run/draft";
 import { assign } from "@/lib/domain/run/ownership";
 import type { Services } from "@/lib/services/context";
 import { transact } from "@/lib/services/engine/transact";
-import { countKinds, ofKind } from "@/lib/services/runs/kinds";
+import { avoidedWorker, countKinds, ofKind } from "@/lib/services/runs/kinds";
 import { limits, type WorkerMessage } from "@/sdk/src/protocol";
 import { loadAssignments } from "./assignments";
 import { lockWorker, readAvailableWorkers } from "./find";
@@ -50,7 +50,8 @@ export function claimRuns(services: Services, offer: Offer & { connectionId: str
       worker.draining
     )
       return [];
-    const ready = await unit.lockRuns(sql`${isReady} and ${or(...offer.kinds.map(ofKind))}`, {
+    const isWelcome = sql`${avoidedWorker} is distinct from ${worker.id}::uuid`;
+    const ready = await unit.lockRuns(sql`${isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`, {
       limit: offer.limit,
       fromQueue: true,
     });

@@ -93,6 +93,8 @@ export interface Pause {
   resumeEndedAt: string | null;
   resumeOutcome: ResumeOutcome | null;
   resumeFailure: string | null;
+  /** What it was expected to take, and the bound that 19 in 20 should meet. Null when there was no data. */
+  forecast: { expectedMs: number; upperMs: number } | null;
 }
 
 export interface InFlight {

@@ -20,6 +20,7 @@ import { Entries } from "./entries.ts";
 import { fetchAssignment } from "./fetch-assignment.ts";
 import { type WorkerOptions, type WorkerSettings, workerSettings } from "./options.ts";
 import { Outbox } from "./outbox.ts";
+import { RestoreChecks } from "./restore-checks.ts";
 import { Session } from "./session.ts";
 
 export interface Worker {
@@ -57,6 +58,7 @@ class RunningWorker {
   readonly #outbox: Outbox;
   readonly #entries: Entries;
   readonly #session: Session;
+  readonly #restoreChecks: RestoreChecks;
   readonly #leaseTasks = new Set<Promise<void>>();
   #accepting = true;
   #connected = false;
@@ -67,6 +69,7 @@ class RunningWorker {
     const { agents, ignoreHosts, concurrency, report } = settings;
     this.#settings = settings;
     this.#transport = new Transport(settings.target);
+    this.#restoreChecks = new RestoreChecks({ transport: this.#transport, workerId: this.id, report }, agents);
     this.#outbox = new Outbox(
       (body) => this.#transport.json<BatchAnswer>({ method: "POST", path: `/workers/${this.id}/batch`, body }),
       {
@@ -117,6 +120,7 @@ class RunningWorker {
     const left = this.#entries.refs().length;
     if (left > 0) this.#settings.report(`The stop timed out with ${left} run(s) not handed back. They count as lost.`);
     this.#session.close();
+    this.#restoreChecks.clear();
     this.#entries.abandon();
     await within(leaveMs / 2, this.#finishErrands());
     this.#outbox.close();
@@ -177,6 +181,9 @@ class RunningWorker {
       case "drain":
         // The server has stopped assigning, and may start again if the operator puts the worker back.
         void this.#entries.handOver(STEP_GRACE_MS);
+        break;
+      case "restore_checks":
+        this.#restoreChecks.add(message.checkIds);
         break;
       case "lease_task":
         this.#doLeaseTask(message.task);

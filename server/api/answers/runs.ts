@@ -42,6 +42,7 @@ export const pause = describes<Pause>()(
       resumeEndedAt: time.nullable(),
       resumeOutcome: z.enum(["succeeded", "failed", "interrupted"]).nullable(),
       resumeFailure: z.string().nullable(),
+      forecast: z.object({ expectedMs: ms, upperMs: ms }).nullable(),
     })
     .meta({ id: "Pause" }),
 );

@@ -1,5 +1,12 @@
 import { z } from "zod";
-import type { Assignment, BatchAnswer, Connection, HeartbeatAnswer, WorkerMessage } from "@/sdk/src/protocol";
+import type {
+  Assignment,
+  BatchAnswer,
+  Connection,
+  HeartbeatAnswer,
+  RestoreCheck,
+  WorkerMessage,
+} from "@/sdk/src/protocol";
 import { count, describes, ms, operationKind, uuid } from "./common";
 
 const encoded = z.string().describe("A value in the stored encoding, as text");
@@ -77,4 +84,8 @@ export const batchAnswer = describes<BatchAnswer>()(
   z
     .object({ runs: z.array(z.object({ ...runRef, answers: z.array(itemAnswer), pause: z.boolean() })) })
     .meta({ id: "BatchAnswer" }),
+);
+
+export const restoreCheck = describes<RestoreCheck>()(
+  z.object({ runId: uuid, agent: z.string(), state: z.string(), version: z.int() }),
 );

@@ -3,6 +3,7 @@ import { accessRoutes } from "./access";
 import { agentRoutes } from "./agents";
 import { alertRoutes } from "./alerts";
 import { dashboardRoutes } from "./dashboard";
+import { drillRoutes } from "./drills";
 import { effectRoutes } from "./effects";
 import { eventRoutes } from "./events";
 import { holdRoutes } from "./holds";
@@ -12,6 +13,7 @@ import { runPartRoutes } from "./run-parts";
 import { runRoutes } from "./runs";
 import { settingRoutes } from "./settings";
 import { tokenRoutes } from "./tokens";
+import { trustRoutes } from "./trust";
 import { workerProtocolRoutes } from "./worker-protocol";
 
 export const routes: Router[] = [
@@ -24,6 +26,8 @@ export const routes: Router[] = [
   runPartRoutes,
   restoreRoutes,
   agentRoutes,
+  drillRoutes,
+  trustRoutes,
   alertRoutes,
   dashboardRoutes,
   reviewRoutes,

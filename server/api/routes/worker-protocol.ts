@@ -1,4 +1,10 @@
 import { z } from "zod";
+import {
+  answerRestoreCheck,
+  fetchRestoreCheck,
+  restoreAnswerInput,
+  restoreCheckInput,
+} from "@/lib/services/drills/restore-checks";
 import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/workers/assignments";
 import { commitBatch, commitBatchInput } from "@/lib/services/workers/commit-batch";
 import { leave, leaveInput } from "@/lib/services/workers/depart";
@@ -11,6 +17,7 @@ import {
   batchAnswer,
   connection,
   heartbeatAnswer,
+  restoreCheck,
   workerMessage,
 } from "@/server/api/answers/worker-protocol";
 import { route, streamRoute } from "@/server/api/route";
@@ -83,4 +90,26 @@ route(
     answer: z.object({}),
   },
   leave,
+);
+route(
+  workerProtocolRoutes,
+  {
+    method: "get",
+    path: "/workers/{workerId}/restore-checks/{checkId}",
+    summary: "Fetch a state that a restore drill wants loaded",
+    input: restoreCheckInput,
+    answer: restoreCheck,
+  },
+  fetchRestoreCheck,
+);
+route(
+  workerProtocolRoutes,
+  {
+    method: "post",
+    path: "/workers/{workerId}/restore-checks/{checkId}",
+    summary: "Say whether that state loaded",
+    input: restoreAnswerInput,
+    answer: z.object({}),
+  },
+  answerRestoreCheck,
 );

@@ -43,14 +43,14 @@ async function createScene(server: TestServer) {
     run,
     until,
     pause,
-    async worker(env: Record<string, string> = {}) {
+    async worker(env: Record<string, string> = {}, entry?: string) {
       const settings = {
         PAUSEPOINT_URL: server.url,
         PAUSEPOINT_TOKEN: server.token,
         OUTSIDE_URL: outside.url,
         PREFIX: prefix,
       };
-      const worker = await startWorker({ ...settings, ...env });
+      const worker = await startWorker({ ...settings, ...env }, entry);
       workers.push(worker);
       return worker;
     },

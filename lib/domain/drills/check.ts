@@ -1,0 +1,100 @@
+import type { CheckCode, DrillCheck, DrillRecord } from "./types";
+
+const RUNS_NAMED = 20;
+
+const titles: Record<CheckCode, string> = {
+  signal: "Signal within its share",
+  drain: "Drain within its share",
+  checkpoint: "Checkpoint within its share",
+  no_leaks: "Nothing leaked",
+  checkpoint_intact: "Checkpoint intact",
+  checkpoint_loads: "Checkpoint loads",
+  leases: "Leases good",
+  replay: "Replay matches the journal",
+  no_repeats: "No effect or message repeated",
+  progress: "Progress after resume",
+  finish: "Run finishes",
+};
+
+const advice: Record<CheckCode, string> = {
+  signal:
+    "The worker heard of the pause late. Look for code that blocks its event loop, a proxy that buffers its stream, or an overloaded server.",
+  drain:
+    "Split the slow effect into shorter ones, move work that is safe to repeat into ctx.call, and await nothing outside ctx.",
+  checkpoint: "Make the state smaller by keeping large values elsewhere, and look at the database's write latency.",
+  no_leaks:
+    "Put every write inside ctx.effect, pass its signal on, and keep it shorter than the drain's share so that it is not aborted.",
+  checkpoint_intact:
+    "Look at the database's storage. Restore the bytes from a backup, or send the run back a checkpoint.",
+  checkpoint_loads:
+    "Add or mend the migration, or the schema, so that it accepts the stored state. Until then keep a worker of the old version connected.",
+  leases: 'Keep a worker connected to renew it, lengthen its ttlMs, or declare it with onPause: "release".',
+  replay:
+    "Give each operation the same key every time the step runs, and take time and randomness inside ctx.call. testResume finds this without a server.",
+  no_repeats: "Compare the run's effects with the other system's records, and report this as a bug in Pausepoint.",
+  progress:
+    "Open the run and mend what stops it. Look for code that throws or hangs before the step's first new operation.",
+  finish: "Open the run to see what stopped it. The agent's drill input must describe a run that ends by itself.",
+};
+
+type Measured = Partial<Pick<DrillCheck, "value" | "limit" | "unit" | "runIds">>;
+
+export function check(
+  code: CheckCode,
+  status: DrillCheck["status"],
+  message: string,
+  measured: Measured = {},
+): DrillCheck {
+  const { value = null, limit = null, unit = "count", runIds = [] } = measured;
+  const isFailed = status === "failed";
+  return {
+    code,
+    title: titles[code],
+    status,
+    message,
+    value,
+    limit,
+    unit,
+    advice: isFailed ? advice[code] : null,
+    runIds: isFailed ? [...new Set(runIds)].slice(0, RUNS_NAMED) : [],
+  };
+}
+
+export interface Fault {
+  runId: string;
+  message: string;
+}
+
+/** A check that counts faults, and allows none. `otherwise` is its result without any. */
+export function faultCheck(code: CheckCode, faults: Fault[], otherwise: [DrillCheck["status"], string]): DrillCheck {
+  const [first] = faults;
+  if (!first) return check(code, ...otherwise, otherwise[0] === "passed" ? { value: 0, limit: 0 } : {});
+  const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : "";
+  const runIds = faults.map(({ runId }) => runId);
+  return check(code, "failed", first.message + more, { value: faults.length, limit: 0, runIds });
+}
+
+export type Ending = Pick<DrillRecord, "checks" | "version" | "code"> & {
+  status: "passed" | "failed" | "inconclusive";
+  summary: string;
+};
+
+/** A failure stands even if the drill was cut short. A pass needs every check that applies, and at least one. */
+export function judge(
+  checks: DrillCheck[],
+  passedSummary: string,
+  cutShort?: string,
+): Pick<Ending, "status" | "summary"> {
+  const first = (wanted: DrillCheck["status"]) => checks.find(({ status }) => status === wanted);
+  const failed = first("failed");
+  if (failed) return { status: "failed", summary: failed.message };
+  const doubt =
+    cutShort ?? first("inconclusive")?.message ?? (first("passed") ? undefined : "There was nothing to test.");
+  return doubt === undefined
+    ? { status: "passed", summary: passedSummary }
+    : { status: "inconclusive", summary: doubt };
+}
+
+export function untested(summary: string): Ending {
+  return { status: "inconclusive", summary, checks: [], version: null, code: [] };
+}

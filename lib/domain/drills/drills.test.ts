@@ -1,0 +1,124 @@
+import { expect, test } from "vitest";
+import { budgetOf, settingsOf } from "@/lib/domain/budget";
+import { createDrill, optionsFor } from "./create";
+import { nextMove, planRound } from "./next-move";
+import { conclude } from "./pause-checks";
+import { findRepeats } from "./repeats";
+import { concludeRestore, planQuestions } from "./restore";
+
+const none = { seen: 0, repeatedIn: [] };
+const timed = { requestedAt: 0, signalledAt: 10, drainedAt: 500, stoppedAt: 520, outcome: "clean" };
+const resumed = { resumeStartedAt: 2000, resumeEndedAt: 2030, resumeOutcome: "succeeded" };
+
+function scene({ now = 3000, stage = "resuming", pause = {}, run = {}, ...more } = {}) {
+  const drill = {
+    ...createDrill("drill", { agent: "a", kind: "live", options: optionsFor("live") }, 0),
+    stages: [{ stage, at: 0 }],
+    runIds: ["run"],
+    rounds: [{ holdId: "hold", holdMs: 1000, hadEffect: true, hadLease: false }],
+    tendedAt: now,
+  };
+  const evidence = {
+    world: { now, holds: [], settingsOf: () => settingsOf(undefined, 30_000) },
+    runs: [{ id: "run", agent: "a", finishedAt: null, blockers: [], ...run }],
+    holds: [{ id: "hold", synced: true, releasedAt: null }],
+    pauses: [{ runId: "run", agent: "a", budget: budgetOf(30_000), ...timed, ...resumed, ...pause }],
+    leases: [],
+    strayWrites: [],
+    failedResumes: [],
+    workers: [],
+    ...more,
+  };
+  return { drill, evidence };
+}
+
+function resultOf(given, repeats = none, how = {}) {
+  const { drill, evidence } = scene(given);
+  const { status, checks } = conclude(drill, evidence, repeats, how);
+  return [status, ...checks.filter((check) => check.status === "failed").map(({ code }) => code)].join(" ");
+}
+
+const blocked = (blocker) => ({ run: { blockers: [blocker] }, pause: { resumeOutcome: null } });
+
+test.each([
+  ["passed", {}],
+  ["failed signal", { pause: { signalledAt: 1001, drainedAt: 1002, stoppedAt: 1003 } }],
+  ["failed drain", { now: 31_000, pause: { drainedAt: null, stoppedAt: null, resumeOutcome: null } }],
+  ["failed checkpoint", { pause: { stoppedAt: 5501 } }],
+  ["failed no_leaks", { strayWrites: [{ leaked: true, runId: "run" }] }],
+  ["failed checkpoint_intact progress", blocked({ code: "checkpoint_invalid" })],
+  ["failed checkpoint_loads progress", blocked({ code: "checkpoint_invalid", reportedBy: "2/" })],
+  ["failed checkpoint_loads progress", blocked({ code: "version_unsupported" })],
+  ["failed progress", { failedResumes: [{ runId: "run", cause: "resume_failed" }] }],
+  ["inconclusive", { pause: { outcome: "finished", resumeOutcome: null } }],
+  ["inconclusive", { pause: { outcome: "worker_lost", drainedAt: null } }],
+  ["inconclusive", { pauses: [] }],
+])("a drill is %s, given %j", (expected, given) => {
+  expect(resultOf(given)).toBe(expected);
+});
+
+test("stopping a drill hides no failure, and an outage is not blamed on the agent", () => {
+  const slow = { pause: { stoppedAt: 9000 } };
+  expect(resultOf({}, none, { cutShort: "Stopped" })).toBe("inconclusive");
+  expect(resultOf(slow, none, { cutShort: "Stopped" })).toBe("failed checkpoint");
+  expect(resultOf(slow, none, { cutShort: "Outage", outage: true })).toBe("inconclusive");
+});
+
+test("an effect that begins again after it succeeded, or a message taken twice, is a repeat", () => {
+  const event = (type, data = {}) => ({
+    type,
+    runId: "run",
+    data: { operationId: "pay", kind: "effect", messageId: "m", ...data },
+  });
+  const repeats = (...events) => findRepeats(events).repeatedIn.length;
+  const [started, received] = [event("operation.started"), event("message.received")];
+  expect(repeats(started, event("operation.ended", { status: "succeeded" }), started)).toBe(1);
+  expect(repeats(started, event("operation.ended", { status: "failed" }), started)).toBe(0);
+  expect(repeats(received, received)).toBe(1);
+  expect(repeats(received, event("checkpoint.saved"), received)).toBe(0);
+  expect(resultOf({}, { seen: 1, repeatedIn: ["run"] })).toBe("failed no_repeats");
+});
+
+test.each(["working", "pausing", "holding", "resuming", "finishing"])("a drill does not stay %s for ever", (stage) => {
+  const stuck = {
+    stage,
+    pause: { stoppedAt: null, resumeOutcome: null },
+    run: { inFlight: [], waitingFor: null, workingSince: null },
+  };
+  const moveAt = (now) => nextMove(...Object.values(scene({ ...stuck, now })));
+  expect(moveAt(600)).toBeUndefined();
+  expect(moveAt(700_000)).toEqual(expect.objectContaining({ to: stage === "holding" ? "resuming" : "end" }));
+});
+
+test("a drill's hold ends by itself, after its budget and its leases' lifetime", () => {
+  const { drill, evidence } = scene({ now: 0, leases: [{ status: "held", ttlMs: 6000 }] });
+  expect(planRound(drill, evidence)).toMatchObject({ holdMs: 1000, endsAt: 33_000 });
+  const outlasting = { ...drill, options: { ...drill.options, outlastLeases: true } };
+  expect(planRound(outlasting, evidence)).toMatchObject({ holdMs: 7000, endsAt: 39_000 });
+});
+
+test("a restore drill asks each build once, and silence is never a pass", () => {
+  const worker = (id, version, build, migratesFrom = []) => ({
+    id,
+    build,
+    agents: [{ name: "a", version, migratesFrom, replays: [] }],
+  });
+  const run = { id: "run", agent: "a", version: 1, journalEffects: 0, workerId: null };
+  const questions = planQuestions(
+    "a",
+    [run],
+    [worker("x", 1, "old"), worker("y", 1, "old"), worker("z", 2, "new", [1])],
+  );
+  expect(questions.map(({ workerId }) => workerId)).toEqual(["y", "z"]);
+  const statusOf = (...results) =>
+    concludeRestore(questions.map((each, n) => ({ ...each, result: results[n] }))).status;
+  expect([
+    statusOf("loaded", "loaded"),
+    statusOf("loaded", null),
+    statusOf("gone", "gone"),
+    statusOf("damaged", null),
+  ]).toEqual(["passed", "inconclusive", "inconclusive", "failed"]);
+  expect(
+    concludeRestore(planQuestions("a", [{ ...run, journalEffects: 1 }], [worker("z", 2, "new", [1])])).status,
+  ).toBe("failed");
+});

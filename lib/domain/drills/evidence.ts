@@ -1,0 +1,26 @@
+import type {
+  HoldRecord,
+  LeaseRecord,
+  PauseRecord,
+  RunRecord,
+  StrayWriteRecord,
+  WorkerRecord,
+} from "@/lib/domain/records";
+import type { FailedResumeRecord } from "@/lib/domain/trust/types";
+import type { World } from "@/lib/domain/world";
+
+/** What a live or synthetic drill can see of its runs and their descendants, at one moment. */
+export interface Evidence {
+  world: World;
+  runs: RunRecord[];
+  /** The drill's own, standing or released. */
+  holds: HoldRecord[];
+  pauses: PauseRecord[];
+  leases: LeaseRecord[];
+  strayWrites: StrayWriteRecord[];
+  failedResumes: FailedResumeRecord[];
+  /** Those that paused or resumed its runs. */
+  workers: WorkerRecord[];
+  /** A step under way has an effect in flight or in its journal. */
+  stepHasEffect: boolean;
+}

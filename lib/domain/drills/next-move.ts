@@ -1,0 +1,127 @@
+/** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
+import { deadlineOf, totalOf } from "@/lib/domain/budget";
+import type { PauseRecord, RunRecord } from "@/lib/domain/records";
+import { holdsCovering } from "@/lib/domain/scope";
+import type { Evidence } from "./evidence";
+import type { Circumstances } from "./pause-checks";
+import type { DrillRecord, DrillRound } from "./types";
+
+export type Move =
+  | { to: "pausing" | "holding" | "resuming" | "finishing" }
+  /** With `sparesRun` a synthetic run that is left over finishes by itself. Otherwise it is killed. */
+  | ({ to: "end"; sparesRun?: boolean } & Circumstances);
+
+const WORK_PATIENCE_MS = 60_000;
+/** A run that shows no operation for this long is paused anyway: its work is outside `ctx`. */
+const UNTRACKED_WORK_MS = 1000;
+/** How long a released run may wait for a free worker. */
+const QUEUE_PATIENCE_MS = 30_000;
+/** How long an aborted effect's late result may take to unblock its run. */
+const LATE_RESULT_MS = 10_000;
+const FINISH_LIMIT_MS = 600_000;
+const LONGEST_HOLD_MS = 3_600_000;
+const MAX_ROUNDS = 3;
+/** A drill that no server has looked at for this long was cut by an outage. */
+const OUTAGE_MS = 30_000;
+/** While phases are being timed, a shorter one would already be blamed on the agent. */
+const OUTAGE_WHILE_PAUSING_MS = 5000;
+
+function unfinishedOf({ runs }: Evidence): RunRecord[] {
+  return runs.filter(({ finishedAt }) => finishedAt === null);
+}
+
+export function isUnderOtherHold(drill: DrillRecord, evidence: Evidence): boolean {
+  const others = evidence.world.holds.filter(({ id }) => !drill.rounds.some(({ holdId }) => holdId === id));
+  return unfinishedOf(evidence).some((run) => holdsCovering(others, run).length > 0);
+}
+
+/** The next hold. It ends by itself at `endsAt`, so that the runs go on even if this drill is never moved again. */
+export function planRound(
+  { options }: DrillRecord,
+  evidence: Evidence,
+): Omit<DrillRound, "holdId"> & { endsAt: number } {
+  const { world, stepHasEffect } = evidence;
+  const held = evidence.leases.filter(({ status }) => status === "held");
+  const lifetimes = options.outlastLeases ? held.map(({ ttlMs }) => ttlMs + 1000) : [];
+  const holdMs = Math.min(LONGEST_HOLD_MS, Math.max(options.holdMs, ...lifetimes));
+  const budgetMs = Math.max(0, ...evidence.runs.map(({ agent }) => totalOf(world.settingsOf(agent).budget)));
+  return { holdMs, hadEffect: stepHasEffect, hadLease: held.length > 0, endsAt: world.now + budgetMs + holdMs + 2000 };
+}
+
+function isAtWork(run: RunRecord, now: number): boolean {
+  if (run.inFlight.length > 0 || (run.waitingFor !== null && run.waitingFor !== "retry")) return true;
+  return run.workingSince !== null && now - run.workingSince > UNTRACKED_WORK_MS;
+}
+
+/** A synthetic run is paused again if that would test something that no earlier pause has. */
+function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: Evidence): boolean {
+  if (rounds.length >= MAX_ROUNDS) return false;
+  const hasLease = evidence.leases.some(({ status }) => status === "held");
+  return (
+    (evidence.stepHasEffect && !rounds.some(({ hadEffect }) => hadEffect)) ||
+    (options.outlastLeases && hasLease && !rounds.some(({ hadLease }) => hadLease))
+  );
+}
+
+function hasOutcome(pause: PauseRecord, { runs }: Evidence, waitedMs: number): boolean {
+  const run = runs.find(({ id }) => id === pause.runId);
+  if (pause.resumeOutcome !== null || run?.finishedAt !== null) return true;
+  return run.blockers.some(({ code }) => code !== "effect_unknown" || waitedMs > LATE_RESULT_MS);
+}
+
+function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
+  const { world, pauses, runs } = evidence;
+  const { now } = world;
+  const { stage, at = now } = drill.stages.at(-1) ?? {};
+  const waitedMs = now - at;
+  const round = drill.rounds.at(-1);
+  const hold = evidence.holds.find(({ id }) => id === round?.holdId);
+  const hasEnded = !unfinishedOf(evidence).some(({ id }) => drill.runIds.includes(id));
+  const isBlocked = runs.some(({ status }) => status === "blocked");
+
+  switch (stage) {
+    case "working": {
+      if (hasEnded || isBlocked) {
+        const cutShort = "The run ended before it could be paused. Give the agent a drill input with more work in it.";
+        return { to: "end", cutShort };
+      }
+      if (unfinishedOf(evidence).some((run) => isAtWork(run, now))) return { to: "pausing" };
+      if (waitedMs <= WORK_PATIENCE_MS) return undefined;
+      return { to: "end", cutShort: "No worker began the run within a minute. Make room on one, or connect another." };
+    }
+    case "pausing": {
+      const open = pauses.filter(({ stoppedAt }) => stoppedAt === null);
+      // Killing the run now would abort the very effect that it is waiting for.
+      if (open.some((pause) => now > deadlineOf(pause))) return { to: "end", sparesRun: true };
+      return open.length === 0 && hold?.synced !== false ? { to: "holding" } : undefined;
+    }
+    case "holding":
+      return hasEnded || hold?.releasedAt !== null || waitedMs >= (round?.holdMs ?? 0) ? { to: "resuming" } : undefined;
+    case "resuming": {
+      if (hold?.synced !== false && pauses.every((pause) => hasOutcome(pause, evidence, waitedMs))) {
+        const goesOn = drill.kind === "synthetic" && !isBlocked && evidence.failedResumes.length === 0;
+        return { to: goesOn ? "finishing" : "end" };
+      }
+      const timeoutMs = Math.max(0, ...runs.map(({ agent }) => world.settingsOf(agent).resumeTimeoutMs));
+      if (waitedMs <= timeoutMs + QUEUE_PATIENCE_MS) return undefined;
+      return { to: "end", cutShort: "No worker had room to resume a run in time. The run is in the queue." };
+    }
+    case "finishing":
+      if (hasEnded || isBlocked) return { to: "end" };
+      if (wantsAnotherRound(drill, evidence)) return { to: "pausing" };
+      return waitedMs > FINISH_LIMIT_MS ? { to: "end", timedOut: true } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefined {
+  const outageMs = drill.stages.at(-1)?.stage === "pausing" ? OUTAGE_WHILE_PAUSING_MS : OUTAGE_MS;
+  if (evidence.world.now - drill.tendedAt > outageMs)
+    return { to: "end", outage: true, sparesRun: true, cutShort: "No server was running for part of the drill." };
+  const move = moveOfStage(drill, evidence);
+  if (!isUnderOtherHold(drill, evidence)) return move;
+  // What somebody else is holding is theirs to look at, and to let go.
+  const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
+  return { ...(move?.to === "end" ? move : { to: "end", cutShort }), sparesRun: true };
+}

@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from "node:util";
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { drillSchedules } from "@/db/schema";
+import { optionsFor } from "@/lib/domain/drills/create";
+import type { DrillSchedule } from "@/lib/domain/drills/types";
+import { authorise } from "@/lib/services/authorise";
+import { runCommand } from "@/lib/services/command";
+import type { Caller } from "@/lib/services/context";
+import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/drills/fields";
+import { parse } from "@/lib/services/parse";
+import { blackouts, cadence, requireFirstDue, timeZone } from "./fields";
+import { lockSchedule, scheduleInput } from "./find";
+import { toSchedule } from "./view";
+
+export const editScheduleInput = scheduleInput.extend({
+  kind: drillKind.optional(),
+  cadence: cadence.optional(),
+  timeZone: timeZone.optional(),
+  blackouts: blackouts.optional(),
+  suspended: z.boolean().optional(),
+  ...optionFields,
+});
+
+/** What is left out stays, but another kind starts from its own options. Times passed while suspended are not missed. */
+export async function editSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
+  authorise(caller, "operate");
+  const input = parse(editScheduleInput, given);
+  return runCommand(caller, { name: "editDrillSchedule", input }, async (tx) => {
+    const before = await lockSchedule(tx, input.scheduleId);
+    const kind = input.kind ?? before.kind;
+    const options = optionsFor(kind, { ...(kind === before.kind && before.options), ...input });
+    requireFittingOptions(kind, options);
+    const timing = {
+      cadence: input.cadence ?? before.cadence,
+      timeZone: input.timeZone ?? before.timeZone,
+      blackouts: input.blackouts ?? before.blackouts,
+    };
+    const firstDue = requireFirstDue(timing, await readJson(tx, databaseNow));
+    // A drill that is due, and waiting for a hold to end, survives an edit that leaves its timing alone.
+    const keptDue = isDeepStrictEqual(before, { ...before, ...timing }) ? before.nextDueAt : null;
+    const nextDueAt = (input.suspended ?? before.nextDueAt === null) ? null : (keptDue ?? firstDue);
+    const change = { kind, options, ...timing, nextDueAt };
+    await tx.update(drillSchedules).set(change).where(eq(drillSchedules.id, before.id));
+    return toSchedule({ ...before, ...change });
+  });
+}

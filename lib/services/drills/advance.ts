@@ -1,0 +1,32 @@
+import { eq, sql } from "drizzle-orm";
+import { databaseNow, readTogether, rowsOf } from "@/db/bulk";
+import { drills } from "@/db/schema";
+import type { DrillRecord } from "@/lib/domain/drills/types";
+import type { Services } from "@/lib/services/context";
+import { beginDrill } from "./begin";
+import { advanceRestore } from "./restore";
+import { advanceRounds } from "./rounds";
+
+const TEND_EVERY_MS = 1000;
+
+async function advance(services: Services, drill: DrillRecord, now: number): Promise<void> {
+  if (drill.stages.at(-1)?.stage === "starting") await beginDrill(services, drill);
+  else if (drill.kind === "restore") await advanceRestore(services, drill, now);
+  else await advanceRounds(services, drill);
+  if (now - drill.tendedAt > TEND_EVERY_MS)
+    await services.db.orm.update(drills).set({ tendedAt: sql`clock_timestamp()` }).where(eq(drills.id, drill.id));
+}
+
+/** Moves each running drill on if it can, and gives those that were running. Any replica may, at any time. */
+export async function advanceDrills(services: Services): Promise<DrillRecord[]> {
+  const { now, running } = await readTogether(services.db.orm, {
+    now: databaseNow,
+    running: rowsOf(drills, sql`where status = 'running' order by created_at`),
+  });
+  for (const drill of running) {
+    await advance(services, drill, now).catch((error: unknown) =>
+      services.log.error({ error, drillId: drill.id }, "a drill could not be moved on"),
+    );
+  }
+  return running;
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
+import { agents } from "@/db/schema";
+import { untested } from "@/lib/domain/drills/check";
+import { isHeldBack } from "@/lib/domain/drills/held-back";
+import type { DrillRecord } from "@/lib/domain/drills/types";
+import { createRun } from "@/lib/domain/run/create";
+import { versionOn } from "@/lib/domain/versions";
+import type { Services } from "@/lib/services/context";
+import { readWorld } from "@/lib/services/engine/world";
+import { readAvailableWorkers } from "@/lib/services/workers/find";
+import { endDrill } from "./end";
+import { readEvidence } from "./evidence";
+import { entering, moveDrill } from "./move";
+import { beginRestore } from "./restore";
+import { beginRound } from "./rounds";
+import { sampleRuns } from "./sample";
+
+/** How long a drill waits for something to test. After an outage, workers come back later than schedules do. */
+const patienceMs = { command: 1500, deploy: 0, schedule: 30_000 };
+
+const UNDER_HOLD =
+  "The agent is on hold, and a drill does not start under one. Run it again once the hold is released.";
+
+function beginSynthetic(services: Services, drill: DrillRecord): Promise<void> {
+  return moveDrill(services, drill, "shared", async (unit) => {
+    const { agent, startedBy } = drill;
+    const [declared] = await unit.tx.select({ input: agents.drillInput }).from(agents).where(eq(agents.name, agent));
+    const input = declared?.input;
+    if (!input)
+      return endDrill(
+        unit,
+        drill,
+        untested("The agent declares no drill input. Add drill: { input } to its definition."),
+      );
+    const world = await readWorld(unit.tx);
+    if (isHeldBack(drill, world.holds)) return endDrill(unit, drill, untested(UNDER_HOLD));
+    const id = randomUUID();
+    unit.addRun(createRun(world, { id, agent, input, labels: {}, isDrill: true, startedBy }));
+    return { runIds: [id], ...entering(drill, "working", world.now) };
+  });
+}
+
+async function beginLive(services: Services, drill: DrillRecord): Promise<boolean> {
+  const runIds = await sampleRuns(services.db.orm, drill);
+  if (runIds.length === 0) return false;
+  const chosen = { ...drill, runIds };
+  return beginRound(services, chosen, await readEvidence(services.db.orm, chosen));
+}
+
+/** Starts the drill, or says why there is nothing to test at the moment. */
+async function tryToBegin(services: Services, drill: DrillRecord): Promise<string | undefined> {
+  const workers = (await readAvailableWorkers(services.db.orm)).filter((each) => versionOn(each, drill.agent));
+  if (workers.length === 0) return "No worker is connected for the agent.";
+  if (drill.kind === "synthetic") return void (await beginSynthetic(services, drill));
+  if (drill.kind === "restore")
+    return (await beginRestore(services, drill, workers)) ? undefined : "No unfinished run has a checkpoint to load.";
+  return (await beginLive(services, drill))
+    ? undefined
+    : "No run could be taken: none is running, or those that are have an excluded label or are on hold.";
+}
+
+export async function beginDrill(services: Services, drill: DrillRecord): Promise<void> {
+  const { holds, now } = await readWorld(services.db.orm);
+  const isHeld = isHeldBack(drill, holds);
+  const obstacle = isHeld ? UNDER_HOLD : await tryToBegin(services, drill);
+  if (obstacle === undefined || (!isHeld && now - drill.createdAt < patienceMs[drill.trigger])) return;
+  await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
+}

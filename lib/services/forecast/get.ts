@@ -1,0 +1,57 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { jsonRows, readTogether } from "@/db/bulk";
+import { runs } from "@/db/schema";
+import type { RunRecord } from "@/lib/domain/records";
+import { inScope } from "@/lib/domain/scope";
+import { forecastPause, slowestOf } from "@/lib/domain/trust/forecast";
+import type { Forecast } from "@/lib/domain/trust/types";
+import { authorise } from "@/lib/services/authorise";
+import type { Caller } from "@/lib/services/context";
+import { toWorld, worldQueries } from "@/lib/services/engine/world";
+import { scope } from "@/lib/services/holds/fields";
+import { parse } from "@/lib/services/parse";
+import type { Scope } from "@/sdk/src/protocol";
+import { profiles } from "./cache";
+import { loadProfiles } from "./profiles";
+
+export const forecastInput = z.strictObject({ scopes: z.array(scope).min(1).max(200) });
+
+type Working = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents" | "inFlight">;
+
+function groupBy(working: Working[], keysOf: (run: Working) => string[]): Map<string, Working[]> {
+  const groups = new Map<string, Working[]>();
+  for (const run of working)
+    for (const key of keysOf(run)) (groups.get(key) ?? groups.set(key, []).get(key))?.push(run);
+  return groups;
+}
+
+/** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
+export async function forecastScopes(caller: Caller, given: unknown): Promise<{ items: (Forecast | null)[] }> {
+  authorise(caller, "read");
+  const { scopes } = parse(forecastInput, given);
+  const { orm } = caller.db;
+  const found = await readTogether(orm, {
+    ...worldQueries([]),
+    working: jsonRows<Working>(sql`
+      select id, agent, labels, ancestor_ids as "ancestorIds", ancestor_agents as "ancestorAgents",
+        jsonb_path_query_array(in_flight, '$[*] ? (@.kind == "effect")') as "inFlight"
+      from ${runs} where worker_id is not null`),
+  });
+  const world = toWorld(found);
+  await loadProfiles(orm, new Set(found.working.map(({ agent }) => agent)));
+
+  const families = groupBy(found.working, ({ id, ancestorIds }) => [id, ...ancestorIds]);
+  const coveredBy = (wanted: Scope): Working[] =>
+    "runIds" in wanted
+      ? [...new Set(wanted.runIds.flatMap((id) => families.get(id) ?? []))]
+      : found.working.filter((run) => inScope(wanted, run));
+  const forecastOf = (wanted: Scope): Forecast | null => {
+    const each = [...groupBy(coveredBy(wanted), ({ agent }) => [agent])].map(([agent, own]) => {
+      const inFlight = own.flatMap((run) => run.inFlight);
+      return forecastPause(inFlight, profiles.get(agent)?.profile, world.settingsOf(agent), world.now);
+    });
+    return slowestOf(each, world.targetMs);
+  };
+  return { items: scopes.map(forecastOf) };
+}

@@ -1,0 +1,61 @@
+import type { Agent } from "../agent/types.ts";
+import { migrateState, openState } from "../execution/state.ts";
+import { statusOf, type Transport } from "../http/transport.ts";
+import { limits, type RestoreAnswer, type RestoreCheck } from "../protocol/index.ts";
+import { messageOf } from "../support/text.ts";
+import { within } from "../support/time.ts";
+import type { Report } from "./report.ts";
+
+const MOST_WAITING = 10_000;
+/** Less than the server waits for an answer, so that a migration that hangs is a failure and not a silence. */
+const LOAD_TIMEOUT_MS = 10_000;
+const TOO_SLOW: RestoreAnswer = { loaded: false, message: `Loading the state took over ${LOAD_TIMEOUT_MS / 1000} s.` };
+
+async function load(agent: Agent | undefined, { state, version }: RestoreCheck): Promise<RestoreAnswer> {
+  try {
+    if (!agent) throw new Error("This worker does not run the agent.");
+    await openState(agent, await migrateState(agent, state, version));
+    return { loaded: true };
+  } catch (error) {
+    return { loaded: false, message: messageOf(error).slice(0, limits.textLength) };
+  }
+}
+
+/** Answers a restore drill with the code that a resume uses. One state at a time, so that it costs little memory. */
+export class RestoreChecks {
+  readonly #server: { transport: Transport; workerId: string; report: Report };
+  readonly #agents: ReadonlyMap<string, Agent>;
+  readonly #waiting = new Set<string>();
+
+  constructor(server: { transport: Transport; workerId: string; report: Report }, agents: ReadonlyMap<string, Agent>) {
+    this.#server = server;
+    this.#agents = agents;
+  }
+
+  add(checkIds: string[]): void {
+    const isIdle = this.#waiting.size === 0;
+    for (const id of checkIds.slice(0, MOST_WAITING - this.#waiting.size)) this.#waiting.add(id);
+    if (isIdle) void this.#answerAll();
+  }
+
+  clear(): void {
+    this.#waiting.clear();
+  }
+
+  async #answerAll(): Promise<void> {
+    for (const id of this.#waiting) {
+      await this.#answer(id).catch((error) => {
+        if (statusOf(error) !== 409 && this.#waiting.has(id)) this.#server.report(error);
+      });
+      this.#waiting.delete(id);
+    }
+  }
+
+  async #answer(checkId: string): Promise<void> {
+    const { transport, workerId } = this.#server;
+    const path = `/workers/${workerId}/restore-checks/${encodeURIComponent(checkId)}`;
+    const check = await transport.json<RestoreCheck>({ method: "GET", path });
+    const answer = (await within(LOAD_TIMEOUT_MS, load(this.#agents.get(check.agent), check))) ?? TOO_SLOW;
+    if (this.#waiting.has(checkId)) await transport.json({ method: "POST", path, body: JSON.stringify(answer) });
+  }
+}

@@ -1,0 +1,30 @@
+import type { DrillRecord } from "@/lib/domain/drills/types";
+import { fireDueSchedules } from "@/lib/services/drill-schedules/fire";
+import { advanceDrills } from "@/lib/services/drills/advance";
+import { drillNewBuilds } from "@/lib/services/drills/new-builds";
+import { refreshProfiles } from "@/lib/services/forecast/profiles";
+import { tallyEvents } from "@/lib/services/trust/tally";
+import type { Job } from "./runner";
+
+/** A synthetic run is watched closely for its first moments, or a short one would end before it was paused. */
+function restAfter(running: DrillRecord[]): number {
+  if (running.length === 0) return 500;
+  return running.some(({ stages }) => stages.at(-1)?.stage === "working") ? 25 : 100;
+}
+
+const advanceJob: Job = {
+  name: "advance drills",
+  everyMs: 500,
+  wakeOn: "runs",
+  async run(services) {
+    advanceJob.everyMs = restAfter(await advanceDrills(services));
+  },
+};
+
+export const drillJobs: Job[] = [
+  advanceJob,
+  { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
+  { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
+  { name: "tally trust", everyMs: 1000, run: tallyEvents },
+  { name: "refresh forecasts", everyMs: 1000, run: refreshProfiles },
+];

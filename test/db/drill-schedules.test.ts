@@ -1,0 +1,87 @@
+import { sql } from "drizzle-orm";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { systemActor } from "@/lib/domain/access";
+import { createSchedule } from "@/lib/services/drill-schedules/create";
+import { editSchedule } from "@/lib/services/drill-schedules/edit";
+import { fireDueSchedules } from "@/lib/services/drill-schedules/fire";
+import { listDrills } from "@/lib/services/drills/list";
+import { placeHold } from "@/lib/services/holds/place";
+import { releaseHold } from "@/lib/services/holds/release";
+import { createDatabase, servicesOn } from "@/test/support/database";
+
+const DAY_MS = 86_400_000;
+let caller = null;
+let replicas = [];
+
+beforeAll(async () => {
+  const database = await createDatabase();
+  // Each has a pool of its own, as a process would. The embedded database has one owner.
+  const count = database.kind === "postgres" ? 4 : 1;
+  replicas = await Promise.all(Array.from({ length: count }, async () => servicesOn(await database.open())));
+  caller = { ...replicas[0], actor: systemActor };
+});
+afterAll(() => Promise.all(replicas.map(({ db }) => db.close())));
+
+const fireEverywhere = () => Promise.all([...replicas, ...replicas].map(fireDueSchedules));
+const drillsOf = async ({ id }) => (await listDrills(caller, { scheduleId: id })).items;
+
+/** Daily, twelve hours from now, so that no real due time falls within a test. */
+async function daily(agent, more = {}) {
+  await caller.db.orm.execute(sql`insert into agents (name, overrides, created_at) values (${agent}, '{}', now())`);
+  const time = new Date(Date.now() + DAY_MS / 2).toISOString().slice(11, 16);
+  return createSchedule(caller, { agent, cadence: { every: "day", time }, ...more });
+}
+
+const letDaysPass = ({ id }, days) =>
+  caller.db.orm.execute(
+    sql`update drill_schedules set next_due_at = next_due_at - ${days}::int * interval '24 hours' where id = ${id}`,
+  );
+
+test("a drill over 31 days away runs once, when due, whatever the number of replicas", async () => {
+  const [fromDate, toDate] = [0, 31].map((days) => new Date(Date.now() + days * DAY_MS).toISOString().slice(0, 10));
+  const schedule = await daily("far", { blackouts: [{ fromDate, toDate }] });
+  expect(Date.parse(schedule.nextTimes[0]) - Date.parse(schedule.createdAt)).toBeGreaterThan(2 ** 31);
+  await fireEverywhere();
+  expect(await drillsOf(schedule)).toEqual([]);
+
+  await caller.db.orm.execute(
+    sql`update drill_schedules set blackouts = '[]', next_due_at = now() - interval '1 second' where id = ${schedule.id}`,
+  );
+  await fireEverywhere();
+  await fireEverywhere();
+  expect(await drillsOf(schedule)).toMatchObject([{ status: "running", trigger: "schedule" }]);
+});
+
+test("after being down over three due times, one drill runs and two are recorded as missed", async () => {
+  const schedule = await daily("down");
+  await letDaysPass(schedule, 3);
+  await fireEverywhere();
+  const drills = await drillsOf(schedule);
+  const daysEarly = ({ dueAt }) => (Date.parse(schedule.nextTimes[0]) - Date.parse(dueAt)) / DAY_MS;
+  expect(drills.map((drill) => [drill.status, daysEarly(drill)])).toEqual([
+    ["running", 1],
+    ["missed", 2],
+    ["missed", 3],
+  ]);
+});
+
+test("a due drill waits for a hold to end", async () => {
+  const schedule = await daily("held");
+  const hold = await placeHold(caller, { scope: { agent: "held" } });
+  await letDaysPass(schedule, 1);
+  await fireEverywhere();
+  expect(await drillsOf(schedule)).toEqual([]);
+  await releaseHold(caller, { holdId: hold.id });
+  await fireEverywhere();
+  expect(await drillsOf(schedule)).toMatchObject([{ status: "running" }]);
+});
+
+test("a suspended schedule neither fires nor misses, and keeps its options", async () => {
+  const schedule = await daily("suspended", { kind: "live", sampleSize: 7 });
+  await letDaysPass(schedule, 3);
+  expect(await editSchedule(caller, { scheduleId: schedule.id, suspended: true })).toMatchObject({ nextTimes: [] });
+  await fireEverywhere();
+  expect(await editSchedule(caller, { scheduleId: schedule.id, suspended: false })).toEqual(schedule);
+  await fireEverywhere();
+  expect(await drillsOf(schedule)).toEqual([]);
+});

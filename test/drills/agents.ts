@@ -1,0 +1,60 @@
+import { createWorker } from "pausepoint/sdk";
+import { agent, ask, read, write } from "@/test/engine/agents/outside";
+
+const { BUILD, VERSION = "1", MIGRATION, EFFECT_KEY = "write" } = process.env;
+const MINUTE = 60_000;
+/** Roomy, so that a busy machine fails no check. */
+const budget = { signalMs: MINUTE, drainMs: MINUTE, checkpointMs: MINUTE };
+
+const migrations = {
+  sound: { 2: (old) => old },
+  broken: {
+    2: () => {
+      throw new Error("this migration has a bug");
+    },
+  },
+};
+
+/** The test decides how long each part lasts, by stalling it. */
+const payer = agent(
+  "payer",
+  async ({ tag }, ctx) => {
+    await ctx.call("think", read(`think ${tag}`));
+    await ctx.effect(EFFECT_KEY, write(`write ${tag} ${ctx.isDrill ? "in a drill" : "for real"}`));
+    await ctx.call("confirm", read(`confirm ${tag}`));
+    return ctx.done();
+  },
+  { budget, version: Number(VERSION), migrate: migrations[MIGRATION], drill: { input: { tag: "drill" } } },
+);
+
+const use = (action, leaseId) => ask("POST", `/lock/${action}?key=${leaseId}&ttlMs=${MINUTE}`);
+
+/** The other system's lock outlives the declared lifetime, so only the test can take it away. */
+const locker = agent(
+  "locker",
+  async ({ lease }, ctx) => {
+    if (!lease) return { lease: await ctx.lease("take", "lock") };
+    await ctx.call("think", read("think"));
+    return ctx.done();
+  },
+  {
+    budget,
+    drill: { input: {} },
+    leases: {
+      lock: {
+        ttlMs: MINUTE,
+        onPause: "renew",
+        acquire: (_, { leaseId }) => use("acquire", leaseId),
+        renew: async (_, { leaseId }) => ({ held: (await use("renew", leaseId)) !== null }),
+        release: (_, { leaseId }) => use("release", leaseId),
+      },
+    },
+  },
+);
+
+const undeclared = agent("undeclared", (_, ctx) => ctx.done());
+
+const worker = createWorker({ agents: [payer, locker, undeclared], build: BUILD });
+await worker.start();
+process.once("SIGTERM", () => worker.stop());
+process.send?.("ready");

@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import type { Api } from "@/test/engine/support/api";
+import { waitFor } from "@/test/support/wait";
+
+export const drillAgents = join(import.meta.dirname, "agents.ts");
+
+export function drilling(api: Api) {
+  const get = (id: string) => api.get(`/drills/${id}`);
+  async function until(id: string, matches: (drill) => unknown) {
+    let last = null;
+    return waitFor("the drill", async () => {
+      last = await get(id);
+      return matches(last) && last;
+    }).catch((error) => {
+      throw new Error(`${error.message}. It is ${JSON.stringify(last)}`);
+    });
+  }
+  const ended = (id: string) => until(id, ({ finishedAt }) => finishedAt);
+  const start = async (agent: string, kind: string, options = {}): Promise<string> =>
+    (await api.post("/drills", { agent, kind, holdMs: 0, ...options })).id;
+  return {
+    start,
+    until,
+    ended,
+    at: (id: string, wanted: string) => until(id, ({ stage }) => stage === wanted),
+    run: async (agent: string, kind: string, options = {}) => ended(await start(agent, kind, options)),
+    trust: (agent: string) => api.get(`/trust/${agent}`),
+  };
+}
+
+export const failedChecks = ({ checks }) => checks.filter(({ status }) => status === "failed").map(({ code }) => code);
+export const checkOf = ({ checks }, wanted: string) => checks.find(({ code }) => code === wanted);
+export const reasonsOf = ({ reasons }) => reasons.map(({ code }) => code);
