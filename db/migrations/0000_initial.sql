@@ -650,6 +650,8 @@ CREATE UNIQUE INDEX "alerts_gathering" ON "alerts" USING btree ("kind") WHERE ra
 CREATE INDEX "audit_entries_by_action" ON "audit_entries" USING btree ((record ->> 'action'),"number");--> statement-breakpoint
 CREATE INDEX "audit_entries_by_actor" ON "audit_entries" USING btree ((record -> 'actor' ->> 'id'),"number");--> statement-breakpoint
 CREATE INDEX "audit_entries_by_subject" ON "audit_entries" USING btree (coalesce(record -> 'details' ->> 'runId', record -> 'details' ->> 'holdId', record -> 'details' ->> 'id'),"number");--> statement-breakpoint
+CREATE INDEX "audit_entries_by_actor_and_action" ON "audit_entries" USING btree (((record -> 'actor' ->> 'id') || ' ' || (record ->> 'action')),"number");--> statement-breakpoint
+CREATE INDEX "audit_entries_with_lists" ON "audit_entries" USING btree ("number") WHERE strpos(record::text, 'Ids":[') > 0;--> statement-breakpoint
 CREATE INDEX "audit_entries_by_time" ON "audit_entries" USING btree ("at","number");--> statement-breakpoint
 CREATE INDEX "accounts_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sessions_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint

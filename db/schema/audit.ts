@@ -7,6 +7,9 @@ import { instant } from "./columns";
 export const auditAction = sql<string>`(record ->> 'action')`;
 export const auditActorId = sql<string>`(record -> 'actor' ->> 'id')`;
 export const auditSubjectId = sql<string>`coalesce(record -> 'details' ->> 'runId', record -> 'details' ->> 'holdId', record -> 'details' ->> 'id')`;
+/** As one value, or the planner would take a busy actor and a common action to occur together, and scan for them. */
+export const auditActorAndAction = sql<string>`((record -> 'actor' ->> 'id') || ' ' || (record ->> 'action'))`;
+export const auditListsIds = sql`strpos(record::text, 'Ids":[') > 0`;
 
 export const auditEntries = pgTable(
   "audit_entries",
@@ -22,6 +25,9 @@ export const auditEntries = pgTable(
     index("audit_entries_by_action").on(auditAction, entry.number),
     index("audit_entries_by_actor").on(auditActorId, entry.number),
     index("audit_entries_by_subject").on(auditSubjectId, entry.number),
+    index("audit_entries_by_actor_and_action").on(auditActorAndAction, entry.number),
+    // Indexing each id of a list would cost a Pause of 1,000 runs as many insertions, under the gate.
+    index("audit_entries_with_lists").on(entry.number).where(auditListsIds),
     index("audit_entries_by_time").on(entry.at, entry.number),
   ],
 );

@@ -55,6 +55,7 @@ test("commands given together make one unbroken chain, which holds no payload", 
 test("the trail is filtered and paged", async () => {
   const first = await listAudit(asAdmin, { action: "placeHold", limit: 3 });
   expect(await entries({ action: "placeHold", cursor: first.nextCursor })).toMatchObject([{ number: 2 }]);
+  expect(await entries({ actor: "u1", action: "releaseHold" })).toMatchObject([{ number: 3 }]);
   const all = await entries();
   const { at } = all[10];
   expect(await entries({ before: at })).toEqual(all.filter((entry) => entry.at < at));
@@ -140,6 +141,12 @@ describe("verifying", () => {
     expect(await verifyAudit(asAdmin, { anchor })).toMatchObject({ intact: true, entries: 533 });
     expect(await verifyAfter([reword(501)])).toMatchObject({ fault: { number: 501 } });
   });
+});
+
+test("an entry is found by any run that it lists", async () => {
+  const runIds = (await entries({ action: "startRun", limit: 2 })).map(({ details }) => details.id);
+  await placeHold(asOperator, { scope: { runIds } });
+  expect((await entries({ about: runIds[1] })).map(({ action }) => action)).toEqual(["placeHold", "startRun"]);
 });
 
 describe("the command line", () => {

@@ -1,7 +1,14 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { jsonRows, readTogether } from "@/db/bulk";
-import { auditAction, auditActorId, auditEntries, auditSubjectId } from "@/db/schema";
+import {
+  auditAction,
+  auditActorAndAction,
+  auditActorId,
+  auditEntries,
+  auditListsIds,
+  auditSubjectId,
+} from "@/db/schema";
 import type { AuditChoices, AuditEntry } from "@/lib/domain/audit/types";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
@@ -31,6 +38,19 @@ function madeBefore(at: string): SQL {
   return sql`number <= (select number from ${auditEntries} where at < ${instant} order by at desc, number desc limit 1)`;
 }
 
+function isDeed(actor: string | undefined, action: string | undefined): SQL | undefined {
+  if (actor) return action ? eq(auditActorAndAction, `${actor} ${action}`) : eq(auditActorId, actor);
+  return action ? eq(auditAction, action) : undefined;
+}
+
+function isAbout(id: string): SQL {
+  return sql`number = any(array(
+    select number from ${auditEntries} where ${auditSubjectId} = ${id}
+    union all
+    select number from ${auditEntries} where ${auditListsIds} and strpos(record::text, ${JSON.stringify(id)}) > 0
+  ))`;
+}
+
 export async function listAudit(caller: Caller, input: unknown): Promise<Page<AuditEntry>> {
   authorise(caller, "administer");
   const { action, actor, about, before, limit, cursor } = parse(listAuditInput, input);
@@ -39,9 +59,8 @@ export async function listAudit(caller: Caller, input: unknown): Promise<Page<Au
     .from(auditEntries)
     .where(
       and(
-        action ? eq(auditAction, action) : undefined,
-        actor ? eq(auditActorId, actor) : undefined,
-        about ? eq(auditSubjectId, about) : undefined,
+        isDeed(actor, action),
+        about ? isAbout(about) : undefined,
         before ? madeBefore(before) : undefined,
         cursor ? lt(auditEntries.number, cursor) : undefined,
       ),
