@@ -23,6 +23,7 @@ test.for([
   ["one is blocked", hold({ blocked: 1 }), run({}, "blocked"), "blocked", 1],
   ["one lost its worker, in time", hold(), run({ clean: false }), "paused", 1],
   ["the hold was released", hold({}, { releasedAt: at(105) }), run(), "released", 0],
+  ["one was let out of the hold", hold({ released: 1 }), run({}, "running"), "released", 0],
   ["the hold is being released on a ramp", hold({}, { runsPerSecond: 1 }), run(), "released", 0],
 ])("judges a drain in which %s", ([, held, covered, outcome, named]) => {
   const drain = judge(held, [covered], 9000);

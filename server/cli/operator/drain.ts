@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { formatDuration, formatStopwatch, plural, shortId } from "@/lib/client/format";
+import { formatDuration, formatStopwatch, shortId } from "@/lib/client/format";
 import { describeProgress } from "@/lib/client/hold-words";
 import { totalOf } from "@/lib/domain/budget";
 import type { Hold, RunSummary } from "@/sdk/src/protocol/api";
@@ -29,14 +29,14 @@ function pauseUnder(hold: Hold, { pause }: RunSummary): RunSummary["pause"] {
  * the runs themselves. Each run is judged by its own budget.
  */
 export function judge(hold: Hold, covered: RunSummary[], watchedMs: number): Drain {
-  const { pausing, blocked } = hold.counts;
+  const { pausing, blocked, released } = hold.counts;
   const isLate = (run: RunSummary): boolean => pauseUnder(hold, run)?.overdue === true;
   const isTroubled = (run: RunSummary): boolean =>
     run.status === "pausing" || run.status === "blocked" || isLate(run) || pauseUnder(hold, run)?.clean === false;
   const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.createdAt);
   const elapsedMs = pausing === 0 && typeof stoppedMs === "number" ? stoppedMs : Math.round(watchedMs);
   const facts = { elapsedMs, hold, runs: covered.filter(isTroubled) };
-  if (hold.releasedAt !== null || hold.runsPerSecond !== null) return { outcome: "released", ...facts };
+  if (hold.releasedAt !== null || hold.runsPerSecond !== null || released > 0) return { outcome: "released", ...facts };
   if (pausing > 0 || covered.some(isLate)) return { outcome: "over_budget", ...facts };
   return { outcome: blocked > 0 ? "blocked" : "paused", ...facts };
 }
@@ -70,7 +70,10 @@ function troubleOf(run: RunSummary): string {
 export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: string): Line[] {
   const page = `${url}/holds/${hold.id}`;
   if (outcome === "released") {
-    return [toned("bad", `Not paused: ${hold.releasedBy?.name ?? "somebody"} released the hold first.`), page];
+    return [
+      toned("bad", `Not paused: ${hold.releasedBy?.name ?? "somebody"} let runs out of the hold meanwhile.`),
+      page,
+    ];
   }
   const { total, pausing, blocked, finished } = hold.counts;
   const headline = [
@@ -87,7 +90,6 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
     ...runLines(runs, runs.length, troubleOf),
     ...section([
       ...(runs.length > 0 ? [`${choices}: ${page}`] : []),
-      ...(hold.counts.released > 0 ? [`${plural(hold.counts.released, "run")} left the hold meanwhile.`] : []),
       `The hold stands ${until}you run: pausepoint resume --hold ${shortId(hold.id)}`,
     ]),
   ];
