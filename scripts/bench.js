@@ -3,5 +3,8 @@ import { installIfStale } from "./install.js";
 import { buildIfStale } from "./targets.js";
 
 installIfStale();
-await buildIfStale(process.argv.includes("--quick") ? ["server"] : []);
-run("tsx", ["bench/main.ts", ...process.argv.slice(2)]);
+const args = process.argv.slice(2);
+const names = args.filter((arg, at) => !arg.startsWith("-") && args[at - 1] !== "--database");
+const needsDashboard = !args.includes("--quick") || names.length === 0 || names.includes("console");
+await buildIfStale(needsDashboard ? [] : ["server"]);
+run("tsx", ["bench/main.ts", ...args]);

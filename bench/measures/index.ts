@@ -1,4 +1,5 @@
 import type { Measure } from "@/bench/harness/measure";
+import { operatorConsole } from "./console";
 import { effects } from "./effects";
 import { fleet } from "./fleet";
 import { hold } from "./hold";
@@ -9,4 +10,15 @@ import { soak } from "./soak";
 import { steps } from "./steps";
 import { transcript } from "./transcript";
 
-export const measures: Measure[] = [pause, hold, steps, effects, transcript, latency, saturation, fleet, soak];
+export const measures: Measure[] = [
+  pause,
+  hold,
+  steps,
+  effects,
+  transcript,
+  latency,
+  saturation,
+  fleet,
+  soak,
+  operatorConsole,
+];
