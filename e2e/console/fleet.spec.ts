@@ -87,6 +87,7 @@ test("a run is started from the fleet, which is paged on the server", async ({ p
   await open(page, "/?status=paused");
   await expect(page.getByRole("button", { name: "Paused 52" })).toBeVisible();
   await expect(rows(page)).toHaveCount(50);
+  expect((await page.request.get("/api/v1/runs")).headers()["content-encoding"]).toBe("gzip");
   await press(page, "Older");
   await expect(rows(page)).toHaveCount(2);
 });

@@ -1,3 +1,4 @@
+import { compress } from "hono/compress";
 import type { ServerContext } from "@/server/context";
 import { requireCaller } from "./authenticate";
 import { documentOf } from "./document";
@@ -9,6 +10,8 @@ import { routes } from "./routes";
 export function createApi(server: ServerContext): Router {
   const api = createRouter();
   api.use(requireCaller(server), readJsonBody);
+  // A busy fleet's pages fetch these several times a second, perhaps over a phone's connection.
+  api.on("GET", ["/runs", "/dashboard/holds/*"], compress());
   for (const module of routes) api.route("/", module);
 
   let document: string | undefined;
