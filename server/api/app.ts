@@ -1,3 +1,4 @@
+import type { MiddlewareHandler } from "hono";
 import { compress } from "hono/compress";
 import type { ServerContext } from "@/server/context";
 import { requireCaller } from "./authenticate";
@@ -6,12 +7,16 @@ import { readJsonBody } from "./read-body";
 import { createRouter, type Router } from "./router";
 import { routes } from "./routes";
 
+/** A busy fleet's pages fetch these several times a second, perhaps over a phone's connection. */
+const polled = /^\/api\/v1\/(runs$|dashboard\/holds\/)/;
+const gzip = compress();
+const compressPolled: MiddlewareHandler = (c, next) =>
+  c.req.method === "GET" && polled.test(c.req.path) ? gzip(c, next) : next();
+
 /** Everything under /api/v1. The caller is known before a byte of the body is kept. */
 export function createApi(server: ServerContext): Router {
   const api = createRouter();
-  api.use(requireCaller(server), readJsonBody);
-  // A busy fleet's pages fetch these several times a second, perhaps over a phone's connection.
-  api.on("GET", ["/runs", "/dashboard/holds/*"], compress());
+  api.use(requireCaller(server), readJsonBody, compressPolled);
   for (const module of routes) api.route("/", module);
 
   let document: string | undefined;
