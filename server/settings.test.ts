@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { ownOrigins, readSettings } from "./settings";
@@ -7,6 +8,7 @@ test("an empty variable is the same as none", () => {
     host: "127.0.0.1",
     port: 3000,
     database: { dataDir: resolve(".pausepoint") },
+    proxyCount: 0,
     workerTimeoutMs: 15_000,
     retention: { runsDays: 30, historyDays: 400 },
     logLevel: "info",
@@ -43,4 +45,20 @@ test.each([
   ["localhost", "http://localhost:8080"],
 ])("HOST=%s is reached at %s", (HOST, origin) => {
   expect(ownOrigins(readSettings({ HOST }), 8080)[0]).toBe(origin);
+});
+
+test("the manual names every setting, and gives its real default", () => {
+  const asked = new Set(
+    ["server/settings.ts", "server/http/sso/settings.ts"].flatMap((file) =>
+      readFileSync(file, "utf8").match(/(?<=^ {2})[A-Z_]+(?=:)/gm),
+    ),
+  );
+  const manual = ["settings", "access"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join();
+  const rows = [...manual.matchAll(/^\| `([A-Z_]+)` +\| (?:`(.+?)`)?/gm)].filter(
+    ([, name]) => name !== "PAUSEPOINT_TOKEN",
+  );
+  expect(new Set(rows.map(([, name]) => name))).toEqual(asked);
+  expect(readSettings(Object.fromEntries(rows.map(([, name, fallback]) => [name, fallback])))).toEqual(
+    readSettings({}),
+  );
 });

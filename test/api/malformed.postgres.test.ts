@@ -62,6 +62,7 @@ test("every route answers a malformed request with a 4xx, and never with a 500",
   const url = await startSink();
   const agent = new http.Agent({ keepAlive: true, timeout: 2000 });
   const faults = new Map<string, string>();
+  const neverAccepted = new Set(document.operations.map(({ name }) => name));
   const tally = { refused: 0, accepted: 0 };
   /** What each route has made, for the routes below it: `/tokens` for `/tokens/{id}/revoke`. */
   const made = new Map<string, string>();
@@ -90,6 +91,7 @@ test("every route answers a malformed request with a 4xx, and never with a 500",
         : operation.isJson && operation.faultInAnswer(json);
     if (fault) faults.set(`${operation.name}: ${fault}`, request.what);
     tally[isRefused ? "refused" : "accepted"]++;
+    if (!isRefused) neverAccepted.delete(operation.name);
     if (isRefused || operation.method === "GET") return;
     if (json?.id) made.set(operation.path, json.id);
     things.isSpent ||= spendsThings.test(operation.path);
@@ -107,6 +109,7 @@ test("every route answers a malformed request with a 4xx, and never with a 500",
   await things.close();
   agent.destroy();
 
+  if (process.env.FUZZ_ROUNDS) console.log({ routes: document.operations.length, ...tally, neverAccepted });
   const logged = server
     .output()
     .split("\n")
@@ -115,7 +118,6 @@ test("every route answers a malformed request with a 4xx, and never with a 500",
     ...[...faults].map(([fault, what]) => `${fault}, with ${what}`),
     ...new Set(logged.map((line) => line.replace(/"time":[^,]*,/, "").slice(0, 400))),
   ]).toEqual([]);
-  expect(tally.refused).toBeGreaterThan(document.operations.length);
-  expect(tally.accepted).toBeGreaterThan(document.operations.length / 2);
-  if (process.env.FUZZ_ROUNDS) console.log(document.operations.length, "routes", tally);
+  // Requests that all fail at the first check would prove little.
+  expect(neverAccepted.size).toBeLessThan(document.operations.length / 3);
 });
