@@ -32,9 +32,14 @@ const labelName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
 
-export const labels = z
-  .record(labelName, text(200))
-  .refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most");
+export const labels = z.preprocess(
+  (given, context) => {
+    // A record drops this name without a word, which would widen a hold's scope.
+    if (Object.hasOwn(Object(given), "__proto__")) context.addIssue("must not have a label named __proto__");
+    return given;
+  },
+  z.record(labelName, text(200)).refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most"),
+);
 
 /** `a,b` in a query string, or a list. */
 export function commaList<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {

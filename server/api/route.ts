@@ -23,6 +23,15 @@ export interface RouteSpec<Answer = object> {
 
 const commandHeaders = z.object({ "Idempotency-Key": z.string().min(1).max(255).optional() });
 
+/** The generator would call a coerced number optional, because null coerces to 0. */
+function queryOf({ shape }: z.ZodObject): z.ZodObject {
+  const marked = Object.entries<z.ZodType>(shape).map(([name, field]) => [
+    name,
+    field.safeParse(undefined).success ? field : field.meta({ param: { required: true } }),
+  ]);
+  return z.object(Object.fromEntries(marked));
+}
+
 function describe(router: Router, spec: RouteSpec<unknown>, response: object): void {
   const { method, path, summary, input, answer, status = 200 } = spec;
   const inPath = ([name]: [string, unknown]): boolean => path.includes(`{${name}}`);
@@ -36,7 +45,7 @@ function describe(router: Router, spec: RouteSpec<unknown>, response: object): v
     summary,
     request:
       method === "get"
-        ? { params, query: rest }
+        ? { params, query: queryOf(rest) }
         : { params, headers: commandHeaders, body: jsonBody(isStrict ? rest.strict() : rest) },
     responses: { [status]: response, ...refusals },
     ...(answer ? {} : { "x-internal": true }),

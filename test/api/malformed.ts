@@ -121,7 +121,7 @@ export function malformer(document: ApiDocument, operation: Operation, pick: Ret
       }
       case "array":
         return (schema.prefixItems ?? [schema.items ?? {}]).map((item) =>
-          goodValue(item, name.replace(/s$/, ""), known),
+          goodValue(item, item.properties ? "" : name.replace(/s$/, ""), known),
         );
       case "integer":
       case "number":

@@ -32,6 +32,7 @@ describe("bad input", () => {
       ["POST /holds", {}, 400, "scope"],
       ["POST /holds", { scope: {} }, 400, "scope"],
       ["POST /holds", { scope: { labels: {} } }, 400, "scope.labels"],
+      ["POST /holds", { scope: { labels: { a: "b", ["__proto__"]: "c" } } }, 400, "scope.labels"],
       ["POST /holds", { scope: { runIds: [] } }, 400, "scope.runIds"],
       ["POST /holds", { scope: { all: false } }, 400, "scope.all"],
       ["POST /holds", { scope: { all: true, agent: "a" } }, 400, "scope"],
