@@ -13,7 +13,7 @@ import type { AuditChoices, AuditEntry } from "@/lib/domain/audit/types";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
-import { text } from "@/lib/services/fields";
+import { text, time } from "@/lib/services/fields";
 import { pageLimit, pageOf } from "@/lib/services/paging";
 import { parse } from "@/lib/services/parse";
 import type { Page } from "@/sdk/src/protocol";
@@ -24,17 +24,14 @@ export const listAuditInput = z.object({
   action: text(100).optional(),
   actor: text(100).optional(),
   about: text(100).trim().toLowerCase().optional(),
-  before: z.iso
-    .datetime({ offset: true })
-    .refine((at) => Date.parse(at) >= 0, "must not be before 1970")
-    .optional(),
+  before: time.optional(),
   limit: pageLimit(50, 500),
   cursor: z.coerce.number().int().min(1).optional(),
 });
 
 /** Entries are timed under the chain's lock, so a time is a place in the chain. */
-function madeBefore(at: string): SQL {
-  const instant = sql`'epoch'::timestamptz + ${String(Date.parse(at))}::text::bigint * interval '1 ms'`;
+function madeBefore(ms: number): SQL {
+  const instant = sql`'epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms'`;
   return sql`number <= (select number from ${auditEntries} where at < ${instant} order by at desc, number desc limit 1)`;
 }
 
@@ -61,7 +58,7 @@ export async function listAudit(caller: Caller, input: unknown): Promise<Page<Au
       and(
         isDeed(actor, action),
         about ? isAbout(about) : undefined,
-        before ? madeBefore(before) : undefined,
+        before === undefined ? undefined : madeBefore(before),
         cursor ? lt(auditEntries.number, cursor) : undefined,
       ),
     )
