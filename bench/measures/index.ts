@@ -5,6 +5,7 @@ import { fleet } from "./fleet";
 import { hold } from "./hold";
 import { latency } from "./latency";
 import { pause } from "./pause";
+import { review } from "./review";
 import { saturation } from "./saturation";
 import { soak } from "./soak";
 import { steps } from "./steps";
@@ -21,4 +22,5 @@ export const measures: Measure[] = [
   fleet,
   soak,
   operatorConsole,
+  review,
 ];

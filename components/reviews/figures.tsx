@@ -16,7 +16,7 @@ export function Figures({ report: { hold, figures } }: { report: HoldReport }) {
         <BurnFigure pause={slowest} />
       </h2>
       <BudgetBurn pause={slowest} />
-      <Facts className="border-t pt-4 lg:grid-cols-5">
+      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>
         <Fact label="Effects">{describeEffects(figures)}</Fact>

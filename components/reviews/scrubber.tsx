@@ -78,7 +78,7 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
         max={axis.units}
         step="any"
         value={offset}
-        className="h-6 min-w-0 flex-1 cursor-pointer sm:-mx-2"
+        className="h-6 min-w-0 flex-1 cursor-pointer accent-ink-faint sm:-mx-2"
         onChange={({ target }) => moveTo(target.valueAsNumber)}
       />
     </div>

@@ -18,7 +18,6 @@ export function Summary({ review }: { review: Review }) {
   return (
     <Section
       title="Summary"
-      description={text && editedBy ? `Last saved by ${editedBy.name}` : "Drawn from the records"}
       actions={
         !isEditing && (
           <Button size="sm" disabledReason={denial} onClick={() => setEditing(true)}>
@@ -30,9 +29,12 @@ export function Summary({ review }: { review: Review }) {
       {isEditing ? (
         <SummaryForm review={review} onDone={() => setEditing(false)} />
       ) : (
-        <p className={`wrap-anywhere max-w-3xl whitespace-pre-wrap ${text ? "" : "text-ink-soft"}`}>
-          {text || draftSummary(review)}
-        </p>
+        <>
+          <p className="wrap-anywhere max-w-3xl whitespace-pre-wrap">{text || draftSummary(review)}</p>
+          <p className="mt-2 text-ink-faint text-xs">
+            {text && editedBy ? `Last saved by ${editedBy.name}` : "A draft, drawn from the records"}
+          </p>
+        </>
       )}
     </Section>
   );

@@ -50,6 +50,16 @@ const actions: Record<string, string> = {
   revokeToken: "Revoked a token",
   rewindRun: "Sent a run back",
   sendMessage: "Sent a message",
+  openReview: "Opened a review",
+  closeReview: "Closed a review",
+  editReviewSummary: "Wrote a review's summary",
+  addReviewNote: "Pinned a note to a review",
+  editReviewNote: "Changed a review's note",
+  removeReviewNote: "Removed a review's note",
+  addActionItem: "Added an action item",
+  editActionItem: "Changed an action item",
+  removeActionItem: "Removed an action item",
+  checkFix: "Checked a fix",
   signIn: "Signed in",
   startDrill: "Started a drill",
   startRun: "Started a run",
@@ -62,6 +72,7 @@ const pageOfResult: Record<string, "run" | "hold" | "drill"> = {
   startRun: "run",
   placeHold: "hold",
   startDrill: "drill",
+  checkFix: "drill",
 };
 
 function spaced(name: string): string {

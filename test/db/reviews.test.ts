@@ -25,7 +25,7 @@ import { waitFor } from "@/test/support/wait";
 let db = null;
 let ann = null;
 let bob = null;
-const keeper = reportKeeper();
+const keeper = reportKeeper(Number.POSITIVE_INFINITY);
 const run = (statement: string) => queryRows(db.orm, sql.raw(statement));
 
 beforeAll(async () => {

@@ -112,8 +112,10 @@ test("a sampled replay is exact at each moment that it keeps, and through a long
 
 test("a report is final only when its hold is over and has stayed quiet", () => {
   const later = { asOf: at(9000 + 600_000) };
-  expect(nextDueAt(reviewOf())).toBe(11_000);
-  expect(nextDueAt(reviewOf({}, { runs: { total: 10_000 } }))).toBe(15_000);
+  expect(nextDueAt(reviewOf({}, { stoppedAt: null }))).toBe(11_000);
+  expect(nextDueAt(reviewOf({}, { stoppedAt: null, runs: { total: 10_000 } }))).toBe(15_000);
+  expect(nextDueAt(reviewOf({}, { resume: { waiting: 0, held: 1 } }))).toBe(40_000);
+  expect(nextDueAt(reviewOf())).toBe(9000 + 600_000);
   expect(nextDueAt(reviewOf(later))).toBeNull();
   expect(nextDueAt(reviewOf(later, { resume: { waiting: 1, held: 0 } }))).toBe(9000 + 1_200_000);
   expect(nextDueAt(reviewOf(later, { stoppedAt: null }))).not.toBeNull();

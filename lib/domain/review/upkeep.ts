@@ -6,17 +6,23 @@ import type { FindingCode, HoldReport } from "./report";
 /** A late result that comes after this still reaches the report, through its event. */
 const FINAL_AFTER_MS = 600_000;
 
+/** How long an event that nobody noticed can leave a busy hold's report behind. */
+const MISSED_EVENT_MS = 30_000;
+
 /** A report costs in proportion to its runs, and must not take the database from the pause that it describes. */
 export const REST_MS_PER_RUN = 0.5;
 
-/** The longer nothing has happened, the longer the wait. Null once the hold is over and has stayed quiet. */
+/** The time to look again if no event comes. Null once the hold is over and has stayed quiet. */
 export function nextDueAt(report: HoldReport): number | null {
   const { runs, resume, stoppedAt } = report.figures;
   const now = Date.parse(report.asOf);
   const quietMs = now - lastMomentOf(report);
-  const isOver = report.hold.releasedAt !== null && stoppedAt !== null && resume.waiting + resume.held === 0;
-  if (isOver && quietMs >= FINAL_AFTER_MS) return null;
-  return Math.round(now + Math.max(1000, runs.total * REST_MS_PER_RUN, Math.min(quietMs, FINAL_AFTER_MS)));
+  // While a run is pausing, time alone can make a finding. After that, only an event can.
+  if (stoppedAt === null)
+    return Math.round(now + Math.max(1000, runs.total * REST_MS_PER_RUN, Math.min(quietMs, FINAL_AFTER_MS)));
+  const isOver = report.hold.releasedAt !== null && resume.waiting + resume.held === 0;
+  if (isOver) return quietMs >= FINAL_AFTER_MS ? null : now - quietMs + FINAL_AFTER_MS;
+  return now + (quietMs < MISSED_EVENT_MS ? MISSED_EVENT_MS : FINAL_AFTER_MS);
 }
 
 /** A drill has a verdict and an alert of its own, and one that checks a fix must not open a second review. */

@@ -39,14 +39,13 @@ export function describeEffects({ effects: { drained, unknown, leaked } }: Figur
 
 export function describeResume({ resume }: Figures): string {
   const outcomes = counted([
-    [resume.succeeded, "resumed"],
+    [resume.succeeded, `resumed within ${formatDuration(resume.slowestMs)}`],
     [resume.failed, "failed"],
     [resume.interrupted, "interrupted"],
     [resume.waiting, "waiting"],
     [resume.held, "still stopped"],
   ]);
-  const slowest = resume.slowestMs === null ? "" : `; the slowest took ${formatDuration(resume.slowestMs)}`;
-  return outcomes ? `${outcomes}${slowest}` : "nothing to resume";
+  return outcomes || "nothing to resume";
 }
 
 function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): string {

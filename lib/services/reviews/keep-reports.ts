@@ -8,7 +8,9 @@ import { newestEventId } from "@/lib/services/events/pulse";
 import { findHold } from "@/lib/services/holds/find";
 import { renewReport } from "./reports";
 
-const HOLDS_A_PASS = 20;
+/** After this long a pass leaves the rest to the next, so that a burst of holds cannot slow the pauses themselves. */
+const PASS_MS = 200;
+const NEW_HOLDS_A_PASS = 20;
 const SWEEP_EVERY_MS = 300_000;
 
 /** Brings forward the reports that these events bear on. Some troubles come after the release, and name no hold. */
@@ -32,16 +34,16 @@ async function noticeEvents(executor: Executor, afterId: number, upToId: number)
     )`);
 }
 
-/** Moving `due_at` on keeps other replicas from drawing the same reports, and retries any that this one fails on. */
-async function claimDue(executor: Executor): Promise<string[]> {
-  const claimed = await queryRows<{ id: string }>(
+/** Moving `due_at` on keeps other replicas from drawing the same report, and retries it if this one fails. */
+async function claimDue(executor: Executor): Promise<string | undefined> {
+  const [claimed] = await queryRows<{ id: string }>(
     executor,
-    sql`update ${holdReports} set due_at = now() + interval '1 minute' where hold_id in (
+    sql`update ${holdReports} set due_at = now() + interval '1 minute' where hold_id = (
       select hold_id from ${holdReports} where due_at <= now()
-      order by due_at limit ${HOLDS_A_PASS} for no key update skip locked
+      order by due_at limit 1 for no key update skip locked
     ) returning hold_id as id`,
   );
-  return claimed.map(({ id }) => id);
+  return claimed?.id;
 }
 
 async function findUnreported(executor: Executor, ofAnyAge: boolean): Promise<string[]> {
@@ -50,7 +52,7 @@ async function findUnreported(executor: Executor, ofAnyAge: boolean): Promise<st
     sql`select id from ${holds}
       where synced and ${ofAnyAge ? sql`true` : sql`created_at > now() - interval '10 minutes'`}
         and not exists (select from ${holdReports} where hold_id = ${holds.id})
-      order by created_at desc limit ${HOLDS_A_PASS}`,
+      order by created_at desc limit ${NEW_HOLDS_A_PASS}`,
   );
   return found.map(({ id }) => id).reverse();
 }
@@ -68,7 +70,7 @@ async function renew({ db, wake, log }: Services, holdId: string): Promise<void>
  * Gives a job that keeps each hold's stored report up to date. Events only hasten a report: each also has a time at
  * which it is due, which covers events that were committed out of order or while no server ran.
  */
-export function reportKeeper(): (services: Services) => Promise<void> {
+export function reportKeeper(passMs = PASS_MS): (services: Services) => Promise<void> {
   let seenId: number | undefined;
   let sweepAt = 0;
   return async (services) => {
@@ -79,7 +81,13 @@ export function reportKeeper(): (services: Services) => Promise<void> {
 
     const isSweep = performance.now() >= sweepAt;
     const unreported = await findUnreported(orm, isSweep);
-    if (isSweep && unreported.length < HOLDS_A_PASS) sweepAt = performance.now() + SWEEP_EVERY_MS;
-    for (const holdId of [...(await claimDue(orm)), ...unreported]) await renew(services, holdId);
+    if (isSweep && unreported.length === 0) sweepAt = performance.now() + SWEEP_EVERY_MS;
+
+    const endAt = performance.now() + passMs;
+    do {
+      const holdIds = [unreported.shift(), await claimDue(orm)].filter((holdId) => holdId !== undefined);
+      if (holdIds.length === 0) return;
+      for (const holdId of holdIds) await renew(services, holdId);
+    } while (performance.now() < endAt);
   };
 }

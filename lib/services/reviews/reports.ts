@@ -10,7 +10,7 @@ import { failuresOf, hasLostEvidence, needsReview, nextDueAt } from "@/lib/domai
 import { drawReport, headerOf } from "./draw";
 
 /** A larger hold is read from its stored report, which is then some seconds behind. */
-const MOST_RUNS_DRAWN_ON_REQUEST = 2000;
+const MOST_RUNS_DRAWN_ON_REQUEST = 1000;
 
 async function findStored(executor: Executor, holdId: string) {
   const { report, dueAt } = holdReports;
