@@ -67,6 +67,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await page.getByLabel("Restore").check();
   await press(page, "Run the drill");
   await expect(region(page, "Checks of the fix").getByRole("link")).toHaveAttribute("href", /^\/drills\//);
+  await expect(region(page, "Checks of the fix")).toContainText(/passed|inconclusive/i);
   await expectAccessible(page);
 
   await press(page, "Close the review");

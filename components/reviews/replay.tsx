@@ -14,11 +14,19 @@ import { Scrubber } from "./scrubber";
 
 const RUNS_AT_FIRST = 6;
 
+/** The slowest run and each finding's worst, then the next slowest. */
+function mostTelling({ lanes, findings }: Review): Review["lanes"] {
+  const cited = findings.map(({ evidence }) => evidence[0]?.runId);
+  const ranked = new Set([lanes[0]?.runId, ...cited, ...lanes.map(({ runId }) => runId)]);
+  const shown = [...ranked].slice(0, RUNS_AT_FIRST);
+  return lanes.filter(({ runId }) => shown.includes(runId));
+}
+
 /** The timeline, and under it the hold as it stood at the scrubber's moment. */
 export function Replay({ review, moments }: { review: Review; moments: Moments }) {
   const [showsAll, setShowsAll] = useState(false);
   const [selectedId, setSelectedId] = useState<string | null>(null);
-  const runs = useMemo(() => review.lanes.slice(0, showsAll ? undefined : RUNS_AT_FIRST), [review.lanes, showsAll]);
+  const runs = useMemo(() => (showsAll ? review.lanes : mostTelling(review)), [review, showsAll]);
   const drawing = useMemo(() => drawingOf(review, runs), [review, runs]);
   const { lanes, extent, busy } = drawing;
   const moment = Math.min(Math.max(moments.chosen ?? extent.end, extent.start), extent.end);
@@ -49,7 +57,7 @@ export function Replay({ review, moments }: { review: Review; moments: Moments }
         {runs.length > 0 && <RunsAtMoment lanes={runs} moment={moment} />}
         {total > RUNS_AT_FIRST && (
           <div className="flex min-h-10 items-center justify-between gap-2 border-t px-4 text-ink-faint text-xs">
-            {formatCount(runs.length)} of {plural(total, "run")}, slowest first
+            {formatCount(runs.length)} of {plural(total, "run")}: the slowest, and those that findings cite
             <Button size="sm" className="print:hidden" onClick={() => setShowsAll(!showsAll)}>
               {showsAll ? "Show fewer" : "Show more"}
             </Button>

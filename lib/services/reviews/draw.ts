@@ -105,7 +105,8 @@ export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldRe
     figures,
     findings,
     slowest: slowest ? slowestOf(slowest, now) : null,
-    comparisons,
+    // That an agent has no earlier pause is worth saying only of the slowest.
+    comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),
     lanes,
     replay: replayOf(facts.moves),
   };

@@ -92,7 +92,7 @@ const rules: SQL[] = [
     "untracked_work",
     ofWrite,
     // From the run's previous pause on: a write before that may have been made by code that is since mended.
-    writesWhere(sql`stray.kind = 'untracked_request' and not leaked and reported_at <= ${overAt} and not exists (
+    writesWhere(sql`stray.kind = 'untracked_request' and not leaked and reported_at <= coalesce(released_at, 'infinity') and not exists (
       select from ${pauses} earlier
       where earlier.run_id = members.run_id and earlier.requested_at > reported_at and earlier.requested_at < members.requested_at
     )`),
