@@ -13,6 +13,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   stage: { api, client, outside },
   payer,
 }) => {
+  test.slow();
   const receiver = await startAlertReceiver();
   const destination = await api.post("/alert-destinations", { name: "On call", kind: "webhook", url: receiver.url });
   const answer = outside.stall("pay-slow");

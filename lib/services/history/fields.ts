@@ -1,14 +1,7 @@
 import { z } from "zod";
 import { findingCodes } from "@/lib/domain/review/report";
 import { historyOutcomes } from "@/lib/domain/review/views";
-import { agentName, text } from "@/lib/services/fields";
-
-const LAST_MOMENT = Date.UTC(9999, 0);
-
-export const moment = z.iso
-  .datetime({ offset: true, error: "must be an ISO 8601 time with its zone" })
-  .transform((given) => Date.parse(given))
-  .refine((ms) => ms >= 0 && ms < LAST_MOMENT, "must be between 1970 and 9999");
+import { agentName, text, time } from "@/lib/services/fields";
 
 export const historyFilters = z.object({
   q: text(200).trim().optional().describe("In the reason, scope, agents, person or summary, or the start of an id"),
@@ -18,8 +11,8 @@ export const historyFilters = z.object({
   outcome: z.enum(historyOutcomes).optional(),
   finding: z.enum(findingCodes).optional(),
   drills: z.enum(["show", "hide"]).optional(),
-  from: moment.optional(),
-  to: moment.optional().describe("Not itself included"),
+  from: time.optional(),
+  to: time.optional().describe("Not itself included"),
 });
 
 export type HistoryFilters = z.output<typeof historyFilters>;

@@ -5,15 +5,14 @@ import type { ReviewNote } from "@/lib/domain/review/views";
 import { authorise } from "@/lib/services/authorise";
 import { runCommand } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
-import { id } from "@/lib/services/fields";
-import { moment } from "@/lib/services/history/fields";
+import { id, time } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { toNote } from "./views";
 import { itemText, lockOpenReview, now, only, requireLatestItem, requireRoom, version } from "./writing";
 
-export const addNoteInput = z.strictObject({ holdId: id, at: moment, text: itemText });
+export const addNoteInput = z.strictObject({ holdId: id, at: time, text: itemText });
 export const removeNoteInput = z.strictObject({ holdId: id, noteId: id, version });
-export const editNoteInput = removeNoteInput.extend({ at: moment.optional(), text: itemText.optional() });
+export const editNoteInput = removeNoteInput.extend({ at: time.optional(), text: itemText.optional() });
 
 export async function addReviewNote(caller: Caller, given: unknown): Promise<ReviewNote> {
   authorise(caller, "operate");
