@@ -22,6 +22,13 @@ export interface StepParts {
   cleanUp: CleanUp;
 }
 
+const JOURNALLED_KEYS = Symbol.for("pausepoint.journalledKeys");
+
+/** For the adapters only: a step that branches on this must still ask for all that is in its journal. */
+export function journalledKeys(ctx: Context): readonly string[] {
+  return Reflect.get(ctx, JOURNALLED_KEYS) ?? [];
+}
+
 /** The ctx of one step: it checks arguments and hands the work on. Its functions may be called apart from it. */
 export function createContext(ownership: Ownership, parts: StepParts): Context {
   const { operations, calls, effects, waits, leases, cleanUp } = parts;
@@ -32,6 +39,7 @@ export function createContext(ownership: Ownership, parts: StepParts): Context {
     });
 
   return {
+    ...{ [JOURNALLED_KEYS]: operations.journalledKeys },
     runId: ownership.runId,
     isDrill: ownership.isDrill,
 

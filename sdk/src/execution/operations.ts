@@ -29,6 +29,8 @@ export class Operations {
   activeAt = now();
   /** The keys of the errors that were thrown into the step, by error. */
   readonly failures = new Map<unknown, string[]>();
+  /** What the step had done when it was entered: its journal in order, then its unknown effects. */
+  readonly journalledKeys: readonly string[];
   readonly #ownership: Ownership;
   readonly #replay: Replay;
   readonly #unknownEffects: Journal["unknownEffects"];
@@ -42,6 +44,7 @@ export class Operations {
   constructor(ownership: Ownership, journal: Journal) {
     this.#ownership = ownership;
     this.#unknownEffects = journal.unknownEffects;
+    this.journalledKeys = [...journal.journal, ...journal.unknownEffects].map(({ key }) => key);
     this.#replay = new Replay(journal, {
       deliver: (entry) => this.#deliver(entry),
       mismatch: (message) => ownership.stop.block("journal_mismatch", message),

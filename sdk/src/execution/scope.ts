@@ -42,6 +42,11 @@ export async function inOperation<Value>(watch: WriteWatch, key: string, fn: () 
   }
 }
 
+/** Runs code in a scope that `currentScope` gave elsewhere. */
+export function inScope<Value>(scope: Scope | undefined, fn: () => Value): Value {
+  return storage.run(scope, fn);
+}
+
 /** Runs code whose requests belong to no run: the SDK's own, clean-up and lease functions. */
 export function outsideRuns<Value>(fn: () => Value): Value {
   return storage.run(undefined, fn);

@@ -22,6 +22,9 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
   if (item.kind === "sleep" && item.timeoutMs === undefined)
     throw new Refusal(`The sleep "${item.key}" has no length.`);
   if (operation.status !== "waiting") {
+    // The adapters look in the inbox at every turn. An empty look is no wait, no progress and nothing for the timeline.
+    if (item.kind === "receive" && item.timeoutMs === 0 && draft.inbox.length === 0 && !draft.openPause)
+      return journal(draft, operation, { value: encode(undefined) }, { startedAt: now, durationMs: 0 });
     const dueClockMs = item.timeoutMs === undefined ? null : runClockMs(run, now) + Math.ceil(item.timeoutMs);
     const childId = item.childId !== undefined && draft.childStatuses.has(item.childId) ? item.childId : null;
     draft.changeOperation(operation, {

@@ -1,0 +1,56 @@
+/** What the stand-in model sees and says, whichever of OpenAI's two APIs carries it. */
+
+export type Entry =
+  | { type: "system" | "user" | "assistant"; text: string }
+  | { type: "call"; id: string; tool: string; input: unknown }
+  | { type: "result"; id: string; text: string };
+
+export interface Reply {
+  text?: string;
+  calls?: { tool: string; input: object }[];
+}
+
+/** A reply whose calls have ids, and whose tokens have been counted. */
+export interface Minted {
+  id: string;
+  model: string;
+  text: string;
+  calls: { id: string; name: string; arguments: string }[];
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface Api {
+  read(request: never): Entry[];
+  whole(reply: Minted): object;
+  events(reply: Minted): object[];
+}
+
+export class BadRequest extends Error {}
+
+export type Content = string | { text?: string }[] | null | undefined;
+
+export function textOf(content: Content): string {
+  return Array.isArray(content) ? content.map(({ text }) => text ?? "").join("") : (content ?? "");
+}
+
+export function piecesOf(text: string): string[] {
+  return text.match(/.{1,8}/gsu) ?? [];
+}
+
+/** As a provider does: each tool call has exactly one result, before anybody says anything more. */
+export function checkAnswered(transcript: Entry[]): void {
+  const open = new Set<string>();
+  for (const entry of transcript) {
+    if (entry.type === "call") open.add(entry.id);
+    else if (entry.type !== "result" && open.size > 0) break;
+    else if (entry.type === "result" && !open.delete(entry.id))
+      throw new BadRequest(`No tool call ${entry.id} is open`);
+  }
+  if (open.size > 0) throw new BadRequest(`No tool output found for ${[...open].join(", ")}`);
+}
+
+/** How many times the model has replied with tool calls. */
+export function roundsIn(transcript: Entry[]): number {
+  return transcript.filter(({ type }, index) => type === "call" && transcript[index - 1]?.type !== "call").length;
+}

@@ -1,0 +1,72 @@
+/** A scripted model on loopback, for real provider clients. Like a real one, it never repeats a tool call's id. */
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { chatCompletions } from "./chat-completions.ts";
+import { type Api, BadRequest, checkAnswered, type Entry, type Minted, type Reply } from "./conversation.ts";
+import { createResponses } from "./responses.ts";
+
+export interface Script {
+  /** A throw is answered with status 500. */
+  reply(transcript: Entry[]): Reply | Promise<Reply>;
+  /** Awaited when all of the reply but its end has been sent. `signal` fires if the client hangs up. */
+  beforeEnd?(transcript: Entry[], signal: AbortSignal): unknown;
+}
+
+export async function startStandInModel(script: Script) {
+  const apis: Record<string, Api> = { "/v1/chat/completions": chatCompletions, "/v1/responses": createResponses() };
+  const refusals: string[] = [];
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const hungUp = new AbortController();
+    response.on("close", () => response.writableEnded || hungUp.abort());
+    const api = apis[request.url ?? ""];
+    if (!api) throw new BadRequest(`The stand-in has no ${request.url}`);
+    const body = (await json(request)) as { model: string; stream?: boolean };
+    const transcript = api.read(body as never);
+    checkAnswered(transcript);
+    const reply = mint(body.model, transcript, await script.reply(transcript));
+    const parts = body.stream
+      ? api.events(reply).map((event) => `data: ${JSON.stringify(event)}\n\n`)
+      : [JSON.stringify(api.whole(reply))];
+    response.writeHead(200, { "content-type": body.stream ? "text/event-stream" : "application/json" });
+    for (const part of parts.slice(0, -1)) response.write(part);
+    await script.beforeEnd?.(transcript, hungUp.signal);
+    response.end(parts.at(-1));
+  }
+
+  const server = createServer((request, response) =>
+    answer(request, response).catch((error: Error) => {
+      if (response.headersSent) return void response.destroy();
+      if (error instanceof BadRequest) refusals.push(error.message);
+      response.writeHead(error instanceof BadRequest ? 400 : 500, { "content-type": "application/json" });
+      response.end(JSON.stringify({ error: { message: error.message } }));
+    }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    /** Why it answered 400, each time that it did. */
+    refusals,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+function mint(model: string, transcript: Entry[], { text = "", calls = [] }: Reply): Minted {
+  const freshId = () => randomBytes(8).toString("hex");
+  const tokensIn = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+  return {
+    id: freshId(),
+    model,
+    text,
+    calls: calls.map(({ tool, input }) => ({ id: `call_${freshId()}`, name: tool, arguments: JSON.stringify(input) })),
+    inputTokens: tokensIn(transcript),
+    outputTokens: tokensIn([text, calls]),
+  };
+}

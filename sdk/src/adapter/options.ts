@@ -1,0 +1,65 @@
+import type { Context, Reconciled } from "../agent/context.ts";
+import { defineAgent } from "../agent/define.ts";
+import type { Agent, AgentOptions, Awaitable, Done } from "../agent/types.ts";
+import { checkFunction, checkObject, checkOptionNames, demand } from "../support/checks.ts";
+import { storable } from "./storable.ts";
+import { Turn } from "./turn.ts";
+
+export interface ToolOptions {
+  /** It changes nothing, so it is a call: a pause aborts it, and the resume runs it again. */
+  readOnly?: boolean;
+  /** Running it twice under one idempotency key is the same as running it once. */
+  idempotent?: boolean;
+  /** Asks the other system about a call whose end is unknown. `result` is what the tool would have returned. */
+  reconcile?(call: { idempotencyKey: string; input: unknown }): Awaitable<Reconciled<unknown>>;
+}
+
+export interface ToolPolicy {
+  /** By the tool's name. A tool that is not listed is an effect that is never repeated. */
+  tools?: Record<string, ToolOptions>;
+  /** Takes an MCP server at its word that a tool is read-only or idempotent. `tools` wins over it. */
+  trustMcpHints?: boolean;
+}
+
+export interface AdapterOptions<Input, Outcome, Result> extends Omit<AgentOptions, "schema">, ToolPolicy {
+  /** The input of the runs that synthetic drills start. */
+  drill?: { input: Input };
+  /** Chooses the run's result, which may be 4 MiB at most. */
+  result?(outcome: Outcome): Result;
+}
+
+/** How a framework's agent moves on by one turn. */
+export interface Conversation<Input, State, Outcome> {
+  init(input: Input): State;
+  takeTurn(state: State, turn: Turn): Promise<{ next: State } | { outcome: Outcome }>;
+}
+
+export function defineAdapted<Input, State, Outcome, Result>(
+  options: AdapterOptions<Input, Outcome, Result>,
+  conversation: Conversation<Input, State, Outcome>,
+): Agent<Input, unknown, Result> {
+  const { tools = {}, trustMcpHints = false, result, ...agentOptions } = options;
+  checkTools(tools);
+  demand(typeof trustMcpHints === "boolean", "trustMcpHints", "true or false", trustMcpHints);
+  if (result !== undefined) checkFunction("result", result);
+  return defineAgent<Input, unknown, Result>({
+    ...agentOptions,
+    init: conversation.init,
+    async step(state, ctx: Context) {
+      const end = await conversation.takeTurn(state as State, new Turn(ctx, { tools, trustMcpHints }));
+      if ("next" in end) return end.next;
+      return ctx.done(storable(result ? result(end.outcome) : end.outcome)) as Done<Result>;
+    },
+  });
+}
+
+function checkTools(tools: Record<string, ToolOptions>): void {
+  checkObject("tools", tools);
+  for (const [name, options] of Object.entries(tools)) {
+    checkOptionNames(`tools.${name}`, options, ["readOnly", "idempotent", "reconcile"]);
+    for (const flag of ["readOnly", "idempotent"] as const) {
+      demand([undefined, true, false].includes(options[flag]), `tools.${name}.${flag}`, "true or false", options[flag]);
+    }
+    if (options.reconcile !== undefined) checkFunction(`tools.${name}.reconcile`, options.reconcile);
+  }
+}

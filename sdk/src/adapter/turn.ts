@@ -1,0 +1,125 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { createHash } from "node:crypto";
+import type { CallOptions, Context } from "../agent/context.ts";
+import { currentScope, inScope } from "../execution/scope.ts";
+import { limits } from "../protocol/index.ts";
+import { isError, isStorable } from "../support/text.ts";
+import { type Decision, decisionOf, type OperatorMessage, takeMessages } from "./inbox.ts";
+import { ModelRequest } from "./model-request.ts";
+import type { ToolOptions, ToolPolicy } from "./options.ts";
+import { detailsOf, storable } from "./storable.ts";
+import { toolCalls } from "./tool-call.ts";
+
+export interface ToolRequest {
+  name: string;
+  /** Tells it from other calls of that tool, and is the same on a replay: as a rule, the model's id for it. */
+  id: string;
+  input: unknown;
+  /** An MCP tool's annotations. */
+  hints?: unknown;
+}
+
+type Work<Result> = (signal: AbortSignal) => Result | PromiseLike<Result>;
+
+/** What every adapter does with a step's ctx: it turns model requests and tool calls into operations. */
+export class Turn {
+  readonly ctx: Context;
+  readonly policy: Required<ToolPolicy>;
+  readonly #uses = new Map<string, number>();
+  #unanswered: ModelRequest<unknown> | undefined;
+  #asking: Promise<unknown> = Promise.resolve();
+
+  constructor(ctx: Context, policy: Required<ToolPolicy>) {
+    this.ctx = ctx;
+    this.policy = policy;
+  }
+
+  messages(): Promise<OperatorMessage[]> {
+    return takeMessages(this.ctx);
+  }
+
+  /** For a framework that makes one model request at a time, and may attempt it again. */
+  async model<Reply>(ask: Work<Reply>, options: CallOptions<Reply>): Promise<Reply> {
+    this.#unanswered ??= new ModelRequest<unknown>(this.ctx, this.#key("model"), options);
+    const reply = await this.#unanswered.attempt(async (signal) => storable(await ask(signal)));
+    this.#unanswered = undefined;
+    return reply as Reply;
+  }
+
+  call<Result>(name: string, work: Work<Result>, options: CallOptions<Result>): Promise<Result> {
+    const perform = inCallersContext(work);
+    return this.ctx.call<Result>(this.#key(name), ({ signal }) => perform(signal), options);
+  }
+
+  tool<Result>(request: ToolRequest, work: Work<Result>): Promise<Result> {
+    const { name, id, input } = request;
+    const { readOnly, idempotent, reconcile } = this.#optionsFor(request);
+    const { runId, isDrill } = this.ctx;
+    const key = this.#key(`${name} ${id}`);
+    const perform = inCallersContext((signal: AbortSignal, idempotencyKey?: string) =>
+      toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal)),
+    );
+    if (readOnly) return this.ctx.call<Result>(key, ({ signal }) => perform(signal), { label: name });
+    return this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
+      label: name,
+      details: detailsOf(input),
+      idempotent,
+      reconcile: reconcile && (({ idempotencyKey }) => reconcile({ idempotencyKey, input })),
+    }) as Promise<Result>;
+  }
+
+  /** Shows the question as the run's progress, and waits for a message. One at a time, so that each answer has one. */
+  ask(question: string): Promise<unknown> {
+    this.#asking = this.#asking.then(async () => {
+      this.ctx.progress({ note: question });
+      const { body } = await this.ctx.receive(this.#key("answer"));
+      this.ctx.progress({});
+      return body;
+    });
+    return this.#asking;
+  }
+
+  /** The input stays out of the question, because `secrets` cannot hide part of a note. */
+  async approval(toolName: string, callId: string): Promise<Decision> {
+    return decisionOf(await this.ask(`May ${toolName} run (${callId})? Send "yes", or a reason to refuse.`));
+  }
+
+  #optionsFor({ name, hints }: ToolRequest): ToolOptions {
+    const { tools, trustMcpHints } = this.policy;
+    if (Object.hasOwn(tools, name)) return tools[name] ?? {};
+    const { readOnlyHint, idempotentHint } = Object(trustMcpHints && hints);
+    return { readOnly: readOnlyHint === true, idempotent: idempotentHint === true };
+  }
+
+  /** Some providers give two tool calls one id, and an id may be any text. */
+  #key(name: string): string {
+    const use = (this.#uses.get(name) ?? 0) + 1;
+    this.#uses.set(name, use);
+    const key = use === 1 ? name : `${name} (${use})`;
+    return key.length <= limits.keyLength && isStorable(key) ? key : digest(key);
+  }
+}
+
+export function digest(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify([value]))
+    .digest("hex")
+    .slice(0, 20);
+}
+
+export function isRejection(error: unknown): error is Error {
+  return isError(error) && error.name === "EffectRejectedError";
+}
+
+export function eitherSignal(own: AbortSignal, frameworks: AbortSignal | undefined): AbortSignal {
+  return frameworks ? AbortSignal.any([own, frameworks]) : own;
+}
+
+/** After a replay an effect may be started by another's code, and frameworks keep their config in the async context. */
+function inCallersContext<Args extends unknown[], Result>(work: (...args: Args) => Result | PromiseLike<Result>) {
+  const asCaller = AsyncLocalStorage.snapshot();
+  return (...args: Args): Promise<Result> => {
+    const scope = currentScope();
+    return asCaller(() => inScope(scope, async () => storable(await work(...args))));
+  };
+}

@@ -1,0 +1,112 @@
+import {
+  type Agent as AiSdkAgent,
+  type FinishReason,
+  generateText,
+  type ModelMessage,
+  type Output,
+  streamText,
+  type TextStreamPart,
+  type ToolApprovalResponse,
+  type ToolSet,
+} from "ai";
+import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
+import type { Turn } from "../adapter/turn.ts";
+import type { Agent } from "../agent/types.ts";
+import { checkFunction, checkObject, demand } from "../support/checks.ts";
+import { OneStep } from "./one-step.ts";
+import { checkSource, type Request, resolveCall, type Settings } from "./settings.ts";
+import { approvalsOf, messagesOf, recordOf, type Step, stepOf, type TurnRecord, totalUsage } from "./transcript.ts";
+
+export type AiSdkInput = string | Request;
+
+export interface AiSdkOutcome<Value = unknown> {
+  text: string;
+  /** What the `output` setting parsed, if there is one and the model gave an answer. */
+  output: Value | undefined;
+  finishReason: FinishReason;
+  /** All that followed the input. */
+  messages: ModelMessage[];
+  usage: { inputTokens: number; outputTokens: number; totalTokens: number };
+}
+
+type OnStreamPart = (part: TextStreamPart<ToolSet>, run: { runId: string }) => unknown;
+
+export interface AiSdkOptions<Value = unknown, Result = AiSdkOutcome<Value>>
+  extends AdapterOptions<AiSdkInput, AiSdkOutcome<Value>, Result> {
+  /** Uses `streamText` in place of `generateText`. A function is also given each part of the stream. */
+  stream?: boolean | OnStreamPart;
+}
+
+type ValueOf<Spec> = [Spec] extends [never] ? unknown : Spec extends Output.Output<infer Value> ? Value : unknown;
+type Source<CallOptions, Tools extends ToolSet, Spec extends Output.Output> =
+  | AiSdkAgent<CallOptions, Tools, Spec>
+  | Omit<Parameters<typeof generateText<Tools, Spec>>[0], "prompt" | "messages">
+  | Omit<Parameters<typeof streamText<Tools, Spec>>[0], "prompt" | "messages">;
+
+interface State {
+  request: Request;
+  turns: TurnRecord[];
+}
+
+/** Makes a Pausepoint agent of a ToolLoopAgent, or of the options that you pass to `generateText` or `streamText`. */
+export function fromAiSdk<
+  CallOptions = never,
+  Tools extends ToolSet = ToolSet,
+  Spec extends Output.Output = never,
+  Result = AiSdkOutcome<ValueOf<Spec>>,
+>(
+  source: Source<CallOptions, Tools, Spec>,
+  options: AiSdkOptions<ValueOf<Spec>, Result>,
+): Agent<AiSdkInput, unknown, Result> {
+  checkSource(source);
+  checkObject("The options of fromAiSdk", options);
+  const { stream = false, ...common } = options;
+  if (typeof stream !== "boolean") checkFunction("stream", stream);
+
+  return defineAdapted<AiSdkInput, State, AiSdkOutcome<ValueOf<Spec>>, Result>(common, {
+    init(input) {
+      const request = typeof input === "string" ? { prompt: input } : input;
+      const isValid = typeof request?.prompt === "string" || Array.isArray(request?.prompt ?? request?.messages);
+      demand(isValid, "The input", "a prompt, { prompt } or { messages }", input);
+      return { request, turns: [] };
+    },
+
+    async takeTurn({ request, turns }, turn) {
+      const heard = await hear(turns.at(-1), turn);
+      const [own, opening] = await resolveCall(source, request);
+      const oneStep = new OneStep(own, turns.map(stepOf), turn);
+      const call = { ...oneStep.settings, messages: [...opening, ...messagesOf(turns), ...heard] };
+      const result = stream ? await streamed(call, stream, turn) : await generateText(call);
+      const step = (await result.steps)[0] as Step;
+      const all = [...turns, recordOf(heard, step)];
+      if (oneStep.goesOn || approvalsOf(all.at(-1)).length > 0) return { next: { request, turns: all } };
+
+      const { text, finishReason } = step;
+      const hasOutput = call.output && (finishReason === "stop" || (finishReason !== "tool-calls" && text !== ""));
+      const output = (hasOutput ? await result.output : undefined) as ValueOf<Spec> | undefined;
+      return { outcome: { text, output, finishReason, messages: messagesOf(all), usage: totalUsage(all) } };
+    },
+  });
+}
+
+/** What people add before this turn: answers to requests for approval, which must come last, or else messages. */
+async function hear(last: TurnRecord | undefined, turn: Turn): Promise<ModelMessage[]> {
+  const content: ToolApprovalResponse[] = [];
+  for (const { approvalId, toolName, toolCallId, providerExecuted } of approvalsOf(last)) {
+    const decision = await turn.approval(toolName, toolCallId);
+    content.push({ type: "tool-approval-response", approvalId, providerExecuted, ...decision });
+  }
+  if (content.length > 0) return [{ role: "tool", content }];
+  return (await turn.messages()).map(({ text }) => ({ role: "user", content: text }));
+}
+
+async function streamed(call: Settings & { messages: ModelMessage[] }, onPart: true | OnStreamPart, turn: Turn) {
+  // Without an `onError` the SDK prints the error, which the step is about to throw.
+  const result = streamText({ onError() {}, ...call });
+  for await (const part of result.fullStream) {
+    if (onPart !== true) await onPart(part, { runId: turn.ctx.runId });
+    if (part.type === "error") throw part.error;
+    if (part.type === "abort") throw new Error(`The stream was aborted: ${part.reason ?? "no reason was given"}`);
+  }
+  return result;
+}

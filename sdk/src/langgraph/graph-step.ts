@@ -1,0 +1,74 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { type BaseChannel, getConfig } from "@langchain/langgraph";
+import type { Turn } from "../adapter/turn.ts";
+import { isInsideOperation } from "../execution/scope.ts";
+
+/** Sockets and timers keep their async context for long, so it lets go of the step when that is over. */
+const steps = new AsyncLocalStorage<{ step: GraphStep | undefined }>();
+
+/** What the models and tools of a graph share while one step runs it. */
+export class GraphStep {
+  readonly turn: Turn;
+  readonly untrackedChannels: BaseChannel[] = [];
+  #isOver = false;
+  readonly #done = new Map<string, Promise<unknown>>();
+  readonly #asked = new Map<string, number>();
+
+  constructor(turn: Turn) {
+    this.turn = turn;
+  }
+
+  static get current(): GraphStep | undefined {
+    return steps.getStore()?.step;
+  }
+
+  /** True even once the step is over, for code that it left running. */
+  static get isInRun(): boolean {
+    return steps.getStore() !== undefined;
+  }
+
+  /** Outside a run, and inside an operation, it is `original`. Once the step is over, nothing starts or settles. */
+  static intercept<Result>(original: () => Promise<Result>, journalled: (step: GraphStep) => Promise<Result>) {
+    const context = steps.getStore();
+    if (!context || isInsideOperation()) return original();
+    return context.step ? journalled(context.step) : new Promise<Result>(() => {});
+  }
+
+  async run<Result>(work: () => Promise<Result>): Promise<Result> {
+    const context: { step: GraphStep | undefined } = { step: this };
+    const end = () => {
+      this.#isOver = true;
+      context.step = undefined;
+    };
+    this.turn.ctx.onStop(end);
+    return steps.run(context, work).finally(end);
+  }
+
+  /** The graph is about to resume from an interrupt, and will run the interrupted nodes again from their start. */
+  rewind(): void {
+    this.#asked.clear();
+  }
+
+  /**
+   * Starts an operation, unless this task did so before an interrupt. `start` is told the task's place, which unlike
+   * its id is the same on a replay.
+   *
+   * The graph's signal ends the wait but not the operation. LangChain's `tool()` rejects on a signal while its
+   * function runs on, so passing that on would record the end of an effect that had not ended.
+   */
+  once<Result>(name: string, signal: AbortSignal | undefined, start: (place: string) => Promise<Result>) {
+    signal?.throwIfAborted();
+    const { langgraph_checkpoint_ns: task = "", langgraph_path: path } = getConfig()?.metadata ?? {};
+    const count = (this.#asked.get(`${task} ${name}`) ?? 0) + 1;
+    this.#asked.set(`${task} ${name}`, count);
+    const identity = `${task} ${name} ${count}`;
+    const done = this.#done.get(identity) ?? start(`${String(task).replace(/:[^|]*/g, "")} ${path}`);
+    this.#done.set(identity, done);
+
+    return new Promise<Result>((resolve, reject) => {
+      const giveUp = () => this.#isOver || reject(signal?.reason);
+      signal?.addEventListener("abort", giveUp, { once: true });
+      (done as Promise<Result>).then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
+    });
+  }
+}

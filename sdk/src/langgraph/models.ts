@@ -1,0 +1,91 @@
+import { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import {
+  type AIMessage,
+  type AIMessageChunk,
+  type BaseMessage,
+  coerceMessageLikeToMessage,
+} from "@langchain/core/messages";
+import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
+import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import { digest } from "../adapter/turn.ts";
+import type { TokenUsage } from "../protocol/index.ts";
+import { GraphStep } from "./graph-step.ts";
+import { dump, load } from "./values.ts";
+
+/** Every chat model's `invoke`, `batch` and `stream` end in these two methods. */
+export function interceptModels(): void {
+  const { generate, _streamIterator: stream } = BaseChatModel.prototype;
+
+  BaseChatModel.prototype.generate = function (prompts, given, callbacks) {
+    const options = Array.isArray(given) ? { stop: given } : given;
+    return GraphStep.intercept(
+      () => generate.call(this, prompts, given, callbacks),
+      (step) =>
+        request(step, this, prompts.flat().map(coerceMessageLikeToMessage), options, {
+          ask: (config) => generate.call(this, prompts, { ...options, ...config }, callbacks),
+          replies: ({ generations }: LLMResult) => generations.map(([first]) => (first as ChatGeneration)?.message),
+        }),
+    );
+  };
+
+  BaseChatModel.prototype._streamIterator = async function* (input, options) {
+    yield* await GraphStep.intercept<AsyncIterable<AIMessageChunk> | AIMessageChunk[]>(
+      async () => stream.call(this, input, options),
+      (step) =>
+        request(step, this, promptOf(input), options, {
+          ask: (config) => joined(stream.call(this, input, { ...options, ...config })),
+          replies: (chunks: AIMessageChunk[]) => chunks,
+        }),
+    );
+  };
+}
+
+interface Request<Reply> {
+  ask(config: RunnableConfig): Promise<Reply>;
+  replies(reply: Reply): BaseMessage[];
+}
+
+async function request<Reply>(
+  step: GraphStep,
+  model: BaseChatModel,
+  prompt: BaseMessage[],
+  options: RunnableConfig | undefined,
+  { ask, replies }: Request<Reply>,
+): Promise<Reply> {
+  // A node may make requests in any order, so the prompt names each. System prompts often hold the time.
+  const said = prompt.filter(({ type }) => type !== "system").map(({ type, content }) => [type, content]);
+  const name = `model ${digest(said)}`;
+  const label = String(Reflect.get(model, "model") ?? model.getName());
+  const { reply } = await step.once(name, ensureConfig(options).signal, (place) =>
+    step.turn.call(
+      `model ${digest([name, place])}`,
+      async (signal) => {
+        const reply = await ask({ signal });
+        return { reply: await dump(reply), usage: tokensOf(replies(reply)) };
+      },
+      { label, usage: ({ usage }) => usage },
+    ),
+  );
+  return load(reply);
+}
+
+function promptOf(input: Parameters<BaseChatModel["invoke"]>[0]): BaseMessage[] {
+  if (typeof input === "object" && "toChatMessages" in input) return input.toChatMessages();
+  return (typeof input === "string" ? [input] : input).map(coerceMessageLikeToMessage);
+}
+
+/** The node gets one chunk, once it is journalled: it could act on any part that it saw. */
+async function joined(chunks: AsyncIterable<AIMessageChunk>): Promise<AIMessageChunk[]> {
+  let whole: AIMessageChunk | undefined;
+  for await (const chunk of chunks) whole = whole ? whole.concat(chunk) : chunk;
+  return whole ? [whole] : [];
+}
+
+function tokensOf(replies: BaseMessage[]): TokenUsage | undefined {
+  const counts = replies.flatMap((reply) => (reply as AIMessage | undefined)?.usage_metadata ?? []);
+  if (counts.length === 0) return undefined;
+  return {
+    inputTokens: counts.reduce((total, count) => total + count.input_tokens, 0),
+    outputTokens: counts.reduce((total, count) => total + count.output_tokens, 0),
+  };
+}

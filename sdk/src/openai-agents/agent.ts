@@ -1,0 +1,168 @@
+import {
+  type AgentInputItem,
+  MaxTurnsExceededError,
+  type NonStreamRunOptions,
+  Agent as OpenAIAgent,
+  RunContext,
+  Runner,
+  RunState,
+} from "@openai/agents";
+import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
+import type { Turn } from "../adapter/turn.ts";
+import type { Agent } from "../agent/types.ts";
+import { checkObject, checkOptionNames, demand } from "../support/checks.ts";
+import { journalledRunner } from "./model.ts";
+import { RunData } from "./run-data.ts";
+import { restore, type Saved, type State, save } from "./state.ts";
+import { checkTeam, journalledTeam } from "./team.ts";
+
+interface Request {
+  input: string | AgentInputItem[];
+  /** This run's own part of the context. It is stored, and tools may change it. */
+  context?: Record<string, unknown>;
+}
+
+export type OpenAIAgentsInput = Request["input"] | Request;
+
+export interface OpenAIAgentsOutcome<Output = unknown> {
+  finalOutput: Output | undefined;
+  /** Its name. */
+  lastAgent: string;
+  history: AgentInputItem[];
+  context: Record<string, unknown>;
+  usage: { inputTokens: number; outputTokens: number; totalTokens: number };
+}
+
+/** The others keep the conversation somewhere else, which a replay would write to twice, or are the adapter's. */
+const RUN_OPTIONS = [
+  "context",
+  "maxTurns",
+  "callModelInputFilter",
+  "errorHandlers",
+  "outputGuardrailBlockedMessage",
+  "reasoningItemIdPolicy",
+  "toolErrorFormatter",
+  "toolExecution",
+  "toolNameCollisionPolicy",
+  "toolNotFoundBehavior",
+  "tracing",
+] as const;
+const DEFAULT_MAX_TURNS = 10;
+
+type RunOptions = Pick<NonStreamRunOptions<unknown>, (typeof RUN_OPTIONS)[number]>;
+
+export interface OpenAIAgentsOptions<Output = unknown, Result = OpenAIAgentsOutcome<Output>>
+  extends AdapterOptions<OpenAIAgentsInput, OpenAIAgentsOutcome<Output>, Result> {
+  runner?: Runner;
+  /** What you pass to `run`. The fields of this `context` are shared by all runs, and never stored. */
+  run?: Omit<RunOptions, "context"> & { context?: object };
+}
+
+/** Any Agent, whatever its context. */
+interface Source<Output> {
+  name: string;
+  handoffs: unknown[];
+  processFinalOutput(output: string): Output;
+}
+
+/** Makes a Pausepoint agent of an Agent and all that it can hand off to. */
+export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
+  source: Source<Output>,
+  options: OpenAIAgentsOptions<Output, Result>,
+): Agent<OpenAIAgentsInput, unknown, Result> {
+  demand(source instanceof OpenAIAgent, "The first argument of fromOpenAIAgents", "an Agent", source);
+  const first = source as OpenAIAgent;
+  checkTeam(first);
+  checkObject("The options of fromOpenAIAgents", options);
+  const { runner = new Runner(), run = {}, ...common } = options;
+  checkOptionNames("run", run, RUN_OPTIONS);
+  const { context: shared = {}, maxTurns = DEFAULT_MAX_TURNS, ...runOptions } = run;
+  checkFields("run.context", shared);
+
+  return defineAdapted<OpenAIAgentsInput, Request | Saved, OpenAIAgentsOutcome<Output>, Result>(common, {
+    init(given) {
+      const { input, context = {} } =
+        typeof given === "string" || Array.isArray(given) ? { input: given } : Object(given);
+      demand(
+        typeof input === "string" || Array.isArray(input),
+        "The input",
+        "text, items or { input, context }",
+        given,
+      );
+      checkFields("The input's context", context);
+      return { input, context };
+    },
+
+    async takeTurn(stored, turn) {
+      const data = new RunData(stored.context ?? {}, shared);
+      const agent = journalledTeam(first, { turn, data });
+      const state = "log" in stored ? await resumed(agent, stored, data, turn) : await begun(agent, stored, data, turn);
+      const result = await runOneTurn(journalledRunner(runner, turn), agent, state, { ...runOptions, maxTurns });
+      if (!result || result.interruptions.length > 0)
+        return { next: save(state, data, "log" in stored ? stored.log : []) };
+      const { inputTokens, outputTokens, totalTokens } = state.usage;
+      return {
+        outcome: {
+          finalOutput: result.finalOutput as Output | undefined,
+          lastAgent: (result.lastAgent ?? first).name,
+          history: result.history,
+          context: data.own,
+          usage: { inputTokens, outputTokens, totalTokens },
+        },
+      };
+    },
+  });
+}
+
+async function begun(agent: OpenAIAgent, { input }: Request, data: RunData, turn: Turn): Promise<State> {
+  const heard = await hear(turn);
+  const items = typeof input === "string" ? [{ role: "user", content: input } as const] : input;
+  return new RunState(
+    new RunContext<unknown>(data.context),
+    heard.length > 0 ? [...items, ...heard] : input,
+    agent,
+    null,
+  );
+}
+
+async function resumed(agent: OpenAIAgent, saved: Saved, data: RunData, turn: Turn): Promise<State> {
+  const state = await restore(agent, saved, data);
+  state._maxTurns = null;
+  const approvals = state.getInterruptions();
+  for (const item of approvals) {
+    const decision = await turn.approval(
+      item.name ?? "a tool",
+      String(Reflect.get(item.rawItem, "callId") ?? item.rawItem.id),
+    );
+    if (decision.approved) state.approve(item);
+    else state.reject(item, { message: decision.reason });
+  }
+  const heard = approvals.length > 0 ? [] : await hear(turn);
+  if (heard.length > 0) state.addInput(heard);
+  return state;
+}
+
+async function hear(turn: Turn): Promise<AgentInputItem[]> {
+  return (await turn.messages()).map(({ text }) => ({ role: "user", content: text }));
+}
+
+/** Gives `undefined` if there is more to do. The SDK checks `maxTurns` between turns, and leaves the state whole. */
+async function runOneTurn(runner: Runner, agent: OpenAIAgent, state: State, options: RunOptions) {
+  const maxTurns = state._currentTurn + 1;
+  if (maxTurns >= (options.maxTurns ?? Number.POSITIVE_INFINITY)) return runner.run(agent, state, options);
+  try {
+    return await runner.run(agent, state, { ...options, maxTurns, errorHandlers: exceptMaxTurns(options) });
+  } catch (error) {
+    if (error instanceof MaxTurnsExceededError && error.state === state) return undefined;
+    throw error;
+  }
+}
+
+function exceptMaxTurns({ errorHandlers }: RunOptions): RunOptions["errorHandlers"] {
+  return errorHandlers && { ...errorHandlers, maxTurns: () => undefined };
+}
+
+/** The context is rebuilt for each turn from its fields, which would strip an instance of its methods. */
+function checkFields(what: string, value: object): void {
+  demand(Object(value).constructor === Object && value !== null, what, "a plain object", value);
+}

@@ -1,0 +1,84 @@
+import { type FunctionTool, getClientToolSearchExecutor, type MCPServer, type Tool } from "@openai/agents";
+import { eitherSignal, isRejection, type ToolRequest, type Turn } from "../adapter/turn.ts";
+import { PausepointError } from "../errors.ts";
+import type { RunData } from "./run-data.ts";
+
+export interface Journal {
+  turn: Turn;
+  data: RunData;
+}
+
+export function callTool({ turn, data }: Journal, request: ToolRequest, work: (signal: AbortSignal) => unknown) {
+  return data.keepingChanges((withChanges) => turn.tool(request, withChanges), work);
+}
+
+/** These would act on the world without passing the gate. */
+export function refuseUngated(tool: Tool): void {
+  if (tool.type !== "computer" && !(tool.type === "hosted_tool" && getClientToolSearchExecutor(tool))) return;
+  const kind = tool.type === "computer" ? "a computer tool" : "a tool search that runs in the client";
+  throw new PausepointError("invalid_argument", `Pausepoint cannot pause "${tool.name}", which is ${kind}`);
+}
+
+export function journalledTool(tool: Tool, journal: Journal, hints?: unknown): Tool {
+  refuseUngated(tool);
+  if (tool.type === "function") return journalledFunction(tool, journal, hints);
+  if (tool.type === "shell" && tool.shell) {
+    return { ...tool, shell: withMethods(tool.shell, ["run"], tool.name, journal) };
+  }
+  if (tool.type !== "apply_patch") return tool;
+  return { ...tool, editor: withMethods(tool.editor, ["createFile", "updateFile", "deleteFile"], tool.name, journal) };
+}
+
+export async function mcpHints(servers: MCPServer[]): Promise<Map<string, unknown>> {
+  const tools = (await Promise.all(servers.map((server) => server.listTools()))).flat();
+  return new Map(tools.map((tool) => [tool.name, Reflect.get(tool, "annotations")]));
+}
+
+export function parsedOrText(input: string): unknown {
+  try {
+    return JSON.parse(input);
+  } catch {
+    return input;
+  }
+}
+
+function journalledFunction(tool: Extract<Tool, { type: "function" }>, journal: Journal, hints: unknown): Tool {
+  const invoke: FunctionTool<unknown>["invoke"] = async (runContext, input, details) => {
+    const request = { name: tool.name, id: details?.toolCall?.callId ?? "", input: parsedOrText(input), hints };
+    try {
+      return await callTool(journal, request, (signal) =>
+        tool.invoke(runContext, input, copyWith(details ?? {}, { signal: eitherSignal(signal, details?.signal) })),
+      );
+    } catch (error) {
+      if (!isRejection(error)) throw error;
+      // Thrown from here it would end the run, and the SDK's own error text leaves out the reason.
+      if (!tool.outputSchema) return error.message;
+      if (!tool.errorFunction) throw error;
+      return tool.errorFunction(runContext, error, details);
+    }
+  };
+  return copyWith(tool, { invoke });
+}
+
+/** The SDK runs these one after another and gives them no id, so their order names them. */
+function withMethods<Target extends object>(
+  target: Target,
+  methods: (keyof Target & string)[],
+  name: string,
+  journal: Journal,
+) {
+  const journalled = methods.map((method) => [
+    method,
+    (input: unknown, ...rest: unknown[]) =>
+      callTool(journal, { name, id: method, input }, () =>
+        Reflect.apply(target[method] as () => unknown, target, [input, ...rest]),
+      ),
+  ]);
+  return Object.fromEntries(journalled) as Target;
+}
+
+/** The SDK keeps flags on these objects that a spread would drop. */
+function copyWith<Original extends object>(original: Original, changes: object): Original {
+  const properties = { ...Object.getOwnPropertyDescriptors(original), ...Object.getOwnPropertyDescriptors(changes) };
+  return Object.create(Object.getPrototypeOf(original), properties);
+}

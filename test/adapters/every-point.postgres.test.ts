@@ -1,0 +1,138 @@
+/**
+ * A process that loads the frameworks is costly, so there are only two. The first takes a run to each point of the
+ * conversation, twice over. Half of the runs are paused there, and then it is killed. The second finishes them all.
+ */
+import { join } from "node:path";
+import { createClient } from "pausepoint/sdk";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startWorker } from "@/test/engine/support/worker";
+import { startServer } from "@/test/support/server";
+import { waitFor } from "@/test/support/wait";
+import { calls, startWorld } from "./support/world";
+
+const AGENTS = ["ai-generate", "ai-stream", "langgraph-prebuilt", "langgraph-own", "openai-agents"];
+const PAYMENTS = ["pay a", "pay b", "pay c"];
+const LONG_MS = 240_000;
+
+let server = null;
+let client = null;
+let world = null;
+let worker = null;
+const undisturbed = {};
+const paused = [];
+const crashed = [];
+
+const payments = (story) => story.ran().filter((what) => what.startsWith("pay"));
+const everyRun = (trials, what, condition) =>
+  waitFor(what, async () => (await statusesOf(trials)).every(condition), LONG_MS);
+
+async function statusesOf(trials) {
+  const pages = await Promise.all(AGENTS.map((agent) => client.list({ agent, limit: 100 })));
+  const statuses = new Map(pages.flatMap(({ items }) => items).map(({ id, status }) => [id, status]));
+  return trials.map(({ runId }) => statuses.get(runId));
+}
+
+async function begin(agent, point) {
+  const first = { text: "Two payments.", ...calls("pay a", "pay b", "look a") };
+  const handoff = agent === "openai-agents" ? [calls("transfer_to_cashier")] : [];
+  const story = world.story([first, ...handoff, calls("pay c")]);
+  const release = story.hold(point);
+  const { id: runId } = await client.start(agent, story.id);
+  if (point) await story.reached(point);
+  return { agent, point, story, runId, release };
+}
+
+/** As an operator would, who asks the other system. */
+async function resolveUnknown(trial) {
+  const unknown = (await client.effects(trial.runId)).items.filter(({ status }) => status === "unknown");
+  for (const { id, idempotencyKey } of unknown) {
+    const landed = trial.story.toolRuns.find(({ key }) => key === idempotencyKey);
+    await client.resolve(
+      trial.runId,
+      id,
+      landed ? { happened: true, result: `${landed.what} done` } : { happened: false },
+    );
+    trial.wasUnknown = true;
+  }
+}
+
+beforeAll(async () => {
+  [server, world] = await Promise.all([startServer(), startWorld()]);
+  client = createClient({ url: server.url, token: server.token });
+  const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, WORLD: JSON.stringify(world.urls) };
+  const deploy = () => startWorker(env, join(import.meta.dirname, "support/main.ts"));
+
+  worker = await deploy();
+  for (const agent of AGENTS) {
+    const { runId, story } = await begin(agent);
+    undisturbed[agent] = { story, result: await client.result(runId) };
+    const atEachPoint = () => Promise.all(story.points.map((point) => begin(agent, point)));
+    paused.push(...(await atEachPoint()));
+    crashed.push(...(await atEachPoint()));
+  }
+
+  const hold = await client.pause({ runIds: paused.map(({ runId }) => runId) });
+  // A model request is never released: the pause must abort it. Its hang-up also shows that the worker has heard.
+  const inModel = paused.filter(({ point }) => point.startsWith("during model"));
+  await waitFor("the model requests to be aborted", () => inModel.every(({ story }) => story.hangUps === 1));
+  const inEffect = paused.filter(({ point }) => point.startsWith("during pay"));
+  expect(new Set(await statusesOf(inEffect))).toEqual(new Set(["pausing"]));
+  for (const trial of paused) if (!inModel.includes(trial)) trial.release();
+  await everyRun(paused, "the pause", (status) => status === "paused" || status === "completed");
+
+  await worker.kill();
+  // Saves waiting for the time-out.
+  await server.database.sql("update workers set last_seen_at = now() - interval '1 hour'");
+  worker = await deploy();
+  await client.resume(hold.id);
+  await waitFor(
+    "every run to end",
+    async () => {
+      const statuses = await statusesOf([...crashed, ...paused]);
+      for (const trial of crashed.filter((_, index) => statuses[index] === "blocked")) await resolveUnknown(trial);
+      return statuses.every((status, index) =>
+        ["completed", "failed", index >= crashed.length && "blocked"].includes(status),
+      );
+    },
+    LONG_MS,
+  );
+}, 2 * LONG_MS);
+
+afterAll(async () => {
+  await worker?.kill();
+  world?.close();
+  await server?.stop();
+});
+
+describe.each(AGENTS)("%s", (agent) => {
+  async function expectUndisturbed(trials) {
+    const expected = undisturbed[agent];
+    const own = trials.filter((trial) => trial.agent === agent);
+    expect(own.length).toBeGreaterThanOrEqual(19);
+    for (const { point, story, runId } of own) {
+      expect(await client.result(runId, { timeoutMs: 30_000 }), point).toBe("All done.");
+      expect(story.requests.at(-1), point).toEqual(expected.story.requests.at(-1));
+      expect(payments(story), point).toEqual(PAYMENTS);
+      // Only the request that was cut short may be made again.
+      const cutShort = Number(point.startsWith("during model"));
+      expect(story.requests.length, point).toBeLessThanOrEqual(expected.story.requests.length + cutShort);
+    }
+    expect(world.refusals).toEqual([]);
+  }
+
+  test("undisturbed, it hears each tool's result", () => {
+    const { story, result } = undisturbed[agent];
+    expect(result).toBe("All done.");
+    expect(story.ran()).toEqual(["look a", ...PAYMENTS]);
+    expect(story.requests.at(-1)).toEqual(expect.arrayContaining(story.ran().map((what) => `${what} -> ${what} done`)));
+  });
+
+  test("paused at each point and resumed in a new process, it says the same and pays once", () =>
+    expectUndisturbed(paused));
+
+  test("killed at each point, it pays nothing twice", async () => {
+    await expectUndisturbed(crashed);
+    const inEffect = crashed.filter((trial) => trial.agent === agent && trial.point.startsWith("during pay"));
+    expect(inEffect.map(({ wasUnknown }) => wasUnknown)).toEqual([true, true, true]);
+  });
+});
