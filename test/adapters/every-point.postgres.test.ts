@@ -3,6 +3,7 @@
  * conversation, twice over. Half of the runs are paused there, and then it is killed. The second finishes them all.
  */
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { createClient } from "pausepoint/sdk";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startWorker } from "@/test/engine/support/worker";
@@ -12,7 +13,7 @@ import { calls, startWorld } from "./support/world";
 
 const AGENTS = ["ai-generate", "ai-stream", "langgraph-prebuilt", "langgraph-own", "openai-agents"];
 const PAYMENTS = ["pay a", "pay b", "pay c"];
-const LONG_MS = 240_000;
+const LONG_MS = 120_000;
 
 let server = null;
 let client = null;
@@ -23,8 +24,21 @@ const paused = [];
 const crashed = [];
 
 const payments = (story) => story.ran().filter((what) => what.startsWith("pay"));
-const everyRun = (trials, what, condition) =>
-  waitFor(what, async () => (await statusesOf(trials)).every(condition), LONG_MS);
+
+/** Asks seldom, because each look lists every run. */
+async function everyRun(trials, what, hasArrived) {
+  let late = [];
+  const probe = async () => {
+    await setTimeout(250);
+    const statuses = await statusesOf(trials);
+    const arrived = await Promise.all(trials.map((trial, index) => hasArrived(statuses[index], trial)));
+    late = trials.flatMap(({ agent, point }, index) => (arrived[index] ? [] : `${agent} ${point}: ${statuses[index]}`));
+    return late.length === 0;
+  };
+  await waitFor(what, probe, LONG_MS).catch((error) => {
+    throw new Error(`${error.message}\n${late.join("\n")}\n${worker.output()}`);
+  });
+}
 
 async function statusesOf(trials) {
   const pages = await Promise.all(AGENTS.map((agent) => client.list({ agent, limit: 100 })));
@@ -65,12 +79,14 @@ beforeAll(async () => {
   worker = await deploy();
   for (const agent of AGENTS) {
     const { runId, story } = await begin(agent);
-    undisturbed[agent] = { story, result: await client.result(runId) };
+    undisturbed[agent] = { story, result: await client.result(runId, { timeoutMs: LONG_MS }) };
+    console.error("DBG", new Date(), agent, story.points.length);
     const atEachPoint = () => Promise.all(story.points.map((point) => begin(agent, point)));
     paused.push(...(await atEachPoint()));
     crashed.push(...(await atEachPoint()));
   }
 
+  console.error("DBG pause", new Date());
   const hold = await client.pause({ runIds: paused.map(({ runId }) => runId) });
   // A model request is never released: the pause must abort it. Its hang-up also shows that the worker has heard.
   const inModel = paused.filter(({ point }) => point.startsWith("during model"));
@@ -80,23 +96,17 @@ beforeAll(async () => {
   for (const trial of paused) if (!inModel.includes(trial)) trial.release();
   await everyRun(paused, "the pause", (status) => status === "paused" || status === "completed");
 
+  console.error("DBG kill", new Date());
   await worker.kill();
   // Saves waiting for the time-out.
   await server.database.sql("update workers set last_seen_at = now() - interval '1 hour'");
   worker = await deploy();
   await client.resume(hold.id);
-  await waitFor(
-    "every run to end",
-    async () => {
-      const statuses = await statusesOf([...crashed, ...paused]);
-      for (const trial of crashed.filter((_, index) => statuses[index] === "blocked")) await resolveUnknown(trial);
-      return statuses.every((status, index) =>
-        ["completed", "failed", index >= crashed.length && "blocked"].includes(status),
-      );
-    },
-    LONG_MS,
-  );
-}, 2 * LONG_MS);
+  await everyRun([...crashed, ...paused], "every run to end", async (status, trial) => {
+    if (status === "blocked" && crashed.includes(trial)) await resolveUnknown(trial);
+    return status === "completed";
+  });
+}, 4 * LONG_MS);
 
 afterAll(async () => {
   await worker?.kill();

@@ -76,10 +76,8 @@ function stream(model: Model, params: Params, turn: Turn): Promise<Streamed> {
 
 async function record(source: Streamed["stream"], signal: AbortSignal, show: (part: Part) => void) {
   const reply: StreamedReply = { shown: [], withheld: [] };
-  const reader = source.getReader();
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+  for await (const part of source as unknown as AsyncIterable<Part>) {
     signal.throwIfAborted();
-    const part = read.value;
     if (part.type === "error") throw part.error;
     const withholds = reply.withheld.length > 0 || part.type === "tool-call" || part.type === "finish";
     if (!withholds) show(part);

@@ -75,6 +75,7 @@ export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
   checkTeam(first);
   checkObject("The options of fromOpenAIAgents", options);
   const { runner = new Runner(), run = {}, ...common } = options;
+  demand(runner instanceof Runner, "runner", "a Runner", runner);
   checkOptionNames("run", run, RUN_OPTIONS);
   const { context: shared = {}, maxTurns = DEFAULT_MAX_TURNS, ...runOptions } = run;
   checkFields("run.context", shared);

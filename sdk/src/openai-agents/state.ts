@@ -34,7 +34,6 @@ export function save(state: State, data: RunData, earlier: Saved["log"]): Saved 
 export async function restore(agent: Agent, { originalInput, log, rest }: Saved, data: RunData): Promise<State> {
   const lists = LISTS.map((name) => [name, log.filter(([list]) => list === name).map(([, item]) => item)]);
   const text = JSON.stringify({ ...rest, originalInput, ...Object.fromEntries(lists) });
-  // Restoring lists the agent's tools, and their `isEnabled` must see the real context.
   const runContext = new RunContext<unknown>(data.context);
   runContext.usage = new Usage(Object(rest.context).usage);
   return RunState.fromStringWithContext(agent, text, runContext);

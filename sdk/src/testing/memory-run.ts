@@ -76,7 +76,9 @@ export class MemoryRun {
     if (NEED_QUIET.includes(item.type) && step.hasEffectInFlight) {
       return { type: "refused", message: `${item.type} was sent while an effect was in flight` };
     }
-    if ("key" in item) step.keys.add(item.key);
+    // The adapters look in the inbox once more after a pause, which is no sign of a changed key.
+    const isLook = item.type === "wait" && item.kind === "receive" && item.timeoutMs === 0;
+    if ("key" in item && item.type !== "wait_elapsed" && !isLook) step.keys.add(item.key);
     switch (item.type) {
       case "checkpoint":
         return this.#checkpoint(item);

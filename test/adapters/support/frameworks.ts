@@ -12,6 +12,16 @@ import { z } from "zod";
 
 setTracingDisabled(true);
 
+// No test may reach a provider or a tracing service, whatever the developer's shell has set.
+for (const name of Object.keys(process.env))
+  if (/^(OPENAI|LANGSMITH|LANGCHAIN|AI_GATEWAY)_/.test(name)) delete process.env[name];
+const anyFetch = fetch;
+globalThis.fetch = async (target, init) => {
+  const { hostname } = new URL(target.url ?? target);
+  if (hostname !== "127.0.0.1") throw new DOMException(`A test tried to reach ${hostname}`, "AbortError");
+  return anyFetch(target, init);
+};
+
 export const instructions = "Be brief.";
 export const schema = z.object({ story: z.string(), item: z.string() });
 
@@ -40,7 +50,8 @@ export function frameworksAt(urls: { model: string; systems: string }) {
     each(functions, (name, execute) => openAiTool({ name, description: name, parameters: schema, execute, ...more }));
 
   function ownGraph(tools, state = MessagesAnnotation) {
-    const model = chat({ streaming: true }).bindTools(tools);
+    // On Chat Completions, `streaming` makes LangChain download a tokeniser.
+    const model = chat({ streaming: true, useResponsesApi: true }).bindTools(tools);
     return new StateGraph(state)
       .addNode("think", async ({ messages }) => ({
         messages: [await model.invoke([{ role: "system", content: instructions }, ...messages])],
@@ -55,7 +66,10 @@ export function frameworksAt(urls: { model: string; systems: string }) {
   const adapt = {
     ai: (source, options) => fromAiSdk(source, { result: ({ text }) => text, ...options }),
     langGraph: (source, options) =>
-      fromLangGraph(source, { result: ({ messages }) => messages.at(-1).content, ...options }),
+      fromLangGraph(source, {
+        result: ({ messages }) => messages.at(-1).content[0].text ?? messages.at(-1).content,
+        ...options,
+      }),
     openAi: (source, options) =>
       fromOpenAIAgents(source, { runner: runner(), result: ({ finalOutput }) => finalOutput, ...options }),
   };

@@ -8,7 +8,7 @@ import { waitFor } from "@/test/support/wait";
 export type Story = ReturnType<typeof createStory>;
 
 /** One conversation, as the model and the tools' systems see it. Its id is its prompt. */
-function createStory(id: string, replies: (Reply | ((transcript: Entry[]) => Reply))[]) {
+function createStory(id: string, replies: Reply[]) {
   const holds = new Map<string, Promise<void>>();
   const story = {
     id,
@@ -65,8 +65,7 @@ export async function startWorld() {
       const story = storyOf(transcript);
       if (!story) return { text: `About ${transcript.at(-1).text}` };
       story.requests.push(withoutIds(transcript).map((line) => line.replace(story.id, "the prompt")));
-      const reply = story.replies[roundsIn(transcript)] ?? { text: "All done." };
-      const { text, calls } = typeof reply === "function" ? reply(transcript) : reply;
+      const { text, calls } = story.replies[roundsIn(transcript)] ?? { text: "All done." };
       return { text, calls: calls?.map(({ tool, input }) => ({ tool, input: { story: story.id, ...input } })) };
     },
     beforeEnd(transcript, signal) {
@@ -94,8 +93,8 @@ export async function startWorld() {
   return {
     refusals: model.refusals,
     urls: { model: model.baseURL, systems: `http://127.0.0.1:${systems.address().port}` },
-    story(replies: Story["replies"]) {
-      const story = createStory(`story ${stories.size}`, replies);
+    story(replies: Story["replies"], prompt = `story ${stories.size}`) {
+      const story = createStory(prompt, replies);
       stories.set(story.id, story);
       return story;
     },

@@ -1,0 +1,152 @@
+import { testResume } from "pausepoint/sdk/testing";
+import { describe, expect, test } from "vitest";
+import { BadRequest } from "@/examples/frameworks/stand-in/conversation";
+import { differenceOf } from "@/sdk/src/execution/difference";
+import { encode } from "@/sdk/src/protocol";
+import { client, frameworks, start, world } from "../support/stage";
+import { calls } from "../support/world";
+
+describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
+  test("the model sees what it saw without Pausepoint, errors too, and no tool is retried", async () => {
+    class Row {
+      id = 7;
+    }
+    const agent = make({ ...frameworks.basics, row: () => new Row() });
+    const invalid = { calls: [{ tool: "pay", input: { item: 5 } }] };
+    const replies = [calls("pay broken", "pay a", "row a"), invalid];
+    const [plain, adapted] = [world.story(replies), world.story(replies)];
+    await agent.plain(plain.id);
+    expect(await (await start(agent.adapted, adapted.id)).result()).toBe("All done.");
+    const anonymous = ({ id, requests }) =>
+      JSON.stringify(requests)
+        .replaceAll(id, "")
+        .replace(/\\n +at [^"]*/g, "");
+    expect(anonymous(adapted)).toEqual(anonymous(plain));
+    expect(adapted.ran()).toEqual(["pay a", "pay broken"]);
+  });
+
+  test("a tool is an effect with a key unless it is read-only, and the timeline has names and tokens", async () => {
+    const story = world.story([calls("pay a", "look a")]);
+    const run = await start(make().adapted, story.id, { tools: { look: { readOnly: true } } });
+    await run.result();
+    const [effect, ...others] = await run.items("effects");
+    expect(others).toEqual([]);
+    expect(effect).toMatchObject({ label: "pay", details: { item: "a" }, key: expect.stringMatching(/^pay call_/) });
+    expect(story.toolRuns).toContainEqual({ what: "pay a", key: effect.idempotencyKey });
+
+    const ended = (await run.items("events")).filter(({ type }) => type === "operation.ended").map(({ data }) => data);
+    expect(ended.map(({ label }) => label).sort()).toEqual(["look", "pay", "stand-in", "stand-in"]);
+    const counted = ended.filter(({ usage }) => usage?.inputTokens > 0 && usage.outputTokens > 0);
+    expect(counted.map(({ label }) => label)).toEqual(["stand-in", "stand-in"]);
+    expect(await run.items("stray-writes")).toEqual([]);
+  });
+
+  test("a message sent during a pause reaches the aborted request, once", async () => {
+    const story = world.story([calls("pay a"), calls("pay b")]);
+    story.hold("during model 1");
+    const run = await start(make().adapted, story.id);
+    await story.reached("during model 1");
+    const resume = await run.pause();
+    await run.send("Mind the budget.");
+    await resume();
+    await run.result();
+    const heard = story.requests.map((lines) => lines.filter((line) => line === "user: Mind the budget.").length);
+    expect(heard).toEqual([0, 0, 1, 1]);
+    expect(story.requests[2].slice(-2)).toEqual(["pay a -> pay a done", "user: Mind the budget."]);
+  });
+
+  test("a rejected effect reaches the model with the operator's reason", async () => {
+    const story = world.story([calls("pay a")]);
+    const release = story.hold("at the gate");
+    const stalled = (options) => {
+      const agent = make().adapted(options);
+      const late = (ctx) => ({
+        ...ctx,
+        effect: (...args) => story.reach("at the gate").then(() => ctx.effect(...args)),
+      });
+      return { ...agent, step: (state, ctx) => agent.step(state, late(ctx)) };
+    };
+    const run = await start(stalled, story.id);
+    await story.reached("at the gate");
+    const resume = await run.pause(release);
+    const [held] = await run.items("effects");
+    await client.reject(run.id, held.id, { reason: "Too dear" });
+    await resume();
+    await run.result();
+    expect(story.requests.at(-1).at(-1)).toMatch(/^pay a -> .*An operator rejected this effect: Too dear/);
+    expect(story.ran()).toEqual([]);
+  });
+
+  test("a request that the provider refuses fails the step, whose retry repeats no tool", async () => {
+    let refused = false;
+    const refusedOnce = {
+      get text() {
+        if (refused) return "Back again.";
+        refused = true;
+        throw new BadRequest("Not now");
+      },
+    };
+    const story = world.story([calls("pay a"), refusedOnce]);
+    const run = await start(make().adapted, story.id);
+    expect(await run.result()).toBe("Back again.");
+    expect(world.refusals.splice(0)).toEqual(["Not now"]);
+    const failures = (await run.items("events")).filter(({ type }) => type === "step.failed");
+    expect(failures.map(({ data }) => data.error.message)).toEqual([expect.stringContaining("Not now")]);
+    expect(story.ran()).toEqual(["pay a"]);
+  });
+
+  test("an agent inside a tool passes straight through", async () => {
+    const inner = make();
+    const [outer, nested] = [world.story([calls("delegate a")]), world.story([calls("pay b")])];
+    const agent = make({ delegate: () => inner.plain(nested.id).then(() => "delegated") });
+    const run = await start(agent.adapted, outer.id);
+    await run.result();
+    expect(outer.requests.at(-1).at(-1)).toBe("delegate a -> delegated");
+    expect(nested.ran()).toEqual(["pay b"]);
+    expect((await run.items("effects")).map(({ label }) => label)).toEqual(["delegate"]);
+  });
+
+  test("a checkpoint differs from the last by about one turn", async () => {
+    const story = world.story(Array.from({ length: 6 }, (_, round) => calls(`read ${round}`)));
+    const states = [];
+    const recording = (options) => {
+      const page = ({ item }) => Array.from({ length: 400 }, (_, line) => `${item}.${line * 7919}`).join(" ");
+      const agent = make({ read: page }).adapted(options);
+      return { ...agent, step: (state, ctx) => states.push(Buffer.from(encode(state))) && agent.step(state, ctx) };
+    };
+    await (await start(recording, story.id)).result();
+    expect(states.length).toBeGreaterThanOrEqual(7);
+    const [before, last] = states.slice(-2);
+    expect(JSON.stringify(differenceOf(before, last)).length).toBeLessThan(last.length / 4);
+  });
+});
+
+test.each(["ai-stream", "langgraph-own", "openai-agents"])("testResume passes on %s", async (name) => {
+  const story = world.story([calls("pay a")]);
+  const asked = [];
+  function reconcile({ idempotencyKey, input }) {
+    const happened = story.toolRuns.some(({ key }) => key === idempotencyKey);
+    asked.push(input.item);
+    return { happened, result: "pay a done" };
+  }
+  const report = await testResume(() => frameworks.variants[name]().adapted({ name, tools: { pay: { reconcile } } }), {
+    input: story.id,
+    messages: ["Hello."],
+    reset: () => story.toolRuns.splice(0),
+    probe: () => [story.ran(), story.requests.at(-1)],
+    timeoutMs: 80_000,
+  });
+  expect(report).toMatchObject({ result: "All done.", effects: [{ label: "pay" }] });
+  expect(story.requests.at(-1)).toContain("user: Hello.");
+  expect(asked).toEqual(["a", "a"]);
+});
+
+test.each(Object.entries(frameworks.adapt))("%s refuses what is not an agent", (_, adapt) => {
+  expect(() => adapt({}, { name: "a" })).toThrow(/The first argument of from\w+ must be/);
+});
+
+test("a misspelt option is refused", () => {
+  const { adapted } = frameworks.variants["ai-generate"]();
+  expect(() => adapted({ name: "a", tools: { look: { readonly: true } } })).toThrow(/tools.look has no "readonly"/);
+  expect(() => adapted({ name: "a", trustMCPHints: true })).toThrow(/has no "trustMCPHints"/);
+});
