@@ -35,4 +35,4 @@ const agent = fromLangGraph(helpDesk, {
 });
 
 const { messages } = await runOnce(agent).finally(close);
-console.log(messages.at(-1)?.content);
+console.log(messages.at(-1)?.text);

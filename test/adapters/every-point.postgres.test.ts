@@ -80,13 +80,11 @@ beforeAll(async () => {
   for (const agent of AGENTS) {
     const { runId, story } = await begin(agent);
     undisturbed[agent] = { story, result: await client.result(runId, { timeoutMs: LONG_MS }) };
-    console.error("DBG", new Date(), agent, story.points.length);
     const atEachPoint = () => Promise.all(story.points.map((point) => begin(agent, point)));
     paused.push(...(await atEachPoint()));
     crashed.push(...(await atEachPoint()));
   }
 
-  console.error("DBG pause", new Date());
   const hold = await client.pause({ runIds: paused.map(({ runId }) => runId) });
   // A model request is never released: the pause must abort it. Its hang-up also shows that the worker has heard.
   const inModel = paused.filter(({ point }) => point.startsWith("during model"));
@@ -96,7 +94,6 @@ beforeAll(async () => {
   for (const trial of paused) if (!inModel.includes(trial)) trial.release();
   await everyRun(paused, "the pause", (status) => status === "paused" || status === "completed");
 
-  console.error("DBG kill", new Date());
   await worker.kill();
   // Saves waiting for the time-out.
   await server.database.sql("update workers set last_seen_at = now() - interval '1 hour'");

@@ -6,6 +6,8 @@ import { canEncode } from "../adapter/storable.ts";
 export interface PlainMessage {
   type: string;
   content: BaseMessage["content"];
+  /** The text of its content, whatever form the provider gave that. */
+  text: string;
   [field: string]: unknown;
 }
 
@@ -39,7 +41,7 @@ export async function loadResult(stored: unknown): Promise<unknown> {
 
 /** For whoever reads the run's result, who may not have LangChain. */
 export function withPlainMessages(value: unknown): unknown {
-  if (BaseMessage.isInstance(value)) return { ...value.toDict().data, type: value.type };
+  if (BaseMessage.isInstance(value)) return { ...value.toDict().data, type: value.type, text: value.text };
   if (Array.isArray(value)) return value.map(withPlainMessages);
   if (Object(value).constructor !== Object || value == null) return value;
   return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, withPlainMessages(field)]));

@@ -17,6 +17,8 @@ export interface Saved {
 }
 
 export function save(state: State, data: RunData, earlier: Saved["log"]): Saved {
+  // Only an approval needs this. The SDK would look up its tools and handoffs on the current agent, which may have changed.
+  if (state.getInterruptions().length === 0) state._lastProcessedResponse = undefined;
   const { originalInput, generatedItems, modelResponses, ...rest } = serialised(state);
   const lists = { generatedItems, modelResponses } as Record<(typeof LISTS)[number], unknown[]>;
   const kept = { generatedItems: 0, modelResponses: 0 };

@@ -106,7 +106,7 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     expect((await run.items("effects")).map(({ label }) => label)).toEqual(["delegate"]);
   });
 
-  test("a checkpoint differs from the last by about one turn", async () => {
+  test("a checkpoint's delta does not grow with the transcript", async () => {
     const story = world.story(Array.from({ length: 6 }, (_, round) => calls(`read ${round}`)));
     const states = [];
     const recording = (options) => {
@@ -116,8 +116,10 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     };
     await (await start(recording, story.id)).result();
     expect(states.length).toBeGreaterThanOrEqual(7);
-    const [before, last] = states.slice(-2);
-    expect(JSON.stringify(differenceOf(before, last)).length).toBeLessThan(last.length / 4);
+    const deltas = states.slice(1).map((state, index) => JSON.stringify(differenceOf(states[index], state)).length);
+console.error("DBG", deltas.join(), JSON.stringify(Object.entries(JSON.parse(states.at(-1)).rest ?? {}).map(([k,v])=>[k,JSON.stringify(v).length]).filter(x=>x[1]>200)));
+    const early = Math.max(...deltas.slice(0, Math.ceil(deltas.length / 3)));
+    expect(Math.max(...deltas)).toBeLessThan(1.5 * early);
   });
 });
 

@@ -67,7 +67,7 @@ export function frameworksAt(urls: { model: string; systems: string }) {
     ai: (source, options) => fromAiSdk(source, { result: ({ text }) => text, ...options }),
     langGraph: (source, options) =>
       fromLangGraph(source, {
-        result: ({ messages }) => messages.at(-1).content[0].text ?? messages.at(-1).content,
+        result: ({ messages }) => messages.at(-1).text,
         ...options,
       }),
     openAi: (source, options) =>
