@@ -29,7 +29,7 @@ const payments = (story) => story.ran().filter((what) => what.startsWith("pay"))
 async function everyRun(trials, what, hasArrived) {
   let late = [];
   const probe = async () => {
-    await setTimeout(250);
+    await setTimeout(500);
     const statuses = await statusesOf(trials);
     const arrived = await Promise.all(trials.map((trial, index) => hasArrived(statuses[index], trial)));
     late = trials.flatMap(({ agent, point }, index) => (arrived[index] ? [] : `${agent} ${point}: ${statuses[index]}`));

@@ -117,9 +117,8 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     await (await start(recording, story.id)).result();
     expect(states.length).toBeGreaterThanOrEqual(7);
     const deltas = states.slice(1).map((state, index) => JSON.stringify(differenceOf(states[index], state)).length);
-console.error("DBG", deltas.join(), JSON.stringify(Object.entries(JSON.parse(states.at(-1)).rest ?? {}).map(([k,v])=>[k,JSON.stringify(v).length]).filter(x=>x[1]>200)));
     const early = Math.max(...deltas.slice(0, Math.ceil(deltas.length / 3)));
-    expect(Math.max(...deltas)).toBeLessThan(1.5 * early);
+    expect(Math.max(...deltas)).toBeLessThan(1.2 * early);
   });
 });
 
