@@ -72,8 +72,9 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
     expect(await client.result(id)).toEqual({ cents: 1000 });
     expect(readNew()).toEqual([2, 3, 4]);
 
-    const review = await pausepoint(server, "review", hold.id.slice(0, 8));
+    const review = await pausepoint(server, "review");
     expect(review).toMatchObject({ code: 0, stdout: expect.stringMatching(/Resumes +1 succeeded/) });
+    expect(review.stdout).toContain(`/holds/${hold.id}/review`);
   });
 
   test("is unproven until it passes a drill, which can gate a deploy", async () => {

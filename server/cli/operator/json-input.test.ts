@@ -27,6 +27,8 @@ test.for([
   ["a comma too many", '{\r\n  "a": 1,\r\n}', /line 3, column 1: .*comma too many/],
   ["a missing comma", '{\n  "a": 1\n  "b": 2\n}', /line 3, column 3: a comma is missing/],
   ["curly quotes", '{\n  "a": “b”\n}', /line 2, column 8: .*straight double quotes/],
+  ["Python's NaN", '{\n"a": NaN}', /line 2, column 6: JSON has no NaN/],
+  ["a Markdown fence", "```json\n{}\n```", /line 1, column 1: remove the Markdown fence/],
   ["a comment", '{\n  // why\n  "a": 1 }', /line 2, column 3: JSON has no comments/],
   ["a Windows path", '{\n"a": "C:\\data"}', /line 2, .*backslash/],
   ["one value a line", '{"a":1}\n{"a":2}', /line 2, column 1: there is more after the end/],

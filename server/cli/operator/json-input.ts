@@ -1,12 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { limits } from "@/sdk/src/protocol/limits";
 import { mistake } from "./command";
 
 const problems: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: "this is not JSON. Text and names go in straight double quotes",
   InvalidNumberFormat: "this is not a JSON number",
   UnexpectedEndOfNumber: "this is not a JSON number",
   PropertyNameExpected: "a name in double quotes is missing, or there is a comma too many",
@@ -22,6 +21,14 @@ const problems: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
   InvalidUnicode: "\\u needs four hexadecimal digits. A backslash in text must be written \\\\",
   InvalidCharacter: "a tab or another control character in text must be escaped",
 };
+
+function problemOf(code: ParseErrorCode, written: string): string {
+  const known = problems[printParseErrorCode(code)];
+  if (known) return known;
+  if (written.startsWith("```")) return "remove the Markdown fence around the JSON";
+  if (/^(NaN|Infinity)$/.test(written)) return `JSON has no ${written}. Write null, or a number`;
+  return `${written.slice(0, 30)} is not JSON. Text and names go in straight double quotes`;
+}
 
 /** Refuses, by line, what is not JSON and what JSON.parse would silently change. */
 export function parseJson(text: string, source: string): unknown {
@@ -56,7 +63,7 @@ export function parseJson(text: string, source: string): unknown {
         const isKept = /^-?\d+$/.test(written) ? Number.isSafeInteger(value) : Number.isFinite(value);
         if (!isKept) refuse(offset, `${written} is too large to keep exactly. Put it in double quotes`);
       },
-      onError: (code, offset) => refuse(offset, problems[printParseErrorCode(code)] ?? "this is not JSON"),
+      onError: (code, offset, length) => refuse(offset, problemOf(code, text.slice(offset, offset + length))),
     },
     { disallowComments: true },
   );

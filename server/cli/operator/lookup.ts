@@ -15,7 +15,7 @@ export function getPage<Item>(api: Api, path: string, query: Query): Promise<Pag
   return api.get(`${path}?${new URLSearchParams(pairs)}`);
 }
 
-async function* pagesOf<Item>(api: Api, path: string, query: Query): AsyncGenerator<Item[]> {
+export async function* pagesOf<Item>(api: Api, path: string, query: Query): AsyncGenerator<Item[]> {
   let cursor: string | undefined;
   do {
     const page = await getPage<Item>(api, path, { ...query, cursor });

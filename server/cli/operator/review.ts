@@ -7,7 +7,7 @@ import type { Api } from "@/sdk/src/client/api";
 import { PausepointError } from "@/sdk/src/errors";
 import type { Hold } from "@/sdk/src/protocol/api";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { getPage, resolveHoldId } from "./lookup";
+import { pagesOf, resolveHoldId } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
 import { ageOf, section } from "./words";
 
@@ -20,9 +20,11 @@ const tones: Record<HoldOutcome, Tone> = {
 };
 
 async function latestHoldId(api: Api): Promise<string> {
-  const [hold] = (await getPage<Hold>(api, "/holds", { limit: 1 })).items;
-  if (!hold) throw new PausepointError("not_found", "Nothing has been paused yet, so there is nothing to review.");
-  return hold.id;
+  for await (const holds of pagesOf<Hold>(api, "/holds", { limit: 10 })) {
+    const hold = holds.find(({ source }) => source !== "drill");
+    if (hold) return hold.id;
+  }
+  throw new PausepointError("not_found", "Nobody has paused anything yet. To review a drill's hold, give its id.");
 }
 
 function factLines({ hold, figures, slowest }: Review): Line[] {
@@ -78,5 +80,5 @@ async function review({ api, url }: Session, given: string | undefined): Promise
 
 export const reviewCommand = operatorCommand("review", ["", "9b1d44e0 --json"])
   .description("show what happened under a hold, and what to change")
-  .argument("[hold]", "a hold's id, or its first 8 characters (default: the latest hold)")
+  .argument("[hold]", "a hold's id, or its first 8 characters (default: the latest that is not a drill's)")
   .action((hold: string | undefined, options: CommonOptions) => operate(options, (session) => review(session, hold)));
