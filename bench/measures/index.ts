@@ -2,6 +2,7 @@ import type { Measure } from "@/bench/harness/measure";
 import { operatorConsole } from "./console";
 import { effects } from "./effects";
 import { fleet } from "./fleet";
+import { forecast } from "./forecast";
 import { hold } from "./hold";
 import { latency } from "./latency";
 import { pause } from "./pause";
@@ -23,4 +24,5 @@ export const measures: Measure[] = [
   soak,
   operatorConsole,
   review,
+  forecast,
 ];

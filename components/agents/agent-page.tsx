@@ -36,6 +36,7 @@ function Agent({ agent }: { agent: AgentDetail }) {
         status={version !== null && <Badge>v{version}</Badge>}
         actions={
           <>
+            <ButtonLink href={`/trust/${name}`}>See its trust</ButtonLink>
             <ButtonLink href={withParams("/", { agent: name })}>See its runs</ButtonLink>
             <PauseButton scope={{ agent: name }} variant="primary">
               Pause agent

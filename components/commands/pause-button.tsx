@@ -7,6 +7,7 @@ import { Button, type ButtonProps } from "@/components/ui/button";
 import { useDenial } from "@/lib/client/viewer";
 import type { Scope } from "@/sdk/src/protocol";
 import { placeHold } from "./commands";
+import { PauseForecast } from "./pause-forecast";
 import { useCommand } from "./use-command";
 
 interface PauseButtonProps extends ButtonProps {
@@ -29,13 +30,14 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
     <form
       method="post"
       action="/pause"
-      className="contents"
+      className="inline-flex shrink-0 items-center gap-2 align-middle"
       onSubmit={(event) => {
         event.preventDefault();
         void send({ scope });
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />
+      {!disabledReason && <PauseForecast scope={scope} brief={button.size === "sm"} />}
       <Button
         type="submit"
         icon={<Pause />}

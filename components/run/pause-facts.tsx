@@ -37,6 +37,11 @@ export function PauseFacts({ pause }: { pause: PauseDetail }) {
         {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
       </Fact>
       <Fact label="Outcome">{describeOutcome(pause)}</Fact>
+      {pause.forecast && (
+        <Fact label="Forecast">
+          {formatDuration(pause.forecast.expectedMs)}, up to {formatDuration(pause.forecast.upperMs)}
+        </Fact>
+      )}
       <Fact label="Cost">{describeCost(pause)}</Fact>
       {pause.stoppedAt && <Fact label="Drained">{plural(pause.drainedEffects, "effect")}</Fact>}
       <Fact label="Resume">{describeResume(pause)}</Fact>

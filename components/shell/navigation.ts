@@ -1,6 +1,7 @@
 import {
   Activity,
   Bot,
+  CalendarCheck,
   CirclePause,
   History,
   KeyRound,
@@ -8,6 +9,7 @@ import {
   type LucideIcon,
   ScrollText,
   Server,
+  ShieldCheck,
   Siren,
   Users,
 } from "lucide-react";
@@ -33,6 +35,8 @@ export const navigation: Destination[] = [
   { href: "/holds", label: "Holds", Icon: CirclePause, key: "h" },
   { href: "/agents", label: "Agents", Icon: Bot, key: "a" },
   { href: "/workers", label: "Workers", Icon: Server, key: "w" },
+  { href: "/trust", label: "Trust", Icon: ShieldCheck, key: "t", group: "Assurance" },
+  { href: "/drills", label: "Drills", Icon: CalendarCheck, key: "d", group: "Assurance" },
   { href: "/history", label: "History", Icon: History, key: "y", group: "Assurance" },
   { href: "/follow-ups", label: "Follow-ups", Icon: ListChecks, key: "o", group: "Assurance" },
   { href: "/alerts", label: "Alerts", Icon: Siren, key: "l", group: "Admin" },

@@ -1,0 +1,22 @@
+import { CalendarX, Check, CircleHelp, Hourglass, type LucideIcon, X } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import type { Tone } from "@/components/ui/tone";
+import type { DrillStatus } from "@/lib/domain/drills/types";
+
+export const drillLooks: Record<DrillStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
+  running: { label: "Running", tone: "held", Icon: Hourglass },
+  passed: { label: "Passed", tone: "good", Icon: Check },
+  failed: { label: "Failed", tone: "bad", Icon: X },
+  inconclusive: { label: "Inconclusive", tone: "neutral", Icon: CircleHelp },
+  missed: { label: "Missed", tone: "warn", Icon: CalendarX },
+};
+
+export function DrillBadge({ status }: { status: DrillStatus }) {
+  const { label, tone, Icon } = drillLooks[status];
+  return (
+    <Badge tone={tone}>
+      <Icon aria-hidden />
+      {label}
+    </Badge>
+  );
+}

@@ -1,0 +1,169 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Square } from "lucide-react";
+import { CommandDialog, CommandFooter } from "@/components/commands/command-dialog";
+import { useCommand } from "@/components/commands/use-command";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Form } from "@/components/ui/form";
+import { ButtonLink, TextLink } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Page, PageHeader } from "@/components/ui/page";
+import { Section } from "@/components/ui/section";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import { Duration, Elapsed, Time } from "@/components/ui/time";
+import { agentTrustQuery, drillQuery } from "@/lib/client/drills/queries";
+import { describeOptions, describeTrigger, kindWords, realEffectsWords, stageWords } from "@/lib/client/drills/words";
+import { shortId } from "@/lib/client/format";
+import { nameOfCode } from "@/lib/domain/drills/code";
+import type { Drill } from "@/lib/domain/drills/types";
+import { CheckList } from "./check-list";
+import { stopDrill } from "./commands";
+import { DrillBadge, drillLooks } from "./drill-badge";
+import { RunDrillButton } from "./run-drill-button";
+
+const RUNS_LINKED = 10;
+
+export function DrillPage({ id }: { id: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(drillQuery(id))}>{(drill) => <DrillView drill={drill} />}</Loaded>
+    </Page>
+  );
+}
+
+function DrillView({ drill }: { drill: Drill }) {
+  const { agent, kind, status, stage, checks } = drill;
+  const trust = useQuery(agentTrustQuery(agent)).data;
+  return (
+    <>
+      <PageHeader
+        parent={{ href: "/drills", label: "Drills" }}
+        title={`${kindWords[kind].name} drill of ${agent}`}
+        status={<DrillBadge status={status} />}
+        description={kindWords[kind].does}
+        actions={
+          <>
+            <ButtonLink href={`/trust/${agent}`}>See its trust</ButtonLink>
+            {stage ? (
+              <StopButton drill={drill} />
+            ) : (
+              <RunDrillButton agents={trust ? [trust] : []} initial={drill}>
+                Run again
+              </RunDrillButton>
+            )}
+          </>
+        }
+      />
+      <Notice
+        role="status"
+        tone={stage ? "neutral" : drillLooks[status].tone}
+        title={stage ? `${stageWords[stage]}…` : drill.summary}
+      />
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem]">
+        <Section flush title="Checks">
+          {checks.length > 0 ? (
+            <CheckList checks={checks} />
+          ) : (
+            <EmptyState title={stage ? "No checks yet" : "Nothing was checked"}>
+              {stage
+                ? "They appear here as the drill measures them."
+                : "This drill proves nothing. Run it again once there is something to test."}
+            </EmptyState>
+          )}
+        </Section>
+        <div className="flex min-w-0 flex-col gap-4">
+          {drill.stages.length > 0 && <Stages drill={drill} />}
+          <Details drill={drill} />
+          {kind === "synthetic" && <Notice title="A synthetic drill's effects are real">{realEffectsWords}</Notice>}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Stages({ drill: { stages, finishedAt, holdIds } }: { drill: Drill }) {
+  const pauses = stages.filter(({ stage }) => stage === "pausing");
+  return (
+    <Section title="Stages">
+      <ol className="flex flex-col gap-1">
+        {stages.map((entry, index) => {
+          const endedAt = stages[index + 1]?.at ?? finishedAt;
+          const holdId = holdIds[pauses.indexOf(entry)];
+          return (
+            <li
+              key={entry.stage + entry.at}
+              aria-current={endedAt ? undefined : "step"}
+              className="flex justify-between gap-4 text-ink-soft aria-[current]:font-medium aria-[current]:text-ink"
+            >
+              {holdId ? (
+                <TextLink href={`/holds/${holdId}`}>{stageWords[entry.stage]}</TextLink>
+              ) : (
+                stageWords[entry.stage]
+              )}
+              {endedAt ? (
+                <Duration ms={Date.parse(endedAt) - Date.parse(entry.at)} />
+              ) : (
+                <Elapsed precise since={entry.at} />
+              )}
+            </li>
+          );
+        })}
+      </ol>
+    </Section>
+  );
+}
+
+function Details({ drill }: { drill: Drill }) {
+  const { runIds, code, reason } = drill;
+  return (
+    <Section title="Details">
+      <Facts>
+        <Fact label={drill.status === "missed" ? "Was due" : "Started"}>
+          <Time at={drill.createdAt} />
+        </Fact>
+        <Fact label="Started by">{describeTrigger(drill)}</Fact>
+        <Fact label="Asked for">{describeOptions(drill.kind, drill.options)}</Fact>
+        {code.length > 0 && <Fact label="Code tested">{code.map(nameOfCode).join("; ")}</Fact>}
+        {reason && <Fact label="Reason">{reason}</Fact>}
+        {runIds.length > 0 && (
+          <Fact label="Runs">
+            <span className="flex flex-wrap gap-x-2">
+              {runIds.slice(0, RUNS_LINKED).map((id) => (
+                <TextLink key={id} href={`/runs/${id}`} className="font-mono text-xs leading-6">
+                  {shortId(id)}
+                </TextLink>
+              ))}
+              {runIds.length > RUNS_LINKED && `and ${runIds.length - RUNS_LINKED} more`}
+            </span>
+          </Fact>
+        )}
+      </Facts>
+    </Section>
+  );
+}
+
+const stopWords: Record<Drill["kind"], string> = {
+  live: "It lets go of its hold, and its runs go on.",
+  synthetic: "It lets go of its hold and kills its own run. An effect in flight becomes unknown.",
+  restore: "No run is affected.",
+};
+
+function StopButton({ drill: { id, kind } }: { drill: Drill }) {
+  const { send, pending, error } = useCommand(stopDrill, { inlineError: true });
+  return (
+    <CommandDialog
+      button={{ icon: <Square />, children: "Stop" }}
+      title="Stop this drill?"
+      description={`${stopWords[kind]} The drill is inconclusive, unless a check has already failed.`}
+    >
+      {() => (
+        <Form onSubmit={() => send({ drillId: id })}>
+          <CommandFooter error={error} pending={pending}>
+            Stop the drill
+          </CommandFooter>
+        </Form>
+      )}
+    </CommandDialog>
+  );
+}

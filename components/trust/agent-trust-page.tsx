@@ -1,0 +1,85 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { DrillStrip } from "@/components/drills/drill-strip";
+import { RunDrillButton } from "@/components/drills/run-drill-button";
+import { ScheduleButton } from "@/components/drills/schedule-button";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink, TextLink } from "@/components/ui/link";
+import { Page, PageHeader } from "@/components/ui/page";
+import { Section } from "@/components/ui/section";
+import { Loaded } from "@/components/ui/states";
+import { withParams } from "@/lib/client/api";
+import { agentTrustQuery } from "@/lib/client/drills/queries";
+import type { AgentTrustDetail, Verdict } from "@/lib/domain/trust/types";
+import { Answer } from "./answer";
+import { FailedResumes } from "./failed-resumes";
+import { Figures } from "./figures";
+import { LatencySection } from "./latency-section";
+import { VerdictBadge } from "./verdict-badge";
+
+const headlines: Record<Verdict, string> = {
+  broken: "Broken: a paused run may not come back",
+  unproven: "Unproven: nothing recent shows that a paused run comes back",
+  at_risk: "At risk: it has come back in a drill, but something needs mending",
+  trusted: "Trusted: you can pause it and get it back",
+};
+
+export function AgentTrustPage({ agent }: { agent: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(agentTrustQuery(agent))}>{(trust) => <AgentTrustView trust={trust} />}</Loaded>
+    </Page>
+  );
+}
+
+function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
+  const { agent, verdict, version, nextStep } = trust;
+  return (
+    <>
+      <PageHeader
+        parent={{ href: "/trust", label: "Trust" }}
+        title={agent}
+        status={version !== null && <Badge>v{version}</Badge>}
+        actions={
+          <>
+            <ButtonLink href={`/agents/${agent}`}>Open the agent</ButtonLink>
+            {!trust.hasSchedule && <ScheduleButton agents={[trust]}>Schedule drills</ScheduleButton>}
+            <RunDrillButton agents={[trust]} variant="primary" />
+          </>
+        }
+      />
+      <Answer verdict={verdict} headline={headlines[verdict]}>
+        <p className="text-ink-soft">{nextStep ? `Next: ${nextStep}` : "Its next drill is scheduled."}</p>
+      </Answer>
+      <Section flush title="Reasons">
+        <ul className="divide-y">
+          {trust.reasons.map((reason) => (
+            <li key={reason.code} className="flex items-start gap-x-3 gap-y-1 px-4 py-2.5 max-sm:flex-col">
+              <span className="flex w-22 shrink-0">
+                <VerdictBadge verdict={reason.verdict} />
+              </span>
+              <div className="wrap-anywhere min-w-0">
+                <p>
+                  {reason.message}{" "}
+                  {reason.drillId && <TextLink href={`/drills/${reason.drillId}`}>Open the drill</TextLink>}
+                  {reason.runId && <TextLink href={`/runs/${reason.runId}`}>Open the run</TextLink>}
+                </p>
+                <p className="text-ink-soft">{reason.nextStep}</p>
+              </div>
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Section
+        title="Drill history"
+        actions={<TextLink href={withParams("/drills", { agent })}>All its drills</TextLink>}
+      >
+        <DrillStrip dated drills={trust.drills} />
+      </Section>
+      <Figures figures={trust.figures} />
+      <LatencySection {...trust} />
+      <FailedResumes agent={agent} />
+    </>
+  );
+}
