@@ -23,7 +23,7 @@ async function pauseAtRandom(client: Client, runId: string): Promise<Sample[]> {
     const hold = await client.pause({ runIds: [runId] });
     const { pause } = await waitFor("the run to pause", async () => {
       await setTimeout(100);
-      const run = await client.run(runId);
+      const run = await client.get(runId);
       return run.status === "paused" && run;
     });
     await client.resume(hold.id);

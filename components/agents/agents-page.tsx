@@ -56,7 +56,7 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
           <Th className="max-md:hidden md:w-[22%]">Connected</Th>
           <Th className="w-28 max-lg:hidden">Last contact</Th>
           <Th className="w-32 max-lg:hidden">Budget</Th>
-          <Th className="w-39">
+          <Th className="w-24">
             <span className="sr-only">Controls</span>
           </Th>
         </tr>

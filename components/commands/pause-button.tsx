@@ -1,5 +1,6 @@
 "use client";
 
+import { clsx } from "clsx";
 import { Pause } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTransition } from "react";
@@ -20,6 +21,7 @@ interface PauseButtonProps extends ButtonProps {
 export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
   const router = useRouter();
   const denial = useDenial("operate");
+  const isSmall = button.size === "sm";
   const [opening, startOpening] = useTransition();
   const { send, pending } = useCommand(placeHold, {
     onDone(hold) {
@@ -30,14 +32,14 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
     <form
       method="post"
       action="/pause"
-      className="inline-flex shrink-0 items-center gap-2 align-middle"
+      className={clsx("inline-flex shrink-0 items-center align-middle", isSmall ? "-my-1 flex-col-reverse" : "gap-0.5 sm:gap-2")}
       onSubmit={(event) => {
         event.preventDefault();
         void send({ scope });
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />
-      {!disabledReason && <PauseForecast scope={scope} brief={button.size === "sm"} />}
+      {!disabledReason && <PauseForecast scope={scope} below={isSmall} />}
       <Button
         type="submit"
         icon={<Pause />}

@@ -20,18 +20,19 @@ function wordsFor(forecast: Forecast | null): { brief: string; sentence: string;
   const [brief, time] =
     expectedMs < 1000 ? ["< 1 s", "under 1 s"] : [`~${roughly(expectedMs)}`, `about ${roughly(expectedMs)}`];
   const usual = `A pause now should take ${time}`;
-  const warning = `${overrun === "likely" ? "would" : "may"} miss the ${formatDuration(budgetMs)} budget`;
+  const would = overrun === "likely" ? "would" : "may";
+  const warning = `It ${would} overrun, against a budget of ${formatDuration(budgetMs)}`;
   const bound = upperMs > 0 ? `, and rarely over ${formatDuration(upperMs)}` : ": no worker has anything to stop";
   const guess = beyondHistory ? " An effect has already outlasted others of its kind, so this is a guess." : "";
   return {
     brief,
-    sentence: overrun ? `A pause now (${brief}) ${warning}` : usual,
-    detail: `${usual}${bound}.${overrun ? ` It ${warning}.` : ""}${guess}`,
+    sentence: overrun ? `A pause (${brief}) ${would}\nmiss its budget` : `A pause now should\ntake ${time}`,
+    detail: `${usual}${bound}.${overrun ? ` ${warning}.` : ""}${guess}`,
   };
 }
 
-/** Its width is fixed, so that the button beside it never moves under a press. */
-export function PauseForecast({ scope, brief }: { scope: Scope; brief: boolean }) {
+/** Its size is fixed, so that the button never moves under a press. A small button has it `below`. */
+export function PauseForecast({ scope, below }: { scope: Scope; below: boolean }) {
   const forecast = useForecast(scope);
   const words = forecast === undefined ? undefined : wordsFor(forecast);
   return (
@@ -40,14 +41,17 @@ export function PauseForecast({ scope, brief }: { scope: Scope; brief: boolean }
       aria-label={words?.detail}
       title={words?.detail}
       className={clsx(
-        "inline-flex w-12 shrink-0 items-center justify-end gap-1 self-center text-right align-middle text-xs leading-tight",
-        !brief && "xl:w-36",
+        "flex shrink-0 items-center gap-x-1 text-xs leading-tight",
+        below ? "h-4 w-0 justify-center" : "w-10 flex-wrap justify-end text-right sm:w-14 xl:w-37 xl:flex-nowrap",
         forecast?.overrun ? "font-medium text-warn" : "text-ink-faint",
       )}
     >
       {forecast?.overrun && <TriangleAlert aria-hidden className="size-3 shrink-0" />}
-      <span className={clsx("whitespace-nowrap", !brief && "xl:hidden")}>{words?.brief}</span>
-      {!brief && <span className="max-w-32 max-xl:hidden">{words?.sentence}</span>}
+      <span className={clsx("whitespace-nowrap", !below && "xl:hidden")}>
+        {below && forecast && "takes "}
+        {words?.brief}
+      </span>
+      {!below && <span className="whitespace-pre max-xl:hidden">{words?.sentence}</span>}
     </span>
   );
 }

@@ -10,7 +10,7 @@ const looks: Record<DrillCheck["status"], { label: string; tone: Tone; Icon: Luc
   pending: { label: "Pending", tone: "neutral", Icon: CircleDashed },
   passed: { label: "Passed", tone: "good", Icon: CircleCheck },
   failed: { label: "Failed", tone: "bad", Icon: CircleX },
-  inconclusive: { label: "Not shown", tone: "warn", Icon: CircleHelp },
+  inconclusive: { label: "Inconclusive", tone: "warn", Icon: CircleHelp },
   skipped: { label: "Does not apply", tone: "neutral", Icon: CircleMinus },
 };
 

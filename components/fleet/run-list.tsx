@@ -59,7 +59,7 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
                     At risk
                   </Th>
                   <Th className="w-22 text-right max-xl:hidden">Age</Th>
-                  <Th className="w-39">
+                  <Th className="w-28">
                     <span className="sr-only">Actions</span>
                   </Th>
                 </tr>

@@ -70,9 +70,10 @@ export function FailedResumes({ agent }: { agent?: string }) {
   );
 }
 
-function describeLoss({ workLostMs, sequel, step }: FailedResume): string {
+function describeLoss({ workLostMs, sequel, step, isDrill }: FailedResume): string {
   const unsaved = formatDuration(workLostMs);
-  return sequel === "killed" || sequel === "failed" ? `${unsaved}, and the run after ${plural(step, "step")}` : unsaved;
+  const isRunLost = !isDrill && (sequel === "killed" || sequel === "failed");
+  return isRunLost ? `${unsaved}, and the run at step ${step}` : unsaved;
 }
 
 function Entry({ failure }: { failure: FailedResume }) {
@@ -99,7 +100,7 @@ function Entry({ failure }: { failure: FailedResume }) {
           </CommandDialog>
         )}
       </div>
-      <Facts className="max-sm:grid-cols-2!">
+      <Facts className="max-sm:grid-cols-2! xl:grid-cols-[3fr_repeat(5,2fr)]!">
         <Fact label="Run">{runStatus ? <RunLink run={{ id: runId, agent }} /> : `${agent} ${shortId(runId)}`}</Fact>
         <Fact label="When">
           <Time at={failure.createdAt} />

@@ -34,7 +34,7 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
     <Section
       flush
       title="Pause latency"
-      description={`${plural(latency.total.count, "pause")} of runs at work in 35 days. ${formatCount(overruns)} overran. A dashed line is the budget.`}
+      description={`${plural(latency.total.count, "pause")} in 35 days, idle runs aside. ${formatCount(overruns)} overran. A dashed line is the budget.`}
     >
       <div className="flex flex-col gap-3 py-3">
         {(["total", "signal", "drain", "checkpoint"] as const).map((phase) => {

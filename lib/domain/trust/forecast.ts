@@ -8,7 +8,7 @@ import type { Forecast } from "./types";
 const MIN_SAMPLES = 3;
 const CONFIDENCE = 0.95;
 /** For the signal and the checkpoint, until the agent has been paused often enough to know better. */
-const ASSUMED_OVERHEAD = { p50Ms: 50, p95Ms: 500 };
+const ASSUMED_OVERHEAD = { p50Ms: 50, p95Ms: 1000 };
 const OVERHEAD_SAMPLES = 20;
 
 /** How long an agent's effects and pauses have taken lately. Durations are sorted. */
