@@ -32,7 +32,10 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
     <form
       method="post"
       action="/pause"
-      className={clsx("inline-flex shrink-0 items-center align-middle", isSmall ? "-my-1 flex-col-reverse" : "gap-0.5 sm:gap-2")}
+      className={clsx(
+        "inline-flex shrink-0 items-center align-middle",
+        isSmall ? "-my-1 flex-col-reverse" : "gap-0.5 sm:gap-2",
+      )}
       onSubmit={(event) => {
         event.preventDefault();
         void send({ scope });

@@ -28,7 +28,12 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
         <LiveBadge />
         <Attention />
         <AccountMenu />
-        <PauseButton scope={{ all: true }} variant="primary" id="pause-all" className="ml-1 max-sm:px-2 max-sm:[&_.lucide-pause]:hidden">
+        <PauseButton
+          scope={{ all: true }}
+          variant="primary"
+          id="pause-all"
+          className="ml-1 max-sm:px-2 max-sm:[&_.lucide-pause]:hidden"
+        >
           Pause all
         </PauseButton>
       </header>

@@ -104,7 +104,13 @@ function replayCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
 function repeatCheck(evidence: Evidence, { seen, repeatedIn }: Repeats): DrillCheck {
   const faults = repeatedIn.map((runId) => ({ runId, message: "A finished effect or a message was repeated." }));
   const among = plural(seen, "recorded effect or message", "recorded effects and messages");
-  return faultCheck("no_repeats", faults, seen > 0 ? ifResumed(evidence, `0 repeats among ${among}.`) : ["skipped", "Its runs finished no effect and took no message."]);
+  return faultCheck(
+    "no_repeats",
+    faults,
+    seen > 0
+      ? ifResumed(evidence, `0 repeats among ${among}.`)
+      : ["skipped", "Its runs finished no effect and took no message."],
+  );
 }
 
 function progressCheck(evidence: Evidence): DrillCheck {

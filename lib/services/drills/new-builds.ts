@@ -1,13 +1,13 @@
 import { and, eq, lte, type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows, readJson } from "@/db/bulk";
-import { agentBuilds, runs, workers } from "@/db/schema";
 import type { Executor } from "@/db/database";
-import { unfinished } from "@/lib/services/runs/filters";
+import { agentBuilds, runs, workers } from "@/db/schema";
 import { refOf, systemActor } from "@/lib/domain/access";
 import { nameOfCode } from "@/lib/domain/drills/code";
 import { optionsFor } from "@/lib/domain/drills/create";
 import type { Services } from "@/lib/services/context";
 import { transact } from "@/lib/services/engine/transact";
+import { unfinished } from "@/lib/services/runs/filters";
 import { insertDrill } from "./start";
 
 type Build = typeof agentBuilds.$inferSelect;
