@@ -6,7 +6,7 @@ const agent = "drilled.payer";
 test("a schedule is created and fires, and its drill proves the agent", async ({ page, stage }) => {
   await stage.worker("drilled", drillAgents, { PREFIX: "drilled" });
   const think = stage.outside.stall("think drill");
-  await open(page, "/drills");
+  await open(page, "/drills?status=running");
   await expect(page.getByText("no live or synthetic drill scheduled")).toBeVisible();
   await press(page, "New schedule");
   const form = page.getByRole("dialog");
