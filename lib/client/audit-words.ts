@@ -69,6 +69,7 @@ const actions: Record<string, string> = {
 const pageOfResult: Record<string, "run" | "hold" | "drill"> = {
   startRun: "run",
   placeHold: "hold",
+  placeHoldForAlert: "hold",
   startDrill: "drill",
   checkFix: "drill",
 };

@@ -19,6 +19,9 @@ export function serveMetrics({ authenticate, services }: ServerContext): Handler
     if (!ofProcess) {
       ofProcess = new Registry();
       collectDefaultMetrics({ register: ofProcess });
+      // Gauges named like counters, which Prometheus' linter rejects. Each repeats another metric's sum.
+      for (const kind of ["handles", "requests", "resources"])
+        ofProcess.removeSingleMetric(`nodejs_active_${kind}_total`);
     }
     const text = await Registry.merge([ofFleet, ofProcess]).metrics();
     return c.body(text, 200, { "content-type": ofFleet.contentType, "cache-control": "no-store" });
