@@ -40,6 +40,12 @@ groups:
         annotations:
           summary: "Pauses of {{ $labels.agent }} use over 80% of their budget."
 
+      - alert: PauseNotTrusted
+        expr: max by (agent) (pausepoint_trust{verdict="broken"}) == 1
+        labels: { severity: ticket }
+        annotations:
+          summary: "A drill or a resume of {{ $labels.agent }} has failed, and is not yet put right."
+
       - alert: NoWorkers
         expr: max(pausepoint_workers) == 0 and sum(pausepoint_runs{status="queued"}) > 0
         for: 5m

@@ -2,11 +2,13 @@ import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, readTogether } from "@/db/bulk";
 import { agents, alertDeliveries, holds, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
 import { totalOf } from "@/lib/domain/budget";
+import { verdicts } from "@/lib/domain/trust/types";
 import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { unfinishedTallies } from "@/lib/services/dashboard/counts";
 import { readWorld } from "@/lib/services/engine/world";
+import { readTrust } from "@/lib/services/trust/read";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
 type Sample = { value: number } & Record<string, string | number>;
@@ -94,6 +96,13 @@ export async function readMetrics(caller: Caller): Promise<Metric[]> {
       name: "budget_seconds",
       help: "The time that an agent's pause may take.",
       samples: names.map((agent) => ({ agent, value: totalOf(world.settingsOf(agent).budget) / 1000 })),
+    },
+    {
+      name: "trust",
+      help: "1 for an agent's present verdict, and 0 for the others.",
+      samples: (await readTrust(orm)).items.flatMap(({ agent, verdict: present }) =>
+        verdicts.map((verdict) => ({ agent, verdict, value: Number(verdict === present) })),
+      ),
     },
     ...Object.entries(queried).map(([name, [help]]) => ({ name, help, samples: found[name] ?? [] })),
   ];
