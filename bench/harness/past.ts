@@ -22,7 +22,7 @@ export const past = {
  * Fills an empty database by copying the rows of one real run and its hold. Gives two holds with no report yet, in
  * which every run stops at a different moment and one in ten has an unknown effect.
  */
-export async function seedPast(db: Database): Promise<{ largeId: string; smallId: string }> {
+export async function seedPast(db: Database): Promise<{ largeId: string; smallId: string; runId: string }> {
   const caller = { ...servicesOn(db), actor: systemActor };
   const run = (statement: string) => db.orm.execute(sql.raw(statement));
   await run("insert into agents (name, overrides, created_at) values ('past', '{}', now())");
@@ -44,7 +44,13 @@ export async function seedPast(db: Database): Promise<{ largeId: string; smallId
   };
   const later = (ms: string) => `now() + (${ms}) * interval '1 ms'`;
   const placedAt = "now() - n * interval '1 minute'";
-  await copy("runs", past.runs, { id: idOf("run") });
+  await copy("runs", past.runs, {
+    id: idOf("run"),
+    created_at: "now() - n * interval '1 second'",
+    status: "case when n % 10 = 0 then 'killed' else 'completed' end",
+    labels: "jsonb_build_object('team', 'team-' || n % 20, 'customer', md5(n::text))",
+    progress: "jsonb_build_object('note', 'Refunded order ' || n)",
+  });
   await copy("pauses", past.runs, {
     ...{ id: idOf("pause"), run_id: idOf("run"), idle: "false", stopped_at: later("n % 30000"), outcome: "'clean'" },
     ...{ released_at: later("60000 + n"), resume_ended_at: later("61000 + n"), resume_outcome: "'succeeded'" },
@@ -67,6 +73,9 @@ export async function seedPast(db: Database): Promise<{ largeId: string; smallId
       ${idOf("run", `(n - 1) % ${past.runs} + 1`)},
       jsonb_build_object('kind', 'effect', 'key', 'pay', 'operationId', ${idOf("effect")}, 'cause', 'Aborted.')
     from generate_series(1, ${past.events}) n`);
-  await run("analyze");
-  return { largeId, smallId };
+  await run(`insert into checkpoints (run_id, number, agent, step, cause, version, size_bytes, gap_ms, created_at)
+    select ${idOf("run", `n % ${past.runs} + 1`)}, n / ${past.runs} + 1, 'past', n / ${past.runs}, 'step', 1, 100, n % 5000, ${later("-n")}
+    from generate_series(0, ${past.events / 2}) n`);
+  await run("vacuum analyze");
+  return { largeId, smallId, runId };
 }

@@ -5,8 +5,8 @@ import { fleet } from "./fleet";
 import { forecast } from "./forecast";
 import { hold } from "./hold";
 import { latency } from "./latency";
+import { pages } from "./pages";
 import { pause } from "./pause";
-import { review } from "./review";
 import { saturation } from "./saturation";
 import { soak } from "./soak";
 import { steps } from "./steps";
@@ -23,6 +23,6 @@ export const measures: Measure[] = [
   fleet,
   soak,
   operatorConsole,
-  review,
+  pages,
   forecast,
 ];
