@@ -51,6 +51,9 @@ export class RunDraft {
   readonly storedPayloads = new Map<string, Encoded>();
   readonly strayWriteIds = new Set<string>();
 
+  /** How long the worker's report waited in the server. That time belongs to the checkpoint, not the signal. */
+  reportAgeMs = 0;
+
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */
   readonly before: Readonly<RunRecord>;

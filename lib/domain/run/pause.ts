@@ -56,7 +56,7 @@ export function beginPause(
 
 /** Places the worker's durations on the database's clock. The first report of each phase stands. */
 export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs, drainMs }: StopTiming): void {
-  const heardAt = Math.round(draft.now - sinceSignalMs);
+  const heardAt = Math.round(draft.now - draft.reportAgeMs - sinceSignalMs);
   const signalledAt = pause.signalledAt ?? Math.max(pause.requestedAt, heardAt);
   if (pause.signalledAt === null) {
     draft.changePause(pause, { signalledAt });

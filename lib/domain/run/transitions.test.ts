@@ -297,3 +297,24 @@ test("an item that arrives again, at any later time and under any old epoch, cha
   // Each of the seven types, under the present epoch and under an old one.
   expect(repeated.size).toBe(14);
 });
+
+test("the time that a stop waits in the server counts towards the checkpoint, not the signal", () => {
+  const sim = simulate();
+  sim.claim();
+  sim.hold();
+  sim.change();
+  sim.pass(500);
+  const stopped = {
+    type: "stopped",
+    cause: "pause",
+    abortedCalls: 0,
+    abortedCallMs: 0,
+    sinceSignalMs: 90,
+    drainMs: 90,
+  };
+  sim.change((draft) => {
+    draft.reportAgeMs = 400;
+    applyItems(draft, worker, { runId: "run", epoch: draft.run.epoch, firstSeq: 1, items: [stopped] });
+  });
+  expect(sim.draft.pause).toMatchObject({ requestedAt: 0, signalledAt: 10, drainedAt: 100, stoppedAt: 500 });
+});

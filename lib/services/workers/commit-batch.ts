@@ -17,12 +17,16 @@ import { batch as batchSchema } from "./schemas";
 
 export const commitBatchInput = batchSchema.extend({ workerId: id });
 
+/** `arrivedAt` is on `performance.now()`. */
+type Sender = WorkerRecord & { arrivedAt: number };
 type Answers = Map<RunBatch, RunAnswer>;
 
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
   authorise(caller, "work");
   const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
-  const commitAll = async (): Promise<Answers> => commitOrSplit(caller, await findOwnWorker(caller, workerId), batch);
+  const arrivedAt = performance.now();
+  const commitAll = async (): Promise<Answers> =>
+    commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), arrivedAt }, batch);
   const answers = await (urgent || batch.runs.length === 0 ? commitAll() : inBulkLane(caller.db, commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }
@@ -31,11 +35,12 @@ function answerAll({ runId, epoch, items }: RunBatch, answer: Answer): RunAnswer
   return { runId, epoch, answers: items.map(() => answer), pause: false };
 }
 
-function commit(services: Services, worker: WorkerRecord, batch: Batch): Promise<Answers> {
+function commit(services: Services, worker: Sender, batch: Batch): Promise<Answers> {
   return transact(services, "shared", async (unit) => {
     const drafts = await loadBatch(unit, batch);
     // A worker has nothing to say about the runs of an agent that it does not run.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);
+    for (const draft of drafts.values()) draft.reportAgeMs = performance.now() - worker.arrivedAt;
     for (const note of batch.notes) {
       const draft = drafts.get(note.runId);
       if (draft) applyNote(draft, worker.id, note);
@@ -50,7 +55,7 @@ function commit(services: Services, worker: WorkerRecord, batch: Batch): Promise
 }
 
 /** If the database refuses a batch, halves it until the run at fault stands alone: the others must not wait on it. */
-async function commitOrSplit(services: Services, worker: WorkerRecord, batch: Batch): Promise<Answers> {
+async function commitOrSplit(services: Services, worker: Sender, batch: Batch): Promise<Answers> {
   try {
     return await commit(services, worker, batch);
   } catch (error) {
@@ -69,12 +74,7 @@ async function commitOrSplit(services: Services, worker: WorkerRecord, batch: Ba
   }
 }
 
-async function reportFailedSave(
-  services: Services,
-  worker: WorkerRecord,
-  batch: Batch,
-  error: unknown,
-): Promise<Answers> {
+async function reportFailedSave(services: Services, worker: Sender, batch: Batch, error: unknown): Promise<Answers> {
   const cause = driverError(error);
   const message = (cause instanceof Error ? cause.message : String(cause)).slice(0, limits.textLength);
   services.log.error({ error, runIds: runIdsOf(batch) }, "a run's write could not be stored");

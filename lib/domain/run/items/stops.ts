@@ -15,7 +15,11 @@ export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
   const { run, now } = draft;
   requireDrained(draft);
   if (item.cause === "handover" && !draft.openPause) {
-    beginPause(draft, { cause: "handover", holdId: null, requestedAt: Math.round(now - item.sinceSignalMs) });
+    beginPause(draft, {
+      cause: "handover",
+      holdId: null,
+      requestedAt: Math.round(now - draft.reportAgeMs - item.sinceSignalMs),
+    });
   }
   const pause = draft.openPause;
   if (pause) {
