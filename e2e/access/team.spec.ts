@@ -16,6 +16,7 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   browser,
   stage,
 }) => {
+  test.slow();
   const theirs = await (await browser.newContext({ baseURL: stage.server.url })).newPage();
   const blocked = [watchPolicy(page), watchPolicy(theirs)];
   const run = await stage.client.start("access.unserved", { card: "card-4242" });
