@@ -21,18 +21,10 @@ const actions: Record<string, string> = {
   createToken: "Created a token",
   deleteDrillSchedule: "Deleted a drill schedule",
   drainWorker: "Set a worker's draining",
-<<<<<<< HEAD
   editActionItem: "Changed an action item",
   editDrillSchedule: "Changed a drill schedule",
   editReviewNote: "Changed a review's note",
   editReviewSummary: "Changed a review's summary",
-=======
-  createDrillSchedule: "Scheduled drills",
-  editDrillSchedule: "Changed a drill schedule",
-  deleteDrillSchedule: "Deleted a drill schedule",
-  resolveFailedResume: "Resolved a failed resume",
-  stopDrill: "Stopped a drill",
->>>>>>> 724824d (Name the drill commands on the audit page)
   eraseRun: "Erased a run's payloads",
   inviteMember: "Invited someone",
   joinTeam: "Joined the team",
