@@ -39,7 +39,7 @@ const faults = {
   "worker redeployed": onOne(1, mortalWorkers, (seat) => seat.replace("SIGTERM")),
   "worker frozen briefly": onOne(2, workers, (seat, random) => seat.freeze(random.between(100, 1200))),
   "worker frozen until lost": onOne(2, workers, (seat, random) =>
-    seat.freeze(WORKER_TIMEOUT_MS + random.between(300, 2000)),
+    seat.freeze(WORKER_TIMEOUT_MS + random.between(300, 3000)),
   ),
   "replica killed": onOne(2, replicas, (seat) => seat.replace("SIGKILL")),
   "replica frozen": onOne(1, replicas, (seat, random) =>
