@@ -68,6 +68,17 @@ export function deckOf(networkWeight: number): FaultName[] {
   });
 }
 
+const EFFECTS_BETWEEN_FAULTS = 4;
+const LONGEST_GAP_MS = 1500;
+
+/** Faults that come faster than a busy machine recovers would find nothing under way to break. */
+async function letWorkHappen({ ledger }: World, leastMs: number): Promise<void> {
+  const enough = ledger.attempts.length + EFFECTS_BETWEEN_FAULTS;
+  const deadline = performance.now() + LONGEST_GAP_MS;
+  await setTimeout(leastMs);
+  while (ledger.attempts.length < enough && performance.now() < deadline) await setTimeout(10);
+}
+
 /** Deals faults, which overlap, from one shuffled deck after another. Resolves once the last has been mended. */
 export async function inflictFaults(
   world: World,
@@ -81,7 +92,7 @@ export async function inflictFaults(
   let cards: FaultName[] = [];
   let hasFailed = false;
   while (!isEnough() && !hasFailed) {
-    await setTimeout(random.between(100, 650));
+    await letWorkHappen(world, random.between(50, 600));
     if (cards.length === 0) cards = random.shuffle(deck);
     const name = cards.pop() as FaultName;
     const fault: Fault = faults[name];
