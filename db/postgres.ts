@@ -54,6 +54,8 @@ export async function openPostgres({
     ...clientOptions,
     max: poolSize,
     prepare: isDirect,
+    // A pooler may let go of its backend at the first answer, and queries sent behind that one then hang for ever.
+    ...(!isDirect && { max_pipeline: 1 }),
     connection: { application_name: "pausepoint", ...(isDirect && settings) },
   });
   if (isDirect) prepareOftenUsed(client);

@@ -97,3 +97,18 @@ test.runIf(hasProgram("pgbouncer"))("a frozen transaction loses its locks, throu
   await db.transaction((tx) => tx.execute(sql`select pg_advisory_xact_lock(3)`));
   await failed;
 });
+
+test.runIf(hasProgram("pgbouncer"))(
+  "more queries than connections all get their answers through PgBouncer",
+  async () => {
+    const pooler = await startPgBouncer(database.env.DATABASE_URL);
+    onTestFinished(pooler.stop);
+    const db = await open({ url: pooler.url, poolSize: 2 });
+    const numbers = Array.from({ length: 20 }, (_, number) => number);
+    const echo = async (number) => {
+      const query = number % 2 ? sql`select ${number}::int as n` : sql.raw(`select ${number} as n, pg_sleep(0.001)`);
+      return (await queryRows(db.orm, query))[0].n;
+    };
+    for (let burst = 0; burst < 10; burst++) expect(await Promise.all(numbers.map(echo))).toEqual(numbers);
+  },
+);
