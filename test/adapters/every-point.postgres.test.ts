@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "pausepoint/sdk";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { apiOf } from "@/test/engine/support/api";
 import { startWorker } from "@/test/engine/support/worker";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
@@ -13,7 +14,9 @@ import { calls, startWorld } from "./support/world";
 
 const AGENTS = ["ai-generate", "ai-stream", "langgraph-prebuilt", "langgraph-own", "openai-agents"];
 const PAYMENTS = ["pay a", "pay b", "pay c"];
-const LONG_MS = 120_000;
+const LONG_MS = 240_000;
+/** A worker that is busy with hundreds of runs must not be taken for dead. */
+const patient = { env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "600000" } };
 
 let server = null;
 let client = null;
@@ -52,7 +55,7 @@ async function begin(agent, point) {
   const story = world.story([first, ...handoff, calls("pay c")]);
   const release = story.hold(point);
   const { id: runId } = await client.start(agent, story.id);
-  if (point) await story.reached(point);
+  if (point) await story.reached(point, LONG_MS);
   return { agent, point, story, runId, release };
 }
 
@@ -71,7 +74,7 @@ async function resolveUnknown(trial) {
 }
 
 beforeAll(async () => {
-  [server, world] = await Promise.all([startServer(), startWorld()]);
+  [server, world] = await Promise.all([startServer(patient), startWorld()]);
   client = createClient({ url: server.url, token: server.token });
   const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, WORLD: JSON.stringify(world.urls) };
   const deploy = () => startWorker(env, join(import.meta.dirname, "support/main.ts"));
@@ -88,15 +91,16 @@ beforeAll(async () => {
   const hold = await client.pause({ runIds: paused.map(({ runId }) => runId) });
   // A model request is never released: the pause must abort it. Its hang-up also shows that the worker has heard.
   const inModel = paused.filter(({ point }) => point.startsWith("during model"));
-  await waitFor("the model requests to be aborted", () => inModel.every(({ story }) => story.hangUps === 1));
+  await waitFor("the model requests to be aborted", () => inModel.every(({ story }) => story.hangUps === 1), LONG_MS);
   const inEffect = paused.filter(({ point }) => point.startsWith("during pay"));
   expect(new Set(await statusesOf(inEffect))).toEqual(new Set(["pausing"]));
   for (const trial of paused) if (!inModel.includes(trial)) trial.release();
   await everyRun(paused, "the pause", (status) => status === "paused" || status === "completed");
 
   await worker.kill();
-  // Saves waiting for the time-out.
-  await server.database.sql("update workers set last_seen_at = now() - interval '1 hour'");
+  // This takes its runs away as the time-out would, without the wait.
+  const api = apiOf(server);
+  for (const { id } of (await api.get("/workers")).items) await api.post(`/workers/${id}/leave`, {});
   worker = await deploy();
   await client.resume(hold.id);
   await everyRun([...crashed, ...paused], "every run to end", async (status, trial) => {

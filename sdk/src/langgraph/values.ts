@@ -1,6 +1,6 @@
 import { BaseMessage } from "@langchain/core/messages";
-import { Command, type CommandParams, isCommand, MemorySaver } from "@langchain/langgraph";
-import { canEncode } from "../adapter/storable.ts";
+import { Command, type CommandParams, MemorySaver } from "@langchain/langgraph";
+import { storable } from "../adapter/storable.ts";
 
 /** A message's fields. LangChain accepts it wherever it accepts a message. */
 export interface PlainMessage {
@@ -11,6 +11,7 @@ export interface PlainMessage {
   [field: string]: unknown;
 }
 
+const WRAPPERS = ["$message", "$command", "$question", "$plain"];
 const { serde } = new MemorySaver();
 
 /** In LangGraph's own format, but parsed, so that the inspector can show it and `secrets` can hide parts of it. */
@@ -23,20 +24,26 @@ export async function load<Value>(dumped: unknown): Promise<Value> {
   return (await serde.loadsTyped("json", JSON.stringify([dumped])))[0];
 }
 
-/** A plain result stays as it is, so that one given by an operator or by `reconcile` needs no wrapping. */
+/**
+ * A plain result stays as it is, so that one given by an operator or by `reconcile` needs no wrapping. One that looks
+ * wrapped is escaped: a tool may return JSON from anywhere, and that must never become a Command.
+ */
 export async function dumpResult(result: unknown): Promise<unknown> {
-  if (canEncode(result)) return result;
   if (Array.isArray(result)) return Promise.all(result.map(dumpResult));
-  if (!isCommand(result)) return { $langchain: await dump(result) };
-  const { update, goto, graph, resume } = result;
-  return { $command: await dump({ update, goto, graph, resume }) };
+  if (result instanceof BaseMessage) return { $message: await dump(result) };
+  if (result instanceof Command) {
+    const { update, goto, graph, resume } = result;
+    return { $command: await dump({ update, goto, graph, resume }) };
+  }
+  const plain = storable(result);
+  return WRAPPERS.some((name) => name in Object(plain)) ? { $plain: plain } : plain;
 }
 
 export async function loadResult(stored: unknown): Promise<unknown> {
   if (Array.isArray(stored)) return Promise.all(stored.map(loadResult));
-  const { $langchain, $command } = Object(stored);
+  const { $message, $command, $plain = stored } = Object(stored);
   if ($command) return new Command(await load<CommandParams>($command));
-  return $langchain === undefined ? stored : load($langchain);
+  return $message ? load($message) : $plain;
 }
 
 /** For whoever reads the run's result, who may not have LangChain. */

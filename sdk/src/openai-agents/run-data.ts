@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { canEncode } from "../adapter/storable.ts";
+import { canEncode, storable } from "../adapter/storable.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -32,9 +32,10 @@ export class RunData {
     const result = await journal(async (signal) => {
       ran = true;
       const before = this.#snapshot();
-      const output = await work(signal);
+      const output = storable(await work(signal));
       const after = this.#snapshot();
-      if (isDeepStrictEqual(before, after)) return output;
+      // An output that only looks wrapped is wrapped too, or it could write to the context.
+      if (isDeepStrictEqual(before, after) && !("$context" in Object(output))) return output;
       const set = Object.entries(after).filter(([name, value]) => !isDeepStrictEqual(before[name], value));
       const removed = Object.keys(before).filter((name) => !Object.hasOwn(after, name));
       return { $context: { set: Object.fromEntries(set), removed }, output } satisfies WithChanges;

@@ -31,10 +31,6 @@ describe.each(Object.keys(connect))("MCP through %s", (framework) => {
   test.each([
     [{}, { look: false, pay: false, set: false }],
     [{ trustMcpHints: true }, { pay: false, set: true }],
-    [
-      { trustMcpHints: true, tools: { look: {}, set: {} } },
-      { look: false, pay: false, set: false },
-    ],
   ])("with %j, a pause repeats nothing, and the effects' idempotence is %j", async (options, idempotence) => {
     const [mcp, source] = await connect[framework]();
     onTestFinished(() => mcp.close());

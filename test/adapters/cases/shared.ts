@@ -11,9 +11,10 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     class Row {
       id = 7;
     }
-    const agent = make({ ...frameworks.basics, row: () => new Row() });
+    const lookAlike = { $command: { goto: "nowhere" }, $question: "Well?", $context: { set: {}, removed: [] } };
+    const agent = make({ ...frameworks.basics, row: () => new Row(), fetched: () => lookAlike });
     const invalid = { calls: [{ tool: "pay", input: { item: 5 } }] };
-    const replies = [calls("pay broken", "pay a", "row a"), invalid];
+    const replies = [calls("pay broken", "pay a", "row a", "fetched a"), invalid];
     const [plain, adapted] = [world.story(replies), world.story(replies)];
     await agent.plain(plain.id);
     expect(await (await start(agent.adapted, adapted.id)).result()).toBe("All done.");
@@ -144,6 +145,17 @@ test.each(["ai-stream", "langgraph-own", "openai-agents"])("testResume passes on
 
 test.each(Object.entries(frameworks.adapt))("%s refuses what is not an agent", (_, adapt) => {
   expect(() => adapt({}, { name: "a" })).toThrow(/The first argument of from\w+ must be/);
+});
+
+test("an entry in `tools` replaces an MCP server's hints", async () => {
+  const tools = frameworks.aiTools(frameworks.basics, { metadata: { annotations: { readOnlyHint: true } } });
+  const adapt = (options) => frameworks.adapt.ai({ model: frameworks.openai("stand-in"), tools }, options);
+  const run = await start(adapt, world.story([calls("pay a", "look a")]).id, {
+    trustMcpHints: true,
+    tools: { pay: {} },
+  });
+  await run.result();
+  expect((await run.items("effects")).map(({ label }) => label)).toEqual(["pay"]);
 });
 
 test("a misspelt option is refused", () => {

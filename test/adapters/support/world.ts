@@ -28,7 +28,8 @@ function createStory(id: string, replies: Reply[]) {
       holds.set(point, promise);
       return resolve;
     },
-    reached: (point: string) => waitFor(`${id} to get to "${point}"`, () => story.points.includes(point)),
+    reached: (point: string, timeoutMs?: number) =>
+      waitFor(`${id} to get to "${point}"`, () => story.points.includes(point), timeoutMs),
     async reach(point: string) {
       const hold = holds.get(point);
       holds.delete(point);
