@@ -418,6 +418,7 @@ CREATE TABLE "payloads" (
 	"name" text NOT NULL,
 	"encoding" smallint NOT NULL,
 	"base" text,
+	"deflated" boolean DEFAULT false NOT NULL,
 	"content" "bytea" NOT NULL,
 	"sha256" "bytea" NOT NULL,
 	CONSTRAINT "payloads_run_id_name_pk" PRIMARY KEY("run_id","name")

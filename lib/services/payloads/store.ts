@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { sql } from "drizzle-orm";
 import { jsonParameter } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
@@ -19,18 +20,30 @@ function hashOf(content: Uint8Array): Buffer {
 }
 
 /** Bytes are in base64. */
-type RowToWrite = PayloadRef & { encoding: number; base: string | null; content: string; sha256: string };
+type RowToWrite = PayloadRef & {
+  encoding: number;
+  base: string | null;
+  deflated: boolean;
+  content: string;
+  sha256: string;
+};
 
-export function toPayloadRow(runId: string, name: string, text: Encoded): RowToWrite {
-  const content = Buffer.from(text);
-  const sha256 = hashOf(content).toString("base64");
-  return { runId, name, encoding: ENCODING_VERSION, base: null, content: content.toString("base64"), sha256 };
+/** Rows of this size pack badly into pages. PostgreSQL compresses larger ones itself, off this process's event loop. */
+const DEFLATED_BYTES = { least: 1024, most: 64 * 1024 };
+
+function toRow(ref: PayloadRef, base: string | null, bytes: Buffer, sha256: Buffer): RowToWrite {
+  const deflated = bytes.length >= DEFLATED_BYTES.least && bytes.length <= DEFLATED_BYTES.most;
+  const content = (deflated ? deflateRawSync(bytes, { level: 1 }) : bytes).toString("base64");
+  return { ...ref, encoding: ENCODING_VERSION, base, deflated, content, sha256: sha256.toString("base64") };
 }
 
-export function toDeltaRow(runId: string, name: string, delta: Delta & { base: string }): RowToWrite {
-  const content = Buffer.from(JSON.stringify(delta.parts)).toString("base64");
-  const sha256 = Buffer.from(delta.sha256, "hex").toString("base64");
-  return { runId, name, encoding: ENCODING_VERSION, base: delta.base, content, sha256 };
+export function toPayloadRow(runId: string, name: string, text: Encoded): RowToWrite {
+  const bytes = Buffer.from(text);
+  return toRow({ runId, name }, null, bytes, hashOf(bytes));
+}
+
+export function toDeltaRow(runId: string, name: string, { base, parts, sha256 }: Delta & { base: string }): RowToWrite {
+  return toRow({ runId, name }, base, Buffer.from(JSON.stringify(parts)), Buffer.from(sha256, "hex"));
 }
 
 interface Link {
@@ -38,8 +51,13 @@ interface Link {
   wanted: number;
   depth: number;
   encoding: number;
+  deflated: boolean;
   content: Uint8Array;
   sha256: Uint8Array;
+}
+
+function bytesOf({ deflated, content }: Link): Uint8Array {
+  return deflated ? inflateRawSync(content, { maxOutputLength: DEFLATED_BYTES.most }) : content;
 }
 
 function textOf(chain: Link[]): Encoded | undefined {
@@ -47,8 +65,8 @@ function textOf(chain: Link[]): Encoded | undefined {
   const last = chain.at(-1);
   if (!whole || last?.encoding !== ENCODING_VERSION) return undefined;
   try {
-    const parts = deltas.map(({ content }) => JSON.parse(utf8.decode(content)) as DeltaPart[]);
-    const content = parts.length === 0 ? whole.content : applyDeltas(whole.content, parts);
+    const parts = deltas.map((link) => JSON.parse(utf8.decode(bytesOf(link))) as DeltaPart[]);
+    const content = parts.length === 0 ? bytesOf(whole) : applyDeltas(bytesOf(whole), parts);
     return hashOf(content).equals(last.sha256) ? utf8.decode(content) : undefined;
   } catch {
     return undefined;
@@ -75,7 +93,7 @@ export async function readPayloads(
         from chain, lateral (select * from ${payloads} where run_id = chain.run_id and name = chain.base offset 0) found
         where chain.base is not null and depth < ${sql.raw(String(limits.deltasPerChain))}
       )
-      select wanted, depth, encoding, content, sha256 from chain`,
+      select wanted, depth, encoding, deflated, content, sha256 from chain`,
   );
   const chains = refs.map((): Link[] => []);
   for (const link of links.toSorted((a, b) => b.depth - a.depth)) chains[link.wanted - 1]?.push(link);
