@@ -44,6 +44,7 @@ function figuresOf(all: Sample[]): Figure[] {
     ...median(what, values),
     value: values.reduce((a, b) => a + b) / values.length,
   });
+  const both = (what: string, values: number[]) => [median(`${what}, median`, values), mean(`${what}, mean`, values)];
   const tookMs = scored.map((each) => each.tookMs);
   // A pause without a forecast counts as a miss.
   const coverage = (100 * scored.filter((each) => each.tookMs <= each.upperMs).length) / all.length;
@@ -71,12 +72,12 @@ function figuresOf(all: Sample[]): Figure[] {
       "upper bound less the pause, median",
       scored.map((each) => each.upperMs - each.tookMs),
     ),
-    median(
-      "error of the expected time, median",
+    ...both(
+      "error of the expected time",
       scored.map((each) => Math.abs(each.expectedMs - each.tookMs)),
     ),
-    median(
-      "error of always saying the median pause, median",
+    ...both(
+      "error of always saying the median pause",
       tookMs.map((ms) => Math.abs(ms - usualMs)),
     ),
   ];

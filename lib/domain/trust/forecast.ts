@@ -16,8 +16,15 @@ export interface Profile {
   byKey: Map<string, number[]>;
   byLabel: Map<string, number[]>;
   all: number[];
-  /** What its pauses took beyond waiting for effects. Null with no history at all. */
-  overhead: { p50Ms: number; p95Ms: number } | null;
+  /** Null with no history at all. */
+  overhead: Record<keyof Overhead, { p50Ms: number; p95Ms: number }> | null;
+}
+
+export interface Overhead {
+  /** What a pause took without its wait for effects. */
+  quietMs: number;
+  /** The part of that which comes after the last effect. The signal travels while effects are still running. */
+  checkpointMs: number;
 }
 
 export interface FinishedEffect {
@@ -26,7 +33,7 @@ export interface FinishedEffect {
   durationMs: number;
 }
 
-export function profileOf(effects: FinishedEffect[], overheadsMs: number[]): Profile {
+export function profileOf(effects: FinishedEffect[], overheads: Overhead[]): Profile {
   const sorted = effects.toSorted((a, b) => a.durationMs - b.durationMs);
   const groupBy = (field: "key" | "label") => {
     const groups = new Map<string, number[]>();
@@ -35,14 +42,17 @@ export function profileOf(effects: FinishedEffect[], overheadsMs: number[]): Pro
     }
     return groups;
   };
-  const seen = spreadOf(overheadsMs);
-  const floorMs = overheadsMs.length < OVERHEAD_SAMPLES ? ASSUMED_OVERHEAD.p95Ms : 0;
-  const assumed = effects.length >= MIN_SAMPLES ? ASSUMED_OVERHEAD : null;
+  const floorMs = overheads.length < OVERHEAD_SAMPLES ? ASSUMED_OVERHEAD.p95Ms : 0;
+  const usual = (part: keyof Overhead) => {
+    const { p50Ms, p95Ms } = spreadOf(overheads.map((each) => each[part])) ?? ASSUMED_OVERHEAD;
+    return { p50Ms, p95Ms: Math.max(p95Ms, floorMs) };
+  };
+  const hasHistory = overheads.length > 0 || effects.length >= MIN_SAMPLES;
   return {
     byKey: groupBy("key"),
     byLabel: groupBy("label"),
     all: sorted.map(({ durationMs }) => durationMs),
-    overhead: seen ? { p50Ms: seen.p50Ms, p95Ms: Math.max(seen.p95Ms, floorMs) } : assumed,
+    overhead: hasHistory ? { quietMs: usual("quietMs"), checkpointMs: usual("checkpointMs") } : null,
   };
 }
 
@@ -110,13 +120,16 @@ export function forecastPause(
 
   const budgetMs = totalOf(budget);
   const abortMs = overrun === "abort" ? budgetMs - budget.checkpointMs : Number.POSITIVE_INFINITY;
-  const { p50Ms, p95Ms } = profile.overhead;
-  const misses = (drainMs: number, overheadMs: number) => drainMs > abortMs || drainMs + overheadMs > budgetMs;
+  const { quietMs, checkpointMs } = profile.overhead;
+  const pauseMs = (drainMs: number, rank: "p50Ms" | "p95Ms") =>
+    Math.round(Math.max(quietMs[rank], Math.min(drainMs, abortMs) + checkpointMs[rank]));
+  const [expectedMs, upperMs] = [pauseMs(medianMs, "p50Ms"), pauseMs(boundMs, "p95Ms")];
+  const misses = (drainMs: number, totalMs: number) => drainMs > abortMs || totalMs > budgetMs;
   return {
-    expectedMs: Math.round(Math.min(medianMs, abortMs) + p50Ms),
-    upperMs: Math.round(Math.min(boundMs, abortMs) + p95Ms),
+    expectedMs,
+    upperMs,
     budgetMs,
-    overrun: misses(medianMs, p50Ms) ? "likely" : misses(boundMs, p95Ms) ? "possible" : null,
+    overrun: misses(medianMs, expectedMs) ? "likely" : misses(boundMs, upperMs) ? "possible" : null,
     effectsInFlight: effects.length,
     beyondHistory: usual.length < outlooks.length,
   };

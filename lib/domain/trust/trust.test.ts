@@ -76,18 +76,19 @@ describe("a forecast", () => {
   const settings = { budget: budgetOf(30_000), overrun: "wait" };
   const history = (key, from, by) =>
     Array.from({ length: 99 }, (_, n) => ({ key, label: key, durationMs: from + n * by }));
-  const profile = profileOf([...history("pay", 100, 100), ...history("export", 40_000, 100)], Array(20).fill(10));
+  const overhead = { quietMs: 60, checkpointMs: 10 };
+  const profile = profileOf([...history("pay", 100, 100), ...history("export", 40_000, 100)], Array(20).fill(overhead));
   const effect = (key, elapsedMs, label = null) => ({ kind: "effect", key, label, startedAt: now - elapsedMs });
   const forecast = (inFlight, more = {}) => forecastPause(inFlight, profile, { ...settings, ...more }, now);
 
   test("is no data without a history, also for a fleet that has such an agent", () => {
     expect(forecastPause([], profileOf([], []), settings, now)).toBeNull();
-    expect(forecastPause([effect("pay", 0)], profileOf([], [10]), settings, now)).toBeNull();
+    expect(forecastPause([effect("pay", 0)], profileOf([], [overhead]), settings, now)).toBeNull();
     expect(slowestOf([forecast([]), null], 30_000)).toBeNull();
   });
 
   test("does not wait for calls", () => {
-    expect(forecast([{ ...effect("think", 5), kind: "call" }])).toMatchObject({ expectedMs: 10, upperMs: 10 });
+    expect(forecast([{ ...effect("think", 5), kind: "call" }])).toMatchObject({ expectedMs: 60, upperMs: 60 });
   });
 
   test("counts only the effects of its kind that lasted longer than this one has", () => {
