@@ -151,6 +151,7 @@ class Entry:
             self.wait(lambda: False, answer["remainingMs"] / 1000)
             self.leave_if_told()
             self.send({"type": "wait_elapsed", "key": key})
+            self.leave_if_told()
 
     def replays(self, key, kind):
         self.leave_if_told()

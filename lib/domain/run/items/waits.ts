@@ -49,7 +49,11 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
 
 export function elapse(draft: RunDraft, { key }: ItemOf<"wait_elapsed">): Answer {
   const operation = findOperation(draft, key);
-  if (operation?.status === "waiting") return endWait(draft, operation, { value: encode(undefined) });
+  if (operation?.status === "waiting") {
+    // The worker's timer ran on because the signal had not reached it. The run's own clock has stopped.
+    const isEarly = draft.openPause && (operation.dueClockMs ?? 0) > runClockMs(draft.run, draft.now);
+    return isEarly ? pendingAnswer(draft, operation) : endWait(draft, operation, { value: encode(undefined) });
+  }
   const recorded = operation && journalledAnswer(draft, operation);
   if (!recorded) throw new Refusal(`The worker ended the wait "${key}", which had not begun.`);
   return recorded;
