@@ -2,7 +2,7 @@ import type { CheckpointRecord } from "@/lib/domain/records";
 import type { ActorRef, BlockerCode } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
-import { setJournalAside } from "./journal";
+import { drop, setJournalAside } from "./journal";
 import { changeLease } from "./leases";
 
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
@@ -39,6 +39,9 @@ export function rewind(
 ): void {
   const { repeatedEffects, reason, actor } = order;
   draft.record("run.rewound", { checkpoint: target.number, step: target.step, repeatedEffects, reason }, { actor });
+  // Only the journal that is being set aside could settle an unknown lease or release, and no person can.
+  const unsettled = draft.operationsThatAre("unknown").filter(({ kind }) => kind !== "effect");
+  drop(draft, unsettled);
   setJournalAside(draft, target.step);
   Object.assign(draft.run, {
     status: "queued",
