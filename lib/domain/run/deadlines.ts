@@ -5,6 +5,9 @@ import { effectsInFlight } from "./journal";
 import { abortEffects, revoke } from "./ownership";
 import { failResume } from "./resume";
 
+/** Deadlines are looked at several times a second, so one that is noticed later than this passed during an outage. */
+const OUTAGE_MS = 2000;
+
 function abortDeadlineOf(draft: RunDraft): number | null {
   const pause = draft.openPause;
   return pause?.overrun === "abort" && effectsInFlight(draft).length > 0 ? drainDeadlineOf(pause) : null;
@@ -23,6 +26,9 @@ export function enforceDeadlines(draft: RunDraft): void {
     draft.record("pause.overdue", { pauseId: openPause.id, waitingOn: openPause.waitingOn }, openPause);
   }
   if (hasPassed(abortDeadlineOf(draft))) abortEffects(draft);
+  // The worker had nobody to show its progress to.
+  if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + OUTAGE_MS))
+    run.resumeDeadline = now + draft.settings.resumeTimeoutMs;
   if (hasPassed(run.resumeDeadline)) {
     const message = `A worker took the run, but showed no progress within ${draft.settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
     failResume(draft, "resume_failed", message);

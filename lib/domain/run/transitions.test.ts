@@ -10,7 +10,7 @@ import { followHolds } from "./follow-holds";
 import { applyItems } from "./items/apply";
 import { effectsInFlight } from "./journal";
 import { abortEffects, assign, revoke } from "./ownership";
-import { advance, retry } from "./repair";
+import { advance, retry, rewind } from "./repair";
 import { settle } from "./settle";
 import { statusOf } from "./status";
 import { resolve } from "./unknown-effects";
@@ -143,6 +143,29 @@ describe("a sleep", () => {
     expect(run.send(nap)).toEqual({ type: "pending", remainingMs: 10_000 });
   });
 
+  test("does not run out under a hold that its worker has not heard of", () => {
+    const run = simulate();
+    run.claim();
+    run.send(nap);
+    run.pass(20_000);
+    run.hold();
+    run.pass(10_000);
+    expect(run.send({ type: "wait_elapsed", key: "nap" })).toEqual({ type: "pending", remainingMs: 10_000 });
+    run.stop();
+    run.release();
+    run.claim();
+    expect(run.send(nap)).toEqual({ type: "pending", remainingMs: 10_000 });
+  });
+
+  test("that ran out just before the hold is over", () => {
+    const run = simulate();
+    run.claim();
+    run.send(nap);
+    run.pass(30_000);
+    run.hold();
+    expect(run.send({ type: "wait_elapsed", key: "nap" }).type).toBe("settled");
+  });
+
   test("that is parked puts its run back in the queue when it is due", () => {
     const run = simulate();
     run.claim();
@@ -151,6 +174,36 @@ describe("a sleep", () => {
     run.stop("park");
     expect(run.draft.run).toMatchObject({ status: "running", workerId: null, readyAt: 30_000, workingSince: null });
   });
+});
+
+test("a resume whose deadline passed while the server was away gets its time again", () => {
+  const run = simulate();
+  run.hold();
+  run.change();
+  run.release();
+  run.claim();
+  run.pass(600_000);
+  run.change();
+  expect(run.draft.run).toMatchObject({ status: "resuming", reviewAt: 630_000 });
+  run.pass(30_200);
+  run.change();
+  expect(run.draft.run.blockers).toMatchObject([{ code: "resume_failed" }]);
+});
+
+test.each(["lease", "release"])("going back leaves no unknown %s for the step to be refused over", (kind) => {
+  const run = simulate();
+  run.claim();
+  run.send({ type: "checkpoint", cause: "init", state: "0", version: 1 });
+  run.send({ ...intent("lock", true), kind });
+  run.hold();
+  run.change((draft) => revoke(draft, "lost", ""));
+  expect(run.draft.run.status).toBe("paused");
+
+  const target = { number: 1, step: 0, version: 1, sizeBytes: 1, chainLinks: 0, chainBytes: 1 };
+  run.change((draft) => rewind(draft, target, { repeatedEffects: 0, reason: null, actor }));
+  run.release();
+  run.claim();
+  expect(run.send({ type: "checkpoint", cause: "step", state: "1", version: 1 })).toEqual({ type: "ok" });
 });
 
 test("no order of events admits an effect under a hold or twice, or calls a run paused that is not", () => {
