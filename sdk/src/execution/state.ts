@@ -1,7 +1,8 @@
-import type { Agent, SchemaIssue } from "../agent/types.ts";
+import type { Agent } from "../agent/types.ts";
 import { PausepointError } from "../errors.ts";
 import { decode, type Encoded, encode, limits } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
+import { describeIssue } from "./schema-issue.ts";
 
 const ISSUES_SHOWN = 5;
 
@@ -14,7 +15,10 @@ export async function openState({ schema }: Agent, encoded: Encoded): Promise<un
   const state = decode(encoded, { path: "state" });
   const issues = schema && (await schema["~standard"].validate(state)).issues;
   if (!issues) return state;
-  const shown = issues.slice(0, ISSUES_SHOWN).map(describe).join("; ");
+  const shown = issues
+    .slice(0, ISSUES_SHOWN)
+    .map((issue) => describeIssue(issue, state))
+    .join("; ");
   throw new PausepointError("invalid_state", `The state does not fit the agent's schema. ${shown}`);
 }
 
@@ -32,9 +36,4 @@ export async function migrateState(agent: Agent, stored: Encoded, from: number):
     }
   }
   return encoded;
-}
-
-function describe({ message, path = [] }: SchemaIssue): string {
-  const keys = path.map((segment) => String(typeof segment === "object" ? segment.key : segment));
-  return `${["state", ...keys].join(".")}: ${message}`;
 }
