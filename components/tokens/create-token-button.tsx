@@ -79,7 +79,10 @@ function CreateTokenForm() {
         ))}
       </fieldset>
       {role === "worker" && (
-        <Field label="Agents" hint={`The agents that it may run, separated by commas. ${EVERY_AGENT} stands for all.`}>
+        <Field
+          label="Agents"
+          hint={`The agents that it may run or spawn, separated by commas. ${EVERY_AGENT} stands for all.`}
+        >
           <Input name="agents" required defaultValue={EVERY_AGENT} autoComplete="off" spellCheck={false} />
         </Field>
       )}

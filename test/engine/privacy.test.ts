@@ -162,6 +162,31 @@ test("a worker's token works only for its own agents, and its traffic is not aud
   ]);
 });
 
+test("a worker's token cannot spawn a run of an agent that it does not list", async ({ scene, expect }) => {
+  const [own, other] = [scene.agent("own"), scene.agent("other")];
+  const parent = defineAgent({
+    name: own,
+    init: () => ({}),
+    step: async (_, ctx) => ctx.done(await ctx.join("result", await ctx.spawn("child", other))),
+  });
+  const child = defineAgent({ name: other, init: () => ({}), step: (_, ctx) => ctx.done(CARD) });
+  async function work(listed: string[], agent) {
+    const worker = createWorker({ ...(await tokenFor(scene, "worker", listed)).target, agents: [agent] });
+    await worker.start();
+    return worker;
+  }
+  const [narrow, others] = [await work([own], parent), await work([other], child)];
+  const id = await scene.start("own");
+  expect((await scene.blocked(id, "write_refused")).blockers[0].message).toContain(`may not work for "${other}"`);
+  expect((await scene.api.get(`/runs?agent=${other}`)).items).toEqual([]);
+  await narrow.stop();
+
+  const wide = await work([own, other], parent);
+  await scene.api.post(`/runs/${id}/retry`, {});
+  expect(await scene.result(id)).toBe(CARD);
+  await Promise.all([wide.stop(), others.stop()]);
+});
+
 test("erasing deletes the stored bytes, and an effect's late result brings none back", async ({ scene, expect }) => {
   let answer = () => {};
   const worker = await startCustomerWorker(

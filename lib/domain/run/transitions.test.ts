@@ -16,7 +16,13 @@ import { statusOf } from "./status";
 import { resolve } from "./unknown-effects";
 
 const actor = refOf(systemActor);
-const worker = { id: "worker", name: "worker", build: null, agents: [{ name: "agent", version: 1 }] };
+const worker = {
+  id: "worker",
+  name: "worker",
+  build: null,
+  agents: [{ name: "agent", version: 1 }],
+  actor: systemActor,
+};
 
 /** One run on a clock that the test sets. Each `change` is one transaction. */
 function simulate() {

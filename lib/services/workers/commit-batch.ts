@@ -1,4 +1,5 @@
 import { driverError, isUnavailable } from "@/db/errors";
+import type { Actor } from "@/lib/domain/access";
 import type { WorkerRecord } from "@/lib/domain/records";
 import { applyItems } from "@/lib/domain/run/items/apply";
 import { applyNote } from "@/lib/domain/run/notes";
@@ -18,7 +19,7 @@ import { batch as batchSchema } from "./schemas";
 export const commitBatchInput = batchSchema.extend({ workerId: id });
 
 /** `arrivedAt` is on `performance.now()`. */
-type Sender = WorkerRecord & { arrivedAt: number };
+type Sender = WorkerRecord & { actor: Actor; arrivedAt: number };
 type Answers = Map<RunBatch, RunAnswer>;
 
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
@@ -26,7 +27,7 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
   const arrivedAt = performance.now();
   const commitAll = async (): Promise<Answers> =>
-    commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), arrivedAt }, batch);
+    commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), actor: caller.actor, arrivedAt }, batch);
   const answers = await (urgent || batch.runs.length === 0 ? commitAll() : inBulkLane(caller.db, commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }

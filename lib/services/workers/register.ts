@@ -31,7 +31,7 @@ function requireOurProtocol(given: unknown): void {
   );
 }
 
-/** Checked only here: a worker is given, and may write to, only the runs of the agents that it registered. */
+/** A worker is given, and may write to, only the runs of the agents that it registered. */
 function requireOwnAgents({ actor }: Caller, { agents }: Registration): void {
   const foreign = agents.find(({ name }) => !mayWorkFor(actor, name));
   if (!foreign) return;

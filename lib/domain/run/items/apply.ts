@@ -1,4 +1,3 @@
-import type { WorkerRecord } from "@/lib/domain/records";
 import { block } from "@/lib/domain/run/blockers";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { findOperation, journalledAnswer } from "@/lib/domain/run/journal";
@@ -14,9 +13,8 @@ import { admission, endEffect, passGate, reconcile } from "./effects";
 import { requireWithinLimits } from "./sizes";
 import { spawn } from "./spawn";
 import { blockFromWorker, failStep, stop } from "./stops";
+import type { Sender } from "./types";
 import { elapse, pendingAnswer, wait } from "./waits";
-
-type Sender = Pick<WorkerRecord, "id" | "agents" | "build">;
 
 /** Commits one run's items in order. After a refusal the run is no longer the sender's, so the rest are revoked. */
 export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): RunAnswer {
@@ -69,7 +67,7 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
     case "wait_elapsed":
       return elapse(draft, item);
     case "spawn":
-      return spawn(draft, item);
+      return spawn(draft, item, sender.actor);
     case "progress":
       draft.run.progress = item.progress;
       return { type: "ok" };

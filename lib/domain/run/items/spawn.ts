@@ -1,3 +1,4 @@
+import { type Actor, mayWorkFor } from "@/lib/domain/access";
 import { createRun } from "@/lib/domain/run/create";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { childIdOf } from "@/lib/domain/run/ids";
@@ -10,11 +11,16 @@ import type { ItemOf } from "./types";
 /** Each run's row lists its ancestors, so an agent that spawns itself without end must be stopped somewhere. */
 const MAX_DEPTH = 64;
 
-export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">): Answer {
+export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">, sender: Actor): Answer {
   const { run, now } = draft;
   const operation = operationFor(draft, key, "spawn");
   const recorded = journalledAnswer(draft, operation);
   if (recorded) return recorded;
+  // To spawn is to give an agent any input and read its result.
+  if (!mayWorkFor(sender, agent))
+    throw new Refusal(
+      `The worker's token may not work for "${agent}", so it cannot spawn a run of it. Give the worker a token that lists it.`,
+    );
   if (run.ancestorIds.length >= MAX_DEPTH)
     throw new Refusal(`Runs may nest ${MAX_DEPTH} deep, and "${key}" would go deeper.`);
 
