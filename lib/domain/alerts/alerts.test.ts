@@ -29,3 +29,9 @@ test("users' words reach Slack only as plain text, within its limit", () => {
   expect(JSON.stringify([text, header, context])).not.toContain("channel");
   expect(context.elements[0].text).toBe("<https://pause.example/runs/r|Open in Pausepoint>");
 });
+
+test.each(["", " \n"])("an error with the message %j still gives Slack a text", (message) => {
+  const alert = openAlert("a", { kind: "resume_failed", message, agent: "refunds", runId: "r", holdId: null }, 0);
+  const { blocks } = JSON.parse(bodyFor("slack", viewAlert(alert, "https://pause.example")));
+  expect(blocks[1].text.text).toBe("The error had no message.");
+});
