@@ -9,12 +9,14 @@ import { headerLine, writeBackupFile } from "@/db/backup/file";
 import { checkBackup, loadBackup } from "@/db/backup/load";
 import { queryRows } from "@/db/database";
 import { openUnmigrated } from "@/db/open";
+import { listen } from "@/test/engine/support/event-stream";
 import { sceneTest } from "@/test/engine/support/scene";
 import { runCli } from "@/test/support/cli";
 import { createDatabase } from "@/test/support/database";
 import { startPgBouncer } from "@/test/support/pgbouncer";
 import { scratchFolder } from "@/test/support/scratch";
 import { hasProgram } from "@/test/support/system-programs";
+import { waitFor } from "@/test/support/wait";
 
 const test = sceneTest({ database: "embedded" });
 const folder = scratchFolder();
@@ -40,6 +42,7 @@ test("an embedded installation moves to PostgreSQL, where its runs wait for an o
   await Promise.all([outside.reached("think 1"), outside.reached("thinkheld 0"), outside.reached("pay")]);
   const resume = await scene.paused(held);
   const { epoch } = await scene.run(running);
+  const lastSeenId = (await api.get(`/runs/${held}/events`)).items.at(-1).id + 100_000;
 
   await server.kill();
   expect(await pausepoint(["backup", file], server.database.env)).toMatchObject({ code: 0 });
@@ -56,6 +59,11 @@ test("an embedded installation moves to PostgreSQL, where its runs wait for an o
   await server.restart(target.env);
   for (const id of [running, held, paying]) await scene.blocked(id, "restored");
   expect((await scene.run(running)).epoch).toBeGreaterThan(epoch + 1000);
+  // A reader that had followed the log far beyond the backup misses nothing, and nor do the alerts.
+  const stream = await listen(server, "/events", { "Last-Event-ID": String(lastSeenId) });
+  await waitFor("the restore's events", () => stream.received.some(({ data }) => data.code === "restored"));
+  stream.close();
+  await waitFor("an alert", async () => (await api.get("/alerts")).items.some(({ kind }) => kind === "run_blocked"));
   expect(await scene.effects(paying)).toMatchObject([{ status: "unknown" }]);
   expect((await scene.result(finished)).value).toEqual(value);
   expect((await api.send("POST", `/runs/${running}/retry`, {})).status).toBe(409);

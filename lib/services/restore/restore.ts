@@ -1,6 +1,7 @@
 import { eq, gt, sql } from "drizzle-orm";
 import type { Header } from "@/db/backup/file";
 import { loadBackup } from "@/db/backup/load";
+import type { Executor } from "@/db/database";
 import { runs, workerSignals, workers } from "@/db/schema";
 import { systemActor } from "@/lib/domain/access";
 import { blockAsRestored, EPOCH_LEAP } from "@/lib/domain/run/restore";
@@ -11,6 +12,19 @@ import { unfinished } from "@/lib/services/runs/filters";
 import { isConnected } from "@/lib/services/workers/find";
 
 const CHUNK = 500;
+
+/** Far more than any installation records. */
+const EVENT_IDS_PER_MS = 100;
+const CLOCK_SKEW_MS = 3_600_000;
+
+/**
+ * A reader of the event stream comes back with the last id that it saw, and would miss any event that used an id
+ * again. The leap grows with time, so it also clears the ids of an earlier restore of the same backup.
+ */
+async function skipLostEventIds(tx: Executor, backedUpAt: string): Promise<void> {
+  const leap = (Math.max(0, Date.now() - Date.parse(backedUpAt)) + CLOCK_SKEW_MS) * EVENT_IDS_PER_MS;
+  await tx.execute(sql`select setval('events_id_seq', nextval('events_id_seq') + ${String(leap)}::text::bigint)`);
+}
 
 async function blockUnfinished(services: Services, backedUpAt: string): Promise<number> {
   let blocked = 0;
@@ -35,6 +49,7 @@ export function restoreBackup(
 ): Promise<{ blocked: number; skippedTables: string[] }> {
   return services.db.transaction(async (tx) => {
     const skippedTables = await loadBackup(tx, path, header);
+    await skipLostEventIds(tx, header.createdAt);
     const inside: Services = { ...services, db: { ...services.db, orm: tx, transaction: (work) => work(tx) } };
     const blocked = await blockUnfinished(inside, header.createdAt);
     // A failed run can be retried, and then needs fresh epochs too.
