@@ -1,5 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { createMiddleware } from "hono/factory";
+import { type Actor, may } from "@/lib/domain/access";
 import { ServiceError } from "@/lib/services/errors";
 import type { ServerContext } from "@/server/context";
 import { requireOwnOrigin } from "@/server/http/origin";
@@ -30,7 +31,7 @@ export function requireCaller(server: ServerContext) {
     c.set("shutdown", server.shutdown);
     await next();
     if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
-      endWhenSignedOut(server, headers, c.env.outgoing);
+      endWhenSignedOut(server, actor, headers, c.env.outgoing);
     }
   });
 }
@@ -39,10 +40,17 @@ export function requireCaller(server: ServerContext) {
  * A stream outlives the check that opened it, so it is checked again whenever anyone loses access, and on a timer in
  * case that notice was lost. It stays open if the check itself fails: workers ride out an outage.
  */
-function endWhenSignedOut({ authenticate, hub }: ServerContext, headers: Headers, stream: ServerResponse): void {
+function endWhenSignedOut(
+  { authenticate, hub }: ServerContext,
+  opener: Actor,
+  headers: Headers,
+  stream: ServerResponse,
+): void {
   if (stream.destroyed) return;
   async function check(): Promise<void> {
-    if ((await authenticate(headers).catch(() => undefined)) === null) stream.destroy();
+    const actor = await authenticate(headers).catch(() => opener);
+    // Every member may read, so only a worker's stream, which carries payloads, can outlast a change of role.
+    if (actor === null || (may(opener.role, "work") && !may(actor.role, "work"))) stream.destroy();
   }
   const timer = setInterval(check, streamRecheckMs);
   const unsubscribe = hub.subscribe("access", check);

@@ -130,6 +130,14 @@ describe("a member", () => {
     await expect(resetPassword(services, { token: tokenOf(reset), password })).rejects.toThrow(/expired/);
   });
 
+  test("who is no longer an admin loses the streams that they opened as one", async () => {
+    const { id, cookie } = await join("demoted", "admin");
+    const { ended } = await openStream({ cookie });
+    await api.patch(`/members/${id}`, { role: "viewer" });
+    await ended;
+    expect(await pause(cookie)).toBe(403);
+  });
+
   test("stays admin if nobody else is, even when two step down at once", async () => {
     const [first, second] = [await memberOf(admin.email), await memberOf("promoted@example.com")];
     await api.patch(`/members/${second.id}`, { role: "admin" });

@@ -64,13 +64,14 @@ export async function changeRole(caller: Caller, given: unknown): Promise<Member
   authorise(caller, "administer");
   const input = parse(changeRoleInput, given);
   const { id, role } = input;
-  return runCommand(caller, { name: "changeRole", input }, async (tx) => {
+  async function change(tx: Executor): Promise<Member & { previousRole: MemberRole }> {
     await lockTeam(tx);
     const member = await findMember(tx, id);
     if (role !== "admin") await stepDown(tx, member);
     await tx.update(users).set({ role }).where(eq(users.id, id));
     return { ...member, role, previousRole: member.role };
-  });
+  }
+  return runCommand(caller, { name: "changeRole", input }, change, ["events", "access"]);
 }
 
 /** Their sessions go with them. Tokens that they created stay, since workers depend on those. */
