@@ -3,13 +3,17 @@ import { afterAll, describe, expect, test } from "vitest";
 import { type Executor, queryRows } from "@/db/database";
 import { driverError } from "@/db/errors";
 import { systemActor } from "@/lib/domain/access";
+import { configureAgent } from "@/lib/services/agents/configure";
+import { addDestination, changeDestination } from "@/lib/services/alerts/destinations";
 import { audit } from "@/lib/services/audit/append";
 import { listAudit, listAuditChoices } from "@/lib/services/audit/list";
 import { verifyAudit } from "@/lib/services/audit/verify";
+import { configureFleet } from "@/lib/services/fleet/configure";
 import { placeHold } from "@/lib/services/holds/place";
 import { releaseHold } from "@/lib/services/holds/release";
 import { startRun } from "@/lib/services/runs/start";
 import { emailOfPasswordLink } from "@/lib/services/team/password-reset";
+import { createToken } from "@/lib/services/tokens/create";
 import { runCli } from "@/test/support/cli";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { admin, createDatabaseWithAdmin } from "@/test/support/sign-in";
@@ -147,6 +151,18 @@ test("an entry is found by any run that it lists", async () => {
   const runIds = (await entries({ action: "startRun", limit: 2 })).map(({ details }) => details.id);
   await placeHold(asOperator, { scope: { runIds } });
   expect((await entries({ about: runIds[1] })).map(({ action }) => action)).toEqual(["placeHold", "startRun"]);
+});
+
+test("a change of settings takes a reason, which goes on the trail and into no setting", async () => {
+  const reason = "After the review";
+  await db.orm.execute(sql`insert into agents (name, overrides, created_at) values ('tuned', '{}', now())`);
+  await configureAgent(asAdmin, { agent: "tuned", gapWarnMs: 5000, reason });
+  expect(await queryRows(db.orm, sql`select overrides from agents`)).toEqual([{ overrides: { gapWarnMs: 5000 } }]);
+  expect(await configureFleet(asAdmin, { targetMs: 20_000, reason })).toEqual({ targetMs: 20_000 });
+  await createToken(asAdmin, { name: "Wall", role: "viewer", reason });
+  const { id } = await addDestination(asAdmin, { name: "Pager", kind: "slack", url: "https://pager.example", reason });
+  await changeDestination(asAdmin, { destinationId: id, name: "Night pager", reason });
+  expect((await entries({ limit: 5 })).map((entry) => entry.reason)).toEqual(Array(5).fill(reason));
 });
 
 describe("the command line", () => {

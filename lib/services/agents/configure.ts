@@ -8,7 +8,7 @@ import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { readWorld } from "@/lib/services/engine/world";
 import { ServiceError } from "@/lib/services/errors";
-import { agentName, agentSettings } from "@/lib/services/fields";
+import { agentName, agentSettings, optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import type { AgentSettings } from "@/sdk/src/protocol";
 
@@ -20,13 +20,14 @@ export const configureAgentInput = z.strictObject({
   overrun: overrun.nullish(),
   gapWarnMs: gapWarnMs.nullish(),
   resumeTimeoutMs: resumeTimeoutMs.nullish(),
+  reason: optionalReason,
 });
 
 /** Null gives a setting back to the agent's own default. A pause under way keeps the settings that it began with. */
 export async function configureAgent(caller: Caller, given: unknown): Promise<AgentSettings> {
   authorise(caller, "operate");
   const input = parse(configureAgentInput, given);
-  const { agent: name, ...change } = input;
+  const { agent: name, reason: _reason, ...change } = input;
   return transactCommand(caller, "shared", { name: "configureAgent", input }, async (unit) => {
     const [agent] = await unit.tx.select().from(agents).where(eq(agents.name, name)).for("update");
     if (!agent) throw new ServiceError("not_found", `No worker has declared an agent named "${name}".`);

@@ -12,7 +12,7 @@ import { authorise } from "@/lib/services/authorise";
 import { runCommand } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
-import { id, text } from "@/lib/services/fields";
+import { id, optionalReason, text } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import type { Page } from "@/sdk/src/protocol";
 import { refusalOf } from "./address-rule";
@@ -35,11 +35,13 @@ export const addDestinationInput = z.strictObject({
   kind: z.enum(destinationKinds),
   url,
   alertKinds: wantedKinds,
+  reason: optionalReason,
 });
 export const changeDestinationInput = destinationInput.extend({
   name: actorName.optional(),
   url: url.optional(),
   alertKinds: wantedKinds,
+  reason: optionalReason,
 });
 
 function viewDestination({ id, name, kind, url, alertKinds, createdAt, createdBy }: DestinationRow): DestinationView {
@@ -94,7 +96,7 @@ export async function addDestination(
 export async function changeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
   authorise(caller, "administer");
   const input = parse(changeDestinationInput, given);
-  const { destinationId: id, ...change } = input;
+  const { destinationId: id, reason: _reason, ...change } = input;
   return runCommand(caller, { name: "changeAlertDestination", input: withoutUrl(input) }, async (tx) => {
     await tx
       .update(alertDestinations)

@@ -5,21 +5,25 @@ import { refOf } from "@/lib/domain/access";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";
-import { durationMs } from "@/lib/services/fields";
+import { durationMs, optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 
-export const configureFleetInput = z.strictObject({ targetMs: durationMs.min(100) });
+export const configureFleetInput = z.strictObject({ targetMs: durationMs.min(100), reason: optionalReason });
 
 /** The target is the budget of every agent that has none of its own. */
 export async function configureFleet(caller: Caller, given: unknown): Promise<{ targetMs: number }> {
   authorise(caller, "administer");
   const input = parse(configureFleetInput, given);
+  const settings = { targetMs: input.targetMs };
   return transactCommand(caller, "shared", { name: "configureFleet", input }, async (unit) => {
-    await unit.tx.insert(fleetSettings).values(input).onConflictDoUpdate({ target: fleetSettings.id, set: input });
+    await unit.tx
+      .insert(fleetSettings)
+      .values(settings)
+      .onConflictDoUpdate({ target: fleetSettings.id, set: settings });
     unit.record(
-      { type: "fleet.settings_changed", data: input },
+      { type: "fleet.settings_changed", data: settings },
       { at: await readJson(unit.tx, databaseNow), actor: refOf(caller.actor) },
     );
-    return input;
+    return settings;
   });
 }

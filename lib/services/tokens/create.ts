@@ -7,7 +7,7 @@ import { authorise } from "@/lib/services/authorise";
 import { runSecretCommand } from "@/lib/services/command";
 import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
-import { agentName } from "@/lib/services/fields";
+import { agentName, optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { type TokenView, viewToken } from "./view";
 
@@ -17,6 +17,7 @@ export const createTokenInput = z.strictObject({
   name: actorName,
   role: z.enum(roles),
   agents: z.array(agentOrAll).min(1).max(1000).optional(),
+  reason: optionalReason,
 });
 
 /** The answer is the only place where the token itself ever appears. */
