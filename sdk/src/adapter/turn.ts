@@ -56,9 +56,12 @@ export class Turn {
     const { readOnly, idempotent, reconcile } = this.#optionsFor(request);
     const { runId, isDrill } = this.ctx;
     const key = this.#key(`${name} ${id}`);
-    const perform = inCallersContext((signal: AbortSignal, idempotencyKey?: string) =>
-      toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal)),
-    );
+    const perform = inCallersContext(async (signal: AbortSignal, idempotencyKey?: string) => {
+      const result = await toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal));
+      // Tools and frameworks turn errors into text, an abort too. As a late result, that would count as "it happened".
+      signal.throwIfAborted();
+      return result;
+    });
     if (readOnly) return this.ctx.call<Result>(key, ({ signal }) => perform(signal), { label: name });
     return this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
       label: name,

@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { testResume } from "pausepoint/sdk/testing";
 import { describe, expect, test } from "vitest";
 import { BadRequest } from "@/examples/frameworks/stand-in/conversation";
 import { differenceOf } from "@/sdk/src/execution/difference";
 import { encode } from "@/sdk/src/protocol";
-import { client, frameworks, start, world } from "../support/stage";
+import { waitFor } from "@/test/support/wait";
+import { api, client, frameworks, start, world } from "../support/stage";
 import { calls } from "../support/world";
 
 describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
@@ -76,6 +78,22 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     await run.result();
     expect(story.requests.at(-1).at(-1)).toMatch(/^pay a -> .*An operator rejected this effect: Too dear/);
     expect(story.ran()).toEqual([]);
+  });
+
+  test("an aborted tool stays unknown, even if the abort comes back as text", async () => {
+    const story = world.story([calls("pay a")]);
+    async function pay(_, ...given) {
+      const signal = given.map((each) => each?.abortSignal ?? each?.signal).findLast(Boolean);
+      await Promise.all([once(signal, "abort"), story.reach("paying")]);
+      return "The payment failed. Try again.";
+    }
+    const run = await start(make({ pay }).adapted, story.id);
+    await story.reached("paying");
+    await client.pause({ runIds: [run.id] });
+    await api.post("/runs/abort-effects", { runIds: [run.id] });
+    await waitFor("its late result", async () => (await run.items("stray-writes")).length > 0);
+    expect(await run.items("effects")).toMatchObject([{ status: "unknown" }]);
+    expect((await client.get(run.id)).status).toBe("blocked");
   });
 
   test("a request that the provider refuses fails the step, whose retry repeats no tool", async () => {
