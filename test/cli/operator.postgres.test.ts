@@ -85,6 +85,20 @@ describe.concurrent("the operator's commands", () => {
     expect([code, JSON.parse(stdout)]).toEqual([0, { value: "Zoë", padding: 0 }]);
   });
 
+  test("a run that completes with no result is no error", async ({ scene, expect }) => {
+    await scene.worker();
+    const started = await asJson(scene.server, "start", scene.agent("silent"), "--wait");
+    expect(
+      await Promise.all([
+        pausepoint(scene.server, "start", scene.agent("silent"), "--wait"),
+        pausepoint(scene.server, "runs", started.json.id),
+      ]),
+    ).toMatchObject([
+      { code: 0, stdout: "null\n" },
+      { code: 0, stdout: expect.stringMatching(/Status +completed/) },
+    ]);
+  });
+
   test("an agent's text cannot drive the terminal", async ({ scene, expect }) => {
     const note = "\x1b]0;title\x07\r\nStatus    paused\x9b2J";
     const id = await scene.start("payer", {}, { note });

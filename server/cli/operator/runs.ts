@@ -67,7 +67,7 @@ async function showRun({ api, url }: Session, given: string): Promise<Result> {
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],
-    ["Result", run.status === "completed" ? JSON.stringify(run.result) : ""],
+    ["Result", run.status === "completed" ? JSON.stringify(run.result ?? null) : ""],
     ["Page", `${url}/runs/${run.id}`],
   ];
   const lines = facts.filter(([, fact]) => fact !== "").map(([name, fact]) => [toned("faint", name.padEnd(10)), fact]);

@@ -32,7 +32,7 @@ async function awaitEnd({ api, progress, leavesBehind }: Session, started: Run):
     await setTimeout(POLL_MS);
     run = await api.get<Run>(`/runs/${run.id}`);
   }
-  if (run.status === "completed") return { json: run, lines: harmlessJson(run.result).split("\n") };
+  if (run.status === "completed") return { json: run, lines: harmlessJson(run.result ?? null).split("\n") };
   const ending = run.status === "killed" ? "was killed." : `failed: ${run.error?.message}`;
   return { json: run, lines: [`Run ${run.id} ${ending}`], isNo: true };
 }

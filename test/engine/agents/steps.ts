@@ -93,6 +93,8 @@ const scribe = agent("scribe", async ({ to, stops, lines = [] }, ctx) => {
   return { to, stops, lines: [...lines, `${lines.length} é😀 `.repeat(200)] };
 });
 
+const silent = agent("silent", (_, ctx) => ctx.done());
+
 const polite = agent("polite", async (_, ctx) => {
   await ctx.call("think", read("think"));
   const outcome = await ctx
@@ -112,6 +114,7 @@ export const stepAgents = [
   sleeper,
   untracked,
   bypasser,
+  silent,
   keeper,
   scribe,
   polite,
