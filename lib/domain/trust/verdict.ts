@@ -20,8 +20,8 @@ export interface TrustFacts {
   /** The newest that is connected, or else the last that was. */
   version: number | null;
   connected: AgentCode[];
-  /** When the newest of the connected code first appeared. What older code did is not held against it. */
-  codeSince: number;
+  /** When each connected version and build first appeared. */
+  codeFirstSeen: number[];
   budgetMs: number;
   targetMs: number;
   hasDrillInput: boolean;
@@ -125,7 +125,9 @@ const warningWords: Record<Warning, [ReasonCode, string, string]> = {
 };
 
 function recentWarnings(facts: TrustFacts): TrustReason[] {
-  const { now, codeSince, warnings, coarseRunId } = facts;
+  const { now, codeFirstSeen, warnings, coarseRunId } = facts;
+  // What older code did is not held against newer, but only once the older has gone.
+  const codeSince = codeFirstSeen.length > 0 ? Math.min(...codeFirstSeen) : 0;
   const since = Math.max(codeSince, now - WARNING_DAYS * DAY_MS);
   // What a drill showed is answered by a later one that passes. What real work showed is not.
   const drillsSince = Math.max(since, proofsOf(facts)[0]?.createdAt ?? 0);

@@ -95,7 +95,7 @@ function factsOf(standing: Standing, rows: Rows, world: World, tally: Tally): Tr
     now,
     version: newestVersion(connected) ?? world.agents.find(({ name }) => name === agent)?.declaration?.version ?? null,
     connected,
-    codeSince: Math.max(0, ...builds.map(({ firstSeenAt }) => firstSeenAt)),
+    codeFirstSeen: builds.map(({ firstSeenAt }) => firstSeenAt),
     budgetMs: totalOf(settings.budget),
     targetMs,
     warnings: tally.latest,
