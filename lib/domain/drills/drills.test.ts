@@ -97,6 +97,19 @@ test("a drill's hold ends by itself, after its budget and its leases' lifetime",
   expect(planRound(outlasting, evidence)).toMatchObject({ holdMs: 7000, endsAt: 39_000 });
 });
 
+test.each([
+  [7500, "passed"],
+  [900, "inconclusive"],
+])("a drill that must outlast a lease of 6 s, and is let go after %i ms, is %s", (releasedAt, status) => {
+  const { drill, evidence } = scene({ pause: { holdId: "hold", releasedAt } });
+  const outlasting = {
+    ...drill,
+    options: { ...drill.options, outlastLeases: true },
+    rounds: [{ holdId: "hold", holdMs: 7000, hadLease: true }],
+  };
+  expect(conclude(outlasting, evidence, none, {}).status).toBe(status);
+});
+
 test("a restore drill asks each build once, and silence is never a pass", () => {
   const worker = (id, version, build, migratesFrom = []) => ({
     id,

@@ -79,8 +79,19 @@ function leaseCheck({ options, rounds }: DrillRecord, evidence: Evidence): Drill
   const lost = faultsOf(evidence, "lease_lost");
   const round = rounds.findLast(({ hadLease }) => hadLease);
   if (round) {
-    const message = `Still held, or taken again, after a pause of ${formatDuration(round.holdMs)}.`;
-    return faultCheck("leases", lost, ifResumed(evidence, message));
+    const lengths = evidence.pauses
+      .filter(({ holdId }) => holdId === round.holdId)
+      .map(({ requestedAt, releasedAt }) => (releasedAt ?? evidence.world.now) - requestedAt);
+    // Anybody may let a run go early.
+    const heldMs = Math.min(round.holdMs, ...lengths);
+    const held = formatDuration(heldMs);
+    return faultCheck(
+      "leases",
+      lost,
+      options.outlastLeases && heldMs < round.holdMs
+        ? ["inconclusive", `The run was let go after ${held}, before it had outlasted its leases.`]
+        : ifResumed(evidence, `Still held, or taken again, after a pause of ${held}.`),
+    );
   }
   return faultCheck(
     "leases",
