@@ -14,7 +14,7 @@ export function RunControls({ runs, stay }: { runs: RunSummary[]; stay?: boolean
       <PauseButton
         scope={{ runIds: unfinished.map((run) => run.id) }}
         stay={stay}
-        variant={unfinished.some((run) => run.holdIds.length === 0) ? "primary" : "secondary"}
+        variant={unfinished.some((run) => run.holdIds.length === 0 || run.heldByDrill) ? "primary" : "secondary"}
         disabledReason={unfinished.length === 0 ? finished : undefined}
       />
       <ResumeButton runs={runs} />

@@ -84,7 +84,8 @@ export function RunRow({
         )}
       </Td>
       <Td className="text-right">
-        {run.holdIds.length > 0 ? (
+        {/* A drill lets go by itself, so its run still needs Pause. */}
+        {run.holdIds.length > 0 && !run.heldByDrill ? (
           <ResumeButton runs={[run]} size="sm" aria-label={`Resume ${name}`} />
         ) : (
           !isFinished(run.status) && <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />
@@ -105,7 +106,7 @@ function Labels({ run }: { run: RunSummary }) {
     setParams({ label: [...new Set([...params.getAll("label"), pair])], cursor: null });
   return (
     <div className="-my-1 flex max-h-6 flex-wrap items-center gap-x-2 overflow-hidden text-ink-faint text-xs max-sm:hidden">
-      {run.isDrill && <span>drill</span>}
+      {run.heldByDrill ? <span>held by a drill</span> : run.isDrill && <span>drill</span>}
       {run.parentId && <span>child</span>}
       {pairsOf(run.labels).map((pair) => (
         <button

@@ -60,7 +60,9 @@ test("a live drill keeps to its sample, leaves out labels, and never lifts anoth
 
   const id = await drills.start(payer, "live", { ...options, sampleSize: 5, holdMs: 600_000 });
   expect((await drills.at(id, "holding")).runIds.toSorted()).toEqual(plain.toSorted());
+  expect((await scene.run(plain[0])).heldByDrill).toBe(true);
   const theirs = await scene.pause(plain[0]);
+  expect((await scene.run(plain[0])).heldByDrill).toBe(false);
   expect((await drills.ended(id)).status).toBe("inconclusive");
   await scene.until(plain[1], "running");
   expect(await scene.run(plain[0])).toMatchObject({ status: "paused", holdIds: [theirs.id] });

@@ -38,7 +38,8 @@ function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunS
 
 export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: World): RunSummary {
   const { now } = world;
-  const holdIds = run.finishedAt === null ? holdsCovering(world.holds, run).map(({ id }) => id) : [];
+  const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
+  const holdIds = holds.map(({ id }) => id);
   const isNewlyHeld =
     holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
@@ -63,6 +64,7 @@ export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: W
     overdue: overdueOf(run, pause, now),
     saveError: run.saveError,
     holdIds,
+    heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
     advancing: run.advanceUntil !== null,
     // Its latest pause is over, and would pass for the one that is only now beginning.
     pause: pause && !isNewlyHeld ? toPause(pause, now) : null,

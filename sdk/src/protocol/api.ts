@@ -132,6 +132,8 @@ export interface RunSummary {
   /** Why its latest write could not be stored. The worker keeps trying. */
   saveError: string | null;
   holdIds: string[];
+  /** Only a drill holds it, so it will go on by itself. */
+  heldByDrill: boolean;
   /** Under a hold, but let go as far as its next effect. */
   advancing: boolean;
   /** The latest one. */

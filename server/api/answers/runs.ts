@@ -82,6 +82,7 @@ export const runSummary = describes<RunSummary>()(
       overdue: z.object({ cause: z.string() }).nullable(),
       saveError: z.string().nullable(),
       holdIds: z.array(uuid),
+      heldByDrill: z.boolean().describe("Only a drill holds it, so it will go on by itself"),
       advancing: z.boolean().describe("Under a hold, but let go as far as its next effect"),
       pause: pause.nullable(),
       failures: count.describe("How often the step under way has thrown"),
