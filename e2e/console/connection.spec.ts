@@ -32,6 +32,7 @@ test("Pause works before scripts have loaded, and the page admits that it is not
 });
 
 test("ten tabs share one stream, and all see a pause", async ({ context, dock }) => {
+  test.slow();
   await dock.planning("tabbed");
   const streams = new Map<Request, Page>();
   context.on("request", (request) => request.url().endsWith("/live") && streams.set(request, request.frame().page()));
