@@ -38,3 +38,13 @@ test("an overdue pause offers an abort only if an effect is in flight", () => {
 test("a stop that its worker never confirmed is not clean", () => {
   expect(answerFor(run({ status: "paused", pause: { clean: false } })).state).toBe("Paused, not clean");
 });
+
+test.each(["worker_lost", "aborted"])("a stop that ended %s does not claim that nothing is in flight", (outcome) => {
+  const { why } = answerFor(run({ status: "paused", pause: { clean: false, outcome } }));
+  expect(why).toContain("may still land");
+  expect(why).not.toContain("No effect is in flight");
+});
+
+test("a run that only a drill holds says that it will go on", () => {
+  expect(answerFor(run({ status: "paused", heldByDrill: true })).next).toContain("will let it go");
+});

@@ -58,14 +58,7 @@ export function answerFor(run: RunSummary): Answer {
     case "pausing":
       return pausingAnswer(run, run.pause);
     case "paused":
-      return {
-        state: run.pause?.clean === false ? "Paused, not clean" : "Paused",
-        why: `${uncleanCauses[run.pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`,
-        next:
-          run.heldEffects > 0
-            ? `Look at the ${run.heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
-            : "Resume it, or advance it to see its next effect before that happens.",
-      };
+      return pausedAnswer(run);
     case "resuming":
       return { state: "Resuming", why: "A worker has taken it, and has not yet shown any progress." };
     case "blocked":
@@ -92,6 +85,23 @@ function workOf({ inFlight }: RunSummary): string {
   if (inFlight.some(({ kind }) => kind === "effect"))
     return "A pause now would let its effects in flight finish first.";
   return "No effect is in flight, so a pause now would have nothing to drain.";
+}
+
+function pausedAnswer({ pause, heldEffects, heldByDrill }: RunSummary): Answer {
+  const outcome = pause?.outcome ?? "clean";
+  const state = pause?.clean === false ? "Paused, not clean" : "Paused";
+  const quiet =
+    outcome === "worker_lost" || outcome === "aborted"
+      ? "No new effect can start, but one that had begun may still land."
+      : "No effect is in flight, and its finished work is saved.";
+  const why = `${uncleanCauses[outcome] ?? ""}${quiet}`;
+  if (heldByDrill)
+    return { state, why, next: "Only a drill holds it, and will let it go. Press Pause to keep it stopped." };
+  const next =
+    heldEffects > 0
+      ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
+      : "Resume it, or advance it to see its next effect before that happens.";
+  return { state, why, next };
 }
 
 function pausingAnswer(run: RunSummary, pause: Pause | null): Answer {
