@@ -26,6 +26,14 @@ export function proveProgress(draft: RunDraft): void {
   draft.record("resume.succeeded", { pauseId: pause.id }, pause);
 }
 
+/** A new call may start before the journal has been replayed. If that replay then fails, the call proved nothing. */
+export function withdrawProof(draft: RunDraft): void {
+  const { run, pause } = draft;
+  if (run.awaitingProof || !pause || pause.releasedAt === null || pause.step !== run.step) return;
+  run.awaitingProof = true;
+  if (pause.resumeOutcome === "succeeded") draft.changePause(pause, { resumeOutcome: null });
+}
+
 export function failResume(draft: RunDraft, cause: EventData["resume.failed"]["cause"], message: string): void {
   const { run, pause } = draft;
   if (!run.awaitingProof || !pause) return;

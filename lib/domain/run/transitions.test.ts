@@ -377,3 +377,21 @@ test("the time that a stop waits in the server counts towards the checkpoint, no
   });
   expect(sim.draft.pause).toMatchObject({ requestedAt: 0, signalledAt: 10, drainedAt: 100, stoppedAt: 500 });
 });
+
+test.each([
+  ["the paused step", "failed", 1],
+  ["a later step", "succeeded", 0],
+])("a mismatch that shows after a new call, in %s, leaves the resume %s", (_, resumeOutcome, recorded) => {
+  const run = simulate();
+  run.claim();
+  run.hold();
+  run.stop();
+  run.release();
+  run.claim();
+  run.send({ type: "call_started", key: "plan" });
+  expect(run.draft.pause.resumeOutcome).toBe("succeeded");
+  if (recorded === 0) run.change((draft) => draft.run.step++);
+  run.send({ type: "blocked", code: "journal_mismatch", message: "The step no longer asks for it." });
+  expect(run.draft.pause.resumeOutcome).toBe(resumeOutcome);
+  expect(run.draft.changes.failedResumes).toHaveLength(recorded);
+});

@@ -5,7 +5,7 @@ import { finish } from "@/lib/domain/run/finish";
 import { drop, findOperation, isGated } from "@/lib/domain/run/journal";
 import { disown } from "@/lib/domain/run/ownership";
 import { beginPause, timePhases } from "@/lib/domain/run/pause";
-import { failResume } from "@/lib/domain/run/resume";
+import { failResume, withdrawProof } from "@/lib/domain/run/resume";
 import { forget, markUnknown, settlesByItself } from "@/lib/domain/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
@@ -70,6 +70,7 @@ function forgetEscapedFailure(draft: RunDraft, key: string, message: string): vo
 
 export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string): Answer {
   requireDrained(draft);
+  if (code === "journal_mismatch") withdrawProof(draft);
   failResume(draft, code, message);
   disown(draft, "blocked");
   block(draft, { code, message, reportedBy });
