@@ -1,5 +1,11 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+
+const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+
+/** Each is hundreds of small modules, and loading them one by one takes half of the server's start. */
+const inlined = ["better-auth", "drizzle-orm", "hono", "@hono/node-server", "@hono/zod-openapi", "zod"];
 
 /**
  * @param {string} outdir Must lie inside the checkout, where the bundle finds its dependencies and migrations.
@@ -17,7 +23,7 @@ export async function bundleServer(outdir, plugins = []) {
     plugins,
     bundle: true,
     splitting: true,
-    packages: "external",
+    external: Object.keys(manifest.dependencies).filter((name) => !inlined.includes(name)),
     platform: "node",
     format: "esm",
     target: "node20",

@@ -5,7 +5,7 @@ import { openRun, resume, stateOf, test } from "./payer";
 test("an agent's page shows its samples, and its settings reach the next pause", async ({ page, stage, payer }) => {
   await stage.client.result(await payer.start(["max"]));
   await page.goto("/agents");
-  await expect(page.getByRole("row", { name: /payer/ })).toContainText("v1 b41c0de on 1 worker");
+  await expect(page.getByRole("row", { name: /^payer/ })).toContainText("v1 b41c0de on 1 worker");
   await expectAccessible(page);
   await press(page, "Fleet target: 30 s");
   await page.getByLabel("Target (s)").fill("60");
