@@ -8,8 +8,8 @@ import { driverError, errorCode } from "@/db/errors";
 import { type DatabaseOptions, openUnmigrated } from "@/db/open";
 import { restoreBackup } from "@/lib/services/restore/restore";
 import { StartError } from "@/lib/start-error";
-import { createLog } from "./log";
-import { ownOrigins, readSettings } from "./settings";
+import { offlineServices } from "./offline-services";
+import { readSettings } from "./settings";
 
 /** A failed query's own error would print its parameters, which are users' payloads. */
 async function withDatabase<Result>(
@@ -45,10 +45,8 @@ export async function checkOnly(file: string): Promise<void> {
 export async function restore(file: string): Promise<void> {
   const settings = readSettings(process.env);
   const header = await checkBackup(file);
-  const { workerTimeoutMs, logLevel, port } = settings;
-  const rest = { log: createLog(logLevel), publicUrl: ownOrigins(settings, port)[0], workerTimeoutMs, wake() {} };
   const { blocked, skippedTables } = await withDatabase(settings.database, (db) =>
-    restoreBackup({ db, ...rest }, file, header),
+    restoreBackup(offlineServices(db, settings), file, header),
   );
   console.log(`Restored the backup taken at ${header.createdAt}.`);
   if (skippedTables.length > 0) console.log(`Left out, as not Pausepoint's own: ${skippedTables.join(", ")}.`);

@@ -5,6 +5,7 @@ import { openDatabase } from "@/db/open";
 import { createAuthenticator } from "@/lib/services/auth/authenticate";
 import { createAuth } from "@/lib/services/auth/create-auth";
 import type { Services } from "@/lib/services/context";
+import { Traffic } from "@/lib/services/engine/traffic";
 import { type Runtime, setRuntime } from "@/lib/services/runtime";
 import { createApp, listenerOf, notReadyListener } from "./http/app";
 import { type DashboardMode, startDashboard } from "./http/dashboard";
@@ -45,6 +46,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const services: Services = {
     db,
     log,
+    traffic: new Traffic(db.poolSize),
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
     wake: await relayWakes(db, hub),

@@ -33,7 +33,7 @@ export async function withRig<Result>(options: ServerOptions, use: (rig: Rig) =>
     const outfile = join(scratchFolder(), "worker.mjs");
     await build({ entryPoints: [entry], bundle: true, platform: "node", format: "esm", outfile });
     const worker = spawnNode([outfile], { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env });
-    worker.stderr?.pipe(process.stderr);
+    worker.stderr?.on("data", (text) => process.stderr.write(text));
     workers.push(worker);
     await untilReady(worker);
     return worker;

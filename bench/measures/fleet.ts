@@ -25,8 +25,11 @@ export const fleet: Measure = {
         const heldAt = performance.now();
         const { id } = await client.pause({ all: true });
         acknowledgedMs.push(performance.now() - heldAt);
-        const isPaused = async (): Promise<boolean> => (await client.hold(id)).counts.paused === FLEET_RUNS;
-        pausedMs.push((await pollUntil("every run to be paused", 200, isPaused)) - heldAt);
+        // The list is asked first, because counting the hold's runs at each poll would itself slow the pause.
+        const isPaused = async (): Promise<boolean> =>
+          (await client.list({ status: "pausing", limit: 1 })).items.length === 0 &&
+          (await client.hold(id)).counts.paused === FLEET_RUNS;
+        pausedMs.push((await pollUntil("every run to be paused", 100, isPaused)) - heldAt);
 
         const releasedAt = performance.now();
         await client.resume(id);

@@ -1,5 +1,6 @@
 import type { Database } from "@/db/database";
 import type { Actor } from "@/lib/domain/access";
+import type { Traffic } from "./engine/traffic";
 
 export interface Log {
   info(fields: object, message: string): void;
@@ -11,6 +12,7 @@ export interface Log {
 export interface Services {
   db: Database;
   log: Log;
+  traffic: Traffic;
   publicUrl: string;
   workerTimeoutMs: number;
   /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */

@@ -25,6 +25,6 @@ export const drillJobs: Job[] = [
   advanceJob,
   { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
   { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
-  { name: "tally trust", everyMs: 1000, run: tallyEvents },
+  { name: "tally trust", everyMs: 1000, canWait: true, run: tallyEvents },
   { name: "refresh forecasts", everyMs: 1000, run: refreshProfiles },
 ];

@@ -1,3 +1,4 @@
+import { setTimeout as rest } from "node:timers/promises";
 import type { Services, WakeTopic } from "@/lib/services/context";
 import type { Hub } from "@/server/hub";
 
@@ -6,7 +7,16 @@ export interface Job {
   /** The longest rest between the end of one pass and the start of the next. */
   everyMs: number;
   wakeOn?: WakeTopic;
+  /** Bookkeeping, which lets a pause go first. */
+  canWait?: boolean;
   run(services: Services, shutdown: AbortSignal): Promise<unknown>;
+}
+
+const LONGEST_WAIT_MS = 10_000;
+
+async function letPausePass({ traffic }: Services, shutdown: AbortSignal): Promise<void> {
+  const giveUpAt = performance.now() + LONGEST_WAIT_MS;
+  while (traffic.isPausing && performance.now() < giveUpAt && !shutdown.aborted) await rest(100);
 }
 
 /** Runs a job now and then again, never twice at once. Resolves after `shutdown`, when its last pass has ended. */
@@ -21,6 +31,7 @@ export async function runJob(job: Job, services: Services, hub: Hub, shutdown: A
   shutdown.addEventListener("abort", wake, { once: true });
 
   while (!shutdown.aborted) {
+    if (job.canWait) await letPausePass(services, shutdown);
     woken = false;
     try {
       await job.run(services, shutdown);

@@ -4,6 +4,7 @@ import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
 import { openDatabase } from "@/db/open";
 import type { Services } from "@/lib/services/context";
+import { Traffic } from "@/lib/services/engine/traffic";
 import { embeddedTemplate } from "./embedded-template";
 import { postgresServer, runSql, templateName } from "./postgres";
 import { scratchFolder } from "./scratch";
@@ -50,5 +51,12 @@ export async function createDatabase(kind = databaseKind, { empty = false } = {}
 /** For calling services in the test's own process. */
 export function servicesOn(db: Database): Services {
   const log = { info: () => {}, warn: console.warn, error: console.error };
-  return { db, log, publicUrl: "http://127.0.0.1:3000", workerTimeoutMs: 15_000, wake: () => {} };
+  return {
+    db,
+    log,
+    traffic: new Traffic(db.poolSize),
+    publicUrl: "http://127.0.0.1:3000",
+    workerTimeoutMs: 15_000,
+    wake: () => {},
+  };
 }

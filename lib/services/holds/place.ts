@@ -36,6 +36,7 @@ export async function placeHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
   const input = parse(placeHoldInput, given);
   const source = caller.actor.kind === "user" ? "operator" : "api";
+  caller.traffic.makeWay();
   const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
     insertHold(unit, { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(caller.actor) }),
   );

@@ -6,6 +6,8 @@ import { heldBy, notYetReachedBy } from "@/lib/services/runs/filters";
 import { findHold } from "./find";
 
 const CHUNK = 500;
+/** The command's answer waits for its first chunk. */
+const FIRST_CHUNK = 250;
 
 /** How far a hold's placing or release has got: all of its runs, or those up to an id. */
 type Reach = "all" | { lastRunId: string | undefined };
@@ -16,9 +18,11 @@ function syncChunk(services: Services, holdId: string, afterRunId?: string): Pro
     // It cannot be released while this holds the gate.
     const hold = await findHold(unit.tx, holdId);
     if (hold.synced) return "all";
+    if (hold.releasedAt === null) services.traffic.makeWay();
     const behind = hold.releasedAt === null ? notYetReachedBy(hold) : heldBy(hold);
     const where = afterRunId ? sql`${behind} and ${runs.id} > ${afterRunId}` : behind;
-    const lastRunId = (await unit.lockRuns(where, { limit: CHUNK }))[CHUNK - 1]?.run.id;
+    const limit = afterRunId ? CHUNK : FIRST_CHUNK;
+    const lastRunId = (await unit.lockRuns(where, { limit }))[limit - 1]?.run.id;
     if (lastRunId || afterRunId) return { lastRunId };
     await unit.tx.update(holds).set({ synced: true }).where(eq(holds.id, holdId));
     return "all";

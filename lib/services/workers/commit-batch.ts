@@ -11,7 +11,6 @@ import { id } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { withIds } from "@/lib/services/runs/filters";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
-import { inBulkLane } from "./bulk-lane";
 import { findOwnWorker } from "./find";
 import { loadBatch, runIdsOf } from "./load-batch";
 import { batch as batchSchema } from "./schemas";
@@ -25,10 +24,13 @@ type Answers = Map<RunBatch, RunAnswer>;
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
   authorise(caller, "work");
   const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
+  const { traffic } = caller;
+  // Runs also stop for deploys and to give up their slots, which is no reason to slow the others.
+  if (urgent && traffic.isPausing) traffic.makeWay();
   const arrivedAt = performance.now();
   const commitAll = async (): Promise<Answers> =>
     commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), actor: caller.actor, arrivedAt }, batch);
-  const answers = await (urgent || batch.runs.length === 0 ? commitAll() : inBulkLane(caller.db, commitAll));
+  const answers = await (urgent || batch.runs.length === 0 ? commitAll() : traffic.inBulkLane(commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }
 

@@ -5,8 +5,8 @@ import { type Database, queryRows } from "@/db/database";
 import { commandLineActor } from "@/lib/domain/access";
 import type { Caller } from "@/lib/services/context";
 import { StartError } from "@/lib/start-error";
-import { createLog } from "@/server/log";
-import { ownOrigins, readSettings, type Settings } from "@/server/settings";
+import { offlineServices } from "@/server/offline-services";
+import { readSettings, type Settings } from "@/server/settings";
 
 const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";
 
@@ -40,19 +40,7 @@ export async function onExistingDatabase<Answer>(
       sql`select to_regclass('pausepoint_migrations') is not null as ours`,
     );
     if (!found?.ours) throw new StartError(`Pausepoint has never run on the database at ${source}.`);
-    const { workerTimeoutMs, logLevel, port } = settings;
-    const [publicUrl] = ownOrigins(settings, port);
-    return {
-      source,
-      answer: await work({
-        db,
-        publicUrl,
-        workerTimeoutMs,
-        log: createLog(logLevel),
-        wake() {},
-        actor: commandLineActor,
-      }),
-    };
+    return { source, answer: await work({ ...offlineServices(db, settings), actor: commandLineActor }) };
   } finally {
     await db.close();
   }

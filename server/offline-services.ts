@@ -1,0 +1,17 @@
+import type { Database } from "@/db/database";
+import type { Services } from "@/lib/services/context";
+import { Traffic } from "@/lib/services/engine/traffic";
+import { createLog } from "./log";
+import { ownOrigins, type Settings } from "./settings";
+
+/** For a command that works on the database itself. It wakes nobody: running servers find its changes by polling. */
+export function offlineServices(db: Database, settings: Settings): Services {
+  return {
+    db,
+    log: createLog(settings.logLevel),
+    traffic: new Traffic(db.poolSize),
+    publicUrl: ownOrigins(settings, settings.port)[0],
+    workerTimeoutMs: settings.workerTimeoutMs,
+    wake() {},
+  };
+}
