@@ -90,3 +90,13 @@ test("an agent that no worker has declared is listed, with no figures", async ({
     expect((await scene.api.send("GET", path)).status, path).toBe(status);
   }
 });
+
+test("a search finds a run by its id or a label, and never by the JSON around labels", async ({ scene, expect }) => {
+  const id = await scene.start("counter", { to: 0 }, { Team: 'Say "hi" \\ there', zone: "a=b" });
+  const finds = async (words) =>
+    (await scene.api.get(`/runs?agent=${scene.agent("counter")}&q=${encodeURIComponent(words)}`)).items.length === 1;
+  for (const words of [id.slice(0, 13).toUpperCase(), "team=say", '"HI" \\ t', "zone=a=b", "="]) {
+    expect(await finds(words), words).toBe(true);
+  }
+  for (const words of ['": "', "{", "team=a"]) expect(await finds(words), words).toBe(false);
+});

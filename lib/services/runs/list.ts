@@ -34,9 +34,13 @@ function withLabelPair(pair: string): SQL {
 }
 
 function mentioning(words: string): SQL {
-  const has = (haystack: SQL): SQL => sql`strpos(lower(${haystack}), lower(${words})) > 0`;
-  const inLabels = sql`exists (select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)})`;
-  return sql`(starts_with(${runs.id}::text, lower(${words})) or ${has(sql`${runs.agent}`)} or ${has(sql`${runs.progress} ->> 'note'`)} or ${inLabels})`;
+  const has = (haystack: SQL, needle = words): SQL => sql`strpos(lower(${haystack}), lower(${needle})) > 0`;
+  // Taking the labels apart is slow, so it is done only where their JSON holds a piece that JSON writes unchanged.
+  const [piece = ""] = words.split(/[="\\\p{Cc}]/u).toSorted((a, b) => b.length - a.length);
+  const inLabels = sql`(${has(sql`${runs.labels}::text`, piece)} and exists (
+    select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)}))`;
+  const inId = /^[0-9a-f-]+$/i.test(words) ? sql`starts_with(${runs.id}::text, lower(${words}))` : sql`false`;
+  return sql`(${inId} or ${has(sql`${runs.agent}`)} or ${has(sql`${runs.progress} ->> 'note'`)} or ${inLabels})`;
 }
 
 /** Every run that the hold covers or has covered. */
