@@ -85,12 +85,13 @@ async function events({ client, startRuns }: Rig, newTab: NewTab, setting: strin
 }
 
 async function fleetPage(newTab: NewTab, setting: string): Promise<Figure[]> {
+  const drawingsMs: number[] = [];
   const loadsMs: number[] = [];
   while (loadsMs.length < LOADS) {
     const page = await newTab();
     await page.goto("/", { waitUntil: "commit" });
     // The rows come with the page. Its stream opens only once its scripts have taken over.
-    await drawnAt(page, "main tbody tr:nth-child(50)");
+    drawingsMs.push(await drawnAt(page, "main tbody tr:nth-child(50)"));
     loadsMs.push(await drawnAt(page, ...isLive));
     await page.close();
   }
@@ -103,6 +104,7 @@ async function fleetPage(newTab: NewTab, setting: string): Promise<Figure[]> {
   await setTimeout(WATCH_MS);
   const rate = (kind: keyof typeof bytes) => ({ value: (bytes[kind] - loaded[kind]) / WATCH_MS, unit: "KB/s" });
   const figures = [
+    ...latencyFigures(`fleet page drawn, with a working Pause, empty cache, ${setting}`, drawingsMs),
     ...latencyFigures(`fleet page drawn and live, empty cache, ${setting}`, loadsMs, 1000),
     { what: `received by then, ${setting}`, value: loaded.all / 1000, unit: "KB" },
     { what: `received while watching, ${setting}`, ...rate("all") },
