@@ -23,6 +23,9 @@ const targets = {
     build() {
       rmSync(join(root, this.output), { recursive: true, force: true });
       run("tsc", ["-p", "sdk/tsconfig.json"], asSetUp);
+      // The public types must compile in a project that lacks Node's.
+      const entries = ["sdk/dist/index.d.ts", "sdk/dist/testing/index.d.ts"];
+      run("tsc", ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", ...entries], asSetUp);
       copyFileSync(join(root, "LICENSE"), join(root, "sdk/LICENSE"));
       packSdk();
     },

@@ -2,15 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isTransient, type Transport } from "../http/transport.ts";
 import { demand } from "../support/checks.ts";
 import { backoffMs, delay } from "../support/time.ts";
-
-export interface RequestOptions {
-  signal?: AbortSignal;
-}
-
-export interface CommandOptions extends RequestOptions {
-  /** Commands sent under one key are carried out once. Default: a new key, kept for this call's own retries. */
-  idempotencyKey?: string;
-}
+import type { CommandOptions, RequestOptions } from "./types.ts";
 
 type Query = Record<string, string | number | undefined>;
 

@@ -1,7 +1,15 @@
 import type { Reconciled } from "../agent/context.ts";
 import type { AgentRef, RunId } from "../agent/types.ts";
 import type { Effect, Hold, Labels, Message, Page, Run, RunStatus, RunSummary, Scope } from "../protocol/index.ts";
-import type { CommandOptions, RequestOptions } from "./api.ts";
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+}
+
+export interface CommandOptions extends RequestOptions {
+  /** Commands sent under one key are carried out once. Default: a new key, kept for this call's own retries. */
+  idempotencyKey?: string;
+}
 
 export interface PageOptions extends RequestOptions {
   limit?: number;
