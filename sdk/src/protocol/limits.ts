@@ -11,7 +11,7 @@ export const limits = {
   keyLength: 200,
   /** Labels, notes and error messages that a worker sends for display. The SDK cuts longer ones. */
   textLength: 2000,
-  deltasPerChain: 2048,
+  deltasPerChain: 8192,
   runsPerBatch: 1000,
   itemsPerRun: 1000,
   notesPerBatch: 2000,
