@@ -1,5 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -30,23 +29,6 @@ export function run(command, args, options = {}) {
     ...options,
   });
   if (status !== 0) fail(`Failed: ${[command, ...args].join(" ")}`);
-}
-
-/**
- * Runs two programs at once, and ends this process if either fails. The second's output follows the first's.
- * @param {string[]} first
- * @param {string[]} second
- */
-export async function runSideBySide(first, second) {
-  const heldBack = [];
-  const start = ([command, ...args], output) =>
-    spawn(command, args, { cwd: root, stdio: ["ignore", output, output], shell: process.platform === "win32" });
-  const children = [start(first, "inherit"), start(second, "pipe")];
-  for (const stream of [children[1].stdout, children[1].stderr]) stream.on("data", (chunk) => heldBack.push(chunk));
-  const ends = await Promise.all(children.map((child) => once(child, "close")));
-  await new Promise((resolve) => process.stdout.write(Buffer.concat(heldBack), resolve));
-  const failed = [first, second].filter((_, index) => ends[index][0] !== 0);
-  if (failed.length > 0) fail(`Failed: ${failed.map((command) => command.join(" ")).join(", ")}`);
 }
 
 /** For set-up steps, whose output goes to standard error so that `npm pack` prints only its own answer. */

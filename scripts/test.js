@@ -1,4 +1,4 @@
-import { run, runSideBySide } from "./commands.js";
+import { run } from "./commands.js";
 import { installIfStale } from "./install.js";
 import { buildIfStale } from "./targets.js";
 
@@ -6,6 +6,6 @@ installIfStale();
 run("biome", ["check", "--error-on-warnings", "."]);
 run("tsc", ["-p", "tsconfig.json"]);
 await buildIfStale();
+run("vitest", ["run"]);
 run("tsx", ["test/support/ensure-chromium.ts"]);
-// Each spends much of its time waiting on other processes.
-await runSideBySide(["vitest", "run"], ["playwright", "test"]);
+run("playwright", ["test"]);
