@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { queryRows } from "@/db/database";
+import { Traffic } from "@/lib/services/engine/traffic";
 import { exportHistory } from "@/lib/services/history/export";
 import { listHistory } from "@/lib/services/history/list";
 import { placeHold } from "@/lib/services/holds/place";
@@ -25,7 +26,9 @@ import { waitFor } from "@/test/support/wait";
 let db = null;
 let ann = null;
 let bob = null;
-const keeper = reportKeeper(Number.POSITIVE_INFINITY);
+const wholePass = reportKeeper(Number.POSITIVE_INFINITY);
+/** As on a replica with no pause under way, which would cut the pass short. */
+const keeper = (services) => wholePass({ ...services, traffic: new Traffic(1) });
 const run = (statement: string) => queryRows(db.orm, sql.raw(statement));
 
 beforeAll(async () => {

@@ -8,7 +8,7 @@ import { newestEventId } from "@/lib/services/events/pulse";
 import { findHold } from "@/lib/services/holds/find";
 import { renewReport } from "./reports";
 
-/** After this long a pass leaves the rest to the next, so that a burst of holds cannot slow the pauses themselves. */
+/** After this long, or once a pause begins, a pass leaves the rest to the next, so that a burst of holds cannot slow the pauses themselves. */
 const PASS_MS = 200;
 const NEW_HOLDS_A_PASS = 20;
 const SWEEP_EVERY_MS = 300_000;
@@ -88,6 +88,6 @@ export function reportKeeper(passMs = PASS_MS): (services: Services) => Promise<
       const holdIds = [unreported.shift(), await claimDue(orm)].filter((holdId) => holdId !== undefined);
       if (holdIds.length === 0) return;
       for (const holdId of holdIds) await renew(services, holdId);
-    } while (performance.now() < endAt);
+    } while (performance.now() < endAt && !services.traffic.isPausing);
   };
 }
