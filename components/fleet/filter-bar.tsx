@@ -1,23 +1,34 @@
 "use client";
 
-import { Search, X } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { X } from "lucide-react";
 import { PauseButton } from "@/components/commands/pause-button";
 import { Button } from "@/components/ui/button";
-import { Input, Select } from "@/components/ui/field";
-import { Form } from "@/components/ui/form";
+import { Select } from "@/components/ui/field";
+import { SearchBox } from "@/components/ui/search-box";
 import { type FleetFilters, labelsOf } from "@/lib/client/fleet-filters";
 import { useUrlParams } from "@/lib/client/use-url-params";
-
-const TYPING_MS = 200;
 
 export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: string[] }) {
   const [, setParams] = useUrlParams();
   const { agent = "", label, q = "" } = filters.matching;
   const labels = label.length > 0 && labelsOf(label);
+
+  function takeLabel(text: string): boolean {
+    if (!labelsOf([text])) return false;
+    setParams({ q: null, label: [...new Set([...label, text])], cursor: null });
+    return true;
+  }
+
   return (
     <div className="flex min-w-0 flex-1 flex-wrap items-center gap-2">
-      <SearchBox q={q} label={label} />
+      <SearchBox
+        label="Search runs"
+        placeholder="Search, or label=value and Enter"
+        value={q}
+        className="min-w-0 flex-1 basis-32 sm:max-w-80"
+        onSearch={(text) => setParams({ q: text, cursor: null })}
+        take={takeLabel}
+      />
       <Select
         aria-label="Agent"
         value={agent}
@@ -43,48 +54,6 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
         </PauseButton>
       )}
     </div>
-  );
-}
-
-function SearchBox({ q, label }: { q: string; label: string[] }) {
-  const [, setParams] = useUrlParams();
-  const input = useRef<HTMLInputElement>(null);
-  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
-  useEffect(() => () => clearTimeout(timer.current), []);
-  useEffect(() => {
-    if (input.current && input.current !== document.activeElement) input.current.value = q;
-  }, [q]);
-
-  function submit(text: string) {
-    clearTimeout(timer.current);
-    if (!labelsOf([text]) || !input.current) return setParams({ q: text, cursor: null });
-    input.current.value = "";
-    setParams({ q: null, label: [...new Set([...label, text])], cursor: null });
-  }
-
-  return (
-    <Form
-      role="search"
-      className="relative min-w-0 flex-1 basis-32 sm:max-w-80"
-      onSubmit={(field) => submit(field("q").trim())}
-    >
-      <Search aria-hidden className="absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-ink-faint" />
-      <Input
-        ref={input}
-        type="search"
-        name="q"
-        aria-label="Search runs"
-        placeholder="Search, or label=value and Enter"
-        defaultValue={q}
-        maxLength={200}
-        autoComplete="off"
-        className="w-full text-ellipsis pl-8"
-        onChange={({ target }) => {
-          clearTimeout(timer.current);
-          timer.current = setTimeout(() => setParams({ q: target.value.trim(), cursor: null }), TYPING_MS);
-        }}
-      />
-    </Form>
   );
 }
 

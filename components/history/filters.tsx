@@ -1,11 +1,10 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Search } from "lucide-react";
-import { useEffect, useRef } from "react";
 import { Button } from "@/components/ui/button";
 import { Choice, Input, Select } from "@/components/ui/field";
-import { Form } from "@/components/ui/form";
+import { SearchBox } from "@/components/ui/search-box";
+import { useFollowing } from "@/components/ui/use-following";
 import { useHydrated } from "@/lib/client/live/provider";
 import { type HistoryFilters, historyChoicesQuery, historyFilterNames } from "@/lib/client/review-queries";
 import { useUrlParams } from "@/lib/client/use-url-params";
@@ -13,8 +12,6 @@ import { findingKinds } from "@/lib/domain/review/findings";
 import { outcomeWords } from "@/lib/domain/review/words";
 
 type Change = (filters: HistoryFilters) => void;
-
-const TYPING_MS = 200;
 
 const sources = { operator: "Dashboard", api: "API", alert: "Alert", drill: "Drill" };
 const findings = Object.entries(findingKinds).map(([code, { title }]): [string, string] => [code, title]);
@@ -46,7 +43,13 @@ export function Filters({ filters }: { filters: HistoryFilters }) {
   return (
     <div className="flex flex-col gap-2">
       <div className="flex flex-wrap gap-2">
-        <SearchBox q={filters.q ?? ""} change={change} />
+        <SearchBox
+          label="Search the history"
+          placeholder="Search reasons, summaries and ids"
+          value={filters.q ?? ""}
+          className="grow-3 basis-56"
+          onSearch={(q) => change({ q })}
+        />
         {select("agent", "Agent", named(choices?.agents))}
         {select("by", "Person", named(choices?.people))}
         {select("source", "Source", Object.entries(sources))}
@@ -73,40 +76,6 @@ export function Filters({ filters }: { filters: HistoryFilters }) {
         )}
       </div>
     </div>
-  );
-}
-
-/** The field is the viewer's while they type in it. Otherwise it follows the address. */
-function useFollowing(value: string) {
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    if (input.current && input.current !== document.activeElement) input.current.value = value;
-  }, [value]);
-  return input;
-}
-
-function SearchBox({ q, change }: { q: string; change: Change }) {
-  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
-  useEffect(() => () => clearTimeout(timer.current), []);
-  return (
-    <Form role="search" className="relative grow-3 basis-56" onSubmit={(field) => change({ q: field("q").trim() })}>
-      <Search aria-hidden className="absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-ink-faint" />
-      <Input
-        ref={useFollowing(q)}
-        type="search"
-        name="q"
-        aria-label="Search the history"
-        placeholder="Search reasons, summaries and ids"
-        defaultValue={q}
-        maxLength={200}
-        autoComplete="off"
-        className="w-full text-ellipsis pl-8"
-        onChange={({ target }) => {
-          clearTimeout(timer.current);
-          timer.current = setTimeout(() => change({ q: target.value.trim() }), TYPING_MS);
-        }}
-      />
-    </Form>
   );
 }
 
