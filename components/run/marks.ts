@@ -56,7 +56,8 @@ function lookOf({ subject, track }: Entry): Pick<Mark, "label" | "name" | "tone"
       const { step, outcome } = subject;
       const tone = outcome === "failed" ? "bad" : outcome === null ? "good" : "neutral";
       const name = outcome ? `Step ${step}, ${outcome}` : `Step ${step}`;
-      return { label: `Step ${step}`, name, tone, shape: outcome === "interrupted" ? "striped" : "bar" };
+      // Its lane says what it is, and "Step 4…" would hide the number.
+      return { label: String(step), name, tone, shape: outcome === "interrupted" ? "striped" : "bar" };
     }
     case "operation": {
       const { tone, shape, ...look } = operationLooks[subject.status];

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { Timeline } from "@/components/timeline/timeline";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
@@ -16,14 +16,23 @@ import { useSelection } from "./use-selection";
 /** Past this many entries, a second moves the marks by too little to be worth drawing more often. */
 const LONG_HISTORY = 3000;
 
-export function RunTimeline({ run, history: { entries } }: { run: RunSummary; history: History }) {
+/** What `value` was when `beat` last changed. With no beat, it is the value itself. */
+function useOnBeat<Value>(value: Value, beat: number | null): Value {
+  const [kept, keep] = useState({ value, beat });
+  if (beat !== kept.beat) keep({ value, beat });
+  return beat === null || beat !== kept.beat ? value : kept.value;
+}
+
+export function RunTimeline({ run, history }: { run: RunSummary; history: History }) {
   const { selectedId, select } = useSelection();
   const isStale = useIsStale();
   const isLive = run.finishedAt === null && !isStale;
-  const everyMs = entries.length > LONG_HISTORY ? 1000 : 200;
+  const isLong = history.entries.length > LONG_HISTORY;
+  const everyMs = isLong ? 1000 : 200;
   const now = Math.floor(useNow(isLive ? everyMs : null) / everyMs) * everyMs;
+  const [entries, inFlight] = useOnBeat([history.entries, run.inFlight] as const, isLive && isLong ? now : null);
 
-  const calls = useMemo(() => run.inFlight.filter(({ kind }) => kind === "call").map(callInFlight), [run.inFlight]);
+  const calls = useMemo(() => inFlight.filter(({ kind }) => kind === "call").map(callInFlight), [inFlight]);
   const lanes = useMemo(() => lanesOf(entries, calls), [entries, calls]);
   const busy = useMemo(
     () => [...busyIntervals(entries), ...calls.map(({ start }) => ({ start, end: Number.POSITIVE_INFINITY }))],
@@ -36,7 +45,7 @@ export function RunTimeline({ run, history: { entries } }: { run: RunSummary; hi
   );
 
   function goToStep(step: number) {
-    const entry = entries.findLast(({ subject }) => subject.type === "step" && subject.step === step);
+    const entry = history.entries.findLast(({ subject }) => subject.type === "step" && subject.step === step);
     if (entry) select(entry.id);
     else toast(`This run has no step ${step}.`);
   }

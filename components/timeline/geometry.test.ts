@@ -80,7 +80,7 @@ describe("the view", () => {
 });
 
 describe("the layout", () => {
-  const canvas = (width, ms) => ({ width, now: ms, xOf: (time) => (time * width) / ms });
+  const canvas = (width, ms) => ({ width, now: ms, msPerPx: ms / width, xOf: (time) => (time * width) / ms });
 
   test("gives parallel marks their own rows and a sequence one", () => {
     const rows = packRows([mark(0, 100), mark(10, 50), mark(99, 200), mark(60, null), mark(300, 400)]);
@@ -93,11 +93,19 @@ describe("the layout", () => {
   test("merges 10,000 marks into a few dozen, and still shows the one that failed", () => {
     const marks = Array.from({ length: 10_000 }, (_, i) => mark(i * 10, i * 10 + 8, i === 7777 ? "bad" : "good"));
     const pieces = placePieces(packRows(marks), canvas(1000, 100_000));
-    expect(pieces.length).toBeLessThan(40);
+    expect(pieces.length).toBeLessThan(50);
     expect(pieces.reduce((sum, { count }) => sum + count, 0)).toBe(10_000);
     expect(
-      pieces.filter(({ tone }) => tone === "bad").map(({ start, end }) => start <= 77_770 && end > 77_770),
+      pieces.filter(({ worst }) => worst.tone === "bad").map(({ start, end }) => start <= 77_770 && end > 77_770),
     ).toEqual([true]);
+  });
+
+  test("keeps its groups as a run grows, so that none is replaced under a press", () => {
+    const groupsOf = (count) => {
+      const marks = Array.from({ length: count }, (_, i) => mark(i * 10, i * 10 + 8));
+      return placePieces(packRows(marks), canvas(1000, count * 10)).map(({ mark }) => mark.id);
+    };
+    expect(groupsOf(10_500)).toEqual(expect.arrayContaining(groupsOf(10_000)));
   });
 
   test("keeps marks apart when there is room, and leaves out those off screen", () => {

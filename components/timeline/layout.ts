@@ -5,8 +5,8 @@ export interface Piece extends Interval {
   /** The first of its marks. */
   mark: Mark;
   count: number;
-  /** The most alarming among its marks. */
-  tone: MarkTone;
+  /** The first of the most alarming among them, which gives the piece its colour. */
+  worst: Mark;
   row: number;
   left: number;
   right: number;
@@ -15,7 +15,7 @@ export interface Piece extends Interval {
 export const MOST_ROWS = 4;
 /** Marks narrower than this merge when they also start within it of each other. */
 export const NARROW_PX = 9;
-const WIDEST_GROUP_PX = 36;
+const USUAL_GROUP_PX = 36;
 /** Start times are worked out from rounded durations, so marks in a sequence can seem to overlap a little. */
 const OVERLAP_SLACK_MS = 2;
 
@@ -41,6 +41,8 @@ export function packRows(marks: readonly Mark[]): Mark[][] {
 export interface Canvas {
   width: number;
   xOf(time: number): number;
+  /** Outside the folds. */
+  msPerPx: number;
   /** Where marks that go on are drawn to. */
   now: number;
 }
@@ -51,9 +53,12 @@ export interface Canvas {
  */
 export function placePieces(
   rows: readonly (readonly Mark[])[],
-  { width, xOf, now }: Canvas,
+  { width, xOf, msPerPx, now }: Canvas,
   apartId: string | null = null,
 ): Piece[] {
+  // Groups are cut at fixed times. Cut by pixels, all would be replaced, under a press or the focus, as a run grows.
+  const cellMs = 2 ** Math.round(Math.log2(USUAL_GROUP_PX * msPerPx));
+  const cellOf = (time: number) => Math.floor(time / cellMs);
   const pieces: Piece[] = [];
   for (const [row, marks] of rows.entries()) {
     let last: Piece | undefined;
@@ -66,19 +71,19 @@ export function placePieces(
       if (x1 < -1) continue;
       const [left, right] = [Math.max(x0, 0), Math.min(x1, width)];
       if (mark.id === apartId) {
-        pieces.push({ mark, count: 1, tone: mark.tone, row, left, right, start: mark.start, end });
+        pieces.push({ mark, count: 1, worst: mark, row, left, right, start: mark.start, end });
         continue;
       }
       const isNarrow = x1 - x0 < NARROW_PX;
       const isCovered = last !== undefined && left < last.right - NARROW_PX / 2 && row === MOST_ROWS - 1;
       const isCrowded = lastIsNarrow && isNarrow && left - lastLeft < NARROW_PX;
-      if (last && (isCovered || (isCrowded && left - last.left < WIDEST_GROUP_PX))) {
+      if (last && (isCovered || (isCrowded && cellOf(mark.start) === cellOf(last.start)))) {
         last.count += 1;
         last.end = Math.max(last.end, end);
         last.right = Math.max(last.right, right);
-        if (alarm[mark.tone] > alarm[last.tone]) last.tone = mark.tone;
+        if (alarm[mark.tone] > alarm[last.worst.tone]) last.worst = mark;
       } else {
-        last = { mark, count: 1, tone: mark.tone, row, left, right, start: mark.start, end };
+        last = { mark, count: 1, worst: mark, row, left, right, start: mark.start, end };
         pieces.push(last);
       }
       lastLeft = left;

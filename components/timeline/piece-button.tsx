@@ -17,7 +17,7 @@ interface PieceButtonProps {
 }
 
 export function PieceButton({ piece, name, selected, tabStop, onPress, onFocus }: PieceButtonProps) {
-  const { mark, count, left, right, row, tone } = piece;
+  const { mark, count, left, right, row, worst } = piece;
   const isInstant = count === 1 && (mark.shape === "diamond" || mark.shape === "dot");
   const width = isInstant ? INSTANT_WIDTH_PX : Math.max(right - left - 1, count > 1 ? 8 : LEAST_WIDTH_PX);
   return (
@@ -32,7 +32,7 @@ export function PieceButton({ piece, name, selected, tabStop, onPress, onFocus }
       onFocus={onFocus}
       className={clsx(
         "absolute rounded -outline-offset-1 before:absolute before:-inset-x-0.5 before:inset-y-0 hover:bg-ink/10 focus-visible:z-20",
-        toneColour[tone],
+        toneColour[worst.tone],
         count > 1 && "cursor-zoom-in",
         selected ? "z-10 ring-2 ring-ink ring-inset" : width < 12 && "z-5",
       )}

@@ -63,12 +63,14 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   );
   const rows = useMemo(() => lanes.map(({ marks }) => packRows(marks)), [lanes]);
   const frame = frameOf(axis, view);
-  const canvas: Canvas = {
-    width,
-    now: extent.end,
-    xOf: (time) => ((offsetOf(axis, time) - frame.from) * width) / (frame.to - frame.from),
-  };
-  const placed = rows.map((laneRows) => (isMeasured ? placePieces(laneRows, canvas, selectedId) : []));
+  const canvas = useMemo((): Canvas => {
+    const msPerPx = (frame.to - frame.from) / width;
+    return { width, msPerPx, now: extent.end, xOf: (time) => (offsetOf(axis, time) - frame.from) / msPerPx };
+  }, [axis, frame.from, frame.to, width, extent.end]);
+  const placed = useMemo(
+    () => rows.map((laneRows) => (canvas.width > 0 ? placePieces(laneRows, canvas, selectedId) : [])),
+    [rows, canvas, selectedId],
+  );
   const all = placed.flat();
   const focusedLane = placed[lanes.findIndex(({ id }) => id === focus?.laneId)] ?? [];
   const tabStop =
@@ -136,8 +138,9 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
     else setView(closer);
   }
 
-  function nameOf({ mark, count, start, end }: Piece, lane: Lane): string {
-    if (count > 1) return `${lane.label}: ${formatCount(count)} marks from ${format(start, "time")}. Zoom in`;
+  function nameOf({ mark, worst, count, start, end }: Piece, lane: Lane): string {
+    const trouble = worst.tone === "bad" || worst.tone === "notice" ? `, including ${worst.name}` : "";
+    if (count > 1) return `${lane.label}: ${formatCount(count)} marks from ${format(start, "time")}${trouble}. Zoom in`;
     const length = mark.end === null ? ", ongoing" : end > start ? `, ${formatDuration(end - start)}` : "";
     return `${mark.name}, ${format(start, "time")}${length}`;
   }

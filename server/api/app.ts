@@ -7,8 +7,8 @@ import { readJsonBody } from "./read-body";
 import { createRouter, type Router } from "./router";
 import { routes } from "./routes";
 
-/** A busy fleet's pages fetch these several times a second, perhaps over a phone's connection. */
-const polled = /^\/api\/v1\/(runs$|dashboard\/holds\/)/;
+/** Pages fetch these several times a second, or by the megabyte, perhaps over a phone's connection. */
+const polled = /^\/api\/v1\/(runs$|runs\/[^/]+\/events$|dashboard\/holds\/)/;
 const gzip = compress();
 const compressPolled: MiddlewareHandler = (c, next) =>
   c.req.method === "GET" && polled.test(c.req.path) ? gzip(c, next) : next();
