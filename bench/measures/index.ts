@@ -10,6 +10,7 @@ import { pause } from "./pause";
 import { saturation } from "./saturation";
 import { soak } from "./soak";
 import { steps } from "./steps";
+import { timeline } from "./timeline";
 import { transcript } from "./transcript";
 
 export const measures: Measure[] = [
@@ -23,6 +24,7 @@ export const measures: Measure[] = [
   fleet,
   soak,
   operatorConsole,
+  timeline,
   pages,
   forecast,
 ];
