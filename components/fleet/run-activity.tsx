@@ -36,6 +36,11 @@ export function RunActivity({ run }: { run: RunSummary }) {
     );
   }
   if (run.pause?.phase === "signal") return <p className="truncate text-warn">Pause not acknowledged</p>;
+  if (run.status === "paused" && run.pause?.outcome === "worker_lost") {
+    return <p className="truncate text-warn">Unconfirmed: its worker was lost</p>;
+  }
+  if (run.status === "paused" && run.leaks > 0)
+    return <p className="truncate text-warn">{plural(run.leaks, "leak")} seen</p>;
   if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
   return (
     <>

@@ -6,13 +6,14 @@ import { BudgetBurn, BurnFigure } from "@/components/status/budget-burn";
 import { RunLink } from "@/components/status/run-link";
 import { Card } from "@/components/ui/section";
 import { formatCount, formatDuration, plural } from "@/lib/client/format";
-import { describeProgress } from "@/lib/client/hold-words";
+import { announceProgress, describeProgress } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
 import type { HoldProgress } from "@/lib/domain/dashboard-views";
+import type { Hold } from "@/sdk/src/protocol";
 import { LaneDetail } from "./lane-detail";
 
-function explain({ hold, unacknowledged, unconfirmed, leaking }: HoldProgress): string {
-  const { counts, releasedAt, releasedBy, runsPerSecond } = hold;
+function explain({ hold, unacknowledged }: HoldProgress): string {
+  const { counts, releasedAt, releasedBy, runsPerSecond, unconfirmed, leaking } = hold;
   if (releasedAt !== null) {
     const heldMs = Date.parse(releasedAt) - Date.parse(hold.createdAt);
     return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
@@ -32,7 +33,7 @@ function explain({ hold, unacknowledged, unconfirmed, leaking }: HoldProgress): 
 }
 
 /** Where "paused" claims more than is known. */
-function doubtsOf({ unconfirmed, leaking }: HoldProgress): string[] {
+function doubtsOf({ unconfirmed, leaking }: Hold): string[] {
   return [
     unconfirmed > 0 &&
       `${plural(unconfirmed, "run")} stopped unconfirmed: a lost worker may still be working, though it can start no effect.`,
@@ -56,9 +57,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
     <Card role="region" aria-label="Progress" className="flex flex-col justify-between gap-5 p-4 md:p-5">
       <div>
         <div className="flex flex-wrap items-baseline justify-between gap-x-6 text-2xl tracking-tight max-sm:gap-x-3 md:text-3xl">
-          <h2 aria-live="polite" aria-atomic className={clsx("font-semibold", isStale && "text-ink-faint")}>
-            {describeProgress(hold, isStale)}
-          </h2>
+          <h2 className={clsx("font-semibold", isStale && "text-ink-faint")}>{describeProgress(hold, isStale)}</h2>
           <p className="text-ink-faint max-sm:text-base">
             <BurnFigure pause={slowest} />
           </p>
@@ -66,13 +65,16 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
         <p className="mt-1 min-h-5 text-ink-soft">
           {isStale ? "This page is not live. Runs may have stopped or resumed since." : explain(progress)}
         </p>
-        {doubtsOf(progress).map((doubt) => (
+        {doubtsOf(hold).map((doubt) => (
           <p key={doubt} className="flex gap-1.5 font-medium text-warn">
             <TriangleAlert aria-hidden className="mt-0.75 size-3.5 shrink-0" />
             {doubt}
           </p>
         ))}
       </div>
+      <p role="status" className="sr-only">
+        {announceProgress(hold, isStale)}
+      </p>
       <BudgetBurn pause={slowest} />
       {/* On a phone the lanes begin below the fold. */}
       {straggler && (

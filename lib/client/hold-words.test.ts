@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeProgress, stageOf } from "./hold-words";
+import { announceProgress, describeProgress, stageOf } from "./hold-words";
 
 const holdOf = (counts) => ({
   releasedAt: null,
@@ -19,4 +19,17 @@ test.each([
   const hold = holdOf(counts);
   expect([stageOf(hold), describeProgress(hold, false)]).toEqual([stage, words]);
   expect(describeProgress(hold, true)).toMatch(/^Last seen: (?!.*paused)/);
+});
+
+test("a stop that is in doubt is never plain paused", () => {
+  const hold = { ...holdOf({ total: 9, paused: 9 }), unconfirmed: 2, leaking: 1 };
+  expect(describeProgress(hold, false)).toBe("9 of 9 paused, 2 unconfirmed, 1 with a leak");
+  expect(announceProgress(hold, false)).toBe(describeProgress(hold, false));
+});
+
+test("a screen reader hears where a pause ends, and not each count on the way", () => {
+  const heard = [0, 1, 2, 3].map((paused) =>
+    announceProgress(holdOf({ total: 3, paused, pausing: 3 - paused }), false),
+  );
+  expect([...new Set(heard)]).toEqual(["Pausing", "3 of 3 paused"]);
 });

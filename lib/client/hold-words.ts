@@ -21,12 +21,25 @@ export function stageOf({ releasedAt, runsPerSecond, overdue, counts }: Hold): H
 }
 
 /** "7 of 9 paused". On a stale page it is history, and says so. */
-export function describeProgress({ releasedAt, counts }: Hold, isStale: boolean): string {
+export function describeProgress({ releasedAt, counts, unconfirmed, leaking }: Hold, isStale: boolean): string {
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
   // Without them, "All runs: 8 of 8 paused" would hide a ninth that is running.
   const letGo = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
   if (counts.total === 0)
     return `${isStale ? "Last seen: none held" : letGo ? "None held" : "No runs to hold"}${letGo}`;
   const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
-  return isStale ? `Last seen: ${share} stopped${letGo}` : `${share} paused${letGo}`;
+  const doubts = [
+    unconfirmed > 0 ? `, ${formatCount(unconfirmed)} unconfirmed` : "",
+    leaking > 0 ? `, ${formatCount(leaking)} with a leak` : "",
+  ].join("");
+  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${letGo}`;
+}
+
+/** For a screen reader, which would fall far behind if it were given every count on the way. */
+export function announceProgress(hold: Hold, isStale: boolean): string {
+  const stage = stageOf(hold);
+  if (isStale) return "Not known";
+  if (stage === "ramping") return "Resuming";
+  if (stage === "pausing" || stage === "overdue") return "Pausing";
+  return describeProgress(hold, false);
 }

@@ -48,10 +48,6 @@ export interface HoldProgress {
   signalledAt: string | null;
   drainedAt: string | null;
   unacknowledged: number;
-  /** Held runs that count as stopped only because their worker timed out. */
-  unconfirmed: number;
-  /** Held runs that have had a leak. */
-  leaking: number;
   /** Stragglers, then the blocked, then the slowest. */
   lanes: Lane[];
 }

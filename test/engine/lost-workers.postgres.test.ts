@@ -47,7 +47,7 @@ describe.concurrent("a worker that dies", () => {
     const hold = await scene.pause(id);
     await worker.kill();
     expect((await scene.until(id, "paused")).pause).toMatchObject({ outcome: "worker_lost", clean: false });
-    expect(await scene.api.get(`/dashboard/holds/${hold.id}`)).toMatchObject({ unconfirmed: 1, leaking: 0 });
+    expect(await scene.api.get(`/holds/${hold.id}`)).toMatchObject({ unconfirmed: 1, leaking: 0 });
   });
 
   test("during the drain leaves the run blocked, even if the effect can be done again", async ({ scene, expect }) => {

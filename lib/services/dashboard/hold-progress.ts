@@ -30,8 +30,6 @@ function membersOf(hold: HoldRecord): SQL {
 interface Phases {
   unacknowledged: number;
   undrained: number;
-  unconfirmed: number;
-  leaking: number;
   signalledAt: number | null;
   drainedAt: number | null;
 }
@@ -39,13 +37,10 @@ interface Phases {
 /** Runs that began under the hold are left out: they never ran, and would stretch its time. */
 function phasesOf(hold: HoldRecord): SQL<Phases[]> {
   const isOpen = sql`${pauses.stoppedAt} is null`;
-  const isHeld = sql`${unfinished} and ${markedBy(hold.id)}`;
   return jsonRows(sql`
     select
       count(*) filter (where ${isOpen} and ${pauses.signalledAt} is null and ${pauses.waitingOn} is null) as unacknowledged,
       count(*) filter (where ${isOpen} and ${pauses.drainedAt} is null) as undrained,
-      count(*) filter (where ${isHeld} and ${pauses.outcome} = 'worker_lost') as unconfirmed,
-      count(*) filter (where ${isHeld} and ${runs.leaks} > 0) as leaking,
       ${epochMs(sql`max(coalesce(${pauses.signalledAt}, ${pauses.stoppedAt}))`)} as "signalledAt",
       ${epochMs(sql`max(coalesce(${pauses.drainedAt}, ${pauses.stoppedAt}))`)} as "drainedAt"
     from ${membersOf(hold)} and ${pauses.id} is not null and ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz`);
@@ -115,8 +110,6 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     signalledAt: endOf(signalledAt, unacknowledged),
     drainedAt: endOf(drainedAt, undrained),
     unacknowledged,
-    unconfirmed: phases[0]?.unconfirmed ?? 0,
-    leaking: phases[0]?.leaking ?? 0,
     lanes: await readLanes(orm, world, members),
   };
 }

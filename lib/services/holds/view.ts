@@ -17,6 +17,8 @@ interface Group {
   stillOpen?: boolean;
   lastStoppedAt?: number | null;
   anyOverdue?: boolean;
+  unconfirmed?: number;
+  leaking?: number;
 }
 
 /** Whatever has not stopped counts as pausing: a run that is advancing, or that the hold has yet to reach. */
@@ -30,7 +32,9 @@ function memberGroups(hold: HoldRecord): SQL<Group[]> {
       count(*),
       bool_or(${pauses.id} is not null and ${pauses.stoppedAt} is null) as "stillOpen",
       ${epochMs(sql`max(${pauses.stoppedAt}) filter (where ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz)`)} as "lastStoppedAt",
-      bool_or(${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null) as "anyOverdue"
+      bool_or(${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null) as "anyOverdue",
+      count(*) filter (where ${pauses.outcome} = 'worker_lost') as unconfirmed,
+      count(*) filter (where ${runs.leaks} > 0) as leaking
     from ${holdMembers}
       join ${runs} on ${runs.id} = ${holdMembers.runId}
       left join ${pauses} on ${pauses.id} = ${holdMembers.pauseId}
@@ -53,6 +57,8 @@ export async function viewHold(executor: Executor, world: World, hold: HoldRecor
   const budgets = members.flatMap(({ budget }) => budget ?? []).toSorted((a, b) => totalOf(b) - totalOf(a));
   const hasStopped = unreached.length === 0 && !members.some(({ stillOpen }) => stillOpen);
   const stoppedAt = Math.max(hold.createdAt, ...members.map(({ lastStoppedAt }) => lastStoppedAt ?? 0));
+  const held = members.filter(({ standing }) => standing !== "released" && standing !== "finished");
+  const heldThatAre = (doubt: "unconfirmed" | "leaking") => held.reduce((sum, group) => sum + (group[doubt] ?? 0), 0);
   return {
     id: hold.id,
     scope: hold.scope,
@@ -68,5 +74,7 @@ export async function viewHold(executor: Executor, world: World, hold: HoldRecor
     budget: budgets[0] ?? budgetOf(world.targetMs),
     stoppedAt: hasStopped ? iso(stoppedAt) : null,
     overdue: members.some(({ anyOverdue }) => anyOverdue === true),
+    unconfirmed: heldThatAre("unconfirmed"),
+    leaking: heldThatAre("leaking"),
   };
 }

@@ -189,6 +189,10 @@ export interface Hold {
   stoppedAt: string | null;
   /** One of its runs is still pausing past its budget. */
   overdue: boolean;
+  /** Held runs that count as stopped only because their worker timed out. */
+  unconfirmed: number;
+  /** Held runs that have had a leak. */
+  leaking: number;
 }
 
 export type EffectStatus = "held" | "in_flight" | "succeeded" | "failed" | "unknown" | "rejected";

@@ -37,6 +37,8 @@ export const hold = describes<Hold>()(
       budget,
       stoppedAt: time.nullable().describe("When the last of the runs that it first found had stopped"),
       overdue: z.boolean().describe("One of its runs is still pausing past its budget"),
+      unconfirmed: count.describe("Held runs that count as stopped only because their worker timed out"),
+      leaking: count.describe("Held runs that have had a leak"),
     })
     .meta({ id: "Hold" }),
 );
