@@ -6,30 +6,32 @@ import { Badge } from "@/components/ui/badge";
 import { formatAge } from "@/lib/client/format";
 import { useFreshness } from "@/lib/client/live/provider";
 
-const words = { connecting: "Connecting", live: "Live", stale: "Stale" };
+const words = { connecting: "Connecting", live: "Live", delayed: "Delayed", stale: "Stale" };
+const dots = { connecting: "bg-ink-faint", live: "bg-good-solid", delayed: "bg-warn-solid" };
 
 export function LiveBadge() {
   const { state, ageSeconds } = useFreshness();
-  const age = formatAge(ageSeconds * 1000);
+  const age = ageSeconds === null ? null : formatAge(ageSeconds * 1000);
   return (
     <Badge
-      tone={state === "stale" ? "warn" : "neutral"}
-      title={`The data on this page is ${age} old.`}
-      // On a phone it gives way, so that Pause all is never pushed off the screen.
+      tone={state === "stale" || state === "delayed" ? "warn" : "neutral"}
+      title={age ? `The data on this page is ${age} old.` : undefined}
+      // On a phone its word gives way, so that neither the age nor Pause all is ever pushed off the screen.
       className="h-6 min-w-0 shrink! px-2 *:shrink-0"
     >
       {state === "stale" ? (
         <WifiOff aria-hidden />
       ) : (
-        <span className={clsx("mr-0.5 size-1.5 rounded-full", state === "live" ? "bg-good-solid" : "bg-ink-faint")} />
+        <span className={clsx("mr-0.5 size-1.5 rounded-full", dots[state])} />
       )}
-      <span role="status" aria-label="Connection">
+      {/* Not read out as it changes, which it does on every visit. A stale page has an alert. */}
+      <span role="status" aria-live="off" aria-label="Connection" className="shrink! truncate">
         {words[state]}
       </span>
-      {state !== "connecting" && (
-        <span className="shrink! truncate font-normal">
+      {age && (
+        <span className="font-normal">
           · {age}
-          <span className="max-sm:hidden"> old</span>
+          <span className="max-sm:sr-only"> old</span>
         </span>
       )}
     </Badge>

@@ -119,6 +119,25 @@ test("behind a 502 no page says paused; then it reconnects and fills the gap", a
   await expect(rowOf(page, run)).toContainText("Running");
 });
 
+test("an answer that silently grows old shows its age, is flagged, and is then withdrawn", async ({
+  page,
+  stage,
+  dock,
+}) => {
+  const run = await dock.planning("silenced");
+  const hold = await stage.client.pause({ all: true });
+  await expect.poll(async () => (await stage.client.get(run.id)).status).toBe("paused");
+  await page.route("**/api/v1/**", () => {});
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await page.goto(`/holds/${hold.id}`);
+  const badge = connection(page).locator("..");
+  await expect(badge).toHaveText("Connecting· 0 s old");
+  await page.clock.runFor(3500);
+  await expect(badge).toHaveText("Delayed· 3 s old");
+  await page.clock.runFor(2000);
+  await expect(headline(page)).toHaveText("Last seen: 1 of 1 stopped");
+});
+
 test("Back does not bring an old answer back as the present", async ({ page, stage, dock }) => {
   const run = await dock.planning("returned");
   const hold = await stage.client.pause({ all: true });

@@ -5,13 +5,15 @@ import { joinSharedStream } from "./shared-stream";
 import { steadyNow } from "./steady-now";
 
 export interface Freshness {
-  state: "connecting" | "live" | "stale";
-  /** Of the oldest answer on screen. */
-  ageSeconds: number;
+  state: "connecting" | "live" | "delayed" | "stale";
+  /** Of the oldest answer on screen. Null until the page's scripts have taken over. */
+  ageSeconds: number | null;
 }
 
-export const beforeConnecting: Freshness = { state: "connecting", ageSeconds: 0 };
+export const beforeConnecting: Freshness = { state: "connecting", ageSeconds: null };
 
+/** The server ticks at least every 2 s, so this is the soonest that a silent break can be told from a quiet fleet. */
+const delayedAfterMs = 3000;
 const staleAfterMs = 5000;
 const checkEveryMs = 250;
 const pollEveryMs = 3000;
@@ -88,11 +90,16 @@ export class Live {
     if (now - this.refreshedAt > pollEveryMs) this.refresh();
 
     const { ageMs, lateMs } = this.refresher.lag();
-    const isStale = this.stream === "down" || lateMs > staleAfterMs;
-    const state = isStale ? "stale" : this.stream === "up" ? "live" : "connecting";
+    const state = this.stateAt(lateMs);
     const ageSeconds = Math.floor(ageMs / 1000);
     if (state === this.freshness.state && ageSeconds === this.freshness.ageSeconds) return;
     this.freshness = { state, ageSeconds };
     for (const listener of this.listeners) listener();
+  }
+
+  private stateAt(lateMs: number): Freshness["state"] {
+    if (this.stream === "down" || lateMs > staleAfterMs) return "stale";
+    if (lateMs > delayedAfterMs) return "delayed";
+    return this.stream === "up" ? "live" : "connecting";
   }
 }
