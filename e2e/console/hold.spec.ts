@@ -71,6 +71,20 @@ test("the reason comes afterwards; Resume shows what stays held, and goes one fi
   expect(dock.shipped("one", "two", "three", "kept")).toEqual([1, 1, 1, 0]);
 });
 
+test("every standing hold can be reached from the banners", async ({ page, stage }) => {
+  const holds = [];
+  for (const team of ["a", "b", "c", "d", "e"]) holds.push(await stage.client.pause({ labels: { team } }));
+  await page.setViewportSize({ width: 375, height: 800 });
+  await open(page, "/workers");
+  const links = banners(page).getByRole("link");
+  await expect(links).toHaveCount(1);
+  await press(page, "5 standing holds");
+  await expect(links).toHaveText([/team=e/, /team=d/, /team=c/, /team=b/, /team=a/]);
+  await links.last().click();
+  await expect(page).toHaveURL(`/holds/${holds[0].id}`);
+  await expect(links).toHaveCount(1);
+});
+
 test("a run whose worker does not answer is not acknowledged, and not paused", async ({ page, dock }) => {
   const run = await dock.planning("frozen");
   await open(page, "/");

@@ -1,0 +1,104 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { usePathname } from "next/navigation";
+import { useState } from "react";
+import { HoldMeter, StageBadge, useStageTone } from "@/components/holds/hold-status";
+import { Link, TextLink } from "@/components/ui/link";
+import { Loaded } from "@/components/ui/states";
+import { Ago, Elapsed } from "@/components/ui/time";
+import { toneSoft } from "@/components/ui/tone";
+import { plural } from "@/lib/client/format";
+import { describePlacer, describeProgress, describeScope } from "@/lib/client/hold-words";
+import { useHydrated, useIsStale } from "@/lib/client/live/provider";
+import { holdsQuery } from "@/lib/client/queries";
+import type { Hold } from "@/sdk/src/protocol";
+
+const UNFOLDED_AT_MOST = 20;
+
+/** The widest holds have a banner at all times, and a phone shows one. The rest are fetched only when unfolded. */
+export function HoldBanners({ widest, standing }: { widest: Hold[]; standing: number }) {
+  const path = usePathname();
+  const hydrated = useHydrated();
+  // They fold when one is followed, so as not to cover its page.
+  const [unfoldedOn, setUnfoldedOn] = useState<string | null>(null);
+  if (unfoldedOn !== null && (unfoldedOn !== path || standing < 2)) setUnfoldedOn(null);
+  const isUnfolded = unfoldedOn !== null;
+  const hasMore = standing > widest.length;
+  const isElsewhere = ({ id }: Hold) => path !== `/holds/${id}`;
+  const shown = widest.filter(isElsewhere);
+  const all = plural(standing, "standing hold");
+  return (
+    <div className="flex flex-col-reverse">
+      {(shown.length > 1 || hasMore) && (
+        <div className={clsx("flex justify-between border-t bg-surface px-4 text-xs md:px-6", !hasMore && "sm:hidden")}>
+          {hydrated && (
+            <button
+              type="button"
+              aria-expanded={isUnfolded}
+              className="flex h-8 items-center gap-1 font-medium -outline-offset-2 hover:underline [&_svg]:size-3.5"
+              onClick={() => setUnfoldedOn(isUnfolded ? null : path)}
+            >
+              {isUnfolded ? <ChevronDown aria-hidden /> : <ChevronUp aria-hidden />}
+              {all}
+            </button>
+          )}
+          {(!hydrated || (isUnfolded && standing > UNFOLDED_AT_MOST)) && (
+            <TextLink href="/holds" className="leading-8">
+              See all {all}
+            </TextLink>
+          )}
+        </div>
+      )}
+      <div className="max-h-[50dvh] overflow-y-auto bg-surface">
+        {shown.map((hold, index) => (
+          <HoldBanner key={hold.id} hold={hold} className={clsx(index > 0 && !isUnfolded && "max-sm:hidden")} />
+        ))}
+        {isUnfolded && hasMore && (
+          <NewestHolds where={(hold) => isElsewhere(hold) && !widest.some(({ id }) => id === hold.id)} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function NewestHolds({ where }: { where(hold: Hold): boolean }) {
+  return (
+    <Loaded query={useQuery(holdsQuery({ standing: "true", limit: UNFOLDED_AT_MOST }))}>
+      {({ items }) => items.filter(where).map((hold) => <HoldBanner key={hold.id} hold={hold} />)}
+    </Loaded>
+  );
+}
+
+function HoldBanner({ hold, className }: { hold: Hold; className?: string }) {
+  const isStale = useIsStale();
+  return (
+    <Link
+      href={`/holds/${hold.id}`}
+      className={clsx(
+        "group flex flex-wrap items-center gap-x-3 border-t px-4 py-2 -outline-offset-2 sm:flex-nowrap md:px-6",
+        toneSoft[useStageTone(hold)],
+        className,
+      )}
+    >
+      <StageBadge hold={hold} className="-ml-1.5" />
+      <span className="min-w-0 truncate font-medium underline-offset-2 group-hover:underline max-sm:flex-1 max-sm:basis-16 sm:max-w-[30%] sm:shrink-0">
+        {describeScope(hold.scope)}
+      </span>
+      <span className="min-w-0 truncate text-ink-soft max-sm:order-last max-sm:w-full sm:flex-1">
+        {describePlacer(hold)} · for <Elapsed since={hold.createdAt} />
+        {hold.endsAt && (
+          <>
+            {" "}
+            · ends <Ago at={hold.endsAt} />
+          </>
+        )}{" "}
+        · {hold.reason ?? "no reason given"}
+      </span>
+      <HoldMeter hold={hold} className="w-20 max-md:hidden" />
+      <span className="font-medium">{describeProgress(hold, isStale)}</span>
+    </Link>
+  );
+}
