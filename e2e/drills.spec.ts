@@ -51,7 +51,7 @@ test("every Pause button has a forecast, and a list asks once for all", async ({
   );
   await open(page, "/");
   await asked;
-  await expect(
-    page.getByRole("table", { name: "Runs" }).getByRole("note", { name: /A pause now should take|no forecast/ }),
-  ).toHaveCount(3);
+  const buttons = page.getByRole("table", { name: "Runs" }).getByRole("button", { name: /^Pause/ });
+  for (const index of runs.keys())
+    await expect(buttons.nth(index)).toHaveAccessibleDescription(/A pause now should take|no forecast/);
 });

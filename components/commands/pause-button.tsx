@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { Pause } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useTransition } from "react";
+import { useId, useTransition } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import { useDenial } from "@/lib/client/viewer";
 import type { Scope } from "@/sdk/src/protocol";
@@ -21,6 +21,7 @@ interface PauseButtonProps extends ButtonProps {
 export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
   const router = useRouter();
   const denial = useDenial("operate");
+  const forecastId = useId();
   const isSmall = button.size === "sm";
   const [opening, startOpening] = useTransition();
   const { send, pending } = useCommand(placeHold, {
@@ -34,7 +35,7 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
       action="/pause"
       className={clsx(
         "inline-flex shrink-0 items-center align-middle",
-        isSmall ? "-my-1 flex-col-reverse" : "gap-0.5 sm:gap-2",
+        isSmall ? "-my-1 flex-col-reverse" : "gap-1.5 sm:gap-2",
       )}
       onSubmit={(event) => {
         event.preventDefault();
@@ -42,12 +43,13 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />
-      {!disabledReason && <PauseForecast scope={scope} below={isSmall} />}
+      {!disabledReason && <PauseForecast id={forecastId} scope={scope} below={isSmall} />}
       <Button
         type="submit"
         icon={<Pause />}
         pending={pending || opening}
         disabledReason={denial ?? disabledReason}
+        aria-describedby={(denial ?? disabledReason) ? undefined : forecastId}
         {...button}
       >
         {children}

@@ -14,7 +14,7 @@ function roughly(ms: number): string {
 function wordsFor(forecast: Forecast | null): { brief: string; sentence: string; detail: string } {
   if (!forecast) {
     const detail = "There is no forecast until the agent has finished a few effects, or has been paused.";
-    return { brief: noData, sentence: `Forecast: ${noData}`, detail };
+    return { brief: "no forecast", sentence: `Forecast: ${noData}`, detail };
   }
   const { expectedMs, upperMs, budgetMs, overrun, beyondHistory } = forecast;
   const [brief, time] =
@@ -31,27 +31,32 @@ function wordsFor(forecast: Forecast | null): { brief: string; sentence: string;
   };
 }
 
-/** Its size is fixed, so that the button never moves under a press. A small button has it `below`. */
-export function PauseForecast({ scope, below }: { scope: Scope; below: boolean }) {
+/**
+ * Its size is fixed, so that the button never moves under a press. A small button has it `below`. A screen reader gets
+ * it as the button's description, by `id`, and so does not hear it in every row that it passes.
+ */
+export function PauseForecast({ id, scope, below }: { id: string; scope: Scope; below: boolean }) {
   const forecast = useForecast(scope);
   const words = forecast === undefined ? undefined : wordsFor(forecast);
   return (
     <span
-      role="note"
-      aria-label={words?.detail}
+      aria-hidden
       title={words?.detail}
       className={clsx(
         "flex shrink-0 items-center gap-x-1 text-xs leading-tight",
-        below ? "h-4 w-0 justify-center" : "w-10 flex-wrap justify-end text-right sm:w-14 xl:w-37 xl:flex-nowrap",
+        below ? "h-4 w-0 justify-center" : "w-12 flex-wrap justify-end text-right sm:w-14 xl:w-37 xl:flex-nowrap",
         forecast?.overrun ? "font-medium text-warn" : "text-ink-faint",
       )}
     >
       {forecast?.overrun && <TriangleAlert aria-hidden className="size-3 shrink-0" />}
-      <span className={clsx("whitespace-nowrap", !below && "xl:hidden")}>
+      <span className={below ? "whitespace-nowrap" : "xl:hidden"}>
         {below && forecast && "takes "}
         {words?.brief}
       </span>
       {!below && <span className="whitespace-pre max-xl:hidden">{words?.sentence}</span>}
+      <span id={id} hidden>
+        {words?.detail}
+      </span>
     </span>
   );
 }

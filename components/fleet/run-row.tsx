@@ -8,7 +8,7 @@ import { RunLink, runName } from "@/components/status/run-link";
 import { StatusBadge } from "@/components/status/status-badge";
 import { Checkbox } from "@/components/ui/field";
 import { Meter } from "@/components/ui/meter";
-import { Td, Tr } from "@/components/ui/table";
+import { RowHead, Td, Tr } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
 import { pairsOf } from "@/lib/client/fleet-filters";
 import { formatAge, formatCount, formatDuration, plural } from "@/lib/client/format";
@@ -37,7 +37,7 @@ export function RunRow({
           onChange={(event) => onSelect(event.target.checked)}
         />
       </Td>
-      <Td>
+      <RowHead>
         <RunLink run={run} />
         <Labels run={run} />
         <div className="mt-0.5 flex items-center gap-2 text-ink-faint text-xs sm:hidden">
@@ -50,7 +50,7 @@ export function RunRow({
         {run.coarse && (
           <p className="text-warn text-xs lg:hidden">{formatAge(run.workAtRiskMs ?? 0)} of work at risk</p>
         )}
-      </Td>
+      </RowHead>
       <Td className="max-sm:hidden">{status}</Td>
       <Td className="max-md:hidden">
         <div className="flex items-center gap-2 whitespace-nowrap">

@@ -8,7 +8,7 @@ import { Page, PageHeader } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { Section } from "@/components/ui/section";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { RowHead, Table, Td, Th, Tr } from "@/components/ui/table";
 import { Duration, Elapsed, Time } from "@/components/ui/time";
 import { describePlacer, describeProgress, describeScope } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
@@ -73,14 +73,14 @@ function HoldRow({ hold }: { hold: Hold }) {
   const sincePlaced = (at: string) => <Duration ms={Date.parse(at) - Date.parse(hold.createdAt)} />;
   return (
     <Tr>
-      <Td>
+      <RowHead>
         <Link href={`/holds/${hold.id}`} className="block truncate font-medium underline-offset-2 hover:underline">
           {describeScope(hold.scope)}
         </Link>
         <p className="truncate text-ink-faint text-xs">
           {describePlacer(hold)} · {hold.reason ?? "no reason given"}
         </p>
-      </Td>
+      </RowHead>
       <Td className="max-sm:hidden">
         <StageBadge hold={hold} />
       </Td>

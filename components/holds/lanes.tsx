@@ -5,7 +5,7 @@ import { RunLink } from "@/components/status/run-link";
 import { StatusBadge } from "@/components/status/status-badge";
 import { TextLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/section";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { RowHead, Table, Td, Th, Tr } from "@/components/ui/table";
 import { plural } from "@/lib/client/format";
 import { useSteadyOrder } from "@/lib/client/use-steady-order";
 import type { HoldProgress, Lane } from "@/lib/domain/dashboard-views";
@@ -52,10 +52,10 @@ function LaneRow({ lane, holdId }: { lane: Lane; holdId: string }) {
   const detail = <LaneDetail lane={lane} holdId={holdId} />;
   return (
     <Tr className="md:h-12">
-      <Td>
+      <RowHead>
         <RunLink run={run} />
         <div className="wrap-anywhere text-ink-soft text-xs md:hidden">{detail}</div>
-      </Td>
+      </RowHead>
       <Td>
         <StatusBadge status={run.status} overdue={run.overdue !== null} />
         {pause && (

@@ -19,12 +19,15 @@ export function OverdueChoices({ progress, className }: { progress: HoldProgress
       aria-label="Overdue"
       className={clsx("min-w-0 overflow-clip rounded-lg border border-bad-solid/50 bg-surface", className)}
     >
-      <div role="alert" className="flex gap-2.5 bg-bad-soft px-4 py-3">
+      <div className="flex gap-2.5 bg-bad-soft px-4 py-3">
         <TimerOff aria-hidden className="mt-0.5 size-4 shrink-0 text-bad" />
         <div className="wrap-anywhere min-w-0">
           <h2 className="font-medium text-bad">
-            {mayBeMore && "At least "}
-            {plural(runs.length, "run is", "runs are")} past the budget
+            {/* Not the causes, whose times would interrupt a screen reader at every change. */}
+            <span role="alert">
+              {mayBeMore && "At least "}
+              {plural(runs.length, "run is", "runs are")} past the budget
+            </span>
           </h2>
           <p className="text-ink-soft">{causes.slice(0, 3).join(" ")}</p>
         </div>

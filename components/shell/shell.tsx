@@ -4,6 +4,7 @@ import { PauseButton } from "@/components/commands/pause-button";
 import { Link } from "@/components/ui/link";
 import { Toaster } from "@/components/ui/toast";
 import { AccountMenu } from "./account-menu";
+import { Announcements } from "./announcements";
 import { Attention } from "./attention";
 import { Banners } from "./banners";
 import { FleetPulse } from "./fleet-pulse";
@@ -56,6 +57,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
         <Banners />
       </div>
       <Toaster />
+      <Announcements />
     </div>
   );
 }

@@ -36,6 +36,8 @@ export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean;
   return (
     <div
       role="img"
+      // A thin bar has its figure beside it.
+      aria-hidden={!thick}
       aria-label={`Budget: ${describe(burn)}${burn.overdue ? ", overdue" : ""}`}
       className={clsx("relative w-full overflow-hidden bg-ink/10", thick ? "h-3 rounded" : "h-1.5 rounded-sm")}
     >

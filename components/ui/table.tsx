@@ -1,6 +1,8 @@
 import { clsx } from "clsx";
 import type { ComponentProps } from "react";
 
+const cellStyle = "h-10 px-2 py-1.5 first:pl-4 last:pr-4";
+
 /** On a phone, hide the lesser columns (`max-md:hidden`) before letting it scroll. */
 export function Table({ label, className, ...rest }: ComponentProps<"table"> & { label: string }) {
   return (
@@ -20,6 +22,11 @@ export function Th({ className, ...rest }: ComponentProps<"th">) {
   return <th scope="col" className={clsx(style, className)} {...rest} />;
 }
 
+/** The cell that names its row, which a screen reader repeats as it moves down any column. */
+export function RowHead({ className, ...rest }: ComponentProps<"th">) {
+  return <th scope="row" className={clsx(cellStyle, "font-normal", className)} {...rest} />;
+}
+
 export function Td({ className, ...rest }: ComponentProps<"td">) {
-  return <td className={clsx("h-10 px-2 py-1.5 first:pl-4 last:pr-4", className)} {...rest} />;
+  return <td className={clsx(cellStyle, className)} {...rest} />;
 }
