@@ -42,6 +42,10 @@ test("retention removes old finished runs whole, and nothing that is still neede
   const family = await finish("parent", { depth: 2 });
   const [reviewed, unreviewed] = [await finishAfterHold(), await finishAfterHold()];
   const evidence = await finish("counter", { to: 0 });
+  outside.stall("write unsure 0");
+  const unsure = await scene.start("counter", { to: 1, tag: "unsure" });
+  await outside.reached("write unsure 0");
+  await scene.api.post(`/runs/${unsure}/kill`, { reason: "With its effect in flight" });
 
   // One paused at its third step, and a paused parent whose child has ended and is yet to be joined.
   const answers = [outside.stall("think 2"), outside.stall("confirm")];
@@ -87,7 +91,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
   expect(all).toContain(family);
 
   await retain();
-  const kept = [paused, parent, child, reviewed.id, evidence];
+  const kept = [paused, parent, child, reviewed.id, evidence, unsure];
   expect((await idsIn("runs")).toSorted()).toEqual(kept.toSorted());
   const withRunIds = (await readTables(db.orm)).filter(({ columns }) => columns.some(({ name }) => name === "run_id"));
   // A new table about runs must go with them, or be named here.
@@ -98,9 +102,10 @@ test("retention removes old finished runs whole, and nothing that is still neede
   expect(await idsIn("holds")).toContain(unreviewed.holdId);
 
   await query("update reviews set closed_at = now(), closed_by = '{}'");
+  await query(`update operations set status = 'failed' where run_id = '${unsure}' and status = 'unknown'`);
   await age(db, 400);
   await retain();
-  expect(await idsIn("runs")).not.toContain(reviewed.id);
+  for (const id of [reviewed.id, unsure]) expect(await idsIn("runs")).not.toContain(id);
   for (const [table, column] of [["holds"], ["hold_reports", "hold_id"], ["events", "hold_id"]]) {
     expect(await idsIn(table, column)).toContain(reviewed.holdId);
     expect(await idsIn(table, column)).not.toContain(unreviewed.holdId);

@@ -69,6 +69,8 @@ export function expireRuns(days: number): Batch {
         where hold_id in ${holdsUnderReview} or hold_id in (select id from ${holds} where released_at is null)
         union
         select root_id from family join ${failedResumes} on run_id = family.id where resolved_at is null
+        union
+        select root_id from family join ${operations} on run_id = family.id where status = 'unknown' and kind = 'effect'
       ), gone as (
         delete from ${runs}
         where id = any(array(select id from family where root_id not in (select root_id from kept))) returning id
