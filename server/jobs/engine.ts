@@ -3,10 +3,10 @@ import { releaseDueHolds } from "@/lib/services/holds/release-due";
 import { syncHolds } from "@/lib/services/holds/sync";
 import { keepLeases } from "@/lib/services/leases/keep";
 import { checkVersions } from "@/lib/services/runs/check-versions";
-import { reviewRuns } from "@/lib/services/runs/review";
 import { forgetSignalsOfDeparted } from "@/lib/services/workers/signals";
 import { deliverSignals, endDeadStreams, handOutRuns } from "@/server/streams/workers";
 import { lostWorkersJob } from "./lost-workers";
+import { reviewRunsJob } from "./review-runs";
 import type { Job } from "./runner";
 
 /** With no notice at all, a pause is late by this much: well inside the signal's share of the budget. */
@@ -20,7 +20,7 @@ export const engineJobs: Job[] = [
   { name: "end dead streams", everyMs: 1000, run: endDeadStreams },
   { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
-  { name: "review runs", everyMs: POLL_MS, wakeOn: "runs", run: reviewRuns },
+  reviewRunsJob(POLL_MS),
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),

@@ -5,32 +5,43 @@ import { effectsInFlight } from "./journal";
 import { abortEffects, revoke } from "./ownership";
 import { failResume } from "./resume";
 
-/** Deadlines are looked at several times a second, so one that is noticed later than this passed during an outage. */
-const OUTAGE_MS = 2000;
+/** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
+const RECONNECT_MS = 5000;
 
 function abortDeadlineOf(draft: RunDraft): number | null {
-  const pause = draft.openPause;
-  return pause?.overrun === "abort" && effectsInFlight(draft).length > 0 ? drainDeadlineOf(pause) : null;
+  const { openPause, serverBackAt } = draft;
+  const effects = openPause?.overrun === "abort" ? effectsInFlight(draft) : [];
+  if (!openPause || effects.length === 0) return null;
+  // It may have ended during the outage, with nobody to tell.
+  const mayHaveEnded = effects.some(({ startedAt }) => (startedAt ?? 0) < serverBackAt);
+  return Math.max(drainDeadlineOf(openPause), mayHaveEnded ? serverBackAt + RECONNECT_MS : 0);
 }
 
 function overdueDeadlineOf({ openPause }: RunDraft): number | null {
   return openPause && openPause.overdueAt === null ? deadlineOf(openPause) : null;
 }
 
-export function enforceDeadlines(draft: RunDraft): void {
-  const { run, now, openPause } = draft;
-  const hasPassed = (deadline: number | null): boolean => deadline !== null && deadline <= now;
+export function markOverdue(draft: RunDraft): void {
+  const { now, openPause } = draft;
+  const deadline = overdueDeadlineOf(draft);
+  if (!openPause || deadline === null || deadline > now) return;
+  draft.changePause(openPause, { overdueAt: now });
+  draft.record("pause.overdue", { pauseId: openPause.id, waitingOn: openPause.waitingOn }, openPause);
+}
 
-  if (openPause && hasPassed(overdueDeadlineOf(draft))) {
-    draft.changePause(openPause, { overdueAt: now });
-    draft.record("pause.overdue", { pauseId: openPause.id, waitingOn: openPause.waitingOn }, openPause);
-  }
+/** Takes the run from a worker that is late. Only a caller that knows when the server was away may blame the worker. */
+export function enforceDeadlines(draft: RunDraft, serverBackAt: number): void {
+  const { run, now, settings } = draft;
+  const hasPassed = (deadline: number | null): boolean => deadline !== null && deadline <= now;
+  draft.serverBackAt = serverBackAt;
+
+  markOverdue(draft);
   if (hasPassed(abortDeadlineOf(draft))) abortEffects(draft);
-  // The worker had nobody to show its progress to.
-  if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + OUTAGE_MS))
-    run.resumeDeadline = now + draft.settings.resumeTimeoutMs;
+  // For part of its time, the worker had nobody to show its progress to.
+  if (run.resumeDeadline !== null && run.resumeDeadline - settings.resumeTimeoutMs < serverBackAt)
+    run.resumeDeadline = serverBackAt + RECONNECT_MS + settings.resumeTimeoutMs;
   if (hasPassed(run.resumeDeadline)) {
-    const message = `A worker took the run, but showed no progress within ${draft.settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
+    const message = `A worker took the run, but showed no progress within ${settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
     failResume(draft, "resume_failed", message);
     revoke(draft, "lost", "The resume failed while it was in flight.");
     block(draft, { code: "resume_failed", message });
@@ -41,13 +52,9 @@ export function nextDeadline(draft: RunDraft): number | null {
   const { run, now } = draft;
   if (run.finishedAt !== null) return null;
   const reconcileTimes = draft.operationsThatAre("unknown").map(({ reconcileAt }) => reconcileAt);
-  const deadlines = [
-    overdueDeadlineOf(draft),
-    abortDeadlineOf(draft),
-    run.resumeDeadline,
-    run.advanceUntil,
-    ...reconcileTimes,
-  ];
-  const coming = deadlines.filter((deadline): deadline is number => deadline !== null && deadline > now);
-  return coming.length > 0 ? Math.min(...coming) : null;
+  const isSet = (deadline: number | null): deadline is number => deadline !== null;
+  const coming = [overdueDeadlineOf(draft), run.advanceUntil, ...reconcileTimes].filter(isSet).filter((at) => at > now);
+  // Settling does not enforce these, so they stay due once they have passed.
+  const deadlines = [...coming, ...[abortDeadlineOf(draft), run.resumeDeadline].filter(isSet)];
+  return deadlines.length > 0 ? Math.min(...deadlines) : null;
 }

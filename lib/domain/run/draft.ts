@@ -53,6 +53,8 @@ export class RunDraft {
 
   /** How long the worker's report waited in the server. That time belongs to the checkpoint, not the signal. */
   reportAgeMs = 0;
+  /** When the server's latest outage ended, if the caller knows. */
+  serverBackAt = Number.NEGATIVE_INFINITY;
 
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */

@@ -1,7 +1,7 @@
 import type { RunRecord } from "@/lib/domain/records";
 import { deriveBlockers } from "./blockers";
 import { stopClock } from "./clock";
-import { enforceDeadlines, nextDeadline } from "./deadlines";
+import { markOverdue, nextDeadline } from "./deadlines";
 import type { RunDraft } from "./draft";
 import { endAdvance, followHolds } from "./follow-holds";
 import { isGated } from "./journal";
@@ -44,7 +44,7 @@ export function settleAll(drafts: RunDraft[]): void {
 function settleUnfinished(draft: RunDraft): void {
   const { run } = draft;
   followHolds(draft);
-  enforceDeadlines(draft);
+  markOverdue(draft);
   deriveBlockers(draft);
   const blocked = run.blockers.length > 0;
   if (blocked || run.parked) endAdvance(draft);

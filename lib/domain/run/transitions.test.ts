@@ -2,8 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { refOf, systemActor } from "@/lib/domain/access";
 import { settingsOf } from "@/lib/domain/budget";
+import { Presence } from "@/lib/domain/presence";
 import { toRunSummary } from "@/lib/domain/views/run";
 import { createRun } from "./create";
+import { enforceDeadlines } from "./deadlines";
 import { RunDraft } from "./draft";
 import { kill } from "./finish";
 import { followHolds } from "./follow-holds";
@@ -182,18 +184,82 @@ describe("a sleep", () => {
   });
 });
 
-test("a resume whose deadline passed while the server was away gets its time again", () => {
-  const run = simulate();
-  run.hold();
-  run.change();
-  run.release();
-  run.claim();
-  run.pass(600_000);
-  run.change();
-  expect(run.draft.run).toMatchObject({ status: "resuming", reviewAt: 630_000 });
-  run.pass(30_200);
-  run.change();
-  expect(run.draft.run.blockers).toMatchObject([{ code: "resume_failed" }]);
+describe("an outage", () => {
+  /** A server that reviews the run when it is due, as the job does, except while it is away. */
+  function watch(run) {
+    const presence = new Presence(2000);
+    presence.backSince(0);
+    return (untilMs) => {
+      for (; run.world.now <= untilMs; run.pass(100)) {
+        const backAt = presence.backSince(run.world.now);
+        if ((run.draft.run.reviewAt ?? Infinity) <= run.world.now)
+          run.change((draft) => enforceDeadlines(draft, backAt));
+      }
+    };
+  }
+  function resuming() {
+    const run = simulate();
+    run.hold();
+    run.change();
+    run.release();
+    run.claim();
+    return run;
+  }
+  function draining() {
+    const run = simulate();
+    run.world.settingsOf = () => ({ ...settingsOf(undefined, 30_000), overrun: "abort" });
+    run.claim();
+    run.send(intent("pay"));
+    run.hold();
+    run.change();
+    return run;
+  }
+  const offsets = [-500, 0, 1000, 600_000];
+
+  test.each(offsets)("that ends %i ms from a resume's deadline gives the resume its time again", (offsetMs) => {
+    const run = resuming();
+    const serve = watch(run);
+    const backAt = 30_000 + offsetMs;
+    run.pass(backAt);
+    run.change();
+    serve(backAt + 34_900);
+    expect(run.draft.run.status).toBe("resuming");
+    serve(backAt + 35_000);
+    expect(run.draft.run.blockers).toMatchObject([{ code: "resume_failed" }]);
+  });
+
+  test.each(offsets)("that ends %i ms from the end of a drain leaves the worker time to report", (offsetMs) => {
+    const run = draining();
+    const serve = watch(run);
+    const backAt = 25_000 + offsetMs;
+    run.pass(backAt);
+    run.change();
+    serve(backAt + 4900);
+    expect(effectsInFlight(run.draft)).toHaveLength(1);
+    serve(backAt + 5000);
+    expect(run.draft.run.blockers).toMatchObject([{ code: "effect_unknown" }]);
+  });
+
+  test.each([
+    ["resuming", 30_000, resuming],
+    ["pausing", 25_000, draining],
+  ])("that never happens leaves a run %s for %i ms and no longer", (status, deadline, begin) => {
+    const run = begin();
+    const serve = watch(run);
+    serve(deadline - 100);
+    expect(run.draft.run.status).toBe(status);
+    // Another transaction gets there first, and must leave the deadline due.
+    run.change();
+    serve(deadline);
+    expect(run.draft.run.status).toBe("blocked");
+  });
+
+  test("of the database counts, however short", () => {
+    const presence = new Presence(2000);
+    expect([presence.backSince(100), presence.backSince(300)]).toEqual([100, 100]);
+    presence.interrupt();
+    expect(presence.backSince(500)).toBe(500);
+  });
 });
 
 test.each(["lease", "release"])("going back leaves no unknown %s for the step to be refused over", (kind) => {

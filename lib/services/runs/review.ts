@@ -1,6 +1,8 @@
 import { inArray, sql } from "drizzle-orm";
-import { readTogether, rowsOf } from "@/db/bulk";
+import { databaseNow, readTogether, rowsOf } from "@/db/bulk";
 import { nudges, runs } from "@/db/schema";
+import type { Presence } from "@/lib/domain/presence";
+import { enforceDeadlines } from "@/lib/domain/run/deadlines";
 import { wakeWaits } from "@/lib/domain/run/items/waits";
 import type { Services } from "@/lib/services/context";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/load-news";
@@ -10,11 +12,13 @@ import { withIds } from "./filters";
 const CHUNK = 500;
 
 /** Settles the runs whose deadline has passed or that a descendant has nudged. */
-export async function reviewRuns(services: Services): Promise<void> {
+export async function reviewRuns(services: Services, presence: Presence): Promise<void> {
   const due = await readTogether(services.db.orm, {
+    now: databaseNow,
     runIds: sql<string[]>`array(select id from ${runs} where review_at <= now() order by review_at limit ${CHUNK})`,
     nudges: rowsOf(nudges, sql`order by id limit ${CHUNK}`),
   });
+  presence.backSince(due.now);
   const runIds = [...due.runIds, ...due.nudges.map(({ runId }) => runId)];
   if (runIds.length === 0) return;
 
@@ -35,7 +39,10 @@ export async function reviewRuns(services: Services): Promise<void> {
       unit.tx,
       waits.map(({ draft, waiting }) => ({ draft, childIds: waiting.flatMap(({ childId }) => childId ?? []) })),
     );
-    for (const draft of drafts) wakeWaits(draft);
+    for (const draft of drafts) {
+      enforceDeadlines(draft, presence.backSince(draft.now));
+      wakeWaits(draft);
+    }
   });
   if (runIds.length >= CHUNK) services.wake(["runs"]);
 }
