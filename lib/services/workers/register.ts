@@ -9,6 +9,7 @@ import type { RunDraft } from "@/lib/domain/run/draft";
 import { revoke, revokeReasonFor } from "@/lib/domain/run/ownership";
 import { codeOf } from "@/lib/domain/versions";
 import { declareAgents } from "@/lib/services/agents/declare";
+import { audit } from "@/lib/services/audit/append";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transact";
@@ -53,6 +54,7 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
       return answerAgain(caller, known, input.attempt);
     }
     const worker = await saveWorker(unit, input, known, caller.actor.id);
+    await auditAdminAtWork(unit, caller, worker, known);
     const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
     await declareAgents(unit.tx, input.agents, (agent) =>
       Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)),
@@ -70,6 +72,20 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
     if (!known) for (const draft of drafts) giveNewCodeATry(draft, worker);
     return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
   });
+}
+
+/** A worker is sent its agents' payloads with no entry for each. A worker's token was granted that on the record. */
+async function auditAdminAtWork(
+  { tx }: UnitOfWork,
+  { actor }: Caller,
+  worker: WorkerRecord,
+  known: WorkerRecord | undefined,
+): Promise<void> {
+  const agents = worker.agents.map(({ name }) => name);
+  const isReconnection =
+    known?.status === "connected" && agents.every((agent) => known.agents.some(({ name }) => name === agent));
+  if (actor.role === "worker" || isReconnection) return;
+  await audit(tx, actor, { name: "connectWorker", input: { workerId: worker.id, name: worker.name, agents } });
 }
 
 /** A copy lists the runs of long ago. Believing it would take the worker's present ones away, and end its connection. */
