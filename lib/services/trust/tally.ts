@@ -15,6 +15,7 @@ import { events, failedResumes, holds, pauses, runs, trustCursor, trustDays } fr
 import { cleanResumesOf, emptyTally, type TalliedEvent, talliedEvents, tallyEvent } from "@/lib/domain/trust/tally";
 import { iso } from "@/lib/domain/views/time";
 import type { Services } from "@/lib/services/context";
+import { EventGaps } from "@/lib/services/events/gaps";
 import { newestEventId } from "@/lib/services/events/pulse";
 
 /** Event ids to a transaction. */
@@ -23,23 +24,23 @@ const SPANS_A_PASS = 25;
 
 const counted = sql<number>`coalesce((select event_id from ${trustCursor}), 0)`;
 
-/** As in EventFollower: a gap in the ids is final once every transaction older than one of our own has ended. */
-const gaps: { finalUpTo: number; awaited?: { upTo: number; transactionId: string } } = { finalUpTo: 0 };
+const gapsOf = new WeakMap<Executor, EventGaps>();
 
 /** The furthest id after `from` below which no event can still appear. It reads no event, unlike following the log. */
 async function settledUpTo(executor: Executor, from: number): Promise<number> {
-  const { newest, next, visible, upTo, awaitedEnded } = await readJson(
+  const gaps = gapsOf.get(executor) ?? new EventGaps(executor);
+  gapsOf.set(executor, gaps);
+  const finalUpTo = await gaps.finalUpTo();
+  const { newest, visible, upTo } = await readJson(
     executor,
-    sql<{ newest: number; next: number | null; visible: number; upTo: number | null; awaitedEnded: boolean }>`(
-      select json_build_object('newest', ${newestEventId}, 'next', min(id), 'visible', count(*), 'upTo', max(id),
-        'awaitedEnded', pg_snapshot_xmin(pg_current_snapshot()) > ${gaps.awaited?.transactionId ?? "0"}::text::xid8)
+    sql<{ newest: number; visible: number; upTo: number | null }>`(
+      select json_build_object('newest', ${newestEventId}, 'visible', count(*), 'upTo', max(id))
       from (select id from ${events} where id > ${from} order by id limit ${SPAN}) span)`,
   );
-  if (next === null || upTo === null) return from;
-  if (gaps.awaited && awaitedEnded) Object.assign(gaps, { finalUpTo: gaps.awaited.upTo, awaited: undefined });
-  if (visible === upTo - from || upTo <= gaps.finalUpTo) return upTo;
-  gaps.awaited ??= { upTo: newest, transactionId: await readJson(executor, sql<string>`pg_current_xact_id()::text`) };
-  return Math.max(from, gaps.finalUpTo);
+  if (upTo === null) return from;
+  if (visible === upTo - from || upTo <= finalUpTo) return upTo;
+  await gaps.watch(newest);
+  return Math.max(from, finalUpTo);
 }
 
 function readSpan(tx: Executor, from: number, upTo: number): Promise<TalliedEvent[]> {
