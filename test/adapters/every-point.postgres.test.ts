@@ -27,15 +27,18 @@ const paused = [];
 const crashed = [];
 
 const payments = (story) => story.ran().filter((what) => what.startsWith("pay"));
+const stateOf = ({ status, blockers }) => [status, ...blockers.map(({ message }) => message)].join(" ");
 
 /** Asks seldom, because each look lists every run. */
 async function everyRun(trials, what, hasArrived) {
   let late = [];
   const probe = async () => {
     await setTimeout(500);
-    const statuses = await statusesOf(trials);
-    const arrived = await Promise.all(trials.map((trial, index) => hasArrived(statuses[index], trial)));
-    late = trials.flatMap(({ agent, point }, index) => (arrived[index] ? [] : `${agent} ${point}: ${statuses[index]}`));
+    const runs = await runsOf(trials);
+    const arrived = await Promise.all(trials.map((trial, index) => hasArrived(runs[index], trial)));
+    late = trials.flatMap(({ agent, point }, index) =>
+      arrived[index] ? [] : `${agent} ${point}: ${stateOf(runs[index])}`,
+    );
     return late.length === 0;
   };
   await waitFor(what, probe, LONG_MS).catch((error) => {
@@ -43,10 +46,10 @@ async function everyRun(trials, what, hasArrived) {
   });
 }
 
-async function statusesOf(trials) {
+async function runsOf(trials) {
   const pages = await Promise.all(AGENTS.map((agent) => client.list({ agent, limit: 100 })));
-  const statuses = new Map(pages.flatMap(({ items }) => items).map(({ id, status }) => [id, status]));
-  return trials.map(({ runId }) => statuses.get(runId));
+  const runs = new Map(pages.flatMap(({ items }) => items).map((run) => [run.id, run]));
+  return trials.map(({ runId }) => runs.get(runId));
 }
 
 async function begin(agent, point) {
@@ -77,10 +80,13 @@ beforeAll(async () => {
   [server, world] = await Promise.all([startServer(patient), startWorld()]);
   client = createClient({ url: server.url, token: server.token });
   const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, WORLD: JSON.stringify(world.urls) };
-  const deploy = () => startWorker(env, join(import.meta.dirname, "support/main.ts"));
+  const deploy = (more = {}) => startWorker({ ...env, ...more }, join(import.meta.dirname, "support/main.ts"));
+  const api = apiOf(server);
 
-  worker = await deploy();
+  worker = await deploy({ REPORTS_POINTS: "yes" });
   for (const agent of AGENTS) {
+    // Hundreds of runs resume at once, in one process.
+    await api.patch(`/agents/${agent}`, { resumeTimeoutMs: LONG_MS });
     const { runId, story } = await begin(agent);
     undisturbed[agent] = { story, result: await client.result(runId, { timeoutMs: LONG_MS }) };
     const atEachPoint = () => Promise.all(story.points.map((point) => begin(agent, point)));
@@ -89,21 +95,22 @@ beforeAll(async () => {
   }
 
   const hold = await client.pause({ runIds: paused.map(({ runId }) => runId) });
-  // A model request is never released: the pause must abort it. Its hang-up also shows that the worker has heard.
+  // A model request is never released: the pause must abort it.
   const inModel = paused.filter(({ point }) => point.startsWith("during model"));
   await waitFor("the model requests to be aborted", () => inModel.every(({ story }) => story.hangUps === 1), LONG_MS);
+  // A run that is let go before it has heard would begin its next model request, and have to make that twice.
+  await everyRun(paused, "each run to hear", ({ status, pause }) => status === "paused" || pause?.signalledAt);
   const inEffect = paused.filter(({ point }) => point.startsWith("during pay"));
-  expect(new Set(await statusesOf(inEffect))).toEqual(new Set(["pausing"]));
+  expect(new Set((await runsOf(inEffect)).map(({ status }) => status))).toEqual(new Set(["pausing"]));
   for (const trial of paused) if (!inModel.includes(trial)) trial.release();
-  await everyRun(paused, "the pause", (status) => status === "paused" || status === "completed");
+  await everyRun(paused, "the pause", ({ status }) => status === "paused" || status === "completed");
 
   await worker.kill();
   // This takes its runs away as the time-out would, without the wait.
-  const api = apiOf(server);
   for (const { id } of (await api.get("/workers")).items) await api.post(`/workers/${id}/leave`, {});
   worker = await deploy();
   await client.resume(hold.id);
-  await everyRun([...crashed, ...paused], "every run to end", async (status, trial) => {
+  await everyRun([...crashed, ...paused], "every run to end", async ({ status }, trial) => {
     if (status === "blocked" && crashed.includes(trial)) await resolveUnknown(trial);
     return status === "completed";
   });

@@ -45,6 +45,8 @@ export async function startStandInModel(script: Script) {
       response.end(JSON.stringify({ error: { message: error.message } }));
     }),
   );
+  // A busy client would send on a connection that had just been closed for being idle.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {

@@ -3,6 +3,8 @@ import { createWorker } from "pausepoint/sdk";
 import { frameworksAt } from "./frameworks";
 
 const urls = JSON.parse(process.env.WORLD);
+/** Not in a replay, which allows the step only 3 s outside `ctx` before it asks for a journalled effect. */
+const reportsPoints = process.env.REPORTS_POINTS === "yes";
 
 /** Tells the world of the moments that it cannot see by itself, so that a test can hold the run at any of them. */
 function reporting(agent) {
@@ -10,7 +12,9 @@ function reporting(agent) {
     ...agent,
     init: (story) => ({ inner: agent.init(story), story, steps: 0 }),
     async step({ inner, story, steps }, ctx) {
-      const reach = async (point) => void (await fetch(`${urls.systems}?${new URLSearchParams({ story, point })}`));
+      const reach = async (point) => {
+        if (reportsPoints) await fetch(`${urls.systems}?${new URLSearchParams({ story, point })}`);
+      };
       const effect = async (key, perform, options) => {
         const what = `${options.label} ${options.details.item}`;
         await reach(`before ${what}`);

@@ -89,6 +89,8 @@ export async function startWorld() {
     await story.reach(point ?? `during ${what}`);
     response.end();
   });
+  // A busy worker would send on a connection that had just been closed for being idle.
+  systems.keepAliveTimeout = 0;
   await once(systems.listen(0, "127.0.0.1"), "listening");
 
   return {
