@@ -207,3 +207,19 @@ test("erasing deletes the stored bytes, and an effect's late result brings none 
     await scene.server.database.sql("select name from payloads join runs on id = run_id where erased_at is not null"),
   ).toEqual([]);
 });
+
+test("a worker on an admin's token is on the audit trail, and one on a worker's token is not", async ({
+  scene,
+  expect,
+}) => {
+  const name = scene.agent("peek");
+  const agents = [defineAgent({ name, init: () => null, step: (_, ctx) => ctx.done() })];
+  for (const role of ["worker", "admin"]) {
+    const { id, target } = await tokenFor(scene, role, role === "worker" ? [name] : undefined);
+    const worker = createWorker({ ...target, agents });
+    await worker.start();
+    await worker.stop();
+    const { items } = await scene.api.get(`/audit?actor=${id}`);
+    expect(items).toMatchObject(role === "admin" ? [{ action: "connectWorker", details: { agents: [name] } }] : []);
+  }
+});

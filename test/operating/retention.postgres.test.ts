@@ -42,9 +42,9 @@ test("retention removes old finished runs whole, and nothing that is still neede
   const family = await finish("parent", { depth: 2 });
   const [reviewed, unreviewed] = [await finishAfterHold(), await finishAfterHold()];
   const evidence = await finish("counter", { to: 0 });
-  outside.stall("write unsure 0");
-  const unsure = await scene.start("counter", { to: 1, tag: "unsure" });
-  await outside.reached("write unsure 0");
+  outside.stall("write-unsure 0");
+  const unsure = await scene.start("counter", { to: 1, tag: "-unsure" });
+  await outside.reached("write-unsure 0");
   await scene.api.post(`/runs/${unsure}/kill`, { reason: "With its effect in flight" });
 
   // One paused at its third step, and a paused parent whose child has ended and is yet to be joined.
