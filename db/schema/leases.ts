@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigint, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { LeaseRecord } from "@/lib/domain/records";
 import { instant } from "./columns";
 
@@ -12,6 +12,7 @@ export const leases = pgTable(
     name: text("name").notNull(),
     status: text("status").$type<LeaseRecord["status"]>().notNull(),
     onPause: text("on_pause").$type<LeaseRecord["onPause"]>().notNull(),
+    givenUp: boolean("given_up").notNull().default(false),
     ttlMs: bigint("ttl_ms", { mode: "number" }).notNull(),
     expiresAt: instant("expires_at").notNull(),
     dueAt: instant("due_at"),

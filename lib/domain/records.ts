@@ -245,6 +245,8 @@ export interface LeaseRecord {
   /** `suspended`: let go for now, and taken again before any step. */
   status: "held" | "suspended" | "lost" | "released";
   onPause: "renew" | "release";
+  /** The run went back to before it took this, so it is released before the run goes on. */
+  givenUp: boolean;
   ttlMs: number;
   expiresAt: number;
   /** When the server next asks a worker to renew or release it. */

@@ -47,6 +47,25 @@ describe.concurrent("a lease", () => {
     expect(order.slice(0, 6)).toEqual(["acquire", "think", "release", "acquire", "think", "write with token 2"]);
   });
 
+  test("released after a checkpoint is taken again on going back, once a later one is let go", async ({
+    scene,
+    expect,
+  }) => {
+    const answer = scene.outside.stall("think");
+    await scene.worker();
+    const id = await scene.start("relocker");
+    await scene.outside.reached("think");
+    const resume = await scene.paused(id);
+    await scene.api.post(`/runs/${id}/rewind`, { checkpoint: 2, acceptRepeats: true });
+    answer();
+    await resume();
+    await scene.result(id);
+    const [first, second] = scene.outside.keys("acquire");
+    expect(scene.outside.keys("acquire")).toEqual([first, second, first, second]);
+    expect(scene.outside.keys("release").slice(0, 3)).toEqual([first, second, first]);
+    expect(writes(scene)).toEqual(["write with token 1", "write with token 3"]);
+  });
+
   test("that somebody else has taken blocks the resume, until a retry can take it again", async ({ scene, expect }) => {
     const { id, answer } = await startHolding(scene, "release");
     const resume = await scene.paused(id);

@@ -52,13 +52,15 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
     unknownEffects: draft
       .operationsThatAre("unknown")
       .map(({ key, kind, step }) => ({ key, kind, idempotencyKey: idempotencyKeyOf(run.id, step, key) })),
-    leases: draft.leases.map(({ id, name, status }) => ({
-      id,
-      name,
-      args: intact(payloadNames.leaseArgs(id), `the lease "${name}"`),
-      value: intact(payloadNames.leaseValue(id), `the lease "${name}"`),
-      status: status === "held" ? "held" : "suspended",
-    })),
+    leases: draft.leases
+      .filter(({ givenUp }) => !givenUp)
+      .map(({ id, name, status }) => ({
+        id,
+        name,
+        args: intact(payloadNames.leaseArgs(id), `the lease "${name}"`),
+        value: intact(payloadNames.leaseValue(id), `the lease "${name}"`),
+        status: status === "held" ? "held" : "suspended",
+      })),
   };
 }
 

@@ -17,7 +17,7 @@ export function changeLease(draft: RunDraft, lease: LeaseRecord, change: Partial
 export function storeLease(draft: RunDraft, item: Extract<Item, { type: "lease" }>): void {
   const { run, now } = draft;
   const { id, name, args, value } = item.lease;
-  const terms = { ttlMs: item.ttlMs, onPause: item.onPause, task: null, dueAt: null };
+  const terms = { ttlMs: item.ttlMs, onPause: item.onPause, givenUp: false, task: null, dueAt: null };
   let lease = draft.leases.find((known) => known.id === id);
   if (!lease) {
     lease = { id, name, runId: run.id, agent: run.agent, status: "released", expiresAt: now, ...terms };
@@ -31,13 +31,13 @@ export function storeLease(draft: RunDraft, item: Extract<Item, { type: "lease" 
 }
 
 function shouldRelease({ run, isHeld }: RunDraft, lease: LeaseRecord): boolean {
-  if (run.finishedAt !== null) return true;
+  if (run.finishedAt !== null || lease.givenUp) return true;
   return lease.onPause === "release" && run.workerId === null && (isHeld || run.blockers.length > 0);
 }
 
 /** A failed run may be retried, so it keeps its claim to take the lease again. */
-function statusOnceLetGo({ run }: RunDraft): LeaseRecord["status"] {
-  return run.status === "completed" || run.status === "killed" ? "released" : "suspended";
+function statusOnceLetGo({ run }: RunDraft, { givenUp }: LeaseRecord): LeaseRecord["status"] {
+  return givenUp || run.status === "completed" || run.status === "killed" ? "released" : "suspended";
 }
 
 /** Sets when each lease next needs a worker. An owner renews at a third of the lifetime, so half is only its backstop. */
@@ -46,7 +46,7 @@ export function scheduleLeases(draft: RunDraft): void {
   for (const lease of draft.leases) {
     const letGo = shouldRelease(draft, lease);
     if (letGo && (lease.status === "suspended" || (lease.status === "held" && lease.expiresAt <= now))) {
-      changeLease(draft, lease, { status: statusOnceLetGo(draft), task: null });
+      changeLease(draft, lease, { status: statusOnceLetGo(draft, lease), task: null });
     }
     const wantedAt = letGo ? now : Math.round(lease.expiresAt - lease.ttlMs / 2);
     const dueAt = lease.status === "held" ? Math.max(wantedAt, lease.task?.until ?? 0) : null;
@@ -56,7 +56,18 @@ export function scheduleLeases(draft: RunDraft): void {
 
 /** A run must not start while a worker may still be releasing one of its leases. */
 export function leasesBusyUntil(draft: RunDraft): number {
-  return Math.max(0, ...draft.leases.map(({ task }) => (task?.action === "release" ? task.until : 0)));
+  const busyUntil = ({ task, givenUp, status, expiresAt }: LeaseRecord): number =>
+    Math.max(task?.action === "release" ? task.until : 0, givenUp && status === "held" ? expiresAt : 0);
+  return Math.max(0, ...draft.leases.map(busyUntil));
+}
+
+/** Leaves the run with a claim to just these leases. `draft.leases` must have them, even if they are released. */
+export function rewindLeases(draft: RunDraft, claimedIds: string[]): void {
+  for (const lease of draft.leases) {
+    const givenUp = !claimedIds.includes(lease.id);
+    if (givenUp) changeLease(draft, lease, { givenUp, status: lease.status === "held" ? "held" : "released" });
+    else changeLease(draft, lease, { givenUp, status: lease.status === "released" ? "suspended" : lease.status });
+  }
 }
 
 export function issueLeaseTask(draft: RunDraft, lease: LeaseRecord, workerId: string | undefined): void {
@@ -90,8 +101,8 @@ export function finishLeaseTask(draft: RunDraft, note: Extract<Note, { type: "le
   if (note.result === "failed" || (note.result === "lost" && run.workerId !== null)) {
     // An owner finds out for itself that a lease is lost, and drains before it is blocked.
     changeLease(draft, lease, { task: { ...task, until: Math.min(task.until, now + TASK_RETRY_MS) } });
-  } else if (task.action === "release" || (note.result === "lost" && lease.onPause === "release")) {
-    changeLease(draft, lease, { status: statusOnceLetGo(draft), task: null });
+  } else if (task.action === "release" || (note.result === "lost" && (lease.onPause === "release" || lease.givenUp))) {
+    changeLease(draft, lease, { status: statusOnceLetGo(draft, lease), task: null });
   } else if (note.result === "lost") {
     changeLease(draft, lease, { status: "lost", task: null });
   } else {

@@ -1,9 +1,9 @@
-import type { CheckpointRecord } from "@/lib/domain/records";
+import type { CheckpointRecord, LeaseRecord } from "@/lib/domain/records";
 import type { ActorRef, BlockerCode } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { drop, setJournalAside } from "./journal";
-import { changeLease } from "./leases";
+import { changeLease, rewindLeases } from "./leases";
 
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
 export const ADVANCE_LIMIT_MS = 60_000;
@@ -35,9 +35,14 @@ export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes
 export function rewind(
   draft: RunDraft,
   target: RewindTarget,
-  order: { repeatedEffects: number; reason: string | null; actor: ActorRef },
+  order: { leaseIds: string[]; repeatedEffects: number; reason: string | null; actor: ActorRef },
 ): void {
-  const { repeatedEffects, reason, actor } = order;
+  const { leaseIds, repeatedEffects, reason, actor } = order;
+  const isLost = ({ status }: LeaseRecord): boolean => status === "lost";
+  const hadLostLease = draft.leases.some(isLost);
+  // Before the event, so that the log as far as that says which leases the step begins with.
+  rewindLeases(draft, leaseIds);
+  if (hadLostLease && !draft.leases.some(isLost)) unblock(draft, hasCode("lease_lost"));
   draft.record("run.rewound", { checkpoint: target.number, step: target.step, repeatedEffects, reason }, { actor });
   // Only the journal that is being set aside could settle an unknown lease or release, and no person can.
   const unsettled = draft.operationsThatAre("unknown").filter(({ kind }) => kind !== "effect");

@@ -272,7 +272,7 @@ test.each(["lease", "release"])("going back leaves no unknown %s for the step to
   expect(run.draft.run.status).toBe("paused");
 
   const target = { number: 1, step: 0, version: 1, sizeBytes: 1, chainLinks: 0, chainBytes: 1 };
-  run.change((draft) => rewind(draft, target, { repeatedEffects: 0, reason: null, actor }));
+  run.change((draft) => rewind(draft, target, { leaseIds: [], repeatedEffects: 0, reason: null, actor }));
   run.release();
   run.claim();
   expect(run.send({ type: "checkpoint", cause: "step", state: "1", version: 1 })).toEqual({ type: "ok" });

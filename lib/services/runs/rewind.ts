@@ -12,6 +12,7 @@ import { showEffects } from "@/lib/services/effects/show";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
 import { id, optionalReason } from "@/lib/services/fields";
+import { leasesClaimedAt } from "@/lib/services/leases/claimed-at";
 import { parse } from "@/lib/services/parse";
 import { readPayloads } from "@/lib/services/payloads/store";
 import type { Effect, Run } from "@/sdk/src/protocol";
@@ -109,7 +110,10 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
         `acceptRepeats: going back may repeat ${repeatedEffects} of its effects. Look at them, then set this to true.`,
       );
     }
-    rewind(draft, target, { repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
+    const claimed = draft.run.hasLeases ? await leasesClaimedAt(unit.tx, input.runId, target.number) : [];
+    draft.leases.push(...claimed.filter(({ status }) => status === "released"));
+    const leaseIds = claimed.map(({ id }) => id);
+    rewind(draft, target, { leaseIds, repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
   });
   return getRun(caller, { runId: input.runId });
 }

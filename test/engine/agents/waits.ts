@@ -45,4 +45,17 @@ const locker = agent(
   { leases: { renew: lock("renew"), release: lock("release") } },
 );
 
-export const waitAgents = [listener, parent, locker];
+/** Takes the one lock, writes and releases it, and then takes it as another lease. */
+const relocker = agent(
+  "relocker",
+  async ({ lease, isSecond }, ctx) => {
+    if (!lease) return { lease: await ctx.lease("take", "renew"), isSecond };
+    if (isSecond) return ctx.done(await ctx.call("think", read("think")));
+    await ctx.effect("write", write(`write with token ${ctx.leaseValue(lease)}`));
+    await ctx.release("let go", lease);
+    return { isSecond: true };
+  },
+  { leases: { renew: lock("renew") } },
+);
+
+export const waitAgents = [listener, parent, locker, relocker];
