@@ -42,6 +42,10 @@ export const sendMessage: Command<OfRun & { body: Json }, Message> = {
   request: ({ runId, ...body }) => ({ path: `/runs/${runId}/messages`, body }),
 };
 
+export const skipMessage: Command<OfRun & { messageId: string; reason: string }, Message> = {
+  request: ({ runId, messageId, ...body }) => ({ path: `/runs/${runId}/messages/${messageId}/skip`, body }),
+};
+
 export const eraseRun: Command<OfRun & { reason: string; withDescendants: boolean }, Run> = {
   request: ({ runId, ...body }) => ({ path: `/runs/${runId}/erase`, body }),
 };

@@ -16,6 +16,7 @@ import { readTypedJson } from "@/lib/client/run/typed-json";
 import { useDenial } from "@/lib/client/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { sendMessage } from "./commands";
+import { SkipMessageButton } from "./repairs/skip-message";
 import { ValueView } from "./value-view";
 
 export function InboxSection({ run, history }: { run: RunSummary; history: History | undefined }) {
@@ -40,14 +41,21 @@ function Messages({ runId, revision, cursor }: { runId: string; revision: number
       {({ items, nextCursor }) => (
         <>
           <ul aria-label="Messages" className="divide-y">
-            {items.map(({ id, body, sentBy, sentAt, receivedAt }) => (
+            {items.map(({ id, body, sentBy, sentAt, receivedAt, skippedAt }) => (
               <li key={id} className="flex flex-col gap-1 px-4 py-2.5">
-                <p className="flex items-center justify-between gap-2 text-ink-faint text-xs">
-                  <span className="truncate">
+                <div className="flex items-center gap-2 text-ink-faint text-xs">
+                  <span className="mr-auto truncate">
                     {sentBy.name}, <Time at={sentAt} />
                   </span>
-                  <Badge tone={receivedAt ? "neutral" : "held"}>{receivedAt ? "Received" : "Waiting"}</Badge>
-                </p>
+                  {receivedAt || skippedAt ? (
+                    <Badge tone="neutral">{receivedAt ? "Received" : "Skipped"}</Badge>
+                  ) : (
+                    <>
+                      <SkipMessageButton runId={runId} messageId={id} />
+                      <Badge tone="held">Waiting</Badge>
+                    </>
+                  )}
+                </div>
                 <ValueView value={body} openDepth={1} />
               </li>
             ))}

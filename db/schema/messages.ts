@@ -12,6 +12,7 @@ export const messages = pgTable(
     sentAt: instant("sent_at").notNull(),
     receivedAt: instant("received_at"),
     receivedStep: integer("received_step"),
+    skippedAt: instant("skipped_at"),
   },
   (message) => [unique("messages_in_order").on(message.runId, message.number)],
 );

@@ -52,6 +52,7 @@ const actions: Record<string, string> = {
   rewindRun: "Sent a run back",
   sendMessage: "Sent a message",
   signIn: "Signed in",
+  skipMessage: "Skipped a message",
   startDrill: "Started a drill",
   startRun: "Started a run",
   stopDrill: "Stopped a drill",

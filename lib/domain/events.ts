@@ -77,6 +77,7 @@ export interface EventData {
 
   "message.sent": { messageId: string };
   "message.received": { messageId: string; step: number };
+  "message.skipped": { messageId: string; reason: string };
   /** Renewals are not recorded. */
   "lease.changed": { leaseId: string; name: string; status: LeaseRecord["status"] };
 

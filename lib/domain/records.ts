@@ -235,6 +235,8 @@ export interface MessageRecord {
   sentAt: number;
   receivedAt: number | null;
   receivedStep: number | null;
+  /** When an operator took it out of the inbox, unread and for good. */
+  skippedAt: number | null;
 }
 
 export interface LeaseRecord {

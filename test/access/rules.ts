@@ -59,6 +59,7 @@ export const rules: Record<string, Rule> = {
   "POST /runs/:runId/effects/:effectId/resolve": "operator",
   "POST /runs/:runId/kill": "operator",
   "POST /runs/:runId/messages": "operator",
+  "POST /runs/:runId/messages/:messageId/skip": "operator",
   "POST /runs/:runId/retry": "operator",
   "POST /runs/:runId/rewind": "operator",
   abortEffectsAction: "operator",

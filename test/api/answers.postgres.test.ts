@@ -68,8 +68,9 @@ test("real answers and stream messages have the fields that the document gives, 
     { type: "lease", lease, status: "held", ttlMs: 3_600_000, onPause: "renew", elapsedMs: 0 },
     { type: "wait", key: "ask", kind: "receive", timeoutMs: 3_600_000 },
   );
-  await api.post(`${run}/messages`, { body: "hello" });
+  const hello = await api.post(`${run}/messages`, { body: "hello" });
   await worker.hears("poke");
+  await api.post(`${run}/messages/${hello.id}/skip`, { reason: "sent by mistake" });
   await api.post(`/workers/${workerId}/heartbeat`, { accepting: true });
   await api.get(`/workers/${workerId}/runs/${runId}?epoch=1`);
   const hold = await api.post("/holds", { scope: { agent }, reason: "a test" });

@@ -28,6 +28,23 @@ describe.concurrent("messages", () => {
     await expect(scene.client.send(id, "late")).rejects.toMatchObject({ status: 409 });
   });
 
+  test("that are damaged block the run until they are skipped", async ({ scene, expect }) => {
+    const id = await scene.start("listener");
+    const sent = [];
+    for (const body of ["damaged", "two", "bye"]) sent.push(await scene.client.send(id, body));
+    const skip = (message) => scene.api.post(`/runs/${id}/messages/${message.id}/skip`, { reason: "Unreadable" });
+    await scene.server.database.sql(`delete from payloads where run_id = '${id}' and name = 'message:${sent[0].id}'`);
+    await scene.worker();
+    const { blockers } = await scene.until(id, ({ status }) => status === "blocked");
+    expect(blockers).toMatchObject([{ code: "write_refused", message: expect.stringContaining(sent[0].id) }]);
+
+    expect(await skip(sent[0])).toMatchObject({ receivedAt: null, skippedAt: expect.any(String) });
+    await scene.api.post(`/runs/${id}/retry`, {});
+    expect(await scene.result(id)).toEqual(["two"]);
+    await expect(skip(sent[0])).rejects.toThrow("has been skipped");
+    await expect(skip(sent[1])).rejects.toThrow("has been received");
+  });
+
   test("wake a run that has given up its worker's slot", async ({ scene, expect }) => {
     await scene.worker({ CONCURRENCY: "1" });
     const id = await scene.start("listener");

@@ -55,7 +55,7 @@ function repairsFor(run: RunSummary): Record<BlockerCode, Repair> {
     restored: { title: "It was restored from a backup", actions: <AcceptRestoreButton runId={run.id} /> },
     write_refused: {
       title: "The server refused what its worker sent",
-      advice: "Its last good checkpoint stands. Mend the agent, then retry.",
+      advice: "Its last good checkpoint stands. Mend the cause, then retry.",
       actions: both(retry, goBack),
     },
   };

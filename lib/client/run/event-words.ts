@@ -74,6 +74,8 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
       return { title: "The resume failed", detail: data.message, tone: "bad" };
     case "message.sent":
       return { title: "Message sent" };
+    case "message.skipped":
+      return { title: "Message skipped", detail: data.reason };
     case "message.received":
       return { title: `Message received in step ${data.step}` };
     default:

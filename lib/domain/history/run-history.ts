@@ -104,6 +104,7 @@ export class RunHistory {
         this.#changeLease(at, event.data);
         break;
       case "message.sent":
+      case "message.skipped":
       case "message.received":
         this.#open("messages", at, { type: "event", event }).end = at;
         break;

@@ -17,7 +17,8 @@ export async function loadInboxes(tx: Executor, wants: { draft: RunDraft; count:
       messages,
       sql`where id in (
         select next.id from json_to_recordset(${counts}) as run(id uuid, count int), lateral (
-          select id from ${messages} where run_id = run.id and received_at is null order by number limit run.count
+          select id from ${messages} where run_id = run.id and received_at is null and skipped_at is null
+          order by number limit run.count
         ) next
       ) order by number`,
     ),

@@ -1,16 +1,14 @@
 import { and, asc, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import { messages } from "@/db/schema";
-import { payloadNames } from "@/lib/domain/payload-names";
-import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { id } from "@/lib/services/fields";
 import { pageLimit, pageOf } from "@/lib/services/paging";
 import { parse } from "@/lib/services/parse";
-import { showPayloads } from "@/lib/services/payloads/show";
 import { findRun } from "@/lib/services/runs/find";
 import type { Message, Page } from "@/sdk/src/protocol";
+import { showMessages } from "./show";
 
 export const listMessagesInput = z.object({
   runId: id,
@@ -34,20 +32,5 @@ export async function listMessages(caller: Caller, input: unknown): Promise<Page
     .orderBy(asc(messages.number))
     .limit(limit + 1);
   const { items, nextCursor } = pageOf(found, limit, ({ number }) => String(number));
-  const bodies = await showPayloads(
-    caller,
-    run,
-    items.map((message) => payloadNames.message(message.id)),
-  );
-  return {
-    items: items.map(({ id, sentBy, sentAt, receivedAt }) => ({
-      id,
-      runId,
-      body: bodies.get(payloadNames.message(id)),
-      sentBy,
-      sentAt: iso(sentAt),
-      receivedAt: iso(receivedAt),
-    })),
-    nextCursor,
-  };
+  return { items: await showMessages(caller, run, items), nextCursor };
 }

@@ -40,7 +40,10 @@ export async function sendMessage(caller: Caller, given: unknown): Promise<Messa
         throw new ServiceError("wrong_state", `The run is ${run.status}, so it would never read this.`);
       const isFull =
         run.messageCount >= MAX_WAITING &&
-        (await unit.tx.$count(messages, and(eq(messages.runId, runId), isNull(messages.receivedAt)))) >= MAX_WAITING;
+        (await unit.tx.$count(
+          messages,
+          and(eq(messages.runId, runId), isNull(messages.receivedAt), isNull(messages.skippedAt)),
+        )) >= MAX_WAITING;
       if (isFull) throw new ServiceError("conflict", `The run's inbox already has ${MAX_WAITING} messages waiting.`);
 
       const message: MessageRecord = {
@@ -51,6 +54,7 @@ export async function sendMessage(caller: Caller, given: unknown): Promise<Messa
         sentAt: now,
         receivedAt: null,
         receivedStep: null,
+        skippedAt: null,
       };
       draft.changes.messages.add(message);
       draft.changes.payloads.set(payloadNames.message(message.id), encoded);
@@ -60,5 +64,5 @@ export async function sendMessage(caller: Caller, given: unknown): Promise<Messa
       return { id: message.id, sentAt: iso(now) };
     },
   );
-  return { ...sent, runId, body, sentBy, receivedAt: null };
+  return { ...sent, runId, body, sentBy, receivedAt: null, skippedAt: null };
 }

@@ -226,4 +226,6 @@ export interface Message {
   sentBy: ActorRef;
   sentAt: string;
   receivedAt: string | null;
+  /** When an operator took it out of the inbox, unread. */
+  skippedAt: string | null;
 }

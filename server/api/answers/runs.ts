@@ -126,6 +126,14 @@ export const effect = describes<Effect>()(
 
 export const message = describes<Message>()(
   z
-    .object({ id: uuid, runId: uuid, body: value, sentBy: actor, sentAt: time, receivedAt: time.nullable() })
+    .object({
+      id: uuid,
+      runId: uuid,
+      body: value,
+      sentBy: actor,
+      sentAt: time,
+      receivedAt: time.nullable(),
+      skippedAt: time.nullable(),
+    })
     .meta({ id: "Message" }),
 );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listMessages, listMessagesInput } from "@/lib/services/messages/list";
 import { sendMessage, sendMessageInput } from "@/lib/services/messages/send";
+import { skipMessage, skipMessageInput } from "@/lib/services/messages/skip";
 import { abortEffects, abortEffectsInput } from "@/lib/services/runs/abort";
 import { advanceRun } from "@/lib/services/runs/advance";
 import { getRun, runInput } from "@/lib/services/runs/get";
@@ -144,4 +145,15 @@ route(
     answer: pageOf(message),
   },
   listMessages,
+);
+route(
+  runRoutes,
+  {
+    method: "post",
+    path: "/runs/{runId}/messages/{messageId}/skip",
+    summary: "Take a waiting message out of the inbox, unread",
+    input: skipMessageInput,
+    answer: message,
+  },
+  skipMessage,
 );

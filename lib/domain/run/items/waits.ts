@@ -71,7 +71,8 @@ function takeMessage(draft: RunDraft): Outcome | undefined {
   const message = draft.openPause ? undefined : draft.inbox.shift();
   if (!message) return undefined;
   const body = draft.payload(payloadNames.message(message.id));
-  if (body === undefined) throw new Refusal(`The stored message ${message.id} is damaged.`);
+  if (body === undefined)
+    throw new Refusal(`The stored message ${message.id} is damaged. Skip it in the inbox, then retry.`);
   draft.changes.messages.add(Object.assign(message, { receivedAt: draft.now, receivedStep: draft.run.step }));
   draft.record("message.received", { messageId: message.id, step: draft.run.step });
   return { value: `{"id":"${message.id}","body":${body}}` };
