@@ -35,6 +35,7 @@ export const pauses = pgTable(
     resumeEndedAt: instant("resume_ended_at"),
     resumeOutcome: text("resume_outcome").$type<PauseRecord["resumeOutcome"]>(),
     resumeFailure: text("resume_failure"),
+    replayOwed: boolean("replay_owed").notNull().default(false),
     forecast: jsonb("forecast").$type<PauseRecord["forecast"]>(),
   },
   (pause) => [

@@ -143,6 +143,8 @@ export interface PauseRecord {
   resumeEndedAt: number | null;
   resumeOutcome: ResumeOutcome | null;
   resumeFailure: string | null;
+  /** The resume has made progress, but its step has yet to ask for every effect in the journal. */
+  replayOwed: boolean;
   /** Made when it began. Null with no data, and where no worker had to be stopped. */
   forecast: StoredForecast | null;
 }

@@ -90,6 +90,22 @@ test.each(["working", "pausing", "holding", "resuming", "finishing"])("a drill d
   expect(moveAt(700_000)).toEqual(expect.objectContaining({ to: stage === "holding" ? "resuming" : "end" }));
 });
 
+test("a live drill does not pass on a new call while its run still owes the journal an effect", () => {
+  const owing = { pause: { replayOwed: true, step: 4 }, run: { step: 4 } };
+  const moveGiven = (given) => nextMove(...Object.values(scene(given)));
+  expect(moveGiven(owing)).toBeUndefined();
+  expect([moveGiven({ ...owing, now: 61_000 }), resultOf(owing)]).toEqual([{ to: "end" }, "inconclusive"]);
+
+  const mismatched = {
+    ...owing,
+    pause: { ...owing.pause, resumeOutcome: "failed" },
+    failedResumes: [{ runId: "run", cause: "journal_mismatch" }],
+  };
+  expect([moveGiven(mismatched), resultOf(mismatched)]).toEqual([{ to: "end" }, "failed replay progress"]);
+  const replayed = { ...owing, pause: { step: 4, replayOwed: false } };
+  expect([moveGiven(replayed), resultOf(replayed)]).toEqual([{ to: "end" }, "passed"]);
+});
+
 test("a drill's hold ends by itself, after its budget and its leases' lifetime", () => {
   const { drill, evidence } = scene({ now: 0, leases: [{ status: "held", ttlMs: 6000 }] });
   expect(planRound(drill, evidence)).toMatchObject({ holdMs: 1000, endsAt: 33_000 });

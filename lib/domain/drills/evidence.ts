@@ -24,3 +24,9 @@ export interface Evidence {
   /** A step under way has an effect in flight or in its journal. */
   stepHasEffect: boolean;
 }
+
+/** The run has made progress, but may yet turn out to have left its journal. */
+export function isStillReplaying(pause: PauseRecord, { runs }: Evidence): boolean {
+  const run = runs.find(({ id }) => id === pause.runId);
+  return pause.resumeOutcome === "succeeded" && pause.replayOwed && run?.finishedAt === null && run.step === pause.step;
+}

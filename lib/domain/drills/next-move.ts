@@ -2,7 +2,7 @@
 import { deadlineOf, totalOf } from "@/lib/domain/budget";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
-import type { Evidence } from "./evidence";
+import { type Evidence, isStillReplaying } from "./evidence";
 import type { Circumstances } from "./pause-checks";
 import type { DrillRecord, DrillRound } from "./types";
 
@@ -98,12 +98,15 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
     case "holding":
       return hasEnded || hold?.releasedAt !== null || waitedMs >= (round?.holdMs ?? 0) ? { to: "resuming" } : undefined;
     case "resuming": {
+      const timeoutMs = Math.max(0, ...runs.map(({ agent }) => world.settingsOf(agent).resumeTimeoutMs));
+      const hasTime = waitedMs <= timeoutMs + QUEUE_PATIENCE_MS;
       if (hold?.synced !== false && pauses.every((pause) => hasOutcome(pause, evidence, waitedMs))) {
+        if (drill.kind === "live" && hasTime && pauses.some((pause) => isStillReplaying(pause, evidence)))
+          return undefined;
         const goesOn = drill.kind === "synthetic" && !isBlocked && evidence.failedResumes.length === 0;
         return { to: goesOn ? "finishing" : "end" };
       }
-      const timeoutMs = Math.max(0, ...runs.map(({ agent }) => world.settingsOf(agent).resumeTimeoutMs));
-      if (waitedMs <= timeoutMs + QUEUE_PATIENCE_MS) return undefined;
+      if (hasTime) return undefined;
       return { to: "end", cutShort: "No worker had room to resume a run in time. The run is in the queue." };
     }
     case "finishing":

@@ -5,7 +5,7 @@ import type { PauseRecord, StoredBlocker } from "@/lib/domain/records";
 import type { BlockerCode } from "@/sdk/src/protocol";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
 import { codeOn, newestVersion } from "./code";
-import type { Evidence } from "./evidence";
+import { type Evidence, isStillReplaying } from "./evidence";
 import { phaseCheck, phases } from "./phase-checks";
 import type { Repeats } from "./repeats";
 import type { DrillCheck, DrillRecord } from "./types";
@@ -103,9 +103,15 @@ function leaseCheck({ options, rounds }: DrillRecord, evidence: Evidence): Drill
 }
 
 function replayCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
+  const faults = faultsOf(evidence, "journal_mismatch");
+  if (evidence.pauses.some((pause) => isStillReplaying(pause, evidence)))
+    return faultCheck("replay", faults, [
+      "inconclusive",
+      "A resumed step had not yet asked for all the effects in its journal.",
+    ]);
   return faultCheck(
     "replay",
-    faultsOf(evidence, "journal_mismatch"),
+    faults,
     rounds.some(({ hadEffect }) => hadEffect)
       ? ifResumed(evidence, "A step with an effect behind it was entered again, and went on.")
       : ["skipped", "No paused step had done an effect."],

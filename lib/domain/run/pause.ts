@@ -40,6 +40,7 @@ export function beginPause(
     resumeEndedAt: null,
     resumeOutcome: null,
     resumeFailure: null,
+    replayOwed: false,
     forecast: null,
   };
   draft.pause = pause;

@@ -18,10 +18,12 @@ export function startResume(draft: RunDraft): void {
   if (pause.resumeOutcome === null) draft.changePause(pause, { resumeStartedAt: now, resumeWorkerId: run.workerId });
 }
 
-export function proveProgress(draft: RunDraft): void {
+export function proveProgress(draft: RunDraft, { replaying = false }: { replaying?: boolean } = {}): void {
   const { run, pause } = draft;
+  if (pause?.replayOwed && !replaying) draft.changePause(pause, { replayOwed: false });
   if (!run.awaitingProof || !pause) return;
   run.awaitingProof = false;
+  if (replaying) draft.changePause(pause, { replayOwed: true });
   conclude(draft, "succeeded");
   draft.record("resume.succeeded", { pauseId: pause.id }, pause);
 }

@@ -461,3 +461,16 @@ test.each([
   expect(run.draft.pause.resumeOutcome).toBe(resumeOutcome);
   expect(run.draft.changes.failedResumes).toHaveLength(recorded);
 });
+
+test("a resume owes its replay until an operation comes that is not marked as replaying", () => {
+  const run = simulate();
+  run.hold();
+  run.change();
+  run.release();
+  run.claim();
+  run.send({ type: "call_started", key: "plan", replaying: true });
+  run.send({ ...nap, replaying: true });
+  expect(run.draft.pause).toMatchObject({ resumeOutcome: "succeeded", replayOwed: true });
+  run.send(intent("pay"));
+  expect(run.draft.pause.replayOwed).toBe(false);
+});

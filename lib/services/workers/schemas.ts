@@ -61,13 +61,14 @@ const item = z.discriminatedUnion("type", [
     unreadMessageIds: z.array(id).optional(),
   }),
   typed("done", { result: encoded }),
-  typed("call_started", { key, label: shown.optional() }),
+  typed("call_started", { key, label: shown.optional(), replaying: z.boolean().optional() }),
   typed("call_ended", {
     key,
     label: shown.optional(),
     outcome,
     durationMs: ms,
     usage: z.object({ inputTokens: z.number().optional(), outputTokens: z.number().optional() }).optional(),
+    replaying: z.boolean().optional(),
   }),
   typed("effect_intent", {
     key,
@@ -96,6 +97,7 @@ const item = z.discriminatedUnion("type", [
       .transform((value) => Math.min(value, MAX_MS))
       .optional(),
     childId: z.string().optional(),
+    replaying: z.boolean().optional(),
   }),
   typed("wait_elapsed", { key }),
   typed("spawn", { key, agent: agentName, input: encoded }),

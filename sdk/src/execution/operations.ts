@@ -125,7 +125,10 @@ export class Operations {
       unknown: this.#unknownEffects.find((effect) => effect.key === key),
       afterReplay: (start) => this.#replay.whenNothingOwed(start),
       send: async (item) => {
-        const answer = await this.#ownership.send(item);
+        const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
+        const answer = await this.#ownership.send(
+          mayPrecedeReplay && this.#replay.owesAny ? { ...item, replaying: true } : item,
+        );
         if (answer.type === "settled") this.#replay.push({ key, kind, outcome: answer.outcome });
         return answer;
       },

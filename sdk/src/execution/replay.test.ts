@@ -75,6 +75,16 @@ describe("order", () => {
   });
 });
 
+test("a call says when it comes before the journal's effects have been asked for", async () => {
+  await journalOf((ctx) => ctx.effect("pay", () => {}));
+  const step = async (_, ctx) => {
+    await Promise.all([ctx.call("early", () => {}), ctx.effect("pay", never)]);
+    return ctx.done(await ctx.call("late", () => {}));
+  };
+  await rig.finish(agentOf(step));
+  expect(rig.sent("call_started").map(({ replaying }) => replaying)).toEqual([true, undefined]);
+});
+
 describe("journal_mismatch", () => {
   test.each([
     ["effect", (ctx, key) => ctx.effect(key, () => {})],

@@ -46,6 +46,10 @@ export class Replay {
     for (const { key, kind } of [...journal.filter(isBinding), ...unknownEffects]) this.#owed.set(key, kind);
   }
 
+  get owesAny(): boolean {
+    return this.#owed.size > 0;
+  }
+
   /** The step has asked for this key, for the first time in this entry. */
   ask(key: string, kind: OperationKind): Known {
     const position = this.#positions.get(key) ?? -1;

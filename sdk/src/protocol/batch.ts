@@ -35,6 +35,9 @@ export interface StopTiming {
   drainMs?: number;
 }
 
+/** The step has yet to ask for something binding in its journal, so its replay may still prove a mismatch. */
+type Replaying = boolean;
+
 export type Item =
   /**
    * `init`: the first state. `step`: the state that the step returned; the journal starts anew.
@@ -50,9 +53,17 @@ export type Item =
     }
   | { type: "done"; result: Encoded }
   /** For display and as proof of progress. Nothing waits for its answer. */
-  | { type: "call_started"; key: string; label?: string }
+  | { type: "call_started"; key: string; label?: string; replaying?: Replaying }
   /** Answer: `settled`. */
-  | { type: "call_ended"; key: string; label?: string; outcome: Outcome; durationMs: number; usage?: TokenUsage }
+  | {
+      type: "call_ended";
+      key: string;
+      label?: string;
+      outcome: Outcome;
+      durationMs: number;
+      usage?: TokenUsage;
+      replaying?: Replaying;
+    }
   /**
    * The gate. Answer: `admitted` (run it, whatever signal has come since), `held` (do not; stop as for a pause)
    * or `settled`. With `stopping` the worker only shows what the step asked for, and the answer is never `admitted`.
@@ -82,7 +93,14 @@ export type Item =
    * Starts a wait or looks at it again. Answer: `settled` or `pending`. The value of a `receive` is
    * `{ id, body }`, that of a `join` the child's result.
    */
-  | { type: "wait"; key: string; kind: "sleep" | "receive" | "join"; timeoutMs?: number; childId?: string }
+  | {
+      type: "wait";
+      key: string;
+      kind: "sleep" | "receive" | "join";
+      timeoutMs?: number;
+      childId?: string;
+      replaying?: Replaying;
+    }
   /** The `remainingMs` of a pending wait have passed. Answer: `settled`. */
   | { type: "wait_elapsed"; key: string }
   /** Answer: `settled`, with the child's id as its value. A child of a held run starts held. */

@@ -14,7 +14,7 @@ export function startCall(draft: RunDraft, item: ItemOf<"call_started">): Answer
     endedAt: null,
     epoch: draft.run.epoch,
   });
-  proveProgress(draft);
+  proveProgress(draft, item);
   return { type: "ok" };
 }
 
@@ -29,6 +29,6 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
     durationMs,
   });
   recordEnd(draft, call, item.usage);
-  proveProgress(draft);
+  proveProgress(draft, item);
   return answer;
 }

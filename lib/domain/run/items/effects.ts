@@ -94,6 +94,7 @@ export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled"
     });
     return { type: "ok" };
   }
-  proveProgress(draft);
+  // It does not wait for the replay, and other effects may be owed.
+  proveProgress(draft, { replaying: true });
   return resolve(draft, effect, verdict, { by: "reconcile", name: "Its reconcile" });
 }

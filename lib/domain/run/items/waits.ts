@@ -37,7 +37,7 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
     });
     draft.record("operation.started", about(operation));
   }
-  proveProgress(draft);
+  proveProgress(draft, item);
 
   const outcome =
     item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
