@@ -328,6 +328,7 @@ CREATE TABLE "leases" (
 	"name" text NOT NULL,
 	"status" text NOT NULL,
 	"on_pause" text NOT NULL,
+	"given_up" boolean DEFAULT false NOT NULL,
 	"ttl_ms" bigint NOT NULL,
 	"expires_at" timestamp (3) with time zone NOT NULL,
 	"due_at" timestamp (3) with time zone,
@@ -342,6 +343,7 @@ CREATE TABLE "messages" (
 	"sent_at" timestamp (3) with time zone NOT NULL,
 	"received_at" timestamp (3) with time zone,
 	"received_step" integer,
+	"skipped_at" timestamp (3) with time zone,
 	CONSTRAINT "messages_in_order" UNIQUE("run_id","number")
 );
 --> statement-breakpoint
@@ -409,6 +411,7 @@ CREATE TABLE "pauses" (
 	"resume_ended_at" timestamp (3) with time zone,
 	"resume_outcome" text,
 	"resume_failure" text,
+	"replay_owed" boolean DEFAULT false NOT NULL,
 	"forecast" jsonb,
 	CONSTRAINT "pauses_released_after_stop" CHECK (released_at is null or stopped_at is not null)
 );

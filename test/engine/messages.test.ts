@@ -28,7 +28,8 @@ describe.concurrent("messages", () => {
     await expect(scene.client.send(id, "late")).rejects.toMatchObject({ status: 409 });
   });
 
-  test("that are damaged block the run until they are skipped", async ({ scene, expect }) => {
+  test("that are damaged block the run until they are skipped", async ({ scene, expect, skip: skipTest }) => {
+    skipTest(scene.server.database.kind === "embedded", "Nothing can damage it while its server runs");
     const id = await scene.start("listener");
     const sent = [];
     for (const body of ["damaged", "two", "bye"]) sent.push(await scene.client.send(id, body));
