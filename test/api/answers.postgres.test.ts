@@ -59,13 +59,13 @@ test("real answers and stream messages have the fields that the document gives, 
   }
 
   const lease = { id: runId, name: "lock", args: "null", value: "1" };
-  const [, , { operationId }] = await send(
+  const [, , , { operationId }] = await send(
     firstCheckpoint,
+    { type: "lease", lease, status: "held", ttlMs: 3_600_000, onPause: "renew", elapsedMs: 0 },
     { ...firstCheckpoint, cause: "step", state: '{"a":1}' },
     intent("pay"),
     { type: "call_ended", key: "think", outcome: { value: "1" }, durationMs: 3, usage: { inputTokens: 5 } },
     { type: "progress", progress: { done: 1, note: "half" } },
-    { type: "lease", lease, status: "held", ttlMs: 3_600_000, onPause: "renew", elapsedMs: 0 },
     { type: "wait", key: "ask", kind: "receive", timeoutMs: 3_600_000 },
   );
   const hello = await api.post(`${run}/messages`, { body: "hello" });

@@ -162,6 +162,22 @@ test("a worker's token works only for its own agents, and its traffic is not aud
   ]);
 });
 
+test("a worker on an admin's token is on the audit trail, and one on a worker's token is not", async ({
+  scene,
+  expect,
+}) => {
+  const name = scene.agent("peek");
+  const agents = [defineAgent({ name, init: () => null, step: (_, ctx) => ctx.done() })];
+  for (const role of ["worker", "admin"]) {
+    const { id, target } = await tokenFor(scene, role, role === "worker" ? [name] : undefined);
+    const worker = createWorker({ ...target, agents });
+    await worker.start();
+    await worker.stop();
+    const { items } = await scene.api.get(`/audit?actor=${id}`);
+    expect(items).toMatchObject(role === "admin" ? [{ action: "connectWorker", details: { agents: [name] } }] : []);
+  }
+});
+
 test("a worker's token cannot spawn a run of an agent that it does not list", async ({ scene, expect }) => {
   const [own, other] = [scene.agent("own"), scene.agent("other")];
   const parent = defineAgent({
@@ -206,20 +222,4 @@ test("erasing deletes the stored bytes, and an effect's late result brings none 
   expect(
     await scene.server.database.sql("select name from payloads join runs on id = run_id where erased_at is not null"),
   ).toEqual([]);
-});
-
-test("a worker on an admin's token is on the audit trail, and one on a worker's token is not", async ({
-  scene,
-  expect,
-}) => {
-  const name = scene.agent("peek");
-  const agents = [defineAgent({ name, init: () => null, step: (_, ctx) => ctx.done() })];
-  for (const role of ["worker", "admin"]) {
-    const { id, target } = await tokenFor(scene, role, role === "worker" ? [name] : undefined);
-    const worker = createWorker({ ...target, agents });
-    await worker.start();
-    await worker.stop();
-    const { items } = await scene.api.get(`/audit?actor=${id}`);
-    expect(items).toMatchObject(role === "admin" ? [{ action: "connectWorker", details: { agents: [name] } }] : []);
-  }
 });
