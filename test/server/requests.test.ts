@@ -38,6 +38,33 @@ test.each([
   expect(response.status).toBe(status);
 });
 
+// The API's own routes are tried from its document, which does not list these.
+test.each([
+  "POST /pause",
+  "POST /api/auth/sign-in/email",
+  "POST /api/auth/change-password",
+  "GET /api/auth/sso/start?next=%00%ff",
+  "GET /api/auth/sso/callback?state=%00&code=%ff",
+  "GET /metrics?%ff",
+])("%s answers a malformed request with a 4xx", async (route) => {
+  const [method, path] = route.split(" ");
+  const bodies = [
+    "",
+    "null",
+    '{"email":',
+    '{"email":"a\\u0000@example.com","password":"\\ud800"}',
+    "--x\r\n",
+    "a=%ff%00",
+  ];
+  for (const type of ["application/json", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x"]) {
+    for (const body of method === "GET" ? [undefined] : bodies) {
+      const headers = { origin: server.url, "content-type": type, cookie: "pausepoint.session_token=%ff%00.%" };
+      const { status } = await fetch(server.url + path, { method, headers, body, redirect: "manual" });
+      expect(Math.floor(status / 100), `${status} for ${type} ${body}`).toBe(4);
+    }
+  }
+});
+
 test("an unknown route is a JSON 404", async () => {
   const response = await fetch(`${server.url}/api/v1/nothing`, { headers: headers() });
   expect([response.status, (await response.json()).error.code]).toEqual([404, "not_found"]);
