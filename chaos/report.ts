@@ -36,6 +36,8 @@ export function tallyOf(evidence: Evidence) {
     "child runs": runs.filter(({ parentId }) => parentId !== null).length,
     "messages received": count("message.received"),
     "workers lost": count("worker.lost"),
+    "resumes that timed out": events.filter(({ type, data }) => type === "run.blocked" && data.code === "resume_failed")
+      .length,
     "effects landed": landed.length,
     "effects held at the gate": count("effect.held"),
     "effects that became unknown": count("effect.unknown"),
