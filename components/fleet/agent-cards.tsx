@@ -39,7 +39,7 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
                   </span>
                 )}
               </p>
-              <CountsLine counts={counts} className="mt-0.5 text-xs" />
+              <CountsLine counts={counts} className="mt-0.5 space-x-1! text-xs" />
             </div>
             <PauseButton scope={{ agent: name }} size="sm" aria-label={`Pause agent ${name}`} />
           </li>

@@ -3,6 +3,7 @@
 import { Zap } from "lucide-react";
 import { Elapsed } from "@/components/ui/time";
 import { plural } from "@/lib/client/format";
+import { useIsStale } from "@/lib/client/live/provider";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 
 const waits = {
@@ -20,6 +21,7 @@ function troubleOf(run: RunSummary): string | null | undefined {
 function describeQuiet(run: RunSummary): string | null {
   if (isFinished(run.status)) return null;
   if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
+  if (run.heldByDrill) return "Held only by a drill";
   if (run.status === "queued") return "Waiting for a worker";
   return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : "Nothing in flight";
 }
@@ -28,6 +30,7 @@ function describeQuiet(run: RunSummary): string | null {
 export function RunActivity({ run }: { run: RunSummary }) {
   const trouble = troubleOf(run);
   const [first, ...others] = run.inFlight;
+  if (useIsStale() && !isFinished(run.status)) return <p className="truncate text-ink-faint">Not known now</p>;
   if (trouble) {
     return (
       <p className="wrap-anywhere line-clamp-2 text-bad text-xs" title={trouble}>

@@ -10,6 +10,7 @@ import { Table, Th } from "@/components/ui/table";
 import type { FleetFilters } from "@/lib/client/fleet-filters";
 import { plural } from "@/lib/client/format";
 import { useUrlParams } from "@/lib/client/use-url-params";
+import type { Page, RunSummary } from "@/sdk/src/protocol";
 import { FilterBar } from "./filter-bar";
 import { RunRow } from "./run-row";
 import { useRunRows } from "./use-run-rows";
@@ -35,6 +36,9 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
           </section>
         )}
       </div>
+      <p role="status" className="sr-only">
+        {filters.list.q && !list.isPlaceholderData && list.data && describeMatches(list.data)}
+      </p>
       <Loaded query={list}>
         {() =>
           rows.length === 0 ? (
@@ -85,6 +89,10 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
       </Pager>
     </>
   );
+}
+
+function describeMatches({ items, nextCursor }: Page<RunSummary>): string {
+  return `${nextCursor ? "Over " : ""}${plural(items.length, "run")} found`;
 }
 
 function NoRuns({ filters }: { filters: FleetFilters }) {

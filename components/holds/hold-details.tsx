@@ -29,14 +29,29 @@ export function HoldDetails({ hold }: { hold: Hold }) {
 function Reason({ hold }: { hold: Hold }) {
   const denial = useDenial("operate");
   const [editing, setEditing] = useState(false);
-  const { send, pending } = useCommand(amendHold, { onDone: () => setEditing(false) });
+  // The form goes once it is saved, and would take the focus with it.
+  const [hasSaved, setHasSaved] = useState(false);
+  const { send, pending } = useCommand(amendHold, {
+    onDone() {
+      setEditing(false);
+      setHasSaved(true);
+    },
+  });
   // Once someone has begun to type, a reason from a colleague must not take the field away.
   if (denial || (hold.reason !== null && !editing)) {
     return (
       <div className="min-w-0">
         <div className="flex items-start justify-between">
           <h2 className="font-medium">Reason</h2>
-          <Button variant="ghost" size="sm" className="-my-1" disabledReason={denial} onClick={() => setEditing(true)}>
+          <Button
+            variant="ghost"
+            size="sm"
+            className="-my-1"
+            aria-label="Edit the reason"
+            autoFocus={hasSaved}
+            disabledReason={denial}
+            onClick={() => setEditing(true)}
+          >
             Edit
           </Button>
         </div>

@@ -7,7 +7,7 @@ import { formatAge } from "@/lib/client/format";
 import { useFreshness } from "@/lib/client/live/provider";
 
 const words = { connecting: "Connecting", live: "Live", delayed: "Delayed", stale: "Stale" };
-const dots = { connecting: "bg-ink-faint", live: "bg-good-solid", delayed: "bg-warn-solid" };
+const dots = { connecting: "bg-ink-faint", live: "bg-good-solid", delayed: "bg-warn-solid max-sm:hidden" };
 
 export function LiveBadge() {
   const { state, ageSeconds } = useFreshness();
@@ -17,10 +17,10 @@ export function LiveBadge() {
       tone={state === "stale" || state === "delayed" ? "warn" : "neutral"}
       title={age ? `The data on this page is ${age} old.` : undefined}
       // On a phone its word gives way, so that neither the age nor Pause all is ever pushed off the screen.
-      className="h-6 min-w-0 shrink! px-2 *:shrink-0"
+      className="ml-auto h-6 min-w-0 shrink! px-2 *:shrink-0"
     >
       {state === "stale" ? (
-        <WifiOff aria-hidden />
+        <WifiOff aria-hidden className="max-sm:hidden" />
       ) : (
         <span className={clsx("mr-0.5 size-1.5 rounded-full", dots[state])} />
       )}

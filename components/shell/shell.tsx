@@ -25,7 +25,6 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
           <span className="max-sm:sr-only">Pausepoint</span>
         </Link>
         <FleetPulse />
-        <span className="flex-1" />
         <LiveBadge />
         <Attention />
         <AccountMenu />
@@ -33,7 +32,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
           scope={{ all: true }}
           variant="primary"
           id="pause-all"
-          className="ml-1 max-sm:px-2 max-sm:[&_.lucide-pause]:hidden"
+          className="max-sm:px-2 sm:ml-1 max-sm:[&_.lucide-pause]:hidden"
         >
           Pause all
         </PauseButton>

@@ -105,7 +105,7 @@ test("behind a 502 no page says paused; then it reconnects and fills the gap", a
   for (const path of ["/", "/holds", "/agents/shipper", `/runs/${run.id}`, `/holds/${hold.id}`]) {
     await page.goto(path);
     await expect(connection(page)).toHaveText("Stale");
-    await expect(page.locator("body"), path).not.toContainText(/\d paused|Paused(?!\s\?)|Holding/, {
+    await expect(page.locator("body"), path).not.toContainText(/\d paused|Paused(?!\s\?)|Holding|Nothing in flight/, {
       useInnerText: true,
     });
   }

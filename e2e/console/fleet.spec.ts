@@ -18,6 +18,7 @@ test("filters live in the address, and a selection is paused, resumed and killed
   await expect(rows(page)).toHaveCount(1);
   await page.getByRole("searchbox").fill("nothing like it");
   await expect(page.getByText("No runs match")).toBeVisible();
+  await expect(page.getByRole("main").getByRole("status")).toHaveText("0 runs found");
 
   await open(page, "/");
   for (const { name } of [north, south]) await page.getByLabel(`Select ${name}`).check();

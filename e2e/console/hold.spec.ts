@@ -43,7 +43,7 @@ test("the reason comes afterwards; Resume shows what stays held, and goes one fi
   await expect(headline(page)).toHaveText("4 of 4 paused");
   await page.getByLabel("Why did you pause?").fill("Wrong addresses");
   await press(page, "Save the reason");
-  await expect(page.getByRole("button", { name: "Edit" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Edit the reason" })).toBeFocused();
   await page.getByLabel("Resume by itself").selectOption({ label: "In 1 h" });
   await press(page, "Set the end time");
   await expect(page.getByText(/Its runs are released in 59 min/)).toBeVisible();
