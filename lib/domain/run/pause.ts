@@ -12,8 +12,9 @@ export function beginPause(
   const { run, settings } = draft;
   interruptResume(draft);
   const pause: PauseRecord = {
-    ...origin,
     id: derivedId("pause", run.pauseId ?? run.id),
+    cause: origin.cause,
+    holdId: origin.holdId,
     runId: run.id,
     agent: run.agent,
     requestedAt: Math.max(origin.requestedAt, run.createdAt, draft.pause?.releasedAt ?? 0),

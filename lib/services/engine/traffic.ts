@@ -3,19 +3,29 @@ import pLimit, { type LimitFunction } from "p-limit";
 /** How long a pause keeps its right of way after the last sign of it. */
 const RIGHT_OF_WAY_MS = 300;
 
+/** Workers that are stopping many runs leave no longer gap than this between their reports. */
+const REPORT_GAP_MS = 100;
+
 /** Decides what goes first in one server process. */
 export class Traffic {
   private readonly bulk: LimitFunction;
   private readonly bulkAtOnce: number;
+  private readonly urgent: LimitFunction;
   private pausingUntil = 0;
+  private heardStopAt = Number.NEGATIVE_INFINITY;
 
   constructor(poolSize: number) {
     this.bulkAtOnce = Math.ceil(poolSize / 2);
     this.bulk = pLimit(this.bulkAtOnce);
+    this.urgent = pLimit(this.bulkAtOnce);
   }
 
   get isPausing(): boolean {
     return performance.now() < this.pausingUntil;
+  }
+
+  get isHearingStops(): boolean {
+    return this.urgent.activeCount > 0 || performance.now() - this.heardStopAt < REPORT_GAP_MS;
   }
 
   /** A hold is being placed or carried to its runs. */
@@ -31,5 +41,16 @@ export class Traffic {
   inBulkLane<Result>(work: () => Promise<Result>): Promise<Result> {
     if (!this.isPausing && this.bulk.concurrency !== this.bulkAtOnce) this.bulk.concurrency = this.bulkAtOnce;
     return this.bulk(work);
+  }
+
+  /** The batches of runs that are stopping have the other half, so that a fleet's worth cannot shut out its operator. */
+  async inUrgentLane<Result>(work: () => Promise<Result>): Promise<Result> {
+    // Runs also stop for deploys and to give up their slots, which is no reason to slow the others.
+    if (this.isPausing) this.makeWay();
+    try {
+      return await this.urgent(work);
+    } finally {
+      this.heardStopAt = performance.now();
+    }
   }
 }

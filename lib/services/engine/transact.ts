@@ -82,11 +82,16 @@ export class UnitOfWork {
     if (drafts.some(needsFollowUp)) this.topics.add("runs");
     await writeTogether(this.tx, [
       ...writesOf(this.locked, created),
-      insertInto(workerSignals, byWorker([...drafts.flatMap(({ changes }) => changes.signals), ...this.signals])),
+      insertInto(workerSignals, byWorker([...drafts.flatMap(signalsOf), ...this.signals])),
       insertInto(events, allEvents),
       ...receipt,
     ]);
   }
+}
+
+/** A report that a run has stopped may be what begins its pause, and then its worker needs no signal. */
+function signalsOf({ run, changes }: RunDraft): Signal[] {
+  return changes.signals.filter(({ message }) => message.type !== "pause" || run.workerId !== null);
 }
 
 function byWorker(signals: Signal[]): { workerId: string; messages: WorkerMessage[] }[] {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { databaseNow, readJson } from "@/db/bulk";
-import { holds } from "@/db/schema";
+import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
+import { holds, runs, workerSignals } from "@/db/schema";
 import { refOf } from "@/lib/domain/access";
 import type { HoldRecord } from "@/lib/domain/records";
 import { authorise } from "@/lib/services/authorise";
@@ -9,25 +10,35 @@ import type { Caller } from "@/lib/services/context";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
 import { optionalReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
+import { withinScope } from "@/lib/services/runs/filters";
 import { requireRuns } from "@/lib/services/runs/find";
-import type { Hold } from "@/sdk/src/protocol";
+import type { Hold, Scope } from "@/sdk/src/protocol";
 import { endsAt, requireFuture, scope } from "./fields";
 import { getHold } from "./get";
 import { beginSync } from "./sync";
 
 export const placeHoldInput = z.strictObject({ scope, reason: optionalReason, endsAt });
 
-/** Needs the gate exclusively. Everything waits meanwhile, so it writes only the hold: call `beginSync` after the commit. */
+function signalOwners(scope: Scope): SQL {
+  return sql`
+    insert into ${workerSignals} (worker_id, messages)
+    select worker_id, json_agg(json_build_object('type', 'pause', 'runId', id, 'epoch', epoch))
+    from ${runs} where worker_id is not null and ${withinScope(scope)} group by worker_id`;
+}
+
+/** Needs the gate exclusively. Everything waits meanwhile, so it writes no run: call `beginSync` after the commit. */
 export async function insertHold(
   unit: UnitOfWork,
   wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
 ): Promise<string> {
-  const { scope, reason, source, placedBy } = wish;
+  const { scope, reason, source, placedBy, endsAt } = wish;
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
   const now = await readJson(unit.tx, databaseNow);
-  requireFuture(wish.endsAt, now);
+  requireFuture(endsAt, now);
   const holdId = randomUUID();
-  await unit.tx.insert(holds).values({ ...wish, id: holdId, createdAt: now, synced: false });
+  const hold = { id: holdId, scope, reason, source, placedBy, endsAt, createdAt: now, synced: false };
+  await writeTogether(unit.tx, [insertInto(holds, [hold]), signalOwners(scope)]);
+  unit.topics.add("workers");
   unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
   return holdId;
 }

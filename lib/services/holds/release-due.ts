@@ -9,6 +9,7 @@ import { heldAncestorOf, heldBy } from "@/lib/services/runs/filters";
 import { endHold } from "./end";
 import { findHold } from "./find";
 import { releaseRuns } from "./release-runs";
+import { finishSync } from "./sync";
 
 const MAX_RUNS_A_STEP = 500;
 /** A ramp makes up for no more lateness than this, so that an outage does not end in a burst. */
@@ -47,6 +48,7 @@ export async function releaseDueHolds(services: Services): Promise<void> {
     .from(holds)
     .where(and(isNull(holds.releasedAt), sql`least(${holds.endsAt}, ${holds.rampDueAt}) <= clock_timestamp()`));
   for (const { id } of due) {
+    await finishSync(services, id);
     await transact(services, "exclusive", async (unit) => {
       const hold = await findHold(unit.tx, id);
       const now = await readJson(unit.tx, databaseNow);

@@ -14,7 +14,7 @@ import { endHold } from "./end";
 import { findHold } from "./find";
 import { getHold } from "./get";
 import { releaseRuns } from "./release-runs";
-import { beginSync } from "./sync";
+import { beginSync, finishSync } from "./sync";
 
 export const releaseHoldInput = z.strictObject({
   holdId: id,
@@ -35,6 +35,7 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   const input = parse(releaseHoldInput, given);
   const { holdId, runIds, runsPerSecond } = input;
   const actor = refOf(caller.actor);
+  await finishSync(caller, holdId);
   await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     if (hold.releasedAt !== null) return;

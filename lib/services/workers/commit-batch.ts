@@ -25,12 +25,10 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   authorise(caller, "work");
   const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
   const { traffic } = caller;
-  // Runs also stop for deploys and to give up their slots, which is no reason to slow the others.
-  if (urgent && traffic.isPausing) traffic.makeWay();
   const arrivedAt = performance.now();
   const commitAll = async (): Promise<Answers> =>
     commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), actor: caller.actor, arrivedAt }, batch);
-  const answers = await (urgent || batch.runs.length === 0 ? commitAll() : traffic.inBulkLane(commitAll));
+  const answers = await (urgent || batch.runs.length === 0 ? traffic.inUrgentLane(commitAll) : traffic.inBulkLane(commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }
 

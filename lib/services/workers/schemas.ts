@@ -122,6 +122,7 @@ const item = z.discriminatedUnion("type", [
     abortedCallMs: ms,
     sinceSignalMs: ms,
     drainMs: ms,
+    waitedOn: z.enum(["effects", "calls", "untracked_code"]).optional(),
   }),
   typed("blocked", { code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]), message: shown }),
 ]) satisfies z.ZodType<Item>;

@@ -12,6 +12,9 @@ export interface AbortedCalls {
   abortedCallMs: number;
 }
 
+/** What `abort()` would make by itself. Making one for each call, with its stack, slows a large pause. */
+const ABORTED = new DOMException("This operation was aborted", "AbortError");
+
 /** Carries out one step's calls. */
 export class Calls {
   readonly aborted: AbortedCalls = { abortedCalls: 0, abortedCallMs: 0 };
@@ -70,7 +73,7 @@ export class Calls {
     for (const [controller, startedAt] of running) {
       this.aborted.abortedCalls++;
       this.aborted.abortedCallMs += elapsedMs(startedAt);
-      outsideRuns(() => controller.abort());
+      outsideRuns(() => controller.abort(ABORTED));
     }
   }
 

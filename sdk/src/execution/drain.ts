@@ -4,11 +4,13 @@ import { outsideRuns } from "./scope.ts";
 import type { WaitingOn } from "./step.ts";
 import type { Stop } from "./stop.ts";
 
-/** `stopped` carries the same times, so a note that the drain is over is worth its write only if that is slow to commit. */
+/** `stopped` carries the same facts, so a note is worth its write only if the drain, or the commit after it, is slow. */
+const SLOW_DRAIN_MS = 250;
 const SLOW_CHECKPOINT_MS = 900;
 
 /** Times an entry's drain, and keeps the server told of what it waits on. */
 export class Drain {
+  waitedOn: Exclude<WaitingOn, "clean_up" | "checkpoint"> | undefined;
   readonly #ref: RunRef;
   readonly #stop: Stop;
   readonly #note: (note: Note) => void;
@@ -29,8 +31,9 @@ export class Drain {
     this.#drainedAt = waitingOn === "checkpoint" ? now() : undefined;
     this.close();
     if (!timed) return;
-    if (waitingOn === "checkpoint")
-      this.#cancelNote = outsideRuns(() => after(SLOW_CHECKPOINT_MS, () => this.#tell(waitingOn)));
+    if (waitingOn !== "checkpoint" && waitingOn !== "clean_up") this.waitedOn = waitingOn;
+    const waitMs = waitingOn === "checkpoint" ? SLOW_CHECKPOINT_MS : SLOW_DRAIN_MS - elapsedMs(this.#stop.signalledAt);
+    if (waitMs > 0) this.#cancelNote = outsideRuns(() => after(waitMs, () => this.#tell(waitingOn)));
     else this.#tell(waitingOn);
   }
 

@@ -123,7 +123,9 @@ export class Entry {
   #stopped(): Item {
     const { abortedCalls = 0, abortedCallMs = 0 } = this.#loop?.abortedCalls ?? {};
     const cause = this.#stop.cause ?? "handover";
-    return { type: "stopped", cause, abortedCalls, abortedCallMs, ...this.#drain.timing() };
+    const { waitedOn } = this.#drain;
+    const { sinceSignalMs, drainMs } = this.#drain.timing();
+    return { type: "stopped", cause, abortedCalls, abortedCallMs, waitedOn, sinceSignalMs, drainMs };
   }
 
   #stopChanged(): void {

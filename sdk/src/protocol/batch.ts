@@ -124,6 +124,8 @@ export type Item =
       cause: "pause" | "handover" | "park";
       abortedCalls: number;
       abortedCallMs: number;
+      /** The last thing that the drain waited on, if it waited. */
+      waitedOn?: "effects" | "calls" | "untracked_code" | undefined;
     } & Required<StopTiming>)
   | { type: "blocked"; code: "journal_mismatch" | "checkpoint_invalid" | "lease_lost"; message: string };
 
@@ -142,7 +144,7 @@ export type Answer =
 
 /** Facts that need no order and no answer. They never wait behind a run's items. */
 export type Note =
-  /** Sent on the signal, and again whenever what the drain waits on changes. One that `stopped` soon follows may be left out. */
+  /** Sent soon after the signal, and again whenever what the drain waits on changes. One that `stopped` soon follows may be left out. */
   | ({ type: "draining"; waitingOn: "effects" | "calls" | "untracked_code" | "clean_up" | "checkpoint" } & RunRef &
       StopTiming)
   /** Sent once an entry for each method, host and `afterStop`. */

@@ -1,9 +1,9 @@
 import { Entry, type Host, type Load } from "../execution/entry.ts";
 import type { RevokeReason, RunRef } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
-import { within } from "../support/time.ts";
+import { now, within } from "../support/time.ts";
 import type { Outbox } from "./outbox.ts";
-import { PARKING_CHECK_MS, shouldPark } from "./parking.ts";
+import { PARKING_CHECK_MS, shouldPark, UNHURRIED_CHECK_MS } from "./parking.ts";
 import type { RunQueue } from "./run-queue.ts";
 
 interface Slot {
@@ -26,6 +26,8 @@ export class Entries {
   readonly #options: Options;
   readonly #slots = new Map<string, Map<number, Slot>>();
   #parking: NodeJS.Timeout | undefined;
+  #checkedAt = 0;
+  #count = 0;
 
   constructor(options: Options) {
     this.#options = options;
@@ -46,6 +48,7 @@ export class Entries {
     const queue = this.#options.outbox.open({ runId, epoch });
     const entry = new Entry(queue.ref, this.#options.host, queue, load);
     this.#slots.set(runId, epochs.set(epoch, { entry, queue, freed: this.#freeAtEnd(entry) }));
+    this.#count++;
     this.#parking ??= setInterval(() => this.#parkIdle(), PARKING_CHECK_MS).unref();
   }
 
@@ -90,6 +93,7 @@ export class Entries {
     const fault = await entry.ended.catch((cause) => new Error(`Run ${runId}: ${messageOf(cause)}`, { cause }));
     const epochs = this.#slots.get(runId);
     epochs?.delete(epoch);
+    this.#count--;
     if (epochs?.size === 0) this.#slots.delete(runId);
     if (this.#slots.size === 0) this.#stopParking();
     if (!fault) return;
@@ -99,9 +103,10 @@ export class Entries {
   }
 
   #parkIdle(): void {
-    const slots = this.#all();
-    const full = slots.length >= this.#options.concurrency;
-    for (const { entry } of slots) {
+    const full = this.#count >= this.#options.concurrency;
+    if (!full && now() - this.#checkedAt < UNHURRIED_CHECK_MS) return;
+    this.#checkedAt = now();
+    for (const { entry } of this.#all()) {
       const { idleness } = entry;
       if (idleness && shouldPark(idleness, full)) entry.signal("park");
     }

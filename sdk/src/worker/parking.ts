@@ -1,6 +1,8 @@
 import type { Idleness } from "../execution/step.ts";
 
 export const PARKING_CHECK_MS = 100;
+/** With slots to spare there is no hurry, and looking at thousands of entries is not free. */
+export const UNHURRIED_CHECK_MS = 5000;
 
 const IDLE_MS = 30_000;
 /** Another run may be waiting for the slot, perhaps the very child that this one waits for. */

@@ -92,7 +92,9 @@ export class RunQueue implements Link {
   }
 
   note(note: Note): void {
-    this.#listener.note(note);
+    // Small items that are merely waiting their turn will arrive no later than a note that says so.
+    const isRedundant = note.type === "draining" && note.waitingOn === "checkpoint" && this.#isLight;
+    if (!isRedundant) this.#listener.note(note);
   }
 
   /** The next items, as the JSON of a RunBatch. */
@@ -140,6 +142,11 @@ export class RunQueue implements Link {
     this.#revoked ??= "lost";
     this.#sent = 0;
     for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
+  }
+
+  get #isLight(): boolean {
+    const isLast = this.#items.at(-1)?.type === "stopped";
+    return isLast && this.failures === 0 && this.#items.every(({ bytes }) => bytes < AHEAD.bytes);
   }
 
   #next(): Queued[] {

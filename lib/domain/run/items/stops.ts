@@ -4,7 +4,7 @@ import type { RunDraft } from "@/lib/domain/run/draft";
 import { finish } from "@/lib/domain/run/finish";
 import { drop, findOperation, isGated } from "@/lib/domain/run/journal";
 import { disown } from "@/lib/domain/run/ownership";
-import { beginPause, timePhases } from "@/lib/domain/run/pause";
+import { beginPause, timePhases, waitOn } from "@/lib/domain/run/pause";
 import { failResume, withdrawProof } from "@/lib/domain/run/resume";
 import { forget, markUnknown, settlesByItself } from "@/lib/domain/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
@@ -24,6 +24,7 @@ export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
   const pause = draft.openPause;
   if (pause) {
     timePhases(draft, pause, item);
+    if (item.waitedOn) waitOn(draft, pause, item.waitedOn);
     draft.changePause(pause, { abortedCalls: item.abortedCalls, abortedCallMs: Math.round(item.abortedCallMs) });
   }
   disown(draft, item.cause);
