@@ -31,7 +31,7 @@ function textFor(purpose: string, table: PgTable, fields: readonly string[], bui
   return sql.raw(text);
 }
 
-function selectFrom(table: PgTable, omitted: readonly string[]): SQL {
+export function selectFrom(table: PgTable, omitted: readonly string[] = []): SQL {
   return textFor("select", table, omitted, () => {
     const list = Object.entries(getTableColumns(table))
       .filter(([field]) => !omitted.includes(field))
@@ -92,6 +92,17 @@ export function uuidArray(ids: Iterable<string>): SQL {
   return sql`(select ${`{${[...ids].join(",")}}`}::text::uuid[])::uuid[]`;
 }
 
+type Fields = Record<string, unknown>;
+
+function isSame(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (typeof one !== "object" || one === null) return false;
+  // Far quicker for the short lists of ids that most rows have.
+  if (Array.isArray(one) && Array.isArray(other))
+    return one.length === other.length && one.every((each, index) => isSame(each, other[index]));
+  return isDeepStrictEqual(one, other);
+}
+
 function columnsOf(table: PgTable, fields: string[]): [field: string, column: PgColumn][] {
   return Object.entries(getTableColumns(table)).filter(([field]) => fields.includes(field));
 }
@@ -99,6 +110,24 @@ function columnsOf(table: PgTable, fields: string[]): [field: string, column: Pg
 function givenValue([field, column]: [string, PgColumn]): string {
   if (isInstant(column)) return `'epoch'::timestamptz + given."${field}" * interval '1 ms'`;
   return column.getSQLType() === "bytea" ? `decode(given."${field}", 'base64')` : `given."${field}"`;
+}
+
+/** Sets apart the values that every row has. Most are alike in a large batch, and JSON is most of a write's cost. */
+function factorOut(fields: string[], rows: Fields[]): { shared: Fields; own: Fields[] } {
+  const [first = {}] = rows;
+  const shared: Fields = {};
+  const varying = fields.filter((field) => {
+    const value = first[field];
+    if (!rows.every((row) => isSame(row[field], value))) return true;
+    shared[field] = value;
+    return false;
+  });
+  const own = rows.map((row) => {
+    const values: Fields = {};
+    for (const field of varying) values[field] = row[field];
+    return values;
+  });
+  return { shared, own };
 }
 
 /** The rows as a table named `given`. */
@@ -110,7 +139,9 @@ function givenRows(table: PgTable, fields: string[], rows: object[]): SQL {
       .map(([field, column]) => `"${field}" ${typeOf(column)}`)
       .join(", ");
   });
-  return sql`json_to_recordset(${jsonParameter(rows)}) as given(${shape})`;
+  const { shared, own } = factorOut(fields, rows as Fields[]);
+  const defaults = sql`(select shared from json_to_record(${jsonParameter(shared)}) as shared(${shape}))`;
+  return sql`json_populate_recordset(${defaults}, ${jsonParameter(own)}) as given(${shape})`;
 }
 
 /** Bytes are given as base64. */
@@ -152,7 +183,7 @@ export function updateChanged<Table extends PgTable, Row extends InferSelectMode
   const rows = changes.filter(({ before, after }) => {
     let differs = false;
     for (const field in after) {
-      if (before[field] === after[field] || isDeepStrictEqual(before[field], after[field])) continue;
+      if (isSame(before[field], after[field])) continue;
       changed.add(field);
       differs = true;
     }
@@ -160,11 +191,7 @@ export function updateChanged<Table extends PgTable, Row extends InferSelectMode
   });
   if (rows.length === 0) return undefined;
   const fields = [...changed].sort();
-  const given = rows.map(({ after }) => {
-    const row: Record<string, unknown> = { id: after.id };
-    for (const field of fields) row[field] = after[field];
-    return row;
-  });
+  const given = rows.map(({ after }) => after);
   const update = textFor("update", table, fields, () => {
     const assignments = columnsOf(table, fields).map((entry) => `"${entry[1].name}" = ${givenValue(entry)}`);
     return `update "${getTableName(table)}" as stored set ${assignments.join(", ")}`;

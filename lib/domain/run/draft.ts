@@ -110,8 +110,8 @@ export class RunDraft {
     this.changes.events.push({ type, data, at: this.now, runId: this.run.id, holdId, actor } as NewEvent);
   }
 
-  signalOwner(message: { type: "pause" | "poke" }): void {
+  signalOwner({ type }: { type: "pause" | "poke" }): void {
     const { workerId, id: runId, epoch } = this.run;
-    if (workerId) this.changes.signals.push({ workerId, message: { ...message, runId, epoch } });
+    if (workerId) this.changes.signals.push({ workerId, message: { type, runId, epoch } });
   }
 }

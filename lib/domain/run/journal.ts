@@ -91,9 +91,9 @@ export function journal(
 export function recordEnd(draft: RunDraft, operation: OperationRecord, usage?: TokenUsage): void {
   const { status, childId } = operation;
   draft.record("operation.ended", {
-    ...about(operation),
     status: status === "succeeded" || status === "failed" ? status : "dropped",
     durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
+    ...about(operation),
     ...(usage && { usage }),
     ...(childId && { childId }),
   });

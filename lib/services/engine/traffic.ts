@@ -2,9 +2,12 @@ import pLimit, { type LimitFunction } from "p-limit";
 
 /** How long a pause keeps its right of way after the last sign of it. */
 const RIGHT_OF_WAY_MS = 300;
+const LONGEST_RIGHT_OF_WAY_MS = 10_000;
 
 /** Workers that are stopping many runs leave no longer gap than this between their reports. */
 const REPORT_GAP_MS = 100;
+/** This many keep the process busy. More would only share its time, and the database's caches, among them. */
+const MOST_URGENT_AT_ONCE = 4;
 
 /** Decides what goes first in one server process. */
 export class Traffic {
@@ -12,12 +15,13 @@ export class Traffic {
   private readonly bulkAtOnce: number;
   private readonly urgent: LimitFunction;
   private pausingUntil = 0;
+  private latestEnd = 0;
   private heardStopAt = Number.NEGATIVE_INFINITY;
 
   constructor(poolSize: number) {
     this.bulkAtOnce = Math.ceil(poolSize / 2);
     this.bulk = pLimit(this.bulkAtOnce);
-    this.urgent = pLimit(this.bulkAtOnce);
+    this.urgent = pLimit(Math.min(this.bulkAtOnce, MOST_URGENT_AT_ONCE));
   }
 
   get isPausing(): boolean {
@@ -31,6 +35,7 @@ export class Traffic {
   /** A hold is being placed or carried to its runs. */
   makeWay(): void {
     this.pausingUntil = performance.now() + RIGHT_OF_WAY_MS;
+    this.latestEnd = performance.now() + LONGEST_RIGHT_OF_WAY_MS;
     this.bulk.concurrency = 1;
   }
 
@@ -43,10 +48,10 @@ export class Traffic {
     return this.bulk(work);
   }
 
-  /** The batches of runs that are stopping have the other half, so that a fleet's worth cannot shut out its operator. */
+  /** The batches of runs that are stopping have a lane of their own, so that a fleet's worth cannot shut out its operator. */
   async inUrgentLane<Result>(work: () => Promise<Result>): Promise<Result> {
-    // Runs also stop for deploys and to give up their slots, which is no reason to slow the others.
-    if (this.isPausing) this.makeWay();
+    // Runs also stop for deploys and to give up their slots, which is no reason to slow the others, or not for long.
+    if (this.isPausing) this.pausingUntil = Math.min(performance.now() + RIGHT_OF_WAY_MS, this.latestEnd);
     try {
       return await this.urgent(work);
     } finally {

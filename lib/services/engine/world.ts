@@ -5,6 +5,7 @@ import { agents, fleetSettings, holds } from "@/db/schema";
 import { DEFAULT_TARGET_MS, settingsOf } from "@/lib/domain/budget";
 import type { RunRecord } from "@/lib/domain/records";
 import type { World } from "@/lib/domain/world";
+import type { AgentSettings } from "@/sdk/src/protocol";
 
 export type WorldRows = Omit<World, "settingsOf">;
 
@@ -22,7 +23,13 @@ export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: J
 
 export function toWorld({ now, holds, targetMs, agents }: WorldRows): World {
   const byName = new Map(agents.map((agent) => [agent.name, agent]));
-  return { now, holds, targetMs, agents, settingsOf: (agent) => settingsOf(byName.get(agent), targetMs) };
+  const known = new Map<string, AgentSettings>();
+  function settingsOfAgent(agent: string): AgentSettings {
+    const settings = known.get(agent) ?? settingsOf(byName.get(agent), targetMs);
+    known.set(agent, settings);
+    return settings;
+  }
+  return { now, holds, targetMs, agents, settingsOf: settingsOfAgent };
 }
 
 export async function readWorld(executor: Executor): Promise<World> {

@@ -31,10 +31,10 @@ type RowToWrite = PayloadRef & {
 /** Rows of this size pack badly into pages. PostgreSQL compresses larger ones itself, off this process's event loop. */
 const DEFLATED_BYTES = { least: 1024, most: 64 * 1024 };
 
-function toRow(ref: PayloadRef, base: string | null, bytes: Buffer, sha256: Buffer): RowToWrite {
+function toRow({ runId, name }: PayloadRef, base: string | null, bytes: Buffer, sha256: Buffer): RowToWrite {
   const deflated = bytes.length >= DEFLATED_BYTES.least && bytes.length <= DEFLATED_BYTES.most;
   const content = (deflated ? deflateRawSync(bytes, { level: 1 }) : bytes).toString("base64");
-  return { ...ref, encoding: ENCODING_VERSION, base, deflated, content, sha256: sha256.toString("base64") };
+  return { runId, name, encoding: ENCODING_VERSION, base, deflated, content, sha256: sha256.toString("base64") };
 }
 
 export function toPayloadRow(runId: string, name: string, text: Encoded): RowToWrite {
@@ -97,7 +97,9 @@ export async function readPayloads(
   );
   const chains = refs.map((): Link[] => []);
   for (const link of links.toSorted((a, b) => b.depth - a.depth)) chains[link.wanted - 1]?.push(link);
-  return refs.flatMap((ref, index) => (chains[index]?.length ? [{ ...ref, text: textOf(chains[index]) }] : []));
+  return refs.flatMap(({ runId, name }, index) =>
+    chains[index]?.length ? [{ runId, name, text: textOf(chains[index]) }] : [],
+  );
 }
 
 /** Damaged ones are left out, so a rule finds them missing. */

@@ -1,7 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, readTogether, rowsOf } from "@/db/bulk";
+import { databaseNow, jsonRows, readTogether, selectFrom } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses, runs } from "@/db/schema";
+import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { toRunSummary } from "@/lib/domain/views/run";
 import type { World } from "@/lib/domain/world";
 import type { RunSummary } from "@/sdk/src/protocol";
@@ -19,10 +20,10 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   // One statement, so that a run and its pause are of the same moment.
   const found = await readTogether(executor, {
     now: databaseNow,
-    runs: rowsOf(runs, clauses),
-    pauses: rowsOf(pauses, sql`where id in (select ${runs.pauseId} from ${runs} ${clauses})`),
+    page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
+      select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
+      from (${selectFrom(runs)} ${clauses}) run`),
   });
-  const pausesById = new Map(found.pauses.map((pause) => [pause.id, pause]));
   const present = { ...world, now: found.now };
-  return found.runs.map((run) => toRunSummary(run, pausesById.get(run.pauseId ?? "") ?? null, present));
+  return found.page.map(({ run, pause }) => toRunSummary(run, pause, present));
 }

@@ -28,7 +28,9 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   const arrivedAt = performance.now();
   const commitAll = async (): Promise<Answers> =>
     commitOrSplit(caller, { ...(await findOwnWorker(caller, workerId)), actor: caller.actor, arrivedAt }, batch);
-  const answers = await (urgent || batch.runs.length === 0 ? traffic.inUrgentLane(commitAll) : traffic.inBulkLane(commitAll));
+  const answers = await (urgent || batch.runs.length === 0
+    ? traffic.inUrgentLane(commitAll)
+    : traffic.inBulkLane(commitAll));
   return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
 }
 

@@ -38,8 +38,7 @@ export function createContext(ownership: Ownership, parts: StepParts): Context {
       return (operation) => effects.run(operation, request);
     });
 
-  return {
-    ...{ [JOURNALLED_KEYS]: operations.journalledKeys },
+  const context: Context = {
     runId: ownership.runId,
     isDrill: ownership.isDrill,
 
@@ -119,6 +118,7 @@ export function createContext(ownership: Ownership, parts: StepParts): Context {
       if (!operations.closed) cleanUp.add(fn);
     },
   };
+  return Object.assign(context, { [JOURNALLED_KEYS]: operations.journalledKeys });
 }
 
 function effectOptions(effect: string, options: EffectOptions<unknown>): Omit<EffectRequest, "kind" | "perform"> {

@@ -122,7 +122,7 @@ export class Step {
     if (effects.unfinished > 0) return undefined;
     if (end.type === "done") return end;
     await changes.until(() => !waits.receiving);
-    return { ...end, unreadMessageIds: operations.unreadMessageIds() };
+    return { type: "next", state: end.state, unreadMessageIds: operations.unreadMessageIds() };
   }
 
   async #cutShort(): Promise<undefined> {

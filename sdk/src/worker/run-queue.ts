@@ -102,7 +102,8 @@ export class RunQueue implements Link {
     const items = this.#next();
     this.#sent = items.length;
     this.inFlight = true;
-    const head = JSON.stringify({ ...this.ref, firstSeq: this.#firstSeq }).slice(0, -1);
+    const { runId, epoch } = this.ref;
+    const head = JSON.stringify({ runId, epoch, firstSeq: this.#firstSeq }).slice(0, -1);
     return `${head},"items":[${items.map(({ json }) => json).join(",")}]}`;
   }
 

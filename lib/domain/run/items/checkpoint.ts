@@ -69,7 +69,7 @@ export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Ans
     lastCheckpointAt: now,
     longestGapMs: 0,
   });
-  draft.changes.checkpoints.push({ ...saved, chainLinks, chainBytes, runId: run.id, agent: run.agent, createdAt: now });
+  draft.changes.checkpoints.push({ chainLinks, chainBytes, runId: run.id, agent: run.agent, createdAt: now, ...saved });
   draft.record("checkpoint.saved", saved);
   // A migration shows only that the state loads, not that the run gets anywhere.
   if (cause !== "migration") proveProgress(draft);

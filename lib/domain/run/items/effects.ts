@@ -48,7 +48,6 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">): Answer
   }
 
   draft.changeOperation(effect, {
-    ...terms,
     status: "in_flight",
     attempts: effect.attempts + 1,
     openEpochs: [...effect.openEpochs, run.epoch],
@@ -57,6 +56,7 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">): Answer
     startedAt: now,
     endedAt: null,
     durationMs: null,
+    ...terms,
   });
   if (!isUnknown) run.journalEffects += 1;
   draft.record("operation.started", about(effect));
