@@ -16,7 +16,7 @@ import { RunRow } from "./run-row";
 import { useRunRows } from "./use-run-rows";
 
 export function RunList({ filters, agents }: { filters: FleetFilters; agents: string[] }) {
-  const { list, rows, handlers, waiting, selected, select } = useRunRows(filters);
+  const { list, rows, handlers, waiting, selected, select, selectOne } = useRunRows(filters);
   const selectedIds = selected.map(({ id }) => id);
   const areAllSelected = rows.every(({ id }) => selectedIds.includes(id));
   return (
@@ -70,12 +70,7 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
               </thead>
               <tbody>
                 {rows.map((run) => (
-                  <RunRow
-                    key={run.id}
-                    run={run}
-                    isSelected={selectedIds.includes(run.id)}
-                    onSelect={(on) => select(on ? [...selectedIds, run.id] : selectedIds.filter((id) => id !== run.id))}
-                  />
+                  <RunRow key={run.id} run={run} isSelected={selectedIds.includes(run.id)} onSelect={selectOne} />
                 ))}
               </tbody>
             </Table>

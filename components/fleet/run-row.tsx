@@ -2,6 +2,7 @@
 
 import { clsx } from "clsx";
 import { TriangleAlert } from "lucide-react";
+import { memo } from "react";
 import { PauseButton } from "@/components/commands/pause-button";
 import { ResumeButton } from "@/components/commands/resume-button";
 import { RunLink, runName } from "@/components/status/run-link";
@@ -16,15 +17,27 @@ import { useUrlParams } from "@/lib/client/use-url-params";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunActivity } from "./run-activity";
 
-export function RunRow({
-  run,
-  isSelected,
-  onSelect,
-}: {
+interface RunRowProps {
   run: RunSummary;
   isSelected: boolean;
-  onSelect(on: boolean): void;
-}) {
+  /** Must stay the same function. */
+  onSelect(runId: string, on: boolean): void;
+}
+
+/** Work at risk grows with every answer, and most often that is all that has changed. */
+function looksTheSame(before: RunRowProps, after: RunRowProps): boolean {
+  const shown = (run: RunSummary, field: keyof RunSummary): unknown =>
+    field === "workAtRiskMs" && run.workAtRiskMs !== null ? formatAge(run.workAtRiskMs) : run[field];
+  const fields = Object.keys(after.run) as (keyof RunSummary)[];
+  return (
+    before.isSelected === after.isSelected &&
+    fields.every((field) => JSON.stringify(shown(before.run, field)) === JSON.stringify(shown(after.run, field)))
+  );
+}
+
+export const RunRow = memo(Row, looksTheSame);
+
+function Row({ run, isSelected, onSelect }: RunRowProps) {
   const name = runName(run);
   const status = <StatusBadge status={run.status} overdue={run.overdue !== null} />;
   return (
@@ -34,7 +47,7 @@ export function RunRow({
           aria-label={`Select ${name}`}
           className="block"
           checked={isSelected}
-          onChange={(event) => onSelect(event.target.checked)}
+          onChange={(event) => onSelect(run.id, event.target.checked)}
         />
       </Td>
       <RowHead>

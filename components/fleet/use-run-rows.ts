@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { type FleetFilters, RUNS_A_PAGE } from "@/lib/client/fleet-filters";
 import { runsQuery } from "@/lib/client/queries";
 import { keepingLastAnswer } from "@/lib/client/query";
@@ -24,12 +24,21 @@ export function useRunRows(filters: FleetFilters) {
   const [selectedIds, setSelectedIds] = useState(() =>
     (params.get("selected") ?? "").split(",").filter((id) => idPattern.test(id)),
   );
-  function select(next: string[]) {
-    // So many fit in an address that any proxy accepts.
-    const kept = [...new Set(next)].slice(-RUNS_A_PAGE);
-    setSelectedIds(kept);
-    setParams({ selected: kept.join(",") });
-  }
+  const latestIds = useRef(selectedIds);
+  const select = useCallback(
+    (next: string[]) => {
+      // So many fit in an address that any proxy accepts.
+      latestIds.current = [...new Set(next)].slice(-RUNS_A_PAGE);
+      setSelectedIds(latestIds.current);
+      setParams({ selected: latestIds.current.join(",") });
+    },
+    [setParams],
+  );
+  const selectOne = useCallback(
+    (runId: string, on: boolean) =>
+      select(on ? [...latestIds.current, runId] : latestIds.current.filter((id) => id !== runId)),
+    [select],
+  );
 
   const strayIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
   const strays = useQuery({
@@ -51,5 +60,6 @@ export function useRunRows(filters: FleetFilters) {
     waiting: listedIds.filter((id) => !ids.includes(id)).length,
     selected: runsOf(selectedIds),
     select,
+    selectOne,
   };
 }

@@ -10,6 +10,7 @@ interface Progress {
 }
 
 const longestRestMs = 1500;
+const costlyRestFactor = 8;
 
 /** Its own, or another's that stands in for it. */
 function showsAnAnswer({ state, observers }: Query): boolean {
@@ -72,9 +73,11 @@ export class Refresher {
       );
       if (joined) continue;
       if (answered) progress.answeredAsOf = sentAt;
-      // A slow answer means a busy server, which has pauses to commit: leave it as long again.
+      // A slow answer means a busy server, which has pauses to commit: leave it as long again, or longer if
+      // the answer is a costly one.
       const tookMs = steadyNow() - sentAt;
-      const restMs = Math.max(Math.min(tookMs, longestRestMs), (query.meta?.everyMs ?? 0) - tookMs);
+      const everyMs = query.meta?.everyMs ?? 0;
+      const restMs = Math.max(Math.min(tookMs * (everyMs > 0 ? costlyRestFactor : 1), longestRestMs), everyMs - tookMs);
       await new Promise((resolve) => setTimeout(resolve, restMs));
     }
     progress.busy = false;

@@ -1,12 +1,11 @@
 import { randomId } from "@/lib/client/random-id";
 import { openTickStream, type TickListener } from "./tick-stream";
 
-type Notice =
-  { type: "asking" | "resigned" | "down" } | { type: "leading"; tabId: string } | { type: "tick"; serverNow: number };
+type Notice = { type: "resigned" | "down" } | { type: "leading"; tabId: string } | { type: "tick"; serverNow: number };
 
 const beatMs = 1000;
 const leaderSilenceMs = 3000;
-const answerMs = 100;
+const staggerMs = 100;
 
 /**
  * Over HTTP/1.1 a browser has six connections to a host, and Pause needs one. So one tab leads: it holds the stream
@@ -46,20 +45,19 @@ export function joinSharedStream(listener: TickListener): () => void {
   function follow(patienceMs: number) {
     stopLeading?.();
     clearTimeout(takeover);
-    takeover = setTimeout(lead, patienceMs + Math.random() * answerMs);
+    takeover = setTimeout(lead, patienceMs + Math.random() * staggerMs);
   }
 
   channel.onmessage = ({ data: notice }: MessageEvent<Notice>) => {
     if (notice.type === "tick") listener.onTick(notice.serverNow);
     else if (notice.type === "down") listener.onDown();
-    else if (!stopLeading) {
-      if (notice.type !== "asking") follow(notice.type === "resigned" ? 0 : leaderSilenceMs);
-    } else if (notice.type === "leading" && notice.tabId < tabId) follow(leaderSilenceMs);
+    else if (!stopLeading) follow(notice.type === "resigned" ? 0 : leaderSilenceMs);
+    else if (notice.type === "leading" && notice.tabId < tabId) follow(leaderSilenceMs);
     else claim();
   };
 
-  post({ type: "asking" });
-  follow(answerMs);
+  // Most often it is the only tab in view, so it does not wait to hear of another.
+  lead();
 
   return () => {
     clearTimeout(takeover);

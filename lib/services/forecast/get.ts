@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { jsonRows, readTogether } from "@/db/bulk";
+import { type JsonSql, jsonRows, readTogether } from "@/db/bulk";
 import { runs } from "@/db/schema";
 import type { RunRecord } from "@/lib/domain/records";
 import { inScope } from "@/lib/domain/scope";
@@ -11,6 +11,7 @@ import type { Caller } from "@/lib/services/context";
 import { toWorld, worldQueries } from "@/lib/services/engine/world";
 import { scope } from "@/lib/services/holds/fields";
 import { parse } from "@/lib/services/parse";
+import { withDescendants } from "@/lib/services/runs/filters";
 import type { Scope } from "@/sdk/src/protocol";
 import { profiles } from "./cache";
 import { loadProfiles } from "./profiles";
@@ -26,18 +27,27 @@ function groupBy(working: Working[], keysOf: (run: Working) => string[]): Map<st
   return groups;
 }
 
+/** A run with no effect in flight adds nothing but its agent, so one stands for all that the scopes cannot tell apart. */
+function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
+  const namedIds = scopes.flatMap((wanted) => ("runIds" in wanted ? wanted.runIds : []));
+  const labels = scopes.some((wanted) => "labels" in wanted) ? sql`labels` : sql`'{}'::jsonb`;
+  return jsonRows(sql`
+    select id, agent, labels, ancestor_ids as "ancestorIds", ancestor_agents as "ancestorAgents", in_flight as "inFlight"
+    from ${runs}
+    where worker_id is not null and id in (
+      select id from ${runs} where ${withDescendants(namedIds)}
+      union select id from ${runs} where worker_id is not null and in_flight -> 0 ->> 'kind' = 'effect')
+    union all
+    select gen_random_uuid(), agent, alike.labels, '{}', ancestor_agents, '[]'
+    from (select distinct agent, ${labels} as labels, ancestor_agents from ${runs} where worker_id is not null) alike`);
+}
+
 /** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
 export async function forecastScopes(caller: Caller, given: unknown): Promise<{ items: (Forecast | null)[] }> {
   authorise(caller, "read");
   const { scopes } = parse(forecastInput, given);
   const { orm } = caller.db;
-  const found = await readTogether(orm, {
-    ...worldQueries([]),
-    working: jsonRows<Working>(sql`
-      select id, agent, labels, ancestor_ids as "ancestorIds", ancestor_agents as "ancestorAgents",
-        jsonb_path_query_array(in_flight, '$[*] ? (@.kind == "effect")') as "inFlight"
-      from ${runs} where worker_id is not null`),
-  });
+  const found = await readTogether(orm, { ...worldQueries([]), working: workingRuns(scopes) });
   const world = toWorld(found);
   await loadProfiles(orm, new Set(found.working.map(({ agent }) => agent)));
 

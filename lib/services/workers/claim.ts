@@ -18,7 +18,9 @@ export async function planClaims(
   { db }: Services,
   connectionIds: Set<string>,
 ): Promise<(Offer & { connectionId: string })[]> {
-  const ready = await countKinds(db.orm, isReady);
+  // Unlike a count, this marks the index entries that earlier claims left dead, so that the next look skips them.
+  const isAnyReady = sql`(select min(ready_at) from ${runs}) <= statement_timestamp()::timestamptz(3)`;
+  const ready = await countKinds(db.orm, sql`${isAnyReady} and ${isReady}`);
   if (ready.length === 0) return [];
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
   const loads = await db.orm

@@ -129,6 +129,7 @@ export class Entry {
   }
 
   #stopChanged(): void {
+    this.#link.hurry?.();
     this.#loop?.interrupt();
     if (this.#stop.revoked) this.#watch.afterStop = true;
     this.#changes.notify();

@@ -6,5 +6,7 @@ export interface Link {
   readonly keepsUp?: boolean;
   /** Answers come in the order of the items. Never rejects, and never gives `retry`: the link does the retrying. */
   send(item: Item): Promise<Answer>;
+  /** The entry is stopping, so nothing of it should wait to share a request. */
+  hurry?(): void;
   note(note: Note): void;
 }

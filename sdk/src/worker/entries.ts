@@ -33,6 +33,10 @@ export class Entries {
     this.#options = options;
   }
 
+  get count(): number {
+    return this.#count;
+  }
+
   refs(): RunRef[] {
     return this.#all().map(({ entry }) => entry.ref);
   }

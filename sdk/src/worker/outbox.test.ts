@@ -12,7 +12,7 @@ beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   requests = [];
   stopping = new Set();
-  listener = { isStopping: ({ runId }) => stopping.has(runId), pause: vi.fn(), report: vi.fn() };
+  listener = { runCount: () => 1, isStopping: ({ runId }) => stopping.has(runId), pause: vi.fn(), report: vi.fn() };
   outbox = new Outbox(
     (body) => new Promise((resolve, reject) => requests.push(request(body, resolve, reject))),
     listener,

@@ -26,7 +26,11 @@ const SHARED_REQUEST_ITEMS = 300;
 /** A request that the server keeps failing on may hold something that it cannot digest. */
 const SERVER_ERRORS_BEFORE_SPLIT = 3;
 
+/** A request costs the server as much as a dozen items. A worker with few runs has nothing to gain by waiting. */
+const PATIENCE = { msForEachRun: 0.1, mostMs: 100 };
+
 export interface OutboxListener {
+  runCount(): number;
   isStopping(ref: RunRef): boolean;
   pause(ref: RunRef): void;
   report: Report;
@@ -48,6 +52,10 @@ export class Outbox implements QueueListener {
     this.#post = post;
     this.#listener = listener;
     this.#notes = new NoteLane(post, listener.report, this.#closed.signal);
+  }
+
+  get patienceMs(): number {
+    return Math.min(this.#listener.runCount() * PATIENCE.msForEachRun, PATIENCE.mostMs);
   }
 
   open(ref: RunRef): RunQueue {

@@ -7,6 +7,8 @@ import { now } from "../support/time.ts";
 export const LARGE_BYTES = 256 * 1024;
 /** How long an item that nothing waits for may wait to share a request. */
 const LINGER_MS = 25;
+/** The items of a slow step may wait longer on a crowded worker, but for no more than this share of the step's time. */
+const LINGER_SHARE = 0.01;
 /** How far a run may get ahead of its commits. The time also bounds how long quick steps keep the event loop. */
 const AHEAD = { items: 16, bytes: 64 * 1024, ms: 20 };
 
@@ -20,6 +22,8 @@ interface Queued {
 }
 
 export interface QueueListener {
+  /** The longest that the items of a slow step may wait to share a request. */
+  readonly patienceMs: number;
   /** It has something new to send. */
   wake(queue: RunQueue): void;
   note(note: Note): void;
@@ -42,6 +46,9 @@ export class RunQueue implements Link {
   #revoked: RevokeReason | undefined;
   #closed = false;
   #answeredAt = Number.NEGATIVE_INFINITY;
+  #stepBeganAt = now();
+  #lastStepMs = 0;
+  #hurried = false;
 
   constructor(ref: RunRef, listener: QueueListener) {
     this.ref = ref;
@@ -80,15 +87,22 @@ export class RunQueue implements Link {
     const stale = item.type === "progress" ? this.#unsent("progress") : undefined;
     if (stale) return Object.assign(stale, { json, bytes }).answered;
 
-    // The first item of an epoch is the proof that the resume worked.
-    const lingers = (item.type === "progress" || item.type === "call_started") && (this.#firstSeq > 1 || !this.empty);
+    const time = now();
+    const dueAt = time + this.#lingerMs(item, time);
+    if (item.type === "checkpoint") [this.#lastStepMs, this.#stepBeganAt] = [time - this.#stepBeganAt, time];
     let resolve: Queued["resolve"] = () => {};
     const answered = new Promise<Answer>((settle) => {
       resolve = settle;
     });
-    this.#items.push({ type: item.type, json, bytes, dueAt: now() + (lingers ? LINGER_MS : 0), answered, resolve });
+    this.#items.push({ type: item.type, json, bytes, dueAt, answered, resolve });
     this.#listener.wake(this);
     return answered;
+  }
+
+  hurry(): void {
+    this.#hurried = true;
+    for (const item of this.#items) item.dueAt = 0;
+    if (!this.empty) this.#listener.wake(this);
   }
 
   note(note: Note): void {
@@ -143,6 +157,15 @@ export class RunQueue implements Link {
     this.#revoked ??= "lost";
     this.#sent = 0;
     for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
+  }
+
+  #lingerMs({ type }: Item, time: number): number {
+    // The first item of an epoch is the proof that the resume worked.
+    if (this.#hurried || (this.#firstSeq === 1 && this.empty)) return 0;
+    const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);
+    const patienceMs = Math.floor(Math.min(this.#listener.patienceMs, stepMs * LINGER_SHARE));
+    if (type === "progress" || type === "call_started") return Math.max(LINGER_MS, patienceMs);
+    return type === "call_ended" || type === "checkpoint" ? patienceMs : 0;
   }
 
   get #isLight(): boolean {

@@ -73,6 +73,7 @@ class RunningWorker {
     this.#outbox = new Outbox(
       (body) => this.#transport.json<BatchAnswer>({ method: "POST", path: `/workers/${this.id}/batch`, body }),
       {
+        runCount: () => this.#entries.count,
         isStopping: (ref) => this.#entries.get(ref)?.stopping ?? false,
         pause: (ref) => this.#entries.get(ref)?.signal("pause"),
         report,
