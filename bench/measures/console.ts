@@ -5,6 +5,7 @@ import { countBytes, drawnAt, type NewTab, withBrowser } from "@/bench/harness/b
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import { type Rig, withRig } from "@/bench/harness/rig";
+import { RUNS_A_PAGE } from "@/lib/client/fleet-filters";
 import { formatCount } from "@/lib/domain/format";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
 
@@ -13,6 +14,8 @@ const PRESSES = sized(30, 2);
 const EVENTS = sized(60, 4);
 const LOADS = sized(10, 1);
 const WATCH_MS = sized(10_000, 2000);
+/** A new tab starts processes of the browser's own, which is no part of loading a page. */
+const TAB_OPENS_MS = sized(1500, 0);
 const FLEET = sized(10_000, 100);
 const RUNS_A_WORKER = 2500;
 
@@ -89,9 +92,10 @@ async function fleetPage(newTab: NewTab, setting: string): Promise<Figure[]> {
   const loadsMs: number[] = [];
   while (loadsMs.length < LOADS) {
     const page = await newTab();
+    await setTimeout(TAB_OPENS_MS);
     await page.goto("/", { waitUntil: "commit" });
     // The rows come with the page. Its stream opens only once its scripts have taken over.
-    drawingsMs.push(await drawnAt(page, "main tbody tr:nth-child(50)"));
+    drawingsMs.push(await drawnAt(page, `main tbody tr:nth-child(${RUNS_A_PAGE})`));
     loadsMs.push(await drawnAt(page, ...isLive));
     await page.close();
   }

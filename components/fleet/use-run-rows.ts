@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useCallback, useRef, useState } from "react";
-import { type FleetFilters, RUNS_A_PAGE } from "@/lib/client/fleet-filters";
+import { type FleetFilters, MOST_SELECTED, RUNS_A_PAGE } from "@/lib/client/fleet-filters";
 import { runsQuery } from "@/lib/client/queries";
 import { keepingLastAnswer } from "@/lib/client/query";
 import { useSteadyOrder } from "@/lib/client/use-steady-order";
@@ -27,8 +27,7 @@ export function useRunRows(filters: FleetFilters) {
   const latestIds = useRef(selectedIds);
   const select = useCallback(
     (next: string[]) => {
-      // So many fit in an address that any proxy accepts.
-      latestIds.current = [...new Set(next)].slice(-RUNS_A_PAGE);
+      latestIds.current = [...new Set(next)].slice(-MOST_SELECTED);
       setSelectedIds(latestIds.current);
       setParams({ selected: latestIds.current.join(",") });
     },
@@ -42,7 +41,7 @@ export function useRunRows(filters: FleetFilters) {
 
   const strayIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
   const strays = useQuery({
-    ...runsQuery({ ids: strayIds.join(","), limit: 2 * RUNS_A_PAGE }),
+    ...runsQuery({ ids: strayIds.join(","), limit: RUNS_A_PAGE + MOST_SELECTED }),
     // Rows stand in for this answer, so the page is stale if it is late.
     placeholderData: noRuns,
     enabled: strayIds.length > 0,

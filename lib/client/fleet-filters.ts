@@ -1,6 +1,8 @@
 import { isFinished, type Labels, type RunStatus, runStatuses } from "@/sdk/src/protocol";
 
-export const RUNS_A_PAGE = 50;
+export const RUNS_A_PAGE = 25;
+/** So many fit in an address that any proxy accepts. */
+export const MOST_SELECTED = 50;
 
 export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status));
 

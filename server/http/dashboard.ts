@@ -1,5 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { join } from "node:path";
 import { packageRoot } from "@/lib/package-root";
+import { loadAssets } from "./assets";
 
 export type DashboardMode = "built" | "development" | "none";
 
@@ -20,5 +22,12 @@ export async function startDashboard(mode: DashboardMode, httpServer: Server, po
   const { default: next } = await import("next");
   const app = next({ dev, dir: packageRoot, httpServer, port });
   await app.prepare();
-  return { handle: app.getRequestHandler(), close: () => app.close() };
+  const handleInNext = app.getRequestHandler();
+  const sendAsset = dev ? undefined : await loadAssets(join(packageRoot, ".next/static"));
+  return {
+    async handle(request, response) {
+      if (!sendAsset?.(request, response)) await handleInNext(request, response);
+    },
+    close: () => app.close(),
+  };
 }
