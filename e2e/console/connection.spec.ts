@@ -31,6 +31,16 @@ test("Pause works before scripts have loaded, and the page admits that it is not
   await expect(banners(page).getByRole("alert")).toContainText("Scripts have not loaded");
 });
 
+test("a script is the same to a client that takes gzip and to one that does not", async ({ page }) => {
+  await page.goto("/");
+  const path = await page.locator("script[src]").first().getAttribute("src");
+  const [packed, plain] = await Promise.all(
+    ["br, gzip", "gzip;q=0"].map((encodings) => page.request.get(path, { headers: { "accept-encoding": encodings } })),
+  );
+  expect([packed, plain].map((answer) => answer.headers()["content-encoding"])).toEqual(["gzip", undefined]);
+  expect(await packed.text()).toBe(await plain.text());
+});
+
 test("ten tabs share one stream, and all see a pause", async ({ context, dock }) => {
   test.slow();
   await dock.planning("tabbed");

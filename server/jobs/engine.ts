@@ -13,10 +13,24 @@ import type { Job } from "./runner";
 const POLL_MS = 200;
 const HOUR_MS = 3_600_000;
 
+const FIRST_RETRY_MS = 4;
+let shortClaims = 0;
+
+/** A transaction that locks a ready run and changes nothing wakes nobody, so a short claim is soon tried again. */
+const handOutJob: Job = {
+  name: "hand out runs",
+  everyMs: POLL_MS,
+  wakeOn: "workers",
+  async run(services) {
+    shortClaims = (await handOutRuns(services)) ? shortClaims + 1 : 0;
+    handOutJob.everyMs = shortClaims > 0 ? Math.min(FIRST_RETRY_MS * shortClaims, POLL_MS) : POLL_MS;
+  },
+};
+
 /** Every replica runs all of these. Each takes its own locks, so none needs a leader. */
 export const engineJobs: Job[] = [
   { name: "deliver signals", everyMs: POLL_MS, wakeOn: "workers", run: deliverSignals },
-  { name: "hand out runs", everyMs: POLL_MS, wakeOn: "workers", run: handOutRuns },
+  handOutJob,
   { name: "end dead streams", everyMs: 1000, run: endDeadStreams },
   { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },

@@ -68,9 +68,11 @@ export async function deliverSignals(services: Services): Promise<void> {
   }
 }
 
-export async function handOutRuns(services: Services): Promise<void> {
+/** Says whether a claim came up short, as one does that passes over rows which another transaction has locked. */
+export async function handOutRuns(services: Services): Promise<boolean> {
   const open = [...lines].filter(([, { stream }]) => !stream.isBackedUp).map(([connectionId]) => connectionId);
-  if (open.length === 0) return;
+  if (open.length === 0) return false;
+  let cameUpShort = false;
   for (const offer of await planClaims(services, new Set(open))) {
     const line = lines.get(offer.connectionId);
     if (!line) continue;
@@ -78,8 +80,10 @@ export async function handOutRuns(services: Services): Promise<void> {
     line.sentDuringClaim = overtaking;
     const assignments = await orEnd([line], claimRuns(services, offer));
     line.sentDuringClaim = undefined;
+    cameUpShort ||= assignments.length < offer.limit;
     if (assignments.length === 0) continue;
     send(line, [...assignments, ...overtaking]);
     if (assignments.length === offer.limit) services.wake(["workers"]);
   }
+  return cameUpShort;
 }

@@ -11,7 +11,7 @@ const test = sceneTest({ env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "600000" } });
 async function bareWorker(scene) {
   const workerId = randomUUID();
   const agents = [{ name: scene.agent("bare"), version: 1, migratesFrom: [], replays: [], secrets: [], settings: {} }];
-  const registration = { protocol: 1, workerId, name: "bare", concurrency: 10, accepting: true, agents, runs: [] };
+  const registration = { protocol: 1, workerId, name: "bare", concurrency: 30, accepting: true, agents, runs: [] };
   const batch = async (...runs) => (await scene.api.post(`/workers/${workerId}/batch`, { runs, notes: [] })).runs;
   const worker = {
     registration,
@@ -41,6 +41,44 @@ async function bareWorker(scene) {
 const checkpoint = (cause = "step", state = "{}") => ({ type: "checkpoint", cause, state, version: 1 });
 const intent = (key) => ({ type: "effect_intent", key, kind: "effect", idempotent: false, reconcilable: false });
 const typesOf = (answer) => answer.answers.map(({ type }) => type);
+
+const stopped = { type: "stopped", cause: "pause", abortedCalls: 0, abortedCallMs: 0, sinceSignalMs: 1, drainMs: 1 };
+
+describe.concurrent("a hold on more runs than are worth writing twice", () => {
+  async function crowd(scene) {
+    const worker = await bareWorker(scene);
+    const parts = await Promise.all(Array.from({ length: 24 }, () => worker.take()));
+    const hold = await scene.client.pause({ agent: scene.agent("bare") });
+    const signalled = () =>
+      new Set(worker.stream.received.flatMap(({ type, runId }) => (type === "pause" ? runId : [])));
+    await waitFor("every signal", () => signalled().size === 24);
+    const pausesOf = async (part) => (await scene.api.get(`/runs/${part(2).runId}/pauses`)).items;
+    return { worker, parts, hold, pausesOf };
+  }
+
+  test("is shown, gated and timed from its commit, for runs that report and runs that never do", async ({
+    scene,
+    expect,
+  }) => {
+    const { worker, parts, hold, pausesOf } = await crowd(scene);
+    expect(hold).toMatchObject({ counts: { total: 24, pausing: 24, paused: 0 }, stoppedAt: null });
+    const [reporting, paying, silent] = parts;
+    const answers = await worker.batch(reporting(2, stopped), paying(2, intent("pay")));
+    expect(answers.map(typesOf)).toEqual([["ok"], ["held"]]);
+    const begun = { holdId: hold.id, requestedAt: hold.createdAt };
+    expect(await pausesOf(reporting)).toMatchObject([{ ...begun, outcome: "clean" }]);
+    await waitFor("the silent run's pause", async () => (await pausesOf(silent)).length > 0);
+    expect(await pausesOf(silent)).toMatchObject([{ ...begun, signalledAt: null, stoppedAt: null }]);
+    expect((await scene.client.hold(hold.id)).counts).toMatchObject({ pausing: 23, paused: 1 });
+  });
+
+  test("released at once still shows its runs as draining", async ({ scene, expect }) => {
+    const { parts, hold, pausesOf } = await crowd(scene);
+    await scene.client.resume(hold.id);
+    expect((await scene.api.get(`/runs?agent=${scene.agent("bare")}&status=pausing`)).items).toHaveLength(24);
+    expect(await pausesOf(parts[0])).toMatchObject([{ holdId: hold.id, stoppedAt: null }]);
+  });
+});
 
 describe.concurrent("the workers' protocol", () => {
   test("gives a batch that is sent twice the same answers, and stores it once", async ({ scene, expect }) => {

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { epochMs, jsonRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdMembers, pauses, runs, workers } from "@/db/schema";
 import type { HoldProgress, Lane } from "@/lib/domain/dashboard-views";
@@ -100,7 +100,7 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
   const world = await readWorld(orm);
   const record = world.holds.find(({ id }) => id === holdId) ?? (await findHold(orm, holdId));
   const hold = await viewHold(orm, world, record);
-  const { phases, members } = await readTogether(orm, { phases: phasesOf(record), members: worstMembersOf(record) });
+  const [phases, members] = await Promise.all([readJson(orm, phasesOf(record)), readJson(orm, worstMembersOf(record))]);
   const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
   const isSpreading = !record.synced && hold.stoppedAt === null;
   const endOf = (at: number | null, open: number) =>

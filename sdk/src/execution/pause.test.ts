@@ -36,8 +36,11 @@ describe("a pause", () => {
     entry.signal("pause");
     quick.open();
     await turns();
+    vi.advanceTimersByTime(249);
+    expect(rig.drainWaits).toEqual([]);
+    vi.advanceTimersByTime(1);
     expect(rig.drainWaits).toEqual(["calls"]);
-    vi.advanceTimersByTime(2000);
+    vi.advanceTimersByTime(1750);
     await entry.ended;
     expect(rig.run.step.journal.map(({ key }) => key)).toEqual(["quick"]);
     expect(rig.last).toMatchObject({ abortedCalls: 1, drainMs: 2000 });
@@ -56,8 +59,8 @@ describe("a pause", () => {
     expect(rig.sent("stopped")).toEqual([]);
     slow.open();
     await entry.ended;
-    expect(rig.drainWaits).toEqual(["effects"]);
-    expect(rig.last.type).toBe("stopped");
+    expect(rig.drainWaits).toEqual([]);
+    expect(rig.last).toMatchObject({ type: "stopped", waitedOn: "effects" });
     expect(await rig.finish(agent)).toEqual(["a", "b", "c"]);
     expect(perform).toHaveBeenCalledTimes(3);
   });
@@ -104,6 +107,7 @@ describe("a pause", () => {
     await turns();
     entry.signal("pause");
     await turns();
+    vi.advanceTimersByTime(250);
     expect(rig.drainWaits).toEqual(["untracked_code"]);
     untracked.open();
     await entry.ended;
@@ -153,9 +157,10 @@ describe("a pause", () => {
     const slow = latch();
     const entry = rig.enter(agentOf((_, ctx) => ctx.effect("pay", () => slow)));
     await turns();
-    entry.signal("handover");
-    entry.signal("pause");
-    entry.signal("handover");
+    for (const cause of ["handover", "pause", "handover"]) {
+      entry.signal(cause);
+      vi.advanceTimersByTime(250);
+    }
     slow.open();
     await entry.ended;
     expect(rig.drainWaits).toEqual(["effects", "effects"]);
@@ -218,6 +223,7 @@ describe("a step that is cut short", () => {
     const entry = rig.enter(agentOf(step));
     await turns();
     entry.signal("pause");
+    vi.advanceTimersByTime(250);
     slow.open();
     await turns();
     vi.advanceTimersByTime(1000);

@@ -72,6 +72,54 @@ test("display items linger, except the first of an epoch, and only the latest pr
   expect(requests[1].runs[0].items).toEqual([{ type: "progress", progress: { done: 3 } }]);
 });
 
+/** A run whose step has lasted this long, on a worker with this many runs. */
+async function inStepFor(ms, runCount) {
+  listener.runCount = () => runCount;
+  const queue = open("a");
+  queue.send({ type: "call_started", key: "think" });
+  await turns(3);
+  await requests.pop().answer();
+  await pass(ms);
+  return queue;
+}
+
+test.each([
+  { stepMs: 60_000, runCount: 5000, waitMs: 100 },
+  { stepMs: 3000, runCount: 5000, waitMs: 30 },
+  { stepMs: 60_000, runCount: 200, waitMs: 20 },
+])("a call's end waits $waitMs ms after $stepMs ms, among $runCount runs", async ({ stepMs, runCount, waitMs }) => {
+  (await inStepFor(stepMs, runCount)).send({ type: "call_ended", key: "think" });
+  await turns(3);
+  await pass(waitMs - 1);
+  expect(requests).toEqual([]);
+  await pass(1);
+  expect(requests).toHaveLength(1);
+});
+
+test.each([
+  ["an effect", 5000, (queue) => queue.send({ type: "effect_intent", key: "pay" })],
+  ["a stop", 5000, (queue) => queue.hurry()],
+  ["a lone run", 1, () => {}],
+])("%s never waits to share a request", async (_, runCount, next) => {
+  const queue = await inStepFor(60_000, runCount);
+  queue.send({ type: "checkpoint", state: "1" });
+  next(queue);
+  await turns(3);
+  expect(requests).toHaveLength(1);
+});
+
+test("a note that a drain is over is sent only if its items are large or failing", async () => {
+  const note = (queue) => queue.note({ type: "draining", ...queue.ref, waitingOn: "checkpoint" });
+  const [light, heavy] = [open("light"), open("heavy")];
+  heavy.send(large);
+  for (const queue of [light, heavy]) {
+    queue.send({ type: "stopped" });
+    note(queue);
+  }
+  await turns(3);
+  expect(requests.flatMap(({ notes }) => notes)).toMatchObject([{ runId: "heavy" }]);
+});
+
 test("a stopping run and its notes wait behind neither bulk traffic nor large checkpoints", async () => {
   for (let run = 0; run < 4; run++) {
     open(`large-${run}`).send(large);
