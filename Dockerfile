@@ -1,4 +1,4 @@
-# UNTESTED: this image has never been built. Its steps follow scripts/check-install, which runs outside a container.
+# UNTESTED: this image has never been built. See docs/operating.md.
 FROM node:20-bookworm-slim AS build
 WORKDIR /source
 ENV NEXT_TELEMETRY_DISABLED=1
