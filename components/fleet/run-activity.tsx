@@ -2,6 +2,7 @@
 
 import { Zap } from "lucide-react";
 import { Elapsed } from "@/components/ui/time";
+import { describeDoubt } from "@/lib/client/doubt-words";
 import { plural } from "@/lib/client/format";
 import { useIsStale } from "@/lib/client/live/provider";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
@@ -39,11 +40,8 @@ export function RunActivity({ run }: { run: RunSummary }) {
     );
   }
   if (run.pause?.phase === "signal") return <p className="truncate text-warn">Pause not acknowledged</p>;
-  if (run.status === "paused" && run.pause?.outcome === "worker_lost") {
-    return <p className="truncate text-warn">Unconfirmed: its worker was lost</p>;
-  }
-  if (run.status === "paused" && run.leaks > 0)
-    return <p className="truncate text-warn">{plural(run.leaks, "leak")} seen</p>;
+  const doubt = describeDoubt(run);
+  if (doubt) return <p className="truncate text-warn">{doubt}</p>;
   if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
   return (
     <>

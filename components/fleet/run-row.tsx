@@ -13,6 +13,7 @@ import { RowHead, Td, Tr } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
 import { pairsOf } from "@/lib/client/fleet-filters";
 import { formatAge, formatCount, formatDuration, plural } from "@/lib/client/format";
+import { useIsStale } from "@/lib/client/live/provider";
 import { useUrlParams } from "@/lib/client/use-url-params";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunActivity } from "./run-activity";
@@ -97,15 +98,20 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
         )}
       </Td>
       <Td className="text-right">
-        {/* A drill lets go by itself, so its run still needs Pause. */}
-        {run.holdIds.length > 0 && !run.heldByDrill ? (
-          <ResumeButton runs={[run]} size="sm" aria-label={`Resume ${name}`} />
-        ) : (
-          !isFinished(run.status) && <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />
-        )}
+        <RowButton run={run} />
       </Td>
     </Tr>
   );
+}
+
+/** A drill lets go by itself, and on a stale page any hold may have gone, so those runs still need Pause. */
+function RowButton({ run }: { run: RunSummary }) {
+  const isStale = useIsStale();
+  const name = runName(run);
+  if (run.holdIds.length > 0 && !run.heldByDrill && !isStale)
+    return <ResumeButton runs={[run]} size="sm" aria-label={`Resume ${name}`} />;
+  if (isFinished(run.status)) return null;
+  return <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />;
 }
 
 function describeSteps({ progress, step }: RunSummary): string {

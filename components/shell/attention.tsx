@@ -11,6 +11,7 @@ import { Link } from "@/components/ui/link";
 import { Popover, PopoverClose } from "@/components/ui/popover";
 import { EmptyState } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
+import { describeDoubt } from "@/lib/client/doubt-words";
 import { formatCount } from "@/lib/client/format";
 import { describePlacer, describeScope } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
@@ -38,7 +39,7 @@ export function Attention() {
       {total === 0 && !isStale && (
         <div className="border-t">
           <EmptyState icon={<CircleCheck />} title="Nothing needs you">
-            Overdue runs, blocked runs and holds that have stood for over an hour appear here.
+            Runs that are overdue, blocked or in doubt, and holds that have stood for over an hour, appear here.
           </EmptyState>
         </div>
       )}
@@ -50,7 +51,7 @@ export function Attention() {
             title={runName(run)}
             badge={<StatusBadge status={run.status} overdue={run.overdue !== null} />}
           >
-            {run.overdue?.cause ?? run.blockers[0]?.message}
+            {run.overdue?.cause ?? run.blockers[0]?.message ?? describeDoubt(run)}
           </Item>
         ))}
         {forgotten.map((hold) => (

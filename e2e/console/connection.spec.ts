@@ -118,6 +118,7 @@ test("behind a 502 no page says paused; then it reconnects and fills the gap", a
     await expect(page.locator("body"), path).not.toContainText(/\d paused|Paused(?!\s\?)|Holding|Nothing in flight/, {
       useInnerText: true,
     });
+    if (path === "/") await expect(rowOf(page, run).getByRole("button", { name: /^Pause / })).toBeEnabled();
   }
   await expect(headline(page)).toHaveText("Last seen: 1 of 1 stopped");
   await expect(banners(page).getByRole("alert")).toContainText("Live updates have stopped");

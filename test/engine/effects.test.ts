@@ -221,6 +221,7 @@ describe.concurrent("an effect that outlasts the drain", () => {
     const { leaks, holdIds } = await scene.until(id, "paused");
     expect(leaks).toBe(1);
     expect(await scene.api.get(`/holds/${holdIds[0]}`)).toMatchObject({ unconfirmed: 0, leaking: 1 });
+    expect((await scene.api.get("/dashboard/overview")).attention.runs.map((run) => run.id)).toContain(id);
     expect(await scene.effects(id)).toMatchObject([{ status: "succeeded", leaked: true }]);
     await scene.client.resume(hold.id);
     expect((await scene.result(id)).paid).toBe("pay done");

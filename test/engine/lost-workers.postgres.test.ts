@@ -48,6 +48,7 @@ describe.concurrent("a worker that dies", () => {
     await worker.kill();
     expect((await scene.until(id, "paused")).pause).toMatchObject({ outcome: "worker_lost", clean: false });
     expect(await scene.api.get(`/holds/${hold.id}`)).toMatchObject({ unconfirmed: 1, leaking: 0 });
+    expect((await scene.api.get("/dashboard/overview")).attention.runs.map((run) => run.id)).toContain(id);
   });
 
   test("during the drain leaves the run blocked, even if the effect can be done again", async ({ scene, expect }) => {

@@ -29,6 +29,8 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   const needsAttention = sql`(
     ${runs.status} = 'blocked'
     or ${runs.readyAt} < ${iso(world.now - QUEUE_PATIENCE_MS)}::timestamptz
+    or (${runs.status} = 'paused' and (${runs.leaks} > 0 or exists (
+      select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.outcome} = 'worker_lost')))
     or (${runs.status} = 'pausing' and exists (
       select from ${pauses}
       where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
