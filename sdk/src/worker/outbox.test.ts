@@ -120,6 +120,19 @@ test("a note that a drain is over is sent only if its items are large or failing
   expect(requests.flatMap(({ notes }) => notes)).toMatchObject([{ runId: "heavy" }]);
 });
 
+test("a stop that waits behind a request says so, and counts the wait into its time since the signal", async () => {
+  const queue = open("behind");
+  queue.send(wait("1"));
+  await turns(3);
+  queue.send({ type: "stopped", sinceSignalMs: 5 });
+  await pass(900);
+  queue.note({ type: "draining", ...queue.ref, waitingOn: "checkpoint" });
+  await turns(3);
+  expect(requests[1].notes).toMatchObject([{ runId: "behind" }]);
+  await requests[0].answer();
+  expect(requests[2].runs[0].items).toEqual([{ type: "stopped", sinceSignalMs: 905 }]);
+});
+
 test("a stopping run and its notes wait behind neither bulk traffic nor large checkpoints", async () => {
   for (let run = 0; run < 4; run++) {
     open(`large-${run}`).send(large);

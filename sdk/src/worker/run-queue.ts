@@ -1,7 +1,7 @@
 import type { Link } from "../execution/link.ts";
 import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
 import { limits } from "../protocol/index.ts";
-import { now } from "../support/time.ts";
+import { elapsedMs, now } from "../support/time.ts";
 
 /** An item past this size travels alone, and the small ones of one run share a request up to it. */
 export const LARGE_BYTES = 256 * 1024;
@@ -14,7 +14,8 @@ const AHEAD = { items: 16, bytes: 64 * 1024, ms: 20 };
 
 interface Queued {
   type: Item["type"];
-  json: string;
+  /** Gives the text to send now. */
+  json(): string;
   bytes: number;
   dueAt: number;
   answered: Promise<Answer>;
@@ -27,6 +28,16 @@ export interface QueueListener {
   /** It has something new to send. */
   wake(queue: RunQueue): void;
   note(note: Note): void;
+}
+
+/** The server dates the signal back from a stop's arrival, so the time that the stop waits here must be counted in. */
+function textOf(item: Item): () => string {
+  if (item.type === "stopped") {
+    const queuedAt = now();
+    return () => JSON.stringify({ ...item, sinceSignalMs: item.sinceSignalMs + elapsedMs(queuedAt) });
+  }
+  const json = JSON.stringify(item);
+  return () => json;
 }
 
 /** The items of one run and epoch that have no answer yet, in order. */
@@ -82,8 +93,8 @@ export class RunQueue implements Link {
     if (this.#revoked && (this.#closed || item.type !== "effect_ended")) {
       return Promise.resolve({ type: "revoked", reason: this.#revoked });
     }
-    const json = JSON.stringify(item);
-    const bytes = Buffer.byteLength(json);
+    const json = textOf(item);
+    const bytes = Buffer.byteLength(json());
     const stale = item.type === "progress" ? this.#unsent("progress") : undefined;
     if (stale) return Object.assign(stale, { json, bytes }).answered;
 
@@ -118,7 +129,7 @@ export class RunQueue implements Link {
     this.inFlight = true;
     const { runId, epoch } = this.ref;
     const head = JSON.stringify({ runId, epoch, firstSeq: this.#firstSeq }).slice(0, -1);
-    return `${head},"items":[${items.map(({ json }) => json).join(",")}]}`;
+    return `${head},"items":[${items.map(({ json }) => json()).join(",")}]}`;
   }
 
   /** Takes the answers to what `take` gave. Returns the server's reason if some must be sent again. */
@@ -170,7 +181,8 @@ export class RunQueue implements Link {
 
   get #isLight(): boolean {
     const isLast = this.#items.at(-1)?.type === "stopped";
-    return isLast && this.failures === 0 && this.#items.every(({ bytes }) => bytes < AHEAD.bytes);
+    const isBehindARequest = this.inFlight && this.#sent < this.#items.length;
+    return isLast && !isBehindARequest && this.failures === 0 && this.#items.every(({ bytes }) => bytes < AHEAD.bytes);
   }
 
   #next(): Queued[] {
