@@ -9,11 +9,19 @@ const REPORT_GAP_MS = 100;
 /** This many keep the process busy. More would only share its time, and the database's caches, among them. */
 const MOST_URGENT_AT_ONCE = 4;
 
+export interface UrgentBatch {
+  isLarge: boolean;
+  /** It says that a run is stopping for a pause, and not because it is done, idle or being handed over. */
+  reportsPause: boolean;
+}
+
 /** Decides what goes first in one server process. */
 export class Traffic {
   private readonly bulk: LimitFunction;
   private readonly bulkAtOnce: number;
   private readonly urgent: LimitFunction;
+  private readonly largeUrgent: LimitFunction;
+  private stopReports = 0;
   private pausingUntil = 0;
   private latestEnd = 0;
   private heardStopAt = Number.NEGATIVE_INFINITY;
@@ -22,6 +30,7 @@ export class Traffic {
     this.bulkAtOnce = Math.ceil(poolSize / 2);
     this.bulk = pLimit(this.bulkAtOnce);
     this.urgent = pLimit(Math.min(this.bulkAtOnce, MOST_URGENT_AT_ONCE));
+    this.largeUrgent = pLimit(Math.ceil(this.urgent.concurrency / 2));
   }
 
   get isPausing(): boolean {
@@ -29,7 +38,7 @@ export class Traffic {
   }
 
   get isHearingStops(): boolean {
-    return this.urgent.activeCount > 0 || performance.now() - this.heardStopAt < REPORT_GAP_MS;
+    return this.stopReports > 0 || performance.now() - this.heardStopAt < REPORT_GAP_MS;
   }
 
   /** A hold is being placed or carried to its runs. */
@@ -48,13 +57,20 @@ export class Traffic {
     return this.bulk(work);
   }
 
-  /** The batches of runs that are stopping have a lane of their own, so that a fleet's worth cannot shut out its operator. */
-  async inUrgentLane<Result>(work: () => Promise<Result>): Promise<Result> {
+  /**
+   * The batches of runs that are stopping have a lane of their own, so that a fleet's worth cannot shut out its
+   * operator. Large ones get half of it, so that small reports pass them.
+   */
+  async inUrgentLane<Result>(work: () => Promise<Result>, { isLarge, reportsPause }: UrgentBatch): Promise<Result> {
     // Runs also stop for deploys and to give up their slots, which is no reason to slow the others, or not for long.
     if (this.isPausing) this.pausingUntil = Math.min(performance.now() + RIGHT_OF_WAY_MS, this.latestEnd);
+    const done = isLarge ? this.largeUrgent(() => this.urgent(work)) : this.urgent(work);
+    if (!reportsPause) return done;
+    this.stopReports++;
     try {
-      return await this.urgent(work);
+      return await done;
     } finally {
+      this.stopReports--;
       this.heardStopAt = performance.now();
     }
   }

@@ -38,8 +38,12 @@ export function requireOwnWorker({ actor }: Caller, worker: WorkerRecord): void 
   if (worker.actorId !== actor.id) throw new ServiceError("forbidden", "This worker registered with another token.");
 }
 
-export async function findOwnWorker(caller: Caller, workerId: string): Promise<WorkerRecord> {
-  const [worker] = await caller.db.orm.select().from(workers).where(eq(workers.id, workerId));
+export async function findOwnWorker(
+  caller: Caller,
+  workerId: string,
+  executor: Executor = caller.db.orm,
+): Promise<WorkerRecord> {
+  const [worker] = await executor.select().from(workers).where(eq(workers.id, workerId));
   if (!worker) throw noSuchWorker(workerId);
   requireOwnWorker(caller, worker);
   return worker;
