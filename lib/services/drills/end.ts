@@ -8,9 +8,11 @@ import { type Circumstances, conclude } from "@/lib/domain/drills/pause-checks";
 import { concludeRestore } from "@/lib/domain/drills/restore";
 import type { DrillRecord } from "@/lib/domain/drills/types";
 import type { EventData } from "@/lib/domain/events";
+import type { Services } from "@/lib/services/context";
 import type { UnitOfWork } from "@/lib/services/engine/transact";
 import { endHold } from "@/lib/services/holds/end";
 import { findHold } from "@/lib/services/holds/find";
+import { finishSync } from "@/lib/services/holds/sync";
 import { killFamilies } from "@/lib/services/runs/kill";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { readEvidence, readRepeats } from "./evidence";
@@ -24,6 +26,12 @@ export function recordFinish(
 ): void {
   const failedChecks = checks.filter((check) => check.status === "failed").map(({ code }) => code);
   unit.record({ type: "drill.finished", data: { drillId, agent, kind, status, summary, failedChecks } }, { at });
+}
+
+/** Call it before a drill ends early, and before taking the gate, so that each run that it signalled has a pause. */
+export async function finishDrillSync(services: Services, { rounds }: DrillRecord): Promise<void> {
+  const round = rounds.at(-1);
+  if (round) await finishSync(services, round.holdId);
 }
 
 /** Only ever its own. Needs the gate exclusively. */

@@ -9,7 +9,7 @@ import { readWorld } from "@/lib/services/engine/world";
 import { insertHold } from "@/lib/services/holds/place";
 import { withIds } from "@/lib/services/runs/filters";
 import { readAvailableWorkers } from "@/lib/services/workers/find";
-import { endDrill, letGo } from "./end";
+import { endDrill, finishDrillSync, letGo } from "./end";
 import { readEvidence, readRepeats } from "./evidence";
 import { entering, moveDrill } from "./move";
 
@@ -65,6 +65,7 @@ export async function advanceRounds(services: Services, drill: DrillRecord): Pro
   if (move.to === "resuming") return resume(services, drill, evidence);
   if (move.to === "end") {
     const ending = conclude(drill, evidence, await readRepeats(orm, evidence), move);
+    await finishDrillSync(services, drill);
     return moveDrill(services, drill, "exclusive", (unit) => endDrill(unit, drill, ending, move));
   }
   const change = { checks: checksSoFar(drill, evidence), ...entering(drill, move.to, evidence.world.now) };

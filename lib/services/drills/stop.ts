@@ -9,7 +9,7 @@ import { transactCommand } from "@/lib/services/engine/transact";
 import { id } from "@/lib/services/fields";
 import { beginSync } from "@/lib/services/holds/sync";
 import { parse } from "@/lib/services/parse";
-import { endDrill, readEnding } from "./end";
+import { endDrill, finishDrillSync, readEnding } from "./end";
 import { findDrill, getDrill } from "./get";
 import { saveChange } from "./move";
 
@@ -21,6 +21,7 @@ export async function stopDrill(caller: Caller, given: unknown): Promise<Drill> 
   const input = parse(stopDrillInput, given);
   const how = { cutShort: `${caller.actor.name} stopped it.` };
   const seen = await findDrill(caller.db.orm, input.drillId);
+  await finishDrillSync(caller, seen);
   const endingAsSeen = await readEnding(caller.db.orm, seen, how);
   await transactCommand(caller, "exclusive", { name: "stopDrill", input }, async (unit) => {
     const [drill] = await unit.tx.select().from(drills).where(eq(drills.id, seen.id)).for("update");
