@@ -36,7 +36,13 @@ export interface EventData {
   "run.save_failed": { message: string };
   "run.advanced": Nothing;
   "run.retried": { reason: string | null };
-  "run.rewound": { checkpoint: number; step: number; repeatedEffects: number; reason: string | null };
+  "run.rewound": {
+    checkpoint: number;
+    step: number;
+    repeatedEffects: number;
+    reason: string | null;
+    leaseIds: string[];
+  };
   "run.erased": { reason: string };
   "run.completed": Nothing;
   "run.failed": { error: ErrorSummary };

@@ -40,10 +40,13 @@ export function rewind(
   const { leaseIds, repeatedEffects, reason, actor } = order;
   const isLost = ({ status }: LeaseRecord): boolean => status === "lost";
   const hadLostLease = draft.leases.some(isLost);
-  // Before the event, so that the log as far as that says which leases the step begins with.
   rewindLeases(draft, leaseIds);
   if (hadLostLease && !draft.leases.some(isLost)) unblock(draft, hasCode("lease_lost"));
-  draft.record("run.rewound", { checkpoint: target.number, step: target.step, repeatedEffects, reason }, { actor });
+  draft.record(
+    "run.rewound",
+    { checkpoint: target.number, step: target.step, repeatedEffects, reason, leaseIds },
+    { actor },
+  );
   // Only the journal that is being set aside could settle an unknown lease or release, and no person can.
   const unsettled = draft.operationsThatAre("unknown").filter(({ kind }) => kind !== "effect");
   drop(draft, unsettled);

@@ -13,6 +13,11 @@ export function leasesClaimedAt(executor: Executor, runId: string, checkpoint: n
     and (type = 'run.rewound' or type = 'checkpoint.saved' and data ->> 'cause' <> 'migration')`;
   const lastChanges = sql`select distinct on (data ->> 'leaseId') data from ${ofRun}
     and type = 'lease.changed' and id < (${stepBegan}) order by data ->> 'leaseId', id desc`;
-  const claimed = sql`select data ->> 'leaseId' from (${lastChanges}) change where data ->> 'status' <> 'released'`;
+  // A lease that a rewind gave up stays held until a worker has released it, so a rewind names its own.
+  const rewind = sql`${ofRun} and type = 'run.rewound' and id = (${stepBegan})`;
+  const claimed = sql`
+    select data ->> 'leaseId' from (${lastChanges}) change
+    where data ->> 'status' <> 'released' and not exists (select from ${rewind})
+    union all select json_array_elements_text((data -> 'leaseIds')::json) from ${rewind}`;
   return readJson(executor, rowsOf(leases, sql`where run_id = ${runId} and id in (${claimed})`));
 }
