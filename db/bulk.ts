@@ -60,15 +60,16 @@ export function noRows<Row>(): JsonSql<Row[]> {
   return sql`'[]'::json`;
 }
 
-/** All parts see the same snapshot. */
+/** All parts see the same snapshot, and the tables that `withClause` defines. */
 export async function readTogether<Result extends object>(
   executor: Executor,
   parts: { [Name in keyof Result]: JsonSql<Result[Name]> },
+  withClause?: SQL,
 ): Promise<Result> {
   const pairs = Object.entries<SQL>(parts).map(([name, part]) => sql`${sql.raw(`'${name}'`)}, ${part}`);
   const [row] = await queryRows<{ result: string }>(
     executor,
-    sql`select json_build_object(${sql.join(pairs, sql`, `)})::text as result`,
+    sql`${withClause} select json_build_object(${sql.join(pairs, sql`, `)})::text as result`,
   );
   return JSON.parse(row?.result ?? "{}") as Result;
 }

@@ -1,9 +1,8 @@
-import { type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { sql } from "drizzle-orm";
+import { epochMs, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holdMembers, pauses, runs, workers } from "@/db/schema";
+import { pauses, workers } from "@/db/schema";
 import type { HoldProgress, Lane } from "@/lib/domain/dashboard-views";
-import type { HoldRecord } from "@/lib/domain/records";
 import { toPause } from "@/lib/domain/views/pause";
 import { iso } from "@/lib/domain/views/time";
 import type { World } from "@/lib/domain/world";
@@ -12,20 +11,14 @@ import type { Caller } from "@/lib/services/context";
 import { readWorld } from "@/lib/services/engine/world";
 import { findHold } from "@/lib/services/holds/find";
 import { holdInput } from "@/lib/services/holds/get";
-import { viewHold } from "@/lib/services/holds/view";
+import { withMembers } from "@/lib/services/holds/members";
+import { groupQueries, toHold } from "@/lib/services/holds/view";
 import { parse } from "@/lib/services/parse";
-import { markedBy, unfinished, withIds } from "@/lib/services/runs/filters";
+import { withIds } from "@/lib/services/runs/filters";
 import { readSummaries } from "@/lib/services/runs/summaries";
 import { readUsualDurations } from "./usual-durations";
 
 const LANES_SHOWN = 50;
-
-function membersOf(hold: HoldRecord): SQL {
-  return sql`${holdMembers}
-    join ${runs} on ${runs.id} = ${holdMembers.runId}
-    left join ${pauses} on ${pauses.id} = ${holdMembers.pauseId}
-    where ${holdMembers.holdId} = ${hold.id}`;
-}
 
 interface Phases {
   unacknowledged: number;
@@ -35,35 +28,29 @@ interface Phases {
 }
 
 /** Runs that began under the hold are left out: they never ran, and would stretch its time. */
-function phasesOf(hold: HoldRecord): SQL<Phases[]> {
-  const isOpen = sql`${pauses.stoppedAt} is null`;
-  return jsonRows(sql`
-    select
-      count(*) filter (where ${isOpen} and ${pauses.signalledAt} is null and ${pauses.waitingOn} is null) as unacknowledged,
-      count(*) filter (where ${isOpen} and ${pauses.drainedAt} is null) as undrained,
-      ${epochMs(sql`max(coalesce(${pauses.signalledAt}, ${pauses.stoppedAt}))`)} as "signalledAt",
-      ${epochMs(sql`max(coalesce(${pauses.drainedAt}, ${pauses.stoppedAt}))`)} as "drainedAt"
-    from ${membersOf(hold)} and ${pauses.id} is not null and ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz`);
-}
+const phaseTotals = jsonRows<Phases>(sql`
+  select
+    count(*) filter (where stopped_at is null and signalled_at is null and waiting_on is null) as unacknowledged,
+    count(*) filter (where stopped_at is null and drained_at is null) as undrained,
+    ${epochMs(sql`max(coalesce(signalled_at, stopped_at))`)} as "signalledAt",
+    ${epochMs(sql`max(coalesce(drained_at, stopped_at))`)} as "drainedAt"
+  from member where pause_id is not null and predates_hold`);
 
 interface Member {
   runId: string;
   pauseId: string | null;
 }
 
-function worstMembersOf(hold: HoldRecord): SQL<Member[]> {
-  const isHeld = sql`(${unfinished} and ${markedBy(hold.id)})`;
-  return jsonRows(sql`
-    select ${runs.id} as "runId", ${pauses.id} as "pauseId" from ${membersOf(hold)}
-    order by
-      ${isHeld} and ${runs.status} not in ('paused', 'blocked') desc,
-      ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null desc,
-      ${runs.status} = 'blocked' desc,
-      ${isHeld} desc,
-      ${pauses.stoppedAt} - ${pauses.requestedAt} desc nulls last,
-      ${runs.id}
-    limit ${LANES_SHOWN}`);
-}
+const worstMembers = jsonRows<Member>(sql`
+  select run_id as "runId", pause_id as "pauseId" from member
+  order by
+    is_unfinished and is_marked and status not in ('paused', 'blocked') desc,
+    stopped_at is null and overdue_at is not null desc,
+    status = 'blocked' desc,
+    is_unfinished and is_marked desc,
+    stopped_at - requested_at desc nulls last,
+    run_id
+  limit ${LANES_SHOWN}`);
 
 async function readLanes(executor: Executor, world: World, members: Member[]): Promise<Lane[]> {
   const where = withIds(members.map(({ runId }) => runId));
@@ -99,8 +86,9 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const record = world.holds.find(({ id }) => id === holdId) ?? (await findHold(orm, holdId));
-  const hold = await viewHold(orm, world, record);
-  const [phases, members] = await Promise.all([readJson(orm, phasesOf(record)), readJson(orm, worstMembersOf(record))]);
+  const queries = { ...groupQueries(record), phases: phaseTotals, worst: worstMembers };
+  const { phases, worst, ...groups } = await readTogether(orm, queries, withMembers(record));
+  const hold = toHold(world, record, groups);
   const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
   const isSpreading = !record.synced && hold.stoppedAt === null;
   const endOf = (at: number | null, open: number) =>
@@ -110,6 +98,6 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     signalledAt: endOf(signalledAt, unacknowledged),
     drainedAt: endOf(drainedAt, undrained),
     unacknowledged,
-    lanes: await readLanes(orm, world, members),
+    lanes: await readLanes(orm, world, worst),
   };
 }

@@ -1,13 +1,14 @@
-import { type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, noRows, readTogether } from "@/db/bulk";
+import { sql } from "drizzle-orm";
+import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holdMembers, pauses, runs } from "@/db/schema";
+import { runs } from "@/db/schema";
 import { budgetOf, totalOf } from "@/lib/domain/budget";
 import type { HoldRecord } from "@/lib/domain/records";
 import { iso } from "@/lib/domain/views/time";
 import type { World } from "@/lib/domain/world";
-import { markedBy, notYetReachedBy, unfinished } from "@/lib/services/runs/filters";
+import { notYetReachedBy } from "@/lib/services/runs/filters";
 import type { Budget, Hold, HoldCounts } from "@/sdk/src/protocol";
+import { withMembers } from "./members";
 
 interface Group {
   standing: Exclude<keyof HoldCounts, "total">;
@@ -22,36 +23,40 @@ interface Group {
 }
 
 /** Whatever has not stopped counts as pausing: a run that is advancing, or that the hold has yet to reach. */
-const stoppedOrPausing = sql`case when ${runs.status} in ('paused', 'blocked') then ${runs.status} else 'pausing' end`;
+const stoppedOrPausing = sql`case when status in ('paused', 'blocked') then status else 'pausing' end`;
 
-function memberGroups(hold: HoldRecord): SQL<Group[]> {
-  return jsonRows(sql`
-    select
-      case when not ${markedBy(hold.id)} then 'released' when ${unfinished} then ${stoppedOrPausing} else 'finished' end as standing,
-      ${pauses.budget},
-      count(*),
-      bool_or(${pauses.id} is not null and ${pauses.stoppedAt} is null) as "stillOpen",
-      ${epochMs(sql`max(${pauses.stoppedAt}) filter (where ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz)`)} as "lastStoppedAt",
-      bool_or(${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null) as "anyOverdue",
-      count(*) filter (where ${pauses.outcome} = 'worker_lost') as unconfirmed,
-      count(*) filter (where ${runs.leaks} > 0) as leaking
-    from ${holdMembers}
-      join ${runs} on ${runs.id} = ${holdMembers.runId}
-      left join ${pauses} on ${pauses.id} = ${holdMembers.pauseId}
-    where ${holdMembers.holdId} = ${hold.id}
-    group by 1, 2`);
+const memberGroups = jsonRows<Group>(sql`
+  select
+    case when not is_marked then 'released' when is_unfinished then ${stoppedOrPausing} else 'finished' end as standing,
+    budget,
+    count(*),
+    bool_or(pause_id is not null and stopped_at is null) as "stillOpen",
+    ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt",
+    bool_or(stopped_at is null and overdue_at is not null) as "anyOverdue",
+    count(*) filter (where outcome = 'worker_lost') as unconfirmed,
+    count(*) filter (where leaks > 0) as leaking
+  from member group by 1, 2`);
+
+type Groups = Record<"members" | "unreached", Group[]>;
+
+/** Read them `withMembers`. */
+export function groupQueries(hold: HoldRecord): Record<keyof Groups, JsonSql<Group[]>> {
+  const isSpreading = !hold.synced && hold.releasedAt === null;
+  return {
+    members: memberGroups,
+    unreached: isSpreading
+      ? jsonRows(
+          sql`select ${stoppedOrPausing} as standing, count(*) from ${runs} where ${notYetReachedBy(hold)} group by 1`,
+        )
+      : noRows(),
+  };
 }
 
 export async function viewHold(executor: Executor, world: World, hold: HoldRecord): Promise<Hold> {
-  const isSpreading = !hold.synced && hold.releasedAt === null;
-  const { members, unreached } = await readTogether(executor, {
-    members: memberGroups(hold),
-    unreached: isSpreading
-      ? jsonRows<Group>(
-          sql`select ${stoppedOrPausing} as standing, count(*) from ${runs} where ${notYetReachedBy(hold)} group by 1`,
-        )
-      : noRows<Group>(),
-  });
+  return toHold(world, hold, await readTogether(executor, groupQueries(hold), withMembers(hold)));
+}
+
+export function toHold(world: World, hold: HoldRecord, { members, unreached }: Groups): Hold {
   const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };
   for (const { standing, count } of [...members, ...unreached]) counts[standing] += count;
   const budgets = members.flatMap(({ budget }) => budget ?? []).toSorted((a, b) => totalOf(b) - totalOf(a));

@@ -1,0 +1,21 @@
+import { type SQL, sql } from "drizzle-orm";
+import { holdMembers, pauses, runs } from "@/db/schema";
+import type { HoldRecord } from "@/lib/domain/records";
+import { iso } from "@/lib/domain/views/time";
+import { markedBy, unfinished } from "@/lib/services/runs/filters";
+
+/**
+ * Defines `member`: the hold's runs, each with the pause that the hold found or began. `offset 0` keeps the look-ups on
+ * the primary keys. For a large hold the planner would otherwise scan every run and pause that there has ever been.
+ */
+export function withMembers(hold: HoldRecord): SQL {
+  return sql`with member as (
+    select
+      ${runs.id} as run_id, status, leaks, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
+      ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold,
+      ${pauses.id} as pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at, overdue_at
+    from ${holdMembers}
+      cross join lateral (select * from ${runs} where id = ${holdMembers.runId} offset 0) ${runs}
+      left join lateral (select * from ${pauses} where id = ${holdMembers.pauseId} offset 0) ${pauses} on true
+    where ${holdMembers.holdId} = ${hold.id})`;
+}
