@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
+import { pollUntil } from "@/bench/harness/poll";
 import { type Rig, withRig } from "@/bench/harness/rig";
 import type { DatabaseKind } from "@/test/support/database";
 import type { Contender, Fleet } from "./contender";
@@ -21,8 +21,7 @@ function fleetOf({ server, client, startRuns }: Rig): Fleet {
     async pause() {
       holdId = (await client.pause({ all: true })).id;
       // The event stream would also carry every step of every run, which no peer's operator has to read.
-      while (!(await allPaused())) await setTimeout(runIds.length === 1 ? 1 : POLL_MS);
-      return performance.now();
+      return pollUntil("every run to be paused", runIds.length === 1 ? 1 : POLL_MS, allPaused);
     },
     resume: async () => void (await client.resume(holdId)),
     async committedSteps() {

@@ -1,7 +1,7 @@
-import { compare, withLedger } from "@/bench/contest/compare";
+import { withLedger } from "@/bench/contest/compare";
 import type { Contender } from "@/bench/contest/contender";
 import { pausepointOn } from "@/bench/contest/pausepoint";
-import { countSteps, RUNS } from "@/bench/contest/throughput";
+import { compareThroughput, countSteps, RUNS } from "@/bench/contest/throughput";
 import { latencyFigures, type Measure } from "@/bench/harness/measure";
 
 function trial(contender: Contender, runs: number) {
@@ -20,7 +20,7 @@ function trial(contender: Contender, runs: number) {
 export const effects: Measure = {
   name: "effects",
   async run(database) {
-    const { ours, dbos, all } = await compare(database, (contender) => trial(contender, RUNS));
+    const { ours, dbos, all } = await compareThroughput(database, (contender) => trial(contender, RUNS));
     const alone = await trial(pausepointOn(database), 1);
     return [
       ...all.map((result) => ({

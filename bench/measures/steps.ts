@@ -1,11 +1,11 @@
-import { compare, withLedger } from "@/bench/contest/compare";
-import { countSteps, RUNS } from "@/bench/contest/throughput";
+import { withLedger } from "@/bench/contest/compare";
+import { compareThroughput, countSteps, RUNS } from "@/bench/contest/throughput";
 import type { Measure } from "@/bench/harness/measure";
 
 export const steps: Measure = {
   name: "steps",
   async run(database) {
-    const { ours, dbos, all } = await compare(database, (contender) =>
+    const { ours, dbos, all } = await compareThroughput(database, (contender) =>
       withLedger(contender, async (fleet) => {
         await fleet.start(RUNS, { kind: "empty" });
         return countSteps(fleet);
