@@ -84,10 +84,10 @@ test("a run is started from the fleet, which is paged on the server", async ({ p
   expect(dock.shipped("typed")).toEqual([1]);
 
   await stage.client.pause({ agent: "shipper" });
-  await Promise.all(Array.from({ length: 52 }, () => stage.client.start("shipper", { parcels: [] })));
+  await Promise.all(Array.from({ length: 27 }, () => stage.client.start("shipper", { parcels: [] })));
   await open(page, "/?status=paused");
-  await expect(page.getByRole("button", { name: "Paused 52" })).toBeVisible();
-  await expect(rows(page)).toHaveCount(50);
+  await expect(page.getByRole("button", { name: "Paused 27" })).toBeVisible();
+  await expect(rows(page)).toHaveCount(25);
   expect((await page.request.get("/api/v1/runs")).headers()["content-encoding"]).toBe("gzip");
   await press(page, "Older");
   await expect(rows(page)).toHaveCount(2);

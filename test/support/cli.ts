@@ -4,6 +4,7 @@ import { bundleServer } from "@/scripts/bundle-server.js";
 import { spawnNode } from "@/server/child-process";
 import { cacheFolder } from "./embedded-template";
 import { folderUntilExit } from "./scratch";
+import { v8Flags } from "./v8-flags";
 import { waitFor } from "./wait";
 
 export type Env = Record<string, string | undefined>;
@@ -32,7 +33,7 @@ export async function runCli(args: string[], env: Env = {}): Promise<CliProcess>
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(PAUSEPOINT_|(DATABASE_URL|HOST|PORT)$)/.test(name),
   );
-  const child = spawnNode([await cliBundle(), ...args], { ...Object.fromEntries(inherited), ...env });
+  const child = spawnNode([...v8Flags(), await cliBundle(), ...args], { ...Object.fromEntries(inherited), ...env });
   let output = "";
   let hasEnded = false;
   for (const stream of [child.stdout, child.stderr]) {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { cp } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
 import { openDatabase } from "@/db/open";
@@ -8,6 +9,9 @@ import { Traffic } from "@/lib/services/engine/traffic";
 import { embeddedTemplate } from "./embedded-template";
 import { postgresServer, runSql, templateName } from "./postgres";
 import { scratchFolder } from "./scratch";
+import { v8Flags } from "./v8-flags";
+
+for (const flag of v8Flags()) setFlagsFromString(flag);
 
 export type DatabaseKind = Database["kind"];
 
