@@ -22,9 +22,11 @@ for (let second = 0; second < 60 && !entry; second++) {
 }
 assert.ok(entry, "No effect reached the receiver");
 
+const { agent } = JSON.parse(await read(`/api/v1/runs/${entry.runId}`));
+console.log(`The first effect was from ${agent}.`);
 for (const page of ["/agents", `/runs/${entry.runId}`]) {
   const html = await read(page);
-  assert.match(html, /refunds|researcher|migration/, `${page} shows no agent`);
+  assert.ok(html.includes(`>${agent}<`), `${page} does not show ${agent}`);
   for (const asset of new Set(html.match(/\/_next\/static\/[^"\\]+/g))) await read(asset);
 }
 console.log("The demo signs in, serves its pages and does real work.");
