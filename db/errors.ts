@@ -13,6 +13,10 @@ export function isDeadlock(error: unknown): boolean {
   return errorCode(error) === "40P01";
 }
 
+export function isLockTimeout(error: unknown): boolean {
+  return errorCode(error) === "55P03";
+}
+
 /** The database is down, restarting, full of connections, or ended ours. */
 export function isUnavailable(error: unknown): boolean {
   return /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH)$/.test(

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
 import { packageRoot } from "@/lib/package-root";
 import { StartError } from "@/lib/start-error";
 import { type Database, type Executor, queryRows } from "./database";
+import { isLockTimeout } from "./errors";
 import { installTriggers } from "./triggers";
 
 export const migrationsFolder = join(packageRoot, "db", "migrations");
@@ -60,9 +62,31 @@ export async function applyMigrations(tx: Executor, migrations: MigrationMeta[])
   return pending.length > 0;
 }
 
-export async function migrate(db: Database): Promise<void> {
-  await db.transaction(async (tx) => {
-    await lockMigrations(tx);
-    if (await applyMigrations(tx, readMigrations())) await installTriggers(tx);
-  });
+export interface MigrateOptions {
+  /** Called each time that a migration gives way, before it is tried again. */
+  onTableBusy?: () => void;
+}
+
+/** Whoever waits for a table makes all later queries of it wait too, and those include other replicas' pauses. */
+const TABLE_WAIT_MS = 200;
+const RETRY_AFTER_MS = 2000;
+
+export async function migrate(
+  db: Database,
+  { onTableBusy }: MigrateOptions,
+  migrations: MigrationMeta[] = readMigrations(),
+): Promise<void> {
+  for (;;) {
+    try {
+      return await db.transaction(async (tx) => {
+        await lockMigrations(tx);
+        await tx.execute(sql.raw(`set local lock_timeout = ${TABLE_WAIT_MS}`));
+        if (await applyMigrations(tx, migrations)) await installTriggers(tx);
+      });
+    } catch (error) {
+      if (!isLockTimeout(error)) throw error;
+      onTableBusy?.();
+      await setTimeout(RETRY_AFTER_MS);
+    }
+  }
 }

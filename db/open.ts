@@ -1,6 +1,6 @@
 import type { Database } from "./database";
 import type { EmbeddedOptions } from "./embedded/open";
-import { migrate } from "./migrate";
+import { type MigrateOptions, migrate } from "./migrate";
 import type { PostgresOptions } from "./postgres";
 
 export type DatabaseOptions = EmbeddedOptions | PostgresOptions;
@@ -13,10 +13,10 @@ export async function openUnmigrated(options: DatabaseOptions): Promise<Database
 }
 
 /** Opens the database and brings its schema up to date. */
-export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+export async function openDatabase(options: DatabaseOptions & MigrateOptions): Promise<Database> {
   const db = await openUnmigrated(options);
   try {
-    await migrate(db);
+    await migrate(db, options);
     return db;
   } catch (error) {
     await db.close();

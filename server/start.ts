@@ -41,6 +41,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const db = await openDatabase({
     ...settings.database,
     onCreate: () => console.log("Creating the embedded database. This takes a few seconds, once."),
+    onTableBusy: () => log.warn({}, "a migration is waiting for a table that is in use, perhaps by a backup"),
   });
   const hub = createHub();
   const services: Services = {

@@ -3,7 +3,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { queryRows } from "@/db/database";
 import { isUnavailable } from "@/db/errors";
-import { migrationsFolder } from "@/db/migrate";
+import { migrate, migrationsFolder, readMigrations } from "@/db/migrate";
 import { openDatabase } from "@/db/open";
 import { createDatabase, type TestDatabase } from "@/test/support/database";
 import { startPgBouncer } from "@/test/support/pgbouncer";
@@ -42,6 +42,24 @@ test("a database that has another branch's migrations in place of ours is refuse
   const other = await createDatabase("postgres");
   await other.sql("update pausepoint_migrations set id = id + 1");
   await expect(other.open()).rejects.toThrow("another branch");
+});
+
+test("a migration lets others use a table that a long reader keeps from it, and is applied once that ends", async () => {
+  const db = await (await createDatabase("postgres")).open();
+  onTestFinished(() => db.close());
+  const added = { sql: ["alter table holds add column note text"], folderMillis: 99999999999999, hash: "", bps: true };
+  const onTableBusy = vi.fn();
+  let migrated: Promise<void>;
+  await db.transaction(async (backup) => {
+    await backup.execute(sql`set local idle_in_transaction_session_timeout = 0`);
+    await backup.execute(sql`select from holds`);
+    migrated = migrate(db, { onTableBusy }, [...readMigrations(), added]);
+    await waitFor("the migration to give way", () => onTableBusy.mock.calls.length > 0);
+    await db.orm.execute(sql`update holds set synced = true`);
+    await expect(db.orm.execute(sql`select note from holds`)).rejects.toThrow();
+  });
+  await migrated;
+  expect(await queryRows(db.orm, sql`select note from holds`)).toEqual([]);
 });
 
 test("a backend terminated inside a transaction writes nothing, and the only connection is replaced", async () => {
