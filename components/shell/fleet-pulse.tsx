@@ -6,5 +6,5 @@ import { overviewQuery } from "@/lib/client/queries";
 
 export function FleetPulse() {
   const { data } = useQuery(overviewQuery);
-  return data ? <CountsLine counts={data.counts} className="max-md:hidden" /> : null;
+  return data ? <CountsLine counts={data.counts} inDoubt={data.pausedInDoubt} className="max-md:hidden" /> : null;
 }

@@ -8,8 +8,15 @@ import { useIsStale } from "@/lib/client/live/provider";
 import { type StatusCounts, totalCount } from "@/lib/domain/dashboard-views";
 import { statusLooks } from "./status-badge";
 
+interface CountsLineProps {
+  counts: StatusCounts;
+  /** How many of the paused runs may not be still. */
+  inDoubt?: number;
+  className?: string;
+}
+
 /** "7 running, 2 paused", on one line. */
-export function CountsLine({ counts, className }: { counts: StatusCounts; className?: string }) {
+export function CountsLine({ counts, inDoubt = 0, className }: CountsLineProps) {
   const isStale = useIsStale();
   return (
     <p className={clsx("min-w-0 space-x-3 truncate text-ink-soft", className)}>
@@ -23,6 +30,9 @@ export function CountsLine({ counts, className }: { counts: StatusCounts; classN
               className={clsx("mr-1.5 mb-px inline-block size-1.5 rounded-full", toneSolid[statusLooks[status].tone])}
             />
             {formatCount(counts[status] ?? 0)} {status}{" "}
+            {status === "paused" && inDoubt > 0 && (
+              <span className="text-warn">({formatCount(inDoubt)} in doubt) </span>
+            )}
           </span>
         ))}
     </p>

@@ -99,6 +99,22 @@ test("a run whose worker does not answer is not acknowledged, and not paused", a
   await expect(headline(page)).toHaveText("1 of 1 paused");
 });
 
+test("a paused run that then writes past the SDK is shown as in doubt, in the header too", async ({
+  page,
+  stage,
+  dock,
+}) => {
+  const leak = stage.outside.stall("linger");
+  await Promise.all([dock.planning("stray"), dock.planning("still")]);
+  await open(page, "/");
+  await press(page, "Pause all");
+  const counts = page.getByRole("banner").getByText("2 paused");
+  await expect(counts).toHaveText("2 paused");
+  leak();
+  await expect(counts).toHaveText("2 paused (1 in doubt)");
+  await expect(page.getByRole("main")).toContainText("In doubt");
+});
+
 test.describe(() => {
   test.use({ timezoneId: "Asia/Kolkata" });
 

@@ -10,6 +10,7 @@ const shipping = {
     const parcel = parcels[next];
     if (parcel === undefined) return ctx.done(next);
     ctx.progress({ done: next, total: parcels.length, note });
+    if (parcel === "stray") void read("linger")().then(() => write("bypass")());
     await ctx.call("plan", read(`plan-${parcel}`));
     await ctx.effect("ship", write(`ship-${parcel}`), { label: note ?? `Ship ${parcel}`, details: { address, note } });
     return { ...state, next: next + 1 };

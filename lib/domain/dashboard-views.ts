@@ -16,6 +16,8 @@ export interface Overview {
   now: number;
   /** Of unfinished runs. */
   counts: StatusCounts;
+  /** Those of the paused runs whose stop is unconfirmed, or that have leaked. */
+  pausedInDoubt: number;
   /** The first few that stand: the widest, then the newest. */
   holds: Hold[];
   standingHolds: number;

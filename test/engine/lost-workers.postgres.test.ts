@@ -48,7 +48,9 @@ describe.concurrent("a worker that dies", () => {
     await worker.kill();
     expect((await scene.until(id, "paused")).pause).toMatchObject({ outcome: "worker_lost", clean: false });
     expect(await scene.api.get(`/holds/${hold.id}`)).toMatchObject({ unconfirmed: 1, leaking: 0 });
-    expect((await scene.api.get("/dashboard/overview")).attention.runs.map((run) => run.id)).toContain(id);
+    const { attention, pausedInDoubt } = await scene.api.get("/dashboard/overview");
+    expect(attention.runs.map((run) => run.id)).toContain(id);
+    expect(pausedInDoubt).toBeGreaterThan(0);
   });
 
   test("during the drain leaves the run blocked, even if the effect can be done again", async ({ scene, expect }) => {

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { readTogether } from "@/db/bulk";
+import { readJson, readTogether } from "@/db/bulk";
 import { pauses, runs } from "@/db/schema";
 import { FORGOTTEN_AFTER_MS, type Overview } from "@/lib/domain/dashboard-views";
 import type { HoldRecord } from "@/lib/domain/records";
@@ -18,6 +18,9 @@ import { countOfRuns, toCounts, unfinishedTallies } from "./counts";
 const HOLDS_SHOWN = 3;
 const ATTENTION_SHOWN = 8;
 
+const isPausedInDoubt = sql`(${runs.status} = 'paused' and (${runs.leaks} > 0 or exists (
+  select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.outcome} = 'worker_lost')))`;
+
 function widthOf({ scope }: HoldRecord): number {
   return "all" in scope ? 2 : "runIds" in scope ? 0 : 1;
 }
@@ -29,8 +32,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   const needsAttention = sql`(
     ${runs.status} = 'blocked'
     or ${runs.readyAt} < ${iso(world.now - QUEUE_PATIENCE_MS)}::timestamptz
-    or (${runs.status} = 'paused' and (${runs.leaks} > 0 or exists (
-      select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.outcome} = 'worker_lost')))
+    or ${isPausedInDoubt}
     or (${runs.status} = 'pausing' and exists (
       select from ${pauses}
       where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
@@ -39,6 +41,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
     troubled: countOfRuns(needsAttention),
     restoredRuns: countOfRuns(awaitsAcceptance),
   });
+  const pausedInDoubt = troubled ? await readJson(orm, countOfRuns(isPausedInDoubt)) : 0;
   const worstFirst = [sql`${runs.status} = 'pausing' desc`, sql`${runs.status} = 'blocked' desc`, sql`${runs.id}`];
   const troubledRuns = troubled
     ? await readSummaries(orm, world, { where: needsAttention, orderBy: worstFirst, limit: ATTENTION_SHOWN })
@@ -52,6 +55,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   return {
     now: world.now,
     counts: toCounts(tallies),
+    pausedInDoubt,
     holds,
     restoredRuns,
     standingHolds: world.holds.length,
