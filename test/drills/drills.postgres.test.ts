@@ -98,6 +98,22 @@ test("a drill can be stopped, outlives its server, and fails on a lease that was
   expect(failedChecks(await drills.ended(id))).toContain("leases");
 });
 
+test("a drill that is stopped before a silent worker reports still has a pause on record for each run", async ({
+  scene,
+}) => {
+  const at = stage(scene);
+  const worker = await at.worker();
+  // A hold on this many is left to their worker's reports at first.
+  const runIds = await Promise.all(Array.from({ length: 25 }, (_, tag) => runPastEffect(at, `${tag}`)));
+  worker.freeze();
+  const id = await at.drills.start(at.payer, "live", { sampleSize: 25 });
+  await at.drills.at(id, "pausing");
+  const { holdIds } = await at.api.post(`/drills/${id}/stop`);
+  const pauses = await Promise.all(runIds.map(async (runId) => (await scene.run(runId)).pause));
+  worker.thaw();
+  expect(pauses.map((pause) => pause?.holdId)).toEqual(runIds.map(() => holdIds[0]));
+});
+
 test("a new version is given a restore drill, which runs no step and finds a bad migration", async ({ scene }) => {
   const at = stage(scene);
   const { drills, payer, outside, api } = at;
