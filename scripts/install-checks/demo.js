@@ -23,7 +23,6 @@ for (let second = 0; second < 60 && !entry; second++) {
 assert.ok(entry, "No effect reached the receiver");
 
 const { agent } = JSON.parse(await read(`/api/v1/runs/${entry.runId}`));
-console.log(`The first effect was from ${agent}.`);
 for (const page of ["/agents", `/runs/${entry.runId}`]) {
   const html = await read(page);
   assert.ok(html.includes(`>${agent}<`), `${page} does not show ${agent}`);
