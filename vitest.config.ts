@@ -36,6 +36,8 @@ export default defineConfig({
     hookTimeout: 90_000,
     // Most of these tests wait on other processes, so Vitest's default of one worker on two cores wastes time.
     maxWorkers: "100%",
+    // A process for each file would load the server's modules, and compile PGlite, over and over.
+    isolate: false,
     projects: [unit, embedded, ...(hasProgram("initdb") ? [postgres] : [])],
   },
 });

@@ -1,5 +1,5 @@
 import { type Browser, chromium, type Page } from "@playwright/test";
-import { chromiumOptions } from "@/test/support/chromium";
+import { chromiumOptions, findChromium } from "@/test/support/chromium";
 import type { TestServer } from "@/test/support/server";
 import { cookieOf, postSignIn } from "@/test/support/sign-in";
 
@@ -14,7 +14,7 @@ export async function withBrowser<Result>(
     .split("; ")
     .map((pair) => pair.split(/=(.*)/))
     .map(([name = "", value = ""]) => ({ name, value, url }));
-  const browser: Browser = await chromium.launch(chromiumOptions);
+  const browser: Browser = await chromium.launch({ ...chromiumOptions, executablePath: findChromium("full") });
   try {
     return await use(async () => {
       const page = await browser.newPage({ baseURL: url, viewport: { width: 1280, height: 800 } });

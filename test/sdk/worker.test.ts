@@ -150,7 +150,8 @@ describe("the client", () => {
   });
 });
 
-test("the first example in docs/sdk.md runs", async () => {
+test("the first example in docs/sdk.md runs", async ({ onTestFinished }) => {
+  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
   vi.stubEnv("PAUSEPOINT_URL", server.url);
   vi.stubEnv("PAUSEPOINT_TOKEN", server.token);
   const log = vi.spyOn(console, "log").mockImplementation(() => {});

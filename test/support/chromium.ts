@@ -1,8 +1,11 @@
 import { findProgram } from "./system-programs";
 
-/** `undefined` means Playwright's own download. */
-export function findChromium(): string | undefined {
-  const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const headlessShell = "chromium-headless-shell";
+const fullBrowsers = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+/** The shell costs the tests less, but operators use the full browser. `undefined` means Playwright's own download. */
+export function findChromium(preferred: "shell" | "full" = "shell"): string | undefined {
+  const names = preferred === "shell" ? [headlessShell, ...fullBrowsers] : [...fullBrowsers, headlessShell];
   return process.env.CHROMIUM_PATH || names.map(findProgram).find(Boolean);
 }
 
