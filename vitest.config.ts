@@ -13,13 +13,19 @@ function project(name: string, test: TestProjectInlineConfiguration["test"]): Te
 const unit = project("unit", { include: ["**/*.test.{ts,tsx}"], exclude: [...never, "test/**"] });
 const embedded = project("embedded", {
   include: ["test/**/*.test.ts"],
-  exclude: ["**/*.postgres.test.ts"],
+  exclude: ["**/*.postgres.test.ts", "test/slow/**"],
   env: { PAUSEPOINT_TEST_DATABASE: "embedded" },
   globalSetup: "test/support/global-setup.ts",
 });
 const postgres = project("postgres", {
   include: [...onBoth, "test/**/*.postgres.test.ts"],
-  exclude: ["**/*.embedded.test.ts"],
+  exclude: ["**/*.embedded.test.ts", "test/slow/**"],
+  env: { PAUSEPOINT_TEST_DATABASE: "postgres" },
+  globalSetup: "test/support/global-setup-postgres.ts",
+});
+// These wait out real outages and time-outs, so `npm test` leaves them to `npm run test:slow`.
+const slow = project("slow", {
+  include: ["test/slow/**/*.test.ts"],
   env: { PAUSEPOINT_TEST_DATABASE: "postgres" },
   globalSetup: "test/support/global-setup-postgres.ts",
 });
@@ -38,6 +44,6 @@ export default defineConfig({
     maxWorkers: "100%",
     // A process for each file would load the server's modules, and compile PGlite, over and over.
     isolate: false,
-    projects: [unit, embedded, ...(hasProgram("initdb") ? [postgres] : [])],
+    projects: [unit, embedded, ...(hasProgram("initdb") ? [postgres, slow] : [])],
   },
 });

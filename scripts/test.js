@@ -6,6 +6,6 @@ installIfStale();
 run("biome", ["check", "--error-on-warnings", "."]);
 run("tsc", ["-p", "tsconfig.json"]);
 await buildIfStale();
-run("vitest", ["run"]);
+run("vitest", ["run", "--project", "!slow"]);
 run("tsx", ["test/support/ensure-chromium.ts"]);
 run("playwright", ["test"]);

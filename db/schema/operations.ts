@@ -20,6 +20,7 @@ export const operations = pgTable(
     idempotent: boolean("idempotent").notNull(),
     reconcilable: boolean("reconcilable").notNull(),
     notPerformed: boolean("not_performed").notNull(),
+    ambiguous: boolean("ambiguous").notNull().default(false),
     attempts: integer("attempts").notNull(),
     epoch: integer("epoch").notNull(),
     openEpochs: integer("open_epochs").array().notNull(),
@@ -36,6 +37,7 @@ export const operations = pgTable(
   (operation) => [
     index("operations_by_step").on(operation.runId, operation.step),
     index("operations_open").on(operation.runId).where(sql`status in ('held', 'in_flight', 'waiting', 'unknown')`),
+    index("operations_ambiguous").on(operation.runId).where(sql`ambiguous`),
     index("operations_finished_effects")
       .on(operation.agent, operation.endedAt)
       .where(sql`kind = 'effect' and status = 'succeeded'`),

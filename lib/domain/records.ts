@@ -195,6 +195,11 @@ export interface OperationRecord {
   idempotent: boolean;
   reconcilable: boolean;
   notPerformed: boolean;
+  /**
+   * The effect failed in a way that does not tell whether it happened, and nobody has said since. Its error stays in
+   * the journal, so `status` is `failed`, but everyone else is told that it is unknown: ask `isUnknown`.
+   */
+  ambiguous: boolean;
   attempts: number;
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
   epoch: number;

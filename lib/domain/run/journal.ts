@@ -51,6 +51,7 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
     idempotent: false,
     reconcilable: false,
     notPerformed: false,
+    ambiguous: false,
     attempts: 0,
     epoch: run.epoch,
     openEpochs: [],

@@ -4,6 +4,15 @@ import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/prot
 import type { RunDraft } from "./draft";
 import { about, journal } from "./journal";
 
+/** Nobody knows whether the effect happened: its end was never recorded, or its error does not tell. */
+export function isUnknown({
+  kind,
+  status,
+  ambiguous,
+}: Pick<OperationRecord, "kind" | "status" | "ambiguous">): boolean {
+  return kind === "effect" && (status === "unknown" || ambiguous);
+}
+
 export function markUnknown(draft: RunDraft, operation: OperationRecord, cause: string): void {
   draft.changeOperation(operation, { status: "unknown", settledOrder: null, note: cause });
   draft.record("effect.unknown", { ...about(operation), cause });
