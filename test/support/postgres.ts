@@ -39,6 +39,11 @@ function findInitdb(): string {
   return initdb;
 }
 
+/** One of the programs that are installed beside `initdb`. */
+export function postgresProgram(name: string): string {
+  return join(dirname(realpathSync(findInitdb())), name);
+}
+
 /** Gives a daemon's folder, with a new cluster in its `data`. */
 export function createCluster(): string {
   const folder = daemonFolder();
@@ -49,8 +54,7 @@ export function createCluster(): string {
 
 export function postgresCommand(data: string, port: number, more: string[] = []): string[] {
   const settings = [`port=${port}`, "listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=300"];
-  const program = join(dirname(realpathSync(findInitdb())), "postgres");
-  return [program, "-D", data, ...[...settings, ...more].flatMap((setting) => ["-c", setting])];
+  return [postgresProgram("postgres"), "-D", data, ...[...settings, ...more].flatMap((setting) => ["-c", setting])];
 }
 
 async function startPostgres(): Promise<string> {
