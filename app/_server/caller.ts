@@ -3,13 +3,13 @@ import { notFound, redirect } from "next/navigation";
 import { cache } from "react";
 import type { Caller } from "@/lib/services/context";
 import { isServiceError } from "@/lib/services/errors";
-import { getRuntime } from "@/lib/services/runtime";
+import { ARRIVAL_HEADER, getRuntime } from "@/lib/services/runtime";
 
 export const findCaller = cache(async (): Promise<Caller | null> => {
   const requestHeaders = await headers();
   const { services, authenticate } = getRuntime();
   const actor = await authenticate(requestHeaders);
-  return actor && { ...services, actor };
+  return actor && { ...services, actor, arrivedAt: Number(requestHeaders.get(ARRIVAL_HEADER)) || undefined };
 });
 
 /** For pages. */

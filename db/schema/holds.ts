@@ -11,6 +11,7 @@ export const holds = pgTable(
     reason: text("reason"),
     source: text("source").$type<HoldRecord["source"]>().notNull(),
     placedBy: jsonb("placed_by").$type<HoldRecord["placedBy"]>().notNull(),
+    requestedAt: instant("requested_at"),
     createdAt: instant("created_at").notNull(),
     endsAt: instant("ends_at"),
     runsPerSecond: doublePrecision("runs_per_second"),

@@ -38,6 +38,7 @@ export const operations = pgTable(
     index("operations_by_step").on(operation.runId, operation.step),
     index("operations_open").on(operation.runId).where(sql`status in ('held', 'in_flight', 'waiting', 'unknown')`),
     index("operations_ambiguous").on(operation.runId).where(sql`ambiguous`),
+    index("operations_unknown").on(operation.runId).where(sql`status = 'unknown'`),
     index("operations_finished_effects")
       .on(operation.agent, operation.endedAt)
       .where(sql`kind = 'effect' and status = 'succeeded'`),

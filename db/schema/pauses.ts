@@ -42,6 +42,7 @@ export const pauses = pgTable(
     index("pauses_by_run").on(pause.runId, pause.requestedAt),
     index("pauses_by_agent").on(pause.agent, pause.requestedAt),
     index("pauses_failed_resumes").on(pause.agent, pause.resumeEndedAt).where(sql`resume_outcome = 'failed'`),
+    index("pauses_unconfirmed").on(pause.runId).where(sql`outcome = 'worker_lost' and released_at is null`),
     check("pauses_released_after_stop", sql`released_at is null or stopped_at is not null`),
   ],
 );

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { boolean, index, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { StrayWriteRecord } from "@/lib/domain/records";
 import { instant } from "./columns";
@@ -17,6 +18,7 @@ export const strayWrites = pgTable(
   },
   (write) => [
     index("stray_writes_by_run").on(write.runId),
+    index("stray_writes_leaked").on(write.runId).where(sql`leaked`),
     index("stray_writes_by_agent").on(write.agent, write.reportedAt),
   ],
 );

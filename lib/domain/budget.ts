@@ -1,5 +1,5 @@
 import type { AgentSettings, Budget } from "@/sdk/src/protocol";
-import type { AgentRecord, PauseRecord } from "./records";
+import type { AgentRecord, HoldRecord, PauseRecord } from "./records";
 
 export const DEFAULT_TARGET_MS = 30_000;
 
@@ -28,10 +28,39 @@ export function settingsOf(
   };
 }
 
+/** Budgets start when the request for the hold arrived, however long the server then took to place it. */
+export function budgetStartOf(hold: Pick<HoldRecord, "requestedAt" | "createdAt">): number {
+  return hold.requestedAt ?? hold.createdAt;
+}
+
 export function deadlineOf(pause: Pick<PauseRecord, "requestedAt" | "budget">): number {
   return pause.requestedAt + totalOf(pause.budget);
 }
 
 export function drainDeadlineOf(pause: Pick<PauseRecord, "requestedAt" | "budget">): number {
   return deadlineOf(pause) - pause.budget.checkpointMs;
+}
+
+export type TimedPause = Pick<PauseRecord, "requestedAt" | "stoppedAt" | "budget">;
+
+/** How far a pause is past its own budget. It is negative while there is time to spare. */
+export function overrunOf(pause: TimedPause, now: number): number {
+  return (pause.stoppedAt ?? now) - deadlineOf(pause);
+}
+
+export function isOverBudget(pause: TimedPause, now: number): boolean {
+  return overrunOf(pause, now) > 0;
+}
+
+/**
+ * The pause by which a hold's time is judged, and with which every account of the hold leads: the one furthest over its
+ * own budget, stopped or not; else the one whose deadline comes next; else the one that took longest.
+ */
+export function criticalOf<Timed extends TimedPause>(pauses: readonly Timed[], now: number): Timed | undefined {
+  const tightestFirst = pauses.toSorted((a, b) => overrunOf(b, now) - overrunOf(a, now));
+  const spentMs = ({ requestedAt, stoppedAt }: Timed) => (stoppedAt ?? now) - requestedAt;
+  return (
+    tightestFirst.find((pause) => isOverBudget(pause, now) || pause.stoppedAt === null) ??
+    tightestFirst.sort((a, b) => spentMs(b) - spentMs(a))[0]
+  );
 }

@@ -1,5 +1,5 @@
 /** What the dashboard's own routes answer. They change with its pages, and are no part of the public API. */
-import type { Effect, Hold, Pause, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import type { Doubt, Effect, Hold, Pause, RunStatus, RunSummary } from "@/sdk/src/protocol";
 
 export type StatusCounts = Partial<Record<RunStatus, number>>;
 
@@ -50,7 +50,9 @@ export interface HoldProgress {
   signalledAt: string | null;
   drainedAt: string | null;
   unacknowledged: number;
-  /** Stragglers, then the blocked, then the slowest. */
+  /** What puts its runs in doubt, each cause once: the first few, and how many in all. */
+  doubts: { first: Doubt[]; total: number };
+  /** Stragglers, then the blocked, those in doubt, those over budget and the slowest. */
   lanes: Lane[];
 }
 

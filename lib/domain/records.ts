@@ -155,6 +155,9 @@ export interface HoldRecord {
   reason: string | null;
   source: Hold["source"];
   placedBy: ActorRef;
+  /** When the request for it arrived. Null if a 0.1.0 server placed it: ask `budgetStartOf`. */
+  requestedAt: number | null;
+  /** Read under the exclusive gate, so it orders the hold against admissions and new runs. */
   createdAt: number;
   endsAt: number | null;
   runsPerSecond: number | null;

@@ -28,5 +28,7 @@ export type WakeTopic = "events" | "workers" | "runs" | "access";
 /** One caller's request. Server actions and HTTP routes both build one and pass it to a service. */
 export interface Caller extends Services {
   actor: Actor;
+  /** `performance.now()` when the request reached the server, before anything that it may have had to wait for. */
+  arrivedAt?: number | undefined;
   idempotencyKey?: string | undefined;
 }

@@ -2,6 +2,9 @@ import type { Actor } from "@/lib/domain/access";
 import type { Auth } from "./auth/create-auth";
 import type { Services } from "./context";
 
+/** Tells Next when a request arrived, as `performance.now()`. The server sets it on each one, over whatever was sent. */
+export const ARRIVAL_HEADER = "x-pausepoint-arrived-at";
+
 export interface Runtime {
   services: Services;
   auth: Auth;

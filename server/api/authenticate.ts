@@ -10,6 +10,7 @@ const streamRecheckMs = 10_000;
 
 export function requireCaller(server: ServerContext) {
   return createMiddleware<ApiEnv>(async (c, next) => {
+    const arrivedAt = performance.now();
     const { headers } = c.req.raw;
     const actor = await server.authenticate(headers);
     if (!actor) {
@@ -26,7 +27,7 @@ export function requireCaller(server: ServerContext) {
     if (idempotencyKey !== undefined && (idempotencyKey === "" || idempotencyKey.length > 255)) {
       throw new ServiceError("invalid_input", "Idempotency-Key: must be 1 to 255 characters");
     }
-    c.set("caller", { ...server.services, actor, idempotencyKey });
+    c.set("caller", { ...server.services, actor, arrivedAt, idempotencyKey });
     c.set("hub", server.hub);
     c.set("shutdown", server.shutdown);
     await next();

@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Handler } from "hono";
 import { ServiceError } from "@/lib/services/errors";
+import { ARRIVAL_HEADER } from "@/lib/services/runtime";
 import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
 import { requireOwnOrigin } from "./origin";
@@ -13,6 +14,7 @@ const openPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|
 export function servePages(server: ServerContext, dashboard: Dashboard): Handler<{ Bindings: HttpBindings }> {
   return async (c) => {
     const { incoming, outgoing } = c.env;
+    incoming.headers[ARRIVAL_HEADER] = String(performance.now());
     const { pathname, search } = new URL(c.req.url);
     const origin = c.req.header("origin");
     requireOwnOrigin(server.origins, c.req.method, origin);

@@ -65,7 +65,7 @@ describe.concurrent("a hold on more runs than are worth writing twice", () => {
     const [reporting, paying, silent] = parts;
     const answers = await worker.batch(reporting(2, stopped), paying(2, intent("pay")));
     expect(answers.map(typesOf)).toEqual([["ok"], ["held"]]);
-    const begun = { holdId: hold.id, requestedAt: hold.createdAt };
+    const begun = { holdId: hold.id, requestedAt: hold.requestedAt };
     expect(await pausesOf(reporting)).toMatchObject([{ ...begun, outcome: "clean" }]);
     await waitFor("the silent run's pause", async () => (await pausesOf(silent)).length > 0);
     expect(await pausesOf(silent)).toMatchObject([{ ...begun, signalledAt: null, stoppedAt: null }]);

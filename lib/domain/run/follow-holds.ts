@@ -1,3 +1,4 @@
+import { budgetStartOf } from "@/lib/domain/budget";
 import { holdsCovering } from "@/lib/domain/scope";
 import type { RunDraft } from "./draft";
 import { beginPause } from "./pause";
@@ -16,9 +17,10 @@ export function followHolds(draft: RunDraft): void {
   const hold = joined[0] ?? covering[0];
   const isStopping = draft.pause !== null && draft.pause.releasedAt === null;
   if (hold && draft.isHeld && !isStopping) {
-    // The budget burns from the moment the hold committed, however long it took to reach this row.
-    const requestedAt = joined.length > 0 && !hold.synced ? hold.createdAt : now;
-    beginPause(draft, { cause: "hold", holdId: hold.id, requestedAt });
+    // The budget burns from the request for the hold, however long it took to commit and to reach this row.
+    const isFromHold = joined.length > 0 && !hold.synced;
+    const times = isFromHold ? { requestedAt: budgetStartOf(hold), heldAt: hold.createdAt } : { requestedAt: now };
+    beginPause(draft, { cause: "hold", holdId: hold.id, ...times });
     draft.signalOwner({ type: "pause" });
   }
   for (const { id } of joined) {

@@ -5,9 +5,10 @@ import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 import { interruptResume } from "./resume";
 
+/** `heldAt` is when its hold took effect. The run was at work until then, so its clock does not stop any earlier. */
 export function beginPause(
   draft: RunDraft,
-  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt">,
+  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt"> & { heldAt?: number },
 ): PauseRecord {
   const { run, settings } = draft;
   interruptResume(draft);
@@ -46,7 +47,7 @@ export function beginPause(
   };
   draft.pause = pause;
   run.pauseId = pause.id;
-  stopClock(run, pause.requestedAt);
+  stopClock(run, Math.max(pause.requestedAt, origin.heldAt ?? 0));
   draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
   draft.record(
     "pause.requested",

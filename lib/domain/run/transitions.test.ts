@@ -64,7 +64,7 @@ function simulate() {
     get draft() {
       return draft;
     },
-    summary: () => toRunSummary(draft.run, draft.pause, world),
+    summary: () => toRunSummary(draft.run, draft.pause, world, new Map()),
     pass(ms) {
       world.now += ms;
     },

@@ -1,4 +1,4 @@
-import { deadlineOf } from "@/lib/domain/budget";
+import { isOverBudget } from "@/lib/domain/budget";
 import type { PauseRecord } from "@/lib/domain/records";
 import type { Pause } from "@/sdk/src/protocol";
 import { iso } from "./time";
@@ -14,10 +14,12 @@ function phaseOf(pause: PauseRecord): Pause["phase"] {
   return pause.drainedAt === null ? "drain" : "checkpoint";
 }
 
-export function toPause(pause: PauseRecord, now: number): Pause {
+/** `isInDoubt` is of the run's present stop, and so says nothing of a pause that has been released. */
+export function toPause(pause: PauseRecord, now: number, isInDoubt = false): Pause {
   const { id, runId, cause, holdId, budget, idle, waitingOn, requestedAt, signalledAt, stoppedAt } = pause;
   const drainedAt = waitingOn === "descendants" ? null : pause.drainedAt;
   const outcome = stoppedAt === null ? null : pause.outcome;
+  const endedWell = outcome === "clean" || outcome === "finished";
   return {
     id,
     runId,
@@ -35,9 +37,9 @@ export function toPause(pause: PauseRecord, now: number): Pause {
     drainMs: between(signalledAt, drainedAt),
     checkpointMs: between(drainedAt, stoppedAt),
     totalMs: between(requestedAt, stoppedAt),
-    overdue: (stoppedAt ?? now) > deadlineOf(pause),
+    overdue: isOverBudget(pause, now),
     outcome,
-    clean: outcome === null ? null : outcome === "clean" || outcome === "finished",
+    clean: outcome === null ? null : endedWell && !(isInDoubt && pause.releasedAt === null),
     abortedCalls: pause.abortedCalls,
     abortedCallMs: pause.abortedCallMs,
     workLostMs: pause.workLostMs,

@@ -1,5 +1,6 @@
-import { deadlineOf } from "@/lib/domain/budget";
-import type { PauseRecord, RunRecord } from "@/lib/domain/records";
+import { isOverBudget } from "@/lib/domain/budget";
+import { type FactsByRun, presentDoubts, toDoubt } from "@/lib/domain/doubt";
+import type { HoldRecord, PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
 import type { World } from "@/lib/domain/world";
 import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
@@ -11,6 +12,8 @@ export const QUEUE_PATIENCE_MS = 30_000;
 
 /** Statuses that a hold ends at the moment it commits, even before it has reached the run's row. */
 export const interruptibleStatuses = ["queued", "running", "resuming"] as const satisfies RunStatus[];
+
+const DOUBTS_SHOWN = 20;
 
 const drainCauses: Record<DrainWait, string> = {
   effects: "An effect is still in flight.",
@@ -29,25 +32,37 @@ function overduePauseCause(run: RunRecord, pause: PauseRecord): string {
 }
 
 function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunSummary["overdue"] {
-  if (pause?.stoppedAt === null && now > deadlineOf(pause)) return { cause: overduePauseCause(run, pause) };
+  if (pause?.stoppedAt === null && isOverBudget(pause, now)) return { cause: overduePauseCause(run, pause) };
   if (run.readyAt !== null && now > run.readyAt + QUEUE_PATIENCE_MS) {
     return { cause: `No connected worker of "${run.agent}" has had room for it.` };
   }
   return null;
 }
 
-export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: World): RunSummary {
+/** Given a `hold` that covers the run, its doubts are those of that hold's stop. */
+export function toRunSummary(
+  run: RunRecord,
+  pause: PauseRecord | null,
+  world: World,
+  facts: FactsByRun,
+  hold?: HoldRecord,
+): RunSummary {
   const { now } = world;
   const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
   const holdIds = holds.map(({ id }) => id);
   const isNewlyHeld =
     holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
+  const status = isNewlyHeld ? "pausing" : run.status;
+  const under = run.finishedAt === null ? holdIds : run.holdIds;
+  const inQuestion = hold && under.includes(hold.id) ? [hold] : world.holds;
+  const doubts = presentDoubts({ ...run, status, holdIds: under, pause }, inQuestion, facts);
   return {
     id: run.id,
     agent: run.agent,
-    status: isNewlyHeld ? "pausing" : run.status,
+    status,
     blockers: run.blockers.map(({ code, message }) => ({ code, message })),
+    doubts: doubts.slice(0, DOUBTS_SHOWN).map((fact) => toDoubt(fact, run.id)),
     labels: run.labels,
     parentId: run.parentId,
     isDrill: run.isDrill,
@@ -67,7 +82,7 @@ export function toRunSummary(run: RunRecord, pause: PauseRecord | null, world: W
     heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
     advancing: run.advanceUntil !== null,
     // Its latest pause is over, and would pass for the one that is only now beginning.
-    pause: pause && !isNewlyHeld ? toPause(pause, now) : null,
+    pause: pause && !isNewlyHeld ? toPause(pause, now, doubts.length > 0) : null,
     failures: run.failures,
     error: run.error,
     leaks: run.leaks,

@@ -108,7 +108,11 @@ async function holdFor(caller: Caller, wish: Wish): Promise<string> {
     const outcomeId =
       (await earlierHold(unit.tx, wish)) ??
       (await standingHold(unit.tx, scope)) ??
-      (await insertHold(unit, { scope, reason, source: "alert", placedBy: refOf(caller.actor), endsAt: null }));
+      (await insertHold(
+        unit,
+        { scope, reason, source: "alert", placedBy: refOf(caller.actor), endsAt: null },
+        caller.arrivedAt,
+      ));
     await unit.tx
       .insert(alertMarks)
       .values(keys.map((key) => ({ key, outcomeId, markedAt: sql`now()` })))

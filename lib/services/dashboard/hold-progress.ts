@@ -1,8 +1,10 @@
 import { sql } from "drizzle-orm";
-import { epochMs, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { epochMs, type JsonSql, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses, workers } from "@/db/schema";
 import type { HoldProgress, Lane } from "@/lib/domain/dashboard-views";
+import { causesOf, toDoubt } from "@/lib/domain/doubt";
+import { inDoubtUnder, toHold } from "@/lib/domain/views/hold";
 import { toPause } from "@/lib/domain/views/pause";
 import { iso } from "@/lib/domain/views/time";
 import type { World } from "@/lib/domain/world";
@@ -11,14 +13,15 @@ import type { Caller } from "@/lib/services/context";
 import { readWorld } from "@/lib/services/engine/world";
 import { findHold } from "@/lib/services/holds/find";
 import { holdInput } from "@/lib/services/holds/get";
-import { withMembers } from "@/lib/services/holds/members";
-import { groupQueries, toHold } from "@/lib/services/holds/view";
+import { budgetLength, timeSpent, withMembers } from "@/lib/services/holds/members";
+import { holdQueries } from "@/lib/services/holds/view";
 import { parse } from "@/lib/services/parse";
 import { withIds } from "@/lib/services/runs/filters";
 import { readSummaries } from "@/lib/services/runs/summaries";
 import { readUsualDurations } from "./usual-durations";
 
 const LANES_SHOWN = 50;
+const DOUBTS_SHOWN = 3;
 
 interface Phases {
   unacknowledged: number;
@@ -41,20 +44,23 @@ interface Member {
   pauseId: string | null;
 }
 
-const worstMembers = jsonRows<Member>(sql`
-  select run_id as "runId", pause_id as "pauseId" from member
-  order by
-    is_unfinished and is_marked and status not in ('paused', 'blocked') desc,
-    stopped_at is null and overdue_at is not null desc,
-    status = 'blocked' desc,
-    is_unfinished and is_marked desc,
-    stopped_at - requested_at desc nulls last,
-    run_id
-  limit ${LANES_SHOWN}`);
+function worstMembers(inDoubtIds: string[]): JsonSql<Member[]> {
+  return jsonRows(sql`
+    select run_id as "runId", pause_id as "pauseId" from member
+    order by
+      is_unfinished and is_marked and status not in ('paused', 'blocked') desc,
+      status = 'blocked' desc,
+      run_id in (select unnest(${uuidArray(inDoubtIds)})) desc,
+      ${timeSpent} > ${budgetLength} desc nulls last,
+      is_unfinished and is_marked desc,
+      ${timeSpent} desc nulls last,
+      run_id
+    limit ${LANES_SHOWN}`);
+}
 
-async function readLanes(executor: Executor, world: World, members: Member[]): Promise<Lane[]> {
+async function readLanes(executor: Executor, world: World, holdId: string, members: Member[]): Promise<Lane[]> {
   const where = withIds(members.map(({ runId }) => runId));
-  const summaries = await readSummaries(executor, world, { where, limit: LANES_SHOWN });
+  const summaries = await readSummaries(executor, world, { where, limit: LANES_SHOWN, holdId });
   const found = await readTogether(executor, {
     pauses: rowsOf(pauses, sql`where id = any(${uuidArray(members.flatMap(({ pauseId }) => pauseId ?? []))})`),
     workers: rowsOf(workers, sql`where id = any(${uuidArray(summaries.flatMap(({ workerId }) => workerId ?? []))})`),
@@ -86,9 +92,15 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const record = world.holds.find(({ id }) => id === holdId) ?? (await findHold(orm, holdId));
-  const queries = { ...groupQueries(record), phases: phaseTotals, worst: worstMembers };
-  const { phases, worst, ...groups } = await readTogether(orm, queries, withMembers(record));
-  const hold = toHold(world, record, groups);
+  const queries = { ...holdQueries(world, record), phases: phaseTotals, worst: worstMembers([]) };
+  const { phases, worst, ...facts } = await readTogether(orm, queries, withMembers(record));
+  const hold = toHold(world, record, facts);
+  const inDoubt = inDoubtUnder(record, facts.evidence);
+  const causes = causesOf(inDoubt);
+  const { members } =
+    inDoubt.length === 0
+      ? { members: worst }
+      : await readTogether(orm, { members: worstMembers(inDoubt.map(({ id }) => id)) }, withMembers(record));
   const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
   const isSpreading = !record.synced && hold.stoppedAt === null;
   const endOf = (at: number | null, open: number) =>
@@ -98,6 +110,7 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     signalledAt: endOf(signalledAt, unacknowledged),
     drainedAt: endOf(drainedAt, undrained),
     unacknowledged,
-    lanes: await readLanes(orm, world, worst),
+    doubts: { first: causes.slice(0, DOUBTS_SHOWN).map((cause) => toDoubt(cause)), total: causes.length },
+    lanes: await readLanes(orm, world, holdId, members),
   };
 }

@@ -15,19 +15,24 @@ import { entering, moveDrill } from "./move";
 
 /** Places the drill's hold, unless another has come to cover its runs. Says whether it did. */
 export async function beginRound(services: Services, drill: DrillRecord, seen: Evidence): Promise<boolean> {
+  const arrivedAt = performance.now();
   let isPlaced = false;
   await moveDrill(services, drill, "exclusive", async (unit) => {
     const evidence = { ...seen, world: await readWorld(unit.tx) };
     if (isUnderOtherHold(drill, evidence)) return undefined;
     const { endsAt, ...round } = planRound(drill, evidence);
     const { runIds, kind, agent } = drill;
-    const holdId = await insertHold(unit, {
-      scope: { runIds },
-      reason: `A ${kind} drill of ${agent}`,
-      source: "drill",
-      placedBy: drill.startedBy,
-      endsAt,
-    });
+    const holdId = await insertHold(
+      unit,
+      {
+        scope: { runIds },
+        reason: `A ${kind} drill of ${agent}`,
+        source: "drill",
+        placedBy: drill.startedBy,
+        endsAt,
+      },
+      arrivedAt,
+    );
     isPlaced = true;
     const rounds = [...drill.rounds, { ...round, holdId }];
     return { runIds, rounds, checks: checksSoFar(drill, evidence), ...entering(drill, "pausing", evidence.world.now) };

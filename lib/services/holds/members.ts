@@ -11,11 +11,16 @@ import { markedBy, unfinished } from "@/lib/services/runs/filters";
 export function withMembers(hold: HoldRecord): SQL {
   return sql`with member as (
     select
-      ${runs.id} as run_id, status, leaks, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
+      ${runs.id} as run_id, ${runs.agent}, status, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
       ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold,
-      ${pauses.id} as pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at, overdue_at
+      ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at
     from ${holdMembers}
       cross join lateral (select * from ${runs} where id = ${holdMembers.runId} offset 0) ${runs}
       left join lateral (select * from ${pauses} where id = ${holdMembers.pauseId} offset 0) ${pauses} on true
     where ${holdMembers.holdId} = ${hold.id})`;
 }
+
+/** Of a row of `member`, as intervals: how long its pause has taken, and how long it may take. */
+export const timeSpent: SQL = sql`(coalesce(stopped_at, statement_timestamp()) - requested_at)`;
+export const budgetLength: SQL = sql`(
+  ((budget ->> 'signalMs')::bigint + (budget ->> 'drainMs')::bigint + (budget ->> 'checkpointMs')::bigint) * interval '1 ms')`;

@@ -26,17 +26,23 @@ function signalOwners(scope: Scope): SQL {
     from ${runs} where worker_id is not null and ${withinScope(scope)} group by worker_id`;
 }
 
-/** Needs the gate exclusively. Everything waits meanwhile, so it writes no run: call `beginSync` after the commit. */
+/**
+ * Needs the gate exclusively. Everything waits meanwhile, so it writes no run: call `beginSync` after the commit.
+ * `arrivedAt` is `performance.now()` when the request arrived. Take it before the transaction and any retry of it.
+ */
 export async function insertHold(
   unit: UnitOfWork,
   wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
+  arrivedAt = performance.now(),
 ): Promise<string> {
   const { scope, reason, source, placedBy, endsAt } = wish;
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
   const now = await readJson(unit.tx, databaseNow);
+  // The wait is measured on this process's monotonic clock, and placed on the database's.
+  const requestedAt = now - Math.round(performance.now() - arrivedAt);
   requireFuture(endsAt, now);
   const holdId = randomUUID();
-  const hold = { id: holdId, scope, reason, source, placedBy, endsAt, createdAt: now, synced: false };
+  const hold = { id: holdId, scope, reason, source, placedBy, endsAt, requestedAt, createdAt: now, synced: false };
   await writeTogether(unit.tx, [insertInto(holds, [hold]), signalOwners(scope)]);
   unit.topics.add("workers");
   unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
@@ -49,7 +55,11 @@ export async function placeHold(caller: Caller, given: unknown): Promise<Hold> {
   const source = caller.actor.kind === "user" ? "operator" : "api";
   caller.traffic.makeWay();
   const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
-    insertHold(unit, { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(caller.actor) }),
+    insertHold(
+      unit,
+      { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(caller.actor) },
+      caller.arrivedAt,
+    ),
   );
   await beginSync(caller, holdId);
   return getHold(caller, { holdId });

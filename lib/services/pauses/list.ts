@@ -10,20 +10,20 @@ import type { Caller } from "@/lib/services/context";
 import { id } from "@/lib/services/fields";
 import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
 import { parse } from "@/lib/services/parse";
-import { findRun } from "@/lib/services/runs/find";
+import { readSummary } from "@/lib/services/runs/summaries";
 import type { Page } from "@/sdk/src/protocol";
 
 export const listPausesInput = z.object({ runId: id, limit: pageLimit(50, 1000), cursor: timeCursor });
 
-export function toPauseDetail(pause: PauseRecord, now: number): PauseDetail {
-  return { ...toPause(pause, now), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
+export function toPauseDetail(pause: PauseRecord, now: number, isInDoubt: boolean): PauseDetail {
+  return { ...toPause(pause, now, isInDoubt), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
 }
 
 export async function listPauses(caller: Caller, input: unknown): Promise<Page<PauseDetail>> {
   authorise(caller, "read");
   const { runId, limit, cursor } = parse(listPausesInput, input);
   const { orm } = caller.db;
-  await findRun(orm, runId);
+  const { doubts } = await readSummary(orm, runId);
   const found = await orm
     .select()
     .from(pauses)
@@ -31,6 +31,6 @@ export async function listPauses(caller: Caller, input: unknown): Promise<Page<P
     .orderBy(desc(pauses.requestedAt), desc(pauses.id))
     .limit(limit + 1);
   const now = await readJson(orm, databaseNow);
-  const details = found.map((pause) => toPauseDetail(pause, now));
+  const details = found.map((pause) => toPauseDetail(pause, now, doubts.length > 0));
   return pageOf(details, limit, (last) => timeCursorOf({ createdAt: last.requestedAt, id: last.id }));
 }

@@ -1,25 +1,19 @@
-import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { runs } from "@/db/schema";
 import { payloadNames } from "@/lib/domain/payload-names";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
-import { readWorld } from "@/lib/services/engine/world";
 import { id } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { showPayloads } from "@/lib/services/payloads/show";
 import type { Run } from "@/sdk/src/protocol";
-import { noSuchRun } from "./find";
-import { readSummaries } from "./summaries";
+import { readSummary } from "./summaries";
 
 export const runInput = z.strictObject({ runId: id });
 
 export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   authorise(caller, "read");
   const { runId } = parse(runInput, input);
-  const { orm } = caller.db;
-  const [run] = await readSummaries(orm, await readWorld(orm), { where: eq(runs.id, runId), limit: 1 });
-  if (!run) throw noSuchRun(runId);
+  const run = await readSummary(caller.db.orm, runId);
   const isCompleted = run.status === "completed";
   const shown = await showPayloads(
     caller,

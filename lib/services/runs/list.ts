@@ -1,9 +1,13 @@
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { holdMembers, runs } from "@/db/schema";
+import { runsInDoubt } from "@/lib/domain/doubt";
 import type { World } from "@/lib/domain/world";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { doubtEvidence } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
 import { agentName, commaList, id, text } from "@/lib/services/fields";
 import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
@@ -22,11 +26,12 @@ export const listRunsInput = z.object({
   ids: commaList(id).optional(),
   parentId: id.optional(),
   holdId: id.optional(),
+  inDoubt: z.enum(["true"]).optional(),
   limit: pageLimit(50, 1000),
   cursor: timeCursor,
 });
 
-export type RunFilters = Omit<z.output<typeof listRunsInput>, "limit" | "cursor">;
+export type RunFilters = Omit<z.output<typeof listRunsInput>, "inDoubt" | "limit" | "cursor">;
 
 function withLabelPair(pair: string): SQL {
   const at = pair.indexOf("=");
@@ -63,10 +68,22 @@ export function matchingRuns(filters: RunFilters, world: World): SQL | undefined
   );
 }
 
+async function thoseInDoubt(executor: Executor, world: World, filters: RunFilters): Promise<SQL> {
+  const evidence = await readJson(executor, doubtEvidence(world, matchingRuns(filters, world) ?? sql`true`));
+  const hold = world.holds.find(({ id }) => id === filters.holdId);
+  return withIds(runsInDoubt(evidence, hold ? [hold] : world.holds).map(({ id }) => id));
+}
+
 export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
   authorise(caller, "read");
-  const { limit, cursor, ...filters } = parse(listRunsInput, input);
-  const world = await readWorld(caller.db.orm);
-  const where = and(matchingRuns(filters, world), beyond(cursor, runs, "<"));
-  return pageOf(await readSummaries(caller.db.orm, world, { where, limit: limit + 1 }), limit, timeCursorOf);
+  const { limit, cursor, inDoubt, ...filters } = parse(listRunsInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const where = and(
+    matchingRuns(filters, world),
+    inDoubt && (await thoseInDoubt(orm, world, filters)),
+    beyond(cursor, runs, "<"),
+  );
+  const found = await readSummaries(orm, world, { where, limit: limit + 1, holdId: filters.holdId });
+  return pageOf(found, limit, timeCursorOf);
 }

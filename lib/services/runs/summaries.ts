@@ -1,29 +1,49 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import { databaseNow, jsonRows, readTogether, selectFrom } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses, runs } from "@/db/schema";
+import { factsByRun } from "@/lib/domain/doubt";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { toRunSummary } from "@/lib/domain/views/run";
 import type { World } from "@/lib/domain/world";
+import { factsOfFamilies } from "@/lib/services/doubt/evidence";
+import { readWorld } from "@/lib/services/engine/world";
 import type { RunSummary } from "@/sdk/src/protocol";
+import { noSuchRun } from "./find";
 
 export interface SummaryQuery {
   where?: SQL | undefined;
   /** Newest first unless given. */
   orderBy?: SQL | SQL[];
   limit: number;
+  /** The hold in question: a leak from before it is no doubt of its runs. */
+  holdId?: string | undefined;
 }
 
 export async function readSummaries(executor: Executor, world: World, query: SummaryQuery): Promise<RunSummary[]> {
   const { where = sql`true`, orderBy = sql`${runs.createdAt} desc, ${runs.id} desc`, limit } = query;
   const clauses = sql`where ${where} order by ${sql.join([orderBy].flat(), sql`, `)} limit ${limit}`;
-  // One statement, so that a run and its pause are of the same moment.
-  const found = await readTogether(executor, {
-    now: databaseNow,
-    page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
-      select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
-      from (${selectFrom(runs)} ${clauses}) run`),
-  });
+  const page = sql`with page as materialized (${selectFrom(runs)} ${clauses})`;
+  // One statement, so that a run, its pause and its doubts are of the same moment.
+  const found = await readTogether(
+    executor,
+    {
+      now: databaseNow,
+      page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
+        select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
+        from page run`),
+      facts: factsOfFamilies(sql`select id, "hasChildren" as has_children from page`),
+    },
+    page,
+  );
   const present = { ...world, now: found.now };
-  return found.page.map(({ run, pause }) => toRunSummary(run, pause, present));
+  const facts = factsByRun(found.facts);
+  const hold = world.holds.find(({ id }) => id === query.holdId);
+  return found.page.map(({ run, pause }) => toRunSummary(run, pause, present, facts, hold));
+}
+
+export async function readSummary(executor: Executor, runId: string): Promise<RunSummary> {
+  const [run] = await readSummaries(executor, await readWorld(executor), { where: eq(runs.id, runId), limit: 1 });
+  if (!run) throw noSuchRun(runId);
+  return run;
 }

@@ -82,6 +82,7 @@ export interface Pause {
   /** It took, or has so far taken, longer than its budget. */
   overdue: boolean;
   outcome: PauseOutcome | null;
+  /** Null until it has stopped. False while the stop is in doubt, whatever its outcome. */
   clean: boolean | null;
   abortedCalls: number;
   abortedCallMs: number;
@@ -97,6 +98,19 @@ export interface Pause {
   forecast: { expectedMs: number; upperMs: number } | null;
 }
 
+/** The gravest first. More kinds may be added. */
+export const doubtKinds = ["unknown_effect", "leak", "unconfirmed_stop"] as const;
+export type DoubtKind = (typeof doubtKinds)[number];
+
+/** A reason why a stopped run may not be as still as its status says. */
+export interface Doubt {
+  kind: DoubtKind;
+  /** The run that it comes from, and that run's agent: the run in doubt itself, or one of its descendants. */
+  runId: string;
+  agent: string;
+  message: string;
+}
+
 export interface InFlight {
   key: string;
   kind: "call" | "effect";
@@ -109,6 +123,8 @@ export interface RunSummary {
   agent: string;
   status: RunStatus;
   blockers: Blocker[];
+  /** What is in doubt about its stop: the gravest first, twenty at most. Empty while it is at work. */
+  doubts: Doubt[];
   labels: Labels;
   parentId: string | null;
   isDrill: boolean;
@@ -169,12 +185,21 @@ export interface HoldCounts {
   released: number;
 }
 
+/** One run's pause under a hold, with that run's own budget. */
+export interface CriticalRun
+  extends Pick<Pause, "runId" | "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt" | "overdue"> {
+  agent: string;
+}
+
 export interface Hold {
   id: string;
   scope: Scope;
   reason: string | null;
   source: "operator" | "api" | "drill" | "alert";
   placedBy: ActorRef;
+  /** When the request for it reached the server. Its runs' budgets start here. */
+  requestedAt: string;
+  /** When it took effect: the gate has admitted no effect of its runs since. */
   createdAt: string;
   /** It lets go by itself at this time. */
   endsAt: string | null;
@@ -189,9 +214,15 @@ export interface Hold {
   stoppedAt: string | null;
   /** One of its runs is still pausing past its budget. */
   overdue: boolean;
+  /** Runs that took, or have so far taken, longer than their own budgets. */
+  overBudget: number;
+  /** The run that is furthest over its budget; else the one whose deadline is next; else the slowest. */
+  criticalRun: CriticalRun | null;
+  /** Runs under it whose stop is in doubt, those that ended under it included. Zero once it is released. */
+  inDoubt: number;
   /** Held runs that count as stopped only because their worker timed out. */
   unconfirmed: number;
-  /** Held runs that have had a leak. */
+  /** Held runs that have had a leak since it was requested. */
   leaking: number;
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   type BlockerCode,
+  type DoubtKind,
   type Effect,
   type Message,
   type Pause,
@@ -33,7 +34,7 @@ export const pause = describes<Pause>()(
       totalMs: ms.nullable(),
       overdue: z.boolean().describe("It took, or has so far taken, longer than its budget"),
       outcome: z.enum(["clean", "worker_lost", "aborted", "blocked", "finished", "killed"]).nullable(),
-      clean: z.boolean().nullable(),
+      clean: z.boolean().nullable().describe("False while the stop is in doubt, whatever its outcome"),
       abortedCalls: count,
       abortedCallMs: ms,
       workLostMs: ms,
@@ -52,6 +53,13 @@ const blocker = z.object({
   message: z.string(),
 });
 
+const doubt = z.object({
+  kind: openCode<DoubtKind>("Such as unknown_effect, leak or unconfirmed_stop"),
+  runId: uuid.describe("The run that it comes from: this one, or a descendant"),
+  agent: z.string(),
+  message: z.string(),
+});
+
 const inFlight = z.object({
   key: z.string(),
   kind: z.enum(["call", "effect"]),
@@ -66,6 +74,7 @@ export const runSummary = describes<RunSummary>()(
       agent: z.string(),
       status: runStatus,
       blockers: z.array(blocker),
+      doubts: z.array(doubt).describe("What is in doubt about its stop. The gravest first, twenty at most"),
       labels,
       parentId: uuid.nullable(),
       isDrill: z.boolean(),
