@@ -3,7 +3,7 @@
 import { Ago, Elapsed } from "@/components/ui/time";
 import { formatDuration, plural } from "@/lib/client/format";
 import type { Lane } from "@/lib/domain/dashboard-views";
-import { type DrainWait, isFinished, type PauseOutcome } from "@/sdk/src/protocol";
+import type { DrainWait, PauseOutcome } from "@/sdk/src/protocol";
 
 const waits: Record<DrainWait, string> = {
   effects: "Waiting on its effects",
@@ -69,7 +69,7 @@ function describeStop({ run, pause }: Lane, outcome: string, holdId: string): st
     otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,
     pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "advanced since" : "resumed"),
     pause.resumeOutcome === "failed" && `its resume failed: ${pause.resumeFailure}`,
-    pause.releasedAt && !pause.resumeStartedAt && !isFinished(run.status) && "released, waiting for a worker",
+    pause.releasedAt && !pause.resumeStartedAt && run.status === "queued" && "released, waiting for a worker",
   ];
   return facts.filter(Boolean).join(" · ");
 }

@@ -11,12 +11,12 @@ import { Section } from "@/components/ui/section";
 import { Loaded } from "@/components/ui/states";
 import { withParams } from "@/lib/client/api";
 import { agentTrustQuery } from "@/lib/client/drills/queries";
-import type { AgentTrustDetail, Verdict } from "@/lib/domain/trust/types";
+import { type AgentTrustDetail, presentReasonCodes, type Verdict } from "@/lib/domain/trust/types";
 import { Answer } from "./answer";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
-import { VerdictBadge } from "./verdict-badge";
+import { VerdictBadge, verdictLooks } from "./verdict-badge";
 
 const headlines: Record<Verdict, string> = {
   broken: "Broken: a paused run may not come back",
@@ -24,6 +24,11 @@ const headlines: Record<Verdict, string> = {
   at_risk: "At risk: it has come back in a drill, but something needs mending",
   trusted: "Trusted: you can pause it and get it back",
 };
+
+function headlineOf({ verdict, reasons: [first] }: AgentTrustDetail): string {
+  if (!first || !presentReasonCodes.some((code) => code === first.code)) return headlines[verdict];
+  return `${verdictLooks[verdict].label}: ${first.message.charAt(0).toLowerCase()}${first.message.slice(1, -1)}`;
+}
 
 export function AgentTrustPage({ agent }: { agent: string }) {
   return (
@@ -49,7 +54,7 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
           </>
         }
       />
-      <Answer verdict={verdict} headline={headlines[verdict]}>
+      <Answer verdict={verdict} headline={headlineOf(trust)}>
         <p className="text-ink-soft">{nextStep ? `Next: ${nextStep}` : "Its next drill is scheduled."}</p>
       </Answer>
       <Section flush title="Reasons">

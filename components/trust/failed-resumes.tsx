@@ -30,6 +30,10 @@ const causeWords: Partial<Record<FailedResume["cause"], string>> = {
   lease_lost: "A lease was lost",
   resume_failed: "The run made no progress",
   step_failed: "The step threw",
+  version_unsupported: "No worker could load its version",
+  effect_unknown: "An effect's outcome was unknown",
+  write_refused: "The server refused a write",
+  no_worker: "No worker came for it",
 };
 
 const sequelWords = { resumed: "Resumed later", killed: "Killed", failed: "Failed" };

@@ -79,7 +79,12 @@ export interface EventData {
   "pause.stopped": { pauseId: string; outcome: PauseOutcome; totalMs: number };
   "pause.released": { pauseId: string };
   "resume.succeeded": { pauseId: string };
-  "resume.failed": { pauseId: string; cause: BlockerCode | "step_failed"; message: string; version: number | null };
+  "resume.failed": {
+    pauseId: string;
+    cause: BlockerCode | "step_failed" | "no_worker";
+    message: string;
+    version: number | null;
+  };
 
   "message.sent": { messageId: string };
   "message.received": { messageId: string; step: number };

@@ -24,6 +24,8 @@ import type {
 export interface StoredBlocker extends Blocker {
   /** The version and build of the worker that reported it: a different one may do better. */
   reportedBy?: string;
+  /** The run's latest pause when this first blocked it. Only that pause's resume can fail of it. */
+  pauseId?: string | null;
 }
 
 export interface RunRecord {

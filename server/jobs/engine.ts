@@ -8,6 +8,7 @@ import { deliverSignals, endDeadStreams, handOutRuns } from "@/server/streams/wo
 import { lostWorkersJob } from "./lost-workers";
 import { reviewRunsJob } from "./review-runs";
 import type { Job } from "./runner";
+import { unclaimedResumesJob } from "./unclaimed-resumes";
 
 /** With no notice at all, a pause is late by this much: well inside the signal's share of the budget. */
 const POLL_MS = 200;
@@ -38,6 +39,7 @@ export const engineJobs: Job[] = [
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),
+  unclaimedResumesJob(),
   { name: "forget old commands", everyMs: HOUR_MS, run: forgetOldCommands },
   { name: "forget dead signals", everyMs: HOUR_MS, run: forgetSignalsOfDeparted },
 ];

@@ -155,7 +155,12 @@ test("a broken agent is trusted again only once it is resolved and a drill has p
   const renamed = await at.worker({ EFFECT_KEY: "renamed" });
   await resume();
   await scene.blocked(runId, "journal_mismatch");
-  expect(reasonsOf(await drills.trust(payer))).toEqual(["resume_unresolved", "resume_failed", "never_drilled"]);
+  expect(reasonsOf(await drills.trust(payer))).toEqual([
+    "runs_blocked",
+    "resume_unresolved",
+    "resume_failed",
+    "never_drilled",
+  ]);
 
   await renamed.stop();
   await at.worker();

@@ -137,11 +137,14 @@ export class RunHistory {
       case "pause.overdue":
         if (this.#pause) this.#pause.subject = { ...this.#pause.subject, troubled: true };
         break;
-      case "resume.failed":
-        if (this.#pause?.subject.part !== "resume") break;
-        this.#pause.subject = { ...this.#pause.subject, troubled: true };
+      case "resume.failed": {
+        // If the run failed with it, that has already closed the entry.
+        const entry = this.entries.findLast((each): each is EntryOf<"pause"> => each.subject.type === "pause");
+        if (entry?.subject.part !== "resume") break;
+        entry.subject = { ...entry.subject, troubled: true };
         this.#enterPause(at, event.data.pauseId, null);
         break;
+      }
       case "run.completed":
       case "run.failed":
       case "run.killed":

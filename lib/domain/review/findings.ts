@@ -59,6 +59,9 @@ function resumeAdvice({ cause }: Case): string {
     return "The stored bytes are damaged. Restore them from a backup or rewind the run, and check the database's storage.";
   if (cause === "step_failed")
     return "Look for what the step takes for granted that a pause does not keep: a connection, a temporary file, a variable outside the state.";
+  if (cause === "no_worker") return "Check that a worker of the agent is connected and takes runs before you resume.";
+  if (cause === "effect_unknown") return "Say whether each unknown effect happened before you resume.";
+  if (cause === "write_refused") return "Mend what the server refused, then retry the run.";
   return "Look for code that hangs before the step's first new call or effect, and move it into ctx.call.";
 }
 

@@ -12,7 +12,7 @@ export interface Case {
   limitMs: number | null;
   /** The effect, request or worker concerned. */
   subject: string | null;
-  cause: DrainWait | BlockerCode | "step_failed" | "late_result" | "untracked_request" | null;
+  cause: DrainWait | BlockerCode | "step_failed" | "no_worker" | "late_result" | "untracked_request" | null;
   /** What the engine said of it at the time. */
   detail: string | null;
 }

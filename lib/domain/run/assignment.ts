@@ -7,7 +7,6 @@ import { idempotencyKeyOf } from "./ids";
 import { nameOf } from "./journal";
 import { revoke } from "./ownership";
 import { Refusal } from "./refusal";
-import { failResume } from "./resume";
 
 export function leasePayloadNames({ leases }: RunDraft): string[] {
   return leases.flatMap(({ id }) => [payloadNames.leaseArgs(id), payloadNames.leaseValue(id)]);
@@ -74,7 +73,6 @@ export function assignmentOrBlock(draft: RunDraft, journal: OperationRecord[]): 
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const message = `${error.message} ${DAMAGE_ADVICE}`;
-    failResume(draft, "checkpoint_invalid", message);
     revoke(draft, "lost", message, "blocked");
     block(draft, { code: "checkpoint_invalid", message });
     return undefined;

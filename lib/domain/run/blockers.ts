@@ -6,9 +6,10 @@ import { settlesByItself } from "./unknown-effects";
 
 export function block(draft: RunDraft, blocker: StoredBlocker): void {
   const { run } = draft;
-  const isNew = !run.blockers.some(({ code }) => code === blocker.code);
-  run.blockers = [...run.blockers.filter(({ code }) => code !== blocker.code), blocker];
-  if (isNew) draft.record("run.blocked", { code: blocker.code, message: blocker.message });
+  const earlier = run.blockers.find(({ code }) => code === blocker.code);
+  const pauseId = (earlier ?? run).pauseId ?? null;
+  run.blockers = [...run.blockers.filter((other) => other !== earlier), { ...blocker, pauseId }];
+  if (!earlier) draft.record("run.blocked", { code: blocker.code, message: blocker.message });
 }
 
 export function unblock(draft: RunDraft, isCleared: (blocker: StoredBlocker) => boolean): void {

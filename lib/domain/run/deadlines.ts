@@ -3,10 +3,9 @@ import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
 import { abortEffects, revoke } from "./ownership";
-import { failResume } from "./resume";
 
 /** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
-const RECONNECT_MS = 5000;
+export const RECONNECT_MS = 5000;
 
 function abortDeadlineOf(draft: RunDraft): number | null {
   const { openPause, serverBackAt } = draft;
@@ -42,7 +41,6 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number): void {
     run.resumeDeadline = serverBackAt + RECONNECT_MS + settings.resumeTimeoutMs;
   if (hasPassed(run.resumeDeadline)) {
     const message = `A worker took the run, but showed no progress within ${settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
-    failResume(draft, "resume_failed", message);
     revoke(draft, "lost", "The resume failed while it was in flight.");
     block(draft, { code: "resume_failed", message });
   }

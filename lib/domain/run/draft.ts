@@ -55,6 +55,8 @@ export class RunDraft {
   reportAgeMs = 0;
   /** When the server's latest outage ended, if the caller knows. */
   serverBackAt = Number.NEGATIVE_INFINITY;
+  /** Since when the server has been up and seen no worker that takes runs of this agent, if the caller knows. */
+  noWorkerSince: number | null = null;
 
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */

@@ -13,7 +13,8 @@ export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number
     openPause.outcome = status === "killed" ? "killed" : "finished";
     stopPause(draft, openPause);
   }
-  interruptResume(draft);
+  // A run that fails before it has come back is a failed resume, which `settle` records.
+  if (status !== "failed") interruptResume(draft);
   dropUnfinished(draft);
   stopClock(run, now);
   Object.assign(run, { status, finishedAt: now, blockers: [], parked: false, wakeAt: null, advanceUntil: null });

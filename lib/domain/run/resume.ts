@@ -1,4 +1,5 @@
 import type { EventData } from "@/lib/domain/events";
+import type { PauseRecord } from "@/lib/domain/records";
 import type { ResumeOutcome } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
@@ -36,9 +37,39 @@ export function withdrawProof(draft: RunDraft): void {
   if (pause.resumeOutcome === "succeeded") draft.changePause(pause, { resumeOutcome: null });
 }
 
-export function failResume(draft: RunDraft, cause: EventData["resume.failed"]["cause"], message: string): void {
-  const { run, pause } = draft;
-  if (!run.awaitingProof || !pause) return;
+type Failure = Pick<EventData["resume.failed"], "cause" | "message">;
+
+/** Why the run, released from this pause, has not come back. Waiting its turn behind busy workers is no failure. */
+function failureOf(draft: RunDraft, pause: PauseRecord): Failure | undefined {
+  const { run, now, settings, noWorkerSince } = draft;
+  if (run.status === "failed") return { cause: "step_failed", message: run.error?.message ?? "The step failed." };
+  // A run that was blocked before the pause was not going anyway, and a restored backup is the server's own doing.
+  const blocker = run.blockers.find(({ code, pauseId }) => pauseId === pause.id && code !== "restored");
+  if (blocker) return { cause: blocker.code, message: blocker.message };
+  if (noWorkerSince === null || run.readyAt === null) return undefined;
+  if (now - Math.max(noWorkerSince, run.readyAt) < settings.resumeTimeoutMs) return undefined;
+  return {
+    cause: "no_worker",
+    message: `No worker of ${run.agent} took runs for ${settings.resumeTimeoutMs / 1000} s after the run was ready. Connect one, and the run goes on by itself.`,
+  };
+}
+
+/**
+ * The one place where a resume fails, whatever stopped it. The first attempt begins with the release, and another each
+ * time that a worker takes the run again. Each attempt fails at most once.
+ */
+export function judgeResume(draft: RunDraft): void {
+  const { run, before, pause } = draft;
+  if (!run.awaitingProof || !pause || run.workerId !== null) return;
+  const hadWorker = before.workerId !== null || run.epoch === before.epoch + 1;
+  const isOpen = pause.resumeOutcome === null || (hadWorker && draft.changes.failedResumes.length === 0);
+  const failure = isOpen && failureOf(draft, pause);
+  if (failure) recordFailure(draft, pause, failure);
+  if (run.finishedAt !== null) run.awaitingProof = false;
+}
+
+function recordFailure(draft: RunDraft, pause: PauseRecord, { cause, message }: Failure): void {
+  const { run, before } = draft;
   conclude(draft, "failed", message);
   draft.record("resume.failed", { pauseId: pause.id, cause, message, version: run.version }, pause);
   draft.changes.failedResumes.push({
@@ -53,7 +84,7 @@ export function failResume(draft: RunDraft, cause: EventData["resume.failed"]["c
     message,
     version: run.version,
     step: run.step,
-    workLostMs: pause.workLostMs + Math.max(0, draft.now - (run.workingSince ?? draft.now)),
+    workLostMs: pause.workLostMs + Math.max(0, draft.now - (before.workingSince ?? draft.now)),
     createdAt: draft.now,
     sequel: null,
     cleanResumesBefore: null,

@@ -7,17 +7,19 @@ import { endAdvance, followHolds } from "./follow-holds";
 import { isGated } from "./journal";
 import { leasesBusyUntil, scheduleLeases } from "./leases";
 import { releasePause, stopPause, waitOn } from "./pause";
+import { judgeResume } from "./resume";
 import { isActive, statusOf } from "./status";
 import { trackWork } from "./work-at-risk";
 
 const SHOWN_IN_FLIGHT = 10;
 
 /**
- * Draws every conclusion from a run's facts: its pause, blockers, status and next deadline.
+ * Draws every conclusion from a run's facts: its pause, blockers, resume, status and next deadline.
  * It runs at the end of each transaction that touches the run, and running it twice changes nothing.
  */
 export function settle(draft: RunDraft): void {
   if (draft.run.finishedAt === null) settleUnfinished(draft);
+  else judgeResume(draft);
   summariseOperations(draft);
   trackWork(draft);
   scheduleLeases(draft);
@@ -47,10 +49,15 @@ function settleUnfinished(draft: RunDraft): void {
   markOverdue(draft);
   deriveBlockers(draft);
   const blocked = run.blockers.length > 0;
-  if (blocked || run.parked) endAdvance(draft);
+  movePauseOn(draft);
+  // The end of an advance begins a new pause, which must not hide that the resume before it failed.
+  judgeResume(draft);
+  if (run.advanceUntil !== null && (blocked || run.parked)) {
+    endAdvance(draft);
+    movePauseOn(draft);
+  }
   if (blocked) stopClock(run, draft.now);
   if (blocked || draft.isHeld) Object.assign(run, { parked: false, wakeAt: null });
-  movePauseOn(draft);
   run.status = statusOf({
     owned: run.workerId !== null,
     parked: run.parked,
@@ -73,7 +80,7 @@ function movePauseOn(draft: RunDraft): void {
     if (run.blockers.length > 0 && pause.outcome === "clean") pause.outcome = "blocked";
     stopPause(draft, pause);
   }
-  if (pause.releasedAt === null && !isHeld && run.blockers.length === 0) releasePause(draft, pause);
+  if (pause.releasedAt === null && !isHeld) releasePause(draft, pause);
 }
 
 function summariseOperations(draft: RunDraft): void {

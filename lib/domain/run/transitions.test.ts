@@ -4,6 +4,7 @@ import { refOf, systemActor } from "@/lib/domain/access";
 import { settingsOf } from "@/lib/domain/budget";
 import { Presence } from "@/lib/domain/presence";
 import { toRunSummary } from "@/lib/domain/views/run";
+import { block } from "./blockers";
 import { createRun } from "./create";
 import { enforceDeadlines } from "./deadlines";
 import { RunDraft } from "./draft";
@@ -38,6 +39,7 @@ function simulate() {
     startedBy: actor,
   });
   let holdCount = 0;
+  const failedResumes = [];
   settle(draft);
 
   function change(work = (_draft) => {}) {
@@ -50,6 +52,7 @@ function simulate() {
     followHolds(draft);
     const result = work(draft);
     settle(draft);
+    failedResumes.push(...draft.changes.failedResumes.map(({ cause }) => cause));
     return result;
   }
   const send = (item, epoch = draft.run.epoch) =>
@@ -59,6 +62,7 @@ function simulate() {
 
   return {
     world,
+    failedResumes,
     change,
     send,
     get draft() {
@@ -473,4 +477,94 @@ test("a resume owes its replay until an operation comes that is not marked as re
   expect(run.draft.pause).toMatchObject({ resumeOutcome: "succeeded", replayOwed: true });
   run.send(intent("pay"));
   expect(run.draft.pause.replayOwed).toBe(false);
+});
+
+describe("a resume", () => {
+  const blockBy = (code) => (draft) => block(draft, { code, message: code });
+  const mismatch = { type: "blocked", code: "journal_mismatch", message: "It took another path." };
+  const withNoWorkerSince = (at) => (draft) => {
+    draft.noWorkerSince = at;
+  };
+  function paused() {
+    const run = simulate();
+    run.claim();
+    run.hold();
+    run.stop();
+    return run;
+  }
+
+  test("of a run that was blocked under the hold fails at the release, once", () => {
+    const run = paused();
+    run.change(blockBy("lease_lost"));
+    expect(run.failedResumes).toEqual([]);
+    run.release();
+    run.change(settle);
+    run.change(blockBy("version_unsupported"));
+    run.hold();
+    run.change();
+    run.release();
+    expect(run.failedResumes).toEqual(["lease_lost"]);
+  });
+
+  test("fails when the pause left an effect that needs a person, and not when it can be done again", () => {
+    const causesWith = (idempotent) => {
+      const run = simulate();
+      run.claim();
+      run.send(intent("pay", idempotent));
+      run.hold();
+      run.change((draft) => revoke(draft, "lost", "Its worker went silent."));
+      run.release();
+      return run.failedResumes;
+    };
+    expect([causesWith(false), causesWith(true)]).toEqual([["effect_unknown"], []]);
+  });
+
+  test("fails again each time that a worker takes the run and it does not come back", () => {
+    const run = paused();
+    run.release();
+    run.claim();
+    run.send(mismatch);
+    run.change((draft) => retry(draft, null, actor));
+    run.claim();
+    run.send({ type: "effect_ended", operationId: "never begun", outcome: { value: "null" }, durationMs: 0 });
+    run.change((draft) => retry(draft, null, actor));
+    run.claim();
+    run.send({ type: "step_failed", error: { name: "Error", message: "It threw." }, escapedKeys: [] });
+    run.change();
+    expect(run.failedResumes).toEqual(["journal_mismatch", "write_refused", "step_failed"]);
+    expect(run.draft.pause).toMatchObject({ resumeOutcome: "failed", resumeFailure: mismatch.message });
+  });
+
+  test("fails during an advance, although that puts the run back under its hold", () => {
+    const run = paused();
+    run.change((draft) => advance(draft, actor));
+    run.claim();
+    run.send(mismatch);
+    expect([run.failedResumes, run.draft.run.status]).toEqual([["journal_mismatch"], "blocked"]);
+  });
+
+  test("fails once no worker has been there for its time-out, and the run stays in the queue", () => {
+    const run = paused();
+    run.release();
+    run.pass(600_000);
+    run.change();
+    run.change(withNoWorkerSince(570_001));
+    expect(run.failedResumes).toEqual([]);
+    run.change(withNoWorkerSince(570_000));
+    run.change(withNoWorkerSince(570_000));
+    expect([run.failedResumes, run.draft.run.status]).toEqual([["no_worker"], "queued"]);
+  });
+
+  test("does not fail of a restored backup, a kill, or a blocker from before the pause", () => {
+    const [restored, killed, blocked] = [paused(), paused(), simulate()];
+    restored.change(blockBy("restored"));
+    restored.release();
+    killed.release();
+    killed.change((draft) => kill(draft, { reason: "enough", actor, withRunId: null }));
+    blocked.change(blockBy("lease_lost"));
+    blocked.hold();
+    blocked.change();
+    blocked.release();
+    expect([restored, killed, blocked].flatMap(({ failedResumes }) => failedResumes)).toEqual([]);
+  });
 });

@@ -21,6 +21,9 @@ const healthy = {
   now,
   version: 2,
   connected: [code],
+  hasWorker: true,
+  blocked: { count: 0, runId: null },
+  notBack: { count: 0, runId: null },
   codeFirstSeen: [],
   budgetMs: 30_000,
   targetMs: 30_000,
@@ -37,6 +40,10 @@ const restore = (daysAgo, more = {}) => drill(daysAgo, { kind: "restore", ...mor
 
 test.each([
   ["trusted drill_passed", {}],
+  ["unproven no_worker", { hasWorker: false }],
+  ["at_risk runs_blocked", { blocked: { count: 1, runId: "run" } }],
+  ["at_risk runs_not_back", { notBack: { count: 1, runId: "run" } }],
+  ["broken no_worker resume_failed", { hasWorker: false, latestFailedResume: seen(2) }],
   ["broken resume_unresolved", { unresolvedResumes: 1, latestFailedResume: seen(9) }],
   ["broken resume_failed", { latestFailedResume: seen(2) }],
   ["broken resume_failed", { latestFailedResume: { ...seen(3), at: seen(3).at - 500 } }],

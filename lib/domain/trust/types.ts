@@ -7,8 +7,12 @@ import type { ActorRef, Budget, Page, RunStatus } from "@/sdk/src/protocol";
 export const verdicts = ["broken", "unproven", "at_risk", "trusted"] as const;
 export type Verdict = (typeof verdicts)[number];
 
+/** What is wrong at this moment, whatever the record says. These reasons come first. */
+export const presentReasonCodes = ["no_worker", "runs_blocked", "runs_not_back"] as const;
+
 /** More codes may be added. */
 export type ReasonCode =
+  | (typeof presentReasonCodes)[number]
   | "resume_unresolved"
   | "resume_failed"
   | "drill_failed"
@@ -109,7 +113,7 @@ export type DrillMark = Pick<Drill, "id" | "agent" | "kind" | "status" | "create
 export interface AgentTrust {
   agent: string;
   verdict: Verdict;
-  /** The gravest first. */
+  /** What is wrong at this moment first, and then the gravest. */
   reasons: TrustReason[];
   nextStep: string | null;
   version: number | null;

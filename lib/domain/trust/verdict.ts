@@ -3,7 +3,7 @@ import type { AgentCode, DrillRecord } from "@/lib/domain/drills/types";
 import { DAY_MS } from "@/lib/domain/drills/wall-clock";
 import { formatAge, formatDuration, plural } from "@/lib/domain/format";
 import type { Sighting, Tally, Warning } from "./tally";
-import type { ReasonCode, TrustReason, Verdict } from "./types";
+import { type ReasonCode, type TrustReason, type Verdict, verdicts } from "./types";
 
 /** A month, and a few days' grace for a monthly drill that had to wait. */
 export const PROOF_DAYS = 35;
@@ -15,11 +15,22 @@ export type PastDrill = Pick<DrillRecord, "id" | "kind" | "createdAt" | "version
   hasRunsLeft: boolean;
 };
 
+/** How many there are, and one to look at. */
+export interface SomeRuns {
+  count: number;
+  runId: string | null;
+}
+
 export interface TrustFacts {
   now: number;
   /** The newest that is connected, or else the last that was. */
   version: number | null;
   connected: AgentCode[];
+  /** A connected worker takes its runs: it is neither draining nor shutting down. */
+  hasWorker: boolean;
+  /** Runs outside synthetic drills that are blocked, and that were released and are late in showing progress. */
+  blocked: SomeRuns;
+  notBack: SomeRuns;
   /** When each connected version and build first appeared. */
   codeFirstSeen: number[];
   budgetMs: number;
@@ -33,7 +44,7 @@ export interface TrustFacts {
   warnings: Tally["latest"];
   /** An unfinished run that is past the agent's threshold now, and those that no worker can load. */
   coarseRunId: string | null;
-  unloadable: { count: number; runId: string | null };
+  unloadable: SomeRuns;
 }
 
 type Links = Partial<Pick<TrustReason, "drillId" | "runId">>;
@@ -59,6 +70,28 @@ export function proofsOf({ passedDrills }: Pick<TrustFacts, "passedDrills">): Pa
 
 function drillToRun({ hasDrillInput }: TrustFacts): string {
   return hasDrillInput ? "a synthetic drill" : "a live drill, or declare a drill input and run a synthetic one";
+}
+
+function whyNotNow({ hasWorker, connected, blocked, notBack }: TrustFacts): TrustReason[] {
+  const reasons: TrustReason[] = [];
+  if (!hasWorker) {
+    const [what, nextStep] =
+      connected.length > 0
+        ? ["None of its workers takes runs", "Connect another worker, or stop draining one."]
+        : ["No worker is connected", "Start a worker of this agent."];
+    reasons.push(reason("unproven", "no_worker", `${what}, so a paused run would not come back.`, nextStep));
+  }
+  if (blocked.count > 0) {
+    const message = `${plural(blocked.count, "run is", "runs are")} blocked.`;
+    const nextStep = "Open each blocked run, and do what its page advises or kill it.";
+    reasons.push(reason("at_risk", "runs_blocked", message, nextStep, { runId: blocked.runId }));
+  }
+  if (notBack.count > 0) {
+    const message = `${plural(notBack.count, "resumed run has", "resumed runs have")} not come back.`;
+    const nextStep = "Open the run to see what it waits for. If that is a worker, connect one or make room on one.";
+    reasons.push(reason("at_risk", "runs_not_back", message, nextStep, { runId: notBack.runId }));
+  }
+  return reasons;
 }
 
 function whyBroken(facts: TrustFacts): TrustReason[] {
@@ -180,17 +213,20 @@ function whyAtRisk(facts: TrustFacts): TrustReason[] {
 }
 
 /**
- * Can this agent be paused right now, and will it come back? The gravest reason is the verdict.
+ * Can this agent be paused right now, and will it come back? The gravest reason is the verdict, and what is wrong at
+ * this moment is listed first.
  *
  * - broken: a failed resume is unresolved, or a resume or a drill failed and no live or synthetic drill has passed since.
- * - unproven: no such drill has passed on the current version in the last 35 days.
- * - at risk: it has recent overruns, leaks or coarse checkpoints, checkpoints that do not load, a connected build
- *   that no passed drill has touched, or a budget above the fleet's target.
+ * - unproven: no worker takes its runs, or no such drill has passed on the current version in the last 35 days.
+ * - at risk: it has a run that is blocked or has not come back, recent overruns, leaks or coarse checkpoints,
+ *   checkpoints that do not load, a connected build that no passed drill has touched, or a budget above the
+ *   fleet's target.
  * - trusted: none of these.
  */
 export function judgeTrust(facts: TrustFacts): { verdict: Verdict; reasons: TrustReason[] } {
-  const reasons = [...whyBroken(facts), ...whyUnproven(facts), ...whyAtRisk(facts)];
-  if (reasons[0]) return { verdict: reasons[0].verdict, reasons };
+  const reasons = [...whyNotNow(facts), ...whyBroken(facts), ...whyUnproven(facts), ...whyAtRisk(facts)];
+  const gravest = verdicts.find((verdict) => reasons.some((each) => each.verdict === verdict));
+  if (gravest) return { verdict: gravest, reasons };
   const passes = proofsOf(facts).filter(({ version }) => version === facts.version);
   return {
     verdict: "trusted",

@@ -122,7 +122,11 @@ const rules: SQL[] = [
   rule("version_drift", asRecorded, blockedBy("version_unsupported")),
   rule("version_drift", asRecorded, resumesFailedBy(isUnfit)),
   rule("lease_lost", asRecorded, blockedBy("lease_lost")),
-  rule("resume_failed", asRecorded, resumesFailedBy(sql`not ${isUnfit} and data ->> 'cause' <> 'lease_lost'`)),
+  rule(
+    "resume_failed",
+    asRecorded,
+    resumesFailedBy(sql`not ${isUnfit} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
+  ),
   rule(
     "worker_lost",
     { ...ofStop, workerId: "worker_id" },

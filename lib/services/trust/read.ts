@@ -1,10 +1,21 @@
 import { sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { agentBuilds, agents, drillSchedules, drills, failedResumes, runs, trustDays, workers } from "@/db/schema";
+import {
+  agentBuilds,
+  agents,
+  drillSchedules,
+  drills,
+  failedResumes,
+  pauses,
+  runs,
+  trustDays,
+  workers,
+} from "@/db/schema";
 import { totalOf } from "@/lib/domain/budget";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/drills/code";
 import type { DrillRecord } from "@/lib/domain/drills/types";
+import { takesRuns } from "@/lib/domain/fleet-views";
 import { figuresOf, type Sighting, sumOf, type Tally } from "@/lib/domain/trust/tally";
 import type { AgentTrust } from "@/lib/domain/trust/types";
 import { judgeTrust, type PastDrill, PROOF_DAYS, proofsOf, type TrustFacts } from "@/lib/domain/trust/verdict";
@@ -28,10 +39,21 @@ interface Standing {
 
 interface Unfinished {
   agent: string;
+  blocked: number;
+  blockedRunId: string | null;
   unloadable: number;
   unloadableRunId: string | null;
   workingSince: number | null;
   workingRunId: string | null;
+}
+
+/** An agent's released runs that have shown no progress, by the second in which they were released. */
+interface Released {
+  agent: string;
+  count: number;
+  runId: string;
+  /** Null where the resume has already failed once. */
+  releasedAt: number | null;
 }
 
 const hasRunsLeft = sql`exists (select from ${runs} run where run.id = any(run_ids) and run.finished_at is null)`;
@@ -50,6 +72,7 @@ function latestDrills(status: "passed" | "failed", limit: number) {
 function readRows(executor: Executor, only: string | undefined) {
   const isWanted = (column: string) => (only === undefined ? sql`true` : sql`${sql.raw(column)} = ${only}`);
   const isUnloadable = sql`blockers @> '[{"code": "checkpoint_invalid"}]' or blockers @> '[{"code": "version_unsupported"}]'`;
+  const isBlocked = sql`status = 'blocked' and not is_drill`;
   const firstDay = sql`to_char(now() at time zone 'UTC' - ${sql.raw(`interval '${PROOF_DAYS - 1} days'`)}, 'YYYY-MM-DD')`;
   return readTogether(executor, {
     ...worldQueries([]),
@@ -65,11 +88,19 @@ function readRows(executor: Executor, only: string | undefined) {
           where agent = known.name order by created_at desc limit ${DRILLS_SHOWN}`)} as marks
       from ${agents} known where ${isWanted("name")} order by name`),
     unfinished: jsonRows<Unfinished>(sql`
-      select agent, count(*) filter (where ${isUnloadable}) as unloadable,
+      select agent, count(*) filter (where ${isBlocked}) as blocked,
+        (array_agg(id order by created_at) filter (where ${isBlocked}))[1] as "blockedRunId",
+        count(*) filter (where ${isUnloadable}) as unloadable,
         min(id::text) filter (where ${isUnloadable}) as "unloadableRunId",
         ${epochMs(sql`min(working_since)`)} as "workingSince",
         (array_agg(id order by working_since) filter (where working_since is not null))[1] as "workingRunId"
       from ${runs} where (worker_id is not null or status = 'blocked') and ${isWanted("agent")} group by 1`),
+    released: jsonRows<Released>(sql`
+      select run.agent, count(*), min(run.id::text) as "runId",
+        case when resume_outcome is null then ${epochMs(sql`date_trunc('second', released_at)`)} end as "releasedAt"
+      from ${runs} run join ${pauses} pause on pause.id = run.pause_id
+      where status in ('queued', 'resuming') and awaiting_proof and not is_drill and ${isWanted("run.agent")}
+      group by 1, 4 order by 4 nulls first`),
     workers: rowsOf(workers, sql`where status = 'connected'`),
     builds: jsonRows<typeof agentBuilds.$inferSelect>(sql`
       select agent, version, build, ${epochMs(agentBuilds.firstSeenAt)} as "firstSeenAt" from ${agentBuilds}
@@ -90,11 +121,17 @@ function factsOf(standing: Standing, rows: Rows, world: World, tally: Tally): Tr
   );
   const going = rows.unfinished.find((each) => each.agent === agent);
   const isCoarse = now - (going?.workingSince ?? now) > settings.gapWarnMs;
+  const late = rows.released.filter(
+    (each) => each.agent === agent && (each.releasedAt === null || now - each.releasedAt > settings.resumeTimeoutMs),
+  );
   return {
     ...standing,
     now,
     version: newestVersion(connected) ?? world.agents.find(({ name }) => name === agent)?.declaration?.version ?? null,
     connected,
+    hasWorker: codeOn(rows.workers.filter(takesRuns), agent).length > 0,
+    blocked: { count: going?.blocked ?? 0, runId: going?.blockedRunId ?? null },
+    notBack: { count: late.reduce((sum, { count }) => sum + count, 0), runId: late[0]?.runId ?? null },
     codeFirstSeen: builds.map(({ firstSeenAt }) => firstSeenAt),
     budgetMs: totalOf(settings.budget),
     targetMs,
@@ -104,7 +141,7 @@ function factsOf(standing: Standing, rows: Rows, world: World, tally: Tally): Tr
   };
 }
 
-/** Every agent's trust, or one agent's. It reads no finished run, pause or event. */
+/** Every agent's trust, or one agent's. It reads no event, and nothing of a finished run. */
 export async function readTrust(
   executor: Executor,
   only?: string,

@@ -88,7 +88,7 @@ export const failedResume = describes<FailedResume>()(
       holdId: uuid.nullable(),
       handover: z.boolean(),
       isDrill: z.boolean(),
-      cause: openCode<FailedResume["cause"]>("A blocker's code, or step_failed"),
+      cause: openCode<FailedResume["cause"]>("A blocker's code, step_failed or no_worker"),
       message: z.string(),
       version: count.nullable(),
       step: count,

@@ -5,7 +5,7 @@ import { finish } from "@/lib/domain/run/finish";
 import { drop, findOperation, isGated } from "@/lib/domain/run/journal";
 import { disown } from "@/lib/domain/run/ownership";
 import { beginPause, timePhases, waitOn } from "@/lib/domain/run/pause";
-import { failResume, withdrawProof } from "@/lib/domain/run/resume";
+import { withdrawProof } from "@/lib/domain/run/resume";
 import { forget, markUnknown, settlesByItself } from "@/lib/domain/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
@@ -52,7 +52,6 @@ export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: Ite
     if (!draft.openPause) Object.assign(run, { parked: true, wakeAt: now + Math.round(retryInMs ?? 0) });
     return { type: "ok" };
   }
-  failResume(draft, "step_failed", error.message);
   disown(draft, null);
   finish(draft, "failed");
   draft.record("run.failed", { error });
@@ -72,7 +71,6 @@ function forgetEscapedFailure(draft: RunDraft, key: string, message: string): vo
 export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string): Answer {
   requireDrained(draft);
   if (code === "journal_mismatch") withdrawProof(draft);
-  failResume(draft, code, message);
   disown(draft, "blocked");
   block(draft, { code, message, reportedBy });
   return { type: "ok" };
