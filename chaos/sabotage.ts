@@ -20,9 +20,9 @@ export const sabotages: Sabotage[] = [
   {
     name: "the gate",
     breaks: "the gate",
-    file: "lib/domain/run/items/effects.ts",
+    file: "lib/domain/run/items/gate.ts",
     // The signal still stops the run. Only the commit that admits an effect no longer looks at the holds.
-    find: "run.holdIds.length > 0 || draft.openPause || item.stopping",
+    find: "isShut(draft) || item.stopping",
     replace: "item.stopping",
   },
   {

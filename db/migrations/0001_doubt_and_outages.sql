@@ -1,6 +1,13 @@
 ALTER TABLE "holds" ADD COLUMN "requested_at" timestamp (3) with time zone;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "ambiguous" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "happened" boolean;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "fingerprint" uuid;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "repeat_of" uuid;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "borrowed_key" uuid;--> statement-breakpoint
+ALTER TABLE "runs" ADD COLUMN "has_ambiguous_failures" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "runs" ADD COLUMN "admitted_until" timestamp (3) with time zone;--> statement-breakpoint
 CREATE INDEX "operations_ambiguous" ON "operations" USING btree ("run_id") WHERE ambiguous;--> statement-breakpoint
 CREATE INDEX "operations_unknown" ON "operations" USING btree ("run_id") WHERE status = 'unknown';--> statement-breakpoint
+CREATE INDEX "operations_by_fingerprint" ON "operations" USING btree ("fingerprint") WHERE status = 'failed' and fingerprint is not null;--> statement-breakpoint
 CREATE INDEX "pauses_unconfirmed" ON "pauses" USING btree ("run_id") WHERE outcome = 'worker_lost' and released_at is null;--> statement-breakpoint
 CREATE INDEX "stray_writes_leaked" ON "stray_writes" USING btree ("run_id") WHERE leaked;

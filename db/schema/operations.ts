@@ -21,6 +21,10 @@ export const operations = pgTable(
     reconcilable: boolean("reconcilable").notNull(),
     notPerformed: boolean("not_performed").notNull(),
     ambiguous: boolean("ambiguous").notNull().default(false),
+    happened: boolean("happened"),
+    fingerprint: uuid("fingerprint"),
+    repeatOf: uuid("repeat_of"),
+    borrowedKey: uuid("borrowed_key"),
     attempts: integer("attempts").notNull(),
     epoch: integer("epoch").notNull(),
     openEpochs: integer("open_epochs").array().notNull(),
@@ -39,6 +43,9 @@ export const operations = pgTable(
     index("operations_open").on(operation.runId).where(sql`status in ('held', 'in_flight', 'waiting', 'unknown')`),
     index("operations_ambiguous").on(operation.runId).where(sql`ambiguous`),
     index("operations_unknown").on(operation.runId).where(sql`status = 'unknown'`),
+    index("operations_by_fingerprint")
+      .on(operation.fingerprint)
+      .where(sql`status = 'failed' and fingerprint is not null`),
     index("operations_finished_effects")
       .on(operation.agent, operation.endedAt)
       .where(sql`kind = 'effect' and status = 'succeeded'`),

@@ -61,6 +61,8 @@ export const runs = pgTable(
     progress: jsonb("progress").$type<RunRecord["progress"]>(),
     messageCount: integer("message_count").notNull(),
     hasLeases: boolean("has_leases").notNull(),
+    hasAmbiguousFailures: boolean("has_ambiguous_failures").notNull().default(false),
+    admittedUntil: instant("admitted_until"),
     leaks: integer("leaks").notNull(),
   },
   (run) => [

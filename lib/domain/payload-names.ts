@@ -4,6 +4,7 @@ export const payloadNames = {
   result: "result",
   state: (checkpointNumber: number): string => `state:${checkpointNumber}`,
   outcome: (operationId: string): string => `outcome:${operationId}`,
+  foundResult: (operationId: string): string => `found:${operationId}`,
   details: (operationId: string): string => `details:${operationId}`,
   message: (messageId: string): string => `message:${messageId}`,
   leaseArgs: (leaseId: string): string => `lease-args:${leaseId}`,

@@ -107,6 +107,10 @@ export interface RunRecord {
   progress: Progress | null;
   messageCount: number;
   hasLeases: boolean;
+  /** Only then can an effect be a repeat, and need the gate look for its first attempt. */
+  hasAmbiguousFailures: boolean;
+  /** Until then a worker may still begin an effect that it was admitted to, so nobody else may have the run. */
+  admittedUntil: number | null;
   leaks: number;
 }
 
@@ -205,6 +209,14 @@ export interface OperationRecord {
    * the journal, so `status` is `failed`, but everyone else is told that it is unknown: ask `isUnknown`.
    */
   ambiguous: boolean;
+  /** What `reconcile` or a person later found of an ambiguous failure. */
+  happened: boolean | null;
+  /** Stands for its name and details. It is kept after its end only while a repeat has to be recognised. */
+  fingerprint: string | null;
+  /** While it is held: the ambiguous failure that it repeats, and waits for somebody to settle. */
+  repeatOf: string | null;
+  /** The idempotency key of the first attempt, which a repeat uses in place of its own. */
+  borrowedKey: string | null;
   attempts: number;
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
   epoch: number;

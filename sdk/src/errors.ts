@@ -12,8 +12,9 @@ export class PausepointError extends Error {
   }
 }
 
-/** Registered, so that the mark is seen by every copy of the SDK in a process. */
+/** Registered, so that a mark is seen by every copy of the SDK in a process. */
 const NOT_PERFORMED = Symbol.for("pausepoint.notPerformed");
+const MAYBE_PERFORMED = Symbol.for("pausepoint.maybePerformed");
 
 /**
  * Marks an effect's error as proof that nothing happened, so that a retry may run the effect again.
@@ -24,6 +25,16 @@ export function notPerformed<Failure extends object>(error: Failure): Failure {
   return error;
 }
 
-export function isNotPerformed(error: unknown): boolean {
-  return typeof error === "object" && error !== null && NOT_PERFORMED in error;
+/**
+ * Marks an effect's error as no proof either way, so that the effect is unknown even if the step catches it.
+ * Time-outs, broken connections, aborts, 502 and 504 are recognised without it.
+ */
+export function maybePerformed<Failure extends object>(error: Failure): Failure {
+  Reflect.defineProperty(error, MAYBE_PERFORMED, { value: true });
+  return error;
+}
+
+export function markOf(error: unknown): "maybePerformed" | "notPerformed" | undefined {
+  if (MAYBE_PERFORMED in Object(error)) return "maybePerformed";
+  return NOT_PERFORMED in Object(error) ? "notPerformed" : undefined;
 }

@@ -4,7 +4,7 @@ export type { LeaseDefinition, LeaseHandle } from "./agent/lease.ts";
 export type { Agent, AgentDefinition, AgentOptions, AgentRef, Done, RunId } from "./agent/types.ts";
 export { createClient } from "./client/client.ts";
 export type { Client } from "./client/types.ts";
-export { notPerformed, PausepointError } from "./errors.ts";
+export { maybePerformed, notPerformed, PausepointError } from "./errors.ts";
 export { isInsideOperation } from "./execution/scope.ts";
 export type {
   Effect,

@@ -4,4 +4,5 @@ import "./cases/ai";
 import "./cases/langgraph";
 import "./cases/openai-agents";
 import "./cases/mcp";
+import "./cases/doubt";
 import "./cases/guides";

@@ -181,3 +181,18 @@ describe.concurrent("the workers' protocol", () => {
     });
   });
 });
+
+test("a worker that does not judge its errors still has a reset found, and the repeat held", async ({
+  scene,
+  expect,
+}) => {
+  const worker = await bareWorker(scene);
+  const part = await worker.take();
+  const pay = (key) => ({ ...intent(key), label: "Pay", details: '{"order":"A-1"}' });
+  const [{ answers }] = await worker.batch(part(2, pay("first")));
+  const error = JSON.stringify({ name: "TypeError", message: "fetch failed", $cause: { code: "ECONNRESET" } });
+  const ended = { type: "effect_ended", operationId: answers[0].operationId, outcome: { error }, durationMs: 1 };
+  const [answer] = await worker.batch(part(3, ended, pay("second")));
+  expect(typesOf(answer)).toEqual(["settled", "held"]);
+  expect(await scene.effects(answer.runId)).toMatchObject([{ status: "unknown" }, { status: "held" }]);
+});

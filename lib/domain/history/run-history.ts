@@ -73,7 +73,8 @@ export class RunHistory {
         this.#endOperation(at, event.data, "rejected");
         break;
       case "effect.unknown":
-        this.#endOperation(at, event.data, "unknown");
+        if (this.#operations.has(event.data.operationId)) this.#endOperation(at, event.data, "unknown");
+        else this.#revise(event.data.operationId, "unknown");
         break;
       case "pause.requested":
         this.#released = undefined;
@@ -126,14 +127,9 @@ export class RunHistory {
       case "run.retried":
         this.finishedAt = null;
         break;
-      case "effect.resolved": {
-        const entry = this.entries.findLast(
-          (candidate): candidate is EntryOf<"operation"> =>
-            candidate.subject.type === "operation" && candidate.subject.operationId === event.data.operationId,
-        );
-        if (entry) entry.subject = { ...entry.subject, status: event.data.happened ? "succeeded" : "dropped" };
+      case "effect.resolved":
+        this.#revise(event.data.operationId, event.data.happened ? "succeeded" : "dropped");
         break;
-      }
       case "pause.overdue":
         if (this.#pause) this.#pause.subject = { ...this.#pause.subject, troubled: true };
         break;
@@ -202,6 +198,15 @@ export class RunHistory {
     const entry = this.#operations.get(about.operationId) ?? this.#beginOperation(at - durationMs, about, status);
     close(entry, at, { status, ...(usage && { usage }) });
     this.#operations.delete(about.operationId);
+  }
+
+  /** Changes what is known of an effect that has ended. */
+  #revise(operationId: string, status: OperationStatus): void {
+    const entry = this.entries.findLast(
+      (candidate): candidate is EntryOf<"operation"> =>
+        candidate.subject.type === "operation" && candidate.subject.operationId === operationId,
+    );
+    if (entry) entry.subject = { ...entry.subject, status };
   }
 
   /** Waits and held effects end with their step. An effect in flight always gets an event of its own. */

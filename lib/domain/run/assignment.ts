@@ -7,6 +7,7 @@ import { idempotencyKeyOf } from "./ids";
 import { nameOf } from "./journal";
 import { revoke } from "./ownership";
 import { Refusal } from "./refusal";
+import { effectsAwaitingVerdict } from "./unknown-effects";
 
 export function leasePayloadNames({ leases }: RunDraft): string[] {
   return leases.flatMap(({ id }) => [payloadNames.leaseArgs(id), payloadNames.leaseValue(id)]);
@@ -48,9 +49,11 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
         outcome: operation.status === "succeeded" ? { value: text } : { error: text },
       };
     }),
-    unknownEffects: draft
-      .operationsThatAre("unknown")
-      .map(({ key, kind, step }) => ({ key, kind, idempotencyKey: idempotencyKeyOf(run.id, step, key) })),
+    unknownEffects: effectsAwaitingVerdict(draft).map((effect) => ({
+      key: effect.key,
+      kind: effect.kind,
+      idempotencyKey: idempotencyKeyOf(effect),
+    })),
     leases: draft.leases
       .filter(({ givenUp }) => !givenUp)
       .map(({ id, name, status }) => ({

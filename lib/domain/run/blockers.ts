@@ -1,5 +1,6 @@
 import type { StoredBlocker } from "@/lib/domain/records";
 import type { BlockerCode } from "@/sdk/src/protocol";
+import { waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { nameOf } from "./journal";
 import { settlesByItself } from "./unknown-effects";
@@ -31,12 +32,18 @@ export function deriveBlockers(draft: RunDraft): void {
     .filter((operation) => operation.kind === "effect")
     .filter((effect) => draft.run.holdIds.length > 0 || !settlesByItself(effect, draft.now));
   const [first] = unknown;
+  const repeat = waitingRepeats(draft).find((effect) => !settlesByItself(effect, draft.now));
   if (first) {
     const subject = `"${nameOf(first)}"${unknown.length > 1 ? ` and ${unknown.length - 1} more` : ""}`;
     const wayOut = unknown.every((effect) => settlesByItself(effect, draft.now))
       ? "On resume the run settles this by itself, without repeating anything."
       : "Look in the other system, then say whether it happened.";
     block(draft, { code: "effect_unknown", message: `Nobody knows how ${subject} ended. ${wayOut}` });
+  } else if (repeat) {
+    block(draft, {
+      code: "effect_unknown",
+      message: `It asks for "${nameOf(repeat)}" again, and nobody knows whether the first attempt happened. Look in the other system, then say whether it did.`,
+    });
   } else {
     unblock(draft, hasCode("effect_unknown"));
   }

@@ -66,6 +66,8 @@ export function createRun(world: World, { input, parent, ...identity }: RunStart
     progress: null,
     messageCount: 0,
     hasLeases: false,
+    hasAmbiguousFailures: false,
+    admittedUntil: null,
     leaks: 0,
   };
   const draft = new RunDraft(run, world);

@@ -3,6 +3,7 @@ import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
 import { abortEffects, revoke } from "./ownership";
+import { effectsAwaitingVerdict } from "./unknown-effects";
 
 /** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
 export const RECONNECT_MS = 5000;
@@ -49,7 +50,7 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number): void {
 export function nextDeadline(draft: RunDraft): number | null {
   const { run, now } = draft;
   if (run.finishedAt !== null) return null;
-  const reconcileTimes = draft.operationsThatAre("unknown").map(({ reconcileAt }) => reconcileAt);
+  const reconcileTimes = effectsAwaitingVerdict(draft).map(({ reconcileAt }) => reconcileAt);
   const isSet = (deadline: number | null): deadline is number => deadline !== null;
   const coming = [overdueDeadlineOf(draft), run.advanceUntil, ...reconcileTimes].filter(isSet).filter((at) => at > now);
   // Settling does not enforce these, so they stay due once they have passed.

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { RunRecord } from "@/lib/domain/records";
+import type { OperationRecord, RunRecord } from "@/lib/domain/records";
 
 /** A version 8 UUID that depends on nothing but its parts. */
 export function derivedId(...parts: (string | number | boolean)[]): string {
@@ -12,8 +12,8 @@ export function operationIdOf(run: Pick<RunRecord, "id" | "generation" | "step">
 }
 
 /** Other systems keep these, so the formula may never change. It leaves out epoch, attempt, version and generation. */
-export function idempotencyKeyOf(runId: string, step: number, key: string): string {
-  return derivedId("effect", runId, step, key);
+export function idempotencyKeyOf(effect: Pick<OperationRecord, "runId" | "step" | "key" | "borrowedKey">): string {
+  return effect.borrowedKey ?? derivedId("effect", effect.runId, effect.step, effect.key);
 }
 
 /** Spawning again after a rewind finds the same child. */

@@ -2,6 +2,7 @@ import type { EventData } from "@/lib/domain/events";
 import type { RunRecord, WorkerRecord } from "@/lib/domain/records";
 import { versionOn } from "@/lib/domain/versions";
 import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
+import { forgetSpentAdmissions } from "./admissions";
 import { startClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { drop, effectsInFlight } from "./journal";
@@ -38,6 +39,7 @@ export function disown(
   if (openPause) draft.changePause(openPause, { outcome, workLostMs });
   if (cause) draft.record("run.unassigned", { workerId: run.workerId, cause });
   Object.assign(run, { workerId: null, resumeDeadline: null, saveError: null });
+  forgetSpentAdmissions(draft);
   return workLostMs;
 }
 

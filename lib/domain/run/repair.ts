@@ -4,6 +4,7 @@ import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { drop, setJournalAside } from "./journal";
 import { changeLease, rewindLeases } from "./leases";
+import { effectsAwaitingVerdict } from "./unknown-effects";
 
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
 export const ADVANCE_LIMIT_MS = 60_000;
@@ -19,7 +20,7 @@ export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): 
   Object.assign(run, { status: "queued", finishedAt: null, failures: 0, error: null });
   unblock(draft, ({ code }) => !outlastsRetry(code));
   for (const lease of draft.leases) if (lease.status === "lost") changeLease(draft, lease, { status: "suspended" });
-  for (const effect of draft.operationsThatAre("unknown")) draft.changeOperation(effect, { reconcileAt: null });
+  for (const effect of effectsAwaitingVerdict(draft)) draft.changeOperation(effect, { reconcileAt: null });
 }
 
 export function advance(draft: RunDraft, actor: ActorRef): void {

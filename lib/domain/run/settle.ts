@@ -111,5 +111,5 @@ function readyAtOf(draft: RunDraft): number | null {
   if (run.parked) return run.wakeAt;
   if (run.status !== "queued") return null;
   // A run that is already in the queue keeps its place.
-  return Math.max(Math.min(run.readyAt ?? now, now), leasesBusyUntil(draft));
+  return Math.max(Math.min(run.readyAt ?? now, now), leasesBusyUntil(draft), run.admittedUntil ?? 0);
 }

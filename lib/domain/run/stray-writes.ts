@@ -1,6 +1,7 @@
 import { payloadNames } from "@/lib/domain/payload-names";
-import type { StrayWriteRecord } from "@/lib/domain/records";
+import type { OperationRecord, StrayWriteRecord } from "@/lib/domain/records";
 import type { Item, Note } from "@/sdk/src/protocol";
+import { forgetSpentAdmissions } from "./admissions";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 import { nameOf } from "./journal";
@@ -57,6 +58,8 @@ export function noteLateResult(draft: RunDraft, epoch: number, item: Extract<Ite
   draft.changes.payloads.set(payloadNames.lateOutcome(id), "value" in outcome ? outcome.value : outcome.error);
   recordStrayWrite(draft, { id, kind: "late_result", leaked, operationId: effect.id, description: nameOf(effect) });
 
+  if (draft.run.workerId === null) forgetSpentAdmissions(draft);
+
   const witness = { by: "late_result", name: "Its late result" } as const;
   const { run } = draft;
   const isOfThisStep = effect.step === run.step && effect.generation === run.generation;
@@ -67,8 +70,13 @@ export function noteLateResult(draft: RunDraft, epoch: number, item: Extract<Ite
     if (awaitsRepeat) run.journalEffects += 1;
     if (awaitsRepeat || effect.status === "unknown")
       resolve(draft, effect, { happened: true, result: outcome.value }, witness);
-  } else if (item.notPerformed && effect.status === "unknown" && effect.attempts === 1) {
+  } else if (item.notPerformed && effect.status === "unknown" && isOnlyAttemptInDoubt(effect, epoch)) {
     // Any other error, an abort above all, is no proof that nothing happened.
     resolve(draft, effect, { happened: false }, witness);
   }
+}
+
+/** An effect that is not idempotent is admitted again only after its earlier attempts are known not to have happened. */
+function isOnlyAttemptInDoubt(effect: OperationRecord, epoch: number): boolean {
+  return effect.attempts === 1 || (!effect.idempotent && effect.epoch === epoch);
 }

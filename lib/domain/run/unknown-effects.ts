@@ -1,6 +1,7 @@
 import type { EventData } from "@/lib/domain/events";
 import type { OperationRecord } from "@/lib/domain/records";
 import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/protocol";
+import { settleAmbiguity, stopWaitingFor, waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { about, journal } from "./journal";
 
@@ -14,13 +15,22 @@ export function isUnknown({
 }
 
 export function markUnknown(draft: RunDraft, operation: OperationRecord, cause: string): void {
-  draft.changeOperation(operation, { status: "unknown", settledOrder: null, note: cause });
-  draft.record("effect.unknown", { ...about(operation), cause });
+  if (!operation.ambiguous) draft.record("effect.unknown", { ...about(operation), cause });
+  draft.changeOperation(operation, { status: "unknown", ambiguous: false, settledOrder: null, note: cause });
+  // The step must now ask for the effect itself again, and gets no further until that is settled.
+  stopWaitingFor(draft, operation);
+}
+
+/** Effects that the step cannot get past until it is known whether they, or their first attempts, happened. */
+export function effectsAwaitingVerdict(draft: RunDraft): OperationRecord[] {
+  return [...draft.operationsThatAre("unknown"), ...waitingRepeats(draft)];
 }
 
 /** Whether a replay can deal with it: by doing it again under the same key, or by asking `reconcile`. */
 export function settlesByItself(operation: OperationRecord, now: number): boolean {
-  return operation.idempotent || (operation.reconcilable && (operation.reconcileAt ?? now) <= now);
+  // A waiting repeat may be idempotent, but its first attempt was not.
+  const isSafeToRepeat = operation.idempotent && operation.status !== "held";
+  return isSafeToRepeat || (operation.reconcilable && (operation.reconcileAt ?? now) <= now);
 }
 
 /** Takes a failure out of the journal, so that the step does that operation again. */
@@ -36,14 +46,23 @@ export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Ve
   const { happened } = verdict;
   const note = `${witness.name}: it ${happened ? "happened" : "did not happen"}.`;
   draft.record("effect.resolved", { ...about(operation), happened, by: witness.by }, witness);
-  if (verdict.happened) return journal(draft, operation, { value: verdict.result }, { note });
-  forget(draft, operation, { note, notPerformed: true });
+  if (operation.ambiguous) {
+    settleAmbiguity(draft, operation, verdict.happened ? verdict.result : null, note);
+    return { type: "ok" };
+  }
+  if (verdict.happened) return journal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
+  forget(draft, operation, { note, notPerformed: true, fingerprint: null });
   return { type: "ok" };
 }
 
 export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
   const error = encode({ name: "EffectRejectedError", message: `An operator rejected this effect: ${reason}`, reason });
-  journal(draft, operation, { error }, { status: "rejected", note: `Rejected by ${actor.name}: ${reason}` });
+  journal(
+    draft,
+    operation,
+    { error },
+    { status: "rejected", fingerprint: null, note: `Rejected by ${actor.name}: ${reason}` },
+  );
   draft.run.journalEffects += 1;
   draft.record("effect.rejected", { ...about(operation), reason }, { actor });
 }

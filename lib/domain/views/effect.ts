@@ -1,10 +1,18 @@
-import type { OperationRecord } from "@/lib/domain/records";
+import type { OperationRecord, OperationStatus } from "@/lib/domain/records";
 import { idempotencyKeyOf } from "@/lib/domain/run/ids";
+import { isUnknown } from "@/lib/domain/run/unknown-effects";
 import type { Effect, EffectStatus } from "@/sdk/src/protocol";
 import { iso } from "./time";
 
+/** What is known of the operation, which for an ambiguous failure is not what its step was told. */
+export function knownStatusOf(operation: OperationRecord): OperationStatus {
+  if (isUnknown(operation)) return "unknown";
+  return operation.happened ? "succeeded" : operation.status;
+}
+
 /** An effect that was dropped at the gate is not listed, unless an earlier attempt at it did run and fail. */
-function statusOf({ status }: OperationRecord): EffectStatus {
+function statusOf(operation: OperationRecord): EffectStatus {
+  const status = knownStatusOf(operation);
   return status === "dropped" || status === "waiting" ? "failed" : status;
 }
 
@@ -20,12 +28,14 @@ export function toEffect(operation: OperationRecord, details: unknown): Effect {
     details: details ?? null,
     idempotent,
     reconcilable,
-    idempotencyKey: idempotencyKeyOf(runId, step, key),
+    idempotencyKey: idempotencyKeyOf(operation),
     attempts,
     startedAt: iso(operation.startedAt),
     endedAt: iso(operation.endedAt),
     durationMs,
     note,
     leaked,
+    ambiguous: operation.ambiguous,
+    repeatOf: operation.status === "held" ? operation.repeatOf : null,
   };
 }

@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, sql } from "drizzle-orm";
+import { and, asc, eq, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { operations } from "@/db/schema";
 import { authorise } from "@/lib/services/authorise";
@@ -7,8 +7,9 @@ import { commaList, id } from "@/lib/services/fields";
 import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
 import { parse } from "@/lib/services/parse";
 import { findRun } from "@/lib/services/runs/find";
-import type { Effect, Page } from "@/sdk/src/protocol";
+import type { Effect, EffectStatus, Page } from "@/sdk/src/protocol";
 import { showEffects } from "./show";
+import { unknownEffect } from "./unknown";
 
 export const listEffectsInput = z.object({
   runId: id,
@@ -16,6 +17,13 @@ export const listEffectsInput = z.object({
   limit: pageLimit(200, 1000),
   cursor: timeCursor,
 });
+
+/** The rows to which the domain's `knownStatusOf` gives this status. */
+function knownToBe(status: EffectStatus): SQL {
+  if (status === "unknown") return unknownEffect;
+  const known = sql`case when ${operations.happened} then 'succeeded' else ${operations.status} end`;
+  return sql`(not ${operations.ambiguous} and ${status === "held" ? operations.status : known} = ${status})`;
+}
 
 export async function listEffects(caller: Caller, input: unknown): Promise<Page<Effect>> {
   authorise(caller, "read");
@@ -28,9 +36,7 @@ export async function listEffects(caller: Caller, input: unknown): Promise<Page<
       and(
         eq(operations.runId, runId),
         eq(operations.kind, "effect"),
-        status
-          ? inArray(operations.status, status)
-          : sql`(${operations.status} <> 'dropped' or ${operations.attempts} > 0)`,
+        status ? or(...status.map(knownToBe)) : sql`(${operations.status} <> 'dropped' or ${operations.attempts} > 0)`,
         beyond(cursor, operations, ">"),
       ),
     )

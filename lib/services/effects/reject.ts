@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { refOf } from "@/lib/domain/access";
 import { reject } from "@/lib/domain/run/unknown-effects";
+import { knownStatusOf } from "@/lib/domain/views/effect";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
@@ -18,7 +19,7 @@ export async function rejectEffect(caller: Caller, given: unknown): Promise<Effe
     if (effect.status !== "held") {
       throw new ServiceError(
         "wrong_state",
-        `Only an effect held at the gate can be rejected, and this one's status is ${effect.status}.`,
+        `Only an effect held at the gate can be rejected, and this one's status is ${knownStatusOf(effect)}.`,
       );
     }
     reject(draft, effect, input.reason, refOf(caller.actor));

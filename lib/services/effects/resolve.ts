@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { refOf } from "@/lib/domain/access";
-import { resolve } from "@/lib/domain/run/unknown-effects";
+import { isUnknown, resolve } from "@/lib/domain/run/unknown-effects";
+import { knownStatusOf } from "@/lib/domain/views/effect";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
@@ -19,17 +20,17 @@ export const resolveEffectInput = z.strictObject({
   attempts: z.int().min(1).optional(),
 });
 
-/** If it happened, the step gets `result` as the effect's value. If not, the step does it again. */
+/** If it happened, the effect, or its repeat, gives the step `result`. If not, the step may do it again. */
 export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
   authorise(caller, "operate");
   const parsed = parse(resolveEffectInput, given);
   const input = { ...parsed, result: encodeField("result", parsed.result) };
   const actor = refOf(caller.actor);
   return decideEffect(caller, { name: "resolveEffect", input }, (draft, effect) => {
-    if (effect.status !== "unknown") {
+    if (!isUnknown(effect)) {
       throw new ServiceError(
         "wrong_state",
-        `Only an unknown effect can be resolved, and this one's status is ${effect.status}.`,
+        `Only an unknown effect can be resolved, and this one's status is ${knownStatusOf(effect)}.`,
       );
     }
     if (input.attempts !== undefined && input.attempts !== effect.attempts) {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { operations, strayWrites } from "@/db/schema";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationDetail } from "@/lib/domain/run-views";
+import { knownStatusOf } from "@/lib/domain/views/effect";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
@@ -45,7 +46,7 @@ export async function getOperation(caller: Caller, input: unknown): Promise<Oper
     key,
     kind,
     label,
-    status,
+    status: knownStatusOf(operation),
     idempotent,
     attempts,
     childId,

@@ -21,6 +21,7 @@ import {
   runs,
   strayWrites,
 } from "@/db/schema";
+import { unknownEffect } from "@/lib/services/effects/unknown";
 import { holdsUnderReview } from "@/lib/services/reviews/under-review";
 import { BATCH_ROWS, type Batch, daysAgo, deleteSome } from "./batches";
 
@@ -70,7 +71,7 @@ export function expireRuns(days: number): Batch {
         union
         select root_id from family join ${failedResumes} on run_id = family.id where resolved_at is null
         union
-        select root_id from family join ${operations} on run_id = family.id where status = 'unknown' and kind = 'effect'
+        select root_id from family join ${operations} on run_id = family.id where ${unknownEffect}
       ), gone as (
         delete from ${runs}
         where id = any(array(select id from family where root_id not in (select root_id from kept))) returning id

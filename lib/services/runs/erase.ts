@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { uuidArray } from "@/db/bulk";
-import { payloads, runs } from "@/db/schema";
+import { operations, payloads, runs } from "@/db/schema";
 import { refOf } from "@/lib/domain/access";
 import type { RunRecord } from "@/lib/domain/records";
 import type { RunDraft } from "@/lib/domain/run/draft";
@@ -56,7 +56,10 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
       draft.run.erasedAt = draft.now;
       draft.record("run.erased", { reason: input.reason }, { actor: refOf(caller.actor) });
     }
-    await unit.tx.delete(payloads).where(sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`);
+    const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
+    await unit.tx.delete(payloads).where(ofErasedRuns);
+    // Short details could be guessed from their fingerprint.
+    await unit.tx.update(operations).set({ fingerprint: null }).where(sql`${ofErasedRuns} and fingerprint is not null`);
   });
   return getRun(caller, { runId });
 }

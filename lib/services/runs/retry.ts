@@ -2,6 +2,7 @@ import { z } from "zod";
 import { refOf } from "@/lib/domain/access";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { outlastsRetry, retry } from "@/lib/domain/run/repair";
+import { effectsAwaitingVerdict } from "@/lib/domain/run/unknown-effects";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";
@@ -20,7 +21,7 @@ function requireRetryable(draft: RunDraft): void {
   if (status === "failed") return;
   if (status !== "blocked")
     throw new ServiceError("wrong_state", `Only a failed or blocked run can be retried, and this one is ${status}.`);
-  const canAskAgain = draft.operationsThatAre("unknown").some(({ reconcileAt }) => reconcileAt !== null);
+  const canAskAgain = effectsAwaitingVerdict(draft).some(({ reconcileAt }) => reconcileAt !== null);
   if (!canAskAgain && blockers.every(({ code }) => outlastsRetry(code))) {
     throw new ServiceError("wrong_state", `A retry would not help. ${blockers[0]?.message}`);
   }

@@ -12,6 +12,7 @@ import { parse } from "@/lib/services/parse";
 import { withIds } from "@/lib/services/runs/filters";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
 import { findOwnWorker } from "./find";
+import { admissionMsOf } from "./heartbeat";
 import { loadBatch, runIdsOf } from "./load-batch";
 import { batch as batchSchema } from "./schemas";
 
@@ -52,10 +53,11 @@ function answerAll({ runId, epoch, items }: RunBatch, answer: Answer): RunAnswer
 
 function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch): Promise<Answers> {
   return transact(caller, "shared", async (unit) => {
+    const admissionTerms = { lastsMs: admissionMsOf(caller), queuedMs: performance.now() - arrivedAt };
     // Asked together, they share a round trip. Neither may still be running when the other's failure ends the transaction.
     const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch)] as const;
     await Promise.allSettled(reads);
-    const worker = { ...(await reads[0]), actor: caller.actor };
+    const worker = { ...(await reads[0]), actor: caller.actor, admissionTerms };
     const drafts = await reads[1];
     // A worker has nothing to say about the runs of an agent that it does not run.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);

@@ -14,6 +14,14 @@ export function heartbeatMsOf({ workerTimeoutMs }: Services): number {
   return Math.ceil(workerTimeoutMs / 5);
 }
 
+/** A run whose effects were aborted may have to wait this long for its next worker. */
+const LONGEST_ADMISSION_MS = 6000;
+
+/** Two heartbeats. A worker is lost after five, so as a rule its admissions have expired by then and cost no wait. */
+export function admissionMsOf(services: Services): number {
+  return Math.min(2 * heartbeatMsOf(services), LONGEST_ADMISSION_MS);
+}
+
 export async function heartbeat(caller: Caller, given: unknown): Promise<HeartbeatAnswer> {
   authorise(caller, "work");
   const { workerId, accepting } = parse(heartbeatInput, given);

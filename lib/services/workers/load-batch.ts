@@ -1,8 +1,10 @@
-import { inArray } from "drizzle-orm";
+import { inArray, sql } from "drizzle-orm";
+import { readJson, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { strayWrites } from "@/db/schema";
+import { operations, strayWrites } from "@/db/schema";
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { RunRecord } from "@/lib/domain/records";
+import { fingerprintOf, waitingRepeats } from "@/lib/domain/run/ambiguous-failures";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { childIdOf, operationIdOf } from "@/lib/domain/run/ids";
 import { untrackedWriteId } from "@/lib/domain/run/stray-writes";
@@ -34,7 +36,7 @@ function placeItems(run: RunRecord, parts: RunBatch[]): PlacedItem[] {
 }
 
 function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
-  if (item.type === "effect_ended") return [item.operationId];
+  if ("operationId" in item) return [item.operationId];
   // A step that this batch begins has no stored operations.
   if (step !== run.step) return [];
   if (item.type === "step_failed") return item.escapedKeys.map((key) => operationIdOf(run, key));
@@ -56,6 +58,25 @@ async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, note
   for (const { id, runId } of known) drafts.get(runId)?.strayWriteIds.add(id);
 }
 
+/** Loads the ambiguous failures that the batch's effects, or those that wait at the gate, would repeat. */
+async function loadFirstAttempts(tx: Executor, drafts: Map<string, RunDraft>, batch: Batch): Promise<void> {
+  const fingerprints = batch.runs.flatMap(({ runId, items }) => {
+    const draft = drafts.get(runId);
+    if (!draft?.run.hasAmbiguousFailures) return [];
+    const asked = items.map((item) => (item.type === "effect_intent" ? fingerprintOf(runId, item) : null));
+    return [...asked, ...waitingRepeats(draft).map(({ fingerprint }) => fingerprint)].filter((each) => each !== null);
+  });
+  if (fingerprints.length === 0) return;
+  const firsts = await readJson(
+    tx,
+    rowsOf(
+      operations,
+      sql`where status = 'failed' and fingerprint = any(${uuidArray(fingerprints)}) order by created_at`,
+    ),
+  );
+  for (const first of firsts) drafts.get(first.runId)?.operations.set(first.id, first);
+}
+
 /** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
 export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<string, RunDraft>> {
   const partsByRun = new Map<string, RunBatch[]>();
@@ -74,12 +95,14 @@ export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<str
     unit.tx,
     drafts.map((draft) => ({ draft, childIds: itemsOf(draft.run).flatMap((item) => childIdsOf(draft.run, item)) })),
   );
-  await loadPayloads(unit.tx, drafts, ({ operations }) =>
-    [...operations.values()]
-      .filter(({ settledOrder }) => settledOrder !== null)
-      .map(({ id }) => payloadNames.outcome(id)),
-  );
   const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
+  await loadFirstAttempts(unit.tx, byId, batch);
+  await loadPayloads(unit.tx, drafts, (draft) =>
+    [...draft.operations.values()].flatMap(({ id, settledOrder, happened }) => [
+      ...(settledOrder === null ? [] : [payloadNames.outcome(id)]),
+      ...(happened ? [payloadNames.foundResult(id)] : []),
+    ]),
+  );
   await loadKnownWrites(unit.tx, byId, batch.notes);
   return byId;
 }

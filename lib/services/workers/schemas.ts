@@ -79,7 +79,14 @@ const item = z.discriminatedUnion("type", [
     reconcilable: z.boolean(),
     stopping: z.boolean().optional(),
   }),
-  typed("effect_ended", { operationId: id, outcome, notPerformed: z.boolean().optional(), durationMs: ms }),
+  typed("admission_expired", { operationId: id }),
+  typed("effect_ended", {
+    operationId: id,
+    outcome,
+    notPerformed: z.boolean().optional(),
+    maybePerformed: shown.optional(),
+    durationMs: ms,
+  }),
   typed("reconciled", {
     key,
     verdict: z.union([

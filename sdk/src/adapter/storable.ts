@@ -1,6 +1,9 @@
+import { inspect } from "node:util";
 import { encode, limits } from "../protocol/index.ts";
+import { digest } from "./digest.ts";
 
 const EXCERPT_LENGTH = 2000;
+const EVERYTHING = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true };
 
 export function canEncode(value: unknown, maxBytes: number = limits.stateBytes): boolean {
   try {
@@ -22,7 +25,9 @@ export function detailsOf(input: unknown): unknown {
   if (canEncode(whole, limits.detailsBytes)) return whole;
   const fields = typeof whole === "object" && whole !== null ? Object.entries(whole) : [["input", whole]];
   const cut = Object.fromEntries(fields.map(([name, value]) => [name, excerpt(value)]));
-  return canEncode(cut, limits.detailsBytes) ? cut : "(too large to show)";
+  // Without it, two calls that differ only in what was cut would be taken for one and its repeat.
+  const $digest = digest(inspect(whole, EVERYTHING));
+  return canEncode({ ...cut, $digest }, limits.detailsBytes) ? { ...cut, $digest } : `(too large to show: ${$digest})`;
 }
 
 function excerpt(value: unknown): unknown {

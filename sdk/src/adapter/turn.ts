@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { createHash } from "node:crypto";
 import type { CallOptions, Context } from "../agent/context.ts";
 import { currentScope, inScope } from "../execution/scope.ts";
 import { limits } from "../protocol/index.ts";
 import { isError, isStorable } from "../support/text.ts";
+import { digest } from "./digest.ts";
+import { carriedResult, errorCarrying, type HiddenFailure } from "./hidden-failure.ts";
 import { type Decision, decisionOf, type OperatorMessage, takeMessages } from "./inbox.ts";
 import { ModelRequest } from "./model-request.ts";
 import type { ToolOptions, ToolPolicy } from "./options.ts";
@@ -17,6 +18,8 @@ export interface ToolRequest {
   input: unknown;
   /** An MCP tool's annotations. */
   hints?: unknown;
+  /** Asked once the tool has returned: the error that the framework turned into its result, if it did. */
+  hiddenFailure?(): HiddenFailure | undefined;
 }
 
 type Work<Result> = (signal: AbortSignal) => Result | PromiseLike<Result>;
@@ -60,15 +63,18 @@ export class Turn {
       const result = await toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal));
       // Tools and frameworks turn errors into text, an abort too. As a late result, that would count as "it happened".
       signal.throwIfAborted();
+      const hidden = readOnly ? undefined : request.hiddenFailure?.();
+      if (hidden) throw errorCarrying(storable(result), hidden);
       return result;
     });
     if (readOnly) return this.ctx.call<Result>(key, ({ signal }) => perform(signal), { label: name });
-    return this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
+    const effect = this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
       label: name,
       details: detailsOf(input),
       idempotent,
       reconcile: reconcile && (({ idempotencyKey }) => reconcile({ idempotencyKey, input })),
-    }) as Promise<Result>;
+    });
+    return (request.hiddenFailure ? effect.catch(carriedResult) : effect) as Promise<Result>;
   }
 
   /** Shows the question as the run's progress, and waits for a message. One at a time, so that each answer has one. */
@@ -101,13 +107,6 @@ export class Turn {
     const key = use === 1 ? name : `${name} (${use})`;
     return key.length <= limits.keyLength && isStorable(key) ? key : digest(key);
   }
-}
-
-export function digest(value: unknown): string {
-  return createHash("sha256")
-    .update(JSON.stringify([value]))
-    .digest("hex")
-    .slice(0, 20);
 }
 
 export function isRejection(error: unknown): error is Error {

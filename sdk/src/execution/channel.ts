@@ -1,8 +1,8 @@
-import type { Answer, Item } from "../protocol/index.ts";
-import type { Link } from "./link.ts";
+import type { Item } from "../protocol/index.ts";
+import type { Link, Received } from "./link.ts";
 import type { Stop } from "./stop.ts";
 
-export type Send = (item: Item) => Promise<Answer>;
+export type Send = (item: Item) => Promise<Received>;
 
 /** An entry's way to send items. Answers that end its ownership, or hold it, become its stop. */
 export function openChannel(link: Link, stop: Stop, onRefused: (message: string) => void): Send {

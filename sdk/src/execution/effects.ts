@@ -1,15 +1,18 @@
 import type { EffectOptions } from "../agent/context.ts";
-import { isNotPerformed, notPerformed, PausepointError } from "../errors.ts";
+import { notPerformed, PausepointError } from "../errors.ts";
 import { type Answer, type Encoded, encode, type Item } from "../protocol/index.ts";
 import { displayText, messageOf, show } from "../support/text.ts";
 import { elapsedMs, now } from "../support/time.ts";
+import { judgeFailure } from "./judge-failure.ts";
 import type { Leases } from "./leases.ts";
+import type { Received } from "./link.ts";
 import type { Operation } from "./operations.ts";
 import { type Ended, ended, toOutcome } from "./outcome.ts";
 import type { Ownership } from "./ownership.ts";
 import { inOperation, outsideRuns } from "./scope.ts";
 
 type Intent = Extract<Item, { type: "effect_intent" }>;
+type Admission = Extract<Received, { type: "admitted" }>;
 type Verdict = Extract<Item, { type: "reconciled" }>["verdict"];
 type Reconcile = NonNullable<EffectOptions<unknown>["reconcile"]>;
 
@@ -91,8 +94,20 @@ export class Effects {
     }
     await this.#whileInFlight(async () => {
       const answer = await operation.send(intent);
-      return answer.type === "admitted" ? this.#perform(operation, request, answer) : answer;
+      return answer.type === "admitted" ? this.#performInTime(operation, request, answer) : answer;
     });
+  }
+
+  /** After an admission has expired the run may have another owner, and only the server can say that it has not. */
+  async #performInTime(operation: Operation, request: EffectRequest, first: Admission): Promise<Answer | undefined> {
+    let admission = first;
+    while (admission.hasExpired?.() && !this.#ownership.stop.revoked) {
+      const answer = await operation.send({ type: "admission_expired", operationId: admission.operationId });
+      if (answer.type === "admitted") admission = answer;
+      else if (!this.#ownership.stop.revoked) return answer;
+    }
+    // Under a revoke this only reports that the effect was not begun.
+    return this.#perform(operation, request, admission);
   }
 
   async #whileInFlight(work: () => Promise<Answer | undefined>): Promise<void> {
@@ -105,7 +120,7 @@ export class Effects {
   async #perform(
     operation: Operation,
     request: EffectRequest,
-    { operationId, idempotencyKey }: Extract<Answer, { type: "admitted" }>,
+    { operationId, idempotencyKey }: Admission,
   ): Promise<Answer | undefined> {
     const { stop, watch } = this.#ownership;
     const controller = new AbortController();
@@ -119,11 +134,13 @@ export class Effects {
     this.#performing.delete(controller);
     // The lease's own record could not be stored. Left unknown, the operation is done again under the same id.
     if (request.kind !== "effect" && stop.revoked) return undefined;
+    const outcome = toOutcome(`The effect "${operation.key}"`, end);
     return operation.send({
       type: "effect_ended",
       operationId,
-      outcome: toOutcome(`The effect "${operation.key}"`, end),
-      notPerformed: !end.ok && isNotPerformed(end.thrown) ? true : undefined,
+      outcome,
+      ...("error" in outcome &&
+        (end.ok ? { maybePerformed: "Its result could not be stored" } : judgeFailure(end.thrown))),
       durationMs: elapsedMs(startedAt),
     });
   }

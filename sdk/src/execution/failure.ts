@@ -11,6 +11,8 @@ type Stored = Record<string, unknown> & { name: string; message: string };
 const SIMPLE_CLASSES = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BUILT_IN_CLASSES = Object.entries({ ...SIMPLE_CLASSES, AggregateError, DOMException });
 const RESERVED = new Set(["name", "message", "stack", "cause", "$class", "$cause", "$errors", "$thrown"]);
+/** An adapter's error may carry what the model is to be told. That is kept whatever its size. */
+export const RESULT_IN_ERROR = "$result";
 const PART_BYTES = 64 * 1024;
 const MOST_ERRORS = 50;
 
@@ -47,7 +49,9 @@ function store(thrown: unknown, ancestors: unknown[], budget: { left: number }):
   if ("cause" in thrown) stored.$cause = storeEach([thrown.cause])[0];
   if (thrown instanceof AggregateError && Array.isArray(thrown.errors)) stored.$errors = storeEach(thrown.errors);
 
-  const own = Object.entries(thrown).filter(([key, value]) => !RESERVED.has(key) && fits(value));
+  const own = Object.entries(thrown).filter(
+    ([key, value]) => key === RESULT_IN_ERROR || (!RESERVED.has(key) && fits(value)),
+  );
   return { ...stored, ...Object.fromEntries(own) };
 }
 

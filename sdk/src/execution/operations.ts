@@ -1,9 +1,10 @@
 import { PausepointError } from "../errors.ts";
-import { type Answer, decode, type Item, type JournalEntry, type OperationKind } from "../protocol/index.ts";
+import { decode, type Item, type JournalEntry, type OperationKind } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { now } from "../support/time.ts";
 import { decodeFailure } from "./failure.ts";
 import { type Journal, messageIdOf } from "./journal.ts";
+import type { Received } from "./link.ts";
 import { Misuse } from "./misuse.ts";
 import type { Ownership } from "./ownership.ts";
 import { Replay } from "./replay.ts";
@@ -15,7 +16,7 @@ export interface Operation {
   /** Set if it is an effect that began in an earlier entry. */
   unknown: { idempotencyKey: string } | undefined;
   /** A `settled` answer takes its place in the order of settlement. */
-  send(item: Item): Promise<Answer>;
+  send(item: Item): Promise<Received>;
   /** Calls `start` once the replay has asked for everything binding in the journal, which may be never. */
   afterReplay(start: () => void): void;
 }

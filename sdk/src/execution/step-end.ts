@@ -1,5 +1,5 @@
 import { type Agent, type Done, RESULT } from "../agent/types.ts";
-import { type Encoded, type ErrorSummary, encode, type Item } from "../protocol/index.ts";
+import { type Encoded, type ErrorSummary, encode, type Item, withCauses } from "../protocol/index.ts";
 import { displayText, isError, messageOf } from "../support/text.ts";
 import { backoffMs } from "../support/time.ts";
 import { encodeState } from "./state.ts";
@@ -14,8 +14,6 @@ export interface Failed {
 
 export type StepEnd =
   { type: "next"; state: Encoded; unreadMessageIds: string[] } | { type: "done"; result: Encoded } | Failed;
-
-const MOST_ERRORS_SEARCHED = 10_000;
 
 /** Encodes at once, before an effect that is still draining can change the value. */
 export function returned(value: unknown): StepEnd {
@@ -53,16 +51,6 @@ export function failureItem({ retry = {} }: Agent, failed: Failed, earlierFailur
 
 function isDone(value: unknown): value is Done<unknown> {
   return typeof value === "object" && value !== null && RESULT in value;
-}
-
-function withCauses(thrown: unknown): Set<unknown> {
-  const found = new Set([thrown]);
-  for (const error of found) {
-    if (typeof error !== "object" || error === null || found.size > MOST_ERRORS_SEARCHED) continue;
-    if ("cause" in error) found.add(error.cause);
-    if ("errors" in error && Array.isArray(error.errors)) for (const inner of error.errors) found.add(inner);
-  }
-  return found;
 }
 
 function summarise(thrown: unknown): ErrorSummary {

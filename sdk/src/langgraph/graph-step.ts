@@ -66,7 +66,12 @@ export class GraphStep {
     this.#done.set(identity, done);
 
     return new Promise<Result>((resolve, reject) => {
-      const giveUp = () => this.#isOver || reject(signal?.reason);
+      const giveUp = () => {
+        if (this.#isOver) return;
+        // A node that timed out may be tried again, and must then wait for this operation and not start another.
+        this.#asked.set(`${task} ${name}`, Math.min(this.#asked.get(`${task} ${name}`) ?? count, count - 1));
+        reject(signal?.reason);
+      };
       signal?.addEventListener("abort", giveUp, { once: true });
       (done as Promise<Result>).then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
     });

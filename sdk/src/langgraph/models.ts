@@ -7,7 +7,7 @@ import {
 } from "@langchain/core/messages";
 import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
-import { digest } from "../adapter/turn.ts";
+import { digest } from "../adapter/digest.ts";
 import type { TokenUsage } from "../protocol/index.ts";
 import { GraphStep } from "./graph-step.ts";
 import { dump, load } from "./values.ts";

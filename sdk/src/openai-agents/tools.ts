@@ -2,6 +2,7 @@ import { type FunctionTool, getClientToolSearchExecutor, type MCPServer, type To
 import { eitherSignal, isRejection, type ToolRequest, type Turn } from "../adapter/turn.ts";
 import { PausepointError } from "../errors.ts";
 import type { RunData } from "./run-data.ts";
+import { ToolFailureWatch } from "./tool-failure.ts";
 
 export interface Journal {
   turn: Turn;
@@ -44,11 +45,14 @@ export function parsedOrText(input: string): unknown {
 
 function journalledFunction(tool: Extract<Tool, { type: "function" }>, journal: Journal, hints: unknown): Tool {
   const invoke: FunctionTool<unknown>["invoke"] = async (runContext, input, details) => {
-    const request = { name: tool.name, id: details?.toolCall?.callId ?? "", input: parsedOrText(input), hints };
+    const watch = new ToolFailureWatch(details?.signal);
+    const id = details?.toolCall?.callId ?? "";
+    const request = { name: tool.name, id, input: parsedOrText(input), hints, hiddenFailure: () => watch.failure };
     try {
-      return await callTool(journal, request, (signal) =>
-        tool.invoke(runContext, input, copyWith(details ?? {}, { signal: eitherSignal(signal, details?.signal) })),
-      );
+      return await callTool(journal, request, (signal) => {
+        const ownDetails = copyWith(details ?? {}, { signal: eitherSignal(signal, details?.signal) });
+        return watch.during(() => tool.invoke(runContext, input, ownDetails));
+      });
     } catch (error) {
       if (!isRejection(error)) throw error;
       // Thrown from here it would end the run, and the SDK's own error text leaves out the reason.

@@ -248,6 +248,10 @@ export interface Effect {
   note: string | null;
   /** A result arrived after the run had stopped or moved. */
   leaked: boolean;
+  /** It is unknown although its step was given its error, and may have gone on. */
+  ambiguous: boolean;
+  /** Set while it is held because it repeats that unknown effect. */
+  repeatOf: string | null;
 }
 
 export interface Message {

@@ -78,8 +78,18 @@ export type Item =
       reconcilable: boolean;
       stopping?: boolean;
     }
+  /** The worker read `admitted` after its `validForMs`, and has not begun the effect. Answer: `admitted` or `held`. */
+  | { type: "admission_expired"; operationId: string }
   /** Answer: `settled`. The one item that is also kept under an old epoch, as a late result. */
-  | { type: "effect_ended"; operationId: string; outcome: Outcome; notPerformed?: boolean; durationMs: number }
+  | {
+      type: "effect_ended";
+      operationId: string;
+      outcome: Outcome;
+      notPerformed?: boolean;
+      /** Why the error does not tell whether the effect happened: "It timed out". */
+      maybePerformed?: string;
+      durationMs: number;
+    }
   /**
    * What `reconcile` said of an unknown effect. Answer: `settled` if it happened, else `ok`, and then the worker
    * sends the intent as usual. If it could not tell, the gate admits the effect only if it is idempotent.
@@ -132,7 +142,8 @@ export type Item =
 export type Answer =
   | { type: "ok" }
   | { type: "settled"; outcome: Outcome }
-  | { type: "admitted"; operationId: string; idempotencyKey: string }
+  /** Begin the effect within `validForMs` of having sent the request, or not at all. A 0.1.0 server leaves it out. */
+  | { type: "admitted"; operationId: string; idempotencyKey: string; validForMs?: number }
   | { type: "held" }
   | { type: "pending"; remainingMs?: number }
   /** The run is not this worker's under this epoch. Stop; send nothing more but the ends of effects. */

@@ -1,3 +1,4 @@
+export * from "./ambiguity.ts";
 export * from "./api.ts";
 export * from "./batch.ts";
 export * from "./codec/index.ts";

@@ -134,7 +134,10 @@ export interface Assignment extends RunRef {
   chain?: Chain;
   /** In the order in which they settled. */
   journal: JournalEntry[];
-  /** Began, and have no recorded end. They are part of the journal: the replay must ask for them again. */
+  /**
+   * Began and have no recorded end, or repeat an effect that may have happened. They are part of the journal: the
+   * replay must ask for them again.
+   */
   unknownEffects: UnknownEffect[];
   leases: Lease[];
 }

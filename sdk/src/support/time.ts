@@ -19,6 +19,12 @@ export function elapsedMs(since: number): number {
   return Math.round(now() - since);
 }
 
+/** Gives the time since this call. The monotonic clock stands still while a machine sleeps, so the wall clock counts too. */
+export function startStopwatch(): () => number {
+  const [startedAt, wallStartedAt] = [now(), Date.now()];
+  return () => Math.max(now() - startedAt, Date.now() - wallStartedAt);
+}
+
 /** A timer for any length of time. */
 export function after(ms: number, run: () => void): Cancel {
   let timer: NodeJS.Timeout;

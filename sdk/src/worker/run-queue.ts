@@ -1,7 +1,7 @@
-import type { Link } from "../execution/link.ts";
+import type { Link, Received } from "../execution/link.ts";
 import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
 import { limits } from "../protocol/index.ts";
-import { elapsedMs, now } from "../support/time.ts";
+import { elapsedMs, now, startStopwatch } from "../support/time.ts";
 
 /** An item past this size travels alone, and the small ones of one run share a request up to it. */
 export const LARGE_BYTES = 256 * 1024;
@@ -18,8 +18,8 @@ interface Queued {
   json(): string;
   bytes: number;
   dueAt: number;
-  answered: Promise<Answer>;
-  resolve(answer: Answer): void;
+  answered: Promise<Received>;
+  resolve(answer: Received): void;
 }
 
 export interface QueueListener {
@@ -38,6 +38,12 @@ function textOf(item: Item): () => string {
   }
   const json = JSON.stringify(item);
   return () => json;
+}
+
+/** The server's clock for an admission cannot have started before the request was sent. */
+function withExpiry(answer: Answer, msSinceSent: () => number): Received {
+  const validForMs = answer.type === "admitted" ? answer.validForMs : undefined;
+  return validForMs === undefined ? answer : { ...answer, hasExpired: () => msSinceSent() >= validForMs };
 }
 
 /** The items of one run and epoch that have no answer yet, in order. */
@@ -60,6 +66,7 @@ export class RunQueue implements Link {
   #stepBeganAt = now();
   #lastStepMs = 0;
   #hurried = false;
+  #msSinceSent = startStopwatch();
 
   constructor(ref: RunRef, listener: QueueListener) {
     this.ref = ref;
@@ -89,7 +96,7 @@ export class RunQueue implements Link {
     return this.#next().reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
-  send(item: Item): Promise<Answer> {
+  send(item: Item): Promise<Received> {
     if (this.#revoked && (this.#closed || item.type !== "effect_ended")) {
       return Promise.resolve({ type: "revoked", reason: this.#revoked });
     }
@@ -102,7 +109,7 @@ export class RunQueue implements Link {
     const dueAt = time + this.#lingerMs(item, time);
     if (item.type === "checkpoint") [this.#lastStepMs, this.#stepBeganAt] = [time - this.#stepBeganAt, time];
     let resolve: Queued["resolve"] = () => {};
-    const answered = new Promise<Answer>((settle) => {
+    const answered = new Promise<Received>((settle) => {
       resolve = settle;
     });
     this.#items.push({ type: item.type, json, bytes, dueAt, answered, resolve });
@@ -127,6 +134,7 @@ export class RunQueue implements Link {
     const items = this.#next();
     this.#sent = items.length;
     this.inFlight = true;
+    this.#msSinceSent = startStopwatch();
     const { runId, epoch } = this.ref;
     const head = JSON.stringify({ runId, epoch, firstSeq: this.#firstSeq }).slice(0, -1);
     return `${head},"items":[${items.map(({ json }) => json()).join(",")}]}`;
@@ -144,7 +152,7 @@ export class RunQueue implements Link {
       this.#sent--;
       // An effect's end that was refused only for what came before it is still wanted, as a late result.
       if (refused && answer.type === "refused" && item.type === "effect_ended") again.push(item);
-      else item.resolve(answer);
+      else item.resolve(withExpiry(answer, this.#msSinceSent));
       refused ||= answer.type === "refused";
       if (answer.type === "revoked") this.revoke(answer.reason);
       if (answer.type === "refused") this.revoke("lost");

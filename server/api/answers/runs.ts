@@ -129,6 +129,8 @@ export const effect = describes<Effect>()(
       durationMs: ms.nullable(),
       note: z.string().nullable(),
       leaked: z.boolean().describe("A result arrived after the run had stopped or moved"),
+      ambiguous: z.boolean().describe("It is unknown although its step was given its error, and may have gone on"),
+      repeatOf: uuid.nullable().describe("Set while it is held because it repeats that unknown effect"),
     })
     .meta({ id: "Effect" }),
 );

@@ -72,7 +72,7 @@ export const workerMessage = describes<WorkerMessage>()(
 const itemAnswer = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ok") }),
   z.object({ type: z.literal("settled"), outcome }),
-  z.object({ type: z.literal("admitted"), operationId: uuid, idempotencyKey: z.string() }),
+  z.object({ type: z.literal("admitted"), operationId: uuid, idempotencyKey: z.string(), validForMs: ms.optional() }),
   z.object({ type: z.literal("held") }),
   z.object({ type: z.literal("pending"), remainingMs: ms.optional() }),
   z.object({ type: z.literal("revoked"), reason: revokeReason }),

@@ -12,16 +12,23 @@ const { url, close } = await startMcpServer(act);
 afterAll(close);
 
 const connect = {
-  async ai() {
+  async ai(timeoutMs?: number) {
     const mcp = await createMCPClient({ transport: { type: "http", url } });
-    return [mcp, { model: openai("stand-in"), tools: await mcp.tools(), stopWhen: stepCountIs(9) }];
+    const tools = await mcp.tools();
+    // This client has no time-out for a tool, so a program that wants one passes a signal.
+    const { execute } = tools.pay;
+    if (timeoutMs)
+      tools.pay.execute = (input, options) =>
+        execute(input, { ...options, abortSignal: AbortSignal.timeout(timeoutMs) });
+    return [mcp, { model: openai("stand-in"), tools, stopWhen: stepCountIs(9) }];
   },
-  async langGraph() {
-    const mcp = new MultiServerMCPClient({ mcpServers: { shop: { url } }, prefixToolNameWithServerName: false });
+  async langGraph(defaultToolTimeout?: number) {
+    const mcpServers = { shop: { url } };
+    const mcp = new MultiServerMCPClient({ mcpServers, prefixToolNameWithServerName: false, defaultToolTimeout });
     return [mcp, ownGraph(await mcp.getTools())];
   },
-  async openAi() {
-    const mcp = new MCPServerStreamableHttp({ url });
+  async openAi(timeout?: number) {
+    const mcp = new MCPServerStreamableHttp({ url, timeout });
     await mcp.connect();
     return [mcp, new Agent({ name: "desk", mcpServers: [mcp] })];
   },
@@ -45,5 +52,22 @@ describe.each(Object.keys(connect))("MCP through %s", (framework) => {
     const effects = await run.items("effects");
     expect(Object.fromEntries(effects.map(({ label, idempotent }) => [label, idempotent]))).toEqual(idempotence);
     expect(await run.items("stray-writes")).toEqual([]);
+  });
+
+  test("a call that times out during the drain, while its server works on, leaves the stop in doubt", async () => {
+    const [mcp, source] = await connect[framework](1500);
+    onTestFinished(() => mcp.close());
+    const story = world.story([calls("pay c")]);
+    onTestFinished(story.hold("during pay c"));
+    // So that the run is still there for the pause, however late that comes.
+    const answer = story.hold("during model 1");
+    const run = await start((all) => adapt[framework](source, all), story.id);
+    await story.reached("during pay c");
+    const resume = await run.pause();
+    expect(await run.items("effects")).toMatchObject([{ status: "unknown" }]);
+    answer();
+    await resume();
+    expect(await run.result()).toBe("All done.");
+    expect(story.ran()).toEqual(["pay c"]);
   });
 });

@@ -36,6 +36,7 @@ export async function start(adapt, input, options = {}) {
   return {
     id,
     items,
+    reaches: (wanted: string) => until(`the run to be ${wanted}`, ({ status }) => status === wanted),
     result: () => client.result(id, { timeoutMs: 60_000 }),
     send: (body) => client.send(id, body),
     /** Waits for the run to ask a person something. */

@@ -87,7 +87,8 @@ export async function startWorld() {
     const story = stories.get(id);
     if (what) story.toolRuns.push({ what, key });
     await story.reach(point ?? `during ${what}`);
-    response.end();
+    if (what?.endsWith(" reset")) request.socket.resetAndDestroy();
+    else response.end();
   });
   // A busy worker would send on a connection that had just been closed for being idle.
   systems.keepAliveTimeout = 0;

@@ -1,11 +1,12 @@
 import { createWorker } from "pausepoint/sdk";
+import { catchers } from "./catchers";
 import { stepAgents } from "./steps";
 import { versioned } from "./versions";
 import { waitAgents } from "./waits";
 
 const { CONCURRENCY = "100", BUILD, NAME } = process.env;
 const worker = createWorker({
-  agents: [...stepAgents, ...waitAgents, versioned],
+  agents: [...stepAgents, ...waitAgents, ...catchers, versioned],
   concurrency: Number(CONCURRENCY),
   build: BUILD,
   name: NAME,

@@ -6,6 +6,13 @@ export async function startProxy(target: string) {
   const faults = { streamsCut: false, repeatsBatches: false, dropsEveryOtherAnswer: false };
   const streams = new Set<import("node:http").ServerResponse>();
   let batches = 0;
+  let beforeAdmission: (() => unknown) | undefined;
+
+  function takeHook() {
+    const hook = beforeAdmission;
+    beforeAdmission = undefined;
+    return hook;
+  }
 
   const server = createServer(async (request, response) => {
     const isStream = request.url?.includes("/stream");
@@ -24,6 +31,11 @@ export async function startProxy(target: string) {
       response.on("close", () => answer.destroy());
       if (isBatch && faults.dropsEveryOtherAnswer && batches++ % 2 === 0) throw new Error("dropped");
       if (isStream) streams.add(response);
+      if (isBatch && beforeAdmission) {
+        const answers = Buffer.concat(await answer.toArray());
+        if (answers.includes('"admitted"')) await takeHook()?.();
+        return response.writeHead(answer.statusCode as number, answer.headers).end(answers);
+      }
       answer.pipe(response.writeHead(answer.statusCode as number, answer.headers));
     } catch {
       response.destroy();
@@ -34,6 +46,11 @@ export async function startProxy(target: string) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     faults,
+    /** The next admission goes on to the worker only once `act` has ended. Resolves then. */
+    atAdmission: (act: () => unknown) =>
+      new Promise((resolve) => {
+        beforeAdmission = async () => resolve(await act());
+      }),
     cutStreams() {
       faults.streamsCut = true;
       for (const stream of streams) stream.destroy();

@@ -1,3 +1,4 @@
+import { grantAdmission } from "@/lib/domain/run/admissions";
 import { block } from "@/lib/domain/run/blockers";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { findOperation, journalledAnswer } from "@/lib/domain/run/journal";
@@ -9,7 +10,8 @@ import { codeOf } from "@/lib/domain/versions";
 import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
-import { admission, endEffect, passGate, reconcile } from "./effects";
+import { endEffect, reconcile } from "./effects";
+import { passGate, passGateAgain } from "./gate";
 import { requireWithinLimits } from "./sizes";
 import { spawn } from "./spawn";
 import { blockFromWorker, failStep, stop } from "./stops";
@@ -25,7 +27,7 @@ export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): Ru
     const seq = batch.firstSeq + index;
     const revoked: Answer = { type: "revoked", reason: revokeReasonFor(run, batch.epoch) };
     try {
-      if (run.epoch === batch.epoch && seq <= run.seq) return repeatAnswer(draft, item, isOwner()) ?? revoked;
+      if (run.epoch === batch.epoch && seq <= run.seq) return answerAgain(draft, sender, item, isOwner()) ?? revoked;
       if (!isOwner()) {
         if (item.type === "effect_ended") noteLateResult(draft, batch.epoch, item);
         return revoked;
@@ -57,7 +59,9 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
     case "call_ended":
       return endCall(draft, item);
     case "effect_intent":
-      return passGate(draft, item);
+      return passGate(draft, item, sender.admissionTerms);
+    case "admission_expired":
+      return passGateAgain(draft, item, sender.admissionTerms);
     case "effect_ended":
       return endEffect(draft, item);
     case "reconciled":
@@ -84,13 +88,17 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
 }
 
 /** The answer to an item that is already committed, read back from what it left. An admission lasts only while the sender owns the run. */
-function repeatAnswer(draft: RunDraft, item: Item, isOwner: boolean): Answer | undefined {
+function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boolean): Answer | undefined {
   if (item.type === "call_started" || !("key" in item || "operationId" in item)) return { type: "ok" };
   const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);
   const recorded = operation && journalledAnswer(draft, operation);
   if (recorded) return recorded;
-  if (item.type === "effect_intent" && operation?.status === "held") return { type: "held" };
+  const asksGate = item.type === "effect_intent" || item.type === "admission_expired";
+  if (asksGate && operation?.status === "held") return { type: "held" };
   if (!isOwner) return undefined;
-  if (item.type === "effect_intent") return operation?.status === "in_flight" ? admission(operation) : { type: "held" };
+  if (asksGate)
+    return operation?.status === "in_flight"
+      ? grantAdmission(draft, operation, sender.admissionTerms)
+      : { type: "held" };
   return operation?.status === "waiting" ? pendingAnswer(draft, operation) : { type: "ok" };
 }

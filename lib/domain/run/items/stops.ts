@@ -1,8 +1,10 @@
+import type { OperationRecord } from "@/lib/domain/records";
+import { foundResultOf } from "@/lib/domain/run/ambiguous-failures";
 import { block } from "@/lib/domain/run/blockers";
 import { runClockMs } from "@/lib/domain/run/clock";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { finish } from "@/lib/domain/run/finish";
-import { drop, findOperation, isGated } from "@/lib/domain/run/journal";
+import { drop, findOperation, isGated, journal } from "@/lib/domain/run/journal";
 import { disown } from "@/lib/domain/run/ownership";
 import { beginPause, timePhases, waitOn } from "@/lib/domain/run/pause";
 import { withdrawProof } from "@/lib/domain/run/resume";
@@ -41,13 +43,16 @@ export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
 export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
   const { run, now } = draft;
   requireDrained(draft);
-  for (const key of escapedKeys) forgetEscapedFailure(draft, key, error.message);
+  const escaped = escapedKeys.flatMap((key) => findOperation(draft, key) ?? []);
+  // The step failed on an error that has since been cleared up, so it gets another try whatever its attempts.
+  const wasClearedUp = escaped.some(({ happened }) => happened !== null);
+  for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
   drop(draft, draft.operationsThatAre("waiting"));
   Object.assign(run, { failures: run.failures + 1, error });
   draft.record("step.failed", { step: run.step, failures: run.failures, error, retryInMs: retryInMs ?? null });
 
   const needsPerson = draft.operationsThatAre("unknown").some((effect) => !settlesByItself(effect, now));
-  if (retryInMs !== undefined || needsPerson) {
+  if (retryInMs !== undefined || needsPerson || wasClearedUp) {
     disown(draft, needsPerson ? "blocked" : "retry");
     if (!draft.openPause) Object.assign(run, { parked: true, wakeAt: now + Math.round(retryInMs ?? 0) });
     return { type: "ok" };
@@ -58,10 +63,13 @@ export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: Ite
   return { type: "ok" };
 }
 
-function forgetEscapedFailure(draft: RunDraft, key: string, message: string): void {
-  const operation = findOperation(draft, key);
-  if (operation?.status !== "failed" || operation.settledOrder === null) return;
-  if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
+function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, message: string): void {
+  if (operation.status !== "failed" || operation.settledOrder === null) return;
+  if (operation.happened) {
+    journal(draft, operation, { value: foundResultOf(draft, operation) }, { happened: null, fingerprint: null });
+  } else if (operation.happened === false) {
+    forget(draft, operation, { happened: null, notPerformed: true });
+  } else if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
     markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${message}`);
   } else {
     forget(draft, operation);

@@ -1,0 +1,27 @@
+/**
+ * An admission expires. A worker begins no effect on one that is older than `validForMs`, and the server gives the
+ * run to nobody else until then. So a worker that was frozen before it read the answer cannot act behind a new owner.
+ */
+import type { OperationRecord } from "@/lib/domain/records";
+import type { Answer } from "@/sdk/src/protocol";
+import type { RunDraft } from "./draft";
+import { idempotencyKeyOf } from "./ids";
+
+export interface AdmissionTerms {
+  lastsMs: number;
+  /** How long the request had been in the server, at least, when the database's clock was read. */
+  queuedMs: number;
+}
+
+/** The worker counts from when it sent its request, so the time that the request waited here is added. */
+export function grantAdmission(draft: RunDraft, effect: OperationRecord, terms: AdmissionTerms): Answer {
+  draft.run.admittedUntil = Math.max(draft.run.admittedUntil ?? 0, draft.now + terms.lastsMs);
+  const validForMs = terms.lastsMs + Math.floor(terms.queuedMs);
+  return { type: "admitted", operationId: effect.id, idempotencyKey: idempotencyKeyOf(effect), validForMs };
+}
+
+/** Once every admitted effect has been reported on, the next owner has no admission to wait out. */
+export function forgetSpentAdmissions(draft: RunDraft): void {
+  if (draft.operationsThatAre("unknown").every(({ openEpochs }) => openEpochs.length === 0))
+    draft.run.admittedUntil = null;
+}

@@ -1,0 +1,91 @@
+import { payloadNames } from "@/lib/domain/payload-names";
+import type { OperationRecord } from "@/lib/domain/records";
+import { type AdmissionTerms, grantAdmission } from "@/lib/domain/run/admissions";
+import { answerFromFirst, fingerprintOf, firstAttemptOf } from "@/lib/domain/run/ambiguous-failures";
+import type { RunDraft } from "@/lib/domain/run/draft";
+import { endAdvance } from "@/lib/domain/run/follow-holds";
+import { idempotencyKeyOf } from "@/lib/domain/run/ids";
+import { about, drop, journalledAnswer, operationFor } from "@/lib/domain/run/journal";
+import { Refusal } from "@/lib/domain/run/refusal";
+import { proveProgress } from "@/lib/domain/run/resume";
+import type { Answer } from "@/sdk/src/protocol";
+import { requireInFlight } from "./effects";
+import type { ItemOf } from "./types";
+
+/** The gate. The caller holds the gate's lock and read the holds after taking it. */
+export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, terms: AdmissionTerms): Answer {
+  const { run, now } = draft;
+  const effect = operationFor(draft, item.key, item.kind);
+  const recorded = journalledAnswer(draft, effect);
+  if (recorded) return recorded;
+  if (effect.status === "in_flight") throw new Refusal(`The effect "${item.key}" was asked for twice.`);
+
+  const isUnknown = effect.status === "unknown";
+  if (isUnknown && !(effect.idempotent && item.idempotent)) {
+    // The code as it is now cannot settle it. Recording that keeps the run from being handed out again in vain.
+    draft.changeOperation(effect, { idempotent: false, reconcilable: item.reconcilable });
+    return { type: "held" };
+  }
+
+  const fingerprint = fingerprintOf(run.id, item);
+  const first = isUnknown ? undefined : firstAttemptOf(draft, fingerprint);
+  const asked = {
+    label: item.label ?? null,
+    idempotent: item.idempotent,
+    reconcilable: item.reconcilable,
+    epoch: run.epoch,
+    fingerprint,
+    repeatOf: null,
+    // An effect that has begun under one key keeps it.
+    ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : null }),
+  };
+  if (item.details !== undefined) draft.changes.payloads.set(payloadNames.details(effect.id), item.details);
+  endAdvance(draft);
+  if (first?.ambiguous) {
+    // A resume that only comes back to the same wait has got nowhere.
+    if (effect.repeatOf === null) proveProgress(draft);
+    return hold(draft, effect, { ...asked, repeatOf: first.id });
+  }
+  if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : hold(draft, effect, asked);
+
+  proveProgress(draft);
+  if (first?.happened) return answerFromFirst(draft, Object.assign(effect, asked), first);
+  if (first) draft.changeOperation(first, { fingerprint: null });
+  draft.changeOperation(effect, {
+    status: "in_flight",
+    attempts: effect.attempts + 1,
+    openEpochs: [...effect.openEpochs, run.epoch],
+    notPerformed: false,
+    note: null,
+    startedAt: now,
+    endedAt: null,
+    durationMs: null,
+    ...asked,
+  });
+  if (!isUnknown) run.journalEffects += 1;
+  draft.record("operation.started", about(effect));
+  return grantAdmission(draft, effect, terms);
+}
+
+/** The worker read its admission too late, has not begun the effect, and still owns the run. */
+export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">, terms: AdmissionTerms): Answer {
+  const effect = requireInFlight(draft, item.operationId);
+  // To hold it would say that it has not happened, and an earlier attempt at an idempotent effect may have.
+  const mayHaveHappened = effect.idempotent && effect.attempts > 1;
+  if (!isShut(draft) || mayHaveHappened) return grantAdmission(draft, effect, terms);
+  drop(draft, [effect]);
+  draft.run.journalEffects -= 1;
+  const openEpochs = effect.openEpochs.filter((epoch) => epoch !== draft.run.epoch);
+  return hold(draft, effect, { openEpochs, attempts: effect.attempts - 1, startedAt: null, endedAt: null });
+}
+
+function isShut({ run, openPause }: RunDraft): boolean {
+  return run.holdIds.length > 0 || openPause !== null;
+}
+
+function hold(draft: RunDraft, effect: OperationRecord, change: Partial<OperationRecord>): Answer {
+  const wasHeld = effect.status === "held";
+  draft.changeOperation(effect, { ...change, status: "held" });
+  if (!wasHeld) draft.record("effect.held", about(effect), { holdId: draft.run.holdIds[0] ?? null });
+  return { type: "held" };
+}
