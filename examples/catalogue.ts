@@ -3,6 +3,7 @@ import { approval } from "./agents/approval.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { researcher } from "./agents/researcher.ts";
+import { caughtTimeout } from "./faults/caught-timeout.ts";
 import { coarseCheckpoints } from "./faults/coarse-checkpoints.ts";
 import { doubleMessage } from "./faults/double-message.ts";
 import { driftedState, driftedStateUpgraded } from "./faults/drifted-state.ts";
@@ -15,6 +16,6 @@ import type { Receiver } from "./receiver/client.ts";
 export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
   const healthy = [refunds, researcher, migration, approval];
   const drifted = upgraded ? driftedStateUpgraded : driftedState;
-  const faulty = [coarseCheckpoints, untestedResume, drifted, lateWrite, doubleMessage, expiringLease];
+  const faulty = [coarseCheckpoints, untestedResume, drifted, lateWrite, caughtTimeout, doubleMessage, expiringLease];
   return [...healthy, ...(faults ? faulty : [])].map((define) => define(receiver));
 }

@@ -23,6 +23,7 @@ const FAULTY: FleetRun[] = [
   { agent: "untested-resume", input: { invoices: 10 }, labels: { team: "faults" } },
   { agent: "drifted-state", input: { items: 20 }, labels: { team: "faults" } },
   { agent: "late-write", input: { exports: 3 }, labels: { team: "faults" } },
+  { agent: "caught-timeout", input: {}, labels: { team: "faults" } },
   { agent: "double-message", input: { turns: 6 }, labels: { team: "faults" } },
   { agent: "expiring-lease", input: { seats: 12 }, labels: { team: "faults" } },
 ];

@@ -9,8 +9,8 @@ async function payerOn(stage: Stage) {
   return {
     worker: await addWorker("worker-a"),
     addWorker,
-    start: async (orders: string[], { memo = "", labels = {} } = {}) =>
-      (await stage.client.start("payer", { orders, card, memo }, { labels })).id,
+    start: async (orders: string[], { memo = "", labels = {}, insists = undefined } = {}) =>
+      (await stage.client.start("payer", { orders, card, memo, ...(insists && { insists }) }, { labels })).id,
     /** How often each order's payment reached the outside world. */
     payments: (...orders: string[]) => orders.map((order) => stage.outside.count(`pay-${order}`)),
   };

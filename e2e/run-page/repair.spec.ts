@@ -127,3 +127,22 @@ test("a checkpoint that cannot be stored shows its error and the last good one",
   await stage.client.kill(runId, { reason: "The disk is full" });
   await expect(region(page, "State")).toContainText(/Killed.*The disk is full/);
 });
+
+test("a payment that was cut off and is asked for again waits for the operator's word", async ({
+  page,
+  stage,
+  payer,
+}) => {
+  stage.outside.resetOnce("pay-ivy");
+  const runId = await payer.start(["ivy"], { insists: true });
+  await openRun(page, runId);
+  await expect(stateOf(page)).toHaveText("Blocked");
+  await expect(region(page, "Unknown effects")).toContainText("Its connection broke, so it may have happened.");
+  await expect(region(page, "Held at the gate")).toContainText("This repeats an unknown effect");
+  await expectAccessible(page);
+  await press(page, "It happened");
+  await page.getByRole("dialog").getByLabel("Result").fill('"R-17"');
+  await press(page, "Record that it happened");
+  expect((await stage.client.result(runId)).paid).toEqual(["R-17"]);
+  expect(payer.payments("ivy")).toEqual([1]);
+});

@@ -31,6 +31,7 @@ const payer = defineAgent({
         details: { order, card: state.card, memo: state.memo },
       })
       .catch((error) => ({ refused: error.reason }));
+    if (state.insists && typeof receipt === "object") return state;
     return { ...state, orders, card: `${state.card}+`, paid: [...state.paid, receipt] };
   },
 });

@@ -128,7 +128,7 @@ class Entry:
             return self.result_of(key)
         self.require_nothing_owed()
         self.waiting_on = "effects"
-        answer = self.send(
+        answer = self.ask_gate(
             {"type": "effect_intent", "key": key, "kind": "effect", "idempotent": idempotent, "reconcilable": False}
         )
         if answer["type"] == "held":
@@ -141,6 +141,21 @@ class Entry:
             answer = self.send({"type": "effect_ended", **ending})
         self.waiting_on = "untracked_code"
         return self.settle(key, answer)
+
+    def ask_gate(self, intent):
+        """An admission that is read too late is asked for again, because the run may have another owner by then."""
+        asked = time.monotonic()
+        answer = self.send(intent)
+        while answer["type"] == "admitted" and ms_since(asked) >= answer.get("validForMs", float("inf")):
+            operation = {"operationId": answer["operationId"]}
+            asked = time.monotonic()
+            try:
+                answer = self.send({"type": "admission_expired", **operation})
+            except Leave:
+                outcome = {"error": encode({"name": "NotBegun", "message": "The run was taken from its worker"})}
+                self.send({"type": "effect_ended", **operation, "outcome": outcome, "notPerformed": True, "durationMs": 0})
+                raise
+        return answer
 
     def sleep(self, key, seconds):
         """The server keeps the clock, and stops it during a pause."""

@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { asJson, pausepoint } from "@/test/cli/support";
 import { sceneTest } from "./support/scene";
 
 const test = sceneTest();
@@ -54,6 +55,24 @@ describe.concurrent("a payment that lands, fails ambiguously and is tried again"
     expect(await scene.result(id)).toEqual(["pay done"]);
     expect(scene.outside.keys("pay")).toEqual([first.idempotencyKey, first.idempotencyKey]);
     expect(await statuses(scene, id)).toEqual(["failed", "succeeded"]);
+  });
+
+  test("is listed and settled from the command line", async ({ scene, expect }) => {
+    const id = await afterReset(scene, "looper");
+    await scene.blocked(id, "effect_unknown");
+    const [first, repeat] = await scene.effects(id);
+    const resolve = (...args) => pausepoint(scene.server, "resolve", id.slice(0, 8), ...args);
+    expect((await resolve()).stdout).toMatch(
+      new RegExp(`^${first.id.slice(0, 8)} +"Pay" in step 0.*\\n.*${first.idempotencyKey}`),
+    );
+    expect(await resolve(repeat.id, "--happened")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(first.id),
+    });
+    const verdict = [id, first.id.slice(0, 8), "--happened", "--result", '{"receipt":17}'];
+    expect(await asJson(scene.server, "resolve", ...verdict)).toMatchObject({ code: 0, json: { status: "succeeded" } });
+    expect(await scene.result(id)).toEqual([{ receipt: 17 }]);
+    expect(scene.outside.count("pay")).toBe(1);
   });
 
   test("can have its repeat rejected, and then stays unknown", async ({ scene, expect }) => {
@@ -135,6 +154,7 @@ describe.concurrent("a program that catches an error", () => {
     const id = await afterReset(scene, "shrugger");
     await scene.outside.reached("think");
     const resume = await scene.paused(id);
+    expect(await scene.run(id)).toMatchObject({ doubts: [{ kind: "unknown_effect" }], pause: { clean: false } });
     think();
     await resume();
     expect(await scene.result(id)).toBe("fetch failed");

@@ -1,7 +1,13 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe } from "vitest";
+import { endProcess } from "@/server/child-process";
 import { startProxy } from "@/test/engine/support/proxy";
 import { sceneTest } from "@/test/engine/support/scene";
+import { scratchFolder } from "@/test/support/scratch";
+import { hasProgram } from "@/test/support/system-programs";
 
 const TIMEOUT_MS = 8000;
 const ADMISSION_MS = 0.4 * TIMEOUT_MS;
@@ -66,6 +72,25 @@ describe.concurrent("a worker that is frozen before it reads its admission", () 
     expect(Date.parse(reassigned.at) - Date.parse(admitted.at)).toBeGreaterThanOrEqual(ADMISSION_MS);
     expect(scene.outside.count("pay")).toBe(1);
   });
+
+  test.skipIf(!hasProgram("python3"))(
+    "begins nothing if it is the Python one",
+    async ({ scene, expect, onTestFinished }) => {
+      const proxy = await startProxy(scene.server.url);
+      onTestFinished(proxy.close);
+      const ledger = join(scratchFolder(), "ledger");
+      const env = { PATH: process.env.PATH, PAUSEPOINT_URL: proxy.url, PAUSEPOINT_TOKEN: scene.server.token };
+      const worker = spawn("python3", ["-S", "-B", "examples/python/invoices.py", ledger], { env });
+      onTestFinished(() => endProcess(worker, "SIGKILL"));
+      const frozen = proxy.atAdmission(() => worker.kill("SIGSTOP") && proxy.cutStreams());
+      const { id } = await scene.client.start("invoices", { count: 1, seconds: 0 });
+      await frozen;
+      await scene.blocked(id, "effect_unknown");
+      worker.kill("SIGCONT");
+      await expect.poll(lateReport(scene, id), { timeout: 60_000 }).toEqual([false]);
+      expect(existsSync(ledger)).toBe(false);
+    },
+  );
 });
 
 describe.concurrent("a worker that still has the run when its admission comes late", () => {

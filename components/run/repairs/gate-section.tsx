@@ -16,17 +16,22 @@ import { EffectRow, effectName } from "./effect-row";
 export function GateSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "held"));
   const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
+  const areAllRepeats = query.data?.items.every(({ repeatOf }) => repeatOf !== null);
+  const next = areAllRepeats ? "" : " Resume starts with these, unless you reject them.";
   return (
-    <Section
-      title="Held at the gate"
-      description={`Not carried out yet. Resume starts with these, unless you reject them.${more}`}
-      flush
-    >
+    <Section title="Held at the gate" description={`Not carried out yet.${next}${more}`} flush>
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow key={effect.id} effect={effect} actions={<RejectButton effect={effect} />} />
+              <EffectRow key={effect.id} effect={effect} actions={<RejectButton effect={effect} />}>
+                {effect.repeatOf && (
+                  <p className="wrap-anywhere text-ink-soft">
+                    This repeats an unknown effect above, and waits until it is known whether that happened.{" "}
+                    {effect.note}
+                  </p>
+                )}
+              </EffectRow>
             ))}
           </ul>
         )}
@@ -40,7 +45,7 @@ function RejectButton({ effect }: { effect: Effect }) {
     <CommandDialog
       button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
       title={`Reject “${effectName(effect)}”?`}
-      description="It will never run. On resume it throws in the step, with your reason."
+      description="It will never run. When the run goes on, it throws in the step with your reason."
     >
       {(close) => <RejectForm effect={effect} close={close} />}
     </CommandDialog>

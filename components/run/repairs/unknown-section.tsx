@@ -13,7 +13,7 @@ import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import { effectsQuery } from "@/lib/client/run/queries";
 import { readTypedJson } from "@/lib/client/run/typed-json";
-import type { Effect, RunSummary } from "@/sdk/src/protocol";
+import type { Effect, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
 export function UnknownSection({ run }: { run: RunSummary }) {
@@ -22,18 +22,14 @@ export function UnknownSection({ run }: { run: RunSummary }) {
   return (
     <Section
       title="Unknown effects"
-      description="Each began, and has no recorded end. Look for it in the other system, then say what you found."
+      description="Each began, and nobody knows whether it happened. Look for it in the other system, then say what you found."
       flush
     >
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow
-                key={effect.id}
-                effect={effect}
-                actions={<Verdicts effect={effect} isKilled={run.status === "killed"} />}
-              >
+              <EffectRow key={effect.id} effect={effect} actions={<Verdicts effect={effect} status={run.status} />}>
                 <div className="wrap-anywhere text-ink-soft">
                   <p>{effect.note}</p>
                   <p className="flex flex-wrap items-center gap-x-1">
@@ -55,29 +51,34 @@ export function UnknownSection({ run }: { run: RunSummary }) {
   );
 }
 
-function Verdicts({ effect, isKilled }: { effect: Effect; isKilled: boolean }) {
+function consequencesOf({ ambiguous }: Effect, status: RunStatus): { ifHappened: string; ifNot: string } {
+  if (status === "killed" || status === "completed") {
+    const forTheRecord = `This is for the record: the run stays ${status}.`;
+    return { ifHappened: forTheRecord, ifNot: forTheRecord };
+  }
+  const warning = "Make sure that the first attempt cannot still land, or it will have been done twice.";
+  if (ambiguous) {
+    return {
+      ifHappened:
+        "The agent was told that it failed. If it asks for the same thing again, that is not carried out, and it gets the result that you give.",
+      ifNot: `If the agent asks for the same thing again, that goes ahead. ${warning}`,
+    };
+  }
+  return {
+    ifHappened: "It will not be done again. The step goes on with the result that you give.",
+    ifNot: `The run will do it again. ${warning}`,
+  };
+}
+
+function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
   const name = `“${effectName(effect)}”`;
-  const forTheRecord = "This is for the record: the run stays killed.";
+  const { ifHappened, ifNot } = consequencesOf(effect, status);
   return (
     <>
-      <CommandDialog
-        button={{ children: "It happened" }}
-        title={`${name} happened`}
-        description={
-          isKilled ? forTheRecord : "It will not be done again. The step goes on with the result that you give."
-        }
-      >
+      <CommandDialog button={{ children: "It happened" }} title={`${name} happened`} description={ifHappened}>
         {(close) => <VerdictForm effect={effect} happened onDone={close} />}
       </CommandDialog>
-      <CommandDialog
-        button={{ children: "It did not" }}
-        title={`${name} did not happen`}
-        description={
-          isKilled
-            ? forTheRecord
-            : "The run will do it again. Make sure that the first attempt cannot still land, or it will have been done twice."
-        }
-      >
+      <CommandDialog button={{ children: "It did not" }} title={`${name} did not happen`} description={ifNot}>
         {(close) => <VerdictForm effect={effect} happened={false} onDone={close} />}
       </CommandDialog>
     </>

@@ -7,16 +7,8 @@ import type { Answer } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { idempotencyKeyOf } from "./ids";
 
-export interface AdmissionTerms {
-  lastsMs: number;
-  /** How long the request had been in the server, at least, when the database's clock was read. */
-  queuedMs: number;
-}
-
-/** The worker counts from when it sent its request, so the time that the request waited here is added. */
-export function grantAdmission(draft: RunDraft, effect: OperationRecord, terms: AdmissionTerms): Answer {
-  draft.run.admittedUntil = Math.max(draft.run.admittedUntil ?? 0, draft.now + terms.lastsMs);
-  const validForMs = terms.lastsMs + Math.floor(terms.queuedMs);
+export function grantAdmission(draft: RunDraft, effect: OperationRecord, validForMs: number): Answer {
+  draft.run.admittedUntil = Math.max(draft.run.admittedUntil ?? 0, draft.now + validForMs);
   return { type: "admitted", operationId: effect.id, idempotencyKey: idempotencyKeyOf(effect), validForMs };
 }
 

@@ -25,7 +25,7 @@ const worker = {
   build: null,
   agents: [{ name: "agent", version: 1 }],
   actor: systemActor,
-  admissionTerms: { lastsMs: 6000, queuedMs: 0 },
+  admissionMs: 6000,
 };
 
 /** One run on a clock that the test sets. Each `change` is one transaction. */
@@ -279,7 +279,7 @@ test.each(["lease", "release"])("going back leaves no unknown %s for the step to
   const target = { number: 1, step: 0, version: 1, sizeBytes: 1, chainLinks: 0, chainBytes: 1 };
   run.change((draft) => rewind(draft, target, { leaseIds: [], repeatedEffects: 0, reason: null, actor }));
   run.release();
-  run.pass(worker.admissionTerms.lastsMs);
+  run.pass(worker.admissionMs);
   run.claim();
   expect(run.send({ type: "checkpoint", cause: "step", state: "1", version: 1 })).toEqual({ type: "ok" });
 });

@@ -29,11 +29,16 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
   const { traffic } = caller;
   const arrival = { workerId, arrivedAt: performance.now() };
-  const commitAll = (): Promise<Answers> => commitOrSplit(caller, arrival, batch);
+  let queuedMs = 0;
+  function commitAll(): Promise<Answers> {
+    queuedMs = Math.floor(performance.now() - arrival.arrivedAt);
+    return commitOrSplit(caller, arrival, batch);
+  }
   const answers = await (urgent || batch.runs.length === 0
     ? traffic.inUrgentLane(commitAll, describeUrgent(batch))
     : traffic.inBulkLane(commitAll));
-  return { runs: batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" })) };
+  const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
+  return { runs, queuedMs };
 }
 
 function describeUrgent({ runs, notes }: Batch): UrgentBatch {
@@ -53,11 +58,10 @@ function answerAll({ runId, epoch, items }: RunBatch, answer: Answer): RunAnswer
 
 function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch): Promise<Answers> {
   return transact(caller, "shared", async (unit) => {
-    const admissionTerms = { lastsMs: admissionMsOf(caller), queuedMs: performance.now() - arrivedAt };
     // Asked together, they share a round trip. Neither may still be running when the other's failure ends the transaction.
     const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch)] as const;
     await Promise.allSettled(reads);
-    const worker = { ...(await reads[0]), actor: caller.actor, admissionTerms };
+    const worker = { ...(await reads[0]), actor: caller.actor, admissionMs: admissionMsOf(caller) };
     const drafts = await reads[1];
     // A worker has nothing to say about the runs of an agent that it does not run.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);

@@ -194,4 +194,6 @@ export interface RunAnswer extends RunRef {
 export interface BatchAnswer {
   /** In the order of the request. */
   runs: RunAnswer[];
+  /** How long the request waited for its turn. That need not count against an admission, which was given after it. */
+  queuedMs?: number;
 }

@@ -131,8 +131,10 @@ export class Outbox implements QueueListener {
     this.#inFlight[lane]++;
     try {
       const parts = queues.map((queue) => queue.take()).join(",");
-      const { runs } = await this.#post(`{"runs":[${parts}],"notes":[],"urgent":${LANES[lane].isUrgent}}`);
-      for (const [index, queue] of queues.entries()) this.#answered(queue, runs[index]);
+      const { runs, queuedMs = 0 } = await this.#post(
+        `{"runs":[${parts}],"notes":[],"urgent":${LANES[lane].isUrgent}}`,
+      );
+      for (const [index, queue] of queues.entries()) this.#answered(queue, runs[index], queuedMs);
     } catch (error) {
       this.#failed(queues, error);
     }
@@ -144,11 +146,11 @@ export class Outbox implements QueueListener {
     this.#schedule();
   }
 
-  #answered(queue: RunQueue, answer: RunAnswer | undefined): void {
+  #answered(queue: RunQueue, answer: RunAnswer | undefined, queuedMs: number): void {
     const { runId, epoch } = queue.ref;
     const own = answer?.runId === runId && answer.epoch === epoch ? answer : undefined;
     if (own?.pause) this.#listener.pause(queue.ref);
-    const problem = queue.accept(own?.answers ?? []);
+    const problem = queue.accept(own?.answers ?? [], queuedMs);
     queue.suspect = false;
     if (problem === undefined) queue.failures = 0;
     else this.#failed([queue], new Error(`Run ${runId}: a write was not stored, and will be sent again: ${problem}`));

@@ -40,10 +40,10 @@ function textOf(item: Item): () => string {
   return () => json;
 }
 
-/** The server's clock for an admission cannot have started before the request was sent. */
-function withExpiry(answer: Answer, msSinceSent: () => number): Received {
+/** An admission cannot have been given before the request was sent and had waited its turn in the server. */
+function withExpiry(answer: Answer, msSinceSent: () => number, queuedMs: number): Received {
   const validForMs = answer.type === "admitted" ? answer.validForMs : undefined;
-  return validForMs === undefined ? answer : { ...answer, hasExpired: () => msSinceSent() >= validForMs };
+  return validForMs === undefined ? answer : { ...answer, hasExpired: () => msSinceSent() - queuedMs >= validForMs };
 }
 
 /** The items of one run and epoch that have no answer yet, in order. */
@@ -141,7 +141,7 @@ export class RunQueue implements Link {
   }
 
   /** Takes the answers to what `take` gave. Returns the server's reason if some must be sent again. */
-  accept(answers: Answer[]): string | undefined {
+  accept(answers: Answer[], queuedMs: number): string | undefined {
     const again: Queued[] = [];
     let refused = false;
     for (const answer of answers.slice(0, this.#sent)) {
@@ -152,7 +152,7 @@ export class RunQueue implements Link {
       this.#sent--;
       // An effect's end that was refused only for what came before it is still wanted, as a late result.
       if (refused && answer.type === "refused" && item.type === "effect_ended") again.push(item);
-      else item.resolve(withExpiry(answer, this.#msSinceSent));
+      else item.resolve(withExpiry(answer, this.#msSinceSent, queuedMs));
       refused ||= answer.type === "refused";
       if (answer.type === "revoked") this.revoke(answer.reason);
       if (answer.type === "refused") this.revoke("lost");

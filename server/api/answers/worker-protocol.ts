@@ -82,7 +82,10 @@ const itemAnswer = z.discriminatedUnion("type", [
 
 export const batchAnswer = describes<BatchAnswer>()(
   z
-    .object({ runs: z.array(z.object({ ...runRef, answers: z.array(itemAnswer), pause: z.boolean() })) })
+    .object({
+      runs: z.array(z.object({ ...runRef, answers: z.array(itemAnswer), pause: z.boolean() })),
+      queuedMs: ms.optional(),
+    })
     .meta({ id: "BatchAnswer" }),
 );
 

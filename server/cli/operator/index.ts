@@ -1,6 +1,7 @@
 import { drillCommand } from "./drill";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
+import { resolveCommand } from "./resolve";
 import { resumeCommand } from "./resume";
 import { reviewCommand } from "./review";
 import { runsCommand } from "./runs";
@@ -16,6 +17,7 @@ export const operatorCommands = [
   pauseCommand,
   resumeCommand,
   killCommand,
+  resolveCommand,
   drillCommand,
   trustCommand,
   reviewCommand,

@@ -3,7 +3,7 @@ import { formatDuration, plural } from "@/lib/client/format";
 import { PausepointError } from "@/sdk/src/errors";
 import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol/api";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { everyRun, getPage, resolveRunIds } from "./lookup";
+import { everyRun, resolveRunIds, unknownEffectsOf } from "./lookup";
 import { tell, toned } from "./terminal";
 import { runLines, section } from "./words";
 
@@ -54,16 +54,14 @@ async function kill({ api, url }: Session, given: string[], { reason, yes }: Kil
 
   const { killed } = await api.post<{ killed: number }>("/runs/kill", { runIds, reason });
   const unknownEffects: Effect[] = [];
-  for (const { id } of live) {
-    unknownEffects.push(...(await getPage<Effect>(api, `/runs/${id}/effects`, { status: "unknown" })).items);
-  }
+  for (const { id } of live) unknownEffects.push(...(await unknownEffectsOf(api, id)));
   return {
     json: { killed, unknownEffects },
     lines: [
       `Killed ${plural(killed, "run")}${killed > live.length ? ", children included" : ""}.`,
       ...section(
         unknownEffects.map(({ label, key, runId }) => `  "${label ?? key}"  ${url}/runs/${runId}`),
-        "These effects may or may not have happened. Find out, and say so on the run's page.",
+        "These effects may or may not have happened. Find out, and say so on the run's page or with `pausepoint resolve`.",
       ),
     ],
   };

@@ -1,7 +1,7 @@
 import type { AgentView } from "@/lib/domain/fleet-views";
 import type { Api } from "@/sdk/src/client/api";
 import { PausepointError } from "@/sdk/src/errors";
-import { type Hold, isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol/api";
+import { type Effect, type Hold, isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol/api";
 import { mistake } from "./command";
 
 export type Query = Record<string, string | number | string[] | undefined>;
@@ -41,6 +41,10 @@ export async function everyRun(api: Api, { ids, ...query }: Query): Promise<RunS
     runs.push(...(await everyItem<RunSummary>(api, "/runs", { ...query, ids: some, limit: IDS_A_REQUEST })));
   }
   return runs;
+}
+
+export function unknownEffectsOf(api: Api, runId: string): Promise<Effect[]> {
+  return everyItem(api, `/runs/${runId}/effects`, { status: "unknown" });
 }
 
 export function standingHolds(api: Api): Promise<Hold[]> {

@@ -65,6 +65,10 @@ describe.each(Object.keys(connect))("MCP through %s", (framework) => {
     await story.reached("during pay c");
     const resume = await run.pause();
     expect(await run.items("effects")).toMatchObject([{ status: "unknown" }]);
+    expect(await run.reaches("paused")).toMatchObject({
+      doubts: [{ kind: "unknown_effect" }],
+      pause: { clean: false },
+    });
     answer();
     await resume();
     expect(await run.result()).toBe("All done.");

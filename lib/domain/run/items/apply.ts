@@ -59,9 +59,9 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
     case "call_ended":
       return endCall(draft, item);
     case "effect_intent":
-      return passGate(draft, item, sender.admissionTerms);
+      return passGate(draft, item, sender.admissionMs);
     case "admission_expired":
-      return passGateAgain(draft, item, sender.admissionTerms);
+      return passGateAgain(draft, item, sender.admissionMs);
     case "effect_ended":
       return endEffect(draft, item);
     case "reconciled":
@@ -97,8 +97,6 @@ function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boole
   if (asksGate && operation?.status === "held") return { type: "held" };
   if (!isOwner) return undefined;
   if (asksGate)
-    return operation?.status === "in_flight"
-      ? grantAdmission(draft, operation, sender.admissionTerms)
-      : { type: "held" };
+    return operation?.status === "in_flight" ? grantAdmission(draft, operation, sender.admissionMs) : { type: "held" };
   return operation?.status === "waiting" ? pendingAnswer(draft, operation) : { type: "ok" };
 }

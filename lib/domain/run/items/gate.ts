@@ -1,6 +1,6 @@
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationRecord } from "@/lib/domain/records";
-import { type AdmissionTerms, grantAdmission } from "@/lib/domain/run/admissions";
+import { grantAdmission } from "@/lib/domain/run/admissions";
 import { answerFromFirst, fingerprintOf, firstAttemptOf } from "@/lib/domain/run/ambiguous-failures";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { endAdvance } from "@/lib/domain/run/follow-holds";
@@ -13,7 +13,7 @@ import { requireInFlight } from "./effects";
 import type { ItemOf } from "./types";
 
 /** The gate. The caller holds the gate's lock and read the holds after taking it. */
-export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, terms: AdmissionTerms): Answer {
+export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissionMs: number): Answer {
   const { run, now } = draft;
   const effect = operationFor(draft, item.key, item.kind);
   const recorded = journalledAnswer(draft, effect);
@@ -64,15 +64,15 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, terms: 
   });
   if (!isUnknown) run.journalEffects += 1;
   draft.record("operation.started", about(effect));
-  return grantAdmission(draft, effect, terms);
+  return grantAdmission(draft, effect, admissionMs);
 }
 
 /** The worker read its admission too late, has not begun the effect, and still owns the run. */
-export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">, terms: AdmissionTerms): Answer {
+export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">, admissionMs: number): Answer {
   const effect = requireInFlight(draft, item.operationId);
   // To hold it would say that it has not happened, and an earlier attempt at an idempotent effect may have.
   const mayHaveHappened = effect.idempotent && effect.attempts > 1;
-  if (!isShut(draft) || mayHaveHappened) return grantAdmission(draft, effect, terms);
+  if (!isShut(draft) || mayHaveHappened) return grantAdmission(draft, effect, admissionMs);
   drop(draft, [effect]);
   draft.run.journalEffects -= 1;
   const openEpochs = effect.openEpochs.filter((epoch) => epoch !== draft.run.epoch);

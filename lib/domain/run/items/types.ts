@@ -1,9 +1,8 @@
 import type { Actor } from "@/lib/domain/access";
 import type { WorkerRecord } from "@/lib/domain/records";
-import type { AdmissionTerms } from "@/lib/domain/run/admissions";
 import type { Item } from "@/sdk/src/protocol";
 
-/** The worker whose items these are, and whom its token stands for. */
-export type Sender = Pick<WorkerRecord, "id" | "agents" | "build"> & { actor: Actor; admissionTerms: AdmissionTerms };
+/** The worker whose items these are, whom its token stands for, and how long its admissions last. */
+export type Sender = Pick<WorkerRecord, "id" | "agents" | "build"> & { actor: Actor; admissionMs: number };
 
 export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;

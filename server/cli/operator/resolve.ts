@@ -1,0 +1,74 @@
+import { Option } from "commander";
+import { shortId } from "@/lib/client/format";
+import type { Effect } from "@/sdk/src/protocol/api";
+import { onlyOnce } from "./arguments";
+import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { resolveRunId, unknownEffectsOf } from "./lookup";
+import { harmlessJson, type Line, toned } from "./terminal";
+
+interface ResolveOptions extends CommonOptions {
+  happened?: boolean;
+  didNotHappen?: boolean;
+  result?: string;
+}
+
+function describe({ id, label, key, step, note, idempotencyKey, details }: Effect): Line[] {
+  return [
+    [toned("strong", shortId(id)), `  "${label ?? key}" in step ${step}. ${note ?? ""}`],
+    `  Idempotency key: ${idempotencyKey}`,
+    ...(details === null ? [] : `Details: ${harmlessJson(details)}`.split("\n").map((line) => `  ${line}`)),
+  ];
+}
+
+function list(runId: string, unknown: Effect[]): Result {
+  const advice = `Look in the other system, then run \`pausepoint resolve ${shortId(runId)} EFFECT\` with --happened or --did-not-happen.`;
+  return {
+    json: { unknownEffects: unknown },
+    lines: unknown.length === 0 ? ["The run has no unknown effect."] : [...unknown.flatMap(describe), advice],
+  };
+}
+
+function choose(unknown: Effect[], given: string): Effect {
+  const [effect, rival] = unknown.filter(({ id }) => given.length >= 8 && id.startsWith(given.toLowerCase()));
+  if (effect && !rival) return effect;
+  const ids = unknown.map(({ id }) => id).join(", ");
+  throw mistake(
+    `"${given}" is not the id of one unknown effect of this run. ${ids ? `Choose from ${ids}.` : "It has none."}`,
+  );
+}
+
+async function resolve(
+  { api }: Session,
+  run: string,
+  given: string | undefined,
+  options: ResolveOptions,
+): Promise<Result> {
+  const { happened = false, didNotHappen = false } = options;
+  const hasVerdict = happened || didNotHappen;
+  if (options.result !== undefined && !happened) throw mistake("--result goes with --happened.");
+  if (given === undefined && hasVerdict) throw mistake(`Name the effect. \`pausepoint resolve ${run}\` lists them.`);
+  if (given !== undefined && !hasVerdict) throw mistake("Say what you found: --happened or --did-not-happen.");
+  const result =
+    options.result === undefined ? undefined : (await import("./json-input")).parseJson(options.result, "--result");
+
+  const runId = await resolveRunId(api, run);
+  const unknown = await unknownEffectsOf(api, runId);
+  if (given === undefined) return list(runId, unknown);
+  const { id, attempts, label, key } = choose(unknown, given);
+  const effect = await api.post<Effect>(`/runs/${runId}/effects/${id}/resolve`, { happened, result, attempts });
+  return { json: effect, lines: [`Recorded that "${label ?? key}" ${happened ? "happened" : "did not happen"}.`] };
+}
+
+export const resolveCommand = operatorCommand("resolve", [
+  "3f2a9c1e",
+  `3f2a9c1e 7b1d04aa --happened --result '{"receipt":"R-17"}'`,
+])
+  .description("list a run's unknown effects, or say whether one happened")
+  .argument("<run>", "a run's id, or its first 8 characters")
+  .argument("[effect]", "an unknown effect's id, or its first 8 characters")
+  .option("--happened", "it happened, and is not done again")
+  .option("--result <json>", "what it would have returned, for the step", onlyOnce)
+  .addOption(new Option("--did-not-happen", "it did not and cannot, so the run may do it again").conflicts("happened"))
+  .action((run: string, effect: string | undefined, options: ResolveOptions) =>
+    operate(options, (session) => resolve(session, run, effect, options)),
+  );
