@@ -15,6 +15,12 @@ groups:
         annotations:
           summary: "{{ $value }} runs of {{ $labels.agent }} have not stopped within their budget."
 
+      - alert: StopInDoubt
+        expr: max by (agent) (pausepoint_runs_in_doubt) > 0
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $value }} held runs of {{ $labels.agent }} may not be as still as their status says."
+
       - alert: WriteLeaked
         expr: max by (agent) (pausepoint_recent_leaks) > 0
         labels: { severity: page }

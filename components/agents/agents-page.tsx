@@ -74,7 +74,7 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
               {agent.workers === 0 && <span className="block text-ink-faint text-xs md:hidden">No worker</span>}
             </Td>
             <Td>
-              <RunCounts agent={agent.name} counts={agent.runs} />
+              <RunCounts agent={agent.name} counts={agent.runs} pausedInDoubt={agent.pausedInDoubt} />
             </Td>
             <Td className="max-md:hidden">
               <Connected agent={agent} />

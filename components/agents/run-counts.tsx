@@ -9,8 +9,14 @@ import { useIsStale } from "@/lib/client/live/provider";
 import type { AgentView } from "@/lib/domain/fleet-views";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
+interface RunCountsProps {
+  agent: string;
+  counts: AgentView["runs"];
+  pausedInDoubt?: number;
+}
+
 /** Each count leads to those runs. */
-export function RunCounts({ agent, counts }: { agent: string; counts: AgentView["runs"] }) {
+export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) {
   const isStale = useIsStale();
   const statuses = runStatuses.filter((status) => counts[status]);
   if (statuses.length === 0) return <span className="text-ink-faint">None</span>;
@@ -19,16 +25,18 @@ export function RunCounts({ agent, counts }: { agent: string; counts: AgentView[
       {statuses.map((status) => {
         const { tone, Icon } = statusLooks[status];
         const isPast = isStale && !isFinished(status);
+        const isInDoubt = status === "paused" && pausedInDoubt > 0;
         return (
           <Link
             key={status}
             href={withParams("/", { agent, status })}
             className="flex h-6 items-center rounded hover:opacity-80"
           >
-            <Badge tone={isPast ? "neutral" : tone}>
+            <Badge tone={isPast ? "neutral" : isInDoubt ? "warn" : tone}>
               <Icon aria-hidden />
               {formatCount(counts[status] ?? 0)} {isPast && "last seen "}
               {status}
+              {isInDoubt && ` (${formatCount(pausedInDoubt)} in doubt)`}
             </Badge>
           </Link>
         );

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { DoubtList } from "@/components/status/doubt-list";
 import { PayloadView } from "@/components/status/payload-view";
 import { RunLink } from "@/components/status/run-link";
 import { TextLink } from "@/components/ui/link";
@@ -14,7 +15,7 @@ export function startingCount({ starting }: ResumePreview): number {
 }
 
 export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
-  const { starting, effects, effectCount, unloadable, staying, blocked } = preview;
+  const { starting, effects, effectCount, unloadable, doubts, staying, blocked } = preview;
   const count = startingCount(preview);
   return (
     <>
@@ -27,6 +28,13 @@ export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
         <Part title={count === 0 ? "No run will start" : `${plural(count, "run")} will go on`}>
           {count > 0 && <li>{starting.map(({ agent, count }) => `${formatCount(count)} ${agent}`).join(", ")}</li>}
         </Part>
+        {doubts.total > 0 && (
+          <Part title="Their stop is in doubt">
+            <li>
+              <DoubtList doubts={doubts.first} total={doubts.total} />
+            </li>
+          </Part>
+        )}
         {effectCount > 0 ? (
           <Part title={`${plural(effectCount, "effect")} will fire first`} unlisted={effectCount - effects.length}>
             <li>Held at the gate. To stop one for good, open its run and reject it.</li>

@@ -23,7 +23,7 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
         className="grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
         {...handlers}
       >
-        {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, workers }) => (
+        {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, pausedInDoubt, workers }) => (
           <li key={name} className="flex items-center gap-2 rounded-lg border bg-surface px-3 py-2.5">
             <div className="min-w-0 flex-1">
               <p className="flex items-baseline gap-2">
@@ -39,7 +39,7 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
                   </span>
                 )}
               </p>
-              <CountsLine counts={counts} className="mt-0.5 space-x-1! text-xs" />
+              <CountsLine counts={counts} inDoubt={pausedInDoubt} className="mt-0.5 space-x-1! text-xs" />
             </div>
             <PauseButton scope={{ agent: name }} size="sm" aria-label={`Pause agent ${name}`} />
           </li>

@@ -35,7 +35,11 @@ export function Fleet() {
       />
       <AgentCards agents={agents} />
       <Card className="overflow-clip">
-        <StatusTabs current={filters.status} counts={filters.list.holdId ? undefined : data?.counts} />
+        <StatusTabs
+          current={filters.status}
+          counts={filters.list.holdId ? undefined : data?.counts}
+          pausedInDoubt={data?.pausedInDoubt ?? 0}
+        />
         <RunList filters={filters} agents={names} />
       </Card>
     </Page>

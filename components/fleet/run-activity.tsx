@@ -2,7 +2,6 @@
 
 import { Zap } from "lucide-react";
 import { Elapsed } from "@/components/ui/time";
-import { describeDoubt } from "@/lib/client/doubt-words";
 import { plural } from "@/lib/client/format";
 import { useIsStale } from "@/lib/client/live/provider";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
@@ -40,8 +39,14 @@ export function RunActivity({ run }: { run: RunSummary }) {
     );
   }
   if (run.pause?.phase === "signal") return <p className="truncate text-warn">Pause not acknowledged</p>;
-  const doubt = describeDoubt(run);
-  if (doubt) return <p className="truncate text-warn">{doubt}</p>;
+  const doubt = run.doubts?.[0]?.message;
+  if (doubt && !first) {
+    return (
+      <p className="wrap-anywhere line-clamp-2 text-warn text-xs" title={doubt}>
+        {doubt}
+      </p>
+    );
+  }
   if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
   return (
     <>

@@ -56,7 +56,7 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: st
                     />
                   </Th>
                   <Th className="md:w-[21%]">Run</Th>
-                  <Th className="w-34 max-sm:hidden">State</Th>
+                  <Th className="w-42 max-sm:hidden">State</Th>
                   <Th className="w-[17%] max-md:hidden">Progress</Th>
                   <Th className="max-md:hidden">In flight</Th>
                   <Th className="w-20 text-right max-lg:hidden" title="Working time since anything was saved">

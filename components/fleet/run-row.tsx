@@ -40,7 +40,7 @@ export const RunRow = memo(Row, looksTheSame);
 
 function Row({ run, isSelected, onSelect }: RunRowProps) {
   const name = runName(run);
-  const status = <StatusBadge status={run.status} overdue={run.overdue !== null} />;
+  const status = <StatusBadge run={run} />;
   return (
     <Tr className={clsx("h-13", isSelected && "bg-muted/60")}>
       <Td>

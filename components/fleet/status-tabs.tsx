@@ -16,7 +16,13 @@ const tabs: { filter: StatusFilter; label: string; statuses: readonly RunStatus[
   { filter: "all", label: "All", statuses: runStatuses },
 ];
 
-export function StatusTabs({ current, counts }: { current: StatusFilter; counts: StatusCounts | undefined }) {
+interface StatusTabsProps {
+  current: StatusFilter;
+  counts: StatusCounts | undefined;
+  pausedInDoubt: number;
+}
+
+export function StatusTabs({ current, counts, pausedInDoubt }: StatusTabsProps) {
   const [, setParams] = useUrlParams();
   const isStale = useIsStale();
   return (
@@ -41,6 +47,9 @@ export function StatusTabs({ current, counts }: { current: StatusFilter; counts:
               <span className={clsx("text-xs", count > 0 && !isStale ? toneText[tone] : "font-normal text-ink-faint")}>
                 {isStale ? "?" : isCut ? `${formatCount(MOST_COUNTED)}+` : formatCount(count)}
               </span>
+            )}
+            {counts && filter === "paused" && pausedInDoubt > 0 && !isStale && (
+              <span className="text-warn text-xs">({formatCount(pausedInDoubt)} in doubt)</span>
             )}
           </button>
         );

@@ -14,10 +14,11 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { withParams } from "@/lib/client/api";
-import { formatCount, formatDuration, noData } from "@/lib/client/format";
+import { formatCount, noData } from "@/lib/client/format";
 import { describePlacer, describeScope } from "@/lib/client/hold-words";
 import { keepingLastAnswer } from "@/lib/client/query";
 import { historyParamsOf, historyQuery } from "@/lib/client/review-queries";
+import { describeTimeToStop } from "@/lib/domain/hold-time";
 import type { HistoryEntry } from "@/lib/domain/review/views";
 import { Filters } from "./filters";
 
@@ -84,10 +85,10 @@ function hrefOf({ kind, scope, holdId }: HistoryEntry): string {
   return holdId ? `/holds/${holdId}/review` : "/?status=killed";
 }
 
-function timeToStop({ kind, outcome, totalMs, budgetMs }: HistoryEntry): string {
+function timeToStop({ kind, outcome, totalMs, budgetMs, overBudget }: HistoryEntry): string {
   if (kind === "kill") return "";
   if (totalMs === null) return outcome === null ? noData : "not yet";
-  return `${formatDuration(totalMs)} of ${formatDuration(budgetMs)}`;
+  return describeTimeToStop(totalMs, budgetMs, overBudget);
 }
 
 function EntryRow({ entry }: { entry: HistoryEntry }) {

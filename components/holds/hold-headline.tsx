@@ -1,29 +1,29 @@
 "use client";
 
 import { clsx } from "clsx";
-import { TriangleAlert } from "lucide-react";
 import { BudgetBurn, BurnFigure } from "@/components/status/budget-burn";
+import { DoubtList } from "@/components/status/doubt-list";
 import { RunLink } from "@/components/status/run-link";
 import { Card } from "@/components/ui/section";
 import { formatCount, formatDuration, plural } from "@/lib/client/format";
 import { announceProgress, describeProgress } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
 import type { HoldProgress } from "@/lib/domain/dashboard-views";
-import type { Hold } from "@/sdk/src/protocol";
+import { describeOverrun, headlineBurn } from "@/lib/domain/hold-time";
 import { LaneDetail } from "./lane-detail";
 
 function explain({ hold, unacknowledged }: HoldProgress): string {
-  const { counts, releasedAt, releasedBy, runsPerSecond, unconfirmed, leaking } = hold;
+  const { counts, releasedAt, releasedBy, runsPerSecond, inDoubt } = hold;
   if (releasedAt !== null) {
     const heldMs = Date.parse(releasedAt) - Date.parse(hold.createdAt);
     return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
   }
-  const isQuiet = counts.total > 0 && counts.paused === counts.total && unconfirmed + leaking === 0;
+  const isQuiet = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
   const sentences = [
     unacknowledged > 0 && `${plural(unacknowledged, "run")} not acknowledged.`,
     counts.pausing > unacknowledged && `${formatCount(counts.pausing - unacknowledged)} still stopping.`,
     counts.blocked > 0 && `${formatCount(counts.blocked)} stopped but blocked.`,
-    counts.pausing > 0 && "Held runs can start no new effect.",
+    (counts.pausing > 0 || inDoubt > 0) && "Held runs can start no new effect.",
     isQuiet && "No held run has an effect in flight, and their checkpoints are stored.",
     counts.finished > 0 && `${formatCount(counts.finished)} ended under it.`,
     counts.released > 0 && `${formatCount(counts.released)} let go, and free to run.`,
@@ -32,50 +32,32 @@ function explain({ hold, unacknowledged }: HoldProgress): string {
   return sentences.filter(Boolean).join(" ");
 }
 
-/** Where "paused" claims more than is known. */
-function doubtsOf({ unconfirmed, leaking }: Hold): string[] {
-  return [
-    unconfirmed > 0 &&
-      `${plural(unconfirmed, "run")} stopped unconfirmed: a lost worker may still be working, though it can start no effect.`,
-    leaking > 0 && `${plural(leaking, "run has", "runs have")} been seen to write while stopped.`,
-  ].filter((doubt) => doubt !== false);
-}
-
-/** The answer first: how many have stopped, and how much of the budget the slowest has used. */
+/** The answer first: how many have stopped, and how much of its budget the critical run has used. */
 export function HoldHeadline({ progress }: { progress: HoldProgress }) {
   const { hold, signalledAt, drainedAt } = progress;
   const isStale = useIsStale() && hold.releasedAt === null;
   const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
-  const slowest = {
-    budget: hold.budget,
-    requestedAt: hold.createdAt,
-    signalledAt,
-    drainedAt,
-    stoppedAt: hold.stoppedAt,
-  };
+  const burn = headlineBurn({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
+  const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
   return (
     <Card role="region" aria-label="Progress" className="flex flex-col justify-between gap-5 p-4 md:p-5">
       <div>
         <div className="flex flex-wrap items-baseline justify-between gap-x-6 text-2xl tracking-tight max-sm:gap-x-3 md:text-3xl">
           <h2 className={clsx("font-semibold", isStale && "text-ink-faint")}>{describeProgress(hold, isStale)}</h2>
           <p className="text-ink-faint max-sm:text-base">
-            <BurnFigure pause={slowest} />
+            <BurnFigure pause={burn} />
           </p>
         </div>
+        {overrun && <p className="wrap-anywhere mt-1 font-medium text-bad">{overrun}</p>}
         <p className="mt-1 min-h-5 text-ink-soft">
           {isStale ? "This page is not live. Runs may have stopped or resumed since." : explain(progress)}
         </p>
-        {doubtsOf(hold).map((doubt) => (
-          <p key={doubt} className="flex gap-1.5 font-medium text-warn">
-            <TriangleAlert aria-hidden className="mt-0.75 size-3.5 shrink-0" />
-            {doubt}
-          </p>
-        ))}
+        <DoubtList doubts={progress.doubts.first} total={progress.doubts.total} />
       </div>
       <p role="status" className="sr-only">
         {announceProgress(hold, isStale)}
       </p>
-      <BudgetBurn pause={slowest} />
+      <BudgetBurn pause={burn} />
       {/* On a phone the lanes begin below the fold. */}
       {straggler && (
         <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">

@@ -10,6 +10,7 @@ import { Section } from "@/components/ui/section";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { RowHead, Table, Td, Th, Tr } from "@/components/ui/table";
 import { Duration, Elapsed, Time } from "@/components/ui/time";
+import { formatCount } from "@/lib/client/format";
 import { describePlacer, describeProgress, describeScope } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
 import { holdListsOf, holdsQuery } from "@/lib/client/queries";
@@ -70,7 +71,7 @@ function Holds(props: { list: "standing" | "released"; title: string; empty: str
 }
 
 function HoldRow({ hold }: { hold: Hold }) {
-  const sincePlaced = (at: string) => <Duration ms={Date.parse(at) - Date.parse(hold.createdAt)} />;
+  const between = (from: string, to: string) => <Duration ms={Date.parse(to) - Date.parse(from)} />;
   return (
     <Tr>
       <RowHead>
@@ -88,9 +89,12 @@ function HoldRow({ hold }: { hold: Hold }) {
       <Td className="text-ink-soft max-md:hidden">
         <Time at={hold.createdAt} />
       </Td>
-      <Td className="text-right max-xl:hidden">{hold.stoppedAt ? sincePlaced(hold.stoppedAt) : "not yet"}</Td>
+      <Td className="text-right max-xl:hidden">
+        {hold.stoppedAt ? between(hold.requestedAt, hold.stoppedAt) : "not yet"}
+        {hold.overBudget > 0 && <p className="text-bad text-xs">{formatCount(hold.overBudget)} over budget</p>}
+      </Td>
       <Td className="text-right max-md:hidden">
-        {hold.releasedAt ? sincePlaced(hold.releasedAt) : <Elapsed since={hold.createdAt} />}
+        {hold.releasedAt ? between(hold.createdAt, hold.releasedAt) : <Elapsed since={hold.createdAt} />}
       </Td>
     </Tr>
   );

@@ -8,7 +8,7 @@ import { type HoldStage, stageOf } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
 import type { Hold } from "@/sdk/src/protocol";
 
-const looks: Record<HoldStage | "doubtful" | "unknown", { label: string; tone: Tone; Icon: typeof Pause }> = {
+const looks: Record<HoldStage | "unknown", { label: string; tone: Tone; Icon: typeof Pause }> = {
   pausing: { label: "Pausing", tone: "warn", Icon: Hourglass },
   overdue: { label: "Overdue", tone: "bad", Icon: TimerOff },
   blocked: { label: "Some blocked", tone: "bad", Icon: OctagonAlert },
@@ -16,15 +16,14 @@ const looks: Record<HoldStage | "doubtful" | "unknown", { label: string; tone: T
   partial: { label: "Holding some", tone: "held", Icon: Pause },
   ramping: { label: "Resuming", tone: "good", Icon: StepForward },
   released: { label: "Released", tone: "neutral", Icon: Check },
-  doubtful: { label: "In doubt", tone: "warn", Icon: TriangleAlert },
+  "in doubt": { label: "In doubt", tone: "warn", Icon: TriangleAlert },
   unknown: { label: "Not known", tone: "neutral", Icon: CircleHelp },
 };
 
 function useLook(hold: Hold) {
   const isStale = useIsStale();
   if (isStale && hold.releasedAt === null) return looks.unknown;
-  const look = looks[stageOf(hold)];
-  return look.tone === "held" && hold.unconfirmed + hold.leaking > 0 ? looks.doubtful : look;
+  return looks[stageOf(hold)];
 }
 
 export function useStageTone(hold: Hold): Tone {

@@ -3,7 +3,7 @@
 import { Ago, Elapsed } from "@/components/ui/time";
 import { formatDuration, plural } from "@/lib/client/format";
 import type { Lane } from "@/lib/domain/dashboard-views";
-import type { DrainWait, PauseOutcome } from "@/sdk/src/protocol";
+import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
 
 const waits: Record<DrainWait, string> = {
   effects: "Waiting on its effects",
@@ -14,7 +14,7 @@ const waits: Record<DrainWait, string> = {
   descendants: "Waiting for its children to stop",
 };
 
-export const outcomes: Record<PauseOutcome, string> = {
+const outcomes: Record<PauseOutcome, string> = {
   clean: "Stopped cleanly",
   worker_lost: "Not clean: its worker was lost",
   aborted: "Its effects were aborted",
@@ -22,6 +22,12 @@ export const outcomes: Record<PauseOutcome, string> = {
   finished: "Finished before it stopped",
   killed: "Killed before it stopped",
 };
+
+export function describeOutcome({ outcome, clean, idle }: Pause): string {
+  if (outcome !== "clean") return outcome ? outcomes[outcome] : "";
+  if (!clean) return "Stopped, but in doubt";
+  return idle ? "Was idle, so stopped at once" : outcomes.clean;
+}
 
 export function describeUsual(usual: Lane["usual"]): string {
   if (!usual) return "usual duration: no data";
@@ -34,8 +40,10 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
   const [awaited] = run.inFlight;
   if (run.blockers[0]) return <span className="text-bad">{run.blockers[0].message}</span>;
   if (run.advancing) return "Going on as far as its next effect";
+  const [doubt] = run.doubts;
+  if (doubt && run.status !== "pausing") return <span className="text-warn">{doubt.message}</span>;
   if (!pause) return null;
-  if (pause.outcome) return describeStop(lane, outcomes[pause.outcome], holdId);
+  if (pause.outcome) return describeStop(lane, pause, holdId);
   if (run.saveError) return <span className="text-bad">Its write could not be stored: {run.saveError}</span>;
   if (pause.phase === "signal") {
     return (
@@ -58,12 +66,10 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
   );
 }
 
-function describeStop({ run, pause }: Lane, outcome: string, holdId: string): string {
-  if (!pause) return outcome;
+function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
   const otherHolds = run.holdIds.filter((id) => id !== holdId).length;
   const facts = [
-    pause.idle && pause.outcome === "clean" ? "Was idle, so stopped at once" : outcome,
-    run.leaks > 0 && `${plural(run.leaks, "leak")} seen`,
+    describeOutcome(pause),
     pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
     run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,
     otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,

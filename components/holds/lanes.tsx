@@ -30,7 +30,7 @@ export function Lanes({ progress: { hold, lanes } }: { progress: HoldProgress })
         <thead>
           <tr>
             <Th className="md:w-56">Run</Th>
-            <Th className="w-36">State</Th>
+            <Th className="w-42">State</Th>
             <Th className="max-md:hidden">Detail</Th>
             <Th className="w-[30%] max-md:hidden">Time to stop</Th>
           </tr>
@@ -57,7 +57,7 @@ function LaneRow({ lane, holdId }: { lane: Lane; holdId: string }) {
         <div className="wrap-anywhere text-ink-soft text-xs md:hidden">{detail}</div>
       </RowHead>
       <Td>
-        <StatusBadge status={run.status} overdue={run.overdue !== null} />
+        <StatusBadge run={run} />
         {pause && (
           <div className="mt-0.5 text-ink-faint text-xs md:hidden">
             <BurnFigure pause={pause} />

@@ -1,6 +1,6 @@
 "use client";
 
-import { outcomes } from "@/components/holds/lane-detail";
+import { describeOutcome } from "@/components/holds/lane-detail";
 import { BurnBar, BurnFigure } from "@/components/status/budget-burn";
 import { RunLink } from "@/components/status/run-link";
 import { Badge } from "@/components/ui/badge";
@@ -28,7 +28,7 @@ export function TallyAtMoment({ report: { replay, hold }, moment }: { report: Ho
   const counts = (Object.keys(looks) as ReplayState[]).flatMap((state) =>
     tally[state] > 0 ? `${formatCount(tally[state])} ${looks[state].label.toLowerCase()}` : [],
   );
-  const placedAt = Date.parse(hold.createdAt);
+  const placedAt = Date.parse(hold.requestedAt);
   return (
     <div className="min-w-0">
       <h3 className="font-semibold text-base">{counts.join(" · ") || "No runs held"}</h3>
@@ -56,7 +56,7 @@ function detailOf(lane: ReviewLane, state: ReplayState | null, moment: number): 
   if (state === "interrupted") return "Paused again or ended before it showed progress";
   if (state === "resuming") return known(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";
   if (state === "ended" && ended?.at !== pause.stoppedAt) return `It was ${ended?.status} while stopped`;
-  return pause.idle && pause.clean ? "Was idle, so stopped at once" : outcomes[pause.outcome ?? "clean"];
+  return describeOutcome(pause);
 }
 
 export function RunsAtMoment({ lanes, moment }: { lanes: readonly ReviewLane[]; moment: number }) {

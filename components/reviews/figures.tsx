@@ -4,18 +4,38 @@ import { BudgetBurn, BurnFigure } from "@/components/status/budget-burn";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Card } from "@/components/ui/section";
 import { Duration, Elapsed } from "@/components/ui/time";
+import { formatDuration } from "@/lib/client/format";
 import type { HoldReport } from "@/lib/domain/review/report";
-import { describeEffects, describeResume, describeRuns, describeWorkLost } from "@/lib/domain/review/words";
+import {
+  burnOfReport,
+  describeEffects,
+  describeReportOverrun,
+  describeResume,
+  describeRuns,
+  describeWorkLost,
+} from "@/lib/domain/review/words";
 
-export function Figures({ report: { hold, figures } }: { report: HoldReport }) {
-  const slowest = { ...figures, requestedAt: hold.createdAt };
+export function Figures({ report }: { report: HoldReport }) {
+  const { hold, figures, criticalRun } = report;
+  const burn = burnOfReport(report);
+  const overrun = describeReportOverrun(report);
   return (
     <Card role="region" aria-label="Figures" className="flex break-inside-avoid flex-col gap-4 p-4 md:p-5">
-      <h2 className="font-semibold text-2xl tracking-tight">
-        {figures.stoppedAt ? "Stopped in " : "Still pausing: "}
-        <BurnFigure pause={slowest} />
-      </h2>
-      <BudgetBurn pause={slowest} />
+      <div>
+        <h2 className="font-semibold text-2xl tracking-tight">
+          {criticalRun?.overdue ? "Over budget: " : figures.stoppedAt ? "Stopped in " : "Still pausing: "}
+          <BurnFigure pause={burn} />
+        </h2>
+        {overrun && (
+          <p className="wrap-anywhere mt-1 text-ink-soft">
+            <span className="font-medium text-bad">{overrun}</span>
+            {figures.runs.total > 1 &&
+              figures.totalMs !== null &&
+              ` All had stopped after ${formatDuration(figures.totalMs)}.`}
+          </p>
+        )}
+      </div>
+      <BudgetBurn pause={burn} />
       <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>

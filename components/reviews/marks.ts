@@ -65,7 +65,7 @@ export interface Drawing {
 
 export function drawingOf(review: Review, runs: readonly ReviewLane[]): Drawing {
   const { hold, figures, agents, replay } = review;
-  const [placedAt, now] = [Date.parse(hold.createdAt), Date.parse(review.asOf)];
+  const [placedAt, now] = [Date.parse(hold.requestedAt), Date.parse(review.asOf)];
   const lanes = [
     ...ownLanes(review),
     ...runs.map((run) => ({

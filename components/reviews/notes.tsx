@@ -40,7 +40,7 @@ function NewNote({ review: { hold }, moment: scrubbed, onDone }: Place & { onDon
   const { send, pending, error } = useCommand(addNote, { onDone, inlineError: true });
   return (
     <Form onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}>
-      <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.createdAt))}`}>
+      <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.requestedAt))}`}>
         <Textarea name="text" required maxLength={2000} />
       </Field>
       <CommandFooter error={error} pending={pending}>
@@ -106,7 +106,7 @@ function EditNote({ review: { hold }, moment, note, onDone }: Place & { note: Re
       <Field label="Note">
         <Textarea name="text" required maxLength={2000} defaultValue={first} />
       </Field>
-      <Choice name="move">Move it to the scrubber, at {sincePlaced(moment, Date.parse(hold.createdAt))}</Choice>
+      <Choice name="move">Move it to the scrubber, at {sincePlaced(moment, Date.parse(hold.requestedAt))}</Choice>
       <EditFooter
         base={base}
         saving={saving}

@@ -33,7 +33,7 @@ export function ReviewView({ holdId }: { holdId: string }) {
 }
 
 function ReviewSections({ review }: { review: Review }) {
-  const moments = useMoments(review.hold.createdAt);
+  const moments = useMoments(review.hold.requestedAt);
   return (
     <>
       <Header review={review} />

@@ -3,6 +3,7 @@
 import { clsx } from "clsx";
 import { AbortButton } from "@/components/commands/abort-button";
 import { BudgetBurn, BurnFigure } from "@/components/status/budget-burn";
+import { DoubtList } from "@/components/status/doubt-list";
 import { statusLooks } from "@/components/status/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/link";
@@ -27,7 +28,7 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
         next: undefined,
       }
     : answerFor(run);
-  const { tone } = statusLooks[run.status];
+  const tone = run.status === "paused" && run.doubts.length > 0 ? "warn" : statusLooks[run.status].tone;
   const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
   const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
   return (
@@ -49,6 +50,7 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
             <p className="mt-0.5 text-ink-soft">
               {why} {next && <span className="text-ink">{next}</span>}
             </p>
+            {!isStale && <DoubtList doubts={run.doubts} viewedRunId={run.id} />}
             {run.status === "killed" && <Killing history={history} />}
             {/* Not the heading itself, which would be read out at every step. */}
             <p role="status" className="sr-only">

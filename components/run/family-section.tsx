@@ -64,7 +64,7 @@ function Relatives({ relation, runs }: { relation: string; runs: RunSummary[] })
         <li key={run.id} className="flex items-center gap-2 px-4 py-2">
           <span className="w-10 shrink-0 text-ink-faint text-xs">{relation}</span>
           <RunLink run={run} className="mr-auto min-w-0" />
-          <StatusBadge status={run.status} overdue={run.overdue !== null} />
+          <StatusBadge run={run} />
         </li>
       ))}
     </ul>

@@ -4,11 +4,18 @@ import { Time } from "@/components/ui/time";
 import { formatDuration, plural } from "@/lib/client/format";
 import { outcomeWords } from "@/lib/client/run/answer";
 import type { PauseDetail } from "@/lib/domain/run-views";
-import type { Pause } from "@/sdk/src/protocol";
+import type { Pause, RunSummary } from "@/sdk/src/protocol";
 
-export function describeOutcome({ outcome, phase, overdue }: Pause): string {
-  const words = outcome ? outcomeWords[outcome] : phase === "signal" ? "Not acknowledged" : "Still pausing";
+export function describeOutcome({ outcome, clean, phase, overdue }: Pause): string {
+  const pausing = phase === "signal" ? "Not acknowledged" : "Still pausing";
+  const stopped = outcome === "clean" && !clean ? "Not clean: in doubt" : outcome && outcomeWords[outcome];
+  const words = stopped ?? pausing;
   return overdue ? `${words}, overdue` : words;
+}
+
+/** A run's pauses are fetched again only on its own events, and a descendant's doubt leaves none. Its summary is live. */
+export function upToDate(pause: PauseDetail, { pause: latest }: RunSummary): PauseDetail {
+  return pause.id === latest?.id ? { ...pause, ...latest } : pause;
 }
 
 export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, workLostMs }: Pause): string {

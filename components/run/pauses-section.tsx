@@ -8,11 +8,12 @@ import { Loaded } from "@/components/ui/states";
 import { Time } from "@/components/ui/time";
 import { type History, pausesRevision } from "@/lib/client/run/history";
 import { pausesQuery } from "@/lib/client/run/queries";
-import { describeCost, describeOutcome } from "./pause-facts";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { describeCost, describeOutcome, upToDate } from "./pause-facts";
 import { useSelection } from "./use-selection";
 
-export function PausesSection({ runId, history }: { runId: string; history: History }) {
-  const query = useQuery(pausesQuery(runId, pausesRevision(history)));
+export function PausesSection({ run, history }: { run: RunSummary; history: History }) {
+  const query = useQuery(pausesQuery(run.id, pausesRevision(history)));
   const { inspect } = useSelection();
   const open = (pauseId: string) =>
     inspect(history.entries.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null);
@@ -25,30 +26,32 @@ export function PausesSection({ runId, history }: { runId: string; history: Hist
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
-            {items.map((pause) => (
-              <li key={pause.id}>
-                <button
-                  type="button"
-                  onClick={() => open(pause.id)}
-                  className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]"
-                >
-                  <span>
-                    <span className={clsx("font-medium", (pause.clean === false || pause.overdue) && "text-bad")}>
-                      {describeOutcome(pause)}
-                    </span>{" "}
-                    <span className="text-ink-faint">
-                      · {pause.cause === "handover" && "for a deploy · "}
-                      <Time at={pause.requestedAt} />
-                    </span>{" "}
-                    <span className="block text-ink-soft text-xs">Cost: {describeCost(pause).toLowerCase()}</span>
-                  </span>
-                  <span className="flex flex-col gap-1 text-xs sm:items-end">
-                    <BurnFigure pause={pause} />
-                    <BurnBar pause={pause} />
-                  </span>
-                </button>
-              </li>
-            ))}
+            {items
+              .map((stored) => upToDate(stored, run))
+              .map((pause) => (
+                <li key={pause.id}>
+                  <button
+                    type="button"
+                    onClick={() => open(pause.id)}
+                    className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]"
+                  >
+                    <span>
+                      <span className={clsx("font-medium", (pause.clean === false || pause.overdue) && "text-bad")}>
+                        {describeOutcome(pause)}
+                      </span>{" "}
+                      <span className="text-ink-faint">
+                        · {pause.cause === "handover" && "for a deploy · "}
+                        <Time at={pause.requestedAt} />
+                      </span>{" "}
+                      <span className="block text-ink-soft text-xs">Cost: {describeCost(pause).toLowerCase()}</span>
+                    </span>
+                    <span className="flex flex-col gap-1 text-xs sm:items-end">
+                      <BurnFigure pause={pause} />
+                      <BurnBar pause={pause} />
+                    </span>
+                  </button>
+                </li>
+              ))}
           </ul>
         )}
       </Loaded>

@@ -53,7 +53,7 @@ function Run({ run }: { run: RunSummary }) {
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex min-w-0 flex-col gap-4">
           {history && <Inspector run={run} history={history} />}
-          {history && revisionOf(history, "pause.") > 0 && <PausesSection runId={run.id} history={history} />}
+          {history && revisionOf(history, "pause.") > 0 && <PausesSection run={run} history={history} />}
           <ValuesSection run={run} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
@@ -80,7 +80,7 @@ function Header({ run }: { run: RunSummary }) {
       status={
         <>
           <CopyButton text={run.id} label="Copy the run's id" />
-          <StatusBadge status={run.status} overdue={run.overdue !== null} />
+          <StatusBadge run={run} />
           {run.isDrill && <Badge>Drill</Badge>}
         </>
       }

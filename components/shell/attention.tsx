@@ -11,7 +11,6 @@ import { Link } from "@/components/ui/link";
 import { Popover, PopoverClose } from "@/components/ui/popover";
 import { EmptyState } from "@/components/ui/states";
 import { Ago } from "@/components/ui/time";
-import { describeDoubt } from "@/lib/client/doubt-words";
 import { formatCount } from "@/lib/client/format";
 import { describePlacer, describeScope } from "@/lib/client/hold-words";
 import { useIsStale } from "@/lib/client/live/provider";
@@ -49,9 +48,9 @@ export function Attention() {
             key={run.id}
             href={run.status === "pausing" && run.holdIds[0] ? `/holds/${run.holdIds[0]}` : `/runs/${run.id}`}
             title={runName(run)}
-            badge={<StatusBadge status={run.status} overdue={run.overdue !== null} />}
+            badge={<StatusBadge run={run} />}
           >
-            {run.overdue?.cause ?? run.blockers[0]?.message ?? describeDoubt(run)}
+            {run.overdue?.cause ?? run.blockers[0]?.message ?? run.doubts?.[0]?.message}
           </Item>
         ))}
         {forgotten.map((hold) => (

@@ -4,9 +4,10 @@ import { clsx } from "clsx";
 import { Check } from "lucide-react";
 import { Time } from "@/components/ui/time";
 import { type Tone, toneSolid } from "@/components/ui/tone";
-import { type Burn, type Burning, burnOf, type PhaseBurn } from "@/lib/client/burn";
+import { type Burn, burnOf, type PhaseBurn } from "@/lib/client/burn";
 import { formatDuration, formatStopwatch } from "@/lib/client/format";
 import { useIsStale, useNow } from "@/lib/client/live/provider";
+import type { Burning } from "@/lib/domain/hold-time";
 
 /** `at` is a past moment to show in place of the present. */
 function useBurn(pause: Burning, at?: number): Burn {

@@ -1,10 +1,22 @@
 "use client";
 
-import { Ban, Check, CircleHelp, Clock, Hourglass, OctagonAlert, Pause, Play, StepForward, X } from "lucide-react";
+import {
+  Ban,
+  Check,
+  CircleHelp,
+  Clock,
+  Hourglass,
+  OctagonAlert,
+  Pause,
+  Play,
+  StepForward,
+  TriangleAlert,
+  X,
+} from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import type { Tone } from "@/components/ui/tone";
 import { useIsStale } from "@/lib/client/live/provider";
-import { isFinished, type RunStatus } from "@/sdk/src/protocol";
+import { isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
 
 export const statusLooks: Record<RunStatus, { label: string; tone: Tone; Icon: typeof Play }> = {
   queued: { label: "Queued", tone: "neutral", Icon: Clock },
@@ -19,7 +31,9 @@ export const statusLooks: Record<RunStatus, { label: string; tone: Tone; Icon: t
 };
 
 /** On a stale page, a state that may have changed since is put in the past tense and loses its colour. */
-export function StatusBadge({ status, overdue }: { status: RunStatus; overdue?: boolean }) {
+export function StatusBadge({ run }: { run: RunSummary }) {
+  // During an upgrade a 0.1.0 replica may answer, with no doubts. That must not take down the header and its Pause.
+  const { status, overdue, doubts = [] } = run;
   const isStale = useIsStale();
   const { label, tone, Icon } = statusLooks[status];
   if (isStale && !isFinished(status)) {
@@ -27,6 +41,15 @@ export function StatusBadge({ status, overdue }: { status: RunStatus; overdue?: 
       <Badge className="outline-dashed outline-1 outline-line-strong">
         <CircleHelp aria-hidden />
         Was {status}
+      </Badge>
+    );
+  }
+  // Pausing and blocked already say that all is not still.
+  if (doubts.length > 0 && status !== "pausing" && status !== "blocked") {
+    return (
+      <Badge tone="warn">
+        <TriangleAlert aria-hidden />
+        {label}, in doubt
       </Badge>
     );
   }

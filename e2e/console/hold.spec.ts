@@ -16,7 +16,7 @@ test("an overdue hold offers to wait, abort or kill, and is on the attention lis
   await press(page, "Abort 1 effect");
   await page.getByRole("dialog").getByRole("button", { name: "Abort 1 effect" }).click();
   await expect(rowOf(page, aborted)).toContainText("Blocked");
-  await expect(headline(page)).toHaveText("0 of 1 paused");
+  await expect(headline(page)).toHaveText("0 of 1 paused, 1 in doubt");
   await expect(region(page, "Progress")).toContainText("1 stopped but blocked");
 
   await stage.clear();
@@ -25,7 +25,7 @@ test("an overdue hold offers to wait, abort or kill, and is on the attention lis
   await press(page, "Kill 1 run");
   await page.getByRole("dialog").getByLabel("Reason").fill("It hangs");
   await press(page, "Kill 1 run");
-  await expect(rowOf(page, killed)).toContainText("Killed before it stopped");
+  await expect(rowOf(page, killed)).toContainText(/Killed, in doubt.*Nobody knows whether/);
   expect(dock.shipped("late", "later")).toEqual([1, 1]);
 });
 
@@ -121,11 +121,11 @@ test.describe(() => {
   test("times are in the viewer's zone, and a wrong clock does not bend the burn", async ({ page, stage, dock }) => {
     await dock.shipping("timed");
     const hold = await stage.client.pause({ all: true });
-    const placedAt = Date.parse(hold.createdAt);
+    const placedAt = Date.parse(hold.requestedAt);
     await page.clock.setSystemTime(placedAt + 3 * 86_400_000);
     await open(page, `/holds/${hold.id}`);
     await expect(page.getByText(/^Placed by/)).toContainText(
-      new Date(placedAt + 19_800_000).toISOString().slice(11, 19),
+      new Date(Date.parse(hold.createdAt) + 19_800_000).toISOString().slice(11, 19),
     );
 
     const burn = region(page, "Progress").getByRole("img");

@@ -20,6 +20,12 @@ const shipping = {
 const agents = [
   // So long that no machine is slow enough to make it overdue.
   defineAgent({ name: "shipper", budget: { signalMs: 10_000, drainMs: 100_000, checkpointMs: 10_000 }, ...shipping }),
+  defineAgent({
+    name: "dispatcher",
+    budget: { signalMs: 10_000, drainMs: 100_000, checkpointMs: 10_000 },
+    init: (order) => order,
+    step: async (order, ctx) => ctx.done(await ctx.join("shipped", await ctx.spawn("ship", "shipper", order))),
+  }),
   defineAgent({ name: "courier", budget: { signalMs: 200, drainMs: 600, checkpointMs: 200 }, ...shipping }),
 ];
 

@@ -1,11 +1,9 @@
 import { totalOf } from "@/lib/domain/budget";
-import type { Budget, Pause } from "@/sdk/src/protocol";
+import type { Burning } from "@/lib/domain/hold-time";
+import type { Budget } from "@/sdk/src/protocol";
 
 export const phases = ["signal", "drain", "checkpoint"] as const;
 export type Phase = (typeof phases)[number];
-
-/** What a burn is drawn from: one run's pause, or the slowest of a hold's. */
-export type Burning = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt">;
 
 export interface PhaseBurn {
   phase: Phase;

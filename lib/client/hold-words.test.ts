@@ -22,8 +22,10 @@ test.each([
 });
 
 test("a stop that is in doubt is never plain paused", () => {
-  const hold = { ...holdOf({ total: 9, paused: 9 }), unconfirmed: 2, leaking: 1 };
-  expect(describeProgress(hold, false)).toBe("9 of 9 paused, 2 unconfirmed, 1 with a leak");
+  const hold = { ...holdOf({ total: 9, paused: 9 }), inDoubt: 3 };
+  expect(describeProgress(hold, false)).toBe("9 of 9 paused, 3 in doubt");
+  expect(stageOf(hold)).toBe("in doubt");
+  expect(describeProgress({ ...holdOf({ finished: 1 }), inDoubt: 1 }, false)).toBe("None held, 1 in doubt");
   expect(announceProgress(hold, false)).toBe(describeProgress(hold, false));
 });
 

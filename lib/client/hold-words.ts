@@ -9,29 +9,27 @@ export function describePlacer({ source, placedBy }: HoldBrief): string {
   return `${placedBy.name}${through}`;
 }
 
-export type HoldStage = "pausing" | "overdue" | "blocked" | "paused" | "partial" | "ramping" | "released";
+export type HoldStage = "pausing" | "overdue" | "blocked" | "in doubt" | "paused" | "partial" | "ramping" | "released";
 
-export function stageOf({ releasedAt, runsPerSecond, overdue, counts }: Hold): HoldStage {
+export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt }: Hold): HoldStage {
   if (releasedAt !== null) return "released";
   if (overdue) return "overdue";
   if (runsPerSecond !== null) return "ramping";
   if (counts.pausing > 0) return "pausing";
   if (counts.blocked > 0) return "blocked";
+  if (inDoubt > 0) return "in doubt";
   return counts.released > 0 ? "partial" : "paused";
 }
 
 /** "7 of 9 paused". On a stale page it is history, and says so. */
-export function describeProgress({ releasedAt, counts, unconfirmed, leaking }: Hold, isStale: boolean): string {
+export function describeProgress({ releasedAt, counts, inDoubt }: Hold, isStale: boolean): string {
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
   // Without them, "All runs: 8 of 8 paused" would hide a ninth that is running.
   const letGo = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
+  const doubts = inDoubt > 0 ? `, ${formatCount(inDoubt)} in doubt` : "";
   if (counts.total === 0)
-    return `${isStale ? "Last seen: none held" : letGo ? "None held" : "No runs to hold"}${letGo}`;
+    return `${isStale ? "Last seen: none held" : letGo || doubts ? "None held" : "No runs to hold"}${doubts}${letGo}`;
   const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
-  const doubts = [
-    unconfirmed > 0 ? `, ${formatCount(unconfirmed)} unconfirmed` : "",
-    leaking > 0 ? `, ${formatCount(leaking)} with a leak` : "",
-  ].join("");
   return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${letGo}`;
 }
 

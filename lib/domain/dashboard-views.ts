@@ -5,6 +5,12 @@ export type StatusCounts = Partial<Record<RunStatus, number>>;
 
 export type HoldBrief = Pick<Hold, "id" | "scope" | "reason" | "source" | "placedBy" | "createdAt">;
 
+/** What puts some runs in doubt, each cause once: the first few, and how many there are in all. */
+export interface Doubts {
+  first: Doubt[];
+  total: number;
+}
+
 /** A hold with no end time that has stood this long may have been forgotten. */
 export const FORGOTTEN_AFTER_MS = 3_600_000;
 
@@ -16,7 +22,7 @@ export interface Overview {
   now: number;
   /** Of unfinished runs. */
   counts: StatusCounts;
-  /** Those of the paused runs whose stop is unconfirmed, or that have leaked. */
+  /** Those of the paused runs whose stop is in doubt. */
   pausedInDoubt: number;
   /** The first few that stand: the widest, then the newest. */
   holds: Hold[];
@@ -30,8 +36,9 @@ export interface Overview {
 export interface FleetSummary {
   /** Of the runs that match the filters. */
   counts: StatusCounts;
+  pausedInDoubt: number;
   /** Every agent, whatever the filters, with its unfinished runs and connected workers. */
-  agents: { name: string; counts: StatusCounts; workers: number }[];
+  agents: { name: string; counts: StatusCounts; pausedInDoubt: number; workers: number }[];
   hasRuns: boolean;
 }
 
@@ -50,8 +57,7 @@ export interface HoldProgress {
   signalledAt: string | null;
   drainedAt: string | null;
   unacknowledged: number;
-  /** What puts its runs in doubt, each cause once: the first few, and how many in all. */
-  doubts: { first: Doubt[]; total: number };
+  doubts: Doubts;
   /** Stragglers, then the blocked, those in doubt, those over budget and the slowest. */
   lanes: Lane[];
 }
@@ -66,6 +72,8 @@ export interface ResumePreview {
   effectCount: number;
   /** Those among the starting runs that will wait, as no connected worker can load them. */
   unloadable: { agent: string; count: number; why: string }[];
+  /** Of the starting runs. */
+  doubts: Doubts;
   /** The holds to be lifted that still stand. */
   lifting: HoldBrief[];
   staying: { count: number; holds: { hold: HoldBrief; count: number }[] };

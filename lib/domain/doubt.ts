@@ -4,6 +4,7 @@
  */
 import { type Doubt, type DoubtKind, doubtKinds, isFinished } from "@/sdk/src/protocol";
 import { budgetStartOf } from "./budget";
+import type { Doubts } from "./dashboard-views";
 import { shortId } from "./format";
 import type { HoldRecord, PauseRecord, RunRecord } from "./records";
 
@@ -103,6 +104,11 @@ export function runsInDoubt({ facts, suspects }: DoubtEvidence, holds: readonly 
     .filter(({ doubts }) => doubts.length > 0);
 }
 
+/** Those that a count by status would pass off as plainly paused. */
+export function pausedInDoubt(evidence: DoubtEvidence, holds: readonly HoldRecord[]): RunInDoubt[] {
+  return runsInDoubt(evidence, holds).filter(({ status }) => status === "paused");
+}
+
 /** A parent shares its child's doubt, and this gives it once. */
 export function causesOf(runs: readonly RunInDoubt[]): DoubtFact[] {
   const causes = [...new Set(runs.flatMap(({ doubts }) => doubts))];
@@ -116,7 +122,13 @@ const messages: Record<DoubtKind, (subject: string | null) => string> = {
 };
 
 /** The fact in words, for someone who is looking at the run `viewedRunId`. */
-export function toDoubt({ kind, runId, agent, subject }: DoubtFact, viewedRunId = runId): Doubt {
-  const source = runId === viewedRunId ? "" : `Child run ${agent} ${shortId(runId)}: `;
+export function toDoubt({ kind, runId, agent, ancestorIds, subject }: DoubtFact, viewedRunId = runId): Doubt {
+  const relation = ancestorIds.at(-1) === viewedRunId ? "Child" : "Descendant";
+  const source = runId === viewedRunId ? "" : `${relation} run ${shortId(runId)} of ${agent}: `;
   return { kind, runId, agent, message: `${source}${messages[kind](subject)}` };
+}
+
+export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doubts {
+  const causes = causesOf(runs);
+  return { first: causes.slice(0, most).map((cause) => toDoubt(cause)), total: causes.length };
 }

@@ -75,7 +75,8 @@ export interface EventData {
   "pause.requested": { pauseId: string; cause: PauseRecord["cause"]; budget: Budget; idle: boolean };
   "pause.signalled": { pauseId: string; signalMs: number };
   "pause.drained": { pauseId: string; drainMs: number };
-  "pause.overdue": { pauseId: string; waitingOn: DrainWait | null };
+  /** An event from 0.1.0 has no `budgetMs`. */
+  "pause.overdue": { pauseId: string; waitingOn: DrainWait | null; budgetMs?: number };
   "pause.stopped": { pauseId: string; outcome: PauseOutcome; totalMs: number };
   "pause.released": { pauseId: string };
   "resume.succeeded": { pauseId: string };

@@ -12,6 +12,8 @@ export interface AgentView {
   overrides: Partial<AgentSettings>;
   /** Unfinished runs. */
   runs: Partial<Record<RunStatus, number>>;
+  /** Those of its paused runs whose stop is in doubt. */
+  pausedInDoubt: number;
   /** Connected now. */
   workers: number;
   connected: { version: number; build: string | null; workers: number }[];

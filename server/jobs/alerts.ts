@@ -1,6 +1,7 @@
 import { deliverAlerts } from "@/lib/services/alerts/deliver";
 import { raiseAlerts } from "@/lib/services/alerts/raise";
 import { watchClock } from "@/lib/services/alerts/watch-clock";
+import { watchDoubts } from "@/lib/services/alerts/watch-doubts";
 import { eventWatcher } from "@/lib/services/alerts/watch-events";
 import type { Job } from "./runner";
 
@@ -14,6 +15,7 @@ export const alertJobs: Job[] = [
     async run(services) {
       await watchEvents(services);
       await watchClock(services);
+      await watchDoubts(services);
       await raiseAlerts(services);
     },
   },

@@ -95,11 +95,29 @@ describe("a report", () => {
   });
 
   test("does not blame a hold for a pause that had stopped before it", async () => {
-    const first = await held({ change: "outcome = 'worker_lost', work_lost_ms = 700" });
+    const first = await held({ change: "outcome = 'aborted', work_lost_ms = 700" });
     await run(`update pauses set stopped_at = stopped_at - interval '1 s' where hold_id = '${first.holdId}'`);
     const { id: holdId } = await placeHold(ann, { scope: { agent: first.agent } });
     const second = await getReview(ann, { holdId });
-    expect(second).toMatchObject({ outcome: "clean", slowest: null, figures: { totalMs: 0, workLostMs: 0 } });
+    expect(second).toMatchObject({ outcome: "clean", slowest: null, figures: { workLostMs: 0 } });
+    expect(second.figures.stoppedAt).toBe(second.hold.createdAt);
+  });
+
+  test("is in doubt, as its hold is, while an earlier stop stays unconfirmed", async () => {
+    const first = await held({ change: "outcome = 'worker_lost'" });
+    await run(`update pauses set stopped_at = stopped_at - interval '1 s' where hold_id = '${first.holdId}'`);
+    const hold = await placeHold(ann, { scope: { agent: first.agent } });
+    const { figures, findings } = await getReview(ann, { holdId: hold.id });
+    expect([hold.inDoubt, figures.runs.inDoubt]).toEqual([1, 1]);
+    expect(findings).toMatchObject([{ code: "worker_lost", message: expect.stringContaining("an earlier hold") }]);
+  });
+
+  test("times a hold that 0.1.0 placed from its commit", async () => {
+    const { holdId, review } = await held();
+    await run(`update holds set requested_at = null where id = '${holdId}'`);
+    const { hold, figures } = await review();
+    expect(hold.requestedAt).toBe(hold.createdAt);
+    expect(figures.totalMs).toBe(Date.parse(figures.stoppedAt) - Date.parse(hold.createdAt));
   });
 
   test("reads the resume of a run that was let go to its next effect from its last pause", async () => {
@@ -207,7 +225,7 @@ describe("a review", () => {
     await killRuns(ann, { runIds, reason: "Done with it" });
     await releaseHold(ann, { holdId });
     const back = (...columns) => columns.map((column) => `${column} = ${column} - interval '1 hour'`).join(", ");
-    await run(`update holds set ${back("created_at", "released_at")} where id = '${holdId}'`);
+    await run(`update holds set ${back("requested_at", "created_at", "released_at")} where id = '${holdId}'`);
     await run(`update runs set ${back("created_at", "finished_at")} where id = '${runIds[0]}'`);
     await run(
       `update pauses set ${back("requested_at", "signalled_at", "drained_at", "stopped_at")} where hold_id = '${holdId}'`,

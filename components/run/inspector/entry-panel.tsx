@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { PauseFacts } from "@/components/run/pause-facts";
+import { PauseFacts, upToDate } from "@/components/run/pause-facts";
 import { BudgetBurn } from "@/components/status/budget-burn";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Loaded } from "@/components/ui/states";
@@ -37,7 +37,7 @@ export function EntryPanel({ run, entry, history }: { run: RunSummary; entry: En
     case "operation":
       return <OperationPanel runId={run.id} operationId={subject.operationId} entry={entry} history={history} />;
     case "pause":
-      return <PausePanel runId={run.id} pauseId={subject.pauseId} history={history} />;
+      return <PausePanel run={run} pauseId={subject.pauseId} history={history} />;
     case "step": {
       const parts = history.entries.filter(
         ({ subject: other }) =>
@@ -82,13 +82,13 @@ export function EntryPanel({ run, entry, history }: { run: RunSummary; entry: En
   }
 }
 
-function PausePanel({ runId, pauseId, history }: { runId: string; pauseId: string; history: History }) {
+function PausePanel({ run, pauseId, history }: { run: RunSummary; pauseId: string; history: History }) {
   return (
-    <Loaded query={useQuery(pauseQuery(runId, pauseId, pausesRevision(history)))}>
+    <Loaded query={useQuery(pauseQuery(run.id, pauseId, pausesRevision(history)))}>
       {(pause) => (
         <>
           <BudgetBurn pause={pause} />
-          <PauseFacts pause={pause} />
+          <PauseFacts pause={upToDate(pause, run)} />
         </>
       )}
     </Loaded>

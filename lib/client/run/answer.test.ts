@@ -7,6 +7,7 @@ const run = (fields) => ({
   step: 3,
   inFlight: [],
   blockers: [],
+  doubts: [],
   pause: null,
   overdue: null,
   failures: 1,
@@ -35,13 +36,13 @@ test("an overdue pause offers an abort only if an effect is in flight", () => {
   expect(answerFor(run({ ...overdue, inFlight: [{ kind: "call" }] })).next).not.toContain("abort");
 });
 
-test("a stop that its worker never confirmed is not clean", () => {
+test("a stop whose effects were aborted is not clean", () => {
   expect(answerFor(run({ status: "paused", pause: { clean: false } })).state).toBe("Paused, not clean");
 });
 
-test.each(["worker_lost", "aborted"])("a stop that ended %s does not claim that nothing is in flight", (outcome) => {
-  const { why } = answerFor(run({ status: "paused", pause: { clean: false, outcome } }));
-  expect(why).toContain("may still land");
+test("a stop that is in doubt does not claim that nothing is in flight", () => {
+  const { state, why } = answerFor(run({ status: "paused", pause: { clean: false }, doubts: [{ kind: "leak" }] }));
+  expect(state).toBe("Paused, in doubt");
   expect(why).not.toContain("No effect is in flight");
 });
 

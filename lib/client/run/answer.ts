@@ -27,7 +27,6 @@ export const outcomeWords: Record<PauseOutcome, string> = {
 };
 
 const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
-  worker_lost: "Its worker was lost before it confirmed the stop. ",
   aborted: "Its effects were aborted, not drained. ",
   blocked: "It was blocked when it stopped. ",
 };
@@ -87,14 +86,17 @@ function workOf({ inFlight }: RunSummary): string {
   return "No effect is in flight, so a pause now would have nothing to drain.";
 }
 
-function pausedAnswer({ pause, heldEffects, heldByDrill }: RunSummary): Answer {
-  const outcome = pause?.outcome ?? "clean";
+function pausedAnswer({ pause, doubts, heldEffects, heldByDrill }: RunSummary): Answer {
+  if (doubts.length > 0) {
+    const hasUnknown = doubts.some(({ kind }) => kind === "unknown_effect");
+    return {
+      state: "Paused, in doubt",
+      why: "No new effect can start, but it may not be still.",
+      ...(hasUnknown && { next: "Look in the other system, then say on that run's page whether the effect happened." }),
+    };
+  }
   const state = pause?.clean === false ? "Paused, not clean" : "Paused";
-  const quiet =
-    outcome === "worker_lost" || outcome === "aborted"
-      ? "No new effect can start, but one that had begun may still land."
-      : "No effect is in flight, and its finished work is saved.";
-  const why = `${uncleanCauses[outcome] ?? ""}${quiet}`;
+  const why = `${uncleanCauses[pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`;
   if (heldByDrill)
     return { state, why, next: "Only a drill holds it, and will let it go. Press Pause to keep it stopped." };
   const next =

@@ -1,4 +1,5 @@
 import type { EventBody, EventType } from "@/lib/domain/events";
+import { formatDuration, shortId } from "@/lib/domain/format";
 import type { DrainWait } from "@/sdk/src/protocol";
 import type { Occurrence } from "./records";
 
@@ -19,12 +20,16 @@ const awaited: Record<DrainWait, string> = {
   descendants: "its child runs",
 };
 
-export function describeTrouble(event: EventBody): (Pick<Occurrence, "kind" | "message"> & Partial<Occurrence>) | null {
+export function describeTrouble(
+  event: EventBody & Partial<Pick<Occurrence, "agent" | "runId">>,
+): (Pick<Occurrence, "kind" | "message"> & Partial<Occurrence>) | null {
   switch (event.type) {
     case "pause.overdue": {
-      const { waitingOn } = event.data;
+      const { waitingOn, budgetMs } = event.data;
+      const run = event.runId ? `Run ${shortId(event.runId)} of ${event.agent}` : "The run";
+      const budget = budgetMs === undefined ? "its budget" : `its budget of ${formatDuration(budgetMs)}`;
       const cause = waitingOn ? `It waits on ${awaited[waitingOn]}.` : "Its worker has not said what it waits on.";
-      return { kind: "pause_overdue", message: `The run did not stop within its budget. ${cause}` };
+      return { kind: "pause_overdue", message: `${run} did not stop within ${budget}. ${cause}` };
     }
     case "resume.failed":
       return { kind: "resume_failed", message: event.data.message };

@@ -20,6 +20,7 @@ const columns: Record<string, (entry: HistoryEntry) => Cell> = {
   released_at: ({ releasedAt }) => releasedAt,
   findings: ({ findings }) => findings.join(" "),
   review: ({ review }) => review,
+  over_budget: ({ overBudget }) => (overBudget ? "yes" : "no"),
 };
 
 /**

@@ -38,6 +38,11 @@ const against = ({ ms, limitMs }: Case): string =>
 const asSaid = ({ detail }: Case): string => detail ?? "No message was recorded.";
 const workerOf = ({ subject }: Case): string => (subject ? `Worker ${subject}` : "Its worker");
 
+function signalDelayOf({ cause, subject }: Case): string {
+  if (cause === "slow_server") return ", because the server was slow to place the hold";
+  return subject ? `, on worker ${subject}` : "";
+}
+
 function awaitedBy({ cause, subject }: Case): string {
   if (cause === "descendants") return ", waiting for its children";
   if (cause === "untracked_code") return ", waiting on code outside ctx";
@@ -78,7 +83,7 @@ const wordsOf: Record<FindingCode, Words> = {
         : "Make the request inside ctx.effect, and cancel timers and background work in ctx.onStop.",
   },
   unknown_effect: {
-    summary: "had an effect in flight whose end nobody saw",
+    summary: "stopped with an effect whose outcome nobody knew",
     evidence: (one) => `"${one.subject}": ${asSaid(one)}`,
     advice: () =>
       "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. A resume then settles it without a person.",
@@ -98,7 +103,10 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   worker_lost: {
     summary: "stopped only because the worker was gone",
-    evidence: (one) => `${workerOf(one)} was given up ${formatDuration(one.ms)} into the pause.`,
+    evidence: (one) =>
+      one.ms === null
+        ? `${workerOf(one)} was given up under an earlier hold, and never confirmed the stop.`
+        : `${workerOf(one)} was given up ${formatDuration(one.ms)} into the pause.`,
     advice: () =>
       "Find out why the worker died or went silent: memory, a blocked event loop, the network. In a deploy, await worker.stop() before the process exits.",
   },
@@ -110,11 +118,11 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   slow_signal: {
     summary: "heard of the hold late",
-    evidence: (one) => `The signal took ${against(one)}${one.subject ? `, on worker ${one.subject}` : ""}.`,
-    advice: ({ subject }) =>
-      subject
+    evidence: (one) => `The signal took ${against(one)}${signalDelayOf(one)}.`,
+    advice: ({ subject, cause }) =>
+      subject && cause !== "slow_server"
         ? "Look for synchronous work that blocks the worker's event loop, and for a proxy that buffers or cuts its stream."
-        : "No worker was involved: the server was slow to reach the run. Check the load on it and on its database.",
+        : "No worker was at fault: the server was slow to reach the run. Check the load on it and on its database.",
   },
   slow_drain: {
     summary: "drained for too long",

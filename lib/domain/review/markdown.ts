@@ -4,8 +4,10 @@ import { describeScope } from "@/lib/domain/scope-words";
 import type { Finding } from "./report";
 import type { Review, ReviewAction } from "./views";
 import {
+  burnOfReport,
   describeComparison,
   describeEffects,
+  describeReportOverrun,
   describeResume,
   describeRuns,
   describeSlowest,
@@ -40,18 +42,21 @@ function section(title: string, blocks: string[]): string[] {
   return written.length > 0 ? [`## ${title}`, ...written] : [];
 }
 
-function figuresOf({ hold, figures }: Review): string {
-  const { budget, signalledAt, drainedAt, stoppedAt, totalMs, heldMs } = figures;
+function figuresOf(review: Review): string {
+  const { figures, criticalRun } = review;
+  const { totalMs, heldMs } = figures;
+  const { budget, requestedAt, signalledAt, drainedAt, stoppedAt } = burnOfReport(review);
   const phase = (from: string | null, to: string | null, shareMs: number) =>
     `${from && to ? formatDuration(Date.parse(to) - Date.parse(from)) : "not ended"}, of ${formatDuration(shareMs)}`;
+  const took = totalMs === null ? "not yet" : formatDuration(totalMs);
   const rows = [
-    [
-      "Time to stop",
-      `${totalMs === null ? "not yet" : formatDuration(totalMs)}, of ${formatDuration(totalOf(budget))}`,
-    ],
-    ["Signal", phase(hold.createdAt, signalledAt, budget.signalMs)],
+    ...(criticalRun?.overdue
+      ? [[`Time to stop of run ${shortId(criticalRun.runId)}`, phase(requestedAt, stoppedAt, totalOf(budget))]]
+      : [["Time to stop", `${took}, of ${formatDuration(totalOf(budget))}`]]),
+    ["Signal", phase(requestedAt, signalledAt, budget.signalMs)],
     ["Drain", phase(signalledAt, drainedAt, budget.drainMs)],
     ["Checkpoint", phase(drainedAt, stoppedAt, budget.checkpointMs)],
+    ...(criticalRun?.overdue ? [["Time to stop of all runs", took]] : []),
     ["Runs", describeRuns(figures)],
     ["Work lost", describeWorkLost(figures)],
     ["Effects", describeEffects(figures)],
@@ -83,8 +88,10 @@ export function reviewToMarkdown(review: Review, publicUrl: string): string {
     `**What to change:** ${plain(advice)}`,
     list(evidence.map((one) => `${runLink(one)}, ${one.at}: ${plain(one.text)}`)),
   ];
+  const overrun = describeReportOverrun(review);
   const facts = [
     `Outcome: ${outcomeWords[review.outcome].toLowerCase()}`,
+    ...(overrun ? [plain(overrun)] : []),
     `Placed by ${plain(hold.placedBy.name)} (${hold.source}) at ${hold.createdAt}`,
     `Reason: ${plain(hold.reason ?? "none given")}`,
     hold.releasedBy ? `Released by ${plain(hold.releasedBy.name)} at ${hold.releasedAt}` : "Not yet released",

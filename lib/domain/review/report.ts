@@ -1,5 +1,5 @@
 /** What the records say of one hold. It is stored whole, so that it outlives the runs that it was drawn from. */
-import type { Budget, Hold, Pause } from "@/sdk/src/protocol";
+import type { Budget, CriticalRun, Hold, Pause } from "@/sdk/src/protocol";
 
 export const findingCodes = [
   "leaked_effect",
@@ -46,17 +46,26 @@ export const holdOutcomes = ["failed", "overdue", "pausing", "warnings", "clean"
 export type HoldOutcome = (typeof holdOutcomes)[number];
 
 export interface Figures {
+  /** The largest among its runs. Each run is judged against its own: see the report's `criticalRun`. */
   budget: Budget;
   /** When the slowest run ended each phase. Null until then. */
   signalledAt: string | null;
   drainedAt: string | null;
   stoppedAt: string | null;
-  /** From the hold to `stoppedAt`. */
+  /** From the request for the hold to `stoppedAt`. */
   totalMs: number | null;
   /** From the hold to its release. Null while it stands. */
   heldMs: number | null;
   /** `idle`: no worker was executing them. `finished`: they completed or failed before they had stopped. */
-  runs: { total: number; pausing: number; overdue: number; idle: number; finished: number; killed: number };
+  runs: {
+    total: number;
+    pausing: number;
+    overdue: number;
+    inDoubt: number;
+    idle: number;
+    finished: number;
+    killed: number;
+  };
   workLostMs: number;
   abortedCalls: number;
   effects: { drained: number; unknown: number; leaked: number };
@@ -128,13 +137,17 @@ export interface Comparison {
 }
 
 export interface HoldReport {
-  hold: Pick<Hold, "id" | "scope" | "reason" | "source" | "placedBy" | "createdAt" | "releasedAt" | "releasedBy">;
+  hold: Pick<
+    Hold,
+    "id" | "scope" | "reason" | "source" | "placedBy" | "requestedAt" | "createdAt" | "releasedAt" | "releasedBy"
+  >;
   /** When it was drawn from the records. */
   asOf: string;
   outcome: HoldOutcome;
   /** The slowest first. `totalMs` is null if all the agent's runs were idle, or while one is still pausing. */
   agents: { name: string; runs: number; totalMs: number | null; overdue: boolean }[];
   figures: Figures;
+  criticalRun: CriticalRun | null;
   findings: Finding[];
   /** The run that set the total. Null if every run was idle. */
   slowest: SlowestRun | null;

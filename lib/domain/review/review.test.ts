@@ -6,6 +6,7 @@ import { diagnose } from "./findings";
 import { reviewToMarkdown } from "./markdown";
 import { replayOf, tallyAt } from "./replay";
 import { findingCodes } from "./report";
+import { completeStored } from "./stored";
 import { nextDueAt } from "./upkeep";
 
 const at = (ms: number) => new Date(ms).toISOString();
@@ -24,7 +25,15 @@ const one = {
 
 function reviewOf(change = {}, figures = {}) {
   return {
-    hold: { id: "h", scope: { all: true }, source: "api", placedBy: person, createdAt: at(0), releasedAt: at(9000) },
+    hold: {
+      id: "h",
+      scope: { all: true },
+      source: "api",
+      placedBy: person,
+      requestedAt: at(0),
+      createdAt: at(0),
+      releasedAt: at(9000),
+    },
     asOf: at(10_000),
     outcome: "clean",
     figures: {
@@ -96,6 +105,26 @@ test("people's words stay text in Markdown", () => {
   expect(markdown).toContain("- [x] Mend ## it · [tracker](https://t.example/a%29b)");
   expect(markdown).toContain("| Time to stop | 4.2 s, of 30 s |");
   expect(markdown).toContain("## Findings\n\nNone.");
+});
+
+test("a report that 0.1.0 stored leads with the run that was over its own budget", () => {
+  const lane = (runId, budgetMs, stoppedMs) => ({
+    runId,
+    agent: "a",
+    pause: {
+      budget: budgetOf(budgetMs),
+      requestedAt: at(0),
+      signalledAt: at(10),
+      drainedAt: at(stoppedMs),
+      stoppedAt: at(stoppedMs),
+    },
+  });
+  const lanes = [lane("roomy", 30_000, 25_000), lane("late", 5000, 24_000)];
+  const stored = reviewOf({ lanes }, { totalMs: 25_000, runs: { total: 2, overdue: 1 } });
+  delete stored.hold.requestedAt;
+  const markdown = reviewToMarkdown(completeStored(stored), "https://pausepoint.example");
+  expect(markdown).toContain("Run late of a took 24 s to stop, over its budget of 5 s.");
+  expect(markdown).not.toContain("30 s");
 });
 
 test("a sampled replay is exact at each moment that it keeps, and through a long wait", () => {

@@ -1,6 +1,8 @@
 import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
 import type { FindingCode } from "./report";
 
+export const CASES_SHOWN = 5;
+
 /** One time that a rule was broken. Each rule fills in the fields that it has. */
 export interface Case {
   runId: string;
@@ -12,7 +14,15 @@ export interface Case {
   limitMs: number | null;
   /** The effect, request or worker concerned. */
   subject: string | null;
-  cause: DrainWait | BlockerCode | "step_failed" | "no_worker" | "late_result" | "untracked_request" | null;
+  cause:
+    | DrainWait
+    | BlockerCode
+    | "step_failed"
+    | "no_worker"
+    | "late_result"
+    | "untracked_request"
+    | "slow_server"
+    | null;
   /** What the engine said of it at the time. */
   detail: string | null;
 }
@@ -25,3 +35,5 @@ export interface Symptom {
   /** The worst few, worst first. */
   cases: [Case, ...Case[]];
 }
+
+export type CountedSymptom = Symptom & { total: number };

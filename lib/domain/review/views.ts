@@ -78,6 +78,8 @@ export interface HistoryEntry {
   /** Null for a kill. */
   totalMs: number | null;
   budgetMs: number | null;
+  /** One of its runs went over its own budget. */
+  overBudget: boolean;
   releasedAt: string | null;
   findings: FindingCode[];
   review: ReviewStatus;

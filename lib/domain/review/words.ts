@@ -1,6 +1,7 @@
 /** Sentences that the page and the Markdown export share. */
 import { totalOf } from "@/lib/domain/budget";
 import { formatCount, formatDuration, plural } from "@/lib/domain/format";
+import { type Burning, describeOverrun, headlineBurn } from "@/lib/domain/hold-time";
 import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "./report";
 import type { HistoryOutcome } from "./views";
 
@@ -17,10 +18,20 @@ function counted(parts: [count: number, words: string][]): string {
   return parts.flatMap(([count, words]) => (count > 0 ? `${formatCount(count)} ${words}` : [])).join(", ");
 }
 
+/** What the review's headline and its phases are drawn from. */
+export function burnOfReport({ hold, figures, criticalRun }: HoldReport): Burning {
+  return headlineBurn({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
+}
+
+export function describeReportOverrun({ criticalRun, figures }: HoldReport): string | null {
+  return describeOverrun(criticalRun, figures.runs.overdue);
+}
+
 export function describeRuns({ runs }: Figures): string {
   const notable = counted([
     [runs.pausing, "still pausing"],
     [runs.overdue, "overdue"],
+    [runs.inDoubt, "in doubt"],
     [runs.idle, "idle"],
     [runs.finished, "finished first"],
     [runs.killed, "killed"],
@@ -72,14 +83,17 @@ export function describeComparison({ totalMs, earlier }: Comparison): string {
 }
 
 /** What a summary starts from. */
-export function draftSummary({ hold, figures, findings }: HoldReport): string {
+export function draftSummary(report: HoldReport): string {
+  const { hold, figures, findings } = report;
   const { totalMs, heldMs, runs } = figures;
-  const budget = formatDuration(totalOf(figures.budget));
+  const overrun = describeReportOverrun(report);
+  const budget = `a budget of ${formatDuration(totalOf(burnOfReport(report).budget))}`;
   return [
     `${hold.placedBy.name} paused ${plural(runs.total, "run")}${hold.reason ? ` ("${hold.reason}")` : ""}.`,
+    overrun,
     totalMs === null
-      ? `${formatCount(runs.pausing)} had yet to stop, against a budget of ${budget}.`
-      : `Stopping took ${formatDuration(totalMs)} of a budget of ${budget}.`,
+      ? `${formatCount(runs.pausing)} had yet to stop${overrun ? "" : `, against ${budget}`}.`
+      : `Stopping took ${formatDuration(totalMs)} ${overrun ? "in all" : `of ${budget}`}.`,
     heldMs !== null && `The hold was released after ${formatDuration(heldMs)}.`,
     ...findings.map(({ title }) => `${title}.`),
   ]

@@ -1,4 +1,4 @@
-import { deadlineOf, drainDeadlineOf } from "@/lib/domain/budget";
+import { deadlineOf, drainDeadlineOf, totalOf } from "@/lib/domain/budget";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
@@ -26,7 +26,11 @@ export function markOverdue(draft: RunDraft): void {
   const deadline = overdueDeadlineOf(draft);
   if (!openPause || deadline === null || deadline > now) return;
   draft.changePause(openPause, { overdueAt: now });
-  draft.record("pause.overdue", { pauseId: openPause.id, waitingOn: openPause.waitingOn }, openPause);
+  draft.record(
+    "pause.overdue",
+    { pauseId: openPause.id, waitingOn: openPause.waitingOn, budgetMs: totalOf(openPause.budget) },
+    openPause,
+  );
 }
 
 /** Takes the run from a worker that is late. Only a caller that knows when the server was away may blame the worker. */

@@ -1,5 +1,6 @@
 import type { ActorRef, finishedStatuses } from "@/sdk/src/protocol";
 import { stopClock } from "./clock";
+import { markOverdue } from "./deadlines";
 import type { RunDraft } from "./draft";
 import { dropUnfinished } from "./journal";
 import { revoke } from "./ownership";
@@ -10,6 +11,7 @@ import { interruptResume } from "./resume";
 export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number]): void {
   const { run, now, openPause } = draft;
   if (openPause) {
+    markOverdue(draft);
     openPause.outcome = status === "killed" ? "killed" : "finished";
     stopPause(draft, openPause);
   }

@@ -50,7 +50,11 @@ function unrecordedPauses(world: World, hold: HoldRecord, { now, unreached }: Ho
     });
 }
 
-function toCriticalRun(pause: SlowestPause, now: number): CriticalRun {
+type PauseTimes = Omit<SlowestPause, "overBudget">;
+
+export function toCriticalRun(pauses: readonly PauseTimes[], now: number): CriticalRun | null {
+  const pause = criticalOf(pauses, now);
+  if (!pause) return null;
   return {
     runId: pause.runId,
     agent: pause.agent,
@@ -63,6 +67,10 @@ function toCriticalRun(pause: SlowestPause, now: number): CriticalRun {
   };
 }
 
+export function countOverBudget(slowest: readonly SlowestPause[]): number {
+  return slowest.reduce((sum, { overBudget }) => sum + overBudget, 0);
+}
+
 export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
   const { now, members, unreached } = facts;
   const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };
@@ -71,7 +79,6 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
   const hasStopped = unreached.length === 0 && !members.some(({ stillOpen }) => stillOpen);
   const stoppedAt = Math.max(hold.createdAt, ...members.map(({ lastStoppedAt }) => lastStoppedAt ?? 0));
   const slowest = [...facts.slowest, ...unrecordedPauses(world, hold, facts)];
-  const critical = criticalOf(slowest, now);
   const inDoubt = inDoubtUnder(hold, facts.evidence);
   const heldWithOwn = (kind: DoubtKind) =>
     inDoubt.filter(
@@ -94,8 +101,8 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
     budget: budgets[0] ?? budgetOf(world.targetMs),
     stoppedAt: hasStopped ? iso(stoppedAt) : null,
     overdue: slowest.some((pause) => pause.stoppedAt === null && isOverBudget(pause, now)),
-    overBudget: slowest.reduce((sum, { overBudget }) => sum + overBudget, 0),
-    criticalRun: critical ? toCriticalRun(critical, now) : null,
+    overBudget: countOverBudget(slowest),
+    criticalRun: toCriticalRun(slowest, now),
     inDoubt: inDoubt.length,
     unconfirmed: heldWithOwn("unconfirmed_stop"),
     leaking: heldWithOwn("leak"),

@@ -1,10 +1,13 @@
-import { and, count, eq, isNull, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
+import { readTogether } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
 import { runs, workers } from "@/db/schema";
+import { pausedInDoubt } from "@/lib/domain/doubt";
 import type { AgentView } from "@/lib/domain/fleet-views";
 import { iso } from "@/lib/domain/views/time";
 import type { World } from "@/lib/domain/world";
-import { shownStatus } from "@/lib/services/runs/filters";
+import { toCounts, unfinishedTallies } from "@/lib/services/dashboard/counts";
+import { doubtEvidence } from "@/lib/services/doubt/evidence";
 
 interface Deployment {
   agent: string;
@@ -27,11 +30,12 @@ function readDeployments(executor: Executor): Promise<Deployment[]> {
 
 /** Every agent that a worker has declared or a run is waiting for, by name; or `only` that one. */
 export async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
-  const counts = await executor
-    .select({ agent: runs.agent, status: shownStatus(world), total: count() })
-    .from(runs)
-    .where(and(isNull(runs.finishedAt), only ? eq(runs.agent, only) : undefined))
-    .groupBy(sql`1, 2`);
+  const ofAgent = only ? eq(runs.agent, only) : sql`true`;
+  const { counts, evidence } = await readTogether(executor, {
+    counts: unfinishedTallies(world, ofAgent),
+    evidence: doubtEvidence(world, sql`${runs.status} = 'paused' and ${ofAgent}`),
+  });
+  const inDoubt = pausedInDoubt(evidence, world.holds);
   const deployments = await readDeployments(executor);
   const names = new Set([...world.agents.map(({ name }) => name), ...counts.map(({ agent }) => agent)]);
 
@@ -49,9 +53,8 @@ export async function readAgentViews(executor: Executor, world: World, only?: st
         version: record?.declaration?.version ?? null,
         settings: world.settingsOf(name),
         overrides: record?.overrides ?? {},
-        runs: Object.fromEntries(
-          counts.filter(({ agent }) => agent === name).map(({ status, total }) => [status, total]),
-        ),
+        runs: toCounts(counts.filter(({ agent }) => agent === name)),
+        pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
         workers: connected.reduce((sum, { workers }) => sum + workers, 0),
         connected,
         lastSeenAt: own.length > 0 ? iso(Math.max(...own.map(({ lastSeenAt }) => lastSeenAt))) : null,

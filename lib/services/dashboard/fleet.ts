@@ -2,8 +2,10 @@ import { and, eq, sql } from "drizzle-orm";
 import { jsonRows, readTogether } from "@/db/bulk";
 import { runs, workers } from "@/db/schema";
 import { type FleetSummary, MOST_COUNTED } from "@/lib/domain/dashboard-views";
+import { pausedInDoubt } from "@/lib/domain/doubt";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { doubtEvidence } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
 import { parse } from "@/lib/services/parse";
 import { listRunsInput, matchingRuns } from "@/lib/services/runs/list";
@@ -17,14 +19,17 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const matching = matchingRuns(parse(fleetSummaryInput, input), world);
+  const isPaused = eq(runs.status, "paused");
   const finishedCounts = finishedStatuses.map(
     (status) => sql`
       select ${status}::text as status, count(*)
       from (select from ${runs} where ${and(eq(runs.status, status), matching)} limit ${MOST_COUNTED + 1}) counted`,
   );
-  const { all, matched, finished, connected, hasRuns } = await readTogether(orm, {
+  const { all, matched, evidence, matchedEvidence, finished, connected, hasRuns } = await readTogether(orm, {
     all: unfinishedTallies(world),
     matched: matching ? unfinishedTallies(world, matching) : sql<null>`null`,
+    evidence: doubtEvidence(world, isPaused),
+    matchedEvidence: matching ? doubtEvidence(world, sql`${isPaused} and ${matching}`) : sql<null>`null`,
     finished: jsonRows<Tally>(sql.join(finishedCounts, sql` union all `)),
     connected: jsonRows<{ name: string; count: number }>(sql`
       select offered ->> 'name' as name, count(*)
@@ -32,12 +37,15 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
       where ${workers.status} = 'connected' group by 1`),
     hasRuns: sql<boolean>`exists (select from ${runs})`,
   });
+  const inDoubt = pausedInDoubt(evidence, world.holds);
   const names = new Set([...world.agents.map(({ name }) => name), ...all.map(({ agent }) => agent)]);
   return {
     counts: toCounts([...(matched ?? all), ...finished]),
+    pausedInDoubt: (matchedEvidence ? pausedInDoubt(matchedEvidence, world.holds) : inDoubt).length,
     agents: [...names].sort().map((name) => ({
       name,
       counts: toCounts(all.filter(({ agent }) => agent === name)),
+      pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
       workers: connected.find((offered) => offered.name === name)?.count ?? 0,
     })),
     hasRuns,

@@ -3,7 +3,7 @@ import { epochMs, type JsonSql, jsonRows, readTogether, rowsOf, uuidArray } from
 import type { Executor } from "@/db/database";
 import { pauses, workers } from "@/db/schema";
 import type { HoldProgress, Lane } from "@/lib/domain/dashboard-views";
-import { causesOf, toDoubt } from "@/lib/domain/doubt";
+import { summariseDoubts } from "@/lib/domain/doubt";
 import { inDoubtUnder, toHold } from "@/lib/domain/views/hold";
 import { toPause } from "@/lib/domain/views/pause";
 import { iso } from "@/lib/domain/views/time";
@@ -96,7 +96,6 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
   const { phases, worst, ...facts } = await readTogether(orm, queries, withMembers(record));
   const hold = toHold(world, record, facts);
   const inDoubt = inDoubtUnder(record, facts.evidence);
-  const causes = causesOf(inDoubt);
   const { members } =
     inDoubt.length === 0
       ? { members: worst }
@@ -110,7 +109,7 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     signalledAt: endOf(signalledAt, unacknowledged),
     drainedAt: endOf(drainedAt, undrained),
     unacknowledged,
-    doubts: { first: causes.slice(0, DOUBTS_SHOWN).map((cause) => toDoubt(cause)), total: causes.length },
+    doubts: summariseDoubts(inDoubt, DOUBTS_SHOWN),
     lanes: await readLanes(orm, world, holdId, members),
   };
 }

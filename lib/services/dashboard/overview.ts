@@ -1,15 +1,18 @@
 import { sql } from "drizzle-orm";
-import { readJson, readTogether } from "@/db/bulk";
+import { readTogether } from "@/db/bulk";
 import { pauses, runs } from "@/db/schema";
 import { FORGOTTEN_AFTER_MS, type Overview } from "@/lib/domain/dashboard-views";
+import { pausedInDoubt, runsInDoubt } from "@/lib/domain/doubt";
 import type { HoldRecord } from "@/lib/domain/records";
 import { QUEUE_PATIENCE_MS } from "@/lib/domain/views/run";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { doubtEvidence, underAnyHold } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
 import { viewHold } from "@/lib/services/holds/view";
 import { awaitsAcceptance } from "@/lib/services/restore/accept";
+import { withIds } from "@/lib/services/runs/filters";
 import { readSummaries } from "@/lib/services/runs/summaries";
 import type { Hold } from "@/sdk/src/protocol";
 import { briefOf } from "./brief";
@@ -17,9 +20,6 @@ import { countOfRuns, toCounts, unfinishedTallies } from "./counts";
 
 const HOLDS_SHOWN = 3;
 const ATTENTION_SHOWN = 8;
-
-const isPausedInDoubt = sql`(${runs.status} = 'paused' and (${runs.leaks} > 0 or exists (
-  select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.outcome} = 'worker_lost')))`;
 
 function widthOf({ scope }: HoldRecord): number {
   return "all" in scope ? 2 : "runIds" in scope ? 0 : 1;
@@ -29,19 +29,21 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   authorise(caller, "read");
   const { orm } = caller.db;
   const world = await readWorld(orm);
-  const needsAttention = sql`(
+  const isStuck = sql`(
     ${runs.status} = 'blocked'
     or ${runs.readyAt} < ${iso(world.now - QUEUE_PATIENCE_MS)}::timestamptz
-    or ${isPausedInDoubt}
     or (${runs.status} = 'pausing' and exists (
       select from ${pauses}
       where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
-  const { tallies, troubled, restoredRuns } = await readTogether(orm, {
+  const { tallies, stuck, evidence, restoredRuns } = await readTogether(orm, {
     tallies: unfinishedTallies(world),
-    troubled: countOfRuns(needsAttention),
+    stuck: countOfRuns(isStuck),
+    evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
     restoredRuns: countOfRuns(awaitsAcceptance),
   });
-  const pausedInDoubt = troubled ? await readJson(orm, countOfRuns(isPausedInDoubt)) : 0;
+  const inDoubtIds = runsInDoubt(evidence, world.holds).map(({ id }) => id);
+  const troubled = stuck + inDoubtIds.length;
+  const needsAttention = sql`(${isStuck} or ${withIds(inDoubtIds.slice(0, ATTENTION_SHOWN))})`;
   const worstFirst = [sql`${runs.status} = 'pausing' desc`, sql`${runs.status} = 'blocked' desc`, sql`${runs.id}`];
   const troubledRuns = troubled
     ? await readSummaries(orm, world, { where: needsAttention, orderBy: worstFirst, limit: ATTENTION_SHOWN })
@@ -55,7 +57,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   return {
     now: world.now,
     counts: toCounts(tallies),
-    pausedInDoubt,
+    pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
     restoredRuns,
     standingHolds: world.holds.length,

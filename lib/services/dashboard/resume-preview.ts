@@ -3,9 +3,11 @@ import { z } from "zod";
 import { jsonRows, readTogether, uuidArray } from "@/db/bulk";
 import { operations, runs } from "@/db/schema";
 import type { ResumePreview } from "@/lib/domain/dashboard-views";
+import { runsInDoubt, summariseDoubts } from "@/lib/domain/doubt";
 import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/versions";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { doubtEvidence } from "@/lib/services/doubt/evidence";
 import { showEffects } from "@/lib/services/effects/show";
 import { readWorld } from "@/lib/services/engine/world";
 import { commaList, id } from "@/lib/services/fields";
@@ -56,6 +58,7 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
       select other as "holdId", count(*) from ${runs}, unnest(${runs.holdIds}) other
       where ${chosen} and other = any(${otherIds}) group by 1 order by 2 desc, 1 limit ${REASONS_SHOWN}`),
     blocked: countOfRuns(blocked),
+    evidence: doubtEvidence(world, starting),
   });
 
   const offered = (await readAvailableWorkers(orm)).flatMap(({ agents }) => agents);
@@ -85,6 +88,7 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     effects: await readHeldEffects(caller, starting),
     effectCount: found.starting.reduce((sum, { effects }) => sum + effects, 0),
     unloadable: [...unloadable.values()],
+    doubts: summariseDoubts(runsInDoubt(found.evidence, world.holds), REASONS_SHOWN),
     lifting: lifting.map(briefOf),
     staying: {
       count: found.staying,

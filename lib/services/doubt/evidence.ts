@@ -1,6 +1,6 @@
 /** Fetches what may put a stop in doubt. Whether it does is for `lib/domain/doubt.ts` to say. */
 import { type SQL, sql } from "drizzle-orm";
-import { epochMs, type JsonSql, jsonRows } from "@/db/bulk";
+import { epochMs, type JsonSql, jsonRows, uuidArray } from "@/db/bulk";
 import { operations, pauses, runs, strayWrites } from "@/db/schema";
 import type { DoubtEvidence, DoubtFact } from "@/lib/domain/doubt";
 import type { World } from "@/lib/domain/world";
@@ -63,4 +63,9 @@ export function doubtEvidence(world: World, where: SQL): JsonSql<DoubtEvidence> 
       'facts', ${jsonRows(sql`
         select * from fact
         where (id in (select fact_id from lineage where (run_id in (select id from suspect)) is true)) is true`)}))`;
+}
+
+/** Runs that a hold has stopped or is stopping, and those that ended under one that still stands. */
+export function underAnyHold(world: World): SQL {
+  return sql`(${runs.status} = 'paused' or ${runs.holdIds} && ${uuidArray(world.holds.map(({ id }) => id))})`;
 }

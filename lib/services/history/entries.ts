@@ -47,7 +47,7 @@ async function readHolds(executor: Executor, query: HistoryQuery): Promise<Histo
   const rows = await executor
     .select({
       hold: holds,
-      report: { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs },
+      report: { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs, overBudget: holdReports.overdue },
       reviewOpenedAt: reviews.openedAt,
       reviewClosedAt: reviews.closedAt,
     })
@@ -73,7 +73,7 @@ async function readHolds(executor: Executor, query: HistoryQuery): Promise<Histo
     reason: hold.reason,
     source: hold.source,
     by: hold.placedBy,
-    ...(report ?? { ...unreported, workLostMs: null }),
+    ...(report ?? { ...unreported, workLostMs: null, overBudget: false }),
     releasedAt: iso(hold.releasedAt),
     review: reviewOpenedAt === null ? "none" : reviewClosedAt === null ? "open" : "closed",
     holdId: hold.id,
@@ -107,6 +107,7 @@ async function readKills(executor: Executor, query: HistoryQuery): Promise<Histo
     runs: kill.runs,
     totalMs: null,
     budgetMs: null,
+    overBudget: false,
     workLostMs: kill.workLostMs,
     releasedAt: null,
     review: "none",

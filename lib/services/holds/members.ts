@@ -20,7 +20,7 @@ export function withMembers(hold: HoldRecord): SQL {
     where ${holdMembers.holdId} = ${hold.id})`;
 }
 
-/** Of a row of `member`, as intervals: how long its pause has taken, and how long it may take. */
+/** Of a row of `member` or of `pauses`, as intervals: how long its pause has taken, and how long it may take. */
 export const timeSpent: SQL = sql`(coalesce(stopped_at, statement_timestamp()) - requested_at)`;
 export const budgetLength: SQL = sql`(
   ((budget ->> 'signalMs')::bigint + (budget ->> 'drainMs')::bigint + (budget ->> 'checkpointMs')::bigint) * interval '1 ms')`;

@@ -37,9 +37,11 @@ export async function insertHold(
 ): Promise<string> {
   const { scope, reason, source, placedBy, endsAt } = wish;
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
+  // The wait is measured on this process's monotonic clock and placed on the database's. Measuring it before reading
+  // that clock keeps the request from being dated earlier than it came, and so before a run that preceded it.
+  const waitedMs = Math.floor(performance.now() - arrivedAt);
   const now = await readJson(unit.tx, databaseNow);
-  // The wait is measured on this process's monotonic clock, and placed on the database's.
-  const requestedAt = now - Math.round(performance.now() - arrivedAt);
+  const requestedAt = now - waitedMs;
   requireFuture(endsAt, now);
   const holdId = randomUUID();
   const hold = { id: holdId, scope, reason, source, placedBy, endsAt, requestedAt, createdAt: now, synced: false };

@@ -2,12 +2,16 @@ import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, readTogether } from "@/db/bulk";
 import { agents, alertDeliveries, holds, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
 import { totalOf } from "@/lib/domain/budget";
+import { runsInDoubt } from "@/lib/domain/doubt";
 import { verdicts } from "@/lib/domain/trust/types";
 import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { unfinishedTallies } from "@/lib/services/dashboard/counts";
+import { doubtEvidence, underAnyHold } from "@/lib/services/doubt/evidence";
+import { unknownEffect } from "@/lib/services/effects/unknown";
 import { readWorld } from "@/lib/services/engine/world";
+import { budgetLength, timeSpent } from "@/lib/services/holds/members";
 import { readTrust } from "@/lib/services/trust/read";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
@@ -39,7 +43,7 @@ const queried: Record<string, [help: string, samples: SQL]> = {
   workers: ["Connected workers.", sql`select count(*) as value from ${workers} where status = 'connected'`],
   effects_unknown: [
     "Effects whose end nobody knows.",
-    sql`select count(*) as value from ${operations} where status = 'unknown' and kind = 'effect'`,
+    sql`select count(*) as value from ${operations} where ${unknownEffect}`,
   ],
   pauses_overdue: [
     "Runs still pausing past their budget.",
@@ -48,6 +52,10 @@ const queried: Record<string, [help: string, samples: SQL]> = {
       where ${runs.status} = 'pausing' and ${runs.agent} = agent.name and stopped_at is null and overdue_at is not null`),
   ],
   recent_pauses: ["Pauses begun in the last hour.", byAgent(sql`select count(*) from ${recentPauses}`)],
+  recent_pauses_over_budget: [
+    "Pauses begun in the last hour that went over their own budget, stopped since or not.",
+    byAgent(sql`select count(*) from ${recentPauses} and ${timeSpent} > ${budgetLength}`),
+  ],
   recent_pause_p95_seconds: [
     "Time to stopped of the last hour's pauses of working runs, 95th percentile.",
     byAgent(
@@ -76,7 +84,11 @@ export async function readMetrics(caller: Caller): Promise<Metric[]> {
   authorise(caller, "read");
   const { orm } = caller.db;
   const world = await readWorld(orm);
-  const { tallies } = await readTogether(orm, { tallies: unfinishedTallies(world) });
+  const { tallies, evidence } = await readTogether(orm, {
+    tallies: unfinishedTallies(world),
+    evidence: doubtEvidence(world, underAnyHold(world)),
+  });
+  const inDoubt = runsInDoubt(evidence, world.holds);
   const counts = new Map(tallies.map(({ agent, status, count }) => [`${agent} ${status}`, count]));
   const found = await readTogether<Record<string, Sample[]>>(
     orm,
@@ -91,6 +103,11 @@ export async function readMetrics(caller: Caller): Promise<Metric[]> {
       samples: names.flatMap((agent) =>
         statuses.map((status) => ({ agent, status, value: counts.get(`${agent} ${status}`) ?? 0 })),
       ),
+    },
+    {
+      name: "runs_in_doubt",
+      help: "Runs under a hold whose stop is in doubt.",
+      samples: names.map((agent) => ({ agent, value: inDoubt.filter((run) => run.agent === agent).length })),
     },
     {
       name: "budget_seconds",

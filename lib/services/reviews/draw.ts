@@ -1,18 +1,24 @@
 import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
-import { databaseNow, readJson, readTogether } from "@/db/bulk";
+import { databaseNow, epochMs, readJson, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdReportAgents } from "@/db/schema";
-import { budgetOf } from "@/lib/domain/budget";
+import { budgetOf, budgetStartOf } from "@/lib/domain/budget";
 import type { HoldRecord } from "@/lib/domain/records";
+import { diagnoseDoubts } from "@/lib/domain/review/doubts";
 import { diagnose, outcomeOf } from "@/lib/domain/review/findings";
 import { type Move, replayOf } from "@/lib/domain/review/replay";
 import type { Comparison, Figures, FindingCode, HoldReport } from "@/lib/domain/review/report";
 import { compare, slowestOf } from "@/lib/domain/review/slowest";
+import type { CountedSymptom } from "@/lib/domain/review/symptoms";
+import { countOverBudget, type SlowestPause, toCriticalRun } from "@/lib/domain/views/hold";
 import { iso } from "@/lib/domain/views/time";
 import { worldQueries } from "@/lib/services/engine/world";
+import { withMembers } from "@/lib/services/holds/members";
+import { slowestPauses } from "@/lib/services/holds/slowest";
 import { type LaneRef, laneRefs, readLanes } from "./lanes";
 import { membersOf, timestampOf } from "./members";
-import { type CountedSymptom, symptoms } from "./symptoms";
+import { type PastEvidence, pastEvidence } from "./past-doubts";
+import { symptoms } from "./symptoms";
 import { type AgentTotals, agentTotals, movesSince, type Totals, totals } from "./totals";
 
 const AGENTS_COMPARED = 5;
@@ -20,18 +26,31 @@ const HOLDS_COMPARED = 30;
 
 export function headerOf(hold: HoldRecord): HoldReport["hold"] {
   const { id, scope, reason, source, placedBy, createdAt, releasedAt, releasedBy } = hold;
-  return { id, scope, reason, source, placedBy, createdAt: iso(createdAt), releasedAt: iso(releasedAt), releasedBy };
+  return {
+    id,
+    scope,
+    reason,
+    source,
+    placedBy,
+    requestedAt: iso(budgetStartOf(hold)),
+    createdAt: iso(createdAt),
+    releasedAt: iso(releasedAt),
+    releasedBy,
+  };
 }
 
 interface Facts {
+  readAt: number;
   totals: Totals;
   agents: AgentTotals[];
   symptoms: CountedSymptom[];
+  evidence: PastEvidence;
+  slowestPauses: SlowestPause[];
   moves: Move[];
   lanes: LaneRef[];
 }
 
-/** One statement and one pass over the hold's runs, however many they are. */
+/** One statement, however many runs the hold has, so that all of it is of the same moment. */
 function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<Facts> {
   const cited = sql`
     select (one ->> 'runId')::uuid
@@ -39,18 +58,26 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
   return readJson<Facts>(
     executor,
     sql`(
-      with ${membersOf(hold, now)}, diagnosis as materialized (select ${symptoms} as symptoms)
+      ${withMembers(hold)}, ${membersOf(hold, now)}, diagnosis as materialized (select ${symptoms} as symptoms)
       select json_build_object(
+        'readAt', ${epochMs(sql`statement_timestamp()`)},
         'totals', ${totals},
         'agents', ${agentTotals},
         'symptoms', (select symptoms from diagnosis),
-        'moves', ${movesSince(timestampOf(hold.createdAt))},
+        'evidence', ${pastEvidence(hold)},
+        'slowestPauses', ${slowestPauses(hold)},
+        'moves', ${movesSince(timestampOf(budgetStartOf(hold)))},
         'lanes', ${laneRefs(cited)}
       ))`,
   );
 }
 
-function figuresOf(hold: HoldRecord, { totals, symptoms }: Facts, targetMs: number): Figures {
+function figuresOf(
+  hold: HoldRecord,
+  { totals, symptoms, slowestPauses }: Facts,
+  inDoubt: number,
+  targetMs: number,
+): Figures {
   const isSpreading = !hold.synced && hold.releasedAt === null;
   const endOf = (at: number | null) => (at === null || isSpreading ? null : Math.max(at, hold.createdAt));
   const casesOf = (wanted: FindingCode) => symptoms.find(({ code }) => code === wanted)?.total ?? 0;
@@ -60,9 +87,9 @@ function figuresOf(hold: HoldRecord, { totals, symptoms }: Facts, targetMs: numb
     signalledAt: iso(endOf(totals.signalledAt)),
     drainedAt: iso(endOf(totals.drainedAt)),
     stoppedAt: iso(stoppedAt),
-    totalMs: stoppedAt === null ? null : stoppedAt - hold.createdAt,
+    totalMs: stoppedAt === null ? null : stoppedAt - budgetStartOf(hold),
     heldMs: hold.releasedAt === null ? null : hold.releasedAt - hold.createdAt,
-    runs: totals.runs,
+    runs: { ...totals.runs, overdue: countOverBudget(slowestPauses), inDoubt },
     workLostMs: totals.workLostMs,
     abortedCalls: totals.abortedCalls,
     effects: { drained: totals.drainedEffects, unknown: casesOf("unknown_effect"), leaked: casesOf("leaked_effect") },
@@ -90,9 +117,14 @@ export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldRe
   await tx.execute(sql`set local jit = off`);
   const { now, targetMs } = await readTogether(tx, { now: databaseNow, targetMs: worldQueries().targetMs });
   const facts = await readFacts(tx, hold, now);
-  const lanes = await readLanes(tx, facts.lanes, now);
-  const figures = figuresOf(hold, facts, targetMs);
-  const findings = diagnose(facts.symptoms, lanes);
+  const doubts = diagnoseDoubts(facts.evidence.facts, facts.evidence.stops);
+  const allSymptoms = [...facts.symptoms, ...doubts.symptoms];
+  const citedIds = new Set(doubts.symptoms.flatMap(({ cases }) => cases.map(({ runId }) => runId)));
+  for (const { runId } of facts.lanes) citedIds.delete(runId);
+  const refs = [...facts.lanes, ...facts.evidence.stops.filter(({ runId }) => citedIds.has(runId))];
+  const lanes = await readLanes(tx, refs, doubts.inDoubtIds, now);
+  const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts.inDoubtIds.size, targetMs);
+  const findings = diagnose(allSymptoms, lanes);
   const comparisons: Comparison[] = [];
   for (const agent of facts.agents.filter(({ wasWorking }) => wasWorking).slice(0, AGENTS_COMPARED))
     comparisons.push(await readComparison(tx, hold, agent));
@@ -103,6 +135,7 @@ export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldRe
     outcome: outcomeOf(figures, findings),
     agents: facts.agents.map(({ name, runs, totalMs, overdue }) => ({ name, runs, totalMs, overdue })),
     figures,
+    criticalRun: toCriticalRun(facts.slowestPauses, facts.readAt),
     findings,
     slowest: slowest ? slowestOf(slowest, now) : null,
     // That an agent has no earlier pause is worth saying only of the slowest.

@@ -60,7 +60,12 @@ function effectsDuring(pauseIds: string[]): SQL<EffectRow[]> {
     order by "endedAt" nulls last, "startedAt" desc`);
 }
 
-export async function readLanes(executor: Executor, refs: LaneRef[], now: number): Promise<ReviewLane[]> {
+export async function readLanes(
+  executor: Executor,
+  refs: LaneRef[],
+  inDoubtIds: ReadonlySet<string>,
+  now: number,
+): Promise<ReviewLane[]> {
   if (refs.length === 0) return [];
   const pauseIds = refs.map(({ pauseId }) => pauseId);
   const allPauseIds = uuidArray([...pauseIds, ...refs.map(({ lastPauseId }) => lastPauseId)]);
@@ -79,11 +84,12 @@ export async function readLanes(executor: Executor, refs: LaneRef[], now: number
     if (!first || !last) return [];
     const { releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure } = last;
     const end = releasedAt === null ? found.ends.find(({ id }) => id === runId) : undefined;
+    const pause = toPause({ ...first, releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }, now);
     return {
       runId,
       agent: first.agent,
       worker: found.workers.find(({ id }) => id === first.workerId)?.name ?? null,
-      pause: toPause({ ...first, releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }, now),
+      pause: { ...pause, clean: pause.clean && !inDoubtIds.has(runId) },
       ended: end ? { at: iso(end.at), status: end.status } : null,
       effects: found.effects
         .filter((effect) => effect.pauseId === pauseId)

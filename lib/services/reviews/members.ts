@@ -19,6 +19,7 @@ export function msBetween(from: SQL | string, to: SQL | string): SQL {
  *
  * `own`: the pause had not stopped when the hold came. If it had, its troubles belong to an earlier hold.
  * `timed`: it is also of a run that the hold found, not one that started under it, and so counts towards the total.
+ * `placing_ms`: the part of its signal that passed before the hold had committed.
  * A run that is let go to its next effect pauses again, so its resume is read from the last of those pauses.
  */
 export function membersOf(hold: HoldRecord, now: number): SQL {
@@ -45,14 +46,15 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
         ${ofResume("released_at")} as released_at,
         ${ofResume("resume_ended_at")} as resume_ended_at,
         ${ofResume("resume_outcome")} as resume_outcome,
-        run.finished_at,
+        run.finished_at, run.has_children,
         ${isOwn} as own,
         ${isOwn} and run.created_at <= ${placed} as timed,
         ${share("signal")} as signal_share, ${share("drain")} as drain_share, ${share("checkpoint")} as checkpoint_share,
         ${msBetween("pause.requested_at", sql`coalesce(pause.signalled_at, ${end})`)} as signal_ms,
         ${msBetween("pause.signalled_at", sql`coalesce(${drainedAt}, ${end})`)} as drain_ms,
         ${msBetween(drainedAt, end)} as checkpoint_ms,
-        ${msBetween("pause.requested_at", end)} as total_ms
+        ${msBetween("pause.requested_at", end)} as total_ms,
+        greatest(0, ${msBetween("pause.requested_at", placed)}) as placing_ms
       from ${holdMembers} member
         join ${pauses} pause on pause.id = member.pause_id
         join ${runs} run on run.id = member.run_id

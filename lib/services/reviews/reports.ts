@@ -6,6 +6,7 @@ import { refOf, systemActor } from "@/lib/domain/access";
 import { totalOf } from "@/lib/domain/budget";
 import type { HoldRecord } from "@/lib/domain/records";
 import type { HoldReport } from "@/lib/domain/review/report";
+import { completeStored } from "@/lib/domain/review/stored";
 import { failuresOf, hasLostEvidence, needsReview, nextDueAt } from "@/lib/domain/review/upkeep";
 import { drawReport, headerOf } from "./draw";
 
@@ -15,7 +16,7 @@ const MOST_RUNS_DRAWN_ON_REQUEST = 1000;
 async function findStored(executor: Executor, holdId: string) {
   const { report, dueAt } = holdReports;
   const [stored] = await executor.select({ report, dueAt }).from(holdReports).where(eq(holdReports.holdId, holdId));
-  return stored;
+  return stored && { ...stored, report: completeStored(stored.report) };
 }
 
 async function redraw(tx: Executor, hold: HoldRecord, stored: HoldReport | undefined): Promise<HoldReport> {
@@ -57,7 +58,7 @@ async function storeReport(tx: Executor, report: HoldReport, dueAt: number | nul
     findings: findings.map(({ code }) => code),
     runs: figures.runs.total,
     totalMs: figures.totalMs,
-    budgetMs: totalOf(figures.budget),
+    budgetMs: totalOf((report.criticalRun ?? figures).budget),
     workLostMs: figures.workLostMs,
     drawnAt: Date.parse(report.asOf),
     dueAt,

@@ -1,13 +1,11 @@
-/** The rules behind the findings. Each selects its cases from `members` and `notable`. */
+/** The rules behind the findings, apart from doubts. Each selects its cases from `members` and `notable`. */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
 import { pauses, strayWrites, workers } from "@/db/schema";
 import type { FindingCode } from "@/lib/domain/review/report";
-import type { Symptom } from "@/lib/domain/review/symptoms";
+import { CASES_SHOWN, type CountedSymptom } from "@/lib/domain/review/symptoms";
 import { DAMAGE_ADVICE } from "@/lib/domain/run/assignment";
 import { isOverdue } from "./members";
-
-const CASES_SHOWN = 5;
 
 /** Every step runs a little code between its operations. A drain that ends on such code counts from this long. */
 const UNTRACKED_DRAIN_MS = 1000;
@@ -45,8 +43,6 @@ const resumesFailedBy = (condition: SQL) =>
   eventsWhere("resume.failed", sql`(data ->> 'pauseId')::uuid in (pause_id, last_pause_id) and ${condition}`);
 const isUnfit = sql`(data ->> 'cause' = 'checkpoint_invalid' and strpos(data ->> 'message', ${DAMAGE_ADVICE}) = 0)`;
 
-const unknownEffects = eventsWhere("effect.unknown", sql`data ->> 'kind' = 'effect' and own and ${beforeStop}`);
-
 const asRecorded = { at: "at", cause: "data ->> 'cause'", detail: "data ->> 'message'" };
 const ofWrite = { at: "reported_at", operationId: "stray.operation_id", subject: "description", cause: "stray.kind" };
 const ofStop = { at: "stopped_at", ms: "total_ms" };
@@ -61,7 +57,11 @@ const overShare = (phase: string, from: string) => ({
 const rules: SQL[] = [
   rule(
     "slow_signal",
-    { ...overShare("signal", "requested_at"), workerId: "worker_id" },
+    {
+      ...overShare("signal", "requested_at"),
+      workerId: "worker_id",
+      cause: "case when signal_ms - placing_ms <= signal_share then 'slow_server' end",
+    },
     // An idle run needs no signal. The time that a large hold takes to reach its row matters only past the budget.
     pausesWhere(sql`signal_ms > signal_share and ${kept} and (not idle or ${isOverdue})`),
   ),
@@ -97,28 +97,6 @@ const rules: SQL[] = [
       where earlier.run_id = members.run_id and earlier.requested_at > reported_at and earlier.requested_at < members.requested_at
     )`),
   ),
-  rule(
-    "leaked_effect",
-    ofWrite,
-    writesWhere(
-      sql`leaked and stray.kind = 'untracked_request' and stray.pause_id in (members.pause_id, last_pause_id)`,
-    ),
-  ),
-  rule(
-    "leaked_effect",
-    ofWrite,
-    writesWhere(sql`leaked and stray.operation_id in (select (data ->> 'operationId')::uuid from ${unknownEffects})`),
-  ),
-  rule(
-    "unknown_effect",
-    {
-      at: "at",
-      operationId: "data ->> 'operationId'",
-      subject: "coalesce(data ->> 'label', data ->> 'key')",
-      detail: "data ->> 'cause'",
-    },
-    unknownEffects,
-  ),
   rule("version_drift", asRecorded, blockedBy("version_unsupported")),
   rule("version_drift", asRecorded, resumesFailedBy(isUnfit)),
   rule("lease_lost", asRecorded, blockedBy("lease_lost")),
@@ -127,15 +105,8 @@ const rules: SQL[] = [
     asRecorded,
     resumesFailedBy(sql`not ${isUnfit} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
   ),
-  rule(
-    "worker_lost",
-    { ...ofStop, workerId: "worker_id" },
-    pausesWhere(sql`outcome = 'worker_lost' and stopped_at is not null`),
-  ),
   rule("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
 ];
-
-export type CountedSymptom = Symptom & { total: number };
 
 export const symptoms: SQL<CountedSymptom[]> = jsonRows(sql`
   with cases as materialized (${sql.join(rules, sql` union all `)})

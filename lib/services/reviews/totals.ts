@@ -15,7 +15,8 @@ function lastOf(column: string): SQL {
   return sql`case when ${countOf(sql`${at} is null`)} = 0 then coalesce(${epochMs(sql`max(${at}) filter (where timed)`)}, 0) end`;
 }
 
-export interface Totals extends Pick<Figures, "runs" | "resume" | "workLostMs" | "abortedCalls"> {
+export interface Totals extends Pick<Figures, "resume" | "workLostMs" | "abortedCalls"> {
+  runs: Omit<Figures["runs"], "overdue" | "inDoubt">;
   drainedEffects: number;
   signalledAt: number | null;
   drainedAt: number | null;
@@ -28,7 +29,6 @@ export const totals: SQL<Totals> = sql`(
     'runs', json_build_object(
       'total', count(*),
       'pausing', ${countOf(sql`stopped_at is null`)},
-      'overdue', ${countOf(isOverdue)},
       'idle', ${countOf(sql`idle or not own`)},
       'finished', ${countOf(sql`outcome = 'finished'`)},
       'killed', ${countOf(sql`outcome = 'killed'`)}
@@ -61,10 +61,10 @@ export const agentTotals: SQL<AgentTotals[]> = jsonRows(sql`
   from members group by agent
   order by max(total_ms) filter (where timed and not idle) desc nulls last, agent`);
 
-/** A pause that began under an earlier hold enters this one's replay when this one was placed. */
-export function movesSince(placed: SQL): SQL<Move[]> {
+/** A pause that began under an earlier hold enters this one's replay when this one was requested. */
+export function movesSince(requested: SQL): SQL<Move[]> {
   const moves = (column: string, state: SQL, condition = sql`true`) => sql`
-    select ${epochMs(sql`greatest(${sql.raw(column)}, ${placed})`)} as at, ${state} as state, count(*) as runs
+    select ${epochMs(sql`greatest(${sql.raw(column)}, ${requested})`)} as at, ${state} as state, count(*) as runs
     from members where ${sql.raw(column)} is not null and ${condition} group by ${sql.raw(column)}, 2`;
   const resumeState = sql`case resume_outcome when 'succeeded' then 'resumed' when 'failed' then 'resumeFailed' else 'interrupted' end`;
   const all = [

@@ -17,6 +17,7 @@ export const agent = describes<AgentView>()(
       settings: agentSettings.describe("In force: the defaults, then what the agent declares, then `overrides`"),
       overrides: agentSettings.partial(),
       runs: runCounts,
+      pausedInDoubt: count.describe("Those of its paused runs whose stop is in doubt"),
       workers: count,
       connected: z.array(z.object({ version: count, build: z.string().nullable(), workers: count })),
       lastSeenAt: time.nullable(),

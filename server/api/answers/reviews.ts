@@ -13,7 +13,7 @@ const ofRun = { runId: uuid, agent: z.string() };
 
 const header = z
   .object({ id: uuid, scope, reason: z.string().nullable(), source: hold.shape.source, placedBy: actor })
-  .extend({ createdAt: time, releasedAt: time.nullable(), releasedBy: actor.nullable() })
+  .extend({ requestedAt: time, createdAt: time, releasedAt: time.nullable(), releasedBy: actor.nullable() })
   .meta({ id: "ReviewedHold" });
 
 const effect = describes<DrainedEffect>()(
@@ -31,9 +31,17 @@ const figures = z.object({
   signalledAt: time.nullable(),
   drainedAt: time.nullable(),
   stoppedAt: time.nullable(),
-  totalMs: ms.nullable().describe("From the hold until its slowest run had stopped"),
+  totalMs: ms.nullable().describe("From the request for the hold until its slowest run had stopped"),
   heldMs: ms.nullable(),
-  runs: z.object({ total: count, pausing: count, overdue: count, idle: count, finished: count, killed: count }),
+  runs: z.object({
+    total: count,
+    pausing: count,
+    overdue: count,
+    inDoubt: count,
+    idle: count,
+    finished: count,
+    killed: count,
+  }),
   workLostMs: ms,
   abortedCalls: count,
   effects: z.object({ drained: count, unknown: count, leaked: count }),
@@ -81,6 +89,7 @@ const report = describes<HoldReport>()(
     outcome: z.enum(holdOutcomes),
     agents: z.array(z.object({ name: z.string(), runs: count, totalMs: ms.nullable(), overdue: z.boolean() })),
     figures,
+    criticalRun: hold.shape.criticalRun,
     findings: z.array(finding),
     slowest: z
       .object({ ...ofRun, totalMs: ms.nullable(), phase: z.enum(["signal", "drain", "checkpoint"]) })
@@ -149,7 +158,8 @@ export const historyEntry = describes<HistoryEntry>()(
       runs: count.nullable(),
       workLostMs: ms.nullable(),
       totalMs: ms.nullable(),
-      budgetMs: ms.nullable(),
+      budgetMs: ms.nullable().describe("Of the run by which the hold is judged"),
+      overBudget: z.boolean().describe("One of its runs went over its own budget"),
       releasedAt: time.nullable(),
       findings: z.array(findingCode),
       review: reviewStatus,

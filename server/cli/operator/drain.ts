@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { formatDuration, formatStopwatch, shortId } from "@/lib/client/format";
+import { formatDuration, shortId } from "@/lib/client/format";
 import { describeProgress } from "@/lib/client/hold-words";
 import { totalOf } from "@/lib/domain/budget";
+import { describeOverrun, describeTimeToStop } from "@/lib/domain/hold-time";
 import type { Hold, RunSummary } from "@/sdk/src/protocol/api";
 import type { Session } from "./command";
 import { everyRun, getPage } from "./lookup";
@@ -11,11 +12,11 @@ import { activityOf, runLines, section } from "./words";
 const POLL_MS = 200;
 
 export interface Drain {
-  outcome: "paused" | "over_budget" | "blocked" | "released";
-  /** From the hold until the last run stopped, or until the command stopped watching. */
+  outcome: "paused" | "over_budget" | "blocked" | "in_doubt" | "released";
+  /** From the request for the hold until the last run stopped, or until the command stopped watching. */
   elapsedMs: number;
   hold: Hold;
-  /** Those that are still pausing, are blocked, or stopped late or not cleanly. */
+  /** Those that are still pausing, are blocked or in doubt, or stopped late or not cleanly. The critical run is first. */
   runs: RunSummary[];
 }
 
@@ -24,25 +25,30 @@ function pauseUnder(hold: Hold, { pause }: RunSummary): RunSummary["pause"] {
   return pause?.stoppedAt && pause.stoppedAt < hold.createdAt ? null : pause;
 }
 
-/**
- * A hold is `overdue` only while a late run is still pausing, so one that stopped late between two looks is found from
- * the runs themselves. Each run is judged by its own budget.
- */
 export function judge(hold: Hold, covered: RunSummary[], watchedMs: number): Drain {
   const { pausing, blocked, released } = hold.counts;
-  const isLate = (run: RunSummary): boolean => pauseUnder(hold, run)?.overdue === true;
-  const isTroubled = (run: RunSummary): boolean =>
-    run.status === "pausing" || run.status === "blocked" || isLate(run) || pauseUnder(hold, run)?.clean === false;
-  const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.createdAt);
+  const isTroubled = (run: RunSummary): boolean => {
+    const pause = pauseUnder(hold, run);
+    const isUnsettled = run.status === "pausing" || run.status === "blocked" || run.doubts.length > 0;
+    return isUnsettled || pause?.overdue === true || pause?.clean === false;
+  };
+  const isCritical = ({ id }: RunSummary) => Number(id === hold.criticalRun?.runId);
+  const runs = covered.filter(isTroubled).sort((a, b) => isCritical(b) - isCritical(a));
+  const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.requestedAt);
   const elapsedMs = pausing === 0 && typeof stoppedMs === "number" ? stoppedMs : Math.round(watchedMs);
-  const facts = { elapsedMs, hold, runs: covered.filter(isTroubled) };
+  const facts = { elapsedMs, hold, runs };
   if (hold.releasedAt !== null || hold.runsPerSecond !== null || released > 0) return { outcome: "released", ...facts };
-  if (pausing > 0 || covered.some(isLate)) return { outcome: "over_budget", ...facts };
-  return { outcome: blocked > 0 ? "blocked" : "paused", ...facts };
+  if (pausing > 0 || hold.overBudget > 0) return { outcome: "over_budget", ...facts };
+  if (blocked > 0) return { outcome: "blocked", ...facts };
+  return { outcome: hold.inDoubt > 0 ? "in_doubt" : "paused", ...facts };
+}
+
+function describeTime({ criticalRun, budget, overBudget }: Hold, elapsedMs: number): string {
+  return describeTimeToStop(elapsedMs, totalOf(criticalRun?.budget ?? budget), overBudget > 0);
 }
 
 /** Watches until every run has stopped, the budget is spent, or somebody lets the runs go. */
-export async function watchDrain({ api, progress }: Session, placed: Hold, placedAt: number): Promise<Drain> {
+export async function watchDrain({ api, progress }: Session, placed: Hold, requestedAt: number): Promise<Drain> {
   let hold = placed;
   // Taken before each look, so that a slow answer is never mistaken for a slow pause.
   let watchedMs = 0;
@@ -51,10 +57,10 @@ export async function watchDrain({ api, progress }: Session, placed: Hold, place
   while (isDraining()) {
     const { items } = await getPage<RunSummary>(api, "/runs", { holdId: hold.id, status: "pausing", limit: 10 });
     const share = describeProgress(hold, false);
-    const clock = `${formatStopwatch(performance.now() - placedAt)} of ${formatDuration(totalOf(hold.budget))}`;
+    const clock = describeTime(hold, performance.now() - requestedAt);
     progress.show([toned("warn", `${share} · ${clock}`), ...runLines(items, hold.counts.pausing)], share);
     await setTimeout(POLL_MS);
-    watchedMs = performance.now() - placedAt;
+    watchedMs = performance.now() - requestedAt;
     hold = await api.get<Hold>(`/holds/${hold.id}`);
   }
   return judge(hold, await everyRun(api, { holdId: hold.id }), watchedMs);
@@ -62,7 +68,7 @@ export async function watchDrain({ api, progress }: Session, placed: Hold, place
 
 function troubleOf(run: RunSummary): string {
   const { status, pause } = run;
-  if (status === "pausing" || status === "blocked" || !pause) return activityOf(run);
+  if (status === "pausing" || status === "blocked" || run.doubts.length > 0 || !pause) return activityOf(run);
   if (pause.overdue) return `took ${formatDuration(pause.totalMs)} of ${formatDuration(totalOf(pause.budget))}`;
   return `not clean: ${pause.outcome?.replace("_", " ")}`;
 }
@@ -80,12 +86,14 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
     describeProgress(hold, false),
     blocked > 0 && `${blocked} blocked`,
     finished > 0 && `${finished} ended meanwhile`,
-    total + finished > 0 && `${formatDuration(elapsedMs)} of ${formatDuration(totalOf(hold.budget))}`,
-    outcome === "over_budget" && "over budget",
+    total + finished > 0 && describeTime(hold, elapsedMs),
+    outcome === "over_budget" && hold.overBudget === 0 && "over budget",
   ];
   const choices = pausing > 0 ? "No new effect can start. Wait, abort the effects or kill" : "See what happened";
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
+  const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
   return [
+    ...(overrun ? [toned("bad", overrun)] : []),
     toned(outcome === "paused" ? "good" : "bad", headline.filter(Boolean).join(" · ")),
     ...runLines(runs, runs.length, troubleOf),
     ...section([

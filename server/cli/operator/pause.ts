@@ -28,13 +28,14 @@ async function pause(session: Session, runs: string[], options: PauseOptions): P
 
   const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
   const hold = await api.post<Hold>("/holds", { scope, reason: options.reason, endsAt });
-  const placedAt = performance.now();
+  // The budget began when the request arrived, and the server may have had to wait.
+  const requestedAt = performance.now() - (Date.parse(hold.createdAt) - Date.parse(hold.requestedAt));
   const stands = `The hold ${shortId(hold.id)} stands. \`pausepoint status\` shows how far its runs have got.`;
   if (!options.wait) {
     return { json: { outcome: "placed", hold }, lines: [`${describeProgress(hold, false)} so far.`, stands] };
   }
   session.leavesBehind(stands);
-  const drain = await watchDrain(session, hold, placedAt);
+  const drain = await watchDrain(session, hold, requestedAt);
   return { json: drain, lines: drainLines(drain, session.url), isNo: drain.outcome !== "paused" };
 }
 
@@ -42,7 +43,7 @@ export const pauseCommand = withSelection(
   operatorCommand("pause", ['--all --reason "payments are down"', "--agent refunds --for 15m", "3f2a9c1e"]),
 )
   .summary("pause runs, and watch them drain")
-  .description("pause runs, and watch them drain; exit 1 unless all are paused within their budget")
+  .description("pause runs, and watch them drain; exit 1 unless each is paused within its budget, and none is in doubt")
   .option("--reason <text>", "why, for the banner and the record")
   .option("--for <duration>", "resume by itself after this long, such as 15m", durationMs)
   .option("--no-wait", "return once the hold is placed, before the runs have stopped")

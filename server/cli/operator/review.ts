@@ -3,6 +3,7 @@ import { describePlacer, describeScope } from "@/lib/client/hold-words";
 import { totalOf } from "@/lib/domain/budget";
 import type { Finding, HoldOutcome } from "@/lib/domain/review/report";
 import type { Review } from "@/lib/domain/review/views";
+import { burnOfReport, describeReportOverrun } from "@/lib/domain/review/words";
 import type { Api } from "@/sdk/src/client/api";
 import { PausepointError } from "@/sdk/src/errors";
 import type { Hold } from "@/sdk/src/protocol/api";
@@ -27,7 +28,10 @@ async function latestHoldId(api: Api): Promise<string> {
   throw new PausepointError("not_found", "Nobody has paused anything yet. To review a drill's hold, give its id.");
 }
 
-function factLines({ hold, figures, slowest }: Review): Line[] {
+function factLines(report: Review): Line[] {
+  const { hold, figures, slowest } = report;
+  const overrun = describeReportOverrun(report);
+  const budget = overrun ? "over budget" : `of a budget of ${formatDuration(totalOf(burnOfReport(report).budget))}`;
   const { runs, effects, resume } = figures;
   const tally = (counts: Record<string, number>): string =>
     Object.entries(counts)
@@ -36,8 +40,10 @@ function factLines({ hold, figures, slowest }: Review): Line[] {
   const { succeeded, failed, interrupted, waiting, held } = resume;
   const took = figures.totalMs === null ? `${runs.pausing} still pausing` : formatDuration(figures.totalMs);
   const facts = [
+    overrun && ["Over", overrun],
     ["Placed", `${ageOf(hold.createdAt)} ago, by ${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`],
-    ["Pause", `${plural(runs.total, "run")}: ${took}, of a budget of ${formatDuration(totalOf(figures.budget))}`],
+    ["Pause", `${plural(runs.total, "run")}: ${took}, ${budget}`],
+    runs.inDoubt > 0 && ["In doubt", plural(runs.inDoubt, "run")],
     slowest && ["Slowest", `${shortId(slowest.runId)} (${slowest.agent}), mostly in its ${slowest.phase}`],
     ["Held for", figures.heldMs === null ? "it still stands" : formatDuration(figures.heldMs)],
     ["Work lost", `${formatDuration(figures.workLostMs)}, ${plural(figures.abortedCalls, "call")} aborted`],

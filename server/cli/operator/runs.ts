@@ -13,6 +13,7 @@ interface RunsOptions extends CommonOptions {
   agent?: string;
   label?: Labels;
   search?: string;
+  inDoubt?: true;
   limit: number;
   cursor?: string;
 }
@@ -26,19 +27,20 @@ function addStatuses(text: string, earlier: string | undefined): string {
 }
 
 async function listRuns({ api }: Session, options: RunsOptions): Promise<Result> {
-  const { status = unfinishedStatuses, agent, label = {}, search, limit, cursor } = options;
+  const { status = unfinishedStatuses, agent, label = {}, search, inDoubt, limit, cursor } = options;
   const page = await getPage<RunSummary>(api, "/runs", {
     status,
     agent,
     label: pairsOf(label),
     q: search,
+    inDoubt: inDoubt && "true",
     limit,
     cursor,
   });
   const rows = page.items.map((run) => [
     shortId(run.id),
     run.agent,
-    statusWord(run.status),
+    statusWord(run),
     formatCount(run.step),
     ageOf(run.createdAt),
     activityOf(run),
@@ -60,10 +62,11 @@ async function showRun({ api, url }: Session, given: string): Promise<Result> {
   const facts: [string, Piece][] = [
     ["Run", run.id],
     ["Agent", run.agent],
-    ["Status", statusWord(run.status)],
+    ["Status", statusWord(run)],
     ["Step", formatCount(run.step)],
     ...run.blockers.map(({ message }): [string, Piece] => ["Blocker", message]),
-    [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf(run)],
+    ...run.doubts.map(({ message }): [string, Piece] => ["In doubt", toned("warn", message)]),
+    [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [] })],
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],
@@ -81,6 +84,7 @@ export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status
   .option("--agent <name>", "only the runs of this agent", onlyOnce)
   .addOption(labelOption("only the runs that have this label"))
   .option("--search <text>", "only the runs with this in their id, agent, labels or progress note")
+  .option("--in-doubt", "only the runs whose stop is in doubt")
   .option("--limit <count>", "runs a page, up to 1000", wholeNumber, 50)
   .option("--cursor <cursor>", "go on from an earlier page")
   .action((run: string | undefined, options: RunsOptions) =>

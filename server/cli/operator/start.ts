@@ -27,7 +27,7 @@ async function awaitEnd({ api, progress, leavesBehind }: Session, started: Run):
   leavesBehind(`The run goes on. \`pausepoint runs ${shortId(started.id)}\` shows it.`);
   let run = started;
   while (!isFinished(run.status)) {
-    const line = [`Run ${run.id} is `, statusWord(run.status), ` at step ${run.step}  ${activityOf(run)}`];
+    const line = [`Run ${run.id} is `, statusWord(run), ` at step ${run.step}  ${activityOf(run)}`];
     progress.show([line], `Run ${run.id} is ${run.status}`);
     await setTimeout(POLL_MS);
     run = await api.get<Run>(`/runs/${run.id}`);

@@ -8,37 +8,54 @@ import { holdLines, runLines, section } from "./words";
 
 const shown = ["running", "queued", "pausing", "paused", "resuming", "blocked"] as const satisfies RunStatus[];
 
+function doubtNote(status: RunStatus, pausedInDoubt: number): string {
+  return status === "paused" && pausedInDoubt > 0 ? ` (${formatCount(pausedInDoubt)} in doubt)` : "";
+}
+
 function agentLines(agents: AgentView[]): Line[] {
-  const rows = agents.map(({ name, workers, runs }) => [
+  const rows = agents.map(({ name, workers, runs, pausedInDoubt }) => [
     name,
     workers === 0 ? toned("warn", "none") : formatCount(workers),
-    ...shown.map((status) => (runs[status] ? formatCount(runs[status]) : toned("faint", "-"))),
+    ...shown.map((status) =>
+      runs[status] ? `${formatCount(runs[status])}${doubtNote(status, pausedInDoubt)}` : toned("faint", "-"),
+    ),
   ]);
   return table(["AGENT", "WORKERS", ...shown.map((status) => status.toUpperCase())], rows);
 }
 
 async function status({ api, url }: Session): Promise<Result> {
-  const [agents, holds, allWorkers, troubled] = await Promise.all([
+  const [agents, holds, allWorkers, troubled, doubted] = await Promise.all([
     listAgents(api),
     standingHolds(api),
     api.get<Page<WorkerView>>("/workers"),
     getPage<RunSummary>(api, "/runs", { status: "pausing,blocked", limit: 10 }),
+    getPage<RunSummary>(api, "/runs", { status: "paused", inDoubt: "true", limit: 10 }),
   ]);
   const workers = allWorkers.items.filter((worker) => worker.status === "connected");
   const countOf = (status: RunStatus): number => agents.reduce((sum, { runs }) => sum + (runs[status] ?? 0), 0);
-  const tally = shown.filter(countOf).map((status) => `${formatCount(countOf(status))} ${status}`);
+  const pausedInDoubt = agents.reduce((sum, agent) => sum + agent.pausedInDoubt, 0);
+  const tally = shown
+    .filter(countOf)
+    .map((status) => `${formatCount(countOf(status))} ${status}${doubtNote(status, pausedInDoubt)}`);
   const headline = [
     tally.join(", ") || "No unfinished runs",
     plural(workers.length, "worker"),
     plural(holds.length, "hold"),
   ];
   return {
-    json: { counts: Object.fromEntries(shown.map((status) => [status, countOf(status)])), agents, workers, holds },
+    json: {
+      counts: Object.fromEntries(shown.map((status) => [status, countOf(status)])),
+      pausedInDoubt,
+      agents,
+      workers,
+      holds,
+    },
     lines: [
       toned("strong", headline.join(" · ")),
       ...section(agents.length > 0 ? agentLines(agents) : [`No agent has connected yet. See ${url}/connect.`]),
       ...section(holdLines(holds)),
       ...section(runLines(troubled.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
+      ...section(runLines(doubted.items, pausedInDoubt), "Paused, in doubt"),
     ],
   };
 }

@@ -13,7 +13,8 @@ const statusTones: Partial<Record<RunStatus, Tone>> = {
   killed: "bad",
 };
 
-export function statusWord(status: RunStatus): Piece {
+export function statusWord({ status, doubts }: RunSummary): Piece {
+  if (doubts.length > 0 && status !== "pausing" && status !== "blocked") return toned("warn", `${status}, in doubt`);
   const tone = statusTones[status];
   return tone ? toned(tone, status) : status;
 }
@@ -40,7 +41,7 @@ const waits = {
 
 /** What is wrong with a run, or else what it is doing. */
 export function activityOf(run: RunSummary): string {
-  if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || "";
+  if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || (run.doubts[0]?.message ?? "");
   const trouble = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
   if (trouble) return trouble;
   if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing) return "not acknowledged by its worker";
@@ -48,6 +49,7 @@ export function activityOf(run: RunSummary): string {
   if (first)
     return `${first.kind} "${first.label ?? first.key}"${others.length > 0 ? ` and ${others.length} more` : ""}`;
   if (run.status === "pausing" && run.pause?.waitingOn) return drainWaits[run.pause.waitingOn];
+  if (run.doubts[0]) return run.doubts[0].message;
   if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
   if (run.status === "queued") return "waiting for a worker";
   return run.waitingFor && run.holdIds.length === 0 ? waits[run.waitingFor] : (run.progress?.note ?? "");
@@ -58,7 +60,7 @@ const RUNS_NAMED = 10;
 /** The first few of `total` runs, each with what it waits on. */
 export function runLines(runs: RunSummary[], total = runs.length, describe = activityOf): Line[] {
   const named = runs.slice(0, RUNS_NAMED);
-  const rows = named.map((run) => [shortId(run.id), run.agent, statusWord(run.status), describe(run)]);
+  const rows = named.map((run) => [shortId(run.id), run.agent, statusWord(run), describe(run)]);
   const rest = total - named.length;
   return [...table([], rows, "  "), ...(rest > 0 ? [`  and ${formatCount(rest)} more`] : [])];
 }
@@ -66,7 +68,11 @@ export function runLines(runs: RunSummary[], total = runs.length, describe = act
 export function holdLines(holds: Hold[]): Line[] {
   const rows = holds.map((hold) => {
     const stage = stageOf(hold);
-    const progress = `${describeProgress(hold, false)}${stage === "paused" ? "" : `, ${stage}`}`;
+    const notes = [
+      stage !== "paused" && stage !== "in doubt" && stage,
+      stage !== "overdue" && hold.overBudget > 0 && `${formatCount(hold.overBudget)} over budget`,
+    ];
+    const progress = [describeProgress(hold, false), ...notes].filter(Boolean).join(", ");
     const why = `${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`;
     const tone = stage === "overdue" || stage === "blocked" ? "bad" : stage === "paused" ? "strong" : "warn";
     return [shortId(hold.id), ageOf(hold.createdAt), toned(tone, progress), describeScope(hold.scope), why];

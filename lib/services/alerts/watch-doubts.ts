@@ -1,0 +1,49 @@
+import { sql } from "drizzle-orm";
+import { jsonRows, readJson, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { alertMarks, holds, runs } from "@/db/schema";
+import type { Occurrence } from "@/lib/domain/alerts/records";
+import { causesOf, runsInDoubt, toDoubt } from "@/lib/domain/doubt";
+import { shortId } from "@/lib/domain/format";
+import type { Services } from "@/lib/services/context";
+import { doubtEvidence } from "@/lib/services/doubt/evidence";
+import { readWorld } from "@/lib/services/engine/world";
+import { gather } from "./gather";
+import { withAlertsLocked } from "./lock";
+
+/** `gather` leaves the mark, so each hold raises this alert once. A drill speaks through its own alert. */
+const unalertedHolds = jsonRows<{ id: string }>(sql`
+  select id from ${holds} where released_at is null and source <> 'drill'
+    and not exists (select from ${alertMarks} where ${alertMarks.key} = 'stop_in_doubt:' || ${holds.id})`);
+
+async function findDoubts(executor: Executor): Promise<Occurrence[]> {
+  const holdIds = new Set((await readJson(executor, unalertedHolds)).map(({ id }) => id));
+  if (holdIds.size === 0) return [];
+  const world = await readWorld(executor);
+  // An effect may yet be settled while its run drains.
+  const hasStopped = sql`${runs.holdIds} && ${uuidArray(holdIds)} and ${runs.status} <> 'pausing' and not ${runs.isDrill}`;
+  const { facts, suspects } = await readJson(executor, doubtEvidence(world, hasStopped));
+  const blockedIds = new Set(suspects.filter(({ status }) => status === "blocked").map(({ id }) => id));
+  const suspectedHoldIds = new Set(suspects.flatMap((run) => run.holdIds));
+  return world.holds
+    .filter(({ id }) => holdIds.has(id) && suspectedHoldIds.has(id))
+    .flatMap((hold) => {
+      const under = suspects.filter((run) => run.holdIds.includes(hold.id));
+      return (
+        causesOf(runsInDoubt({ facts, suspects: under }, [hold]))
+          // A leak and a blocked run each have an alert of their own.
+          .filter(({ kind, runId }) => kind !== "leak" && !blockedIds.has(runId))
+          .map((cause) => {
+            const { agent, runId } = cause;
+            const message = `Run ${shortId(runId)} of ${agent}: ${toDoubt(cause).message}`;
+            return { kind: "stop_in_doubt" as const, message, agent, runId, holdId: hold.id };
+          })
+      );
+    });
+}
+
+/** No event announces a doubt: it comes of a stop and of something that may have happened long before, to another run. */
+export async function watchDoubts(services: Services): Promise<void> {
+  if ((await findDoubts(services.db.orm)).length === 0) return;
+  await withAlertsLocked(services, async (tx) => gather(tx, await findDoubts(tx)));
+}
