@@ -1,7 +1,7 @@
 import { CalendarX, Check, CircleHelp, Hourglass, type LucideIcon, X } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import type { Tone } from "@/components/ui/tone";
-import type { DrillStatus } from "@/lib/domain/drills/types";
+import type { Drill, DrillStatus } from "@/lib/domain/drills/types";
 
 export const drillLooks: Record<DrillStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
   running: { label: "Running", tone: "held", Icon: Hourglass },
@@ -18,5 +18,15 @@ export function DrillBadge({ status }: { status: DrillStatus }) {
       <Icon aria-hidden />
       {label}
     </Badge>
+  );
+}
+
+/** Beside a result, so that a drill that was late or cut through never reads as a plain one. */
+export function DrillCaveats({ drill: { status, delay, outages } }: { drill: Drill }) {
+  return (
+    <>
+      {delay && status !== "missed" && <Badge tone="warn">Late</Badge>}
+      {outages.length > 0 && <Badge tone="warn">Outage</Badge>}
+    </>
   );
 }

@@ -13,7 +13,7 @@ import { describeTrigger, stageWords } from "@/lib/client/drills/words";
 import { keepingLastAnswer } from "@/lib/client/query";
 import { useUrlParams } from "@/lib/client/use-url-params";
 import { type Drill, drillStatuses } from "@/lib/domain/drills/types";
-import { DrillBadge, drillLooks } from "./drill-badge";
+import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
 
 export function DrillHistory({ agents }: { agents: string[] }) {
   const [params, setParams] = useUrlParams();
@@ -95,7 +95,10 @@ function DrillTable({ drills }: { drills: Drill[] }) {
               </Link>
             </Td>
             <Td>
-              <DrillBadge status={drill.status} />
+              <span className="flex flex-wrap gap-1">
+                <DrillBadge status={drill.status} />
+                <DrillCaveats drill={drill} />
+              </span>
             </Td>
             <Td className="truncate text-ink-soft max-md:hidden" title={drill.summary ?? undefined}>
               {drill.stage ? stageWords[drill.stage] : drill.summary}

@@ -19,7 +19,7 @@ import { nameOfCode } from "@/lib/domain/drills/code";
 import type { Drill } from "@/lib/domain/drills/types";
 import { CheckList } from "./check-list";
 import { stopDrill } from "./commands";
-import { DrillBadge, drillLooks } from "./drill-badge";
+import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
 import { RunDrillButton } from "./run-drill-button";
 
 const RUNS_LINKED = 10;
@@ -40,7 +40,12 @@ function DrillView({ drill }: { drill: Drill }) {
       <PageHeader
         parent={{ href: "/drills", label: "Drills" }}
         title={`${kindWords[kind].name} drill of ${agent}`}
-        status={<DrillBadge status={status} />}
+        status={
+          <>
+            <DrillBadge status={status} />
+            <DrillCaveats drill={drill} />
+          </>
+        }
         description={kindWords[kind].does}
         actions={
           <>
@@ -59,7 +64,13 @@ function DrillView({ drill }: { drill: Drill }) {
         role="status"
         tone={stage ? "neutral" : drillLooks[status].tone}
         title={stage ? `${stageWords[stage]}…` : drill.summary}
-      />
+      >
+        {drill.retryAt && (
+          <>
+            Its next attempt was set for <Time at={drill.retryAt} />, or as soon after that as it could start.
+          </>
+        )}
+      </Notice>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem]">
         <Section flush title="Checks">
           {checks.length > 0 ? (
@@ -83,7 +94,7 @@ function DrillView({ drill }: { drill: Drill }) {
 }
 
 function Stages({ drill: { stages, finishedAt, holdIds } }: { drill: Drill }) {
-  const pauses = stages.filter(({ stage }) => stage === "pausing");
+  const pauses = stages.filter(({ stage }) => stage === "pausing" || stage === "draining");
   return (
     <Section title="Stages">
       <ol className="flex flex-col gap-1">
@@ -122,6 +133,11 @@ function Details({ drill }: { drill: Drill }) {
         <Fact label={drill.status === "missed" ? "Was due" : "Started"}>
           <Time at={drill.createdAt} />
         </Fact>
+        {drill.delay && drill.dueAt && drill.status !== "missed" && (
+          <Fact label="Was due">
+            <Time at={drill.dueAt} />
+          </Fact>
+        )}
         <Fact label="Started by">{describeTrigger(drill)}</Fact>
         <Fact label="Asked for">{describeOptions(drill.kind, drill.options)}</Fact>
         {code.length > 0 && <Fact label="Code tested">{code.map(nameOfCode).join("; ")}</Fact>}
@@ -145,12 +161,13 @@ function Details({ drill }: { drill: Drill }) {
 
 const stopWords: Record<Drill["kind"], string> = {
   live: "It lets go of its hold, and its runs go on.",
-  synthetic: "It lets go of its hold and kills its own run. An effect in flight becomes unknown.",
+  synthetic: "It lets any effect in flight finish, then kills its own run and lets go of its hold.",
   restore: "No run is affected.",
 };
 
-function StopButton({ drill: { id, kind } }: { drill: Drill }) {
+function StopButton({ drill: { id, kind, stage } }: { drill: Drill }) {
   const { send, pending, error } = useCommand(stopDrill, { inlineError: true });
+  if (stage === "draining") return null;
   return (
     <CommandDialog
       button={{ icon: <Square />, children: "Stop" }}

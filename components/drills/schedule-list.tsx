@@ -12,6 +12,7 @@ import { describeOptions, kindWords } from "@/lib/client/drills/words";
 import { useNow } from "@/lib/client/live/provider";
 import { useDenial } from "@/lib/client/viewer";
 import { blackoutInWords } from "@/lib/domain/drills/blackouts";
+import { describeWait } from "@/lib/domain/drills/caveats";
 import type { DrillSchedule } from "@/lib/domain/drills/types";
 import { deleteSchedule, saveSchedule } from "./commands";
 import type { DrillableAgent } from "./drill-fields";
@@ -82,7 +83,7 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
   );
 }
 
-function Coming({ schedule: { nextTimes, timeZone } }: { schedule: DrillSchedule }) {
+function Coming({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule: DrillSchedule }) {
   const now = useNow();
   const [next] = nextTimes;
   if (!next) return <Badge className="justify-self-start">Suspended</Badge>;
@@ -92,9 +93,7 @@ function Coming({ schedule: { nextTimes, timeZone } }: { schedule: DrillSchedule
       <summary className={isLate ? "text-warn" : undefined}>
         {isLate ? "Due" : "Next"} <Ago at={next} />
       </summary>
-      {isLate && (
-        <p className="text-ink-soft text-xs">It is waiting for a hold, a blackout window or its last drill to end.</p>
-      )}
+      {delayedBy && <p className="text-ink-soft text-xs">{describeWait(delayedBy)}</p>}
       <NextTimes times={nextTimes} timeZone={timeZone} className="mt-1 text-ink-soft text-xs" />
     </details>
   );

@@ -111,7 +111,9 @@ function EndTime({ hold }: { hold: Hold }) {
       <p className="mt-1 text-ink-faint text-xs">
         {hold.endsAt ? (
           <>
-            Its runs are released <Ago at={hold.endsAt} />.
+            {hold.source === "drill" ? "Its drill releases it, at the latest" : "Its runs are released"}{" "}
+            <Ago at={hold.endsAt} />.
+            {hold.source === "drill" && " If you change this, the drill ends and the hold becomes yours."}
           </>
         ) : (
           "It stands until someone resumes it."

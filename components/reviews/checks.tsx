@@ -9,7 +9,8 @@ import { Form } from "@/components/ui/form";
 import { TextLink } from "@/components/ui/link";
 import { Section } from "@/components/ui/section";
 import { Time } from "@/components/ui/time";
-import type { Tone } from "@/components/ui/tone";
+import { type Tone, toneText } from "@/components/ui/tone";
+import { type CheckedFinding, checkedFindingWords } from "@/lib/domain/review/fix-check";
 import type { FixCheck, Review } from "@/lib/domain/review/views";
 import { checkFix } from "./commands";
 
@@ -20,6 +21,8 @@ const tones: Record<FixCheck["status"], Tone> = {
   inconclusive: "neutral",
   missed: "bad",
 };
+
+const findingTones: Record<CheckedFinding["result"], Tone> = { passed: "good", failed: "bad", not_exercised: "warn" };
 
 const kinds: Record<FixCheck["kind"], string> = {
   synthetic: "Synthetic: starts a run of its own, and pauses and resumes that",
@@ -38,23 +41,32 @@ export function Checks({ review }: { review: Review }) {
         <CommandDialog
           button={{ children: "Check the fix", icon: <FlaskConical />, size: "sm", disabledReason }}
           title="Check the fix"
-          description="Deploy the fix first. This runs a drill, and its result appears in the review."
+          description="Deploy the fix first. This runs a drill, and the review then says which findings it exercised. Most need the same input as the run that they are about."
         >
           {(close) => <CheckForm review={review} onDone={close} />}
         </CommandDialog>
       }
     >
       {review.checks.length === 0 ? (
-        <p className="p-4 text-ink-soft">None. Once a fix is deployed, a drill can show that it works.</p>
+        <p className="p-4 text-ink-soft">None. Once a fix is deployed, a drill can try it against the findings.</p>
       ) : (
         <ul className="divide-y">
-          {review.checks.map(({ drillId, kind, agent, status, summary, startedBy, startedAt }) => (
+          {review.checks.map(({ drillId, kind, agent, status, summary, findings, startedBy, startedAt }) => (
             <li key={drillId} className="flex items-start justify-between gap-3 px-4 py-2.5">
               <div className="wrap-anywhere min-w-0">
                 <TextLink href={`/drills/${drillId}`}>
                   <span className="capitalize">{kind}</span> drill of {agent}
                 </TextLink>
                 {summary && <p className="text-ink-soft">{summary}</p>}
+                <ul>
+                  {findings.map(({ code, title, result, message }) => (
+                    <li key={code} className="my-1.5">
+                      <span className="font-medium">{title}:</span>{" "}
+                      <span className={toneText[findingTones[result]]}>{checkedFindingWords[result]}.</span>{" "}
+                      <span className="text-ink-soft">{message}</span>
+                    </li>
+                  ))}
+                </ul>
                 <p className="text-ink-faint text-xs">
                   {startedBy.name}, <Time at={startedAt} />
                 </p>

@@ -1,11 +1,34 @@
+CREATE TABLE "outages" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"cause" text NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL,
+	"ended_at" timestamp (3) with time zone NOT NULL,
+	"recovered_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "server_heartbeats" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL,
+	"seen_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "drill_schedules" ADD COLUMN "owed" jsonb;--> statement-breakpoint
+ALTER TABLE "drill_schedules" ADD COLUMN "delayed_by" text;--> statement-breakpoint
+ALTER TABLE "drills" ADD COLUMN "delayed_by" text;--> statement-breakpoint
+ALTER TABLE "drills" ADD COLUMN "attempt" integer DEFAULT 1 NOT NULL;--> statement-breakpoint
+ALTER TABLE "drills" ADD COLUMN "retry_at" timestamp (3) with time zone;--> statement-breakpoint
+ALTER TABLE "drills" ADD COLUMN "outages" jsonb DEFAULT '[]'::jsonb NOT NULL;--> statement-breakpoint
+ALTER TABLE "drills" ADD COLUMN "closing" jsonb;--> statement-breakpoint
 ALTER TABLE "holds" ADD COLUMN "requested_at" timestamp (3) with time zone;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "ambiguous" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "happened" boolean;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "fingerprint" uuid;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "repeat_of" uuid;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "borrowed_key" uuid;--> statement-breakpoint
+ALTER TABLE "review_checks" ADD COLUMN "findings" jsonb;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "has_ambiguous_failures" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "admitted_until" timestamp (3) with time zone;--> statement-breakpoint
+CREATE INDEX "outages_latest" ON "outages" USING btree ("recovered_at");--> statement-breakpoint
 CREATE INDEX "operations_ambiguous" ON "operations" USING btree ("run_id") WHERE ambiguous;--> statement-breakpoint
 CREATE INDEX "operations_unknown" ON "operations" USING btree ("run_id") WHERE status = 'unknown';--> statement-breakpoint
 CREATE INDEX "operations_by_fingerprint" ON "operations" USING btree ("fingerprint") WHERE status = 'failed' and fingerprint is not null;--> statement-breakpoint

@@ -11,6 +11,8 @@ export const drillSchedules = pgTable("drill_schedules", {
   timeZone: text("time_zone").notNull(),
   blackouts: jsonb("blackouts").$type<DrillScheduleRecord["blackouts"]>().notNull(),
   nextDueAt: instant("next_due_at"),
+  owed: jsonb("owed").$type<DrillScheduleRecord["owed"]>(),
+  delayedBy: text("delayed_by").$type<DrillScheduleRecord["delayedBy"]>(),
   createdBy: jsonb("created_by").$type<DrillScheduleRecord["createdBy"]>().notNull(),
   createdAt: instant("created_at").notNull(),
 });

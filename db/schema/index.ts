@@ -23,6 +23,7 @@ export * from "./leases";
 export * from "./messages";
 export * from "./nudges";
 export * from "./operations";
+export * from "./outages";
 export * from "./pauses";
 export * from "./payloads";
 export * from "./restore-checks";

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import type { CheckedFinding } from "@/lib/domain/review/fix-check";
 import type { FindingCode } from "@/lib/domain/review/report";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { instant } from "./columns";
@@ -57,6 +58,6 @@ export const reviewActions = pgTable(
 /** Drills that were run to check the fix. */
 export const reviewChecks = pgTable(
   "review_checks",
-  { drillId: uuid("drill_id").primaryKey(), holdId: ofReview() },
+  { drillId: uuid("drill_id").primaryKey(), holdId: ofReview(), findings: jsonb("findings").$type<CheckedFinding[]>() },
   (fixCheck) => [index("review_checks_by_hold").on(fixCheck.holdId)],
 );

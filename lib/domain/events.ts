@@ -108,6 +108,8 @@ export interface EventData {
     status: Exclude<DrillStatus, "running">;
     summary: string;
     failedChecks: CheckCode[];
+    /** It was the last attempt at a scheduled drill, and none proved anything. */
+    givenUp?: boolean;
   };
 
   "worker.connected": {

@@ -4,6 +4,7 @@ import { advanceDrills } from "@/lib/services/drills/advance";
 import { drillNewBuilds } from "@/lib/services/drills/new-builds";
 import { refreshProfiles } from "@/lib/services/forecast/profiles";
 import { tallyEvents } from "@/lib/services/trust/tally";
+import { outagesJob } from "./outages";
 import type { Job } from "./runner";
 
 /** A synthetic run is watched closely for its first moments, or a short one would end before it was paused. */
@@ -12,17 +13,21 @@ function restAfter(running: DrillRecord[]): number {
   return running.some(({ stages }) => stages.at(-1)?.stage === "working") ? 25 : 100;
 }
 
+let running: DrillRecord[] = [];
+
 const advanceJob: Job = {
   name: "advance drills",
   everyMs: 500,
   wakeOn: "runs",
   async run(services) {
-    advanceJob.everyMs = restAfter(await advanceDrills(services));
+    running = await advanceDrills(services);
+    advanceJob.everyMs = restAfter(running);
   },
 };
 
 export const drillJobs: Job[] = [
   advanceJob,
+  outagesJob(() => running.some(({ kind }) => kind !== "restore")),
   { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
   { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
   { name: "tally trust", everyMs: 1000, canWait: true, run: tallyEvents },

@@ -52,9 +52,42 @@ const locker = agent(
   },
 );
 
+/** Its one effect is at the very start, so a synthetic drill's first pause always meets it. */
+const shipper = agent(
+  "shipper",
+  async ({ parcel }, ctx) => {
+    await ctx.effect("ship", write(`ship ${parcel}`));
+    await ctx.call("track", read(`track ${parcel}`));
+    await ctx.effect("bill", write(`bill ${parcel}`));
+    return ctx.done();
+  },
+  { budget, drill: { input: { parcel: "sample" } } },
+);
+
+/** Its step waits outside ctx before it shows any progress, on each resume too. */
+const dawdler = agent(
+  "dawdler",
+  async (_, ctx) => {
+    await read("dawdle")();
+    await ctx.call("think", read("think"));
+    return ctx.done();
+  },
+  { budget },
+);
+
+const tipper = agent(
+  "tipper",
+  async (_, ctx) => {
+    await ctx.effect("tip", write("tip")).catch(() => {});
+    await ctx.call("think", read("think"));
+    return ctx.done();
+  },
+  { budget },
+);
+
 const undeclared = agent("undeclared", (_, ctx) => ctx.done());
 
-const worker = createWorker({ agents: [payer, locker, undeclared], build: BUILD });
+const worker = createWorker({ agents: [payer, locker, shipper, dawdler, tipper, undeclared], build: BUILD });
 await worker.start();
 process.once("SIGTERM", () => worker.stop());
 process.send?.("ready");

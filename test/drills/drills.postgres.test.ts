@@ -1,16 +1,9 @@
 import { expect } from "vitest";
 import { sceneTest } from "@/test/engine/support/scene";
 import { waitFor } from "@/test/support/wait";
-import { checkOf, drillAgents, drilling, failedChecks, reasonsOf } from "./support";
+import { checkOf, failedChecks, reasonsOf, staged } from "./support";
 
 const test = sceneTest();
-
-const stage = (scene) => ({
-  ...scene,
-  drills: drilling(scene.api),
-  payer: scene.agent("payer"),
-  worker: (env = {}) => scene.worker(env, drillAgents),
-});
 
 /** A real run that has done its effect, and stays in its last call. */
 async function runPastEffect({ outside, start }, tag, labels?) {
@@ -23,7 +16,7 @@ async function runPastEffect({ outside, start }, tag, labels?) {
 test("a synthetic drill pauses a call, then an effect, resumes elsewhere and sees its run finish", async ({
   scene,
 }) => {
-  const { drills, payer, worker, outside, api } = stage(scene);
+  const { drills, payer, worker, outside, api } = staged(scene);
   await Promise.all([worker(), worker()]);
   const [think, write] = [outside.stall("think drill"), outside.stall("write drill in a drill")];
   const id = await drills.start(payer, "synthetic");
@@ -44,7 +37,7 @@ test("a synthetic drill pauses a call, then an effect, resumes elsewhere and see
 });
 
 test("a live drill keeps to its sample, leaves out labels, and never lifts another hold", async ({ scene }) => {
-  const at = stage(scene);
+  const at = staged(scene);
   const { drills, payer, outside, api } = at;
   await at.worker();
   const vip = await runPastEffect(at, "vip", { tier: "vip" });
@@ -73,13 +66,14 @@ test("a live drill keeps to its sample, leaves out labels, and never lifts anoth
 });
 
 test("a drill can be stopped, outlives its server, and fails on a lease that was lost", async ({ scene }) => {
-  const { drills, worker, outside, api, server } = stage(scene);
+  const { drills, worker, outside, api, server } = staged(scene);
   await worker();
   const locker = scene.agent("locker");
   outside.stall("think");
   const stoppedId = await drills.start(locker, "synthetic", { holdMs: 600_000 });
   await drills.at(stoppedId, "holding");
-  const stopped = await api.post(`/drills/${stoppedId}/stop`);
+  await api.post(`/drills/${stoppedId}/stop`);
+  const stopped = await drills.ended(stoppedId);
   expect(stopped.status).toBe("inconclusive");
   expect(await api.get(`/holds/${stopped.holdIds[0]}`)).toMatchObject({ releasedAt: expect.any(String) });
   expect((await scene.run(stopped.runIds[0])).status).toBe("killed");
@@ -101,7 +95,7 @@ test("a drill can be stopped, outlives its server, and fails on a lease that was
 test("a drill that is stopped before a silent worker reports still has a pause on record for each run", async ({
   scene,
 }) => {
-  const at = stage(scene);
+  const at = staged(scene);
   const worker = await at.worker();
   // A hold on this many is left to their worker's reports at first.
   const runIds = await Promise.all(Array.from({ length: 25 }, (_, tag) => runPastEffect(at, `${tag}`)));
@@ -115,7 +109,7 @@ test("a drill that is stopped before a silent worker reports still has a pause o
 });
 
 test("a new version is given a restore drill, which runs no step and finds a bad migration", async ({ scene }) => {
-  const at = stage(scene);
+  const at = staged(scene);
   const { drills, payer, outside, api } = at;
   const old = await at.worker();
   outside.stall("think a");
@@ -144,7 +138,7 @@ test("a new version is given a restore drill, which runs no step and finds a bad
 });
 
 test("a broken agent is trusted again only once it is resolved and a drill has passed", async ({ scene }) => {
-  const at = stage(scene);
+  const at = staged(scene);
   const { drills, payer, api } = at;
   await api.patch("/fleet", { targetMs: 180_000 });
   const first = await at.worker();
@@ -188,7 +182,7 @@ test("a broken agent is trusted again only once it is resolved and a drill has p
 });
 
 test("with nothing to test a drill is inconclusive, and bad input is refused by name", async ({ scene }) => {
-  const { drills, payer, worker, api } = stage(scene);
+  const { drills, payer, worker, api } = staged(scene);
   await worker();
   const idle = await Promise.all([
     drills.run(payer, "live"),
@@ -220,7 +214,7 @@ test("with nothing to test a drill is inconclusive, and bad input is refused by 
 test("a forecast is no data at first, then follows the effect in flight and is kept with the pause", async ({
   scene,
 }) => {
-  const { payer, worker, outside, api } = stage(scene);
+  const { payer, worker, outside, api } = staged(scene);
   await worker();
   const forecast = async () => (await api.post("/forecasts", { scopes: [{ agent: payer }] })).items[0];
   expect(await forecast()).toMatchObject({ expectedMs: 0 });

@@ -55,7 +55,8 @@ test.concurrent("untested-resume fails its replay", async () => {
 test.concurrent("late-write overruns its drain and leaks", async () => {
   const id = await drills.start("late-write", "synthetic");
   await drills.until(id, (drill) => failedChecks(drill).includes("no_leaks"));
-  const stopped = await api.post(`/drills/${id}/stop`);
+  await api.post(`/drills/${id}/stop`);
+  const stopped = await drills.ended(id);
   expect(stopped.status).toBe("failed");
   expect(failedChecks(stopped)).toEqual(expect.arrayContaining(["drain", "no_leaks"]));
 });

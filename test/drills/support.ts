@@ -28,6 +28,28 @@ export function drilling(api: Api) {
   };
 }
 
+/** A scene with what the tests of drills need. */
+export const staged = (scene) => ({
+  ...scene,
+  drills: drilling(scene.api),
+  payer: scene.agent("payer"),
+  shipper: scene.agent("shipper"),
+  worker: (env = {}) => scene.worker(env, drillAgents),
+  /** Waits until the trust tally and the alerts have dealt with every event so far. */
+  async caughtUp() {
+    const { sql } = scene.server.database;
+    const [{ newest }] = await sql("select max(id) as newest from events");
+    await waitFor("the tally and the alerts", async () => {
+      const [{ isDone }] = await sql(`select (select event_id from trust_cursor) >= ${newest}
+        and (select event_id from alert_cursor) >= ${newest}
+        and not exists (select from alerts where raised_at is null) as "isDone"`);
+      return isDone;
+    });
+  },
+  alertsOf: async (agent: string) =>
+    (await scene.api.get("/alerts")).items.filter(({ agents }) => agents.includes(agent)),
+});
+
 export const failedChecks = ({ checks }) => checks.filter(({ status }) => status === "failed").map(({ code }) => code);
 export const checkOf = ({ checks }, wanted: string) => checks.find(({ code }) => code === wanted);
 export const reasonsOf = ({ reasons }) => reasons.map(({ code }) => code);

@@ -20,17 +20,20 @@ export const realEffectsWords =
   "Its run and that run's children see ctx.isDrill, and do whatever the agent's code then does.";
 
 export const stageWords: Record<DrillStage, string> = {
+  waiting: "Waiting for its turn",
   starting: "Looking for something to test",
   working: "Waiting for work in flight",
   pausing: "Pausing",
   holding: "Holding",
   resuming: "Resuming",
   finishing: "Letting the run go on",
+  draining: "Draining its run before it ends",
   loading: "Loading checkpoints",
 };
 
-export function describeTrigger({ trigger, startedBy }: Drill): string {
-  return { command: startedBy.name, schedule: "Its schedule", deploy: "A deploy" }[trigger];
+export function describeTrigger({ trigger, startedBy, attempt }: Drill): string {
+  const schedule = attempt > 1 ? `Its schedule, attempt ${attempt}` : "Its schedule";
+  return { command: startedBy.name, schedule, deploy: "A deploy" }[trigger];
 }
 
 export function describeOptions(

@@ -17,7 +17,7 @@ export const alertKindNames: Record<AlertKind, string> = {
   stop_in_doubt: "Stop in doubt",
   run_blocked: "Blocked run",
   lease_lapsing: "Lease about to lapse",
-  drill_failed: "Failed or missed drill",
+  drill_failed: "Failed, overdue or missed drill",
   hold_forgotten: "Forgotten hold",
 };
 
@@ -28,7 +28,7 @@ const titles: Record<AlertKind, [one: string, many: string]> = {
   stop_in_doubt: ["A stop is in doubt", "things put a stop in doubt"],
   run_blocked: ["A run is blocked", "runs are blocked"],
   lease_lapsing: ["A lease is about to lapse", "leases are about to lapse"],
-  drill_failed: ["A drill failed or was missed", "drills failed or were missed"],
+  drill_failed: ["A drill failed, was missed or is overdue", "drills failed, were missed or are overdue"],
   hold_forgotten: ["A hold may have been forgotten", "holds may have been forgotten"],
 };
 

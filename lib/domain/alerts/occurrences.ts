@@ -41,9 +41,14 @@ export function describeTrouble(
       // A failed resume has its own alert.
       return event.data.code === "resume_failed" ? null : { kind: "run_blocked", message: event.data.message };
     case "drill.finished": {
-      const { drillId, agent, status, summary } = event.data;
-      if (status !== "failed" && status !== "missed") return null;
-      const message = `The drill ${status === "failed" ? "failed" : "was missed"}. ${summary}`;
+      const { drillId, agent, status, summary, givenUp } = event.data;
+      if (status !== "failed" && status !== "missed" && !givenUp) return null;
+      const what = givenUp
+        ? "proved nothing, and its schedule has stopped trying until its next time"
+        : status === "failed"
+          ? "failed"
+          : "was missed";
+      const message = `The drill ${what}. ${summary}`;
       return { kind: "drill_failed", message, agent, holdId: null, path: `/drills/${drillId}` };
     }
     default:

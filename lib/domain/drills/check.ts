@@ -77,6 +77,8 @@ export function faultCheck(code: CheckCode, faults: Fault[], otherwise: [DrillCh
 export type Ending = Pick<DrillRecord, "checks" | "version" | "code"> & {
   status: "passed" | "failed" | "inconclusive";
   summary: string;
+  /** Runs that lost a lease to an outage. */
+  excusedRunIds?: string[];
 };
 
 /** A failure stands even if the drill was cut short. A pass needs every check that applies, and at least one. */

@@ -13,7 +13,7 @@ export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): 
 }
 
 export type DrillWish = Pick<DrillRecord, "agent" | "kind" | "options" | "trigger" | "startedBy"> &
-  Partial<Pick<DrillRecord, "reason" | "scheduleId" | "dueAt">>;
+  Partial<Pick<DrillRecord, "reason" | "scheduleId" | "dueAt" | "delayedBy" | "attempt">>;
 
 export function createDrill(id: string, wish: DrillWish, now: number): DrillRecord {
   return {
@@ -21,6 +21,8 @@ export function createDrill(id: string, wish: DrillWish, now: number): DrillReco
     reason: null,
     scheduleId: null,
     dueAt: null,
+    delayedBy: null,
+    attempt: 1,
     ...wish,
     createdAt: now,
     finishedAt: null,
@@ -32,6 +34,9 @@ export function createDrill(id: string, wish: DrillWish, now: number): DrillReco
     summary: null,
     version: null,
     code: [],
+    retryAt: null,
+    outages: [],
+    closing: null,
     revision: 0,
     tendedAt: now,
   };

@@ -27,6 +27,8 @@ function scene({ now = 3000, stage = "resuming", pause = {}, run = {}, ...more }
     strayWrites: [],
     failedResumes: [],
     workers: [],
+    doubtFacts: [],
+    downtime: { outages: [], accountedUpTo: null },
     ...more,
   };
   return { drill, evidence };
@@ -57,11 +59,50 @@ test.each([
   expect(resultOf(given)).toBe(expected);
 });
 
-test("stopping a drill hides no failure, and an outage is not blamed on the agent", () => {
+test("stopping a drill hides no failure", () => {
   const slow = { pause: { stoppedAt: 9000 } };
   expect(resultOf({}, none, { cutShort: "Stopped" })).toBe("inconclusive");
   expect(resultOf(slow, none, { cutShort: "Stopped" })).toBe("failed checkpoint");
-  expect(resultOf(slow, none, { cutShort: "Outage", outage: true })).toBe("inconclusive");
+});
+
+const stalled = (...periods) => ({
+  downtime: {
+    outages: periods.map(([startedAt, endedAt]) => ({ cause: "stall", startedAt, endedAt, recoveredAt: endedAt })),
+    accountedUpTo: null,
+  },
+});
+const lateSignal = { now: 9000, pause: { signalledAt: 2600, drainedAt: 2700, stoppedAt: 2720 } };
+const aborted = { now: 40_000, pause: { outcome: "aborted", drainedAt: null, stoppedAt: 25_100 } };
+const lapsed = {
+  now: 9000,
+  leases: [{ runId: "run", status: "lost", onPause: "renew", ttlMs: 2000 }],
+  ...blocked({ code: "lease_lost" }),
+};
+
+test.each([
+  ["inconclusive", "a stall explains the signal", { ...lateSignal, ...stalled([20, 2520]) }],
+  ["inconclusive", "two stalls do", { ...lateSignal, ...stalled([0, 900], [1000, 1900]) }],
+  ["failed signal", "the stall is too short", { ...lateSignal, ...stalled([20, 1020]) }],
+  ["failed signal", "two servers noted that same stall", { ...lateSignal, ...stalled([20, 1020], [30, 1030]) }],
+  ["failed signal", "the stall came afterwards", { ...lateSignal, ...stalled([3000, 8000]) }],
+  [
+    "inconclusive",
+    "a stall explains the checkpoint",
+    { now: 9000, pause: { stoppedAt: 8000 }, ...stalled([600, 7900]) },
+  ],
+  ["inconclusive", "a stall took the drain's time before an abort", { ...aborted, ...stalled([0, 4000]) }],
+  ["failed drain no_leaks", "the drain had all its share", { ...aborted, ...stalled([0, 400]) }],
+  ["inconclusive", "a lease could not be renewed", { ...lapsed, ...stalled([600, 3100]) }],
+  ["failed leases progress", "a lease could have been renewed", { ...lapsed, ...stalled([600, 900]) }],
+  ["passed", "the stall cost nothing", stalled([600, 1900])],
+])("a drill is %s if %s", (expected, _why, given) => {
+  expect(resultOf(given)).toBe(expected);
+});
+
+test("a drill does not fail on time that the servers have yet to account for", () => {
+  const moveGiven = (accountedUpTo) =>
+    nextMove(...Object.values(scene({ ...lateSignal, downtime: { outages: [], accountedUpTo } })));
+  expect([moveGiven(10), moveGiven(8900)]).toEqual([undefined, { to: "end" }]);
 });
 
 test("an effect that begins again after it succeeded, or a message taken twice, is a repeat", () => {

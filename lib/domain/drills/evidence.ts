@@ -1,3 +1,5 @@
+import type { DoubtFact } from "@/lib/domain/doubt";
+import type { Downtime } from "@/lib/domain/outages";
 import type {
   HoldRecord,
   LeaseRecord,
@@ -23,6 +25,8 @@ export interface Evidence {
   workers: WorkerRecord[];
   /** A step under way has an effect in flight or in its journal. */
   stepHasEffect: boolean;
+  doubtFacts: DoubtFact[];
+  downtime: Downtime;
 }
 
 /** The run has made progress, but may yet turn out to have left its journal. */

@@ -1,14 +1,17 @@
 /** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
 import { deadlineOf, totalOf } from "@/lib/domain/budget";
+import { atWorst, lostMs } from "@/lib/domain/outages";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
+import { lengthOf, outagesDuring } from "./caveats";
 import { type Evidence, isStillReplaying } from "./evidence";
-import type { Circumstances } from "./pause-checks";
-import type { DrillRecord, DrillRound } from "./types";
+import { awaitsAccounting } from "./pause-checks";
+import { stageOf } from "./stages";
+import type { Circumstances, DrillRecord, DrillRound } from "./types";
 
 export type Move =
   | { to: "pausing" | "holding" | "resuming" | "finishing" }
-  /** With `sparesRun` a synthetic run that is left over finishes by itself. Otherwise it is killed. */
+  /** With `sparesRun` a synthetic run that is left over finishes by itself. Otherwise it is drained, then killed. */
   | ({ to: "end"; sparesRun?: boolean } & Circumstances);
 
 const WORK_PATIENCE_MS = 60_000;
@@ -19,12 +22,12 @@ const QUEUE_PATIENCE_MS = 30_000;
 /** How long an aborted effect's late result may take to unblock its run. */
 const LATE_RESULT_MS = 10_000;
 const FINISH_LIMIT_MS = 600_000;
+/** How long the run of a drill that is over may take to stop. After that it is left to finish by itself. */
+export const DRAIN_LIMIT_MS = 600_000;
 const LONGEST_HOLD_MS = 3_600_000;
 const MAX_ROUNDS = 3;
-/** A drill that no server has looked at for this long was cut by an outage. */
-const OUTAGE_MS = 30_000;
-/** While phases are being timed, a shorter one would already be blamed on the agent. */
-const OUTAGE_WHILE_PAUSING_MS = 5000;
+/** After a longer outage, the runs have been held for longer than anybody asked. */
+const LONGEST_OUTAGE_MS = 30_000;
 
 function unfinishedOf({ runs }: Evidence): RunRecord[] {
   return runs.filter(({ finishedAt }) => finishedAt === null);
@@ -72,8 +75,9 @@ function hasOutcome(pause: PauseRecord, { runs }: Evidence, waitedMs: number): b
 function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
   const { world, pauses, runs } = evidence;
   const { now } = world;
-  const { stage, at = now } = drill.stages.at(-1) ?? {};
-  const waitedMs = now - at;
+  const { stage, at } = stageOf(drill);
+  const downtime = atWorst(evidence.downtime, now);
+  const waitedMs = now - at - lostMs(downtime, at, now);
   const round = drill.rounds.at(-1);
   const hold = evidence.holds.find(({ id }) => id === round?.holdId);
   const hasEnded = !unfinishedOf(evidence).some(({ id }) => drill.runIds.includes(id));
@@ -92,11 +96,12 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
     case "pausing": {
       const open = pauses.filter(({ stoppedAt }) => stoppedAt === null);
       // Killing the run now would abort the very effect that it is waiting for.
-      if (open.some((pause) => now > deadlineOf(pause))) return { to: "end", sparesRun: true };
+      if (open.some((pause) => now - lostMs(downtime, pause.requestedAt, now) > deadlineOf(pause)))
+        return { to: "end", sparesRun: true };
       return open.length === 0 && hold?.synced !== false ? { to: "holding" } : undefined;
     }
     case "holding":
-      return hasEnded || hold?.releasedAt !== null || waitedMs >= (round?.holdMs ?? 0) ? { to: "resuming" } : undefined;
+      return hasEnded || hold?.releasedAt !== null || now - at >= (round?.holdMs ?? 0) ? { to: "resuming" } : undefined;
     case "resuming": {
       const timeoutMs = Math.max(0, ...runs.map(({ agent }) => world.settingsOf(agent).resumeTimeoutMs));
       const hasTime = waitedMs <= timeoutMs + QUEUE_PATIENCE_MS;
@@ -113,18 +118,26 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
       if (hasEnded || isBlocked) return { to: "end" };
       if (wantsAnotherRound(drill, evidence)) return { to: "pausing" };
       return waitedMs > FINISH_LIMIT_MS ? { to: "end", timedOut: true } : undefined;
+    case "draining":
+      if (!runs.some(({ workerId }) => workerId !== null)) return { to: "end", ...drill.closing };
+      return hold?.releasedAt === null ? undefined : { to: "end", ...drill.closing, sparesRun: true };
     default:
       return undefined;
   }
 }
 
 export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefined {
-  const outageMs = drill.stages.at(-1)?.stage === "pausing" ? OUTAGE_WHILE_PAUSING_MS : OUTAGE_MS;
-  if (evidence.world.now - drill.tendedAt > outageMs)
-    return { to: "end", outage: true, sparesRun: true, cutShort: "No server was running for part of the drill." };
   const move = moveOfStage(drill, evidence);
-  if (!isUnderOtherHold(drill, evidence)) return move;
-  // What somebody else is holding is theirs to look at, and to let go.
-  const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
-  return { ...(move?.to === "end" ? move : { to: "end", cutShort }), sparesRun: true };
+  if (isUnderOtherHold(drill, evidence)) {
+    // What somebody else is holding is theirs to look at, and to let go.
+    const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
+    return { ...(move?.to === "end" ? move : { to: "end", cutShort, ...drill.closing }), sparesRun: true };
+  }
+  const begunAt = drill.stages.find(({ stage }) => stage !== "starting")?.at ?? 0;
+  const isCut = outagesDuring(drill, evidence.downtime).some(
+    (outage) => outage.endedAt > begunAt && lengthOf(outage) > LONGEST_OUTAGE_MS,
+  );
+  if (isCut && !drill.closing)
+    return { to: "end", sparesRun: true, cutShort: "Pausepoint was away for too long for the drill to go on." };
+  return move?.to === "end" && awaitsAccounting(drill, evidence) ? undefined : move;
 }

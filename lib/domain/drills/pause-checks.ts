@@ -1,6 +1,9 @@
 /** The checks of the drills that pause: live and synthetic. */
 
+import { doubtsAbout, factsByRun, toDoubt } from "@/lib/domain/doubt";
 import { formatDuration, plural } from "@/lib/domain/format";
+import { atWorst, longestLostMs } from "@/lib/domain/outages";
+import { wasAbortedByOutage } from "@/lib/domain/overruns";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/records";
 import type { BlockerCode } from "@/sdk/src/protocol";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
@@ -8,7 +11,7 @@ import { codeOn, newestVersion } from "./code";
 import { type Evidence, isStillReplaying } from "./evidence";
 import { phaseCheck, phases } from "./phase-checks";
 import type { Repeats } from "./repeats";
-import type { DrillCheck, DrillRecord } from "./types";
+import type { Circumstances, DrillCheck, DrillRecord } from "./types";
 
 const NOT_RESUMED = "No run resumed, so this was not tested.";
 
@@ -36,23 +39,36 @@ function faultsOf(evidence: Evidence, ...codes: BlockerCode[]): Fault[] {
   ]);
 }
 
-function leakCheck({ strayWrites, pauses }: Evidence): DrillCheck {
+/** Why nobody can say that nothing leaked. */
+function doubtOf({ doubtFacts, pauses }: Evidence): string | undefined {
+  const stops = pauses.filter(({ stoppedAt }) => stoppedAt !== null);
+  const facts = factsByRun(doubtFacts);
+  const [doubt] = stops.flatMap((stop) => doubtsAbout(stop, facts));
+  if (doubt) return `A stop was in doubt. ${toDoubt(doubt).message}`;
+  // The resume has since settled that doubt, but the drill is about the stop.
+  if (stops.some(({ outcome }) => outcome === "worker_lost" || outcome === "aborted"))
+    return "A run was taken from its worker, which never confirmed that it had stopped.";
+  return stops.length === 0 ? "No run stopped." : undefined;
+}
+
+function leakCheck(evidence: Evidence): DrillCheck {
+  const { strayWrites, pauses, downtime } = evidence;
   const leaks = strayWrites
     .filter(({ leaked }) => leaked)
     .map(({ runId, description }) => ({ runId, message: `"${description}" landed after its run had stopped.` }));
   const abandoned = pauses
-    .filter(({ outcome }) => outcome === "aborted")
+    .filter((pause) => pause.outcome === "aborted" && !wasAbortedByOutage(pause, downtime))
     .map(({ runId }) => ({
       runId,
       message: "An effect was aborted in flight, and may land after its run has stopped.",
     }));
   const untracked = strayWrites.find(({ kind }) => kind === "untracked_request");
   const aside = untracked ? ` But "${untracked.description}" was sent outside ctx, where no pause can stop it.` : "";
-  const hasStopped = pauses.some(({ stoppedAt }) => stoppedAt !== null);
+  const doubt = doubtOf(evidence);
   return faultCheck(
     "no_leaks",
     leaks.length > 0 ? leaks : abandoned,
-    hasStopped ? ["passed", `No write landed after a stop.${aside}`] : ["inconclusive", "No run stopped."],
+    doubt ? ["inconclusive", doubt] : ["passed", `No write landed after a stop.${aside}`],
   );
 }
 
@@ -130,8 +146,10 @@ function repeatCheck(evidence: Evidence, { seen, repeatedIn }: Repeats): DrillCh
   );
 }
 
-function progressCheck(evidence: Evidence): DrillCheck {
-  const { pauses, failedResumes, world } = evidence;
+function progressCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
+  const { failedResumes, world } = evidence;
+  const closingHoldId = rounds.find(({ isClosing }) => isClosing)?.holdId;
+  const pauses = evidence.pauses.filter(({ holdId }) => !closingHoldId || holdId !== closingHoldId);
   const stuck = blockersOf(evidence).filter(({ runId }) =>
     pauses.some((pause) => pause.runId === runId && pause.resumeOutcome === null),
   );
@@ -160,21 +178,47 @@ function finishCheck(drill: DrillRecord, evidence: Evidence, timedOut: boolean):
   if (run.status === "completed") return check("finish", "passed", `It completed after ${took}.`, measured);
   if (run.status === "failed") return check("finish", "failed", `The run failed: ${run.error?.message}`, measured);
   if (timedOut) return check("finish", "failed", `The run had not finished after ${took}.`, measured);
-  const [blocker] = drill.stages.at(-1)?.stage === "finishing" ? blockersOf(evidence) : [];
+  const [blocker] = drill.stages.findLast(({ variant }) => !variant)?.stage === "finishing" ? blockersOf(evidence) : [];
   if (blocker) return check("finish", "failed", blocker.message, { ...measured, runIds: [blocker.runId] });
   return check("finish", "inconclusive", "The drill ended before its run did.");
 }
 
-function checksOf(drill: DrillRecord, evidence: Evidence, repeats: Repeats, timedOut: boolean): DrillCheck[] {
+/** The server asks for each renewal, at half the lease's lifetime. An outage as long as the other half can lose it. */
+function runsThatLostLeasesToOutage({ leases, pauses, downtime, world }: Evidence): string[] {
+  const since = Math.min(...pauses.map(({ requestedAt }) => requestedAt));
+  const outageMs = longestLostMs(downtime, since, world.now);
+  return leases
+    .filter(({ status, onPause, ttlMs }) => status === "lost" && onPause === "renew" && outageMs >= ttlMs / 2)
+    .map(({ runId }) => runId);
+}
+
+function withoutLostLeases(evidence: Evidence, runIds: string[]): Evidence {
+  return {
+    ...evidence,
+    runs: evidence.runs.map((run) =>
+      runIds.includes(run.id) ? { ...run, blockers: run.blockers.filter(({ code }) => code !== "lease_lost") } : run,
+    ),
+    failedResumes: evidence.failedResumes.filter(
+      ({ runId, cause }) => cause !== "lease_lost" || !runIds.includes(runId),
+    ),
+  };
+}
+
+function checksOf(drill: DrillRecord, seen: Evidence, repeats: Repeats, timedOut: boolean): DrillCheck[] {
+  const excused = runsThatLostLeasesToOutage(seen);
+  const evidence = withoutLostLeases(seen, excused);
+  const leases = leaseCheck(drill, evidence);
   const finish = drill.kind === "synthetic" ? [finishCheck(drill, evidence, timedOut)] : [];
   return [
-    ...phases.map((phase) => phaseCheck(phase, evidence.pauses, evidence.world.now)),
+    ...phases.map((phase) => phaseCheck(phase, evidence.pauses, evidence.world.now, evidence.downtime)),
     leakCheck(evidence),
     ...checkpointChecks(evidence),
-    leaseCheck(drill, evidence),
+    excused.length > 0 && leases.status !== "failed"
+      ? check("leases", "inconclusive", "A lease lapsed while Pausepoint's own server could not ask for its renewal.")
+      : leases,
     replayCheck(drill, evidence),
     repeatCheck(evidence, repeats),
-    progressCheck(evidence),
+    progressCheck(drill, evidence),
     ...finish,
   ];
 }
@@ -185,25 +229,22 @@ function isPhase({ code }: DrillCheck): boolean {
 
 /** While the drill runs, only a failure or a timed phase is known for certain. */
 export function checksSoFar(drill: DrillRecord, evidence: Evidence): DrillCheck[] {
-  return checksOf(drill, evidence, { seen: 0, repeatedIn: [] }, false).map((each) =>
+  const downtime = atWorst(evidence.downtime, evidence.world.now);
+  return checksOf(drill, { ...evidence, downtime }, { seen: 0, repeatedIn: [] }, false).map((each) =>
     each.status === "failed" || (each.status === "passed" && isPhase(each)) ? each : check(each.code, "pending", ""),
   );
 }
 
-export interface Circumstances {
-  /** Why it ends before its time. */
-  cutShort?: string;
-  /** No server was running for a while, which is no fault of the agent's timing. */
-  outage?: boolean;
-  timedOut?: boolean;
+/** A check would fail, unless it turns out that a server stalled in the moments that it has yet to account for. */
+export function awaitsAccounting(drill: DrillRecord, evidence: Evidence): boolean {
+  const failures = (checks: DrillCheck[]) => checks.filter(({ status }) => status === "failed").length;
+  const asKnown = checksOf(drill, evidence, { seen: 0, repeatedIn: [] }, false);
+  return failures(asKnown) > failures(checksSoFar(drill, evidence));
 }
 
 export function conclude(drill: DrillRecord, evidence: Evidence, repeats: Repeats, how: Circumstances): Ending {
-  const checks = checksOf(drill, evidence, repeats, how.timedOut ?? false).map((each) =>
-    how.outage && isPhase(each) && each.status === "failed"
-      ? check(each.code, "inconclusive", "No server was running to time it.")
-      : each,
-  );
+  const downtime = atWorst(evidence.downtime, evidence.world.now);
+  const checks = checksOf(drill, { ...evidence, downtime }, repeats, how.timedOut ?? false);
   const done = resumed(evidence);
   const codeOf = (pick: (pause: PauseRecord) => (string | null)[]) => {
     const ids = new Set(done.filter(({ agent }) => agent === drill.agent).flatMap(pick));
@@ -215,6 +256,7 @@ export function conclude(drill: DrillRecord, evidence: Evidence, repeats: Repeat
   return {
     ...judge(checks, `${runs} stopped within ${formatDuration(slowestMs)} and resumed cleanly.`, how.cutShort),
     checks,
+    excusedRunIds: runsThatLostLeasesToOutage({ ...evidence, downtime }),
     version: newestVersion(codeOf(({ resumeWorkerId }) => [resumeWorkerId])),
     code: codeOf(({ workerId, resumeWorkerId }) => [workerId, resumeWorkerId]),
   };

@@ -1,4 +1,6 @@
 import { formatDuration, plural } from "@/lib/domain/format";
+import { type Downtime, longestLostMs, lostMs } from "@/lib/domain/outages";
+import { wasAbortedByOutage } from "@/lib/domain/overruns";
 import type { PauseRecord } from "@/lib/domain/records";
 import { check } from "./check";
 import type { DrillCheck } from "./types";
@@ -12,19 +14,36 @@ function boundsOf(pause: PauseRecord, phase: Phase): [from: number | null, to: n
   return phase === "drain" ? [pause.signalledAt, drainedAt] : [drainedAt, pause.stoppedAt];
 }
 
-/** The slowest run decides. A phase that has not ended counts for as long as it has lasted. */
-export function phaseCheck(phase: Phase, pauses: PauseRecord[], now: number): DrillCheck {
+/**
+ * How much of the phase's time may be Pausepoint's own doing. A drain goes on without the server, but the worker
+ * times it, so an outage that it waited for can lie anywhere since the request.
+ */
+function outageMsIn(pause: PauseRecord, phase: Phase, from: number, to: number, downtime: Downtime): number {
+  return phase === "drain" ? longestLostMs(downtime, pause.requestedAt, to) : lostMs(downtime, from, to);
+}
+
+/**
+ * The slowest run decides. A phase that has not ended counts for as long as it has lasted. It fails only if it is over
+ * its share even without the time that outages took.
+ */
+export function phaseCheck(phase: Phase, pauses: PauseRecord[], now: number, downtime: Downtime): DrillCheck {
   const timings = pauses.flatMap((pause) => {
     const [from, to] = boundsOf(pause, phase);
     // Such a run ended without going through the phase.
     if (from === null || (to === null && pause.outcome === "finished")) return [];
     const value = (to ?? pause.stoppedAt ?? now) - from;
     const limit = pause.budget[`${phase}Ms`];
+    const outageMs = outageMsIn(pause, phase, from, from + value, downtime);
     const aborted = phase === "drain" && pause.outcome === "aborted";
-    return { runId: pause.runId, value, limit, ended: to !== null, aborted, failed: aborted || value > limit };
+    const failed = aborted ? !wasAbortedByOutage(pause, downtime) : value - outageMs > limit;
+    const spoiled = !failed && (aborted || value > limit);
+    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, failed, spoiled };
   });
   const [worst] = timings.toSorted(
-    (a, b) => Number(b.failed) - Number(a.failed) || b.value / b.limit - a.value / a.limit,
+    (a, b) =>
+      Number(b.failed) - Number(a.failed) ||
+      Number(b.spoiled) - Number(a.spoiled) ||
+      b.value / b.limit - a.value / a.limit,
   );
   if (!worst) return check(phase, "inconclusive", `No pause reached its ${phase}.`);
 
@@ -35,6 +54,10 @@ export function phaseCheck(phase: Phase, pauses: PauseRecord[], now: number): Dr
     const how = worst.aborted ? "was aborted after" : worst.ended ? "took" : "had not ended after";
     const runIds = timings.filter(({ failed }) => failed).map(({ runId }) => runId);
     return check(phase, "failed", `The ${phase} ${how} ${took}; its share is ${share}.`, { ...measured, runIds });
+  }
+  if (worst.spoiled) {
+    const message = `The ${phase} could not be timed, because Pausepoint's own server or database held it up for as much as ${formatDuration(worst.outageMs)}.`;
+    return check(phase, "inconclusive", message);
   }
   if (timings.some(({ ended }) => !ended))
     return check(phase, "inconclusive", `A run's ${phase} did not come to an end.`, measured);

@@ -1,4 +1,5 @@
 /** Drills and their schedules, as stored (`…Record`, times in milliseconds) and as the API gives them. */
+import type { Outage, OutageCause } from "@/lib/domain/outages";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 export const drillKinds = ["synthetic", "live", "restore"] as const;
@@ -10,8 +11,28 @@ export type DrillStatus = (typeof drillStatuses)[number];
 /** `deploy`: a new version or build connected. */
 export type DrillTrigger = "command" | "schedule" | "deploy";
 
-/** `working` and `finishing` are a synthetic drill's, `loading` a restore drill's. */
-export type DrillStage = "starting" | "working" | "pausing" | "holding" | "resuming" | "finishing" | "loading";
+/** `working`, `finishing` and `draining` are a synthetic drill's, `loading` a restore drill's. */
+export type DrillStage =
+  "waiting" | "starting" | "working" | "pausing" | "holding" | "resuming" | "finishing" | "draining" | "loading";
+
+/** A server of 0.1.0 would never move a drill on from a stage that it does not know, so those are stored as variants. */
+export interface StageEntry {
+  stage: Exclude<DrillStage, "waiting" | "draining">;
+  variant?: "waiting" | "draining";
+  at: number;
+}
+
+/** What kept a scheduled drill from starting when it was due. */
+export type DelayCause = "outage" | "hold" | "blackout" | "previous_drill" | "no_worker";
+
+/** Why a drill ends as it does, where its checks do not say. */
+export interface Circumstances {
+  /** Why it ends before its time. */
+  cutShort?: string;
+  /** Who stopped it, or took its hold over. */
+  endedBy?: ActorRef;
+  timedOut?: boolean;
+}
 
 /** More codes may be added. */
 export type CheckCode =
@@ -66,6 +87,8 @@ export interface DrillRound {
   holdMs: number;
   hadEffect: boolean;
   hadLease: boolean;
+  /** It only drains a run that is about to be killed, so no resume follows it. */
+  isClosing?: boolean;
 }
 
 export interface DrillRecord {
@@ -77,12 +100,17 @@ export interface DrillRecord {
   trigger: DrillTrigger;
   scheduleId: string | null;
   dueAt: number | null;
+  /** Set if it started late, or was missed. */
+  delayedBy: DelayCause | null;
+  /** From 1. A scheduled drill that proves nothing is tried again, as a new drill, from `retryAt` on. */
+  attempt: number;
+  retryAt: number | null;
   startedBy: ActorRef;
   createdAt: number;
   finishedAt: number | null;
   status: DrillStatus;
   /** Those that it has entered, in order. While it runs it is in the last. */
-  stages: { stage: DrillStage; at: number }[];
+  stages: StageEntry[];
   /** The runs that it chose or started, without their descendants. */
   runIds: string[];
   rounds: DrillRound[];
@@ -91,9 +119,13 @@ export interface DrillRecord {
   /** The newest version that resumed or loaded one of its runs, and all the code that took part. */
   version: number | null;
   code: AgentCode[];
+  /** The longer outages that it ran through. */
+  outages: Outage[];
+  /** Set once it is over but for its run, which must stop before it is killed. */
+  closing: Circumstances | null;
   /** Rises with each move, so that of two replicas only one makes it. */
   revision: number;
-  /** When a server last looked at it. */
+  /** When a server last looked at it. A server of 0.1.0 ends a drill that nobody seems to be tending. */
   tendedAt: number;
 }
 
@@ -108,6 +140,7 @@ export interface Drill
     | "reason"
     | "trigger"
     | "scheduleId"
+    | "attempt"
     | "startedBy"
     | "runIds"
     | "checks"
@@ -120,6 +153,12 @@ export interface Drill
   stages: { stage: DrillStage; at: string }[];
   holdIds: string[];
   dueAt: string | null;
+  /** Set if a scheduled drill started late, or was missed. */
+  delay: { cause: DelayCause; ms: number } | null;
+  /** The outages of Pausepoint itself, of a second or more, that it ran through. Filled in when it ends. */
+  outages: { cause: OutageCause; startedAt: string; endedAt: string }[];
+  /** When its schedule tries again, because it proved nothing. */
+  retryAt: string | null;
   createdAt: string;
   finishedAt: string | null;
 }
@@ -156,6 +195,12 @@ export interface Timing {
   blackouts: Blackout[];
 }
 
+/** A drill that a schedule must still run, apart from its times: a retry, or one that was waiting when the times changed. */
+export interface OwedDrill {
+  dueAt: number;
+  attempt: number;
+}
+
 export interface DrillScheduleRecord extends Timing {
   id: string;
   agent: string;
@@ -163,6 +208,9 @@ export interface DrillScheduleRecord extends Timing {
   options: DrillOptions;
   /** Null while it is suspended. */
   nextDueAt: number | null;
+  owed: OwedDrill | null;
+  /** What a drill that is due is waiting for. */
+  delayedBy: DelayCause | null;
   createdBy: ActorRef;
   createdAt: number;
 }
@@ -173,7 +221,7 @@ export interface TimingPreview {
   nextTimes: string[];
 }
 
-export interface DrillSchedule extends Omit<DrillScheduleRecord, "nextDueAt" | "createdAt">, TimingPreview {
+export interface DrillSchedule extends Omit<DrillScheduleRecord, "nextDueAt" | "owed" | "createdAt">, TimingPreview {
   suspended: boolean;
   createdAt: string;
 }

@@ -1,6 +1,7 @@
 import { totalOf } from "@/lib/domain/budget";
 import { formatDuration, shortId } from "@/lib/domain/format";
 import { describeScope } from "@/lib/domain/scope-words";
+import { checkedFindingWords } from "./fix-check";
 import type { Finding } from "./report";
 import type { Review, ReviewAction } from "./views";
 import {
@@ -98,9 +99,13 @@ export function reviewToMarkdown(review: Review, publicUrl: string): string {
     `${linkTo("Review", `/holds/${hold.id}/review`)}: ${statusOf(review)}`,
   ];
   const notes = review.notes.map(({ at, createdBy, text }) => `${at}, ${plain(createdBy.name)}: ${plain(text)}`);
-  const checks = review.checks.map(
-    ({ drillId, kind, agent, status, startedAt }) =>
+  const checks = review.checks.map(({ drillId, kind, agent, status, startedAt, findings }) =>
+    [
       `${linkTo(`${kind} drill of ${agent}`, `/drills/${drillId}`)}, ${startedAt}: ${status}`,
+      ...findings.map(
+        ({ title, result, message }) => `${title}: ${checkedFindingWords[result].toLowerCase()}. ${plain(message)}`,
+      ),
+    ].join("\n  - "),
   );
   const comparisons = review.comparisons.map((one) => `${plain(one.agent)}: ${describeComparison(one)}`);
   const blocks = [

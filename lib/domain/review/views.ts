@@ -1,6 +1,7 @@
 /** What the routes for reviews and the history answer. */
 import type { Drill } from "@/lib/domain/drills/types";
 import type { ActorRef, Hold, Scope } from "@/sdk/src/protocol";
+import type { CheckedFinding } from "./fix-check";
 import { type FindingCode, type HoldReport, holdOutcomes } from "./report";
 
 /** `none`: the figures and findings are there, but nobody has begun to write. */
@@ -38,7 +39,11 @@ export interface FixCheck {
   drillId: string;
   agent: string;
   kind: Drill["kind"];
+  /** `passed` only if the drill passed, and so did each of `findings`. */
   status: Drill["status"];
+  drillStatus: Drill["status"];
+  /** The review's findings of this agent. Empty while the drill runs. */
+  findings: CheckedFinding[];
   /** What it showed, once it has ended. */
   summary: string | null;
   startedBy: ActorRef;

@@ -1,4 +1,5 @@
 import { deadlineOf, drainDeadlineOf, totalOf } from "@/lib/domain/budget";
+import { atWorst, type Downtime, lostMs } from "@/lib/domain/outages";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
@@ -34,7 +35,7 @@ export function markOverdue(draft: RunDraft): void {
 }
 
 /** Takes the run from a worker that is late. Only a caller that knows when the server was away may blame the worker. */
-export function enforceDeadlines(draft: RunDraft, serverBackAt: number): void {
+export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime?: Downtime): void {
   const { run, now, settings } = draft;
   const hasPassed = (deadline: number | null): boolean => deadline !== null && deadline <= now;
   draft.serverBackAt = serverBackAt;
@@ -44,7 +45,10 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number): void {
   // For part of its time, the worker had nobody to show its progress to.
   if (run.resumeDeadline !== null && run.resumeDeadline - settings.resumeTimeoutMs < serverBackAt)
     run.resumeDeadline = serverBackAt + RECONNECT_MS + settings.resumeTimeoutMs;
-  if (hasPassed(run.resumeDeadline)) {
+  // Stalls too short to count as the server's absence do not come out of the worker's time either.
+  const resumedAt = (run.resumeDeadline ?? now) - settings.resumeTimeoutMs;
+  const stalledMs = downtime ? lostMs(atWorst(downtime, now), resumedAt, now) : 0;
+  if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + stalledMs)) {
     const message = `A worker took the run, but showed no progress within ${settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
     revoke(draft, "lost", "The resume failed while it was in flight.");
     block(draft, { code: "resume_failed", message });

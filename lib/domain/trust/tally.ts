@@ -46,6 +46,8 @@ export type TalliedEvent = EventBody &
     agent: string;
     /** The run is a synthetic drill's, or the event belongs to a drill's hold. */
     inDrill: boolean;
+    /** Its pause went past its budget only because Pausepoint itself stalled or was down. */
+    isOverrunExcused?: boolean;
   };
 
 export function emptyTally(): Tally {
@@ -69,7 +71,7 @@ function tallyStop(tally: Tally, event: TalliedEvent, pause: PauseRecord): void 
   const { signalMs, drainMs, checkpointMs, totalMs, outcome } = toPause(pause, event.at);
   if (totalMs === null) return;
   if (pause.cause === "hold" && outcome !== "killed" && !event.inDrill) count(tally, "pauses");
-  if (totalMs > totalOf(pause.budget) || outcome === "aborted") {
+  if ((totalMs > totalOf(pause.budget) || outcome === "aborted") && !event.isOverrunExcused) {
     count(tally, "overruns");
     warn(tally, "overrun", event);
   }
@@ -99,7 +101,7 @@ function tallyResume(tally: Tally, { at, type }: TalliedEvent, pause: PauseRecor
 }
 
 export function tallyEvent(tally: Tally, event: TalliedEvent, pause: PauseRecord | undefined): void {
-  if (event.type === "pause.overdue") warn(tally, "overrun", event);
+  if (event.type === "pause.overdue" && !event.isOverrunExcused) warn(tally, "overrun", event);
   else if (event.type === "run.coarse") warn(tally, "coarse", event);
   else if (event.type === "write.strayed" && event.data.leaked) warn(tally, "leak", event);
   else if (event.type === "run.killed" && !event.inDrill) {

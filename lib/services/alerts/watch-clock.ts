@@ -5,6 +5,7 @@ import { alertMarks, holds, leases, runs } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { FORGOTTEN_AFTER_MS } from "@/lib/domain/dashboard-views";
 import type { Services } from "@/lib/services/context";
+import { type OverdueDrill, overdueDrills, toOccurrence } from "@/lib/services/drills/overdue";
 import { gather } from "./gather";
 import { withAlertsLocked } from "./lock";
 
@@ -28,7 +29,7 @@ function unmarked<Row>(query: SQL): SQL<(Row & { key: string })[]> {
 }
 
 async function findTrouble(executor: Executor): Promise<{ now: number; found: (Occurrence & { key: string })[] }> {
-  const { now, lapsing, forgotten } = await readTogether(executor, {
+  const { now, lapsing, forgotten, overdue } = await readTogether(executor, {
     now: databaseNow,
     lapsing: unmarked<{ name: string; agent: string; runId: string; expiresAt: number }>(sql`
       select concat('lease:', ${leases.id}, ':', ${epochMs(leases.expiresAt)}) as key,
@@ -39,6 +40,7 @@ async function findTrouble(executor: Executor): Promise<{ now: number; found: (O
       select concat('forgotten:', id, ':', ${epochMs(sql`now() - created_at - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`)} / 86400000) as key,
         id as "holdId", scope ->> 'agent' as agent, placed_by ->> 'name' as by, reason, ${epochMs(holds.createdAt)} as at
       from ${forgottenHolds}`),
+    overdue: unmarked<OverdueDrill>(overdueDrills),
   });
   const found = [
     ...lapsing.map(({ key, name, agent, runId, expiresAt }) => {
@@ -50,6 +52,7 @@ async function findTrouble(executor: Executor): Promise<{ now: number; found: (O
       const message = `${by} placed it ${Math.floor((now - at) / 3_600_000)} h ago, and it has no end time.${why}`;
       return { key, kind: "hold_forgotten" as const, message, agent, runId: null, holdId };
     }),
+    ...overdue.map((drill) => toOccurrence(drill, now)),
   ];
   return { now, found };
 }

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { alertCursor, events, runs } from "@/db/schema";
+import { alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
 import { alarmingEventTypes, describeTrouble } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import type { EventBody } from "@/lib/domain/events";
@@ -15,6 +15,11 @@ const STRETCHES_A_PASS = 20;
 
 const cursor = sql<number>`coalesce((select event_id from ${alertCursor}), 0)`;
 
+/** The drill judges such a pause, with the server's own stalls in mind, and raises an alert if it fails. */
+const isOverdueOnlyInDrill = sql`${events.type} = 'pause.overdue' and coalesce((
+  select bool_and(hold.source = 'drill') from ${holdMembers} member join ${holds} hold on hold.id = member.hold_id
+  where member.run_id = ${events.runId} and member.pause_id = (${events.data} ->> 'pauseId')::uuid), false)`;
+
 /** A synthetic drill's runs speak through the drill's own alert. What is over a day old is history. */
 async function troubleBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
   const found = await readJson(
@@ -23,7 +28,8 @@ async function troubleBetween(tx: Executor, after: number, upTo: number): Promis
       select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent}
       from ${events} left join ${runs} on ${runs.id} = ${events.runId}
       where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.type} in ${[...alarmingEventTypes]}
-        and ${runs.isDrill} is not true and ${events.at} > now() - interval '1 day'
+        and ${runs.isDrill} is not true and not (${isOverdueOnlyInDrill})
+        and ${events.at} > now() - interval '1 day'
       order by ${events.id}`),
   );
   return found.flatMap((event) => {

@@ -40,7 +40,18 @@ export async function createSchedule(caller: Caller, given: unknown): Promise<Dr
     if ((await tx.$count(drillSchedules)) >= MAX_SCHEDULES)
       throw new ServiceError("conflict", `There are ${MAX_SCHEDULES} schedules already. Delete one first.`);
     const createdBy = refOf(caller.actor);
-    const schedule = { id: randomUUID(), agent, kind, options, ...timing, nextDueAt, createdBy, createdAt: now };
+    const schedule = {
+      id: randomUUID(),
+      agent,
+      kind,
+      options,
+      ...timing,
+      nextDueAt,
+      owed: null,
+      delayedBy: null,
+      createdBy,
+      createdAt: now,
+    };
     await tx.insert(drillSchedules).values(schedule);
     return toSchedule(schedule);
   });

@@ -37,11 +37,17 @@ export async function editSchedule(caller: Caller, given: unknown): Promise<Dril
       timeZone: input.timeZone ?? before.timeZone,
       blackouts: input.blackouts ?? before.blackouts,
     };
-    const firstDue = requireFirstDue(timing, await readJson(tx, databaseNow));
-    // A drill that is due, and waiting for a hold to end, survives an edit that leaves its timing alone.
+    const now = await readJson(tx, databaseNow);
+    const firstDue = requireFirstDue(timing, now);
     const keptDue = isDeepStrictEqual(before, { ...before, ...timing }) ? before.nextDueAt : null;
-    const nextDueAt = (input.suspended ?? before.nextDueAt === null) ? null : (keptDue ?? firstDue);
-    const change = { kind, options, ...timing, nextDueAt };
+    // A drill that is due and waiting is still owed, though its time is no longer one of the schedule's.
+    const { nextDueAt: dueAt } = before;
+    const waiting = keptDue === null && dueAt !== null && dueAt <= now ? { dueAt, attempt: 1 } : null;
+    const coming =
+      (input.suspended ?? dueAt === null)
+        ? { nextDueAt: null, owed: null, delayedBy: null }
+        : { nextDueAt: keptDue ?? firstDue, owed: waiting ?? before.owed };
+    const change = { kind, options, ...timing, ...coming };
     await tx.update(drillSchedules).set(change).where(eq(drillSchedules.id, before.id));
     return toSchedule({ ...before, ...change });
   });

@@ -1,31 +1,65 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { and, eq, sql } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { drillSchedules, drills } from "@/db/schema";
 import { refOf, systemActor } from "@/lib/domain/access";
 import { outsideBlackouts } from "@/lib/domain/drills/blackouts";
+import { describeMiss } from "@/lib/domain/drills/caveats";
 import { createDrill, type DrillWish } from "@/lib/domain/drills/create";
 import { isHeldBack } from "@/lib/domain/drills/held-back";
-import type { DrillScheduleRecord } from "@/lib/domain/drills/types";
+import type { DelayCause, DrillScheduleRecord, OwedDrill } from "@/lib/domain/drills/types";
+import { atWorst, lostMs } from "@/lib/domain/outages";
+import { versionOn } from "@/lib/domain/versions";
+import type { World } from "@/lib/domain/world";
 import type { Services } from "@/lib/services/context";
 import { recordFinish } from "@/lib/services/drills/end";
 import { insertDrill } from "@/lib/services/drills/start";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transact";
 import { readWorld } from "@/lib/services/engine/world";
+import { downtimeSince } from "@/lib/services/outages/read";
+import { readAvailableWorkers } from "@/lib/services/workers/find";
 import { backlogOf, nextDue } from "./timing";
 
-const isDue = sql`${drillSchedules.nextDueAt} <= clock_timestamp()`;
+/** A drill that starts later than this says so. */
+const LATE_MS = 5000;
 
-function wishOf({ id, agent, kind, options }: DrillScheduleRecord, dueAt: number): DrillWish {
-  return { agent, kind, options, trigger: "schedule", scheduleId: id, dueAt, startedBy: refOf(systemActor) };
+const isDue = sql`(${drillSchedules.nextDueAt} <= clock_timestamp()
+  or (${drillSchedules.owed} ->> 'dueAt')::bigint <= ${databaseNow})`;
+
+function wishOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillWish {
+  const { id: scheduleId, agent, kind, options } = schedule;
+  return { agent, kind, options, trigger: "schedule", scheduleId, ...due, delayedBy, startedBy: refOf(systemActor) };
 }
 
-async function recordMissed(unit: UnitOfWork, wish: DrillWish, now: number): Promise<void> {
-  const summary =
-    "It had not started when the next was due: no server was running, the agent was on hold, or the drill before it had not ended.";
-  const ending = { status: "missed" as const, summary, checks: [] };
-  const drill = { ...createDrill(randomUUID(), wish, wish.dueAt ?? now), ...ending, stages: [], finishedAt: now };
+async function recordMissed(
+  unit: UnitOfWork,
+  schedule: DrillScheduleRecord,
+  due: OwedDrill,
+  cause: DelayCause,
+  now: number,
+): Promise<void> {
+  const ending = { status: "missed" as const, summary: describeMiss(cause), checks: [] };
+  const created = createDrill(randomUUID(), wishOf(schedule, due, cause), due.dueAt);
+  const drill = { ...created, ...ending, stages: [], finishedAt: now };
   await unit.tx.insert(drills).values(drill);
   recordFinish(unit, drill, ending, now);
+}
+
+async function obstacleTo(
+  tx: Executor,
+  schedule: DrillScheduleRecord,
+  { attempt }: OwedDrill,
+  { now, holds }: World,
+): Promise<DelayCause | null> {
+  if (isHeldBack(schedule, holds)) return "hold";
+  if (outsideBlackouts(schedule, now) !== now) return "blackout";
+  if ((await tx.$count(drills, and(eq(drills.scheduleId, schedule.id), eq(drills.status, "running")))) > 0)
+    return "previous_drill";
+  // The first attempt puts a missing worker on record. The others are not spent on it.
+  if (attempt === 1) return null;
+  return (await readAvailableWorkers(tx)).some((worker) => versionOn(worker, schedule.agent)) ? null : "no_worker";
 }
 
 /** The row's lock, and the due time that moves on in the same commit, make it one drill however many replicas try. */
@@ -39,16 +73,31 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
   if (!schedule?.nextDueAt) return;
   const world = await readWorld(unit.tx);
   const { now } = world;
-  const { missed, latest } = backlogOf(schedule, schedule.nextDueAt, now);
-  for (const dueAt of missed) await recordMissed(unit, wishOf(schedule, dueAt), now);
+  const backlog = schedule.nextDueAt <= now ? backlogOf(schedule, schedule.nextDueAt, now) : undefined;
+  const times = backlog ? [...backlog.missed, backlog.latest] : [];
+  const owed = schedule.owed && schedule.owed.dueAt <= now ? [schedule.owed] : [];
+  const dues = [...owed, ...times.map((dueAt) => ({ dueAt, attempt: 1 }))];
+  const latest = dues.at(-1);
+  if (!latest) return;
 
-  const mustWait =
-    isHeldBack(schedule, world.holds) ||
-    outsideBlackouts(schedule, now) !== now ||
-    (await unit.tx.$count(drills, and(eq(drills.scheduleId, scheduleId), eq(drills.status, "running")))) > 0;
-  if (!mustWait) await insertDrill(unit, wishOf(schedule, latest));
-  const nextDueAt = mustWait ? latest : nextDue(schedule, now);
-  if (nextDueAt !== schedule.nextDueAt) await unit.tx.update(drillSchedules).set({ nextDueAt }).where(thisOne);
+  const delayedBy = await obstacleTo(unit.tx, schedule, latest, world);
+  const downtime = atWorst(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
+  // A server looks every second and notes what a drill waits for, so a wait with no such note went unseen.
+  const causeOf = ({ dueAt }: OwedDrill, until = now): DelayCause =>
+    lostMs(downtime, dueAt, until) > (until - dueAt) / 2 ? "outage" : (schedule.delayedBy ?? delayedBy ?? "outage");
+  for (const [index, due] of dues.slice(0, -1).entries())
+    await recordMissed(unit, schedule, due, causeOf(due, dues[index + 1]?.dueAt), now);
+
+  if (!delayedBy)
+    await insertDrill(unit, wishOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
+  const change = {
+    delayedBy,
+    owed: delayedBy && !backlog ? schedule.owed : null,
+    nextDueAt: !backlog ? schedule.nextDueAt : delayedBy ? latest.dueAt : nextDue(schedule, now),
+  };
+  if (isDeepStrictEqual(schedule, { ...schedule, ...change })) return;
+  await unit.tx.update(drillSchedules).set(change).where(thisOne);
+  unit.topics.add("events");
 }
 
 /** Due times are compared with the database's clock on each pass, so no timer ever has to span them. */

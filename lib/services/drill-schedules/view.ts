@@ -2,10 +2,12 @@ import type { DrillSchedule, DrillScheduleRecord } from "@/lib/domain/drills/typ
 import { iso } from "@/lib/domain/views/time";
 import { previewTiming } from "./timing";
 
-export function toSchedule({ nextDueAt, ...schedule }: DrillScheduleRecord): DrillSchedule {
+export function toSchedule({ nextDueAt, owed, ...schedule }: DrillScheduleRecord): DrillSchedule {
+  const { inWords, nextTimes } = previewTiming(schedule, nextDueAt);
   return {
     ...schedule,
-    ...previewTiming(schedule, nextDueAt),
+    inWords,
+    nextTimes: owed && nextDueAt !== null ? [iso(owed.dueAt), ...nextTimes.slice(0, 4)] : nextTimes,
     suspended: nextDueAt === null,
     createdAt: iso(schedule.createdAt),
   };

@@ -1,17 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { eq } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
 import { agents } from "@/db/schema";
 import { untested } from "@/lib/domain/drills/check";
 import { isHeldBack } from "@/lib/domain/drills/held-back";
+import { entering, stageOf } from "@/lib/domain/drills/stages";
 import type { DrillRecord } from "@/lib/domain/drills/types";
+import { atWorst, lostMs } from "@/lib/domain/outages";
 import { createRun } from "@/lib/domain/run/create";
 import { versionOn } from "@/lib/domain/versions";
 import type { Services } from "@/lib/services/context";
 import { readWorld } from "@/lib/services/engine/world";
+import { downtimeSince } from "@/lib/services/outages/read";
 import { readAvailableWorkers } from "@/lib/services/workers/find";
 import { endDrill } from "./end";
 import { readEvidence } from "./evidence";
-import { entering, moveDrill } from "./move";
+import { moveDrill } from "./move";
 import { beginRestore } from "./restore";
 import { beginRound } from "./rounds";
 import { sampleRuns } from "./sample";
@@ -60,10 +64,25 @@ async function tryToBegin(services: Services, drill: DrillRecord): Promise<strin
     : "No run could be taken: none is running, or those that are have an excluded label or are on hold.";
 }
 
-export async function beginDrill(services: Services, drill: DrillRecord): Promise<void> {
-  const { holds, now } = await readWorld(services.db.orm);
+export async function waitForTurn(services: Services, drill: DrillRecord, now: number): Promise<void> {
+  if (stageOf(drill).stage !== "waiting")
+    await moveDrill(services, drill, "shared", async () => entering(drill, "waiting", now));
+}
+
+/** For a drill whose turn it is. Says whether it has taken that turn. */
+export async function beginDrill(services: Services, drill: DrillRecord): Promise<boolean> {
+  const { orm } = services.db;
+  const { holds, now } = await readWorld(orm);
+  const { stage, at } = stageOf(drill);
   const isHeld = isHeldBack(drill, holds);
   const obstacle = isHeld ? UNDER_HOLD : await tryToBegin(services, drill);
-  if (obstacle === undefined || (!isHeld && now - drill.createdAt < patienceMs[drill.trigger])) return;
-  await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
+  if (obstacle === undefined) return true;
+  if (!isHeld && stage === "waiting") {
+    await moveDrill(services, drill, "shared", async () => entering(drill, "starting", now));
+    return false;
+  }
+  const waitedMs = now - at - lostMs(atWorst(await readJson(orm, downtimeSince(at)), now), at, now);
+  if (isHeld || waitedMs >= patienceMs[drill.trigger])
+    await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
+  return false;
 }

@@ -17,7 +17,9 @@ import type { Evidence } from "@/lib/domain/drills/evidence";
 import { findRepeats, type Repeats } from "@/lib/domain/drills/repeats";
 import type { DrillRecord } from "@/lib/domain/drills/types";
 import type { EventBody } from "@/lib/domain/events";
+import { factsOfFamilies } from "@/lib/services/doubt/evidence";
 import { toWorld, worldQueries } from "@/lib/services/engine/world";
+import { downtimeSince } from "@/lib/services/outages/read";
 import { withDescendants } from "@/lib/services/runs/filters";
 
 const EVENTS_PER_RUN = 500;
@@ -45,6 +47,8 @@ export async function readEvidence(executor: Executor, drill: DrillRecord): Prom
       select from ${runs} run join ${operations} done on (done.run_id, done.step) = (run.id, run.step)
       where run.id = any(${runIds}) and run.finished_at is null and done.generation = run.generation
         and done.kind = 'effect' and done.status in ('in_flight', 'succeeded'))`,
+    doubtFacts: factsOfFamilies(sql`select id, has_children from ${runs} where id = any(${uuidArray(drill.runIds)})`),
+    downtime: downtimeSince(drill.createdAt),
   });
   return { ...found, holds: found.ownHolds, world: toWorld(found) };
 }

@@ -1,15 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { drills } from "@/db/schema";
-import type { DrillRecord, DrillStage } from "@/lib/domain/drills/types";
+import type { DrillRecord } from "@/lib/domain/drills/types";
 import type { Services } from "@/lib/services/context";
 import { type Gate, transact, type UnitOfWork } from "@/lib/services/engine/transact";
 import { beginSync } from "@/lib/services/holds/sync";
 
 export type DrillChange = Partial<DrillRecord>;
-
-export function entering({ stages }: DrillRecord, stage: DrillStage, at: number): DrillChange {
-  return { stages: [...stages, { stage, at }] };
-}
 
 export async function saveChange(unit: UnitOfWork, drill: DrillRecord, change: DrillChange): Promise<void> {
   await unit.tx

@@ -3,14 +3,17 @@ import { and, asc, eq, inArray, isNotNull, not } from "drizzle-orm";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import { restoreChecks, runs } from "@/db/schema";
 import { concludeRestore, planQuestions } from "@/lib/domain/drills/restore";
+import { entering } from "@/lib/domain/drills/stages";
 import type { DrillRecord, RestoreCheckRecord } from "@/lib/domain/drills/types";
+import { atWorst, lostMs } from "@/lib/domain/outages";
 import type { WorkerRecord } from "@/lib/domain/records";
 import type { Services } from "@/lib/services/context";
 import type { UnitOfWork } from "@/lib/services/engine/transact";
+import { downtimeSince } from "@/lib/services/outages/read";
 import { unfinished } from "@/lib/services/runs/filters";
 import { readConnectedWorkers } from "@/lib/services/workers/find";
 import { endDrill } from "./end";
-import { entering, moveDrill } from "./move";
+import { moveDrill } from "./move";
 
 /** The drill ends once no worker has answered anything for this long. */
 const SILENCE_MS = 15_000;
@@ -52,7 +55,8 @@ export async function advanceRestore(services: Services, drill: DrillRecord, now
   const workerOf = ({ workerId }: RestoreCheckRecord) => workers.find(({ id }) => id === workerId);
   const open = questions.filter((question) => question.result === null && workerOf(question));
   const lastHeardAt = Math.max(drill.stages.at(-1)?.at ?? 0, ...questions.map(({ answeredAt }) => answeredAt ?? 0));
-  if (open.length === 0 || now - lastHeardAt > SILENCE_MS)
+  const downtime = atWorst(await readJson(orm, downtimeSince(lastHeardAt)), now);
+  if (open.length === 0 || now - lastHeardAt - lostMs(downtime, lastHeardAt, now) > SILENCE_MS)
     return moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, concludeRestore(questions)));
 
   // What was on its way down a stream that has since ended is lost.

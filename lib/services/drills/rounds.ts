@@ -1,7 +1,8 @@
 import { refOf, systemActor } from "@/lib/domain/access";
 import type { Evidence } from "@/lib/domain/drills/evidence";
 import { isUnderOtherHold, nextMove, planRound } from "@/lib/domain/drills/next-move";
-import { checksSoFar, conclude } from "@/lib/domain/drills/pause-checks";
+import { checksSoFar } from "@/lib/domain/drills/pause-checks";
+import { entering } from "@/lib/domain/drills/stages";
 import type { DrillRecord } from "@/lib/domain/drills/types";
 import { canLoad } from "@/lib/domain/versions";
 import type { Services } from "@/lib/services/context";
@@ -9,9 +10,10 @@ import { readWorld } from "@/lib/services/engine/world";
 import { insertHold } from "@/lib/services/holds/place";
 import { withIds } from "@/lib/services/runs/filters";
 import { readAvailableWorkers } from "@/lib/services/workers/find";
-import { endDrill, finishDrillSync, letGo } from "./end";
-import { readEvidence, readRepeats } from "./evidence";
-import { entering, moveDrill } from "./move";
+import { closeDrill } from "./close";
+import { finishDrillSync, letGo, readEnding } from "./end";
+import { readEvidence } from "./evidence";
+import { moveDrill } from "./move";
 
 /** Places the drill's hold, unless another has come to cover its runs. Says whether it did. */
 export async function beginRound(services: Services, drill: DrillRecord, seen: Evidence): Promise<boolean> {
@@ -69,9 +71,10 @@ export async function advanceRounds(services: Services, drill: DrillRecord): Pro
   if (move.to === "pausing") return void (await beginRound(services, drill, evidence));
   if (move.to === "resuming") return resume(services, drill, evidence);
   if (move.to === "end") {
-    const ending = conclude(drill, evidence, await readRepeats(orm, evidence), move);
+    const { to: _to, ...how } = move;
+    const ending = await readEnding(orm, drill, how, evidence);
     await finishDrillSync(services, drill);
-    return moveDrill(services, drill, "exclusive", (unit) => endDrill(unit, drill, ending, move));
+    return moveDrill(services, drill, "exclusive", (unit) => closeDrill(unit, drill, ending, how));
   }
   const change = { checks: checksSoFar(drill, evidence), ...entering(drill, move.to, evidence.world.now) };
   return moveDrill(services, drill, "shared", async () => change);

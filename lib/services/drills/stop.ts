@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { drills } from "@/db/schema";
@@ -9,27 +10,37 @@ import { transactCommand } from "@/lib/services/engine/transact";
 import { id } from "@/lib/services/fields";
 import { beginSync } from "@/lib/services/holds/sync";
 import { parse } from "@/lib/services/parse";
-import { endDrill, finishDrillSync, readEnding } from "./end";
+import { closeDrill } from "./close";
+import { finishDrillSync, readEnding } from "./end";
 import { findDrill, getDrill } from "./get";
 import { saveChange } from "./move";
 
 export const stopDrillInput = z.strictObject({ drillId: id });
 
-/** It lets go of its hold and kills its synthetic run. Stopping a drill that has ended changes nothing. */
+/** Most runs stop within this time, so that the answer is a drill that has ended. */
+const ANSWER_WITHIN_MS = 2000;
+
+/** It lets go of its hold. A synthetic run is drained, then killed. Stopping a drill again changes nothing. */
 export async function stopDrill(caller: Caller, given: unknown): Promise<Drill> {
   authorise(caller, "operate");
   const input = parse(stopDrillInput, given);
-  const how = { cutShort: `${caller.actor.name} stopped it.` };
+  const how = { cutShort: `${caller.actor.name} stopped it.`, endedBy: refOf(caller.actor) };
   const seen = await findDrill(caller.db.orm, input.drillId);
   await finishDrillSync(caller, seen);
   const endingAsSeen = await readEnding(caller.db.orm, seen, how);
   await transactCommand(caller, "exclusive", { name: "stopDrill", input }, async (unit) => {
     const [drill] = await unit.tx.select().from(drills).where(eq(drills.id, seen.id)).for("update");
-    if (drill?.status !== "running") return;
+    if (drill?.status !== "running" || drill.closing) return;
     const ending = drill.revision === seen.revision ? endingAsSeen : await readEnding(unit.tx, drill, how);
-    await saveChange(unit, drill, await endDrill(unit, drill, ending, { actor: refOf(caller.actor) }));
+    const change = await closeDrill(unit, drill, ending, how);
+    if (change) await saveChange(unit, drill, change);
   });
-  const drill = await getDrill(caller, input);
+  let drill = await getDrill(caller, input);
   for (const holdId of drill.holdIds.slice(-1)) await beginSync(caller, holdId);
+  const answerAt = performance.now() + ANSWER_WITHIN_MS;
+  while (drill.status === "running" && performance.now() < answerAt) {
+    await setTimeout(100);
+    drill = await getDrill(caller, input);
+  }
   return drill;
 }

@@ -22,7 +22,7 @@ import { writesOf } from "./write-changes";
 
 export type Gate = "shared" | "exclusive";
 
-const GATE_LOCK = 0x7061_7573;
+export const GATE_LOCK = 0x7061_7573;
 
 /**
  * Taking a transaction id before any event id is what lets the event stream tell a gap from a loss. The statements

@@ -6,6 +6,7 @@ import { refOf } from "@/lib/domain/access";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { takeOverFromDrill } from "@/lib/services/drills/take-over";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
 import { id, text } from "@/lib/services/fields";
@@ -25,11 +26,14 @@ export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
   await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     const now = await readJson(unit.tx, databaseNow);
-    if (hold.releasedAt !== null && input.endsAt)
+    // Whoever asks for a drill's hold to stand for ever must learn that the drill was quicker.
+    const wantsItToStand = input.endsAt || (input.endsAt === null && hold.source === "drill");
+    if (hold.releasedAt !== null && wantsItToStand)
       throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");
     requireFuture(input.endsAt, now);
     const reason = input.reason === undefined ? hold.reason : input.reason || null;
     const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
+    if (endsAt !== hold.endsAt) await takeOverFromDrill(unit, hold, caller.actor);
     await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
     unit.record(
       { type: "hold.changed", data: { reason, endsAt: iso(endsAt) } },

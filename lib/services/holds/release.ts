@@ -5,6 +5,7 @@ import { holds } from "@/db/schema";
 import { refOf } from "@/lib/domain/access";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { takeOverFromDrill } from "@/lib/services/drills/take-over";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
 import { id, ids } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
@@ -39,7 +40,10 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     if (hold.releasedAt !== null) return;
-    if (runsPerSecond) await startRamp(unit, holdId, runsPerSecond, actor);
+    if (runsPerSecond) {
+      await takeOverFromDrill(unit, hold, caller.actor);
+      await startRamp(unit, holdId, runsPerSecond, actor);
+    }
     if (runIds) {
       await requireRuns(unit.tx, runIds, "runIds");
       await releaseRuns(unit, [hold], runIds, actor);

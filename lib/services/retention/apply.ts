@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Services } from "@/lib/services/context";
-import { expireHistory, expireMarks } from "./history";
+import { expireHistory, expireMarks, expireOutages } from "./history";
 import { clearExpiredRuns, expireRuns } from "./runs";
 
 /** Null keeps for ever. */
@@ -21,6 +21,7 @@ export async function applyRetention({ db }: Services, retention: Retention, sto
     clearExpiredRuns,
     ...(historyDays === null ? [] : expireHistory(historyDays)),
     expireMarks,
+    expireOutages,
   ];
   for (const batch of batches) {
     for (let hasMore: boolean | null = true; hasMore; ) {

@@ -10,6 +10,7 @@ import {
   holdReports,
   holds,
   kills,
+  outages,
   reviews,
   workers,
 } from "@/db/schema";
@@ -18,6 +19,7 @@ import { type Batch, daysAgo, deleteSome } from "./batches";
 
 const HOLDS = 100;
 const MARK_DAYS = 30;
+const OUTAGE_DAYS = 7;
 
 function expire(table: PgTable, where: SQL): Batch {
   return (tx) => deleteSome(tx, table, where);
@@ -59,3 +61,6 @@ export function expireHistory(days: number): Batch[] {
 
 /** Bookkeeping that nobody reads, so it has no setting. */
 export const expireMarks: Batch = expire(alertMarks, sql`marked_at < ${daysAgo(MARK_DAYS)}`);
+
+/** Drills and the trust tally keep what they need of these. */
+export const expireOutages: Batch = expire(outages, sql`recovered_at < ${daysAgo(OUTAGE_DAYS)}`);

@@ -35,7 +35,7 @@ export async function checkFix(caller: Caller, given: unknown): Promise<Review> 
       .where(and(eq(reviewChecks.holdId, holdId), eq(drills.agent, agent), eq(drills.status, "running")));
     if (running.length > 0)
       throw new ServiceError("conflict", `A drill of ${agent} is already checking this fix. Wait for its result.`);
-    const reason = `Checking the fix for hold ${shortId(holdId)}`;
+    const reason = `Checking the fix for hold ${shortId(holdId)}. That hold's review says which findings this drill exercised.`;
     const startedBy = refOf(caller.actor);
     const drillId = await insertDrill(unit, { agent, kind, options, reason, trigger: "command", startedBy });
     await unit.tx.insert(reviewChecks).values({ drillId, holdId });

@@ -1,18 +1,17 @@
 import { sql } from "drizzle-orm";
-import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
-import { drills, reviewActions, reviewChecks, reviewNotes, reviews } from "@/db/schema";
+import { readTogether, rowsOf } from "@/db/bulk";
+import { reviewActions, reviewNotes, reviews } from "@/db/schema";
 import { reviewToMarkdown } from "@/lib/domain/review/markdown";
-import type { FixCheck, Review } from "@/lib/domain/review/views";
+import type { Review } from "@/lib/domain/review/views";
 import { iso } from "@/lib/domain/views/time";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { findHold } from "@/lib/services/holds/find";
 import { holdInput } from "@/lib/services/holds/get";
 import { parse } from "@/lib/services/parse";
+import { readFixChecks } from "./fix-checks";
 import { readReport } from "./reports";
 import { toAction, toNote } from "./views";
-
-const CHECKS_SHOWN = 50;
 
 export async function getReview(caller: Caller, input: unknown): Promise<Review> {
   authorise(caller, "read");
@@ -23,10 +22,6 @@ export async function getReview(caller: Caller, input: unknown): Promise<Review>
     reviews: rowsOf(reviews, ofHold),
     notes: rowsOf(reviewNotes, sql`${ofHold} order by at, created_at, id`),
     actions: rowsOf(reviewActions, sql`${ofHold} order by created_at, id`),
-    checks: jsonRows<Omit<FixCheck, "startedAt"> & { startedAt: number }>(sql`
-      select id as "drillId", agent, kind, status, summary, started_by as "startedBy", ${epochMs(drills.createdAt)} as "startedAt"
-      from ${drills} where id in (select drill_id from ${reviewChecks} ${ofHold})
-      order by created_at desc limit ${CHECKS_SHOWN}`),
   });
   const [review] = written.reviews;
   return {
@@ -43,7 +38,7 @@ export async function getReview(caller: Caller, input: unknown): Promise<Review>
     },
     notes: written.notes.map(toNote),
     actions: written.actions.map(toAction),
-    checks: written.checks.map((check) => ({ ...check, startedAt: iso(check.startedAt) })),
+    checks: await readFixChecks(caller.db, report),
   };
 }
 

@@ -1,5 +1,5 @@
 import { inArray, sql } from "drizzle-orm";
-import { databaseNow, readTogether, rowsOf } from "@/db/bulk";
+import { databaseNow, readJson, readTogether, rowsOf } from "@/db/bulk";
 import { nudges, runs } from "@/db/schema";
 import type { Presence } from "@/lib/domain/presence";
 import { enforceDeadlines } from "@/lib/domain/run/deadlines";
@@ -7,6 +7,7 @@ import { wakeWaits } from "@/lib/domain/run/items/waits";
 import type { Services } from "@/lib/services/context";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/load-news";
 import { transact } from "@/lib/services/engine/transact";
+import { downtimeSince } from "@/lib/services/outages/read";
 import { withIds } from "./filters";
 
 const CHUNK = 500;
@@ -39,8 +40,13 @@ export async function reviewRuns(services: Services, presence: Presence): Promis
       unit.tx,
       waits.map(({ draft, waiting }) => ({ draft, childIds: waiting.flatMap(({ childId }) => childId ?? []) })),
     );
+    const lateResumeStarts = drafts.flatMap(({ run: { resumeDeadline }, now, settings }) =>
+      resumeDeadline !== null && resumeDeadline <= now ? resumeDeadline - settings.resumeTimeoutMs : [],
+    );
+    const downtime =
+      lateResumeStarts.length > 0 ? await readJson(unit.tx, downtimeSince(Math.min(...lateResumeStarts))) : undefined;
     for (const draft of drafts) {
-      enforceDeadlines(draft, presence.backSince(draft.now));
+      enforceDeadlines(draft, presence.backSince(draft.now), downtime);
       wakeWaits(draft);
     }
   });

@@ -17,6 +17,7 @@ import { iso } from "@/lib/domain/views/time";
 import type { Services } from "@/lib/services/context";
 import { EventGaps } from "@/lib/services/events/gaps";
 import { newestEventId } from "@/lib/services/events/pulse";
+import { blameOverruns } from "./overruns";
 
 /** Event ids to a transaction. */
 const SPAN = 2000;
@@ -73,7 +74,7 @@ async function noteSequels(tx: Executor, span: TalliedEvent[]): Promise<void> {
 
 const dayOf = (at: number): string => iso(at).slice(0, 10);
 
-async function addToDays(tx: Executor, span: TalliedEvent[]): Promise<void> {
+async function addToDays(tx: Executor, span: TalliedEvent[], excusedIds: Set<string>): Promise<void> {
   const pauseIdOf = ({ data }: TalliedEvent) => ("pauseId" in data ? data.pauseId : undefined);
   const agents = [...new Set(span.map(({ agent }) => agent))];
   const ofAgents = inArray(trustDays.agent, agents);
@@ -95,7 +96,8 @@ async function addToDays(tx: Executor, span: TalliedEvent[]): Promise<void> {
     const { agent, runId, at } = event;
     const row = days.get(`${agent} ${dayOf(at)}`) ?? { agent, day: dayOf(at), cleanResumes: 0, tally: emptyTally() };
     days.set(`${agent} ${row.day}`, row);
-    tallyEvent(row.tally, event, pausesById.get(pauseIdOf(event) ?? ""));
+    const pauseId = pauseIdOf(event) ?? "";
+    tallyEvent(row.tally, { ...event, isOverrunExcused: excusedIds.has(pauseId) }, pausesById.get(pauseId));
     clean.set(agent, (clean.get(agent) ?? 0) + cleanResumesOf(row.tally) - row.cleanResumes);
     row.cleanResumes = cleanResumesOf(row.tally);
     if (event.type === "resume.failed") failures.push({ runId, at, clean: clean.get(agent) ?? 0 });
@@ -111,7 +113,9 @@ async function addToDays(tx: Executor, span: TalliedEvent[]): Promise<void> {
 /** Counts the next span of the log, exactly once on any number of replicas. Says whether more may be waiting. */
 export async function tallyNextSpan({ db, wake }: Services): Promise<boolean> {
   const from = await readJson(db.orm, counted);
-  const upTo = await settledUpTo(db.orm, from);
+  const settled = await settledUpTo(db.orm, from);
+  if (settled === from) return false;
+  const { upTo, excusedIds } = await blameOverruns(db.orm, from, settled);
   if (upTo === from) return false;
   const hasNews = await db.transaction(async (tx) => {
     const claimed = await tx
@@ -125,7 +129,7 @@ export async function tallyNextSpan({ db, wake }: Services): Promise<boolean> {
       .returning();
     const span = claimed.length > 0 ? await readSpan(tx, from, upTo) : [];
     if (span.length === 0) return false;
-    await addToDays(tx, span);
+    await addToDays(tx, span, excusedIds);
     await noteSequels(tx, span);
     return true;
   });

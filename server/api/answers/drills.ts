@@ -1,16 +1,21 @@
 import { z } from "zod";
 import {
   type CheckCode,
+  type DelayCause,
   type Drill,
   type DrillSchedule,
   type DrillStage,
   drillKinds,
   drillStatuses,
 } from "@/lib/domain/drills/types";
+import type { OutageCause } from "@/lib/domain/outages";
 import { actor, count, describes, ms, openCode, time, uuid } from "./common";
 
 export const agentCode = z.object({ version: count, build: z.string().nullable() });
-const stage = openCode<DrillStage>("starting, working, pausing, holding, resuming, finishing or loading");
+const stage = openCode<DrillStage>(
+  "waiting, starting, working, pausing, holding, resuming, finishing, draining or loading",
+);
+const delayCause = openCode<DelayCause>("outage, hold, blackout, previous_drill or no_worker");
 
 const options = z.object({
   sampleSize: count,
@@ -52,6 +57,15 @@ export const drill = describes<Drill>()(
       stage: stage.nullable(),
       stages: z.array(z.object({ stage, at: time })),
       dueAt: time.nullable(),
+      delay: z
+        .object({ cause: delayCause, ms })
+        .nullable()
+        .describe("Set if a scheduled drill started late, or was missed"),
+      outages: z
+        .array(z.object({ cause: openCode<OutageCause>("stall, down or replica"), startedAt: time, endedAt: time }))
+        .describe("The outages of Pausepoint itself that it ran through, longest first"),
+      attempt: count.describe("Above 1 if its schedule is trying again"),
+      retryAt: time.nullable().describe("When its schedule tries again, because it proved nothing"),
       createdAt: time,
       finishedAt: time.nullable(),
     })
@@ -81,6 +95,7 @@ export const drillSchedule = describes<DrillSchedule>()(
         ]),
       ),
       suspended: z.boolean(),
+      delayedBy: delayCause.nullable().describe("What a drill that is due is waiting for"),
       ...timingPreview.shape,
       createdBy: actor,
       createdAt: time,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { drillStatuses } from "@/lib/domain/drills/types";
 import type { DrainedEffect, FindingCode, HoldReport } from "@/lib/domain/review/report";
 import { holdOutcomes } from "@/lib/domain/review/report";
 import type { FixCheck, FollowUps, HistoryEntry, Review, ReviewAction, ReviewNote } from "@/lib/domain/review/views";
@@ -120,7 +121,16 @@ const fixCheck = describes<FixCheck>()(
     drillId: uuid,
     agent: z.string(),
     kind: z.enum(["live", "synthetic", "restore"]),
-    status: z.enum(["running", "passed", "failed", "inconclusive", "missed"]),
+    status: z.enum(drillStatuses).describe("Passed only if the drill passed, and so did each of the findings"),
+    drillStatus: z.enum(drillStatuses),
+    findings: z.array(
+      z.object({
+        code: openCode<FindingCode>("Which finding it is"),
+        title: z.string(),
+        result: z.enum(["passed", "failed", "not_exercised"]),
+        message: z.string(),
+      }),
+    ),
     summary: z.string().nullable(),
     startedBy: actor,
     startedAt: time,

@@ -57,12 +57,12 @@ async function runDrill(session: Session, agent: string, options: DrillCommandOp
     await setTimeout(POLL_MS);
     drill = await api.get<Drill>(`/drills/${drill.id}`);
   }
-  const { status, summary, checks } = drill;
+  const { status, summary, checks, outages } = drill;
   const advice = checks.flatMap((check) => (check.advice ? [`  ${check.title}: ${check.advice}`] : []));
   return {
     json: drill,
     lines: [
-      toned(tones[status], `${name}: ${status}`),
+      toned(tones[status], `${name}: ${status}${outages.length > 0 ? ", cut through by an outage" : ""}`),
       ...(summary ? [summary] : []),
       ...section(checkLines(checks)),
       ...section(advice, "What to change"),

@@ -1,8 +1,9 @@
 import { formatDuration, plural, shortId } from "@/lib/client/format";
 import { describePlacer, describeScope } from "@/lib/client/hold-words";
 import { totalOf } from "@/lib/domain/budget";
+import { checkedFindingWords } from "@/lib/domain/review/fix-check";
 import type { Finding, HoldOutcome } from "@/lib/domain/review/report";
-import type { Review } from "@/lib/domain/review/views";
+import type { FixCheck, Review } from "@/lib/domain/review/views";
 import { burnOfReport, describeReportOverrun } from "@/lib/domain/review/words";
 import type { Api } from "@/sdk/src/client/api";
 import { PausepointError } from "@/sdk/src/errors";
@@ -64,6 +65,11 @@ function findingLines({ severity, title, message, advice, evidence }: Finding): 
   ];
 }
 
+function fixCheckLines({ kind, agent, status, findings }: FixCheck): Line[] {
+  const rows = findings.map(({ title, result, message }) => [checkedFindingWords[result], title, message]);
+  return [`  A ${kind} drill of ${agent}: ${status}`, ...table([], rows, "    ")];
+}
+
 async function review({ api, url }: Session, given: string | undefined): Promise<Result> {
   const holdId = given === undefined ? await latestHoldId(api) : await resolveHoldId(api, given);
   const found = await api.get<Review>(`/holds/${holdId}/review`);
@@ -79,6 +85,7 @@ async function review({ api, url }: Session, given: string | undefined): Promise
       ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),
       ...section(summary.text ? summary.text.split("\n").map((line) => `  ${line}`) : [], "Summary"),
       ...section(followUps, "Actions"),
+      ...section(found.checks.flatMap(fixCheckLines), "Checks of the fix"),
       ...section([`${url}/holds/${hold.id}/review`]),
     ],
   };

@@ -1,0 +1,71 @@
+/** The end of a drill that may have runs. Nothing that it does here may cut an effect off. */
+import { eq, sql } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds, runs } from "@/db/schema";
+import { refOf, systemActor } from "@/lib/domain/access";
+import type { Ending } from "@/lib/domain/drills/check";
+import { DRAIN_LIMIT_MS } from "@/lib/domain/drills/next-move";
+import { entering } from "@/lib/domain/drills/stages";
+import type { Circumstances, DrillRecord } from "@/lib/domain/drills/types";
+import type { UnitOfWork } from "@/lib/services/engine/transact";
+import { insertHold } from "@/lib/services/holds/place";
+import { withDescendants } from "@/lib/services/runs/filters";
+import { killFamilies } from "@/lib/services/runs/kill";
+import { endDrill, letGo, standingHoldIdOf } from "./end";
+import type { DrillChange } from "./move";
+
+function ownedRunsOf({ runIds }: DrillRecord) {
+  return sql`${runs.workerId} is not null and ${withDescendants(runIds)}`;
+}
+
+/** A pause that tests nothing any more waits for its effects, even if the agent has `overrun: "abort"`. */
+async function callOffAborts(unit: UnitOfWork, drill: DrillRecord): Promise<void> {
+  const isOwn = (holdId: string | null) => drill.rounds.some((round) => round.holdId === holdId);
+  for (const draft of await unit.lockRuns(ownedRunsOf(drill))) {
+    const { openPause, run } = draft;
+    if (openPause?.overrun === "abort" && isOwn(openPause.holdId) && run.holdIds.every(isOwn))
+      draft.changePause(openPause, { overrun: "wait" });
+  }
+}
+
+/** Keeps its hold standing, or places one, so that the run stops at its next gate. */
+async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circumstances): Promise<DrillChange> {
+  const now = await readJson(unit.tx, databaseNow);
+  const endsAt = now + DRAIN_LIMIT_MS;
+  const rounds = [...drill.rounds];
+  const standingId = await standingHoldIdOf(unit.tx, drill);
+  if (standingId) {
+    await unit.tx.update(holds).set({ endsAt }).where(eq(holds.id, standingId));
+  } else {
+    const holdId = await insertHold(unit, {
+      scope: { runIds: drill.runIds },
+      reason: `The end of a synthetic drill of ${drill.agent}`,
+      source: "drill",
+      placedBy: closing.endedBy ?? drill.startedBy,
+      endsAt,
+    });
+    rounds.push({ holdId, holdMs: 0, hadEffect: false, hadLease: false, isClosing: true });
+  }
+  await callOffAborts(unit, { ...drill, rounds });
+  return { rounds, closing, ...entering(drill, "draining", now) };
+}
+
+/**
+ * Ends the drill, unless its synthetic run is with a worker: that drains first, and the drill is judged again
+ * afterwards. Needs the gate exclusively, so that no worker can take the run between the look and the kill.
+ */
+export async function closeDrill(
+  unit: UnitOfWork,
+  drill: DrillRecord,
+  ending: Ending,
+  { sparesRun = false, ...how }: Circumstances & { sparesRun?: boolean },
+): Promise<DrillChange | undefined> {
+  const actor = how.endedBy ?? refOf(systemActor);
+  const killsRun = drill.kind === "synthetic" && drill.runIds.length > 0 && !sparesRun;
+  if (killsRun && (await unit.tx.$count(runs, ownedRunsOf(drill))) > 0)
+    return drill.closing ? undefined : beginDraining(unit, drill, how);
+  await letGo(unit, drill, actor);
+  if (killsRun) await killFamilies(unit, drill.runIds, "Its drill has ended.", actor);
+  else if (drill.rounds.length > 0) await callOffAborts(unit, drill);
+  return endDrill(unit, drill, ending, how);
+}
