@@ -17,12 +17,31 @@ export function isLockTimeout(error: unknown): boolean {
   return errorCode(error) === "55P03";
 }
 
-/** The database is down, restarting, full of connections, or ended ours. */
-export function isUnavailable(error: unknown): boolean {
-  return /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH)$/.test(
-    errorCode(error),
-  );
+export type OutageCause = "unreachable" | "read_only" | "disk_full";
+
+/** The database is down, restarting, silent, full of connections, or ended ours. */
+const unreachableCodes = /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH)$/;
+
+export const DISK_FULL = "53100";
+
+/** Why the database cannot take work for now, if that is what the error says. */
+export function outageCauseOf(error: unknown): OutageCause | undefined {
+  const code = errorCode(error);
+  if (code === DISK_FULL) return "disk_full";
+  if (code === "25006") return "read_only";
+  return unreachableCodes.test(code) ? "unreachable" : undefined;
 }
+
+/** The same work may well succeed later. */
+export function isUnavailable(error: unknown): boolean {
+  return outageCauseOf(error) !== undefined;
+}
+
+export const outageWords: Record<OutageCause, string> = {
+  unreachable: "The database cannot be reached, or its address leads to a standby.",
+  read_only: "The database is read-only, as a standby is.",
+  disk_full: "The database's disk is full.",
+};
 
 /** PostgreSQL's text and jsonb cannot hold NUL. */
 export function isUnstorableText(error: unknown): boolean {

@@ -1,25 +1,34 @@
+import { StartError } from "@/lib/start-error";
 import type { Database } from "./database";
 import type { EmbeddedOptions } from "./embedded/open";
+import { driverError, errorCode, isUnavailable } from "./errors";
 import { type MigrateOptions, migrate } from "./migrate";
-import type { PostgresOptions } from "./postgres";
+import type { PostgresOptions } from "./postgres/open";
 
 export type DatabaseOptions = EmbeddedOptions | PostgresOptions;
 
 /** Only the driver in use is loaded. */
 export async function openUnmigrated(options: DatabaseOptions): Promise<Database> {
   return "url" in options
-    ? (await import("./postgres")).openPostgres(options)
+    ? (await import("./postgres/open")).openPostgres(options)
     : (await import("./embedded/open")).openEmbedded(options);
 }
 
 /** Opens the database and brings its schema up to date. */
 export async function openDatabase(options: DatabaseOptions & MigrateOptions): Promise<Database> {
+  if ("url" in options && options.timeoutMs !== undefined) {
+    // A migration has connections of its own, with no time-out.
+    await (await openDatabase({ ...options, timeoutMs: undefined })).close();
+    return openUnmigrated(options);
+  }
   const db = await openUnmigrated(options);
   try {
     await migrate(db, options);
     return db;
   } catch (error) {
     await db.close();
-    throw error;
+    const cause = driverError(error);
+    if (!isUnavailable(error) || !(cause instanceof Error)) throw error;
+    throw new StartError(`Cannot write to the database (${errorCode(error)}): ${cause.message}`);
   }
 }

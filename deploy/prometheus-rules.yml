@@ -65,3 +65,9 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: A destination is not taking Pausepoint's alerts.
+
+      - alert: PausepointDiskLow
+        expr: min(pausepoint_disk_free_bytes) < 512 * 1024 * 1024
+        labels: { severity: page }
+        annotations:
+          summary: The embedded database's disk is nearly full. When it is, agents wait and Pause may be refused.

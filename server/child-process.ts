@@ -6,13 +6,14 @@ const exitWithParent = `data:text/javascript,${encodeURIComponent(
   'process.on("disconnect", () => process.exit(1)); process.channel?.unref();',
 )}`;
 
-/** Starts a Node.js process that cannot outlive this one. Its output is piped. */
+/** Starts a Node.js process that cannot outlive this one. Its output is piped. `under` is a command that becomes it. */
 export function spawnNode(
   args: string[],
   env: Record<string, string | undefined>,
-  { detached = false } = {},
+  { detached = false, under = [] as string[] } = {},
 ): ChildProcess {
-  return spawn(process.execPath, ["--import", exitWithParent, ...args], {
+  const [program, ...rest] = [...under, process.execPath, "--import", exitWithParent, ...args];
+  return spawn(program as string, rest, {
     env: env as NodeJS.ProcessEnv,
     detached,
     stdio: ["ignore", "pipe", "pipe", "ipc"],

@@ -10,8 +10,13 @@ function describeError(wrapped: unknown): unknown {
   return { name: error.name, message: error.message, code: errorCode(error) || undefined, stack: error.stack };
 }
 
+const MOST_UNWRITTEN_BYTES = 1024 * 1024;
+
 /** JSON lines on standard error. Standard output is kept for the few lines meant for a person. */
 export function createLog(level: Settings["logLevel"]): Log {
+  const destination = pino.destination({ dest: 2, sync: true, maxLength: MOST_UNWRITTEN_BYTES });
+  // A log that cannot be written, as on a full disk, must not end the server.
+  destination.on("error", () => {});
   return pino(
     {
       level,
@@ -19,6 +24,6 @@ export function createLog(level: Settings["logLevel"]): Log {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { error: describeError, err: describeError },
     },
-    pino.destination({ dest: 2, sync: true }),
+    destination,
   );
 }

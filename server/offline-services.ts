@@ -1,4 +1,5 @@
 import type { Database } from "@/db/database";
+import { AlertBacklog } from "@/lib/services/alerts/backlog";
 import type { Services } from "@/lib/services/context";
 import { Traffic } from "@/lib/services/engine/traffic";
 import { createLog } from "./log";
@@ -10,6 +11,7 @@ export function offlineServices(db: Database, settings: Settings): Services {
     db,
     log: createLog(settings.logLevel),
     traffic: new Traffic(db.poolSize),
+    alertBacklog: new AlertBacklog(),
     publicUrl: ownOrigins(settings, settings.port)[0],
     workerTimeoutMs: settings.workerTimeoutMs,
     wake() {},

@@ -7,6 +7,8 @@ test("an empty variable is the same as none", () => {
   expect(readSettings({ PORT: "", DATABASE_URL: "", PAUSEPOINT_ADMIN_TOKEN: "" })).toEqual({
     host: "127.0.0.1",
     port: 3000,
+    databaseTimeoutMs: 2000,
+    lowDiskBytes: 512 * 1024 * 1024,
     database: { dataDir: resolve(".pausepoint") },
     proxyCount: 0,
     workerTimeoutMs: 15_000,

@@ -41,6 +41,8 @@ const environment = z.object({
     .refine(isPostgresUrl, "must look like postgres://user:password@host:5432/database")
     .optional(),
   PAUSEPOINT_DATABASE_POOL_SIZE: wholeNumber(1, 1000).default(10),
+  PAUSEPOINT_DATABASE_TIMEOUT_MS: wholeNumber(500, 3_600_000).default(2000),
+  PAUSEPOINT_DISK_WARNING_MIB: wholeNumber(128, 10_000_000).default(512),
   PAUSEPOINT_DATA_DIR: z.string().default(".pausepoint"),
   PAUSEPOINT_PUBLIC_URL: z.string().refine(isOrigin, originError).optional(),
   PAUSEPOINT_ADMIN_TOKEN: z
@@ -70,6 +72,8 @@ export function readSettings(env: Record<string, string | undefined>) {
     database: values.DATABASE_URL
       ? { url: values.DATABASE_URL, poolSize: values.PAUSEPOINT_DATABASE_POOL_SIZE }
       : { dataDir: resolve(values.PAUSEPOINT_DATA_DIR) },
+    databaseTimeoutMs: values.PAUSEPOINT_DATABASE_TIMEOUT_MS,
+    lowDiskBytes: values.PAUSEPOINT_DISK_WARNING_MIB * 1024 * 1024,
     publicUrl: values.PAUSEPOINT_PUBLIC_URL && new URL(values.PAUSEPOINT_PUBLIC_URL).origin,
     adminToken: values.PAUSEPOINT_ADMIN_TOKEN,
     proxyCount: values.PAUSEPOINT_PROXY_COUNT,

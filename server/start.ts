@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { createServer } from "node:http";
+import { setTimeout } from "node:timers/promises";
 import type { Hono } from "hono";
 import { openDatabase } from "@/db/open";
+import { AlertBacklog } from "@/lib/services/alerts/backlog";
 import { createAuthenticator } from "@/lib/services/auth/authenticate";
 import { createAuth } from "@/lib/services/auth/create-auth";
 import type { Services } from "@/lib/services/context";
@@ -17,6 +19,8 @@ import { runJob } from "./jobs/runner";
 import { createLog } from "./log";
 import { relayWakes } from "./relay";
 import { ownOrigins, type Settings } from "./settings";
+
+const JOBS_GRACE_MS = 2000;
 
 export interface StartOptions {
   dashboard: DashboardMode;
@@ -40,6 +44,10 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
 
   const db = await openDatabase({
     ...settings.database,
+    timeoutMs: settings.databaseTimeoutMs,
+    lowDiskBytes: settings.lowDiskBytes,
+    onSilent: () => log.warn({}, "a connection to the database went silent, so all of them were replaced"),
+    onCrash: (message) => log.error({}, message),
     onCreate: () => console.log("Creating the embedded database. This takes a few seconds, once."),
     onTableBusy: () => log.warn({}, "a migration is waiting for a table that is in use, perhaps by a backup"),
   });
@@ -48,6 +56,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     db,
     log,
     traffic: new Traffic(db.poolSize),
+    alertBacklog: new AlertBacklog(),
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
     wake: await relayWakes(db, hub),
@@ -76,7 +85,9 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     async stop() {
       listener = notReadyListener;
       stopping.abort();
-      await Promise.all([stopListening(http), ...runningJobs]);
+      // A job that waits for a silent database ends only when that is closed.
+      const jobsEnded = Promise.race([Promise.all(runningJobs), setTimeout(JOBS_GRACE_MS, null, { ref: false })]);
+      await Promise.all([stopListening(http), jobsEnded]);
       await db.close();
       await dashboard.close();
       log.info({}, "stopped");

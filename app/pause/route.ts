@@ -1,15 +1,17 @@
 import { findCaller } from "@/app/_server/caller";
 import { authorise } from "@/lib/services/authorise";
-import { isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
+import { describeOutage, isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
 import { placeHold } from "@/lib/services/holds/place";
 
 function seeOther(location: string): Response {
   return new Response(null, { status: 303, headers: { location } });
 }
 
-async function scopeOf(request: Request): Promise<unknown> {
+async function orderOf(request: Request): Promise<unknown> {
   try {
-    return JSON.parse(String((await request.formData()).get("scope")));
+    const form = await request.formData();
+    const reason = form.get("reason");
+    return { scope: JSON.parse(String(form.get("scope"))), reason: typeof reason === "string" ? reason : null };
   } catch {
     throw new ServiceError("invalid_input", "scope: must be a form field that holds JSON");
   }
@@ -17,13 +19,15 @@ async function scopeOf(request: Request): Promise<unknown> {
 
 /** Pause, pressed before scripts have loaded. Unlike an action's id, this address outlives a deploy. */
 export async function POST(request: Request): Promise<Response> {
-  const caller = await findCaller();
-  if (!caller) return seeOther("/sign-in");
   try {
+    const caller = await findCaller();
+    if (!caller) return seeOther("/sign-in");
     authorise(caller, "operate");
-    const hold = await placeHold(caller, { scope: await scopeOf(request) });
+    const hold = await placeHold(caller, await orderOf(request));
     return seeOther(`/holds/${hold.id}`);
   } catch (error) {
+    const outage = describeOutage(error);
+    if (outage) return new Response(`${outage} The pause may not have been placed. Try again.`, { status: 503 });
     if (!isServiceError(error)) throw error;
     return new Response(`Nothing was paused. ${error.message}`, { status: statusOfError[error.code] });
   }

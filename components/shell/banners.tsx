@@ -5,6 +5,7 @@ import { clsx } from "clsx";
 import { WifiOff } from "lucide-react";
 import { useHydrated, useIsStale } from "@/lib/client/live/provider";
 import { overviewQuery } from "@/lib/client/queries";
+import { DiskBanner } from "./disk-banner";
 import { HoldBanners } from "./hold-banners";
 import { RestoreBanner } from "./restore-banner";
 
@@ -25,6 +26,7 @@ export function Banners() {
           Live updates have stopped, so runs may not be as shown. Reconnecting. You can still try Pause.
         </Warning>
       )}
+      <DiskBanner disk={data?.disk ?? null} />
       <RestoreBanner runs={data?.restoredRuns ?? 0} />
       <HoldBanners widest={data?.holds ?? []} standing={data?.standingHolds ?? 0} />
     </aside>

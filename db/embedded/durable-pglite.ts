@@ -1,16 +1,27 @@
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import type { Disk } from "@/db/database";
+import { DISK_FULL, outageCauseOf } from "@/db/errors";
+import type { Outages } from "@/db/outages";
+import { describeFullDisk } from "./disk";
 
-// This file leans on PGlite's internals. Its version is pinned, and test/db/durability.embedded.test.ts guards each of them.
+// This file leans on PGlite's internals. Its version is pinned, and the tests of durability and of a full disk guard them.
 
 interface EmscriptenModule {
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
-/** Emscripten's file system answers fsync without syncing anything. */
+/** Emscripten's file system answers fsync without syncing anything. Only a file system can set Emscripten's options. */
 class SyncingFileSystem extends NodeFS {
+  constructor(
+    folder: string,
+    private readonly onAbort: () => void,
+  ) {
+    super(folder);
+  }
+
   override async init(...args: Parameters<NodeFS["init"]>) {
     const { emscriptenOpts } = await super.init(...args);
     const addFsync = (module: unknown) => {
@@ -19,17 +30,41 @@ class SyncingFileSystem extends NodeFS {
         return 0;
       };
     };
-    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), addFsync] } };
+    const preRun = [...(emscriptenOpts.preRun ?? []), addFsync];
+    return { emscriptenOpts: { ...emscriptenOpts, preRun, onAbort: this.onAbort } };
   }
 }
 
-/** A PGlite whose commits reach the disk, and which lets timers and sockets run between transactions. */
+export interface Surroundings {
+  readDisk(): Disk;
+  outages: Outages;
+  /**
+   * PostgreSQL has given up, for the reason that it logged. This must end the process: PGlite would go on calling the
+   * dead engine in a loop that lets nothing else run, not even a signal's handler.
+   */
+  onCrash(reason: string): never;
+}
+
+/**
+ * A PGlite whose commits reach the disk, which lets timers and sockets run between transactions, and which only reads
+ * while its disk is full.
+ */
 export class DurablePGlite extends PGlite {
-  constructor(folder: string) {
+  private isReadOnly = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly surroundings: Surroundings,
+  ) {
     // A smaller sample than the default keeps ANALYZE, which blocks the process, short.
     const settings = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "default_statistics_target=20"];
+    let lastWords = "no reason given";
     super({
-      fs: new SyncingFileSystem(folder),
+      fs: new SyncingFileSystem(folder, () => surroundings.onCrash(lastWords)),
+      onStderr(line) {
+        lastWords = /(?:PANIC|FATAL): +(.*)/.exec(line)?.[1] ?? lastWords;
+        return false;
+      },
       startParams: [
         ...PGlite.defaultStartParams.filter((flag) => flag !== "-F"),
         ...settings.flatMap((setting) => ["-c", setting]),
@@ -40,7 +75,22 @@ export class DurablePGlite extends PGlite {
   override _runExclusiveTransaction<T>(work: () => Promise<T>): Promise<T> {
     return super._runExclusiveTransaction(async () => {
       await setImmediate();
-      return work();
+      const disk = this.surroundings.readDisk();
+      await this.setReadOnly(disk.state === "full");
+      try {
+        return await work();
+      } catch (error) {
+        const cause = outageCauseOf(error);
+        const wasRefused = cause === "read_only" && this.isReadOnly;
+        if (wasRefused || cause === "disk_full") this.surroundings.outages.note("disk_full");
+        throw wasRefused ? Object.assign(new Error(describeFullDisk(this.folder, disk)), { code: DISK_FULL }) : error;
+      }
     });
+  }
+
+  private async setReadOnly(isReadOnly: boolean): Promise<void> {
+    if (isReadOnly === this.isReadOnly) return;
+    await this.execProtocol(protocol.serialize.query(`set default_transaction_read_only = ${isReadOnly}`));
+    this.isReadOnly = isReadOnly;
   }
 }

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { drizzle } from "drizzle-orm/pglite";
 import type { Database } from "@/db/database";
 import { errorCode } from "@/db/errors";
+import { Outages } from "@/db/outages";
 import { StartError } from "@/lib/start-error";
 import { createCluster } from "./create-cluster";
+import { describeFullDisk, MEBIBYTE, RESERVE_BYTES, readDisk } from "./disk";
 import { DurablePGlite } from "./durable-pglite";
 import { lockFolder } from "./folder-lock";
 
@@ -13,23 +15,47 @@ export interface EmbeddedOptions {
   dataDir: string;
   /** Called before a first start, which takes some seconds. */
   onCreate?: () => void;
+  /** With less free space than this, the disk counts as low. */
+  lowDiskBytes?: number;
+  /** Is told why the database cannot go on, just before the process exits. */
+  onCrash?: (message: string) => void;
 }
 
-export async function openEmbedded({ dataDir, onCreate }: EmbeddedOptions): Promise<Database> {
+/** What a new cluster takes, rounded up. */
+const NEW_CLUSTER_BYTES = 48 * MEBIBYTE;
+
+export async function openEmbedded(options: EmbeddedOptions): Promise<Database> {
+  const { dataDir, onCreate, lowDiskBytes, onCrash = console.error } = options;
+  const readOwnDisk = () => readDisk(dataDir, lowDiskBytes);
+  const outages = new Outages();
+
+  function crash(reason: string): never {
+    const disk = readOwnDisk();
+    const advice = disk.state === "full" ? ` ${describeFullDisk(dataDir, disk)}` : "";
+    onCrash(`The embedded database cannot go on (${reason}).${advice} Nothing that was committed is lost.`);
+    process.exit(1);
+  }
+
   const unlock = await claimFolder(dataDir);
   try {
     const cluster = join(dataDir, "postgres");
     if (!existsSync(cluster)) {
+      const [disk, neededBytes] = [readOwnDisk(), NEW_CLUSTER_BYTES + RESERVE_BYTES];
+      if (disk.state !== "ok" && disk.freeBytes < neededBytes) {
+        throw new StartError(describeFullDisk(dataDir, disk, neededBytes));
+      }
       onCreate?.();
       await createCluster(cluster);
     }
-    const client = new DurablePGlite(cluster);
+    const client = new DurablePGlite(cluster, { readDisk: readOwnDisk, outages, onCrash: crash });
     await client.waitReady;
     const orm = drizzle(client);
     return {
       kind: "embedded",
       poolSize: 1,
       orm,
+      outages,
+      readDisk: readOwnDisk,
       transaction: (work, config) => orm.transaction(work, config),
       async listen(channel, onNotice) {
         await client.listen(channel, onNotice);
@@ -43,8 +69,14 @@ export async function openEmbedded({ dataDir, onCreate }: EmbeddedOptions): Prom
     };
   } catch (error) {
     await unlock();
-    throw error;
+    throw error instanceof StartError ? error : (fullDiskError(dataDir) ?? error);
   }
+}
+
+/** PGlite's own errors do not say that it was space that they lacked. */
+function fullDiskError(dataDir: string): StartError | undefined {
+  const disk = readDisk(dataDir);
+  return disk.state === "full" ? new StartError(describeFullDisk(dataDir, disk)) : undefined;
 }
 
 async function claimFolder(dataDir: string): Promise<() => Promise<void>> {
@@ -53,6 +85,9 @@ async function claimFolder(dataDir: string): Promise<() => Promise<void>> {
     return await lockFolder(dataDir);
   } catch (error) {
     if (error instanceof StartError) throw error;
+    if (errorCode(error) === "ENOSPC") {
+      throw new StartError(`The disk that holds ${dataDir} is full. Free some space.`);
+    }
     throw new StartError(
       `Cannot use the data folder ${dataDir} (${errorCode(error)}). Set PAUSEPOINT_DATA_DIR to a local folder that you may write to.`,
     );

@@ -12,6 +12,8 @@ export const alertDestinations = pgTable("alert_destinations", {
   /** Signs a webhook. Slack's URL is its own secret. */
   secret: text("secret"),
   alertKinds: jsonb("alert_kinds").$type<AlertKind[]>(),
+  /** The kinds that there were to choose from when `alertKinds` was set. Null: those of 0.1.0. */
+  offeredKinds: jsonb("offered_kinds").$type<AlertKind[]>(),
   createdAt: instant("created_at").notNull(),
   createdBy: jsonb("created_by").$type<ActorRef>().notNull(),
 });

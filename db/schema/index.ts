@@ -26,6 +26,7 @@ export * from "./operations";
 export * from "./outages";
 export * from "./pauses";
 export * from "./payloads";
+export * from "./readiness";
 export * from "./restore-checks";
 export * from "./reviews";
 export * from "./runs";

@@ -1,5 +1,7 @@
 /** What the dashboard's own routes answer. They change with its pages, and are no part of the public API. */
+
 import type { Doubt, Effect, Hold, Pause, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import type { DiskTrouble } from "./disk";
 
 export type StatusCounts = Partial<Record<RunStatus, number>>;
 
@@ -29,6 +31,8 @@ export interface Overview {
   standingHolds: number;
   /** Runs that are blocked until someone accepts a restore. */
   restoredRuns: number;
+  /** Null unless the embedded database's disk is low or full. */
+  disk: DiskTrouble | null;
   /** The first few of each, and how many there are in all. */
   attention: { runs: RunSummary[]; forgotten: HoldBrief[]; total: number };
 }

@@ -1,5 +1,6 @@
 import type { Database } from "@/db/database";
 import type { Actor } from "@/lib/domain/access";
+import type { AlertBacklog } from "./alerts/backlog";
 import type { Traffic } from "./engine/traffic";
 
 export interface Log {
@@ -13,6 +14,7 @@ export interface Services {
   db: Database;
   log: Log;
   traffic: Traffic;
+  alertBacklog: AlertBacklog;
   publicUrl: string;
   workerTimeoutMs: number;
   /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */

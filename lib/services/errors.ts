@@ -1,3 +1,5 @@
+import { outageCauseOf, outageWords } from "@/db/errors";
+
 export const statusOfError = {
   invalid_input: 400,
   unsupported_protocol: 400,
@@ -28,4 +30,10 @@ export class ServiceError extends Error {
 /** Next holds its own copy of this module, so `instanceof` would miss errors thrown by the other copy. */
 export function isServiceError(error: unknown): error is ServiceError {
   return error instanceof Error && error.name === "ServiceError";
+}
+
+/** What to tell the caller, if the error says that the database cannot take work for now. */
+export function describeOutage(error: unknown): string | undefined {
+  const cause = outageCauseOf(error);
+  return cause && outageWords[cause];
 }

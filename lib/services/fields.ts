@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { mendText } from "@/lib/domain/mend-text";
 import { namePattern } from "@/sdk/src/protocol";
 
 export const id = z.guid("must be a UUID").toLowerCase();
@@ -27,6 +28,9 @@ export const optionalReason = text(2000)
   .trim()
   .nullish()
   .transform((value) => value || null);
+
+/** For an order to stop, which no text may refuse: what is too long is cut, and what cannot be stored is replaced. */
+export const mendedReason = z.string().overwrite((given) => mendText(given, 2000));
 
 const labelName = z
   .string()

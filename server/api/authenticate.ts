@@ -1,8 +1,10 @@
 import type { ServerResponse } from "node:http";
 import { createMiddleware } from "hono/factory";
 import { type Actor, may } from "@/lib/domain/access";
+import { reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { ServiceError } from "@/lib/services/errors";
 import type { ServerContext } from "@/server/context";
+import { authenticateRequest, isOrderToPause } from "@/server/http/orders";
 import { requireOwnOrigin } from "@/server/http/origin";
 import type { ApiEnv } from "./router";
 
@@ -12,7 +14,7 @@ export function requireCaller(server: ServerContext) {
   return createMiddleware<ApiEnv>(async (c, next) => {
     const arrivedAt = performance.now();
     const { headers } = c.req.raw;
-    const actor = await server.authenticate(headers);
+    const actor = await authenticateRequest(server, c.req);
     if (!actor) {
       throw new ServiceError(
         "unauthenticated",
@@ -31,6 +33,8 @@ export function requireCaller(server: ServerContext) {
     c.set("hub", server.hub);
     c.set("shutdown", server.shutdown);
     await next();
+    // This one was refused before it reached its service, as a body that is not JSON is.
+    if (c.error && isOrderToPause(c.req)) reportOrderError(c.var.caller, c.error);
     if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
       endWhenSignedOut(server, actor, headers, c.env.outgoing);
     }

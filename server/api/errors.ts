@@ -1,8 +1,8 @@
 import { HTTPException } from "hono/http-exception";
 import { ZodError } from "zod";
-import { isUnavailable, isUnstorableText } from "@/db/errors";
+import { isUnstorableText } from "@/db/errors";
 import type { Log } from "@/lib/services/context";
-import { isServiceError, statusOfError } from "@/lib/services/errors";
+import { describeOutage, isServiceError, statusOfError } from "@/lib/services/errors";
 import { describeIssues } from "@/lib/services/parse";
 
 export function errorResponse(status: number, code: string, message: string): Response {
@@ -21,7 +21,8 @@ export function answerError(error: unknown, log: Log, request: { method: string;
   if (isUnstorableText(error)) return errorResponse(400, "invalid_input", "Text must not contain the NUL character.");
 
   log.error({ error, method: request.method, path: request.path }, "request failed");
-  return isUnavailable(error)
-    ? errorResponse(503, "unavailable", "The database cannot be reached. Try again, with the same Idempotency-Key.")
+  const outage = describeOutage(error);
+  return outage
+    ? errorResponse(503, "unavailable", `${outage} Try again, with the same Idempotency-Key.`)
     : errorResponse(500, "internal", "The server failed to answer. Its log has the cause.");
 }

@@ -1,7 +1,5 @@
 import type { RequestListener } from "node:http";
-import { setTimeout } from "node:timers/promises";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
-import { sql } from "drizzle-orm";
 import { Hono } from "hono";
 import { createApi } from "@/server/api/app";
 import { answerError, errorResponse } from "@/server/api/errors";
@@ -9,11 +7,10 @@ import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
 import { serveMetrics } from "./metrics";
 import { servePages } from "./pages";
+import { serveReadiness } from "./readiness";
 import { securityHeaders } from "./security-headers";
 import { signInRoutes } from "./sign-in";
 import { ssoRoutes } from "./sso/routes";
-
-const readyTimeoutMs = 2000;
 
 export function listenerOf(app: Hono<{ Bindings: HttpBindings }>): RequestListener {
   // Next needs the real Request and Response.
@@ -30,18 +27,11 @@ export const notReadyListener = listenerOf(
 );
 
 export function createApp(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()) {
-  const { db, log } = server.services;
+  const { log } = server.services;
   const app = liveApp();
   app.use(securityHeaders(server.services.publicUrl));
   app.onError((error, c) => answerError(error, log, c.req));
-  app.get("/readyz", async (c) => {
-    const answered = db.orm.execute(sql`select 1`).then(
-      () => true,
-      () => false,
-    );
-    const isReady = await Promise.race([answered, setTimeout(readyTimeoutMs, false, { ref: false })]);
-    return isReady ? c.json({ status: "ok" }) : errorResponse(503, "unavailable", "The database does not answer.");
-  });
+  app.get("/readyz", serveReadiness(server.services));
   app.get("/metrics", serveMetrics(server));
   app.route("/api/v1", createApi(server));
   app.route("/api/auth", signInRoutes(server));

@@ -16,6 +16,12 @@ export function serveMetrics({ authenticate, services }: ServerContext): Handler
       const gauge = new Gauge({ name: `pausepoint_${name}`, help, labelNames, registers: [ofFleet] });
       for (const { value, ...labels } of samples) gauge.set(labels, value);
     }
+    const disk = services.db.readDisk();
+    const help = "Free space on the embedded database's disk";
+    const diskFree = new Gauge({ name: "pausepoint_disk_free_bytes", help, registers: [ofFleet] });
+    // A gauge without labels starts at 0, which would read as a full disk.
+    if (disk) diskFree.set(disk.freeBytes);
+    else diskFree.remove();
     if (!ofProcess) {
       ofProcess = new Registry();
       collectDefaultMetrics({ register: ofProcess });

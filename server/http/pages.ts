@@ -5,6 +5,7 @@ import { ServiceError } from "@/lib/services/errors";
 import { ARRIVAL_HEADER } from "@/lib/services/runtime";
 import type { ServerContext } from "@/server/context";
 import type { Dashboard } from "./dashboard";
+import { authenticateRequest } from "./orders";
 import { requireOwnOrigin } from "./origin";
 import { allowOwnContent } from "./security-headers";
 
@@ -19,7 +20,7 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
     const origin = c.req.header("origin");
     requireOwnOrigin(server.origins, c.req.method, origin);
 
-    if (!openPaths.test(pathname) && !(await server.authenticate(c.req.raw.headers))) {
+    if (!openPaths.test(pathname) && !(await authenticateRequest(server, c.req))) {
       if (c.req.method === "POST") throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
       return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     }

@@ -1,4 +1,5 @@
 import { setTimeout as rest } from "node:timers/promises";
+import { isUnavailable } from "@/db/errors";
 import type { Services, WakeTopic } from "@/lib/services/context";
 import type { Hub } from "@/server/hub";
 
@@ -22,6 +23,7 @@ async function letPausePass({ traffic }: Services, shutdown: AbortSignal): Promi
 /** Runs a job now and then again, never twice at once. Resolves after `shutdown`, when its last pass has ended. */
 export async function runJob(job: Job, services: Services, hub: Hub, shutdown: AbortSignal): Promise<void> {
   let woken = false;
+  let isWaitingOutOutage = false;
   let endRest = () => {};
   const wake = () => {
     woken = true;
@@ -35,8 +37,11 @@ export async function runJob(job: Job, services: Services, hub: Hub, shutdown: A
     woken = false;
     try {
       await job.run(services, shutdown);
+      isWaitingOutOutage = false;
     } catch (error) {
-      services.log.error({ error, job: job.name }, "job failed");
+      // Jobs run several times a second, and the log may be on the very disk that is full.
+      if (!isWaitingOutOutage || !isUnavailable(error)) services.log.error({ error, job: job.name }, "job failed");
+      isWaitingOutOutage = isUnavailable(error);
     }
     // A wake during the pass may concern rows that the pass had already read, so it earns another.
     await new Promise<void>((resolve) => {

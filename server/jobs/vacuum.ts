@@ -5,6 +5,6 @@ export const vacuumJob: Job = {
   name: "vacuum",
   everyMs: 60_000,
   async run({ db }) {
-    if (db.kind === "embedded") await vacuumEmbedded(db);
+    if (db.kind === "embedded" && db.readDisk()?.state !== "full") await vacuumEmbedded(db);
   },
 };

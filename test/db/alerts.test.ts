@@ -17,6 +17,7 @@ import {
 import { listAlerts, listDeliveries } from "@/lib/services/alerts/list";
 import { raiseAlerts } from "@/lib/services/alerts/raise";
 import { sendTestAlert } from "@/lib/services/alerts/send-test";
+import { watchBacklog } from "@/lib/services/alerts/watch-backlog";
 import { watchClock } from "@/lib/services/alerts/watch-clock";
 import { eventWatcher } from "@/lib/services/alerts/watch-events";
 import { getHold } from "@/lib/services/holds/get";
@@ -31,6 +32,7 @@ const db = await (await createDatabase()).open();
 afterAll(() => db.close());
 const caller = { ...servicesOn(db), log: { info() {}, warn() {}, error: console.error }, actor: systemActor };
 const run = (text: string) => queryRows(db.orm, sql.raw(text));
+await run("insert into agents (name, overrides, created_at) values ('refunds', '{}', now())");
 const replicas = [eventWatcher(), eventWatcher(), eventWatcher()];
 const onAll = (work) => Promise.all(replicas.map(work));
 
@@ -41,7 +43,7 @@ beforeEach(async () => {
   receiver = await startAlertReceiver();
   destination = await addDestination(caller, { name: "Pager", kind: "webhook", url: `${receiver.url}?key=hush` });
 });
-afterEach(() => run("truncate alerts, alert_marks, alert_deliveries, alert_destinations, holds"));
+afterEach(() => run("truncate alerts, later_alerts, alert_marks, alert_deliveries, alert_destinations, holds"));
 afterAll(() => receiver.close());
 
 async function record(type, data, { holdId = null, times = 1 } = {}) {
@@ -57,7 +59,9 @@ async function work() {
     return (await run("select from events where id > coalesce((select event_id from alert_cursor), 0)")).length === 0;
   });
   await onAll(() => watchClock(caller));
-  await run("update alerts set last_at = last_at - interval '1 minute'");
+  await watchBacklog(caller);
+  for (const table of ["alerts", "later_alerts"])
+    await run(`update ${table} set last_at = last_at - interval '1 minute'`);
   await onAll(() => raiseAlerts(caller));
   await onAll(() => deliverAlerts(caller));
 }
@@ -131,6 +135,34 @@ describe("alerts", () => {
     await overdue();
     await work();
     expect(receiver.requests.map(({ body }) => body.text)).toEqual(["Pausepoint: A pause is overdue"]);
+  });
+});
+
+describe("a kind that came after 0.1.0", () => {
+  const misspell = () => placeHold(caller, { scope: { agent: "refnuds" } });
+
+  test("goes to a destination that chose its nearest kind back then, until that chooses again", async () => {
+    await run(`update alert_destinations set alert_kinds = '["pause_overdue"]', offered_kinds = null`);
+    const { id } = await misspell();
+    await work();
+    expect(received()).toMatchObject([{ kind: "pause_failed", agents: ["refnuds"], holdIds: [id] }]);
+    expect((await listDestinations(caller)).items[0].alertKinds).toContain("pause_failed");
+
+    await changeDestination(caller, { destinationId: destination.id, alertKinds: ["pause_overdue"] });
+    await misspell();
+    await work();
+    expect(received()).toHaveLength(1);
+  });
+
+  test("is listed with the others, and kept out of the table that 0.1.0 reads", async () => {
+    await overdue();
+    await work();
+    await misspell();
+    await work();
+    const first = await listAlerts(caller, { limit: 1 });
+    const second = await listAlerts(caller, { limit: 1, cursor: first.nextCursor });
+    expect([...first.items, ...second.items].map(({ kind }) => kind)).toEqual(["pause_failed", "pause_overdue"]);
+    expect(await run("select kind from alerts")).toEqual([{ kind: "pause_overdue" }]);
   });
 });
 

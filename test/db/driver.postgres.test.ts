@@ -93,7 +93,7 @@ test("listening goes on after its connection is dropped", async () => {
   const onNotice = vi.fn();
   await db.listen("news", onNotice);
   const dropped = await database.sql(
-    "select pg_terminate_backend(pid, 30000) from pg_stat_activity where datname = current_database() and query ilike 'listen%'",
+    "select pg_terminate_backend(pid, 30000) from pg_stat_activity where datname = current_database() and application_name = 'pausepoint listener'",
   );
   expect(dropped).toHaveLength(1);
   await waitFor("a notice", async () => (await database.sql("notify news, 'again'")) && onNotice.mock.lastCall);

@@ -31,6 +31,7 @@ describe.concurrent("with real workers", () => {
     expect(metrics).toContain(`pausepoint_pauses_overdue{agent="${agent}"} 3\n`);
     expect(metrics).toContain(`pausepoint_runs{agent="${agent}",status="pausing"} 3\n`);
     expect(metrics).toContain(`pausepoint_trust{agent="${agent}",verdict="unproven"} 1\n`);
+    expect(metrics).not.toMatch(/^pausepoint_disk_free_bytes/m);
     const named = (file) => new Set(readFileSync(file, "utf8").match(/pausepoint_(?!agent|label_|all)\w+/g));
     const served = new Set(metrics.match(/(?<=# TYPE )pausepoint_\w+/g));
     expect(named("docs/metrics.md")).toEqual(served);

@@ -52,9 +52,9 @@ describe("with two replicas", () => {
   }) => {
     const dropAll = async () => {
       const dropped = await scene.server.database.sql(
-        "select pg_terminate_backend(pid), query from pg_stat_activity where datname = current_database() and application_name = 'pausepoint'",
+        "select pg_terminate_backend(pid), application_name as name from pg_stat_activity where datname = current_database() and application_name like 'pausepoint%'",
       );
-      expect(dropped.filter(({ query }) => /^listen/i.test(query))).toHaveLength(2);
+      expect(dropped.filter(({ name }) => name === "pausepoint listener")).toHaveLength(2);
     };
     expect(await pauseAndResumeAcross(scene, await startReplica(scene), dropAll)).toMatchObject(withinBudget);
   });

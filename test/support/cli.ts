@@ -28,12 +28,16 @@ export interface CliProcess {
   waitForOutput(pattern: RegExp): Promise<RegExpExecArray>;
 }
 
-export async function runCli(args: string[], env: Env = {}): Promise<CliProcess> {
+export async function runCli(args: string[], env: Env = {}, under: string[] = []): Promise<CliProcess> {
   // A developer's own settings must never point a test at a real database.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(PAUSEPOINT_|(DATABASE_URL|HOST|PORT)$)/.test(name),
   );
-  const child = spawnNode([...v8Flags(), await cliBundle(), ...args], { ...Object.fromEntries(inherited), ...env });
+  const child = spawnNode(
+    [...v8Flags(), await cliBundle(), ...args],
+    { ...Object.fromEntries(inherited), ...env },
+    { under },
+  );
   let output = "";
   let hasEnded = false;
   for (const stream of [child.stdout, child.stderr]) {

@@ -9,8 +9,11 @@ export interface DatabaseProxy {
    * other has closed, so PostgreSQL keeps their backends and their locks. New connections work.
    */
   silence(): void;
-  /** Silences every open connection just before (or just after) the next bytes that match reach the database. */
-  silenceAt(sent: RegExp, when?: "before" | "after"): Promise<void>;
+  /**
+   * Silences every open connection just before (or just after) the next bytes that match reach the database. A list
+   * must match in turn, on one connection.
+   */
+  silenceAt(sent: RegExp | RegExp[], when?: "before" | "after"): Promise<void>;
   /** Silences the open connections, and new ones too until the returned function is called. */
   blackHole(): () => void;
   /** New connections go to this URL's host and port. The open ones are cut, unless `keepOpen`. */
@@ -21,13 +24,15 @@ export interface DatabaseProxy {
 interface Link {
   sockets: Socket[];
   isSilent: boolean;
+  /** How many of the trap's patterns it has sent. */
+  matched: number;
 }
 
 /** The address of a database, with the faults of the network behind it. */
 export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseProxy> {
   let target = new URL(databaseUrl);
   let swallowsNew = false;
-  let trap: { sent: RegExp; when: "before" | "after"; onSprung(): void } | undefined;
+  let trap: { sent: RegExp[]; when: "before" | "after"; onSprung(): void } | undefined;
   const links = new Set<Link>();
 
   function silence(): void {
@@ -41,11 +46,12 @@ export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseP
 
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
     const database = connect({ host: target.hostname, port: Number(target.port), noDelay: true, allowHalfOpen: true });
-    const link: Link = { sockets: [client, database], isSilent: swallowsNew };
+    const link: Link = { sockets: [client, database], isSilent: swallowsNew, matched: 0 };
     links.add(link);
     client.on("data", (bytes) => {
       if (link.isSilent) return;
-      const sprung = trap?.sent.test(bytes.toString("latin1")) ? trap : undefined;
+      if (trap?.sent[link.matched]?.test(bytes.toString("latin1"))) link.matched++;
+      const sprung = trap?.sent.length === link.matched ? trap : undefined;
       if (sprung?.when !== "before") database.write(bytes);
       if (!sprung) return;
       trap = undefined;
@@ -68,7 +74,8 @@ export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseP
     silence,
     silenceAt: (sent, when = "after") =>
       new Promise((onSprung) => {
-        trap = { sent, when, onSprung };
+        for (const link of links) link.matched = 0;
+        trap = { sent: [sent].flat(), when, onSprung };
       }),
     blackHole() {
       silence();

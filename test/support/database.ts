@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
 import { openDatabase } from "@/db/open";
+import { AlertBacklog } from "@/lib/services/alerts/backlog";
 import type { Services } from "@/lib/services/context";
 import { Traffic } from "@/lib/services/engine/traffic";
 import { embeddedTemplate } from "./embedded-template";
@@ -59,6 +60,7 @@ export function servicesOn(db: Database): Services {
     db,
     log,
     traffic: new Traffic(db.poolSize),
+    alertBacklog: new AlertBacklog(),
     publicUrl: "http://127.0.0.1:3000",
     workerTimeoutMs: 15_000,
     wake: () => {},

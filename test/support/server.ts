@@ -9,6 +9,8 @@ export interface ServerOptions {
   database?: DatabaseKind | TestDatabase;
   /** `true` serves the last `npm run build`. */
   dashboard?: boolean | "development";
+  /** A command to run it under, such as one that enters a mount namespace. */
+  under?: string[];
 }
 
 export interface TestServer {
@@ -38,7 +40,7 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
 
   async function launch(env: Env): Promise<CliProcess> {
     const settings = { PORT: "0", PAUSEPOINT_ADMIN_TOKEN: token, ...database.env, ...options.env, ...env };
-    const launched = await runCli(["serve", "--dashboard", mode], settings);
+    const launched = await runCli(["serve", "--dashboard", mode], settings, options.under);
     launches.push(launched);
     await launched.waitForOutput(/Pausepoint is ready at \S+\n/);
     return launched;

@@ -7,6 +7,8 @@ export const alertKinds = [
   "lease_lapsing",
   "drill_failed",
   "hold_forgotten",
+  "pause_failed",
+  "disk_low",
 ] as const;
 export type AlertKind = (typeof alertKinds)[number];
 
@@ -19,6 +21,8 @@ export const alertKindNames: Record<AlertKind, string> = {
   lease_lapsing: "Lease about to lapse",
   drill_failed: "Failed, overdue or missed drill",
   hold_forgotten: "Forgotten hold",
+  pause_failed: "Failed order to pause",
+  disk_low: "Low disk space",
 };
 
 const titles: Record<AlertKind, [one: string, many: string]> = {
@@ -30,6 +34,8 @@ const titles: Record<AlertKind, [one: string, many: string]> = {
   lease_lapsing: ["A lease is about to lapse", "leases are about to lapse"],
   drill_failed: ["A drill failed, was missed or is overdue", "drills failed, were missed or are overdue"],
   hold_forgotten: ["A hold may have been forgotten", "holds may have been forgotten"],
+  pause_failed: ["An order to pause was not carried out", "orders to pause were not carried out"],
+  disk_low: ["The database's disk needs space", "warnings that the database's disk needs space"],
 };
 
 export function titleOf(kind: AlertKind, count: number): string {

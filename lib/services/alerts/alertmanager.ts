@@ -9,11 +9,14 @@ import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
+import { mendedReason } from "@/lib/services/fields";
 import { scope as scopeField } from "@/lib/services/holds/fields";
+import { carryOutOrder, checkOrder } from "@/lib/services/holds/order";
 import { insertHold } from "@/lib/services/holds/place";
 import { beginSync } from "@/lib/services/holds/sync";
 import { describeIssues, parse } from "@/lib/services/parse";
 import type { Scope } from "@/sdk/src/protocol";
+import { alreadyReported, reportFailedOrder } from "./failed-orders";
 
 const strings = z.record(z.string(), z.string());
 const incomingAlert = z.object({
@@ -24,7 +27,10 @@ const incomingAlert = z.object({
 });
 
 /** Not strict: Alertmanager sends more, and may add to it. */
-export const alertmanagerInput = z.object({ alerts: z.array(incomingAlert).max(10_000) });
+export const alertmanagerInput = z.object({
+  alerts: z.array(incomingAlert).max(10_000),
+  truncatedAlerts: z.number().nullish(),
+});
 
 const LABEL_PREFIX = "pausepoint_label_";
 
@@ -50,24 +56,31 @@ function scopeOf(labels: Record<string, string>): Scope | string {
     : `must have exactly one of pausepoint_agent, ${LABEL_PREFIX}NAME and pausepoint_all="true"`;
 }
 
-function wishesOf(alerts: z.output<typeof incomingAlert>[]): { wishes: Wish[]; ignored: string[] } {
+/** A firing alert that gives no valid scope. */
+interface Unusable {
+  index: number;
+  name: string;
+  why: string;
+}
+
+function wishesOf(alerts: z.output<typeof incomingAlert>[]): { wishes: Wish[]; unusable: Unusable[] } {
   const byScope = new Map<string, Wish>();
-  const ignored: string[] = [];
+  const unusable: Unusable[] = [];
   for (const [index, { status, labels, annotations, startsAt }] of alerts.entries()) {
     if (status !== "firing") continue;
     const scope = scopeOf(labels);
     if (typeof scope === "string") {
-      ignored.push(`alerts.${index}.labels: ${scope}`);
+      unusable.push({ index, name: labels.alertname || "with no name", why: scope });
       continue;
     }
     const words = [labels.alertname || "An alert", annotations?.summary].filter(Boolean).join(": ");
-    const reason = words.slice(0, 2000).replace(/[\0\p{Cs}]/gu, "\ufffd");
+    const reason = mendedReason.parse(words);
     const wish = byScope.get(JSON.stringify(scope)) ?? { scope, reason, keys: [] };
     byScope.set(JSON.stringify(scope), wish);
     const spell = JSON.stringify([Object.entries(labels).toSorted(), Date.parse(startsAt)]);
     wish.keys.push(`alertmanager:${createHash("sha256").update(spell).digest("hex")}`);
   }
-  return { wishes: [...byScope.values()], ignored };
+  return { wishes: [...byScope.values()], unusable };
 }
 
 /** The hold that these spells led to, if every one of them has been seen. Seeing them again keeps them from retention. */
@@ -101,10 +114,8 @@ async function standingHold(tx: Executor, scope: Scope): Promise<string | undefi
 
 async function holdFor(caller: Caller, wish: Wish): Promise<string> {
   const { scope, reason, keys } = wish;
-  // The alert's own identity does the work of an idempotency key, and one request may place several holds.
-  const keyless = { ...caller, idempotencyKey: undefined };
   const command = { name: "placeHoldForAlert", input: { scope, reason } };
-  const holdId = await transactCommand(keyless, "exclusive", command, async (unit) => {
+  const holdId = await transactCommand(caller, "exclusive", command, async (unit) => {
     const outcomeId =
       (await earlierHold(unit.tx, wish)) ??
       (await standingHold(unit.tx, scope)) ??
@@ -123,16 +134,36 @@ async function holdFor(caller: Caller, wish: Wish): Promise<string> {
   return holdId;
 }
 
+/** A mere repeat does not take the gate. */
+async function holdOnce(caller: Caller, wish: Wish): Promise<string> {
+  return (await caller.db.transaction((tx) => earlierHold(tx, wish))) ?? holdFor(caller, wish);
+}
+
 /** A resolved alert releases nothing: stopped agents make the alert about them go quiet, which proves no cure. */
 export async function receiveAlertmanager(
-  caller: Caller,
+  sender: Caller,
   given: unknown,
 ): Promise<{ holdIds: string[]; ignored: string[] }> {
-  authorise(caller, "operate");
-  const { wishes, ignored } = wishesOf(parse(alertmanagerInput, given).alerts);
-  if (wishes.length === 0 && ignored[0]) throw new ServiceError("invalid_input", ignored[0]);
+  // The alert's own identity tells a repeat, and one request may place several holds, so one key would not do.
+  const caller = { ...sender, idempotencyKey: undefined };
+  const { alerts, truncatedAlerts } = checkOrder(caller, () => {
+    authorise(caller, "operate");
+    return parse(alertmanagerInput, given);
+  });
+  const { wishes, unusable } = wishesOf(alerts);
+
+  // Alertmanager shows nobody what it is answered.
+  const causes = new Set(unusable.map(({ name, why }) => `The labels of the alert ${name} give no scope: ${why}.`));
+  if (truncatedAlerts) {
+    causes.add(
+      "Alertmanager left alerts out of its request, so they paused nothing. Set max_alerts to 0 in its receiver.",
+    );
+  }
+  for (const cause of causes) reportFailedOrder(caller, { cause });
+
+  const ignored = unusable.map(({ index, why }) => `alerts.${index}.labels: ${why}`);
+  if (wishes.length === 0 && ignored[0]) throw alreadyReported(new ServiceError("invalid_input", ignored[0]));
   const holdIds: string[] = [];
-  // A mere repeat does not take the gate.
-  for (const wish of wishes) holdIds.push((await earlierHold(caller.db.orm, wish)) ?? (await holdFor(caller, wish)));
+  for (const wish of wishes) holdIds.push(await carryOutOrder(caller, wish.scope, (by) => holdOnce(by, wish)));
   return { holdIds, ignored };
 }

@@ -39,14 +39,16 @@ export async function attemptDelivery(services: Services, delivery: DeliveryRow,
   const isOver = error === null || isFinal || delivery.alertId === null;
   const delayMs = isOver ? null : retryDelayMs(delivery.attempts.length + 1, retryAfterSeconds);
   const status = error === null ? "delivered" : delayMs === null ? "failed" : "pending";
-  await services.db.orm
-    .update(alertDeliveries)
-    .set({
-      status,
-      dueAt: delayMs === null ? null : fromNow(delayMs),
-      attempts: sql`${alertDeliveries.attempts} || ${jsonParameter([attempt])}::jsonb`,
-    })
-    .where(and(eq(alertDeliveries.id, delivery.id), eq(alertDeliveries.status, "pending")));
+  await services.db.transaction((tx) =>
+    tx
+      .update(alertDeliveries)
+      .set({
+        status,
+        dueAt: delayMs === null ? null : fromNow(delayMs),
+        attempts: sql`${alertDeliveries.attempts} || ${jsonParameter([attempt])}::jsonb`,
+      })
+      .where(and(eq(alertDeliveries.id, delivery.id), eq(alertDeliveries.status, "pending"))),
+  );
   if (status === "failed") services.log.warn({ deliveryId: delivery.id, cause: error }, "an alert was not delivered");
 }
 
@@ -60,10 +62,13 @@ export async function deliverAlerts(services: Services, stop?: AbortSignal): Pro
     .orderBy(asc(alertDeliveries.dueAt))
     .limit(AT_ONCE)
     .for("update", { skipLocked: true });
-  const claimed = await orm
-    .update(alertDeliveries)
-    .set({ dueAt: fromNow(CLAIM_MS) })
-    .where(inArray(alertDeliveries.id, due))
-    .returning();
+  // In a transaction, because only those may use the last of a full disk.
+  const claimed = await services.db.transaction((tx) =>
+    tx
+      .update(alertDeliveries)
+      .set({ dueAt: fromNow(CLAIM_MS) })
+      .where(inArray(alertDeliveries.id, due))
+      .returning(),
+  );
   await Promise.all(claimed.map((delivery) => attemptDelivery(services, delivery, stop)));
 }

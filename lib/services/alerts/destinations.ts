@@ -5,6 +5,7 @@ import type { Executor } from "@/db/database";
 import { alertDeliveries, alertDestinations } from "@/db/schema";
 import { refOf } from "@/lib/domain/access";
 import { alertKinds } from "@/lib/domain/alerts/kinds";
+import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import { type DestinationView, destinationKinds } from "@/lib/domain/alerts/records";
 import { iso } from "@/lib/domain/views/time";
 import { actorName } from "@/lib/services/auth/fields";
@@ -44,9 +45,13 @@ export const changeDestinationInput = destinationInput.extend({
   reason: optionalReason,
 });
 
-function viewDestination({ id, name, kind, url, alertKinds, createdAt, createdBy }: DestinationRow): DestinationView {
+function viewDestination(row: DestinationRow): DestinationView {
+  const { id, name, kind, url, createdAt, createdBy } = row;
+  const alertKinds = wantedKindsOf(row);
   return { id, name, kind, host: new URL(url).host, alertKinds, createdAt: iso(createdAt), createdBy };
 }
+
+const offeredKinds = [...alertKinds];
 
 /** A command's input goes on the record, and a URL may be a secret. */
 function withoutUrl({ url, ...rest }: { url?: string | undefined }): object {
@@ -84,7 +89,7 @@ export async function addDestination(
       const secret = input.kind === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : null;
       await tx
         .insert(alertDestinations)
-        .values({ ...input, id, secret, createdAt: sql`now()`, createdBy: refOf(caller.actor) });
+        .values({ ...input, id, secret, offeredKinds, createdAt: sql`now()`, createdBy: refOf(caller.actor) });
       return id;
     },
   );
@@ -100,7 +105,7 @@ export async function changeDestination(caller: Caller, given: unknown): Promise
   return runCommand(caller, { name: "changeAlertDestination", input: withoutUrl(input) }, async (tx) => {
     await tx
       .update(alertDestinations)
-      .set({ id, ...change })
+      .set({ id, ...change, ...(change.alertKinds && { offeredKinds }) })
       .where(eq(alertDestinations.id, id));
     return viewDestination(await findDestination(tx, id));
   });

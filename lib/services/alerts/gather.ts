@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { databaseNow, insertInto, jsonParameter, readTogether, rowsOf, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { alertMarks, alerts } from "@/db/schema";
+import { alertMarks } from "@/db/schema";
 import { addOccurrence, openAlert, SAME_HOLD_MS } from "@/lib/domain/alerts/grouping";
 import type { AlertRecord, Occurrence } from "@/lib/domain/alerts/records";
+import { alertRows, saveAlerts } from "./tables";
 
 function holdKeyOf({ kind, holdId }: Occurrence): string | null {
   return holdId && `${kind}:${holdId}`;
@@ -20,8 +21,7 @@ export async function gather(tx: Executor, occurrences: Occurrence[]): Promise<v
   const { now, marks, known } = await readTogether(tx, {
     now: databaseNow,
     marks: rowsOf(alertMarks, sql`where ${isRecentMark}`),
-    known: rowsOf(
-      alerts,
+    known: alertRows(
       sql`where raised_at is null or id in (select outcome_id from ${alertMarks} where ${isRecentMark})`,
     ),
   });
@@ -45,7 +45,7 @@ export async function gather(tx: Executor, occurrences: Occurrence[]): Promise<v
     changed.add(alert);
   }
   await writeTogether(tx, [
-    insertInto(alerts, [...changed], { replaceBy: [alerts.id] }),
+    ...saveAlerts([...changed]),
     insertInto(alertMarks, newMarks, { replaceBy: [alertMarks.key] }),
   ]);
 }

@@ -1,5 +1,6 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { readJson } from "@/db/bulk";
 import { alertDeliveries, alerts } from "@/db/schema";
 import { viewAlert } from "@/lib/domain/alerts/bodies";
 import type { AlertView, DeliveryView } from "@/lib/domain/alerts/records";
@@ -11,6 +12,7 @@ import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/servi
 import { parse } from "@/lib/services/parse";
 import type { Page } from "@/sdk/src/protocol";
 import type { DeliveryRow } from "./deliver";
+import { alertRows } from "./tables";
 
 export const listAlertsInput = z.object({ cursor: timeCursor, limit: pageLimit(20, 200) });
 export const listDeliveriesInput = listAlertsInput.extend({ destinationId: id.optional() });
@@ -22,12 +24,9 @@ export function viewDelivery({ body: _body, dueAt, createdAt, ...shown }: Delive
 export async function listAlerts(caller: Caller, input: unknown): Promise<Page<AlertView>> {
   authorise(caller, "read");
   const { cursor, limit } = parse(listAlertsInput, input);
-  const rows = await caller.db.orm
-    .select()
-    .from(alerts)
-    .where(beyond(cursor, alerts, "<"))
-    .orderBy(desc(alerts.createdAt), desc(alerts.id))
-    .limit(limit + 1);
+  const where = beyond(cursor, alerts, "<") ?? sql`true`;
+  const newestFirst = sql`where ${where} order by ${alerts.createdAt} desc, ${alerts.id} desc limit ${limit + 1}`;
+  const rows = await readJson(caller.db.orm, alertRows(newestFirst));
   const views = rows.map((row) => viewAlert(row, caller.publicUrl));
   return pageOf(views, limit, timeCursorOf);
 }

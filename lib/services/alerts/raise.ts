@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
-import { databaseNow, epochMs, insertInto, jsonRows, readTogether, rowsOf, writeTogether } from "@/db/bulk";
+import { databaseNow, epochMs, insertInto, jsonRows, readTogether, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertDeliveries, alertDestinations, alerts } from "@/db/schema";
 import { bodyFor, viewAlert } from "@/lib/domain/alerts/bodies";
 import { BURST_WINDOW_MS, raiseTimeOf } from "@/lib/domain/alerts/grouping";
+import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import type { AlertRecord, AlertView } from "@/lib/domain/alerts/records";
 import type { Services } from "@/lib/services/context";
 import type { DeliveryRow } from "./deliver";
 import { withAlertsLocked } from "./lock";
+import { alertRows, allAlerts, saveAlerts } from "./tables";
 
 export function newDelivery(
   alert: AlertView,
@@ -32,10 +34,10 @@ export function newDelivery(
 async function findRipe(executor: Executor): Promise<{ now: number; ripe: AlertRecord[] }> {
   const { now, gathering, sent } = await readTogether(executor, {
     now: databaseNow,
-    gathering: rowsOf(alerts, sql`where raised_at is null`),
+    gathering: alertRows(sql`where raised_at is null`),
     sent: jsonRows<{ kind: string; at: number }>(sql`
-      select kind, ${epochMs(alerts.raisedAt)} as at from ${alerts}
-      where kind in (select kind from ${alerts} where raised_at is null)
+      select kind, ${epochMs(alerts.raisedAt)} as at from ${allAlerts}
+      where kind in (select kind from ${allAlerts} where raised_at is null)
         and raised_at > now() - ${BURST_WINDOW_MS}::float8 * interval '1 ms'
         and exists (select from ${alertDeliveries} where alert_id = ${alerts.id})
       order by raised_at desc`),
@@ -52,13 +54,10 @@ export async function raiseAlerts(services: Services): Promise<void> {
     const destinations = await tx.select().from(alertDestinations);
     const deliveries = ripe.flatMap((alert) =>
       destinations
-        .filter(({ alertKinds }) => alertKinds?.includes(alert.kind) ?? true)
+        .filter((destination) => wantedKindsOf(destination)?.includes(alert.kind) ?? true)
         .map((destination) => newDelivery(viewAlert(alert, services.publicUrl), destination, now)),
     );
     const raised = ripe.map((alert) => ({ ...alert, raisedAt: now }));
-    await writeTogether(tx, [
-      insertInto(alerts, raised, { replaceBy: [alerts.id] }),
-      insertInto(alertDeliveries, deliveries),
-    ]);
+    await writeTogether(tx, [...saveAlerts(raised), insertInto(alertDeliveries, deliveries)]);
   });
 }

@@ -1,12 +1,13 @@
 import { sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
+import { agents, alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
 import { alarmingEventTypes, describeTrouble } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import type { EventBody } from "@/lib/domain/events";
 import type { Services } from "@/lib/services/context";
 import { EventFollower } from "@/lib/services/events/follow";
+import { FAILED_ORDER } from "./failed-orders";
 import { gather } from "./gather";
 import { withAlertsLocked } from "./lock";
 
@@ -38,6 +39,25 @@ async function troubleBetween(tx: Executor, after: number, upTo: number): Promis
   });
 }
 
+/** Such a hold stands, since the agent may be about to start. But if the name is misspelt, the real agent runs on. */
+async function holdsOnUnknownAgents(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
+  const name = sql`${events.data} -> 'scope' ->> 'agent'`;
+  const found = await readJson(
+    tx,
+    jsonRows<{ agent: string; holdId: string; by: string }>(sql`
+      select ${name} as agent, ${events.holdId} as "holdId", ${events.actor} ->> 'name' as by from ${events}
+      where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.at} > now() - interval '1 day'
+        and case when ${events.type} = 'hold.placed' then ${name} is not null
+          and not exists (select from ${agents} where ${agents.name} = ${name})
+          and not exists (select from ${runs} where ${runs.agent} = ${name}) end
+      order by ${events.id}`),
+  );
+  return found.map(({ agent, holdId, by }) => {
+    const message = `${by} asked to pause the agent "${agent}", but no agent has that name. The hold stands and has stopped nothing. Check the spelling.`;
+    return { kind: "pause_failed", message, agent, runId: null, holdId };
+  });
+}
+
 /** Gives the function that searches new events. The cursor commits with what was found, so each event counts once. */
 export function eventWatcher(): (services: Services) => Promise<void> {
   let follower: EventFollower | undefined;
@@ -66,7 +86,9 @@ export function eventWatcher(): (services: Services) => Promise<void> {
       await withAlertsLocked(services, async (tx) => {
         const searchedUpTo = await readJson(tx, cursor);
         if (searchedUpTo >= upTo) return;
-        await gather(tx, await troubleBetween(tx, searchedUpTo, upTo));
+        const missed = await holdsOnUnknownAgents(tx, searchedUpTo, upTo);
+        for (const { holdId, message } of missed) services.log.error({ holdId, cause: message }, FAILED_ORDER);
+        await gather(tx, [...(await troubleBetween(tx, searchedUpTo, upTo)), ...missed]);
         const moved = { eventId: upTo };
         await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
       });

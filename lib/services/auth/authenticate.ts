@@ -2,6 +2,7 @@ import { and, eq, isNull } from "drizzle-orm";
 import { tokens } from "@/db/schema";
 import type { Actor } from "@/lib/domain/access";
 import type { Services } from "@/lib/services/context";
+import { throughOutage } from "@/lib/services/through-outage";
 import type { Auth } from "./create-auth";
 import { hashSecret, isSameSecret } from "./secret";
 
@@ -19,7 +20,10 @@ export function createAuthenticator({ db }: Services, auth: Auth, adminToken: st
   }
 
   async function bySession(headers: Headers): Promise<Actor | null> {
-    const session = await auth.api.getSession({ headers, query: { disableRefresh: true } });
+    const session = await auth.api.getSession({ headers, query: { disableRefresh: true } }).catch((error) => {
+      // Better Auth wraps the database's error, which tells an outage from a fault.
+      throw error instanceof Error ? (error.cause ?? error) : error;
+    });
     if (!session) return null;
     const { id, name, role } = session.user;
     return { kind: "user", id, name, role };
@@ -28,7 +32,7 @@ export function createAuthenticator({ db }: Services, auth: Auth, adminToken: st
   return async (headers: Headers): Promise<Actor | null> => {
     // Other schemes are ignored: a proxy in front may add Basic credentials of its own.
     const bearer = /^Bearer +(.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
-    if (bearer !== undefined) return byToken(bearer);
-    return headers.has("cookie") ? bySession(headers) : null;
+    if (bearer !== undefined) return throughOutage(() => byToken(bearer));
+    return headers.has("cookie") ? throughOutage(() => bySession(headers)) : null;
   };
 }

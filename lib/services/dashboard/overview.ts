@@ -54,12 +54,14 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   const widestFirst = world.holds.toSorted((a, b) => widthOf(b) - widthOf(a) || b.createdAt - a.createdAt);
   const holds: Hold[] = [];
   for (const hold of widestFirst.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
+  const disk = caller.db.readDisk();
   return {
     now: world.now,
     counts: toCounts(tallies),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
     restoredRuns,
+    disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
     standingHolds: world.holds.length,
     attention: {
       runs: troubledRuns,

@@ -9,14 +9,14 @@ import type { Caller } from "@/lib/services/context";
 import { takeOverFromDrill } from "@/lib/services/drills/take-over";
 import { transactCommand } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
-import { id, text } from "@/lib/services/fields";
+import { id, mendedReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import type { Hold } from "@/sdk/src/protocol";
 import { endsAt, requireFuture } from "./fields";
 import { findHold } from "./find";
 import { getHold } from "./get";
 
-export const amendHoldInput = z.strictObject({ holdId: id, reason: text(2000).trim().nullish(), endsAt });
+export const amendHoldInput = z.strictObject({ holdId: id, reason: mendedReason.nullish(), endsAt });
 
 /** Pause is one press, so the reason comes afterwards. Null clears a field; the event log keeps what it was. */
 export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {

@@ -8,16 +8,21 @@ import type { HoldRecord } from "@/lib/domain/records";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
-import { optionalReason } from "@/lib/services/fields";
+import { mendedReason } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
 import { withinScope } from "@/lib/services/runs/filters";
 import { requireRuns } from "@/lib/services/runs/find";
 import type { Hold, Scope } from "@/sdk/src/protocol";
 import { endsAt, requireFuture, scope } from "./fields";
 import { getHold } from "./get";
+import { carryOutOrder, checkOrder } from "./order";
 import { beginSync } from "./sync";
 
-export const placeHoldInput = z.strictObject({ scope, reason: optionalReason, endsAt });
+export const placeHoldInput = z.strictObject({
+  scope,
+  reason: mendedReason.nullish().transform((text) => text || null),
+  endsAt,
+});
 
 function signalOwners(scope: Scope): SQL {
   return sql`
@@ -51,18 +56,19 @@ export async function insertHold(
   return holdId;
 }
 
-export async function placeHold(caller: Caller, given: unknown): Promise<Hold> {
-  authorise(caller, "operate");
-  const input = parse(placeHoldInput, given);
-  const source = caller.actor.kind === "user" ? "operator" : "api";
-  caller.traffic.makeWay();
-  const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
-    insertHold(
-      unit,
-      { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(caller.actor) },
-      caller.arrivedAt,
-    ),
-  );
-  await beginSync(caller, holdId);
-  return getHold(caller, { holdId });
+export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
+  const input = checkOrder(sender, () => {
+    authorise(sender, "operate");
+    return parse(placeHoldInput, given);
+  });
+  const source = sender.actor.kind === "user" ? "operator" : "api";
+  const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) } as const;
+  return carryOutOrder(sender, input.scope, async (caller) => {
+    caller.traffic.makeWay();
+    const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
+      insertHold(unit, wanted, caller.arrivedAt),
+    );
+    await beginSync(caller, holdId);
+    return getHold(caller, { holdId });
+  });
 }

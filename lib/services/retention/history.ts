@@ -10,6 +10,7 @@ import {
   holdReports,
   holds,
   kills,
+  laterAlerts,
   outages,
   reviews,
   workers,
@@ -55,6 +56,7 @@ export function expireHistory(days: number): Batch[] {
     expire(kills, sql`created_at < ${cutOff}`),
     expire(workers, sql`status <> 'connected' and last_seen_at < ${cutOff}`),
     expire(alerts, sql`created_at < ${cutOff} and raised_at is not null`),
+    expire(laterAlerts, sql`created_at < ${cutOff} and raised_at is not null`),
     expire(alertDeliveries, sql`created_at < ${cutOff} and due_at is null`),
   ];
 }

@@ -6,13 +6,15 @@ import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact";
 import { ServiceError } from "@/lib/services/errors";
-import { id, ids, reason } from "@/lib/services/fields";
+import { id, ids, mendedReason } from "@/lib/services/fields";
 import { recordKill } from "@/lib/services/history/record-kill";
 import { parse } from "@/lib/services/parse";
 import type { ActorRef, Run } from "@/sdk/src/protocol";
 import { unfinished, withDescendants } from "./filters";
 import { findRun, requireRuns } from "./find";
 import { getRun } from "./get";
+
+const reason = mendedReason.min(1, "must say why");
 
 export const killRunInput = z.strictObject({ runId: id, reason });
 export const killRunsInput = z.strictObject({ runIds: ids, reason });

@@ -31,7 +31,7 @@ export function createClient(server: ServerOptions = {}): Client {
       ) as Result,
 
     pause: async (scope, options = {}) =>
-      api.post("/holds", { scope, reason: options.reason, endsAt: options.endsAt }, options),
+      api.post("/holds", { scope, reason: sendable(options.reason), endsAt: options.endsAt }, options),
 
     hold: async (holdId, options) => api.get(path`/holds/${holdId}`, options),
 
@@ -43,7 +43,7 @@ export function createClient(server: ServerOptions = {}): Client {
     },
 
     kill: async (runId, options) =>
-      decodeRun(await api.post(path`/runs/${runId}/kill`, { reason: options?.reason }, options)),
+      decodeRun(await api.post(path`/runs/${runId}/kill`, { reason: sendable(options?.reason) }, options)),
 
     retry: async (runId, options) =>
       decodeRun(await api.post(path`/runs/${runId}/retry`, { reason: options?.reason }, options)),
@@ -84,4 +84,9 @@ function decodeRun(run: Run): Run {
 
 function decodeEffect(effect: Effect): Effect {
   return { ...effect, details: decodeShown(effect.details) };
+}
+
+/** The server keeps the first 2,000 characters of a reason to stop, but refuses a body of many megabytes unread. */
+function sendable(reason: string | undefined): string | undefined {
+  return typeof reason === "string" && reason.length > 10_000 ? reason.trim().slice(0, 10_000) : reason;
 }

@@ -14,7 +14,7 @@ const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an adm
 async function openExisting({ database }: Settings): Promise<{ db: Database; source: string }> {
   if (database.url !== undefined) {
     const { host, pathname } = new URL(database.url);
-    return { db: await (await import("@/db/postgres")).openPostgres(database), source: host + pathname };
+    return { db: await (await import("@/db/postgres/open")).openPostgres(database), source: host + pathname };
   }
   const { dataDir } = database;
   if (!existsSync(join(dataDir, "postgres"))) {

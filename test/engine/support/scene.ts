@@ -11,7 +11,7 @@ import { startWorker, type TestWorker } from "./worker";
 export const shortTimeout = { env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "5000" } };
 
 /** One test's share of a server: its own agent names, workers and outside world. */
-async function createScene(server: TestServer) {
+export async function createScene(server: TestServer) {
   const prefix = `s${randomBytes(4).toString("hex")}`;
   const outside = await startOutside();
   const api = apiOf(server);

@@ -1,0 +1,130 @@
+import { setTimeout } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import type { PgTransactionConfig } from "drizzle-orm/pg-core";
+import postgres from "postgres";
+import type { Database, Executor } from "@/db/database";
+import { errorCode, isDeadlock } from "@/db/errors";
+import { Outages } from "@/db/outages";
+import { StartError } from "@/lib/start-error";
+import { type ClientOptions, onNewConnection } from "./connect";
+import { keepListening } from "./listen";
+import { Pool } from "./pool";
+import { TIMEOUTS_UNTIL_UNREACHABLE } from "./watchdog";
+
+export interface PostgresOptions {
+  url: string;
+  poolSize?: number;
+  /** A frozen replica holds its locks, and so blocks every Pause, for this long. */
+  idleInTransactionMs?: number;
+  /**
+   * For a server: about how long a connection may be silent before the pool is replaced. Such a pool also refuses a
+   * standby. Migrations, backups and restores go without.
+   */
+  timeoutMs?: number | undefined;
+  /** Called when the pool has been replaced. */
+  onSilent?: () => void;
+}
+
+const maxAttempts = 5;
+const FIRST_CONNECTION_MS = 10_000;
+
+/** A name in the URL would override the pool's own, so it becomes the beginning of that. */
+function takeApplicationName(given: string): { url: string; applicationName: string } {
+  const url = new URL(given);
+  const applicationName = url.searchParams.get("application_name");
+  if (applicationName === null) return { url: given, applicationName: "pausepoint" };
+  url.searchParams.delete("application_name");
+  return { url: url.href, applicationName };
+}
+
+/** A pooler greets its clients with a process id of its own making. */
+async function reachesBackendDirectly(url: string, name: string): Promise<boolean> {
+  try {
+    const ask = (client: postgres.Sql) => client`select pg_backend_pid() as pid`;
+    const answer = await onNewConnection(url, { name, timeoutMs: FIRST_CONNECTION_MS }, ask);
+    return answer[0]?.pid === answer.state.pid;
+  } catch (error) {
+    throw unreachable(url, error);
+  }
+}
+
+export async function openPostgres(options: PostgresOptions): Promise<Database> {
+  const { poolSize = 10, idleInTransactionMs = 5000, timeoutMs, onSilent = () => {} } = options;
+  const { url, applicationName } = takeApplicationName(options.url);
+  const isServer = timeoutMs !== undefined;
+  const settings = {
+    idle_in_transaction_session_timeout: idleInTransactionMs,
+    // Compiling takes longer than any of these queries.
+    jit: "off",
+    // A plan that was kept from when a table was small would go on scanning it. `transact` allows its own to be kept.
+    plan_cache_mode: "force_custom_plan",
+  };
+  // A pooler in transaction mode gives each transaction another backend, with neither our statements nor our settings.
+  const isDirect = await reachesBackendDirectly(url, applicationName);
+  const connectMs = isServer ? timeoutMs * TIMEOUTS_UNTIL_UNREACHABLE : FIRST_CONNECTION_MS;
+  const connecting: ClientOptions = {
+    connect_timeout: connectMs / 1000,
+    // A pooler repeats what its first backend said of itself, which may have been a standby long ago.
+    ...(isServer && isDirect && { target_session_attrs: "primary" }),
+  };
+  // A backend that cannot send its answer is not idle, and would keep its locks for as long as TCP keeps trying.
+  const sending = isServer && { tcp_user_timeout: 2 * idleInTransactionMs };
+  const outages = new Outages();
+  const pool = new Pool({
+    url,
+    applicationName,
+    isDirect,
+    idleInTransactionMs,
+    timeoutMs,
+    onSilent,
+    onOutage: (cause) => outages.note(cause),
+    client: {
+      ...connecting,
+      max: poolSize,
+      prepare: isDirect,
+      // A pooler may let go of its backend at the first answer, and queries sent behind that one then hang for ever.
+      ...(isDirect ? { connection: { ...settings, ...sending } } : { max_pipeline: 1 }),
+    },
+  });
+  const { orm } = pool;
+  const localSettings = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
+
+  async function transaction<T>(work: (tx: Executor) => Promise<T>, config?: PgTransactionConfig): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await orm.transaction(async (tx) => {
+          if (!isDirect) await tx.execute(sql.raw(`select ${localSettings.join(", ")}`));
+          return work(tx);
+        }, config);
+      } catch (error) {
+        if (!isDeadlock(error) || attempt === maxAttempts) throw error;
+        await setTimeout(Math.random() * 20 * attempt);
+      }
+    }
+  }
+
+  const closed = new AbortController();
+  const listening = { ...connecting, connection: { application_name: `${applicationName} listener` } };
+  return {
+    kind: "postgres",
+    poolSize,
+    orm,
+    outages,
+    transaction,
+    readDisk: () => null,
+    listen: (channel, onNotice) =>
+      keepListening({ url, options: listening, channel, onNotice, timeoutMs: connectMs, stop: closed.signal }),
+    close() {
+      closed.abort();
+      return pool.close();
+    },
+  };
+}
+
+function unreachable(url: string, error: unknown): StartError {
+  const { host, pathname } = new URL(url);
+  const reason = error instanceof postgres.PostgresError ? error.message : errorCode(error) || "no answer";
+  return new StartError(
+    `Cannot use the database at ${host}${pathname} (${reason}). Check that PostgreSQL is running and that DATABASE_URL is right.`,
+  );
+}

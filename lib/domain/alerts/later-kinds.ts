@@ -1,0 +1,30 @@
+import { type AlertKind, alertKinds } from "./kinds";
+
+/** The kinds of 0.1.0. */
+type FirstKind =
+  "pause_overdue" | "resume_failed" | "leak" | "run_blocked" | "lease_lapsing" | "drill_failed" | "hold_forgotten";
+type LaterKind = Exclude<AlertKind, FirstKind>;
+
+/** Whoever chose one of the kinds on the right, before the one on the left existed, would want that too. */
+const nearestKinds: Record<LaterKind, AlertKind[]> = {
+  stop_in_doubt: ["leak", "pause_overdue"],
+  pause_failed: ["pause_overdue"],
+  disk_low: ["pause_overdue"],
+};
+
+export function isLaterKind(kind: AlertKind): kind is LaterKind {
+  return kind in nearestKinds;
+}
+
+/** The kinds that a destination gets. Null: every kind. */
+export function wantedKindsOf(choice: {
+  alertKinds: AlertKind[] | null;
+  offeredKinds: AlertKind[] | null;
+}): AlertKind[] | null {
+  const { alertKinds: chosen, offeredKinds } = choice;
+  if (chosen === null) return null;
+  const added = alertKinds
+    .filter(isLaterKind)
+    .filter((kind) => !offeredKinds?.includes(kind) && nearestKinds[kind].some((nearest) => chosen.includes(nearest)));
+  return [...new Set([...chosen, ...added])];
+}

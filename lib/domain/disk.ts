@@ -1,0 +1,12 @@
+/** The embedded database's disk, when it needs a person. */
+export interface DiskTrouble {
+  state: "low" | "full";
+  freeBytes: number;
+}
+
+export function describeDisk({ state, freeBytes }: DiskTrouble): string {
+  const left = `${Math.floor(freeBytes / 2 ** 20).toLocaleString("en-US")} MiB free`;
+  return state === "full"
+    ? `The database's disk is full (${left}). Agents wait, and commands may be refused. Free some space, and work goes on by itself.`
+    : `The database's disk is running low (${left}). Free some space: when it is full, agents wait and commands may be refused.`;
+}

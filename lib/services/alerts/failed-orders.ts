@@ -1,0 +1,91 @@
+import { and, eq } from "drizzle-orm";
+import { commands } from "@/db/schema";
+import { type Actor, may } from "@/lib/domain/access";
+import type { Occurrence } from "@/lib/domain/alerts/records";
+import { mendText } from "@/lib/domain/mend-text";
+import type { Caller, Services } from "@/lib/services/context";
+import { describeOutage, isServiceError } from "@/lib/services/errors";
+
+/** The message in the log. */
+export const FAILED_ORDER = "an order to pause was not carried out";
+const LONGEST_CAUSE = 1000;
+
+export interface FailedOrder {
+  /** In sentences. */
+  cause: string;
+  /** What it was to pause, in words, if that could be read. */
+  target?: string | undefined;
+}
+
+function occurrenceOf(actor: Actor, at: Date, { cause, target }: FailedOrder): Occurrence {
+  const order = `${actor.name} asked to pause${target ? ` ${target}` : ""} at ${at.toISOString()}.`;
+  const message = `${order} ${mendText(cause, LONGEST_CAUSE)} Check what is running, and pause it if need be.`;
+  return { kind: "pause_failed", message, agent: null, runId: null, holdId: null, path: "/" };
+}
+
+/** The commit may have landed with only its answer lost, or the caller's own retry may have got through. */
+async function hasCommitted({ db }: Services, actor: Actor, key: string | undefined): Promise<boolean> {
+  if (key === undefined) return false;
+  return (await db.orm.$count(commands, and(eq(commands.actorId, actor.id), eq(commands.key, key)))) > 0;
+}
+
+function logFailure({ log, actor }: Caller, { cause, target }: FailedOrder): void {
+  log.error({ by: actor.name, target, cause: mendText(cause, LONGEST_CAUSE) }, FAILED_ORDER);
+}
+
+/** Logs it now, and raises an alert as soon as the database can take one. */
+export function reportFailedOrder(caller: Caller, failure: FailedOrder): void {
+  const { actor, idempotencyKey } = caller;
+  const occurrence = occurrenceOf(actor, new Date(), failure);
+  logFailure(caller, failure);
+  caller.alertBacklog.add({
+    key: JSON.stringify([actor.id, idempotencyKey ?? failure]),
+    confirm: async () => ((await hasCommitted(caller, actor, idempotencyKey)) ? null : occurrence),
+  });
+}
+
+/** An error passes through a service and then its route, and each of them reports what it catches. */
+const reported = new WeakSet<object>();
+
+export function alreadyReported(error: Error): Error {
+  reported.add(error);
+  return error;
+}
+
+export function reportOrderError(caller: Caller, error: unknown, target?: string): void {
+  if (!(error instanceof Error) || reported.has(error)) return;
+  reported.add(error);
+  const outage = describeOutage(error);
+  if (outage) {
+    reportFailedOrder(caller, { target, cause: outage });
+  } else if (!isServiceError(error)) {
+    reportFailedOrder(caller, { target, cause: "The server failed. Its log has the cause." });
+  } else {
+    const failure = { target, cause: `It was refused: ${error.message.replace(/\.?$/, ".")}` };
+    // A person reads the refusal on their screen, and someone who may not pause must not be able to page others.
+    if (caller.actor.kind === "user" || !may(caller.actor.role, "operate")) logFailure(caller, failure);
+    // Under a refused key, what has committed is another request.
+    else reportFailedOrder({ ...caller, idempotencyKey: undefined }, failure);
+  }
+}
+
+export interface UnverifiedOrder {
+  /** Tells one sender from another. */
+  credentials: string;
+  idempotencyKey: string | undefined;
+  authenticate(): Promise<Actor | null>;
+}
+
+/** With the database away, nobody can say who sent an order. It raises an alert if they turn out to be allowed to pause. */
+export function reportUnverifiedOrder(services: Services, error: unknown, order: UnverifiedOrder): void {
+  const [at, cause] = [new Date(), describeOutage(error)];
+  if (!cause) return;
+  services.log.error({ cause }, FAILED_ORDER);
+  const confirm = async (): Promise<Occurrence | null> => {
+    const actor = await order.authenticate();
+    if (!actor || !may(actor.role, "operate")) return null;
+    return (await hasCommitted(services, actor, order.idempotencyKey)) ? null : occurrenceOf(actor, at, { cause });
+  };
+  const key = JSON.stringify([order.credentials, order.idempotencyKey]);
+  services.alertBacklog.add({ key, confirm }, { isVerified: false });
+}

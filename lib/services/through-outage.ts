@@ -1,0 +1,24 @@
+import { setTimeout } from "node:timers/promises";
+import { outageCauseOf } from "@/db/errors";
+
+const RETRY_AFTER_MS = 100;
+
+/** How long an order to pause is tried again. The SDK's client gives up on a request after 15 s. */
+export const ORDER_RETRY_MS = 10_000;
+
+/**
+ * Tries again when the database is away: once, since the pool has new connections by then, and after that until
+ * `retryUntil`, which is on `performance.now()`. A failed try may have committed, so `work` must be safe to repeat.
+ */
+export async function throughOutage<Result>(work: () => Promise<Result>, retryUntil = 0): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      const cause = outageCauseOf(error);
+      // A full disk waits for a person, who should hear of it at once.
+      if (!cause || cause === "disk_full" || (tries > 1 && performance.now() >= retryUntil)) throw error;
+    }
+    await setTimeout(RETRY_AFTER_MS);
+  }
+}
