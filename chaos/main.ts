@@ -1,10 +1,13 @@
 import { randomInt } from "node:crypto";
 import { Argument, Command, InvalidArgumentError } from "commander";
+import { plural } from "@/lib/domain/format";
 import { type Breaches, findBreaches } from "./check";
+import { faultNames } from "./faults";
 import { plans } from "./plans";
+import { type Proof, proofs } from "./proofs";
 import { formatReport, keepEvidence } from "./report";
 import { type Plan, runChaos } from "./run";
-import { buildSabotaged, type Sabotage, sabotages } from "./sabotage";
+import { buildServerWith, sabotage } from "./sabotage";
 
 const PROGRESS_EVERY = 100;
 const PROOF_ROUNDS = 4;
@@ -17,16 +20,19 @@ function wholeNumber(text: string): number {
 const program = new Command("npm run chaos --")
   .description("Runs Pausepoint under faults and checks its guarantees. Exits with 1 if one is broken.")
   .addArgument(
-    new Argument("[kind]", "prove: take safeguards out, and exit with 1 unless the checker objects")
+    new Argument("[kind]", "prove: take protections out, and exit with 1 unless the checker objects")
       .choices(["long", "short", "prove"])
       .default("long"),
   )
+  .addArgument(new Argument("[proofs...]", "with prove: only these").choices(proofs.map(({ name }) => name)))
   .option("--seed <text>", "decides the faults and the operators' choices", String(randomInt(1e9)))
   .option("--faults <number>", "at least this many", wholeNumber)
   .option("--pauses <number>", "at least this many run pauses", wholeNumber)
   .parse();
 
 const kind: "long" | "short" | "prove" = program.processedArgs[0];
+const names: string[] = program.processedArgs[1];
+if (names.length > 0 && kind !== "prove") program.error(`error: only "prove" takes the names of proofs`);
 const options = program.opts<{ seed: string; faults?: number; pauses?: number }>();
 const isClean = (breaches: Breaches) => Object.values(breaches).every((found) => found.length === 0);
 
@@ -47,26 +53,30 @@ async function runAndReport(plan: Plan): Promise<Breaches> {
   return breaches;
 }
 
-/** A missing safeguard does harm only when a race is lost, which one round may not bring about. */
-async function countObjections(sabotage: Sabotage): Promise<number> {
-  process.env.PAUSEPOINT_TEST_CLI = await buildSabotaged(sabotage);
+/** A missing protection does harm only when a race is lost, which one round may not bring about. */
+async function objectionsTo({ name, patches, deck: cards, breaks, objection }: Proof): Promise<string[]> {
+  const plugin = sabotage(patches);
+  process.env.PAUSEPOINT_TEST_CLI = await buildServerWith(plugin);
+  const deck = faultNames.flatMap((fault) => Array.from({ length: cards[fault] ?? 0 }, () => fault));
+  // A broken server may leave runs that never settle.
+  const plan = { ...plans.short, runs: 24, deck, faults: deck.length, pauses: 0, patienceMs: 10_000, ...options };
   for (let round = 1; round <= PROOF_ROUNDS; round++) {
-    const seed = `${options.seed}-${round}-without-${sabotage.name.replaceAll(" ", "-")}`;
-    // A broken server may leave runs that never settle.
-    const plan = { ...plans.short, runs: 24, faults: 80, patienceMs: 10_000, ...options, seed };
-    const { length } = (await runAndReport(plan))[sabotage.breaks];
-    if (length > 0) return length;
+    const breaches = await runAndReport({ ...plan, workerPlugins: [plugin], seed: `${options.seed}-${name}-${round}` });
+    const found = breaches[breaks].filter((breach) => objection.test(breach));
+    if (found.length > 0) return found;
   }
-  return 0;
+  return [];
 }
 
 async function prove(): Promise<boolean> {
-  const counts = new Map<Sabotage, number>();
-  for (const sabotage of sabotages) counts.set(sabotage, await countObjections(sabotage));
-  for (const [{ name, breaks }, count] of counts) {
-    console.log(`Without ${name}, the checker found ${count} breaches of "${breaks}".`);
+  const objections = new Map<Proof, string[]>();
+  for (const proof of proofs.filter(({ name }) => names.length === 0 || names.includes(name)))
+    objections.set(proof, await objectionsTo(proof));
+  for (const [{ without, breaks }, found] of objections) {
+    const outcome = found.length > 0 ? `objected ${plural(found.length, "time")}: ${found[0]}` : "DID NOT OBJECT";
+    console.log(`Without ${without}, the check "${breaks}" ${outcome}`);
   }
-  return [...counts.values()].every((count) => count > 0);
+  return [...objections.values()].every((found) => found.length > 0);
 }
 
 // Through `exit`, so that frozen processes are thawed and can end too.

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import type { EventType } from "@/lib/domain/events";
 import type { Breaches } from "./check";
 import { CaseFile } from "./check/case-file";
+import { sightingsOverUnknowns } from "./check/doubt";
 import type { Evidence } from "./check/evidence";
+import { landingsOf } from "./check/guessing";
+import { stuckResumes } from "./check/trust";
 import { faultNames } from "./faults";
 
 const EXAMPLES = 3;
@@ -16,21 +19,30 @@ export function tallyOf(evidence: Evidence) {
   const resolvedBy = (by: string) =>
     events.filter(({ type, data }) => type === "effect.resolved" && data.by === by).length;
   const landed = attempts.filter(({ outcome }) => outcome === "landed");
-  const late = landed.filter((attempt) => file.isOrphan(attempt) && file.outlivedDenial(attempt));
-  const repeated = [...file.attemptsByEffect.values()].filter(
-    (tries) => tries.filter(({ outcome }) => outcome === "landed").length > 1,
+  const late = landed.filter((attempt) => file.outlivedDenial(attempt));
+  const repeated = [...landingsOf(attempts).values()].filter((landings) => landings.length > 1);
+  const inDoubt = sightingsOverUnknowns(file);
+  const waitsMs = [...diary.holds.values()].flatMap(({ sightings }) =>
+    sightings.slice(0, 1).map(({ requestedAt, createdAt }) => Date.parse(createdAt) - Date.parse(requestedAt)),
   );
+  const hungUpOn = attempts.filter(({ order, answered }) => order && !answered);
   return {
     faults: evidence.faults.length,
     requests: requests.requests,
     "requests disturbed": requests.disturbed,
     holds: diary.holds.size,
+    "  that waited over 250 ms in the server": waitsMs.filter((ms) => ms > 250).length,
+    "replicas probed after a database fault": diary.probes.length,
+    "  the longest wait for their Pauses, in ms": Math.max(0, ...diary.probes.map(({ waitedMs }) => waitedMs)),
     "run pauses": count("pause.requested"),
     "  of a run that a worker was executing": events.filter(
       ({ type, data }) => type === "pause.requested" && !data.idle,
     ).length,
     "  overdue": count("pause.overdue"),
     "sightings of a paused run": diary.sightings.filter(({ status }) => status === "paused").length,
+    "  over an unknown effect of its own": inDoubt.filter(({ sighting, effect }) => sighting.id === effect.runId)
+      .length,
+    "  over a descendant's": inDoubt.filter(({ sighting, effect }) => sighting.id !== effect.runId).length,
     "runs completed": count("run.completed"),
     "runs killed": count("run.killed"),
     "child runs": runs.filter(({ parentId }) => parentId !== null).length,
@@ -38,6 +50,10 @@ export function tallyOf(evidence: Evidence) {
     "workers lost": count("worker.lost"),
     "resumes that timed out": events.filter(({ type, data }) => type === "run.blocked" && data.code === "resume_failed")
       .length,
+    "resumes that got stuck": stuckResumes(file).length,
+    "verdicts of trusted": diary.verdicts.filter(({ verdict }) => verdict === "trusted").length,
+    "payments hung up on": hungUpOn.length,
+    "  that had landed": hungUpOn.filter(({ outcome }) => outcome === "landed").length,
     "effects landed": landed.length,
     "effects held at the gate": count("effect.held"),
     "effects that became unknown": count("effect.unknown"),
@@ -70,8 +86,20 @@ export function formatReport(evidence: Evidence, breaches: Breaches): string {
 /** A seed repeats the faults but not the timing, so a failure may not come again. Gives the folder. */
 export function keepEvidence(seed: string, evidence: Evidence, breaches: Breaches): string {
   const folder = join(import.meta.dirname, "../.cache/chaos", encodeURIComponent(`seed-${seed}`));
-  const { events, streamed, attempts, denials, runs, diary, output } = evidence;
-  const lists = { events, streamed, attempts, denials, runs, holds: [...diary.holds], sightings: diary.sightings };
+  const { events, streamed, attempts, denials, deliveries, runs, diary, output } = evidence;
+  const { holds, sightings, verdicts, probes } = diary;
+  const lists = {
+    events,
+    streamed,
+    attempts,
+    denials,
+    deliveries,
+    runs,
+    holds: [...holds],
+    sightings,
+    verdicts,
+    probes,
+  };
   mkdirSync(folder, { recursive: true });
   for (const [name, items] of Object.entries(lists)) {
     writeFileSync(join(folder, `${name}.jsonl`), items.map((item) => `${JSON.stringify(item)}\n`).join(""));

@@ -1,14 +1,19 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import type { Plugin } from "esbuild";
 import { createClient } from "pausepoint/sdk";
 import type { EventType, EventView } from "@/lib/domain/events";
 import type { Run } from "@/sdk/src/protocol";
 import { waitFor } from "@/test/support/wait";
 import type { Evidence } from "./check/evidence";
 import { followEvents } from "./event-log";
-import { deckOf, type FaultName, inflictFaults } from "./faults";
-import { Operators } from "./operators";
+import { type FaultName, inflictFaults } from "./faults";
+import { Desk } from "./operators/desk";
+import { Routine } from "./operators/routine";
+import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
 import { type Random, seeded } from "./random";
+import { Turns } from "./turns";
+import { drilledAgents } from "./workload";
 import { type Size, startWorld, type World } from "./world/world";
 
 export interface Plan extends Size {
@@ -16,8 +21,9 @@ export interface Plan extends Size {
   /** The faults go on until there have been this many of each. */
   faults: number;
   pauses: number;
-  /** Multiplies the network's cards in the deck of faults. */
-  networkWeight: number;
+  deck: FaultName[];
+  /** They change the workers' code as it is bundled. */
+  workerPlugins?: Plugin[];
   /** How long the runs may all stand still before the wait for them is given up. */
   patienceMs?: number;
   onProgress?(faults: number, pauses: number): void;
@@ -43,7 +49,7 @@ class Watch {
 
 export async function runChaos(plan: Plan): Promise<Evidence> {
   const random = seeded(plan.seed);
-  const world = await startWorld(plan, random);
+  const world = await startWorld(plan, random, plan.workerPlugins);
   const over = new AbortController();
   setMaxListeners(0, over.signal);
   try {
@@ -60,10 +66,13 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const throughProxy = { url: world.proxy.url, token: world.token };
   const watch = new Watch();
   void followEvents(throughProxy, signal, (event) => watch.add(event));
-  const operators = new Operators(createClient(throughProxy), signal);
+  const desk = new Desk(throughProxy, signal, () => watch.events.at(-1)?.id ?? 0);
+  const pausedRuns = await Promise.all(drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(desk, agent)));
+  const operators = new Routine(desk);
   const faults: FaultName[] = [];
   const troubles: string[] = [];
   const isStuck = () => performance.now() - watch.progressAt > patienceMs;
+  const isAnyPauseLost = () => desk.diary.probes.some(({ gotThrough }) => !gotThrough);
   const isEnough = () => (faults.length >= plan.faults && watch.pauses >= plan.pauses) || isStuck();
   let isStormy = true;
   let atWork = 0;
@@ -81,9 +90,16 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   for (let operator = 0; operator < OPERATORS; operator++) {
     employ(operators.pauseAndResume(random.fork(`operator ${operator}`), () => isStormy));
   }
+  async function afterFaults(count: number): Promise<void> {
+    while (isStormy && faults.length < count) await desk.rest(100);
+  }
+  for (const [index, paused] of pausedRuns.entries()) {
+    const share = (index + 1) / (pausedRuns.length + 2);
+    employ(afterFaults(share * plan.faults).then(() => resumeInVain(desk, world.ledger, paused)));
+  }
   employ(operators.repair(world.ledger, () => atWork > 1));
 
-  await inflictFaults(world, random.fork("faults"), deckOf(plan.networkWeight), faults, () => {
+  await inflictFaults({ world, turns: new Turns(), desk, employ }, random.fork("faults"), plan.deck, faults, () => {
     plan.onProgress?.(faults.length, watch.pauses);
     return isEnough();
   });
@@ -94,6 +110,12 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   for (const agent of world.soleAgents) employ(operators.callOn(agent, hasFinished));
   watch.progressAt = performance.now();
   while (atWork > 0 && !isStuck()) await setTimeout(100);
+  if (atWork > 0) troubles.push(`Once the faults had ended, no run saved a step for ${patienceMs / 1000} s.`);
+  // Replicas that are stuck on their database could not give the record.
+  if (atWork > 0 || isAnyPauseLost()) {
+    await world.postgres.restart();
+    await Promise.all(world.replicas.map((seat) => seat.replace("SIGKILL")));
+  }
   // Workers that stop in good order first report the ends of all their effects.
   await Promise.all(world.workers.map((seat) => seat.vacate("SIGTERM")));
 
@@ -104,7 +126,8 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const { attempts, denials } = world.ledger;
   return {
     ...(await readRecord(world, watch, signal)),
-    diary: operators.diary,
+    diary: desk.diary,
+    deliveries: world.proxy.deliveries,
     attempts,
     denials,
     endedWorkers,

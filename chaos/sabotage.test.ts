@@ -1,7 +1,9 @@
 import { transform } from "esbuild";
 import { expect, test } from "vitest";
-import { sabotagedSource, sabotages } from "./sabotage";
+import { proofs } from "./proofs";
+import { patchedSource } from "./sabotage";
 
-test.for(sabotages)("the patch that takes out $name still fits the server's source", async (sabotage) => {
-  await expect(transform(sabotagedSource(sabotage), { loader: "ts" })).resolves.toMatchObject({ warnings: [] });
+test.for(proofs)("the patch that takes out $without still fits the source", async ({ patches }) => {
+  for (const patch of patches)
+    await expect(transform(patchedSource(patch), { loader: "ts" })).resolves.toMatchObject({ warnings: [] });
 });

@@ -5,25 +5,30 @@ import { setTimeout } from "node:timers/promises";
 import { type Context, createWorker, defineAgent, notPerformed } from "pausepoint/sdk";
 import {
   budget,
-  CHILD_STEPS,
   digestOf,
-  type EffectKind,
+  drilledAgents,
   type EffectRequest,
   type Input,
+  kindOf,
   now,
+  orderOf,
+  PAYMENT,
+  type Payment,
   type Result,
   shapeOf,
   type Turn,
   type Verdict,
 } from "./workload";
 
-const { NAME, SEAT = "", LEDGER_URL, CONCURRENCY } = process.env;
-const agent = new Agent({ keepAlive: true });
+const { NAME, SEAT = "", LEDGER_URL, CONCURRENCY, DRILLED_AGENTS } = process.env;
+const connections = new Agent({ keepAlive: true });
 let entries = 0;
 
 async function askLedger<Answer>(path: string, body: unknown): Promise<Answer> {
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(`${LEDGER_URL}${path}`, { method: "POST", agent }, resolve).on("error", reject).end(JSON.stringify(body));
+    request(`${LEDGER_URL}${path}`, { method: "POST", agent: connections }, resolve)
+      .on("error", reject)
+      .end(JSON.stringify(body));
   });
   const value = await json(answer);
   if (answer.statusCode !== 200) throw notPerformed(new Error("The ledger refused it"));
@@ -35,35 +40,57 @@ const think = ({ signal }: { signal: AbortSignal }) => setTimeout(randomInt(20, 
 
 const lookUp = (effect: { idempotencyKey: string }) => askLedger<Verdict>("/look-up", effect);
 
-async function takeTurn(ctx: Context, input: Input, step: number): Promise<Turn> {
+const MOST_TRIES = 50;
+
+async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]): Promise<Turn> {
+  const step = turns.length;
   const entry = `${NAME}/${entries++}`;
   const label = entry;
   const { thinks, rests, effects } = shapeOf(step);
   const plan = thinks ? await Promise.race(["plan", "rival"].map((key) => ctx.call(key, think, { label }))) : "none";
 
-  function effect(key: EffectKind): Promise<number> {
-    const asked = { runId: ctx.runId, step, key, entry, plan, askedAt: now() };
+  function effect(key: string, order?: string): Promise<number> {
+    const asked = { runId: ctx.runId, agent, step, key, order, entry, plan, askedAt: now(), askedOn: Date.now() };
     const perform = async ({ idempotencyKey }: { idempotencyKey: string }) => {
+      const began = { beganOn: Date.now(), beganAt: now() };
       await setTimeout(randomInt(120));
-      return askLedger<number>("/perform", { ...asked, idempotencyKey } satisfies EffectRequest);
+      return askLedger<number>("/perform", { ...asked, ...began, idempotencyKey } satisfies EffectRequest);
     };
-    const reconcile = key === "reconcilable" ? lookUp : undefined;
-    return ctx.effect(key, perform, { label, idempotent: key === "idempotent", reconcile });
+    return ctx.effect(key, perform, {
+      ...(order ? { label: PAYMENT, details: { order } } : { label }),
+      idempotent: kindOf(key) === "idempotent",
+      reconcile: kindOf(key) === "reconcilable" ? lookUp : undefined,
+    });
+  }
+
+  /** As a careless author would write it: every error is taken to mean that nothing was paid. */
+  async function pay(payment: Payment): Promise<[number, number | null]> {
+    const insists = payment.onError === "repeat" || payment.step < step;
+    for (let tries = 1; ; tries++) {
+      try {
+        return [payment.step, await effect(`${payment.kind}:${payment.step}:${tries}`, orderOf(ctx.runId, payment))];
+      } catch (error) {
+        if (!insists) return [payment.step, null];
+        if (tries === MOST_TRIES) throw error;
+      }
+    }
   }
 
   async function delegate(): Promise<Turn["child"]> {
-    const task: Input = { steps: CHILD_STEPS, receivesAt: [], spawnsAt: [], padding: 1 };
-    const id = await ctx.spawn("spawn", "child", task);
+    const id = await ctx.spawn("spawn", "child", input.child);
     return { id, digest: ((await ctx.join("join", id)) as Result).digest };
   }
 
+  const isOwed = (payment: Payment) => payment.onError === "repeat-later" && turns.at(-1)?.paid[payment.step] === null;
   const rested = rests ? ctx.sleep("rest", 100) : Promise.resolve();
-  const [receipts, message, child] = await Promise.all([
-    rested.then(() => Promise.all(effects.map(effect))),
+  const [receipts, paid, message, child] = await Promise.all([
+    rested.then(() => Promise.all(effects.map((kind) => effect(kind)))),
+    Promise.all(input.payments.filter((payment) => payment.step === step || isOwed(payment)).map(pay)),
     input.receivesAt.includes(step) ? ctx.receive("inbox") : undefined,
     input.spawnsAt.includes(step) ? delegate() : undefined,
   ]);
-  return { plan, receipts, ...(message && { message: message.body }), ...(child && { child }) };
+  const turn = { plan, receipts, paid: Object.fromEntries(paid) };
+  return { ...turn, ...(message && { message: message.body }), ...(child && { child }) };
 }
 
 const agents = ["parent", "child", SEAT].map((name) =>
@@ -74,13 +101,36 @@ const agents = ["parent", "child", SEAT].map((name) =>
     init: (input: Input) => ({ input, turns: [] as Turn[], pages: [] as string[] }),
     async step({ input, turns, pages }, ctx) {
       if (turns.length === input.steps) return ctx.done<Result>({ turns, digest: digestOf(pages) });
-      const turn = await takeTurn(ctx, input, turns.length);
+      const turn = await takeTurn(ctx, name, input, turns);
       return { input, turns: [...turns, turn], pages: [...pages, turn.plan.repeat(input.padding)] };
     },
   }),
 );
 
-const worker = createWorker({ agents, name: NAME, concurrency: Number(CONCURRENCY) });
+const DAY_MS = 86_400_000;
+
+const drilled = drilledAgents(Number(DRILLED_AGENTS)).map((name) =>
+  defineAgent({
+    name,
+    leases: {
+      lock: {
+        ttlMs: 5000,
+        onPause: "renew",
+        acquire: () => name,
+        renew: async () => ({ held: await askLedger<boolean>("/holds-lock", { agent: name }) }),
+        release() {},
+      },
+    },
+    init: () => ({ hasLock: false }),
+    async step({ hasLock }, ctx) {
+      if (hasLock) await ctx.call("think", ({ signal }) => setTimeout(DAY_MS, undefined, { signal }));
+      else await ctx.lease("take", "lock");
+      return { hasLock: true };
+    },
+  }),
+);
+
+const worker = createWorker({ agents: [...agents, ...drilled], name: NAME, concurrency: Number(CONCURRENCY) });
 // The first connection gives up after a few seconds, and whoever started this process then starts another.
 await worker.start().catch(() => process.exit(0));
 process.once("SIGTERM", () => void worker.stop().then(() => process.exit(0)));

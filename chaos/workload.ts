@@ -3,8 +3,24 @@ import { createHash } from "node:crypto";
 /** Milliseconds on the machine's monotonic clock, which all its processes share. */
 export const now = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
 
-/** An effect's key is its kind. */
-export type EffectKind = "idempotent" | "reconcilable" | "plain";
+export const effectKinds = ["idempotent", "reconcilable", "plain"] as const;
+export type EffectKind = (typeof effectKinds)[number];
+
+/** An effect's key is its kind, or for a payment KIND:STEP:TRY. */
+export const kindOf = (key: string): EffectKind => key.split(":")[0] as EffectKind;
+
+/** An effect whose error the step catches. It is tried again under a new key, at once or in the next step, or not at all. */
+export interface Payment {
+  step: number;
+  kind: EffectKind;
+  onError: "repeat" | "repeat-later" | "move-on";
+}
+
+/** The label of every payment, since only an effect with the same label is a repeat. */
+export const PAYMENT = "payment";
+
+export const orderOf = (runId: string, { step }: Pick<Payment, "step">): string =>
+  `the order of run ${runId}, step ${step}`;
 
 interface Shape {
   /** It begins with a race between two calls, whose winner is its plan. */
@@ -28,13 +44,18 @@ export const shapeOf = (step: number): Shape => shapes[step % shapes.length] as 
 /** So short that the faults make pauses overdue. */
 export const budget = { signalMs: 200, drainMs: 600, checkpointMs: 200 };
 
-export const CHILD_STEPS = 2;
+export const WORKER_TIMEOUT_MS = 2000;
+/** An admission lasts for two heartbeats, of which a time-out has five. */
+export const ADMISSION_MS = (2 * WORKER_TIMEOUT_MS) / 5;
 
 export interface Input {
   steps: number;
   /** The steps that take a message, and those that spawn and join a child. */
   receivesAt: number[];
   spawnsAt: number[];
+  /** The input of its children. */
+  child?: Input;
+  payments: Payment[];
   /** How often each step repeats its plan into the state, to make some states large. */
   padding: number;
 }
@@ -43,6 +64,8 @@ export interface Input {
 export interface Turn {
   plan: string;
   receipts: number[];
+  /** The receipts of the payments that it tried, by the step that first did. Null if it gave up. */
+  paid: Record<number, number | null>;
   message?: unknown;
   child?: { id: string; digest: string };
 }
@@ -58,16 +81,29 @@ export const digestOf = (pages: string[]): string => createHash("sha256").update
 /** What an effect's function sends to the ledger. */
 export interface EffectRequest {
   runId: string;
+  agent: string;
   step: number;
-  key: EffectKind;
+  key: string;
+  /** What a payment is for. The ledger takes no notice of it, and pays as often as it is asked. */
+  order?: string;
   idempotencyKey: string;
-  /** Names one call of `step`, as WORKER/NUMBER. It is also the operation's label, and so is in the event log. */
+  /** Names one call of `step`, as WORKER/NUMBER. Payments aside, it is also the operation's label in the event log. */
   entry: string;
   plan: string;
   /** Just before `ctx.effect`, and so before the gate. */
   askedAt: number;
+  /** The first thing that the effect's function did. */
+  beganAt: number;
+  /** Those two moments on the wall clock, which the event log uses. */
+  askedOn: number;
+  beganOn: number;
 }
 
 export const workerOf = (entry: string | null): string => entry?.split("/")[0] ?? "";
 
 export type Verdict = { happened: true; result: number } | { happened: false };
+
+/** Agents that pass a drill before the faults begin. Each has one run, which takes a lease and then only thinks. */
+export const drilledAgents = (count: number): string[] => Array.from({ length: count }, (_, at) => `drilled-${at}`);
+
+export const isDrilled = (agent = ""): boolean => agent.startsWith("drilled-");

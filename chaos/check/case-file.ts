@@ -1,11 +1,28 @@
 import type { EventView } from "@/lib/domain/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
-import { workerOf } from "../workload";
-import type { Attempt } from "../world/ledger";
+import type { Reading } from "../diary";
+import { ADMISSION_MS, workerOf } from "../workload";
+import type { Attempt, Denial } from "../world/ledger";
 import type { Evidence } from "./evidence";
 
 /** Gives a sentence for each breach that it finds. */
 export type Check = (file: CaseFile) => Iterable<string>;
+
+/** The database's clock and ours are the same one, read to the millisecond. */
+export const ROUNDING_MS = 2;
+
+export const timeOf = ({ at }: EventView): number => Date.parse(at);
+
+/** A state that one event began, and another ended if it ever did. */
+export interface Spell {
+  from: EventView;
+  until?: EventView | undefined;
+}
+
+/** An event is dated before it commits, so only the stream shows that it had, and only its date that it had not. */
+export function lastedThrough({ from, until }: Spell, { afterEventId, seenOn }: Reading): boolean {
+  return from.id <= afterEventId && (!until || timeOf(until) > seenOn + ROUNDING_MS);
+}
 
 interface EffectName {
   runId: string | null;
@@ -85,16 +102,41 @@ export class CaseFile {
     }
   }
 
+  /** A payment's label does not name its entry, so its admission is the first since it was asked for. */
   admissionOf(attempt: Attempt): OperationEvent | undefined {
-    const events = this.eventsByEffect.get(nameOf(attempt));
-    return events?.find((event) => event.type === "operation.started" && event.data.label === attempt.entry);
+    const isOwn = (event: OperationEvent) =>
+      attempt.order ? timeOf(event) >= attempt.askedOn - ROUNDING_MS : event.data.label === attempt.entry;
+    return this.eventsByEffect
+      .get(nameOf(attempt))
+      ?.find((event) => event.type === "operation.started" && isOwn(event));
   }
 
-  /** The run was taken from its worker while this attempt was in flight. */
-  isOrphan(attempt: Attempt): boolean {
+  /** What the log says of this attempt's effect after its admission. */
+  sequelOf(attempt: Attempt): OperationEvent[] {
     const events = this.eventsByEffect.get(nameOf(attempt)) ?? [];
     const admission = this.admissionOf(attempt);
-    return admission !== undefined && events[events.indexOf(admission) + 1]?.type === "effect.unknown";
+    return admission ? events.slice(events.indexOf(admission) + 1) : [];
+  }
+
+  /** The run was taken from its worker while this attempt was in flight, and the admission was given up. */
+  private orphaningOf(attempt: Attempt): OperationEvent | undefined {
+    const [next] = this.sequelOf(attempt);
+    return next?.type === "effect.unknown" ? next : undefined;
+  }
+
+  /** Its function began after the run had a new owner, or after the admission that was given up must have expired. */
+  beganTooLate(attempt: Attempt): boolean {
+    const orphaning = this.orphaningOf(attempt);
+    if (!orphaning) return false;
+    const events = this.eventsByRun.get(attempt.runId) ?? [];
+    const handover = events.find(({ id, type }) => id > orphaning.id && type === "run.assigned");
+    const expiry = timeOf(orphaning) + ADMISSION_MS;
+    return attempt.beganOn > Math.min(expiry, handover ? timeOf(handover) : expiry) + ROUNDING_MS;
+  }
+
+  /** The only attempt that nothing can stop: its run was taken from its worker, and its function had begun in time. */
+  wasUnstoppable(attempt: Attempt): boolean {
+    return this.orphaningOf(attempt) !== undefined && !this.beganTooLate(attempt);
   }
 
   /** It shows as a leak, or else its worker could not know that it had landed, or did not live to say so. */
@@ -103,10 +145,10 @@ export class CaseFile {
     return isShown || !attempt.answered || this.evidence.endedWorkers.includes(workerOf(attempt.entry));
   }
 
-  /** The stated limit: it was on its way when `reconcile` said that it had not happened, and landed afterwards. */
-  outlivedDenial({ idempotencyKey, askedAt, at, outcome }: Attempt): boolean {
-    const isBetween = (time: number) => askedAt < time && time < at;
-    const { denials } = this.evidence;
-    return outcome === "landed" && denials.some((no) => no.idempotencyKey === idempotencyKey && isBetween(no.at));
+  /** The stated limit: it had begun when `reconcile` said that it had not happened, and landed afterwards. */
+  outlivedDenial(attempt: Attempt): boolean {
+    const { idempotencyKey, beganAt, at, outcome } = attempt;
+    const isOfIt = (no: Denial) => no.idempotencyKey === idempotencyKey && beganAt < no.at && no.at < at;
+    return outcome === "landed" && this.wasUnstoppable(attempt) && this.evidence.denials.some(isOfIt);
   }
 }

@@ -1,8 +1,9 @@
 import type { EventView } from "@/lib/domain/events";
 import type { Run } from "@/sdk/src/protocol";
+import type { Diary } from "../diary";
 import type { FaultName } from "../faults";
-import type { Diary } from "../operators";
 import type { Attempt, Denial } from "../world/ledger";
+import type { Delivery } from "../world/proxy";
 
 /** All that a chaos run leaves behind. None of it is read from Pausepoint's tables. */
 export interface Evidence {
@@ -11,6 +12,7 @@ export interface Evidence {
   streamed: EventView[];
   runs: Run[];
   diary: Diary;
+  deliveries: Delivery[];
   attempts: Attempt[];
   denials: Denial[];
   /** The names of the workers that a fault ended. */

@@ -3,10 +3,13 @@ import { CaseFile } from "./case-file";
 import { checkGuessing } from "./guessing";
 
 /** A frozen worker's attempt is given up as unknown, reconcile says no at time 10, and another worker does it. */
-function breachesWhen({ landsAt, isShownAsLeak }) {
+function breachesWhen({ landsAt, isShownAsLeak, beginsAt = 2 }) {
   const effect = { runId: "run", step: 0, key: "reconcilable", idempotencyKey: "key" };
+  let lastId = 0;
   const event = (type, data) => ({
     type,
+    id: ++lastId,
+    at: new Date(lastId < 2 ? 1 : 8).toISOString(),
     runId: "run",
     data: { ...effect, kind: "effect", operationId: "id", ...data },
   });
@@ -14,14 +17,15 @@ function breachesWhen({ landsAt, isShownAsLeak }) {
   const events = [
     event("operation.started", { label: "frozen/1" }),
     event("effect.unknown", {}),
+    { ...event("run.assigned", {}), data: {} },
     event("effect.resolved", { happened: false }),
     event("operation.started", { label: "other/1" }),
     event("operation.ended", { status: "succeeded" }),
     ...(isShownAsLeak ? [{ type: "write.strayed", runId: "run", data: { leaked: true, operationId: "id" } }] : []),
   ];
   const attempts = [
-    { ...landing, entry: "frozen/1", askedAt: 1, at: landsAt },
-    { ...landing, entry: "other/1", askedAt: 9, at: 12 },
+    { ...landing, entry: "frozen/1", beganAt: beginsAt, beganOn: beginsAt, at: landsAt },
+    { ...landing, entry: "other/1", beganAt: 11, beganOn: 11, at: 12 },
   ];
   const denials = [{ idempotencyKey: "key", at: 10 }];
   return [...checkGuessing(new CaseFile({ events, attempts, denials, runs: [], endedWorkers: [] }))];
@@ -34,4 +38,11 @@ test("an effect that lands after reconcile said no is the stated limit, but only
 
 test("a leak does not excuse repeating an effect that had landed before reconcile was asked", () => {
   expect(breachesWhen({ landsAt: 5, isShownAsLeak: true })).toEqual([expect.stringContaining("landed 2 times")]);
+});
+
+test("a leak does not excuse an effect that began after its run had a new owner", () => {
+  expect(breachesWhen({ beginsAt: 15, landsAt: 20, isShownAsLeak: true })).toEqual([
+    expect.stringContaining("an admission that had been given up"),
+    expect.stringContaining("landed 2 times"),
+  ]);
 });

@@ -1,10 +1,14 @@
-import { type CaseFile, groupBy, type OperationEvent } from "./case-file";
+import { kindOf } from "../workload";
+import type { Attempt } from "../world/ledger";
+import { type CaseFile, groupBy, nameOf, type OperationEvent } from "./case-file";
 
 /** Whether an effect that is not idempotent may be admitted once more, given what came last in its record. */
 function mayBeDoneAgain(file: CaseFile, name: string, last: OperationEvent): boolean {
   if (last.type === "effect.resolved") return !last.data.happened;
-  const attempt = file.attemptsByEffect.get(name)?.find(({ entry }) => entry === last.data.label);
-  return last.type === "operation.ended" && attempt?.outcome === "refused";
+  if (last.type !== "operation.ended") return false;
+  const attempt = file.attemptsByEffect.get(name)?.find((each) => file.sequelOf(each)[0] === last);
+  // An admission that expired is dropped, and then no attempt may have reached the ledger under it.
+  return last.data.status === "dropped" ? !attempt : attempt?.outcome === "refused" && attempt.answered;
 }
 
 function* checkAdmissions(file: CaseFile): Iterable<string> {
@@ -13,7 +17,7 @@ function* checkAdmissions(file: CaseFile): Iterable<string> {
     for (const [index, event] of events.entries()) {
       if (event.type !== "operation.started") continue;
       const [last, next] = [events[index - 1], events[index + 1]];
-      if (last && event.data.key !== "idempotent" && !mayBeDoneAgain(file, name, last)) {
+      if (last && kindOf(event.data.key) !== "idempotent" && !mayBeDoneAgain(file, name, last)) {
         yield `${name} was admitted again after ${last.type}, with nobody's word that it had not happened`;
       }
       if (next?.type !== "operation.ended" && next?.type !== "effect.unknown") {
@@ -23,11 +27,30 @@ function* checkAdmissions(file: CaseFile): Iterable<string> {
   }
 }
 
+/** The worker saw the connection break. Whether or not its step caught that, the log must say that nobody knows. */
+function* checkAmbiguity(file: CaseFile): Iterable<string> {
+  for (const attempt of file.evidence.attempts) {
+    if (attempt.answered || kindOf(attempt.key) === "idempotent") continue;
+    const [end, next] = file.sequelOf(attempt);
+    if (end?.type === "operation.ended" && next?.type !== "effect.unknown") {
+      yield `${nameOf(attempt)} was hung up on, and did not become unknown`;
+    }
+  }
+}
+
+function* checkBeginnings(file: CaseFile): Iterable<string> {
+  for (const attempt of file.evidence.attempts) {
+    if (file.beganTooLate(attempt)) yield `${nameOf(attempt)} was begun on an admission that had been given up`;
+  }
+}
+
+/** All the tries at one payment count as one effect, whatever their keys. */
 function* checkLandings(file: CaseFile): Iterable<string> {
   for (const [name, attempts] of file.attemptsByEffect) {
     if (groupBy(attempts, ({ idempotencyKey }) => idempotencyKey).size > 1) yield `${name} changed its idempotency key`;
-    const landed = attempts.filter(({ outcome }) => outcome === "landed");
-    const late = landed.filter((attempt) => file.isOrphan(attempt) && file.outlivedDenial(attempt));
+  }
+  for (const [name, landed] of landingsOf(file.evidence.attempts)) {
+    const late = landed.filter((attempt) => file.outlivedDenial(attempt));
     if (landed.length - late.length > 1) yield `${name} landed ${landed.length} times`;
     if (!late.every((attempt) => file.isOwnedUpTo(attempt))) {
       yield `${name} landed after its reconcile had said no, and does not show as a leak`;
@@ -35,7 +58,14 @@ function* checkLandings(file: CaseFile): Iterable<string> {
   }
 }
 
+export function landingsOf(attempts: Attempt[]): Map<string, Attempt[]> {
+  const landed = attempts.filter(({ outcome }) => outcome === "landed");
+  return groupBy(landed, (attempt) => attempt.order ?? nameOf(attempt));
+}
+
 export function* checkGuessing(file: CaseFile): Iterable<string> {
   yield* checkAdmissions(file);
+  yield* checkAmbiguity(file);
+  yield* checkBeginnings(file);
   yield* checkLandings(file);
 }

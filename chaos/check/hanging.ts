@@ -1,13 +1,17 @@
-import { budget } from "../workload";
-import type { CaseFile } from "./case-file";
+import { budget, isDrilled } from "../workload";
+import { type CaseFile, ROUNDING_MS } from "./case-file";
 
 const BUDGET_MS = budget.signalMs + budget.drainMs + budget.checkpointMs;
-/** The database's clock and ours are the same one, read to the millisecond. */
-const ROUNDING_MS = 2;
 
 export function* checkHanging(file: CaseFile): Iterable<string> {
+  const hasShortBudget = (runId: string | null) => !isDrilled(file.runs.get(runId ?? "")?.agent);
   for (const { id, pausingSince, askedOn, overdue } of file.evidence.diary.sightings) {
-    if (pausingSince !== undefined && askedOn > pausingSince + BUDGET_MS + ROUNDING_MS && !overdue?.cause) {
+    if (
+      pausingSince !== undefined &&
+      hasShortBudget(id) &&
+      askedOn > pausingSince + BUDGET_MS + ROUNDING_MS &&
+      !overdue?.cause
+    ) {
       yield `run ${id} had been pausing for ${askedOn - pausingSince} ms, and was not shown as overdue`;
     }
   }
@@ -19,7 +23,7 @@ export function* checkHanging(file: CaseFile): Iterable<string> {
     }
     if (type !== "pause.stopped") continue;
     const endedWithRun = data.outcome === "finished" || data.outcome === "killed";
-    if (data.totalMs > BUDGET_MS && !endedWithRun && !open.get(data.pauseId)?.isOverdue) {
+    if (data.totalMs > BUDGET_MS && hasShortBudget(runId) && !endedWithRun && !open.get(data.pauseId)?.isOverdue) {
       yield `run ${runId} took ${data.totalMs} ms to pause, with no record that it was overdue`;
     }
     open.delete(data.pauseId);

@@ -1,12 +1,15 @@
 import { CaseFile, type Check } from "./case-file";
 import type { Evidence } from "./evidence";
 import { checkGate } from "./gate";
+import { checkGettingThrough } from "./getting-through";
 import { checkGuessing } from "./guessing";
 import { checkHanging } from "./hanging";
+import { checkHoldTime } from "./hold-time";
 import { checkOwner } from "./owner";
 import { checkPaused } from "./paused";
 import { checkRecord } from "./record";
 import { checkSettling } from "./settling";
+import { checkTrust } from "./trust";
 import { checkWork } from "./work";
 
 const checks = {
@@ -17,6 +20,9 @@ const checks = {
   "no guessing": checkGuessing,
   "nothing hangs unseen": checkHanging,
   "everything is on the record": checkRecord,
+  "a hold's time is true": checkHoldTime,
+  "trusted is true": checkTrust,
+  "Pause gets through": checkGettingThrough,
   "every run settles": checkSettling,
 } satisfies Record<string, Check>;
 

@@ -1,8 +1,8 @@
 import type { EventView } from "@/lib/domain/events";
-import { workerOf } from "../workload";
+import { PAYMENT, workerOf } from "../workload";
 import { type CaseFile, isAdmission } from "./case-file";
 
-/** The call of `step` that made this write. Calls and effects carry it as their label. */
+/** The call of `step` that made this write. Calls and effects, payments aside, carry it as their label. */
 function authorOf(event: EventView): string | null {
   if (isAdmission(event)) return event.data.label;
   if (event.type !== "operation.ended" || event.data.status === "dropped") return null;
@@ -25,7 +25,7 @@ export function* checkOwner(file: CaseFile): Iterable<string> {
       if (event.type === "checkpoint.saved" && !owner) yield `${where}: a checkpoint, with no owner`;
 
       const entry = authorOf(event);
-      if (entry === null) continue;
+      if (entry === null || entry === PAYMENT) continue;
       const firstEpoch = epochOfEntry.get(entry) ?? epoch;
       epochOfEntry.set(entry, firstEpoch);
       if (workerOf(entry) !== owner) yield `${where}: a write by ${workerOf(entry)}, while ${owner ?? "nobody"} had it`;

@@ -1,9 +1,10 @@
 import { type CaseFile, groupBy, isAboutEffect, nameOf } from "./case-file";
+import { checkDoubt } from "./doubt";
 
 interface Standing {
   isOwned: boolean;
   isBlocked: boolean;
-  /** Effects that began and have no recorded end. */
+  /** Effects that began and have no recorded end. One that failed has an end, and `checkDoubt` looks after it. */
   open: Set<string>;
 }
 
@@ -18,7 +19,7 @@ function* checkStops(file: CaseFile): Iterable<string> {
       run.isBlocked = event.type === "run.blocked";
     }
     if (isAboutEffect(event)) {
-      if (event.type === "operation.started" || event.type === "effect.unknown") run.open.add(event.data.key);
+      if (event.type === "operation.started") run.open.add(event.data.key);
       if (event.type === "operation.ended" || event.type === "effect.resolved") run.open.delete(event.data.key);
     }
     if (event.type !== "pause.stopped" || ["finished", "killed"].includes(event.data.outcome)) continue;
@@ -45,8 +46,8 @@ function* checkSightings(file: CaseFile): Iterable<string> {
           seenAt < attempt.at && holdIds.some((id) => attempt.at < (holds.get(id)?.releaseAskedAt ?? 0)),
       );
     if (!sighting) continue;
-    // No record can stop a worker that was given up for lost. What it does must show as a leak.
-    if (file.isOrphan(attempt) && (attempt.outcome === "refused" || file.isOwnedUpTo(attempt))) continue;
+    // Nothing can stop a function that had begun on a worker that was given up for lost. It must show as a leak.
+    if (file.wasUnstoppable(attempt) && (attempt.outcome === "refused" || file.isOwnedUpTo(attempt))) continue;
     yield `${nameOf(attempt)} reached the ledger while run ${sighting.id} was shown as paused`;
   }
 }
@@ -54,4 +55,5 @@ function* checkSightings(file: CaseFile): Iterable<string> {
 export function* checkPaused(file: CaseFile): Iterable<string> {
   yield* checkStops(file);
   yield* checkSightings(file);
+  yield* checkDoubt(file);
 }

@@ -20,7 +20,13 @@ function* checkDeeds({ evidence: { diary, events, runs } }: CaseFile): Iterable<
     ...[...diary.holds.keys()].flatMap((id) => [`hold.placed ${id}`, `hold.released ${id}`]),
     ...runs.filter(({ status }) => isFinished(status)).map(({ id, status }) => `run.${status} ${id}`),
   ];
-  const recorded = groupBy(events, deedOf);
+  const ofDrills = new Set(
+    events.flatMap(({ type, data, holdId }) => (type === "hold.placed" && data.source === "drill" ? holdId : [])),
+  );
+  const recorded = groupBy(
+    events.filter(({ holdId, runId }) => runId !== null || !ofDrills.has(holdId)),
+    deedOf,
+  );
   recorded.delete(undefined);
   for (const deed of deeds) {
     const times = recorded.get(deed)?.length ?? 0;

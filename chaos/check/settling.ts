@@ -1,4 +1,5 @@
 import type { BlockerCode } from "@/sdk/src/protocol";
+import { isDrilled } from "../workload";
 import type { CaseFile } from "./case-file";
 
 /** The agents are sound, so any other blocker is a false accusation. */
@@ -13,7 +14,9 @@ export function* checkSettling(file: CaseFile): Iterable<string> {
     yield `run ${id} was left ${status} (worker: ${workerId}, waiting for: ${waitingFor})`;
   }
   for (const { type, data, runId } of events) {
-    if (type === "run.blocked" && !causedByFaults.includes(data.code))
+    const hasLostLease =
+      type === "run.blocked" && data.code === "lease_lost" && isDrilled(file.runs.get(runId ?? "")?.agent);
+    if (type === "run.blocked" && !causedByFaults.includes(data.code) && !hasLostLease)
       yield `run ${runId} was blocked: ${data.message}`;
     if (type === "run.save_failed") yield `run ${runId} had a write that the database refused: ${data.message}`;
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EventView } from "@/lib/domain/events";
 import type { Run } from "@/sdk/src/protocol";
-import { digestOf, type Input, type Result, shapeOf, type Turn } from "../workload";
+import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../workload";
 import { type CaseFile, nameOf, operationOf } from "./case-file";
 
 function* checkJournal(runId: string | null, events: EventView[]): Iterable<string> {
@@ -36,15 +36,31 @@ function* checkTurn(file: CaseFile, runId: string, step: number, turn: Turn): It
   }
 }
 
+function* checkPayment(file: CaseFile, runId: string, payment: Payment, turns: Turn[]): Iterable<string> {
+  const order = orderOf(runId, payment);
+  const receipt = turns.map(({ paid }) => paid[payment.step]).find((each) => typeof each === "number");
+  if (receipt === undefined) {
+    if (payment.onError !== "move-on") yield `${order} was never paid`;
+  } else if (
+    !file.evidence.attempts.some(
+      (each) => each.receipt === receipt && each.outcome === "landed" && each.order === order,
+    )
+  ) {
+    yield `${order} gave the run a receipt that the ledger never gave for it`;
+  }
+}
+
 function* checkResult(file: CaseFile, run: Run, children: number): Iterable<string> {
   const { turns, digest } = run.result as Result;
-  const { steps, receivesAt, spawnsAt, padding } = file.evidence.diary.runs.get(run.id)?.input ?? (run.input as Input);
+  const { steps, receivesAt, spawnsAt, payments, padding } =
+    file.evidence.diary.runs.get(run.id)?.input ?? (run.input as Input);
   if (turns.length !== steps) yield `run ${run.id} took ${turns.length} of its ${steps} steps`;
   if (digest !== digestOf(turns.map(({ plan }) => plan.repeat(padding)))) yield `run ${run.id} had its state changed`;
   if (children !== spawnsAt.length) yield `run ${run.id} has ${children} children for ${spawnsAt.length} spawns`;
   const read = receivesAt.map((step) => turns[step]?.message);
   if (!isDeepStrictEqual(read, [...receivesAt.keys()])) yield `run ${run.id} read its messages as ${read}`;
   for (const [step, turn] of turns.entries()) yield* checkTurn(file, run.id, step, turn);
+  for (const payment of payments) yield* checkPayment(file, run.id, payment, turns);
 }
 
 export function* checkWork(file: CaseFile): Iterable<string> {

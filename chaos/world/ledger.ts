@@ -1,8 +1,9 @@
 import type { ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Random } from "../random";
-import { type EffectRequest, now, type Verdict } from "../workload";
+import { type EffectRequest, kindOf, now, type Verdict } from "../workload";
 import { listen } from "./listen";
+import { Traps } from "./traps";
 
 export interface Attempt extends EffectRequest {
   at: number;
@@ -22,6 +23,8 @@ export interface Denial {
 export type Ledger = Awaited<ReturnType<typeof startLedger>>;
 
 const TROUBLE = 0.01;
+/** Of payments: the share that it refuses, and the share that it hangs up on, refused or not. */
+const PAYMENT_TROUBLE = { refused: 0.25, unanswered: 0.5 };
 
 /** The other system. It knows what really happened, and nothing of Pausepoint. */
 export async function startLedger(random: Random) {
@@ -29,6 +32,8 @@ export async function startLedger(random: Random) {
   const denials: Denial[] = [];
   const receipts = new Map<string, number>();
   const voidedAt = new Map<string, number>();
+  const lapsedLocks = new Set<string>();
+  const arrivals = new Traps<EffectRequest>();
 
   function verdictOn(idempotencyKey: string): Verdict {
     const result = receipts.get(idempotencyKey);
@@ -36,15 +41,17 @@ export async function startLedger(random: Random) {
   }
 
   function perform(request: EffectRequest, response: ServerResponse): void {
-    const { idempotencyKey, key, askedAt } = request;
-    const earlier = key === "idempotent" ? receipts.get(idempotencyKey) : undefined;
-    const isRefused = askedAt < (voidedAt.get(idempotencyKey) ?? 0) || random.chance(TROUBLE);
+    const { idempotencyKey, key, askedAt, order } = request;
+    const earlier = kindOf(key) === "idempotent" ? receipts.get(idempotencyKey) : undefined;
+    const isRefused =
+      askedAt < (voidedAt.get(idempotencyKey) ?? 0) || random.chance(order ? PAYMENT_TROUBLE.refused : TROUBLE);
     const outcome = isRefused ? "refused" : earlier === undefined ? "landed" : "deduplicated";
     const receipt = earlier ?? attempts.length;
-    const answered = isRefused || !random.chance(TROUBLE);
+    const answered = order ? !random.chance(PAYMENT_TROUBLE.unanswered) : isRefused || !random.chance(TROUBLE);
     attempts.push({ ...request, at: now(), outcome, receipt, answered });
     if (outcome === "landed" && !receipts.has(idempotencyKey)) receipts.set(idempotencyKey, receipt);
     const answer = () => (answered ? response.writeHead(isRefused ? 409 : 200).end(`${receipt}`) : response.destroy());
+    arrivals.offer(request);
     setTimeout(answer, random.between(0, 60));
   }
 
@@ -53,6 +60,7 @@ export async function startLedger(random: Random) {
     const body = (await json(request).catch(() => undefined)) as EffectRequest | undefined;
     if (!body) return;
     if (request.url === "/perform") return perform(body, response);
+    if (request.url === "/holds-lock") return void response.end(JSON.stringify(!lapsedLocks.has(body.agent)));
     const verdict = verdictOn(body.idempotencyKey);
     if (!verdict.happened) denials.push({ idempotencyKey: body.idempotencyKey, at: now() });
     response.end(JSON.stringify(verdict));
@@ -62,6 +70,9 @@ export async function startLedger(random: Random) {
     ...server,
     attempts,
     denials,
+    /** Effects that have been carried out or refused, and not yet answered. */
+    arrivals,
+    lapseLockOf: (agent: string) => void lapsedLocks.add(agent),
     /** As a careful person would: before saying that it did not happen, makes sure that it no longer can. */
     investigate(idempotencyKey: string): Verdict {
       voidedAt.set(idempotencyKey, now());

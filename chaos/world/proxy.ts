@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import type { Random } from "../random";
 import { listen } from "./listen";
+import { Traps } from "./traps";
 
 export type Mishap = "drop" | "drop-answer" | "delay" | "delay-answer" | "repeat" | "repeat-later";
 
@@ -11,9 +12,18 @@ interface Spell {
   hit(): void;
 }
 
+/** One copy of a request for a hold, on the wall clock. */
+export interface Delivery {
+  idempotencyKey: string;
+  sentOn: number;
+  /** When the replica said that it had read the request's head. Null if it never did. */
+  arrivedOn: number | null;
+}
+
 export type Proxy = Awaited<ReturnType<typeof startProxy>>;
 
 const SHARE_HIT = 0.5;
+const SIGNAL_MS = 20;
 
 /** A load balancer with no stickiness, through which all workers and operators go, and which breaks what passes. */
 export async function startProxy(replicaUrls: () => string[], random: Random) {
@@ -22,16 +32,31 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   const streams = new Map<ServerResponse, IncomingMessage>();
   const echoes = new Set<Promise<unknown>>();
   const tally = { requests: 0, disturbed: 0 };
+  const deliveries: Delivery[] = [];
+  const admissions = new Traps<string>();
   const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
 
   function send({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
     const replicas = replicaUrls();
     return new Promise((resolve, reject) => {
       if (replicas.length === 0) return reject(new Error("No replica is up"));
-      forward(`${random.pick(replicas)}${url}`, { method, headers, agent }, resolve)
-        .on("error", reject)
-        .end(body);
+      const isPause = method === "POST" && url === "/api/v1/holds";
+      // Node answers "100 Continue" as it hands a request to the server's code, which times its arrival from outside.
+      const options = { method, agent, headers: isPause ? { ...headers, expect: "100-continue" } : headers };
+      const outgoing = forward(`${random.pick(replicas)}${url}`, options, resolve).on("error", reject);
+      if (isPause) {
+        const delivery = { idempotencyKey: String(headers["idempotency-key"]), sentOn: Date.now(), arrivedOn: null };
+        deliveries.push(delivery);
+        outgoing.on("continue", () => Object.assign(delivery, { arrivedOn: Date.now() }));
+      }
+      outgoing.end(body);
     });
+  }
+
+  /** Gives a trap the name of a worker that is about to read an admission, and time to freeze it. */
+  async function offerAdmission(batch: Buffer, answer: Buffer): Promise<void> {
+    const worker = /"label":"([^"/]+)\//.exec(batch.toString())?.[1];
+    if (worker && answer.includes('"admitted"') && admissions.offer(worker)) await setTimeout(SIGNAL_MS);
   }
 
   /** Sends a copy whose answer nobody gets. */
@@ -61,6 +86,11 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
       answer.destroy();
       return void response.destroy();
     }
+    if (admissions.isSet && request.url?.endsWith("/batch")) {
+      const whole = await buffer(answer);
+      await offerAdmission(body, whole);
+      return void response.writeHead(answer.statusCode as number, answer.headers).end(whole);
+    }
     if (answer.headers["content-type"]?.includes("event-stream")) streams.set(response, answer);
     response.on("close", () => {
       streams.delete(response);
@@ -80,6 +110,8 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   return {
     url: server.url,
     tally,
+    deliveries,
+    admissions,
     /** Half of all requests meet this mishap, for this long after the first that does. */
     async disturb(mishap: Mishap, ms: number): Promise<void> {
       const spell: Spell = { mishap, hit() {} };

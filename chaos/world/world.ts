@@ -1,23 +1,23 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { spawnNode } from "@/server/child-process";
 import { runCli } from "@/test/support/cli";
 import { scratchFolder } from "@/test/support/scratch";
 import type { Random } from "../random";
+import { WORKER_TIMEOUT_MS } from "../workload";
 import { startLedger } from "./ledger";
 import { startPostgres } from "./postgres";
 import { type Launched, Seat } from "./processes";
 import { startProxy } from "./proxy";
-
-export const WORKER_TIMEOUT_MS = 2000;
 
 export interface Size {
   replicas: number;
   workers: number;
   /** Parent runs that are live at any time. */
   runs: number;
+  drilledAgents: number;
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
@@ -43,11 +43,11 @@ async function launchWorker(name: string, bundle: string, env: Record<string, st
 }
 
 /** Everything is on loopback, and ends with this process. */
-export async function startWorld(size: Size, random: Random) {
+export async function startWorld(size: Size, random: Random, workerPlugins: Plugin[] = []) {
   const token = randomBytes(24).toString("hex");
   const outfile = join(scratchFolder(), "worker.mjs");
   const entryPoints = [join(import.meta.dirname, "../worker.ts")];
-  await build({ entryPoints, bundle: true, platform: "node", format: "esm", outfile });
+  await build({ entryPoints, bundle: true, platform: "node", format: "esm", outfile, plugins: workerPlugins });
   const postgres = await startPostgres();
   const ledger = await startLedger(random.fork("ledger"));
   let launches = 0;
@@ -66,6 +66,7 @@ export async function startWorld(size: Size, random: Random) {
     PAUSEPOINT_URL: proxy.url,
     PAUSEPOINT_TOKEN: token,
     LEDGER_URL: ledger.url,
+    DRILLED_AGENTS: String(size.drilledAgents),
     // Full whenever another is away, so that runs also queue and park.
     CONCURRENCY: String(Math.ceil((1.3 * size.runs) / size.workers)),
   };

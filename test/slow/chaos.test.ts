@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { findBreaches } from "@/chaos/check";
 import { faultNames } from "@/chaos/faults";
 import { plans } from "@/chaos/plans";
-import { keepEvidence } from "@/chaos/report";
+import { keepEvidence, tallyOf } from "@/chaos/report";
 import { runChaos } from "@/chaos/run";
 
 const seed = "npm test";
@@ -17,6 +17,12 @@ test("every guarantee holds, and every run settles, under every kind of fault", 
   const where = `The evidence is in ${keepEvidence(seed, evidence, breaches)}`;
   expect(Object.values(breaches).flat(), where).toEqual([]);
   expect(new Set(evidence.faults)).toEqual(new Set(faultNames));
+});
+
+test("the run gives the checks of trust and of caught errors something to judge", () => {
+  const tally = tallyOf(evidence);
+  for (const name of ["verdicts of trusted", "resumes that got stuck", "payments hung up on"])
+    expect(tally[name], name).toBeGreaterThan(0);
 });
 
 /** An effect that landed in the ordinary way, in a run that completed. */
@@ -35,25 +41,161 @@ function someEffect({ attempts, events, runs }) {
 }
 
 function holdAround({ diary }, { askedAt, at }) {
-  diary.holds.set("forged", { scope: { all: true }, acknowledgedAt: askedAt - 1, releaseAskedAt: at + 1 });
+  diary.holds.set("forged", {
+    scope: { all: true },
+    acknowledgedAt: askedAt - 1,
+    releaseAskedAt: at + 1,
+    sightings: [],
+  });
 }
 
-const forgeries = {
-  "the gate": (forged, { attempt }) => holdAround(forged, attempt),
-  "paused is a fact"(forged, { attempt }) {
-    holdAround(forged, attempt);
-    forged.diary.sightings.push({ id: attempt.runId, status: "paused", holdIds: ["forged"], seenAt: attempt.askedAt });
-  },
-  "no finished work is lost or done again": (_, { attempt }) => Object.assign(attempt, { plan: "another" }),
-  "one owner": (_, { admission }) => Object.assign(admission.data, { label: "intruder/1" }),
-  "no guessing": ({ attempts }, { attempt }) => attempts.push(attempt),
-  "nothing hangs unseen": ({ diary }) => diary.sightings.push({ pausingSince: 0, askedOn: 60_000, overdue: null }),
-  "everything is on the record": ({ events }, { admission }) => events.splice(events.indexOf(admission), 1),
-  "every run settles": ({ runs }) => Object.assign(runs[0], { status: "pausing" }),
-};
+const later = (time: string, ms: number) => new Date(Date.parse(time) + ms).toISOString();
 
-test.for(Object.keys(forgeries))("the check of '%s' objects to evidence of its breach", (guarantee) => {
+/** Makes the effect's worker lose it in flight, and gives the event that says so. */
+function orphan({ events }, { admission }) {
+  const end = events.find(
+    ({ id, type, data }) =>
+      id > admission.id && type === "operation.ended" && data.operationId === admission.data.operationId,
+  );
+  return Object.assign(end, { type: "effect.unknown" });
+}
+
+/** A look that was asked for just after the event was streamed, and answered at once. */
+const justAfter = ({ id, at }) => ({ afterEventId: id, seenOn: Date.parse(at), seenAt: Number.POSITIVE_INFINITY });
+
+const cleanlyPaused = (id: string, event) => ({
+  id,
+  status: "paused",
+  holdIds: [],
+  doubts: [],
+  isClean: true,
+  ...justAfter(event),
+});
+
+const answerToSomeHold = ({ diary }) =>
+  [...diary.holds.values()].find(({ idempotencyKey }) => idempotencyKey).sightings[0];
+
+const ofDrilledAgent = ({ events, runs }, wanted: string) =>
+  events.find(({ type, runId }) => type === wanted && runs.find(({ id }) => id === runId).agent === "drilled-0");
+
+function trustedAfter(forged, type: string) {
+  forged.diary.verdicts.push({ agent: "drilled-0", verdict: "trusted", ...justAfter(ofDrilledAgent(forged, type)) });
+}
+
+/** The guarantee, the words of the objection, and the forgery that must bring it. */
+const forgeries = [
+  ["the gate", "under the hold", (forged, { attempt }) => holdAround(forged, attempt)],
+  [
+    "paused is a fact",
+    "was shown as paused",
+    (forged, { attempt }) => {
+      holdAround(forged, attempt);
+      forged.diary.sightings.push({
+        id: attempt.runId,
+        status: "paused",
+        holdIds: ["forged"],
+        seenAt: attempt.askedAt,
+      });
+    },
+  ],
+  [
+    "paused is a fact",
+    "no doubt of its own unknown effect",
+    (forged, effect) => forged.diary.sightings.push(cleanlyPaused(effect.attempt.runId, orphan(forged, effect))),
+  ],
+  [
+    "paused is a fact",
+    "no doubt of a descendant's unknown effect",
+    (forged, effect) => {
+      const ancestor = forged.runs.find(({ agent }) => agent === "drilled-0");
+      Object.assign(
+        forged.runs.find(({ id }) => id === effect.attempt.runId),
+        { parentId: ancestor.id },
+      );
+      forged.diary.sightings.push(cleanlyPaused(ancestor.id, orphan(forged, effect)));
+    },
+  ],
+  [
+    "paused is a fact",
+    "was shown as stopped with no doubt",
+    (forged, effect) => {
+      const unknown = orphan(forged, effect);
+      holdAround(forged, effect.attempt);
+      Object.assign(
+        forged.runs.find(({ id }) => id === unknown.runId),
+        { finishedAt: null },
+      );
+      forged.diary.holds.get("forged").sightings.push({ stoppedAt: unknown.at, inDoubt: 0, ...justAfter(unknown) });
+    },
+  ],
+  ["no finished work is lost or done again", "a plan", (_, { attempt }) => Object.assign(attempt, { plan: "another" })],
+  [
+    "no finished work is lost or done again",
+    "was never paid",
+    ({ diary, runs }) => {
+      const { id } = runs.find(({ id, status }) => status === "completed" && diary.runs.has(id));
+      diary.runs.get(id).input.payments.push({ step: 99, kind: "plain", onError: "repeat" });
+    },
+  ],
+  ["one owner", "a write by", (_, { admission }) => Object.assign(admission.data, { label: "intruder/1" })],
+  ["no guessing", "landed 2 times", ({ attempts }, { attempt }) => attempts.push(attempt)],
+  [
+    "no guessing",
+    "the order",
+    ({ attempts }) => {
+      const paid = attempts.find(({ order, outcome }) => order && outcome === "landed");
+      attempts.push({ ...paid, key: `${paid.key}0`, idempotencyKey: "another" });
+    },
+  ],
+  ["no guessing", "did not become unknown", (_, { attempt }) => Object.assign(attempt, { answered: false })],
+  [
+    "no guessing",
+    "an admission that had been given up",
+    (forged, effect) => Object.assign(effect.attempt, { beganOn: Date.parse(orphan(forged, effect).at) + 1000 }),
+  ],
+  [
+    "nothing hangs unseen",
+    "not shown as overdue",
+    ({ diary }) => diary.sightings.push({ pausingSince: 0, askedOn: 60_000, overdue: null }),
+  ],
+  [
+    "everything is on the record",
+    "its admission is not in the log",
+    ({ events }, { admission }) => events.splice(events.indexOf(admission), 1),
+  ],
+  [
+    "a hold's time is true",
+    "leaves out",
+    (forged) =>
+      Object.assign(answerToSomeHold(forged), { requestedAt: later(answerToSomeHold(forged).createdAt, 60_000) }),
+  ],
+  [
+    "a hold's time is true",
+    "before its last run stopped",
+    (forged) => Object.assign(answerToSomeHold(forged), { stoppedAt: later(answerToSomeHold(forged).createdAt, -10) }),
+  ],
+  [
+    "a hold's time is true",
+    "its caller was not waiting",
+    (forged) => Object.assign(answerToSomeHold(forged), { seenOn: 0 }),
+  ],
+  ["trusted is true", "was blocked", (forged) => trustedAfter(forged, "run.blocked")],
+  ["trusted is true", "had an unresolved failed resume", (forged) => trustedAfter(forged, "run.killed")],
+  [
+    "trusted is true",
+    "no failed resume is on record",
+    (forged) => forged.events.splice(forged.events.indexOf(ofDrilledAgent(forged, "resume.failed")), 1),
+  ],
+  [
+    "Pause gets through",
+    "failed to take a Pause",
+    ({ diary }) => Object.assign(diary.probes[0], { gotThrough: false }),
+  ],
+  ["every run settles", "was left pausing", ({ runs }) => Object.assign(runs[0], { status: "pausing" })],
+];
+
+test.for(forgeries)("the check '%s' objects to forged evidence: %s", ([guarantee, words, forge]) => {
   const forged = structuredClone(evidence);
-  forgeries[guarantee](forged, someEffect(forged));
-  expect(findBreaches(forged)[guarantee]).not.toEqual([]);
+  forge(forged, someEffect(forged));
+  expect(findBreaches(forged)[guarantee]).toContainEqual(expect.stringContaining(words));
 });

@@ -1,0 +1,43 @@
+import type { HoldSighting } from "../diary";
+import type { Delivery } from "../world/proxy";
+import { type CaseFile, groupBy, ROUNDING_MS, timeOf } from "./case-file";
+
+/** A busy machine can set a replica aside between its word that a request has come and its look at the clock. */
+export const SLACK_MS = 250;
+
+/** The latest that the copy which placed the hold can have arrived. Any that was sent by then may be the one. */
+export function arrivalOf(deliveries: Delivery[], { createdAt }: HoldSighting): number {
+  const placedOn = Date.parse(createdAt);
+  const copies = deliveries.filter(({ sentOn }) => sentOn <= placedOn + ROUNDING_MS);
+  return copies.length > 0 ? Math.max(...copies.map(({ arrivedOn }) => arrivedOn ?? placedOn)) : placedOn;
+}
+
+/** A hold reports the time from `requestedAt` to `stoppedAt`. Neither end may flatter it. */
+export function* checkHoldTime(file: CaseFile): Iterable<string> {
+  const { diary, deliveries, events } = file.evidence;
+  const deliveriesOf = groupBy<Delivery, string | null>(deliveries, ({ idempotencyKey }) => idempotencyKey);
+  const stopsOf = groupBy(
+    events.filter(({ type }) => type === "pause.stopped"),
+    ({ holdId }) => holdId,
+  );
+  for (const [id, { idempotencyKey, sightings }] of diary.holds) {
+    const [answer] = sightings;
+    if (!answer) continue;
+    const placedOn = Date.parse(answer.createdAt);
+    if (placedOn < answer.askedOn - ROUNDING_MS || placedOn > answer.seenOn + ROUNDING_MS) {
+      yield `the hold ${id} says that it took effect at a time when its caller was not waiting for it`;
+    }
+    const leftOutMs = Date.parse(answer.requestedAt) - arrivalOf(deliveriesOf.get(idempotencyKey) ?? [], answer);
+    if (leftOutMs > SLACK_MS) yield `the hold ${id} leaves out ${leftOutMs} ms that its request waited in the server`;
+
+    const wasThere = (runId: string | null) => Date.parse(file.runs.get(runId ?? "")?.createdAt ?? "") < placedOn;
+    const lastStopOn = Math.max(
+      placedOn,
+      ...(stopsOf.get(id) ?? []).filter(({ runId }) => wasThere(runId)).map(timeOf),
+    );
+    for (const { stoppedAt } of sightings) {
+      const earlyMs = stoppedAt === null ? 0 : lastStopOn - Date.parse(stoppedAt);
+      if (earlyMs > ROUNDING_MS) yield `the hold ${id} was shown as stopped ${earlyMs} ms before its last run stopped`;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import { type Client, createClient, PausepointError } from "pausepoint/sdk";
+import type { Trust } from "@/lib/domain/trust/types";
+import { Api } from "@/sdk/src/client/api";
+import { isTransient, Transport } from "@/sdk/src/http/transport";
+import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
+import type { Diary, Reading } from "../diary";
+import { now } from "../workload";
+
+export const PAGE = 100;
+
+type Ask<Answer> = (once: { idempotencyKey: string; signal: AbortSignal }) => Promise<Answer>;
+
+/** Where operators work. They repeat each request until it is answered, and note in the diary what they are told. */
+export class Desk {
+  readonly diary: Diary = { runs: new Map(), holds: new Map(), sightings: [], verdicts: [], probes: [] };
+  readonly client: Client;
+  /** For the routes that the client has no method for. */
+  readonly api: Api;
+
+  constructor(
+    readonly server: { url: string; token: string },
+    readonly signal: AbortSignal,
+    private readonly lastEventId: () => number,
+  ) {
+    this.client = createClient(server);
+    this.api = new Api(new Transport(server));
+  }
+
+  /** Gives the hold's id. `earlier` is a request for it that went straight to a replica. */
+  async hold(scope: Scope, earlier?: { idempotencyKey: string; askedOn: number }): Promise<string> {
+    const idempotencyKey = earlier?.idempotencyKey ?? randomUUID();
+    const [hold, reading] = await this.read((once) => this.client.pause(scope, { ...once, idempotencyKey }));
+    this.diary.holds.set(hold.id, {
+      scope,
+      idempotencyKey: earlier ? null : idempotencyKey,
+      acknowledgedAt: reading.seenAt,
+      releaseAskedAt: Number.POSITIVE_INFINITY,
+      sightings: [],
+    });
+    this.noteHold(hold, { ...reading, askedOn: earlier?.askedOn ?? reading.askedOn });
+    return hold.id;
+  }
+
+  async release(id: string, ramp: { runsPerSecond?: number } = {}): Promise<void> {
+    Object.assign(this.diary.holds.get(id) ?? {}, { releaseAskedAt: now() });
+    let hold = await this.insist((once) => this.client.resume(id, { ...once, ...ramp }));
+    while (hold.releasedAt === null) {
+      await this.rest(200);
+      hold = await this.insist((once) => this.client.hold(id, once));
+    }
+  }
+
+  async lookAtHold(id: string): Promise<void> {
+    this.noteHold(...(await this.read((once) => this.client.hold(id, once))));
+  }
+
+  async lookAtRuns(status: RunSummary["status"]): Promise<RunSummary[]> {
+    const [{ items }, reading] = await this.read((once) => this.client.list({ ...once, status, limit: PAGE }));
+    for (const run of items) this.noteRun(run, reading);
+    return items;
+  }
+
+  async lookAtRun(id: string): Promise<RunSummary> {
+    const [run, reading] = await this.read((once) => this.client.get(id, once));
+    this.noteRun(run, reading);
+    return run;
+  }
+
+  /** Looks at the run again and again, and gives it as soon as it is as wanted. */
+  async watchRun(id: string, isAsWanted: (run: RunSummary) => unknown): Promise<RunSummary> {
+    for (;;) {
+      const run = await this.lookAtRun(id);
+      if (isAsWanted(run)) return run;
+      await this.rest(250);
+    }
+  }
+
+  async lookAtTrust(): Promise<void> {
+    const [{ items }, reading] = await this.read((once) => this.api.get<Trust>("/trust", once));
+    for (const { agent, verdict } of items) this.diary.verdicts.push({ agent, verdict, ...reading });
+  }
+
+  rest(ms: number): Promise<void> {
+    return setTimeout(ms, undefined, { signal: this.signal });
+  }
+
+  async insist<Answer>(ask: Ask<Answer>): Promise<Answer> {
+    const once = { idempotencyKey: randomUUID(), signal: this.signal };
+    for (;;) {
+      try {
+        return await ask(once);
+      } catch (error) {
+        if (this.signal.aborted || !isTransient(error)) throw error;
+      }
+    }
+  }
+
+  async unlessTooLate(ask: Ask<unknown>): Promise<void> {
+    await this.insist(ask).catch((error) => {
+      if (!(error instanceof PausepointError && error.status === 409)) throw error;
+    });
+  }
+
+  private async read<Answer>(ask: Ask<Answer>): Promise<[Answer, Reading]> {
+    const before = { askedOn: Date.now(), afterEventId: this.lastEventId() };
+    const answer = await this.insist(ask);
+    return [answer, { ...before, seenOn: Date.now(), seenAt: now() }];
+  }
+
+  private noteRun({ id, status, holdIds, overdue, doubts, pause }: RunSummary, reading: Reading): void {
+    const pausingSince = pause?.stoppedAt === null ? Date.parse(pause.requestedAt) : undefined;
+    const isClean = pause?.clean === true;
+    this.diary.sightings.push({ id, status, holdIds, overdue, doubts, pausingSince, isClean, ...reading });
+  }
+
+  private noteHold({ id, requestedAt, createdAt, stoppedAt, inDoubt }: Hold, reading: Reading): void {
+    this.diary.holds.get(id)?.sightings.push({ requestedAt, createdAt, stoppedAt, inDoubt, ...reading });
+  }
+}

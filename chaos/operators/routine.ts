@@ -1,0 +1,120 @@
+import type { Scope } from "@/sdk/src/protocol";
+import type { StartedRun } from "../diary";
+import type { Random } from "../random";
+import { effectKinds, type Input, kindOf, type Payment } from "../workload";
+import type { Ledger } from "../world/ledger";
+import { type Desk, PAGE } from "./desk";
+
+const TEAMS = ["red", "green", "blue"];
+const CHILD_STEPS = 2;
+const USUAL_HOLD_MS = 1000;
+
+/** `generations` counts the run's own, so 3 may have grandchildren. */
+function someInput(random: Random, steps: number, generations: number): Input {
+  const some = (share: number) => [...Array(steps).keys()].filter(() => random.chance(share));
+  const payments = some(0.25).map(
+    (step): Payment => ({
+      step,
+      kind: random.pick(effectKinds),
+      onError: random.pick(["repeat", step + 1 < steps ? "repeat-later" : "repeat", "move-on"]),
+    }),
+  );
+  const input = { steps, receivesAt: [], spawnsAt: [], payments, padding: 1 };
+  if (generations === 1) return input;
+  return { ...input, spawnsAt: some(0.15), child: someInput(random, CHILD_STEPS, generations - 1) };
+}
+
+/** What people do all day, whatever the faults. */
+export class Routine {
+  /** The parents that are not yet known to have finished. */
+  private readonly live = new Set<string>();
+
+  constructor(private readonly desk: Desk) {}
+
+  /** Starts a run, writes to it, now and then kills it, and starts the next when it has finished. */
+  async keepOneRunGoing(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
+    const { desk } = this;
+    const { client } = desk;
+    while (goesOn()) {
+      const steps = random.between(2, 8);
+      const input = {
+        ...someInput(random, steps, 3),
+        receivesAt: [...Array(steps).keys()].filter(() => random.chance(0.2)),
+        padding: random.chance(0.1) ? 2000 : 30,
+      };
+      const run: StartedRun = { input, team: random.pick(TEAMS), messageIds: [], killAsked: random.chance(0.04) };
+      const { id } = await desk.insist((once) =>
+        client.start("parent", input, { ...once, labels: { team: run.team } }),
+      );
+      desk.diary.runs.set(id, run);
+      this.live.add(id);
+      for (const place of input.receivesAt.keys()) {
+        await desk.rest(random.between(0, 1500));
+        run.messageIds.push((await desk.insist((once) => client.send(id, place, once))).id);
+      }
+      if (run.killAsked) {
+        await desk.rest(random.between(0, 2000));
+        await desk.unlessTooLate((once) => client.kill(id, { ...once, reason: "Chaos" }));
+      }
+      while (!hasFinished(id)) await desk.rest(50);
+      this.live.delete(id);
+    }
+  }
+
+  /** Starts a run that only one worker can take. A worker that no longer hears the server leaves it queued. */
+  async callOn(agent: string, hasFinished: (id: string) => boolean): Promise<void> {
+    const { desk } = this;
+    const input: Input = { steps: 0, receivesAt: [], spawnsAt: [], payments: [], padding: 0 };
+    const { id } = await desk.insist((once) => desk.client.start(agent, input, once));
+    desk.diary.runs.set(id, { input, team: "", messageIds: [], killAsked: false });
+    while (!hasFinished(id)) await desk.rest(50);
+  }
+
+  /** Places a hold, watches the fleet for a moment, and releases it. */
+  async pauseAndResume(random: Random, goesOn: () => boolean): Promise<void> {
+    const { desk } = this;
+    let heldMs = 0;
+    while (goesOn()) {
+      // Where requests are slow, holds last long, and would leave the runs no time to work.
+      await desk.rest(random.between(200, 1400) + Math.max(0, heldMs - USUAL_HOLD_MS));
+      const startedAt = performance.now();
+      const id = await desk.hold(this.someScope(random));
+      const looks = random.between(0, 3);
+      for (let look = 0; look < looks; look++) {
+        await desk.rest(random.between(0, 250));
+        await desk.lookAtRuns(random.chance(0.7) ? "paused" : "pausing");
+        await desk.rest(random.between(0, 150));
+      }
+      if (looks > 0) await desk.lookAtHold(id);
+      await desk.release(id, random.chance(0.1) ? { runsPerSecond: 100 } : {});
+      heldMs = performance.now() - startedAt;
+    }
+  }
+
+  /** Does what only a person may: says whether a plain effect happened, and retries a resume that failed. */
+  async repair(ledger: Ledger, goesOn: () => boolean): Promise<void> {
+    const { desk } = this;
+    const { client } = desk;
+    while (goesOn()) {
+      await desk.rest(300);
+      const repairs = (await desk.lookAtRuns("blocked")).map(async ({ id, blockers }) => {
+        if (blockers.some(({ code }) => code === "resume_failed")) {
+          await desk.unlessTooLate((once) => client.retry(id, { ...once, reason: "Chaos" }));
+        }
+        const { items } = await desk.insist((once) => client.effects(id, { ...once, limit: PAGE }));
+        for (const effect of items.filter(({ status, key }) => status === "unknown" && kindOf(key) === "plain")) {
+          const verdict = { ...ledger.investigate(effect.idempotencyKey), attempts: effect.attempts };
+          await desk.unlessTooLate((once) => client.resolve(id, effect.id, { ...once, ...verdict }));
+        }
+      });
+      await Promise.all(repairs);
+    }
+  }
+
+  private someScope(random: Random): Scope {
+    const runIds = random.shuffle([...this.live]).slice(0, random.between(1, 8));
+    const team = { labels: { team: random.pick(TEAMS) } };
+    const named = runIds.length > 0 ? { runIds } : team;
+    return random.pick<Scope>([{ all: true }, { agent: random.pick(["parent", "child"]) }, team, team, named]);
+  }
+}

@@ -1,0 +1,134 @@
+import type { Guarantee } from "./check";
+import type { FaultName } from "./faults";
+import type { Patch } from "./sabotage";
+
+/** Takes one protection out, to show that the checker would notice. */
+export interface Proof {
+  /** As it is given on the command line. */
+  name: string;
+  without: string;
+  patches: Patch[];
+  /** The faults that the protection is for, each with its cards. One round deals them all. */
+  deck: Partial<Record<FaultName, number>>;
+  /** The check that must then object, and in what words. */
+  breaks: Guarantee;
+  objection: RegExp;
+}
+
+/** For a protection against what the ledger and the operators do anyway. */
+const mildFaults = { "requests delayed": 8, "answers dropped": 8, "stream cut": 4 };
+
+export const proofs: Proof[] = [
+  {
+    name: "gate",
+    without: "the gate",
+    // The signal still stops the run. Only the commit that admits an effect no longer looks at the holds.
+    patches: [
+      { file: "lib/domain/run/items/gate.ts", find: "isShut(draft) || item.stopping", replace: "item.stopping" },
+    ],
+    deck: { "stream stalled": 20, "stream cut": 5, "requests delayed": 5 },
+    breaks: "the gate",
+    objection: /under the hold/,
+  },
+  {
+    name: "epoch",
+    without: "the epoch check",
+    patches: [
+      {
+        file: "lib/domain/run/items/apply.ts",
+        // Items under an old epoch are taken as the present owner's next ones.
+        find: "export function applyItems(",
+        replace: `export function applyItems(draft, sender, batch, ...rest) {
+      const { workerId, epoch, seq } = draft.run;
+      if (workerId === null || batch.epoch === epoch) return applyFenced(draft, sender, batch, ...rest);
+      const answer = applyFenced(draft, { ...sender, id: workerId }, { ...batch, epoch, firstSeq: seq + 1 }, ...rest);
+      draft.run.seq = seq;
+      return { ...answer, epoch: batch.epoch };
+    }
+    function applyFenced(`,
+      },
+    ],
+    deck: { "requests repeated later": 30, "requests delayed": 6, "worker frozen until lost": 4 },
+    breaks: "one owner",
+    objection: /a write/,
+  },
+  {
+    name: "ambiguity",
+    without: "marking ambiguous failures",
+    patches: [{ file: "lib/domain/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: "" }],
+    deck: mildFaults,
+    breaks: "no guessing",
+    objection: /did not become unknown/,
+  },
+  {
+    name: "repeat",
+    without: "holding the repeat",
+    patches: [{ file: "lib/domain/run/items/gate.ts", find: "if (first?.ambiguous)", replace: "if (false)" }],
+    deck: mildFaults,
+    breaks: "no guessing",
+    objection: /^the order .* landed \d+ times/,
+  },
+  {
+    name: "ancestors",
+    without: "doubt rising to ancestors",
+    patches: [{ file: "lib/domain/doubt.ts", find: "[fact.runId, ...fact.ancestorIds]", replace: "[fact.runId]" }],
+    deck: { ...mildFaults, "child's worker killed under a hold": 4 },
+    breaks: "paused is a fact",
+    objection: /no doubt of a descendant's/,
+  },
+  {
+    name: "fence",
+    without: "the worker's fence",
+    patches: [{ file: "sdk/src/execution/effects.ts", find: "admission.hasExpired?.()", replace: "false" }],
+    deck: { ...mildFaults, "worker frozen before an admission": 6 },
+    breaks: "no guessing",
+    objection: /an admission that had been given up/,
+  },
+  {
+    name: "budget",
+    without: "the budget starting at arrival",
+    patches: [{ file: "lib/services/holds/place.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" }],
+    // A replica that is frozen inside a transaction keeps the other's Pauses waiting.
+    deck: { "replica frozen": 25 },
+    breaks: "a hold's time is true",
+    objection: /leaves out/,
+  },
+  {
+    name: "failed-resume",
+    without: "recording a failed resume",
+    patches: [
+      { file: "lib/domain/run/resume.ts", find: "if (failure) recordFailure(draft, pause, failure);", replace: "" },
+    ],
+    deck: mildFaults,
+    breaks: "trusted is true",
+    objection: /no failed resume is on record/,
+  },
+  {
+    name: "trust",
+    without: "trust's check of stuck runs",
+    patches: [{ file: "lib/domain/trust/verdict.ts", find: "...whyNotNow(facts),", replace: "" }],
+    deck: mildFaults,
+    breaks: "trusted is true",
+    objection: /shown as trusted while/,
+  },
+  {
+    name: "time-outs",
+    without: "the database's time-outs",
+    patches: [{ file: "db/postgres/pool.ts", find: "void this.watch(options.timeoutMs);", replace: ";" }],
+    deck: { "database silent": 1 },
+    breaks: "Pause gets through",
+    objection: /database silent/,
+  },
+  {
+    name: "standby",
+    without: "refusing a standby",
+    // The server neither refuses to connect to one, nor drops a connection that turns out to be read-only.
+    patches: [
+      { file: "db/postgres/open.ts", find: 'target_session_attrs: "primary"', replace: "" },
+      { file: "db/postgres/pool.ts", find: 'cause !== "read_only"', replace: "true" },
+    ],
+    deck: { "address points at the standby": 1 },
+    breaks: "Pause gets through",
+    objection: /standby/,
+  },
+];
