@@ -1,4 +1,4 @@
-import { drillAgents } from "@/test/drills/support";
+import { drillAgents, drilling } from "@/test/drills/support";
 import { expect, expectAccessible, open, press, region, test } from "./support";
 
 const agent = "drilled.payer";
@@ -54,4 +54,21 @@ test("every Pause button has a forecast, and a list asks once for all", async ({
   const buttons = page.getByRole("table", { name: "Runs" }).getByRole("button", { name: /^Pause/ });
   for (const index of runs.keys())
     await expect(buttons.nth(index)).toHaveAccessibleDescription(/A pause now should take|no forecast/);
+});
+
+test("setting a drill's hold to Never takes it over", async ({ page, stage }) => {
+  await stage.worker("drilled", drillAgents, { PREFIX: "drilled" });
+  stage.outside.stall("think kept");
+  await stage.client.start(agent, { tag: "kept" });
+  await stage.outside.reached("think kept");
+  const drills = drilling(stage.api);
+  const id = await drills.start(agent, "live", { holdMs: 600_000 });
+  const { holdIds } = await drills.at(id, "holding");
+  await open(page, `/holds/${holdIds[0]}`);
+  await expect(page.getByText("the drill ends and the hold becomes yours")).toBeVisible();
+  await page.getByLabel("Resume by itself").selectOption("never");
+  await press(page, "Set the end time");
+  await expect(page.getByText("It stands until someone resumes it.")).toBeVisible();
+  await open(page, `/drills/${id}`);
+  await expect(page.getByText(/took its hold over/)).toBeVisible();
 });

@@ -79,7 +79,7 @@ function DrillTable({ drills }: { drills: Drill[] }) {
       <thead>
         <tr>
           <Th className="md:w-[24%]">Drill</Th>
-          <Th className="w-32">Result</Th>
+          <Th className="w-32 md:w-44">Result</Th>
           <Th className="max-md:hidden">What it found</Th>
           <Th className="w-32 max-lg:hidden">Started by</Th>
           <Th className="w-32 text-right">When</Th>

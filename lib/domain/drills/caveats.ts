@@ -42,6 +42,11 @@ export function lengthOf({ startedAt, endedAt }: Outage): number {
   return endedAt - startedAt;
 }
 
+/** A server has been quiet for so long that it may be about to note an outage that a drill should name. */
+export function mayHaveUnnotedOutage({ accountedUpTo }: Downtime, now: number): boolean {
+  return accountedUpTo !== null && now - accountedUpTo >= NOTABLE_MS;
+}
+
 /** Longest first. */
 export function outagesDuring({ createdAt }: DrillRecord, { outages }: Downtime): Outage[] {
   return outages

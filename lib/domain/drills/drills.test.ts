@@ -99,6 +99,13 @@ test.each([
   expect(resultOf(given)).toBe(expected);
 });
 
+test("a drill does not end before an outage that has just cut through it is on record", () => {
+  const moveGiven = (downtime) => nextMove(...Object.values(scene({ now: 45_000, downtime })));
+  expect(moveGiven({ outages: [], accountedUpTo: 2500 })).toBeUndefined();
+  expect(moveGiven(stalled([2500, 30_500]).downtime)).toEqual({ to: "end" });
+  expect(moveGiven(stalled([2500, 44_000]).downtime)).toMatchObject({ cutShort: expect.any(String), sparesRun: true });
+});
+
 test("a drill does not fail on time that the servers have yet to account for", () => {
   const moveGiven = (accountedUpTo) =>
     nextMove(...Object.values(scene({ ...lateSignal, downtime: { outages: [], accountedUpTo } })));

@@ -3,7 +3,7 @@ import { deadlineOf, totalOf } from "@/lib/domain/budget";
 import { atWorst, lostMs } from "@/lib/domain/outages";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
-import { lengthOf, outagesDuring } from "./caveats";
+import { lengthOf, mayHaveUnnotedOutage, outagesDuring } from "./caveats";
 import { type Evidence, isStillReplaying } from "./evidence";
 import { awaitsAccounting } from "./pause-checks";
 import { stageOf } from "./stages";
@@ -139,5 +139,7 @@ export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefin
   );
   if (isCut && !drill.closing)
     return { to: "end", sparesRun: true, cutShort: "Pausepoint was away for too long for the drill to go on." };
-  return move?.to === "end" && awaitsAccounting(drill, evidence) ? undefined : move;
+  if (move?.to !== "end") return move;
+  const isEarly = mayHaveUnnotedOutage(evidence.downtime, evidence.world.now) || awaitsAccounting(drill, evidence);
+  return isEarly ? undefined : move;
 }

@@ -82,8 +82,8 @@ export class OutageWatch {
     const now = own.seenAt;
     const others = all.filter(({ id }) => id !== own.id);
     // What held this server up may have held up the others.
-    const canJudge = now - this.longStallEndedAt > SILENT_MS;
-    const silent = others.filter(({ seenAt }) => canJudge && now - seenAt > SILENT_MS);
+    const isSteady = now - this.longStallEndedAt > SILENT_MS;
+    const silent = others.filter(({ seenAt }) => now - seenAt > SILENT_MS && (isSteady || seenAt < own.startedAt));
     const living = [own, ...others.filter((other) => !silent.includes(other))];
     const noticed = silent.map((each) => ({ id: randomUUID(), ...outageOf(each, living, now, workerTimeoutMs) }));
     const silentIds = silent.map(({ id }) => id);
