@@ -1,16 +1,16 @@
 import { findCaller } from "@/app/_server/caller";
 import { authorise } from "@/lib/services/authorise";
 import { describeOutage, isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
+import { checkOrder } from "@/lib/services/holds/order";
 import { placeHold } from "@/lib/services/holds/place";
 
 function seeOther(location: string): Response {
   return new Response(null, { status: 303, headers: { location } });
 }
 
-async function orderOf(request: Request): Promise<unknown> {
+function orderOf(form: FormData): unknown {
+  const reason = form.get("reason");
   try {
-    const form = await request.formData();
-    const reason = form.get("reason");
     return { scope: JSON.parse(String(form.get("scope"))), reason: typeof reason === "string" ? reason : null };
   } catch {
     throw new ServiceError("invalid_input", "scope: must be a form field that holds JSON");
@@ -22,8 +22,12 @@ export async function POST(request: Request): Promise<Response> {
   try {
     const caller = await findCaller();
     if (!caller) return seeOther("/sign-in");
-    authorise(caller, "operate");
-    const hold = await placeHold(caller, await orderOf(request));
+    const form = await request.formData().catch(() => new FormData());
+    const order = checkOrder(caller, () => {
+      authorise(caller, "operate");
+      return orderOf(form);
+    });
+    const hold = await placeHold(caller, order);
     return seeOther(`/holds/${hold.id}`);
   } catch (error) {
     const outage = describeOutage(error);

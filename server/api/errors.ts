@@ -12,6 +12,16 @@ export function errorResponse(status: number, code: string, message: string): Re
   return response;
 }
 
+const OUTAGE_LOG_GAP_MS = 1000;
+let outageLoggedAt = Number.NEGATIVE_INFINITY;
+
+/** In an outage every worker's every retry fails alike, and the log may be on the very disk that is full. */
+function isTimeToLogOutage(): boolean {
+  if (performance.now() - outageLoggedAt < OUTAGE_LOG_GAP_MS) return false;
+  outageLoggedAt = performance.now();
+  return true;
+}
+
 export function answerError(error: unknown, log: Log, request: { method: string; path: string }): Response {
   if (isServiceError(error)) return errorResponse(statusOfError[error.code], error.code, error.message);
   if (error instanceof ZodError) return errorResponse(400, "invalid_input", describeIssues(error));
@@ -20,8 +30,9 @@ export function answerError(error: unknown, log: Log, request: { method: string;
   }
   if (isUnstorableText(error)) return errorResponse(400, "invalid_input", "Text must not contain the NUL character.");
 
-  log.error({ error, method: request.method, path: request.path }, "request failed");
   const outage = describeOutage(error);
+  if (!outage || isTimeToLogOutage())
+    log.error({ error, method: request.method, path: request.path }, "request failed");
   return outage
     ? errorResponse(503, "unavailable", `${outage} Try again, with the same Idempotency-Key.`)
     : errorResponse(500, "internal", "The server failed to answer. Its log has the cause.");

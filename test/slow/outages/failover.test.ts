@@ -53,6 +53,12 @@ describe.concurrent("a failover", () => {
     const onStandby = await runCli(["serve", "--dashboard", "none"], { PORT: "0", DATABASE_URL: standby.url });
     expect(await onStandby.exited).toBe(1);
     expect(onStandby.output()).toMatch(/^Cannot write to the database .* read-only transaction\n$/);
+
+    // Reads work, but commits wait for a standby that is not there.
+    await stage.untilReady();
+    await runSql(primary.url, "alter system set synchronous_standby_names = 'gone'");
+    await runSql(primary.url, "select pg_reload_conf()");
+    expect(await untilNotReady(stage)).toMatch(/not committed/);
   });
 
   test.for(routes)("to a standby that is promoted loses nothing (%s)", async (route, { expect, onTestFinished }) => {

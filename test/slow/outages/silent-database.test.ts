@@ -31,7 +31,7 @@ async function startBehindProxy(onTestFinished, { route = "directly", env = {} }
   return { database, proxy, stage };
 }
 
-describe.concurrent("a server whose connections go silent", () => {
+describe.concurrent("a server whose database does not answer", () => {
   test.for(routes)("pauses at one press, within the budget (%s)", async (route, { expect, onTestFinished }) => {
     const { proxy, stage } = await startBehindProxy(onTestFinished, { route });
     const runId = await stage.startWork();
@@ -88,6 +88,22 @@ describe.concurrent("a server whose connections go silent", () => {
     await stage.outside.reached(`write ${stage.writes().length + 2}`);
     expect(await database.sql("select from events where type = 'worker.lost'")).toEqual([]);
     expect(await stage.holds()).toEqual([]);
+  });
+
+  test("with its gate stuck, is not ready, and raises the order that waits", async ({ expect, onTestFinished }) => {
+    const { database, stage } = await startBehindProxy(onTestFinished);
+    const holder = `select pg_advisory_lock(${GATE_LOCK}), pg_sleep(80)`;
+    const holding = `from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`;
+    const cancelled = database.sql(holder).catch(() => {});
+    await waitFor("the gate to be taken", async () => (await database.sql(`select ${holding}`)).length > 0);
+    const pressed = stage.press();
+    await waitFor("a 503", async () => /held the lock/.test((await stage.readiness()).why));
+    expect((await stage.alertOf("pause_failed")).message).toContain("still waiting");
+
+    await database.sql(`select pg_cancel_backend(pid) ${holding}`);
+    await cancelled;
+    expect((await pressed).status).toBe(201);
+    expect(stage.server.output()).not.toContain("went silent");
   });
 });
 
