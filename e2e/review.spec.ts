@@ -33,7 +33,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await expect(region(page, "Figures")).toContainText("Still pausing");
   await expect(region(page, "Findings")).toContainText('waiting on "Pay slow"');
   answer();
-  await expect(region(page, "Figures")).toContainText("Stopped in");
+  await expect(region(page, "Figures")).toContainText("Stopped, over budget");
   await client.resume(hold.id);
   await expect(region(page, "Figures")).toContainText("1 resumed");
   await expect(region(page, "What set the total")).toContainText('"Pay slow", which succeeded');

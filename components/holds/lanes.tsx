@@ -21,7 +21,7 @@ export function Lanes({ progress: { hold, lanes } }: { progress: HoldProgress })
       title="Runs"
       actions={
         <span className="text-ink-faint text-xs">
-          {total > lanes.length ? `The slowest ${lanes.length}. ` : "Slowest first. "}
+          {total > lanes.length ? `The worst ${lanes.length}. ` : "Worst first. "}
           <TextLink href={`/?status=all&hold=${hold.id}`}>See {plural(total, "run")} in the fleet</TextLink>
         </span>
       }

@@ -16,14 +16,16 @@ import {
 } from "@/lib/domain/review/words";
 
 export function Figures({ report }: { report: HoldReport }) {
-  const { hold, figures, criticalRun } = report;
+  const { hold, figures } = report;
   const burn = burnOfReport(report);
   const overrun = describeReportOverrun(report);
+  const state = figures.stoppedAt ? "Stopped" : "Still pausing";
+  const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;
   return (
     <Card role="region" aria-label="Figures" className="flex break-inside-avoid flex-col gap-4 p-4 md:p-5">
       <div>
         <h2 className="font-semibold text-2xl tracking-tight">
-          {criticalRun?.overdue ? "Over budget: " : figures.stoppedAt ? "Stopped in " : "Still pausing: "}
+          {lead}
           <BurnFigure pause={burn} />
         </h2>
         {overrun && (

@@ -14,7 +14,7 @@ test("a parent's page, its hold and the header are in doubt while its child's ef
   await stage.outside.reached("ship-nested");
   const [child] = (await stage.api.get(`/runs?parentId=${parent.id}`)).items;
   const hold = await stage.client.pause({ runIds: [parent.id] });
-  await stage.api.post(`/runs/${child.id}/abort`);
+  await stage.api.post("/runs/abort-effects", { runIds: [child.id] });
 
   await open(page, `/runs/${parent.id}`);
   const state = region(page, "State");
@@ -88,6 +88,7 @@ test("a press of the plain form is timed from its arrival, whatever the request 
   answer.resume();
   const sawMs = performance.now() - pressedAt;
   const hold = await stage.api.get(answer.headers.location);
+  await stage.clear();
   const waitedMs = Date.parse(hold.createdAt) - Date.parse(hold.requestedAt);
   expect(waitedMs).toBeGreaterThan(500);
   expect(waitedMs).toBeLessThanOrEqual(sawMs);

@@ -91,8 +91,8 @@ function pausedAnswer({ pause, doubts, heldEffects, heldByDrill }: RunSummary): 
     const hasUnknown = doubts.some(({ kind }) => kind === "unknown_effect");
     return {
       state: "Paused, in doubt",
-      why: "No new effect can start, but it may not be still.",
-      ...(hasUnknown && { next: "Look in the other system, then say on that run's page whether the effect happened." }),
+      why: "No new effect can start, but the run may not be as still as it looks.",
+      ...(hasUnknown && { next: "Look in the other system, then say whether the effect happened." }),
     };
   }
   const state = pause?.clean === false ? "Paused, not clean" : "Paused";
