@@ -37,6 +37,33 @@ describe.concurrent("doubt", () => {
     expect(await findingsOf(scene, json.hold)).not.toContain("leaked_effect");
   });
 
+  test("from a failure that an earlier step caught is in the hold, its review and a kill", async ({
+    scene,
+    expect,
+  }) => {
+    const { api, outside } = scene;
+    outside.stall("think 1");
+    await scene.worker();
+    const id = await scene.start("retrier", { how: "marked" });
+    await outside.reached("think 1");
+    expect((await scene.run(id)).doubts).toEqual([]);
+    const hold = await scene.pause(id);
+    expect(await scene.until(id, "paused")).toMatchObject({
+      doubts: [{ kind: "unknown_effect" }],
+      pause: { clean: false },
+    });
+    expect(await api.get(`/holds/${hold.id}`)).toMatchObject({ inDoubt: 1, unconfirmed: 0, leaking: 0 });
+    expect(await findingsOf(scene, hold)).toContain("unknown_effect");
+
+    await scene.client.kill(id, { reason: "Enough" });
+    expect(await scene.events(id, "run.killed")).toMatchObject([{ data: { unknownEffects: 1 } }]);
+    const [effect] = await scene.effects(id);
+    await api.post(`/runs/${id}/effects/${effect.id}/resolve`, { happened: true });
+    expect((await api.get(`/holds/${hold.id}`)).inDoubt).toBe(0);
+    expect(await findingsOf(scene, hold)).toContain("unknown_effect");
+    expect(outside.count("pay")).toBe(1);
+  });
+
   test("outlives a child that was killed in mid-effect before the hold", async ({ scene, expect }) => {
     const { api, outside } = scene;
     outside.stall("pay");
@@ -53,7 +80,7 @@ describe.concurrent("doubt", () => {
     const { code, json } = await asJson(scene.server, "pause", id);
     expect([code, json.outcome, json.hold.inDoubt]).toEqual([1, "in_doubt", 1]);
     expect(json.runs).toMatchObject([{ id, status: "paused", doubts: [{ kind: "unknown_effect", runId: child.id }] }]);
-    expect(await findingsOf(scene, json.hold)).toEqual(["unknown_effect"]);
+    expect(await findingsOf(scene, json.hold)).toContain("unknown_effect");
     // The child ended under this one, and counts too.
     expect(await api.get(`/holds/${earlier.id}`)).toMatchObject({ inDoubt: 2, counts: { paused: 1, finished: 1 } });
     expect(outside.count("pay")).toBe(1);

@@ -72,6 +72,16 @@ const stalled = (...periods) => ({
   },
 });
 const lateSignal = { now: 9000, pause: { signalledAt: 2600, drainedAt: 2700, stoppedAt: 2720 } };
+
+test("the server's wait to place the hold is not a slow signal of the agent's", () => {
+  const placedAt = (createdAt) => ({
+    now: 9000,
+    pause: { ...lateSignal.pause, holdId: "hold" },
+    holds: [{ id: "hold", synced: true, releasedAt: null, createdAt }],
+  });
+  expect([resultOf(placedAt(2500)), resultOf(placedAt(10))]).toEqual(["inconclusive", "failed signal"]);
+});
+
 const aborted = { now: 40_000, pause: { outcome: "aborted", drainedAt: null, stoppedAt: 25_100 } };
 const lapsed = {
   now: 9000,

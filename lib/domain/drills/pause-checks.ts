@@ -210,7 +210,7 @@ function checksOf(drill: DrillRecord, seen: Evidence, repeats: Repeats, timedOut
   const leases = leaseCheck(drill, evidence);
   const finish = drill.kind === "synthetic" ? [finishCheck(drill, evidence, timedOut)] : [];
   return [
-    ...phases.map((phase) => phaseCheck(phase, evidence.pauses, evidence.world.now, evidence.downtime)),
+    ...phases.map((phase) => phaseCheck(phase, evidence)),
     leakCheck(evidence),
     ...checkpointChecks(evidence),
     excused.length > 0 && leases.status !== "failed"

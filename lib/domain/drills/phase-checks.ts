@@ -1,8 +1,9 @@
 import { formatDuration, plural } from "@/lib/domain/format";
-import { type Downtime, longestLostMs, lostMs } from "@/lib/domain/outages";
+import { longestLostMs, lostMs } from "@/lib/domain/outages";
 import { wasAbortedByOutage } from "@/lib/domain/overruns";
 import type { PauseRecord } from "@/lib/domain/records";
 import { check } from "./check";
+import type { Evidence } from "./evidence";
 import type { DrillCheck } from "./types";
 
 export const phases = ["signal", "drain", "checkpoint"] as const;
@@ -18,22 +19,27 @@ function boundsOf(pause: PauseRecord, phase: Phase): [from: number | null, to: n
  * How much of the phase's time may be Pausepoint's own doing. A drain goes on without the server, but the worker
  * times it, so an outage that it waited for can lie anywhere since the request.
  */
-function outageMsIn(pause: PauseRecord, phase: Phase, from: number, to: number, downtime: Downtime): number {
-  return phase === "drain" ? longestLostMs(downtime, pause.requestedAt, to) : lostMs(downtime, from, to);
+function outageMsIn(pause: PauseRecord, phase: Phase, from: number, to: number, { holds, downtime }: Evidence): number {
+  if (phase === "drain") return longestLostMs(downtime, pause.requestedAt, to);
+  // The signal begins with the server's wait to place the hold, of which no worker can know.
+  const placedAt = Math.max(from, holds.find(({ id }) => id === pause.holdId)?.createdAt ?? from);
+  return placedAt - from + lostMs(downtime, placedAt, to);
 }
 
 /**
  * The slowest run decides. A phase that has not ended counts for as long as it has lasted. It fails only if it is over
  * its share even without the time that outages took.
  */
-export function phaseCheck(phase: Phase, pauses: PauseRecord[], now: number, downtime: Downtime): DrillCheck {
+export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
+  const { pauses, downtime } = evidence;
+  const { now } = evidence.world;
   const timings = pauses.flatMap((pause) => {
     const [from, to] = boundsOf(pause, phase);
     // Such a run ended without going through the phase.
     if (from === null || (to === null && pause.outcome === "finished")) return [];
     const value = (to ?? pause.stoppedAt ?? now) - from;
     const limit = pause.budget[`${phase}Ms`];
-    const outageMs = outageMsIn(pause, phase, from, from + value, downtime);
+    const outageMs = outageMsIn(pause, phase, from, from + value, evidence);
     const aborted = phase === "drain" && pause.outcome === "aborted";
     const failed = aborted ? !wasAbortedByOutage(pause, downtime) : value - outageMs > limit;
     const spoiled = !failed && (aborted || value > limit);

@@ -22,11 +22,17 @@ export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number
   Object.assign(run, { status, finishedAt: now, blockers: [], parked: false, wakeAt: null, advanceUntil: null });
 }
 
-export function kill(draft: RunDraft, order: { reason: string; actor: ActorRef; withRunId: string | null }): void {
+/** `ambiguousCount` is of the run's unsettled ambiguous failures, which may be of any step and so are not in the draft. */
+export function kill(
+  draft: RunDraft,
+  order: { reason: string; actor: ActorRef; withRunId: string | null },
+  ambiguousCount = 0,
+): void {
   const { reason, actor, withRunId } = order;
   const duringPause = draft.openPause !== null;
   const workLostMs = revoke(draft, "killed", "The run was killed while it was in flight.");
-  const unknownEffects = draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
+  const unknownEffects =
+    ambiguousCount + draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
   finish(draft, "killed");
   draft.record(
     "run.killed",

@@ -1,5 +1,7 @@
-import { sql } from "drizzle-orm";
+import { count, sql } from "drizzle-orm";
 import { z } from "zod";
+import { uuidArray } from "@/db/bulk";
+import { operations } from "@/db/schema";
 import { refOf } from "@/lib/domain/access";
 import { kill } from "@/lib/domain/run/finish";
 import { authorise } from "@/lib/services/authorise";
@@ -19,14 +21,27 @@ const reason = mendedReason.min(1, "must say why");
 export const killRunInput = z.strictObject({ runId: id, reason });
 export const killRunsInput = z.strictObject({ runIds: ids, reason });
 
+async function countAmbiguous({ tx }: UnitOfWork, runIds: string[]): Promise<Map<string, number>> {
+  const found = await tx
+    .select({ runId: operations.runId, total: count() })
+    .from(operations)
+    .where(sql`${operations.ambiguous} and ${operations.runId} = any(${uuidArray(runIds)})`)
+    .groupBy(operations.runId);
+  return new Map(found.map(({ runId, total }) => [runId, total]));
+}
+
 /** Needs the gate exclusively, or a child being spawned at this moment would escape. */
 export async function killFamilies(unit: UnitOfWork, runIds: string[], why: string, actor: ActorRef): Promise<number> {
   const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
+  const ambiguous = await countAmbiguous(
+    unit,
+    drafts.map(({ run }) => run.id),
+  );
   for (const draft of drafts) {
     const withRunId = runIds.includes(draft.run.id)
       ? undefined
       : draft.run.ancestorIds.find((ancestor) => runIds.includes(ancestor));
-    kill(draft, { reason: why, actor, withRunId: withRunId ?? null });
+    kill(draft, { reason: why, actor, withRunId: withRunId ?? null }, ambiguous.get(draft.run.id));
   }
   await recordKill(unit.tx, drafts, why, actor);
   return drafts.length;
