@@ -481,6 +481,22 @@ test("a resume owes its replay until an operation comes that is not marked as re
   expect(run.draft.pause.replayOwed).toBe(false);
 });
 
+test("a repeat whose admission expires under a hold still goes ahead under the first attempt's key", () => {
+  const run = simulate();
+  const payment = (key) => ({ ...intent(key, true), label: "pay", details: '{"order":1}' });
+  run.claim();
+  const first = run.send(payment("first"));
+  const timedOut = { outcome: { error: "null" }, maybePerformed: "It timed out", durationMs: 1 };
+  run.send({ type: "effect_ended", operationId: first.operationId, ...timedOut });
+  const { operationId } = run.send(payment("repeat"));
+  run.hold();
+  expect(run.send({ type: "admission_expired", operationId })).toEqual({ type: "held" });
+  run.stop();
+  run.release();
+  run.claim();
+  expect(run.send(payment("repeat"))).toMatchObject({ type: "admitted", idempotencyKey: first.idempotencyKey });
+});
+
 describe("a resume", () => {
   const blockBy = (code) => (draft) => block(draft, { code, message: code });
   const mismatch = { type: "blocked", code: "journal_mismatch", message: "It took another path." };

@@ -29,6 +29,8 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
 
   const fingerprint = fingerprintOf(run.id, item);
   const first = isUnknown ? undefined : firstAttemptOf(draft, fingerprint);
+  // A repeat takes its first attempt's place when it is admitted, so after an expired admission no first is found.
+  const keptKey = effect.fingerprint === fingerprint ? effect.borrowedKey : null;
   const asked = {
     label: item.label ?? null,
     idempotent: item.idempotent,
@@ -37,7 +39,7 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
     fingerprint,
     repeatOf: null,
     // An effect that has begun under one key keeps it.
-    ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : null }),
+    ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : keptKey }),
   };
   if (item.details !== undefined) draft.changes.payloads.set(payloadNames.details(effect.id), item.details);
   endAdvance(draft);
