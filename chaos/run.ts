@@ -128,6 +128,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
     ...(await readRecord(world, watch, signal)),
     diary: desk.diary,
     deliveries: world.proxy.deliveries,
+    grants: world.proxy.grants,
     attempts,
     denials,
     endedWorkers,

@@ -3,6 +3,7 @@ import type { Run, Scope } from "@/sdk/src/protocol";
 import type { Reading } from "../diary";
 import { ADMISSION_MS, workerOf } from "../workload";
 import type { Attempt, Denial } from "../world/ledger";
+import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";
 
 /** Gives a sentence for each breach that it finds. */
@@ -58,6 +59,7 @@ export class CaseFile {
   /** Both by the effect's name. */
   readonly eventsByEffect: Map<string, OperationEvent[]>;
   readonly attemptsByEffect: Map<string, Attempt[]>;
+  private readonly grantsByOperation: Map<string, Grant[]>;
   private readonly leaked = new Set<string | null>();
 
   constructor(readonly evidence: Evidence) {
@@ -66,6 +68,7 @@ export class CaseFile {
     this.eventsByRun.delete(null);
     this.eventsByEffect = groupBy(evidence.events.filter(isAboutEffect), operationOf);
     this.attemptsByEffect = groupBy(evidence.attempts, nameOf);
+    this.grantsByOperation = groupBy(evidence.grants, ({ operationId }) => operationId);
     for (const { type, data } of evidence.events) {
       if (type === "write.strayed" && data.leaked) this.leaked.add(data.operationId);
     }
@@ -124,13 +127,15 @@ export class CaseFile {
     return next?.type === "effect.unknown" ? next : undefined;
   }
 
-  /** Its function began after the run had a new owner, or after the admission that was given up must have expired. */
+  /** Its function began after the run had a new owner, or on an admission that had both expired and been given up. */
   beganTooLate(attempt: Attempt): boolean {
     const orphaning = this.orphaningOf(attempt);
     if (!orphaning) return false;
     const events = this.eventsByRun.get(attempt.runId) ?? [];
     const handover = events.find(({ id, type }) => id > orphaning.id && type === "run.assigned");
-    const expiry = timeOf(orphaning) + ADMISSION_MS;
+    const grants = this.grantsByOperation.get(orphaning.data.operationId) ?? [];
+    const grant = grants.findLast(({ passedOn }) => passedOn <= attempt.beganOn + ROUNDING_MS);
+    const expiry = Math.max(timeOf(orphaning), (grant?.passedOn ?? 0) + ADMISSION_MS);
     return attempt.beganOn > Math.min(expiry, handover ? timeOf(handover) : expiry) + ROUNDING_MS;
   }
 

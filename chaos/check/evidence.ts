@@ -3,7 +3,7 @@ import type { Run } from "@/sdk/src/protocol";
 import type { Diary } from "../diary";
 import type { FaultName } from "../faults";
 import type { Attempt, Denial } from "../world/ledger";
-import type { Delivery } from "../world/proxy";
+import type { Delivery, Grant } from "../world/proxy";
 
 /** All that a chaos run leaves behind. None of it is read from Pausepoint's tables. */
 export interface Evidence {
@@ -13,6 +13,7 @@ export interface Evidence {
   runs: Run[];
   diary: Diary;
   deliveries: Delivery[];
+  grants: Grant[];
   attempts: Attempt[];
   denials: Denial[];
   /** The names of the workers that a fault ended. */

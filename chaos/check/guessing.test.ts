@@ -28,7 +28,18 @@ function breachesWhen({ landsAt, isShownAsLeak, beginsAt = 2 }) {
     { ...landing, entry: "other/1", beganAt: 11, beganOn: 11, at: 12 },
   ];
   const denials = [{ idempotencyKey: "key", at: 10 }];
-  return [...checkGuessing(new CaseFile({ events, attempts, denials, runs: [], endedWorkers: [] }))];
+  return [
+    ...checkGuessing(
+      new CaseFile({
+        events,
+        attempts,
+        denials,
+        grants: [{ operationId: "id", passedOn: 1 }],
+        runs: [],
+        endedWorkers: [],
+      }),
+    ),
+  ];
 }
 
 test("an effect that lands after reconcile said no is the stated limit, but only if it shows as a leak", () => {

@@ -1,6 +1,7 @@
 import { Agent, request as forward, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
+import type { BatchAnswer } from "@/sdk/src/protocol";
 import type { Random } from "../random";
 import { listen } from "./listen";
 import { Traps } from "./traps";
@@ -20,6 +21,12 @@ export interface Delivery {
   arrivedOn: number | null;
 }
 
+/** An answer of `admitted` went by. The log has only the first for each admission, and not its renewals. */
+export interface Grant {
+  operationId: string;
+  passedOn: number;
+}
+
 export type Proxy = Awaited<ReturnType<typeof startProxy>>;
 
 const SHARE_HIT = 0.5;
@@ -33,6 +40,7 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   const echoes = new Set<Promise<unknown>>();
   const tally = { requests: 0, disturbed: 0 };
   const deliveries: Delivery[] = [];
+  const grants: Grant[] = [];
   const admissions = new Traps<string>();
   const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
 
@@ -51,6 +59,14 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
       }
       outgoing.end(body);
     });
+  }
+
+  async function readBatchAnswer(answer: IncomingMessage): Promise<Buffer> {
+    const whole = await buffer(answer);
+    const { runs = [] }: Partial<BatchAnswer> = answer.statusCode === 200 ? JSON.parse(whole.toString()) : {};
+    for (const each of runs.flatMap(({ answers }) => answers))
+      if (each.type === "admitted") grants.push({ operationId: each.operationId, passedOn: Date.now() });
+    return whole;
   }
 
   /** Gives a trap the name of a worker that is about to read an admission, and time to freeze it. */
@@ -81,15 +97,15 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
 
     const answer = await send(request, body);
     answer.on("error", () => response.destroy());
+    const batchAnswer = request.url?.endsWith("/batch") ? await readBatchAnswer(answer) : undefined;
     if (mishap === "delay-answer") await lag();
     if (mishap === "drop-answer" || response.destroyed) {
       answer.destroy();
       return void response.destroy();
     }
-    if (admissions.isSet && request.url?.endsWith("/batch")) {
-      const whole = await buffer(answer);
-      await offerAdmission(body, whole);
-      return void response.writeHead(answer.statusCode as number, answer.headers).end(whole);
+    if (batchAnswer !== undefined) {
+      await offerAdmission(body, batchAnswer);
+      return void response.writeHead(answer.statusCode as number, answer.headers).end(batchAnswer);
     }
     if (answer.headers["content-type"]?.includes("event-stream")) streams.set(response, answer);
     response.on("close", () => {
@@ -111,6 +127,7 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
     url: server.url,
     tally,
     deliveries,
+    grants,
     admissions,
     /** Half of all requests meet this mishap, for this long after the first that does. */
     async disturb(mishap: Mishap, ms: number): Promise<void> {

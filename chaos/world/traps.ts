@@ -2,10 +2,6 @@
 export class Traps<Prey> {
   private readonly set = new Set<(prey: Prey) => boolean>();
 
-  get isSet(): boolean {
-    return this.set.size > 0;
-  }
-
   /** `strike` gives undefined to let its prey pass. Resolves with false if nothing that it wanted came in time. */
   wait(patienceMs: number, strike: (prey: Prey) => Promise<void> | undefined): Promise<boolean> {
     return new Promise((resolve) => {

@@ -151,7 +151,7 @@ const forgeries = [
   [
     "no guessing",
     "an admission that had been given up",
-    (forged, effect) => Object.assign(effect.attempt, { beganOn: Date.parse(orphan(forged, effect).at) + 1000 }),
+    (forged, effect) => Object.assign(effect.attempt, { beganOn: Date.parse(orphan(forged, effect).at) + 60_000 }),
   ],
   [
     "nothing hangs unseen",
