@@ -1,5 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { createMiddleware } from "hono/factory";
+import { HTTPException } from "hono/http-exception";
 import { type Actor, may } from "@/lib/domain/access";
 import { reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { ServiceError } from "@/lib/services/errors";
@@ -34,7 +35,11 @@ export function requireCaller(server: ServerContext) {
     c.set("shutdown", server.shutdown);
     await next();
     // This one was refused before it reached its service, as a body that is not JSON is.
-    if (c.error && isOrderToPause(c.req)) reportOrderError(c.var.caller, c.error);
+    if (c.error && isOrderToPause(c.req)) {
+      const { error } = c;
+      const isRefusal = error instanceof HTTPException && error.status < 500;
+      reportOrderError(c.var.caller, isRefusal ? new ServiceError("invalid_input", error.message) : error);
+    }
     if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
       endWhenSignedOut(server, actor, headers, c.env.outgoing);
     }

@@ -98,12 +98,14 @@ describe("an order that is not carried out", () => {
       expect(await send({ alerts: [], truncatedAlerts: 3 })).toBe(200);
       expect((await post("/holds", '{"scope":{"everything":true}}')).status).toBe(400);
       expect((await post("/holds", '{"scope":')).status).toBe(400);
+      const asText = { "content-type": "text/plain" };
+      expect((await api.send("POST", "/holds", { scope: { all: true } }, asText)).status).toBe(415);
     }
-    const causes = ["refnuds", "Unscoped", "max_alerts", "everything", "not valid JSON", "viewer role"];
+    const causes = ["Content-Type", "refnuds", "Unscoped", "max_alerts", "everything", "not valid JSON", "viewer role"];
     await waitFor("each to be logged", () => causes.every(logged));
-    await waitFor("each to be counted", async () => (await counted()) >= 6);
+    await waitFor("each to be counted", async () => (await counted()) >= 7);
     const { data } = await receiver.received(({ type }) => type === "alert.pause_failed");
     expect(data.title).toMatch(/to pause (was|were) not carried out/);
-    expect(await counted()).toBe(6);
+    expect(await counted()).toBe(7);
   });
 });

@@ -29,7 +29,8 @@ const incomingAlert = z.object({
 /** Not strict: Alertmanager sends more, and may add to it. */
 export const alertmanagerInput = z.object({
   alerts: z.array(incomingAlert).max(10_000),
-  truncatedAlerts: z.number().nullish(),
+  // A count. No value of it is a reason to refuse the alerts that did come.
+  truncatedAlerts: z.unknown().optional(),
 });
 
 const LABEL_PREFIX = "pausepoint_label_";
@@ -154,7 +155,7 @@ export async function receiveAlertmanager(
 
   // Alertmanager shows nobody what it is answered.
   const causes = new Set(unusable.map(({ name, why }) => `The labels of the alert ${name} give no scope: ${why}.`));
-  if (truncatedAlerts) {
+  if (typeof truncatedAlerts === "number" && truncatedAlerts > 0) {
     causes.add(
       "Alertmanager left alerts out of its request, so they paused nothing. Set max_alerts to 0 in its receiver.",
     );

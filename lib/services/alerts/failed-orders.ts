@@ -30,7 +30,7 @@ async function hasCommitted({ db }: Services, actor: Actor, key: string | undefi
 }
 
 function logFailure({ log, actor }: Caller, { cause, target }: FailedOrder): void {
-  log.error({ by: actor.name, target, cause: mendText(cause, LONGEST_CAUSE) }, FAILED_ORDER);
+  log.warn({ by: actor.name, target, cause: mendText(cause, LONGEST_CAUSE) }, FAILED_ORDER);
 }
 
 /** Logs it now, and raises an alert as soon as the database can take one. */
@@ -80,7 +80,7 @@ export interface UnverifiedOrder {
 export function reportUnverifiedOrder(services: Services, error: unknown, order: UnverifiedOrder): void {
   const [at, cause] = [new Date(), describeOutage(error)];
   if (!cause) return;
-  services.log.error({ cause }, FAILED_ORDER);
+  services.log.warn({ cause }, FAILED_ORDER);
   const confirm = async (): Promise<Occurrence | null> => {
     const actor = await order.authenticate();
     if (!actor || !may(actor.role, "operate")) return null;

@@ -87,7 +87,7 @@ export function eventWatcher(): (services: Services) => Promise<void> {
         const searchedUpTo = await readJson(tx, cursor);
         if (searchedUpTo >= upTo) return;
         const missed = await holdsOnUnknownAgents(tx, searchedUpTo, upTo);
-        for (const { holdId, message } of missed) services.log.error({ holdId, cause: message }, FAILED_ORDER);
+        for (const { holdId, message } of missed) services.log.warn({ holdId, cause: message }, FAILED_ORDER);
         await gather(tx, [...(await troubleBetween(tx, searchedUpTo, upTo)), ...missed]);
         const moved = { eventId: upTo };
         await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
