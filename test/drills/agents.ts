@@ -3,6 +3,7 @@ import { agent, ask, read, write } from "@/test/engine/agents/outside";
 
 const { BUILD, VERSION = "1", MIGRATION, EFFECT_KEY = "write" } = process.env;
 const MINUTE = 60_000;
+const LEASE_MS = Number(process.env.LEASE_MS ?? MINUTE);
 /** Roomy, so that a busy machine fails no check. */
 const budget = { signalMs: MINUTE, drainMs: MINUTE, checkpointMs: MINUTE };
 
@@ -27,9 +28,9 @@ const payer = agent(
   { budget, version: Number(VERSION), migrate: migrations[MIGRATION], drill: { input: { tag: "drill" } } },
 );
 
-const use = (action, leaseId) => ask("POST", `/lock/${action}?key=${leaseId}&ttlMs=${MINUTE}`);
+const use = (action, leaseId) => ask("POST", `/lock/${action}?key=${leaseId}&ttlMs=${LEASE_MS}`);
 
-/** The other system's lock outlives the declared lifetime, so only the test can take it away. */
+/** Unless a test shortens the lease, only the test can take the other system's lock away. */
 const locker = agent(
   "locker",
   async ({ lease }, ctx) => {
@@ -42,7 +43,7 @@ const locker = agent(
     drill: { input: {} },
     leases: {
       lock: {
-        ttlMs: MINUTE,
+        ttlMs: LEASE_MS,
         onPause: "renew",
         acquire: (_, { leaseId }) => use("acquire", leaseId),
         renew: async (_, { leaseId }) => ({ held: (await use("renew", leaseId)) !== null }),

@@ -123,7 +123,7 @@ test.concurrent("a drill whose stop was in doubt does not pass", async ({ scene 
 
 /** About two weeks from today, so that no real due time comes near a test. */
 const monthly = (time = "03:00") => ({ every: "month", day: ((new Date().getUTCDate() + 13) % 28) + 1, time });
-const makeDue = ({ server }, { id }, ago = "10 seconds") =>
+const makeDue = ({ server }, { id }, ago = "10 minutes") =>
   server.database.sql(`update drill_schedules set next_due_at = now() - interval '${ago}' where id = '${id}'`);
 const drillsOf = async ({ api }, { id }) => (await api.get(`/drills?scheduleId=${id}`)).items;
 const waitingFor = ({ api }, { agent }, cause) =>

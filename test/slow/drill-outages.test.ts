@@ -93,7 +93,7 @@ for (const part of ["server", "database"]) {
 test("a stall that takes a pause past its whole budget is no overrun, in a drill or outside one", async ({ scene }) => {
   const at = staged(scene);
   await at.worker();
-  await setBudget(at, { signalMs: 1200, drainMs: 1200, checkpointMs: 1200 });
+  await setBudget(at, { signalMs: 2000, drainMs: 4000, checkpointMs: 1000 });
   const landOther = at.outside.stall("ship b");
   const otherId = await at.start("shipper", { parcel: "b" }, { drill: "no" });
   const land = at.outside.stall("ship a");
@@ -103,10 +103,11 @@ test("a stall that takes a pause past its whole budget is no overrun, in a drill
   const id = await at.drills.start(at.shipper, "live", { excludeLabels: [{ name: "drill", value: "no" }] });
   await at.until(runId, ({ pause }) => pause);
   await at.pause(otherId);
-  await stalls.server(at.server, 4000, () => [land(), landOther()]);
+  await stalls.server(at.server, 7500, () => [land(), landOther()]);
 
-  expect((await at.drills.ended(id)).status).toBe("inconclusive");
-  expect((await at.until(otherId, "paused")).pause.totalMs).toBeGreaterThan(3600);
+  const { status, summary } = await at.drills.ended(id);
+  expect(status, summary).toBe("inconclusive");
+  expect((await at.until(otherId, "paused")).pause.totalMs).toBeGreaterThan(7000);
   await expectNoBlame(at, at.shipper);
   // The operator who pressed Pause is still told that it was late.
   expect(await at.alertsOf(at.shipper)).toMatchObject([{ kind: "pause_overdue", runIds: [otherId] }]);
@@ -143,6 +144,30 @@ test("a stall does not come out of the time that a resume has", async ({ scene }
   goOn();
   expect(failedChecks(await at.drills.ended(id))).toEqual([]);
   expect((await at.api.get(`/failed-resumes?agent=${dawdler}`)).items).toEqual([]);
+});
+
+test("a lease that lapses because the server could not ask for its renewal does not break the agent", async ({
+  scene,
+}) => {
+  const at = staged(scene);
+  const locker = at.agent("locker");
+  await at.worker({ LEASE_MS: "3000" });
+  at.outside.stall("think");
+  const id = await at.drills.start(locker, "synthetic", { outlastLeases: true });
+  // Its first pause may come before the lease is taken. The one that outlasts the lease ends later.
+  await waitFor("a pause that outlasts the lease", async () => {
+    const { stage, holdIds } = await at.api.get(`/drills/${id}`);
+    const hold = stage === "holding" && (await at.api.get(`/holds/${holdIds.at(-1)}`));
+    return hold && Date.parse(hold.endsAt) - Date.parse(hold.createdAt) > 3 * ROOMY + 5000;
+  });
+  await stalls.server(at.server, 3500, () => {});
+  expect(at.outside.isLocked()).toBe(false);
+
+  const drill = await at.drills.ended(id);
+  expect(drill.status).toBe("inconclusive");
+  expect(checkOf(drill, "leases").message).toContain("Pausepoint's own server");
+  await expectNoBlame(at, locker);
+  expect(await at.alertsOf(locker)).toEqual([]);
 });
 
 test("a drill says that the server was killed in it, and a schedule that it was down when due", async ({ scene }) => {
@@ -189,7 +214,7 @@ test("a drill that one replica judges does not blame the agent for another's fre
   const replica = await startServer({ database, env: { PAUSEPOINT_ADMIN_TOKEN: token } });
   try {
     await at.worker({ PAUSEPOINT_URL: replica.url });
-    await setBudget(at, { signalMs: 1500, drainMs: 1500, checkpointMs: 1000 });
+    await setBudget(at, { signalMs: 2000, drainMs: 2500, checkpointMs: 1000 });
     const { id, land } = await drainingDrill(at);
     await stalls.server(replica, 6000, land);
     expect((await at.drills.ended(id)).status).toBe("inconclusive");

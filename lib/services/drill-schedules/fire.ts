@@ -10,7 +10,7 @@ import { describeMiss } from "@/lib/domain/drills/caveats";
 import { createDrill, type DrillWish } from "@/lib/domain/drills/create";
 import { isHeldBack } from "@/lib/domain/drills/held-back";
 import type { DelayCause, DrillScheduleRecord, OwedDrill } from "@/lib/domain/drills/types";
-import { atWorst, lostMs } from "@/lib/domain/outages";
+import { atWorst, longestLostMs } from "@/lib/domain/outages";
 import { versionOn } from "@/lib/domain/versions";
 import type { World } from "@/lib/domain/world";
 import type { Services } from "@/lib/services/context";
@@ -82,9 +82,11 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
 
   const delayedBy = await obstacleTo(unit.tx, schedule, latest, world);
   const downtime = atWorst(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
-  // A server looks every second and notes what a drill waits for, so a wait with no such note went unseen.
+  // One outage that took most of the wait is its cause. So is one that left no server to note what the drill waited for.
   const causeOf = ({ dueAt }: OwedDrill, until = now): DelayCause =>
-    lostMs(downtime, dueAt, until) > (until - dueAt) / 2 ? "outage" : (schedule.delayedBy ?? delayedBy ?? "outage");
+    longestLostMs(downtime, dueAt, until) > (until - dueAt) / 2
+      ? "outage"
+      : (schedule.delayedBy ?? delayedBy ?? "outage");
   for (const [index, due] of dues.slice(0, -1).entries())
     await recordMissed(unit, schedule, due, causeOf(due, dues[index + 1]?.dueAt), now);
 
