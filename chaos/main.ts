@@ -79,6 +79,8 @@ async function prove(): Promise<boolean> {
   return [...objections.values()].every((found) => found.length > 0);
 }
 
+// Each round leaves folders that go on exit.
+process.setMaxListeners(0);
 // Through `exit`, so that frozen processes are thawed and can end too.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
