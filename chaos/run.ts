@@ -120,8 +120,10 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   await Promise.all(world.workers.map((seat) => seat.vacate("SIGTERM")));
 
   const seats = [...world.replicas, ...world.workers];
-  for (const { name, output } of seats.flatMap(({ crashed }) => crashed)) {
-    troubles.push(`${name} ended by itself:\n${output().slice(-1500)}`);
+  for (const { name, child, output } of seats.flatMap(({ crashed }) => crashed)) {
+    troubles.push(
+      `${name} ended by itself (${child.signalCode ?? `code ${child.exitCode}`}):\n${output().slice(-1500)}`,
+    );
   }
   const { attempts, denials } = world.ledger;
   return {
