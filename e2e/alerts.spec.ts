@@ -18,9 +18,8 @@ test("an admin adds a destination, tests it, reads the log and removes it", asyn
   await dialog.getByRole("button", { name: "Done" }).click();
 
   await page.getByRole("button", { name: "Edit On-call pager" }).click();
-  for (const kind of ["Overdue pause", "Failed resume", "Leak", "Blocked run", "Lease about", "missed drill"]) {
-    await dialog.getByLabel(kind).uncheck();
-  }
+  for (const kind of await dialog.getByRole("checkbox").all()) await kind.uncheck();
+  await dialog.getByLabel("Forgotten hold").check();
   await dialog.getByRole("button", { name: "Save" }).click();
   await expect(region(page, "Destinations")).toContainText("· Forgotten hold");
 

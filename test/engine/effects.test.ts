@@ -280,4 +280,16 @@ describe.concurrent("a write that bypasses the SDK", () => {
       { description, leaked: true },
     ]);
   });
+
+  test("that goes on puts a later hold in doubt too", async ({ scene, expect }) => {
+    scene.outside.stall("think");
+    await scene.worker();
+    const id = await scene.start("dripper");
+    for (const entries of [1, 2]) {
+      await scene.outside.reached("think", entries);
+      const resume = await scene.paused(id);
+      expect((await scene.until(id, ({ doubts }) => doubts.length > 0)).doubts).toMatchObject([{ kind: "leak" }]);
+      await resume();
+    }
+  });
 });

@@ -27,12 +27,14 @@ function recordStrayWrite(
   draft.record("write.strayed", shown, { holdId: draft.pause?.releasedAt === null ? draft.pause.holdId : null });
 }
 
-export function untrackedWriteId({ runId, epoch, method, host, afterStop }: UntrackedWrite): string {
-  return derivedId("untracked", runId, epoch, method, host, afterStop);
+/** A leak that goes on is recorded once for each hold that it meets. */
+export function untrackedWriteId({ run }: RunDraft, { epoch, method, host, afterStop }: UntrackedWrite): string {
+  const newestHold = afterStop ? run.holdIds.slice(-1) : [];
+  return derivedId("untracked", run.id, epoch, method, host, afterStop, ...newestHold);
 }
 
 export function noteUntrackedWrite(draft: RunDraft, note: UntrackedWrite): void {
-  const id = untrackedWriteId(note);
+  const id = untrackedWriteId(draft, note);
   if (draft.strayWriteIds.has(id)) return;
   const leaked = note.afterStop || draft.run.status === "killed";
   recordStrayWrite(draft, {

@@ -49,7 +49,10 @@ function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
 }
 
 async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, notes: Note[]): Promise<void> {
-  const ids = notes.filter((note) => note.type === "untracked_write").map(untrackedWriteId);
+  const ids = notes.flatMap((note) => {
+    const draft = drafts.get(note.runId);
+    return draft && note.type === "untracked_write" ? [untrackedWriteId(draft, note)] : [];
+  });
   if (ids.length === 0) return;
   const known = await tx
     .select({ id: strayWrites.id, runId: strayWrites.runId })

@@ -1,10 +1,13 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import type { Note, RunRef } from "../protocol/index.ts";
+import { now } from "../support/time.ts";
 import { currentScope } from "./scope.ts";
 
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE"]);
 const MOST_REPORTS = 100;
+/** Code that outlives its stop may go on writing, and a later hold must hear of that too. */
+const REPORT_LEAK_EVERY_MS = 1000;
 
 /** Reports the writing HTTP requests that one entry's code makes outside any operation. */
 export class WriteWatch {
@@ -12,7 +15,7 @@ export class WriteWatch {
   readonly #ref: RunRef;
   readonly #ignoreHosts: readonly string[];
   readonly #note: (note: Note) => void;
-  readonly #reported = new Set<string>();
+  readonly #reportedAt = new Map<string, number>();
 
   constructor(ref: RunRef, ignoreHosts: readonly string[], note: (note: Note) => void) {
     this.#ref = ref;
@@ -24,9 +27,14 @@ export class WriteWatch {
   saw(method: string, origin: URL): void {
     const { afterStop } = this;
     const identity = `${method} ${origin.host} ${afterStop}`;
-    if (this.#reported.has(identity) || this.#reported.size >= MOST_REPORTS) return;
+    const reportedAt = this.#reportedAt.get(identity);
+    const isDue =
+      reportedAt === undefined
+        ? this.#reportedAt.size < MOST_REPORTS
+        : afterStop && now() - reportedAt >= REPORT_LEAK_EVERY_MS;
+    if (!isDue) return;
     if (this.#ignoreHosts.some((pattern) => matches(pattern.toLowerCase(), origin))) return;
-    this.#reported.add(identity);
+    this.#reportedAt.set(identity, now());
     this.#note({ type: "untracked_write", ...this.#ref, method, host: origin.host, afterStop });
   }
 }

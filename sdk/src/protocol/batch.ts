@@ -158,7 +158,7 @@ export type Note =
   /** Sent soon after the signal, and again whenever what the drain waits on changes. One that `stopped` soon follows may be left out. */
   | ({ type: "draining"; waitingOn: "effects" | "calls" | "untracked_code" | "clean_up" | "checkpoint" } & RunRef &
       StopTiming)
-  /** Sent once an entry for each method, host and `afterStop`. */
+  /** Sent once an entry for each method and host. With `afterStop` it is sent again while it goes on, once a second at most. */
   | ({ type: "untracked_write"; method: string; host: string; afterStop: boolean } & RunRef)
   /** `failed`: the other system could not be asked. `lost`: it said no. */
   | {

@@ -80,6 +80,15 @@ const bypasser = agent("bypasser", async (_, ctx) => {
   return ctx.done(await ctx.call("think", read("think")));
 });
 
+let isDripping = false;
+
+/** Its first entry leaves a timer behind that never stops writing. */
+const dripper = agent("dripper", async (_, ctx) => {
+  if (!isDripping) setInterval(write("drip"), 200).unref();
+  isDripping = true;
+  return ctx.done(await ctx.call("think", read("think")));
+});
+
 const keeper = agent("keeper", async (state, ctx) => {
   if (!state.kept) return { kept: state.value, padding: "x".repeat(state.padding ?? 0) };
   await ctx.call("think", read("think"));
@@ -114,6 +123,7 @@ export const stepAgents = [
   sleeper,
   untracked,
   bypasser,
+  dripper,
   silent,
   keeper,
   scribe,
