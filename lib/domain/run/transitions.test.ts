@@ -490,11 +490,8 @@ test("a repeat whose admission expires under a hold still goes ahead under the f
   run.send({ type: "effect_ended", operationId: first.operationId, ...timedOut });
   const { operationId } = run.send(payment("repeat"));
   run.hold();
-  expect(run.send({ type: "admission_expired", operationId })).toEqual({ type: "held" });
-  run.stop();
-  run.release();
-  run.claim();
-  expect(run.send(payment("repeat"))).toMatchObject({ type: "admitted", idempotencyKey: first.idempotencyKey });
+  const renewed = run.send({ type: "admission_expired", operationId });
+  expect(renewed).toMatchObject({ type: "admitted", idempotencyKey: first.idempotencyKey });
 });
 
 describe("a resume", () => {

@@ -29,8 +29,6 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
 
   const fingerprint = fingerprintOf(run.id, item);
   const first = isUnknown ? undefined : firstAttemptOf(draft, fingerprint);
-  // A repeat takes its first attempt's place when it is admitted, so after an expired admission no first is found.
-  const keptKey = effect.fingerprint === fingerprint ? effect.borrowedKey : null;
   const asked = {
     label: item.label ?? null,
     idempotent: item.idempotent,
@@ -39,7 +37,7 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
     fingerprint,
     repeatOf: null,
     // An effect that has begun under one key keeps it.
-    ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : keptKey }),
+    ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : null }),
   };
   if (item.details !== undefined) draft.changes.payloads.set(payloadNames.details(effect.id), item.details);
   endAdvance(draft);
@@ -72,9 +70,9 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
 /** The worker read its admission too late, has not begun the effect, and still owns the run. */
 export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">, admissionMs: number): Answer {
   const effect = requireInFlight(draft, item.operationId);
-  // To hold it would say that it has not happened, and an earlier attempt at an idempotent effect may have.
-  const mayHaveHappened = effect.idempotent && effect.attempts > 1;
-  if (!isShut(draft) || mayHaveHappened) return grantAdmission(draft, effect, admissionMs);
+  // Its admission made it stand for an earlier attempt, and to hold it now would lose track of that one.
+  const followsAttempt = effect.borrowedKey !== null || (effect.idempotent && effect.attempts > 1);
+  if (!isShut(draft) || followsAttempt) return grantAdmission(draft, effect, admissionMs);
   drop(draft, [effect]);
   draft.run.journalEffects -= 1;
   const openEpochs = effect.openEpochs.filter((epoch) => epoch !== draft.run.epoch);
