@@ -7,12 +7,12 @@ import { runsInDoubt } from "@/lib/domain/doubt";
 import type { World } from "@/lib/domain/world";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
-import { doubtEvidence } from "@/lib/services/doubt/evidence";
+import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
 import { agentName, commaList, id, text } from "@/lib/services/fields";
 import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/paging";
 import { parse } from "@/lib/services/parse";
-import { type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import { isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { descendantsOf, heldBy, shownStatus, withIds, withLabels } from "./filters";
 import { readSummaries } from "./summaries";
 
@@ -69,7 +69,9 @@ export function matchingRuns(filters: RunFilters, world: World): SQL | undefined
 }
 
 async function thoseInDoubt(executor: Executor, world: World, filters: RunFilters): Promise<SQL> {
-  const evidence = await readJson(executor, doubtEvidence(world, matchingRuns(filters, world) ?? sql`true`));
+  const asksForUnfinished = filters.status?.every((status) => !isFinished(status));
+  const evidenceOf = asksForUnfinished ? doubtEvidence : doubtEvidenceOfAnyRun;
+  const evidence = await readJson(executor, evidenceOf(world, matchingRuns(filters, world) ?? sql`true`));
   const hold = world.holds.find(({ id }) => id === filters.holdId);
   return withIds(runsInDoubt(evidence, hold ? [hold] : world.holds).map(({ id }) => id));
 }

@@ -4,7 +4,7 @@ import type { Executor } from "@/db/database";
 import { pauses, runs } from "@/db/schema";
 import { factsByRun } from "@/lib/domain/doubt";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
-import { toRunSummary } from "@/lib/domain/views/run";
+import { interruptibleStatuses, toRunSummary } from "@/lib/domain/views/run";
 import type { World } from "@/lib/domain/world";
 import { factsOfFamilies } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
@@ -24,6 +24,9 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   const { where = sql`true`, orderBy = sql`${runs.createdAt} desc, ${runs.id} desc`, limit } = query;
   const clauses = sql`where ${where} order by ${sql.join([orderBy].flat(), sql`, `)} limit ${limit}`;
   const page = sql`with page as materialized (${selectFrom(runs)} ${clauses})`;
+  // A run that is at work has no doubts, and a long-lived one may have a great many descendants.
+  const isSpreading = world.holds.some(({ synced }) => !synced);
+  const mayBeStopped = isSpreading ? sql`true` : sql`status not in ${[...interruptibleStatuses]}`;
   // One statement, so that a run, its pause and its doubts are of the same moment.
   const found = await readTogether(
     executor,
@@ -32,7 +35,7 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
       page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
         select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
         from page run`),
-      facts: factsOfFamilies(sql`select id, "hasChildren" as has_children from page`),
+      facts: factsOfFamilies(sql`select id, "hasChildren" as has_children from page where ${mayBeStopped}`),
     },
     page,
   );
