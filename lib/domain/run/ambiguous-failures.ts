@@ -8,7 +8,7 @@ import type { OperationRecord } from "@/lib/domain/records";
 import type { ItemOf } from "@/lib/domain/run/items/types";
 import { type Answer, ambiguityOf, type Encoded } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
-import { derivedId } from "./ids";
+import { derivedId, idempotencyKeyOf } from "./ids";
 import { about, journal, nameOf, recordEnd } from "./journal";
 import { Refusal } from "./refusal";
 
@@ -86,11 +86,21 @@ export function foundResultOf(draft: RunDraft, effect: OperationRecord): Encoded
   return result;
 }
 
+/** Only one repeat takes the first attempt's place. An equal effect that was held beside it is new work, with its own key. */
+export function takePlaceOf(draft: RunDraft, first: OperationRecord, repeat: OperationRecord): void {
+  draft.changeOperation(first, { fingerprint: null });
+  const key = idempotencyKeyOf(first);
+  for (const other of draft.operationsThatAre("held")) {
+    if (other !== repeat && other.attempts === 0 && other.borrowedKey === key)
+      draft.changeOperation(other, { borrowedKey: null });
+  }
+}
+
 /** The first attempt did happen, so the repeat gets its result. An equal effect after that is new work. */
 export function answerFromFirst(draft: RunDraft, repeat: OperationRecord, first: OperationRecord): Answer {
   const note = "Not carried out again: it repeats an effect that was found to have happened.";
   const answer = journal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
-  draft.changeOperation(first, { fingerprint: null });
+  takePlaceOf(draft, first, repeat);
   draft.run.journalEffects += 1;
   recordEnd(draft, repeat);
   return answer;

@@ -62,6 +62,7 @@ describe("an error is a plain refusal", () => {
     withFields("Your session timed out", { status: 401 }),
     withFields("Unavailable", { status: 503 }),
     withFields("connect ETIMEDOUT", { code: "ETIMEDOUT", syscall: "connect" }),
+    withFields("Declined", { status: Object.create(null) }),
     null,
     undefined,
   ])("if it is %s", (error) => expect(judgeFailure(error)).toEqual({}));

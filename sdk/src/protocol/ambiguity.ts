@@ -79,10 +79,11 @@ interface Facts {
 function factsOf(error: unknown): Facts {
   const { code, name, type, message, syscall, status, statusCode, response, $metadata } = Object(error);
   const text = typeof error === "string" ? error : message;
+  const answered = status ?? statusCode ?? response?.status ?? response?.statusCode ?? $metadata?.httpStatusCode;
   return {
     code,
     names: [name, type, Object(error).constructor?.name].filter((each) => typeof each === "string"),
-    status: Number(status ?? statusCode ?? response?.status ?? response?.statusCode ?? $metadata?.httpStatusCode),
+    status: typeof answered === "number" || typeof answered === "string" ? Number(answered) : Number.NaN,
     message: typeof text === "string" ? text.slice(0, MESSAGE_LENGTH_SEARCHED) : "",
     neverConnected: syscall === "connect" || syscall === "getaddrinfo" || code === "UND_ERR_CONNECT_TIMEOUT",
   };

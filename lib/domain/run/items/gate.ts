@@ -1,7 +1,7 @@
 import { payloadNames } from "@/lib/domain/payload-names";
 import type { OperationRecord } from "@/lib/domain/records";
 import { grantAdmission } from "@/lib/domain/run/admissions";
-import { answerFromFirst, fingerprintOf, firstAttemptOf } from "@/lib/domain/run/ambiguous-failures";
+import { answerFromFirst, fingerprintOf, firstAttemptOf, takePlaceOf } from "@/lib/domain/run/ambiguous-failures";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import { endAdvance } from "@/lib/domain/run/follow-holds";
 import { idempotencyKeyOf } from "@/lib/domain/run/ids";
@@ -50,7 +50,7 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
 
   proveProgress(draft);
   if (first?.happened) return answerFromFirst(draft, Object.assign(effect, asked), first);
-  if (first) draft.changeOperation(first, { fingerprint: null });
+  if (first) takePlaceOf(draft, first, effect);
   draft.changeOperation(effect, {
     status: "in_flight",
     attempts: effect.attempts + 1,
