@@ -69,6 +69,42 @@ test.concurrent("a synthetic drill that is stopped during an effect drains it, e
   for (const holdId of drill.holdIds) expect((await api.get(`/holds/${holdId}`)).releasedAt).not.toBeNull();
 });
 
+/** A drill of an agent with `overrun: "abort"`, whose pause is past the drain's share with an effect in flight. */
+async function drillPastItsDrain(at, kind) {
+  await at.worker();
+  const budget = { signalMs: 500, drainMs: 500, checkpointMs: 60_000 };
+  await at.api.patch(`/agents/${at.shipper}`, { overrun: "abort", budget });
+  const land = at.outside.stall("ship sample");
+  if (kind === "live") {
+    await at.start("shipper", { parcel: "sample" });
+    await at.outside.reached("ship sample");
+  }
+  const id = await at.drills.start(at.shipper, kind);
+  const [runId] = (await at.drills.at(id, "pausing")).runIds;
+  await setTimeout(3000);
+  expect(await at.effects(runId)).toMatchObject([{ status: "in_flight" }]);
+  return { id, runId, land };
+}
+
+for (const kind of ["live", "synthetic"]) {
+  test.concurrent(`a ${kind} drill's pause aborts no effect, even under overrun: abort`, async ({ scene }) => {
+    const at = staged(scene);
+    const { id, runId, land } = await drillPastItsDrain(at, kind);
+    land();
+    expect(checkOf(await at.drills.ended(id), "no_leaks").status).toBe("passed");
+    await at.until(runId, "completed");
+    expect(at.outside.count("ship sample")).toBe(1);
+  });
+}
+
+test.concurrent("overrun: abort applies once a real hold covers a run that a drill is pausing", async ({ scene }) => {
+  const at = staged(scene);
+  const { runId, land } = await drillPastItsDrain(at, "live");
+  await at.pause(runId);
+  await at.until(runId, ({ pause }) => pause?.outcome === "aborted");
+  land();
+});
+
 test.concurrent("a drill that is stopped in its own pause kills its run only after the drain", async ({ scene }) => {
   const at = staged(scene);
   await at.worker();
@@ -231,7 +267,12 @@ test("Check the fix passes a finding only if it met it, on the same input and on
   });
 
   const [onBulky, onSample] = await Promise.all([slowPause("bulky"), slowPause("sample")]);
+  // The first judgement cannot be stored, as on a full disk, and the review is read all the same.
+  const { sql } = at.server.database;
+  await sql("create function refuse() returns trigger language plpgsql as $$ begin raise disk_full; end $$");
+  await sql("create trigger refuse before update on review_checks for each row execute function refuse()");
   expect(await check(onBulky)).toMatchObject(unmet("another input"));
+  await sql("drop function refuse cascade");
   expect(await check(onSample)).toMatchObject(unmet("no fix to try"));
   await old.stop();
   await at.worker({ BUILD: "mended" });

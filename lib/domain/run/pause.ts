@@ -8,7 +8,7 @@ import { interruptResume } from "./resume";
 /** `heldAt` is when its hold took effect. The run was at work until then, so its clock does not stop any earlier. */
 export function beginPause(
   draft: RunDraft,
-  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt"> & { heldAt?: number },
+  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt"> & { heldAt?: number; overrun?: PauseRecord["overrun"] },
 ): PauseRecord {
   const { run, settings } = draft;
   interruptResume(draft);
@@ -20,7 +20,7 @@ export function beginPause(
     agent: run.agent,
     requestedAt: Math.max(origin.requestedAt, run.createdAt, draft.pause?.releasedAt ?? 0),
     budget: settings.budget,
-    overrun: settings.overrun,
+    overrun: origin.overrun ?? settings.overrun,
     idle: run.workerId === null,
     workerId: run.workerId,
     version: run.version,

@@ -18,16 +18,6 @@ function ownedRunsOf({ runIds }: DrillRecord) {
   return sql`${runs.workerId} is not null and ${withDescendants(runIds)}`;
 }
 
-/** A pause that tests nothing any more waits for its effects, even if the agent has `overrun: "abort"`. */
-async function callOffAborts(unit: UnitOfWork, drill: DrillRecord): Promise<void> {
-  const isOwn = (holdId: string | null) => drill.rounds.some((round) => round.holdId === holdId);
-  for (const draft of await unit.lockRuns(ownedRunsOf(drill))) {
-    const { openPause, run } = draft;
-    if (openPause?.overrun === "abort" && isOwn(openPause.holdId) && run.holdIds.every(isOwn))
-      draft.changePause(openPause, { overrun: "wait" });
-  }
-}
-
 /** Keeps its hold standing, or places one, so that the run stops at its next gate. */
 async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circumstances): Promise<DrillChange> {
   const now = await readJson(unit.tx, databaseNow);
@@ -46,7 +36,6 @@ async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circ
     });
     rounds.push({ holdId, holdMs: 0, hadEffect: false, hadLease: false, isClosing: true });
   }
-  await callOffAborts(unit, { ...drill, rounds });
   return { rounds, closing, ...entering(drill, "draining", now) };
 }
 
@@ -66,6 +55,5 @@ export async function closeDrill(
     return drill.closing ? undefined : beginDraining(unit, drill, how);
   await letGo(unit, drill, actor);
   if (killsRun) await killFamilies(unit, drill.runIds, "Its drill has ended.", actor);
-  else if (drill.rounds.length > 0) await callOffAborts(unit, drill);
   return endDrill(unit, drill, ending, how);
 }
