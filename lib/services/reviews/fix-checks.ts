@@ -1,6 +1,7 @@
 import { desc, eq, type SQL, sql } from "drizzle-orm";
 import { jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Database } from "@/db/database";
+import { isUnavailable } from "@/db/errors";
 import { drills, holdMembers, holds, operations, pauses, payloads, reviewChecks, workers } from "@/db/schema";
 import type { DrillRecord } from "@/lib/domain/drills/types";
 import { payloadNames } from "@/lib/domain/payload-names";
@@ -43,6 +44,15 @@ async function judge(db: Database, { hold, findings }: HoldReport, drill: DrillR
   return judgeFindings(findings, { drill, ...paused, recurred });
 }
 
+/** A review can be read from a database that takes no writes. A later read then judges the drill again. */
+async function keep(db: Database, drillId: string, findings: CheckedFinding[]): Promise<void> {
+  try {
+    await db.orm.update(reviewChecks).set({ findings }).where(eq(reviewChecks.drillId, drillId));
+  } catch (error) {
+    if (!isUnavailable(error)) throw error;
+  }
+}
+
 /**
  * The first read after a drill has ended judges it, and keeps the judgement, since retention will remove the runs that
  * it rests on. A finding that turns up later is judged then.
@@ -64,7 +74,7 @@ export async function readFixChecks(db: Database, report: HoldReport): Promise<F
     );
     if (drillStatus !== "running" && unjudged.length > 0) {
       findings.push(...(await judge(db, { ...report, findings: unjudged }, drill)));
-      await db.orm.update(reviewChecks).set({ findings }).where(eq(reviewChecks.drillId, drillId));
+      await keep(db, drillId, findings);
     }
     const result = concludeFixCheck(drill, findings);
     checks.push({ drillId, agent, kind, ...result, drillStatus, findings, startedBy, startedAt: iso(createdAt) });
