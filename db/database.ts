@@ -1,6 +1,6 @@
 import type { SQL } from "drizzle-orm";
 import type { PgDatabase, PgQueryResultHKT, PgTransactionConfig } from "drizzle-orm/pg-core";
-import type { Outages } from "./outages";
+import type { UnavailabilityLog } from "./unavailability-log";
 
 /** A handle that runs queries: the whole database, or one transaction. */
 export type Executor = PgDatabase<PgQueryResultHKT>;
@@ -16,7 +16,7 @@ export interface Database {
   readonly poolSize: number;
   /** For reads outside a transaction. Inside one, use its own handle: this one would wait for ever. */
   readonly orm: Executor;
-  readonly outages: Outages;
+  readonly unavailability: UnavailabilityLog;
   /** The disk under the embedded database. Null for PostgreSQL, whose disk cannot be seen from here. */
   readDisk(): Disk | null;
   /** Runs `work` again after a deadlock, so it must change nothing outside the database. */

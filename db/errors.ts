@@ -17,7 +17,7 @@ export function isLockTimeout(error: unknown): boolean {
   return errorCode(error) === "55P03";
 }
 
-export type OutageCause = "unreachable" | "read_only" | "disk_full";
+export type Unavailability = "unreachable" | "read_only" | "disk_full";
 
 /** The database is down, restarting, silent, full of connections, or ended ours. */
 const unreachableCodes = /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH)$/;
@@ -25,7 +25,7 @@ const unreachableCodes = /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIM
 export const DISK_FULL = "53100";
 
 /** Why the database cannot take work for now, if that is what the error says. */
-export function outageCauseOf(error: unknown): OutageCause | undefined {
+export function unavailabilityOf(error: unknown): Unavailability | undefined {
   const code = errorCode(error);
   if (code === DISK_FULL) return "disk_full";
   if (code === "25006") return "read_only";
@@ -34,10 +34,10 @@ export function outageCauseOf(error: unknown): OutageCause | undefined {
 
 /** The same work may well succeed later. */
 export function isUnavailable(error: unknown): boolean {
-  return outageCauseOf(error) !== undefined;
+  return unavailabilityOf(error) !== undefined;
 }
 
-export const outageWords: Record<OutageCause, string> = {
+export const unavailabilityWords: Record<Unavailability, string> = {
   unreachable: "The database cannot be reached, or its address leads to a standby.",
   read_only: "The database is read-only, as a standby is.",
   disk_full: "The database's disk is full.",

@@ -1,6 +1,6 @@
 import { findCaller } from "@/app/_server/caller";
 import { authorise } from "@/lib/services/authorise";
-import { describeOutage, isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
+import { describeUnavailability, isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
 import { checkOrder } from "@/lib/services/holds/order";
 import { placeHold } from "@/lib/services/holds/place";
 
@@ -30,7 +30,7 @@ export async function POST(request: Request): Promise<Response> {
     const hold = await placeHold(caller, order);
     return seeOther(`/holds/${hold.id}`);
   } catch (error) {
-    const outage = describeOutage(error);
+    const outage = describeUnavailability(error);
     if (outage) return new Response(`${outage} The pause may not have been placed. Try again.`, { status: 503 });
     if (!isServiceError(error)) throw error;
     return new Response(`Nothing was paused. ${error.message}`, { status: statusOfError[error.code] });

@@ -3,8 +3,8 @@ import { setImmediate } from "node:timers/promises";
 import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import type { Disk } from "@/db/database";
-import { DISK_FULL, outageCauseOf } from "@/db/errors";
-import type { Outages } from "@/db/outages";
+import { DISK_FULL, unavailabilityOf } from "@/db/errors";
+import type { UnavailabilityLog } from "@/db/unavailability-log";
 import { describeFullDisk } from "./disk";
 
 // This file leans on PGlite's internals. Its version is pinned, and the tests of durability and of a full disk guard them.
@@ -37,7 +37,7 @@ class SyncingFileSystem extends NodeFS {
 
 export interface Surroundings {
   readDisk(): Disk;
-  outages: Outages;
+  unavailability: UnavailabilityLog;
   /**
    * PostgreSQL has given up, for the reason that it logged. This must end the process: PGlite would go on calling the
    * dead engine in a loop that lets nothing else run, not even a signal's handler.
@@ -80,9 +80,9 @@ export class DurablePGlite extends PGlite {
       try {
         return await work();
       } catch (error) {
-        const cause = outageCauseOf(error);
+        const cause = unavailabilityOf(error);
         const wasRefused = cause === "read_only" && this.isReadOnly;
-        if (wasRefused || cause === "disk_full") this.surroundings.outages.note("disk_full");
+        if (wasRefused || cause === "disk_full") this.surroundings.unavailability.note("disk_full");
         throw wasRefused ? Object.assign(new Error(describeFullDisk(this.folder, disk)), { code: DISK_FULL }) : error;
       }
     });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { drizzle } from "drizzle-orm/pglite";
 import type { Database } from "@/db/database";
 import { errorCode } from "@/db/errors";
-import { Outages } from "@/db/outages";
+import { UnavailabilityLog } from "@/db/unavailability-log";
 import { StartError } from "@/lib/start-error";
 import { createCluster } from "./create-cluster";
 import { describeFullDisk, MEBIBYTE, RESERVE_BYTES, readDisk } from "./disk";
@@ -27,7 +27,7 @@ const NEW_CLUSTER_BYTES = 48 * MEBIBYTE;
 export async function openEmbedded(options: EmbeddedOptions): Promise<Database> {
   const { dataDir, onCreate, lowDiskBytes, onCrash = console.error } = options;
   const readOwnDisk = () => readDisk(dataDir, lowDiskBytes);
-  const outages = new Outages();
+  const unavailability = new UnavailabilityLog();
 
   function crash(reason: string): never {
     const disk = readOwnDisk();
@@ -47,14 +47,14 @@ export async function openEmbedded(options: EmbeddedOptions): Promise<Database> 
       onCreate?.();
       await createCluster(cluster);
     }
-    const client = new DurablePGlite(cluster, { readDisk: readOwnDisk, outages, onCrash: crash });
+    const client = new DurablePGlite(cluster, { readDisk: readOwnDisk, unavailability, onCrash: crash });
     await client.waitReady;
     const orm = drizzle(client);
     return {
       kind: "embedded",
       poolSize: 1,
       orm,
-      outages,
+      unavailability,
       readDisk: readOwnDisk,
       transaction: (work, config) => orm.transaction(work, config),
       async listen(channel, onNotice) {

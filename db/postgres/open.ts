@@ -4,7 +4,7 @@ import type { PgTransactionConfig } from "drizzle-orm/pg-core";
 import postgres from "postgres";
 import type { Database, Executor } from "@/db/database";
 import { errorCode, isDeadlock } from "@/db/errors";
-import { Outages } from "@/db/outages";
+import { UnavailabilityLog } from "@/db/unavailability-log";
 import { StartError } from "@/lib/start-error";
 import { type ClientOptions, onNewConnection } from "./connect";
 import { keepListening } from "./listen";
@@ -69,7 +69,7 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
   };
   // A backend that cannot send its answer is not idle, and would keep its locks for as long as TCP keeps trying.
   const sending = isServer && { tcp_user_timeout: 2 * idleInTransactionMs };
-  const outages = new Outages();
+  const unavailability = new UnavailabilityLog();
   const pool = new Pool({
     url,
     applicationName,
@@ -77,7 +77,7 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
     idleInTransactionMs,
     timeoutMs,
     onSilent,
-    onOutage: (cause) => outages.note(cause),
+    onUnavailable: (cause) => unavailability.note(cause),
     client: {
       ...connecting,
       max: poolSize,
@@ -109,7 +109,7 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
     kind: "postgres",
     poolSize,
     orm,
-    outages,
+    unavailability,
     transaction,
     readDisk: () => null,
     listen: (channel, onNotice) =>

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { drizzle } from "drizzle-orm/postgres-js";
 import type { Sql } from "postgres";
 import type { Executor } from "@/db/database";
-import { type OutageCause, outageCauseOf } from "@/db/errors";
+import { type Unavailability, unavailabilityOf } from "@/db/errors";
 import { countBusyBackends, endBackends, endStuckBlockers } from "./backends";
 import { type ClientOptions, createClient, onNewConnection } from "./connect";
 import { prepareOftenUsed } from "./prepare-often-used";
@@ -18,7 +18,7 @@ export interface PoolOptions {
   idleInTransactionMs: number;
   /** Without it, the pool waits for ever. */
   timeoutMs: number | undefined;
-  onOutage(cause: OutageCause): void;
+  onUnavailable(cause: Unavailability): void;
   onSilent(): void;
 }
 
@@ -67,9 +67,9 @@ export class Pool {
   }
 
   private onError(client: Sql, error: unknown): void {
-    const cause = outageCauseOf(error);
+    const cause = unavailabilityOf(error);
     if (!cause) return;
-    this.options.onOutage(cause);
+    this.options.onUnavailable(cause);
     // A connection to a standby stays one after the address has moved on. Each is closed once it has done its work.
     if (cause !== "read_only" || performance.now() - this.retiredAt < RETRY_AFTER_MS) return;
     this.retiredAt = performance.now();

@@ -1,4 +1,4 @@
-import { outageCauseOf, outageWords } from "@/db/errors";
+import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
 
 export const statusOfError = {
   invalid_input: 400,
@@ -33,7 +33,7 @@ export function isServiceError(error: unknown): error is ServiceError {
 }
 
 /** What to tell the caller, if the error says that the database cannot take work for now. */
-export function describeOutage(error: unknown): string | undefined {
-  const cause = outageCauseOf(error);
-  return cause && outageWords[cause];
+export function describeUnavailability(error: unknown): string | undefined {
+  const cause = unavailabilityOf(error);
+  return cause && unavailabilityWords[cause];
 }

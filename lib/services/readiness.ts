@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { queryRows } from "@/db/database";
-import { outageCauseOf, outageWords } from "@/db/errors";
+import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
 import type { Services } from "./context";
 import { GATE_LOCK } from "./engine/transact";
 
@@ -26,13 +26,13 @@ const trialCommit = sql.raw(`
 /** Why a Pause would not commit now, or null if it would. It takes as long as the database does. */
 export async function whyNotReady({ db }: Services): Promise<string | null> {
   // The embedded database looks at its disk before each transaction, and needs no memory.
-  if (db.kind === "postgres" && db.outages.since(performance.now() - DISK_FULL_MEMORY_MS, "disk_full")) {
-    return outageWords.disk_full;
+  if (db.kind === "postgres" && db.unavailability.since(performance.now() - DISK_FULL_MEMORY_MS, "disk_full")) {
+    return unavailabilityWords.disk_full;
   }
   try {
     const [found] = await queryRows<{ isGateStuck: boolean }>(db.orm, trialCommit);
     return found?.isGateStuck ? "A transaction has held the lock that a Pause needs for over 10 s." : null;
   } catch (error) {
-    return outageWords[outageCauseOf(error) ?? "unreachable"];
+    return unavailabilityWords[unavailabilityOf(error) ?? "unreachable"];
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { outageCauseOf } from "@/db/errors";
+import { unavailabilityOf } from "@/db/errors";
 
 const RETRY_AFTER_MS = 100;
 
@@ -15,7 +15,7 @@ export async function throughOutage<Result>(work: () => Promise<Result>, retryUn
     try {
       return await work();
     } catch (error) {
-      const cause = outageCauseOf(error);
+      const cause = unavailabilityOf(error);
       // A full disk waits for a person, who should hear of it at once.
       if (!cause || cause === "disk_full" || (tries > 1 && performance.now() >= retryUntil)) throw error;
     }

@@ -2,7 +2,7 @@ import { HTTPException } from "hono/http-exception";
 import { ZodError } from "zod";
 import { isUnstorableText } from "@/db/errors";
 import type { Log } from "@/lib/services/context";
-import { describeOutage, isServiceError, statusOfError } from "@/lib/services/errors";
+import { describeUnavailability, isServiceError, statusOfError } from "@/lib/services/errors";
 import { describeIssues } from "@/lib/services/parse";
 
 export function errorResponse(status: number, code: string, message: string): Response {
@@ -30,7 +30,7 @@ export function answerError(error: unknown, log: Log, request: { method: string;
   }
   if (isUnstorableText(error)) return errorResponse(400, "invalid_input", "Text must not contain the NUL character.");
 
-  const outage = describeOutage(error);
+  const outage = describeUnavailability(error);
   if (!outage || isTimeToLogOutage())
     log.error({ error, method: request.method, path: request.path }, "request failed");
   return outage

@@ -16,7 +16,7 @@ export function lostWorkersJob(): Job {
       const { now } = await readPulse(services);
       presence ??= new Presence(EVERY_MS + services.workerTimeoutMs / 2);
       // A database that answers reads may still have refused heartbeats.
-      if (services.db.outages.since(lastPassAt)) presence.interrupt();
+      if (services.db.unavailability.since(lastPassAt)) presence.interrupt();
       lastPassAt = performance.now();
       if (now - presence.backSince(now) >= services.workerTimeoutMs) await loseSilentWorkers(services);
     },

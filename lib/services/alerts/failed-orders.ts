@@ -4,7 +4,7 @@ import { type Actor, may } from "@/lib/domain/access";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { mendText } from "@/lib/domain/mend-text";
 import type { Caller, Services } from "@/lib/services/context";
-import { describeOutage, isServiceError } from "@/lib/services/errors";
+import { describeUnavailability, isServiceError } from "@/lib/services/errors";
 
 /** The message in the log. */
 export const FAILED_ORDER = "an order to pause was not carried out";
@@ -55,7 +55,7 @@ export function alreadyReported(error: Error): Error {
 export function reportOrderError(caller: Caller, error: unknown, target?: string): void {
   if (!(error instanceof Error) || reported.has(error)) return;
   reported.add(error);
-  const outage = describeOutage(error);
+  const outage = describeUnavailability(error);
   if (outage) {
     reportFailedOrder(caller, { target, cause: outage });
   } else if (!isServiceError(error)) {
@@ -78,7 +78,7 @@ export interface UnverifiedOrder {
 
 /** With the database away, nobody can say who sent an order. It raises an alert if they turn out to be allowed to pause. */
 export function reportUnverifiedOrder(services: Services, error: unknown, order: UnverifiedOrder): void {
-  const [at, cause] = [new Date(), describeOutage(error)];
+  const [at, cause] = [new Date(), describeUnavailability(error)];
   if (!cause) return;
   services.log.warn({ cause }, FAILED_ORDER);
   const confirm = async (): Promise<Occurrence | null> => {
