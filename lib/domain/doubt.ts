@@ -87,6 +87,11 @@ export function presentDoubts(run: Suspect, holds: readonly HoldRecord[], facts:
   return doubtsAbout({ runId: id, requestedAt: oldest ? budgetStartOf(oldest) : withoutHold }, facts);
 }
 
+/** A pause that has been released stays in doubt while an effect from before its release is unknown, or if it leaked. */
+export function isPastPauseInDoubt(pause: PauseRecord, facts: FactsByRun): boolean {
+  return pause.releasedAt !== null && doubtsAbout(pause, facts).length > 0;
+}
+
 /** Facts, and the runs whose stops they may bear on, as read at one moment. */
 export interface DoubtEvidence {
   facts: DoubtFact[];

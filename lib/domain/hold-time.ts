@@ -12,9 +12,9 @@ export type Burning = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "dr
  */
 export function headlineBurn(hold: Burning, critical: CriticalRun | null): Burning {
   if (!critical) return hold;
-  // A pause that an earlier hold began has an earlier deadline.
-  const isAhead = critical.stoppedAt === null && critical.requestedAt < hold.requestedAt;
-  return critical.overdue || isAhead ? critical : { ...hold, budget: critical.budget };
+  // A pause that an earlier hold began, or that follows an advance, has a deadline of its own.
+  const hasOwnStart = critical.stoppedAt === null && critical.requestedAt !== hold.requestedAt;
+  return critical.overdue || hasOwnStart ? critical : { ...hold, budget: critical.budget };
 }
 
 /** A sentence on the run that is furthest over its budget. Null if none is over. */

@@ -154,12 +154,22 @@ describe.concurrent("a program that catches an error", () => {
     const id = await afterReset(scene, "shrugger");
     await scene.outside.reached("think");
     const resume = await scene.paused(id);
-    expect(await scene.run(id)).toMatchObject({ doubts: [{ kind: "unknown_effect" }], pause: { clean: false } });
+    const { holdIds, ...run } = await scene.run(id);
+    expect(run).toMatchObject({ doubts: [{ kind: "unknown_effect" }], pause: { clean: false } });
     think();
     await resume();
     expect(await scene.result(id)).toBe("fetch failed");
     expect(["pay", "notify"].map(scene.outside.count)).toEqual([1, 1]);
     expect(await statuses(scene, id)).toEqual(["unknown", "succeeded"]);
+
+    const wasClean = async () => [
+      (await scene.run(id)).pause.clean,
+      (await scene.api.get(`/runs/${id}/pauses`)).items[0].clean,
+      (await scene.api.get(`/holds/${holdIds[0]}/progress`)).lanes[0].pause.clean,
+    ];
+    expect(await wasClean()).toEqual([false, false, false]);
+    await scene.client.resolve(id, (await scene.effects(id))[0].id, { happened: false });
+    expect(await wasClean()).toEqual([true, true, true]);
   });
 });
 

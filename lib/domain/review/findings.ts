@@ -86,7 +86,7 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "stopped with an effect whose outcome nobody knew",
     evidence: (one) => `"${one.subject}": ${asSaid(one)}`,
     advice: () =>
-      "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. A resume then settles it without a person.",
+      "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
   },
   resume_failed: { summary: "did not get going again", evidence: asSaid, advice: resumeAdvice },
   version_drift: {

@@ -1,4 +1,5 @@
 import { isOverBudget } from "@/lib/domain/budget";
+import { type FactsByRun, isPastPauseInDoubt } from "@/lib/domain/doubt";
 import type { PauseRecord } from "@/lib/domain/records";
 import type { Pause } from "@/sdk/src/protocol";
 import { iso } from "./time";
@@ -14,8 +15,15 @@ function phaseOf(pause: PauseRecord): Pause["phase"] {
   return pause.drainedAt === null ? "drain" : "checkpoint";
 }
 
-/** `isInDoubt` is of the run's present stop, and so says nothing of a pause that has been released. */
-export function toPause(pause: PauseRecord, now: number, isInDoubt = false): Pause {
+/** What may keep a pause from being clean: the doubts about its run's present stop, and the facts of its family. */
+export interface PauseDoubts {
+  isStopInDoubt: boolean;
+  facts: FactsByRun;
+}
+
+export function toPause(pause: PauseRecord, now: number, doubts?: PauseDoubts): Pause {
+  const isInDoubt =
+    pause.releasedAt === null ? doubts?.isStopInDoubt : doubts && isPastPauseInDoubt(pause, doubts.facts);
   const { id, runId, cause, holdId, budget, idle, waitingOn, requestedAt, signalledAt, stoppedAt } = pause;
   const drainedAt = waitingOn === "descendants" ? null : pause.drainedAt;
   const outcome = stoppedAt === null ? null : pause.outcome;
@@ -39,7 +47,7 @@ export function toPause(pause: PauseRecord, now: number, isInDoubt = false): Pau
     totalMs: between(requestedAt, stoppedAt),
     overdue: isOverBudget(pause, now),
     outcome,
-    clean: outcome === null ? null : endedWell && !(isInDoubt && pause.releasedAt === null),
+    clean: outcome === null ? null : endedWell && !isInDoubt,
     abortedCalls: pause.abortedCalls,
     abortedCallMs: pause.abortedCallMs,
     workLostMs: pause.workLostMs,

@@ -82,7 +82,7 @@ export function toRunSummary(
     heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
     advancing: run.advanceUntil !== null,
     // Its latest pause is over, and would pass for the one that is only now beginning.
-    pause: pause && !isNewlyHeld ? toPause(pause, now, doubts.length > 0) : null,
+    pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
     failures: run.failures,
     error: run.error,
     leaks: run.leaks,

@@ -10,6 +10,7 @@ import { iso } from "@/lib/domain/views/time";
 import type { World } from "@/lib/domain/world";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
+import { readFactsOf } from "@/lib/services/doubt/evidence";
 import { readWorld } from "@/lib/services/engine/world";
 import { findHold } from "@/lib/services/holds/find";
 import { holdInput } from "@/lib/services/holds/get";
@@ -70,16 +71,19 @@ async function readLanes(executor: Executor, world: World, holdId: string, membe
     executor,
     draining.map(({ agent }) => agent),
   );
+  const releasedIds = found.pauses.filter(({ releasedAt }) => releasedAt !== null).map(({ runId }) => runId);
+  const facts = releasedIds.length > 0 ? await readFactsOf(executor, releasedIds) : new Map();
   return members.flatMap(({ runId, pauseId }) => {
     const run = summaries.find(({ id }) => id === runId);
     if (!run) return [];
     const earlier = found.pauses.find(({ id }) => id === pauseId);
     const worker = found.workers.find(({ id }) => id === run.workerId);
+    const isPresent = run.pause?.id === pauseId && !earlier?.releasedAt;
     const [awaited] = run.inFlight;
     return {
       run,
       // The run's own copy is of the same moment as its status.
-      pause: run.pause?.id === pauseId ? run.pause : earlier ? toPause(earlier, world.now) : null,
+      pause: isPresent ? run.pause : earlier ? toPause(earlier, world.now, { isStopInDoubt: false, facts }) : null,
       worker: worker ? { name: worker.name, lastSeenAt: iso(worker.lastSeenAt) } : null,
       usual: awaited && draining.includes(run) ? usualOf(run.agent, awaited) : null,
     };

@@ -1,11 +1,12 @@
 /** Fetches what may put a stop in doubt. Whether it does is for `lib/domain/doubt.ts` to say. */
 import { type SQL, sql } from "drizzle-orm";
-import { epochMs, type JsonSql, jsonRows, uuidArray } from "@/db/bulk";
+import { epochMs, type JsonSql, jsonRows, readJson, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { holdMembers, holds, operations, pauses, runs, strayWrites } from "@/db/schema";
-import type { DoubtEvidence, DoubtFact } from "@/lib/domain/doubt";
+import { type DoubtEvidence, type DoubtFact, type FactsByRun, factsByRun } from "@/lib/domain/doubt";
 import type { World } from "@/lib/domain/world";
 import { unknownEffect } from "@/lib/services/effects/unknown";
-import { shownStatus, unfinished } from "@/lib/services/runs/filters";
+import { shownStatus, unfinished, withIds } from "@/lib/services/runs/filters";
 
 /** With more facts than this on record, a count looks only at those of the runs that it is about. */
 const FEW_FACTS = 1000;
@@ -13,7 +14,7 @@ const FEW_FACTS = 1000;
 /** What is on record of the runs whose `run_id` meets `ofRuns`. Each kind has a partial index that holds little else. */
 function storedFacts(ofRuns: SQL): SQL {
   return sql`
-    select 'unknown_effect' as kind, id, run_id, coalesce(label, key) as subject, created_at as began_at
+    select 'unknown_effect' as kind, id, run_id, coalesce(label, key) as subject, coalesce(started_at, created_at) as began_at
     from ${operations} where ${unknownEffect} and ${ofRuns}
     union all
     select 'unconfirmed_stop', id, run_id, null, requested_at
@@ -48,6 +49,12 @@ function storedOfFamilies(chosen: SQL): SQL {
 /** For a page of runs: it goes down to their descendants, so its cost does not depend on the rest of the fleet. */
 export function factsOfFamilies(chosen: SQL): JsonSql<DoubtFact[]> {
   return jsonRows(factRows(storedOfFamilies(chosen)));
+}
+
+export async function readFactsOf(executor: Executor, runIds: string[]): Promise<FactsByRun> {
+  return factsByRun(
+    await readJson(executor, factsOfFamilies(sql`select id, has_children from ${runs} where ${withIds(runIds)}`)),
+  );
 }
 
 /**

@@ -8,8 +8,7 @@ import type { Caller } from "@/lib/services/context";
 import { ServiceError } from "@/lib/services/errors";
 import { id } from "@/lib/services/fields";
 import { parse } from "@/lib/services/parse";
-import { readSummary } from "@/lib/services/runs/summaries";
-import { toPauseDetail } from "./list";
+import { readPauseDoubts, toPauseDetail } from "./list";
 
 export const getPauseInput = z.object({ runId: id, pauseId: id });
 
@@ -22,6 +21,5 @@ export async function getPause(caller: Caller, input: unknown): Promise<PauseDet
     .from(pauses)
     .where(and(eq(pauses.runId, runId), eq(pauses.id, pauseId)));
   if (!pause) throw new ServiceError("not_found", `The run has no pause ${pauseId}.`);
-  const { doubts } = await readSummary(orm, runId);
-  return toPauseDetail(pause, await readJson(orm, databaseNow), doubts.length > 0);
+  return toPauseDetail(pause, await readJson(orm, databaseNow), await readPauseDoubts(orm, runId));
 }

@@ -24,7 +24,7 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   const { where = sql`true`, orderBy = sql`${runs.createdAt} desc, ${runs.id} desc`, limit } = query;
   const clauses = sql`where ${where} order by ${sql.join([orderBy].flat(), sql`, `)} limit ${limit}`;
   const page = sql`with page as materialized (${selectFrom(runs)} ${clauses})`;
-  // A run that is at work has no doubts, and a long-lived one may have a great many descendants.
+  // A run that is at work has no stop for its descendants to put in doubt, and it may have a great many of them.
   const isSpreading = world.holds.some(({ synced }) => !synced);
   const mayBeStopped = isSpreading ? sql`true` : sql`status not in ${[...interruptibleStatuses]}`;
   // One statement, so that a run, its pause and its doubts are of the same moment.
@@ -35,7 +35,7 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
       page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
         select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
         from page run`),
-      facts: factsOfFamilies(sql`select id, "hasChildren" as has_children from page where ${mayBeStopped}`),
+      facts: factsOfFamilies(sql`select id, "hasChildren" and ${mayBeStopped} as has_children from page`),
     },
     page,
   );
