@@ -10,6 +10,11 @@ export function wasAbortedByOutage(pause: PauseRecord, downtime: Downtime): bool
   return stoppedAt - requestedAt - longestLostMs(downtime, requestedAt, stoppedAt) < budget.drainMs;
 }
 
+/** An operator gave up on the drain before it had had its share. */
+export function wasAbortedEarly(pause: PauseRecord): boolean {
+  return pause.outcome === "aborted" && pause.stoppedAt !== null && pause.stoppedAt < drainDeadlineOf(pause);
+}
+
 function overranAnyway(pause: PauseRecord, downtime: Downtime, now: number): boolean {
   if (pause.outcome === "aborted") return !wasAbortedByOutage(pause, downtime);
   const { requestedAt, stoppedAt } = pause;

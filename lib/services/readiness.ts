@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { queryRows } from "@/db/database";
 import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
+import { hasOnlyReserve } from "@/db/reserve";
 import type { Services } from "./context";
 import { GATE_LOCK } from "./engine/transact";
 
@@ -25,6 +26,8 @@ const trialCommit = sql.raw(`
 
 /** Why a Pause would not commit now, or null if it would. It takes as long as the database does. */
 export async function whyNotReady({ db }: Services): Promise<string | null> {
+  // A proxy must go on sending a Pause here, and a trial would use up the space that is kept for it.
+  if (hasOnlyReserve(db)) return null;
   // The embedded database looks at its disk before each transaction, and needs no memory.
   if (db.kind === "postgres" && db.unavailability.since(performance.now() - DISK_FULL_MEMORY_MS, "disk_full")) {
     return unavailabilityWords.disk_full;

@@ -165,7 +165,7 @@ describe.concurrent("a program that catches an error", () => {
     const wasClean = async () => [
       (await scene.run(id)).pause.clean,
       (await scene.api.get(`/runs/${id}/pauses`)).items[0].clean,
-      (await scene.api.get(`/holds/${holdIds[0]}/progress`)).lanes[0].pause.clean,
+      (await scene.api.get(`/dashboard/holds/${holdIds[0]}`)).lanes[0].pause.clean,
     ];
     expect(await wasClean()).toEqual([false, false, false]);
     await scene.client.resolve(id, (await scene.effects(id))[0].id, { happened: false });

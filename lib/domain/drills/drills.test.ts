@@ -101,6 +101,7 @@ test.each([
     { now: 9000, pause: { stoppedAt: 8000 }, ...stalled([600, 7900]) },
   ],
   ["inconclusive", "a stall took the drain's time before an abort", { ...aborted, ...stalled([0, 4000]) }],
+  ["inconclusive", "an operator aborted the drain early", { ...aborted, pause: { ...aborted.pause, stoppedAt: 3000 } }],
   ["failed drain no_leaks", "the drain had all its share", { ...aborted, ...stalled([0, 400]) }],
   ["inconclusive", "a lease could not be renewed", { ...lapsed, ...stalled([600, 3100]) }],
   ["failed leases progress", "a lease could have been renewed", { ...lapsed, ...stalled([600, 900]) }],

@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "@/lib/domain/format";
 import { longestLostMs, lostMs } from "@/lib/domain/outages";
-import { wasAbortedByOutage } from "@/lib/domain/overruns";
+import { wasAbortedByOutage, wasAbortedEarly } from "@/lib/domain/overruns";
 import type { PauseRecord } from "@/lib/domain/records";
 import { check } from "./check";
 import type { Evidence } from "./evidence";
@@ -41,9 +41,10 @@ export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
     const limit = pause.budget[`${phase}Ms`];
     const outageMs = outageMsIn(pause, phase, from, from + value, evidence);
     const aborted = phase === "drain" && pause.outcome === "aborted";
-    const failed = aborted ? !wasAbortedByOutage(pause, downtime) : value - outageMs > limit;
+    const isEarly = aborted && wasAbortedEarly(pause);
+    const failed = aborted ? !isEarly && !wasAbortedByOutage(pause, downtime) : value - outageMs > limit;
     const spoiled = !failed && (aborted || value > limit);
-    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, failed, spoiled };
+    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, spoiled };
   });
   const [worst] = timings.toSorted(
     (a, b) =>
@@ -61,6 +62,8 @@ export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
     const runIds = timings.filter(({ failed }) => failed).map(({ runId }) => runId);
     return check(phase, "failed", `The ${phase} ${how} ${took}; its share is ${share}.`, { ...measured, runIds });
   }
+  if (worst.isEarly)
+    return check(phase, "inconclusive", "An operator aborted the effects before the drain had had its share.");
   if (worst.spoiled) {
     const message = `The ${phase} could not be timed, because Pausepoint's own server or database held it up for as much as ${formatDuration(worst.outageMs)}.`;
     return check(phase, "inconclusive", message);

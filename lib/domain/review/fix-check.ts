@@ -100,7 +100,8 @@ function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
   if (never) return unmet(never);
   if (drill.status !== "passed") return unmet("The drill did not pass, and shows nothing about this.");
   const original = before.find(({ runId }) => runId === worst?.runId);
-  if (!worst || !original?.inputHash)
+  if (!worst) return unmet("None of this agent's runs is among the finding's worst cases, which are all that is kept.");
+  if (!original?.inputHash)
     return unmet("The record of the run concerned is gone, so nothing can be compared with it.");
 
   const sameInput = drilled.filter(({ inputHash }) => inputHash === original.inputHash);

@@ -37,11 +37,12 @@ describe.concurrent.runIf(canMountSmallDisk())("the embedded database's disk", {
     disk.fillLeaving(50);
     goOn();
     await alerted("is full");
-    expect(await stage.readiness()).toEqual({ status: 503, why: "The database's disk is full." });
+    expect((await stage.readiness()).status).toBe(200);
     const { status, body: hold } = await stage.press();
     expect([status, await shown()]).toEqual([201, "full"]);
 
     disk.fillLeaving(0);
+    expect(await stage.readiness()).toEqual({ status: 503, why: "The database's disk is full." });
     const refusal = await stage.press({ agent: "refunds" });
     expect(refusal).toMatchObject({ status: 503, body: { error: { message: expect.stringMatching(/disk is full/) } } });
     expect(stage.writes()).toHaveLength(6);
