@@ -1,6 +1,9 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumOptions } from "./test/support/chromium";
 
+/** `npm test` has time for these, and `npm run test:slow` runs the rest. */
+const aboutStopping = ["console/{doubt,first-day,hold,story}.spec.ts", "pause-gets-through.spec.ts"];
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./test/support/global-setup.ts",
@@ -9,5 +12,9 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
   reporter: "list",
+  projects: [
+    { name: "quick", testMatch: aboutStopping },
+    { name: "slow", testIgnore: aboutStopping },
+  ],
   use: { launchOptions: chromiumOptions, screenshot: "only-on-failure" },
 });

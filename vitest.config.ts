@@ -23,7 +23,7 @@ const postgres = project("postgres", {
   env: { PAUSEPOINT_TEST_DATABASE: "postgres" },
   globalSetup: "test/support/global-setup-postgres.ts",
 });
-// These wait out real outages and time-outs, so `npm test` leaves them to `npm run test:slow`.
+// These wait out real outages, or try every point of a run, so `npm test` leaves them to `npm run test:slow`.
 const slow = project("slow", {
   include: ["test/slow/**/*.test.ts"],
   env: { PAUSEPOINT_TEST_DATABASE: "postgres" },

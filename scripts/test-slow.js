@@ -4,4 +4,6 @@ import { buildIfStale } from "./targets.js";
 
 installIfStale();
 await buildIfStale();
-run("vitest", ["run", "--project", "slow", ...process.argv.slice(2)]);
+run("vitest", ["run", "--project", "slow"]);
+run("tsx", ["test/support/ensure-chromium.ts"]);
+run("playwright", ["test", "--project", "slow"]);

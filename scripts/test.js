@@ -8,4 +8,4 @@ run("tsc", ["-p", "tsconfig.json"]);
 await buildIfStale();
 run("vitest", ["run", "--project", "!slow"]);
 run("tsx", ["test/support/ensure-chromium.ts"]);
-run("playwright", ["test"]);
+run("playwright", ["test", "--project", "quick"]);

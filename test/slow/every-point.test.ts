@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "pausepoint/sdk";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { calls, startWorld } from "@/test/adapters/support/world";
 import { apiOf } from "@/test/engine/support/api";
 import { startWorker } from "@/test/engine/support/worker";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
-import { calls, startWorld } from "./support/world";
 
 const AGENTS = ["ai-generate", "ai-stream", "langgraph-prebuilt", "langgraph-own", "openai-agents"];
 const PAYMENTS = ["pay a", "pay b", "pay c"];
@@ -80,7 +80,8 @@ beforeAll(async () => {
   [server, world] = await Promise.all([startServer(patient), startWorld()]);
   client = createClient({ url: server.url, token: server.token });
   const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, WORLD: JSON.stringify(world.urls) };
-  const deploy = (more = {}) => startWorker({ ...env, ...more }, join(import.meta.dirname, "support/main.ts"));
+  const deploy = (more = {}) =>
+    startWorker({ ...env, ...more }, join(import.meta.dirname, "../adapters/support/main.ts"));
   const api = apiOf(server);
 
   worker = await deploy({ REPORTS_POINTS: "yes" });

@@ -2,11 +2,11 @@ import { once } from "node:events";
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { bareWorker, firstCheckpoint, intent } from "@/test/api/bare-worker";
+import { type Operation, readDocument } from "@/test/api/document";
+import { type BadRequest, malformer, seededPicker } from "@/test/api/malformed";
 import { apiOf } from "@/test/engine/support/api";
 import { startServer } from "@/test/support/server";
-import { bareWorker, firstCheckpoint, intent } from "./bare-worker";
-import { type Operation, readDocument } from "./document";
-import { type BadRequest, malformer, seededPicker } from "./malformed";
 
 const { FUZZ_SEED = "1", FUZZ_ROUNDS = "1" } = process.env;
 
