@@ -55,7 +55,9 @@ function Reason({ hold }: { hold: Hold }) {
             Edit
           </Button>
         </div>
-        <p className="wrap-anywhere mt-1 min-h-8 text-ink-soft">{hold.reason ?? "No reason given."}</p>
+        <p className="wrap-anywhere mt-1 line-clamp-5 min-h-8 text-ink-soft" title={hold.reason ?? undefined}>
+          {hold.reason ?? "No reason given."}
+        </p>
       </div>
     );
   }

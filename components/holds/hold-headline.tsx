@@ -23,6 +23,7 @@ function explain({ hold, unacknowledged }: HoldProgress): string {
     unacknowledged > 0 && `${plural(unacknowledged, "run")} not acknowledged.`,
     counts.pausing > unacknowledged && `${formatCount(counts.pausing - unacknowledged)} still stopping.`,
     counts.blocked > 0 && `${formatCount(counts.blocked)} stopped but blocked.`,
+    inDoubt > 0 && counts.blocked + counts.finished > 0 && "A run that is blocked or has ended can be in doubt too.",
     (counts.pausing > 0 || inDoubt > 0) && "Held runs can start no new effect.",
     isQuiet && "No held run has an effect in flight, and their checkpoints are stored.",
     counts.finished > 0 && `${formatCount(counts.finished)} ended under it.`,

@@ -17,6 +17,7 @@ const looks: Record<HoldStage | "unknown", { label: string; tone: Tone; Icon: ty
   ramping: { label: "Resuming", tone: "good", Icon: StepForward },
   released: { label: "Released", tone: "neutral", Icon: Check },
   "in doubt": { label: "In doubt", tone: "warn", Icon: TriangleAlert },
+  late: { label: "Holding, over budget", tone: "warn", Icon: TimerOff },
   unknown: { label: "Not known", tone: "neutral", Icon: CircleHelp },
 };
 

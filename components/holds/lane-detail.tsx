@@ -70,6 +70,7 @@ function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
   const otherHolds = run.holdIds.filter((id) => id !== holdId).length;
   const facts = [
     describeOutcome(pause),
+    pause.overdue && "over its budget",
     pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
     run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,
     otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,

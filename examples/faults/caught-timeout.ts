@@ -13,7 +13,8 @@ export const caughtTimeout = (receiver: Receiver) =>
 
     async step({ isBankSlow }, ctx) {
       const payment = { account: "payments", ref: "invoice-77", runId: ctx.runId };
-      const pay = () => receiver.post({ ...payment, delayMs: isBankSlow ? 6000 : 500 }, AbortSignal.timeout(3000));
+      const pay = ({ idempotencyKey: requestId }: { idempotencyKey: string }) =>
+        receiver.post({ ...payment, requestId, delayMs: isBankSlow ? 6000 : 500 }, AbortSignal.timeout(3000));
       try {
         await ctx.effect("pay", pay, { label: "Pay the supplier", details: { invoice: payment.ref, cents: 48_000 } });
         return ctx.done({ paid: payment.ref });

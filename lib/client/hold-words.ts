@@ -9,15 +9,17 @@ export function describePlacer({ source, placedBy }: HoldBrief): string {
   return `${placedBy.name}${through}`;
 }
 
-export type HoldStage = "pausing" | "overdue" | "blocked" | "in doubt" | "paused" | "partial" | "ramping" | "released";
+export type HoldStage =
+  "pausing" | "overdue" | "blocked" | "in doubt" | "late" | "paused" | "partial" | "ramping" | "released";
 
-export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt }: Hold): HoldStage {
+export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt, overBudget }: Hold): HoldStage {
   if (releasedAt !== null) return "released";
   if (overdue) return "overdue";
   if (runsPerSecond !== null) return "ramping";
   if (counts.pausing > 0) return "pausing";
   if (counts.blocked > 0) return "blocked";
   if (inDoubt > 0) return "in doubt";
+  if (overBudget > 0) return "late";
   return counts.released > 0 ? "partial" : "paused";
 }
 

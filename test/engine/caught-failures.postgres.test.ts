@@ -57,6 +57,17 @@ describe.concurrent("a payment that lands, fails ambiguously and is tried again"
     expect(await statuses(scene, id)).toEqual(["failed", "succeeded"]);
   });
 
+  test("leaves nothing at the gate for the resume, once it is settled under a hold", async ({ scene, expect }) => {
+    const id = await afterReset(scene, "retrier");
+    await scene.blocked(id, "effect_unknown");
+    const hold = await scene.pause(id);
+    await scene.client.resolve(id, (await scene.effects(id))[0].id, { happened: true, result: "found" });
+    expect(await scene.run(id)).toMatchObject({ status: "paused", heldEffects: 0, doubts: [] });
+    await scene.client.resume(hold.id);
+    expect(await scene.result(id)).toEqual(["found"]);
+    expect(scene.outside.count("pay")).toBe(1);
+  });
+
   test("is listed and settled from the command line", async ({ scene, expect }) => {
     const id = await afterReset(scene, "looper");
     await scene.blocked(id, "effect_unknown");

@@ -34,7 +34,7 @@ const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
 const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "state">> = {
   sleep: { why: "It is asleep. A pause stops the sleep's clock." },
   message: { why: "It is waiting for a message.", next: "You can send one from its inbox, below." },
-  child: { why: "It is waiting for a child run." },
+  child: { why: "It is waiting for a child run.", next: "Its children, and how each stands, are listed below." },
   retry: { why: "Its step threw, and it is waiting to try again." },
 };
 

@@ -75,7 +75,7 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "changed another system after being stopped",
     evidence: ({ cause, subject }) =>
       cause === "late_result"
-        ? `"${subject}" succeeded after its run had been taken from the worker.`
+        ? `"${subject}" succeeded after the wait for it had been given up.`
         : `${subject} was sent from outside ctx after the stop.`,
     advice: ({ cause }) =>
       cause === "late_result"

@@ -71,7 +71,10 @@ export function waitingRepeats(draft: RunDraft): OperationRecord[] {
 export function settleAmbiguity(draft: RunDraft, effect: OperationRecord, result: Encoded | null, note: string): void {
   if (result !== null) draft.changes.payloads.set(payloadNames.foundResult(effect.id), result);
   draft.changeOperation(effect, { ambiguous: false, happened: result !== null, note });
+  const repeat = waitingRepeats(draft).find(({ repeatOf }) => repeatOf === effect.id);
   stopWaitingFor(draft, effect);
+  // Left at the gate, it would be shown as an effect that the resume is about to carry out.
+  if (repeat && result !== null) answerFromFirst(draft, repeat, effect);
 }
 
 export function stopWaitingFor(draft: RunDraft, first: OperationRecord): void {

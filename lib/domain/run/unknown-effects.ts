@@ -1,6 +1,6 @@
 import type { EventData } from "@/lib/domain/events";
 import type { OperationRecord } from "@/lib/domain/records";
-import { type ActorRef, type Answer, type Encoded, encode } from "@/sdk/src/protocol";
+import { type ActorRef, type Encoded, encode } from "@/sdk/src/protocol";
 import { settleAmbiguity, stopWaitingFor, waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { about, journal } from "./journal";
@@ -42,17 +42,13 @@ export function forget(draft: RunDraft, operation: OperationRecord, change: Part
 type Verdict = { happened: true; result: Encoded } | { happened: false };
 type Witness = { by: EventData["effect.resolved"]["by"]; name: string; actor?: ActorRef };
 
-export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, witness: Witness): Answer {
+export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, witness: Witness): void {
   const { happened } = verdict;
   const note = `${witness.name}: it ${happened ? "happened" : "did not happen"}.`;
   draft.record("effect.resolved", { ...about(operation), happened, by: witness.by }, witness);
-  if (operation.ambiguous) {
-    settleAmbiguity(draft, operation, verdict.happened ? verdict.result : null, note);
-    return { type: "ok" };
-  }
-  if (verdict.happened) return journal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
-  forget(draft, operation, { note, notPerformed: true, fingerprint: null });
-  return { type: "ok" };
+  if (operation.ambiguous) settleAmbiguity(draft, operation, verdict.happened ? verdict.result : null, note);
+  else if (verdict.happened) journal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
+  else forget(draft, operation, { note, notPerformed: true, fingerprint: null });
 }
 
 export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {

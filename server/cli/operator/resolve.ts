@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { shortId } from "@/lib/client/format";
-import type { Effect } from "@/sdk/src/protocol/api";
+import type { Api } from "@/sdk/src/client/api";
+import type { Effect, Run } from "@/sdk/src/protocol/api";
 import { onlyOnce } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
 import { resolveRunId, unknownEffectsOf } from "./lookup";
@@ -20,12 +21,19 @@ function describe({ id, label, key, step, note, idempotencyKey, details }: Effec
   ];
 }
 
-function list(runId: string, unknown: Effect[]): Result {
+/** A parent's doubt may come from a descendant, and is settled there. */
+async function descendantLines(api: Api, runId: string): Promise<Line[]> {
+  const { doubts } = await api.get<Run>(`/runs/${runId}`);
+  return doubts
+    .filter((doubt) => doubt.kind === "unknown_effect" && doubt.runId !== runId)
+    .map((doubt) => `${doubt.message} See \`pausepoint resolve ${shortId(doubt.runId)}\`.`);
+}
+
+async function list(api: Api, runId: string, unknown: Effect[]): Promise<Result> {
   const advice = `Look in the other system, then run \`pausepoint resolve ${shortId(runId)} EFFECT\` with --happened or --did-not-happen.`;
-  return {
-    json: { unknownEffects: unknown },
-    lines: unknown.length === 0 ? ["The run has no unknown effect."] : [...unknown.flatMap(describe), advice],
-  };
+  const own =
+    unknown.length === 0 ? ["The run has no unknown effect of its own."] : [...unknown.flatMap(describe), advice];
+  return { json: { unknownEffects: unknown }, lines: [...own, ...(await descendantLines(api, runId))] };
 }
 
 function choose(unknown: Effect[], given: string): Effect {
@@ -53,7 +61,7 @@ async function resolve(
 
   const runId = await resolveRunId(api, run);
   const unknown = await unknownEffectsOf(api, runId);
-  if (given === undefined) return list(runId, unknown);
+  if (given === undefined) return list(api, runId, unknown);
   const { id, attempts, label, key } = choose(unknown, given);
   const effect = await api.post<Effect>(`/runs/${runId}/effects/${id}/resolve`, { happened, result, attempts });
   return { json: effect, lines: [`Recorded that "${label ?? key}" ${happened ? "happened" : "did not happen"}.`] };

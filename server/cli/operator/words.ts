@@ -69,7 +69,7 @@ export function holdLines(holds: Hold[]): Line[] {
   const rows = holds.map((hold) => {
     const stage = stageOf(hold);
     const notes = [
-      stage !== "paused" && stage !== "in doubt" && stage,
+      stage !== "paused" && stage !== "in doubt" && stage !== "late" && stage,
       stage !== "overdue" && hold.overBudget > 0 && `${formatCount(hold.overBudget)} over budget`,
     ];
     const progress = [describeProgress(hold, false), ...notes].filter(Boolean).join(", ");

@@ -46,5 +46,6 @@ export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled"
   }
   // It does not wait for the replay, and other effects may be owed.
   proveProgress(draft, { replaying: true });
-  return resolve(draft, first ?? effect, verdict, { by: "reconcile", name: "Its reconcile" });
+  resolve(draft, first ?? effect, verdict, { by: "reconcile", name: "Its reconcile" });
+  return journalledAnswer(draft, effect) ?? { type: "ok" };
 }

@@ -46,10 +46,14 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
     if (effect.repeatOf === null) proveProgress(draft);
     return hold(draft, effect, { ...asked, repeatOf: first.id });
   }
+  if (first?.happened) {
+    // No hold need stop this, because nothing is carried out.
+    proveProgress(draft);
+    return answerFromFirst(draft, Object.assign(effect, asked), first);
+  }
   if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : hold(draft, effect, asked);
 
   proveProgress(draft);
-  if (first?.happened) return answerFromFirst(draft, Object.assign(effect, asked), first);
   if (first) takePlaceOf(draft, first, effect);
   draft.changeOperation(effect, {
     status: "in_flight",
