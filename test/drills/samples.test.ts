@@ -52,13 +52,16 @@ test.concurrent("untested-resume fails its replay", async () => {
   expect((await drills.trust("untested-resume")).verdict).toBe("broken");
 });
 
-test.concurrent("late-write overruns its drain and leaks", async () => {
+test.concurrent("late-write overruns its drain, and the drill waits for its export", async () => {
   const id = await drills.start("late-write", "synthetic");
-  await drills.until(id, (drill) => failedChecks(drill).includes("no_leaks"));
+  await drills.until(id, (drill) => failedChecks(drill).includes("drain"));
   await api.post(`/drills/${id}/stop`);
   const stopped = await drills.ended(id);
   expect(stopped.status).toBe("failed");
-  expect(failedChecks(stopped)).toEqual(expect.arrayContaining(["drain", "no_leaks"]));
+  expect(failedChecks(stopped)).toEqual(["drain"]);
+  const effects = async () => (await api.get(`/runs/${stopped.runIds[0]}/effects`)).items;
+  await waitFor("the export to end", async () => (await effects())[0].status !== "in_flight");
+  expect(await effects()).toMatchObject([{ status: "succeeded", leaked: false }]);
 });
 
 test.concurrent("coarse-checkpoints resumes, but is at risk", async () => {
