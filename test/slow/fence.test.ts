@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -8,6 +8,7 @@ import { startProxy } from "@/test/engine/support/proxy";
 import { sceneTest } from "@/test/engine/support/scene";
 import { scratchFolder } from "@/test/support/scratch";
 import { hasProgram } from "@/test/support/system-programs";
+import { waitFor } from "@/test/support/wait";
 
 const TIMEOUT_MS = 8000;
 const ADMISSION_MS = 0.4 * TIMEOUT_MS;
@@ -82,7 +83,12 @@ describe.concurrent("a worker that is frozen before it reads its admission", () 
       const env = { PATH: process.env.PATH, PAUSEPOINT_URL: proxy.url, PAUSEPOINT_TOKEN: scene.server.token };
       const worker = spawn("python3", ["-S", "-B", "examples/python/invoices.py", ledger], { env });
       onTestFinished(() => endProcess(worker, "SIGKILL"));
-      const frozen = proxy.atAdmission(() => worker.kill("SIGSTOP") && proxy.cutStreams());
+      const frozen = proxy.atAdmission(async () => {
+        worker.kill("SIGSTOP");
+        // The signal goes to one thread, and the run's own could read the answer before that one has stopped them all.
+        await waitFor("the freeze", () => execFileSync("ps", ["-o", "state=", "-p", `${worker.pid}`]).includes("T"));
+        proxy.cutStreams();
+      });
       const { id } = await scene.client.start("invoices", { count: 1, seconds: 0 });
       await frozen;
       await scene.blocked(id, "effect_unknown");
