@@ -36,12 +36,19 @@ function* checkDeeds({ evidence: { diary, events, runs } }: CaseFile): Iterable<
   for (const deed of recorded.keys()) yield `${deed} is in the log, and nobody was told of it`;
 }
 
+function* checkStream(logged: EventView[], streamed: EventView[]): Iterable<string> {
+  const longer = logged.length > streamed.length ? logged : streamed;
+  const index = longer.findIndex((_, index) => !isDeepStrictEqual(logged[index], streamed[index]));
+  if (index === -1) return;
+  const name = (event: EventView | undefined) => (event ? `event ${event.id} (${event.type})` : "nothing");
+  yield `the log differs from what was streamed: where it has ${name(logged[index])}, the stream gave ${name(streamed[index])}`;
+}
+
 export function* checkRecord(file: CaseFile): Iterable<string> {
   const { events, streamed, attempts } = file.evidence;
   yield* checkDeeds(file);
   for (const attempt of attempts) {
     if (!file.admissionOf(attempt)) yield `${nameOf(attempt)} reached the ledger, and its admission is not in the log`;
   }
-  const changed = events.find((event, index) => !isDeepStrictEqual(event, streamed[index])) ?? streamed[events.length];
-  if (changed) yield `the log differs from what was streamed, from event ${changed.id}`;
+  yield* checkStream(events, streamed);
 }

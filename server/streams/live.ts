@@ -17,18 +17,19 @@ export function streamLive(c: Context<ApiEnv>): Response {
   const { caller, hub } = c.var;
   authorise(caller, "read");
   const stream = openEventStream(c);
-  let wasWoken = true;
+  let wakes = 1;
+  let wakesPassedOn = 0;
   let newestSeen = 0;
   const unsubscribe = hub.subscribe("events", () => {
-    wasWoken = true;
+    wakes++;
   });
 
   async function tick(): Promise<void> {
-    const woken = wasWoken;
-    wasWoken = false;
+    const wakesSoFar = wakes;
     const { now, newestEventId } = await readPulse(caller);
     // The id covers a notice from another replica that was lost.
-    const changed = woken || newestEventId !== newestSeen;
+    const changed = wakesSoFar !== wakesPassedOn || newestEventId !== newestSeen;
+    wakesPassedOn = wakesSoFar;
     newestSeen = newestEventId;
     if (stream.isBackedUp) stream.end();
     stream.send([{ event: "tick", data: { now: new Date(now).toISOString(), changed } }]);

@@ -1,13 +1,17 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { openDatabase } from "@/db/open";
 import { transact } from "@/lib/services/engine/transact";
 import { EventFollower } from "@/lib/services/events/follow";
 import { createDatabase, servicesOn } from "@/test/support/database";
+import { startDatabaseProxy } from "@/test/support/database-proxy";
 import { waitFor } from "@/test/support/wait";
 
+let database = null;
 let db = null;
 beforeAll(async () => {
-  db = await (await createDatabase()).open();
+  database = await createDatabase();
+  db = await database.open();
 });
 afterAll(() => db.close());
 
@@ -48,4 +52,32 @@ test.each([
     return names.includes("quick");
   });
   expect(names).toEqual(expected);
+});
+
+test.for([
+  ["reads the events", /order by id limit/],
+  ["begins to wait at a gap", /pg_current_xact_id/],
+  ["asks whether the gap is final", /pg_snapshot_xmin/],
+])("a reader loses no event when its connection is cut as it %s", async ([, query], { onTestFinished }) => {
+  const proxy = await startDatabaseProxy(database.env.DATABASE_URL);
+  const behindProxy = await openDatabase({ url: proxy.url });
+  onTestFinished(() => behindProxy.close().finally(proxy.close));
+  const follower = await EventFollower.fromNow(behindProxy.orm);
+  await insertEvent(db.orm, "before the gap");
+  await (await beginSlowWrite())("rollBack");
+  await insertEvent(db.orm, "after the gap");
+
+  void proxy.silenceAt(query, "before").then(() => proxy.pointAt(database.env.DATABASE_URL));
+  const names = [];
+  let failures = 0;
+  await waitFor("the events", async () => {
+    try {
+      names.push(...(await follower.next()).map(({ data }) => data.name));
+    } catch {
+      failures++;
+    }
+    return names.includes("after the gap");
+  });
+  expect(failures).toBeGreaterThan(0);
+  expect(names).toEqual(["before the gap", "after the gap"]);
 });

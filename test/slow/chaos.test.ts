@@ -163,6 +163,7 @@ const forgeries = [
     "its admission is not in the log",
     ({ events }, { admission }) => events.splice(events.indexOf(admission), 1),
   ],
+  ["everything is on the record", "differs from what was streamed", ({ streamed }) => streamed.splice(10, 1)],
   [
     "a hold's time is true",
     "leaves out",

@@ -28,19 +28,24 @@ export class EventFollower {
     return this.lastId;
   }
 
-  /** An empty answer means that nothing more can be given yet. */
+  /**
+   * An empty answer means that nothing more can be given yet. The position moves only after the last query, so a
+   * call that fails can be made again and gives the same events.
+   */
   async next(): Promise<EventView[]> {
     const finalUpTo = await this.gaps.finalUpTo();
     const visible = await readEvents(this.executor, gt(events.id, this.lastId), EventFollower.pageSize);
     const ready: EventView[] = [];
+    let lastReadyId = this.lastId;
     for (const event of visible) {
-      if (event.id !== this.lastId + 1 && event.id > finalUpTo) {
+      if (event.id !== lastReadyId + 1 && event.id > finalUpTo) {
         await this.gaps.watch(visible.at(-1)?.id ?? event.id);
         break;
       }
       ready.push(event);
-      this.lastId = event.id;
+      lastReadyId = event.id;
     }
+    this.lastId = lastReadyId;
     return ready;
   }
 }
