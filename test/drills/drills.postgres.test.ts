@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { startProxy } from "@/test/engine/support/proxy";
 import { sceneTest } from "@/test/engine/support/scene";
 import { waitFor } from "@/test/support/wait";
 import { checkOf, failedChecks, reasonsOf, staged } from "./support";
@@ -135,6 +136,17 @@ test("a new version is given a restore drill, which runs no step and finds a bad
   expect(await scene.run(runId)).toEqual(before);
   expect(outside.names()).toEqual(["think a"]);
   expect((await drills.trust(payer)).verdict).toBe("broken");
+});
+
+test("a restore drill passes although the worker's requests are dropped", async ({ scene, onTestFinished }) => {
+  const at = staged(scene);
+  const proxy = await startProxy(scene.server.url);
+  onTestFinished(proxy.close);
+  await at.worker({ PAUSEPOINT_URL: proxy.url });
+  await runPastEffect(at, "a");
+  proxy.faults.dropsNext = [/^GET .*restore-checks/, /^POST .*restore-checks/];
+  expect((await at.drills.run(at.payer, "restore")).status).toBe("passed");
+  expect(proxy.faults.dropsNext).toEqual([]);
 });
 
 test("a broken agent is trusted again only once it is resolved and a drill has passed", async ({ scene }) => {

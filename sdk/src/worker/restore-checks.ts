@@ -1,9 +1,10 @@
 import type { Agent } from "../agent/types.ts";
 import { migrateState, openState } from "../execution/state.ts";
-import { statusOf, type Transport } from "../http/transport.ts";
+import { isTransient, statusOf, type Transport } from "../http/transport.ts";
 import { limits, type RestoreAnswer, type RestoreCheck } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
-import { within } from "../support/time.ts";
+import { delay, within } from "../support/time.ts";
+import { resendDelayMs } from "./batch-request.ts";
 import type { Report } from "./report.ts";
 
 const MOST_WAITING = 10_000;
@@ -44,10 +45,22 @@ export class RestoreChecks {
 
   async #answerAll(): Promise<void> {
     for (const id of this.#waiting) {
-      await this.#answer(id).catch((error) => {
-        if (statusOf(error) !== 409 && this.#waiting.has(id)) this.#server.report(error);
-      });
+      await this.#answerWithRetries(id);
       this.#waiting.delete(id);
+    }
+  }
+
+  /** The server asks again only on a new connection, so a check that is dropped here leaves its drill inconclusive. */
+  async #answerWithRetries(checkId: string): Promise<void> {
+    for (let failures = 1; this.#waiting.has(checkId); failures++) {
+      try {
+        return await this.#answer(checkId);
+      } catch (error) {
+        if (statusOf(error) === 409 || !this.#waiting.has(checkId)) return;
+        if (!isTransient(error)) return this.#server.report(error);
+        if (failures > 1) this.#server.report(error);
+        await delay(resendDelayMs(failures));
+      }
     }
   }
 

@@ -3,7 +3,7 @@ import { createServer, request as forward } from "node:http";
 
 /** Stands between a worker and the server, and breaks what passes. */
 export async function startProxy(target: string) {
-  const faults = { streamsCut: false, repeatsBatches: false, dropsEveryOtherAnswer: false };
+  const faults = { streamsCut: false, repeatsBatches: false, dropsEveryOtherAnswer: false, dropsNext: [] };
   const streams = new Set<import("node:http").ServerResponse>();
   let batches = 0;
   let beforeAdmission: (() => unknown) | undefined;
@@ -26,6 +26,7 @@ export async function startProxy(target: string) {
       });
     try {
       if (isStream && faults.streamsCut) throw new Error("cut");
+      if (faults.dropsNext[0]?.test(`${request.method} ${request.url}`)) throw new Error(faults.dropsNext.shift());
       if (isBatch && faults.repeatsBatches) await (await send()).toArray();
       const answer = await send();
       response.on("close", () => answer.destroy());
