@@ -67,7 +67,7 @@ test.for([
   await (await beginSlowWrite())("rollBack");
   await insertEvent(db.orm, "after the gap");
 
-  void proxy.silenceAt(query, "before").then(() => proxy.pointAt(database.env.DATABASE_URL));
+  proxy.cutAt(query);
   const names = [];
   let failures = 0;
   await waitFor("the events", async () => {

@@ -1,11 +1,16 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { queryRows } from "@/db/database";
+import { isUnavailable } from "@/db/errors";
+import { openDatabase } from "@/db/open";
 import { systemActor } from "@/lib/domain/access";
 import { transact } from "@/lib/services/engine/transact";
 import { insertHold, placeHold } from "@/lib/services/holds/place";
+import { releaseHold } from "@/lib/services/holds/release";
+import { listPauses } from "@/lib/services/pauses/list";
 import { startRun } from "@/lib/services/runs/start";
 import { createDatabase, servicesOn } from "@/test/support/database";
+import { startDatabaseProxy } from "@/test/support/database-proxy";
 import { waitFor } from "@/test/support/wait";
 
 /** Keeps a transaction open inside the gate, starts `rival`, and commits only once that is waiting for the lock. */
@@ -43,4 +48,19 @@ test("a hold is not acknowledged while an admission is still committing", async 
     (caller) => placeHold(caller, { scope: { all: true } }),
   );
   expect(hold.scope).toEqual({ all: true });
+});
+
+test("a release fails if the database does while the hold is still reaching its runs, and the pause is kept", async () => {
+  const proxy = await startDatabaseProxy((await createDatabase()).env.DATABASE_URL);
+  const db = await openDatabase({ url: proxy.url });
+  onTestFinished(() => db.close().finally(proxy.close));
+  const caller = { ...servicesOn(db), actor: systemActor };
+  const { id: runId } = await startRun(caller, { agent: "refunds" });
+  const hold = { scope: { all: true }, reason: null, source: "api", placedBy: systemActor, endsAt: null };
+  const holdId = await transact(caller, "exclusive", (unit) => insertHold(unit, hold));
+
+  proxy.cutAt(/pg_advisory_xact_lock_shared/);
+  await expect(releaseHold(caller, { holdId })).rejects.toSatisfy(isUnavailable);
+  await waitFor("the release", () => releaseHold(caller, { holdId }).catch(() => null));
+  expect((await listPauses(caller, { runId })).items).toHaveLength(1);
 });

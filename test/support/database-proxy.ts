@@ -14,6 +14,8 @@ export interface DatabaseProxy {
    * must match in turn, on one connection.
    */
   silenceAt(sent: RegExp | RegExp[], when?: "before" | "after"): Promise<void>;
+  /** Cuts every open connection instead of passing on the next bytes that match. */
+  cutAt(sent: RegExp): void;
   /** Silences the open connections, and new ones too until the returned function is called. */
   blackHole(): () => void;
   /** New connections go to this URL's host and port. The open ones are cut, unless `keepOpen`. */
@@ -77,6 +79,10 @@ export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseP
         for (const link of links) link.matched = 0;
         trap = { sent: [sent].flat(), when, onSprung };
       }),
+    cutAt(sent) {
+      for (const link of links) link.matched = 0;
+      trap = { sent: [sent], when: "before", onSprung: () => links.forEach(cut) };
+    },
     blackHole() {
       silence();
       swallowsNew = true;

@@ -5,6 +5,7 @@
 import { asc, eq, not, type SQL, sql } from "drizzle-orm";
 import { databaseNow, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
+import { isUnavailable } from "@/db/errors";
 import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/records";
 import type { Services } from "@/lib/services/context";
@@ -59,14 +60,14 @@ function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWor
   });
 }
 
+function logFailure({ log }: Services, holdId: string, error: unknown): "failed" {
+  log.warn({ error, holdId }, "a hold has not reached its runs yet");
+  return "failed";
+}
+
 /** The hold stands whatever happens here. */
-async function trySyncChunk(services: Services, holdId: string, pass: Pass): Promise<Reach> {
-  try {
-    return await syncChunk(services, holdId, pass);
-  } catch (error) {
-    services.log.warn({ error, holdId }, "a hold has not reached its runs yet");
-    return "failed";
-  }
+function trySyncChunk(services: Services, holdId: string, pass: Pass): Promise<Reach> {
+  return syncChunk(services, holdId, pass).catch((error) => logFailure(services, holdId, error));
 }
 
 /** Does the first chunk and leaves the rest to `syncHolds`. */
@@ -75,13 +76,21 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
   if (reach !== "all" && reach !== "enough") services.wake(["runs"]);
 }
 
-/** Call it before a release. A run that was signalled drains even so, and would otherwise have no pause on record. */
+/**
+ * Call it before a release. A run that was signalled drains even so, and would otherwise have no pause on record. An
+ * outage fails the release, which can be sent again. Any other error would come back each time, so it is only logged.
+ */
 export async function finishSync(services: Services, holdId: string): Promise<void> {
   const isSpreading = sql`${holds.id} = ${holdId} and not ${holds.synced} and ${holds.releasedAt} is null`;
   if ((await services.db.orm.$count(holds, isSpreading)) === 0) return;
   let reach: Reach = { lastRunId: undefined };
-  while (typeof reach === "object")
-    reach = await trySyncChunk(services, holdId, { afterRunId: reach.lastRunId, waitsForWorkers: false });
+  try {
+    while (typeof reach === "object")
+      reach = await syncChunk(services, holdId, { afterRunId: reach.lastRunId, waitsForWorkers: false });
+  } catch (error) {
+    if (isUnavailable(error)) throw error;
+    logFailure(services, holdId, error);
+  }
 }
 
 /** Takes the holds in turn, a chunk each, so that a large release does not keep a new pause waiting. */
