@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { onReserve } from "@/db/reserve";
+import { describeScope } from "@/lib/domain/scope-words";
 import { reportFailedOrder, reportOrderError } from "@/lib/services/alerts/failed-orders";
 import type { Caller } from "@/lib/services/context";
 import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/through-outage";
@@ -7,14 +8,6 @@ import type { Scope } from "@/sdk/src/protocol";
 
 /** By now its sender has most likely stopped waiting. */
 const STUCK_AFTER_MS = 15_000;
-
-function describeScope(scope: Scope): string {
-  if ("all" in scope) return "everything";
-  if ("agent" in scope) return `the agent "${scope.agent}"`;
-  if ("runIds" in scope) return scope.runIds.length === 1 ? "a run" : `${scope.runIds.length} runs`;
-  const labels = Object.entries(scope.labels).map(([name, value]) => `${name}=${value}`);
-  return `the runs labelled ${labels.join(", ")}`;
-}
 
 /** Checks an order to pause. One that is refused is reported. */
 export function checkOrder<Input>(caller: Caller, check: () => Input): Input {
@@ -37,7 +30,7 @@ export async function carryOutOrder<Result>(
 ): Promise<Result> {
   const { idempotencyKey = randomUUID(), arrivedAt = performance.now() } = given;
   const caller = { ...given, idempotencyKey, arrivedAt, db: onReserve(given.db) };
-  const target = describeScope(scope);
+  const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
   const stuck = setTimeout(() => reportFailedOrder(caller, { target, cause }), STUCK_AFTER_MS).unref();
   try {
