@@ -86,7 +86,7 @@ export function formatReport(evidence: Evidence, breaches: Breaches): string {
 /** A seed repeats the faults but not the timing, so a failure may not come again. Gives the folder. */
 export function keepEvidence(seed: string, evidence: Evidence, breaches: Breaches): string {
   const folder = join(import.meta.dirname, "../.cache/chaos", encodeURIComponent(`seed-${seed}`));
-  const { events, streamed, attempts, denials, deliveries, grants, runs, diary, output } = evidence;
+  const { events, streamed, attempts, denials, deliveries, freezes, grants, runs, diary, output } = evidence;
   const { holds, sightings, verdicts, probes } = diary;
   const lists = {
     events,
@@ -94,6 +94,7 @@ export function keepEvidence(seed: string, evidence: Evidence, breaches: Breache
     attempts,
     denials,
     deliveries,
+    freezes,
     grants,
     runs,
     holds: [...holds],

@@ -130,6 +130,9 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
     ...(await readRecord(world, watch, signal)),
     diary: desk.diary,
     deliveries: world.proxy.deliveries,
+    freezes: world.replicas
+      .flatMap(({ freezes }) => freezes)
+      .map(({ frozen, from, to }) => ({ replicaUrl: frozen.url, from, to })),
     grants: world.proxy.grants,
     attempts,
     denials,

@@ -13,6 +13,8 @@ export interface Evidence {
   runs: Run[];
   diary: Diary;
   deliveries: Delivery[];
+  /** When each replica was frozen, on the wall clock. */
+  freezes: { replicaUrl: string; from: number; to: number }[];
   grants: Grant[];
   attempts: Attempt[];
   denials: Denial[];

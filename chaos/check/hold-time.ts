@@ -12,6 +12,13 @@ export function arrivalOf(deliveries: Delivery[], { createdAt }: HoldSighting): 
   return copies.length > 0 ? Math.max(...copies.map(({ arrivedOn }) => arrivedOn ?? placedOn)) : placedOn;
 }
 
+/** How long the replicas that had a copy were frozen between two times. A frozen replica cannot look at its clock. */
+function frozenMs({ evidence }: CaseFile, copies: Delivery[], since: number, until: number): number {
+  return evidence.freezes
+    .filter((freeze) => copies.some(({ replicaUrl }) => replicaUrl === freeze.replicaUrl))
+    .reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, until) - Math.max(from, since)), 0);
+}
+
 /** A hold reports the time from `requestedAt` to `stoppedAt`. Neither end may flatter it. */
 export function* checkHoldTime(file: CaseFile): Iterable<string> {
   const { diary, deliveries, events } = file.evidence;
@@ -27,7 +34,9 @@ export function* checkHoldTime(file: CaseFile): Iterable<string> {
     if (placedOn < answer.askedOn - ROUNDING_MS || placedOn > answer.seenOn + ROUNDING_MS) {
       yield `the hold ${id} says that it took effect at a time when its caller was not waiting for it`;
     }
-    const leftOutMs = Date.parse(answer.requestedAt) - arrivalOf(deliveriesOf.get(idempotencyKey) ?? [], answer);
+    const copies = deliveriesOf.get(idempotencyKey) ?? [];
+    const arrivedOn = arrivalOf(copies, answer);
+    const leftOutMs = Date.parse(answer.requestedAt) - arrivedOn - frozenMs(file, copies, arrivedOn, placedOn);
     if (leftOutMs > SLACK_MS) yield `the hold ${id} leaves out ${leftOutMs} ms that its request waited in the server`;
 
     const wasThere = (runId: string | null) => Date.parse(file.runs.get(runId ?? "")?.createdAt ?? "") < placedOn;

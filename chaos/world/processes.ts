@@ -15,6 +15,8 @@ export class Seat<Process extends Launched> {
   /** Those that were ended on purpose, and those that nobody ended. */
   readonly ended: Process[] = [];
   readonly crashed: Process[] = [];
+  /** On the wall clock. */
+  readonly freezes: { frozen: Process; from: number; to: number }[] = [];
   current: Process | undefined;
 
   /** `launch` rejects if the process gives up before it is ready, as it may while others are down. */
@@ -49,7 +51,8 @@ export class Seat<Process extends Launched> {
   }
 
   async freeze(ms: number): Promise<void> {
-    const child = this.current?.child;
+    const [frozen, from] = [this.current, Date.now()];
+    const child = frozen?.child;
     // A stopped process cannot notice that its parent has gone.
     const thaw = () => void child?.kill("SIGCONT");
     process.once("exit", thaw);
@@ -57,5 +60,6 @@ export class Seat<Process extends Launched> {
     await setTimeout(ms);
     process.off("exit", thaw);
     thaw();
+    if (frozen) this.freezes.push({ frozen, from, to: Date.now() });
   }
 }

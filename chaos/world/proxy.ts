@@ -16,6 +16,7 @@ interface Spell {
 /** One copy of a request for a hold, on the wall clock. */
 export interface Delivery {
   idempotencyKey: string;
+  replicaUrl: string;
   sentOn: number;
   /** When the replica said that it had read the request's head. Null if it never did. */
   arrivedOn: number | null;
@@ -51,9 +52,11 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
       const isPause = method === "POST" && url === "/api/v1/holds";
       // Node answers "100 Continue" as it hands a request to the server's code, which times its arrival from outside.
       const options = { method, agent, headers: isPause ? { ...headers, expect: "100-continue" } : headers };
-      const outgoing = forward(`${random.pick(replicas)}${url}`, options, resolve).on("error", reject);
+      const replicaUrl = random.pick(replicas);
+      const outgoing = forward(`${replicaUrl}${url}`, options, resolve).on("error", reject);
       if (isPause) {
-        const delivery = { idempotencyKey: String(headers["idempotency-key"]), sentOn: Date.now(), arrivedOn: null };
+        const idempotencyKey = String(headers["idempotency-key"]);
+        const delivery = { idempotencyKey, replicaUrl, sentOn: Date.now(), arrivedOn: null };
         deliveries.push(delivery);
         outgoing.on("continue", () => Object.assign(delivery, { arrivedOn: Date.now() }));
       }
