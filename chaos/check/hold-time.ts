@@ -3,10 +3,10 @@ import type { Delivery } from "../world/proxy";
 import { type CaseFile, groupBy, ROUNDING_MS, timeOf } from "./case-file";
 
 /** A busy machine can set a replica aside between its word that a request has come and its look at the clock. */
-export const SLACK_MS = 250;
+const SLACK_MS = 250;
 
 /** The latest that the copy which placed the hold can have arrived. Any that was sent by then may be the one. */
-export function arrivalOf(deliveries: Delivery[], { createdAt }: HoldSighting): number {
+function arrivalOf(deliveries: Delivery[], { createdAt }: HoldSighting): number {
   const placedOn = Date.parse(createdAt);
   const copies = deliveries.filter(({ sentOn }) => sentOn <= placedOn + ROUNDING_MS);
   return copies.length > 0 ? Math.max(...copies.map(({ arrivedOn }) => arrivedOn ?? placedOn)) : placedOn;

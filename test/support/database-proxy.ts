@@ -41,6 +41,11 @@ export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseP
     for (const link of links) link.isSilent = true;
   }
 
+  function setTrap(next: typeof trap): void {
+    for (const link of links) link.matched = 0;
+    trap = next;
+  }
+
   function cut(link: Link): void {
     for (const socket of link.sockets) socket.destroy();
     links.delete(link);
@@ -74,15 +79,8 @@ export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseP
   return {
     url: url.href,
     silence,
-    silenceAt: (sent, when = "after") =>
-      new Promise((onSprung) => {
-        for (const link of links) link.matched = 0;
-        trap = { sent: [sent].flat(), when, onSprung };
-      }),
-    cutAt(sent) {
-      for (const link of links) link.matched = 0;
-      trap = { sent: [sent], when: "before", onSprung: () => links.forEach(cut) };
-    },
+    silenceAt: (sent, when = "after") => new Promise((onSprung) => setTrap({ sent: [sent].flat(), when, onSprung })),
+    cutAt: (sent) => setTrap({ sent: [sent], when: "before", onSprung: () => links.forEach(cut) }),
     blackHole() {
       silence();
       swallowsNew = true;

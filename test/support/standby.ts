@@ -13,8 +13,6 @@ export interface Cluster {
 }
 
 export interface Standby extends Cluster {
-  /** Resolves once it has replayed all that the primary has written so far. */
-  caughtUp(): Promise<void>;
   /** Resolves once it takes writes. */
   promote(): Promise<void>;
 }
@@ -41,21 +39,12 @@ export async function startStandby(primaryUrl: string, { synchronous = false } =
   const flags = ["-d", primaryUrl, "-D", "data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"];
   await promisify(execFile)(postgresProgram("pg_basebackup"), flags, { ...unprivilegedUser(), cwd: folder });
   const standby = await run(folder, primaryUrl);
-  const isTrue = async (url: string, condition: string) => (await runSql(url, `select where ${condition}`)).length > 0;
 
   if (synchronous) {
     await runSql(primaryUrl, "alter system set synchronous_standby_names = '*'");
     await runSql(primaryUrl, "select pg_reload_conf()");
-    await waitFor("synchronous replication", () =>
-      isTrue(primaryUrl, "exists (select from pg_stat_replication where sync_state = 'sync')"),
-    );
+    const inSync = "select from pg_stat_replication where sync_state = 'sync'";
+    await waitFor("synchronous replication", async () => (await runSql(primaryUrl, inSync)).length > 0);
   }
-  return {
-    ...standby,
-    async caughtUp() {
-      const [written] = await runSql(primaryUrl, "select pg_current_wal_flush_lsn()::text as lsn");
-      await waitFor("the standby", () => isTrue(standby.url, `pg_last_wal_replay_lsn() >= '${written?.lsn}'`));
-    },
-    promote: async () => void (await runSql(standby.url, "select pg_promote()")),
-  };
+  return { ...standby, promote: async () => void (await runSql(standby.url, "select pg_promote()")) };
 }
