@@ -16,6 +16,7 @@ import {
 import { Badge } from "@/components/ui/badge";
 import type { Tone } from "@/components/ui/tone";
 import { useIsStale } from "@/lib/client/live/provider";
+import { statusHidesDoubt } from "@/lib/domain/doubt";
 import { isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
 
 export const statusLooks: Record<RunStatus, { label: string; tone: Tone; Icon: typeof Play }> = {
@@ -44,8 +45,7 @@ export function StatusBadge({ run }: { run: RunSummary }) {
       </Badge>
     );
   }
-  // Pausing and blocked already say that all is not still.
-  if (doubts.length > 0 && status !== "pausing" && status !== "blocked") {
+  if (statusHidesDoubt(status, doubts)) {
     return (
       <Badge tone="warn">
         <TriangleAlert aria-hidden />

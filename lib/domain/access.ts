@@ -43,3 +43,8 @@ export function mayWorkFor({ role, agents }: Actor, agent: string): boolean {
 export function refOf({ kind, id, name }: ActorRef): ActorRef {
   return { kind, id, name };
 }
+
+/** Where a hold or a kill came from, if neither a drill nor an alert gave the command. */
+export function sourceOf({ kind }: Pick<ActorRef, "kind">): "operator" | "api" {
+  return kind === "user" ? "operator" : "api";
+}

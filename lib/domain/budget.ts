@@ -44,7 +44,7 @@ export function drainDeadlineOf(pause: Pick<PauseRecord, "requestedAt" | "budget
 export type TimedPause = Pick<PauseRecord, "requestedAt" | "stoppedAt" | "budget">;
 
 /** How far a pause is past its own budget. It is negative while there is time to spare. */
-export function overrunOf(pause: TimedPause, now: number): number {
+function overrunOf(pause: TimedPause, now: number): number {
   return (pause.stoppedAt ?? now) - deadlineOf(pause);
 }
 

@@ -2,7 +2,7 @@
  * The one account of what is in doubt about a stop. Every page, count, command, alert and review asks `doubtsAbout`.
  * Nothing here is stored: a doubt goes away as soon as its cause does.
  */
-import { type Doubt, type DoubtKind, doubtKinds, isFinished } from "@/sdk/src/protocol";
+import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol/api";
 import { budgetStartOf } from "./budget";
 import type { Doubts } from "./dashboard-views";
 import { shortId } from "./format";
@@ -136,4 +136,9 @@ export function toDoubt({ kind, runId, agent, ancestorIds, subject }: DoubtFact,
 export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doubts {
   const causes = causesOf(runs);
   return { first: causes.slice(0, most).map((cause) => toDoubt(cause)), total: causes.length };
+}
+
+/** Whether "in doubt" must stand beside a run's status. Pausing and blocked already say that all is not still. */
+export function statusHidesDoubt(status: RunStatus, doubts: readonly Doubt[]): boolean {
+  return doubts.length > 0 && status !== "pausing" && status !== "blocked";
 }

@@ -43,6 +43,11 @@ export function lostMs(downtime: Downtime, from: number, to: number): number {
   return lostStretches(downtime, from, to).reduce((sum, ms) => sum + ms, 0);
 }
 
+/** The length of the period, without the time that outages took. */
+export function availableMs(downtime: Downtime, from: number, to: number): number {
+  return to - from - lostMs(downtime, from, to);
+}
+
 /** For work that goes on without the server, and so waits out one outage at most. */
 export function longestLostMs(downtime: Downtime, from: number, to: number): number {
   return Math.max(0, ...lostStretches(downtime, from, to));
@@ -61,8 +66,13 @@ export function atWorst(downtime: Downtime, now: number): Downtime {
   return { outages: [...outages, possible].toSorted((a, b) => a.startedAt - b.startedAt), accountedUpTo };
 }
 
-export function describeOutage({ cause, startedAt, endedAt }: Outage): string {
-  const length = formatDuration(endedAt - startedAt);
+export function lengthOf({ startedAt, endedAt }: Outage): number {
+  return endedAt - startedAt;
+}
+
+export function describeOutage(outage: Outage): string {
+  const { cause } = outage;
+  const length = formatDuration(lengthOf(outage));
   if (cause === "replica") return "One of the servers went silent.";
   return cause === "down"
     ? `No server was running for ${length}.`

@@ -1,10 +1,10 @@
 /** Whose doing it was that a pause went past its budget: the agent's, or Pausepoint's own. */
 import { drainDeadlineOf, totalOf } from "./budget";
-import { atWorst, type Downtime, isAccountedFor, longestLostMs, lostMs } from "./outages";
+import { atWorst, availableMs, type Downtime, isAccountedFor, longestLostMs } from "./outages";
 import type { PauseRecord } from "./records";
 
 /** The abort comes at a fixed time after the request, so an outage takes its time out of the drain's share. */
-export function wasAbortedByOutage(pause: PauseRecord, downtime: Downtime): boolean {
+function wasAbortedByOutage(pause: PauseRecord, downtime: Downtime): boolean {
   const { outcome, requestedAt, stoppedAt, budget } = pause;
   if (outcome !== "aborted" || stoppedAt === null || stoppedAt < drainDeadlineOf(pause)) return false;
   return stoppedAt - requestedAt - longestLostMs(downtime, requestedAt, stoppedAt) < budget.drainMs;
@@ -15,11 +15,14 @@ export function wasAbortedEarly(pause: PauseRecord): boolean {
   return pause.outcome === "aborted" && pause.stoppedAt !== null && pause.stoppedAt < drainDeadlineOf(pause);
 }
 
+/** The drain had had its whole share when it was aborted. */
+export function wasAbortedAfterShare(pause: PauseRecord, downtime: Downtime): boolean {
+  return pause.outcome === "aborted" && !wasAbortedEarly(pause) && !wasAbortedByOutage(pause, downtime);
+}
+
 function overranAnyway(pause: PauseRecord, downtime: Downtime, now: number): boolean {
   if (pause.outcome === "aborted") return !wasAbortedByOutage(pause, downtime);
-  const { requestedAt, stoppedAt } = pause;
-  const endedAt = stoppedAt ?? now;
-  return endedAt - requestedAt - lostMs(downtime, requestedAt, endedAt) > totalOf(pause.budget);
+  return availableMs(downtime, pause.requestedAt, pause.stoppedAt ?? now) > totalOf(pause.budget);
 }
 
 /**

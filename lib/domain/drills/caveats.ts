@@ -1,6 +1,6 @@
 /** What a drill's summary adds to its result: that it was late, or that an outage cut through it. */
 import { formatDuration } from "@/lib/domain/format";
-import { type Downtime, describeOutage, type Outage } from "@/lib/domain/outages";
+import { type Downtime, describeOutage, lengthOf, type Outage } from "@/lib/domain/outages";
 import type { DelayCause, DrillRecord } from "./types";
 
 /** A shorter stall is mentioned only by a check that it spoiled. */
@@ -36,10 +36,6 @@ export function delayOf(drill: DrillRecord): { cause: DelayCause; ms: number } |
   const { delayedBy, dueAt, status, createdAt, finishedAt } = drill;
   if (delayedBy === null || dueAt === null) return null;
   return { cause: delayedBy, ms: ((status === "missed" && finishedAt) || createdAt) - dueAt };
-}
-
-export function lengthOf({ startedAt, endedAt }: Outage): number {
-  return endedAt - startedAt;
 }
 
 /** A server has been quiet for so long that it may be about to note an outage that a drill should name. */

@@ -1,12 +1,12 @@
 /** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
-import { deadlineOf, totalOf } from "@/lib/domain/budget";
-import { atWorst, lostMs } from "@/lib/domain/outages";
+import { totalOf } from "@/lib/domain/budget";
+import { atWorst, availableMs, lengthOf } from "@/lib/domain/outages";
 import type { PauseRecord, RunRecord } from "@/lib/domain/records";
 import { holdsCovering } from "@/lib/domain/scope";
-import { lengthOf, mayHaveUnnotedOutage, outagesDuring } from "./caveats";
+import { mayHaveUnnotedOutage, outagesDuring } from "./caveats";
 import { type Evidence, isStillReplaying } from "./evidence";
 import { awaitsAccounting } from "./pause-checks";
-import { stageOf } from "./stages";
+import { begunAtOf, stageOf } from "./stages";
 import type { Circumstances, DrillRecord, DrillRound } from "./types";
 
 export type Move =
@@ -77,7 +77,7 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
   const { now } = world;
   const { stage, at } = stageOf(drill);
   const downtime = atWorst(evidence.downtime, now);
-  const waitedMs = now - at - lostMs(downtime, at, now);
+  const waitedMs = availableMs(downtime, at, now);
   const round = drill.rounds.at(-1);
   const hold = evidence.holds.find(({ id }) => id === round?.holdId);
   const hasEnded = !unfinishedOf(evidence).some(({ id }) => drill.runIds.includes(id));
@@ -96,7 +96,7 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
     case "pausing": {
       const open = pauses.filter(({ stoppedAt }) => stoppedAt === null);
       // Killing the run now would abort the very effect that it is waiting for.
-      if (open.some((pause) => now - lostMs(downtime, pause.requestedAt, now) > deadlineOf(pause)))
+      if (open.some(({ requestedAt, budget }) => availableMs(downtime, requestedAt, now) > totalOf(budget)))
         return { to: "end", sparesRun: true };
       return open.length === 0 && hold?.synced !== false ? { to: "holding" } : undefined;
     }
@@ -133,7 +133,7 @@ export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefin
     const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
     return { ...(move?.to === "end" ? move : { to: "end", cutShort, ...drill.closing }), sparesRun: true };
   }
-  const begunAt = drill.stages.find(({ stage }) => stage !== "starting")?.at ?? 0;
+  const begunAt = begunAtOf(drill) ?? 0;
   const isCut = outagesDuring(drill, evidence.downtime).some(
     (outage) => outage.endedAt > begunAt && lengthOf(outage) > LONGEST_OUTAGE_MS,
   );

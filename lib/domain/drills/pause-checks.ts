@@ -3,7 +3,7 @@
 import { doubtsAbout, factsByRun, toDoubt } from "@/lib/domain/doubt";
 import { formatDuration, plural } from "@/lib/domain/format";
 import { atWorst, longestLostMs } from "@/lib/domain/outages";
-import { wasAbortedByOutage, wasAbortedEarly } from "@/lib/domain/overruns";
+import { wasAbortedAfterShare } from "@/lib/domain/overruns";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/records";
 import type { BlockerCode } from "@/sdk/src/protocol";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
@@ -57,7 +57,7 @@ function leakCheck(evidence: Evidence): DrillCheck {
     .filter(({ leaked }) => leaked)
     .map(({ runId, description }) => ({ runId, message: `"${description}" landed after its run had stopped.` }));
   const abandoned = pauses
-    .filter((pause) => pause.outcome === "aborted" && !wasAbortedEarly(pause) && !wasAbortedByOutage(pause, downtime))
+    .filter((pause) => wasAbortedAfterShare(pause, downtime))
     .map(({ runId }) => ({
       runId,
       message: "An effect was aborted in flight, and may land after its run has stopped.",

@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "@/lib/domain/format";
 import { longestLostMs, lostMs } from "@/lib/domain/outages";
-import { wasAbortedByOutage, wasAbortedEarly } from "@/lib/domain/overruns";
+import { wasAbortedAfterShare, wasAbortedEarly } from "@/lib/domain/overruns";
 import type { PauseRecord } from "@/lib/domain/records";
 import { check } from "./check";
 import type { Evidence } from "./evidence";
@@ -42,7 +42,7 @@ export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
     const outageMs = outageMsIn(pause, phase, from, from + value, evidence);
     const aborted = phase === "drain" && pause.outcome === "aborted";
     const isEarly = aborted && wasAbortedEarly(pause);
-    const failed = aborted ? !isEarly && !wasAbortedByOutage(pause, downtime) : value - outageMs > limit;
+    const failed = aborted ? wasAbortedAfterShare(pause, downtime) : value - outageMs > limit;
     const spoiled = !failed && (aborted || value > limit);
     return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, spoiled };
   });

@@ -10,8 +10,13 @@ export function stageOf({ stages }: Pick<DrillRecord, "stages">): { stage?: Dril
   return entry ? { stage: nameOfStage(entry), at: entry.at } : { at: 0 };
 }
 
-export function hasBegun({ stages }: Pick<DrillRecord, "stages">): boolean {
-  return stages.some(({ stage }) => stage !== "starting");
+/** When it had found something to test. Undefined until then. */
+export function begunAtOf({ stages }: Pick<DrillRecord, "stages">): number | undefined {
+  return stages.find(({ stage }) => stage !== "starting")?.at;
+}
+
+export function hasBegun(drill: Pick<DrillRecord, "stages">): boolean {
+  return begunAtOf(drill) !== undefined;
 }
 
 export function entering({ stages }: DrillRecord, stage: DrillStage, at: number): Pick<DrillRecord, "stages"> {

@@ -1,4 +1,5 @@
 /** Drills take turns, so that none is timed on a server or a worker that the others have made busy. */
+import { begunAtOf } from "./stages";
 import type { DrillRecord } from "./types";
 
 const AT_ONCE = 3;
@@ -9,9 +10,9 @@ const TURN_MS = 15_000;
 export type Turn = Pick<DrillRecord, "agent" | "kind"> & { at: number };
 
 export function turnsOf(running: DrillRecord[]): Turn[] {
-  return running.flatMap(({ agent, kind, stages }) => {
-    const first = stages.find(({ stage }) => stage !== "starting");
-    return first ? { agent, kind, at: first.at } : [];
+  return running.flatMap((drill) => {
+    const at = begunAtOf(drill);
+    return at === undefined ? [] : { agent: drill.agent, kind: drill.kind, at };
   });
 }
 

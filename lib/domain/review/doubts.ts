@@ -13,6 +13,8 @@ const findingOf: Record<DoubtKind, FindingCode> = {
   unconfirmed_stop: "worker_lost",
 };
 
+export const doubtFindings: FindingCode[] = Object.values(findingOf);
+
 export function diagnoseDoubts(
   facts: readonly PastFact[],
   stops: readonly Stop[],

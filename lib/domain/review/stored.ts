@@ -1,7 +1,6 @@
 import { toCriticalRun } from "@/lib/domain/views/hold";
+import { doubtFindings } from "./doubts";
 import type { HoldReport } from "./report";
-
-const doubtFindings = ["unknown_effect", "leaked_effect", "worker_lost"];
 
 /**
  * A report that 0.1.0 stored names no critical run, and its runs may be gone. Its lanes are enough: they have the

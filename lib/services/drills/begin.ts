@@ -6,7 +6,7 @@ import { untested } from "@/lib/domain/drills/check";
 import { isHeldBack } from "@/lib/domain/drills/held-back";
 import { entering, stageOf } from "@/lib/domain/drills/stages";
 import type { DrillRecord } from "@/lib/domain/drills/types";
-import { atWorst, lostMs } from "@/lib/domain/outages";
+import { atWorst, availableMs } from "@/lib/domain/outages";
 import { createRun } from "@/lib/domain/run/create";
 import { versionOn } from "@/lib/domain/versions";
 import type { Services } from "@/lib/services/context";
@@ -81,7 +81,7 @@ export async function beginDrill(services: Services, drill: DrillRecord): Promis
     await moveDrill(services, drill, "shared", async () => entering(drill, "starting", now));
     return false;
   }
-  const waitedMs = now - at - lostMs(atWorst(await readJson(orm, downtimeSince(at)), now), at, now);
+  const waitedMs = availableMs(atWorst(await readJson(orm, downtimeSince(at)), now), at, now);
   if (isHeld || waitedMs >= patienceMs[drill.trigger])
     await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
   return false;

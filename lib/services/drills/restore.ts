@@ -5,7 +5,7 @@ import { restoreChecks, runs } from "@/db/schema";
 import { concludeRestore, planQuestions } from "@/lib/domain/drills/restore";
 import { entering } from "@/lib/domain/drills/stages";
 import type { DrillRecord, RestoreCheckRecord } from "@/lib/domain/drills/types";
-import { atWorst, lostMs } from "@/lib/domain/outages";
+import { atWorst, availableMs } from "@/lib/domain/outages";
 import type { WorkerRecord } from "@/lib/domain/records";
 import type { Services } from "@/lib/services/context";
 import type { UnitOfWork } from "@/lib/services/engine/transact";
@@ -56,7 +56,7 @@ export async function advanceRestore(services: Services, drill: DrillRecord, now
   const open = questions.filter((question) => question.result === null && workerOf(question));
   const lastHeardAt = Math.max(drill.stages.at(-1)?.at ?? 0, ...questions.map(({ answeredAt }) => answeredAt ?? 0));
   const downtime = atWorst(await readJson(orm, downtimeSince(lastHeardAt)), now);
-  if (open.length === 0 || now - lastHeardAt - lostMs(downtime, lastHeardAt, now) > SILENCE_MS)
+  if (open.length === 0 || availableMs(downtime, lastHeardAt, now) > SILENCE_MS)
     return moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, concludeRestore(questions)));
 
   // What was on its way down a stream that has since ended is lost.

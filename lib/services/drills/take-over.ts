@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { jsonParameter } from "@/db/bulk";
 import { drills, holds } from "@/db/schema";
-import { type Actor, refOf } from "@/lib/domain/access";
+import { type Actor, refOf, sourceOf } from "@/lib/domain/access";
 import type { HoldRecord } from "@/lib/domain/records";
 import type { UnitOfWork } from "@/lib/services/engine/transact";
 import { endDrill, readEnding } from "./end";
@@ -16,7 +16,7 @@ export async function takeOverFromDrill(unit: UnitOfWork, hold: HoldRecord, acto
   const endedBy = refOf(actor);
   await unit.tx
     .update(holds)
-    .set({ source: actor.kind === "user" ? "operator" : "api", placedBy: endedBy })
+    .set({ source: sourceOf(actor), placedBy: endedBy })
     .where(eq(holds.id, hold.id));
   const hasHold = sql`${drills.rounds} @> ${jsonParameter([{ holdId: hold.id }])}::jsonb`;
   const [drill] = await unit.tx

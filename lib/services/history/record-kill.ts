@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Executor } from "@/db/database";
 import { kills } from "@/db/schema";
+import { sourceOf } from "@/lib/domain/access";
 import type { RunDraft } from "@/lib/domain/run/draft";
 import type { ActorRef } from "@/sdk/src/protocol";
 
@@ -17,7 +18,7 @@ export async function recordKill(tx: Executor, drafts: RunDraft[], reason: strin
     runs: drafts.length,
     agents: [...new Set(drafts.map(({ run }) => run.agent))].sort(),
     reason,
-    source: isDrill ? "drill" : killedBy.kind === "user" ? "operator" : "api",
+    source: isDrill ? "drill" : sourceOf(killedBy),
     killedBy,
     holdId: deaths.find(({ holdId }) => holdId !== null)?.holdId ?? null,
     workLostMs: Math.round(sumOf("workLostMs")),

@@ -3,7 +3,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import { holds, runs, workerSignals } from "@/db/schema";
-import { refOf } from "@/lib/domain/access";
+import { refOf, sourceOf } from "@/lib/domain/access";
 import type { HoldRecord } from "@/lib/domain/records";
 import { authorise } from "@/lib/services/authorise";
 import type { Caller } from "@/lib/services/context";
@@ -61,8 +61,8 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
     authorise(sender, "operate");
     return parse(placeHoldInput, given);
   });
-  const source = sender.actor.kind === "user" ? "operator" : "api";
-  const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) } as const;
+  const source = sourceOf(sender.actor);
+  const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) };
   return carryOutOrder(sender, input.scope, async (caller) => {
     caller.traffic.makeWay();
     const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>

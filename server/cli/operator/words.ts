@@ -1,5 +1,6 @@
 import { formatAge, formatCount, plural, shortId } from "@/lib/client/format";
 import { describePlacer, describeProgress, describeScope, stageOf } from "@/lib/client/hold-words";
+import { statusHidesDoubt } from "@/lib/domain/doubt";
 import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol/api";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
 
@@ -14,7 +15,7 @@ const statusTones: Partial<Record<RunStatus, Tone>> = {
 };
 
 export function statusWord({ status, doubts }: RunSummary): Piece {
-  if (doubts.length > 0 && status !== "pausing" && status !== "blocked") return toned("warn", `${status}, in doubt`);
+  if (statusHidesDoubt(status, doubts)) return toned("warn", `${status}, in doubt`);
   const tone = statusTones[status];
   return tone ? toned(tone, status) : status;
 }
