@@ -8,12 +8,12 @@ import { waitFor } from "@/test/support/wait";
 import type { Evidence } from "./check/evidence";
 import { followEvents } from "./event-log";
 import { type FaultName, inflictFaults } from "./faults";
+import { Turns } from "./faults/turns";
 import { Desk } from "./operators/desk";
 import { Routine } from "./operators/routine";
 import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
-import { type Random, seeded } from "./random";
-import { Turns } from "./turns";
-import { drilledAgents } from "./workload";
+import { type Random, seeded } from "./shared/random";
+import { drilledAgents } from "./shared/workload";
 import { type Size, startWorld, type World } from "./world/world";
 
 export interface Plan extends Size {

@@ -2,8 +2,8 @@
 import { parseArgs } from "node:util";
 import { createWorker } from "pausepoint/sdk";
 import { sampleAgents } from "./catalogue.ts";
-import { announce, stopWhenAsked } from "./lifetime.ts";
 import { Receiver } from "./receiver/client.ts";
+import { announce, stopWhenAsked } from "./support/lifetime.ts";
 
 try {
   const { values } = parseArgs({ options: { faults: { type: "boolean" }, upgraded: { type: "boolean" } } });

@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/domain/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
-import type { Reading } from "../diary";
-import { ADMISSION_MS, workerOf } from "../workload";
+import type { Reading } from "../shared/observations";
+import { ADMISSION_MS, workerOf } from "../shared/workload";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";

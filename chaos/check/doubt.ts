@@ -1,4 +1,4 @@
-import type { Sighting } from "../diary";
+import type { Sighting } from "../shared/observations";
 import { type CaseFile, lastedThrough, type OperationEvent, operationOf, ROUNDING_MS, type Spell } from "./case-file";
 
 type Unknown = Spell & { from: OperationEvent };

@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/domain/events";
 import type { Run } from "@/sdk/src/protocol";
-import type { Diary } from "../diary";
 import type { FaultName } from "../faults";
+import type { Diary } from "../shared/observations";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Delivery, Grant } from "../world/proxy";
 

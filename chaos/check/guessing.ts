@@ -1,4 +1,4 @@
-import { kindOf } from "../workload";
+import { kindOf } from "../shared/workload";
 import type { Attempt } from "../world/ledger";
 import { type CaseFile, groupBy, nameOf, type OperationEvent } from "./case-file";
 

@@ -1,4 +1,4 @@
-import { budget, isDrilled } from "../workload";
+import { budget, isDrilled } from "../shared/workload";
 import { type CaseFile, ROUNDING_MS } from "./case-file";
 
 const BUDGET_MS = budget.signalMs + budget.drainMs + budget.checkpointMs;

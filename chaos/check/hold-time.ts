@@ -1,4 +1,4 @@
-import type { HoldSighting } from "../diary";
+import type { HoldSighting } from "../shared/observations";
 import type { Delivery } from "../world/proxy";
 import { type CaseFile, groupBy, ROUNDING_MS, timeOf } from "./case-file";
 

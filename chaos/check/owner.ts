@@ -1,5 +1,5 @@
 import type { EventView } from "@/lib/domain/events";
-import { PAYMENT, workerOf } from "../workload";
+import { PAYMENT, workerOf } from "../shared/workload";
 import { type CaseFile, isAdmission } from "./case-file";
 
 /** The call of `step` that made this write. Calls and effects, payments aside, carry it as their label. */

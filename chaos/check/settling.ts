@@ -1,5 +1,5 @@
 import type { BlockerCode } from "@/sdk/src/protocol";
-import { isDrilled } from "../workload";
+import { isDrilled } from "../shared/workload";
 import type { CaseFile } from "./case-file";
 
 /** The agents are sound, so any other blocker is a false accusation. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EventView } from "@/lib/domain/events";
 import type { Run } from "@/sdk/src/protocol";
-import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../workload";
+import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../shared/workload";
 import { type CaseFile, nameOf, operationOf } from "./case-file";
 
 function* checkJournal(runId: string | null, events: EventView[]): Iterable<string> {

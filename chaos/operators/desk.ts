@@ -5,8 +5,8 @@ import type { Trust } from "@/lib/domain/trust/types";
 import { Api } from "@/sdk/src/client/api";
 import { isTransient, Transport } from "@/sdk/src/http/transport";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
-import type { Diary, Reading } from "../diary";
-import { now } from "../workload";
+import type { Diary, Reading } from "../shared/observations";
+import { now } from "../shared/workload";
 
 export const PAGE = 100;
 

@@ -1,5 +1,5 @@
 import { isFinished } from "@/sdk/src/protocol";
-import type { Input } from "../workload";
+import type { Input } from "../shared/workload";
 import type { Desk } from "./desk";
 
 const childless: Input = { steps: 1, receivesAt: [], spawnsAt: [], payments: [], padding: 1 };

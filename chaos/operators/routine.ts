@@ -1,7 +1,7 @@
 import type { Scope } from "@/sdk/src/protocol";
-import type { StartedRun } from "../diary";
-import type { Random } from "../random";
-import { effectKinds, type Input, kindOf, type Payment } from "../workload";
+import type { StartedRun } from "../shared/observations";
+import type { Random } from "../shared/random";
+import { effectKinds, type Input, kindOf, type Payment } from "../shared/workload";
 import type { Ledger } from "../world/ledger";
 import { type Desk, PAGE } from "./desk";
 

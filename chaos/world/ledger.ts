@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import type { Random } from "../random";
-import { type EffectRequest, kindOf, now, type Verdict } from "../workload";
+import type { Random } from "../shared/random";
+import { type EffectRequest, kindOf, now, type Verdict } from "../shared/workload";
 import { listen } from "./listen";
 import { Traps } from "./traps";
 

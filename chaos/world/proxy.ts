@@ -2,7 +2,7 @@ import { Agent, request as forward, type IncomingMessage, type ServerResponse } 
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import type { BatchAnswer } from "@/sdk/src/protocol";
-import type { Random } from "../random";
+import type { Random } from "../shared/random";
 import { listen } from "./listen";
 import { Traps } from "./traps";
 

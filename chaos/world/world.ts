@@ -5,8 +5,8 @@ import { build, type Plugin } from "esbuild";
 import { spawnNode } from "@/server/child-process";
 import { runCli } from "@/test/support/cli";
 import { scratchFolder } from "@/test/support/scratch";
-import type { Random } from "../random";
-import { WORKER_TIMEOUT_MS } from "../workload";
+import type { Random } from "../shared/random";
+import { WORKER_TIMEOUT_MS } from "../shared/workload";
 import { startLedger } from "./ledger";
 import { startPostgres } from "./postgres";
 import { type Launched, Seat } from "./processes";
@@ -46,7 +46,7 @@ async function launchWorker(name: string, bundle: string, env: Record<string, st
 export async function startWorld(size: Size, random: Random, workerPlugins: Plugin[] = []) {
   const token = randomBytes(24).toString("hex");
   const outfile = join(scratchFolder(), "worker.mjs");
-  const entryPoints = [join(import.meta.dirname, "../worker.ts")];
+  const entryPoints = [join(import.meta.dirname, "worker.ts")];
   await build({ entryPoints, bundle: true, platform: "node", format: "esm", outfile, plugins: workerPlugins });
   const postgres = await startPostgres();
   const ledger = await startLedger(random.fork("ledger"));

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { defineAgent, type LeaseHandle } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { scripted } from "../stand-in.ts";
+import { scripted } from "../support/stand-in.ts";
 
 /** Copies a table in batches, under a lock. Each write is slow, so a pause has something to drain. */
 export const migration = (receiver: Receiver) =>

@@ -1,6 +1,6 @@
 import { defineAgent } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { askModel, modelCall, pick, scripted } from "../stand-in.ts";
+import { askModel, modelCall, pick, scripted } from "../support/stand-in.ts";
 
 /** Decides each refund with the model, pays it under an idempotency key, and mails the customer. */
 export const refunds = (receiver: Receiver) =>

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { defineAgent } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { askModel, modelCall, pick, scripted } from "../stand-in.ts";
+import { askModel, modelCall, pick, scripted } from "../support/stand-in.ts";
 
 const TOOLS = { web: "Search the web", papers: "Search papers", filings: "Read filings" };
 

@@ -1,5 +1,5 @@
 import { defineAgent } from "pausepoint/sdk";
-import { askModel, modelCall } from "../stand-in.ts";
+import { askModel, modelCall } from "../support/stand-in.ts";
 
 /**
  * Checkpoints too far apart. Ten chapters are written inside one call, so nothing is saved until the last.

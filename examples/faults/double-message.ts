@@ -1,6 +1,6 @@
 import { defineAgent } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { askModel, modelCall } from "../stand-in.ts";
+import { askModel, modelCall } from "../support/stand-in.ts";
 
 /**
  * Messages that fire twice on resume. It takes a message, acknowledges it with a write that cannot be repeated, and

@@ -2,7 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { announce, stopWhenAsked } from "../lifetime.ts";
+import { announce, stopWhenAsked } from "../support/lifetime.ts";
 import { startReceiver } from "./server.ts";
 
 try {

@@ -4,7 +4,6 @@ export type { LeaseDefinition, LeaseHandle } from "./agent/lease.ts";
 export type { Agent, AgentDefinition, AgentOptions, AgentRef, Done, RunId } from "./agent/types.ts";
 export { createClient } from "./client/client.ts";
 export type { Client } from "./client/types.ts";
-export { maybePerformed, notPerformed, PausepointError } from "./errors.ts";
 export { isInsideOperation } from "./execution/scope.ts";
 export type {
   Effect,
@@ -18,5 +17,6 @@ export type {
   RunSummary,
   Scope,
 } from "./protocol/index.ts";
+export { maybePerformed, notPerformed, PausepointError } from "./support/errors.ts";
 export type { WorkerOptions } from "./worker/options.ts";
 export { createWorker, type Worker } from "./worker/worker.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DBOSClient, type WorkflowHandle } from "@dbos-inc/dbos-sdk";
 import type { Contender, Fleet } from "@/bench/contest/contender";
-import { type PeerDatabase, withWorker } from "../with-worker";
+import { type PeerDatabase, withWorker } from "../shared/with-worker";
 import { APPLICATION, QUEUE } from "./names";
 
 function fleetOf(client: DBOSClient, { sql, count }: PeerDatabase): Fleet {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Contender } from "@/bench/contest/contender";
-import { withWorker } from "../with-worker";
+import { withWorker } from "../shared/with-worker";
 import { openChannel } from "./channel";
 
 export const langGraph: Contender = {

@@ -2,8 +2,9 @@
  * A framework may turn a tool's error into text before the adapter sees it. The effect is then journalled as failed,
  * with that text inside its error, so that the server judges the real error and the model still gets the text.
  */
-import { markOf, notPerformed } from "../errors.ts";
+
 import { RESULT_IN_ERROR } from "../execution/failure.ts";
+import { markOf, notPerformed } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 
 export interface HiddenFailure {

@@ -1,4 +1,3 @@
-import { PausepointError } from "../errors.ts";
 import { encode } from "../protocol/index.ts";
 import {
   checkDuration,
@@ -10,6 +9,7 @@ import {
   checkOptionNames,
   demand,
 } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { migratesFrom } from "./declaration.ts";
 import type { LeaseDefinition, LeaseDefinitions } from "./lease.ts";

@@ -1,7 +1,7 @@
-import { PausepointError } from "../errors.ts";
 import { isTransient } from "../http/transport.ts";
 import type { Run } from "../protocol/index.ts";
 import { checkDuration } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { after, backoffMs, delay } from "../support/time.ts";
 import type { ResultOptions } from "./types.ts";
 

@@ -1,5 +1,5 @@
-import { PausepointError } from "../errors.ts";
 import { fromJson } from "../protocol/index.ts";
+import { PausepointError } from "../support/errors.ts";
 
 /** What the server sends in place of a payload that it will not or cannot show. */
 const whyWithheld = new Map([

@@ -1,6 +1,6 @@
 import type { EffectOptions } from "../agent/context.ts";
-import { notPerformed, PausepointError } from "../errors.ts";
 import { type Answer, type Encoded, encode, type Item } from "../protocol/index.ts";
+import { notPerformed, PausepointError } from "../support/errors.ts";
 import { displayText, messageOf, show } from "../support/text.ts";
 import { elapsedMs, now } from "../support/time.ts";
 import { judgeFailure } from "./judge-failure.ts";

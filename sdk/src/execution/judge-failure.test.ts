@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { afterAll, describe, expect, test } from "vitest";
-import { maybePerformed, notPerformed } from "../errors.ts";
 import { ambiguityOf } from "../protocol/index.ts";
+import { maybePerformed, notPerformed } from "../support/errors.ts";
 import { encodeFailure } from "./failure.ts";
 import { judgeFailure } from "./judge-failure.ts";
 

@@ -1,5 +1,5 @@
-import { markOf } from "../errors.ts";
 import { ambiguityOf, type Item, withCauses } from "../protocol/index.ts";
+import { markOf } from "../support/errors.ts";
 
 export type Judgement = Pick<Extract<Item, { type: "effect_ended" }>, "notPerformed" | "maybePerformed">;
 

@@ -1,6 +1,6 @@
-import { PausepointError } from "../errors.ts";
 import { decode, type Item, type JournalEntry, type OperationKind } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";
 import { decodeFailure } from "./failure.ts";
 import { type Journal, messageIdOf } from "./journal.ts";

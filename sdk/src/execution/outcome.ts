@@ -1,5 +1,5 @@
-import { PausepointError } from "../errors.ts";
 import { encode, type Outcome } from "../protocol/index.ts";
+import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { encodeFailure } from "./failure.ts";
 

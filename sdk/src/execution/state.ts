@@ -1,6 +1,6 @@
 import type { Agent } from "../agent/types.ts";
-import { PausepointError } from "../errors.ts";
 import { decode, type Encoded, encode, limits } from "../protocol/index.ts";
+import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { describeIssue } from "./schema-issue.ts";
 

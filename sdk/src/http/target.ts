@@ -1,5 +1,5 @@
-import { PausepointError } from "../errors.ts";
 import { demand } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 
 export interface ServerOptions {
   /** The server's address. Default: `PAUSEPOINT_URL`, or else http://127.0.0.1:3000. */

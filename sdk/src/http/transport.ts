@@ -1,8 +1,8 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { PausepointError } from "../errors.ts";
 import { outsideRuns } from "../execution/scope.ts";
+import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import type { Target } from "./target.ts";
 

@@ -11,8 +11,8 @@ import {
 } from "@langchain/langgraph";
 import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
 import type { Agent } from "../agent/types.ts";
-import { PausepointError } from "../errors.ts";
 import { checkObject, demand } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { type Channels, channelsOfKind, holdsUntracked, isModelsTurn, watchUntracked } from "./channels.ts";
 import { GraphStep } from "./graph-step.ts";
 import { answerInterrupts } from "./interrupts.ts";

@@ -1,6 +1,6 @@
 import { type Agent, Handoff } from "@openai/agents";
-import { PausepointError } from "../errors.ts";
 import { outsideRuns } from "../execution/scope.ts";
+import { PausepointError } from "../support/errors.ts";
 import { journalledGuardrails, journalledModel } from "./model.ts";
 import { callTool, type Journal, journalledTool, mcpHints, parsedOrText, refuseUngated } from "./tools.ts";
 

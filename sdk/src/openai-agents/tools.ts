@@ -1,6 +1,6 @@
 import { type FunctionTool, getClientToolSearchExecutor, type MCPServer, type Tool } from "@openai/agents";
 import { eitherSignal, isRejection, type ToolRequest, type Turn } from "../adapter/turn.ts";
-import { PausepointError } from "../errors.ts";
+import { PausepointError } from "../support/errors.ts";
 import type { RunData } from "./run-data.ts";
 import { ToolFailureWatch } from "./tool-failure.ts";
 

@@ -1,5 +1,5 @@
-import { PausepointError } from "../errors.ts";
 import { limits, namePattern } from "../protocol/index.ts";
+import { PausepointError } from "./errors.ts";
 import { isStorable, show } from "./text.ts";
 
 /** A hundred years: longer would overflow the server's dates. */

@@ -1,8 +1,8 @@
 import { agentsByName } from "../agent/define.ts";
 import type { AgentRef, Awaitable } from "../agent/types.ts";
-import { PausepointError } from "../errors.ts";
 import { encode } from "../protocol/index.ts";
 import { checkDuration, checkOptionNames } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { compare, examine, type Finding, findChangedKey } from "./compare.ts";
 import type { Scenario } from "./simulation.ts";
 import { runTrial, type SeenEffect } from "./trial.ts";

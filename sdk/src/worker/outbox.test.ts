@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { PausepointError } from "../errors.ts";
 import { turns } from "../execution/rig.test-support.ts";
+import { PausepointError } from "../support/errors.ts";
 import { Outbox } from "./outbox.ts";
 
 let requests = [];

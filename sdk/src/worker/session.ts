@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
-import { PausepointError } from "../errors.ts";
 import { isTransient, type Transport } from "../http/transport.ts";
 import type { Connection, HeartbeatAnswer, Registration, WorkerMessage } from "../protocol/index.ts";
+import { PausepointError } from "../support/errors.ts";
 import { after, backoffMs, type Cancel, delay, now } from "../support/time.ts";
 import type { Report } from "./report.ts";
 import { readStream } from "./stream.ts";

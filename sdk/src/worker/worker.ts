@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { declare } from "../agent/declaration.ts";
-import { PausepointError } from "../errors.ts";
 import type { Load } from "../execution/entry.ts";
 import { runLeaseTask } from "../execution/lease-task.ts";
 import { outsideRuns } from "../execution/scope.ts";
@@ -14,6 +13,7 @@ import {
   type WorkerMessage,
 } from "../protocol/index.ts";
 import { checkDuration } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { now, realClock, within } from "../support/time.ts";
 import { Entries } from "./entries.ts";

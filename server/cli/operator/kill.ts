@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { formatDuration, plural } from "@/lib/client/format";
-import { PausepointError } from "@/sdk/src/errors";
 import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol/api";
+import { PausepointError } from "@/sdk/src/support/errors";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { everyRun, resolveRunIds, unknownEffectsOf } from "./lookup";
 import { tell, toned } from "./terminal";

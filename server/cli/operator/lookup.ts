@@ -1,7 +1,7 @@
 import type { AgentView } from "@/lib/domain/fleet-views";
 import type { Api } from "@/sdk/src/client/api";
-import { PausepointError } from "@/sdk/src/errors";
 import { type Effect, type Hold, isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol/api";
+import { PausepointError } from "@/sdk/src/support/errors";
 import { mistake } from "./command";
 
 export type Query = Record<string, string | number | string[] | undefined>;

@@ -1,12 +1,12 @@
 import { setTimeout } from "node:timers/promises";
-import type { Desk } from "./operators/desk";
-import { holdFamilyOf, keepFamilyGoing } from "./operators/families";
-import { probeReplica } from "./operators/probes";
-import type { Random } from "./random";
+import type { Desk } from "../operators/desk";
+import { holdFamilyOf, keepFamilyGoing } from "../operators/families";
+import { probeReplica } from "../operators/probes";
+import type { Random } from "../shared/random";
+import { WORKER_TIMEOUT_MS, workerOf } from "../shared/workload";
+import type { Mishap } from "../world/proxy";
+import type { World } from "../world/world";
 import type { Turns } from "./turns";
-import { WORKER_TIMEOUT_MS, workerOf } from "./workload";
-import type { Mishap } from "./world/proxy";
-import type { World } from "./world/world";
 
 export interface Stage {
   world: World;

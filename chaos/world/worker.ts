@@ -18,7 +18,7 @@ import {
   shapeOf,
   type Turn,
   type Verdict,
-} from "./workload";
+} from "../shared/workload";
 
 const { NAME, SEAT = "", LEDGER_URL, CONCURRENCY, DRILLED_AGENTS } = process.env;
 const connections = new Agent({ keepAlive: true });

@@ -7,7 +7,7 @@ import { createDatabase } from "@/test/support/database";
 import { folderUntilExit } from "@/test/support/scratch";
 
 // Inside bench/, where a bundle finds the peers' packages, which stay as they were published.
-const bundles = folderUntilExit(join(import.meta.dirname, "../.cache"), "peers-");
+const bundles = folderUntilExit(join(import.meta.dirname, "../../.cache"), "peers-");
 
 export interface PeerDatabase {
   url: string;
