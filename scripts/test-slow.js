@@ -1,9 +1,14 @@
-import { run } from "./commands.js";
 import { installIfStale } from "./install.js";
+import { runStages } from "./stages.js";
 import { buildIfStale } from "./targets.js";
 
 installIfStale();
 await buildIfStale();
-run("vitest", ["run", "--project", "slow"]);
-run("tsx", ["test/support/ensure-chromium.ts"]);
-run("playwright", ["test", "--project", "slow"]);
+await runStages([
+  // These tests measure outages against real deadlines, so nothing runs beside them.
+  { vitest: 'vitest run --project "slow*"' },
+  {
+    browser: "tsx test/support/ensure-chromium.ts && playwright test --project slow",
+    install: "bash scripts/check-install",
+  },
+]);

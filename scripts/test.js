@@ -1,11 +1,12 @@
-import { run } from "./commands.js";
 import { installIfStale } from "./install.js";
-import { buildIfStale } from "./targets.js";
+import { runStages } from "./stages.js";
 
 installIfStale();
-run("biome", ["check", "--error-on-warnings", "."]);
-run("tsc", ["-p", "tsconfig.json"]);
-await buildIfStale();
-run("vitest", ["run", "--project", "!slow"]);
-run("tsx", ["test/support/ensure-chromium.ts"]);
-run("playwright", ["test", "--project", "quick"]);
+await runStages([
+  // The type checker reads files that the dashboard's build rewrites, so those two never run together.
+  { lint: "npm run --silent lint", types: "npm run --silent typecheck", build: "node scripts/build.js sdk server" },
+  {
+    vitest: 'vitest run --project "!slow*"',
+    browser: "node scripts/build.js && tsx test/support/ensure-chromium.ts && playwright test --project quick",
+  },
+]);
