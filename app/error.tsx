@@ -1,7 +1,7 @@
 "use client";
 
+import { buttonStyle } from "@/components/shared/ui/button-style";
 import { PageFailure } from "@/components/shell/page-failure";
-import { buttonStyle } from "@/components/ui/button-style";
 
 /** The shell itself has failed. Pause needs nothing of it. */
 export default function ShellFailure() {

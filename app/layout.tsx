@@ -3,7 +3,7 @@ import { GeistSans } from "geist/font/sans";
 import type { Metadata } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
-import { themeCookie, themeOf } from "@/lib/client/theme";
+import { themeCookie, themeOf } from "@/lib/client/shared/theme";
 import "./globals.css";
 
 export const metadata: Metadata = { title: { default: "Pausepoint", template: "%s · Pausepoint" } };

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { Argument, Command, InvalidArgumentError } from "commander";
-import { plural } from "@/lib/domain/format";
+import { plural } from "@/lib/domain/shared/format";
 import { type Breaches, findBreaches } from "./check";
 import { faultNames } from "./faults";
 import { plans } from "./plans";

@@ -24,7 +24,7 @@ export const proofs: Proof[] = [
     without: "the gate",
     // The signal still stops the run. Only the commit that admits an effect no longer looks at the holds.
     patches: [
-      { file: "lib/domain/run/items/gate.ts", find: "isShut(draft) || item.stopping", replace: "item.stopping" },
+      { file: "lib/domain/engine/run/items/gate.ts", find: "isShut(draft) || item.stopping", replace: "item.stopping" },
     ],
     deck: { "stream stalled": 20, "stream cut": 5, "requests delayed": 5 },
     breaks: "the gate",
@@ -35,7 +35,7 @@ export const proofs: Proof[] = [
     without: "the epoch check",
     patches: [
       {
-        file: "lib/domain/run/items/apply.ts",
+        file: "lib/domain/engine/run/items/apply.ts",
         // Items under an old epoch are taken as the present owner's next ones.
         find: "export function applyItems(",
         replace: `export function applyItems(draft, sender, batch, ...rest) {
@@ -55,7 +55,9 @@ export const proofs: Proof[] = [
   {
     name: "ambiguity",
     without: "marking ambiguous failures",
-    patches: [{ file: "lib/domain/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: "" }],
+    patches: [
+      { file: "lib/domain/engine/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: "" },
+    ],
     deck: mildFaults,
     breaks: "no guessing",
     objection: /did not become unknown/,
@@ -63,7 +65,7 @@ export const proofs: Proof[] = [
   {
     name: "repeat",
     without: "holding the repeat",
-    patches: [{ file: "lib/domain/run/items/gate.ts", find: "if (first?.ambiguous)", replace: "if (false)" }],
+    patches: [{ file: "lib/domain/engine/run/items/gate.ts", find: "if (first?.ambiguous)", replace: "if (false)" }],
     deck: mildFaults,
     breaks: "no guessing",
     objection: /^the order .* landed \d+ times/,
@@ -71,7 +73,9 @@ export const proofs: Proof[] = [
   {
     name: "ancestors",
     without: "doubt rising to ancestors",
-    patches: [{ file: "lib/domain/doubt.ts", find: "[fact.runId, ...fact.ancestorIds]", replace: "[fact.runId]" }],
+    patches: [
+      { file: "lib/domain/engine/model/doubt.ts", find: "[fact.runId, ...fact.ancestorIds]", replace: "[fact.runId]" },
+    ],
     deck: { ...mildFaults, "child's worker killed under a hold": 4 },
     breaks: "paused is a fact",
     objection: /no doubt of a descendant's/,
@@ -87,7 +91,9 @@ export const proofs: Proof[] = [
   {
     name: "budget",
     without: "the budget starting at arrival",
-    patches: [{ file: "lib/services/holds/place.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" }],
+    patches: [
+      { file: "lib/services/engine/holds/place.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" },
+    ],
     // A replica that is frozen inside a transaction keeps the other's Pauses waiting.
     deck: { "replica frozen": 25 },
     breaks: "a hold's time is true",
@@ -97,7 +103,11 @@ export const proofs: Proof[] = [
     name: "failed-resume",
     without: "recording a failed resume",
     patches: [
-      { file: "lib/domain/run/resume.ts", find: "if (failure) recordFailure(draft, pause, failure);", replace: "" },
+      {
+        file: "lib/domain/engine/run/resume.ts",
+        find: "if (failure) recordFailure(draft, pause, failure);",
+        replace: "",
+      },
     ],
     deck: mildFaults,
     breaks: "trusted is true",
@@ -106,7 +116,7 @@ export const proofs: Proof[] = [
   {
     name: "trust",
     without: "trust's check of stuck runs",
-    patches: [{ file: "lib/domain/trust/verdict.ts", find: "...whyNotNow(facts),", replace: "" }],
+    patches: [{ file: "lib/domain/assurance/trust/verdict.ts", find: "...whyNotNow(facts),", replace: "" }],
     deck: mildFaults,
     breaks: "trusted is true",
     objection: /shown as trusted while/,
@@ -114,7 +124,7 @@ export const proofs: Proof[] = [
   {
     name: "time-outs",
     without: "the database's time-outs",
-    patches: [{ file: "db/postgres/pool.ts", find: "void this.watch(options.timeoutMs);", replace: ";" }],
+    patches: [{ file: "db/drivers/postgres/pool.ts", find: "void this.watch(options.timeoutMs);", replace: ";" }],
     deck: { "database silent": 1 },
     breaks: "Pause gets through",
     objection: /database silent/,
@@ -124,8 +134,8 @@ export const proofs: Proof[] = [
     without: "refusing a standby",
     // The server neither refuses to connect to one, nor drops a connection that turns out to be read-only.
     patches: [
-      { file: "db/postgres/open.ts", find: 'target_session_attrs: "primary"', replace: "" },
-      { file: "db/postgres/pool.ts", find: 'cause !== "read_only"', replace: "true" },
+      { file: "db/drivers/postgres/open.ts", find: 'target_session_attrs: "primary"', replace: "" },
+      { file: "db/drivers/postgres/pool.ts", find: 'cause !== "read_only"', replace: "true" },
     ],
     deck: { "address points at the standby": 1 },
     breaks: "Pause gets through",

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { EventType } from "@/lib/domain/events";
+import type { EventType } from "@/lib/domain/engine/model/events";
 import type { Breaches } from "./check";
 import { CaseFile } from "./check/case-file";
 import { sightingsOverUnknowns } from "./check/doubt";

@@ -4,12 +4,12 @@ import { dump } from "@/db/backup/dump";
 import { writeBackupFile } from "@/db/backup/file";
 import { checkBackup } from "@/db/backup/load";
 import type { Database } from "@/db/database";
+import { type DatabaseOptions, openUnmigrated } from "@/db/drivers/open";
 import { driverError, errorCode } from "@/db/errors";
-import { type DatabaseOptions, openUnmigrated } from "@/db/open";
-import { restoreBackup } from "@/lib/services/restore/restore";
+import { restoreBackup } from "@/lib/services/upkeep/restore";
 import { StartError } from "@/lib/start-error";
+import { readSettings } from "@/server/shared/settings";
 import { offlineServices } from "./offline-services";
-import { readSettings } from "./settings";
 
 /** A failed query's own error would print its parameters, which are users' payloads. */
 async function withDatabase<Result>(

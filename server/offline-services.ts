@@ -1,9 +1,9 @@
 import type { Database } from "@/db/database";
 import { AlertBacklog } from "@/lib/services/alerts/backlog";
-import type { Services } from "@/lib/services/context";
-import { Traffic } from "@/lib/services/engine/traffic";
-import { createLog } from "./log";
-import { ownOrigins, type Settings } from "./settings";
+import { Traffic } from "@/lib/services/engine/transaction/traffic";
+import type { Services } from "@/lib/services/shared/context";
+import { createLog } from "@/server/shared/log";
+import { ownOrigins, type Settings } from "@/server/shared/settings";
 
 /** For a command that works on the database itself. It wakes nobody: running servers find its changes by polling. */
 export function offlineServices(db: Database, settings: Settings): Services {

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
 import { Shell } from "@/components/shell/shell";
-import { LiveProvider } from "@/lib/client/live/provider";
-import { overviewQuery } from "@/lib/client/queries";
-import { ViewerProvider } from "@/lib/client/viewer";
-import { getOverview } from "@/lib/services/dashboard/overview";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { overviewQuery } from "@/lib/client/engine/queries";
+import { LiveProvider } from "@/lib/client/shared/live/provider";
+import { ViewerProvider } from "@/lib/client/shared/viewer";
+import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { getRuntime } from "@/lib/services/runtime";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }) {

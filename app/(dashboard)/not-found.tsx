@@ -1,8 +1,8 @@
 import { SearchX } from "lucide-react";
-import { ButtonLink } from "@/components/ui/link";
-import { Page, PageHeader } from "@/components/ui/page";
-import { Card } from "@/components/ui/section";
-import { EmptyState } from "@/components/ui/states";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
+import { EmptyState } from "@/components/shared/ui/states";
 
 export default function NotFound() {
   return (

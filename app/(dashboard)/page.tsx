@@ -1,12 +1,12 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { Fleet } from "@/components/fleet/fleet";
-import { Onboarding } from "@/components/onboarding/onboarding";
-import { fleetFiltersOf } from "@/lib/client/fleet-filters";
-import { fleetSummaryQuery, runsQuery } from "@/lib/client/queries";
-import { getFleetSummary } from "@/lib/services/dashboard/fleet";
-import { listRuns } from "@/lib/services/runs/list";
+import { Fleet } from "@/components/engine/fleet/fleet";
+import { Onboarding } from "@/components/shell/onboarding/onboarding";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { fleetFiltersOf } from "@/lib/client/engine/fleet-filters";
+import { fleetSummaryQuery, runsQuery } from "@/lib/client/engine/queries";
+import { getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
+import { listRuns } from "@/lib/services/engine/runs/read";
 
 export const metadata = { title: "Fleet" };
 

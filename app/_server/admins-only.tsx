@@ -1,7 +1,7 @@
 import { Lock } from "lucide-react";
-import { Page, PageHeader } from "@/components/ui/page";
-import { Card } from "@/components/ui/section";
-import { EmptyState } from "@/components/ui/states";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
+import { EmptyState } from "@/components/shared/ui/states";
 
 /** In place of a page that a link has led someone else to. */
 export function AdminsOnly({ title }: { title: string }) {

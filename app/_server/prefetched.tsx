@@ -1,7 +1,7 @@
 import { type DataTag, dehydrate, QueryClient, type QueryKey } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Seeds } from "@/lib/client/live/seeds";
-import { isServiceError } from "@/lib/services/errors";
+import { Seeds } from "@/lib/client/shared/live/seeds";
+import { isServiceError } from "@/lib/services/shared/errors";
 
 interface Seed {
   queryKey: QueryKey;

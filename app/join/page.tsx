@@ -1,12 +1,12 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { ssoChoice } from "@/app/_server/sso";
-import { AuthFrame } from "@/components/auth/auth-frame";
-import { JoinForm } from "@/components/auth/link-forms";
-import { SsoLink } from "@/components/auth/sso-link";
-import { TextLink } from "@/components/ui/link";
-import { Notice } from "@/components/ui/notice";
+import { AuthFrame } from "@/components/access/auth/auth-frame";
+import { JoinForm } from "@/components/access/auth/link-forms";
+import { SsoLink } from "@/components/access/auth/sso-link";
+import { TextLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { findInvitation } from "@/lib/services/access/team/join";
 import { getRuntime } from "@/lib/services/runtime";
-import { findInvitation } from "@/lib/services/team/join";
 
 export const metadata = { title: "Join the team" };
 

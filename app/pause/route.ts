@@ -1,8 +1,8 @@
-import { findCaller } from "@/app/_server/caller";
-import { authorise } from "@/lib/services/authorise";
-import { describeUnavailability, isServiceError, ServiceError, statusOfError } from "@/lib/services/errors";
-import { checkOrder } from "@/lib/services/holds/order";
-import { placeHold } from "@/lib/services/holds/place";
+import { findCaller } from "@/lib/actions/shared/caller";
+import { checkOrder } from "@/lib/services/engine/holds/order";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { authorise } from "@/lib/services/shared/authorise";
+import { describeUnavailability, isServiceError, ServiceError, statusOfError } from "@/lib/services/shared/errors";
 
 function seeOther(location: string): Response {
   return new Response(null, { status: 303, headers: { location } });

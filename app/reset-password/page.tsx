@@ -1,10 +1,10 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { AuthFrame } from "@/components/auth/auth-frame";
-import { ResetPasswordForm } from "@/components/auth/link-forms";
-import { TextLink } from "@/components/ui/link";
-import { Notice } from "@/components/ui/notice";
+import { AuthFrame } from "@/components/access/auth/auth-frame";
+import { ResetPasswordForm } from "@/components/access/auth/link-forms";
+import { TextLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { emailOfPasswordLink } from "@/lib/services/access/team/password-reset";
 import { getRuntime } from "@/lib/services/runtime";
-import { emailOfPasswordLink } from "@/lib/services/team/password-reset";
 
 export const metadata = { title: "Choose a new password" };
 

@@ -1,9 +1,9 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { AuthFrame } from "@/components/auth/auth-frame";
-import { SetupForm } from "@/components/auth/setup-form";
-import { TextLink } from "@/components/ui/link";
-import { Notice } from "@/components/ui/notice";
-import { isSetupTokenGood } from "@/lib/services/auth/setup";
+import { AuthFrame } from "@/components/access/auth/auth-frame";
+import { SetupForm } from "@/components/access/auth/setup-form";
+import { TextLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { isSetupTokenGood } from "@/lib/services/access/auth/setup";
 import { getRuntime } from "@/lib/services/runtime";
 
 export const metadata = { title: "Create the admin" };

@@ -1,14 +1,14 @@
 import { redirect } from "next/navigation";
-import { findCaller } from "@/app/_server/caller";
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { ssoChoice } from "@/app/_server/sso";
-import { AuthFrame } from "@/components/auth/auth-frame";
-import { SignInForm } from "@/components/auth/sign-in-form";
-import { SsoLink } from "@/components/auth/sso-link";
-import { Notice } from "@/components/ui/notice";
-import { localPath } from "@/lib/domain/local-path";
-import { ssoRefusals } from "@/lib/domain/team";
-import { needsSetup } from "@/lib/services/auth/setup";
+import { AuthFrame } from "@/components/access/auth/auth-frame";
+import { SignInForm } from "@/components/access/auth/sign-in-form";
+import { SsoLink } from "@/components/access/auth/sso-link";
+import { Notice } from "@/components/shared/ui/notice";
+import { findCaller } from "@/lib/actions/shared/caller";
+import { ssoRefusals } from "@/lib/domain/access/team";
+import { localPath } from "@/lib/domain/shared/local-path";
+import { needsSetup } from "@/lib/services/access/auth/setup";
 import { getRuntime } from "@/lib/services/runtime";
 
 export const metadata = { title: "Sign in" };

@@ -1,12 +1,12 @@
 import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
-import { systemActor } from "@/lib/domain/access";
-import { findHold } from "@/lib/services/holds/find";
-import { placeHold } from "@/lib/services/holds/place";
-import { releaseHold } from "@/lib/services/holds/release";
-import { renewReport } from "@/lib/services/reviews/reports";
-import { killRun } from "@/lib/services/runs/kill";
-import { startRun } from "@/lib/services/runs/start";
+import { systemActor } from "@/lib/domain/shared/actors";
+import { renewReport } from "@/lib/services/assurance/reviews/reports";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { releaseHold } from "@/lib/services/engine/holds/release";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { killRun } from "@/lib/services/engine/runs/kill";
+import { startRun } from "@/lib/services/engine/runs/start";
 import { servicesOn } from "@/test/support/database";
 import { sized } from "./quick";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { type Client, createClient } from "pausepoint/sdk";
-import { endProcess, spawnNode } from "@/server/child-process";
+import { endProcess, spawnNode } from "@/server/shared/child-process";
 import { scratchFolder } from "@/test/support/scratch";
 import { type ServerOptions, startServer, type TestServer } from "@/test/support/server";
 import { isQuick } from "./quick";

@@ -5,8 +5,8 @@ import { countBytes, drawnAt, type NewTab, withBrowser } from "@/bench/harness/b
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import { type Rig, withRig } from "@/bench/harness/rig";
-import { RUNS_A_PAGE } from "@/lib/client/fleet-filters";
-import { formatCount } from "@/lib/domain/format";
+import { RUNS_A_PAGE } from "@/lib/client/engine/fleet-filters";
+import { formatCount } from "@/lib/domain/shared/format";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
 
 const WARM_UP_ROUNDS = sized(2, 0);

@@ -3,8 +3,8 @@ import { past, seedPast } from "@/bench/harness/past";
 import { pollUntil } from "@/bench/harness/poll";
 import { sized } from "@/bench/harness/quick";
 import { withRig } from "@/bench/harness/rig";
-import { findHold } from "@/lib/services/holds/find";
-import { renewReport } from "@/lib/services/reviews/reports";
+import { renewReport } from "@/lib/services/assurance/reviews/reports";
+import { findHold } from "@/lib/services/engine/queries/holds";
 import { createDatabase } from "@/test/support/database";
 
 const REQUESTS = sized(20, 2);

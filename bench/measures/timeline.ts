@@ -5,7 +5,7 @@ import { countBytes, drawnAt, type NewTab, withBrowser } from "@/bench/harness/b
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import { withRig } from "@/bench/harness/rig";
-import { formatCount } from "@/lib/domain/format";
+import { formatCount } from "@/lib/domain/shared/format";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
 
 const STEPS = sized(10_000, 300);

@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/events";
+import type { EventView } from "@/lib/domain/engine/model/events";
 import { PAYMENT, workerOf } from "../shared/workload";
 import { type CaseFile, isAdmission } from "./case-file";
 

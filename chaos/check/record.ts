@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventView } from "@/lib/domain/events";
+import type { EventView } from "@/lib/domain/engine/model/events";
 import { isFinished } from "@/sdk/src/protocol";
 import { type CaseFile, groupBy, nameOf } from "./case-file";
 

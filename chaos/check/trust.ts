@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/events";
+import type { EventView } from "@/lib/domain/engine/model/events";
 import { type CaseFile, lastedThrough, type Spell } from "./case-file";
 
 /** The pauses from which a run was released, and did not come back because something blocked it since they began. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventView } from "@/lib/domain/events";
+import type { EventView } from "@/lib/domain/engine/model/events";
 import type { Run } from "@/sdk/src/protocol";
 import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../shared/workload";
 import { type CaseFile, nameOf, operationOf } from "./case-file";

@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
-import { endProcess } from "@/server/child-process";
+import { endProcess } from "@/server/shared/child-process";
 
 export interface Launched {
   name: string;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { spawnNode } from "@/server/child-process";
+import { spawnNode } from "@/server/shared/child-process";
 import { runCli } from "@/test/support/cli";
 import { scratchFolder } from "@/test/support/scratch";
 import type { Random } from "../shared/random";

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { BellOff } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { TextLink } from "@/components/ui/link";
-import { Pager } from "@/components/ui/pager";
-import { Section } from "@/components/ui/section";
-import { EmptyState, Loaded } from "@/components/ui/states";
-import { Time } from "@/components/ui/time";
-import { alertsQuery } from "@/lib/client/alert-queries";
+import { TextLink } from "@/components/shared/ui/link";
+import { Pager } from "@/components/shared/ui/pager";
+import { Section } from "@/components/shared/ui/section";
+import { EmptyState, Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { alertsQuery } from "@/lib/client/alerts/queries";
 import type { AlertView } from "@/lib/domain/alerts/records";
 
 export function AlertList() {

@@ -1,7 +1,7 @@
 "use client";
 
-import { Page, PageHeader } from "@/components/ui/page";
-import { useDenial } from "@/lib/client/viewer";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { useDenial } from "@/lib/client/shared/viewer";
 import { AlertList } from "./alert-list";
 import { DeliveryLog } from "./delivery-log";
 import { Destinations } from "./destinations";

@@ -1,4 +1,4 @@
-import type { Command } from "@/lib/client/command";
+import type { Command } from "@/lib/client/shared/command";
 import type { DeliveryView, DestinationView } from "@/lib/domain/alerts/records";
 
 export interface DestinationFields extends Pick<DestinationView, "name" | "kind" | "alertKinds"> {

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
-import { Badge } from "@/components/ui/badge";
-import { Pager } from "@/components/ui/pager";
-import { Section } from "@/components/ui/section";
-import { EmptyState, Loaded } from "@/components/ui/states";
-import { Time } from "@/components/ui/time";
-import { deliveriesQuery } from "@/lib/client/alert-queries";
-import { formatDuration, plural } from "@/lib/client/format";
+import { Badge } from "@/components/shared/ui/badge";
+import { Pager } from "@/components/shared/ui/pager";
+import { Section } from "@/components/shared/ui/section";
+import { EmptyState, Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { deliveriesQuery } from "@/lib/client/alerts/queries";
 import type { DeliveryView } from "@/lib/domain/alerts/records";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
 
 export function DeliveryLog() {
   const query = useQuery(deliveriesQuery(useSearchParams().get("log") || undefined));

@@ -1,11 +1,11 @@
 import { type ReactElement, useState } from "react";
-import { CommandFooter } from "@/components/commands/command-dialog";
-import { useCommand } from "@/components/commands/use-command";
-import { CodeBlock } from "@/components/ui/copy";
-import { Dialog, DialogCancel } from "@/components/ui/dialog";
-import { Choice, Field, Input } from "@/components/ui/field";
-import { Form, FormActions } from "@/components/ui/form";
-import { Notice } from "@/components/ui/notice";
+import { CommandFooter } from "@/components/shared/command-dialog";
+import { CodeBlock } from "@/components/shared/ui/copy";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Choice, Field, Input } from "@/components/shared/ui/field";
+import { Form, FormActions } from "@/components/shared/ui/form";
+import { Notice } from "@/components/shared/ui/notice";
+import { useCommand } from "@/components/shared/use-command";
 import { alertKindNames, alertKinds } from "@/lib/domain/alerts/kinds";
 import type { DestinationKind, DestinationView } from "@/lib/domain/alerts/records";
 import { saveDestination } from "./commands";

@@ -1,14 +1,14 @@
 "use client";
 
 import { CircleUser, LogOut } from "lucide-react";
-import { Button } from "@/components/ui/button";
-import { buttonStyle } from "@/components/ui/button-style";
-import { Field, Select } from "@/components/ui/field";
-import { Popover } from "@/components/ui/popover";
-import { toast } from "@/components/ui/toast";
-import { signOut } from "@/lib/client/session";
-import { applyTheme, themeOf } from "@/lib/client/theme";
-import { useViewer } from "@/lib/client/viewer";
+import { Button } from "@/components/shared/ui/button";
+import { buttonStyle } from "@/components/shared/ui/button-style";
+import { Field, Select } from "@/components/shared/ui/field";
+import { Popover } from "@/components/shared/ui/popover";
+import { toast } from "@/components/shared/ui/toast";
+import { signOut } from "@/lib/client/shared/session";
+import { applyTheme, themeOf } from "@/lib/client/shared/theme";
+import { useViewer } from "@/lib/client/shared/viewer";
 
 async function leave() {
   const failure = await signOut();

@@ -1,9 +1,9 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { plural } from "@/lib/client/format";
-import { useIsStale } from "@/lib/client/live/provider";
-import { overviewQuery } from "@/lib/client/queries";
+import { overviewQuery } from "@/lib/client/engine/queries";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import { plural } from "@/lib/domain/shared/format";
 
 /** Tells a screen reader what the eye catches at the page's edges: a banner that comes or goes, and the bell. */
 export function Announcements() {

@@ -3,18 +3,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bell, BellRing, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { runName } from "@/components/status/run-link";
-import { StatusBadge } from "@/components/status/status-badge";
-import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import { Link } from "@/components/ui/link";
-import { Popover, PopoverClose } from "@/components/ui/popover";
-import { EmptyState } from "@/components/ui/states";
-import { Ago } from "@/components/ui/time";
-import { formatCount } from "@/lib/client/format";
-import { describePlacer, describeScope } from "@/lib/client/hold-words";
-import { useIsStale } from "@/lib/client/live/provider";
-import { overviewQuery } from "@/lib/client/queries";
+import { runName } from "@/components/engine/status/run-link";
+import { StatusBadge } from "@/components/engine/status/status-badge";
+import { Badge } from "@/components/shared/ui/badge";
+import { Button } from "@/components/shared/ui/button";
+import { Link } from "@/components/shared/ui/link";
+import { Popover, PopoverClose } from "@/components/shared/ui/popover";
+import { EmptyState } from "@/components/shared/ui/states";
+import { Ago } from "@/components/shared/ui/time";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { overviewQuery } from "@/lib/client/engine/queries";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import { formatCount } from "@/lib/domain/shared/format";
 
 export function Attention() {
   const { runs = [], forgotten = [], total = 0 } = useQuery(overviewQuery).data?.attention ?? {};

@@ -3,8 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { WifiOff } from "lucide-react";
-import { useHydrated, useIsStale } from "@/lib/client/live/provider";
-import { overviewQuery } from "@/lib/client/queries";
+import { overviewQuery } from "@/lib/client/engine/queries";
+import { useHydrated, useIsStale } from "@/lib/client/shared/live/provider";
 import { DiskBanner } from "./disk-banner";
 import { HoldBanners } from "./hold-banners";
 import { RestoreBanner } from "./restore-banner";

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { HardDrive } from "lucide-react";
-import { type DiskTrouble, describeDisk } from "@/lib/domain/disk";
+import { type DiskTrouble, describeDisk } from "@/lib/domain/shared/disk";
 
 export function DiskBanner({ disk }: { disk: DiskTrouble | null }) {
   if (!disk) return null;

@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { CountsLine } from "@/components/status/status-counts";
-import { overviewQuery } from "@/lib/client/queries";
+import { CountsLine } from "@/components/engine/status/status-counts";
+import { overviewQuery } from "@/lib/client/engine/queries";
 
 export function FleetPulse() {
   const { data } = useQuery(overviewQuery);

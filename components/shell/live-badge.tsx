@@ -2,9 +2,9 @@
 
 import { clsx } from "clsx";
 import { WifiOff } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
-import { formatAge } from "@/lib/client/format";
-import { useFreshness } from "@/lib/client/live/provider";
+import { Badge } from "@/components/shared/ui/badge";
+import { useFreshness } from "@/lib/client/shared/live/provider";
+import { formatAge } from "@/lib/domain/shared/format";
 
 const words = { connecting: "Connecting", live: "Live", delayed: "Delayed", stale: "Stale" };
 const dots = { connecting: "bg-ink-faint", live: "bg-good-solid", delayed: "bg-warn-solid max-sm:hidden" };

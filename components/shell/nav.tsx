@@ -5,10 +5,10 @@ import { ChevronDown, LoaderCircle } from "lucide-react";
 import { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
 import type { ComponentProps } from "react";
-import { Link } from "@/components/ui/link";
-import { Popover, PopoverClose } from "@/components/ui/popover";
-import { useViewer } from "@/lib/client/viewer";
-import { may } from "@/lib/domain/access";
+import { Link } from "@/components/shared/ui/link";
+import { Popover, PopoverClose } from "@/components/shared/ui/popover";
+import { useViewer } from "@/lib/client/shared/viewer";
+import { may } from "@/lib/domain/shared/actors";
 import { type Destination, groups, navigation } from "./navigation";
 
 const itemStyle =

@@ -13,7 +13,7 @@ import {
   Siren,
   Users,
 } from "lucide-react";
-import type { Permission } from "@/lib/domain/access";
+import type { Permission } from "@/lib/domain/shared/actors";
 
 export const groups = ["Assurance", "Admin"] as const;
 

@@ -2,10 +2,10 @@
 
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "@/components/ui/button";
-import { Page, PageHeader } from "@/components/ui/page";
-import { Card } from "@/components/ui/section";
-import { EmptyState } from "@/components/ui/states";
+import { Button } from "@/components/shared/ui/button";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
+import { EmptyState } from "@/components/shared/ui/states";
 
 export function PageFailure({ children }: { children?: ReactNode }) {
   const actions = (

@@ -1,7 +1,7 @@
 import { ArchiveRestore } from "lucide-react";
-import { AcceptRestoreButton } from "@/components/commands/accept-restore-button";
-import { TextLink } from "@/components/ui/link";
-import { plural } from "@/lib/client/format";
+import { AcceptRestoreButton } from "@/components/engine/controls/accept-restore-button";
+import { TextLink } from "@/components/shared/ui/link";
+import { plural } from "@/lib/domain/shared/format";
 
 export function RestoreBanner({ runs }: { runs: number }) {
   if (runs === 0) return null;

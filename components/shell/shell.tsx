@@ -1,15 +1,15 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
-import { PauseButton } from "@/components/commands/pause-button";
-import { Link } from "@/components/ui/link";
-import { Toaster } from "@/components/ui/toast";
+import { PauseButton } from "@/components/engine/controls/pause-button";
+import { Link } from "@/components/shared/ui/link";
+import { Logo } from "@/components/shared/ui/logo";
+import { Toaster } from "@/components/shared/ui/toast";
 import { AccountMenu } from "./account-menu";
 import { Announcements } from "./announcements";
 import { Attention } from "./attention";
 import { Banners } from "./banners";
 import { FleetPulse } from "./fleet-pulse";
 import { LiveBadge } from "./live-badge";
-import { Logo } from "./logo";
 import { Nav } from "./nav";
 import { Shortcuts } from "./shortcuts";
 

@@ -2,10 +2,10 @@
 
 import { Keyboard } from "lucide-react";
 import { useState } from "react";
-import { Kbd } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
-import { Choice } from "@/components/ui/field";
+import { Kbd } from "@/components/shared/ui/badge";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog } from "@/components/shared/ui/dialog";
+import { Choice } from "@/components/shared/ui/field";
 import { useDestinations } from "./nav";
 import { setShortcutsOn, shortcutsAreOn, useShortcuts } from "./use-shortcuts";
 

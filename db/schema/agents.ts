@@ -1,5 +1,5 @@
 import { jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import type { AgentRecord } from "@/lib/domain/records";
+import type { AgentRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const agents = pgTable("agents", {

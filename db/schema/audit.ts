@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import type { AuditRecord } from "@/lib/domain/audit/types";
+import type { AuditRecord } from "@/lib/domain/shared/audit";
 import { instant } from "./columns";
 
 // What the trail is filtered by. A query must use the very expression of the index.

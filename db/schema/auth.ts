@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, pgTable, text, timestamp } from "drizzle-orm/pg-core";
-import type { Role } from "@/lib/domain/access";
+import type { Role } from "@/lib/domain/shared/actors";
 
 // The four tables of better-auth, which dictates their fields. `role` is ours.
 

@@ -1,5 +1,5 @@
 import { bigint, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import type { CheckpointRecord } from "@/lib/domain/records";
+import type { CheckpointRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const checkpoints = pgTable(

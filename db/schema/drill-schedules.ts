@@ -1,5 +1,5 @@
 import { jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { DrillScheduleRecord } from "@/lib/domain/drills/types";
+import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/types";
 import { instant } from "./columns";
 
 export const drillSchedules = pgTable("drill_schedules", {

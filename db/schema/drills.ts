@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, jsonb, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
-import type { DrillRecord } from "@/lib/domain/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { instant } from "./columns";
 
 /** Part of the trust record, which retention leaves alone. */

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { EventData, EventType } from "@/lib/domain/events";
+import type { EventData, EventType } from "@/lib/domain/engine/model/events";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { instant } from "./columns";
 

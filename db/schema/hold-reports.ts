@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import type { FindingCode, HoldOutcome, HoldReport } from "@/lib/domain/review/report";
+import type { FindingCode, HoldOutcome, HoldReport } from "@/lib/domain/assurance/reviews/report";
 import { instant } from "./columns";
 
 /** Each hold's latest report. The columns beside it repeat what lists show and filter by, so that none loads it. */

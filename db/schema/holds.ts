@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { HoldRecord } from "@/lib/domain/records";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const holds = pgTable(

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { LeaseRecord } from "@/lib/domain/records";
+import type { LeaseRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const leases = pgTable(

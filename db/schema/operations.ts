@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { OperationRecord } from "@/lib/domain/records";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 /** The journals of all steps, past and under way. */

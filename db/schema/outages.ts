@@ -1,5 +1,5 @@
 import { index, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { OutageCause } from "@/lib/domain/outages";
+import type { OutageCause } from "@/lib/domain/engine/model/outages";
 import { instant } from "./columns";
 
 export const outages = pgTable(

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { PauseRecord } from "@/lib/domain/records";
+import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const pauses = pgTable(

@@ -1,5 +1,5 @@
 import { index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { RestoreCheckRecord } from "@/lib/domain/drills/types";
+import type { RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
 import { instant } from "./columns";
 
 /** The questions of running restore drills. They are removed when their drill ends. */

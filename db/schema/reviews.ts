@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { CheckedFinding } from "@/lib/domain/review/fix-check";
-import type { FindingCode } from "@/lib/domain/review/report";
+import type { CheckedFinding } from "@/lib/domain/assurance/reviews/fix-check";
+import type { FindingCode } from "@/lib/domain/assurance/reviews/report";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { instant } from "./columns";
 

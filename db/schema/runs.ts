@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { RunRecord } from "@/lib/domain/records";
+import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 // No indexed column changes from one step to the next, so that a checkpoint writes to none of these indexes.
@@ -22,7 +22,7 @@ export const runs = pgTable(
     status: text("status").$type<RunRecord["status"]>().notNull(),
     blockers: jsonb("blockers").$type<RunRecord["blockers"]>().notNull(),
     readyAt: instant("ready_at"),
-    reviewAt: instant("review_at"),
+    recheckAt: instant("review_at"),
     workerId: uuid("worker_id"),
     avoidWorkerId: uuid("avoid_worker_id"),
     epoch: integer("epoch").notNull(),
@@ -72,7 +72,7 @@ export const runs = pgTable(
     index("runs_unfinished").on(run.id).where(sql`finished_at is null`),
     index("runs_expiring").on(run.finishedAt, run.id).where(sql`finished_at is not null and parent_id is null`),
     index("runs_ready").on(run.readyAt).where(sql`ready_at is not null`),
-    index("runs_to_review").on(run.reviewAt).where(sql`review_at is not null`),
+    index("runs_to_review").on(run.recheckAt).where(sql`review_at is not null`),
     index("runs_by_worker").on(run.workerId).where(sql`worker_id is not null`),
     index("runs_by_ancestor").using("gin", run.ancestorIds).where(sql`parent_id is not null`),
     check("runs_owned_only_while_active", sql`worker_id is null or status in ('running', 'pausing', 'resuming')`),

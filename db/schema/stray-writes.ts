@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { StrayWriteRecord } from "@/lib/domain/records";
+import type { StrayWriteRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const strayWrites = pgTable(

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { ActorRef, MemberRole } from "@/lib/domain/access";
+import type { ActorRef, MemberRole } from "@/lib/domain/shared/actors";
 import { users } from "./auth";
 import { instant } from "./columns";
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
-import type { ActorRef, Role } from "@/lib/domain/access";
+import type { ActorRef, Role } from "@/lib/domain/shared/actors";
 
 export const tokens = pgTable(
   "tokens",

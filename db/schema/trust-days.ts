@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
-import type { Tally } from "@/lib/domain/trust/tally";
+import type { Tally } from "@/lib/domain/assurance/trust/tally";
 
 /** Part of the trust record: the panel's figures, which must not depend on rows that retention removes. */
 export const trustDays = pgTable(

@@ -1,5 +1,5 @@
 import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { WorkerRecord } from "@/lib/domain/records";
+import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 export const workers = pgTable(

@@ -1,6 +1,6 @@
-import type { Actor } from "@/lib/domain/access";
-import type { Auth } from "./auth/create-auth";
-import type { Services } from "./context";
+import type { Actor } from "@/lib/domain/shared/actors";
+import type { Auth } from "@/lib/services/access/auth/create-auth";
+import type { Services } from "@/lib/services/shared/context";
 
 /** Tells Next when a request arrived, as `performance.now()`. The server sets it on each one, over whatever was sent. */
 export const ARRIVAL_HEADER = "x-pausepoint-arrived-at";

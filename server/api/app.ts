@@ -1,10 +1,10 @@
 import type { MiddlewareHandler } from "hono";
 import { compress } from "hono/compress";
-import type { ServerContext } from "@/server/context";
-import { requireCaller } from "./authenticate";
-import { documentOf } from "./document";
-import { readJsonBody } from "./read-body";
-import { createRouter, type Router } from "./router";
+import { requireCaller } from "@/server/api/shared/authenticate";
+import { documentOf } from "@/server/api/shared/document";
+import { readJsonBody } from "@/server/api/shared/read-body";
+import { createRouter, type Router } from "@/server/api/shared/router";
+import type { ServerContext } from "@/server/shared/context";
 import { routes } from "./routes";
 
 /** Pages fetch these several times a second, or by the megabyte, perhaps over a phone's connection. */

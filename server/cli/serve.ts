@@ -7,9 +7,9 @@ export const serveCommand = new Command("serve")
   .description("start the server and its dashboard; settings come from the environment")
   .addOption(dashboardOption)
   .action(async ({ dashboard }: { dashboard: DashboardMode }) => {
-    const settings = (await import("@/server/settings")).readSettings(process.env);
+    const settings = (await import("@/server/shared/settings")).readSettings(process.env);
     const { startServer } = await import("@/server/start");
-    const { issueSetupToken } = await import("@/lib/services/auth/setup");
+    const { issueSetupToken } = await import("@/lib/services/access/auth/setup");
 
     const { services, stop } = await startServer(settings, { dashboard });
     stopOnSignal(services.log, stop);

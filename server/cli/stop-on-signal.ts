@@ -1,4 +1,4 @@
-import type { Log } from "@/lib/services/context";
+import type { Log } from "@/lib/services/shared/context";
 
 /** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on. */
 const echoMs = 1000;

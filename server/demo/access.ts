@@ -2,14 +2,14 @@ import { hashPassword } from "better-auth/crypto";
 import { eq } from "drizzle-orm";
 import { Hono } from "hono";
 import { users } from "@/db/schema";
-import { EVERY_AGENT, systemActor } from "@/lib/domain/access";
-import { insertMember } from "@/lib/services/auth/insert-member";
-import { isSameSecret } from "@/lib/services/auth/secret";
-import type { Services } from "@/lib/services/context";
+import { EVERY_AGENT, systemActor } from "@/lib/domain/shared/actors";
+import { insertMember } from "@/lib/services/access/auth/insert-member";
+import { isSameSecret } from "@/lib/services/access/auth/secret";
+import { createToken } from "@/lib/services/access/tokens/create";
+import { listTokens } from "@/lib/services/access/tokens/read";
+import { revokeToken } from "@/lib/services/access/tokens/revoke";
 import { getRuntime } from "@/lib/services/runtime";
-import { createToken } from "@/lib/services/tokens/create";
-import { listTokens } from "@/lib/services/tokens/list";
-import { revokeToken } from "@/lib/services/tokens/revoke";
+import type { Services } from "@/lib/services/shared/context";
 
 const demoUser = { id: "demo", name: "Operator", email: "admin@example.com" };
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { fleet } from "@/examples/fleet";
-import { newSecret } from "@/lib/services/auth/secret";
+import { newSecret } from "@/lib/services/access/auth/secret";
 import { createClient } from "@/sdk/src/index";
 import type { DashboardMode } from "@/server/http/dashboard";
-import { createHub } from "@/server/hub";
-import { runJob } from "@/server/jobs/runner";
-import { readSettings } from "@/server/settings";
+import { createHub } from "@/server/shared/hub";
+import { runJob } from "@/server/shared/run-job";
+import { readSettings } from "@/server/shared/settings";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
 import { demoDrillsJob } from "./drills";

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { StartError } from "@/lib/start-error";
-import { endProcess, spawnNode } from "@/server/child-process";
+import { endProcess, spawnNode } from "@/server/shared/child-process";
 
 /** Long enough to see the loss on the dashboard. */
 const restartDelayMs = 5000;

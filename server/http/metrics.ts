@@ -1,8 +1,8 @@
 import type { Handler } from "hono";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { ServiceError } from "@/lib/services/errors";
-import { readMetrics } from "@/lib/services/metrics/read";
-import type { ServerContext } from "@/server/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { readMetrics } from "@/lib/services/upkeep/metrics";
+import type { ServerContext } from "@/server/shared/context";
 
 export function serveMetrics({ authenticate, services }: ServerContext): Handler {
   // Begun at the first scrape, because it samples the event loop from then on.

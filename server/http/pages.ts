@@ -1,12 +1,12 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Handler } from "hono";
-import { ServiceError } from "@/lib/services/errors";
 import { ARRIVAL_HEADER } from "@/lib/services/runtime";
-import type { ServerContext } from "@/server/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { authenticateRequest } from "@/server/api/shared/orders";
+import { requireOwnOrigin } from "@/server/api/shared/origin";
+import type { ServerContext } from "@/server/shared/context";
 import type { Dashboard } from "./dashboard";
-import { authenticateRequest } from "./orders";
-import { requireOwnOrigin } from "./origin";
 import { allowOwnContent } from "./security-headers";
 
 const openPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import type { Handler } from "hono";
-import type { Services } from "@/lib/services/context";
-import { whyNotReady } from "@/lib/services/readiness";
-import { errorResponse } from "@/server/api/errors";
+import type { Services } from "@/lib/services/shared/context";
+import { whyNotReady } from "@/lib/services/upkeep/readiness";
+import { errorResponse } from "@/server/api/shared/errors";
 
 const ANSWER_WITHIN_MS = 2000;
 const CHECK_GAP_MS = 100;

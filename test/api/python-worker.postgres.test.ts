@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "pausepoint/sdk";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { endProcess } from "@/server/child-process";
+import { endProcess } from "@/server/shared/child-process";
 import { asJson, begin, pausepoint } from "@/test/cli/support";
 import { apiOf } from "@/test/engine/support/api";
 import { scratchFolder } from "@/test/support/scratch";

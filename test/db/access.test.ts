@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { hashSecret } from "@/lib/services/auth/secret";
+import { hashSecret } from "@/lib/services/access/auth/secret";
 import { startServer, type TestServer } from "@/test/support/server";
 import { admin, cookieOf, createDatabaseWithAdmin, postSignIn } from "@/test/support/sign-in";
 

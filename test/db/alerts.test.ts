@@ -5,7 +5,7 @@ import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest"
 import { insertInto } from "@/db/bulk";
 import { queryRows } from "@/db/database";
 import { events } from "@/db/schema";
-import { systemActor } from "@/lib/domain/access";
+import { systemActor } from "@/lib/domain/shared/actors";
 import { receiveAlertmanager } from "@/lib/services/alerts/alertmanager";
 import { deliverAlerts } from "@/lib/services/alerts/deliver";
 import {
@@ -20,10 +20,10 @@ import { sendTestAlert } from "@/lib/services/alerts/send-test";
 import { watchBacklog } from "@/lib/services/alerts/watch-backlog";
 import { watchClock } from "@/lib/services/alerts/watch-clock";
 import { eventWatcher } from "@/lib/services/alerts/watch-events";
-import { getHold } from "@/lib/services/holds/get";
-import { placeHold } from "@/lib/services/holds/place";
-import { releaseHold } from "@/lib/services/holds/release";
-import { readMetrics } from "@/lib/services/metrics/read";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { getHold } from "@/lib/services/engine/holds/read";
+import { releaseHold } from "@/lib/services/engine/holds/release";
+import { readMetrics } from "@/lib/services/upkeep/metrics";
 import { startAlertReceiver } from "@/test/support/alert-receiver";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { waitFor } from "@/test/support/wait";

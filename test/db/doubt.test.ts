@@ -1,13 +1,13 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { queryRows } from "@/db/database";
-import { getFleetSummary } from "@/lib/services/dashboard/fleet";
-import { getOverview } from "@/lib/services/dashboard/overview";
-import { getHold } from "@/lib/services/holds/get";
-import { placeHold } from "@/lib/services/holds/place";
-import { killRuns } from "@/lib/services/runs/kill";
-import { listRuns } from "@/lib/services/runs/list";
-import { startRun } from "@/lib/services/runs/start";
+import { getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
+import { getOverview } from "@/lib/services/engine/dashboard/overview";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { getHold } from "@/lib/services/engine/holds/read";
+import { killRuns } from "@/lib/services/engine/runs/kill";
+import { listRuns } from "@/lib/services/engine/runs/read";
+import { startRun } from "@/lib/services/engine/runs/start";
 import { createDatabase, servicesOn } from "@/test/support/database";
 
 let db = null;

@@ -1,12 +1,12 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { systemActor } from "@/lib/domain/access";
-import { createSchedule } from "@/lib/services/drill-schedules/create";
-import { editSchedule } from "@/lib/services/drill-schedules/edit";
-import { fireDueSchedules } from "@/lib/services/drill-schedules/fire";
-import { listDrills } from "@/lib/services/drills/list";
-import { placeHold } from "@/lib/services/holds/place";
-import { releaseHold } from "@/lib/services/holds/release";
+import { systemActor } from "@/lib/domain/shared/actors";
+import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
+import { fireDueSchedules } from "@/lib/services/assurance/drill-schedules/fire";
+import { listDrills } from "@/lib/services/assurance/drills/read";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { releaseHold } from "@/lib/services/engine/holds/release";
 import { createDatabase, servicesOn } from "@/test/support/database";
 
 const DAY_MS = 86_400_000;

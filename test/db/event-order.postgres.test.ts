@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { openDatabase } from "@/db/open";
-import { transact } from "@/lib/services/engine/transact";
-import { EventFollower } from "@/lib/services/events/follow";
+import { openDatabase } from "@/db/drivers/open";
+import { EventFollower } from "@/lib/services/engine/events/follow";
+import { transact } from "@/lib/services/engine/transaction/transact";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { startDatabaseProxy } from "@/test/support/database-proxy";
 import { waitFor } from "@/test/support/wait";

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { lockFolder } from "@/db/embedded/folder-lock";
+import { lockFolder } from "@/db/drivers/embedded/folder-lock";
 import { runCli } from "@/test/support/cli";
 import { scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Database } from "@/db/database";
 import { setupLinks, users } from "@/db/schema";
-import { createAdmin, isSetupTokenGood, issueSetupToken } from "@/lib/services/auth/setup";
+import { createAdmin, isSetupTokenGood, issueSetupToken } from "@/lib/services/access/auth/setup";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { admin } from "@/test/support/sign-in";
 

@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { queryRows } from "@/db/database";
-import { beginAttempt } from "@/lib/services/auth/attempts";
-import { acceptInvitation } from "@/lib/services/team/join";
-import { resetPassword } from "@/lib/services/team/password-reset";
-import { readSettings } from "@/server/settings";
+import { beginAttempt } from "@/lib/services/access/auth/attempts";
+import { acceptInvitation } from "@/lib/services/access/team/join";
+import { resetPassword } from "@/lib/services/access/team/password-reset";
+import { readSettings } from "@/server/shared/settings";
 import { startServer } from "@/server/start";
 import { apiOf } from "@/test/engine/support/api";
 import { startProvider } from "@/test/support/oidc-provider";

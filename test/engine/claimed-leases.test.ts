@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { events, leases } from "@/db/schema";
-import { leasesClaimedAt } from "@/lib/services/leases/claimed-at";
+import { leasesClaimedAt } from "@/lib/services/engine/runs/rewind";
 import { createDatabase } from "@/test/support/database";
 
 test("a migration's checkpoint after a rewind has the rewind's leases, and not one that was still being let go", async () => {

@@ -8,7 +8,7 @@ import { dump } from "@/db/backup/dump";
 import { headerLine, writeBackupFile } from "@/db/backup/file";
 import { checkBackup, loadBackup } from "@/db/backup/load";
 import { queryRows } from "@/db/database";
-import { openUnmigrated } from "@/db/open";
+import { openUnmigrated } from "@/db/drivers/open";
 import { listen } from "@/test/engine/support/event-stream";
 import { sceneTest } from "@/test/engine/support/scene";
 import { runCli } from "@/test/support/cli";

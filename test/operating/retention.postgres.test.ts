@@ -1,9 +1,9 @@
 import { getTableName, sql } from "drizzle-orm";
 import { readTables } from "@/db/backup/catalog";
 import { queryRows } from "@/db/database";
-import { runParts } from "@/lib/services/retention/runs";
-import { retentionJob } from "@/server/jobs/retention";
-import { readSettings } from "@/server/settings";
+import { retentionJob } from "@/lib/services/upkeep/jobs";
+import { runParts } from "@/lib/services/upkeep/retention/runs";
+import { readSettings } from "@/server/shared/settings";
 import { sceneTest } from "@/test/engine/support/scene";
 import { servicesOn } from "@/test/support/database";
 import { waitFor } from "@/test/support/wait";

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
-import { totalOf } from "@/lib/domain/budget";
-import { transact } from "@/lib/services/engine/transact";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { transact } from "@/lib/services/engine/transaction/transact";
 import { begin, pausepoint } from "@/test/cli/support";
 import { sceneTest } from "@/test/engine/support/scene";
 import { servicesOn } from "@/test/support/database";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe } from "vitest";
-import { endProcess } from "@/server/child-process";
+import { endProcess } from "@/server/shared/child-process";
 import { startProxy } from "@/test/engine/support/proxy";
 import { sceneTest } from "@/test/engine/support/scene";
 import { scratchFolder } from "@/test/support/scratch";

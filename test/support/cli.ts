@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import { bundleServer } from "@/scripts/bundle-server.js";
-import { spawnNode } from "@/server/child-process";
+import { spawnNode } from "@/server/shared/child-process";
 import { cacheFolder } from "./embedded-template";
 import { folderUntilExit } from "./scratch";
 import { v8Flags } from "./v8-flags";

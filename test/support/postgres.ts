@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import postgres from "postgres";
-import { openDatabase } from "@/db/open";
+import { openDatabase } from "@/db/drivers/open";
 import { freePort } from "./scratch";
 import { daemonFolder, findProgram, startDaemon, unprivilegedUser } from "./system-programs";
 import { waitFor } from "./wait";

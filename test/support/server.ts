@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { endProcess } from "@/server/child-process";
+import { endProcess } from "@/server/shared/child-process";
 import { type CliProcess, type Env, runCli } from "./cli";
 import { createDatabase, type DatabaseKind, type TestDatabase } from "./database";
 

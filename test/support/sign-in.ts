@@ -1,4 +1,4 @@
-import { createAdmin, issueSetupToken } from "@/lib/services/auth/setup";
+import { createAdmin, issueSetupToken } from "@/lib/services/access/auth/setup";
 import { createDatabase, type DatabaseKind, servicesOn, type TestDatabase } from "./database";
 
 export const admin = { name: "Operator", email: "admin@example.com", password: "a long test password" };

@@ -1,10 +1,10 @@
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { ChangePasswordForm } from "@/components/auth/change-password-form";
-import { Notice } from "@/components/ui/notice";
-import { Page, PageHeader } from "@/components/ui/page";
-import { Section } from "@/components/ui/section";
-import { findMember } from "@/lib/services/team/members";
+import { ChangePasswordForm } from "@/components/access/auth/change-password-form";
+import { Notice } from "@/components/shared/ui/notice";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Section } from "@/components/shared/ui/section";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { findMember } from "@/lib/services/access/team/members";
 
 export const metadata = { title: "Your account" };
 

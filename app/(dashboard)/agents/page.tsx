@@ -1,10 +1,10 @@
 import type { Metadata } from "next";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { AgentsPage } from "@/components/agents/agents-page";
-import { agentListQuery, fleetSettingsQuery } from "@/lib/client/agent-queries";
-import { listAgents } from "@/lib/services/agents/list";
-import { getFleet } from "@/lib/services/fleet/get";
+import { AgentsPage } from "@/components/engine/agents/agents-page";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { agentListQuery, fleetSettingsQuery } from "@/lib/client/engine/queries";
+import { getFleet } from "@/lib/services/engine/agents/fleet-settings";
+import { listAgents } from "@/lib/services/engine/agents/read";
 
 export const metadata: Metadata = { title: "Agents" };
 

@@ -1,9 +1,9 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { AlertsPage } from "@/components/alerts/alerts-page";
-import { alertsQuery, deliveriesQuery, destinationsQuery } from "@/lib/client/alert-queries";
-import { may } from "@/lib/domain/access";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { alertsQuery, deliveriesQuery, destinationsQuery } from "@/lib/client/alerts/queries";
+import { may } from "@/lib/domain/shared/actors";
 import { listDestinations } from "@/lib/services/alerts/destinations";
 import { listAlerts, listDeliveries } from "@/lib/services/alerts/list";
 

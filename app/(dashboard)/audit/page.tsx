@@ -1,11 +1,11 @@
 import { AdminsOnly } from "@/app/_server/admins-only";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { AuditTrail } from "@/components/audit/audit-trail";
-import { auditChoicesQuery, auditFiltersOf, auditQuery } from "@/lib/client/access-queries";
-import { may } from "@/lib/domain/access";
-import { listAudit, listAuditChoices } from "@/lib/services/audit/list";
+import { AuditTrail } from "@/components/access/audit/audit-trail";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { auditChoicesQuery, auditFiltersOf, auditQuery } from "@/lib/client/access/queries";
+import { may } from "@/lib/domain/shared/actors";
+import { listAudit, listAuditChoices } from "@/lib/services/access/audit/list";
 
 export const metadata = { title: "Audit trail" };
 

@@ -1,5 +1,5 @@
-import { requireCaller } from "@/app/_server/caller";
-import { Onboarding } from "@/components/onboarding/onboarding";
+import { Onboarding } from "@/components/shell/onboarding/onboarding";
+import { requireCaller } from "@/lib/actions/shared/caller";
 
 export const metadata = { title: "Connect an agent" };
 

@@ -1,11 +1,11 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { DrillsPage } from "@/components/drills/drills-page";
-import { drillFiltersOf, drillsQuery, schedulesQuery, trustQuery } from "@/lib/client/drills/queries";
-import { listSchedules } from "@/lib/services/drill-schedules/list";
-import { listDrills } from "@/lib/services/drills/list";
-import { getTrust } from "@/lib/services/trust/get";
+import { DrillsPage } from "@/components/assurance/drills/drills-page";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { drillFiltersOf, drillsQuery, schedulesQuery, trustQuery } from "@/lib/client/assurance/queries";
+import { listSchedules } from "@/lib/services/assurance/drill-schedules/read";
+import { listDrills } from "@/lib/services/assurance/drills/read";
+import { getTrust } from "@/lib/services/assurance/trust/get";
 
 export const metadata = { title: "Drills" };
 

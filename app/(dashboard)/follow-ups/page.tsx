@@ -1,8 +1,8 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { FollowUpsView } from "@/components/reviews/follow-ups";
-import { followUpsQuery } from "@/lib/client/review-queries";
-import { getFollowUps } from "@/lib/services/reviews/follow-ups";
+import { FollowUpsView } from "@/components/assurance/reviews/follow-ups";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { followUpsQuery } from "@/lib/client/assurance/queries";
+import { getFollowUps } from "@/lib/services/assurance/reviews/follow-ups";
 
 export const metadata = { title: "Follow-ups" };
 

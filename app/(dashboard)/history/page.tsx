@@ -1,10 +1,9 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { History } from "@/components/history/history";
-import { historyChoicesQuery, historyParamsOf, historyQuery } from "@/lib/client/review-queries";
-import { getHistoryChoices } from "@/lib/services/history/choices";
-import { listHistory } from "@/lib/services/history/list";
+import { History } from "@/components/assurance/history/history";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { historyChoicesQuery, historyParamsOf, historyQuery } from "@/lib/client/assurance/queries";
+import { getHistoryChoices, listHistory } from "@/lib/services/assurance/history/read";
 
 export const metadata = { title: "History" };
 

@@ -1,9 +1,9 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { HoldList } from "@/components/holds/hold-list";
-import { holdListsOf, holdsQuery } from "@/lib/client/queries";
-import { listHolds } from "@/lib/services/holds/list";
+import { HoldList } from "@/components/engine/holds/hold-list";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { holdListsOf, holdsQuery } from "@/lib/client/engine/queries";
+import { listHolds } from "@/lib/services/engine/holds/read";
 
 export const metadata = { title: "Holds" };
 

@@ -1,11 +1,11 @@
 import { AdminsOnly } from "@/app/_server/admins-only";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { Team } from "@/components/team/team";
-import { invitationsQuery, membersQuery } from "@/lib/client/access-queries";
-import { may } from "@/lib/domain/access";
-import { listInvitations } from "@/lib/services/team/invitations";
-import { listMembers } from "@/lib/services/team/members";
+import { Team } from "@/components/access/team/team";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { invitationsQuery, membersQuery } from "@/lib/client/access/queries";
+import { may } from "@/lib/domain/shared/actors";
+import { listInvitations } from "@/lib/services/access/team/invitations";
+import { listMembers } from "@/lib/services/access/team/members";
 
 export const metadata = { title: "Team" };
 

@@ -1,11 +1,11 @@
 import { AdminsOnly } from "@/app/_server/admins-only";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { Tokens } from "@/components/tokens/tokens";
-import { tokensQuery } from "@/lib/client/queries";
-import { may } from "@/lib/domain/access";
-import { listTokens } from "@/lib/services/tokens/list";
+import { Tokens } from "@/components/access/tokens/tokens";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { tokensQuery } from "@/lib/client/engine/queries";
+import { may } from "@/lib/domain/shared/actors";
+import { listTokens } from "@/lib/services/access/tokens/read";
 
 export const metadata = { title: "Tokens" };
 

@@ -1,10 +1,10 @@
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { TrustPage } from "@/components/trust/trust-page";
-import { failedResumesQuery, failureFiltersOf, trustQuery } from "@/lib/client/drills/queries";
-import { listFailedResumes } from "@/lib/services/trust/failed-resumes";
-import { getTrust } from "@/lib/services/trust/get";
+import { TrustPage } from "@/components/assurance/trust/trust-page";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { failedResumesQuery, failureFiltersOf, trustQuery } from "@/lib/client/assurance/queries";
+import { listFailedResumes } from "@/lib/services/assurance/trust/failed-resumes";
+import { getTrust } from "@/lib/services/assurance/trust/get";
 
 export const metadata = { title: "Trust" };
 

@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
-import { requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { Page, PageHeader } from "@/components/ui/page";
-import { Card } from "@/components/ui/section";
-import { WorkerTable } from "@/components/workers/worker-table";
-import { workersQuery } from "@/lib/client/agent-queries";
-import { listWorkers } from "@/lib/services/workers/list";
+import { WorkerTable } from "@/components/engine/workers/worker-table";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
+import { requireCaller } from "@/lib/actions/shared/caller";
+import { workersQuery } from "@/lib/client/engine/queries";
+import { listWorkers } from "@/lib/services/engine/workers/list";
 
 export const metadata: Metadata = { title: "Workers" };
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import type { Fleet, Surroundings } from "@/bench/contest/contender";
 import { untilReady } from "@/bench/harness/rig";
-import { endProcess, spawnNode } from "@/server/child-process";
+import { endProcess, spawnNode } from "@/server/shared/child-process";
 import { createDatabase } from "@/test/support/database";
 import { folderUntilExit } from "@/test/support/scratch";
 

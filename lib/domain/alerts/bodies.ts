@@ -1,4 +1,4 @@
-import { iso } from "@/lib/domain/views/time";
+import { iso } from "@/lib/domain/shared/time";
 import { titleOf } from "./kinds";
 import type { AlertRecord, AlertView, DestinationKind } from "./records";
 

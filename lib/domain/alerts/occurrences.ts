@@ -1,5 +1,5 @@
-import type { EventBody, EventType } from "@/lib/domain/events";
-import { formatDuration, shortId } from "@/lib/domain/format";
+import type { EventBody, EventType } from "@/lib/domain/engine/model/events";
+import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { DrainWait } from "@/sdk/src/protocol";
 import type { Occurrence } from "./records";
 

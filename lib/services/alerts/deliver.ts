@@ -4,7 +4,7 @@ import { jsonParameter } from "@/db/bulk";
 import { alertDeliveries, alertDestinations } from "@/db/schema";
 import type { Attempt } from "@/lib/domain/alerts/records";
 import { retryDelayMs } from "@/lib/domain/alerts/retries";
-import type { Services } from "@/lib/services/context";
+import type { Services } from "@/lib/services/shared/context";
 import { POST_TIMEOUT_MS, type PostOutcome, post } from "./post";
 
 export type DeliveryRow = typeof alertDeliveries.$inferSelect;

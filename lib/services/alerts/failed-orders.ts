@@ -1,10 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { commands } from "@/db/schema";
-import { type Actor, may } from "@/lib/domain/access";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import { mendText } from "@/lib/domain/mend-text";
-import type { Caller, Services } from "@/lib/services/context";
-import { describeUnavailability, isServiceError } from "@/lib/services/errors";
+import { type Actor, may } from "@/lib/domain/shared/actors";
+import { mendText } from "@/lib/domain/shared/mend-text";
+import type { Caller, Services } from "@/lib/services/shared/context";
+import { describeUnavailability, isServiceError } from "@/lib/services/shared/errors";
 
 /** The message in the log. */
 export const FAILED_ORDER = "an order to pause was not carried out";

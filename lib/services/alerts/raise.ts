@@ -7,10 +7,9 @@ import { bodyFor, viewAlert } from "@/lib/domain/alerts/bodies";
 import { BURST_WINDOW_MS, raiseTimeOf } from "@/lib/domain/alerts/grouping";
 import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import type { AlertRecord, AlertView } from "@/lib/domain/alerts/records";
-import type { Services } from "@/lib/services/context";
+import type { Services } from "@/lib/services/shared/context";
 import type { DeliveryRow } from "./deliver";
-import { withAlertsLocked } from "./lock";
-import { alertRows, allAlerts, saveAlerts } from "./tables";
+import { alertRows, allAlerts, saveAlerts, withAlertsLocked } from "./tables";
 
 export function newDelivery(
   alert: AlertView,

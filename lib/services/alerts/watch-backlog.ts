@@ -4,9 +4,9 @@ import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import { isUnavailable } from "@/db/errors";
 import { alertMarks } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import type { Services } from "@/lib/services/context";
+import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
-import { withAlertsLocked } from "./lock";
+import { withAlertsLocked } from "./tables";
 
 /** Moves the trouble that waits in memory into the database. If that fails, it goes on waiting. */
 export async function watchBacklog(services: Services): Promise<void> {

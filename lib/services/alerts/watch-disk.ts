@@ -1,6 +1,6 @@
 import type { Disk } from "@/db/database";
-import { describeDisk } from "@/lib/domain/disk";
-import type { Services } from "@/lib/services/context";
+import { describeDisk } from "@/lib/domain/shared/disk";
+import type { Services } from "@/lib/services/shared/context";
 
 /** A disk that stays low or full raises its alert again once an hour, which it takes a new report to do. */
 const REPORT_AGAIN_MS = 600_000;

@@ -3,13 +3,13 @@ import { jsonRows, readJson, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, holds, runs } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import { causesOf, runsInDoubt, toDoubt } from "@/lib/domain/doubt";
-import { shortId } from "@/lib/domain/format";
-import type { Services } from "@/lib/services/context";
-import { doubtEvidence } from "@/lib/services/doubt/evidence";
-import { readWorld } from "@/lib/services/engine/world";
+import { causesOf, runsInDoubt, toDoubt } from "@/lib/domain/engine/model/doubt";
+import { shortId } from "@/lib/domain/shared/format";
+import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
-import { withAlertsLocked } from "./lock";
+import { withAlertsLocked } from "./tables";
 
 /** `gather` leaves the mark, so each hold raises this alert once. A drill speaks through its own alert. */
 const unalertedHolds = jsonRows<{ id: string }>(sql`

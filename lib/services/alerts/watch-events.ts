@@ -4,12 +4,12 @@ import type { Executor } from "@/db/database";
 import { agents, alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
 import { alarmingEventTypes, describeTrouble } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import type { EventBody } from "@/lib/domain/events";
-import type { Services } from "@/lib/services/context";
-import { EventFollower } from "@/lib/services/events/follow";
+import type { EventBody } from "@/lib/domain/engine/model/events";
+import { EventFollower } from "@/lib/services/engine/events/follow";
+import type { Services } from "@/lib/services/shared/context";
 import { FAILED_ORDER } from "./failed-orders";
 import { gather } from "./gather";
-import { withAlertsLocked } from "./lock";
+import { withAlertsLocked } from "./tables";
 
 const STRETCH = 10_000;
 const STRETCHES_A_PASS = 20;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { memberRoles, roles } from "@/lib/domain/access";
-import type { AuditEntry, Verification } from "@/lib/domain/audit/types";
-import type { Invitation, Member, OneTimeLink } from "@/lib/domain/team";
+import type { Invitation, Member, OneTimeLink } from "@/lib/domain/access/team";
+import { memberRoles, roles } from "@/lib/domain/shared/actors";
+import type { AuditEntry, Verification } from "@/lib/domain/shared/audit";
 import { actor, count, describes, time, uuid } from "./common";
 
 const role = z.enum(memberRoles);

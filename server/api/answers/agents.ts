@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AgentDetail, AgentView, WorkerView } from "@/lib/domain/fleet-views";
+import type { AgentDetail, AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
 import { agentSettings, count, describes, ms, time, uuid } from "./common";
 import { runStatus } from "./runs";
 

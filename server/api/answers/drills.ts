@@ -7,8 +7,8 @@ import {
   type DrillStage,
   drillKinds,
   drillStatuses,
-} from "@/lib/domain/drills/types";
-import type { OutageCause } from "@/lib/domain/outages";
+} from "@/lib/domain/assurance/drills/types";
+import type { OutageCause } from "@/lib/domain/engine/model/outages";
 import { actor, count, describes, ms, openCode, time, uuid } from "./common";
 
 export const agentCode = z.object({ version: count, build: z.string().nullable() });

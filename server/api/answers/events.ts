@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { EventType } from "@/lib/domain/events";
+import type { EventType } from "@/lib/domain/engine/model/events";
 import { actor, count, openCode, time, uuid } from "./common";
 
 export const event = z

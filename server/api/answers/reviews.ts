@@ -1,9 +1,16 @@
 import { z } from "zod";
-import { drillStatuses } from "@/lib/domain/drills/types";
-import type { DrainedEffect, FindingCode, HoldReport } from "@/lib/domain/review/report";
-import { holdOutcomes } from "@/lib/domain/review/report";
-import type { FixCheck, FollowUps, HistoryEntry, Review, ReviewAction, ReviewNote } from "@/lib/domain/review/views";
-import { historyOutcomes } from "@/lib/domain/review/views";
+import { drillStatuses } from "@/lib/domain/assurance/drills/types";
+import type { DrainedEffect, FindingCode, HoldReport } from "@/lib/domain/assurance/reviews/report";
+import { holdOutcomes } from "@/lib/domain/assurance/reviews/report";
+import type {
+  FixCheck,
+  FollowUps,
+  HistoryRow,
+  Review,
+  ReviewAction,
+  ReviewNote,
+} from "@/lib/domain/assurance/reviews/views";
+import { historyOutcomes } from "@/lib/domain/assurance/reviews/views";
 import { actor, budget, count, describes, ms, openCode, time, uuid } from "./common";
 import { hold, scope } from "./holds";
 import { pause } from "./runs";
@@ -153,7 +160,7 @@ export const review = describes<Review>()(
     .meta({ id: "Review" }),
 );
 
-export const historyEntry = describes<HistoryEntry>()(
+export const historyRow = describes<HistoryRow>()(
   z
     .object({
       id: uuid,
@@ -175,7 +182,7 @@ export const historyEntry = describes<HistoryEntry>()(
       review: reviewStatus,
       holdId: uuid.nullable().describe("Its own id, or for a kill the hold that its runs were under"),
     })
-    .meta({ id: "HistoryEntry" }),
+    .meta({ id: "HistoryRow" }),
 );
 
 export const followUps = describes<FollowUps>()(

@@ -7,7 +7,7 @@ import type {
   PauseDetail,
   Recovery,
   StrayWriteView,
-} from "@/lib/domain/run-views";
+} from "@/lib/domain/engine/views/run-parts";
 import { agentSettings, count, describes, json, ms, operationKind, time, uuid } from "./common";
 import { effectStatus, pause } from "./runs";
 

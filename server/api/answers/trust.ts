@@ -6,7 +6,7 @@ import {
   type ReasonCode,
   type Trust,
   verdicts,
-} from "@/lib/domain/trust/types";
+} from "@/lib/domain/assurance/trust/types";
 import { spread } from "./agents";
 import { actor, budget, count, describes, ms, openCode, pageOf, time, uuid } from "./common";
 import { agentCode, drill } from "./drills";

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { listAudit, listAuditChoices, listAuditInput } from "@/lib/services/audit/list";
-import { verifyAudit, verifyAuditInput } from "@/lib/services/audit/verify";
-import { eraseRun, eraseRunInput } from "@/lib/services/runs/erase";
+import { listAudit, listAuditChoices, listAuditInput } from "@/lib/services/access/audit/list";
+import { verifyAudit, verifyAuditInput } from "@/lib/services/access/audit/verify";
 import {
   inviteMember,
   inviteMemberInput,
   listInvitations,
   revokeInvitation,
   revokeInvitationInput,
-} from "@/lib/services/team/invitations";
+} from "@/lib/services/access/team/invitations";
 import {
   byEmailInput,
   changeRole,
@@ -16,13 +15,14 @@ import {
   listMembers,
   removeMember,
   removeMemberInput,
-} from "@/lib/services/team/members";
-import { createPasswordLink, passwordLinkInput } from "@/lib/services/team/password-reset";
+} from "@/lib/services/access/team/members";
+import { createPasswordLink, passwordLinkInput } from "@/lib/services/access/team/password-reset";
+import { eraseRun, eraseRunInput } from "@/lib/services/engine/runs/erase";
 import { auditEntry, invitation, member, oneTimeLink, verification } from "@/server/api/answers/access";
 import { pageOf } from "@/server/api/answers/common";
 import { run } from "@/server/api/answers/runs";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const accessRoutes = createRouter();
 

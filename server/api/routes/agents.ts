@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { getAgent, getAgentInput } from "@/lib/services/agents/get";
-import { listAgents } from "@/lib/services/agents/list";
-import { getFleet } from "@/lib/services/fleet/get";
-import { listWorkers, listWorkersInput } from "@/lib/services/workers/list";
+import { getFleet } from "@/lib/services/engine/agents/fleet-settings";
+import { getAgent, getAgentInput, listAgents } from "@/lib/services/engine/agents/read";
+import { listWorkers, listWorkersInput } from "@/lib/services/engine/workers/list";
 import { agent, agentDetail, fleet, worker } from "@/server/api/answers/agents";
 import { pageOf } from "@/server/api/answers/common";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const agentRoutes = createRouter();
 

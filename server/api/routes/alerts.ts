@@ -13,8 +13,8 @@ import { listAlerts, listAlertsInput, listDeliveries, listDeliveriesInput } from
 import { sendTestAlert } from "@/lib/services/alerts/send-test";
 import { addedDestination, alert, alertHolds, delivery, destination } from "@/server/api/answers/alerts";
 import { pageOf } from "@/server/api/answers/common";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const alertRoutes = createRouter();
 

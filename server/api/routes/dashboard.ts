@@ -2,15 +2,15 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { packageRoot } from "@/lib/package-root";
-import { fleetSummaryInput, getFleetSummary } from "@/lib/services/dashboard/fleet";
-import { getHoldProgress } from "@/lib/services/dashboard/hold-progress";
-import { getOverview } from "@/lib/services/dashboard/overview";
-import { previewResume, resumePreviewInput } from "@/lib/services/dashboard/resume-preview";
-import { ServiceError } from "@/lib/services/errors";
-import { holdInput } from "@/lib/services/holds/get";
-import { refusals } from "@/server/api/openapi";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { fleetSummaryInput, getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
+import { getHoldProgress } from "@/lib/services/engine/dashboard/hold-progress";
+import { getOverview } from "@/lib/services/engine/dashboard/overview";
+import { previewResume, resumePreviewInput } from "@/lib/services/engine/dashboard/resume-preview";
+import { holdInput } from "@/lib/services/engine/holds/read";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { refusals } from "@/server/api/shared/openapi";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const dashboardRoutes = createRouter();
 

@@ -1,18 +1,21 @@
 import { z } from "zod";
-import { createSchedule, createScheduleInput } from "@/lib/services/drill-schedules/create";
-import { deleteSchedule } from "@/lib/services/drill-schedules/delete";
-import { editSchedule, editScheduleInput } from "@/lib/services/drill-schedules/edit";
-import { scheduleInput } from "@/lib/services/drill-schedules/find";
-import { listSchedules, listSchedulesInput } from "@/lib/services/drill-schedules/list";
-import { previewSchedule, previewScheduleInput } from "@/lib/services/drill-schedules/preview";
-import { getDrill, getDrillInput } from "@/lib/services/drills/get";
-import { listDrills, listDrillsInput } from "@/lib/services/drills/list";
-import { startDrill, startDrillInput } from "@/lib/services/drills/start";
-import { stopDrill, stopDrillInput } from "@/lib/services/drills/stop";
+import { createSchedule, createScheduleInput } from "@/lib/services/assurance/drill-schedules/create";
+import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
+import { editSchedule, editScheduleInput } from "@/lib/services/assurance/drill-schedules/edit";
+import {
+  listSchedules,
+  listSchedulesInput,
+  previewSchedule,
+  previewScheduleInput,
+  scheduleInput,
+} from "@/lib/services/assurance/drill-schedules/read";
+import { getDrill, getDrillInput, listDrills, listDrillsInput } from "@/lib/services/assurance/drills/read";
+import { startDrill, startDrillInput } from "@/lib/services/assurance/drills/start";
+import { stopDrill, stopDrillInput } from "@/lib/services/assurance/drills/stop";
 import { pageOf, uuid } from "@/server/api/answers/common";
 import { drill, drillSchedule, timingPreview } from "@/server/api/answers/drills";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const drillRoutes = createRouter();
 

@@ -1,10 +1,14 @@
-import { listEffects, listEffectsInput } from "@/lib/services/effects/list";
-import { rejectEffect, rejectEffectInput } from "@/lib/services/effects/reject";
-import { resolveEffect, resolveEffectInput } from "@/lib/services/effects/resolve";
+import {
+  rejectEffect,
+  rejectEffectInput,
+  resolveEffect,
+  resolveEffectInput,
+} from "@/lib/services/engine/effects/decide";
+import { listEffects, listEffectsInput } from "@/lib/services/engine/effects/read";
 import { pageOf } from "@/server/api/answers/common";
 import { effect } from "@/server/api/answers/runs";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const effectRoutes = createRouter();
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { listEvents, listEventsInput } from "@/lib/services/events/list";
+import { listEvents, listEventsInput } from "@/lib/services/engine/events/list";
 import { pageOf } from "@/server/api/answers/common";
 import { event } from "@/server/api/answers/events";
-import { route, streamRoute } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
-import { streamEvents } from "@/server/streams/events";
-import { streamLive } from "@/server/streams/live";
+import { route, streamRoute } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
+import { streamEvents } from "@/server/api/streams/events";
+import { streamLive } from "@/server/api/streams/live";
 
 export const eventRoutes = createRouter();
 

@@ -1,12 +1,11 @@
-import { amendHold, amendHoldInput } from "@/lib/services/holds/amend";
-import { getHold, holdInput } from "@/lib/services/holds/get";
-import { listHolds, listHoldsInput } from "@/lib/services/holds/list";
-import { placeHold, placeHoldInput } from "@/lib/services/holds/place";
-import { releaseHold, releaseHoldInput } from "@/lib/services/holds/release";
+import { amendHold, amendHoldInput } from "@/lib/services/engine/holds/amend";
+import { placeHold, placeHoldInput } from "@/lib/services/engine/holds/place";
+import { getHold, holdInput, listHolds, listHoldsInput } from "@/lib/services/engine/holds/read";
+import { releaseHold, releaseHoldInput } from "@/lib/services/engine/holds/release";
 import { pageOf } from "@/server/api/answers/common";
 import { hold } from "@/server/api/answers/holds";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const holdRoutes = createRouter();
 

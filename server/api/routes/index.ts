@@ -1,4 +1,4 @@
-import type { Router } from "@/server/api/router";
+import type { Router } from "@/server/api/shared/router";
 import { accessRoutes } from "./access";
 import { agentRoutes } from "./agents";
 import { alertRoutes } from "./alerts";

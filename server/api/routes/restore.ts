@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { acceptRestore, acceptRestoreInput } from "@/lib/services/restore/accept";
+import { acceptRestore, acceptRestoreInput } from "@/lib/services/engine/runs/accept-restore";
 import { count } from "@/server/api/answers/common";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const restoreRoutes = createRouter();
 

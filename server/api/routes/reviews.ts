@@ -1,22 +1,19 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { getHistoryChoices } from "@/lib/services/history/choices";
-import { exportHistory } from "@/lib/services/history/export";
-import { historyFilters } from "@/lib/services/history/fields";
-import { listHistory, listHistoryInput } from "@/lib/services/history/list";
-import { holdInput } from "@/lib/services/holds/get";
-import * as actions from "@/lib/services/reviews/actions";
-import { checkFix, checkFixInput } from "@/lib/services/reviews/check-fix";
-import { closeReview } from "@/lib/services/reviews/close";
-import { editReviewSummary, editSummaryInput } from "@/lib/services/reviews/edit-summary";
-import { getFollowUps } from "@/lib/services/reviews/follow-ups";
-import { getReview, getReviewAsMarkdown } from "@/lib/services/reviews/get";
-import * as notes from "@/lib/services/reviews/notes";
-import { openReview } from "@/lib/services/reviews/open";
+import { exportHistory, getHistoryChoices, listHistory, listHistoryInput } from "@/lib/services/assurance/history/read";
+import { historyFilters } from "@/lib/services/assurance/history/rows";
+import * as actions from "@/lib/services/assurance/reviews/actions";
+import { checkFix, checkFixInput } from "@/lib/services/assurance/reviews/check-fix";
+import { editReviewSummary, editSummaryInput } from "@/lib/services/assurance/reviews/edit-summary";
+import { getFollowUps } from "@/lib/services/assurance/reviews/follow-ups";
+import { getReview, getReviewAsMarkdown } from "@/lib/services/assurance/reviews/get";
+import * as notes from "@/lib/services/assurance/reviews/notes";
+import { closeReview, openReview } from "@/lib/services/assurance/reviews/open-and-close";
+import { holdInput } from "@/lib/services/engine/holds/read";
 import { pageOf } from "@/server/api/answers/common";
-import { actionItem, followUps, historyEntry, removed, review, reviewNote } from "@/server/api/answers/reviews";
-import { type RouteSpec, route, textRoute } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { actionItem, followUps, historyRow, removed, review, reviewNote } from "@/server/api/answers/reviews";
+import { type RouteSpec, route, textRoute } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const reviewRoutes = createRouter();
 
@@ -29,7 +26,7 @@ route(
     path: "/history",
     summary: "List holds and kills, newest first",
     input: listHistoryInput,
-    answer: pageOf(historyEntry),
+    answer: pageOf(historyRow),
   },
   listHistory,
 );

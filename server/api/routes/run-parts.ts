@@ -1,12 +1,15 @@
-import { getCheckpoint, getCheckpointInput } from "@/lib/services/checkpoints/get";
-import { listCheckpoints, listCheckpointsInput } from "@/lib/services/checkpoints/list";
-import { listLeases } from "@/lib/services/leases/list";
-import { getOperation, getOperationInput } from "@/lib/services/operations/get";
-import { getPause, getPauseInput } from "@/lib/services/pauses/get";
-import { listPauses, listPausesInput } from "@/lib/services/pauses/list";
-import { runInput } from "@/lib/services/runs/get";
-import { getRecovery } from "@/lib/services/runs/recovery";
-import { listStrayWrites, listStrayWritesInput } from "@/lib/services/stray-writes/list";
+import {
+  getCheckpoint,
+  getCheckpointInput,
+  listCheckpoints,
+  listCheckpointsInput,
+} from "@/lib/services/engine/run-parts/checkpoints";
+import { listLeases } from "@/lib/services/engine/run-parts/leases";
+import { getOperation, getOperationInput } from "@/lib/services/engine/run-parts/operations";
+import { getPause, getPauseInput, listPauses, listPausesInput } from "@/lib/services/engine/run-parts/pauses";
+import { listStrayWrites, listStrayWritesInput } from "@/lib/services/engine/run-parts/stray-writes";
+import { runInput } from "@/lib/services/engine/runs/read";
+import { getRecovery } from "@/lib/services/engine/runs/recovery";
 import { pageOf } from "@/server/api/answers/common";
 import {
   checkpoint,
@@ -17,8 +20,8 @@ import {
   recovery,
   strayWrite,
 } from "@/server/api/answers/run-parts";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const runPartRoutes = createRouter();
 

@@ -1,20 +1,19 @@
 import { z } from "zod";
-import { listMessages, listMessagesInput } from "@/lib/services/messages/list";
-import { sendMessage, sendMessageInput } from "@/lib/services/messages/send";
-import { skipMessage, skipMessageInput } from "@/lib/services/messages/skip";
-import { abortEffects, abortEffectsInput } from "@/lib/services/runs/abort";
-import { advanceRun } from "@/lib/services/runs/advance";
-import { getRun, runInput } from "@/lib/services/runs/get";
-import { killRun, killRunInput, killRuns, killRunsInput } from "@/lib/services/runs/kill";
-import { listRuns, listRunsInput } from "@/lib/services/runs/list";
-import { resumeRuns, resumeRunsInput } from "@/lib/services/runs/resume";
-import { retryRun, retryRunInput } from "@/lib/services/runs/retry";
-import { previewRewind, previewRewindInput, rewindRun, rewindRunInput } from "@/lib/services/runs/rewind";
-import { startRun, startRunInput } from "@/lib/services/runs/start";
+import { listMessages, listMessagesInput } from "@/lib/services/engine/messages/read";
+import { sendMessage, sendMessageInput } from "@/lib/services/engine/messages/send";
+import { skipMessage, skipMessageInput } from "@/lib/services/engine/messages/skip";
+import { abortEffects, abortEffectsInput } from "@/lib/services/engine/runs/abort";
+import { advanceRun } from "@/lib/services/engine/runs/advance";
+import { killRun, killRunInput, killRuns, killRunsInput } from "@/lib/services/engine/runs/kill";
+import { getRun, listRuns, listRunsInput, runInput } from "@/lib/services/engine/runs/read";
+import { resumeRuns, resumeRunsInput } from "@/lib/services/engine/runs/resume";
+import { retryRun, retryRunInput } from "@/lib/services/engine/runs/retry";
+import { previewRewind, previewRewindInput, rewindRun, rewindRunInput } from "@/lib/services/engine/runs/rewind";
+import { startRun, startRunInput } from "@/lib/services/engine/runs/start";
 import { count, pageOf } from "@/server/api/answers/common";
 import { effect, message, run, runSummary } from "@/server/api/answers/runs";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const runRoutes = createRouter();
 

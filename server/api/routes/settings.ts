@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { configureAgent, configureAgentInput } from "@/lib/services/agents/configure";
-import { configureFleet, configureFleetInput } from "@/lib/services/fleet/configure";
-import { drainWorker, drainWorkerInput } from "@/lib/services/workers/drain";
+import { configureAgent, configureAgentInput } from "@/lib/services/engine/agents/configure";
+import { configureFleet, configureFleetInput } from "@/lib/services/engine/agents/fleet-settings";
+import { drainWorker, drainWorkerInput } from "@/lib/services/engine/workers/drain";
 import { fleet } from "@/server/api/answers/agents";
 import { agentSettings, uuid } from "@/server/api/answers/common";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const settingRoutes = createRouter();
 

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { createToken, createTokenInput } from "@/lib/services/tokens/create";
-import { listTokens, listTokensInput } from "@/lib/services/tokens/list";
-import { revokeToken, revokeTokenInput } from "@/lib/services/tokens/revoke";
-import { tokenView } from "@/lib/services/tokens/view";
+import { createToken, createTokenInput } from "@/lib/services/access/tokens/create";
+import { listTokens, listTokensInput, tokenView } from "@/lib/services/access/tokens/read";
+import { revokeToken, revokeTokenInput } from "@/lib/services/access/tokens/revoke";
 import { pageOf } from "@/server/api/answers/common";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const tokenRoutes = createRouter();
 

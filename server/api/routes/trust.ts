@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { forecastInput, forecastScopes } from "@/lib/services/forecast/get";
+import { forecastInput, forecastScopes } from "@/lib/services/assurance/forecast/get";
 import {
   listFailedResumes,
   listFailedResumesInput,
   resolveFailedResume,
   resolveFailedResumeInput,
-} from "@/lib/services/trust/failed-resumes";
-import { agentTrustInput, getAgentTrust, getTrust, trustInput } from "@/lib/services/trust/get";
+} from "@/lib/services/assurance/trust/failed-resumes";
+import { agentTrustInput, getAgentTrust, getTrust, trustInput } from "@/lib/services/assurance/trust/get";
 import { count, pageOf } from "@/server/api/answers/common";
 import { agentTrustDetail, failedResume, forecast, trust } from "@/server/api/answers/trust";
-import { route } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
+import { route } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
 
 export const trustRoutes = createRouter();
 

@@ -4,14 +4,14 @@ import {
   fetchRestoreCheck,
   restoreAnswerInput,
   restoreCheckInput,
-} from "@/lib/services/drills/restore-checks";
-import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/workers/assignments";
-import { commitBatch, commitBatchInput } from "@/lib/services/workers/commit-batch";
-import { leave, leaveInput } from "@/lib/services/workers/depart";
-import { heartbeat, heartbeatInput } from "@/lib/services/workers/heartbeat";
-import { registerWorker } from "@/lib/services/workers/register";
-import { registration } from "@/lib/services/workers/schemas";
-import { workerStreamInput } from "@/lib/services/workers/signals";
+} from "@/lib/services/assurance/drills/dry-resume-checks";
+import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/engine/dispatch/assignments";
+import { workerStreamInput } from "@/lib/services/engine/dispatch/signals";
+import { commitBatch, commitBatchInput } from "@/lib/services/engine/workers/commit-batch";
+import { leave, leaveInput } from "@/lib/services/engine/workers/depart";
+import { heartbeat, heartbeatInput } from "@/lib/services/engine/workers/heartbeat";
+import { registerWorker } from "@/lib/services/engine/workers/register";
+import { registration } from "@/lib/services/engine/workers/schemas";
 import {
   assignment,
   batchAnswer,
@@ -20,9 +20,9 @@ import {
   restoreCheck,
   workerMessage,
 } from "@/server/api/answers/worker-protocol";
-import { route, streamRoute } from "@/server/api/route";
-import { createRouter } from "@/server/api/router";
-import { streamToWorker } from "@/server/streams/workers";
+import { route, streamRoute } from "@/server/api/shared/route";
+import { createRouter } from "@/server/api/shared/router";
+import { streamToWorker } from "@/server/api/streams/workers";
 
 export const workerProtocolRoutes = createRouter();
 

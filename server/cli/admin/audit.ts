@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { Verification } from "@/lib/domain/audit/types";
+import type { Verification } from "@/lib/domain/shared/audit";
 import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
 import { runAdminTask } from "./task";
 
@@ -21,7 +21,7 @@ const verify = operatorCommand("audit verify", ["", '--anchor "$(cat head.txt)"'
     // A route takes an empty value for none, and a script's unset variable must not pass the check.
     const input: Record<string, string> = options.anchor === undefined ? {} : { anchor: options.anchor || "empty" };
     return runAdminTask<Verification>(options, {
-      onDatabase: async (caller) => (await import("@/lib/services/audit/verify")).verifyAudit(caller, input),
+      onDatabase: async (caller) => (await import("@/lib/services/access/audit/verify")).verifyAudit(caller, input),
       onServer: (api) => api.get(`/audit/verify?${new URLSearchParams(input)}`),
       describe: (answer, source) => ({ lines: linesOf(answer, source), isNo: !answer.intact }),
     });

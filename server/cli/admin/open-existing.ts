@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
-import { commandLineActor } from "@/lib/domain/access";
-import type { Caller } from "@/lib/services/context";
+import { commandLineActor } from "@/lib/domain/shared/actors";
+import type { Caller } from "@/lib/services/shared/context";
 import { StartError } from "@/lib/start-error";
 import { offlineServices } from "@/server/offline-services";
-import { readSettings, type Settings } from "@/server/settings";
+import { readSettings, type Settings } from "@/server/shared/settings";
 
 const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";
 
@@ -14,7 +14,7 @@ const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an adm
 async function openExisting({ database }: Settings): Promise<{ db: Database; source: string }> {
   if (database.url !== undefined) {
     const { host, pathname } = new URL(database.url);
-    return { db: await (await import("@/db/postgres/open")).openPostgres(database), source: host + pathname };
+    return { db: await (await import("@/db/drivers/postgres/open")).openPostgres(database), source: host + pathname };
   }
   const { dataDir } = database;
   if (!existsSync(join(dataDir, "postgres"))) {
@@ -22,7 +22,7 @@ async function openExisting({ database }: Settings): Promise<{ db: Database; sou
       `There is no database in ${dataDir}. Set DATABASE_URL or PAUSEPOINT_DATA_DIR as for the server. ${otherWay}`,
     );
   }
-  const db = await (await import("@/db/embedded/open")).openEmbedded(database).catch((error: unknown) => {
+  const db = await (await import("@/db/drivers/embedded/open")).openEmbedded(database).catch((error: unknown) => {
     throw error instanceof StartError ? new StartError(`${error.message} ${otherWay}`) : error;
   });
   return { db, source: dataDir };

@@ -1,4 +1,4 @@
-import type { OneTimeLink } from "@/lib/domain/team";
+import type { OneTimeLink } from "@/lib/domain/access/team";
 import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
 import { runAdminTask } from "./task";
 
@@ -9,7 +9,7 @@ export const resetPasswordCommand = operatorCommand("reset-password", ["admin@ex
   .action((email: string, options: CommonOptions) =>
     runAdminTask<OneTimeLink>(options, {
       onDatabase: async (caller) =>
-        (await import("@/lib/services/team/password-reset")).createPasswordLink(caller, { email }),
+        (await import("@/lib/services/access/team/password-reset")).createPasswordLink(caller, { email }),
       onServer: (api) => api.post("/password-links", { email }),
       describe: (link) => ({ lines: [`Give this link to ${link.email}. It works once, within an hour:`, link.url] }),
     }),

@@ -1,5 +1,5 @@
-import type { Caller } from "@/lib/services/context";
-import { isServiceError } from "@/lib/services/errors";
+import type { Caller } from "@/lib/services/shared/context";
+import { isServiceError } from "@/lib/services/shared/errors";
 import { StartError } from "@/lib/start-error";
 import type { Api } from "@/sdk/src/client/api";
 import { type CommonOptions, exitCodes, operate, type Result } from "@/server/cli/operator/command";

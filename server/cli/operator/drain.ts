@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { formatDuration, shortId } from "@/lib/client/format";
-import { describeProgress } from "@/lib/client/hold-words";
-import { totalOf } from "@/lib/domain/budget";
-import { describeOverrun, describeTimeToStop } from "@/lib/domain/hold-time";
+import { describeProgress } from "@/lib/client/engine/hold-words";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { describeOverrun, describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
+import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { Hold, RunSummary } from "@/sdk/src/protocol/api";
 import type { Session } from "./command";
 import { everyRun, getPage } from "./lookup";

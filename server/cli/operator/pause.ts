@@ -1,5 +1,5 @@
-import { shortId } from "@/lib/client/format";
-import { describeProgress } from "@/lib/client/hold-words";
+import { describeProgress } from "@/lib/client/engine/hold-words";
+import { shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
 import type { Hold } from "@/sdk/src/protocol/api";
 import { durationMs } from "./arguments";

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { shortId } from "@/lib/client/format";
+import { shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
 import type { Effect, Run } from "@/sdk/src/protocol/api";
 import { onlyOnce } from "./arguments";

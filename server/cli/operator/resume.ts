@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { pairsOf } from "@/lib/client/fleet-filters";
-import { plural, shortId } from "@/lib/client/format";
-import { describePlacer, describeScope } from "@/lib/client/hold-words";
+import { pairsOf } from "@/lib/client/engine/fleet-filters";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { plural, shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol/api";
 import { PausepointError } from "@/sdk/src/support/errors";

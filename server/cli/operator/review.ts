@@ -1,10 +1,10 @@
-import { formatDuration, plural, shortId } from "@/lib/client/format";
-import { describePlacer, describeScope } from "@/lib/client/hold-words";
-import { totalOf } from "@/lib/domain/budget";
-import { checkedFindingWords } from "@/lib/domain/review/fix-check";
-import type { Finding, HoldOutcome } from "@/lib/domain/review/report";
-import type { FixCheck, Review } from "@/lib/domain/review/views";
-import { burnOfReport, describeReportOverrun } from "@/lib/domain/review/words";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
+import type { Finding, HoldOutcome } from "@/lib/domain/assurance/reviews/report";
+import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
+import { burnOfReport, describeReportOverrun } from "@/lib/domain/assurance/reviews/words";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
 import type { Hold } from "@/sdk/src/protocol/api";
 import { PausepointError } from "@/sdk/src/support/errors";

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
-import { shortId } from "@/lib/client/format";
+import { shortId } from "@/lib/domain/shared/format";
 import { isFinished, type Labels, type Run } from "@/sdk/src/protocol/api";
 import { labelOption, onlyOnce } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";

@@ -1,5 +1,5 @@
-import { formatCount, plural } from "@/lib/client/format";
-import type { AgentView, WorkerView } from "@/lib/domain/fleet-views";
+import type { AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
+import { formatCount, plural } from "@/lib/domain/shared/format";
 import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol/api";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { getPage, listAgents, standingHolds } from "./lookup";

@@ -1,7 +1,7 @@
 import { Option } from "commander";
-import { formatCount, formatDuration, noData } from "@/lib/client/format";
-import { totalOf } from "@/lib/domain/budget";
-import { type AgentTrust, type Trust, type Verdict, verdicts } from "@/lib/domain/trust/types";
+import { type AgentTrust, type Trust, type Verdict, verdicts } from "@/lib/domain/assurance/trust/types";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { noSuchAgent } from "./lookup";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";

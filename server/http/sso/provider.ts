@@ -1,6 +1,6 @@
 import * as oidc from "openid-client";
-import type { Identity } from "@/lib/services/team/admit";
-import type { SsoSettings } from "./settings";
+import type { Identity } from "@/lib/services/access/team/admit";
+import type { SsoSettings } from "@/server/shared/sso-settings";
 
 const TIMEOUT_SECONDS = 10;
 

@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
 import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import { z } from "zod";
-import { localPath } from "@/lib/domain/local-path";
-import type { SsoRefusal } from "@/lib/domain/team";
-import { ServiceError } from "@/lib/services/errors";
-import { admit } from "@/lib/services/team/admit";
-import type { ServerContext } from "@/server/context";
+import type { SsoRefusal } from "@/lib/domain/access/team";
+import { localPath } from "@/lib/domain/shared/local-path";
+import { admit } from "@/lib/services/access/team/admit";
+import { ServiceError } from "@/lib/services/shared/errors";
+import type { ServerContext } from "@/server/shared/context";
 import { createProvider } from "./provider";
 
 const PATH = "/api/auth/sso";

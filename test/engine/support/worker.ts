@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { endProcess, spawnNode } from "@/server/child-process";
+import { endProcess, spawnNode } from "@/server/shared/child-process";
 import { scratchFolder } from "@/test/support/scratch";
 
 const bundles = new Map<string, Promise<string>>();

@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import { describe, test } from "vitest";
 import { queryRows } from "@/db/database";
+import { openDatabase } from "@/db/drivers/open";
 import { isUnavailable } from "@/db/errors";
-import { openDatabase } from "@/db/open";
-import { GATE_LOCK } from "@/lib/services/engine/transact";
+import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
 import { createDatabase } from "@/test/support/database";
 import { startDatabaseProxy } from "@/test/support/database-proxy";
 import { startPgBouncer } from "@/test/support/pgbouncer";
@@ -92,7 +92,7 @@ describe.concurrent("a server whose database does not answer", () => {
 
   test("with its gate stuck, is not ready, and raises the order that waits", async ({ expect, onTestFinished }) => {
     const { database, stage } = await startBehindProxy(onTestFinished);
-    const holder = `select pg_advisory_lock(${GATE_LOCK}), pg_sleep(80)`;
+    const holder = `select pg_advisory_lock(${HOLD_LOCK}), pg_sleep(80)`;
     const holding = `from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`;
     const cancelled = database.sql(holder).catch(() => {});
     await waitFor("the gate to be taken", async () => (await database.sql(`select ${holding}`)).length > 0);
@@ -161,11 +161,11 @@ describe.concurrent("a silent connection", () => {
     const cutOff = await openDatabase({ url: proxy.url });
     const db = await openDatabase({ url: database.env.DATABASE_URL, timeoutMs: 1000, idleInTransactionMs: 1000 });
     onTestFinished(() => Promise.all([cutOff.close(), db.close()]));
-    const enterGate = sql.raw(`select pg_advisory_xact_lock(${GATE_LOCK})`);
+    const takeHoldLock = sql.raw(`select pg_advisory_xact_lock(${HOLD_LOCK})`);
     const silenced = proxy.silenceAt(/half_sent/);
     cutOff
       .transaction(async (tx) => {
-        await tx.execute(enterGate);
+        await tx.execute(takeHoldLock);
         await tx.execute(sql`select ${"text"}::text as half_sent`);
       })
       .catch(() => {});
@@ -173,7 +173,7 @@ describe.concurrent("a silent connection", () => {
     const holder =
       "select state from pg_stat_activity where datname = current_database() and query like '%as half_sent'";
     await waitFor("its backend to wait", async () => (await database.sql(holder))[0]?.state === "active");
-    await db.transaction((tx) => tx.execute(enterGate));
+    await db.transaction((tx) => tx.execute(takeHoldLock));
     expect(await database.sql(holder)).toEqual([]);
   });
 

@@ -1,10 +1,10 @@
 import type { Metadata } from "next";
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { AgentPage } from "@/components/agents/agent-page";
-import { agentQuery, workersQuery } from "@/lib/client/agent-queries";
-import { getAgent } from "@/lib/services/agents/get";
-import { listWorkers } from "@/lib/services/workers/list";
+import { AgentPage } from "@/components/engine/agents/agent-page";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { agentQuery, workersQuery } from "@/lib/client/engine/queries";
+import { getAgent } from "@/lib/services/engine/agents/read";
+import { listWorkers } from "@/lib/services/engine/workers/list";
 
 interface Props {
   params: Promise<{ name: string }>;

@@ -1,9 +1,9 @@
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { DrillPage } from "@/components/drills/drill-page";
-import { agentTrustQuery, drillQuery } from "@/lib/client/drills/queries";
-import { getDrill } from "@/lib/services/drills/get";
-import { getAgentTrust } from "@/lib/services/trust/get";
+import { DrillPage } from "@/components/assurance/drills/drill-page";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { agentTrustQuery, drillQuery } from "@/lib/client/assurance/queries";
+import { getDrill } from "@/lib/services/assurance/drills/read";
+import { getAgentTrust } from "@/lib/services/assurance/trust/get";
 
 export const metadata = { title: "Drill" };
 

@@ -1,8 +1,8 @@
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { HoldView } from "@/components/holds/hold-view";
-import { holdProgressQuery } from "@/lib/client/queries";
-import { getHoldProgress } from "@/lib/services/dashboard/hold-progress";
+import { HoldView } from "@/components/engine/holds/hold-view";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { holdProgressQuery } from "@/lib/client/engine/queries";
+import { getHoldProgress } from "@/lib/services/engine/dashboard/hold-progress";
 
 export const metadata = { title: "Hold" };
 

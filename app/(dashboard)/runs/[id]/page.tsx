@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import { notFound } from "next/navigation";
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { RunPage } from "@/components/run/run-page";
-import { shortId } from "@/lib/client/format";
-import { summaryQuery } from "@/lib/client/run/queries";
-import { listRuns } from "@/lib/services/runs/list";
+import { RunPage } from "@/components/engine/run/run-page";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { summaryQuery } from "@/lib/client/engine/run/queries";
+import { shortId } from "@/lib/domain/shared/format";
+import { listRuns } from "@/lib/services/engine/runs/read";
 
 interface Props {
   params: Promise<{ id: string }>;

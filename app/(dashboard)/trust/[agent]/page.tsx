@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { AgentTrustPage } from "@/components/trust/agent-trust-page";
-import { agentTrustQuery, failedResumesQuery, failureFiltersOf } from "@/lib/client/drills/queries";
-import { listFailedResumes } from "@/lib/services/trust/failed-resumes";
-import { getAgentTrust } from "@/lib/services/trust/get";
+import { AgentTrustPage } from "@/components/assurance/trust/agent-trust-page";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { agentTrustQuery, failedResumesQuery, failureFiltersOf } from "@/lib/client/assurance/queries";
+import { listFailedResumes } from "@/lib/services/assurance/trust/failed-resumes";
+import { getAgentTrust } from "@/lib/services/assurance/trust/get";
 
 interface Props {
   params: Promise<{ agent: string }>;

@@ -1,8 +1,8 @@
-import { orNotFound, requireCaller } from "@/app/_server/caller";
 import { Prefetched, seed } from "@/app/_server/prefetched";
-import { ReviewView } from "@/components/reviews/review-view";
-import { reviewQuery } from "@/lib/client/review-queries";
-import { getReview } from "@/lib/services/reviews/get";
+import { ReviewView } from "@/components/assurance/reviews/review-view";
+import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
+import { reviewQuery } from "@/lib/client/assurance/queries";
+import { getReview } from "@/lib/services/assurance/reviews/get";
 
 export const metadata = { title: "Review" };
 

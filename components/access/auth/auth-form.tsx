@@ -1,0 +1,39 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/shared/ui/button";
+import { Form, FormError } from "@/components/shared/ui/form";
+import { useHydrated } from "@/lib/client/shared/live/provider";
+
+interface AuthFormProps {
+  /** Gives the reason if it failed. */
+  submit(field: (name: string) => string): Promise<string | null>;
+  label: string;
+  next: string;
+  children: ReactNode;
+}
+
+export function AuthForm({ submit, label, next, children }: AuthFormProps) {
+  const hydrated = useHydrated();
+  const [pending, setPending] = useState(false);
+  const [error, setError] = useState<string | null>(null);
+  return (
+    <Form
+      onSubmit={async (field) => {
+        setPending(true);
+        setError(null);
+        const failure = await submit(field).catch(() => "The server did not answer. Try again.");
+        if (failure === null) return location.assign(next);
+        setError(failure);
+        setPending(false);
+      }}
+    >
+      {children}
+      <FormError error={error} />
+      <Button type="submit" variant="primary" pending={pending} disabled={!hydrated}>
+        {label}
+      </Button>
+      <noscript>Signing in needs JavaScript.</noscript>
+    </Form>
+  );
+}

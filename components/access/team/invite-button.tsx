@@ -1,0 +1,37 @@
+import { UserPlus } from "lucide-react";
+import { useState } from "react";
+import { CommandFooter } from "@/components/shared/command-dialog";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog } from "@/components/shared/ui/dialog";
+import { Field, Input } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { useCommand } from "@/components/shared/use-command";
+import type { OneTimeLink } from "@/lib/domain/access/team";
+import type { MemberRole } from "@/lib/domain/shared/actors";
+import { inviteMember } from "./commands";
+import { RoleChoice, ShownLink } from "./parts";
+
+export function InviteButton() {
+  return (
+    <Dialog title="Invite someone" trigger={<Button icon={<UserPlus />}>Invite someone</Button>}>
+      <InviteForm />
+    </Dialog>
+  );
+}
+
+function InviteForm() {
+  const [link, setLink] = useState<OneTimeLink>();
+  const { send, pending, error } = useCommand(inviteMember, { inlineError: true, onDone: setLink });
+  if (link) return <ShownLink link={link} />;
+  return (
+    <Form onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
+      <Field label="Email" hint="They sign in with it. Pausepoint sends no mail: you get a link to pass on.">
+        <Input name="email" type="email" required autoComplete="off" />
+      </Field>
+      <RoleChoice initial="viewer" />
+      <CommandFooter error={error} pending={pending}>
+        Create the link
+      </CommandFooter>
+    </Form>
+  );
+}

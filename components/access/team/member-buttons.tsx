@@ -1,0 +1,82 @@
+import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { Form } from "@/components/shared/ui/form";
+import { useCommand } from "@/components/shared/use-command";
+import { useViewer } from "@/lib/client/shared/viewer";
+import type { Member, OneTimeLink } from "@/lib/domain/access/team";
+import type { MemberRole } from "@/lib/domain/shared/actors";
+import { changeRole, createPasswordLink, removeMember } from "./commands";
+import { ReasonField, RoleChoice, ShownLink } from "./parts";
+
+interface MemberProps {
+  member: Member;
+}
+
+export function MemberButtons({ member }: MemberProps) {
+  const button = (children: string) => ({ children, size: "sm", "aria-label": `${children}: ${member.name}` }) as const;
+  return (
+    <div className="flex flex-wrap gap-1.5">
+      <CommandDialog
+        button={button("Change role")}
+        title={`Change the role of ${member.name}`}
+        description="It holds at once."
+      >
+        {(close) => <RoleForm member={member} close={close} />}
+      </CommandDialog>
+      <CommandDialog
+        button={button("Reset password")}
+        title={`Reset the password of ${member.name}`}
+        description="You get a link at which they choose a new one. Using it signs them out everywhere else."
+      >
+        {() => <PasswordLinkForm member={member} />}
+      </CommandDialog>
+      <CommandDialog
+        button={{ ...button("Remove"), variant: "danger" }}
+        title={`Remove ${member.name}?`}
+        description="They are signed out at once, and links that they made stop working. Their holds stand. Tokens that they created go on working until you revoke them."
+      >
+        {() => <RemoveForm member={member} />}
+      </CommandDialog>
+    </div>
+  );
+}
+
+function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void }) {
+  const isSelf = useViewer().id === id;
+  const onDone = isSelf ? () => location.reload() : close;
+  const { send, pending, error } = useCommand(changeRole, { inlineError: true, onDone });
+  return (
+    <Form onSubmit={(field) => send({ id, role: field("role") as MemberRole, reason: field("reason") })}>
+      <RoleChoice initial={role} />
+      <ReasonField />
+      <CommandFooter error={error} pending={pending}>
+        Save
+      </CommandFooter>
+    </Form>
+  );
+}
+
+function PasswordLinkForm({ member: { email } }: MemberProps) {
+  const [link, setLink] = useState<OneTimeLink>();
+  const { send, pending, error } = useCommand(createPasswordLink, { inlineError: true, onDone: setLink });
+  if (link) return <ShownLink link={link} />;
+  return (
+    <Form onSubmit={() => send({ email })}>
+      <CommandFooter error={error} pending={pending}>
+        Create the link
+      </CommandFooter>
+    </Form>
+  );
+}
+
+function RemoveForm({ member: { id } }: MemberProps) {
+  const { send, pending, error } = useCommand(removeMember, { inlineError: true });
+  return (
+    <Form onSubmit={(field) => send({ id, reason: field("reason") })}>
+      <ReasonField />
+      <CommandFooter error={error} pending={pending} variant="destroy">
+        Remove
+      </CommandFooter>
+    </Form>
+  );
+}

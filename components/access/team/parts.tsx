@@ -1,0 +1,49 @@
+import { CodeBlock } from "@/components/shared/ui/copy";
+import { DialogCancel } from "@/components/shared/ui/dialog";
+import { Choice, Field, Input } from "@/components/shared/ui/field";
+import { FormActions } from "@/components/shared/ui/form";
+import { Notice } from "@/components/shared/ui/notice";
+import { Time } from "@/components/shared/ui/time";
+import type { OneTimeLink } from "@/lib/domain/access/team";
+import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
+
+const rights: Record<MemberRole, string> = {
+  viewer: "reads runs and holds, but no states or results",
+  operator: "also opens those, and starts, pauses, resumes and kills",
+  admin: "also manages the team, tokens and settings",
+};
+
+export function RoleChoice({ initial }: { initial: MemberRole }) {
+  return (
+    <fieldset>
+      <legend className="mb-1 font-medium">Role</legend>
+      {memberRoles.map((role) => (
+        <Choice key={role} type="radio" name="role" value={role} defaultChecked={role === initial}>
+          <span className="capitalize">{role}</span> <span className="text-ink-soft">· {rights[role]}</span>
+        </Choice>
+      ))}
+    </fieldset>
+  );
+}
+
+export function ReasonField() {
+  return (
+    <Field label="Reason" hint="Optional. It goes on the audit trail.">
+      <Input name="reason" maxLength={2000} autoComplete="off" />
+    </Field>
+  );
+}
+
+export function ShownLink({ link }: { link: OneTimeLink }) {
+  return (
+    <div className="flex flex-col gap-4">
+      <Notice role="status" tone="warn" title="Copy it now. It is not shown again.">
+        Send it to {link.email} yourself. It works once, until <Time at={link.expiresAt} />.
+      </Notice>
+      <CodeBlock label="Link" code={link.url} />
+      <FormActions>
+        <DialogCancel>Done</DialogCancel>
+      </FormActions>
+    </div>
+  );
+}

@@ -1,0 +1,136 @@
+"use client";
+
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Badge } from "@/components/shared/ui/badge";
+import { Button } from "@/components/shared/ui/button";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Section } from "@/components/shared/ui/section";
+import { EmptyState, Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { useCommand } from "@/components/shared/use-command";
+import { invitationsQuery, membersQuery } from "@/lib/client/access/queries";
+import { useViewer } from "@/lib/client/shared/viewer";
+import type { Invitation, Member } from "@/lib/domain/access/team";
+import type { Page as PageOf } from "@/sdk/src/protocol";
+import { revokeInvitation } from "./commands";
+import { InviteButton } from "./invite-button";
+import { MemberButtons } from "./member-buttons";
+
+const methods = { password: "password", sso: "single sign-on" };
+
+export function Team() {
+  return (
+    <Page>
+      <PageHeader title="Team" description="Who can sign in, and what each may do." actions={<InviteButton />} />
+      <Section title="Members" flush>
+        <Members />
+      </Section>
+      <Section title="Open invitations" flush>
+        <Invitations />
+      </Section>
+    </Page>
+  );
+}
+
+function Members({ cursor }: { cursor?: string }) {
+  return (
+    <Rows
+      query={useQuery(membersQuery(cursor))}
+      empty="Nobody has joined yet"
+      row={(member) => <MemberRow key={member.id} member={member} />}
+      more={(next) => <Members cursor={next} />}
+    />
+  );
+}
+
+function Invitations({ cursor }: { cursor?: string }) {
+  return (
+    <Rows
+      query={useQuery(invitationsQuery(cursor))}
+      empty="No open invitations"
+      row={(invitation) => <InvitationRow key={invitation.id} invitation={invitation} />}
+      more={(next) => <Invitations cursor={next} />}
+    />
+  );
+}
+
+interface RowsProps<Item> {
+  query: UseQueryResult<PageOf<Item>>;
+  empty: string;
+  row(item: Item): ReactNode;
+  more(cursor: string): ReactNode;
+}
+
+function Rows<Item>({ query, empty, row, more }: RowsProps<Item>) {
+  const [showsMore, setShowsMore] = useState(false);
+  const showMore = (
+    <Button size="sm" className="m-4" onClick={() => setShowsMore(true)}>
+      Show more
+    </Button>
+  );
+  return (
+    <Loaded query={query}>
+      {({ items, nextCursor }) =>
+        items.length === 0 ? (
+          <EmptyState title={empty}>Invite someone to get a link that you can send them.</EmptyState>
+        ) : (
+          <>
+            <ul className="divide-y">{items.map(row)}</ul>
+            {nextCursor && <div className="border-t">{showsMore ? more(nextCursor) : showMore}</div>}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Row({ title, note, children }: { title: ReactNode; note: ReactNode; children: ReactNode }) {
+  return (
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5">
+      <div className="wrap-anywhere min-w-0 flex-1 basis-56">
+        <p className="flex flex-wrap items-center gap-x-2 font-medium">{title}</p>
+        <p className="text-ink-soft text-xs">{note}</p>
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function MemberRow({ member }: { member: Member }) {
+  const { id, name, email, role, signsInBy } = member;
+  const title = (
+    <>
+      {name}
+      {useViewer().id === id && <span className="font-normal text-ink-faint">(you)</span>}
+      <Badge className="capitalize">{role}</Badge>
+    </>
+  );
+  return (
+    <Row title={title} note={`${email} · signs in by ${signsInBy.map((method) => methods[method]).join(" or ")}`}>
+      <MemberButtons member={member} />
+    </Row>
+  );
+}
+
+function InvitationRow({ invitation: { id, email, role, createdBy, expiresAt } }: { invitation: Invitation }) {
+  const { send, pending } = useCommand(revokeInvitation);
+  return (
+    <Row
+      title={
+        <>
+          {email} <Badge className="capitalize">{role}</Badge>
+        </>
+      }
+      note={
+        <>
+          Invited by {createdBy.name} · expires <Time at={expiresAt} />
+        </>
+      }
+    >
+      <Button size="sm" aria-label={`Revoke: ${email}`} pending={pending} onClick={() => send({ id })}>
+        Revoke
+      </Button>
+    </Row>
+  );
+}

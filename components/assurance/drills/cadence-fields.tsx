@@ -1,0 +1,90 @@
+"use client";
+
+import { useId } from "react";
+import { Field, Input, Select } from "@/components/shared/ui/field";
+import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
+import type { Cadence, Timing } from "@/lib/domain/assurance/drills/types";
+
+const repeats: Record<Cadence["every"], string> = { month: "Monthly", week: "Weekly", day: "Daily", cron: "By cron" };
+
+function cadenceOf(every: string, time: string): Cadence {
+  if (every === "cron") return { every, cron: "0 10 * * 1-5" };
+  if (every === "week") return { every, weekday: 2, time };
+  return every === "day" ? { every, time } : { every: "month", day: 1, time };
+}
+
+export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(change: Partial<Timing>): void }) {
+  const { cadence, timeZone } = timing;
+  const zonesId = useId();
+  const set = (next: Cadence) => onChange({ cadence: next });
+  return (
+    <div className="grid grid-cols-2 gap-3">
+      <Field label="Repeat">
+        <Select
+          value={cadence.every}
+          onChange={({ target }) => set(cadenceOf(target.value, "time" in cadence ? cadence.time : "10:00"))}
+        >
+          {Object.entries(repeats).map(([every, name]) => (
+            <option key={every} value={every}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {cadence.every === "month" && (
+        <Field label="Day of the month">
+          <Select value={cadence.day} onChange={({ target }) => set({ ...cadence, day: Number(target.value) })}>
+            {Array.from({ length: 31 }, (_, index) => index + 1).map((day) => (
+              <option key={day}>{day}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {cadence.every === "week" && (
+        <Field label="Day of the week">
+          <Select value={cadence.weekday} onChange={({ target }) => set({ ...cadence, weekday: Number(target.value) })}>
+            {weekdayNames.map((name, weekday) => (
+              <option key={name} value={weekday}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {cadence.every === "cron" ? (
+        <Field label="Cron expression">
+          <Input
+            required
+            className="font-mono"
+            spellCheck={false}
+            value={cadence.cron}
+            onChange={({ target }) => set({ ...cadence, cron: target.value })}
+          />
+        </Field>
+      ) : (
+        <Field label="Time of day">
+          <Input
+            type="time"
+            required
+            value={cadence.time}
+            onChange={({ target }) => set({ ...cadence, time: target.value })}
+          />
+        </Field>
+      )}
+      <Field label="Time zone">
+        <Input
+          required
+          list={zonesId}
+          spellCheck={false}
+          value={timeZone}
+          onChange={({ target }) => onChange({ timeZone: target.value })}
+        />
+      </Field>
+      <datalist id={zonesId}>
+        {[...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])].map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+    </div>
+  );
+}

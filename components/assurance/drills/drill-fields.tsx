@@ -1,0 +1,135 @@
+"use client";
+
+import { useState } from "react";
+import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/field";
+import { Notice } from "@/components/shared/ui/notice";
+import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
+import { kindWords, realEffectsWords } from "@/lib/client/assurance/drill-words";
+import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE, optionsFor } from "@/lib/domain/assurance/drills/create";
+import { type DrillKind, type DrillSchedule, drillKinds } from "@/lib/domain/assurance/drills/types";
+import type { AgentTrust } from "@/lib/domain/assurance/trust/types";
+import type { DrillChoice } from "./commands";
+
+export type DrillableAgent = Pick<AgentTrust, "agent" | "hasDrillInput">;
+
+const LABEL_LINE = /^([^=]+)=(.*)$/;
+
+function linesOf(text: string): string[] {
+  return text.split("\n").flatMap((line) => line.trim() || []);
+}
+
+/** What was entered in `DrillFields`. */
+export function readDrillChoice(field: (name: string) => string): DrillChoice {
+  const kind = field("kind") as DrillKind;
+  const holdMs = toMs(field("holdSeconds"));
+  if (kind === "synthetic") return { kind, holdMs, outlastLeases: field("outlastLeases") !== "" };
+  const sampleSize = Number(field("sampleSize"));
+  if (kind === "restore") return { kind, sampleSize };
+  const excludeLabels = linesOf(field("excludeLabels")).map((line) => {
+    const [, name = "", value = ""] = LABEL_LINE.exec(line) ?? [];
+    return { name: name.trim(), value: value.trim() };
+  });
+  return { kind, sampleSize, holdMs, excludeLabels };
+}
+
+interface DrillFieldsProps {
+  /** With more than one, the form has an `agent` to choose. */
+  agents: DrillableAgent[];
+  initial?: Pick<DrillSchedule, "kind" | "options">;
+}
+
+export function DrillFields({ agents, initial }: DrillFieldsProps) {
+  const [agent, setAgent] = useState(agents[0]?.agent);
+  const [kind, setKind] = useState(initial?.kind ?? "synthetic");
+  const options = kind === initial?.kind ? initial.options : optionsFor(kind);
+  const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput;
+  return (
+    <>
+      {agents.length === 1 ? (
+        <input type="hidden" name="agent" value={agent} />
+      ) : (
+        <Field label="Agent">
+          <Select name="agent" value={agent} onChange={(event) => setAgent(event.target.value)}>
+            {agents.map((each) => (
+              <option key={each.agent}>{each.agent}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <fieldset className="flex flex-col gap-1.5">
+        <legend className="mb-1 font-medium">Kind</legend>
+        {drillKinds.map((each) => (
+          <Choice
+            key={each}
+            type="radio"
+            name="kind"
+            value={each}
+            checked={each === kind}
+            onChange={() => setKind(each)}
+          >
+            {kindWords[each].name} <span className="block text-ink-faint text-xs">{kindWords[each].does}</span>
+          </Choice>
+        ))}
+      </fieldset>
+      {kind === "synthetic" &&
+        (hasInput ? (
+          <Notice tone="warn" title="Its effects are real">
+            {realEffectsWords}
+          </Notice>
+        ) : (
+          <Notice tone="warn" title="This agent declares no drill input">
+            The drill will be inconclusive until its definition has <code>drill: {"{ input }"}</code>.
+          </Notice>
+        ))}
+      {kind === "live" && (
+        <Notice tone="warn" title="It pauses real runs">
+          Their calls in flight are aborted and made again. A run whose resume fails stays blocked until someone mends
+          it.
+        </Notice>
+      )}
+      <div key={kind} className="grid grid-cols-2 items-end gap-3">
+        {kind !== "synthetic" && (
+          <Field label="Sample size, in runs">
+            <Input
+              name="sampleSize"
+              type="number"
+              required
+              min={1}
+              max={kind === "live" ? MAX_LIVE_SAMPLE : MAX_DRY_RESUME_SAMPLE}
+              defaultValue={options.sampleSize}
+            />
+          </Field>
+        )}
+        {kind !== "restore" && (
+          <Field label="Hold for, in seconds">
+            <SecondsInput name="holdSeconds" min={0} max={600} defaultValue={toSeconds(options.holdMs)} />
+          </Field>
+        )}
+        {kind === "synthetic" && (
+          <Choice name="outlastLeases" defaultChecked={options.outlastLeases} className="col-span-full">
+            Hold it for longer than its leases last
+          </Choice>
+        )}
+        {kind === "live" && (
+          <Field
+            label="Leave out runs with any of these labels"
+            hint="One name=value a line."
+            className="col-span-full"
+          >
+            <Textarea
+              name="excludeLabels"
+              rows={2}
+              placeholder="tier=critical"
+              defaultValue={options.excludeLabels.map(({ name, value }) => `${name}=${value}`).join("\n")}
+              onChange={({ target }) =>
+                target.setCustomValidity(
+                  linesOf(target.value).every((line) => LABEL_LINE.test(line)) ? "" : "Write each label as name=value.",
+                )
+              }
+            />
+          </Field>
+        )}
+      </div>
+    </>
+  );
+}

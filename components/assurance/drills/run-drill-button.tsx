@@ -1,0 +1,54 @@
+"use client";
+
+import { Play } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import type { ButtonProps } from "@/components/shared/ui/button";
+import { Form } from "@/components/shared/ui/form";
+import { useCommand } from "@/components/shared/use-command";
+import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
+import { startDrill } from "./commands";
+import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
+
+interface Props {
+  agents: DrillableAgent[];
+  initial?: Pick<DrillSchedule, "kind" | "options">;
+}
+
+export const noAgentsYet = "Connect a worker first: there is no agent to drill.";
+
+export function RunDrillButton({ agents, initial, ...button }: Props & ButtonProps) {
+  return (
+    <CommandDialog
+      button={{
+        icon: <Play />,
+        children: "Run a drill",
+        disabledReason: agents.length === 0 ? noAgentsYet : undefined,
+        ...button,
+      }}
+      title={agents.length === 1 ? `Drill ${agents[0]?.agent} now` : "Run a drill now"}
+      description="It uses the same holds and workers as an operator does, and always lets go of its hold."
+    >
+      {(close) => <RunDrillForm agents={agents} initial={initial} close={close} />}
+    </CommandDialog>
+  );
+}
+
+function RunDrillForm({ close, ...fields }: Props & { close(): void }) {
+  const router = useRouter();
+  const { send, pending, error } = useCommand(startDrill, {
+    inlineError: true,
+    onDone({ id }) {
+      close();
+      router.push(`/drills/${id}`);
+    },
+  });
+  return (
+    <Form onSubmit={(field) => send({ agent: field("agent"), ...readDrillChoice(field) })}>
+      <DrillFields {...fields} />
+      <CommandFooter error={error} pending={pending}>
+        Start the drill
+      </CommandFooter>
+    </Form>
+  );
+}

@@ -1,0 +1,106 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import type { ButtonProps } from "@/components/shared/ui/button";
+import { Form } from "@/components/shared/ui/form";
+import { toast } from "@/components/shared/ui/toast";
+import { useCommand } from "@/components/shared/use-command";
+import { callApi } from "@/lib/client/shared/api";
+import { keepingLastAnswer } from "@/lib/client/shared/query";
+import type { DrillSchedule, Timing, TimingPreview } from "@/lib/domain/assurance/drills/types";
+import { BlackoutFields } from "./blackout-fields";
+import { CadenceFields } from "./cadence-fields";
+import { saveSchedule } from "./commands";
+import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
+import { NextTimes } from "./next-times";
+import { noAgentsYet } from "./run-drill-button";
+
+interface Props {
+  agents: DrillableAgent[];
+  /** The one to edit. Without it, the form creates one. */
+  schedule?: DrillSchedule;
+}
+
+export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonProps) {
+  const subject = agents.length === 1 ? ` of ${agents[0]?.agent}` : "";
+  return (
+    <CommandDialog
+      wide
+      button={{ disabledReason: agents.length === 0 ? noAgentsYet : undefined, ...button }}
+      title={schedule ? `Edit this schedule${subject}` : `Schedule drills${subject}`}
+      description="A passed live or synthetic drill proves an agent for 35 days."
+    >
+      {(close) => <ScheduleForm agents={agents} schedule={schedule} close={close} />}
+    </CommandDialog>
+  );
+}
+
+function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
+  const [timing, setTiming] = useState<Timing>(() => ({
+    cadence: schedule?.cadence ?? { every: "month", day: 1, time: "10:00" },
+    timeZone: schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    blackouts: schedule?.blackouts ?? [],
+  }));
+  const change = (part: Partial<Timing>) => setTiming({ ...timing, ...part });
+  const { send, pending, error } = useCommand(saveSchedule, {
+    inlineError: true,
+    onDone({ agent }) {
+      toast(`Saved the schedule of ${agent}.`);
+      close();
+    },
+  });
+  return (
+    <Form
+      onSubmit={(field) =>
+        send({
+          ...(schedule ? { scheduleId: schedule.id } : { agent: field("agent") }),
+          ...readDrillChoice(field),
+          ...timing,
+        })
+      }
+    >
+      <div className="grid gap-x-6 gap-y-4 sm:grid-cols-2">
+        <div className="flex min-w-0 flex-col gap-4">
+          <DrillFields agents={agents} initial={schedule} />
+        </div>
+        <div className="flex min-w-0 flex-col gap-4">
+          <CadenceFields timing={timing} onChange={change} />
+          <BlackoutFields value={timing.blackouts} onChange={(blackouts) => change({ blackouts })} />
+          <Preview timing={timing} />
+        </div>
+      </div>
+      <CommandFooter error={error} pending={pending}>
+        Save the schedule
+      </CommandFooter>
+    </Form>
+  );
+}
+
+/** From the code that will fire it. */
+function Preview({ timing }: { timing: Timing }) {
+  const { data, error } = useQuery({
+    queryKey: ["schedule preview", timing],
+    queryFn: async () => ({
+      ...(await callApi<TimingPreview>({ method: "POST", path: "/drill-schedules/preview", body: timing })),
+      timeZone: timing.timeZone,
+    }),
+    meta: { immutable: true },
+    ...keepingLastAnswer,
+  });
+  return (
+    <div role="status" aria-label="Preview" className="wrap-anywhere min-h-36 rounded-lg bg-muted px-3 py-2.5">
+      {error ? (
+        <p className="text-bad">{error.message}</p>
+      ) : (
+        data && (
+          <>
+            <p className="font-medium">{data.inWords}</p>
+            <NextTimes times={data.nextTimes} timeZone={data.timeZone} className="text-ink-soft" />
+          </>
+        )
+      )}
+    </div>
+  );
+}

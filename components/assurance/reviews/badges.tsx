@@ -1,0 +1,34 @@
+import { Ban, Check, Hourglass, OctagonAlert, TimerOff, TriangleAlert } from "lucide-react";
+import { Badge } from "@/components/shared/ui/badge";
+import type { Tone } from "@/components/shared/ui/tone";
+import { findingKinds } from "@/lib/domain/assurance/reviews/findings";
+import type { FindingCode } from "@/lib/domain/assurance/reviews/report";
+import type { HistoryOutcome, ReviewStatus } from "@/lib/domain/assurance/reviews/views";
+import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
+
+const looks: Record<HistoryOutcome, { tone: Tone; Icon: typeof Check }> = {
+  failed: { tone: "bad", Icon: OctagonAlert },
+  overdue: { tone: "bad", Icon: TimerOff },
+  pausing: { tone: "warn", Icon: Hourglass },
+  warnings: { tone: "warn", Icon: TriangleAlert },
+  clean: { tone: "good", Icon: Check },
+  killed: { tone: "neutral", Icon: Ban },
+};
+
+export function OutcomeBadge({ outcome }: { outcome: HistoryOutcome }) {
+  const { tone, Icon } = looks[outcome];
+  return (
+    <Badge tone={tone}>
+      <Icon aria-hidden />
+      {outcomeWords[outcome]}
+    </Badge>
+  );
+}
+
+export function ReviewBadge({ status }: { status: ReviewStatus }) {
+  return status === "none" ? null : <Badge tone={status === "open" ? "warn" : "neutral"}>Review {status}</Badge>;
+}
+
+export function describeFindings(codes: readonly FindingCode[]): string {
+  return codes.map((code) => findingKinds[code].title).join(" · ");
+}

@@ -1,0 +1,115 @@
+"use client";
+
+import { FlaskConical } from "lucide-react";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { Badge } from "@/components/shared/ui/badge";
+import { Choice, Field, Select } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { TextLink } from "@/components/shared/ui/link";
+import { Section } from "@/components/shared/ui/section";
+import { Time } from "@/components/shared/ui/time";
+import { type Tone, toneText } from "@/components/shared/ui/tone";
+import { useCommand } from "@/components/shared/use-command";
+import { type CheckedFinding, checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
+import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
+import { checkFix } from "./commands";
+
+const tones: Record<FixCheck["status"], Tone> = {
+  running: "warn",
+  passed: "good",
+  failed: "bad",
+  inconclusive: "neutral",
+  missed: "bad",
+};
+
+const findingTones: Record<CheckedFinding["result"], Tone> = { passed: "good", failed: "bad", not_exercised: "warn" };
+
+const kinds: Record<FixCheck["kind"], string> = {
+  synthetic: "Synthetic: starts a run of its own, and pauses and resumes that",
+  live: "Live: briefly pauses a few real runs",
+  restore: "Restore: loads stored checkpoints with the deployed code, and pauses nothing",
+};
+
+export function Checks({ review }: { review: Review }) {
+  const disabledReason =
+    review.agents.length === 0 ? "This hold had no runs, so there is no agent to drill." : undefined;
+  return (
+    <Section
+      flush
+      title="Checks of the fix"
+      actions={
+        <CommandDialog
+          button={{ children: "Check the fix", icon: <FlaskConical />, size: "sm", disabledReason }}
+          title="Check the fix"
+          description="Deploy the fix first. This runs a drill, and the review then says which findings it exercised. Most need the same input as the run that they are about."
+        >
+          {(close) => <CheckForm review={review} onDone={close} />}
+        </CommandDialog>
+      }
+    >
+      {review.checks.length === 0 ? (
+        <p className="p-4 text-ink-soft">None. Once a fix is deployed, a drill can try it against the findings.</p>
+      ) : (
+        <ul className="divide-y">
+          {review.checks.map(({ drillId, kind, agent, status, summary, findings, startedBy, startedAt }) => (
+            <li key={drillId} className="flex items-start justify-between gap-3 px-4 py-2.5">
+              <div className="wrap-anywhere min-w-0">
+                <TextLink href={`/drills/${drillId}`}>
+                  <span className="capitalize">{kind}</span> drill of {agent}
+                </TextLink>
+                {summary && <p className="text-ink-soft">{summary}</p>}
+                <ul>
+                  {findings.map(({ code, title, result, message }) => (
+                    <li key={code} className="my-1.5">
+                      <span className="font-medium">{title}:</span>{" "}
+                      <span className={toneText[findingTones[result]]}>{checkedFindingWords[result]}.</span>{" "}
+                      <span className="text-ink-soft">{message}</span>
+                    </li>
+                  ))}
+                </ul>
+                <p className="text-ink-faint text-xs">
+                  {startedBy.name}, <Time at={startedAt} />
+                </p>
+              </div>
+              <Badge tone={tones[status]} className="capitalize">
+                {status}
+              </Badge>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Review; onDone(): void }) {
+  const { send, pending, error } = useCommand(checkFix, { onDone, inlineError: true });
+  const [worst] = findings;
+  const suggested = worst?.code === "version_drift" ? "restore" : "synthetic";
+  function submit(agent: string, kind: FixCheck["kind"]) {
+    const lostLease = findings.some(({ code, agents }) => code === "lease_lost" && agents.includes(agent));
+    return send({ holdId: hold.id, agent, kind, outlastLeases: lostLease && kind === "synthetic" });
+  }
+  return (
+    <Form onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}>
+      <Field label="Agent">
+        <Select name="agent" defaultValue={worst?.evidence[0]?.agent}>
+          {agents.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+      <fieldset className="flex flex-col gap-1">
+        <legend className="mb-1 font-medium">Kind of drill</legend>
+        {Object.entries(kinds).map(([kind, words]) => (
+          <Choice key={kind} type="radio" name="kind" value={kind} defaultChecked={kind === suggested}>
+            {words}
+          </Choice>
+        ))}
+      </fieldset>
+      <CommandFooter error={error} pending={pending}>
+        Run the drill
+      </CommandFooter>
+    </Form>
+  );
+}

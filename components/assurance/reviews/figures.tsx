@@ -1,0 +1,58 @@
+"use client";
+
+import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { Card } from "@/components/shared/ui/section";
+import { Duration, Elapsed } from "@/components/shared/ui/time";
+import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
+import {
+  burnOfReport,
+  describeEffects,
+  describeReportOverrun,
+  describeResume,
+  describeRuns,
+  describeWorkLost,
+} from "@/lib/domain/assurance/reviews/words";
+import { formatDuration } from "@/lib/domain/shared/format";
+
+export function Figures({ report }: { report: HoldReport }) {
+  const { hold, figures } = report;
+  const burn = burnOfReport(report);
+  const overrun = describeReportOverrun(report);
+  const state = figures.stoppedAt ? "Stopped" : "Still pausing";
+  const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;
+  return (
+    <Card role="region" aria-label="Figures" className="flex break-inside-avoid flex-col gap-4 p-4 md:p-5">
+      <div>
+        <h2 className="font-semibold text-2xl tracking-tight">
+          {lead}
+          <BurnFigure pause={burn} />
+        </h2>
+        {overrun && (
+          <p className="wrap-anywhere mt-1 text-ink-soft">
+            <span className="font-medium text-bad">{overrun}</span>
+            {figures.runs.total > 1 &&
+              figures.totalMs !== null &&
+              ` All had stopped after ${formatDuration(figures.totalMs)}.`}
+          </p>
+        )}
+      </div>
+      <BudgetBurn pause={burn} />
+      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between">
+        <Fact label="Runs">{describeRuns(figures)}</Fact>
+        <Fact label="Work lost">{describeWorkLost(figures)}</Fact>
+        <Fact label="Effects">{describeEffects(figures)}</Fact>
+        <Fact label="Time held">
+          {figures.heldMs === null ? (
+            <>
+              <Elapsed since={hold.createdAt} /> so far
+            </>
+          ) : (
+            <Duration ms={figures.heldMs} />
+          )}
+        </Fact>
+        <Fact label="Resume">{describeResume(figures)}</Fact>
+      </Facts>
+    </Card>
+  );
+}

@@ -1,0 +1,63 @@
+"use client";
+
+import { useEffect, useState } from "react";
+import { useTimeFormat } from "@/components/shared/ui/time";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { formatDuration } from "@/lib/domain/shared/format";
+
+export const SCRUBBER_ID = "scrubber";
+
+/** Browsers limit how often the address may change. */
+const SETTLE_MS = 250;
+
+export interface Moments {
+  placedAt: number;
+  /** Where the scrubber stands. Null is the end. */
+  chosen: number | null;
+  choose(moment: number | null): void;
+}
+
+/** The replay's moment, which the address keeps as `?at=`, in milliseconds since the hold was placed. */
+export function useMoments(createdAt: string): Moments {
+  const placedAt = Date.parse(createdAt);
+  const [params, setParams] = useUrlParams();
+  const [chosen, choose] = useState(() => {
+    const given = params.get("at") ?? "";
+    return /^-?\d{1,12}$/.test(given) ? placedAt + Number(given) : null;
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      const at = chosen === null ? null : String(Math.round(chosen - placedAt));
+      // A change of address would cancel a navigation that is under way.
+      if (at !== new URLSearchParams(location.search).get("at")) setParams({ at });
+    }, SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [chosen, placedAt, setParams]);
+  return { placedAt, chosen, choose };
+}
+
+export function sincePlaced(moment: number, placedAt: number): string {
+  return `${moment < placedAt ? "−" : "+"}${formatDuration(Math.abs(moment - placedAt))}`;
+}
+
+/** Takes the replay to a moment. */
+export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
+  const format = useTimeFormat();
+  const text = sincePlaced(Date.parse(at), moments.placedAt);
+  return (
+    <button
+      type="button"
+      aria-label={`Replay at ${text}`}
+      title={format(at, "full")}
+      className="min-h-6 shrink-0 whitespace-nowrap text-ink-soft underline decoration-line-strong underline-offset-2 hover:text-ink print:no-underline"
+      onClick={() => {
+        moments.choose(Date.parse(at));
+        const scrubber = document.getElementById(SCRUBBER_ID);
+        scrubber?.focus({ preventScroll: true });
+        scrubber?.scrollIntoView({ block: "center" });
+      }}
+    >
+      {text}
+    </button>
+  );
+}

@@ -1,0 +1,117 @@
+"use client";
+
+import { Pencil, Pin } from "lucide-react";
+import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog } from "@/components/shared/ui/dialog";
+import { Choice, Field, Textarea } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { Section } from "@/components/shared/ui/section";
+import { useCommand } from "@/components/shared/use-command";
+import type { Review, ReviewNote } from "@/lib/domain/assurance/reviews/views";
+import { iso } from "@/lib/domain/shared/time";
+import { addNote, editNote, removeNote } from "./commands";
+import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
+import { MomentLink, type Moments, sincePlaced } from "./moment";
+
+interface Place {
+  review: Review;
+  /** Where the scrubber stands. */
+  moment: number;
+}
+
+export function PinNoteButton({ review, moment }: Place) {
+  const disabledReason = useWritingDenial(review);
+  return (
+    <CommandDialog
+      button={{ children: "Pin a note", icon: <Pin />, size: "sm", className: "print:hidden", disabledReason }}
+      title="Pin a note"
+      description="Say what you saw or did at this moment."
+    >
+      {(close) => <NewNote review={review} moment={moment} onDone={close} />}
+    </CommandDialog>
+  );
+}
+
+function NewNote({ review: { hold }, moment: scrubbed, onDone }: Place & { onDone(): void }) {
+  // The replay may be playing, or following a hold that still stands.
+  const [moment] = useState(scrubbed);
+  const { send, pending, error } = useCommand(addNote, { onDone, inlineError: true });
+  return (
+    <Form onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}>
+      <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.requestedAt))}`}>
+        <Textarea name="text" required maxLength={2000} />
+      </Field>
+      <CommandFooter error={error} pending={pending}>
+        Pin it
+      </CommandFooter>
+    </Form>
+  );
+}
+
+export function Notes({ review, moments, moment }: Place & { moments: Moments }) {
+  const denial = useWritingDenial(review);
+  // A copy, so that the form and its text outlive the note's removal by someone else.
+  const [edited, setEdited] = useState<ReviewNote | null>(null);
+  const latest = review.notes.find(({ id }) => id === edited?.id) ?? edited;
+  return (
+    <>
+      {review.notes.length > 0 && (
+        <Section flush title="Notes">
+          <ul className="divide-y">
+            {review.notes.map((note) => (
+              <li key={note.id} className="flex break-inside-avoid items-start gap-3 px-4 py-2">
+                <div className="w-20 shrink-0">
+                  <MomentLink at={note.at} moments={moments} />
+                </div>
+                <div className="wrap-anywhere min-w-0 flex-1 pt-0.5">
+                  <p className="whitespace-pre-wrap">{note.text}</p>
+                  <p className="text-ink-faint text-xs">
+                    {note.createdBy.name}
+                    {note.editedBy && `, edited by ${note.editedBy.name}`}
+                  </p>
+                </div>
+                <Button
+                  variant="ghost"
+                  size="icon"
+                  className="print:hidden"
+                  aria-label={`Edit the note: ${note.text.slice(0, 80)}`}
+                  icon={<Pencil />}
+                  disabledReason={denial}
+                  onClick={() => setEdited(note)}
+                />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Dialog title="Edit the note" open={latest !== null} onOpenChange={() => setEdited(null)}>
+        {latest && <EditNote review={review} moment={moment} note={latest} onDone={() => setEdited(null)} />}
+      </Dialog>
+    </>
+  );
+}
+
+function EditNote({ review: { hold }, moment, note, onDone }: Place & { note: ReviewNote; onDone(): void }) {
+  const [first] = useState(note.text);
+  const base = useBaseVersion(note, note.text);
+  const saving = useCommand(editNote, { onDone, inlineError: true });
+  const removing = useCommand(removeNote, { onDone });
+  const thisNote = { holdId: hold.id, noteId: note.id, version: base.version };
+  return (
+    <Form
+      onSubmit={(field) => saving.send({ ...thisNote, text: field("text"), ...(field("move") && { at: iso(moment) }) })}
+    >
+      <Field label="Note">
+        <Textarea name="text" required maxLength={2000} defaultValue={first} />
+      </Field>
+      <Choice name="move">Move it to the scrubber, at {sincePlaced(moment, Date.parse(hold.requestedAt))}</Choice>
+      <EditFooter
+        base={base}
+        saving={saving}
+        remove={{ pending: removing.pending, onClick: () => removing.send(thisNote) }}
+      />
+    </Form>
+  );
+}

@@ -1,0 +1,108 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Badge } from "@/components/shared/ui/badge";
+import { Button } from "@/components/shared/ui/button";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { useCommand } from "@/components/shared/use-command";
+import { reviewQuery } from "@/lib/client/assurance/queries";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { useDenial } from "@/lib/client/shared/viewer";
+import type { Review } from "@/lib/domain/assurance/reviews/views";
+import { Actions } from "./actions";
+import { OutcomeBadge, ReviewBadge } from "./badges";
+import { Causes } from "./causes";
+import { Checks } from "./checks";
+import { closeReview, openReview } from "./commands";
+import { ExportMenu } from "./export-menu";
+import { Figures } from "./figures";
+import { Findings } from "./findings";
+import { useMoments } from "./moment";
+import { Replay } from "./replay";
+import { Summary } from "./summary";
+
+export function ReviewView({ holdId }: { holdId: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(reviewQuery(holdId))}>{(review) => <ReviewSections review={review} />}</Loaded>
+    </Page>
+  );
+}
+
+function ReviewSections({ review }: { review: Review }) {
+  const moments = useMoments(review.hold.requestedAt);
+  return (
+    <>
+      <Header review={review} />
+      <Figures report={review} />
+      <div className="grid gap-4 xl:grid-cols-2">
+        <Summary review={review} />
+        <Causes report={review} />
+      </div>
+      <Findings review={review} moments={moments} />
+      <Replay review={review} moments={moments} />
+      <div className="grid items-start gap-4 xl:grid-cols-2">
+        <Actions review={review} />
+        <Checks review={review} />
+      </div>
+      <p className="text-ink-faint text-xs">
+        Drawn from the records at <Time at={review.asOf} style="full" />.
+      </p>
+    </>
+  );
+}
+
+function Header({ review }: { review: Review }) {
+  const { hold, closedBy, closedAt } = review;
+  return (
+    <PageHeader
+      parent={{ href: "/history", label: "History" }}
+      title={describeScope(hold.scope)}
+      status={
+        <>
+          <OutcomeBadge outcome={review.outcome} />
+          {hold.source === "drill" && <Badge>Drill</Badge>}
+          <ReviewBadge status={review.status} />
+        </>
+      }
+      description={
+        <>
+          <p>
+            Placed by {describePlacer(hold)} on <Time at={hold.createdAt} />: {hold.reason ?? "no reason given"}
+          </p>
+          <p className="text-ink-faint text-xs">
+            {hold.releasedBy ? `Released by ${hold.releasedBy.name}.` : "It still stands."}
+            {closedAt && (
+              <>
+                {" "}
+                Review closed by {closedBy?.name} on <Time at={closedAt} />.
+              </>
+            )}
+          </p>
+        </>
+      }
+      actions={
+        <>
+          {hold.releasedAt === null && <ButtonLink href={`/holds/${hold.id}`}>Live view</ButtonLink>}
+          <ExportMenu hold={hold} />
+          <StatusButton review={review} />
+        </>
+      }
+    />
+  );
+}
+
+function StatusButton({ review: { status, hold } }: { review: Review }) {
+  const isOpen = status === "open";
+  const { send, pending } = useCommand(isOpen ? closeReview : openReview);
+  const stands = isOpen && hold.releasedAt === null;
+  const denial = useDenial("operate") ?? (stands ? "The hold still stands. Resume it first." : undefined);
+  return (
+    <Button pending={pending} disabledReason={denial} onClick={() => send({ holdId: hold.id })}>
+      {{ none: "Open a review", open: "Close the review", closed: "Reopen" }[status]}
+    </Button>
+  );
+}

@@ -1,0 +1,90 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { DrillStrip } from "@/components/assurance/drills/drill-strip";
+import { RunDrillButton } from "@/components/assurance/drills/run-drill-button";
+import { ScheduleButton } from "@/components/assurance/drills/schedule-button";
+import { Badge } from "@/components/shared/ui/badge";
+import { ButtonLink, TextLink } from "@/components/shared/ui/link";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Section } from "@/components/shared/ui/section";
+import { Loaded } from "@/components/shared/ui/states";
+import { agentTrustQuery } from "@/lib/client/assurance/queries";
+import { withParams } from "@/lib/client/shared/api";
+import { type AgentTrustDetail, presentReasonCodes, type Verdict } from "@/lib/domain/assurance/trust/types";
+import { Answer } from "./answer";
+import { FailedResumes } from "./failed-resumes";
+import { Figures } from "./figures";
+import { LatencySection } from "./latency-section";
+import { VerdictBadge, verdictLooks } from "./verdict-badge";
+
+const headlines: Record<Verdict, string> = {
+  broken: "Broken: a paused run may not come back",
+  unproven: "Unproven: nothing recent shows that a paused run comes back",
+  at_risk: "At risk: it has come back in a drill, but something needs mending",
+  trusted: "Trusted: you can pause it and get it back",
+};
+
+function headlineOf({ verdict, reasons: [first] }: AgentTrustDetail): string {
+  if (!first || !presentReasonCodes.some((code) => code === first.code)) return headlines[verdict];
+  return `${verdictLooks[verdict].label}: ${first.message.charAt(0).toLowerCase()}${first.message.slice(1, -1)}`;
+}
+
+export function AgentTrustPage({ agent }: { agent: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(agentTrustQuery(agent))}>{(trust) => <AgentTrustView trust={trust} />}</Loaded>
+    </Page>
+  );
+}
+
+function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
+  const { agent, verdict, version, nextStep } = trust;
+  return (
+    <>
+      <PageHeader
+        parent={{ href: "/trust", label: "Trust" }}
+        title={agent}
+        status={version !== null && <Badge>v{version}</Badge>}
+        actions={
+          <>
+            <ButtonLink href={`/agents/${agent}`}>Open the agent</ButtonLink>
+            {!trust.hasSchedule && <ScheduleButton agents={[trust]}>Schedule drills</ScheduleButton>}
+            <RunDrillButton agents={[trust]} variant="primary" />
+          </>
+        }
+      />
+      <Answer verdict={verdict} headline={headlineOf(trust)}>
+        <p className="text-ink-soft">{nextStep ? `Next: ${nextStep}` : "Its next drill is scheduled."}</p>
+      </Answer>
+      <Section flush title="Reasons">
+        <ul className="divide-y">
+          {trust.reasons.map((reason) => (
+            <li key={reason.code} className="flex items-start gap-x-3 gap-y-1 px-4 py-2.5 max-sm:flex-col">
+              <span className="flex w-22 shrink-0">
+                <VerdictBadge verdict={reason.verdict} />
+              </span>
+              <div className="wrap-anywhere min-w-0">
+                <p>
+                  {reason.message}{" "}
+                  {reason.drillId && <TextLink href={`/drills/${reason.drillId}`}>Open the drill</TextLink>}
+                  {reason.runId && <TextLink href={`/runs/${reason.runId}`}>Open the run</TextLink>}
+                </p>
+                <p className="text-ink-soft">{reason.nextStep}</p>
+              </div>
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Section
+        title="Drill history"
+        actions={<TextLink href={withParams("/drills", { agent })}>All its drills</TextLink>}
+      >
+        <DrillStrip dated drills={trust.drills} />
+      </Section>
+      <Figures figures={trust.figures} />
+      <LatencySection {...trust} />
+      <FailedResumes agent={agent} />
+    </>
+  );
+}

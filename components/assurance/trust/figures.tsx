@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import { Card } from "@/components/shared/ui/section";
+import type { TrustFigures } from "@/lib/domain/assurance/trust/types";
+import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
+
+/** Never rounds to 100% or to 0% what is not. */
+export function formatShare(part: number, whole: number): string {
+  if (whole === 0) return noData;
+  const percent = Math.floor((part / whole) * 1000) / 10;
+  return part > 0 && percent === 0 ? "< 0.1%" : `${percent}%`;
+}
+
+function Figure({ label, part, whole, children }: { label: string; part: number; whole: number; children: ReactNode }) {
+  return (
+    <Card className="px-4 py-3">
+      <dt className="text-ink-faint text-xs">{label}</dt>
+      <dd className={whole === 0 ? "text-ink-faint text-xl" : "font-semibold text-xl tracking-tight"}>
+        {formatShare(part, whole)}
+      </dd>
+      <dd className="text-ink-soft text-xs">{children}</dd>
+    </Card>
+  );
+}
+
+export function Figures({ figures: { resumes, handovers, stops, forecasts } }: { figures: TrustFigures }) {
+  const of = (part: number, whole: number, noun: string) => `${formatCount(part)} of ${plural(whole, noun)}`;
+  return (
+    <dl className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+      <Figure label="Clean resumes" part={resumes.succeeded} whole={resumes.total}>
+        {resumes.total > 0 ? `${of(resumes.succeeded, resumes.total, "resume")} in 35 days` : "No resume in 35 days"}
+      </Figure>
+      <Figure label="Clean deploy handovers" part={handovers.succeeded} whole={handovers.total}>
+        {handovers.total > 0
+          ? `${of(handovers.succeeded, handovers.total, "handover")} in 35 days`
+          : "No handover in 35 days"}
+      </Figure>
+      <Figure label="Stops that were kills" part={stops.kills} whole={stops.total}>
+        {stops.total > 0 ? `${of(stops.kills, stops.total, "stop")}, drills aside` : "No stop in 35 days, drills aside"}
+        {stops.kills > 0 && `. ${of(stops.killsAfterAbandonedPause, stops.kills, "kill")} followed an abandoned pause`}
+      </Figure>
+      <Figure label="Pauses within their forecast" part={forecasts.covered} whole={forecasts.total}>
+        {forecasts.total > 0
+          ? `${of(forecasts.covered, forecasts.total, "pause")}. Typically ${formatDuration(forecasts.medianErrorMs)} off, with a bound of ${formatDuration(forecasts.medianBoundMs)}`
+          : "No pause has had a forecast yet"}
+      </Figure>
+    </dl>
+  );
+}

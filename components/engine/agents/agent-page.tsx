@@ -1,0 +1,74 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { PauseButton } from "@/components/engine/controls/pause-button";
+import { WorkerTable } from "@/components/engine/workers/worker-table";
+import { Badge } from "@/components/shared/ui/badge";
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card, Section } from "@/components/shared/ui/section";
+import { Loaded } from "@/components/shared/ui/states";
+import { Ago } from "@/components/shared/ui/time";
+import { agentQuery } from "@/lib/client/engine/queries";
+import { withParams } from "@/lib/client/shared/api";
+import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
+import { Connected } from "./connected";
+import { RunCounts } from "./run-counts";
+import { EffectsSection, GapsSection } from "./samples";
+import { SettingsSection } from "./settings-section";
+
+export function AgentPage({ name }: { name: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(agentQuery(name))}>{(agent) => <Agent agent={agent} />}</Loaded>
+    </Page>
+  );
+}
+
+function Agent({ agent }: { agent: AgentDetail }) {
+  const { name, version, secrets, lastSeenAt } = agent;
+  return (
+    <>
+      <PageHeader
+        parent={{ href: "/agents", label: "Agents" }}
+        title={name}
+        status={version !== null && <Badge>v{version}</Badge>}
+        actions={
+          <>
+            <ButtonLink href={`/trust/${name}`}>See its trust</ButtonLink>
+            <ButtonLink href={withParams("/", { agent: name })}>See its runs</ButtonLink>
+            <PauseButton scope={{ agent: name }} variant="primary">
+              Pause agent
+            </PauseButton>
+          </>
+        }
+      />
+      <Card className="p-4">
+        <Facts className="grid-cols-2! lg:grid-cols-5!">
+          <Fact label="Unfinished runs">
+            <RunCounts agent={name} counts={agent.runs} pausedInDoubt={agent.pausedInDoubt} />
+          </Fact>
+          <Fact label="Finished, of the latest 1,000">
+            <RunCounts agent={name} counts={agent.finishedRuns} />
+          </Fact>
+          <Fact label="Connected">
+            <Connected agent={agent} />
+          </Fact>
+          <Fact label="Last contact">{lastSeenAt ? <Ago at={lastSeenAt} /> : "Never"}</Fact>
+          <Fact label="Secret fields">{secrets.join(", ") || "None declared"}</Fact>
+        </Facts>
+      </Card>
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
+        <div className="flex min-w-0 flex-col gap-4">
+          <GapsSection agent={agent} />
+          <EffectsSection agent={agent} />
+          <Section title="Workers" flush>
+            <WorkerTable agent={name} />
+          </Section>
+        </div>
+        <SettingsSection agent={agent} />
+      </div>
+    </>
+  );
+}

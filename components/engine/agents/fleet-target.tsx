@@ -1,0 +1,47 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { Field } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
+import { useCommand } from "@/components/shared/use-command";
+import { configureFleetAction } from "@/lib/actions/settings";
+import { fleetSettingsQuery } from "@/lib/client/engine/queries";
+import type { Command } from "@/lib/client/shared/command";
+import { useDenial } from "@/lib/client/shared/viewer";
+import { formatDuration } from "@/lib/domain/shared/format";
+
+const configureFleet: Command<{ targetMs: number }, unknown> = {
+  action: configureFleetAction,
+  request: (body) => ({ path: "/fleet", method: "PATCH", body }),
+};
+
+export function FleetTarget() {
+  const targetMs = useQuery(fleetSettingsQuery).data?.targetMs;
+  const denial = useDenial("administer");
+  if (targetMs === undefined) return null;
+  return (
+    <CommandDialog
+      button={{ children: `Fleet target: ${formatDuration(targetMs)}`, disabledReason: denial }}
+      title="The fleet's target"
+      description="The pause budget of every agent that has none of its own. Pauses under way keep theirs."
+    >
+      {(close) => <TargetForm targetMs={targetMs} onDone={close} />}
+    </CommandDialog>
+  );
+}
+
+function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) {
+  const { send, pending, error } = useCommand(configureFleet, { inlineError: true, onDone });
+  return (
+    <Form onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
+      <Field label="Target (s)" hint="From the hold to stopped, checkpointed and resumable.">
+        <SecondsInput name="target" defaultValue={toSeconds(targetMs)} />
+      </Field>
+      <CommandFooter error={error} pending={pending}>
+        Save
+      </CommandFooter>
+    </Form>
+  );
+}

@@ -1,0 +1,81 @@
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { Section } from "@/components/shared/ui/section";
+import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
+import { Duration } from "@/components/shared/ui/time";
+import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
+import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+
+/** A duration, marked in colour and in words if it is past its limit. */
+function Against({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
+  if (ms === undefined || ms <= limitMs) return <Duration ms={ms} />;
+  return <span className="whitespace-nowrap font-medium text-warn">{formatDuration(ms)}, over</span>;
+}
+
+export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail }) {
+  const limitMs = settings.gapWarnMs;
+  return (
+    <Section
+      title="Checkpoint gaps"
+      description={`The most work that a step left unsaved at once, against a threshold of ${formatDuration(limitMs)}.`}
+    >
+      <Facts className="grid-cols-2! sm:grid-cols-4!">
+        <Fact label="Median">
+          <Against ms={gaps?.p50Ms} limitMs={limitMs} />
+        </Fact>
+        <Fact label="95th percentile">
+          <Against ms={gaps?.p95Ms} limitMs={limitMs} />
+        </Fact>
+        <Fact label="Longest">
+          <Against ms={gaps?.maxMs} limitMs={limitMs} />
+        </Fact>
+        <Fact label="Sample">{gaps ? `Latest ${plural(gaps.count, "step")}` : "No step has finished"}</Fact>
+      </Facts>
+    </Section>
+  );
+}
+
+export function EffectsSection({ agent: { effects, effectsSampled, settings } }: { agent: AgentDetail }) {
+  const limitMs = settings.budget.drainMs;
+  const sample =
+    effectsSampled > 0 ? ` From the latest ${plural(effectsSampled, "effect")} that succeeded, slowest first.` : "";
+  return (
+    <Section
+      title="Effect durations"
+      description={`A pause waits for these, within the drain's ${formatDuration(limitMs)}.${sample}`}
+      flush
+    >
+      {effects.length === 0 ? (
+        <p className="p-4 text-ink-faint">No data: no effect of this agent has succeeded yet.</p>
+      ) : (
+        <Table label="Effect durations">
+          <thead>
+            <tr>
+              <Th>Effect</Th>
+              <Th className="text-right">Sample</Th>
+              <Th className="text-right max-sm:hidden">Median</Th>
+              <Th className="text-right">95th</Th>
+              <Th className="text-right">Longest</Th>
+            </tr>
+          </thead>
+          <tbody>
+            {effects.map(({ key, count, p50Ms, p95Ms, maxMs }) => (
+              <Tr key={key}>
+                <Td className="wrap-anywhere">{key}</Td>
+                <Td className="text-right text-ink-soft">{formatCount(count)}</Td>
+                <Td className="text-right max-sm:hidden">
+                  <Against ms={p50Ms} limitMs={limitMs} />
+                </Td>
+                <Td className="text-right">
+                  <Against ms={p95Ms} limitMs={limitMs} />
+                </Td>
+                <Td className="text-right">
+                  <Against ms={maxMs} limitMs={limitMs} />
+                </Td>
+              </Tr>
+            ))}
+          </tbody>
+        </Table>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,60 @@
+"use client";
+
+import { useState } from "react";
+import { RunLink } from "@/components/engine/status/run-link";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Elapsed } from "@/components/shared/ui/time";
+import { toast } from "@/components/shared/ui/toast";
+import { useCommand } from "@/components/shared/use-command";
+import { useDenial } from "@/lib/client/shared/viewer";
+import { plural } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { abortEffects } from "./commands";
+
+/** Gives up on the effects that these pausing runs are waiting on. */
+export function AbortButton({ runs }: { runs: RunSummary[] }) {
+  const [open, setOpen] = useState(false);
+  const effects = runs.flatMap((run) =>
+    run.inFlight.filter(({ kind }) => kind === "effect").map((effect) => ({ run, effect })),
+  );
+  const reason = useDenial("operate") ?? (effects.length === 0 ? "No effect is in flight to abort." : undefined);
+  const label = effects.length === 0 ? "Abort effects" : `Abort ${plural(effects.length, "effect")}`;
+  const { send, pending, error } = useCommand(abortEffects, {
+    inlineError: true,
+    onDone({ aborted }) {
+      toast(`Aborted ${plural(aborted, "effect")}.`);
+      setOpen(false);
+    },
+  });
+  return (
+    <Dialog
+      open={open}
+      onOpenChange={setOpen}
+      title={`${label}?`}
+      description="Each becomes unknown: the other system may still carry it out. Settle it on its run's page."
+      trigger={<Button disabledReason={reason}>{label}</Button>}
+    >
+      <Form onSubmit={() => send({ runIds: runs.map((run) => run.id) })}>
+        <ul className="divide-y rounded-lg border">
+          {effects.map(({ run, effect }) => (
+            <li key={run.id + effect.key} className="wrap-anywhere flex flex-wrap justify-between gap-x-4 px-3 py-2">
+              <span>
+                {effect.label ?? effect.key}, <Elapsed since={effect.startedAt} />
+              </span>
+              <RunLink run={run} />
+            </li>
+          ))}
+        </ul>
+        <FormError error={error} />
+        <FormActions>
+          <DialogCancel>Keep waiting</DialogCancel>
+          <Button type="submit" variant="destroy" pending={pending} disabledReason={reason}>
+            {label}
+          </Button>
+        </FormActions>
+      </Form>
+    </Dialog>
+  );
+}

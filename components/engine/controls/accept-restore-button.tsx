@@ -1,0 +1,42 @@
+"use client";
+
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { Field, Input } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { useCommand } from "@/components/shared/use-command";
+import { acceptRestoreAction } from "@/lib/actions/repairs";
+import type { Command } from "@/lib/client/shared/command";
+
+type Which = { runIds: string[] } | { all: true };
+
+const acceptRestore: Command<Which & { reason: string }, { accepted: number }> = {
+  action: acceptRestoreAction,
+  request: (body) => ({ path: "/runs/accept-restore", body }),
+};
+
+/** Without a run, it accepts for all. */
+export function AcceptRestoreButton({ runId }: { runId?: string }) {
+  return (
+    <CommandDialog
+      button={runId ? { children: "Accept and go on" } : { children: "Accept for all", size: "sm" }}
+      title={runId ? "Let this run go on from the backup?" : "Let every restored run go on from the backup?"}
+      description="Effects made after the backup are not on record and will be made again, under the same idempotency keys. Holds and kills since the backup are gone too, so repeat those first. Runs under a hold stay paused."
+    >
+      {(close) => <AcceptForm which={runId ? { runIds: [runId] } : { all: true }} close={close} />}
+    </CommandDialog>
+  );
+}
+
+function AcceptForm({ which, close }: { which: Which; close(): void }) {
+  const { send, pending, error } = useCommand(acceptRestore, { inlineError: true, onDone: close });
+  return (
+    <Form onSubmit={(field) => send({ ...which, reason: field("reason") })}>
+      <Field label="Reason" hint="Optional. It goes on the audit trail.">
+        <Input name="reason" maxLength={2000} autoComplete="off" />
+      </Field>
+      <CommandFooter error={error} pending={pending}>
+        Accept that effects may repeat
+      </CommandFooter>
+    </Form>
+  );
+}

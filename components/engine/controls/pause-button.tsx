@@ -1,0 +1,59 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Pause } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useId, useTransition } from "react";
+import { Button, type ButtonProps } from "@/components/shared/ui/button";
+import { useCommand } from "@/components/shared/use-command";
+import { useDenial } from "@/lib/client/shared/viewer";
+import type { Scope } from "@/sdk/src/protocol";
+import { placeHold } from "./commands";
+import { PauseForecast } from "./pause-forecast";
+
+interface PauseButtonProps extends ButtonProps {
+  scope: Scope;
+  /** Stay on this page, which shows the pause itself, instead of going to the hold's. */
+  stay?: boolean;
+}
+
+/** One press, no questions. It is a real form, so it also works before scripts have loaded. */
+export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
+  const router = useRouter();
+  const denial = useDenial("operate");
+  const forecastId = useId();
+  const isSmall = button.size === "sm";
+  const [opening, startOpening] = useTransition();
+  const { send, pending } = useCommand(placeHold, {
+    onDone(hold) {
+      if (!stay) startOpening(() => router.push(`/holds/${hold.id}`));
+    },
+  });
+  return (
+    <form
+      method="post"
+      action="/pause"
+      className={clsx(
+        "inline-flex shrink-0 items-center align-middle",
+        isSmall ? "-my-1 flex-col-reverse" : "gap-1.5 sm:gap-2",
+      )}
+      onSubmit={(event) => {
+        event.preventDefault();
+        void send({ scope });
+      }}
+    >
+      <input type="hidden" name="scope" value={JSON.stringify(scope)} />
+      {!disabledReason && <PauseForecast id={forecastId} scope={scope} below={isSmall} />}
+      <Button
+        type="submit"
+        icon={<Pause />}
+        pending={pending || opening}
+        disabledReason={denial ?? disabledReason}
+        aria-describedby={(denial ?? disabledReason) ? undefined : forecastId}
+        {...button}
+      >
+        {children}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,98 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { runName } from "@/components/engine/status/run-link";
+import { Button, type ButtonProps } from "@/components/shared/ui/button";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Choice } from "@/components/shared/ui/field";
+import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Loaded } from "@/components/shared/ui/states";
+import { toast } from "@/components/shared/ui/toast";
+import { useCommand } from "@/components/shared/use-command";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { resumePreviewQuery } from "@/lib/client/engine/queries";
+import { keepingLastAnswer } from "@/lib/client/shared/query";
+import { useDenial } from "@/lib/client/shared/viewer";
+import { plural } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { resumeRuns } from "./commands";
+import { ResumePreviewView } from "./resume-preview";
+
+export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSummary[] }) {
+  // Fixed when the dialog opens: a hold placed after that is never lifted unseen.
+  const [chosen, setChosen] = useState<RunSummary[] | null>(null);
+  const held = runs.filter((run) => run.holdIds.length > 0);
+  const notHeld = runs.length === 1 ? "No hold covers this run." : "No hold covers these runs.";
+  const reason = useDenial("operate") ?? (held.length === 0 ? notHeld : undefined);
+  return (
+    <Dialog
+      wide
+      open={chosen !== null}
+      onOpenChange={(open) => setChosen(open ? held : null)}
+      title={`Resume ${chosen?.length === 1 && chosen[0] ? runName(chosen[0]) : plural(chosen?.length ?? 0, "run")}?`}
+      trigger={
+        <Button icon={<Play />} disabledReason={reason} {...button}>
+          {children}
+        </Button>
+      }
+    >
+      {chosen && <ResumeForm runs={chosen} onDone={() => setChosen(null)} />}
+    </Dialog>
+  );
+}
+
+function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
+  const runIds = runs.map((run) => run.id);
+  const covering = [...new Set(runs.flatMap((run) => run.holdIds))];
+  const [holdIds, setHoldIds] = useState(covering);
+  const offered = useQuery(resumePreviewQuery(covering, runIds)).data?.lifting ?? [];
+  const preview = useQuery({ ...resumePreviewQuery(holdIds, runIds), ...keepingLastAnswer });
+  const { send, pending, error } = useCommand(resumeRuns, {
+    inlineError: true,
+    onDone({ released }) {
+      toast(`Released ${plural(released, "run")}.`);
+      onDone();
+    },
+  });
+  return (
+    <Loaded query={preview}>
+      {(data) => (
+        <Form onSubmit={() => send({ runIds, holdIds })}>
+          <ResumePreviewView preview={data} />
+          <fieldset className="min-w-0">
+            <legend className="mb-1 font-medium">Let {runs.length === 1 ? "it" : "them"} out of</legend>
+            {offered.map((hold) => (
+              <Choice
+                key={hold.id}
+                checked={holdIds.includes(hold.id)}
+                onChange={({ target }) =>
+                  setHoldIds(covering.filter((id) => (id === hold.id ? target.checked : holdIds.includes(id))))
+                }
+              >
+                {describeScope(hold.scope)}
+                <span className="text-ink-soft">
+                  {` · ${describePlacer(hold)} · ${hold.reason ?? "no reason given"}`}
+                </span>
+              </Choice>
+            ))}
+          </fieldset>
+          <FormError error={error} />
+          <FormActions>
+            <DialogCancel />
+            <Button
+              type="submit"
+              variant="primary"
+              icon={<Play />}
+              pending={pending}
+              disabledReason={holdIds.length === 0 ? "Choose at least one hold." : undefined}
+            >
+              Resume {plural(runs.length, "run")}
+            </Button>
+          </FormActions>
+        </Form>
+      )}
+    </Loaded>
+  );
+}

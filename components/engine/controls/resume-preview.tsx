@@ -1,0 +1,95 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { DoubtList } from "@/components/engine/status/doubt-list";
+import { PayloadView } from "@/components/engine/status/payload-view";
+import { RunLink } from "@/components/engine/status/run-link";
+import { TextLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
+import { formatCount, plural } from "@/lib/domain/shared/format";
+
+export function startingCount({ starting }: ResumePreview): number {
+  return starting.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
+  const { starting, effects, effectCount, unloadable, doubts, staying, blocked } = preview;
+  const count = startingCount(preview);
+  return (
+    <>
+      {unloadable.map(({ agent, count, why }) => (
+        <Notice key={agent + why} tone="warn" title={`No connected worker can load ${plural(count, `${agent} run`)}`}>
+          {why} If you resume now, {count === 1 ? "it waits" : "they wait"} for one that can, and nothing is lost.
+        </Notice>
+      ))}
+      <div className="divide-y rounded-lg border">
+        <Part title={count === 0 ? "No run will start" : `${plural(count, "run")} will go on`}>
+          {count > 0 && <li>{starting.map(({ agent, count }) => `${formatCount(count)} ${agent}`).join(", ")}</li>}
+        </Part>
+        {doubts.total > 0 && (
+          <Part title="Their stop is in doubt">
+            <li>
+              <DoubtList doubts={doubts.first} total={doubts.total} />
+            </li>
+          </Part>
+        )}
+        {effectCount > 0 ? (
+          <Part title={`${plural(effectCount, "effect")} will fire first`} unlisted={effectCount - effects.length}>
+            <li>Held at the gate. To stop one for good, open its run and reject it.</li>
+            {effects.map(({ agent, effect }) => (
+              <li key={effect.id} className="rounded-md bg-canvas px-3 py-2 text-ink">
+                <div className="flex flex-wrap justify-between gap-x-4">
+                  <span className="font-medium">{effect.label ?? effect.key}</span>
+                  <RunLink run={{ id: effect.runId, agent }} />
+                </div>
+                {effect.details !== null && (
+                  <PayloadView value={effect.details} openDepth={effects.length > 3 ? 0 : 1} />
+                )}
+              </li>
+            ))}
+          </Part>
+        ) : (
+          count > 0 && (
+            <Part title="No effect is waiting at the gate">
+              <li>Runs go on from their checkpoints, and may reach new effects at once.</li>
+            </Part>
+          )
+        )}
+        {staying.count > 0 && (
+          <Part title={`${plural(staying.count, "run")} will stay held`}>
+            {staying.holds.map(({ hold, count }) => (
+              <li key={hold.id}>
+                {formatCount(count)} by <TextLink href={`/holds/${hold.id}`}>{describeScope(hold.scope)}</TextLink> ·{" "}
+                {describePlacer(hold)} · {hold.reason ?? "no reason given"}
+              </li>
+            ))}
+          </Part>
+        )}
+        {blocked.count > 0 && (
+          <Part title={`${plural(blocked.count, "run")} blocked`} unlisted={blocked.count - blocked.runs.length}>
+            {blocked.runs.map((run) => (
+              <li key={run.id}>
+                <RunLink run={run} className="text-ink" /> {run.blockers[0]?.message}
+              </li>
+            ))}
+            <li>A blocked run goes on only once its blocker has cleared.</li>
+          </Part>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Part({ title, unlisted = 0, children }: { title: string; unlisted?: number; children: ReactNode }) {
+  return (
+    <div className="px-3 py-2.5">
+      <h3 className="font-medium">{title}</h3>
+      <ul className="wrap-anywhere flex flex-col gap-1.5 text-ink-soft">
+        {children}
+        {unlisted > 0 && <li>And {formatCount(unlisted)} more.</li>}
+      </ul>
+    </div>
+  );
+}

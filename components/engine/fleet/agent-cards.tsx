@@ -1,0 +1,55 @@
+"use client";
+
+import { useState } from "react";
+import { PauseButton } from "@/components/engine/controls/pause-button";
+import { CountsLine } from "@/components/engine/status/status-counts";
+import { Button } from "@/components/shared/ui/button";
+import { Link } from "@/components/shared/ui/link";
+import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
+import { type FleetSummary, totalCount } from "@/lib/domain/engine/views/dashboard";
+import { plural } from "@/lib/domain/shared/format";
+
+const SHOWN_AT_FIRST = 8;
+
+export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
+  const [showsAll, setShowsAll] = useState(false);
+  const isIdle = ({ counts }: (typeof agents)[number]) => Number(totalCount(counts) === 0);
+  const { ids, handlers } = useSteadyOrder(agents.toSorted((a, b) => isIdle(a) - isIdle(b)).map(({ name }) => name));
+  const busyFirst = ids.flatMap((id) => agents.find(({ name }) => name === id) ?? []);
+  if (agents.length === 0) return null;
+  return (
+    <section aria-label="Agents" className="flex flex-col gap-1">
+      <ul
+        className="grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
+        {...handlers}
+      >
+        {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, pausedInDoubt, workers }) => (
+          <li key={name} className="flex items-center gap-2 rounded-lg border bg-surface px-3 py-2.5">
+            <div className="min-w-0 flex-1">
+              <p className="flex items-baseline gap-2">
+                <Link href={`/agents/${name}`} className="truncate font-medium underline-offset-2 hover:underline">
+                  {name}
+                </Link>
+                {workers === 0 && totalCount(counts) > 0 ? (
+                  <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
+                ) : (
+                  // Beside a long name it is left out whole, not cut.
+                  <span className="@container min-w-0 flex-1 whitespace-nowrap text-ink-faint text-xs">
+                    <span className="@max-[3.5rem]:sr-only">{plural(workers, "worker")}</span>
+                  </span>
+                )}
+              </p>
+              <CountsLine counts={counts} inDoubt={pausedInDoubt} className="mt-0.5 space-x-1! text-xs" />
+            </div>
+            <PauseButton scope={{ agent: name }} size="sm" aria-label={`Pause agent ${name}`} />
+          </li>
+        ))}
+      </ul>
+      {agents.length > SHOWN_AT_FIRST && (
+        <Button variant="ghost" size="sm" className="self-start" onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? "Show fewer" : `Show all ${agents.length} agents`}
+        </Button>
+      )}
+    </section>
+  );
+}

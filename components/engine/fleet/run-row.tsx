@@ -1,0 +1,143 @@
+"use client";
+
+import { clsx } from "clsx";
+import { TriangleAlert } from "lucide-react";
+import { memo } from "react";
+import { PauseButton } from "@/components/engine/controls/pause-button";
+import { ResumeButton } from "@/components/engine/controls/resume-button";
+import { RunLink, runName } from "@/components/engine/status/run-link";
+import { StatusBadge } from "@/components/engine/status/status-badge";
+import { Checkbox } from "@/components/shared/ui/field";
+import { Meter } from "@/components/shared/ui/meter";
+import { RowHead, Td, Tr } from "@/components/shared/ui/table";
+import { Elapsed } from "@/components/shared/ui/time";
+import { pairsOf } from "@/lib/client/engine/fleet-filters";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { formatAge, formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { RunActivity } from "./run-activity";
+
+interface RunRowProps {
+  run: RunSummary;
+  isSelected: boolean;
+  /** Must stay the same function. */
+  onSelect(runId: string, on: boolean): void;
+}
+
+/** Work at risk grows with every answer, and most often that is all that has changed. */
+function looksTheSame(before: RunRowProps, after: RunRowProps): boolean {
+  const shown = (run: RunSummary, field: keyof RunSummary): unknown =>
+    field === "workAtRiskMs" && run.workAtRiskMs !== null ? formatAge(run.workAtRiskMs) : run[field];
+  const fields = Object.keys(after.run) as (keyof RunSummary)[];
+  return (
+    before.isSelected === after.isSelected &&
+    fields.every((field) => JSON.stringify(shown(before.run, field)) === JSON.stringify(shown(after.run, field)))
+  );
+}
+
+export const RunRow = memo(Row, looksTheSame);
+
+function Row({ run, isSelected, onSelect }: RunRowProps) {
+  const name = runName(run);
+  const status = <StatusBadge run={run} />;
+  return (
+    <Tr className={clsx("h-13", isSelected && "bg-muted/60")}>
+      <Td>
+        <Checkbox
+          aria-label={`Select ${name}`}
+          className="block"
+          checked={isSelected}
+          onChange={(event) => onSelect(run.id, event.target.checked)}
+        />
+      </Td>
+      <RowHead>
+        <RunLink run={run} />
+        <Labels run={run} />
+        <div className="mt-0.5 flex items-center gap-2 text-ink-faint text-xs sm:hidden">
+          {status}
+          <span className="truncate">{describeSteps(run)}</span>
+        </div>
+        <div className="mt-1 flex items-baseline gap-x-2 text-ink-soft text-xs md:hidden">
+          <RunActivity run={run} />
+        </div>
+        {run.coarse && (
+          <p className="text-warn text-xs lg:hidden">{formatAge(run.workAtRiskMs ?? 0)} of work at risk</p>
+        )}
+      </RowHead>
+      <Td className="max-sm:hidden">{status}</Td>
+      <Td className="max-md:hidden">
+        <div className="flex items-center gap-2 whitespace-nowrap">
+          {run.progress?.total !== undefined && (
+            <Meter
+              className="w-12"
+              total={run.progress.total}
+              parts={[{ tone: "neutral", value: run.progress.done ?? 0 }]}
+            />
+          )}
+          <span className="truncate">{describeSteps(run)}</span>
+        </div>
+        <p className="truncate text-ink-faint text-xs" title={run.progress?.note}>
+          {run.progress?.note}
+        </p>
+      </Td>
+      <Td className="text-ink-soft max-md:hidden">
+        <RunActivity run={run} />
+      </Td>
+      <Td className={clsx("whitespace-nowrap text-right max-lg:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
+        {run.coarse && <TriangleAlert role="img" aria-label="Past its threshold" className="mr-1 inline size-3" />}
+        {run.workAtRiskMs === null ? <span className="text-ink-faint">none</span> : formatAge(run.workAtRiskMs)}
+      </Td>
+      <Td className="whitespace-nowrap text-right text-ink-soft max-xl:hidden">
+        {run.finishedAt ? (
+          <span title="From start to end">
+            {formatDuration(Date.parse(run.finishedAt) - Date.parse(run.createdAt))}
+          </span>
+        ) : (
+          <Elapsed since={run.createdAt} />
+        )}
+      </Td>
+      <Td className="text-right">
+        <RowButton run={run} />
+      </Td>
+    </Tr>
+  );
+}
+
+/** A drill lets go by itself, and on a stale page any hold may have gone, so those runs still need Pause. */
+function RowButton({ run }: { run: RunSummary }) {
+  const isStale = useIsStale();
+  const name = runName(run);
+  if (run.holdIds.length > 0 && !run.heldByDrill && !isStale)
+    return <ResumeButton runs={[run]} size="sm" aria-label={`Resume ${name}`} />;
+  if (isFinished(run.status)) return null;
+  return <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />;
+}
+
+function describeSteps({ progress, step }: RunSummary): string {
+  if (progress?.total === undefined) return plural(step, "step");
+  return `${formatCount(progress.done ?? 0)} of ${formatCount(progress.total)}`;
+}
+
+function Labels({ run }: { run: RunSummary }) {
+  const [params, setParams] = useUrlParams();
+  const filterBy = (pair: string) =>
+    setParams({ label: [...new Set([...params.getAll("label"), pair])], cursor: null });
+  return (
+    <div className="-my-1 flex max-h-6 flex-wrap items-center gap-x-2 overflow-hidden text-ink-faint text-xs max-sm:hidden">
+      {run.heldByDrill ? <span>held by a drill</span> : run.isDrill && <span>drill</span>}
+      {run.parentId && <span>child</span>}
+      {pairsOf(run.labels).map((pair) => (
+        <button
+          key={pair}
+          type="button"
+          title={`Filter by ${pair}`}
+          className="h-6 truncate -outline-offset-2 hover:text-ink hover:underline"
+          onClick={() => filterBy(pair)}
+        >
+          {pair}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { startRun } from "@/components/engine/controls/commands";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Field, Input, Select, Textarea } from "@/components/shared/ui/field";
+import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { useCommand } from "@/components/shared/use-command";
+import { labelsOf } from "@/lib/client/engine/fleet-filters";
+import { useDenial } from "@/lib/client/shared/viewer";
+
+interface StartProps {
+  agents: string[];
+  preferred?: string | undefined;
+}
+
+export function StartRunButton(props: StartProps) {
+  const reason = useDenial("operate") ?? (props.agents.length === 0 ? "Connect an agent first." : undefined);
+  const trigger = (
+    <Button icon={<Plus />} disabledReason={reason}>
+      Start a run
+    </Button>
+  );
+  return (
+    <Dialog title="Start a run" trigger={trigger}>
+      <StartForm {...props} />
+    </Dialog>
+  );
+}
+
+function parseInput(text: string): { input?: unknown } | null {
+  try {
+    return text.trim() === "" ? {} : { input: JSON.parse(text) };
+  } catch {
+    return null;
+  }
+}
+
+function StartForm({ agents, preferred }: StartProps) {
+  const router = useRouter();
+  const [isStarted, setIsStarted] = useState(false);
+  const [invalid, setInvalid] = useState({ input: false, labels: false });
+  const { send, pending, error } = useCommand(startRun, {
+    inlineError: true,
+    onDone(run) {
+      setIsStarted(true);
+      router.push(`/runs/${run.id}`);
+    },
+  });
+
+  function submit(field: (name: string) => string) {
+    const input = parseInput(field("input"));
+    const pairs = field("labels").split(",");
+    const labels = labelsOf(pairs.map((pair) => pair.trim()).filter(Boolean));
+    setInvalid({ input: !input, labels: !labels });
+    if (input && labels) void send({ agent: field("agent"), ...input, labels });
+  }
+
+  return (
+    <Form onSubmit={submit}>
+      <Field label="Agent">
+        <Select name="agent" defaultValue={preferred}>
+          {agents.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+      <Field
+        label="Input"
+        hint="JSON, passed to the agent's init. Leave it empty for none."
+        error={invalid.input ? "This is not valid JSON. Names and text need double quotes." : null}
+      >
+        <Textarea name="input" rows={5} spellCheck={false} className="font-mono" />
+      </Field>
+      <Field
+        label="Labels"
+        hint="Optional. You can pause every run that has a label."
+        error={invalid.labels ? "Write each as name=value, with commas between." : null}
+      >
+        <Input name="labels" placeholder="team=billing, region=eu" autoComplete="off" />
+      </Field>
+      <FormError error={error} />
+      <FormActions>
+        <DialogCancel />
+        <Button type="submit" variant="primary" pending={pending || isStarted}>
+          Start
+        </Button>
+      </FormActions>
+    </Form>
+  );
+}

@@ -1,0 +1,73 @@
+"use client";
+
+import { clsx } from "clsx";
+import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
+import { DoubtList } from "@/components/engine/status/doubt-list";
+import { RunLink } from "@/components/engine/status/run-link";
+import { Card } from "@/components/shared/ui/section";
+import { announceProgress, describeProgress } from "@/lib/client/engine/hold-words";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import { describeOverrun, headlineBurn } from "@/lib/domain/engine/views/hold-time";
+import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { LaneDetail } from "./lane-detail";
+
+function explain({ hold, unacknowledged }: HoldProgress): string {
+  const { counts, releasedAt, releasedBy, runsPerSecond, inDoubt } = hold;
+  if (releasedAt !== null) {
+    const heldMs = Date.parse(releasedAt) - Date.parse(hold.createdAt);
+    return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
+  }
+  const isQuiet = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
+  const sentences = [
+    unacknowledged > 0 && `${plural(unacknowledged, "run")} not acknowledged.`,
+    counts.pausing > unacknowledged && `${formatCount(counts.pausing - unacknowledged)} still stopping.`,
+    counts.blocked > 0 && `${formatCount(counts.blocked)} stopped but blocked.`,
+    inDoubt > 0 && counts.blocked + counts.finished > 0 && "A run that is blocked or has ended can be in doubt too.",
+    (counts.pausing > 0 || inDoubt > 0) && "Held runs can start no new effect.",
+    isQuiet && "No held run has an effect in flight, and their checkpoints are stored.",
+    counts.finished > 0 && `${formatCount(counts.finished)} ended under it.`,
+    counts.released > 0 && `${formatCount(counts.released)} let go, and free to run.`,
+    runsPerSecond !== null && `Releasing ${runsPerSecond} a second.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+/** The answer first: how many have stopped, and how much of its budget the critical run has used. */
+export function HoldHeadline({ progress }: { progress: HoldProgress }) {
+  const { hold, signalledAt, drainedAt } = progress;
+  const isStale = useIsStale() && hold.releasedAt === null;
+  const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
+  const burn = headlineBurn({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
+  const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
+  return (
+    <Card role="region" aria-label="Progress" className="flex flex-col justify-between gap-5 p-4 md:p-5">
+      <div>
+        <div className="flex flex-wrap items-baseline justify-between gap-x-6 text-2xl tracking-tight max-sm:gap-x-3 md:text-3xl">
+          <h2 className={clsx("font-semibold", isStale && "text-ink-faint")}>{describeProgress(hold, isStale)}</h2>
+          <p className="text-ink-faint max-sm:text-base">
+            <BurnFigure pause={burn} />
+          </p>
+        </div>
+        {overrun && <p className="wrap-anywhere mt-1 font-medium text-bad">{overrun}</p>}
+        <p className="mt-1 min-h-5 text-ink-soft">
+          {isStale ? "This page is not live. Runs may have stopped or resumed since." : explain(progress)}
+        </p>
+        <DoubtList doubts={progress.doubts.first} total={progress.doubts.total} />
+      </div>
+      <p role="status" className="sr-only">
+        {announceProgress(hold, isStale)}
+      </p>
+      <BudgetBurn pause={burn} />
+      {/* On a phone the lanes begin below the fold. */}
+      {straggler && (
+        <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">
+          <RunLink run={straggler.run} className="text-ink" />
+          <div>
+            <LaneDetail lane={straggler} holdId={hold.id} />
+          </div>
+        </div>
+      )}
+    </Card>
+  );
+}

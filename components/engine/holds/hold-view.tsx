@@ -1,0 +1,62 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { PauseButton } from "@/components/engine/controls/pause-button";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Loaded } from "@/components/shared/ui/states";
+import { Ago, Time } from "@/components/shared/ui/time";
+import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { holdProgressQuery } from "@/lib/client/engine/queries";
+import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import { HoldDetails } from "./hold-details";
+import { HoldHeadline } from "./hold-headline";
+import { StageBadge } from "./hold-status";
+import { Lanes } from "./lanes";
+import { OverdueChoices } from "./overdue-choices";
+import { ReleaseButton } from "./release-button";
+
+export function HoldView({ holdId }: { holdId: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(holdProgressQuery(holdId))}>{(progress) => <HoldSections progress={progress} />}</Loaded>
+    </Page>
+  );
+}
+
+function HoldSections({ progress }: { progress: HoldProgress }) {
+  const { hold, lanes } = progress;
+  const isLettingGo = hold.releasedAt !== null || hold.runsPerSecond !== null;
+  return (
+    <>
+      <PageHeader
+        parent={{ href: "/holds", label: "Holds" }}
+        title={describeScope(hold.scope)}
+        status={<StageBadge hold={hold} />}
+        description={
+          <>
+            Placed by {describePlacer(hold)} <Ago at={hold.createdAt} />, at <Time at={hold.createdAt} style="time" />
+          </>
+        }
+        actions={
+          <>
+            <ButtonLink href={`/holds/${hold.id}/review`}>Review</ButtonLink>
+            {isLettingGo && <PauseButton scope={hold.scope}>Pause again</PauseButton>}
+            {hold.releasedAt === null && <ReleaseButton hold={hold} />}
+          </>
+        }
+      />
+      <div className="grid gap-4 xl:grid-cols-[minmax(0,1fr)_20rem]">
+        <HoldHeadline progress={progress} />
+        <OverdueChoices progress={progress} className="col-span-full xl:order-1" />
+        <HoldDetails hold={hold} />
+      </div>
+      {lanes.length > 0 ? (
+        <Lanes progress={progress} />
+      ) : (
+        hold.releasedAt === null && <Notice title="Any run that starts under this hold will wait here." />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+"use client";
+
+import { Ago, Elapsed } from "@/components/shared/ui/time";
+import type { Lane } from "@/lib/domain/engine/views/dashboard";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
+import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
+
+const waits: Record<DrainWait, string> = {
+  effects: "Waiting on its effects",
+  calls: "Giving a call its grace period",
+  untracked_code: "Waiting on code outside ctx, which a pause cannot interrupt",
+  clean_up: "Running its clean-up",
+  checkpoint: "Storing its checkpoint",
+  descendants: "Waiting for its children to stop",
+};
+
+const outcomes: Record<PauseOutcome, string> = {
+  clean: "Stopped cleanly",
+  worker_lost: "Not clean: its worker was lost",
+  aborted: "Its effects were aborted",
+  blocked: "Stopped, but blocked",
+  finished: "Finished before it stopped",
+  killed: "Killed before it stopped",
+};
+
+export function describeOutcome({ outcome, clean, idle }: Pause): string {
+  if (outcome !== "clean") return outcome ? outcomes[outcome] : "";
+  if (!clean) return "Stopped, but in doubt";
+  return idle ? "Was idle, so stopped at once" : outcomes.clean;
+}
+
+export function describeUsual(usual: Lane["usual"]): string {
+  if (!usual) return "usual duration: no data";
+  return `usually ${formatDuration(usual.p50Ms)}, 95% within ${formatDuration(usual.p95Ms)}`;
+}
+
+/** What a run is waiting on, or how it stopped. */
+export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
+  const { run, pause, worker, usual } = lane;
+  const [awaited] = run.inFlight;
+  if (run.blockers[0]) return <span className="text-bad">{run.blockers[0].message}</span>;
+  if (run.advancing) return "Going on as far as its next effect";
+  const [doubt] = run.doubts;
+  if (doubt && run.status !== "pausing") return <span className="text-warn">{doubt.message}</span>;
+  if (!pause) return null;
+  if (pause.outcome) return describeStop(lane, pause, holdId);
+  if (run.saveError) return <span className="text-bad">Its write could not be stored: {run.saveError}</span>;
+  if (pause.phase === "signal") {
+    return (
+      <>
+        <span className="font-medium text-warn">Not acknowledged</span>
+        {worker && ` by ${worker.name}, last heard `}
+        {worker && <Ago at={worker.lastSeenAt} />}
+      </>
+    );
+  }
+  if (awaited?.kind !== "effect") return waits[pause.waitingOn ?? "checkpoint"];
+  const others = run.inFlight.filter(({ kind }) => kind === "effect").length - 1;
+  return (
+    <>
+      Waiting on <span className="font-medium text-ink">{awaited.label ?? awaited.key}</span> for{" "}
+      <Elapsed since={awaited.startedAt} precise />
+      {others > 0 && `, and ${others} more`}
+      <span className="block text-ink-faint text-xs first-letter:uppercase">{describeUsual(usual)}</span>
+    </>
+  );
+}
+
+function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
+  const otherHolds = run.holdIds.filter((id) => id !== holdId).length;
+  const facts = [
+    describeOutcome(pause),
+    pause.overdue && "over its budget",
+    pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
+    run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,
+    otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,
+    pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "advanced since" : "resumed"),
+    pause.resumeOutcome === "failed" && `its resume failed: ${pause.resumeFailure}`,
+    pause.releasedAt && !pause.resumeStartedAt && run.status === "queued" && "released, waiting for a worker",
+  ];
+  return facts.filter(Boolean).join(" · ");
+}

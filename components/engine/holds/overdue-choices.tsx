@@ -1,0 +1,59 @@
+"use client";
+
+import { clsx } from "clsx";
+import { TimerOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { AbortButton } from "@/components/engine/controls/abort-button";
+import { KillButton } from "@/components/engine/controls/kill-button";
+import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import { plural } from "@/lib/domain/shared/format";
+
+export function OverdueChoices({ progress, className }: { progress: HoldProgress; className?: string }) {
+  const runs = progress.lanes.filter(({ pause }) => pause?.overdue && !pause.stoppedAt).map(({ run }) => run);
+  if (runs.length === 0) return null;
+  const causes = [...new Set(runs.flatMap((run) => run.overdue?.cause ?? []))];
+  const mayBeMore = runs.length === progress.lanes.length && progress.hold.counts.pausing > runs.length;
+  const steps = runs.reduce((sum, run) => sum + run.step, 0);
+  return (
+    <section
+      aria-label="Overdue"
+      className={clsx("min-w-0 overflow-clip rounded-lg border border-bad-solid/50 bg-surface", className)}
+    >
+      <div className="flex gap-2.5 bg-bad-soft px-4 py-3">
+        <TimerOff aria-hidden className="mt-0.5 size-4 shrink-0 text-bad" />
+        <div className="wrap-anywhere min-w-0">
+          <h2 className="font-medium text-bad">
+            {/* Not the causes, whose times would interrupt a screen reader at every change. */}
+            <span role="alert">
+              {mayBeMore && "At least "}
+              {plural(runs.length, "run is", "runs are")} past the budget
+            </span>
+          </h2>
+          <p className="text-ink-soft">{causes.slice(0, 3).join(" ")}</p>
+        </div>
+      </div>
+      <div className="grid max-md:divide-y md:grid-cols-3 md:divide-x">
+        <Option title="Wait" action={<p className="flex items-center text-ink-faint md:h-8">You are waiting now.</p>}>
+          Costs only time. What is in flight finishes and is recorded, and no new effect can start meanwhile.
+        </Option>
+        <Option title="Abort the effects" action={<AbortButton runs={runs} />}>
+          Keeps the work, but an aborted effect may still have happened. Its run is blocked until that is settled.
+        </Option>
+        <Option title="Kill" action={<KillButton runs={runs}>Kill {plural(runs.length, "run")}</KillButton>}>
+          Cannot be resumed: the work ends after {plural(steps, "finished step")}, and effects in flight are left
+          unknown.
+        </Option>
+      </div>
+    </section>
+  );
+}
+
+function Option({ title, action, children }: { title: string; action: ReactNode; children: ReactNode }) {
+  return (
+    <div className="flex flex-col items-start p-4">
+      <h3 className="font-medium">{title}</h3>
+      <p className="mb-3 flex-1 text-ink-soft">{children}</p>
+      {action}
+    </div>
+  );
+}

@@ -1,0 +1,111 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { releaseHold } from "@/components/engine/controls/commands";
+import { ResumePreviewView } from "@/components/engine/controls/resume-preview";
+import { runName } from "@/components/engine/status/run-link";
+import { Button } from "@/components/shared/ui/button";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Choice, Field, Input } from "@/components/shared/ui/field";
+import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Loaded } from "@/components/shared/ui/states";
+import { useCommand } from "@/components/shared/use-command";
+import { describeScope } from "@/lib/client/engine/hold-words";
+import { resumePreviewQuery } from "@/lib/client/engine/queries";
+import { useDenial } from "@/lib/client/shared/viewer";
+import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
+import { formatDuration } from "@/lib/domain/shared/format";
+import type { Hold } from "@/sdk/src/protocol";
+
+export function ReleaseButton({ hold }: { hold: Hold }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog
+      wide
+      open={open}
+      onOpenChange={setOpen}
+      title={`Resume: ${describeScope(hold.scope)}`}
+      trigger={
+        <Button icon={<Play />} disabledReason={useDenial("operate")}>
+          Resume
+        </Button>
+      }
+    >
+      <ReleaseForm hold={hold} onDone={() => setOpen(false)} />
+    </Dialog>
+  );
+}
+
+type Way = { kind: "all" | "ramp" } | { kind: "first"; run: NonNullable<ResumePreview["first"]> };
+
+const verbs = { all: "Resume all", first: "Resume one", ramp: "Start the ramp" };
+
+function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
+  const preview = useQuery(resumePreviewQuery([hold.id]));
+  const [way, setWay] = useState<Way>({ kind: "all" });
+  const [rate, setRate] = useState(String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)));
+  const { send, pending, error } = useCommand(releaseHold, { inlineError: true, onDone });
+  const first = way.kind === "first" ? way.run : preview.data?.first;
+  const submit = () =>
+    send({
+      holdId: hold.id,
+      ...(way.kind === "first" && { runIds: [way.run.id] }),
+      ...(way.kind === "ramp" && { runsPerSecond: Number(rate) }),
+    });
+  const radio = (next: Way) => ({
+    type: "radio",
+    name: "way",
+    checked: way.kind === next.kind,
+    onChange: () => setWay(next),
+  });
+  const rampMs = (hold.counts.total / Number(rate)) * 1000;
+
+  return (
+    <Loaded query={preview}>
+      {(data) => (
+        <Form onSubmit={submit}>
+          <ResumePreviewView preview={data} />
+          {hold.counts.total > 1 && (
+            <fieldset className="min-w-0">
+              <legend className="mb-1 font-medium">How</legend>
+              <Choice {...radio({ kind: "all" })}>All at once</Choice>
+              {first && (
+                <Choice {...radio({ kind: "first", run: first })}>
+                  One first <span className="text-ink-soft">· {runName(first)} goes on, and the rest stay held</span>
+                </Choice>
+              )}
+              <Choice {...radio({ kind: "ramp" })}>
+                On a ramp <span className="text-ink-soft">· a few at a time, oldest first</span>
+              </Choice>
+              {way.kind === "ramp" && (
+                <Field
+                  label="Runs a second"
+                  hint={Number(rate) > 0 && `About ${formatDuration(rampMs)} in all.`}
+                  className="mt-1 ml-5.5 max-w-44"
+                >
+                  <Input
+                    type="number"
+                    min={0.001}
+                    step="any"
+                    required
+                    value={rate}
+                    onChange={(event) => setRate(event.target.value)}
+                  />
+                </Field>
+              )}
+            </fieldset>
+          )}
+          <FormError error={error} />
+          <FormActions>
+            <DialogCancel />
+            <Button type="submit" variant="primary" icon={<Play />} pending={pending}>
+              {verbs[way.kind]}
+            </Button>
+          </FormActions>
+        </Form>
+      )}
+    </Loaded>
+  );
+}

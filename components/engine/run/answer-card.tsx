@@ -1,0 +1,112 @@
+"use client";
+
+import { clsx } from "clsx";
+import { AbortButton } from "@/components/engine/controls/abort-button";
+import { AdvanceButton, RetryButton } from "@/components/engine/run/repairs/plain-buttons";
+import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
+import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
+import { DoubtList } from "@/components/engine/status/doubt-list";
+import { statusLooks } from "@/components/engine/status/status-badge";
+import { Badge } from "@/components/shared/ui/badge";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Elapsed } from "@/components/shared/ui/time";
+import { toneText } from "@/components/shared/ui/tone";
+import { answerFor } from "@/lib/client/engine/run/answer";
+import { wordsForEvent } from "@/lib/client/engine/run/event-words";
+import type { History } from "@/lib/client/engine/run/timeline";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { RunFacts } from "./run-facts";
+
+/** The state, why, and what to do next. */
+export function AnswerCard({ run, history }: { run: RunSummary; history: History | undefined }) {
+  const isStale = useIsStale() && !isFinished(run.status);
+  const { state, why, next } = isStale
+    ? {
+        state: "Not known: this page is out of date",
+        why: `When the server last answered, the run was ${run.status}.`,
+        next: undefined,
+      }
+    : answerFor(run);
+  const tone = run.status === "paused" && run.doubts.length > 0 ? "warn" : statusLooks[run.status].tone;
+  const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
+  const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
+  return (
+    <section aria-label="State" className="min-w-0 rounded-lg border bg-surface">
+      <div className="flex flex-col gap-4 p-4">
+        <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
+          <div className="wrap-anywhere min-w-0 flex-1 basis-72">
+            <h2 className="font-semibold text-base">
+              <span className={isStale || tone === "neutral" ? undefined : toneText[run.overdue ? "bad" : tone]}>
+                {state}
+              </span>
+              {pause && !isStale && run.status !== "blocked" && (
+                <span className="font-normal text-ink-soft">
+                  {" · "}
+                  <BurnFigure pause={pause} />
+                </span>
+              )}
+            </h2>
+            <p className="mt-0.5 text-ink-soft">
+              {why} {next && <span className="text-ink">{next}</span>}
+            </p>
+            {!isStale && <DoubtList doubts={run.doubts} viewedRunId={run.id} />}
+            {run.status === "killed" && <Killing history={history} />}
+            {/* Not the heading itself, which would be read out at every step. */}
+            <p role="status" className="sr-only">
+              {run.status === "running" && !isStale ? "Running" : state}
+            </p>
+          </div>
+          <div className="flex flex-wrap gap-2 empty:hidden">
+            {run.status === "pausing" && run.overdue && hasEffects && <AbortButton runs={[run]} />}
+            {run.status === "paused" && run.heldEffects === 0 && <AdvanceButton runId={run.id} />}
+            {run.status === "failed" && !run.erasedAt && <RetryButton runId={run.id} variant="primary" />}
+            {run.status === "failed" && !run.erasedAt && <RewindButton run={run}>Go back</RewindButton>}
+            {run.holdIds.map((holdId, index) => (
+              <ButtonLink key={holdId} href={`/holds/${holdId}`} variant="ghost">
+                {run.holdIds.length === 1 ? "Open the hold" : `Open hold ${index + 1}`}
+              </ButtonLink>
+            ))}
+          </div>
+        </div>
+        {pause && !pause.idle && <BudgetBurn pause={pause} />}
+        {(run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
+      </div>
+      <div className="border-t p-4">
+        <RunFacts run={run} history={history} />
+      </div>
+    </section>
+  );
+}
+
+function Killing({ history }: { history: History | undefined }) {
+  const subject = history?.activities.findLast(
+    ({ subject }) => subject.type === "event" && subject.event.type === "run.killed",
+  )?.subject;
+  if (subject?.type !== "event") return null;
+  return <p className="text-ink-soft">{`${subject.event.actor?.name}: ${wordsForEvent(subject.event).detail}`}</p>;
+}
+
+/** It keeps one row's height when empty, so that the page does not jump with every operation. */
+function InFlightList({ run: { inFlight, status } }: { run: RunSummary }) {
+  return (
+    <ul
+      aria-label="In flight"
+      className={clsx(
+        "flex min-h-6 items-center gap-x-5 gap-y-1",
+        status === "pausing" ? "flex-wrap" : "overflow-hidden",
+      )}
+    >
+      {inFlight.length === 0 && <li className="text-ink-faint">No call or effect in flight</li>}
+      {inFlight.map(({ key, kind, label, startedAt }) => (
+        <li key={key} className="flex min-w-0 max-w-full shrink-0 items-center gap-1.5">
+          <Badge tone={kind === "call" ? "neutral" : status === "pausing" ? "warn" : "good"}>{kind}</Badge>
+          <span className="truncate">{label ?? key}</span>
+          <span className="text-ink-faint">
+            <Elapsed since={startedAt} precise />
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,96 @@
+import { useQuery } from "@tanstack/react-query";
+import { PauseFacts, upToDate } from "@/components/engine/run/shared/pause-facts";
+import { BudgetBurn } from "@/components/engine/status/budget-burn";
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { wordsForEvent } from "@/lib/client/engine/run/event-words";
+import { pauseQuery } from "@/lib/client/engine/run/queries";
+import { type History, pausesRevision } from "@/lib/client/engine/run/timeline";
+import type { Activity, ActivityOf } from "@/lib/domain/engine/timeline/activities";
+import { plural } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { ActivityList } from "./activity-list";
+import { CheckpointPanel } from "./checkpoint-panel";
+import { OperationPanel } from "./operation-panel";
+import { SpanFacts } from "./span-facts";
+
+const MOST_LISTED = 200;
+
+const letGoWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"]>, string> = {
+  pause: "It stopped for a pause",
+  handover: "The worker handed it back",
+  park: "It only waited, and gave up its slot",
+  retry: "Its step threw",
+  blocked: "It was blocked",
+  killed: "It was killed",
+  aborted: "Its effects were aborted",
+  lost: "The worker was lost",
+};
+
+export function ActivityPanel({ run, activity, history }: { run: RunSummary; activity: Activity; history: History }) {
+  const { subject, start, end } = activity;
+  const span = <SpanFacts start={start} end={end} />;
+  switch (subject.type) {
+    case "checkpoint":
+      return <CheckpointPanel run={run} saved={subject} at={start} />;
+    case "operation":
+      return <OperationPanel runId={run.id} operationId={subject.operationId} activity={activity} history={history} />;
+    case "pause":
+      return <PausePanel run={run} pauseId={subject.pauseId} history={history} />;
+    case "step": {
+      const parts = history.activities.filter(
+        ({ subject: other }) =>
+          (other.type === "operation" && other.step === subject.step) ||
+          (other.type === "checkpoint" && other.cause === "step" && other.step === subject.step + 1),
+      );
+      return (
+        <>
+          <Facts>{span}</Facts>
+          <ActivityList label={`In step ${subject.step}`} activities={parts.slice(0, MOST_LISTED)} />
+          {parts.length > MOST_LISTED && (
+            <p className="text-ink-faint">and {plural(parts.length - MOST_LISTED, "more operation")}</p>
+          )}
+        </>
+      );
+    }
+    case "worker":
+      return (
+        <Facts>
+          {span}
+          <Fact label="Version and build">{`${subject.version}, ${subject.build ?? "no build given"}`}</Fact>
+          <Fact label="Epoch">{subject.epoch}</Fact>
+          {subject.endedBy && <Fact label="Why it ended">{letGoWords[subject.endedBy]}</Fact>}
+        </Facts>
+      );
+    case "lease":
+      return <Facts>{span}</Facts>;
+    case "event": {
+      const { detail } = wordsForEvent(subject.event);
+      return (
+        <>
+          {detail && <p className="wrap-anywhere whitespace-pre-wrap">{detail}</p>}
+          <Facts>
+            <Fact label="When">
+              <Time at={start} />
+            </Fact>
+            {subject.event.actor && <Fact label="By">{subject.event.actor.name}</Fact>}
+          </Facts>
+        </>
+      );
+    }
+  }
+}
+
+function PausePanel({ run, pauseId, history }: { run: RunSummary; pauseId: string; history: History }) {
+  return (
+    <Loaded query={useQuery(pauseQuery(run.id, pauseId, pausesRevision(history)))}>
+      {(pause) => (
+        <>
+          <BudgetBurn pause={pause} />
+          <PauseFacts pause={upToDate(pause, run)} />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,52 @@
+import { useQuery } from "@tanstack/react-query";
+import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
+import { ValueBlock, WholeLink } from "@/components/engine/run/shared/value-view";
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { Loaded } from "@/components/shared/ui/states";
+import { Duration, Time } from "@/components/shared/ui/time";
+import { checkpointQuery } from "@/lib/client/engine/run/queries";
+import type { EventData } from "@/lib/domain/engine/model/events";
+import { formatBytes } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { DifferenceList } from "./difference-list";
+
+type Saved = EventData["checkpoint.saved"];
+
+export function causeOf({ cause, step }: Pick<Saved, "cause" | "step">): string {
+  return { init: "First state", step: `After step ${step - 1}`, migration: `Migrated in step ${step}` }[cause];
+}
+
+export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Saved; at: number }) {
+  const query = useQuery(checkpointQuery(run.id, saved.number));
+  return (
+    <>
+      <Facts>
+        <Fact label={causeOf(saved)}>
+          <Time at={at} />
+        </Fact>
+        <Fact label="Size">{formatBytes(saved.sizeBytes)}</Fact>
+        <Fact label="Version">{saved.version}</Fact>
+        <Fact label="Longest unsaved stretch">
+          <Duration ms={saved.gapMs} />
+        </Fact>
+      </Facts>
+      <Loaded query={query}>
+        {({ state, previous, difference }) => (
+          <div className="grid gap-4 @2xl:grid-flow-col @2xl:auto-cols-fr">
+            {difference && <DifferenceList label={`Changes since checkpoint ${previous}`} difference={difference} />}
+            <ValueBlock
+              label="State"
+              value={state}
+              action={<WholeLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />}
+            />
+          </div>
+        )}
+      </Loaded>
+      <div>
+        <RewindButton run={run} checkpoint={saved.number} size="sm">
+          Go back to this checkpoint
+        </RewindButton>
+      </div>
+    </>
+  );
+}

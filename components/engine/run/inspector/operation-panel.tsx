@@ -1,0 +1,71 @@
+import { useQuery } from "@tanstack/react-query";
+import { operationLooks } from "@/components/engine/run/shared/marks";
+import { ValueBlock, WholeLink } from "@/components/engine/run/shared/value-view";
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { TextLink } from "@/components/shared/ui/link";
+import { Notice } from "@/components/shared/ui/notice";
+import { Loaded } from "@/components/shared/ui/states";
+import { operationQuery } from "@/lib/client/engine/run/queries";
+import { type History, revisionOf } from "@/lib/client/engine/run/timeline";
+import type { Activity } from "@/lib/domain/engine/timeline/activities";
+import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
+import { SpanFacts } from "./span-facts";
+
+interface OperationPanelProps {
+  runId: string;
+  operationId: string;
+  activity: Activity;
+  history: History;
+}
+
+const formatTokens = (count: number | undefined) => (count === undefined ? noData : formatCount(count));
+
+export function OperationPanel({ runId, operationId, activity, history }: OperationPanelProps) {
+  const latest = history.activities.findLast(
+    ({ subject }) => subject.type === "operation" && subject.operationId === operationId,
+  );
+  const usage = activity.subject.type === "operation" ? activity.subject.usage : undefined;
+  const isOpen = latest?.end === null;
+  const revision = revisionOf(history, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
+  // An end makes a new revision too, even if no later event of these types follows.
+  const query = useQuery(operationQuery(runId, operationId, revision + (latest?.end ?? 0)));
+  return (
+    <Loaded query={query}>
+      {({ step, key, kind, status, idempotent, attempts, childId, note, leaked, details, outcome, lateOutcomes }) => {
+        const whole = <WholeLink path={`/runs/${runId}/operations/${operationId}`} />;
+        return (
+          <>
+            <Facts>
+              <SpanFacts start={activity.start} end={activity.end} />
+              <Fact label="Key">
+                <span className="font-mono text-xs">{key}</span> in step {step}
+              </Fact>
+              {kind === "effect" && (
+                <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>
+              )}
+              {usage && (
+                <Fact label="Tokens">{`${formatTokens(usage.inputTokens)} in, ${formatTokens(usage.outputTokens)} out`}</Fact>
+              )}
+              {childId && (
+                <Fact label="Child">
+                  <TextLink href={`/runs/${childId}`}>{shortId(childId)}</TextLink>
+                </Fact>
+              )}
+            </Facts>
+            {latest !== activity && (
+              <p className="text-ink-soft">
+                It came up again later. Below is how it stands now: {operationLooks[status].words}.
+              </p>
+            )}
+            {note && <Notice tone={status === "unknown" ? "bad" : "neutral"} title={note} />}
+            {leaked && <Notice tone="bad" title="Leak: its result arrived after the run had stopped or moved." />}
+            {details !== null && <ValueBlock label="Details" value={details} action={whole} />}
+            {outcome && "value" in outcome && <ValueBlock label="Result" value={outcome.value} action={whole} />}
+            {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} action={whole} />}
+            {lateOutcomes.length > 0 && <ValueBlock label="Reported late" value={lateOutcomes} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

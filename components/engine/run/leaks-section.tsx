@@ -1,0 +1,62 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Badge } from "@/components/shared/ui/badge";
+import { Section } from "@/components/shared/ui/section";
+import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { strayWritesQuery } from "@/lib/client/engine/run/queries";
+import { type History, revisionOf } from "@/lib/client/engine/run/timeline";
+import type { StrayWriteView } from "@/lib/domain/engine/views/run-parts";
+import { plural } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+
+function explain({ kind, leaked }: StrayWriteView): string {
+  if (kind === "late_result")
+    return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped or moved.`;
+  return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
+}
+
+export function LeaksSection({ run, history }: { run: RunSummary; history: History | undefined }) {
+  const revision = revisionOf(history, "write.strayed");
+  return (
+    <Section title="Leaks and untracked writes" flush>
+      <div className="px-4 py-3">
+        <p className={run.leaks > 0 ? "font-medium text-bad" : "font-medium"}>
+          {run.leaks > 0 ? plural(run.leaks, "leak") : "No leaks seen"}
+        </p>
+        <p className="text-ink-faint text-xs">
+          Watched: effects that end late, and writes through fetch and node:http. SQL and subprocesses are not watched.
+        </p>
+      </div>
+      {revision > 0 && <StrayWrites runId={run.id} revision={revision} />}
+    </Section>
+  );
+}
+
+function StrayWrites({ runId, revision }: { runId: string; revision: number }) {
+  return (
+    <Loaded query={useQuery(strayWritesQuery(runId, revision))}>
+      {({ items, nextCursor }) => (
+        <ul>
+          {items.map((write) => (
+            <li key={write.id} className="border-t px-4 py-2.5">
+              <p className="flex items-start justify-between gap-2">
+                <span className="wrap-anywhere min-w-0 font-medium">{write.description}</span>{" "}
+                <Badge tone={write.leaked ? "bad" : "warn"}>
+                  {write.leaked ? "Leak" : write.kind === "late_result" ? "Late" : "Untracked"}
+                </Badge>
+              </p>
+              <p className="text-ink-faint text-xs">
+                <Time at={write.reportedAt} />. {explain(write)}
+              </p>
+            </li>
+          ))}
+          {nextCursor && (
+            <li className="border-t px-4 py-2 text-ink-faint text-xs">Earlier ones are on the timeline.</li>
+          )}
+        </ul>
+      )}
+    </Loaded>
+  );
+}

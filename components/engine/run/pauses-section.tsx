@@ -1,0 +1,62 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { describeCost, describeOutcome, upToDate } from "@/components/engine/run/shared/pause-facts";
+import { useSelection } from "@/components/engine/run/shared/use-selection";
+import { BurnBar, BurnFigure } from "@/components/engine/status/budget-burn";
+import { Section } from "@/components/shared/ui/section";
+import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { pausesQuery } from "@/lib/client/engine/run/queries";
+import { type History, pausesRevision } from "@/lib/client/engine/run/timeline";
+import type { RunSummary } from "@/sdk/src/protocol";
+
+export function PausesSection({ run, history }: { run: RunSummary; history: History }) {
+  const query = useQuery(pausesQuery(run.id, pausesRevision(history)));
+  const { inspect } = useSelection();
+  const open = (pauseId: string) =>
+    inspect(
+      history.activities.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null,
+    );
+  return (
+    <Section
+      title="Pauses"
+      description={query.data?.nextCursor ? "The latest ten. The timeline has them all." : undefined}
+      flush
+    >
+      <Loaded query={query}>
+        {({ items }) => (
+          <ul className="divide-y">
+            {items
+              .map((stored) => upToDate(stored, run))
+              .map((pause) => (
+                <li key={pause.id}>
+                  <button
+                    type="button"
+                    onClick={() => open(pause.id)}
+                    className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]"
+                  >
+                    <span>
+                      <span className={clsx("font-medium", (pause.clean === false || pause.overdue) && "text-bad")}>
+                        {describeOutcome(pause)}
+                      </span>{" "}
+                      <span className="text-ink-faint">
+                        · {pause.cause === "handover" && "for a deploy · "}
+                        <Time at={pause.requestedAt} />
+                      </span>{" "}
+                      <span className="block text-ink-soft text-xs">Cost: {describeCost(pause).toLowerCase()}</span>
+                    </span>
+                    <span className="flex flex-col gap-1 text-xs sm:items-end">
+                      <BurnFigure pause={pause} />
+                      <BurnBar pause={pause} />
+                    </span>
+                  </button>
+                </li>
+              ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

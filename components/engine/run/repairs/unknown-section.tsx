@@ -1,0 +1,113 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
+import { CopyButton } from "@/components/shared/ui/copy";
+import { Field, Textarea } from "@/components/shared/ui/field";
+import { Form } from "@/components/shared/ui/form";
+import { Section } from "@/components/shared/ui/section";
+import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
+import { useCommand } from "@/components/shared/use-command";
+import { effectsQuery } from "@/lib/client/engine/run/queries";
+import { readTypedJson } from "@/lib/client/engine/run/typed-json";
+import type { Effect, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import { resolveEffect } from "./commands";
+import { EffectRow, effectName } from "./effect-row";
+
+export function UnknownSection({ run }: { run: RunSummary }) {
+  const query = useQuery(effectsQuery(run.id, "unknown"));
+  if (query.data?.items.length === 0 || (query.isPending && run.status !== "blocked")) return null;
+  return (
+    <Section
+      title="Unknown effects"
+      description="Each began, and nobody knows whether it happened. Look for it in the other system, then say what you found."
+      flush
+    >
+      <Loaded query={query}>
+        {({ items }) => (
+          <ul className="divide-y">
+            {items.map((effect) => (
+              <EffectRow key={effect.id} effect={effect} actions={<Verdicts effect={effect} status={run.status} />}>
+                <div className="wrap-anywhere text-ink-soft">
+                  <p>{effect.note}</p>
+                  <p className="flex flex-wrap items-center gap-x-1">
+                    {effect.startedAt && (
+                      <span>
+                        Began <Time at={effect.startedAt} />.
+                      </span>
+                    )}
+                    Idempotency key: <span className="font-mono text-xs">{effect.idempotencyKey}</span>
+                    <CopyButton text={effect.idempotencyKey} label="Copy the idempotency key" />
+                  </p>
+                </div>
+              </EffectRow>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function consequencesOf({ ambiguous }: Effect, status: RunStatus): { ifHappened: string; ifNot: string } {
+  if (status === "killed" || status === "completed") {
+    const forTheRecord = `This is for the record: the run stays ${status}.`;
+    return { ifHappened: forTheRecord, ifNot: forTheRecord };
+  }
+  const warning = "Make sure that the first attempt cannot still land, or it will have been done twice.";
+  if (ambiguous) {
+    return {
+      ifHappened:
+        "The agent was told that it failed. If it asks for the same thing again, that is not carried out, and it gets the result that you give.",
+      ifNot: `If the agent asks for the same thing again, that goes ahead. ${warning}`,
+    };
+  }
+  return {
+    ifHappened: "It will not be done again. The step goes on with the result that you give.",
+    ifNot: `The run will do it again. ${warning}`,
+  };
+}
+
+function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
+  const name = `“${effectName(effect)}”`;
+  const { ifHappened, ifNot } = consequencesOf(effect, status);
+  return (
+    <>
+      <CommandDialog button={{ children: "It happened" }} title={`${name} happened`} description={ifHappened}>
+        {(close) => <VerdictForm effect={effect} happened onDone={close} />}
+      </CommandDialog>
+      <CommandDialog button={{ children: "It did not" }} title={`${name} did not happen`} description={ifNot}>
+        {(close) => <VerdictForm effect={effect} happened={false} onDone={close} />}
+      </CommandDialog>
+    </>
+  );
+}
+
+function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: boolean; onDone(): void }) {
+  const { send, pending, error } = useCommand(resolveEffect, { inlineError: true, onDone });
+  const [problem, setProblem] = useState<string | null>(null);
+  function submit(text: string) {
+    const verdict = { runId: effect.runId, effectId: effect.id, happened, attempts: effect.attempts };
+    if (text === "") return send(verdict);
+    const typed = readTypedJson(text);
+    return "problem" in typed ? setProblem(typed.problem) : send({ ...verdict, result: typed.value });
+  }
+  return (
+    <Form onSubmit={(field) => submit(field("result").trim())}>
+      {happened && (
+        <Field
+          label="Result"
+          hint="As JSON: what the effect would have returned. Leave it empty if the step does not use it."
+          error={problem}
+        >
+          <Textarea name="result" spellCheck={false} className="font-mono" onChange={() => setProblem(null)} />
+        </Field>
+      )}
+      <CommandFooter error={error} pending={pending}>
+        {happened ? "Record that it happened" : "Record that it did not"}
+      </CommandFooter>
+    </Form>
+  );
+}

@@ -1,0 +1,50 @@
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { TextLink } from "@/components/shared/ui/link";
+import { Ago, Duration, Time } from "@/components/shared/ui/time";
+import type { History } from "@/lib/client/engine/run/timeline";
+import { formatAge, formatCount, plural } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+
+function describeProgress({ progress, step }: RunSummary): string {
+  const { done, total } = progress ?? {};
+  if (done === undefined) return `${plural(step, "step")} finished`;
+  return total === undefined ? `${formatCount(done)} done` : `${formatCount(done)} of ${formatCount(total)}`;
+}
+
+export function RunFacts({ run, history }: { run: RunSummary; history: History | undefined }) {
+  const worker = history?.activities.findLast(({ track }) => track === "workers")?.subject;
+  const workerName = worker?.type === "worker" && worker.workerId === run.workerId ? worker.workerName : "Connected";
+  return (
+    <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">
+      <Fact label="Progress">
+        {describeProgress(run)}
+        {run.progress?.note && (
+          <span title={run.progress.note} className="block truncate text-ink-faint text-xs">
+            {run.progress.note}
+          </span>
+        )}
+      </Fact>
+      {run.finishedAt ? (
+        <Fact label="Took">
+          <Duration ms={Date.parse(run.finishedAt) - Date.parse(run.createdAt)} />
+        </Fact>
+      ) : (
+        <Fact label="Work at risk">
+          <span className={run.coarse ? "font-medium text-warn" : undefined}>
+            {run.workAtRiskMs === null ? "None" : run.workAtRiskMs < 1000 ? "Under 1 s" : formatAge(run.workAtRiskMs)}
+          </span>
+        </Fact>
+      )}
+      <Fact label="Last checkpoint">{run.lastCheckpointAt ? <Ago at={run.lastCheckpointAt} /> : "None yet"}</Fact>
+      <Fact label="Agent">
+        <TextLink href={`/agents/${run.agent}`}>{run.agent}</TextLink>
+        {run.version !== null && <span className="text-ink-faint"> v{run.version}</span>}
+      </Fact>
+      <Fact label="Worker">{run.workerId ? <TextLink href="/workers">{workerName}</TextLink> : "None"}</Fact>
+      <Fact label="Started">
+        <Time at={run.createdAt} />
+        <span className="block truncate text-ink-faint text-xs">by {run.startedBy.name}</span>
+      </Fact>
+    </Facts>
+  );
+}

@@ -1,0 +1,101 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { RunControls } from "@/components/engine/controls/run-controls";
+import { Inspector } from "@/components/engine/run/inspector/inspector";
+import { Blockers } from "@/components/engine/run/repairs/blockers";
+import { GateSection } from "@/components/engine/run/repairs/gate-section";
+import { UnknownSection } from "@/components/engine/run/repairs/unknown-section";
+import { StatusBadge } from "@/components/engine/status/status-badge";
+import { Badge } from "@/components/shared/ui/badge";
+import { CopyButton } from "@/components/shared/ui/copy";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { EmptyState, Loaded } from "@/components/shared/ui/states";
+import { summaryQuery } from "@/lib/client/engine/run/queries";
+import { historyQuery, revisionOf } from "@/lib/client/engine/run/timeline";
+import { shortId } from "@/lib/domain/shared/format";
+import type { RunSummary } from "@/sdk/src/protocol";
+import { AnswerCard } from "./answer-card";
+import { FamilySection } from "./family-section";
+import { InboxSection } from "./inbox-section";
+import { LeaksSection } from "./leaks-section";
+import { LeasesSection } from "./leases-section";
+import { PausesSection } from "./pauses-section";
+import { RunTimeline } from "./run-timeline";
+import { ValuesSection } from "./values-section";
+import { Warnings } from "./warnings";
+
+export function RunPage({ runId }: { runId: string }) {
+  return (
+    <Page>
+      <Loaded query={useQuery(summaryQuery(runId))}>
+        {({ items: [run] }) => (run ? <Run run={run} /> : <EmptyState title="This run is no longer stored" />)}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Run({ run }: { run: RunSummary }) {
+  const query = useQuery(historyQuery(run.id));
+  const history = query.data;
+  const mayHaveUnknown = run.status === "blocked" || revisionOf(history, "effect.unknown") > 0;
+  return (
+    <>
+      <Header run={run} />
+      <AnswerCard run={run} history={history} />
+      <Blockers run={run} />
+      {mayHaveUnknown && <UnknownSection run={run} />}
+      <Warnings run={run} />
+      {run.heldEffects > 0 && <GateSection run={run} />}
+      <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
+        <Loaded query={query}>{(loaded) => <RunTimeline run={run} history={loaded} />}</Loaded>
+      </section>
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <div className="flex min-w-0 flex-col gap-4">
+          {history && <Inspector run={run} history={history} />}
+          {history && revisionOf(history, "pause.") > 0 && <PausesSection run={run} history={history} />}
+          <ValuesSection run={run} />
+        </div>
+        <div className="flex min-w-0 flex-col gap-4">
+          {revisionOf(history, "lease.") > 0 && <LeasesSection runId={run.id} />}
+          <FamilySection run={run} history={history} />
+          <LeaksSection run={run} history={history} />
+          <InboxSection run={run} history={history} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Header({ run }: { run: RunSummary }) {
+  const labels = Object.entries(run.labels);
+  return (
+    <PageHeader
+      parent={{ href: "/", label: "Fleet" }}
+      title={
+        <>
+          {run.agent} <span className="font-mono font-normal text-base text-ink-faint">{shortId(run.id)}</span>
+        </>
+      }
+      status={
+        <>
+          <CopyButton text={run.id} label="Copy the run's id" />
+          <StatusBadge run={run} />
+          {run.isDrill && <Badge>Drill</Badge>}
+        </>
+      }
+      description={
+        labels.length > 0 && (
+          <ul aria-label="Labels" className="flex flex-wrap gap-x-3 text-xs">
+            {labels.map(([name, value]) => (
+              <li key={name}>
+                <span className="text-ink-faint">{name}:</span> {value}
+              </li>
+            ))}
+          </ul>
+        )
+      }
+      actions={<RunControls runs={[run]} stay />}
+    />
+  );
+}

@@ -1,0 +1,57 @@
+import { Fact, Facts } from "@/components/shared/ui/facts";
+import { TextLink } from "@/components/shared/ui/link";
+import { Time } from "@/components/shared/ui/time";
+import { outcomeWords } from "@/lib/client/engine/run/answer";
+import type { PauseDetail } from "@/lib/domain/engine/views/run-parts";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
+import type { Pause, RunSummary } from "@/sdk/src/protocol";
+
+export function describeOutcome({ outcome, clean, phase, overdue }: Pause): string {
+  const pausing = phase === "signal" ? "Not acknowledged" : "Still pausing";
+  const stopped = outcome === "clean" && !clean ? "Not clean: in doubt" : outcome && outcomeWords[outcome];
+  const words = stopped ?? pausing;
+  return overdue ? `${words}, overdue` : words;
+}
+
+/** A run's pauses are fetched again only on its own events, and a descendant's doubt leaves none. Its summary is live. */
+export function upToDate(pause: PauseDetail, { pause: latest }: RunSummary): PauseDetail {
+  return pause.id === latest?.id ? { ...pause, ...latest } : pause;
+}
+
+export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, workLostMs }: Pause): string {
+  if (stoppedAt === null) return "Not known yet";
+  if (idle) return "Nothing: no worker was executing it";
+  const calls =
+    abortedCalls > 0
+      ? `${plural(abortedCalls, "call")} aborted after ${formatDuration(abortedCallMs)}`
+      : "No call aborted";
+  return `${calls}; ${formatDuration(workLostMs)} of work lost`;
+}
+
+function describeResume({ releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }: Pause): string {
+  if (resumeOutcome === "failed") return `Failed: ${resumeFailure}`;
+  if (resumeOutcome === "interrupted") return "Interrupted before any progress";
+  if (resumeStartedAt && resumeEndedAt)
+    return `Progress after ${formatDuration(Date.parse(resumeEndedAt) - Date.parse(resumeStartedAt))}`;
+  return releasedAt ? "Released; no progress yet" : "Not released";
+}
+
+export function PauseFacts({ pause }: { pause: PauseDetail }) {
+  return (
+    <Facts>
+      <Fact label={pause.cause === "handover" ? "Handed back for a deploy" : "Requested"}>
+        <Time at={pause.requestedAt} />{" "}
+        {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
+      </Fact>
+      <Fact label="Outcome">{describeOutcome(pause)}</Fact>
+      {pause.forecast && (
+        <Fact label="Forecast">
+          {formatDuration(pause.forecast.expectedMs)}, up to {formatDuration(pause.forecast.upperMs)}
+        </Fact>
+      )}
+      <Fact label="Cost">{describeCost(pause)}</Fact>
+      {pause.stoppedAt && <Fact label="Drained">{plural(pause.drainedEffects, "effect")}</Fact>}
+      <Fact label="Resume">{describeResume(pause)}</Fact>
+    </Facts>
+  );
+}

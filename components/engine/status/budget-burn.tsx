@@ -1,0 +1,107 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Check } from "lucide-react";
+import { Time } from "@/components/shared/ui/time";
+import { type Tone, toneSolid } from "@/components/shared/ui/tone";
+import { type Burn, burnOf, type PhaseBurn } from "@/lib/client/engine/burn";
+import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
+import type { Burning } from "@/lib/domain/engine/views/hold-time";
+import { formatDuration, formatStopwatch } from "@/lib/domain/shared/format";
+
+/** `at` is a past moment to show in place of the present. */
+function useBurn(pause: Burning, at?: number): Burn {
+  const now = useNow(pause.stoppedAt || at !== undefined ? null : 100);
+  return burnOf(pause, at ?? now);
+}
+
+function describe({ spentMs, budgetMs, stopped }: Burn): string {
+  return `${stopped ? formatDuration(spentMs) : formatStopwatch(spentMs)} of ${formatDuration(budgetMs)}`;
+}
+
+/** "4.2 s of 30 s", counting until the pause has stopped. */
+export function BurnFigure({ pause, at }: { pause: Burning; at?: number }) {
+  const burn = useBurn(pause, at);
+  return <span className={clsx("whitespace-nowrap", burn.overdue && "text-bad")}>{describe(burn)}</span>;
+}
+
+/** Time spent against the budget. Gaps in the track mark the three shares; past the deadline the scale stretches. */
+export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean; at?: number }) {
+  const burn = useBurn(pause, at);
+  const isStale = useIsStale();
+  const scaleMs = Math.max(burn.budgetMs, burn.spentMs, 1);
+  const percent = (ms: number) => `${((ms / scaleMs) * 100).toFixed(2)}%`;
+  const tone: Tone = isStale ? "neutral" : burn.stopped ? "held" : "warn";
+  const { signalMs, drainMs } = pause.budget;
+  const moving = !burn.stopped && "motion-safe:transition-[width] motion-safe:duration-100 motion-safe:ease-linear";
+  return (
+    <div
+      role="img"
+      // A thin bar has its figure beside it.
+      aria-hidden={!thick}
+      aria-label={`Budget: ${describe(burn)}${burn.overdue ? ", overdue" : ""}`}
+      className={clsx("relative w-full overflow-hidden bg-ink/10", thick ? "h-3 rounded" : "h-1.5 rounded-sm")}
+    >
+      <div
+        className={clsx("h-full min-w-0.75", toneSolid[tone], moving)}
+        style={{ width: percent(Math.min(burn.spentMs, burn.budgetMs)) }}
+      />
+      {burn.overdue && (
+        <div className="absolute inset-y-0 right-0 bg-bad-solid" style={{ left: percent(burn.budgetMs) }} />
+      )}
+      {[signalMs, signalMs + drainMs, burn.budgetMs].map((ms) => (
+        <div key={ms} className="absolute inset-y-0 w-0.5 bg-surface" style={{ left: percent(ms) }} />
+      ))}
+    </div>
+  );
+}
+
+/** The bar, with each phase against its share, and the deadline. */
+export function BudgetBurn({ pause }: { pause: Burning }) {
+  const burn = useBurn(pause);
+  const leftMs = burn.budgetMs - burn.spentMs;
+  const format = burn.stopped ? formatDuration : formatStopwatch;
+  return (
+    <div className="@container">
+      <BurnBar pause={pause} thick />
+      <dl className="mt-3 grid @xl:grid-cols-4 grid-cols-2 gap-x-4 gap-y-3">
+        {burn.phases.map((phase) => (
+          <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} />
+        ))}
+        <div className="@xl:text-right">
+          <dt className="text-ink-faint text-xs">
+            Deadline <Time at={Date.parse(pause.requestedAt) + burn.budgetMs} style="time" />
+          </dt>
+          <dd className={clsx("font-medium", burn.overdue && "text-bad")}>
+            {format(Math.abs(leftMs))} {burn.overdue ? "over" : burn.stopped ? "to spare" : "left"}
+          </dd>
+        </div>
+      </dl>
+    </div>
+  );
+}
+
+function PhaseFigure({ phase, shareMs, spentMs, active, stopped }: PhaseBurn & { stopped: boolean }) {
+  const isOver = spentMs !== null && spentMs > shareMs;
+  return (
+    <div>
+      <dt className={clsx("flex items-center gap-1 text-xs capitalize", active ? "text-warn" : "text-ink-faint")}>
+        {phase}
+        {active && <span className="size-1.5 rounded-full bg-warn-solid motion-safe:animate-pulse" />}
+        {active && <span className="sr-only">under way</span>}
+        {!active && spentMs !== null && !isOver && <Check aria-hidden className="size-3" />}
+      </dt>
+      <dd className="text-ink-faint">
+        {spentMs === null ? (
+          <span>{stopped ? "none" : "not begun"}, </span>
+        ) : (
+          <span className={clsx("font-medium", isOver ? "text-bad" : "text-ink")}>
+            {active ? formatStopwatch(spentMs) : formatDuration(spentMs)}{" "}
+          </span>
+        )}
+        <span className="whitespace-nowrap">{`${spentMs === null ? "share" : "of"} ${formatDuration(shareMs)}`}</span>
+        {isOver && <span className="text-bad">, over</span>}
+      </dd>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+"use client";
+
+import { clsx } from "clsx";
+import { toneSolid } from "@/components/shared/ui/tone";
+import { unfinishedStatuses } from "@/lib/client/engine/fleet-filters";
+import { useIsStale } from "@/lib/client/shared/live/provider";
+import { type StatusCounts, totalCount } from "@/lib/domain/engine/views/dashboard";
+import { formatCount } from "@/lib/domain/shared/format";
+import { statusLooks } from "./status-badge";
+
+interface CountsLineProps {
+  counts: StatusCounts;
+  /** How many of the paused runs may not be still. */
+  inDoubt?: number;
+  className?: string;
+}
+
+/** "7 running, 2 paused", on one line. */
+export function CountsLine({ counts, inDoubt = 0, className }: CountsLineProps) {
+  const isStale = useIsStale();
+  return (
+    <p className={clsx("min-w-0 space-x-3 truncate text-ink-soft", className)}>
+      {isStale && "State not known now"}
+      {!isStale && totalCount(counts) === 0 && "No active runs"}
+      {unfinishedStatuses
+        .filter((status) => counts[status] && !isStale)
+        .map((status) => (
+          <span key={status}>
+            <span
+              className={clsx("mr-1.5 mb-px inline-block size-1.5 rounded-full", toneSolid[statusLooks[status].tone])}
+            />
+            {formatCount(counts[status] ?? 0)} {status}{" "}
+            {status === "paused" && inDoubt > 0 && (
+              <span className="text-warn">({formatCount(inDoubt)} in doubt) </span>
+            )}
+          </span>
+        ))}
+    </p>
+  );
+}

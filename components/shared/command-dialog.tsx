@@ -1,0 +1,41 @@
+import { type ReactNode, useState } from "react";
+import { Button, type ButtonProps } from "@/components/shared/ui/button";
+import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { FormActions, FormError } from "@/components/shared/ui/form";
+import { useDenial } from "@/lib/client/shared/viewer";
+
+interface CommandDialogProps {
+  button: ButtonProps;
+  title: string;
+  description: string;
+  wide?: boolean;
+  children(close: () => void): ReactNode;
+}
+
+/** A button for operators, which opens a form that says what the command will do. */
+export function CommandDialog({ button, children, ...dialog }: CommandDialogProps) {
+  const [open, setOpen] = useState(false);
+  const denial = useDenial("operate");
+  return (
+    <Dialog
+      {...dialog}
+      open={open}
+      onOpenChange={setOpen}
+      trigger={<Button {...button} disabledReason={denial ?? button.disabledReason} />}
+    >
+      {children(() => setOpen(false))}
+    </Dialog>
+  );
+}
+
+export function CommandFooter({ error, ...submit }: ButtonProps & { error: string | null }) {
+  return (
+    <>
+      <FormError error={error} />
+      <FormActions>
+        <DialogCancel />
+        <Button type="submit" variant="primary" {...submit} />
+      </FormActions>
+    </>
+  );
+}

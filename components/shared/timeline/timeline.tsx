@@ -1,0 +1,222 @@
+"use client";
+
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
+import { useTimeFormat } from "@/components/shared/ui/time";
+import { formatCount, formatDuration } from "@/lib/domain/shared/format";
+import { foldAxis, offsetOf } from "./axis";
+import { Backdrop } from "./backdrop";
+import { type Canvas, NARROW_PX, type Piece, packRows, placePieces } from "./layout";
+import { ROW_PX } from "./look";
+import { nearest, neighbour } from "./neighbour";
+import { PieceButton } from "./piece-button";
+import type { Interval, Lane, Mark } from "./types";
+import { useGestures } from "./use-gestures";
+import { useWidth } from "./use-width";
+import { frameOf, pan, reveal, type View, zoom, zoomTo } from "./view";
+import { ZoomControls } from "./zoom-controls";
+
+interface TimelineProps {
+  /** Keep the array, and each lane's marks, the same between renders while they have not changed. */
+  lanes: readonly Lane[];
+  /** Marks that go on are drawn to its end. */
+  extent: Interval;
+  /** Long gaps between these are folded. */
+  busy: readonly Interval[];
+  selectedId: string | null;
+  onSelect(id: string): void;
+  /** A moment to point at, as a scrubber does. What comes after it is dimmed. */
+  playhead?: number;
+  /** Shown before the zoom controls. */
+  heading?: ReactNode;
+}
+
+const LANE_PADDING_PX = 2;
+const NEIGHBOURS_SHOWN = 6;
+
+function spanOf(marks: readonly Mark[], now: number): Interval {
+  return { start: Math.min(...marks.map(({ start }) => start)), end: Math.max(...marks.map(({ end }) => end ?? now)) };
+}
+
+/** Lanes of marks on one zoomable axis. It is one tab stop: the arrow keys move within it. */
+export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, heading }: TimelineProps) {
+  const plot = useRef<HTMLDivElement>(null);
+  const helpId = useId();
+  const format = useTimeFormat();
+  const width = useWidth(plot);
+  const isMeasured = width > 0;
+  const [view, setView] = useState<View>(null);
+  const [focus, setFocus] = useState<{ laneId: string; markId: string; time: number } | null>(null);
+
+  const axis = useMemo(
+    () => foldAxis({ start: extent.start, end: extent.end }, busy),
+    [extent.start, extent.end, busy],
+  );
+  const rows = useMemo(() => lanes.map(({ marks }) => packRows(marks)), [lanes]);
+  const frame = frameOf(axis, view);
+  const canvas = useMemo((): Canvas => {
+    const msPerPx = (frame.to - frame.from) / width;
+    return { width, msPerPx, now: extent.end, xOf: (time) => (offsetOf(axis, time) - frame.from) / msPerPx };
+  }, [axis, frame.from, frame.to, width, extent.end]);
+  const placed = useMemo(
+    () => rows.map((laneRows) => (canvas.width > 0 ? placePieces(laneRows, canvas, selectedId) : [])),
+    [rows, canvas, selectedId],
+  );
+  const all = placed.flat();
+  const focusedLane = placed[lanes.findIndex(({ id }) => id === focus?.laneId)] ?? [];
+  const tabStop =
+    all.find(({ mark }) => mark.id === (focus?.markId ?? selectedId)) ??
+    nearest(focusedLane, focus?.time ?? 0) ??
+    all[0];
+
+  const zoomAt = (factor: number, anchor: number) => setView((current) => zoom(axis, current, factor, anchor));
+  const panBy = (share: number) => setView((current) => pan(axis, current, share));
+  useGestures(plot, { onZoom: zoomAt, onPan: panBy });
+
+  function zoomAround(factor: number, piece: Piece | undefined) {
+    const followsEnd = view?.endsAt === null || (view === null && all.some(({ mark }) => mark.end === null));
+    zoomAt(factor, piece ? (piece.left + piece.right) / 2 / width : followsEnd ? 1 : 0.5);
+  }
+
+  const selected = useMemo(
+    () => lanes.flatMap(({ marks }) => marks.find(({ id }) => id === selectedId) ?? [])[0],
+    [lanes, selectedId],
+  );
+  // A mark that was picked from elsewhere is brought on screen, close enough to tell it from its neighbours.
+  const pressedId = useRef<string>(null);
+  const revealSelected = useEffectEvent((_id: string | undefined) => {
+    if (!selected || selected.id === pressedId.current) return;
+    const marks = lanes.find((lane) => lane.marks.includes(selected))?.marks ?? [];
+    const index = marks.indexOf(selected);
+    const around = marks.slice(Math.max(index - NEIGHBOURS_SHOWN, 0), index + NEIGHBOURS_SHOWN + 1);
+    const span = spanOf(around, extent.end);
+    const isCrowded =
+      around.length > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < around.length * NARROW_PX;
+    setView(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
+  });
+  useEffect(() => {
+    if (isMeasured) revealSelected(selected?.id);
+    pressedId.current = null;
+  }, [selected?.id, isMeasured]);
+
+  // A zoom or a new event can merge the focused mark away. The focus then goes to the nearest piece, not to the page.
+  const hadFocus = useRef(false);
+  const focusOn = (piece: Piece | undefined) =>
+    plot.current
+      ?.querySelector<HTMLElement>(`[data-mark="${CSS.escape(piece?.mark.id ?? "")}"]`)
+      ?.focus({ preventScroll: true });
+  useLayoutEffect(() => {
+    if (hadFocus.current && document.activeElement === document.body) focusOn(tabStop);
+  });
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey || !tabStop) return;
+    const next = neighbour(placed, tabStop, event.key);
+    if (next) focusOn(next);
+    else if (event.key === "+" || event.key === "=") zoomAround(2, tabStop);
+    else if (event.key === "-") zoomAround(1 / 2, tabStop);
+    else if (event.key === "0") setView(null);
+    else if (event.key === "ArrowLeft" || event.key === "ArrowRight") panBy(event.key === "ArrowLeft" ? -0.5 : 0.5);
+    else if (!event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+  }
+
+  function press(piece: Piece) {
+    pressedId.current = piece.mark.id;
+    const closer = zoomTo(axis, piece);
+    // Marks that overlap in time stay together at any zoom.
+    if (piece.count === 1 || (closer?.units ?? axis.units) > (frame.to - frame.from) * 0.9) onSelect(piece.mark.id);
+    else setView(closer);
+  }
+
+  function nameOf({ mark, worst, count, start, end }: Piece, lane: Lane): string {
+    const trouble = worst.tone === "bad" || worst.tone === "notice" ? `, including ${worst.name}` : "";
+    if (count > 1) return `${lane.label}: ${formatCount(count)} marks from ${format(start, "time")}${trouble}. Zoom in`;
+    const length = mark.end === null ? ", ongoing" : end > start ? `, ${formatDuration(end - start)}` : "";
+    return `${mark.name}, ${format(start, "time")}${length}`;
+  }
+
+  const heightOf = (lane: number) => Math.max(rows[lane]?.length ?? 1, 1) * ROW_PX + 2 * LANE_PADDING_PX;
+  return (
+    <div>
+      <div className="mb-2 flex min-h-11 flex-wrap items-center justify-end gap-x-4 border-b px-4 py-2">
+        {heading}
+        <ZoomControls
+          zoomed={view !== null}
+          onZoom={(factor) =>
+            zoomAround(
+              factor,
+              all.find(({ mark }) => mark.id === selectedId),
+            )
+          }
+          onPan={panBy}
+          onReset={() => setView(null)}
+        />
+      </div>
+      <div className="flex pr-4 pl-4">
+        <div aria-hidden className="w-20 shrink-0 pt-6 text-ink-faint text-xs sm:w-24">
+          {lanes.map((lane, index) => (
+            <div key={lane.id} className="truncate border-t pr-1 leading-7" style={{ height: heightOf(index) }}>
+              {lane.label}
+            </div>
+          ))}
+        </div>
+        <div
+          ref={plot}
+          role="toolbar"
+          aria-label="Marks"
+          aria-describedby={helpId}
+          className="relative isolate min-w-0 flex-1 touch-pan-y select-none py-6"
+          onKeyDown={onKeyDown}
+          onFocus={() => {
+            hadFocus.current = true;
+          }}
+          onBlur={({ target }) => {
+            // Removing the focused element also blurs it, in some browsers.
+            queueMicrotask(() => {
+              if (target.isConnected && !plot.current?.contains(document.activeElement)) hadFocus.current = false;
+            });
+          }}
+        >
+          {isMeasured && <Backdrop axis={axis} frame={frame} canvas={canvas} />}
+          {lanes.map((lane, index) => (
+            <fieldset key={lane.id} aria-label={lane.label} className="border-t" style={{ height: heightOf(index) }}>
+              <div className="relative" style={{ top: LANE_PADDING_PX }}>
+                {placed[index]?.map((piece) => (
+                  <PieceButton
+                    key={piece.mark.id}
+                    piece={piece}
+                    name={nameOf(piece, lane)}
+                    selected={piece.mark.id === selectedId}
+                    tabStop={piece === tabStop}
+                    onPress={() => press(piece)}
+                    onFocus={() => setFocus({ laneId: lane.id, markId: piece.mark.id, time: piece.start })}
+                  />
+                ))}
+              </div>
+            </fieldset>
+          ))}
+          {playhead !== undefined && canvas.xOf(playhead) <= width && (
+            <div
+              className="pointer-events-none absolute inset-y-6 right-0 z-30 border-ink border-l bg-surface/70"
+              style={{ left: Math.max(canvas.xOf(playhead), 0) }}
+            />
+          )}
+        </div>
+      </div>
+      <p id={helpId} className="sr-only">
+        Arrow keys move between marks and lanes. Enter opens a mark, or zooms in on a group. Plus and minus zoom, and 0
+        shows all.
+      </p>
+    </div>
+  );
+}

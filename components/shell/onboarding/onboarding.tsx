@@ -1,0 +1,111 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { Check, Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { createToken } from "@/components/access/tokens/commands";
+import { startRun } from "@/components/engine/controls/commands";
+import { Button } from "@/components/shared/ui/button";
+import { CodeBlock } from "@/components/shared/ui/copy";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
+import { useCommand } from "@/components/shared/use-command";
+import { fleetSummaryQuery } from "@/lib/client/engine/queries";
+import { useDenial } from "@/lib/client/shared/viewer";
+import { SAMPLE_AGENT, snippetFor } from "./snippet";
+
+export function Onboarding({ publicUrl }: { publicUrl: string }) {
+  const [token, setToken] = useState<string>();
+  const create = useCommand(createToken, { onDone: (made) => setToken(made.token) });
+  const start = useCommand(startRun, { onDone: () => location.assign("/") });
+  const mayNotCreate = useDenial("administer");
+  const mayNotStart = useDenial("operate");
+  const connected = useQuery(fleetSummaryQuery()).data?.agents.filter(({ workers }) => workers > 0) ?? [];
+  const hasSample = connected.some(({ name }) => name === SAMPLE_AGENT);
+
+  return (
+    <div className="mx-auto flex w-full max-w-3xl flex-col gap-4 px-4 py-5 md:py-10">
+      <PageHeader
+        title="Connect an agent"
+        description="A worker is your own process. It dials out to this server and opens no port."
+      />
+      <Card>
+        <ol className="divide-y">
+          <Step number={1} title="Create a token for the worker" done={token !== undefined}>
+            {token ? (
+              <p>It is in the snippet below, and is not shown again once you leave this page.</p>
+            ) : (
+              <Button
+                variant="primary"
+                className="self-start"
+                pending={create.pending}
+                disabledReason={mayNotCreate}
+                onClick={() => create.send({ name: "Sample worker", role: "worker", agents: [SAMPLE_AGENT] })}
+              >
+                Create a token
+              </Button>
+            )}
+          </Step>
+          <Step number={2} title="Paste this into a terminal" done={hasSample}>
+            <p>It needs Node 20.19 or later, and starts a small agent that writes one line to a file each second.</p>
+            {token && <CodeBlock label="Shell" code={snippetFor(publicUrl, token)} />}
+          </Step>
+          <Step number={3} title="Start a run, then pause it" done={false}>
+            <p role="status" className={clsx(connected.length > 0 && "wrap-anywhere font-medium text-good")}>
+              {connected.length > 0
+                ? `Connected: ${connected.map(({ name }) => name).join(", ")}.`
+                : "Waiting for a worker to connect…"}
+            </p>
+            {connected.length > 0 && (
+              <div className="flex flex-wrap gap-2">
+                {hasSample && (
+                  <Button
+                    variant="primary"
+                    icon={<Play />}
+                    pending={start.pending}
+                    disabledReason={mayNotStart}
+                    onClick={() => start.send({ agent: SAMPLE_AGENT })}
+                  >
+                    Start a run of {SAMPLE_AGENT}
+                  </Button>
+                )}
+                <ButtonLink href="/">Go to the fleet</ButtonLink>
+              </div>
+            )}
+          </Step>
+        </ol>
+      </Card>
+    </div>
+  );
+}
+
+function Step({
+  number,
+  title,
+  done,
+  children,
+}: {
+  number: number;
+  title: string;
+  done: boolean;
+  children: ReactNode;
+}) {
+  return (
+    <li className="flex gap-3 p-4 md:p-5">
+      <span
+        className={clsx(
+          "flex size-5 shrink-0 items-center justify-center rounded-full font-medium text-xs",
+          done ? "bg-good-soft text-good" : "bg-muted text-ink-soft",
+        )}
+      >
+        {done ? <Check role="img" aria-label="Done" className="size-3" /> : number}
+      </span>
+      <div className="flex min-w-0 flex-1 flex-col gap-2 text-ink-soft">
+        <h2 className="font-medium text-ink">{title}</h2>
+        {children}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Database } from "@/db/database";
+import type { EmbeddedOptions } from "@/db/drivers/embedded/open";
+import type { PostgresOptions } from "@/db/drivers/postgres/open";
+import { driverError, errorCode, isUnavailable } from "@/db/errors";
+import { type MigrateOptions, migrate } from "@/db/migrate";
+import { StartError } from "@/lib/start-error";
+
+export type DatabaseOptions = EmbeddedOptions | PostgresOptions;
+
+/** Only the driver in use is loaded. */
+export async function openUnmigrated(options: DatabaseOptions): Promise<Database> {
+  return "url" in options
+    ? (await import("@/db/drivers/postgres/open")).openPostgres(options)
+    : (await import("@/db/drivers/embedded/open")).openEmbedded(options);
+}
+
+/** Opens the database and brings its schema up to date. */
+export async function openDatabase(options: DatabaseOptions & MigrateOptions): Promise<Database> {
+  if ("url" in options && options.timeoutMs !== undefined) {
+    // A migration has connections of its own, with no time-out.
+    await (await openDatabase({ ...options, timeoutMs: undefined })).close();
+    return openUnmigrated(options);
+  }
+  const db = await openUnmigrated(options);
+  try {
+    await migrate(db, options);
+    return db;
+  } catch (error) {
+    await db.close();
+    const cause = driverError(error);
+    if (!isUnavailable(error) || !(cause instanceof Error)) throw error;
+    throw new StartError(`Cannot write to the database (${errorCode(error)}): ${cause.message}`);
+  }
+}

@@ -1,0 +1,28 @@
+import { headers } from "next/headers";
+import { notFound, redirect } from "next/navigation";
+import { cache } from "react";
+import { ARRIVAL_HEADER, getRuntime } from "@/lib/services/runtime";
+import type { Caller } from "@/lib/services/shared/context";
+import { isServiceError } from "@/lib/services/shared/errors";
+
+export const findCaller = cache(async (): Promise<Caller | null> => {
+  const requestHeaders = await headers();
+  const { services, authenticate } = getRuntime();
+  const actor = await authenticate(requestHeaders);
+  return actor && { ...services, actor, arrivedAt: Number(requestHeaders.get(ARRIVAL_HEADER)) || undefined };
+});
+
+/** For pages. */
+export async function requireCaller(): Promise<Caller> {
+  return (await findCaller()) ?? redirect("/sign-in");
+}
+
+/** A malformed id in the address is a page that does not exist, as much as an unknown one. */
+export async function orNotFound<Answer>(answer: Promise<Answer>): Promise<Answer> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (isServiceError(error) && (error.code === "not_found" || error.code === "invalid_input")) notFound();
+    throw error;
+  }
+}

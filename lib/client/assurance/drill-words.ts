@@ -1,0 +1,49 @@
+import type { Drill, DrillKind, DrillOptions, DrillStage } from "@/lib/domain/assurance/drills/types";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
+
+export const kindWords: Record<DrillKind, { name: string; does: string }> = {
+  synthetic: {
+    name: "Synthetic",
+    does: "Starts a run from the agent's drill input, pauses it with work in flight, resumes it and sees it finish.",
+  },
+  live: {
+    name: "Live",
+    does: "Pauses a sample of the agent's real runs for a moment, resumes them and sees them progress.",
+  },
+  restore: {
+    name: "Restore",
+    does: "Has the connected workers load the checkpoints of unfinished runs. No step runs.",
+  },
+};
+
+export const realEffectsWords =
+  "Its run and that run's children see ctx.isDrill, and do whatever the agent's code then does.";
+
+export const stageWords: Record<DrillStage, string> = {
+  waiting: "Waiting for its turn",
+  starting: "Looking for something to test",
+  working: "Waiting for work in flight",
+  pausing: "Pausing",
+  holding: "Holding",
+  resuming: "Resuming",
+  finishing: "Letting the run go on",
+  draining: "Draining its run before it ends",
+  loading: "Loading checkpoints",
+};
+
+export function describeTrigger({ trigger, startedBy, attempt }: Drill): string {
+  const schedule = attempt > 1 ? `Its schedule, attempt ${attempt}` : "Its schedule";
+  return { command: startedBy.name, schedule, deploy: "A deploy" }[trigger];
+}
+
+export function describeOptions(
+  kind: DrillKind,
+  { sampleSize, holdMs, outlastLeases, excludeLabels }: DrillOptions,
+): string {
+  if (kind === "restore") return `Up to ${plural(sampleSize, "run")}`;
+  const held = `held for ${formatDuration(holdMs)}${outlastLeases ? " or until its leases would lapse" : ""}`;
+  const leftOut = excludeLabels.map(({ name, value }) => `${name}=${value}`).join(" or ");
+  return kind === "synthetic"
+    ? `One run, ${held}`
+    : `Up to ${plural(sampleSize, "run")}, ${held}${leftOut && `, none with ${leftOut}`}`;
+}

@@ -1,0 +1,54 @@
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import type { Burning } from "@/lib/domain/engine/views/hold-time";
+import type { Budget } from "@/sdk/src/protocol";
+
+export const phases = ["signal", "drain", "checkpoint"] as const;
+export type Phase = (typeof phases)[number];
+
+export interface PhaseBurn {
+  phase: Phase;
+  shareMs: number;
+  /** Null if the phase has not begun, or never did. */
+  spentMs: number | null;
+  active: boolean;
+}
+
+export interface Burn {
+  phases: PhaseBurn[];
+  spentMs: number;
+  budgetMs: number;
+  overdue: boolean;
+  stopped: boolean;
+}
+
+export function shareOf(budget: Budget, phase: Phase): number {
+  return budget[`${phase}Ms`];
+}
+
+export function burnOf(pause: Burning, now: number): Burn {
+  const requestedAt = Date.parse(pause.requestedAt);
+  const stopped = pause.stoppedAt !== null;
+  const marks = [pause.requestedAt, pause.signalledAt, pause.drainedAt, pause.stoppedAt].map((at) =>
+    at === null ? null : Date.parse(at),
+  );
+  // Our estimate of the server's clock runs a little behind it, and so may be earlier than the latest mark.
+  const end = marks[3] ?? Math.max(now, ...marks.map((mark) => mark ?? 0));
+  const spentMs = end - requestedAt;
+  const budgetMs = totalOf(pause.budget);
+  return {
+    phases: phases.map((phase, index) => {
+      const from = marks[index] ?? null;
+      const to = marks.slice(index + 1).find((mark) => mark !== null) ?? null;
+      return {
+        phase,
+        shareMs: shareOf(pause.budget, phase),
+        spentMs: from === null ? null : Math.max(0, (to ?? end) - from),
+        active: from !== null && to === null,
+      };
+    }),
+    spentMs,
+    budgetMs,
+    overdue: spentMs > budgetMs,
+    stopped,
+  };
+}

@@ -1,0 +1,45 @@
+import type { HoldBrief } from "@/lib/domain/engine/views/dashboard";
+import { formatCount, plural } from "@/lib/domain/shared/format";
+import type { Hold } from "@/sdk/src/protocol";
+
+export { describeScope } from "@/lib/domain/engine/model/scope";
+
+export function describePlacer({ source, placedBy }: HoldBrief): string {
+  const through = { operator: "", api: " (API)", drill: " (drill)", alert: " (alert)" }[source];
+  return `${placedBy.name}${through}`;
+}
+
+export type HoldStage =
+  "pausing" | "overdue" | "blocked" | "in doubt" | "late" | "paused" | "partial" | "ramping" | "released";
+
+export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt, overBudget }: Hold): HoldStage {
+  if (releasedAt !== null) return "released";
+  if (overdue) return "overdue";
+  if (runsPerSecond !== null) return "ramping";
+  if (counts.pausing > 0) return "pausing";
+  if (counts.blocked > 0) return "blocked";
+  if (inDoubt > 0) return "in doubt";
+  if (overBudget > 0) return "late";
+  return counts.released > 0 ? "partial" : "paused";
+}
+
+/** "7 of 9 paused". On a stale page it is history, and says so. */
+export function describeProgress({ releasedAt, counts, inDoubt }: Hold, isStale: boolean): string {
+  if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
+  // Without them, "All runs: 8 of 8 paused" would hide a ninth that is running.
+  const letGo = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
+  const doubts = inDoubt > 0 ? `, ${formatCount(inDoubt)} in doubt` : "";
+  if (counts.total === 0)
+    return `${isStale ? "Last seen: none held" : letGo || doubts ? "None held" : "No runs to hold"}${doubts}${letGo}`;
+  const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
+  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${letGo}`;
+}
+
+/** For a screen reader, which would fall far behind if it were given every count on the way. */
+export function announceProgress(hold: Hold, isStale: boolean): string {
+  const stage = stageOf(hold);
+  if (isStale) return "Not known";
+  if (stage === "ramping") return "Resuming";
+  if (stage === "pausing" || stage === "overdue") return "Pausing";
+  return describeProgress(hold, false);
+}

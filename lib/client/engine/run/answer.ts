@@ -1,0 +1,124 @@
+import { plural } from "@/lib/domain/shared/format";
+import type { DrainWait, Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
+
+/** What an operator wants to know first. */
+export interface Answer {
+  state: string;
+  why: string;
+  next?: string;
+}
+
+export const drainWords: Record<DrainWait, string> = {
+  effects: "effects in flight to finish",
+  calls: "calls to use up their grace period",
+  untracked_code: "code outside ctx.call and ctx.effect, which a pause cannot interrupt",
+  clean_up: "the step's clean-up",
+  checkpoint: "its checkpoint to be stored",
+  descendants: "its children to stop",
+};
+
+export const outcomeWords: Record<PauseOutcome, string> = {
+  clean: "Clean",
+  finished: "The run finished first",
+  worker_lost: "Not clean: its worker was lost",
+  aborted: "Not clean: effects were aborted",
+  blocked: "Not clean: it stopped blocked",
+  killed: "Not clean: it was killed",
+};
+
+const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
+  aborted: "Its effects were aborted, not drained. ",
+  blocked: "It was blocked when it stopped. ",
+};
+
+const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "state">> = {
+  sleep: { why: "It is asleep. A pause stops the sleep's clock." },
+  message: { why: "It is waiting for a message.", next: "You can send one from its inbox, below." },
+  child: { why: "It is waiting for a child run.", next: "Its children, and how each stands, are listed below." },
+  retry: { why: "Its step threw, and it is waiting to try again." },
+};
+
+export function answerFor(run: RunSummary): Answer {
+  if (run.advancing && run.status !== "paused" && run.status !== "blocked") {
+    return { state: "Advancing", why: "It goes as far as its next effect, which the gate will hold." };
+  }
+  switch (run.status) {
+    case "queued":
+      return {
+        state: "Waiting for a worker",
+        why: run.overdue?.cause ?? `It goes on as soon as a worker of ${run.agent} has room.`,
+        ...(run.overdue && { next: "Start a worker, or put a drained one back." }),
+      };
+    case "running":
+      return {
+        state: `Running step ${run.step}`,
+        ...(run.waitingFor ? waitWords[run.waitingFor] : { why: workOf(run) }),
+      };
+    case "pausing":
+      return pausingAnswer(run, run.pause);
+    case "paused":
+      return pausedAnswer(run);
+    case "resuming":
+      return { state: "Resuming", why: "A worker has taken it, and has not yet shown any progress." };
+    case "blocked":
+      return {
+        state: "Blocked",
+        why: "It has stopped, and cannot go on as it is.",
+        next:
+          run.blockers.length === 1 ? "The cause and its repair are below." : "Each cause and its repair are below.",
+      };
+    case "completed":
+      return { state: "Completed", why: "Its result is below." };
+    case "failed":
+      return {
+        state: `Failed in step ${run.step}`,
+        why: `The step threw ${run.failures === 1 ? "once" : plural(run.failures, "time")}.`,
+        next: "Mend the cause, then retry. Finished work is kept.",
+      };
+    case "killed":
+      return { state: "Killed", why: `It ended in step ${run.step}, and cannot be resumed.` };
+  }
+}
+
+function workOf({ inFlight }: RunSummary): string {
+  if (inFlight.some(({ kind }) => kind === "effect"))
+    return "A pause now would let its effects in flight finish first.";
+  return "No effect is in flight, so a pause now would have nothing to drain.";
+}
+
+function pausedAnswer({ pause, doubts, heldEffects, heldByDrill }: RunSummary): Answer {
+  if (doubts.length > 0) {
+    const hasUnknown = doubts.some(({ kind }) => kind === "unknown_effect");
+    return {
+      state: "Paused, in doubt",
+      why: "No new effect can start, but the run may not be as still as it looks.",
+      ...(hasUnknown && { next: "Look in the other system, then say whether the effect happened." }),
+    };
+  }
+  const state = pause?.clean === false ? "Paused, not clean" : "Paused";
+  const why = `${uncleanCauses[pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`;
+  if (heldByDrill)
+    return { state, why, next: "Only a drill holds it, and will let it go. Press Pause to keep it stopped." };
+  const next =
+    heldEffects > 0
+      ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
+      : "Resume it, or advance it to see its next effect before that happens.";
+  return { state, why, next };
+}
+
+function pausingAnswer(run: RunSummary, pause: Pause | null): Answer {
+  const state = run.overdue ? "Pausing, overdue" : "Pausing";
+  const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
+  const next = run.overdue && {
+    next: hasEffects ? "Keep waiting, abort its effects, or kill it." : "Keep waiting, or kill it.",
+  };
+  if (pause === null || pause.phase === "signal") {
+    return {
+      state: `${state}: not acknowledged`,
+      why: "Its worker has not answered the signal, and may still be working. The gate already admits no new effect.",
+      ...next,
+    };
+  }
+  const waitingOn = pause.phase === "checkpoint" ? "checkpoint" : (pause.waitingOn ?? "effects");
+  return { state, why: `It has not stopped yet. It is waiting for ${drainWords[waitingOn]}.`, ...next };
+}

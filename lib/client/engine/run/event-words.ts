@@ -1,0 +1,84 @@
+import type { EventView } from "@/lib/domain/engine/model/events";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
+import { drainWords } from "./answer";
+
+export interface EventWords {
+  title: string;
+  detail?: string | null;
+  tone?: "notice" | "bad";
+}
+
+const resolvers = { operator: "an operator", reconcile: "its reconcile", late_result: "its late result" };
+
+/** For the events that are instants on a run's timeline. */
+export function wordsForEvent({ type, data }: EventView): EventWords {
+  switch (type) {
+    case "run.started":
+      return { title: data.parentId ? "Started by its parent" : "Started" };
+    case "run.completed":
+      return { title: "Completed" };
+    case "run.failed":
+      return { title: "Failed", detail: `${data.error.name}: ${data.error.message}`, tone: "bad" };
+    case "run.killed":
+      return {
+        title: data.withRunId ? "Killed with an ancestor" : "Killed",
+        detail: `“${data.reason}”. Unsaved work: ${formatDuration(data.workLostMs)}. ${plural(data.unknownEffects, "effect")} left unknown.`,
+        tone: "bad",
+      };
+    case "run.blocked":
+      return { title: "Blocked", detail: data.message, tone: "bad" };
+    case "run.unblocked":
+      return { title: "A blocker cleared" };
+    case "run.coarse":
+      return {
+        title: "Too long without saving",
+        detail: `${formatDuration(data.gapMs)} of work was unsaved, against a threshold of ${formatDuration(data.thresholdMs)}.`,
+        tone: "notice",
+      };
+    case "run.save_failed":
+      return { title: "A write could not be stored", detail: data.message, tone: "bad" };
+    case "run.advanced":
+      return { title: "Advanced to its next effect" };
+    case "run.erased":
+      return { title: "Its payloads were erased", detail: data.reason };
+    case "run.retried":
+      return { title: "Retried", detail: data.reason };
+    case "run.rewound":
+      return {
+        title: data.checkpoint === 0 ? "Sent back to its input" : `Sent back to checkpoint ${data.checkpoint}`,
+        detail: `${plural(data.repeatedEffects, "effect")} may repeat. ${data.reason ?? ""}`,
+        tone: "notice",
+      };
+    case "step.failed":
+      return { title: `Step ${data.step} threw`, detail: `${data.error.name}: ${data.error.message}`, tone: "bad" };
+    case "effect.resolved":
+      return {
+        title: `${data.label ?? data.key} ${data.happened ? "happened" : "did not happen"}`,
+        detail: `It was unknown until ${resolvers[data.by]} said so.`,
+      };
+    case "effects.aborted":
+      return { title: `${plural(data.count, "effect")} aborted`, tone: "bad" };
+    case "write.strayed":
+      return {
+        title: data.leaked ? "Leak" : data.kind === "late_result" ? "Late result" : "Untracked write",
+        detail: data.description,
+        tone: data.leaked ? "bad" : "notice",
+      };
+    case "pause.overdue":
+      return {
+        title: "The pause went past its budget",
+        detail: `It was waiting for ${data.waitingOn ? drainWords[data.waitingOn] : "its worker to acknowledge it"}.`,
+        tone: "bad",
+      };
+    case "resume.failed":
+      return { title: "The resume failed", detail: data.message, tone: "bad" };
+    case "message.sent":
+      return { title: "Message sent" };
+    case "message.skipped":
+      return { title: "Message skipped", detail: data.reason };
+    case "message.received":
+      return { title: `Message received in step ${data.step}` };
+    default:
+      return { title: type.replace(/[._]/g, " ") };
+  }
+}

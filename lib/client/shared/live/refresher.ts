@@ -1,0 +1,85 @@
+import type { Query, QueryClient } from "@tanstack/react-query";
+import { ApiError } from "@/lib/client/shared/api";
+import { steadyNow } from "./steady-now";
+
+interface Progress {
+  wanted: boolean;
+  busy: boolean;
+  /** When the last fetch that got an answer was sent, on the steady clock. */
+  answeredAsOf: number;
+}
+
+const longestRestMs = 1500;
+const costlyRestFactor = 8;
+
+/** Its own, or another's that stands in for it. */
+function showsAnAnswer({ state, observers }: Query): boolean {
+  return state.data !== undefined || observers.some(({ options }) => options.placeholderData !== undefined);
+}
+
+/** Fetches again what is on screen. Each query has one request out at most, however many ticks come meanwhile. */
+export class Refresher {
+  private readonly progress = new WeakMap<Query, Progress>();
+  /** What came with the page is as old as the page: its scripts may be late, or its tab may have opened unseen. */
+  private isFirstScreen = true;
+
+  constructor(private readonly client: QueryClient) {}
+
+  refresh(): void {
+    for (const query of this.onScreen()) {
+      const progress = this.progressOf(query);
+      progress.wanted = true;
+      if (!progress.busy) void this.catchUp(query, progress);
+    }
+    this.isFirstScreen = false;
+  }
+
+  /** How old the oldest answer on screen is, and the most by which any is older than it is meant to be. */
+  lag(): { ageMs: number; lateMs: number } {
+    const now = steadyNow();
+    let ageMs = 0;
+    let lateMs = 0;
+    for (const query of this.onScreen()) {
+      const { answeredAsOf } = this.progressOf(query);
+      if (!showsAnAnswer(query)) continue;
+      ageMs = Math.max(ageMs, now - answeredAsOf);
+      lateMs = Math.max(lateMs, now - answeredAsOf - (query.meta?.everyMs ?? 0));
+    }
+    return { ageMs, lateMs };
+  }
+
+  private onScreen(): Query[] {
+    return this.client.getQueryCache().findAll({ type: "active", predicate: (query) => !query.meta?.immutable });
+  }
+
+  private progressOf(query: Query): Progress {
+    const answeredAsOf = this.isFirstScreen ? 0 : steadyNow();
+    const progress = this.progress.get(query) ?? { wanted: false, busy: false, answeredAsOf };
+    this.progress.set(query, progress);
+    return progress;
+  }
+
+  private async catchUp(query: Query, progress: Progress): Promise<void> {
+    progress.busy = true;
+    while (progress.wanted && query.isActive() && !document.hidden) {
+      // A request that is already out may have been read before the change, so it is awaited and then repeated.
+      const joined = query.state.fetchStatus === "fetching";
+      progress.wanted = joined;
+      const sentAt = steadyNow();
+      const answered = await query.fetch().then(
+        () => true,
+        // A refusal is shown only in place of a first answer. An earlier answer would stay on screen, and grow old.
+        (error) => error instanceof ApiError && error.isRefusal && query.state.data === undefined,
+      );
+      if (joined) continue;
+      if (answered) progress.answeredAsOf = sentAt;
+      // A slow answer means a busy server, which has pauses to commit: leave it as long again, or longer if
+      // the answer is a costly one.
+      const tookMs = steadyNow() - sentAt;
+      const everyMs = query.meta?.everyMs ?? 0;
+      const restMs = Math.max(Math.min(tookMs * (everyMs > 0 ? costlyRestFactor : 1), longestRestMs), everyMs - tookMs);
+      await new Promise((resolve) => setTimeout(resolve, restMs));
+    }
+    progress.busy = false;
+  }
+}

@@ -1,0 +1,43 @@
+import type { ActorRef, MemberRole } from "@/lib/domain/shared/actors";
+
+export const minPasswordLength = 12;
+export const maxPasswordLength = 128;
+
+export type SignInMethod = "password" | "sso";
+
+export interface Member {
+  id: string;
+  name: string;
+  email: string;
+  role: MemberRole;
+  signsInBy: SignInMethod[];
+  joinedAt: string;
+}
+
+export interface Invitation {
+  id: string;
+  email: string;
+  role: MemberRole;
+  createdBy: ActorRef;
+  expiresAt: string;
+}
+
+/** Shown once: only a hash of the token in `url` is stored. */
+export interface OneTimeLink {
+  email: string;
+  url: string;
+  expiresAt: string;
+}
+
+/** Why single sign-on did not let someone in. Only the code travels in the address, so a link cannot put words on our page. */
+export const ssoRefusals = {
+  unreachable: "The sign-in provider cannot be reached. Try again, or use a password.",
+  expired: "That sign-in took too long, or began in another browser. Try again.",
+  denied: "The provider did not sign you in.",
+  failed: "The provider's answer could not be accepted. The server's log has the cause.",
+  unverified: "The provider did not vouch for your email address.",
+  uninvited: "You are not on this team. Ask an admin for an invitation.",
+  taken: "Your email address belongs to a member who signs in with another account at the provider. Ask an admin.",
+} as const;
+
+export type SsoRefusal = keyof typeof ssoRefusals;

@@ -1,0 +1,43 @@
+import type { DrillKind, DrillOptions, DrillRecord } from "./types";
+
+export const MAX_LIVE_SAMPLE = 50;
+export const MAX_DRY_RESUME_SAMPLE = 1000;
+
+export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): DrillOptions {
+  return {
+    sampleSize: given.sampleSize ?? { live: 3, synthetic: 1, restore: MAX_DRY_RESUME_SAMPLE }[kind],
+    holdMs: given.holdMs ?? (kind === "restore" ? 0 : 1000),
+    outlastLeases: given.outlastLeases ?? false,
+    excludeLabels: given.excludeLabels ?? [],
+  };
+}
+
+export type DrillRequest = Pick<DrillRecord, "agent" | "kind" | "options" | "trigger" | "startedBy"> &
+  Partial<Pick<DrillRecord, "reason" | "scheduleId" | "dueAt" | "delayedBy" | "attempt">>;
+
+export function createDrill(id: string, wish: DrillRequest, now: number): DrillRecord {
+  return {
+    id,
+    reason: null,
+    scheduleId: null,
+    dueAt: null,
+    delayedBy: null,
+    attempt: 1,
+    ...wish,
+    createdAt: now,
+    finishedAt: null,
+    status: "running",
+    stages: [{ stage: "starting", at: now }],
+    runIds: [],
+    rounds: [],
+    checks: [],
+    summary: null,
+    version: null,
+    code: [],
+    retryAt: null,
+    outages: [],
+    closing: null,
+    revision: 0,
+    tendedAt: now,
+  };
+}

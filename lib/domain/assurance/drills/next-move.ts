@@ -1,0 +1,145 @@
+/** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { atWorst, availableMs, lengthOf } from "@/lib/domain/engine/model/outages";
+import type { PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
+import { holdsCovering } from "@/lib/domain/engine/model/scope";
+import { mayHaveUnnotedOutage, outagesDuring } from "./caveats";
+import { type Evidence, isStillReplaying } from "./evidence";
+import { awaitsAccounting } from "./pause-checks";
+import { begunAtOf, stageOf } from "./stages";
+import type { Circumstances, DrillRecord, DrillRound } from "./types";
+
+export type Move =
+  | { to: "pausing" | "holding" | "resuming" | "finishing" }
+  /** With `sparesRun` a synthetic run that is left over finishes by itself. Otherwise it is drained, then killed. */
+  | ({ to: "end"; sparesRun?: boolean } & Circumstances);
+
+const WORK_PATIENCE_MS = 60_000;
+/** A run that shows no operation for this long is paused anyway: its work is outside `ctx`. */
+const UNTRACKED_WORK_MS = 1000;
+/** How long a released run may wait for a free worker. */
+const LONG_QUEUE_WAIT_MS = 30_000;
+/** How long an aborted effect's late result may take to unblock its run. */
+const LATE_RESULT_MS = 10_000;
+const FINISH_LIMIT_MS = 600_000;
+/** How long the run of a drill that is over may take to stop. After that it is left to finish by itself. */
+export const DRAIN_LIMIT_MS = 600_000;
+const LONGEST_HOLD_MS = 3_600_000;
+const MAX_ROUNDS = 3;
+/** After a longer outage, the runs have been held for longer than anybody asked. */
+const LONGEST_OUTAGE_MS = 30_000;
+
+function unfinishedOf({ runs }: Evidence): RunRecord[] {
+  return runs.filter(({ finishedAt }) => finishedAt === null);
+}
+
+export function isUnderOtherHold(drill: DrillRecord, evidence: Evidence): boolean {
+  const others = evidence.world.holds.filter(({ id }) => !drill.rounds.some(({ holdId }) => holdId === id));
+  return unfinishedOf(evidence).some((run) => holdsCovering(others, run).length > 0);
+}
+
+/** The next hold. It ends by itself at `endsAt`, so that the runs go on even if this drill is never moved again. */
+export function planRound(
+  { options }: DrillRecord,
+  evidence: Evidence,
+): Omit<DrillRound, "holdId"> & { endsAt: number } {
+  const { world, stepHasEffect } = evidence;
+  const held = evidence.leases.filter(({ status }) => status === "held");
+  const lifetimes = options.outlastLeases ? held.map(({ ttlMs }) => ttlMs + 1000) : [];
+  const holdMs = Math.min(LONGEST_HOLD_MS, Math.max(options.holdMs, ...lifetimes));
+  const budgetMs = Math.max(0, ...evidence.runs.map(({ agent }) => totalOf(world.settingsOf(agent).budget)));
+  return { holdMs, hadEffect: stepHasEffect, hadLease: held.length > 0, endsAt: world.now + budgetMs + holdMs + 2000 };
+}
+
+function isAtWork(run: RunRecord, now: number): boolean {
+  if (run.inFlight.length > 0 || (run.waitingFor !== null && run.waitingFor !== "retry")) return true;
+  return run.workingSince !== null && now - run.workingSince > UNTRACKED_WORK_MS;
+}
+
+/** A synthetic run is paused again if that would test something that no earlier pause has. */
+function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: Evidence): boolean {
+  if (rounds.length >= MAX_ROUNDS) return false;
+  const hasLease = evidence.leases.some(({ status }) => status === "held");
+  return (
+    (evidence.stepHasEffect && !rounds.some(({ hadEffect }) => hadEffect)) ||
+    (options.outlastLeases && hasLease && !rounds.some(({ hadLease }) => hadLease))
+  );
+}
+
+function hasOutcome(pause: PauseRecord, { runs }: Evidence, waitedMs: number): boolean {
+  const run = runs.find(({ id }) => id === pause.runId);
+  if (pause.resumeOutcome !== null || run?.finishedAt !== null) return true;
+  return run.blockers.some(({ code }) => code !== "effect_unknown" || waitedMs > LATE_RESULT_MS);
+}
+
+function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
+  const { world, pauses, runs } = evidence;
+  const { now } = world;
+  const { stage, at } = stageOf(drill);
+  const downtime = atWorst(evidence.downtime, now);
+  const waitedMs = availableMs(downtime, at, now);
+  const round = drill.rounds.at(-1);
+  const hold = evidence.holds.find(({ id }) => id === round?.holdId);
+  const hasEnded = !unfinishedOf(evidence).some(({ id }) => drill.runIds.includes(id));
+  const isBlocked = runs.some(({ status }) => status === "blocked");
+
+  switch (stage) {
+    case "working": {
+      if (hasEnded || isBlocked) {
+        const cutShort = "The run ended before it could be paused. Give the agent a drill input with more work in it.";
+        return { to: "end", cutShort };
+      }
+      if (unfinishedOf(evidence).some((run) => isAtWork(run, now))) return { to: "pausing" };
+      if (waitedMs <= WORK_PATIENCE_MS) return undefined;
+      return { to: "end", cutShort: "No worker began the run within a minute. Make room on one, or connect another." };
+    }
+    case "pausing": {
+      const open = pauses.filter(({ stoppedAt }) => stoppedAt === null);
+      // Killing the run now would abort the very effect that it is waiting for.
+      if (open.some(({ requestedAt, budget }) => availableMs(downtime, requestedAt, now) > totalOf(budget)))
+        return { to: "end", sparesRun: true };
+      return open.length === 0 && hold?.synced !== false ? { to: "holding" } : undefined;
+    }
+    case "holding":
+      return hasEnded || hold?.releasedAt !== null || now - at >= (round?.holdMs ?? 0) ? { to: "resuming" } : undefined;
+    case "resuming": {
+      const timeoutMs = Math.max(0, ...runs.map(({ agent }) => world.settingsOf(agent).resumeTimeoutMs));
+      const hasTime = waitedMs <= timeoutMs + LONG_QUEUE_WAIT_MS;
+      if (hold?.synced !== false && pauses.every((pause) => hasOutcome(pause, evidence, waitedMs))) {
+        if (drill.kind === "live" && hasTime && pauses.some((pause) => isStillReplaying(pause, evidence)))
+          return undefined;
+        const goesOn = drill.kind === "synthetic" && !isBlocked && evidence.failedResumes.length === 0;
+        return { to: goesOn ? "finishing" : "end" };
+      }
+      if (hasTime) return undefined;
+      return { to: "end", cutShort: "No worker had room to resume a run in time. The run is in the queue." };
+    }
+    case "finishing":
+      if (hasEnded || isBlocked) return { to: "end" };
+      if (wantsAnotherRound(drill, evidence)) return { to: "pausing" };
+      return waitedMs > FINISH_LIMIT_MS ? { to: "end", timedOut: true } : undefined;
+    case "draining":
+      if (!runs.some(({ workerId }) => workerId !== null)) return { to: "end", ...drill.closing };
+      return hold?.releasedAt === null ? undefined : { to: "end", ...drill.closing, sparesRun: true };
+    default:
+      return undefined;
+  }
+}
+
+export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefined {
+  const move = moveOfStage(drill, evidence);
+  if (isUnderOtherHold(drill, evidence)) {
+    // What somebody else is holding is theirs to look at, and to let go.
+    const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
+    return { ...(move?.to === "end" ? move : { to: "end", cutShort, ...drill.closing }), sparesRun: true };
+  }
+  const begunAt = begunAtOf(drill) ?? 0;
+  const isCut = outagesDuring(drill, evidence.downtime).some(
+    (outage) => outage.endedAt > begunAt && lengthOf(outage) > LONGEST_OUTAGE_MS,
+  );
+  if (isCut && !drill.closing)
+    return { to: "end", sparesRun: true, cutShort: "Pausepoint was away for too long for the drill to go on." };
+  if (move?.to !== "end") return move;
+  const isEarly = mayHaveUnnotedOutage(evidence.downtime, evidence.world.now) || awaitsAccounting(drill, evidence);
+  return isEarly ? undefined : move;
+}

@@ -1,0 +1,24 @@
+import { iso } from "@/lib/domain/shared/time";
+import { delayOf } from "./caveats";
+import { nameOfStage, stageOf } from "./stages";
+import type { Drill, DrillRecord } from "./types";
+
+export function toDrill(record: DrillRecord): Drill {
+  const { rounds, revision: _revision, tendedAt: _tendedAt, closing: _closing, delayedBy: _cause, ...drill } = record;
+  return {
+    ...drill,
+    stage: drill.status === "running" ? (stageOf(drill).stage ?? null) : null,
+    stages: drill.stages.map((entry) => ({ stage: nameOfStage(entry), at: iso(entry.at) })),
+    holdIds: rounds.map(({ holdId }) => holdId),
+    dueAt: iso(drill.dueAt),
+    delay: delayOf(record),
+    outages: drill.outages.map(({ cause, startedAt, endedAt }) => ({
+      cause,
+      startedAt: iso(startedAt),
+      endedAt: iso(endedAt),
+    })),
+    retryAt: iso(drill.retryAt),
+    createdAt: iso(drill.createdAt),
+    finishedAt: iso(drill.finishedAt),
+  };
+}

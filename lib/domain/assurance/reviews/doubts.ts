@@ -1,0 +1,41 @@
+/** Turns what was in doubt about the stops under a hold into the symptoms of its review. */
+import { type DoubtFact, doubtsAbout, factsByRun, type Stop } from "@/lib/domain/engine/model/doubt";
+import type { DoubtKind } from "@/sdk/src/protocol";
+import type { FindingCode } from "./report";
+import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
+
+/** A fact, whether or not it has since been settled, with what a finding cites of it. */
+export type PastFact = DoubtFact & Pick<Case, "at" | "operationId" | "ms" | "cause" | "detail">;
+
+const findingOf: Record<DoubtKind, FindingCode> = {
+  unknown_effect: "unknown_effect",
+  leak: "leaked_effect",
+  unconfirmed_stop: "worker_lost",
+};
+
+export const doubtFindings: FindingCode[] = Object.values(findingOf);
+
+export function diagnoseDoubts(
+  facts: readonly PastFact[],
+  stops: readonly Stop[],
+): { inDoubtIds: Set<string>; symptoms: CountedSymptom[] } {
+  const byRun = factsByRun(facts);
+  const doubted = stops.map((stop) => ({ stop, doubts: doubtsAbout(stop, byRun) }));
+  const inDoubtIds = new Set(doubted.flatMap(({ stop, doubts }) => (doubts.length > 0 ? stop.runId : [])));
+  // A parent shares its child's doubts, and an effect can become unknown more than once.
+  const causes = [
+    ...new Map(doubted.flatMap(({ doubts }) => doubts.map((fact) => [`${fact.kind} ${fact.id}`, fact]))).values(),
+  ];
+  const symptoms = Object.entries(findingOf).flatMap(([kind, code]): CountedSymptom[] => {
+    const found = causes.filter((fact) => fact.kind === kind);
+    const [worst, ...others] = found
+      .sort((a, b) => (b.ms ?? 0) - (a.ms ?? 0) || a.at - b.at || a.id.localeCompare(b.id))
+      .slice(0, CASES_SHOWN)
+      .map((fact) => ({ ...fact, limitMs: null }));
+    if (!worst) return [];
+    const runs = new Set(found.map(({ runId }) => runId)).size;
+    const agents = [...new Set(found.map(({ agent }) => agent))].sort();
+    return [{ code, total: found.length, runs, agents, cases: [worst, ...others] }];
+  });
+  return { inDoubtIds, symptoms };
+}

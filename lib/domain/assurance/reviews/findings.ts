@@ -1,0 +1,191 @@
+/** Puts each broken rule into words: what happened, and what to change. */
+import { formatDuration, plural } from "@/lib/domain/shared/format";
+import { iso } from "@/lib/domain/shared/time";
+import {
+  type Figures,
+  type Finding,
+  type FindingCode,
+  findingCodes,
+  type HoldOutcome,
+  type ReviewLane,
+} from "./report";
+import type { Case, Symptom } from "./symptoms";
+
+export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity">> = {
+  leaked_effect: { title: "A write landed after the stop", severity: "failure" },
+  unknown_effect: { title: "An effect's outcome was unknown", severity: "failure" },
+  resume_failed: { title: "The resume failed", severity: "failure" },
+  version_drift: { title: "The checkpoint did not fit the code", severity: "failure" },
+  lease_lost: { title: "A lease lapsed", severity: "failure" },
+  worker_lost: { title: "A worker was lost", severity: "failure" },
+  killed_instead: { title: "Killed instead of paused", severity: "failure" },
+  slow_signal: { title: "Slow signal", severity: "warning" },
+  slow_drain: { title: "Slow drain", severity: "warning" },
+  slow_checkpoint: { title: "Slow checkpoint", severity: "warning" },
+  untracked_work: { title: "Work outside ctx", severity: "warning" },
+  coarse_checkpoints: { title: "Checkpoints too far apart", severity: "warning" },
+};
+
+interface Words {
+  /** Follows the number of runs. */
+  summary: string;
+  evidence(one: Case): string;
+  advice(worst: Case): string;
+}
+
+const against = ({ ms, limitMs }: Case): string =>
+  `${formatDuration(ms)} against a share of ${formatDuration(limitMs)}`;
+const asSaid = ({ detail }: Case): string => detail ?? "No message was recorded.";
+const workerOf = ({ subject }: Case): string => (subject ? `Worker ${subject}` : "Its worker");
+
+function signalDelayOf({ cause, subject }: Case): string {
+  if (cause === "slow_server") return ", because the server was slow to place the hold";
+  return subject ? `, on worker ${subject}` : "";
+}
+
+function awaitedBy({ cause, subject }: Case): string {
+  if (cause === "descendants") return ", waiting for its children";
+  if (cause === "untracked_code") return ", waiting on code outside ctx";
+  if (cause === "calls") return ", giving a call its grace period";
+  return subject ? `, waiting on "${subject}"` : "";
+}
+
+function drainAdvice({ cause, subject }: Case): string {
+  if (cause === "descendants") return "Shorten the children's pauses, or give the parent a budget as large as theirs.";
+  if (cause === "untracked_code") return "Move the slow code into ctx.call, which a pause aborts at once.";
+  if (cause === "calls") return "Lower the agent's callGraceMs, or give the drain a larger share.";
+  return `Split ${subject ? `"${subject}"` : "the effect"} into shorter effects, or let one effect start the work and a call wait for it. If it must take this long, give the drain a larger share.`;
+}
+
+function resumeAdvice({ cause }: Case): string {
+  if (cause === "journal_mismatch")
+    return "Give each operation the same key on every entry to its step: no random ids, times or counters from outside the state. testResume finds this without a server.";
+  if (cause === "checkpoint_invalid")
+    return "The stored bytes are damaged. Restore them from a backup or rewind the run, and check the database's storage.";
+  if (cause === "step_failed")
+    return "Look for what the step takes for granted that a pause does not keep: a connection, a temporary file, a variable outside the state.";
+  if (cause === "no_worker") return "Check that a worker of the agent is connected and takes runs before you resume.";
+  if (cause === "effect_unknown") return "Say whether each unknown effect happened before you resume.";
+  if (cause === "write_refused") return "Mend what the server refused, then retry the run.";
+  return "Look for code that hangs before the step's first new call or effect, and move it into ctx.call.";
+}
+
+const wordsOf: Record<FindingCode, Words> = {
+  leaked_effect: {
+    summary: "changed another system after being stopped",
+    evidence: ({ cause, subject }) =>
+      cause === "late_result"
+        ? `"${subject}" succeeded after the wait for it had been given up.`
+        : `${subject} was sent from outside ctx after the stop.`,
+    advice: ({ cause }) =>
+      cause === "late_result"
+        ? "Pass the effect's signal to its request, so that an abort ends it, or give the drain long enough for it to finish."
+        : "Make the request inside ctx.effect, and cancel timers and background work in ctx.onStop.",
+  },
+  unknown_effect: {
+    summary: "stopped with an effect whose outcome nobody knew",
+    evidence: (one) => `"${one.subject}": ${asSaid(one)}`,
+    advice: () =>
+      "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
+  },
+  resume_failed: { summary: "did not get going again", evidence: asSaid, advice: resumeAdvice },
+  version_drift: {
+    summary: "could not be loaded by the code that was deployed",
+    evidence: asSaid,
+    advice: () =>
+      "Raise the agent's version with each change to its state, and add a migration. Run a restore drill before resuming onto a new build.",
+  },
+  lease_lost: {
+    summary: "lost a lease while stopped",
+    evidence: asSaid,
+    advice: () =>
+      'Keep a worker connected during a hold to renew the lease, lengthen its lifetime, or declare onPause: "release" so that it is taken again on resume.',
+  },
+  worker_lost: {
+    summary: "stopped only because the worker was gone",
+    evidence: (one) =>
+      one.ms === null
+        ? `${workerOf(one)} was given up under an earlier hold, and never confirmed the stop.`
+        : `${workerOf(one)} was given up ${formatDuration(one.ms)} into the pause.`,
+    advice: () =>
+      "Find out why the worker died or went silent: memory, a blocked event loop, the network. In a deploy, await worker.stop() before the process exits.",
+  },
+  killed_instead: {
+    summary: "had to be killed before stopping",
+    evidence: ({ ms }) => `It was killed ${formatDuration(ms)} into the pause.`,
+    advice: () =>
+      'Mend what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
+  },
+  slow_signal: {
+    summary: "heard of the hold late",
+    evidence: (one) => `The signal took ${against(one)}${signalDelayOf(one)}.`,
+    advice: ({ subject, cause }) =>
+      subject && cause !== "slow_server"
+        ? "Look for synchronous work that blocks the worker's event loop, and for a proxy that buffers or cuts its stream."
+        : "No worker was at fault: the server was slow to reach the run. Check the load on it and on its database.",
+  },
+  slow_drain: {
+    summary: "drained for too long",
+    evidence: (one) => `The drain took ${against(one)}${awaitedBy(one)}.`,
+    advice: drainAdvice,
+  },
+  slow_checkpoint: {
+    summary: "took too long to store the checkpoint",
+    evidence: (one) => `The checkpoint took ${against(one)}.`,
+    advice: () =>
+      "Keep large values out of the state and store references to them. If the state is small, check the load on the database and the link from the worker.",
+  },
+  untracked_work: {
+    summary: "did work that a pause can neither interrupt nor record",
+    evidence: ({ cause, subject, ms }) =>
+      cause === "untracked_request"
+        ? `${subject} was sent from outside ctx, so each resume may send it again.`
+        : `The drain lasted ${formatDuration(ms)}, and ended up waiting on code outside ctx.`,
+    advice: () => "Put each write in ctx.effect, and each slow read or computation in ctx.call.",
+  },
+  coarse_checkpoints: {
+    summary: "lost a long stretch of work",
+    evidence: ({ ms, limitMs }) =>
+      `${formatDuration(ms)} of work was unsaved, and the agent allows ${formatDuration(limitMs)}.`,
+    advice: () =>
+      "Break the long call into several calls or steps. Each is saved as it ends, and a pause loses only the last.",
+  },
+};
+
+/** A slow drain's case does not know its effect, but the run's lane does. */
+function withAwaitedEffect(one: Case, lanes: readonly ReviewLane[]): Case {
+  const effect = lanes.find(({ runId }) => runId === one.runId)?.effects.at(-1);
+  return effect ? { ...one, subject: effect.name, operationId: effect.operationId } : one;
+}
+
+export function diagnose(symptoms: readonly Symptom[], lanes: readonly ReviewLane[]): Finding[] {
+  const inOrder = findingCodes.flatMap((code) => symptoms.filter((symptom) => symptom.code === code));
+  return inOrder.map(({ code, runs, agents, cases }) => {
+    const words = wordsOf[code];
+    const complete = (one: Case) => (code === "slow_drain" ? withAwaitedEffect(one, lanes) : one);
+    const worst = complete(cases[0]);
+    return {
+      code,
+      ...findingKinds[code],
+      message: `${plural(runs, "run")} ${words.summary}. ${runs > 1 ? "In one: " : ""}${words.evidence(worst)}`,
+      advice: words.advice(worst),
+      runs,
+      agents,
+      evidence: cases.map(complete).map((one) => {
+        const { runId, agent, operationId } = one;
+        return { runId, agent, at: iso(one.at), operationId, text: words.evidence(one) };
+      }),
+    };
+  });
+}
+
+export function isFailure(code: FindingCode): boolean {
+  return findingKinds[code].severity === "failure";
+}
+
+export function outcomeOf({ stoppedAt, runs }: Figures, findings: readonly Finding[]): HoldOutcome {
+  if (findings.some(({ code }) => isFailure(code))) return "failed";
+  if (runs.overdue > 0) return "overdue";
+  if (stoppedAt === null) return "pausing";
+  return findings.length > 0 ? "warnings" : "clean";
+}

@@ -1,0 +1,157 @@
+/** What a drill shows about a review's findings. A drill that passes has not, by that alone, met any of them. */
+import type { Drill } from "@/lib/domain/assurance/drills/types";
+import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
+import type { Budget } from "@/sdk/src/protocol";
+import type { Finding, FindingCode } from "./report";
+
+export interface CheckedFinding extends Pick<Finding, "code" | "title"> {
+  /** `not_exercised`: the drill did not put the agent where the finding arose, so it shows nothing either way. */
+  result: "passed" | "failed" | "not_exercised";
+  message: string;
+}
+
+/** Where one run stood when it was paused, and what it ran on. */
+export interface PausedRun {
+  runId: string;
+  /** Null once its input has been erased. */
+  inputHash: string | null;
+  step: number | null;
+  budget: Budget;
+  resumed: boolean;
+  /** The effects that the step had begun by the stop. `drained`: the pause had to wait for it. */
+  effects: { operationId: string; name: string; durationMs: number | null; drained: boolean }[];
+  /** The code of the workers that paused and resumed it. Without a build, only the same process is known to be the same code. */
+  code: string[];
+}
+
+export interface FixEvidence {
+  drill: Pick<Drill, "agent" | "kind" | "status" | "checks" | "options" | "runIds">;
+  /** The findings' runs under the reviewed hold, and the drill's under its own. */
+  before: PausedRun[];
+  drilled: PausedRun[];
+  /** What the same rules find under the drill's holds. */
+  recurred: Finding[];
+}
+
+type Result = Pick<CheckedFinding, "result" | "message">;
+
+const passed = (message: string): Result => ({ result: "passed", message });
+const unmet = (message: string): Result => ({ result: "not_exercised", message });
+
+const CANNOT_AIM = "It depends on the instant at which the pause comes, and a drill cannot aim at that.";
+
+const neverMet: Partial<Record<FindingCode, string>> = {
+  unknown_effect: "A drill does not cut an effect off, so it cannot show how one is settled.",
+  worker_lost: "A drill does not take a worker away.",
+  killed_instead: "A person chose to kill the run, and no drill does that.",
+  slow_signal: CANNOT_AIM,
+  untracked_work: CANNOT_AIM,
+  coarse_checkpoints: CANNOT_AIM,
+};
+
+function hasPassed({ drill }: FixEvidence, code: Drill["checks"][number]["code"]): boolean {
+  return drill.checks.some((check) => check.code === code && check.status === "passed");
+}
+
+const namesOf = ({ effects }: PausedRun): string[] => effects.map(({ name }) => name);
+
+function judgeDrain(original: PausedRun, operationId: string | null, alike: PausedRun[]): Result {
+  const slow =
+    original.effects.find((effect) => effect.operationId === operationId) ??
+    original.effects.findLast(({ drained }) => drained);
+  if (!slow) return unmet(CANNOT_AIM);
+  // A pause that comes near the end of a slow effect is short, so the effect's whole length counts.
+  for (const { effects, budget } of alike) {
+    const met = effects.find(({ name, drained }) => drained && name === slow.name);
+    if (!met || met.durationMs === null) continue;
+    const message = `"${slow.name}" was drained. It took ${formatDuration(met.durationMs)} in all, and the drain's share is ${formatDuration(budget.drainMs)}.`;
+    return { result: met.durationMs <= budget.drainMs ? "passed" : "failed", message };
+  }
+  return unmet(`None of the drill's pauses met "${slow.name}" in flight.`);
+}
+
+function judgeAtSamePoint(original: PausedRun, alike: PausedRun[], what: string): Result {
+  const isThere = (run: PausedRun) =>
+    run.resumed && run.step === original.step && namesOf(original).every((name) => namesOf(run).includes(name));
+  return alike.some(isThere)
+    ? passed(`A run was paused in the same step, with the same effects begun, and ${what}.`)
+    : unmet("None of the drill's pauses came in the same step, with the same effects begun.");
+}
+
+function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
+  const { drill, before, drilled, recurred } = evidence;
+  const { code } = finding;
+  const again = recurred.find((other) => other.code === code && other.agents.includes(drill.agent));
+  if (again && drill.status === "failed") return { result: "failed", message: `It happened again. ${again.message}` };
+  const worst = finding.evidence.find(({ agent }) => agent === drill.agent);
+
+  if (code === "version_drift") {
+    const refusal = drill.checks.find((check) => check.code === "checkpoint_loads" && check.status === "failed");
+    if (refusal) return { result: "failed", message: refusal.message };
+    return drill.kind === "restore" &&
+      worst &&
+      drill.runIds.includes(worst.runId) &&
+      hasPassed(evidence, "checkpoint_loads")
+      ? passed(`The checkpoint of run ${shortId(worst.runId)} loads on the connected code.`)
+      : unmet("Only a restore drill can show this, and only while the run concerned is unfinished.");
+  }
+  if (drill.kind === "restore") return unmet("A restore drill pauses nothing.");
+  const never = neverMet[code];
+  if (never) return unmet(never);
+  if (drill.status !== "passed") return unmet("The drill did not pass, and shows nothing about this.");
+  const original = before.find(({ runId }) => runId === worst?.runId);
+  if (!worst) return unmet("None of this agent's runs is among the finding's worst cases, which are all that is kept.");
+  if (!original?.inputHash)
+    return unmet("The record of the run concerned is gone, so nothing can be compared with it.");
+
+  const sameInput = drilled.filter(({ inputHash }) => inputHash === original.inputHash);
+  if (sameInput.length === 0) return unmet(`The drill ran on another input than run ${shortId(worst.runId)}.`);
+  const share = code === "slow_checkpoint" ? "checkpointMs" : "drainMs";
+  const isAboutTime = code === "slow_drain" || code === "slow_checkpoint" || code === "leaked_effect";
+  const changed = sameInput.filter(
+    (run) =>
+      run.code.some((each) => !original.code.includes(each)) ||
+      (isAboutTime && run.budget[share] > original.budget[share]),
+  );
+  if (changed.length === 0)
+    return unmet("The agent's code and budget are as they were under the hold, so there was no fix to try.");
+
+  if (code === "slow_drain") return judgeDrain(original, worst.operationId, changed);
+  if (code === "leaked_effect")
+    return worst.operationId ? judgeDrain(original, worst.operationId, changed) : unmet(CANNOT_AIM);
+  if (code === "lease_lost")
+    return drill.options.outlastLeases && hasPassed(evidence, "leases")
+      ? passed("Its leases were good after a pause longer than their lifetime, with a worker connected throughout.")
+      : unmet("The drill did not hold a lease for longer than its lifetime. Use outlastLeases.");
+  return judgeAtSamePoint(original, changed, code === "slow_checkpoint" ? "stored its checkpoint in time" : "resumed");
+}
+
+/** Each finding is judged by its worst case in the drill's agent. */
+export function judgeFindings(findings: Finding[], evidence: FixEvidence): CheckedFinding[] {
+  return findings
+    .filter(({ agents }) => agents.includes(evidence.drill.agent))
+    .map((finding) => ({ code: finding.code, title: finding.title, ...judgeFinding(finding, evidence) }));
+}
+
+/** A check passes only if its drill did, and passed every finding of its agent. */
+export function concludeFixCheck(
+  drill: Pick<Drill, "status" | "summary">,
+  findings: CheckedFinding[],
+): Pick<Drill, "status" | "summary"> {
+  if (drill.status !== "passed") return { status: drill.status, summary: drill.summary };
+  const failed = findings.find(({ result }) => result === "failed");
+  if (failed) return { status: "failed", summary: failed.message };
+  if (findings.length === 0)
+    return { status: "passed", summary: `${drill.summary} The review has no finding of this agent to check.` };
+  const met = findings.filter(({ result }) => result === "passed").length;
+  const tally = `exercised ${met} of ${plural(findings.length, "finding")}`;
+  return met === findings.length
+    ? { status: "passed", summary: `The drill passed, and ${tally}. ${drill.summary}` }
+    : { status: "inconclusive", summary: `The drill passed, but ${tally}. ${drill.summary}` };
+}
+
+export const checkedFindingWords: Record<CheckedFinding["result"], string> = {
+  passed: "Passed",
+  failed: "Failed",
+  not_exercised: "Not exercised",
+};

@@ -1,0 +1,73 @@
+import { iso } from "@/lib/domain/shared/time";
+import type { HoldReport, ReviewLane, Tally } from "./report";
+
+export type ReplayState = Exclude<keyof Tally, "at">;
+
+/** `runs` runs entered `state` at this moment. */
+export interface Move {
+  at: number;
+  state: ReplayState;
+  runs: number;
+}
+
+const MOST_TALLIES = 300;
+
+const stateBefore: Record<ReplayState, ReplayState | null> = {
+  pausing: null,
+  stopped: "pausing",
+  resuming: "stopped",
+  ended: "stopped",
+  resumed: "resuming",
+  resumeFailed: "resuming",
+  interrupted: "resuming",
+};
+
+const nobody = { pausing: 0, stopped: 0, resuming: 0, resumed: 0, resumeFailed: 0, interrupted: 0, ended: 0 };
+
+export function replayOf(moves: readonly Move[], most = MOST_TALLIES): HoldReport["replay"] {
+  const counts = { ...nobody };
+  const byMoment = new Map<number, typeof counts>();
+  for (const { at, state, runs } of moves.toSorted((a, b) => a.at - b.at)) {
+    const before = stateBefore[state];
+    if (before) counts[before] -= runs;
+    counts[state] += runs;
+    byMoment.set(at, { ...counts });
+  }
+  const moments = [...byMoment];
+  const last = moments.length - 1;
+  const kept = new Set(Array.from({ length: most }, (_, place) => Math.round((place * last) / (most - 1))));
+  // However few are kept, a wait between two bursts must show the counts that stood during it.
+  const waits = moments.map(([at], index) => ({ index, ms: (moments[index + 1]?.[0] ?? at) - at }));
+  for (const { index } of waits.toSorted((a, b) => b.ms - a.ms).slice(0, most / 10)) kept.add(index).add(index + 1);
+  const tallies = moments.filter((_, index) => kept.has(index)).map(([at, tally]) => ({ at: iso(at), ...tally }));
+  return { tallies, sampled: tallies.length < moments.length };
+}
+
+/** The latest tally at or before the moment. */
+export function tallyAt(tallies: readonly Tally[], moment: number): Tally {
+  return tallies.findLast(({ at }) => Date.parse(at) <= moment) ?? { at: iso(moment), ...nobody };
+}
+
+/** Null if it had not happened by then. */
+export function known(at: string | null, moment: number): string | null {
+  return at !== null && Date.parse(at) <= moment ? at : null;
+}
+
+/** Null before the hold had reached the run. */
+export function laneStateAt({ pause, ended }: ReviewLane, moment: number): ReplayState | null {
+  if (known(pause.resumeEndedAt, moment)) {
+    if (pause.resumeOutcome === "interrupted") return "interrupted";
+    return pause.resumeOutcome === "failed" ? "resumeFailed" : "resumed";
+  }
+  if (known(pause.releasedAt, moment)) return "resuming";
+  if (known(ended?.at ?? null, moment)) return "ended";
+  if (known(pause.stoppedAt, moment)) return "stopped";
+  return known(pause.requestedAt, moment) ? "pausing" : null;
+}
+
+/** The last moment at which anything is known to have happened. */
+export function lastMomentOf({ hold, replay, findings }: HoldReport): number {
+  const evidence = findings.flatMap((finding) => finding.evidence.map(({ at }) => at));
+  const moments = [hold.createdAt, hold.releasedAt, replay.tallies.at(-1)?.at, ...evidence];
+  return Math.max(...moments.map((at) => (at ? Date.parse(at) : 0)));
+}

@@ -1,0 +1,151 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { budgetOf } from "@/lib/domain/engine/model/budget";
+import { csvCell } from "./csv";
+import { diagnose } from "./findings";
+import { reviewToMarkdown } from "./markdown";
+import { nextDueAt } from "./renewal";
+import { replayOf, tallyAt } from "./replay";
+import { findingCodes } from "./report";
+import { completeStored } from "./stored";
+
+const at = (ms: number) => new Date(ms).toISOString();
+const person = { kind: "user", id: "u", name: "An operator" };
+const one = {
+  runId: "r",
+  agent: "a",
+  at: 0,
+  operationId: null,
+  ms: 2,
+  limitMs: 1,
+  subject: "s",
+  cause: null,
+  detail: "d",
+};
+
+function reviewOf(change = {}, figures = {}) {
+  return {
+    hold: {
+      id: "h",
+      scope: { all: true },
+      source: "api",
+      placedBy: person,
+      requestedAt: at(0),
+      createdAt: at(0),
+      releasedAt: at(9000),
+    },
+    asOf: at(10_000),
+    outcome: "clean",
+    figures: {
+      ...{ budget: budgetOf(30_000), signalledAt: at(10), drainedAt: at(4000), stoppedAt: at(4200), totalMs: 4200 },
+      ...{ heldMs: 9000, workLostMs: 0, abortedCalls: 0, effects: { drained: 1, unknown: 0, leaked: 0 } },
+      ...{ runs: { total: 1 }, resume: { succeeded: 1, waiting: 0, held: 0, slowestMs: 20 }, ...figures },
+    },
+    ...{
+      findings: [],
+      comparisons: [],
+      replay: { tallies: [] },
+      summary: { text: "" },
+      notes: [],
+      actions: [],
+      checks: [],
+    },
+    ...change,
+  };
+}
+
+test("every finding has words of its own, and failures come first", () => {
+  const findings = diagnose(
+    findingCodes.toReversed().map((code) => ({ code, runs: 1, agents: ["a"], cases: [one] })),
+    [],
+  );
+  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(12);
+  expect(findings.map(({ message, advice }) => message + advice).join()).not.toMatch(/null|undefined|no data/);
+  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("fffffffwwwww");
+});
+
+test.each([
+  ["=1+1", `"'=1+1"`],
+  ["+1", `"'+1"`],
+  ["-1", `"'-1"`],
+  ["@SUM(A1)", `"'@SUM(A1)"`],
+  [" \u200b=1", `"' \u200b=1"`],
+  ["＝1", `"'＝1"`],
+  ["a;=1", `"a;'=1"`],
+  ["a\n=1", `"a\n'=1"`],
+  ['say "a, b"', '"say ""a, b"""'],
+  ["team=billing", '"team=billing"'],
+  [12, "12"],
+  [null, ""],
+])("the cell %j is written as %j", (cell, written) => {
+  expect(csvCell(cell)).toBe(written);
+});
+
+test("no cell begins a formula, wherever a spreadsheet splits it", () => {
+  const text = fc.string({ unit: fc.constantFrom(...'=+-@;\t\r\n" a') });
+  fc.assert(
+    fc.property(text, (cell) => {
+      for (const part of csvCell(cell).split(/[;\t\r\n]/)) expect(part).not.toMatch(/^[\s"]*[=+\-@]/);
+    }),
+  );
+});
+
+test("people's words stay text in Markdown", () => {
+  const text = "# Title\n1. <img src=x> [a](b) `c` *d* _e_ snake_case |\u001b[31m\n\n---";
+  const markdown = reviewToMarkdown(
+    reviewOf({
+      summary: { text },
+      actions: [{ text: "Mend\n## it", owner: null, link: "https://t.example/a)b", doneAt: at(0) }],
+    }),
+    "https://pausepoint.example",
+  );
+  expect(markdown).toContain(
+    "\\# Title  \n1\\. \\<img src=x\\> \\[a\\](b) \\`c\\` \\*d\\* \\_e\\_ snake_case \\| \\[31m\n\n\\---",
+  );
+  expect(markdown).toContain("- [x] Mend ## it · [tracker](https://t.example/a%29b)");
+  expect(markdown).toContain("| Time to stop | 4.2 s, of 30 s |");
+  expect(markdown).toContain("## Findings\n\nNone.");
+});
+
+test("a report that 0.1.0 stored leads with the run that was over its own budget", () => {
+  const lane = (runId, budgetMs, stoppedMs) => ({
+    runId,
+    agent: "a",
+    pause: {
+      budget: budgetOf(budgetMs),
+      requestedAt: at(0),
+      signalledAt: at(10),
+      drainedAt: at(stoppedMs),
+      stoppedAt: at(stoppedMs),
+    },
+  });
+  const lanes = [lane("roomy", 30_000, 25_000), lane("late", 5000, 24_000)];
+  const stored = reviewOf({ lanes }, { totalMs: 25_000, runs: { total: 2, overdue: 1 } });
+  delete stored.hold.requestedAt;
+  const markdown = reviewToMarkdown(completeStored(stored), "https://pausepoint.example");
+  expect(markdown).toContain("Run late of a took 24 s to stop, over its budget of 5 s.");
+  expect(markdown).not.toContain("30 s");
+});
+
+test("a sampled replay is exact at each moment that it keeps, and through a long wait", () => {
+  const each = (state, from) => Array.from({ length: 1000 }, (_, run) => ({ at: from + run, state, runs: 1 }));
+  const moves = [{ at: 0, state: "pausing", runs: 1000 }, ...each("stopped", 1), ...each("resuming", 60_000)];
+  const { tallies, sampled } = replayOf(moves, 20);
+  expect([sampled, tallies.length <= 24]).toEqual([true, true]);
+  for (const tally of tallies) expect(tally.pausing).toBe(Math.max(0, 1000 - Date.parse(tally.at)));
+  expect(tallyAt(tallies, 59_999)).toMatchObject({ pausing: 0, stopped: 1000 });
+  expect(tallyAt(tallies, 60_000).resuming).toBe(1);
+  expect(tallies.at(-1).resuming).toBe(1000);
+  expect(replayOf([])).toEqual({ tallies: [], sampled: false });
+});
+
+test("a report is final only when its hold is over and has stayed quiet", () => {
+  const later = { asOf: at(9000 + 600_000) };
+  expect(nextDueAt(reviewOf({}, { stoppedAt: null }))).toBe(11_000);
+  expect(nextDueAt(reviewOf({}, { stoppedAt: null, runs: { total: 10_000 } }))).toBe(15_000);
+  expect(nextDueAt(reviewOf({}, { resume: { waiting: 0, held: 1 } }))).toBe(40_000);
+  expect(nextDueAt(reviewOf())).toBe(9000 + 600_000);
+  expect(nextDueAt(reviewOf(later))).toBeNull();
+  expect(nextDueAt(reviewOf(later, { resume: { waiting: 1, held: 0 } }))).toBe(9000 + 1_200_000);
+  expect(nextDueAt(reviewOf(later, { stoppedAt: null }))).not.toBeNull();
+});

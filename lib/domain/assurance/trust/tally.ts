@@ -1,0 +1,174 @@
+/** What one agent's pauses came to in one day. It outlives the runs and events that it was counted from. */
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import type { EventBody, EventType } from "@/lib/domain/engine/model/events";
+import type { PauseRecord } from "@/lib/domain/engine/model/records";
+import { toPause } from "@/lib/domain/engine/views/pause";
+import { addDuration, addHistogram, bucketsOf, type Histogram, spreadOfHistogram } from "./histogram";
+import type { Phase, TrustCharts, TrustFigures } from "./types";
+
+type Counter =
+  | "resumes"
+  | "failedResumes"
+  | "handovers"
+  | "failedHandovers"
+  | "overruns"
+  | "pauses"
+  | "kills"
+  | "abandonedPauses"
+  | "covered";
+
+export type Warning = "overrun" | "leak" | "coarse";
+
+export interface Sighting {
+  at: number;
+  runId: string;
+}
+
+export interface Tally {
+  counts: Partial<Record<Counter, number>>;
+  durations: Partial<Record<Phase | "forecastError" | "forecastBound", Histogram>>;
+  /** The latest of each, among real work and within drills. */
+  latest: Partial<Record<Warning | `${Warning}InDrill`, Sighting>>;
+}
+
+export const talliedEvents = [
+  "pause.overdue",
+  "pause.stopped",
+  "resume.succeeded",
+  "resume.failed",
+  "run.killed",
+  "run.coarse",
+  "write.strayed",
+] as const satisfies EventType[];
+
+export type TalliedEvent = EventBody &
+  Sighting & {
+    agent: string;
+    /** The run is a synthetic drill's, or the event belongs to a drill's hold. */
+    inDrill: boolean;
+    /** Its pause went past its budget only because Pausepoint itself stalled or was down. */
+    isOverrunExcused?: boolean;
+  };
+
+export function emptyTally(): Tally {
+  return { counts: {}, durations: {}, latest: {} };
+}
+
+function count(tally: Tally, counter: Counter, by = 1): void {
+  tally.counts[counter] = (tally.counts[counter] ?? 0) + by;
+}
+
+function histogramOf(tally: Tally, name: keyof Tally["durations"]): Histogram {
+  tally.durations[name] ??= { counts: {}, maxMs: 0 };
+  return tally.durations[name];
+}
+
+function warn(tally: Tally, warning: Warning, { at, runId, inDrill }: TalliedEvent): void {
+  tally.latest[inDrill ? (`${warning}InDrill` as const) : warning] = { at, runId };
+}
+
+function tallyStop(tally: Tally, event: TalliedEvent, pause: PauseRecord): void {
+  const { signalMs, drainMs, checkpointMs, totalMs, outcome } = toPause(pause, event.at);
+  if (totalMs === null) return;
+  if (pause.cause === "hold" && outcome !== "killed" && !event.inDrill) count(tally, "pauses");
+  if ((totalMs > totalOf(pause.budget) || outcome === "aborted") && !event.isOverrunExcused) {
+    count(tally, "overruns");
+    warn(tally, "overrun", event);
+  }
+  if (pause.idle || pause.cause !== "hold") return;
+  const timed = [
+    ["signal", signalMs],
+    ["drain", drainMs],
+    ["checkpoint", checkpointMs],
+    ["total", totalMs],
+  ] as const;
+  for (const [phase, ms] of timed) if (ms !== null) addDuration(histogramOf(tally, phase), ms);
+
+  // A kill cuts a pause short, which would flatter a forecast that it had not yet passed.
+  const { forecast } = pause;
+  if (!forecast || (outcome === "killed" && totalMs <= forecast.upperMs)) return;
+  addDuration(histogramOf(tally, "forecastError"), Math.abs(totalMs - forecast.expectedMs));
+  addDuration(histogramOf(tally, "forecastBound"), forecast.upperMs);
+  if (totalMs <= forecast.upperMs) count(tally, "covered");
+}
+
+/** A pause counts once, by its first attempt to resume. */
+function tallyResume(tally: Tally, { at, type }: TalliedEvent, pause: PauseRecord): void {
+  const isHandover = pause.cause === "handover";
+  if (pause.resumeEndedAt !== at || type !== `resume.${pause.resumeOutcome}`) return;
+  if (pause.resumeOutcome === "succeeded") count(tally, isHandover ? "handovers" : "resumes");
+  else count(tally, isHandover ? "failedHandovers" : "failedResumes");
+}
+
+export function tallyEvent(tally: Tally, event: TalliedEvent, pause: PauseRecord | undefined): void {
+  if (event.type === "pause.overdue" && !event.isOverrunExcused) warn(tally, "overrun", event);
+  else if (event.type === "run.coarse") warn(tally, "coarse", event);
+  else if (event.type === "write.strayed" && event.data.leaked) warn(tally, "leak", event);
+  else if (event.type === "run.killed" && !event.inDrill) {
+    count(tally, "kills");
+    if (event.data.duringPause) count(tally, "abandonedPauses");
+  } else if (pause && event.type === "pause.stopped") tallyStop(tally, event, pause);
+  else if (pause && event.type.startsWith("resume.")) tallyResume(tally, event, pause);
+}
+
+export function cleanResumesOf({ counts }: Tally): number {
+  return (counts.resumes ?? 0) + (counts.handovers ?? 0);
+}
+
+function entriesOf<Key extends string, Value>(record: Partial<Record<Key, Value>>): [Key, Value][] {
+  return Object.entries(record) as [Key, Value][];
+}
+
+export function sumOf(tallies: Tally[]): Tally {
+  const sum = emptyTally();
+  for (const { counts, durations, latest } of tallies) {
+    for (const [counter, by] of entriesOf(counts)) count(sum, counter, by);
+    for (const [name, histogram] of entriesOf(durations)) addHistogram(histogramOf(sum, name), histogram);
+    for (const [name, seen] of entriesOf(latest)) if (seen.at > (sum.latest[name]?.at ?? 0)) sum.latest[name] = seen;
+  }
+  return sum;
+}
+
+function byPhase<Value>(figure: (phase: Phase) => Value): Record<Phase, Value> {
+  return {
+    signal: figure("signal"),
+    drain: figure("drain"),
+    checkpoint: figure("checkpoint"),
+    total: figure("total"),
+  };
+}
+
+export function figuresOf({ counts, durations }: Tally): TrustFigures {
+  const { resumes = 0, failedResumes = 0, handovers = 0, failedHandovers = 0 } = counts;
+  const { overruns = 0, pauses = 0, kills = 0, abandonedPauses = 0, covered = 0 } = counts;
+  const errors = spreadOfHistogram(durations.forecastError);
+  return {
+    resumes: { succeeded: resumes, total: resumes + failedResumes },
+    handovers: { succeeded: handovers, total: handovers + failedHandovers },
+    latency: byPhase((phase) => spreadOfHistogram(durations[phase])),
+    overruns,
+    stops: { total: pauses + kills, kills, killsAfterAbandonedPause: abandonedPauses },
+    forecasts: {
+      total: errors?.count ?? 0,
+      covered,
+      medianErrorMs: errors?.p50Ms ?? null,
+      medianBoundMs: spreadOfHistogram(durations.forecastBound)?.p50Ms ?? null,
+    },
+  };
+}
+
+export function chartsOf(days: { day: string; tally: Tally }[]): TrustCharts {
+  const withPauses = days.filter(({ tally }) => tally.durations.total);
+  const daily = [...new Set(withPauses.map(({ day }) => day))].toSorted().map((day) => ({
+    day,
+    tally: sumOf(withPauses.filter((each) => each.day === day).map(({ tally }) => tally)),
+  }));
+  const all = sumOf(daily.map(({ tally }) => tally));
+  return {
+    distribution: byPhase((phase) => bucketsOf(histogramOf(all, phase))),
+    trend: daily.map(({ day, tally }) => ({
+      day,
+      latency: byPhase((phase) => spreadOfHistogram(tally.durations[phase])),
+    })),
+  };
+}

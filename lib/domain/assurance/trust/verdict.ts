@@ -1,0 +1,238 @@
+import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
+import type { AgentCode, DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
+import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
+import type { Sighting, Tally, Warning } from "./tally";
+import { type ReasonCode, type TrustReason, type Verdict, verdicts } from "./types";
+
+/** A month, and a few days' grace for a monthly drill that had to wait. */
+export const PROOF_DAYS = 35;
+export const WARNING_DAYS = 7;
+
+export type PastDrill = Pick<DrillRecord, "id" | "kind" | "createdAt" | "version" | "code" | "summary"> & {
+  finishedAt: number;
+  /** Of a failed drill: some of the runs that it looked at are still unfinished. */
+  hasRunsLeft: boolean;
+};
+
+/** How many there are, and one to look at. */
+export interface SomeRuns {
+  count: number;
+  runId: string | null;
+}
+
+export interface TrustFacts {
+  now: number;
+  /** The newest that is connected, or else the last that was. */
+  version: number | null;
+  connected: AgentCode[];
+  /** A connected worker takes its runs: it is neither draining nor shutting down. */
+  hasWorker: boolean;
+  /** Runs outside synthetic drills that are blocked, and that were released and are late in showing progress. */
+  blocked: SomeRuns;
+  notBack: SomeRuns;
+  /** When each connected version and build first appeared. */
+  codeFirstSeen: number[];
+  budgetMs: number;
+  targetMs: number;
+  hasDrillInput: boolean;
+  /** The latest of each kind, newest first. */
+  passedDrills: PastDrill[];
+  failedDrills: PastDrill[];
+  unresolvedResumes: number;
+  latestFailedResume: Sighting | null;
+  warnings: Tally["latest"];
+  /** An unfinished run that is past the agent's threshold now, and those that no worker can load. */
+  coarseRunId: string | null;
+  unloadable: SomeRuns;
+}
+
+type Links = Partial<Pick<TrustReason, "drillId" | "runId">>;
+
+function reason(
+  verdict: Verdict,
+  code: ReasonCode,
+  message: string,
+  nextStep: string | null,
+  links: Links = {},
+): TrustReason {
+  return { code, verdict, message, nextStep, drillId: null, runId: null, ...links };
+}
+
+function ago({ now }: TrustFacts, at: number): string {
+  return `${formatAge(now - at)} ago`;
+}
+
+/** Only a drill that paused and resumed a run proves anything. */
+export function proofsOf({ passedDrills }: Pick<TrustFacts, "passedDrills">): PastDrill[] {
+  return passedDrills.filter(({ kind }) => kind !== "restore");
+}
+
+function drillToRun({ hasDrillInput }: TrustFacts): string {
+  return hasDrillInput ? "a synthetic drill" : "a live drill, or declare a drill input and run a synthetic one";
+}
+
+function whyNotNow({ hasWorker, connected, blocked, notBack }: TrustFacts): TrustReason[] {
+  const reasons: TrustReason[] = [];
+  if (!hasWorker) {
+    const [what, nextStep] =
+      connected.length > 0
+        ? ["None of its workers takes runs", "Connect another worker, or stop draining one."]
+        : ["No worker is connected", "Start a worker of this agent."];
+    reasons.push(reason("unproven", "no_worker", `${what}, so a paused run would not come back.`, nextStep));
+  }
+  if (blocked.count > 0) {
+    const message = `${plural(blocked.count, "run is", "runs are")} blocked.`;
+    const nextStep = "Open each blocked run, and do what its page advises or kill it.";
+    reasons.push(reason("at_risk", "runs_blocked", message, nextStep, { runId: blocked.runId }));
+  }
+  if (notBack.count > 0) {
+    const message = `${plural(notBack.count, "resumed run has", "resumed runs have")} not come back.`;
+    const nextStep = "Open the run to see what it waits for. If that is a worker, connect one or make room on one.";
+    reasons.push(reason("at_risk", "runs_not_back", message, nextStep, { runId: notBack.runId }));
+  }
+  return reasons;
+}
+
+function whyBroken(facts: TrustFacts): TrustReason[] {
+  const { unresolvedResumes, latestFailedResume: resume, failedDrills } = facts;
+  // A drill that was already under way when the failure came did not test the fix.
+  const isAnswered = (at: number) => proofsOf(facts).some(({ createdAt }) => createdAt > at);
+  const reasons: TrustReason[] = [];
+  if (unresolvedResumes > 0) {
+    const message = `${plural(unresolvedResumes, "failed resume is", "failed resumes are")} unresolved.`;
+    reasons.push(
+      reason(
+        "broken",
+        "resume_unresolved",
+        message,
+        "Mend the cause, then resolve the failed resume with what was done.",
+      ),
+    );
+  }
+  if (resume && !isAnswered(resume.at)) {
+    const message = `A resume failed ${ago(facts, resume.at)}, and no drill has passed since.`;
+    reasons.push(reason("broken", "resume_failed", message, `Run ${drillToRun(facts)}.`, { runId: resume.runId }));
+  }
+  const [drill] = failedDrills;
+  if (drill && !isAnswered(drill.finishedAt)) {
+    const message = `A ${drill.kind} drill failed ${ago(facts, drill.finishedAt)}. ${drill.summary}`;
+    const nextStep = `Make the change that its failed check names, then run ${drillToRun(facts)}.`;
+    reasons.push(reason("broken", "drill_failed", message, nextStep, { drillId: drill.id }));
+  }
+  return reasons;
+}
+
+function whyUnproven(facts: TrustFacts): TrustReason[] {
+  const proofs = proofsOf(facts);
+  const [latest] = proofs;
+  const nextStep = `Run ${drillToRun(facts)}.`;
+  if (!latest) return [reason("unproven", "never_drilled", "No live or synthetic drill has ever passed.", nextStep)];
+  const fresh = proofs.filter(({ finishedAt }) => facts.now - finishedAt <= PROOF_DAYS * DAY_MS);
+  if (fresh.some(({ version }) => version === facts.version)) return [];
+  const links = { drillId: latest.id };
+  if (fresh.length === 0) {
+    const message = `The last drill passed ${ago(facts, latest.finishedAt)}, and a pass is good for ${PROOF_DAYS} days.`;
+    return [reason("unproven", "drill_stale", message, `${nextStep} A schedule keeps this from lapsing.`, links)];
+  }
+  const message = `No drill has passed on version ${facts.version}. The last was on version ${latest.version}.`;
+  return [reason("unproven", "version_undrilled", message, nextStep, links)];
+}
+
+const warningWords: Record<Warning, [ReasonCode, string, string]> = {
+  overrun: [
+    "overruns",
+    "A pause overran its budget",
+    "Open the run to see what its drain waited for, and shorten that.",
+  ],
+  leak: [
+    "leaks",
+    "A write landed after its run had stopped",
+    "Put that write inside ctx.effect, and pass its signal on.",
+  ],
+  coarse: [
+    "coarse_checkpoints",
+    "A run worked too long without saving",
+    "Split its longest call or step, so that a pause throws less away.",
+  ],
+};
+
+function recentWarnings(facts: TrustFacts): TrustReason[] {
+  const { now, codeFirstSeen, warnings, coarseRunId } = facts;
+  // What older code did is not held against newer, but only once the older has gone.
+  const codeSince = codeFirstSeen.length > 0 ? Math.min(...codeFirstSeen) : 0;
+  const since = Math.max(codeSince, now - WARNING_DAYS * DAY_MS);
+  // What a drill showed is answered by a later one that passes. What real work showed is not.
+  const drillsSince = Math.max(since, proofsOf(facts)[0]?.createdAt ?? 0);
+  return (["overrun", "leak", "coarse"] as const).flatMap((warning) => {
+    const [code, what, nextStep] = warningWords[warning];
+    if (warning === "coarse" && coarseRunId)
+      return reason("at_risk", code, "A run has been working too long without saving.", nextStep, {
+        runId: coarseRunId,
+      });
+    const [real, drilled] = [warnings[warning], warnings[`${warning}InDrill`]];
+    const seen = real && real.at >= since ? real : drilled && drilled.at >= drillsSince ? drilled : undefined;
+    return seen ? reason("at_risk", code, `${what} ${ago(facts, seen.at)}.`, nextStep, { runId: seen.runId }) : [];
+  });
+}
+
+function whyUnloadable({ unloadable, passedDrills, failedDrills }: TrustFacts): TrustReason[] {
+  const nextStep = "Mend the migration or connect a worker that can load them, then run a restore drill.";
+  const [passed, failed] = [passedDrills, failedDrills].map((drills) => drills.find(({ kind }) => kind === "restore"));
+  if (unloadable.count > 0) {
+    const message = `${plural(unloadable.count, "run has a checkpoint", "runs have checkpoints")} that no worker can load.`;
+    return [reason("at_risk", "unloadable_checkpoints", message, nextStep, { runId: unloadable.runId })];
+  }
+  if (!failed?.hasRunsLeft || (passed && passed.finishedAt > failed.finishedAt)) return [];
+  const message = "The last restore drill found checkpoints that do not load.";
+  return [reason("at_risk", "unloadable_checkpoints", message, nextStep, { drillId: failed.id })];
+}
+
+function whyAtRisk(facts: TrustFacts): TrustReason[] {
+  const { connected, passedDrills, budgetMs, targetMs } = facts;
+  const reasons = [...recentWarnings(facts), ...whyUnloadable(facts)];
+  const untouched = connected.filter(
+    (code) => !passedDrills.some((drill) => drill.code.some((each) => sameCode(each, code))),
+  );
+  if (untouched.length > 0 && proofsOf(facts).length > 0) {
+    const message = `No passed drill has touched ${untouched.map(nameOfCode).join(" or ")}.`;
+    reasons.push(reason("at_risk", "build_undrilled", message, `Run ${drillToRun(facts)}.`));
+  }
+  if (budgetMs > targetMs) {
+    const message = `Its budget of ${formatDuration(budgetMs)} is above the fleet's target of ${formatDuration(targetMs)}.`;
+    reasons.push(
+      reason(
+        "at_risk",
+        "budget_above_target",
+        message,
+        "Mend the slow phase, then bring the budget down to the target.",
+      ),
+    );
+  }
+  return reasons;
+}
+
+/**
+ * Can this agent be paused right now, and will it come back? The gravest reason is the verdict, and what is wrong at
+ * this moment is listed first.
+ *
+ * - broken: a failed resume is unresolved, or a resume or a drill failed and no live or synthetic drill has passed since.
+ * - unproven: no worker takes its runs, or no such drill has passed on the current version in the last 35 days.
+ * - at risk: it has a run that is blocked or has not come back, recent overruns, leaks or coarse checkpoints,
+ *   checkpoints that do not load, a connected build that no passed drill has touched, or a budget above the
+ *   fleet's target.
+ * - trusted: none of these.
+ */
+export function judgeTrust(facts: TrustFacts): { verdict: Verdict; reasons: TrustReason[] } {
+  const reasons = [...whyNotNow(facts), ...whyBroken(facts), ...whyUnproven(facts), ...whyAtRisk(facts)];
+  const gravest = verdicts.find((verdict) => reasons.some((each) => each.verdict === verdict));
+  if (gravest) return { verdict: gravest, reasons };
+  const passes = proofsOf(facts).filter(({ version }) => version === facts.version);
+  return {
+    verdict: "trusted",
+    reasons: passes.slice(0, 1).map(({ id, kind, finishedAt, version }) => {
+      const message = `A ${kind} drill passed ${ago(facts, finishedAt)} on version ${version}.`;
+      return reason("trusted", "drill_passed", message, null, { drillId: id });
+    }),
+  };
+}

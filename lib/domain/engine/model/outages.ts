@@ -1,0 +1,80 @@
+/** The times at which Pausepoint itself was not answering. No agent is blamed for what they cost. */
+import { formatDuration } from "@/lib/domain/shared/format";
+
+/**
+ * - `stall`: a server was frozen or overloaded, or its database did not answer in time.
+ * - `down`: no server was running.
+ * - `replica`: one of several servers went silent, and its workers had to find another.
+ */
+export type OutageCause = "stall" | "down" | "replica";
+
+export interface Outage {
+  cause: OutageCause;
+  startedAt: number;
+  endedAt: number;
+  /** Workers that lost their connection have had time to make another. */
+  recoveredAt: number;
+}
+
+/** How long a server may take to account for a moment before nobody waits for it. */
+const ACCOUNTING_MS = 10_000;
+
+export interface Downtime {
+  /** Oldest first. They overlap where several servers noted the same one. */
+  outages: Outage[];
+  /** Every server has noted its stalls up to this time. Null if no server keeps such notes. */
+  accountedUpTo: number | null;
+}
+
+/** The parts of the period that outages took, none overlapping another. */
+function lostStretches({ outages }: Downtime, from: number, to: number): number[] {
+  const stretches: number[] = [];
+  let reached = from;
+  for (const { startedAt, recoveredAt } of outages) {
+    const [start, end] = [Math.max(startedAt, reached), Math.min(recoveredAt, to)];
+    if (end <= start) continue;
+    stretches.push(end - start + (startedAt < reached ? (stretches.pop() ?? 0) : 0));
+    reached = end;
+  }
+  return stretches;
+}
+
+export function lostMs(downtime: Downtime, from: number, to: number): number {
+  return lostStretches(downtime, from, to).reduce((sum, ms) => sum + ms, 0);
+}
+
+/** The length of the period, without the time that outages took. */
+export function availableMs(downtime: Downtime, from: number, to: number): number {
+  return to - from - lostMs(downtime, from, to);
+}
+
+/** For work that goes on without the server, and so waits out one outage at most. */
+export function longestLostMs(downtime: Downtime, from: number, to: number): number {
+  return Math.max(0, ...lostStretches(downtime, from, to));
+}
+
+/** A server notes a stall only once it is over, so whoever wakes first would otherwise judge without it. */
+export function isAccountedFor({ accountedUpTo }: Downtime, at: number, now: number): boolean {
+  return accountedUpTo === null || at <= accountedUpTo || now - at > ACCOUNTING_MS;
+}
+
+/** Counts the latest moments, which the servers have yet to account for, as a stall. */
+export function atWorst(downtime: Downtime, now: number): Downtime {
+  const { outages, accountedUpTo } = downtime;
+  if (accountedUpTo === null || accountedUpTo >= now) return downtime;
+  const possible: Outage = { cause: "stall", startedAt: accountedUpTo, endedAt: now, recoveredAt: now };
+  return { outages: [...outages, possible].toSorted((a, b) => a.startedAt - b.startedAt), accountedUpTo };
+}
+
+export function lengthOf({ startedAt, endedAt }: Outage): number {
+  return endedAt - startedAt;
+}
+
+export function describeOutage(outage: Outage): string {
+  const { cause } = outage;
+  const length = formatDuration(lengthOf(outage));
+  if (cause === "replica") return "One of the servers went silent.";
+  return cause === "down"
+    ? `No server was running for ${length}.`
+    : `The server or its database stalled for ${length}.`;
+}

@@ -1,0 +1,28 @@
+import { plural, shortId } from "@/lib/domain/shared/format";
+import type { Scope } from "@/sdk/src/protocol";
+import type { HoldRecord, RunRecord } from "./records";
+
+type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
+
+/** A scope takes in the descendants of the runs that it names. Children inherit labels, so those need no lineage. */
+export function inScope(scope: Scope, run: Lineage): boolean {
+  if ("runIds" in scope) return [run.id, ...run.ancestorIds].some((id) => scope.runIds.includes(id));
+  if ("agent" in scope) return run.agent === scope.agent || run.ancestorAgents.includes(scope.agent);
+  if ("labels" in scope) return Object.entries(scope.labels).every(([name, value]) => run.labels[name] === value);
+  return true;
+}
+
+export function holdsCovering(holds: HoldRecord[], run: Lineage & Pick<RunRecord, "releasedHoldIds">): HoldRecord[] {
+  return holds.filter((hold) => inScope(hold.scope, run) && !run.releasedHoldIds.includes(hold.id));
+}
+
+export function describeScope(scope: Scope): string {
+  if ("all" in scope) return "All runs";
+  if ("agent" in scope) return `Agent ${scope.agent}`;
+  if ("labels" in scope) {
+    const pairs = Object.entries(scope.labels).map(([name, value]) => `${name}=${value}`);
+    return `Runs labelled ${pairs.join(", ")}`;
+  }
+  const [only, ...more] = scope.runIds;
+  return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
+}

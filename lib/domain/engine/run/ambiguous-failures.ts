@@ -1,0 +1,110 @@
+/**
+ * An effect that times out may have happened, and its step may catch the error and ask for the same thing under a new
+ * key. The error stays in the journal, so that a replay takes the same path. The effect keeps a fingerprint of what it
+ * asked for, by which the gate knows a repeat.
+ */
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import { type Answer, ambiguityOf, type Encoded } from "@/sdk/src/protocol";
+import type { ItemOf } from "./batch-item";
+import { Refusal } from "./batch-item";
+import type { RunDraft } from "./draft";
+import { derivedId, idempotencyKeyOf } from "./ids";
+import { about, journal, nameOf, recordEnd } from "./journal";
+
+/** Equal for two effects of one run with the same name and the same details, in whatever order their fields come. */
+export function fingerprintOf(runId: string, { kind, key, label, details }: ItemOf<"effect_intent">): string | null {
+  if (kind !== "effect" || details === undefined) return null;
+  return derivedId("fingerprint", runId, label ?? key, JSON.stringify(parsed(details, withSortedFields) ?? details));
+}
+
+function withSortedFields(_name: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** The server stores what a worker sends without decoding it, so it may not be JSON at all. */
+function parsed(encoded: Encoded, reviver?: (name: string, value: unknown) => unknown): unknown {
+  try {
+    return JSON.parse(encoded, reviver);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A worker that does not judge its errors, such as one of release 0.1.0, has its stored error judged here. */
+function causeOfDoubt({ outcome, notPerformed, maybePerformed }: ItemOf<"effect_ended">): string | undefined {
+  if ("value" in outcome || notPerformed) return undefined;
+  return maybePerformed ?? ambiguityOf(parsed(outcome.error));
+}
+
+/** Call it once the effect's end is in the journal. */
+export function noteAmbiguity(draft: RunDraft, effect: OperationRecord, end: ItemOf<"effect_ended">): void {
+  const cause = effect.kind === "effect" ? causeOfDoubt(end) : undefined;
+  // A refusal says nothing of the attempts before it, so the next repeat needs their key too.
+  const followsAttempt = effect.borrowedKey !== null || effect.attempts > 1;
+  const passesKeyOn = effect.idempotent && followsAttempt && "error" in end.outcome;
+  if (cause === undefined && !passesKeyOn) {
+    draft.changeOperation(effect, { fingerprint: null });
+    return;
+  }
+  if (effect.fingerprint !== null) draft.run.hasAmbiguousFailures = true;
+  if (effect.idempotent) return;
+  const note = `${cause}, so it may have happened.`;
+  draft.changeOperation(effect, { ambiguous: true, note });
+  draft.record("effect.unknown", { ...about(effect), cause: note });
+}
+
+/** The ambiguous failure that an effect with this fingerprint would repeat. One that nobody has settled comes first. */
+export function firstAttemptOf(draft: RunDraft, fingerprint: string | null): OperationRecord | undefined {
+  if (fingerprint === null) return undefined;
+  const firsts = draft.operationsThatAre("failed").filter((effect) => effect.fingerprint === fingerprint);
+  return firsts.find(({ ambiguous }) => ambiguous) ?? firsts.find(({ happened }) => happened) ?? firsts[0];
+}
+
+/** Effects that are held at the gate until their first attempt is settled. */
+export function waitingRepeats(draft: RunDraft): OperationRecord[] {
+  return draft.operationsThatAre("held").filter(({ repeatOf }) => repeatOf !== null);
+}
+
+/** The step has had the error, so its journal stays as it is. `result` is null if the effect did not happen. */
+export function settleAmbiguity(draft: RunDraft, effect: OperationRecord, result: Encoded | null, note: string): void {
+  if (result !== null) draft.changes.payloads.set(payloadNames.foundResult(effect.id), result);
+  draft.changeOperation(effect, { ambiguous: false, happened: result !== null, note });
+  const repeat = waitingRepeats(draft).find(({ repeatOf }) => repeatOf === effect.id);
+  stopWaitingFor(draft, effect);
+  // Left at the gate, it would be shown as an effect that the resume is about to carry out.
+  if (repeat && result !== null) answerFromFirst(draft, repeat, effect);
+}
+
+export function stopWaitingFor(draft: RunDraft, first: OperationRecord): void {
+  for (const repeat of waitingRepeats(draft).filter(({ repeatOf }) => repeatOf === first.id))
+    draft.changeOperation(repeat, { repeatOf: null, reconcileAt: null, note: null });
+}
+
+/** What `reconcile` or a person found that the effect had given. */
+export function foundResultOf(draft: RunDraft, effect: OperationRecord): Encoded {
+  const result = draft.payload(payloadNames.foundResult(effect.id));
+  if (result === undefined) throw new Refusal(`The result that was recorded for "${nameOf(effect)}" is damaged.`);
+  return result;
+}
+
+/** Only one repeat takes the first attempt's place. An equal effect that was held beside it is new work, with its own key. */
+export function takePlaceOf(draft: RunDraft, first: OperationRecord, repeat: OperationRecord): void {
+  draft.changeOperation(first, { fingerprint: null });
+  const key = idempotencyKeyOf(first);
+  for (const other of draft.operationsThatAre("held")) {
+    if (other !== repeat && other.attempts === 0 && other.borrowedKey === key)
+      draft.changeOperation(other, { borrowedKey: null });
+  }
+}
+
+/** The first attempt did happen, so the repeat gets its result. An equal effect after that is new work. */
+export function answerFromFirst(draft: RunDraft, repeat: OperationRecord, first: OperationRecord): Answer {
+  const note = "Not carried out again: it repeats an effect that was found to have happened.";
+  const answer = journal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
+  takePlaceOf(draft, first, repeat);
+  draft.run.journalEffects += 1;
+  recordEnd(draft, repeat);
+  return answer;
+}

@@ -1,0 +1,83 @@
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import type { Assignment, Encoded } from "@/sdk/src/protocol";
+import { Refusal } from "./batch-item";
+import { block } from "./blockers";
+import type { RunDraft } from "./draft";
+import { idempotencyKeyOf } from "./ids";
+import { nameOf } from "./journal";
+import { revoke } from "./ownership";
+import { effectsAwaitingVerdict } from "./unknown-effects";
+
+export function leasePayloadNames({ leases }: RunDraft): string[] {
+  return leases.flatMap(({ id }) => [payloadNames.leaseArgs(id), payloadNames.leaseValue(id)]);
+}
+
+function startingPointName({ run }: RunDraft): string {
+  return run.version === null ? payloadNames.input : payloadNames.state(run.checkpointNumber);
+}
+
+export function assignmentPayloadNames(draft: RunDraft, journal: OperationRecord[]): string[] {
+  return [startingPointName(draft), ...journal.map(({ id }) => payloadNames.outcome(id)), ...leasePayloadNames(draft)];
+}
+
+function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
+  const { run } = draft;
+  const intact = (name: string, what: string): Encoded => {
+    const text = draft.payload(name);
+    if (text === undefined) throw new Refusal(`The stored bytes of ${what} do not match their hash.`);
+    return text;
+  };
+  const start = intact(
+    startingPointName(draft),
+    run.version === null ? "its input" : `checkpoint ${run.checkpointNumber}`,
+  );
+  return {
+    runId: run.id,
+    epoch: run.epoch,
+    agent: run.agent,
+    isDrill: run.isDrill,
+    step: run.step,
+    failures: run.failures,
+    from: run.version === null ? { input: start } : { state: start, version: run.version },
+    chain: { links: run.chainLinks, bytes: run.chainBytes },
+    journal: journal.map((operation) => {
+      const text = intact(payloadNames.outcome(operation.id), `the result of "${nameOf(operation)}"`);
+      return {
+        key: operation.key,
+        kind: operation.kind,
+        outcome: operation.status === "succeeded" ? { value: text } : { error: text },
+      };
+    }),
+    unknownEffects: effectsAwaitingVerdict(draft).map((effect) => ({
+      key: effect.key,
+      kind: effect.kind,
+      idempotencyKey: idempotencyKeyOf(effect),
+    })),
+    leases: draft.leases
+      .filter(({ givenUp }) => !givenUp)
+      .map(({ id, name, status }) => ({
+        id,
+        name,
+        args: intact(payloadNames.leaseArgs(id), `the lease "${name}"`),
+        value: intact(payloadNames.leaseValue(id), `the lease "${name}"`),
+        status: status === "held" ? "held" : "suspended",
+      })),
+  };
+}
+
+/** Ends the message of a run whose stored bytes are damaged, as opposed to unfit for the code that was given them. */
+export const DAMAGE_ADVICE = "Restore them and retry, or go back to an earlier checkpoint.";
+
+/** What the run's new owner starts from. If any of it is damaged the run is blocked instead: it never starts from less. */
+export function assignmentOrBlock(draft: RunDraft, journal: OperationRecord[]): Assignment | undefined {
+  try {
+    return compose(draft, journal);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const message = `${error.message} ${DAMAGE_ADVICE}`;
+    revoke(draft, "lost", message, "blocked");
+    block(draft, { code: "checkpoint_invalid", message });
+    return undefined;
+  }
+}

@@ -1,0 +1,13 @@
+import type { WorkerRecord } from "@/lib/domain/engine/model/records";
+import type { Actor } from "@/lib/domain/shared/actors";
+import type { Item } from "@/sdk/src/protocol";
+
+/** The worker whose items these are, whom its token stands for, and how long its admissions last. */
+export type Sender = Pick<WorkerRecord, "id" | "agents" | "build"> & { actor: Actor; admissionMs: number };
+
+export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;
+
+/** A worker's item that breaks the protocol or a limit. Thrown before the item has changed anything. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+}

@@ -1,0 +1,43 @@
+import { budgetStartOf } from "@/lib/domain/engine/model/budget";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { holdsCovering } from "@/lib/domain/engine/model/scope";
+import type { RunDraft } from "./draft";
+import { beginPause } from "./pause";
+
+const isDrills = ({ source }: Pick<HoldRecord, "source">): boolean => source === "drill";
+
+/** Brings the run in line with the standing holds, and begins a pause if one now holds it. */
+export function followHolds(draft: RunDraft): void {
+  const { run, world, now, settings } = draft;
+  if (run.finishedAt !== null) return;
+  const covering = holdsCovering(world.holds, run);
+  const joined = covering.filter((hold) => !run.holdIds.includes(hold.id));
+  run.holdIds = covering.map((hold) => hold.id);
+  run.releasedHoldIds = run.releasedHoldIds.filter((id) => world.holds.some((hold) => hold.id === id));
+
+  if (joined.length > 0 || covering.length === 0 || (run.advanceUntil ?? now) <= now) run.advanceUntil = null;
+
+  const hold = joined[0] ?? covering[0];
+  const isStopping = draft.pause !== null && draft.pause.releasedAt === null;
+  if (hold && draft.isHeld && !isStopping) {
+    // The budget burns from the request for the hold, however long it took to commit and to reach this row.
+    const isFromHold = joined.length > 0 && !hold.synced;
+    const times = isFromHold ? { requestedAt: budgetStartOf(hold), heldAt: hold.createdAt } : { requestedAt: now };
+    // An aborted effect may land after the stop, and a drill must never cause that.
+    const overrun = covering.every(isDrills) ? "wait" : settings.overrun;
+    beginPause(draft, { cause: "hold", holdId: hold.id, overrun, ...times });
+    draft.signalOwner({ type: "pause" });
+  }
+  // A real hold must not wait longer because a drill's came first.
+  if (draft.openPause?.overrun === "wait" && settings.overrun === "abort" && !joined.every(isDrills))
+    draft.changePause(draft.openPause, { overrun: "abort" });
+  for (const { id } of joined) {
+    draft.changes.holdMembers.push({ holdId: id, runId: run.id, pauseId: run.pauseId, joinedAt: now });
+  }
+}
+
+export function endAdvance(draft: RunDraft): void {
+  if (draft.run.advanceUntil === null) return;
+  draft.run.advanceUntil = null;
+  followHolds(draft);
+}

@@ -1,0 +1,102 @@
+import { codeOf } from "@/lib/domain/engine/model/versions";
+import { grantAdmission } from "@/lib/domain/engine/run/admissions";
+import type { Sender } from "@/lib/domain/engine/run/batch-item";
+import { Refusal } from "@/lib/domain/engine/run/batch-item";
+import { block } from "@/lib/domain/engine/run/blockers";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { findOperation, journalledAnswer } from "@/lib/domain/engine/run/journal";
+import { storeLease } from "@/lib/domain/engine/run/leases";
+import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
+import { noteLateResult } from "@/lib/domain/engine/run/stray-writes";
+import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
+import { endCall, startCall } from "./calls";
+import { complete, saveCheckpoint } from "./checkpoint";
+import { endEffect, reconcile } from "./effects";
+import { passGate, passGateAgain } from "./gate";
+import { requireWithinLimits } from "./sizes";
+import { spawn } from "./spawn";
+import { blockFromWorker, failStep, stop } from "./stops";
+import { elapse, pendingAnswer, wait } from "./waits";
+
+/** Commits one run's items in order. After a refusal the run is no longer the sender's, so the rest are revoked. */
+export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): RunAnswer {
+  const { run } = draft;
+  const isOwner = (): boolean => run.workerId === sender.id && run.epoch === batch.epoch;
+
+  const answers = batch.items.map((item, index): Answer => {
+    const seq = batch.firstSeq + index;
+    const revoked: Answer = { type: "revoked", reason: revokeReasonFor(run, batch.epoch) };
+    try {
+      if (run.epoch === batch.epoch && seq <= run.seq) return answerAgain(draft, sender, item, isOwner()) ?? revoked;
+      if (!isOwner()) {
+        if (item.type === "effect_ended") noteLateResult(draft, batch.epoch, item);
+        return revoked;
+      }
+      if (seq !== run.seq + 1) throw new Refusal(`The worker sent item ${seq} after item ${run.seq}.`);
+      requireWithinLimits(item);
+      const answer = applyItem(draft, sender, item);
+      Object.assign(run, { seq, saveError: null });
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (!isOwner()) return revoked;
+      revoke(draft, "lost", "The server refused a write of its worker's while it was in flight.", "blocked");
+      block(draft, { code: "write_refused", message: error.message });
+      return { type: "refused", message: error.message };
+    }
+  });
+  return { runId: run.id, epoch: batch.epoch, answers, pause: isOwner() && draft.openPause !== null };
+}
+
+function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
+  switch (item.type) {
+    case "checkpoint":
+      return saveCheckpoint(draft, item);
+    case "done":
+      return complete(draft, item);
+    case "call_started":
+      return startCall(draft, item);
+    case "call_ended":
+      return endCall(draft, item);
+    case "effect_intent":
+      return passGate(draft, item, sender.admissionMs);
+    case "admission_expired":
+      return passGateAgain(draft, item, sender.admissionMs);
+    case "effect_ended":
+      return endEffect(draft, item);
+    case "reconciled":
+      return reconcile(draft, item);
+    case "wait":
+      return wait(draft, item);
+    case "wait_elapsed":
+      return elapse(draft, item);
+    case "spawn":
+      return spawn(draft, item, sender.actor);
+    case "progress":
+      draft.run.progress = item.progress;
+      return { type: "ok" };
+    case "lease":
+      storeLease(draft, item);
+      return { type: "ok" };
+    case "step_failed":
+      return failStep(draft, item);
+    case "stopped":
+      return stop(draft, item);
+    case "blocked":
+      return blockFromWorker(draft, item, codeOf(sender, draft.run.agent));
+  }
+}
+
+/** The answer to an item that is already committed, read back from what it left. An admission lasts only while the sender owns the run. */
+function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boolean): Answer | undefined {
+  if (item.type === "call_started" || !("key" in item || "operationId" in item)) return { type: "ok" };
+  const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);
+  const recorded = operation && journalledAnswer(draft, operation);
+  if (recorded) return recorded;
+  const asksGate = item.type === "effect_intent" || item.type === "admission_expired";
+  if (asksGate && operation?.status === "held") return { type: "held" };
+  if (!isOwner) return undefined;
+  if (asksGate)
+    return operation?.status === "in_flight" ? grantAdmission(draft, operation, sender.admissionMs) : { type: "held" };
+  return operation?.status === "waiting" ? pendingAnswer(draft, operation) : { type: "ok" };
+}

@@ -1,0 +1,51 @@
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import { noteAmbiguity } from "@/lib/domain/engine/run/ambiguous-failures";
+import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
+import { Refusal } from "@/lib/domain/engine/run/batch-item";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { findOperation, journal, journalledAnswer, recordEnd } from "@/lib/domain/engine/run/journal";
+import { proveProgress } from "@/lib/domain/engine/run/resume";
+import { resolve } from "@/lib/domain/engine/run/unknown-effects";
+import type { Answer } from "@/sdk/src/protocol";
+
+const RECONCILE_RETRY_MS = 30_000;
+
+export function requireInFlight(draft: RunDraft, operationId: string): OperationRecord {
+  const effect = draft.operations.get(operationId);
+  if (effect?.status === "in_flight" && effect.openEpochs.includes(draft.run.epoch)) return effect;
+  throw new Refusal(`The worker reported on operation ${operationId}, which is not an effect in flight.`);
+}
+
+export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer {
+  const { run, openPause } = draft;
+  const effect = requireInFlight(draft, item.operationId);
+  const answer = journal(draft, effect, item.outcome, {
+    durationMs: Math.round(item.durationMs),
+    notPerformed: item.notPerformed === true,
+    openEpochs: effect.openEpochs.filter((epoch) => epoch !== run.epoch),
+  });
+  recordEnd(draft, effect);
+  noteAmbiguity(draft, effect, item);
+  if (openPause) draft.changePause(openPause, { drainedEffects: openPause.drainedEffects + 1 });
+  return answer;
+}
+
+/** The `reconcile` of a waiting repeat was asked about the first attempt, so the verdict is the first attempt's. */
+export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled">): Answer {
+  const effect = findOperation(draft, key);
+  if (!effect) throw new Refusal(`The worker reconciled "${key}", which is not in the journal.`);
+  const first = effect.status === "held" && effect.repeatOf ? draft.operations.get(effect.repeatOf) : undefined;
+  // A late result or an operator may have got there first.
+  if (effect.status !== "unknown" && !first) return journalledAnswer(draft, effect) ?? { type: "ok" };
+  if ("error" in verdict) {
+    draft.changeOperation(effect, {
+      reconcileAt: draft.now + RECONCILE_RETRY_MS,
+      note: `Its reconcile could not tell: ${verdict.error}`,
+    });
+    return { type: "ok" };
+  }
+  // It does not wait for the replay, and other effects may be owed.
+  proveProgress(draft, { replaying: true });
+  resolve(draft, first ?? effect, verdict, { by: "reconcile", name: "Its reconcile" });
+  return journalledAnswer(draft, effect) ?? { type: "ok" };
+}

@@ -1,0 +1,85 @@
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import { foundResultOf } from "@/lib/domain/engine/run/ambiguous-failures";
+import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
+import { block } from "@/lib/domain/engine/run/blockers";
+import { runClockMs } from "@/lib/domain/engine/run/clock";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { finish } from "@/lib/domain/engine/run/finish";
+import { drop, findOperation, isGated, journal } from "@/lib/domain/engine/run/journal";
+import { disown } from "@/lib/domain/engine/run/ownership";
+import { beginPause, timePhases, waitOn } from "@/lib/domain/engine/run/pause";
+import { withdrawProof } from "@/lib/domain/engine/run/resume";
+import { forget, markUnknown, settlesByItself } from "@/lib/domain/engine/run/unknown-effects";
+import type { Answer } from "@/sdk/src/protocol";
+import { requireDrained } from "./checkpoint";
+
+export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
+  const { run, now } = draft;
+  requireDrained(draft);
+  if (item.cause === "handover" && !draft.openPause) {
+    beginPause(draft, {
+      cause: "handover",
+      holdId: null,
+      requestedAt: Math.round(now - draft.reportAgeMs - item.sinceSignalMs),
+    });
+  }
+  const pause = draft.openPause;
+  if (pause) {
+    timePhases(draft, pause, item);
+    if (item.waitedOn) waitOn(draft, pause, item.waitedOn);
+    draft.changePause(pause, { abortedCalls: item.abortedCalls, abortedCallMs: Math.round(item.abortedCallMs) });
+  }
+  disown(draft, item.cause);
+  if (item.cause === "park" && !pause) {
+    const dueTimes = draft.operationsThatAre("waiting").flatMap(({ dueClockMs }) => dueClockMs ?? []);
+    run.parked = draft.operationsThatAre("waiting").length > 0;
+    run.wakeAt = dueTimes.length > 0 ? now + Math.min(...dueTimes) - runClockMs(run, now) : null;
+    // News may have come while the worker was letting go.
+    draft.changes.nudges.add(run.id);
+  }
+  return { type: "ok" };
+}
+
+export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
+  const { run, now } = draft;
+  requireDrained(draft);
+  const escaped = escapedKeys.flatMap((key) => findOperation(draft, key) ?? []);
+  // The step failed on an error that has since been cleared up, so it gets another try whatever its attempts.
+  const wasClearedUp = escaped.some(({ happened }) => happened !== null);
+  for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
+  drop(draft, draft.operationsThatAre("waiting"));
+  Object.assign(run, { failures: run.failures + 1, error });
+  draft.record("step.failed", { step: run.step, failures: run.failures, error, retryInMs: retryInMs ?? null });
+
+  const needsPerson = draft.operationsThatAre("unknown").some((effect) => !settlesByItself(effect, now));
+  if (retryInMs !== undefined || needsPerson || wasClearedUp) {
+    disown(draft, needsPerson ? "blocked" : "retry");
+    if (!draft.openPause) Object.assign(run, { parked: true, wakeAt: now + Math.round(retryInMs ?? 0) });
+    return { type: "ok" };
+  }
+  disown(draft, null);
+  finish(draft, "failed");
+  draft.record("run.failed", { error });
+  return { type: "ok" };
+}
+
+function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, message: string): void {
+  if (operation.status !== "failed" || operation.settledOrder === null) return;
+  if (operation.happened) {
+    journal(draft, operation, { value: foundResultOf(draft, operation) }, { happened: null, fingerprint: null });
+  } else if (operation.happened === false) {
+    forget(draft, operation, { happened: null, notPerformed: true });
+  } else if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
+    markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${message}`);
+  } else {
+    forget(draft, operation);
+  }
+}
+
+export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string): Answer {
+  requireDrained(draft);
+  if (code === "journal_mismatch") withdrawProof(draft);
+  disown(draft, "blocked");
+  block(draft, { code, message, reportedBy });
+  return { type: "ok" };
+}

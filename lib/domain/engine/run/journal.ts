@@ -1,0 +1,140 @@
+import type { EventData } from "@/lib/domain/engine/model/events";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";
+import { Refusal } from "./batch-item";
+import type { RunDraft } from "./draft";
+import { operationIdOf } from "./ids";
+import { closeGap } from "./work-at-risk";
+
+/** Kinds that pass the gate and are drained. */
+export function isGated({ kind }: Pick<OperationRecord, "kind">): boolean {
+  return kind === "effect" || kind === "lease" || kind === "release";
+}
+
+export function effectsInFlight(draft: RunDraft): OperationRecord[] {
+  return draft.operationsThatAre("in_flight").filter(isGated);
+}
+
+export function about({ id, step, key, kind, label }: OperationRecord): EventData["operation.started"] {
+  return { operationId: id, step, key, kind, label };
+}
+
+export function nameOf({ label, key }: Pick<OperationRecord, "label" | "key">): string {
+  return label ?? key;
+}
+
+export function findOperation(draft: RunDraft, key: string): OperationRecord | undefined {
+  return draft.operations.get(operationIdOf(draft.run, key));
+}
+
+/** The step's operation with this key. A new one is stored only once it is changed. */
+export function operationFor(draft: RunDraft, key: string, kind: OperationKind): OperationRecord {
+  const { run } = draft;
+  const known = findOperation(draft, key);
+  if (known?.kind === kind) return known;
+  if (known && (known.settledOrder !== null || known.status === "unknown" || known.status === "in_flight")) {
+    throw new Refusal(`The key "${key}" is in the journal as a ${known.kind}, and is now used for a ${kind}.`);
+  }
+  if (known) return Object.assign(known, { kind, status: "dropped", dueClockMs: null });
+  return {
+    id: operationIdOf(run, key),
+    runId: run.id,
+    agent: run.agent,
+    generation: run.generation,
+    step: run.step,
+    key,
+    kind,
+    label: null,
+    status: "dropped",
+    settledOrder: null,
+    idempotent: false,
+    reconcilable: false,
+    notPerformed: false,
+    ambiguous: false,
+    happened: null,
+    fingerprint: null,
+    repeatOf: null,
+    borrowedKey: null,
+    attempts: 0,
+    epoch: run.epoch,
+    openEpochs: [],
+    reconcileAt: null,
+    dueClockMs: null,
+    childId: null,
+    note: null,
+    leaked: false,
+    createdAt: draft.now,
+    startedAt: null,
+    endedAt: null,
+    durationMs: null,
+  };
+}
+
+/** Gives the operation its outcome and the next place in the journal. */
+export function journal(
+  draft: RunDraft,
+  operation: OperationRecord,
+  outcome: Outcome,
+  change: Partial<OperationRecord> = {},
+): Answer {
+  const { run, now } = draft;
+  const encoded = "value" in outcome ? outcome.value : outcome.error;
+  draft.changes.payloads.set(payloadNames.outcome(operation.id), encoded);
+  draft.changeOperation(operation, {
+    status: "value" in outcome ? "succeeded" : "failed",
+    settledOrder: ++run.journalLength,
+    endedAt: now,
+    reconcileAt: null,
+    ...change,
+  });
+  run.journalBytes += encoded.length;
+  closeGap(draft);
+  return { type: "settled", outcome };
+}
+
+export function recordEnd(draft: RunDraft, operation: OperationRecord, usage?: TokenUsage): void {
+  const { status, childId } = operation;
+  draft.record("operation.ended", {
+    status: status === "succeeded" || status === "failed" ? status : "dropped",
+    durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
+    ...about(operation),
+    ...(usage && { usage }),
+    ...(childId && { childId }),
+  });
+}
+
+/** The recorded outcome of an operation that is in the journal. */
+export function journalledAnswer(draft: RunDraft, operation: OperationRecord): Answer | undefined {
+  if (operation.settledOrder === null) return undefined;
+  const encoded = draft.payload(payloadNames.outcome(operation.id));
+  if (encoded === undefined) throw new Refusal(`The stored outcome of "${nameOf(operation)}" is damaged.`);
+  return { type: "settled", outcome: operation.status === "succeeded" ? { value: encoded } : { error: encoded } };
+}
+
+export function drop(draft: RunDraft, operations: OperationRecord[]): void {
+  for (const operation of operations) {
+    const hadStarted = operation.status !== "held";
+    draft.changeOperation(operation, { status: "dropped", endedAt: draft.now, durationMs: null });
+    if (hadStarted) recordEnd(draft, operation);
+  }
+}
+
+/** Calls that will not end, waits that nobody needs and effects that never passed the gate. */
+export function dropUnfinished(draft: RunDraft): void {
+  const calls = draft.operationsThatAre("in_flight").filter((operation) => !isGated(operation));
+  drop(draft, [...calls, ...draft.operationsThatAre("waiting"), ...draft.operationsThatAre("held")]);
+}
+
+export function startJournal(draft: RunDraft): void {
+  dropUnfinished(draft);
+  Object.assign(draft.run, { journalLength: 0, journalEffects: 0, journalBytes: 0, failures: 0, error: null });
+}
+
+/** Begins `step` again with an empty journal. The messages that it and later steps took return to the inbox. */
+export function setJournalAside(draft: RunDraft, step: number): void {
+  startJournal(draft);
+  draft.run.generation += 1;
+  draft.run.step = step;
+  draft.changes.returnMessagesFromStep = step;
+}

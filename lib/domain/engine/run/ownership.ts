@@ -1,0 +1,80 @@
+import type { EventData } from "@/lib/domain/engine/model/events";
+import type { RunRecord, WorkerRecord } from "@/lib/domain/engine/model/records";
+import { versionOn } from "@/lib/domain/engine/model/versions";
+import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
+import { forgetSpentAdmissions } from "./admissions";
+import { startClock } from "./clock";
+import type { RunDraft } from "./draft";
+import { drop, effectsInFlight } from "./journal";
+import { startResume } from "./resume";
+import { markUnknown } from "./unknown-effects";
+import { closeGap } from "./work-at-risk";
+
+export function assign(draft: RunDraft, worker: WorkerRecord): void {
+  const { run } = draft;
+  const version = versionOn(worker, run.agent) ?? 1;
+  Object.assign(run, { workerId: worker.id, epoch: run.epoch + 1, seq: 0, parked: false, wakeAt: null });
+  run.avoidWorkerId = null;
+  startClock(run, draft.now);
+  startResume(draft);
+  draft.record("run.assigned", {
+    workerId: worker.id,
+    workerName: worker.name,
+    build: worker.build,
+    version,
+    epoch: run.epoch,
+  });
+}
+
+/** Ends the worker's ownership, and gives the working time that was unsaved. No effect may be in flight. */
+export function disown(
+  draft: RunDraft,
+  cause: EventData["run.unassigned"]["cause"] | null,
+  outcome: PauseOutcome = "clean",
+): number {
+  const { run, openPause } = draft;
+  if (run.workerId === null) return 0;
+  const workLostMs = closeGap(draft);
+  drop(draft, draft.operationsThatAre("in_flight"));
+  if (openPause) draft.changePause(openPause, { outcome, workLostMs });
+  if (cause) draft.record("run.unassigned", { workerId: run.workerId, cause });
+  Object.assign(run, { workerId: null, resumeDeadline: null, saveError: null });
+  forgetSpentAdmissions(draft);
+  return workLostMs;
+}
+
+const outcomeOf: Record<RevokeReason, PauseOutcome> = { killed: "killed", aborted: "aborted", lost: "worker_lost" };
+
+/** Takes the run from a worker that has not let go of it. Nobody knows how its effects in flight will end. */
+export function revoke(draft: RunDraft, reason: RevokeReason, cause: string, outcome = outcomeOf[reason]): number {
+  const { workerId, id: runId, epoch } = draft.run;
+  if (workerId === null) return 0;
+  for (const effect of effectsInFlight(draft)) markUnknown(draft, effect, cause);
+  draft.changes.signals.push({ workerId, message: { type: "revoke", reason, runId, epoch } });
+  return disown(draft, reason, outcome);
+}
+
+export function abortEffects(draft: RunDraft, actor?: ActorRef): void {
+  draft.record(
+    "effects.aborted",
+    { count: effectsInFlight(draft).length },
+    { ...(actor && { actor }), holdId: draft.pause?.holdId ?? null },
+  );
+  draft.run.abortedEpoch = draft.run.epoch;
+  revoke(
+    draft,
+    "aborted",
+    actor
+      ? `${actor.name} aborted it while it was in flight.`
+      : "It was aborted at the end of the drain's share of the budget.",
+  );
+}
+
+/** Why a worker that still holds this epoch must drop it. */
+export function revokeReasonFor(
+  run: Pick<RunRecord, "status" | "abortedEpoch"> | undefined,
+  epoch: number,
+): RevokeReason {
+  if (run?.status === "killed") return "killed";
+  return run?.abortedEpoch === epoch ? "aborted" : "lost";
+}

@@ -1,0 +1,93 @@
+import type { PauseRecord } from "@/lib/domain/engine/model/records";
+import type { DrainWait, StopTiming } from "@/sdk/src/protocol";
+import { stopClock } from "./clock";
+import type { RunDraft } from "./draft";
+import { derivedId } from "./ids";
+import { interruptResume } from "./resume";
+
+/** `heldAt` is when its hold took effect. The run was at work until then, so its clock does not stop any earlier. */
+export function beginPause(
+  draft: RunDraft,
+  origin: Pick<PauseRecord, "cause" | "holdId" | "requestedAt"> & { heldAt?: number; overrun?: PauseRecord["overrun"] },
+): PauseRecord {
+  const { run, settings } = draft;
+  interruptResume(draft);
+  const pause: PauseRecord = {
+    id: derivedId("pause", run.pauseId ?? run.id),
+    cause: origin.cause,
+    holdId: origin.holdId,
+    runId: run.id,
+    agent: run.agent,
+    requestedAt: Math.max(origin.requestedAt, run.createdAt, draft.pause?.releasedAt ?? 0),
+    budget: settings.budget,
+    overrun: origin.overrun ?? settings.overrun,
+    idle: run.workerId === null,
+    workerId: run.workerId,
+    version: run.version,
+    step: run.step,
+    waitingOn: null,
+    drainWaitedOn: null,
+    signalledAt: null,
+    drainedAt: null,
+    stoppedAt: null,
+    overdueAt: null,
+    outcome: null,
+    drainedEffects: 0,
+    abortedCalls: 0,
+    abortedCallMs: 0,
+    workLostMs: 0,
+    releasedAt: null,
+    resumeWorkerId: null,
+    resumeStartedAt: null,
+    resumeEndedAt: null,
+    resumeOutcome: null,
+    resumeFailure: null,
+    replayOwed: false,
+    forecast: null,
+  };
+  draft.pause = pause;
+  run.pauseId = pause.id;
+  stopClock(run, Math.max(pause.requestedAt, origin.heldAt ?? 0));
+  draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
+  draft.record(
+    "pause.requested",
+    { pauseId: pause.id, cause: pause.cause, budget: pause.budget, idle: pause.idle },
+    pause,
+  );
+  return pause;
+}
+
+/** Places the worker's durations on the database's clock. The first report of each phase stands. */
+export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs, drainMs }: StopTiming): void {
+  const heardAt = Math.round(draft.now - draft.reportAgeMs - sinceSignalMs);
+  const signalledAt = pause.signalledAt ?? Math.max(pause.requestedAt, heardAt);
+  if (pause.signalledAt === null) {
+    draft.changePause(pause, { signalledAt });
+    draft.record("pause.signalled", { pauseId: pause.id, signalMs: signalledAt - pause.requestedAt }, pause);
+  }
+  if (drainMs === undefined || pause.drainedAt !== null) return;
+  const quietAt = Math.min(signalledAt, heardAt) + Math.round(drainMs);
+  const drainedAt = Math.max(signalledAt, Math.min(quietAt, draft.now));
+  draft.changePause(pause, { drainedAt });
+  draft.record("pause.drained", { pauseId: pause.id, drainMs: drainedAt - signalledAt }, pause);
+}
+
+export function waitOn(draft: RunDraft, pause: PauseRecord, waitingOn: DrainWait): void {
+  const isWindingUp = waitingOn === "clean_up" || waitingOn === "checkpoint";
+  draft.changePause(pause, { waitingOn, drainWaitedOn: isWindingUp ? pause.drainWaitedOn : waitingOn });
+}
+
+export function stopPause(draft: RunDraft, pause: PauseRecord): void {
+  const { now } = draft;
+  const outcome = pause.outcome ?? "clean";
+  // Waiting for descendants is their drain, not this run's checkpoint.
+  const drainedAt = pause.waitingOn === "descendants" && pause.signalledAt !== null ? now : pause.drainedAt;
+  draft.changePause(pause, { stoppedAt: now, drainedAt, waitingOn: null, outcome });
+  draft.record("pause.stopped", { pauseId: pause.id, outcome, totalMs: now - pause.requestedAt }, pause);
+}
+
+export function releasePause(draft: RunDraft, pause: PauseRecord): void {
+  draft.changePause(pause, { releasedAt: draft.now });
+  draft.run.awaitingProof = true;
+  draft.record("pause.released", { pauseId: pause.id }, pause);
+}

@@ -1,0 +1,68 @@
+import type { CheckpointRecord, LeaseRecord } from "@/lib/domain/engine/model/records";
+import type { ActorRef, BlockerCode } from "@/sdk/src/protocol";
+import { hasCode, unblock } from "./blockers";
+import type { RunDraft } from "./draft";
+import { drop, setJournalAside } from "./journal";
+import { changeLease, rewindLeases } from "./leases";
+import { effectsAwaitingVerdict } from "./unknown-effects";
+
+/** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
+export const ADVANCE_LIMIT_MS = 60_000;
+
+export function outlastsRetry(code: BlockerCode): boolean {
+  return code === "effect_unknown" || code === "version_unsupported" || code === "restored";
+}
+
+/** Clears all that another try may get past. What cannot be wished away blocks the run again when it settles. */
+export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): void {
+  const { run } = draft;
+  draft.record("run.retried", { reason }, { actor });
+  Object.assign(run, { status: "queued", finishedAt: null, failures: 0, error: null });
+  unblock(draft, ({ code }) => !outlastsRetry(code));
+  for (const lease of draft.leases) if (lease.status === "lost") changeLease(draft, lease, { status: "suspended" });
+  for (const effect of effectsAwaitingVerdict(draft)) draft.changeOperation(effect, { reconcileAt: null });
+}
+
+export function advance(draft: RunDraft, actor: ActorRef): void {
+  draft.run.advanceUntil = draft.now + ADVANCE_LIMIT_MS;
+  draft.record("run.advanced", {}, { actor, holdId: draft.run.holdIds[0] ?? null });
+}
+
+/** The input stands as checkpoint 0. */
+export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes" | "chainLinks" | "chainBytes"> & {
+  version: number | null;
+};
+
+export function rewind(
+  draft: RunDraft,
+  target: RewindTarget,
+  order: { leaseIds: string[]; repeatedEffects: number; reason: string | null; actor: ActorRef },
+): void {
+  const { leaseIds, repeatedEffects, reason, actor } = order;
+  const isLost = ({ status }: LeaseRecord): boolean => status === "lost";
+  const hadLostLease = draft.leases.some(isLost);
+  rewindLeases(draft, leaseIds);
+  if (hadLostLease && !draft.leases.some(isLost)) unblock(draft, hasCode("lease_lost"));
+  draft.record(
+    "run.rewound",
+    { checkpoint: target.number, step: target.step, repeatedEffects, reason, leaseIds },
+    { actor },
+  );
+  // Only the journal that is being set aside could settle an unknown lease or release, and no person can.
+  const unsettled = draft.operationsThatAre("unknown").filter(({ kind }) => kind !== "effect");
+  drop(draft, unsettled);
+  setJournalAside(draft, target.step);
+  Object.assign(draft.run, {
+    status: "queued",
+    finishedAt: null,
+    checkpointNumber: target.number,
+    version: target.version,
+    stateBytes: target.sizeBytes,
+    chainLinks: target.chainLinks,
+    chainBytes: target.chainBytes,
+  });
+  unblock(
+    draft,
+    hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"),
+  );
+}

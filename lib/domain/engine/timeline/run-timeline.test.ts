@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { busyIntervals } from "./activities";
+import { RunTimelineBuilder } from "./run-timeline";
+
+const log = (...rows) =>
+  rows.map(([at, type, data = {}], i) => ({ id: i + 1, at: new Date(at).toISOString(), type, data }));
+const about = (key, kind, step = 0) => ({ operationId: key, key, kind, step, label: null });
+const spans = (history, track, field) =>
+  history.activities
+    .filter((activity) => activity.track === track)
+    .map(({ start, end, subject }) => [start, end, subject[field]]);
+const pauseId = "p";
+
+const pausedAndResumed = log(
+  [0, "run.started"],
+  [10, "run.assigned", { workerName: "a" }],
+  [20, "checkpoint.saved", { number: 1, step: 0, cause: "init" }],
+  [120, "operation.ended", { ...about("decide", "call"), status: "succeeded", durationMs: 90 }],
+  [130, "operation.started", about("refund", "effect")],
+  [200, "pause.requested", { pauseId, idle: false }],
+  [230, "pause.signalled", { pauseId, signalMs: 10 }],
+  [400, "operation.ended", { ...about("refund", "effect"), status: "succeeded", durationMs: 260 }],
+  [410, "effect.held", about("mail", "effect")],
+  [420, "pause.drained", { pauseId, drainMs: 195 }],
+  [420, "run.unassigned", { cause: "pause" }],
+  [420, "pause.stopped", { pauseId, outcome: "clean" }],
+  [9000, "pause.released", { pauseId }],
+  [9010, "run.assigned", { workerName: "b" }],
+  [9020, "operation.started", about("mail", "effect")],
+  [9020, "resume.succeeded", { pauseId }],
+  [9050, "operation.ended", { ...about("mail", "effect"), status: "succeeded", durationMs: 25 }],
+  [9060, "checkpoint.saved", { number: 2, step: 1, cause: "step" }],
+  [9070, "run.completed"],
+);
+
+test("a pause has its three phases, timed as the worker measured them, then its rest and its resume", () => {
+  expect(spans(new RunTimelineBuilder().add(pausedAndResumed), "pauses", "part")).toEqual([
+    [200, 210, "signal"],
+    [210, 405, "drain"],
+    [405, 420, "checkpoint"],
+    [420, 9000, "paused"],
+    [9010, 9020, "resume"],
+  ]);
+});
+
+test("steps, operations and workers are spans", () => {
+  const history = new RunTimelineBuilder().add(pausedAndResumed);
+  expect(spans(history, "steps", "outcome")).toEqual([
+    [10, 420, "interrupted"],
+    [9010, 9060, "finished"],
+    [9060, 9070, "finished"],
+  ]);
+  expect(spans(history, "calls", "title")).toEqual([[30, 120, "decide"]]);
+  expect(spans(history, "effects", "status")).toEqual([
+    [130, 400, "succeeded"],
+    [410, 9020, "held"],
+    [9020, 9050, "succeeded"],
+  ]);
+  expect(spans(history, "workers", "workerName")).toEqual([
+    [10, 420, "a"],
+    [9010, 9070, "b"],
+  ]);
+});
+
+test("events give the same activities, with unique ids, however they are split or repeated", () => {
+  const { activities } = new RunTimelineBuilder().add(pausedAndResumed);
+  for (let cut = 1; cut < pausedAndResumed.length; cut += 1) {
+    const history = new RunTimelineBuilder().add(pausedAndResumed.slice(0, cut)).add(pausedAndResumed.slice(cut - 1));
+    expect(history.activities).toEqual(activities);
+  }
+  expect(new Set(activities.map(({ id }) => id)).size).toBe(activities.length);
+});
+
+test("a pause that nobody acknowledged stays in its signal phase, and is not drawn as paused", () => {
+  expect(spans(new RunTimelineBuilder().add(pausedAndResumed.slice(0, 6)), "pauses", "part")).toEqual([
+    [200, null, "signal"],
+  ]);
+});
+
+test("an unknown effect takes the outcome that it is resolved with", () => {
+  const events = log(
+    [0, "operation.started", about("pay", "effect")],
+    [50, "effect.unknown", about("pay", "effect")],
+    [90, "effect.resolved", { ...about("pay", "effect"), happened: true }],
+  );
+  expect(spans(new RunTimelineBuilder().add(events.slice(0, 2)), "effects", "status")).toEqual([[0, 50, "unknown"]]);
+  expect(spans(new RunTimelineBuilder().add(events), "effects", "status")).toEqual([[0, 50, "succeeded"]]);
+});
+
+test("a rewind sets the number of the next step, and ends the waits of the old one", () => {
+  const history = new RunTimelineBuilder().add(
+    log(
+      [0, "checkpoint.saved", { number: 8, step: 7, cause: "step" }],
+      [1, "operation.started", about("nap", "sleep", 7)],
+      [5, "run.rewound", { checkpoint: 3, step: 2 }],
+      [9, "run.assigned"],
+    ),
+  );
+  expect(spans(history, "steps", "step")).toEqual([[9, null, 2]]);
+  expect(spans(history, "waits", "status")).toEqual([[1, 5, "dropped"]]);
+});
+
+test("time spent paused is idle, though an effect waits at the gate", () => {
+  const busy = busyIntervals(new RunTimelineBuilder().add(pausedAndResumed).activities);
+  const isBusyAt = (at) => busy.some(({ start, end }) => start <= at && at <= end);
+  expect([300, 5000, 9030].map(isBusyAt)).toEqual([true, false, true]);
+});

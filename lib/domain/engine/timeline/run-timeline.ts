@@ -1,0 +1,245 @@
+import type { EventData, EventType, EventView } from "@/lib/domain/engine/model/events";
+import type { OperationStatus } from "@/lib/domain/engine/model/records";
+import {
+  type Activity,
+  type ActivityOf,
+  checkpointActivityId,
+  type PausePart,
+  type Subject,
+  type Track,
+  trackOfKind,
+} from "./activities";
+
+type AboutOperation = EventData["operation.started"];
+
+/** A run's events, turned into spans and instants. It takes them in order, in as many helpings as they come. */
+export class RunTimelineBuilder {
+  readonly activities: Activity[] = [];
+  /** The id of the latest event, and of the latest of each type. */
+  lastEventId = 0;
+  readonly lastOfType: Partial<Record<EventType, number>> = {};
+  finishedAt: number | null = null;
+
+  #stepNumber = 0;
+  #step: ActivityOf<"step"> | undefined;
+  #worker: ActivityOf<"worker"> | undefined;
+  #pause: ActivityOf<"pause"> | undefined;
+  #released: string | undefined;
+  readonly #operations = new Map<string, ActivityOf<"operation">>();
+  readonly #leases = new Map<string, ActivityOf<"lease">>();
+
+  /** Events that it has already seen are skipped. */
+  add(events: readonly EventView[]): this {
+    for (const event of events) {
+      if (event.id <= this.lastEventId) continue;
+      this.lastEventId = event.id;
+      this.#apply(event, Date.parse(event.at));
+      this.lastOfType[event.type] = event.id;
+    }
+    return this;
+  }
+
+  #apply(event: EventView, at: number): void {
+    switch (event.type) {
+      case "run.assigned":
+        this.#letGo(at, null);
+        this.#worker = this.#open("workers", at, { type: "worker", ...event.data, endedBy: null });
+        if (this.#released) this.#enterPause(at, this.#released, "resume");
+        this.#released = undefined;
+        this.#beginStep(at);
+        break;
+      case "run.unassigned":
+        this.#letGo(at, event.data.cause);
+        break;
+      case "checkpoint.saved":
+        this.#open(
+          "checkpoints",
+          at,
+          { type: "checkpoint", ...event.data },
+          checkpointActivityId(event.data.number),
+        ).end = at;
+        if (event.data.cause !== "step") break;
+        this.#endStep(at, "finished");
+        this.#dropWaits(at);
+        this.#stepNumber = event.data.step;
+        this.#beginStep(at);
+        break;
+      case "operation.started":
+        this.#beginOperation(at, event.data, trackOfKind[event.data.kind] === "waits" ? "waiting" : "in_flight");
+        break;
+      case "effect.held":
+        this.#beginOperation(at, event.data, "held");
+        break;
+      case "operation.ended":
+        this.#endOperation(at, event.data, event.data.status);
+        break;
+      case "effect.rejected":
+        this.#endOperation(at, event.data, "rejected");
+        break;
+      case "effect.unknown":
+        if (this.#operations.has(event.data.operationId)) this.#endOperation(at, event.data, "unknown");
+        else this.#revise(event.data.operationId, "unknown");
+        break;
+      case "pause.requested":
+        this.#released = undefined;
+        this.#enterPause(at, event.data.pauseId, event.data.idle ? null : "signal");
+        break;
+      case "pause.signalled":
+        if (this.#pause?.subject.part !== "signal") break;
+        this.#enterPause(Math.min(at, this.#pause.start + event.data.signalMs), event.data.pauseId, "drain");
+        break;
+      case "pause.drained":
+        if (this.#pause?.subject.part !== "drain") break;
+        this.#enterPause(Math.min(at, this.#pause.start + event.data.drainMs), event.data.pauseId, "checkpoint");
+        break;
+      case "pause.stopped": {
+        const ended = event.data.outcome === "finished" || event.data.outcome === "killed";
+        this.#enterPause(at, event.data.pauseId, ended ? null : "paused");
+        if (this.#pause) this.#pause.subject.troubled = event.data.outcome !== "clean";
+        break;
+      }
+      case "pause.released":
+        this.#enterPause(at, event.data.pauseId, null);
+        this.#released = event.data.pauseId;
+        break;
+      case "resume.succeeded":
+        if (this.#pause?.subject.part === "resume") this.#enterPause(at, event.data.pauseId, null);
+        break;
+      case "lease.changed":
+        this.#changeLease(at, event.data);
+        break;
+      case "message.sent":
+      case "message.skipped":
+      case "message.received":
+        this.#open("messages", at, { type: "event", event }).end = at;
+        break;
+      default:
+        this.#notice(event, at);
+    }
+  }
+
+  #notice(event: EventView, at: number): void {
+    this.#open("notices", at, { type: "event", event }).end = at;
+    switch (event.type) {
+      case "step.failed":
+        this.#endStep(at, "failed");
+        break;
+      case "run.rewound":
+        this.#stepNumber = event.data.step;
+        this.#dropWaits(at);
+        break;
+      case "run.retried":
+        this.finishedAt = null;
+        break;
+      case "effect.resolved":
+        this.#revise(event.data.operationId, event.data.happened ? "succeeded" : "dropped");
+        break;
+      case "pause.overdue":
+        if (this.#pause) this.#pause.subject = { ...this.#pause.subject, troubled: true };
+        break;
+      case "resume.failed": {
+        // If the run failed with it, that has already closed the activity.
+        const activity = this.activities.findLast((each): each is ActivityOf<"pause"> => each.subject.type === "pause");
+        if (activity?.subject.part !== "resume") break;
+        activity.subject = { ...activity.subject, troubled: true };
+        this.#enterPause(at, event.data.pauseId, null);
+        break;
+      }
+      case "run.completed":
+      case "run.failed":
+      case "run.killed":
+        this.#endStep(at, event.type === "run.completed" ? "finished" : "interrupted");
+        this.#letGo(at, null);
+        this.#dropWaits(at);
+        this.#enterPause(at, "", null);
+        this.finishedAt = at;
+    }
+  }
+
+  #open<Of extends Subject>(
+    track: Track,
+    start: number,
+    subject: Of,
+    id = `${subject.type}-${this.lastEventId}`,
+  ): Activity<Of> {
+    const activity = { id, track, start, end: null, subject };
+    this.activities.push(activity);
+    return activity;
+  }
+
+  #beginStep(at: number): void {
+    if (this.#worker) this.#step = this.#open("steps", at, { type: "step", step: this.#stepNumber, outcome: null });
+  }
+
+  #endStep(at: number, outcome: "finished" | "failed" | "interrupted"): void {
+    if (this.#step) close(this.#step, at, { outcome });
+    this.#step = undefined;
+  }
+
+  #letGo(at: number, endedBy: ActivityOf<"worker">["subject"]["endedBy"]): void {
+    this.#endStep(at, "interrupted");
+    if (this.#worker) close(this.#worker, at, { endedBy });
+    this.#worker = undefined;
+  }
+
+  #beginOperation(at: number, about: AboutOperation, status: OperationStatus): ActivityOf<"operation"> {
+    const { operationId, step, kind } = about;
+    const earlier = this.#operations.get(operationId);
+    if (earlier?.subject.status === status) return earlier;
+    if (earlier) close(earlier, at, {});
+    const title = about.label ?? about.key;
+    const activity = this.#open(trackOfKind[kind], at, { type: "operation", operationId, step, kind, title, status });
+    this.#operations.set(operationId, activity);
+    return activity;
+  }
+
+  #endOperation(
+    at: number,
+    about: AboutOperation & Partial<EventData["operation.ended"]>,
+    status: OperationStatus,
+  ): void {
+    const { durationMs = 0, usage } = about;
+    const activity = this.#operations.get(about.operationId) ?? this.#beginOperation(at - durationMs, about, status);
+    close(activity, at, { status, ...(usage && { usage }) });
+    this.#operations.delete(about.operationId);
+  }
+
+  /** Changes what is known of an effect that has ended. */
+  #revise(operationId: string, status: OperationStatus): void {
+    const activity = this.activities.findLast(
+      (candidate): candidate is ActivityOf<"operation"> =>
+        candidate.subject.type === "operation" && candidate.subject.operationId === operationId,
+    );
+    if (activity) activity.subject = { ...activity.subject, status };
+  }
+
+  /** Waits and held effects end with their step. An effect in flight always gets an event of its own. */
+  #dropWaits(at: number): void {
+    for (const [id, activity] of this.#operations) {
+      if (activity.subject.status === "in_flight") continue;
+      close(activity, at, activity.subject.status === "held" ? {} : { status: "dropped" });
+      this.#operations.delete(id);
+    }
+  }
+
+  #enterPause(at: number, pauseId: string, part: PausePart | null): void {
+    if (this.#pause) close(this.#pause, at, {});
+    this.#pause = part ? this.#open("pauses", at, { type: "pause", pauseId, part, troubled: false }) : undefined;
+  }
+
+  #changeLease(at: number, lease: EventData["lease.changed"]): void {
+    const earlier = this.#leases.get(lease.leaseId);
+    if (earlier) close(earlier, at, {});
+    this.#leases.delete(lease.leaseId);
+    if (lease.status === "released") return;
+    const activity = this.#open("leases", at, { type: "lease", ...lease });
+    if (lease.status === "lost") activity.end = at;
+    else this.#leases.set(lease.leaseId, activity);
+  }
+}
+
+/** A change always makes a new subject, so that whatever was worked out from the old one can be kept until then. */
+function close<Of extends Subject>(activity: Activity<Of>, at: number, change: Partial<Of>): void {
+  activity.end = Math.max(at, activity.start);
+  activity.subject = { ...activity.subject, ...change };
+}

@@ -1,0 +1,38 @@
+/** How a hold's time is told: by its page, its review, the CLI and the Markdown export alike. */
+
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { formatCount, formatDuration, shortId } from "@/lib/domain/shared/format";
+import type { CriticalRun, Pause } from "@/sdk/src/protocol";
+
+/** The moments of one run's pause, or of a hold's slowest run in each phase, and the budget that they count against. */
+export type Burning = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt">;
+
+/**
+ * What a headline shows against a budget. If a run is over its own, that is the run, so no headline has time to spare
+ * meanwhile. Otherwise it is the whole hold, against the budget of its critical run.
+ */
+export function headlineBurn(hold: Burning, critical: CriticalRun | null): Burning {
+  if (!critical) return hold;
+  // A pause that an earlier hold began, or that follows an advance, has a deadline of its own.
+  const hasOwnStart = critical.stoppedAt === null && critical.requestedAt !== hold.requestedAt;
+  return critical.overdue || hasOwnStart ? critical : { ...hold, budget: critical.budget };
+}
+
+/** A sentence on the run that is furthest over its budget. Null if none is over. */
+export function describeOverrun(critical: CriticalRun | null, overBudget: number): string | null {
+  if (!critical?.overdue) return null;
+  const { agent, runId, budget, requestedAt, stoppedAt } = critical;
+  const allowed = formatDuration(totalOf(budget));
+  const how =
+    stoppedAt === null
+      ? `has not stopped within its budget of ${allowed}`
+      : `took ${formatDuration(Date.parse(stoppedAt) - Date.parse(requestedAt))} to stop, over its budget of ${allowed}`;
+  const others = overBudget - 1;
+  const more = others > 0 ? ` ${formatCount(others)} more went over ${others === 1 ? "its own" : "their own"}.` : "";
+  return `Run ${shortId(runId)} of ${agent} ${how}.${more}`;
+}
+
+/** A hold's total beside a budget would hide a run that is over a smaller one, so then the budget is left out. */
+export function describeTimeToStop(totalMs: number, budgetMs: number | null, isOver: boolean): string {
+  return `${formatDuration(totalMs)}${isOver ? ", over budget" : ` of ${formatDuration(budgetMs)}`}`;
+}

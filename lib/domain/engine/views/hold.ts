@@ -1,0 +1,109 @@
+import { budgetOf, budgetStartOf, criticalOf, isOverBudget, totalOf } from "@/lib/domain/engine/model/budget";
+import { type DoubtEvidence, type RunInDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
+import type { HoldRecord, PauseRecord, World } from "@/lib/domain/engine/model/records";
+import { iso } from "@/lib/domain/shared/time";
+import type { Budget, CriticalRun, DoubtKind, Hold, HoldCounts } from "@/sdk/src/protocol";
+
+interface Group {
+  standing: Exclude<keyof HoldCounts, "total">;
+  count: number;
+}
+
+/** It describes the pauses that the runs were in, or began, when the hold reached them. */
+export interface MemberGroup extends Group {
+  budget: Budget | null;
+  stillOpen: boolean;
+  lastStoppedAt: number | null;
+}
+
+/** The slowest of some pauses that have the same budget. */
+export interface SlowestPause
+  extends Pick<PauseRecord, "runId" | "agent" | "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt"> {
+  /** How many of them are over it. */
+  overBudget: number;
+}
+
+export interface HoldFacts {
+  now: number;
+  members: MemberGroup[];
+  /** Runs that it covers and whose rows do not say so yet, by agent, with one run of each group. */
+  unreached: (Group & { agent: string; runId: string })[];
+  slowest: SlowestPause[];
+  evidence: DoubtEvidence;
+}
+
+/** The runs under the hold whose stop is in doubt. The evidence must be of those runs only. */
+export function inDoubtUnder(hold: HoldRecord, { facts, suspects }: DoubtEvidence): RunInDoubt[] {
+  // The row of a run that the hold has yet to reach does not name it.
+  return runsInDoubt({ facts, suspects: suspects.map((run) => ({ ...run, holdIds: [hold.id] })) }, [hold]);
+}
+
+/** A run's budget is burning before the hold has reached its row, and so before it has a pause on record. */
+function unrecordedPauses(world: World, hold: HoldRecord, { now, unreached }: HoldFacts): SlowestPause[] {
+  return unreached
+    .filter(({ standing }) => standing === "pausing")
+    .map(({ runId, agent, count }) => {
+      const timed = { budget: world.settingsOf(agent).budget, requestedAt: budgetStartOf(hold), stoppedAt: null };
+      const overBudget = isOverBudget(timed, now) ? count : 0;
+      return { ...timed, runId, agent, signalledAt: null, drainedAt: null, overBudget };
+    });
+}
+
+type PauseTimes = Omit<SlowestPause, "overBudget">;
+
+export function toCriticalRun(pauses: readonly PauseTimes[], now: number): CriticalRun | null {
+  const pause = criticalOf(pauses, now);
+  if (!pause) return null;
+  return {
+    runId: pause.runId,
+    agent: pause.agent,
+    budget: pause.budget,
+    requestedAt: iso(pause.requestedAt),
+    signalledAt: iso(pause.signalledAt),
+    drainedAt: iso(pause.drainedAt),
+    stoppedAt: iso(pause.stoppedAt),
+    overdue: isOverBudget(pause, now),
+  };
+}
+
+export function countOverBudget(slowest: readonly SlowestPause[]): number {
+  return slowest.reduce((sum, { overBudget }) => sum + overBudget, 0);
+}
+
+export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
+  const { now, members, unreached } = facts;
+  const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };
+  for (const { standing, count } of [...members, ...unreached]) counts[standing] += count;
+  const budgets = members.flatMap(({ budget }) => budget ?? []).toSorted((a, b) => totalOf(b) - totalOf(a));
+  const hasStopped = unreached.length === 0 && !members.some(({ stillOpen }) => stillOpen);
+  const stoppedAt = Math.max(hold.createdAt, ...members.map(({ lastStoppedAt }) => lastStoppedAt ?? 0));
+  const slowest = [...facts.slowest, ...unrecordedPauses(world, hold, facts)];
+  const inDoubt = inDoubtUnder(hold, facts.evidence);
+  const heldWithOwn = (kind: DoubtKind) =>
+    inDoubt.filter(
+      ({ id, finishedAt, doubts }) =>
+        finishedAt === null && doubts.some((doubt) => doubt.kind === kind && doubt.runId === id),
+    ).length;
+  return {
+    id: hold.id,
+    scope: hold.scope,
+    reason: hold.reason,
+    source: hold.source,
+    placedBy: hold.placedBy,
+    requestedAt: iso(budgetStartOf(hold)),
+    createdAt: iso(hold.createdAt),
+    endsAt: iso(hold.endsAt),
+    runsPerSecond: hold.runsPerSecond,
+    releasedAt: iso(hold.releasedAt),
+    releasedBy: hold.releasedBy,
+    counts: { total: counts.pausing + counts.paused + counts.blocked, ...counts },
+    budget: budgets[0] ?? budgetOf(world.targetMs),
+    stoppedAt: hasStopped ? iso(stoppedAt) : null,
+    overdue: slowest.some((pause) => pause.stoppedAt === null && isOverBudget(pause, now)),
+    overBudget: countOverBudget(slowest),
+    criticalRun: toCriticalRun(slowest, now),
+    inDoubt: inDoubt.length,
+    unconfirmed: heldWithOwn("unconfirmed_stop"),
+    leaking: heldWithOwn("leak"),
+  };
+}

@@ -1,0 +1,94 @@
+import { isOverBudget } from "@/lib/domain/engine/model/budget";
+import { type FactsByRun, presentDoubts, toDoubt } from "@/lib/domain/engine/model/doubt";
+import type { HoldRecord, PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
+import { holdsCovering } from "@/lib/domain/engine/model/scope";
+import { iso } from "@/lib/domain/shared/time";
+import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import { toPause } from "./pause";
+
+/** How long a run may wait for a worker before it shows as overdue. */
+export const LONG_QUEUE_WAIT_MS = 30_000;
+
+/** Statuses that a hold ends at the moment it commits, even before it has reached the run's row. */
+export const interruptibleStatuses = ["queued", "running", "resuming"] as const satisfies RunStatus[];
+
+const DOUBTS_SHOWN = 20;
+
+const drainCauses: Record<DrainWait, string> = {
+  effects: "An effect is still in flight.",
+  calls: "A call is still within its grace period.",
+  untracked_code: "The step is running code outside ctx.call and ctx.effect, which a pause cannot interrupt.",
+  clean_up: "The step is running its clean-up.",
+  checkpoint: "Its checkpoint is not stored yet.",
+  descendants: "Its children have not all stopped.",
+};
+
+function overduePauseCause(run: RunRecord, pause: PauseRecord): string {
+  if (run.saveError !== null) return `Its worker's write could not be stored: ${run.saveError}`;
+  if (pause.waitingOn === null) return "Its worker has not acknowledged the pause.";
+  const effect = run.inFlight.find(({ kind }) => kind === "effect");
+  return effect ? `The effect "${effect.label ?? effect.key}" is still in flight.` : drainCauses[pause.waitingOn];
+}
+
+function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunSummary["overdue"] {
+  if (pause?.stoppedAt === null && isOverBudget(pause, now)) return { cause: overduePauseCause(run, pause) };
+  if (run.readyAt !== null && now > run.readyAt + LONG_QUEUE_WAIT_MS) {
+    return { cause: `No connected worker of "${run.agent}" has had room for it.` };
+  }
+  return null;
+}
+
+/** Given a `hold` that covers the run, its doubts are those of that hold's stop. */
+export function toRunSummary(
+  run: RunRecord,
+  pause: PauseRecord | null,
+  world: World,
+  facts: FactsByRun,
+  hold?: HoldRecord,
+): RunSummary {
+  const { now } = world;
+  const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
+  const holdIds = holds.map(({ id }) => id);
+  const isNewlyHeld =
+    holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
+  const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
+  const status = isNewlyHeld ? "pausing" : run.status;
+  const under = run.finishedAt === null ? holdIds : run.holdIds;
+  const inQuestion = hold && under.includes(hold.id) ? [hold] : world.holds;
+  const doubts = presentDoubts({ ...run, status, holdIds: under, pause }, inQuestion, facts);
+  return {
+    id: run.id,
+    agent: run.agent,
+    status,
+    blockers: run.blockers.map(({ code, message }) => ({ code, message })),
+    doubts: doubts.slice(0, DOUBTS_SHOWN).map((fact) => toDoubt(fact, run.id)),
+    labels: run.labels,
+    parentId: run.parentId,
+    isDrill: run.isDrill,
+    step: run.step,
+    version: run.version,
+    epoch: run.epoch,
+    workerId: run.workerId,
+    progress: run.progress,
+    inFlight: run.inFlight.map((operation) => ({ ...operation, startedAt: iso(operation.startedAt) })),
+    waitingFor: run.waitingFor,
+    heldEffects: run.heldEffects,
+    workAtRiskMs,
+    coarse: workAtRiskMs !== null && workAtRiskMs > world.settingsOf(run.agent).gapWarnMs,
+    overdue: overdueOf(run, pause, now),
+    saveError: run.saveError,
+    holdIds,
+    heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
+    advancing: run.advanceUntil !== null,
+    // Its latest pause is over, and would pass for the one that is only now beginning.
+    pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
+    failures: run.failures,
+    error: run.error,
+    leaks: run.leaks,
+    startedBy: run.startedBy,
+    createdAt: iso(run.createdAt),
+    lastCheckpointAt: iso(run.lastCheckpointAt),
+    finishedAt: iso(run.finishedAt),
+    erasedAt: iso(run.erasedAt),
+  };
+}

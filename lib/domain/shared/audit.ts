@@ -1,0 +1,104 @@
+import { type Actor, type ActorRef, type Role, refOf } from "./actors";
+
+/** Who did what, and why. */
+export interface AuditRecord {
+  actor: ActorRef & { role: Role };
+  /** The command's name, such as `placeHold`. */
+  action: string;
+  reason: string | null;
+  details: Record<string, unknown>;
+  /** Fields that were given, but whose values the trail must not keep. */
+  omitted: string[];
+}
+
+export interface AuditEntry extends AuditRecord {
+  number: number;
+  at: string;
+  hash: string;
+}
+
+/** An entry's place in the chain. Its hash vouches for it and for all before it. */
+export interface ChainHead {
+  number: number;
+  hash: string;
+}
+
+export interface ChainFault {
+  /** The first entry that is not as it was written. */
+  number: number;
+  kind: "altered" | "removed" | "reordered" | "rewritten";
+  message: string;
+}
+
+export interface Verification {
+  intact: boolean;
+  /** The newest entry, as `NUMBER:HASH`. Null if the trail is empty or broken. */
+  head: string | null;
+  entries: number;
+  fault: ChainFault | null;
+}
+
+export interface AuditChoices {
+  actions: string[];
+  actors: ActorRef[];
+}
+
+/**
+ * Nothing can be taken out of the trail, so it keeps only fields known to hold no payload and no secret.
+ * Of any other it keeps the name: a new command is safe without anyone's thinking of it.
+ */
+const keptSuffix = /(^id|Id|Ids|Ms|At)$/;
+const keptNames = new Set([
+  ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened"],
+  ...["host", "alertKinds"],
+  ...["name", "email", "role", "previousRole", "method"],
+  ...["kind", "kinds", "status", "sampleSize", "excludeLabels", "cron", "cadence", "blackouts", "timeZone", "timezone"],
+]);
+const payloadNames = new Set(["input", "result", "body", "state"]);
+
+/** From a command's result: what it made, or whom it concerned. */
+const identifyingNames = ["id", "name", "email", "previousRole"];
+
+const uuid = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+function isKept([name, value]: [string, unknown]): boolean {
+  if (payloadNames.has(name)) return false;
+  return keptNames.has(name) || keptSuffix.test(name) || typeof value === "boolean" || value === null;
+}
+
+function fieldsOf(value: unknown): [string, unknown][] {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return [];
+  return Object.entries(value).filter(([, field]) => field !== undefined);
+}
+
+function identityOf(result: unknown): [string, unknown][] {
+  if (typeof result === "string") return uuid.test(result) ? [["id", result]] : [];
+  return fieldsOf(result).filter(([name, value]) => identifyingNames.includes(name) && typeof value === "string");
+}
+
+export interface AuditedCommand {
+  /** The action, on the audit trail. It never changes once released. */
+  name: string;
+  /** As parsed, so that a server action and a route agree on it. */
+  input: unknown;
+}
+
+export function auditRecordOf(actor: Actor, command: AuditedCommand, result?: unknown): AuditRecord {
+  const given = fieldsOf(command.input);
+  const reason = given.find(([name]) => name === "reason")?.[1];
+  const fields = given.filter(([name]) => name !== "reason");
+  return {
+    actor: { ...refOf(actor), role: actor.role },
+    action: command.name,
+    reason: typeof reason === "string" && reason !== "" ? reason : null,
+    details: Object.fromEntries([...identityOf(result), ...fields.filter(isKept)]),
+    omitted: fields.filter((field) => !isKept(field)).map(([name]) => name),
+  };
+}
+
+/** The text that is stored and hashed. PostgreSQL cannot look inside JSON that holds NUL or half a surrogate pair. */
+export function recordText(record: AuditRecord): string {
+  return JSON.stringify(record, (_name, value: unknown) =>
+    typeof value === "string" ? value.replace(/[\0\p{Cs}]/gu, "\uFFFD") : value,
+  );
+}

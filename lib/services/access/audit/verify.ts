@@ -1,0 +1,67 @@
+import { setImmediate } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { epochMs, jsonRows, readJson, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { auditEntries, auditHead } from "@/db/schema";
+import type { ChainFault, ChainHead, Verification } from "@/lib/domain/shared/audit";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { parse } from "@/lib/services/shared/parse";
+import { altered, FIRST_PREVIOUS_HASH, faultOf, type Link, removed, rewritten } from "./chain";
+
+const PAGE_SIZE = 500;
+const START: ChainHead = { number: 0, hash: FIRST_PREVIOUS_HASH };
+
+export const verifyAuditInput = z.object({
+  anchor: z
+    .string()
+    .regex(/^[1-9]\d{0,14}:[0-9a-f]{64}$/, "must be a head that an earlier check gave, as NUMBER:HASH")
+    .optional(),
+});
+
+async function* linksUpTo(executor: Executor, newest: number): AsyncGenerator<Link> {
+  for (let after = sql`true`; ; ) {
+    const links = await readJson(
+      executor,
+      jsonRows<Link>(sql`
+        select number, ${epochMs(auditEntries.at)} as "atMs", record::text as text, previous_hash as "previousHash", hash
+        from ${auditEntries} where ${after} and number <= ${newest} order by number limit ${PAGE_SIZE}`),
+    );
+    yield* links;
+    if (links.length < PAGE_SIZE) return;
+    after = sql`number > ${links.at(-1)?.number}`;
+    // The embedded database runs on this thread, and Pause must get its turn.
+    await setImmediate();
+  }
+}
+
+/** The newest entry has none after it to vouch for it, so the head's own row does. */
+function faultAtEnd(last: ChainHead, head: ChainHead, anchor: ChainHead | undefined): ChainFault | null {
+  if (last.number < Math.max(head.number, anchor?.number ?? 0)) return removed(last.number + 1);
+  if (last.number > head.number) return altered(head.number + 1);
+  return last.hash === head.hash ? null : altered(last.number);
+}
+
+/** Checks the trail as it was when the check began. */
+export async function verifyAudit(caller: Caller, input: unknown): Promise<Verification> {
+  authorise(caller, "administer");
+  const [anchorNumber, anchorHash] = parse(verifyAuditInput, input).anchor?.split(":") ?? [];
+  const anchor = anchorHash === undefined ? undefined : { number: Number(anchorNumber), hash: anchorHash };
+  const { heads, newest } = await readTogether(caller.db.orm, {
+    heads: jsonRows<ChainHead>(sql`select number, hash from ${auditHead}`),
+    newest: sql<number>`(select coalesce(max(number), 0) from ${auditEntries})`,
+  });
+
+  let last = START;
+  let fault: ChainFault | null = null;
+  for await (const link of linksUpTo(caller.db.orm, newest)) {
+    fault = faultOf(link, last);
+    if (link.number === anchor?.number && link.hash !== anchor.hash) fault ??= rewritten(link.number);
+    if (fault) break;
+    last = link;
+  }
+  fault ??= faultAtEnd(last, heads[0] ?? START, anchor);
+  if (fault) return { intact: false, entries: newest, head: null, fault };
+  return { intact: true, entries: newest, head: newest > 0 ? `${last.number}:${last.hash}` : null, fault: null };
+}

@@ -1,0 +1,70 @@
+import { and, gt, inArray, lt, sql } from "drizzle-orm";
+import { databaseNow } from "@/db/bulk";
+import { signInAttempts } from "@/db/schema";
+import type { Services } from "@/lib/services/shared/context";
+import { hashSecret } from "./secret";
+
+export type Attempt = { retryAfterMs: number } | { succeed(): Promise<void> };
+
+/** One address runs out long before the account does, so a single stranger cannot lock its owner out. */
+function limitsOf(address: string, account: string) {
+  return [
+    { of: [address, null], most: 30, minutes: 1 },
+    { of: [address, account], most: 10, minutes: 5 },
+    { of: [null, account], most: 100, minutes: 15 },
+  ].map(({ of, ...limit }) => ({ key: hashSecret(JSON.stringify(of)), ...limit }));
+}
+
+const { key, count, resetsAt } = signInAttempts;
+const tally = { key, count, leftMs: sql<number>`(extract(epoch from ${resetsAt}) * 1000 - ${databaseNow})::int` };
+
+/** Counts a try at a password before it is checked, so that guesses sent together cannot slip under the limit. */
+export async function beginAttempt({ db }: Services, address: string, account: string): Promise<Attempt> {
+  const limits = limitsOf(address, account);
+  // A refusal only reads: a flood of them must not compete with Pause for the disk.
+  const current = await db.orm
+    .select(tally)
+    .from(signInAttempts)
+    .where(
+      and(
+        inArray(
+          key,
+          limits.map((limit) => limit.key),
+        ),
+        gt(resetsAt, sql`now()`),
+      ),
+    );
+  const full = current.filter((row) => limits.some((limit) => limit.key === row.key && row.count >= limit.most));
+  if (full.length > 0) return { retryAfterMs: Math.max(...full.map(({ leftMs }) => leftMs)) };
+
+  for (const limit of limits) {
+    const isOver = sql`${resetsAt} <= now()`;
+    const [counted] = await db.orm
+      .insert(signInAttempts)
+      .values({ key: limit.key, count: 1, resetsAt: sql`now() + make_interval(mins => ${limit.minutes})` })
+      .onConflictDoUpdate({
+        target: key,
+        set: {
+          count: sql`case when ${isOver} then 1 else ${count} + 1 end`,
+          resetsAt: sql`case when ${isOver} then excluded.resets_at else ${resetsAt} end`,
+        },
+      })
+      .returning(tally);
+    if (counted && counted.count > limit.most) return { retryAfterMs: counted.leftMs };
+  }
+  return {
+    async succeed() {
+      // One row at a time, so that two sign-ins cannot deadlock.
+      for (const limit of limits) {
+        await db.orm
+          .update(signInAttempts)
+          .set({ count: sql`greatest(0, ${count} - 1)` })
+          .where(sql`${key} = ${limit.key}`);
+      }
+    },
+  };
+}
+
+export async function forgetOldAttempts({ db }: Services): Promise<void> {
+  await db.orm.delete(signInAttempts).where(lt(resetsAt, sql`now()`));
+}

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import type { Executor } from "@/db/database";
+import { accounts, invitations, removedMembers, users } from "@/db/schema";
+import type { Actor, MemberRole } from "@/lib/domain/shared/actors";
+
+/** better-auth's name for the account that holds a password. Any other provider is an issuer's URL. */
+export const PASSWORD_PROVIDER = "credential";
+
+export interface Person {
+  id: string;
+  name: string;
+  email: string;
+  role: MemberRole;
+}
+
+export function actorOf({ id, name, role }: Omit<Person, "email">): Actor {
+  return { kind: "user", id, name, role };
+}
+
+/** Writes the rows that better-auth's sign-up would, but inside the caller's transaction. */
+export async function insertMember(tx: Executor, person: Person, passwordHash?: string): Promise<void> {
+  await tx.insert(users).values(person);
+  await tx.delete(invitations).where(eq(invitations.email, person.email));
+  await tx.delete(removedMembers).where(eq(removedMembers.email, person.email));
+  if (passwordHash !== undefined) await setPassword(tx, person.id, passwordHash);
+}
+
+export async function setPassword(tx: Executor, userId: string, passwordHash: string): Promise<void> {
+  await tx.delete(accounts).where(and(eq(accounts.userId, userId), eq(accounts.providerId, PASSWORD_PROVIDER)));
+  await tx
+    .insert(accounts)
+    .values({ id: randomUUID(), userId, accountId: userId, providerId: PASSWORD_PROVIDER, password: passwordHash });
+}

@@ -1,0 +1,98 @@
+import { and, asc, eq, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { accounts, invitations, passwordLinks, removedMembers, users } from "@/db/schema";
+import type { Member } from "@/lib/domain/access/team";
+import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
+import { PASSWORD_PROVIDER } from "@/lib/services/access/auth/insert-member";
+import { authorise } from "@/lib/services/shared/authorise";
+import { runCommand } from "@/lib/services/shared/command";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { optionalReason, text } from "@/lib/services/shared/fields";
+import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import type { Page } from "@/sdk/src/protocol";
+
+export const byEmailInput = z.object({ limit: pageLimit(200, 500), cursor: text(254).default("") });
+export const removeMemberInput = z.strictObject({ id: text(100), reason: optionalReason });
+export const changeRoleInput = removeMemberInput.extend({ role: z.enum(memberRoles) });
+
+async function readMembers(executor: Executor, where: SQL, limit: number): Promise<Member[]> {
+  const people = await executor.select().from(users).where(where).orderBy(asc(users.email)).limit(limit);
+  const ways = await executor
+    .selectDistinct({ userId: accounts.userId, providerId: accounts.providerId })
+    .from(accounts)
+    .where(
+      inArray(
+        accounts.userId,
+        people.map(({ id }) => id),
+      ),
+    );
+  return people.map(({ id, name, email, role, createdAt }) => {
+    const methods = ways
+      .filter(({ userId }) => userId === id)
+      .map(({ providerId }) => (providerId === PASSWORD_PROVIDER ? "password" : "sso"));
+    return { id, name, email, role, signsInBy: [...new Set(methods)].sort(), joinedAt: createdAt.toISOString() };
+  });
+}
+
+export async function findMember(executor: Executor, id: string): Promise<Member> {
+  const [member] = await readMembers(executor, eq(users.id, id), 1);
+  if (!member) throw new ServiceError("not_found", `There is no member ${id}.`);
+  return member;
+}
+
+export async function listMembers(caller: Caller, input: unknown): Promise<Page<Member>> {
+  authorise(caller, "administer");
+  const { limit, cursor } = parse(byEmailInput, input);
+  return pageOf(await readMembers(caller.db.orm, gt(users.email, cursor), limit + 1), limit, ({ email }) => email);
+}
+
+async function stepDown(tx: Executor, { id, name, role }: Member): Promise<void> {
+  if (role !== "admin") return;
+  if ((await tx.$count(users, and(eq(users.role, "admin"), ne(users.id, id)))) === 0) {
+    throw new ServiceError("wrong_state", `${name} is the only admin. Make someone else an admin first.`);
+  }
+  await withdrawLinksOf(tx, id);
+}
+
+/** It holds from their next request: a session keeps no role of its own. */
+export async function changeRole(caller: Caller, given: unknown): Promise<Member & { previousRole: MemberRole }> {
+  authorise(caller, "administer");
+  const input = parse(changeRoleInput, given);
+  const { id, role } = input;
+  async function change(tx: Executor): Promise<Member & { previousRole: MemberRole }> {
+    await lockTeam(tx);
+    const member = await findMember(tx, id);
+    if (role !== "admin") await stepDown(tx, member);
+    await tx.update(users).set({ role }).where(eq(users.id, id));
+    return { ...member, role, previousRole: member.role };
+  }
+  return runCommand(caller, { name: "changeRole", input }, change, ["events", "access"]);
+}
+
+/** Their sessions go with them. Tokens that they created stay, since workers depend on those. */
+export async function removeMember(caller: Caller, given: unknown): Promise<Member> {
+  authorise(caller, "administer");
+  const input = parse(removeMemberInput, given);
+  async function remove(tx: Executor): Promise<Member> {
+    await lockTeam(tx);
+    const member = await findMember(tx, input.id);
+    await stepDown(tx, member);
+    await tx.delete(users).where(eq(users.id, member.id));
+    await tx.insert(removedMembers).values({ email: member.email }).onConflictDoNothing();
+    return member;
+  }
+  return runCommand(caller, { name: "removeMember", input }, remove, ["events", "access"]);
+}
+
+/** Changes to the team take turns, so that two admins cannot remove each other, nor a link be used twice. */
+export async function lockTeam(tx: Executor): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.team', 0))`);
+}
+
+/** Whoever made a link may have kept it, and could come back through it after losing their rights. */
+export async function withdrawLinksOf(tx: Executor, actorId: string): Promise<void> {
+  for (const table of [invitations, passwordLinks]) await tx.delete(table).where(sql`created_by ->> 'id' = ${actorId}`);
+}

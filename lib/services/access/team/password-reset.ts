@@ -1,0 +1,85 @@
+import { hashPassword } from "better-auth/crypto";
+import { and, eq, gt, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { passwordLinks, sessions, users } from "@/db/schema";
+import type { OneTimeLink } from "@/lib/domain/access/team";
+import { refOf } from "@/lib/domain/shared/actors";
+import { iso } from "@/lib/domain/shared/time";
+import { actorOf, type Person, setPassword } from "@/lib/services/access/auth/insert-member";
+import { hashSecret, newSecret } from "@/lib/services/access/auth/secret";
+import { audit } from "@/lib/services/shared/audit";
+import { authorise } from "@/lib/services/shared/authorise";
+import { runSecretCommand } from "@/lib/services/shared/command";
+import type { Caller, Services } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { emailAddress, newPassword, optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { lockTeam } from "./members";
+
+export const passwordLinkInput = z.strictObject({ email: emailAddress, reason: optionalReason });
+const resetInput = z.object({ token: z.string(), password: newPassword });
+
+/** The old password works until the link is used. A new link replaces the last. */
+export async function createPasswordLink(caller: Caller, given: unknown): Promise<OneTimeLink> {
+  authorise(caller, "administer");
+  const input = parse(passwordLinkInput, given);
+  const { email } = input;
+  const token = newSecret();
+  const { expiresAt } = await runSecretCommand(caller, { name: "createPasswordLink", input }, async (tx) => {
+    await lockTeam(tx);
+    const [user] = await tx.select().from(users).where(eq(users.email, email));
+    if (!user) throw new ServiceError("not_found", `email: nobody on the team has the address ${email}.`);
+    const link = {
+      tokenHash: hashSecret(token),
+      createdBy: refOf(caller.actor),
+      expiresAt: sql`now() + interval '1 hour'`,
+    };
+    const [row] = await tx
+      .insert(passwordLinks)
+      .values({ userId: user.id, ...link })
+      .onConflictDoUpdate({ target: passwordLinks.userId, set: link })
+      .returning();
+    if (!row) throw new Error("The link was not stored");
+    return { id: user.id, expiresAt: iso(row.expiresAt) };
+  });
+  return { email, expiresAt, url: `${caller.publicUrl}/reset-password?token=${token}` };
+}
+
+async function ownerOf(executor: Executor, token: string): Promise<Person | undefined> {
+  const [person] = await executor
+    .select({ id: users.id, name: users.name, email: users.email, role: users.role })
+    .from(passwordLinks)
+    .innerJoin(users, eq(users.id, passwordLinks.userId))
+    .where(and(eq(passwordLinks.tokenHash, hashSecret(token)), gt(passwordLinks.expiresAt, sql`now()`)));
+  return person;
+}
+
+async function requireOwner(executor: Executor, token: string): Promise<Person> {
+  const person = await ownerOf(executor, token);
+  if (person) return person;
+  throw new ServiceError("forbidden", "This link has been used or has expired. Ask an admin for a new one.");
+}
+
+export async function emailOfPasswordLink({ db }: Services, token: string): Promise<string | undefined> {
+  return (await ownerOf(db.orm, token))?.email;
+}
+
+/** The link's token is the authority. Whoever knew the old password is signed out. */
+export async function resetPassword(services: Services, input: unknown): Promise<{ email: string }> {
+  const { token, password } = parse(resetInput, input);
+  // Checked before the slow hash as well, so that a stranger cannot make us compute it.
+  await requireOwner(services.db.orm, token);
+  const passwordHash = await hashPassword(password);
+  const email = await services.db.transaction(async (tx) => {
+    await lockTeam(tx);
+    const person = await requireOwner(tx, token);
+    await setPassword(tx, person.id, passwordHash);
+    await tx.delete(passwordLinks).where(eq(passwordLinks.userId, person.id));
+    await tx.delete(sessions).where(eq(sessions.userId, person.id));
+    await audit(tx, actorOf(person), { name: "resetPassword", input: { email: person.email } });
+    return person.email;
+  });
+  services.wake(["access"]);
+  return { email };
+}

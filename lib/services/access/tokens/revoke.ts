@@ -1,0 +1,33 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { tokens } from "@/db/schema";
+import { refOf } from "@/lib/domain/shared/actors";
+import { withdrawLinksOf } from "@/lib/services/access/team/members";
+import { authorise } from "@/lib/services/shared/authorise";
+import { runCommand } from "@/lib/services/shared/command";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { type TokenView, viewToken } from "./read";
+
+export const revokeTokenInput = z.strictObject({ id: z.uuid(), reason: optionalReason });
+
+/** Revoking again changes nothing: the first revocation stays on the record. */
+export async function revokeToken(caller: Caller, given: unknown): Promise<TokenView> {
+  authorise(caller, "administer");
+  const input = parse(revokeTokenInput, given);
+  const { id } = input;
+  async function revoke(tx: Executor): Promise<TokenView> {
+    await tx
+      .update(tokens)
+      .set({ revokedAt: sql`now()`, revokedBy: refOf(caller.actor) })
+      .where(and(eq(tokens.id, id), isNull(tokens.revokedAt)));
+    const [row] = await tx.select().from(tokens).where(eq(tokens.id, id));
+    if (!row) throw new ServiceError("not_found", `There is no token ${id}.`);
+    await withdrawLinksOf(tx, id);
+    return viewToken(row);
+  }
+  return runCommand(caller, { name: "revokeToken", input }, revoke, ["events", "access"]);
+}

@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from "node:util";
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { drillSchedules } from "@/db/schema";
+import { optionsFor } from "@/lib/domain/assurance/drills/create";
+import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
+import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { authorise } from "@/lib/services/shared/authorise";
+import { runCommand } from "@/lib/services/shared/command";
+import type { Caller } from "@/lib/services/shared/context";
+import { parse } from "@/lib/services/shared/parse";
+import { blackouts, cadence, requireFirstDue, timeZone } from "./fields";
+import { lockSchedule, scheduleInput, toSchedule } from "./read";
+
+export const editScheduleInput = scheduleInput.extend({
+  kind: drillKind.optional(),
+  cadence: cadence.optional(),
+  timeZone: timeZone.optional(),
+  blackouts: blackouts.optional(),
+  suspended: z.boolean().optional(),
+  ...optionFields,
+});
+
+/** What is left out stays, but another kind starts from its own options. Times passed while suspended are not missed. */
+export async function editSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
+  authorise(caller, "operate");
+  const input = parse(editScheduleInput, given);
+  return runCommand(caller, { name: "editDrillSchedule", input }, async (tx) => {
+    const before = await lockSchedule(tx, input.scheduleId);
+    const kind = input.kind ?? before.kind;
+    const options = optionsFor(kind, { ...(kind === before.kind && before.options), ...input });
+    requireFittingOptions(kind, options);
+    const timing = {
+      cadence: input.cadence ?? before.cadence,
+      timeZone: input.timeZone ?? before.timeZone,
+      blackouts: input.blackouts ?? before.blackouts,
+    };
+    const now = await readJson(tx, databaseNow);
+    const firstDue = requireFirstDue(timing, now);
+    const keptDue = isDeepStrictEqual(before, { ...before, ...timing }) ? before.nextDueAt : null;
+    // A drill that is due and waiting is still owed, though its time is no longer one of the schedule's.
+    const { nextDueAt: dueAt } = before;
+    const waiting = keptDue === null && dueAt !== null && dueAt <= now ? { dueAt, attempt: 1 } : null;
+    const coming =
+      (input.suspended ?? dueAt === null)
+        ? { nextDueAt: null, owed: null, delayedBy: null }
+        : { nextDueAt: keptDue ?? firstDue, owed: waiting ?? before.owed };
+    const change = { kind, options, ...timing, ...coming };
+    await tx.update(drillSchedules).set(change).where(eq(drillSchedules.id, before.id));
+    return toSchedule({ ...before, ...change });
+  });
+}

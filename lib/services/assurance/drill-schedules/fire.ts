@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { and, eq, sql } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { drillSchedules, drills } from "@/db/schema";
+import { outsideBlackouts } from "@/lib/domain/assurance/drills/blackouts";
+import { describeMiss } from "@/lib/domain/assurance/drills/caveats";
+import { createDrill, type DrillRequest } from "@/lib/domain/assurance/drills/create";
+import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
+import type { DelayCause, DrillScheduleRecord, OwedDrill } from "@/lib/domain/assurance/drills/types";
+import { atWorst, longestLostMs } from "@/lib/domain/engine/model/outages";
+import type { World } from "@/lib/domain/engine/model/records";
+import { versionOn } from "@/lib/domain/engine/model/versions";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { recordFinish } from "@/lib/services/assurance/drills/end";
+import { insertDrill } from "@/lib/services/assurance/drills/start";
+import { downtimeSince } from "@/lib/services/engine/queries/outages";
+import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import type { Services } from "@/lib/services/shared/context";
+import { backlogOf, nextDue } from "./timing";
+
+/** A drill that starts later than this says so. */
+const LATE_MS = 5000;
+
+const isDue = sql`(${drillSchedules.nextDueAt} <= clock_timestamp()
+  or (${drillSchedules.owed} ->> 'dueAt')::bigint <= ${databaseNow})`;
+
+function wishOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillRequest {
+  const { id: scheduleId, agent, kind, options } = schedule;
+  return { agent, kind, options, trigger: "schedule", scheduleId, ...due, delayedBy, startedBy: refOf(systemActor) };
+}
+
+async function recordMissed(
+  unit: UnitOfWork,
+  schedule: DrillScheduleRecord,
+  due: OwedDrill,
+  cause: DelayCause,
+  now: number,
+): Promise<void> {
+  const ending = { status: "missed" as const, summary: describeMiss(cause), checks: [] };
+  const created = createDrill(randomUUID(), wishOf(schedule, due, cause), due.dueAt);
+  const drill = { ...created, ...ending, stages: [], finishedAt: now };
+  await unit.tx.insert(drills).values(drill);
+  recordFinish(unit, drill, ending, now);
+}
+
+async function obstacleTo(
+  tx: Executor,
+  schedule: DrillScheduleRecord,
+  { attempt }: OwedDrill,
+  { now, holds }: World,
+): Promise<DelayCause | null> {
+  if (isHeldBack(schedule, holds)) return "hold";
+  if (outsideBlackouts(schedule, now) !== now) return "blackout";
+  if ((await tx.$count(drills, and(eq(drills.scheduleId, schedule.id), eq(drills.status, "running")))) > 0)
+    return "previous_drill";
+  // The first attempt puts a missing worker on record. The others are not spent on it.
+  if (attempt === 1) return null;
+  return (await readAvailableWorkers(tx)).some((worker) => versionOn(worker, schedule.agent)) ? null : "no_worker";
+}
+
+/** The row's lock, and the due time that moves on in the same commit, make it one drill however many replicas try. */
+async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
+  const thisOne = eq(drillSchedules.id, scheduleId);
+  const [schedule] = await unit.tx
+    .select()
+    .from(drillSchedules)
+    .where(and(thisOne, isDue))
+    .for("update", { skipLocked: true });
+  if (!schedule?.nextDueAt) return;
+  const world = await readWorld(unit.tx);
+  const { now } = world;
+  const backlog = schedule.nextDueAt <= now ? backlogOf(schedule, schedule.nextDueAt, now) : undefined;
+  const times = backlog ? [...backlog.missed, backlog.latest] : [];
+  const owed = schedule.owed && schedule.owed.dueAt <= now ? [schedule.owed] : [];
+  const dues = [...owed, ...times.map((dueAt) => ({ dueAt, attempt: 1 }))];
+  const latest = dues.at(-1);
+  if (!latest) return;
+
+  const delayedBy = await obstacleTo(unit.tx, schedule, latest, world);
+  const downtime = atWorst(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
+  // One outage that took most of the wait is its cause. So is one that left no server to note what the drill waited for.
+  const causeOf = ({ dueAt }: OwedDrill, until = now): DelayCause =>
+    longestLostMs(downtime, dueAt, until) > (until - dueAt) / 2
+      ? "outage"
+      : (schedule.delayedBy ?? delayedBy ?? "outage");
+  for (const [index, due] of dues.slice(0, -1).entries())
+    await recordMissed(unit, schedule, due, causeOf(due, dues[index + 1]?.dueAt), now);
+
+  if (!delayedBy)
+    await insertDrill(unit, wishOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
+  const change = {
+    delayedBy,
+    owed: delayedBy && !backlog ? schedule.owed : null,
+    nextDueAt: !backlog ? schedule.nextDueAt : delayedBy ? latest.dueAt : nextDue(schedule, now),
+  };
+  if (isDeepStrictEqual(schedule, { ...schedule, ...change })) return;
+  await unit.tx.update(drillSchedules).set(change).where(thisOne);
+  unit.topics.add("events");
+}
+
+/** Due times are compared with the database's clock on each pass, so no timer ever has to span them. */
+export async function fireDueSchedules(services: Services): Promise<void> {
+  const due = await services.db.orm.select({ id: drillSchedules.id }).from(drillSchedules).where(isDue);
+  for (const { id } of due) {
+    await transact(services, "shared", (unit) => fire(unit, id)).catch((error: unknown) =>
+      services.log.error({ error, scheduleId: id }, "a drill schedule could not fire"),
+    );
+  }
+}

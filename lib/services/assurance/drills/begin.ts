@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
+import { agents } from "@/db/schema";
+import { untested } from "@/lib/domain/assurance/drills/check";
+import { entering, stageOf } from "@/lib/domain/assurance/drills/stages";
+import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { atWorst, availableMs } from "@/lib/domain/engine/model/outages";
+import { versionOn } from "@/lib/domain/engine/model/versions";
+import { createRun } from "@/lib/domain/engine/run/create";
+import { downtimeSince } from "@/lib/services/engine/queries/outages";
+import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import type { Services } from "@/lib/services/shared/context";
+import { beginDryResume } from "./dry-resume";
+import { endDrill } from "./end";
+import { readEvidence } from "./evidence";
+import { moveDrill } from "./move";
+import { beginRound } from "./rounds";
+import { sampleRuns } from "./sample";
+
+/** How long a drill waits for something to test. After an outage, workers come back later than schedules do. */
+const patienceMs = { command: 1500, deploy: 0, schedule: 30_000 };
+
+const UNDER_HOLD =
+  "The agent is on hold, and a drill does not start under one. Run it again once the hold is released.";
+
+function beginSynthetic(services: Services, drill: DrillRecord): Promise<void> {
+  return moveDrill(services, drill, "shared", async (unit) => {
+    const { agent, startedBy } = drill;
+    const [declared] = await unit.tx.select({ input: agents.drillInput }).from(agents).where(eq(agents.name, agent));
+    const input = declared?.input;
+    if (!input)
+      return endDrill(
+        unit,
+        drill,
+        untested("The agent declares no drill input. Add drill: { input } to its definition."),
+      );
+    const world = await readWorld(unit.tx);
+    if (isHeldBack(drill, world.holds)) return endDrill(unit, drill, untested(UNDER_HOLD));
+    const id = randomUUID();
+    unit.addRun(createRun(world, { id, agent, input, labels: {}, isDrill: true, startedBy }));
+    return { runIds: [id], ...entering(drill, "working", world.now) };
+  });
+}
+
+async function beginLive(services: Services, drill: DrillRecord): Promise<boolean> {
+  const runIds = await sampleRuns(services.db.orm, drill);
+  if (runIds.length === 0) return false;
+  const chosen = { ...drill, runIds };
+  return beginRound(services, chosen, await readEvidence(services.db.orm, chosen));
+}
+
+/** Starts the drill, or says why there is nothing to test at the moment. */
+async function tryToBegin(services: Services, drill: DrillRecord): Promise<string | undefined> {
+  const workers = (await readAvailableWorkers(services.db.orm)).filter((each) => versionOn(each, drill.agent));
+  if (workers.length === 0) return "No worker is connected for the agent.";
+  if (drill.kind === "synthetic") return void (await beginSynthetic(services, drill));
+  if (drill.kind === "restore")
+    return (await beginDryResume(services, drill, workers)) ? undefined : "No unfinished run has a checkpoint to load.";
+  return (await beginLive(services, drill))
+    ? undefined
+    : "No run could be taken: none is running, or those that are have an excluded label or are on hold.";
+}
+
+export async function waitForTurn(services: Services, drill: DrillRecord, now: number): Promise<void> {
+  if (stageOf(drill).stage !== "waiting")
+    await moveDrill(services, drill, "shared", async () => entering(drill, "waiting", now));
+}
+
+/** For a drill whose turn it is. Says whether it has taken that turn. */
+export async function beginDrill(services: Services, drill: DrillRecord): Promise<boolean> {
+  const { orm } = services.db;
+  const { holds, now } = await readWorld(orm);
+  const { stage, at } = stageOf(drill);
+  const isHeld = isHeldBack(drill, holds);
+  const obstacle = isHeld ? UNDER_HOLD : await tryToBegin(services, drill);
+  if (obstacle === undefined) return true;
+  if (!isHeld && stage === "waiting") {
+    await moveDrill(services, drill, "shared", async () => entering(drill, "starting", now));
+    return false;
+  }
+  const waitedMs = availableMs(atWorst(await readJson(orm, downtimeSince(at)), now), at, now);
+  if (isHeld || waitedMs >= patienceMs[drill.trigger])
+    await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
+  return false;
+}

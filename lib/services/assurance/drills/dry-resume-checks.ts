@@ -1,0 +1,82 @@
+/** The worker's side of a restore drill. Neither route changes a run. */
+import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { operations, restoreChecks, runs } from "@/db/schema";
+import type { RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import { readPayloads } from "@/lib/services/engine/payloads/store";
+import { findOwnWorker } from "@/lib/services/engine/queries/workers";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { limits, type RestoreCheck } from "@/sdk/src/protocol";
+
+export const restoreCheckInput = z.object({ workerId: id, checkId: id });
+export const restoreAnswerInput = restoreCheckInput.extend({ loaded: z.boolean(), message: z.string().optional() });
+
+type Result = Pick<RestoreCheckRecord, "result" | "message">;
+
+function isOpen({ workerId, checkId }: z.output<typeof restoreCheckInput>) {
+  return and(eq(restoreChecks.id, checkId), eq(restoreChecks.workerId, workerId), isNull(restoreChecks.result));
+}
+
+/** What a resume would start from now, with the journal's hashes checked as well. */
+async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Promise<RestoreCheck | Result> {
+  // Shared, so that the run does not move on between its row and its bytes.
+  const [run] = await tx.select().from(runs).where(eq(runs.id, runId)).for("share");
+  if (!run?.version || run.finishedAt !== null || run.version > (code?.version ?? 0))
+    return { result: "gone", message: null };
+  const journal = await tx
+    .select({ id: operations.id })
+    .from(operations)
+    .where(
+      and(
+        eq(operations.runId, runId),
+        eq(operations.step, run.step),
+        eq(operations.generation, run.generation),
+        isNotNull(operations.settledOrder),
+      ),
+    );
+  const stateName = payloadNames.state(run.checkpointNumber);
+  const names = [stateName, ...journal.map((operation) => payloadNames.outcome(operation.id))];
+  const found = await readPayloads(
+    tx,
+    names.map((name) => ({ runId, name })),
+  );
+  const state = found.find(({ name }) => name === stateName)?.text;
+  if (state !== undefined && found.filter(({ text }) => text !== undefined).length === names.length)
+    return { runId, agent: run.agent, state, version: run.version };
+  const what = state === undefined ? `checkpoint ${run.checkpointNumber}` : "a result in its journal";
+  return { result: "damaged", message: `The stored bytes of ${what} do not match their hash.` };
+}
+
+async function settle(caller: Caller, input: z.output<typeof restoreCheckInput>, result: Result): Promise<void> {
+  await caller.db.orm
+    .update(restoreChecks)
+    .set({ ...result, answeredAt: sql`clock_timestamp()` })
+    .where(isOpen(input));
+}
+
+export async function fetchRestoreCheck(caller: Caller, given: unknown): Promise<RestoreCheck> {
+  authorise(caller, "work");
+  const input = parse(restoreCheckInput, given);
+  await findOwnWorker(caller, input.workerId);
+  const [question] = await caller.db.orm.select().from(restoreChecks).where(isOpen(input));
+  const stored = question && (await caller.db.transaction((tx) => readStored(tx, question)));
+  if (stored && "state" in stored) return stored;
+  if (stored) await settle(caller, input, stored);
+  throw new ServiceError("conflict", "This check needs no answer any more.");
+}
+
+/** A second answer, or one to a drill that has ended, changes nothing. */
+export async function answerRestoreCheck(caller: Caller, given: unknown): Promise<Record<string, never>> {
+  authorise(caller, "work");
+  const { loaded, message = "It gave no reason.", ...input } = parse(restoreAnswerInput, given);
+  await findOwnWorker(caller, input.workerId);
+  const storable = message.slice(0, limits.textLength).replace(/[\0\p{Cs}]/gu, "\uFFFD");
+  await settle(caller, input, loaded ? { result: "loaded", message: null } : { result: "refused", message: storable });
+  return {};
+}

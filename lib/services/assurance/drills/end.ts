@@ -1,0 +1,113 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { databaseNow, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { drillSchedules, failedResumes, restoreChecks } from "@/db/schema";
+import { outagesDuring, withCaveats } from "@/lib/domain/assurance/drills/caveats";
+import { type Ending, untested } from "@/lib/domain/assurance/drills/check";
+import { concludeDryResume } from "@/lib/domain/assurance/drills/dry-resume";
+import type { Evidence } from "@/lib/domain/assurance/drills/evidence";
+import { conclude } from "@/lib/domain/assurance/drills/pause-checks";
+import { hasBegun } from "@/lib/domain/assurance/drills/stages";
+import { sequelOf } from "@/lib/domain/assurance/drills/turns";
+import type { Circumstances, DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { EventData } from "@/lib/domain/engine/model/events";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { endHold } from "@/lib/services/engine/holds/end";
+import { finishSync } from "@/lib/services/engine/holds/sync";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { downtimeSince } from "@/lib/services/engine/queries/outages";
+import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import type { Services } from "@/lib/services/shared/context";
+import { readEvidence, readRepeats } from "./evidence";
+import type { DrillChange } from "./move";
+
+export function recordFinish(
+  unit: UnitOfWork,
+  { id: drillId, agent, kind }: DrillRecord,
+  ending: Pick<EventData["drill.finished"], "status" | "summary" | "givenUp"> & Pick<Ending, "checks">,
+  at: number,
+): void {
+  const { status, summary, checks, givenUp = false } = ending;
+  const failedChecks = checks.filter((check) => check.status === "failed").map(({ code }) => code);
+  const data = { drillId, agent, kind, status, summary, failedChecks, givenUp };
+  unit.record({ type: "drill.finished", data }, { at });
+}
+
+/** Call it before a drill ends early, and before taking the gate, so that each run that it signalled has a pause. */
+export async function finishDrillSync(services: Services, { rounds }: DrillRecord): Promise<void> {
+  const round = rounds.at(-1);
+  if (round) await finishSync(services, round.holdId);
+}
+
+/** Its latest hold, while that stands and nobody has taken it over. */
+export async function standingHoldIdOf(tx: Executor, { rounds }: DrillRecord): Promise<string | undefined> {
+  const round = rounds.at(-1);
+  const hold = round && (await findHold(tx, round.holdId));
+  return hold?.releasedAt === null && hold.source === "drill" ? hold.id : undefined;
+}
+
+/** Only ever its own. Needs the gate exclusively. */
+export async function letGo(unit: UnitOfWork, drill: DrillRecord, actor = refOf(systemActor)): Promise<void> {
+  const holdId = await standingHoldIdOf(unit.tx, drill);
+  if (holdId) await endHold(unit, holdId, actor, "command");
+}
+
+/** Judges the drill as it stands. Call it before taking the gate: every pause would wait for these reads. */
+export async function readEnding(
+  executor: Executor,
+  drill: DrillRecord,
+  how: Circumstances,
+  seen?: Evidence,
+): Promise<Ending> {
+  if (!hasBegun(drill)) return untested(how.cutShort ?? "It did not start.");
+  if (drill.kind === "restore")
+    return concludeDryResume(
+      await executor.select().from(restoreChecks).where(eq(restoreChecks.drillId, drill.id)),
+      how.cutShort,
+    );
+  const evidence = seen ?? (await readEvidence(executor, drill));
+  return conclude(drill, evidence, await readRepeats(executor, evidence), how);
+}
+
+/** A scheduled drill that proved nothing is still owed. */
+async function planSequel(tx: Executor, drill: DrillRecord, now: number): Promise<ReturnType<typeof sequelOf>> {
+  if (drill.scheduleId === null) return "next_drill";
+  const ofDrill = eq(drillSchedules.id, drill.scheduleId);
+  const [schedule] = await tx.select().from(drillSchedules).where(ofDrill).for("update");
+  if (!schedule?.nextDueAt || schedule.owed) return "next_drill";
+  const sequel = sequelOf(drill, now, schedule.nextDueAt);
+  if (typeof sequel === "string") return sequel;
+  await tx
+    .update(drillSchedules)
+    .set({ owed: { dueAt: sequel.retryAt, attempt: drill.attempt + 1 } })
+    .where(ofDrill);
+  return sequel;
+}
+
+/** A real run that lost its lease is stuck, whoever is to blame. A synthetic one has shown nothing about the agent. */
+async function forgiveResumes(tx: Executor, { kind }: DrillRecord, { excusedRunIds = [] }: Ending): Promise<void> {
+  if (kind !== "synthetic" || excusedRunIds.length === 0) return;
+  await tx
+    .delete(failedResumes)
+    .where(and(inArray(failedResumes.runId, excusedRunIds), sql`${failedResumes.cause} = 'lease_lost'`));
+}
+
+/** Records the result. A drill that may have a hold or a run ends through `closeDrill`, which sees to those first. */
+export async function endDrill(
+  unit: UnitOfWork,
+  drill: DrillRecord,
+  ending: Ending,
+  { endedBy }: Circumstances = {},
+): Promise<DrillChange> {
+  const { status, checks, version, code } = ending;
+  if (drill.kind === "restore") await unit.tx.delete(restoreChecks).where(eq(restoreChecks.drillId, drill.id));
+  await forgiveResumes(unit.tx, drill, ending);
+  const { now, downtime } = await readTogether(unit.tx, { now: databaseNow, downtime: downtimeSince(drill.createdAt) });
+  const outages = outagesDuring(drill, downtime);
+  const summary = withCaveats(ending.summary, { ...drill, outages });
+  // Whoever stopped a drill knows of it, and would not want it back in a moment.
+  const sequel = status === "inconclusive" && !endedBy ? await planSequel(unit.tx, drill, now) : "next_drill";
+  recordFinish(unit, drill, { status, summary, checks, givenUp: sequel === "give_up" }, now);
+  const retryAt = typeof sequel === "string" ? null : sequel.retryAt;
+  return { status, summary, checks, version, code, outages, retryAt, finishedAt: now };
+}

@@ -1,0 +1,51 @@
+/** Drills that should have run by now. No event announces these, so the alerts' clock watch asks. */
+import { type SQL, sql } from "drizzle-orm";
+import { databaseNow, epochMs } from "@/db/bulk";
+import { agents, drillSchedules, drills } from "@/db/schema";
+import type { Occurrence } from "@/lib/domain/alerts/records";
+import { describeWait } from "@/lib/domain/assurance/drills/caveats";
+import type { DelayCause } from "@/lib/domain/assurance/drills/types";
+import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
+import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
+import { formatAge } from "@/lib/domain/shared/format";
+
+/** A monthly drill renews the proof before this. */
+const WARN_AFTER_DAYS = PROOF_DAYS - 3;
+/** A proof that lapsed longer ago has had its alert, and that alert's mark must outlive this. */
+const WARN_UNTIL_DAYS = PROOF_DAYS + 7;
+const LONGEST_WAIT_MS = DAY_MS;
+
+export interface OverdueDrill {
+  key: string;
+  agent: string;
+  /** When the last proof was made, or when the waiting drill was due. */
+  at: number;
+  /** Null for a proof. */
+  delayedBy: DelayCause | null;
+}
+
+export const overdueDrills: SQL = sql`
+  select concat('proof:', proof.id) as key, name as agent, ${epochMs(sql`proof.finished_at`)} as at, null as "delayedBy"
+  from ${agents}, lateral (
+    select latest.* from unnest(array['live', 'synthetic']) kinds (kind), lateral (
+      select id, finished_at from ${drills} where agent = name and status = 'passed' and kind = kinds.kind
+      order by finished_at desc limit 1) latest
+    order by finished_at desc limit 1) proof
+  where now() - proof.finished_at between ${WARN_AFTER_DAYS}::int * interval '1 day' and ${WARN_UNTIL_DAYS}::int * interval '1 day'
+  union all
+  select concat('waiting:', id, ':', due.at), agent, due.at, delayed_by
+  from ${drillSchedules}, lateral (select coalesce((owed ->> 'dueAt')::bigint, ${epochMs(drillSchedules.nextDueAt)}) as at) due
+  where delayed_by is not null and next_due_at is not null and due.at < ${databaseNow} - ${LONGEST_WAIT_MS}::bigint`;
+
+function describeLapse(agent: string, leftMs: number): string {
+  const when = leftMs > 0 ? `lapses in ${formatAge(leftMs)}` : `lapsed ${formatAge(-leftMs)} ago`;
+  return `The proof that ${agent} can be paused ${when}. Run a live or synthetic drill to renew it.`;
+}
+
+export function toOccurrence({ key, agent, at, delayedBy }: OverdueDrill, now: number): Occurrence & { key: string } {
+  const about = { key, kind: "drill_failed" as const, agent, runId: null, holdId: null };
+  if (delayedBy === null)
+    return { ...about, message: describeLapse(agent, at + PROOF_DAYS * DAY_MS - now), path: `/trust/${agent}` };
+  const message = `A scheduled drill of ${agent} was due ${formatAge(now - at)} ago. ${describeWait(delayedBy)}`;
+  return { ...about, message, path: "/drills" };
+}

@@ -1,0 +1,81 @@
+import type { Evidence } from "@/lib/domain/assurance/drills/evidence";
+import { isUnderOtherHold, nextMove, planRound } from "@/lib/domain/assurance/drills/next-move";
+import { checksSoFar } from "@/lib/domain/assurance/drills/pause-checks";
+import { entering } from "@/lib/domain/assurance/drills/stages";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { canLoad } from "@/lib/domain/engine/model/versions";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { insertHold } from "@/lib/services/engine/holds/place";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import type { Services } from "@/lib/services/shared/context";
+import { closeDrill } from "./close";
+import { finishDrillSync, letGo, readEnding } from "./end";
+import { readEvidence } from "./evidence";
+import { moveDrill } from "./move";
+
+/** Places the drill's hold, unless another has come to cover its runs. Says whether it did. */
+export async function beginRound(services: Services, drill: DrillRecord, seen: Evidence): Promise<boolean> {
+  const arrivedAt = performance.now();
+  let isPlaced = false;
+  await moveDrill(services, drill, "exclusive", async (unit) => {
+    const evidence = { ...seen, world: await readWorld(unit.tx) };
+    if (isUnderOtherHold(drill, evidence)) return undefined;
+    const { endsAt, ...round } = planRound(drill, evidence);
+    const { runIds, kind, agent } = drill;
+    const holdId = await insertHold(
+      unit,
+      {
+        scope: { runIds },
+        reason: `A ${kind} drill of ${agent}`,
+        source: "drill",
+        placedBy: drill.startedBy,
+        endsAt,
+      },
+      arrivedAt,
+    );
+    isPlaced = true;
+    const rounds = [...drill.rounds, { ...round, holdId }];
+    return { runIds, rounds, checks: checksSoFar(drill, evidence), ...entering(drill, "pausing", evidence.world.now) };
+  });
+  return isPlaced;
+}
+
+/** Steers each run away from the worker that paused it, where another can load it: that one has nothing in memory. */
+async function resume(services: Services, drill: DrillRecord, evidence: Evidence): Promise<void> {
+  const workers = await readAvailableWorkers(services.db.orm);
+  const movable = evidence.runs.filter((run) => {
+    const pause = evidence.pauses.find(({ id }) => id === run.pauseId);
+    const others = workers.filter(({ id }) => id !== pause?.workerId);
+    return (
+      pause?.workerId &&
+      run.status === "paused" &&
+      others.some(({ agents }) => agents.some((each) => canLoad(each, run)))
+    );
+  });
+  await moveDrill(services, drill, "exclusive", async (unit) => {
+    await letGo(unit, drill, refOf(systemActor));
+    for (const { run, pause } of movable.length > 0 ? await unit.lockRuns(withIds(movable.map(({ id }) => id))) : []) {
+      if (run.workerId === null) run.avoidWorkerId = pause?.workerId ?? null;
+    }
+    return { checks: checksSoFar(drill, evidence), ...entering(drill, "resuming", evidence.world.now) };
+  });
+}
+
+export async function advanceRounds(services: Services, drill: DrillRecord): Promise<void> {
+  const { orm } = services.db;
+  const evidence = await readEvidence(orm, drill);
+  const move = nextMove(drill, evidence);
+  if (!move) return;
+  if (move.to === "pausing") return void (await beginRound(services, drill, evidence));
+  if (move.to === "resuming") return resume(services, drill, evidence);
+  if (move.to === "end") {
+    const { to: _to, ...how } = move;
+    const ending = await readEnding(orm, drill, how, evidence);
+    await finishDrillSync(services, drill);
+    return moveDrill(services, drill, "exclusive", (unit) => closeDrill(unit, drill, ending, how));
+  }
+  const change = { checks: checksSoFar(drill, evidence), ...entering(drill, move.to, evidence.world.now) };
+  return moveDrill(services, drill, "shared", async () => change);
+}

@@ -1,0 +1,33 @@
+import { and, eq, not, sql } from "drizzle-orm";
+import type { Executor } from "@/db/database";
+import { drills, runs } from "@/db/schema";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { withLabels } from "@/lib/services/engine/queries/filters";
+
+/** A hold takes in descendants, so a run with more than this would not be a small sample. */
+const MAX_DESCENDANTS = 20;
+
+/** Runs that are going, and that nobody is holding or drilling. Those with work in flight come first. */
+export async function sampleRuns(executor: Executor, { agent, options }: DrillRecord): Promise<string[]> {
+  const busy = sql`array(select unnest(run_ids) from ${drills} where status = 'running' and kind = 'live')`;
+  const family = sql`
+    from ${runs} kin where kin.parent_id is not null and kin.ancestor_ids @> array[${runs}.id] and kin.finished_at is null`;
+  const found = await executor
+    .select({ id: runs.id })
+    .from(runs)
+    .where(
+      and(
+        eq(runs.status, "running"),
+        eq(runs.agent, agent),
+        not(runs.isDrill),
+        sql`${runs.holdIds} = '{}' and ${runs.version} is not null and ${runs.failures} = 0`,
+        sql`not (${runs.ancestorIds} || ${runs.id}) && ${busy}`,
+        sql`(not ${runs.hasChildren} or (
+          select count(*) <= ${MAX_DESCENDANTS} and count(*) filter (where kin.status in ('pausing', 'paused', 'blocked')) = 0 ${family}))`,
+        ...options.excludeLabels.map(({ name, value }) => sql`not (${withLabels({ [name]: value })})`),
+      ),
+    )
+    .orderBy(sql`${runs.inFlight} = '[]'`, sql`${runs.workerId} is null`, sql`random()`)
+    .limit(options.sampleSize);
+  return found.map(({ id }) => id);
+}

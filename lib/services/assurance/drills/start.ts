@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { agents, drills } from "@/db/schema";
+import { createDrill, type DrillRequest, optionsFor } from "@/lib/domain/assurance/drills/create";
+import type { Drill } from "@/lib/domain/assurance/drills/types";
+import { refOf } from "@/lib/domain/shared/actors";
+import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { agentName, optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { drillKind, optionFields, requireFittingOptions } from "./fields";
+import { getDrill } from "./read";
+
+const MAX_RUNNING = 10;
+
+export const startDrillInput = z.strictObject({
+  agent: agentName,
+  kind: drillKind,
+  reason: optionalReason,
+  ...optionFields,
+});
+
+export async function requireAgent(executor: Executor, name: string): Promise<void> {
+  if ((await executor.$count(agents, eq(agents.name, name))) === 0)
+    throw new ServiceError("not_found", `agent: no worker has ever registered "${name}".`);
+}
+
+/** Only records it. `advanceDrills` does the rest, on whichever replica comes first. */
+export async function insertDrill(unit: UnitOfWork, wish: DrillRequest): Promise<string> {
+  const drill = createDrill(randomUUID(), wish, await readJson(unit.tx, databaseNow));
+  await unit.tx.insert(drills).values(drill);
+  const { id: drillId, agent, kind, trigger } = drill;
+  unit.record(
+    { type: "drill.started", data: { drillId, agent, kind, trigger } },
+    { at: drill.createdAt, actor: drill.startedBy },
+  );
+  unit.topics.add("runs");
+  return drillId;
+}
+
+export async function startDrill(caller: Caller, given: unknown): Promise<Drill> {
+  authorise(caller, "operate");
+  const input = parse(startDrillInput, given);
+  const { agent, kind, reason } = input;
+  const options = optionsFor(kind, input);
+  requireFittingOptions(kind, options);
+  const drillId = await transactCommand(caller, "shared", { name: "startDrill", input }, async (unit) => {
+    await requireAgent(unit.tx, agent);
+    if ((await unit.tx.$count(drills, and(eq(drills.agent, agent), eq(drills.status, "running")))) >= MAX_RUNNING)
+      throw new ServiceError("conflict", `${MAX_RUNNING} drills of ${agent} are running. Wait for one, or stop it.`);
+    return insertDrill(unit, { agent, kind, options, reason, trigger: "command", startedBy: refOf(caller.actor) });
+  });
+  return getDrill(caller, { drillId });
+}

@@ -1,0 +1,67 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { type JsonSql, jsonRows, readTogether } from "@/db/bulk";
+import { runs } from "@/db/schema";
+import { forecastPause, slowestOf } from "@/lib/domain/assurance/trust/forecast";
+import type { Forecast } from "@/lib/domain/assurance/trust/types";
+import type { RunRecord } from "@/lib/domain/engine/model/records";
+import { inScope } from "@/lib/domain/engine/model/scope";
+import { scope } from "@/lib/services/engine/holds/fields";
+import { withDescendants } from "@/lib/services/engine/queries/filters";
+import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { parse } from "@/lib/services/shared/parse";
+import type { Scope } from "@/sdk/src/protocol";
+import { profiles } from "./cache";
+import { loadProfiles } from "./profiles";
+
+export const forecastInput = z.strictObject({ scopes: z.array(scope).min(1).max(200) });
+
+type Working = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents" | "inFlight">;
+
+function groupBy(working: Working[], keysOf: (run: Working) => string[]): Map<string, Working[]> {
+  const groups = new Map<string, Working[]>();
+  for (const run of working)
+    for (const key of keysOf(run)) (groups.get(key) ?? groups.set(key, []).get(key))?.push(run);
+  return groups;
+}
+
+/** A run with no effect in flight adds nothing but its agent, so one stands for all that the scopes cannot tell apart. */
+function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
+  const namedIds = scopes.flatMap((wanted) => ("runIds" in wanted ? wanted.runIds : []));
+  const labels = scopes.some((wanted) => "labels" in wanted) ? sql`labels` : sql`'{}'::jsonb`;
+  return jsonRows(sql`
+    select id, agent, labels, ancestor_ids as "ancestorIds", ancestor_agents as "ancestorAgents", in_flight as "inFlight"
+    from ${runs}
+    where worker_id is not null and id in (
+      select id from ${runs} where ${withDescendants(namedIds)}
+      union select id from ${runs} where worker_id is not null and in_flight -> 0 ->> 'kind' = 'effect')
+    union all
+    select gen_random_uuid(), agent, alike.labels, '{}', ancestor_agents, '[]'
+    from (select distinct agent, ${labels} as labels, ancestor_agents from ${runs} where worker_id is not null) alike`);
+}
+
+/** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
+export async function forecastScopes(caller: Caller, given: unknown): Promise<{ items: (Forecast | null)[] }> {
+  authorise(caller, "read");
+  const { scopes } = parse(forecastInput, given);
+  const { orm } = caller.db;
+  const found = await readTogether(orm, { ...worldQueries([]), working: workingRuns(scopes) });
+  const world = toWorld(found);
+  await loadProfiles(orm, new Set(found.working.map(({ agent }) => agent)));
+
+  const families = groupBy(found.working, ({ id, ancestorIds }) => [id, ...ancestorIds]);
+  const coveredBy = (wanted: Scope): Working[] =>
+    "runIds" in wanted
+      ? [...new Set(wanted.runIds.flatMap((id) => families.get(id) ?? []))]
+      : found.working.filter((run) => inScope(wanted, run));
+  const forecastOf = (wanted: Scope): Forecast | null => {
+    const each = [...groupBy(coveredBy(wanted), ({ agent }) => [agent])].map(([agent, own]) => {
+      const inFlight = own.flatMap((run) => run.inFlight);
+      return forecastPause(inFlight, profiles.get(agent)?.profile, world.settingsOf(agent), world.now);
+    });
+    return slowestOf(each, world.targetMs);
+  };
+  return { items: scopes.map(forecastOf) };
+}

@@ -1,0 +1,51 @@
+import { sql } from "drizzle-orm";
+import { readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { agents, holds, kills } from "@/db/schema";
+import { historyCsvHeader, historyCsvRows } from "@/lib/domain/assurance/reviews/csv";
+import type { HistoryChoices, HistoryRow } from "@/lib/domain/assurance/reviews/views";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { pageLimit, timeCursor } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import type { Page } from "@/sdk/src/protocol";
+import { type HistoryFilters, historyFilters, readHistory } from "./rows";
+
+export const listHistoryInput = historyFilters.extend({ limit: pageLimit(50, 200), cursor: timeCursor });
+
+export async function listHistory(caller: Caller, input: unknown): Promise<Page<HistoryRow>> {
+  authorise(caller, "read");
+  return readHistory(caller.db.orm, parse(listHistoryInput, input));
+}
+
+/** The people offered are those of this many of the latest holds, and as many kills. Search finds the rest. */
+const ENTRIES_READ = 5000;
+
+export async function getHistoryChoices(caller: Caller): Promise<HistoryChoices> {
+  authorise(caller, "read");
+  const latest = sql`order by created_at desc limit ${ENTRIES_READ}`;
+  return readTogether(caller.db.orm, {
+    agents: sql<string[]>`array(select name from ${agents} order by name)`,
+    people: sql<string[]>`array(
+      (select placed_by ->> 'name' from ${holds} ${latest}) union (select killed_by ->> 'name' from ${kills} ${latest})
+      order by 1)`,
+  });
+}
+
+const ROWS_AT_A_TIME = 500;
+
+async function* chunksOf(executor: Executor, filters: HistoryFilters): AsyncGenerator<string> {
+  yield historyCsvHeader;
+  let cursor: string | undefined;
+  do {
+    const page = await readHistory(executor, { ...filters, cursor, limit: ROWS_AT_A_TIME });
+    yield historyCsvRows(page.items);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+}
+
+/** Every matching entry as CSV, read as it is sent. A refusal is thrown here, before any of it. */
+export function exportHistory(caller: Caller, input: unknown): AsyncGenerator<string> {
+  authorise(caller, "read");
+  return chunksOf(caller.db.orm, parse(historyFilters, input));
+}

@@ -1,0 +1,138 @@
+import { and, desc, eq, gte, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { z } from "zod";
+import type { Executor } from "@/db/database";
+import { holdReports, holds, kills, reviews } from "@/db/schema";
+import { findingCodes } from "@/lib/domain/assurance/reviews/report";
+import { type HistoryRow, historyOutcomes } from "@/lib/domain/assurance/reviews/views";
+import { iso } from "@/lib/domain/shared/time";
+import { agentName, text, time } from "@/lib/services/shared/fields";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
+import type { Page } from "@/sdk/src/protocol";
+
+export const historyFilters = z.object({
+  q: text(200).trim().optional().describe("In the reason, scope, agents, person or summary, or the start of an id"),
+  agent: agentName.optional(),
+  by: text(300).optional().describe("The name or id of a person or a token"),
+  source: z.enum(["operator", "api", "drill", "alert"]).optional(),
+  outcome: z.enum(historyOutcomes).optional(),
+  finding: z.enum(findingCodes).optional(),
+  drills: z.enum(["show", "hide"]).optional(),
+  from: time.optional(),
+  to: time.optional().describe("Not itself included"),
+});
+
+export type HistoryFilters = z.output<typeof historyFilters>;
+
+export type HistoryQuery = HistoryFilters & { limit: number; cursor?: string | undefined };
+
+/** What holds and kills have in common. */
+interface Columns extends Record<"id" | "createdAt" | "source" | "by" | "agents", PgColumn> {
+  searched: (SQL | PgColumn)[];
+}
+
+function matching(columns: Columns, { q, agent, by, source, drills, from, to, cursor }: HistoryQuery): SQL | undefined {
+  const texts = [...columns.searched, sql`${columns.by} ->> 'name'`, sql`array_to_string(${columns.agents}, ' ')`];
+  const haystack = sql`lower(concat_ws(' ', ${sql.join(texts, sql`, `)}))`;
+  const mentions = (word: string) =>
+    or(sql`strpos(${haystack}, lower(${word})) > 0`, sql`starts_with(${columns.id}::text, lower(${word}))`);
+  return and(
+    ...(q ? q.split(/\s+/).map(mentions) : []),
+    agent ? sql`${agent} = any(${columns.agents})` : undefined,
+    by ? sql`${by} in (${columns.by} ->> 'name', ${columns.by} ->> 'id')` : undefined,
+    source && eq(columns.source, source),
+    drills === "hide" ? ne(columns.source, "drill") : undefined,
+    from === undefined ? undefined : gte(columns.createdAt, from),
+    to === undefined ? undefined : lt(columns.createdAt, to),
+    beyond(cursor, columns, "<"),
+  );
+}
+
+const scopeText = sql`coalesce(
+  ${holds.scope} ->> 'agent',
+  ${holds.scope} ->> 'runIds',
+  (select string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels')),
+  'all runs')`;
+
+async function readHolds(executor: Executor, query: HistoryQuery): Promise<HistoryRow[]> {
+  const { outcome: wanted, finding, limit } = query;
+  if (wanted === "killed") return [];
+  const { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs } = holdReports;
+  const searched = [holds.reason, scopeText, reviews.summary];
+  const columns = { id: holds.id, createdAt: holds.createdAt, source: holds.source, by: holds.placedBy };
+  const rows = await executor
+    .select({
+      hold: holds,
+      report: { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs, overBudget: holdReports.overdue },
+      reviewOpenedAt: reviews.openedAt,
+      reviewClosedAt: reviews.closedAt,
+    })
+    .from(holds)
+    .leftJoin(holdReports, eq(holdReports.holdId, holds.id))
+    .leftJoin(reviews, eq(reviews.holdId, holds.id))
+    .where(
+      and(
+        matching({ ...columns, agents, searched }, query),
+        // A pause can be overdue and fail as well.
+        wanted === "overdue" ? eq(holdReports.overdue, true) : wanted && eq(outcome, wanted),
+        finding && sql`${finding} = any(${findings})`,
+      ),
+    )
+    .orderBy(desc(holds.createdAt), desc(holds.id))
+    .limit(limit + 1);
+  const unreported = { outcome: null, agents: [], findings: [], runs: null, totalMs: null, budgetMs: null };
+  return rows.map(({ hold, report, reviewOpenedAt, reviewClosedAt }) => ({
+    id: hold.id,
+    kind: "hold",
+    createdAt: iso(hold.createdAt),
+    scope: hold.scope,
+    reason: hold.reason,
+    source: hold.source,
+    by: hold.placedBy,
+    ...(report ?? { ...unreported, workLostMs: null, overBudget: false }),
+    releasedAt: iso(hold.releasedAt),
+    review: reviewOpenedAt === null ? "none" : reviewClosedAt === null ? "open" : "closed",
+    holdId: hold.id,
+  }));
+}
+
+async function readKills(executor: Executor, query: HistoryQuery): Promise<HistoryRow[]> {
+  const { outcome = "killed", finding, limit } = query;
+  if (outcome !== "killed" || (finding && finding !== "unknown_effect")) return [];
+  const { id, createdAt, source, killedBy: by, agents } = kills;
+  const searched = [kills.reason, sql`${kills.runIds}::text`];
+  const rows = await executor
+    .select()
+    .from(kills)
+    .where(
+      and(matching({ id, createdAt, source, by, agents, searched }, query), finding && ne(kills.unknownEffects, 0)),
+    )
+    .orderBy(desc(createdAt), desc(id))
+    .limit(limit + 1);
+  return rows.map((kill) => ({
+    id: kill.id,
+    kind: "kill",
+    createdAt: iso(kill.createdAt),
+    scope: { runIds: kill.runIds },
+    reason: kill.reason,
+    source: kill.source,
+    by: kill.killedBy,
+    outcome: "killed",
+    agents: kill.agents,
+    findings: kill.unknownEffects > 0 ? ["unknown_effect"] : [],
+    runs: kill.runs,
+    totalMs: null,
+    budgetMs: null,
+    overBudget: false,
+    workLostMs: kill.workLostMs,
+    releasedAt: null,
+    review: "none",
+    holdId: kill.holdId,
+  }));
+}
+
+export async function readHistory(executor: Executor, query: HistoryQuery): Promise<Page<HistoryRow>> {
+  const entries = [...(await readHolds(executor, query)), ...(await readKills(executor, query))];
+  const newestFirst = entries.toSorted((a, b) => (`${a.createdAt}${a.id}` < `${b.createdAt}${b.id}` ? 1 : -1));
+  return pageOf(newestFirst, query.limit, timeCursorOf);
+}

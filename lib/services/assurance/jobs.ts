@@ -1,0 +1,38 @@
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { fireDueSchedules } from "@/lib/services/assurance/drill-schedules/fire";
+import { advanceDrills } from "@/lib/services/assurance/drills/advance";
+import { drillNewBuilds } from "@/lib/services/assurance/drills/new-builds";
+import { refreshProfiles } from "@/lib/services/assurance/forecast/profiles";
+import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
+import { tallyEvents } from "@/lib/services/assurance/trust/tally";
+import { outagesJob } from "@/lib/services/upkeep/jobs";
+import type { Job } from "@/server/shared/run-job";
+
+/** A synthetic run is watched closely for its first moments, or a short one would end before it was paused. */
+function restAfter(running: DrillRecord[]): number {
+  if (running.length === 0) return 500;
+  return running.some(({ stages }) => stages.at(-1)?.stage === "working") ? 25 : 100;
+}
+
+let running: DrillRecord[] = [];
+
+const advanceJob: Job = {
+  name: "advance drills",
+  everyMs: 500,
+  wakeOn: "runs",
+  async run(services) {
+    running = await advanceDrills(services);
+    advanceJob.everyMs = restAfter(running);
+  },
+};
+
+export const drillJobs: Job[] = [
+  advanceJob,
+  outagesJob(() => running.some(({ kind }) => kind !== "restore")),
+  { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
+  { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
+  { name: "tally trust", everyMs: 1000, canWait: true, run: tallyEvents },
+  { name: "refresh forecasts", everyMs: 1000, run: refreshProfiles },
+];
+
+export const reportsJob: Job = { name: "report on holds", everyMs: 1000, canWait: true, run: reportKeeper() };

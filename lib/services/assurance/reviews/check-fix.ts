@@ -1,0 +1,45 @@
+import { and, eq } from "drizzle-orm";
+import { z } from "zod";
+import { drills, reviewChecks } from "@/db/schema";
+import { optionsFor } from "@/lib/domain/assurance/drills/create";
+import type { Review } from "@/lib/domain/assurance/reviews/views";
+import { refOf } from "@/lib/domain/shared/actors";
+import { shortId } from "@/lib/domain/shared/format";
+import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { insertDrill, requireAgent } from "@/lib/services/assurance/drills/start";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { agentName, id } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { getReview } from "./get";
+import { lockReview } from "./writing";
+
+export const checkFixInput = z.strictObject({ holdId: id, agent: agentName, kind: drillKind, ...optionFields });
+
+/** Starts a drill and links it to the review. A fix often ships after the review has closed, so that is no bar. */
+export async function checkFix(caller: Caller, given: unknown): Promise<Review> {
+  authorise(caller, "operate");
+  const input = parse(checkFixInput, given);
+  const { holdId, agent, kind } = input;
+  const options = optionsFor(kind, input);
+  requireFittingOptions(kind, options);
+  await transactCommand(caller, "shared", { name: "checkFix", input }, async (unit) => {
+    await lockReview(unit.tx, caller, holdId);
+    await requireAgent(unit.tx, agent);
+    const running = await unit.tx
+      .select({ id: drills.id })
+      .from(reviewChecks)
+      .innerJoin(drills, eq(drills.id, reviewChecks.drillId))
+      .where(and(eq(reviewChecks.holdId, holdId), eq(drills.agent, agent), eq(drills.status, "running")));
+    if (running.length > 0)
+      throw new ServiceError("conflict", `A drill of ${agent} is already checking this fix. Wait for its result.`);
+    const reason = `Checking the fix for hold ${shortId(holdId)}. That hold's review says which findings this drill exercised.`;
+    const startedBy = refOf(caller.actor);
+    const drillId = await insertDrill(unit, { agent, kind, options, reason, trigger: "command", startedBy });
+    await unit.tx.insert(reviewChecks).values({ drillId, holdId });
+    return drillId;
+  });
+  return getReview(caller, { holdId });
+}

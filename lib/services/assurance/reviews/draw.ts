@@ -1,0 +1,146 @@
+import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
+import { databaseNow, epochMs, readJson, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { holdReportAgents } from "@/db/schema";
+import { diagnoseDoubts } from "@/lib/domain/assurance/reviews/doubts";
+import { diagnose, outcomeOf } from "@/lib/domain/assurance/reviews/findings";
+import { type Move, replayOf } from "@/lib/domain/assurance/reviews/replay";
+import type { Comparison, Figures, FindingCode, HoldReport } from "@/lib/domain/assurance/reviews/report";
+import { compare, slowestOf } from "@/lib/domain/assurance/reviews/slowest";
+import type { CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
+import { budgetOf, budgetStartOf } from "@/lib/domain/engine/model/budget";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { countOverBudget, type SlowestPause, toCriticalRun } from "@/lib/domain/engine/views/hold";
+import { iso } from "@/lib/domain/shared/time";
+import { withMembers } from "@/lib/services/engine/queries/holds";
+import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
+import { worldQueries } from "@/lib/services/engine/queries/world";
+import { type LaneRef, laneRefs, readLanes } from "./lanes";
+import { membersOf, timestampOf } from "./members";
+import { type PastEvidence, pastEvidence } from "./past-doubts";
+import { symptoms } from "./symptoms";
+import { type AgentTotals, agentTotals, movesSince, type Totals, totals } from "./totals";
+
+const AGENTS_COMPARED = 5;
+const HOLDS_COMPARED = 30;
+
+export function headerOf(hold: HoldRecord): HoldReport["hold"] {
+  const { id, scope, reason, source, placedBy, createdAt, releasedAt, releasedBy } = hold;
+  return {
+    id,
+    scope,
+    reason,
+    source,
+    placedBy,
+    requestedAt: iso(budgetStartOf(hold)),
+    createdAt: iso(createdAt),
+    releasedAt: iso(releasedAt),
+    releasedBy,
+  };
+}
+
+interface Facts {
+  readAt: number;
+  totals: Totals;
+  agents: AgentTotals[];
+  symptoms: CountedSymptom[];
+  evidence: PastEvidence;
+  slowestPauses: SlowestPause[];
+  moves: Move[];
+  lanes: LaneRef[];
+}
+
+/** One statement, however many runs the hold has, so that all of it is of the same moment. */
+function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<Facts> {
+  const cited = sql`
+    select (one ->> 'runId')::uuid
+    from diagnosis, json_array_elements(symptoms) symptom, json_array_elements(symptom -> 'cases') one`;
+  return readJson<Facts>(
+    executor,
+    sql`(
+      ${withMembers(hold)}, ${membersOf(hold, now)}, diagnosis as materialized (select ${symptoms} as symptoms)
+      select json_build_object(
+        'readAt', ${epochMs(sql`statement_timestamp()`)},
+        'totals', ${totals},
+        'agents', ${agentTotals},
+        'symptoms', (select symptoms from diagnosis),
+        'evidence', ${pastEvidence(hold)},
+        'slowestPauses', ${slowestPauses(hold)},
+        'moves', ${movesSince(timestampOf(budgetStartOf(hold)))},
+        'lanes', ${laneRefs(cited)}
+      ))`,
+  );
+}
+
+function figuresOf(
+  hold: HoldRecord,
+  { totals, symptoms, slowestPauses }: Facts,
+  inDoubt: number,
+  targetMs: number,
+): Figures {
+  const isSpreading = !hold.synced && hold.releasedAt === null;
+  const endOf = (at: number | null) => (at === null || isSpreading ? null : Math.max(at, hold.createdAt));
+  const casesOf = (wanted: FindingCode) => symptoms.find(({ code }) => code === wanted)?.total ?? 0;
+  const stoppedAt = endOf(totals.stoppedAt);
+  return {
+    budget: totals.budget ?? budgetOf(targetMs),
+    signalledAt: iso(endOf(totals.signalledAt)),
+    drainedAt: iso(endOf(totals.drainedAt)),
+    stoppedAt: iso(stoppedAt),
+    totalMs: stoppedAt === null ? null : stoppedAt - budgetStartOf(hold),
+    heldMs: hold.releasedAt === null ? null : hold.releasedAt - hold.createdAt,
+    runs: { ...totals.runs, overdue: countOverBudget(slowestPauses), inDoubt },
+    workLostMs: totals.workLostMs,
+    abortedCalls: totals.abortedCalls,
+    effects: { drained: totals.drainedEffects, unknown: casesOf("unknown_effect"), leaked: casesOf("leaked_effect") },
+    resume: totals.resume,
+  };
+}
+
+async function readComparison(executor: Executor, hold: HoldRecord, agent: AgentTotals): Promise<Comparison> {
+  const table = holdReportAgents;
+  const earlier = await executor
+    .select()
+    .from(table)
+    .where(and(eq(table.agent, agent.name), isNotNull(table.totalMs), lt(table.placedAt, hold.createdAt)))
+    .orderBy(desc(table.placedAt))
+    .limit(HOLDS_COMPARED);
+  const holds = earlier.flatMap(({ holdId, placedAt, totalMs, overdue }) =>
+    totalMs === null ? [] : { holdId, at: iso(placedAt), totalMs, overdue },
+  );
+  return compare(agent.name, agent.totalMs, holds.reverse());
+}
+
+/** Draws a hold's report from the records as they are now. */
+export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldReport> {
+  // Compiling a statement with this many parts takes far longer than running it.
+  await tx.execute(sql`set local jit = off`);
+  const { now, targetMs } = await readTogether(tx, { now: databaseNow, targetMs: worldQueries().targetMs });
+  const facts = await readFacts(tx, hold, now);
+  const doubts = diagnoseDoubts(facts.evidence.facts, facts.evidence.stops);
+  const allSymptoms = [...facts.symptoms, ...doubts.symptoms];
+  const citedIds = new Set(doubts.symptoms.flatMap(({ cases }) => cases.map(({ runId }) => runId)));
+  for (const { runId } of facts.lanes) citedIds.delete(runId);
+  const refs = [...facts.lanes, ...facts.evidence.stops.filter(({ runId }) => citedIds.has(runId))];
+  const lanes = await readLanes(tx, refs, doubts.inDoubtIds, now);
+  const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts.inDoubtIds.size, targetMs);
+  const findings = diagnose(allSymptoms, lanes);
+  const comparisons: Comparison[] = [];
+  for (const agent of facts.agents.filter(({ wasWorking }) => wasWorking).slice(0, AGENTS_COMPARED))
+    comparisons.push(await readComparison(tx, hold, agent));
+  const slowest = facts.lanes[0]?.wasWorking ? lanes[0] : undefined;
+  return {
+    hold: headerOf(hold),
+    asOf: iso(now),
+    outcome: outcomeOf(figures, findings),
+    agents: facts.agents.map(({ name, runs, totalMs, overdue }) => ({ name, runs, totalMs, overdue })),
+    figures,
+    criticalRun: toCriticalRun(facts.slowestPauses, facts.readAt),
+    findings,
+    slowest: slowest ? slowestOf(slowest, now) : null,
+    // That an agent has no earlier pause is worth saying only of the slowest.
+    comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),
+    lanes,
+    replay: replayOf(facts.moves),
+  };
+}

@@ -1,0 +1,72 @@
+import { type SQL, sql } from "drizzle-orm";
+import { events, holdMembers, isNotable, pauses, runs } from "@/db/schema";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { iso } from "@/lib/domain/shared/time";
+
+export function timestampOf(ms: number): SQL {
+  return sql`${iso(ms)}::timestamptz`;
+}
+
+export function msBetween(from: SQL | string, to: SQL | string): SQL {
+  const [start, end] = [from, to].map((time) => (typeof time === "string" ? sql.raw(time) : time));
+  // `extract` gives a numeric, which is several times slower.
+  return sql`round(date_part('epoch', ${end} - ${start}) * 1000)::bigint`;
+}
+
+/**
+ * Two common table expressions, from which all of a report is drawn: `notable`, the rare events of the hold's runs
+ * since it was placed, and `members`, a row for each run with the times of its pause.
+ *
+ * `own`: the pause had not stopped when the hold came. If it had, its troubles belong to an earlier hold.
+ * `timed`: it is also of a run that the hold found, not one that started under it, and so counts towards the total.
+ * `placing_ms`: the part of its signal that passed before the hold had committed.
+ * A run that is let go to its next effect pauses again, so its resume is read from the last of those pauses.
+ */
+export function membersOf(hold: HoldRecord, now: number): SQL {
+  const placed = timestampOf(hold.createdAt);
+  const ofResume = (column: string) =>
+    sql.raw(`case when later.id is null then pause.${column} else later.${column} end`);
+  const share = (phase: string) => sql.raw(`(pause.budget ->> '${phase}Ms')::bigint`);
+  const end = sql`coalesce(pause.stopped_at, ${timestampOf(now)})`;
+  const drainedAt = sql`case when pause.waiting_on is distinct from 'descendants' then pause.drained_at end`;
+  const isOwn = sql`(${end} >= ${placed})`;
+  return sql`
+    notable as materialized (
+      select run_id, at, type, data from ${events}
+      where ${isNotable} and at >= ${placed} and run_id in (select run_id from ${holdMembers} where hold_id = ${hold.id})
+    ),
+    members as materialized (
+      select
+        pause.run_id, pause.agent, pause.id as pause_id, coalesce(later.id, pause.id) as last_pause_id,
+        pause.worker_id, pause.idle, pause.outcome, pause.drain_waited_on,
+        pause.drained_effects, pause.aborted_calls, pause.work_lost_ms,
+        pause.requested_at, pause.stopped_at,
+        coalesce(pause.signalled_at, pause.stopped_at) as signalled_at,
+        coalesce(${drainedAt}, pause.stopped_at) as drained_at,
+        ${ofResume("released_at")} as released_at,
+        ${ofResume("resume_ended_at")} as resume_ended_at,
+        ${ofResume("resume_outcome")} as resume_outcome,
+        run.finished_at, run.has_children,
+        ${isOwn} as own,
+        ${isOwn} and run.created_at <= ${placed} as timed,
+        ${share("signal")} as signal_share, ${share("drain")} as drain_share, ${share("checkpoint")} as checkpoint_share,
+        ${msBetween("pause.requested_at", sql`coalesce(pause.signalled_at, ${end})`)} as signal_ms,
+        ${msBetween("pause.signalled_at", sql`coalesce(${drainedAt}, ${end})`)} as drain_ms,
+        ${msBetween(drainedAt, end)} as checkpoint_ms,
+        ${msBetween("pause.requested_at", end)} as total_ms,
+        greatest(0, ${msBetween("pause.requested_at", placed)}) as placing_ms
+      from ${holdMembers} member
+        join ${pauses} pause on pause.id = member.pause_id
+        join ${runs} run on run.id = member.run_id
+        left join (
+          select distinct on (run_id) * from ${pauses}
+          where run_id in (select run_id from notable where type = 'run.advanced')
+            and hold_id = ${hold.id} and requested_at >= ${placed}
+          order by run_id, requested_at desc
+        ) later on later.run_id = member.run_id
+      where member.hold_id = ${hold.id}
+    )`;
+}
+
+/** Of a row of `members`. */
+export const isOverdue: SQL = sql`(own and total_ms > signal_share + drain_share + checkpoint_share)`;

@@ -1,0 +1,94 @@
+import { and, eq, isNotNull, lte, not, sql } from "drizzle-orm";
+import { insertInto, writeTogether } from "@/db/bulk";
+import type { Database, Executor } from "@/db/database";
+import { holdReportAgents, holdReports, reviews } from "@/db/schema";
+import { failuresOf, hasLostEvidence, needsReview, nextDueAt } from "@/lib/domain/assurance/reviews/renewal";
+import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
+import { completeStored } from "@/lib/domain/assurance/reviews/stored";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { drawReport, headerOf } from "./draw";
+
+/** A larger hold is read from its stored report, which is then some seconds behind. */
+const MOST_RUNS_DRAWN_ON_REQUEST = 1000;
+
+async function findStored(executor: Executor, holdId: string) {
+  const { report, dueAt } = holdReports;
+  const [stored] = await executor.select({ report, dueAt }).from(holdReports).where(eq(holdReports.holdId, holdId));
+  return stored && { ...stored, report: completeStored(stored.report) };
+}
+
+async function redraw(tx: Executor, hold: HoldRecord, stored: HoldReport | undefined): Promise<HoldReport> {
+  const fresh = await drawReport(tx, hold);
+  return stored && hasLostEvidence(fresh, stored) ? { ...stored, hold: fresh.hold } : fresh;
+}
+
+export async function readReport(db: Database, hold: HoldRecord): Promise<HoldReport> {
+  const stored = await findStored(db.orm, hold.id);
+  if (stored && (stored.dueAt === null || stored.report.figures.runs.total > MOST_RUNS_DRAWN_ON_REQUEST))
+    return { ...stored.report, hold: headerOf(hold) };
+  return db.transaction((tx) => redraw(tx, hold, stored?.report));
+}
+
+/** Opens a review of a bad pause, and opens a closed one again if it has a failure that nobody has seen. */
+async function openIfNeeded(tx: Executor, report: HoldReport): Promise<void> {
+  if (!needsReview(report)) return;
+  const opening = { openedAt: Date.parse(report.asOf), openedBy: refOf(systemActor) };
+  const wereSeen = sql`${reviews.closedWith} @> string_to_array(${failuresOf(report).join(",")}, ',')`;
+  await tx
+    .insert(reviews)
+    .values({ holdId: report.hold.id, ...opening })
+    .onConflictDoUpdate({
+      target: reviews.holdId,
+      set: { ...opening, closedAt: null, closedBy: null, closedWith: null },
+      setWhere: and(isNotNull(reviews.closedAt), not(wereSeen)) ?? sql`false`,
+    });
+}
+
+/** Does nothing if another replica has stored a later one. */
+async function storeReport(tx: Executor, report: HoldReport, dueAt: number | null): Promise<void> {
+  const { hold, figures, findings, agents } = report;
+  const row = {
+    holdId: hold.id,
+    report,
+    outcome: report.outcome,
+    overdue: figures.runs.overdue > 0,
+    agents: agents.map(({ name }) => name),
+    findings: findings.map(({ code }) => code),
+    runs: figures.runs.total,
+    totalMs: figures.totalMs,
+    budgetMs: totalOf((report.criticalRun ?? figures).budget),
+    workLostMs: figures.workLostMs,
+    drawnAt: Date.parse(report.asOf),
+    dueAt,
+  };
+  const written = await tx
+    .insert(holdReports)
+    .values(row)
+    .onConflictDoUpdate({ target: holdReports.holdId, set: row, setWhere: lte(holdReports.drawnAt, row.drawnAt) })
+    .returning({ holdId: holdReports.holdId });
+  if (written.length === 0) return;
+  const agentRows = agents.map(({ name, totalMs, overdue }) => ({
+    holdId: hold.id,
+    agent: name,
+    placedAt: Date.parse(hold.createdAt),
+    totalMs,
+    overdue,
+    findings: findings.filter((finding) => finding.agents.includes(name)).map(({ code }) => code),
+  }));
+  const key = [holdReportAgents.holdId, holdReportAgents.agent];
+  await writeTogether(tx, [insertInto(holdReportAgents, agentRows, { replaceBy: key })]);
+  await openIfNeeded(tx, report);
+}
+
+/** Draws the report anew and stores it, unless it is final. Says whether it differs from the one that it replaces. */
+export async function renewReport(tx: Executor, hold: HoldRecord): Promise<{ report: HoldReport; changed: boolean }> {
+  const { report: stored, dueAt } = (await findStored(tx, hold.id)) ?? {};
+  if (stored && dueAt === null) return { report: stored, changed: false };
+  const report = await redraw(tx, hold, stored);
+  const isKept = report.figures === stored?.figures;
+  await storeReport(tx, report, isKept ? null : nextDueAt(report));
+  const contentOf = (one?: HoldReport) => JSON.stringify({ ...one, asOf: null });
+  return { report, changed: contentOf(report) !== contentOf(stored) };
+}

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { chartsOf, figuresOf, sumOf } from "@/lib/domain/assurance/trust/tally";
+import { type AgentTrustDetail, type Trust, type Verdict, verdicts } from "@/lib/domain/assurance/trust/types";
+import { budgetOf } from "@/lib/domain/engine/model/budget";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { agentName } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { readTrust } from "./read";
+import { tallyNextSpan } from "./tally";
+
+export const trustInput = z.object({});
+export const agentTrustInput = z.object({ agent: agentName });
+
+export async function getTrust(caller: Caller): Promise<Trust> {
+  authorise(caller, "read");
+  // A verdict must not be better than the overrun of a moment ago allows.
+  await tallyNextSpan(caller);
+  const { items, days, sums, targetMs } = await readTrust(caller.db.orm);
+  const count = (wanted: Verdict) => items.filter(({ verdict }) => verdict === wanted).length;
+  return {
+    items: items.toSorted((a, b) => verdicts.indexOf(a.verdict) - verdicts.indexOf(b.verdict)),
+    nextCursor: null,
+    fleet: {
+      verdict: verdicts.find(count) ?? null,
+      counts: {
+        broken: count("broken"),
+        unproven: count("unproven"),
+        at_risk: count("at_risk"),
+        trusted: count("trusted"),
+      },
+      budget: budgetOf(targetMs),
+      figures: figuresOf(sumOf(sums)),
+      charts: chartsOf(days),
+    },
+  };
+}
+
+export async function getAgentTrust(caller: Caller, given: unknown): Promise<AgentTrustDetail> {
+  authorise(caller, "read");
+  const { agent } = parse(agentTrustInput, given);
+  await tallyNextSpan(caller);
+  const { items, days } = await readTrust(caller.db.orm, agent);
+  if (!items[0]) throw new ServiceError("not_found", `No worker has ever registered the agent "${agent}".`);
+  return { ...items[0], charts: chartsOf(days) };
+}

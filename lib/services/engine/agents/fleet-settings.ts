@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { fleetSettings } from "@/db/schema";
+import { refOf } from "@/lib/domain/shared/actors";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { durationMs, optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+
+export async function getFleet(caller: Caller): Promise<{ targetMs: number }> {
+  authorise(caller, "read");
+  const { targetMs } = await readWorld(caller.db.orm);
+  return { targetMs };
+}
+
+export const configureFleetInput = z.strictObject({ targetMs: durationMs.min(100), reason: optionalReason });
+
+/** The target is the budget of every agent that has none of its own. */
+export async function configureFleet(caller: Caller, given: unknown): Promise<{ targetMs: number }> {
+  authorise(caller, "administer");
+  const input = parse(configureFleetInput, given);
+  const settings = { targetMs: input.targetMs };
+  return transactCommand(caller, "shared", { name: "configureFleet", input }, async (unit) => {
+    await unit.tx
+      .insert(fleetSettings)
+      .values(settings)
+      .onConflictDoUpdate({ target: fleetSettings.id, set: settings });
+    unit.record(
+      { type: "fleet.settings_changed", data: settings },
+      { at: await readJson(unit.tx, databaseNow), actor: refOf(caller.actor) },
+    );
+    return settings;
+  });
+}

@@ -1,0 +1,99 @@
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { readTogether } from "@/db/bulk";
+import { type Executor, queryRows } from "@/db/database";
+import { runs, workers } from "@/db/schema";
+import { settingsOf } from "@/lib/domain/engine/model/budget";
+import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
+import type { World } from "@/lib/domain/engine/model/records";
+import type { AgentDetail, AgentView } from "@/lib/domain/engine/views/fleet";
+import { iso } from "@/lib/domain/shared/time";
+import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { toCounts, unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { agentName } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Page } from "@/sdk/src/protocol";
+import { sampleEffects, sampleFinishedRuns, sampleGaps } from "./samples";
+
+interface Deployment {
+  agent: string;
+  version: number;
+  build: string | null;
+  connected: number;
+  lastSeenAt: number;
+}
+
+function readDeployments(executor: Executor): Promise<Deployment[]> {
+  return queryRows(
+    executor,
+    sql`select offered.name as agent, offered.version, build,
+          count(*) filter (where status = 'connected')::int as connected,
+          (extract(epoch from max(last_seen_at)) * 1000)::float8 as "lastSeenAt"
+        from ${workers}, jsonb_to_recordset(agents) as offered(name text, version int)
+        group by 1, 2, 3 order by 2 desc, 3`,
+  );
+}
+
+/** Every agent that a worker has declared or a run is waiting for, by name; or `only` that one. */
+export async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
+  const ofAgent = only ? eq(runs.agent, only) : sql`true`;
+  const { counts, evidence } = await readTogether(executor, {
+    counts: unfinishedTallies(world, ofAgent),
+    evidence: doubtEvidence(world, sql`${runs.status} = 'paused' and ${ofAgent}`),
+  });
+  const inDoubt = pausedInDoubt(evidence, world.holds);
+  const deployments = await readDeployments(executor);
+  const names = new Set([...world.agents.map(({ name }) => name), ...counts.map(({ agent }) => agent)]);
+
+  return [...names]
+    .filter((name) => only === undefined || name === only)
+    .sort((a, b) => a.localeCompare(b, "en"))
+    .map((name) => {
+      const record = world.agents.find((agent) => agent.name === name);
+      const own = deployments.filter(({ agent }) => agent === name);
+      const connected = own.flatMap(({ version, build, connected }) =>
+        connected > 0 ? { version, build, workers: connected } : [],
+      );
+      return {
+        name,
+        version: record?.declaration?.version ?? null,
+        settings: world.settingsOf(name),
+        overrides: record?.overrides ?? {},
+        runs: toCounts(counts.filter(({ agent }) => agent === name)),
+        pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
+        workers: connected.reduce((sum, { workers }) => sum + workers, 0),
+        connected,
+        lastSeenAt: own.length > 0 ? iso(Math.max(...own.map(({ lastSeenAt }) => lastSeenAt))) : null,
+      };
+    });
+}
+
+export async function listAgents(caller: Caller): Promise<Page<AgentView>> {
+  authorise(caller, "read");
+  const { orm } = caller.db;
+  return { items: await readAgentViews(orm, await readWorld(orm)), nextCursor: null };
+}
+
+export const getAgentInput = z.object({ agent: agentName });
+
+export async function getAgent(caller: Caller, input: unknown): Promise<AgentDetail> {
+  authorise(caller, "read");
+  const { agent: name } = parse(getAgentInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const [view] = await readAgentViews(orm, world, name);
+  if (!view) throw new ServiceError("not_found", `There is no agent named "${name}".`);
+  const declaration = world.agents.find((agent) => agent.name === name)?.declaration ?? null;
+  return {
+    ...view,
+    defaults: settingsOf({ declaration, overrides: {} }, world.targetMs),
+    secrets: declaration?.secrets ?? [],
+    finishedRuns: await sampleFinishedRuns(orm, name),
+    gaps: await sampleGaps(orm, name),
+    ...(await sampleEffects(orm, name)),
+  };
+}

@@ -1,0 +1,75 @@
+import { sql } from "drizzle-orm";
+import { readTogether } from "@/db/bulk";
+import { pauses, runs } from "@/db/schema";
+import { pausedInDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { FORGOTTEN_AFTER_MS, type HoldBrief, type Overview } from "@/lib/domain/engine/views/dashboard";
+import { LONG_QUEUE_WAIT_MS } from "@/lib/domain/engine/views/run";
+import { iso } from "@/lib/domain/shared/time";
+import { viewHold } from "@/lib/services/engine/holds/read";
+import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { countOfRuns, toCounts, unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { awaitsAcceptance } from "@/lib/services/engine/runs/accept-restore";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import type { Hold } from "@/sdk/src/protocol";
+
+const HOLDS_SHOWN = 3;
+const ATTENTION_SHOWN = 8;
+
+function widthOf({ scope }: HoldRecord): number {
+  return "all" in scope ? 2 : "runIds" in scope ? 0 : 1;
+}
+
+export async function getOverview(caller: Caller): Promise<Overview> {
+  authorise(caller, "read");
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const isStuck = sql`(
+    ${runs.status} = 'blocked'
+    or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz
+    or (${runs.status} = 'pausing' and exists (
+      select from ${pauses}
+      where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
+  const { tallies, stuck, evidence, restoredRuns } = await readTogether(orm, {
+    tallies: unfinishedTallies(world),
+    stuck: countOfRuns(isStuck),
+    evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
+    restoredRuns: countOfRuns(awaitsAcceptance),
+  });
+  const inDoubtIds = runsInDoubt(evidence, world.holds).map(({ id }) => id);
+  const troubled = stuck + inDoubtIds.length;
+  const needsAttention = sql`(${isStuck} or ${withIds(inDoubtIds.slice(0, ATTENTION_SHOWN))})`;
+  const worstFirst = [sql`${runs.status} = 'pausing' desc`, sql`${runs.status} = 'blocked' desc`, sql`${runs.id}`];
+  const troubledRuns = troubled
+    ? await readSummaries(orm, world, { where: needsAttention, orderBy: worstFirst, limit: ATTENTION_SHOWN })
+    : [];
+  const forgotten = world.holds.filter(
+    (hold) => hold.endsAt === null && hold.runsPerSecond === null && world.now - hold.createdAt > FORGOTTEN_AFTER_MS,
+  );
+  const widestFirst = world.holds.toSorted((a, b) => widthOf(b) - widthOf(a) || b.createdAt - a.createdAt);
+  const holds: Hold[] = [];
+  for (const hold of widestFirst.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
+  const disk = caller.db.readDisk();
+  return {
+    now: world.now,
+    counts: toCounts(tallies),
+    pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
+    holds,
+    restoredRuns,
+    disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
+    standingHolds: world.holds.length,
+    attention: {
+      runs: troubledRuns,
+      forgotten: forgotten.slice(0, ATTENTION_SHOWN).map(briefOf),
+      total: troubled + forgotten.length,
+    },
+  };
+}
+
+export function briefOf({ id, scope, reason, source, placedBy, createdAt }: HoldRecord): HoldBrief {
+  return { id, scope, reason, source, placedBy, createdAt: iso(createdAt) };
+}

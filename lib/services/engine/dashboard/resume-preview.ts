@@ -1,0 +1,120 @@
+import { and, asc, eq, not, or, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { jsonRows, readTogether, uuidArray } from "@/db/bulk";
+import { operations, runs } from "@/db/schema";
+import { runsInDoubt, summariseDoubts } from "@/lib/domain/engine/model/doubt";
+import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/engine/model/versions";
+import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
+import { showEffects } from "@/lib/services/engine/effects/read";
+import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { heldBy, notYetReachedBy, withDescendants } from "@/lib/services/engine/queries/filters";
+import { countOfRuns } from "@/lib/services/engine/queries/run-counts";
+import { countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
+import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
+import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { commaList, id } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import { briefOf } from "./overview";
+
+const EFFECTS_SHOWN = 10;
+const REASONS_SHOWN = 5;
+
+export const resumePreviewInput = z.object({
+  holdIds: commaList(id).default([]),
+  runIds: commaList(id).optional(),
+});
+
+function anyOf(conditions: SQL[]): SQL {
+  return or(...conditions) ?? sql`false`;
+}
+
+/** What would follow from lifting these holds, for all their runs or only for these. */
+export async function previewResume(caller: Caller, input: unknown): Promise<ResumePreview> {
+  authorise(caller, "read");
+  const { holdIds, runIds } = parse(resumePreviewInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const lifting = world.holds.filter((hold) => holdIds.includes(hold.id));
+  const others = world.holds.filter((hold) => !holdIds.includes(hold.id));
+  const otherIds = uuidArray(others.map((hold) => hold.id));
+
+  const chosen = runIds ? sql`(${withDescendants(runIds)} and ${runs.finishedAt} is null)` : anyOf(lifting.map(heldBy));
+  const heldByOthers = anyOf([
+    sql`(${runs.holdIds} && ${otherIds})`,
+    ...others.filter((hold) => !hold.synced).map(notYetReachedBy),
+  ]);
+  const freed = sql`${chosen} and ${anyOf(lifting.map(heldBy))} and not ${heldByOthers}`;
+  const blocked = sql`(${freed} and ${runs.status} = 'blocked')`;
+  const starting = sql`(${freed} and ${runs.status} <> 'blocked')`;
+
+  const found = await readTogether(orm, {
+    starting: jsonRows<{ agent: string; count: number; effects: number }>(sql`
+      select agent, count(*), sum(held_effects) as effects from ${runs} where ${starting} group by 1 order by 1`),
+    staying: countOfRuns(sql`${chosen} and ${heldByOthers}`),
+    stayingUnder: jsonRows<{ holdId: string; count: number }>(sql`
+      select other as "holdId", count(*) from ${runs}, unnest(${runs.holdIds}) other
+      where ${chosen} and other = any(${otherIds}) group by 1 order by 2 desc, 1 limit ${REASONS_SHOWN}`),
+    blocked: countOfRuns(blocked),
+    evidence: doubtEvidence(world, starting),
+  });
+
+  const offered = (await readAvailableWorkers(orm)).flatMap(({ agents }) => agents);
+  const explain = (kind: RunKind): string =>
+    offered.some(({ name }) => name === kind.agent)
+      ? whyUnloadable(offered, kind)
+      : "No worker of this agent is connected and taking runs.";
+  const stranded = (await countKinds(orm, starting)).filter((kind) => !offered.some((agent) => canLoad(agent, kind)));
+  const unloadable = new Map<string, ResumePreview["unloadable"][number]>();
+  for (const kind of stranded) {
+    const why = explain(kind);
+    const key = `${kind.agent} ${why}`;
+    unloadable.set(key, { agent: kind.agent, why, count: (unloadable.get(key)?.count ?? 0) + kind.count });
+  }
+
+  // A child cannot be let go without its parent.
+  const [first] = await orm
+    .select({ id: runs.id, agent: runs.agent })
+    .from(runs)
+    .where(and(starting, eq(runs.status, "paused"), not(anyOf(stranded.map(ofKind)))))
+    .orderBy(sql`cardinality(${runs.ancestorIds})`, asc(runs.createdAt))
+    .limit(1);
+
+  return {
+    starting: found.starting.map(({ agent, count }) => ({ agent, count })),
+    first: first ?? null,
+    effects: await readHeldEffects(caller, starting),
+    effectCount: found.starting.reduce((sum, { effects }) => sum + effects, 0),
+    unloadable: [...unloadable.values()],
+    doubts: summariseDoubts(runsInDoubt(found.evidence, world.holds), REASONS_SHOWN),
+    lifting: lifting.map(briefOf),
+    staying: {
+      count: found.staying,
+      holds: found.stayingUnder.flatMap(({ holdId, count }) =>
+        others.filter((hold) => hold.id === holdId).map((hold) => ({ hold: briefOf(hold), count })),
+      ),
+    },
+    blocked: {
+      count: found.blocked,
+      runs: found.blocked ? await readSummaries(orm, world, { where: blocked, limit: REASONS_SHOWN }) : [],
+    },
+  };
+}
+
+async function readHeldEffects(caller: Caller, ofRuns: SQL): Promise<ResumePreview["effects"]> {
+  const atGate = sql`${operations.runId} in (select id from ${runs} where ${runs.heldEffects} > 0 and ${ofRuns})`;
+  const held = await caller.db.orm
+    .select()
+    .from(operations)
+    .innerJoin(runs, eq(runs.id, operations.runId))
+    .where(and(eq(operations.status, "held"), eq(operations.kind, "effect"), atGate))
+    .orderBy(asc(operations.createdAt), asc(operations.id))
+    .limit(EFFECTS_SHOWN);
+  const shown: ResumePreview["effects"] = [];
+  for (const { runs: run, operations: operation } of held) {
+    for (const effect of await showEffects(caller, run, [operation])) shown.push({ agent: run.agent, effect });
+  }
+  return shown;
+}

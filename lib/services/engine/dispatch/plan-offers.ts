@@ -1,0 +1,42 @@
+import type { WorkerRecord } from "@/lib/domain/engine/model/records";
+import { canLoad, type RunKind } from "@/lib/domain/engine/model/versions";
+
+export type Candidate = Pick<WorkerRecord, "id" | "agents" | "concurrency"> & { owned: number };
+
+/** `avoids`: the worker that these runs would rather not go to. */
+export type Queue = RunKind & { count: number; avoids?: string | null };
+
+export interface Offer {
+  workerId: string;
+  kinds: RunKind[];
+  limit: number;
+}
+
+/** One transaction claims no more than this, so that a pause never waits long behind it. */
+const MAX_CLAIM = 200;
+
+/** Shares the ready runs evenly among the workers that can load them, the least busy first. */
+export function planOffers(ready: Queue[], candidates: Candidate[]): Offer[] {
+  const withRoom = candidates.filter(({ owned, concurrency }) => owned < concurrency);
+  const loads = (worker: Candidate, kind: Queue): boolean =>
+    kind.avoids !== worker.id && worker.agents.some((agent) => canLoad(agent, kind));
+  const queues = ready.map((kind) => ({
+    kind,
+    left: kind.count,
+    takers: withRoom.filter((worker) => loads(worker, kind)).length,
+  }));
+
+  return withRoom
+    .toSorted((a, b) => a.owned / a.concurrency - b.owned / b.concurrency)
+    .flatMap((worker) => {
+      const own = queues.filter(({ kind }) => loads(worker, kind));
+      let share = 0;
+      for (const queue of own) {
+        const taken = Math.ceil(queue.left / queue.takers--);
+        queue.left -= taken;
+        share += taken;
+      }
+      const limit = Math.min(share, worker.concurrency - worker.owned, MAX_CLAIM);
+      return limit > 0 ? [{ workerId: worker.id, kinds: own.map(({ kind }) => kind), limit }] : [];
+    });
+}

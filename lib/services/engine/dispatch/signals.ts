@@ -1,0 +1,50 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { uuidArray } from "@/db/bulk";
+import { queryRows } from "@/db/database";
+import { workerSignals, workers } from "@/db/schema";
+import { findOwnWorker } from "@/lib/services/engine/queries/workers";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller, Services } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { WorkerMessage } from "@/sdk/src/protocol";
+
+export const workerStreamInput = z.object({ workerId: id, connectionId: id });
+
+export async function admitStream(caller: Caller, given: unknown): Promise<{ connectionId: string }> {
+  authorise(caller, "work");
+  const { workerId, connectionId } = parse(workerStreamInput, given);
+  const worker = await findOwnWorker(caller, workerId);
+  if (worker.status !== "connected" || worker.connectionId !== connectionId) {
+    throw new ServiceError("conflict", "connectionId: this connection is over. Register again.");
+  }
+  return { connectionId };
+}
+
+/** Takes the waiting signals of these connections, oldest first. One that is then lost is made again when its worker registers. */
+export async function takeSignals(
+  { db }: Services,
+  connectionIds: Iterable<string>,
+): Promise<{ connectionId: string; message: WorkerMessage }[]> {
+  const rows = await queryRows<{ connectionId: string; messages: string }>(
+    db.orm,
+    sql`
+      with taken as (
+        delete from ${workerSignals} using ${workers}
+        where ${workers.id} = worker_id and connection_id = any(${uuidArray(connectionIds)})
+        returning ${workerSignals.id}, connection_id, messages
+      )
+      select connection_id as "connectionId", messages::text from taken order by id`,
+  );
+  return rows.flatMap(({ connectionId, messages }) =>
+    (JSON.parse(messages) as WorkerMessage[]).map((message) => ({ connectionId, message })),
+  );
+}
+
+export async function forgetSignalsOfDeparted({ db }: Services): Promise<void> {
+  await db.orm
+    .delete(workerSignals)
+    .where(sql`worker_id not in (select id from ${workers} where status = 'connected')`);
+}

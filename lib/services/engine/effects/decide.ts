@@ -1,0 +1,90 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { operations } from "@/db/schema";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { isUnknown, reject, resolve } from "@/lib/domain/engine/run/unknown-effects";
+import { knownStatusOf } from "@/lib/domain/engine/views/effect";
+import { refOf } from "@/lib/domain/shared/actors";
+import { encodeField } from "@/lib/services/engine/payloads/store";
+import { findRun, lockRun } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Command } from "@/lib/services/shared/command";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id, reason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Effect } from "@/sdk/src/protocol";
+import { showEffects } from "./read";
+
+/** Applies an operator's decision to one effect, and gives the effect as it then is. */
+export async function decideEffect(
+  caller: Caller,
+  command: Command & { input: { runId: string; effectId: string } },
+  decide: (draft: RunDraft, effect: OperationRecord) => void,
+): Promise<Effect> {
+  const { runId, effectId } = command.input;
+  const noSuchEffect = new ServiceError("not_found", `The run has no effect ${effectId}.`);
+  await transactCommand(caller, "shared", command, async (unit) => {
+    const draft = await lockRun(unit, runId, { operationIds: () => [effectId] });
+    const effect = draft.operations.get(effectId);
+    if (effect?.kind !== "effect") throw noSuchEffect;
+    decide(draft, effect);
+  });
+  const stored = await caller.db.orm.select().from(operations).where(eq(operations.id, effectId));
+  const [effect] = await showEffects(caller, await findRun(caller.db.orm, runId), stored);
+  if (!effect) throw noSuchEffect;
+  return effect;
+}
+
+export const resolveEffectInput = z.strictObject({
+  runId: id,
+  effectId: id,
+  happened: z.boolean(),
+  result: z.unknown().optional(),
+  /** The effect's `attempts` when it was looked into. */
+  attempts: z.int().min(1).optional(),
+});
+
+/** If it happened, the effect, or its repeat, gives the step `result`. If not, the step may do it again. */
+export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
+  authorise(caller, "operate");
+  const parsed = parse(resolveEffectInput, given);
+  const input = { ...parsed, result: encodeField("result", parsed.result) };
+  const actor = refOf(caller.actor);
+  return decideEffect(caller, { name: "resolveEffect", input }, (draft, effect) => {
+    if (!isUnknown(effect)) {
+      throw new ServiceError(
+        "wrong_state",
+        `Only an unknown effect can be resolved, and this one's status is ${knownStatusOf(effect)}.`,
+      );
+    }
+    if (input.attempts !== undefined && input.attempts !== effect.attempts) {
+      throw new ServiceError(
+        "conflict",
+        `attempts: this verdict is on attempt ${input.attempts}, and the effect is at attempt ${effect.attempts}. Look in the other system again.`,
+      );
+    }
+    const verdict = input.happened
+      ? ({ happened: true, result: input.result } as const)
+      : ({ happened: false } as const);
+    resolve(draft, effect, verdict, { by: "operator", name: actor.name, actor });
+  });
+}
+
+export const rejectEffectInput = z.strictObject({ runId: id, effectId: id, reason });
+
+export async function rejectEffect(caller: Caller, given: unknown): Promise<Effect> {
+  authorise(caller, "operate");
+  const input = parse(rejectEffectInput, given);
+  return decideEffect(caller, { name: "rejectEffect", input }, (draft, effect) => {
+    if (effect.status !== "held") {
+      throw new ServiceError(
+        "wrong_state",
+        `Only an effect held at the gate can be rejected, and this one's status is ${knownStatusOf(effect)}.`,
+      );
+    }
+    reject(draft, effect, input.reason, refOf(caller.actor));
+  });
+}

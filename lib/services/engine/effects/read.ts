@@ -1,0 +1,59 @@
+import { and, asc, eq, or, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { operations } from "@/db/schema";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import { toEffect } from "@/lib/domain/engine/views/effect";
+import { type PayloadOwner, showPayloads } from "@/lib/services/engine/payloads/show";
+import { unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { findRun } from "@/lib/services/engine/queries/runs";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { commaList, id } from "@/lib/services/shared/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import type { Effect, EffectStatus, Page } from "@/sdk/src/protocol";
+
+export async function showEffects(caller: Caller, run: PayloadOwner, effects: OperationRecord[]): Promise<Effect[]> {
+  const details = await showPayloads(
+    caller,
+    run,
+    effects.map(({ id }) => payloadNames.details(id)),
+  );
+  return effects.map((effect) => toEffect(effect, details.get(payloadNames.details(effect.id))));
+}
+
+export const listEffectsInput = z.object({
+  runId: id,
+  status: commaList(z.enum(["held", "in_flight", "succeeded", "failed", "unknown", "rejected"])).optional(),
+  limit: pageLimit(200, 1000),
+  cursor: timeCursor,
+});
+
+/** The rows to which the domain's `knownStatusOf` gives this status. */
+function knownToBe(status: EffectStatus): SQL {
+  if (status === "unknown") return unknownEffect;
+  const known = sql`case when ${operations.happened} then 'succeeded' else ${operations.status} end`;
+  return sql`(not ${operations.ambiguous} and ${status === "held" ? operations.status : known} = ${status})`;
+}
+
+export async function listEffects(caller: Caller, input: unknown): Promise<Page<Effect>> {
+  authorise(caller, "read");
+  const { runId, status, limit, cursor } = parse(listEffectsInput, input);
+  const run = await findRun(caller.db.orm, runId);
+  const found = await caller.db.orm
+    .select()
+    .from(operations)
+    .where(
+      and(
+        eq(operations.runId, runId),
+        eq(operations.kind, "effect"),
+        status ? or(...status.map(knownToBe)) : sql`(${operations.status} <> 'dropped' or ${operations.attempts} > 0)`,
+        beyond(cursor, operations, ">"),
+      ),
+    )
+    .orderBy(asc(operations.createdAt), asc(operations.id))
+    .limit(limit + 1);
+  const { items, nextCursor } = pageOf(found, limit, timeCursorOf);
+  return { items: await showEffects(caller, run, items), nextCursor };
+}

@@ -1,0 +1,44 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds } from "@/db/schema";
+import { refOf } from "@/lib/domain/shared/actors";
+import { iso } from "@/lib/domain/shared/time";
+import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id, mendedReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Hold } from "@/sdk/src/protocol";
+import { endsAt, requireFuture } from "./fields";
+import { getHold } from "./read";
+
+export const amendHoldInput = z.strictObject({ holdId: id, reason: mendedReason.nullish(), endsAt });
+
+/** Pause is one press, so the reason comes afterwards. Null clears a field; the event log keeps what it was. */
+export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
+  authorise(caller, "operate");
+  const input = parse(amendHoldInput, given);
+  const { holdId } = input;
+  await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
+    const hold = await findHold(unit.tx, holdId);
+    const now = await readJson(unit.tx, databaseNow);
+    // Whoever asks for a drill's hold to stand for ever must learn that the drill was quicker.
+    const wantsItToStand = input.endsAt || (input.endsAt === null && hold.source === "drill");
+    if (hold.releasedAt !== null && wantsItToStand)
+      throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");
+    requireFuture(input.endsAt, now);
+    const reason = input.reason === undefined ? hold.reason : input.reason || null;
+    const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
+    if (endsAt !== hold.endsAt) await takeOverFromDrill(unit, hold, caller.actor);
+    await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
+    unit.record(
+      { type: "hold.changed", data: { reason, endsAt: iso(endsAt) } },
+      { at: now, actor: refOf(caller.actor), holdId },
+    );
+  });
+  return getHold(caller, { holdId });
+}

@@ -1,0 +1,22 @@
+import { eq } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds } from "@/db/schema";
+import type { EventData } from "@/lib/domain/engine/model/events";
+import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import type { ActorRef } from "@/sdk/src/protocol";
+
+/** Releases a standing hold whole. Needs the gate exclusively; call `beginSync` after the commit. */
+export async function endHold(
+  unit: UnitOfWork,
+  holdId: string,
+  actor: ActorRef,
+  cause: EventData["hold.released"]["cause"],
+): Promise<void> {
+  const now = await readJson(unit.tx, databaseNow);
+  await unit.tx
+    .update(holds)
+    .set({ releasedAt: now, releasedBy: actor, runsPerSecond: null, rampDueAt: null, synced: false })
+    .where(eq(holds.id, holdId));
+  unit.record({ type: "hold.released", data: { cause } }, { at: now, actor, holdId });
+  unit.topics.add("runs");
+}

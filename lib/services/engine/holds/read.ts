@@ -1,0 +1,89 @@
+import { and, desc, isNotNull, isNull, sql } from "drizzle-orm";
+import { z } from "zod";
+import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { holds, runs } from "@/db/schema";
+import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
+import { type HoldFacts, type MemberGroup, toHold } from "@/lib/domain/engine/views/hold";
+import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { markedBy, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import { findHold, withMembers } from "@/lib/services/engine/queries/holds";
+import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { id } from "@/lib/services/shared/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import type { Hold, Page } from "@/sdk/src/protocol";
+
+/** Whatever has not stopped counts as pausing: a run that is advancing, or that the hold has yet to reach. */
+const stoppedOrPausing = sql`case when status in ('paused', 'blocked') then status else 'pausing' end`;
+
+const memberGroups = jsonRows<MemberGroup>(sql`
+  select
+    case when not is_marked then 'released' when is_unfinished then ${stoppedOrPausing} else 'finished' end as standing,
+    budget,
+    count(*),
+    bool_or(pause_id is not null and stopped_at is null) as "stillOpen",
+    ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
+  from member group by 1, 2`);
+
+/** Read them `withMembers`, in one statement, so that the counts and the doubts are of the same moment. */
+export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof HoldFacts]: JsonSql<HoldFacts[Name]> } {
+  const stands = hold.releasedAt === null;
+  const isSpreading = stands && !hold.synced;
+  const isUnderHold = isSpreading ? sql`(${markedBy(hold.id)} or ${notYetReachedBy(hold)})` : markedBy(hold.id);
+  return {
+    now: epochMs(sql`statement_timestamp()`),
+    members: memberGroups,
+    unreached: isSpreading
+      ? jsonRows(sql`
+          select ${stoppedOrPausing} as standing, agent, count(*), min(id::text) as "runId"
+          from ${runs} where ${notYetReachedBy(hold)} group by 1, 2`)
+      : noRows(),
+    slowest: slowestPauses(hold),
+    evidence: stands
+      ? doubtEvidence(world, isUnderHold)
+      : sql`json_build_object('facts', ${noRows()}, 'suspects', ${noRows()})`,
+  };
+}
+
+export async function viewHold(executor: Executor, world: World, hold: HoldRecord): Promise<Hold> {
+  return toHold(world, hold, await readTogether<HoldFacts>(executor, holdQueries(world, hold), withMembers(hold)));
+}
+
+export const holdInput = z.strictObject({ holdId: id });
+
+export async function getHold(caller: Caller, input: unknown): Promise<Hold> {
+  authorise(caller, "read");
+  const { holdId } = parse(holdInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  return viewHold(orm, world, world.holds.find((hold) => hold.id === holdId) ?? (await findHold(orm, holdId)));
+}
+
+export const listHoldsInput = z.object({
+  standing: z.enum(["true", "false"]).optional(),
+  limit: pageLimit(50, 200),
+  cursor: timeCursor,
+});
+
+export async function listHolds(caller: Caller, input: unknown): Promise<Page<Hold>> {
+  authorise(caller, "read");
+  const { standing, limit, cursor } = parse(listHoldsInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const byStanding = standing && (standing === "true" ? isNull(holds.releasedAt) : isNotNull(holds.releasedAt));
+  const found = await orm
+    .select()
+    .from(holds)
+    .where(and(byStanding, beyond(cursor, holds, "<")))
+    .orderBy(desc(holds.createdAt), desc(holds.id))
+    .limit(limit + 1);
+  const page = pageOf(found, limit, timeCursorOf);
+  const items: Hold[] = [];
+  // One at a time, so that a long list cannot take every connection from a Pause.
+  for (const hold of page.items) items.push(await viewHold(orm, world, hold));
+  return { items, nextCursor: page.nextCursor };
+}

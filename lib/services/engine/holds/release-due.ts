@@ -1,0 +1,60 @@
+import { and, asc, eq, isNull, not, sql } from "drizzle-orm";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds, runs } from "@/db/schema";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { heldAncestorOf, heldBy } from "@/lib/services/engine/queries/filters";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import type { Services } from "@/lib/services/shared/context";
+import { endHold } from "./end";
+import { releaseRuns } from "./release-runs";
+import { finishSync } from "./sync";
+
+const MAX_RUNS_A_STEP = 500;
+/** A ramp makes up for no more lateness than this, so that an outage does not end in a burst. */
+const MAX_CATCH_UP_MS = 500;
+
+/** A run counts once, with its descendants. The oldest go first. */
+async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promise<void> {
+  if (hold.runsPerSecond === null || hold.rampDueAt === null || hold.rampDueAt > now) return;
+  const intervalMs = 1000 / hold.runsPerSecond;
+  const from = Math.max(hold.rampDueAt, now - MAX_CATCH_UP_MS);
+  const due = Math.min(MAX_RUNS_A_STEP, 1 + Math.floor((now - from) / intervalMs));
+  const next = await unit.tx
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(heldBy(hold), not(heldAncestorOf(hold))))
+    .orderBy(asc(runs.createdAt))
+    .limit(due + 1);
+  const actor = hold.rampedBy ?? refOf(systemActor);
+  if (next.length <= due) return endHold(unit, hold.id, actor, "ramp");
+  await unit.tx
+    .update(holds)
+    .set({ rampDueAt: Math.round(from + due * intervalMs) })
+    .where(eq(holds.id, hold.id));
+  await releaseRuns(
+    unit,
+    [hold],
+    next.slice(0, due).map(({ id }) => id),
+    actor,
+  );
+}
+
+/** Ends holds whose time has come, and moves ramps on. */
+export async function releaseDueHolds(services: Services): Promise<void> {
+  const due = await services.db.orm
+    .select({ id: holds.id })
+    .from(holds)
+    .where(and(isNull(holds.releasedAt), sql`least(${holds.endsAt}, ${holds.rampDueAt}) <= clock_timestamp()`));
+  for (const { id } of due) {
+    await finishSync(services, id);
+    await transact(services, "exclusive", async (unit) => {
+      const hold = await findHold(unit.tx, id);
+      const now = await readJson(unit.tx, databaseNow);
+      if (hold.releasedAt !== null) return;
+      if (hold.endsAt !== null && hold.endsAt <= now) await endHold(unit, id, refOf(systemActor), "end_time");
+      else await stepRamp(unit, hold, now);
+    });
+  }
+}

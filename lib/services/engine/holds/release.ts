@@ -1,0 +1,55 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import { holds } from "@/db/schema";
+import { refOf } from "@/lib/domain/shared/actors";
+import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { requireRuns } from "@/lib/services/engine/queries/runs";
+import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { id, ids } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { ActorRef, Hold } from "@/sdk/src/protocol";
+import { endHold } from "./end";
+import { getHold } from "./read";
+import { releaseRuns } from "./release-runs";
+import { beginSync, finishSync } from "./sync";
+
+export const releaseHoldInput = z.strictObject({
+  holdId: id,
+  runIds: ids.optional(),
+  runsPerSecond: z.number().min(0.001).max(100_000).optional(),
+});
+
+async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number, actor: ActorRef): Promise<void> {
+  const now = await readJson(unit.tx, databaseNow);
+  await unit.tx.update(holds).set({ runsPerSecond, rampDueAt: now, rampedBy: actor }).where(eq(holds.id, holdId));
+  unit.record({ type: "hold.ramp_started", data: { runsPerSecond } }, { at: now, actor, holdId });
+  unit.topics.add("runs");
+}
+
+/** With both `runIds` and a rate, those go first and the rest follow on the ramp. Releasing it again changes nothing. */
+export async function releaseHold(caller: Caller, given: unknown): Promise<Hold> {
+  authorise(caller, "operate");
+  const input = parse(releaseHoldInput, given);
+  const { holdId, runIds, runsPerSecond } = input;
+  const actor = refOf(caller.actor);
+  await finishSync(caller, holdId);
+  await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
+    const hold = await findHold(unit.tx, holdId);
+    if (hold.releasedAt !== null) return;
+    if (runsPerSecond) {
+      await takeOverFromDrill(unit, hold, caller.actor);
+      await startRamp(unit, holdId, runsPerSecond, actor);
+    }
+    if (runIds) {
+      await requireRuns(unit.tx, runIds, "runIds");
+      await releaseRuns(unit, [hold], runIds, actor);
+    }
+    if (!runIds && !runsPerSecond) await endHold(unit, holdId, actor, "command");
+  });
+  await beginSync(caller, holdId);
+  return getHold(caller, { holdId });
+}

@@ -1,0 +1,42 @@
+import { lt, sql } from "drizzle-orm";
+import { jsonParameter } from "@/db/bulk";
+import { auditDrafts, payloadOpenings } from "@/db/schema";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import { auditRecordOf, recordText } from "@/lib/domain/shared/audit";
+import type { Caller, Services } from "@/lib/services/shared/context";
+import type { ActorRef } from "@/sdk/src/protocol";
+
+/** A live page asks again several times a second, and that is one opening. */
+const lately = sql`now() - interval '15 minutes'`;
+
+/** These are read a list at a time. */
+const listed = /^(details|message):.*/;
+
+/** Call it before the payloads are sent: if the trail cannot be written, they are not shown. */
+export async function auditOpening(
+  { db, actor }: Caller,
+  run: { id: string; agent: string; startedBy: ActorRef },
+  names: string[],
+): Promise<void> {
+  // Whoever started a run gave its input. Sparing them also keeps a start at one entry.
+  const unknown = names.filter((name) => name !== payloadNames.input || run.startedBy.id !== actor.id);
+  const opened = [...new Set(unknown.map((name) => name.replace(listed, "$1")))].sort();
+  if (opened.length === 0) return;
+  const record = auditRecordOf(actor, { name: "openPayload", input: { runId: run.id, agent: run.agent, opened } });
+  await db.orm.execute(sql`
+    with noted as (
+      insert into ${payloadOpenings} as opening (actor_id, run_id, kind, audited_at)
+      select ${actor.id}, ${run.id}::uuid, wanted, now() from json_array_elements_text(${jsonParameter(opened)}) wanted
+      where not exists (
+        select from ${payloadOpenings}
+        where actor_id = ${actor.id} and run_id = ${run.id} and kind = wanted and audited_at > ${lately}
+      )
+      on conflict (actor_id, run_id, kind) do update set audited_at = now() where opening.audited_at <= ${lately}
+      returning kind
+    )
+    insert into ${auditDrafts} (record) select ${recordText(record)} where exists (select from noted)`);
+}
+
+export async function forgetOldOpenings({ db }: Services): Promise<void> {
+  await db.orm.delete(payloadOpenings).where(lt(payloadOpenings.auditedAt, lately));
+}

@@ -1,0 +1,119 @@
+/** Fetches what may put a stop in doubt. Whether it does is for `lib/domain/engine/model/doubt.ts` to say. */
+import { type SQL, sql } from "drizzle-orm";
+import { epochMs, type JsonSql, jsonRows, readJson, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { holdMembers, holds, operations, pauses, runs, strayWrites } from "@/db/schema";
+import { type DoubtEvidence, type DoubtFact, type FactsByRun, factsByRun } from "@/lib/domain/engine/model/doubt";
+import type { World } from "@/lib/domain/engine/model/records";
+import { shownStatus, unfinished, withIds } from "./filters";
+
+/** The rows of `operations` for which the domain's `isUnknown` holds. Each side of the `or` has an index by run. */
+export const unknownEffect: SQL = sql`(
+  ${operations.kind} = 'effect' and (${operations.status} = 'unknown' or ${operations.ambiguous}))`;
+
+/** With more facts than this on record, a count looks only at those of the runs that it is about. */
+const FEW_FACTS = 1000;
+
+/** What is on record of the runs whose `run_id` meets `ofRuns`. Each kind has a partial index that holds little else. */
+function storedFacts(ofRuns: SQL): SQL {
+  return sql`
+    select 'unknown_effect' as kind, id, run_id, coalesce(label, key) as subject, coalesce(started_at, created_at) as began_at
+    from ${operations} where ${unknownEffect} and ${ofRuns}
+    union all
+    select 'unconfirmed_stop', id, run_id, null, requested_at
+    from ${pauses} where outcome = 'worker_lost' and released_at is null and ${ofRuns}
+    union all
+    select 'leak', id, run_id, description, reported_at from ${strayWrites} where leaked and ${ofRuns}`;
+}
+
+/** The rows of `DoubtFact`. `offset 0` keeps the look-up of each fact's run on the primary key. */
+function factRows(stored: SQL): SQL {
+  return sql`
+    select kind, fact.id, run_id as "runId", source.agent, source.ancestor_ids as "ancestorIds", subject,
+      ${epochMs(sql`began_at`)} as "from",
+      ${epochMs(sql`case kind when 'leak' then began_at when 'unconfirmed_stop' then source.finished_at end`)} as "to"
+    from (${stored}) fact
+      cross join lateral (select agent, ancestor_ids, finished_at from ${runs} where id = fact.run_id offset 0) source`;
+}
+
+/** The ids of some runs and of their descendants. `chosen` is a subquery that gives `id` and `has_children`. */
+export function familiesOf(chosen: SQL): SQL {
+  return sql`
+    select id from (${chosen}) chosen
+    union
+    select id from ${runs}
+    where parent_id is not null and ancestor_ids && array(select id from (${chosen}) chosen where has_children)`;
+}
+
+function storedOfFamilies(chosen: SQL): SQL {
+  return storedFacts(sql`run_id = any(array(${familiesOf(chosen)}))`);
+}
+
+/** For a page of runs: it goes down to their descendants, so its cost does not depend on the rest of the fleet. */
+export function factsOfFamilies(chosen: SQL): JsonSql<DoubtFact[]> {
+  return jsonRows(factRows(storedOfFamilies(chosen)));
+}
+
+export async function readFactsOf(executor: Executor, runIds: string[]): Promise<FactsByRun> {
+  return factsByRun(
+    await readJson(executor, factsOfFamilies(sql`select id, has_children from ${runs} where ${withIds(runIds)}`)),
+  );
+}
+
+/**
+ * For counts, of the runs that meet `where`, which must be unfinished or have ended under a standing hold. While facts
+ * are few it starts from them, so its cost does not depend on the number of runs. But finished runs keep their facts
+ * until somebody settles them, so once they are many it starts from the runs.
+ */
+export function doubtEvidence(world: World, where: SQL): JsonSql<DoubtEvidence> {
+  const everyFact = storedFacts(sql`true`);
+  const areMany = sql`(select yes from are_many)`;
+  return evidenceFrom(
+    world,
+    where,
+    sql`
+      with are_many as materialized (select exists (select from (${everyFact}) fact offset ${sql.raw(`${FEW_FACTS}`)}) as yes),
+      present as materialized (
+        select id, has_children from ${runs} where ${unfinished} and ${where}
+        union all
+        select id, has_children from ${holdMembers} member
+          cross join lateral (select * from ${runs} where id = member.run_id offset 0) ${runs}
+        where member.hold_id = any(array(select id from ${holds} where released_at is null))
+          and not ${unfinished} and ${where})
+      select * from (${everyFact}) fact where not ${areMany}
+      union all
+      select * from (${storedOfFamilies(sql`select * from present`)}) fact where ${areMany}`,
+  );
+}
+
+/** For a search among all runs, however long ago they finished. It reads every fact on record. */
+export function doubtEvidenceOfAnyRun(world: World, where: SQL): JsonSql<DoubtEvidence> {
+  return evidenceFrom(world, where, storedFacts(sql`true`));
+}
+
+/**
+ * Goes up from the facts to the runs that meet `where`. Each run carries its facts along, because the planner cannot
+ * tell a few facts from many thousands, and may join them back in a nested loop.
+ */
+function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvidence> {
+  return sql`(
+    with fact as materialized (${factRows(stored)}),
+    named as materialized (
+      select suspect_id, array_agg(fact) as borne_facts
+      from fact, unnest("ancestorIds" || "runId") suspect_id group by 1),
+    suspect as materialized (
+      select ${runs.id}, ${runs.agent}, ${shownStatus(world)} as status, ${runs.holdIds} as "holdIds",
+        ${epochMs(runs.finishedAt)} as "finishedAt",
+        (select json_build_object('requestedAt', ${epochMs(pauses.requestedAt)}, 'releasedAt', ${epochMs(pauses.releasedAt)})
+          from ${pauses} where ${pauses.id} = ${runs.pauseId}) as pause, borne_facts
+      from named cross join lateral (select * from ${runs} where id = named.suspect_id offset 0) ${runs}
+      where ${where})
+    select json_build_object(
+      'suspects', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from suspect order by id`)},
+      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(borne_facts) as fact from suspect) borne)))`;
+}
+
+/** Runs that a hold has stopped or is stopping, and those that ended under one that still stands. */
+export function underAnyHold(world: World): SQL {
+  return sql`(${runs.status} = 'paused' or ${runs.holdIds} && ${uuidArray(world.holds.map(({ id }) => id))})`;
+}

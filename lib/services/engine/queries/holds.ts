@@ -1,0 +1,34 @@
+import { eq, type SQL, sql } from "drizzle-orm";
+import type { Executor } from "@/db/database";
+import { holdMembers, holds, pauses, runs } from "@/db/schema";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { iso } from "@/lib/domain/shared/time";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { markedBy, unfinished } from "./filters";
+
+export async function findHold(executor: Executor, holdId: string): Promise<HoldRecord> {
+  const [hold] = await executor.select().from(holds).where(eq(holds.id, holdId));
+  if (!hold) throw new ServiceError("not_found", `There is no hold ${holdId}.`);
+  return hold;
+}
+
+/**
+ * Defines `member`: the hold's runs, each with the pause that the hold found or began. `offset 0` keeps the look-ups on
+ * the primary keys. For a large hold the planner would otherwise scan every run and pause that there has ever been.
+ */
+export function withMembers(hold: HoldRecord): SQL {
+  return sql`with member as (
+    select
+      ${runs.id} as run_id, ${runs.agent}, status, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
+      ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold,
+      ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at
+    from ${holdMembers}
+      cross join lateral (select * from ${runs} where id = ${holdMembers.runId} offset 0) ${runs}
+      left join lateral (select * from ${pauses} where id = ${holdMembers.pauseId} offset 0) ${pauses} on true
+    where ${holdMembers.holdId} = ${hold.id})`;
+}
+
+/** Of a row of `member` or of `pauses`, as intervals: how long its pause has taken, and how long it may take. */
+export const timeSpent: SQL = sql`(coalesce(stopped_at, statement_timestamp()) - requested_at)`;
+export const budgetLength: SQL = sql`(
+  ((budget ->> 'signalMs')::bigint + (budget ->> 'drainMs')::bigint + (budget ->> 'checkpointMs')::bigint) * interval '1 ms')`;

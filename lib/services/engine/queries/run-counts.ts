@@ -1,0 +1,28 @@
+import { type SQL, sql } from "drizzle-orm";
+import { type JsonSql, jsonRows } from "@/db/bulk";
+import { runs } from "@/db/schema";
+import type { World } from "@/lib/domain/engine/model/records";
+import type { StatusCounts } from "@/lib/domain/engine/views/dashboard";
+import type { RunStatus } from "@/sdk/src/protocol";
+import { shownStatus, unfinished } from "./filters";
+
+export interface Tally {
+  status: RunStatus;
+  count: number;
+}
+
+export function unfinishedTallies(world: World, where: SQL = sql`true`): JsonSql<(Tally & { agent: string })[]> {
+  return jsonRows(sql`
+    select ${runs.agent}, ${shownStatus(world)} as status, count(*)
+    from ${runs} where ${unfinished} and ${where} group by 1, 2`);
+}
+
+export function toCounts(tallies: Tally[]): StatusCounts {
+  const counts: StatusCounts = {};
+  for (const { status, count } of tallies) counts[status] = (counts[status] ?? 0) + count;
+  return counts;
+}
+
+export function countOfRuns(where: SQL): JsonSql<number> {
+  return sql`(select count(*) from ${runs} where ${where})`;
+}

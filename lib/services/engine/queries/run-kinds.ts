@@ -1,0 +1,19 @@
+import { type SQL, sql } from "drizzle-orm";
+import { jsonRows, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { runs } from "@/db/schema";
+import type { RunKind } from "@/lib/domain/engine/model/versions";
+import type { Queue } from "@/lib/services/engine/dispatch/plan-offers";
+
+/** Only a preference: if no other worker has taken the run in two seconds, this one may. */
+export const avoidedWorker: SQL = sql`(case when ${runs.readyAt} > now() - interval '2 seconds' then ${runs.avoidWorkerId} end)`;
+
+/** Groups runs by all that decides which workers can load them. */
+export function countKinds(executor: Executor, where: SQL): Promise<Queue[]> {
+  const kinds = sql`select agent, version, least(journal_effects, 1) as "journalEffects", ${avoidedWorker} as avoids, count(*) from ${runs} where ${where} group by 1, 2, 3, 4`;
+  return readJson(executor, jsonRows<Queue>(kinds));
+}
+
+export function ofKind({ agent, version, journalEffects }: RunKind): SQL {
+  return sql`(${runs.agent} = ${agent} and ${runs.version} is not distinct from ${version} and (${runs.journalEffects} > 0) = ${journalEffects > 0})`;
+}

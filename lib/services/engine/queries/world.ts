@@ -1,0 +1,36 @@
+import { sql } from "drizzle-orm";
+import { databaseNow, type JsonSql, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { agents, fleetSettings, holds } from "@/db/schema";
+import { DEFAULT_TARGET_MS, settingsOf } from "@/lib/domain/engine/model/budget";
+import type { RunRecord, World } from "@/lib/domain/engine/model/records";
+import type { AgentSettings } from "@/sdk/src/protocol";
+
+export type WorldRows = Omit<World, "settingsOf">;
+
+/** Given `runs`, it leaves out the holds that name only other runs: there may be thousands. */
+export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> } {
+  const lineage = runs && uuidArray(new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds])));
+  const concernsRuns = lineage ? sql`and coalesce(scope -> 'runIds' ?| (select ${lineage}::text[]), true)` : sql``;
+  return {
+    now: databaseNow,
+    holds: rowsOf(holds, sql`where released_at is null ${concernsRuns} order by created_at, id`),
+    targetMs: sql`coalesce((select target_ms from ${fleetSettings}), ${sql.raw(String(DEFAULT_TARGET_MS))})`,
+    agents: rowsOf(agents, sql`order by name`, ["drillInput"]),
+  };
+}
+
+export function toWorld({ now, holds, targetMs, agents }: WorldRows): World {
+  const byName = new Map(agents.map((agent) => [agent.name, agent]));
+  const known = new Map<string, AgentSettings>();
+  function settingsOfAgent(agent: string): AgentSettings {
+    const settings = known.get(agent) ?? settingsOf(byName.get(agent), targetMs);
+    known.set(agent, settings);
+    return settings;
+  }
+  return { now, holds, targetMs, agents, settingsOf: settingsOfAgent };
+}
+
+export async function readWorld(executor: Executor): Promise<World> {
+  return toWorld(await readTogether(executor, worldQueries()));
+}

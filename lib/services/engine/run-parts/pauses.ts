@@ -1,0 +1,58 @@
+import { and, desc, eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseNow, readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { pauses } from "@/db/schema";
+import type { PauseRecord } from "@/lib/domain/engine/model/records";
+import { type PauseDoubts, toPause } from "@/lib/domain/engine/views/pause";
+import type { PauseDetail } from "@/lib/domain/engine/views/run-parts";
+import { readFactsOf } from "@/lib/services/engine/queries/doubt";
+import { readSummary } from "@/lib/services/engine/queries/run-summaries";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id } from "@/lib/services/shared/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import type { Page } from "@/sdk/src/protocol";
+
+export const listPausesInput = z.object({ runId: id, limit: pageLimit(50, 1000), cursor: timeCursor });
+
+export function toPauseDetail(pause: PauseRecord, now: number, doubts: PauseDoubts): PauseDetail {
+  return { ...toPause(pause, now, doubts), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
+}
+
+export async function readPauseDoubts(executor: Executor, runId: string): Promise<PauseDoubts> {
+  const { doubts } = await readSummary(executor, runId);
+  return { isStopInDoubt: doubts.length > 0, facts: await readFactsOf(executor, [runId]) };
+}
+
+export async function listPauses(caller: Caller, input: unknown): Promise<Page<PauseDetail>> {
+  authorise(caller, "read");
+  const { runId, limit, cursor } = parse(listPausesInput, input);
+  const { orm } = caller.db;
+  const doubts = await readPauseDoubts(orm, runId);
+  const found = await orm
+    .select()
+    .from(pauses)
+    .where(and(eq(pauses.runId, runId), beyond(cursor, { createdAt: pauses.requestedAt, id: pauses.id }, "<")))
+    .orderBy(desc(pauses.requestedAt), desc(pauses.id))
+    .limit(limit + 1);
+  const now = await readJson(orm, databaseNow);
+  const details = found.map((pause) => toPauseDetail(pause, now, doubts));
+  return pageOf(details, limit, (last) => timeCursorOf({ createdAt: last.requestedAt, id: last.id }));
+}
+
+export const getPauseInput = z.object({ runId: id, pauseId: id });
+
+export async function getPause(caller: Caller, input: unknown): Promise<PauseDetail> {
+  authorise(caller, "read");
+  const { runId, pauseId } = parse(getPauseInput, input);
+  const { orm } = caller.db;
+  const [pause] = await orm
+    .select()
+    .from(pauses)
+    .where(and(eq(pauses.runId, runId), eq(pauses.id, pauseId)));
+  if (!pause) throw new ServiceError("not_found", `The run has no pause ${pauseId}.`);
+  return toPauseDetail(pause, await readJson(orm, databaseNow), await readPauseDoubts(orm, runId));
+}

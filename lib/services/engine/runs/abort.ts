@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { effectsInFlight } from "@/lib/domain/engine/run/journal";
+import { abortEffects as abort } from "@/lib/domain/engine/run/ownership";
+import { refOf } from "@/lib/domain/shared/actors";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { requireRuns } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ids } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+
+export const abortEffectsInput = z.strictObject({ runIds: ids });
+
+/** Gives up on the drain of those runs that are pausing. Counts the effects aborted: each becomes unknown. */
+export async function abortEffects(caller: Caller, given: unknown): Promise<{ aborted: number }> {
+  authorise(caller, "operate");
+  const input = parse(abortEffectsInput, given);
+  return transactCommand(caller, "shared", { name: "abortEffects", input }, async (unit) => {
+    await requireRuns(unit.tx, input.runIds, "runIds");
+    let aborted = 0;
+    for (const draft of await unit.lockRuns(withIds(input.runIds))) {
+      const inFlight = draft.openPause ? effectsInFlight(draft).length : 0;
+      if (inFlight > 0) abort(draft, refOf(caller.actor));
+      aborted += inFlight;
+    }
+    return { aborted };
+  });
+}

@@ -1,0 +1,45 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { runs } from "@/db/schema";
+import { acceptRepeats } from "@/lib/domain/engine/run/restore";
+import { refOf } from "@/lib/domain/shared/actors";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { requireRuns } from "@/lib/services/engine/queries/runs";
+import { transact, transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { ids, MAX_IDS, optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+
+export const awaitsAcceptance = sql`(${runs.status} in ('blocked', 'pausing') and ${runs.blockers} @> '[{"code": "restored"}]')`;
+
+export const acceptRestoreInput = z.strictObject({
+  runIds: ids.optional(),
+  all: z.literal(true).optional(),
+  reason: optionalReason,
+});
+
+/** Holds and other blockers stay as they are. */
+export async function acceptRestore(caller: Caller, given: unknown): Promise<{ accepted: number }> {
+  authorise(caller, "operate");
+  const input = parse(acceptRestoreInput, given);
+  const { runIds, all } = input;
+  if (!runIds === !all) throw new ServiceError("invalid_input", "body: must have exactly one of runIds and all");
+
+  async function acceptChunk(unit: UnitOfWork): Promise<number> {
+    if (runIds) await requireRuns(unit.tx, runIds, "runIds");
+    const where = runIds ? sql`${awaitsAcceptance} and ${withIds(runIds)}` : awaitsAcceptance;
+    const drafts = await unit.lockRuns(where, { limit: MAX_IDS });
+    for (const draft of drafts) acceptRepeats(draft, refOf(caller.actor));
+    return drafts.length;
+  }
+
+  let last = await transactCommand(caller, "shared", { name: "acceptRestore", input }, acceptChunk);
+  let accepted = last;
+  while (all && last > 0) {
+    last = await transact(caller, "shared", acceptChunk);
+    accepted += last;
+  }
+  return { accepted };
+}

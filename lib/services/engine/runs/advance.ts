@@ -1,0 +1,24 @@
+import { advance } from "@/lib/domain/engine/run/repair";
+import { refOf } from "@/lib/domain/shared/actors";
+import { lockWithAncestors } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { parse } from "@/lib/services/shared/parse";
+import type { Run } from "@/sdk/src/protocol";
+import { getRun, runInput } from "./read";
+
+/** Lets a paused run go as far as its next effect. Its holds stand, so the gate stops it there. */
+export async function advanceRun(caller: Caller, given: unknown): Promise<Run> {
+  authorise(caller, "operate");
+  const input = parse(runInput, given);
+  await transactCommand(caller, "shared", { name: "advanceRun", input }, async (unit) => {
+    const draft = await lockWithAncestors(unit, input.runId);
+    if (draft.run.status !== "paused" || !draft.isHeld) {
+      throw new ServiceError("wrong_state", `Only a paused run can be advanced, and this one is ${draft.run.status}.`);
+    }
+    advance(draft, refOf(caller.actor));
+  });
+  return getRun(caller, input);
+}

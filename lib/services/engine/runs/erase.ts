@@ -1,0 +1,65 @@
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { uuidArray } from "@/db/bulk";
+import { operations, payloads, runs } from "@/db/schema";
+import type { RunRecord } from "@/lib/domain/engine/model/records";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { refOf } from "@/lib/domain/shared/actors";
+import { noSuchRun } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id, reason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Run } from "@/sdk/src/protocol";
+import { getRun } from "./read";
+
+export const eraseRunInput = z.strictObject({ runId: id, reason, withDescendants: z.boolean().default(false) });
+
+/** A failed run can be retried, unless it has been erased. */
+function isOverForGood({ status, erasedAt }: RunRecord): boolean {
+  return status === "completed" || status === "killed" || erasedAt !== null;
+}
+
+function requireErasable({ run, leases }: RunDraft, who: string): void {
+  if (run.finishedAt === null) {
+    throw new ServiceError("wrong_state", `Only a finished run can be erased, and ${who} is ${run.status}.`);
+  }
+  if (leases.some(({ status }) => status === "held")) {
+    throw new ServiceError(
+      "wrong_state",
+      `A lease of ${who} is still held, and its payloads are needed to release it. Try again when it is released or has expired.`,
+    );
+  }
+}
+
+/** Deletes what the run's code made or was given. Its timeline stays. Erasing again changes nothing. */
+export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
+  authorise(caller, "administer");
+  const input = parse(eraseRunInput, given);
+  const { runId } = input;
+  await transactCommand(caller, "shared", { name: "eraseRun", input }, async (unit) => {
+    const family = sql`(id = ${runId} or (parent_id is not null and ancestor_ids @> ${uuidArray([runId])}))`;
+    const drafts = await unit.lockRuns(input.withDescendants ? family : eq(runs.id, runId));
+    const root = drafts.find(({ run }) => run.id === runId);
+    if (!root) throw noSuchRun(runId);
+    for (const draft of drafts) requireErasable(draft, draft === root ? "this one" : `its descendant ${draft.run.id}`);
+    const [parent] = root.run.parentId ? await unit.tx.select().from(runs).where(eq(runs.id, root.run.parentId)) : [];
+    if (parent && !isOverForGood(parent)) {
+      throw new ServiceError(
+        "wrong_state",
+        `Its parent is ${parent.status}, and may still need its result. Erase it once the parent has completed, been killed or been erased.`,
+      );
+    }
+    for (const draft of drafts.filter(({ run }) => run.erasedAt === null)) {
+      draft.run.erasedAt = draft.now;
+      draft.record("run.erased", { reason: input.reason }, { actor: refOf(caller.actor) });
+    }
+    const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
+    await unit.tx.delete(payloads).where(ofErasedRuns);
+    // Short details could be guessed from their fingerprint.
+    await unit.tx.update(operations).set({ fingerprint: null }).where(sql`${ofErasedRuns} and fingerprint is not null`);
+  });
+  return getRun(caller, { runId });
+}

@@ -1,0 +1,94 @@
+import { randomUUID } from "node:crypto";
+import { count, sql } from "drizzle-orm";
+import { z } from "zod";
+import { uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { kills, operations } from "@/db/schema";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { kill } from "@/lib/domain/engine/run/finish";
+import { refOf, sourceOf } from "@/lib/domain/shared/actors";
+import { unfinished, withDescendants } from "@/lib/services/engine/queries/filters";
+import { findRun, requireRuns } from "@/lib/services/engine/queries/runs";
+import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id, ids, mendedReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { ActorRef, Run } from "@/sdk/src/protocol";
+import { getRun } from "./read";
+
+const reason = mendedReason.min(1, "must say why");
+
+export const killRunInput = z.strictObject({ runId: id, reason });
+export const killRunsInput = z.strictObject({ runIds: ids, reason });
+
+async function countAmbiguous({ tx }: UnitOfWork, runIds: string[]): Promise<Map<string, number>> {
+  const found = await tx
+    .select({ runId: operations.runId, total: count() })
+    .from(operations)
+    .where(sql`${operations.ambiguous} and ${operations.runId} = any(${uuidArray(runIds)})`)
+    .groupBy(operations.runId);
+  return new Map(found.map(({ runId, total }) => [runId, total]));
+}
+
+/** Needs the gate exclusively, or a child being spawned at this moment would escape. */
+export async function killFamilies(unit: UnitOfWork, runIds: string[], why: string, actor: ActorRef): Promise<number> {
+  const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
+  const ambiguous = await countAmbiguous(
+    unit,
+    drafts.map(({ run }) => run.id),
+  );
+  for (const draft of drafts) {
+    const withRunId = runIds.includes(draft.run.id)
+      ? undefined
+      : draft.run.ancestorIds.find((ancestor) => runIds.includes(ancestor));
+    kill(draft, { reason: why, actor, withRunId: withRunId ?? null }, ambiguous.get(draft.run.id));
+  }
+  await recordKill(unit.tx, drafts, why, actor);
+  return drafts.length;
+}
+
+export async function killRun(caller: Caller, given: unknown): Promise<Run> {
+  authorise(caller, "operate");
+  const input = parse(killRunInput, given);
+  await transactCommand(caller, "exclusive", { name: "killRun", input }, async (unit) => {
+    const run = await findRun(unit.tx, input.runId);
+    if (run.finishedAt !== null)
+      throw new ServiceError("wrong_state", `The run has already ended: it is ${run.status}.`);
+    await killFamilies(unit, [run.id], input.reason, refOf(caller.actor));
+  });
+  return getRun(caller, { runId: input.runId });
+}
+
+/** Runs that have ended meanwhile are passed over. The count includes descendants. */
+export async function killRuns(caller: Caller, given: unknown): Promise<{ killed: number }> {
+  authorise(caller, "operate");
+  const input = parse(killRunsInput, given);
+  return transactCommand(caller, "exclusive", { name: "killRuns", input }, async (unit) => {
+    await requireRuns(unit.tx, input.runIds, "runIds");
+    return { killed: await killFamilies(unit, input.runIds, input.reason, refOf(caller.actor)) };
+  });
+}
+
+/** Puts one command to kill in the history. `drafts` are the runs that it has just ended. */
+export async function recordKill(tx: Executor, drafts: RunDraft[], reason: string, killedBy: ActorRef): Promise<void> {
+  const [first] = drafts;
+  if (!first) return;
+  const deaths = drafts.flatMap(({ changes }) => changes.events.filter((event) => event.type === "run.killed"));
+  const sumOf = (figure: "workLostMs" | "unknownEffects") => deaths.reduce((sum, { data }) => sum + data[figure], 0);
+  const isDrill = drafts.every(({ run }) => run.isDrill);
+  await tx.insert(kills).values({
+    id: randomUUID(),
+    runIds: deaths.flatMap(({ runId, data }) => (runId !== null && data.withRunId === null ? runId : [])),
+    runs: drafts.length,
+    agents: [...new Set(drafts.map(({ run }) => run.agent))].sort(),
+    reason,
+    source: isDrill ? "drill" : sourceOf(killedBy),
+    killedBy,
+    holdId: deaths.find(({ holdId }) => holdId !== null)?.holdId ?? null,
+    workLostMs: Math.round(sumOf("workLostMs")),
+    unknownEffects: sumOf("unknownEffects"),
+    createdAt: first.now,
+  });
+}

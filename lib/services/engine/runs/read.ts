@@ -1,0 +1,108 @@
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { holdMembers, runs } from "@/db/schema";
+import { runsInDoubt } from "@/lib/domain/engine/model/doubt";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { World } from "@/lib/domain/engine/model/records";
+import { showPayloads } from "@/lib/services/engine/payloads/show";
+import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
+import { descendantsOf, heldBy, shownStatus, withIds, withLabels } from "@/lib/services/engine/queries/filters";
+import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { agentName, commaList, id, text } from "@/lib/services/shared/fields";
+import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { parse } from "@/lib/services/shared/parse";
+import { isFinished, type Page, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+
+export const runInput = z.strictObject({ runId: id });
+
+export async function getRun(caller: Caller, input: unknown): Promise<Run> {
+  authorise(caller, "read");
+  const { runId } = parse(runInput, input);
+  const run = await readSummary(caller.db.orm, runId);
+  const isCompleted = run.status === "completed";
+  const shown = await showPayloads(
+    caller,
+    run,
+    isCompleted ? [payloadNames.input, payloadNames.result] : [payloadNames.input],
+  );
+  return { ...run, input: shown.get(payloadNames.input), result: isCompleted ? shown.get(payloadNames.result) : null };
+}
+
+const labelPair = text(301).regex(/^[^=]+=/, "must look like name=value");
+
+export const listRunsInput = z.object({
+  status: commaList(z.enum(runStatuses)).optional(),
+  agent: agentName.optional(),
+  label: z.preprocess((value) => [value].flat(), z.array(labelPair).max(32)).optional(),
+  q: text(200).trim().optional(),
+  ids: commaList(id).optional(),
+  parentId: id.optional(),
+  holdId: id.optional(),
+  inDoubt: z.enum(["true"]).optional(),
+  limit: pageLimit(50, 1000),
+  cursor: timeCursor,
+});
+
+export type RunFilters = Omit<z.output<typeof listRunsInput>, "inDoubt" | "limit" | "cursor">;
+
+function withLabelPair(pair: string): SQL {
+  const at = pair.indexOf("=");
+  return withLabels({ [pair.slice(0, at)]: pair.slice(at + 1) });
+}
+
+function mentioning(words: string): SQL {
+  const has = (haystack: SQL, needle = words): SQL => sql`strpos(lower(${haystack}), lower(${needle})) > 0`;
+  // Taking the labels apart is slow, so it is done only where their JSON holds a piece that JSON writes unchanged.
+  const [piece = ""] = words.split(/[="\\\p{Cc}]/u).toSorted((a, b) => b.length - a.length);
+  const inLabels = sql`(${has(sql`${runs.labels}::text`, piece)} and exists (
+    select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)}))`;
+  const inId = /^[0-9a-f-]+$/i.test(words) ? sql`starts_with(${runs.id}::text, lower(${words}))` : sql`false`;
+  return sql`(${inId} or ${has(sql`${runs.agent}`)} or ${has(sql`${runs.progress} ->> 'note'`)} or ${inLabels})`;
+}
+
+/** Every run that the hold covers or has covered. */
+function touchedBy(holdId: string, world: World): SQL {
+  const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${holdId})`;
+  const spreading = world.holds.find((hold) => hold.id === holdId && !hold.synced);
+  return spreading ? sql`(${isMember} or ${heldBy(spreading)})` : isMember;
+}
+
+export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
+  const { status, agent, label = [], q, ids, parentId, holdId } = filters;
+  return and(
+    status ? inArray(shownStatus(world), status) : undefined,
+    agent ? eq(runs.agent, agent) : undefined,
+    ...label.map(withLabelPair),
+    q ? mentioning(q) : undefined,
+    ids ? withIds(ids) : undefined,
+    parentId ? and(descendantsOf([parentId]), eq(runs.parentId, parentId)) : undefined,
+    holdId ? touchedBy(holdId, world) : undefined,
+  );
+}
+
+async function thoseInDoubt(executor: Executor, world: World, filters: RunFilters): Promise<SQL> {
+  const asksForUnfinished = filters.status?.every((status) => !isFinished(status));
+  const evidenceOf = asksForUnfinished ? doubtEvidence : doubtEvidenceOfAnyRun;
+  const evidence = await readJson(executor, evidenceOf(world, matchingRuns(filters, world) ?? sql`true`));
+  const hold = world.holds.find(({ id }) => id === filters.holdId);
+  return withIds(runsInDoubt(evidence, hold ? [hold] : world.holds).map(({ id }) => id));
+}
+
+export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
+  authorise(caller, "read");
+  const { limit, cursor, inDoubt, ...filters } = parse(listRunsInput, input);
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const where = and(
+    matchingRuns(filters, world),
+    inDoubt && (await thoseInDoubt(orm, world, filters)),
+    beyond(cursor, runs, "<"),
+  );
+  const found = await readSummaries(orm, world, { where, limit: limit + 1, holdId: filters.holdId });
+  return pageOf(found, limit, timeCursorOf);
+}

@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { refOf } from "@/lib/domain/shared/actors";
+import { releaseRuns } from "@/lib/services/engine/holds/release-runs";
+import { findHold } from "@/lib/services/engine/queries/holds";
+import { requireRuns } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ids } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+
+export const resumeRunsInput = z.strictObject({ runIds: ids, holdIds: ids });
+
+/** The holds are named, so that one placed since the operator looked is never lifted unseen. */
+export async function resumeRuns(caller: Caller, given: unknown): Promise<{ released: number }> {
+  authorise(caller, "operate");
+  const input = parse(resumeRunsInput, given);
+  return transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
+    await requireRuns(unit.tx, input.runIds, "runIds");
+    const holds = [];
+    for (const holdId of new Set(input.holdIds)) holds.push(await findHold(unit.tx, holdId));
+    return { released: await releaseRuns(unit, holds, input.runIds, refOf(caller.actor)) };
+  });
+}

@@ -1,0 +1,138 @@
+import { and, asc, count, eq, gte, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { readJson, rowsOf } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { checkpoints, events, leases, operations } from "@/db/schema";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { LeaseRecord } from "@/lib/domain/engine/model/records";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { type RewindTarget, rewind } from "@/lib/domain/engine/run/repair";
+import { refOf } from "@/lib/domain/shared/actors";
+import { showEffects } from "@/lib/services/engine/effects/read";
+import { readPayloads } from "@/lib/services/engine/payloads/store";
+import { findRun, lockWithAncestors, requireNotErased } from "@/lib/services/engine/queries/runs";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { id, optionalReason } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Effect, Run } from "@/sdk/src/protocol";
+import { getRun } from "./read";
+
+const PREVIEWED_EFFECTS = 500;
+
+const checkpointNumber = z
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
+
+export const previewRewindInput = z.object({ runId: id, checkpoint: z.coerce.number().pipe(checkpointNumber) });
+export const rewindRunInput = z.strictObject({
+  runId: id,
+  checkpoint: checkpointNumber,
+  acceptRepeats: z.boolean().default(false),
+  reason: optionalReason,
+});
+
+async function findTarget(executor: Executor, runId: string, number: number): Promise<RewindTarget> {
+  const [checkpoint] = await executor
+    .select()
+    .from(checkpoints)
+    .where(and(eq(checkpoints.runId, runId), eq(checkpoints.number, number)));
+  if (!checkpoint && number > 0)
+    throw new ServiceError("not_found", `checkpoint: the run has no checkpoint ${number}.`);
+  const [stored] = await readPayloads(executor, [
+    { runId, name: checkpoint ? payloadNames.state(number) : payloadNames.input },
+  ]);
+  if (stored?.text === undefined)
+    throw new ServiceError(
+      "wrong_state",
+      `checkpoint: the bytes of checkpoint ${number} are damaged. Choose an earlier one.`,
+    );
+  const sizeBytes = Buffer.byteLength(stored.text);
+  return checkpoint ?? { number: 0, step: 0, version: null, sizeBytes, chainLinks: 0, chainBytes: 0 };
+}
+
+/** Effects that ran, or were rejected, from that step on: the run would ask for them anew. */
+function repeatedFrom(runId: string, step: number): SQL | undefined {
+  const wasDecided = sql`(${operations.attempts} > 0 or ${operations.status} = 'rejected')`;
+  return and(eq(operations.runId, runId), gte(operations.step, step), eq(operations.kind, "effect"), wasDecided);
+}
+
+async function countRepeated(executor: Executor, runId: string, step: number): Promise<number> {
+  const [row] = await executor.select({ total: count() }).from(operations).where(repeatedFrom(runId, step));
+  return row?.total ?? 0;
+}
+
+export async function previewRewind(caller: Caller, given: unknown): Promise<{ effects: Effect[]; total: number }> {
+  authorise(caller, "read");
+  const { runId, checkpoint } = parse(previewRewindInput, given);
+  const { orm } = caller.db;
+  const run = await findRun(orm, runId);
+  requireNotErased(run);
+  const { step } = await findTarget(orm, runId, checkpoint);
+  const repeated = await orm
+    .select()
+    .from(operations)
+    .where(repeatedFrom(runId, step))
+    .orderBy(asc(operations.createdAt))
+    .limit(PREVIEWED_EFFECTS);
+  return { effects: await showEffects(caller, run, repeated), total: await countRepeated(orm, runId, step) };
+}
+
+function requireRewindable(draft: RunDraft): void {
+  requireNotErased(draft.run);
+  const { status } = draft.run;
+  if (status !== "paused" && status !== "blocked" && status !== "failed") {
+    throw new ServiceError(
+      "wrong_state",
+      `Only a paused, blocked or failed run can go back, and this one is ${status}.`,
+    );
+  }
+  if (draft.operationsThatAre("unknown").some(({ kind }) => kind === "effect")) {
+    throw new ServiceError("wrong_state", "Say whether its unknown effects happened before going back.");
+  }
+}
+
+/** Going "back" to the present checkpoint discards the journal of the step under way. */
+export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
+  authorise(caller, "operate");
+  const input = parse(rewindRunInput, given);
+  await transactCommand(caller, "shared", { name: "rewindRun", input }, async (unit) => {
+    const draft = await lockWithAncestors(unit, input.runId);
+    requireRewindable(draft);
+    const target = await findTarget(unit.tx, input.runId, input.checkpoint);
+    const repeatedEffects = await countRepeated(unit.tx, input.runId, target.step);
+    if (repeatedEffects > 0 && !input.acceptRepeats) {
+      throw new ServiceError(
+        "conflict",
+        `acceptRepeats: going back may repeat ${repeatedEffects} of its effects. Look at them, then set this to true.`,
+      );
+    }
+    const claimed = draft.run.hasLeases ? await leasesClaimedAt(unit.tx, input.runId, target.number) : [];
+    draft.leases.push(...claimed.filter(({ status }) => status === "released"));
+    const leaseIds = claimed.map(({ id }) => id);
+    rewind(draft, target, { leaseIds, repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
+  });
+  return getRun(caller, { runId: input.runId });
+}
+
+/** The leases that the run had when the checkpoint's step began, as they are now. Its log says which they were. */
+export function leasesClaimedAt(executor: Executor, runId: string, checkpoint: number): Promise<LeaseRecord[]> {
+  const ofRun = sql`${events} where run_id = ${runId}`;
+  const saved = sql`select min(id) from ${ofRun} and type = 'checkpoint.saved' and (data ->> 'number')::int = ${checkpoint}`;
+  // A migration can save its checkpoint in the middle of a step.
+  const stepBegan = sql`select max(id) from ${ofRun} and id <= (${saved})
+    and (type = 'run.rewound' or type = 'checkpoint.saved' and data ->> 'cause' <> 'migration')`;
+  const lastChanges = sql`select distinct on (data ->> 'leaseId') data from ${ofRun}
+    and type = 'lease.changed' and id < (${stepBegan}) order by data ->> 'leaseId', id desc`;
+  // A lease that a rewind gave up stays held until a worker has released it, so a rewind names its own.
+  const rewind = sql`${ofRun} and type = 'run.rewound' and id = (${stepBegan})`;
+  const claimed = sql`
+    select data ->> 'leaseId' from (${lastChanges}) change
+    where data ->> 'status' <> 'released' and not exists (select from ${rewind})
+    union all select json_array_elements_text((data -> 'leaseIds')::json) from ${rewind}`;
+  return readJson(executor, rowsOf(leases, sql`where run_id = ${runId} and id in (${claimed})`));
+}

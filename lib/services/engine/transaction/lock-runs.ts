@@ -1,0 +1,73 @@
+import { type SQL, sql } from "drizzle-orm";
+import { jsonRows, noRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { leases, operations, pauses, runs } from "@/db/schema";
+import type { LeaseRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
+import { RunDraft } from "@/lib/domain/engine/run/draft";
+import { followHolds } from "@/lib/domain/engine/run/follow-holds";
+import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
+
+export interface LockOptions {
+  limit?: number;
+  /** Takes the longest-waiting runs that nobody else has locked. Otherwise runs lock in order of id, against deadlocks. */
+  fromQueue?: boolean;
+  /** Operations to load even if they have settled. */
+  operationIds?: (run: RunRecord) => string[];
+}
+
+export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = {}): Promise<RunDraft[]> {
+  const limit = options.limit === undefined ? sql`` : sql`limit ${options.limit}`;
+  const locking = options.fromQueue
+    ? sql`order by ready_at ${limit} for update skip locked`
+    : sql`order by id ${limit} for update`;
+  const locked = await readJson(tx, rowsOf(runs, sql`where ${where} ${locking}`));
+  if (locked.length === 0) return [];
+
+  // A statement of its own: the one that waited for the locks saw everything else as it was before the wait.
+  const idsOf = (isWanted: (run: RunRecord) => boolean): string[] => locked.filter(isWanted).map((run) => run.id);
+  const pauseIds = locked.flatMap((run) => run.pauseId ?? []);
+  const leaseholderIds = idsOf((run) => run.hasLeases);
+  const parentIds = idsOf((run) => run.hasChildren);
+  const runIds = uuidArray(idsOf(() => true));
+  const found = await readTogether(tx, {
+    ...worldQueries(locked),
+    open: rowsOf(
+      operations,
+      sql`where run_id = any(${runIds}) and status in ('held', 'in_flight', 'waiting', 'unknown') order by created_at`,
+    ),
+    asked: rowsOf(
+      operations,
+      sql`where id = any(${uuidArray(locked.flatMap((run) => options.operationIds?.(run) ?? []))})`,
+    ),
+    pauses: pauseIds.length > 0 ? rowsOf(pauses, sql`where id = any(${uuidArray(pauseIds)})`) : noRows<PauseRecord>(),
+    leases:
+      leaseholderIds.length > 0
+        ? rowsOf(leases, sql`where run_id = any(${uuidArray(leaseholderIds)}) and status <> 'released'`)
+        : noRows<LeaseRecord>(),
+    descendants: parentIds.length > 0 ? activeDescendantsOf(parentIds) : noRows<Descendant>(),
+  });
+
+  const world = toWorld(found);
+  const drafts = new Map(locked.map((run) => [run.id, new RunDraft(run, world)]));
+  for (const operation of [...found.open, ...found.asked])
+    drafts.get(operation.runId)?.operations.set(operation.id, operation);
+  for (const lease of found.leases) drafts.get(lease.runId)?.leases.push(lease);
+  for (const pause of found.pauses) {
+    const draft = drafts.get(pause.runId);
+    if (draft) draft.pause = pause;
+  }
+  for (const { id, ancestorIds } of found.descendants) {
+    for (const ancestorId of ancestorIds) drafts.get(ancestorId)?.activeDescendantIds.add(id);
+  }
+  for (const draft of drafts.values()) followHolds(draft);
+  return [...drafts.values()];
+}
+
+type Descendant = Pick<RunRecord, "id" | "ancestorIds">;
+
+function activeDescendantsOf(parentIds: string[]): SQL<Descendant[]> {
+  return jsonRows(sql`
+    select id, ancestor_ids as "ancestorIds" from ${runs}
+    where parent_id is not null and ancestor_ids && ${uuidArray(parentIds)}
+      and status in ('queued', 'running', 'pausing', 'resuming')`);
+}

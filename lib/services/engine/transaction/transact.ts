@@ -1,0 +1,147 @@
+/**
+ * Every change to a run or a hold goes through here.
+ *
+ * The gate is one advisory lock. Whatever may admit an effect, start a run or give one to a worker takes it
+ * shared, and then reads the holds. Placing or releasing a hold takes it exclusively. So once a hold has committed,
+ * each admission either committed before it or sees it. Locks are taken in this order: an idempotency key, the
+ * gate, a worker or a hold, runs by id, and inside COMMIT the audit chain.
+ */
+import { type SQL, sql } from "drizzle-orm";
+import { insertInto, writeTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { events, workerSignals } from "@/db/schema";
+import type { EventBody, NewEvent } from "@/lib/domain/engine/model/events";
+import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
+import { settleAll } from "@/lib/domain/engine/run/settle";
+import { forecastNewPauses } from "@/lib/services/assurance/forecast/cache";
+import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/shared/command";
+import type { Caller, Services, WakeTopic } from "@/lib/services/shared/context";
+import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
+import { type LockOptions, lockRuns } from "./lock-runs";
+import { writesOf } from "./write-changes";
+
+export type HoldLockMode = "shared" | "exclusive";
+
+export const HOLD_LOCK = 0x7061_7573;
+
+/**
+ * Taking a transaction id before any event id is what lets the event stream tell a gap from a loss. The statements
+ * that follow find their rows by key, so with scans ruled out their plans stay good and can be kept.
+ */
+function takeHoldLock(mode: HoldLockMode): SQL {
+  const lock = mode === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
+  const planning = "set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'auto', true)";
+  return sql.raw(`select ${lock}(${HOLD_LOCK}), pg_current_xact_id(), ${planning}`);
+}
+
+type Signal = RunChanges["signals"][number];
+
+export class UnitOfWork {
+  private readonly locked: RunDraft[] = [];
+  private readonly created: RunDraft[] = [];
+  private readonly events: NewEvent[] = [];
+  private readonly signals: Signal[] = [];
+  readonly topics = new Set<WakeTopic>();
+
+  constructor(readonly tx: Executor) {}
+
+  /** Call it once. The runs are settled and written when the work returns. */
+  async lockRuns(where: SQL, options?: LockOptions): Promise<RunDraft[]> {
+    const drafts = await lockRuns(this.tx, where, options);
+    for (const draft of drafts) this.locked.push(draft);
+    return drafts;
+  }
+
+  addRun(draft: RunDraft): void {
+    this.created.push(draft);
+  }
+
+  /** For an event that is not about one run. */
+  record(event: EventBody, context: { at: number; actor?: ActorRef; holdId?: string }): void {
+    this.events.push({
+      ...event,
+      at: context.at,
+      runId: null,
+      holdId: context.holdId ?? null,
+      actor: context.actor ?? null,
+    });
+  }
+
+  signal(workerId: string, message: WorkerMessage): void {
+    this.signals.push({ workerId, message });
+  }
+
+  async flush(receipt: SQL[] = []): Promise<void> {
+    const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
+    const drafts = [...this.locked, ...created];
+    settleAll(drafts);
+    forecastNewPauses(this.locked);
+    const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
+    if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
+    if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
+    if (drafts.some(needsFollowUp)) this.topics.add("runs");
+    await writeTogether(this.tx, [
+      ...writesOf(this.locked, created),
+      insertInto(workerSignals, byWorker([...drafts.flatMap(signalsOf), ...this.signals])),
+      insertInto(events, allEvents),
+      ...receipt,
+    ]);
+  }
+}
+
+/** A report that a run has stopped may be what begins its pause, and then its worker needs no signal. */
+function signalsOf({ run, changes }: RunDraft): Signal[] {
+  return changes.signals.filter(({ message }) => message.type !== "pause" || run.workerId !== null);
+}
+
+function byWorker(signals: Signal[]): { workerId: string; messages: WorkerMessage[] }[] {
+  const messagesOf = new Map<string, WorkerMessage[]>(signals.map(({ workerId }) => [workerId, []]));
+  for (const { workerId, message } of signals) messagesOf.get(workerId)?.push(message);
+  return [...messagesOf].map(([workerId, messages]) => ({ workerId, messages }));
+}
+
+function concernsWorkers({ run, before, changes }: RunDraft): boolean {
+  const freedSlot = before.workerId !== null && run.workerId === null;
+  return changes.signals.length > 0 || freedSlot || (run.readyAt !== null && run.readyAt !== before.readyAt);
+}
+
+function needsFollowUp({ changes, leases, now }: RunDraft): boolean {
+  return changes.nudges.size > 0 || leases.some(({ dueAt }) => dueAt !== null && dueAt <= now);
+}
+
+type Work<Result> = (unit: UnitOfWork) => Promise<Result>;
+
+async function inUnit<Result>(
+  { db, wake }: Services,
+  mode: HoldLockMode,
+  work: Work<Result>,
+  around: (tx: Executor, underLock: (receipt?: Receipt<Result>) => Promise<Result>) => Promise<Result>,
+): Promise<Result> {
+  const { result, topics } = await db.transaction(async (tx) => {
+    const unit = new UnitOfWork(tx);
+    const result = await around(tx, async (receipt) => {
+      await tx.execute(takeHoldLock(mode));
+      const value = await work(unit);
+      await unit.flush(receipt?.(value));
+      return value;
+    });
+    return { result, topics: unit.topics };
+  });
+  wake([...topics]);
+  return result;
+}
+
+/** `work` may run again after a deadlock. */
+export function transact<Result>(services: Services, mode: HoldLockMode, work: Work<Result>): Promise<Result> {
+  return inUnit(services, mode, work, (_tx, underLock) => underLock());
+}
+
+/** Like `transact`, but once for each idempotency key, and on the audit trail. */
+export function transactCommand<Result>(
+  caller: Caller,
+  mode: HoldLockMode,
+  command: Command,
+  work: Work<Result>,
+): Promise<Result> {
+  return inUnit(caller, mode, work, (tx, underLock) => onceWithReceipt(caller, tx, command, underLock));
+}

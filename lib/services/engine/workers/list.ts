@@ -1,0 +1,58 @@
+import { and, count, desc, eq, isNotNull, ne, sql } from "drizzle-orm";
+import { z } from "zod";
+import { runs, workers } from "@/db/schema";
+import type { WorkerView } from "@/lib/domain/engine/views/fleet";
+import { iso } from "@/lib/domain/shared/time";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { agentName } from "@/lib/services/shared/fields";
+import { parse } from "@/lib/services/shared/parse";
+import type { Page } from "@/sdk/src/protocol";
+
+const DEPARTED_LISTED = 20;
+
+export const listWorkersInput = z.object({ agent: agentName.optional() });
+
+/** Every connected worker by name, then the last few to have gone. */
+export async function listWorkers(caller: Caller, input: unknown): Promise<Page<WorkerView>> {
+  authorise(caller, "read");
+  const { agent } = parse(listWorkersInput, input);
+  const { orm } = caller.db;
+  const ofAgent = agent
+    ? sql`${workers.agents} @> jsonb_build_array(jsonb_build_object('name', ${agent}::text))`
+    : undefined;
+  const connected = await orm
+    .select()
+    .from(workers)
+    .where(and(ofAgent, eq(workers.status, "connected")))
+    .orderBy(workers.name, workers.id);
+  const departed = await orm
+    .select()
+    .from(workers)
+    .where(and(ofAgent, ne(workers.status, "connected")))
+    .orderBy(desc(workers.lastSeenAt))
+    .limit(DEPARTED_LISTED);
+  const owned = await orm
+    .select({ workerId: runs.workerId, total: count() })
+    .from(runs)
+    .where(isNotNull(runs.workerId))
+    .groupBy(runs.workerId);
+  const runsOf = new Map(owned.map(({ workerId, total }) => [workerId, total]));
+  const items = [...connected, ...departed].map((worker): WorkerView => {
+    const { id, name, build, concurrency, status, accepting, draining } = worker;
+    return {
+      id,
+      name,
+      build,
+      concurrency,
+      status,
+      accepting,
+      draining,
+      agents: worker.agents.map(({ name, version }) => ({ name, version })),
+      runs: runsOf.get(id) ?? 0,
+      firstSeenAt: iso(worker.firstSeenAt),
+      lastSeenAt: iso(worker.lastSeenAt),
+    };
+  });
+  return { items, nextCursor: null };
+}

@@ -1,0 +1,111 @@
+import { inArray, sql } from "drizzle-orm";
+import { readJson, rowsOf, uuidArray } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { operations, strayWrites } from "@/db/schema";
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { RunRecord } from "@/lib/domain/engine/model/records";
+import { fingerprintOf, waitingRepeats } from "@/lib/domain/engine/run/ambiguous-failures";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { childIdOf, operationIdOf } from "@/lib/domain/engine/run/ids";
+import { untrackedWriteId } from "@/lib/domain/engine/run/stray-writes";
+import { loadPayloads } from "@/lib/services/engine/payloads/store";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
+import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { id } from "@/lib/services/shared/fields";
+import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
+
+export function runIdsOf(batch: Batch): string[] {
+  return [...new Set([...batch.runs, ...batch.notes].map(({ runId }) => runId))];
+}
+
+/** An item, with the step that its run will be in when the item's turn comes. */
+interface PlacedItem {
+  item: Item;
+  step: number;
+}
+
+function placeItems(run: RunRecord, parts: RunBatch[]): PlacedItem[] {
+  return parts.flatMap(({ epoch, firstSeq, items }) => {
+    let { step } = run;
+    return items.map((item, index) => {
+      const isNew = epoch === run.epoch && firstSeq + index > run.seq;
+      return { item, step: isNew && item.type === "checkpoint" && item.cause === "step" ? step++ : step };
+    });
+  });
+}
+
+function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
+  if ("operationId" in item) return [item.operationId];
+  // A step that this batch begins has no stored operations.
+  if (step !== run.step) return [];
+  if (item.type === "step_failed") return item.escapedKeys.map((key) => operationIdOf(run, key));
+  return "key" in item ? [operationIdOf(run, item.key)] : [];
+}
+
+function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
+  if (item.type === "spawn") return [childIdOf({ id: run.id, step }, item.key)];
+  return item.type === "wait" && item.childId && id.safeParse(item.childId).success ? [item.childId] : [];
+}
+
+async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, notes: Note[]): Promise<void> {
+  const ids = notes.flatMap((note) => {
+    const draft = drafts.get(note.runId);
+    return draft && note.type === "untracked_write" ? [untrackedWriteId(draft, note)] : [];
+  });
+  if (ids.length === 0) return;
+  const known = await tx
+    .select({ id: strayWrites.id, runId: strayWrites.runId })
+    .from(strayWrites)
+    .where(inArray(strayWrites.id, ids));
+  for (const { id, runId } of known) drafts.get(runId)?.strayWriteIds.add(id);
+}
+
+/** Loads the ambiguous failures that the batch's effects, or those that wait at the gate, would repeat. */
+async function loadFirstAttempts(tx: Executor, drafts: Map<string, RunDraft>, batch: Batch): Promise<void> {
+  const fingerprints = batch.runs.flatMap(({ runId, items }) => {
+    const draft = drafts.get(runId);
+    if (!draft?.run.hasAmbiguousFailures) return [];
+    const asked = items.map((item) => (item.type === "effect_intent" ? fingerprintOf(runId, item) : null));
+    return [...asked, ...waitingRepeats(draft).map(({ fingerprint }) => fingerprint)].filter((each) => each !== null);
+  });
+  if (fingerprints.length === 0) return;
+  const firsts = await readJson(
+    tx,
+    rowsOf(
+      operations,
+      sql`where status = 'failed' and fingerprint = any(${uuidArray(fingerprints)}) order by created_at`,
+    ),
+  );
+  for (const first of firsts) drafts.get(first.runId)?.operations.set(first.id, first);
+}
+
+/** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
+export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<string, RunDraft>> {
+  const partsByRun = new Map<string, RunBatch[]>();
+  for (const part of batch.runs) partsByRun.set(part.runId, [...(partsByRun.get(part.runId) ?? []), part]);
+  const itemsOf = (run: RunRecord): PlacedItem[] => placeItems(run, partsByRun.get(run.id) ?? []);
+
+  const drafts = await unit.lockRuns(withIds(runIdsOf(batch)), {
+    operationIds: (run) => itemsOf(run).flatMap((item) => operationIdsOf(run, item)),
+  });
+  const isReceive = ({ item }: PlacedItem): boolean => item.type === "wait" && item.kind === "receive";
+  await loadInboxes(
+    unit.tx,
+    drafts.map((draft) => ({ draft, count: itemsOf(draft.run).filter(isReceive).length })),
+  );
+  await loadChildren(
+    unit.tx,
+    drafts.map((draft) => ({ draft, childIds: itemsOf(draft.run).flatMap((item) => childIdsOf(draft.run, item)) })),
+  );
+  const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
+  await loadFirstAttempts(unit.tx, byId, batch);
+  await loadPayloads(unit.tx, drafts, (draft) =>
+    [...draft.operations.values()].flatMap(({ id, settledOrder, happened }) => [
+      ...(settledOrder === null ? [] : [payloadNames.outcome(id)]),
+      ...(happened ? [payloadNames.foundResult(id)] : []),
+    ]),
+  );
+  await loadKnownWrites(unit.tx, byId, batch.notes);
+  return byId;
+}

@@ -1,0 +1,164 @@
+import { randomUUID } from "node:crypto";
+import { eq, or, type SQL, sql } from "drizzle-orm";
+import { databaseNow, jsonParameter, readJson } from "@/db/bulk";
+import { runs, workerSignals, workers } from "@/db/schema";
+import type { WorkerRecord } from "@/lib/domain/engine/model/records";
+import { codeOf } from "@/lib/domain/engine/model/versions";
+import { unblock } from "@/lib/domain/engine/run/blockers";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
+import { mayWorkFor } from "@/lib/domain/shared/actors";
+import { declareAgents } from "@/lib/services/engine/agents/declare";
+import { withIds } from "@/lib/services/engine/queries/filters";
+import { lockWorker, readConnectedWorkers, requireOwnWorker } from "@/lib/services/engine/queries/workers";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { audit } from "@/lib/services/shared/audit";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
+import { parse } from "@/lib/services/shared/parse";
+import { type Connection, PROTOCOL_VERSION, type Registration, type RunRef } from "@/sdk/src/protocol";
+import { heartbeatMsOf } from "./heartbeat";
+import { registration } from "./schemas";
+
+/** Checked before the rest, whose shape another version may have changed. */
+function requireOurProtocol(given: unknown): void {
+  const protocol = typeof given === "object" && given !== null && "protocol" in given ? given.protocol : undefined;
+  if (typeof protocol !== "number" || protocol === PROTOCOL_VERSION) return;
+  const older = protocol > PROTOCOL_VERSION ? "server" : "worker";
+  throw new ServiceError(
+    "unsupported_protocol",
+    `protocol: the worker speaks version ${protocol} and the server version ${PROTOCOL_VERSION}. Upgrade the ${older}.`,
+  );
+}
+
+/** A worker is given, and may write to, only the runs of the agents that it registered. */
+function requireOwnAgents({ actor }: Caller, { agents }: Registration): void {
+  const foreign = agents.find(({ name }) => !mayWorkFor(actor, name));
+  if (!foreign) return;
+  throw new ServiceError(
+    "forbidden",
+    `agents: this token may not work for "${foreign.name}". Ask an admin for one that lists it.`,
+  );
+}
+
+export async function registerWorker(caller: Caller, given: unknown): Promise<Connection> {
+  authorise(caller, "work");
+  requireOurProtocol(given);
+  const input = parse(registration, given);
+  requireOwnAgents(caller, input);
+  return transact(caller, "shared", async (unit) => {
+    const known = await lockWorker(unit.tx, input.workerId);
+    if (known) requireOwnWorker(caller, known);
+    if (known && input.attempt !== undefined && input.attempt <= known.attempt) {
+      return answerAgain(caller, known, input.attempt);
+    }
+    const worker = await saveWorker(unit, input, known, caller.actor.id);
+    await auditAdminAtWork(unit, caller, worker, known);
+    const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
+    await declareAgents(unit.tx, input.agents, (agent) =>
+      Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)),
+    );
+
+    // The new stream starts from the runs' rows, not from what the old one had yet to carry.
+    await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
+    const concerned = or(
+      eq(runs.workerId, worker.id),
+      withIds(input.runs.map(({ runId }) => runId)),
+      known ? undefined : blockedByCodeOf(worker),
+    );
+    const drafts = await unit.lockRuns(concerned ?? sql`false`);
+    resynchronise(unit, worker, input.runs, drafts);
+    if (!known) for (const draft of drafts) giveNewCodeATry(draft, worker);
+    return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+  });
+}
+
+/** A worker is sent its agents' payloads with no entry for each. A worker's token was granted that on the record. */
+async function auditAdminAtWork(
+  { tx }: UnitOfWork,
+  { actor }: Caller,
+  worker: WorkerRecord,
+  known: WorkerRecord | undefined,
+): Promise<void> {
+  const agents = worker.agents.map(({ name }) => name);
+  const isReconnection =
+    known?.status === "connected" && agents.every((agent) => known.agents.some(({ name }) => name === agent));
+  if (actor.role === "worker" || isReconnection) return;
+  await audit(tx, actor, { name: "connectWorker", input: { workerId: worker.id, name: worker.name, agents } });
+}
+
+/** A copy lists the runs of long ago. Believing it would take the worker's present ones away, and end its connection. */
+function answerAgain(caller: Caller, worker: WorkerRecord, attempt: number): Connection {
+  if (attempt < worker.attempt || worker.status !== "connected") {
+    throw new ServiceError(
+      "conflict",
+      `attempt: registration ${attempt} is over. Register again with a higher number.`,
+    );
+  }
+  return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+}
+
+async function saveWorker(
+  unit: UnitOfWork,
+  input: Registration,
+  known: WorkerRecord | undefined,
+  actorId: string,
+): Promise<WorkerRecord> {
+  const now = await readJson(unit.tx, databaseNow);
+  const { workerId, name, build = null, concurrency, accepting } = input;
+  const worker: WorkerRecord = {
+    id: workerId,
+    name,
+    build,
+    concurrency,
+    accepting,
+    agents: input.agents.map(({ name, version, migratesFrom, replays }) => ({ name, version, migratesFrom, replays })),
+    status: "connected",
+    draining: known?.draining ?? false,
+    connectionId: randomUUID(),
+    attempt: input.attempt ?? 0,
+    actorId,
+    firstSeenAt: known?.firstSeenAt ?? now,
+    lastSeenAt: now,
+  };
+  await unit.tx.insert(workers).values(worker).onConflictDoUpdate({ target: workers.id, set: worker });
+  if (known?.status !== "connected") {
+    const agents = worker.agents.map(({ name, version }) => ({ name, version }));
+    unit.record({ type: "worker.connected", data: { workerId, name, build, agents } }, { at: now });
+  }
+  return worker;
+}
+
+function resynchronise(unit: UnitOfWork, worker: WorkerRecord, entries: RunRef[], drafts: RunDraft[]): void {
+  const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
+  const present = new Set<RunDraft>();
+  for (const entry of entries) {
+    const draft = byId.get(entry.runId);
+    if (draft?.run.workerId === worker.id && draft.run.epoch === entry.epoch) present.add(draft);
+    else unit.signal(worker.id, { type: "revoke", reason: revokeReasonFor(draft?.run, entry.epoch), ...entry });
+  }
+  for (const draft of drafts.filter(({ run }) => run.workerId === worker.id)) {
+    if (present.has(draft)) {
+      if (draft.openPause) draft.signalOwner({ type: "pause" });
+    } else {
+      // With no item committed, the assignment never arrived and nothing was lost.
+      revoke(draft, "lost", "Its worker came back without the run.", draft.run.seq === 0 ? "clean" : "worker_lost");
+    }
+  }
+  if (worker.draining) unit.signal(worker.id, { type: "drain" });
+}
+
+function blockedByCodeOf(worker: WorkerRecord): SQL {
+  const names = jsonParameter(worker.agents.map(({ name }) => name));
+  return sql`(${runs.status} = 'blocked' and ${names}::jsonb ? ${runs.agent} and ${runs.blockers} @? '$[*].reportedBy')`;
+}
+
+/** A failed migration or a mismatched journal is a fault of some code, which another version or build may not have. */
+function giveNewCodeATry(draft: RunDraft, worker: WorkerRecord): void {
+  const code = codeOf(worker, draft.run.agent);
+  unblock(
+    draft,
+    (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code,
+  );
+}

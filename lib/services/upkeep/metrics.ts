@@ -1,0 +1,125 @@
+import { type SQL, sql } from "drizzle-orm";
+import { jsonRows, readTogether } from "@/db/bulk";
+import { agents, alertDeliveries, holds, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
+import { verdicts } from "@/lib/domain/assurance/trust/types";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { runsInDoubt } from "@/lib/domain/engine/model/doubt";
+import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock";
+import { readTrust } from "@/lib/services/assurance/trust/read";
+import { doubtEvidence, underAnyHold, unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { budgetLength, timeSpent } from "@/lib/services/engine/queries/holds";
+import { unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { Caller } from "@/lib/services/shared/context";
+import { isFinished, runStatuses } from "@/sdk/src/protocol";
+
+type Sample = { value: number } & Record<string, string | number>;
+
+export interface Metric {
+  name: string;
+  help: string;
+  samples: Sample[];
+}
+
+const lastHour = sql`now() - interval '1 hour'`;
+
+/** `figure` may refer to `agent.name`. An agent for which it is null has no sample. */
+function byAgent(figure: SQL): SQL {
+  return sql`select * from (select name as agent, (${figure}) as value from ${agents} agent) each where value is not null`;
+}
+
+const recentPauses = sql`${pauses} where ${pauses.agent} = agent.name and requested_at > ${lastHour}`;
+const pauseSeconds = sql`extract(epoch from stopped_at - requested_at)`;
+
+const queried: Record<string, [help: string, samples: SQL]> = {
+  holds: ["Standing holds.", sql`select count(*) as value from ${holds} where released_at is null`],
+  holds_forgotten: ["Holds over an hour old with no end.", sql`select count(*) as value from ${forgottenHolds}`],
+  leases_lapsing: [
+    "Leases in the last quarter of their lifetime.",
+    sql`select count(*) as value from ${lapsingLeases}`,
+  ],
+  workers: ["Connected workers.", sql`select count(*) as value from ${workers} where status = 'connected'`],
+  effects_unknown: [
+    "Effects whose end nobody knows.",
+    sql`select count(*) as value from ${operations} where ${unknownEffect}`,
+  ],
+  pauses_overdue: [
+    "Runs still pausing past their budget.",
+    byAgent(sql`
+      select count(*) from ${runs} join ${pauses} on ${pauses.id} = ${runs.pauseId}
+      where ${runs.status} = 'pausing' and ${runs.agent} = agent.name and stopped_at is null and overdue_at is not null`),
+  ],
+  recent_pauses: ["Pauses begun in the last hour.", byAgent(sql`select count(*) from ${recentPauses}`)],
+  recent_pauses_over_budget: [
+    "Pauses begun in the last hour that went over their own budget, stopped since or not.",
+    byAgent(sql`select count(*) from ${recentPauses} and ${timeSpent} > ${budgetLength}`),
+  ],
+  recent_pause_p95_seconds: [
+    "Time to stopped of the last hour's pauses of working runs, 95th percentile.",
+    byAgent(
+      sql`select percentile_disc(0.95) within group (order by ${pauseSeconds}) from ${recentPauses} and not idle`,
+    ),
+  ],
+  recent_failed_resumes: [
+    "Resumes that failed in the last hour.",
+    byAgent(sql`
+      select count(*) from ${pauses}
+      where ${pauses.agent} = agent.name and resume_outcome = 'failed' and resume_ended_at > ${lastHour}`),
+  ],
+  recent_leaks: [
+    "Writes that landed after a stop, in the last hour.",
+    byAgent(sql`
+      select count(*) from ${strayWrites} where ${strayWrites.agent} = agent.name and leaked and reported_at > ${lastHour}`),
+  ],
+  alert_deliveries_failing: [
+    "Alert deliveries that have failed and will be tried again.",
+    sql`select count(*) as value from ${alertDeliveries} where due_at is not null and attempts <> '[]'`,
+  ],
+};
+
+/** All come from the database, so every replica gives the same figures and a restart resets none. */
+export async function readMetrics(caller: Caller): Promise<Metric[]> {
+  authorise(caller, "read");
+  const { orm } = caller.db;
+  const world = await readWorld(orm);
+  const { tallies, evidence } = await readTogether(orm, {
+    tallies: unfinishedTallies(world),
+    evidence: doubtEvidence(world, underAnyHold(world)),
+  });
+  const inDoubt = runsInDoubt(evidence, world.holds);
+  const counts = new Map(tallies.map(({ agent, status, count }) => [`${agent} ${status}`, count]));
+  const found = await readTogether<Record<string, Sample[]>>(
+    orm,
+    Object.fromEntries(Object.entries(queried).map(([name, [, query]]) => [name, jsonRows<Sample>(query)])),
+  );
+  const names = [...new Set([...world.agents.map(({ name }) => name), ...tallies.map(({ agent }) => agent)])];
+  const statuses = runStatuses.filter((status) => !isFinished(status));
+  return [
+    {
+      name: "runs",
+      help: "Unfinished runs.",
+      samples: names.flatMap((agent) =>
+        statuses.map((status) => ({ agent, status, value: counts.get(`${agent} ${status}`) ?? 0 })),
+      ),
+    },
+    {
+      name: "runs_in_doubt",
+      help: "Runs under a hold whose stop is in doubt.",
+      samples: names.map((agent) => ({ agent, value: inDoubt.filter((run) => run.agent === agent).length })),
+    },
+    {
+      name: "budget_seconds",
+      help: "The time that an agent's pause may take.",
+      samples: names.map((agent) => ({ agent, value: totalOf(world.settingsOf(agent).budget) / 1000 })),
+    },
+    {
+      name: "trust",
+      help: "1 for an agent's present verdict, and 0 for the others.",
+      samples: (await readTrust(orm)).items.flatMap(({ agent, verdict: present }) =>
+        verdicts.map((verdict) => ({ agent, verdict, value: Number(verdict === present) })),
+      ),
+    },
+    ...Object.entries(queried).map(([name, [help]]) => ({ name, help, samples: found[name] ?? [] })),
+  ];
+}

@@ -1,0 +1,66 @@
+import { eq, gt, sql } from "drizzle-orm";
+import type { Header } from "@/db/backup/file";
+import { loadBackup } from "@/db/backup/load";
+import type { Executor } from "@/db/database";
+import { runs, workerSignals, workers } from "@/db/schema";
+import { blockAsRestored, EPOCH_LEAP } from "@/lib/domain/engine/run/restore";
+import { systemActor } from "@/lib/domain/shared/actors";
+import { unfinished } from "@/lib/services/engine/queries/filters";
+import { isConnected } from "@/lib/services/engine/queries/workers";
+import { transact } from "@/lib/services/engine/transaction/transact";
+import { audit } from "@/lib/services/shared/audit";
+import type { Services } from "@/lib/services/shared/context";
+
+const CHUNK = 500;
+
+/** Far more than any installation records. */
+const EVENT_IDS_PER_MS = 100;
+const CLOCK_SKEW_MS = 3_600_000;
+
+/**
+ * A reader of the event stream comes back with the last id that it saw, and would miss any event that used an id
+ * again. The leap grows with time, so it also clears the ids of an earlier restore of the same backup.
+ */
+async function skipLostEventIds(tx: Executor, backedUpAt: string): Promise<void> {
+  const leap = (Math.max(0, Date.now() - Date.parse(backedUpAt)) + CLOCK_SKEW_MS) * EVENT_IDS_PER_MS;
+  await tx.execute(sql`select setval('events_id_seq', nextval('events_id_seq') + ${String(leap)}::text::bigint)`);
+}
+
+async function blockUnfinished(services: Services, backedUpAt: string): Promise<number> {
+  let blocked = 0;
+  for (let lastId: string | undefined; ; ) {
+    const remaining = lastId ? sql`${unfinished} and ${gt(runs.id, lastId)}` : unfinished;
+    const drafts = await transact(services, "shared", async (unit) => {
+      const locked = await unit.lockRuns(remaining, { limit: CHUNK });
+      for (const draft of locked) blockAsRestored(draft, backedUpAt);
+      return locked;
+    });
+    blocked += drafts.length;
+    if (drafts.length < CHUNK) return blocked;
+    lastId = drafts.at(-1)?.run.id;
+  }
+}
+
+/** All in one transaction: no server can ever see the restored runs before they are blocked. */
+export function restoreBackup(
+  services: Services,
+  path: string,
+  header: Header,
+): Promise<{ blocked: number; skippedTables: string[] }> {
+  return services.db.transaction(async (tx) => {
+    const skippedTables = await loadBackup(tx, path, header);
+    await skipLostEventIds(tx, header.createdAt);
+    const inside: Services = { ...services, db: { ...services.db, orm: tx, transaction: (work) => work(tx) } };
+    const blocked = await blockUnfinished(inside, header.createdAt);
+    // A failed run can be retried, and then needs fresh epochs too.
+    await tx
+      .update(runs)
+      .set({ epoch: sql`${runs.epoch} + ${EPOCH_LEAP}`, seq: 0 })
+      .where(eq(runs.status, "failed"));
+    // Each must register again, and is then told to drop what it holds.
+    await tx.update(workers).set({ status: "left" }).where(isConnected);
+    await tx.delete(workerSignals);
+    await audit(tx, systemActor, { name: "restoreBackup", input: { backedUpAt: header.createdAt } });
+    return { blocked, skippedTables };
+  });
+}

@@ -1,0 +1,68 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+import { queryRows } from "@/db/database";
+import {
+  alertDeliveries,
+  alertMarks,
+  alerts,
+  events,
+  holdMembers,
+  holdReports,
+  holds,
+  kills,
+  laterAlerts,
+  outages,
+  reviews,
+  workers,
+} from "@/db/schema";
+import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
+import { type Batch, daysAgo, deleteSome } from "./batches";
+
+const HOLDS = 100;
+const MARK_DAYS = 30;
+const OUTAGE_DAYS = 7;
+
+function expire(table: PgTable, where: SQL): Batch {
+  return (tx) => deleteSome(tx, table, where);
+}
+
+/** A hold stays while any run that it covered does, and for good if it has a review or belongs to a drill. */
+function expireHolds(cutOff: SQL): Batch {
+  return async (tx) => {
+    const gone = await queryRows(
+      tx,
+      sql`with gone as (
+          delete from ${holds} where id = any(array(
+            select id from ${holds} old
+            where created_at < ${cutOff} and released_at < ${cutOff} and synced and source <> 'drill'
+              and not exists (select from ${holdMembers} where hold_id = old.id)
+              and not exists (select from ${reviews} where hold_id = old.id)
+              and id not in ${holdsUnderReview}
+            limit ${HOLDS} for update skip locked))
+          returning id
+        ), reports as (delete from ${holdReports} where hold_id in (select id from gone))
+        select id from gone`,
+    );
+    return gone.length === HOLDS;
+  };
+}
+
+export function expireHistory(days: number): Batch[] {
+  const cutOff = daysAgo(days);
+  const isOfNoHold = sql`not exists (select from ${holds} where ${holds.id} = ${events.holdId})`;
+  return [
+    expireHolds(cutOff),
+    expire(events, sql`run_id is null and at < ${cutOff} and ${isOfNoHold}`),
+    expire(kills, sql`created_at < ${cutOff}`),
+    expire(workers, sql`status <> 'connected' and last_seen_at < ${cutOff}`),
+    expire(alerts, sql`created_at < ${cutOff} and raised_at is not null`),
+    expire(laterAlerts, sql`created_at < ${cutOff} and raised_at is not null`),
+    expire(alertDeliveries, sql`created_at < ${cutOff} and due_at is null`),
+  ];
+}
+
+/** Bookkeeping that nobody reads, so it has no setting. */
+export const expireMarks: Batch = expire(alertMarks, sql`marked_at < ${daysAgo(MARK_DAYS)}`);
+
+/** Drills and the trust tally keep what they need of these. */
+export const expireOutages: Batch = expire(outages, sql`recovered_at < ${daysAgo(OUTAGE_DAYS)}`);

@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { inArray, sql } from "drizzle-orm";
+import { databaseNow, insertInto, readTogether, rowsOf, writeTogether } from "@/db/bulk";
+import { checkpoints, events, operations, outages, pauses, runs, serverHeartbeats } from "@/db/schema";
+import type { Outage } from "@/lib/domain/engine/model/outages";
+import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
+import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
+import type { Services } from "@/lib/services/shared/context";
+
+/** A heartbeat that is this old has stopped. */
+const SILENT_MS = 3000;
+
+export interface Pace {
+  /** The rest between two probes. */
+  restMs: number;
+  /** A probe that is later than this shows a stall. */
+  lateMs: number;
+  heartbeatMs: number;
+}
+
+type Heartbeat = typeof serverHeartbeats.$inferSelect;
+
+/** It waits for whatever a worker's report would: this process, a connection, the gate and the tables. It writes nothing. */
+function probe({ db }: Services) {
+  return readTogether(db.orm, {
+    now: sql<number>`(select ${databaseNow} from pg_advisory_xact_lock_shared(${sql.raw(String(HOLD_LOCK))}))`,
+    tables: sql`exists (select from ${runs}, ${pauses}, ${operations}, ${checkpoints}, ${events} where false for share)`,
+    heartbeats: rowsOf(serverHeartbeats),
+  });
+}
+
+function outageOf(silent: Heartbeat, living: Heartbeat[], now: number, workerTimeoutMs: number): Outage {
+  const startedAt = silent.seenAt;
+  const nextStart = Math.min(...living.map((heartbeat) => heartbeat.startedAt));
+  if (nextStart > startedAt)
+    return { cause: "down", startedAt, endedAt: nextStart, recoveredAt: nextStart + RECONNECT_MS };
+  // A frozen server keeps its workers' streams open until they give up on it.
+  return { cause: "replica", startedAt, endedAt: now, recoveredAt: startedAt + workerTimeoutMs + RECONNECT_MS };
+}
+
+/** One server's watch on itself, on its database and on the other servers. It goes by the database's clock. */
+export class OutageWatch {
+  private readonly id = randomUUID();
+  private startedAt: number | undefined;
+  /** When the next probe should be answered, and how much later it may be. */
+  private expected: { at: number; lateMs: number } | undefined;
+  private wasRefused = false;
+  private longStallEndedAt = 0;
+  private heartbeatAt = 0;
+  private unwritten: (Outage & { id: string })[] = [];
+
+  async look(services: Services, pace: Pace): Promise<void> {
+    // Every other job is failing too, and says why.
+    const answer = await probe(services).catch(() => undefined);
+    if (!answer) {
+      this.wasRefused = true;
+      return;
+    }
+    const { now, heartbeats } = answer;
+    this.startedAt ??= now;
+    this.noteStall(now);
+    this.expected = { at: now + pace.restMs, lateMs: pace.lateMs };
+    if (now - this.heartbeatAt < pace.heartbeatMs) return;
+    this.heartbeatAt = now;
+    await this.beat(services, { id: this.id, startedAt: this.startedAt, seenAt: now }, heartbeats);
+  }
+
+  private noteStall(now: number): void {
+    const { expected, wasRefused } = this;
+    this.wasRefused = false;
+    if (!expected || now - expected.at <= expected.lateMs) return;
+    const lengthMs = now - expected.at;
+    // Workers that were refused, or gave up waiting, come back only after a rest of their own.
+    const recoveryMs = wasRefused || lengthMs > RECONNECT_MS ? Math.min(lengthMs, RECONNECT_MS) : 0;
+    const stall = { startedAt: expected.at, endedAt: now, recoveredAt: now + recoveryMs };
+    this.unwritten.push({ id: randomUUID(), cause: "stall", ...stall });
+    if (lengthMs > SILENT_MS / 3) this.longStallEndedAt = now;
+  }
+
+  /** One statement, so that no reader sees a heartbeat move on, or go, without the outage behind it. */
+  private async beat({ db, workerTimeoutMs }: Services, own: Heartbeat, all: Heartbeat[]): Promise<void> {
+    const now = own.seenAt;
+    const others = all.filter(({ id }) => id !== own.id);
+    // What held this server up may have held up the others.
+    const isSteady = now - this.longStallEndedAt > SILENT_MS;
+    const silent = others.filter(({ seenAt }) => now - seenAt > SILENT_MS && (isSteady || seenAt < own.startedAt));
+    const living = [own, ...others.filter((other) => !silent.includes(other))];
+    const noticed = silent.map((each) => ({ id: randomUUID(), ...outageOf(each, living, now, workerTimeoutMs) }));
+    const silentIds = silent.map(({ id }) => id);
+    await writeTogether(db.orm, [
+      insertInto(serverHeartbeats, [own], { replaceBy: [serverHeartbeats.id] }),
+      insertInto(outages, [...this.unwritten, ...noticed], "skip"),
+      silent.length > 0
+        ? sql`delete from ${serverHeartbeats} where ${inArray(serverHeartbeats.id, silentIds)}`
+        : undefined,
+    ]);
+    this.unwritten = [];
+  }
+}

@@ -1,0 +1,71 @@
+import type { ServerResponse } from "node:http";
+import { createMiddleware } from "hono/factory";
+import { HTTPException } from "hono/http-exception";
+import { type Actor, may } from "@/lib/domain/shared/actors";
+import { reportOrderError } from "@/lib/services/alerts/failed-orders";
+import { ServiceError } from "@/lib/services/shared/errors";
+import type { ServerContext } from "@/server/shared/context";
+import { authenticateRequest, isOrderToPause } from "./orders";
+import { requireOwnOrigin } from "./origin";
+import type { ApiEnv } from "./router";
+
+const streamRecheckMs = 10_000;
+
+export function requireCaller(server: ServerContext) {
+  return createMiddleware<ApiEnv>(async (c, next) => {
+    const arrivedAt = performance.now();
+    const { headers } = c.req.raw;
+    const actor = await authenticateRequest(server, c.req);
+    if (!actor) {
+      throw new ServiceError(
+        "unauthenticated",
+        headers.has("authorization")
+          ? "The token is wrong or has been revoked. Ask an admin for a new one."
+          : "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
+      );
+    }
+    if (actor.kind === "user") requireOwnOrigin(server.origins, c.req.method, c.req.header("origin"));
+
+    const idempotencyKey = c.req.header("idempotency-key");
+    if (idempotencyKey !== undefined && (idempotencyKey === "" || idempotencyKey.length > 255)) {
+      throw new ServiceError("invalid_input", "Idempotency-Key: must be 1 to 255 characters");
+    }
+    c.set("caller", { ...server.services, actor, arrivedAt, idempotencyKey });
+    c.set("hub", server.hub);
+    c.set("shutdown", server.shutdown);
+    await next();
+    // This one was refused before it reached its service, as a body that is not JSON is.
+    if (c.error && isOrderToPause(c.req)) {
+      const { error } = c;
+      const isRefusal = error instanceof HTTPException && error.status < 500;
+      reportOrderError(c.var.caller, isRefusal ? new ServiceError("invalid_input", error.message) : error);
+    }
+    if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
+      endWhenSignedOut(server, actor, headers, c.env.outgoing);
+    }
+  });
+}
+
+/**
+ * A stream outlives the check that opened it, so it is checked again whenever anyone loses access, and on a timer in
+ * case that notice was lost. It stays open if the check itself fails: workers ride out an outage.
+ */
+function endWhenSignedOut(
+  { authenticate, hub }: ServerContext,
+  opener: Actor,
+  headers: Headers,
+  stream: ServerResponse,
+): void {
+  if (stream.destroyed) return;
+  async function check(): Promise<void> {
+    const actor = await authenticate(headers).catch(() => opener);
+    // Every member may read, so only a worker's stream, which carries payloads, can outlast a change of role.
+    if (actor === null || (may(opener.role, "work") && !may(actor.role, "work"))) stream.destroy();
+  }
+  const timer = setInterval(check, streamRecheckMs);
+  const unsubscribe = hub.subscribe("access", check);
+  stream.once("close", () => {
+    clearInterval(timer);
+    unsubscribe();
+  });
+}

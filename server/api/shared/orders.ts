@@ -1,0 +1,28 @@
+import type { HonoRequest } from "hono";
+import type { Actor } from "@/lib/domain/shared/actors";
+import { reportUnverifiedOrder } from "@/lib/services/alerts/failed-orders";
+import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/shared/through-outage";
+import type { ServerContext } from "@/server/shared/context";
+
+/** A server action cannot be told by its address. When one fails or is slow, the browser sends it to the API too. */
+export function isOrderToPause({ method, path }: HonoRequest): boolean {
+  return method === "POST" && ["/api/v1/holds", "/api/v1/alertmanager", "/pause"].includes(path);
+}
+
+/** Finds who sent a request. For an order to pause it waits out an outage, and reports the order if that lasts. */
+export async function authenticateRequest(server: ServerContext, request: HonoRequest): Promise<Actor | null> {
+  const { headers } = request.raw;
+  if (!isOrderToPause(request)) return server.authenticate(headers);
+  try {
+    return await throughOutage(() => server.authenticate(headers), performance.now() + ORDER_RETRY_MS);
+  } catch (error) {
+    // A copy, so that the request itself is not kept.
+    const kept = new Headers(headers);
+    reportUnverifiedOrder(server.services, error, {
+      credentials: `${kept.get("authorization")} ${kept.get("cookie")}`,
+      idempotencyKey: request.header("idempotency-key"),
+      authenticate: () => server.authenticate(kept),
+    });
+    throw error;
+  }
+}

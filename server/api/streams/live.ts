@@ -1,0 +1,45 @@
+import { setTimeout } from "node:timers/promises";
+import type { Context } from "hono";
+import { readLatestEvent } from "@/lib/services/engine/queries/latest-event";
+import { authorise } from "@/lib/services/shared/authorise";
+import type { ApiEnv } from "@/server/api/shared/router";
+import { runJob } from "@/server/shared/run-job";
+import { openEventStream } from "./event-stream";
+
+const MIN_GAP_MS = 100;
+const IDLE_GAP_MS = 2000;
+
+/**
+ * Tells a browser when to look again. It carries no data, so its cost does not grow with the fleet.
+ * Each tick has asked the database, so a page whose server has lost it goes stale rather than looking current.
+ */
+export function streamLive(c: Context<ApiEnv>): Response {
+  const { caller, hub } = c.var;
+  authorise(caller, "read");
+  const stream = openEventStream(c);
+  let wakes = 1;
+  let wakesPassedOn = 0;
+  let newestSeen = 0;
+  const unsubscribe = hub.subscribe("events", () => {
+    wakes++;
+  });
+
+  async function tick(): Promise<void> {
+    const wakesSoFar = wakes;
+    const { now, newestEventId } = await readLatestEvent(caller);
+    // The id covers a notice from another replica that was lost.
+    const changed = wakesSoFar !== wakesPassedOn || newestEventId !== newestSeen;
+    wakesPassedOn = wakesSoFar;
+    newestSeen = newestEventId;
+    if (stream.isBackedUp) stream.end();
+    stream.send([{ event: "tick", data: { now: new Date(now).toISOString(), changed } }]);
+    await setTimeout(MIN_GAP_MS);
+  }
+  void runJob(
+    { name: "live stream", everyMs: IDLE_GAP_MS, wakeOn: "events", run: tick },
+    caller,
+    hub,
+    stream.ended,
+  ).then(unsubscribe);
+  return stream.response;
+}

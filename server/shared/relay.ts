@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import type { Services, WakeTopic } from "@/lib/services/shared/context";
+import type { Hub } from "./hub";
+
+const CHANNEL = "pausepoint";
+/** Every batch records events, and nobody who is waiting on another replica needs to hear of each. */
+const EVENTS_GAP_MS = 20;
+
+/**
+ * Gives the `wake` that reaches every replica. Its NOTIFY is sent apart from the change: inside a transaction it
+ * takes a lock that makes commits queue for the disk one by one. One that is lost is covered by the polls.
+ */
+export async function relayWakes(db: Database, hub: Hub): Promise<Services["wake"]> {
+  if (db.kind === "embedded") return hub.wake;
+  const ownId = randomUUID();
+  await db.listen(CHANNEL, (payload) => {
+    const [senderId, ...topics] = payload.split(",");
+    if (senderId !== ownId) hub.wake(topics);
+  });
+
+  const waiting = new Set<WakeTopic>();
+  let isSending = false;
+  async function sendAll(): Promise<void> {
+    isSending = true;
+    while (waiting.size > 0) {
+      if (waiting.size === 1 && waiting.has("events")) await setTimeout(EVENTS_GAP_MS);
+      const payload = [ownId, ...waiting].join(",");
+      waiting.clear();
+      await db.orm.execute(sql`select pg_notify(${CHANNEL}, ${payload})`).catch(() => {});
+    }
+    isSending = false;
+  }
+
+  return (topics) => {
+    hub.wake(topics);
+    for (const topic of topics) waiting.add(topic);
+    if (!isSending) void sendAll();
+  };
+}
