@@ -8,7 +8,7 @@ test.each([
   ["ai", ["ai"]],
   ["langgraph", ["@langchain/core", "@langchain/langgraph"]],
   ["openai-agents", ["@openai/agents"]],
-])("the entry point %s loads no package but %j", async (folder, expected) => {
+])("the import path %s loads no package but %j", async (folder, expected) => {
   const entryPoints = [join(import.meta.dirname, folder, "index.ts")];
   const { metafile } = await build({
     entryPoints,

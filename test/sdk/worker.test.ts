@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { createClient, createWorker, defineAgent } from "pausepoint/sdk";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { latch, never } from "@/sdk/src/execution/rig.test-support";
+import { latch, never } from "@/sdk/src/execution/run.test-support";
 import { spawnNode } from "@/server/shared/child-process";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";

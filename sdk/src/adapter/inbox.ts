@@ -8,18 +8,19 @@ export interface OperatorMessage {
 
 export type Decision = { approved: true } | { approved: false; reason: string };
 
-const keyOf = (look: number) => `message ${look}`;
+const keyOf = (attempt: number) => `message ${attempt}`;
 
 /** Takes the messages that are in the inbox now. It must come before any other operation of its step. */
 export async function takeMessages(ctx: Context): Promise<OperatorMessage[]> {
   const journalled = journalledKeys(ctx);
   const messages: OperatorMessage[] = [];
-  for (let look = 1; ; look++) {
-    const message = await ctx.receive(keyOf(look), { timeoutMs: 0 });
+  for (let attempt = 1; ; attempt++) {
+    const message = await ctx.receive(keyOf(attempt), { timeoutMs: 0 });
     if (message) messages.push({ id: message.id, text: textOf(message.body) });
-    // While nothing in the journal rests on an empty look, a replay looks again. So a message sent during a pause
-    // reaches the model request that the pause aborted.
-    else if (journalled.at(-1) !== keyOf(look) && !journalled.includes(keyOf(look + 1))) return messages;
+    // Finding the inbox empty normally ends the loop. But if that poll is replayed and was the last thing in the
+    // journal, nothing depends on it yet, so the inbox is polled again. A message sent during a pause then reaches the
+    // model request that the pause aborted.
+    else if (journalled.at(-1) !== keyOf(attempt) && !journalled.includes(keyOf(attempt + 1))) return messages;
   }
 }
 

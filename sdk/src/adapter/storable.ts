@@ -1,6 +1,6 @@
+import { createHash } from "node:crypto";
 import { inspect } from "node:util";
 import { encode, limits } from "../protocol/index.ts";
-import { digest } from "./digest.ts";
 
 const EXCERPT_LENGTH = 2000;
 const EVERYTHING = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true };
@@ -14,7 +14,10 @@ export function canEncode(value: unknown, maxBytes: number = limits.stateBytes):
   }
 }
 
-/** Frameworks accept any value that has a JSON form, such as an ORM's row. That form is all that a model sees. */
+/**
+ * The value itself if it can be encoded, or else its JSON form. Frameworks accept any value that has a JSON form, such
+ * as an ORM's row, and that form is all that a model sees.
+ */
 export function storable<Value>(value: Value): Value {
   return canEncode(value) ? value : JSON.parse(JSON.stringify(value) ?? "null");
 }
@@ -25,7 +28,8 @@ export function detailsOf(input: unknown): unknown {
   if (canEncode(whole, limits.detailsBytes)) return whole;
   const fields = typeof whole === "object" && whole !== null ? Object.entries(whole) : [["input", whole]];
   const cut = Object.fromEntries(fields.map(([name, value]) => [name, excerpt(value)]));
-  // Without it, two calls that differ only in what was cut would be taken for one and its repeat.
+  // The digest tells apart two calls that differ only in what was cut. Without it the server would take the second for
+  // a repeat of the first.
   const $digest = digest(inspect(whole, EVERYTHING));
   return canEncode({ ...cut, $digest }, limits.detailsBytes) ? { ...cut, $digest } : `(too large to show: ${$digest})`;
 }
@@ -33,4 +37,11 @@ export function detailsOf(input: unknown): unknown {
 function excerpt(value: unknown): unknown {
   if (canEncode(value, EXCERPT_LENGTH)) return value;
   return typeof value === "string" ? `${value.slice(0, EXCERPT_LENGTH)}…` : "(too large to show)";
+}
+
+export function digest(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify([value]))
+    .digest("hex")
+    .slice(0, 20);
 }

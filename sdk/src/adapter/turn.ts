@@ -3,17 +3,19 @@ import type { CallOptions, Context } from "../agent/context.ts";
 import { currentScope, inScope } from "../execution/scope.ts";
 import { limits } from "../protocol/index.ts";
 import { isError, isStorable } from "../support/text.ts";
-import { digest } from "./digest.ts";
 import { carriedResult, errorCarrying, type HiddenFailure } from "./hidden-failure.ts";
 import { type Decision, decisionOf, type OperatorMessage, takeMessages } from "./inbox.ts";
 import { ModelRequest } from "./model-request.ts";
 import type { ToolOptions, ToolPolicy } from "./options.ts";
-import { detailsOf, storable } from "./storable.ts";
+import { detailsOf, digest, storable } from "./storable.ts";
 import { toolCalls } from "./tool-call.ts";
 
 export interface ToolRequest {
   name: string;
-  /** Tells it from other calls of that tool, and is the same on a replay: as a rule, the model's id for it. */
+  /**
+   * Distinguishes this call from others of the same tool, and is the same on a replay. Usually it is the model's id for
+   * the call.
+   */
   id: string;
   input: unknown;
   /** An MCP tool's annotations. */
@@ -61,7 +63,8 @@ export class Turn {
     const key = this.#key(`${name} ${id}`);
     const perform = inCallersContext(async (signal: AbortSignal, idempotencyKey?: string) => {
       const result = await toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal));
-      // Tools and frameworks turn errors into text, an abort too. As a late result, that would count as "it happened".
+      // Tools and frameworks turn errors into text, and that includes an abort. If such text were reported as the
+      // result, the server would record that the effect had happened.
       signal.throwIfAborted();
       const hidden = readOnly ? undefined : request.hiddenFailure?.();
       if (hidden) throw errorCarrying(storable(result), hidden);
@@ -77,7 +80,10 @@ export class Turn {
     return (request.hiddenFailure ? effect.catch(carriedResult) : effect) as Promise<Result>;
   }
 
-  /** Shows the question as the run's progress, and waits for a message. One at a time, so that each answer has one. */
+  /**
+   * Shows the question as the run's progress, and waits for a message. Questions are asked one at a time, so that it is
+   * clear which one a message answers.
+   */
   ask(question: string): Promise<unknown> {
     this.#asking = this.#asking.then(async () => {
       this.ctx.progress({ note: question });
@@ -100,7 +106,10 @@ export class Turn {
     return { readOnly: readOnlyHint === true, idempotent: idempotentHint === true };
   }
 
-  /** Some providers give two tool calls one id, and an id may be any text. */
+  /**
+   * Makes a valid key that is unique in the step. Some providers give two tool calls the same id, and an id may be any
+   * text.
+   */
   #key(name: string): string {
     const use = (this.#uses.get(name) ?? 0) + 1;
     this.#uses.set(name, use);
@@ -117,7 +126,10 @@ export function eitherSignal(own: AbortSignal, frameworks: AbortSignal | undefin
   return frameworks ? AbortSignal.any([own, frameworks]) : own;
 }
 
-/** After a replay an effect may be started by another's code, and frameworks keep their config in the async context. */
+/**
+ * Binds `work` to the caller's async context, where frameworks keep their config. An effect that waited for a replay is
+ * started from another operation's code, and would otherwise run in that one's context.
+ */
 function inCallersContext<Args extends unknown[], Result>(work: (...args: Args) => Result | PromiseLike<Result>) {
   const asCaller = AsyncLocalStorage.snapshot();
   return (...args: Args): Promise<Result> => {

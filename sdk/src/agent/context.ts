@@ -14,11 +14,14 @@ export type Reconciled<Result> = { happened: true; result: Result } | { happened
 export interface EffectOptions<Result> {
   /** Doing it twice under one `idempotencyKey` is the same as doing it once. */
   idempotent?: boolean;
-  /** Asks the other system about an effect whose end is unknown. Say `happened: false` only if it now cannot happen. */
+  /**
+   * Asks the other system whether an effect happened, when Pausepoint does not know how it ended. Return `happened:
+   * false` only if the effect has not happened and can no longer happen.
+   */
   reconcile?(effect: { idempotencyKey: string }): Awaitable<Reconciled<Result>>;
   /** What the operator sees in place of the key. */
   label?: string;
-  /** What the operator sees of it, above all while it is held at the gate. */
+  /** Shown to the operator with the effect, so that they can decide on it while it is held at the gate. */
   details?: unknown;
 }
 
@@ -28,8 +31,9 @@ export interface ReceivedMessage<Body = unknown> {
 }
 
 /**
- * A step's way to the world. Each operation has a key that is unique within the step and the same each time the
- * step is entered. After a pause's signal no operation settles, and once the step has ended all of this is inert.
+ * The operations through which a step reaches the outside world. Each takes a key, which must be unique within the step
+ * and the same each time that step runs. Once a pause has been signalled, no operation's promise settles. Once the step
+ * has ended, these methods do nothing.
  */
 export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
   readonly runId: string;
@@ -84,6 +88,9 @@ export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
 
   release(key: string, lease: LeaseHandle): Promise<void>;
 
-  /** Clean-up for a step that is cut short, whose `finally` blocks do not run. Last first, and 1 s in all. */
+  /**
+   * Registers clean-up for a step that is cut short, because its `finally` blocks do not run then. The functions are
+   * called in reverse order, and are waited for 1 s in all.
+   */
   onStop(fn: () => unknown): void;
 }

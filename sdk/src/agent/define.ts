@@ -45,7 +45,7 @@ export function defineAgent<Input, State, Result = never, Leases extends LeaseDe
   return agent;
 }
 
-/** The agent as the worker sees it, once it is known to be well formed. */
+/** Throws `invalid_definition` unless the agent is well formed. */
 export function checked(candidate: AgentRef): Agent {
   const agent = candidate as Agent;
   try {

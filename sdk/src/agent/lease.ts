@@ -15,7 +15,7 @@ export interface LeaseDefinition<Args = unknown, Value = unknown> {
   ttlMs: number;
   /** While the run is paused: keep renewing it, or release it and take it again on resume. */
   onPause: "renew" | "release";
-  /** Throws if it cannot be had. */
+  /** Takes the lease in the other system. Throws if it is not available. */
   acquire(args: Args, lease: LeaseIdentity): Awaitable<Value>;
   /** Gives `held: false` if the other system says no, and throws if it could not be asked. */
   renew(value: Value, lease: LeaseIdentity & { args: Args }): Awaitable<Renewal<Value>>;
@@ -24,7 +24,7 @@ export interface LeaseDefinition<Args = unknown, Value = unknown> {
 
 export type LeaseDefinitions = Record<string, LeaseDefinition>;
 
-/** Plain data, fit for the state. */
+/** Names a lease that the run holds. It is plain data, so it can be kept in the state. */
 export interface LeaseHandle<Value = unknown> {
   id: string;
   name: string;

@@ -27,7 +27,10 @@ export interface SchemaIssue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
-/** Taken from a method, so that the author may give `old` the type that the older state had. */
+/**
+ * The type is taken from a method because TypeScript checks a method's parameters loosely. That lets the author give
+ * `old` the type that the older state had.
+ */
 export type Migration = { migrate(old: NonNullable<unknown>): unknown }["migrate"];
 
 export interface RetryPolicy {
@@ -41,7 +44,7 @@ export interface RetryPolicy {
 
 export interface AgentOptions extends Partial<Omit<AgentSettings, "budget">> {
   name: string;
-  /** Of the state's shape. Default 1. */
+  /** The version of the state's shape. Default 1. */
   version?: number;
   /** Each key is the version that its function produces, from the version before. */
   migrate?: Record<number, Migration>;

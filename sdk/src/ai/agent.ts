@@ -72,13 +72,13 @@ export function fromAiSdk<
     },
 
     async takeTurn({ request, turns }, turn) {
-      const heard = await hear(turns.at(-1), turn);
+      const added = await takeOperatorInput(turns.at(-1), turn);
       const [own, opening] = await resolveCall(source, request);
       const oneStep = new OneStep(own, turns.map(stepOf), turn);
-      const call = { ...oneStep.settings, messages: [...opening, ...messagesOf(turns), ...heard] };
+      const call = { ...oneStep.settings, messages: [...opening, ...messagesOf(turns), ...added] };
       const result = stream ? await streamed(call, stream, turn) : await generateText(call);
       const step = (await result.steps)[0] as Step;
-      const all = [...turns, recordOf(heard, step)];
+      const all = [...turns, recordOf(added, step)];
       if (oneStep.goesOn || approvalsOf(all.at(-1)).length > 0) return { next: { request, turns: all } };
 
       const { text, finishReason } = step;
@@ -89,8 +89,11 @@ export function fromAiSdk<
   });
 }
 
-/** What people add before this turn: answers to requests for approval, which must come last, or else messages. */
-async function hear(last: TurnRecord | undefined, turn: Turn): Promise<ModelMessage[]> {
+/**
+ * The messages that operators add before this turn. If tool calls are waiting for approval, these are only the answers,
+ * because the AI SDK needs those to come last. Otherwise they are the messages in the inbox.
+ */
+async function takeOperatorInput(last: TurnRecord | undefined, turn: Turn): Promise<ModelMessage[]> {
   const content: ToolApprovalResponse[] = [];
   for (const { approvalId, toolName, toolCallId, providerExecuted } of approvalsOf(last)) {
     const decision = await turn.approval(toolName, toolCallId);

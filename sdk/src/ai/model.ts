@@ -10,7 +10,10 @@ type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
 type Streamed = Awaited<ReturnType<Model["doStream"]>>;
 type Part = Streamed["stream"] extends ReadableStream<infer Item> ? Item : never;
 
-/** `shown` went out as it came. `withheld` starts at the first part that could set a tool off. */
+/**
+ * The parts of a streamed reply. Those in `shown` were passed on as they arrived. `withheld` starts at the first part
+ * that could start a tool, and is passed on only once the reply is journalled.
+ */
 interface StreamedReply {
   shown: Part[];
   withheld: Part[];

@@ -6,7 +6,7 @@ import type { CommandOptions, RequestOptions } from "./types.ts";
 
 type Query = Record<string, string | number | undefined>;
 
-/** Together these span about six seconds: enough for a server to restart. */
+/** With their back-off, this many attempts take about six seconds, which is enough for a server to restart. */
 const ATTEMPTS = 8;
 
 /** The HTTP API, with retries. Every POST carries an idempotency key, so any request may be sent again. */

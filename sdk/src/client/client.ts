@@ -4,9 +4,8 @@ import { Transport } from "../http/transport.ts";
 import { type Effect, fromJson, type Message, type Page, type Run, toJson } from "../protocol/index.ts";
 import { checkOptionNames } from "../support/checks.ts";
 import { Api, path } from "./api.ts";
-import { awaitResult } from "./result.ts";
+import { awaitResult, decodeResult, decodeUnlessWithheld } from "./result.ts";
 import type { Client, ResultOptions } from "./types.ts";
-import { decodeResult, decodeShown } from "./withheld.ts";
 
 export function createClient(server: ServerOptions = {}): Client {
   checkOptionNames("The options of createClient", server, ["url", "token"]);
@@ -31,7 +30,7 @@ export function createClient(server: ServerOptions = {}): Client {
       ) as Result,
 
     pause: async (scope, options = {}) =>
-      api.post("/holds", { scope, reason: sendable(options.reason), endsAt: options.endsAt }, options),
+      api.post("/holds", { scope, reason: shortened(options.reason), endsAt: options.endsAt }, options),
 
     hold: async (holdId, options) => api.get(path`/holds/${holdId}`, options),
 
@@ -43,7 +42,7 @@ export function createClient(server: ServerOptions = {}): Client {
     },
 
     kill: async (runId, options) =>
-      decodeRun(await api.post(path`/runs/${runId}/kill`, { reason: sendable(options?.reason) }, options)),
+      decodeRun(await api.post(path`/runs/${runId}/kill`, { reason: shortened(options?.reason) }, options)),
 
     retry: async (runId, options) =>
       decodeRun(await api.post(path`/runs/${runId}/retry`, { reason: options?.reason }, options)),
@@ -79,14 +78,14 @@ function optionalJson(value: unknown, name: string): unknown {
 }
 
 function decodeRun(run: Run): Run {
-  return { ...run, input: decodeShown(run.input), result: decodeShown(run.result) };
+  return { ...run, input: decodeUnlessWithheld(run.input), result: decodeUnlessWithheld(run.result) };
 }
 
 function decodeEffect(effect: Effect): Effect {
-  return { ...effect, details: decodeShown(effect.details) };
+  return { ...effect, details: decodeUnlessWithheld(effect.details) };
 }
 
 /** The server keeps the first 2,000 characters of a reason to stop, but refuses a body of many megabytes unread. */
-function sendable(reason: string | undefined): string | undefined {
+function shortened(reason: string | undefined): string | undefined {
   return typeof reason === "string" && reason.length > 10_000 ? reason.trim().slice(0, 10_000) : reason;
 }

@@ -37,7 +37,7 @@ export interface Client {
   /** Places a hold. From its answer on, no covered run is admitted to a new effect. */
   pause(scope: Scope, options?: CommandOptions & { reason?: string; endsAt?: Date | string }): Promise<Hold>;
   hold(holdId: string, options?: RequestOptions): Promise<Hold>;
-  /** Releases a hold: whole, for some runs first, or on a ramp. */
+  /** Releases a hold: from all its runs at once, from only those in `runIds`, or gradually at `runsPerSecond`. */
   resume(holdId: string, options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number }): Promise<Hold>;
 
   kill(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;
@@ -46,7 +46,10 @@ export interface Client {
   send(runId: string, body: unknown, options?: CommandOptions): Promise<Message>;
 
   effects(runId: string, options?: PageOptions): Promise<Page<Effect>>;
-  /** Says whether an unknown effect happened. With the effect's `attempts`, it is refused if there has been another. */
+  /**
+   * Says whether an unknown effect happened. Pass the effect's `attempts` as you last read it, and the server refuses
+   * the verdict if the effect has been attempted again since.
+   */
   resolve(
     runId: string,
     effectId: string,

@@ -2,9 +2,9 @@ import type { CallOptions } from "../agent/context.ts";
 import type { TokenUsage } from "../protocol/index.ts";
 import { after, type Cancel, elapsedMs, now } from "../support/time.ts";
 import { textFor, usageFor } from "./display.ts";
+import type { ExecutionEnv } from "./env.ts";
 import type { Operation } from "./operations.ts";
 import { ended, toOutcome } from "./outcome.ts";
-import type { Ownership } from "./ownership.ts";
 import { inOperation, outsideRuns } from "./scope.ts";
 
 export interface AbortedCalls {
@@ -12,19 +12,22 @@ export interface AbortedCalls {
   abortedCallMs: number;
 }
 
-/** What `abort()` would make by itself. Making one for each call, with its stack, slows a large pause. */
+/**
+ * The reason that `abort()` would create by default. It is shared, because capturing a stack for each aborted call
+ * slows a pause of many runs.
+ */
 const ABORTED = new DOMException("This operation was aborted", "AbortError");
 
 /** Carries out one step's calls. */
 export class Calls {
   readonly aborted: AbortedCalls = { abortedCalls: 0, abortedCallMs: 0 };
-  readonly #ownership: Ownership;
-  /** When each began. */
+  readonly #env: ExecutionEnv;
+  /** The calls in flight, and when each began. */
   readonly #running = new Map<AbortController, number>();
   #cancelGrace: Cancel | undefined;
 
-  constructor(ownership: Ownership) {
-    this.#ownership = ownership;
+  constructor(env: ExecutionEnv) {
+    this.#env = env;
   }
 
   get running(): number {
@@ -36,7 +39,7 @@ export class Calls {
     fn: (call: { signal: AbortSignal }) => Result,
     options: CallOptions<Awaited<Result>>,
   ): Promise<void> {
-    const { stop, watch, changes } = this.#ownership;
+    const { stop, watch, changes } = this.#env;
     if (stop.requested) return;
     const { key } = operation;
     const label = textFor(options.label);
@@ -54,13 +57,13 @@ export class Calls {
     changes.notify();
   }
 
-  /** A call that ends within the grace is journalled as usual. */
+  /** Aborts the calls that are still running after `graceMs`. One that ends sooner is journalled as usual. */
   abortAfter(graceMs: number): void {
     if (graceMs === 0) this.abort();
     else if (this.#running.size > 0) {
       this.#cancelGrace ??= after(graceMs, () => {
         this.abort();
-        this.#ownership.changes.notify();
+        this.#env.changes.notify();
       });
     }
   }
@@ -81,7 +84,7 @@ export class Calls {
     try {
       return usageFor(read());
     } catch (error) {
-      this.#ownership.report(`The usage function of the call "${key}" threw`, error);
+      this.#env.report(`The usage function of the call "${key}" threw`, error);
       return undefined;
     }
   }

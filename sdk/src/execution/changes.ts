@@ -1,4 +1,4 @@
-/** Lets an entry's main line wait for conditions that its parts bring about. */
+/** Lets code wait until a condition on an execution's state is true. Whatever changes that state calls `notify`. */
 export class Changes {
   readonly #onChange: () => void;
   readonly #waiters = new Set<() => void>();
@@ -10,22 +10,22 @@ export class Changes {
   /** Call after any change that a condition may depend on. */
   notify(): void {
     this.#onChange();
-    for (const look of this.#waiters) look();
+    for (const check of this.#waiters) check();
   }
 
   until(condition: () => boolean): Promise<void> {
     return new Promise((resolve) => {
-      const look = () => {
+      const check = () => {
         if (!condition()) return;
-        this.#waiters.delete(look);
+        this.#waiters.delete(check);
         resolve();
       };
-      this.#waiters.add(look);
-      look();
+      this.#waiters.add(check);
+      check();
     });
   }
 
-  /** What `work` gives, or `undefined` if there is reason to give up on it first. */
+  /** The result of `work`, or `undefined` if `giveUp` becomes true first. */
   async unless<Value>(giveUp: () => boolean, work: Promise<Value>): Promise<Value | undefined> {
     let ended = false;
     const end = () => {

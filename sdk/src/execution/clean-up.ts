@@ -1,16 +1,16 @@
 import { now, within } from "../support/time.ts";
-import type { Ownership } from "./ownership.ts";
+import type { ExecutionEnv } from "./env.ts";
 import { outsideRuns } from "./scope.ts";
 
-const ALLOWANCE_MS = 1000;
+const TIME_LIMIT_MS = 1000;
 
 /** One step's `onStop` functions. */
 export class CleanUp {
-  readonly #report: Ownership["report"];
+  readonly #report: ExecutionEnv["report"];
   readonly #functions: (() => unknown)[] = [];
   #running = false;
 
-  constructor(report: Ownership["report"]) {
+  constructor(report: ExecutionEnv["report"]) {
     this.#report = report;
   }
 
@@ -26,10 +26,12 @@ export class CleanUp {
     this.#functions.length = 0;
   }
 
-  /** Last first. Once the time is up the rest are still called, but not waited for. */
+  /**
+   * Calls the functions in reverse order. Once the time limit has passed, the rest are still called but not waited for.
+   */
   async run(): Promise<void> {
     this.#running = true;
-    const deadline = now() + ALLOWANCE_MS;
+    const deadline = now() + TIME_LIMIT_MS;
     for (const fn of this.#functions.splice(0).reverse()) {
       const work = outsideRuns(async () => await fn()).catch((error) =>
         this.#report("An onStop function threw", error),

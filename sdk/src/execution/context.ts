@@ -7,10 +7,10 @@ import type { Calls } from "./calls.ts";
 import type { CleanUp } from "./clean-up.ts";
 import { progressFor, textFor } from "./display.ts";
 import type { EffectRequest, Effects } from "./effects.ts";
+import type { ExecutionEnv } from "./env.ts";
 import { leaseDefinition } from "./lease-functions.ts";
 import type { Leases } from "./leases.ts";
 import type { Operations } from "./operations.ts";
-import type { Ownership } from "./ownership.ts";
 import type { Waits } from "./waits.ts";
 
 export interface StepParts {
@@ -24,13 +24,19 @@ export interface StepParts {
 
 const JOURNALLED_KEYS = Symbol.for("pausepoint.journalledKeys");
 
-/** For the adapters only: a step that branches on this must still ask for all that is in its journal. */
+/**
+ * The keys that were in the journal when the step began. This is for the adapters only: a step that branches on it must
+ * still ask for every operation in its journal.
+ */
 export function journalledKeys(ctx: Context): readonly string[] {
   return Reflect.get(ctx, JOURNALLED_KEYS) ?? [];
 }
 
-/** The ctx of one step: it checks arguments and hands the work on. Its functions may be called apart from it. */
-export function createContext(ownership: Ownership, parts: StepParts): Context {
+/**
+ * Makes the `ctx` of one step, which checks arguments and passes the work to the step's parts. Its methods do not use
+ * `this`, so a step may destructure them.
+ */
+export function createContext(env: ExecutionEnv, parts: StepParts): Context {
   const { operations, calls, effects, waits, leases, cleanUp } = parts;
   const gated = <Result>(kind: EffectRequest["kind"], key: string, prepare: () => Omit<EffectRequest, "kind">) =>
     operations.begin<Result>(kind, key, () => {
@@ -39,13 +45,13 @@ export function createContext(ownership: Ownership, parts: StepParts): Context {
     });
 
   const context: Context = {
-    runId: ownership.runId,
-    isDrill: ownership.isDrill,
+    runId: env.runId,
+    isDrill: env.isDrill,
 
     done: <Result>(result?: Result) => ({ [RESULT]: result }),
 
     progress(progress) {
-      if (!operations.closed) void ownership.send({ type: "progress", progress: progressFor(progress) });
+      if (!operations.closed) void env.send({ type: "progress", progress: progressFor(progress) });
     },
 
     call: (key, fn, options = {}) =>
@@ -91,7 +97,7 @@ export function createContext(ownership: Ownership, parts: StepParts): Context {
 
     lease: (key, name, args) =>
       gated("lease", key, () => {
-        const definition = leaseDefinition(ownership.agent, name);
+        const definition = leaseDefinition(env.agent, name);
         demand(definition !== undefined, `The name in ctx.lease("${key}")`, "one of the agent's leases", name);
         const encoded = encode(args, { path: "args" });
         return {

@@ -1,8 +1,8 @@
 import type { DeltaPart } from "../protocol/index.ts";
 
-/** Shorter matches cost about as much to name as to send. */
+/** The shortest match that is looked for. Referring to a shorter one takes about as many bytes as sending it. */
 const PROBE_BYTES = 32;
-/** Searching may read the base this many times over. What is left then is sent as text. */
+/** Bounds the search: once it has read `base` this many times over, the rest of the new text is sent as it is. */
 const MOST_SCANS = 24;
 
 function isInsideCharacter(text: Buffer, offset: number): boolean {
@@ -22,7 +22,10 @@ function matchLength(base: Buffer, from: number, next: Buffer, at: number): numb
   return length;
 }
 
-/** Describes the UTF-8 text `next` by what it shares with `base`. Quick rather than minimal. */
+/**
+ * Describes the UTF-8 text `next` as ranges copied from `base` and pieces of new text. It aims to be quick, not to find
+ * the smallest description.
+ */
 export function differenceOf(base: Buffer, next: Buffer): DeltaPart[] {
   const parts: DeltaPart[] = [];
   let written = 0;

@@ -1,4 +1,7 @@
-/** What a step says only for the operator's eyes. It is cut or left out, never a reason for the step to fail. */
+/**
+ * Cleans up labels, progress and token counts. They are only shown to the operator, so a bad value is shortened or left
+ * out and never fails the step.
+ */
 import type { Progress, TokenUsage } from "../protocol/index.ts";
 import { displayText } from "../support/text.ts";
 

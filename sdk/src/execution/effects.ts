@@ -3,12 +3,11 @@ import { type Answer, type Encoded, encode, type Item } from "../protocol/index.
 import { notPerformed, PausepointError } from "../support/errors.ts";
 import { displayText, messageOf, show } from "../support/text.ts";
 import { elapsedMs, now } from "../support/time.ts";
-import { judgeFailure } from "./judge-failure.ts";
+import type { ExecutionEnv } from "./env.ts";
 import type { Leases } from "./leases.ts";
 import type { Received } from "./link.ts";
 import type { Operation } from "./operations.ts";
-import { type Ended, ended, toOutcome } from "./outcome.ts";
-import type { Ownership } from "./ownership.ts";
+import { type Ended, ended, judgeFailure, toOutcome } from "./outcome.ts";
 import { inOperation, outsideRuns } from "./scope.ts";
 
 type Intent = Extract<Item, { type: "effect_intent" }>;
@@ -23,17 +22,23 @@ export interface EffectRequest extends Pick<Intent, "kind" | "label" | "details"
 
 /** Carries out what one step does to the world: effects and leases through the gate, and spawns. */
 export class Effects {
-  /** From the intent until the answer to the end: until the gate has answered, the effect may yet have to run. */
+  /**
+   * How many effects are between sending their intent and getting the answer to their end. One that still waits at the
+   * gate counts, because it may yet be admitted and have to run.
+   */
   inFlight = 0;
   reconciling = 0;
-  /** Asked for, with no end stored. A checkpoint would lose these, so a step that leaves any must be entered again. */
+  /**
+   * How many effects the step has asked for whose end is not stored. A checkpoint would lose them, so a step that
+   * returns while there are any must be run again.
+   */
   unfinished = 0;
-  readonly #ownership: Ownership;
+  readonly #env: ExecutionEnv;
   readonly #leases: Leases;
   readonly #performing = new Set<AbortController>();
 
-  constructor(ownership: Ownership, leases: Leases) {
-    this.#ownership = ownership;
+  constructor(env: ExecutionEnv, leases: Leases) {
+    this.#env = env;
     this.#leases = leases;
   }
 
@@ -62,12 +67,13 @@ export class Effects {
     reconcile: Reconcile,
     { idempotencyKey }: { idempotencyKey: string },
   ): Promise<void> {
-    const { stop, watch, changes } = this.#ownership;
+    const { stop, watch, changes } = this.#env;
     if (stop.requested) return;
     const { key } = operation;
     this.reconciling++;
     const verdict = await verdictOf(inOperation(watch, key, () => reconcile({ idempotencyKey })));
-    // It only reads, so a stop drops it as it does a call.
+    // `reconcile` only reads, so its verdict is dropped if a stop was requested meanwhile, like an aborted call's
+    // result.
     const answer = stop.requested ? undefined : await operation.send({ type: "reconciled", key, verdict });
     if (answer?.type === "settled") this.unfinished--;
     if (answer?.type === "ok") operation.afterReplay(() => void this.#passGate(operation, request));
@@ -88,8 +94,8 @@ export class Effects {
       reconcilable,
     };
     if (this.#mustStop()) {
-      // The operator gets to see what the run would do next, and may reject it.
-      if (this.#ownership.stop.cause === "pause") void operation.send({ ...intent, stopping: true });
+      // The intent is still sent, so that the operator sees what the run would do next and may reject it.
+      if (this.#env.stop.cause === "pause") void operation.send({ ...intent, stopping: true });
       return;
     }
     await this.#whileInFlight(async () => {
@@ -98,15 +104,18 @@ export class Effects {
     });
   }
 
-  /** After an admission has expired the run may have another owner, and only the server can say that it has not. */
+  /**
+   * Performs an admitted effect, first asking the server again if the admission has expired. By then the run may have
+   * been given to another worker, and only the server knows whether it has.
+   */
   async #performInTime(operation: Operation, request: EffectRequest, first: Admission): Promise<Answer | undefined> {
     let admission = first;
-    while (admission.hasExpired?.() && !this.#ownership.stop.revoked) {
+    while (admission.hasExpired?.() && !this.#env.stop.revoked) {
       const answer = await operation.send({ type: "admission_expired", operationId: admission.operationId });
       if (answer.type === "admitted") admission = answer;
-      else if (!this.#ownership.stop.revoked) return answer;
+      else if (!this.#env.stop.revoked) return answer;
     }
-    // Under a revoke this only reports that the effect was not begun.
+    // If the run has been revoked, this does not run the effect. It only reports that the effect was not begun.
     return this.#perform(operation, request, admission);
   }
 
@@ -114,7 +123,7 @@ export class Effects {
     this.inFlight++;
     if ((await work())?.type === "settled") this.unfinished--;
     this.inFlight--;
-    this.#ownership.changes.notify();
+    this.#env.changes.notify();
   }
 
   async #perform(
@@ -122,7 +131,7 @@ export class Effects {
     request: EffectRequest,
     { operationId, idempotencyKey }: Admission,
   ): Promise<Answer | undefined> {
-    const { stop, watch } = this.#ownership;
+    const { stop, watch } = this.#env;
     const controller = new AbortController();
     const startedAt = now();
     this.#performing.add(controller);
@@ -132,7 +141,8 @@ export class Effects {
         inOperation(watch, operation.key, () => request.perform({ idempotencyKey, signal: controller.signal })),
       ));
     this.#performing.delete(controller);
-    // The lease's own record could not be stored. Left unknown, the operation is done again under the same id.
+    // After a revoke the lease's record cannot have been stored, so no end is reported. The operation stays unknown,
+    // and the next execution does it again under the same id.
     if (request.kind !== "effect" && stop.revoked) return undefined;
     const outcome = toOutcome(`The effect "${operation.key}"`, end);
     return operation.send({
@@ -145,16 +155,19 @@ export class Effects {
     });
   }
 
-  /** A timer can be late, so the leases are looked at again before anything that relies on them. */
+  /** Also checks whether a lease has expired, because the timer that would say so can fire late. */
   #mustStop(): boolean {
-    this.#leases.checkLapse();
-    return this.#ownership.stop.requested;
+    this.#leases.checkExpiry();
+    return this.#env.stop.requested;
   }
 
-  /** A pause never keeps an admitted effect from running. The loss of the run, or of a lease, does. */
+  /**
+   * Gives a failure if an admitted effect must not start, because the worker has lost the run or the run has lost a
+   * lease. A pause never stops an admitted effect from starting.
+   */
   #tooLate(key: string): Ended | undefined {
-    this.#leases.checkLapse();
-    const { revoked, blocked } = this.#ownership.stop;
+    this.#leases.checkExpiry();
+    const { revoked, blocked } = this.#env.stop;
     if (!revoked && blocked?.code !== "lease_lost") return undefined;
     const reason = revoked ? "the run was taken from its worker" : "a lease was lost";
     const error = new PausepointError("not_performed", `The effect "${key}" was not begun, because ${reason}`);

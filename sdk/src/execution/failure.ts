@@ -11,7 +11,7 @@ type Stored = Record<string, unknown> & { name: string; message: string };
 const SIMPLE_CLASSES = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BUILT_IN_CLASSES = Object.entries({ ...SIMPLE_CLASSES, AggregateError, DOMException });
 const RESERVED = new Set(["name", "message", "stack", "cause", "$class", "$cause", "$errors", "$thrown"]);
-/** An adapter's error may carry what the model is to be told. That is kept whatever its size. */
+/** The property in which an adapter's error carries the text for the model. It is stored whatever its size. */
 export const RESULT_IN_ERROR = "$result";
 const PART_BYTES = 64 * 1024;
 const MOST_ERRORS = 50;

@@ -5,19 +5,25 @@ export type Journal = Pick<Assignment, "journal" | "unknownEffects">;
 
 export const EMPTY_JOURNAL: Journal = { journal: [], unknownEffects: [] };
 
-/** The id of the message that this entry took from the inbox, if it took one. */
+/** The id of the message that this operation took from the inbox, if it took one. */
 export function messageIdOf({ kind, outcome }: JournalEntry): string | undefined {
   if (kind !== "receive" || !("value" in outcome)) return undefined;
   return (decode(outcome.value) as { id: string } | undefined)?.id;
 }
 
-/** It left a mark outside the journal, so a replay that forgot it would lose or repeat something. */
-export function isBinding(entry: JournalEntry): boolean {
-  return changesTheWorld(entry) || messageIdOf(entry) !== undefined;
+/**
+ * Whether the operation changed something outside the journal, so that a replay which skipped it would lose or repeat
+ * something.
+ */
+export function mustBeReplayed(recorded: JournalEntry): boolean {
+  return changesTheWorld(recorded) || messageIdOf(recorded) !== undefined;
 }
 
-/** A migration keeps such a journal. Any other is dropped, and the messages that it took return to the inbox. */
-export function holdsEffects({ journal, unknownEffects }: Journal): boolean {
+/**
+ * Whether the step has changed the outside world. If so, a migration keeps its journal. If not, the journal is dropped
+ * and the messages that it took return to the inbox.
+ */
+export function hasEffects({ journal, unknownEffects }: Journal): boolean {
   return unknownEffects.length > 0 || journal.some(changesTheWorld);
 }
 

@@ -1,8 +1,11 @@
 /** Calls to an agent's lease functions. They get fresh copies of stored values, and their requests belong to no run. */
+
 import type { LeaseDefinition } from "../agent/lease.ts";
 import type { Agent } from "../agent/types.ts";
+import type { LeaseTask, Note } from "../protocol/index.ts";
 import { decode, type Encoded, encode, type Lease } from "../protocol/index.ts";
 import { show } from "../support/text.ts";
+import { elapsedMs, now } from "../support/time.ts";
 import { outsideRuns } from "./scope.ts";
 
 export type LeaseRecord = Omit<Lease, "status">;
@@ -39,4 +42,31 @@ export function release(definition: LeaseDefinition, runId: string, lease: Lease
 
 function encodeValue(value: unknown): Encoded {
   return encode(value, { path: "lease" });
+}
+
+/**
+ * Renews or releases a lease whose run is on no worker, as when it is paused or has ended. Returns the note that
+ * answers the server's task, and never rejects.
+ */
+export async function runLeaseTask(
+  agent: Agent | undefined,
+  { runId, taskId, action, lease }: LeaseTask,
+  onError: (error: unknown) => void,
+): Promise<Extract<Note, { type: "lease_task" }>> {
+  const startedAt = now();
+  const answer = (result: "done" | "lost" | "failed", value?: string) =>
+    ({ type: "lease_task", runId, leaseId: lease.id, taskId, result, value, elapsedMs: elapsedMs(startedAt) }) as const;
+  try {
+    const definition = agent && leaseDefinition(agent, lease.name);
+    if (!definition) throw new Error("this worker does not declare it");
+    if (action === "release") {
+      await release(definition, runId, lease);
+      return answer("done");
+    }
+    const value = await renew(definition, runId, lease);
+    return answer(value === undefined ? "lost" : "done", value);
+  } catch (error) {
+    onError(error);
+    return answer("failed");
+  }
 }

@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { runLeaseTask } from "./lease-task.ts";
-import { agentOf, latch, never, Rig, turns } from "./rig.test-support.ts";
+import { runLeaseTask } from "./lease-functions.ts";
+import { agentOf, latch, never, TestRun, turns } from "./run.test-support.ts";
 
-let rig = new Rig();
+let testRun = new TestRun();
 let lock = {};
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  rig = new Rig();
+  testRun = new TestRun();
   let tokens = 0;
   const acquire = vi.fn(() => ++tokens);
   lock = { ttlMs: 3000, onPause: "renew", acquire, renew: vi.fn(() => ({ held: true })), release: vi.fn() };
@@ -27,24 +27,24 @@ async function pass(ms) {
   await turns();
 }
 
-test("it is renewed at a third of its lifetime, and left alone when the entry stops", async () => {
+test("it is renewed at a third of its lifetime, and left alone when the execution stops", async () => {
   lock.renew.mockImplementation((value) => ({ held: true, value: value + 10 }));
-  const entry = rig.enter(holding());
+  const execution = testRun.execute(holding());
   await turns();
   await pass(2000);
-  entry.signal("pause");
-  await entry.ended;
-  expect(rig.sent("lease").map(({ lease }) => lease.value)).toEqual(["1", "11", "21"]);
+  execution.signal("pause");
+  await execution.ended;
+  expect(testRun.sent("lease").map(({ lease }) => lease.value)).toEqual(["1", "11", "21"]);
   expect(lock.renew).toHaveBeenLastCalledWith(11, { args: "row", runId: "run", leaseId: expect.any(String) });
   expect(lock.release).not.toHaveBeenCalled();
   expect(vi.getTimerCount()).toBe(0);
 });
 
 test("a release is stored before its operation ends, and ends the renewals", async () => {
-  rig.enter(locking((ctx, lease) => ctx.release("unlock", lease).then(() => ctx.receive("never"))));
+  testRun.execute(locking((ctx, lease) => ctx.release("unlock", lease).then(() => ctx.receive("never"))));
   await turns();
   await pass(4000);
-  expect(rig.items.slice(-3)).toMatchObject([{ status: "released" }, { type: "effect_ended" }, { type: "wait" }]);
+  expect(testRun.items.slice(-3)).toMatchObject([{ status: "released" }, { type: "effect_ended" }, { type: "wait" }]);
   expect(lock.renew).not.toHaveBeenCalled();
 });
 
@@ -52,31 +52,31 @@ test.each([
   ["refused", () => ({ held: false })],
   ["expired", () => Promise.reject(new Error("unreachable"))],
   ["expired", never],
-])("when it is %s the entry drains, and starts no further effect", async (why, renew) => {
+])("when it is %s the execution drains, and starts no further effect", async (why, renew) => {
   const [slow, next] = [latch(), vi.fn()];
   lock.renew.mockImplementation(renew);
-  const entry = rig.enter(locking((ctx) => ctx.effect("a", () => slow).then(() => ctx.effect("b", next))));
+  const execution = testRun.execute(locking((ctx) => ctx.effect("a", () => slow).then(() => ctx.effect("b", next))));
   await turns();
   await pass(3000);
   slow.open();
   await pass(1000);
-  await entry.ended;
-  expect(rig.items.slice(-3)).toMatchObject([{ type: "effect_ended" }, { status: "lost" }, { type: "blocked" }]);
-  expect(rig.result).toEqual(lost(why));
+  await execution.ended;
+  expect(testRun.items.slice(-3)).toMatchObject([{ type: "effect_ended" }, { status: "lost" }, { type: "blocked" }]);
+  expect(testRun.result).toEqual(lost(why));
   expect(next).not.toHaveBeenCalled();
 });
 
 test("a lapse is noticed between an admission and its effect, even if no timer has fired", async () => {
   const perform = vi.fn();
   const freeze = ({ key }) => key === "write" && vi.spyOn(performance, "now").mockReturnValue(performance.now() + 3000);
-  await rig.enter(
+  await testRun.execute(
     locking((ctx) => ctx.effect("write", perform)),
     { after: freeze },
   ).ended;
   vi.restoreAllMocks();
   expect(perform).not.toHaveBeenCalled();
-  expect(rig.sent("effect_ended").at(-1).notPerformed).toBe(true);
-  expect(rig.result).toEqual(lost("expired"));
+  expect(testRun.sent("effect_ended").at(-1).notPerformed).toBe(true);
+  expect(testRun.result).toEqual(lost("expired"));
 });
 
 test.each([
@@ -86,21 +86,21 @@ test.each([
   ["release", "suspended", true, [1, 2]],
 ])("on resume: policy %s, stored as %s, still ours: %s", async (onPause, status, held, result) => {
   lock.onPause = onPause;
-  await rig.pauseOnceSettled(holding());
-  for (const lease of rig.run.leases.values()) lease.status = status;
+  await testRun.pauseOnceSettled(holding());
+  for (const lease of testRun.run.leases.values()) lease.status = status;
   lock.renew.mockReturnValue({ held });
-  expect(await rig.finish(reading())).toEqual(result);
+  expect(await testRun.finish(reading())).toEqual(result);
 });
 
 test("on resume a lease that cannot be had is lost before any step, unless a pause comes first", async () => {
   const step = vi.fn();
-  await rig.pauseOnceSettled(holding());
+  await testRun.pauseOnceSettled(holding());
   lock.renew.mockRejectedValue(new Error("unreachable"));
-  await rig.pauseOnceSettled(agentOf(step, { leases: { lock } }));
-  expect(rig.items).toMatchObject([{ type: "stopped" }]);
-  rig.enter(agentOf(step, { leases: { lock } }));
+  await testRun.pauseOnceSettled(agentOf(step, { leases: { lock } }));
+  expect(testRun.items).toMatchObject([{ type: "stopped" }]);
+  testRun.execute(agentOf(step, { leases: { lock } }));
   await pass(2000);
-  expect(rig.result).toEqual(lost("unreachable"));
+  expect(testRun.result).toEqual(lost("unreachable"));
   expect(step).not.toHaveBeenCalled();
 });
 

@@ -1,15 +1,41 @@
 import type { Answer, Item, Note } from "../protocol/index.ts";
+import type { Stop } from "./stop.ts";
 
-/** An answer as the worker has it. An admission can be asked whether its time has run out. */
+/** The server's answer to an item. If it admits an effect, `hasExpired` says whether it is too late to start that. */
 export type Received = Answer & { hasExpired?(): boolean };
 
-/** All that an entry knows of the server. The worker's outbox is one link, and the testing harness has another. */
+/**
+ * An execution's connection to the server. A worker implements it with `RunQueue`, and `testResume` with `MemoryLink`.
+ */
 export interface Link {
-  /** It was answered a moment ago and has little unanswered, so a step need not wait for its checkpoint. */
-  readonly keepsUp?: boolean;
+  /**
+   * True while the server has answered recently and few items await an answer. The next step may then begin before the
+   * last checkpoint has been committed.
+   */
+  readonly canRunAhead?: boolean;
   /** Answers come in the order of the items. Never rejects, and never gives `retry`: the link does the retrying. */
   send(item: Item): Promise<Received>;
-  /** The entry is stopping, so nothing of it should wait to share a request. */
-  hurry?(): void;
+  /** Called when the execution is stopping. From then on its items are not delayed to share a request with others. */
+  sendWithoutDelay?(): void;
   note(note: Note): void;
+}
+
+export type Send = (item: Item) => Promise<Received>;
+
+/**
+ * Makes the function through which an execution sends items. An answer that says that the run is held or revoked, or
+ * that refuses the item, also requests the execution's stop.
+ */
+export function createSend(link: Link, stop: Stop, onRefused: (message: string) => void): Send {
+  return async (item) => {
+    if (stop.revoked && item.type !== "effect_ended") return { type: "revoked", reason: stop.revoked };
+    const answer = await link.send(item);
+    if (answer.type === "held") stop.signal("pause");
+    if (answer.type === "revoked") stop.revoke(answer.reason);
+    if (answer.type === "refused" && !stop.revoked) {
+      onRefused(answer.message);
+      stop.revoke("lost");
+    }
+    return answer;
+  };
 }

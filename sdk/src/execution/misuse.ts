@@ -1,6 +1,6 @@
 /**
- * The promise of an operation that was asked for wrongly. It is rejected in a later macrotask, so that a loop that
- * catches everything cannot freeze the process, and it knows whether the step ever looked at it.
+ * The promise returned for an operation with bad arguments or a duplicate key. It rejects in a later macrotask, so that
+ * a loop that catches every error cannot freeze the process. `seen` records whether the step ever awaited it.
  */
 export class Misuse extends Promise<never> {
   error: unknown;
@@ -10,7 +10,7 @@ export class Misuse extends Promise<never> {
     return Promise;
   }
 
-  /** `mayReject` is asked when the time comes. */
+  /** `mayReject` is called just before the rejection. If it returns false, the promise never settles. */
   static of(error: unknown, mayReject: () => boolean): Misuse {
     const misuse = new Misuse((_, reject) => setImmediate(() => mayReject() && reject(error)));
     misuse.catch(() => {});

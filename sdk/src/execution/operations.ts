@@ -2,37 +2,43 @@ import { decode, type Item, type JournalEntry, type OperationKind } from "../pro
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";
+import type { ExecutionEnv } from "./env.ts";
 import { decodeFailure } from "./failure.ts";
 import { type Journal, messageIdOf } from "./journal.ts";
 import type { Received } from "./link.ts";
 import { Misuse } from "./misuse.ts";
-import type { Ownership } from "./ownership.ts";
 import { Replay } from "./replay.ts";
 import { currentScope } from "./scope.ts";
 
-/** An operation that the journal has no end for, as the code that carries it out sees it. */
+/** An operation that has no result in the journal, and so has to be carried out. */
 export interface Operation {
   key: string;
-  /** Set if it is an effect that began in an earlier entry. */
+  /** Set if it is an effect that began in an earlier execution. */
   unknown: { idempotencyKey: string } | undefined;
-  /** A `settled` answer takes its place in the order of settlement. */
+  /** Sends an item. If the answer is `settled`, its outcome is queued for delivery to the step. */
   send(item: Item): Promise<Received>;
-  /** Calls `start` once the replay has asked for everything binding in the journal, which may be never. */
+  /**
+   * Calls `start` once the step has asked again for every journalled operation that must be replayed. If the step never
+   * does, `start` is never called.
+   */
   afterReplay(start: () => void): void;
 }
 
-/** Checks an operation's arguments, and gives what carries it out if the journal does not have it. */
+/**
+ * Checks an operation's arguments. Returns the function that carries it out, which is called unless the journal has its
+ * result.
+ */
 export type Prepare = () => (operation: Operation) => void;
 
-/** The promises that one step holds: it gives them out, and settles them. */
+/** Creates the promise for each operation that one step asks for, and settles it. */
 export class Operations {
   /** When the step last asked for something, or was given something. */
   activeAt = now();
   /** The keys of the errors that were thrown into the step, by error. */
   readonly failures = new Map<unknown, string[]>();
-  /** What the step had done when it was entered: its journal in order, then its unknown effects. */
+  /** The keys of what the step had done before this execution: its journal in order, then its unknown effects. */
   readonly journalledKeys: readonly string[];
-  readonly #ownership: Ownership;
+  readonly #env: ExecutionEnv;
   readonly #replay: Replay;
   readonly #unknownEffects: Journal["unknownEffects"];
   readonly #keys = new Set<string>();
@@ -42,13 +48,13 @@ export class Operations {
   #frozen = false;
   #closed = false;
 
-  constructor(ownership: Ownership, journal: Journal) {
-    this.#ownership = ownership;
+  constructor(env: ExecutionEnv, journal: Journal) {
+    this.#env = env;
     this.#unknownEffects = journal.unknownEffects;
     this.journalledKeys = [...journal.journal, ...journal.unknownEffects].map(({ key }) => key);
     this.#replay = new Replay(journal, {
-      deliver: (entry) => this.#deliver(entry),
-      mismatch: (message) => ownership.stop.block("journal_mismatch", message),
+      deliver: (recorded) => this.#deliver(recorded),
+      mismatch: (message) => env.stop.block("journal_mismatch", message),
     });
   }
 
@@ -64,17 +70,18 @@ export class Operations {
     const outer = currentScope()?.operation;
     if (outer !== undefined) {
       const message = `nested_operation: ctx.${kind}("${String(key)}") was called inside the operation "${outer}"`;
-      // Rejected even after a signal: the outer operation may be an effect, which has to end.
+      // This rejects even after a pause's signal, because the outer operation may be an effect, and the pause waits for
+      // that to end.
       return Misuse.of(new PausepointError("nested_operation", message), () => true);
     }
     if (this.#closed) return new Promise(() => {});
     this.activeAt = now();
     const promise = this.#open(kind, key, prepare);
-    this.#ownership.changes.notify();
+    this.#env.changes.notify();
     return promise as Promise<Result>;
   }
 
-  /** Nothing settles from now on, though the step may still ask. */
+  /** No operation's promise settles from now on, though the step may still ask for more operations. */
   freeze(): void {
     this.#frozen = true;
     this.#replay.freeze();
@@ -87,18 +94,18 @@ export class Operations {
     this.#promised.clear();
   }
 
-  /** A wrong operation that the step never awaited, and so would never hear of. */
+  /** An invalid operation that the step never awaited. Its error would otherwise go unnoticed. */
   unseenMisuse(): Misuse | undefined {
     return [...this.#misuses].find(({ seen }) => !seen);
   }
 
-  /** Blocks the run if the step has ended without asking for something binding in its journal. */
-  demandWholeJournal(): void {
-    this.#replay.demandOwed();
+  /** Blocks the run if the step has ended without asking for a journalled operation that must be replayed. */
+  checkJournalWasReplayed(): void {
+    this.#replay.reportUnreplayed();
   }
 
   unreadMessageIds(): string[] {
-    return this.#replay.undelivered().flatMap((entry) => messageIdOf(entry) ?? []);
+    return this.#replay.undelivered().flatMap((recorded) => messageIdOf(recorded) ?? []);
   }
 
   #open(kind: OperationKind, key: string, prepare: Prepare): Promise<unknown> {
@@ -124,11 +131,11 @@ export class Operations {
     return {
       key,
       unknown: this.#unknownEffects.find((effect) => effect.key === key),
-      afterReplay: (start) => this.#replay.whenNothingOwed(start),
+      afterReplay: (start) => this.#replay.whenRequiredAreReplayed(start),
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
-        const answer = await this.#ownership.send(
-          mayPrecedeReplay && this.#replay.owesAny ? { ...item, replaying: true } : item,
+        const answer = await this.#env.send(
+          mayPrecedeReplay && this.#replay.hasRequiredLeft ? { ...item, replaying: true } : item,
         );
         if (answer.type === "settled") this.#replay.push({ key, kind, outcome: answer.outcome });
         return answer;
@@ -153,7 +160,7 @@ export class Operations {
     try {
       result = "value" in outcome ? decode(outcome.value) : decodeFailure(outcome.error);
     } catch {
-      this.#ownership.stop.block("checkpoint_invalid", `The journal's record of "${key}" cannot be decoded.`);
+      this.#env.stop.block("checkpoint_invalid", `The journal's record of "${key}" cannot be decoded.`);
       return;
     }
     const promised = this.#promised.get(key);

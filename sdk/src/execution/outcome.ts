@@ -1,5 +1,5 @@
-import { encode, type Outcome } from "../protocol/index.ts";
-import { PausepointError } from "../support/errors.ts";
+import { ambiguityOf, encode, type Item, type Outcome, withCauses } from "../protocol/index.ts";
+import { markOf, PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { encodeFailure } from "./failure.ts";
 
@@ -21,4 +21,17 @@ export function toOutcome(subject: string, end: Ended): Outcome {
     const message = `${subject} ran, but its result cannot be stored: ${messageOf(error)}`;
     return { error: encodeFailure(new PausepointError("result_not_stored", message)) };
   }
+}
+
+export type Judgement = Pick<Extract<Item, { type: "effect_ended" }>, "notPerformed" | "maybePerformed">;
+
+/**
+ * What an effect's error says about whether the effect happened. A mark from `notPerformed` or `maybePerformed` takes
+ * priority over anything inferred from the error.
+ */
+export function judgeFailure(thrown: unknown): Judgement {
+  if (markOf(thrown) === "notPerformed") return { notPerformed: true };
+  const marks = [...withCauses(thrown)].map(markOf);
+  if (marks.includes("maybePerformed")) return { maybePerformed: "Its code could not tell how it ended" };
+  return { maybePerformed: ambiguityOf(thrown) };
 }

@@ -1,27 +1,28 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { agentOf, latch, never, Rig, turns } from "./rig.test-support.ts";
+import { agentOf, latch, never, TestRun, turns } from "./run.test-support.ts";
 
-let rig = new Rig();
+let testRun = new TestRun();
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  rig = new Rig();
+  testRun = new TestRun();
 });
 afterEach(() => void vi.useRealTimers());
 
 const mismatch = (text) => ({ status: "blocked", code: "journal_mismatch", message: expect.stringContaining(text) });
 
 /** Leaves the run paused, with what `work` did in its journal. */
-const journalOf = (work) => rig.pauseOnceSettled(agentOf((_, ctx) => work(ctx).then(() => ctx.call("rest", never))));
+const journalOf = (work) =>
+  testRun.pauseOnceSettled(agentOf((_, ctx) => work(ctx).then(() => ctx.call("rest", never))));
 
 async function finishAfter(ms, step) {
-  const entry = rig.enter(agentOf(step));
+  const execution = testRun.execute(agentOf(step));
   await turns();
   vi.advanceTimersByTime(ms - 1);
   await turns();
-  expect(rig.run.ending).toBeUndefined();
+  expect(testRun.run.ending).toBeUndefined();
   vi.advanceTimersByTime(1);
-  await entry.ended;
-  return rig.result;
+  await execution.ended;
+  return testRun.result;
 }
 
 describe("order", () => {
@@ -38,7 +39,7 @@ describe("order", () => {
     ];
     const live = [];
     await journalOf((ctx) => Promise.all(branches(ctx, live)));
-    const replayed = await rig.finish(
+    const replayed = await testRun.finish(
       agentOf(async (_, ctx) => {
         const order = [];
         await Promise.all([ctx.call("new", () => {}).then(() => order.push("new")), ...branches(ctx, order)]);
@@ -64,7 +65,7 @@ describe("order", () => {
         await ctx.effect("tidy", tidy);
       }
     };
-    await rig.finish(agentOf(stepWith(() => Promise.reject(new Error("flaky")))));
+    await testRun.finish(agentOf(stepWith(() => Promise.reject(new Error("flaky")))));
     expect(
       await finishAfter(
         3000,
@@ -81,8 +82,8 @@ test("a call says when it comes before the journal's effects have been asked for
     await Promise.all([ctx.call("early", () => {}), ctx.effect("pay", never)]);
     return ctx.done(await ctx.call("late", () => {}));
   };
-  await rig.finish(agentOf(step));
-  expect(rig.sent("call_started").map(({ replaying }) => replaying)).toEqual([true, undefined]);
+  await testRun.finish(agentOf(step));
+  expect(testRun.sent("call_started").map(({ replaying }) => replaying)).toEqual([true, undefined]);
 });
 
 describe("journal_mismatch", () => {
@@ -91,28 +92,30 @@ describe("journal_mismatch", () => {
     ["spawn", (ctx, key) => ctx.spawn(key, "child")],
     ["receive", (ctx, key) => ctx.receive(key)],
   ])("when the key of a journalled %s is renamed, before anything is sent", async (kind, operate) => {
-    rig.run.post("1");
-    rig.run.post("2");
+    testRun.run.post("1");
+    testRun.run.post("2");
     await journalOf((ctx) => operate(ctx, "old"));
     expect(await finishAfter(3000, (_, ctx) => operate(ctx, "new"))).toEqual(mismatch(`ctx.${kind} "old"`));
-    expect(rig.items).toHaveLength(1);
+    expect(testRun.items).toHaveLength(1);
   });
 
   test("when the step returns without asking for an effect", async () => {
     await journalOf((ctx) => ctx.effect("pay", () => {}));
-    expect(await rig.finish(agentOf((state) => state))).toEqual(mismatch('"pay"'));
-    expect(rig.sent("checkpoint")).toEqual([]);
+    expect(await testRun.finish(agentOf((state) => state))).toEqual(mismatch('"pay"'));
+    expect(testRun.sent("checkpoint")).toEqual([]);
   });
 
   test("when an unknown effect is not asked for", async () => {
-    await rig.crashOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never)));
-    expect(await rig.finish(agentOf((_, ctx) => ctx.done()))).toEqual(mismatch('"pay"'));
+    await testRun.crashOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never)));
+    expect(await testRun.finish(agentOf((_, ctx) => ctx.done()))).toEqual(mismatch('"pay"'));
   });
 
   test("when a key changes its kind", async () => {
     const perform = vi.fn();
     await journalOf((ctx) => ctx.effect("pay", () => {}));
-    expect(await rig.finish(agentOf((_, ctx) => ctx.call("pay", perform)))).toEqual(mismatch('"pay" as ctx.effect'));
+    expect(await testRun.finish(agentOf((_, ctx) => ctx.call("pay", perform)))).toEqual(
+      mismatch('"pay" as ctx.effect'),
+    );
     expect(perform).not.toHaveBeenCalled();
   });
 
@@ -121,20 +124,20 @@ describe("journal_mismatch", () => {
     await journalOf((ctx) => ctx.effect("old", () => 1));
     const step = async (_, ctx) =>
       ctx.done(await Promise.all([ctx.effect("new", () => 2), slow.then(() => ctx.effect("old", never))]));
-    const entry = rig.enter(agentOf(step));
+    const execution = testRun.execute(agentOf(step));
     await turns();
     vi.advanceTimersByTime(2999);
-    expect(rig.items).toEqual([]);
+    expect(testRun.items).toEqual([]);
     slow.open();
-    await entry.ended;
-    expect(rig.result).toEqual([2, 1]);
+    await execution.ended;
+    expect(testRun.result).toEqual([2, 1]);
   });
 });
 
 describe("an unknown effect", () => {
-  const crashIn = (options) => rig.crashOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never, options)));
+  const crashIn = (options) => testRun.crashOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never, options)));
   const resume = (perform, options) =>
-    rig.finish(agentOf(async (_, ctx) => ctx.done(await ctx.effect("pay", perform, options))));
+    testRun.finish(agentOf(async (_, ctx) => ctx.done(await ctx.effect("pay", perform, options))));
 
   test("goes on beside a branch that is replayed, under the same key", async () => {
     const keys = [];
@@ -143,8 +146,8 @@ describe("an unknown effect", () => {
       const mailed = ctx.call("draft", () => 1).then(() => ctx.effect("mail", () => "mailed"));
       return ctx.done(await Promise.all([paid, mailed]));
     };
-    await rig.crashOnceSettled(agentOf(stepWith(never)));
-    expect(await rig.finish(agentOf(stepWith(() => "paid")))).toEqual(["paid", "mailed"]);
+    await testRun.crashOnceSettled(agentOf(stepWith(never)));
+    expect(await testRun.finish(agentOf(stepWith(() => "paid")))).toEqual(["paid", "mailed"]);
     expect(keys).toEqual([keys[0], keys[0]]);
   });
 
@@ -162,23 +165,23 @@ describe("an unknown effect", () => {
   ])("is left to the gate when its reconcile cannot tell: %#", async (reconcile, error) => {
     await crashIn({ idempotent: true });
     await resume(() => {}, { reconcile, idempotent: true });
-    expect(rig.items[0]).toMatchObject({ type: "reconciled", verdict: { error: expect.stringContaining(error) } });
+    expect(testRun.items[0]).toMatchObject({ type: "reconciled", verdict: { error: expect.stringContaining(error) } });
   });
 
   test("is seen through before the checkpoint, even if the step does not await it", async () => {
     const answer = latch();
     await crashIn();
     const step = (_, ctx) => void ctx.effect("pay", () => {}, { reconcile: () => answer }) ?? ctx.done();
-    const entry = rig.enter(agentOf(step));
+    const execution = testRun.execute(agentOf(step));
     await turns();
     answer.open({ happened: false });
-    await entry.ended;
-    expect(rig.items.map(({ type }) => type)).toEqual(["reconciled", "effect_intent", "effect_ended", "done"]);
+    await execution.ended;
+    expect(testRun.items.map(({ type }) => type)).toEqual(["reconciled", "effect_intent", "effect_ended", "done"]);
   });
 
   test("does not hold up a pause with its reconcile", async () => {
     await crashIn();
-    await rig.pauseOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never, { reconcile: never })));
-    expect(rig.items).toMatchObject([{ type: "stopped" }]);
+    await testRun.pauseOnceSettled(agentOf((_, ctx) => ctx.effect("pay", never, { reconcile: never })));
+    expect(testRun.items).toMatchObject([{ type: "stopped" }]);
   });
 });

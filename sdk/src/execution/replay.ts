@@ -1,94 +1,102 @@
 import type { JournalEntry, OperationKind } from "../protocol/index.ts";
 import { after, type Cancel } from "../support/time.ts";
-import { isBinding, type Journal } from "./journal.ts";
+import { type Journal, mustBeReplayed } from "./journal.ts";
 
-/** How long an entry that is not asked for may hold up others: a call or wait, and a binding one. */
-const PATIENCE_MS = 1000;
-const BINDING_PATIENCE_MS = 3000;
+/**
+ * How long later results wait for the step to ask for an earlier journalled operation, before that one is skipped. The
+ * wait is longer for a required one.
+ */
+const SKIP_AFTER_MS = 1000;
+const SKIP_REQUIRED_AFTER_MS = 3000;
 
 export type Known = "recorded" | "unknown" | "new";
 
 interface Listener {
-  deliver(entry: JournalEntry): void;
+  deliver(recorded: JournalEntry): void;
   mismatch(message: string): void;
 }
 
 /**
- * Decides the order in which a step's operations settle: the journal's first, in its order, then live ones as they
- * are stored. One settles each macrotask, so the step has done all it will with one result before it sees the next,
- * and takes the same path through its races each time.
+ * Decides the order in which a step's operations settle: first those in the journal, in the journal's order, then new
+ * ones as the server stores them. Only one settles in each macrotask. The step has therefore finished reacting to one
+ * result before it sees the next, and its races have the same winners each time it runs.
  *
- * An entry that the step does not ask for is passed over after a while, because it may be asked for only once a later
- * one has settled: a retry forgets the failed call of `try { call } finally { effect }`, but not the effect. A binding
- * entry is still *owed*, and nothing that changes the world starts until nothing is owed.
+ * A journalled operation that the step does not ask for is skipped after a while, because the step may ask for it only
+ * once a later one has settled. For example, after `try { call } finally { effect }` fails, a retry forgets the failed
+ * call but not the effect.
+ *
+ * An operation that changed something outside the journal is *required* (see `mustBeReplayed`). It stays required even
+ * when it is skipped, and nothing new that changes the world starts until the step has asked for all of them.
  */
 export class Replay {
   readonly #journal: JournalEntry[];
   readonly #listener: Listener;
   readonly #positions = new Map<string, number>();
-  readonly #owed = new Map<string, OperationKind>();
-  /** The first journal entry that has been neither delivered nor passed over. */
+  /** The required operations that the step has not yet asked for. */
+  readonly #required = new Map<string, OperationKind>();
+  /** The position of the first journalled operation that has been neither delivered nor skipped. */
   #head = 0;
-  /** Asked for, at or after the head. */
+  /** The keys that the step has asked for, at or after the head. */
   readonly #asked = new Set<string>();
-  /** Asked for after they were passed over. */
+  /** Operations that the step asked for after they had been skipped. */
   readonly #late: JournalEntry[] = [];
+  /** Operations that have ended in this execution, and wait their turn to be delivered. */
   readonly #live: JournalEntry[] = [];
-  #awaitingOwed: (() => void)[] = [];
+  #waitingForRequired: (() => void)[] = [];
   #frozen = false;
   #scheduled = false;
-  #cancelPatience: Cancel | undefined;
+  #cancelTimeout: Cancel | undefined;
 
   constructor({ journal, unknownEffects }: Journal, listener: Listener) {
     this.#journal = journal;
     this.#listener = listener;
-    for (const [position, entry] of journal.entries()) this.#positions.set(entry.key, position);
-    for (const { key, kind } of [...journal.filter(isBinding), ...unknownEffects]) this.#owed.set(key, kind);
+    for (const [position, recorded] of journal.entries()) this.#positions.set(recorded.key, position);
+    for (const { key, kind } of [...journal.filter(mustBeReplayed), ...unknownEffects]) this.#required.set(key, kind);
   }
 
-  get owesAny(): boolean {
-    return this.#owed.size > 0;
+  get hasRequiredLeft(): boolean {
+    return this.#required.size > 0;
   }
 
-  /** The step has asked for this key, for the first time in this entry. */
+  /** The step has asked for this key, for the first time in this execution. */
   ask(key: string, kind: OperationKind): Known {
     const position = this.#positions.get(key) ?? -1;
-    const entry = this.#journal[position];
-    const recordedKind = entry?.kind ?? this.#owed.get(key);
+    const recorded = this.#journal[position];
+    const recordedKind = recorded?.kind ?? this.#required.get(key);
     if (recordedKind === undefined) return "new";
     if (recordedKind !== kind) {
       this.#listener.mismatch(`The journal has "${key}" as ctx.${recordedKind}, but the step now uses ctx.${kind}.`);
       return "recorded";
     }
-    this.#owed.delete(key);
-    if (entry && position < this.#head) this.#late.push(entry);
-    else if (entry) this.#asked.add(key);
+    this.#required.delete(key);
+    if (recorded && position < this.#head) this.#late.push(recorded);
+    else if (recorded) this.#asked.add(key);
     this.#progressed();
-    if (this.#owed.size === 0) for (const start of this.#awaitingOwed.splice(0)) start();
-    return entry ? "recorded" : "unknown";
+    if (this.#required.size === 0) for (const start of this.#waitingForRequired.splice(0)) start();
+    return recorded ? "recorded" : "unknown";
   }
 
   /** The server has stored the end of a live operation. */
-  push(entry: JournalEntry): void {
-    this.#live.push(entry);
+  push(recorded: JournalEntry): void {
+    this.#live.push(recorded);
     this.#schedule();
   }
 
-  /** Calls `start` once nothing is owed: at once, as a rule. */
-  whenNothingOwed(start: () => void): void {
-    if (this.#owed.size === 0) start();
+  /** Calls `start` once the step has asked for every required operation. Usually it already has. */
+  whenRequiredAreReplayed(start: () => void): void {
+    if (this.#required.size === 0) start();
     else if (!this.#frozen) {
-      this.#awaitingOwed.push(start);
+      this.#waitingForRequired.push(start);
       this.#schedule();
     }
   }
 
-  /** Reports a mismatch if anything is still owed. */
-  demandOwed(): void {
-    const [first] = this.#owed;
+  /** Reports a mismatch if there is a required operation that the step has not asked for. */
+  reportUnreplayed(): void {
+    const [first] = this.#required;
     if (!first) return;
     const [key, kind] = first;
-    const more = this.#owed.size > 1 ? ` (and ${this.#owed.size - 1} more)` : "";
+    const more = this.#required.size > 1 ? ` (and ${this.#required.size - 1} more)` : "";
     const advice = "A key must be the same each time a step is entered.";
     this.#listener.mismatch(`The step no longer asks for ctx.${kind} "${key}"${more} in its journal. ${advice}`);
   }
@@ -96,18 +104,18 @@ export class Replay {
   /** Nothing settles from now on. */
   freeze(): void {
     this.#frozen = true;
-    this.#awaitingOwed = [];
-    this.#cancelPatience?.();
+    this.#waitingForRequired = [];
+    this.#cancelTimeout?.();
   }
 
-  /** Stored, and asked for, but never seen by the step. */
+  /** The operations whose results are stored and were asked for, but have not been delivered to the step. */
   undelivered(): JournalEntry[] {
     return [...this.#late, ...this.#journal.filter(({ key }) => this.#asked.has(key)), ...this.#live];
   }
 
   #progressed(): void {
-    this.#cancelPatience?.();
-    this.#cancelPatience = undefined;
+    this.#cancelTimeout?.();
+    this.#cancelTimeout = undefined;
     this.#schedule();
   }
 
@@ -116,15 +124,15 @@ export class Replay {
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
-      if (!this.#frozen) this.#turn();
+      if (!this.#frozen) this.#deliverNext();
     });
   }
 
-  #turn(): void {
-    const entry = this.#takeNext();
-    if (entry) this.#listener.deliver(entry);
-    if (entry && (this.#hasReady() || this.#awaitingOwed.length > 0)) this.#schedule();
-    else if (!entry) this.#waitForStep();
+  #deliverNext(): void {
+    const recorded = this.#takeNext();
+    if (recorded) this.#listener.deliver(recorded);
+    if (recorded && (this.#hasReady() || this.#waitingForRequired.length > 0)) this.#schedule();
+    else if (!recorded) this.#waitForStep();
   }
 
   #takeNext(): JournalEntry | undefined {
@@ -141,18 +149,21 @@ export class Replay {
     return this.#late.length > 0 || this.#asked.size > 0 || this.#live.length > 0;
   }
 
-  /** Nothing can be delivered. If something is held up by that, the step has a while to ask for what is missing. */
+  /**
+   * Called when nothing can be delivered. If results or effects are waiting behind an operation that the step has not
+   * asked for, this starts the timer that skips it or reports a mismatch.
+   */
   #waitForStep(): void {
-    if (this.#cancelPatience || (!this.#hasReady() && this.#awaitingOwed.length === 0)) return;
-    const onlyLoose = this.#hasReady() && !this.#unasked().some(({ key }) => this.#owed.has(key));
-    this.#cancelPatience = after(onlyLoose ? PATIENCE_MS : BINDING_PATIENCE_MS, () => {
+    if (this.#cancelTimeout || (!this.#hasReady() && this.#waitingForRequired.length === 0)) return;
+    const onlyOptional = this.#hasReady() && !this.#unasked().some(({ key }) => this.#required.has(key));
+    this.#cancelTimeout = after(onlyOptional ? SKIP_AFTER_MS : SKIP_REQUIRED_AFTER_MS, () => {
       if (this.#hasReady()) this.#head += this.#unasked().length;
-      else this.demandOwed();
+      else this.reportUnreplayed();
       this.#progressed();
     });
   }
 
-  /** From the head up to the first entry that has been asked for. */
+  /** The journalled operations from the head up to the first that the step has asked for. */
   #unasked(): JournalEntry[] {
     const rest = this.#journal.slice(this.#head);
     const firstAsked = rest.findIndex(({ key }) => this.#asked.has(key));

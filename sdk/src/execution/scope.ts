@@ -2,8 +2,9 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { WriteWatch } from "./untracked.ts";
 
 /**
- * Whose code is running. Sockets and timers keep the scope in which they were made, however long they live, so it
- * must not lead to a step, its ctx or its state.
+ * Says which execution, and which operation, the running code belongs to. Sockets and timers keep the scope in which
+ * they were made for as long as they live. It must therefore hold no reference to a step, its ctx or its state, or
+ * those could never be collected.
  */
 export interface Scope {
   watch: WriteWatch;

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { type Assignment, type Chain, chainOfWhole, type Delta, type Encoded, extendChain } from "../protocol/index.ts";
 import { differenceOf } from "./difference.ts";
 
-/** Below this a delta saves less than it costs. */
+/** A shorter state is always sent whole, because a delta would save less than it costs. */
 const LEAST_LENGTH = 1024;
 
-/** Gives each of a run's states, in turn, the form in which it is sent: whole, or as a delta of the one before. */
+/** Chooses how each of a run's states is sent: whole, or as a delta from the one before. */
 export class StatePacker {
   readonly #takesDeltas: boolean;
   #last: { text: Buffer; chain: Chain } | undefined;

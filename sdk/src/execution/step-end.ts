@@ -15,18 +15,20 @@ export interface Failed {
 export type StepEnd =
   { type: "next"; state: Encoded; unreadMessageIds: string[] } | { type: "done"; result: Encoded } | Failed;
 
-/** Encodes at once, before an effect that is still draining can change the value. */
+/**
+ * The end of a step that returned `value`. It is encoded at once, before an effect that is still running can change it.
+ */
 export function returned(value: unknown): StepEnd {
   try {
     if (isDone(value)) return { type: "done", result: encode(value[RESULT], { path: "result" }) };
     return { type: "next", state: encodeState(value), unreadMessageIds: [] };
   } catch (error) {
-    return unfit(error);
+    return unstorable(error);
   }
 }
 
 /** A state or result that cannot be stored. */
-export function unfit(error: unknown): Failed {
+export function unstorable(error: unknown): Failed {
   return { type: "failed", error: summarise(error), escapedKeys: [], retryable: false };
 }
 
@@ -41,7 +43,10 @@ export function threw(thrown: unknown, failures: ReadonlyMap<unknown, string[]> 
   };
 }
 
-/** `earlierFailures` counts this step's only. */
+/**
+ * The item that reports a failed step and says when to retry it. `earlierFailures` counts only the failures of this
+ * step.
+ */
 export function failureItem({ retry = {} }: Agent, failed: Failed, earlierFailures: number): Item {
   const { attempts = 3, backoffMs: firstMs = 1000, maxBackoffMs = Math.max(60_000, firstMs) } = retry;
   const failures = earlierFailures + 1;

@@ -1,15 +1,15 @@
 import { type Assignment, decode, type Encoded, type Item } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
 import type { AbortedCalls } from "./calls.ts";
-import { EMPTY_JOURNAL, holdsEffects, type Journal } from "./journal.ts";
+import type { ExecutionEnv } from "./env.ts";
+import { EMPTY_JOURNAL, hasEffects, type Journal } from "./journal.ts";
 import { Leases } from "./leases.ts";
 import { type Ended, ended } from "./outcome.ts";
-import type { Ownership } from "./ownership.ts";
 import { inRun } from "./scope.ts";
 import { migrateState, openState } from "./state.ts";
 import { StatePacker } from "./state-packer.ts";
 import { type Idleness, Step, type WaitingOn } from "./step.ts";
-import { type Failed, failureItem, returned, threw, unfit } from "./step-end.ts";
+import { type Failed, failureItem, returned, threw, unstorable } from "./step-end.ts";
 
 type Checkpoint = Omit<Extract<Item, { type: "checkpoint" }>, "type" | "version" | "state"> & { state: Encoded };
 
@@ -19,8 +19,8 @@ export class StepLoop {
   /** The calls of a step that was cut short. */
   abortedCalls: AbortedCalls = { abortedCalls: 0, abortedCallMs: 0 };
   /** Set to hand the run over once the step under way has been checkpointed. */
-  lastStep = false;
-  readonly #ownership: Ownership;
+  handOverAfterStep = false;
+  readonly #env: ExecutionEnv;
   /** The step under way, or else what a stop would wait for. */
   #doing: Step | WaitingOn = "checkpoint";
   #state: unknown;
@@ -29,9 +29,9 @@ export class StepLoop {
   #failures = 0;
   #ending: Item | undefined;
 
-  constructor(ownership: Ownership) {
-    this.#ownership = ownership;
-    this.leases = new Leases(ownership);
+  constructor(env: ExecutionEnv) {
+    this.#env = env;
+    this.leases = new Leases(env);
   }
 
   get waitingOn(): WaitingOn {
@@ -46,19 +46,19 @@ export class StepLoop {
     return this.#doing instanceof Step ? this.#doing : undefined;
   }
 
-  get #goesOn(): boolean {
-    return this.#ending === undefined && !this.#ownership.stop.requested;
+  get #shouldContinue(): boolean {
+    return this.#ending === undefined && !this.#env.stop.requested;
   }
 
-  /** Gives the `done` or `step_failed` to send, or `undefined` if the entry's stop says why it ended. */
+  /** Returns the `done` or `step_failed` item to send, or `undefined` if the execution was stopped first. */
   async run({ from, chain, failures, journal, unknownEffects, leases }: Assignment): Promise<Item | undefined> {
     this.#packer = new StatePacker({ from, chain });
     this.#failures = failures;
     this.#journal = { journal, unknownEffects };
     await ("input" in from ? this.#init(from.input) : this.#load(from.state, from.version));
-    if (this.#goesOn && leases.length > 0) await this.#await("effects", this.leases.restore(leases));
-    while (this.#goesOn) {
-      if (this.lastStep) this.#ownership.stop.signal("handover");
+    if (this.#shouldContinue && leases.length > 0) await this.#await("effects", this.leases.regainAll(leases));
+    while (this.#shouldContinue) {
+      if (this.handOverAfterStep) this.#env.stop.signal("handover");
       else await this.#takeStep();
     }
     return this.#ending;
@@ -66,7 +66,7 @@ export class StepLoop {
 
   interrupt(): void {
     this.#step?.interrupt();
-    if (this.#ownership.stop.revoked) this.leases.cancelTimers();
+    if (this.#env.stop.revoked) this.leases.cancelTimers();
   }
 
   poke(): void {
@@ -74,7 +74,7 @@ export class StepLoop {
   }
 
   async #init(input: Encoded): Promise<void> {
-    const first = await this.#agentCode(() => this.#ownership.agent.init(decode(input, { path: "input" })));
+    const first = await this.#agentCode(() => this.#env.agent.init(decode(input, { path: "input" })));
     if (!first) return;
     const end = first.ok ? returned(first.value) : threw(first.thrown);
     if (end.type === "next") await this.#advance({ cause: "init", state: end.state });
@@ -83,7 +83,7 @@ export class StepLoop {
 
   /** Nothing is stored unless the whole chain of migrations, and the schema, accept the state. */
   async #load(stored: Encoded, version: number): Promise<void> {
-    const { agent, stop } = this.#ownership;
+    const { agent, stop } = this.#env;
     const loaded = await this.#agentCode(async () => {
       const encoded = await migrateState(agent, stored, version);
       return { encoded, state: await openState(agent, encoded) };
@@ -92,12 +92,12 @@ export class StepLoop {
     if (!loaded.ok) return stop.block("checkpoint_invalid", messageOf(loaded.thrown));
     this.#state = loaded.value.state;
     if (version === agent.version || stop.requested) return;
-    if (!holdsEffects(this.#journal)) this.#journal = EMPTY_JOURNAL;
+    if (!hasEffects(this.#journal)) this.#journal = EMPTY_JOURNAL;
     await this.#checkpoint({ cause: "migration", state: loaded.value.encoded });
   }
 
   async #takeStep(): Promise<void> {
-    const step = new Step(this.#ownership, this.leases, this.#journal);
+    const step = new Step(this.#env, this.leases, this.#journal);
     this.#doing = step;
     const end = await step.run(this.#state);
     this.#begin("checkpoint");
@@ -105,15 +105,16 @@ export class StepLoop {
     else if (end.type === "failed") this.#fail(end);
     else if (end.type === "done") this.#ending = end;
     else await this.#advance({ cause: "step", state: end.state, unreadMessageIds: end.unreadMessageIds });
-    if (!end && this.#goesOn) throw new Error("A step was cut short for no reason: the server broke the protocol");
+    if (!end && this.#shouldContinue)
+      throw new Error("A step was cut short for no reason: the server broke the protocol");
   }
 
   /** Stores a new state, and makes it the next step's. */
   async #advance(checkpoint: Checkpoint): Promise<void> {
-    const { agent, watch } = this.#ownership;
+    const { agent, watch } = this.#env;
     const opened = await this.#await("checkpoint", ended(inRun(watch, () => openState(agent, checkpoint.state))));
     if (!opened) return;
-    if (!opened.ok) return this.#fail(unfit(opened.thrown));
+    if (!opened.ok) return this.#fail(unstorable(opened.thrown));
     this.#state = opened.value;
     this.#journal = EMPTY_JOURNAL;
     this.#failures = 0;
@@ -125,31 +126,31 @@ export class StepLoop {
    * can neither start an effect nor see an operation's result until its own item has committed.
    */
   async #checkpoint(checkpoint: Checkpoint): Promise<void> {
-    const { agent, send, keepsUp } = this.#ownership;
+    const { agent, send, canRunAhead } = this.#env;
     const state = this.#packer?.pack(checkpoint.state) ?? checkpoint.state;
     const committed = send({ type: "checkpoint", version: agent.version, ...checkpoint, state });
     // Messages that return to the inbox must be back there before the next step looks.
-    const mayGoAhead = checkpoint.cause === "step" && !checkpoint.unreadMessageIds?.length && keepsUp();
+    const mayGoAhead = checkpoint.cause === "step" && !checkpoint.unreadMessageIds?.length && canRunAhead();
     if (!mayGoAhead) await this.#await("checkpoint", committed);
   }
 
   #fail(failed: Failed): void {
-    this.#ending = failureItem(this.#ownership.agent, failed, this.#failures);
+    this.#ending = failureItem(this.#env.agent, failed, this.#failures);
   }
 
   #agentCode<Value>(fn: () => Value): Promise<Ended<Awaited<Value>> | undefined> {
-    return this.#await("untracked_code", ended(inRun(this.#ownership.watch, fn)));
+    return this.#await("untracked_code", ended(inRun(this.#env.watch, fn)));
   }
 
   /** A pause waits for `work`. A revoke does not, and gives `undefined`. */
   #await<Value>(waitingOn: WaitingOn, work: Promise<Value>): Promise<Value | undefined> {
-    const { changes, stop } = this.#ownership;
+    const { changes, stop } = this.#env;
     this.#begin(waitingOn);
     return changes.unless(() => stop.revoked !== undefined, work);
   }
 
   #begin(waitingOn: WaitingOn): void {
     this.#doing = waitingOn;
-    this.#ownership.changes.notify();
+    this.#env.changes.notify();
   }
 }

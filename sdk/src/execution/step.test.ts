@@ -3,12 +3,12 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { isInsideOperation, notPerformed } from "../index.ts";
 import { encode } from "../protocol/index.ts";
-import { agentOf, latch, never, Rig, turns } from "./rig.test-support.ts";
+import { agentOf, latch, never, TestRun, turns } from "./run.test-support.ts";
 
-let rig = new Rig();
+let testRun = new TestRun();
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  rig = new Rig();
+  testRun = new TestRun();
 });
 afterEach(() => void vi.useRealTimers());
 
@@ -18,7 +18,7 @@ const containing = (text) => expect.stringContaining(text);
 /** The error that `operate` throws into a step. */
 async function caught(operate) {
   const seen = latch();
-  await rig.finish(agentOf((_, ctx) => operate(ctx).catch((error) => seen.open({ error }) ?? ctx.done())));
+  await testRun.finish(agentOf((_, ctx) => operate(ctx).catch((error) => seen.open({ error }) ?? ctx.done())));
   return (await seen).error;
 }
 
@@ -35,12 +35,12 @@ describe("what a step did not await", () => {
       void ctx.sleep("rest", 1000);
       return end(state, ctx);
     };
-    const entry = rig.enter(agentOf(step));
+    const execution = testRun.execute(agentOf(step));
     await turns();
-    entry.finishStep();
+    execution.finishStep();
     slow.open();
-    await entry.ended;
-    expect(rig.items.slice(4, 6).map((item) => item.type)).toEqual(["effect_ended", type]);
+    await execution.ended;
+    expect(testRun.items.slice(4, 6).map((item) => item.type)).toEqual(["effect_ended", type]);
     expect(aborted).toHaveBeenCalledOnce();
     expect(vi.getTimerCount()).toBe(0);
   });
@@ -48,22 +48,22 @@ describe("what a step did not await", () => {
   test("is not lost to a checkpoint if it is an effect held at the gate", async () => {
     const perform = vi.fn();
     const agent = agentOf((_, ctx) => void ctx.effect("pay", perform) ?? ctx.done("end"));
-    rig.run.held = true;
-    await rig.finish(agent);
-    expect(rig.last.type).toBe("stopped");
-    rig.run.held = false;
-    expect(await rig.finish(agent)).toBe("end");
+    testRun.run.held = true;
+    await testRun.finish(agent);
+    expect(testRun.last.type).toBe("stopped");
+    testRun.run.held = false;
+    expect(await testRun.finish(agent)).toBe("end");
     expect(perform).toHaveBeenCalledOnce();
   });
 
   test("goes back to the inbox if it is a message", async () => {
-    rig.run.post('"hello"');
+    testRun.run.post('"hello"');
     const step = async ({ listened }, ctx) => {
       const message = ctx.receive("inbox");
       return listened ? ctx.done((await message).body) : { listened: true };
     };
-    expect(await rig.finish(agentOf(step))).toBe("hello");
-    expect(rig.sent("checkpoint")[1].unreadMessageIds).toEqual(["message-1"]);
+    expect(await testRun.finish(agentOf(step))).toBe("hello");
+    expect(testRun.sent("checkpoint")[1].unreadMessageIds).toEqual(["message-1"]);
   });
 
   test("fails the step if it was asked for wrongly", async () => {
@@ -74,8 +74,8 @@ describe("what a step did not await", () => {
       }
       return ctx.done();
     };
-    await rig.finish(agentOf(step));
-    expect(rig.last).toMatchObject({ type: "step_failed", error: { message: containing('"pay" is used twice') } });
+    await testRun.finish(agentOf(step));
+    expect(testRun.last).toMatchObject({ type: "step_failed", error: { message: containing('"pay" is used twice') } });
   });
 });
 
@@ -100,14 +100,14 @@ describe("misuse", () => {
 
   test("can be avoided by an adapter", async () => {
     const step = async (_, ctx) => ctx.done([await ctx.call("a", isInsideOperation), isInsideOperation()]);
-    expect(await rig.finish(agentOf(step))).toEqual([true, false]);
+    expect(await testRun.finish(agentOf(step))).toEqual([true, false]);
   });
 
   test("of what is only for display is put right", async () => {
     const step = (_, ctx) =>
       ctx.progress({ done: Number.NaN, total: 3, note: `\0${"😀".repeat(2000)}x` }) ?? ctx.done();
-    await rig.finish(agentOf(step));
-    expect(rig.sent("progress")[0].progress).toEqual({ total: 3, note: `\ufffd${"😀".repeat(999)}…` });
+    await testRun.finish(agentOf(step));
+    expect(testRun.sent("progress")[0].progress).toEqual({ total: 3, note: `\ufffd${"😀".repeat(999)}…` });
   });
 });
 
@@ -118,8 +118,8 @@ describe("results and errors", () => {
       const result = await ctx.call("a", () => original, { usage: () => ({ inputTokens: 7 }) });
       return ctx.done([result === original, result]);
     };
-    expect(await rig.finish(agentOf(step))).toEqual([false, original]);
-    expect(rig.sent("call_ended")[0].usage).toEqual({ inputTokens: 7 });
+    expect(await testRun.finish(agentOf(step))).toEqual([false, original]);
+    expect(testRun.sent("call_ended")[0].usage).toEqual({ inputTokens: 7 });
   });
 
   test("an error keeps what can be kept", async () => {
@@ -144,7 +144,7 @@ describe("results and errors", () => {
   test("an effect whose result cannot be stored says that it ran", async () => {
     const { message } = await caught((ctx) => ctx.effect("pay", () => new Socket()));
     expect(message).toBe('The effect "pay" ran, but its result cannot be stored: result is a Socket');
-    expect(rig.sent("effect_ended")[0].notPerformed).toBeUndefined();
+    expect(testRun.sent("effect_ended")[0].notPerformed).toBeUndefined();
   });
 });
 
@@ -155,16 +155,16 @@ describe("a step that throws", () => {
       const both = [ctx.call("a", fail(new Error("a"))), ctx.effect("b", fail(notPerformed(new Error("b"))))];
       await Promise.any(both).catch((cause) => Promise.reject(new Error("wrapped", { cause })));
     };
-    await rig.finish(agentOf(step));
-    expect(rig.last).toMatchObject({ error: { message: "wrapped" }, escapedKeys: ["a", "b"] });
-    expect(rig.sent("effect_ended")[0].notPerformed).toBe(true);
+    await testRun.finish(agentOf(step));
+    expect(testRun.last).toMatchObject({ error: { message: "wrapped" }, escapedKeys: ["a", "b"] });
+    expect(testRun.sent("effect_ended")[0].notPerformed).toBe(true);
   });
 
   test("is tried three times, with a growing back-off", async () => {
     const waits = [];
     for (let attempt = 0; attempt < 3; attempt++) {
-      await rig.finish(agentOf(fail(new Error("no"))));
-      waits.push(rig.last.retryInMs);
+      await testRun.finish(agentOf(fail(new Error("no"))));
+      waits.push(testRun.last.retryInMs);
     }
     expect(waits[0]).toSatisfy((ms) => ms >= 500 && ms <= 1000);
     expect(waits[1]).toSatisfy((ms) => ms >= 1000 && ms <= 2000);
@@ -173,9 +173,9 @@ describe("a step that throws", () => {
 
   test("is not retried when a rejected effect escapes", async () => {
     const error = encode({ name: "EffectRejectedError", message: "Rejected", reason: "wrong customer" });
-    rig.run.step.settle("pay", "effect", { error });
-    await rig.run.apply({ type: "checkpoint", cause: "init", state: "{}", version: 1 });
-    expect(await rig.finish(agentOf((_, ctx) => ctx.effect("pay", never)))).toMatchObject({
+    testRun.run.step.settle("pay", "effect", { error });
+    await testRun.run.apply({ type: "checkpoint", cause: "init", state: "{}", version: 1 });
+    expect(await testRun.finish(agentOf((_, ctx) => ctx.effect("pay", never)))).toMatchObject({
       status: "failed",
       error: { name: "EffectRejectedError" },
     });
@@ -190,27 +190,27 @@ describe("state", () => {
     [{ total: 1, text: "x".repeat(2 ** 24) }, "larger than the limit of 16 MiB"],
     [{ total: "1" }, "state.total: Invalid input"],
   ])("that cannot be kept fails the run at once, and the last checkpoint stands: %#", async (state, message) => {
-    const result = await rig.finish(agentOf(() => state, { schema, init: () => ({ total: 0 }) }));
+    const result = await testRun.finish(agentOf(() => state, { schema, init: () => ({ total: 0 }) }));
     expect(result).toMatchObject({ status: "failed", error: { message: containing(message) } });
-    expect(rig.sent("checkpoint")).toHaveLength(1);
+    expect(testRun.sent("checkpoint")).toHaveLength(1);
   });
 
   const readTwice = (read) => async (state, ctx) =>
     ctx.done({ ...state, read: await ctx.call("read", read), message: (await ctx.receive("inbox")).body });
-  const pauseInVersion1 = () => rig.pauseOnceSettled(agentOf(readTwice(() => "old")));
+  const pauseInVersion1 = () => testRun.pauseOnceSettled(agentOf(readTwice(() => "old")));
 
   test("is migrated through the chain, and a journal without effects is dropped", async () => {
     await pauseInVersion1();
-    rig.run.post("1");
+    testRun.run.post("1");
     const migrate = { 2: () => ({ sum: 1 }), 3: ({ sum }) => ({ total: sum + 1 }) };
-    const result = await rig.finish(
+    const result = await testRun.finish(
       agentOf(
         readTwice(() => "new"),
         { version: 3, migrate, schema },
       ),
     );
     expect(result).toEqual({ total: 2, read: "new", message: 1 });
-    expect(rig.items[0]).toMatchObject({ type: "checkpoint", cause: "migration", version: 3 });
+    expect(testRun.items[0]).toMatchObject({ type: "checkpoint", cause: "migration", version: 3 });
   });
 
   test.each([
@@ -220,41 +220,43 @@ describe("state", () => {
     [{ schema }, "state.total"],
   ])("that does not load blocks the run, and nothing is stored: %#", async (options, message) => {
     await pauseInVersion1();
-    await rig.finish(agentOf(never, options));
-    expect(rig.items).toEqual([{ type: "blocked", code: "checkpoint_invalid", message: containing(message) }]);
+    await testRun.finish(agentOf(never, options));
+    expect(testRun.items).toEqual([{ type: "blocked", code: "checkpoint_invalid", message: containing(message) }]);
   });
 });
 
 describe("waits", () => {
   test("a sleep longer than a timer can hold ends when it is due, and is idle meanwhile", async () => {
     const ms = 40 * 24 * 60 * 60 * 1000;
-    const entry = rig.enter(agentOf((_, ctx) => ctx.sleep("rest", ms).then(() => ctx.done("woke"))));
+    const execution = testRun.execute(agentOf((_, ctx) => ctx.sleep("rest", ms).then(() => ctx.done("woke"))));
     await turns();
     vi.advanceTimersByTime(ms - 1);
     await turns();
-    expect(entry.idleness).toEqual({ forMs: ms - 1, nextTimerMs: 1 });
+    expect(execution.idleness).toEqual({ forMs: ms - 1, nextTimerMs: 1 });
     vi.advanceTimersByTime(1);
-    await entry.ended;
-    expect(rig.result).toBe("woke");
+    await execution.ended;
+    expect(testRun.result).toBe("woke");
   });
 
   test("a step with a call open is not idle", async () => {
-    const entry = rig.enter(agentOf((_, ctx) => Promise.all([ctx.receive("inbox"), ctx.call("model", never)])));
+    const execution = testRun.execute(
+      agentOf((_, ctx) => Promise.all([ctx.receive("inbox"), ctx.call("model", never)])),
+    );
     await turns();
-    expect(entry.idleness).toBeUndefined();
+    expect(execution.idleness).toBeUndefined();
   });
 
   test("a poke that overtakes the answer `pending` is not lost", async () => {
     const after = vi.fn(({ type }) => {
-      if (type !== "wait" || rig.sent("wait").length > 1) return;
-      rig.run.post('"hello"');
-      entry.poke();
+      if (type !== "wait" || testRun.sent("wait").length > 1) return;
+      testRun.run.post('"hello"');
+      execution.poke();
     });
-    const entry = rig.enter(
+    const execution = testRun.execute(
       agentOf(async (_, ctx) => ctx.done((await ctx.receive("inbox")).body)),
       { after },
     );
-    await entry.ended;
-    expect(rig.result).toBe("hello");
+    await execution.ended;
+    expect(testRun.result).toBe("hello");
   });
 });

@@ -4,17 +4,18 @@ import { type AbortedCalls, Calls } from "./calls.ts";
 import { CleanUp } from "./clean-up.ts";
 import { createContext, type StepParts } from "./context.ts";
 import { Effects } from "./effects.ts";
+import type { ExecutionEnv } from "./env.ts";
 import type { Journal } from "./journal.ts";
 import type { Leases } from "./leases.ts";
 import { Operations } from "./operations.ts";
 import { type Ended, ended } from "./outcome.ts";
-import type { Ownership } from "./ownership.ts";
 import { inRun } from "./scope.ts";
 import { returned, type StepEnd, threw } from "./step-end.ts";
 import { Waits } from "./waits.ts";
 
 export type WaitingOn = Exclude<DrainWait, "descendants">;
 
+/** Describes a step that is doing nothing but wait for a sleep, a message or a child. */
 export interface Idleness {
   forMs: number;
   /** Infinite if no wait has a timer. */
@@ -23,20 +24,20 @@ export interface Idleness {
 
 /** One call of an agent's `step`, from its start until nothing of it is left in flight. */
 export class Step {
-  readonly #ownership: Ownership;
+  readonly #env: ExecutionEnv;
   readonly #parts: StepParts;
   /** Set as soon as the step's function has returned or thrown. */
   #end: StepEnd | undefined;
 
-  constructor(ownership: Ownership, leases: Leases, journal: Journal) {
-    this.#ownership = ownership;
+  constructor(env: ExecutionEnv, leases: Leases, journal: Journal) {
+    this.#env = env;
     this.#parts = {
       leases,
-      operations: new Operations(ownership, journal),
-      calls: new Calls(ownership),
-      effects: new Effects(ownership, leases),
-      waits: new Waits(ownership),
-      cleanUp: new CleanUp(ownership.report),
+      operations: new Operations(env, journal),
+      calls: new Calls(env),
+      effects: new Effects(env, leases),
+      waits: new Waits(env),
+      cleanUp: new CleanUp(env.report),
     };
   }
 
@@ -52,28 +53,29 @@ export class Step {
   /** Set while every operation that the step has open is a wait with nothing in flight. */
   get idleness(): Idleness | undefined {
     const { operations, waits } = this.#parts;
-    if (operations.unsettled === 0 || operations.unsettled !== waits.resting) return undefined;
+    if (operations.unsettled === 0 || operations.unsettled !== waits.idleCount) return undefined;
     return { forMs: now() - operations.activeAt, nextTimerMs: waits.nextTimerMs };
   }
 
-  /** Gives `undefined` if the step was cut short, and must be entered again from the last checkpoint. */
+  /** Returns `undefined` if the step was cut short, and must be run again from the last checkpoint. */
   async run(state: unknown): Promise<StepEnd | undefined> {
-    const { agent, watch, changes } = this.#ownership;
-    void ended(inRun(watch, () => agent.step(state, createContext(this.#ownership, this.#parts)))).then((end) =>
+    const { agent, watch, changes } = this.#env;
+    void ended(inRun(watch, () => agent.step(state, createContext(this.#env, this.#parts)))).then((end) =>
       this.#functionEnded(end),
     );
     await changes.until(() => this.#isOver());
     if (!this.#end) {
-      // It may have just asked for the first of several operations, or be about to return.
+      // Give the step one more macrotask: it may have asked for only the first of several operations, or be about to
+      // return.
       await nextMacrotask();
       await changes.until(() => this.#isOver());
     }
     return this.#end ? this.#conclude(this.#end) : this.#cutShort();
   }
 
-  /** The entry's stop has been requested, or has changed. */
+  /** The execution's stop has been requested, or has changed. */
   interrupt(): void {
-    const { stop, agent } = this.#ownership;
+    const { stop, agent } = this.#env;
     const { operations, calls, effects, waits } = this.#parts;
     operations.freeze();
     waits.drop();
@@ -90,13 +92,13 @@ export class Step {
     if (effects.inFlight > 0) return "effects";
     if (calls.running > 0) return "calls";
     const suspended = operations.closed || operations.unsettled > 0;
-    // A revoked run has gone on elsewhere, and nobody is waiting to hear that this code has stopped.
-    return suspended || this.#ownership.stop.revoked ? undefined : "untracked_code";
+    // There is no reason to wait for a revoked run's code: the server has already taken the run from this worker.
+    return suspended || this.#env.stop.revoked ? undefined : "untracked_code";
   }
 
   #isOver(): boolean {
     if (this.#busyWith()) return false;
-    return this.#ownership.stop.requested || (this.#end !== undefined && this.#parts.effects.reconciling === 0);
+    return this.#env.stop.requested || (this.#end !== undefined && this.#parts.effects.reconciling === 0);
   }
 
   #functionEnded(end: Ended): void {
@@ -110,12 +112,12 @@ export class Step {
     cleanUp.discard();
     waits.drop();
     calls.abort();
-    if (this.#end.type !== "failed") operations.demandWholeJournal();
-    this.#ownership.changes.notify();
+    if (this.#end.type !== "failed") operations.checkJournalWasReplayed();
+    this.#env.changes.notify();
   }
 
   async #conclude(end: StepEnd): Promise<StepEnd | undefined> {
-    const { stop, changes } = this.#ownership;
+    const { stop, changes } = this.#env;
     const { operations, effects, waits } = this.#parts;
     if (stop.blocked && stop.blocked.code !== "lease_lost") return undefined;
     if (end.type === "failed") return end;

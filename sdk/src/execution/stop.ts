@@ -5,13 +5,16 @@ import { now } from "../support/time.ts";
 export type StopCause = Extract<Item, { type: "stopped" }>["cause"];
 export type Blocked = Extract<Item, { type: "blocked" }>;
 
-/** A later reason to stop replaces an earlier one only if it comes later here. */
+/**
+ * The causes of a stop, from weakest to strongest. Only a stronger one replaces the current cause. To *park* a run is
+ * to hand it back because it is only waiting, so that another run can have its slot.
+ */
 const RANK: StopCause[] = ["park", "handover", "pause"];
 
-/** Why an entry must stop, if it must. Once requested, a stop is never taken back. */
+/** Why an execution must stop, if it must. Once requested, a stop is never taken back. */
 export class Stop {
   cause: StopCause | undefined;
-  /** When the entry learnt of `cause`. */
+  /** When the execution learnt of `cause`. */
   signalledAt = 0;
   blocked: Blocked | undefined;
   revoked: RevokeReason | undefined;
@@ -25,7 +28,7 @@ export class Stop {
     return this.cause !== undefined || this.blocked !== undefined || this.revoked !== undefined;
   }
 
-  /** The server is timing this stop, as it does a pause or a deploy. */
+  /** True for a pause or a hand-over, whose duration the server measures against the agent's budget. */
   get timed(): boolean {
     return (this.cause === "pause" || this.cause === "handover") && this.revoked === undefined;
   }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createClient } from "../index.ts";
-import { agentOf, latch, Rig } from "./rig.test-support.ts";
+import { agentOf, latch, TestRun } from "./run.test-support.ts";
 
 const server = http.createServer((request, response) => request.resume().on("end", () => response.end("{}")));
 const host = () => `127.0.0.1:${server.address().port}`;
@@ -14,11 +14,11 @@ const viaHttp = (method, agent) =>
   new Promise((resolve) =>
     http.request(`http://${host()}/secret`, { method, agent }, (r) => r.resume().on("end", resolve)).end(),
   );
-const writesOf = (rig) => rig.link.notes.filter(({ type }) => type === "untracked_write");
+const writesOf = (testRun) => testRun.link.notes.filter(({ type }) => type === "untracked_write");
 
-async function writesDuring(work, rig = new Rig()) {
-  expect(await rig.finish(agentOf((_, ctx) => work(ctx).then(() => ctx.done("end"))))).toBe("end");
-  return writesOf(rig);
+async function writesDuring(work, testRun = new TestRun()) {
+  expect(await testRun.finish(agentOf((_, ctx) => work(ctx).then(() => ctx.done("end"))))).toBe("end");
+  return writesOf(testRun);
 }
 
 test.each([viaFetch, viaHttp])(
@@ -36,29 +36,31 @@ test.each([viaFetch, viaHttp])(
 );
 
 test("a write that an effect left running is a leak once the run has stopped", async () => {
-  const [rig, later, sent] = [new Rig(), latch(), latch()];
+  const [testRun, later, sent] = [new TestRun(), latch(), latch()];
   const fireAndForget = () => void later.then(() => viaFetch("POST")).then(sent.open);
-  await rig.pauseOnceSettled(agentOf((_, ctx) => ctx.effect("pay", fireAndForget).then(() => ctx.receive("never"))));
+  await testRun.pauseOnceSettled(
+    agentOf((_, ctx) => ctx.effect("pay", fireAndForget).then(() => ctx.receive("never"))),
+  );
   later.open();
   await sent;
-  expect(writesOf(rig)).toMatchObject([{ method: "POST", afterStop: true }]);
+  expect(writesOf(testRun)).toMatchObject([{ method: "POST", afterStop: true }]);
 });
 
 test("ignored hosts, the SDK's client, clean-up and lease functions do not count", async () => {
-  const ignoring = Object.assign(new Rig(), { ignoreHosts: ["127.0.0.1"] });
+  const ignoring = Object.assign(new TestRun(), { ignoreHosts: ["127.0.0.1"] });
   expect(await writesDuring(() => viaFetch("POST"), ignoring)).toEqual([]);
   const client = createClient({ url: `http://${host()}`, token: "token" });
   expect(await writesDuring(() => client.pause({ all: true }))).toEqual([]);
 
-  const [rig, waiting] = [new Rig(), latch()];
+  const [testRun, waiting] = [new TestRun(), latch()];
   const renew = () => viaFetch("POST").then(() => waiting.open() ?? { held: true });
   const lock = { ttlMs: 1500, onPause: "renew", acquire: () => viaFetch("POST"), renew, release() {} };
   const step = (_, ctx) => ctx.onStop(() => viaFetch("DELETE")) ?? ctx.lease("a", "lock").then(() => ctx.receive("b"));
-  const entry = rig.enter(agentOf(step, { leases: { lock } }));
+  const execution = testRun.execute(agentOf(step, { leases: { lock } }));
   await waiting;
-  entry.signal("pause");
-  await entry.ended;
-  expect(writesOf(rig)).toEqual([]);
+  execution.signal("pause");
+  await execution.ended;
+  expect(writesOf(testRun)).toEqual([]);
 });
 
 test.each([

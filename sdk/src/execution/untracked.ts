@@ -6,10 +6,13 @@ import { currentScope } from "./scope.ts";
 
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE"]);
 const MOST_REPORTS = 100;
-/** Code that outlives its stop may go on writing, and a later hold must hear of that too. */
+/**
+ * Code that keeps running after its execution stopped may go on writing. That is reported repeatedly, so that a hold
+ * placed later learns of it too.
+ */
 const REPORT_LEAK_EVERY_MS = 1000;
 
-/** Reports the writing HTTP requests that one entry's code makes outside any operation. */
+/** Reports the writing HTTP requests that one execution's code makes outside any operation. */
 export class WriteWatch {
   afterStop = false;
   readonly #ref: RunRef;
@@ -24,7 +27,7 @@ export class WriteWatch {
     listen();
   }
 
-  saw(method: string, origin: URL): void {
+  record(method: string, origin: URL): void {
     const { afterStop } = this;
     const identity = `${method} ${origin.host} ${afterStop}`;
     const reportedAt = this.#reportedAt.get(identity);
@@ -68,7 +71,7 @@ function watchFor(method: string): WriteWatch | undefined {
 
 /** An exception in a subscriber would be uncaught, and end the user's process. */
 function report(watch: WriteWatch, method: string, origin: string): void {
-  if (URL.canParse(origin)) watch.saw(method.toUpperCase(), new URL(origin));
+  if (URL.canParse(origin)) watch.record(method.toUpperCase(), new URL(origin));
 }
 
 /**

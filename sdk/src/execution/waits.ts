@@ -1,7 +1,7 @@
 import type { Item } from "../protocol/index.ts";
 import type { Cancel } from "../support/time.ts";
+import type { ExecutionEnv } from "./env.ts";
 import type { Operation } from "./operations.ts";
-import type { Ownership } from "./ownership.ts";
 
 type WaitItem = Extract<Item, { type: "wait" }>;
 
@@ -10,27 +10,30 @@ interface Wait {
   item: WaitItem;
   /** A request for it is in flight. */
   asking: boolean;
-  /** Poked since that request was made, whose answer may therefore be stale. */
+  /** A poke came after that request was made, so its answer may be out of date. */
   poked: boolean;
   timer: { dueAt: number; cancel: Cancel } | undefined;
 }
 
-/** Carries out one step's sleeps, receives and joins. The server keeps their time; this only says when it is up. */
+/**
+ * Carries out one step's sleeps, receives and joins. The server records how much time each has left. This class sets a
+ * timer for that time, and tells the server when it has passed.
+ */
 export class Waits {
-  readonly #ownership: Ownership;
+  readonly #env: ExecutionEnv;
   readonly #pending = new Set<Wait>();
   #dropped = false;
 
-  constructor(ownership: Ownership) {
-    this.#ownership = ownership;
+  constructor(env: ExecutionEnv) {
+    this.#env = env;
   }
 
-  /** How many can end only through a poke or their timer. */
-  get resting(): number {
+  /** How many waits have no request in flight, and so can end only through a poke or their timer. */
+  get idleCount(): number {
     return [...this.#pending].filter(({ asking }) => !asking).length;
   }
 
-  /** An answer may be on its way with a message that has left the inbox. */
+  /** True while a receive has a request in flight, whose answer may hold a message that has already left the inbox. */
   get receiving(): boolean {
     return [...this.#pending].some(({ asking, item }) => asking && item.kind === "receive");
   }
@@ -39,13 +42,13 @@ export class Waits {
   get nextTimerMs(): number {
     let dueAt = Number.POSITIVE_INFINITY;
     for (const { timer } of this.#pending) dueAt = Math.min(dueAt, timer?.dueAt ?? dueAt);
-    return dueAt - this.#ownership.clock.now();
+    return dueAt - this.#env.clock.now();
   }
 
   run(operation: Operation, request: Omit<WaitItem, "type" | "key">): void {
     const item: WaitItem = { type: "wait", key: operation.key, ...request };
     const start = () => void this.#ask({ operation, item, asking: false, poked: false, timer: undefined }, item);
-    // Under a renamed key, a receive would take a second message.
+    // A receive waits for the replay. If its key had changed since it was journalled, it would take a second message.
     if (request.kind === "receive") operation.afterReplay(start);
     else start();
   }
@@ -73,11 +76,11 @@ export class Waits {
     if (answer.type !== "pending" || this.#dropped) this.#pending.delete(wait);
     else if (wait.poked) void this.#ask(wait, wait.item);
     else if (answer.remainingMs !== undefined) this.#arm(wait, answer.remainingMs);
-    this.#ownership.changes.notify();
+    this.#env.changes.notify();
   }
 
   #arm(wait: Wait, ms: number): void {
-    const { clock } = this.#ownership;
+    const { clock } = this.#env;
     const cancel = clock.after(ms, () => void this.#ask(wait, { type: "wait_elapsed", key: wait.item.key }));
     wait.timer = { dueAt: clock.now() + ms, cancel };
   }

@@ -8,7 +8,7 @@ import type { Target } from "./target.ts";
 
 export interface Request {
   method: "GET" | "POST";
-  /** Under /api/v1. */
+  /** Relative to /api/v1. */
   path: string;
   /** JSON text. */
   body?: string;
@@ -19,7 +19,10 @@ export interface Request {
 }
 
 const SILENCE_MS = 15_000;
-/** Below the 5 s after which a Node server closes an idle connection, so that a request never meets that close. */
+/**
+ * A Node server closes an idle connection after 5 s. Closing ours sooner means that no request is sent on a connection
+ * that the server is closing.
+ */
 const IDLE_SOCKET_MS = 4000;
 
 /** Requests to the server's API, over kept-alive connections. Each failure is a PausepointError. */
@@ -110,7 +113,7 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof PausepointError ? error.status : undefined;
 }
 
-/** The same request may well succeed later. */
+/** Whether the same request may succeed if it is sent again later. */
 export function isTransient(error: unknown): boolean {
   if (!(error instanceof PausepointError)) return false;
   const { code, status = 0 } = error;

@@ -92,8 +92,8 @@ async function takeSuperstep(
   let input = "input" in state ? state.input : null;
   if ("checkpoint" in state) {
     checkRecursion(state);
-    await saver.restore(state);
-    const messages = (await canHear(graph, { configurable })) ? await turn.messages() : [];
+    await saver.load(state);
+    const messages = (await canTakeMessages(graph, { configurable })) ? await turn.messages() : [];
     const update = { messages: messages.map(({ id, text }) => new HumanMessage({ id, content: text })) };
     if (messages.length > 0) input = new Command({ update });
   }
@@ -115,8 +115,11 @@ async function takeSuperstep(
   }
 }
 
-/** Without a reducer, a message would replace the conversation. */
-async function canHear(graph: Compiled, config: Config): Promise<boolean> {
+/**
+ * Whether an operator's messages can be added now. The `messages` channel needs a reducer, or they would replace the
+ * conversation.
+ */
+async function canTakeMessages(graph: Compiled, config: Config): Promise<boolean> {
   if (!channelsOfKind(graph.channels, "BinaryOperatorAggregate", "DeltaChannel").includes("messages")) return false;
   return isModelsTurn((await graph.getState(config)).values.messages);
 }

@@ -3,7 +3,10 @@ import { type BaseChannel, getConfig } from "@langchain/langgraph";
 import type { Turn } from "../adapter/turn.ts";
 import { isInsideOperation } from "../execution/scope.ts";
 
-/** Sockets and timers keep their async context for long, so it lets go of the step when that is over. */
+/**
+ * The step that the running code belongs to. Sockets and timers can keep their async context for a long time, so `step`
+ * is cleared when the step ends, to let it be collected.
+ */
 const steps = new AsyncLocalStorage<{ step: GraphStep | undefined }>();
 
 /** What the models and tools of a graph share while one step runs it. */
@@ -27,7 +30,10 @@ export class GraphStep {
     return steps.getStore() !== undefined;
   }
 
-  /** Outside a run, and inside an operation, it is `original`. Once the step is over, nothing starts or settles. */
+  /**
+   * Calls `journalled` for code in a step, and `original` for code outside any run or inside an operation. For code
+   * that a finished step left running, it calls neither and never settles.
+   */
   static intercept<Result>(original: () => Promise<Result>, journalled: (step: GraphStep) => Promise<Result>) {
     const context = steps.getStore();
     if (!context || isInsideOperation()) return original();
@@ -50,11 +56,11 @@ export class GraphStep {
   }
 
   /**
-   * Starts an operation, unless this task did so before an interrupt. `start` is told the task's place, which unlike
-   * its id is the same on a replay.
+   * Starts an operation, unless this task already did before an interrupt. `start` is given the task's position in the
+   * graph, which is the same on a replay, whereas its id is not.
    *
-   * The graph's signal ends the wait but not the operation. LangChain's `tool()` rejects on a signal while its
-   * function runs on, so passing that on would record the end of an effect that had not ended.
+   * The graph's signal ends the wait but not the operation. LangChain's `tool()` rejects on a signal while its function
+   * keeps running, so passing the signal on would record the end of an effect that had not ended.
    */
   once<Result>(name: string, signal: AbortSignal | undefined, start: (place: string) => Promise<Result>) {
     signal?.throwIfAborted();

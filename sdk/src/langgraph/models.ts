@@ -7,7 +7,7 @@ import {
 } from "@langchain/core/messages";
 import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
-import { digest } from "../adapter/digest.ts";
+import { digest } from "../adapter/storable.ts";
 import type { TokenUsage } from "../protocol/index.ts";
 import { GraphStep } from "./graph-step.ts";
 import { dump, load } from "./values.ts";
@@ -52,7 +52,8 @@ async function request<Reply>(
   options: RunnableConfig | undefined,
   { ask, replies }: Request<Reply>,
 ): Promise<Reply> {
-  // A node may make requests in any order, so the prompt names each. System prompts often hold the time.
+  // A node may make its requests in any order, so each is keyed by a digest of its prompt. System messages are left
+  // out, because they often hold the current time.
   const said = prompt.filter(({ type }) => type !== "system").map(({ type, content }) => [type, content]);
   const name = `model ${digest(said)}`;
   const label = String(Reflect.get(model, "model") ?? model.getName());
@@ -74,7 +75,10 @@ function promptOf(input: Parameters<BaseChatModel["invoke"]>[0]): BaseMessage[] 
   return (typeof input === "string" ? [input] : input).map(coerceMessageLikeToMessage);
 }
 
-/** The node gets one chunk, once it is journalled: it could act on any part that it saw. */
+/**
+ * Joins a stream into one chunk, which the node gets only once it is journalled. Otherwise the node could act on a part
+ * of a reply that a replay would not repeat.
+ */
 async function joined(chunks: AsyncIterable<AIMessageChunk>): Promise<AIMessageChunk[]> {
   let whole: AIMessageChunk | undefined;
   for await (const chunk of chunks) whole = whole ? whole.concat(chunk) : chunk;

@@ -4,7 +4,10 @@ import { dump, load } from "./values.ts";
 
 type Histories = Awaited<ReturnType<MemorySaver["getDeltaChannelHistory"]>>;
 
-/** The graph's last checkpoint. What grows comes first, so that one state's text starts as the last one's did. */
+/**
+ * The graph's last checkpoint. The fields that grow come first, so that each state's text begins like the one before,
+ * which keeps deltas small.
+ */
 export interface Saved {
   /** A DeltaChannel's value is in no checkpoint: it is rebuilt from these writes. */
   histories: unknown;
@@ -27,7 +30,7 @@ export class StepSaver extends MemorySaver {
     this.#onSuperstep = onSuperstep;
   }
 
-  async restore({ histories, values, checkpoint, metadata }: Saved): Promise<void> {
+  async load({ histories, values, checkpoint, metadata }: Saved): Promise<void> {
     this.#earlier = await load(histories);
     await super.put(this.#thread, { ...checkpoint, channel_values: await load(values) }, metadata);
   }

@@ -13,7 +13,7 @@ import type { Agent } from "../agent/types.ts";
 import { checkObject, checkOptionNames, demand } from "../support/checks.ts";
 import { journalledRunner } from "./model.ts";
 import { RunData } from "./run-data.ts";
-import { restore, type Saved, type State, save } from "./state.ts";
+import { load, type Saved, type State, save } from "./state.ts";
 import { checkTeam, journalledTeam } from "./team.ts";
 
 interface Request {
@@ -26,14 +26,17 @@ export type OpenAIAgentsInput = Request["input"] | Request;
 
 export interface OpenAIAgentsOutcome<Output = unknown> {
   finalOutput: Output | undefined;
-  /** Its name. */
+  /** The name of the agent that gave the final output. */
   lastAgent: string;
   history: AgentInputItem[];
   context: Record<string, unknown>;
   usage: { inputTokens: number; outputTokens: number; totalTokens: number };
 }
 
-/** The others keep the conversation somewhere else, which a replay would write to twice, or are the adapter's. */
+/**
+ * The options of `run` that may be passed on. The others are either set by the adapter, or keep the conversation
+ * somewhere else, which a replay would write to twice.
+ */
 const RUN_OPTIONS = [
   "context",
   "maxTurns",
@@ -116,18 +119,18 @@ export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
 }
 
 async function begun(agent: OpenAIAgent, { input }: Request, data: RunData, turn: Turn): Promise<State> {
-  const heard = await hear(turn);
+  const added = await takeOperatorInput(turn);
   const items = typeof input === "string" ? [{ role: "user", content: input } as const] : input;
   return new RunState(
     new RunContext<unknown>(data.context),
-    heard.length > 0 ? [...items, ...heard] : input,
+    added.length > 0 ? [...items, ...added] : input,
     agent,
     null,
   );
 }
 
 async function resumed(agent: OpenAIAgent, saved: Saved, data: RunData, turn: Turn): Promise<State> {
-  const state = await restore(agent, saved, data);
+  const state = await load(agent, saved, data);
   state._maxTurns = null;
   const approvals = state.getInterruptions();
   for (const item of approvals) {
@@ -138,12 +141,12 @@ async function resumed(agent: OpenAIAgent, saved: Saved, data: RunData, turn: Tu
     if (decision.approved) state.approve(item);
     else state.reject(item, { message: decision.reason });
   }
-  const heard = approvals.length > 0 ? [] : await hear(turn);
-  if (heard.length > 0) state.addInput(heard);
+  const added = approvals.length > 0 ? [] : await takeOperatorInput(turn);
+  if (added.length > 0) state.addInput(added);
   return state;
 }
 
-async function hear(turn: Turn): Promise<AgentInputItem[]> {
+async function takeOperatorInput(turn: Turn): Promise<AgentInputItem[]> {
   return (await turn.messages()).map(({ text }) => ({ role: "user", content: text }));
 }
 

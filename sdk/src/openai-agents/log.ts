@@ -3,24 +3,26 @@ import { isDeepStrictEqual } from "node:util";
 type Container = Record<string, unknown>;
 
 /** An item and its place in a JSON document. */
-export type Entry = [path: string[], item: unknown];
+export type LogItem = [path: string[], item: unknown];
 
 /**
  * Moves the items of a document's growing lists and records to one log, in which those of `earlier` keep their order.
  * The document grows in many places and the log only at its end, which makes for small deltas. In a pattern, `*` is
  * any key or index.
  */
-export function moveToLog(document: object, patterns: string[], earlier: Entry[]): Entry[] {
+export function moveToLog(document: object, patterns: string[], earlier: LogItem[]): LogItem[] {
   const items = new Map(
-    patterns.flatMap((pattern) => takeOut(document, pattern.split("."), [])).map((entry) => [nameOf(entry), entry]),
+    patterns
+      .flatMap((pattern) => takeOut(document, pattern.split("."), []))
+      .map((logItem) => [nameOf(logItem), logItem]),
   );
-  const unchanged = earlier.filter((entry) => isDeepStrictEqual(items.get(nameOf(entry)), entry));
-  for (const entry of unchanged) items.delete(nameOf(entry));
+  const unchanged = earlier.filter((logItem) => isDeepStrictEqual(items.get(nameOf(logItem)), logItem));
+  for (const logItem of unchanged) items.delete(nameOf(logItem));
   return [...unchanged, ...items.values()];
 }
 
 /** The whole document again. */
-export function withLog(document: object, log: Entry[]): object {
+export function withLog(document: object, log: LogItem[]): object {
   const whole = structuredClone(document);
   for (const [path, value] of log) {
     const parent = path.slice(0, -1).reduce((container, key) => container[key] as Container, whole as Container);
@@ -30,9 +32,9 @@ export function withLog(document: object, log: Entry[]): object {
   return whole;
 }
 
-const nameOf = ([path]: Entry) => JSON.stringify(path);
+const nameOf = ([path]: LogItem) => JSON.stringify(path);
 
-function takeOut(container: unknown, [head, ...tail]: string[], path: string[]): Entry[] {
+function takeOut(container: unknown, [head, ...tail]: string[], path: string[]): LogItem[] {
   if (typeof container !== "object" || container === null) return [];
   const children = Object.entries(container).filter(([key]) => head === "*" || head === key);
   if (tail.length > 0) return children.flatMap(([key, child]) => takeOut(child, tail, [...path, key]));

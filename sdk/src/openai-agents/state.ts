@@ -1,5 +1,5 @@
 import { type Agent, RunContext, RunState, Usage } from "@openai/agents";
-import { type Entry, moveToLog, withLog } from "./log.ts";
+import { type LogItem, moveToLog, withLog } from "./log.ts";
 import type { RunData } from "./run-data.ts";
 
 export type State = RunState<unknown, Agent>;
@@ -15,14 +15,14 @@ const GROWING = [
 ];
 
 export interface Saved {
-  log: Entry[];
+  log: LogItem[];
   /** The RunState, less what is in the log. */
   rest: object;
   /** Kept apart, because JSON would lose its Dates and Maps, and its shared fields may be secret or circular. */
   context: Record<string, unknown>;
 }
 
-export function save(state: State, data: RunData, earlier: Entry[]): Saved {
+export function save(state: State, data: RunData, earlier: LogItem[]): Saved {
   // Only an approval needs this. The SDK would look up its tools and handoffs on the current agent, which may be another.
   if (state.getInterruptions().length === 0) state._lastProcessedResponse = undefined;
   state._context.context = {};
@@ -32,7 +32,7 @@ export function save(state: State, data: RunData, earlier: Entry[]): Saved {
   return { log: moveToLog(rest, GROWING, earlier), rest, context: data.own };
 }
 
-export function restore(agent: Agent, { log, rest }: Saved, data: RunData): Promise<State> {
+export function load(agent: Agent, { log, rest }: Saved, data: RunData): Promise<State> {
   const whole = withLog(rest, log) as { context: { usage: Usage } };
   const runContext = new RunContext<unknown>(data.context);
   runContext.usage = new Usage(whole.context.usage);

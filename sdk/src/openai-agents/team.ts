@@ -2,7 +2,7 @@ import { type Agent, Handoff } from "@openai/agents";
 import { outsideRuns } from "../execution/scope.ts";
 import { PausepointError } from "../support/errors.ts";
 import { journalledGuardrails, journalledModel } from "./model.ts";
-import { callTool, type Journal, journalledTool, mcpHints, parsedOrText, refuseUngated } from "./tools.ts";
+import { callTool, journalledTool, mcpHints, parsedOrText, refuseUngated, type TurnWithData } from "./tools.ts";
 
 /** Refuses, before any run, what could not be paused. */
 export function checkTeam(first: Agent): void {
@@ -23,8 +23,8 @@ export function checkTeam(first: Agent): void {
  * The agent, and all that it can hand off to, as one turn uses them. Each inherits from the author's own, which stays
  * as it is: a clone would lose its listeners.
  */
-export function journalledTeam(first: Agent, journal: Journal): Agent {
-  const { turn } = journal;
+export function journalledTeam(first: Agent, current: TurnWithData): Agent {
+  const { turn } = current;
   const members = new Map<Agent, Agent>();
 
   function member(agent: Agent): Agent {
@@ -47,7 +47,7 @@ export function journalledTeam(first: Agent, journal: Journal): Agent {
           return tools;
         }),
       getAllTools: async (...args) =>
-        (await agent.getAllTools.apply(journalled, args)).map((tool) => journalledTool(tool, journal, hints.get(tool))),
+        (await agent.getAllTools.apply(journalled, args)).map((tool) => journalledTool(tool, current, hints.get(tool))),
     });
   }
 
@@ -57,7 +57,7 @@ export function journalledTeam(first: Agent, journal: Journal): Agent {
     return original.clone({
       agent,
       async onInvokeHandoff(runContext, input) {
-        await callTool(journal, { name: original.toolName, id: "handoff", input: parsedOrText(input) }, async () => {
+        await callTool(current, { name: original.toolName, id: "handoff", input: parsedOrText(input) }, async () => {
           if ((await original.onInvokeHandoff(runContext, input)) === original.agent) return;
           throw new Error(
             `The handoff ${original.toolName} chose another agent than its own, which cannot be replayed`,

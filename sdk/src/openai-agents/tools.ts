@@ -4,12 +4,12 @@ import { PausepointError } from "../support/errors.ts";
 import type { RunData } from "./run-data.ts";
 import { ToolFailureWatch } from "./tool-failure.ts";
 
-export interface Journal {
+export interface TurnWithData {
   turn: Turn;
   data: RunData;
 }
 
-export function callTool({ turn, data }: Journal, request: ToolRequest, work: (signal: AbortSignal) => unknown) {
+export function callTool({ turn, data }: TurnWithData, request: ToolRequest, work: (signal: AbortSignal) => unknown) {
   return data.keepingChanges((withChanges) => turn.tool(request, withChanges), work);
 }
 
@@ -20,14 +20,14 @@ export function refuseUngated(tool: Tool): void {
   throw new PausepointError("invalid_argument", `Pausepoint cannot pause "${tool.name}", which is ${kind}`);
 }
 
-export function journalledTool(tool: Tool, journal: Journal, hints?: unknown): Tool {
+export function journalledTool(tool: Tool, current: TurnWithData, hints?: unknown): Tool {
   refuseUngated(tool);
-  if (tool.type === "function") return journalledFunction(tool, journal, hints);
+  if (tool.type === "function") return journalledFunction(tool, current, hints);
   if (tool.type === "shell" && tool.shell) {
-    return { ...tool, shell: withMethods(tool.shell, ["run"], tool.name, journal) };
+    return { ...tool, shell: withMethods(tool.shell, ["run"], tool.name, current) };
   }
   if (tool.type !== "apply_patch") return tool;
-  return { ...tool, editor: withMethods(tool.editor, ["createFile", "updateFile", "deleteFile"], tool.name, journal) };
+  return { ...tool, editor: withMethods(tool.editor, ["createFile", "updateFile", "deleteFile"], tool.name, current) };
 }
 
 export async function mcpHints(servers: MCPServer[]): Promise<Map<string, unknown>> {
@@ -43,13 +43,13 @@ export function parsedOrText(input: string): unknown {
   }
 }
 
-function journalledFunction(tool: Extract<Tool, { type: "function" }>, journal: Journal, hints: unknown): Tool {
+function journalledFunction(tool: Extract<Tool, { type: "function" }>, current: TurnWithData, hints: unknown): Tool {
   const invoke: FunctionTool<unknown>["invoke"] = async (runContext, input, details) => {
     const watch = new ToolFailureWatch(details?.signal);
     const id = details?.toolCall?.callId ?? "";
     const request = { name: tool.name, id, input: parsedOrText(input), hints, hiddenFailure: () => watch.failure };
     try {
-      return await callTool(journal, request, (signal) => {
+      return await callTool(current, request, (signal) => {
         const ownDetails = copyWith(details ?? {}, { signal: eitherSignal(signal, details?.signal) });
         return watch.during(() => tool.invoke(runContext, input, ownDetails));
       });
@@ -69,12 +69,12 @@ function withMethods<Target extends object>(
   target: Target,
   methods: (keyof Target & string)[],
   name: string,
-  journal: Journal,
+  current: TurnWithData,
 ) {
   const journalled = methods.map((method) => [
     method,
     (input: unknown, ...rest: unknown[]) =>
-      callTool(journal, { name, id: method, input }, () =>
+      callTool(current, { name, id: method, input }, () =>
         Reflect.apply(target[method] as () => unknown, target, [input, ...rest]),
       ),
   ]);

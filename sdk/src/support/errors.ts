@@ -12,7 +12,7 @@ export class PausepointError extends Error {
   }
 }
 
-/** Registered, so that a mark is seen by every copy of the SDK in a process. */
+/** These use `Symbol.for`, so that every copy of the SDK in a process sees the same marks. */
 const NOT_PERFORMED = Symbol.for("pausepoint.notPerformed");
 const MAYBE_PERFORMED = Symbol.for("pausepoint.maybePerformed");
 

@@ -1,7 +1,7 @@
 import { inspect, types } from "node:util";
 import { limits } from "../protocol/index.ts";
 
-/** PostgreSQL stores neither in a text column. */
+/** NUL and lone surrogates, which PostgreSQL cannot store in a text column. */
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 
 export function isStorable(text: string): boolean {

@@ -25,7 +25,7 @@ export function startStopwatch(): () => number {
   return () => Math.max(now() - startedAt, Date.now() - wallStartedAt);
 }
 
-/** A timer for any length of time. */
+/** Like `setTimeout`, but it also works for delays that are too long for that. */
 export function after(ms: number, run: () => void): Cancel {
   let timer: NodeJS.Timeout;
   const arm = (leftMs: number) => {
@@ -55,7 +55,10 @@ export function nextMacrotask(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
-/** Doubles with each failure, from the first, up to `maxMs`. The jitter takes off up to a half. */
+/**
+ * The wait before a retry. It starts at `firstMs` and doubles with each failure up to `maxMs`. Random jitter then takes
+ * off up to a half.
+ */
 export function backoffMs(failures: number, firstMs: number, maxMs: number): number {
   const ceiling = Math.min(maxMs, firstMs * 2 ** Math.min(failures - 1, 50));
   return Math.round(ceiling * (1 - Math.random() / 2));

@@ -7,7 +7,7 @@ export interface Finding {
   message: string;
 }
 
-/** What is wrong with a trial in itself. */
+/** Finds the problems that show without comparing the trial with another. */
 export function examine({ problem, repeated: [repeated], untrackedWrites: [write] }: Trial): Finding | undefined {
   if (problem) return problem;
   if (repeated) {
@@ -32,7 +32,10 @@ export function compare(expected: Trial, actual: Trial): Finding | undefined {
   return undefined;
 }
 
-/** A call whose key has changed blocks nothing. It shows only as one operation more than any undisturbed run had. */
+/**
+ * Finds a call whose key changed on replay. That does not block the run, so the only sign is a step with more
+ * operations than it had in any undisturbed run.
+ */
 export function findChangedKey(undisturbed: Trial[], actual: Trial): Finding | undefined {
   for (const [step, keys] of actual.keys) {
     const expected = undisturbed.map((trial) => trial.keys.get(step));
@@ -43,7 +46,10 @@ export function findChangedKey(undisturbed: Trial[], actual: Trial): Finding | u
   return undefined;
 }
 
-/** Keys are not compared: they may rightly come from a journalled result, such as a model's tool-call ids. */
+/**
+ * The `effects` that have no counterpart in `others`. Keys are not compared, because they may rightly come from a
+ * journalled result, such as a model's tool-call ids.
+ */
 function withoutMatches(effects: SeenEffect[], others: SeenEffect[]): SeenEffect[] {
   const unmatched = [...others];
   return effects.filter((effect) => {

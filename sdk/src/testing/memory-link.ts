@@ -4,12 +4,15 @@ import { nextMacrotask } from "../support/time.ts";
 import type { MemoryRun } from "./memory-run.ts";
 
 export interface LinkHooks {
-  /** Just before the item is stored, and just after it but before its answer has left. */
+  /**
+   * `before` is called just before an item is stored. `after` is called once it is stored, before its answer is
+   * returned.
+   */
   before?(item: Item): void;
   after?(item: Item): void;
 }
 
-/** Joins one entry to a run in memory. */
+/** Joins one execution to a run in memory. */
 export class MemoryLink implements Link {
   readonly notes: Note[] = [];
   readonly #run: MemoryRun;

@@ -1,4 +1,4 @@
-import { holdsEffects, messageIdOf } from "../execution/journal.ts";
+import { hasEffects, messageIdOf } from "../execution/journal.ts";
 import {
   type Answer,
   type Assignment,
@@ -21,13 +21,13 @@ export type Ending =
 
 const OK: Answer = { type: "ok" };
 const NOTHING: Outcome = { value: encode(undefined) };
-const NEED_QUIET: Item["type"][] = ["checkpoint", "done", "step_failed", "stopped", "blocked"];
+const REFUSED_DURING_EFFECT: Item["type"][] = ["checkpoint", "done", "step_failed", "stopped", "blocked"];
 
 /** The server's side of one run, in memory. Like the server it keeps only encoded values. */
 export class MemoryRun {
   readonly id: string;
   readonly agent: string;
-  /** A hold covers it. */
+  /** Whether a hold covers the run. */
   held = false;
   ending: Ending | undefined;
   step: MemoryStep;
@@ -73,12 +73,12 @@ export class MemoryRun {
 
   apply(item: Item): Answer {
     const { step } = this;
-    if (NEED_QUIET.includes(item.type) && step.hasEffectInFlight) {
+    if (REFUSED_DURING_EFFECT.includes(item.type) && step.hasEffectInFlight) {
       return { type: "refused", message: `${item.type} was sent while an effect was in flight` };
     }
-    // The adapters look in the inbox once more after a pause, which is no sign of a changed key.
-    const isLook = item.type === "wait" && item.kind === "receive" && item.timeoutMs === 0;
-    if ("key" in item && item.type !== "wait_elapsed" && !isLook) step.keys.add(item.key);
+    // The adapters poll the inbox once more after a pause. That extra key must not be mistaken for a changed one.
+    const isInboxPoll = item.type === "wait" && item.kind === "receive" && item.timeoutMs === 0;
+    if ("key" in item && item.type !== "wait_elapsed" && !isInboxPoll) step.keys.add(item.key);
     switch (item.type) {
       case "checkpoint":
         return this.#checkpoint(item);
@@ -93,7 +93,7 @@ export class MemoryRun {
       case "reconciled":
         return step.reconciled(item);
       case "wait":
-        return this.#look(item);
+        return this.#checkWait(item);
       case "wait_elapsed":
         return step.settle(item.key, step.waits.get(item.key)?.kind ?? "sleep", NOTHING);
       case "spawn":
@@ -124,7 +124,7 @@ export class MemoryRun {
   #checkpoint({ cause, state, version, unreadMessageIds = [] }: ItemOf<"checkpoint">): Answer {
     if (typeof state !== "string") return { type: "refused", message: "a delta was sent, and none was offered" };
     this.#from = { state, version };
-    const dropped = cause === "migration" && !holdsEffects(this.step.forReplay()) ? this.step.journal.splice(0) : [];
+    const dropped = cause === "migration" && !hasEffects(this.step.forReplay()) ? this.step.journal.splice(0) : [];
     const returned = [...unreadMessageIds, ...dropped.map(messageIdOf)];
     for (const message of this.#inbox) if (returned.includes(message.id)) message.taken = false;
     if (cause === "init") this.step.failures = 0;
@@ -135,7 +135,7 @@ export class MemoryRun {
     return OK;
   }
 
-  #look(wait: ItemOf<"wait">): Answer {
+  #checkWait(wait: ItemOf<"wait">): Answer {
     const { step } = this;
     step.waits.set(wait.key, wait);
     const outcome = wait.kind === "receive" ? this.#takeMessage() : wait.kind === "join" && this.#childOutcome(wait);

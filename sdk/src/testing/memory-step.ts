@@ -1,6 +1,6 @@
+import { createHash } from "node:crypto";
 import type { Journal } from "../execution/journal.ts";
 import type { Answer, Item, JournalEntry, OperationKind, Outcome } from "../protocol/index.ts";
-import { stableId } from "./ids.ts";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
 
@@ -20,7 +20,7 @@ export class MemoryStep {
   journal: JournalEntry[] = [];
   failures = 0;
   readonly effects = new Map<string, MemoryEffect>();
-  /** Of every operation that has begun, in any entry. */
+  /** The key of every operation that has begun, in any execution. */
   readonly keys = new Set<string>();
   /** When each wait with a time-out is due. */
   readonly deadlines = new Map<string, number>();
@@ -59,7 +59,8 @@ export class MemoryStep {
   admit(intent: ItemOf<"effect_intent">): Answer {
     const { key, kind, idempotent } = intent;
     const earlier = this.effects.get(key);
-    // The server would block the run here, until an operator says what happened. This one knows.
+    // The real server would block the run here until an operator says what happened. The simulation saw how the effect
+    // ended, so it gives that answer itself.
     if (earlier?.status === "unknown" && !idempotent && earlier.truth) {
       return this.settle(key, kind, earlier.truth.outcome);
     }
@@ -100,4 +101,10 @@ export class MemoryStep {
   #withStatus(status: MemoryEffect["status"]): MemoryEffect[] {
     return [...this.effects.values()].filter((effect) => effect.status === status);
   }
+}
+
+/** Shaped like the server's ids, but the same in every trial, so that results which hold one can be compared. */
+export function stableId(...parts: (string | number)[]): string {
+  const hex = createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*$/, "$1-$2-4$3-8$4-$5");
 }

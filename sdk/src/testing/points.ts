@@ -38,7 +38,10 @@ export function describeMoment(item: Item): string | undefined {
   }
 }
 
-/** A pause stores the item and withholds its answer, so only an admission needs a crash of that kind too. */
+/**
+ * The disturbances to try at an item. A pause already covers the case in which an item is stored and the step never
+ * sees its answer. Only an admission also needs that as a crash, because it leaves the effect unknown.
+ */
 export function disturbancesAt({ type }: Item): Disturbance[] {
   if (type === "done") return ["crash"];
   return type === "effect_intent" ? ["pause", "crash", "crash_once_stored"] : ["pause", "crash"];

@@ -1,17 +1,19 @@
 import type { Agent } from "../agent/types.ts";
-import { Entry } from "../execution/entry.ts";
-import { runLeaseTask } from "../execution/lease-task.ts";
+import { Execution } from "../execution/execution.ts";
+import { runLeaseTask } from "../execution/lease-functions.ts";
 import type { Encoded, Item, Note } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
 import { delay, now } from "../support/time.ts";
-import { stableId } from "./ids.ts";
 import { MemoryLink } from "./memory-link.ts";
 import { MemoryRun } from "./memory-run.ts";
+import { stableId } from "./memory-step.ts";
 import { type Disturbance, describeMoment, disturbancesAt, type Point } from "./points.ts";
 import { SkippingClock } from "./skipping-clock.ts";
 
 export interface Scenario {
-  /** The agent under test first, then its children's. Called for each imagined worker process. */
+  /**
+   * Gives the agent under test, followed by the agents that it spawns. Called once for each simulated worker process.
+   */
   loadAgents(): Promise<Agent[]>;
   input: Encoded;
   messages: Encoded[];
@@ -38,7 +40,7 @@ export class Simulation {
   readonly #plan: Plan | undefined;
   readonly #clock = new SkippingClock();
   readonly #links: MemoryLink[] = [];
-  readonly #entries = new Map<MemoryRun, Entry>();
+  readonly #executions = new Map<MemoryRun, Execution>();
   readonly #started = new Set<MemoryRun>();
   readonly #active = new Set<MemoryRun>();
   readonly #pointsSeen = new Map<MemoryRun, number>();
@@ -60,29 +62,29 @@ export class Simulation {
     for (const body of messages) root.post(body);
     const deadline = now() + timeoutMs;
     do {
-      for (const run of root.family()) if (!this.#started.has(run)) void this.#see(run, agents);
+      for (const run of root.family()) if (!this.#started.has(run)) void this.#runToEnd(run, agents);
       await delay(1);
       this.#skipIfIdle();
       if (now() > deadline) this.problem ??= `it had not finished after ${timeoutMs} ms (see timeoutMs)`;
-    } while (!this.problem && this.#goesOn(root.family()));
+    } while (!this.problem && this.#shouldContinue(root.family()));
     this.#over = true;
-    for (const entry of this.#entries.values()) entry.revoke("killed");
+    for (const execution of this.#executions.values()) execution.revoke("killed");
     return root;
   }
 
-  #goesOn(runs: MemoryRun[]): boolean {
+  #shouldContinue(runs: MemoryRun[]): boolean {
     if (runs.some(({ ending }) => ending?.status === "blocked")) return false;
     return this.#active.size > 0 || runs.some((run) => !this.#started.has(run));
   }
 
   #skipIfIdle(): void {
-    const idleMs = [...this.#active].map((run) => this.#entries.get(run)?.idleness?.forMs ?? -1);
+    const idleMs = [...this.#active].map((run) => this.#executions.get(run)?.idleness?.forMs ?? -1);
     if (idleMs.length === 0 || idleMs.includes(-1) || this.#clock.skip()) return;
     if (idleMs.every((ms) => ms > STUCK_MS)) this.problem ??= "it waits for a message that never comes (see messages)";
   }
 
-  /** Sees one run through all its entries. */
-  async #see(run: MemoryRun, first: Agent[]): Promise<void> {
+  /** Executes one run, again after each pause, crash or retry, until it has ended. */
+  async #runToEnd(run: MemoryRun, first: Agent[]): Promise<void> {
     this.#started.add(run);
     this.#active.add(run);
     try {
@@ -90,36 +92,36 @@ export class Simulation {
       while (!run.ending && !this.#over) {
         const agent = agents.find(({ name }) => name === run.agent);
         if (!agent) throw new Error(`it spawns "${run.agent}", which is not among the children`);
-        const crashed = await this.#enter(run, agent);
+        const crashed = await this.#execute(run, agent);
         if (run.ending || run.held) await keepLeases(run, agent);
         if (crashed || run.held) agents = await this.#scenario.loadAgents();
         run.held = false;
       }
-      for (const [parent, entry] of this.#entries) if (parent.children.includes(run)) entry.poke();
+      for (const [parent, execution] of this.#executions) if (parent.children.includes(run)) execution.poke();
     } catch (error) {
       this.problem ??= messageOf(error);
     }
     this.#active.delete(run);
   }
 
-  /** True if the entry crashed. */
-  async #enter(run: MemoryRun, agent: Agent): Promise<boolean> {
+  /** Carries out one execution of the run. Returns true if it ended in a simulated crash. */
+  async #execute(run: MemoryRun, agent: Agent): Promise<boolean> {
     let disturbance: Disturbance | undefined;
     const crash = () => {
       link.cut();
-      entry.revoke("lost");
+      execution.revoke("lost");
     };
     const link = new MemoryLink(run, {
       before: (item) => {
-        disturbance = this.#reach(run, item);
+        disturbance = this.#recordPoint(run, item);
         if (disturbance === "crash") crash();
         if (disturbance !== "pause") return;
         run.held = true;
-        entry.signal("pause");
+        execution.signal("pause");
       },
       after: () => disturbance === "crash_once_stored" && crash(),
     });
-    const host = {
+    const workerEnv = {
       agents: new Map([[agent.name, withoutCleanUpAfterCrash(agent, link)]]),
       ignoreHosts: this.#scenario.ignoreHosts,
       clock: this.#clock,
@@ -128,16 +130,16 @@ export class Simulation {
       },
     };
     const assignment = run.assign();
-    const entry = new Entry(assignment, host, link, async () => assignment);
+    const execution = new Execution(assignment, workerEnv, link, async () => assignment);
     this.#links.push(link);
-    this.#entries.set(run, entry);
-    await entry.ended;
-    this.#entries.delete(run);
+    this.#executions.set(run, execution);
+    await execution.ended;
+    this.#executions.delete(run);
     return link.isCut;
   }
 
   /** Records the point, and gives the disturbance that is planned for it. */
-  #reach(run: MemoryRun, item: Item): Disturbance | undefined {
+  #recordPoint(run: MemoryRun, item: Item): Disturbance | undefined {
     const moment = describeMoment(item);
     if (moment === undefined) return undefined;
     const ordinal = this.#pointsSeen.get(run) ?? 0;
@@ -151,7 +153,10 @@ export class Simulation {
   }
 }
 
-/** The entry of a crashed worker is only revoked, which would let it clean up as no dead process can. */
+/**
+ * A crash is simulated by revoking the execution, which would still call its `onStop` functions. A dead process cannot,
+ * so this disables them.
+ */
 function withoutCleanUpAfterCrash(agent: Agent, link: MemoryLink): Agent {
   return {
     ...agent,
@@ -159,7 +164,7 @@ function withoutCleanUpAfterCrash(agent: Agent, link: MemoryLink): Agent {
   };
 }
 
-/** The upkeep that the server would order for a run that is paused, or has ended. */
+/** Renews or releases the leases of a run that is paused or has ended, as the server would have a worker do. */
 async function keepLeases(run: MemoryRun, agent: Agent): Promise<void> {
   for (const lease of run.leases.values()) {
     if (lease.status === "suspended") continue;

@@ -7,9 +7,9 @@ const finding = (code, message) => ({ code, message: expect.stringMatching(messa
 const oneStep = (step, more = {}) => defineAgent({ name: "sample", init: () => ({}), step, ...more });
 
 function ledger() {
-  const entries = [];
-  const world = { reset: () => entries.splice(0), probe: () => entries.toSorted() };
-  return { entries, world, write: (entry) => void entries.push(entry) };
+  const lines = [];
+  const world = { reset: () => lines.splice(0), probe: () => lines.toSorted() };
+  return { lines, world, write: (line) => void lines.push(line) };
 }
 
 describe("a sound agent passes", () => {
@@ -83,11 +83,11 @@ describe("a sound agent passes", () => {
   });
 
   test("with a retry, and keys that come from a journalled result", async () => {
-    const { write, entries, world } = ledger();
+    const { write, lines, world } = ledger();
     const agent = oneStep(async (_, ctx) => {
       const id = await ctx.call("model", () => crypto.randomUUID());
       await ctx.effect(id, () => {
-        if (entries.length > 0) return write("paid");
+        if (lines.length > 0) return write("paid");
         write("refused");
         throw notPerformed(new Error("busy"));
       });
@@ -133,12 +133,12 @@ describe("it catches", () => {
     await expect(testResume(forgetful)).rejects.toMatchObject(finding("result_differs", /pause at the end of init/));
   });
 
-  test("a call whose key changes on re-entry", async () => {
+  test("a call whose key changes on replay", async () => {
     const agent = oneStep(async (_, ctx) => ctx.done(await ctx.call(`work-${Math.random()}`, () => 1)));
     await expect(testResume(agent)).rejects.toMatchObject(finding("keys_differ", /pause during the call "work-/));
   });
 
-  test("an effect whose key changes on re-entry", async () => {
+  test("an effect whose key changes on replay", async () => {
     const agent = oneStep(async (_, ctx) => ctx.done(await ctx.effect(`pay-${Math.random()}`, () => 1)));
     await expect(testResume(agent)).rejects.toMatchObject(finding("keys_differ", /pause at the gate of "pay-/));
   });

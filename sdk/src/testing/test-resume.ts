@@ -7,7 +7,10 @@ import { compare, examine, type Finding, findChangedKey } from "./compare.ts";
 import type { Scenario } from "./simulation.ts";
 import { runTrial, type SeenEffect } from "./trial.ts";
 
-/** A function is called again for each imagined worker process, so that nothing in a closure outlives a pause. */
+/**
+ * An agent, or a function that makes one. The function is called again for each simulated worker process, so that
+ * nothing in its closure survives a pause.
+ */
 export type AgentSource<Input = unknown, Result = unknown> =
   AgentRef<Input, Result> | (() => Awaitable<AgentRef<Input, Result>>);
 
@@ -29,9 +32,9 @@ export interface TestResumeOptions<Input> {
 
 export interface ResumeReport<Result> {
   result: Result;
-  /** Those of the undisturbed run. */
+  /** The effects of the undisturbed run. */
   effects: SeenEffect[];
-  /** How many trials of each kind gave the same. */
+  /** How many trials with a pause, and with a crash, matched the undisturbed run. */
   pauses: number;
   crashes: number;
 }
@@ -48,18 +51,21 @@ export async function testResume<Input, Result>(
 ): Promise<ResumeReport<Result>> {
   const scenario = scenarioOf(agent, options);
   const expected = await runTrial(scenario, options);
-  refuse("Undisturbed", examine(expected));
+  throwIfFound("Undisturbed", examine(expected));
   const again = await runTrial(scenario, options);
   const unrepeatable = examine(again) ?? compare(expected, again);
   const hint = "On a second undisturbed run (is state kept outside the run, or is `reset` missing?)";
-  refuse(hint, unrepeatable && { ...unrepeatable, code: "not_repeatable" });
+  throwIfFound(hint, unrepeatable && { ...unrepeatable, code: "not_repeatable" });
 
   const report = { result: expected.result as Result, effects: expected.effects, pauses: 0, crashes: 0 };
   for (const point of expected.points) {
     for (const disturbance of point.disturbances) {
       const trial = await runTrial(scenario, options, { point, disturbance });
       const finding = examine(trial) ?? compare(expected, trial) ?? findChangedKey([expected, again], trial);
-      refuse(`After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`, finding);
+      throwIfFound(
+        `After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`,
+        finding,
+      );
       if (trial.disturbedAt) report[disturbance === "pause" ? "pauses" : "crashes"]++;
     }
   }
@@ -80,6 +86,6 @@ function scenarioOf(agent: AgentSource, options: TestResumeOptions<unknown>): Sc
   };
 }
 
-function refuse(when: string, finding: Finding | undefined): void {
+function throwIfFound(when: string, finding: Finding | undefined): void {
   if (finding) throw new PausepointError(finding.code, `${when}, ${finding.message}`);
 }

@@ -18,9 +18,9 @@ export interface Trial {
   /** Why it gave no result. */
   problem: { code: "journal_mismatch" | "did_not_complete"; message: string } | undefined;
   result: unknown;
-  /** Those that happened. */
+  /** The effects that happened. */
   effects: SeenEffect[];
-  /** Not idempotent, and yet done more than once. */
+  /** The effects that were done more than once, although they are not idempotent. */
   repeated: SeenEffect[];
   /** The keys that each step used, by run and step. */
   keys: Map<string, string[]>;

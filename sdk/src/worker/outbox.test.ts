@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { turns } from "../execution/rig.test-support.ts";
+import { turns } from "../execution/run.test-support.ts";
 import { PausepointError } from "../support/errors.ts";
 import { Outbox } from "./outbox.ts";
 
@@ -59,7 +59,7 @@ test("runs share a request, and each has one in flight at a time, numbered on", 
   expect(requests[1].runs).toEqual([{ runId: "a", epoch: 1, firstSeq: 3, items: [wait("3")] }]);
 });
 
-test("display items linger, except the first of an epoch, and only the latest progress is sent", async () => {
+test("display items wait for a shared request, except the first of an epoch, and only the latest progress is sent", async () => {
   const a = open("a");
   a.send({ type: "call_started", key: "first" });
   await turns(3);
@@ -98,7 +98,7 @@ test.each([
 
 test.each([
   ["an effect", 5000, (queue) => queue.send({ type: "effect_intent", key: "pay" })],
-  ["a stop", 5000, (queue) => queue.hurry()],
+  ["a stop", 5000, (queue) => queue.sendWithoutDelay()],
   ["a lone run", 1, () => {}],
 ])("%s never waits to share a request", async (_, runCount, next) => {
   const queue = await inStepFor(60_000, runCount);

@@ -2,32 +2,39 @@ import { outsideRuns } from "../execution/scope.ts";
 import { statusOf } from "../http/transport.ts";
 import { limits, type Note, type RunAnswer, type RunRef } from "../protocol/index.ts";
 import { after, type Cancel, now } from "../support/time.ts";
-import { isAboutContents, type PostBatch, resendDelayMs } from "./batch-request.ts";
-import { NoteLane } from "./note-lane.ts";
+import { NoteSender } from "./note-sender.ts";
 import type { Report } from "./report.ts";
+import { isRefusalOfBody, type PostBatch, resendDelayMs } from "./requests.ts";
 import { LARGE_BYTES, type QueueListener, RunQueue } from "./run-queue.ts";
 
 /**
- * Each lane has its own requests, so that none waits behind another's.
- * `urgent`: the small items of runs that are stopping. `bulk`: other small items. `alone`: one run a request, for
- * large items and for the suspects of a refused request; `urgentAlone` is the same for runs that are stopping.
+ * Requests are divided into four pools, each with its own limit, so that one kind of traffic never waits behind
+ * another.
+ *
+ * `urgent` carries the small items of runs that are stopping, and `bulk` those of other runs. `alone` carries one run
+ * in each request, for large items and for runs that were in a refused request. `urgentAlone` does the same for runs
+ * that are stopping.
  */
-const LANES = {
+const POOLS = {
   urgent: { requests: 2, runs: limits.runsPerBatch, isUrgent: true },
   urgentAlone: { requests: 2, runs: 1, isUrgent: true },
   bulk: { requests: 2, runs: limits.runsPerBatch, isUrgent: false },
   alone: { requests: 2, runs: 1, isUrgent: false },
 };
-type Lane = keyof typeof LANES;
+type Pool = keyof typeof POOLS;
 
 const SHARED_REQUEST_BYTES = 2 * 1024 * 1024;
-/** A hold waits at the gate for the batches under way, so none may take the server long. */
+/** Placing a hold has to wait for the batches that the server is storing, so each batch must be quick to store. */
 const SHARED_REQUEST_ITEMS = 300;
-/** A request that the server keeps failing on may hold something that it cannot digest. */
+/** After this many 500s each run is sent by itself, in case one run's items are what makes the server fail. */
 const SERVER_ERRORS_BEFORE_SPLIT = 3;
 
-/** A request costs the server as much as a dozen items. A worker with few runs has nothing to gain by waiting. */
-const PATIENCE = { msForEachRun: 0.1, mostMs: 100 };
+/**
+ * A busy worker delays the reports of slow steps by up to 100 ms, so that several go in one request: a request costs
+ * the server as much as a dozen items. The delay grows with the number of runs, because with few there is nothing to
+ * share a request with.
+ */
+const BATCHING_DELAY = { msForEachRun: 0.1, mostMs: 100 };
 
 export interface OutboxListener {
   runCount(): number;
@@ -41,21 +48,21 @@ export class Outbox implements QueueListener {
   readonly #post: PostBatch;
   readonly #listener: OutboxListener;
   readonly #closed = new AbortController();
-  readonly #notes: NoteLane;
-  /** Those with unanswered items, longest waiting first. */
+  readonly #notes: NoteSender;
+  /** The queues that have unanswered items, with the one that has waited longest first. */
   readonly #busy = new Set<RunQueue>();
-  readonly #inFlight: Record<Lane, number> = { urgent: 0, urgentAlone: 0, bulk: 0, alone: 0 };
+  readonly #inFlight: Record<Pool, number> = { urgent: 0, urgentAlone: 0, bulk: 0, alone: 0 };
   #scheduled = false;
   #cancelTimer: Cancel | undefined;
 
   constructor(post: PostBatch, listener: OutboxListener) {
     this.#post = post;
     this.#listener = listener;
-    this.#notes = new NoteLane(post, listener.report, this.#closed.signal);
+    this.#notes = new NoteSender(post, listener.report, this.#closed.signal);
   }
 
-  get patienceMs(): number {
-    return Math.min(this.#listener.runCount() * PATIENCE.msForEachRun, PATIENCE.mostMs);
+  get batchingDelayMs(): number {
+    return Math.min(this.#listener.runCount() * BATCHING_DELAY.msForEachRun, BATCHING_DELAY.mostMs);
   }
 
   open(ref: RunRef): RunQueue {
@@ -72,7 +79,7 @@ export class Outbox implements QueueListener {
     this.#schedule();
   }
 
-  /** The server is back: there is no need to sit out the back-off. */
+  /** Ends every queue's back-off. Called when the worker has reconnected to the server. */
   resendNow(): void {
     for (const queue of this.#busy) queue.notBefore = 0;
     this.#schedule();
@@ -99,40 +106,43 @@ export class Outbox implements QueueListener {
     this.#scheduled = false;
     this.#cancelTimer?.();
     const time = now();
-    const waiting: Record<Lane, RunQueue[]> = { urgent: [], urgentAlone: [], bulk: [], alone: [] };
+    const waiting: Record<Pool, RunQueue[]> = { urgent: [], urgentAlone: [], bulk: [], alone: [] };
     for (const queue of this.#busy) {
       if (queue.empty) this.#busy.delete(queue);
-      else if (!queue.inFlight && queue.notBefore <= time) waiting[this.#laneOf(queue)].push(queue);
+      else if (!queue.inFlight && queue.notBefore <= time) waiting[this.#poolOf(queue)].push(queue);
     }
-    for (const lane of Object.keys(LANES) as Lane[]) {
-      const queues = waiting[lane];
-      // Items that could linger go along with one that cannot.
-      while (this.#inFlight[lane] < LANES[lane].requests && queues.some(({ dueAt }) => dueAt <= time)) {
-        void this.#send(lane, queues.splice(0, fitting(queues, LANES[lane].runs)));
+    for (const pool of Object.keys(POOLS) as Pool[]) {
+      const queues = waiting[pool];
+      // As soon as one queue is due, those that could have waited longer are sent with it.
+      while (this.#inFlight[pool] < POOLS[pool].requests && queues.some(({ dueAt }) => dueAt <= time)) {
+        void this.#send(pool, queues.splice(0, countThatFit(queues, POOLS[pool].runs)));
       }
     }
     this.#armTimer(time);
   }
 
-  /** What is due already is waiting for its lane, and the end of a request there flushes again. */
+  /**
+   * Sets a timer for the next queue that becomes due. One that is due already needs none: it is waiting for a request
+   * in its pool to end, and that flushes again.
+   */
   #armTimer(time: number): void {
     let next = Number.POSITIVE_INFINITY;
     for (const { inFlight, dueAt } of this.#busy) if (!inFlight && dueAt > time) next = Math.min(next, dueAt);
     if (Number.isFinite(next)) this.#cancelTimer = after(Math.ceil(next - time), () => this.#schedule());
   }
 
-  #laneOf(queue: RunQueue): Lane {
-    const alone = queue.suspect || queue.bytes > LARGE_BYTES;
+  #poolOf(queue: RunQueue): Pool {
+    const alone = queue.mustGoAlone || queue.bytes > LARGE_BYTES;
     if (this.#listener.isStopping(queue.ref)) return alone ? "urgentAlone" : "urgent";
     return alone ? "alone" : "bulk";
   }
 
-  async #send(lane: Lane, queues: RunQueue[]): Promise<void> {
-    this.#inFlight[lane]++;
+  async #send(pool: Pool, queues: RunQueue[]): Promise<void> {
+    this.#inFlight[pool]++;
     try {
       const parts = queues.map((queue) => queue.take()).join(",");
       const { runs, queuedMs = 0 } = await this.#post(
-        `{"runs":[${parts}],"notes":[],"urgent":${LANES[lane].isUrgent}}`,
+        `{"runs":[${parts}],"notes":[],"urgent":${POOLS[pool].isUrgent}}`,
       );
       for (const [index, queue] of queues.entries()) this.#answered(queue, runs[index], queuedMs);
     } catch (error) {
@@ -142,7 +152,7 @@ export class Outbox implements QueueListener {
       queue.inFlight = false;
       if (this.#busy.delete(queue) && !queue.empty) this.#busy.add(queue);
     }
-    this.#inFlight[lane]--;
+    this.#inFlight[pool]--;
     this.#schedule();
   }
 
@@ -151,7 +161,7 @@ export class Outbox implements QueueListener {
     const own = answer?.runId === runId && answer.epoch === epoch ? answer : undefined;
     if (own?.pause) this.#listener.pause(queue.ref);
     const problem = queue.accept(own?.answers ?? [], queuedMs);
-    queue.suspect = false;
+    queue.mustGoAlone = false;
     if (problem === undefined) queue.failures = 0;
     else this.#failed([queue], new Error(`Run ${runId}: a write was not stored, and will be sent again: ${problem}`));
   }
@@ -159,19 +169,19 @@ export class Outbox implements QueueListener {
   #failed(queues: RunQueue[], error: unknown): void {
     if (this.#closed.signal.aborted) return;
     const failures = Math.max(...queues.map((queue) => ++queue.failures));
-    const split = isAboutContents(error) || (statusOf(error) === 500 && failures >= SERVER_ERRORS_BEFORE_SPLIT);
+    const split = isRefusalOfBody(error) || (statusOf(error) === 500 && failures >= SERVER_ERRORS_BEFORE_SPLIT);
     const notBefore = now() + resendDelayMs(failures);
     for (const queue of queues) {
-      queue.suspect ||= split;
+      queue.mustGoAlone ||= split;
       queue.notBefore = notBefore;
     }
-    // One failure is an everyday thing, and the next attempt mends it.
+    // A single failure is common and the next attempt usually succeeds, so only repeated failures are reported.
     if (failures > 1) this.#listener.report(error);
   }
 }
 
 /** How many of the first queues one request can carry: at least one. */
-function fitting(queues: RunQueue[], mostRuns: number): number {
+function countThatFit(queues: RunQueue[], mostRuns: number): number {
   let [bytes, items] = [0, 0];
   const end = queues.findIndex((queue, index) => {
     bytes += queue.bytes;

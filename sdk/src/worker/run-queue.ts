@@ -3,14 +3,24 @@ import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index
 import { limits } from "../protocol/index.ts";
 import { elapsedMs, now, startStopwatch } from "../support/time.ts";
 
-/** An item past this size travels alone, and the small ones of one run share a request up to it. */
+/**
+ * An item larger than this gets a request of its own. It is also the most that one run's smaller items may add to a
+ * request.
+ */
 export const LARGE_BYTES = 256 * 1024;
-/** How long an item that nothing waits for may wait to share a request. */
-const LINGER_MS = 25;
-/** The items of a slow step may wait longer on a crowded worker, but for no more than this share of the step's time. */
-const LINGER_SHARE = 0.01;
-/** How far a run may get ahead of its commits. The time also bounds how long quick steps keep the event loop. */
-const AHEAD = { items: 16, bytes: 64 * 1024, ms: 20 };
+/** How long an item that is only for display (progress, or the start of a call) may be delayed to share a request. */
+const DISPLAY_DELAY_MS = 25;
+/**
+ * On a busy worker a slow step's items may be delayed for longer, but by no more than this fraction of the step's
+ * duration.
+ */
+const DELAY_SHARE_OF_STEP = 0.01;
+/**
+ * A run may start its next step before its checkpoint commits while its unanswered items are fewer and smaller than
+ * this, and its last answer is more recent. The time limit also keeps a run of quick steps from blocking the event
+ * loop.
+ */
+const RUN_AHEAD_LIMIT = { items: 16, bytes: 64 * 1024, ms: 20 };
 
 interface Queued {
   type: Item["type"];
@@ -24,13 +34,17 @@ interface Queued {
 
 export interface QueueListener {
   /** The longest that the items of a slow step may wait to share a request. */
-  readonly patienceMs: number;
-  /** It has something new to send. */
+  readonly batchingDelayMs: number;
+  /** Called when the queue has something new to send. */
   wake(queue: RunQueue): void;
   note(note: Note): void;
 }
 
-/** The server dates the signal back from a stop's arrival, so the time that the stop waits here must be counted in. */
+/**
+ * Returns a function that gives the item's JSON at the time of sending. The server works out when the signal came by
+ * subtracting `sinceSignalMs` from the time that `stopped` arrives, so that figure must include the time spent in this
+ * queue.
+ */
 function textOf(item: Item): () => string {
   if (item.type === "stopped") {
     const queuedAt = now();
@@ -40,7 +54,10 @@ function textOf(item: Item): () => string {
   return () => json;
 }
 
-/** An admission cannot have been given before the request was sent and had waited its turn in the server. */
+/**
+ * Adds `hasExpired` to an admission. Its age is counted from the earliest moment at which the server can have given it:
+ * when the request was sent, plus the time that it spent in the server's queue.
+ */
 function withExpiry(answer: Answer, msSinceSent: () => number, queuedMs: number): Received {
   const validForMs = answer.type === "admitted" ? answer.validForMs : undefined;
   return validForMs === undefined ? answer : { ...answer, hasExpired: () => msSinceSent() - queuedMs >= validForMs };
@@ -50,11 +67,14 @@ function withExpiry(answer: Answer, msSinceSent: () => number, queuedMs: number)
 export class RunQueue implements Link {
   readonly ref: RunRef;
   inFlight = false;
-  /** Requests for the current items that have failed. */
+  /** How many requests for the current items have failed. */
   failures = 0;
   notBefore = 0;
-  /** A request that it shared was refused whole, so it goes by itself until it is known not to be the cause. */
-  suspect = false;
+  /**
+   * Set when a request that it shared was refused. It is then sent by itself, until an answer shows that it was not the
+   * cause.
+   */
+  mustGoAlone = false;
   readonly #listener: QueueListener;
   #items: Queued[] = [];
   #firstSeq = 1;
@@ -65,7 +85,7 @@ export class RunQueue implements Link {
   #answeredAt = Number.NEGATIVE_INFINITY;
   #stepBeganAt = now();
   #lastStepMs = 0;
-  #hurried = false;
+  #sendsWithoutDelay = false;
   #msSinceSent = startStopwatch();
 
   constructor(ref: RunRef, listener: QueueListener) {
@@ -81,9 +101,13 @@ export class RunQueue implements Link {
     return this.#items.length;
   }
 
-  get keepsUp(): boolean {
+  get canRunAhead(): boolean {
     const bytes = this.#items.reduce((sum, item) => sum + item.bytes, 0);
-    return this.#items.length < AHEAD.items && bytes < AHEAD.bytes && now() - this.#answeredAt < AHEAD.ms;
+    return (
+      this.#items.length < RUN_AHEAD_LIMIT.items &&
+      bytes < RUN_AHEAD_LIMIT.bytes &&
+      now() - this.#answeredAt < RUN_AHEAD_LIMIT.ms
+    );
   }
 
   get dueAt(): number {
@@ -91,7 +115,7 @@ export class RunQueue implements Link {
     return Math.max(this.notBefore, earliest);
   }
 
-  /** Of the items that the next request would carry. */
+  /** The size of the items that the next request would carry. */
   get bytes(): number {
     return this.#next().reduce((sum, { bytes }) => sum + bytes, 0);
   }
@@ -106,7 +130,7 @@ export class RunQueue implements Link {
     if (stale) return Object.assign(stale, { json, bytes }).answered;
 
     const time = now();
-    const dueAt = time + this.#lingerMs(item, time);
+    const dueAt = time + this.#allowedDelayMs(item, time);
     if (item.type === "checkpoint") [this.#lastStepMs, this.#stepBeganAt] = [time - this.#stepBeganAt, time];
     let resolve: Queued["resolve"] = () => {};
     const answered = new Promise<Received>((settle) => {
@@ -117,15 +141,15 @@ export class RunQueue implements Link {
     return answered;
   }
 
-  hurry(): void {
-    this.#hurried = true;
+  sendWithoutDelay(): void {
+    this.#sendsWithoutDelay = true;
     for (const item of this.#items) item.dueAt = 0;
     if (!this.empty) this.#listener.wake(this);
   }
 
   note(note: Note): void {
-    // Small items that are merely waiting their turn will arrive no later than a note that says so.
-    const isRedundant = note.type === "draining" && note.waitingOn === "checkpoint" && this.#isLight;
+    // A note that the run is waiting for its checkpoint adds nothing if `stopped` will arrive just as soon.
+    const isRedundant = note.type === "draining" && note.waitingOn === "checkpoint" && this.#willStopPromptly;
     if (!isRedundant) this.#listener.note(note);
   }
 
@@ -150,7 +174,8 @@ export class RunQueue implements Link {
       this.#answeredAt = now();
       this.#firstSeq++;
       this.#sent--;
-      // An effect's end that was refused only for what came before it is still wanted, as a late result.
+      // If an effect's end was refused only because an earlier item was, it is sent again, so that the server records
+      // it as a late result.
       if (refused && answer.type === "refused" && item.type === "effect_ended") again.push(item);
       else item.resolve(withExpiry(answer, this.#msSinceSent, queuedMs));
       refused ||= answer.type === "refused";
@@ -161,7 +186,7 @@ export class RunQueue implements Link {
     return this.#sent > 0 ? "the server left some items unanswered" : undefined;
   }
 
-  /** Drops what has not been sent, but for the ends of effects. */
+  /** Drops the items that have not been sent, except the ends of effects, which the server still needs. */
   revoke(reason: RevokeReason): void {
     this.#revoked = reason;
     for (const item of this.#items.splice(this.#sent)) {
@@ -178,19 +203,25 @@ export class RunQueue implements Link {
     for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
   }
 
-  #lingerMs({ type }: Item, time: number): number {
-    // The first item of an epoch is the proof that the resume worked.
-    if (this.#hurried || (this.#firstSeq === 1 && this.empty)) return 0;
+  #allowedDelayMs({ type }: Item, time: number): number {
+    // The first item of an epoch is never delayed, because it tells the server that the resume worked.
+    if (this.#sendsWithoutDelay || (this.#firstSeq === 1 && this.empty)) return 0;
     const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);
-    const patienceMs = Math.floor(Math.min(this.#listener.patienceMs, stepMs * LINGER_SHARE));
-    if (type === "progress" || type === "call_started") return Math.max(LINGER_MS, patienceMs);
-    return type === "call_ended" || type === "checkpoint" ? patienceMs : 0;
+    const batchingDelayMs = Math.floor(Math.min(this.#listener.batchingDelayMs, stepMs * DELAY_SHARE_OF_STEP));
+    if (type === "progress" || type === "call_started") return Math.max(DISPLAY_DELAY_MS, batchingDelayMs);
+    return type === "call_ended" || type === "checkpoint" ? batchingDelayMs : 0;
   }
 
-  get #isLight(): boolean {
+  /** Whether the last item is `stopped`, and nothing large, failing or already in flight stands in its way. */
+  get #willStopPromptly(): boolean {
     const isLast = this.#items.at(-1)?.type === "stopped";
     const isBehindARequest = this.inFlight && this.#sent < this.#items.length;
-    return isLast && !isBehindARequest && this.failures === 0 && this.#items.every(({ bytes }) => bytes < AHEAD.bytes);
+    return (
+      isLast &&
+      !isBehindARequest &&
+      this.failures === 0 &&
+      this.#items.every(({ bytes }) => bytes < RUN_AHEAD_LIMIT.bytes)
+    );
   }
 
   #next(): Queued[] {

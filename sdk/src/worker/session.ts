@@ -1,17 +1,17 @@
 import type { IncomingMessage } from "node:http";
+import { createParser } from "eventsource-parser";
 import { isTransient, type Transport } from "../http/transport.ts";
 import type { Connection, HeartbeatAnswer, Registration, WorkerMessage } from "../protocol/index.ts";
 import { PausepointError } from "../support/errors.ts";
 import { after, backoffMs, type Cancel, delay, now } from "../support/time.ts";
 import type { Report } from "./report.ts";
-import { readStream } from "./stream.ts";
 
 const FIRST_CONNECTION_MS = 4000;
 const REGISTER_TIMEOUT_MS = 10_000;
 const MISSED_PINGS = 3;
 
 export interface SessionListener {
-  /** As things stand now. */
+  /** The worker's registration, with the runs that it has at this moment. */
   registration(): Registration;
   accepting(): boolean;
   connected(): void;
@@ -112,7 +112,8 @@ export class Session {
     while (!signal.aborted) {
       const startedAt = now();
       if (stream) await this.#follow(stream);
-      // A stream that ends at once counts as a failure, or a faulty proxy would be hammered.
+      // A stream that ends at once counts as a failure and lengthens the back-off, so that a faulty proxy is not
+      // flooded with connections.
       failures = now() - startedAt > this.#heartbeatMs ? 1 : failures + 1;
       await delay(backoffMs(failures, 50, 2000), signal);
       stream = await this.#connect().catch((error) => void (signal.aborted || this.#listener.report(error)));
@@ -122,12 +123,12 @@ export class Session {
   async #follow(stream: IncomingMessage): Promise<void> {
     this.#stream = stream;
     this.#listener.connected();
-    // However it ends the remedy is the same, and if that fails it is reported.
+    // The error is ignored: however the stream ends the session reconnects, and reports it if that fails.
     await readStream(stream, (message) => this.#listener.message(message)).catch(() => {});
     this.#stream = undefined;
   }
 
-  /** One that hangs does not hold up the next. */
+  /** The next heartbeat is scheduled before this one is sent, so that one that hangs does not delay the next. */
   #scheduleHeartbeat(): void {
     this.#cancelHeartbeat = after(this.#heartbeatMs, () => {
       this.#scheduleHeartbeat();
@@ -139,4 +140,10 @@ export class Session {
     this.#cancelHeartbeat?.();
     this.#cancelHeartbeat = undefined;
   }
+}
+
+/** Passes on the stream's messages until it ends, for whatever reason. */
+async function readStream(response: IncomingMessage, onMessage: (message: WorkerMessage) => void): Promise<void> {
+  const parser = createParser({ onEvent: ({ data }) => data !== "" && onMessage(JSON.parse(data)) });
+  for await (const chunk of response.setEncoding("utf8")) parser.feed(chunk);
 }

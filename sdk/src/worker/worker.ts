@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { declare } from "../agent/declaration.ts";
-import type { Load } from "../execution/entry.ts";
-import { runLeaseTask } from "../execution/lease-task.ts";
+import type { LoadAssignment } from "../execution/execution.ts";
+import { runLeaseTask } from "../execution/lease-functions.ts";
 import { outsideRuns } from "../execution/scope.ts";
 import { Transport } from "../http/transport.ts";
 import {
@@ -16,11 +16,11 @@ import { checkDuration } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { now, realClock, within } from "../support/time.ts";
-import { Entries } from "./entries.ts";
-import { fetchAssignment } from "./fetch-assignment.ts";
+import { DryResumes } from "./dry-resumes.ts";
+import { Executions } from "./executions.ts";
 import { type WorkerOptions, type WorkerSettings, workerSettings } from "./options.ts";
 import { Outbox } from "./outbox.ts";
-import { RestoreChecks } from "./restore-checks.ts";
+import { fetchAssignment } from "./requests.ts";
 import { Session } from "./session.ts";
 
 export interface Worker {
@@ -34,9 +34,12 @@ export interface Worker {
 const STOP_TIMEOUT_MS = 25_000;
 /** How long a hand-over lets steps run on, in the hope that they reach a checkpoint. */
 const STEP_GRACE_MS = 2000;
-/** The part of a stop's time that is kept for saying goodbye. */
+/** The part of a stop's time-out that is reserved for telling the server that the worker is leaving. */
 const LEAVE_MS = 1000;
-/** Even a stop with no time left tries, because otherwise its runs wait until the server gives the worker up. */
+/**
+ * The worker tries for at least this long even if the time-out has passed. Otherwise its runs would wait until the
+ * server counts it as lost.
+ */
 const SHORTEST_LEAVE_MS = 250;
 
 export function createWorker(options: WorkerOptions): Worker {
@@ -56,9 +59,9 @@ class RunningWorker {
   readonly #settings: WorkerSettings;
   readonly #transport: Transport;
   readonly #outbox: Outbox;
-  readonly #entries: Entries;
+  readonly #executions: Executions;
   readonly #session: Session;
-  readonly #restoreChecks: RestoreChecks;
+  readonly #dryResumes: DryResumes;
   readonly #leaseTasks = new Set<Promise<void>>();
   #accepting = true;
   #connected = false;
@@ -69,18 +72,18 @@ class RunningWorker {
     const { agents, ignoreHosts, concurrency, report } = settings;
     this.#settings = settings;
     this.#transport = new Transport(settings.target);
-    this.#restoreChecks = new RestoreChecks({ transport: this.#transport, workerId: this.id, report }, agents);
+    this.#dryResumes = new DryResumes({ transport: this.#transport, workerId: this.id, report }, agents);
     this.#outbox = new Outbox(
       (body) => this.#transport.json<BatchAnswer>({ method: "POST", path: `/workers/${this.id}/batch`, body }),
       {
-        runCount: () => this.#entries.count,
-        isStopping: (ref) => this.#entries.get(ref)?.stopping ?? false,
-        pause: (ref) => this.#entries.get(ref)?.signal("pause"),
+        runCount: () => this.#executions.count,
+        isStopping: (ref) => this.#executions.get(ref)?.stopping ?? false,
+        pause: (ref) => this.#executions.get(ref)?.signal("pause"),
         report,
       },
     );
-    this.#entries = new Entries({
-      host: { agents, ignoreHosts, clock: realClock, report },
+    this.#executions = new Executions({
+      workerEnv: { agents, ignoreHosts, clock: realClock, report },
       outbox: this.#outbox,
       concurrency,
       onAbandoned: () => this.#session.reconnect(),
@@ -91,7 +94,7 @@ class RunningWorker {
       connected: () => {
         this.#connected = true;
         this.#outbox.resendNow();
-        this.#entries.pokeAll();
+        this.#executions.pokeAll();
       },
       message: (message) => this.#handle(message),
       report,
@@ -118,12 +121,12 @@ class RunningWorker {
     const deadline = now() + timeoutMs;
     const leaveMs = Math.min(LEAVE_MS, timeoutMs / 4);
     if (this.#connected) await within(timeoutMs - leaveMs, this.#handOver(Math.min(STEP_GRACE_MS, timeoutMs / 4)));
-    const left = this.#entries.refs().length;
+    const left = this.#executions.refs().length;
     if (left > 0) this.#settings.report(`The stop timed out with ${left} run(s) not handed back. They count as lost.`);
     this.#session.close();
-    this.#restoreChecks.clear();
-    this.#entries.abandon();
-    await within(leaveMs / 2, this.#finishErrands());
+    this.#dryResumes.clear();
+    this.#executions.abandon();
+    await within(leaveMs / 2, this.#finishLeaseTasksAndNotes());
     this.#outbox.close();
     if (this.#connected) await this.#leave(Math.max(SHORTEST_LEAVE_MS, Math.min(LEAVE_MS, deadline - now())));
     this.#transport.close();
@@ -131,12 +134,13 @@ class RunningWorker {
 
   async #handOver(graceMs: number): Promise<void> {
     this.#accepting = false;
-    // Once that is answered no more runs are assigned, but some may have been on their way.
-    await Promise.all([within(graceMs, this.#session.heartbeat()), this.#entries.handOver(graceMs)]);
-    await this.#entries.handOver(0);
+    // The heartbeat tells the server to assign no more runs. The second hand-over is for those that were already on
+    // their way.
+    await Promise.all([within(graceMs, this.#session.heartbeat()), this.#executions.handOver(graceMs)]);
+    await this.#executions.handOver(0);
   }
 
-  async #finishErrands(): Promise<void> {
+  async #finishLeaseTasksAndNotes(): Promise<void> {
     await Promise.all(this.#leaseTasks);
     await this.#outbox.notesFlushed();
   }
@@ -156,7 +160,7 @@ class RunningWorker {
       concurrency,
       accepting: this.#accepting,
       agents: [...agents.values()].map(declare),
-      runs: this.#entries.refs(),
+      runs: this.#executions.refs(),
     };
   }
 
@@ -171,20 +175,20 @@ class RunningWorker {
         break;
       }
       case "pause":
-        this.#entries.get(message)?.signal("pause");
+        this.#executions.get(message)?.signal("pause");
         break;
       case "poke":
-        this.#entries.get(message)?.poke();
+        this.#executions.get(message)?.poke();
         break;
       case "revoke":
-        this.#entries.revoke(message, message.reason);
+        this.#executions.revoke(message, message.reason);
         break;
       case "drain":
         // The server has stopped assigning, and may start again if the operator puts the worker back.
-        void this.#entries.handOver(STEP_GRACE_MS);
+        void this.#executions.handOver(STEP_GRACE_MS);
         break;
       case "restore_checks":
-        this.#restoreChecks.add(message.checkIds);
+        this.#dryResumes.add(message.checkIds);
         break;
       case "lease_task":
         this.#doLeaseTask(message.task);
@@ -192,9 +196,9 @@ class RunningWorker {
     }
   }
 
-  #begin(ref: RunRef, load: Load): void {
-    this.#entries.begin(ref, load);
-    if (!this.#accepting) this.#entries.get(ref)?.signal("handover");
+  #begin(ref: RunRef, load: LoadAssignment): void {
+    this.#executions.begin(ref, load);
+    if (!this.#accepting) this.#executions.get(ref)?.signal("handover");
   }
 
   #doLeaseTask(task: LeaseTask): void {

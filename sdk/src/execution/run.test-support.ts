@@ -4,7 +4,7 @@ import { decode, encode, type Item } from "../protocol/index.ts";
 import { realClock } from "../support/time.ts";
 import { type LinkHooks, MemoryLink } from "../testing/memory-link.ts";
 import { MemoryRun } from "../testing/memory-run.ts";
-import { Entry } from "./entry.ts";
+import { Execution } from "./execution.ts";
 
 type Definition = AgentDefinition<unknown, unknown, unknown>;
 
@@ -30,11 +30,11 @@ export async function turns(count = 50): Promise<void> {
   for (let turn = 0; turn < count; turn++) await new Promise(setImmediate);
 }
 
-/** One run in memory, entered by hand. */
-export class Rig {
+/** One run in memory, whose executions the test starts and stops. */
+export class TestRun {
   readonly run = new MemoryRun("run", "sample", encode(undefined), realClock);
   readonly reported: Error[] = [];
-  /** Of the latest entry. */
+  /** Of the latest execution. */
   items: Item[] = [];
   link = new MemoryLink(this.run);
   ignoreHosts: string[] = [];
@@ -57,7 +57,7 @@ export class Rig {
     return this.items.filter((item) => item.type === type);
   }
 
-  enter(agent: AgentRef, hooks: LinkHooks = {}): Entry {
+  execute(agent: AgentRef, hooks: LinkHooks = {}): Execution {
     const items: Item[] = [];
     const before = (item: Item) => {
       items.push(item);
@@ -68,28 +68,28 @@ export class Rig {
     const assignment = this.run.assign();
     const agents = new Map([[agent.name, checked(agent)]]);
     const report = this.reported.push.bind(this.reported);
-    const host = { agents, ignoreHosts: this.ignoreHosts, clock: realClock, report };
-    return new Entry(assignment, host, this.link, async () => assignment);
+    const workerEnv = { agents, ignoreHosts: this.ignoreHosts, clock: realClock, report };
+    return new Execution(assignment, workerEnv, this.link, async () => assignment);
   }
 
   async finish(agent: AgentRef): Promise<unknown> {
-    await this.enter(agent).ended;
+    await this.execute(agent).ended;
     return this.result;
   }
 
-  /** Enters the run, lets it get as far as it can, and pauses it. */
+  /** Executes the run, lets it get as far as it can, and pauses it. */
   async pauseOnceSettled(agent: AgentRef): Promise<void> {
-    const entry = this.enter(agent);
+    const execution = this.execute(agent);
     await turns();
-    entry.signal("pause");
-    await entry.ended;
+    execution.signal("pause");
+    await execution.ended;
   }
 
-  /** Enters the run, lets it get as far as it can, and loses its worker. */
+  /** Executes the run, lets it get as far as it can, and crashes its worker. */
   async crashOnceSettled(agent: AgentRef): Promise<void> {
-    const entry = this.enter(agent);
+    const execution = this.execute(agent);
     await turns();
     this.link.cut();
-    entry.revoke("lost");
+    execution.revoke("lost");
   }
 }

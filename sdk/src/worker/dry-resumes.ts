@@ -4,11 +4,14 @@ import { isTransient, statusOf, type Transport } from "../http/transport.ts";
 import { limits, type RestoreAnswer, type RestoreCheck } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
 import { delay, within } from "../support/time.ts";
-import { resendDelayMs } from "./batch-request.ts";
 import type { Report } from "./report.ts";
+import { resendDelayMs } from "./requests.ts";
 
 const MOST_WAITING = 10_000;
-/** Less than the server waits for an answer, so that a migration that hangs is a failure and not a silence. */
+/**
+ * Shorter than the server waits for an answer, so that a migration that hangs is reported as a failure instead of a
+ * missing answer.
+ */
 const LOAD_TIMEOUT_MS = 10_000;
 const TOO_SLOW: RestoreAnswer = { loaded: false, message: `Loading the state took over ${LOAD_TIMEOUT_MS / 1000} s.` };
 
@@ -22,8 +25,11 @@ async function load(agent: Agent | undefined, { state, version }: RestoreCheck):
   }
 }
 
-/** Answers a restore drill with the code that a resume uses. One state at a time, so that it costs little memory. */
-export class RestoreChecks {
+/**
+ * Carries out dry resumes (the drills whose kind is `restore`): it loads each stored state with the code that a real
+ * resume uses, and tells the server whether that worked. It loads one state at a time, to use little memory.
+ */
+export class DryResumes {
   readonly #server: { transport: Transport; workerId: string; report: Report };
   readonly #agents: ReadonlyMap<string, Agent>;
   readonly #waiting = new Set<string>();

@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { ambiguityOf } from "../protocol/index.ts";
 import { maybePerformed, notPerformed } from "../support/errors.ts";
 import { encodeFailure } from "./failure.ts";
-import { judgeFailure } from "./judge-failure.ts";
+import { judgeFailure } from "./outcome.ts";
 
 async function listening(handle) {
   const server = createServer(handle);

@@ -1,17 +1,20 @@
 import { limits, type Note } from "../protocol/index.ts";
 import { delay, nextMacrotask } from "../support/time.ts";
-import { isAboutContents, type PostBatch, resendDelayMs } from "./batch-request.ts";
 import type { Report } from "./report.ts";
+import { isRefusalOfBody, type PostBatch, resendDelayMs } from "./requests.ts";
 
 const MOST_WAITING = 20_000;
 const REQUEST_BYTES = 1024 * 1024;
 
-/** Sends notes, in requests of their own. Past its bound it forgets the oldest. */
-export class NoteLane {
+/** Sends notes, in requests that carry no items. If too many are waiting, it drops the oldest. */
+export class NoteSender {
   readonly #post: PostBatch;
   readonly #report: Report;
   readonly #closed: AbortSignal;
-  /** As JSON. Only a run's latest `draining` note matters, so those are kept under the run. */
+  /**
+   * The unsent notes, as JSON. Only a run's latest `draining` note matters, so those are keyed by run and replace one
+   * another.
+   */
   readonly #waiting = new Map<string | symbol, string>();
   #sending: Promise<void> | undefined;
 
@@ -63,7 +66,7 @@ export class NoteLane {
     try {
       await this.#post(`{"runs":[],"notes":[${notes.map(([, json]) => json).join(",")}]}`);
     } catch (error) {
-      if (!isAboutContents(error)) throw error;
+      if (!isRefusalOfBody(error)) throw error;
       if (notes.length > 1) {
         const half = Math.ceil(notes.length / 2);
         await this.#send(notes.slice(0, half));

@@ -1,22 +1,23 @@
 import type { Agent } from "../agent/types.ts";
 import type { Clock } from "../support/time.ts";
 import type { Changes } from "./changes.ts";
-import type { Send } from "./channel.ts";
+import type { Send } from "./link.ts";
 import type { Stop } from "./stop.ts";
 import type { WriteWatch } from "./untracked.ts";
 
-/** What the parts of one entry share. */
-export interface Ownership {
+/** What the parts of one execution share. */
+export interface ExecutionEnv {
   runId: string;
   isDrill: boolean;
   agent: Agent;
   send: Send;
-  keepsUp(): boolean;
+  /** Whether the next step may begin before the last checkpoint has been committed. */
+  canRunAhead(): boolean;
   stop: Stop;
   changes: Changes;
   watch: WriteWatch;
   /** Times sleeps and time-outs. */
   clock: Clock;
-  /** For errors that have no step to go to. */
+  /** Reports an error that cannot be thrown into a step to the worker's `onError`. */
   report(problem: string, cause?: unknown): void;
 }

@@ -3,32 +3,38 @@ import type { Assignment, Item, RevokeReason, RunRef } from "../protocol/index.t
 import { messageOf } from "../support/text.ts";
 import type { Clock } from "../support/time.ts";
 import { Changes } from "./changes.ts";
-import { openChannel, type Send } from "./channel.ts";
 import { Drain } from "./drain.ts";
 import type { Link } from "./link.ts";
+import { createSend, type Send } from "./link.ts";
 import { outsideRuns } from "./scope.ts";
 import type { Idleness } from "./step.ts";
 import { StepLoop } from "./step-loop.ts";
 import { Stop, type StopCause } from "./stop.ts";
 import { WriteWatch } from "./untracked.ts";
 
-/** What the entries of one worker share. */
-export interface Host {
+/** What all the executions of one worker share. */
+export interface WorkerEnv {
   agents: ReadonlyMap<string, Agent>;
   ignoreHosts: readonly string[];
   clock: Clock;
   report(error: Error): void;
 }
 
-/** Gives `undefined` if the run is no longer this worker's. The signal fires when the answer is no longer wanted. */
-export type Load = (signal: AbortSignal) => Promise<Assignment | undefined>;
+/**
+ * Gets the run's assignment, or `undefined` if the run is no longer this worker's. The signal fires when the answer is
+ * no longer wanted.
+ */
+export type LoadAssignment = (signal: AbortSignal) => Promise<Assignment | undefined>;
 
-/** One worker's ownership of one run, under one epoch: from the assignment to the item that ends it. */
-export class Entry {
+/**
+ * One worker's work on one run under one epoch. It begins with the assignment, and ends with the item that says why the
+ * run stopped, failed or completed. Each resume, retry or move to another worker is a new execution.
+ */
+export class Execution {
   readonly ref: RunRef;
-  /** Nothing of it is in flight any more, and its last item has been answered. Rejects only on a fault in the SDK. */
+  /** Resolves once nothing is in flight and the last item has been answered. It rejects only on a bug in the SDK. */
   readonly ended: Promise<void>;
-  readonly #host: Host;
+  readonly #workerEnv: WorkerEnv;
   readonly #changes = new Changes(() => this.#reportDrain());
   readonly #stop = new Stop(() => this.#stopChanged());
   readonly #send: Send;
@@ -36,18 +42,19 @@ export class Entry {
   readonly #drain: Drain;
   readonly #watch: WriteWatch;
   #loop: StepLoop | undefined;
-  /** Its last item has been sent. */
+  /** True once the last item has been sent. */
   #over = false;
 
-  constructor({ runId, epoch }: RunRef, host: Host, link: Link, load: Load) {
+  constructor({ runId, epoch }: RunRef, workerEnv: WorkerEnv, link: Link, load: LoadAssignment) {
     this.ref = { runId, epoch };
-    this.#host = host;
+    this.#workerEnv = workerEnv;
     this.#link = link;
-    this.#send = openChannel(link, this.#stop, (message) => this.#report("The server refused a write", message));
-    // Bound, not wrapped: a closure made here would let a long-lived socket keep the whole entry alive.
+    this.#send = createSend(link, this.#stop, (message) => this.#report("The server refused a write", message));
+    // This uses `bind` because an arrow function would capture `this`. A socket that the agent leaves open keeps the
+    // watch alive, and would then keep the whole execution in memory.
     const note = link.note.bind(link);
     this.#drain = new Drain(this.ref, this.#stop, note);
-    this.#watch = new WriteWatch(this.ref, host.ignoreHosts, note);
+    this.#watch = new WriteWatch(this.ref, workerEnv.ignoreHosts, note);
     this.ended = outsideRuns(() => this.#run(load));
   }
 
@@ -65,7 +72,7 @@ export class Entry {
 
   /** Hands the run over as soon as no step is under way. */
   finishStep(): void {
-    if (this.#loop) this.#loop.lastStep = true;
+    if (this.#loop) this.#loop.handOverAfterStep = true;
     else this.signal("handover");
   }
 
@@ -73,14 +80,15 @@ export class Entry {
     this.#stop.revoke(reason);
   }
 
+  /** Makes the step's receives and joins ask the server again, because a message may have come or a child ended. */
   poke(): void {
     this.#loop?.poke();
   }
 
-  async #run(load: Load): Promise<void> {
+  async #run(load: LoadAssignment): Promise<void> {
     const assignment = await this.#load(load);
     const ending = assignment && !this.#stop.requested ? await this.#execute(assignment) : undefined;
-    if (!ending) await this.#loop?.leases.tellLost();
+    if (!ending) await this.#loop?.leases.reportLost();
     this.#watch.afterStop = true;
     const last = ending ?? this.#stop.blocked ?? this.#stopped();
     const answered = this.#send(last);
@@ -89,7 +97,7 @@ export class Entry {
     this.#drain.close();
   }
 
-  async #load(load: Load): Promise<Assignment | undefined> {
+  async #load(load: LoadAssignment): Promise<Assignment | undefined> {
     const unwanted = new AbortController();
     const assignment = await this.#changes.unless(() => this.#stop.requested, load(unwanted.signal));
     if (this.#stop.requested) unwanted.abort();
@@ -98,18 +106,18 @@ export class Entry {
   }
 
   async #execute(assignment: Assignment): Promise<Item | undefined> {
-    const agent = this.#host.agents.get(assignment.agent);
+    const agent = this.#workerEnv.agents.get(assignment.agent);
     if (!agent) throw new Error(`This worker has no agent named "${assignment.agent}"`);
     const loop = new StepLoop({
       runId: this.ref.runId,
       isDrill: assignment.isDrill,
       agent,
       send: (item) => (this.#over ? Promise.resolve({ type: "revoked", reason: "lost" }) : this.#send(item)),
-      keepsUp: () => this.#link.keepsUp === true,
+      canRunAhead: () => this.#link.canRunAhead === true,
       stop: this.#stop,
       changes: this.#changes,
       watch: this.#watch,
-      clock: this.#host.clock,
+      clock: this.#workerEnv.clock,
       report: (problem, cause) => this.#report(problem, cause),
     });
     this.#loop = loop;
@@ -129,7 +137,7 @@ export class Entry {
   }
 
   #stopChanged(): void {
-    this.#link.hurry?.();
+    this.#link.sendWithoutDelay?.();
     this.#loop?.interrupt();
     if (this.#stop.revoked) this.#watch.afterStop = true;
     this.#changes.notify();
@@ -140,6 +148,6 @@ export class Entry {
   }
 
   #report(problem: string, cause: unknown): void {
-    this.#host.report(new Error(`Run ${this.ref.runId}: ${problem}: ${messageOf(cause)}`, { cause }));
+    this.#workerEnv.report(new Error(`Run ${this.ref.runId}: ${problem}: ${messageOf(cause)}`, { cause }));
   }
 }
