@@ -3,7 +3,7 @@
 import { buttonStyle } from "@/components/shared/ui/button-style";
 import { PageFailure } from "@/components/shell/page-failure";
 
-/** The shell itself has failed. Pause needs nothing of it. */
+/** Shown when the dashboard's layout has failed. Pause all is a plain form here, which works without that layout. */
 export default function ShellFailure() {
   return (
     <main>

@@ -36,7 +36,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await expect(region(page, "Figures")).toContainText("Stopped, over budget");
   await client.resume(hold.id);
   await expect(region(page, "Figures")).toContainText("1 resumed");
-  await expect(region(page, "What set the total")).toContainText('"Pay slow", which succeeded');
+  await expect(region(page, "What took the longest")).toContainText('"Pay slow", which succeeded');
 
   const slowDrain = region(page, "Findings").getByRole("listitem").filter({ hasText: "Slow drain" });
   await slowDrain.getByRole("button", { name: /^Replay at/ }).click();
@@ -65,7 +65,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await expect(page.getByRole("button", { name: "Edit the summary" })).toBeVisible();
 
   await press(page, "Check the fix");
-  await page.getByLabel("Restore").check();
+  await page.getByLabel("Dry resume").check();
   await press(page, "Run the drill");
   await expect(region(page, "Checks of the fix").getByRole("link")).toHaveAttribute("href", /^\/drills\//);
   await expect(region(page, "Checks of the fix")).toContainText(/passed|inconclusive/i);

@@ -3,7 +3,7 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Card } from "@/components/shared/ui/section";
 import { EmptyState } from "@/components/shared/ui/states";
 
-/** In place of a page that a link has led someone else to. */
+/** Shown in place of an admin page when someone with a lesser role follows a link to it. */
 export function AdminsOnly({ title }: { title: string }) {
   return (
     <Page>

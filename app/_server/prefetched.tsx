@@ -13,7 +13,10 @@ export function seed<Answer>(query: { queryKey: DataTag<QueryKey, Answer, Error>
   return { queryKey: query.queryKey, answer };
 }
 
-/** Hands the server's answers to the queries below it, so that the page arrives whole and then stays live. */
+/**
+ * Fills the queries inside it with answers read on the server, so that the first HTML is complete. The browser then
+ * keeps them up to date.
+ */
 export function Prefetched({ seeds, children }: { seeds: Seed[]; children: ReactNode }) {
   const client = new QueryClient();
   for (const { queryKey, answer } of seeds) client.setQueryData(queryKey, answer);
@@ -24,7 +27,10 @@ export function Prefetched({ seeds, children }: { seeds: Seed[]; children: React
   );
 }
 
-/** For a query built from the address: if that is refused, the browser asks again and shows why, beside the filters. */
+/**
+ * Like `seed`, for a query whose filters come from the address. Invalid filters give no seed and do not fail the page:
+ * the browser then makes the query itself, and shows the refusal beside the filters.
+ */
 export async function seedIfValid<Answer>(
   query: { queryKey: DataTag<QueryKey, Answer, Error> },
   answer: Promise<NoInfer<Answer>>,

@@ -1,7 +1,7 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { ssoChoice } from "@/app/_server/sso";
 import { AuthFrame } from "@/components/access/auth/auth-frame";
-import { JoinForm } from "@/components/access/auth/link-forms";
+import { JoinForm } from "@/components/access/auth/forms";
 import { SsoLink } from "@/components/access/auth/sso-link";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
@@ -24,7 +24,7 @@ export default async function JoinPage({ searchParams }: { searchParams: SearchP
           <JoinForm token={token} email={invitation.email} />
         </>
       ) : (
-        <Notice tone="warn" title="This invitation has been used, revoked or has expired">
+        <Notice tone="warn" title="This invitation has been used or revoked, or has expired">
           <TextLink href="/sign-in">Sign in</TextLink>, or ask an admin for a new one.
         </Notice>
       )}

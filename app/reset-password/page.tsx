@@ -1,6 +1,6 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { AuthFrame } from "@/components/access/auth/auth-frame";
-import { ResetPasswordForm } from "@/components/access/auth/link-forms";
+import { ResetPasswordForm } from "@/components/access/auth/forms";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { emailOfPasswordLink } from "@/lib/services/access/team/password-reset";

@@ -2,7 +2,7 @@ import { redirect } from "next/navigation";
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { ssoChoice } from "@/app/_server/sso";
 import { AuthFrame } from "@/components/access/auth/auth-frame";
-import { SignInForm } from "@/components/access/auth/sign-in-form";
+import { SignInForm } from "@/components/access/auth/forms";
 import { SsoLink } from "@/components/access/auth/sso-link";
 import { Notice } from "@/components/shared/ui/notice";
 import { findCaller } from "@/lib/actions/shared/caller";

@@ -12,7 +12,7 @@ export function AlertsPage() {
     <Page>
       <PageHeader
         title="Alerts"
-        description="What needed a person, and who was told. Many runs with one trouble make one alert."
+        description="Problems that needed a person, and where each alert was sent. Runs with the same problem share one alert."
       />
       {isAdmin && <Destinations />}
       <AlertList />

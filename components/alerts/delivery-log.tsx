@@ -14,7 +14,7 @@ export function DeliveryLog() {
   return (
     <Section
       title="Delivery log"
-      description="An alert is tried up to ten times over about eight hours, a test once."
+      description="Sending an alert is tried up to ten times over about eight hours. A test alert is tried once."
       flush
     >
       <Loaded query={query}>

@@ -22,8 +22,8 @@ export function Destinations() {
       <Loaded query={query}>
         {({ items }) =>
           items.length === 0 ? (
-            <EmptyState icon={<Send />} title="Nobody is told yet">
-              Add a webhook or a Slack channel to hear of trouble when this page is closed.
+            <EmptyState icon={<Send />} title="Alerts are not sent anywhere yet">
+              Add a webhook or a Slack channel to get alerts when nobody is watching the dashboard.
             </EmptyState>
           ) : (
             <ul className="divide-y">
@@ -42,7 +42,7 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
   const { id, name, kind, host, alertKinds } = destination;
   const test = useCommand(testDestination, {
     onDone({ status, attempts }) {
-      if (status === "delivered") toast(`${name} took the test alert.`);
+      if (status === "delivered") toast(`${name} received the test alert.`);
       else toast(`The test of ${name} failed. ${attempts.at(-1)?.error ?? ""}`, "bad");
     },
   });

@@ -10,7 +10,7 @@ import { signOut } from "@/lib/client/shared/session";
 import { applyTheme, themeOf } from "@/lib/client/shared/theme";
 import { useViewer } from "@/lib/client/shared/viewer";
 
-async function leave() {
+async function signOutAndLeave() {
   const failure = await signOut();
   if (failure === null) location.assign("/sign-in");
   else toast(failure, "bad");
@@ -33,7 +33,7 @@ export function AccountMenu() {
         <a href="/account" className={buttonStyle()}>
           Your account
         </a>
-        <Button icon={<LogOut />} onClick={leave}>
+        <Button icon={<LogOut />} onClick={signOutAndLeave}>
           Sign out
         </Button>
       </div>

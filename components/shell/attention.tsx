@@ -34,10 +34,12 @@ export function Attention() {
   return (
     <Popover label="Needs attention" trigger={trigger}>
       <h2 className="px-4 py-2.5 font-medium">Needs attention</h2>
-      {isStale && <p className="border-t px-4 py-2.5 text-warn">This page is not live, so more may need you.</p>}
+      {isStale && (
+        <p className="border-t px-4 py-2.5 text-warn">This page is not live, so this list may be incomplete.</p>
+      )}
       {total === 0 && !isStale && (
         <div className="border-t">
-          <EmptyState icon={<CircleCheck />} title="Nothing needs you">
+          <EmptyState icon={<CircleCheck />} title="Nothing needs attention">
             Runs that are overdue, blocked or in doubt, and holds that have stood for over an hour, appear here.
           </EmptyState>
         </div>

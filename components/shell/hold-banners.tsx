@@ -18,11 +18,14 @@ import type { Hold } from "@/sdk/src/protocol";
 
 const UNFOLDED_AT_MOST = 20;
 
-/** The widest holds have a banner at all times, and a phone shows one. The rest are fetched only when unfolded. */
+/**
+ * The holds with the widest scopes always have a banner, though a phone shows only the first. The other standing holds
+ * are fetched when the viewer unfolds the list.
+ */
 export function HoldBanners({ widest, standing }: { widest: Hold[]; standing: number }) {
   const path = usePathname();
   const hydrated = useHydrated();
-  // They fold when one is followed, so as not to cover its page.
+  // The list is unfolded for one path only. It folds on navigation, so that it does not cover the new page.
   const [unfoldedOn, setUnfoldedOn] = useState<string | null>(null);
   if (unfoldedOn !== null && (unfoldedOn !== path || standing < 2)) setUnfoldedOn(null);
   const isUnfolded = unfoldedOn !== null;

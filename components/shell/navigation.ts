@@ -21,11 +21,11 @@ export interface Destination {
   href: string;
   label: string;
   Icon: LucideIcon;
-  /** Pressed after "g". */
+  /** The keyboard shortcut: this key, pressed after "g". */
   key: string;
-  /** Those without one come first, and are the only ones that a phone shows outside "More". */
+  /** Pages without a group are listed first. On a phone, the grouped ones are under "More". */
   group?: (typeof groups)[number];
-  /** Other paths that belong to it. */
+  /** Another path under which this link is shown as the current one. */
   also?: string;
   needs?: Permission;
 }

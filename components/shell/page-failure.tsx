@@ -19,7 +19,7 @@ export function PageFailure({ children }: { children?: ReactNode }) {
       <PageHeader title="This page could not be shown" />
       <Card>
         <EmptyState icon={<CircleAlert />} title="The server or its database may be down" action={actions}>
-          Holds that were placed still stand. If it happens again, the server's log has the cause.
+          Holds that were already placed are still in force. If this happens again, the server's log has the cause.
         </EmptyState>
       </Card>
     </Page>

@@ -5,11 +5,9 @@ import { Link } from "@/components/shared/ui/link";
 import { Logo } from "@/components/shared/ui/logo";
 import { Toaster } from "@/components/shared/ui/toast";
 import { AccountMenu } from "./account-menu";
-import { Announcements } from "./announcements";
 import { Attention } from "./attention";
 import { Banners } from "./banners";
-import { FleetPulse } from "./fleet-pulse";
-import { LiveBadge } from "./live-badge";
+import { Announcements, FleetCounts, LiveBadge } from "./live-status";
 import { Nav } from "./nav";
 import { Shortcuts } from "./shortcuts";
 
@@ -24,7 +22,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
           <Logo />
           <span className="max-sm:sr-only">Pausepoint</span>
         </Link>
-        <FleetPulse />
+        <FleetCounts />
         <LiveBadge />
         <Attention />
         <AccountMenu />

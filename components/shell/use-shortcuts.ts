@@ -21,7 +21,7 @@ function moveRow(by: number): void {
 }
 
 const keys: Record<string, () => void> = {
-  // It only takes the focus: a stray capital must not stop a fleet.
+  // This focuses the button without pressing it, so that a mistyped capital cannot pause the fleet.
   P: () => document.getElementById("pause-all")?.focus(),
   "!": () => document.getElementById("attention")?.click(),
   "/": () => document.querySelector<HTMLElement>("main input[type=search]")?.focus(),

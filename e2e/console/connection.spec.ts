@@ -1,5 +1,5 @@
 import type { Page, Request } from "@playwright/test";
-import { connection, expect, expectAccessible, open, press } from "../support";
+import { connection, expect, expectAccessible, open, press, toasts } from "../support";
 import { banners, headline, rowOf, standingHolds, test } from "./shipping";
 
 const isAction = (request: Request) => "next-action" in request.headers();
@@ -98,7 +98,7 @@ test("Pause arrives from a tab older than the deploy, and after a press that had
     { times: 1 },
   );
   await press(page, "Pause all");
-  await expect(page.getByText("The command may not have arrived")).toBeVisible();
+  await expect(toasts(page)).toContainText("The command may not have arrived");
   const [first] = await standingHolds(stage);
   await stage.client.resume(first.id);
 

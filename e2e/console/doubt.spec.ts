@@ -32,7 +32,7 @@ test("a parent's page, its hold and the header are in doubt while its child's ef
   await expect(rowOf(page, parent)).toContainText("Paused, in doubt");
   await expectAccessible(page);
   await press(page, "Resume");
-  await expect(page.getByRole("dialog")).toContainText(/Their stop is in doubt.*Ship nested/);
+  await expect(page.getByRole("dialog")).toContainText(/may not have fully stopped.*Ship nested/);
 
   await open(page, "/");
   await expect(rowOf(page, parent)).toContainText("Paused, in doubt");

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, open, press, region } from "../support";
+import { expect, expectAccessible, open, press, region, toasts } from "../support";
 import { address, banners, headline, rowOf, rows, standingHolds, test } from "./shipping";
 
 test("filters live in the address, and a selection is paused, resumed and killed", async ({ page, stage, dock }) => {
@@ -41,7 +41,7 @@ test("filters live in the address, and a selection is paused, resumed and killed
   await expect(page.getByRole("list", { name: "What is lost" })).toContainText("left unknown: Ship west");
   await page.getByRole("dialog").getByLabel("Reason").fill("Wrong depot");
   await press(page, "Kill 2 runs");
-  await expect(page.getByText("Killed 2 runs.")).toBeVisible();
+  await expect(toasts(page)).toContainText("Killed 2 runs.");
   for (const { id } of [south, west]) expect((await stage.client.get(id)).status).toBe("killed");
   expect(dock.shipped("north", "south")).toEqual([1, 0]);
 });

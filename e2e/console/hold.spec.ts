@@ -17,7 +17,7 @@ test("an overdue hold offers to wait, abort or kill, and is on the attention lis
   await page.getByRole("dialog").getByRole("button", { name: "Abort 1 effect" }).click();
   await expect(rowOf(page, aborted)).toContainText("Blocked");
   await expect(headline(page)).toHaveText("0 of 1 paused, 1 in doubt");
-  await expect(region(page, "Progress")).toContainText("1 stopped but blocked");
+  await expect(region(page, "Progress")).toContainText("1 run has stopped but is blocked");
 
   await stage.clear();
   const killed = await dock.shipping("later", { agent: "courier" });

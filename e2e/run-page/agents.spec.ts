@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { expectAccessible, press, region } from "../support";
+import { expectAccessible, press, region, toasts } from "../support";
 import { openRun, resume, stateOf, test } from "./payer";
 
 test("an agent's page shows its samples, and its settings reach the next pause", async ({ page, stage, payer }) => {
@@ -25,7 +25,7 @@ test("an agent's page shows its samples, and its settings reach the next pause",
   await expect(page.getByLabel("Pause budget")).toHaveValue("10");
   await page.getByLabel("When the drain overruns").selectOption("abort");
   await press(page, "Save");
-  await expect(page.getByText("Saved.")).toBeVisible();
+  await expect(toasts(page)).toContainText("Saved.");
   await expectAccessible(page);
 
   const decide = stage.outside.stall("decide-ned");

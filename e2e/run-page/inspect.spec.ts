@@ -95,9 +95,7 @@ test("a message waits through a pause; the lease, the child and an untracked wri
   await expect(region(page, "State")).toContainText("waiting for a message");
   await expect(region(page, "Parent and children")).toContainText(/helper.*Completed/);
   const leaks = region(page, "Leaks and untracked writes");
-  await expect(leaks).toContainText(
-    /No leaks seen.*SQL and subprocesses are not watched.*POST 127\.0\.0\.1.*Untracked/,
-  );
+  await expect(leaks).toContainText(/No leaks seen.*cannot see SQL or subprocesses.*POST 127\.0\.0\.1.*Untracked/);
 
   const hold = await stage.client.pause({ runIds: [runId] });
   await expect(stateOf(page)).toHaveText(/^Paused/);

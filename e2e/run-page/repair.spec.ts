@@ -138,7 +138,7 @@ test("a payment that was cut off and is asked for again waits for the operator's
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Blocked");
   await expect(region(page, "Unknown effects")).toContainText("Its connection broke, so it may have happened.");
-  await expect(region(page, "Held at the gate")).toContainText("This repeats an unknown effect");
+  await expect(region(page, "Held at the gate")).toContainText("This repeats one of the unknown effects");
   await expectAccessible(page);
   await press(page, "It happened");
   await page.getByRole("dialog").getByLabel("Result").fill('"R-17"');

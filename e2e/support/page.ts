@@ -7,6 +7,9 @@ export const press = (page: Page, name: string) => page.getByRole("button", { na
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 
+/** The visible toasts. For a second, a toast's text is also elsewhere on the page, for screen readers. */
+export const toasts = (page: Page) => page.getByRole("region", { name: "Notifications" });
+
 /** Resolves once the page's scripts run and its stream is open. */
 export async function open(page: Page, path: string) {
   await page.goto(path);

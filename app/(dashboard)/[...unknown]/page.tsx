@@ -1,6 +1,6 @@
 import { notFound } from "next/navigation";
 
-/** So that a wrong address is answered inside the shell, with Pause all in reach. */
+/** Catches every unknown address, so that "not found" is shown inside the shell, where Pause all is available. */
 export default function UnknownPage() {
   notFound();
 }

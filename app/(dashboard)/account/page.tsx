@@ -1,5 +1,5 @@
 import { readSearch, type SearchParams } from "@/app/_server/search";
-import { ChangePasswordForm } from "@/components/access/auth/change-password-form";
+import { ChangePasswordForm } from "@/components/access/auth/forms";
 import { Notice } from "@/components/shared/ui/notice";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";

@@ -10,9 +10,9 @@ export const metadata = { title: "History" };
 export default async function HistoryPage({ searchParams }: { searchParams: SearchParams }) {
   const caller = await requireCaller();
   const params = historyParamsOf(await readSearch(searchParams));
-  const entries = await seedIfValid(historyQuery(params), listHistory(caller, params));
+  const rows = await seedIfValid(historyQuery(params), listHistory(caller, params));
   return (
-    <Prefetched seeds={[...entries, seed(historyChoicesQuery, await getHistoryChoices(caller))]}>
+    <Prefetched seeds={[...rows, seed(historyChoicesQuery, await getHistoryChoices(caller))]}>
       <History />
     </Prefetched>
   );

@@ -16,7 +16,7 @@ export default async function Workers() {
       <Page>
         <PageHeader
           title="Workers"
-          description="Your processes that run agents: all that are connected, then the last 20 to go. Drain one before you replace it."
+          description="Your processes that run agents: every connected one, then the last 20 that disconnected. Drain a worker before you replace it."
         />
         <Card>
           <WorkerTable />

@@ -10,7 +10,7 @@ import { useUrlParams } from "@/lib/client/shared/use-url-params";
 
 type Option = [value: string, label: string];
 
-/** As a datetime-local field wants it. */
+/** Converts an instant to the local-time text that a datetime-local field takes. */
 function toLocal(iso: string | undefined): string {
   const at = new Date(iso ?? Number.NaN);
   return Number.isNaN(at.getTime())
@@ -18,7 +18,7 @@ function toLocal(iso: string | undefined): string {
     : new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-/** A year that is still being typed is no filter yet. */
+/** Gives null until the year is complete, so that a half-typed date does not filter the list. */
 function fromLocal(text: string): string | null {
   return /^2\d{3}-/.test(text) ? new Date(text).toISOString() : null;
 }

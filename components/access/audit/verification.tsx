@@ -7,7 +7,7 @@ import { callApi } from "@/lib/client/shared/api";
 import type { Verification } from "@/lib/domain/shared/audit";
 import { plural } from "@/lib/domain/shared/format";
 
-/** It reads the whole trail, so it runs only when asked. */
+/** Verifying reads the whole audit trail, so it runs only when the button is pressed. */
 export function useVerification() {
   const { mutate, isPending, data, error } = useMutation({
     mutationFn: () => callApi<Verification>({ path: "/audit/verify" }),
@@ -46,8 +46,8 @@ function Result({ fault, entries, head }: Verification) {
     >
       {head && (
         <>
-          Keep its head elsewhere, to prove later that nothing up to here was rewritten:{" "}
-          <code className="font-mono text-xs">{head}</code>
+          This is the hash of the latest entry, the chain's head. Keep a copy elsewhere, to prove later that no entry up
+          to here was rewritten: <code className="font-mono text-xs">{head}</code>
         </>
       )}
     </Notice>

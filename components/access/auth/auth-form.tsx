@@ -6,7 +6,7 @@ import { Form, FormError } from "@/components/shared/ui/form";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 
 interface AuthFormProps {
-  /** Gives the reason if it failed. */
+  /** Resolves to null on success, or else to the message to show. */
   submit(field: (name: string) => string): Promise<string | null>;
   label: string;
   next: string;

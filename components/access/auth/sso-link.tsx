@@ -6,7 +6,7 @@ export interface SsoChoice {
   href: string;
 }
 
-/** Stands above a form that asks for a password. */
+/** The single sign-on button and an "or" divider, to go above a password form. */
 export function SsoLink({ sso }: { sso: SsoChoice | undefined }) {
   if (!sso) return null;
   return (

@@ -19,7 +19,7 @@ export function MemberButtons({ member }: MemberProps) {
       <CommandDialog
         button={button("Change role")}
         title={`Change the role of ${member.name}`}
-        description="It holds at once."
+        description="The new role takes effect at once."
       >
         {(close) => <RoleForm member={member} close={close} />}
       </CommandDialog>
@@ -33,7 +33,7 @@ export function MemberButtons({ member }: MemberProps) {
       <CommandDialog
         button={{ ...button("Remove"), variant: "danger" }}
         title={`Remove ${member.name}?`}
-        description="They are signed out at once, and links that they made stop working. Their holds stand. Tokens that they created go on working until you revoke them."
+        description="They are signed out at once, and links that they made stop working. Holds that they placed stay in force. Tokens that they created go on working until you revoke them."
       >
         {() => <RemoveForm member={member} />}
       </CommandDialog>

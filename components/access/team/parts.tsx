@@ -9,7 +9,7 @@ import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
 
 const rights: Record<MemberRole, string> = {
   viewer: "reads runs and holds, but no states or results",
-  operator: "also opens those, and starts, pauses, resumes and kills",
+  operator: "also reads states and results, and starts, pauses, resumes and kills",
   admin: "also manages the team, tokens and settings",
 };
 

@@ -21,7 +21,7 @@ export function DrillBadge({ status }: { status: DrillStatus }) {
   );
 }
 
-/** Beside a result, so that a drill that was late or cut through never reads as a plain one. */
+/** Badges beside a drill's result, which say that it started late or that a server outage interrupted it. */
 export function DrillCaveats({ drill: { status, delay, outages } }: { drill: Drill }) {
   return (
     <>

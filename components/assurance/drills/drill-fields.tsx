@@ -33,7 +33,7 @@ export function readDrillChoice(field: (name: string) => string): DrillChoice {
 }
 
 interface DrillFieldsProps {
-  /** With more than one, the form has an `agent` to choose. */
+  /** The form offers a choice of agent only if there is more than one. */
   agents: DrillableAgent[];
   initial?: Pick<DrillSchedule, "kind" | "options">;
 }
@@ -83,7 +83,7 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
         ))}
       {kind === "live" && (
         <Notice tone="warn" title="It pauses real runs">
-          Their calls in flight are aborted and made again. A run whose resume fails stays blocked until someone mends
+          Their calls in flight are aborted and made again. A run whose resume fails stays blocked until someone repairs
           it.
         </Notice>
       )}

@@ -8,7 +8,7 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Ago } from "@/components/shared/ui/time";
-import { describeTrigger, stageWords } from "@/lib/client/assurance/drill-words";
+import { describeTrigger, kindWords, stageWords } from "@/lib/client/assurance/drill-words";
 import { drillFiltersOf, drillsQuery } from "@/lib/client/assurance/queries";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
@@ -91,7 +91,7 @@ function DrillTable({ drills }: { drills: Drill[] }) {
             <Td>
               <Link href={`/drills/${drill.id}`} className="wrap-anywhere underline-offset-2 hover:underline">
                 <span className="font-medium">{drill.agent}</span>{" "}
-                <span className="inline-block text-ink-faint">{drill.kind}</span>
+                <span className="inline-block text-ink-faint">{kindWords[drill.kind].name.toLowerCase()}</span>
               </Link>
             </Td>
             <Td>

@@ -15,6 +15,7 @@ import { useCommand } from "@/components/shared/use-command";
 import {
   describeOptions,
   describeTrigger,
+  drillTitle,
   kindWords,
   realEffectsWords,
   stageWords,
@@ -45,7 +46,7 @@ function DrillView({ drill }: { drill: Drill }) {
     <>
       <PageHeader
         parent={{ href: "/drills", label: "Drills" }}
-        title={`${kindWords[kind].name} drill of ${agent}`}
+        title={drillTitle(kind, agent)}
         status={
           <>
             <DrillBadge status={status} />
@@ -73,7 +74,7 @@ function DrillView({ drill }: { drill: Drill }) {
       >
         {drill.retryAt && (
           <>
-            Its next attempt was set for <Time at={drill.retryAt} />, or as soon after that as it could start.
+            Another attempt was scheduled for <Time at={drill.retryAt} />, or as soon after that as it could start.
           </>
         )}
       </Notice>
@@ -104,24 +105,24 @@ function Stages({ drill: { stages, finishedAt, holdIds } }: { drill: Drill }) {
   return (
     <Section title="Stages">
       <ol className="flex flex-col gap-1">
-        {stages.map((entry, index) => {
+        {stages.map((reached, index) => {
           const endedAt = stages[index + 1]?.at ?? finishedAt;
-          const holdId = holdIds[pauses.indexOf(entry)];
+          const holdId = holdIds[pauses.indexOf(reached)];
           return (
             <li
-              key={entry.stage + entry.at}
+              key={reached.stage + reached.at}
               aria-current={endedAt ? undefined : "step"}
               className="flex justify-between gap-4 text-ink-soft aria-[current]:font-medium aria-[current]:text-ink"
             >
               {holdId ? (
-                <TextLink href={`/holds/${holdId}`}>{stageWords[entry.stage]}</TextLink>
+                <TextLink href={`/holds/${holdId}`}>{stageWords[reached.stage]}</TextLink>
               ) : (
-                stageWords[entry.stage]
+                stageWords[reached.stage]
               )}
               {endedAt ? (
-                <Duration ms={Date.parse(endedAt) - Date.parse(entry.at)} />
+                <Duration ms={Date.parse(endedAt) - Date.parse(reached.at)} />
               ) : (
-                <Elapsed precise since={entry.at} />
+                <Elapsed precise since={reached.at} />
               )}
             </li>
           );
@@ -166,8 +167,8 @@ function Details({ drill }: { drill: Drill }) {
 }
 
 const stopWords: Record<Drill["kind"], string> = {
-  live: "It lets go of its hold, and its runs go on.",
-  synthetic: "It lets any effect in flight finish, then kills its own run and lets go of its hold.",
+  live: "The drill releases its hold, and the runs that it paused continue.",
+  synthetic: "The drill waits for any effect in flight to finish, then kills its own run and releases its hold.",
   restore: "No run is affected.",
 };
 

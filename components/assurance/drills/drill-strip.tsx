@@ -4,10 +4,11 @@ import { clsx } from "clsx";
 import { Link } from "@/components/shared/ui/link";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import { toneSoft, toneText } from "@/components/shared/ui/tone";
+import { drillTitle } from "@/lib/client/assurance/drill-words";
 import type { DrillMark } from "@/lib/domain/assurance/trust/types";
 import { drillLooks } from "./drill-badge";
 
-/** Drills in the order of time, oldest first. Each has a sign as well as a colour, and opens its page. */
+/** A row of drills, oldest first. Each shows its result by an icon as well as a colour, and links to its page. */
 export function DrillStrip({ drills, dated }: { drills: DrillMark[]; dated?: boolean }) {
   const format = useTimeFormat();
   if (drills.length === 0) return <span className="text-ink-faint">No drills yet</span>;
@@ -21,7 +22,7 @@ export function DrillStrip({ drills, dated }: { drills: DrillMark[]; dated?: boo
               .filter((drill) => dayOf(drill) === day)
               .map(({ id, agent, kind, status, createdAt }) => {
                 const { label, tone, Icon } = drillLooks[status];
-                const name = `${label}: ${kind} drill of ${agent}, ${format(createdAt)}`;
+                const name = `${label}: ${drillTitle(kind, agent)}, ${format(createdAt)}`;
                 return (
                   <li key={id}>
                     <Link

@@ -7,6 +7,7 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Ago } from "@/components/shared/ui/time";
+import { kindWords } from "@/lib/client/assurance/drill-words";
 import { schedulesQuery, trustQuery } from "@/lib/client/assurance/queries";
 import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
 import type { AgentTrust } from "@/lib/domain/assurance/trust/types";
@@ -52,11 +53,11 @@ export function DrillsPage() {
           {names.length > AGENTS_NAMED && ` and ${names.length - AGENTS_NAMED} more`}
         </Notice>
       )}
-      <Glance agents={agents} schedules={schedules.data?.items ?? []} />
+      <RecentAndUpcoming agents={agents} schedules={schedules.data?.items ?? []} />
       <Section
         flush
         title="Schedules"
-        description="A restore drill also runs by itself whenever a new version or build connects."
+        description="A dry resume also runs by itself whenever a new version or build connects."
       >
         <Loaded query={schedules}>
           {({ items }) =>
@@ -64,7 +65,7 @@ export function DrillsPage() {
               <ScheduleList schedules={items} agents={agents} />
             ) : (
               <EmptyState icon={<CalendarClock />} title="No schedules yet">
-                Schedule a monthly drill for each agent, and its proof will not lapse.
+                A passed drill counts for 35 days, so schedule one for each agent at least monthly.
               </EmptyState>
             )
           }
@@ -75,7 +76,7 @@ export function DrillsPage() {
   );
 }
 
-function Glance({ agents, schedules }: { agents: AgentTrust[]; schedules: DrillSchedule[] }) {
+function RecentAndUpcoming({ agents, schedules }: { agents: AgentTrust[]; schedules: DrillSchedule[] }) {
   const latest = agents.flatMap(({ drills }) => drills).toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
   const coming = schedules
     .flatMap(({ id, agent, kind, nextTimes }) => nextTimes.map((at) => ({ id, agent, kind, at })))
@@ -83,15 +84,15 @@ function Glance({ agents, schedules }: { agents: AgentTrust[]; schedules: DrillS
   if (latest.length === 0 && coming.length === 0) return null;
   return (
     <div className="grid gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
-      <Section title="Lately">
+      <Section title="Recent drills">
         <DrillStrip dated drills={latest.slice(-40)} />
       </Section>
-      <Section title="Coming">
+      <Section title="Upcoming drills">
         {coming.length === 0 && <p className="text-ink-faint">Nothing is scheduled</p>}
         {coming.slice(0, 3).map(({ id, agent, kind, at }) => (
           <p key={id + at} className="flex justify-between gap-4">
             <span className="truncate">
-              {agent} <span className="text-ink-faint">{kind}</span>
+              {agent} <span className="text-ink-faint">{kindWords[kind].name.toLowerCase()}</span>
             </span>
             <Ago at={at} />
           </p>

@@ -2,7 +2,7 @@
 
 import { useHydrated } from "@/lib/client/shared/live/provider";
 
-/** On the schedule's own clock, which is the one that it was written for. */
+/** A schedule's next times, shown in the schedule's time zone and not the viewer's. */
 export function NextTimes({ times, timeZone, className }: { times: string[]; timeZone: string; className?: string }) {
   // The server's and the browser's names for days and months may differ.
   const hydrated = useHydrated();

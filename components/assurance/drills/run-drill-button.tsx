@@ -27,7 +27,7 @@ export function RunDrillButton({ agents, initial, ...button }: Props & ButtonPro
         ...button,
       }}
       title={agents.length === 1 ? `Drill ${agents[0]?.agent} now` : "Run a drill now"}
-      description="It uses the same holds and workers as an operator does, and always lets go of its hold."
+      description="It uses the same holds and workers as an operator does, and always releases its hold afterwards."
     >
       {(close) => <RunDrillForm agents={agents} initial={initial} close={close} />}
     </CommandDialog>

@@ -19,7 +19,7 @@ import { noAgentsYet } from "./run-drill-button";
 
 interface Props {
   agents: DrillableAgent[];
-  /** The one to edit. Without it, the form creates one. */
+  /** The schedule to edit. Without it, the form creates a new one. */
   schedule?: DrillSchedule;
 }
 
@@ -30,7 +30,7 @@ export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonPr
       wide
       button={{ disabledReason: agents.length === 0 ? noAgentsYet : undefined, ...button }}
       title={schedule ? `Edit this schedule${subject}` : `Schedule drills${subject}`}
-      description="A passed live or synthetic drill proves an agent for 35 days."
+      description="A passed live or synthetic drill counts for 35 days as proof that the agent can be paused and resumed."
     >
       {(close) => <ScheduleForm agents={agents} schedule={schedule} close={close} />}
     </CommandDialog>
@@ -78,7 +78,7 @@ function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
   );
 }
 
-/** From the code that will fire it. */
+/** Asks the server when the schedule would fire, so that the preview comes from the same code as the real times. */
 function Preview({ timing }: { timing: Timing }) {
   const { data, error } = useQuery({
     queryKey: ["schedule preview", timing],

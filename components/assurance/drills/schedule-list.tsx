@@ -54,7 +54,7 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
           {blackouts.length > 0 && ` Not during ${blackouts.map(blackoutInWords).join("; ")}.`}
         </p>
       </div>
-      <Coming schedule={schedule} />
+      <NextDrill schedule={schedule} />
       <div className="flex flex-wrap gap-2">
         <RunDrillButton size="sm" agents={agents} initial={schedule}>
           Run now
@@ -83,7 +83,7 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
   );
 }
 
-function Coming({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule: DrillSchedule }) {
+function NextDrill({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule: DrillSchedule }) {
   const now = useNow();
   const [next] = nextTimes;
   if (!next) return <Badge className="justify-self-start">Suspended</Badge>;

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Button } from "@/components/shared/ui/button";
 import { Choice, Input, Select } from "@/components/shared/ui/field";
 import { SearchBox } from "@/components/shared/ui/search-box";
-import { useFollowing } from "@/components/shared/ui/use-following";
+import { useSyncedInput } from "@/components/shared/ui/use-synced-input";
 import { type HistoryFilters, historyChoicesQuery, historyFilterNames } from "@/lib/client/assurance/queries";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
@@ -102,7 +102,7 @@ function Day({ label, at, shiftDays, onChange }: DayProps) {
     <label className="flex items-center gap-2 text-ink-soft">
       {label}
       <Input
-        ref={useFollowing(day)}
+        ref={useSyncedInput(day)}
         type="date"
         min="2000-01-01"
         max="2999-12-31"

@@ -41,7 +41,7 @@ export function History() {
       <Card className="overflow-clip">
         <Loaded query={query}>
           {({ items }) =>
-            items.length > 0 ? <Entries entries={items} /> : <Empty isFiltered={Object.keys(filters).length > 0} />
+            items.length > 0 ? <HistoryTable rows={items} /> : <Empty isFiltered={Object.keys(filters).length > 0} />
           }
         </Loaded>
         <Pager nextCursor={query.data?.nextCursor ?? null} />
@@ -58,7 +58,7 @@ function Empty({ isFiltered }: { isFiltered: boolean }) {
   );
 }
 
-function Entries({ entries }: { entries: HistoryRow[] }) {
+function HistoryTable({ rows }: { rows: HistoryRow[] }) {
   return (
     <Table label="Holds and kills" className="table-fixed">
       <thead>
@@ -71,15 +71,18 @@ function Entries({ entries }: { entries: HistoryRow[] }) {
         </tr>
       </thead>
       <tbody>
-        {entries.map((entry) => (
-          <EntryRow key={entry.id} entry={entry} />
+        {rows.map((row) => (
+          <Row key={row.id} row={row} />
         ))}
       </tbody>
     </Table>
   );
 }
 
-/** A kill has no review of its own. It leads to its run, or else to where its runs can be found. */
+/**
+ * A hold links to its review. A kill has none, so it links to its run, to the review of a hold that it followed, or to
+ * the list of killed runs.
+ */
 function hrefOf({ kind, scope, holdId }: HistoryRow): string {
   if (kind === "kill" && "runIds" in scope && scope.runIds.length === 1) return `/runs/${scope.runIds[0]}`;
   return holdId ? `/holds/${holdId}/review` : "/?status=killed";
@@ -91,41 +94,41 @@ function timeToStop({ kind, outcome, totalMs, budgetMs, overBudget }: HistoryRow
   return describeTimeToStop(totalMs, budgetMs, overBudget);
 }
 
-function EntryRow({ entry }: { entry: HistoryRow }) {
-  const { kind, scope, source, agents, outcome, findings, runs } = entry;
+function Row({ row }: { row: HistoryRow }) {
+  const { kind, scope, source, agents, outcome, findings, runs } = row;
   const whose = "runIds" in scope && agents.length > 0 ? ` (${agents.join(", ")})` : "";
-  const placer = source === "drill" ? entry.by.name : describePlacer({ ...entry, placedBy: entry.by });
+  const placer = source === "drill" ? row.by.name : describePlacer({ ...row, placedBy: row.by });
   return (
     <Tr>
       <Td>
         <div className="flex items-center gap-2">
-          <Link href={hrefOf(entry)} className="truncate font-medium underline-offset-2 hover:underline">
+          <Link href={hrefOf(row)} className="truncate font-medium underline-offset-2 hover:underline">
             {describeScope(scope)}
             {whose}
           </Link>
           {source === "drill" && <Badge>Drill</Badge>}
-          {kind === "hold" && entry.releasedAt === null && <Badge tone="held">Standing</Badge>}
+          {kind === "hold" && row.releasedAt === null && <Badge tone="held">Standing</Badge>}
         </div>
         <p className="truncate text-ink-faint text-xs">
-          {placer} · {entry.reason ?? "no reason given"}
+          {placer} · {row.reason ?? "no reason given"}
         </p>
         <p className="text-ink-faint text-xs sm:hidden">
-          <Time at={entry.createdAt} />
+          <Time at={row.createdAt} />
         </p>
       </Td>
       <Td>
         <div className="flex flex-wrap gap-1">
           {outcome ? <OutcomeBadge outcome={outcome} /> : <span className="text-ink-faint">{noData}</span>}
-          <ReviewBadge status={entry.review} />
+          <ReviewBadge status={row.review} />
         </div>
         <p title={describeFindings(findings)} className="truncate text-ink-faint text-xs max-lg:hidden">
           {describeFindings(findings)}
         </p>
       </Td>
       <Td className="text-right max-md:hidden">{runs === null ? "" : formatCount(runs)}</Td>
-      <Td className="text-right max-md:hidden">{timeToStop(entry)}</Td>
+      <Td className="text-right max-md:hidden">{timeToStop(row)}</Td>
       <Td className="text-right text-ink-soft max-sm:hidden">
-        <Time at={entry.createdAt} />
+        <Time at={row.createdAt} />
       </Td>
     </Tr>
   );

@@ -12,7 +12,7 @@ import { editAction } from "./commands";
 
 interface ActionRowProps {
   action: ReviewAction;
-  /** Follows the owner. */
+  /** Where the item came from, shown after its owner. */
   origin?: ReactNode;
   children?: ReactNode;
 }

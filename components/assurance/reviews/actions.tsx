@@ -15,7 +15,7 @@ import { ActionRow } from "./action-row";
 import { type ActionFields, addAction, editAction, removeAction } from "./commands";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 
-/** `text` is a first draft. */
+/** `text` fills in the form, for example with a finding's advice. */
 export function AddActionButton({ review, text = "", label }: { review: Review; text?: string; label: string }) {
   const disabledReason = useWritingDenial(review);
   return (

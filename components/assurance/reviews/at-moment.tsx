@@ -12,7 +12,7 @@ import type { HoldReport, ReviewLane } from "@/lib/domain/assurance/reviews/repo
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { sincePlaced } from "./moment";
 
-/** "Stopped", never "paused": this is the past, and a run that had stopped may have been blocked. */
+/** These say "Stopped" and never "Paused", because they describe the past, and a stopped run may have been blocked. */
 const looks: Record<ReplayState, { label: string; tone: Tone }> = {
   pausing: { label: "Pausing", tone: "warn" },
   stopped: { label: "Stopped", tone: "held" },

@@ -10,10 +10,10 @@ import type { Comparison, HoldReport } from "@/lib/domain/assurance/reviews/repo
 import { describeComparison, describeSlowest } from "@/lib/domain/assurance/reviews/words";
 import { formatDuration } from "@/lib/domain/shared/format";
 
-/** The run and the effect that set the total, and whether that is usual for its agent. */
+/** The run and the effect that the hold waited longest for, and whether that time is usual for the agent. */
 export function Causes({ report: { slowest, comparisons, agents, figures } }: { report: HoldReport }) {
   return (
-    <Section title="What set the total" className="break-inside-avoid">
+    <Section title="What took the longest" className="break-inside-avoid">
       {slowest ? (
         <p className="wrap-anywhere">
           <RunLink run={{ id: slowest.runId, agent: slowest.agent }} /> {describeSlowest(slowest)}

@@ -10,6 +10,7 @@ import { Section } from "@/components/shared/ui/section";
 import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneText } from "@/components/shared/ui/tone";
 import { useCommand } from "@/components/shared/use-command";
+import { drillTitle } from "@/lib/client/assurance/drill-words";
 import { type CheckedFinding, checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
 import { checkFix } from "./commands";
@@ -27,7 +28,7 @@ const findingTones: Record<CheckedFinding["result"], Tone> = { passed: "good", f
 const kinds: Record<FixCheck["kind"], string> = {
   synthetic: "Synthetic: starts a run of its own, and pauses and resumes that",
   live: "Live: briefly pauses a few real runs",
-  restore: "Restore: loads stored checkpoints with the deployed code, and pauses nothing",
+  restore: "Dry resume: loads stored checkpoints with the deployed code, and pauses nothing",
 };
 
 export function Checks({ review }: { review: Review }) {
@@ -41,7 +42,7 @@ export function Checks({ review }: { review: Review }) {
         <CommandDialog
           button={{ children: "Check the fix", icon: <FlaskConical />, size: "sm", disabledReason }}
           title="Check the fix"
-          description="Deploy the fix first. This runs a drill, and the review then says which findings it exercised. Most need the same input as the run that they are about."
+          description="Deploy the fix first. This runs a drill, and the review then says which findings it exercised. To exercise most findings, the drill needs the same input as the run that had them."
         >
           {(close) => <CheckForm review={review} onDone={close} />}
         </CommandDialog>
@@ -54,9 +55,7 @@ export function Checks({ review }: { review: Review }) {
           {review.checks.map(({ drillId, kind, agent, status, summary, findings, startedBy, startedAt }) => (
             <li key={drillId} className="flex items-start justify-between gap-3 px-4 py-2.5">
               <div className="wrap-anywhere min-w-0">
-                <TextLink href={`/drills/${drillId}`}>
-                  <span className="capitalize">{kind}</span> drill of {agent}
-                </TextLink>
+                <TextLink href={`/drills/${drillId}`}>{drillTitle(kind, agent)}</TextLink>
                 {summary && <p className="text-ink-soft">{summary}</p>}
                 <ul>
                   {findings.map(({ code, title, result, message }) => (

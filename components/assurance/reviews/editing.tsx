@@ -46,7 +46,7 @@ export function useBaseVersion(latest: { version: number; editedBy: ActorRef | n
           }
         >
           <blockquote className="my-1 whitespace-pre-wrap border-l-2 pl-2 text-ink">{theirs || "(empty)"}</blockquote>
-          Your text is kept. Add to it what you need of theirs, as saving replaces it.
+          Your text is still here. Saving replaces their version, so first copy in whatever you want to keep from it.
         </Notice>
       ),
   };

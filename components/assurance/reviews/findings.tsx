@@ -16,7 +16,9 @@ export function Findings({ review, moments }: { review: Review; moments: Moments
     const isOver = hold.releasedAt !== null && figures.stoppedAt !== null && figures.resume.waiting === 0;
     return (
       <Notice tone={isOver ? "good" : "neutral"} title={isOver ? "No findings" : "No findings so far"}>
-        {isOver ? "Each phase kept to its share, and nothing leaked or failed." : "This hold is not over yet."}
+        {isOver
+          ? "Each phase stayed within its share of the budget, and nothing leaked or failed."
+          : "This hold is not over yet."}
       </Notice>
     );
   }

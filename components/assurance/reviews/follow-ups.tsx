@@ -58,7 +58,8 @@ function OpenReviews({ items, total }: FollowUps["reviews"]) {
     <Section flush title="Open reviews" description={countOf(items.length, total)}>
       {items.length === 0 ? (
         <EmptyState title="No review is open">
-          A bad pause opens one by itself. Any other is in the <TextLink href="/history">history</TextLink>.
+          A review opens by itself when a pause goes badly. To open one for any other hold, find it in the{" "}
+          <TextLink href="/history">history</TextLink>.
         </EmptyState>
       ) : (
         <ul className="divide-y">

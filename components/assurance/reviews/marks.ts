@@ -79,7 +79,7 @@ export function drawingOf(review: Review, runs: readonly ReviewLane[]): Drawing 
   const edges = lanes.flatMap(({ marks }) => marks.flatMap(({ start, end }) => [start, end ?? start]));
   const stops = [...new Set([...edges, lastMomentOf(review), goesOn ? now : placedAt])].sort((a, b) => a - b);
   const pausing = { start: placedAt, end: timeOf(figures.stoppedAt) ?? now };
-  // Each moment keeps a margin clear of the folds, in which its marks can be told apart.
+  // The timeline folds idle time. A margin around each moment stays unfolded, so that its marks can be told apart.
   const marginMs = Math.max(20, (pausing.end - pausing.start) / 25);
   const moments = [...stops, ...replay.tallies.map(({ at }) => Date.parse(at))];
   return {

@@ -12,7 +12,7 @@ const SETTLE_MS = 250;
 
 export interface Moments {
   placedAt: number;
-  /** Where the scrubber stands. Null is the end. */
+  /** The moment that the scrubber is at, or null when it is at the end. */
   chosen: number | null;
   choose(moment: number | null): void;
 }

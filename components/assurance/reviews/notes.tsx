@@ -15,13 +15,13 @@ import { addNote, editNote, removeNote } from "./commands";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 import { MomentLink, type Moments, sincePlaced } from "./moment";
 
-interface Place {
+interface AtMoment {
   review: Review;
-  /** Where the scrubber stands. */
+  /** The moment that the scrubber is at. */
   moment: number;
 }
 
-export function PinNoteButton({ review, moment }: Place) {
+export function PinNoteButton({ review, moment }: AtMoment) {
   const disabledReason = useWritingDenial(review);
   return (
     <CommandDialog
@@ -34,8 +34,8 @@ export function PinNoteButton({ review, moment }: Place) {
   );
 }
 
-function NewNote({ review: { hold }, moment: scrubbed, onDone }: Place & { onDone(): void }) {
-  // The replay may be playing, or following a hold that still stands.
+function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { onDone(): void }) {
+  // The moment is fixed when the form opens, because the replay may be playing or following a standing hold.
   const [moment] = useState(scrubbed);
   const { send, pending, error } = useCommand(addNote, { onDone, inlineError: true });
   return (
@@ -50,7 +50,7 @@ function NewNote({ review: { hold }, moment: scrubbed, onDone }: Place & { onDon
   );
 }
 
-export function Notes({ review, moments, moment }: Place & { moments: Moments }) {
+export function Notes({ review, moments, moment }: AtMoment & { moments: Moments }) {
   const denial = useWritingDenial(review);
   // A copy, so that the form and its text outlive the note's removal by someone else.
   const [edited, setEdited] = useState<ReviewNote | null>(null);
@@ -93,7 +93,7 @@ export function Notes({ review, moments, moment }: Place & { moments: Moments })
   );
 }
 
-function EditNote({ review: { hold }, moment, note, onDone }: Place & { note: ReviewNote; onDone(): void }) {
+function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note: ReviewNote; onDone(): void }) {
   const [first] = useState(note.text);
   const base = useBaseVersion(note, note.text);
   const saving = useCommand(editNote, { onDone, inlineError: true });
@@ -106,7 +106,9 @@ function EditNote({ review: { hold }, moment, note, onDone }: Place & { note: Re
       <Field label="Note">
         <Textarea name="text" required maxLength={2000} defaultValue={first} />
       </Field>
-      <Choice name="move">Move it to the scrubber, at {sincePlaced(moment, Date.parse(hold.requestedAt))}</Choice>
+      <Choice name="move">
+        Move the note to the replay's current moment, {sincePlaced(moment, Date.parse(hold.requestedAt))}
+      </Choice>
       <EditFooter
         base={base}
         saving={saving}

@@ -14,8 +14,8 @@ import { Scrubber } from "./scrubber";
 
 const RUNS_AT_FIRST = 6;
 
-/** The slowest run and each finding's worst, then the next slowest. */
-function mostTelling({ lanes, findings }: Review): Review["lanes"] {
+/** The few runs to show at first: the slowest, the worst run of each finding, and then the next slowest. */
+function firstShownLanes({ lanes, findings }: Review): Review["lanes"] {
   const cited = findings.map(({ evidence }) => evidence[0]?.runId);
   const ranked = new Set([lanes[0]?.runId, ...cited, ...lanes.map(({ runId }) => runId)]);
   const shown = [...ranked].slice(0, RUNS_AT_FIRST);
@@ -26,7 +26,7 @@ function mostTelling({ lanes, findings }: Review): Review["lanes"] {
 export function Replay({ review, moments }: { review: Review; moments: Moments }) {
   const [showsAll, setShowsAll] = useState(false);
   const [selectedId, setSelectedId] = useState<string | null>(null);
-  const runs = useMemo(() => (showsAll ? review.lanes : mostTelling(review)), [review, showsAll]);
+  const runs = useMemo(() => (showsAll ? review.lanes : firstShownLanes(review)), [review, showsAll]);
   const drawing = useMemo(() => drawingOf(review, runs), [review, runs]);
   const { lanes, extent, busy } = drawing;
   const moment = Math.min(Math.max(moments.chosen ?? extent.end, extent.start), extent.end);

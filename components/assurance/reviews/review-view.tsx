@@ -49,7 +49,7 @@ function ReviewSections({ review }: { review: Review }) {
         <Checks review={review} />
       </div>
       <p className="text-ink-faint text-xs">
-        Drawn from the records at <Time at={review.asOf} style="full" />.
+        Built from the records as they were at <Time at={review.asOf} style="full" />.
       </p>
     </>
   );
@@ -74,7 +74,7 @@ function Header({ review }: { review: Review }) {
             Placed by {describePlacer(hold)} on <Time at={hold.createdAt} />: {hold.reason ?? "no reason given"}
           </p>
           <p className="text-ink-faint text-xs">
-            {hold.releasedBy ? `Released by ${hold.releasedBy.name}.` : "It still stands."}
+            {hold.releasedBy ? `Released by ${hold.releasedBy.name}.` : "The hold is still in force."}
             {closedAt && (
               <>
                 {" "}
@@ -99,7 +99,8 @@ function StatusButton({ review: { status, hold } }: { review: Review }) {
   const isOpen = status === "open";
   const { send, pending } = useCommand(isOpen ? closeReview : openReview);
   const stands = isOpen && hold.releasedAt === null;
-  const denial = useDenial("operate") ?? (stands ? "The hold still stands. Resume it first." : undefined);
+  const denial =
+    useDenial("operate") ?? (stands ? "The hold is still in force. Release it with Resume first." : undefined);
   return (
     <Button pending={pending} disabledReason={denial} onClick={() => send({ holdId: hold.id })}>
       {{ none: "Open a review", open: "Close the review", closed: "Reopen" }[status]}

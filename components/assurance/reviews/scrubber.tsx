@@ -11,7 +11,7 @@ const FRAME_MS = 50;
 /** A replay plays in real time, unless that would be too quick to follow or too slow to wait for. */
 const PLAY_MS = { least: 4000, most: 20_000 };
 
-/** It moves along the timeline's own axis, so a folded wait takes up as little of it. */
+/** The replay's slider. It uses the timeline's axis, so idle time that is folded there is just as short here. */
 export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; moments: Moments; moment: number }) {
   const { extent, busy, stops } = drawing;
   const axis = useMemo(() => foldAxis(extent, busy), [extent, busy]);
@@ -42,7 +42,7 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
       aria-label={label}
       title={label}
       icon={icon}
-      disabledReason={to === undefined ? "Nothing more happened that way." : undefined}
+      disabledReason={to === undefined ? "There are no more moments in that direction." : undefined}
       onClick={() => moments.choose(to ?? null)}
     />
   );

@@ -32,7 +32,7 @@ export function Summary({ review }: { review: Review }) {
         <>
           <p className="wrap-anywhere max-w-3xl whitespace-pre-wrap">{text || draftSummary(review)}</p>
           <p className="mt-2 text-ink-faint text-xs">
-            {text && editedBy ? `Last saved by ${editedBy.name}` : "A draft, drawn from the records"}
+            {text && editedBy ? `Last saved by ${editedBy.name}` : "A draft, generated from the records"}
           </p>
         </>
       )}

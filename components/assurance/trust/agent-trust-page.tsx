@@ -12,16 +12,15 @@ import { Loaded } from "@/components/shared/ui/states";
 import { agentTrustQuery } from "@/lib/client/assurance/queries";
 import { withParams } from "@/lib/client/shared/api";
 import { type AgentTrustDetail, presentReasonCodes, type Verdict } from "@/lib/domain/assurance/trust/types";
-import { Answer } from "./answer";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
-import { VerdictBadge, verdictLooks } from "./verdict-badge";
+import { VerdictBadge, VerdictCard, verdictLooks } from "./verdict";
 
 const headlines: Record<Verdict, string> = {
   broken: "Broken: a paused run may not come back",
   unproven: "Unproven: nothing recent shows that a paused run comes back",
-  at_risk: "At risk: it has come back in a drill, but something needs mending",
+  at_risk: "At risk: it has resumed in a drill, but something needs fixing",
   trusted: "Trusted: you can pause it and get it back",
 };
 
@@ -54,9 +53,9 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
           </>
         }
       />
-      <Answer verdict={verdict} headline={headlineOf(trust)}>
+      <VerdictCard verdict={verdict} headline={headlineOf(trust)}>
         <p className="text-ink-soft">{nextStep ? `Next: ${nextStep}` : "Its next drill is scheduled."}</p>
-      </Answer>
+      </VerdictCard>
       <Section flush title="Reasons">
         <ul className="divide-y">
           {trust.reasons.map((reason) => (

@@ -47,7 +47,7 @@ export function FailedResumes({ agent }: { agent?: string }) {
     <Section
       flush
       title="Failed resumes"
-      description="Entries are resolved, never removed."
+      description="A failed resume can be marked as resolved, but is never removed."
       actions={
         <Choice
           checked={isFiltered}
@@ -63,7 +63,7 @@ export function FailedResumes({ agent }: { agent?: string }) {
             {items.length === 0 && <EmptyState title={isFiltered ? "None is unresolved" : "No resume has failed"} />}
             <ul className="divide-y">
               {items.map((failure) => (
-                <Entry key={failure.id} failure={failure} />
+                <FailureRow key={failure.id} failure={failure} />
               ))}
             </ul>
             <Pager nextCursor={nextCursor} />
@@ -80,7 +80,7 @@ function describeLoss({ workLostMs, sequel, step, isDrill }: FailedResume): stri
   return isRunLost ? `${unsaved}, and the run at step ${step}` : unsaved;
 }
 
-function Entry({ failure }: { failure: FailedResume }) {
+function FailureRow({ failure }: { failure: FailedResume }) {
   const { agent, runId, runStatus, resolvedAt, resolvedBy, sequel } = failure;
   return (
     <li className="flex flex-col gap-2 px-4 py-3">

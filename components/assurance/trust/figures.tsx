@@ -3,7 +3,7 @@ import { Card } from "@/components/shared/ui/section";
 import type { TrustFigures } from "@/lib/domain/assurance/trust/types";
 import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
 
-/** Never rounds to 100% or to 0% what is not. */
+/** Formats a percentage. It shows 100% or 0% only when that is exact. */
 export function formatShare(part: number, whole: number): string {
   if (whole === 0) return noData;
   const percent = Math.floor((part / whole) * 1000) / 10;
@@ -35,12 +35,14 @@ export function Figures({ figures: { resumes, handovers, stops, forecasts } }: {
           : "No handover in 35 days"}
       </Figure>
       <Figure label="Stops that were kills" part={stops.kills} whole={stops.total}>
-        {stops.total > 0 ? `${of(stops.kills, stops.total, "stop")}, drills aside` : "No stop in 35 days, drills aside"}
+        {stops.total > 0
+          ? `${of(stops.kills, stops.total, "stop")}, not counting drills`
+          : "No stop in 35 days, not counting drills"}
         {stops.kills > 0 && `. ${of(stops.killsAfterAbandonedPause, stops.kills, "kill")} followed an abandoned pause`}
       </Figure>
       <Figure label="Pauses within their forecast" part={forecasts.covered} whole={forecasts.total}>
         {forecasts.total > 0
-          ? `${of(forecasts.covered, forecasts.total, "pause")}. Typically ${formatDuration(forecasts.medianErrorMs)} off, with a bound of ${formatDuration(forecasts.medianBoundMs)}`
+          ? `${of(forecasts.covered, forecasts.total, "pause")}. The typical forecast was ${formatDuration(forecasts.medianErrorMs)} off, and gave ${formatDuration(forecasts.medianBoundMs)} as its upper limit`
           : "No pause has had a forecast yet"}
       </Figure>
     </dl>

@@ -25,7 +25,7 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
   if (!latency.total) {
     return (
       <Section flush title="Pause latency">
-        <EmptyState title="No run at work has been paused in 35 days">Run a drill to measure one.</EmptyState>
+        <EmptyState title="No working run has been paused in the last 35 days">Run a drill to measure one.</EmptyState>
       </Section>
     );
   }
@@ -34,7 +34,7 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
     <Section
       flush
       title="Pause latency"
-      description={`${plural(latency.total.count, "pause")} in 35 days, idle runs aside. ${formatCount(overruns)} overran. A dashed line is the budget.`}
+      description={`${plural(latency.total.count, "pause")} in 35 days, not counting idle runs. ${formatCount(overruns)} overran. A dashed line is the budget.`}
     >
       <div className="flex flex-col gap-3 py-3">
         {(["total", "signal", "drain", "checkpoint"] as const).map((phase) => {

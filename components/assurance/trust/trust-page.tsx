@@ -12,11 +12,10 @@ import { trustQuery } from "@/lib/client/assurance/queries";
 import { type AgentTrust, type Trust, verdicts } from "@/lib/domain/assurance/trust/types";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
-import { Answer } from "./answer";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
-import { VerdictBadge, verdictLooks } from "./verdict-badge";
+import { VerdictBadge, VerdictCard, verdictLooks } from "./verdict";
 
 export function TrustPage() {
   const query = useQuery(trustQuery);
@@ -53,7 +52,7 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
     .map((each) => `, ${counts[each]} ${verdictLooks[each].label.toLowerCase()}`);
   return (
     <>
-      <Answer
+      <VerdictCard
         verdict={verdict}
         headline={`${counts.trusted} of ${plural(items.length, "agent")} trusted${doubts.join("")}`}
       >
@@ -66,7 +65,7 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
             "Each has passed a drill on its current version, and has the next one scheduled."
           )}
         </p>
-      </Answer>
+      </VerdictCard>
       <Section flush title="Agents">
         <ul className="divide-y">
           {/* By name, so that a row stays put when its verdict changes. */}

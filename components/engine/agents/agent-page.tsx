@@ -13,8 +13,7 @@ import { Ago } from "@/components/shared/ui/time";
 import { agentQuery } from "@/lib/client/engine/queries";
 import { withParams } from "@/lib/client/shared/api";
 import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
-import { Connected } from "./connected";
-import { RunCounts } from "./run-counts";
+import { Connected, RunCounts } from "./agent-facts";
 import { EffectsSection, GapsSection } from "./samples";
 import { SettingsSection } from "./settings-section";
 

@@ -13,16 +13,15 @@ import { agentListQuery } from "@/lib/client/engine/queries";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { AgentView } from "@/lib/domain/engine/views/fleet";
 import { formatDuration } from "@/lib/domain/shared/format";
-import { Connected } from "./connected";
+import { Connected, RunCounts } from "./agent-facts";
 import { FleetTarget } from "./fleet-target";
-import { RunCounts } from "./run-counts";
 
 export function AgentsPage() {
   return (
     <Page>
       <PageHeader
         title="Agents"
-        description="Each kind of work, the code that is connected for it, and its pause budget."
+        description="Each agent, the versions of it that connected workers run, and its pause budget."
         actions={<FleetTarget />}
       />
       <Card>

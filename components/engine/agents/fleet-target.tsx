@@ -25,7 +25,7 @@ export function FleetTarget() {
     <CommandDialog
       button={{ children: `Fleet target: ${formatDuration(targetMs)}`, disabledReason: denial }}
       title="The fleet's target"
-      description="The pause budget of every agent that has none of its own. Pauses under way keep theirs."
+      description="The pause budget of every agent that has none of its own. Pauses that are under way keep the budget that they started with."
     >
       {(close) => <TargetForm targetMs={targetMs} onDone={close} />}
     </CommandDialog>
@@ -36,7 +36,10 @@ function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) 
   const { send, pending, error } = useCommand(configureFleet, { inlineError: true, onDone });
   return (
     <Form onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
-      <Field label="Target (s)" hint="From the hold to stopped, checkpointed and resumable.">
+      <Field
+        label="Target (s)"
+        hint="The time allowed from a pause request until a run has stopped and saved its checkpoint."
+      >
         <SecondsInput name="target" defaultValue={toSeconds(targetMs)} />
       </Field>
       <CommandFooter error={error} pending={pending}>

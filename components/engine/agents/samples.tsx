@@ -6,7 +6,7 @@ import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 
 /** A duration, marked in colour and in words if it is past its limit. */
-function Against({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
+function LimitedDuration({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
   if (ms === undefined || ms <= limitMs) return <Duration ms={ms} />;
   return <span className="whitespace-nowrap font-medium text-warn">{formatDuration(ms)}, over</span>;
 }
@@ -16,17 +16,17 @@ export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail 
   return (
     <Section
       title="Checkpoint gaps"
-      description={`The most work that a step left unsaved at once, against a threshold of ${formatDuration(limitMs)}.`}
+      description={`The longest that each step worked without saving anything. The warning threshold is ${formatDuration(limitMs)}.`}
     >
       <Facts className="grid-cols-2! sm:grid-cols-4!">
         <Fact label="Median">
-          <Against ms={gaps?.p50Ms} limitMs={limitMs} />
+          <LimitedDuration ms={gaps?.p50Ms} limitMs={limitMs} />
         </Fact>
         <Fact label="95th percentile">
-          <Against ms={gaps?.p95Ms} limitMs={limitMs} />
+          <LimitedDuration ms={gaps?.p95Ms} limitMs={limitMs} />
         </Fact>
         <Fact label="Longest">
-          <Against ms={gaps?.maxMs} limitMs={limitMs} />
+          <LimitedDuration ms={gaps?.maxMs} limitMs={limitMs} />
         </Fact>
         <Fact label="Sample">{gaps ? `Latest ${plural(gaps.count, "step")}` : "No step has finished"}</Fact>
       </Facts>
@@ -41,7 +41,7 @@ export function EffectsSection({ agent: { effects, effectsSampled, settings } }:
   return (
     <Section
       title="Effect durations"
-      description={`A pause waits for these, within the drain's ${formatDuration(limitMs)}.${sample}`}
+      description={`A pause waits for effects in flight, and its budget allows ${formatDuration(limitMs)} for that.${sample}`}
       flush
     >
       {effects.length === 0 ? (
@@ -63,13 +63,13 @@ export function EffectsSection({ agent: { effects, effectsSampled, settings } }:
                 <Td className="wrap-anywhere">{key}</Td>
                 <Td className="text-right text-ink-soft">{formatCount(count)}</Td>
                 <Td className="text-right max-sm:hidden">
-                  <Against ms={p50Ms} limitMs={limitMs} />
+                  <LimitedDuration ms={p50Ms} limitMs={limitMs} />
                 </Td>
                 <Td className="text-right">
-                  <Against ms={p95Ms} limitMs={limitMs} />
+                  <LimitedDuration ms={p95Ms} limitMs={limitMs} />
                 </Td>
                 <Td className="text-right">
-                  <Against ms={maxMs} limitMs={limitMs} />
+                  <LimitedDuration ms={maxMs} limitMs={limitMs} />
                 </Td>
               </Tr>
             ))}

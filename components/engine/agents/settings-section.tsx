@@ -30,7 +30,10 @@ const noOverrides: Overrides = { budget: null, overrun: null, gapWarnMs: null, r
 
 type BudgetText = Record<"total" | (typeof phases)[number], string>;
 
-/** Only what the person has touched. The rest follows the server, and is not sent: a colleague's change to it stands. */
+/**
+ * The fields that the viewer has edited. The others show the server's values and are not sent, so that saving does not
+ * undo a colleague's change to them.
+ */
 interface Draft {
   budget?: BudgetText;
   overrun?: AgentSettings["overrun"];
@@ -70,7 +73,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
     onDone(saved) {
       client.setQueryData(agentQuery(name).queryKey, (agent) => agent && { ...agent, settings: saved });
       setDraft({});
-      toast("Saved. Pauses under way keep the budget that they began under.");
+      toast("Saved. Pauses under way keep the budget that they started with.");
     },
   });
   const edit = (change: Draft) => setDraft({ ...draft, ...change });
@@ -80,13 +83,13 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
     edit({ budget: { ...shares, total: toSeconds(totalOf(budgetIn(shares))) } });
 
   return (
-    <Section title="Settings" description="What you set here wins over what the agent's code declares.">
+    <Section title="Settings" description="These override the settings in the agent's code.">
       <Form onSubmit={() => send({ agent: name, ...changesIn(draft) })}>
         <fieldset disabled={denial !== undefined} className="grid min-w-0 grid-cols-3 gap-x-3 gap-y-4">
           <Field
             label="Pause budget (s)"
             className="col-span-3"
-            hint={`From the hold to stopped and resumable. Changing it splits the shares anew. Default: ${formatDuration(totalOf(defaults.budget))}.`}
+            hint={`The time allowed from a pause request until a run has stopped. Changing it divides it again among the three phases below. Default: ${formatDuration(totalOf(defaults.budget))}.`}
           >
             <SecondsInput value={budget.total} onChange={(event) => editTotal(event.target.value)} />
           </Field>

@@ -33,7 +33,7 @@ export function AbortButton({ runs }: { runs: RunSummary[] }) {
       open={open}
       onOpenChange={setOpen}
       title={`${label}?`}
-      description="Each becomes unknown: the other system may still carry it out. Settle it on its run's page."
+      description="Each effect's outcome becomes unknown, because the other system may still carry it out. Afterwards, record on its run's page whether it happened."
       trigger={<Button disabledReason={reason}>{label}</Button>}
     >
       <Form onSubmit={() => send({ runIds: runs.map((run) => run.id) })}>

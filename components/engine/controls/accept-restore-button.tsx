@@ -14,7 +14,7 @@ const acceptRestore: Command<Which & { reason: string }, { accepted: number }> =
   request: (body) => ({ path: "/runs/accept-restore", body }),
 };
 
-/** Without a run, it accepts for all. */
+/** Lets one run continue from a restored backup, or every restored run if no `runId` is given. */
 export function AcceptRestoreButton({ runId }: { runId?: string }) {
   return (
     <CommandDialog

@@ -18,21 +18,21 @@ export function KillButton({ runs, children = "Kill", ...button }: ButtonProps &
   // Fixed when the dialog opens: a run that joins the list afterwards was never shown to the operator.
   const [chosenIds, setChosenIds] = useState<string[] | null>(null);
   const unfinished = runs.filter((run) => !isFinished(run.status));
-  const doomed = unfinished.filter((run) => chosenIds?.includes(run.id));
+  const chosen = unfinished.filter((run) => chosenIds?.includes(run.id));
   const reason = useDenial("operate") ?? (unfinished.length === 0 ? "There is no unfinished run to kill." : undefined);
   return (
     <Dialog
       open={chosenIds !== null}
       onOpenChange={(open) => setChosenIds(open ? unfinished.map((run) => run.id) : null)}
-      title={`Kill ${doomed.length === 1 && doomed[0] ? runName(doomed[0]) : plural(doomed.length, "run")}?`}
-      description="A killed run cannot be resumed. Pause keeps its work."
+      title={`Kill ${chosen.length === 1 && chosen[0] ? runName(chosen[0]) : plural(chosen.length, "run")}?`}
+      description="A killed run cannot be resumed. To stop it and keep its work, use Pause."
       trigger={
         <Button variant="danger" icon={<Ban />} disabledReason={reason} {...button}>
           {children}
         </Button>
       }
     >
-      <KillForm runs={doomed} onDone={() => setChosenIds(null)} />
+      <KillForm runs={chosen} onDone={() => setChosenIds(null)} />
     </Dialog>
   );
 }
@@ -73,7 +73,7 @@ function KillForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
           type="submit"
           variant="destroy"
           pending={pending}
-          disabledReason={runs.length === 0 ? "They have all finished meanwhile." : undefined}
+          disabledReason={runs.length === 0 ? "All of these runs have already finished." : undefined}
         >
           Kill {plural(runs.length, "run")}
         </Button>

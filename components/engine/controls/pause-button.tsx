@@ -13,11 +13,11 @@ import { PauseForecast } from "./pause-forecast";
 
 interface PauseButtonProps extends ButtonProps {
   scope: Scope;
-  /** Stay on this page, which shows the pause itself, instead of going to the hold's. */
+  /** Stay on this page, which shows the pause itself, instead of opening the new hold's page. */
   stay?: boolean;
 }
 
-/** One press, no questions. It is a real form, so it also works before scripts have loaded. */
+/** Pauses in one press, with no confirmation. It is a real form, so it also works before scripts have loaded. */
 export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
   const router = useRouter();
   const denial = useDenial("operate");

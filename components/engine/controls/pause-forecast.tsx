@@ -21,9 +21,12 @@ function wordsFor(forecast: Forecast | null): { brief: string; sentence: string;
     expectedMs < 1000 ? ["< 1 s", "under 1 s"] : [`~${roughly(expectedMs)}`, `about ${roughly(expectedMs)}`];
   const usual = `A pause now should take ${time}`;
   const would = overrun === "likely" ? "would" : "may";
-  const warning = `It ${would} overrun, against a budget of ${formatDuration(budgetMs)}`;
-  const bound = upperMs > 0 ? `, and rarely over ${formatDuration(upperMs)}` : ": no worker has anything to stop";
-  const guess = beyondHistory ? " An effect has already outlasted others of its kind, so this is a guess." : "";
+  const warning = `It ${would} overrun its budget of ${formatDuration(budgetMs)}`;
+  const bound =
+    upperMs > 0 ? `, and rarely over ${formatDuration(upperMs)}` : ", because no worker has anything to stop";
+  const guess = beyondHistory
+    ? " An effect has already taken longer than others of its kind did, so this is a guess."
+    : "";
   return {
     brief,
     sentence: overrun ? `A pause (${brief}) ${would}\nmiss its budget` : `A pause now should\ntake ${time}`,

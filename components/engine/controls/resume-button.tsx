@@ -21,7 +21,7 @@ import { resumeRuns } from "./commands";
 import { ResumePreviewView } from "./resume-preview";
 
 export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSummary[] }) {
-  // Fixed when the dialog opens: a hold placed after that is never lifted unseen.
+  // The runs and their holds are fixed when the dialog opens, so that a hold placed later is not released unseen.
   const [chosen, setChosen] = useState<RunSummary[] | null>(null);
   const held = runs.filter((run) => run.holdIds.length > 0);
   const notHeld = runs.length === 1 ? "No hold covers this run." : "No hold covers these runs.";
@@ -62,7 +62,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
         <Form onSubmit={() => send({ runIds, holdIds })}>
           <ResumePreviewView preview={data} />
           <fieldset className="min-w-0">
-            <legend className="mb-1 font-medium">Let {runs.length === 1 ? "it" : "them"} out of</legend>
+            <legend className="mb-1 font-medium">Release {runs.length === 1 ? "it" : "them"} from these holds</legend>
             {offered.map((hold) => (
               <Choice
                 key={hold.id}

@@ -29,7 +29,7 @@ export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
           {count > 0 && <li>{starting.map(({ agent, count }) => `${formatCount(count)} ${agent}`).join(", ")}</li>}
         </Part>
         {doubts.total > 0 && (
-          <Part title="Their stop is in doubt">
+          <Part title="Some of these runs may not have fully stopped">
             <li>
               <DoubtList doubts={doubts.first} total={doubts.total} />
             </li>
@@ -37,7 +37,7 @@ export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
         )}
         {effectCount > 0 ? (
           <Part title={`${plural(effectCount, "effect")} will fire first`} unlisted={effectCount - effects.length}>
-            <li>Held at the gate. To stop one for good, open its run and reject it.</li>
+            <li>These are held at the gate. To stop one for good, open its run and reject it.</li>
             {effects.map(({ agent, effect }) => (
               <li key={effect.id} className="rounded-md bg-canvas px-3 py-2 text-ink">
                 <div className="flex flex-wrap justify-between gap-x-4">

@@ -33,7 +33,7 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
                 {workers === 0 && totalCount(counts) > 0 ? (
                   <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
                 ) : (
-                  // Beside a long name it is left out whole, not cut.
+                  // When a long name leaves too little room, the count is hidden instead of being cut short.
                   <span className="@container min-w-0 flex-1 whitespace-nowrap text-ink-faint text-xs">
                     <span className="@max-[3.5rem]:sr-only">{plural(workers, "worker")}</span>
                   </span>

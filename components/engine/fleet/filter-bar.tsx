@@ -13,7 +13,7 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
   const { agent = "", label, q = "" } = filters.matching;
   const labels = label.length > 0 && labelsOf(label);
 
-  function takeLabel(text: string): boolean {
+  function filterByLabel(text: string): boolean {
     if (!labelsOf([text])) return false;
     setParams({ q: null, label: [...new Set([...label, text])], cursor: null });
     return true;
@@ -27,7 +27,7 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
         value={q}
         className="min-w-0 flex-1 basis-32 sm:max-w-80"
         onSearch={(text) => setParams({ q: text, cursor: null })}
-        take={takeLabel}
+        onEnter={filterByLabel}
       />
       <Select
         aria-label="Agent"
@@ -49,7 +49,10 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
       ))}
       {filters.list.holdId && <Chip text="Runs of one hold" onRemove={() => setParams({ hold: null, cursor: null })} />}
       {labels && (
-        <PauseButton scope={{ labels }} title="Every run so labelled, now or later, whatever the other filters">
+        <PauseButton
+          scope={{ labels }}
+          title="Pauses every run with these labels, including runs that start later. The other filters do not apply."
+        >
           Pause {label.length === 1 ? "this label" : "these labels"}
         </PauseButton>
       )}

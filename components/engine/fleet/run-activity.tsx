@@ -13,12 +13,12 @@ const waits = {
   retry: "Waiting to retry",
 };
 
-function troubleOf(run: RunSummary): string | null | undefined {
+function problemOf(run: RunSummary): string | null | undefined {
   if (run.status === "failed") return run.error?.message;
   return run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
 }
 
-function describeQuiet(run: RunSummary): string | null {
+function describeIdle(run: RunSummary): string | null {
   if (isFinished(run.status)) return null;
   if (run.heldEffects > 0) return `${plural(run.heldEffects, "effect")} held at the gate`;
   if (run.heldByDrill) return "Held only by a drill";
@@ -28,13 +28,13 @@ function describeQuiet(run: RunSummary): string | null {
 
 /** What is wrong with a run, or else what it has in flight. */
 export function RunActivity({ run }: { run: RunSummary }) {
-  const trouble = troubleOf(run);
+  const problem = problemOf(run);
   const [first, ...others] = run.inFlight;
   if (useIsStale() && !isFinished(run.status)) return <p className="truncate text-ink-faint">Not known now</p>;
-  if (trouble) {
+  if (problem) {
     return (
-      <p className="wrap-anywhere line-clamp-2 text-bad text-xs" title={trouble}>
-        {trouble}
+      <p className="wrap-anywhere line-clamp-2 text-bad text-xs" title={problem}>
+        {problem}
       </p>
     );
   }
@@ -47,7 +47,7 @@ export function RunActivity({ run }: { run: RunSummary }) {
       </p>
     );
   }
-  if (!first) return <p className="truncate text-ink-faint">{describeQuiet(run)}</p>;
+  if (!first) return <p className="truncate text-ink-faint">{describeIdle(run)}</p>;
   return (
     <>
       <p className="flex min-w-0 items-center gap-1 text-ink">

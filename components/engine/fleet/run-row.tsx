@@ -21,11 +21,14 @@ import { RunActivity } from "./run-activity";
 interface RunRowProps {
   run: RunSummary;
   isSelected: boolean;
-  /** Must stay the same function. */
+  /** Must be the same function on every render, because the memoised row does not compare it. */
   onSelect(runId: string, on: boolean): void;
 }
 
-/** Work at risk grows with every answer, and most often that is all that has changed. */
+/**
+ * Compares a row's props for `memo`. The work at risk grows with every fetch and is often the only change, so it is
+ * compared as the rounded text that the row shows.
+ */
 function looksTheSame(before: RunRowProps, after: RunRowProps): boolean {
   const shown = (run: RunSummary, field: keyof RunSummary): unknown =>
     field === "workAtRiskMs" && run.workAtRiskMs !== null ? formatAge(run.workAtRiskMs) : run[field];
@@ -85,7 +88,13 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
         <RunActivity run={run} />
       </Td>
       <Td className={clsx("whitespace-nowrap text-right max-lg:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
-        {run.coarse && <TriangleAlert role="img" aria-label="Past its threshold" className="mr-1 inline size-3" />}
+        {run.coarse && (
+          <TriangleAlert
+            role="img"
+            aria-label="More unsaved work than the agent's threshold"
+            className="mr-1 inline size-3"
+          />
+        )}
         {run.workAtRiskMs === null ? <span className="text-ink-faint">none</span> : formatAge(run.workAtRiskMs)}
       </Td>
       <Td className="whitespace-nowrap text-right text-ink-soft max-xl:hidden">
@@ -104,7 +113,10 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
   );
 }
 
-/** A drill lets go by itself, and on a stale page any hold may have gone, so those runs still need Pause. */
+/**
+ * Resume for a held run, and otherwise Pause. A held run also gets Pause if only a drill holds it, because a drill
+ * releases its hold by itself, or if the page is stale, because the hold may be gone.
+ */
 function RowButton({ run }: { run: RunSummary }) {
   const isStale = useIsStale();
   const name = runName(run);

@@ -12,7 +12,10 @@ import type { RunSummary } from "@/sdk/src/protocol";
 const idPattern = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const noRuns = { items: [], nextCursor: null };
 
-/** The rows to draw and the runs selected. A run that has left the list but is still one of those stays live. */
+/**
+ * Gives the table's rows and the selected runs. A run can stop matching the filters while it is selected, or while the
+ * pointer keeps its row in place. Such a run is fetched by its id, so that it stays up to date.
+ */
 export function useRunRows(filters: FleetFilters) {
   const [params, setParams] = useUrlParams();
   const list = useQuery({ ...runsQuery(filters.list), ...keepingLastAnswer });
@@ -20,7 +23,7 @@ export function useRunRows(filters: FleetFilters) {
   const listedIds = listed.map(({ id }) => id);
   const { ids, handlers } = useSteadyOrder(listedIds, JSON.stringify([filters.list, list.isPlaceholderData]));
 
-  // The address follows a moment after a press, which is too late for a checkbox.
+  // The selection is kept in state as well as in the address, which updates too late for a checkbox to follow it.
   const [selectedIds, setSelectedIds] = useState(() =>
     (params.get("selected") ?? "").split(",").filter((id) => idPattern.test(id)),
   );
@@ -39,17 +42,17 @@ export function useRunRows(filters: FleetFilters) {
     [select],
   );
 
-  const strayIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
-  const strays = useQuery({
-    ...runsQuery({ ids: strayIds.join(","), limit: RUNS_A_PAGE + MOST_SELECTED }),
-    // Rows stand in for this answer, so the page is stale if it is late.
+  const unlistedIds = [...new Set([...ids, ...selectedIds])].filter((id) => !listedIds.includes(id)).sort();
+  const unlisted = useQuery({
+    ...runsQuery({ ids: unlistedIds.join(","), limit: RUNS_A_PAGE + MOST_SELECTED }),
+    // A placeholder makes this query count as shown on screen, so the page is marked stale if its answer is late.
     placeholderData: noRuns,
-    enabled: strayIds.length > 0,
+    enabled: unlistedIds.length > 0,
   });
-  // Bridges the moment between a run leaving the list and its own answer.
+  // Keeps a run's last known state from when it leaves the list until the fetch by id has answered.
   const [lastSeen] = useState(() => new Map<string, RunSummary>());
-  for (const id of lastSeen.keys()) if (!strayIds.includes(id)) lastSeen.delete(id);
-  for (const run of [...(strays.data?.items ?? []), ...listed]) lastSeen.set(run.id, run);
+  for (const id of lastSeen.keys()) if (!unlistedIds.includes(id)) lastSeen.delete(id);
+  for (const run of [...(unlisted.data?.items ?? []), ...listed]) lastSeen.set(run.id, run);
   const runsOf = (wanted: string[]) => wanted.flatMap((id) => lastSeen.get(id) ?? []);
 
   return {

@@ -29,7 +29,7 @@ export function HoldDetails({ hold }: { hold: Hold }) {
 function Reason({ hold }: { hold: Hold }) {
   const denial = useDenial("operate");
   const [editing, setEditing] = useState(false);
-  // The form goes once it is saved, and would take the focus with it.
+  // Saving removes the form, so the focus then moves to the Edit button instead of being lost.
   const [hasSaved, setHasSaved] = useState(false);
   const { send, pending } = useCommand(amendHold, {
     onDone() {
@@ -86,7 +86,10 @@ function EndTime({ hold }: { hold: Hold }) {
   const now = useNow();
   const format = useTimeFormat();
   const { send, pending } = useCommand(amendHold, {
-    onDone: ({ endsAt }) => toast(endsAt ? `It will resume by itself at ${format(endsAt)}.` : "It has no end time."),
+    onDone: ({ endsAt }) =>
+      toast(
+        endsAt ? `This hold will be released automatically at ${format(endsAt)}.` : "This hold now has no end time.",
+      ),
   });
   const save = (choice: string) => {
     const endsAt = choice === "never" ? null : new Date(now + Number(choice)).toISOString();
@@ -113,12 +116,12 @@ function EndTime({ hold }: { hold: Hold }) {
       <p className="mt-1 text-ink-faint text-xs">
         {hold.endsAt ? (
           <>
-            {hold.source === "drill" ? "Its drill releases it, at the latest" : "Its runs are released"}{" "}
+            {hold.source === "drill" ? "Its drill will release it at the latest" : "Its runs are released"}{" "}
             <Ago at={hold.endsAt} />.
             {hold.source === "drill" && " If you change this, the drill ends and the hold becomes yours."}
           </>
         ) : (
-          "It stands until someone resumes it."
+          "This hold stays in force until someone presses Resume."
         )}
       </p>
     </div>

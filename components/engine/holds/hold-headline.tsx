@@ -9,7 +9,7 @@ import { announceProgress, describeProgress } from "@/lib/client/engine/hold-wor
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
 import { describeOverrun, headlineBurn } from "@/lib/domain/engine/views/hold-time";
-import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 
 function explain({ hold, unacknowledged }: HoldProgress): string {
@@ -18,22 +18,24 @@ function explain({ hold, unacknowledged }: HoldProgress): string {
     const heldMs = Date.parse(releasedAt) - Date.parse(hold.createdAt);
     return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
   }
-  const isQuiet = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
+  const isFullyPaused = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
   const sentences = [
-    unacknowledged > 0 && `${plural(unacknowledged, "run")} not acknowledged.`,
-    counts.pausing > unacknowledged && `${formatCount(counts.pausing - unacknowledged)} still stopping.`,
-    counts.blocked > 0 && `${formatCount(counts.blocked)} stopped but blocked.`,
+    unacknowledged > 0 && `${plural(unacknowledged, "run has", "runs have")} not acknowledged the pause.`,
+    counts.pausing > unacknowledged &&
+      `${plural(counts.pausing - unacknowledged, "run is", "runs are")} still stopping.`,
+    counts.blocked > 0 && `${plural(counts.blocked, "run has stopped but is", "runs have stopped but are")} blocked.`,
     inDoubt > 0 && counts.blocked + counts.finished > 0 && "A run that is blocked or has ended can be in doubt too.",
     (counts.pausing > 0 || inDoubt > 0) && "Held runs can start no new effect.",
-    isQuiet && "No held run has an effect in flight, and their checkpoints are stored.",
-    counts.finished > 0 && `${formatCount(counts.finished)} ended under it.`,
-    counts.released > 0 && `${formatCount(counts.released)} let go, and free to run.`,
-    runsPerSecond !== null && `Releasing ${runsPerSecond} a second.`,
+    isFullyPaused && "No held run has an effect in flight, and their checkpoints are stored.",
+    counts.finished > 0 && `${plural(counts.finished, "run")} finished while this hold stood.`,
+    counts.released > 0 &&
+      `${plural(counts.released, "run was", "runs were")} released from this hold and may be running.`,
+    runsPerSecond !== null && `Runs are being released at a rate of ${runsPerSecond} a second.`,
   ];
   return sentences.filter(Boolean).join(" ");
 }
 
-/** The answer first: how many have stopped, and how much of its budget the critical run has used. */
+/** The top of a hold's page: how many runs have stopped, and how much of its budget the worst run has used. */
 export function HoldHeadline({ progress }: { progress: HoldProgress }) {
   const { hold, signalledAt, drainedAt } = progress;
   const isStale = useIsStale() && hold.releasedAt === null;
@@ -59,7 +61,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
         {announceProgress(hold, isStale)}
       </p>
       <BudgetBurn pause={burn} />
-      {/* On a phone the lanes begin below the fold. */}
+      {/* On a phone the list of runs starts off screen, so the first run still pausing is repeated here. */}
       {straggler && (
         <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">
           <RunLink run={straggler.run} className="text-ink" />

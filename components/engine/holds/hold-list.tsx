@@ -22,7 +22,7 @@ export function HoldList() {
     <Page>
       <PageHeader
         title="Holds"
-        description="Each press of Pause places a hold. A run goes on only when none covers it."
+        description="Each press of Pause places a hold. A run continues only when no hold covers it."
       />
       <Holds list="standing" title="Standing" empty="Nothing is held">
         Pause a run, an agent or a label from the fleet, or everything with Pause all.

@@ -27,7 +27,7 @@ export function HoldView({ holdId }: { holdId: string }) {
 
 function HoldSections({ progress }: { progress: HoldProgress }) {
   const { hold, lanes } = progress;
-  const isLettingGo = hold.releasedAt !== null || hold.runsPerSecond !== null;
+  const isReleasing = hold.releasedAt !== null || hold.runsPerSecond !== null;
   return (
     <>
       <PageHeader
@@ -42,7 +42,7 @@ function HoldSections({ progress }: { progress: HoldProgress }) {
         actions={
           <>
             <ButtonLink href={`/holds/${hold.id}/review`}>Review</ButtonLink>
-            {isLettingGo && <PauseButton scope={hold.scope}>Pause again</PauseButton>}
+            {isReleasing && <PauseButton scope={hold.scope}>Pause again</PauseButton>}
             {hold.releasedAt === null && <ReleaseButton hold={hold} />}
           </>
         }

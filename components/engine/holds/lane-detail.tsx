@@ -7,7 +7,7 @@ import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
 
 const waits: Record<DrainWait, string> = {
   effects: "Waiting on its effects",
-  calls: "Giving a call its grace period",
+  calls: "Waiting for a call's grace period to end",
   untracked_code: "Waiting on code outside ctx, which a pause cannot interrupt",
   clean_up: "Running its clean-up",
   checkpoint: "Storing its checkpoint",
@@ -39,12 +39,12 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
   const { run, pause, worker, usual } = lane;
   const [awaited] = run.inFlight;
   if (run.blockers[0]) return <span className="text-bad">{run.blockers[0].message}</span>;
-  if (run.advancing) return "Going on as far as its next effect";
+  if (run.advancing) return "Advancing to its next effect";
   const [doubt] = run.doubts;
   if (doubt && run.status !== "pausing") return <span className="text-warn">{doubt.message}</span>;
   if (!pause) return null;
   if (pause.outcome) return describeStop(lane, pause, holdId);
-  if (run.saveError) return <span className="text-bad">Its write could not be stored: {run.saveError}</span>;
+  if (run.saveError) return <span className="text-bad">Its work could not be saved: {run.saveError}</span>;
   if (pause.phase === "signal") {
     return (
       <>
@@ -74,7 +74,7 @@ function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
     pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
     run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,
     otherHolds > 0 && `under ${plural(otherHolds, "other hold")}`,
-    pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "advanced since" : "resumed"),
+    pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "has been advanced since" : "resumed"),
     pause.resumeOutcome === "failed" && `its resume failed: ${pause.resumeFailure}`,
     pause.releasedAt && !pause.resumeStartedAt && run.status === "queued" && "released, waiting for a worker",
   ];

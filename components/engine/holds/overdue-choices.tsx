@@ -23,7 +23,7 @@ export function OverdueChoices({ progress, className }: { progress: HoldProgress
         <TimerOff aria-hidden className="mt-0.5 size-4 shrink-0 text-bad" />
         <div className="wrap-anywhere min-w-0">
           <h2 className="font-medium text-bad">
-            {/* Not the causes, whose times would interrupt a screen reader at every change. */}
+            {/* The alert leaves out the causes, whose changing times would keep interrupting a screen reader. */}
             <span role="alert">
               {mayBeMore && "At least "}
               {plural(runs.length, "run is", "runs are")} past the budget
@@ -34,10 +34,11 @@ export function OverdueChoices({ progress, className }: { progress: HoldProgress
       </div>
       <div className="grid max-md:divide-y md:grid-cols-3 md:divide-x">
         <Option title="Wait" action={<p className="flex items-center text-ink-faint md:h-8">You are waiting now.</p>}>
-          Costs only time. What is in flight finishes and is recorded, and no new effect can start meanwhile.
+          Costs only time. Work in flight finishes and is recorded, and no new effect can start meanwhile.
         </Option>
         <Option title="Abort the effects" action={<AbortButton runs={runs} />}>
-          Keeps the work, but an aborted effect may still have happened. Its run is blocked until that is settled.
+          Keeps the work, but an aborted effect may still have happened. Its run is blocked until someone records
+          whether it did.
         </Option>
         <Option title="Kill" action={<KillButton runs={runs}>Kill {plural(runs.length, "run")}</KillButton>}>
           Cannot be resumed: the work ends after {plural(steps, "finished step")}, and effects in flight are left

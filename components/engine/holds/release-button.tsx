@@ -38,27 +38,27 @@ export function ReleaseButton({ hold }: { hold: Hold }) {
   );
 }
 
-type Way = { kind: "all" | "ramp" } | { kind: "first"; run: NonNullable<ResumePreview["first"]> };
+type Pace = { kind: "all" | "ramp" } | { kind: "first"; run: NonNullable<ResumePreview["first"]> };
 
 const verbs = { all: "Resume all", first: "Resume one", ramp: "Start the ramp" };
 
 function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const preview = useQuery(resumePreviewQuery([hold.id]));
-  const [way, setWay] = useState<Way>({ kind: "all" });
+  const [pace, setPace] = useState<Pace>({ kind: "all" });
   const [rate, setRate] = useState(String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)));
   const { send, pending, error } = useCommand(releaseHold, { inlineError: true, onDone });
-  const first = way.kind === "first" ? way.run : preview.data?.first;
+  const first = pace.kind === "first" ? pace.run : preview.data?.first;
   const submit = () =>
     send({
       holdId: hold.id,
-      ...(way.kind === "first" && { runIds: [way.run.id] }),
-      ...(way.kind === "ramp" && { runsPerSecond: Number(rate) }),
+      ...(pace.kind === "first" && { runIds: [pace.run.id] }),
+      ...(pace.kind === "ramp" && { runsPerSecond: Number(rate) }),
     });
-  const radio = (next: Way) => ({
+  const radio = (next: Pace) => ({
     type: "radio",
-    name: "way",
-    checked: way.kind === next.kind,
-    onChange: () => setWay(next),
+    name: "pace",
+    checked: pace.kind === next.kind,
+    onChange: () => setPace(next),
   });
   const rampMs = (hold.counts.total / Number(rate)) * 1000;
 
@@ -79,7 +79,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
               <Choice {...radio({ kind: "ramp" })}>
                 On a ramp <span className="text-ink-soft">· a few at a time, oldest first</span>
               </Choice>
-              {way.kind === "ramp" && (
+              {pace.kind === "ramp" && (
                 <Field
                   label="Runs a second"
                   hint={Number(rate) > 0 && `About ${formatDuration(rampMs)} in all.`}
@@ -101,7 +101,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
           <FormActions>
             <DialogCancel />
             <Button type="submit" variant="primary" icon={<Play />} pending={pending}>
-              {verbs[way.kind]}
+              {verbs[pace.kind]}
             </Button>
           </FormActions>
         </Form>

@@ -2,7 +2,7 @@
 
 import { clsx } from "clsx";
 import { AbortButton } from "@/components/engine/controls/abort-button";
-import { AdvanceButton, RetryButton } from "@/components/engine/run/repairs/plain-buttons";
+import { AdvanceButton, RetryButton } from "@/components/engine/run/repairs/retry-and-advance";
 import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
 import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
 import { DoubtList } from "@/components/engine/status/doubt-list";
@@ -13,13 +13,13 @@ import { Elapsed } from "@/components/shared/ui/time";
 import { toneText } from "@/components/shared/ui/tone";
 import { answerFor } from "@/lib/client/engine/run/answer";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
-import type { History } from "@/lib/client/engine/run/timeline";
+import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunFacts } from "./run-facts";
 
-/** The state, why, and what to do next. */
-export function AnswerCard({ run, history }: { run: RunSummary; history: History | undefined }) {
+/** The top of a run's page: its state, the reason for it, and what to do next. */
+export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
   const isStale = useIsStale() && !isFinished(run.status);
   const { state, why, next } = isStale
     ? {
@@ -51,8 +51,8 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
               {why} {next && <span className="text-ink">{next}</span>}
             </p>
             {!isStale && <DoubtList doubts={run.doubts} viewedRunId={run.id} />}
-            {run.status === "killed" && <Killing history={history} />}
-            {/* Not the heading itself, which would be read out at every step. */}
+            {run.status === "killed" && <KillReason timeline={timeline} />}
+            {/* The heading is not the live region, because it would be read out at every step. */}
             <p role="status" className="sr-only">
               {run.status === "running" && !isStale ? "Running" : state}
             </p>
@@ -73,14 +73,14 @@ export function AnswerCard({ run, history }: { run: RunSummary; history: History
         {(run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
       </div>
       <div className="border-t p-4">
-        <RunFacts run={run} history={history} />
+        <RunFacts run={run} timeline={timeline} />
       </div>
     </section>
   );
 }
 
-function Killing({ history }: { history: History | undefined }) {
-  const subject = history?.activities.findLast(
+function KillReason({ timeline }: { timeline: TimelineData | undefined }) {
+  const subject = timeline?.activities.findLast(
     ({ subject }) => subject.type === "event" && subject.event.type === "run.killed",
   )?.subject;
   if (subject?.type !== "event") return null;

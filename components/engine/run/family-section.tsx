@@ -8,18 +8,22 @@ import { Button } from "@/components/shared/ui/button";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { childrenQuery, summaryQuery } from "@/lib/client/engine/run/queries";
-import type { History } from "@/lib/client/engine/run/timeline";
+import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function FamilySection({ run, history }: { run: RunSummary; history: History | undefined }) {
+export function FamilySection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
   const hasChildren = useMemo(
-    () => history?.activities.some(({ subject }) => subject.type === "operation" && subject.kind === "spawn"),
-    [history],
+    () => timeline?.activities.some(({ subject }) => subject.type === "operation" && subject.kind === "spawn"),
+    [timeline],
   );
   if (!run.parentId && !hasChildren) return null;
   return (
-    <Section title="Parent and children" description="A hold or a kill reaches all descendants." flush>
+    <Section
+      title="Parent and children"
+      description="Pausing or killing a run does the same to all its descendants."
+      flush
+    >
       <div className="divide-y">
         {run.parentId && <Parent parentId={run.parentId} />}
         {hasChildren && <Children parentId={run.id} />}

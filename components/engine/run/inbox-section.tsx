@@ -14,16 +14,16 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
 import { messagesQuery } from "@/lib/client/engine/run/queries";
-import { type History, revisionOf } from "@/lib/client/engine/run/timeline";
+import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function InboxSection({ run, history }: { run: RunSummary; history: History | undefined }) {
-  const hasMessages = revisionOf(history, "message.sent") > 0;
+export function InboxSection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+  const hasMessages = revisionOf(timeline, "message.sent") > 0;
   if (run.finishedAt && !hasMessages) return null;
-  // These can return a message to the inbox, without an event of its own.
-  const revision = revisionOf(history, "message.", "run.rewound", "run.unassigned");
+  // A rewind, or a run leaving its worker, can return a message to the inbox without any message event.
+  const revision = revisionOf(timeline, "message.", "run.rewound", "run.unassigned");
   return (
     <Section title="Inbox" description="Messages wait through a pause, and are received once, in order." flush>
       <div className="divide-y">

@@ -6,19 +6,19 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { strayWritesQuery } from "@/lib/client/engine/run/queries";
-import { type History, revisionOf } from "@/lib/client/engine/run/timeline";
+import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
 import type { StrayWriteView } from "@/lib/domain/engine/views/run-parts";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
 function explain({ kind, leaked }: StrayWriteView): string {
   if (kind === "late_result")
-    return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped or moved.`;
+    return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped or moved to another worker.`;
   return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
 }
 
-export function LeaksSection({ run, history }: { run: RunSummary; history: History | undefined }) {
-  const revision = revisionOf(history, "write.strayed");
+export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+  const revision = revisionOf(timeline, "write.strayed");
   return (
     <Section title="Leaks and untracked writes" flush>
       <div className="px-4 py-3">
@@ -26,7 +26,8 @@ export function LeaksSection({ run, history }: { run: RunSummary; history: Histo
           {run.leaks > 0 ? plural(run.leaks, "leak") : "No leaks seen"}
         </p>
         <p className="text-ink-faint text-xs">
-          Watched: effects that end late, and writes through fetch and node:http. SQL and subprocesses are not watched.
+          Pausepoint watches for effects that end late, and for writes through fetch and node:http. It cannot see SQL or
+          subprocesses.
         </p>
       </div>
       {revision > 0 && <StrayWrites runId={run.id} revision={revision} />}

@@ -21,13 +21,13 @@ export function LeasesSection({ runId }: { runId: string }) {
             {items.map((lease) => (
               <li key={lease.id} className="px-4 py-2.5">
                 <p className="flex items-center justify-between gap-2">
-                  <span className="truncate font-medium">{lease.name}</span> <Standing lease={lease} />
+                  <span className="truncate font-medium">{lease.name}</span> <LeaseBadge lease={lease} />
                 </p>
                 <p className="text-ink-faint text-xs">
                   Lasts {formatAge(lease.ttlMs)}.{" "}
                   {lease.onPause === "renew"
                     ? "Renewed during a pause."
-                    : "Let go during a pause, and taken again before any step."}
+                    : "Given back during a pause, and taken again before the next step."}
                 </p>
               </li>
             ))}
@@ -38,10 +38,10 @@ export function LeasesSection({ runId }: { runId: string }) {
   );
 }
 
-function Standing({ lease: { status, expiresAt, ttlMs } }: { lease: LeaseView }) {
+function LeaseBadge({ lease: { status, expiresAt, ttlMs } }: { lease: LeaseView }) {
   const leftMs = Date.parse(expiresAt) - useNow(status === "held" ? 1000 : null);
-  if (status === "released") return <Badge>Released</Badge>;
-  if (status === "suspended") return <Badge tone="held">Let go for now</Badge>;
+  if (status === "released") return <Badge>Given back</Badge>;
+  if (status === "suspended") return <Badge tone="held">Given back for now</Badge>;
   if (status === "lost") return <Badge tone="bad">Lost</Badge>;
   if (leftMs <= 0) return <Badge tone="bad">Expired {formatAge(-leftMs)} ago</Badge>;
   const isClose = leftMs < ttlMs * ABOUT_TO_LAPSE;

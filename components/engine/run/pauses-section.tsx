@@ -9,15 +9,15 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { pausesQuery } from "@/lib/client/engine/run/queries";
-import { type History, pausesRevision } from "@/lib/client/engine/run/timeline";
+import { pausesRevision, type TimelineData } from "@/lib/client/engine/run/timeline";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function PausesSection({ run, history }: { run: RunSummary; history: History }) {
-  const query = useQuery(pausesQuery(run.id, pausesRevision(history)));
+export function PausesSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+  const query = useQuery(pausesQuery(run.id, pausesRevision(timeline)));
   const { inspect } = useSelection();
   const open = (pauseId: string) =>
     inspect(
-      history.activities.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null,
+      timeline.activities.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null,
     );
   return (
     <Section

@@ -1,7 +1,7 @@
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Ago, Duration, Time } from "@/components/shared/ui/time";
-import type { History } from "@/lib/client/engine/run/timeline";
+import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { formatAge, formatCount, plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -11,8 +11,8 @@ function describeProgress({ progress, step }: RunSummary): string {
   return total === undefined ? `${formatCount(done)} done` : `${formatCount(done)} of ${formatCount(total)}`;
 }
 
-export function RunFacts({ run, history }: { run: RunSummary; history: History | undefined }) {
-  const worker = history?.activities.findLast(({ track }) => track === "workers")?.subject;
+export function RunFacts({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+  const worker = timeline?.activities.findLast(({ track }) => track === "workers")?.subject;
   const workerName = worker?.type === "worker" && worker.workerId === run.workerId ? worker.workerName : "Connected";
   return (
     <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">

@@ -6,23 +6,25 @@ import { Inspector } from "@/components/engine/run/inspector/inspector";
 import { Blockers } from "@/components/engine/run/repairs/blockers";
 import { GateSection } from "@/components/engine/run/repairs/gate-section";
 import { UnknownSection } from "@/components/engine/run/repairs/unknown-section";
+import { ValueBlock } from "@/components/engine/run/shared/value-view";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { CopyButton } from "@/components/shared/ui/copy";
 import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
-import { summaryQuery } from "@/lib/client/engine/run/queries";
-import { historyQuery, revisionOf } from "@/lib/client/engine/run/timeline";
+import { summaryQuery, valuesQuery } from "@/lib/client/engine/run/queries";
+import { revisionOf, timelineQuery } from "@/lib/client/engine/run/timeline";
 import { shortId } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { AnswerCard } from "./answer-card";
+import { Erasure } from "./erasure";
 import { FamilySection } from "./family-section";
 import { InboxSection } from "./inbox-section";
 import { LeaksSection } from "./leaks-section";
 import { LeasesSection } from "./leases-section";
 import { PausesSection } from "./pauses-section";
 import { RunTimeline } from "./run-timeline";
-import { ValuesSection } from "./values-section";
 import { Warnings } from "./warnings";
 
 export function RunPage({ runId }: { runId: string }) {
@@ -36,31 +38,31 @@ export function RunPage({ runId }: { runId: string }) {
 }
 
 function Run({ run }: { run: RunSummary }) {
-  const query = useQuery(historyQuery(run.id));
-  const history = query.data;
-  const mayHaveUnknown = run.status === "blocked" || revisionOf(history, "effect.unknown") > 0;
+  const query = useQuery(timelineQuery(run.id));
+  const timeline = query.data;
+  const mayHaveUnknown = run.status === "blocked" || revisionOf(timeline, "effect.unknown") > 0;
   return (
     <>
       <Header run={run} />
-      <AnswerCard run={run} history={history} />
+      <AnswerCard run={run} timeline={timeline} />
       <Blockers run={run} />
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
       <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
-        <Loaded query={query}>{(loaded) => <RunTimeline run={run} history={loaded} />}</Loaded>
+        <Loaded query={query}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
       </section>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex min-w-0 flex-col gap-4">
-          {history && <Inspector run={run} history={history} />}
-          {history && revisionOf(history, "pause.") > 0 && <PausesSection run={run} history={history} />}
+          {timeline && <Inspector run={run} timeline={timeline} />}
+          {timeline && revisionOf(timeline, "pause.") > 0 && <PausesSection run={run} timeline={timeline} />}
           <ValuesSection run={run} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
-          {revisionOf(history, "lease.") > 0 && <LeasesSection runId={run.id} />}
-          <FamilySection run={run} history={history} />
-          <LeaksSection run={run} history={history} />
-          <InboxSection run={run} history={history} />
+          {revisionOf(timeline, "lease.") > 0 && <LeasesSection runId={run.id} />}
+          <FamilySection run={run} timeline={timeline} />
+          <LeaksSection run={run} timeline={timeline} />
+          <InboxSection run={run} timeline={timeline} />
         </div>
       </div>
     </>
@@ -97,5 +99,25 @@ function Header({ run }: { run: RunSummary }) {
       }
       actions={<RunControls runs={[run]} stay />}
     />
+  );
+}
+
+function ValuesSection({ run }: { run: RunSummary }) {
+  const isCompleted = run.status === "completed";
+  return (
+    <Section title={isCompleted ? "Input and result" : "Input"} actions={<Erasure run={run} />}>
+      <Loaded query={useQuery(valuesQuery(run.id, Number(isCompleted)))}>
+        {({ input, result, status }) => (
+          <div className="grid gap-4 md:auto-cols-fr md:grid-flow-col">
+            {input === undefined ? (
+              <p className="text-ink-faint">It was started with no input.</p>
+            ) : (
+              <ValueBlock label="Started with" value={input} />
+            )}
+            {status === "completed" && <ValueBlock label="Result" value={result} />}
+          </div>
+        )}
+      </Loaded>
+    </Section>
   );
 }

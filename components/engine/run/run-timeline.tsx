@@ -8,29 +8,32 @@ import { Button } from "@/components/shared/ui/button";
 import { Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { toast } from "@/components/shared/ui/toast";
-import type { History } from "@/lib/client/engine/run/timeline";
+import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
 import { busyIntervals } from "@/lib/domain/engine/timeline/activities";
 import type { RunSummary } from "@/sdk/src/protocol";
 
 /** Past this many activities, a second moves the marks by too little to be worth drawing more often. */
-const LONG_HISTORY = 3000;
+const MANY_ACTIVITIES = 3000;
 
-/** What `value` was when `beat` last changed. With no beat, it is the value itself. */
-function useOnBeat<Value>(value: Value, beat: number | null): Value {
-  const [kept, keep] = useState({ value, beat });
-  if (beat !== kept.beat) keep({ value, beat });
-  return beat === null || beat !== kept.beat ? value : kept.value;
+/** Throttles a value: gives what `value` was when `tick` last changed, or the current value if `tick` is null. */
+function useThrottled<Value>(value: Value, tick: number | null): Value {
+  const [kept, keep] = useState({ value, tick });
+  if (tick !== kept.tick) keep({ value, tick });
+  return tick === null || tick !== kept.tick ? value : kept.value;
 }
 
-export function RunTimeline({ run, history }: { run: RunSummary; history: History }) {
+export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
   const { selectedId, select } = useSelection();
   const isStale = useIsStale();
   const isLive = run.finishedAt === null && !isStale;
-  const isLong = history.activities.length > LONG_HISTORY;
+  const isLong = timeline.activities.length > MANY_ACTIVITIES;
   const everyMs = isLong ? 1000 : 200;
   const now = Math.floor(useNow(isLive ? everyMs : null) / everyMs) * everyMs;
-  const [activities, inFlight] = useOnBeat([history.activities, run.inFlight] as const, isLive && isLong ? now : null);
+  const [activities, inFlight] = useThrottled(
+    [timeline.activities, run.inFlight] as const,
+    isLive && isLong ? now : null,
+  );
 
   const calls = useMemo(() => inFlight.filter(({ kind }) => kind === "call").map(callInFlight), [inFlight]);
   const lanes = useMemo(() => lanesOf(activities, calls), [activities, calls]);
@@ -45,7 +48,7 @@ export function RunTimeline({ run, history }: { run: RunSummary; history: Histor
   );
 
   function goToStep(step: number) {
-    const activity = history.activities.findLast(({ subject }) => subject.type === "step" && subject.step === step);
+    const activity = timeline.activities.findLast(({ subject }) => subject.type === "step" && subject.step === step);
     if (activity) select(activity.id);
     else toast(`This run has no step ${step}.`);
   }

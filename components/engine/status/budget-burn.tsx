@@ -25,7 +25,10 @@ export function BurnFigure({ pause, at }: { pause: Burning; at?: number }) {
   return <span className={clsx("whitespace-nowrap", burn.overdue && "text-bad")}>{describe(burn)}</span>;
 }
 
-/** Time spent against the budget. Gaps in the track mark the three shares; past the deadline the scale stretches. */
+/**
+ * A bar of the time spent against the budget. Gaps mark the three phases' shares. Past the deadline, the whole bar
+ * stands for the time spent.
+ */
 export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean; at?: number }) {
   const burn = useBurn(pause, at);
   const isStale = useIsStale();

@@ -11,7 +11,7 @@ interface DoubtListProps {
   viewedRunId?: string;
 }
 
-/** Where "paused" claims more than is known. Each doubt leads to the run that it comes from. */
+/** The reasons why a run shown as paused may not have fully stopped. Each links to the run that it comes from. */
 export function DoubtList({ doubts, total = doubts.length, viewedRunId }: DoubtListProps) {
   if (total === 0) return null;
   return (

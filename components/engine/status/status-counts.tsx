@@ -10,7 +10,7 @@ import { statusLooks } from "./status-badge";
 
 interface CountsLineProps {
   counts: StatusCounts;
-  /** How many of the paused runs may not be still. */
+  /** How many of the paused runs are in doubt. */
   inDoubt?: number;
   className?: string;
 }

@@ -14,7 +14,7 @@ import { takesRuns, type WorkerView } from "@/lib/domain/engine/views/fleet";
 import { formatCount } from "@/lib/domain/shared/format";
 import { DrainButton } from "./drain-button";
 
-function standingOf({ status, draining, accepting, runs }: WorkerView): [string, Tone] {
+function stateOf({ status, draining, accepting, runs }: WorkerView): [string, Tone] {
   if (status === "lost") return ["Lost", "bad"];
   if (status === "left") return ["Left", "neutral"];
   if (draining) return runs > 0 ? ["Draining", "warn"] : ["Drained", "held"];
@@ -55,7 +55,7 @@ export function WorkerTable({ agent }: { agent?: string }) {
             </thead>
             <tbody>
               {items.map((worker) => {
-                const [standing, tone] = standingOf(worker);
+                const [state, tone] = stateOf(worker);
                 const isConnected = worker.status === "connected";
                 const load = `${formatCount(worker.runs)} of ${formatCount(worker.concurrency)}`;
                 return (
@@ -70,9 +70,9 @@ export function WorkerTable({ agent }: { agent?: string }) {
                     </Td>
                     <Td>
                       {isStale && isConnected ? (
-                        <Badge>Was {standing.toLowerCase()}</Badge>
+                        <Badge>Was {state.toLowerCase()}</Badge>
                       ) : (
-                        <Badge tone={tone}>{standing}</Badge>
+                        <Badge tone={tone}>{state}</Badge>
                       )}
                     </Td>
                     <Td className="max-md:hidden">

@@ -12,7 +12,7 @@ interface FormProps extends Omit<ComponentProps<"form">, "onSubmit"> {
 export function Form({ onSubmit, className, ...rest }: FormProps) {
   return (
     <form
-      // Sent before scripts have loaded, a GET would put what was typed into the address.
+      // If the form is sent before scripts have loaded, the default GET would put what was typed into the address.
       method="post"
       className={className ?? "flex flex-col gap-4"}
       onSubmit={(event) => {

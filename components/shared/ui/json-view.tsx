@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
-const entriesAtOnce = 50;
+const childrenAtOnce = 50;
 const charactersAtOnce = 2000;
 
 interface JsonViewProps {
@@ -18,14 +18,14 @@ interface JsonViewProps {
 export function JsonView({ value, openDepth = 2, special }: JsonViewProps) {
   return (
     <div className="wrap-anywhere min-w-0 font-mono text-xs leading-5">
-      <Entry value={value} openDepth={openDepth} special={special} />
+      <Node value={value} openDepth={openDepth} special={special} />
     </div>
   );
 }
 
-type EntryProps = JsonViewProps & { name?: string; openDepth: number };
+type NodeProps = JsonViewProps & { name?: string; openDepth: number };
 
-function Entry({ name, value, openDepth, special }: EntryProps) {
+function Node({ name, value, openDepth, special }: NodeProps) {
   const label = name !== undefined && <span className="text-ink-faint">{name}: </span>;
   const drawn = special?.(value);
   if (drawn === undefined && typeof value === "object" && value !== null && Object.keys(value).length > 0) {
@@ -39,9 +39,9 @@ function Entry({ name, value, openDepth, special }: EntryProps) {
   );
 }
 
-function Branch({ label, value, openDepth, special }: EntryProps & { label: ReactNode; value: object }) {
+function Branch({ label, value, openDepth, special }: NodeProps & { label: ReactNode; value: object }) {
   const [open, setOpen] = useState(openDepth > 0);
-  const [shown, setShown] = useState(entriesAtOnce);
+  const [shown, setShown] = useState(childrenAtOnce);
   const names = Object.keys(value);
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -52,13 +52,7 @@ function Branch({ label, value, openDepth, special }: EntryProps & { label: Reac
       {open && (
         <div className="ml-1 border-l pl-3">
           {names.slice(0, shown).map((name) => (
-            <Entry
-              key={name}
-              name={name}
-              value={Reflect.get(value, name)}
-              openDepth={openDepth - 1}
-              special={special}
-            />
+            <Node key={name} name={name} value={Reflect.get(value, name)} openDepth={openDepth - 1} special={special} />
           ))}
           <More left={names.length - shown} onClick={() => setShown(shown * 3)} />
         </div>

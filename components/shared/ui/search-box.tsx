@@ -5,7 +5,7 @@ import { Search } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Input } from "./field";
 import { Form } from "./form";
-import { useFollowing } from "./use-following";
+import { useSyncedInput } from "./use-synced-input";
 
 const TYPING_MS = 200;
 
@@ -14,20 +14,20 @@ interface SearchBoxProps {
   placeholder: string;
   value: string;
   className: string;
-  /** Called when the typing rests, and on Enter. */
+  /** Called after a short break in the typing, and on Enter. */
   onSearch(text: string): void;
-  /** Is offered the text first, on Enter. If it takes it, the box is emptied and nothing is searched for. */
-  take?(text: string): boolean;
+  /** Called on Enter, before any search. If it returns true, the box is emptied and `onSearch` is not called. */
+  onEnter?(text: string): boolean;
 }
 
-export function SearchBox({ label, placeholder, value, className, onSearch, take }: SearchBoxProps) {
-  const input = useFollowing(value);
+export function SearchBox({ label, placeholder, value, className, onSearch, onEnter }: SearchBoxProps) {
+  const input = useSyncedInput(value);
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
   useEffect(() => () => clearTimeout(timer.current), []);
 
   function submit(text: string) {
     clearTimeout(timer.current);
-    if (!take?.(text)) onSearch(text);
+    if (!onEnter?.(text)) onSearch(text);
     else if (input.current) input.current.value = "";
   }
 

@@ -29,7 +29,7 @@ export function Onboarding({ publicUrl }: { publicUrl: string }) {
     <div className="mx-auto flex w-full max-w-3xl flex-col gap-4 px-4 py-5 md:py-10">
       <PageHeader
         title="Connect an agent"
-        description="A worker is your own process. It dials out to this server and opens no port."
+        description="A worker is your own process. It connects to this server and needs no open port."
       />
       <Card>
         <ol className="divide-y">

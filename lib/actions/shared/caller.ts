@@ -12,12 +12,12 @@ export const findCaller = cache(async (): Promise<Caller | null> => {
   return actor && { ...services, actor, arrivedAt: Number(requestHeaders.get(ARRIVAL_HEADER)) || undefined };
 });
 
-/** For pages. */
+/** For pages: redirects to the sign-in page if nobody is signed in. */
 export async function requireCaller(): Promise<Caller> {
   return (await findCaller()) ?? redirect("/sign-in");
 }
 
-/** A malformed id in the address is a page that does not exist, as much as an unknown one. */
+/** Shows the "not found" page when the id in the address is unknown or malformed. */
 export async function orNotFound<Answer>(answer: Promise<Answer>): Promise<Answer> {
   try {
     return await answer;

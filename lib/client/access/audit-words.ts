@@ -21,7 +21,7 @@ const actions: Record<string, string> = {
   createPasswordLink: "Created a password link",
   createToken: "Created a token",
   deleteDrillSchedule: "Deleted a drill schedule",
-  drainWorker: "Set a worker's draining",
+  drainWorker: "Drained a worker, or put it back",
   editActionItem: "Changed an action item",
   editDrillSchedule: "Changed a drill schedule",
   editReviewNote: "Changed a review's note",
@@ -49,7 +49,7 @@ const actions: Record<string, string> = {
   retryRun: "Retried a run",
   revokeInvitation: "Revoked an invitation",
   revokeToken: "Revoked a token",
-  rewindRun: "Sent a run back",
+  rewindRun: "Sent a run back to a checkpoint",
   sendMessage: "Sent a message",
   signIn: "Signed in",
   skipMessage: "Skipped a message",
@@ -59,7 +59,7 @@ const actions: Record<string, string> = {
   testAlertDestination: "Tested an alert destination",
 };
 
-/** The page of what a command made. */
+/** For a command that creates something: the kind of page that its result's `id` links to. */
 const pageOfResult: Record<string, "run" | "hold" | "drill"> = {
   startRun: "run",
   placeHold: "hold",
@@ -102,7 +102,7 @@ function labelOf(name: string): string {
   return spaced(name.replace(/Ids$/, "s").replace(/(Id|Ms)$/, ""));
 }
 
-/** An entry's details in a line. Ids that lead nowhere are left to the full entry. */
+/** An audit entry's details as short facts. An id that has no page to link to is shown only in the full entry. */
 export function factsOf({ action, details }: AuditEntry): AuditFact[] {
   return Object.entries(details).flatMap(([name, value]): AuditFact[] => {
     if (name !== "id" && !name.endsWith("Id")) {

@@ -4,20 +4,24 @@ import { formatDuration, plural } from "@/lib/domain/shared/format";
 export const kindWords: Record<DrillKind, { name: string; does: string }> = {
   synthetic: {
     name: "Synthetic",
-    does: "Starts a run from the agent's drill input, pauses it with work in flight, resumes it and sees it finish.",
+    does: "Starts a run from the agent's drill input, pauses it with work in flight, resumes it and checks that it finishes.",
   },
   live: {
     name: "Live",
-    does: "Pauses a sample of the agent's real runs for a moment, resumes them and sees them progress.",
+    does: "Pauses a sample of the agent's real runs for a moment, resumes them and checks that they make progress.",
   },
   restore: {
-    name: "Restore",
-    does: "Has the connected workers load the checkpoints of unfinished runs. No step runs.",
+    name: "Dry resume",
+    does: "Asks the connected workers to load the checkpoints of unfinished runs, without running any step. The CLI and the API call this kind “restore”.",
   },
 };
 
+export function drillTitle(kind: DrillKind, agent: string): string {
+  return `${kindWords[kind].name}${kind === "restore" ? "" : " drill"} of ${agent}`;
+}
+
 export const realEffectsWords =
-  "Its run and that run's children see ctx.isDrill, and do whatever the agent's code then does.";
+  "The drill runs the agent's real code. Its run and any child runs have ctx.isDrill set, which that code can check to avoid real changes.";
 
 export const stageWords: Record<DrillStage, string> = {
   waiting: "Waiting for its turn",

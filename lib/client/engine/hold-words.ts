@@ -23,19 +23,22 @@ export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt, o
   return counts.released > 0 ? "partial" : "paused";
 }
 
-/** "7 of 9 paused". On a stale page it is history, and says so. */
+/** "7 of 9 paused", or on a stale page "Last seen: 7 of 9 stopped". */
 export function describeProgress({ releasedAt, counts, inDoubt }: Hold, isStale: boolean): string {
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
-  // Without them, "All runs: 8 of 8 paused" would hide a ninth that is running.
-  const letGo = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
+  // Released runs are counted too, or "All runs: 8 of 8 paused" would hide a ninth that is running.
+  const released = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";
   const doubts = inDoubt > 0 ? `, ${formatCount(inDoubt)} in doubt` : "";
   if (counts.total === 0)
-    return `${isStale ? "Last seen: none held" : letGo || doubts ? "None held" : "No runs to hold"}${doubts}${letGo}`;
+    return `${isStale ? "Last seen: none held" : released || doubts ? "None held" : "No runs to hold"}${doubts}${released}`;
   const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
-  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${letGo}`;
+  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${released}`;
 }
 
-/** For a screen reader, which would fall far behind if it were given every count on the way. */
+/**
+ * A hold's progress for a screen reader. It leaves out the counts while they change, which would take too long to read
+ * out.
+ */
 export function announceProgress(hold: Hold, isStale: boolean): string {
   const stage = stageOf(hold);
   if (isStale) return "Not known";

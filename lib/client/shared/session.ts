@@ -1,4 +1,4 @@
-/** Gives the reason if it failed. `refusal` stands for an answer of better-auth's, whose words are not ours. */
+/** Resolves to null on success, or else to the message to show. `refusal` replaces better-auth's own messages. */
 async function post(path: string, body: object, refusal: string): Promise<string | null> {
   const response = await fetch(`/api/auth${path}`, {
     method: "POST",

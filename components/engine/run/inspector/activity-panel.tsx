@@ -6,7 +6,7 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import { pauseQuery } from "@/lib/client/engine/run/queries";
-import { type History, pausesRevision } from "@/lib/client/engine/run/timeline";
+import { pausesRevision, type TimelineData } from "@/lib/client/engine/run/timeline";
 import type { Activity, ActivityOf } from "@/lib/domain/engine/timeline/activities";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
@@ -17,10 +17,10 @@ import { SpanFacts } from "./span-facts";
 
 const MOST_LISTED = 200;
 
-const letGoWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"]>, string> = {
+const endedByWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"]>, string> = {
   pause: "It stopped for a pause",
   handover: "The worker handed it back",
-  park: "It only waited, and gave up its slot",
+  park: "It was only waiting, so the worker freed its slot",
   retry: "Its step threw",
   blocked: "It was blocked",
   killed: "It was killed",
@@ -28,18 +28,28 @@ const letGoWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"]>
   lost: "The worker was lost",
 };
 
-export function ActivityPanel({ run, activity, history }: { run: RunSummary; activity: Activity; history: History }) {
+export function ActivityPanel({
+  run,
+  activity,
+  timeline,
+}: {
+  run: RunSummary;
+  activity: Activity;
+  timeline: TimelineData;
+}) {
   const { subject, start, end } = activity;
   const span = <SpanFacts start={start} end={end} />;
   switch (subject.type) {
     case "checkpoint":
       return <CheckpointPanel run={run} saved={subject} at={start} />;
     case "operation":
-      return <OperationPanel runId={run.id} operationId={subject.operationId} activity={activity} history={history} />;
+      return (
+        <OperationPanel runId={run.id} operationId={subject.operationId} activity={activity} timeline={timeline} />
+      );
     case "pause":
-      return <PausePanel run={run} pauseId={subject.pauseId} history={history} />;
+      return <PausePanel run={run} pauseId={subject.pauseId} timeline={timeline} />;
     case "step": {
-      const parts = history.activities.filter(
+      const parts = timeline.activities.filter(
         ({ subject: other }) =>
           (other.type === "operation" && other.step === subject.step) ||
           (other.type === "checkpoint" && other.cause === "step" && other.step === subject.step + 1),
@@ -60,7 +70,7 @@ export function ActivityPanel({ run, activity, history }: { run: RunSummary; act
           {span}
           <Fact label="Version and build">{`${subject.version}, ${subject.build ?? "no build given"}`}</Fact>
           <Fact label="Epoch">{subject.epoch}</Fact>
-          {subject.endedBy && <Fact label="Why it ended">{letGoWords[subject.endedBy]}</Fact>}
+          {subject.endedBy && <Fact label="Why it ended">{endedByWords[subject.endedBy]}</Fact>}
         </Facts>
       );
     case "lease":
@@ -82,9 +92,9 @@ export function ActivityPanel({ run, activity, history }: { run: RunSummary; act
   }
 }
 
-function PausePanel({ run, pauseId, history }: { run: RunSummary; pauseId: string; history: History }) {
+function PausePanel({ run, pauseId, timeline }: { run: RunSummary; pauseId: string; timeline: TimelineData }) {
   return (
-    <Loaded query={useQuery(pauseQuery(run.id, pauseId, pausesRevision(history)))}>
+    <Loaded query={useQuery(pauseQuery(run.id, pauseId, pausesRevision(timeline)))}>
       {(pause) => (
         <>
           <BudgetBurn pause={pause} />

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
-import { ValueBlock, WholeLink } from "@/components/engine/run/shared/value-view";
+import { FullValueLink, ValueBlock } from "@/components/engine/run/shared/value-view";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Loaded } from "@/components/shared/ui/states";
 import { Duration, Time } from "@/components/shared/ui/time";
@@ -37,7 +37,7 @@ export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Sa
             <ValueBlock
               label="State"
               value={state}
-              action={<WholeLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />}
+              action={<FullValueLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />}
             />
           </div>
         )}

@@ -5,7 +5,7 @@ import { markOf } from "@/components/engine/run/shared/marks";
 import { INSPECTOR_ID, useSelection } from "@/components/engine/run/shared/use-selection";
 import { Button } from "@/components/shared/ui/button";
 import { Section } from "@/components/shared/ui/section";
-import type { History } from "@/lib/client/engine/run/timeline";
+import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import type { Activity } from "@/lib/domain/engine/timeline/activities";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { ActivityList } from "./activity-list";
@@ -13,20 +13,20 @@ import { ActivityPanel } from "./activity-panel";
 
 const LATEST_LISTED = 10;
 
-/** The selected mark in full. With none selected, the latest that happened. */
-export function Inspector({ run, history }: { run: RunSummary; history: History }) {
+/** The details of the mark selected on the timeline, or the latest activities if none is selected. */
+export function Inspector({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
   const { selectedId } = useSelection();
-  const activity = selectedId === null ? undefined : history.activities.findLast(({ id }) => id === selectedId);
+  const activity = selectedId === null ? undefined : timeline.activities.findLast(({ id }) => id === selectedId);
   return (
     <div id={INSPECTOR_ID} tabIndex={-1} className="@container min-w-0 outline-none">
-      {activity ? <Selected run={run} activity={activity} history={history} /> : <Latest history={history} />}
+      {activity ? <Selected run={run} activity={activity} timeline={timeline} /> : <Latest timeline={timeline} />}
     </div>
   );
 }
 
-function Selected({ run, activity, history }: { run: RunSummary; activity: Activity; history: History }) {
+function Selected({ run, activity, timeline }: { run: RunSummary; activity: Activity; timeline: TimelineData }) {
   const { select, inspect } = useSelection();
-  const lane = history.activities.filter(({ track }) => track === activity.track);
+  const lane = timeline.activities.filter(({ track }) => track === activity.track);
   const place = lane.indexOf(activity);
   const steps = [
     { label: "Previous in this lane", icon: <ChevronLeft />, to: lane[place - 1] },
@@ -60,13 +60,13 @@ function Selected({ run, activity, history }: { run: RunSummary; activity: Activ
       }
     >
       <div key={activity.id} className="flex flex-col gap-4">
-        <ActivityPanel run={run} activity={activity} history={history} />
+        <ActivityPanel run={run} activity={activity} timeline={timeline} />
       </div>
     </Section>
   );
 }
 
-function Latest({ history: { activities } }: { history: History }) {
+function Latest({ timeline: { activities } }: { timeline: TimelineData }) {
   const { inspect } = useSelection();
   const checkpoint = activities.findLast(({ track }) => track === "checkpoints");
   const latest = activities.slice(-3 * LATEST_LISTED).filter(({ track }) => track !== "steps");

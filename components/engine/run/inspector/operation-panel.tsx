@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { operationLooks } from "@/components/engine/run/shared/marks";
-import { ValueBlock, WholeLink } from "@/components/engine/run/shared/value-view";
+import { FullValueLink, ValueBlock } from "@/components/engine/run/shared/value-view";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { Loaded } from "@/components/shared/ui/states";
 import { operationQuery } from "@/lib/client/engine/run/queries";
-import { type History, revisionOf } from "@/lib/client/engine/run/timeline";
+import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
 import type { Activity } from "@/lib/domain/engine/timeline/activities";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
 import { SpanFacts } from "./span-facts";
@@ -15,24 +15,24 @@ interface OperationPanelProps {
   runId: string;
   operationId: string;
   activity: Activity;
-  history: History;
+  timeline: TimelineData;
 }
 
 const formatTokens = (count: number | undefined) => (count === undefined ? noData : formatCount(count));
 
-export function OperationPanel({ runId, operationId, activity, history }: OperationPanelProps) {
-  const latest = history.activities.findLast(
+export function OperationPanel({ runId, operationId, activity, timeline }: OperationPanelProps) {
+  const latest = timeline.activities.findLast(
     ({ subject }) => subject.type === "operation" && subject.operationId === operationId,
   );
   const usage = activity.subject.type === "operation" ? activity.subject.usage : undefined;
   const isOpen = latest?.end === null;
-  const revision = revisionOf(history, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
-  // An end makes a new revision too, even if no later event of these types follows.
+  const revision = revisionOf(timeline, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
+  // The operation's end time is added to the revision, so that it is fetched again when it ends.
   const query = useQuery(operationQuery(runId, operationId, revision + (latest?.end ?? 0)));
   return (
     <Loaded query={query}>
       {({ step, key, kind, status, idempotent, attempts, childId, note, leaked, details, outcome, lateOutcomes }) => {
-        const whole = <WholeLink path={`/runs/${runId}/operations/${operationId}`} />;
+        const whole = <FullValueLink path={`/runs/${runId}/operations/${operationId}`} />;
         return (
           <>
             <Facts>
@@ -54,11 +54,16 @@ export function OperationPanel({ runId, operationId, activity, history }: Operat
             </Facts>
             {latest !== activity && (
               <p className="text-ink-soft">
-                It came up again later. Below is how it stands now: {operationLooks[status].words}.
+                The run returned to this operation later. Its current status is: {operationLooks[status].words}.
               </p>
             )}
             {note && <Notice tone={status === "unknown" ? "bad" : "neutral"} title={note} />}
-            {leaked && <Notice tone="bad" title="Leak: its result arrived after the run had stopped or moved." />}
+            {leaked && (
+              <Notice
+                tone="bad"
+                title="Leak: its result arrived after the run had stopped or moved to another worker."
+              />
+            )}
             {details !== null && <ValueBlock label="Details" value={details} action={whole} />}
             {outcome && "value" in outcome && <ValueBlock label="Result" value={outcome.value} action={whole} />}
             {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} action={whole} />}

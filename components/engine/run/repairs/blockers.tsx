@@ -5,7 +5,7 @@ import { AcceptRestoreButton } from "@/components/engine/controls/accept-restore
 import { ButtonLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import type { BlockerCode, RunSummary } from "@/sdk/src/protocol";
-import { RetryButton } from "./plain-buttons";
+import { RetryButton } from "./retry-and-advance";
 import { RewindButton } from "./rewind-button";
 
 interface Repair {
@@ -43,19 +43,19 @@ function repairsFor(run: RunSummary): Record<BlockerCode, Repair> {
     checkpoint_invalid: {
       title: "Its checkpoint cannot be loaded",
       advice:
-        "The stored bytes are untouched. Mend the migration or the schema and retry, or go back to an earlier checkpoint.",
+        "The stored checkpoint has not been changed. Fix the migration or the schema and retry, or go back to an earlier checkpoint.",
       actions: both(retry, goBack),
     },
     lease_lost: { title: "A lease has lapsed", actions: <RetryButton runId={run.id}>Take it again</RetryButton> },
     resume_failed: {
-      title: "It did not get going after its resume",
+      title: "It made no progress after it was resumed",
       advice: "Look at its worker's log, then retry.",
       actions: both(retry, goBack),
     },
     restored: { title: "It was restored from a backup", actions: <AcceptRestoreButton runId={run.id} /> },
     write_refused: {
       title: "The server refused what its worker sent",
-      advice: "Its last good checkpoint stands. Mend the cause, then retry.",
+      advice: "Its last good checkpoint is safe. Fix the cause, then retry.",
       actions: both(retry, goBack),
     },
   };

@@ -27,8 +27,8 @@ export function GateSection({ run }: { run: RunSummary }) {
               <EffectRow key={effect.id} effect={effect} actions={<RejectButton effect={effect} />}>
                 {effect.repeatOf && (
                   <p className="wrap-anywhere text-ink-soft">
-                    This repeats an unknown effect above, and waits until it is known whether that happened.{" "}
-                    {effect.note}
+                    This repeats one of the unknown effects above. It waits until someone records whether that one
+                    happened. {effect.note}
                   </p>
                 )}
               </EffectRow>
@@ -45,7 +45,7 @@ function RejectButton({ effect }: { effect: Effect }) {
     <CommandDialog
       button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
       title={`Reject “${effectName(effect)}”?`}
-      description="It will never run. When the run goes on, it throws in the step with your reason."
+      description="It will never run. When the run continues, the effect throws an error in the step, with your reason."
     >
       {(close) => <RejectForm effect={effect} close={close} />}
     </CommandDialog>

@@ -16,7 +16,7 @@ import { effectName } from "./effect-row";
 
 interface RewindButtonProps extends ButtonProps {
   run: RunSummary;
-  /** The one offered first. `current` only discards the journal of the step under way. */
+  /** The checkpoint that the form starts with. `current` only discards the journal of the step under way. */
   checkpoint?: number | "current" | "previous";
 }
 
@@ -113,7 +113,7 @@ function RewindForm({
 }
 
 function describeRepeat({ status, idempotent }: Effect): string {
-  if (status === "rejected") return "rejected before: it would be asked for anew";
+  if (status === "rejected") return "rejected earlier: the agent would ask for it again";
   return idempotent ? "idempotent: sent again under the same key" : "not idempotent";
 }
 

@@ -22,7 +22,7 @@ export function UnknownSection({ run }: { run: RunSummary }) {
   return (
     <Section
       title="Unknown effects"
-      description="Each began, and nobody knows whether it happened. Look for it in the other system, then say what you found."
+      description="Each of these started, but its outcome never arrived. Look for it in the other system, then record what you found."
       flush
     >
       <Loaded query={query}>

@@ -17,8 +17,8 @@ const trackLabels: Record<Track, string> = {
   notices: "Events",
 };
 
-/** Most runs come to need these, and a lane that appears later moves those below it. */
-const standingTracks: Track[] = ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
+/** These lanes are shown even when empty. Most runs need them in time, and adding one later would move the rest. */
+const alwaysShownTracks: Track[] = ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
 
 const kindWords: Record<OperationKind, string> = {
   call: "Call",
@@ -27,8 +27,8 @@ const kindWords: Record<OperationKind, string> = {
   receive: "Wait for a message",
   spawn: "Start of a child",
   join: "Wait for a child",
-  lease: "Taking of a lease",
-  release: "Release of a lease",
+  lease: "Taking a lease",
+  release: "Giving back a lease",
 };
 
 export const operationLooks: Record<OperationStatus, { words: string; tone: MarkTone; shape: Mark["shape"] }> = {
@@ -56,7 +56,7 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
       const { step, outcome } = subject;
       const tone = outcome === "failed" ? "bad" : outcome === null ? "good" : "neutral";
       const name = outcome ? `Step ${step}, ${outcome}` : `Step ${step}`;
-      // Its lane says what it is, and "Step 4…" would hide the number.
+      // The label is the bare number: the lane is already called "Steps", and a narrow mark would cut the number off.
       return { label: String(step), name, tone, shape: outcome === "interrupted" ? "striped" : "bar" };
     }
     case "operation": {
@@ -137,7 +137,7 @@ export function callInFlight({ key, label, startedAt }: InFlight): Mark {
 }
 
 export function lanesOf(activities: readonly Activity[], callsInFlight: Mark[]): Lane[] {
-  const marks = new Map<Track, Mark[]>(standingTracks.map((track) => [track, []]));
+  const marks = new Map<Track, Mark[]>(alwaysShownTracks.map((track) => [track, []]));
   for (const activity of activities) {
     if (!marks.has(activity.track)) marks.set(activity.track, []);
     marks.get(activity.track)?.push(markOf(activity));

@@ -13,7 +13,10 @@ export function describeOutcome({ outcome, clean, phase, overdue }: Pause): stri
   return overdue ? `${words}, overdue` : words;
 }
 
-/** A run's pauses are fetched again only on its own events, and a descendant's doubt leaves none. Its summary is live. */
+/**
+ * Overlays a fetched pause with the copy in the run's summary, which is always current. The list of pauses is fetched
+ * again only after one of the run's own events, and a descendant's doubt creates no such event.
+ */
 export function upToDate(pause: PauseDetail, { pause: latest }: RunSummary): PauseDetail {
   return pause.id === latest?.id ? { ...pause, ...latest } : pause;
 }

@@ -54,8 +54,8 @@ export function ValueBlock({ label, value, action }: { label: string; value: unk
   );
 }
 
-/** The same answer with nothing cut. Secrets are masked there too. */
-export function WholeLink({ path }: { path: string }) {
+/** Links to the API's answer, in which long values are not shortened. Secrets are masked there too. */
+export function FullValueLink({ path }: { path: string }) {
   return (
     <a href={`/api/v1${path}`} target="_blank" rel="noreferrer" className="underline underline-offset-2 hover:text-ink">
       Open in full

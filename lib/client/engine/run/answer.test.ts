@@ -47,5 +47,5 @@ test("a stop that is in doubt does not claim that nothing is in flight", () => {
 });
 
 test("a run that only a drill holds says that it will go on", () => {
-  expect(answerFor(run({ status: "paused", heldByDrill: true })).next).toContain("will let it go");
+  expect(answerFor(run({ status: "paused", heldByDrill: true })).next).toContain("the drill will release it");
 });

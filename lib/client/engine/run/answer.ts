@@ -1,7 +1,7 @@
 import { plural } from "@/lib/domain/shared/format";
 import type { DrainWait, Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
 
-/** What an operator wants to know first. */
+/** The headline of a run's page: its state, the reason for it, and what to do next. */
 export interface Answer {
   state: string;
   why: string;
@@ -34,7 +34,7 @@ const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
 const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "state">> = {
   sleep: { why: "It is asleep. A pause stops the sleep's clock." },
   message: { why: "It is waiting for a message.", next: "You can send one from its inbox, below." },
-  child: { why: "It is waiting for a child run.", next: "Its children, and how each stands, are listed below." },
+  child: { why: "It is waiting for a child run.", next: "Its children and their states are listed below." },
   retry: { why: "Its step threw, and it is waiting to try again." },
 };
 
@@ -73,7 +73,7 @@ export function answerFor(run: RunSummary): Answer {
       return {
         state: `Failed in step ${run.step}`,
         why: `The step threw ${run.failures === 1 ? "once" : plural(run.failures, "time")}.`,
-        next: "Mend the cause, then retry. Finished work is kept.",
+        next: "Fix the cause, then retry. Finished work is kept.",
       };
     case "killed":
       return { state: "Killed", why: `It ended in step ${run.step}, and cannot be resumed.` };
@@ -91,14 +91,18 @@ function pausedAnswer({ pause, doubts, heldEffects, heldByDrill }: RunSummary): 
     const hasUnknown = doubts.some(({ kind }) => kind === "unknown_effect");
     return {
       state: "Paused, in doubt",
-      why: "No new effect can start, but the run may not be as still as it looks.",
+      why: "No new effect can start, but earlier work of this run may still be going on.",
       ...(hasUnknown && { next: "Look in the other system, then say whether the effect happened." }),
     };
   }
   const state = pause?.clean === false ? "Paused, not clean" : "Paused";
   const why = `${uncleanCauses[pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`;
   if (heldByDrill)
-    return { state, why, next: "Only a drill holds it, and will let it go. Press Pause to keep it stopped." };
+    return {
+      state,
+      why,
+      next: "Only a drill holds it, and the drill will release it. Press Pause to keep it stopped.",
+    };
   const next =
     heldEffects > 0
       ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`

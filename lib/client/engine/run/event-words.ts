@@ -8,7 +8,7 @@ export interface EventWords {
   tone?: "notice" | "bad";
 }
 
-const resolvers = { operator: "an operator", reconcile: "its reconcile", late_result: "its late result" };
+const resolvers = { operator: "an operator", reconcile: "its reconcile function", late_result: "its late result" };
 
 /** For the events that are instants on a run's timeline. */
 export function wordsForEvent({ type, data }: EventView): EventWords {
@@ -36,7 +36,7 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
         tone: "notice",
       };
     case "run.save_failed":
-      return { title: "A write could not be stored", detail: data.message, tone: "bad" };
+      return { title: "Its work could not be saved", detail: data.message, tone: "bad" };
     case "run.advanced":
       return { title: "Advanced to its next effect" };
     case "run.erased":

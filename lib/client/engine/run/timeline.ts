@@ -7,20 +7,20 @@ import type { Page } from "@/sdk/src/protocol";
 
 const EVENTS_AT_ONCE = 5000;
 
-/** A run's history as of one event. Each new helping of events makes a new one of these around the same source. */
-export interface History {
+/** A run's timeline as of one event. Each fetch that brings new events makes a new one, with the same `source`. */
+export interface TimelineData {
   source: RunTimelineBuilder;
   lastEventId: number;
   activities: readonly Activity[];
 }
 
 /** Fetches only the events that it has not seen. */
-export function historyQuery(runId: string) {
+export function timelineQuery(runId: string) {
   return queryOptions({
-    queryKey: ["history", runId],
+    queryKey: ["timeline", runId],
     structuralSharing: false,
-    async queryFn({ client, queryKey }): Promise<History> {
-      const known = client.getQueryData<History>(queryKey);
+    async queryFn({ client, queryKey }): Promise<TimelineData> {
+      const known = client.getQueryData<TimelineData>(queryKey);
       const source = known?.source ?? new RunTimelineBuilder();
       let page: Page<EventView>;
       do {
@@ -35,12 +35,12 @@ export function historyQuery(runId: string) {
 }
 
 /** The id of the latest event whose type begins with one of these; 0 if there has been none. */
-export function revisionOf(history: History | undefined, ...prefixes: (EventType | `${string}.`)[]): number {
-  const latest = Object.entries(history?.source.lastOfType ?? {});
+export function revisionOf(timeline: TimelineData | undefined, ...prefixes: (EventType | `${string}.`)[]): number {
+  const latest = Object.entries(timeline?.source.lastOfType ?? {});
   return Math.max(0, ...latest.flatMap(([type, id]) => (prefixes.some((prefix) => type.startsWith(prefix)) ? id : [])));
 }
 
 /** A pause's record changes with these. */
-export function pausesRevision(history: History | undefined): number {
-  return revisionOf(history, "pause.", "resume.", "run.assigned", "run.killed");
+export function pausesRevision(timeline: TimelineData | undefined): number {
+  return revisionOf(timeline, "pause.", "resume.", "run.assigned", "run.killed");
 }

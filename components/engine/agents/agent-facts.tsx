@@ -6,7 +6,7 @@ import { Link } from "@/components/shared/ui/link";
 import { withParams } from "@/lib/client/shared/api";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { AgentView } from "@/lib/domain/engine/views/fleet";
-import { formatCount } from "@/lib/domain/shared/format";
+import { formatCount, plural } from "@/lib/domain/shared/format";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
 interface RunCountsProps {
@@ -15,7 +15,7 @@ interface RunCountsProps {
   pausedInDoubt?: number;
 }
 
-/** Each count leads to those runs. */
+/** An agent's runs counted by status. Each count links to the list of those runs. */
 export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) {
   const isStale = useIsStale();
   const statuses = runStatuses.filter((status) => counts[status]);
@@ -43,4 +43,17 @@ export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) 
       })}
     </span>
   );
+}
+
+/** The versions and builds that connected workers run. */
+export function Connected({ agent: { connected, runs } }: { agent: AgentView }) {
+  if (connected.length === 0) {
+    return <span className={Object.keys(runs).length > 0 ? "font-medium text-warn" : "text-ink-faint"}>No worker</span>;
+  }
+  return connected.map(({ version, build, workers }) => (
+    <span key={`${version} ${build}`} className="wrap-anywhere block">
+      v{version} {build && <span className="font-mono text-ink-soft text-xs">{build} </span>}
+      <span className="whitespace-nowrap text-ink-faint">on {plural(workers, "worker")}</span>
+    </span>
+  ));
 }

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
 
-/** A ref for a field that is the viewer's while they type in it. Otherwise it follows `value`. */
-export function useFollowing(value: string) {
+/** Gives a ref for an input that shows `value`, except while it has the focus, so that typing is never overwritten. */
+export function useSyncedInput(value: string) {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (input.current && input.current !== document.activeElement) input.current.value = value;

@@ -1,6 +1,10 @@
+import { clsx } from "clsx";
 import { type LucideIcon, ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-react";
+import type { ReactNode } from "react";
 import { Badge } from "@/components/shared/ui/badge";
+import { Card } from "@/components/shared/ui/section";
 import type { Tone } from "@/components/shared/ui/tone";
+import { toneSoft, toneText } from "@/components/shared/ui/tone";
 import type { Verdict } from "@/lib/domain/assurance/trust/types";
 
 export const verdictLooks: Record<Verdict, { label: string; tone: Tone; Icon: LucideIcon }> = {
@@ -17,5 +21,29 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }) {
       <Icon aria-hidden />
       {label}
     </Badge>
+  );
+}
+
+/** The card at the top of a trust page, with its verdict. */
+export function VerdictCard({
+  verdict,
+  headline,
+  children,
+}: {
+  verdict: Verdict;
+  headline: string;
+  children: ReactNode;
+}) {
+  const { tone, Icon } = verdictLooks[verdict];
+  return (
+    <Card className="flex items-start gap-3 p-4">
+      <span className={clsx("rounded-lg p-2", toneSoft[tone], toneText[tone])}>
+        <Icon aria-hidden className="size-5" />
+      </span>
+      <div className="wrap-anywhere min-w-0 flex-1">
+        <h2 className="font-semibold text-base">{headline}</h2>
+        {children}
+      </div>
+    </Card>
   );
 }
