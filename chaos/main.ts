@@ -54,14 +54,18 @@ async function runAndReport(plan: Plan): Promise<Breaches> {
 }
 
 /** A missing protection does harm only when a race is lost, which one round may not bring about. */
-async function objectionsTo({ name, patches, deck: cards, breaks, objection }: Proof): Promise<string[]> {
+async function objectionsTo({ name, patches, round: counts, breaks, objection }: Proof): Promise<string[]> {
   const plugin = sabotage(patches);
   process.env.PAUSEPOINT_TEST_CLI = await buildServerWith(plugin);
-  const deck = faultNames.flatMap((fault) => Array.from({ length: cards[fault] ?? 0 }, () => fault));
+  const round = faultNames.flatMap((fault) => Array.from({ length: counts[fault] ?? 0 }, () => fault));
   // A broken server may leave runs that never settle.
-  const plan = { ...plans.short, runs: 24, deck, faults: deck.length, pauses: 0, patienceMs: 10_000, ...options };
-  for (let round = 1; round <= PROOF_ROUNDS; round++) {
-    const breaches = await runAndReport({ ...plan, workerPlugins: [plugin], seed: `${options.seed}-${name}-${round}` });
+  const plan = { ...plans.short, runs: 24, round, faults: round.length, pauses: 0, stallTimeoutMs: 10_000, ...options };
+  for (let attempt = 1; attempt <= PROOF_ROUNDS; attempt++) {
+    const breaches = await runAndReport({
+      ...plan,
+      workerPlugins: [plugin],
+      seed: `${options.seed}-${name}-${attempt}`,
+    });
     const found = breaches[breaks].filter((breach) => objection.test(breach));
     if (found.length > 0) return found;
   }

@@ -1,7 +1,15 @@
-import { deckOf } from "./faults";
+import { roundOfFaults } from "./faults";
 import type { Plan } from "./run";
 
 export const plans = {
-  short: { replicas: 2, workers: 3, runs: 12, drilledAgents: 1, deck: deckOf(1), faults: deckOf(1).length, pauses: 50 },
-  long: { replicas: 3, workers: 4, runs: 80, drilledAgents: 8, deck: deckOf(3), faults: 1000, pauses: 10_000 },
+  short: {
+    replicas: 2,
+    workers: 3,
+    runs: 12,
+    drilledAgents: 1,
+    round: roundOfFaults(1),
+    faults: roundOfFaults(1).length,
+    pauses: 50,
+  },
+  long: { replicas: 3, workers: 4, runs: 80, drilledAgents: 8, round: roundOfFaults(3), faults: 1000, pauses: 10_000 },
 } satisfies Record<string, Omit<Plan, "seed">>;

@@ -8,14 +8,14 @@ export interface Proof {
   name: string;
   without: string;
   patches: Patch[];
-  /** The faults that the protection is for, each with its cards. One round deals them all. */
-  deck: Partial<Record<FaultName, number>>;
+  /** The faults that the protection is for, and how many times each occurs in a round. */
+  round: Partial<Record<FaultName, number>>;
   /** The check that must then object, and in what words. */
   breaks: Guarantee;
   objection: RegExp;
 }
 
-/** For a protection against what the ledger and the operators do anyway. */
+/** Mild faults, for a protection that the ledger's errors and the operators' holds already put to the test. */
 const mildFaults = { "requests delayed": 8, "answers dropped": 8, "stream cut": 4 };
 
 export const proofs: Proof[] = [
@@ -26,7 +26,7 @@ export const proofs: Proof[] = [
     patches: [
       { file: "lib/domain/engine/run/items/gate.ts", find: "isShut(draft) || item.stopping", replace: "item.stopping" },
     ],
-    deck: { "stream stalled": 20, "stream cut": 5, "requests delayed": 5 },
+    round: { "stream stalled": 20, "stream cut": 5, "requests delayed": 5 },
     breaks: "the gate",
     objection: /under the hold/,
   },
@@ -48,7 +48,7 @@ export const proofs: Proof[] = [
     function applyFenced(`,
       },
     ],
-    deck: { "requests repeated later": 30, "requests delayed": 6, "worker frozen until lost": 4 },
+    round: { "requests repeated later": 30, "requests delayed": 6, "worker frozen until lost": 4 },
     breaks: "one owner",
     objection: /a write/,
   },
@@ -58,7 +58,7 @@ export const proofs: Proof[] = [
     patches: [
       { file: "lib/domain/engine/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: "" },
     ],
-    deck: mildFaults,
+    round: mildFaults,
     breaks: "no guessing",
     objection: /did not become unknown/,
   },
@@ -66,7 +66,7 @@ export const proofs: Proof[] = [
     name: "repeat",
     without: "holding the repeat",
     patches: [{ file: "lib/domain/engine/run/items/gate.ts", find: "if (first?.ambiguous)", replace: "if (false)" }],
-    deck: mildFaults,
+    round: mildFaults,
     breaks: "no guessing",
     objection: /^the order .* landed \d+ times/,
   },
@@ -76,7 +76,7 @@ export const proofs: Proof[] = [
     patches: [
       { file: "lib/domain/engine/model/doubt.ts", find: "[fact.runId, ...fact.ancestorIds]", replace: "[fact.runId]" },
     ],
-    deck: { ...mildFaults, "child's worker killed under a hold": 4 },
+    round: { ...mildFaults, "child's worker killed under a hold": 4 },
     breaks: "paused is a fact",
     objection: /no doubt of a descendant's/,
   },
@@ -84,7 +84,7 @@ export const proofs: Proof[] = [
     name: "fence",
     without: "the worker's fence",
     patches: [{ file: "sdk/src/execution/effects.ts", find: "admission.hasExpired?.()", replace: "false" }],
-    deck: { ...mildFaults, "worker frozen before an admission": 6 },
+    round: { ...mildFaults, "worker frozen before an admission": 6 },
     breaks: "no guessing",
     objection: /an admission that had been given up/,
   },
@@ -95,7 +95,7 @@ export const proofs: Proof[] = [
       { file: "lib/services/engine/holds/place.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" },
     ],
     // A replica that is frozen inside a transaction keeps the other's Pauses waiting.
-    deck: { "replica frozen": 25 },
+    round: { "replica frozen": 25 },
     breaks: "a hold's time is true",
     objection: /leaves out/,
   },
@@ -109,7 +109,7 @@ export const proofs: Proof[] = [
         replace: "",
       },
     ],
-    deck: mildFaults,
+    round: mildFaults,
     breaks: "trusted is true",
     objection: /no failed resume is on record/,
   },
@@ -117,7 +117,7 @@ export const proofs: Proof[] = [
     name: "trust",
     without: "trust's check of stuck runs",
     patches: [{ file: "lib/domain/assurance/trust/verdict.ts", find: "...whyNotNow(facts),", replace: "" }],
-    deck: mildFaults,
+    round: mildFaults,
     breaks: "trusted is true",
     objection: /shown as trusted while/,
   },
@@ -125,7 +125,7 @@ export const proofs: Proof[] = [
     name: "time-outs",
     without: "the database's time-outs",
     patches: [{ file: "db/drivers/postgres/pool.ts", find: "void this.watch(options.timeoutMs);", replace: ";" }],
-    deck: { "database silent": 1 },
+    round: { "database silent": 1 },
     breaks: "Pause gets through",
     objection: /database silent/,
   },
@@ -137,7 +137,7 @@ export const proofs: Proof[] = [
       { file: "db/drivers/postgres/open.ts", find: 'target_session_attrs: "primary"', replace: "" },
       { file: "db/drivers/postgres/pool.ts", find: 'cause !== "read_only"', replace: "true" },
     ],
-    deck: { "address points at the standby": 1 },
+    round: { "address points at the standby": 1 },
     breaks: "Pause gets through",
     objection: /standby/,
   },

@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { EventType } from "@/lib/domain/engine/model/events";
 import type { Breaches } from "./check";
-import { CaseFile } from "./check/case-file";
 import { sightingsOverUnknowns } from "./check/doubt";
 import type { Evidence } from "./check/evidence";
+import { EvidenceIndex } from "./check/evidence-index";
 import { landingsOf } from "./check/guessing";
 import { stuckResumes } from "./check/trust";
 import { faultNames } from "./faults";
@@ -13,16 +13,16 @@ const EXAMPLES = 3;
 
 /** How much happened: a run in which little did proves little. */
 export function tallyOf(evidence: Evidence) {
-  const file = new CaseFile(evidence);
-  const { events, attempts, runs, diary, requests } = evidence;
+  const indexed = new EvidenceIndex(evidence);
+  const { events, attempts, runs, observations, requests } = evidence;
   const count = (wanted: EventType) => events.filter(({ type }) => type === wanted).length;
   const resolvedBy = (by: string) =>
     events.filter(({ type, data }) => type === "effect.resolved" && data.by === by).length;
   const landed = attempts.filter(({ outcome }) => outcome === "landed");
-  const late = landed.filter((attempt) => file.outlivedDenial(attempt));
+  const late = landed.filter((attempt) => indexed.outlivedDenial(attempt));
   const repeated = [...landingsOf(attempts).values()].filter((landings) => landings.length > 1);
-  const inDoubt = sightingsOverUnknowns(file);
-  const waitsMs = [...diary.holds.values()].flatMap(({ sightings }) =>
+  const inDoubt = sightingsOverUnknowns(indexed);
+  const waitsMs = [...observations.holds.values()].flatMap(({ sightings }) =>
     sightings.slice(0, 1).map(({ requestedAt, createdAt }) => Date.parse(createdAt) - Date.parse(requestedAt)),
   );
   const hungUpOn = attempts.filter(({ order, answered }) => order && !answered);
@@ -30,16 +30,16 @@ export function tallyOf(evidence: Evidence) {
     faults: evidence.faults.length,
     requests: requests.requests,
     "requests disturbed": requests.disturbed,
-    holds: diary.holds.size,
+    holds: observations.holds.size,
     "  that waited over 250 ms in the server": waitsMs.filter((ms) => ms > 250).length,
-    "replicas probed after a database fault": diary.probes.length,
-    "  the longest wait for their Pauses, in ms": Math.max(0, ...diary.probes.map(({ waitedMs }) => waitedMs)),
+    "replicas probed after a database fault": observations.probes.length,
+    "  the longest wait for their Pauses, in ms": Math.max(0, ...observations.probes.map(({ waitedMs }) => waitedMs)),
     "run pauses": count("pause.requested"),
     "  of a run that a worker was executing": events.filter(
       ({ type, data }) => type === "pause.requested" && !data.idle,
     ).length,
     "  overdue": count("pause.overdue"),
-    "sightings of a paused run": diary.sightings.filter(({ status }) => status === "paused").length,
+    "sightings of a paused run": observations.sightings.filter(({ status }) => status === "paused").length,
     "  over an unknown effect of its own": inDoubt.filter(({ sighting, effect }) => sighting.id === effect.runId)
       .length,
     "  over a descendant's": inDoubt.filter(({ sighting, effect }) => sighting.id !== effect.runId).length,
@@ -50,8 +50,8 @@ export function tallyOf(evidence: Evidence) {
     "workers lost": count("worker.lost"),
     "resumes that timed out": events.filter(({ type, data }) => type === "run.blocked" && data.code === "resume_failed")
       .length,
-    "resumes that got stuck": stuckResumes(file).length,
-    "verdicts of trusted": diary.verdicts.filter(({ verdict }) => verdict === "trusted").length,
+    "resumes that got stuck": stuckResumes(indexed).length,
+    "verdicts of trusted": observations.verdicts.filter(({ verdict }) => verdict === "trusted").length,
     "payments hung up on": hungUpOn.length,
     "  that had landed": hungUpOn.filter(({ outcome }) => outcome === "landed").length,
     "effects landed": landed.length,
@@ -86,8 +86,8 @@ export function formatReport(evidence: Evidence, breaches: Breaches): string {
 /** A seed repeats the faults but not the timing, so a failure may not come again. Gives the folder. */
 export function keepEvidence(seed: string, evidence: Evidence, breaches: Breaches): string {
   const folder = join(import.meta.dirname, "../.cache/chaos", encodeURIComponent(`seed-${seed}`));
-  const { events, streamed, attempts, denials, deliveries, freezes, grants, runs, diary, output } = evidence;
-  const { holds, sightings, verdicts, probes } = diary;
+  const { events, streamed, attempts, denials, deliveries, freezes, grants, runs, observations, output } = evidence;
+  const { holds, sightings, verdicts, probes } = observations;
   const lists = {
     events,
     streamed,

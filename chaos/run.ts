@@ -8,8 +8,8 @@ import { waitFor } from "@/test/support/wait";
 import type { Evidence } from "./check/evidence";
 import { followEvents } from "./event-log";
 import { type FaultName, inflictFaults } from "./faults";
-import { Turns } from "./faults/turns";
-import { Desk } from "./operators/desk";
+import { TargetLocks } from "./faults/target-locks";
+import { Operator } from "./operators/operator";
 import { Routine } from "./operators/routine";
 import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
 import { type Random, seeded } from "./shared/random";
@@ -18,14 +18,14 @@ import { type Size, startWorld, type World } from "./world/world";
 
 export interface Plan extends Size {
   seed: string;
-  /** The faults go on until there have been this many of each. */
+  /** Faults go on until there have been at least this many faults, and this many pauses. */
   faults: number;
   pauses: number;
-  deck: FaultName[];
+  round: FaultName[];
   /** They change the workers' code as it is bundled. */
   workerPlugins?: Plugin[];
-  /** How long the runs may all stand still before the wait for them is given up. */
-  patienceMs?: number;
+  /** How long to wait for the runs when none of them saves a step. */
+  stallTimeoutMs?: number;
   onProgress?(faults: number, pauses: number): void;
 }
 
@@ -62,65 +62,73 @@ export async function runChaos(plan: Plan): Promise<Evidence> {
 }
 
 async function play(plan: Plan, world: World, random: Random, signal: AbortSignal): Promise<Evidence> {
-  const { patienceMs = 60_000 } = plan;
+  const { stallTimeoutMs = 60_000 } = plan;
   const throughProxy = { url: world.proxy.url, token: world.token };
   const watch = new Watch();
   void followEvents(throughProxy, signal, (event) => watch.add(event));
-  const desk = new Desk(throughProxy, signal, () => watch.events.at(-1)?.id ?? 0);
-  const pausedRuns = await Promise.all(drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(desk, agent)));
-  const operators = new Routine(desk);
+  const operator = new Operator(throughProxy, signal, () => watch.events.at(-1)?.id ?? 0);
+  const pausedRuns = await Promise.all(
+    drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(operator, agent)),
+  );
+  const routine = new Routine(operator);
   const faults: FaultName[] = [];
   const troubles: string[] = [];
-  const isStuck = () => performance.now() - watch.progressAt > patienceMs;
-  const isAnyPauseLost = () => desk.diary.probes.some(({ gotThrough }) => !gotThrough);
+  const isStuck = () => performance.now() - watch.progressAt > stallTimeoutMs;
+  const isAnyPauseLost = () => operator.observations.probes.some(({ gotThrough }) => !gotThrough);
   const isEnough = () => (faults.length >= plan.faults && watch.pauses >= plan.pauses) || isStuck();
-  let isStormy = true;
-  let atWork = 0;
+  let areFaultsOn = true;
+  let jobsRunning = 0;
 
-  function employ(job: Promise<void>): void {
-    atWork++;
+  function inBackground(job: Promise<void>): void {
+    jobsRunning++;
     void job
       .catch((error) => signal.aborted || troubles.push(`An operator's request failed: ${error.message}`))
-      .finally(() => atWork--);
+      .finally(() => jobsRunning--);
   }
   const hasFinished = (id: string) => watch.finished.has(id);
   for (let run = 0; run < plan.runs; run++) {
-    employ(operators.keepOneRunGoing(random.fork(`run ${run}`), () => isStormy, hasFinished));
+    inBackground(routine.keepOneRunGoing(random.fork(`run ${run}`), () => areFaultsOn, hasFinished));
   }
-  for (let operator = 0; operator < OPERATORS; operator++) {
-    employ(operators.pauseAndResume(random.fork(`operator ${operator}`), () => isStormy));
+  for (let count = 0; count < OPERATORS; count++) {
+    inBackground(routine.pauseAndResume(random.fork(`operator ${count}`), () => areFaultsOn));
   }
   async function afterFaults(count: number): Promise<void> {
-    while (isStormy && faults.length < count) await desk.rest(100);
+    while (areFaultsOn && faults.length < count) await operator.rest(100);
   }
   for (const [index, paused] of pausedRuns.entries()) {
     const share = (index + 1) / (pausedRuns.length + 2);
-    employ(afterFaults(share * plan.faults).then(() => resumeInVain(desk, world.ledger, paused)));
+    inBackground(afterFaults(share * plan.faults).then(() => resumeInVain(operator, world.ledger, paused)));
   }
-  employ(operators.repair(world.ledger, () => atWork > 1));
+  inBackground(routine.repair(world.ledger, () => jobsRunning > 1));
 
-  await inflictFaults({ world, turns: new Turns(), desk, employ }, random.fork("faults"), plan.deck, faults, () => {
-    plan.onProgress?.(faults.length, watch.pauses);
-    return isEnough();
-  });
-  isStormy = false;
+  await inflictFaults(
+    { world, locks: new TargetLocks(), operator, inBackground },
+    random.fork("faults"),
+    plan.round,
+    faults,
+    () => {
+      plan.onProgress?.(faults.length, watch.pauses);
+      return isEnough();
+    },
+  );
+  areFaultsOn = false;
   await world.fill();
-  await world.proxy.echoesSent();
+  await world.proxy.duplicatesSent();
   const endedWorkers = world.workers.flatMap(({ ended }) => ended.map(({ name }) => name));
-  for (const agent of world.soleAgents) employ(operators.callOn(agent, hasFinished));
+  for (const agent of world.soleAgents) inBackground(routine.runOneOf(agent, hasFinished));
   watch.progressAt = performance.now();
-  while (atWork > 0 && !isStuck()) await setTimeout(100);
-  if (atWork > 0) troubles.push(`Once the faults had ended, no run saved a step for ${patienceMs / 1000} s.`);
+  while (jobsRunning > 0 && !isStuck()) await setTimeout(100);
+  if (jobsRunning > 0) troubles.push(`Once the faults had ended, no run saved a step for ${stallTimeoutMs / 1000} s.`);
   // Replicas that are stuck on their database could not give the record.
-  if (atWork > 0 || isAnyPauseLost()) {
+  if (jobsRunning > 0 || isAnyPauseLost()) {
     await world.postgres.restart();
-    await Promise.all(world.replicas.map((seat) => seat.replace("SIGKILL")));
+    await Promise.all(world.replicas.map((slot) => slot.replace("SIGKILL")));
   }
   // Workers that stop in good order first report the ends of all their effects.
-  await Promise.all(world.workers.map((seat) => seat.vacate("SIGTERM")));
+  await Promise.all(world.workers.map((slot) => slot.stop("SIGTERM")));
 
-  const seats = [...world.replicas, ...world.workers];
-  for (const { name, child, output } of seats.flatMap(({ crashed }) => crashed)) {
+  const slots = [...world.replicas, ...world.workers];
+  for (const { name, child, output } of slots.flatMap(({ crashed }) => crashed)) {
     troubles.push(
       `${name} ended by itself (${child.signalCode ?? `code ${child.exitCode}`}):\n${output().slice(-1500)}`,
     );
@@ -128,7 +136,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const { attempts, denials } = world.ledger;
   return {
     ...(await readRecord(world, watch, signal)),
-    diary: desk.diary,
+    observations: operator.observations,
     deliveries: world.proxy.deliveries,
     freezes: world.replicas
       .flatMap(({ freezes }) => freezes)
@@ -140,7 +148,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
     troubles,
     faults,
     requests: world.proxy.tally,
-    output: seats
+    output: slots
       .flatMap(({ ended, crashed, current }) => [...ended, ...crashed, ...(current ? [current] : [])])
       .map(({ name, output }) => `== ${name}\n${output()}`)
       .join("\n"),

@@ -32,7 +32,7 @@ export function sabotage(patches: Patch[]): Plugin {
   };
 }
 
-/** Builds a server in a folder that goes when this process ends. Gives its entry. */
+/** Builds a server in a folder that is removed when this process ends. Returns the path of its main script. */
 export async function buildServerWith(plugin: Plugin): Promise<string> {
   const folder = folderUntilExit(join(root, ".cache"), "sabotaged-");
   await bundleServer(folder, [plugin]);

@@ -25,12 +25,12 @@ export async function compare<Result>(
   database: DatabaseKind,
   trial: (contender: Contender) => Promise<Result>,
 ): Promise<Comparison<Result>> {
-  const enter = async (contender: Contender) => ({ ...(await trial(contender)), name: contender.name });
-  const ours = await enter(pausepointOn(database));
+  const measure = async (contender: Contender) => ({ ...(await trial(contender)), name: contender.name });
+  const ours = await measure(pausepointOn(database));
   if (database === "embedded") return { ours, all: [ours] };
   const peers = await loadPeers();
-  const dbos = await enter(peers.dbos);
-  const langGraph = await enter(peers.langGraph);
+  const dbos = await measure(peers.dbos);
+  const langGraph = await measure(peers.langGraph);
   return { ours, dbos, langGraph, all: [ours, dbos, langGraph] };
 }
 

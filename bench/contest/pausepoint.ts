@@ -1,12 +1,12 @@
 import { join } from "node:path";
+import { type Deployment, withDeployment } from "@/bench/harness/deployment";
 import { pollUntil } from "@/bench/harness/poll";
-import { type Rig, withRig } from "@/bench/harness/rig";
 import type { DatabaseKind } from "@/test/support/database";
 import type { Contender, Fleet } from "./contender";
 
 const POLL_MS = 10;
 
-function fleetOf({ server, client, startRuns }: Rig): Fleet {
+function fleetOf({ server, client, startRuns }: Deployment): Fleet {
   let runIds: string[] = [];
   let holdId = "";
 
@@ -40,9 +40,9 @@ function fleetOf({ server, client, startRuns }: Rig): Fleet {
 export const pausepointOn = (database: DatabaseKind): Contender => ({
   name: "Pausepoint",
   withFleet: ({ ledgerUrl, route }, use) =>
-    withRig({ database }, async (rig) => {
-      const env = { LEDGER_URL: ledgerUrl, PAUSEPOINT_URL: await route(rig.server.url) };
-      await rig.addWorker(join(import.meta.dirname, "pausepoint-worker.ts"), env);
-      return use(fleetOf(rig));
+    withDeployment({ database }, async (deployment) => {
+      const env = { LEDGER_URL: ledgerUrl, PAUSEPOINT_URL: await route(deployment.server.url) };
+      await deployment.addWorker(join(import.meta.dirname, "pausepoint-worker.ts"), env);
+      return use(fleetOf(deployment));
     }),
 });

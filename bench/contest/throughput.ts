@@ -7,7 +7,7 @@ import type { Contender, Fleet } from "./contender";
 
 export const RUNS = 50;
 
-/** Every system is still being compiled for its first few seconds. */
+/** Each system runs this long before it is measured, while V8 is still optimising its code. */
 const WARM_UP_MS = sized(8000, 0);
 const WINDOW_MS = sized(8000, 1000);
 

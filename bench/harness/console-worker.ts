@@ -1,7 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { createWorker, defineAgent } from "pausepoint/sdk";
 
-/** Each effect's label has the times at which the latest few began, so one that is never drawn is still timed. */
+/**
+ * Each effect's label holds the start times of the last few effects, so that one that the page never draws can still be
+ * timed.
+ */
 const beacon = defineAgent({
   name: "beacon",
   init: (): number[] => [],

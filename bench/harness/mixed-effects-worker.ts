@@ -4,7 +4,7 @@ import { createWorker, defineAgent } from "pausepoint/sdk";
 const between = (least: number, most: number): number => least + Math.random() * (most - least);
 const normal = (): number => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 
-/** Steady, with a long tail, and quick but for one in five. */
+/** Three distributions of an effect's duration: steady, long-tailed, and quick except for one in five. */
 const durationsMs = {
   notify: () => between(20, 80),
   charge: () => 400 * Math.exp(0.7 * normal()),

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "@playwright/test";
 import { countBytes, drawnAt, type NewTab, withBrowser } from "@/bench/harness/browser";
+import { type Deployment, withDeployment } from "@/bench/harness/deployment";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
-import { type Rig, withRig } from "@/bench/harness/rig";
 import { RUNS_A_PAGE } from "@/lib/client/engine/fleet-filters";
 import { formatCount } from "@/lib/domain/shared/format";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
@@ -29,7 +29,7 @@ async function open(newTab: NewTab, path: string): Promise<Page> {
   return page;
 }
 
-async function presses({ client, startRuns }: Rig, newTab: NewTab): Promise<Figure[]> {
+async function presses({ client, startRuns }: Deployment, newTab: NewTab): Promise<Figure[]> {
   const [runId = ""] = await startRuns(1, "crowd");
   const page = await open(newTab, "/");
   const rounds: { busyMs: number; confirmedMs: number }[] = [];
@@ -66,7 +66,7 @@ async function presses({ client, startRuns }: Rig, newTab: NewTab): Promise<Figu
 }
 
 /** The worker and the browser share this machine's clock. */
-async function events({ client, startRuns }: Rig, newTab: NewTab, setting: string): Promise<Figure[]> {
+async function events({ client, startRuns }: Deployment, newTab: NewTab, setting: string): Promise<Figure[]> {
   const [runId = ""] = await startRuns(1, "beacon");
   const page = await open(newTab, "/");
   const delaysMs = await page.evaluate(async (count) => {
@@ -118,7 +118,7 @@ async function fleetPage(newTab: NewTab, setting: string): Promise<Figure[]> {
   return figures;
 }
 
-async function fillFleet({ client, addWorker, startRuns }: Rig): Promise<void> {
+async function fillFleet({ client, addWorker, startRuns }: Deployment): Promise<void> {
   for (let room = RUNS_A_WORKER; room < FLEET; room += RUNS_A_WORKER) await addWorker(workerFile);
   await startRuns(FLEET, "crowd");
   while ((await client.list({ status: "queued", limit: 1 })).items.length > 0) await setTimeout(500);
@@ -127,13 +127,13 @@ async function fillFleet({ client, addWorker, startRuns }: Rig): Promise<void> {
 export const operatorConsole: Measure = {
   name: "console",
   run: async (kind) =>
-    withRig({ database: await createDatabaseWithAdmin(kind), dashboard: true }, (rig) =>
-      withBrowser(rig.server, async (newTab) => {
-        await rig.addWorker(workerFile);
-        const alone = [...(await presses(rig, newTab)), ...(await events(rig, newTab, "1 run"))];
-        await fillFleet(rig);
+    withDeployment({ database: await createDatabaseWithAdmin(kind), dashboard: true }, (deployment) =>
+      withBrowser(deployment.server, async (newTab) => {
+        await deployment.addWorker(workerFile);
+        const alone = [...(await presses(deployment, newTab)), ...(await events(deployment, newTab, "1 run"))];
+        await fillFleet(deployment);
         const setting = `${formatCount(FLEET)} live runs`;
-        return [...alone, ...(await fleetPage(newTab, setting)), ...(await events(rig, newTab, setting))];
+        return [...alone, ...(await fleetPage(newTab, setting)), ...(await events(deployment, newTab, setting))];
       }),
     ),
 };

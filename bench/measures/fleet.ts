@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
+import { withDeployment } from "@/bench/harness/deployment";
 import { FLEET_RUNS, startLargeFleet, untilAllRunning } from "@/bench/harness/large-fleet";
 import type { Figure, Measure } from "@/bench/harness/measure";
 import { pollUntil } from "@/bench/harness/poll";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 
 const ROUNDS = sized(3, 1);
 
@@ -15,9 +15,9 @@ function slowest(what: string, samplesMs: number[], atMost: number): Figure {
 export const fleet: Measure = {
   name: "fleet",
   run: (database) =>
-    withRig({ database }, async (rig) => {
-      const { client } = rig;
-      await startLargeFleet(rig);
+    withDeployment({ database }, async (deployment) => {
+      const { client } = deployment;
+      await startLargeFleet(deployment);
       const [acknowledgedMs, pausedMs, runningMs]: [number[], number[], number[]] = [[], [], []];
       for (let round = 0; round < ROUNDS; round++) {
         // Long enough that runs are ending steps at their full rate again.
@@ -33,7 +33,7 @@ export const fleet: Measure = {
 
         const releasedAt = performance.now();
         await client.resume(id);
-        runningMs.push((await untilAllRunning(rig)) - releasedAt);
+        runningMs.push((await untilAllRunning(deployment)) - releasedAt);
       }
       return [
         slowest("hold acknowledged", acknowledgedMs, 500),

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Client } from "pausepoint/sdk";
+import { withDeployment } from "@/bench/harness/deployment";
 import { type Figure, type Measure, percentile } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 import { waitFor } from "@/test/support/wait";
 
 const RUNS = 20;
@@ -86,7 +86,7 @@ function figuresOf(all: Sample[]): Figure[] {
 export const forecast: Measure = {
   name: "forecast",
   run: (database) =>
-    withRig({ database, dashboard: false }, async ({ client, addWorker, startRuns }) => {
+    withDeployment({ database, dashboard: false }, async ({ client, addWorker, startRuns }) => {
       await addWorker(join(import.meta.dirname, "../harness/mixed-effects-worker.ts"));
       const runIds = await startRuns(RUNS, "mixed-effects");
       await setTimeout(WARM_UP_MS);

@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { type Deployment, withDeployment } from "@/bench/harness/deployment";
 import { watchEvents } from "@/bench/harness/events";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { type Moment, machineNow, onMachineClock } from "@/bench/harness/moments";
 import { sized } from "@/bench/harness/quick";
-import { type Rig, withRig } from "@/bench/harness/rig";
 
 const WARM_UP_ROUNDS = sized(20, 1);
 const ROUNDS = WARM_UP_ROUNDS + sized(100, 2);
 
-async function beyondTheEffect({ server, client, addWorker }: Rig): Promise<Figure[]> {
+async function beyondTheEffect({ server, client, addWorker }: Deployment): Promise<Figure[]> {
   const worker = await addWorker();
   const events = await watchEvents(server);
   let effectEndedAt = 0;
@@ -30,7 +30,7 @@ async function beyondTheEffect({ server, client, addWorker }: Rig): Promise<Figu
   return latencyFigures("time to paused beyond what the effect still needed", samplesMs.slice(WARM_UP_ROUNDS), 25);
 }
 
-async function toFirstWork({ server, client, addWorker }: Rig, pastSteps: number): Promise<Figure[]> {
+async function toFirstWork({ server, client, addWorker }: Deployment, pastSteps: number): Promise<Figure[]> {
   const worker = await addWorker();
   const nextCall = async (): Promise<number> => ((await once(worker, "message"))[0] as Moment).at;
   const [, { id }] = await Promise.all([nextCall(), client.start("veteran", pastSteps)]);
@@ -50,8 +50,8 @@ async function toFirstWork({ server, client, addWorker }: Rig, pastSteps: number
 export const latency: Measure = {
   name: "latency",
   run: async (database) => [
-    ...(await withRig({ database }, beyondTheEffect)),
-    ...(await withRig({ database }, (rig) => toFirstWork(rig, 10))),
-    ...(await withRig({ database }, (rig) => toFirstWork(rig, sized(10_000, 100)))),
+    ...(await withDeployment({ database }, beyondTheEffect)),
+    ...(await withDeployment({ database }, (deployment) => toFirstWork(deployment, 10))),
+    ...(await withDeployment({ database }, (deployment) => toFirstWork(deployment, sized(10_000, 100)))),
   ],
 };

@@ -1,8 +1,8 @@
+import { withDeployment } from "@/bench/harness/deployment";
 import { type Figure, latencyFigures, type Measure, percentile } from "@/bench/harness/measure";
 import { past, seedPast } from "@/bench/harness/past";
 import { pollUntil } from "@/bench/harness/poll";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 import { renewReport } from "@/lib/services/assurance/reviews/reports";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { createDatabase } from "@/test/support/database";
@@ -50,7 +50,7 @@ export const pages: Measure = {
     const drawingsMs = await timesOf(DRAWINGS, draw);
     await db.close();
 
-    return withRig({ database, dashboard: false }, async ({ server, client, addWorker, startRuns }) => {
+    return withDeployment({ database, dashboard: false }, async ({ server, client, addWorker, startRuns }) => {
       await addWorker();
       const [live = ""] = await startRuns(LIVE_RUNS, "long-call");
       await pollUntil("a checkpoint", 50, async () => (await client.get(live)).inFlight.length > 0);

@@ -1,14 +1,14 @@
 import { setTimeout } from "node:timers/promises";
+import { withDeployment } from "@/bench/harness/deployment";
 import { watchEvents } from "@/bench/harness/events";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 import type { DatabaseKind } from "@/test/support/database";
 
 const WARM_UP_ROUNDS = 3;
 
 function pauseAndResume(database: DatabaseKind, runs: number, rounds: number, p95AtMost: number): Promise<Figure[]> {
-  return withRig({ database }, async ({ server, client, addWorker, startRuns }) => {
+  return withDeployment({ database }, async ({ server, client, addWorker, startRuns }) => {
     const events = await watchEvents(server);
     const started = events.next("checkpoint.saved", runs);
     await addWorker();

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
+import { withDeployment } from "@/bench/harness/deployment";
 import { type Measure, percentile } from "@/bench/harness/measure";
 import { pollUntil } from "@/bench/harness/poll";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 
 const WORKERS = 4;
 const RUNS_OF_EACH_KIND = sized(200, 10);
@@ -11,7 +11,7 @@ const ROUNDS = sized(100, 3);
 export const saturation: Measure = {
   name: "saturation",
   run: (database) =>
-    withRig({ database }, async ({ client, addWorker, startRuns }) => {
+    withDeployment({ database }, async ({ client, addWorker, startRuns }) => {
       await startRuns(RUNS_OF_EACH_KIND, "empty-steps");
       await startRuns(RUNS_OF_EACH_KIND, "quick-effects");
       const { id } = await client.start("long-call");

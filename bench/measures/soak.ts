@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
+import { withDeployment } from "@/bench/harness/deployment";
 import { FLEET_RUNS, startLargeFleet } from "@/bench/harness/large-fleet";
 import { type Measure, percentile } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 
 const MINUTES = 10;
 const SAMPLES_A_MINUTE = 12;
@@ -17,12 +17,12 @@ export const soak: Measure = {
   // The embedded database lives in the server's process, so the figure would mean something else.
   databases: ["postgres"],
   run: (database) =>
-    withRig({ database }, async (rig) => {
-      await startLargeFleet(rig);
+    withDeployment({ database }, async (deployment) => {
+      await startLargeFleet(deployment);
       const samples: number[] = [];
       while (samples.length < MINUTES * SAMPLES_A_MINUTE) {
         await setTimeout(sized(60_000 / SAMPLES_A_MINUTE, 10));
-        samples.push(residentMb(rig.server.pid));
+        samples.push(residentMb(deployment.server.pid));
       }
       const inMinute = (minute: number): number =>
         percentile(samples.slice((minute - 1) * SAMPLES_A_MINUTE, minute * SAMPLES_A_MINUTE), 50);

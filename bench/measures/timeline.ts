@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "@playwright/test";
 import { countBytes, drawnAt, type NewTab, withBrowser } from "@/bench/harness/browser";
+import { withDeployment } from "@/bench/harness/deployment";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
-import { withRig } from "@/bench/harness/rig";
 import { formatCount } from "@/lib/domain/shared/format";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
 
@@ -88,11 +88,11 @@ async function busyShare(page: Page): Promise<Figure> {
 export const timeline: Measure = {
   name: "timeline",
   run: async (kind) =>
-    withRig({ database: await createDatabaseWithAdmin(kind), dashboard: true }, async (rig) => {
-      await rig.addWorker(join(import.meta.dirname, "../harness/timeline-worker.ts"));
-      const { id } = await rig.client.start("marathon", STEPS);
-      while ((await rig.client.get(id)).step < STEPS) await setTimeout(500);
-      return withBrowser(rig.server, async (newTab) => {
+    withDeployment({ database: await createDatabaseWithAdmin(kind), dashboard: true }, async (deployment) => {
+      await deployment.addWorker(join(import.meta.dirname, "../harness/timeline-worker.ts"));
+      const { id } = await deployment.client.start("marathon", STEPS);
+      while ((await deployment.client.get(id)).step < STEPS) await setTimeout(500);
+      return withBrowser(deployment.server, async (newTab) => {
         const loading = await loads(newTab, `/runs/${id}`);
         const page = await newTab();
         await page.goto(`/runs/${id}`);

@@ -1,25 +1,32 @@
 import type { Sighting } from "../shared/observations";
-import { type CaseFile, lastedThrough, type OperationEvent, operationOf, ROUNDING_MS, type Spell } from "./case-file";
+import {
+  type EvidenceIndex,
+  lastedThrough,
+  type OperationEvent,
+  operationOf,
+  type Period,
+  ROUNDING_MS,
+} from "./evidence-index";
 
-type Unknown = Spell & { from: OperationEvent };
+type Unknown = Period & { from: OperationEvent };
 
 /** The times for which an effect was unknown, listed under its own run and under each ancestor. */
-function unknownsByRun(file: CaseFile): Map<string, Unknown[]> {
+function unknownsByRun(indexed: EvidenceIndex): Map<string, Unknown[]> {
   const byRun = new Map<string, Unknown[]>();
-  for (const events of file.eventsByEffect.values()) {
+  for (const events of indexed.eventsByEffect.values()) {
     for (const [index, from] of events.entries()) {
       if (from.type !== "effect.unknown") continue;
       const until = events.slice(index).find(({ type }) => type === "effect.resolved" || type === "operation.started");
-      for (const { id } of file.lineage(from.runId)) byRun.set(id, [...(byRun.get(id) ?? []), { from, until }]);
+      for (const { id } of indexed.lineage(from.runId)) byRun.set(id, [...(byRun.get(id) ?? []), { from, until }]);
     }
   }
   return byRun;
 }
 
 /** Each time that an operator read `paused` while an effect of the run, or of a descendant, was unknown. */
-export function sightingsOverUnknowns(file: CaseFile): { sighting: Sighting; effect: OperationEvent }[] {
-  const unknowns = unknownsByRun(file);
-  return file.evidence.diary.sightings
+export function sightingsOverUnknowns(indexed: EvidenceIndex): { sighting: Sighting; effect: OperationEvent }[] {
+  const unknowns = unknownsByRun(indexed);
+  return indexed.evidence.observations.sightings
     .filter(({ status }) => status === "paused")
     .flatMap((sighting) =>
       (unknowns.get(sighting.id) ?? [])
@@ -28,8 +35,8 @@ export function sightingsOverUnknowns(file: CaseFile): { sighting: Sighting; eff
     );
 }
 
-function* checkRuns(file: CaseFile): Iterable<string> {
-  for (const { sighting, effect } of sightingsOverUnknowns(file)) {
+function* checkRuns(indexed: EvidenceIndex): Iterable<string> {
+  for (const { sighting, effect } of sightingsOverUnknowns(indexed)) {
     const { id, doubts, isClean } = sighting;
     if (!isClean && doubts.some(({ kind, runId }) => kind === "unknown_effect" && runId === effect.runId)) continue;
     const whose = id === effect.runId ? "its own" : "a descendant's";
@@ -37,13 +44,15 @@ function* checkRuns(file: CaseFile): Iterable<string> {
   }
 }
 
-function* checkHolds(file: CaseFile): Iterable<string> {
-  const unknowns = [...unknownsByRun(file)];
-  for (const [holdId, { scope, sightings }] of file.evidence.diary.holds) {
+function* checkHolds(indexed: EvidenceIndex): Iterable<string> {
+  const unknowns = [...unknownsByRun(indexed)];
+  for (const [holdId, { scope, sightings }] of indexed.evidence.observations.holds) {
     for (const sighting of sightings.filter(({ stoppedAt, inDoubt }) => stoppedAt !== null && inDoubt === 0)) {
       const isHeld = (runId: string): boolean => {
-        const finishedAt = file.runs.get(runId)?.finishedAt;
-        return (!finishedAt || Date.parse(finishedAt) > sighting.seenOn + ROUNDING_MS) && file.isInScope(runId, scope);
+        const finishedAt = indexed.runs.get(runId)?.finishedAt;
+        return (
+          (!finishedAt || Date.parse(finishedAt) > sighting.seenOn + ROUNDING_MS) && indexed.isInScope(runId, scope)
+        );
       };
       const found = unknowns.find(([runId, all]) => all.some((each) => lastedThrough(each, sighting)) && isHeld(runId));
       if (found)
@@ -52,7 +61,7 @@ function* checkHolds(file: CaseFile): Iterable<string> {
   }
 }
 
-export function* checkDoubt(file: CaseFile): Iterable<string> {
-  yield* checkRuns(file);
-  yield* checkHolds(file);
+export function* checkDoubt(indexed: EvidenceIndex): Iterable<string> {
+  yield* checkRuns(indexed);
+  yield* checkHolds(indexed);
 }

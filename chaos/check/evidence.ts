@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/domain/engine/model/events";
 import type { Run } from "@/sdk/src/protocol";
 import type { FaultName } from "../faults";
-import type { Diary } from "../shared/observations";
+import type { Observations } from "../shared/observations";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Delivery, Grant } from "../world/proxy";
 
@@ -11,7 +11,7 @@ export interface Evidence {
   events: EventView[];
   streamed: EventView[];
   runs: Run[];
-  diary: Diary;
+  observations: Observations;
   deliveries: Delivery[];
   /** When each replica was frozen, on the wall clock. */
   freezes: { replicaUrl: string; from: number; to: number }[];

@@ -1,15 +1,16 @@
-import { type CaseFile, isAdmission, nameOf, operationOf } from "./case-file";
+import { type EvidenceIndex, isAdmission, nameOf, operationOf } from "./evidence-index";
 
-export function* checkGate(file: CaseFile): Iterable<string> {
-  for (const [event, holdOn] of file.withHolds()) {
+export function* checkGate(indexed: EvidenceIndex): Iterable<string> {
+  for (const [event, holdOn] of indexed.withHolds()) {
     if (isAdmission(event) && holdOn()) yield `${operationOf(event)} was admitted under the hold ${holdOn()}`;
   }
 
-  // The same without the server's word: asked for after the hold was acknowledged, and performed before its release.
-  const holds = [...file.evidence.diary.holds];
-  for (const attempt of file.evidence.attempts) {
+  // The same check without relying on the server's log: an effect that was asked for after a hold was acknowledged must
+  // not be performed before that hold's release.
+  const holds = [...indexed.evidence.observations.holds];
+  for (const attempt of indexed.evidence.attempts) {
     for (const [id, { scope, acknowledgedAt, releaseAskedAt }] of holds) {
-      if (acknowledgedAt < attempt.askedAt && attempt.at < releaseAskedAt && file.isInScope(attempt.runId, scope)) {
+      if (acknowledgedAt < attempt.askedAt && attempt.at < releaseAskedAt && indexed.isInScope(attempt.runId, scope)) {
         yield `${nameOf(attempt)} reached the ledger under the hold ${id}`;
       }
     }

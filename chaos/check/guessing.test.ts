@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CaseFile } from "./case-file";
+import { EvidenceIndex } from "./evidence-index";
 import { checkGuessing } from "./guessing";
 
 /** A frozen worker's attempt is given up as unknown, reconcile says no at time 10, and another worker does it. */
@@ -24,13 +24,13 @@ function breachesWhen({ landsAt, isShownAsLeak, beginsAt = 2 }) {
     ...(isShownAsLeak ? [{ type: "write.strayed", runId: "run", data: { leaked: true, operationId: "id" } }] : []),
   ];
   const attempts = [
-    { ...landing, entry: "frozen/1", beganAt: beginsAt, beganOn: beginsAt, at: landsAt },
-    { ...landing, entry: "other/1", beganAt: 11, beganOn: 11, at: 12 },
+    { ...landing, stepCall: "frozen/1", beganAt: beginsAt, beganOn: beginsAt, at: landsAt },
+    { ...landing, stepCall: "other/1", beganAt: 11, beganOn: 11, at: 12 },
   ];
   const denials = [{ idempotencyKey: "key", at: 10 }];
   return [
     ...checkGuessing(
-      new CaseFile({
+      new EvidenceIndex({
         events,
         attempts,
         denials,

@@ -1,11 +1,11 @@
 import { budget, isDrilled } from "../shared/workload";
-import { type CaseFile, ROUNDING_MS } from "./case-file";
+import { type EvidenceIndex, ROUNDING_MS } from "./evidence-index";
 
 const BUDGET_MS = budget.signalMs + budget.drainMs + budget.checkpointMs;
 
-export function* checkHanging(file: CaseFile): Iterable<string> {
-  const hasShortBudget = (runId: string | null) => !isDrilled(file.runs.get(runId ?? "")?.agent);
-  for (const { id, pausingSince, askedOn, overdue } of file.evidence.diary.sightings) {
+export function* checkHanging(indexed: EvidenceIndex): Iterable<string> {
+  const hasShortBudget = (runId: string | null) => !isDrilled(indexed.runs.get(runId ?? "")?.agent);
+  for (const { id, pausingSince, askedOn, overdue } of indexed.evidence.observations.sightings) {
     if (
       pausingSince !== undefined &&
       hasShortBudget(id) &&
@@ -17,7 +17,7 @@ export function* checkHanging(file: CaseFile): Iterable<string> {
   }
 
   const open = new Map<string, { runId: string | null; isOverdue: boolean }>();
-  for (const { type, data, runId } of file.evidence.events) {
+  for (const { type, data, runId } of indexed.evidence.events) {
     if (type === "pause.requested" || type === "pause.overdue") {
       open.set(data.pauseId, { runId, isOverdue: type === "pause.overdue" });
     }

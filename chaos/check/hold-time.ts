@@ -1,8 +1,8 @@
 import type { HoldSighting } from "../shared/observations";
 import type { Delivery } from "../world/proxy";
-import { type CaseFile, groupBy, ROUNDING_MS, timeOf } from "./case-file";
+import { type EvidenceIndex, groupBy, ROUNDING_MS, timeOf } from "./evidence-index";
 
-/** A busy machine can set a replica aside between its word that a request has come and its look at the clock. */
+/** On a busy machine a replica may not be scheduled between acknowledging a request and reading its clock. */
 const SLACK_MS = 250;
 
 /** The latest that the copy which placed the hold can have arrived. Any that was sent by then may be the one. */
@@ -13,21 +13,21 @@ function arrivalOf(deliveries: Delivery[], { createdAt }: HoldSighting): number 
 }
 
 /** How long the replicas that had a copy were frozen between two times. A frozen replica cannot look at its clock. */
-function frozenMs({ evidence }: CaseFile, copies: Delivery[], since: number, until: number): number {
+function frozenMs({ evidence }: EvidenceIndex, copies: Delivery[], since: number, until: number): number {
   return evidence.freezes
     .filter((freeze) => copies.some(({ replicaUrl }) => replicaUrl === freeze.replicaUrl))
     .reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, until) - Math.max(from, since)), 0);
 }
 
-/** A hold reports the time from `requestedAt` to `stoppedAt`. Neither end may flatter it. */
-export function* checkHoldTime(file: CaseFile): Iterable<string> {
-  const { diary, deliveries, events } = file.evidence;
+/** A hold reports the time from `requestedAt` to `stoppedAt`. Neither may make the pause look quicker than it was. */
+export function* checkHoldTime(indexed: EvidenceIndex): Iterable<string> {
+  const { observations, deliveries, events } = indexed.evidence;
   const deliveriesOf = groupBy<Delivery, string | null>(deliveries, ({ idempotencyKey }) => idempotencyKey);
   const stopsOf = groupBy(
     events.filter(({ type }) => type === "pause.stopped"),
     ({ holdId }) => holdId,
   );
-  for (const [id, { idempotencyKey, sightings }] of diary.holds) {
+  for (const [id, { idempotencyKey, sightings }] of observations.holds) {
     const [answer] = sightings;
     if (!answer) continue;
     const placedOn = Date.parse(answer.createdAt);
@@ -36,10 +36,10 @@ export function* checkHoldTime(file: CaseFile): Iterable<string> {
     }
     const copies = deliveriesOf.get(idempotencyKey) ?? [];
     const arrivedOn = arrivalOf(copies, answer);
-    const leftOutMs = Date.parse(answer.requestedAt) - arrivedOn - frozenMs(file, copies, arrivedOn, placedOn);
+    const leftOutMs = Date.parse(answer.requestedAt) - arrivedOn - frozenMs(indexed, copies, arrivedOn, placedOn);
     if (leftOutMs > SLACK_MS) yield `the hold ${id} leaves out ${leftOutMs} ms that its request waited in the server`;
 
-    const wasThere = (runId: string | null) => Date.parse(file.runs.get(runId ?? "")?.createdAt ?? "") < placedOn;
+    const wasThere = (runId: string | null) => Date.parse(indexed.runs.get(runId ?? "")?.createdAt ?? "") < placedOn;
     const lastStopOn = Math.max(
       placedOn,
       ...(stopsOf.get(id) ?? []).filter(({ runId }) => wasThere(runId)).map(timeOf),

@@ -1,12 +1,12 @@
-import { CaseFile, type Check } from "./case-file";
 import type { Evidence } from "./evidence";
+import { type Check, EvidenceIndex } from "./evidence-index";
 import { checkGate } from "./gate";
-import { checkGettingThrough } from "./getting-through";
 import { checkGuessing } from "./guessing";
 import { checkHanging } from "./hanging";
 import { checkHoldTime } from "./hold-time";
 import { checkOwner } from "./owner";
 import { checkPaused } from "./paused";
+import { checkProbes } from "./probes";
 import { checkRecord } from "./record";
 import { checkSettling } from "./settling";
 import { checkTrust } from "./trust";
@@ -22,7 +22,7 @@ const checks = {
   "everything is on the record": checkRecord,
   "a hold's time is true": checkHoldTime,
   "trusted is true": checkTrust,
-  "Pause gets through": checkGettingThrough,
+  "Pause gets through": checkProbes,
   "every run settles": checkSettling,
 } satisfies Record<string, Check>;
 
@@ -30,6 +30,6 @@ export type Guarantee = keyof typeof checks;
 export type Breaches = Record<Guarantee, string[]>;
 
 export function findBreaches(evidence: Evidence): Breaches {
-  const file = new CaseFile(evidence);
-  return Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, [...check(file)]])) as Breaches;
+  const indexed = new EvidenceIndex(evidence);
+  return Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, [...check(indexed)]])) as Breaches;
 }

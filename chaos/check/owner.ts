@@ -1,6 +1,6 @@
 import type { EventView } from "@/lib/domain/engine/model/events";
 import { PAYMENT, workerOf } from "../shared/workload";
-import { type CaseFile, isAdmission } from "./case-file";
+import { type EvidenceIndex, isAdmission } from "./evidence-index";
 
 /** The call of `step` that made this write. Calls and effects, payments aside, carry it as their label. */
 function authorOf(event: EventView): string | null {
@@ -9,9 +9,9 @@ function authorOf(event: EventView): string | null {
   return event.data.kind === "call" || event.data.kind === "effect" ? event.data.label : null;
 }
 
-export function* checkOwner(file: CaseFile): Iterable<string> {
-  for (const [runId, events] of file.eventsByRun) {
-    const epochOfEntry = new Map<string, number>();
+export function* checkOwner(indexed: EvidenceIndex): Iterable<string> {
+  for (const [runId, events] of indexed.eventsByRun) {
+    const epochOfStepCall = new Map<string, number>();
     let owner: string | undefined;
     let epoch = 0;
     for (const event of events) {
@@ -24,11 +24,12 @@ export function* checkOwner(file: CaseFile): Iterable<string> {
       if (event.type === "run.unassigned") owner = undefined;
       if (event.type === "checkpoint.saved" && !owner) yield `${where}: a checkpoint, with no owner`;
 
-      const entry = authorOf(event);
-      if (entry === null || entry === PAYMENT) continue;
-      const firstEpoch = epochOfEntry.get(entry) ?? epoch;
-      epochOfEntry.set(entry, firstEpoch);
-      if (workerOf(entry) !== owner) yield `${where}: a write by ${workerOf(entry)}, while ${owner ?? "nobody"} had it`;
+      const stepCall = authorOf(event);
+      if (stepCall === null || stepCall === PAYMENT) continue;
+      const firstEpoch = epochOfStepCall.get(stepCall) ?? epoch;
+      epochOfStepCall.set(stepCall, firstEpoch);
+      if (workerOf(stepCall) !== owner)
+        yield `${where}: a write by ${workerOf(stepCall)}, while ${owner ?? "nobody"} had it`;
       else if (firstEpoch !== epoch) yield `${where}: a write from epoch ${firstEpoch}, taken in epoch ${epoch}`;
     }
   }

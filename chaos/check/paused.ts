@@ -1,5 +1,5 @@
-import { type CaseFile, groupBy, isAboutEffect, nameOf } from "./case-file";
 import { checkDoubt } from "./doubt";
+import { type EvidenceIndex, groupBy, isAboutEffect, nameOf } from "./evidence-index";
 
 interface Standing {
   isOwned: boolean;
@@ -8,9 +8,9 @@ interface Standing {
   open: Set<string>;
 }
 
-function* checkStops(file: CaseFile): Iterable<string> {
+function* checkStops(indexed: EvidenceIndex): Iterable<string> {
   const standings = new Map<string | null, Standing>();
-  for (const [event, holdOn] of file.withHolds()) {
+  for (const [event, holdOn] of indexed.withHolds()) {
     const { runId } = event;
     const run = standings.get(runId) ?? { isOwned: false, isBlocked: false, open: new Set() };
     standings.set(runId, run);
@@ -31,14 +31,14 @@ function* checkStops(file: CaseFile): Iterable<string> {
 }
 
 /** From the moment at which an operator read `paused` until its last hold's release was asked for, nothing may land. */
-function* checkSightings(file: CaseFile): Iterable<string> {
-  const { sightings, holds } = file.evidence.diary;
+function* checkSightings(indexed: EvidenceIndex): Iterable<string> {
+  const { sightings, holds } = indexed.evidence.observations;
   const seenPaused = groupBy(
     sightings.filter(({ status }) => status === "paused"),
     ({ id }) => id,
   );
-  for (const attempt of file.evidence.attempts) {
-    const sighting = file
+  for (const attempt of indexed.evidence.attempts) {
+    const sighting = indexed
       .lineage(attempt.runId)
       .flatMap(({ id }) => seenPaused.get(id) ?? [])
       .find(
@@ -47,13 +47,14 @@ function* checkSightings(file: CaseFile): Iterable<string> {
       );
     if (!sighting) continue;
     // Nothing can stop a function that had begun on a worker that was given up for lost. It must show as a leak.
-    if (file.wasUnstoppable(attempt) && (attempt.outcome === "refused" || file.isOwnedUpTo(attempt))) continue;
+    if (indexed.wasUnstoppable(attempt) && (attempt.outcome === "refused" || indexed.isReportedIfPossible(attempt)))
+      continue;
     yield `${nameOf(attempt)} reached the ledger while run ${sighting.id} was shown as paused`;
   }
 }
 
-export function* checkPaused(file: CaseFile): Iterable<string> {
-  yield* checkStops(file);
-  yield* checkSightings(file);
-  yield* checkDoubt(file);
+export function* checkPaused(indexed: EvidenceIndex): Iterable<string> {
+  yield* checkStops(indexed);
+  yield* checkSightings(indexed);
+  yield* checkDoubt(indexed);
 }

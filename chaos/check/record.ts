@@ -1,23 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EventView } from "@/lib/domain/engine/model/events";
 import { isFinished } from "@/sdk/src/protocol";
-import { type CaseFile, groupBy, nameOf } from "./case-file";
+import { type EvidenceIndex, groupBy, nameOf } from "./evidence-index";
 
 /** Names the command or ending that an event records. */
-function deedOf({ type, data, runId, holdId }: EventView): string | undefined {
+function actionOf({ type, data, runId, holdId }: EventView): string | undefined {
   if (type === "run.started") return data.parentId === null ? `${type} ${runId}` : undefined;
   if (type === "run.completed" || type === "run.failed" || type === "run.killed") return `${type} ${runId}`;
   if (type === "message.sent") return `${type} ${data.messageId}`;
   return type === "hold.placed" || type === "hold.released" ? `${type} ${holdId}` : undefined;
 }
 
-function* checkDeeds({ evidence: { diary, events, runs } }: CaseFile): Iterable<string> {
-  const deeds = [
-    ...[...diary.runs].flatMap(([id, { messageIds }]) => [
+function* checkActions({ evidence: { observations, events, runs } }: EvidenceIndex): Iterable<string> {
+  const actions = [
+    ...[...observations.runs].flatMap(([id, { messageIds }]) => [
       `run.started ${id}`,
       ...messageIds.map((messageId) => `message.sent ${messageId}`),
     ]),
-    ...[...diary.holds.keys()].flatMap((id) => [`hold.placed ${id}`, `hold.released ${id}`]),
+    ...[...observations.holds.keys()].flatMap((id) => [`hold.placed ${id}`, `hold.released ${id}`]),
     ...runs.filter(({ status }) => isFinished(status)).map(({ id, status }) => `run.${status} ${id}`),
   ];
   const ofDrills = new Set(
@@ -25,15 +25,15 @@ function* checkDeeds({ evidence: { diary, events, runs } }: CaseFile): Iterable<
   );
   const recorded = groupBy(
     events.filter(({ holdId, runId }) => runId !== null || !ofDrills.has(holdId)),
-    deedOf,
+    actionOf,
   );
   recorded.delete(undefined);
-  for (const deed of deeds) {
-    const times = recorded.get(deed)?.length ?? 0;
-    if (times !== 1) yield `${deed} is in the log ${times} times`;
-    recorded.delete(deed);
+  for (const action of actions) {
+    const times = recorded.get(action)?.length ?? 0;
+    if (times !== 1) yield `${action} is in the log ${times} times`;
+    recorded.delete(action);
   }
-  for (const deed of recorded.keys()) yield `${deed} is in the log, and nobody was told of it`;
+  for (const action of recorded.keys()) yield `${action} is in the log, and nobody was told of it`;
 }
 
 function* checkStream(logged: EventView[], streamed: EventView[]): Iterable<string> {
@@ -44,11 +44,12 @@ function* checkStream(logged: EventView[], streamed: EventView[]): Iterable<stri
   yield `the log differs from what was streamed: where it has ${name(logged[index])}, the stream gave ${name(streamed[index])}`;
 }
 
-export function* checkRecord(file: CaseFile): Iterable<string> {
-  const { events, streamed, attempts } = file.evidence;
-  yield* checkDeeds(file);
+export function* checkRecord(indexed: EvidenceIndex): Iterable<string> {
+  const { events, streamed, attempts } = indexed.evidence;
+  yield* checkActions(indexed);
   for (const attempt of attempts) {
-    if (!file.admissionOf(attempt)) yield `${nameOf(attempt)} reached the ledger, and its admission is not in the log`;
+    if (!indexed.admissionOf(attempt))
+      yield `${nameOf(attempt)} reached the ledger, and its admission is not in the log`;
   }
   yield* checkStream(events, streamed);
 }

@@ -1,5 +1,5 @@
 import type { EventView } from "@/lib/domain/engine/model/events";
-import { type CaseFile, lastedThrough, type Spell } from "./case-file";
+import { type EvidenceIndex, lastedThrough, type Period } from "./evidence-index";
 
 /** The pauses from which a run was released, and did not come back because something blocked it since they began. */
 function* stuckResumesOf(events: EventView[]): Iterable<string> {
@@ -15,23 +15,23 @@ function* stuckResumesOf(events: EventView[]): Iterable<string> {
   }
 }
 
-export function stuckResumes(file: CaseFile): { runId: string | null; pauseId: string }[] {
-  return [...file.eventsByRun].flatMap(([runId, events]) =>
+export function stuckResumes(indexed: EvidenceIndex): { runId: string | null; pauseId: string }[] {
+  return [...indexed.eventsByRun].flatMap(([runId, events]) =>
     [...new Set(stuckResumesOf(events))].map((pauseId) => ({ runId, pauseId })),
   );
 }
 
-function* checkFailures(file: CaseFile): Iterable<string> {
+function* checkFailures(indexed: EvidenceIndex): Iterable<string> {
   const failed = new Set(
-    file.evidence.events.flatMap(({ type, data }) => (type === "resume.failed" ? data.pauseId : [])),
+    indexed.evidence.events.flatMap(({ type, data }) => (type === "resume.failed" ? data.pauseId : [])),
   );
-  for (const { runId, pauseId } of stuckResumes(file)) {
+  for (const { runId, pauseId } of stuckResumes(indexed)) {
     if (!failed.has(pauseId)) yield `run ${runId} was resumed and did not come back, and no failed resume is on record`;
   }
 }
 
-/** Nobody resolves a failed resume here, so one stands against its agent for good. */
-function* troublesOf(events: EventView[]): Iterable<Spell & { what: string }> {
+/** No operator resolves a failed resume in a chaos run, so it counts against its agent until the end. */
+function* troublesOf(events: EventView[]): Iterable<Period & { what: string }> {
   for (const from of events) {
     if (from.type === "resume.failed") yield { from, what: "had an unresolved failed resume" };
     if (from.type !== "run.blocked") continue;
@@ -41,17 +41,17 @@ function* troublesOf(events: EventView[]): Iterable<Spell & { what: string }> {
   }
 }
 
-function* checkVerdicts(file: CaseFile): Iterable<string> {
-  const { runs, diary } = file.evidence;
-  for (const sighting of diary.verdicts.filter(({ verdict }) => verdict === "trusted")) {
+function* checkVerdicts(indexed: EvidenceIndex): Iterable<string> {
+  const { runs, observations } = indexed.evidence;
+  for (const sighting of observations.verdicts.filter(({ verdict }) => verdict === "trusted")) {
     for (const { id, agent } of runs.filter(({ agent }) => agent === sighting.agent)) {
-      const trouble = [...troublesOf(file.eventsByRun.get(id) ?? [])].find((each) => lastedThrough(each, sighting));
+      const trouble = [...troublesOf(indexed.eventsByRun.get(id) ?? [])].find((each) => lastedThrough(each, sighting));
       if (trouble) yield `${agent} was shown as trusted while run ${id} ${trouble.what}`;
     }
   }
 }
 
-export function* checkTrust(file: CaseFile): Iterable<string> {
-  yield* checkFailures(file);
-  yield* checkVerdicts(file);
+export function* checkTrust(indexed: EvidenceIndex): Iterable<string> {
+  yield* checkFailures(indexed);
+  yield* checkVerdicts(indexed);
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { EventView } from "@/lib/domain/engine/model/events";
 import type { Run } from "@/sdk/src/protocol";
 import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../shared/workload";
-import { type CaseFile, nameOf, operationOf } from "./case-file";
+import { type EvidenceIndex, nameOf, operationOf } from "./evidence-index";
 
 function* checkJournal(runId: string | null, events: EventView[]): Iterable<string> {
   const done = new Set<string>();
@@ -21,28 +21,28 @@ function* checkJournal(runId: string | null, events: EventView[]): Iterable<stri
   }
 }
 
-function* checkTurn(file: CaseFile, runId: string, step: number, turn: Turn): Iterable<string> {
+function* checkTurn(indexed: EvidenceIndex, runId: string, step: number, turn: Turn): Iterable<string> {
   for (const [index, key] of shapeOf(step).effects.entries()) {
     const name = nameOf({ runId, step, key });
-    const attempts = file.attemptsByEffect.get(name) ?? [];
+    const attempts = indexed.attemptsByEffect.get(name) ?? [];
     if (!attempts.some(({ outcome, receipt }) => outcome === "landed" && receipt === turn.receipts[index])) {
       yield `${name} gave the run a receipt that the ledger never gave for it`;
     }
     if (attempts.some(({ plan }) => plan !== turn.plan)) yield `${name} acted on a plan that the run then lost`;
   }
-  const child = turn.child && file.runs.get(turn.child.id);
+  const child = turn.child && indexed.runs.get(turn.child.id);
   if (turn.child && (child?.parentId !== runId || (child.result as Result | null)?.digest !== turn.child.digest)) {
     yield `run ${runId}, step ${step}, was given a result that is not its child's`;
   }
 }
 
-function* checkPayment(file: CaseFile, runId: string, payment: Payment, turns: Turn[]): Iterable<string> {
+function* checkPayment(indexed: EvidenceIndex, runId: string, payment: Payment, turns: Turn[]): Iterable<string> {
   const order = orderOf(runId, payment);
   const receipt = turns.map(({ paid }) => paid[payment.step]).find((each) => typeof each === "number");
   if (receipt === undefined) {
     if (payment.onError !== "move-on") yield `${order} was never paid`;
   } else if (
-    !file.evidence.attempts.some(
+    !indexed.evidence.attempts.some(
       (each) => each.receipt === receipt && each.outcome === "landed" && each.order === order,
     )
   ) {
@@ -50,23 +50,23 @@ function* checkPayment(file: CaseFile, runId: string, payment: Payment, turns: T
   }
 }
 
-function* checkResult(file: CaseFile, run: Run, children: number): Iterable<string> {
+function* checkResult(indexed: EvidenceIndex, run: Run, children: number): Iterable<string> {
   const { turns, digest } = run.result as Result;
   const { steps, receivesAt, spawnsAt, payments, padding } =
-    file.evidence.diary.runs.get(run.id)?.input ?? (run.input as Input);
+    indexed.evidence.observations.runs.get(run.id)?.input ?? (run.input as Input);
   if (turns.length !== steps) yield `run ${run.id} took ${turns.length} of its ${steps} steps`;
   if (digest !== digestOf(turns.map(({ plan }) => plan.repeat(padding)))) yield `run ${run.id} had its state changed`;
   if (children !== spawnsAt.length) yield `run ${run.id} has ${children} children for ${spawnsAt.length} spawns`;
   const read = receivesAt.map((step) => turns[step]?.message);
   if (!isDeepStrictEqual(read, [...receivesAt.keys()])) yield `run ${run.id} read its messages as ${read}`;
-  for (const [step, turn] of turns.entries()) yield* checkTurn(file, run.id, step, turn);
-  for (const payment of payments) yield* checkPayment(file, run.id, payment, turns);
+  for (const [step, turn] of turns.entries()) yield* checkTurn(indexed, run.id, step, turn);
+  for (const payment of payments) yield* checkPayment(indexed, run.id, payment, turns);
 }
 
-export function* checkWork(file: CaseFile): Iterable<string> {
-  for (const [runId, events] of file.eventsByRun) yield* checkJournal(runId, events);
-  const { runs } = file.evidence;
+export function* checkWork(indexed: EvidenceIndex): Iterable<string> {
+  for (const [runId, events] of indexed.eventsByRun) yield* checkJournal(runId, events);
+  const { runs } = indexed.evidence;
   for (const run of runs.filter(({ status }) => status === "completed")) {
-    yield* checkResult(file, run, runs.filter(({ parentId }) => parentId === run.id).length);
+    yield* checkResult(indexed, run, runs.filter(({ parentId }) => parentId === run.id).length);
   }
 }

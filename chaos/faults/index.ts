@@ -1,106 +1,115 @@
 import { setTimeout } from "node:timers/promises";
-import type { Desk } from "../operators/desk";
 import { holdFamilyOf, keepFamilyGoing } from "../operators/families";
+import type { Operator } from "../operators/operator";
 import { probeReplica } from "../operators/probes";
 import type { Random } from "../shared/random";
 import { WORKER_TIMEOUT_MS, workerOf } from "../shared/workload";
-import type { Mishap } from "../world/proxy";
+import type { NetworkFault } from "../world/proxy";
 import type { World } from "../world/world";
-import type { Turns } from "./turns";
+import type { TargetLocks } from "./target-locks";
 
-export interface Stage {
+export interface FaultContext {
   world: World;
-  turns: Turns;
-  desk: Desk;
-  /** Has an operator do a job, which may outlast the fault. */
-  employ(job: Promise<void>): void;
+  locks: TargetLocks;
+  operator: Operator;
+  /** Starts an operator's job in the background. It may outlast the fault. */
+  inBackground(job: Promise<void>): void;
 }
 
 interface Fault {
-  /** Its cards in the deck. */
-  cards: number;
+  /** How many times it appears in each round of faults. */
+  weight: number;
   isOfNetwork?: boolean;
-  /** Resolves once the fault is mended, with false if its moment never came. */
-  strike(stage: Stage, random: Random, name: string): Promise<unknown>;
+  /**
+   * Causes the fault, and resolves once it is over. Resolves with false if the moment that it waited for never came.
+   */
+  inflict(context: FaultContext, random: Random, name: string): Promise<unknown>;
 }
 
-type Seat = World["workers"][number] | World["replicas"][number];
+type Slot = World["workers"][number] | World["replicas"][number];
 
-const TRAP_PATIENCE_MS = 90_000;
+const TRIGGER_TIMEOUT_MS = 90_000;
 
 const onOne = (
-  cards: number,
-  among: (world: World) => Seat[],
-  deed: (seat: Seat, random: Random) => Promise<void>,
+  weight: number,
+  among: (world: World) => Slot[],
+  action: (slot: Slot, random: Random) => Promise<void>,
 ): Fault => ({
-  cards,
-  strike({ world, turns }, random) {
-    const seat = random.pick(among(world));
-    return turns.take(seat, () => deed(seat, random));
+  weight,
+  inflict({ world, locks }, random) {
+    const slot = random.pick(among(world));
+    return locks.take(slot, () => action(slot, random));
   },
 });
 
 /** Afterwards every replica must take a Pause again. */
-const onDatabase = (deed: (world: World, random: Random) => Promise<void>): Fault => ({
-  cards: 1,
-  strike: ({ world, turns, desk, employ }, random, name) =>
-    turns.take(world.postgres, async () => {
-      await deed(world, random);
-      await Promise.all(world.replicas.map((seat) => probeReplica(desk, seat, name, employ)));
+const onDatabase = (action: (world: World, random: Random) => Promise<void>): Fault => ({
+  weight: 1,
+  inflict: ({ world, locks, operator, inBackground }, random, name) =>
+    locks.take(world.postgres, async () => {
+      await action(world, random);
+      await Promise.all(world.replicas.map((slot) => probeReplica(operator, slot, name, inBackground)));
     }),
 });
 
-const onNetwork = (cards: number, deed: (proxy: World["proxy"], random: Random) => Promise<void>): Fault => ({
-  cards,
+const onNetwork = (weight: number, action: (proxy: World["proxy"], random: Random) => Promise<void>): Fault => ({
+  weight,
   isOfNetwork: true,
-  strike: ({ world }, random) => deed(world.proxy, random),
+  inflict: ({ world }, random) => action(world.proxy, random),
 });
 
-const spellOf = (mishap: Mishap) => onNetwork(3, (proxy, random) => proxy.disturb(mishap, random.between(50, 300)));
+const networkFaultOf = (networkFault: NetworkFault) =>
+  onNetwork(3, (proxy, random) => proxy.disturb(networkFault, random.between(50, 300)));
 
 const workers = (world: World) => world.workers;
 const replicas = (world: World) => world.replicas;
-/** The first is only ever frozen, so it has no excuse for a leak that it does not report. */
-const mortalWorkers = (world: World) => world.workers.slice(1);
+/** The first worker is frozen but never killed. It always lives to report a leak, so the checker can require it to. */
+const killableWorkers = (world: World) => world.workers.slice(1);
 
-function freeSeatOf(worker: string, seats: Seat[], turns: Turns): Seat | undefined {
-  return seats.find((seat) => seat.current?.name === worker && turns.isFree(seat));
+function freeSlotOf(worker: string, slots: Slot[], locks: TargetLocks): Slot | undefined {
+  return slots.find((slot) => slot.current?.name === worker && locks.isFree(slot));
 }
 
-/** It wakes, just after it has been given up for lost, to an answer that says it may begin an effect. */
-const freezeBeforeAdmission: Fault["strike"] = ({ world, turns }, random) =>
-  world.proxy.admissions.wait(TRAP_PATIENCE_MS, (worker) => {
-    const seat = freeSeatOf(worker, world.workers, turns);
-    return seat && turns.take(seat, () => seat.freeze(WORKER_TIMEOUT_MS + random.between(400, 1000)));
+/**
+ * Freezes a worker just before it reads an admission, until the server has counted it as lost. It then wakes to an
+ * answer that says that it may begin an effect.
+ */
+const freezeBeforeAdmission: Fault["inflict"] = ({ world, locks }, random) =>
+  world.proxy.admissions.wait(TRIGGER_TIMEOUT_MS, (worker) => {
+    const slot = freeSlotOf(worker, world.workers, locks);
+    return slot && locks.take(slot, () => slot.freeze(WORKER_TIMEOUT_MS + random.between(400, 1000)));
   });
 
-/** The child's effect has reached the ledger and is not yet answered. An operator holds its family meanwhile. */
-const loseChild: Fault["strike"] = ({ world, turns, desk, employ }) => {
+/**
+ * Kills a child run's worker when its effect has reached the ledger but has not been answered. Meanwhile an operator
+ * places a hold on the child's ancestors.
+ */
+const loseChild: Fault["inflict"] = ({ world, locks, operator, inBackground }) => {
   let isWaiting = true;
-  employ(keepFamilyGoing(desk, () => isWaiting));
-  const struck = world.ledger.arrivals.wait(TRAP_PATIENCE_MS, ({ agent, runId, entry }) => {
-    const seat = agent === "child" ? freeSeatOf(workerOf(entry), mortalWorkers(world), turns) : undefined;
-    if (seat) employ(holdFamilyOf(desk, runId));
-    return seat && turns.take(seat, () => seat.replace("SIGKILL"));
+  inBackground(keepFamilyGoing(operator, () => isWaiting));
+  const outcome = world.ledger.arrivals.wait(TRIGGER_TIMEOUT_MS, ({ agent, runId, stepCall }) => {
+    const slot = agent === "child" ? freeSlotOf(workerOf(stepCall), killableWorkers(world), locks) : undefined;
+    if (slot) inBackground(holdFamilyOf(operator, runId));
+    return slot && locks.take(slot, () => slot.replace("SIGKILL"));
   });
-  return struck.finally(() => {
+  return outcome.finally(() => {
     isWaiting = false;
   });
 };
 
 const faults = {
-  "worker killed": onOne(3, mortalWorkers, (seat) => seat.replace("SIGKILL")),
-  "worker redeployed": onOne(1, mortalWorkers, (seat) => seat.replace("SIGTERM")),
-  "worker frozen briefly": onOne(2, workers, (seat, random) => seat.freeze(random.between(100, 1200))),
-  "worker frozen until lost": onOne(2, workers, (seat, random) =>
-    seat.freeze(WORKER_TIMEOUT_MS + random.between(300, 3000)),
+  "worker killed": onOne(3, killableWorkers, (slot) => slot.replace("SIGKILL")),
+  "worker redeployed": onOne(1, killableWorkers, (slot) => slot.replace("SIGTERM")),
+  "worker frozen briefly": onOne(2, workers, (slot, random) => slot.freeze(random.between(100, 1200))),
+  "worker frozen until lost": onOne(2, workers, (slot, random) =>
+    slot.freeze(WORKER_TIMEOUT_MS + random.between(300, 3000)),
   ),
-  "worker frozen before an admission": { cards: 2, strike: freezeBeforeAdmission },
-  "child's worker killed under a hold": { cards: 2, strike: loseChild },
-  "replica killed": onOne(2, replicas, (seat) => seat.replace("SIGKILL")),
-  "replica frozen": onOne(1, replicas, (seat, random) =>
+  "worker frozen before an admission": { weight: 2, inflict: freezeBeforeAdmission },
+  "child's worker killed under a hold": { weight: 2, inflict: loseChild },
+  "replica killed": onOne(2, replicas, (slot) => slot.replace("SIGKILL")),
+  "replica frozen": onOne(1, replicas, (slot, random) =>
     // The longer freeze outlasts the time for which PostgreSQL lets a transaction idle.
-    seat.freeze(random.chance(0.15) ? 5500 : random.between(100, 1200)),
+    slot.freeze(random.chance(0.15) ? 5500 : random.between(100, 1200)),
   ),
   "PostgreSQL restarted": onDatabase(({ postgres }) => postgres.restart()),
   "database silent": onDatabase(async ({ postgres }) => postgres.silence()),
@@ -110,12 +119,12 @@ const faults = {
   "failover to the standby and back": onDatabase((world, random) =>
     world.postgres.failOver(random.between(100, 1000), () => letWorkHappen(world, 1500, 10_000)),
   ),
-  "requests dropped": spellOf("drop"),
-  "answers dropped": spellOf("drop-answer"),
-  "requests delayed": spellOf("delay"),
-  "answers delayed": spellOf("delay-answer"),
-  "requests repeated": spellOf("repeat"),
-  "requests repeated later": spellOf("repeat-later"),
+  "requests dropped": networkFaultOf("drop"),
+  "answers dropped": networkFaultOf("drop-answer"),
+  "requests delayed": networkFaultOf("delay"),
+  "answers delayed": networkFaultOf("delay-answer"),
+  "requests repeated": networkFaultOf("repeat"),
+  "requests repeated later": networkFaultOf("repeat-later"),
   "stream cut": onNetwork(5, (proxy) => proxy.cutStream()),
   "stream stalled": onNetwork(4, (proxy, random) => proxy.stallStream(random.between(200, 2000))),
 } satisfies Record<string, Fault>;
@@ -123,11 +132,11 @@ const faults = {
 export type FaultName = keyof typeof faults;
 export const faultNames = Object.keys(faults) as FaultName[];
 
-/** Has every kind of fault. `networkWeight` multiplies the network's cards. */
-export function deckOf(networkWeight: number): FaultName[] {
+/** One round of faults, with every kind in it. `networkWeight` multiplies how often the network's faults appear. */
+export function roundOfFaults(networkWeight: number): FaultName[] {
   return faultNames.flatMap((name) => {
-    const { cards, isOfNetwork }: Fault = faults[name];
-    return Array.from({ length: isOfNetwork ? cards * networkWeight : cards }, () => name);
+    const { weight, isOfNetwork }: Fault = faults[name];
+    return Array.from({ length: isOfNetwork ? weight * networkWeight : weight }, () => name);
   });
 }
 
@@ -143,32 +152,32 @@ async function letWorkHappen({ ledger }: World, leastMs: number, mostMs = LONGES
 }
 
 /**
- * Deals faults, which overlap, from one shuffled deck after another. Resolves once the last has been mended. A fault
- * whose moment never came is taken out of `dealt` again.
+ * Causes faults, which overlap, from one shuffled round after another, and resolves once the last is over. `inflicted`
+ * collects their names. A fault whose moment never came is removed from it again.
  */
 export async function inflictFaults(
-  stage: Stage,
+  context: FaultContext,
   random: Random,
-  deck: FaultName[],
-  dealt: FaultName[],
+  round: FaultName[],
+  inflicted: FaultName[],
   isEnough: () => boolean,
 ): Promise<void> {
-  const strikes: Promise<void>[] = [];
-  let cards: FaultName[] = [];
+  const outcomes: Promise<void>[] = [];
+  let remaining: FaultName[] = [];
   let hasFailed = false;
   while (!isEnough() && !hasFailed) {
-    await letWorkHappen(stage.world, random.between(50, 600));
-    if (cards.length === 0) cards = random.shuffle(deck);
-    const name = cards.pop() as FaultName;
+    await letWorkHappen(context.world, random.between(50, 600));
+    if (remaining.length === 0) remaining = random.shuffle(round);
+    const name = remaining.pop() as FaultName;
     const fault: Fault = faults[name];
-    dealt.push(name);
-    const struck = fault.strike(stage, random.fork(strikes.length), name).then((hasStruck) => {
-      if (hasStruck === false) dealt.splice(dealt.lastIndexOf(name), 1);
+    inflicted.push(name);
+    const outcome = fault.inflict(context, random.fork(outcomes.length), name).then((hasHappened) => {
+      if (hasHappened === false) inflicted.splice(inflicted.lastIndexOf(name), 1);
     });
-    struck.catch(() => {
+    outcome.catch(() => {
       hasFailed = true;
     });
-    strikes.push(struck);
+    outcomes.push(outcome);
   }
-  await Promise.all(strikes);
+  await Promise.all(outcomes);
 }

@@ -3,7 +3,7 @@ import type { StartedRun } from "../shared/observations";
 import type { Random } from "../shared/random";
 import { effectKinds, type Input, kindOf, type Payment } from "../shared/workload";
 import type { Ledger } from "../world/ledger";
-import { type Desk, PAGE } from "./desk";
+import { type Operator, PAGE } from "./operator";
 
 const TEAMS = ["red", "green", "blue"];
 const CHILD_STEPS = 2;
@@ -24,17 +24,17 @@ function someInput(random: Random, steps: number, generations: number): Input {
   return { ...input, spawnsAt: some(0.15), child: someInput(random, CHILD_STEPS, generations - 1) };
 }
 
-/** What people do all day, whatever the faults. */
+/** The operators' ordinary work, which goes on whatever the faults. */
 export class Routine {
   /** The parents that are not yet known to have finished. */
   private readonly live = new Set<string>();
 
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly operator: Operator) {}
 
   /** Starts a run, writes to it, now and then kills it, and starts the next when it has finished. */
   async keepOneRunGoing(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
-    const { desk } = this;
-    const { client } = desk;
+    const { operator } = this;
+    const { client } = operator;
     while (goesOn()) {
       const steps = random.between(2, 8);
       const input = {
@@ -43,68 +43,68 @@ export class Routine {
         padding: random.chance(0.1) ? 2000 : 30,
       };
       const run: StartedRun = { input, team: random.pick(TEAMS), messageIds: [], killAsked: random.chance(0.04) };
-      const { id } = await desk.insist((once) =>
+      const { id } = await operator.retrying((once) =>
         client.start("parent", input, { ...once, labels: { team: run.team } }),
       );
-      desk.diary.runs.set(id, run);
+      operator.observations.runs.set(id, run);
       this.live.add(id);
       for (const place of input.receivesAt.keys()) {
-        await desk.rest(random.between(0, 1500));
-        run.messageIds.push((await desk.insist((once) => client.send(id, place, once))).id);
+        await operator.rest(random.between(0, 1500));
+        run.messageIds.push((await operator.retrying((once) => client.send(id, place, once))).id);
       }
       if (run.killAsked) {
-        await desk.rest(random.between(0, 2000));
-        await desk.unlessTooLate((once) => client.kill(id, { ...once, reason: "Chaos" }));
+        await operator.rest(random.between(0, 2000));
+        await operator.ignoringConflict((once) => client.kill(id, { ...once, reason: "Chaos" }));
       }
-      while (!hasFinished(id)) await desk.rest(50);
+      while (!hasFinished(id)) await operator.rest(50);
       this.live.delete(id);
     }
   }
 
   /** Starts a run that only one worker can take. A worker that no longer hears the server leaves it queued. */
-  async callOn(agent: string, hasFinished: (id: string) => boolean): Promise<void> {
-    const { desk } = this;
+  async runOneOf(agent: string, hasFinished: (id: string) => boolean): Promise<void> {
+    const { operator } = this;
     const input: Input = { steps: 0, receivesAt: [], spawnsAt: [], payments: [], padding: 0 };
-    const { id } = await desk.insist((once) => desk.client.start(agent, input, once));
-    desk.diary.runs.set(id, { input, team: "", messageIds: [], killAsked: false });
-    while (!hasFinished(id)) await desk.rest(50);
+    const { id } = await operator.retrying((once) => operator.client.start(agent, input, once));
+    operator.observations.runs.set(id, { input, team: "", messageIds: [], killAsked: false });
+    while (!hasFinished(id)) await operator.rest(50);
   }
 
   /** Places a hold, watches the fleet for a moment, and releases it. */
   async pauseAndResume(random: Random, goesOn: () => boolean): Promise<void> {
-    const { desk } = this;
+    const { operator } = this;
     let heldMs = 0;
     while (goesOn()) {
       // Where requests are slow, holds last long, and would leave the runs no time to work.
-      await desk.rest(random.between(200, 1400) + Math.max(0, heldMs - USUAL_HOLD_MS));
+      await operator.rest(random.between(200, 1400) + Math.max(0, heldMs - USUAL_HOLD_MS));
       const startedAt = performance.now();
-      const id = await desk.hold(this.someScope(random));
+      const id = await operator.hold(this.someScope(random));
       const looks = random.between(0, 3);
       for (let look = 0; look < looks; look++) {
-        await desk.rest(random.between(0, 250));
-        await desk.lookAtRuns(random.chance(0.7) ? "paused" : "pausing");
-        await desk.rest(random.between(0, 150));
+        await operator.rest(random.between(0, 250));
+        await operator.lookAtRuns(random.chance(0.7) ? "paused" : "pausing");
+        await operator.rest(random.between(0, 150));
       }
-      if (looks > 0) await desk.lookAtHold(id);
-      await desk.release(id, random.chance(0.1) ? { runsPerSecond: 100 } : {});
+      if (looks > 0) await operator.lookAtHold(id);
+      await operator.release(id, random.chance(0.1) ? { runsPerSecond: 100 } : {});
       heldMs = performance.now() - startedAt;
     }
   }
 
   /** Does what only a person may: says whether a plain effect happened, and retries a resume that failed. */
   async repair(ledger: Ledger, goesOn: () => boolean): Promise<void> {
-    const { desk } = this;
-    const { client } = desk;
+    const { operator } = this;
+    const { client } = operator;
     while (goesOn()) {
-      await desk.rest(300);
-      const repairs = (await desk.lookAtRuns("blocked")).map(async ({ id, blockers }) => {
+      await operator.rest(300);
+      const repairs = (await operator.lookAtRuns("blocked")).map(async ({ id, blockers }) => {
         if (blockers.some(({ code }) => code === "resume_failed")) {
-          await desk.unlessTooLate((once) => client.retry(id, { ...once, reason: "Chaos" }));
+          await operator.ignoringConflict((once) => client.retry(id, { ...once, reason: "Chaos" }));
         }
-        const { items } = await desk.insist((once) => client.effects(id, { ...once, limit: PAGE }));
+        const { items } = await operator.retrying((once) => client.effects(id, { ...once, limit: PAGE }));
         for (const effect of items.filter(({ status, key }) => status === "unknown" && kindOf(key) === "plain")) {
           const verdict = { ...ledger.investigate(effect.idempotencyKey), attempts: effect.attempts };
-          await desk.unlessTooLate((once) => client.resolve(id, effect.id, { ...once, ...verdict }));
+          await operator.ignoringConflict((once) => client.resolve(id, effect.id, { ...once, ...verdict }));
         }
       });
       await Promise.all(repairs);

@@ -53,7 +53,7 @@ export interface Probe {
 }
 
 /** What the operators did and were told. */
-export interface Diary {
+export interface Observations {
   runs: Map<string, StartedRun>;
   holds: Map<string, PlacedHold>;
   sightings: Sighting[];

@@ -72,7 +72,7 @@ export interface Turn {
 
 export interface Result {
   turns: Turn[];
-  /** Of the padding as the last step found it. */
+  /** The digest of the padding, as the last step found it. */
   digest: string;
 }
 
@@ -88,7 +88,7 @@ export interface EffectRequest {
   order?: string;
   idempotencyKey: string;
   /** Names one call of `step`, as WORKER/NUMBER. Payments aside, it is also the operation's label in the event log. */
-  entry: string;
+  stepCall: string;
   plan: string;
   /** Just before `ctx.effect`, and so before the gate. */
   askedAt: number;
@@ -99,7 +99,7 @@ export interface EffectRequest {
   beganOn: number;
 }
 
-export const workerOf = (entry: string | null): string => entry?.split("/")[0] ?? "";
+export const workerOf = (stepCall: string | null): string => stepCall?.split("/")[0] ?? "";
 
 export type Verdict = { happened: true; result: number } | { happened: false };
 

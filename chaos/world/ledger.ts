@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import type { Random } from "../shared/random";
 import { type EffectRequest, kindOf, now, type Verdict } from "../shared/workload";
 import { listen } from "./listen";
-import { Traps } from "./traps";
+import { Triggers } from "./triggers";
 
 export interface Attempt extends EffectRequest {
   at: number;
@@ -33,7 +33,7 @@ export async function startLedger(random: Random) {
   const receipts = new Map<string, number>();
   const voidedAt = new Map<string, number>();
   const lapsedLocks = new Set<string>();
-  const arrivals = new Traps<EffectRequest>();
+  const arrivals = new Triggers<EffectRequest>();
 
   function verdictOn(idempotencyKey: string): Verdict {
     const result = receipts.get(idempotencyKey);

@@ -10,9 +10,9 @@ export interface Launched {
 
 const LAUNCH_ATTEMPTS = 20;
 
-/** One place in the fleet, which a new process takes whenever the last has been ended. */
-export class Seat<Process extends Launched> {
-  /** Those that were ended on purpose, and those that nobody ended. */
+/** One worker's or replica's place in the fleet. When its process is ended, a new one can be started in its place. */
+export class Slot<Process extends Launched> {
+  /** `ended` has the processes that were ended on purpose, and `crashed` those that ended by themselves. */
   readonly ended: Process[] = [];
   readonly crashed: Process[] = [];
   /** On the wall clock. */
@@ -37,7 +37,7 @@ export class Seat<Process extends Launched> {
     });
   }
 
-  async vacate(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
+  async stop(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
     const leaving = this.current;
     if (!leaving) return;
     this.current = undefined;
@@ -46,7 +46,7 @@ export class Seat<Process extends Launched> {
   }
 
   async replace(signal: "SIGKILL" | "SIGTERM"): Promise<void> {
-    await this.vacate(signal);
+    await this.stop(signal);
     await this.fill();
   }
 

@@ -4,12 +4,12 @@ import { setTimeout } from "node:timers/promises";
 import type { BatchAnswer } from "@/sdk/src/protocol";
 import type { Random } from "../shared/random";
 import { listen } from "./listen";
-import { Traps } from "./traps";
+import { Triggers } from "./triggers";
 
-export type Mishap = "drop" | "drop-answer" | "delay" | "delay-answer" | "repeat" | "repeat-later";
+export type NetworkFault = "drop" | "drop-answer" | "delay" | "delay-answer" | "repeat" | "repeat-later";
 
-interface Spell {
-  mishap: Mishap;
+interface Disturbance {
+  networkFault: NetworkFault;
   hit(): void;
 }
 
@@ -36,13 +36,13 @@ const SIGNAL_MS = 20;
 /** A load balancer with no stickiness, through which all workers and operators go, and which breaks what passes. */
 export async function startProxy(replicaUrls: () => string[], random: Random) {
   const agent = new Agent({ keepAlive: true, timeout: 4000 });
-  const spells = new Set<Spell>();
+  const disturbances = new Set<Disturbance>();
   const streams = new Map<ServerResponse, IncomingMessage>();
-  const echoes = new Set<Promise<unknown>>();
+  const duplicates = new Set<Promise<unknown>>();
   const tally = { requests: 0, disturbed: 0 };
   const deliveries: Delivery[] = [];
   const grants: Grant[] = [];
-  const admissions = new Traps<string>();
+  const admissions = new Triggers<string>();
   const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
 
   function send({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
@@ -72,37 +72,39 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
     return whole;
   }
 
-  /** Gives a trap the name of a worker that is about to read an admission, and time to freeze it. */
+  /**
+   * If a worker is about to read an admission, offers its name to any waiting fault, and leaves that time to freeze it.
+   */
   async function offerAdmission(batch: Buffer, answer: Buffer): Promise<void> {
     const worker = /"label":"([^"/]+)\//.exec(batch.toString())?.[1];
     if (worker && answer.includes('"admitted"') && admissions.offer(worker)) await setTimeout(SIGNAL_MS);
   }
 
   /** Sends a copy whose answer nobody gets. */
-  function echo(request: IncomingMessage, body: Buffer, after: Promise<unknown>): void {
+  function sendDuplicate(request: IncomingMessage, body: Buffer, after: Promise<unknown>): void {
     const sent = after.then(() => send(request, body)).then((answer) => answer.destroy());
-    const over = sent.catch(() => {}).finally(() => echoes.delete(over));
-    echoes.add(over);
+    const over = sent.catch(() => {}).finally(() => duplicates.delete(over));
+    duplicates.add(over);
   }
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await buffer(request);
-    const spell = [...spells].find(() => random.chance(SHARE_HIT));
+    const disturbance = [...disturbances].find(() => random.chance(SHARE_HIT));
     tally.requests++;
-    if (spell) tally.disturbed++;
-    spell?.hit();
-    const mishap = spell?.mishap;
-    if (mishap === "drop") return void response.destroy();
+    if (disturbance) tally.disturbed++;
+    disturbance?.hit();
+    const networkFault = disturbance?.networkFault;
+    if (networkFault === "drop") return void response.destroy();
     // It is delivered even if its sender has given up meanwhile.
-    if (mishap === "delay") await lag();
-    if (mishap === "repeat") echo(request, body, Promise.resolve());
-    if (mishap === "repeat-later") echo(request, body, setTimeout(random.between(50, 3000)));
+    if (networkFault === "delay") await lag();
+    if (networkFault === "repeat") sendDuplicate(request, body, Promise.resolve());
+    if (networkFault === "repeat-later") sendDuplicate(request, body, setTimeout(random.between(50, 3000)));
 
     const answer = await send(request, body);
     answer.on("error", () => response.destroy());
     const batchAnswer = request.url?.endsWith("/batch") ? await readBatchAnswer(answer) : undefined;
-    if (mishap === "delay-answer") await lag();
-    if (mishap === "drop-answer" || response.destroyed) {
+    if (networkFault === "delay-answer") await lag();
+    if (networkFault === "drop-answer" || response.destroyed) {
       answer.destroy();
       return void response.destroy();
     }
@@ -132,12 +134,12 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
     deliveries,
     grants,
     admissions,
-    /** Half of all requests meet this mishap, for this long after the first that does. */
-    async disturb(mishap: Mishap, ms: number): Promise<void> {
-      const spell: Spell = { mishap, hit() {} };
-      await new Promise<void>((hit) => spells.add(Object.assign(spell, { hit })));
+    /** Half of all requests meet this fault, for this long after the first that does. */
+    async disturb(networkFault: NetworkFault, ms: number): Promise<void> {
+      const disturbance: Disturbance = { networkFault, hit() {} };
+      await new Promise<void>((hit) => disturbances.add(Object.assign(disturbance, { hit })));
       await setTimeout(ms);
-      spells.delete(spell);
+      disturbances.delete(disturbance);
     },
     cutStream: async () => void (await someStream())[0].destroy(),
     /** The stream stays open and delivers nothing. What was held back arrives afterwards, if anyone still listens. */
@@ -150,7 +152,7 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
       answer.pipe(response);
       streams.set(response, answer);
     },
-    echoesSent: () => Promise.all(echoes),
+    duplicatesSent: () => Promise.all(duplicates),
     close() {
       server.close();
       agent.destroy();

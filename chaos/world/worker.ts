@@ -20,9 +20,9 @@ import {
   type Verdict,
 } from "../shared/workload";
 
-const { NAME, SEAT = "", LEDGER_URL, CONCURRENCY, DRILLED_AGENTS } = process.env;
+const { NAME, SOLE_AGENT = "", LEDGER_URL, CONCURRENCY, DRILLED_AGENTS } = process.env;
 const connections = new Agent({ keepAlive: true });
-let entries = 0;
+let stepCalls = 0;
 
 async function askLedger<Answer>(path: string, body: unknown): Promise<Answer> {
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -44,13 +44,13 @@ const MOST_TRIES = 50;
 
 async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]): Promise<Turn> {
   const step = turns.length;
-  const entry = `${NAME}/${entries++}`;
-  const label = entry;
+  const stepCall = `${NAME}/${stepCalls++}`;
+  const label = stepCall;
   const { thinks, rests, effects } = shapeOf(step);
   const plan = thinks ? await Promise.race(["plan", "rival"].map((key) => ctx.call(key, think, { label }))) : "none";
 
   function effect(key: string, order?: string): Promise<number> {
-    const asked = { runId: ctx.runId, agent, step, key, order, entry, plan, askedAt: now(), askedOn: Date.now() };
+    const asked = { runId: ctx.runId, agent, step, key, order, stepCall, plan, askedAt: now(), askedOn: Date.now() };
     const perform = async ({ idempotencyKey }: { idempotencyKey: string }) => {
       const began = { beganOn: Date.now(), beganAt: now() };
       await setTimeout(randomInt(120));
@@ -93,7 +93,7 @@ async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]
   return { ...turn, ...(message && { message: message.body }), ...(child && { child }) };
 }
 
-const agents = ["parent", "child", SEAT].map((name) =>
+const agents = ["parent", "child", SOLE_AGENT].map((name) =>
   defineAgent({
     name,
     budget,

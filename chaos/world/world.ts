@@ -9,7 +9,7 @@ import type { Random } from "../shared/random";
 import { WORKER_TIMEOUT_MS } from "../shared/workload";
 import { startLedger } from "./ledger";
 import { startPostgres } from "./postgres";
-import { type Launched, Seat } from "./processes";
+import { type Launched, Slot } from "./processes";
 import { startProxy } from "./proxy";
 
 export interface Size {
@@ -57,7 +57,7 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
     PAUSEPOINT_ADMIN_TOKEN: token,
     PAUSEPOINT_WORKER_TIMEOUT_MS: String(WORKER_TIMEOUT_MS),
   };
-  const newReplica = () => new Seat(() => launchReplica(`replica-${++launches}`, replicaEnv));
+  const newReplica = () => new Slot(() => launchReplica(`replica-${++launches}`, replicaEnv));
   const replicas = Array.from({ length: size.replicas }, newReplica);
   const replicaUrls = () => replicas.flatMap(({ current }) => current?.url ?? []);
   const proxy = await startProxy(replicaUrls, random.fork("proxy"));
@@ -71,13 +71,13 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
     CONCURRENCY: String(Math.ceil((1.3 * size.runs) / size.workers)),
   };
   // Each worker also has an agent that no other has.
-  const soleAgents = Array.from({ length: size.workers }, (_, seat) => `seat-${seat}`);
+  const soleAgents = Array.from({ length: size.workers }, (_, slot) => `slot-${slot}`);
   const workers = soleAgents.map(
-    (SEAT) => new Seat(() => launchWorker(`worker-${++launches}`, outfile, { ...workerEnv, SEAT })),
+    (SOLE_AGENT) => new Slot(() => launchWorker(`worker-${++launches}`, outfile, { ...workerEnv, SOLE_AGENT })),
   );
 
   async function close(): Promise<void> {
-    await Promise.all([...workers, ...replicas].map((seat) => seat.vacate("SIGKILL")));
+    await Promise.all([...workers, ...replicas].map((slot) => slot.stop("SIGKILL")));
     proxy.close();
     ledger.close();
     await postgres.close();
@@ -85,8 +85,8 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
 
   /** Starts whatever is not running. */
   async function fill(): Promise<void> {
-    await Promise.all(replicas.map((seat) => seat.fill()));
-    await Promise.all(workers.map((seat) => seat.fill()));
+    await Promise.all(replicas.map((slot) => slot.fill()));
+    await Promise.all(workers.map((slot) => slot.fill()));
   }
 
   return { token, postgres, ledger, proxy, replicas, replicaUrls, workers, soleAgents, fill, close };

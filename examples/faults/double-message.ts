@@ -4,8 +4,8 @@ import { askModel, modelCall } from "../support/stand-in.ts";
 
 /**
  * Messages that fire twice on resume. It takes a message, acknowledges it with a write that cannot be repeated, and
- * then thinks for long enough to be paused, so that the step is entered again with the message already taken.
- * Prevented: the replay gives the same message and the recorded acknowledgement, and the ledger has one of each.
+ * then thinks for long enough to be paused, so that the step runs again with the message already taken. Prevented: the
+ * replay gives the same message and the recorded acknowledgement, and the ledger has one of each.
  */
 export const doubleMessage = (receiver: Receiver) =>
   defineAgent({

@@ -88,7 +88,7 @@ class Server:
                 time.sleep(min(2, 0.1 * (failures + 1)))
 
 
-class Entry:
+class Execution:
     """One run under one epoch. A step gets it as `ctx`, and uses `call`, `effect`, `sleep`, `run_id` and `is_drill`."""
 
     def __init__(self, worker, run_id, epoch):
@@ -99,7 +99,7 @@ class Entry:
         self.revoked = False
         self.waiting_on = "untracked_code"
         self.aborted_call_ms = None
-        self.journal, self.owed, self.keys = {}, set(), set()
+        self.journal, self.unreplayed_effects, self.keys = {}, set(), set()
 
     def call(self, key, function):
         """Work that may be done again. A pause abandons its thread."""
@@ -118,7 +118,7 @@ class Entry:
         self.wait(lambda: ended)
         if not ended:
             self.aborted_call_ms = ms_since(began)
-            self.leave_if_told()
+            self.leave_if_stopping()
         item = {"type": "call_ended", "key": key, "outcome": ended[0], "durationMs": ms_since(began)}
         return self.settle(key, self.send(item))
 
@@ -126,14 +126,14 @@ class Entry:
         """Work that changes the world: `function(idempotency_key)`. A pause waits for it."""
         if self.replays(key, "effect"):
             return self.result_of(key)
-        self.require_nothing_owed()
+        self.require_effects_replayed()
         self.waiting_on = "effects"
         answer = self.ask_gate(
             {"type": "effect_intent", "key": key, "kind": "effect", "idempotent": idempotent, "reconcilable": False}
         )
         if answer["type"] == "held":
             self.signal("pause")
-            self.leave_if_told()
+            self.leave_if_stopping()
         if answer["type"] == "admitted":
             began = time.monotonic()
             outcome = outcome_of(function, answer["idempotencyKey"])
@@ -164,23 +164,23 @@ class Entry:
         answer = self.send({"type": "wait", "key": key, "kind": "sleep", "timeoutMs": seconds * 1000})
         if answer["type"] == "pending":
             self.wait(lambda: False, answer["remainingMs"] / 1000)
-            self.leave_if_told()
+            self.leave_if_stopping()
             self.send({"type": "wait_elapsed", "key": key})
-            self.leave_if_told()
+            self.leave_if_stopping()
 
     def replays(self, key, kind):
-        self.leave_if_told()
+        self.leave_if_stopping()
         if key in self.keys:
             raise ValueError(f'The key "{key}" is used twice in one step')
         self.keys.add(key)
-        self.owed.discard(key)
+        self.unreplayed_effects.discard(key)
         if key in self.journal and self.journal[key]["kind"] != kind:
             self.block("journal_mismatch", f'The journal has "{key}" as a {self.journal[key]["kind"]}, not a {kind}.')
         return key in self.journal
 
     def settle(self, key, answer):
         self.journal[key] = answer
-        self.leave_if_told()
+        self.leave_if_stopping()
         return self.result_of(key)
 
     def result_of(self, key):
@@ -189,9 +189,9 @@ class Entry:
             raise OperationFailed(key, json.loads(outcome["error"]))
         return json.loads(outcome["value"])
 
-    def require_nothing_owed(self):
-        if self.owed:
-            self.block("journal_mismatch", f"The step no longer asks for {', '.join(sorted(self.owed))}.")
+    def require_effects_replayed(self):
+        if self.unreplayed_effects:
+            self.block("journal_mismatch", f"The step no longer asks for {', '.join(sorted(self.unreplayed_effects))}.")
 
     def block(self, code, message):
         raise Leave({"type": "blocked", "code": code, "message": message})
@@ -232,7 +232,7 @@ class Entry:
         with self.changed:
             self.changed.wait_for(lambda: condition() or self.stop_cause or self.revoked, seconds)
 
-    def leave_if_told(self):
+    def leave_if_stopping(self):
         with self.changed:
             if self.revoked:
                 raise Leave()
@@ -258,19 +258,19 @@ class Entry:
     def take_steps(self, assignment):
         agent, origin, failures = self.worker.agent, assignment["from"], assignment["failures"]
         self.is_drill = assignment["isDrill"]
-        self.journal = {entry["key"]: entry for entry in assignment["journal"]}
-        self.owed = {entry["key"] for entry in assignment["journal"] + assignment["unknownEffects"] if entry["kind"] == "effect"}
+        self.journal = {each["key"]: each for each in assignment["journal"]}
+        self.unreplayed_effects = {each["key"] for each in assignment["journal"] + assignment["unknownEffects"] if each["kind"] == "effect"}
         state = origin.get("state")
         if state is not None and (problem := self.worker.why_unloadable(origin)):
             self.block("checkpoint_invalid", problem)
         while True:
-            self.leave_if_told()
+            self.leave_if_stopping()
             try:
                 end = agent.init(json.loads(origin["input"])) if state is None else agent.step(json.loads(state), self)
                 encoded = encode(end.result if isinstance(end, Done) else end)
             except Exception as error:
                 return failure_item(error, failures)
-            self.require_nothing_owed()
+            self.require_effects_replayed()
             if isinstance(end, Done):
                 return {"type": "done", "result": encoded}
             cause = "init" if state is None else "step"
@@ -299,7 +299,7 @@ class Worker:
         self.id = str(uuid.uuid4())
         self.path = f"/workers/{self.id}"
         self.attempts = itertools.count(1)
-        self.entries = {}
+        self.executions = {}
         self.accepting = True
         self.must_register = threading.Event()
         self.heartbeat_seconds = None
@@ -314,7 +314,7 @@ class Worker:
         except KeyboardInterrupt:
             self.accepting = False
             self.server.ask(f"{self.path}/heartbeat", {"accepting": False})
-            while self.entries:
+            while self.executions:
                 self.hand_over()
                 time.sleep(0.05)
             self.server.ask(f"{self.path}/leave", {})
@@ -330,7 +330,7 @@ class Worker:
             "concurrency": self.concurrency,
             "accepting": self.accepting,
             "agents": [{**declaration, "migratesFrom": [], "replays": [], "secrets": [], "settings": {}}],
-            "runs": [entry.ref for entry in list(self.entries.values())],
+            "runs": [execution.ref for execution in list(self.executions.values())],
         }
         connection = self.server.ask("/workers", registration)
         self.connection_id, self.heartbeat_seconds = connection["connectionId"], connection["heartbeatMs"] / 1000
@@ -367,36 +367,36 @@ class Worker:
                     self.handle(json.loads(line[5:]))
 
     def handle(self, message):
-        kind, entry = message["type"], self.entries.get((message.get("runId"), message.get("epoch")))
+        kind, execution = message["type"], self.executions.get((message.get("runId"), message.get("epoch")))
         if kind == "assign":
             self.begin(message["assignment"], lambda: message["assignment"])
         elif kind == "fetch":
             self.begin(message, lambda: self.server.ask(f"{self.path}/runs/{message['runId']}?epoch={message['epoch']}"))
-        elif kind == "pause" and entry:
-            entry.signal("pause")
-        elif kind == "revoke" and entry:
-            entry.revoke()
+        elif kind == "pause" and execution:
+            execution.signal("pause")
+        elif kind == "revoke" and execution:
+            execution.revoke()
         elif kind == "drain":
             self.hand_over()
         elif kind == "restore_checks":
-            in_background(self.check_restores, message["checkIds"])
+            in_background(self.answer_dry_resumes, message["checkIds"])
 
     def begin(self, ref, load):
         key = (ref["runId"], ref["epoch"])
-        for (run_id, epoch), other in list(self.entries.items()):
+        for (run_id, epoch), other in list(self.executions.items()):
             if run_id == ref["runId"] and epoch >= ref["epoch"]:
                 return
             if run_id == ref["runId"]:
                 other.revoke()
-        entry = self.entries[key] = Entry(self, *key)
+        execution = self.executions[key] = Execution(self, *key)
 
         def work():
             has_ended = False
             try:
-                entry.execute(load())
+                execution.execute(load())
                 has_ended = True
             finally:
-                del self.entries[key]
+                del self.executions[key]
                 if not has_ended:
                     # Registering without the run tells the server that it is no longer here.
                     self.must_register.set()
@@ -404,8 +404,8 @@ class Worker:
         in_background(work)
 
     def hand_over(self):
-        for entry in list(self.entries.values()):
-            entry.signal("handover")
+        for execution in list(self.executions.values()):
+            execution.signal("handover")
 
     def why_unloadable(self, stored):
         if stored["version"] != self.agent.version:
@@ -416,7 +416,7 @@ class Worker:
             return f"The state is not JSON: {error}"
         return None
 
-    def check_restores(self, check_ids):
+    def answer_dry_resumes(self, check_ids):
         for check_id in check_ids:
             path = f"{self.path}/restore-checks/{check_id}"
             try:

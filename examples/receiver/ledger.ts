@@ -44,7 +44,10 @@ export class Ledger {
     return entry;
   }
 
-  /** What `reconcile` needs: the request's entry if it has one, and no chance of a slow one landing afterwards. */
+  /**
+   * Finds the request's entry in the ledger. If there is none, it cancels the request, so that a slow one cannot land
+   * after `reconcile` has said that it did not happen.
+   */
   findOrCancel(requestId: string): LedgerEntry | undefined {
     for (const posting of this.#underWay) if (posting.requestId === requestId) this.#underWay.delete(posting);
     return this.entries.find((entry) => entry.requestId === requestId);

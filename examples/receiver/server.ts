@@ -20,7 +20,7 @@ export async function startReceiver({ dir, port = 0 }: { dir: string; port?: num
     const route = routes.get(`${request.method} ${pathname}`);
     if (!route) throw new Refusal(404, "No such route");
     if (request.method === "GET") return route(Object.fromEntries(searchParams));
-    // A page on another site cannot send this type without asking first, so it cannot write here.
+    // A page on another site cannot send this content type without a CORS preflight, so it cannot write here.
     if (request.headers["content-type"] !== "application/json") throw new Refusal(415, "Send application/json");
     const fields = await json(request).catch(() => undefined);
     if (typeof fields !== "object" || fields === null) throw new Refusal(400, "The body must be a JSON object");

@@ -27,9 +27,10 @@ test("the run gives the checks of trust and of caught errors something to judge"
 
 /** An effect that landed in the ordinary way, in a run that completed. */
 function someEffect({ attempts, events, runs }) {
-  const eventOf = (type, { runId, entry, key }) =>
+  const eventOf = (type, { runId, stepCall, key }) =>
     events.find(
-      (event) => event.type === type && event.runId === runId && event.data.label === entry && event.data.key === key,
+      (event) =>
+        event.type === type && event.runId === runId && event.data.label === stepCall && event.data.key === key,
     );
   const attempt = attempts.find(
     (attempt) =>
@@ -40,8 +41,8 @@ function someEffect({ attempts, events, runs }) {
   return { attempt, admission: eventOf("operation.started", attempt) };
 }
 
-function holdAround({ diary }, { askedAt, at }) {
-  diary.holds.set("forged", {
+function holdAround({ observations }, { askedAt, at }) {
+  observations.holds.set("forged", {
     scope: { all: true },
     acknowledgedAt: askedAt - 1,
     releaseAskedAt: at + 1,
@@ -72,14 +73,18 @@ const cleanlyPaused = (id: string, event) => ({
   ...justAfter(event),
 });
 
-const answerToSomeHold = ({ diary }) =>
-  [...diary.holds.values()].find(({ idempotencyKey }) => idempotencyKey).sightings[0];
+const answerToSomeHold = ({ observations }) =>
+  [...observations.holds.values()].find(({ idempotencyKey }) => idempotencyKey).sightings[0];
 
 const ofDrilledAgent = ({ events, runs }, wanted: string) =>
   events.find(({ type, runId }) => type === wanted && runs.find(({ id }) => id === runId).agent === "drilled-0");
 
 function trustedAfter(forged, type: string) {
-  forged.diary.verdicts.push({ agent: "drilled-0", verdict: "trusted", ...justAfter(ofDrilledAgent(forged, type)) });
+  forged.observations.verdicts.push({
+    agent: "drilled-0",
+    verdict: "trusted",
+    ...justAfter(ofDrilledAgent(forged, type)),
+  });
 }
 
 /** The guarantee, the words of the objection, and the forgery that must bring it. */
@@ -90,7 +95,7 @@ const forgeries = [
     "was shown as paused",
     (forged, { attempt }) => {
       holdAround(forged, attempt);
-      forged.diary.sightings.push({
+      forged.observations.sightings.push({
         id: attempt.runId,
         status: "paused",
         holdIds: ["forged"],
@@ -101,7 +106,7 @@ const forgeries = [
   [
     "paused is a fact",
     "no doubt of its own unknown effect",
-    (forged, effect) => forged.diary.sightings.push(cleanlyPaused(effect.attempt.runId, orphan(forged, effect))),
+    (forged, effect) => forged.observations.sightings.push(cleanlyPaused(effect.attempt.runId, orphan(forged, effect))),
   ],
   [
     "paused is a fact",
@@ -112,7 +117,7 @@ const forgeries = [
         forged.runs.find(({ id }) => id === effect.attempt.runId),
         { parentId: ancestor.id },
       );
-      forged.diary.sightings.push(cleanlyPaused(ancestor.id, orphan(forged, effect)));
+      forged.observations.sightings.push(cleanlyPaused(ancestor.id, orphan(forged, effect)));
     },
   ],
   [
@@ -125,16 +130,18 @@ const forgeries = [
         forged.runs.find(({ id }) => id === unknown.runId),
         { finishedAt: null },
       );
-      forged.diary.holds.get("forged").sightings.push({ stoppedAt: unknown.at, inDoubt: 0, ...justAfter(unknown) });
+      forged.observations.holds
+        .get("forged")
+        .sightings.push({ stoppedAt: unknown.at, inDoubt: 0, ...justAfter(unknown) });
     },
   ],
   ["no finished work is lost or done again", "a plan", (_, { attempt }) => Object.assign(attempt, { plan: "another" })],
   [
     "no finished work is lost or done again",
     "was never paid",
-    ({ diary, runs }) => {
-      const { id } = runs.find(({ id, status }) => status === "completed" && diary.runs.has(id));
-      diary.runs.get(id).input.payments.push({ step: 99, kind: "plain", onError: "repeat" });
+    ({ observations, runs }) => {
+      const { id } = runs.find(({ id, status }) => status === "completed" && observations.runs.has(id));
+      observations.runs.get(id).input.payments.push({ step: 99, kind: "plain", onError: "repeat" });
     },
   ],
   ["one owner", "a write by", (_, { admission }) => Object.assign(admission.data, { label: "intruder/1" })],
@@ -156,7 +163,7 @@ const forgeries = [
   [
     "nothing hangs unseen",
     "not shown as overdue",
-    ({ diary }) => diary.sightings.push({ pausingSince: 0, askedOn: 60_000, overdue: null }),
+    ({ observations }) => observations.sightings.push({ pausingSince: 0, askedOn: 60_000, overdue: null }),
   ],
   [
     "everything is on the record",
@@ -190,7 +197,7 @@ const forgeries = [
   [
     "Pause gets through",
     "failed to take a Pause",
-    ({ diary }) => Object.assign(diary.probes[0], { gotThrough: false }),
+    ({ observations }) => Object.assign(observations.probes[0], { gotThrough: false }),
   ],
   ["every run settles", "was left pausing", ({ runs }) => Object.assign(runs[0], { status: "pausing" })],
 ];

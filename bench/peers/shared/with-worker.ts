@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import type { Fleet, Surroundings } from "@/bench/contest/contender";
-import { untilReady } from "@/bench/harness/rig";
+import { untilReady } from "@/bench/harness/deployment";
 import { endProcess, spawnNode } from "@/server/shared/child-process";
 import { createDatabase } from "@/test/support/database";
 import { folderUntilExit } from "@/test/support/scratch";
 
-// Inside bench/, where a bundle finds the peers' packages, which stay as they were published.
+// The bundles go inside bench/, so that they find the peers' packages there. Those are not bundled, and run as
+// published.
 const bundles = folderUntilExit(join(import.meta.dirname, "../../.cache"), "peers-");
 
 export interface PeerDatabase {
@@ -17,14 +18,14 @@ export interface PeerDatabase {
 
 /** Runs a peer's worker, on an empty database of the PostgreSQL that Pausepoint is measured on. */
 export async function withWorker<Result>(
-  entry: string,
+  script: string,
   { ledgerUrl, route }: Surroundings,
   use: (database: PeerDatabase) => Promise<Result>,
 ): Promise<Result> {
   const { env, sql } = await createDatabase("postgres", { empty: true });
   const url = env.DATABASE_URL as string;
   const outfile = join(bundles, "worker.mjs");
-  await build({ entryPoints: [entry], bundle: true, packages: "external", platform: "node", format: "esm", outfile });
+  await build({ entryPoints: [script], bundle: true, packages: "external", platform: "node", format: "esm", outfile });
   // The worker inherits nothing, so no developer's setting can turn tracing on.
   const settings = { DATABASE_URL: await route(url), LEDGER_URL: ledgerUrl, LANGSMITH_TRACING: "false" };
   const worker = spawnNode(["--no-deprecation", outfile], settings);

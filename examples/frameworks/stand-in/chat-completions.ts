@@ -1,4 +1,4 @@
-import { type Api, type Content, type Entry, type Minted, piecesOf, textOf } from "./conversation.ts";
+import { type Api, type Content, piecesOf, type SentReply, type TranscriptPart, textOf } from "./conversation.ts";
 
 interface Message {
   role: "system" | "developer" | "user" | "assistant" | "tool";
@@ -7,26 +7,31 @@ interface Message {
   tool_calls?: { id: string; function: { name: string; arguments: string } }[];
 }
 
-const headOf = ({ id, model }: Minted, object: string) => ({ id: `chatcmpl-${id}`, object, created: 1, model });
-const finishOf = ({ calls }: Minted) => (calls.length > 0 ? "tool_calls" : "stop");
-const usageOf = ({ inputTokens, outputTokens }: Minted) => ({
+const headOf = ({ id, model }: SentReply, object: string) => ({ id: `chatcmpl-${id}`, object, created: 1, model });
+const finishOf = ({ calls }: SentReply) => (calls.length > 0 ? "tool_calls" : "stop");
+const usageOf = ({ inputTokens, outputTokens }: SentReply) => ({
   prompt_tokens: inputTokens,
   completion_tokens: outputTokens,
   total_tokens: inputTokens + outputTokens,
 });
 
-function entriesOf({ role, content, tool_call_id = "", tool_calls = [] }: Message): Entry[] {
+function partsOf({ role, content, tool_call_id = "", tool_calls = [] }: Message): TranscriptPart[] {
   const text = textOf(content);
   if (role === "tool") return [{ type: "result", id: tool_call_id, text }];
-  const said: Entry[] = text ? [{ type: role === "developer" ? "system" : role, text }] : [];
+  const said: TranscriptPart[] = text ? [{ type: role === "developer" ? "system" : role, text }] : [];
   const calls = tool_calls.map(
-    ({ id, function: call }): Entry => ({ type: "call", id, tool: call.name, input: JSON.parse(call.arguments) }),
+    ({ id, function: call }): TranscriptPart => ({
+      type: "call",
+      id,
+      tool: call.name,
+      input: JSON.parse(call.arguments),
+    }),
   );
   return [...said, ...calls];
 }
 
 export const chatCompletions: Api = {
-  read: ({ messages }: { messages: Message[] }) => messages.flatMap(entriesOf),
+  read: ({ messages }: { messages: Message[] }) => messages.flatMap(partsOf),
 
   whole(reply) {
     const calls = reply.calls.map(({ id, ...call }) => ({ id, type: "function", function: call }));

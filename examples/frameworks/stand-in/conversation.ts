@@ -1,6 +1,6 @@
 /** What the stand-in model sees and says, whichever of OpenAI's two APIs carries it. */
 
-export type Entry =
+export type TranscriptPart =
   | { type: "system" | "user" | "assistant"; text: string }
   | { type: "call"; id: string; tool: string; input: unknown }
   | { type: "result"; id: string; text: string };
@@ -11,7 +11,7 @@ export interface Reply {
 }
 
 /** A reply whose calls have ids, and whose tokens have been counted. */
-export interface Minted {
+export interface SentReply {
   id: string;
   model: string;
   text: string;
@@ -21,9 +21,9 @@ export interface Minted {
 }
 
 export interface Api {
-  read(request: never): Entry[];
-  whole(reply: Minted): object;
-  events(reply: Minted): object[];
+  read(request: never): TranscriptPart[];
+  whole(reply: SentReply): object;
+  events(reply: SentReply): object[];
 }
 
 export class BadRequest extends Error {}
@@ -39,18 +39,17 @@ export function piecesOf(text: string): string[] {
 }
 
 /** As a provider does: each tool call has exactly one result, before anybody says anything more. */
-export function checkAnswered(transcript: Entry[]): void {
+export function checkAnswered(transcript: TranscriptPart[]): void {
   const open = new Set<string>();
-  for (const entry of transcript) {
-    if (entry.type === "call") open.add(entry.id);
-    else if (entry.type !== "result" && open.size > 0) break;
-    else if (entry.type === "result" && !open.delete(entry.id))
-      throw new BadRequest(`No tool call ${entry.id} is open`);
+  for (const part of transcript) {
+    if (part.type === "call") open.add(part.id);
+    else if (part.type !== "result" && open.size > 0) break;
+    else if (part.type === "result" && !open.delete(part.id)) throw new BadRequest(`No tool call ${part.id} is open`);
   }
   if (open.size > 0) throw new BadRequest(`No tool output found for ${[...open].join(", ")}`);
 }
 
 /** How many times the model has replied with tool calls. */
-export function roundsIn(transcript: Entry[]): number {
+export function roundsIn(transcript: TranscriptPart[]): number {
   return transcript.filter(({ type }, index) => type === "call" && transcript[index - 1]?.type !== "call").length;
 }

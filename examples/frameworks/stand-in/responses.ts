@@ -1,4 +1,12 @@
-import { type Api, BadRequest, type Content, type Entry, type Minted, piecesOf, textOf } from "./conversation.ts";
+import {
+  type Api,
+  BadRequest,
+  type Content,
+  piecesOf,
+  type SentReply,
+  type TranscriptPart,
+  textOf,
+} from "./conversation.ts";
 
 type Item = { id?: string } & (
   | { type?: "message"; role: "system" | "developer" | "user" | "assistant"; content: Content }
@@ -11,12 +19,12 @@ type Item = { id?: string } & (
 export function createResponses(): Api {
   const stored = new Map<string | undefined, Item>();
 
-  function entryOf(item: Item): Entry {
+  function partOf(item: Item): TranscriptPart {
     switch (item.type) {
       case "item_reference": {
         const known = stored.get(item.id);
         if (!known) throw new BadRequest(`Item ${item.id} was not found`);
-        return entryOf(known);
+        return partOf(known);
       }
       case "function_call":
         return { type: "call", id: item.call_id, tool: item.name, input: JSON.parse(item.arguments) };
@@ -27,7 +35,7 @@ export function createResponses(): Api {
     }
   }
 
-  function whole({ id, model, text, calls, inputTokens, outputTokens }: Minted) {
+  function whole({ id, model, text, calls, inputTokens, outputTokens }: SentReply) {
     const content = [{ type: "output_text", text, annotations: [] }];
     const output = [
       ...(text ? [{ type: "message", id: `msg_${id}`, role: "assistant", content } as const] : []),
@@ -38,7 +46,7 @@ export function createResponses(): Api {
     return { id: `resp_${id}`, object: "response", created_at: 1, status: "completed", model, output, usage };
   }
 
-  function events(reply: Minted) {
+  function events(reply: SentReply) {
     const response = whole(reply);
     const items = response.output.flatMap((item, output_index) => {
       const [kind, text, empty] =
@@ -59,7 +67,7 @@ export function createResponses(): Api {
   return {
     read({ instructions, input }: { instructions?: string; input: string | Item[] }) {
       const items: Item[] = typeof input === "string" ? [{ role: "user", content: input }] : input;
-      return [...(instructions ? [{ type: "system", text: instructions } as const] : []), ...items.map(entryOf)];
+      return [...(instructions ? [{ type: "system", text: instructions } as const] : []), ...items.map(partOf)];
     },
     whole,
     events,

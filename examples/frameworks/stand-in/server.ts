@@ -5,14 +5,21 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { chatCompletions } from "./chat-completions.ts";
-import { type Api, BadRequest, checkAnswered, type Entry, type Minted, type Reply } from "./conversation.ts";
+import {
+  type Api,
+  BadRequest,
+  checkAnswered,
+  type Reply,
+  type SentReply,
+  type TranscriptPart,
+} from "./conversation.ts";
 import { createResponses } from "./responses.ts";
 
 export interface Script {
   /** A throw is answered with status 500. */
-  reply(transcript: Entry[]): Reply | Promise<Reply>;
+  reply(transcript: TranscriptPart[]): Reply | Promise<Reply>;
   /** Awaited when all of the reply but its end has been sent. `signal` fires if the client hangs up. */
-  beforeEnd?(transcript: Entry[], signal: AbortSignal): unknown;
+  beforeEnd?(transcript: TranscriptPart[], signal: AbortSignal): unknown;
 }
 
 export async function startStandInModel(script: Script) {
@@ -27,7 +34,7 @@ export async function startStandInModel(script: Script) {
     const body = (await json(request)) as { model: string; stream?: boolean };
     const transcript = api.read(body as never);
     checkAnswered(transcript);
-    const reply = mint(body.model, transcript, await script.reply(transcript));
+    const reply = withIdsAndUsage(body.model, transcript, await script.reply(transcript));
     const parts = body.stream
       ? api.events(reply).map((event) => `data: ${JSON.stringify(event)}\n\n`)
       : [JSON.stringify(api.whole(reply))];
@@ -60,7 +67,7 @@ export async function startStandInModel(script: Script) {
   };
 }
 
-function mint(model: string, transcript: Entry[], { text = "", calls = [] }: Reply): Minted {
+function withIdsAndUsage(model: string, transcript: TranscriptPart[], { text = "", calls = [] }: Reply): SentReply {
   const freshId = () => randomBytes(8).toString("hex");
   const tokensIn = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   return {

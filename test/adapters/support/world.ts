@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { type Entry, type Reply, roundsIn } from "@/examples/frameworks/stand-in/conversation";
+import { type Reply, roundsIn, type TranscriptPart } from "@/examples/frameworks/stand-in/conversation";
 import { startStandInModel } from "@/examples/frameworks/stand-in/server";
 import { waitFor } from "@/test/support/wait";
 
@@ -41,7 +41,7 @@ function createStory(id: string, replies: Reply[]) {
 }
 
 /** Results are named by their call, and those of one round are sorted: parallel tools end in any order. */
-function withoutIds(transcript: Entry[]): string[] {
+function withoutIds(transcript: TranscriptPart[]): string[] {
   const calls = new Map(transcript.map((entry) => [entry.type === "call" && entry.id, entry]));
   const nameOf = ({ tool, input }) => `${tool} ${input.item ?? ""}`.trim();
   const lines: string[] = [];
@@ -59,7 +59,7 @@ function withoutIds(transcript: Entry[]): string[] {
 /** The stand-in model, and the systems behind the tools. Tool runs are counted here, never in Pausepoint's tables. */
 export async function startWorld() {
   const stories = new Map<string, Story>();
-  const storyOf = (transcript: Entry[]) => stories.get(transcript.find(({ type }) => type === "user").text);
+  const storyOf = (transcript: TranscriptPart[]) => stories.get(transcript.find(({ type }) => type === "user").text);
 
   const model = await startStandInModel({
     reply(transcript) {

@@ -9,11 +9,11 @@ import { type ServerOptions, startServer, type TestServer } from "@/test/support
 import { isQuick } from "./quick";
 
 /** A server, its workers and an operator, each in a process of its own. */
-export interface Rig {
+export interface Deployment {
   server: TestServer;
   client: Client;
-  /** `entry` is a file that starts a worker and then sends its parent a message. */
-  addWorker(entry?: string, env?: Record<string, string>): Promise<ChildProcess>;
+  /** `script` is a file that starts a worker and then sends its parent a message. */
+  addWorker(script?: string, env?: Record<string, string>): Promise<ChildProcess>;
   startRuns(count: number, agent: string, input?: unknown): Promise<string[]>;
 }
 
@@ -24,14 +24,17 @@ export async function untilReady(worker: ChildProcess): Promise<void> {
   if (typeof message !== "string") throw new Error("A worker ended before it was ready");
 }
 
-export async function withRig<Result>(options: ServerOptions, use: (rig: Rig) => Promise<Result>): Promise<Result> {
+export async function withDeployment<Result>(
+  options: ServerOptions,
+  use: (deployment: Deployment) => Promise<Result>,
+): Promise<Result> {
   const server = await startServer({ dashboard: !isQuick, ...options });
   const client = createClient({ url: server.url, token: server.token });
   const workers: ChildProcess[] = [];
 
-  async function addWorker(entry = join(import.meta.dirname, "worker.ts"), env = {}): Promise<ChildProcess> {
+  async function addWorker(script = join(import.meta.dirname, "worker.ts"), env = {}): Promise<ChildProcess> {
     const outfile = join(scratchFolder(), "worker.mjs");
-    await build({ entryPoints: [entry], bundle: true, platform: "node", format: "esm", outfile });
+    await build({ entryPoints: [script], bundle: true, platform: "node", format: "esm", outfile });
     const worker = spawnNode([outfile], { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env });
     worker.stderr?.on("data", (text) => process.stderr.write(text));
     workers.push(worker);

@@ -5,16 +5,19 @@ import type { Trust } from "@/lib/domain/assurance/trust/types";
 import { Api } from "@/sdk/src/client/api";
 import { isTransient, Transport } from "@/sdk/src/http/transport";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
-import type { Diary, Reading } from "../shared/observations";
+import type { Observations, Reading } from "../shared/observations";
 import { now } from "../shared/workload";
 
 export const PAGE = 100;
 
 type Ask<Answer> = (once: { idempotencyKey: string; signal: AbortSignal }) => Promise<Answer>;
 
-/** Where operators work. They repeat each request until it is answered, and note in the diary what they are told. */
-export class Desk {
-  readonly diary: Diary = { runs: new Map(), holds: new Map(), sightings: [], verdicts: [], probes: [] };
+/**
+ * Acts as an operator through the API. It repeats each request until it is answered, and records what it was told in
+ * `observations`.
+ */
+export class Operator {
+  readonly observations: Observations = { runs: new Map(), holds: new Map(), sightings: [], verdicts: [], probes: [] };
   readonly client: Client;
   /** For the routes that the client has no method for. */
   readonly api: Api;
@@ -32,7 +35,7 @@ export class Desk {
   async hold(scope: Scope, earlier?: { idempotencyKey: string; askedOn: number }): Promise<string> {
     const idempotencyKey = earlier?.idempotencyKey ?? randomUUID();
     const [hold, reading] = await this.read((once) => this.client.pause(scope, { ...once, idempotencyKey }));
-    this.diary.holds.set(hold.id, {
+    this.observations.holds.set(hold.id, {
       scope,
       idempotencyKey: earlier ? null : idempotencyKey,
       acknowledgedAt: reading.seenAt,
@@ -44,11 +47,11 @@ export class Desk {
   }
 
   async release(id: string, ramp: { runsPerSecond?: number } = {}): Promise<void> {
-    Object.assign(this.diary.holds.get(id) ?? {}, { releaseAskedAt: now() });
-    let hold = await this.insist((once) => this.client.resume(id, { ...once, ...ramp }));
+    Object.assign(this.observations.holds.get(id) ?? {}, { releaseAskedAt: now() });
+    let hold = await this.retrying((once) => this.client.resume(id, { ...once, ...ramp }));
     while (hold.releasedAt === null) {
       await this.rest(200);
-      hold = await this.insist((once) => this.client.hold(id, once));
+      hold = await this.retrying((once) => this.client.hold(id, once));
     }
   }
 
@@ -79,14 +82,14 @@ export class Desk {
 
   async lookAtTrust(): Promise<void> {
     const [{ items }, reading] = await this.read((once) => this.api.get<Trust>("/trust", once));
-    for (const { agent, verdict } of items) this.diary.verdicts.push({ agent, verdict, ...reading });
+    for (const { agent, verdict } of items) this.observations.verdicts.push({ agent, verdict, ...reading });
   }
 
   rest(ms: number): Promise<void> {
     return setTimeout(ms, undefined, { signal: this.signal });
   }
 
-  async insist<Answer>(ask: Ask<Answer>): Promise<Answer> {
+  async retrying<Answer>(ask: Ask<Answer>): Promise<Answer> {
     const once = { idempotencyKey: randomUUID(), signal: this.signal };
     for (;;) {
       try {
@@ -97,25 +100,25 @@ export class Desk {
     }
   }
 
-  async unlessTooLate(ask: Ask<unknown>): Promise<void> {
-    await this.insist(ask).catch((error) => {
+  async ignoringConflict(ask: Ask<unknown>): Promise<void> {
+    await this.retrying(ask).catch((error) => {
       if (!(error instanceof PausepointError && error.status === 409)) throw error;
     });
   }
 
   private async read<Answer>(ask: Ask<Answer>): Promise<[Answer, Reading]> {
     const before = { askedOn: Date.now(), afterEventId: this.lastEventId() };
-    const answer = await this.insist(ask);
+    const answer = await this.retrying(ask);
     return [answer, { ...before, seenOn: Date.now(), seenAt: now() }];
   }
 
   private noteRun({ id, status, holdIds, overdue, doubts, pause }: RunSummary, reading: Reading): void {
     const pausingSince = pause?.stoppedAt === null ? Date.parse(pause.requestedAt) : undefined;
     const isClean = pause?.clean === true;
-    this.diary.sightings.push({ id, status, holdIds, overdue, doubts, pausingSince, isClean, ...reading });
+    this.observations.sightings.push({ id, status, holdIds, overdue, doubts, pausingSince, isClean, ...reading });
   }
 
   private noteHold({ id, requestedAt, createdAt, stoppedAt, inDoubt }: Hold, reading: Reading): void {
-    this.diary.holds.get(id)?.sightings.push({ requestedAt, createdAt, stoppedAt, inDoubt, ...reading });
+    this.observations.holds.get(id)?.sightings.push({ requestedAt, createdAt, stoppedAt, inDoubt, ...reading });
   }
 }

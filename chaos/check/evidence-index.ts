@@ -7,21 +7,24 @@ import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";
 
 /** Gives a sentence for each breach that it finds. */
-export type Check = (file: CaseFile) => Iterable<string>;
+export type Check = (indexed: EvidenceIndex) => Iterable<string>;
 
 /** The database's clock and ours are the same one, read to the millisecond. */
 export const ROUNDING_MS = 2;
 
 export const timeOf = ({ at }: EventView): number => Date.parse(at);
 
-/** A state that one event began, and another ended if it ever did. */
-export interface Spell {
+/** The period between the event that began a state and the one that ended it, if any did. */
+export interface Period {
   from: EventView;
   until?: EventView | undefined;
 }
 
-/** An event is dated before it commits, so only the stream shows that it had, and only its date that it had not. */
-export function lastedThrough({ from, until }: Spell, { afterEventId, seenOn }: Reading): boolean {
+/**
+ * Whether the period certainly covered the whole of an operator's request. An event's time is taken before it commits.
+ * So only the stream can prove that `from` had committed, and only the time of `until` can prove that it had not.
+ */
+export function lastedThrough({ from, until }: Period, { afterEventId, seenOn }: Reading): boolean {
   return from.id <= afterEventId && (!until || timeOf(until) > seenOn + ROUNDING_MS);
 }
 
@@ -52,8 +55,11 @@ export const isAdmission = (event: EventView): event is OperationEvent & { type:
 
 export const operationOf = ({ runId, data }: OperationEvent): string => nameOf({ ...data, runId });
 
-/** The evidence, indexed. It shares no rule with the server, whose mistakes it would then repeat. */
-export class CaseFile {
+/**
+ * The evidence, indexed for the checks. It uses none of the server's own rules, so that it cannot repeat their
+ * mistakes.
+ */
+export class EvidenceIndex {
   readonly runs: Map<string, Run>;
   readonly eventsByRun: Map<string | null, EventView[]>;
   /** Both by the effect's name. */
@@ -84,7 +90,7 @@ export class CaseFile {
     return this.lineage(runId).some(({ id, agent }) => {
       if ("runIds" in scope) return scope.runIds.includes(id);
       if ("agent" in scope) return scope.agent === agent;
-      return "all" in scope || scope.labels.team === this.evidence.diary.runs.get(id)?.team;
+      return "all" in scope || scope.labels.team === this.evidence.observations.runs.get(id)?.team;
     });
   }
 
@@ -105,17 +111,20 @@ export class CaseFile {
     }
   }
 
-  /** A payment's label does not name its entry, so its admission is the first since it was asked for. */
+  /**
+   * The event that admitted this attempt. A payment's label does not name the call of `step` that made it, so its
+   * admission is taken to be the first after it was asked for.
+   */
   admissionOf(attempt: Attempt): OperationEvent | undefined {
     const isOwn = (event: OperationEvent) =>
-      attempt.order ? timeOf(event) >= attempt.askedOn - ROUNDING_MS : event.data.label === attempt.entry;
+      attempt.order ? timeOf(event) >= attempt.askedOn - ROUNDING_MS : event.data.label === attempt.stepCall;
     return this.eventsByEffect
       .get(nameOf(attempt))
       ?.find((event) => event.type === "operation.started" && isOwn(event));
   }
 
   /** What the log says of this attempt's effect after its admission. */
-  sequelOf(attempt: Attempt): OperationEvent[] {
+  eventsAfterAdmission(attempt: Attempt): OperationEvent[] {
     const events = this.eventsByEffect.get(nameOf(attempt)) ?? [];
     const admission = this.admissionOf(attempt);
     return admission ? events.slice(events.indexOf(admission) + 1) : [];
@@ -123,7 +132,7 @@ export class CaseFile {
 
   /** The run was taken from its worker while this attempt was in flight, and the admission was given up. */
   private orphaningOf(attempt: Attempt): OperationEvent | undefined {
-    const [next] = this.sequelOf(attempt);
+    const [next] = this.eventsAfterAdmission(attempt);
     return next?.type === "effect.unknown" ? next : undefined;
   }
 
@@ -144,13 +153,19 @@ export class CaseFile {
     return this.orphaningOf(attempt) !== undefined && !this.beganTooLate(attempt);
   }
 
-  /** It shows as a leak, or else its worker could not know that it had landed, or did not live to say so. */
-  isOwnedUpTo(attempt: Attempt): boolean {
+  /**
+   * Whether the attempt was reported as a leak, or could not have been: its worker got no answer from the ledger, or
+   * was killed.
+   */
+  isReportedIfPossible(attempt: Attempt): boolean {
     const isShown = this.leaked.has(this.admissionOf(attempt)?.data.operationId ?? "");
-    return isShown || !attempt.answered || this.evidence.endedWorkers.includes(workerOf(attempt.entry));
+    return isShown || !attempt.answered || this.evidence.endedWorkers.includes(workerOf(attempt.stepCall));
   }
 
-  /** The stated limit: it had begun when `reconcile` said that it had not happened, and landed afterwards. */
+  /**
+   * Whether the attempt had begun when `reconcile` said that it had not happened, and landed afterwards. That is a
+   * documented limit of `reconcile`.
+   */
   outlivedDenial(attempt: Attempt): boolean {
     const { idempotencyKey, beganAt, at, outcome } = attempt;
     const isOfIt = (no: Denial) => no.idempotencyKey === idempotencyKey && beganAt < no.at && no.at < at;
