@@ -8,8 +8,8 @@ import { type DatabaseOptions, openUnmigrated } from "@/db/drivers/open";
 import { driverError, errorCode } from "@/db/errors";
 import { restoreBackup } from "@/lib/services/upkeep/restore";
 import { StartError } from "@/lib/start-error";
+import { offlineServices } from "@/server/shared/offline-services";
 import { readSettings } from "@/server/shared/settings";
-import { offlineServices } from "./offline-services";
 
 /** A failed query's own error would print its parameters, which are users' payloads. */
 async function withDatabase<Result>(

@@ -5,12 +5,8 @@ import type { Hono } from "hono";
 import { openDatabase } from "@/db/drivers/open";
 import { createAuthenticator } from "@/lib/services/access/auth/authenticate";
 import { createAuth } from "@/lib/services/access/auth/create-auth";
-import { AlertBacklog } from "@/lib/services/alerts/backlog";
-import { Traffic } from "@/lib/services/engine/transaction/traffic";
-import { jobs } from "@/lib/services/jobs";
+import { allJobs, createServices } from "@/lib/services/assemble";
 import { type Runtime, setRuntime } from "@/lib/services/runtime";
-import type { Services } from "@/lib/services/shared/context";
-import { retentionJob } from "@/lib/services/upkeep/jobs";
 import { createHub } from "@/server/shared/hub";
 import { createLog } from "@/server/shared/log";
 import { relayWakes } from "@/server/shared/relay";
@@ -52,15 +48,13 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     onTableBusy: () => log.warn({}, "a migration is waiting for a table that is in use, perhaps by a backup"),
   });
   const hub = createHub();
-  const services: Services = {
+  const services = createServices({
     db,
     log,
-    traffic: new Traffic(db.poolSize),
-    alertBacklog: new AlertBacklog(),
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
     wake: await relayWakes(db, hub),
-  };
+  });
 
   const demo = options.demoRoutes !== undefined;
   // Cookies ignore ports: under one name, the demo would sign you out of a real server on the same host.
@@ -73,7 +67,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const shutdown = stopping.signal;
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
-  const runningJobs = [...jobs, retentionJob(settings.retention)].map((job) => runJob(job, services, hub, shutdown));
+  const runningJobs = allJobs(settings.retention).map((job) => runJob(job, services, hub, shutdown));
   const { proxyCount, sso } = settings;
   const app = createApp({ ...runtime, hub, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
   listener = listenerOf(app);

@@ -1,5 +1,6 @@
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
+import { ForecastsBesidePauseButtons } from "@/components/assurance/trust/pause-forecast";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { Link } from "@/components/shared/ui/link";
 import { Logo } from "@/components/shared/ui/logo";
@@ -13,48 +14,50 @@ import { Shortcuts } from "./shortcuts";
 
 export function Shell({ demo, children }: { demo: boolean; children: ReactNode }) {
   return (
-    <div className="grid min-h-dvh grid-cols-1 grid-rows-[auto_auto_1fr] lg:grid-cols-[12.5rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr] print:block">
-      <header className="sticky top-0 z-30 col-span-full flex h-12 items-center gap-1.5 border-b bg-surface px-4 md:gap-2 md:pr-6 print:hidden">
-        <a href="#content" className="sr-only rounded bg-surface focus:not-sr-only">
-          Skip to content
-        </a>
-        <Link href="/" className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight md:w-50">
-          <Logo />
-          <span className="max-sm:sr-only">Pausepoint</span>
-        </Link>
-        <FleetCounts />
-        <LiveBadge />
-        <Attention />
-        <AccountMenu />
-        <PauseButton
-          scope={{ all: true }}
-          variant="primary"
-          id="pause-all"
-          className="max-sm:px-2 sm:ml-1 max-sm:[&_.lucide-pause]:hidden"
-        >
-          Pause all
-        </PauseButton>
-      </header>
-      <div className="border-b bg-surface lg:border-r lg:border-b-0 print:hidden">
-        <div className="flex flex-col justify-between lg:sticky lg:top-12 lg:h-[calc(100dvh-3rem)]">
-          <Nav />
-          <Shortcuts />
+    <ForecastsBesidePauseButtons>
+      <div className="grid min-h-dvh grid-cols-1 grid-rows-[auto_auto_1fr] lg:grid-cols-[12.5rem_minmax(0,1fr)] lg:grid-rows-[auto_1fr] print:block">
+        <header className="sticky top-0 z-30 col-span-full flex h-12 items-center gap-1.5 border-b bg-surface px-4 md:gap-2 md:pr-6 print:hidden">
+          <a href="#content" className="sr-only rounded bg-surface focus:not-sr-only">
+            Skip to content
+          </a>
+          <Link href="/" className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight md:w-50">
+            <Logo />
+            <span className="max-sm:sr-only">Pausepoint</span>
+          </Link>
+          <FleetCounts />
+          <LiveBadge />
+          <Attention />
+          <AccountMenu />
+          <PauseButton
+            scope={{ all: true }}
+            variant="primary"
+            id="pause-all"
+            className="max-sm:px-2 sm:ml-1 max-sm:[&_.lucide-pause]:hidden"
+          >
+            Pause all
+          </PauseButton>
+        </header>
+        <div className="border-b bg-surface lg:border-r lg:border-b-0 print:hidden">
+          <div className="flex flex-col justify-between lg:sticky lg:top-12 lg:h-[calc(100dvh-3rem)]">
+            <Nav />
+            <Shortcuts />
+          </div>
         </div>
+        <div className="flex min-w-0 flex-col">
+          <main id="content" className="flex-1">
+            {demo && (
+              <p className="flex gap-2 border-b px-4 py-1.5 text-ink-soft text-xs md:px-6">
+                <FlaskConical aria-hidden className="mt-px size-3.5 shrink-0" />
+                Demo: the agents' model is a scripted stand-in. Their workers, effects, checkpoints and pauses are real.
+              </p>
+            )}
+            {children}
+          </main>
+          <Banners />
+        </div>
+        <Toaster />
+        <Announcements />
       </div>
-      <div className="flex min-w-0 flex-col">
-        <main id="content" className="flex-1">
-          {demo && (
-            <p className="flex gap-2 border-b px-4 py-1.5 text-ink-soft text-xs md:px-6">
-              <FlaskConical aria-hidden className="mt-px size-3.5 shrink-0" />
-              Demo: the agents' model is a scripted stand-in. Their workers, effects, checkpoints and pauses are real.
-            </p>
-          )}
-          {children}
-        </main>
-        <Banners />
-      </div>
-      <Toaster />
-      <Announcements />
-    </div>
+    </ForecastsBesidePauseButtons>
   );
 }

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { FailedResumeRecord } from "@/lib/domain/assurance/trust/types";
+import type { FailedResumeRecord } from "@/lib/domain/engine/model/records";
 import { instant } from "./columns";
 
 /** Part of the trust record. Entries are resolved, never removed. */

@@ -1,6 +1,6 @@
 import { drillSchedules } from "@/db/schema";
 import type { FleetRun } from "@/examples/fleet";
-import type { Job } from "@/server/shared/run-job";
+import type { Job } from "@/lib/services/shared/job";
 
 const GAP_MS = 3000;
 

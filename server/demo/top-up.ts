@@ -3,8 +3,8 @@ import { and, isNull, not } from "drizzle-orm";
 import { holds, runs } from "@/db/schema";
 import type { FleetRun } from "@/examples/fleet";
 import { inScope } from "@/lib/domain/engine/model/scope";
+import type { Job } from "@/lib/services/shared/job";
 import type { Client } from "@/sdk/src/index";
-import type { Job } from "@/server/shared/run-job";
 
 /** Keeps one unfinished run for each line of the plan. While a hold would cover a new run, none is started. */
 export function topUpJob(client: Client, plan: FleetRun[]): Job {

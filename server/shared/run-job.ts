@@ -1,17 +1,8 @@
 import { setTimeout as rest } from "node:timers/promises";
 import { isUnavailable } from "@/db/errors";
-import type { Services, WakeTopic } from "@/lib/services/shared/context";
+import type { Services } from "@/lib/services/shared/context";
+import type { Job } from "@/lib/services/shared/job";
 import type { Hub } from "./hub";
-
-export interface Job {
-  name: string;
-  /** The longest rest between the end of one pass and the start of the next. */
-  everyMs: number;
-  wakeOn?: WakeTopic;
-  /** Bookkeeping, which lets a pause go first. */
-  canWait?: boolean;
-  run(services: Services, shutdown: AbortSignal): Promise<unknown>;
-}
 
 const LONGEST_WAIT_MS = 10_000;
 

@@ -17,7 +17,7 @@ import { releaseHold } from "@/lib/services/engine/holds/release";
 import { advanceRun } from "@/lib/services/engine/runs/advance";
 import { killRuns } from "@/lib/services/engine/runs/kill";
 import { startRun } from "@/lib/services/engine/runs/start";
-import { Traffic } from "@/lib/services/engine/transaction/traffic";
+import { Traffic } from "@/lib/services/shared/traffic";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { waitFor } from "@/test/support/wait";
 

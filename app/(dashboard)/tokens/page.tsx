@@ -3,7 +3,7 @@ import { Prefetched, seedIfValid } from "@/app/_server/prefetched";
 import { readSearch, type SearchParams } from "@/app/_server/search";
 import { Tokens } from "@/components/access/tokens/tokens";
 import { requireCaller } from "@/lib/actions/shared/caller";
-import { tokensQuery } from "@/lib/client/engine/queries";
+import { tokensQuery } from "@/lib/client/access/queries";
 import { may } from "@/lib/domain/shared/actors";
 import { listTokens } from "@/lib/services/access/tokens/read";
 

@@ -1,4 +1,4 @@
-import type { TokenRow } from "@/lib/client/engine/queries";
+import type { TokenRow } from "@/lib/client/access/queries";
 import type { Command } from "@/lib/client/shared/command";
 import type { Role } from "@/lib/domain/shared/actors";
 

@@ -15,7 +15,7 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
-import { type TokenRow, tokensQuery } from "@/lib/client/engine/queries";
+import { type TokenRow, tokensQuery } from "@/lib/client/access/queries";
 import { EVERY_AGENT } from "@/lib/domain/shared/actors";
 import { revokeToken } from "./commands";
 import { CreateTokenButton } from "./create-token-button";

@@ -3,13 +3,22 @@
 import { clsx } from "clsx";
 import { Pause } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { useId, useTransition } from "react";
+import { type ComponentType, createContext, use, useId, useTransition } from "react";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { useCommand } from "@/components/shared/use-command";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { Scope } from "@/sdk/src/protocol";
 import { placeHold } from "./commands";
-import { PauseForecast } from "./pause-forecast";
+
+export interface PauseHintProps {
+  /** The id of the element that describes the button. */
+  id: string;
+  scope: Scope;
+  below: boolean;
+}
+
+/** What stands beside every Pause button. The shell puts the forecast there, so that the engine need not know of it. */
+export const PauseHintContext = createContext<ComponentType<PauseHintProps>>(() => null);
 
 interface PauseButtonProps extends ButtonProps {
   scope: Scope;
@@ -21,7 +30,8 @@ interface PauseButtonProps extends ButtonProps {
 export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
   const router = useRouter();
   const denial = useDenial("operate");
-  const forecastId = useId();
+  const Hint = use(PauseHintContext);
+  const hintId = useId();
   const isSmall = button.size === "sm";
   const [opening, startOpening] = useTransition();
   const { send, pending } = useCommand(placeHold, {
@@ -43,13 +53,13 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />
-      {!disabledReason && <PauseForecast id={forecastId} scope={scope} below={isSmall} />}
+      {!disabledReason && <Hint id={hintId} scope={scope} below={isSmall} />}
       <Button
         type="submit"
         icon={<Pause />}
         pending={pending || opening}
         disabledReason={denial ?? disabledReason}
-        aria-describedby={(denial ?? disabledReason) ? undefined : forecastId}
+        aria-describedby={(denial ?? disabledReason) ? undefined : hintId}
         {...button}
       >
         {children}

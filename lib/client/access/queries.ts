@@ -1,8 +1,9 @@
 import type { Params } from "@/lib/client/shared/api";
 import { apiQuery } from "@/lib/client/shared/query";
 import type { Invitation, Member } from "@/lib/domain/access/team";
+import type { Role } from "@/lib/domain/shared/actors";
 import type { AuditChoices, AuditEntry } from "@/lib/domain/shared/audit";
-import type { Page } from "@/sdk/src/protocol";
+import type { ActorRef, Page } from "@/sdk/src/protocol";
 
 const unhurried = { everyMs: 1000 };
 
@@ -25,3 +26,15 @@ export function auditFiltersOf(params: Pick<URLSearchParams, "get">) {
     cursor: read("cursor"),
   };
 }
+
+export interface TokenRow {
+  id: string;
+  name: string;
+  role: Role;
+  agents: string[] | null;
+  createdAt: string;
+  createdBy: ActorRef;
+  revokedAt: string | null;
+}
+
+export const tokensQuery = (cursor?: string) => apiQuery<Page<TokenRow>>("/tokens", { cursor }, { everyMs: 1000 });

@@ -2,8 +2,7 @@ import type { Params } from "@/lib/client/shared/api";
 import { apiQuery } from "@/lib/client/shared/query";
 import type { FleetSummary, HoldProgress, Overview, ResumePreview } from "@/lib/domain/engine/views/dashboard";
 import type { AgentDetail, AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
-import type { Role } from "@/lib/domain/shared/actors";
-import type { ActorRef, Hold, Page, RunSummary } from "@/sdk/src/protocol";
+import type { Hold, Page, RunSummary } from "@/sdk/src/protocol";
 
 /** These count every unfinished run. */
 const counting = { everyMs: 250 };
@@ -25,18 +24,6 @@ export const resumePreviewQuery = (holdIds: string[], runIds?: string[]) =>
     { holdIds: holdIds.join(","), runIds: runIds?.join(",") },
     { everyMs: 500 },
   );
-
-export interface TokenRow {
-  id: string;
-  name: string;
-  role: Role;
-  agents: string[] | null;
-  createdAt: string;
-  createdBy: ActorRef;
-  revokedAt: string | null;
-}
-
-export const tokensQuery = (cursor?: string) => apiQuery<Page<TokenRow>>("/tokens", { cursor }, { everyMs: 1000 });
 
 export function holdListsOf(params: Pick<URLSearchParams, "get">) {
   return {

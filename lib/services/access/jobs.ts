@@ -1,10 +1,6 @@
 import { forgetOldAttempts } from "@/lib/services/access/auth/attempts";
-import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
-import type { Job } from "@/server/shared/run-job";
-
-const everyMs = 15 * 60_000;
+import type { Job } from "@/lib/services/shared/job";
 
 export const accessJobs: Job[] = [
-  { name: "forget old sign-in attempts", everyMs, run: forgetOldAttempts },
-  { name: "forget old openings", everyMs, run: forgetOldOpenings },
+  { name: "forget old sign-in attempts", everyMs: 15 * 60_000, run: forgetOldAttempts },
 ];

@@ -29,3 +29,9 @@ export class AlertBacklog {
     for (const { key } of raised) for (const kept of [this.certain, this.unverified]) kept.delete(key);
   }
 }
+
+declare module "@/lib/services/shared/context" {
+  interface Services {
+    alertBacklog: AlertBacklog;
+  }
+}

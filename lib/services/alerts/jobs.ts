@@ -1,6 +1,6 @@
 import { onReserve } from "@/db/reserve";
 import type { Services } from "@/lib/services/shared/context";
-import type { Job } from "@/server/shared/run-job";
+import type { Job } from "@/lib/services/shared/job";
 import { deliverAlerts } from "./deliver";
 import { raiseAlerts } from "./raise";
 import { watchBacklog } from "./watch-backlog";

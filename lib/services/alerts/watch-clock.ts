@@ -4,9 +4,9 @@ import type { Executor } from "@/db/database";
 import { alertMarks, holds, leases, runs } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
-import { type OverdueDrill, overdueDrills, toOccurrence } from "@/lib/services/assurance/drills/overdue";
 import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
+import { type OverdueDrill, overdueDrills, toOccurrence } from "./overdue-drills";
 import { withAlertsLocked } from "./tables";
 
 const CHUNK = 1000;

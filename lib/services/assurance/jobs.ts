@@ -5,8 +5,9 @@ import { drillNewBuilds } from "@/lib/services/assurance/drills/new-builds";
 import { refreshProfiles } from "@/lib/services/assurance/forecast/profiles";
 import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
 import { tallyEvents } from "@/lib/services/assurance/trust/tally";
-import { outagesJob } from "@/lib/services/upkeep/jobs";
-import type { Job } from "@/server/shared/run-job";
+import { unclaimedResumesJob } from "@/lib/services/assurance/trust/unclaimed-resumes";
+import { outagesJob } from "@/lib/services/engine/watch-outages";
+import type { Job } from "@/lib/services/shared/job";
 
 /** A synthetic run is watched closely for its first moments, or a short one would end before it was paused. */
 function restAfter(running: DrillRecord[]): number {
@@ -26,13 +27,13 @@ const advanceJob: Job = {
   },
 };
 
-export const drillJobs: Job[] = [
+export const assuranceJobs: Job[] = [
   advanceJob,
   outagesJob(() => running.some(({ kind }) => kind !== "restore")),
   { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
   { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
   { name: "tally trust", everyMs: 1000, canWait: true, run: tallyEvents },
   { name: "refresh forecasts", everyMs: 1000, run: refreshProfiles },
+  { name: "report on holds", everyMs: 1000, canWait: true, run: reportKeeper() },
+  unclaimedResumesJob(),
 ];
-
-export const reportsJob: Job = { name: "report on holds", everyMs: 1000, canWait: true, run: reportKeeper() };

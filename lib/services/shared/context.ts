@@ -1,7 +1,6 @@
 import type { Database } from "@/db/database";
 import type { Actor } from "@/lib/domain/shared/actors";
-import type { AlertBacklog } from "@/lib/services/alerts/backlog";
-import type { Traffic } from "@/lib/services/engine/transaction/traffic";
+import type { Traffic } from "./traffic";
 
 export interface Log {
   info(fields: object, message: string): void;
@@ -9,12 +8,11 @@ export interface Log {
   error(fields: object, message: string): void;
 }
 
-/** What every service needs from the process that it runs in. */
+/** What every service needs from the process that it runs in. An area that keeps state there declares its own field. */
 export interface Services {
   db: Database;
   log: Log;
   traffic: Traffic;
-  alertBacklog: AlertBacklog;
   publicUrl: string;
   workerTimeoutMs: number;
   /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
 import { mendText } from "@/lib/domain/shared/mend-text";
 import { namePattern } from "@/sdk/src/protocol";
 
@@ -80,7 +79,3 @@ export const actorName = z
   .min(1)
   .max(100)
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be one line of text");
-
-export const emailAddress = z.string().trim().toLowerCase().pipe(z.email().max(254));
-
-export const newPassword = z.string().min(minPasswordLength).max(maxPasswordLength);

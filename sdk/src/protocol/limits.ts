@@ -1,13 +1,15 @@
+import { MAX_NESTING, MAX_VALUE_BYTES } from "./codec/format.ts";
+
 const MIB = 1024 * 1024;
 
 export const limits = {
   /** Encoded size of a run's state. */
   stateBytes: 16 * MIB,
   /** Encoded size of one input, result, message or recorded error. */
-  valueBytes: 4 * MIB,
+  valueBytes: MAX_VALUE_BYTES,
   /** Encoded size of an effect's details. */
   detailsBytes: 64 * 1024,
-  nesting: 200,
+  nesting: MAX_NESTING,
   keyLength: 200,
   /** Labels, notes and error messages that a worker sends for display. The SDK cuts longer ones. */
   textLength: 2000,

@@ -6,6 +6,7 @@ import {
   restoreCheckInput,
 } from "@/lib/services/assurance/drills/dry-resume-checks";
 import { fetchAssignment, fetchAssignmentInput } from "@/lib/services/engine/dispatch/assignments";
+import { connectWorker } from "@/lib/services/engine/dispatch/connections";
 import { workerStreamInput } from "@/lib/services/engine/dispatch/signals";
 import { commitBatch, commitBatchInput } from "@/lib/services/engine/workers/commit-batch";
 import { leave, leaveInput } from "@/lib/services/engine/workers/depart";
@@ -22,7 +23,7 @@ import {
 } from "@/server/api/answers/worker-protocol";
 import { route, streamRoute } from "@/server/api/shared/route";
 import { createRouter } from "@/server/api/shared/router";
-import { streamToWorker } from "@/server/api/streams/workers";
+import { openEventStream } from "@/server/api/streams/event-stream";
 
 export const workerProtocolRoutes = createRouter();
 
@@ -45,7 +46,7 @@ streamRoute(
     input: workerStreamInput,
     answer: workerMessage,
   },
-  streamToWorker,
+  async (c, input) => (await connectWorker(c.var.caller, input, () => openEventStream(c))).response,
 );
 route(
   workerProtocolRoutes,

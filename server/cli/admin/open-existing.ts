@@ -5,7 +5,7 @@ import { type Database, queryRows } from "@/db/database";
 import { commandLineActor } from "@/lib/domain/shared/actors";
 import type { Caller } from "@/lib/services/shared/context";
 import { StartError } from "@/lib/start-error";
-import { offlineServices } from "@/server/offline-services";
+import { offlineServices } from "@/server/shared/offline-services";
 import { readSettings, type Settings } from "@/server/shared/settings";
 
 const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";

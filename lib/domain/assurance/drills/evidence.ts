@@ -1,7 +1,7 @@
-import type { FailedResumeRecord } from "@/lib/domain/assurance/trust/types";
 import type { DoubtFact } from "@/lib/domain/engine/model/doubt";
 import type { Downtime } from "@/lib/domain/engine/model/outages";
 import type {
+  FailedResumeRecord,
   HoldRecord,
   LeaseRecord,
   PauseRecord,

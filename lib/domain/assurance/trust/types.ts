@@ -1,7 +1,7 @@
 import type { AgentCode, Drill } from "@/lib/domain/assurance/drills/types";
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { FailedResumeRecord } from "@/lib/domain/engine/model/records";
 import type { Spread } from "@/lib/domain/shared/spread";
-import type { ActorRef, Budget, Page, RunStatus } from "@/sdk/src/protocol";
+import type { Budget, Page, RunStatus } from "@/sdk/src/protocol";
 
 /** From worst to best. */
 export const verdicts = ["broken", "unproven", "at_risk", "trusted"] as const;
@@ -38,35 +38,6 @@ export interface TrustReason {
   runId: string | null;
 }
 
-export interface FailedResumeRecord {
-  id: string;
-  agent: string;
-  runId: string;
-  pauseId: string;
-  holdId: string | null;
-  /** It followed a deploy's handover, not a hold. */
-  handover: boolean;
-  /** The run was a synthetic drill's. */
-  isDrill: boolean;
-  cause: EventData["resume.failed"]["cause"];
-  message: string;
-  /** Of the stored state. */
-  version: number | null;
-  /** Steps that the run had finished. */
-  step: number;
-  /** Working time that the pause and the failed attempt threw away. */
-  workLostMs: number;
-  createdAt: number;
-  /** The first thing that became of the run afterwards. */
-  sequel: "resumed" | "killed" | "failed" | null;
-  /** The agent's count of clean resumes at the time. Null until the tally has reached it. */
-  cleanResumesBefore: number | null;
-  resolvedAt: number | null;
-  resolvedBy: ActorRef | null;
-  /** What was done about it. */
-  resolution: string | null;
-}
-
 export interface FailedResume extends Omit<FailedResumeRecord, "createdAt" | "resolvedAt" | "cleanResumesBefore"> {
   createdAt: string;
   resolvedAt: string | null;
@@ -86,9 +57,6 @@ export interface Forecast {
   /** An effect has already taken longer than nearly all of its kind, so the figures are a guess. */
   beyondHistory: boolean;
 }
-
-/** What is kept with a pause. */
-export type StoredForecast = Pick<Forecast, "expectedMs" | "upperMs">;
 
 export interface ResumeRate {
   succeeded: number;

@@ -3,7 +3,6 @@
  * Nothing here is stored: a doubt goes away as soon as its cause does.
  */
 
-import type { Doubts } from "@/lib/domain/engine/views/dashboard";
 import { shortId } from "@/lib/domain/shared/format";
 import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol/api";
 import { budgetStartOf } from "./budget";
@@ -142,4 +141,10 @@ export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doub
 /** Whether "in doubt" must stand beside a run's status. Pausing and blocked already say that all is not still. */
 export function statusHidesDoubt(status: RunStatus, doubts: readonly Doubt[]): boolean {
   return doubts.length > 0 && status !== "pausing" && status !== "blocked";
+}
+
+/** What puts some runs in doubt, each cause once: the first few, and how many there are in all. */
+export interface Doubts {
+  first: Doubt[];
+  total: number;
 }

@@ -1,4 +1,3 @@
-import type { CheckCode, DrillKind, DrillStatus, DrillTrigger } from "@/lib/domain/assurance/drills/types";
 import type {
   ActorRef,
   AgentSettings,
@@ -12,7 +11,14 @@ import type {
   Scope,
   TokenUsage,
 } from "@/sdk/src/protocol";
-import type { CheckpointRecord, LeaseRecord, OperationStatus, PauseRecord, StrayWriteRecord } from "./records";
+import type {
+  CheckpointRecord,
+  LeaseRecord,
+  OperationStatus,
+  PauseRecord,
+  ResumeFailureCause,
+  StrayWriteRecord,
+} from "./records";
 
 interface AboutOperation {
   operationId: string;
@@ -24,7 +30,7 @@ interface AboutOperation {
 
 type Nothing = Record<string, never>;
 
-/** What each type of event says. States, results and details are never among it. */
+/** What each type of event says. States, results and details are never among it. Other areas add types of their own. */
 export interface EventData {
   "run.started": { agent: string; parentId: string | null };
   "run.assigned": { workerId: string; workerName: string; build: string | null; version: number; epoch: number };
@@ -82,7 +88,7 @@ export interface EventData {
   "resume.succeeded": { pauseId: string };
   "resume.failed": {
     pauseId: string;
-    cause: BlockerCode | "step_failed" | "no_worker";
+    cause: ResumeFailureCause;
     message: string;
     version: number | null;
   };
@@ -98,19 +104,6 @@ export interface EventData {
   "hold.runs_released": { runIds: string[] };
   "hold.ramp_started": { runsPerSecond: number };
   "hold.released": { cause: "command" | "ramp" | "end_time" };
-
-  "drill.started": { drillId: string; agent: string; kind: DrillKind; trigger: DrillTrigger };
-  /** A missed drill has this event alone. */
-  "drill.finished": {
-    drillId: string;
-    agent: string;
-    kind: DrillKind;
-    status: Exclude<DrillStatus, "running">;
-    summary: string;
-    failedChecks: CheckCode[];
-    /** It was the last attempt at a scheduled drill, and none proved anything. */
-    givenUp?: boolean;
-  };
 
   "worker.connected": {
     workerId: string;

@@ -1,10 +1,10 @@
 /** What is stored. Times are milliseconds since 1970 on the database's clock. */
-import type { StoredForecast } from "@/lib/domain/assurance/trust/types";
 import type {
   ActorRef,
   AgentDeclaration,
   AgentSettings,
   Blocker,
+  BlockerCode,
   Budget,
   DrainWait,
   EffectStatus,
@@ -334,4 +334,41 @@ export interface World {
   targetMs: number;
   agents: AgentRecord[];
   settingsOf(agent: string): AgentSettings;
+}
+
+export type ResumeFailureCause = BlockerCode | "step_failed" | "no_worker";
+
+export interface FailedResumeRecord {
+  id: string;
+  agent: string;
+  runId: string;
+  pauseId: string;
+  holdId: string | null;
+  /** It followed a deploy's handover, not a hold. */
+  handover: boolean;
+  /** The run was a synthetic drill's. */
+  isDrill: boolean;
+  cause: ResumeFailureCause;
+  message: string;
+  /** Of the stored state. */
+  version: number | null;
+  /** Steps that the run had finished. */
+  step: number;
+  /** Working time that the pause and the failed attempt threw away. */
+  workLostMs: number;
+  createdAt: number;
+  /** The first thing that became of the run afterwards. */
+  sequel: "resumed" | "killed" | "failed" | null;
+  /** The agent's count of clean resumes at the time. Null until the tally has reached it. */
+  cleanResumesBefore: number | null;
+  resolvedAt: number | null;
+  resolvedBy: ActorRef | null;
+  /** What was done about it. */
+  resolution: string | null;
+}
+
+/** How long a pause was expected to take when it began: the median, and the bound that 19 pauses in 20 should meet. */
+export interface StoredForecast {
+  expectedMs: number;
+  upperMs: number;
 }

@@ -1,7 +1,7 @@
-import type { FailedResumeRecord } from "@/lib/domain/assurance/trust/types";
 import type { EventData, EventType, NewEvent } from "@/lib/domain/engine/model/events";
 import type {
   CheckpointRecord,
+  FailedResumeRecord,
   HoldMemberRecord,
   LeaseRecord,
   MessageRecord,

@@ -1,17 +1,12 @@
 /** What the dashboard's own routes answer. They change with its pages, and are no part of the public API. */
 
+import type { Doubts } from "@/lib/domain/engine/model/doubt";
 import type { DiskTrouble } from "@/lib/domain/shared/disk";
-import type { Doubt, Effect, Hold, Pause, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import type { Effect, Hold, Pause, RunStatus, RunSummary } from "@/sdk/src/protocol";
 
 export type StatusCounts = Partial<Record<RunStatus, number>>;
 
 export type HoldBrief = Pick<Hold, "id" | "scope" | "reason" | "source" | "placedBy" | "createdAt">;
-
-/** What puts some runs in doubt, each cause once: the first few, and how many there are in all. */
-export interface Doubts {
-  first: Doubt[];
-  total: number;
-}
 
 /** A hold with no end time that has stood this long may have been forgotten. */
 export const FORGOTTEN_AFTER_MS = 3_600_000;

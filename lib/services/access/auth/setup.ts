@@ -7,8 +7,9 @@ import { setupLinks, users } from "@/db/schema";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { actorName, emailAddress, newPassword } from "@/lib/services/shared/fields";
+import { actorName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
+import { emailAddress, newPassword } from "./fields";
 import { actorOf, insertMember } from "./insert-member";
 import { hashSecret, newSecret } from "./secret";
 

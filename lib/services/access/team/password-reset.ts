@@ -6,6 +6,7 @@ import { passwordLinks, sessions, users } from "@/db/schema";
 import type { OneTimeLink } from "@/lib/domain/access/team";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
+import { emailAddress, newPassword } from "@/lib/services/access/auth/fields";
 import { actorOf, type Person, setPassword } from "@/lib/services/access/auth/insert-member";
 import { hashSecret, newSecret } from "@/lib/services/access/auth/secret";
 import { audit } from "@/lib/services/shared/audit";
@@ -13,7 +14,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runSecretCommand } from "@/lib/services/shared/command";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { emailAddress, newPassword, optionalReason } from "@/lib/services/shared/fields";
+import { optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { lockTeam } from "./members";
 

@@ -13,7 +13,6 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { Scope } from "@/sdk/src/protocol";
-import { profiles } from "./cache";
 import { loadProfiles } from "./profiles";
 
 export const forecastInput = z.strictObject({ scopes: z.array(scope).min(1).max(200) });
@@ -49,7 +48,7 @@ export async function forecastScopes(caller: Caller, given: unknown): Promise<{ 
   const { orm } = caller.db;
   const found = await readTogether(orm, { ...worldQueries([]), working: workingRuns(scopes) });
   const world = toWorld(found);
-  await loadProfiles(orm, new Set(found.working.map(({ agent }) => agent)));
+  await loadProfiles(caller, new Set(found.working.map(({ agent }) => agent)));
 
   const families = groupBy(found.working, ({ id, ancestorIds }) => [id, ...ancestorIds]);
   const coveredBy = (wanted: Scope): Working[] =>
@@ -59,7 +58,7 @@ export async function forecastScopes(caller: Caller, given: unknown): Promise<{ 
   const forecastOf = (wanted: Scope): Forecast | null => {
     const each = [...groupBy(coveredBy(wanted), ({ agent }) => [agent])].map(([agent, own]) => {
       const inFlight = own.flatMap((run) => run.inFlight);
-      return forecastPause(inFlight, profiles.get(agent)?.profile, world.settingsOf(agent), world.now);
+      return forecastPause(inFlight, caller.forecastProfiles.get(agent)?.profile, world.settingsOf(agent), world.now);
     });
     return slowestOf(each, world.targetMs);
   };

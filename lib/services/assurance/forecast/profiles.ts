@@ -2,9 +2,22 @@ import { isNotNull, sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { operations, pauses, runs } from "@/db/schema";
-import { type FinishedEffect, type Overhead, type Profile, profileOf } from "@/lib/domain/assurance/trust/forecast";
+import {
+  type FinishedEffect,
+  forecastPause,
+  type Overhead,
+  type Profile,
+  profileOf,
+} from "@/lib/domain/assurance/trust/forecast";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import type { Services } from "@/lib/services/shared/context";
-import { profiles } from "./cache";
+
+declare module "@/lib/services/shared/context" {
+  interface Services {
+    /** What each agent's past effects and pauses took, by its name. `staleAt` is on the monotonic clock. */
+    forecastProfiles: Map<string, { profile: Profile; staleAt: number }>;
+  }
+}
 
 const EFFECTS_SAMPLED = 1000;
 const PAUSES_SAMPLED = 300;
@@ -30,19 +43,39 @@ async function readProfile(executor: Executor, agent: string): Promise<Profile> 
 }
 
 /** Reads those that are missing or stale. A young history changes fast and is cheap to read, so it is kept less long. */
-export async function loadProfiles(executor: Executor, agents: Iterable<string>): Promise<void> {
+export async function loadProfiles({ db, forecastProfiles }: Services, agents: Iterable<string>): Promise<void> {
   for (const agent of agents) {
-    if ((profiles.get(agent)?.staleAt ?? 0) > performance.now()) continue;
-    const profile = await readProfile(executor, agent);
-    profiles.set(agent, { profile, staleAt: performance.now() + 1500 + profile.all.length * 20 });
+    if ((forecastProfiles.get(agent)?.staleAt ?? 0) > performance.now()) continue;
+    const profile = await readProfile(db.orm, agent);
+    forecastProfiles.set(agent, { profile, staleAt: performance.now() + 1500 + profile.all.length * 20 });
   }
 }
 
 /** Keeps them ready for the agents at work, because a pause never waits for one. */
-export async function refreshProfiles({ db }: Services): Promise<void> {
-  const working = await db.orm.selectDistinct({ agent: runs.agent }).from(runs).where(isNotNull(runs.workerId));
+export async function refreshProfiles(services: Services): Promise<void> {
+  const working = await services.db.orm
+    .selectDistinct({ agent: runs.agent })
+    .from(runs)
+    .where(isNotNull(runs.workerId));
   await loadProfiles(
-    db.orm,
+    services,
     working.map(({ agent }) => agent),
   );
+}
+
+/**
+ * Gives each pause that this transaction began its forecast, from memory alone. The run's row as it was loaded
+ * shows what was in flight when the hold committed, since the gate has admitted nothing after that.
+ */
+export function forecastNewPauses({ forecastProfiles }: Services, drafts: RunDraft[]): void {
+  for (const { pause, before } of drafts) {
+    if (!pause || pause.id === before.pauseId || pause.cause !== "hold" || pause.idle) continue;
+    const forecast = forecastPause(
+      before.inFlight,
+      forecastProfiles.get(pause.agent)?.profile,
+      pause,
+      pause.requestedAt,
+    );
+    pause.forecast = forecast && { expectedMs: forecast.expectedMs, upperMs: forecast.upperMs };
+  }
 }

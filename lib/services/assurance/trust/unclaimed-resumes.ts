@@ -8,7 +8,7 @@ import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
-import type { Job } from "@/server/shared/run-job";
+import type { Job } from "@/lib/services/shared/job";
 
 const CHUNK = 500;
 

@@ -1,10 +1,8 @@
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { canLoad, type RunKind } from "@/lib/domain/engine/model/versions";
+import type { Queue } from "@/lib/services/engine/queries/run-kinds";
 
 export type Candidate = Pick<WorkerRecord, "id" | "agents" | "concurrency"> & { owned: number };
-
-/** `avoids`: the worker that these runs would rather not go to. */
-export type Queue = RunKind & { count: number; avoids?: string | null };
 
 export interface Offer {
   workerId: string;

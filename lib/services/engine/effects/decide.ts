@@ -7,7 +7,8 @@ import { isUnknown, reject, resolve } from "@/lib/domain/engine/run/unknown-effe
 import { knownStatusOf } from "@/lib/domain/engine/views/effect";
 import { refOf } from "@/lib/domain/shared/actors";
 import { encodeField } from "@/lib/services/engine/payloads/store";
-import { findRun, lockRun } from "@/lib/services/engine/queries/runs";
+import { findRun } from "@/lib/services/engine/queries/runs";
+import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Command } from "@/lib/services/shared/command";

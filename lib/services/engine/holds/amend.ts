@@ -4,7 +4,6 @@ import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
-import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -33,7 +32,7 @@ export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
     requireFuture(input.endsAt, now);
     const reason = input.reason === undefined ? hold.reason : input.reason || null;
     const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
-    if (endsAt !== hold.endsAt) await takeOverFromDrill(unit, hold, caller.actor);
+    if (endsAt !== hold.endsAt) await caller.hooks.holdEndChanging(unit, hold, caller.actor);
     await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
     unit.record(
       { type: "hold.changed", data: { reason, endsAt: iso(endsAt) } },

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { onReserve } from "@/db/reserve";
 import { describeScope } from "@/lib/domain/engine/model/scope";
-import { reportFailedOrder, reportOrderError } from "@/lib/services/alerts/failed-orders";
 import type { Caller } from "@/lib/services/shared/context";
 import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/shared/through-outage";
 import type { Scope } from "@/sdk/src/protocol";
@@ -14,7 +13,7 @@ export function checkOrder<Input>(caller: Caller, check: () => Input): Input {
   try {
     return check();
   } catch (error) {
-    reportOrderError(caller, error);
+    caller.hooks.orderFailed(caller, error);
     throw error;
   }
 }
@@ -32,11 +31,11 @@ export async function carryOutOrder<Result>(
   const caller = { ...given, idempotencyKey, arrivedAt, db: onReserve(given.db) };
   const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
-  const stuck = setTimeout(() => reportFailedOrder(caller, { target, cause }), STUCK_AFTER_MS).unref();
+  const stuck = setTimeout(() => caller.hooks.orderStuck(caller, { target, cause }), STUCK_AFTER_MS).unref();
   try {
     return await throughOutage(() => work(caller), arrivedAt + ORDER_RETRY_MS);
   } catch (error) {
-    reportOrderError(caller, error, target);
+    caller.hooks.orderFailed(caller, error, target);
     throw error;
   } finally {
     clearTimeout(stuck);

@@ -3,7 +3,6 @@ import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
 import { refOf } from "@/lib/domain/shared/actors";
-import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
@@ -41,7 +40,7 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
     const hold = await findHold(unit.tx, holdId);
     if (hold.releasedAt !== null) return;
     if (runsPerSecond) {
-      await takeOverFromDrill(unit, hold, caller.actor);
+      await caller.hooks.holdEndChanging(unit, hold, caller.actor);
       await startRamp(unit, holdId, runsPerSecond, actor);
     }
     if (runIds) {

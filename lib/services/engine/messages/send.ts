@@ -8,7 +8,7 @@ import { wakeWaits } from "@/lib/domain/engine/run/items/waits";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { encodeField } from "@/lib/services/engine/payloads/store";
-import { lockRun } from "@/lib/services/engine/queries/runs";
+import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";

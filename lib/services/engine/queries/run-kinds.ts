@@ -3,7 +3,9 @@ import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { runs } from "@/db/schema";
 import type { RunKind } from "@/lib/domain/engine/model/versions";
-import type { Queue } from "@/lib/services/engine/dispatch/plan-offers";
+
+/** Runs that the same workers can load. `avoids` is the worker that these runs would rather not go to. */
+export type Queue = RunKind & { count: number; avoids?: string | null };
 
 /** Only a preference: if no other worker has taken the run in two seconds, this one may. */
 export const avoidedWorker: SQL = sql`(case when ${runs.readyAt} > now() - interval '2 seconds' then ${runs.avoidWorkerId} end)`;

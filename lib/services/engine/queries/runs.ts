@@ -2,9 +2,6 @@ import { eq } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { runs } from "@/db/schema";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import type { LockOptions } from "@/lib/services/engine/transaction/lock-runs";
-import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { withIds } from "./filters";
 
@@ -28,18 +25,4 @@ export async function requireRuns(executor: Executor, runIds: string[], field: s
   const known = new Set(found.map(({ id }) => id));
   const missing = runIds.find((id) => !known.has(id));
   if (missing) throw new ServiceError("not_found", `${field}: there is no run ${missing}.`);
-}
-
-export async function lockRun(unit: UnitOfWork, runId: string, options?: LockOptions): Promise<RunDraft> {
-  const [draft] = await unit.lockRuns(eq(runs.id, runId), options);
-  if (!draft) throw noSuchRun(runId);
-  return draft;
-}
-
-/** For a change that may set a run going: an ancestor must not show as paused for a moment longer. */
-export async function lockWithAncestors(unit: UnitOfWork, runId: string): Promise<RunDraft> {
-  const { ancestorIds } = await findRun(unit.tx, runId);
-  const draft = (await unit.lockRuns(withIds([...ancestorIds, runId]))).find(({ run }) => run.id === runId);
-  if (!draft) throw noSuchRun(runId);
-  return draft;
 }

@@ -1,6 +1,6 @@
 import { advance } from "@/lib/domain/engine/run/repair";
 import { refOf } from "@/lib/domain/shared/actors";
-import { lockWithAncestors } from "@/lib/services/engine/queries/runs";
+import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";

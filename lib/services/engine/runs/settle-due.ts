@@ -10,7 +10,7 @@ import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
-import type { Job } from "@/server/shared/run-job";
+import type { Job } from "@/lib/services/shared/job";
 
 const CHUNK = 500;
 

@@ -13,7 +13,6 @@ import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/domain/engine/model/events";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { settleAll } from "@/lib/domain/engine/run/settle";
-import { forecastNewPauses } from "@/lib/services/assurance/forecast/cache";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/shared/command";
 import type { Caller, Services, WakeTopic } from "@/lib/services/shared/context";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
@@ -43,7 +42,10 @@ export class UnitOfWork {
   private readonly signals: Signal[] = [];
   readonly topics = new Set<WakeTopic>();
 
-  constructor(readonly tx: Executor) {}
+  constructor(
+    private readonly services: Services,
+    readonly tx: Executor,
+  ) {}
 
   /** Call it once. The runs are settled and written when the work returns. */
   async lockRuns(where: SQL, options?: LockOptions): Promise<RunDraft[]> {
@@ -75,7 +77,7 @@ export class UnitOfWork {
     const created = [...this.created, ...this.locked.flatMap(({ changes }) => changes.children)];
     const drafts = [...this.locked, ...created];
     settleAll(drafts);
-    forecastNewPauses(this.locked);
+    this.services.hooks.runsSettled(this.services, this.locked);
     const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
     if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
     if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
@@ -112,13 +114,13 @@ function needsFollowUp({ changes, leases, now }: RunDraft): boolean {
 type Work<Result> = (unit: UnitOfWork) => Promise<Result>;
 
 async function inUnit<Result>(
-  { db, wake }: Services,
+  services: Services,
   mode: HoldLockMode,
   work: Work<Result>,
   around: (tx: Executor, underLock: (receipt?: Receipt<Result>) => Promise<Result>) => Promise<Result>,
 ): Promise<Result> {
-  const { result, topics } = await db.transaction(async (tx) => {
-    const unit = new UnitOfWork(tx);
+  const { result, topics } = await services.db.transaction(async (tx) => {
+    const unit = new UnitOfWork(services, tx);
     const result = await around(tx, async (receipt) => {
       await tx.execute(takeHoldLock(mode));
       const value = await work(unit);
@@ -127,7 +129,7 @@ async function inUnit<Result>(
     });
     return { result, topics: unit.topics };
   });
-  wake([...topics]);
+  services.wake([...topics]);
   return result;
 }
 

@@ -11,8 +11,8 @@ import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { id } from "@/lib/services/shared/fields";
+import type { Job } from "@/lib/services/shared/job";
 import { parse } from "@/lib/services/shared/parse";
-import type { Job } from "@/server/shared/run-job";
 
 export const leaveInput = z.object({ workerId: id });
 

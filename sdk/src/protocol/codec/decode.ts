@@ -1,8 +1,6 @@
-import { limits } from "../limits.ts";
-import type { Encoded } from "../worker.ts";
 import { asBuffer, fromBase64, isBase64 } from "./bytes.ts";
 import { EncodingError } from "./error.ts";
-import { setOwn, TAG_KEY } from "./format.ts";
+import { type Encoded, MAX_NESTING, setOwn, TAG_KEY } from "./format.ts";
 import { type Segment, Trail } from "./trail.ts";
 
 /** Stored text may wrap a value that is itself at the limit, as `{ id, body }` does a message. */
@@ -20,12 +18,12 @@ export function decode(text: Encoded, { path = "value" }: { path?: string } = {}
   } catch {
     throw new EncodingError("malformed", path, "is not valid JSON");
   }
-  return revive(json, new Trail(path, limits.nesting + ENVELOPE_LEVELS));
+  return revive(json, new Trail(path, MAX_NESTING + ENVELOPE_LEVELS));
 }
 
 /** The value that part of a parsed JSON body stands for. It leaves `json` as it is. */
 export function fromJson(json: unknown, { path = "value" }: { path?: string } = {}): unknown {
-  return revive(json, new Trail(path, limits.nesting));
+  return revive(json, new Trail(path, MAX_NESTING));
 }
 
 function revive(json: unknown, trail: Trail): unknown {

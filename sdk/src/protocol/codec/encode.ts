@@ -1,8 +1,6 @@
-import { limits } from "../limits.ts";
-import type { Encoded } from "../worker.ts";
 import { toBase64, utf8Length } from "./bytes.ts";
 import { EncodingError } from "./error.ts";
-import { type Json, setOwn, TAG_KEY, type Tag, tagged } from "./format.ts";
+import { type Encoded, type Json, MAX_NESTING, MAX_VALUE_BYTES, setOwn, TAG_KEY, type Tag, tagged } from "./format.ts";
 import { type Segment, Trail } from "./trail.ts";
 
 export interface EncodeOptions {
@@ -34,8 +32,8 @@ class Encoder {
   /** Never more than the text will have. */
   #bytes = 0;
 
-  constructor({ path = "value", maxBytes = limits.valueBytes }: EncodeOptions) {
-    this.#trail = new Trail(path, limits.nesting);
+  constructor({ path = "value", maxBytes = MAX_VALUE_BYTES }: EncodeOptions) {
+    this.#trail = new Trail(path, MAX_NESTING);
     this.#maxBytes = maxBytes;
   }
 

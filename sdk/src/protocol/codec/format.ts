@@ -18,3 +18,9 @@ export function setOwn<Value>(target: Record<string, Value>, key: string, value:
   if (key !== "__proto__") target[key] = value;
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
+
+/** A value in the stored encoding, as text. */
+export type Encoded = string;
+
+export const MAX_NESTING = 200;
+export const MAX_VALUE_BYTES = 4 * 1024 * 1024;

@@ -1,19 +1,16 @@
 import type { Database } from "@/db/database";
-import { AlertBacklog } from "@/lib/services/alerts/backlog";
-import { Traffic } from "@/lib/services/engine/transaction/traffic";
+import { createServices } from "@/lib/services/assemble";
 import type { Services } from "@/lib/services/shared/context";
-import { createLog } from "@/server/shared/log";
-import { ownOrigins, type Settings } from "@/server/shared/settings";
+import { createLog } from "./log";
+import { ownOrigins, type Settings } from "./settings";
 
 /** For a command that works on the database itself. It wakes nobody: running servers find its changes by polling. */
 export function offlineServices(db: Database, settings: Settings): Services {
-  return {
+  return createServices({
     db,
     log: createLog(settings.logLevel),
-    traffic: new Traffic(db.poolSize),
-    alertBacklog: new AlertBacklog(),
     publicUrl: ownOrigins(settings, settings.port)[0],
     workerTimeoutMs: settings.workerTimeoutMs,
     wake() {},
-  };
+  });
 }

@@ -6,11 +6,12 @@ import type { Outage } from "@/lib/domain/engine/model/outages";
 import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
 import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
+import type { Job } from "@/lib/services/shared/job";
 
 /** A heartbeat that is this old has stopped. */
 const SILENT_MS = 3000;
 
-export interface Pace {
+interface Pace {
   /** The rest between two probes. */
   restMs: number;
   /** A probe that is later than this shows a stall. */
@@ -39,7 +40,7 @@ function outageOf(silent: Heartbeat, living: Heartbeat[], now: number, workerTim
 }
 
 /** One server's watch on itself, on its database and on the other servers. It goes by the database's clock. */
-export class OutageWatch {
+class OutageWatch {
   private readonly id = randomUUID();
   private startedAt: number | undefined;
   /** When the next probe should be answered, and how much later it may be. */
@@ -96,4 +97,22 @@ export class OutageWatch {
     ]);
     this.unwritten = [];
   }
+}
+
+const usual: Pace = { restMs: 100, lateMs: 150, heartbeatMs: 1000 };
+/** A drill holds each phase to its share, which can be a small part of a second. */
+const close: Pace = { restMs: 25, lateMs: 50, heartbeatMs: 200 };
+
+export function outagesJob(isDrilling: () => boolean): Job {
+  const watch = new OutageWatch();
+  const job: Job = {
+    name: "note outages",
+    everyMs: usual.restMs,
+    async run(services) {
+      const pace = isDrilling() ? close : usual;
+      job.everyMs = pace.restMs;
+      await watch.look(services, pace);
+    },
+  };
+  return job;
 }

@@ -2,10 +2,11 @@
 
 import { clsx } from "clsx";
 import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { PauseHintContext, type PauseHintProps } from "@/components/engine/controls/pause-button";
 import { useForecast } from "@/lib/client/assurance/forecasts";
 import type { Forecast } from "@/lib/domain/assurance/trust/types";
 import { formatAge, formatDuration, noData } from "@/lib/domain/shared/format";
-import type { Scope } from "@/sdk/src/protocol";
 
 function roughly(ms: number): string {
   return formatAge(ms < 59_500 ? Math.round(ms / 1000) * 1000 : Math.round(ms / 60_000) * 60_000);
@@ -38,7 +39,7 @@ function wordsFor(forecast: Forecast | null): { brief: string; sentence: string;
  * Its size is fixed, so that the button never moves under a press. A small button has it `below`. A screen reader gets
  * it as the button's description, by `id`, and so does not hear it in every row that it passes.
  */
-export function PauseForecast({ id, scope, below }: { id: string; scope: Scope; below: boolean }) {
+function PauseForecast({ id, scope, below }: PauseHintProps) {
   const forecast = useForecast(scope);
   const words = forecast === undefined ? undefined : wordsFor(forecast);
   return (
@@ -62,4 +63,8 @@ export function PauseForecast({ id, scope, below }: { id: string; scope: Scope; 
       </span>
     </span>
   );
+}
+
+export function ForecastsBesidePauseButtons({ children }: { children: ReactNode }) {
+  return <PauseHintContext value={PauseForecast}>{children}</PauseHintContext>;
 }

@@ -1,0 +1,101 @@
+import { readLiveConnectionIds } from "@/lib/services/engine/queries/workers";
+import { heartbeatMsOf } from "@/lib/services/engine/workers/heartbeat";
+import type { Caller, Services } from "@/lib/services/shared/context";
+import type { WorkerMessage } from "@/sdk/src/protocol";
+import { claimRuns, planClaims } from "./claim";
+import { admitStream, takeSignals } from "./signals";
+
+/** The server's end of a worker's stream. */
+export interface WorkerStream {
+  /** Fires when the worker has gone, or the server is stopping. */
+  ended: AbortSignal;
+  /** The worker is not reading as fast as it is sent things. */
+  readonly isBackedUp: boolean;
+  send(events: { data: WorkerMessage }[]): void;
+  end(): void;
+}
+
+interface Connection {
+  stream: WorkerStream;
+  /** Set while a claim is under way: the signals sent meanwhile, which may have overtaken their assignments. */
+  sentDuringClaim?: WorkerMessage[] | undefined;
+}
+
+/** The workers' streams that this process holds, by connection id. */
+const connections = new Map<string, Connection>();
+
+function send({ stream }: Connection, messages: WorkerMessage[]): void {
+  stream.send(messages.map((data) => ({ data })));
+}
+
+/** Checks the worker's request, opens its stream with `open`, and dispatches to it from then on. */
+export async function connectWorker<Stream extends WorkerStream>(
+  caller: Caller,
+  input: unknown,
+  open: () => Stream,
+): Promise<Stream> {
+  const { connectionId } = await admitStream(caller, input);
+  connections.get(connectionId)?.stream.end();
+  const stream = open();
+  if (stream.ended.aborted) return stream;
+
+  const connection: Connection = { stream };
+  connections.set(connectionId, connection);
+  const ping = (): void => send(connection, [{ type: "ping" }]);
+  const pinging = setInterval(ping, heartbeatMsOf(caller));
+  stream.ended.addEventListener("abort", () => {
+    clearInterval(pinging);
+    connections.delete(connectionId);
+  });
+  ping();
+  caller.wake(["workers"]);
+  return stream;
+}
+
+/** After a failed query, nobody knows whether it committed. Ending the streams makes their workers register again. */
+async function endStreamsIfFails<Result>(affected: Connection[], query: Promise<Result>): Promise<Result> {
+  try {
+    return await query;
+  } catch (error) {
+    for (const { stream } of affected) stream.end();
+    throw error;
+  }
+}
+
+/** Nothing more is sent on a connection that is over, and its pings would keep a worker from ever finding that out. */
+export async function endDeadStreams({ db }: Services): Promise<void> {
+  const open = [...connections];
+  if (open.length === 0) return;
+  const live = await readLiveConnectionIds(db.orm);
+  for (const [connectionId, { stream }] of open) if (!live.has(connectionId)) stream.end();
+}
+
+export async function deliverSignals(services: Services): Promise<void> {
+  if (connections.size === 0) return;
+  const signals = await endStreamsIfFails([...connections.values()], takeSignals(services, connections.keys()));
+  for (const [connectionId, connection] of connections) {
+    const messages = signals.filter((signal) => signal.connectionId === connectionId).map(({ message }) => message);
+    send(connection, messages);
+    connection.sentDuringClaim?.push(...messages.filter(({ type }) => type !== "lease_task"));
+  }
+}
+
+/** Says whether a claim came up short, as one does that passes over rows which another transaction has locked. */
+export async function handOutRuns(services: Services): Promise<boolean> {
+  const open = [...connections].filter(([, { stream }]) => !stream.isBackedUp).map(([connectionId]) => connectionId);
+  if (open.length === 0) return false;
+  let cameUpShort = false;
+  for (const offer of await planClaims(services, new Set(open))) {
+    const connection = connections.get(offer.connectionId);
+    if (!connection) continue;
+    const overtaking: WorkerMessage[] = [];
+    connection.sentDuringClaim = overtaking;
+    const assignments = await endStreamsIfFails([connection], claimRuns(services, offer));
+    connection.sentDuringClaim = undefined;
+    cameUpShort ||= assignments.length < offer.limit;
+    if (assignments.length === 0) continue;
+    send(connection, [...assignments, ...overtaking]);
+    if (assignments.length === offer.limit) services.wake(["workers"]);
+  }
+  return cameUpShort;
+}
