@@ -21,7 +21,10 @@ interface Pace {
 
 type Heartbeat = typeof serverHeartbeats.$inferSelect;
 
-/** It waits for whatever a worker's report would: this process, a connection, the gate and the tables. It writes nothing. */
+/**
+ * Waits for everything that a worker's report would wait for: this process, a connection, the hold lock and the tables.
+ * It writes nothing. If it is late, reports were late too.
+ */
 function probe({ db }: Services) {
   return readTogether(db.orm, {
     now: sql<number>`(select ${databaseNow} from pg_advisory_xact_lock_shared(${sql.raw(String(HOLD_LOCK))}))`,
@@ -51,7 +54,7 @@ class OutageWatch {
   private unwritten: (Outage & { id: string })[] = [];
 
   async look(services: Services, pace: Pace): Promise<void> {
-    // Every other job is failing too, and says why.
+    // A failure is not logged here, because every other job is failing too and logs the cause.
     const answer = await probe(services).catch(() => undefined);
     if (!answer) {
       this.wasRefused = true;
@@ -78,11 +81,15 @@ class OutageWatch {
     if (lengthMs > SILENT_MS / 3) this.longStallEndedAt = now;
   }
 
-  /** One statement, so that no reader sees a heartbeat move on, or go, without the outage behind it. */
+  /**
+   * Writes this server's heartbeat, and turns silent servers' heartbeats into outages. It is one statement, so that no
+   * reader sees a heartbeat move on or vanish without also seeing the outage.
+   */
   private async beat({ db, workerTimeoutMs }: Services, own: Heartbeat, all: Heartbeat[]): Promise<void> {
     const now = own.seenAt;
     const others = all.filter(({ id }) => id !== own.id);
-    // What held this server up may have held up the others.
+    // After a long stall of its own, this server does not judge the others for a while: the same cause may have delayed
+    // their heartbeats.
     const isSteady = now - this.longStallEndedAt > SILENT_MS;
     const silent = others.filter(({ seenAt }) => now - seenAt > SILENT_MS && (isSteady || seenAt < own.startedAt));
     const living = [own, ...others.filter((other) => !silent.includes(other))];
@@ -100,7 +107,10 @@ class OutageWatch {
 }
 
 const usual: Pace = { restMs: 100, lateMs: 150, heartbeatMs: 1000 };
-/** A drill holds each phase to its share, which can be a small part of a second. */
+/**
+ * The pace while a drill runs. A drill checks each phase against its share of the budget, which can be a small part of
+ * a second, so shorter stalls matter.
+ */
 const close: Pace = { restMs: 25, lateMs: 50, heartbeatMs: 200 };
 
 export function outagesJob(isDrilling: () => boolean): Job {

@@ -62,7 +62,10 @@ export function once<Result>(
   });
 }
 
-/** For a command that touches no run and no hold, and so needs no gate. `topics` are woken on every replica. */
+/**
+ * For a command that touches no run and no hold, and so does not need the hold lock. `topics` are woken on every
+ * replica.
+ */
 export async function runCommand<Result>(
   caller: Caller,
   command: Command,
@@ -74,7 +77,10 @@ export async function runCommand<Result>(
   return result;
 }
 
-/** For a command whose caller is handed a secret. Results are stored, so it is not in one, and a repeat is refused. */
+/**
+ * For a command that gives its caller a secret. A command's result is stored for repeats, so the secret must not be
+ * part of it. A repeat could therefore not show the secret, and is refused.
+ */
 export async function runSecretCommand<Result>(
   caller: Caller,
   command: Command,

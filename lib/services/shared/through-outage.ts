@@ -7,8 +7,9 @@ const RETRY_AFTER_MS = 100;
 export const ORDER_RETRY_MS = 10_000;
 
 /**
- * Tries again when the database is away: once, since the pool has new connections by then, and after that until
- * `retryUntil`, which is on `performance.now()`. A failed try may have committed, so `work` must be safe to repeat.
+ * Runs `work`, and tries again if the database is away. There is always one more try, because the pool has new
+ * connections by then. Further tries go on until `retryUntil`, a time on `performance.now()`. A failed try may have
+ * committed, so `work` must be safe to repeat.
  */
 export async function throughOutage<Result>(work: () => Promise<Result>, retryUntil = 0): Promise<Result> {
   for (let tries = 1; ; tries++) {

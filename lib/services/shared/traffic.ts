@@ -1,8 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit";
 
-/** How long a pause keeps its right of way after the last sign of it. */
-const RIGHT_OF_WAY_MS = 300;
-const LONGEST_RIGHT_OF_WAY_MS = 10_000;
+/** A pause counts as under way for this long after the last sign of it, and for the longer time at most. */
+const PRIORITY_MS = 300;
+const LONGEST_PRIORITY_MS = 10_000;
 
 /** Workers that are stopping many runs leave no longer gap than this between their reports. */
 const REPORT_GAP_MS = 100;
@@ -15,10 +15,13 @@ export interface UrgentBatch {
   reportsPause: boolean;
 }
 
-/** Decides what goes first in one server process. */
+/**
+ * Shares one server process's database connections between workers' batches, so that a pause goes first. Ordinary
+ * batches and those of stopping runs wait in separate queues, and commands wait in neither.
+ */
 export class Traffic {
-  private readonly bulk: LimitFunction;
-  private readonly bulkAtOnce: number;
+  private readonly ordinary: LimitFunction;
+  private readonly ordinaryAtOnce: number;
   private readonly urgent: LimitFunction;
   private readonly largeUrgent: LimitFunction;
   private stopReports = 0;
@@ -27,9 +30,9 @@ export class Traffic {
   private heardStopAt = Number.NEGATIVE_INFINITY;
 
   constructor(poolSize: number) {
-    this.bulkAtOnce = Math.ceil(poolSize / 2);
-    this.bulk = pLimit(this.bulkAtOnce);
-    this.urgent = pLimit(Math.min(this.bulkAtOnce, MOST_URGENT_AT_ONCE));
+    this.ordinaryAtOnce = Math.ceil(poolSize / 2);
+    this.ordinary = pLimit(this.ordinaryAtOnce);
+    this.urgent = pLimit(Math.min(this.ordinaryAtOnce, MOST_URGENT_AT_ONCE));
     this.largeUrgent = pLimit(Math.ceil(this.urgent.concurrency / 2));
   }
 
@@ -37,33 +40,35 @@ export class Traffic {
     return performance.now() < this.pausingUntil;
   }
 
-  get isHearingStops(): boolean {
+  get areStopsArriving(): boolean {
     return this.stopReports > 0 || performance.now() - this.heardStopAt < REPORT_GAP_MS;
   }
 
-  /** A hold is being placed or carried to its runs. */
-  makeWay(): void {
-    this.pausingUntil = performance.now() + RIGHT_OF_WAY_MS;
-    this.latestEnd = performance.now() + LONGEST_RIGHT_OF_WAY_MS;
-    this.bulk.concurrency = 1;
+  /** Call it when a hold is being placed or synced. Ordinary batches then go one at a time for a while. */
+  notePause(): void {
+    this.pausingUntil = performance.now() + PRIORITY_MS;
+    this.latestEnd = performance.now() + LONGEST_PRIORITY_MS;
+    this.ordinary.concurrency = 1;
   }
 
   /**
-   * Ordinary batches queue here, for half of the pool, or for one connection during a pause. So a command, or the
-   * batch of a run that is stopping, finds a connection free, and a hold waits at the gate for few others.
+   * Ordinary batches may use half of the pool, or one connection during a pause. So a command, or the batch of a run
+   * that is stopping, finds a connection free, and a hold has few transactions to wait for at the hold lock.
    */
-  inBulkLane<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (!this.isPausing && this.bulk.concurrency !== this.bulkAtOnce) this.bulk.concurrency = this.bulkAtOnce;
-    return this.bulk(work);
+  runOrdinaryBatch<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (!this.isPausing && this.ordinary.concurrency !== this.ordinaryAtOnce)
+      this.ordinary.concurrency = this.ordinaryAtOnce;
+    return this.ordinary(work);
   }
 
   /**
-   * The batches of runs that are stopping have a lane of their own, so that a fleet's worth cannot shut out its
-   * operator. Large ones get half of it, so that small reports pass them.
+   * The batches of runs that are stopping are limited too, so that a whole fleet's reports cannot shut out the
+   * operator's commands. Large ones may use only half of that limit, so that small reports get past them.
    */
-  async inUrgentLane<Result>(work: () => Promise<Result>, { isLarge, reportsPause }: UrgentBatch): Promise<Result> {
-    // Runs also stop for deploys and to give up their slots, which is no reason to slow the others, or not for long.
-    if (this.isPausing) this.pausingUntil = Math.min(performance.now() + RIGHT_OF_WAY_MS, this.latestEnd);
+  async runUrgentBatch<Result>(work: () => Promise<Result>, { isLarge, reportsPause }: UrgentBatch): Promise<Result> {
+    // Such a batch lengthens a pause that is under way, but never begins one. Runs also stop for deploys and to free
+    // their slots, which is no reason to slow the others down.
+    if (this.isPausing) this.pausingUntil = Math.min(performance.now() + PRIORITY_MS, this.latestEnd);
     const done = isLarge ? this.largeUrgent(() => this.urgent(work)) : this.urgent(work);
     if (!reportsPause) return done;
     this.stopReports++;

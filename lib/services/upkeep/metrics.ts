@@ -8,7 +8,7 @@ import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock
 import { readTrust } from "@/lib/services/assurance/trust/read";
 import { doubtEvidence, underAnyHold, unknownEffect } from "@/lib/services/engine/queries/doubt";
 import { budgetLength, timeSpent } from "@/lib/services/engine/queries/holds";
-import { unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -84,7 +84,7 @@ export async function readMetrics(caller: Caller): Promise<Metric[]> {
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const { tallies, evidence } = await readTogether(orm, {
-    tallies: unfinishedTallies(world),
+    tallies: unfinishedCounts(world),
     evidence: doubtEvidence(world, underAnyHold(world)),
   });
   const inDoubt = runsInDoubt(evidence, world.holds);

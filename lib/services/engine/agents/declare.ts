@@ -3,7 +3,10 @@ import type { Executor } from "@/db/database";
 import { agents } from "@/db/schema";
 import type { AgentDeclaration } from "@/sdk/src/protocol";
 
-/** `newestConnected` gives the highest version among the other connected workers: an old one must not undo a new one. */
+/**
+ * Stores what a worker declares about its agents. `newestConnected` gives the highest version among the connected
+ * workers, so that an old worker which reconnects does not overwrite a newer declaration.
+ */
 export async function declareAgents(
   tx: Executor,
   declarations: AgentDeclaration[],

@@ -9,7 +9,7 @@ import type { World } from "@/lib/domain/engine/model/records";
 import type { AgentDetail, AgentView } from "@/lib/domain/engine/views/fleet";
 import { iso } from "@/lib/domain/shared/time";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { toCounts, unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -42,7 +42,7 @@ function readDeployments(executor: Executor): Promise<Deployment[]> {
 export async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
   const ofAgent = only ? eq(runs.agent, only) : sql`true`;
   const { counts, evidence } = await readTogether(executor, {
-    counts: unfinishedTallies(world, ofAgent),
+    counts: unfinishedCounts(world, ofAgent),
     evidence: doubtEvidence(world, sql`${runs.status} = 'paused' and ${ofAgent}`),
   });
   const inDoubt = pausedInDoubt(evidence, world.holds);

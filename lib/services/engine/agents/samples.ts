@@ -6,7 +6,7 @@ import { spreadOf } from "@/lib/domain/shared/spread";
 
 /** Each figure is read from this many of the latest rows, so that its cost does not grow with the agent's history. */
 const SAMPLE_SIZE = 1000;
-/** Keys may be unique to each effect. */
+/** An agent may give every effect a key of its own, so the list by key is cut. */
 const EFFECTS_LISTED = 50;
 
 export async function sampleGaps(executor: Executor, agent: string): Promise<AgentDetail["gaps"]> {

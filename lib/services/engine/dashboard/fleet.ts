@@ -4,7 +4,7 @@ import { runs, workers } from "@/db/schema";
 import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
 import { type FleetSummary, MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { type Tally, toCounts, unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { type StatusCount, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { listRunsInput, matchingRuns } from "@/lib/services/engine/runs/read";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -26,11 +26,11 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
       from (select from ${runs} where ${and(eq(runs.status, status), matching)} limit ${MOST_COUNTED + 1}) counted`,
   );
   const { all, matched, evidence, matchedEvidence, finished, connected, hasRuns } = await readTogether(orm, {
-    all: unfinishedTallies(world),
-    matched: matching ? unfinishedTallies(world, matching) : sql<null>`null`,
+    all: unfinishedCounts(world),
+    matched: matching ? unfinishedCounts(world, matching) : sql<null>`null`,
     evidence: doubtEvidence(world, isPaused),
     matchedEvidence: matching ? doubtEvidence(world, sql`${isPaused} and ${matching}`) : sql<null>`null`,
-    finished: jsonRows<Tally>(sql.join(finishedCounts, sql` union all `)),
+    finished: jsonRows<StatusCount>(sql.join(finishedCounts, sql` union all `)),
     connected: jsonRows<{ name: string; count: number }>(sql`
       select offered ->> 'name' as name, count(*)
       from ${workers}, jsonb_array_elements(${workers.agents}) offered

@@ -29,7 +29,10 @@ interface Phases {
   drainedAt: number | null;
 }
 
-/** Runs that began under the hold are left out: they never ran, and would stretch its time. */
+/**
+ * When the hold's runs finished each phase. Runs that were started under the hold are left out: they never ran, and
+ * their late start would make the hold seem slow.
+ */
 const phaseTotals = jsonRows<Phases>(sql`
   select
     count(*) filter (where stopped_at is null and signalled_at is null and waiting_on is null) as unacknowledged,
@@ -80,7 +83,7 @@ async function readLanes(executor: Executor, world: World, holdId: string, membe
     const [awaited] = run.inFlight;
     return {
       run,
-      // The run's own copy is of the same moment as its status.
+      // Prefer the pause in the run's summary, which was read at the same moment as its status.
       pause: isPresent ? run.pause : earlier ? toPause(earlier, world.now, { isStopInDoubt: false, facts }) : null,
       worker: worker ? { name: worker.name, lastSeenAt: iso(worker.lastSeenAt) } : null,
       usual: awaited && draining.includes(run) ? usualOf(run.agent, awaited) : null,
@@ -103,9 +106,9 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
       ? { members: worst }
       : await readTogether(orm, { members: worstMembers(inDoubt.map(({ id }) => id)) }, withMembers(record));
   const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
-  const isSpreading = !record.synced && hold.stoppedAt === null;
+  const isStillSyncing = !record.synced && hold.stoppedAt === null;
   const endOf = (at: number | null, open: number) =>
-    open > 0 || isSpreading ? null : iso(Math.max(at ?? 0, record.createdAt));
+    open > 0 || isStillSyncing ? null : iso(Math.max(at ?? 0, record.createdAt));
   return {
     hold,
     signalledAt: endOf(signalledAt, unacknowledged),

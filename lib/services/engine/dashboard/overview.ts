@@ -9,7 +9,7 @@ import { iso } from "@/lib/domain/shared/time";
 import { viewHold } from "@/lib/services/engine/holds/read";
 import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt";
 import { withIds } from "@/lib/services/engine/queries/filters";
-import { countOfRuns, toCounts, unfinishedTallies } from "@/lib/services/engine/queries/run-counts";
+import { countOfRuns, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { awaitsAcceptance } from "@/lib/services/engine/runs/accept-restore";
@@ -34,8 +34,8 @@ export async function getOverview(caller: Caller): Promise<Overview> {
     or (${runs.status} = 'pausing' and exists (
       select from ${pauses}
       where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
-  const { tallies, stuck, evidence, restoredRuns } = await readTogether(orm, {
-    tallies: unfinishedTallies(world),
+  const { statusCounts, stuck, evidence, restoredRuns } = await readTogether(orm, {
+    statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),
     evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
     restoredRuns: countOfRuns(awaitsAcceptance),
@@ -56,7 +56,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   const disk = caller.db.readDisk();
   return {
     now: world.now,
-    counts: toCounts(tallies),
+    counts: toCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
     restoredRuns,

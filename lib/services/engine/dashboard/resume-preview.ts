@@ -11,7 +11,7 @@ import { heldBy, notYetReachedBy, withDescendants } from "@/lib/services/engine/
 import { countOfRuns } from "@/lib/services/engine/queries/run-counts";
 import { countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
-import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readOfferedAgents } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -61,7 +61,7 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     evidence: doubtEvidence(world, starting),
   });
 
-  const offered = (await readAvailableWorkers(orm)).flatMap(({ agents }) => agents);
+  const offered = await readOfferedAgents(orm);
   const explain = (kind: RunKind): string =>
     offered.some(({ name }) => name === kind.agent)
       ? whyUnloadable(offered, kind)
@@ -74,7 +74,8 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     unloadable.set(key, { agent: kind.agent, why, count: (unloadable.get(key)?.count ?? 0) + kind.count });
   }
 
-  // A child cannot be let go without its parent.
+  // Suggest a run to resume first. It is as high in its family as possible, because a child cannot be released without
+  // its parent.
   const [first] = await orm
     .select({ id: runs.id, agent: runs.agent })
     .from(runs)

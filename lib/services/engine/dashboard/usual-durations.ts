@@ -9,7 +9,10 @@ const SAMPLED = 500;
 
 type Usual = NonNullable<Lane["usual"]> & { agent: string; field: "key" | "label"; name: string };
 
-/** From each agent's latest effects that succeeded. Either a key or a label may name an order, so both are tried. */
+/**
+ * How long an effect like a given one usually takes, from its agent's latest effects that succeeded. Either the key or
+ * the label may be unique to one effect (an order's number, say), so both are tried.
+ */
 export async function readUsualDurations(
   executor: Executor,
   agents: string[],

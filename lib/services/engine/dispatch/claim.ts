@@ -1,9 +1,9 @@
-import { count, isNotNull, or, sql } from "drizzle-orm";
+import { or, sql } from "drizzle-orm";
 import { runs } from "@/db/schema";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { assign } from "@/lib/domain/engine/run/ownership";
 import { avoidedWorker, countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
-import { lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { countOwnedRuns, lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { limits, type WorkerMessage } from "@/sdk/src/protocol";
@@ -18,20 +18,14 @@ export async function planClaims(
   { db }: Services,
   connectionIds: Set<string>,
 ): Promise<(Offer & { connectionId: string })[]> {
-  // Unlike a count, this marks the index entries that earlier claims left dead, so that the next look skips them.
+  // Asking for the minimum lets PostgreSQL mark the index's dead rows, which earlier claims left behind, so that later
+  // polls skip them. A count would read them every time.
   const isAnyReady = sql`(select min(ready_at) from ${runs}) <= statement_timestamp()::timestamptz(3)`;
   const ready = await countKinds(db.orm, sql`${isAnyReady} and ${isReady}`);
   if (ready.length === 0) return [];
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
-  const loads = await db.orm
-    .select({ workerId: runs.workerId, owned: count() })
-    .from(runs)
-    .where(isNotNull(runs.workerId))
-    .groupBy(runs.workerId);
-  const candidates = local.map((worker) => ({
-    ...worker,
-    owned: loads.find(({ workerId }) => workerId === worker.id)?.owned ?? 0,
-  }));
+  const owned = await countOwnedRuns(db.orm);
+  const candidates = local.map((worker) => ({ ...worker, owned: owned.get(worker.id) ?? 0 }));
   return planOffers(ready, candidates).flatMap((offer) =>
     local.filter(({ id }) => id === offer.workerId).map(({ connectionId }) => ({ ...offer, connectionId })),
   );
@@ -57,7 +51,7 @@ export function claimRuns(services: Services, offer: Offer & { connectionId: str
       limit: offer.limit,
       fromQueue: true,
     });
-    // A hold may have committed without having reached these rows.
+    // A new hold may cover some of these runs although their rows still say that they are ready.
     const claimed = ready.filter((draft) => !draft.isHeld && !draft.openPause);
     for (const draft of claimed) assign(draft, worker);
 

@@ -17,7 +17,10 @@ export interface WorkerStream {
 
 interface Connection {
   stream: WorkerStream;
-  /** Set while a claim is under way: the signals sent meanwhile, which may have overtaken their assignments. */
+  /**
+   * While runs are being claimed for this worker, the signals that it was sent meanwhile. One may be about a run that
+   * the worker has not heard of yet, and so would be ignored. They are sent again after the assignments.
+   */
   sentDuringClaim?: WorkerMessage[] | undefined;
 }
 
@@ -62,7 +65,10 @@ async function endStreamsIfFails<Result>(affected: Connection[], query: Promise<
   }
 }
 
-/** Nothing more is sent on a connection that is over, and its pings would keep a worker from ever finding that out. */
+/**
+ * Ends the streams of workers that have registered again elsewhere, left or been lost. Nothing but pings would be sent
+ * on such a stream, and the pings would make the worker believe that it is still connected.
+ */
 export async function endDeadStreams({ db }: Services): Promise<void> {
   const open = [...connections];
   if (open.length === 0) return;
@@ -80,7 +86,10 @@ export async function deliverSignals(services: Services): Promise<void> {
   }
 }
 
-/** Says whether a claim came up short, as one does that passes over rows which another transaction has locked. */
+/**
+ * Gives ready runs to the workers of this process. Returns true if a claim got fewer runs than planned, which happens
+ * when another transaction has some of them locked.
+ */
 export async function handOutRuns(services: Services): Promise<boolean> {
   const open = [...connections].filter(([, { stream }]) => !stream.isBackedUp).map(([connectionId]) => connectionId);
   if (open.length === 0) return false;

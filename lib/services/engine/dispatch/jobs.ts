@@ -13,7 +13,10 @@ import { forgetSignalsOfDeparted } from "./signals";
 const FIRST_RETRY_MS = 4;
 let shortClaims = 0;
 
-/** A transaction that locks a ready run and changes nothing wakes nobody, so a short claim is soon tried again. */
+/**
+ * When a claim gets fewer runs than planned, it is tried again within milliseconds. The transaction that had those runs
+ * locked may change nothing, and then nothing would wake this job before its next poll.
+ */
 const handOutJob: Job = {
   name: "hand out runs",
   everyMs: POLL_MS,

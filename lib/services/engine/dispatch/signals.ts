@@ -23,7 +23,10 @@ export async function admitStream(caller: Caller, given: unknown): Promise<{ con
   return { connectionId };
 }
 
-/** Takes the waiting signals of these connections, oldest first. One that is then lost is made again when its worker registers. */
+/**
+ * Removes the waiting signals of these connections from the table, and gives them oldest first. If one is then lost
+ * with its stream, it is made again from the run's row when the worker registers.
+ */
 export async function takeSignals(
   { db }: Services,
   connectionIds: Iterable<string>,

@@ -20,7 +20,7 @@ import type { Effect } from "@/sdk/src/protocol";
 import { showEffects } from "./read";
 
 /** Applies an operator's decision to one effect, and gives the effect as it then is. */
-export async function decideEffect(
+async function decideEffect(
   caller: Caller,
   command: Command & { input: { runId: string; effectId: string } },
   decide: (draft: RunDraft, effect: OperationRecord) => void,
@@ -48,7 +48,10 @@ export const resolveEffectInput = z.strictObject({
   attempts: z.int().min(1).optional(),
 });
 
-/** If it happened, the effect, or its repeat, gives the step `result`. If not, the step may do it again. */
+/**
+ * Records an operator's verdict on an unknown effect. If it happened, the step gets `result` in place of performing it
+ * again. If it did not, the step may perform it again.
+ */
 export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
   authorise(caller, "operate");
   const parsed = parse(resolveEffectInput, given);

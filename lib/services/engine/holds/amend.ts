@@ -17,7 +17,10 @@ import { getHold } from "./read";
 
 export const amendHoldInput = z.strictObject({ holdId: id, reason: mendedReason.nullish(), endsAt });
 
-/** Pause is one press, so the reason comes afterwards. Null clears a field; the event log keeps what it was. */
+/**
+ * Changes a hold's reason or end time. Pause is one press, so its reason is usually given afterwards, through this.
+ * Null clears a field, and the event log keeps the earlier value.
+ */
 export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
   const input = parse(amendHoldInput, given);
@@ -25,7 +28,8 @@ export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
   await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     const now = await readJson(unit.tx, databaseNow);
-    // Whoever asks for a drill's hold to stand for ever must learn that the drill was quicker.
+    // A person may clear a drill hold's end time to keep its runs paused. If the drill has already released the hold,
+    // that must fail, or they would believe the runs are still held.
     const wantsItToStand = input.endsAt || (input.endsAt === null && hold.source === "drill");
     if (hold.releasedAt !== null && wantsItToStand)
       throw new ServiceError("wrong_state", "endsAt: the hold has already been released.");

@@ -5,7 +5,7 @@ import type { EventData } from "@/lib/domain/engine/model/events";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { ActorRef } from "@/sdk/src/protocol";
 
-/** Releases a standing hold whole. Needs the gate exclusively; call `beginSync` after the commit. */
+/** Releases a standing hold for all its runs. It needs the hold lock exclusively. Call `beginSync` after the commit. */
 export async function endHold(
   unit: UnitOfWork,
   holdId: string,

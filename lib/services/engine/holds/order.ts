@@ -5,10 +5,10 @@ import type { Caller } from "@/lib/services/shared/context";
 import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/shared/through-outage";
 import type { Scope } from "@/sdk/src/protocol";
 
-/** By now its sender has most likely stopped waiting. */
+/** After this long, whoever sent the order has most likely stopped waiting for the answer. */
 const STUCK_AFTER_MS = 15_000;
 
-/** Checks an order to pause. One that is refused is reported. */
+/** Runs the checks of an order to pause, and reports the order as failed if one of them refuses it. */
 export function checkOrder<Input>(caller: Caller, check: () => Input): Input {
   try {
     return check();
@@ -19,8 +19,11 @@ export function checkOrder<Input>(caller: Caller, check: () => Input): Input {
 }
 
 /**
- * Sees an order to pause through an outage of the database, or else reports it. `work` runs again after a failure, and
- * must use the caller that it is given: that has an idempotency key, so a commit whose answer was lost is not repeated.
+ * Carries out an order to pause. If the database is away it tries again for a while, and then reports the order as
+ * failed.
+ *
+ * `work` may therefore run more than once, and must use the caller that it is given. That caller always has an
+ * idempotency key, so a commit whose answer was lost is not made twice.
  */
 export async function carryOutOrder<Result>(
   given: Caller,

@@ -32,18 +32,21 @@ function signalOwners(scope: Scope): SQL {
 }
 
 /**
- * Needs the gate exclusively. Everything waits meanwhile, so it writes no run: call `beginSync` after the commit.
+ * Writes a hold, and a signal for each worker that has a run in its scope. It needs the hold lock exclusively, which
+ * makes every other transaction wait, so it leaves the runs' own rows for later: call `beginSync` after the commit.
+ *
  * `arrivedAt` is `performance.now()` when the request arrived. Take it before the transaction and any retry of it.
  */
 export async function insertHold(
   unit: UnitOfWork,
-  wish: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
+  request: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
   arrivedAt = performance.now(),
 ): Promise<string> {
-  const { scope, reason, source, placedBy, endsAt } = wish;
+  const { scope, reason, source, placedBy, endsAt } = request;
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
-  // The wait is measured on this process's monotonic clock and placed on the database's. Measuring it before reading
-  // that clock keeps the request from being dated earlier than it came, and so before a run that preceded it.
+  // The time since the request arrived is measured on this process's monotonic clock, and subtracted from the
+  // database's time. It is measured before that time is read, so any error dates the request late. Dated early, it
+  // could seem to come before a run that was in fact started first.
   const waitedMs = Math.floor(performance.now() - arrivedAt);
   const now = await readJson(unit.tx, databaseNow);
   const requestedAt = now - waitedMs;
@@ -64,7 +67,7 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const source = sourceOf(sender.actor);
   const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) };
   return carryOutOrder(sender, input.scope, async (caller) => {
-    caller.traffic.makeWay();
+    caller.traffic.notePause();
     const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
       insertHold(unit, wanted, caller.arrivedAt),
     );

@@ -17,7 +17,10 @@ import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/servi
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold, Page } from "@/sdk/src/protocol";
 
-/** Whatever has not stopped counts as pausing: a run that is advancing, or that the hold has yet to reach. */
+/**
+ * Any run that has not stopped counts as pausing. That includes a run that an operator is advancing, and one whose row
+ * the hold has not marked yet.
+ */
 const stoppedOrPausing = sql`case when status in ('paused', 'blocked') then status else 'pausing' end`;
 
 const memberGroups = jsonRows<MemberGroup>(sql`
@@ -29,15 +32,18 @@ const memberGroups = jsonRows<MemberGroup>(sql`
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);
 
-/** Read them `withMembers`, in one statement, so that the counts and the doubts are of the same moment. */
+/**
+ * The queries behind a hold's figures. Send them in one statement, after `withMembers`, so that the counts and the
+ * doubts describe the same moment.
+ */
 export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof HoldFacts]: JsonSql<HoldFacts[Name]> } {
   const stands = hold.releasedAt === null;
-  const isSpreading = stands && !hold.synced;
-  const isUnderHold = isSpreading ? sql`(${markedBy(hold.id)} or ${notYetReachedBy(hold)})` : markedBy(hold.id);
+  const isStillSyncing = stands && !hold.synced;
+  const isUnderHold = isStillSyncing ? sql`(${markedBy(hold.id)} or ${notYetReachedBy(hold)})` : markedBy(hold.id);
   return {
     now: epochMs(sql`statement_timestamp()`),
     members: memberGroups,
-    unreached: isSpreading
+    unreached: isStillSyncing
       ? jsonRows(sql`
           select ${stoppedOrPausing} as standing, agent, count(*), min(id::text) as "runId"
           from ${runs} where ${notYetReachedBy(hold)} group by 1, 2`)

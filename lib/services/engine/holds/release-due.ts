@@ -12,10 +12,16 @@ import { releaseRuns } from "./release-runs";
 import { finishSync } from "./sync";
 
 const MAX_RUNS_A_STEP = 500;
-/** A ramp makes up for no more lateness than this, so that an outage does not end in a burst. */
+/**
+ * A ramp that has fallen behind catches up by at most this much, so that an outage is not followed by a burst of
+ * releases.
+ */
 const MAX_CATCH_UP_MS = 500;
 
-/** A run counts once, with its descendants. The oldest go first. */
+/**
+ * Releases the runs that are now due on a hold's ramp, oldest first. A run and its descendants go together, and count
+ * as one.
+ */
 async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promise<void> {
   if (hold.runsPerSecond === null || hold.rampDueAt === null || hold.rampDueAt > now) return;
   const intervalMs = 1000 / hold.runsPerSecond;

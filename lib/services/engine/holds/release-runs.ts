@@ -7,7 +7,9 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { endHold } from "./end";
 
-/** A parent is paused only while all its descendants are, so they cannot be let go without it. */
+/**
+ * A parent counts as paused only while all its descendants are. So a descendant cannot be released without its parent.
+ */
 async function requireParentsGoToo(unit: UnitOfWork, hold: HoldRecord, runIds: string[]): Promise<void> {
   const [child] = await unit.tx
     .select({ id: runs.id })
@@ -22,7 +24,10 @@ async function requireParentsGoToo(unit: UnitOfWork, hold: HoldRecord, runIds: s
   }
 }
 
-/** Lets these runs and their descendants out of these holds, and counts them. Needs the gate exclusively. */
+/**
+ * Releases these runs and their descendants from these holds, and gives how many that was. It needs the hold lock
+ * exclusively.
+ */
 export async function releaseRuns(
   unit: UnitOfWork,
   holds: HoldRecord[],
@@ -47,10 +52,10 @@ export async function releaseRuns(
       { type: "hold.runs_released", data: { runIds: coveredIds } },
       { at: first.now, actor, holdId: hold.id },
     );
-    // A hold on named runs can cover no others, so with none left it has nothing more to do.
-    const isSpent =
+    // A hold on named runs can never cover any others. So when its last run is released, the hold ends.
+    const coversNoMore =
       "runIds" in hold.scope && (await unit.tx.$count(runs, sql`${heldBy(hold)} and not ${withIds(coveredIds)}`)) === 0;
-    if (isSpent) await endHold(unit, hold.id, actor, "command");
+    if (coversNoMore) await endHold(unit, hold.id, actor, "command");
   }
   return released.size;
 }

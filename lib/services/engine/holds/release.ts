@@ -29,7 +29,10 @@ async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number
   unit.topics.add("runs");
 }
 
-/** With both `runIds` and a rate, those go first and the rest follow on the ramp. Releasing it again changes nothing. */
+/**
+ * Releases a hold whole, for some runs, or on a ramp. With both `runIds` and a rate, those runs go at once and the rest
+ * follow on the ramp. Releasing a released hold changes nothing.
+ */
 export async function releaseHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
   const input = parse(releaseHoldInput, given);

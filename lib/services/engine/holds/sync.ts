@@ -1,6 +1,10 @@
 /**
- * A hold's commit signals the workers, and each report that comes back brings its run in line as it is stored. The
- * passes here reach the rest: runs that no worker has, runs whose worker is silent, and every run after a release.
+ * A hold takes effect when its own row commits, but the rows of its runs do not say so yet. To _sync_ a hold is to
+ * update them.
+ *
+ * Most running runs need no help: the hold's commit signals their workers, and the transaction that stores a worker's
+ * report also marks the run as held. The passes in this file update the rest, a chunk at a time: runs that no worker
+ * has, runs whose worker is silent, and every run after a release. When no run is left, the hold's `synced` is set.
  */
 import { asc, eq, not, type SQL, sql } from "drizzle-orm";
 import { databaseNow, readTogether } from "@/db/bulk";
@@ -14,15 +18,25 @@ import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 
 const CHUNK = 500;
-/** The command's answer waits for its first chunk. */
+/** The command is not answered until the first chunk is done, so that one is smaller. */
 const FIRST_CHUNK = 250;
-/** Writing this many runs twice costs less than waiting for their workers. */
+/**
+ * If a pass marks a running run and its worker then reports the stop, the row is written twice. For up to this many
+ * runs that costs less than waiting for the reports.
+ */
 const FEW_RUNS = 20;
-/** How long workers have to begin reporting, and the longest that runs are left to them while reports keep coming. */
+/**
+ * For a larger hold, a pass leaves running runs to their workers for `beginMs`, or for up to `endMs` while reports of
+ * stops keep arriving.
+ */
 const REPORTS = { beginMs: 500, endMs: 5000 };
 
-/** How far a pass has got: the whole hold, as far as it should go for now, or up to an id. */
-type Reach = "all" | "enough" | "failed" | { lastRunId: string | undefined };
+/**
+ * What one chunk achieved. `synced`: no run is left. `left_to_workers`: only running runs are left, and their reports
+ * are expected. An object means that another chunk should follow: after `lastRunId`, or from the first id if there is
+ * none.
+ */
+type ChunkResult = "synced" | "left_to_workers" | "failed" | { lastRunId: string | undefined };
 
 interface Pass {
   afterRunId?: string | undefined;
@@ -35,17 +49,20 @@ async function areWorkersAboutToReport({ traffic }: Services, tx: Executor, hold
     areMany: sql<boolean>`exists (
       select from ${runs} where ${runs.workerId} is not null and ${notYetReachedBy(hold)} offset ${FEW_RUNS})`,
   });
-  return areMany && now - hold.createdAt < (traffic.isHearingStops ? REPORTS.endMs : REPORTS.beginMs);
+  return areMany && now - hold.createdAt < (traffic.areStopsArriving ? REPORTS.endMs : REPORTS.beginMs);
 }
 
-/** Only a chunk that began at the first id, and left nothing to the workers, can say that no run is left. */
-function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWorkers }: Pass): Promise<Reach> {
+/**
+ * Updates the next chunk of a hold's runs, in order of id. Only a chunk that began at the first id, and skipped no
+ * running runs, has seen that none is left and can mark the hold as synced.
+ */
+function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWorkers }: Pass): Promise<ChunkResult> {
   return transact(services, "shared", async (unit) => {
-    // It cannot be released while this holds the gate.
+    // A release needs the hold lock exclusively, so the hold cannot be released during this transaction.
     const hold = await findHold(unit.tx, holdId);
-    if (hold.synced) return "all";
+    if (hold.synced) return "synced";
     const stands = hold.releasedAt === null;
-    if (stands) services.traffic.makeWay();
+    if (stands) services.traffic.notePause();
     const skipsOwned = stands && waitsForWorkers && (await areWorkersAboutToReport(services, unit.tx, hold));
     const behind: SQL[] = [stands ? notYetReachedBy(hold) : heldBy(hold)];
     if (skipsOwned) behind.push(sql`${runs.workerId} is null`);
@@ -53,10 +70,10 @@ function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWor
     const limit = afterRunId ? CHUNK : FIRST_CHUNK;
     const lastRunId = (await unit.lockRuns(sql.join(behind, sql` and `), { limit }))[limit - 1]?.run.id;
     if (lastRunId) return { lastRunId };
-    if (skipsOwned) return "enough";
+    if (skipsOwned) return "left_to_workers";
     if (afterRunId) return { lastRunId };
     await unit.tx.update(holds).set({ synced: true }).where(eq(holds.id, holdId));
-    return "all";
+    return "synced";
   });
 }
 
@@ -65,28 +82,31 @@ function logFailure({ log }: Services, holdId: string, error: unknown): "failed"
   return "failed";
 }
 
-/** The hold stands whatever happens here. */
-function trySyncChunk(services: Services, holdId: string, pass: Pass): Promise<Reach> {
+/** A failure is only logged. The hold is in effect without this, and the job will try again. */
+function trySyncChunk(services: Services, holdId: string, pass: Pass): Promise<ChunkResult> {
   return syncChunk(services, holdId, pass).catch((error) => logFailure(services, holdId, error));
 }
 
 /** Does the first chunk and leaves the rest to `syncHolds`. */
 export async function beginSync(services: Services, holdId: string): Promise<void> {
-  const reach = await trySyncChunk(services, holdId, { waitsForWorkers: true });
-  if (reach !== "all" && reach !== "enough") services.wake(["runs"]);
+  const result = await trySyncChunk(services, holdId, { waitsForWorkers: true });
+  if (result !== "synced" && result !== "left_to_workers") services.wake(["runs"]);
 }
 
 /**
- * Call it before a release. A run that was signalled drains even so, and would otherwise have no pause on record. An
- * outage fails the release, which can be sent again. Any other error would come back each time, so it is only logged.
+ * Syncs a standing hold to the end. Call it before a release: a run that was signalled drains even if the hold is
+ * released meanwhile, and would otherwise have no pause on record.
+ *
+ * If the database is away, this throws, and the release can be sent again. Any other error would recur on every try and
+ * make the hold impossible to release, so it is only logged.
  */
 export async function finishSync(services: Services, holdId: string): Promise<void> {
-  const isSpreading = sql`${holds.id} = ${holdId} and not ${holds.synced} and ${holds.releasedAt} is null`;
-  if ((await services.db.orm.$count(holds, isSpreading)) === 0) return;
-  let reach: Reach = { lastRunId: undefined };
+  const isStillSyncing = sql`${holds.id} = ${holdId} and not ${holds.synced} and ${holds.releasedAt} is null`;
+  if ((await services.db.orm.$count(holds, isStillSyncing)) === 0) return;
+  let result: ChunkResult = { lastRunId: undefined };
   try {
-    while (typeof reach === "object")
-      reach = await syncChunk(services, holdId, { afterRunId: reach.lastRunId, waitsForWorkers: false });
+    while (typeof result === "object")
+      result = await syncChunk(services, holdId, { afterRunId: result.lastRunId, waitsForWorkers: false });
   } catch (error) {
     if (isUnavailable(error)) throw error;
     logFailure(services, holdId, error);
@@ -105,8 +125,8 @@ export async function syncHolds(services: Services, shutdown: AbortSignal): Prom
     const before = new Map(reached);
     reached.clear();
     for (const { id } of behind) {
-      const reach = await trySyncChunk(services, id, { afterRunId: before.get(id), waitsForWorkers: true });
-      if (typeof reach === "object") reached.set(id, reach.lastRunId);
+      const result = await trySyncChunk(services, id, { afterRunId: before.get(id), waitsForWorkers: true });
+      if (typeof result === "object") reached.set(id, result.lastRunId);
     }
   } while (reached.size > 0 && !shutdown.aborted);
 }

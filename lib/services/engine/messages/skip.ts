@@ -15,7 +15,10 @@ import { showMessages } from "./read";
 
 export const skipMessageInput = z.strictObject({ runId: id, messageId: id, reason });
 
-/** The way past a message that is damaged, or that should never have been sent. */
+/**
+ * Takes a waiting message out of a run's inbox. This is for a message that is damaged, or that should never have been
+ * sent.
+ */
 export async function skipMessage(caller: Caller, given: unknown): Promise<Message> {
   authorise(caller, "operate");
   const input = parse(skipMessageInput, given);

@@ -6,21 +6,30 @@ import { auditRecordOf, recordText } from "@/lib/domain/shared/audit";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import type { ActorRef } from "@/sdk/src/protocol";
 
-/** A live page asks again several times a second, and that is one opening. */
+/**
+ * A live page fetches the same payload several times a second. So one person's look at one payload is recorded once in
+ * this time.
+ */
 const lately = sql`now() - interval '15 minutes'`;
 
-/** These are read a list at a time. */
+/**
+ * Effects' details and messages are read as lists, so each kind is recorded once for the run, and not once for each id.
+ */
 const listed = /^(details|message):.*/;
 
-/** Call it before the payloads are sent: if the trail cannot be written, they are not shown. */
+/**
+ * Records on the audit trail that the caller opened these payloads. Call it before they are sent, so that they are not
+ * shown if the trail cannot be written.
+ */
 export async function auditOpening(
   { db, actor }: Caller,
   run: { id: string; agent: string; startedBy: ActorRef },
   names: string[],
 ): Promise<void> {
-  // Whoever started a run gave its input. Sparing them also keeps a start at one entry.
-  const unknown = names.filter((name) => name !== payloadNames.input || run.startedBy.id !== actor.id);
-  const opened = [...new Set(unknown.map((name) => name.replace(listed, "$1")))].sort();
+  // Whoever started a run already knows its input. Starting a run answers with that input, so recording it would also
+  // make two entries for every start.
+  const newToCaller = names.filter((name) => name !== payloadNames.input || run.startedBy.id !== actor.id);
+  const opened = [...new Set(newToCaller.map((name) => name.replace(listed, "$1")))].sort();
   if (opened.length === 0) return;
   const record = auditRecordOf(actor, { name: "openPayload", input: { runId: run.id, agent: run.agent, opened } });
   await db.orm.execute(sql`

@@ -29,7 +29,10 @@ function parseStored(text: string | undefined): unknown {
   }
 }
 
-/** The only way by which a payload leaves the server, but for a worker's assignment. Missing ones are left out. */
+/**
+ * Reads payloads for a caller, masked as their role requires and recorded on the audit trail. Apart from what is sent
+ * to workers, no payload leaves the server in any other way. Missing payloads are left out.
+ */
 export async function showPayloads(caller: Caller, run: PayloadOwner, names: string[]): Promise<Map<string, unknown>> {
   const { db, actor } = caller;
   if (run.erasedAt !== null) return new Map(names.map((name) => [name, ERASED]));
@@ -60,7 +63,10 @@ async function maskFor({ db }: Caller, agent: string): Promise<(json: unknown) =
 /** `?abridged=true` cuts large values down to what a person can look at. */
 export const abridgedFlag = z.stringbool().default(false);
 
-/** Takes what `showPayloads` gave, where a stored `undefined` has lost its tag. */
+/**
+ * Makes JSON of a value from `showPayloads`. That gives a stored `undefined` as it is, which JSON cannot carry, so its
+ * tag is put back.
+ */
 export function presented(shown: unknown, abridged: boolean): Json {
   const json = shown === undefined ? withTag("undefined", null) : (shown as Json);
   return abridged ? abridge(json) : json;

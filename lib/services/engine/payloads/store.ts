@@ -38,7 +38,10 @@ type RowToWrite = PayloadRef & {
   sha256: string;
 };
 
-/** Rows of this size pack badly into pages. PostgreSQL compresses larger ones itself, off this process's event loop. */
+/**
+ * Payloads in this range are compressed here, because rows of this size waste much of each database page. PostgreSQL
+ * compresses larger ones itself, which keeps that work off this process's event loop.
+ */
 const DEFLATED_BYTES = { least: 1024, most: 64 * 1024 };
 
 function toRow({ runId, name }: PayloadRef, base: string | null, bytes: Buffer, sha256: Buffer): RowToWrite {
@@ -112,7 +115,7 @@ export async function readPayloads(
   );
 }
 
-/** Damaged ones are left out, so a rule finds them missing. */
+/** Puts stored payloads on their drafts. A damaged payload is left out, so a rule treats it as missing. */
 export async function loadPayloads(
   executor: Executor,
   drafts: RunDraft[],

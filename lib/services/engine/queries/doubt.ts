@@ -1,4 +1,7 @@
-/** Fetches what may put a stop in doubt. Whether it does is for `lib/domain/engine/model/doubt.ts` to say. */
+/**
+ * Queries for the facts that may put a stop in doubt: unknown effects, leaks and unconfirmed stops. Whether a fact does
+ * so is decided in `lib/domain/engine/model/doubt.ts`.
+ */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, type JsonSql, jsonRows, readJson, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
@@ -11,10 +14,15 @@ import { shownStatus, unfinished, withIds } from "./filters";
 export const unknownEffect: SQL = sql`(
   ${operations.kind} = 'effect' and (${operations.status} = 'unknown' or ${operations.ambiguous}))`;
 
-/** With more facts than this on record, a count looks only at those of the runs that it is about. */
+/**
+ * `doubtEvidence` reads every fact while there are at most this many, and beyond that only those of the runs in
+ * question.
+ */
 const FEW_FACTS = 1000;
 
-/** What is on record of the runs whose `run_id` meets `ofRuns`. Each kind has a partial index that holds little else. */
+/**
+ * The facts of the runs whose `run_id` meets `ofRuns`. Each kind of fact has a small partial index, so this is cheap.
+ */
 function storedFacts(ofRuns: SQL): SQL {
   return sql`
     select 'unknown_effect' as kind, id, run_id, coalesce(label, key) as subject, coalesce(started_at, created_at) as began_at
@@ -49,7 +57,9 @@ function storedOfFamilies(chosen: SQL): SQL {
   return storedFacts(sql`run_id = any(array(${familiesOf(chosen)}))`);
 }
 
-/** For a page of runs: it goes down to their descendants, so its cost does not depend on the rest of the fleet. */
+/**
+ * The facts of some runs and their descendants, for a page of runs. Its cost does not depend on the size of the fleet.
+ */
 export function factsOfFamilies(chosen: SQL): JsonSql<DoubtFact[]> {
   return jsonRows(factRows(storedOfFamilies(chosen)));
 }
@@ -61,9 +71,12 @@ export async function readFactsOf(executor: Executor, runIds: string[]): Promise
 }
 
 /**
- * For counts, of the runs that meet `where`, which must be unfinished or have ended under a standing hold. While facts
- * are few it starts from them, so its cost does not depend on the number of runs. But finished runs keep their facts
- * until somebody settles them, so once they are many it starts from the runs.
+ * What is needed to count the runs in doubt among those that meet `where`. Those runs must be unfinished, or have
+ * finished under a hold that still stands.
+ *
+ * There are two ways to find it. While facts are few, it starts from the facts, so its cost does not depend on the
+ * number of runs. But a finished run keeps its facts until somebody settles them, so they can pile up, and then it
+ * starts from the runs.
  */
 export function doubtEvidence(world: World, where: SQL): JsonSql<DoubtEvidence> {
   const everyFact = storedFacts(sql`true`);
@@ -92,25 +105,26 @@ export function doubtEvidenceOfAnyRun(world: World, where: SQL): JsonSql<DoubtEv
 }
 
 /**
- * Goes up from the facts to the runs that meet `where`. Each run carries its facts along, because the planner cannot
- * tell a few facts from many thousands, and may join them back in a nested loop.
+ * Finds the runs that meet `where` and that a fact concerns: the fact's own run, or an ancestor of it. Each run's facts
+ * are carried with it in an array. The planner cannot tell a few facts from many thousands, and might otherwise join
+ * them back in a nested loop.
  */
 function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvidence> {
   return sql`(
     with fact as materialized (${factRows(stored)}),
     named as materialized (
-      select suspect_id, array_agg(fact) as borne_facts
+      select suspect_id, array_agg(fact) as own_facts
       from fact, unnest("ancestorIds" || "runId") suspect_id group by 1),
     suspect as materialized (
       select ${runs.id}, ${runs.agent}, ${shownStatus(world)} as status, ${runs.holdIds} as "holdIds",
         ${epochMs(runs.finishedAt)} as "finishedAt",
         (select json_build_object('requestedAt', ${epochMs(pauses.requestedAt)}, 'releasedAt', ${epochMs(pauses.releasedAt)})
-          from ${pauses} where ${pauses.id} = ${runs.pauseId}) as pause, borne_facts
+          from ${pauses} where ${pauses.id} = ${runs.pauseId}) as pause, own_facts
       from named cross join lateral (select * from ${runs} where id = named.suspect_id offset 0) ${runs}
       where ${where})
     select json_build_object(
       'suspects', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from suspect order by id`)},
-      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(borne_facts) as fact from suspect) borne)))`;
+      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(own_facts) as fact from suspect) borne)))`;
 }
 
 /** Runs that a hold has stopped or is stopping, and those that ended under one that still stands. */

@@ -22,7 +22,7 @@ export function withLabels(labels: Labels): SQL {
   return sql`${runs.labels} @> ${jsonParameter(labels)}::jsonb`;
 }
 
-/** The SQL twin of the domain's `inScope`. */
+/** The runs in a scope. It must agree with the domain's `inScope`, which decides the same for one run in memory. */
 export function withinScope(scope: Scope): SQL {
   if ("runIds" in scope) return withDescendants(scope.runIds);
   if ("agent" in scope) return sql`(${runs.agent} = ${scope.agent} or ${scope.agent} = any(${runs.ancestorAgents}))`;
@@ -52,7 +52,7 @@ export function shownStatus(world: World): SQL<RunStatus> {
   return sql`(case when ${runs.status} in ('queued', 'running', 'resuming') and ${newlyHeld} then 'pausing' else ${runs.status} end)`;
 }
 
-/** Runs with an ancestor that the hold covers. `ancestor` narrows those. */
+/** Runs with an ancestor that the hold covers and that meets the condition `ancestor`. */
 export function heldAncestorOf(hold: HoldRecord, ancestor: SQL = sql`true`): SQL {
   return sql`(${runs.parentId} is not null and ${runs.ancestorIds} && array(select id from ${runs} where has_children and ${heldBy(hold)} and ${ancestor}))`;
 }

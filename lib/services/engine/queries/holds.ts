@@ -28,7 +28,7 @@ export function withMembers(hold: HoldRecord): SQL {
     where ${holdMembers.holdId} = ${hold.id})`;
 }
 
-/** Of a row of `member` or of `pauses`, as intervals: how long its pause has taken, and how long it may take. */
+/** Two intervals for a row of `member` or of `pauses`: how long its pause has taken, and how long its budget allows. */
 export const timeSpent: SQL = sql`(coalesce(stopped_at, statement_timestamp()) - requested_at)`;
 export const budgetLength: SQL = sql`(
   ((budget ->> 'signalMs')::bigint + (budget ->> 'drainMs')::bigint + (budget ->> 'checkpointMs')::bigint) * interval '1 ms')`;

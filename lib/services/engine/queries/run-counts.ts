@@ -6,20 +6,20 @@ import type { StatusCounts } from "@/lib/domain/engine/views/dashboard";
 import type { RunStatus } from "@/sdk/src/protocol";
 import { shownStatus, unfinished } from "./filters";
 
-export interface Tally {
+export interface StatusCount {
   status: RunStatus;
   count: number;
 }
 
-export function unfinishedTallies(world: World, where: SQL = sql`true`): JsonSql<(Tally & { agent: string })[]> {
+export function unfinishedCounts(world: World, where: SQL = sql`true`): JsonSql<(StatusCount & { agent: string })[]> {
   return jsonRows(sql`
     select ${runs.agent}, ${shownStatus(world)} as status, count(*)
     from ${runs} where ${unfinished} and ${where} group by 1, 2`);
 }
 
-export function toCounts(tallies: Tally[]): StatusCounts {
+export function toCounts(statusCounts: StatusCount[]): StatusCounts {
   const counts: StatusCounts = {};
-  for (const { status, count } of tallies) counts[status] = (counts[status] ?? 0) + count;
+  for (const { status, count } of statusCounts) counts[status] = (counts[status] ?? 0) + count;
   return counts;
 }
 

@@ -15,7 +15,9 @@ export interface SummaryQuery {
   /** Newest first unless given. */
   orderBy?: SQL | SQL[];
   limit: number;
-  /** The hold in question: a leak from before it is no doubt of its runs. */
+  /**
+   * The hold that the reader is looking at, if any. A leak from before that hold does not count as a doubt under it.
+   */
   holdId?: string | undefined;
 }
 
@@ -23,9 +25,9 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   const { where = sql`true`, orderBy = sql`${runs.createdAt} desc, ${runs.id} desc`, limit } = query;
   const clauses = sql`where ${where} order by ${sql.join([orderBy].flat(), sql`, `)} limit ${limit}`;
   const page = sql`with page as materialized (${selectFrom(runs)} ${clauses})`;
-  // A run that is at work has no stop for its descendants to put in doubt, and it may have a great many of them.
-  const isSpreading = world.holds.some(({ synced }) => !synced);
-  const mayBeStopped = isSpreading ? sql`true` : sql`status not in ${[...interruptibleStatuses]}`;
+  // Only a stopped run can be in doubt. A working run may have very many descendants, so their facts are not read.
+  const isStillSyncing = world.holds.some(({ synced }) => !synced);
+  const mayBeStopped = isStillSyncing ? sql`true` : sql`status not in ${[...interruptibleStatuses]}`;
   // One statement, so that a run, its pause and its doubts are of the same moment.
   const found = await readTogether(
     executor,

@@ -7,9 +7,12 @@ import { iso } from "@/lib/domain/shared/time";
 import { budgetLength, timeSpent } from "./holds";
 
 /**
- * The candidates for `criticalOf`, from `member`: for each budget, the slowest pause that has stopped and the slowest
- * that has not. If none of those is over, no run is. A pause that had stopped before the hold came belongs to an earlier
- * hold, and a run that was advanced has later pauses under this one.
+ * The few pauses from which `criticalOf` picks a hold's critical run. For each budget there are up to two: the slowest
+ * pause that has stopped, and the slowest that has not. If none of those is over its budget, no run is. Send it after
+ * `withMembers`.
+ *
+ * A pause that had stopped before the hold was placed belongs to an earlier hold, and is left out. A run that was
+ * advanced has further pauses under this hold, which are included.
  */
 export function slowestPauses(hold: HoldRecord): JsonSql<SlowestPause[]> {
   const placed = sql`${iso(hold.createdAt)}::timestamptz`;

@@ -1,7 +1,7 @@
-import { and, eq, not, type SQL } from "drizzle-orm";
+import { and, count, eq, isNotNull, not, type SQL } from "drizzle-orm";
 import type { Executor } from "@/db/database";
-import { workers } from "@/db/schema";
-import type { WorkerRecord } from "@/lib/domain/engine/model/records";
+import { runs, workers } from "@/db/schema";
+import type { WorkerAgent, WorkerRecord } from "@/lib/domain/engine/model/records";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 
@@ -19,12 +19,29 @@ export function readAvailableWorkers(executor: Executor): Promise<WorkerRecord[]
     .where(and(isConnected, workers.accepting, not(workers.draining)));
 }
 
+/** The agents and versions that some worker would take a run of now. */
+export async function readOfferedAgents(executor: Executor): Promise<WorkerAgent[]> {
+  return (await readAvailableWorkers(executor)).flatMap(({ agents }) => agents);
+}
+
+/** How many runs each worker has, by its id. A worker with none is left out. */
+export async function countOwnedRuns(executor: Executor): Promise<Map<string | null, number>> {
+  const owned = await executor
+    .select({ workerId: runs.workerId, total: count() })
+    .from(runs)
+    .where(isNotNull(runs.workerId))
+    .groupBy(runs.workerId);
+  return new Map(owned.map(({ workerId, total }) => [workerId, total]));
+}
+
 export async function readLiveConnectionIds(executor: Executor): Promise<Set<string>> {
   const rows = await executor.select({ id: workers.connectionId }).from(workers).where(isConnected);
   return new Set(rows.map(({ id }) => id));
 }
 
-/** Taken before the worker's runs are, it keeps a claim from crossing with a registration or a time-out. */
+/**
+ * Lock the worker before its runs. Then runs cannot be given to it while it registers again or is being marked as lost.
+ */
 export async function lockWorker(tx: Executor, workerId: string): Promise<WorkerRecord | undefined> {
   const [worker] = await tx.select().from(workers).where(eq(workers.id, workerId)).for("update");
   return worker;

@@ -8,7 +8,10 @@ import type { AgentSettings } from "@/sdk/src/protocol";
 
 export type WorldRows = Omit<World, "settingsOf">;
 
-/** Given `runs`, it leaves out the holds that name only other runs: there may be thousands. */
+/**
+ * Queries for the clock, the standing holds and the agents' settings. Given `runs`, it leaves out holds that name only
+ * other runs, because there may be thousands of those.
+ */
 export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> } {
   const lineage = runs && uuidArray(new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds])));
   const concernsRuns = lineage ? sql`and coalesce(scope -> 'runIds' ?| (select ${lineage}::text[]), true)` : sql``;

@@ -58,7 +58,10 @@ export async function listCheckpoints(caller: Caller, input: unknown): Promise<P
 
 export const getCheckpointInput = z.object({ runId: id, number: checkpointNumber, abridged: abridgedFlag });
 
-/** The checkpoint that the run went on from: the one saved before, unless it was sent back in between. */
+/**
+ * The checkpoint that this one should be compared with. That is the one saved before it, or the target of a rewind if
+ * there was one in between.
+ */
 async function previousOf(
   executor: Executor,
   run: RunRecord,

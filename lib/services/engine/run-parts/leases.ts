@@ -11,7 +11,7 @@ import type { Page } from "@/sdk/src/protocol";
 
 const RELEASED_LISTED = 5;
 
-/** Every lease that the run still has a claim to, then the last few that it released. */
+/** Every lease that the run holds or has lost, and then the last few that it gave back. */
 export async function listLeases(caller: Caller, input: unknown): Promise<Page<LeaseView>> {
   authorise(caller, "read");
   const { runId } = parse(runInput, input);

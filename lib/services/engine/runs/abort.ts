@@ -12,7 +12,10 @@ import { parse } from "@/lib/services/shared/parse";
 
 export const abortEffectsInput = z.strictObject({ runIds: ids });
 
-/** Gives up on the drain of those runs that are pausing. Counts the effects aborted: each becomes unknown. */
+/**
+ * Stops waiting for the effects in flight of those runs that are pausing. Each such effect becomes unknown, and the
+ * answer counts them.
+ */
 export async function abortEffects(caller: Caller, given: unknown): Promise<{ aborted: number }> {
   authorise(caller, "operate");
   const input = parse(abortEffectsInput, given);

@@ -20,7 +20,10 @@ export const acceptRestoreInput = z.strictObject({
   reason: optionalReason,
 });
 
-/** Holds and other blockers stay as they are. */
+/**
+ * Lifts the blocker that a restore from a backup put on these runs: the operator accepts that work since the backup may
+ * be repeated. Holds and other blockers stay as they are.
+ */
 export async function acceptRestore(caller: Caller, given: unknown): Promise<{ accepted: number }> {
   authorise(caller, "operate");
   const input = parse(acceptRestoreInput, given);

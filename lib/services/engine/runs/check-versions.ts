@@ -1,23 +1,23 @@
 import { or, sql } from "drizzle-orm";
 import { runs } from "@/db/schema";
-import type { WorkerAgent } from "@/lib/domain/engine/model/records";
 import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/engine/model/versions";
 import { block, hasCode, unblock } from "@/lib/domain/engine/run/blockers";
 import { countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
-import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { readOfferedAgents } from "@/lib/services/engine/queries/workers";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 
 const CHUNK = 500;
 
 const isBlocked = sql`(${runs.status} = 'blocked' and ${runs.blockers} @> '[{"code": "version_unsupported"}]')`;
-// A second's patience lets a fitting worker restart without blocking every run in the queue.
+// Only runs that have waited a second are blocked, so that a worker can restart without blocking every run in the
+// queue.
 const hasWaited = sql`${runs.readyAt} < now() - interval '1 second'`;
 
 /** Blocks waiting runs that none of their agent's workers can load, and frees them when one connects that can. */
 export async function checkVersions(services: Services): Promise<void> {
   const { orm } = services.db;
-  const offered: WorkerAgent[] = (await readAvailableWorkers(orm)).flatMap(({ agents }) => agents);
+  const offered = await readOfferedAgents(orm);
   const isLoadable = (kind: RunKind): boolean => offered.some((agent) => canLoad(agent, kind));
   const isStranded = (kind: RunKind): boolean => !isLoadable(kind) && offered.some(({ name }) => name === kind.agent);
 

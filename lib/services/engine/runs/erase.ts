@@ -5,6 +5,7 @@ import { operations, payloads, runs } from "@/db/schema";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { refOf } from "@/lib/domain/shared/actors";
+import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { noSuchRun } from "@/lib/services/engine/queries/runs";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -29,7 +30,7 @@ function requireErasable({ run, leases }: RunDraft, who: string): void {
   if (leases.some(({ status }) => status === "held")) {
     throw new ServiceError(
       "wrong_state",
-      `A lease of ${who} is still held, and its payloads are needed to release it. Try again when it is released or has expired.`,
+      `A lease of ${who} is still held, and its payloads are needed to give it back. Try again when it has been given back or has expired.`,
     );
   }
 }
@@ -40,8 +41,7 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
   const input = parse(eraseRunInput, given);
   const { runId } = input;
   await transactCommand(caller, "shared", { name: "eraseRun", input }, async (unit) => {
-    const family = sql`(id = ${runId} or (parent_id is not null and ancestor_ids @> ${uuidArray([runId])}))`;
-    const drafts = await unit.lockRuns(input.withDescendants ? family : eq(runs.id, runId));
+    const drafts = await unit.lockRuns(input.withDescendants ? withDescendants([runId]) : eq(runs.id, runId));
     const root = drafts.find(({ run }) => run.id === runId);
     if (!root) throw noSuchRun(runId);
     for (const draft of drafts) requireErasable(draft, draft === root ? "this one" : `its descendant ${draft.run.id}`);
@@ -58,7 +58,7 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
     }
     const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
     await unit.tx.delete(payloads).where(ofErasedRuns);
-    // Short details could be guessed from their fingerprint.
+    // A fingerprint is a hash of an effect's details, and short details could be guessed from it.
     await unit.tx.update(operations).set({ fingerprint: null }).where(sql`${ofErasedRuns} and fingerprint is not null`);
   });
   return getRun(caller, { runId });

@@ -11,7 +11,7 @@ import type { Services } from "@/lib/services/shared/context";
 
 const CHUNK = 500;
 
-/** Asks a worker of the agent to renew or release each lease that is due. */
+/** Asks a worker of the agent to renew, or to give back, each lease that is due. */
 export async function keepLeases(services: Services): Promise<void> {
   const { orm } = services.db;
   const due = await orm
@@ -29,7 +29,7 @@ export async function keepLeases(services: Services): Promise<void> {
     for (const draft of drafts) {
       const able = workers.filter(({ agents }) => agents.some(({ name }) => name === draft.run.agent));
       for (const lease of draft.leases.filter(({ dueAt }) => dueAt !== null && dueAt <= draft.now)) {
-        // At random: a worker that has died unnoticed must not get every try.
+        // The worker is chosen at random, so that one which has died unnoticed does not get every try.
         issueLeaseTask(draft, lease, able.length > 0 ? able[randomInt(able.length)]?.id : undefined);
       }
     }

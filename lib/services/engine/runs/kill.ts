@@ -32,7 +32,10 @@ async function countAmbiguous({ tx }: UnitOfWork, runIds: string[]): Promise<Map
   return new Map(found.map(({ runId, total }) => [runId, total]));
 }
 
-/** Needs the gate exclusively, or a child being spawned at this moment would escape. */
+/**
+ * Kills these runs and their descendants, and counts them. It needs the hold lock exclusively, or a child that is being
+ * spawned at this moment would escape.
+ */
 export async function killFamilies(unit: UnitOfWork, runIds: string[], why: string, actor: ActorRef): Promise<number> {
   const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
   const ambiguous = await countAmbiguous(
@@ -71,22 +74,23 @@ export async function killRuns(caller: Caller, given: unknown): Promise<{ killed
   });
 }
 
-/** Puts one command to kill in the history. `drafts` are the runs that it has just ended. */
-export async function recordKill(tx: Executor, drafts: RunDraft[], reason: string, killedBy: ActorRef): Promise<void> {
+/** Writes the row that the History page shows for one command to kill. `drafts` are the runs that it has just ended. */
+async function recordKill(tx: Executor, drafts: RunDraft[], reason: string, killedBy: ActorRef): Promise<void> {
   const [first] = drafts;
   if (!first) return;
-  const deaths = drafts.flatMap(({ changes }) => changes.events.filter((event) => event.type === "run.killed"));
-  const sumOf = (figure: "workLostMs" | "unknownEffects") => deaths.reduce((sum, { data }) => sum + data[figure], 0);
+  const killEvents = drafts.flatMap(({ changes }) => changes.events.filter((event) => event.type === "run.killed"));
+  const sumOf = (figure: "workLostMs" | "unknownEffects") =>
+    killEvents.reduce((sum, { data }) => sum + data[figure], 0);
   const isDrill = drafts.every(({ run }) => run.isDrill);
   await tx.insert(kills).values({
     id: randomUUID(),
-    runIds: deaths.flatMap(({ runId, data }) => (runId !== null && data.withRunId === null ? runId : [])),
+    runIds: killEvents.flatMap(({ runId, data }) => (runId !== null && data.withRunId === null ? runId : [])),
     runs: drafts.length,
     agents: [...new Set(drafts.map(({ run }) => run.agent))].sort(),
     reason,
     source: isDrill ? "drill" : sourceOf(killedBy),
     killedBy,
-    holdId: deaths.find(({ holdId }) => holdId !== null)?.holdId ?? null,
+    holdId: killEvents.find(({ holdId }) => holdId !== null)?.holdId ?? null,
     workLostMs: Math.round(sumOf("workLostMs")),
     unknownEffects: sumOf("unknownEffects"),
     createdAt: first.now,

@@ -57,7 +57,8 @@ function withLabelPair(pair: string): SQL {
 
 function mentioning(words: string): SQL {
   const has = (haystack: SQL, needle = words): SQL => sql`strpos(lower(${haystack}), lower(${needle})) > 0`;
-  // Taking the labels apart is slow, so it is done only where their JSON holds a piece that JSON writes unchanged.
+  // Searching labels pair by pair is slow. So it is done only for runs whose labels, as JSON text, contain the longest
+  // piece of the search that JSON would not escape.
   const [piece = ""] = words.split(/[="\\\p{Cc}]/u).toSorted((a, b) => b.length - a.length);
   const inLabels = sql`(${has(sql`${runs.labels}::text`, piece)} and exists (
     select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)}))`;
@@ -68,8 +69,8 @@ function mentioning(words: string): SQL {
 /** Every run that the hold covers or has covered. */
 function touchedBy(holdId: string, world: World): SQL {
   const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${holdId})`;
-  const spreading = world.holds.find((hold) => hold.id === holdId && !hold.synced);
-  return spreading ? sql`(${isMember} or ${heldBy(spreading)})` : isMember;
+  const unsynced = world.holds.find((hold) => hold.id === holdId && !hold.synced);
+  return unsynced ? sql`(${isMember} or ${heldBy(unsynced)})` : isMember;
 }
 
 export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {

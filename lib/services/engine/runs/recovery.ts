@@ -1,9 +1,7 @@
-import { eq } from "drizzle-orm";
-import { workers } from "@/db/schema";
 import { canLoad, whyUnloadable } from "@/lib/domain/engine/model/versions";
-import { takesRuns } from "@/lib/domain/engine/views/fleet";
 import type { Recovery } from "@/lib/domain/engine/views/run-parts";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { readOfferedAgents } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -12,8 +10,7 @@ import { runInput } from "./read";
 export async function getRecovery(caller: Caller, input: unknown): Promise<Recovery> {
   authorise(caller, "read");
   const run = await findRun(caller.db.orm, parse(runInput, input).runId);
-  const connected = await caller.db.orm.select().from(workers).where(eq(workers.status, "connected"));
-  const offered = connected.filter(takesRuns).flatMap(({ agents }) => agents.filter(({ name }) => name === run.agent));
+  const offered = (await readOfferedAgents(caller.db.orm)).filter(({ name }) => name === run.agent);
   const reason =
     offered.length > 0
       ? whyUnloadable(offered, run)

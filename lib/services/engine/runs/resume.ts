@@ -11,7 +11,10 @@ import { parse } from "@/lib/services/shared/parse";
 
 export const resumeRunsInput = z.strictObject({ runIds: ids, holdIds: ids });
 
-/** The holds are named, so that one placed since the operator looked is never lifted unseen. */
+/**
+ * Releases these runs from the holds that the caller names. A hold that was placed after the operator last looked is
+ * not among them, so it is never lifted unseen.
+ */
 export async function resumeRuns(caller: Caller, given: unknown): Promise<{ released: number }> {
   authorise(caller, "operate");
   const input = parse(resumeRunsInput, given);

@@ -120,8 +120,11 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
   return getRun(caller, { runId: input.runId });
 }
 
-/** The leases that the run had when the checkpoint's step began, as they are now. Its log says which they were. */
-export function leasesClaimedAt(executor: Executor, runId: string, checkpoint: number): Promise<LeaseRecord[]> {
+/**
+ * The present rows of the leases that the run had when the step after this checkpoint began. The run's events say which
+ * leases those were.
+ */
+function leasesClaimedAt(executor: Executor, runId: string, checkpoint: number): Promise<LeaseRecord[]> {
   const ofRun = sql`${events} where run_id = ${runId}`;
   const saved = sql`select min(id) from ${ofRun} and type = 'checkpoint.saved' and (data ->> 'number')::int = ${checkpoint}`;
   // A migration can save its checkpoint in the middle of a step.
@@ -129,7 +132,8 @@ export function leasesClaimedAt(executor: Executor, runId: string, checkpoint: n
     and (type = 'run.rewound' or type = 'checkpoint.saved' and data ->> 'cause' <> 'migration')`;
   const lastChanges = sql`select distinct on (data ->> 'leaseId') data from ${ofRun}
     and type = 'lease.changed' and id < (${stepBegan}) order by data ->> 'leaseId', id desc`;
-  // A lease that a rewind gave up stays held until a worker has released it, so a rewind names its own.
+  // If that step began with a rewind, the leases' own events mislead: a lease that the rewind gave up stays held until
+  // a worker gives it back. So the rewind's event lists the leases that it kept.
   const rewind = sql`${ofRun} and type = 'run.rewound' and id = (${stepBegan})`;
   const claimed = sql`
     select data ->> 'leaseId' from (${lastChanges}) change

@@ -14,8 +14,11 @@ import type { Job } from "@/lib/services/shared/job";
 
 const CHUNK = 500;
 
-/** Settles the runs whose deadline has passed or that a descendant has nudged. */
-export async function settleDueRuns(services: Services, presence: Presence): Promise<void> {
+/**
+ * Looks again at runs that nothing else would touch: those with a deadline that has passed, and those for which a
+ * descendant's change has left a row in `nudges`.
+ */
+async function settleDueRuns(services: Services, presence: Presence): Promise<void> {
   const due = await readTogether(services.db.orm, {
     now: databaseNow,
     runIds: sql<string[]>`array(select id from ${runs} where review_at <= now() order by review_at limit ${CHUNK})`,
@@ -61,7 +64,7 @@ const OUTAGE_MS = 2000;
 export function settleDueRunsJob(everyMs: number): Job {
   const presence = new Presence(OUTAGE_MS);
   return {
-    name: "review runs",
+    name: "settle due runs",
     everyMs,
     wakeOn: "runs",
     async run(services) {

@@ -12,7 +12,10 @@ export async function lockRun(unit: UnitOfWork, runId: string, options?: LockOpt
   return draft;
 }
 
-/** For a change that may set a run going: an ancestor must not show as paused for a moment longer. */
+/**
+ * For a change that may set a run going. Its ancestors are locked and settled in the same transaction, so that none of
+ * them shows as paused while a descendant works.
+ */
 export async function lockWithAncestors(unit: UnitOfWork, runId: string): Promise<RunDraft> {
   const { ancestorIds } = await findRun(unit.tx, runId);
   const draft = (await unit.lockRuns(withIds([...ancestorIds, runId]))).find(({ run }) => run.id === runId);

@@ -5,11 +5,15 @@ import { leases, operations, pauses, runs } from "@/db/schema";
 import type { LeaseRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { RunDraft } from "@/lib/domain/engine/run/draft";
 import { followHolds } from "@/lib/domain/engine/run/follow-holds";
+import { descendantsOf } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 
 export interface LockOptions {
   limit?: number;
-  /** Takes the longest-waiting runs that nobody else has locked. Otherwise runs lock in order of id, against deadlocks. */
+  /**
+   * Takes the runs that have been ready longest, skipping any that are locked. Without this, runs are locked in order
+   * of id, which prevents deadlocks.
+   */
   fromQueue?: boolean;
   /** Operations to load even if they have settled. */
   operationIds?: (run: RunRecord) => string[];
@@ -23,7 +27,8 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   const locked = await readJson(tx, rowsOf(runs, sql`where ${where} ${locking}`));
   if (locked.length === 0) return [];
 
-  // A statement of its own: the one that waited for the locks saw everything else as it was before the wait.
+  // The rest is read in a second statement. The first may have waited for a lock, and it sees other tables as they were
+  // before that wait.
   const idsOf = (isWanted: (run: RunRecord) => boolean): string[] => locked.filter(isWanted).map((run) => run.id);
   const pauseIds = locked.flatMap((run) => run.pauseId ?? []);
   const leaseholderIds = idsOf((run) => run.hasLeases);
@@ -68,6 +73,5 @@ type Descendant = Pick<RunRecord, "id" | "ancestorIds">;
 function activeDescendantsOf(parentIds: string[]): SQL<Descendant[]> {
   return jsonRows(sql`
     select id, ancestor_ids as "ancestorIds" from ${runs}
-    where parent_id is not null and ancestor_ids && ${uuidArray(parentIds)}
-      and status in ('queued', 'running', 'pausing', 'resuming')`);
+    where ${descendantsOf(parentIds)} and status in ('queued', 'running', 'pausing', 'resuming')`);
 }

@@ -1,10 +1,14 @@
 /**
- * Every change to a run or a hold goes through here.
+ * Every change to a run or a hold goes through this file. A change locks some runs, which gives it a _draft_ of each in
+ * memory. It applies the domain's pure rules to the drafts. Then `flush` settles them, and writes every changed row,
+ * event and signal in one statement.
  *
- * The gate is one advisory lock. Whatever may admit an effect, start a run or give one to a worker takes it
- * shared, and then reads the holds. Placing or releasing a hold takes it exclusively. So once a hold has committed,
- * each admission either committed before it or sees it. Locks are taken in this order: an idempotency key, the
- * gate, a worker or a hold, runs by id, and inside COMMIT the audit chain.
+ * The _hold lock_ is one advisory lock for the whole database. A transaction that may admit an effect, start a run or
+ * give one to a worker takes it shared, and reads the holds only after that. Placing or releasing a hold takes it
+ * exclusively. So every admission either commits before a hold does, or sees that hold.
+ *
+ * To prevent deadlocks, locks are always taken in this order: an idempotency key, the hold lock, a worker or a hold,
+ * runs by id, and inside COMMIT the audit chain.
  */
 import { type SQL, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
@@ -24,8 +28,9 @@ export type HoldLockMode = "shared" | "exclusive";
 export const HOLD_LOCK = 0x7061_7573;
 
 /**
- * Taking a transaction id before any event id is what lets the event stream tell a gap from a loss. The statements
- * that follow find their rows by key, so with scans ruled out their plans stay good and can be kept.
+ * The statement does two more things. It takes a transaction id before the transaction takes any event id, which
+ * readers of the log rely on (see events/gaps.ts). And it discourages table scans: the statements that follow find
+ * their rows by key, so a plan that was cached while a table was small stays good when it has grown.
  */
 function takeHoldLock(mode: HoldLockMode): SQL {
   const lock = mode === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
@@ -91,7 +96,10 @@ export class UnitOfWork {
   }
 }
 
-/** A report that a run has stopped may be what begins its pause, and then its worker needs no signal. */
+/**
+ * A worker's report that a run has stopped can be the first transaction to see the hold. It begins the pause and ends
+ * it at once, so the signal that beginning a pause makes is dropped.
+ */
 function signalsOf({ run, changes }: RunDraft): Signal[] {
   return changes.signals.filter(({ message }) => message.type !== "pause" || run.workerId !== null);
 }

@@ -16,7 +16,7 @@ import {
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { toDeltaRow, toPayloadRow } from "@/lib/services/engine/payloads/store";
 
-/** One write for each table that the drafts have changed, events and signals aside. */
+/** One write for each table that the drafts have changed. The caller writes events and signals. */
 export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefined)[] {
   const drafts = [...locked, ...created];
   const gather = <Row>(pick: (changes: RunChanges) => Iterable<Row>): Row[] =>

@@ -35,8 +35,8 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
     return commitOrSplit(caller, arrival, batch);
   }
   const answers = await (urgent || batch.runs.length === 0
-    ? traffic.inUrgentLane(commitAll, describeUrgent(batch))
-    : traffic.inBulkLane(commitAll));
+    ? traffic.runUrgentBatch(commitAll, describeUrgent(batch))
+    : traffic.runOrdinaryBatch(commitAll));
   const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
   return { runs, queuedMs };
 }
@@ -58,12 +58,13 @@ function answerAll({ runId, epoch, items }: RunBatch, answer: Answer): RunAnswer
 
 function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch): Promise<Answers> {
   return transact(caller, "shared", async (unit) => {
-    // Asked together, they share a round trip. Neither may still be running when the other's failure ends the transaction.
+    // The two reads are sent together, to share a round trip. Both must have ended before a failure of either rolls the
+    // transaction back.
     const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch)] as const;
     await Promise.allSettled(reads);
     const worker = { ...(await reads[0]), actor: caller.actor, admissionMs: admissionMsOf(caller) };
     const drafts = await reads[1];
-    // A worker has nothing to say about the runs of an agent that it does not run.
+    // Ignore what a worker reports about the runs of an agent that it did not register.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);
     for (const draft of drafts.values()) draft.reportAgeMs = performance.now() - arrivedAt;
     for (const note of batch.notes) {
@@ -79,7 +80,10 @@ function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch):
   });
 }
 
-/** If the database refuses a batch, halves it until the run at fault stands alone: the others must not wait on it. */
+/**
+ * If the database refuses a batch, this halves it again and again until the run at fault is alone, so that the other
+ * runs still commit.
+ */
 async function commitOrSplit(caller: Caller, arrival: Arrival, batch: Batch): Promise<Answers> {
   try {
     return await commit(caller, arrival, batch);
@@ -103,7 +107,7 @@ async function reportFailedSave(caller: Caller, arrival: Arrival, batch: Batch, 
   const cause = driverError(error);
   const message = (cause instanceof Error ? cause.message : String(cause)).slice(0, limits.textLength);
   caller.log.error({ error, runIds: runIdsOf(batch) }, "a run's write could not be stored");
-  // Notes have no answer that could ask for them again, so they get their own try.
+  // A worker is never asked to send a note again, so the notes are committed apart from the items that failed.
   if (batch.notes.length > 0) await commit(caller, arrival, { runs: [], notes: batch.notes });
   await findOwnWorker(caller, arrival.workerId);
   await transact(caller, "shared", async (unit) => {

@@ -5,7 +5,6 @@ import { runs, workers } from "@/db/schema";
 import { Presence } from "@/lib/domain/engine/model/presence";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { revoke } from "@/lib/domain/engine/run/ownership";
-import { readLatestEvent } from "@/lib/services/engine/queries/latest-event";
 import { findOwnWorker, isConnected, lockWorker } from "@/lib/services/engine/queries/workers";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -41,7 +40,7 @@ export async function leave(caller: Caller, given: unknown): Promise<Record<stri
   return {};
 }
 
-export async function loseSilentWorkers(services: Services): Promise<void> {
+async function loseSilentWorkers(services: Services): Promise<void> {
   const { db, workerTimeoutMs } = services;
   const silent = await db.orm
     .select({ id: workers.id })
@@ -53,7 +52,10 @@ export async function loseSilentWorkers(services: Services): Promise<void> {
 
 const EVERY_MS = 250;
 
-/** Silence proves nothing while this process or its database was away, so after a gap workers get their whole time-out again. */
+/**
+ * A worker cannot be heard while this process or its database is away. So after any such gap, every worker gets its
+ * whole time-out again before it counts as lost.
+ */
 export function lostWorkersJob(): Job {
   let presence: Presence | undefined;
   let lastPassAt = 0;
@@ -61,7 +63,7 @@ export function lostWorkersJob(): Job {
     name: "lost workers",
     everyMs: EVERY_MS,
     async run(services) {
-      const { now } = await readLatestEvent(services);
+      const now = await readJson(services.db.orm, databaseNow);
       presence ??= new Presence(EVERY_MS + services.workerTimeoutMs / 2);
       // A database that answers reads may still have refused heartbeats.
       if (services.db.unavailability.since(lastPassAt)) presence.interrupt();

@@ -14,10 +14,15 @@ export function heartbeatMsOf({ workerTimeoutMs }: Services): number {
   return Math.ceil(workerTimeoutMs / 5);
 }
 
-/** A run whose effects were aborted may have to wait this long for its next worker. */
+/**
+ * A run that was taken from its worker gets no new owner until its admissions have expired, so this bounds that wait.
+ */
 const LONGEST_ADMISSION_MS = 6000;
 
-/** Two heartbeats. A worker is lost after five, so as a rule its admissions have expired by then and cost no wait. */
+/**
+ * How long a worker may take to start an effect after the gate has admitted it: two heartbeats. A worker counts as lost
+ * after five, so by then its admissions have usually expired, and its runs can move at once.
+ */
 export function admissionMsOf(services: Services): number {
   return Math.min(2 * heartbeatMsOf(services), LONGEST_ADMISSION_MS);
 }
@@ -27,7 +32,8 @@ export async function heartbeat(caller: Caller, given: unknown): Promise<Heartbe
   const { workerId, accepting } = parse(heartbeatInput, given);
   const seen = await caller.db.orm
     .update(workers)
-    // A worker never takes back its wish to stop, so an older heartbeat that arrives late must not either.
+    // Once a worker has said that it accepts no more runs, it never accepts any again. An older heartbeat that arrives
+    // late must not undo that.
     .set({ lastSeenAt: sql`clock_timestamp()`, accepting: sql`${workers.accepting} and ${accepting}` })
     .where(and(eq(workers.id, workerId), eq(workers.actorId, caller.actor.id), isConnected))
     .returning({ id: workers.id });

@@ -1,8 +1,9 @@
-import { and, count, desc, eq, isNotNull, ne, sql } from "drizzle-orm";
+import { and, desc, ne, sql } from "drizzle-orm";
 import { z } from "zod";
-import { runs, workers } from "@/db/schema";
+import { workers } from "@/db/schema";
 import type { WorkerView } from "@/lib/domain/engine/views/fleet";
 import { iso } from "@/lib/domain/shared/time";
+import { countOwnedRuns, isConnected } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { agentName } from "@/lib/services/shared/fields";
@@ -21,23 +22,14 @@ export async function listWorkers(caller: Caller, input: unknown): Promise<Page<
   const ofAgent = agent
     ? sql`${workers.agents} @> jsonb_build_array(jsonb_build_object('name', ${agent}::text))`
     : undefined;
-  const connected = await orm
-    .select()
-    .from(workers)
-    .where(and(ofAgent, eq(workers.status, "connected")))
-    .orderBy(workers.name, workers.id);
+  const connected = await orm.select().from(workers).where(and(ofAgent, isConnected)).orderBy(workers.name, workers.id);
   const departed = await orm
     .select()
     .from(workers)
     .where(and(ofAgent, ne(workers.status, "connected")))
     .orderBy(desc(workers.lastSeenAt))
     .limit(DEPARTED_LISTED);
-  const owned = await orm
-    .select({ workerId: runs.workerId, total: count() })
-    .from(runs)
-    .where(isNotNull(runs.workerId))
-    .groupBy(runs.workerId);
-  const runsOf = new Map(owned.map(({ workerId, total }) => [workerId, total]));
+  const runsOf = await countOwnedRuns(orm);
   const items = [...connected, ...departed].map((worker): WorkerView => {
     const { id, name, build, concurrency, status, accepting, draining } = worker;
     return {

@@ -21,7 +21,7 @@ import { type Connection, PROTOCOL_VERSION, type Registration, type RunRef } fro
 import { heartbeatMsOf } from "./heartbeat";
 import { registration } from "./schemas";
 
-/** Checked before the rest, whose shape another version may have changed. */
+/** The version is checked before the rest of the registration, because another version's may have another shape. */
 function requireOurProtocol(given: unknown): void {
   const protocol = typeof given === "object" && given !== null && "protocol" in given ? given.protocol : undefined;
   if (typeof protocol !== "number" || protocol === PROTOCOL_VERSION) return;
@@ -60,7 +60,8 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
       Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)),
     );
 
-    // The new stream starts from the runs' rows, not from what the old one had yet to carry.
+    // Signals that the old stream had not carried yet are dropped. `resynchronise` makes those that still apply from
+    // the runs' rows.
     await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
     const concerned = or(
       eq(runs.workerId, worker.id),
@@ -74,7 +75,10 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   });
 }
 
-/** A worker is sent its agents' payloads with no entry for each. A worker's token was granted that on the record. */
+/**
+ * Workers are sent payloads without an audit ref for each. For a worker's token, the ref that created it shows that
+ * grant. An admin who connects as a worker has no such ref, so one is made here.
+ */
 async function auditAdminAtWork(
   { tx }: UnitOfWork,
   { actor }: Caller,
@@ -88,7 +92,10 @@ async function auditAdminAtWork(
   await audit(tx, actor, { name: "connectWorker", input: { workerId: worker.id, name: worker.name, agents } });
 }
 
-/** A copy lists the runs of long ago. Believing it would take the worker's present ones away, and end its connection. */
+/**
+ * Answers a registration that has arrived twice, or late, and changes nothing. Its list of runs is out of date: acting
+ * on it would take the worker's present runs away, and end its connection.
+ */
 function answerAgain(caller: Caller, worker: WorkerRecord, attempt: number): Connection {
   if (attempt < worker.attempt || worker.status !== "connected") {
     throw new ServiceError(
@@ -130,13 +137,13 @@ async function saveWorker(
   return worker;
 }
 
-function resynchronise(unit: UnitOfWork, worker: WorkerRecord, entries: RunRef[], drafts: RunDraft[]): void {
+function resynchronise(unit: UnitOfWork, worker: WorkerRecord, reported: RunRef[], drafts: RunDraft[]): void {
   const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
   const present = new Set<RunDraft>();
-  for (const entry of entries) {
-    const draft = byId.get(entry.runId);
-    if (draft?.run.workerId === worker.id && draft.run.epoch === entry.epoch) present.add(draft);
-    else unit.signal(worker.id, { type: "revoke", reason: revokeReasonFor(draft?.run, entry.epoch), ...entry });
+  for (const ref of reported) {
+    const draft = byId.get(ref.runId);
+    if (draft?.run.workerId === worker.id && draft.run.epoch === ref.epoch) present.add(draft);
+    else unit.signal(worker.id, { type: "revoke", reason: revokeReasonFor(draft?.run, ref.epoch), ...ref });
   }
   for (const draft of drafts.filter(({ run }) => run.workerId === worker.id)) {
     if (present.has(draft)) {
