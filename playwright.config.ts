@@ -1,12 +1,14 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumOptions } from "./test/support/chromium";
 
+process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
+
 /** `npm test` has time for these, and `npm run test:slow` runs the rest. */
 const aboutStopping = ["console/{doubt,first-day,hold,story}.spec.ts", "pause-gets-through.spec.ts"];
 
 export default defineConfig({
   testDir: "e2e",
-  globalSetup: "./test/support/global-setup.ts",
+  globalSetup: "./test/support/global-setup-embedded.ts",
   forbidOnly: Boolean(process.env.CI),
   workers: 1,
   timeout: 120_000,

@@ -3,32 +3,49 @@ import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config
 import { hasProgram } from "./test/support/system-programs.ts";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
-const onBoth = ["test/engine/**/*.test.ts", "test/db/**/*.test.ts"];
-const never = ["**/node_modules/**", "**/dist/**", ".next/**", ".cache/**", "e2e/**"];
+const hasPostgres = hasProgram("initdb");
+process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
 
-function project(name: string, test: TestProjectInlineConfiguration["test"]): TestProjectInlineConfiguration {
-  return { extends: true, test: { name, ...test } };
+const everyTest = "test/**/*.test.ts";
+const slowTests = "test/slow/**/*.test.ts";
+const postgresOnly = "test/**/*.postgres.test.ts";
+const embeddedOnly = "test/**/*.embedded.test.ts";
+/**
+ * What `npm test` runs on the embedded database, where a test costs about twice as much. `npm run test:slow` runs the
+ * rest there. Without PostgreSQL, `npm test` runs them all.
+ */
+const quickOnEmbedded = hasPostgres
+  ? [embeddedOnly, "test/db/**/*.test.ts", "test/engine/{effects,pause,protocol}.test.ts"]
+  : [everyTest];
+
+type Project = TestProjectInlineConfiguration;
+
+function onDatabase(database: "embedded" | "postgres", name: string, include: string[], exclude: string[]): Project {
+  const globalSetup = `test/support/global-setup-${database}.ts`;
+  return { extends: true, test: { name, include, exclude, env: { PAUSEPOINT_TEST_DATABASE: database }, globalSetup } };
 }
 
-const unit = project("unit", { include: ["**/*.test.{ts,tsx}"], exclude: [...never, "test/**"] });
-const embedded = project("embedded", {
-  include: ["test/**/*.test.ts"],
-  exclude: ["**/*.postgres.test.ts", "test/slow/**"],
-  env: { PAUSEPOINT_TEST_DATABASE: "embedded" },
-  globalSetup: "test/support/global-setup.ts",
-});
-const postgres = project("postgres", {
-  include: [...onBoth, "test/**/*.postgres.test.ts"],
-  exclude: ["**/*.embedded.test.ts", "test/slow/**"],
-  env: { PAUSEPOINT_TEST_DATABASE: "postgres" },
-  globalSetup: "test/support/global-setup-postgres.ts",
-});
-// These wait out real outages, or try every point of a run, so `npm test` leaves them to `npm run test:slow`.
-const slow = project("slow", {
-  include: ["test/slow/**/*.test.ts"],
-  env: { PAUSEPOINT_TEST_DATABASE: "postgres" },
-  globalSetup: "test/support/global-setup-postgres.ts",
-});
+const unit: Project = {
+  extends: true,
+  test: {
+    name: "unit",
+    include: ["**/*.test.{ts,tsx}"],
+    exclude: ["**/node_modules/**", "**/dist/**", ".next/**", ".cache/**", "e2e/**", "test/**"],
+  },
+};
+
+// `npm run test:slow` runs the projects whose names begin with "slow", and `npm test` runs the others.
+const projects = [
+  unit,
+  onDatabase("embedded", "embedded", quickOnEmbedded, [postgresOnly, slowTests]),
+  onDatabase("embedded", "slow-embedded", [everyTest], [postgresOnly, slowTests, ...quickOnEmbedded]),
+];
+if (hasPostgres) {
+  projects.push(
+    onDatabase("postgres", "postgres", [everyTest], [embeddedOnly, slowTests]),
+    onDatabase("postgres", "slow", [slowTests], []),
+  );
+}
 
 export default defineConfig({
   resolve: {
@@ -44,6 +61,6 @@ export default defineConfig({
     maxWorkers: "100%",
     // A process for each file would load the server's modules, and compile PGlite, over and over.
     isolate: false,
-    projects: [unit, embedded, ...(hasProgram("initdb") ? [postgres, slow] : [])],
+    projects,
   },
 });

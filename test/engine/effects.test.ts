@@ -288,7 +288,9 @@ describe.concurrent("a write that bypasses the SDK", () => {
     for (const entries of [1, 2]) {
       await scene.outside.reached("think", entries);
       const resume = await scene.paused(id);
-      expect((await scene.until(id, ({ doubts }) => doubts.length > 0)).doubts).toMatchObject([{ kind: "leak" }]);
+      const { doubts } = await scene.until(id, ({ doubts }) => doubts.length > 0);
+      // The worker reports the leak again each second, so there may be several by now.
+      expect(new Set(doubts.map(({ kind }) => kind))).toEqual(new Set(["leak"]));
       await resume();
     }
   });

@@ -2,9 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import { bundleServer } from "@/scripts/bundle-server.js";
 import { spawnNode } from "@/server/shared/child-process";
+import { childProcessFlags } from "./economies";
 import { cacheFolder } from "./embedded-template";
 import { folderUntilExit } from "./scratch";
-import { v8Flags } from "./v8-flags";
 import { waitFor } from "./wait";
 
 export type Env = Record<string, string | undefined>;
@@ -34,7 +34,7 @@ export async function runCli(args: string[], env: Env = {}, under: string[] = []
     ([name]) => !/^(PAUSEPOINT_|(DATABASE_URL|HOST|PORT)$)/.test(name),
   );
   const child = spawnNode(
-    [...v8Flags(), await cliBundle(), ...args],
+    [...childProcessFlags(), await cliBundle(), ...args],
     { ...Object.fromEntries(inherited), ...env },
     { under },
   );

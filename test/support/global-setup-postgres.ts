@@ -2,6 +2,7 @@ import { cliBundle } from "./cli";
 import { postgresServer } from "./postgres";
 import { scratchFolder } from "./scratch";
 
+/** Makes what the test processes share; they find it through the environment. Without this, each makes its own. */
 export default async function setup(): Promise<void> {
   scratchFolder();
   await cliBundle();

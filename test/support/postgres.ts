@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import postgres from "postgres";
 import { openDatabase } from "@/db/drivers/open";
+import { sharedPostgresSettings } from "./economies";
 import { freePort } from "./scratch";
 import { daemonFolder, findProgram, startDaemon, unprivilegedUser } from "./system-programs";
 import { waitFor } from "./wait";
@@ -60,8 +61,7 @@ export function postgresCommand(data: string, port: number, more: string[] = [])
 async function startPostgres(): Promise<string> {
   const folder = createCluster();
   const port = await freePort();
-  // fsync stays on, because the benchmark uses this server too.
-  startDaemon(folder, "QUIT", postgresCommand("data", port));
+  startDaemon(folder, "QUIT", postgresCommand("data", port, sharedPostgresSettings()));
 
   const address = `postgres://pausepoint@127.0.0.1:${port}`;
   await waitForPostgres(`${address}/postgres`);
