@@ -4,7 +4,7 @@ import { chromiumOptions } from "./test/support/chromium";
 process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
 
 /** `npm test` has time for these, and `npm run test:slow` runs the rest. */
-const aboutStopping = ["console/{doubt,first-day,hold,story}.spec.ts", "pause-gets-through.spec.ts"];
+const aboutStopping = "engine/{doubt,first-day,hold,pause-gets-through,story}.spec.ts";
 
 export default defineConfig({
   testDir: "e2e",

@@ -1,10 +1,10 @@
 import { createClient } from "@/sdk/src/index";
-import { apiOf } from "@/test/engine/support/api";
-import { startOutside } from "@/test/engine/support/outside";
-import { startWorker, type TestWorker } from "@/test/engine/support/worker";
+import { apiOf } from "@/test/support/api";
 import type { Env } from "@/test/support/cli";
+import { startOutside } from "@/test/support/outside";
 import { startServer } from "@/test/support/server";
 import { cookieOf, createDatabaseWithAdmin, postSignIn } from "@/test/support/sign-in";
+import { startWorker, type TestWorker } from "@/test/support/worker";
 
 export type Stage = Awaited<ReturnType<typeof startStage>>;
 

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { apiOf } from "@/test/engine/support/api";
-import { listen } from "@/test/engine/support/event-stream";
+import { apiOf } from "@/test/support/api";
+import { bareWorker, firstCheckpoint, intent } from "@/test/support/bare-worker";
+import { listen } from "@/test/support/event-stream";
+import { type ApiDocument, readDocument } from "@/test/support/openapi-document";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
-import { bareWorker, firstCheckpoint, intent } from "./bare-worker";
-import { type ApiDocument, readDocument } from "./document";
 
 let server = null;
 let document: ApiDocument;

@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { sceneTest } from "@/test/engine/support/scene";
+import { asJson, begin, pausepoint } from "@/test/support/operator-cli";
+import { sceneTest } from "@/test/support/scene";
 import { scratchFolder } from "@/test/support/scratch";
-import { asJson, begin, pausepoint } from "./support";
 
 const test = sceneTest();
 

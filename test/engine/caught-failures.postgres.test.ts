@@ -1,6 +1,6 @@
 import { describe } from "vitest";
-import { asJson, pausepoint } from "@/test/cli/support";
-import { sceneTest } from "./support/scene";
+import { asJson, pausepoint } from "@/test/support/operator-cli";
+import { sceneTest } from "@/test/support/scene";
 
 const test = sceneTest();
 

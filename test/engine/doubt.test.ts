@@ -1,7 +1,7 @@
 import { describe } from "vitest";
-import { asJson } from "@/test/cli/support";
+import { asJson } from "@/test/support/operator-cli";
+import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
-import { sceneTest } from "./support/scene";
 
 const test = sceneTest();
 

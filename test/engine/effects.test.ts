@@ -1,6 +1,6 @@
 import { describe } from "vitest";
-import { startProxy } from "./support/proxy";
-import { sceneTest } from "./support/scene";
+import { sceneTest } from "@/test/support/scene";
+import { startProxy } from "@/test/support/worker-proxy";
 
 const test = sceneTest();
 

@@ -1,6 +1,6 @@
 import { describe } from "vitest";
+import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
-import { sceneTest } from "./support/scene";
 
 const test = sceneTest();
 

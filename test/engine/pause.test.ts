@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { sceneTest } from "./support/scene";
+import { sceneTest } from "@/test/support/scene";
 
 const test = sceneTest();
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { describe } from "vitest";
+import { listen } from "@/test/support/event-stream";
+import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
-import { listen } from "./support/event-stream";
-import { sceneTest } from "./support/scene";
 
 // These workers send no heartbeats.
 const test = sceneTest({ env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "600000" } });

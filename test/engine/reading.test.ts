@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { apiOf } from "./support/api";
-import { sceneTest } from "./support/scene";
+import { apiOf } from "@/test/support/api";
+import { sceneTest } from "@/test/support/scene";
 
 const test = sceneTest();
 

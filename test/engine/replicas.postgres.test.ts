@@ -1,9 +1,9 @@
 import { describe } from "vitest";
+import { apiOf } from "@/test/support/api";
 import { startPgBouncer } from "@/test/support/pgbouncer";
+import { sceneTest } from "@/test/support/scene";
 import { startServer } from "@/test/support/server";
 import { hasProgram } from "@/test/support/system-programs";
-import { apiOf } from "./support/api";
-import { sceneTest } from "./support/scene";
 
 const test = sceneTest();
 

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { sceneTest, shortTimeout } from "./support/scene";
+import { sceneTest, shortTimeout } from "@/test/support/scene";
 
 const test = sceneTest(shortTimeout);
 

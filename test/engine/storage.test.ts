@@ -1,4 +1,4 @@
-import { sceneTest } from "./support/scene";
+import { sceneTest } from "@/test/support/scene";
 
 const test = sceneTest();
 

@@ -4,9 +4,9 @@ import { createClient, createWorker, defineAgent } from "pausepoint/sdk";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { latch, never } from "@/sdk/src/execution/run.test-support";
 import { spawnNode } from "@/server/shared/child-process";
+import { runFirstExample } from "@/test/support/doc-example";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
-import { runFirstExample } from "./doc-example";
 
 let server = null;
 let client = null;

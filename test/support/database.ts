@@ -4,9 +4,8 @@ import { setFlagsFromString } from "node:v8";
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
 import { openDatabase } from "@/db/drivers/open";
-import { AlertBacklog } from "@/lib/services/alerts/backlog";
+import { createServices } from "@/lib/services/assemble";
 import type { Services } from "@/lib/services/shared/context";
-import { Traffic } from "@/lib/services/shared/traffic";
 import { wasmFlags } from "./economies";
 import { embeddedTemplate } from "./embedded-template";
 import { postgresServer, runSql, templateName } from "./postgres";
@@ -56,13 +55,11 @@ export async function createDatabase(kind = databaseKind, { empty = false } = {}
 /** For calling services in the test's own process. */
 export function servicesOn(db: Database): Services {
   const log = { info: () => {}, warn: console.warn, error: console.error };
-  return {
+  return createServices({
     db,
     log,
-    traffic: new Traffic(db.poolSize),
-    alertBacklog: new AlertBacklog(),
     publicUrl: "http://127.0.0.1:3000",
     workerTimeoutMs: 15_000,
     wake: () => {},
-  };
+  });
 }

@@ -1,0 +1,47 @@
+import { apiOf } from "@/test/support/api";
+import { admin } from "@/test/support/sign-in";
+import { expect, expectAccessible, open, press, test } from "../support";
+
+test("a token is shown once, works, and is revoked", async ({ page, stage }) => {
+  await open(page, "/tokens");
+  await press(page, "Create a token");
+  await page.getByRole("dialog").getByLabel("Name").fill("Night script");
+  await page.getByRole("radio", { name: /^viewer/i }).check();
+  await press(page, "Create");
+  const token = await page.getByRole("figure", { name: "Token" }).locator("pre").innerText();
+  const listRuns = async () => (await apiOf({ url: stage.server.url, token }).send("GET", "/runs")).status;
+  expect(await listRuns()).toBe(200);
+  await press(page, "Done");
+  await expect(page.getByRole("row", { name: /Night script/ })).toBeVisible();
+  await expectAccessible(page);
+
+  await press(page, "Revoke Night script");
+  await press(page, "Revoke");
+  await expect(page.getByRole("row", { name: /Night script/ })).toContainText("Revoked");
+  expect(await listRuns()).toBe(401);
+});
+
+test("signing in leads to the page that was asked for; the theme is kept; a phone reaches every page", async ({
+  page,
+  context,
+}) => {
+  await context.clearCookies();
+  await page.goto(`/holds/${crypto.randomUUID()}`);
+  await expectAccessible(page);
+  await page.getByLabel("Email").fill(admin.email);
+  await page.getByLabel("Password").fill(admin.password);
+  await press(page, "Sign in");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/not found/i);
+  await expectAccessible(page);
+
+  await open(page, "/workers");
+  await press(page, "Account and theme");
+  await page.getByLabel("Theme", { exact: true }).selectOption("dark");
+  await page.setViewportSize({ width: 375, height: 800 });
+  await open(page, "/workers");
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+  await press(page, "More");
+  await page.getByRole("link", { name: "Tokens" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Tokens");
+  await expect(page.getByRole("dialog")).toBeHidden();
+});
