@@ -1,6 +1,16 @@
 /**
- * Reads and writes many rows of many tables in one statement, as JSON. A batch then costs the same few round
- * trips whatever its size, and both drivers give the same values.
+ * Reads or writes many rows of many tables in one statement.
+ *
+ * Drizzle sends one statement for each table, with a parameter for each value. A worker's batch or a hold can change
+ * hundreds of runs and rows in a dozen tables, and it holds locks that a Pause may be waiting for, so those round trips
+ * and parameters cost too much. Here the rows travel as JSON. A transaction then takes the same few round trips
+ * whatever its size, and its statements' text does not depend on the number of rows, so they can be prepared.
+ *
+ * - To read, describe each part with `rowsOf` or `jsonRows`, and pass the parts to `readTogether`.
+ * - To write, describe each write with `insertInto` or `updateChanged`, and pass the writes to `writeTogether`.
+ *
+ * Names and types still come from Drizzle's schema. Timestamps are milliseconds since 1970 in both directions, and both
+ * drivers give the same values. For a plain query of one table, use Drizzle itself.
  */
 import { isDeepStrictEqual } from "node:util";
 import { getTableColumns, getTableName, type InferSelectModel, type SQL, sql } from "drizzle-orm";
@@ -20,19 +30,19 @@ export function epochMs(timestamp: SQL | PgColumn): SQL<number> {
 
 export const databaseNow: SQL<number> = epochMs(sql`clock_timestamp()`);
 
-const MOST_TEXTS = 2000;
-/** The long parts of statements, which are costly to build for each batch. */
-const texts = new Map<string, string>();
+const MOST_CACHED_TEXTS = 2000;
+/** The long parts of statements, such as lists of columns, which would be costly to build again for each batch. */
+const cachedTexts = new Map<string, string>();
 
-function textFor(purpose: string, table: PgTable, fields: readonly string[], build: () => string): SQL {
+function cachedSql(purpose: string, table: PgTable, fields: readonly string[], build: () => string): SQL {
   const key = `${purpose} ${getTableName(table)} ${fields}`;
-  const text = texts.get(key) ?? build();
-  if (texts.size < MOST_TEXTS) texts.set(key, text);
+  const text = cachedTexts.get(key) ?? build();
+  if (cachedTexts.size < MOST_CACHED_TEXTS) cachedTexts.set(key, text);
   return sql.raw(text);
 }
 
 export function selectFrom(table: PgTable, omitted: readonly string[] = []): SQL {
-  return textFor("select", table, omitted, () => {
+  return cachedSql("select", table, omitted, () => {
     const list = Object.entries(getTableColumns(table))
       .filter(([field]) => !omitted.includes(field))
       .map(([field, column]) => {
@@ -60,7 +70,10 @@ export function noRows<Row>(): JsonSql<Row[]> {
   return sql`'[]'::json`;
 }
 
-/** All parts see the same snapshot, and the tables that `withClause` defines. */
+/**
+ * Reads all the parts in one statement, so they see the same snapshot. They may use the tables that `withClause`
+ * defines.
+ */
 export async function readTogether<Result extends object>(
   executor: Executor,
   parts: { [Name in keyof Result]: JsonSql<Result[Name]> },
@@ -78,7 +91,10 @@ export async function readJson<Value>(executor: Executor, value: JsonSql<Value>)
   return (await readTogether<{ value: Value }>(executor, { value })).value;
 }
 
-/** PostgreSQL's text cannot hold NUL or half a surrogate pair, and one in an agent's error message must not fail a batch. */
+/**
+ * Replaces NUL and half a surrogate pair with U+FFFD. PostgreSQL's text can hold neither, and one of them in an agent's
+ * error message must not fail a whole batch.
+ */
 function storable(json: string): string {
   if (!json.includes("\\u")) return json;
   return json.replace(/\\\\|\\u0000|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found === "\\\\" ? found : "\ufffd"));
@@ -88,7 +104,9 @@ export function jsonParameter(value: unknown): SQL {
   return sql`${storable(JSON.stringify(value))}::text::json`;
 }
 
-/** The ids must already be known to be UUIDs. The subquery has them parsed once, and not for each row. */
+/**
+ * The ids must already be known to be UUIDs. The subquery makes PostgreSQL parse the array once, and not for each row.
+ */
 export function uuidArray(ids: Iterable<string>): SQL {
   return sql`(select ${`{${[...ids].join(",")}}`}::text::uuid[])::uuid[]`;
 }
@@ -98,7 +116,7 @@ type Fields = Record<string, unknown>;
 function isSame(one: unknown, other: unknown): boolean {
   if (one === other) return true;
   if (typeof one !== "object" || one === null) return false;
-  // Far quicker for the short lists of ids that most rows have.
+  // This is far quicker than `isDeepStrictEqual` for the short lists of ids that most rows have.
   if (Array.isArray(one) && Array.isArray(other))
     return one.length === other.length && one.every((each, index) => isSame(each, other[index]));
   return isDeepStrictEqual(one, other);
@@ -108,12 +126,16 @@ function columnsOf(table: PgTable, fields: string[]): [field: string, column: Pg
   return Object.entries(getTableColumns(table)).filter(([field]) => fields.includes(field));
 }
 
+/** SQL that turns a field of the table `given` from its form in JSON into the column's own type. */
 function givenValue([field, column]: [string, PgColumn]): string {
   if (isInstant(column)) return `'epoch'::timestamptz + given."${field}" * interval '1 ms'`;
   return column.getSQLType() === "bytea" ? `decode(given."${field}", 'base64')` : `given."${field}"`;
 }
 
-/** Sets apart the values that every row has. Most are alike in a large batch, and JSON is most of a write's cost. */
+/**
+ * Separates the values that all the rows have in common from those that differ, so that the former are sent only once.
+ * In a large batch most values are alike, and parsing JSON is most of a write's cost.
+ */
 function factorOut(fields: string[], rows: Fields[]): { shared: Fields; own: Fields[] } {
   const [first = {}] = rows;
   const shared: Fields = {};
@@ -131,9 +153,11 @@ function factorOut(fields: string[], rows: Fields[]): { shared: Fields; own: Fie
   return { shared, own };
 }
 
-/** The rows as a table named `given`. */
+/**
+ * SQL that presents the rows as a table named `given`. The shared values fill in whatever a row's own JSON leaves out.
+ */
 function givenRows(table: PgTable, fields: string[], rows: object[]): SQL {
-  const shape = textFor("given", table, fields, () => {
+  const shape = cachedSql("given", table, fields, () => {
     const typeOf = (column: PgColumn): string =>
       isInstant(column) ? "bigint" : column.getSQLType().replace("bytea", "text");
     return columnsOf(table, fields)
@@ -150,6 +174,9 @@ type Writable<Row> = { [Field in keyof Row]: Row[Field] extends Uint8Array ? str
 
 export type OnConflict = "fail" | "skip" | { replaceBy: PgColumn[] };
 
+/**
+ * Every row must have the same fields as the first. Gives undefined if there are no rows, which `writeTogether` skips.
+ */
 export function insertInto<Table extends PgTable>(
   table: Table,
   rows: Writable<Table["$inferInsert"]>[],
@@ -158,7 +185,7 @@ export function insertInto<Table extends PgTable>(
   const [first] = rows;
   if (!first) return undefined;
   const fields = Object.keys(first).sort();
-  const insert = textFor("insert", table, fields, () => {
+  const insert = cachedSql("insert", table, fields, () => {
     const columns = columnsOf(table, fields);
     const names = columns.map(([, { name }]) => `"${name}"`).join(", ");
     return `insert into "${getTableName(table)}" (${names}) select ${columns.map(givenValue).join(", ")}`;
@@ -169,13 +196,16 @@ export function insertInto<Table extends PgTable>(
 function conflictClause(table: PgTable, fields: string[], onConflict: OnConflict): SQL {
   if (typeof onConflict === "string") return sql.raw(onConflict === "skip" ? "on conflict do nothing" : "");
   const target = onConflict.replaceBy.map(({ name }) => `"${name}"`).join(", ");
-  return textFor(`replace by ${target}`, table, fields, () => {
+  return cachedSql(`replace by ${target}`, table, fields, () => {
     const assignments = columnsOf(table, fields).map(([, { name }]) => `"${name}" = excluded."${name}"`);
     return `on conflict (${target}) do update set ${assignments.join(", ")}`;
   });
 }
 
-/** The rows must be locked. Writes only the fields that differ in some row, because reading a field's JSON is most of the cost. */
+/**
+ * Updates the rows that have changed, which the caller must have locked. It sends only the fields that have changed in
+ * at least one row, because parsing JSON is most of the cost.
+ */
 export function updateChanged<Table extends PgTable, Row extends InferSelectModel<Table> & { id: string }>(
   table: Table,
   changes: { before: Row; after: Row }[],
@@ -193,16 +223,17 @@ export function updateChanged<Table extends PgTable, Row extends InferSelectMode
   if (rows.length === 0) return undefined;
   const fields = [...changed].sort();
   const given = rows.map(({ after }) => after);
-  const update = textFor("update", table, fields, () => {
+  const update = cachedSql("update", table, fields, () => {
     const assignments = columnsOf(table, fields).map((entry) => `"${entry[1].name}" = ${givenValue(entry)}`);
     return `update "${getTableName(table)}" as stored set ${assignments.join(", ")}`;
   });
-  // By its place on disk, so that the only possible plan finds each row through the primary key.
+  // Each row is looked up by its primary key, and then updated by its place on disk (`ctid`). A plain join would leave
+  // the planner free to scan the whole table. `offset 0` stops it from turning the subquery into such a join.
   const places = sql`lateral (select ctid as place from ${table} where id = given.id offset 0) found`;
   return sql`${update} from ${givenRows(table, ["id", ...fields], given)}, ${places} where stored.ctid = found.place`;
 }
 
-/** No two of the writes may touch the same row. */
+/** Runs the writes as one statement. No two may touch the same row, since PostgreSQL would apply only one of them. */
 export async function writeTogether(executor: Executor, writes: (SQL | undefined)[]): Promise<void> {
   const steps = writes
     .filter((write) => write !== undefined)

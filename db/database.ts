@@ -1,27 +1,30 @@
 import type { SQL } from "drizzle-orm";
 import type { PgDatabase, PgQueryResultHKT, PgTransactionConfig } from "drizzle-orm/pg-core";
-import type { UnavailabilityLog } from "./unavailability-log";
+import type { UnavailabilityLog } from "./errors";
 
 /** A handle that runs queries: the whole database, or one transaction. */
 export type Executor = PgDatabase<PgQueryResultHKT>;
 
 export interface Disk {
   freeBytes: number;
-  /** On a full one, the database refuses to write. */
+  /** While the disk is full, the database refuses to write, except through `onReserve`. */
   state: "ok" | "low" | "full";
 }
 
 export interface Database {
   readonly kind: "embedded" | "postgres";
   readonly poolSize: number;
-  /** For reads outside a transaction. Inside one, use its own handle: this one would wait for ever. */
+  /**
+   * For queries outside a transaction. Inside one, use the transaction's own handle: this one needs another connection,
+   * and on the embedded database it would wait for ever.
+   */
   readonly orm: Executor;
   readonly unavailability: UnavailabilityLog;
   /** The disk under the embedded database. Null for PostgreSQL, whose disk cannot be seen from here. */
   readDisk(): Disk | null;
   /** Runs `work` again after a deadlock, so it must change nothing outside the database. */
   transaction<T>(work: (tx: Executor) => Promise<T>, config?: PgTransactionConfig): Promise<T>;
-  /** Calls `onNotice` for each NOTIFY on the channel. Notices may be lost: they only wake a poll early. */
+  /** Calls `onNotice` for each NOTIFY on the channel. Notices can be lost, so use them only to run a poll early. */
   listen(channel: string, onNotice: (payload: string) => void): Promise<void>;
   close(): Promise<void>;
 }

@@ -19,7 +19,7 @@ export function isLockTimeout(error: unknown): boolean {
 
 export type Unavailability = "unreachable" | "read_only" | "disk_full";
 
-/** The database is down, restarting, silent, full of connections, or ended ours. */
+/** These codes say that the database is down, restarting or silent, has no free connection, or has closed ours. */
 const unreachableCodes = /^(08...|57P0.|53300|25P03|CONNECT.*|ECONN.*|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E.*UNREACH)$/;
 
 export const DISK_FULL = "53100";
@@ -32,7 +32,7 @@ export function unavailabilityOf(error: unknown): Unavailability | undefined {
   return unreachableCodes.test(code) ? "unreachable" : undefined;
 }
 
-/** The same work may well succeed later. */
+/** Whether the error says that the database is unavailable, in which case the same work may well succeed later. */
 export function isUnavailable(error: unknown): boolean {
   return unavailabilityOf(error) !== undefined;
 }
@@ -46,4 +46,20 @@ export const unavailabilityWords: Record<Unavailability, string> = {
 /** PostgreSQL's text and jsonb cannot hold NUL. */
 export function isUnstorableText(error: unknown): boolean {
   return ["22021", "22P05"].includes(errorCode(error));
+}
+
+/** When this process last found that the database could not take its work, for each cause. */
+export class UnavailabilityLog {
+  private readonly lastAt = new Map<Unavailability, number>();
+
+  note(cause: Unavailability): void {
+    this.lastAt.set(cause, performance.now());
+  }
+
+  /**
+   * Whether the database has been unavailable since `time`, a value of `performance.now()`, for this cause or for any.
+   */
+  since(time: number, cause?: Unavailability): boolean {
+    return [...this.lastAt].some(([noted, at]) => at >= time && (cause === undefined || noted === cause));
+  }
 }

@@ -14,7 +14,10 @@ export function readMigrations(): MigrationMeta[] {
   return readMigrationFiles({ migrationsFolder });
 }
 
-/** A migration that does more than add says so in a comment, and so marks the database as too new for older servers. */
+/**
+ * A migration that does more than add to the schema must say so in a comment. Applying it marks the database as too new
+ * for older servers, which then refuse to start.
+ */
 export function breaksOlder(statements: string[]): boolean {
   return statements.some((statement) => /^-- breaks-older-servers: \S/m.test(statement));
 }
@@ -32,7 +35,9 @@ export async function readApplied(tx: Executor): Promise<{ id: number; breaksOld
   return rows.map((row) => ({ id: Number(row.id), breaksOlder: row.breaks_older }));
 }
 
-/** Needs the lock. Applies those of `migrations` that the database lacks, and says whether there were any. */
+/**
+ * Applies those of `migrations` that the database lacks, and says whether there were any. Call `lockMigrations` first.
+ */
 export async function applyMigrations(tx: Executor, migrations: MigrationMeta[]): Promise<boolean> {
   await tx.execute(sql`
     create table if not exists pausepoint_migrations (
@@ -63,11 +68,14 @@ export async function applyMigrations(tx: Executor, migrations: MigrationMeta[])
 }
 
 export interface MigrateOptions {
-  /** Called each time that a migration gives way, before it is tried again. */
+  /** Called each time that a migration is rolled back because a table is in use, before it is tried again. */
   onTableBusy?: () => void;
 }
 
-/** Whoever waits for a table makes all later queries of it wait too, and those include other replicas' pauses. */
+/**
+ * While a migration waits to lock a table, every later query of that table queues behind it, including the pauses of
+ * other replicas. So it waits only this long, then rolls back and tries again.
+ */
 const TABLE_WAIT_MS = 200;
 const RETRY_AFTER_MS = 2000;
 

@@ -1,18 +1,25 @@
+/**
+ * The disk reserve, which keeps Pause working when the embedded database's disk fills up.
+ *
+ * PostgreSQL crashes if its write-ahead log has no room to grow. So the embedded driver looks at the free space before
+ * each transaction, and once less than the reserve (64 MiB) is left it calls the disk full and makes transactions
+ * read-only by default. Ordinary writes then fail with a clear error.
+ *
+ * A few small writes must still go through: a hold, and the alert that says that the disk is full. They use the handle
+ * from `onReserve`, which asks for a read-write transaction for as long as the log can safely grow.
+ */
 import type { Database } from "./database";
 
-/** Room for the log's next segment of 16 MiB, and for a little more. */
-const LAST_BYTES = 20 * 1024 * 1024;
+/** Room for the write-ahead log's next segment of 16 MiB, and a little more. Below this, nothing at all may write. */
+const LEAST_FREE_BYTES = 20 * 1024 * 1024;
 
-/** The disk counts as full, and still has room for a hold. */
+/** Whether the disk counts as full but still has room for a hold. */
 export function hasOnlyReserve(db: Database): boolean {
   const disk = db.readDisk();
-  return disk?.state === "full" && disk.freeBytes >= LAST_BYTES;
+  return disk?.state === "full" && disk.freeBytes >= LEAST_FREE_BYTES;
 }
 
-/**
- * The embedded database stops writing before its disk is wholly full. The transactions of this handle may use the
- * space that is left. It is for small writes that must not wait: a hold, and the alert about the disk.
- */
+/** A handle whose transactions may write into the reserve. Its `orm` may not, so every write needs a transaction. */
 export function onReserve(db: Database): Database {
   return {
     ...db,

@@ -8,8 +8,11 @@ const refuseChange = `
   end $$`;
 
 /**
- * Runs inside COMMIT. So the chain's lock is always the last one taken and cannot deadlock, and it is never held
- * across a round trip, where a slow or frozen replica would keep everyone waiting. `hashOf` checks the same formula.
+ * Appends a draft to the audit trail. Its trigger is deferred, so this runs inside COMMIT. The lock on `audit_head` is
+ * therefore always the last one that a transaction takes, and cannot deadlock. Nor is it held across a round trip,
+ * during which a slow or frozen replica would keep everyone waiting.
+ *
+ * `hashOf`, in `lib/services/access/audit/chain.ts`, must compute the same hash.
  */
 const chainDraft = `
   create or replace function chain_audit_draft() returns trigger language plpgsql as $$
@@ -46,7 +49,7 @@ const statements = [
    for each row execute function chain_audit_draft()`,
 ];
 
-/** Drizzle's schema cannot express a trigger, so this follows every migration. */
+/** Drizzle's schema cannot express a trigger, so they are installed again whenever migrations have been applied. */
 export async function installTriggers(tx: Executor): Promise<void> {
   for (const statement of statements) await tx.execute(sql.raw(statement));
 }

@@ -2,8 +2,9 @@ import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "./database";
 
 /**
- * The embedded database has no autovacuum and no checkpointer. Each statement blocks the process, so this takes one
- * table at a time, and only those past autovacuum's own thresholds. Large values are counted apart, in the TOAST table.
+ * Does the work of autovacuum and the checkpointer, which the embedded database lacks. Each statement blocks the
+ * process, so this takes one table at a time, and only those that are past autovacuum's own thresholds. PostgreSQL
+ * keeps a table's large values in a separate TOAST table, so that one's dead rows are looked at too.
  */
 export async function vacuumEmbedded({ orm }: Database): Promise<void> {
   await orm.execute(sql`select pg_stat_force_next_flush()`);

@@ -10,7 +10,10 @@ export interface StoredTable {
 
 export const migrationsTable = "pausepoint_migrations";
 
-/** Read from the database, so that a new table needs no code here. Each comes after those that it refers to. */
+/**
+ * The tables, each after those that its foreign keys refer to. They are read from PostgreSQL's catalog, so that a new
+ * table is backed up without any change here.
+ */
 export async function readTables(tx: Executor): Promise<StoredTable[]> {
   const tables = await readJson(
     tx,
@@ -34,7 +37,10 @@ export async function readTables(tx: Executor): Promise<StoredTable[]> {
   return tables.flatMap(withParents);
 }
 
-/** A slow disk must not end the transaction, and values must have one text form whatever the server's defaults. */
+/**
+ * Turns off the time-outs, so that a slow disk cannot end the transaction, and fixes the text form of values, so that a
+ * backup does not depend on the database's own settings.
+ */
 export async function prepareToCopy(tx: Executor): Promise<void> {
   const settings = {
     idle_in_transaction_session_timeout: "0",

@@ -12,7 +12,10 @@ function sizeOf({ name, type }: StoredTable["columns"][number]): SQL {
   return sql`coalesce(${measure}(${sql.identifier(name)}), 0)`;
 }
 
-/** Rows run from bytes to megabytes, so it reads their sizes first, and then as many rows as fit in a batch. */
+/**
+ * Yields a table's rows in batches of bounded size. A row can take a few bytes or many megabytes, so a cursor first
+ * reads each row's place on disk and its size, and then as many rows are fetched as fit in a batch.
+ */
 async function* rowsOfTable(tx: Executor, { name, columns }: StoredTable): AsyncGenerator<string[]> {
   const table = sql.identifier(name);
   const texts = columns.map((column) => sql`${sql.identifier(column.name)}::text`);
@@ -43,7 +46,10 @@ async function* rowsOfTable(tx: Executor, { name, columns }: StoredTable): Async
   await tx.execute(sql`close places`);
 }
 
-/** Hands `write` the lines of one moment's snapshot, in batches. It blocks no other work, and gives the number of rows. */
+/**
+ * Hands `write` the lines of a backup in batches, all from one snapshot, and gives the number of rows. The server can
+ * go on reading and writing meanwhile.
+ */
 export function dump(db: Database, write: (batches: AsyncIterable<string[]>) => Promise<void>): Promise<number> {
   return db.transaction(async (tx) => {
     await prepareToCopy(tx);

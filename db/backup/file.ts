@@ -1,6 +1,7 @@
 /**
  * A backup is gzipped lines of JSON: a header; each table's name and columns, then its rows; the sequences; and a
- * trailer with the SHA-256 of all before it. A row is an array of PostgreSQL's own text forms, which lose nothing.
+ * trailer with the SHA-256 of everything before it. A row is an array of its values in PostgreSQL's own text form,
+ * which loses nothing.
  */
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
@@ -57,7 +58,7 @@ export async function writeBackupFile(path: string, batches: AsyncIterable<strin
   }
 }
 
-const foreign = (path: string) => new StartError(`${path} is not a Pausepoint backup.`);
+const notABackup = (path: string) => new StartError(`${path} is not a Pausepoint backup.`);
 const damaged = (path: string) => new StartError(`${path} is cut short or damaged. Use another backup.`);
 
 async function* linesOf(path: string): AsyncGenerator<string> {
@@ -65,8 +66,8 @@ async function* linesOf(path: string): AsyncGenerator<string> {
   let [rest, isOurs] = ["", false];
   try {
     for await (const chunk of text as AsyncIterable<string>) {
-      // Checked before a line is complete, since a foreign file may have no end of line at all.
-      if (!isOurs && !(rest + chunk).startsWith(OPENING.slice(0, rest.length + chunk.length))) throw foreign(path);
+      // The opening is checked without waiting for a whole line, because some other kind of file may have no line end.
+      if (!isOurs && !(rest + chunk).startsWith(OPENING.slice(0, rest.length + chunk.length))) throw notABackup(path);
       isOurs ||= rest.length + chunk.length >= OPENING.length;
       const [first = "", ...others] = chunk.split("\n");
       const lines = [rest + first, ...others];
@@ -76,12 +77,15 @@ async function* linesOf(path: string): AsyncGenerator<string> {
   } catch (error) {
     if (error instanceof StartError) throw error;
     if (!errorCode(error).startsWith("Z_")) throw new StartError(`Cannot read ${path} (${errorCode(error)}).`);
-    throw /incorrect header/.test(`${error}`) && !isOurs ? foreign(path) : damaged(path);
+    throw /incorrect header/.test(`${error}`) && !isOurs ? notABackup(path) : damaged(path);
   }
   if (rest !== "") throw damaged(path);
 }
 
-/** Rows stay text, for the database to parse. It throws at the end unless the checksum holds. */
+/**
+ * Yields the header, then each section and its rows. A row stays text, for the database to parse. The checksum comes
+ * last, so nothing that was yielded can be trusted until this has ended without an error.
+ */
 export async function* readBackupFile(path: string): AsyncGenerator<{ header: Header } | Section | string> {
   const parseAs = <Schema extends z.ZodType>(schema: Schema, line: string): z.output<Schema> => {
     try {

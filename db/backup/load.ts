@@ -9,8 +9,7 @@ import { type Header, readBackupFile } from "./file";
 /** Reads the whole file, and throws unless this version can restore it. No database is touched. */
 export async function checkBackup(path: string): Promise<Header> {
   let header: Header | undefined;
-  for await (const entry of readBackupFile(path))
-    if (typeof entry !== "string" && "header" in entry) ({ header } = entry);
+  for await (const part of readBackupFile(path)) if (typeof part !== "string" && "header" in part) ({ header } = part);
   const known = readMigrations().map(({ folderMillis }) => folderMillis);
   if (!header?.migrations.every((id) => known.includes(id))) {
     throw new StartError(`${path} is from a later version of Pausepoint, or another branch. Restore it with that one.`);
@@ -18,7 +17,10 @@ export async function checkBackup(path: string): Promise<Header> {
   return header;
 }
 
-/** Names and types come from the catalog. The file gives only values, and the order of its columns. */
+/**
+ * Gives the function that builds an INSERT for some of a table's rows. The names and types in that SQL come from the
+ * database's catalog, never from the file, which supplies only the values and their order.
+ */
 function inserterOf(table: StoredTable, names: string[]): (rows: string[]) => SQL {
   const columns = names.map((name) => {
     const column = table.columns.find((known) => known.name === name);
@@ -43,20 +45,20 @@ async function copyRows(tx: Executor, path: string, tables: StoredTable[]): Prom
     if (insert && rows.length > 0) await tx.execute(insert(rows));
     [rows, bytes] = [[], 0];
   }
-  for await (const entry of readBackupFile(path)) {
-    if (typeof entry === "string") {
-      rows.push(entry);
-      bytes += entry.length;
+  for await (const part of readBackupFile(path)) {
+    if (typeof part === "string") {
+      rows.push(part);
+      bytes += part.length;
       if (rows.length >= BATCH_ROWS || bytes >= BATCH_BYTES) await flush();
       continue;
     }
     await flush();
-    if ("table" in entry) {
-      const table = tables.find(({ name }) => name === entry.table);
-      insert = table && inserterOf(table, entry.columns);
-      if (!table) skipped.push(entry.table);
-    } else if ("sequence" in entry) {
-      await tx.execute(sql`select setval(to_regclass(quote_ident(${entry.sequence})), ${entry.value}::text::bigint)`);
+    if ("table" in part) {
+      const table = tables.find(({ name }) => name === part.table);
+      insert = table && inserterOf(table, part.columns);
+      if (!table) skipped.push(part.table);
+    } else if ("sequence" in part) {
+      await tx.execute(sql`select setval(to_regclass(quote_ident(${part.sequence})), ${part.value}::text::bigint)`);
     }
   }
   await flush();
@@ -64,8 +66,8 @@ async function copyRows(tx: Executor, path: string, tables: StoredTable[]): Prom
 }
 
 /**
- * Builds the schema that the backup had, fills it, and migrates it as a start would. Gives the tables that it left
- * out because they are not Pausepoint's.
+ * Builds the schema that the backup had, fills it, and then applies the newer migrations as a server's start would.
+ * Gives the names of the backup's tables that were left out because they are not Pausepoint's.
  */
 export async function loadBackup(tx: Executor, path: string, header: Header): Promise<string[]> {
   await prepareToCopy(tx);
@@ -81,7 +83,7 @@ export async function loadBackup(tx: Executor, path: string, header: Header): Pr
     migrations.filter(({ folderMillis }) => header.migrations.includes(folderMillis)),
   );
   const tables = (await readTables(tx)).filter(({ name }) => name !== migrationsTable);
-  // Rows that a migration seeds are in the backup too.
+  // A migration may have inserted rows, and the backup has its own copy of those.
   for (const { name } of tables) await tx.execute(sql`delete from ${sql.identifier(name)}`);
   const skipped = await copyRows(tx, path, tables);
   await applyMigrations(tx, migrations);

@@ -17,7 +17,7 @@ export async function openUnmigrated(options: DatabaseOptions): Promise<Database
 /** Opens the database and brings its schema up to date. */
 export async function openDatabase(options: DatabaseOptions & MigrateOptions): Promise<Database> {
   if ("url" in options && options.timeoutMs !== undefined) {
-    // A migration has connections of its own, with no time-out.
+    // A migration can take any length of time, so it runs on a pool of its own that has no watchdog.
     await (await openDatabase({ ...options, timeoutMs: undefined })).close();
     return openUnmigrated(options);
   }

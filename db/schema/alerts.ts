@@ -1,7 +1,10 @@
+/** `lib/services/alerts/jobs.ts` explains how these tables are used together. */
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { instant } from "@/db/schema/shared/columns";
 import type { AlertKind } from "@/lib/domain/alerts/kinds";
-import { instant } from "./columns";
+import type { Attempt, DeliveryStatus, DestinationKind } from "@/lib/domain/alerts/records";
+import type { ActorRef } from "@/sdk/src/protocol";
 
 function alertTable<Name extends string>(name: Name) {
   return pgTable(
@@ -29,10 +32,16 @@ function alertTable<Name extends string>(name: Name) {
 
 export const alerts = alertTable("alerts");
 
-/** The alerts of kinds that came after 0.1.0. A replica of that version can neither list nor send any while it sees one. */
+/**
+ * Alerts of the kinds that 0.1.0 does not know. They are kept out of `alerts` because a 0.1.0 replica, which may share
+ * this database during an upgrade, could neither list nor send any alert if it met one of them there.
+ */
 export const laterAlerts = alertTable("later_alerts");
 
-/** What has been dealt with, so that it is not dealt with twice, and the alert or hold that came of it. */
+/**
+ * Remembers what has already been handled, so that nothing is handled twice. `outcomeId` is the alert that an
+ * occurrence was added to, or the hold that was placed for one of Alertmanager's alerts.
+ */
 export const alertMarks = pgTable(
   "alert_marks",
   {
@@ -43,7 +52,7 @@ export const alertMarks = pgTable(
   (mark) => [index("alert_marks_oldest").on(mark.markedAt)],
 );
 
-/** How far the event log has been searched for trouble. One row at most. */
+/** One row at most, with the id of the last event that has been checked for something to raise an alert about. */
 export const alertCursor = pgTable(
   "alert_cursor",
   {
@@ -51,4 +60,48 @@ export const alertCursor = pgTable(
     eventId: bigint("event_id", { mode: "number" }).notNull(),
   },
   () => [check("alert_cursor_single", sql`id`)],
+);
+
+export const alertDestinations = pgTable("alert_destinations", {
+  id: uuid("id").primaryKey(),
+  name: text("name").notNull(),
+  kind: text("kind").$type<DestinationKind>().notNull(),
+  url: text("url").notNull(),
+  /** The key that signs a webhook's requests. Null for Slack, where the URL itself is the secret. */
+  secret: text("secret"),
+  alertKinds: jsonb("alert_kinds").$type<AlertKind[]>(),
+  /** The kinds that existed when `alertKinds` was chosen. Null means the kinds of 0.1.0. */
+  offeredKinds: jsonb("offered_kinds").$type<AlertKind[]>(),
+  createdAt: instant("created_at").notNull(),
+  createdBy: jsonb("created_by").$type<ActorRef>().notNull(),
+});
+
+/**
+ * One row for each alert and destination. A pending row is waiting to be sent, and a finished one is the record of the
+ * attempts. It stays when its destination is removed.
+ */
+export const alertDeliveries = pgTable(
+  "alert_deliveries",
+  {
+    id: uuid("id").primaryKey(),
+    alertId: uuid("alert_id"),
+    title: text("title").notNull(),
+    destinationId: uuid("destination_id").notNull(),
+    destinationName: text("destination_name").notNull(),
+    body: text("body").notNull(),
+    status: text("status").$type<DeliveryStatus>().notNull(),
+    attempts: jsonb("attempts").$type<Attempt[]>().notNull(),
+    /**
+     * When the next attempt is due. A replica claims the delivery by moving this into the future, so if that replica
+     * dies, the delivery falls due again and another one takes it.
+     */
+    dueAt: instant("due_at"),
+    createdAt: instant("created_at").notNull(),
+  },
+  (delivery) => [
+    index("alert_deliveries_newest").on(delivery.createdAt, delivery.id),
+    index("alert_deliveries_by_alert").on(delivery.alertId),
+    index("alert_deliveries_due").on(delivery.dueAt).where(sql`due_at is not null`),
+    check("alert_deliveries_pending_is_due", sql`(status = 'pending') = (due_at is not null)`),
+  ],
 );

@@ -2,7 +2,10 @@ import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 
-/** Builds the cluster beside its place and moves it in whole, so that an interrupted first start leaves no half of one. */
+/**
+ * Creates PostgreSQL's data files in a temporary folder and then renames it, so that a first start that is interrupted
+ * leaves no half-built database behind.
+ */
 export async function createCluster(folder: string): Promise<void> {
   const draft = `${folder}.new`;
   await rm(draft, { recursive: true, force: true });

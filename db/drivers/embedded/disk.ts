@@ -4,8 +4,8 @@ import type { Disk } from "@/db/database";
 export const MEBIBYTE = 1024 * 1024;
 
 /**
- * PostgreSQL cannot go on when its log has no room to grow, which it does by 16 MiB at a time. So writing stops while
- * there is still room for the log and the tables to take a large transaction.
+ * With less free space than this, the disk counts as full and ordinary writes stop. It leaves room for the write-ahead
+ * log, which grows by 16 MiB at a time, and for a large transaction. `db/reserve.ts` says what may still be written.
  */
 export const RESERVE_BYTES = 64 * MEBIBYTE;
 const LOW_BYTES = 512 * MEBIBYTE;

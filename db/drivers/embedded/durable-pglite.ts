@@ -3,17 +3,21 @@ import { setImmediate } from "node:timers/promises";
 import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import type { Disk } from "@/db/database";
+import type { UnavailabilityLog } from "@/db/errors";
 import { DISK_FULL, unavailabilityOf } from "@/db/errors";
-import type { UnavailabilityLog } from "@/db/unavailability-log";
 import { describeFullDisk } from "./disk";
 
-// This file leans on PGlite's internals. Its version is pinned, and the tests of durability and of a full disk guard them.
+// This file depends on PGlite's internals. PGlite's version is therefore pinned, and the tests of durability and of a
+// full disk fail if those internals change.
 
 interface EmscriptenModule {
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
-/** Emscripten's file system answers fsync without syncing anything. Only a file system can set Emscripten's options. */
+/**
+ * Emscripten's file system reports that fsync succeeded without syncing anything, so this one adds a real fsync. It
+ * also passes on `onAbort`, because PGlite lets only a file system set Emscripten's options.
+ */
 class SyncingFileSystem extends NodeFS {
   constructor(
     folder: string,
@@ -35,12 +39,12 @@ class SyncingFileSystem extends NodeFS {
   }
 }
 
-export interface Surroundings {
+export interface DurableOptions {
   readDisk(): Disk;
   unavailability: UnavailabilityLog;
   /**
-   * PostgreSQL has given up, for the reason that it logged. This must end the process: PGlite would go on calling the
-   * dead engine in a loop that lets nothing else run, not even a signal's handler.
+   * Called when PostgreSQL has crashed, with the reason that it logged. This must end the process. Otherwise PGlite
+   * would keep calling the crashed PostgreSQL in a loop that lets nothing else run, not even a signal's handler.
    */
   onCrash(reason: string): never;
 }
@@ -54,15 +58,15 @@ export class DurablePGlite extends PGlite {
 
   constructor(
     private readonly folder: string,
-    private readonly surroundings: Surroundings,
+    private readonly durableOptions: DurableOptions,
   ) {
     // A smaller sample than the default keeps ANALYZE, which blocks the process, short.
     const settings = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "default_statistics_target=20"];
-    let lastWords = "no reason given";
+    let lastFatalError = "no reason given";
     super({
-      fs: new SyncingFileSystem(folder, () => surroundings.onCrash(lastWords)),
+      fs: new SyncingFileSystem(folder, () => durableOptions.onCrash(lastFatalError)),
       onStderr(line) {
-        lastWords = /(?:PANIC|FATAL): +(.*)/.exec(line)?.[1] ?? lastWords;
+        lastFatalError = /(?:PANIC|FATAL): +(.*)/.exec(line)?.[1] ?? lastFatalError;
         return false;
       },
       startParams: [
@@ -75,14 +79,14 @@ export class DurablePGlite extends PGlite {
   override _runExclusiveTransaction<T>(work: () => Promise<T>): Promise<T> {
     return super._runExclusiveTransaction(async () => {
       await setImmediate();
-      const disk = this.surroundings.readDisk();
+      const disk = this.durableOptions.readDisk();
       await this.setReadOnly(disk.state === "full");
       try {
         return await work();
       } catch (error) {
         const cause = unavailabilityOf(error);
         const wasRefused = cause === "read_only" && this.isReadOnly;
-        if (wasRefused || cause === "disk_full") this.surroundings.unavailability.note("disk_full");
+        if (wasRefused || cause === "disk_full") this.durableOptions.unavailability.note("disk_full");
         throw wasRefused ? Object.assign(new Error(describeFullDisk(this.folder, disk)), { code: DISK_FULL }) : error;
       }
     });

@@ -12,13 +12,15 @@ const socketName = "owner.sock";
 const maxSocketPathBytes = 100;
 
 /**
+ * Claims the data folder for this process, and gives the function that gives it up.
+ *
  * The owner of a folder listens on a socket inside it. The kernel keeps that socket open for exactly as long as the
- * process lives, so a frozen owner keeps the folder and a crashed one frees it at once. A lock that expires by time
- * can do neither, and a process id means nothing in another container.
+ * process lives, so a frozen owner keeps the folder and a crashed one frees it at once. A lock that expires after a
+ * time can do neither, and a process id in a file means nothing in another container.
  */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   // Two processes that both find a dead owner's socket must not both replace it.
-  const endTurn = await lockfile.lock(folder, {
+  const endTakeover = await lockfile.lock(folder, {
     lockfilePath: join(folder, "takeover.lock"),
     stale: 5000,
     retries: { retries: 100, minTimeout: 100, maxTimeout: 100 },
@@ -36,7 +38,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
       return () => new Promise<void>((resolve) => owner.close(() => resolve()));
     });
   } finally {
-    await endTurn();
+    await endTakeover();
   }
 }
 
@@ -60,7 +62,7 @@ async function withSocketAddress<T>(folder: string, use: (address: string) => Pr
   const address = join(folder, socketName);
   if (Buffer.byteLength(address) <= maxSocketPathBytes) return use(address);
 
-  // A longer address would be cut short in silence, so reach the folder through a short link.
+  // The system would silently truncate a longer socket path, so the folder is reached through a short symbolic link.
   const shortcuts = await mkdtemp(join(tmpdir(), "pp-"));
   try {
     await symlink(folder, join(shortcuts, "d"));

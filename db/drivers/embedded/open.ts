@@ -3,8 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { drizzle } from "drizzle-orm/pglite";
 import type { Database } from "@/db/database";
-import { errorCode } from "@/db/errors";
-import { UnavailabilityLog } from "@/db/unavailability-log";
+import { errorCode, UnavailabilityLog } from "@/db/errors";
 import { StartError } from "@/lib/start-error";
 import { createCluster } from "./create-cluster";
 import { describeFullDisk, MEBIBYTE, RESERVE_BYTES, readDisk } from "./disk";
@@ -17,11 +16,11 @@ export interface EmbeddedOptions {
   onCreate?: () => void;
   /** With less free space than this, the disk counts as low. */
   lowDiskBytes?: number;
-  /** Is told why the database cannot go on, just before the process exits. */
+  /** Called with the reason why the database cannot go on, just before the process exits. */
   onCrash?: (message: string) => void;
 }
 
-/** What a new cluster takes, rounded up. */
+/** The disk space that a new, empty database takes, rounded up. */
 const NEW_CLUSTER_BYTES = 48 * MEBIBYTE;
 
 export async function openEmbedded(options: EmbeddedOptions): Promise<Database> {
@@ -61,7 +60,7 @@ export async function openEmbedded(options: EmbeddedOptions): Promise<Database> 
         await client.listen(channel, onNotice);
       },
       async close() {
-        // Waits its turn behind the transactions already begun.
+        // This query queues behind the transactions that have already begun, so they finish before the database closes.
         await client.exec("select 1");
         await client.close();
         await unlock();
@@ -73,7 +72,7 @@ export async function openEmbedded(options: EmbeddedOptions): Promise<Database> 
   }
 }
 
-/** PGlite's own errors do not say that it was space that they lacked. */
+/** When PGlite fails to start for lack of space, its own error does not say so. */
 function fullDiskError(dataDir: string): StartError | undefined {
   const disk = readDisk(dataDir);
   return disk.state === "full" ? new StartError(describeFullDisk(dataDir, disk)) : undefined;

@@ -1,13 +1,15 @@
 import type { Sql } from "postgres";
 
-// These run on a connection of their own, under the application name of the pool that they are about.
+// A backend is the PostgreSQL process that serves one connection. These queries find a pool's backends by its
+// application name. They run on a new connection, because the pool's own may be silent.
 
 /** A backend that has been unable to send its answer for this long has lost its client. */
 const LONGEST_SEND_MS = 30_000;
 
 /**
- * How many of the pool's backends have been at work on one statement for `sinceMs`, waits for locks and disks included.
- * Undefined if PostgreSQL cannot say: it tracks no activity, or a pooler hides our name.
+ * How many of the pool's backends have been at work on one statement for at least `sinceMs`. Waiting for a lock or for
+ * the disk counts as work. Undefined if PostgreSQL cannot say, because `track_activities` is off or a pooler does not
+ * pass on the application name.
  */
 export async function countBusyBackends(client: Sql, name: string, sinceMs: number): Promise<number | undefined> {
   const [found] = await client<{ canTell: boolean; busy: number }[]>`
@@ -24,8 +26,9 @@ export async function countBusyBackends(client: Sql, name: string, sinceMs: numb
 }
 
 /**
- * Ends the backends that keep the pool from an advisory lock while they wait for the rest of a statement. Their replica
- * is frozen or cut off, and PostgreSQL's time-out for idle transactions covers only the time between statements.
+ * Ends any backend that has an advisory lock which this pool is waiting for, and that has itself waited `stuckMs` for
+ * its client to send the rest of a statement. That client is a replica which is frozen or cut off. PostgreSQL will not
+ * end the backend itself, since its time-out for idle transactions covers only the time between statements.
  */
 export async function endStuckBlockers(client: Sql, name: string, stuckMs: number): Promise<void> {
   await client`
@@ -38,11 +41,12 @@ export async function endStuckBlockers(client: Sql, name: string, stuckMs: numbe
 }
 
 /**
- * PostgreSQL has not heard that a dropped pool's connections are closed, so their backends keep their locks. A commit
- * that waits for a standby is spared: ending it would make it visible before the standby has it.
+ * Ends the backends of pools that have been dropped. PostgreSQL has not heard that their connections are closed, so
+ * they still have their locks. A backend whose commit is waiting for a standby is left alone, because ending it would
+ * make that commit visible before the standby has it.
  */
 export async function endBackends(client: Sql, names: string[], isDirect: boolean): Promise<void> {
-  // Behind a pooler, a backend that is in no transaction is the pooler's, whatever name it was last given.
+  // Behind a pooler, a backend that is in no transaction belongs to the pooler, even if it still has our name.
   await client`
     select pg_terminate_backend(pid) from pg_stat_activity
     where application_name in ${client(names)} and wait_event is distinct from 'SyncRep'

@@ -5,7 +5,7 @@ export type ClientOptions = Options<Record<never, never>>;
 export function createClient(url: string, options: ClientOptions): Sql {
   return postgres(url, {
     connect_timeout: 10,
-    // The driver refuses work between two tries, so a long rest would outlast the outage.
+    // The driver refuses work while it waits to reconnect, so a long back-off would make a short outage last longer.
     backoff: (retries: number): number => Math.min(0.05 * retries, 0.25),
     onnotice: (): void => {},
     ...options,
@@ -14,12 +14,13 @@ export function createClient(url: string, options: ClientOptions): Sql {
 
 export const singleConnection = { max: 1, prepare: false, fetch_types: false };
 
-/** Rejects as a socket would, unless `answer` comes in time. */
+/** Gives `answer`, or rejects with ETIMEDOUT, as a socket would, if it does not come in time. */
 export async function answeredWithin<Answer>(timeoutMs: number, answer: Promise<Answer>): Promise<Answer> {
   let timer: NodeJS.Timeout | undefined;
   const timedOut = new Promise<never>((_resolve, reject) => {
     const giveUp = () => reject(Object.assign(new Error(`No answer in ${timeoutMs} ms`), { code: "ETIMEDOUT" }));
-    // If it was this process that stood still, the answer is waiting, and is read before an immediate runs.
+    // If this process was stalled, the answer may already be in the socket. Node reads sockets before it runs
+    // `setImmediate` callbacks, so such an answer still wins.
     timer = setTimeout(() => setImmediate(giveUp), timeoutMs);
   });
   try {
@@ -29,7 +30,9 @@ export async function answeredWithin<Answer>(timeoutMs: number, answer: Promise<
   }
 }
 
-/** Opens a connection for one question, so that the answer does not depend on those that are open. */
+/**
+ * Runs `ask` on a connection that is opened just for it, so that it works even if the pool's connections are silent.
+ */
 export async function onNewConnection<Answer>(
   url: string,
   { name, timeoutMs }: { name: string; timeoutMs: number },

@@ -5,7 +5,7 @@ import { answeredWithin, type ClientOptions, createClient, singleConnection } fr
 const CHECK_EVERY_MS = 2000;
 const RETRY_AFTER_MS = 250;
 
-export interface Listening {
+export interface ListenOptions {
   url: string;
   options: ClientOptions;
   channel: string;
@@ -16,10 +16,17 @@ export interface Listening {
 }
 
 /**
- * Listens on a connection of its own, and on a new one whenever that closes or goes silent. The driver's own listener
- * sends nothing, so it would never notice the silence. Resolves after the first try.
+ * Listens on a connection of its own, and opens a new one whenever that closes or goes silent. The driver's built-in
+ * listener sends nothing, so it would never notice the silence. Resolves after the first try, whether or not it worked.
  */
-export async function keepListening({ url, options, channel, onNotice, timeoutMs, stop }: Listening): Promise<void> {
+export async function keepListening({
+  url,
+  options,
+  channel,
+  onNotice,
+  timeoutMs,
+  stop,
+}: ListenOptions): Promise<void> {
   async function listenUntilLost(onListening: () => void): Promise<void> {
     const lost = new AbortController();
     const lose = () => lost.abort();
@@ -40,7 +47,7 @@ export async function keepListening({ url, options, channel, onNotice, timeoutMs
         await answeredWithin(timeoutMs, client`select`);
       }
     } catch {
-      // Whatever went wrong, the remedy is a new connection, and the polls cover the meantime.
+      // Whatever went wrong, the remedy is a new connection. Until there is one, the jobs find their work by polling.
     } finally {
       stop.removeEventListener("abort", lose);
       lose();

@@ -3,8 +3,7 @@ import { sql } from "drizzle-orm";
 import type { PgTransactionConfig } from "drizzle-orm/pg-core";
 import postgres from "postgres";
 import type { Database, Executor } from "@/db/database";
-import { errorCode, isDeadlock } from "@/db/errors";
-import { UnavailabilityLog } from "@/db/unavailability-log";
+import { errorCode, isDeadlock, UnavailabilityLog } from "@/db/errors";
 import { StartError } from "@/lib/start-error";
 import { type ClientOptions, onNewConnection } from "./connect";
 import { keepListening } from "./listen";
@@ -14,11 +13,11 @@ import { TIMEOUTS_UNTIL_UNREACHABLE } from "./watchdog";
 export interface PostgresOptions {
   url: string;
   poolSize?: number;
-  /** A frozen replica holds its locks, and so blocks every Pause, for this long. */
+  /** PostgreSQL ends a transaction that is idle for this long. Until then a frozen replica can block every Pause. */
   idleInTransactionMs?: number;
   /**
-   * For a server: about how long a connection may be silent before the pool is replaced. Such a pool also refuses a
-   * standby. Migrations, backups and restores go without.
+   * Roughly how long a connection may be silent before the watchdog replaces the pool. Only a server sets this, and its
+   * pool also refuses to connect to a standby. Migrations, backups and restores have no watchdog.
    */
   timeoutMs?: number | undefined;
   /** Called when the pool has been replaced. */
@@ -28,7 +27,10 @@ export interface PostgresOptions {
 const maxAttempts = 5;
 const FIRST_CONNECTION_MS = 10_000;
 
-/** A name in the URL would override the pool's own, so it becomes the beginning of that. */
+/**
+ * Removes `application_name` from the URL, where it would override the unique name by which the pool finds its
+ * backends. The pool uses it as the beginning of that name instead.
+ */
 function takeApplicationName(given: string): { url: string; applicationName: string } {
   const url = new URL(given);
   const applicationName = url.searchParams.get("application_name");
@@ -37,7 +39,10 @@ function takeApplicationName(given: string): { url: string; applicationName: str
   return { url: url.href, applicationName };
 }
 
-/** A pooler greets its clients with a process id of its own making. */
+/**
+ * Whether there is no pooler, such as PgBouncer, in between. A pooler makes up the process id that it reports when a
+ * client connects, so that id differs from the one which the backend gives.
+ */
 async function reachesBackendDirectly(url: string, name: string): Promise<boolean> {
   try {
     const ask = (client: postgres.Sql) => client`select pg_backend_pid() as pid`;
@@ -54,20 +59,23 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
   const isServer = timeoutMs !== undefined;
   const settings = {
     idle_in_transaction_session_timeout: idleInTransactionMs,
-    // Compiling takes longer than any of these queries.
+    // Compiling one of these queries would take longer than running it.
     jit: "off",
-    // A plan that was kept from when a table was small would go on scanning it. `transact` allows its own to be kept.
+    // A cached plan that was made while a table was small would go on scanning that table once it is large. `transact`
+    // turns cached plans back on for its own statements, for which it rules out scans.
     plan_cache_mode: "force_custom_plan",
   };
-  // A pooler in transaction mode gives each transaction another backend, with neither our statements nor our settings.
+  // A pooler in transaction mode may give each transaction a different backend, which has neither our prepared
+  // statements nor our settings. So behind one, nothing is prepared and each transaction applies the settings itself.
   const isDirect = await reachesBackendDirectly(url, applicationName);
   const connectMs = isServer ? timeoutMs * TIMEOUTS_UNTIL_UNREACHABLE : FIRST_CONNECTION_MS;
   const connecting: ClientOptions = {
     connect_timeout: connectMs / 1000,
-    // A pooler repeats what its first backend said of itself, which may have been a standby long ago.
+    // Behind a pooler this check would mislead: it repeats what its first backend said, which may have been a standby.
     ...(isServer && isDirect && { target_session_attrs: "primary" }),
   };
-  // A backend that cannot send its answer is not idle, and would keep its locks for as long as TCP keeps trying.
+  // A backend that cannot send its answer does not count as idle. Without this time-out it would keep its locks for as
+  // long as TCP keeps trying.
   const sending = isServer && { tcp_user_timeout: 2 * idleInTransactionMs };
   const unavailability = new UnavailabilityLog();
   const pool = new Pool({
@@ -82,7 +90,8 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
       ...connecting,
       max: poolSize,
       prepare: isDirect,
-      // A pooler may let go of its backend at the first answer, and queries sent behind that one then hang for ever.
+      // Behind a pooler, queries are not pipelined. The pooler may give up the backend at the first answer, and any
+      // query that was sent behind that one would then hang for ever.
       ...(isDirect ? { connection: { ...settings, ...sending } } : { max_pipeline: 1 }),
     },
   });

@@ -16,14 +16,14 @@ export interface PoolOptions {
   isDirect: boolean;
   client: ClientOptions;
   idleInTransactionMs: number;
-  /** Without it, the pool waits for ever. */
+  /** The watchdog's time-out. If undefined, there is no watchdog and the pool waits for ever. */
   timeoutMs: number | undefined;
   onUnavailable(cause: Unavailability): void;
   onSilent(): void;
 }
 
 interface Connections {
-  /** The application name, by which their backends are known. */
+  /** The application name, which is unique to these connections and identifies their backends in `pg_stat_activity`. */
   name: string;
   client: Sql;
   orm: Executor;
@@ -31,17 +31,20 @@ interface Connections {
 }
 
 const RETRY_AFTER_MS = 250;
-/** PostgreSQL cuts an application name at 63 bytes, and ours has nine more than the one that it is given. */
+/** PostgreSQL cuts an application name at 63 bytes, and the pool adds nine to the name that it is given. */
 const LONGEST_NAME = 54;
 const MOST_DROPPED_NAMES = 100;
 
-/** The connections to PostgreSQL. When one goes silent they are all replaced, since the rest have most likely gone too. */
+/**
+ * The connections to PostgreSQL. When the watchdog finds that one has gone silent, all are replaced, since the rest
+ * have most likely gone too. The old connections' backends are then ended, because one of them may have the hold lock.
+ */
 export class Pool {
-  /** Always uses the present connections. */
+  /** This handle stays valid when the connections are replaced. */
   readonly orm: Executor;
   private connections: Connections;
   private readonly closed = new AbortController();
-  /** Those whose backends have yet to be ended. */
+  /** The application names of replaced connections whose backends have yet to be ended. */
   private droppedNames: string[] = [];
   private isEndingBackends = false;
   private retiredAt = Number.NEGATIVE_INFINITY;
@@ -70,7 +73,8 @@ export class Pool {
     const cause = unavailabilityOf(error);
     if (!cause) return;
     this.options.onUnavailable(cause);
-    // A connection to a standby stays one after the address has moved on. Each is closed once it has done its work.
+    // After a failover, an open connection still leads to the standby even though the address leads to the new primary.
+    // So each connection is closed once it has finished its work, and the driver opens new ones.
     if (cause !== "read_only" || performance.now() - this.retiredAt < RETRY_AFTER_MS) return;
     this.retiredAt = performance.now();
     void client.close();
@@ -91,14 +95,14 @@ export class Pool {
 
       this.connections = this.connect();
       onSilent();
-      // Whatever was under way on them, or waiting for them, fails at once.
+      // Every query that was running on the old connections, or waiting for one of them, fails at once.
       void client.end({ timeout: 0 });
       this.droppedNames = [...this.droppedNames, name].slice(-MOST_DROPPED_NAMES);
       if (!this.isEndingBackends) void this.endDroppedBackends(questionMs);
     }
   }
 
-  /** Not through the pool, whose connections may all be waiting for the very locks that this frees. */
+  /** This does not use the pool, whose connections may all be waiting for the very locks that it is going to free. */
   private async endDroppedBackends(timeoutMs: number): Promise<void> {
     const { url, applicationName: name, isDirect } = this.options;
     this.isEndingBackends = true;

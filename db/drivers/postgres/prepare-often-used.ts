@@ -1,6 +1,6 @@
 import type { Sql, TransactionSql } from "postgres";
 
-/** Each backend keeps a plan for each, so their number is bounded. */
+/** Every backend keeps each prepared statement in memory, so their number is bounded. */
 const MOST_PREPARED = 300;
 const MOST_COUNTED = 2000;
 const USES_BEFORE_PREPARING = 5;

@@ -1,24 +1,30 @@
 import type { Sql, TransactionSql } from "postgres";
 
-/** One connection's wait for PostgreSQL: for a statement on its own, or for whatever a transaction sent last. */
+/**
+ * One connection's wait for an answer, either to a statement outside a transaction or to what a transaction sent last.
+ */
 export interface Wait {
-  /** How many times the watchdog has found it unanswered. Each answer clears it. */
+  /** For how many of the watchdog's ticks it has gone unanswered. Each answer sets this back to 0. */
   ticks: number;
   /** How many answers it has had. */
   answers: number;
-  /** Of the statement that was sent last. */
+  /** The parameters of the statement that was sent last. The watchdog allows more time for large ones. */
   parameters: unknown[];
 }
 
 interface TransactionWait extends Wait {
+  /** How many of the transaction's statements have been sent and not answered. */
   owed: number;
 }
 
-/** The driver marks the statement that is first in line on its connection. Its types leave that out. */
+/** The driver sets `active` on the statement that its connection is waiting for. Its types leave that field out. */
 type Statement = Promise<unknown> & { active: boolean };
 type Unsafe = (text: string, parameters?: unknown[], options?: object) => Statement;
 
-/** Knows which of a pool's connections are owed an answer. Work that only queues for a connection is not among them. */
+/**
+ * Tracks which of a pool's connections are waiting for an answer from PostgreSQL, for the watchdog. A query that is
+ * still queueing for a free connection does not count, since it has sent nothing.
+ */
 export class Unanswered {
   /** Counts the answers on all the connections. */
   answers = 0;
@@ -26,7 +32,7 @@ export class Unanswered {
   private readonly beginning = new Set<TransactionWait>();
   private readonly begun = new Set<TransactionWait>();
 
-  /** From here on, whatever Drizzle sends through the client is followed. */
+  /** Wraps the client's `unsafe` and `begin`, which are the two methods that Drizzle sends everything through. */
   constructor(
     private readonly client: Sql,
     private readonly onError: (error: unknown) => void,
@@ -40,7 +46,8 @@ export class Unanswered {
   }
 
   list(): Wait[] {
-    // Connections are leased in order of asking, so the oldest are those whose BEGIN has been sent.
+    // The driver does not say which of the transactions that are beginning have a connection yet. It hands connections
+    // out in order, though, so the oldest are the ones whose BEGIN has been sent.
     const leasedToBeginning = Math.max(0, this.client.stats.leased - this.begun.size);
     return [
       ...[...this.statements].flatMap(([statement, wait]) => (statement.active ? [wait] : [])),

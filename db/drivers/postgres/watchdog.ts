@@ -1,12 +1,19 @@
 /**
- * Tells a silent connection from a slow statement, which no time-out on statements can do.
+ * The watchdog finds connections to PostgreSQL that have gone silent, as they do when a failover or a firewall drops
+ * their packets without closing them. A time-out on statements cannot do this, because it would also end statements
+ * that are only slow or are waiting for a lock.
  *
- * When answers are late, the watchdog asks PostgreSQL, over a new connection, how many of the pool's backends are at
- * work. A statement that is slow, or that waits for a lock, has one. If more connections wait than backends work, twice
- * in a row, then a statement or its answer has been lost on the way. If PostgreSQL cannot be asked, the pool counts as
- * silent once none of its connections has answered for a longer time.
+ * 1. `Unanswered` tracks the connections that are waiting for an answer. One that has waited for half of the time-out
+ *    is late.
+ * 2. When some are late, the watchdog opens a new connection and asks PostgreSQL how many of the pool's backends are at
+ *    work. A statement that is slow, or that waits for a lock, has a backend at work on it.
+ * 3. If more connections are late than backends are at work, twice in a row, then a statement or its answer has been
+ *    lost on the way. The pool is silent, and `Pool` replaces all of its connections.
+ * 4. If PostgreSQL cannot be asked, the pool counts as silent once none of its connections has had an answer for two
+ *    and a half time-outs.
  *
- * Time is counted in ticks, so that a stall of this process is not held against the database.
+ * Time is counted in the ticks of a timer and not read from a clock. When this process stalls, the timer stalls with
+ * it, so the stall is not mistaken for a silent database.
  */
 import { setTimeout } from "node:timers/promises";
 import type { Unanswered, Wait } from "./unanswered";
@@ -14,14 +21,14 @@ import type { Unanswered, Wait } from "./unanswered";
 const TICKS_IN_TIMEOUT = 8;
 const TICKS_UNTIL_LATE = 4;
 const TICKS_BETWEEN_QUESTIONS = 3;
-/** The time-outs that a new connection has to answer in. */
+/** A new connection has this many times the time-out to answer, before the database counts as unreachable. */
 export const TIMEOUTS_UNTIL_UNREACHABLE = 2.5;
-/** A backend looks idle while a large statement is on its way, which earns one more time-out for this many bytes. */
+/** A backend looks idle while a large statement is still being sent, so each this many bytes add one more time-out. */
 const BYTES_IN_TIMEOUT = 2 * 1024 * 1024;
 
 export interface WatchedPool {
   unanswered: Unanswered;
-  /** Undefined if there is no telling. */
+  /** Gives undefined if PostgreSQL cannot be asked, or cannot say. */
   countBusyBackends(sinceMs: number): Promise<number | undefined>;
 }
 
@@ -32,11 +39,11 @@ function isLate({ ticks, parameters }: Wait): boolean {
   return ticks >= TICKS_UNTIL_LATE + Math.floor((bytes / BYTES_IN_TIMEOUT) * TICKS_IN_TIMEOUT);
 }
 
-/** Resolves once the pool has gone silent, with true, or once `stop` is aborted. */
+/** Resolves with true once the pool has gone silent, or with false once `stop` is aborted. */
 export async function untilSilent(pool: WatchedPool, timeoutMs: number, stop: AbortSignal): Promise<boolean> {
   const { unanswered } = pool;
   const tickMs = timeoutMs / TICKS_IN_TIMEOUT;
-  const rest = (ticks: number) => setTimeout(ticks * tickMs, undefined, { ref: false });
+  const waitTicks = (ticks: number) => setTimeout(ticks * tickMs, undefined, { ref: false });
   let answersSeen = 0;
   let ticksWithNoAnswer = 0;
   const ticking = setInterval(() => {
@@ -46,7 +53,7 @@ export async function untilSilent(pool: WatchedPool, timeoutMs: number, stop: Ab
     answersSeen = unanswered.answers;
   }, tickMs).unref();
 
-  /** Those of `waits` that have had no answer since this was called. */
+  /** Gives a function that lists those of `waits` which have had no answer since this call. */
   function stillWaiting(waits: Wait[]): () => Wait[] {
     const answersOf = new Map(waits.map((wait) => [wait, wait.answers]));
     return () => unanswered.list().filter((wait) => answersOf.get(wait) === wait.answers);
@@ -57,8 +64,8 @@ export async function untilSilent(pool: WatchedPool, timeoutMs: number, stop: Ab
     for (let question = 0; question < 2; question++) {
       if (late().length === 0 || stop.aborted) return false;
       const busy = await pool.countBusyBackends(tickMs);
-      // This rest also lets an answer arrive that was on its way when the backends were counted.
-      await rest(question === 0 ? TICKS_BETWEEN_QUESTIONS : 1);
+      // This delay also gives an answer time to arrive if it was already on its way when the backends were counted.
+      await waitTicks(question === 0 ? TICKS_BETWEEN_QUESTIONS : 1);
       if (busy === undefined) return ticksWithNoAnswer >= TIMEOUTS_UNTIL_UNREACHABLE * TICKS_IN_TIMEOUT;
       if (late().length <= busy) return false;
     }
@@ -68,7 +75,7 @@ export async function untilSilent(pool: WatchedPool, timeoutMs: number, stop: Ab
   try {
     while (!stop.aborted) {
       if (await isSilent()) return !stop.aborted;
-      await rest(1);
+      await waitTicks(1);
     }
     return false;
   } finally {

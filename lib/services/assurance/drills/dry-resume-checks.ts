@@ -2,7 +2,7 @@
 import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
-import { operations, restoreChecks, runs } from "@/db/schema";
+import { dryResumeChecks, operations, runs } from "@/db/schema";
 import type { RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
@@ -20,7 +20,7 @@ export const restoreAnswerInput = restoreCheckInput.extend({ loaded: z.boolean()
 type Result = Pick<RestoreCheckRecord, "result" | "message">;
 
 function isOpen({ workerId, checkId }: z.output<typeof restoreCheckInput>) {
-  return and(eq(restoreChecks.id, checkId), eq(restoreChecks.workerId, workerId), isNull(restoreChecks.result));
+  return and(eq(dryResumeChecks.id, checkId), eq(dryResumeChecks.workerId, workerId), isNull(dryResumeChecks.result));
 }
 
 /** What a resume would start from now, with the journal's hashes checked as well. */
@@ -55,7 +55,7 @@ async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Pr
 
 async function settle(caller: Caller, input: z.output<typeof restoreCheckInput>, result: Result): Promise<void> {
   await caller.db.orm
-    .update(restoreChecks)
+    .update(dryResumeChecks)
     .set({ ...result, answeredAt: sql`clock_timestamp()` })
     .where(isOpen(input));
 }
@@ -64,7 +64,7 @@ export async function fetchRestoreCheck(caller: Caller, given: unknown): Promise
   authorise(caller, "work");
   const input = parse(restoreCheckInput, given);
   await findOwnWorker(caller, input.workerId);
-  const [question] = await caller.db.orm.select().from(restoreChecks).where(isOpen(input));
+  const [question] = await caller.db.orm.select().from(dryResumeChecks).where(isOpen(input));
   const stored = question && (await caller.db.transaction((tx) => readStored(tx, question)));
   if (stored && "state" in stored) return stored;
   if (stored) await settle(caller, input, stored);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, asc, eq, inArray, isNotNull, not } from "drizzle-orm";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
-import { restoreChecks, runs } from "@/db/schema";
+import { dryResumeChecks, runs } from "@/db/schema";
 import { concludeDryResume, planQuestions } from "@/lib/domain/assurance/drills/dry-resume";
 import { entering } from "@/lib/domain/assurance/drills/stages";
 import type { DrillRecord, RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
@@ -45,7 +45,7 @@ export async function beginDryResume(
     answeredAt: null,
   }));
   await moveDrill(services, drill, "shared", async (unit) => {
-    await writeTogether(unit.tx, [insertInto(restoreChecks, questions)]);
+    await writeTogether(unit.tx, [insertInto(dryResumeChecks, questions)]);
     for (const worker of workers) ask(unit, worker, questions);
     return { runIds: stored.map((run) => run.id), ...entering(drill, "loading", await readJson(unit.tx, databaseNow)) };
   });
@@ -54,7 +54,7 @@ export async function beginDryResume(
 
 export async function advanceDryResume(services: Services, drill: DrillRecord, now: number): Promise<void> {
   const { orm } = services.db;
-  const questions = await orm.select().from(restoreChecks).where(eq(restoreChecks.drillId, drill.id));
+  const questions = await orm.select().from(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id));
   const workers = await readConnectedWorkers(orm);
   const workerOf = ({ workerId }: RestoreCheckRecord) => workers.find(({ id }) => id === workerId);
   const open = questions.filter((question) => question.result === null && workerOf(question));
@@ -71,9 +71,9 @@ export async function advanceDryResume(services: Services, drill: DrillRecord, n
       const checkIds = ask(unit, worker, lost);
       if (checkIds.length === 0) continue;
       await unit.tx
-        .update(restoreChecks)
+        .update(dryResumeChecks)
         .set({ connectionId: worker.connectionId })
-        .where(inArray(restoreChecks.id, checkIds));
+        .where(inArray(dryResumeChecks.id, checkIds));
     }
     return {};
   });

@@ -1,7 +1,7 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { databaseNow, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { drillSchedules, failedResumes, restoreChecks } from "@/db/schema";
+import { drillSchedules, dryResumeChecks, failedResumes } from "@/db/schema";
 import { outagesDuring, withCaveats } from "@/lib/domain/assurance/drills/caveats";
 import { type Ending, untested } from "@/lib/domain/assurance/drills/check";
 import { concludeDryResume } from "@/lib/domain/assurance/drills/dry-resume";
@@ -62,7 +62,7 @@ export async function readEnding(
   if (!hasBegun(drill)) return untested(how.cutShort ?? "It did not start.");
   if (drill.kind === "restore")
     return concludeDryResume(
-      await executor.select().from(restoreChecks).where(eq(restoreChecks.drillId, drill.id)),
+      await executor.select().from(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id)),
       how.cutShort,
     );
   const evidence = seen ?? (await readEvidence(executor, drill));
@@ -100,7 +100,7 @@ export async function endDrill(
   { endedBy }: Circumstances = {},
 ): Promise<DrillChange> {
   const { status, checks, version, code } = ending;
-  if (drill.kind === "restore") await unit.tx.delete(restoreChecks).where(eq(restoreChecks.drillId, drill.id));
+  if (drill.kind === "restore") await unit.tx.delete(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id));
   await forgiveResumes(unit.tx, drill, ending);
   const { now, downtime } = await readTogether(unit.tx, { now: databaseNow, downtime: downtimeSince(drill.createdAt) });
   const outages = outagesDuring(drill, downtime);

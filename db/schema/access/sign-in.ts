@@ -1,8 +1,9 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, pgTable, text, timestamp } from "drizzle-orm/pg-core";
+import { boolean, check, index, integer, pgTable, text, timestamp } from "drizzle-orm/pg-core";
+import { instant } from "@/db/schema/shared/columns";
 import type { Role } from "@/lib/domain/shared/actors";
 
-// The four tables of better-auth, which dictates their fields. `role` is ours.
+// The first four tables are better-auth's, which dictates their fields. Only `users.role` is ours.
 
 const time = (name: string) => timestamp(name, { withTimezone: true });
 const common = () => ({
@@ -69,3 +70,24 @@ export const verifications = pgTable(
   },
   (table) => [index("verifications_identifier").on(table.identifier)],
 );
+
+/** Secrets that the first replica generates and all of them share. */
+export const secrets = pgTable("secrets", {
+  name: text("name").primaryKey(),
+  value: text("value").notNull(),
+});
+
+/**
+ * The links that create the first admin. Each start without an admin adds one, so every replica's printed link works.
+ */
+export const setupLinks = pgTable("setup_links", {
+  tokenHash: text("token_hash").primaryKey(),
+  expiresAt: timestamp("expires_at", { withTimezone: true }).notNull(),
+});
+
+/** Counts the attempts at a password that failed or are still being checked. All replicas share these counts. */
+export const signInAttempts = pgTable("sign_in_attempts", {
+  key: text("key").primaryKey(),
+  count: integer("count").notNull(),
+  resetsAt: instant("resets_at").notNull(),
+});

@@ -1,22 +1,28 @@
 import { sql } from "drizzle-orm";
-import { bigint, boolean, check, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, check, index, json, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { AuditRecord } from "@/lib/domain/shared/audit";
 import { instant } from "./columns";
 
-// What the trail is filtered by. A query must use the very expression of the index.
+// The expressions that the trail is filtered by. PostgreSQL uses an index on an expression only for a query that
+// repeats the expression exactly, so the indexes and the queries share these.
 export const auditAction = sql<string>`(record ->> 'action')`;
 export const auditActorId = sql<string>`(record -> 'actor' ->> 'id')`;
 export const auditSubjectId = sql<string>`coalesce(record -> 'details' ->> 'runId', record -> 'details' ->> 'holdId', record -> 'details' ->> 'id')`;
-/** As one value, or the planner would take a busy actor and a common action to occur together, and scan for them. */
+/**
+ * The actor and the action as one value. Given two conditions, the planner would assume that a busy actor and a common
+ * action often occur together, and would scan the whole trail to find them.
+ */
 export const auditActorAndAction = sql<string>`((record -> 'actor' ->> 'id') || ' ' || (record ->> 'action'))`;
+/** True of an entry that holds a list of ids, such as `runIds`. */
 export const auditListsIds = sql`strpos(record::text, 'Ids":[') > 0`;
 
+/** The audit trail. `lib/services/access/audit/chain.ts` explains how its hashes form a chain. */
 export const auditEntries = pgTable(
   "audit_entries",
   {
     number: bigint("number", { mode: "number" }).primaryKey(),
     at: instant("at").notNull(),
-    /** Not jsonb, which would rewrite the text that was hashed. */
+    /** This is json and not jsonb, because jsonb would rewrite the text that was hashed. */
     record: json("record").$type<AuditRecord>().notNull(),
     previousHash: text("previous_hash").notNull(),
     hash: text("hash").notNull(),
@@ -26,19 +32,23 @@ export const auditEntries = pgTable(
     index("audit_entries_by_actor").on(auditActorId, entry.number),
     index("audit_entries_by_subject").on(auditSubjectId, entry.number),
     index("audit_entries_by_actor_and_action").on(auditActorAndAction, entry.number),
-    // Indexing each id of a list would cost a Pause of 1,000 runs as many insertions, under the gate.
+    // A search for an id reads all the entries that hold lists. An index of the ids themselves would cost a Pause of
+    // 1,000 runs 1,000 insertions, all while it has the hold lock.
     index("audit_entries_with_lists").on(entry.number).where(auditListsIds),
     index("audit_entries_by_time").on(entry.at, entry.number),
   ],
 );
 
-/** Entries on their way. A trigger moves each to `audit_entries` as its transaction commits, so this looks empty. */
+/**
+ * Entries whose transaction has not committed yet. A trigger moves each one to `audit_entries` during the commit, so to
+ * every other transaction this table is always empty.
+ */
 export const auditDrafts = pgTable("audit_drafts", {
   id: uuid("id").primaryKey().defaultRandom(),
   record: text("record").notNull(),
 });
 
-/** One row: the newest entry. Its row lock is the chain's lock. */
+/** One row, with the number and hash of the newest entry. Transactions that add an entry take turns by locking it. */
 export const auditHead = pgTable(
   "audit_head",
   {
@@ -47,16 +57,4 @@ export const auditHead = pgTable(
     hash: text("hash").notNull(),
   },
   () => [check("audit_head_is_one_row", sql`id`)],
-);
-
-/** When each kind of a run's payloads was last put on the trail as opened by someone. */
-export const payloadOpenings = pgTable(
-  "payload_openings",
-  {
-    actorId: text("actor_id").notNull(),
-    runId: uuid("run_id").notNull(),
-    kind: text("kind").notNull(),
-    auditedAt: instant("audited_at").notNull(),
-  },
-  (opening) => [primaryKey({ columns: [opening.actorId, opening.runId, opening.kind] })],
 );
