@@ -1,6 +1,7 @@
 /**
- * An admission expires. A worker begins no effect on one that is older than `validForMs`, and the server gives the
- * run to nobody else until then. So a worker that was frozen before it read the answer cannot act behind a new owner.
+ * Gives a worker permission to begin an effect. The permission expires: the worker does not begin the effect if more
+ * than `validForMs` has passed, and the server gives the run to no other worker until then. So a worker that was frozen
+ * before it read the answer cannot begin the effect after the run has moved to a new owner.
  */
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { Answer } from "@/sdk/src/protocol";
@@ -12,7 +13,7 @@ export function grantAdmission(draft: RunDraft, effect: OperationRecord, validFo
   return { type: "admitted", operationId: effect.id, idempotencyKey: idempotencyKeyOf(effect), validForMs };
 }
 
-/** Once every admitted effect has been reported on, the next owner has no admission to wait out. */
+/** Once the worker has reported on every effect that it was admitted to, the next owner need not wait for an expiry. */
 export function forgetSpentAdmissions(draft: RunDraft): void {
   if (draft.operationsThatAre("unknown").every(({ openEpochs }) => openEpochs.length === 0))
     draft.run.admittedUntil = null;

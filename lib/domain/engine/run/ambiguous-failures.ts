@@ -1,7 +1,11 @@
 /**
- * An effect that times out may have happened, and its step may catch the error and ask for the same thing under a new
- * key. The error stays in the journal, so that a replay takes the same path. The effect keeps a fingerprint of what it
- * asked for, by which the gate knows a repeat.
+ * An effect that fails with a time-out or a broken connection may have happened all the same. This is an ambiguous
+ * failure. The step may catch the error and ask for the same thing under a new key, which could do it twice.
+ *
+ * The error stays in the journal, so that a replay takes the same path. The failed effect also keeps a fingerprint of
+ * what it asked for. The gate treats a later effect with that fingerprint as a repeat of this first attempt, and holds
+ * it until `reconcile` or a person says whether the first attempt happened. If it did, the repeat gets its result
+ * without being carried out. If it did not, the repeat goes ahead under the first attempt's idempotency key.
  */
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
@@ -10,7 +14,7 @@ import type { ItemOf } from "./batch-item";
 import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { derivedId, idempotencyKeyOf } from "./ids";
-import { about, journal, nameOf, recordEnd } from "./journal";
+import { aboutOperation, addToJournal, nameOf, recordEnd } from "./journal";
 
 /** Equal for two effects of one run with the same name and the same details, in whatever order their fields come. */
 export function fingerprintOf(runId: string, { kind, key, label, details }: ItemOf<"effect_intent">): string | null {
@@ -32,16 +36,20 @@ function parsed(encoded: Encoded, reviver?: (name: string, value: unknown) => un
   }
 }
 
-/** A worker that does not judge its errors, such as one of release 0.1.0, has its stored error judged here. */
+/**
+ * Why a failed effect may have happened anyway, or undefined if its outcome is certain. A worker normally says so
+ * itself. For one that does not, such as a worker of version 0.1.0, the server judges the stored error.
+ */
 function causeOfDoubt({ outcome, notPerformed, maybePerformed }: ItemOf<"effect_ended">): string | undefined {
   if ("value" in outcome || notPerformed) return undefined;
   return maybePerformed ?? ambiguityOf(parsed(outcome.error));
 }
 
-/** Call it once the effect's end is in the journal. */
+/** Marks the effect as ambiguous if its error leaves that open. Call this after the effect's end is in the journal. */
 export function noteAmbiguity(draft: RunDraft, effect: OperationRecord, end: ItemOf<"effect_ended">): void {
   const cause = effect.kind === "effect" ? causeOfDoubt(end) : undefined;
-  // A refusal says nothing of the attempts before it, so the next repeat needs their key too.
+  // A definite error on this attempt does not show that the earlier attempts did nothing. An idempotent effect
+  // therefore keeps its fingerprint, so that the next repeat is sent under the same idempotency key.
   const followsAttempt = effect.borrowedKey !== null || effect.attempts > 1;
   const passesKeyOn = effect.idempotent && followsAttempt && "error" in end.outcome;
   if (cause === undefined && !passesKeyOn) {
@@ -52,7 +60,7 @@ export function noteAmbiguity(draft: RunDraft, effect: OperationRecord, end: Ite
   if (effect.idempotent) return;
   const note = `${cause}, so it may have happened.`;
   draft.changeOperation(effect, { ambiguous: true, note });
-  draft.record("effect.unknown", { ...about(effect), cause: note });
+  draft.record("effect.unknown", { ...aboutOperation(effect), cause: note });
 }
 
 /** The ambiguous failure that an effect with this fingerprint would repeat. One that nobody has settled comes first. */
@@ -67,13 +75,17 @@ export function waitingRepeats(draft: RunDraft): OperationRecord[] {
   return draft.operationsThatAre("held").filter(({ repeatOf }) => repeatOf !== null);
 }
 
-/** The step has had the error, so its journal stays as it is. `result` is null if the effect did not happen. */
+/**
+ * Records whether an ambiguous failure happened. `result` is null if it did not. The journal keeps the error, because
+ * the step has already seen that error and acted on it.
+ */
 export function settleAmbiguity(draft: RunDraft, effect: OperationRecord, result: Encoded | null, note: string): void {
   if (result !== null) draft.changes.payloads.set(payloadNames.foundResult(effect.id), result);
   draft.changeOperation(effect, { ambiguous: false, happened: result !== null, note });
   const repeat = waitingRepeats(draft).find(({ repeatOf }) => repeatOf === effect.id);
   stopWaitingFor(draft, effect);
-  // Left at the gate, it would be shown as an effect that the resume is about to carry out.
+  // Answer the waiting repeat at once. If it stayed at the gate, the dashboard would show it as an effect that the
+  // resume is about to carry out.
   if (repeat && result !== null) answerFromFirst(draft, repeat, effect);
 }
 
@@ -82,7 +94,7 @@ export function stopWaitingFor(draft: RunDraft, first: OperationRecord): void {
     draft.changeOperation(repeat, { repeatOf: null, reconcileAt: null, note: null });
 }
 
-/** What `reconcile` or a person found that the effect had given. */
+/** The result of an ambiguous failure that `reconcile` or a person found to have happened. */
 export function foundResultOf(draft: RunDraft, effect: OperationRecord): Encoded {
   const result = draft.payload(payloadNames.foundResult(effect.id));
   if (result === undefined) throw new Refusal(`The result that was recorded for "${nameOf(effect)}" is damaged.`);
@@ -102,7 +114,7 @@ export function takePlaceOf(draft: RunDraft, first: OperationRecord, repeat: Ope
 /** The first attempt did happen, so the repeat gets its result. An equal effect after that is new work. */
 export function answerFromFirst(draft: RunDraft, repeat: OperationRecord, first: OperationRecord): Answer {
   const note = "Not carried out again: it repeats an effect that was found to have happened.";
-  const answer = journal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
+  const answer = addToJournal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
   takePlaceOf(draft, first, repeat);
   draft.run.journalEffects += 1;
   recordEnd(draft, repeat);

@@ -21,7 +21,7 @@ export function assignmentPayloadNames(draft: RunDraft, journal: OperationRecord
   return [startingPointName(draft), ...journal.map(({ id }) => payloadNames.outcome(id)), ...leasePayloadNames(draft)];
 }
 
-function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
+function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
   const { run } = draft;
   const intact = (name: string, what: string): Encoded => {
     const text = draft.payload(name);
@@ -66,13 +66,19 @@ function compose(draft: RunDraft, journal: OperationRecord[]): Assignment {
   };
 }
 
-/** Ends the message of a run whose stored bytes are damaged, as opposed to unfit for the code that was given them. */
+/**
+ * The last sentence of a `checkpoint_invalid` blocker when the stored bytes are damaged. It tells that case apart from
+ * a state that is intact but that the worker's code cannot load.
+ */
 export const DAMAGE_ADVICE = "Restore them and retry, or go back to an earlier checkpoint.";
 
-/** What the run's new owner starts from. If any of it is damaged the run is blocked instead: it never starts from less. */
+/**
+ * Everything that the run's new owner starts from. If any stored part is damaged, this blocks the run and gives
+ * undefined, because a run that started with part of its journal missing could repeat an effect.
+ */
 export function assignmentOrBlock(draft: RunDraft, journal: OperationRecord[]): Assignment | undefined {
   try {
-    return compose(draft, journal);
+    return assignmentOf(draft, journal);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const message = `${error.message} ${DAMAGE_ADVICE}`;

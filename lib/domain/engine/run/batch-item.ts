@@ -2,7 +2,7 @@ import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import type { Actor } from "@/lib/domain/shared/actors";
 import type { Item } from "@/sdk/src/protocol";
 
-/** The worker whose items these are, whom its token stands for, and how long its admissions last. */
+/** The worker that sent a batch, with the actor that its token stands for and how long its admissions stay valid. */
 export type Sender = Pick<WorkerRecord, "id" | "agents" | "build"> & { actor: Actor; admissionMs: number };
 
 export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;

@@ -23,10 +23,14 @@ export function hasCode(...codes: BlockerCode[]): (blocker: StoredBlocker) => bo
   return ({ code }) => codes.includes(code);
 }
 
-/** Blockers that follow from the run's effects and leases. While a worker owns the run, it is dealing with them. */
+/**
+ * Adds or clears the blockers that follow from the run's unknown effects and lost leases. It does nothing while a
+ * worker owns the run, because the worker may still resolve them.
+ */
 export function deriveBlockers(draft: RunDraft): void {
   if (draft.run.workerId !== null) return;
-  // Under a hold even an idempotent one blocks: it may still be in flight somewhere, so "paused" would be untrue.
+  // Under a hold, even an effect that a replay could settle blocks the run. It may still be in flight somewhere, so
+  // "paused" would be untrue.
   const unknown = draft
     .operationsThatAre("unknown")
     .filter((operation) => operation.kind === "effect")

@@ -2,7 +2,7 @@ import type { RunRecord } from "@/lib/domain/engine/model/records";
 
 type Clock = Pick<RunRecord, "createdAt" | "clockStoppedAt" | "clockLostMs">;
 
-/** The run's age, less the time that it has spent stopped. Sleeps and time-outs count on this. */
+/** The run's age, less the time that it has spent stopped. Sleeps and time-outs are measured on this clock. */
 export function runClockMs(run: Clock, now: number): number {
   return (run.clockStoppedAt ?? now) - run.createdAt - run.clockLostMs;
 }

@@ -13,7 +13,8 @@ function abortDeadlineOf(draft: RunDraft): number | null {
   const { openPause, serverBackAt } = draft;
   const effects = openPause?.overrun === "abort" ? effectsInFlight(draft) : [];
   if (!openPause || effects.length === 0) return null;
-  // It may have ended during the outage, with nobody to tell.
+  // An effect that began before the server's outage may have ended during it, when the worker could not report that.
+  // Give the worker time to reconnect before aborting.
   const mayHaveEnded = effects.some(({ startedAt }) => (startedAt ?? 0) < serverBackAt);
   return Math.max(drainDeadlineOf(openPause), mayHaveEnded ? serverBackAt + RECONNECT_MS : 0);
 }
@@ -34,7 +35,10 @@ export function markOverdue(draft: RunDraft): void {
   );
 }
 
-/** Takes the run from a worker that is late. Only a caller that knows when the server was away may blame the worker. */
+/**
+ * Takes the run from a worker that has missed the deadline of its drain or its resume. This is separate from `settle`
+ * because a worker must not be blamed for the server's outages, and only this function's caller knows when those were.
+ */
 export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime?: Downtime): void {
   const { run, now, settings } = draft;
   const hasPassed = (deadline: number | null): boolean => deadline !== null && deadline <= now;
@@ -42,10 +46,10 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime
 
   markOverdue(draft);
   if (hasPassed(abortDeadlineOf(draft))) abortEffects(draft);
-  // For part of its time, the worker had nobody to show its progress to.
+  // The server was away for part of the resume, so the worker could not report progress. Its time starts again.
   if (run.resumeDeadline !== null && run.resumeDeadline - settings.resumeTimeoutMs < serverBackAt)
     run.resumeDeadline = serverBackAt + RECONNECT_MS + settings.resumeTimeoutMs;
-  // Stalls too short to count as the server's absence do not come out of the worker's time either.
+  // Stalls of the server that were too short to count as an outage do not count against the worker either.
   const resumedAt = (run.resumeDeadline ?? now) - settings.resumeTimeoutMs;
   const stalledMs = downtime ? lostMs(atWorst(downtime, now), resumedAt, now) : 0;
   if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + stalledMs)) {
@@ -61,7 +65,7 @@ export function nextDeadline(draft: RunDraft): number | null {
   const reconcileTimes = effectsAwaitingVerdict(draft).map(({ reconcileAt }) => reconcileAt);
   const isSet = (deadline: number | null): deadline is number => deadline !== null;
   const coming = [overdueDeadlineOf(draft), run.advanceUntil, ...reconcileTimes].filter(isSet).filter((at) => at > now);
-  // Settling does not enforce these, so they stay due once they have passed.
+  // Only `enforceDeadlines` acts on the abort and resume deadlines, so those two stay due after they have passed.
   const deadlines = [...coming, ...[abortDeadlineOf(draft), run.resumeDeadline].filter(isSet)];
   return deadlines.length > 0 ? Math.min(...deadlines) : null;
 }

@@ -1,3 +1,14 @@
+/**
+ * This folder holds the rules for one run. They do no I/O, and every change to a run goes the same way:
+ *
+ * 1. A service locks the run's row, and loads it into a `RunDraft` with its latest pause, its open operations, its
+ *    leases and the standing holds.
+ * 2. The service calls rules, such as `applyItems`, `kill` or `assign`. They change the draft's records in memory, and
+ *    list in `draft.changes` the rows to write, the events to record and the signals to send.
+ * 3. `settle` works out all that follows from the new facts: whether a pause begins or stops, the run's blockers, its
+ *    status and its next deadline. The other rules therefore record only what happened.
+ * 4. The service writes the changes in the transaction that took the lock.
+ */
 import type { EventData, EventType, NewEvent } from "@/lib/domain/engine/model/events";
 import type {
   CheckpointRecord,
@@ -28,21 +39,22 @@ export class RunChanges {
   readonly signals: { workerId: string; message: WorkerMessage }[] = [];
   readonly events: NewEvent[] = [];
   readonly children: RunDraft[] = [];
+  /** Runs that a background job should settle again soon, because something that they may wait for has changed. */
   readonly nudges = new Set<string>();
-  /** Messages that go back to the inbox: these ones, and all that were received in this step or later. */
+  /** Messages to put back in the inbox: those listed here, and all received in `returnMessagesFromStep` or later. */
   readonly returnedMessageIds: string[] = [];
   returnMessagesFromStep: number | null = null;
 }
 
 /** A locked run with the rows that its rules need. The rules change it in memory and do no I/O. */
 export class RunDraft {
-  /** The latest one, open or not. */
+  /** The run's latest pause, whether or not it has stopped. */
   pause: PauseRecord | null = null;
   /** Every open operation, and any settled one that the caller asked for. */
   readonly operations = new Map<string, OperationRecord>();
   readonly leases: LeaseRecord[] = [];
   readonly activeDescendantIds = new Set<string>();
-  /** These four are loaded only as far as the caller needs them. */
+  /** This and the next three fields hold only the rows that the caller asked to have loaded. */
   readonly inbox: MessageRecord[] = [];
   readonly childStatuses = new Map<
     string,
@@ -51,7 +63,10 @@ export class RunDraft {
   readonly storedPayloads = new Map<string, Encoded>();
   readonly strayWriteIds = new Set<string>();
 
-  /** How long the worker's report waited in the server. That time belongs to the checkpoint, not the signal. */
+  /**
+   * How long the worker's report waited in the server before it was applied. The wait counts towards the pause's
+   * checkpoint phase, and not towards its signal phase.
+   */
   reportAgeMs = 0;
   /** When the server's latest outage ended, if the caller knows. */
   serverBackAt = Number.NEGATIVE_INFINITY;
@@ -81,7 +96,9 @@ export class RunDraft {
     return this.pause?.stoppedAt === null ? this.pause : null;
   }
 
-  /** Holds cover it, and it has not been let go as far as its next effect. */
+  /**
+   * Whether a hold keeps the run stopped. This is false while an operator's advance lets it work up to its next effect.
+   */
   get isHeld(): boolean {
     return this.run.holdIds.length > 0 && this.run.advanceUntil === null;
   }

@@ -7,7 +7,7 @@ import { revoke } from "./ownership";
 import { stopPause } from "./pause";
 import { interruptResume } from "./resume";
 
-/** No worker may own the run. */
+/** Ends the run. The caller must first have taken it from its worker. */
 export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number]): void {
   const { run, now, openPause } = draft;
   if (openPause) {
@@ -15,14 +15,17 @@ export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number
     openPause.outcome = status === "killed" ? "killed" : "finished";
     stopPause(draft, openPause);
   }
-  // A run that fails before it has come back is a failed resume, which `settle` records.
+  // If the run fails before its resume has shown progress, `settle` records that as a failed resume.
   if (status !== "failed") interruptResume(draft);
   dropUnfinished(draft);
   stopClock(run, now);
   Object.assign(run, { status, finishedAt: now, blockers: [], parked: false, wakeAt: null, advanceUntil: null });
 }
 
-/** `ambiguousCount` is of the run's unsettled ambiguous failures, which may be of any step and so are not in the draft. */
+/**
+ * `ambiguousCount` is the number of the run's ambiguous failures that nobody has settled. The caller counts them,
+ * because they may belong to any step and so are not loaded into the draft.
+ */
 export function kill(
   draft: RunDraft,
   order: { reason: string; actor: ActorRef; withRunId: string | null },

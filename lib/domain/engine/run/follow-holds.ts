@@ -4,7 +4,7 @@ import { holdsCovering } from "@/lib/domain/engine/model/scope";
 import type { RunDraft } from "./draft";
 import { beginPause } from "./pause";
 
-const isDrills = ({ source }: Pick<HoldRecord, "source">): boolean => source === "drill";
+const isDrillHold = ({ source }: Pick<HoldRecord, "source">): boolean => source === "drill";
 
 /** Brings the run in line with the standing holds, and begins a pause if one now holds it. */
 export function followHolds(draft: RunDraft): void {
@@ -20,16 +20,16 @@ export function followHolds(draft: RunDraft): void {
   const hold = joined[0] ?? covering[0];
   const isStopping = draft.pause !== null && draft.pause.releasedAt === null;
   if (hold && draft.isHeld && !isStopping) {
-    // The budget burns from the request for the hold, however long it took to commit and to reach this row.
+    // The budget counts from the request for the hold, however long the hold took to commit and to reach this run.
     const isFromHold = joined.length > 0 && !hold.synced;
     const times = isFromHold ? { requestedAt: budgetStartOf(hold), heldAt: hold.createdAt } : { requestedAt: now };
     // An aborted effect may land after the stop, and a drill must never cause that.
-    const overrun = covering.every(isDrills) ? "wait" : settings.overrun;
+    const overrun = covering.every(isDrillHold) ? "wait" : settings.overrun;
     beginPause(draft, { cause: "hold", holdId: hold.id, overrun, ...times });
     draft.signalOwner({ type: "pause" });
   }
-  // A real hold must not wait longer because a drill's came first.
-  if (draft.openPause?.overrun === "wait" && settings.overrun === "abort" && !joined.every(isDrills))
+  // If a drill's hold began this pause and a real hold has joined it, the agent's own setting to abort applies again.
+  if (draft.openPause?.overrun === "wait" && settings.overrun === "abort" && !joined.every(isDrillHold))
     draft.changePause(draft.openPause, { overrun: "abort" });
   for (const { id } of joined) {
     draft.changes.holdMembers.push({ holdId: id, runId: run.id, pauseId: run.pauseId, joinedAt: now });

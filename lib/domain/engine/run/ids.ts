@@ -11,7 +11,10 @@ export function operationIdOf(run: Pick<RunRecord, "id" | "generation" | "step">
   return derivedId("operation", run.id, run.generation, run.step, key);
 }
 
-/** Other systems keep these, so the formula may never change. It leaves out epoch, attempt, version and generation. */
+/**
+ * Other systems store these keys, so the formula may never change. It leaves out the epoch, attempt, version and
+ * generation, so that every attempt at one effect has the same key.
+ */
 export function idempotencyKeyOf(effect: Pick<OperationRecord, "runId" | "step" | "key" | "borrowedKey">): string {
   return effect.borrowedKey ?? derivedId("effect", effect.runId, effect.step, effect.key);
 }

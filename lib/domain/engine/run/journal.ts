@@ -7,7 +7,9 @@ import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
 import { closeGap } from "./work-at-risk";
 
-/** Kinds that pass the gate and are drained. */
+/**
+ * Whether the operation must pass the gate, and a pause must wait for it: an effect, or taking or giving back a lease.
+ */
 export function isGated({ kind }: Pick<OperationRecord, "kind">): boolean {
   return kind === "effect" || kind === "lease" || kind === "release";
 }
@@ -16,7 +18,8 @@ export function effectsInFlight(draft: RunDraft): OperationRecord[] {
   return draft.operationsThatAre("in_flight").filter(isGated);
 }
 
-export function about({ id, step, key, kind, label }: OperationRecord): EventData["operation.started"] {
+/** The fields that every event about an operation carries. */
+export function aboutOperation({ id, step, key, kind, label }: OperationRecord): EventData["operation.started"] {
   return { operationId: id, step, key, kind, label };
 }
 
@@ -28,7 +31,7 @@ export function findOperation(draft: RunDraft, key: string): OperationRecord | u
   return draft.operations.get(operationIdOf(draft.run, key));
 }
 
-/** The step's operation with this key. A new one is stored only once it is changed. */
+/** Finds or makes the step's operation with this key. A new one is stored only if `changeOperation` is called on it. */
 export function operationFor(draft: RunDraft, key: string, kind: OperationKind): OperationRecord {
   const { run } = draft;
   const known = findOperation(draft, key);
@@ -72,7 +75,7 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
 }
 
 /** Gives the operation its outcome and the next place in the journal. */
-export function journal(
+export function addToJournal(
   draft: RunDraft,
   operation: OperationRecord,
   outcome: Outcome,
@@ -98,7 +101,7 @@ export function recordEnd(draft: RunDraft, operation: OperationRecord, usage?: T
   draft.record("operation.ended", {
     status: status === "succeeded" || status === "failed" ? status : "dropped",
     durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
-    ...about(operation),
+    ...aboutOperation(operation),
     ...(usage && { usage }),
     ...(childId && { childId }),
   });
@@ -120,7 +123,7 @@ export function drop(draft: RunDraft, operations: OperationRecord[]): void {
   }
 }
 
-/** Calls that will not end, waits that nobody needs and effects that never passed the gate. */
+/** Gives up the operations that are left over when a step or a run ends: calls in flight, waits and held effects. */
 export function dropUnfinished(draft: RunDraft): void {
   const calls = draft.operationsThatAre("in_flight").filter((operation) => !isGated(operation));
   drop(draft, [...calls, ...draft.operationsThatAre("waiting"), ...draft.operationsThatAre("held")]);

@@ -1,3 +1,7 @@
+/**
+ * A lease expires in another system, so it needs attention even while its run has no worker. The server cannot call
+ * that system itself. It sends a task, to renew the lease or to give it back, to any worker that has the agent's code.
+ */
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { LeaseRecord } from "@/lib/domain/engine/model/records";
 import type { Item, LeaseTask, Note } from "@/sdk/src/protocol";
@@ -13,7 +17,7 @@ export function changeLease(draft: RunDraft, lease: LeaseRecord, change: Partial
   draft.changes.leases.add(Object.assign(lease, change));
 }
 
-/** What the run's owner reports. It outranks any task that is under way. */
+/** Stores what the run's owner reports about a lease. This cancels any task that is under way for the lease. */
 export function storeLease(draft: RunDraft, item: Extract<Item, { type: "lease" }>): void {
   const { run, now } = draft;
   const { id, name, args, value } = item.lease;
@@ -30,38 +34,44 @@ export function storeLease(draft: RunDraft, item: Extract<Item, { type: "lease" 
   changeLease(draft, lease, { ...terms, status: item.status, expiresAt });
 }
 
-function shouldRelease({ run, isHeld }: RunDraft, lease: LeaseRecord): boolean {
+function shouldGiveBack({ run, isHeld }: RunDraft, lease: LeaseRecord): boolean {
   if (run.finishedAt !== null || lease.givenUp) return true;
   return lease.onPause === "release" && run.workerId === null && (isHeld || run.blockers.length > 0);
 }
 
 /** A failed run may be retried, so it keeps its claim to take the lease again. */
-function statusOnceLetGo({ run }: RunDraft, { givenUp }: LeaseRecord): LeaseRecord["status"] {
+function statusOnceGivenBack({ run }: RunDraft, { givenUp }: LeaseRecord): LeaseRecord["status"] {
   return givenUp || run.status === "completed" || run.status === "killed" ? "released" : "suspended";
 }
 
-/** Sets when each lease next needs a worker. An owner renews at a third of the lifetime, so half is only its backstop. */
+/**
+ * Sets when the server next sends a task for each lease. A run's owner renews a lease after a third of its lifetime,
+ * and the server waits for half, so the server acts only if no owner has.
+ */
 export function scheduleLeases(draft: RunDraft): void {
   const { now } = draft;
   for (const lease of draft.leases) {
-    const letGo = shouldRelease(draft, lease);
-    if (letGo && (lease.status === "suspended" || (lease.status === "held" && lease.expiresAt <= now))) {
-      changeLease(draft, lease, { status: statusOnceLetGo(draft, lease), task: null });
+    const isGivingBack = shouldGiveBack(draft, lease);
+    if (isGivingBack && (lease.status === "suspended" || (lease.status === "held" && lease.expiresAt <= now))) {
+      changeLease(draft, lease, { status: statusOnceGivenBack(draft, lease), task: null });
     }
-    const wantedAt = letGo ? now : Math.round(lease.expiresAt - lease.ttlMs / 2);
+    const wantedAt = isGivingBack ? now : Math.round(lease.expiresAt - lease.ttlMs / 2);
     const dueAt = lease.status === "held" ? Math.max(wantedAt, lease.task?.until ?? 0) : null;
     if (dueAt !== lease.dueAt) changeLease(draft, lease, { dueAt });
   }
 }
 
-/** A run must not start while a worker may still be releasing one of its leases. */
+/** A run must not start while a worker may still be giving back one of its leases. */
 export function leasesBusyUntil(draft: RunDraft): number {
   const busyUntil = ({ task, givenUp, status, expiresAt }: LeaseRecord): number =>
     Math.max(task?.action === "release" ? task.until : 0, givenUp && status === "held" ? expiresAt : 0);
   return Math.max(0, ...draft.leases.map(busyUntil));
 }
 
-/** Leaves the run with a claim to just these leases. `draft.leases` must have them, even if they are released. */
+/**
+ * After a rewind, the run keeps its claim to the leases in `claimedIds` and gives up the rest. `draft.leases` must
+ * include the claimed ones, even those that were given back.
+ */
 export function rewindLeases(draft: RunDraft, claimedIds: string[]): void {
   for (const lease of draft.leases) {
     const givenUp = !claimedIds.includes(lease.id);
@@ -72,17 +82,18 @@ export function rewindLeases(draft: RunDraft, claimedIds: string[]): void {
 
 export function issueLeaseTask(draft: RunDraft, lease: LeaseRecord, workerId: string | undefined): void {
   const { run, now } = draft;
-  const action = shouldRelease(draft, lease) ? "release" : "renew";
+  const action = shouldGiveBack(draft, lease) ? "release" : "renew";
   const args = draft.payload(payloadNames.leaseArgs(lease.id));
   const value = draft.payload(payloadNames.leaseValue(lease.id));
   const id = derivedId("lease-task", lease.id, now);
   if (workerId === undefined || args === undefined || value === undefined) {
-    // Nobody to ask. A task that nobody answers brings the lease up again shortly.
+    // No worker is available, or the lease's stored data is damaged. Record a short task without sending it, so that
+    // the lease falls due again when that task times out.
     changeLease(draft, lease, { task: { id, action: "renew", until: now + TASK_RETRY_MS } });
     return;
   }
-  const patienceMs = action === "renew" ? Math.min(TASK_TIMEOUT_MS, Math.round(lease.ttlMs / 4)) : TASK_TIMEOUT_MS;
-  changeLease(draft, lease, { task: { id, action, until: now + patienceMs } });
+  const timeoutMs = action === "renew" ? Math.min(TASK_TIMEOUT_MS, Math.round(lease.ttlMs / 4)) : TASK_TIMEOUT_MS;
+  changeLease(draft, lease, { task: { id, action, until: now + timeoutMs } });
   const task: LeaseTask = {
     runId: run.id,
     agent: run.agent,
@@ -99,10 +110,11 @@ export function finishLeaseTask(draft: RunDraft, note: Extract<Note, { type: "le
   if (lease?.task?.id !== note.taskId || lease.status !== "held") return;
   const { task } = lease;
   if (note.result === "failed" || (note.result === "lost" && run.workerId !== null)) {
-    // An owner finds out for itself that a lease is lost, and drains before it is blocked.
+    // Try again shortly. If the run has an owner, a lost lease is left for the owner to discover, so that it drains
+    // before the run is blocked.
     changeLease(draft, lease, { task: { ...task, until: Math.min(task.until, now + TASK_RETRY_MS) } });
   } else if (task.action === "release" || (note.result === "lost" && (lease.onPause === "release" || lease.givenUp))) {
-    changeLease(draft, lease, { status: statusOnceLetGo(draft, lease), task: null });
+    changeLease(draft, lease, { status: statusOnceGivenBack(draft, lease), task: null });
   } else if (note.result === "lost") {
     changeLease(draft, lease, { status: "lost", task: null });
   } else {

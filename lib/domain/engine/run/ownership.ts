@@ -26,7 +26,7 @@ export function assign(draft: RunDraft, worker: WorkerRecord): void {
   });
 }
 
-/** Ends the worker's ownership, and gives the working time that was unsaved. No effect may be in flight. */
+/** Ends the worker's ownership, and returns how many milliseconds of work were unsaved. No effect may be in flight. */
 export function disown(
   draft: RunDraft,
   cause: EventData["run.unassigned"]["cause"] | null,
@@ -45,7 +45,7 @@ export function disown(
 
 const outcomeOf: Record<RevokeReason, PauseOutcome> = { killed: "killed", aborted: "aborted", lost: "worker_lost" };
 
-/** Takes the run from a worker that has not let go of it. Nobody knows how its effects in flight will end. */
+/** Takes the run from a worker that has not handed it back. Its effects in flight become unknown. */
 export function revoke(draft: RunDraft, reason: RevokeReason, cause: string, outcome = outcomeOf[reason]): number {
   const { workerId, id: runId, epoch } = draft.run;
   if (workerId === null) return 0;
@@ -70,7 +70,7 @@ export function abortEffects(draft: RunDraft, actor?: ActorRef): void {
   );
 }
 
-/** Why a worker that still holds this epoch must drop it. */
+/** The reason to give a worker that still works on the run under this old epoch. */
 export function revokeReasonFor(
   run: Pick<RunRecord, "status" | "abortedEpoch"> | undefined,
   epoch: number,

@@ -57,7 +57,10 @@ export function beginPause(
   return pause;
 }
 
-/** Places the worker's durations on the database's clock. The first report of each phase stands. */
+/**
+ * Sets when the signal and drain phases ended. The worker reports durations, since its clock may differ from the
+ * database's, and they are counted back from now. The first report of each phase stands.
+ */
 export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs, drainMs }: StopTiming): void {
   const heardAt = Math.round(draft.now - draft.reportAgeMs - sinceSignalMs);
   const signalledAt = pause.signalledAt ?? Math.max(pause.requestedAt, heardAt);
@@ -66,8 +69,8 @@ export function timePhases(draft: RunDraft, pause: PauseRecord, { sinceSignalMs,
     draft.record("pause.signalled", { pauseId: pause.id, signalMs: signalledAt - pause.requestedAt }, pause);
   }
   if (drainMs === undefined || pause.drainedAt !== null) return;
-  const quietAt = Math.min(signalledAt, heardAt) + Math.round(drainMs);
-  const drainedAt = Math.max(signalledAt, Math.min(quietAt, draft.now));
+  const drainEndedAt = Math.min(signalledAt, heardAt) + Math.round(drainMs);
+  const drainedAt = Math.max(signalledAt, Math.min(drainEndedAt, draft.now));
   draft.changePause(pause, { drainedAt });
   draft.record("pause.drained", { pauseId: pause.id, drainMs: drainedAt - signalledAt }, pause);
 }
@@ -80,7 +83,7 @@ export function waitOn(draft: RunDraft, pause: PauseRecord, waitingOn: DrainWait
 export function stopPause(draft: RunDraft, pause: PauseRecord): void {
   const { now } = draft;
   const outcome = pause.outcome ?? "clean";
-  // Waiting for descendants is their drain, not this run's checkpoint.
+  // Time spent waiting for descendants to stop counts as part of the drain, and not of the checkpoint.
   const drainedAt = pause.waitingOn === "descendants" && pause.signalledAt !== null ? now : pause.drainedAt;
   draft.changePause(pause, { stoppedAt: now, drainedAt, waitingOn: null, outcome });
   draft.record("pause.stopped", { pauseId: pause.id, outcome, totalMs: now - pause.requestedAt }, pause);

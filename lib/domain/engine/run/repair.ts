@@ -1,8 +1,8 @@
-import type { CheckpointRecord, LeaseRecord } from "@/lib/domain/engine/model/records";
-import type { ActorRef, BlockerCode } from "@/sdk/src/protocol";
+import type { CheckpointRecord, LeaseRecord, OperationRecord } from "@/lib/domain/engine/model/records";
+import { type ActorRef, type BlockerCode, encode } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
-import { drop, setJournalAside } from "./journal";
+import { aboutOperation, addToJournal, drop, setJournalAside } from "./journal";
 import { changeLease, rewindLeases } from "./leases";
 import { effectsAwaitingVerdict } from "./unknown-effects";
 
@@ -13,7 +13,7 @@ export function outlastsRetry(code: BlockerCode): boolean {
   return code === "effect_unknown" || code === "version_unsupported" || code === "restored";
 }
 
-/** Clears all that another try may get past. What cannot be wished away blocks the run again when it settles. */
+/** Clears every blocker that another attempt might get past. If a blocker's cause remains, the run is blocked again. */
 export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): void {
   const { run } = draft;
   draft.record("run.retried", { reason }, { actor });
@@ -28,7 +28,7 @@ export function advance(draft: RunDraft, actor: ActorRef): void {
   draft.record("run.advanced", {}, { actor, holdId: draft.run.holdIds[0] ?? null });
 }
 
-/** The input stands as checkpoint 0. */
+/** The checkpoint to go back to. Number 0 means the run's input. */
 export type RewindTarget = Pick<CheckpointRecord, "number" | "step" | "sizeBytes" | "chainLinks" | "chainBytes"> & {
   version: number | null;
 };
@@ -48,7 +48,8 @@ export function rewind(
     { checkpoint: target.number, step: target.step, repeatedEffects, reason, leaseIds },
     { actor },
   );
-  // Only the journal that is being set aside could settle an unknown lease or release, and no person can.
+  // An unknown attempt to take or give back a lease can be settled only by replaying the journal that is being set
+  // aside. No person can settle one, so it is dropped.
   const unsettled = draft.operationsThatAre("unknown").filter(({ kind }) => kind !== "effect");
   drop(draft, unsettled);
   setJournalAside(draft, target.step);
@@ -65,4 +66,16 @@ export function rewind(
     draft,
     hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"),
   );
+}
+
+export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
+  const error = encode({ name: "EffectRejectedError", message: `An operator rejected this effect: ${reason}`, reason });
+  addToJournal(
+    draft,
+    operation,
+    { error },
+    { status: "rejected", fingerprint: null, note: `Rejected by ${actor.name}: ${reason}` },
+  );
+  draft.run.journalEffects += 1;
+  draft.record("effect.rejected", { ...aboutOperation(operation), reason }, { actor });
 }

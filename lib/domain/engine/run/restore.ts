@@ -3,7 +3,9 @@ import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { revoke } from "./ownership";
 
-/** Workers may hold epochs that were given out after the backup, so new ones start far beyond. */
+/**
+ * Workers may still hold epochs that were given out after the backup, so a restored run's epoch jumps far past them.
+ */
 export const EPOCH_LEAP = 1_000_000;
 
 export function blockAsRestored(draft: RunDraft, backedUpAt: string): void {

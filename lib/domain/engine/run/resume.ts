@@ -1,3 +1,8 @@
+/**
+ * A resume counts as a success only once the run has shown progress: a new call, effect, wait or checkpoint. From its
+ * release until then, the run is `awaitingProof`. The resume fails if the run is blocked, fails or finds no worker
+ * first, and it is interrupted if another pause begins or the run is killed first.
+ */
 import type { EventData } from "@/lib/domain/engine/model/events";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import type { ResumeOutcome } from "@/sdk/src/protocol";
@@ -5,7 +10,7 @@ import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 
 /** A pause keeps the outcome of its first attempt to resume. Later attempts are in the event log. */
-function conclude(draft: RunDraft, resumeOutcome: ResumeOutcome, resumeFailure: string | null = null): void {
+function concludeResume(draft: RunDraft, resumeOutcome: ResumeOutcome, resumeFailure: string | null = null): void {
   const { pause } = draft;
   draft.run.resumeDeadline = null;
   if (pause?.resumeOutcome === null)
@@ -25,11 +30,14 @@ export function proveProgress(draft: RunDraft, { replaying = false }: { replayin
   if (!run.awaitingProof || !pause) return;
   run.awaitingProof = false;
   if (replaying) draft.changePause(pause, { replayOwed: true });
-  conclude(draft, "succeeded");
+  concludeResume(draft, "succeeded");
   draft.record("resume.succeeded", { pauseId: pause.id }, pause);
 }
 
-/** A new call may start before the journal has been replayed. If that replay then fails, the call proved nothing. */
+/**
+ * Takes back the proof of a resume whose replay has failed. A step may start a new call before it has replayed its
+ * whole journal, so that call did not show that the run could go on.
+ */
 export function withdrawProof(draft: RunDraft): void {
   const { run, pause } = draft;
   if (run.awaitingProof || !pause || pause.releasedAt === null || pause.step !== run.step) return;
@@ -43,7 +51,8 @@ type Failure = Pick<EventData["resume.failed"], "cause" | "message">;
 function failureOf(draft: RunDraft, pause: PauseRecord): Failure | undefined {
   const { run, now, settings, noWorkerSince } = draft;
   if (run.status === "failed") return { cause: "step_failed", message: run.error?.message ?? "The step failed." };
-  // A run that was blocked before the pause was not going anyway, and a restored backup is the server's own doing.
+  // Two kinds of blocker do not fail a resume: one that the run already had before this pause, and one that comes from
+  // restoring a backup, which is not the agent's fault.
   const blocker = run.blockers.find(({ code, pauseId }) => pauseId === pause.id && code !== "restored");
   if (blocker) return { cause: blocker.code, message: blocker.message };
   if (noWorkerSince === null || run.readyAt === null) return undefined;
@@ -70,7 +79,7 @@ export function judgeResume(draft: RunDraft): void {
 
 function recordFailure(draft: RunDraft, pause: PauseRecord, { cause, message }: Failure): void {
   const { run, before } = draft;
-  conclude(draft, "failed", message);
+  concludeResume(draft, "failed", message);
   draft.record("resume.failed", { pauseId: pause.id, cause, message, version: run.version }, pause);
   draft.changes.failedResumes.push({
     id: derivedId("failed-resume", pause.id, run.epoch),
@@ -97,5 +106,5 @@ function recordFailure(draft: RunDraft, pause: PauseRecord, { cause, message }: 
 export function interruptResume(draft: RunDraft): void {
   if (!draft.run.awaitingProof) return;
   draft.run.awaitingProof = false;
-  conclude(draft, "interrupted");
+  concludeResume(draft, "interrupted");
 }

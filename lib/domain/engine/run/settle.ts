@@ -14,8 +14,8 @@ import { trackWork } from "./work-at-risk";
 const SHOWN_IN_FLIGHT = 10;
 
 /**
- * Draws every conclusion from a run's facts: its pause, blockers, resume, status and next deadline.
- * It runs at the end of each transaction that touches the run, and running it twice changes nothing.
+ * Works out everything that follows from a run's facts: its pause, blockers, resume, status and next deadline. It runs
+ * at the end of each transaction that touches the run, and running it twice changes nothing.
  */
 export function settle(draft: RunDraft): void {
   if (draft.run.finishedAt === null) settleUnfinished(draft);
@@ -33,12 +33,12 @@ export function settleAll(drafts: RunDraft[]): void {
   for (const draft of drafts.toSorted((a, b) => b.run.ancestorIds.length - a.run.ancestorIds.length)) {
     settle(draft);
     const { run, before } = draft;
-    const hasNews = !isActive(run.status) && run.status !== before.status;
+    const hasJustStopped = !isActive(run.status) && run.status !== before.status;
     for (const ancestorId of run.ancestorIds) {
-      const siblings = byId.get(ancestorId)?.activeDescendantIds;
-      if (isActive(run.status)) siblings?.add(run.id);
-      else siblings?.delete(run.id);
-      if (hasNews) draft.changes.nudges.add(ancestorId);
+      const activeIds = byId.get(ancestorId)?.activeDescendantIds;
+      if (isActive(run.status)) activeIds?.add(run.id);
+      else activeIds?.delete(run.id);
+      if (hasJustStopped) draft.changes.nudges.add(ancestorId);
     }
   }
 }
@@ -49,12 +49,12 @@ function settleUnfinished(draft: RunDraft): void {
   markOverdue(draft);
   deriveBlockers(draft);
   const blocked = run.blockers.length > 0;
-  movePauseOn(draft);
-  // The end of an advance begins a new pause, which must not hide that the resume before it failed.
+  stopOrReleasePause(draft);
+  // Judge the resume before ending an advance. Ending one begins a new pause, which would hide that the resume failed.
   judgeResume(draft);
   if (run.advanceUntil !== null && (blocked || run.parked)) {
     endAdvance(draft);
-    movePauseOn(draft);
+    stopOrReleasePause(draft);
   }
   if (blocked) stopClock(run, draft.now);
   if (blocked || draft.isHeld) Object.assign(run, { parked: false, wakeAt: null });
@@ -69,7 +69,7 @@ function settleUnfinished(draft: RunDraft): void {
   });
 }
 
-function movePauseOn(draft: RunDraft): void {
+function stopOrReleasePause(draft: RunDraft): void {
   const { run, pause, isHeld } = draft;
   if (!pause || run.workerId !== null) return;
   if (pause.stoppedAt === null) {

@@ -27,7 +27,10 @@ function recordStrayWrite(
   draft.record("write.strayed", shown, { holdId: draft.pause?.releasedAt === null ? draft.pause.holdId : null });
 }
 
-/** A leak that goes on is recorded once for each hold that it meets. */
+/**
+ * Equal writes share an id, and so are recorded once. A write after a stop also has the newest hold in its id, so that
+ * a run which keeps leaking is recorded again under each new hold.
+ */
 export function untrackedWriteId({ run }: RunDraft, { epoch, method, host, afterStop }: UntrackedWrite): string {
   const newestHold = afterStop ? run.holdIds.slice(-1) : [];
   return derivedId("untracked", run.id, epoch, method, host, afterStop, ...newestHold);
@@ -62,19 +65,20 @@ export function noteLateResult(draft: RunDraft, epoch: number, item: Extract<Ite
 
   if (draft.run.workerId === null) forgetSpentAdmissions(draft);
 
-  const witness = { by: "late_result", name: "Its late result" } as const;
+  const source = { by: "late_result", name: "Its late result" } as const;
   const { run } = draft;
   const isOfThisStep = effect.step === run.step && effect.generation === run.generation;
-  // Someone said that it did not happen, and it has not been done again yet: there is still time to prevent that.
+  // The effect was declared not to have happened, and the step has not yet done it again. Recording the late result now
+  // prevents that second attempt.
   const awaitsRepeat =
     isOfThisStep && effect.settledOrder === null && effect.status !== "in_flight" && effect.status !== "unknown";
   if ("value" in outcome) {
     if (awaitsRepeat) run.journalEffects += 1;
     if (awaitsRepeat || effect.status === "unknown")
-      resolve(draft, effect, { happened: true, result: outcome.value }, witness);
+      resolve(draft, effect, { happened: true, result: outcome.value }, source);
   } else if (item.notPerformed && effect.status === "unknown" && isOnlyAttemptInDoubt(effect, epoch)) {
     // Any other error, an abort above all, is no proof that nothing happened.
-    resolve(draft, effect, { happened: false }, witness);
+    resolve(draft, effect, { happened: false }, source);
   }
 }
 

@@ -1,9 +1,9 @@
 import type { EventData } from "@/lib/domain/engine/model/events";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
-import { type ActorRef, type Encoded, encode } from "@/sdk/src/protocol";
+import type { ActorRef, Encoded } from "@/sdk/src/protocol";
 import { settleAmbiguity, stopWaitingFor, waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
-import { about, journal } from "./journal";
+import { aboutOperation, addToJournal } from "./journal";
 
 /** Nobody knows whether the effect happened: its end was never recorded, or its error does not tell. */
 export function isUnknown({
@@ -15,9 +15,9 @@ export function isUnknown({
 }
 
 export function markUnknown(draft: RunDraft, operation: OperationRecord, cause: string): void {
-  if (!operation.ambiguous) draft.record("effect.unknown", { ...about(operation), cause });
+  if (!operation.ambiguous) draft.record("effect.unknown", { ...aboutOperation(operation), cause });
   draft.changeOperation(operation, { status: "unknown", ambiguous: false, settledOrder: null, note: cause });
-  // The step must now ask for the effect itself again, and gets no further until that is settled.
+  // The replay will now stop at this effect itself until it is settled, so its repeats need not wait for it.
   stopWaitingFor(draft, operation);
 }
 
@@ -26,7 +26,10 @@ export function effectsAwaitingVerdict(draft: RunDraft): OperationRecord[] {
   return [...draft.operationsThatAre("unknown"), ...waitingRepeats(draft)];
 }
 
-/** Whether a replay can deal with it: by doing it again under the same key, or by asking `reconcile`. */
+/**
+ * Whether a replay can settle the operation without a person: by doing it again under the same idempotency key, or by
+ * asking its `reconcile`.
+ */
 export function settlesByItself(operation: OperationRecord, now: number): boolean {
   // A waiting repeat may be idempotent, but its first attempt was not.
   const isSafeToRepeat = operation.idempotent && operation.status !== "held";
@@ -34,31 +37,23 @@ export function settlesByItself(operation: OperationRecord, now: number): boolea
 }
 
 /** Takes a failure out of the journal, so that the step does that operation again. */
-export function forget(draft: RunDraft, operation: OperationRecord, change: Partial<OperationRecord> = {}): void {
+export function removeFromJournal(
+  draft: RunDraft,
+  operation: OperationRecord,
+  change: Partial<OperationRecord> = {},
+): void {
   draft.changeOperation(operation, { status: "failed", settledOrder: null, reconcileAt: null, ...change });
   if (operation.attempts > 0) draft.run.journalEffects = Math.max(0, draft.run.journalEffects - 1);
 }
 
 type Verdict = { happened: true; result: Encoded } | { happened: false };
-type Witness = { by: EventData["effect.resolved"]["by"]; name: string; actor?: ActorRef };
+type VerdictSource = { by: EventData["effect.resolved"]["by"]; name: string; actor?: ActorRef };
 
-export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, witness: Witness): void {
+export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, source: VerdictSource): void {
   const { happened } = verdict;
-  const note = `${witness.name}: it ${happened ? "happened" : "did not happen"}.`;
-  draft.record("effect.resolved", { ...about(operation), happened, by: witness.by }, witness);
+  const note = `${source.name}: it ${happened ? "happened" : "did not happen"}.`;
+  draft.record("effect.resolved", { ...aboutOperation(operation), happened, by: source.by }, source);
   if (operation.ambiguous) settleAmbiguity(draft, operation, verdict.happened ? verdict.result : null, note);
-  else if (verdict.happened) journal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
-  else forget(draft, operation, { note, notPerformed: true, fingerprint: null });
-}
-
-export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
-  const error = encode({ name: "EffectRejectedError", message: `An operator rejected this effect: ${reason}`, reason });
-  journal(
-    draft,
-    operation,
-    { error },
-    { status: "rejected", fingerprint: null, note: `Rejected by ${actor.name}: ${reason}` },
-  );
-  draft.run.journalEffects += 1;
-  draft.record("effect.rejected", { ...about(operation), reason }, { actor });
+  else if (verdict.happened) addToJournal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
+  else removeFromJournal(draft, operation, { note, notPerformed: true, fingerprint: null });
 }

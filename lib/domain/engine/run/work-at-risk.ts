@@ -1,6 +1,9 @@
 import type { RunDraft } from "./draft";
 
-/** Ends the present stretch of unsaved work, because it was saved or given up, and gives its length. */
+/**
+ * A gap is a stretch of work that has not been saved. This ends the present one, because the work was saved or given
+ * up, and returns its length.
+ */
 export function closeGap(draft: RunDraft): number {
   const { run, now } = draft;
   if (run.workingSince === null) return 0;

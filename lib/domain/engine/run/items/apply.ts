@@ -18,7 +18,10 @@ import { spawn } from "./spawn";
 import { blockFromWorker, failStep, stop } from "./stops";
 import { elapse, pendingAnswer, wait } from "./waits";
 
-/** Commits one run's items in order. After a refusal the run is no longer the sender's, so the rest are revoked. */
+/**
+ * Applies the items that a worker sent for one run, in order. A refused item takes the run from the worker, so the
+ * items after it are answered with `revoked`.
+ */
 export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): RunAnswer {
   const { run } = draft;
   const isOwner = (): boolean => run.workerId === sender.id && run.epoch === batch.epoch;
@@ -87,7 +90,10 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
   }
 }
 
-/** The answer to an item that is already committed, read back from what it left. An admission lasts only while the sender owns the run. */
+/**
+ * Answers an item that the worker has sent again after it was committed, by reading what it left in the journal. Gives
+ * undefined if the answer would let the worker go on, such as an admission, and the sender has since lost the run.
+ */
 function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boolean): Answer | undefined {
   if (item.type === "call_started" || !("key" in item || "operationId" in item)) return { type: "ok" };
   const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);

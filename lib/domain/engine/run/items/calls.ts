@@ -1,6 +1,6 @@
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
+import { addToJournal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import type { Answer } from "@/sdk/src/protocol";
 
@@ -23,7 +23,7 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
   const recorded = journalledAnswer(draft, call);
   if (recorded) return recorded;
   const durationMs = Math.round(item.durationMs);
-  const answer = journal(draft, call, item.outcome, {
+  const answer = addToJournal(draft, call, item.outcome, {
     label: item.label ?? call.label,
     startedAt: draft.now - durationMs,
     durationMs,

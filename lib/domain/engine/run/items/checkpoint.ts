@@ -16,7 +16,7 @@ export function requireDrained(draft: RunDraft): void {
   if (effect) throw new Refusal(`The worker went on while the effect "${nameOf(effect)}" was still in flight.`);
 }
 
-/** Leaving a step must not lose an effect that it asked for. */
+/** A step may not end while one of its effects is held or unknown, because that effect would be lost. */
 function requireEffectsSettled(draft: RunDraft): void {
   requireDrained(draft);
   const askedAndHeld = draft.operationsThatAre("held").filter(({ epoch }) => epoch === draft.run.epoch);

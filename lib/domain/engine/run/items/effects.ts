@@ -3,7 +3,7 @@ import { noteAmbiguity } from "@/lib/domain/engine/run/ambiguous-failures";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import { Refusal } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { findOperation, journal, journalledAnswer, recordEnd } from "@/lib/domain/engine/run/journal";
+import { addToJournal, findOperation, journalledAnswer, recordEnd } from "@/lib/domain/engine/run/journal";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import { resolve } from "@/lib/domain/engine/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
@@ -19,7 +19,7 @@ export function requireInFlight(draft: RunDraft, operationId: string): Operation
 export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer {
   const { run, openPause } = draft;
   const effect = requireInFlight(draft, item.operationId);
-  const answer = journal(draft, effect, item.outcome, {
+  const answer = addToJournal(draft, effect, item.outcome, {
     durationMs: Math.round(item.durationMs),
     notPerformed: item.notPerformed === true,
     openEpochs: effect.openEpochs.filter((epoch) => epoch !== run.epoch),
@@ -30,12 +30,15 @@ export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer
   return answer;
 }
 
-/** The `reconcile` of a waiting repeat was asked about the first attempt, so the verdict is the first attempt's. */
+/**
+ * Records what an effect's `reconcile` found. If the effect is a repeat that waits at the gate, `reconcile` was asked
+ * about the first attempt, so the verdict applies to that attempt.
+ */
 export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled">): Answer {
   const effect = findOperation(draft, key);
   if (!effect) throw new Refusal(`The worker reconciled "${key}", which is not in the journal.`);
   const first = effect.status === "held" && effect.repeatOf ? draft.operations.get(effect.repeatOf) : undefined;
-  // A late result or an operator may have got there first.
+  // A late result or an operator may already have settled the effect.
   if (effect.status !== "unknown" && !first) return journalledAnswer(draft, effect) ?? { type: "ok" };
   if ("error" in verdict) {
     draft.changeOperation(effect, {
@@ -44,7 +47,8 @@ export function reconcile(draft: RunDraft, { key, verdict }: ItemOf<"reconciled"
     });
     return { type: "ok" };
   }
-  // It does not wait for the replay, and other effects may be owed.
+  // A verdict shows progress. But `reconcile` can run before the replay has ended, so the step may not yet have asked
+  // for every effect in its journal.
   proveProgress(draft, { replaying: true });
   resolve(draft, first ?? effect, verdict, { by: "reconcile", name: "Its reconcile" });
   return journalledAnswer(draft, effect) ?? { type: "ok" };

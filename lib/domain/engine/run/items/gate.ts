@@ -1,3 +1,15 @@
+/**
+ * The gate is the commit that every effect needs before it may start. The worker sends an `effect_intent` and waits for
+ * one of three answers:
+ *
+ * - `admitted`: the effect is on record as in flight, and the worker may begin it. Any later pause waits for its end.
+ * - `held`: the worker must not begin it, because the run is stopping or an earlier attempt's outcome is unknown.
+ * - `settled`: the effect's outcome is already known, and the step gets that.
+ *
+ * An admission is committed under the shared hold lock, and a hold is placed under the exclusive one. So either the
+ * admission commits first and the pause waits for the effect, or the hold commits first and the effect is held. This is
+ * true even if the signal to pause never reaches the worker.
+ */
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { grantAdmission } from "@/lib/domain/engine/run/admissions";
@@ -12,12 +24,12 @@ import { Refusal } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { endAdvance } from "@/lib/domain/engine/run/follow-holds";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
-import { about, drop, journalledAnswer, operationFor } from "@/lib/domain/engine/run/journal";
+import { aboutOperation, drop, journalledAnswer, operationFor } from "@/lib/domain/engine/run/journal";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireInFlight } from "./effects";
 
-/** The gate. The caller holds the gate's lock and read the holds after taking it. */
+/** The caller must have taken the hold lock, and must have read the holds after taking it. */
 export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissionMs: number): Answer {
   const { run, now } = draft;
   const effect = operationFor(draft, item.key, item.kind);
@@ -27,7 +39,8 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
 
   const isUnknown = effect.status === "unknown";
   if (isUnknown && !(effect.idempotent && item.idempotent)) {
-    // The code as it is now cannot settle it. Recording that keeps the run from being handed out again in vain.
+    // The effect's outcome is unknown, and it is not safe to do again. Record what the worker's present code declares
+    // about it, so that the run is not handed to a worker again for a replay that cannot settle it.
     draft.changeOperation(effect, { idempotent: false, reconcilable: item.reconcilable });
     return { type: "held" };
   }
@@ -41,22 +54,22 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
     epoch: run.epoch,
     fingerprint,
     repeatOf: null,
-    // An effect that has begun under one key keeps it.
+    // A repeat borrows its first attempt's idempotency key, unless it has already been attempted under some key.
     ...(effect.attempts === 0 && { borrowedKey: first ? idempotencyKeyOf(first) : null }),
   };
   if (item.details !== undefined) draft.changes.payloads.set(payloadNames.details(effect.id), item.details);
   endAdvance(draft);
   if (first?.ambiguous) {
-    // A resume that only comes back to the same wait has got nowhere.
+    // If this repeat was already waiting before the resume, arriving at it again does not count as progress.
     if (effect.repeatOf === null) proveProgress(draft);
-    return hold(draft, effect, { ...asked, repeatOf: first.id });
+    return holdAtGate(draft, effect, { ...asked, repeatOf: first.id });
   }
   if (first?.happened) {
-    // No hold need stop this, because nothing is carried out.
+    // This is allowed under a hold, because the repeat only receives a result and nothing is carried out.
     proveProgress(draft);
     return answerFromFirst(draft, Object.assign(effect, asked), first);
   }
-  if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : hold(draft, effect, asked);
+  if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked);
 
   proveProgress(draft);
   if (first) takePlaceOf(draft, first, effect);
@@ -72,29 +85,33 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
     ...asked,
   });
   if (!isUnknown) run.journalEffects += 1;
-  draft.record("operation.started", about(effect));
+  draft.record("operation.started", aboutOperation(effect));
   return grantAdmission(draft, effect, admissionMs);
 }
 
-/** The worker read its admission too late, has not begun the effect, and still owns the run. */
+/**
+ * Handles an admission that expired before the worker read it. The worker has not begun the effect and still owns the
+ * run, so it gets a new admission, or the effect is held if a pause has begun meanwhile.
+ */
 export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">, admissionMs: number): Answer {
   const effect = requireInFlight(draft, item.operationId);
-  // Its admission made it stand for an earlier attempt, and to hold it now would lose track of that one.
+  // When a repeat is admitted, it takes over from an earlier attempt that may have happened. Holding it now would lose
+  // the record of that attempt, so it is admitted again even under a hold.
   const followsAttempt = effect.borrowedKey !== null || (effect.idempotent && effect.attempts > 1);
   if (!isShut(draft) || followsAttempt) return grantAdmission(draft, effect, admissionMs);
   drop(draft, [effect]);
   draft.run.journalEffects -= 1;
   const openEpochs = effect.openEpochs.filter((epoch) => epoch !== draft.run.epoch);
-  return hold(draft, effect, { openEpochs, attempts: effect.attempts - 1, startedAt: null, endedAt: null });
+  return holdAtGate(draft, effect, { openEpochs, attempts: effect.attempts - 1, startedAt: null, endedAt: null });
 }
 
 function isShut({ run, openPause }: RunDraft): boolean {
   return run.holdIds.length > 0 || openPause !== null;
 }
 
-function hold(draft: RunDraft, effect: OperationRecord, change: Partial<OperationRecord>): Answer {
+function holdAtGate(draft: RunDraft, effect: OperationRecord, change: Partial<OperationRecord>): Answer {
   const wasHeld = effect.status === "held";
   draft.changeOperation(effect, { ...change, status: "held" });
-  if (!wasHeld) draft.record("effect.held", about(effect), { holdId: draft.run.holdIds[0] ?? null });
+  if (!wasHeld) draft.record("effect.held", aboutOperation(effect), { holdId: draft.run.holdIds[0] ?? null });
   return { type: "held" };
 }

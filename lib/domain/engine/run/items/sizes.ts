@@ -15,7 +15,7 @@ function textOf(outcome: Outcome): Encoded {
   return "value" in outcome ? outcome.value : outcome.error;
 }
 
-/** The SDK refuses these itself, in the step. This is for workers that do not. */
+/** The SDK checks these limits itself and throws in the step. The server checks too, for workers that do not. */
 export function requireWithinLimits(item: Item): void {
   if (item.type === "checkpoint") requireFit("The state", item.state, limits.stateBytes);
   else if (item.type === "done") requireFit("The result", item.result);

@@ -3,7 +3,7 @@ import { Refusal } from "@/lib/domain/engine/run/batch-item";
 import { createRun } from "@/lib/domain/engine/run/create";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { childIdOf } from "@/lib/domain/engine/run/ids";
-import { journal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
+import { addToJournal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import { type Actor, mayWorkFor } from "@/lib/domain/shared/actors";
 import { type Answer, encode } from "@/sdk/src/protocol";
@@ -16,7 +16,7 @@ export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">, s
   const operation = operationFor(draft, key, "spawn");
   const recorded = journalledAnswer(draft, operation);
   if (recorded) return recorded;
-  // To spawn is to give an agent any input and read its result.
+  // Spawning gives an agent any input and reads its result, so the token must be allowed to work for that agent.
   if (!mayWorkFor(sender, agent))
     throw new Refusal(
       `The worker's token may not work for "${agent}", so it cannot spawn a run of it. Give the worker a token that lists it.`,
@@ -34,7 +34,7 @@ export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">, s
   }
   run.hasChildren = true;
   run.journalEffects += 1;
-  const answer = journal(
+  const answer = addToJournal(
     draft,
     operation,
     { value: encode(childId) },

@@ -5,11 +5,11 @@ import { block } from "@/lib/domain/engine/run/blockers";
 import { runClockMs } from "@/lib/domain/engine/run/clock";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { finish } from "@/lib/domain/engine/run/finish";
-import { drop, findOperation, isGated, journal } from "@/lib/domain/engine/run/journal";
+import { addToJournal, drop, findOperation, isGated } from "@/lib/domain/engine/run/journal";
 import { disown } from "@/lib/domain/engine/run/ownership";
 import { beginPause, timePhases, waitOn } from "@/lib/domain/engine/run/pause";
 import { withdrawProof } from "@/lib/domain/engine/run/resume";
-import { forget, markUnknown, settlesByItself } from "@/lib/domain/engine/run/unknown-effects";
+import { markUnknown, removeFromJournal, settlesByItself } from "@/lib/domain/engine/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
 
@@ -34,7 +34,7 @@ export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
     const dueTimes = draft.operationsThatAre("waiting").flatMap(({ dueClockMs }) => dueClockMs ?? []);
     run.parked = draft.operationsThatAre("waiting").length > 0;
     run.wakeAt = dueTimes.length > 0 ? now + Math.min(...dueTimes) - runClockMs(run, now) : null;
-    // News may have come while the worker was letting go.
+    // A message may have arrived, or a child ended, while the worker was handing the run back. Have a job check.
     draft.changes.nudges.add(run.id);
   }
   return { type: "ok" };
@@ -44,7 +44,8 @@ export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: Ite
   const { run, now } = draft;
   requireDrained(draft);
   const escaped = escapedKeys.flatMap((key) => findOperation(draft, key) ?? []);
-  // The step failed on an error that has since been cleared up, so it gets another try whatever its attempts.
+  // If the step failed on an ambiguous error that has since been settled, it gets another try, even with no attempts
+  // left.
   const wasClearedUp = escaped.some(({ happened }) => happened !== null);
   for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
   drop(draft, draft.operationsThatAre("waiting"));
@@ -63,16 +64,20 @@ export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: Ite
   return { type: "ok" };
 }
 
+/**
+ * Prepares the step's next attempt after an operation's error escaped from the step. The error must leave the journal,
+ * or the replay would only fail on it again. What replaces it depends on what is known of the operation.
+ */
 function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, message: string): void {
   if (operation.status !== "failed" || operation.settledOrder === null) return;
   if (operation.happened) {
-    journal(draft, operation, { value: foundResultOf(draft, operation) }, { happened: null, fingerprint: null });
+    addToJournal(draft, operation, { value: foundResultOf(draft, operation) }, { happened: null, fingerprint: null });
   } else if (operation.happened === false) {
-    forget(draft, operation, { happened: null, notPerformed: true });
+    removeFromJournal(draft, operation, { happened: null, notPerformed: true });
   } else if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
     markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${message}`);
   } else {
-    forget(draft, operation);
+    removeFromJournal(draft, operation);
   }
 }
 

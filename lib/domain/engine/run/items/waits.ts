@@ -6,9 +6,9 @@ import { runClockMs } from "@/lib/domain/engine/run/clock";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { endAdvance } from "@/lib/domain/engine/run/follow-holds";
 import {
-  about,
+  aboutOperation,
+  addToJournal,
   findOperation,
-  journal,
   journalledAnswer,
   operationFor,
   recordEnd,
@@ -29,9 +29,10 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
   if (item.kind === "sleep" && item.timeoutMs === undefined)
     throw new Refusal(`The sleep "${item.key}" has no length.`);
   if (operation.status !== "waiting") {
-    // The adapters look in the inbox at every turn. An empty look is no wait, no progress and nothing for the timeline.
+    // The framework adapters check the inbox at every turn. A check that finds nothing does not count as a wait or as
+    // progress, and adds no event to the run's timeline.
     if (item.kind === "receive" && item.timeoutMs === 0 && draft.inbox.length === 0 && !draft.openPause)
-      return journal(draft, operation, { value: encode(undefined) }, { startedAt: now, durationMs: 0 });
+      return addToJournal(draft, operation, { value: encode(undefined) }, { startedAt: now, durationMs: 0 });
     const dueClockMs = item.timeoutMs === undefined ? null : runClockMs(run, now) + Math.ceil(item.timeoutMs);
     const childId = item.childId !== undefined && draft.childStatuses.has(item.childId) ? item.childId : null;
     draft.changeOperation(operation, {
@@ -42,14 +43,14 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
       endedAt: null,
       durationMs: null,
     });
-    draft.record("operation.started", about(operation));
+    draft.record("operation.started", aboutOperation(operation));
   }
   proveProgress(draft, item);
 
   const outcome =
     item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
   if (outcome) return endWait(draft, operation, outcome);
-  // Nothing will come by itself under a hold, so an advance has gone as far as it can.
+  // Under a hold, no message or child's result will come by itself, so an advance ends at such a wait.
   if (item.kind !== "sleep") endAdvance(draft);
   return pendingAnswer(draft, operation);
 }
@@ -57,7 +58,8 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
 export function elapse(draft: RunDraft, { key }: ItemOf<"wait_elapsed">): Answer {
   const operation = findOperation(draft, key);
   if (operation?.status === "waiting") {
-    // The worker's timer ran on because the signal had not reached it. The run's own clock has stopped.
+    // The run's clock stops when a pause begins, but the worker's timer runs until the signal arrives. If the wait is
+    // not due on the run's clock, it goes on.
     const isEarly = draft.openPause && (operation.dueClockMs ?? 0) > runClockMs(draft.run, draft.now);
     return isEarly ? pendingAnswer(draft, operation) : endWait(draft, operation, { value: encode(undefined) });
   }
@@ -67,14 +69,17 @@ export function elapse(draft: RunDraft, { key }: ItemOf<"wait_elapsed">): Answer
 }
 
 function endWait(draft: RunDraft, operation: OperationRecord, outcome: Outcome): Answer {
-  const answer = journal(draft, operation, outcome, { durationMs: draft.now - (operation.startedAt ?? draft.now) });
+  const answer = addToJournal(draft, operation, outcome, {
+    durationMs: draft.now - (operation.startedAt ?? draft.now),
+  });
   recordEnd(draft, operation);
   return answer;
 }
 
 /** The message leaves the inbox in the commit that journals it, so it is neither lost nor received twice. */
 function takeMessage(draft: RunDraft): Outcome | undefined {
-  // A stopping step would not see it, and an operator may yet send one that should be read with it.
+  // A run that is pausing takes no message. Its step would not see the message before the stop, and an operator may
+  // still send another that should be read together with it.
   const message = draft.openPause ? undefined : draft.inbox.shift();
   if (!message) return undefined;
   const body = draft.payload(payloadNames.message(message.id));
@@ -98,14 +103,16 @@ function outcomeOfChild(draft: RunDraft, { childId }: OperationRecord): Outcome 
   return { value: child.result };
 }
 
-/** If a message or a child's end is there for one of its waits, tells the owner or puts the run in the queue. */
+/**
+ * If a message or a child's result that the run waits for has arrived, tells its worker or puts the run in the queue.
+ */
 export function wakeWaits(draft: RunDraft): void {
   const { run } = draft;
-  const hasNews = draft.operationsThatAre("waiting").some(({ kind, childId }) => {
+  const canEndWait = draft.operationsThatAre("waiting").some(({ kind, childId }) => {
     const child = childId === null ? undefined : draft.childStatuses.get(childId);
     return kind === "receive" ? draft.inbox.length > 0 : child !== undefined && isFinished(child.status);
   });
-  if (!hasNews) return;
+  if (!canEndWait) return;
   if (run.parked) run.wakeAt = Math.min(run.wakeAt ?? draft.now, draft.now);
   draft.signalOwner({ type: "poke" });
 }
