@@ -8,7 +8,7 @@ import { Card } from "@/components/shared/ui/section";
 import { announceProgress, describeProgress } from "@/lib/client/engine/hold-words";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
-import { describeOverrun, headlineBurn } from "@/lib/domain/engine/views/hold-time";
+import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 
@@ -40,7 +40,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
   const { hold, signalledAt, drainedAt } = progress;
   const isStale = useIsStale() && hold.releasedAt === null;
   const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
-  const burn = headlineBurn({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
+  const burn = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
   const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
   return (
     <Card role="region" aria-label="Progress" className="flex flex-col justify-between gap-5 p-4 md:p-5">

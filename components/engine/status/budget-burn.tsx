@@ -6,11 +6,11 @@ import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneSolid } from "@/components/shared/ui/tone";
 import { type Burn, burnOf, type PhaseBurn } from "@/lib/client/engine/burn";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
-import type { Burning } from "@/lib/domain/engine/views/hold-time";
+import type { PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, formatStopwatch } from "@/lib/domain/shared/format";
 
 /** `at` is a past moment to show in place of the present. */
-function useBurn(pause: Burning, at?: number): Burn {
+function useBurn(pause: PauseTiming, at?: number): Burn {
   const now = useNow(pause.stoppedAt || at !== undefined ? null : 100);
   return burnOf(pause, at ?? now);
 }
@@ -20,7 +20,7 @@ function describe({ spentMs, budgetMs, stopped }: Burn): string {
 }
 
 /** "4.2 s of 30 s", counting until the pause has stopped. */
-export function BurnFigure({ pause, at }: { pause: Burning; at?: number }) {
+export function BurnFigure({ pause, at }: { pause: PauseTiming; at?: number }) {
   const burn = useBurn(pause, at);
   return <span className={clsx("whitespace-nowrap", burn.overdue && "text-bad")}>{describe(burn)}</span>;
 }
@@ -29,7 +29,7 @@ export function BurnFigure({ pause, at }: { pause: Burning; at?: number }) {
  * A bar of the time spent against the budget. Gaps mark the three phases' shares. Past the deadline, the whole bar
  * stands for the time spent.
  */
-export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean; at?: number }) {
+export function BurnBar({ pause, thick, at }: { pause: PauseTiming; thick?: boolean; at?: number }) {
   const burn = useBurn(pause, at);
   const isStale = useIsStale();
   const scaleMs = Math.max(burn.budgetMs, burn.spentMs, 1);
@@ -60,7 +60,7 @@ export function BurnBar({ pause, thick, at }: { pause: Burning; thick?: boolean;
 }
 
 /** The bar, with each phase against its share, and the deadline. */
-export function BudgetBurn({ pause }: { pause: Burning }) {
+export function BudgetBurn({ pause }: { pause: PauseTiming }) {
   const burn = useBurn(pause);
   const leftMs = burn.budgetMs - burn.spentMs;
   const format = burn.stopped ? formatDuration : formatStopwatch;

@@ -1,5 +1,5 @@
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import type { Burning } from "@/lib/domain/engine/views/hold-time";
+import type { PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import type { Budget } from "@/sdk/src/protocol";
 
 export const phases = ["signal", "drain", "checkpoint"] as const;
@@ -25,7 +25,7 @@ export function shareOf(budget: Budget, phase: Phase): number {
   return budget[`${phase}Ms`];
 }
 
-export function burnOf(pause: Burning, now: number): Burn {
+export function burnOf(pause: PauseTiming, now: number): Burn {
   const requestedAt = Date.parse(pause.requestedAt);
   const stopped = pause.stoppedAt !== null;
   const marks = [pause.requestedAt, pause.signalledAt, pause.drainedAt, pause.stoppedAt].map((at) =>

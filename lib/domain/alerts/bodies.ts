@@ -14,7 +14,7 @@ export function testAlert(id: string, senderName: string, publicUrl: string, now
   return { id, kind: "test", ...words, ...aboutNothing, url: `${publicUrl}/alerts`, createdAt: iso(now) };
 }
 
-/** Slack refuses a section of more than 3,000 characters. */
+/** Slack refuses a section of more than 3,000 characters, so a long message is cut well short of that. */
 const SLACK_MESSAGE_LENGTH = 1400;
 
 function escapeForSlack(text: string): string {

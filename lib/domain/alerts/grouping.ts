@@ -1,12 +1,19 @@
+/**
+ * Occurrences of one kind are gathered into one alert, so that a fault in a thousand runs does not send a thousand
+ * messages. An alert is raised once no more have come for 2 s, or 10 s after the first.
+ */
 import type { AlertRecord, Occurrence } from "./records";
 
-const NAMED = 10;
+const MOST_NAMED = 10;
 const QUIET_MS = 2000;
 const LONGEST_GATHERING_MS = 10_000;
-/** No more alerts of one kind than this are sent within the window. The rest gather into the next. */
+/**
+ * At most this many alerts of one kind are sent within the window. Further occurrences are gathered into the next
+ * alert.
+ */
 export const BURST = 3;
 export const BURST_WINDOW_MS = 300_000;
-/** For this long, more of the same kind under the same hold only raise the count of the alert already sent. */
+/** For this long after an alert is sent, occurrences of the same kind under the same hold only add to its count. */
 export const SAME_HOLD_MS = 3_600_000;
 
 function pathOf({ path, holdId, runId }: Occurrence): string {
@@ -23,7 +30,7 @@ export function openAlert(id: string, first: Occurrence, now: number): AlertReco
 
 export function addOccurrence(alert: AlertRecord, { agent, runId, holdId }: Occurrence, now: number): void {
   const name = (list: string[], item: string | null): void => {
-    if (item !== null && list.length < NAMED && !list.includes(item)) list.push(item);
+    if (item !== null && list.length < MOST_NAMED && !list.includes(item)) list.push(item);
   };
   name(alert.agents, agent);
   name(alert.runIds, runId);
@@ -32,7 +39,9 @@ export function addOccurrence(alert: AlertRecord, { agent, runId, holdId }: Occu
   alert.lastAt = now;
 }
 
-/** When an alert stops gathering. `sentAt` has the times of the latest that were sent of its kind, newest first. */
+/**
+ * When to stop gathering and raise the alert. `sentAt` is when the latest alerts of its kind were sent, newest first.
+ */
 export function raiseTimeOf(alert: Pick<AlertRecord, "createdAt" | "lastAt">, sentAt: number[]): number {
   const gathered = Math.min(alert.lastAt + QUIET_MS, alert.createdAt + LONGEST_GATHERING_MS);
   return Math.max(gathered, (sentAt[BURST - 1] ?? Number.NEGATIVE_INFINITY) + BURST_WINDOW_MS);

@@ -1,11 +1,14 @@
 import { type AlertKind, alertKinds } from "./kinds";
 
-/** The kinds of 0.1.0. */
+/** The kinds of alert that version 0.1.0 had. */
 type FirstKind =
   "pause_overdue" | "resume_failed" | "leak" | "run_blocked" | "lease_lapsing" | "drill_failed" | "hold_forgotten";
 type LaterKind = Exclude<AlertKind, FirstKind>;
 
-/** Whoever chose one of the kinds on the right, before the one on the left existed, would want that too. */
+/**
+ * For each kind added since, the older kinds that are closest to it. A destination that chose one of those before the
+ * new kind was on offer gets the new kind too.
+ */
 const nearestKinds: Record<LaterKind, AlertKind[]> = {
   stop_in_doubt: ["leak", "pause_overdue"],
   pause_failed: ["pause_overdue"],
@@ -16,7 +19,7 @@ export function isLaterKind(kind: AlertKind): kind is LaterKind {
   return kind in nearestKinds;
 }
 
-/** The kinds that a destination gets. Null: every kind. */
+/** The kinds of alert that a destination gets, or null if it gets every kind. */
 export function wantedKindsOf(choice: {
   alertKinds: AlertKind[] | null;
   offeredKinds: AlertKind[] | null;

@@ -11,7 +11,7 @@ export const alarmingEventTypes = [
   "drill.finished",
 ] as const satisfies EventType[];
 
-const awaited: Record<DrainWait, string> = {
+const drainWaitWords: Record<DrainWait, string> = {
   effects: "an effect in flight",
   calls: "a call's grace time",
   untracked_code: "code outside ctx",
@@ -28,7 +28,9 @@ export function describeTrouble(
       const { waitingOn, budgetMs } = event.data;
       const run = event.runId ? `Run ${shortId(event.runId)} of ${event.agent}` : "The run";
       const budget = budgetMs === undefined ? "its budget" : `its budget of ${formatDuration(budgetMs)}`;
-      const cause = waitingOn ? `It waits on ${awaited[waitingOn]}.` : "Its worker has not said what it waits on.";
+      const cause = waitingOn
+        ? `It waits on ${drainWaitWords[waitingOn]}.`
+        : "Its worker has not said what it waits on.";
       return { kind: "pause_overdue", message: `${run} did not stop within ${budget}. ${cause}` };
     }
     case "resume.failed":

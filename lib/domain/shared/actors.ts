@@ -12,7 +12,7 @@ export type { ActorRef };
 
 export interface Actor extends ActorRef {
   role: Role;
-  /** Of a worker's token: the agents that it may work for. */
+  /** For a worker's token, the agents that it may work for. */
   agents?: readonly string[] | null;
 }
 

@@ -44,8 +44,8 @@ export interface AuditChoices {
 }
 
 /**
- * Nothing can be taken out of the trail, so it keeps only fields known to hold no payload and no secret.
- * Of any other it keeps the name: a new command is safe without anyone's thinking of it.
+ * Nothing can be removed from the audit trail, so it keeps the values only of fields that are known to hold no payload
+ * and no secret. For any other field it keeps just the name, which makes a new command safe by default.
  */
 const keptSuffix = /(^id|Id|Ids|Ms|At)$/;
 const keptNames = new Set([
@@ -56,7 +56,7 @@ const keptNames = new Set([
 ]);
 const payloadNames = new Set(["input", "result", "body", "state"]);
 
-/** From a command's result: what it made, or whom it concerned. */
+/** The fields that are kept from a command's result. They say what it made, or whom it concerned. */
 const identifyingNames = ["id", "name", "email", "previousRole"];
 
 const uuid = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -77,9 +77,9 @@ function identityOf(result: unknown): [string, unknown][] {
 }
 
 export interface AuditedCommand {
-  /** The action, on the audit trail. It never changes once released. */
+  /** The command's name on the audit trail. It must never change once a version has shipped with it. */
   name: string;
-  /** As parsed, so that a server action and a route agree on it. */
+  /** The parsed input, so that the entry is the same whether a server action or a route gave the command. */
   input: unknown;
 }
 

@@ -1,8 +1,11 @@
 const graphemes = new Intl.Segmenter();
 
-/** Text that the database can store, of at most `maxLength` code points. Text that already is comes back trimmed. */
+/**
+ * Makes text fit to store: trims it, replaces the characters that the database refuses, and cuts it to at most
+ * `maxLength` code points.
+ */
 export function mendText(given: string, maxLength: number): string {
-  // A code point takes two units at most, so nothing further on can matter.
+  // A code point is at most two UTF-16 units, so anything beyond this length would be cut anyway.
   const text = given
     .trim()
     .slice(0, 2 * maxLength + 2)
@@ -10,7 +13,7 @@ export function mendText(given: string, maxLength: number): string {
   const codePoints = [...text];
   if (codePoints.length <= maxLength) return text;
   const cutAt = codePoints.slice(0, maxLength - 1).join("").length;
-  // A flag, or a letter with its accents, is kept whole or not at all, unless it is all there is.
+  // Do not cut through a flag or a letter with its accents, unless it is the first character of the text.
   const wholeUpTo = graphemes.segment(text).containing(cutAt)?.index || cutAt;
   return `${text.slice(0, wholeUpTo)}…`;
 }

@@ -22,15 +22,15 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
   const world = await readWorld(executor);
   // An effect may yet be settled while its run drains.
   const hasStopped = sql`${runs.holdIds} && ${uuidArray(holdIds)} and ${runs.status} <> 'pausing' and not ${runs.isDrill}`;
-  const { facts, suspects } = await readJson(executor, doubtEvidence(world, hasStopped));
-  const blockedIds = new Set(suspects.filter(({ status }) => status === "blocked").map(({ id }) => id));
-  const suspectedHoldIds = new Set(suspects.flatMap((run) => run.holdIds));
+  const { facts, candidates } = await readJson(executor, doubtEvidence(world, hasStopped));
+  const blockedIds = new Set(candidates.filter(({ status }) => status === "blocked").map(({ id }) => id));
+  const candidateHoldIds = new Set(candidates.flatMap((run) => run.holdIds));
   return world.holds
-    .filter(({ id }) => holdIds.has(id) && suspectedHoldIds.has(id))
+    .filter(({ id }) => holdIds.has(id) && candidateHoldIds.has(id))
     .flatMap((hold) => {
-      const under = suspects.filter((run) => run.holdIds.includes(hold.id));
+      const under = candidates.filter((run) => run.holdIds.includes(hold.id));
       return (
-        causesOf(runsInDoubt({ facts, suspects: under }, [hold]))
+        causesOf(runsInDoubt({ facts, candidates: under }, [hold]))
           // A leak and a blocked run each have an alert of their own.
           .filter(({ kind, runId }) => kind !== "leak" && !blockedIds.has(runId))
           .map((cause) => {

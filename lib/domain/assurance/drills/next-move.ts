@@ -1,6 +1,6 @@
 /** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { atWorst, availableMs, lengthOf } from "@/lib/domain/engine/model/outages";
+import { availableMs, lengthOf, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { holdsCovering } from "@/lib/domain/engine/model/scope";
 import { mayHaveUnnotedOutage, outagesDuring } from "./caveats";
@@ -76,7 +76,7 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
   const { world, pauses, runs } = evidence;
   const { now } = world;
   const { stage, at } = stageOf(drill);
-  const downtime = atWorst(evidence.downtime, now);
+  const downtime = withPossibleStall(evidence.downtime, now);
   const waitedMs = availableMs(downtime, at, now);
   const round = drill.rounds.at(-1);
   const hold = evidence.holds.find(({ id }) => id === round?.holdId);

@@ -1,6 +1,12 @@
 /** Whose doing it was that a pause went past its budget: the agent's, or Pausepoint's own. */
 import { drainDeadlineOf, totalOf } from "@/lib/domain/engine/model/budget";
-import { atWorst, availableMs, type Downtime, isAccountedFor, longestLostMs } from "@/lib/domain/engine/model/outages";
+import {
+  availableMs,
+  type Downtime,
+  isAccountedFor,
+  longestLostMs,
+  withPossibleStall,
+} from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 
 /** The abort comes at a fixed time after the request, so an outage takes its time out of the drain's share. */
@@ -30,7 +36,7 @@ function overranAnyway(pause: PauseRecord, downtime: Downtime, now: number): boo
  * took. That is `undecided` while it may yet stop within that time, or a server may yet note a stall.
  */
 export function blameForOverrun(pause: PauseRecord, downtime: Downtime, now: number): "agent" | "outage" | "undecided" {
-  if (overranAnyway(pause, atWorst(downtime, now), now)) return "agent";
+  if (overranAnyway(pause, withPossibleStall(downtime, now), now)) return "agent";
   if (pause.stoppedAt === null) return "undecided";
   if (!overranAnyway(pause, downtime, now)) return "outage";
   return isAccountedFor(downtime, pause.stoppedAt, now) ? "agent" : "undecided";

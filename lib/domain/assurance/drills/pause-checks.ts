@@ -1,7 +1,7 @@
 /** The checks of the drills that pause: live and synthetic. */
 
 import { doubtsAbout, factsByRun, toDoubt } from "@/lib/domain/engine/model/doubt";
-import { atWorst, longestLostMs } from "@/lib/domain/engine/model/outages";
+import { longestLostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/engine/model/records";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { BlockerCode } from "@/sdk/src/protocol";
@@ -229,7 +229,7 @@ function isPhase({ code }: DrillCheck): boolean {
 
 /** While the drill runs, only a failure or a timed phase is known for certain. */
 export function checksSoFar(drill: DrillRecord, evidence: Evidence): DrillCheck[] {
-  const downtime = atWorst(evidence.downtime, evidence.world.now);
+  const downtime = withPossibleStall(evidence.downtime, evidence.world.now);
   return checksOf(drill, { ...evidence, downtime }, { seen: 0, repeatedIn: [] }, false).map((each) =>
     each.status === "failed" || (each.status === "passed" && isPhase(each)) ? each : check(each.code, "pending", ""),
   );
@@ -243,7 +243,7 @@ export function awaitsAccounting(drill: DrillRecord, evidence: Evidence): boolea
 }
 
 export function conclude(drill: DrillRecord, evidence: Evidence, repeats: Repeats, how: Circumstances): Ending {
-  const downtime = atWorst(evidence.downtime, evidence.world.now);
+  const downtime = withPossibleStall(evidence.downtime, evidence.world.now);
   const checks = checksOf(drill, { ...evidence, downtime }, repeats, how.timedOut ?? false);
   const done = resumed(evidence);
   const codeOf = (pick: (pause: PauseRecord) => (string | null)[]) => {

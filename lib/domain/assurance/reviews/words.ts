@@ -1,6 +1,6 @@
 /** Sentences that the page and the Markdown export share. */
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { type Burning, describeOverrun, headlineBurn } from "@/lib/domain/engine/views/hold-time";
+import { describeOverrun, headlineTiming, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "./report";
 import type { HistoryOutcome } from "./views";
@@ -19,8 +19,8 @@ function counted(parts: [count: number, words: string][]): string {
 }
 
 /** What the review's headline and its phases are drawn from. */
-export function burnOfReport({ hold, figures, criticalRun }: HoldReport): Burning {
-  return headlineBurn({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
+export function burnOfReport({ hold, figures, criticalRun }: HoldReport): PauseTiming {
+  return headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
 }
 
 export function describeReportOverrun({ criticalRun, figures }: HoldReport): string | null {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { burnOf } from "@/lib/client/engine/burn";
 import { toCriticalRun } from "@/lib/domain/engine/views/hold";
-import { describeOverrun, headlineBurn } from "@/lib/domain/engine/views/hold-time";
+import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { iso } from "@/lib/domain/shared/time";
 import { budgetOf, criticalOf, isOverBudget } from "./budget";
 
@@ -30,7 +30,7 @@ test("a headline is over exactly when some run is over its own budget", () => {
       const hold = { budget: budgetOf(40_000), requestedAt: iso(0), signalledAt: null, drainedAt: null, stoppedAt };
       const critical = toCriticalRun(pauses, now);
       const isOver = pauses.some((each) => isOverBudget(each, now));
-      expect(burnOf(headlineBurn(hold, critical), now).overdue).toBe(isOver);
+      expect(burnOf(headlineTiming(hold, critical), now).overdue).toBe(isOver);
       expect(describeOverrun(critical, 1) !== null).toBe(isOver);
     }),
   );

@@ -53,8 +53,9 @@ export function isOverBudget(pause: TimedPause, now: number): boolean {
 }
 
 /**
- * The pause by which a hold's time is judged, and with which every account of the hold leads: the one furthest over its
- * own budget, stopped or not; else the one whose deadline comes next; else the one that took longest.
+ * The pause by which a hold's time is judged, and which its page and its review show first. It is the one furthest over
+ * its own budget, whether or not it has stopped. If none is over, it is the one whose deadline comes next, and if all
+ * have stopped, the one that took longest.
  */
 export function criticalOf<Timed extends TimedPause>(pauses: readonly Timed[], now: number): Timed | undefined {
   const tightestFirst = pauses.toSorted((a, b) => overrunOf(b, now) - overrunOf(a, now));

@@ -42,7 +42,7 @@ function compose(earlier: Piece[], later: Piece[]): Piece[] {
   });
 }
 
-/** By halves: one after another, each link would cost as much as all before it. */
+/** Composes by halves. Composing the links one after another would make each cost as much as all before it. */
 function composeAll(links: Piece[][]): Piece[] {
   if (links.length <= 1) return links[0] ?? [];
   const half = links.length >> 1;
@@ -52,6 +52,6 @@ function composeAll(links: Piece[][]): Piece[] {
 /** `deltas` are oldest first. Throws if one does not fit. */
 export function applyDeltas(whole: Uint8Array, deltas: DeltaPart[][]): Uint8Array {
   const links = deltas.map((parts) => parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
-  // The first link copies nothing, so only bytes are left.
+  // The first link is the whole state, so every copy has been resolved and only bytes are left.
   return Buffer.concat(composeAll([[whole], ...links]) as Uint8Array[]);
 }

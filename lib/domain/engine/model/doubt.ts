@@ -1,6 +1,7 @@
 /**
- * The one account of what is in doubt about a stop. Every page, count, command, alert and review asks `doubtsAbout`.
- * Nothing here is stored: a doubt goes away as soon as its cause does.
+ * This file decides what is in doubt about a stop, for every page, count, command, alert and review. Services fetch the
+ * facts that could matter (unknown effects, leaks and unconfirmed stops), and `doubtsAbout` picks those whose time
+ * overlaps the stop. A doubt is never stored, so it goes away as soon as its cause does.
  */
 
 import { shortId } from "@/lib/domain/shared/format";
@@ -11,7 +12,7 @@ import type { HoldRecord, PauseRecord, RunRecord } from "./records";
 /** Something on record that may put a stop in doubt: the stop of its own run, and that of each ancestor. */
 export interface DoubtFact {
   kind: DoubtKind;
-  /** Of the effect, the pause or the stray write. */
+  /** The id of the effect, the pause or the stray write. */
   id: string;
   runId: string;
   agent: string;
@@ -41,7 +42,7 @@ export function factsByRun<Fact extends DoubtFact>(facts: readonly Fact[]): Fact
   return byRun;
 }
 
-/** The stop in question. A review asks about one that is past, and so gives its later moments too. */
+/** The stop to be judged. For one that is over, as in a review, also give when the run stopped and was released. */
 export interface Stop {
   runId: string;
   requestedAt: number;
@@ -69,8 +70,11 @@ export function doubtsAbout<Fact extends DoubtFact>(stop: Stop, facts: FactsByRu
     );
 }
 
-/** What says whether a run is stopped, and since when. `status` is the one that readers see. */
-export interface Suspect extends Pick<RunRecord, "id" | "agent" | "status" | "holdIds" | "finishedAt"> {
+/**
+ * A run whose stop may be in doubt, with the fields that say whether it is stopped and since when. `status` is the one
+ * that readers see, which is `pausing` for a run that a new hold has not yet reached.
+ */
+export interface DoubtCandidate extends Pick<RunRecord, "id" | "agent" | "status" | "holdIds" | "finishedAt"> {
   pause: Pick<PauseRecord, "requestedAt" | "releasedAt"> | null;
 }
 
@@ -78,7 +82,7 @@ export interface Suspect extends Pick<RunRecord, "id" | "agent" | "status" | "ho
  * What is in doubt about a run now. One that is at work has no stop to doubt. The stop dates from the oldest of `holds`
  * that covers the run, so pass every standing hold, or only the hold in question.
  */
-export function presentDoubts(run: Suspect, holds: readonly HoldRecord[], facts: FactsByRun): DoubtFact[] {
+export function presentDoubts(run: DoubtCandidate, holds: readonly HoldRecord[], facts: FactsByRun): DoubtFact[] {
   const { id, status, holdIds, pause, finishedAt } = run;
   const isStopped = status === "pausing" || status === "paused" || status === "blocked" || isFinished(status);
   if (!isStopped || !facts.has(id)) return [];
@@ -95,26 +99,26 @@ export function isPastPauseInDoubt(pause: PauseRecord, facts: FactsByRun): boole
 /** Facts, and the runs whose stops they may bear on, as read at one moment. */
 export interface DoubtEvidence {
   facts: DoubtFact[];
-  suspects: Suspect[];
+  candidates: DoubtCandidate[];
 }
 
-export interface RunInDoubt extends Suspect {
+export interface RunInDoubt extends DoubtCandidate {
   doubts: DoubtFact[];
 }
 
-export function runsInDoubt({ facts, suspects }: DoubtEvidence, holds: readonly HoldRecord[]): RunInDoubt[] {
+export function runsInDoubt({ facts, candidates }: DoubtEvidence, holds: readonly HoldRecord[]): RunInDoubt[] {
   const byRun = factsByRun(facts);
-  return suspects
+  return candidates
     .map((run) => ({ ...run, doubts: presentDoubts(run, holds, byRun) }))
     .filter(({ doubts }) => doubts.length > 0);
 }
 
-/** Those that a count by status would pass off as plainly paused. */
+/** The runs that are `paused` but in doubt. A count by status alone would show them as safely paused. */
 export function pausedInDoubt(evidence: DoubtEvidence, holds: readonly HoldRecord[]): RunInDoubt[] {
   return runsInDoubt(evidence, holds).filter(({ status }) => status === "paused");
 }
 
-/** A parent shares its child's doubt, and this gives it once. */
+/** The facts that put these runs in doubt. A fact that a parent shares with its child is given once. */
 export function causesOf(runs: readonly RunInDoubt[]): DoubtFact[] {
   const causes = [...new Set(runs.flatMap(({ doubts }) => doubts))];
   return causes.sort((a, b) => doubtKinds.indexOf(a.kind) - doubtKinds.indexOf(b.kind));
@@ -138,7 +142,9 @@ export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doub
   return { first: causes.slice(0, most).map((cause) => toDoubt(cause)), total: causes.length };
 }
 
-/** Whether "in doubt" must stand beside a run's status. Pausing and blocked already say that all is not still. */
+/**
+ * Whether "in doubt" must be shown beside a run's status. `pausing` and `blocked` already warn that something is open.
+ */
 export function statusHidesDoubt(status: RunStatus, doubts: readonly Doubt[]): boolean {
   return doubts.length > 0 && status !== "pausing" && status !== "blocked";
 }

@@ -30,11 +30,14 @@ interface AboutOperation {
 
 type Nothing = Record<string, never>;
 
-/** What each type of event says. States, results and details are never among it. Other areas add types of their own. */
+/**
+ * The data of each type of event. It never includes a state, a result or an effect's details. Other areas add types of
+ * their own to this interface.
+ */
 export interface EventData {
   "run.started": { agent: string; parentId: string | null };
   "run.assigned": { workerId: string; workerName: string; build: string | null; version: number; epoch: number };
-  /** The worker let go of it, or it was taken from the worker. */
+  /** The worker handed the run back, or the run was taken from the worker. */
   "run.unassigned": { workerId: string; cause: "pause" | "handover" | "park" | "retry" | "blocked" | RevokeReason };
   "run.blocked": { code: BlockerCode; message: string };
   "run.unblocked": { code: BlockerCode };

@@ -16,13 +16,13 @@ export interface Outage {
   recoveredAt: number;
 }
 
-/** How long a server may take to account for a moment before nobody waits for it. */
+/** The longest that a judgement waits for every server to record whether it stalled at a given moment. */
 const ACCOUNTING_MS = 10_000;
 
 export interface Downtime {
   /** Oldest first. They overlap where several servers noted the same one. */
   outages: Outage[];
-  /** Every server has noted its stalls up to this time. Null if no server keeps such notes. */
+  /** Every server has recorded its stalls up to this time. Null if no server records them. */
   accountedUpTo: number | null;
 }
 
@@ -48,18 +48,24 @@ export function availableMs(downtime: Downtime, from: number, to: number): numbe
   return to - from - lostMs(downtime, from, to);
 }
 
-/** For work that goes on without the server, and so waits out one outage at most. */
+/**
+ * The longest single stretch of the period that outages took. Use it for work that goes on without the server, such as
+ * a drain, which is delayed by one outage at most.
+ */
 export function longestLostMs(downtime: Downtime, from: number, to: number): number {
   return Math.max(0, ...lostStretches(downtime, from, to));
 }
 
-/** A server notes a stall only once it is over, so whoever wakes first would otherwise judge without it. */
+/**
+ * Whether every stall up to `at` is on record, or the wait for that has run out. A server records a stall only once it
+ * is over, so a job that runs just after one could otherwise blame an agent for it.
+ */
 export function isAccountedFor({ accountedUpTo }: Downtime, at: number, now: number): boolean {
   return accountedUpTo === null || at <= accountedUpTo || now - at > ACCOUNTING_MS;
 }
 
-/** Counts the latest moments, which the servers have yet to account for, as a stall. */
-export function atWorst(downtime: Downtime, now: number): Downtime {
+/** Treats the time since `accountedUpTo` as a stall, because a server may yet record one there. */
+export function withPossibleStall(downtime: Downtime, now: number): Downtime {
   const { outages, accountedUpTo } = downtime;
   if (accountedUpTo === null || accountedUpTo >= now) return downtime;
   const possible: Outage = { cause: "stall", startedAt: accountedUpTo, endedAt: now, recoveredAt: now };

@@ -22,9 +22,9 @@ import type {
 } from "@/sdk/src/protocol";
 
 export interface StoredBlocker extends Blocker {
-  /** The version and build of the worker that reported it: a different one may do better. */
+  /** The version and build of the worker that reported the blocker. A worker with different code may get past it. */
   reportedBy?: string;
-  /** The run's latest pause when this first blocked it. Only that pause's resume can fail of it. */
+  /** The run's latest pause when the blocker first appeared. The blocker can fail the resume of that pause only. */
   pauseId?: string | null;
 }
 
@@ -43,23 +43,25 @@ export interface RunRecord {
   /** When an admin deleted its payloads. It stores none after that. */
   erasedAt: number | null;
 
-  /** Unless it is final, this follows from the other fields: only `settle` sets it. */
+  /** For an unfinished run, `settle` works this out from the other fields. */
   status: RunStatus;
   blockers: StoredBlocker[];
-  /** From this time a worker may take it. Null while it is owned, held, blocked or waiting for news. */
+  /**
+   * From this time a worker may take the run. Null while it is owned, held or blocked, or parked with no time to wake.
+   */
   readyAt: number | null;
-  /** Its next deadline. */
+  /** When a job must next settle the run, because one of its deadlines falls then. */
   recheckAt: number | null;
 
   workerId: string | null;
-  /** For its first moments in the queue, it waits for any worker but this one. A drill sets it. */
+  /** A drill sets this to move the run: for its first moments in the queue, it waits for any worker but this one. */
   avoidWorkerId: string | null;
   epoch: number;
   /** The last item committed under this epoch. */
   seq: number;
   /** The epoch whose effects were ordered to abort. */
   abortedEpoch: number | null;
-  /** It only waits, and has given up its worker until `wakeAt` or until news comes. */
+  /** The run only waits, so it has no worker until `wakeAt`, or until a message or a child's result arrives. */
   parked: boolean;
   wakeAt: number | null;
 
@@ -85,12 +87,12 @@ export interface RunRecord {
 
   /** Holds that cover it. A finished run keeps those that it ended under. */
   holdIds: string[];
-  /** Standing holds that have let it go early. */
+  /** Holds that still stand, but from which this run has been released. */
   releasedHoldIds: string[];
-  /** Until then it may run under its holds, as far as its next effect. */
+  /** An operator has advanced the run: until this time it may work despite its holds, as far as its next effect. */
   advanceUntil: number | null;
   pauseId: string | null;
-  /** Released, with no proof of progress yet. */
+  /** The run has been released from a pause, and has not yet shown progress. */
   awaitingProof: boolean;
   resumeDeadline: number | null;
   /** Sleeps and time-outs run on a clock that stands still while the run is stopped. */
@@ -107,9 +109,11 @@ export interface RunRecord {
   progress: Progress | null;
   messageCount: number;
   hasLeases: boolean;
-  /** Only then can an effect be a repeat, and need the gate look for its first attempt. */
+  /** Set once an effect has failed ambiguously. Only for such a run does the gate need to look for a first attempt. */
   hasAmbiguousFailures: boolean;
-  /** Until then a worker may still begin an effect that it was admitted to, so nobody else may have the run. */
+  /**
+   * Until this time a worker may still begin an effect that it was admitted to, so no other worker may have the run.
+   */
   admittedUntil: number | null;
   leaks: number;
 }
@@ -141,7 +145,7 @@ export interface PauseRecord {
   drainedEffects: number;
   abortedCalls: number;
   abortedCallMs: number;
-  /** Working time that was unsaved when the worker let go. */
+  /** Working time that was unsaved when the run left its worker. */
   workLostMs: number;
   releasedAt: number | null;
   resumeWorkerId: string | null;
@@ -151,7 +155,7 @@ export interface PauseRecord {
   resumeFailure: string | null;
   /** The resume has made progress, but its step has yet to ask for every effect in the journal. */
   replayOwed: boolean;
-  /** Made when it began. Null with no data, and where no worker had to be stopped. */
+  /** The forecast made when the pause began. Null if there was no data, or if no worker had to be stopped. */
   forecast: StoredForecast | null;
 }
 
@@ -161,18 +165,18 @@ export interface HoldRecord {
   reason: string | null;
   source: Hold["source"];
   placedBy: ActorRef;
-  /** When the request for it arrived. Null if a 0.1.0 server placed it: ask `budgetStartOf`. */
+  /** When the request for the hold arrived. Null if a 0.1.0 server placed it, so read it through `budgetStartOf`. */
   requestedAt: number | null;
-  /** Read under the exclusive gate, so it orders the hold against admissions and new runs. */
+  /** Read from the clock under the exclusive hold lock, so it orders the hold against admissions and new runs. */
   createdAt: number;
   endsAt: number | null;
   runsPerSecond: number | null;
-  /** When the ramp next lets runs go. */
+  /** When the ramp next releases runs. */
   rampDueAt: number | null;
   rampedBy: ActorRef | null;
   releasedAt: number | null;
   releasedBy: ActorRef | null;
-  /** False while its placing or release has not reached the row of every run. */
+  /** False until the hold's placing, or its release, has been applied to the row of every run that it covers. */
   synced: boolean;
 }
 
@@ -211,7 +215,9 @@ export interface OperationRecord {
   ambiguous: boolean;
   /** What `reconcile` or a person later found of an ambiguous failure. */
   happened: boolean | null;
-  /** Stands for its name and details. It is kept after its end only while a repeat has to be recognised. */
+  /**
+   * A hash of the effect's name and details. After the effect ends, it is kept only while a repeat must be recognised.
+   */
   fingerprint: string | null;
   /** While it is held: the ambiguous failure that it repeats, and waits for somebody to settle. */
   repeatOf: string | null;
@@ -221,7 +227,7 @@ export interface OperationRecord {
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
   epoch: number;
   openEpochs: number[];
-  /** `reconcile` could not tell, and is asked again then. */
+  /** When to ask `reconcile` again, after it could not tell whether the effect happened. */
   reconcileAt: number | null;
   /** When a wait ends, on the run's own clock. */
   dueClockMs: number | null;
@@ -268,19 +274,19 @@ export interface LeaseRecord {
   runId: string;
   agent: string;
   name: string;
-  /** `suspended`: let go for now, and taken again before any step. */
+  /** `suspended`: given back for now, and taken again before the run does any more work. */
   status: "held" | "suspended" | "lost" | "released";
   onPause: "renew" | "release";
-  /** The run went back to before it took this, so it is released before the run goes on. */
+  /** The run was rewound to before it took this lease, so the lease is given back before the run goes on. */
   givenUp: boolean;
   ttlMs: number;
   expiresAt: number;
-  /** When the server next asks a worker to renew or release it. */
+  /** When the server next asks a worker to renew the lease or give it back. */
   dueAt: number | null;
   task: { id: string; action: "renew" | "release"; until: number } | null;
 }
 
-/** A write that went round the drain: a late result, or a request made outside `ctx`. */
+/** A write that no drain waited for: an effect's late result, or a request made outside `ctx`. */
 export interface StrayWriteRecord {
   id: string;
   runId: string;
@@ -314,13 +320,13 @@ export interface WorkerRecord {
   concurrency: number;
   agents: WorkerAgent[];
   status: "connected" | "left" | "lost";
-  /** The worker's own wish for runs, and an operator's order that it get none. */
+  /** `accepting` is whether the worker asks for runs. `draining` is an operator's order that it be given none. */
   accepting: boolean;
   draining: boolean;
   connectionId: string;
-  /** Of the registration that began this connection; 0 if the worker does not count them. */
+  /** The number of the registration that began this connection, or 0 if the worker does not count them. */
   attempt: number;
-  /** The token that it registered with. No other may speak for it. */
+  /** The token that the worker registered with. Requests for this worker are accepted from that token only. */
   actorId: string;
   firstSeenAt: number;
   lastSeenAt: number;
@@ -329,7 +335,7 @@ export interface WorkerRecord {
 /** All that the rules know of anything outside one run, as read at one moment. */
 export interface World {
   now: number;
-  /** Those not yet released, oldest first. */
+  /** The holds that stand, oldest first. */
   holds: HoldRecord[];
   targetMs: number;
   agents: AgentRecord[];
@@ -350,16 +356,16 @@ export interface FailedResumeRecord {
   isDrill: boolean;
   cause: ResumeFailureCause;
   message: string;
-  /** Of the stored state. */
+  /** The version of the run's stored state. */
   version: number | null;
   /** Steps that the run had finished. */
   step: number;
   /** Working time that the pause and the failed attempt threw away. */
   workLostMs: number;
   createdAt: number;
-  /** The first thing that became of the run afterwards. */
+  /** What first happened to the run after the failure. Null until one of these has. */
   sequel: "resumed" | "killed" | "failed" | null;
-  /** The agent's count of clean resumes at the time. Null until the tally has reached it. */
+  /** The agent's count of clean resumes when this one failed. Null until the trust tally has counted the failure. */
   cleanResumesBefore: number | null;
   resolvedAt: number | null;
   resolvedBy: ActorRef | null;

@@ -4,7 +4,10 @@ import type { HoldRecord, RunRecord } from "./records";
 
 type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
 
-/** A scope takes in the descendants of the runs that it names. Children inherit labels, so those need no lineage. */
+/**
+ * A scope includes the descendants of the runs that it names. Children inherit labels, so a scope of labels need not
+ * look at a run's ancestors.
+ */
 export function inScope(scope: Scope, run: Lineage): boolean {
   if ("runIds" in scope) return [run.id, ...run.ancestorIds].some((id) => scope.runIds.includes(id));
   if ("agent" in scope) return run.agent === scope.agent || run.ancestorAgents.includes(scope.agent);

@@ -2,7 +2,10 @@ import type { RunRecord, WorkerAgent, WorkerRecord } from "./records";
 
 export type RunKind = Pick<RunRecord, "agent" | "version" | "journalEffects">;
 
-/** A journal that holds effects finishes under its own version, unless a newer one declares that it can replay it. */
+/**
+ * Whether a worker with this version of the agent can take the run. A newer version must be able to migrate the state.
+ * If the step under way has done effects, the newer version must also declare that it can replay them.
+ */
 export function canLoad(agent: WorkerAgent, run: RunKind): boolean {
   if (agent.name !== run.agent) return false;
   if (run.version === null || run.version === agent.version) return true;

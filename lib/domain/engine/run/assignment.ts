@@ -67,8 +67,8 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
 }
 
 /**
- * The last sentence of a `checkpoint_invalid` blocker when the stored bytes are damaged. It tells that case apart from
- * a state that is intact but that the worker's code cannot load.
+ * The last sentence of a `checkpoint_invalid` blocker when the stored bytes are damaged. Reviews look for it in stored
+ * events, to tell that case from an intact state that the worker's code cannot load, so it must not be reworded.
  */
 export const DAMAGE_ADVICE = "Restore them and retry, or go back to an earlier checkpoint.";
 

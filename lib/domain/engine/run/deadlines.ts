@@ -1,5 +1,5 @@
 import { deadlineOf, drainDeadlineOf, totalOf } from "@/lib/domain/engine/model/budget";
-import { atWorst, type Downtime, lostMs } from "@/lib/domain/engine/model/outages";
+import { type Downtime, lostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
@@ -51,7 +51,7 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime
     run.resumeDeadline = serverBackAt + RECONNECT_MS + settings.resumeTimeoutMs;
   // Stalls of the server that were too short to count as an outage do not count against the worker either.
   const resumedAt = (run.resumeDeadline ?? now) - settings.resumeTimeoutMs;
-  const stalledMs = downtime ? lostMs(atWorst(downtime, now), resumedAt, now) : 0;
+  const stalledMs = downtime ? lostMs(withPossibleStall(downtime, now), resumedAt, now) : 0;
   if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + stalledMs)) {
     const message = `A worker took the run, but showed no progress within ${settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
     revoke(draft, "lost", "The resume failed while it was in flight.");

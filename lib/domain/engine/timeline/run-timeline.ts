@@ -12,7 +12,10 @@ import {
 
 type AboutOperation = EventData["operation.started"];
 
-/** A run's events, turned into spans and instants. It takes them in order, in as many helpings as they come. */
+/**
+ * Turns a run's events into the spans and instants of its timeline. Give it the events in order, in any number of
+ * batches.
+ */
 export class RunTimelineBuilder {
   readonly activities: Activity[] = [];
   /** The id of the latest event, and of the latest of each type. */
@@ -42,14 +45,14 @@ export class RunTimelineBuilder {
   #apply(event: EventView, at: number): void {
     switch (event.type) {
       case "run.assigned":
-        this.#letGo(at, null);
+        this.#endOwnership(at, null);
         this.#worker = this.#open("workers", at, { type: "worker", ...event.data, endedBy: null });
         if (this.#released) this.#enterPause(at, this.#released, "resume");
         this.#released = undefined;
         this.#beginStep(at);
         break;
       case "run.unassigned":
-        this.#letGo(at, event.data.cause);
+        this.#endOwnership(at, event.data.cause);
         break;
       case "checkpoint.saved":
         this.#open(
@@ -138,7 +141,7 @@ export class RunTimelineBuilder {
         if (this.#pause) this.#pause.subject = { ...this.#pause.subject, troubled: true };
         break;
       case "resume.failed": {
-        // If the run failed with it, that has already closed the activity.
+        // Search the list, because the activity is already closed if the run failed together with its resume.
         const activity = this.activities.findLast((each): each is ActivityOf<"pause"> => each.subject.type === "pause");
         if (activity?.subject.part !== "resume") break;
         activity.subject = { ...activity.subject, troubled: true };
@@ -149,7 +152,7 @@ export class RunTimelineBuilder {
       case "run.failed":
       case "run.killed":
         this.#endStep(at, event.type === "run.completed" ? "finished" : "interrupted");
-        this.#letGo(at, null);
+        this.#endOwnership(at, null);
         this.#dropWaits(at);
         this.#enterPause(at, "", null);
         this.finishedAt = at;
@@ -176,7 +179,7 @@ export class RunTimelineBuilder {
     this.#step = undefined;
   }
 
-  #letGo(at: number, endedBy: ActivityOf<"worker">["subject"]["endedBy"]): void {
+  #endOwnership(at: number, endedBy: ActivityOf<"worker">["subject"]["endedBy"]): void {
     this.#endStep(at, "interrupted");
     if (this.#worker) close(this.#worker, at, { endedBy });
     this.#worker = undefined;
@@ -238,7 +241,7 @@ export class RunTimelineBuilder {
   }
 }
 
-/** A change always makes a new subject, so that whatever was worked out from the old one can be kept until then. */
+/** The subject is replaced, not changed in place, so that what is cached for the old subject is worked out again. */
 function close<Of extends Subject>(activity: Activity<Of>, at: number, change: Partial<Of>): void {
   activity.end = Math.max(at, activity.start);
   activity.subject = { ...activity.subject, ...change };

@@ -4,7 +4,7 @@ import { tagOf, withTag } from "./shown";
 
 const LONGEST_TEXT = 2000;
 const MOST_ENTRIES = 100;
-/** What a nested value may spend even when its siblings have spent everything. */
+/** A nested value may use this many characters even when its siblings have used all the room. */
 const LEAST_CHARS = 80;
 
 /**
@@ -42,14 +42,14 @@ function abridgeText(text: string, chars: number): Json {
 }
 
 function abridgeList(items: Json[], chars: number): Json[] {
-  const kept = share([...items.slice(0, MOST_ENTRIES).entries()], chars).map(([, item]) => item);
+  const kept = abridgeSiblings([...items.slice(0, MOST_ENTRIES).entries()], chars).map(([, item]) => item);
   const left = items.length - kept.length;
   return left > 0 ? [...kept, withTag("cut", count(left, "more item"))] : kept;
 }
 
 function abridgeRecord(record: Record<string, Json>, chars: number): Json {
   const entries = Object.entries(record);
-  const kept = share(entries.slice(0, MOST_ENTRIES), chars).map(([key, item]) => [abridgeKey(key), item]);
+  const kept = abridgeSiblings(entries.slice(0, MOST_ENTRIES), chars).map(([key, item]) => [abridgeKey(key), item]);
   const left = entries.length - kept.length;
   return Object.fromEntries(left > 0 ? [...kept, ["…", withTag("cut", count(left, "more field"))]] : kept);
 }
@@ -58,7 +58,7 @@ function abridgeKey(key: string): string {
   return key.length > 200 ? `${key.slice(0, 200)}…` : key;
 }
 
-function share<Key>(entries: [Key, Json][], chars: number): [Key, Json][] {
+function abridgeSiblings<Key>(entries: [Key, Json][], chars: number): [Key, Json][] {
   const kept: [Key, Json][] = [];
   let left = chars;
   for (const [key, item] of entries) {

@@ -15,7 +15,10 @@ export interface Difference {
 
 type Entries = [PathSegment, Json][];
 
-/** How far from a list's head its old items are looked for, to see a sliding window as that. */
+/**
+ * The most items that may leave the front of a list for the rest to count as moved, not changed, as in a sliding
+ * window.
+ */
 const LONGEST_SHIFT = 16;
 
 export function diff(before: Json, after: Json, mostChanges = 100): Difference {

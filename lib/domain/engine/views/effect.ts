@@ -4,7 +4,9 @@ import { isUnknown } from "@/lib/domain/engine/run/unknown-effects";
 import { iso } from "@/lib/domain/shared/time";
 import type { Effect, EffectStatus } from "@/sdk/src/protocol";
 
-/** What is known of the operation, which for an ambiguous failure is not what its step was told. */
+/**
+ * The operation's status as people should see it. For an ambiguous failure this differs from what the step was told.
+ */
 export function knownStatusOf(operation: OperationRecord): OperationStatus {
   if (isUnknown(operation)) return "unknown";
   return operation.happened ? "succeeded" : operation.status;

@@ -1,17 +1,20 @@
-/** How a hold's time is told: by its page, its review, the CLI and the Markdown export alike. */
+/**
+ * How a hold's time is shown. Its page, its review, the CLI and the Markdown export all use these, so that they agree.
+ */
 
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun, Pause } from "@/sdk/src/protocol";
 
 /** The moments of one run's pause, or of a hold's slowest run in each phase, and the budget that they count against. */
-export type Burning = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt">;
+export type PauseTiming = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt">;
 
 /**
- * What a headline shows against a budget. If a run is over its own, that is the run, so no headline has time to spare
- * meanwhile. Otherwise it is the whole hold, against the budget of its critical run.
+ * The times that a hold's headline shows against a budget. If a run is over its own budget, they are that run's, so
+ * that the headline never shows time to spare while a run is late. Otherwise they are the whole hold's, against the
+ * budget of its critical run.
  */
-export function headlineBurn(hold: Burning, critical: CriticalRun | null): Burning {
+export function headlineTiming(hold: PauseTiming, critical: CriticalRun | null): PauseTiming {
   if (!critical) return hold;
   // A pause that an earlier hold began, or that follows an advance, has a deadline of its own.
   const hasOwnStart = critical.stoppedAt === null && critical.requestedAt !== hold.requestedAt;
@@ -32,7 +35,7 @@ export function describeOverrun(critical: CriticalRun | null, overBudget: number
   return `Run ${shortId(runId)} of ${agent} ${how}.${more}`;
 }
 
-/** A hold's total beside a budget would hide a run that is over a smaller one, so then the budget is left out. */
+/** Leaves out the budget if any run is over its own. Otherwise "8 s of 30 s" could hide a run that had only 5 s. */
 export function describeTimeToStop(totalMs: number, budgetMs: number | null, isOver: boolean): string {
   return `${formatDuration(totalMs)}${isOver ? ", over budget" : ` of ${formatDuration(budgetMs)}`}`;
 }

@@ -9,7 +9,10 @@ interface Group {
   count: number;
 }
 
-/** It describes the pauses that the runs were in, or began, when the hold reached them. */
+/**
+ * Runs of a hold that are in the same state. The fields describe the pauses that the runs were in, or began, when the
+ * hold reached them.
+ */
 export interface MemberGroup extends Group {
   budget: Budget | null;
   stillOpen: boolean;
@@ -19,7 +22,7 @@ export interface MemberGroup extends Group {
 /** The slowest of some pauses that have the same budget. */
 export interface SlowestPause
   extends Pick<PauseRecord, "runId" | "agent" | "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt"> {
-  /** How many of them are over it. */
+  /** How many of those pauses are over that budget. */
   overBudget: number;
 }
 
@@ -33,12 +36,12 @@ export interface HoldFacts {
 }
 
 /** The runs under the hold whose stop is in doubt. The evidence must be of those runs only. */
-export function inDoubtUnder(hold: HoldRecord, { facts, suspects }: DoubtEvidence): RunInDoubt[] {
-  // The row of a run that the hold has yet to reach does not name it.
-  return runsInDoubt({ facts, suspects: suspects.map((run) => ({ ...run, holdIds: [hold.id] })) }, [hold]);
+export function inDoubtUnder(hold: HoldRecord, { facts, candidates }: DoubtEvidence): RunInDoubt[] {
+  // A run that the hold has not reached yet does not list the hold in its row, so it is added here.
+  return runsInDoubt({ facts, candidates: candidates.map((run) => ({ ...run, holdIds: [hold.id] })) }, [hold]);
 }
 
-/** A run's budget is burning before the hold has reached its row, and so before it has a pause on record. */
+/** Stand-ins for the pauses of runs that the hold has not reached yet. Their budgets are already running. */
 function unrecordedPauses(world: World, hold: HoldRecord, { now, unreached }: HoldFacts): SlowestPause[] {
   return unreached
     .filter(({ standing }) => standing === "pausing")

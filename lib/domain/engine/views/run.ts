@@ -9,7 +9,7 @@ import { toPause } from "./pause";
 /** How long a run may wait for a worker before it shows as overdue. */
 export const LONG_QUEUE_WAIT_MS = 30_000;
 
-/** Statuses that a hold ends at the moment it commits, even before it has reached the run's row. */
+/** A run with one of these statuses is shown as `pausing` as soon as a hold commits, even before its row is updated. */
 export const interruptibleStatuses = ["queued", "running", "resuming"] as const satisfies RunStatus[];
 
 const DOUBTS_SHOWN = 20;
@@ -80,7 +80,7 @@ export function toRunSummary(
     holdIds,
     heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
     advancing: run.advanceUntil !== null,
-    // Its latest pause is over, and would pass for the one that is only now beginning.
+    // A newly held run's latest pause is an earlier one, and would be mistaken for the pause that is now beginning.
     pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
     failures: run.failures,
     error: run.error,

@@ -9,7 +9,7 @@ import { describeMiss } from "@/lib/domain/assurance/drills/caveats";
 import { createDrill, type DrillRequest } from "@/lib/domain/assurance/drills/create";
 import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
 import type { DelayCause, DrillScheduleRecord, OwedDrill } from "@/lib/domain/assurance/drills/types";
-import { atWorst, longestLostMs } from "@/lib/domain/engine/model/outages";
+import { longestLostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { World } from "@/lib/domain/engine/model/records";
 import { versionOn } from "@/lib/domain/engine/model/versions";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
@@ -81,7 +81,7 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
   if (!latest) return;
 
   const delayedBy = await obstacleTo(unit.tx, schedule, latest, world);
-  const downtime = atWorst(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
+  const downtime = withPossibleStall(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
   // One outage that took most of the wait is its cause. So is one that left no server to note what the drill waited for.
   const causeOf = ({ dueAt }: OwedDrill, until = now): DelayCause =>
     longestLostMs(downtime, dueAt, until) > (until - dueAt) / 2

@@ -6,7 +6,7 @@ import { untested } from "@/lib/domain/assurance/drills/check";
 import { entering, stageOf } from "@/lib/domain/assurance/drills/stages";
 import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
-import { atWorst, availableMs } from "@/lib/domain/engine/model/outages";
+import { availableMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import { versionOn } from "@/lib/domain/engine/model/versions";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
@@ -81,7 +81,7 @@ export async function beginDrill(services: Services, drill: DrillRecord): Promis
     await moveDrill(services, drill, "shared", async () => entering(drill, "starting", now));
     return false;
   }
-  const waitedMs = availableMs(atWorst(await readJson(orm, downtimeSince(at)), now), at, now);
+  const waitedMs = availableMs(withPossibleStall(await readJson(orm, downtimeSince(at)), now), at, now);
   if (isHeld || waitedMs >= patienceMs[drill.trigger])
     await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
   return false;

@@ -5,7 +5,7 @@ import { dryResumeChecks, runs } from "@/db/schema";
 import { concludeDryResume, planQuestions } from "@/lib/domain/assurance/drills/dry-resume";
 import { entering } from "@/lib/domain/assurance/drills/stages";
 import type { DrillRecord, RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
-import { atWorst, availableMs } from "@/lib/domain/engine/model/outages";
+import { availableMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { unfinished } from "@/lib/services/engine/queries/filters";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
@@ -59,7 +59,7 @@ export async function advanceDryResume(services: Services, drill: DrillRecord, n
   const workerOf = ({ workerId }: RestoreCheckRecord) => workers.find(({ id }) => id === workerId);
   const open = questions.filter((question) => question.result === null && workerOf(question));
   const lastHeardAt = Math.max(drill.stages.at(-1)?.at ?? 0, ...questions.map(({ answeredAt }) => answeredAt ?? 0));
-  const downtime = atWorst(await readJson(orm, downtimeSince(lastHeardAt)), now);
+  const downtime = withPossibleStall(await readJson(orm, downtimeSince(lastHeardAt)), now);
   if (open.length === 0 || availableMs(downtime, lastHeardAt, now) > SILENCE_MS)
     return moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, concludeDryResume(questions)));
 

@@ -51,7 +51,7 @@ export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof Ho
     slowest: slowestPauses(hold),
     evidence: stands
       ? doubtEvidence(world, isUnderHold)
-      : sql`json_build_object('facts', ${noRows()}, 'suspects', ${noRows()})`,
+      : sql`json_build_object('facts', ${noRows()}, 'candidates', ${noRows()})`,
   };
 }
 

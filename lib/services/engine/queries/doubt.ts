@@ -115,7 +115,7 @@ function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvide
     named as materialized (
       select suspect_id, array_agg(fact) as own_facts
       from fact, unnest("ancestorIds" || "runId") suspect_id group by 1),
-    suspect as materialized (
+    candidate as materialized (
       select ${runs.id}, ${runs.agent}, ${shownStatus(world)} as status, ${runs.holdIds} as "holdIds",
         ${epochMs(runs.finishedAt)} as "finishedAt",
         (select json_build_object('requestedAt', ${epochMs(pauses.requestedAt)}, 'releasedAt', ${epochMs(pauses.releasedAt)})
@@ -123,8 +123,8 @@ function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvide
       from named cross join lateral (select * from ${runs} where id = named.suspect_id offset 0) ${runs}
       where ${where})
     select json_build_object(
-      'suspects', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from suspect order by id`)},
-      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(own_facts) as fact from suspect) borne)))`;
+      'candidates', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from candidate order by id`)},
+      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(own_facts) as fact from candidate) borne)))`;
 }
 
 /** Runs that a hold has stopped or is stopping, and those that ended under one that still stands. */
