@@ -7,7 +7,7 @@ groups:
         for: 1m
         labels: { severity: page }
         annotations:
-          summary: No replica answers. Agents wait, and Pausepoint cannot send its own alerts.
+          summary: No replica answers. Agents cannot go on, and Pausepoint cannot send its own alerts.
 
       - alert: PauseOverdue
         expr: max by (agent) (pausepoint_pauses_overdue) > 0
@@ -19,7 +19,7 @@ groups:
         expr: max by (agent) (pausepoint_runs_in_doubt) > 0
         labels: { severity: page }
         annotations:
-          summary: "{{ $value }} held runs of {{ $labels.agent }} may not be as still as their status says."
+          summary: "{{ $value }} held runs of {{ $labels.agent }} are in doubt: one of their writes may still land, or has landed since they stopped."
 
       - alert: WriteLeaked
         expr: max by (agent) (pausepoint_recent_leaks) > 0
@@ -50,7 +50,7 @@ groups:
         expr: max by (agent) (pausepoint_trust{verdict="broken"}) == 1
         labels: { severity: ticket }
         annotations:
-          summary: "A drill or a resume of {{ $labels.agent }} has failed, and is not yet put right."
+          summary: "A drill or a resume of {{ $labels.agent }} has failed. Its trust page says what is left to do."
 
       - alert: NoWorkers
         expr: max(pausepoint_workers) == 0 and sum(pausepoint_runs{status="queued"}) > 0

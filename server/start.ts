@@ -29,10 +29,10 @@ export interface StartedServer extends Runtime {
   stop(): Promise<void>;
 }
 
-/** If this throws, end the process: what it had opened is not closed. */
+/** If this throws, the caller must end the process, because whatever had been opened by then is left open. */
 export async function startServer(settings: Settings, options: StartOptions): Promise<StartedServer> {
   const log = createLog(settings.logLevel);
-  // The port comes first: a busy one fails before any slow work, and /healthz answers during a long migration.
+  // Listening comes first, so that a busy port fails before any slow work and /healthz answers during a long migration.
   let listener = notReadyListener;
   const http = createServer((request, response) => listener(request, response));
   const port = await listen(http, settings.host, settings.port);
@@ -57,7 +57,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   });
 
   const demo = options.demoRoutes !== undefined;
-  // Cookies ignore ports: under one name, the demo would sign you out of a real server on the same host.
+  // Cookies ignore ports, so if the demo's had the same name it would sign you out of a real server on the same host.
   const auth = await createAuth(services, { origins, cookiePrefix: demo ? "pausepoint-demo" : "pausepoint" });
   const authenticate = createAuthenticator(services, auth, settings.adminToken);
   const runtime: Runtime = { services, auth, authenticate, demo, ssoName: settings.sso?.name };
@@ -79,7 +79,8 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     async stop() {
       listener = notReadyListener;
       stopping.abort();
-      // A job that waits for a silent database ends only when that is closed.
+      // The wait for jobs is bounded, because a job that is waiting for a silent database ends only when that is
+      // closed.
       const jobsEnded = Promise.race([Promise.all(runningJobs), setTimeout(JOBS_GRACE_MS, null, { ref: false })]);
       await Promise.all([stopListening(http), jobsEnded]);
       await db.close();

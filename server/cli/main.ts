@@ -2,11 +2,10 @@ import { Command } from "commander";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
 import { auditCommand } from "./admin/audit";
+import { backupCommand, restoreCommand } from "./admin/backup";
 import { resetPasswordCommand } from "./admin/reset-password";
-import { backupCommand, restoreCommand } from "./backup";
-import { demoCommand } from "./demo";
 import { operatorCommands } from "./operator";
-import { serveCommand } from "./serve";
+import { demoCommand, serveCommand } from "./start";
 
 // A command imports what it needs inside its action, so that no command pays for loading another's.
 const program = new Command("pausepoint")

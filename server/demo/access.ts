@@ -13,7 +13,9 @@ import type { Services } from "@/lib/services/shared/context";
 
 const demoUser = { id: "demo", name: "Operator", email: "admin@example.com" };
 
-/** The link's token is the demo user's password, so the link goes through the everyday sign-in. */
+/**
+ * The link's token is the demo user's password, so the link can use the ordinary sign-in and needs no way around it.
+ */
 export function signInLinkRoutes(password: string): Hono {
   return new Hono().get("/demo", async (c) => {
     if (!isSameSecret(c.req.query("token") ?? "", password)) {
@@ -26,7 +28,7 @@ export function signInLinkRoutes(password: string): Hono {
   });
 }
 
-/** Replaces the user and the tokens of the last demo in this folder, whose secrets went to a terminal. */
+/** Replaces the user and the tokens of the last demo in this folder, since their secrets were printed to a terminal. */
 export async function resetDemoAccess(services: Services, password: string) {
   const passwordHash = await hashPassword(password);
   await services.db.transaction(async (tx) => {

@@ -8,22 +8,24 @@ import { runJob } from "@/server/shared/run-job";
 import { readSettings } from "@/server/shared/settings";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
-import { demoDrillsJob } from "./drills";
+import { demoDrillsJob, topUpJob } from "./jobs";
 import { supervise } from "./supervise";
-import { topUpJob } from "./top-up";
 
 export interface DemoOptions {
   faults: boolean;
   dashboard: DashboardMode;
 }
 
-/** Each worker's flags under `--faults`. The second runs a later build, so that a run meets a migration when it moves. */
+/**
+ * Each worker's flags under `--faults`. The second worker runs a later version of the agents, so a run that moves to it
+ * has its state migrated.
+ */
 const faultFlagsOf = { "worker-1": ["--faults"], "worker-2": ["--faults", "--upgraded"] };
 
 export async function startDemo({ faults, dashboard }: DemoOptions) {
   const { env } = process;
   const dataDir = env.PAUSEPOINT_DATA_DIR ? join(env.PAUSEPOINT_DATA_DIR, "demo") : ".pausepoint-demo";
-  // A shell set up for a real server must not lead the demo to that server's data, or out onto the network.
+  // The shell may be set up for a real server. The demo must not use that server's data, or listen on the network.
   const settings = readSettings({
     PAUSEPOINT_LOG_LEVEL: "warn",
     ...env,
@@ -38,7 +40,7 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   const url = services.publicUrl;
   const { adminToken, workerToken } = await resetDemoAccess(services, password);
 
-  // A replacement takes the first one's port, which is the one that the workers know.
+  // A restarted receiver takes the first one's port, since that is the port that the workers were given.
   let receiverUrl = "";
   const receiver = await supervise({
     name: "receiver",
@@ -71,7 +73,10 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
     dataDir,
     signInUrl: `${url}/demo?token=${password}`,
     ledgerUrl: `${receiverUrl}/ledger`,
-    /** Workers first: they need the receiver to drain, and the server to hand their runs back. */
+    /**
+     * The workers stop first, because they need the receiver to finish their effects and the server to hand back their
+     * runs.
+     */
     async stop() {
       stopping.abort();
       await Promise.all([toppingUp, drilling, ...workers.map((worker) => worker.stop())]);

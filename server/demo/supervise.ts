@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { StartError } from "@/lib/start-error";
 import { endProcess, spawnNode } from "@/server/shared/child-process";
 
-/** Long enough to see the loss on the dashboard. */
+/** A process that ends is restarted after this delay, which is long enough to see on the dashboard that it is gone. */
 const restartDelayMs = 5000;
 
 export interface Supervised {
@@ -20,7 +20,7 @@ interface Program {
   env?: Record<string, string>;
 }
 
-/** Keeps one process of a program running, and resolves when the first is ready. */
+/** Starts the program, and starts it again whenever it ends. Resolves when its first process is ready. */
 export function supervise({ name, bundle, args, env }: Program): Promise<Supervised> {
   let child: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
@@ -35,7 +35,7 @@ export function supervise({ name, bundle, args, env }: Program): Promise<Supervi
   return new Promise((resolve, reject) => {
     function start() {
       const path = fileURLToPath(new URL(bundle, import.meta.url));
-      // Detached, so that Ctrl-C does not stop the receiver while the workers still drain into it.
+      // The child is detached, so that Ctrl-C does not stop the receiver while the workers' effects still need it.
       child = spawnNode([path, ...args()], { ...process.env, ...env }, { detached: true });
       const { pid } = child;
       child.stdout?.resume();

@@ -13,22 +13,24 @@ import { signInRoutes } from "./sign-in";
 import { ssoRoutes } from "./sso/routes";
 
 export function listenerOf(app: Hono<{ Bindings: HttpBindings }>): RequestListener {
-  // Next needs the real Request and Response.
+  // By default Hono replaces the global Request and Response with lighter ones, but Next needs the real ones.
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });
 }
 
-function liveApp() {
+function appWithHealthCheck() {
   return new Hono<{ Bindings: HttpBindings }>().get("/healthz", (c) => c.json({ status: "ok" }));
 }
 
 /** Answers while the server starts and while it stops. */
 export const notReadyListener = listenerOf(
-  liveApp().all("*", () => errorResponse(503, "unavailable", "Pausepoint is starting or stopping. Try again shortly.")),
+  appWithHealthCheck().all("*", () =>
+    errorResponse(503, "unavailable", "Pausepoint is starting or stopping. Try again shortly."),
+  ),
 );
 
 export function createApp(server: ServerContext, dashboard: Dashboard, extraRoutes = new Hono()) {
   const { log } = server.services;
-  const app = liveApp();
+  const app = appWithHealthCheck();
   app.use(securityHeaders(server.services.publicUrl));
   app.onError((error, c) => answerError(error, log, c.req));
   app.get("/readyz", serveReadiness(server.services));

@@ -9,10 +9,13 @@ const contentTypes: Record<string, string> = {
   ".css": "text/css; charset=utf-8",
 };
 
-/** Answers the request, and says so, if it asks for a script or a style sheet that the browser can take compressed. */
+/** Answers the request and gives true, if it is for a script or a style sheet and the browser accepts gzip. */
 export type SendAsset = (request: IncomingMessage, response: ServerResponse) => boolean;
 
-/** Next would compress each file again for each browser, on the thread that also commits pauses. */
+/**
+ * Compresses the dashboard's scripts and style sheets once, at start. Next would compress each file again for each
+ * browser, on the same thread that commits pauses.
+ */
 export async function loadAssets(staticFolder: string): Promise<SendAsset> {
   const assets = new Map<string, { contentType: string; body: Buffer }>();
   for (const file of await readdir(staticFolder, { recursive: true })) {

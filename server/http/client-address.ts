@@ -1,6 +1,7 @@
 /**
- * Each proxy appends the address that it heard from to X-Forwarded-For. Whatever stands further left came from the
- * caller, who could pick a new one for each attempt.
+ * The client's address, as the outermost of our `proxyCount` proxies saw it. Each proxy appends the address that it
+ * received the request from to X-Forwarded-For. Anything further left in that header was sent by the client, who could
+ * make up a new address for each attempt at a password.
  */
 export function clientAddress(peer: string, forwardedFor: string | undefined, proxyCount: number): string {
   const hops = [...(forwardedFor?.split(",") ?? []), peer];

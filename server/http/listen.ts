@@ -8,7 +8,7 @@ const requestGraceMs = 1000;
 
 /** Gives the port, which the system chooses when asked for 0. */
 export async function listen(http: Server, host: string, port: number): Promise<number> {
-  // Longer than a proxy's usual 60 s, or we would close a connection just as the proxy reuses it.
+  // This is longer than a proxy's usual 60 s. Otherwise we could close a connection just as the proxy reuses it.
   http.keepAliveTimeout = 65_000;
   try {
     await once(http.listen({ host, port, backlog: 4096 }), "listening");

@@ -5,7 +5,7 @@ import { readMetrics } from "@/lib/services/upkeep/metrics";
 import type { ServerContext } from "@/server/shared/context";
 
 export function serveMetrics({ authenticate, services }: ServerContext): Handler {
-  // Begun at the first scrape, because it samples the event loop from then on.
+  // The process's own metrics are set up at the first scrape, because collecting them keeps sampling the event loop.
   let ofProcess: Registry | undefined;
   return async (c) => {
     const actor = await authenticate(c.req.raw.headers);
@@ -25,7 +25,8 @@ export function serveMetrics({ authenticate, services }: ServerContext): Handler
     if (!ofProcess) {
       ofProcess = new Registry();
       collectDefaultMetrics({ register: ofProcess });
-      // Gauges named like counters, which Prometheus' linter rejects. Each repeats another metric's sum.
+      // These are gauges with the names of counters, which Prometheus' linter rejects. Each is only the sum of another
+      // metric, so nothing is lost.
       for (const kind of ["handles", "requests", "resources"])
         ofProcess.removeSingleMetric(`nodejs_active_${kind}_total`);
     }

@@ -9,9 +9,12 @@ import type { ServerContext } from "@/server/shared/context";
 import type { Dashboard } from "./dashboard";
 import { allowOwnContent } from "./security-headers";
 
-const openPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
+const publicPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
 
-/** The door to Next. Pages and actions check the sign-in again, because an action can be posted to an open page. */
+/**
+ * Checks the origin and the sign-in, and hands the request to Next. Pages and server actions check the sign-in again,
+ * because any action can be posted to a page that needs no sign-in.
+ */
 export function servePages(server: ServerContext, dashboard: Dashboard): Handler<{ Bindings: HttpBindings }> {
   return async (c) => {
     const { incoming, outgoing } = c.env;
@@ -20,12 +23,12 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
     const origin = c.req.header("origin");
     requireOwnOrigin(server.origins, c.req.method, origin);
 
-    if (!openPaths.test(pathname) && !(await authenticateRequest(server, c.req))) {
+    if (!publicPaths.test(pathname) && !(await authenticateRequest(server, c.req))) {
       if (c.req.method === "POST") throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
       return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     }
 
-    // Next must route the very path that was checked, not another spelling of it.
+    // Next must be given the normalised path that was checked above, or it might read the raw one as a different page.
     incoming.url = pathname + search;
     // Next compares an action's Origin with this header, which a proxy may not send. The Origin is checked above.
     if (c.req.method === "POST" && origin) incoming.headers["x-forwarded-host"] = new URL(origin).host;

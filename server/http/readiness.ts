@@ -7,18 +7,21 @@ import { errorResponse } from "@/server/api/shared/errors";
 const ANSWER_WITHIN_MS = 2000;
 const CHECK_GAP_MS = 100;
 
-/** Anyone may ask, so requests share their checks: one runs at a time, and each request gets one that began after it. */
+/**
+ * `/readyz` needs no sign-in and each check writes to the database, so requests share their checks. Only one check runs
+ * at a time, and each request is answered by a check that began after the request arrived.
+ */
 export function serveReadiness(services: Services): Handler {
-  let rested: Promise<unknown> = Promise.resolve();
+  let mayCheckAgain: Promise<unknown> = Promise.resolve();
   let next: Promise<string | null> | undefined;
 
   function check(): Promise<string | null> {
     if (next) return next;
-    next = rested.then(() => {
+    next = mayCheckAgain.then(() => {
       next = undefined;
       return whyNotReady(services);
     });
-    rested = next.then(() => setTimeout(CHECK_GAP_MS, null, { ref: false }));
+    mayCheckAgain = next.then(() => setTimeout(CHECK_GAP_MS, null, { ref: false }));
     return next;
   }
 

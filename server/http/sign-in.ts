@@ -76,7 +76,7 @@ export function signInRoutes({ auth, origins, services, proxyCount }: ServerCont
       const { headers } = c.req.raw;
       const wasSignedIn = await auth.api.getSession({ headers });
       const response = await auth.api.signOut({ headers, asResponse: true });
-      // Only for a real session, or a stranger could make us check every stream at will.
+      // This wake-up makes every open stream check its credentials again, so a stranger must not be able to cause it.
       if (wasSignedIn) services.wake(["access"]);
       return response;
     })

@@ -1,12 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 
-/** The IPC channel closes however the parent dies, `kill -9` included. */
+/** Makes the child exit when its IPC channel closes, which happens however the parent dies, `kill -9` included. */
 const exitWithParent = `data:text/javascript,${encodeURIComponent(
   'process.on("disconnect", () => process.exit(1)); process.channel?.unref();',
 )}`;
 
-/** Starts a Node.js process that cannot outlive this one. Its output is piped. `under` is a command that becomes it. */
+/**
+ * Starts a Node.js process that cannot outlive this one. Its output is piped. `under` is a wrapper command, such as
+ * `nsenter`, that must replace itself with Node.js so that the process id stays the same.
+ */
 export function spawnNode(
   args: string[],
   env: Record<string, string | undefined>,

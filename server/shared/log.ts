@@ -3,7 +3,7 @@ import { driverError, errorCode } from "@/db/errors";
 import type { Log } from "@/lib/services/shared/context";
 import type { Settings } from "./settings";
 
-/** Only these fields: the drivers hang a failed query's parameters, which hold users' payloads, on their errors. */
+/** Logs only these fields of an error, because the drivers attach a failed query's parameters, which hold payloads. */
 function describeError(wrapped: unknown): unknown {
   const error = driverError(wrapped);
   if (!(error instanceof Error)) return error;

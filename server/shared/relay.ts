@@ -6,12 +6,15 @@ import type { Services, WakeTopic } from "@/lib/services/shared/context";
 import type { Hub } from "./hub";
 
 const CHANNEL = "pausepoint";
-/** Every batch records events, and nobody who is waiting on another replica needs to hear of each. */
+/**
+ * Every worker's batch records events, so wake-ups that are only about events are delayed by this much and sent as one.
+ */
 const EVENTS_GAP_MS = 20;
 
 /**
- * Gives the `wake` that reaches every replica. Its NOTIFY is sent apart from the change: inside a transaction it
- * takes a lock that makes commits queue for the disk one by one. One that is lost is covered by the polls.
+ * Gives the `wake` that reaches every replica. Its NOTIFY is sent after the change has committed, and not in the same
+ * transaction, where it would take a lock that makes all commits wait for the disk one at a time. If a notice is lost,
+ * the jobs still find the change at their next poll.
  */
 export async function relayWakes(db: Database, hub: Hub): Promise<Services["wake"]> {
   if (db.kind === "embedded") return hub.wake;

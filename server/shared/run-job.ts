@@ -6,12 +6,16 @@ import type { Hub } from "./hub";
 
 const LONGEST_WAIT_MS = 10_000;
 
-async function letPausePass({ traffic }: Services, shutdown: AbortSignal): Promise<void> {
+/** Puts off a job that can wait, so that it does not compete with a pause for the database. */
+async function waitWhilePausing({ traffic }: Services, shutdown: AbortSignal): Promise<void> {
   const giveUpAt = performance.now() + LONGEST_WAIT_MS;
   while (traffic.isPausing && performance.now() < giveUpAt && !shutdown.aborted) await rest(100);
 }
 
-/** Runs a job now and then again, never twice at once. Resolves after `shutdown`, when its last pass has ended. */
+/**
+ * Runs a job at once, and again after each interval or wake-up, but never twice at the same time. Resolves after
+ * `shutdown`, when the last pass has ended.
+ */
 export async function runJob(job: Job, services: Services, hub: Hub, shutdown: AbortSignal): Promise<void> {
   let woken = false;
   let isWaitingOutOutage = false;
@@ -24,17 +28,18 @@ export async function runJob(job: Job, services: Services, hub: Hub, shutdown: A
   shutdown.addEventListener("abort", wake, { once: true });
 
   while (!shutdown.aborted) {
-    if (job.canWait) await letPausePass(services, shutdown);
+    if (job.canWait) await waitWhilePausing(services, shutdown);
     woken = false;
     try {
       await job.run(services, shutdown);
       isWaitingOutOutage = false;
     } catch (error) {
-      // Jobs run several times a second, and the log may be on the very disk that is full.
+      // An outage is logged only once, since jobs run several times a second and the log may be on the disk that is
+      // full.
       if (!isWaitingOutOutage || !isUnavailable(error)) services.log.error({ error, job: job.name }, "job failed");
       isWaitingOutOutage = isUnavailable(error);
     }
-    // A wake during the pass may concern rows that the pass had already read, so it earns another.
+    // A wake-up that came during the pass may be about rows that the pass had already read, so the job runs again now.
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, woken ? 0 : job.everyMs);
       endRest = () => {

@@ -26,10 +26,11 @@ export interface SsoSettings {
   issuer: string;
   clientId: string;
   clientSecret: string | undefined;
-  /** On the sign-in page's button. */
+  /** The provider's name, as the sign-in page's button shows it. */
   name: string;
+  /** People with an address in one of these domains may join as viewers without an invitation. */
   joinDomains: string[];
-  /** Takes an address as verified when the provider does not say. */
+  /** Whether an email address counts as verified when the provider does not say. */
   trustsEmails: boolean;
 }
 

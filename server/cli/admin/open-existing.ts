@@ -5,12 +5,15 @@ import { type Database, queryRows } from "@/db/database";
 import { commandLineActor } from "@/lib/domain/shared/actors";
 import type { Caller } from "@/lib/services/shared/context";
 import { StartError } from "@/lib/start-error";
-import { offlineServices } from "@/server/shared/offline-services";
 import { readSettings, type Settings } from "@/server/shared/settings";
+import { offlineServices } from "./offline-services";
 
-const otherWay = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";
+const tokenAdvice = "To go through a running server, set PAUSEPOINT_TOKEN to an admin's token.";
 
-/** Never creates or migrates one: a mistyped setting would find an empty trail, and call it intact. */
+/**
+ * This never creates or migrates a database. If it did, `audit verify` with a mistyped setting would find a new, empty
+ * trail and report no fault.
+ */
 async function openExisting({ database }: Settings): Promise<{ db: Database; source: string }> {
   if (database.url !== undefined) {
     const { host, pathname } = new URL(database.url);
@@ -19,11 +22,11 @@ async function openExisting({ database }: Settings): Promise<{ db: Database; sou
   const { dataDir } = database;
   if (!existsSync(join(dataDir, "postgres"))) {
     throw new StartError(
-      `There is no database in ${dataDir}. Set DATABASE_URL or PAUSEPOINT_DATA_DIR as for the server. ${otherWay}`,
+      `There is no database in ${dataDir}. Set DATABASE_URL or PAUSEPOINT_DATA_DIR as for the server. ${tokenAdvice}`,
     );
   }
   const db = await (await import("@/db/drivers/embedded/open")).openEmbedded(database).catch((error: unknown) => {
-    throw error instanceof StartError ? new StartError(`${error.message} ${otherWay}`) : error;
+    throw error instanceof StartError ? new StartError(`${error.message} ${tokenAdvice}`) : error;
   });
   return { db, source: dataDir };
 }

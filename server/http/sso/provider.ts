@@ -4,7 +4,7 @@ import type { SsoSettings } from "@/server/shared/sso-settings";
 
 const TIMEOUT_SECONDS = 10;
 
-/** What must come back with the browser, to show that the answer is to our own question. */
+/** Values that the browser must bring back, to show that the provider's answer belongs to a sign-in that we began. */
 export interface Challenge {
   state: string;
   nonce: string;
@@ -14,7 +14,7 @@ export interface Challenge {
 function authenticationOf(secret: string | undefined): oidc.ClientAuth {
   if (secret === undefined) return oidc.None();
   return (server, ...request) => {
-    // A provider that lists no methods takes Basic, by the standard.
+    // The standard says that a provider which lists no methods accepts Basic.
     const takesBasic = server.token_endpoint_auth_methods_supported?.includes("client_secret_basic") ?? true;
     return (takesBasic ? oidc.ClientSecretBasic(secret) : oidc.ClientSecretPost(secret))(server, ...request);
   };
@@ -24,7 +24,7 @@ function authenticationOf(secret: string | undefined): oidc.ClientAuth {
 export function createProvider({ issuer, clientId, clientSecret, trustsEmails }: SsoSettings, redirectUri: string) {
   let discovered: Promise<oidc.Configuration> | undefined;
 
-  /** On first use, not at start: a provider that is down must not keep the pause button from starting. */
+  /** Discovery waits for the first sign-in, so that a provider which is down cannot keep Pausepoint from starting. */
   function discover(): Promise<oidc.Configuration> {
     const execute = [
       oidc.enableNonRepudiationChecks,

@@ -10,7 +10,7 @@ import { createProvider } from "./provider";
 
 const PATH = "/api/auth/sso";
 const COOKIE = "pausepoint.sso";
-/** A browser drops a cookie of more than 4 KiB. */
+/** The page to return to is kept in the cookie, and a browser drops a cookie of more than 4 KiB. */
 const MAX_NEXT_LENGTH = 1000;
 
 const pending = z.object({ state: z.string(), nonce: z.string(), verifier: z.string(), next: z.string() });
@@ -30,7 +30,7 @@ export function ssoRoutes({ auth, services, sso: settings }: ServerContext): Hon
     throw new ServiceError("not_found", "Single sign-on is not set up. See PAUSEPOINT_OIDC_ISSUER.");
   }
 
-  function logged(error: unknown): undefined {
+  function logFailure(error: unknown): undefined {
     // An OAuth refusal says why in these fields, not in its message.
     const { error: refusal, error_description: description } = Object(error);
     log.warn({ error, refusal, description }, "single sign-on failed");
@@ -40,7 +40,7 @@ export function ssoRoutes({ auth, services, sso: settings }: ServerContext): Hon
     .get(`${PATH}/start`, async (c) => {
       const wanted = localPath(c.req.query("next") ?? null);
       const next = wanted.length > MAX_NEXT_LENGTH ? "/" : wanted;
-      const begun = await requireSso().provider.begin().catch(logged);
+      const begun = await requireSso().provider.begin().catch(logFailure);
       if (!begun) return refuse(c, "unreachable", next);
       const { secret } = await auth.$context;
       await setSignedCookie(c, COOKIE, JSON.stringify({ ...begun.challenge, next }), secret, {
@@ -56,7 +56,7 @@ export function ssoRoutes({ auth, services, sso: settings }: ServerContext): Hon
       if (!begun || begun.state !== c.req.query("state")) return refuse(c, "expired", begun?.next ?? "/");
       deleteCookie(c, COOKIE, cookie);
 
-      const identity = await provider.finish(new URL(c.req.url).search, begun).catch(logged);
+      const identity = await provider.finish(new URL(c.req.url).search, begun).catch(logFailure);
       if (!identity) return refuse(c, c.req.query("error") === "access_denied" ? "denied" : "failed", begun.next);
       const person = await admit(services, identity, joinDomains);
       if (typeof person === "string") return refuse(c, person, begun.next);

@@ -1,10 +1,13 @@
 import type { Database } from "@/db/database";
 import { createServices } from "@/lib/services/assemble";
 import type { Services } from "@/lib/services/shared/context";
-import { createLog } from "./log";
-import { ownOrigins, type Settings } from "./settings";
+import { createLog } from "@/server/shared/log";
+import { ownOrigins, type Settings } from "@/server/shared/settings";
 
-/** For a command that works on the database itself. It wakes nobody: running servers find its changes by polling. */
+/**
+ * The services for a command that opens the database itself, with no server. They send no wake-ups, so any running
+ * servers find the changes by polling.
+ */
 export function offlineServices(db: Database, settings: Settings): Services {
   return createServices({
     db,

@@ -1,3 +1,4 @@
+/** What `backup` and `restore` do. It is a file of its own so that only those two commands load the database's code. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { dump } from "@/db/backup/dump";
@@ -8,10 +9,12 @@ import { type DatabaseOptions, openUnmigrated } from "@/db/drivers/open";
 import { driverError, errorCode } from "@/db/errors";
 import { restoreBackup } from "@/lib/services/upkeep/restore";
 import { StartError } from "@/lib/start-error";
-import { offlineServices } from "@/server/shared/offline-services";
 import { readSettings } from "@/server/shared/settings";
+import { offlineServices } from "./offline-services";
 
-/** A failed query's own error would print its parameters, which are users' payloads. */
+/**
+ * Reports a failed query by the driver's message alone. Drizzle's error would print the parameters, which are payloads.
+ */
 async function withDatabase<Result>(
   options: DatabaseOptions,
   work: (db: Database) => Promise<Result>,
@@ -28,7 +31,7 @@ async function withDatabase<Result>(
   }
 }
 
-/** It does not migrate, so a new version can back up an old database before it upgrades it. */
+/** This does not migrate, so that a new version of Pausepoint can back up an old database before upgrading it. */
 export async function backUp(file: string): Promise<void> {
   const { database } = readSettings(process.env);
   if (database.dataDir !== undefined && !existsSync(join(database.dataDir, "postgres"))) {
@@ -39,7 +42,7 @@ export async function backUp(file: string): Promise<void> {
 }
 
 export async function checkOnly(file: string): Promise<void> {
-  console.log(`${file} is a whole backup, taken at ${(await checkBackup(file)).createdAt}.`);
+  console.log(`${file} is a complete backup, taken at ${(await checkBackup(file)).createdAt}.`);
 }
 
 export async function restore(file: string): Promise<void> {
@@ -49,9 +52,10 @@ export async function restore(file: string): Promise<void> {
     restoreBackup(offlineServices(db, settings), file, header),
   );
   console.log(`Restored the backup taken at ${header.createdAt}.`);
-  if (skippedTables.length > 0) console.log(`Left out, as not Pausepoint's own: ${skippedTables.join(", ")}.`);
+  if (skippedTables.length > 0)
+    console.log(`These tables are not Pausepoint's, so they were left out: ${skippedTables.join(", ")}.`);
   if (blocked === 0) return;
   console.log(
-    `Unfinished runs, now blocked: ${blocked}. Their effects since the backup may repeat. Start the server, then accept that in the dashboard or with POST /api/v1/runs/accept-restore.`,
+    `Unfinished runs, now blocked: ${blocked}. They may repeat any effect that they performed after the backup was taken. To let them go on, start the server and accept that risk in the dashboard or with POST /api/v1/runs/accept-restore.`,
   );
 }

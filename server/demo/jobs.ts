@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from "node:util";
+import { and, isNull, not } from "drizzle-orm";
+import { drillSchedules, holds, runs } from "@/db/schema";
+import type { FleetRun } from "@/examples/fleet";
+import { inScope } from "@/lib/domain/engine/model/scope";
+import type { Job } from "@/lib/services/shared/job";
+import type { Client } from "@/sdk/src";
+
+/** Keeps one unfinished run going for each item of the plan. It starts no run that a standing hold would cover. */
+export function topUpJob(client: Client, plan: FleetRun[]): Job {
+  return {
+    name: "demo fleet",
+    everyMs: 3000,
+    async run({ db }) {
+      const unfinished = await db.orm
+        .select({ agent: runs.agent, labels: runs.labels })
+        .from(runs)
+        .where(and(isNull(runs.finishedAt), isNull(runs.parentId), not(runs.isDrill)));
+      const standing = await db.orm.select({ scope: holds.scope }).from(holds).where(isNull(holds.releasedAt));
+
+      for (const { agent, input, labels } of plan) {
+        const newRun = { id: "", agent, labels, ancestorIds: [], ancestorAgents: [] };
+        const match = unfinished.findIndex((run) => isDeepStrictEqual(run, { agent, labels }));
+        if (match >= 0) unfinished.splice(match, 1);
+        else if (!standing.some(({ scope }) => inScope(scope, newRun))) await client.start(agent, input, { labels });
+      }
+    },
+  };
+}
+
+const DRILL_GAP_MS = 3000;
+
+type Post = [path: string, body: object];
+
+/** The requests to send, as one list for each pass of the job. */
+function postsByPass(plan: FleetRun[], hasSchedules: boolean): Post[][] {
+  const agents = [...new Set(plan.map(({ agent }) => agent))];
+  const drill = (agent: string, kind: string, options = {}): Post[] => [
+    ["/drills", { agent, kind, reason: "The demo drills each agent as it starts.", ...options }],
+  ];
+  const schedules = agents.map(
+    (agent, index): Post => ["/drill-schedules", { agent, cadence: { every: "month", day: index + 1 } }],
+  );
+  return [
+    // One agent is given no schedule, so that the Drills page has one to warn about.
+    hasSchedules ? [] : schedules.filter((_, index) => agents[index] !== "approval"),
+    ...agents.map((agent) => drill(agent, "synthetic", { outlastLeases: agent === "expiring-lease" })),
+    drill("refunds", "live", { sampleSize: 2 }),
+    ...agents
+      .filter((agent) => ["researcher", "drifted-state"].includes(agent))
+      .map((agent) => drill(agent, "restore")),
+  ];
+}
+
+/** Runs real drills in the demo's first minute, through the API, so that the trust panel fills by itself. */
+export function demoDrillsJob({ url, token }: { url: string; token: string }, plan: FleetRun[]): Job {
+  let passes: Post[][] | undefined;
+  return {
+    name: "demo drills",
+    everyMs: DRILL_GAP_MS,
+    async run({ db }) {
+      passes ??= postsByPass(plan, (await db.orm.$count(drillSchedules)) > 0);
+      for (const [path, body] of passes.shift() ?? []) {
+        const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+        const response = await fetch(`${url}/api/v1${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+        if (!response.ok) throw new Error(`POST ${path} was refused: ${await response.text()}`);
+      }
+    },
+  };
+}
