@@ -4,7 +4,7 @@ import { AlertBacklog } from "@/lib/services/alerts/backlog";
 import { reportFailedOrder, reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { alertJobs } from "@/lib/services/alerts/jobs";
 import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
-import { forecastNewPauses } from "@/lib/services/assurance/forecast/profiles";
+import { forecastNewPauses } from "@/lib/services/assurance/forecast/new-pauses";
 import { assuranceJobs } from "@/lib/services/assurance/jobs";
 import { engineJobs } from "@/lib/services/engine/jobs";
 import type { EngineHooks } from "@/lib/services/engine/transaction/hooks";

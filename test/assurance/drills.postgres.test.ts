@@ -109,7 +109,7 @@ test("a drill that is stopped before a silent worker reports still has a pause o
   expect(pauses.map((pause) => pause?.holdId)).toEqual(runIds.map(() => holdIds[0]));
 });
 
-test("a new version is given a restore drill, which runs no step and finds a bad migration", async ({ scene }) => {
+test("a new version is given a dry resume, which runs no step and finds a bad migration", async ({ scene }) => {
   const at = staged(scene);
   const { drills, payer, outside, api } = at;
   const old = await at.worker();
@@ -138,7 +138,7 @@ test("a new version is given a restore drill, which runs no step and finds a bad
   expect((await drills.trust(payer)).verdict).toBe("broken");
 });
 
-test("a restore drill passes although the worker's requests are dropped", async ({ scene, onTestFinished }) => {
+test("a dry resume passes although the worker's requests are dropped", async ({ scene, onTestFinished }) => {
   const at = staged(scene);
   const proxy = await startProxy(scene.server.url);
   onTestFinished(proxy.close);

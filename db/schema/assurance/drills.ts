@@ -15,7 +15,7 @@ import {
 } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
 import type { DrillRecord, DrillScheduleRecord, RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
-import type { Tally } from "@/lib/domain/assurance/trust/tally";
+import type { TrustTally } from "@/lib/domain/assurance/trust/tally";
 
 /** Part of the trust record, which retention leaves alone. */
 export const drills = pgTable(
@@ -104,7 +104,7 @@ export const trustDays = pgTable(
     day: text("day").notNull(),
     /** This has a column of its own, outside `tally`, so that years of it can be summed cheaply. */
     cleanResumes: integer("clean_resumes").notNull(),
-    tally: jsonb("tally").$type<Tally>().notNull(),
+    tally: jsonb("tally").$type<TrustTally>().notNull(),
   },
   (row) => [primaryKey({ columns: [row.agent, row.day] }), index("trust_days_by_day").on(row.day)],
 );

@@ -9,8 +9,8 @@ import { unclaimedResumesJob } from "@/lib/services/assurance/trust/unclaimed-re
 import { outagesJob } from "@/lib/services/engine/watch-outages";
 import type { Job } from "@/lib/services/shared/job";
 
-/** A synthetic run is watched closely for its first moments, or a short one would end before it was paused. */
-function restAfter(running: DrillRecord[]): number {
+/** How soon to look at the drills again. A new synthetic run is watched closely, or a short one would end unpaused. */
+function intervalMsFor(running: DrillRecord[]): number {
   if (running.length === 0) return 500;
   return running.some(({ stages }) => stages.at(-1)?.stage === "working") ? 25 : 100;
 }
@@ -23,7 +23,7 @@ const advanceJob: Job = {
   wakeOn: "runs",
   async run(services) {
     running = await advanceDrills(services);
-    advanceJob.everyMs = restAfter(running);
+    advanceJob.everyMs = intervalMsFor(running);
   },
 };
 

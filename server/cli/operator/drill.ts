@@ -68,7 +68,7 @@ async function runDrill(session: Session, agent: string, options: DrillCommandOp
   return {
     json: drill,
     lines: [
-      toned(tones[status], `${name}: ${status}${outages.length > 0 ? ", cut through by an outage" : ""}`),
+      toned(tones[status], `${name}: ${status}${outages.length > 0 ? ", with an outage during it" : ""}`),
       ...(summary ? [summary] : []),
       ...section(checkLines(checks)),
       ...section(advice, "What to change"),

@@ -85,7 +85,7 @@ for (const part of ["server", "database"]) {
     await stalls[part](at.server, 1600, land);
     const drill = await at.drills.ended(id);
     expect(failedChecks(drill)).toEqual([]);
-    expect(drill.summary).toContain("An outage cut through the drill. The server or its database stalled");
+    expect(drill.summary).toContain("An outage happened during the drill. The server or its database stalled");
     expect(at.outside.count("ship a")).toBe(1);
   });
 }
@@ -191,7 +191,7 @@ test("a drill says that the server was killed in it, and a schedule that it was 
 
   const cut = await drills.ended(id);
   expect(cut.status).toBe("passed");
-  expect(cut.summary).toMatch(/An outage cut through the drill\. No server was running for \d/);
+  expect(cut.summary).toMatch(/An outage happened during the drill\. No server was running for \d/);
   expect(cut.outages[0].cause).toBe("down");
   expect([at.outside.count("ship sample"), at.outside.count("bill sample")]).toEqual([1, 1]);
 

@@ -1,10 +1,10 @@
-/** What a drill's summary adds to its result: that it was late, or that an outage cut through it. */
+/** What a drill's summary adds to its result: that the drill started late, or that an outage happened while it ran. */
 
 import { type Downtime, describeOutage, lengthOf, type Outage } from "@/lib/domain/engine/model/outages";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { DelayCause, DrillRecord } from "./types";
 
-/** A shorter stall is mentioned only by a check that it spoiled. */
+/** A shorter stall is mentioned only by a check that it made inconclusive. */
 const NOTABLE_MS = 1000;
 const OUTAGES_KEPT = 20;
 
@@ -16,7 +16,7 @@ const delayWords: Record<DelayCause, string> = {
   no_worker: "no worker of the agent was connected",
 };
 
-const awaited: Record<DelayCause, string> = {
+const awaitedWords: Record<DelayCause, string> = {
   outage: "a server",
   hold: "the hold on its agent to end",
   blackout: "a blackout window to end",
@@ -25,7 +25,7 @@ const awaited: Record<DelayCause, string> = {
 };
 
 export function describeWait(cause: DelayCause): string {
-  return `It is waiting for ${awaited[cause]}.`;
+  return `It is waiting for ${awaitedWords[cause]}.`;
 }
 
 export function describeMiss(cause: DelayCause): string {
@@ -39,12 +39,14 @@ export function delayOf(drill: DrillRecord): { cause: DelayCause; ms: number } |
   return { cause: delayedBy, ms: ((status === "missed" && finishedAt) || createdAt) - dueAt };
 }
 
-/** A server has been quiet for so long that it may be about to note an outage that a drill should name. */
-export function mayHaveUnnotedOutage({ accountedUpTo }: Downtime, now: number): boolean {
+/**
+ * Whether a server has been silent for so long that it may be about to record an outage that the drill should mention.
+ */
+export function mayHaveUnrecordedOutage({ accountedUpTo }: Downtime, now: number): boolean {
   return accountedUpTo !== null && now - accountedUpTo >= NOTABLE_MS;
 }
 
-/** Longest first. */
+/** The outages that the drill ran through and that are long enough to mention, longest first. */
 export function outagesDuring({ createdAt }: DrillRecord, { outages }: Downtime): Outage[] {
   return outages
     .filter((outage) => outage.endedAt > createdAt && lengthOf(outage) >= NOTABLE_MS)
@@ -57,7 +59,7 @@ export function withCaveats(summary: string, drill: DrillRecord): string {
   const [longest] = drill.outages;
   return [
     summary,
-    longest && `An outage cut through the drill. ${describeOutage(longest)}`,
+    longest && `An outage happened during the drill. ${describeOutage(longest)}`,
     delay && `It started ${formatDuration(delay.ms)} late, because ${delayWords[delay.cause]}.`,
   ]
     .filter(Boolean)

@@ -27,13 +27,13 @@ const advice: Record<CheckCode, string> = {
   checkpoint_intact:
     "Look at the database's storage. Restore the bytes from a backup, or send the run back a checkpoint.",
   checkpoint_loads:
-    "Add or mend the migration, or the schema, so that it accepts the stored state. Until then keep a worker of the old version connected.",
+    "Add or fix the migration, or the schema, so that it accepts the stored state. Until then keep a worker of the old version connected.",
   leases: 'Keep a worker connected to renew it, lengthen its ttlMs, or declare it with onPause: "release".',
   replay:
     "Give each operation the same key every time the step runs, and take time and randomness inside ctx.call. testResume finds this without a server.",
   no_repeats: "Compare the run's effects with the other system's records, and report this as a bug in Pausepoint.",
   progress:
-    "Open the run and mend what stops it. Look for code that throws or hangs before the step's first new operation.",
+    "Open the run and fix what stops it. Look for code that throws or hangs before the step's first new operation.",
   finish: "Open the run to see what stopped it. The agent's drill input must describe a run that ends by itself.",
 };
 
@@ -65,7 +65,7 @@ export interface Fault {
   message: string;
 }
 
-/** A check that counts faults, and allows none. `otherwise` is its result without any. */
+/** A check that fails if there is any fault. `otherwise` is its status and message if there is none. */
 export function faultCheck(code: CheckCode, faults: Fault[], otherwise: [DrillCheck["status"], string]): DrillCheck {
   const [first] = faults;
   if (!first) return check(code, ...otherwise, otherwise[0] === "passed" ? { value: 0, limit: 0 } : {});
@@ -74,6 +74,7 @@ export function faultCheck(code: CheckCode, faults: Fault[], otherwise: [DrillCh
   return check(code, "failed", first.message + more, { value: faults.length, limit: 0, runIds });
 }
 
+/** A drill's result, as it is stored when the drill ends. */
 export type Ending = Pick<DrillRecord, "checks" | "version" | "code"> & {
   status: "passed" | "failed" | "inconclusive";
   summary: string;
@@ -81,7 +82,10 @@ export type Ending = Pick<DrillRecord, "checks" | "version" | "code"> & {
   excusedRunIds?: string[];
 };
 
-/** A failure stands even if the drill was cut short. A pass needs every check that applies, and at least one. */
+/**
+ * A failed check fails the drill, even if the drill was cut short. To pass, the drill must have run to its end, no
+ * check may be inconclusive, and at least one must have passed.
+ */
 export function judge(
   checks: DrillCheck[],
   passedSummary: string,
@@ -90,13 +94,14 @@ export function judge(
   const first = (wanted: DrillCheck["status"]) => checks.find(({ status }) => status === wanted);
   const failed = first("failed");
   if (failed) return { status: "failed", summary: failed.message };
-  const doubt =
+  const whyInconclusive =
     cutShort ?? first("inconclusive")?.message ?? (first("passed") ? undefined : "There was nothing to test.");
-  return doubt === undefined
+  return whyInconclusive === undefined
     ? { status: "passed", summary: passedSummary }
-    : { status: "inconclusive", summary: doubt };
+    : { status: "inconclusive", summary: whyInconclusive };
 }
 
+/** The result of a drill that ended before it could test anything. */
 export function untested(summary: string): Ending {
   return { status: "inconclusive", summary, checks: [], version: null, code: [] };
 }

@@ -15,7 +15,7 @@ export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): 
 export type DrillRequest = Pick<DrillRecord, "agent" | "kind" | "options" | "trigger" | "startedBy"> &
   Partial<Pick<DrillRecord, "reason" | "scheduleId" | "dueAt" | "delayedBy" | "attempt">>;
 
-export function createDrill(id: string, wish: DrillRequest, now: number): DrillRecord {
+export function createDrill(id: string, request: DrillRequest, now: number): DrillRecord {
   return {
     id,
     reason: null,
@@ -23,7 +23,7 @@ export function createDrill(id: string, wish: DrillRequest, now: number): DrillR
     dueAt: null,
     delayedBy: null,
     attempt: 1,
-    ...wish,
+    ...request,
     createdAt: now,
     finishedAt: null,
     status: "running",

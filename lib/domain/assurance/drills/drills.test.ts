@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { budgetOf, settingsOf } from "@/lib/domain/engine/model/budget";
 import { createDrill, optionsFor } from "./create";
-import { concludeDryResume, planQuestions } from "./dry-resume";
-import { nextMove, planRound } from "./next-move";
-import { conclude } from "./pause-checks";
+import { concludeDryResume, planLoadRequests } from "./dry-resume";
+import { concludePauseDrill } from "./pause-checks";
 import { findRepeats } from "./repeats";
+import { nextTransition, planRound } from "./state-machine";
 
 const none = { seen: 0, repeatedIn: [] };
 const timed = { requestedAt: 0, signalledAt: 10, drainedAt: 500, stoppedAt: 520, outcome: "clean" };
@@ -36,7 +36,7 @@ function scene({ now = 3000, stage = "resuming", pause = {}, run = {}, ...more }
 
 function resultOf(given, repeats = none, how = {}) {
   const { drill, evidence } = scene(given);
-  const { status, checks } = conclude(drill, evidence, repeats, how);
+  const { status, checks } = concludePauseDrill(drill, evidence, repeats, how);
   return [status, ...checks.filter((check) => check.status === "failed").map(({ code }) => code)].join(" ");
 }
 
@@ -110,8 +110,8 @@ test.each([
   expect(resultOf(given)).toBe(expected);
 });
 
-test("a drill does not end before an outage that has just cut through it is on record", () => {
-  const moveGiven = (downtime) => nextMove(...Object.values(scene({ now: 45_000, downtime })));
+test("a drill does not end before an outage that has just happened during it is on record", () => {
+  const moveGiven = (downtime) => nextTransition(...Object.values(scene({ now: 45_000, downtime })));
   expect(moveGiven({ outages: [], accountedUpTo: 2500 })).toBeUndefined();
   expect(moveGiven(stalled([2500, 30_500]).downtime)).toEqual({ to: "end" });
   expect(moveGiven(stalled([2500, 44_000]).downtime)).toMatchObject({ cutShort: expect.any(String), sparesRun: true });
@@ -119,7 +119,7 @@ test("a drill does not end before an outage that has just cut through it is on r
 
 test("a drill does not fail on time that the servers have yet to account for", () => {
   const moveGiven = (accountedUpTo) =>
-    nextMove(...Object.values(scene({ ...lateSignal, downtime: { outages: [], accountedUpTo } })));
+    nextTransition(...Object.values(scene({ ...lateSignal, downtime: { outages: [], accountedUpTo } })));
   expect([moveGiven(10), moveGiven(8900)]).toEqual([undefined, { to: "end" }]);
 });
 
@@ -144,14 +144,14 @@ test.each(["working", "pausing", "holding", "resuming", "finishing"])("a drill d
     pause: { stoppedAt: null, resumeOutcome: null },
     run: { inFlight: [], waitingFor: null, workingSince: null },
   };
-  const moveAt = (now) => nextMove(...Object.values(scene({ ...stuck, now })));
+  const moveAt = (now) => nextTransition(...Object.values(scene({ ...stuck, now })));
   expect(moveAt(600)).toBeUndefined();
   expect(moveAt(700_000)).toEqual(expect.objectContaining({ to: stage === "holding" ? "resuming" : "end" }));
 });
 
 test("a live drill does not pass on a new call while its run still owes the journal an effect", () => {
   const owing = { pause: { replayOwed: true, step: 4 }, run: { step: 4 } };
-  const moveGiven = (given) => nextMove(...Object.values(scene(given)));
+  const moveGiven = (given) => nextTransition(...Object.values(scene(given)));
   expect(moveGiven(owing)).toBeUndefined();
   expect([moveGiven({ ...owing, now: 61_000 }), resultOf(owing)]).toEqual([{ to: "end" }, "inconclusive"]);
 
@@ -182,17 +182,17 @@ test.each([
     options: { ...drill.options, outlastLeases: true },
     rounds: [{ holdId: "hold", holdMs: 7000, hadLease: true }],
   };
-  expect(conclude(outlasting, evidence, none, {}).status).toBe(status);
+  expect(concludePauseDrill(outlasting, evidence, none, {}).status).toBe(status);
 });
 
-test("a restore drill asks each build once, and silence is never a pass", () => {
+test("a dry resume asks each build once, and silence is never a pass", () => {
   const worker = (id, version, build, migratesFrom = []) => ({
     id,
     build,
     agents: [{ name: "a", version, migratesFrom, replays: [] }],
   });
   const run = { id: "run", agent: "a", version: 1, journalEffects: 0, workerId: null };
-  const questions = planQuestions(
+  const questions = planLoadRequests(
     "a",
     [run],
     [worker("x", 1, "old"), worker("y", 1, "old"), worker("z", 2, "new", [1])],
@@ -207,6 +207,6 @@ test("a restore drill asks each build once, and silence is never a pass", () => 
     statusOf("damaged", null),
   ]).toEqual(["passed", "inconclusive", "inconclusive", "failed"]);
   expect(
-    concludeDryResume(planQuestions("a", [{ ...run, journalEffects: 1 }], [worker("z", 2, "new", [1])])).status,
+    concludeDryResume(planLoadRequests("a", [{ ...run, journalEffects: 1 }], [worker("z", 2, "new", [1])])).status,
   ).toBe("failed");
 });

@@ -4,7 +4,7 @@ import type { CheckCode, DrillKind, DrillStatus, DrillTrigger } from "./types";
 declare module "@/lib/domain/engine/model/events" {
   interface EventData {
     "drill.started": { drillId: string; agent: string; kind: DrillKind; trigger: DrillTrigger };
-    /** A missed drill has this event alone. */
+    /** A missed drill has only this event, because it never started. */
     "drill.finished": {
       drillId: string;
       agent: string;
@@ -12,7 +12,7 @@ declare module "@/lib/domain/engine/model/events" {
       status: Exclude<DrillStatus, "running">;
       summary: string;
       failedChecks: CheckCode[];
-      /** It was the last attempt at a scheduled drill, and none proved anything. */
+      /** This was the last attempt at a scheduled drill, and every attempt was inconclusive. */
       givenUp?: boolean;
     };
   }

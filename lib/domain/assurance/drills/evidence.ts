@@ -12,16 +12,16 @@ import type {
 } from "@/lib/domain/engine/model/records";
 
 /** What a live or synthetic drill can see of its runs and their descendants, at one moment. */
-export interface Evidence {
+export interface DrillEvidence {
   world: World;
   runs: RunRecord[];
-  /** The drill's own, standing or released. */
+  /** The drill's own holds, standing or released. */
   holds: HoldRecord[];
   pauses: PauseRecord[];
   leases: LeaseRecord[];
   strayWrites: StrayWriteRecord[];
   failedResumes: FailedResumeRecord[];
-  /** Those that paused or resumed its runs. */
+  /** The workers that paused or resumed the drill's runs. */
   workers: WorkerRecord[];
   /** A step under way has an effect in flight or in its journal. */
   stepHasEffect: boolean;
@@ -29,8 +29,8 @@ export interface Evidence {
   downtime: Downtime;
 }
 
-/** The run has made progress, but may yet turn out to have left its journal. */
-export function isStillReplaying(pause: PauseRecord, { runs }: Evidence): boolean {
+/** Whether the run has resumed but has not yet replayed its whole journal, so that a mismatch may still appear. */
+export function isStillReplaying(pause: PauseRecord, { runs }: DrillEvidence): boolean {
   const run = runs.find(({ id }) => id === pause.runId);
   return pause.resumeOutcome === "succeeded" && pause.replayOwed && run?.finishedAt === null && run.step === pause.step;
 }

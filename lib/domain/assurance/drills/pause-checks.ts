@@ -7,7 +7,7 @@ import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { BlockerCode } from "@/sdk/src/protocol";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
 import { codeOn, newestVersion } from "./code";
-import { type Evidence, isStillReplaying } from "./evidence";
+import { type DrillEvidence, isStillReplaying } from "./evidence";
 import { wasAbortedAfterShare } from "./overruns";
 import { phaseCheck, phases } from "./phase-checks";
 import type { Repeats } from "./repeats";
@@ -15,15 +15,15 @@ import type { Circumstances, DrillCheck, DrillRecord } from "./types";
 
 const NOT_RESUMED = "No run resumed, so this was not tested.";
 
-function resumed({ pauses }: Evidence): PauseRecord[] {
+function resumed({ pauses }: DrillEvidence): PauseRecord[] {
   return pauses.filter(({ resumeOutcome }) => resumeOutcome === "succeeded");
 }
 
-function ifResumed(evidence: Evidence, message: string): [DrillCheck["status"], string] {
+function ifResumed(evidence: DrillEvidence, message: string): [DrillCheck["status"], string] {
   return resumed(evidence).length > 0 ? ["passed", message] : ["inconclusive", NOT_RESUMED];
 }
 
-function blockersOf({ runs }: Evidence): (StoredBlocker & Fault)[] {
+function blockersOf({ runs }: DrillEvidence): (StoredBlocker & Fault)[] {
   return runs.flatMap(({ id, blockers }) => blockers.map((blocker) => ({ ...blocker, runId: id })));
 }
 
@@ -31,27 +31,30 @@ function oncePerRun(faults: Fault[]): Fault[] {
   return faults.filter(({ runId }, index) => faults.findIndex((other) => other.runId === runId) === index);
 }
 
-/** A blocker may have cleared since, as when another build connects. The record of its failed resume has not. */
-function faultsOf(evidence: Evidence, ...codes: BlockerCode[]): Fault[] {
+/**
+ * Looks at failed resumes as well as blockers, because a blocker may have cleared since, as when another build
+ * connects.
+ */
+function faultsOf(evidence: DrillEvidence, ...codes: BlockerCode[]): Fault[] {
   return oncePerRun([
     ...blockersOf(evidence).filter(({ code }) => codes.includes(code)),
     ...evidence.failedResumes.filter(({ cause }) => codes.some((code) => code === cause)),
   ]);
 }
 
-/** Why nobody can say that nothing leaked. */
-function doubtOf({ doubtFacts, pauses }: Evidence): string | undefined {
+/** Why the drill cannot tell whether anything leaked. Undefined if it can. */
+function doubtOf({ doubtFacts, pauses }: DrillEvidence): string | undefined {
   const stops = pauses.filter(({ stoppedAt }) => stoppedAt !== null);
   const facts = factsByRun(doubtFacts);
   const [doubt] = stops.flatMap((stop) => doubtsAbout(stop, facts));
   if (doubt) return `A stop was in doubt. ${toDoubt(doubt).message}`;
-  // The resume has since settled that doubt, but the drill is about the stop.
+  // The resume has since cleared the doubt about such a stop, but the drill judges the stop itself.
   if (stops.some(({ outcome }) => outcome === "worker_lost" || outcome === "aborted"))
     return "A run was taken from its worker, which never confirmed that it had stopped.";
   return stops.length === 0 ? "No run stopped." : undefined;
 }
 
-function leakCheck(evidence: Evidence): DrillCheck {
+function leakCheck(evidence: DrillEvidence): DrillCheck {
   const { strayWrites, pauses, downtime } = evidence;
   const leaks = strayWrites
     .filter(({ leaked }) => leaked)
@@ -72,8 +75,9 @@ function leakCheck(evidence: Evidence): DrillCheck {
   );
 }
 
-function checkpointChecks(evidence: Evidence): DrillCheck[] {
-  // The server finds damage by the hash. What a worker reports is about its own code.
+function checkpointChecks(evidence: DrillEvidence): DrillCheck[] {
+  // A blocker with no `reportedBy` is damage that the server found by the hash. One that a worker reported means that
+  // its code could not load the state.
   const damaged = blockersOf(evidence).filter(({ code, reportedBy }) => code === "checkpoint_invalid" && !reportedBy);
   const unloadable = faultsOf(evidence, "checkpoint_invalid", "version_unsupported").filter(
     ({ runId }) => !damaged.some((fault) => fault.runId === runId),
@@ -91,21 +95,21 @@ function checkpointChecks(evidence: Evidence): DrillCheck[] {
   ];
 }
 
-function leaseCheck({ options, rounds }: DrillRecord, evidence: Evidence): DrillCheck {
+function leaseCheck({ options, rounds }: DrillRecord, evidence: DrillEvidence): DrillCheck {
   const lost = faultsOf(evidence, "lease_lost");
   const round = rounds.findLast(({ hadLease }) => hadLease);
   if (round) {
     const lengths = evidence.pauses
       .filter(({ holdId }) => holdId === round.holdId)
       .map(({ requestedAt, releasedAt }) => (releasedAt ?? evidence.world.now) - requestedAt);
-    // Anybody may let a run go early.
+    // An operator may have released the run before the planned time.
     const heldMs = Math.min(round.holdMs, ...lengths);
     const held = formatDuration(heldMs);
     return faultCheck(
       "leases",
       lost,
       options.outlastLeases && heldMs < round.holdMs
-        ? ["inconclusive", `The run was let go after ${held}, before it had outlasted its leases.`]
+        ? ["inconclusive", `The run was released after ${held}, which is less than its leases last.`]
         : ifResumed(evidence, `Still held, or taken again, after a pause of ${held}.`),
     );
   }
@@ -118,7 +122,7 @@ function leaseCheck({ options, rounds }: DrillRecord, evidence: Evidence): Drill
   );
 }
 
-function replayCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
+function replayCheck({ rounds }: DrillRecord, evidence: DrillEvidence): DrillCheck {
   const faults = faultsOf(evidence, "journal_mismatch");
   if (evidence.pauses.some((pause) => isStillReplaying(pause, evidence)))
     return faultCheck("replay", faults, [
@@ -129,12 +133,12 @@ function replayCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
     "replay",
     faults,
     rounds.some(({ hadEffect }) => hadEffect)
-      ? ifResumed(evidence, "A step with an effect behind it was entered again, and went on.")
+      ? ifResumed(evidence, "A step that had already done an effect was replayed, and went on.")
       : ["skipped", "No paused step had done an effect."],
   );
 }
 
-function repeatCheck(evidence: Evidence, { seen, repeatedIn }: Repeats): DrillCheck {
+function repeatCheck(evidence: DrillEvidence, { seen, repeatedIn }: Repeats): DrillCheck {
   const faults = repeatedIn.map((runId) => ({ runId, message: "A finished effect or a message was repeated." }));
   const among = plural(seen, "recorded effect or message", "recorded effects and messages");
   return faultCheck(
@@ -146,7 +150,7 @@ function repeatCheck(evidence: Evidence, { seen, repeatedIn }: Repeats): DrillCh
   );
 }
 
-function progressCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck {
+function progressCheck({ rounds }: DrillRecord, evidence: DrillEvidence): DrillCheck {
   const { failedResumes, world } = evidence;
   const closingHoldId = rounds.find(({ isClosing }) => isClosing)?.holdId;
   const pauses = evidence.pauses.filter(({ holdId }) => !closingHoldId || holdId !== closingHoldId);
@@ -169,7 +173,7 @@ function progressCheck({ rounds }: DrillRecord, evidence: Evidence): DrillCheck 
   return check("progress", "passed", message, { value: slowest.ms, limit, unit: "ms" });
 }
 
-function finishCheck(drill: DrillRecord, evidence: Evidence, timedOut: boolean): DrillCheck {
+function finishCheck(drill: DrillRecord, evidence: DrillEvidence, timedOut: boolean): DrillCheck {
   const run = evidence.runs.find(({ id }) => id === drill.runIds[0]);
   if (!run || run.status === "killed") return check("finish", "inconclusive", "Somebody killed the run.");
   const value = (run.finishedAt ?? evidence.world.now) - run.createdAt;
@@ -183,8 +187,10 @@ function finishCheck(drill: DrillRecord, evidence: Evidence, timedOut: boolean):
   return check("finish", "inconclusive", "The drill ended before its run did.");
 }
 
-/** The server asks for each renewal, at half the lease's lifetime. An outage as long as the other half can lose it. */
-function runsThatLostLeasesToOutage({ leases, pauses, downtime, world }: Evidence): string[] {
+/**
+ * The server asks for each renewal at half the lease's lifetime, so an outage as long as the other half can lose it.
+ */
+function runsThatLostLeasesToOutage({ leases, pauses, downtime, world }: DrillEvidence): string[] {
   const since = Math.min(...pauses.map(({ requestedAt }) => requestedAt));
   const outageMs = longestLostMs(downtime, since, world.now);
   return leases
@@ -192,7 +198,7 @@ function runsThatLostLeasesToOutage({ leases, pauses, downtime, world }: Evidenc
     .map(({ runId }) => runId);
 }
 
-function withoutLostLeases(evidence: Evidence, runIds: string[]): Evidence {
+function withoutLostLeases(evidence: DrillEvidence, runIds: string[]): DrillEvidence {
   return {
     ...evidence,
     runs: evidence.runs.map((run) =>
@@ -204,7 +210,7 @@ function withoutLostLeases(evidence: Evidence, runIds: string[]): Evidence {
   };
 }
 
-function checksOf(drill: DrillRecord, seen: Evidence, repeats: Repeats, timedOut: boolean): DrillCheck[] {
+function checksOf(drill: DrillRecord, seen: DrillEvidence, repeats: Repeats, timedOut: boolean): DrillCheck[] {
   const excused = runsThatLostLeasesToOutage(seen);
   const evidence = withoutLostLeases(seen, excused);
   const leases = leaseCheck(drill, evidence);
@@ -228,21 +234,26 @@ function isPhase({ code }: DrillCheck): boolean {
 }
 
 /** While the drill runs, only a failure or a timed phase is known for certain. */
-export function checksSoFar(drill: DrillRecord, evidence: Evidence): DrillCheck[] {
+export function checksSoFar(drill: DrillRecord, evidence: DrillEvidence): DrillCheck[] {
   const downtime = withPossibleStall(evidence.downtime, evidence.world.now);
   return checksOf(drill, { ...evidence, downtime }, { seen: 0, repeatedIn: [] }, false).map((each) =>
     each.status === "failed" || (each.status === "passed" && isPhase(each)) ? each : check(each.code, "pending", ""),
   );
 }
 
-/** A check would fail, unless it turns out that a server stalled in the moments that it has yet to account for. */
-export function awaitsAccounting(drill: DrillRecord, evidence: Evidence): boolean {
+/** Whether a check fails on what is known now, but would not if a server has a stall that it has yet to record. */
+export function dependsOnUnrecordedStall(drill: DrillRecord, evidence: DrillEvidence): boolean {
   const failures = (checks: DrillCheck[]) => checks.filter(({ status }) => status === "failed").length;
   const asKnown = checksOf(drill, evidence, { seen: 0, repeatedIn: [] }, false);
   return failures(asKnown) > failures(checksSoFar(drill, evidence));
 }
 
-export function conclude(drill: DrillRecord, evidence: Evidence, repeats: Repeats, how: Circumstances): Ending {
+export function concludePauseDrill(
+  drill: DrillRecord,
+  evidence: DrillEvidence,
+  repeats: Repeats,
+  how: Circumstances,
+): Ending {
   const downtime = withPossibleStall(evidence.downtime, evidence.world.now);
   const checks = checksOf(drill, { ...evidence, downtime }, repeats, how.timedOut ?? false);
   const done = resumed(evidence);

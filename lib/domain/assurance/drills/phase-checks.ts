@@ -2,7 +2,7 @@ import { longestLostMs, lostMs } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { check } from "./check";
-import type { Evidence } from "./evidence";
+import type { DrillEvidence } from "./evidence";
 import { wasAbortedAfterShare, wasAbortedEarly } from "./overruns";
 import type { DrillCheck } from "./types";
 
@@ -16,26 +16,32 @@ function boundsOf(pause: PauseRecord, phase: Phase): [from: number | null, to: n
 }
 
 /**
- * How much of the phase's time may be Pausepoint's own doing. A drain goes on without the server, but the worker
- * times it, so an outage that it waited for can lie anywhere since the request.
+ * How much of the phase's time may be due to Pausepoint and not to the agent. A drain goes on without the server, so
+ * only the longest outage counts. The worker times the drain, so that outage may lie anywhere since the request.
  */
-function outageMsIn(pause: PauseRecord, phase: Phase, from: number, to: number, { holds, downtime }: Evidence): number {
+function outageMsIn(
+  pause: PauseRecord,
+  phase: Phase,
+  from: number,
+  to: number,
+  { holds, downtime }: DrillEvidence,
+): number {
   if (phase === "drain") return longestLostMs(downtime, pause.requestedAt, to);
-  // The signal begins with the server's wait to place the hold, of which no worker can know.
+  // The signal phase includes the server's wait to place the hold, during which no worker could have heard of it.
   const placedAt = Math.max(from, holds.find(({ id }) => id === pause.holdId)?.createdAt ?? from);
   return placedAt - from + lostMs(downtime, placedAt, to);
 }
 
 /**
- * The slowest run decides. A phase that has not ended counts for as long as it has lasted. It fails only if it is over
- * its share even without the time that outages took.
+ * Checks one phase against its share of the budget, by the slowest run. A phase that has not ended counts for as long
+ * as it has lasted. The check fails only if the phase is over its share even without the time that outages took.
  */
-export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
+export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
   const { pauses, downtime } = evidence;
   const { now } = evidence.world;
   const timings = pauses.flatMap((pause) => {
     const [from, to] = boundsOf(pause, phase);
-    // Such a run ended without going through the phase.
+    // The run has not reached this phase, or finished without going through it.
     if (from === null || (to === null && pause.outcome === "finished")) return [];
     const value = (to ?? pause.stoppedAt ?? now) - from;
     const limit = pause.budget[`${phase}Ms`];
@@ -43,13 +49,13 @@ export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
     const aborted = phase === "drain" && pause.outcome === "aborted";
     const isEarly = aborted && wasAbortedEarly(pause);
     const failed = aborted ? wasAbortedAfterShare(pause, downtime) : value - outageMs > limit;
-    const spoiled = !failed && (aborted || value > limit);
-    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, spoiled };
+    const unmeasurable = !failed && (aborted || value > limit);
+    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, unmeasurable };
   });
   const [worst] = timings.toSorted(
     (a, b) =>
       Number(b.failed) - Number(a.failed) ||
-      Number(b.spoiled) - Number(a.spoiled) ||
+      Number(b.unmeasurable) - Number(a.unmeasurable) ||
       b.value / b.limit - a.value / a.limit,
   );
   if (!worst) return check(phase, "inconclusive", `No pause reached its ${phase}.`);
@@ -63,8 +69,12 @@ export function phaseCheck(phase: Phase, evidence: Evidence): DrillCheck {
     return check(phase, "failed", `The ${phase} ${how} ${took}; its share is ${share}.`, { ...measured, runIds });
   }
   if (worst.isEarly)
-    return check(phase, "inconclusive", "An operator aborted the effects before the drain had had its share.");
-  if (worst.spoiled) {
+    return check(
+      phase,
+      "inconclusive",
+      "An operator aborted the effects before the drain's share of the budget had run out.",
+    );
+  if (worst.unmeasurable) {
     const message = `The ${phase} could not be timed, because Pausepoint's own server or database held it up for as much as ${formatDuration(worst.outageMs)}.`;
     return check(phase, "inconclusive", message);
   }

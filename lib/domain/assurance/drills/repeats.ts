@@ -23,7 +23,7 @@ export function findRepeats(events: (EventBody & { runId: string })[]): Repeats 
       taken.set(runId, ids.add(data.messageId));
       messages += 1;
     } else if (type === "checkpoint.saved" || type === "run.rewound") {
-      // Either may rightly put a message back in the inbox.
+      // A checkpoint or a rewind may put a message back in the inbox, so receiving it again after one is no repeat.
       taken.delete(runId);
     }
   }

@@ -1,15 +1,20 @@
-/** Drills take turns, so that none is timed on a server or a worker that the others have made busy. */
+/**
+ * When a drill may start. Drills take turns, so that none is timed on a server or a worker that others have made busy.
+ */
 
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { inScope } from "@/lib/domain/engine/model/scope";
 import { begunAtOf } from "./stages";
 import type { DrillRecord } from "./types";
 
-const AT_ONCE = 3;
-/** A drill that lasts longer is mostly waiting, for its hold to end or for its run, and keeps no other agent's back. */
+const MOST_AT_ONCE = 3;
+/**
+ * After this long a drill stops counting towards that limit, because it is mostly waiting for its hold or its run to
+ * end.
+ */
 const TURN_MS = 15_000;
 
-/** A drill that has its runs, and since when. */
+/** A drill that has begun, and when it began. */
 export type Turn = Pick<DrillRecord, "agent" | "kind"> & { at: number };
 
 export function turnsOf(running: DrillRecord[]): Turn[] {
@@ -19,31 +24,17 @@ export function turnsOf(running: DrillRecord[]): Turn[] {
   });
 }
 
-/** A restore drill pauses nothing. Two synthetic runs of one agent have the same input, and would compete for its leases. */
+/**
+ * A dry resume pauses nothing, so it never waits. An agent has one synthetic drill at a time, because two synthetic
+ * runs would have the same input and would compete for the same leases.
+ */
 export function isItsTurn({ agent, kind }: DrillRecord, turns: Turn[], now: number): boolean {
   if (kind === "restore") return true;
   if (kind === "synthetic" && turns.some((turn) => turn.agent === agent && turn.kind === kind)) return false;
-  return turns.filter((turn) => turn.kind !== "restore" && now - turn.at < TURN_MS).length < AT_ONCE;
+  return turns.filter((turn) => turn.kind !== "restore" && now - turn.at < TURN_MS).length < MOST_AT_ONCE;
 }
 
-/** After each attempt. They are few, because a synthetic drill's effects are real. */
-const DELAYS_MS = [10_000, 300_000, 3_600_000, 21_600_000];
-
-/**
- * What follows a scheduled drill that proved nothing: another attempt at this time, the schedule's next drill if that
- * comes first, or an alert once the attempts are used up.
- */
-export function sequelOf(
-  { attempt }: Pick<DrillRecord, "attempt">,
-  now: number,
-  nextDueAt: number,
-): { retryAt: number } | "next_drill" | "give_up" {
-  const delayMs = DELAYS_MS[attempt - 1];
-  if (delayMs === undefined) return "give_up";
-  return now + delayMs < nextDueAt ? { retryAt: now + delayMs } : "next_drill";
-}
-
-/** A hold on the agent or the fleet keeps a drill from starting. A restore drill moves no run, so it may go ahead. */
+/** A hold on the agent or the fleet keeps a drill from starting. A dry resume changes no run, so it may go ahead. */
 export function isHeldBack({ agent, kind }: Pick<DrillRecord, "agent" | "kind">, holds: HoldRecord[]): boolean {
   const newRun = { id: "", agent, labels: {}, ancestorIds: [], ancestorAgents: [] };
   return kind !== "restore" && holds.some(({ scope }) => inScope(scope, newRun));

@@ -1,14 +1,14 @@
 import { iso } from "@/lib/domain/shared/time";
 import { delayOf } from "./caveats";
-import { nameOfStage, stageOf } from "./stages";
+import { currentStageOf, nameOfStage } from "./stages";
 import type { Drill, DrillRecord } from "./types";
 
 export function toDrill(record: DrillRecord): Drill {
   const { rounds, revision: _revision, tendedAt: _tendedAt, closing: _closing, delayedBy: _cause, ...drill } = record;
   return {
     ...drill,
-    stage: drill.status === "running" ? (stageOf(drill).stage ?? null) : null,
-    stages: drill.stages.map((entry) => ({ stage: nameOfStage(entry), at: iso(entry.at) })),
+    stage: drill.status === "running" ? (currentStageOf(drill).stage ?? null) : null,
+    stages: drill.stages.map((start) => ({ stage: nameOfStage(start), at: iso(start.at) })),
     holdIds: rounds.map(({ holdId }) => holdId),
     dueAt: iso(drill.dueAt),
     delay: delayOf(record),

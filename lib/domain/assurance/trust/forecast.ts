@@ -1,13 +1,18 @@
+/**
+ * A forecast says how long a pause would take if it began now. Most of a pause is the wait for effects in flight, so
+ * each of those is compared with the agent's past effects of the same key or label that lasted at least as long. The
+ * agent's usual time for the signal and the checkpoint is added to that.
+ */
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { spreadOf } from "@/lib/domain/shared/spread";
 import type { AgentSettings } from "@/sdk/src/protocol";
 import type { Forecast } from "./types";
 
-/** Fewer finished effects than this say too little. */
+/** A forecast needs at least this many finished effects to go by. */
 const MIN_SAMPLES = 3;
 const CONFIDENCE = 0.95;
-/** For the signal and the checkpoint, until the agent has been paused often enough to know better. */
+/** The time assumed for the signal and the checkpoint, until the agent has been paused often enough to measure it. */
 const ASSUMED_OVERHEAD = { p50Ms: 50, p95Ms: 1000 };
 const OVERHEAD_SAMPLES = 20;
 
@@ -16,14 +21,17 @@ export interface Profile {
   byKey: Map<string, number[]>;
   byLabel: Map<string, number[]>;
   all: number[];
-  /** Null with no history at all. */
+  /** Null if the agent has too little history to forecast from. */
   overhead: Record<keyof Overhead, { p50Ms: number; p95Ms: number }> | null;
 }
 
 export interface Overhead {
   /** What a pause took without its wait for effects. */
   quietMs: number;
-  /** The part of that which comes after the last effect. The signal travels while effects are still running. */
+  /**
+   * The part of `quietMs` that comes after the last effect. The signal overlaps with the effects, so it adds nothing to
+   * them.
+   */
   checkpointMs: number;
 }
 
@@ -66,28 +74,33 @@ function countUpTo(sorted: number[], limit: number): number {
   return low;
 }
 
-/** An effect in flight, against those of its kind that lasted longer than it has so far. */
-interface Outlook {
+/**
+ * An effect in flight, with the past durations of its kind. `outlasted` is how many of those it has already exceeded.
+ */
+interface RunningEffect {
   durations: number[];
   elapsedMs: number;
   outlasted: number;
   longestLeftMs: number;
 }
 
-function outlookOf(durations: number[], elapsedMs: number): Outlook {
+function runningEffectOf(durations: number[], elapsedMs: number): RunningEffect {
   const longestLeftMs = (durations.at(-1) ?? 0) - elapsedMs;
   return { durations, elapsedMs, outlasted: countUpTo(durations, elapsedMs), longestLeftMs };
 }
 
-/** The time by which all have ended with that chance. `unseen` imagined samples, longer than any, keep a small history modest. */
-function timeToEndAll(outlooks: Outlook[], chance: number, unseen: number): number | undefined {
+/**
+ * The time by which all the effects will have ended with the given chance, or undefined if history cannot reach that
+ * chance. `unseen` adds imaginary samples longer than any real one, so that a short history does not claim certainty.
+ */
+function timeToEndAll(running: RunningEffect[], chance: number, unseen: number): number | undefined {
   const chanceBy = (ms: number) =>
-    outlooks.reduce(
+    running.reduce(
       (product, { durations, elapsedMs, outlasted }) =>
         (product * (countUpTo(durations, elapsedMs + ms) - outlasted)) / (durations.length - outlasted + unseen),
       1,
     );
-  let [low, high] = [0, Math.ceil(Math.max(0, ...outlooks.map(({ longestLeftMs }) => longestLeftMs)))];
+  let [low, high] = [0, Math.ceil(Math.max(0, ...running.map(({ longestLeftMs }) => longestLeftMs)))];
   if (chanceBy(high) < chance) return undefined;
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
@@ -106,14 +119,15 @@ export function forecastPause(
 ): Forecast | null {
   const effects = inFlight.filter(({ kind }) => kind === "effect");
   if (!profile?.overhead || (effects.length > 0 && profile.all.length < MIN_SAMPLES)) return null;
-  const outlooks = effects.map(({ key, label, startedAt }) => {
-    // A key or a label may name one order, and then has no history of its own.
+  const running = effects.map(({ key, label, startedAt }) => {
+    // A key or a label may be unique, such as an order's number, and so have no history. Then all the agent's effects
+    // are used.
     const kinds = [profile.byKey.get(key), profile.byLabel.get(label ?? "")];
     const durations = kinds.find((known) => known && known.length >= MIN_SAMPLES) ?? profile.all;
-    return outlookOf(durations, Math.max(0, now - startedAt));
+    return runningEffectOf(durations, Math.max(0, now - startedAt));
   });
-  const usual = outlooks.filter(({ longestLeftMs }) => longestLeftMs > 0);
-  const unusualMs = Math.max(0, ...outlooks.flatMap((each) => (each.longestLeftMs > 0 ? [] : each.elapsedMs)));
+  const usual = running.filter(({ longestLeftMs }) => longestLeftMs > 0);
+  const unusualMs = Math.max(0, ...running.flatMap((each) => (each.longestLeftMs > 0 ? [] : each.elapsedMs)));
   const pastLongestMs = Math.max(0, ...usual.map((each) => each.longestLeftMs + (each.durations.at(-1) ?? 0) / 4));
   const medianMs = Math.max(timeToEndAll(usual, 0.5, 0) ?? 0, unusualMs / 2);
   const boundMs = Math.max(timeToEndAll(usual, CONFIDENCE, 1) ?? pastLongestMs, unusualMs * 2);
@@ -131,12 +145,12 @@ export function forecastPause(
     budgetMs,
     overrun: misses(medianMs, expectedMs) ? "likely" : misses(boundMs, upperMs) ? "possible" : null,
     effectsInFlight: effects.length,
-    beyondHistory: usual.length < outlooks.length,
+    beyondHistory: usual.length < running.length,
   };
 }
 
-/** The slowest agent sets the time. With no agents, no worker has anything to stop. */
-export function slowestOf(forecasts: (Forecast | null)[], targetMs: number): Forecast | null {
+/** One forecast for several agents, in which the slowest sets the time. Null if any of them has no data. */
+export function combineForecasts(forecasts: (Forecast | null)[], targetMs: number): Forecast | null {
   const known = forecasts.filter((forecast) => forecast !== null);
   if (known.length < forecasts.length) return null;
   const worst = known.find(({ overrun }) => overrun === "likely") ?? known.find(({ overrun }) => overrun !== null);

@@ -1,6 +1,9 @@
 import type { Spread } from "@/lib/domain/shared/spread";
 
-/** Durations in buckets that are each a tenth wider than the last, so that days and agents can be added up. */
+/**
+ * Durations, counted in buckets that are each 10% wider than the last. Unlike percentiles, histograms of several days
+ * or agents can be added together.
+ */
 export interface Histogram {
   counts: Record<string, number>;
   maxMs: number;

@@ -1,4 +1,7 @@
-/** What one agent's pauses came to in one day. It outlives the runs and events that it was counted from. */
+/**
+ * A tally is what one agent's pauses and resumes came to in one day. It outlasts the runs and events that it was
+ * counted from. It is stored as JSON, so its keys must not be renamed.
+ */
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { EventBody, EventType } from "@/lib/domain/engine/model/events";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
@@ -19,16 +22,16 @@ type Counter =
 
 export type Warning = "overrun" | "leak" | "coarse";
 
-export interface Sighting {
+export interface RunAndTime {
   at: number;
   runId: string;
 }
 
-export interface Tally {
+export interface TrustTally {
   counts: Partial<Record<Counter, number>>;
   durations: Partial<Record<Phase | "forecastError" | "forecastBound", Histogram>>;
-  /** The latest of each, among real work and within drills. */
-  latest: Partial<Record<Warning | `${Warning}InDrill`, Sighting>>;
+  /** The latest case of each warning, kept separately for real work and for drills. */
+  latest: Partial<Record<Warning | `${Warning}InDrill`, RunAndTime>>;
 }
 
 export const talliedEvents = [
@@ -42,7 +45,7 @@ export const talliedEvents = [
 ] as const satisfies EventType[];
 
 export type TalliedEvent = EventBody &
-  Sighting & {
+  RunAndTime & {
     agent: string;
     /** The run is a synthetic drill's, or the event belongs to a drill's hold. */
     inDrill: boolean;
@@ -50,24 +53,24 @@ export type TalliedEvent = EventBody &
     isOverrunExcused?: boolean;
   };
 
-export function emptyTally(): Tally {
+export function emptyTally(): TrustTally {
   return { counts: {}, durations: {}, latest: {} };
 }
 
-function count(tally: Tally, counter: Counter, by = 1): void {
+function count(tally: TrustTally, counter: Counter, by = 1): void {
   tally.counts[counter] = (tally.counts[counter] ?? 0) + by;
 }
 
-function histogramOf(tally: Tally, name: keyof Tally["durations"]): Histogram {
+function histogramOf(tally: TrustTally, name: keyof TrustTally["durations"]): Histogram {
   tally.durations[name] ??= { counts: {}, maxMs: 0 };
   return tally.durations[name];
 }
 
-function warn(tally: Tally, warning: Warning, { at, runId, inDrill }: TalliedEvent): void {
+function warn(tally: TrustTally, warning: Warning, { at, runId, inDrill }: TalliedEvent): void {
   tally.latest[inDrill ? (`${warning}InDrill` as const) : warning] = { at, runId };
 }
 
-function tallyStop(tally: Tally, event: TalliedEvent, pause: PauseRecord): void {
+function tallyStop(tally: TrustTally, event: TalliedEvent, pause: PauseRecord): void {
   const { signalMs, drainMs, checkpointMs, totalMs, outcome } = toPause(pause, event.at);
   if (totalMs === null) return;
   if (pause.cause === "hold" && outcome !== "killed" && !event.inDrill) count(tally, "pauses");
@@ -84,7 +87,7 @@ function tallyStop(tally: Tally, event: TalliedEvent, pause: PauseRecord): void 
   ] as const;
   for (const [phase, ms] of timed) if (ms !== null) addDuration(histogramOf(tally, phase), ms);
 
-  // A kill cuts a pause short, which would flatter a forecast that it had not yet passed.
+  // If a kill cut the pause short while it was within its forecast, counting it would make the forecast look too good.
   const { forecast } = pause;
   if (!forecast || (outcome === "killed" && totalMs <= forecast.upperMs)) return;
   addDuration(histogramOf(tally, "forecastError"), Math.abs(totalMs - forecast.expectedMs));
@@ -93,14 +96,14 @@ function tallyStop(tally: Tally, event: TalliedEvent, pause: PauseRecord): void 
 }
 
 /** A pause counts once, by its first attempt to resume. */
-function tallyResume(tally: Tally, { at, type }: TalliedEvent, pause: PauseRecord): void {
+function tallyResume(tally: TrustTally, { at, type }: TalliedEvent, pause: PauseRecord): void {
   const isHandover = pause.cause === "handover";
   if (pause.resumeEndedAt !== at || type !== `resume.${pause.resumeOutcome}`) return;
   if (pause.resumeOutcome === "succeeded") count(tally, isHandover ? "handovers" : "resumes");
   else count(tally, isHandover ? "failedHandovers" : "failedResumes");
 }
 
-export function tallyEvent(tally: Tally, event: TalliedEvent, pause: PauseRecord | undefined): void {
+export function tallyEvent(tally: TrustTally, event: TalliedEvent, pause: PauseRecord | undefined): void {
   if (event.type === "pause.overdue" && !event.isOverrunExcused) warn(tally, "overrun", event);
   else if (event.type === "run.coarse") warn(tally, "coarse", event);
   else if (event.type === "write.strayed" && event.data.leaked) warn(tally, "leak", event);
@@ -111,7 +114,7 @@ export function tallyEvent(tally: Tally, event: TalliedEvent, pause: PauseRecord
   else if (pause && event.type.startsWith("resume.")) tallyResume(tally, event, pause);
 }
 
-export function cleanResumesOf({ counts }: Tally): number {
+export function cleanResumesOf({ counts }: TrustTally): number {
   return (counts.resumes ?? 0) + (counts.handovers ?? 0);
 }
 
@@ -119,7 +122,7 @@ function entriesOf<Key extends string, Value>(record: Partial<Record<Key, Value>
   return Object.entries(record) as [Key, Value][];
 }
 
-export function sumOf(tallies: Tally[]): Tally {
+export function sumOf(tallies: TrustTally[]): TrustTally {
   const sum = emptyTally();
   for (const { counts, durations, latest } of tallies) {
     for (const [counter, by] of entriesOf(counts)) count(sum, counter, by);
@@ -138,7 +141,7 @@ function byPhase<Value>(figure: (phase: Phase) => Value): Record<Phase, Value> {
   };
 }
 
-export function figuresOf({ counts, durations }: Tally): TrustFigures {
+export function figuresOf({ counts, durations }: TrustTally): TrustFigures {
   const { resumes = 0, failedResumes = 0, handovers = 0, failedHandovers = 0 } = counts;
   const { overruns = 0, pauses = 0, kills = 0, abandonedPauses = 0, covered = 0 } = counts;
   const errors = spreadOfHistogram(durations.forecastError);
@@ -157,7 +160,7 @@ export function figuresOf({ counts, durations }: Tally): TrustFigures {
   };
 }
 
-export function chartsOf(days: { day: string; tally: Tally }[]): TrustCharts {
+export function chartsOf(days: { day: string; tally: TrustTally }[]): TrustCharts {
   const withPauses = days.filter(({ tally }) => tally.durations.total);
   const daily = [...new Set(withPauses.map(({ day }) => day))].toSorted().map((day) => ({
     day,

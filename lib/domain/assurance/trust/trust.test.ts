@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
-import { forecastPause, profileOf, slowestOf } from "./forecast";
+import { combineForecasts, forecastPause, profileOf } from "./forecast";
 import { addDuration, spreadOfHistogram } from "./histogram";
 import { judgeTrust } from "./verdict";
 
@@ -92,7 +92,7 @@ describe("a forecast", () => {
   test("is no data without a history, also for a fleet that has such an agent", () => {
     expect(forecastPause([], profileOf([], []), settings, now)).toBeNull();
     expect(forecastPause([effect("pay", 0)], profileOf([], [overhead]), settings, now)).toBeNull();
-    expect(slowestOf([forecast([]), null], 30_000)).toBeNull();
+    expect(combineForecasts([forecast([]), null], 30_000)).toBeNull();
   });
 
   test("does not wait for calls", () => {

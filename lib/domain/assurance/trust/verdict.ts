@@ -2,7 +2,7 @@ import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { AgentCode, DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
 import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
-import type { Sighting, Tally, Warning } from "./tally";
+import type { RunAndTime, TrustTally, Warning } from "./tally";
 import { type ReasonCode, type TrustReason, type Verdict, verdicts } from "./types";
 
 /** A month, and a few days' grace for a monthly drill that had to wait. */
@@ -11,11 +11,11 @@ export const WARNING_DAYS = 7;
 
 export type PastDrill = Pick<DrillRecord, "id" | "kind" | "createdAt" | "version" | "code" | "summary"> & {
   finishedAt: number;
-  /** Of a failed drill: some of the runs that it looked at are still unfinished. */
+  /** For a failed drill, whether some of the runs that it looked at are still unfinished. */
   hasRunsLeft: boolean;
 };
 
-/** How many there are, and one to look at. */
+/** A number of runs, and one of them to link to. */
 export interface SomeRuns {
   count: number;
   runId: string | null;
@@ -23,12 +23,15 @@ export interface SomeRuns {
 
 export interface TrustFacts {
   now: number;
-  /** The newest that is connected, or else the last that was. */
+  /** The newest version that is connected, or else the last that was. */
   version: number | null;
   connected: AgentCode[];
   /** A connected worker takes its runs: it is neither draining nor shutting down. */
   hasWorker: boolean;
-  /** Runs outside synthetic drills that are blocked, and that were released and are late in showing progress. */
+  /**
+   * `blocked` counts blocked runs, and `notBack` released runs that are late in showing progress. Both leave out the
+   * runs of synthetic drills.
+   */
   blocked: SomeRuns;
   notBack: SomeRuns;
   /** When each connected version and build first appeared. */
@@ -40,10 +43,11 @@ export interface TrustFacts {
   passedDrills: PastDrill[];
   failedDrills: PastDrill[];
   unresolvedResumes: number;
-  latestFailedResume: Sighting | null;
-  warnings: Tally["latest"];
-  /** An unfinished run that is past the agent's threshold now, and those that no worker can load. */
+  latestFailedResume: RunAndTime | null;
+  warnings: TrustTally["latest"];
+  /** A run that has now been working without saving for longer than the agent's threshold. */
   coarseRunId: string | null;
+  /** Runs whose checkpoint no worker can load. */
   unloadable: SomeRuns;
 }
 
@@ -97,7 +101,7 @@ function whyNotNow({ hasWorker, connected, blocked, notBack }: TrustFacts): Trus
 function whyBroken(facts: TrustFacts): TrustReason[] {
   const { unresolvedResumes, latestFailedResume: resume, failedDrills } = facts;
   // A drill that was already under way when the failure came did not test the fix.
-  const isAnswered = (at: number) => proofsOf(facts).some(({ createdAt }) => createdAt > at);
+  const hasPassedSince = (at: number) => proofsOf(facts).some(({ createdAt }) => createdAt > at);
   const reasons: TrustReason[] = [];
   if (unresolvedResumes > 0) {
     const message = `${plural(unresolvedResumes, "failed resume is", "failed resumes are")} unresolved.`;
@@ -106,17 +110,18 @@ function whyBroken(facts: TrustFacts): TrustReason[] {
         "broken",
         "resume_unresolved",
         message,
-        "Mend the cause, then resolve the failed resume with what was done.",
+        "Fix the cause, then resolve the failed resume and say what was done.",
       ),
     );
   }
-  if (resume && !isAnswered(resume.at)) {
+  if (resume && !hasPassedSince(resume.at)) {
     const message = `A resume failed ${ago(facts, resume.at)}, and no drill has passed since.`;
     reasons.push(reason("broken", "resume_failed", message, `Run ${drillToRun(facts)}.`, { runId: resume.runId }));
   }
   const [drill] = failedDrills;
-  if (drill && !isAnswered(drill.finishedAt)) {
-    const message = `A ${drill.kind} drill failed ${ago(facts, drill.finishedAt)}. ${drill.summary}`;
+  if (drill && !hasPassedSince(drill.finishedAt)) {
+    const what = drill.kind === "restore" ? "dry resume" : `${drill.kind} drill`;
+    const message = `A ${what} failed ${ago(facts, drill.finishedAt)}. ${drill.summary}`;
     const nextStep = `Make the change that its failed check names, then run ${drillToRun(facts)}.`;
     reasons.push(reason("broken", "drill_failed", message, nextStep, { drillId: drill.id }));
   }
@@ -159,10 +164,11 @@ const warningWords: Record<Warning, [ReasonCode, string, string]> = {
 
 function recentWarnings(facts: TrustFacts): TrustReason[] {
   const { now, codeFirstSeen, warnings, coarseRunId } = facts;
-  // What older code did is not held against newer, but only once the older has gone.
+  // Warnings count from when the oldest connected build first appeared. So what older code did stops counting against
+  // the agent, but only once that code is no longer connected.
   const codeSince = codeFirstSeen.length > 0 ? Math.min(...codeFirstSeen) : 0;
   const since = Math.max(codeSince, now - WARNING_DAYS * DAY_MS);
-  // What a drill showed is answered by a later one that passes. What real work showed is not.
+  // A warning from a drill is cleared by a later drill that passes. A warning from real work is not.
   const drillsSince = Math.max(since, proofsOf(facts)[0]?.createdAt ?? 0);
   return (["overrun", "leak", "coarse"] as const).flatMap((warning) => {
     const [code, what, nextStep] = warningWords[warning];
@@ -177,25 +183,25 @@ function recentWarnings(facts: TrustFacts): TrustReason[] {
 }
 
 function whyUnloadable({ unloadable, passedDrills, failedDrills }: TrustFacts): TrustReason[] {
-  const nextStep = "Mend the migration or connect a worker that can load them, then run a restore drill.";
+  const nextStep = "Fix the migration or connect a worker that can load them, then run a dry resume.";
   const [passed, failed] = [passedDrills, failedDrills].map((drills) => drills.find(({ kind }) => kind === "restore"));
   if (unloadable.count > 0) {
     const message = `${plural(unloadable.count, "run has a checkpoint", "runs have checkpoints")} that no worker can load.`;
     return [reason("at_risk", "unloadable_checkpoints", message, nextStep, { runId: unloadable.runId })];
   }
   if (!failed?.hasRunsLeft || (passed && passed.finishedAt > failed.finishedAt)) return [];
-  const message = "The last restore drill found checkpoints that do not load.";
+  const message = "The last dry resume found checkpoints that do not load.";
   return [reason("at_risk", "unloadable_checkpoints", message, nextStep, { drillId: failed.id })];
 }
 
 function whyAtRisk(facts: TrustFacts): TrustReason[] {
   const { connected, passedDrills, budgetMs, targetMs } = facts;
   const reasons = [...recentWarnings(facts), ...whyUnloadable(facts)];
-  const untouched = connected.filter(
+  const untested = connected.filter(
     (code) => !passedDrills.some((drill) => drill.code.some((each) => sameCode(each, code))),
   );
-  if (untouched.length > 0 && proofsOf(facts).length > 0) {
-    const message = `No passed drill has touched ${untouched.map(nameOfCode).join(" or ")}.`;
+  if (untested.length > 0 && proofsOf(facts).length > 0) {
+    const message = `No passed drill has tested ${untested.map(nameOfCode).join(" or ")}.`;
     reasons.push(reason("at_risk", "build_undrilled", message, `Run ${drillToRun(facts)}.`));
   }
   if (budgetMs > targetMs) {
@@ -205,7 +211,7 @@ function whyAtRisk(facts: TrustFacts): TrustReason[] {
         "at_risk",
         "budget_above_target",
         message,
-        "Mend the slow phase, then bring the budget down to the target.",
+        "Fix the slow phase, then bring the budget down to the target.",
       ),
     );
   }
@@ -219,7 +225,7 @@ function whyAtRisk(facts: TrustFacts): TrustReason[] {
  * - broken: a failed resume is unresolved, or a resume or a drill failed and no live or synthetic drill has passed since.
  * - unproven: no worker takes its runs, or no such drill has passed on the current version in the last 35 days.
  * - at risk: it has a run that is blocked or has not come back, recent overruns, leaks or coarse checkpoints,
- *   checkpoints that do not load, a connected build that no passed drill has touched, or a budget above the
+ *   checkpoints that do not load, a connected build that no passed drill has tested, or a budget above the
  *   fleet's target.
  * - trusted: none of these.
  */

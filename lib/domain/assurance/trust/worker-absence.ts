@@ -3,7 +3,10 @@ export class WorkerAbsence {
   private readonly lastOfferedAt = new Map<string, number>();
   private watchedSince = 0;
 
-  /** Workers cannot connect to a server that is away, so `watchedSince` is when they could again. */
+  /**
+   * `watchedSince` is when workers could connect again after the server's last outage. Absence before that does not
+   * count.
+   */
   observe(now: number, offeredAgents: string[], watchedSince: number): void {
     for (const agent of offeredAgents) this.lastOfferedAt.set(agent, now);
     this.watchedSince = watchedSince;

@@ -6,7 +6,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import { lockSchedule, scheduleInput } from "./read";
 
-/** Its past drills stay. */
+/** The schedule's past drills are kept. */
 export async function deleteSchedule(caller: Caller, given: unknown): Promise<{ id: string }> {
   authorise(caller, "operate");
   const input = parse(scheduleInput, given);

@@ -22,7 +22,10 @@ export const editScheduleInput = scheduleInput.extend({
   ...optionFields,
 });
 
-/** What is left out stays, but another kind starts from its own options. Times passed while suspended are not missed. */
+/**
+ * Fields that are left out keep their values, except that changing the kind resets the options to that kind's defaults.
+ * Due times that passed while the schedule was suspended do not count as missed.
+ */
 export async function editSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
   authorise(caller, "operate");
   const input = parse(editScheduleInput, given);

@@ -1,3 +1,7 @@
+/**
+ * Starts the drills that schedules have due. A due drill waits while something is in its way, such as a hold or a
+ * blackout window. If the schedule's next time comes first, the waiting drill is recorded as missed.
+ */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { and, eq, sql } from "drizzle-orm";
@@ -28,7 +32,7 @@ const LATE_MS = 5000;
 const isDue = sql`(${drillSchedules.nextDueAt} <= clock_timestamp()
   or (${drillSchedules.owed} ->> 'dueAt')::bigint <= ${databaseNow})`;
 
-function wishOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillRequest {
+function requestOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillRequest {
   const { id: scheduleId, agent, kind, options } = schedule;
   return { agent, kind, options, trigger: "schedule", scheduleId, ...due, delayedBy, startedBy: refOf(systemActor) };
 }
@@ -41,7 +45,7 @@ async function recordMissed(
   now: number,
 ): Promise<void> {
   const ending = { status: "missed" as const, summary: describeMiss(cause), checks: [] };
-  const created = createDrill(randomUUID(), wishOf(schedule, due, cause), due.dueAt);
+  const created = createDrill(randomUUID(), requestOf(schedule, due, cause), due.dueAt);
   const drill = { ...created, ...ending, stages: [], finishedAt: now };
   await unit.tx.insert(drills).values(drill);
   recordFinish(unit, drill, ending, now);
@@ -57,12 +61,13 @@ async function obstacleTo(
   if (outsideBlackouts(schedule, now) !== now) return "blackout";
   if ((await tx.$count(drills, and(eq(drills.scheduleId, schedule.id), eq(drills.status, "running")))) > 0)
     return "previous_drill";
-  // The first attempt puts a missing worker on record. The others are not spent on it.
+  // The first attempt goes ahead without a worker, so that the lack of one is on record. Retries wait for a worker, so
+  // that they are not used up in vain.
   if (attempt === 1) return null;
   return (await readAvailableWorkers(tx)).some((worker) => versionOn(worker, schedule.agent)) ? null : "no_worker";
 }
 
-/** The row's lock, and the due time that moves on in the same commit, make it one drill however many replicas try. */
+/** The schedule's row is locked, and its due time advances in the same commit, so only one replica starts the drill. */
 async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
   const thisOne = eq(drillSchedules.id, scheduleId);
   const [schedule] = await unit.tx
@@ -82,7 +87,8 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
 
   const delayedBy = await obstacleTo(unit.tx, schedule, latest, world);
   const downtime = withPossibleStall(await readJson(unit.tx, downtimeSince((dues[0] ?? latest).dueAt)), now);
-  // One outage that took most of the wait is its cause. So is one that left no server to note what the drill waited for.
+  // A delay is put down to an outage if one outage took most of the wait. The same goes if no other cause was recorded,
+  // because that means that no server was running to record one.
   const causeOf = ({ dueAt }: OwedDrill, until = now): DelayCause =>
     longestLostMs(downtime, dueAt, until) > (until - dueAt) / 2
       ? "outage"
@@ -91,7 +97,7 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
     await recordMissed(unit, schedule, due, causeOf(due, dues[index + 1]?.dueAt), now);
 
   if (!delayedBy)
-    await insertDrill(unit, wishOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
+    await insertDrill(unit, requestOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
   const change = {
     delayedBy,
     owed: delayedBy && !backlog ? schedule.owed : null,
@@ -102,7 +108,9 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
   unit.topics.add("events");
 }
 
-/** Due times are compared with the database's clock on each pass, so no timer ever has to span them. */
+/**
+ * Each pass compares due times with the database's clock. A timer would not last until a due time that is weeks away.
+ */
 export async function fireDueSchedules(services: Services): Promise<void> {
   const due = await services.db.orm.select({ id: drillSchedules.id }).from(drillSchedules).where(isDue);
   for (const { id } of due) {

@@ -21,7 +21,10 @@ async function advance(services: Services, drill: DrillRecord, turns: Turn[], no
     await services.db.orm.update(drills).set({ tendedAt: sql`clock_timestamp()` }).where(eq(drills.id, drill.id));
 }
 
-/** Moves each running drill on if it can, and gives those that were running. Any replica may, at any time. */
+/**
+ * Takes each running drill to its next stage if it is ready, and returns the drills that were running. Any replica may
+ * call this at any time.
+ */
 export async function advanceDrills(services: Services): Promise<DrillRecord[]> {
   const { now, running } = await readTogether(services.db.orm, {
     now: databaseNow,

@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import { agents } from "@/db/schema";
 import { untested } from "@/lib/domain/assurance/drills/check";
-import { entering, stageOf } from "@/lib/domain/assurance/drills/stages";
+import { currentStageOf, entering } from "@/lib/domain/assurance/drills/stages";
 import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { availableMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
@@ -13,21 +13,24 @@ import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Services } from "@/lib/services/shared/context";
+import { changeDrill } from "./change";
 import { beginDryResume } from "./dry-resume";
 import { endDrill } from "./end";
 import { readEvidence } from "./evidence";
-import { moveDrill } from "./move";
 import { beginRound } from "./rounds";
 import { sampleRuns } from "./sample";
 
-/** How long a drill waits for something to test. After an outage, workers come back later than schedules do. */
-const patienceMs = { command: 1500, deploy: 0, schedule: 30_000 };
+/**
+ * How long a drill waits for something to test, by its trigger. A scheduled drill waits longest, because after an
+ * outage it falls due before the workers have reconnected.
+ */
+const startTimeoutMs = { command: 1500, deploy: 0, schedule: 30_000 };
 
 const UNDER_HOLD =
   "The agent is on hold, and a drill does not start under one. Run it again once the hold is released.";
 
 function beginSynthetic(services: Services, drill: DrillRecord): Promise<void> {
-  return moveDrill(services, drill, "shared", async (unit) => {
+  return changeDrill(services, drill, "shared", async (unit) => {
     const { agent, startedBy } = drill;
     const [declared] = await unit.tx.select({ input: agents.drillInput }).from(agents).where(eq(agents.name, agent));
     const input = declared?.input;
@@ -61,28 +64,28 @@ async function tryToBegin(services: Services, drill: DrillRecord): Promise<strin
     return (await beginDryResume(services, drill, workers)) ? undefined : "No unfinished run has a checkpoint to load.";
   return (await beginLive(services, drill))
     ? undefined
-    : "No run could be taken: none is running, or those that are have an excluded label or are on hold.";
+    : "There is no run to test. None is running, or those that are running have an excluded label or are on hold.";
 }
 
 export async function waitForTurn(services: Services, drill: DrillRecord, now: number): Promise<void> {
-  if (stageOf(drill).stage !== "waiting")
-    await moveDrill(services, drill, "shared", async () => entering(drill, "waiting", now));
+  if (currentStageOf(drill).stage !== "waiting")
+    await changeDrill(services, drill, "shared", async () => entering(drill, "waiting", now));
 }
 
-/** For a drill whose turn it is. Says whether it has taken that turn. */
+/** Tries to start a drill whose turn it is, and says whether that used up the turn. */
 export async function beginDrill(services: Services, drill: DrillRecord): Promise<boolean> {
   const { orm } = services.db;
   const { holds, now } = await readWorld(orm);
-  const { stage, at } = stageOf(drill);
+  const { stage, at } = currentStageOf(drill);
   const isHeld = isHeldBack(drill, holds);
   const obstacle = isHeld ? UNDER_HOLD : await tryToBegin(services, drill);
   if (obstacle === undefined) return true;
   if (!isHeld && stage === "waiting") {
-    await moveDrill(services, drill, "shared", async () => entering(drill, "starting", now));
+    await changeDrill(services, drill, "shared", async () => entering(drill, "starting", now));
     return false;
   }
   const waitedMs = availableMs(withPossibleStall(await readJson(orm, downtimeSince(at)), now), at, now);
-  if (isHeld || waitedMs >= patienceMs[drill.trigger])
-    await moveDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
+  if (isHeld || waitedMs >= startTimeoutMs[drill.trigger])
+    await changeDrill(services, drill, "shared", (unit) => endDrill(unit, drill, untested(obstacle)));
   return false;
 }

@@ -1,24 +1,24 @@
-/** The end of a drill that may have runs. Nothing that it does here may cut an effect off. */
+/** Ends a drill that may have a hold or a run of its own, in a way that never cuts off an effect in flight. */
 import { eq, sql } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds, runs } from "@/db/schema";
 import type { Ending } from "@/lib/domain/assurance/drills/check";
-import { DRAIN_LIMIT_MS } from "@/lib/domain/assurance/drills/next-move";
 import { entering } from "@/lib/domain/assurance/drills/stages";
+import { DRAIN_LIMIT_MS } from "@/lib/domain/assurance/drills/state-machine";
 import type { Circumstances, DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { insertHold } from "@/lib/services/engine/holds/place";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { killFamilies } from "@/lib/services/engine/runs/kill";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
-import { endDrill, letGo, standingHoldIdOf } from "./end";
-import type { DrillChange } from "./move";
+import type { DrillChange } from "./change";
+import { endDrill, releaseDrillHold, standingHoldIdOf } from "./end";
 
 function ownedRunsOf({ runIds }: DrillRecord) {
   return sql`${runs.workerId} is not null and ${withDescendants(runIds)}`;
 }
 
-/** Keeps its hold standing, or places one, so that the run stops at its next gate. */
+/** Keeps the drill's hold standing, or places one, so that its run stops before its next effect. */
 async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circumstances): Promise<DrillChange> {
   const now = await readJson(unit.tx, databaseNow);
   const endsAt = now + DRAIN_LIMIT_MS;
@@ -40,8 +40,9 @@ async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circ
 }
 
 /**
- * Ends the drill, unless its synthetic run is with a worker: that drains first, and the drill is judged again
- * afterwards. Needs the gate exclusively, so that no worker can take the run between the look and the kill.
+ * Ends the drill. If its synthetic run still has a worker, the drill drains that run first, and is judged and closed
+ * afterwards. The caller must have the hold lock exclusively, so that no worker takes the run between the check and the
+ * kill.
  */
 export async function closeDrill(
   unit: UnitOfWork,
@@ -53,7 +54,7 @@ export async function closeDrill(
   const killsRun = drill.kind === "synthetic" && drill.runIds.length > 0 && !sparesRun;
   if (killsRun && (await unit.tx.$count(runs, ownedRunsOf(drill))) > 0)
     return drill.closing ? undefined : beginDraining(unit, drill, how);
-  await letGo(unit, drill, actor);
+  await releaseDrillHold(unit, drill, actor);
   if (killsRun) await killFamilies(unit, drill.runIds, "Its drill has ended.", actor);
   return endDrill(unit, drill, ending, how);
 }

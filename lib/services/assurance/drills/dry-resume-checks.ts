@@ -1,4 +1,7 @@
-/** The worker's side of a restore drill. Neither route changes a run. */
+/**
+ * The two requests that a worker makes in a dry resume: to fetch a state, and to say whether it loaded. Neither changes
+ * a run.
+ */
 import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
@@ -25,7 +28,7 @@ function isOpen({ workerId, checkId }: z.output<typeof restoreCheckInput>) {
 
 /** What a resume would start from now, with the journal's hashes checked as well. */
 async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Promise<RestoreCheck | Result> {
-  // Shared, so that the run does not move on between its row and its bytes.
+  // The shared lock keeps the run from advancing between the read of its row and the read of its stored bytes.
   const [run] = await tx.select().from(runs).where(eq(runs.id, runId)).for("share");
   if (!run?.version || run.finishedAt !== null || run.version > (code?.version ?? 0))
     return { result: "gone", message: null };
@@ -53,7 +56,7 @@ async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Pr
   return { result: "damaged", message: `The stored bytes of ${what} do not match their hash.` };
 }
 
-async function settle(caller: Caller, input: z.output<typeof restoreCheckInput>, result: Result): Promise<void> {
+async function recordResult(caller: Caller, input: z.output<typeof restoreCheckInput>, result: Result): Promise<void> {
   await caller.db.orm
     .update(dryResumeChecks)
     .set({ ...result, answeredAt: sql`clock_timestamp()` })
@@ -64,10 +67,10 @@ export async function fetchRestoreCheck(caller: Caller, given: unknown): Promise
   authorise(caller, "work");
   const input = parse(restoreCheckInput, given);
   await findOwnWorker(caller, input.workerId);
-  const [question] = await caller.db.orm.select().from(dryResumeChecks).where(isOpen(input));
-  const stored = question && (await caller.db.transaction((tx) => readStored(tx, question)));
+  const [request] = await caller.db.orm.select().from(dryResumeChecks).where(isOpen(input));
+  const stored = request && (await caller.db.transaction((tx) => readStored(tx, request)));
   if (stored && "state" in stored) return stored;
-  if (stored) await settle(caller, input, stored);
+  if (stored) await recordResult(caller, input, stored);
   throw new ServiceError("conflict", "This check needs no answer any more.");
 }
 
@@ -77,6 +80,10 @@ export async function answerRestoreCheck(caller: Caller, given: unknown): Promis
   const { loaded, message = "It gave no reason.", ...input } = parse(restoreAnswerInput, given);
   await findOwnWorker(caller, input.workerId);
   const storable = message.slice(0, limits.textLength).replace(/[\0\p{Cs}]/gu, "\uFFFD");
-  await settle(caller, input, loaded ? { result: "loaded", message: null } : { result: "refused", message: storable });
+  await recordResult(
+    caller,
+    input,
+    loaded ? { result: "loaded", message: null } : { result: "refused", message: storable },
+  );
   return {};
 }

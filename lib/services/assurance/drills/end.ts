@@ -5,10 +5,10 @@ import { drillSchedules, dryResumeChecks, failedResumes } from "@/db/schema";
 import { outagesDuring, withCaveats } from "@/lib/domain/assurance/drills/caveats";
 import { type Ending, untested } from "@/lib/domain/assurance/drills/check";
 import { concludeDryResume } from "@/lib/domain/assurance/drills/dry-resume";
-import type { Evidence } from "@/lib/domain/assurance/drills/evidence";
-import { conclude } from "@/lib/domain/assurance/drills/pause-checks";
+import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
+import { concludePauseDrill } from "@/lib/domain/assurance/drills/pause-checks";
+import { retryPlanOf } from "@/lib/domain/assurance/drills/retries";
 import { hasBegun } from "@/lib/domain/assurance/drills/stages";
-import { sequelOf } from "@/lib/domain/assurance/drills/turns";
 import type { Circumstances, DrillRecord } from "@/lib/domain/assurance/drills/types";
 import type { EventData } from "@/lib/domain/engine/model/events";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
@@ -18,8 +18,8 @@ import { findHold } from "@/lib/services/engine/queries/holds";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
+import type { DrillChange } from "./change";
 import { readEvidence, readRepeats } from "./evidence";
-import type { DrillChange } from "./move";
 
 export function recordFinish(
   unit: UnitOfWork,
@@ -33,31 +33,38 @@ export function recordFinish(
   unit.record({ type: "drill.finished", data }, { at });
 }
 
-/** Call it before a drill ends early, and before taking the gate, so that each run that it signalled has a pause. */
+/**
+ * Applies the drill's hold to all its runs, so that each run that was signalled has a pause on record. Call this before
+ * a drill ends early, and before taking the hold lock.
+ */
 export async function finishDrillSync(services: Services, { rounds }: DrillRecord): Promise<void> {
   const round = rounds.at(-1);
   if (round) await finishSync(services, round.holdId);
 }
 
-/** Its latest hold, while that stands and nobody has taken it over. */
+/** The id of the drill's latest hold, if that still stands and nobody has taken it over. */
 export async function standingHoldIdOf(tx: Executor, { rounds }: DrillRecord): Promise<string | undefined> {
   const round = rounds.at(-1);
   const hold = round && (await findHold(tx, round.holdId));
   return hold?.releasedAt === null && hold.source === "drill" ? hold.id : undefined;
 }
 
-/** Only ever its own. Needs the gate exclusively. */
-export async function letGo(unit: UnitOfWork, drill: DrillRecord, actor = refOf(systemActor)): Promise<void> {
+/** Releases the drill's hold, unless someone has taken it over. The caller must have the hold lock exclusively. */
+export async function releaseDrillHold(
+  unit: UnitOfWork,
+  drill: DrillRecord,
+  actor = refOf(systemActor),
+): Promise<void> {
   const holdId = await standingHoldIdOf(unit.tx, drill);
   if (holdId) await endHold(unit, holdId, actor, "command");
 }
 
-/** Judges the drill as it stands. Call it before taking the gate: every pause would wait for these reads. */
+/** Judges the drill as it stands. Call this before taking the hold lock, or every pause would wait for these reads. */
 export async function readEnding(
   executor: Executor,
   drill: DrillRecord,
   how: Circumstances,
-  seen?: Evidence,
+  seen?: DrillEvidence,
 ): Promise<Ending> {
   if (!hasBegun(drill)) return untested(how.cutShort ?? "It did not start.");
   if (drill.kind === "restore")
@@ -66,26 +73,35 @@ export async function readEnding(
       how.cutShort,
     );
   const evidence = seen ?? (await readEvidence(executor, drill));
-  return conclude(drill, evidence, await readRepeats(executor, evidence), how);
+  return concludePauseDrill(drill, evidence, await readRepeats(executor, evidence), how);
 }
 
-/** A scheduled drill that proved nothing is still owed. */
-async function planSequel(tx: Executor, drill: DrillRecord, now: number): Promise<ReturnType<typeof sequelOf>> {
+/**
+ * Records on its schedule that an inconclusive drill is to be tried again, if there is an attempt left and time for it.
+ */
+async function scheduleRetry(tx: Executor, drill: DrillRecord, now: number): Promise<ReturnType<typeof retryPlanOf>> {
   if (drill.scheduleId === null) return "next_drill";
   const ofDrill = eq(drillSchedules.id, drill.scheduleId);
   const [schedule] = await tx.select().from(drillSchedules).where(ofDrill).for("update");
   if (!schedule?.nextDueAt || schedule.owed) return "next_drill";
-  const sequel = sequelOf(drill, now, schedule.nextDueAt);
-  if (typeof sequel === "string") return sequel;
+  const plan = retryPlanOf(drill, now, schedule.nextDueAt);
+  if (typeof plan === "string") return plan;
   await tx
     .update(drillSchedules)
-    .set({ owed: { dueAt: sequel.retryAt, attempt: drill.attempt + 1 } })
+    .set({ owed: { dueAt: plan.retryAt, attempt: drill.attempt + 1 } })
     .where(ofDrill);
-  return sequel;
+  return plan;
 }
 
-/** A real run that lost its lease is stuck, whoever is to blame. A synthetic one has shown nothing about the agent. */
-async function forgiveResumes(tx: Executor, { kind }: DrillRecord, { excusedRunIds = [] }: Ending): Promise<void> {
+/**
+ * Deletes the failed resumes of synthetic runs that lost a lease to an outage, which show nothing about the agent.
+ * Those of real runs are kept, because such a run is stuck whoever is to blame.
+ */
+async function deleteExcusedFailedResumes(
+  tx: Executor,
+  { kind }: DrillRecord,
+  { excusedRunIds = [] }: Ending,
+): Promise<void> {
   if (kind !== "synthetic" || excusedRunIds.length === 0) return;
   await tx
     .delete(failedResumes)
@@ -101,13 +117,13 @@ export async function endDrill(
 ): Promise<DrillChange> {
   const { status, checks, version, code } = ending;
   if (drill.kind === "restore") await unit.tx.delete(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id));
-  await forgiveResumes(unit.tx, drill, ending);
+  await deleteExcusedFailedResumes(unit.tx, drill, ending);
   const { now, downtime } = await readTogether(unit.tx, { now: databaseNow, downtime: downtimeSince(drill.createdAt) });
   const outages = outagesDuring(drill, downtime);
   const summary = withCaveats(ending.summary, { ...drill, outages });
-  // Whoever stopped a drill knows of it, and would not want it back in a moment.
-  const sequel = status === "inconclusive" && !endedBy ? await planSequel(unit.tx, drill, now) : "next_drill";
-  recordFinish(unit, drill, { status, summary, checks, givenUp: sequel === "give_up" }, now);
-  const retryAt = typeof sequel === "string" ? null : sequel.retryAt;
+  // A drill that a person stopped is not retried, since they would not want it to start again moments later.
+  const plan = status === "inconclusive" && !endedBy ? await scheduleRetry(unit.tx, drill, now) : "next_drill";
+  recordFinish(unit, drill, { status, summary, checks, givenUp: plan === "give_up" }, now);
+  const retryAt = typeof plan === "string" ? null : plan.retryAt;
   return { status, summary, checks, version, code, outages, retryAt, finishedAt: now };
 }

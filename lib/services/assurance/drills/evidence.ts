@@ -13,7 +13,7 @@ import {
   strayWrites,
   workers,
 } from "@/db/schema";
-import type { Evidence } from "@/lib/domain/assurance/drills/evidence";
+import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
 import { findRepeats, type Repeats } from "@/lib/domain/assurance/drills/repeats";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import type { EventBody } from "@/lib/domain/engine/model/events";
@@ -25,7 +25,7 @@ import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 const EVENTS_PER_RUN = 500;
 
 /** One statement, so that runs, pauses and holds agree with each other. */
-export async function readEvidence(executor: Executor, drill: DrillRecord): Promise<Evidence> {
+export async function readEvidence(executor: Executor, drill: DrillRecord): Promise<DrillEvidence> {
   const since = sql`${new Date(drill.createdAt).toISOString()}::text::timestamptz`;
   const inDrill = sql`${withDescendants(drill.runIds)} and (finished_at is null or finished_at >= ${since})`;
   const runIds = sql`array(select id from ${runs} where ${inDrill})`;
@@ -53,8 +53,8 @@ export async function readEvidence(executor: Executor, drill: DrillRecord): Prom
   return { ...found, holds: found.ownHolds, world: toWorld(found) };
 }
 
-/** From each run's latest events, which take in the step that was paused. */
-export async function readRepeats(executor: Executor, evidence: Evidence): Promise<Repeats> {
+/** Looks for repeats in each run's latest events, which include the step that was paused. */
+export async function readRepeats(executor: Executor, evidence: DrillEvidence): Promise<Repeats> {
   const runIds = uuidArray(new Set(evidence.pauses.map(({ runId }) => runId)));
   const latest = jsonRows<EventBody & { runId: string }>(sql`
     select type, data, run_id as "runId" from unnest(${runIds}) run (id), lateral (

@@ -26,5 +26,5 @@ export function requireFittingOptions(kind: DrillKind, options: DrillOptions): v
   if (kind === "synthetic" && options.sampleSize !== 1) refuse("sampleSize: a synthetic drill starts one run");
   if (kind !== "synthetic" && options.outlastLeases) refuse("outlastLeases: only a synthetic drill can do this");
   if (kind !== "live" && options.excludeLabels.length > 0) refuse("excludeLabels: only a live drill leaves out runs");
-  if (kind === "restore" && options.holdMs > 0) refuse("holdMs: a restore drill pauses nothing");
+  if (kind === "restore" && options.holdMs > 0) refuse("holdMs: a dry resume pauses nothing");
 }

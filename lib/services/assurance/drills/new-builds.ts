@@ -21,13 +21,13 @@ const unseen: SQL<Build[]> = jsonRows(sql`
     where (seen.agent, seen.version, seen.build) = (offered.name, offered.version, coalesce(${workers}.build, '')))
   group by 1, 2, 3 order by 4, 1, 2, 3`);
 
-/** An agent's first code has nothing to restore, and nor has code that finds no run unfinished. */
+/** Whether the new code may have to load checkpoints that older code wrote. An agent's first build never has to. */
 async function inheritsRuns(tx: Executor, { agent, firstSeenAt }: Build): Promise<boolean> {
   const older = and(eq(runs.agent, agent), unfinished, lte(runs.createdAt, firstSeenAt));
   return (await tx.$count(agentBuilds, eq(agentBuilds.agent, agent))) > 1 && (await tx.$count(runs, older)) > 0;
 }
 
-/** Starts a restore drill when a version or a build connects that the agent has not run before. */
+/** Starts a dry resume when a version or a build connects that the agent has not run before. */
 export async function drillNewBuilds(services: Services): Promise<void> {
   const found = await readJson(services.db.orm, unseen);
   if (found.length === 0) return;

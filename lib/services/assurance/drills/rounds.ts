@@ -1,7 +1,7 @@
-import type { Evidence } from "@/lib/domain/assurance/drills/evidence";
-import { isUnderOtherHold, nextMove, planRound } from "@/lib/domain/assurance/drills/next-move";
+import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
 import { checksSoFar } from "@/lib/domain/assurance/drills/pause-checks";
 import { entering } from "@/lib/domain/assurance/drills/stages";
+import { isUnderOtherHold, nextTransition, planRound } from "@/lib/domain/assurance/drills/state-machine";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { canLoad } from "@/lib/domain/engine/model/versions";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
@@ -10,16 +10,16 @@ import { withIds } from "@/lib/services/engine/queries/filters";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Services } from "@/lib/services/shared/context";
+import { changeDrill } from "./change";
 import { closeDrill } from "./close";
-import { finishDrillSync, letGo, readEnding } from "./end";
+import { finishDrillSync, readEnding, releaseDrillHold } from "./end";
 import { readEvidence } from "./evidence";
-import { moveDrill } from "./move";
 
-/** Places the drill's hold, unless another has come to cover its runs. Says whether it did. */
-export async function beginRound(services: Services, drill: DrillRecord, seen: Evidence): Promise<boolean> {
+/** Places the drill's hold, unless another hold now covers its runs. Says whether the hold was placed. */
+export async function beginRound(services: Services, drill: DrillRecord, seen: DrillEvidence): Promise<boolean> {
   const arrivedAt = performance.now();
   let isPlaced = false;
-  await moveDrill(services, drill, "exclusive", async (unit) => {
+  await changeDrill(services, drill, "exclusive", async (unit) => {
     const evidence = { ...seen, world: await readWorld(unit.tx) };
     if (isUnderOtherHold(drill, evidence)) return undefined;
     const { endsAt, ...round } = planRound(drill, evidence);
@@ -42,8 +42,11 @@ export async function beginRound(services: Services, drill: DrillRecord, seen: E
   return isPlaced;
 }
 
-/** Steers each run away from the worker that paused it, where another can load it: that one has nothing in memory. */
-async function resume(services: Services, drill: DrillRecord, evidence: Evidence): Promise<void> {
+/**
+ * Releases the drill's hold. Where another worker can load a run, the run avoids the worker that paused it. That is the
+ * stronger test, because the other worker has nothing of the run in memory.
+ */
+async function resume(services: Services, drill: DrillRecord, evidence: DrillEvidence): Promise<void> {
   const workers = await readAvailableWorkers(services.db.orm);
   const movable = evidence.runs.filter((run) => {
     const pause = evidence.pauses.find(({ id }) => id === run.pauseId);
@@ -54,8 +57,8 @@ async function resume(services: Services, drill: DrillRecord, evidence: Evidence
       others.some(({ agents }) => agents.some((each) => canLoad(each, run)))
     );
   });
-  await moveDrill(services, drill, "exclusive", async (unit) => {
-    await letGo(unit, drill, refOf(systemActor));
+  await changeDrill(services, drill, "exclusive", async (unit) => {
+    await releaseDrillHold(unit, drill, refOf(systemActor));
     for (const { run, pause } of movable.length > 0 ? await unit.lockRuns(withIds(movable.map(({ id }) => id))) : []) {
       if (run.workerId === null) run.avoidWorkerId = pause?.workerId ?? null;
     }
@@ -66,16 +69,16 @@ async function resume(services: Services, drill: DrillRecord, evidence: Evidence
 export async function advanceRounds(services: Services, drill: DrillRecord): Promise<void> {
   const { orm } = services.db;
   const evidence = await readEvidence(orm, drill);
-  const move = nextMove(drill, evidence);
-  if (!move) return;
-  if (move.to === "pausing") return void (await beginRound(services, drill, evidence));
-  if (move.to === "resuming") return resume(services, drill, evidence);
-  if (move.to === "end") {
-    const { to: _to, ...how } = move;
+  const transition = nextTransition(drill, evidence);
+  if (!transition) return;
+  if (transition.to === "pausing") return void (await beginRound(services, drill, evidence));
+  if (transition.to === "resuming") return resume(services, drill, evidence);
+  if (transition.to === "end") {
+    const { to: _to, ...how } = transition;
     const ending = await readEnding(orm, drill, how, evidence);
     await finishDrillSync(services, drill);
-    return moveDrill(services, drill, "exclusive", (unit) => closeDrill(unit, drill, ending, how));
+    return changeDrill(services, drill, "exclusive", (unit) => closeDrill(unit, drill, ending, how));
   }
-  const change = { checks: checksSoFar(drill, evidence), ...entering(drill, move.to, evidence.world.now) };
-  return moveDrill(services, drill, "shared", async () => change);
+  const change = { checks: checksSoFar(drill, evidence), ...entering(drill, transition.to, evidence.world.now) };
+  return changeDrill(services, drill, "shared", async () => change);
 }

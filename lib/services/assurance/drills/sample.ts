@@ -4,10 +4,10 @@ import { drills, runs } from "@/db/schema";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { withLabels } from "@/lib/services/engine/queries/filters";
 
-/** A hold takes in descendants, so a run with more than this would not be a small sample. */
+/** A hold also covers descendants, so a run with more than this many would not be a small sample. */
 const MAX_DESCENDANTS = 20;
 
-/** Runs that are going, and that nobody is holding or drilling. Those with work in flight come first. */
+/** Picks running runs that no hold covers and no other drill has taken. Those with work in flight come first. */
 export async function sampleRuns(executor: Executor, { agent, options }: DrillRecord): Promise<string[]> {
   const busy = sql`array(select unnest(run_ids) from ${drills} where status = 'running' and kind = 'live')`;
   const family = sql`

@@ -30,9 +30,9 @@ export async function requireAgent(executor: Executor, name: string): Promise<vo
     throw new ServiceError("not_found", `agent: no worker has ever registered "${name}".`);
 }
 
-/** Only records it. `advanceDrills` does the rest, on whichever replica comes first. */
-export async function insertDrill(unit: UnitOfWork, wish: DrillRequest): Promise<string> {
-  const drill = createDrill(randomUUID(), wish, await readJson(unit.tx, databaseNow));
+/** Only records the drill. The job that calls `advanceDrills` starts it, on whichever replica gets there first. */
+export async function insertDrill(unit: UnitOfWork, request: DrillRequest): Promise<string> {
+  const drill = createDrill(randomUUID(), request, await readJson(unit.tx, databaseNow));
   await unit.tx.insert(drills).values(drill);
   const { id: drillId, agent, kind, trigger } = drill;
   unit.record(

@@ -10,17 +10,17 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
+import { saveChange } from "./change";
 import { closeDrill } from "./close";
 import { finishDrillSync, readEnding } from "./end";
-import { saveChange } from "./move";
 import { findDrill, getDrill } from "./read";
 
 export const stopDrillInput = z.strictObject({ drillId: id });
 
-/** Most runs stop within this time, so that the answer is a drill that has ended. */
+/** How long the command waits for the drill to end. Most runs stop within this time, so the answer is usually final. */
 const ANSWER_WITHIN_MS = 2000;
 
-/** It lets go of its hold. A synthetic run is drained, then killed. Stopping a drill again changes nothing. */
+/** Releases the drill's hold. A synthetic run is drained and then killed. Stopping a drill again changes nothing. */
 export async function stopDrill(caller: Caller, given: unknown): Promise<Drill> {
   authorise(caller, "operate");
   const input = parse(stopDrillInput, given);

@@ -4,12 +4,13 @@ import { drills, holds } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { type Actor, refOf, sourceOf } from "@/lib/domain/shared/actors";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { saveChange } from "./change";
 import { endDrill, readEnding } from "./end";
-import { saveChange } from "./move";
 
 /**
- * Whoever changes how a drill's hold ends has made it their own. The drill ends in the same commit, and leaves the
- * hold and its runs alone. Does nothing to any other hold. Needs the gate exclusively.
+ * A person who changes how a drill's hold ends takes that hold over. The drill ends in the same commit, and leaves the
+ * hold and its runs alone. This does nothing to a hold that is not a drill's. The caller must have the hold lock
+ * exclusively.
  */
 export async function takeOverFromDrill(unit: UnitOfWork, hold: HoldRecord, actor: Actor): Promise<void> {
   if (hold.source !== "drill" || hold.releasedAt !== null) return;

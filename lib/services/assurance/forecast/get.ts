@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { type JsonSql, jsonRows, readTogether } from "@/db/bulk";
 import { runs } from "@/db/schema";
-import { forecastPause, slowestOf } from "@/lib/domain/assurance/trust/forecast";
+import { combineForecasts, forecastPause } from "@/lib/domain/assurance/trust/forecast";
 import type { Forecast } from "@/lib/domain/assurance/trust/types";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { inScope } from "@/lib/domain/engine/model/scope";
@@ -26,7 +26,10 @@ function groupBy(working: Working[], keysOf: (run: Working) => string[]): Map<st
   return groups;
 }
 
-/** A run with no effect in flight adds nothing but its agent, so one stands for all that the scopes cannot tell apart. */
+/**
+ * The runs that have a worker. A run with no effect in flight matters to a forecast only through its agent, so one row
+ * stands for all such runs that the scopes cannot tell apart.
+ */
 function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
   const namedIds = scopes.flatMap((wanted) => ("runIds" in wanted ? wanted.runIds : []));
   const labels = scopes.some((wanted) => "labels" in wanted) ? sql`labels` : sql`'{}'::jsonb`;
@@ -60,7 +63,7 @@ export async function forecastScopes(caller: Caller, given: unknown): Promise<{ 
       const inFlight = own.flatMap((run) => run.inFlight);
       return forecastPause(inFlight, caller.forecastProfiles.get(agent)?.profile, world.settingsOf(agent), world.now);
     });
-    return slowestOf(each, world.targetMs);
+    return combineForecasts(each, world.targetMs);
   };
   return { items: scopes.map(forecastOf) };
 }

@@ -63,7 +63,7 @@ export const resolveFailedResumeInput = z.strictObject({
   alike: z.boolean().default(false),
 });
 
-/** An entry is resolved once, and its account is never rewritten. */
+/** A failed resume is resolved only once, and what was said about it is never rewritten. */
 export async function resolveFailedResume(caller: Caller, given: unknown): Promise<{ resolved: number }> {
   authorise(caller, "operate");
   const input = parse(resolveFailedResumeInput, given);

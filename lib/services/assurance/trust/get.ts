@@ -15,7 +15,7 @@ export const agentTrustInput = z.object({ agent: agentName });
 
 export async function getTrust(caller: Caller): Promise<Trust> {
   authorise(caller, "read");
-  // A verdict must not be better than the overrun of a moment ago allows.
+  // Count the latest events first, so that the verdict reflects an overrun that happened a moment ago.
   await tallyNextSpan(caller);
   const { items, days, sums, targetMs } = await readTrust(caller.db.orm);
   const count = (wanted: Verdict) => items.filter(({ verdict }) => verdict === wanted).length;

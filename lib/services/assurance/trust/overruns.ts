@@ -6,7 +6,7 @@ import { blameForOverrun } from "@/lib/domain/assurance/drills/overruns";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
 
 interface Blame {
-  /** The span ends here, before the first overrun that cannot be judged yet. */
+  /** The last event id that may be counted. It stops short of the first overrun that cannot be judged yet. */
   upTo: number;
   /** The pauses that overran only because of an outage. */
   excusedIds: Set<string>;

@@ -14,7 +14,7 @@ import {
 } from "@/db/schema";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
-import { figuresOf, type Sighting, sumOf, type Tally } from "@/lib/domain/assurance/trust/tally";
+import { figuresOf, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
 import type { AgentTrust } from "@/lib/domain/assurance/trust/types";
 import {
   judgeTrust,
@@ -32,12 +32,12 @@ import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 const DRILLS_SHOWN = 40;
 const PASSES_OF_A_KIND = 20;
 
-interface Standing {
+interface AgentHistory {
   agent: string;
   hasDrillInput: boolean;
   hasSchedule: boolean;
   unresolvedResumes: number;
-  latestFailedResume: Sighting | null;
+  latestFailedResume: RunAndTime | null;
   passedDrills: PastDrill[];
   failedDrills: PastDrill[];
   marks: Pick<DrillRecord, "id" | "agent" | "kind" | "status" | "createdAt">[];
@@ -82,7 +82,7 @@ function readRows(executor: Executor, only: string | undefined) {
   const firstDay = sql`to_char(now() at time zone 'UTC' - ${sql.raw(`interval '${PROOF_DAYS - 1} days'`)}, 'YYYY-MM-DD')`;
   return readTogether(executor, {
     ...worldQueries([]),
-    standings: jsonRows<Standing>(sql`
+    histories: jsonRows<AgentHistory>(sql`
       select name as agent, drill_input is not null as "hasDrillInput",
         exists (select from ${drillSchedules} where agent = known.name and next_due_at is not null and kind <> 'restore') as "hasSchedule",
         (select count(*) from ${failedResumes} where agent = known.name and resolved_at is null) as "unresolvedResumes",
@@ -117,47 +117,47 @@ function readRows(executor: Executor, only: string | undefined) {
 
 type Rows = Awaited<ReturnType<typeof readRows>>;
 
-function factsOf(standing: Standing, rows: Rows, world: World, tally: Tally): TrustFacts {
-  const { agent } = standing;
+function factsOf(history: AgentHistory, rows: Rows, world: World, tally: TrustTally): TrustFacts {
+  const { agent } = history;
   const { now, targetMs } = world;
   const settings = world.settingsOf(agent);
   const connected = codeOn(rows.workers, agent);
   const builds = rows.builds.filter(
     (build) => build.agent === agent && connected.some((code) => sameCode(code, build)),
   );
-  const going = rows.unfinished.find((each) => each.agent === agent);
-  const isCoarse = now - (going?.workingSince ?? now) > settings.gapWarnMs;
+  const ofUnfinished = rows.unfinished.find((each) => each.agent === agent);
+  const isCoarse = now - (ofUnfinished?.workingSince ?? now) > settings.gapWarnMs;
   const late = rows.released.filter(
     (each) => each.agent === agent && (each.releasedAt === null || now - each.releasedAt > settings.resumeTimeoutMs),
   );
   return {
-    ...standing,
+    ...history,
     now,
     version: newestVersion(connected) ?? world.agents.find(({ name }) => name === agent)?.declaration?.version ?? null,
     connected,
     hasWorker: codeOn(rows.workers.filter(takesRuns), agent).length > 0,
-    blocked: { count: going?.blocked ?? 0, runId: going?.blockedRunId ?? null },
+    blocked: { count: ofUnfinished?.blocked ?? 0, runId: ofUnfinished?.blockedRunId ?? null },
     notBack: { count: late.reduce((sum, { count }) => sum + count, 0), runId: late[0]?.runId ?? null },
     codeFirstSeen: builds.map(({ firstSeenAt }) => firstSeenAt),
     budgetMs: totalOf(settings.budget),
     targetMs,
     warnings: tally.latest,
-    coarseRunId: isCoarse ? (going?.workingRunId ?? null) : null,
-    unloadable: { count: going?.unloadable ?? 0, runId: going?.unloadableRunId ?? null },
+    coarseRunId: isCoarse ? (ofUnfinished?.workingRunId ?? null) : null,
+    unloadable: { count: ofUnfinished?.unloadable ?? 0, runId: ofUnfinished?.unloadableRunId ?? null },
   };
 }
 
-/** Every agent's trust, or one agent's. It reads no event, and nothing of a finished run. */
+/** Every agent's trust, or one agent's. To stay quick it reads the daily tallies, and no event or finished run. */
 export async function readTrust(
   executor: Executor,
   only?: string,
-): Promise<{ items: AgentTrust[]; days: Rows["days"]; sums: Tally[]; targetMs: number }> {
+): Promise<{ items: AgentTrust[]; days: Rows["days"]; sums: TrustTally[]; targetMs: number }> {
   const rows = await readRows(executor, only);
   const world = toWorld(rows);
-  const judged = rows.standings.map((standing) => {
-    const { agent, hasDrillInput, hasSchedule, unresolvedResumes, marks } = standing;
+  const judged = rows.histories.map((history) => {
+    const { agent, hasDrillInput, hasSchedule, unresolvedResumes, marks } = history;
     const sum = sumOf(rows.days.filter((day) => day.agent === agent).map(({ tally }) => tally));
-    const facts = factsOf(standing, rows, world, sum);
+    const facts = factsOf(history, rows, world, sum);
     const { verdict, reasons } = judgeTrust(facts);
     const item: AgentTrust = {
       agent,

@@ -1,3 +1,12 @@
+/**
+ * The trust tally adds the event log up into one row for each agent and day. Trust pages then need not read events, and
+ * their figures outlast the runs and events that retention deletes.
+ *
+ * A cursor holds the id of the last event counted. Each pass takes a span of events after the cursor, and moves the
+ * cursor in the transaction that adds them to the days' rows, so each event is counted once on any number of replicas.
+ * A span stops before a gap in the ids that an open transaction may still fill, and before an overrun that may yet be
+ * put down to an outage.
+ */
 import { inArray, sql } from "drizzle-orm";
 import {
   epochMs,
@@ -25,16 +34,18 @@ import { newestEventId } from "@/lib/services/engine/queries/latest-event";
 import type { Services } from "@/lib/services/shared/context";
 import { blameOverruns } from "./overruns";
 
-/** Event ids to a transaction. */
-const SPAN = 2000;
-const SPANS_A_PASS = 25;
+/** The most events that one transaction counts. */
+const SPAN_SIZE = 2000;
+const SPANS_PER_PASS = 25;
 
-const counted = sql<number>`coalesce((select event_id from ${trustCursor}), 0)`;
+const lastCountedId = sql<number>`coalesce((select event_id from ${trustCursor}), 0)`;
 
 const gapsOf = new WeakMap<Executor, EventGaps>();
 
-/** The furthest id after `from` below which no event can still appear. It reads no event, unlike following the log. */
-async function settledUpTo(executor: Executor, from: number): Promise<number> {
+/**
+ * The highest id, at most a span after `from`, below which no event can still appear. Only the events' ids are read.
+ */
+async function completeUpTo(executor: Executor, from: number): Promise<number> {
   const gaps = gapsOf.get(executor) ?? new EventGaps(executor);
   gapsOf.set(executor, gaps);
   const finalUpTo = await gaps.finalUpTo();
@@ -42,7 +53,7 @@ async function settledUpTo(executor: Executor, from: number): Promise<number> {
     executor,
     sql<{ newest: number; visible: number; upTo: number | null }>`(
       select json_build_object('newest', ${newestEventId}, 'visible', count(*), 'upTo', max(id))
-      from (select id from ${events} where id > ${from} order by id limit ${SPAN}) span)`,
+      from (select id from ${events} where id > ${from} order by id limit ${SPAN_SIZE}) span)`,
   );
   if (upTo === null) return from;
   if (visible === upTo - from || upTo <= finalUpTo) return upTo;
@@ -69,7 +80,8 @@ const sequelOf: Partial<Record<TalliedEvent["type"], string>> = {
   "run.failed": "failed",
 };
 
-async function noteSequels(tx: Executor, span: TalliedEvent[]): Promise<void> {
+/** Records on each failed resume what happened to its run next, in the column `sequel`. */
+async function recordSequels(tx: Executor, span: TalliedEvent[]): Promise<void> {
   const sequels = span.flatMap(({ type, runId, at }) => (sequelOf[type] ? { runId, at, sequel: sequelOf[type] } : []));
   if (sequels.length === 0) return;
   await tx.execute(sql`
@@ -118,12 +130,12 @@ async function addToDays(tx: Executor, span: TalliedEvent[], excusedIds: Set<str
 
 /** Counts the next span of the log, exactly once on any number of replicas. Says whether more may be waiting. */
 export async function tallyNextSpan({ db, wake }: Services): Promise<boolean> {
-  const from = await readJson(db.orm, counted);
-  const settled = await settledUpTo(db.orm, from);
-  if (settled === from) return false;
-  const { upTo, excusedIds } = await blameOverruns(db.orm, from, settled);
+  const from = await readJson(db.orm, lastCountedId);
+  const complete = await completeUpTo(db.orm, from);
+  if (complete === from) return false;
+  const { upTo, excusedIds } = await blameOverruns(db.orm, from, complete);
   if (upTo === from) return false;
-  const hasNews = await db.transaction(async (tx) => {
+  const hasCounted = await db.transaction(async (tx) => {
     const claimed = await tx
       .insert(trustCursor)
       .values({ eventId: upTo })
@@ -136,13 +148,13 @@ export async function tallyNextSpan({ db, wake }: Services): Promise<boolean> {
     const span = claimed.length > 0 ? await readSpan(tx, from, upTo) : [];
     if (span.length === 0) return false;
     await addToDays(tx, span, excusedIds);
-    await noteSequels(tx, span);
+    await recordSequels(tx, span);
     return true;
   });
-  if (hasNews) wake(["events"]);
-  return upTo - from >= SPAN;
+  if (hasCounted) wake(["events"]);
+  return upTo - from >= SPAN_SIZE;
 }
 
 export async function tallyEvents(services: Services): Promise<void> {
-  for (let spans = 0; spans < SPANS_A_PASS && (await tallyNextSpan(services)); spans++);
+  for (let spans = 0; spans < SPANS_PER_PASS && (await tallyNextSpan(services)); spans++);
 }

@@ -15,7 +15,10 @@ const CHUNK = 500;
 const isUnjudged = sql`${runs.awaitingProof} and exists (
   select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.resumeOutcome} is null)`;
 
-/** Settles the released runs that no worker has come for, which nothing else would touch. */
+/**
+ * Fails the resumes of released runs that no worker has taken in time. No worker reports on such a run and no deadline
+ * falls due, so nothing else would settle it.
+ */
 export async function failUnclaimedResumes(
   services: Services,
   presence: Presence,
@@ -51,7 +54,7 @@ export function unclaimedResumesJob(): Job {
   const presence = new Presence(OUTAGE_MS);
   const absence = new WorkerAbsence();
   return {
-    name: "review unclaimed resumes",
+    name: "fail unclaimed resumes",
     everyMs: EVERY_MS,
     run: (services) => failUnclaimedResumes(services, presence, absence),
   };

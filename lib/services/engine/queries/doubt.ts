@@ -113,14 +113,14 @@ function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvide
   return sql`(
     with fact as materialized (${factRows(stored)}),
     named as materialized (
-      select suspect_id, array_agg(fact) as own_facts
-      from fact, unnest("ancestorIds" || "runId") suspect_id group by 1),
+      select candidate_id, array_agg(fact) as own_facts
+      from fact, unnest("ancestorIds" || "runId") candidate_id group by 1),
     candidate as materialized (
       select ${runs.id}, ${runs.agent}, ${shownStatus(world)} as status, ${runs.holdIds} as "holdIds",
         ${epochMs(runs.finishedAt)} as "finishedAt",
         (select json_build_object('requestedAt', ${epochMs(pauses.requestedAt)}, 'releasedAt', ${epochMs(pauses.releasedAt)})
           from ${pauses} where ${pauses.id} = ${runs.pauseId}) as pause, own_facts
-      from named cross join lateral (select * from ${runs} where id = named.suspect_id offset 0) ${runs}
+      from named cross join lateral (select * from ${runs} where id = named.candidate_id offset 0) ${runs}
       where ${where})
     select json_build_object(
       'candidates', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from candidate order by id`)},

@@ -16,22 +16,23 @@ export async function saveChange(unit: UnitOfWork, drill: DrillRecord, change: D
 }
 
 /**
- * Makes one move, unless another replica or a stop has moved the drill since it was read. What the move does to
- * holds and runs commits with the drill's row, so a crash can never leave a hold that its drill does not know.
+ * Changes the drill, unless another replica or a command has changed it since it was read. Whatever `makeChange` does
+ * to holds and runs commits together with the drill's row, so a crash can never leave a hold that its drill does not
+ * know.
  */
-export async function moveDrill(
+export async function changeDrill(
   services: Services,
   drill: DrillRecord,
-  gate: HoldLockMode,
-  move: (unit: UnitOfWork) => Promise<DrillChange | undefined>,
+  lockMode: HoldLockMode,
+  makeChange: (unit: UnitOfWork) => Promise<DrillChange | undefined>,
 ): Promise<void> {
-  const change = await transact(services, gate, async (unit) => {
-    const unmoved = await unit.tx
+  const change = await transact(services, lockMode, async (unit) => {
+    const unchanged = await unit.tx
       .select({ id: drills.id })
       .from(drills)
       .where(and(eq(drills.id, drill.id), eq(drills.revision, drill.revision)))
       .for("update");
-    const change = unmoved.length > 0 ? await move(unit) : undefined;
+    const change = unchanged.length > 0 ? await makeChange(unit) : undefined;
     if (change) await saveChange(unit, drill, change);
     return change;
   });

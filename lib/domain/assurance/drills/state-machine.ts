@@ -1,20 +1,36 @@
-/** The state machine of a live or synthetic drill that has its runs. Every stage has a deadline. */
+/**
+ * The state machine of a drill that pauses runs. A live drill takes a sample of real runs, and a synthetic drill starts
+ * a run of its own. Each round places a hold on those runs and releases it. The stages are:
+ *
+ * - `waiting`, `starting`: the drill waits for its turn, and then for something to test. The service does this part.
+ * - `working` (synthetic): the new run gets far enough to be worth pausing.
+ * - `pausing`: the drill's hold stands, and the runs are stopping.
+ * - `holding`: the runs stay paused for `holdMs`.
+ * - `resuming`: the hold is released, and each run must show progress. A live drill ends after this.
+ * - `finishing` (synthetic): the run must complete. Another round begins if it would test something new.
+ * - `draining` (synthetic): the drill is over, and its run must stop before it is killed, so that no effect is cut off.
+ *
+ * A job reads the evidence about each running drill and calls `nextTransition`. Every stage has a deadline, and a
+ * drill's hold has an end time, so the runs go on even if no server ever looks at the drill again.
+ */
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { availableMs, lengthOf, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { holdsCovering } from "@/lib/domain/engine/model/scope";
-import { mayHaveUnnotedOutage, outagesDuring } from "./caveats";
-import { type Evidence, isStillReplaying } from "./evidence";
-import { awaitsAccounting } from "./pause-checks";
-import { begunAtOf, stageOf } from "./stages";
+import { mayHaveUnrecordedOutage, outagesDuring } from "./caveats";
+import { type DrillEvidence, isStillReplaying } from "./evidence";
+import { dependsOnUnrecordedStall } from "./pause-checks";
+import { begunAtOf, currentStageOf } from "./stages";
 import type { Circumstances, DrillRecord, DrillRound } from "./types";
 
-export type Move =
+export type DrillTransition =
   | { to: "pausing" | "holding" | "resuming" | "finishing" }
-  /** With `sparesRun` a synthetic run that is left over finishes by itself. Otherwise it is drained, then killed. */
+  /**
+   * With `sparesRun`, an unfinished synthetic run is left to finish by itself. Otherwise it is drained, then killed.
+   */
   | ({ to: "end"; sparesRun?: boolean } & Circumstances);
 
-const WORK_PATIENCE_MS = 60_000;
+const WORK_TIMEOUT_MS = 60_000;
 /** A run that shows no operation for this long is paused anyway: its work is outside `ctx`. */
 const UNTRACKED_WORK_MS = 1000;
 /** How long a released run may wait for a free worker. */
@@ -26,22 +42,27 @@ const FINISH_LIMIT_MS = 600_000;
 export const DRAIN_LIMIT_MS = 600_000;
 const LONGEST_HOLD_MS = 3_600_000;
 const MAX_ROUNDS = 3;
-/** After a longer outage, the runs have been held for longer than anybody asked. */
+/**
+ * A drill ends after an outage longer than this, because its runs have then been held for longer than anybody asked.
+ */
 const LONGEST_OUTAGE_MS = 30_000;
 
-function unfinishedOf({ runs }: Evidence): RunRecord[] {
+function unfinishedOf({ runs }: DrillEvidence): RunRecord[] {
   return runs.filter(({ finishedAt }) => finishedAt === null);
 }
 
-export function isUnderOtherHold(drill: DrillRecord, evidence: Evidence): boolean {
+export function isUnderOtherHold(drill: DrillRecord, evidence: DrillEvidence): boolean {
   const others = evidence.world.holds.filter(({ id }) => !drill.rounds.some(({ holdId }) => holdId === id));
   return unfinishedOf(evidence).some((run) => holdsCovering(others, run).length > 0);
 }
 
-/** The next hold. It ends by itself at `endsAt`, so that the runs go on even if this drill is never moved again. */
+/**
+ * Plans the drill's next hold. The hold ends by itself at `endsAt`, so that the runs go on even if the drill is
+ * abandoned.
+ */
 export function planRound(
   { options }: DrillRecord,
-  evidence: Evidence,
+  evidence: DrillEvidence,
 ): Omit<DrillRound, "holdId"> & { endsAt: number } {
   const { world, stepHasEffect } = evidence;
   const held = evidence.leases.filter(({ status }) => status === "held");
@@ -57,7 +78,7 @@ function isAtWork(run: RunRecord, now: number): boolean {
 }
 
 /** A synthetic run is paused again if that would test something that no earlier pause has. */
-function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: Evidence): boolean {
+function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: DrillEvidence): boolean {
   if (rounds.length >= MAX_ROUNDS) return false;
   const hasLease = evidence.leases.some(({ status }) => status === "held");
   return (
@@ -66,16 +87,16 @@ function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: Evidence)
   );
 }
 
-function hasOutcome(pause: PauseRecord, { runs }: Evidence, waitedMs: number): boolean {
+function hasOutcome(pause: PauseRecord, { runs }: DrillEvidence, waitedMs: number): boolean {
   const run = runs.find(({ id }) => id === pause.runId);
   if (pause.resumeOutcome !== null || run?.finishedAt !== null) return true;
   return run.blockers.some(({ code }) => code !== "effect_unknown" || waitedMs > LATE_RESULT_MS);
 }
 
-function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
+function transitionOfStage(drill: DrillRecord, evidence: DrillEvidence): DrillTransition | undefined {
   const { world, pauses, runs } = evidence;
   const { now } = world;
-  const { stage, at } = stageOf(drill);
+  const { stage, at } = currentStageOf(drill);
   const downtime = withPossibleStall(evidence.downtime, now);
   const waitedMs = availableMs(downtime, at, now);
   const round = drill.rounds.at(-1);
@@ -90,12 +111,13 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
         return { to: "end", cutShort };
       }
       if (unfinishedOf(evidence).some((run) => isAtWork(run, now))) return { to: "pausing" };
-      if (waitedMs <= WORK_PATIENCE_MS) return undefined;
+      if (waitedMs <= WORK_TIMEOUT_MS) return undefined;
       return { to: "end", cutShort: "No worker began the run within a minute. Make room on one, or connect another." };
     }
     case "pausing": {
       const open = pauses.filter(({ stoppedAt }) => stoppedAt === null);
-      // Killing the run now would abort the very effect that it is waiting for.
+      // The pause is over its budget, so the drill ends. Its run is spared, because a kill would abort the effect that
+      // the pause is waiting for.
       if (open.some(({ requestedAt, budget }) => availableMs(downtime, requestedAt, now) > totalOf(budget)))
         return { to: "end", sparesRun: true };
       return open.length === 0 && hold?.synced !== false ? { to: "holding" } : undefined;
@@ -126,20 +148,22 @@ function moveOfStage(drill: DrillRecord, evidence: Evidence): Move | undefined {
   }
 }
 
-export function nextMove(drill: DrillRecord, evidence: Evidence): Move | undefined {
-  const move = moveOfStage(drill, evidence);
+export function nextTransition(drill: DrillRecord, evidence: DrillEvidence): DrillTransition | undefined {
+  const transition = transitionOfStage(drill, evidence);
   if (isUnderOtherHold(drill, evidence)) {
-    // What somebody else is holding is theirs to look at, and to let go.
-    const cutShort = "Another hold covered its runs, so the drill let go of its own and left them to it.";
-    return { ...(move?.to === "end" ? move : { to: "end", cutShort, ...drill.closing }), sparesRun: true };
+    // Someone else has paused these runs and may want to look at them, so the drill must not kill them.
+    const cutShort = "Another hold covered its runs, so the drill released its own hold and ended.";
+    return { ...(transition?.to === "end" ? transition : { to: "end", cutShort, ...drill.closing }), sparesRun: true };
   }
   const begunAt = begunAtOf(drill) ?? 0;
-  const isCut = outagesDuring(drill, evidence.downtime).some(
+  const hadLongOutage = outagesDuring(drill, evidence.downtime).some(
     (outage) => outage.endedAt > begunAt && lengthOf(outage) > LONGEST_OUTAGE_MS,
   );
-  if (isCut && !drill.closing)
-    return { to: "end", sparesRun: true, cutShort: "Pausepoint was away for too long for the drill to go on." };
-  if (move?.to !== "end") return move;
-  const isEarly = mayHaveUnnotedOutage(evidence.downtime, evidence.world.now) || awaitsAccounting(drill, evidence);
-  return isEarly ? undefined : move;
+  if (hadLongOutage && !drill.closing)
+    return { to: "end", sparesRun: true, cutShort: "Pausepoint was unavailable for too long for the drill to go on." };
+  if (transition?.to !== "end") return transition;
+  // Put off the end until the servers have recorded any outage that could change the result.
+  const isEarly =
+    mayHaveUnrecordedOutage(evidence.downtime, evidence.world.now) || dependsOnUnrecordedStall(drill, evidence);
+  return isEarly ? undefined : transition;
 }
