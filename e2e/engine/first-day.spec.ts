@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { advanceClock } from "@/test/support/clock";
 import { freePort, scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
 import { admin } from "@/test/support/sign-in";
@@ -78,7 +79,7 @@ test("from an empty server behind nginx to a paused first agent, and through a r
   await test.step("SIGTERM ends the server with its streams open; the page is stale until it is back", async () => {
     expect(await server.stop()).toBe(0);
     await expect(headline(page)).toHaveText("Last seen: 1 of 1 stopped");
-    await server.database.sql("update holds set created_at = created_at - interval '2 hours'");
+    await advanceClock(server.database, "2 hours");
     await server.restart();
     await expect(headline(page)).toHaveText("1 of 1 paused");
     await press(page, "Needs attention: 1");

@@ -1,8 +1,8 @@
-import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Database } from "@/db/database";
-import { setupLinks, users } from "@/db/schema";
+import { users } from "@/db/schema";
 import { createAdmin, isSetupTokenGood, issueSetupToken } from "@/lib/services/access/auth/setup";
+import { advanceClock } from "@/test/support/clock";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { admin } from "@/test/support/sign-in";
 
@@ -15,7 +15,7 @@ afterAll(() => db.close());
 test("a wrong or expired link creates nobody", async () => {
   const services = servicesOn(db);
   const expired = await issueSetupToken(services);
-  await db.orm.update(setupLinks).set({ expiresAt: sql`now() - interval '1 second'` });
+  await advanceClock(db, "1 day 1 second");
   for (const token of [expired, "wrong", ""]) {
     await expect(createAdmin(services, { ...admin, token })).rejects.toMatchObject({ code: "forbidden" });
   }

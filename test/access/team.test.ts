@@ -7,6 +7,7 @@ import { resetPassword } from "@/lib/services/access/team/password-reset";
 import { readSettings } from "@/server/shared/settings";
 import { startServer } from "@/server/start";
 import { apiOf } from "@/test/support/api";
+import { advanceClock } from "@/test/support/clock";
 import { startProvider } from "@/test/support/oidc-provider";
 import { admin, cookieOf, createDatabaseWithAdmin } from "@/test/support/sign-in";
 
@@ -78,7 +79,7 @@ describe("an invitation", () => {
   test.each([
     ["revoked", ({ id }) => api.post(`/invitations/${id}/revoke`)],
     ["replaced", ({ email }) => api.post("/invitations", { email, role: "viewer" })],
-    ["expired", () => query("update invitations set expires_at = now() - interval '1 second'")],
+    ["expired", () => advanceClock(services.db, "7 days 1 second")],
   ])("that is %s makes nobody", async (_, end) => {
     const link = await api.post("/invitations", { email: "late@example.com", role: "admin" });
     await end(link);
@@ -212,7 +213,7 @@ describe("the limit on sign-in", () => {
     );
     expect((await signIn(email, password, "192.0.2.67")).status).toBe(200);
 
-    await query("update sign_in_attempts set resets_at = now() - interval '1 second'");
+    await advanceClock(services.db, "15 minutes");
     expect((await signIn(email, password, from)).status).toBe(200);
   });
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { Webhook } from "standardwebhooks";
 import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
-import { insertInto } from "@/db/bulk";
+import { databaseNow, insertInto } from "@/db/bulk";
 import { queryRows } from "@/db/database";
 import { events } from "@/db/schema";
 import { systemActor } from "@/lib/domain/shared/actors";
@@ -25,6 +25,7 @@ import { getHold } from "@/lib/services/engine/holds/read";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { readMetrics } from "@/lib/services/upkeep/metrics";
 import { startAlertReceiver } from "@/test/support/alert-receiver";
+import { advanceClock } from "@/test/support/clock";
 import { createDatabase, servicesOn } from "@/test/support/database";
 import { waitFor } from "@/test/support/wait";
 
@@ -47,7 +48,8 @@ afterEach(() => run("truncate alerts, later_alerts, alert_marks, alert_deliverie
 afterAll(() => receiver.close());
 
 async function record(type, data, { holdId = null, times = 1 } = {}) {
-  const rows = Array.from({ length: times }, () => ({ type, data, holdId, runId: randomUUID(), at: Date.now() }));
+  const [{ now }] = await queryRows(db.orm, sql`select ${databaseNow} as now`);
+  const rows = Array.from({ length: times }, () => ({ type, data, holdId, runId: randomUUID(), at: Number(now) }));
   await db.orm.execute(insertInto(events, rows));
 }
 const overdue = (options) => record("pause.overdue", { waitingOn: "effects" }, options);
@@ -91,7 +93,7 @@ describe("alerts", () => {
       await work();
     }
     expect(received()).toHaveLength(3);
-    await run("update alerts set raised_at = raised_at - interval '5 minutes'");
+    await advanceClock(db, "5 minutes");
     await work();
     expect(received().map(({ count }) => count)).toEqual([1, 1, 1, 3]);
   });
@@ -114,8 +116,7 @@ describe("alerts", () => {
     const { id } = await placeHold(caller, { scope: { agent: "refunds" }, reason: "Lunch" });
     await placeHold(caller, { scope: { all: true }, endsAt: "2999-01-01T00:00:00Z" });
     const sentAfter = async (interval) => {
-      await run(`update holds set created_at = created_at - interval '${interval}'`);
-      await run(`update alert_marks set marked_at = marked_at - interval '${interval}'`);
+      await advanceClock(db, interval);
       await work();
       return received().length;
     };

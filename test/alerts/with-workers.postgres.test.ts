@@ -12,7 +12,7 @@ async function listen({ api }, onTestFinished) {
   return receiver;
 }
 
-describe.concurrent("with real workers", () => {
+describe("with real workers", () => {
   test("overdue pauses reach a destination and the metrics", async ({ scene, expect, onTestFinished }) => {
     const receiver = await listen(scene, onTestFinished);
     const agent = scene.agent("payer");
@@ -46,6 +46,8 @@ describe.concurrent("with real workers", () => {
     await scene.outside.reached("think");
     await scene.paused(id);
     await worker.stop();
+    // The alert is due once less than a quarter of the lease's ten minutes is left.
+    await scene.advanceClock(460_000);
     const { data } = await receiver.received(({ type }) => type === "alert.lease_lapsing");
     expect(data).toMatchObject({ runIds: [id], message: expect.stringContaining('"renew"') });
   });

@@ -4,9 +4,9 @@ import { waitFor } from "@/test/support/wait";
 
 const test = sceneTest();
 
-async function startHolding(scene, policy) {
+async function startHolding(scene, policy, env = {}) {
   const answer = scene.outside.stall("think");
-  const worker = await scene.worker();
+  const worker = await scene.worker(env);
   const id = await scene.start("locker", { policy });
   await scene.outside.reached("think");
   return { id, answer, worker };
@@ -14,7 +14,10 @@ async function startHolding(scene, policy) {
 
 const writes = ({ outside }) => outside.names().filter((name) => name.startsWith("write"));
 
-describe.concurrent("a lease", () => {
+/** The server asks a worker to renew a paused run's lease once half of its ten minutes have passed. */
+const UNTIL_RENEWAL_MS = 301_000;
+
+describe("a lease", () => {
   test("is renewed past its lifetime during a pause, by any worker, and released at the end", async ({
     scene,
     expect,
@@ -23,8 +26,13 @@ describe.concurrent("a lease", () => {
     const resume = await scene.paused(id);
     await scene.worker();
     await worker.stop();
-    // Each renewal comes at half the lifetime.
-    await scene.outside.reached("renew", scene.outside.count("renew") + 3);
+    const expiry = async () => (await scene.api.get(`/runs/${id}/leases`)).items[0].expiresAt;
+    for (let renewals = 1; renewals <= 3; renewals++) {
+      const before = await expiry();
+      await scene.advanceClock(UNTIL_RENEWAL_MS);
+      await scene.outside.reached("renew", renewals);
+      await waitFor("the renewal to be stored", async () => (await expiry()) > before);
+    }
     expect(scene.outside.isLocked()).toBe(true);
 
     answer();
@@ -86,11 +94,13 @@ describe.concurrent("a lease", () => {
     const { id } = await startHolding(scene, "renew");
     await scene.paused(id);
     scene.outside.stealLock();
+    await scene.advanceClock(UNTIL_RENEWAL_MS);
     expect((await scene.blocked(id, "lease_lost")).blockers[0].message).toContain('"renew"');
   });
 
   test("that is lost while the run works stops it before its next effect", async ({ scene, expect }) => {
-    const { id, answer } = await startHolding(scene, "renew");
+    // The run's own worker renews on its own clock, at a third of the lifetime.
+    const { id, answer } = await startHolding(scene, "renew", { LEASE_MS: "9000" });
     scene.outside.stealLock();
     await scene.blocked(id, "lease_lost");
     answer();

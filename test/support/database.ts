@@ -1,17 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { cp } from "node:fs/promises";
-import { setFlagsFromString } from "node:v8";
 import { sql } from "drizzle-orm";
 import { type Database, queryRows } from "@/db/database";
 import { openDatabase } from "@/db/drivers/open";
 import { createServices } from "@/lib/services/assemble";
 import type { Services } from "@/lib/services/shared/context";
-import { wasmFlags } from "./economies";
 import { embeddedTemplate } from "./embedded-template";
 import { postgresServer, runSql, templateName } from "./postgres";
 import { scratchFolder } from "./scratch";
-
-for (const flag of wasmFlags()) setFlagsFromString(flag);
 
 export type DatabaseKind = Database["kind"];
 

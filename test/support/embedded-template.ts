@@ -2,12 +2,17 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { openDatabase } from "@/db/drivers/open";
 import { migrationsFolder } from "@/db/migrate";
 import { packageRoot } from "@/lib/package-root";
 import manifest from "@/package.json" with { type: "json" };
+import { wasmFlags } from "./economies";
 import { folderUntilExit } from "./scratch";
+
+// Every process that opens the embedded database for a test imports this file first.
+for (const flag of wasmFlags()) setFlagsFromString(flag);
 
 export const cacheFolder = join(packageRoot, ".cache", "test");
 

@@ -67,6 +67,10 @@ export async function startOutside() {
       return () => void errors.delete(name);
     },
     isLocked,
+    /** Brings the lock's expiry this much nearer. */
+    advanceClock(ms: number) {
+      lock.expiresAt -= ms;
+    },
     /** Lets the lock lapse and gives it to somebody else, until the returned function is called. */
     stealLock() {
       Object.assign(lock, { holder: "somebody else", expiresAt: Number.POSITIVE_INFINITY });

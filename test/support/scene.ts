@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createClient } from "pausepoint/sdk";
 import { afterAll, test as base, beforeAll } from "vitest";
 import { apiOf } from "./api";
+import { advanceClock } from "./clock";
 import { startOutside } from "./outside";
 import { type ServerOptions, startServer, type TestServer } from "./server";
 import { waitFor } from "./wait";
@@ -71,6 +72,11 @@ export async function createScene(server: TestServer) {
     effects: async (id: string) => (await client.effects(id)).items,
     events: async (id: string, type: string) =>
       (await api.get(`/runs/${id}/events`)).items.filter((event) => event.type === type),
+    /** Moves the time on for the outside world and the whole server, so use it only in a test that runs alone. */
+    async advanceClock(ms: number) {
+      outside.advanceClock(ms);
+      await advanceClock(server.database, `${ms / 1000} seconds`);
+    },
     async close() {
       await Promise.all(workers.map((worker) => worker.kill()));
       outside.close();

@@ -4,23 +4,12 @@ import { queryRows } from "@/db/database";
 import { retentionJob } from "@/lib/services/upkeep/jobs";
 import { runParts } from "@/lib/services/upkeep/retention/runs";
 import { readSettings } from "@/server/shared/settings";
+import { advanceClock } from "@/test/support/clock";
 import { servicesOn } from "@/test/support/database";
 import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
 
 const test = sceneTest();
-
-/** Moves every time in the database back, as if that many days had passed. */
-async function age(db, days: number) {
-  await db.transaction(async (tx) => {
-    await tx.execute(sql`set local session_replication_role = replica`);
-    for (const { name, columns } of await readTables(tx)) {
-      const times = columns.filter(({ type }) => type.startsWith("timestamp"));
-      const moves = times.map((column) => `"${column.name}" = "${column.name}" - interval '${days} days'`);
-      if (moves.length > 0) await tx.execute(sql.raw(`update "${name}" set ${moves.join(", ")}`));
-    }
-  });
-}
 
 test("retention removes old finished runs whole, and nothing that is still needed", async ({ scene, expect }) => {
   const { outside, server, client } = scene;
@@ -83,9 +72,9 @@ test("retention removes old finished runs whole, and nothing that is still neede
     );
   const [all, lastingBefore] = [await idsIn("runs"), await lasting()];
 
-  await age(db, 29);
+  await advanceClock(db, "29 days");
   await retain();
-  await age(db, 61);
+  await advanceClock(db, "61 days");
   await retain({ PAUSEPOINT_KEEP_RUNS_DAYS: "forever" });
   expect(await idsIn("runs")).toHaveLength(all.length);
   expect(all).toContain(family);
@@ -103,7 +92,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
 
   await query("update reviews set closed_at = now(), closed_by = '{}'");
   await query(`update operations set status = 'failed' where run_id = '${unsure}' and status = 'unknown'`);
-  await age(db, 400);
+  await advanceClock(db, "400 days");
   await retain();
   for (const id of [reviewed.id, unsure]) expect(await idsIn("runs")).not.toContain(id);
   for (const [table, column] of [["holds"], ["hold_reports", "hold_id"], ["events", "hold_id"]]) {

@@ -72,7 +72,7 @@ describe.concurrent("a resume has failed, and the agent is broken", () => {
   });
 
   test("after a lease lapsed during the hold", async ({ scene, expect }) => {
-    await scene.worker();
+    await scene.worker({ LEASE_MS: "9000" });
     const trust = trustOf(scene, "locker");
     const { id, resume } = await pausedAtThink(scene, "locker", { policy: "renew" }, "think");
     scene.outside.stealLock();

@@ -17,7 +17,8 @@ const parent = agent("parent", async ({ depth, slowSpawn }, ctx) => {
   return ctx.done(await ctx.join("result", child).catch((error) => error.name));
 });
 
-const TTL_MS = 4000;
+/** So long that no busy machine lets a lease lapse. A test that needs a renewal moves the clock, or sets this. */
+const TTL_MS = Number(process.env.LEASE_MS ?? 600_000);
 
 function lock(onPause: string) {
   const use = (action: string, leaseId: string) => ask("POST", `/lock/${action}?key=${leaseId}&ttlMs=${TTL_MS}`);
