@@ -3,7 +3,7 @@ import type { Job } from "@/lib/services/shared/job";
 import { applyRetention, type Retention } from "@/lib/services/upkeep/retention/apply";
 
 /** It skips the pass at start: after a long outage, other jobs must read the events first. */
-function retentionJob(retention: Retention): Job {
+export function retentionJob(retention: Retention): Job {
   let isFirst = true;
   return {
     name: "retention",

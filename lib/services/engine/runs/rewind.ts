@@ -124,7 +124,7 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
  * The present rows of the leases that the run had when the step after this checkpoint began. The run's events say which
  * leases those were.
  */
-function leasesClaimedAt(executor: Executor, runId: string, checkpoint: number): Promise<LeaseRecord[]> {
+export function leasesClaimedAt(executor: Executor, runId: string, checkpoint: number): Promise<LeaseRecord[]> {
   const ofRun = sql`${events} where run_id = ${runId}`;
   const saved = sql`select min(id) from ${ofRun} and type = 'checkpoint.saved' and (data ->> 'number')::int = ${checkpoint}`;
   // A migration can save its checkpoint in the middle of a step.
