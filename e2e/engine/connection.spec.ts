@@ -64,6 +64,37 @@ test("ten tabs share one stream, and all see a pause", async ({ context, dock })
   for (const tab of watchers) await expect(connection(tab)).toHaveText("Live");
 });
 
+test("a tab takes the stream over from one that hangs, and only one keeps it afterwards", async ({
+  context,
+  stage,
+  dock,
+}) => {
+  await dock.planning("hung");
+  const streams = new Map<Request, Page>();
+  context.on("request", (request) => request.url().endsWith("/live") && streams.set(request, request.frame().page()));
+  context.on("requestfailed", (request) => streams.delete(request));
+  // A page that is served over plain HTTP, other than from localhost, has no Web Locks.
+  await context.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "locks"));
+  const tabs = [await context.newPage(), await context.newPage()];
+  for (const tab of tabs) await open(tab, "/tokens");
+  await expect.poll(() => streams.size).toBe(1);
+  const [leader] = streams.values();
+  const follower = tabs.find((tab) => tab !== leader);
+
+  const devtools = await context.newCDPSession(leader);
+  await devtools.send("Debugger.enable");
+  await devtools.send("Debugger.pause");
+  await expect.poll(() => [...streams.values()].includes(follower)).toBe(true);
+  await stage.client.pause({ all: true });
+  await expect(banners(follower)).toContainText("1 of 1 paused");
+  await expect(connection(follower)).toHaveText("Live");
+
+  await devtools.send("Debugger.disable");
+  await expect.poll(() => streams.size).toBe(1);
+  await expect(banners(leader)).toContainText("1 of 1 paused");
+  for (const tab of tabs) await expect(connection(tab)).toHaveText("Live");
+});
+
 test("Pause arrives once while a slow action is pending", async ({ page, stage }) => {
   const earlier = await stage.client.pause({ agent: "shipper" });
   await open(page, `/holds/${earlier.id}`);

@@ -2,7 +2,7 @@
 
 import { ChevronLeft, ChevronRight, Play, Square } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
-import { foldAxis, offsetOf, timeAt } from "@/components/shared/timeline/axis";
+import { foldAxis } from "@/components/shared/timeline/axis";
 import { Button } from "@/components/shared/ui/button";
 import type { Drawing } from "./marks";
 import { type Moments, SCRUBBER_ID, sincePlaced } from "./moment";
@@ -16,8 +16,8 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
   const { extent, busy, stops } = drawing;
   const axis = useMemo(() => foldAxis(extent, busy), [extent, busy]);
   const [isPlaying, setPlaying] = useState(false);
-  const offset = offsetOf(axis, moment);
-  const moveTo = (to: number) => moments.choose(to >= axis.units - 0.001 ? null : timeAt(axis, to));
+  const offset = axis.offsetOf(moment);
+  const moveTo = (to: number) => moments.choose(to >= axis.units - 0.001 ? null : axis.timeAt(to));
 
   const playFrame = useEffectEvent(() => {
     const lengthMs = Math.min(Math.max(axis.units, PLAY_MS.least), PLAY_MS.most);

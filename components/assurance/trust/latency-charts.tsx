@@ -1,20 +1,22 @@
 "use client";
 
 import { clsx } from "clsx";
+import { rollup, sum } from "d3-array";
+import { scaleLog } from "d3-scale";
 import { useNow } from "@/lib/client/shared/live/provider";
-import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
 import type { Phase, TrustCharts } from "@/lib/domain/assurance/trust/types";
 import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
+import { DAY_MS } from "@/lib/domain/shared/time";
 
 const BINS = 32;
 const SHORTEST_MS = 1;
 
-/** From 0 to 1. Pauses run from milliseconds to minutes, so only a logarithmic scale shows them all. */
+/** Gives a position from 0 to 1. Pauses run from milliseconds to minutes, so only a logarithmic scale shows them all. */
 export type Scale = (ms: number) => number;
 
 export function scaleUpTo(longestMs: number): Scale {
-  return (ms) => Math.log(Math.max(ms, SHORTEST_MS)) / Math.log(longestMs * 1.5);
+  return scaleLog([SHORTEST_MS, longestMs * 1.5], [0, 1]).clamp(true);
 }
 
 const percent = (share: number) => `${share * 100}%`;
@@ -40,11 +42,14 @@ interface ChartProps {
 }
 
 export function Distribution({ charts, phase, limitMs, scale }: ChartProps) {
-  const bins = new Map<number, { count: number; upToMs: number }>();
-  for (const { upToMs, count } of charts.distribution[phase]) {
-    const bin = Math.floor(scale(upToMs) * BINS);
-    bins.set(bin, { upToMs, count: count + (bins.get(bin)?.count ?? 0) });
-  }
+  const bins = rollup(
+    charts.distribution[phase],
+    (buckets) => ({
+      count: sum(buckets, ({ count }) => count),
+      upToMs: Math.max(...buckets.map(({ upToMs }) => upToMs)),
+    }),
+    ({ upToMs }) => Math.min(Math.floor(scale(upToMs) * BINS), BINS - 1),
+  );
   const most = Math.max(1, ...[...bins.values()].map(({ count }) => count));
   const words = ({ count, upToMs }: { count: number; upToMs: number }) =>
     `${plural(count, "pause")} up to ${formatDuration(upToMs)}`;

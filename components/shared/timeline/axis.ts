@@ -1,3 +1,5 @@
+import { sum } from "d3-array";
+import { scaleLinear } from "d3-scale";
 import type { Interval } from "./types";
 
 /** An idle stretch of time that takes up only `units` of the axis, from `offset` on. */
@@ -6,16 +8,21 @@ export interface Fold extends Interval {
   units: number;
 }
 
-/** Time with its idle gaps folded. Outside the folds, one unit is one millisecond. */
+/**
+ * An axis of time on which long idle gaps are drawn short, or *folded*. Outside the folds, one unit is one millisecond.
+ */
 export interface Axis extends Interval {
   units: number;
   folds: Fold[];
+  /** How many units from the axis's start a time is. */
+  offsetOf(time: number): number;
+  timeAt(offset: number): number;
 }
 
 const SHORTEST_FOLDED_GAP_MS = 3000;
-/** A gap is folded once it would take this share of the room that the work takes. */
+/** A gap is folded if it is longer than this share of the total busy time. */
 const FOLDED_GAP_SHARE = 0.25;
-/** All folds together take at most this share of that room, and one alone a fifth of it. */
+/** Together the folds take at most this share of the unfolded time's room. One fold takes at most a fifth of that. */
 const ALL_FOLDS_SHARE = 0.4;
 
 export function foldAxis(extent: Interval, busy: readonly Interval[]): Axis {
@@ -27,28 +34,20 @@ export function foldAxis(extent: Interval, busy: readonly Interval[]): Axis {
   const unfoldedMs = Math.max(end - start - lengthOf(long), 1);
   const room = (unfoldedMs * ALL_FOLDS_SHARE) / Math.max(long.length, 5);
 
-  let savedMs = 0;
+  let last = { time: start, offset: 0 };
   const folds = long.map((gap) => {
-    const fold = { ...gap, offset: gap.start - start - savedMs, units: Math.min(room, gap.end - gap.start) };
-    savedMs += gap.end - gap.start - fold.units;
+    const fold = { ...gap, offset: last.offset + (gap.start - last.time), units: Math.min(room, gap.end - gap.start) };
+    last = { time: fold.end, offset: fold.offset + fold.units };
     return fold;
   });
-  return { start, end, units: end - start - savedMs, folds };
-}
-
-export function offsetOf(axis: Axis, time: number): number {
-  const fold = lastWhere(axis.folds, ({ start }) => start <= time);
-  if (!fold) return time - axis.start;
-  if (time >= fold.end) return fold.offset + fold.units + (time - fold.end);
-  return fold.offset + (fold.units * (time - fold.start)) / (fold.end - fold.start);
-}
-
-export function timeAt(axis: Axis, offset: number): number {
-  const fold = lastWhere(axis.folds, (candidate) => candidate.offset <= offset);
-  if (!fold) return axis.start + offset;
-  const into = offset - fold.offset;
-  if (into >= fold.units) return fold.end + (into - fold.units);
-  return fold.start + ((fold.end - fold.start) * into) / fold.units;
+  const units = last.offset + (end - last.time);
+  // The scale is linear between these points. The first and last lie outside the extent, so that times beyond it are
+  // not folded even when a fold reaches its edge.
+  const scale = scaleLinear(
+    [start - 1, start, ...folds.flatMap((fold) => [fold.start, fold.end]), end, end + 1],
+    [-1, 0, ...folds.flatMap((fold) => [fold.offset, fold.offset + fold.units]), units, units + 1],
+  );
+  return { start, end, units, folds, offsetOf: scale, timeAt: scale.invert };
 }
 
 function gapsBetween(busy: readonly Interval[], extent: Interval): Interval[] {
@@ -64,17 +63,5 @@ function gapsBetween(busy: readonly Interval[], extent: Interval): Interval[] {
 }
 
 function lengthOf(intervals: readonly Interval[]): number {
-  return intervals.reduce((sum, { start, end }) => sum + end - start, 0);
-}
-
-/** A binary search: `holds` must be true of the first folds and false of the rest. */
-function lastWhere(folds: readonly Fold[], holds: (fold: Fold) => boolean): Fold | undefined {
-  let low = 0;
-  let high = folds.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(folds[middle] as Fold)) low = middle + 1;
-    else high = middle;
-  }
-  return folds[low - 1];
+  return sum(intervals, ({ start, end }) => end - start);
 }

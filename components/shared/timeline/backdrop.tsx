@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import { formatAge } from "@/lib/domain/shared/format";
+import { DAY_MS } from "@/lib/domain/shared/time";
 import type { Axis } from "./axis";
 import type { Canvas } from "./layout";
 import { stripes } from "./look";
@@ -9,7 +10,6 @@ import type { Frame } from "./view";
 
 const TICK_ROOM_PX = 96;
 const FOLD_LABEL_ROOM_PX = 64;
-const DAY_MS = 86_400_000;
 
 /** What lies behind the marks: the times along the top, and the folds with their lengths along the bottom. */
 export function Backdrop({ axis, frame, canvas: { width, xOf } }: { axis: Axis; frame: Frame; canvas: Canvas }) {

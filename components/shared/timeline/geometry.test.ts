@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { foldAxis, offsetOf, timeAt } from "./axis";
+import { foldAxis } from "./axis";
 import { MOST_ROWS, packRows, placePieces } from "./layout";
 import { ticksOf } from "./ticks";
 import { frameOf, pan, reveal, zoom, zoomTo } from "./view";
 
 const DAY = 86_400_000;
 const mark = (start, end, tone = "neutral") => ({ id: `${start}-${end}`, start, end, tone, shape: "bar" });
+const frame = (from, to) => ({ from: expect.closeTo(from, 6), to: expect.closeTo(to, 6) });
 const whole = (end) => foldAxis({ start: 0, end }, [{ start: 0, end }]);
 const pausedForADay = foldAxis({ start: 0, end: DAY + 20_000 }, [
   { start: 0, end: 10_000 },
@@ -38,11 +39,18 @@ describe("the axis", () => {
     fc.assert(
       fc.property(fc.array(interval), fc.nat(DAY), fc.nat(DAY), (busy, a, b) => {
         const axis = foldAxis({ start: 0, end: DAY }, busy);
-        expect(Math.sign(offsetOf(axis, a) - offsetOf(axis, b))).toBe(Math.sign(a - b));
-        expect(timeAt(axis, offsetOf(axis, a))).toBeCloseTo(a, 0);
-        expect(offsetOf(axis, DAY)).toBeCloseTo(axis.units, 3);
+        expect(Math.sign(axis.offsetOf(a) - axis.offsetOf(b))).toBe(Math.sign(a - b));
+        expect(axis.timeAt(axis.offsetOf(a))).toBeCloseTo(a, 0);
+        expect(axis.offsetOf(DAY)).toBeCloseTo(axis.units, 3);
       }),
     );
+  });
+
+  test("has exact ends, and does not fold the time beyond a fold at its edge", () => {
+    const start = Date.parse("2027-01-01");
+    const axis = foldAxis({ start, end: start + DAY }, [{ start, end: start + 10_000 }]);
+    expect([axis.timeAt(0), axis.timeAt(axis.units)]).toEqual([start, start + DAY]);
+    expect(axis.offsetOf(start + DAY + 500)).toBeCloseTo(axis.units + 500);
   });
 
   test("has round ticks on both sides of a fold and none inside it", () => {
@@ -56,26 +64,26 @@ describe("the view", () => {
 
   test("zooms about its anchor, and back out to the whole", () => {
     const view = zoom(axis, null, 4, 0.2);
-    expect(frameOf(axis, view)).toEqual({ from: 150, to: 400 });
+    expect(frameOf(axis, view)).toEqual(frame(150, 400));
     expect(zoom(axis, view, 1 / 8, 0.5)).toBeNull();
   });
 
   test("follows a growing axis only when it touches the end", () => {
-    expect(frameOf(whole(2000), zoom(axis, null, 4, 1))).toEqual({ from: 1750, to: 2000 });
-    expect(frameOf(whole(2000), zoom(axis, null, 4, 0))).toEqual({ from: 0, to: 250 });
+    expect(frameOf(whole(2000), zoom(axis, null, 4, 1))).toEqual(frame(1750, 2000));
+    expect(frameOf(whole(2000), zoom(axis, null, 4, 0))).toEqual(frame(0, 250));
   });
 
   test("cannot be panned off the axis", () => {
     const view = zoom(axis, null, 4, 0.5);
-    expect(frameOf(axis, pan(axis, view, -99))).toEqual({ from: 0, to: 250 });
-    expect(frameOf(axis, pan(axis, view, 99))).toEqual({ from: 750, to: 1000 });
+    expect(frameOf(axis, pan(axis, view, -99))).toEqual(frame(0, 250));
+    expect(frameOf(axis, pan(axis, view, 99))).toEqual(frame(750, 1000));
   });
 
   test("fits an interval, and moves only for one that is off screen", () => {
     const view = zoomTo(axis, { start: 100, end: 180 });
-    expect(frameOf(axis, view)).toEqual({ from: 90, to: 190 });
+    expect(frameOf(axis, view)).toEqual(frame(90, 190));
     expect(reveal(axis, view, { start: 95, end: 96 })).toBe(view);
-    expect(frameOf(axis, reveal(axis, view, { start: 500, end: 500 }))).toEqual({ from: 450, to: 550 });
+    expect(frameOf(axis, reveal(axis, view, { start: 500, end: 500 }))).toEqual(frame(450, 550));
   });
 });
 

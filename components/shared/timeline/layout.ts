@@ -5,7 +5,7 @@ export interface Piece extends Interval {
   /** The first of its marks. */
   mark: Mark;
   count: number;
-  /** The first of the most alarming among them, which gives the piece its colour. */
+  /** The mark with the most alarming tone, which gives the piece its colour. */
   worst: Mark;
   row: number;
   left: number;
@@ -41,9 +41,9 @@ export function packRows(marks: readonly Mark[]): Mark[][] {
 export interface Canvas {
   width: number;
   xOf(time: number): number;
-  /** Outside the folds. */
+  /** The scale outside the folds. */
   msPerPx: number;
-  /** Where marks that go on are drawn to. */
+  /** The time up to which unfinished marks are drawn. */
   now: number;
 }
 
@@ -56,7 +56,8 @@ export function placePieces(
   { width, xOf, msPerPx, now }: Canvas,
   apartId: string | null = null,
 ): Piece[] {
-  // Groups are cut at fixed times. Cut by pixels, all would be replaced, under a press or the focus, as a run grows.
+  // Groups are divided at fixed times, not at fixed pixels. Otherwise every group would be replaced whenever a live run
+  // grows, including one that is being pressed or has the focus.
   const cellMs = 2 ** Math.round(Math.log2(USUAL_GROUP_PX * msPerPx));
   const cellOf = (time: number) => Math.floor(time / cellMs);
   const pieces: Piece[] = [];

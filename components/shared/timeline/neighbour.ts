@@ -1,12 +1,10 @@
+import { least } from "d3-array";
 import type { Piece } from "./layout";
 
 /** The piece of this lane that is closest in time. */
 export function nearest(pieces: readonly Piece[], time: number): Piece | undefined {
   const distance = ({ start, end }: Piece) => Math.max(start - time, time - end, 0) + Math.abs(start - time) / 1e9;
-  return pieces.reduce<Piece | undefined>(
-    (best, piece) => (best && distance(best) <= distance(piece) ? best : piece),
-    undefined,
-  );
+  return least(pieces, distance);
 }
 
 /** Where a key leads from a piece. Undefined at an edge, and for any other key. */

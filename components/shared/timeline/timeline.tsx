@@ -11,9 +11,10 @@ import {
   useRef,
   useState,
 } from "react";
+import { useResizeObserver } from "use-resize-observer";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
-import { foldAxis, offsetOf } from "./axis";
+import { foldAxis } from "./axis";
 import { Backdrop } from "./backdrop";
 import { type Canvas, NARROW_PX, type Piece, packRows, placePieces } from "./layout";
 import { ROW_PX } from "./look";
@@ -21,14 +22,13 @@ import { nearest, neighbour } from "./neighbour";
 import { PieceButton } from "./piece-button";
 import type { Interval, Lane, Mark } from "./types";
 import { useGestures } from "./use-gestures";
-import { useWidth } from "./use-width";
 import { frameOf, pan, reveal, type View, zoom, zoomTo } from "./view";
 import { ZoomControls } from "./zoom-controls";
 
 interface TimelineProps {
   /** Keep the array, and each lane's marks, the same between renders while they have not changed. */
   lanes: readonly Lane[];
-  /** Marks that go on are drawn to its end. */
+  /** The span of the axis. Unfinished marks are drawn up to its end. */
   extent: Interval;
   /** Long gaps between these are folded. */
   busy: readonly Interval[];
@@ -52,7 +52,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   const plot = useRef<HTMLDivElement>(null);
   const helpId = useId();
   const format = useTimeFormat();
-  const width = useWidth(plot);
+  const { width = 0 } = useResizeObserver({ ref: plot });
   const isMeasured = width > 0;
   const [view, setView] = useState<View>(null);
   const [focus, setFocus] = useState<{ laneId: string; markId: string; time: number } | null>(null);
@@ -65,7 +65,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   const frame = frameOf(axis, view);
   const canvas = useMemo((): Canvas => {
     const msPerPx = (frame.to - frame.from) / width;
-    return { width, msPerPx, now: extent.end, xOf: (time) => (offsetOf(axis, time) - frame.from) / msPerPx };
+    return { width, msPerPx, now: extent.end, xOf: (time) => (axis.offsetOf(time) - frame.from) / msPerPx };
   }, [axis, frame.from, frame.to, width, extent.end]);
   const placed = useMemo(
     () => rows.map((laneRows) => (canvas.width > 0 ? placePieces(laneRows, canvas, selectedId) : [])),

@@ -1,9 +1,10 @@
-import { type Axis, offsetOf, timeAt } from "./axis";
+import type { Axis } from "./axis";
 import type { Interval } from "./types";
 
 /**
- * The part of the axis on screen. Null shows all of it. It is pinned to a time, not to an offset, so that it stays
- * put as the axis grows; with no `endsAt` it follows the axis's end.
+ * The part of the axis that is on screen, or null for all of it. Its right edge is stored as a time and not as an
+ * offset, so that it stays still as the axis grows. If `endsAt` is null, it follows the axis's end. (d3-zoom's
+ * transform is relative to the whole axis, and so would drift on a live run.)
  */
 export type View = { units: number; endsAt: number | null } | null;
 
@@ -17,7 +18,7 @@ export const CLOSEST_ZOOM_UNITS = 10;
 
 export function frameOf(axis: Axis, view: View): Frame {
   if (view === null || view.units >= axis.units) return { from: 0, to: axis.units };
-  const wanted = view.endsAt === null ? axis.units : offsetOf(axis, view.endsAt);
+  const wanted = view.endsAt === null ? axis.units : axis.offsetOf(view.endsAt);
   const to = Math.min(Math.max(wanted, view.units), axis.units);
   return { from: to - view.units, to };
 }
@@ -25,7 +26,7 @@ export function frameOf(axis: Axis, view: View): Frame {
 function viewFrom(axis: Axis, from: number, units: number): View {
   if (units >= axis.units) return null;
   const to = Math.max(from, 0) + units;
-  return { units, endsAt: to >= axis.units - units / 1000 ? null : timeAt(axis, to) };
+  return { units, endsAt: to >= axis.units - units / 1000 ? null : axis.timeAt(to) };
 }
 
 /** `anchor`, from 0 at the left edge to 1 at the right, is the point that stays where it is. */
@@ -43,7 +44,7 @@ export function pan(axis: Axis, view: View, share: number): View {
 
 /** Centres the interval, which then fills `share` of the width. */
 export function zoomTo(axis: Axis, { start, end }: Interval, share = 0.8): View {
-  const [from, to] = [offsetOf(axis, start), offsetOf(axis, end)];
+  const [from, to] = [axis.offsetOf(start), axis.offsetOf(end)];
   const units = Math.max((to - from) / share, CLOSEST_ZOOM_UNITS);
   return viewFrom(axis, (from + to - units) / 2, units);
 }
@@ -51,6 +52,6 @@ export function zoomTo(axis: Axis, { start, end }: Interval, share = 0.8): View 
 /** Brings the interval on screen without zooming. A view that shows it already stays as it is. */
 export function reveal(axis: Axis, view: View, { start, end }: Interval): View {
   const { from, to } = frameOf(axis, view);
-  if (offsetOf(axis, end) >= from && offsetOf(axis, start) <= to) return view;
-  return viewFrom(axis, offsetOf(axis, start) - (to - from) / 2, to - from);
+  if (axis.offsetOf(end) >= from && axis.offsetOf(start) <= to) return view;
+  return viewFrom(axis, axis.offsetOf(start) - (to - from) / 2, to - from);
 }

@@ -5,9 +5,9 @@ import { agents, drillSchedules, drills } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { describeWait } from "@/lib/domain/assurance/drills/caveats";
 import type { DelayCause } from "@/lib/domain/assurance/drills/types";
-import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
 import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { formatAge } from "@/lib/domain/shared/format";
+import { DAY_MS } from "@/lib/domain/shared/time";
 
 /** A monthly drill renews the proof before this. */
 const WARN_AFTER_DAYS = PROOF_DAYS - 3;

@@ -1,6 +1,9 @@
 const intervals = new Map<number, { timer: ReturnType<typeof setInterval>; listeners: Set<() => void> }>();
 
-/** One timer for each length, so that a hundred counters cost one render. */
+/**
+ * Calls `listener` every `ms` while the tab is visible. Listeners with the same interval share a timer, so that React
+ * updates a hundred counters in one render.
+ */
 export function everyInterval(ms: number, listener: () => void): () => void {
   const listeners = intervals.get(ms)?.listeners ?? new Set();
   const callAll = () => {

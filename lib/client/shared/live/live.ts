@@ -6,7 +6,7 @@ import { steadyNow } from "./steady-now";
 
 export interface Freshness {
   state: "connecting" | "live" | "delayed" | "stale";
-  /** Of the oldest answer on screen. Null until the page's scripts have taken over. */
+  /** The age of the oldest answer on screen. Null until the page's scripts have started. */
   ageSeconds: number | null;
 }
 
@@ -43,7 +43,10 @@ export class Live {
     this.refresher.refresh();
   };
 
-  /** A hidden tab holds no stream and fetches nothing. Returns the way to stop. */
+  /**
+   * Starts keeping the page current, and returns the function that stops. A hidden tab holds no stream and fetches
+   * nothing.
+   */
   start(): () => void {
     let leave: (() => void) | undefined;
     const followVisibility = () => {
@@ -66,7 +69,8 @@ export class Live {
         this.stream = "up";
         this.heardAt = steadyNow();
         this.clock.observe(serverNow);
-        // On quiet ticks too: deadlines pass and workers fall silent without any event.
+        // Every tick refreshes the page, even when there has been no event: a deadline can pass, or a worker fall
+        // silent, without one.
         this.refresh();
         this.check();
       },
@@ -86,7 +90,7 @@ export class Live {
   private check(): void {
     const now = steadyNow();
     if (now - this.heardAt > staleAfterMs) this.stream = "down";
-    // A proxy may break streams and nothing else. The page then says that it is stale, but still moves.
+    // Behind a proxy that breaks streams, the page falls back to polling. It says that it is stale, but still updates.
     if (now - this.refreshedAt > pollEveryMs) this.refresh();
 
     const { ageMs, lateMs } = this.refresher.lag();

@@ -9,10 +9,10 @@ interface Progress {
   answeredAsOf: number;
 }
 
-const longestRestMs = 1500;
-const costlyRestFactor = 8;
+const longestWaitMs = 1500;
+const costlyWaitFactor = 8;
 
-/** Its own, or another's that stands in for it. */
+/** Whether the query has data on screen, either its own or a placeholder from another query. */
 function showsAnAnswer({ state, observers }: Query): boolean {
   return state.data !== undefined || observers.some(({ options }) => options.placeholderData !== undefined);
 }
@@ -20,7 +20,10 @@ function showsAnAnswer({ state, observers }: Query): boolean {
 /** Fetches again what is on screen. Each query has one request out at most, however many ticks come meanwhile. */
 export class Refresher {
   private readonly progress = new WeakMap<Query, Progress>();
-  /** What came with the page is as old as the page: its scripts may be late, or its tab may have opened unseen. */
+  /**
+   * The answers that came with the page count as being as old as the page, because its scripts may have loaded late, or
+   * its tab may have been opened in the background.
+   */
   private isFirstScreen = true;
 
   constructor(private readonly client: QueryClient) {}
@@ -63,22 +66,23 @@ export class Refresher {
     progress.busy = true;
     while (progress.wanted && query.isActive() && !document.hidden) {
       // A request that is already out may have been read before the change, so it is awaited and then repeated.
-      const joined = query.state.fetchStatus === "fetching";
-      progress.wanted = joined;
+      const wasInFlight = query.state.fetchStatus === "fetching";
+      progress.wanted = wasInFlight;
       const sentAt = steadyNow();
       const answered = await query.fetch().then(
         () => true,
-        // A refusal is shown only in place of a first answer. An earlier answer would stay on screen, and grow old.
+        // A refusal counts as an answer only if the query has no data. Otherwise the earlier data stays on screen, and
+        // must go on ageing.
         (error) => error instanceof ApiError && error.isRefusal && query.state.data === undefined,
       );
-      if (joined) continue;
+      if (wasInFlight) continue;
       if (answered) progress.answeredAsOf = sentAt;
-      // A slow answer means a busy server, which has pauses to commit: leave it as long again, or longer if
-      // the answer is a costly one.
+      // A slow answer means that the server is busy, and it may have pauses to commit. So wait as long as the answer
+      // took before asking again, or several times as long for an expensive query.
       const tookMs = steadyNow() - sentAt;
       const everyMs = query.meta?.everyMs ?? 0;
-      const restMs = Math.max(Math.min(tookMs * (everyMs > 0 ? costlyRestFactor : 1), longestRestMs), everyMs - tookMs);
-      await new Promise((resolve) => setTimeout(resolve, restMs));
+      const waitMs = Math.max(Math.min(tookMs * (everyMs > 0 ? costlyWaitFactor : 1), longestWaitMs), everyMs - tookMs);
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
     }
     progress.busy = false;
   }

@@ -6,7 +6,10 @@ import { useHydrated, useNow } from "./provider";
 
 const freshMs = 3000;
 
-/** Back and Forward bring a page's first answers again, however old. They must not pass for the present. */
+/**
+ * Gives the queries the answers that came with the page, unless they are old. Back and Forward restore those answers
+ * however old they are, and they must not be shown as current.
+ */
 export function Seeds({ state, readAt, children }: { state: DehydratedState; readAt: number; children: ReactNode }) {
   const isFresh = useNow(null) - readAt < freshMs;
   const hydrated = useHydrated();

@@ -12,7 +12,7 @@ export class ServerClock {
     this.offsets = [...this.offsets.slice(1 - samplesKept), serverNow - performance.now()];
   }
 
-  /** Every sample is late by its time in transit, so the largest offset is the truest. */
+  /** Every sample is late by its time in transit, so the largest offset is the most accurate. */
   now(): number {
     return Math.round(performance.now() + Math.max(...this.offsets));
   }

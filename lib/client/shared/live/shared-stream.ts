@@ -3,15 +3,22 @@ import { openTickStream, type TickListener } from "./tick-stream";
 
 type Notice = { type: "resigned" | "down" } | { type: "leading"; tabId: string } | { type: "tick"; serverNow: number };
 
-const beatMs = 1000;
+const heartbeatMs = 1000;
 const leaderSilenceMs = 3000;
 const staggerMs = 100;
 
 /**
- * Over HTTP/1.1 a browser has six connections to a host, and Pause needs one. So one tab leads: it holds the stream
- * and passes its ticks on. Web Locks are missing on plain http, so the tabs elect it themselves: a tab that hears no
- * leader leads, and of two leaders the one with the greater id yields. A tick carries no data, so a moment with two
- * leaders, or none, loses nothing. Returns the way to leave.
+ * Shares one live stream among the browser's visible tabs, and returns the function that leaves it. Over HTTP/1.1 a
+ * browser has only six connections to a host, and Pause must always find one free. So one tab, the leader, holds the
+ * stream and passes its ticks on to the others.
+ *
+ * The leader announces itself every second. A tab that hears no leader for 3 s becomes one, and if two leaders meet,
+ * the one with the greater id steps down. A tick carries no data, so nothing is lost while there are two leaders or
+ * none.
+ *
+ * The libraries for electing a tab do worse here. tab-election needs Web Locks, which a page served over plain HTTP
+ * lacks. broadcast-channel uses them where it can, and a leader that hangs keeps its lock, so no other tab would take
+ * over. Without Web Locks it never makes one of two leaders step down.
  */
 export function joinSharedStream(listener: TickListener): () => void {
   const tabId = randomId();
@@ -33,19 +40,19 @@ export function joinSharedStream(listener: TickListener): () => void {
       },
     });
     // It leads even while its stream is broken: otherwise each tab would open a broken stream of its own.
-    const beat = setInterval(claim, beatMs);
+    const heartbeat = setInterval(claim, heartbeatMs);
     claim();
     stopLeading = () => {
       closeStream();
-      clearInterval(beat);
+      clearInterval(heartbeat);
       stopLeading = undefined;
     };
   }
 
-  function follow(patienceMs: number) {
+  function follow(waitMs: number) {
     stopLeading?.();
     clearTimeout(takeover);
-    takeover = setTimeout(lead, patienceMs + Math.random() * staggerMs);
+    takeover = setTimeout(lead, waitMs + Math.random() * staggerMs);
   }
 
   channel.onmessage = ({ data: notice }: MessageEvent<Notice>) => {
@@ -56,7 +63,7 @@ export function joinSharedStream(listener: TickListener): () => void {
     else claim();
   };
 
-  // Most often it is the only tab in view, so it does not wait to hear of another.
+  // A tab that has just become visible is usually the only one, so it leads at once instead of listening for another.
   lead();
 
   return () => {

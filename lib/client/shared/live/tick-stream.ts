@@ -7,7 +7,7 @@ export interface TickListener {
   onDown(): void;
 }
 
-/** Keeps one stream open until it is stopped. EventSource gives up for good after a 502, so retrying is ours. */
+/** Keeps one stream open until it is stopped. EventSource gives up for good after a 502, so this reconnects it. */
 export function openTickStream({ onTick, onDown }: TickListener): () => void {
   let source: EventSource;
   let timer: ReturnType<typeof setTimeout>;
@@ -20,7 +20,7 @@ export function openTickStream({ onTick, onDown }: TickListener): () => void {
 
   function fail() {
     source.close();
-    // One break may be a proxy closing an old connection, and is mended before it matters.
+    // A single break is not reported: it may be a proxy closing an old connection, and reconnecting takes 100 ms.
     if (failures > 0) onDown();
     after(Math.min(longestRetryMs, 100 * 2 ** failures++), connect);
   }

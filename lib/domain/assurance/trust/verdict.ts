@@ -1,7 +1,7 @@
 import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { AgentCode, DrillRecord } from "@/lib/domain/assurance/drills/types";
-import { DAY_MS } from "@/lib/domain/assurance/drills/wall-clock";
 import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
+import { DAY_MS } from "@/lib/domain/shared/time";
 import type { RunAndTime, TrustTally, Warning } from "./tally";
 import { type ReasonCode, type TrustReason, type Verdict, verdicts } from "./types";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { outsideBlackouts } from "@/lib/domain/assurance/drills/blackouts";
 import type { Cadence, Timing } from "@/lib/domain/assurance/drills/types";
-import { isTimeZone } from "@/lib/domain/assurance/drills/wall-clock";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { text } from "@/lib/services/shared/fields";
+import { outsideBlackouts } from "./blackouts";
 import { nextDue, whyImpossible } from "./timing";
+import { isTimeZone } from "./wall-clock";
 
 const timeOfDay = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, "must be a time of day, such as 09:30");
 const time = timeOfDay.default("10:00");

@@ -8,7 +8,6 @@ import { and, eq, sql } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { drillSchedules, drills } from "@/db/schema";
-import { outsideBlackouts } from "@/lib/domain/assurance/drills/blackouts";
 import { describeMiss } from "@/lib/domain/assurance/drills/caveats";
 import { createDrill, type DrillRequest } from "@/lib/domain/assurance/drills/create";
 import { isHeldBack } from "@/lib/domain/assurance/drills/turns";
@@ -24,6 +23,7 @@ import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
+import { outsideBlackouts } from "./blackouts";
 import { backlogOf, nextDue } from "./timing";
 
 /** A drill that starts later than this says so. */

@@ -35,6 +35,18 @@ test.each(dailyAt("02:30"))("02:30 in Rome is due once as they go forward: $ever
   expect(times(cadence, zone, "2027-03-28T01:10Z", 1)).toEqual(["2027-03-28T01:30"]);
 });
 
+test("a half-hour change of the clocks moves a skipped time by half an hour", () => {
+  expect(times({ every: "day", time: "02:15" }, "Australia/Lord_Howe", "2027-10-01T00:00Z", 3)).toEqual([
+    "2027-10-01T15:45",
+    "2027-10-02T15:45",
+    "2027-10-03T15:15",
+  ]);
+});
+
+test.each(["PST", "US/Pacific", "america/los_angeles"])("%s is a name for the same zone", (zone) => {
+  expect(times({ every: "day", time: "09:00" }, zone, "2027-07-01T00:00Z", 1)).toEqual(["2027-07-01T16:00"]);
+});
+
 test("monthly on the 31st is twelve a year", () => {
   const due = times({ every: "month", day: 31, time: "10:00" }, "UTC", "2028-01-01T00:00Z", 12);
   expect(due.map((at) => at.slice(5, 10)).join(" ")).toBe(

@@ -1,12 +1,15 @@
 /** When a schedule is due. The cron library sees only wall times, so daylight saving is handled in one place. */
 import { Cron } from "croner";
 import cronstrue from "cronstrue";
-import { outsideBlackouts, weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
+import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
 import type { Cadence, Timing, TimingPreview } from "@/lib/domain/assurance/drills/types";
-import { DAY_MS, offsetMs, toInstant } from "@/lib/domain/assurance/drills/wall-clock";
 import { iso } from "@/lib/domain/shared/time";
+import { outsideBlackouts } from "./blackouts";
+import { WallClock } from "./wall-clock";
 
 const SHORTEST_MONTH = 28;
+/** Longer than any change of the clocks for daylight saving. */
+const CLOCK_CHANGE_MS = 3 * 60 * 60 * 1000;
 
 function cronOf(cadence: Cadence): string {
   if (cadence.every === "cron") return cadence.cron;
@@ -15,7 +18,7 @@ function cronOf(cadence: Cadence): string {
   return `${minute} ${hour} ${day} * ${cadence.every === "week" ? cadence.weekday : "*"}`;
 }
 
-/** A month that lacks the day has its drill on its last. */
+/** A monthly drill on a day that the month lacks, such as 31 April, is due on the month's last day. */
 function isTheDay(cadence: Cadence, wall: Date): boolean {
   if (cadence.every !== "month") return true;
   const lastDay = new Date(Date.UTC(wall.getUTCFullYear(), wall.getUTCMonth() + 1, 0)).getUTCDate();
@@ -41,12 +44,14 @@ export function whyImpossible(expression: string, now: number): string | undefin
 export function* dueTimes(timing: Timing, after: number): Generator<number> {
   const { cadence, timeZone } = timing;
   const cron = parseCron(cronOf(cadence));
+  const clock = new WallClock(timeZone);
   let latest = after;
-  // From the earlier offset, or a time that the clocks have just skipped would be passed over.
+  // If the clocks have just gone forward, the search starts from what they would have shown without the change. A due
+  // time in the skipped hour would otherwise be missed.
   const wallAt = (instant: number) =>
-    new Date(instant + Math.min(offsetMs(instant, timeZone), offsetMs(instant - DAY_MS / 8, timeZone)));
+    new Date(Math.min(clock.toWall(instant), clock.toWall(instant - CLOCK_CHANGE_MS) + CLOCK_CHANGE_MS));
   for (let wall = cron.nextRun(wallAt(after)); wall; wall = cron.nextRun(wall)) {
-    const instant = toInstant(wall.getTime(), timeZone);
+    const instant = clock.toInstant(wall.getTime());
     if (instant <= latest || !isTheDay(cadence, wall)) continue;
     const due = outsideBlackouts(timing, instant);
     if (due === null) return;
@@ -87,7 +92,7 @@ export function previewTiming(timing: Timing, first: number | null): TimingPrevi
   return { inWords: `${cadenceInWords(timing.cadence)}, ${timing.timeZone}`, nextTimes: times.map((due) => iso(due)) };
 }
 
-/** Of a longer backlog, the oldest are recorded and the rest skipped. */
+/** If more due times than this were missed, the oldest are recorded and the rest are skipped. */
 const MAX_MISSED = 50;
 
 /** The due times from `first` up to now: the last is still worth running, and the others were missed. */
