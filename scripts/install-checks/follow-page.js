@@ -22,7 +22,7 @@ import { Terminal } from "./terminal.js";
 const [clone, page] = process.argv.slice(2);
 assert.ok(clone && page, "Give the clone's folder, and the path of a page in it.");
 
-const blocks = [...readFileSync(join(clone, page), "utf8").matchAll(/^ *```(\w*)(.*)\n([^]*?)^ *```$/gm)].map(
+const blocks = [...readFileSync(join(clone, page), "utf8").matchAll(/^ *```(\w*)(.*)\n([\s\S]*?)^ *```$/gm)].map(
   ([, language, words = "", text = ""]) => ({
     language,
     options: new URLSearchParams(words.trim().replaceAll(" ", "&")),

@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
+import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/domain/assurance/drills/create";
+import { MAX_IDS } from "@/lib/services/shared/fields";
+import { limits } from "@/sdk/src/protocol";
+
+const page = readFileSync("docs/limits.md", "utf8");
+const bytesIn = { KiB: 1024, MiB: 1024 * 1024 };
+
+test("the page of limits has the figures that the code exports", () => {
+  const rows = [...page.matchAll(/^\| (.+?) +\| ([\d,]+)(?: (KiB|MiB))? +\|/gm)].map(([, what, figure, unit]) => [
+    what,
+    Number(figure.replaceAll(",", "")) * (bytesIn[unit] ?? 1),
+  ]);
+  expect(Object.fromEntries(rows)).toMatchObject({
+    "a run's state": limits.stateBytes,
+    "an input, a result, a message or a stored error": limits.valueBytes,
+    "an effect's `details`": limits.detailsBytes,
+    "levels of nesting in a value": limits.nesting,
+    "characters in an operation's key": limits.keyLength,
+    "characters in an operation's label, a progress note or an error message on screen": limits.textLength,
+    "ids in one request": MAX_IDS,
+    "runs in a batch": limits.runsPerBatch,
+    "items for one run in a batch": limits.itemsPerRun,
+    "notes in a batch": limits.notesPerBatch,
+    "[deltas](encoding.md#deltas) since the last whole state": limits.deltasPerChain,
+    "runs in a live drill": MAX_LIVE_SAMPLE,
+    "runs in a dry resume": MAX_DRY_RESUME_SAMPLE,
+  });
+  expect(page).toContain(`A password has ${minPasswordLength} to ${maxPasswordLength} characters.`);
+});
+
+test("the README's headline limits are the code's", () => {
+  const [state, value] = [limits.stateBytes, limits.valueBytes].map((bytes) => bytes / bytesIn.MiB);
+  expect(readFileSync("README.md", "utf8")).toContain(
+    `A state may be ${state} MiB, and an input or result ${value} MiB.`,
+  );
+});
