@@ -1,9 +1,11 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { hasProgram } from "./test/support/system-programs.ts";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
-const hasPostgres = hasProgram("initdb");
+const hasPostgres = hasProgram("initdb", "the tests in test/slow/ and those named *.postgres.test.ts");
 process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
 
 const everyTest = "test/**/*.test.ts";
@@ -39,12 +41,19 @@ const projects = [
   unit,
   onDatabase("embedded", "embedded", quickOnEmbedded, [postgresOnly, slowTests]),
   onDatabase("embedded", "slow-embedded", [everyTest], [postgresOnly, slowTests, ...quickOnEmbedded]),
+  onDatabase("postgres", "postgres", hasPostgres ? [everyTest] : [], [embeddedOnly, slowTests]),
+  onDatabase("postgres", "slow", hasPostgres ? [slowTests] : [], []),
 ];
-if (hasPostgres) {
-  projects.push(
-    onDatabase("postgres", "postgres", [everyTest], [embeddedOnly, slowTests]),
-    onDatabase("postgres", "slow", [slowTests], []),
-  );
+
+/**
+ * On a fresh clone Vitest knows no durations, and starts a project's largest files first. The adapters' file is the
+ * smallest and by far the longest to run, so it would start last and keep the run waiting.
+ */
+class AdaptersFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (moduleId.includes("/test/sdk/adapters/") ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
 }
 
 export default defineConfig({
@@ -57,8 +66,10 @@ export default defineConfig({
   test: {
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    // Most of these tests wait on other processes, so Vitest's default of one worker on two cores wastes time.
-    maxWorkers: "100%",
+    // These tests often wait on other processes, so it takes more workers than cores to keep the machine busy. The cap
+    // keeps their servers within the connections that the shared PostgreSQL allows.
+    maxWorkers: Math.min(availableParallelism() + 1, 12),
+    sequence: { sequencer: AdaptersFirst },
     // A process for each file would load the server's modules, and compile PGlite, over and over.
     isolate: false,
     projects,

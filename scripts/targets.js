@@ -78,7 +78,7 @@ function sourceFiles(/** @type {string} */ path) {
     .flatMap((name) => sourceFiles(join(path, name)));
 }
 
-/** Contents, not times: a checkout or a rebase touches files that it does not change. */
+/** Hashes the files' contents. Their times would not do: a checkout or a rebase touches files that it does not change. */
 function fingerprint(/** @type {string[]} */ inputs) {
   const hash = createHash("sha256");
   for (const file of inputs.flatMap(sourceFiles)) hash.update(`${file}\0`).update(readFileSync(join(root, file)));

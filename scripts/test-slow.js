@@ -5,8 +5,9 @@ import { buildIfStale } from "./targets.js";
 installIfStale();
 await buildIfStale();
 await runStages([
-  // These tests measure outages against real deadlines, so nothing runs beside them.
-  { vitest: 'vitest run --project "slow*"' },
+  // These tests hold outages to real deadlines, so they get a core each and nothing runs beside them.
+  { vitest: "vitest run --project slow --maxWorkers 100% --passWithNoTests" },
+  { embedded: "vitest run --project slow-embedded --passWithNoTests" },
   {
     browser: "tsx test/support/ensure-chromium.ts && playwright test --project slow",
     install: "bash scripts/check-install",

@@ -1,4 +1,4 @@
-import { drillAgents, drilling } from "@/test/support/drills";
+import { drillAgents, drillsClient } from "@/test/support/drills";
 import { expect, expectAccessible, open, press, region, test } from "../support";
 
 const agent = "drilled.payer";
@@ -61,7 +61,7 @@ test("setting a drill's hold to Never takes it over", async ({ page, stage }) =>
   stage.outside.stall("think kept");
   await stage.client.start(agent, { tag: "kept" });
   await stage.outside.reached("think kept");
-  const drills = drilling(stage.api);
+  const drills = drillsClient(stage.api);
   const id = await drills.start(agent, "live", { holdMs: 600_000 });
   const { holdIds } = await drills.at(id, "holding");
   await open(page, `/holds/${holdIds[0]}`);

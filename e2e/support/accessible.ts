@@ -10,8 +10,8 @@ const looks = [
 let shots = 0;
 
 /**
- * axe finds nothing and nothing scrolls sideways: dark on a phone, then light on a desk. With SCREENSHOTS set to a
- * folder, it saves both there.
+ * Checks that axe finds no violation and that the page does not scroll sideways, first in the dark theme at a phone's
+ * width, then in the light theme at a desktop's. With SCREENSHOTS set to a folder, it saves a picture of each there.
  */
 export async function expectAccessible(page: Page) {
   for (const { colorScheme, width } of looks) {

@@ -2,7 +2,7 @@ import { expect, type Page } from "@playwright/test";
 
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
-/** The last of that name, which is the dialog's while one is open. */
+/** Presses the last button of that name. While a dialog is open, that is the dialog's button. */
 export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).last().click();
 
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });

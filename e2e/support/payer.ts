@@ -16,7 +16,7 @@ async function payerOn(stage: Stage) {
   };
 }
 
-/** With a worker that runs the agents in worker.ts. */
+/** With a worker that runs the agents in payer-worker.ts. */
 export const test = base.extend<{ payer: Awaited<ReturnType<typeof payerOn>> }>({
   payer: [async ({ stage }, use) => use(await payerOn(stage)), { auto: true }],
 });

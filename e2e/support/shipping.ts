@@ -23,7 +23,7 @@ async function shippingOn({ client, outside, worker }: Stage) {
   };
 }
 
-/** With a worker that runs the agents in worker.ts. */
+/** With a worker that runs the agents in shipping-worker.ts. */
 export const test = base.extend<{ dock: Awaited<ReturnType<typeof shippingOn>> }>({
   dock: async ({ stage }, use) => use(await shippingOn(stage)),
 });

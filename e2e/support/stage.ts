@@ -18,7 +18,7 @@ const fullDisk = [
   "create trigger refuse before insert on checkpoints for each row execute function refuse()",
 ];
 
-/** A server with its dashboard, a signed-in admin, and the outside world in which effects are counted. */
+/** A stage is a server with its dashboard, a signed-in admin, and the outside world in which effects are counted. */
 export async function startStage({ env = {} as Env, sql = [] as string[] } = {}) {
   const database = await createDatabaseWithAdmin();
   const db = await database.open();

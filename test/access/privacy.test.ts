@@ -13,8 +13,8 @@ async function tokenFor({ api, server }, role: string, agents?: string[]) {
   return { id, target, api: apiOf(target), client: createClient(target) };
 }
 
-/** Puts the customer's data in every kind of payload. Its effect waits for `gate`. */
-async function startCustomerWorker(scene, gate = Promise.resolve()) {
+/** Puts the customer's data in every kind of payload. Its effect waits for `mayPay`. */
+async function startCustomerWorker(scene, mayPay = Promise.resolve()) {
   const name = scene.agent("customer");
   const customer = defineAgent({
     name,
@@ -27,7 +27,7 @@ async function startCustomerWorker(scene, gate = Promise.resolve()) {
       }
       if (state.isLast) return ctx.done(CARD);
       await ctx.call("read", () => CARD);
-      await ctx.effect("pay", () => gate.then(() => CARD), { details: { card: CARD } });
+      await ctx.effect("pay", () => mayPay.then(() => CARD), { details: { card: CARD } });
       await ctx.receive("approval");
       return { ...state, isLast: true };
     },

@@ -78,8 +78,11 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
   });
 
   test("is unproven until it passes a drill, which can gate a deploy", async () => {
-    const gate = ["trust", "invoices", "--require", "at_risk"];
-    expect(await pausepoint(server, ...gate)).toMatchObject({ code: 1, stdout: expect.stringContaining("unproven") });
+    const requireTrust = ["trust", "invoices", "--require", "at_risk"];
+    expect(await pausepoint(server, ...requireTrust)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("unproven"),
+    });
     const nothingToTest = await asJson(server, "drill", "invoices", "--kind", "live");
     expect(nothingToTest).toMatchObject({ code: 1, json: { status: "inconclusive" } });
 
@@ -91,6 +94,6 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
       stdout: expect.stringMatching(/^The synthetic drill of invoices: passed/),
     });
     expect(readNew()).toEqual([1, 2, 3]);
-    expect((await pausepoint(server, ...gate)).code).toBe(0);
+    expect((await pausepoint(server, ...requireTrust)).code).toBe(0);
   });
 });

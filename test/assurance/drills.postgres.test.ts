@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { checkOf, failedChecks, reasonsOf, staged } from "@/test/support/drills";
+import { checkOf, failedChecks, reasonsOf, withDrills } from "@/test/support/drills";
 import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
 import { startProxy } from "@/test/support/worker-proxy";
@@ -17,7 +17,7 @@ async function runPastEffect({ outside, start }, tag, labels?) {
 test("a synthetic drill pauses a call, then an effect, resumes elsewhere and sees its run finish", async ({
   scene,
 }) => {
-  const { drills, payer, worker, outside, api } = staged(scene);
+  const { drills, payer, worker, outside, api } = withDrills(scene);
   await Promise.all([worker(), worker()]);
   const [think, write] = [outside.stall("think drill"), outside.stall("write drill in a drill")];
   const id = await drills.start(payer, "synthetic");
@@ -38,7 +38,7 @@ test("a synthetic drill pauses a call, then an effect, resumes elsewhere and see
 });
 
 test("a live drill keeps to its sample, leaves out labels, and never lifts another hold", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, payer, outside, api } = at;
   await at.worker();
   const vip = await runPastEffect(at, "vip", { tier: "vip" });
@@ -67,7 +67,7 @@ test("a live drill keeps to its sample, leaves out labels, and never lifts anoth
 });
 
 test("a drill can be stopped, outlives its server, and fails on a lease that was lost", async ({ scene }) => {
-  const { drills, worker, outside, api, server } = staged(scene);
+  const { drills, worker, outside, api, server } = withDrills(scene);
   await worker();
   const locker = scene.agent("locker");
   outside.stall("think");
@@ -96,7 +96,7 @@ test("a drill can be stopped, outlives its server, and fails on a lease that was
 test("a drill that is stopped before a silent worker reports still has a pause on record for each run", async ({
   scene,
 }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const worker = await at.worker();
   // A hold on this many is left to their worker's reports at first.
   const runIds = await Promise.all(Array.from({ length: 25 }, (_, tag) => runPastEffect(at, `${tag}`)));
@@ -110,7 +110,7 @@ test("a drill that is stopped before a silent worker reports still has a pause o
 });
 
 test("a new version is given a dry resume, which runs no step and finds a bad migration", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, payer, outside, api } = at;
   const old = await at.worker();
   outside.stall("think a");
@@ -139,7 +139,7 @@ test("a new version is given a dry resume, which runs no step and finds a bad mi
 });
 
 test("a dry resume passes although the worker's requests are dropped", async ({ scene, onTestFinished }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const proxy = await startProxy(scene.server.url);
   onTestFinished(proxy.close);
   await at.worker({ PAUSEPOINT_URL: proxy.url });
@@ -150,7 +150,7 @@ test("a dry resume passes although the worker's requests are dropped", async ({ 
 });
 
 test("a broken agent is trusted again only once it is resolved and a drill has passed", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, payer, api } = at;
   await api.patch("/fleet", { targetMs: 180_000 });
   const first = await at.worker();
@@ -194,7 +194,7 @@ test("a broken agent is trusted again only once it is resolved and a drill has p
 });
 
 test("with nothing to test a drill is inconclusive, and bad input is refused by name", async ({ scene }) => {
-  const { drills, payer, worker, api } = staged(scene);
+  const { drills, payer, worker, api } = withDrills(scene);
   await worker();
   const idle = await Promise.all([
     drills.run(payer, "live"),
@@ -226,7 +226,7 @@ test("with nothing to test a drill is inconclusive, and bad input is refused by 
 test("a forecast is no data at first, then follows the effect in flight and is kept with the pause", async ({
   scene,
 }) => {
-  const { payer, worker, outside, api } = staged(scene);
+  const { payer, worker, outside, api } = withDrills(scene);
   await worker();
   const forecast = async () => (await api.post("/forecasts", { scopes: [{ agent: payer }] })).items[0];
   expect(await forecast()).toMatchObject({ expectedMs: 0 });

@@ -5,7 +5,7 @@ import { sampleAgents } from "@/examples/catalogue";
 import { Receiver } from "@/examples/receiver/client";
 import { startReceiver } from "@/examples/receiver/server";
 import { apiOf } from "@/test/support/api";
-import { drilling, failedChecks, reasonsOf } from "@/test/support/drills";
+import { drillsClient, failedChecks, reasonsOf } from "@/test/support/drills";
 import { scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
@@ -25,7 +25,7 @@ async function connect(agents) {
 beforeAll(async () => {
   [server, receiver] = await Promise.all([startServer(), startReceiver({ dir: scratchFolder() })]);
   api = apiOf(server);
-  drills = drilling(api);
+  drills = drillsClient(api);
   // A thirtieth of this is the signal's share, which a busy machine must not fail.
   await api.patch("/fleet", { targetMs: 900_000 });
   await connect(sampleAgents(new Receiver(receiver.url), { faults: true }));

@@ -72,10 +72,10 @@ test("a run whose checkpoint cannot be written is never paused, shows why, and h
   expect,
 }) => {
   await scene.worker();
-  const gate = await scene.client.pause({ agent: scene.agent("counter") });
+  const hold = await scene.client.pause({ agent: scene.agent("counter") });
   const [id, other] = [await scene.start("counter", { to: 2 }), await scene.start("counter", { to: 2, tag: "other" })];
   await alter(scene, `alter table checkpoints add constraint disk_is_full check (run_id <> '${id}' or number < 2)`);
-  await scene.client.resume(gate.id);
+  await scene.client.resume(hold.id);
   await scene.until(id, ({ saveError }) => saveError);
   expect(await scene.result(other)).toBe(2);
 

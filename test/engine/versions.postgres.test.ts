@@ -82,15 +82,15 @@ describe.concurrent("a newer version", () => {
   });
 
   test("rolls out under load with no effect lost or repeated", async ({ scene, expect }) => {
-    const gate = Array.from({ length: 12 }, (_, tag) => scene.outside.stall(`think${tag} 4`));
+    const answers = Array.from({ length: 12 }, (_, tag) => scene.outside.stall(`think${tag} 4`));
     const old = [await scene.worker(), await scene.worker()];
-    const ids = await Promise.all(gate.map((_, tag) => scene.start("versioned", { to: 6, tag, restMs: 150 })));
+    const ids = await Promise.all(answers.map((_, tag) => scene.start("versioned", { to: 6, tag, restMs: 150 })));
     await scene.outside.reached("write0 0");
     for (const worker of old) {
       await scene.worker({ VERSION: "2", REPLAYS: "1" });
       expect(await worker.stop()).toBe(0);
     }
-    for (const open of gate) open();
+    for (const answer of answers) answer();
     expect(await Promise.all(ids.map(scene.result))).toEqual(ids.map(() => ({ at: 6, version: 2 })));
     const writes = scene.outside.names().filter((name) => name.startsWith("write"));
     expect([writes.length, new Set(writes).size]).toEqual([72, 72]);

@@ -2,7 +2,10 @@ import { randomUUID } from "node:crypto";
 import { listen } from "./event-stream";
 import { waitFor } from "./wait";
 
-/** A worker made of requests, which owns one new run of an agent of its own. It sends no heartbeats. */
+/**
+ * Registers a worker by plain HTTP requests, without the SDK, and starts one run for it. The test then sends the
+ * protocol's items itself. It sends no heartbeats.
+ */
 export async function bareWorker(server, api, input = {}) {
   const workerId = randomUUID();
   const agent = `bare-${workerId}`;

@@ -3,7 +3,10 @@ import { findProgram } from "./system-programs";
 const headlessShell = "chromium-headless-shell";
 const fullBrowsers = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
-/** The shell costs the tests less, but operators use the full browser. `undefined` means Playwright's own download. */
+/**
+ * The tests prefer the headless shell, which is faster. The benchmark prefers the full browser, which operators use.
+ * `undefined` leaves Playwright to use its own download.
+ */
 export function findChromium(preferred: "shell" | "full" = "shell"): string | undefined {
   const names = preferred === "shell" ? [headlessShell, ...fullBrowsers] : [...fullBrowsers, headlessShell];
   return process.env.CHROMIUM_PATH || names.map(findProgram).find(Boolean);

@@ -26,11 +26,11 @@ export interface DatabaseProxy {
 interface Link {
   sockets: Socket[];
   isSilent: boolean;
-  /** How many of the trap's patterns it has sent. */
+  /** How many of the patterns given to `silenceAt` or `cutAt` this connection has sent so far. */
   matched: number;
 }
 
-/** The address of a database, with the faults of the network behind it. */
+/** A TCP proxy in front of a database, which can imitate the failures of a network. */
 export async function startDatabaseProxy(databaseUrl: string): Promise<DatabaseProxy> {
   let target = new URL(databaseUrl);
   let swallowsNew = false;

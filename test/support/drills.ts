@@ -4,7 +4,7 @@ import { waitFor } from "./wait";
 
 export const drillAgents = join(import.meta.dirname, "agents/drilled.ts");
 
-export function drilling(api: Api) {
+export function drillsClient(api: Api) {
   const get = (id: string) => api.get(`/drills/${id}`);
   async function until(id: string, matches: (drill) => unknown) {
     let last = null;
@@ -29,9 +29,9 @@ export function drilling(api: Api) {
 }
 
 /** A scene with what the tests of drills need. */
-export const staged = (scene) => ({
+export const withDrills = (scene) => ({
   ...scene,
-  drills: drilling(scene.api),
+  drills: drillsClient(scene.api),
   payer: scene.agent("payer"),
   shipper: scene.agent("shipper"),
   worker: (env = {}) => scene.worker(env, drillAgents),

@@ -4,7 +4,10 @@ import { waitFor } from "./wait";
 
 export type Outside = Awaited<ReturnType<typeof startOutside>>;
 
-/** The world beyond the worker. Effects are counted here, never in Pausepoint's own tables. */
+/**
+ * An HTTP server that stands for the systems that agents call. Tests count effects here, never in Pausepoint's own
+ * tables, and set an agent's pace by when they let a request be answered. It also has one lock, for tests of leases.
+ */
 export async function startOutside() {
   const hits: { name: string; key: string | null }[] = [];
   const stalls = new Map<string, Promise<void>>();

@@ -11,7 +11,10 @@ import { startWorker, type TestWorker } from "./worker";
 /** Short enough to wait for, and long enough that a busy machine does not lose a healthy worker. */
 export const shortTimeout = { env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "5000" } };
 
-/** One test's share of a server: its own agent names, workers and outside world. */
+/**
+ * A scene is what one test has to itself on a server that others share: its workers, its `outside` (see outside.ts), and
+ * a random prefix on its agents' names, so that no other test's worker takes its runs.
+ */
 export async function createScene(server: TestServer) {
   const prefix = `s${randomBytes(4).toString("hex")}`;
   const outside = await startOutside();

@@ -5,7 +5,7 @@ import { createDatabase, type DatabaseKind, type TestDatabase } from "./database
 
 export interface ServerOptions {
   env?: Env;
-  /** A kind gets a fresh database. Another server's `database` makes this one its replica. */
+  /** "postgres" or "embedded" gives it a new database. Another server's `database` makes this one its replica. */
   database?: DatabaseKind | TestDatabase;
   /** `true` serves the last `npm run build`. */
   dashboard?: boolean | "development";
@@ -15,7 +15,7 @@ export interface ServerOptions {
 
 export interface TestServer {
   url: string;
-  /** Has every right. */
+  /** An admin token. */
   token: string;
   database: TestDatabase;
   readonly pid: number;

@@ -14,10 +14,10 @@ export function findProgram(name: string): string | undefined {
 }
 
 /** Whether the tests that need a program can run. Under CI they must. */
-export function hasProgram(name: string): boolean {
+export function hasProgram(name: string, neededBy = "the tests that need it"): boolean {
   if (findProgram(name)) return true;
-  if (process.env.CI) throw new Error(`${name} is not installed, and CI must run the tests that need it.`);
-  console.warn(`${name} is not installed, so the tests that need it are skipped.`);
+  if (process.env.CI) throw new Error(`${name} is not installed, and CI must run ${neededBy}.`);
+  console.warn(`${name} is not installed, so ${neededBy} are skipped.`);
   return false;
 }
 

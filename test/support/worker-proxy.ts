@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
 
-/** Stands between a worker and the server, and breaks what passes. */
+/** An HTTP proxy between a worker and the server. It drops, repeats or delays requests, as `faults` says. */
 export async function startProxy(target: string) {
   const faults = { streamsCut: false, repeatsBatches: false, dropsEveryOtherAnswer: false, dropsNext: [] };
   const streams = new Set<import("node:http").ServerResponse>();

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
 import { startAlertReceiver } from "@/test/support/alert-receiver";
 import { runCli } from "@/test/support/cli";
-import { checkOf, failedChecks, reasonsOf, staged } from "@/test/support/drills";
+import { checkOf, failedChecks, reasonsOf, withDrills } from "@/test/support/drills";
 import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
 
@@ -21,7 +21,7 @@ async function drillPastFirstPause({ drills, outside, shipper }) {
 }
 
 test("eleven drills take turns, and each gives its own result", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const agents = ["a", "b", "c", "d"].map((name) => `${at.agent(name)}.shipper`);
   await Promise.all(["a", "b", "c", "d"].map((name) => at.worker({ PREFIX: at.agent(name) })));
   const track = at.outside.stall("track sample");
@@ -41,7 +41,7 @@ test("eleven drills take turns, and each gives its own result", async ({ scene }
 test.concurrent("a synthetic drill that is stopped during an effect drains it, even under overrun: abort", async ({
   scene,
 }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, api, outside, shipper } = at;
   await at.worker();
   const { id, track } = await drillPastFirstPause(at);
@@ -88,7 +88,7 @@ async function drillPastItsDrain(at, kind) {
 
 for (const kind of ["live", "synthetic"]) {
   test.concurrent(`a ${kind} drill's pause aborts no effect, even under overrun: abort`, async ({ scene }) => {
-    const at = staged(scene);
+    const at = withDrills(scene);
     const { id, runId, land } = await drillPastItsDrain(at, kind);
     land();
     expect(checkOf(await at.drills.ended(id), "no_leaks").status).toBe("passed");
@@ -98,7 +98,7 @@ for (const kind of ["live", "synthetic"]) {
 }
 
 test.concurrent("overrun: abort applies once a real hold covers a run that a drill is pausing", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { runId, land } = await drillPastItsDrain(at, "live");
   await at.pause(runId);
   await at.until(runId, ({ pause }) => pause?.outcome === "aborted");
@@ -106,7 +106,7 @@ test.concurrent("overrun: abort applies once a real hold covers a run that a dri
 });
 
 test.concurrent("a drill that is stopped in its own pause kills its run only after the drain", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await at.worker();
   const land = at.outside.stall("ship sample");
   const id = await at.drills.start(at.shipper, "synthetic");
@@ -120,7 +120,7 @@ test.concurrent("a drill that is stopped in its own pause kills its run only aft
 });
 
 test.concurrent("whoever changes the end of a drill's hold takes it over", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, api, outside } = at;
   await at.worker();
   const land = outside.stall("ship sample");
@@ -144,7 +144,7 @@ test.concurrent("whoever changes the end of a drill's hold takes it over", async
 });
 
 test.concurrent("a drill whose stop was in doubt does not pass", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await at.worker();
   at.outside.resetOnce("tip");
   at.outside.stall("think");
@@ -168,7 +168,7 @@ const waitingFor = ({ api }, { agent }, cause) =>
   });
 
 test.concurrent("a drill that is due and waiting runs though its schedule's times are edited", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await at.worker();
   const hold = await at.api.post("/holds", { scope: { agent: at.shipper } });
   const schedule = await at.api.post("/drill-schedules", { agent: at.shipper, cadence: monthly() });
@@ -182,7 +182,7 @@ test.concurrent("a drill that is due and waiting runs though its schedule's time
 });
 
 test.concurrent("a scheduled drill that finds no worker is tried again when one is back", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await (await at.worker()).stop();
   const schedule = await at.api.post("/drill-schedules", { agent: at.shipper, cadence: monthly() });
   await makeDue(at, schedule);
@@ -199,7 +199,7 @@ test.concurrent("a scheduled drill that finds no worker is tried again when one 
 test("a proof about to lapse, a long wait and a last vain attempt reach those who asked about drills", async ({
   scene,
 }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { api, server, shipper } = at;
   const receiver = await startAlertReceiver();
   await api.post("/alert-destinations", {
@@ -231,7 +231,7 @@ test("a proof about to lapse, a long wait and a last vain attempt reach those wh
 });
 
 test("Check the fix passes a finding only if it met it, on the same input and on other code", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { api, outside, shipper, drills } = at;
   const old = await at.worker({ BUILD: "old" });
   const budget = { signalMs: 60_000, drainMs: 2000, checkpointMs: 60_000 };

@@ -1,7 +1,7 @@
 /** What Pausepoint's own stalls and outages do to a drill. The tests share a server that each of them stops, so they run in turn. */
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
-import { checkOf, failedChecks, reasonsOf, staged } from "@/test/support/drills";
+import { checkOf, failedChecks, reasonsOf, withDrills } from "@/test/support/drills";
 import { sceneTest } from "@/test/support/scene";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
@@ -53,7 +53,7 @@ async function expectNoBlame(at, agent) {
 test("a server that stalls for 2.5 s as the worker hears a drill's pause does not blame the worker", async ({
   scene,
 }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const worker = await at.worker();
   await setBudget(at, { signalMs: 1500 });
   at.outside.stall("track a");
@@ -78,7 +78,7 @@ test("a server that stalls for 2.5 s as the worker hears a drill's pause does no
 
 for (const part of ["server", "database"]) {
   test(`a short stall of the ${part} in the checkpoint is not the agent's fault`, async ({ scene }) => {
-    const at = staged(scene);
+    const at = withDrills(scene);
     await at.worker();
     await setBudget(at, { checkpointMs: 900 });
     const { id, land } = await drainingDrill(at);
@@ -91,7 +91,7 @@ for (const part of ["server", "database"]) {
 }
 
 test("a stall that takes a pause past its whole budget is no overrun, in a drill or outside one", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await at.worker();
   await setBudget(at, { signalMs: 2000, drainMs: 4000, checkpointMs: 1000 });
   const landOther = at.outside.stall("ship b");
@@ -114,7 +114,7 @@ test("a stall that takes a pause past its whole budget is no overrun, in a drill
 });
 
 test("an agent that is slow by more than the stall still fails its drill, and overruns", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   await at.worker();
   await setBudget(at, { signalMs: 1000, drainMs: 500, checkpointMs: 1000 });
   const { id, land } = await drainingDrill(at);
@@ -128,7 +128,7 @@ test("an agent that is slow by more than the stall still fails its drill, and ov
 });
 
 test("a stall does not come out of the time that a resume has", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const dawdler = at.agent("dawdler");
   await at.worker();
   await at.api.patch(`/agents/${dawdler}`, { resumeTimeoutMs: 1300 });
@@ -149,7 +149,7 @@ test("a stall does not come out of the time that a resume has", async ({ scene }
 test("a lease that lapses because the server could not ask for its renewal does not break the agent", async ({
   scene,
 }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const locker = at.agent("locker");
   await at.worker({ LEASE_MS: "3000" });
   at.outside.stall("think");
@@ -171,7 +171,7 @@ test("a lease that lapses because the server could not ask for its renewal does 
 });
 
 test("a drill says that the server was killed in it, and a schedule that it was down when due", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { drills, api, server, payer, shipper } = at;
   await at.worker();
   const [track, think] = [at.outside.stall("track sample"), at.outside.stall("think drill")];
@@ -209,7 +209,7 @@ test("a drill says that the server was killed in it, and a schedule that it was 
 });
 
 test("a drill that one replica judges does not blame the agent for another's freeze", async ({ scene }) => {
-  const at = staged(scene);
+  const at = withDrills(scene);
   const { database, token } = at.server;
   const replica = await startServer({ database, env: { PAUSEPOINT_ADMIN_TOKEN: token } });
   try {

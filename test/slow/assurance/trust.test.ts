@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "vitest";
-import { drillAgents, drilling, reasonsOf } from "@/test/support/drills";
+import { drillAgents, drillsClient, reasonsOf } from "@/test/support/drills";
 import { pausepoint } from "@/test/support/operator-cli";
 import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
@@ -9,7 +9,7 @@ const test = sceneTest();
 
 function trustOf(scene, name: string) {
   const agent = scene.agent(name);
-  const read = () => drilling(scene.api).trust(agent);
+  const read = () => drillsClient(scene.api).trust(agent);
   const failures = async () => (await scene.api.get(`/failed-resumes?agent=${agent}`)).items;
   return {
     agent,
@@ -31,7 +31,7 @@ async function trusted(scene) {
   const finish = scene.outside.stall("confirm drilled");
   const id = await scene.start("payer", { tag: "drilled" });
   await scene.outside.reached("confirm drilled");
-  await drilling(scene.api).run(trust.agent, "live");
+  await drillsClient(scene.api).run(trust.agent, "live");
   finish();
   await scene.result(id);
   await trust.until("the agent to be trusted", ({ verdict }) => verdict === "trusted");

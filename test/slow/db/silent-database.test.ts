@@ -44,7 +44,7 @@ describe.concurrent("a server whose database does not answer", () => {
 
   test("places one hold, whether the silence falls before its commit or after", async ({ expect, onTestFinished }) => {
     const { proxy, stage } = await startBehindProxy(onTestFinished);
-    // From here its backend holds the gate, and waits for the rest of a statement: PostgreSQL would never end it.
+    // From here its backend has the hold lock, and waits for the rest of a statement: PostgreSQL would never end it.
     const inside = proxy.silenceAt(/insert into "holds"/);
     expect((await stage.press({ labels: { try: "1" } })).status).toBe(201);
     await inside;
@@ -90,12 +90,15 @@ describe.concurrent("a server whose database does not answer", () => {
     expect(await stage.holds()).toEqual([]);
   });
 
-  test("with its gate stuck, is not ready, and raises the order that waits", async ({ expect, onTestFinished }) => {
+  test("with its hold lock stuck, is not ready, and raises the order that waits", async ({
+    expect,
+    onTestFinished,
+  }) => {
     const { database, stage } = await startBehindProxy(onTestFinished);
     const holder = `select pg_advisory_lock(${HOLD_LOCK}), pg_sleep(80)`;
     const holding = `from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`;
     const cancelled = database.sql(holder).catch(() => {});
-    await waitFor("the gate to be taken", async () => (await database.sql(`select ${holding}`)).length > 0);
+    await waitFor("the hold lock to be taken", async () => (await database.sql(`select ${holding}`)).length > 0);
     const pressed = stage.press();
     await waitFor("a 503", async () => /held the lock/.test((await stage.readiness()).why));
     expect((await stage.alertOf("pause_failed")).message).toContain("still waiting");
@@ -155,7 +158,7 @@ describe.concurrent.for(routes)("the watchdog, connected %s", (route) => {
 });
 
 describe.concurrent("a silent connection", () => {
-  test("of another replica, cut off inside a statement, loses the gate", async ({ expect, onTestFinished }) => {
+  test("of another replica, cut off inside a statement, loses the hold lock", async ({ expect, onTestFinished }) => {
     const database = await createDatabase("postgres");
     const proxy = await proxyTo(onTestFinished, database);
     const cutOff = await openDatabase({ url: proxy.url });

@@ -13,7 +13,7 @@ const small = { signalMs: 100, drainMs: 800, checkpointMs: 100 };
 const ample = { signalMs: 600_000, drainMs: 600_000, checkpointMs: 600_000 };
 const between = (from: string, to: string) => Date.parse(to) - Date.parse(from);
 
-/** Makes `press` wait at the gate, as it does behind the transaction that gives up a lost worker's runs. */
+/** Makes `press` wait for the hold lock, as it does behind the transaction that gives up a lost worker's runs. */
 async function pressBehindGate({ database }, press: () => Promise<unknown>) {
   const db = await database.open();
   const waiters = `select from pg_locks where locktype = 'advisory' and mode = 'ExclusiveLock' and not granted
@@ -22,7 +22,7 @@ async function pressBehindGate({ database }, press: () => Promise<unknown>) {
   const pressedAt = performance.now();
   const keptMs = await transact(servicesOn(db), "shared", async () => {
     answer = press();
-    await waitFor("the press to reach the gate", async () => (await database.sql(waiters)).length > 0);
+    await waitFor("the press to wait for the hold lock", async () => (await database.sql(waiters)).length > 0);
     const since = performance.now();
     await setTimeout(1500);
     return performance.now() - since;
@@ -31,7 +31,7 @@ async function pressBehindGate({ database }, press: () => Promise<unknown>) {
   return { answer: await answer, leastMs: keptMs - 2, sawMs: () => performance.now() - pressedAt + 2 };
 }
 
-test("the wait for the gate counts against the budget, and is not blamed on the worker", async ({ scene }) => {
+test("the wait for the hold lock counts against the budget, and is not blamed on the worker", async ({ scene }) => {
   const { api, outside } = scene;
   outside.stall("think");
   await scene.worker();

@@ -4,7 +4,7 @@ import { agent, ask, read, write } from "./outside";
 const { BUILD, VERSION = "1", MIGRATION, EFFECT_KEY = "write" } = process.env;
 const MINUTE = 60_000;
 const LEASE_MS = Number(process.env.LEASE_MS ?? MINUTE);
-/** Roomy, so that a busy machine fails no check. */
+/** So generous that a busy machine fails none of a drill's checks. */
 const budget = { signalMs: MINUTE, drainMs: MINUTE, checkpointMs: MINUTE };
 
 const migrations = {

@@ -12,6 +12,6 @@ const worker = createWorker({
   name: NAME,
 });
 await worker.start();
-// No exit: the process must end because the worker has left nothing behind.
+// It never calls `process.exit`, so the process ends only if the stopped worker has left no timer or socket open.
 process.once("SIGTERM", () => worker.stop());
 process.send?.("ready");

@@ -15,17 +15,19 @@ export async function ask(method: string, path: string, signal?: AbortSignal) {
 
 const pathOf = (name: string) => `/do/${encodeURIComponent(name)}`;
 
-/** A call's function, and a way to tell the test where the code has got to. */
+/** Gives a function that sends a GET of this name to the test's `outside`, which counts it and can stall it. */
 export const read =
   (name: string) =>
   ({ signal } = {}) =>
     ask("GET", pathOf(name), signal);
 
+/** Like `read`, but a POST that carries the effect's idempotency key. */
 export const write =
   (name: string) =>
   ({ idempotencyKey, signal } = {}) =>
     ask("POST", `${pathOf(name)}?key=${idempotencyKey}`, signal);
 
+/** An effect's `reconcile`: asks `outside` whether a `write` with this key arrived. */
 export const lookUp =
   (name: string) =>
   async ({ idempotencyKey }) =>

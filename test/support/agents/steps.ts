@@ -1,7 +1,7 @@
 import { notPerformed } from "pausepoint/sdk";
 import { agent, lookUp, read, write } from "./outside";
 
-/** think, pay, confirm. The input says what kind of effect `pay` is. */
+/** Makes the call `think`, the effect `pay` and the call `confirm`. The input says what kind of effect `pay` is. */
 const payer = agent("payer", async ({ idempotent, reconciles, deaf, safeToRetry, preflight }, ctx) => {
   ctx.onStop(read("cleaned up"));
   const thought = await ctx.call("think", read("think"));
@@ -68,7 +68,7 @@ const sleeper = agent("sleeper", async ({ ms }, ctx) => {
   return ctx.done("awake");
 });
 
-/** Its first lines are outside `ctx`, so they run on every entry and nothing can interrupt them. */
+/** Its first lines are outside `ctx`, so they run each time that the step starts, and nothing can interrupt them. */
 const untracked = agent("untracked", async (_, ctx) => {
   await read("untracked")();
   return ctx.done(await ctx.call("think", read("think")));
@@ -82,7 +82,7 @@ const bypasser = agent("bypasser", async (_, ctx) => {
 
 let isDripping = false;
 
-/** Its first entry leaves a timer behind that never stops writing. */
+/** Its first step leaves a timer behind that never stops writing. */
 const dripper = agent("dripper", async (_, ctx) => {
   if (!isDripping) setInterval(write("drip"), 200).unref();
   isDripping = true;

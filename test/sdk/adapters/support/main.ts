@@ -3,7 +3,7 @@ import { createWorker } from "pausepoint/sdk";
 import { frameworksAt } from "./frameworks";
 
 const urls = JSON.parse(process.env.WORLD);
-/** Not in a replay, which allows the step only 3 s outside `ctx` before it asks for a journalled effect. */
+/** Off for a worker that replays: a replayed step may spend only 3 s outside `ctx` before its next journalled effect. */
 const reportsPoints = process.env.REPORTS_POINTS === "yes";
 
 /** Tells the world of the moments that it cannot see by itself, so that a test can hold the run at any of them. */
