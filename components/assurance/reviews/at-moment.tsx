@@ -7,7 +7,7 @@ import { Badge } from "@/components/shared/ui/badge";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
-import { known, laneStateAt, type ReplayState, tallyAt } from "@/lib/domain/assurance/reviews/replay";
+import { ifReached, laneStateAt, type ReplayState, tallyAt } from "@/lib/domain/assurance/reviews/replay";
 import type { HoldReport, ReviewLane } from "@/lib/domain/assurance/reviews/report";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { sincePlaced } from "./moment";
@@ -41,9 +41,9 @@ export function TallyAtMoment({ report: { replay, hold }, moment }: { report: Ho
 }
 
 function whilePausing({ pause, effects, worker }: ReviewLane, moment: number): string {
-  if (!known(pause.signalledAt, moment)) return `Not acknowledged${worker ? ` by ${worker}` : ""}`;
-  if (known(pause.drainedAt, moment)) return "Storing its checkpoint";
-  const awaited = effects.findLast(({ endedAt }) => !known(endedAt, moment));
+  if (!ifReached(pause.signalledAt, moment)) return `Not acknowledged${worker ? ` by ${worker}` : ""}`;
+  if (ifReached(pause.drainedAt, moment)) return "Storing its checkpoint";
+  const awaited = effects.findLast(({ endedAt }) => !ifReached(endedAt, moment));
   if (!awaited) return "Draining";
   return `Waiting on ${awaited.name} for ${formatDuration(moment - Date.parse(awaited.startedAt))}`;
 }
@@ -54,7 +54,8 @@ function detailOf(lane: ReviewLane, state: ReplayState | null, moment: number): 
   if (state === "pausing") return whilePausing(lane, moment);
   if (state === "resumeFailed") return pause.resumeFailure ?? "";
   if (state === "interrupted") return "Paused again or ended before it showed progress";
-  if (state === "resuming") return known(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";
+  if (state === "resuming")
+    return ifReached(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";
   if (state === "ended" && ended?.at !== pause.stoppedAt) return `It was ${ended?.status} while stopped`;
   return describeOutcome(pause);
 }
@@ -85,9 +86,9 @@ function RunAtMoment({ lane, moment }: { lane: ReviewLane; moment: number }) {
   const detail = detailOf(lane, state, moment);
   const soFar = {
     ...pause,
-    signalledAt: known(pause.signalledAt, moment),
-    drainedAt: known(pause.drainedAt, moment),
-    stoppedAt: known(pause.stoppedAt, moment),
+    signalledAt: ifReached(pause.signalledAt, moment),
+    drainedAt: ifReached(pause.drainedAt, moment),
+    stoppedAt: ifReached(pause.stoppedAt, moment),
   };
   return (
     <Tr className="break-inside-avoid">

@@ -6,18 +6,18 @@ import { Card } from "@/components/shared/ui/section";
 import { Duration, Elapsed } from "@/components/shared/ui/time";
 import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
 import {
-  burnOfReport,
   describeEffects,
   describeReportOverrun,
   describeResume,
   describeRuns,
   describeWorkLost,
+  timingOfReport,
 } from "@/lib/domain/assurance/reviews/words";
 import { formatDuration } from "@/lib/domain/shared/format";
 
 export function Figures({ report }: { report: HoldReport }) {
   const { hold, figures } = report;
-  const burn = burnOfReport(report);
+  const burn = timingOfReport(report);
   const overrun = describeReportOverrun(report);
   const state = figures.stoppedAt ? "Stopped" : "Still pausing";
   const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;

@@ -2,7 +2,7 @@ import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import type { Finding, HoldOutcome } from "@/lib/domain/assurance/reviews/report";
 import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
-import { burnOfReport, describeReportOverrun } from "@/lib/domain/assurance/reviews/words";
+import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/reviews/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
@@ -32,7 +32,7 @@ async function latestHoldId(api: Api): Promise<string> {
 function factLines(report: Review): Line[] {
   const { hold, figures, slowest } = report;
   const overrun = describeReportOverrun(report);
-  const budget = overrun ? "over budget" : `of a budget of ${formatDuration(totalOf(burnOfReport(report).budget))}`;
+  const budget = overrun ? "over budget" : `of a budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
   const { runs, effects, resume } = figures;
   const tally = (counts: Record<string, number>): string =>
     Object.entries(counts)

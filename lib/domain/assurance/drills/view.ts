@@ -3,6 +3,11 @@ import { delayOf } from "./caveats";
 import { currentStageOf, nameOfStage } from "./stages";
 import type { Drill, DrillRecord } from "./types";
 
+/** What a drill of this kind is called in a sentence. */
+export function nameOfKind(kind: DrillRecord["kind"]): string {
+  return kind === "restore" ? "dry resume" : `${kind} drill`;
+}
+
 export function toDrill(record: DrillRecord): Drill {
   const { rounds, revision: _revision, tendedAt: _tendedAt, closing: _closing, delayedBy: _cause, ...drill } = record;
   return {

@@ -3,7 +3,7 @@ import type { HistoryRow } from "./views";
 
 type Cell = string | number | null;
 
-const columns: Record<string, (entry: HistoryRow) => Cell> = {
+const columns: Record<string, (row: HistoryRow) => Cell> = {
   id: ({ id }) => id,
   kind: ({ kind }) => kind,
   created_at: ({ createdAt }) => createdAt,
@@ -24,8 +24,8 @@ const columns: Record<string, (entry: HistoryRow) => Cell> = {
 };
 
 /**
- * Where a spreadsheet could begin a formula: at a cell's start, past any blanks. One that splits on semicolons or
- * tabs also ignores our quotes, so for it a cell begins after each of those and on each line.
+ * Matches each place where a spreadsheet could begin a formula: the start of a cell, ignoring blanks. A spreadsheet
+ * that splits on semicolons or tabs also ignores our quotes, so a cell may begin after either of those, or on any line.
  */
 const formulaStart = /(?<=^|[;\t\r\n])(?=[\s\p{Cc}\p{Cf}"]*[=+\-@＝＋－＠])/gu;
 
@@ -39,6 +39,6 @@ const line = (cells: Cell[]): string => `${cells.map(csvCell).join(",")}\r\n`;
 /** The byte-order mark makes Excel read it as UTF-8. */
 export const historyCsvHeader = `\ufeff${Object.keys(columns).join(",")}\r\n`;
 
-export function historyCsvRows(entries: readonly HistoryRow[]): string {
-  return entries.map((entry) => line(Object.values(columns).map((cellOf) => cellOf(entry)))).join("");
+export function historyCsvRows(rows: readonly HistoryRow[]): string {
+  return rows.map((row) => line(Object.values(columns).map((cellOf) => cellOf(row)))).join("");
 }

@@ -4,7 +4,9 @@ import type { DoubtKind } from "@/sdk/src/protocol";
 import type { FindingCode } from "./report";
 import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
 
-/** A fact, whether or not it has since been settled, with what a finding cites of it. */
+/**
+ * A fact that may have put a stop in doubt, even if it has been settled since, with the details that a finding cites.
+ */
 export type PastFact = DoubtFact & Pick<Case, "at" | "operationId" | "ms" | "cause" | "detail">;
 
 const findingOf: Record<DoubtKind, FindingCode> = {
@@ -22,7 +24,7 @@ export function diagnoseDoubts(
   const byRun = factsByRun(facts);
   const doubted = stops.map((stop) => ({ stop, doubts: doubtsAbout(stop, byRun) }));
   const inDoubtIds = new Set(doubted.flatMap(({ stop, doubts }) => (doubts.length > 0 ? stop.runId : [])));
-  // A parent shares its child's doubts, and an effect can become unknown more than once.
+  // Count each fact once: a parent shares its child's doubts, and an effect can become unknown more than once.
   const causes = [
     ...new Map(doubted.flatMap(({ doubts }) => doubts.map((fact) => [`${fact.kind} ${fact.id}`, fact]))).values(),
   ];

@@ -1,4 +1,4 @@
-/** Puts each broken rule into words: what happened, and what to change. */
+/** Turns each symptom into a finding, which says in words what happened and what to change. */
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
 import {
@@ -27,15 +27,15 @@ export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity
 };
 
 interface Words {
-  /** Follows the number of runs. */
+  /** Completes a sentence that begins with the number of runs, such as "3 runs …". */
   summary: string;
   evidence(one: Case): string;
   advice(worst: Case): string;
 }
 
-const against = ({ ms, limitMs }: Case): string =>
+const timeAgainstShare = ({ ms, limitMs }: Case): string =>
   `${formatDuration(ms)} against a share of ${formatDuration(limitMs)}`;
-const asSaid = ({ detail }: Case): string => detail ?? "No message was recorded.";
+const recordedMessage = ({ detail }: Case): string => detail ?? "No message was recorded.";
 const workerOf = ({ subject }: Case): string => (subject ? `Worker ${subject}` : "Its worker");
 
 function signalDelayOf({ cause, subject }: Case): string {
@@ -59,14 +59,14 @@ function drainAdvice({ cause, subject }: Case): string {
 
 function resumeAdvice({ cause }: Case): string {
   if (cause === "journal_mismatch")
-    return "Give each operation the same key on every entry to its step: no random ids, times or counters from outside the state. testResume finds this without a server.";
+    return "Give each operation the same key every time its step runs: no random ids, times or counters from outside the state. testResume finds this without a server.";
   if (cause === "checkpoint_invalid")
     return "The stored bytes are damaged. Restore them from a backup or rewind the run, and check the database's storage.";
   if (cause === "step_failed")
     return "Look for what the step takes for granted that a pause does not keep: a connection, a temporary file, a variable outside the state.";
   if (cause === "no_worker") return "Check that a worker of the agent is connected and takes runs before you resume.";
   if (cause === "effect_unknown") return "Say whether each unknown effect happened before you resume.";
-  if (cause === "write_refused") return "Mend what the server refused, then retry the run.";
+  if (cause === "write_refused") return "Fix what the server refused, then retry the run.";
   return "Look for code that hangs before the step's first new call or effect, and move it into ctx.call.";
 }
 
@@ -75,7 +75,7 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "changed another system after being stopped",
     evidence: ({ cause, subject }) =>
       cause === "late_result"
-        ? `"${subject}" succeeded after the wait for it had been given up.`
+        ? `"${subject}" succeeded after the server had stopped waiting for it.`
         : `${subject} was sent from outside ctx after the stop.`,
     advice: ({ cause }) =>
       cause === "late_result"
@@ -84,20 +84,20 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   unknown_effect: {
     summary: "stopped with an effect whose outcome nobody knew",
-    evidence: (one) => `"${one.subject}": ${asSaid(one)}`,
+    evidence: (one) => `"${one.subject}": ${recordedMessage(one)}`,
     advice: () =>
       "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
   },
-  resume_failed: { summary: "did not get going again", evidence: asSaid, advice: resumeAdvice },
+  resume_failed: { summary: "did not get going again", evidence: recordedMessage, advice: resumeAdvice },
   version_drift: {
     summary: "could not be loaded by the code that was deployed",
-    evidence: asSaid,
+    evidence: recordedMessage,
     advice: () =>
-      "Raise the agent's version with each change to its state, and add a migration. Run a restore drill before resuming onto a new build.",
+      "Raise the agent's version with each change to its state, and add a migration. Run a dry resume before resuming onto a new build.",
   },
   lease_lost: {
     summary: "lost a lease while stopped",
-    evidence: asSaid,
+    evidence: recordedMessage,
     advice: () =>
       'Keep a worker connected during a hold to renew the lease, lengthen its lifetime, or declare onPause: "release" so that it is taken again on resume.',
   },
@@ -105,8 +105,8 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "stopped only because the worker was gone",
     evidence: (one) =>
       one.ms === null
-        ? `${workerOf(one)} was given up under an earlier hold, and never confirmed the stop.`
-        : `${workerOf(one)} was given up ${formatDuration(one.ms)} into the pause.`,
+        ? `${workerOf(one)} was declared lost under an earlier hold, and never confirmed the stop.`
+        : `${workerOf(one)} was declared lost ${formatDuration(one.ms)} into the pause.`,
     advice: () =>
       "Find out why the worker died or went silent: memory, a blocked event loop, the network. In a deploy, await worker.stop() before the process exits.",
   },
@@ -114,11 +114,11 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "had to be killed before stopping",
     evidence: ({ ms }) => `It was killed ${formatDuration(ms)} into the pause.`,
     advice: () =>
-      'Mend what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
+      'Fix what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
   },
   slow_signal: {
     summary: "heard of the hold late",
-    evidence: (one) => `The signal took ${against(one)}${signalDelayOf(one)}.`,
+    evidence: (one) => `The signal took ${timeAgainstShare(one)}${signalDelayOf(one)}.`,
     advice: ({ subject, cause }) =>
       subject && cause !== "slow_server"
         ? "Look for synchronous work that blocks the worker's event loop, and for a proxy that buffers or cuts its stream."
@@ -126,12 +126,12 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   slow_drain: {
     summary: "drained for too long",
-    evidence: (one) => `The drain took ${against(one)}${awaitedBy(one)}.`,
+    evidence: (one) => `The drain took ${timeAgainstShare(one)}${awaitedBy(one)}.`,
     advice: drainAdvice,
   },
   slow_checkpoint: {
     summary: "took too long to store the checkpoint",
-    evidence: (one) => `The checkpoint took ${against(one)}.`,
+    evidence: (one) => `The checkpoint took ${timeAgainstShare(one)}.`,
     advice: () =>
       "Keep large values out of the state and store references to them. If the state is small, check the load on the database and the link from the worker.",
   },
@@ -152,7 +152,7 @@ const wordsOf: Record<FindingCode, Words> = {
   },
 };
 
-/** A slow drain's case does not know its effect, but the run's lane does. */
+/** The case of a slow drain does not name the effect that it waited for, so that is taken from the run's lane. */
 function withAwaitedEffect(one: Case, lanes: readonly ReviewLane[]): Case {
   const effect = lanes.find(({ runId }) => runId === one.runId)?.effects.at(-1);
   return effect ? { ...one, subject: effect.name, operationId: effect.operationId } : one;

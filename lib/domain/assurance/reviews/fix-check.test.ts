@@ -62,7 +62,7 @@ test.for([
   ["lease_lost", "no lease was outlasted", { drill: passedCheck("leases") }],
   ["lease_lost", "no lease was held", { drill: { ...outlasting, checks: [{ code: "leases", status: "skipped" }] } }],
   ["version_drift", "the drill loaded other runs", { drill: { ...restoring, runIds: ["other"] } }],
-  ["version_drift", "it was no restore drill", { drill: { ...restoring, kind: "live" } }],
+  ["version_drift", "it was no dry resume", { drill: { ...restoring, kind: "live" } }],
   ...["unknown_effect", "worker_lost", "killed_instead", "slow_signal", "untracked_work", "coarse_checkpoints"].map(
     (code) => [code, "no drill can meet it", {}],
   ),
@@ -79,7 +79,7 @@ test("a larger share counts as a fix only of its own phase", () => {
   expect([check("slow_checkpoint", { run })[0], check("slow_drain", { run })[0]]).toEqual(["passed", "not_exercised"]);
 });
 
-test("version_drift goes by whether a restore drill loaded that run's checkpoint", () => {
+test("version_drift goes by whether a dry resume loaded that run's checkpoint", () => {
   expect(check("version_drift", { drill: restoring })).toEqual(["passed", "passed"]);
   const refused = { ...restoring, status: "failed", checks: [{ code: "checkpoint_loads", status: "failed" }] };
   expect(check("version_drift", { drill: refused })).toEqual(["failed", "failed"]);

@@ -1,9 +1,15 @@
-/** What a drill shows about a review's findings. A drill that passes has not, by that alone, met any of them. */
+/**
+ * A fix check is a drill that is run to show that a review's findings are fixed. That the drill passes is not enough,
+ * because it may never have put the agent in the situation where a finding arose. So each finding is judged separately.
+ * In general it passes only if the drill ran on the same input, with changed code or a larger budget, and was paused at
+ * the same point.
+ */
 import type { Drill } from "@/lib/domain/assurance/drills/types";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Budget } from "@/sdk/src/protocol";
 import type { Finding, FindingCode } from "./report";
 
+/** What a drill showed about one of the review's findings. */
 export interface CheckedFinding extends Pick<Finding, "code" | "title"> {
   /** `not_exercised`: the drill did not put the agent where the finding arose, so it shows nothing either way. */
   result: "passed" | "failed" | "not_exercised";
@@ -20,33 +26,37 @@ export interface PausedRun {
   resumed: boolean;
   /** The effects that the step had begun by the stop. `drained`: the pause had to wait for it. */
   effects: { operationId: string; name: string; durationMs: number | null; drained: boolean }[];
-  /** The code of the workers that paused and resumed it. Without a build, only the same process is known to be the same code. */
+  /**
+   * The version and build of the workers that paused and resumed the run. A worker with no build is named by its id,
+   * because only the same process is then known to run the same code.
+   */
   code: string[];
 }
 
 export interface FixEvidence {
   drill: Pick<Drill, "agent" | "kind" | "status" | "checks" | "options" | "runIds">;
-  /** The findings' runs under the reviewed hold, and the drill's under its own. */
+  /** `before` has the findings' runs under the reviewed hold, and `drilled` the drill's runs under its own holds. */
   before: PausedRun[];
   drilled: PausedRun[];
-  /** What the same rules find under the drill's holds. */
+  /** The findings in the reports of the drill's own holds. */
   recurred: Finding[];
 }
 
 type Result = Pick<CheckedFinding, "result" | "message">;
 
 const passed = (message: string): Result => ({ result: "passed", message });
-const unmet = (message: string): Result => ({ result: "not_exercised", message });
+const notExercised = (message: string): Result => ({ result: "not_exercised", message });
 
-const CANNOT_AIM = "It depends on the instant at which the pause comes, and a drill cannot aim at that.";
+const DEPENDS_ON_TIMING =
+  "It depends on the exact moment at which the pause comes, and a drill cannot choose that moment.";
 
-const neverMet: Partial<Record<FindingCode, string>> = {
+const neverExercised: Partial<Record<FindingCode, string>> = {
   unknown_effect: "A drill does not cut an effect off, so it cannot show how one is settled.",
   worker_lost: "A drill does not take a worker away.",
   killed_instead: "A person chose to kill the run, and no drill does that.",
-  slow_signal: CANNOT_AIM,
-  untracked_work: CANNOT_AIM,
-  coarse_checkpoints: CANNOT_AIM,
+  slow_signal: DEPENDS_ON_TIMING,
+  untracked_work: DEPENDS_ON_TIMING,
+  coarse_checkpoints: DEPENDS_ON_TIMING,
 };
 
 function hasPassed({ drill }: FixEvidence, code: Drill["checks"][number]["code"]): boolean {
@@ -59,7 +69,7 @@ function judgeDrain(original: PausedRun, operationId: string | null, alike: Paus
   const slow =
     original.effects.find((effect) => effect.operationId === operationId) ??
     original.effects.findLast(({ drained }) => drained);
-  if (!slow) return unmet(CANNOT_AIM);
+  if (!slow) return notExercised(DEPENDS_ON_TIMING);
   // A pause that comes near the end of a slow effect is short, so the effect's whole length counts.
   for (const { effects, budget } of alike) {
     const met = effects.find(({ name, drained }) => drained && name === slow.name);
@@ -67,7 +77,7 @@ function judgeDrain(original: PausedRun, operationId: string | null, alike: Paus
     const message = `"${slow.name}" was drained. It took ${formatDuration(met.durationMs)} in all, and the drain's share is ${formatDuration(budget.drainMs)}.`;
     return { result: met.durationMs <= budget.drainMs ? "passed" : "failed", message };
   }
-  return unmet(`None of the drill's pauses met "${slow.name}" in flight.`);
+  return notExercised(`None of the drill's pauses met "${slow.name}" in flight.`);
 }
 
 function judgeAtSamePoint(original: PausedRun, alike: PausedRun[], what: string): Result {
@@ -75,7 +85,7 @@ function judgeAtSamePoint(original: PausedRun, alike: PausedRun[], what: string)
     run.resumed && run.step === original.step && namesOf(original).every((name) => namesOf(run).includes(name));
   return alike.some(isThere)
     ? passed(`A run was paused in the same step, with the same effects begun, and ${what}.`)
-    : unmet("None of the drill's pauses came in the same step, with the same effects begun.");
+    : notExercised("None of the drill's pauses came in the same step, with the same effects begun.");
 }
 
 function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
@@ -93,19 +103,20 @@ function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
       drill.runIds.includes(worst.runId) &&
       hasPassed(evidence, "checkpoint_loads")
       ? passed(`The checkpoint of run ${shortId(worst.runId)} loads on the connected code.`)
-      : unmet("Only a restore drill can show this, and only while the run concerned is unfinished.");
+      : notExercised("Only a dry resume can show this, and only while the run concerned is unfinished.");
   }
-  if (drill.kind === "restore") return unmet("A restore drill pauses nothing.");
-  const never = neverMet[code];
-  if (never) return unmet(never);
-  if (drill.status !== "passed") return unmet("The drill did not pass, and shows nothing about this.");
+  if (drill.kind === "restore") return notExercised("A dry resume pauses nothing.");
+  const never = neverExercised[code];
+  if (never) return notExercised(never);
+  if (drill.status !== "passed") return notExercised("The drill did not pass, and shows nothing about this.");
   const original = before.find(({ runId }) => runId === worst?.runId);
-  if (!worst) return unmet("None of this agent's runs is among the finding's worst cases, which are all that is kept.");
+  if (!worst)
+    return notExercised("None of this agent's runs is among the finding's worst cases, which are all that is kept.");
   if (!original?.inputHash)
-    return unmet("The record of the run concerned is gone, so nothing can be compared with it.");
+    return notExercised("The record of the run concerned is gone, so nothing can be compared with it.");
 
   const sameInput = drilled.filter(({ inputHash }) => inputHash === original.inputHash);
-  if (sameInput.length === 0) return unmet(`The drill ran on another input than run ${shortId(worst.runId)}.`);
+  if (sameInput.length === 0) return notExercised(`The drill ran on another input than run ${shortId(worst.runId)}.`);
   const share = code === "slow_checkpoint" ? "checkpointMs" : "drainMs";
   const isAboutTime = code === "slow_drain" || code === "slow_checkpoint" || code === "leaked_effect";
   const changed = sameInput.filter(
@@ -114,15 +125,15 @@ function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
       (isAboutTime && run.budget[share] > original.budget[share]),
   );
   if (changed.length === 0)
-    return unmet("The agent's code and budget are as they were under the hold, so there was no fix to try.");
+    return notExercised("The agent's code and budget are as they were under the hold, so there was no fix to try.");
 
   if (code === "slow_drain") return judgeDrain(original, worst.operationId, changed);
   if (code === "leaked_effect")
-    return worst.operationId ? judgeDrain(original, worst.operationId, changed) : unmet(CANNOT_AIM);
+    return worst.operationId ? judgeDrain(original, worst.operationId, changed) : notExercised(DEPENDS_ON_TIMING);
   if (code === "lease_lost")
     return drill.options.outlastLeases && hasPassed(evidence, "leases")
       ? passed("Its leases were good after a pause longer than their lifetime, with a worker connected throughout.")
-      : unmet("The drill did not hold a lease for longer than its lifetime. Use outlastLeases.");
+      : notExercised("The drill did not hold a lease for longer than its lifetime. Use outlastLeases.");
   return judgeAtSamePoint(original, changed, code === "slow_checkpoint" ? "stored its checkpoint in time" : "resumed");
 }
 
@@ -133,7 +144,7 @@ export function judgeFindings(findings: Finding[], evidence: FixEvidence): Check
     .map((finding) => ({ code: finding.code, title: finding.title, ...judgeFinding(finding, evidence) }));
 }
 
-/** A check passes only if its drill did, and passed every finding of its agent. */
+/** A fix check passes only if its drill passed, and so did every finding about the drill's agent. */
 export function concludeFixCheck(
   drill: Pick<Drill, "status" | "summary">,
   findings: CheckedFinding[],
@@ -144,10 +155,10 @@ export function concludeFixCheck(
   if (findings.length === 0)
     return { status: "passed", summary: `${drill.summary} The review has no finding of this agent to check.` };
   const met = findings.filter(({ result }) => result === "passed").length;
-  const tally = `exercised ${met} of ${plural(findings.length, "finding")}`;
+  const howMany = `exercised ${met} of ${plural(findings.length, "finding")}`;
   return met === findings.length
-    ? { status: "passed", summary: `The drill passed, and ${tally}. ${drill.summary}` }
-    : { status: "inconclusive", summary: `The drill passed, but ${tally}. ${drill.summary}` };
+    ? { status: "passed", summary: `The drill passed, and ${howMany}. ${drill.summary}` }
+    : { status: "inconclusive", summary: `The drill passed, but ${howMany}. ${drill.summary}` };
 }
 
 export const checkedFindingWords: Record<CheckedFinding["result"], string> = {

@@ -1,3 +1,4 @@
+import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
@@ -5,7 +6,6 @@ import { checkedFindingWords } from "./fix-check";
 import type { Finding } from "./report";
 import type { Review, ReviewAction } from "./views";
 import {
-  burnOfReport,
   describeComparison,
   describeEffects,
   describeReportOverrun,
@@ -14,9 +14,12 @@ import {
   describeSlowest,
   describeWorkLost,
   outcomeWords,
+  timingOfReport,
 } from "./words";
 
-/** Text on one line, which no renderer takes for markup and no terminal for a command. */
+/**
+ * Puts text on one line, and escapes it so that no renderer reads it as markup and no terminal as a control sequence.
+ */
 function plain(text: string): string {
   return text
     .replace(/[\p{Cc}\s]+/gu, " ")
@@ -46,7 +49,7 @@ function section(title: string, blocks: string[]): string[] {
 function figuresOf(review: Review): string {
   const { figures, criticalRun } = review;
   const { totalMs, heldMs } = figures;
-  const { budget, requestedAt, signalledAt, drainedAt, stoppedAt } = burnOfReport(review);
+  const { budget, requestedAt, signalledAt, drainedAt, stoppedAt } = timingOfReport(review);
   const phase = (from: string | null, to: string | null, shareMs: number) =>
     `${from && to ? formatDuration(Date.parse(to) - Date.parse(from)) : "not ended"}, of ${formatDuration(shareMs)}`;
   const took = totalMs === null ? "not yet" : formatDuration(totalMs);
@@ -101,7 +104,7 @@ export function reviewToMarkdown(review: Review, publicUrl: string): string {
   const notes = review.notes.map(({ at, createdBy, text }) => `${at}, ${plain(createdBy.name)}: ${plain(text)}`);
   const checks = review.checks.map(({ drillId, kind, agent, status, startedAt, findings }) =>
     [
-      `${linkTo(`${kind} drill of ${agent}`, `/drills/${drillId}`)}, ${startedAt}: ${status}`,
+      `${linkTo(`${nameOfKind(kind)} of ${agent}`, `/drills/${drillId}`)}, ${startedAt}: ${status}`,
       ...findings.map(
         ({ title, result, message }) => `${title}: ${checkedFindingWords[result].toLowerCase()}. ${plain(message)}`,
       ),

@@ -4,7 +4,7 @@ import type { HoldReport, ReviewLane, Tally } from "./report";
 export type ReplayState = Exclude<keyof Tally, "at">;
 
 /** `runs` runs entered `state` at this moment. */
-export interface Move {
+export interface StateChange {
   at: number;
   state: ReplayState;
   runs: number;
@@ -22,12 +22,12 @@ const stateBefore: Record<ReplayState, ReplayState | null> = {
   interrupted: "resuming",
 };
 
-const nobody = { pausing: 0, stopped: 0, resuming: 0, resumed: 0, resumeFailed: 0, interrupted: 0, ended: 0 };
+const noRuns = { pausing: 0, stopped: 0, resuming: 0, resumed: 0, resumeFailed: 0, interrupted: 0, ended: 0 };
 
-export function replayOf(moves: readonly Move[], most = MOST_TALLIES): HoldReport["replay"] {
-  const counts = { ...nobody };
+export function replayOf(changes: readonly StateChange[], most = MOST_TALLIES): HoldReport["replay"] {
+  const counts = { ...noRuns };
   const byMoment = new Map<number, typeof counts>();
-  for (const { at, state, runs } of moves.toSorted((a, b) => a.at - b.at)) {
+  for (const { at, state, runs } of changes.toSorted((a, b) => a.at - b.at)) {
     const before = stateBefore[state];
     if (before) counts[before] -= runs;
     counts[state] += runs;
@@ -36,7 +36,7 @@ export function replayOf(moves: readonly Move[], most = MOST_TALLIES): HoldRepor
   const moments = [...byMoment];
   const last = moments.length - 1;
   const kept = new Set(Array.from({ length: most }, (_, place) => Math.round((place * last) / (most - 1))));
-  // However few are kept, a wait between two bursts must show the counts that stood during it.
+  // Also keep both ends of the longest quiet stretches, so that the replay shows the right counts during them.
   const waits = moments.map(([at], index) => ({ index, ms: (moments[index + 1]?.[0] ?? at) - at }));
   for (const { index } of waits.toSorted((a, b) => b.ms - a.ms).slice(0, most / 10)) kept.add(index).add(index + 1);
   const tallies = moments.filter((_, index) => kept.has(index)).map(([at, tally]) => ({ at: iso(at), ...tally }));
@@ -45,24 +45,24 @@ export function replayOf(moves: readonly Move[], most = MOST_TALLIES): HoldRepor
 
 /** The latest tally at or before the moment. */
 export function tallyAt(tallies: readonly Tally[], moment: number): Tally {
-  return tallies.findLast(({ at }) => Date.parse(at) <= moment) ?? { at: iso(moment), ...nobody };
+  return tallies.findLast(({ at }) => Date.parse(at) <= moment) ?? { at: iso(moment), ...noRuns };
 }
 
-/** Null if it had not happened by then. */
-export function known(at: string | null, moment: number): string | null {
+/** Gives `at` if it is no later than the moment, and otherwise null. */
+export function ifReached(at: string | null, moment: number): string | null {
   return at !== null && Date.parse(at) <= moment ? at : null;
 }
 
 /** Null before the hold had reached the run. */
 export function laneStateAt({ pause, ended }: ReviewLane, moment: number): ReplayState | null {
-  if (known(pause.resumeEndedAt, moment)) {
+  if (ifReached(pause.resumeEndedAt, moment)) {
     if (pause.resumeOutcome === "interrupted") return "interrupted";
     return pause.resumeOutcome === "failed" ? "resumeFailed" : "resumed";
   }
-  if (known(pause.releasedAt, moment)) return "resuming";
-  if (known(ended?.at ?? null, moment)) return "ended";
-  if (known(pause.stoppedAt, moment)) return "stopped";
-  return known(pause.requestedAt, moment) ? "pausing" : null;
+  if (ifReached(pause.releasedAt, moment)) return "resuming";
+  if (ifReached(ended?.at ?? null, moment)) return "ended";
+  if (ifReached(pause.stoppedAt, moment)) return "stopped";
+  return ifReached(pause.requestedAt, moment) ? "pausing" : null;
 }
 
 /** The last moment at which anything is known to have happened. */

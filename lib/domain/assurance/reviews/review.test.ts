@@ -7,7 +7,7 @@ import { reviewToMarkdown } from "./markdown";
 import { nextDueAt } from "./renewal";
 import { replayOf, tallyAt } from "./replay";
 import { findingCodes } from "./report";
-import { completeStored } from "./stored";
+import { upgradeStoredReport } from "./stored";
 
 const at = (ms: number) => new Date(ms).toISOString();
 const person = { kind: "user", id: "u", name: "An operator" };
@@ -122,7 +122,7 @@ test("a report that 0.1.0 stored leads with the run that was over its own budget
   const lanes = [lane("roomy", 30_000, 25_000), lane("late", 5000, 24_000)];
   const stored = reviewOf({ lanes }, { totalMs: 25_000, runs: { total: 2, overdue: 1 } });
   delete stored.hold.requestedAt;
-  const markdown = reviewToMarkdown(completeStored(stored), "https://pausepoint.example");
+  const markdown = reviewToMarkdown(upgradeStoredReport(stored), "https://pausepoint.example");
   expect(markdown).toContain("Run late of a took 24 s to stop, over its budget of 5 s.");
   expect(markdown).not.toContain("30 s");
 });

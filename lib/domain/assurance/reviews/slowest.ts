@@ -1,7 +1,7 @@
 import { spreadOf } from "@/lib/domain/shared/spread";
 import type { Comparison, ReviewLane, SlowestRun } from "./report";
 
-export function slowestOf({ runId, agent, pause, effects }: ReviewLane, now: number): SlowestRun {
+export function slowestRunOf({ runId, agent, pause, effects }: ReviewLane, now: number): SlowestRun {
   const end = pause.stoppedAt === null ? now : Date.parse(pause.stoppedAt);
   const timeOf = (at: string | null) => (at === null ? end : Date.parse(at));
   const signalMs = timeOf(pause.signalledAt) - timeOf(pause.requestedAt);
@@ -12,7 +12,7 @@ export function slowestOf({ runId, agent, pause, effects }: ReviewLane, now: num
   return { runId, agent, totalMs: pause.totalMs, phase, effect: effects.at(-1) ?? null };
 }
 
-export function compare(agent: string, totalMs: number | null, holds: Comparison["holds"]): Comparison {
+export function comparisonOf(agent: string, totalMs: number | null, holds: Comparison["holds"]): Comparison {
   const spread = spreadOf(holds.map((hold) => hold.totalMs));
   const overdue = holds.filter((hold) => hold.overdue).length;
   return { agent, totalMs, earlier: spread && { ...spread, overdue }, holds };

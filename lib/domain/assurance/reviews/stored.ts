@@ -3,10 +3,11 @@ import { doubtFindings } from "./doubts";
 import type { HoldReport } from "./report";
 
 /**
- * A report that 0.1.0 stored names no critical run, and its runs may be gone. Its lanes are enough: they have the
- * slowest runs and those that findings cite, and a run that is over its budget always has a finding.
+ * Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, but its lanes are enough to
+ * find the critical run: they hold the slowest runs and those that findings cite, and a run over its budget always has
+ * a finding.
  */
-export function completeStored(report: HoldReport): HoldReport {
+export function upgradeStoredReport(report: HoldReport): HoldReport {
   if (report.criticalRun !== undefined) return report;
   const { hold, figures, findings, lanes, asOf } = report;
   const timeOf = (at: string | null) => (at === null ? null : Date.parse(at));

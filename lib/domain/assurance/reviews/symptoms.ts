@@ -1,3 +1,8 @@
+/**
+ * A report checks a hold's pauses against a set of rules, such as "the drain stays within its share". A case is one
+ * breach of a rule, and a symptom is all the cases of one rule. `diagnose` turns symptoms into the findings that people
+ * read.
+ */
 import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
 import type { FindingCode } from "./report";
 
@@ -23,7 +28,7 @@ export interface Case {
     | "untracked_request"
     | "slow_server"
     | null;
-  /** What the engine said of it at the time. */
+  /** The message that the engine recorded at the time. */
   detail: string | null;
 }
 

@@ -18,8 +18,8 @@ function counted(parts: [count: number, words: string][]): string {
   return parts.flatMap(([count, words]) => (count > 0 ? `${formatCount(count)} ${words}` : [])).join(", ");
 }
 
-/** What the review's headline and its phases are drawn from. */
-export function burnOfReport({ hold, figures, criticalRun }: HoldReport): PauseTiming {
+/** The times that the review's headline and its phases show. */
+export function timingOfReport({ hold, figures, criticalRun }: HoldReport): PauseTiming {
   return headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
 }
 
@@ -62,10 +62,10 @@ export function describeResume({ resume }: Figures): string {
 function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): string {
   if (endedAt === null) return `"${name}" is still in flight.`;
   const length = formatDuration(Date.parse(endedAt) - Date.parse(startedAt));
-  return `The last effect to end was "${name}", which ${outcome === "unknown" ? "was given up" : outcome} after ${length}.`;
+  return `The last effect to end was "${name}", which ${outcome === "unknown" ? "became unknown" : outcome} after ${length}.`;
 }
 
-/** Follows the run's name. */
+/** Completes a sentence that begins with the run's name. */
 export function describeSlowest({ totalMs, phase, effect }: SlowestRun): string {
   const took = totalMs === null ? "has yet to stop, and has spent longest" : `took ${formatDuration(totalMs)}, longest`;
   return `${took} in the ${phase}. ${effect ? describeEffect(effect) : "It had no effect in flight."}`;
@@ -82,12 +82,12 @@ export function describeComparison({ totalMs, earlier }: Comparison): string {
   return `${now}. ${plural(earlier.count, "earlier pause")}: ${range}${overdue}.`;
 }
 
-/** What a summary starts from. */
+/** A first draft of the review's summary, for a person to edit. */
 export function draftSummary(report: HoldReport): string {
   const { hold, figures, findings } = report;
   const { totalMs, heldMs, runs } = figures;
   const overrun = describeReportOverrun(report);
-  const budget = `a budget of ${formatDuration(totalOf(burnOfReport(report).budget))}`;
+  const budget = `a budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
   return [
     `${hold.placedBy.name} paused ${plural(runs.total, "run")}${hold.reason ? ` ("${hold.reason}")` : ""}.`,
     overrun,

@@ -1,5 +1,6 @@
 import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { AgentCode, DrillRecord } from "@/lib/domain/assurance/drills/types";
+import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";
 import type { RunAndTime, TrustTally, Warning } from "./tally";
@@ -120,8 +121,7 @@ function whyBroken(facts: TrustFacts): TrustReason[] {
   }
   const [drill] = failedDrills;
   if (drill && !hasPassedSince(drill.finishedAt)) {
-    const what = drill.kind === "restore" ? "dry resume" : `${drill.kind} drill`;
-    const message = `A ${what} failed ${ago(facts, drill.finishedAt)}. ${drill.summary}`;
+    const message = `A ${nameOfKind(drill.kind)} failed ${ago(facts, drill.finishedAt)}. ${drill.summary}`;
     const nextStep = `Make the change that its failed check names, then run ${drillToRun(facts)}.`;
     reasons.push(reason("broken", "drill_failed", message, nextStep, { drillId: drill.id }));
   }

@@ -54,7 +54,7 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime
   const stalledMs = downtime ? lostMs(withPossibleStall(downtime, now), resumedAt, now) : 0;
   if (run.resumeDeadline !== null && hasPassed(run.resumeDeadline + stalledMs)) {
     const message = `A worker took the run, but showed no progress within ${settings.resumeTimeoutMs / 1000} s. Look for code that hangs before the step's first new call or effect, then retry.`;
-    revoke(draft, "lost", "The resume failed while it was in flight.");
+    revoke(draft, "lost", "It was in flight when the resume failed.");
     block(draft, { code: "resume_failed", message });
   }
 }

@@ -33,7 +33,7 @@ export function kill(
 ): void {
   const { reason, actor, withRunId } = order;
   const duringPause = draft.openPause !== null;
-  const workLostMs = revoke(draft, "killed", "The run was killed while it was in flight.");
+  const workLostMs = revoke(draft, "killed", "It was in flight when the run was killed.");
   const unknownEffects =
     ambiguousCount + draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
   finish(draft, "killed");

@@ -18,12 +18,12 @@ export async function listHistory(caller: Caller, input: unknown): Promise<Page<
   return readHistory(caller.db.orm, parse(listHistoryInput, input));
 }
 
-/** The people offered are those of this many of the latest holds, and as many kills. Search finds the rest. */
-const ENTRIES_READ = 5000;
+/** The filter offers the people behind this many of the latest holds, and as many kills. Search finds the rest. */
+const ROWS_READ = 5000;
 
 export async function getHistoryChoices(caller: Caller): Promise<HistoryChoices> {
   authorise(caller, "read");
-  const latest = sql`order by created_at desc limit ${ENTRIES_READ}`;
+  const latest = sql`order by created_at desc limit ${ROWS_READ}`;
   return readTogether(caller.db.orm, {
     agents: sql<string[]>`array(select name from ${agents} order by name)`,
     people: sql<string[]>`array(
@@ -44,7 +44,9 @@ async function* chunksOf(executor: Executor, filters: HistoryFilters): AsyncGene
   } while (cursor);
 }
 
-/** Every matching entry as CSV, read as it is sent. A refusal is thrown here, before any of it. */
+/**
+ * Every matching row as CSV, read from the database as it is sent. A refusal is thrown here, before anything is sent.
+ */
 export function exportHistory(caller: Caller, input: unknown): AsyncGenerator<string> {
   authorise(caller, "read");
   return chunksOf(caller.db.orm, parse(historyFilters, input));

@@ -73,7 +73,7 @@ async function readHolds(executor: Executor, query: HistoryQuery): Promise<Histo
     .where(
       and(
         matching({ ...columns, agents, searched }, query),
-        // A pause can be overdue and fail as well.
+        // A hold that was overdue and also failed has the outcome `failed`, so this filter uses a column of its own.
         wanted === "overdue" ? eq(holdReports.overdue, true) : wanted && eq(outcome, wanted),
         finding && sql`${finding} = any(${findings})`,
       ),
@@ -132,7 +132,7 @@ async function readKills(executor: Executor, query: HistoryQuery): Promise<Histo
 }
 
 export async function readHistory(executor: Executor, query: HistoryQuery): Promise<Page<HistoryRow>> {
-  const entries = [...(await readHolds(executor, query)), ...(await readKills(executor, query))];
-  const newestFirst = entries.toSorted((a, b) => (`${a.createdAt}${a.id}` < `${b.createdAt}${b.id}` ? 1 : -1));
+  const rows = [...(await readHolds(executor, query)), ...(await readKills(executor, query))];
+  const newestFirst = rows.toSorted((a, b) => (`${a.createdAt}${a.id}` < `${b.createdAt}${b.id}` ? 1 : -1));
   return pageOf(newestFirst, query.limit, timeCursorOf);
 }

@@ -20,7 +20,7 @@ const clearable = (field: z.ZodString) =>
     .transform((value) => value || null)
     .optional();
 
-/** It becomes an `href`, where any other scheme could run a script. */
+/** The link becomes an `href`, where any scheme but http or https could run a script. */
 const isWebAddress = (value: string) => /^https?:\/\/[^\s\p{Cc}]+$/iu.test(value) && URL.canParse(value);
 
 const details = {
@@ -51,7 +51,7 @@ export async function addActionItem(caller: Caller, given: unknown): Promise<Rev
   });
 }
 
-/** The work goes on after the review has closed, so this does too. */
+/** Action items can be edited after the review has closed, because the work on them goes on. */
 export async function editActionItem(caller: Caller, given: unknown): Promise<ReviewAction> {
   authorise(caller, "operate");
   const input = parse(editActionInput, given);

@@ -18,7 +18,7 @@ import { lockReview } from "./writing";
 
 export const checkFixInput = z.strictObject({ holdId: id, agent: agentName, kind: drillKind, ...optionFields });
 
-/** Starts a drill and links it to the review. A fix often ships after the review has closed, so that is no bar. */
+/** Starts a drill and links it to the review. The review may be closed, because a fix often ships later. */
 export async function checkFix(caller: Caller, given: unknown): Promise<Review> {
   authorise(caller, "operate");
   const input = parse(checkFixInput, given);

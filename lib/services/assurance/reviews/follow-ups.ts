@@ -6,7 +6,7 @@ import type { FollowUps, RecurringFinding } from "@/lib/domain/assurance/reviews
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { headerOf } from "./draw";
+import { headerOf } from "./build-report";
 import { toAction } from "./views";
 
 const SHOWN = 200;

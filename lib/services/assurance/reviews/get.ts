@@ -9,7 +9,7 @@ import { findHold } from "@/lib/services/engine/queries/holds";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { readFixChecks } from "./fix-checks";
+import { readFixChecks } from "./read-fix-checks";
 import { readReport } from "./reports";
 import { toAction, toNote } from "./views";
 

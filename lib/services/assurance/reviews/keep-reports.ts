@@ -1,29 +1,47 @@
+/**
+ * Every hold has a stored report, which the History page lists and which outlasts the hold's runs. This job keeps those
+ * reports up to date. Each pass does three things:
+ *
+ * 1. It brings forward the due time of the reports that new events concern.
+ * 2. It builds a first report for holds that have none. Most passes look only at recent holds, and an occasional sweep
+ *    looks at all of them.
+ * 3. It builds again the reports that are due. Each build sets the next due time, or clears it when the report is
+ *    final.
+ *
+ * Events only make a report due sooner. The due time covers events that committed out of order, or while no server ran.
+ */
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
 import { events, holdMembers, holdReports, holds } from "@/db/schema";
-import { REST_MS_PER_RUN } from "@/lib/domain/assurance/reviews/renewal";
+import { MIN_INTERVAL_MS_PER_RUN } from "@/lib/domain/assurance/reviews/renewal";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { newestEventId } from "@/lib/services/engine/queries/latest-event";
 import type { Services } from "@/lib/services/shared/context";
 import { renewReport } from "./reports";
 
-/** After this long, or once a pause begins, a pass leaves the rest to the next, so that a burst of holds cannot slow the pauses themselves. */
+/**
+ * A pass stops after this long, or as soon as a pause begins, so that a burst of holds cannot slow the pauses
+ * themselves.
+ */
 const PASS_MS = 200;
-const NEW_HOLDS_A_PASS = 20;
+const NEW_HOLDS_PER_PASS = 20;
 const SWEEP_EVERY_MS = 300_000;
 
-/** Brings forward the reports that these events bear on. Some troubles come after the release, and name no hold. */
+/**
+ * Makes the reports that these events concern due sooner. A leak, a blocker or a failed resume can come after the
+ * release and name no hold, so for those the run's latest holds are used.
+ */
 async function noticeEvents(executor: Executor, afterId: number, upToId: number): Promise<void> {
-  const soonest = sql`drawn_at + runs * ${sql.raw(String(REST_MS_PER_RUN))} * interval '1 ms'`;
+  const soonest = sql`drawn_at + runs * ${sql.raw(String(MIN_INTERVAL_MS_PER_RUN))} * interval '1 ms'`;
   await executor.execute(sql`
-    with news as (
+    with recent as (
       select hold_id, run_id from ${events} where id > ${afterId} and id <= ${upToId}
         and (hold_id is not null or type in ('write.strayed', 'run.blocked', 'resume.failed'))
     ), concerned as (
-      select hold_id from news where hold_id is not null
+      select hold_id from recent where hold_id is not null
       union
-      select member.hold_id from (select distinct run_id from news where hold_id is null) troubled cross join lateral (
+      select member.hold_id from (select distinct run_id from recent where hold_id is null) troubled cross join lateral (
         select hold_id from ${holdMembers} where run_id = troubled.run_id order by joined_at desc limit 3
       ) member
     )
@@ -34,7 +52,10 @@ async function noticeEvents(executor: Executor, afterId: number, upToId: number)
     )`);
 }
 
-/** Moving `due_at` on keeps other replicas from drawing the same report, and retries it if this one fails. */
+/**
+ * Putting `due_at` off by a minute keeps other replicas from building the same report, and retries it if this one
+ * fails.
+ */
 async function claimDue(executor: Executor): Promise<string | undefined> {
   const [claimed] = await queryRows<{ id: string }>(
     executor,
@@ -52,7 +73,7 @@ async function findUnreported(executor: Executor, ofAnyAge: boolean): Promise<st
     sql`select id from ${holds}
       where synced and ${ofAnyAge ? sql`true` : sql`created_at > now() - interval '10 minutes'`}
         and not exists (select from ${holdReports} where hold_id = ${holds.id})
-      order by created_at desc limit ${NEW_HOLDS_A_PASS}`,
+      order by created_at desc limit ${NEW_HOLDS_PER_PASS}`,
   );
   return found.map(({ id }) => id).reverse();
 }
@@ -62,14 +83,11 @@ async function renew({ db, wake, log }: Services, holdId: string): Promise<void>
     const { changed } = await db.transaction(async (tx) => renewReport(tx, await findHold(tx, holdId)));
     if (changed) wake(["events"]);
   } catch (error) {
-    log.error({ error, holdId }, "a hold's report could not be drawn");
+    log.error({ error, holdId }, "a hold's report could not be built");
   }
 }
 
-/**
- * Gives a job that keeps each hold's stored report up to date. Events only hasten a report: each also has a time at
- * which it is due, which covers events that were committed out of order or while no server ran.
- */
+/** Makes the job's function. It remembers the last event that it has seen from one pass to the next. */
 export function reportKeeper(passMs = PASS_MS): (services: Services) => Promise<void> {
   let seenId: number | undefined;
   let sweepAt = 0;

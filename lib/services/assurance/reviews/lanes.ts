@@ -14,11 +14,14 @@ export interface LaneRef {
   runId: string;
   pauseId: string;
   lastPauseId: string;
-  /** Its time counts towards the hold's, and a worker was executing it. */
+  /** The run's time counts towards the hold's total, and a worker was executing it. */
   wasWorking: boolean;
 }
 
-/** From `members`, slowest first: the runs in `cited`, a subquery, and the slowest of the rest. */
+/**
+ * Selects from `members` the runs to show as lanes, slowest first: those in the subquery `cited`, and the slowest
+ * others.
+ */
 export function laneRefs(cited: SQL): SQL<LaneRef[]> {
   const slowestFirst = sql`timed and not idle desc, stopped_at desc nulls first, total_ms desc, run_id`;
   return jsonRows(sql`

@@ -14,13 +14,14 @@ export function msBetween(from: SQL | string, to: SQL | string): SQL {
 }
 
 /**
- * Two common table expressions, from which all of a report is drawn: `notable`, the rare events of the hold's runs
- * since it was placed, and `members`, a row for each run with the times of its pause.
+ * Two common table expressions, on which the whole of a report is built. `notable` has the rare events of the hold's
+ * runs since the hold was placed. `members` has a row for each run, with the times of its pause and these columns:
  *
- * `own`: the pause had not stopped when the hold came. If it had, its troubles belong to an earlier hold.
- * `timed`: it is also of a run that the hold found, not one that started under it, and so counts towards the total.
- * `placing_ms`: the part of its signal that passed before the hold had committed.
- * A run that is let go to its next effect pauses again, so its resume is read from the last of those pauses.
+ * - `own`: the pause had not stopped when the hold was placed. If it had, its problems belong to an earlier hold.
+ * - `timed`: the pause is `own`, and the run existed before the hold, so its time counts towards the hold's total.
+ * - `placing_ms`: the part of the signal phase that passed before the hold had committed.
+ *
+ * A run that an operator advances pauses again, so its resume is read from the last of its pauses under this hold.
  */
 export function membersOf(hold: HoldRecord, now: number): SQL {
   const placed = timestampOf(hold.createdAt);
@@ -68,5 +69,5 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
     )`;
 }
 
-/** Of a row of `members`. */
+/** Whether a row of `members` went over its budget. */
 export const isOverdue: SQL = sql`(own and total_ms > signal_share + drain_share + checkpoint_share)`;

@@ -1,4 +1,7 @@
-/** Fetches what may have put a hold's stops in doubt, settled since or not. `doubtsAbout` says which of it did. */
+/**
+ * Fetches the facts that may have put a hold's stops in doubt, including those that have been settled since.
+ * `doubtsAbout` decides which of them did.
+ */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
 import { events, isNotable, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
@@ -12,7 +15,7 @@ import { msBetween, timestampOf } from "./members";
 
 export interface PastEvidence {
   facts: PastFact[];
-  /** Of the hold's runs that have a fact of their own or of a descendant's. */
+  /** The stops of those runs of the hold that have a fact, whether their own or a descendant's. */
   stops: (Stop & LaneRef)[];
 }
 
@@ -31,7 +34,7 @@ const unknownEffects = sql`
     at, operation_id, null::bigint as ms, null as cause, data ->> 'cause' as detail
   from lost left join ${operations} on ${operations.id} = operation_id`;
 
-/** Its time is given only if the worker was lost under this hold. */
+/** The duration is given only if the worker was lost under this hold. */
 const unconfirmedStops = (hold: HoldRecord) => sql`
   select 'unconfirmed_stop', id, run_id, (select name from ${workers} where id = worker_id), requested_at,
     coalesce(released_at, (select finished_at from ${runs} where id = run_id)), stopped_at, null,
@@ -48,9 +51,9 @@ const leaks = sql`
     reported_at, reported_at, operation_id, null, kind, null
   from ${strayWrites} stray where leaked and ${ofFamily}`;
 
-/** From `members`. A stop ends when the run or the hold is released, though never before the run has stopped. */
+/** A query on `members`. A stop ends when the run or the hold is released, though never before the run has stopped. */
 export function pastEvidence(hold: HoldRecord): SQL<PastEvidence> {
-  const letGoAt =
+  const releasedAt =
     hold.releasedAt === null ? sql`released_at` : sql`least(released_at, ${timestampOf(hold.releasedAt)})`;
   return sql`(
     with family as materialized (${familiesOf(sql`select run_id as id, has_children from members`)}),
@@ -71,6 +74,6 @@ export function pastEvidence(hold: HoldRecord): SQL<PastEvidence> {
         select run_id as "runId", pause_id as "pauseId", last_pause_id as "lastPauseId", timed and not idle as "wasWorking",
           ${budgetStartOf(hold)}::bigint as "requestedAt",
           ${epochMs(sql`case when stopped_at is not null then greatest(stopped_at, ${timestampOf(hold.createdAt)}) end`)} as "stoppedAt",
-          ${epochMs(sql`case when stopped_at is not null and ${letGoAt} is not null then greatest(stopped_at, ${letGoAt}) end`)} as "releasedAt"
+          ${epochMs(sql`case when stopped_at is not null and ${releasedAt} is not null then greatest(stopped_at, ${releasedAt}) end`)} as "releasedAt"
         from members where (run_id in (select unnest("ancestorIds" || "runId") from fact)) is true`)}))`;
 }

@@ -4,34 +4,37 @@ import type { Database, Executor } from "@/db/database";
 import { holdReportAgents, holdReports, reviews } from "@/db/schema";
 import { failuresOf, hasLostEvidence, needsReview, nextDueAt } from "@/lib/domain/assurance/reviews/renewal";
 import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
-import { completeStored } from "@/lib/domain/assurance/reviews/stored";
+import { upgradeStoredReport } from "@/lib/domain/assurance/reviews/stored";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
-import { drawReport, headerOf } from "./draw";
+import { buildReport, headerOf } from "./build-report";
 
 /** A larger hold is read from its stored report, which is then some seconds behind. */
-const MOST_RUNS_DRAWN_ON_REQUEST = 1000;
+const MOST_RUNS_BUILT_ON_REQUEST = 1000;
 
 async function findStored(executor: Executor, holdId: string) {
   const { report, dueAt } = holdReports;
   const [stored] = await executor.select({ report, dueAt }).from(holdReports).where(eq(holdReports.holdId, holdId));
-  return stored && { ...stored, report: completeStored(stored.report) };
+  return stored && { ...stored, report: upgradeStoredReport(stored.report) };
 }
 
-async function redraw(tx: Executor, hold: HoldRecord, stored: HoldReport | undefined): Promise<HoldReport> {
-  const fresh = await drawReport(tx, hold);
+async function rebuild(tx: Executor, hold: HoldRecord, stored: HoldReport | undefined): Promise<HoldReport> {
+  const fresh = await buildReport(tx, hold);
   return stored && hasLostEvidence(fresh, stored) ? { ...stored, hold: fresh.hold } : fresh;
 }
 
 export async function readReport(db: Database, hold: HoldRecord): Promise<HoldReport> {
   const stored = await findStored(db.orm, hold.id);
-  if (stored && (stored.dueAt === null || stored.report.figures.runs.total > MOST_RUNS_DRAWN_ON_REQUEST))
+  if (stored && (stored.dueAt === null || stored.report.figures.runs.total > MOST_RUNS_BUILT_ON_REQUEST))
     return { ...stored.report, hold: headerOf(hold) };
-  return db.transaction((tx) => redraw(tx, hold, stored?.report));
+  return db.transaction((tx) => rebuild(tx, hold, stored?.report));
 }
 
-/** Opens a review of a bad pause, and opens a closed one again if it has a failure that nobody has seen. */
+/**
+ * Opens a review if the hold failed or was overdue. A closed review is opened again only for a kind of failure that it
+ * did not have when it was closed.
+ */
 async function openIfNeeded(tx: Executor, report: HoldReport): Promise<void> {
   if (!needsReview(report)) return;
   const opening = { openedAt: Date.parse(report.asOf), openedBy: refOf(systemActor) };
@@ -46,7 +49,7 @@ async function openIfNeeded(tx: Executor, report: HoldReport): Promise<void> {
     });
 }
 
-/** Does nothing if another replica has stored a later one. */
+/** Does nothing if another replica has stored a later report. */
 async function storeReport(tx: Executor, report: HoldReport, dueAt: number | null): Promise<void> {
   const { hold, figures, findings, agents } = report;
   const row = {
@@ -82,11 +85,11 @@ async function storeReport(tx: Executor, report: HoldReport, dueAt: number | nul
   await openIfNeeded(tx, report);
 }
 
-/** Draws the report anew and stores it, unless it is final. Says whether it differs from the one that it replaces. */
+/** Builds the report again and stores it, unless it is final. Says whether it differs from the one that it replaces. */
 export async function renewReport(tx: Executor, hold: HoldRecord): Promise<{ report: HoldReport; changed: boolean }> {
   const { report: stored, dueAt } = (await findStored(tx, hold.id)) ?? {};
   if (stored && dueAt === null) return { report: stored, changed: false };
-  const report = await redraw(tx, hold, stored);
+  const report = await rebuild(tx, hold, stored);
   const isKept = report.figures === stored?.figures;
   await storeReport(tx, report, isKept ? null : nextDueAt(report));
   const contentOf = (one?: HoldReport) => JSON.stringify({ ...one, asOf: null });

@@ -7,7 +7,10 @@ import { CASES_SHOWN, type CountedSymptom } from "@/lib/domain/assurance/reviews
 import { DAMAGE_ADVICE } from "@/lib/domain/engine/run/assignment";
 import { isOverdue } from "./members";
 
-/** Every step runs a little code between its operations. A drain that ends on such code counts from this long. */
+/**
+ * Every step runs a little code between its operations, so a drain that ends on such code is a finding only if it
+ * lasted longer than this.
+ */
 const UNTRACKED_DRAIN_MS = 1000;
 
 type Columns = { at: string } & Partial<
@@ -33,15 +36,15 @@ const eventsWhere = (type: string, condition: SQL) =>
 const writesWhere = (condition: SQL) =>
   sql`members join ${strayWrites} stray using (run_id) where own and ${condition}`;
 
-/** The wait for a lost worker is that worker's doing, not a slow phase. */
-const kept = sql`outcome is distinct from 'worker_lost'`;
+/** Time spent waiting for a lost worker has a finding of its own, and does not also count as a slow phase. */
+const workerWasNotLost = sql`outcome is distinct from 'worker_lost'`;
 const beforeStop = sql`at <= coalesce(stopped_at, 'infinity')`;
 const overAt = sql`coalesce(resume_ended_at, finished_at, 'infinity')`;
 
 const blockedBy = (code: string) => eventsWhere("run.blocked", sql`data ->> 'code' = ${code} and at <= ${overAt}`);
 const resumesFailedBy = (condition: SQL) =>
   eventsWhere("resume.failed", sql`(data ->> 'pauseId')::uuid in (pause_id, last_pause_id) and ${condition}`);
-const isUnfit = sql`(data ->> 'cause' = 'checkpoint_invalid' and strpos(data ->> 'message', ${DAMAGE_ADVICE}) = 0)`;
+const isRefusedByCode = sql`(data ->> 'cause' = 'checkpoint_invalid' and strpos(data ->> 'message', ${DAMAGE_ADVICE}) = 0)`;
 
 const asRecorded = { at: "at", cause: "data ->> 'cause'", detail: "data ->> 'message'" };
 const ofWrite = { at: "reported_at", operationId: "stray.operation_id", subject: "description", cause: "stray.kind" };
@@ -62,18 +65,19 @@ const rules: SQL[] = [
       workerId: "worker_id",
       cause: "case when signal_ms - placing_ms <= signal_share then 'slow_server' end",
     },
-    // An idle run needs no signal. The time that a large hold takes to reach its row matters only past the budget.
-    pausesWhere(sql`signal_ms > signal_share and ${kept} and (not idle or ${isOverdue})`),
+    // An idle run needs no signal. The time that a large hold takes to reach it matters only if that exceeds the
+    // budget.
+    pausesWhere(sql`signal_ms > signal_share and ${workerWasNotLost} and (not idle or ${isOverdue})`),
   ),
   rule(
     "slow_drain",
     { ...overShare("drain", "signalled_at"), cause: "drain_waited_on" },
-    pausesWhere(sql`drain_ms > drain_share and ${kept}`),
+    pausesWhere(sql`drain_ms > drain_share and ${workerWasNotLost}`),
   ),
   rule(
     "slow_checkpoint",
     overShare("checkpoint", "drained_at"),
-    pausesWhere(sql`checkpoint_ms > checkpoint_share and ${kept}`),
+    pausesWhere(sql`checkpoint_ms > checkpoint_share and ${workerWasNotLost}`),
   ),
   rule(
     "coarse_checkpoints",
@@ -91,19 +95,20 @@ const rules: SQL[] = [
   rule(
     "untracked_work",
     ofWrite,
-    // From the run's previous pause on: a write before that may have been made by code that is since mended.
+    // Only writes since the run's previous pause count. An earlier one may have come from code that has since been
+    // fixed.
     writesWhere(sql`stray.kind = 'untracked_request' and not leaked and reported_at <= coalesce(released_at, 'infinity') and not exists (
       select from ${pauses} earlier
       where earlier.run_id = members.run_id and earlier.requested_at > reported_at and earlier.requested_at < members.requested_at
     )`),
   ),
   rule("version_drift", asRecorded, blockedBy("version_unsupported")),
-  rule("version_drift", asRecorded, resumesFailedBy(isUnfit)),
+  rule("version_drift", asRecorded, resumesFailedBy(isRefusedByCode)),
   rule("lease_lost", asRecorded, blockedBy("lease_lost")),
   rule(
     "resume_failed",
     asRecorded,
-    resumesFailedBy(sql`not ${isUnfit} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
+    resumesFailedBy(sql`not ${isRefusedByCode} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
   ),
   rule("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
 ];

@@ -1,7 +1,7 @@
-/** What a report counts and times, each from `members`. */
+/** The counts and times of a report. Each is a query on `members`. */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
-import type { Move } from "@/lib/domain/assurance/reviews/replay";
+import type { StateChange } from "@/lib/domain/assurance/reviews/replay";
 import type { Figures, HoldReport } from "@/lib/domain/assurance/reviews/report";
 import type { Budget } from "@/sdk/src/protocol";
 import { isOverdue, msBetween } from "./members";
@@ -9,7 +9,7 @@ import { isOverdue, msBetween } from "./members";
 const countOf = (condition: SQL) => sql`count(*) filter (where ${condition})`;
 const sumOf = (column: string) => sql`coalesce(sum(${sql.raw(column)}) filter (where own), 0)`;
 
-/** When the last run passed this point: 0 if there were no runs, and null if one has yet to. */
+/** When the last run passed this point. It is 0 if there were no runs, and null if some run has not passed it yet. */
 function lastOf(column: string): SQL {
   const at = sql.raw(column);
   return sql`case when ${countOf(sql`${at} is null`)} = 0 then coalesce(${epochMs(sql`max(${at}) filter (where timed)`)}, 0) end`;
@@ -62,17 +62,17 @@ export const agentTotals: SQL<AgentTotals[]> = jsonRows(sql`
   order by max(total_ms) filter (where timed and not idle) desc nulls last, agent`);
 
 /** A pause that began under an earlier hold enters this one's replay when this one was requested. */
-export function movesSince(requested: SQL): SQL<Move[]> {
-  const moves = (column: string, state: SQL, condition = sql`true`) => sql`
+export function stateChangesSince(requested: SQL): SQL<StateChange[]> {
+  const changes = (column: string, state: SQL, condition = sql`true`) => sql`
     select ${epochMs(sql`greatest(${sql.raw(column)}, ${requested})`)} as at, ${state} as state, count(*) as runs
     from members where ${sql.raw(column)} is not null and ${condition} group by ${sql.raw(column)}, 2`;
   const resumeState = sql`case resume_outcome when 'succeeded' then 'resumed' when 'failed' then 'resumeFailed' else 'interrupted' end`;
   const all = [
-    moves("requested_at", sql`'pausing'::text`),
-    moves("stopped_at", sql`'stopped'::text`),
-    moves("finished_at", sql`'ended'::text`, sql`released_at is null`),
-    moves("released_at", sql`'resuming'::text`),
-    moves("resume_ended_at", resumeState),
+    changes("requested_at", sql`'pausing'::text`),
+    changes("stopped_at", sql`'stopped'::text`),
+    changes("finished_at", sql`'ended'::text`, sql`released_at is null`),
+    changes("released_at", sql`'resuming'::text`),
+    changes("resume_ended_at", resumeState),
   ];
   return jsonRows(sql.join(all, sql` union all `));
 }

@@ -1,4 +1,4 @@
-/** What every change to a review begins with. */
+/** The locks and checks that the commands which change a review share. */
 import { eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
@@ -20,7 +20,7 @@ export const itemText = text(2000).trim().min(1, "must not be empty");
 
 type ReviewRow = typeof reviews.$inferSelect;
 
-/** The first change opens the review. Its row then puts all changes to it in order. */
+/** Locks the review's row, so that changes to it happen one at a time. The first change to a review also opens it. */
 export async function lockReview(tx: Executor, { actor }: Caller, holdId: string): Promise<ReviewRow> {
   await findHold(tx, holdId);
   await tx
@@ -75,7 +75,7 @@ export async function requireRoom(tx: Executor, table: Items, what: string, hold
     throw new ServiceError("wrong_state", `A review has room for ${MOST_ITEMS} ${what}s. Remove one first.`);
 }
 
-/** For the rows returned by a write that, under the review's lock, cannot miss. */
+/** The one row that a write returned. Under the review's lock, such a write always finds its row. */
 export function only<Row>([row]: Row[]): Row {
   if (row === undefined) throw new Error("The write returned no row.");
   return row;

@@ -43,7 +43,7 @@ export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): Ru
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (!isOwner()) return revoked;
-      revoke(draft, "lost", "The server refused a write of its worker's while it was in flight.", "blocked");
+      revoke(draft, "lost", "It was in flight when the server refused one of its worker's writes.", "blocked");
       block(draft, { code: "write_refused", message: error.message });
       return { type: "refused", message: error.message };
     }

@@ -49,8 +49,11 @@ async function judge(db: Database, { hold, findings }: HoldReport, drill: DrillR
   return judgeFindings(findings, { drill, ...paused, recurred });
 }
 
-/** A review can be read from a database that takes no writes. A later read then judges the drill again. */
-async function keep(db: Database, drillId: string, findings: CheckedFinding[]): Promise<void> {
+/**
+ * A review must stay readable while the database takes no writes. If this write fails, a later read judges the drill
+ * again.
+ */
+async function storeJudgement(db: Database, drillId: string, findings: CheckedFinding[]): Promise<void> {
   try {
     await db.orm.update(reviewChecks).set({ findings }).where(eq(reviewChecks.drillId, drillId));
   } catch (error) {
@@ -59,8 +62,8 @@ async function keep(db: Database, drillId: string, findings: CheckedFinding[]): 
 }
 
 /**
- * The first read after a drill has ended judges it, and keeps the judgement, since retention will remove the runs that
- * it rests on. A finding that turns up later is judged then.
+ * The first read after a drill has ended judges the drill and stores the judgement, because retention will remove the
+ * runs that it rests on. A finding that appears later is judged by the first read after that.
  */
 export async function readFixChecks(db: Database, report: HoldReport): Promise<FixCheck[]> {
   const found = await db.orm
@@ -79,7 +82,7 @@ export async function readFixChecks(db: Database, report: HoldReport): Promise<F
     );
     if (drillStatus !== "running" && unjudged.length > 0) {
       findings.push(...(await judge(db, { ...report, findings: unjudged }, drill)));
-      await keep(db, drillId, findings);
+      await storeJudgement(db, drillId, findings);
     }
     const result = concludeFixCheck(drill, findings);
     checks.push({ drillId, agent, kind, ...result, drillStatus, findings, startedBy, startedAt: iso(createdAt) });

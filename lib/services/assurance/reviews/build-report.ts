@@ -4,9 +4,9 @@ import type { Executor } from "@/db/database";
 import { holdReportAgents } from "@/db/schema";
 import { diagnoseDoubts } from "@/lib/domain/assurance/reviews/doubts";
 import { diagnose, outcomeOf } from "@/lib/domain/assurance/reviews/findings";
-import { type Move, replayOf } from "@/lib/domain/assurance/reviews/replay";
+import { replayOf, type StateChange } from "@/lib/domain/assurance/reviews/replay";
 import type { Comparison, Figures, FindingCode, HoldReport } from "@/lib/domain/assurance/reviews/report";
-import { compare, slowestOf } from "@/lib/domain/assurance/reviews/slowest";
+import { comparisonOf, slowestRunOf } from "@/lib/domain/assurance/reviews/slowest";
 import type { CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
 import { budgetOf, budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
@@ -19,7 +19,7 @@ import { type LaneRef, laneRefs, readLanes } from "./lanes";
 import { membersOf, timestampOf } from "./members";
 import { type PastEvidence, pastEvidence } from "./past-doubts";
 import { symptoms } from "./symptoms";
-import { type AgentTotals, agentTotals, movesSince, type Totals, totals } from "./totals";
+import { type AgentTotals, agentTotals, stateChangesSince, type Totals, totals } from "./totals";
 
 const AGENTS_COMPARED = 5;
 const HOLDS_COMPARED = 30;
@@ -46,11 +46,11 @@ interface Facts {
   symptoms: CountedSymptom[];
   evidence: PastEvidence;
   slowestPauses: SlowestPause[];
-  moves: Move[];
+  stateChanges: StateChange[];
   lanes: LaneRef[];
 }
 
-/** One statement, however many runs the hold has, so that all of it is of the same moment. */
+/** Reads everything in one statement, however many runs the hold has, so that all of it describes the same moment. */
 function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<Facts> {
   const cited = sql`
     select (one ->> 'runId')::uuid
@@ -66,7 +66,7 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
         'symptoms', (select symptoms from diagnosis),
         'evidence', ${pastEvidence(hold)},
         'slowestPauses', ${slowestPauses(hold)},
-        'moves', ${movesSince(timestampOf(budgetStartOf(hold)))},
+        'stateChanges', ${stateChangesSince(timestampOf(budgetStartOf(hold)))},
         'lanes', ${laneRefs(cited)}
       ))`,
   );
@@ -78,8 +78,8 @@ function figuresOf(
   inDoubt: number,
   targetMs: number,
 ): Figures {
-  const isSpreading = !hold.synced && hold.releasedAt === null;
-  const endOf = (at: number | null) => (at === null || isSpreading ? null : Math.max(at, hold.createdAt));
+  const isStillReachingRuns = !hold.synced && hold.releasedAt === null;
+  const endOf = (at: number | null) => (at === null || isStillReachingRuns ? null : Math.max(at, hold.createdAt));
   const casesOf = (wanted: FindingCode) => symptoms.find(({ code }) => code === wanted)?.total ?? 0;
   const stoppedAt = endOf(totals.stoppedAt);
   return {
@@ -108,11 +108,11 @@ async function readComparison(executor: Executor, hold: HoldRecord, agent: Agent
   const holds = earlier.flatMap(({ holdId, placedAt, totalMs, overdue }) =>
     totalMs === null ? [] : { holdId, at: iso(placedAt), totalMs, overdue },
   );
-  return compare(agent.name, agent.totalMs, holds.reverse());
+  return comparisonOf(agent.name, agent.totalMs, holds.reverse());
 }
 
-/** Draws a hold's report from the records as they are now. */
-export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldReport> {
+/** Builds a hold's report from the records as they are now. */
+export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldReport> {
   // Compiling a statement with this many parts takes far longer than running it.
   await tx.execute(sql`set local jit = off`);
   const { now, targetMs } = await readTogether(tx, { now: databaseNow, targetMs: worldQueries().targetMs });
@@ -137,10 +137,10 @@ export async function drawReport(tx: Executor, hold: HoldRecord): Promise<HoldRe
     figures,
     criticalRun: toCriticalRun(facts.slowestPauses, facts.readAt),
     findings,
-    slowest: slowest ? slowestOf(slowest, now) : null,
-    // That an agent has no earlier pause is worth saying only of the slowest.
+    slowest: slowest ? slowestRunOf(slowest, now) : null,
+    // An agent with no earlier pause is left out, unless it is the slowest.
     comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),
     lanes,
-    replay: replayOf(facts.moves),
+    replay: replayOf(facts.stateChanges),
   };
 }
