@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { commands } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { type Actor, may } from "@/lib/domain/shared/actors";
-import { mendText } from "@/lib/domain/shared/mend-text";
+import { mendText } from "@/lib/contract/shared/mend-text";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { describeUnavailability, isServiceError } from "@/lib/services/shared/errors";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mendText } from "@/lib/domain/shared/mend-text";
+import { mendText } from "@/lib/contract/shared/mend-text";
 import { namePattern } from "@/sdk/src/protocol";
 
 export const id = z.guid("must be a UUID").toLowerCase();

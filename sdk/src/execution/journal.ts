@@ -1,4 +1,4 @@
-import { type Assignment, decode, type JournalEntry } from "../protocol/index.ts";
+import { type Assignment, decode, type SettledOperation } from "../protocol/index.ts";
 
 /** What the step under way has already done. */
 export type Journal = Pick<Assignment, "journal" | "unknownEffects">;
@@ -6,7 +6,7 @@ export type Journal = Pick<Assignment, "journal" | "unknownEffects">;
 export const EMPTY_JOURNAL: Journal = { journal: [], unknownEffects: [] };
 
 /** The id of the message that this operation took from the inbox, if it took one. */
-export function messageIdOf({ kind, outcome }: JournalEntry): string | undefined {
+export function messageIdOf({ kind, outcome }: SettledOperation): string | undefined {
   if (kind !== "receive" || !("value" in outcome)) return undefined;
   return (decode(outcome.value) as { id: string } | undefined)?.id;
 }
@@ -15,7 +15,7 @@ export function messageIdOf({ kind, outcome }: JournalEntry): string | undefined
  * Whether the operation changed something outside the journal, so that a replay which skipped it would lose or repeat
  * something.
  */
-export function mustBeReplayed(recorded: JournalEntry): boolean {
+export function mustBeReplayed(recorded: SettledOperation): boolean {
   return changesTheWorld(recorded) || messageIdOf(recorded) !== undefined;
 }
 
@@ -27,6 +27,6 @@ export function hasEffects({ journal, unknownEffects }: Journal): boolean {
   return unknownEffects.length > 0 || journal.some(changesTheWorld);
 }
 
-function changesTheWorld({ kind }: JournalEntry): boolean {
+function changesTheWorld({ kind }: SettledOperation): boolean {
   return kind === "effect" || kind === "lease" || kind === "release" || kind === "spawn";
 }

@@ -1,4 +1,4 @@
-import { decode, type Item, type JournalEntry, type OperationKind } from "../protocol/index.ts";
+import { decode, type Item, type SettledOperation, type OperationKind } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";
@@ -155,7 +155,7 @@ export class Operations {
     return misuse;
   }
 
-  #deliver({ key, outcome }: JournalEntry): void {
+  #deliver({ key, outcome }: SettledOperation): void {
     let result: unknown;
     try {
       result = "value" in outcome ? decode(outcome.value) : decodeFailure(outcome.error);

@@ -1,4 +1,4 @@
-import type { JournalEntry, OperationKind } from "../protocol/index.ts";
+import type { SettledOperation, OperationKind } from "../protocol/index.ts";
 import { after, type Cancel } from "../support/time.ts";
 import { type Journal, mustBeReplayed } from "./journal.ts";
 
@@ -12,7 +12,7 @@ const SKIP_REQUIRED_AFTER_MS = 3000;
 export type Known = "recorded" | "unknown" | "new";
 
 interface Listener {
-  deliver(recorded: JournalEntry): void;
+  deliver(recorded: SettledOperation): void;
   mismatch(message: string): void;
 }
 
@@ -29,7 +29,7 @@ interface Listener {
  * when it is skipped, and nothing new that changes the world starts until the step has asked for all of them.
  */
 export class Replay {
-  readonly #journal: JournalEntry[];
+  readonly #journal: SettledOperation[];
   readonly #listener: Listener;
   readonly #positions = new Map<string, number>();
   /** The required operations that the step has not yet asked for. */
@@ -39,9 +39,9 @@ export class Replay {
   /** The keys that the step has asked for, at or after the head. */
   readonly #asked = new Set<string>();
   /** Operations that the step asked for after they had been skipped. */
-  readonly #late: JournalEntry[] = [];
+  readonly #late: SettledOperation[] = [];
   /** Operations that have ended in this execution, and wait their turn to be delivered. */
-  readonly #live: JournalEntry[] = [];
+  readonly #live: SettledOperation[] = [];
   #waitingForRequired: (() => void)[] = [];
   #frozen = false;
   #scheduled = false;
@@ -77,7 +77,7 @@ export class Replay {
   }
 
   /** The server has stored the end of a live operation. */
-  push(recorded: JournalEntry): void {
+  push(recorded: SettledOperation): void {
     this.#live.push(recorded);
     this.#schedule();
   }
@@ -109,7 +109,7 @@ export class Replay {
   }
 
   /** The operations whose results are stored and were asked for, but have not been delivered to the step. */
-  undelivered(): JournalEntry[] {
+  undelivered(): SettledOperation[] {
     return [...this.#late, ...this.#journal.filter(({ key }) => this.#asked.has(key)), ...this.#live];
   }
 
@@ -135,7 +135,7 @@ export class Replay {
     else if (!recorded) this.#waitForStep();
   }
 
-  #takeNext(): JournalEntry | undefined {
+  #takeNext(): SettledOperation | undefined {
     if (this.#late.length > 0) return this.#late.shift();
     const head = this.#journal[this.#head];
     if (!head) return this.#live.shift();
@@ -164,7 +164,7 @@ export class Replay {
   }
 
   /** The journalled operations from the head up to the first that the step has asked for. */
-  #unasked(): JournalEntry[] {
+  #unasked(): SettledOperation[] {
     const rest = this.#journal.slice(this.#head);
     const firstAsked = rest.findIndex(({ key }) => this.#asked.has(key));
     return firstAsked === -1 ? rest : rest.slice(0, firstAsked);

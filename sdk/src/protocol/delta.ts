@@ -1,22 +1,7 @@
 import { limits } from "./limits.ts";
+import type { Chain, DeltaPart } from "./types.generated.ts";
 
-/** Text to insert, or a range of the base's UTF-8 bytes to copy. */
-export type DeltaPart = string | [offset: number, length: number];
-
-/** An encoded state, given as its difference from the run's present one. */
-export interface Delta {
-  parts: DeltaPart[];
-  /** Of the whole new state's UTF-8 bytes, in hexadecimal. It is checked when the state is restored. */
-  sha256: string;
-}
-
-/** What restoring a checkpoint reads: one whole state, then `links` deltas, of `bytes` in all. */
-export interface Chain {
-  links: number;
-  bytes: number;
-}
-
-/** Charged for each link beside its text, since reading a row is not free. */
+/** Each delta counts as this many bytes more than its text, because reading a row has a cost of its own. */
 const LINK_BYTES = 256;
 
 export function chainOfWhole(stateBytes: number): Chain {
@@ -28,8 +13,8 @@ export function stateBytesOf(parts: DeltaPart[]): number {
 }
 
 /**
- * The chain with one more delta, or `undefined` if the state must be sent whole. A restore never reads more than
- * twice the state's size, so its cost does not grow with past steps.
+ * The chain with one more delta, or `undefined` if the state must be sent whole. Loading a state never reads more
+ * than twice its size, so its cost does not grow with past steps.
  */
 export function extendChain(chain: Chain, parts: DeltaPart[]): Chain | undefined {
   const longer = { links: chain.links + 1, bytes: chain.bytes + LINK_BYTES + Buffer.byteLength(JSON.stringify(parts)) };

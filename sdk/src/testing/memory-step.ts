@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Journal } from "../execution/journal.ts";
-import type { Answer, Item, JournalEntry, OperationKind, Outcome } from "../protocol/index.ts";
+import type { Answer, Item, SettledOperation, OperationKind, Outcome } from "../protocol/index.ts";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
 
@@ -17,7 +17,7 @@ export interface MemoryEffect {
 /** What the server would keep of one step: its journal, and its effects. */
 export class MemoryStep {
   readonly number: number;
-  journal: JournalEntry[] = [];
+  journal: SettledOperation[] = [];
   failures = 0;
   readonly effects = new Map<string, MemoryEffect>();
   /** The key of every operation that has begun, in any execution. */

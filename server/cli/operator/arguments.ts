@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import type { Labels } from "@/sdk/src/protocol/api";
+import type { Labels } from "@/sdk/src/protocol";
 
 export function labelPair(pair: string): { name: string; value: string } {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];

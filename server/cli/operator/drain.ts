@@ -3,7 +3,7 @@ import { describeProgress } from "@/lib/client/engine/hold-words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
-import type { Hold, RunSummary } from "@/sdk/src/protocol/api";
+import type { Hold, RunSummary } from "@/sdk/src/protocol";
 import type { Session } from "./command";
 import { everyRun, getPage } from "./lookup";
 import { type Line, toned } from "./terminal";

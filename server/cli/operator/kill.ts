@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
-import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol/api";
+import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { everyRun, resolveRunIds, unknownEffectsOf } from "./lookup";

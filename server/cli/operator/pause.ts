@@ -1,7 +1,7 @@
 import { describeProgress } from "@/lib/client/engine/hold-words";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
-import type { Hold } from "@/sdk/src/protocol/api";
+import type { Hold } from "@/sdk/src/protocol";
 import { durationMs } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
 import { drainLines, watchDrain } from "./drain";

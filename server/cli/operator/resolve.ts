@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
-import type { Effect, Run } from "@/sdk/src/protocol/api";
+import type { Effect, Run } from "@/sdk/src/protocol";
 import { onlyOnce } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
 import { resolveRunId, unknownEffectsOf } from "./lookup";

@@ -3,7 +3,7 @@ import { pairsOf } from "@/lib/client/engine/fleet-filters";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
-import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol/api";
+import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { onlyOnce, positiveNumber } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";

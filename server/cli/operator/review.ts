@@ -6,7 +6,7 @@ import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/re
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Api } from "@/sdk/src/client/api";
-import type { Hold } from "@/sdk/src/protocol/api";
+import type { Hold } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { pagesOf, resolveHoldId } from "./lookup";

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { pairsOf } from "@/lib/client/engine/fleet-filters";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
-import { type Labels, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol/api";
+import { type Labels, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { getPage, resolveRunId, unfinishedStatuses } from "./lookup";

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
-import { isFinished, type Labels, type Run } from "@/sdk/src/protocol/api";
+import { isFinished, type Labels, type Run } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { listAgents } from "./lookup";

@@ -1,6 +1,6 @@
 import type { AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
 import { formatCount, plural } from "@/lib/domain/shared/format";
-import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol/api";
+import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { getPage, listAgents, standingHolds } from "./lookup";
 import { type Line, table, toned } from "./terminal";

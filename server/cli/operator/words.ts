@@ -1,7 +1,7 @@
 import { describePlacer, describeProgress, describeScope, stageOf } from "@/lib/client/engine/hold-words";
 import { statusHidesDoubt } from "@/lib/domain/engine/model/doubt";
 import { formatAge, formatCount, plural, shortId } from "@/lib/domain/shared/format";
-import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol/api";
+import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
 
 const statusTones: Partial<Record<RunStatus, Tone>> = {

@@ -5,7 +5,7 @@
  */
 
 import { shortId } from "@/lib/domain/shared/format";
-import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol/api";
+import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol";
 import { budgetStartOf } from "./budget";
 import type { HoldRecord, PauseRecord, RunRecord } from "./records";
 

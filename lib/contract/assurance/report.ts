@@ -1,0 +1,156 @@
+/** What the records say of one hold. A report is stored whole, so that it outlives the runs that it was drawn from. */
+import { z } from "zod";
+import { hold } from "@/lib/contract/engine/holds";
+import { pause, phase } from "@/lib/contract/engine/pauses";
+import { budget } from "@/lib/contract/engine/settings";
+import { count, ms, openCode, spread, time, uuid } from "@/lib/contract/shared/answers";
+import { finishedStatuses } from "@/sdk/src/protocol";
+import { findingCodes, holdOutcomes } from "./codes";
+
+const ofRun = { runId: uuid, agent: z.string() };
+
+export const reviewedHold = hold
+  .pick({
+    id: true,
+    scope: true,
+    reason: true,
+    source: true,
+    placedBy: true,
+    requestedAt: true,
+    createdAt: true,
+    releasedAt: true,
+    releasedBy: true,
+  })
+  .meta({ id: "ReviewedHold" });
+
+export const findingCode = openCode(findingCodes, "A rule that the hold broke, such as `slow_drain`.");
+
+const evidence = z.object({ ...ofRun, at: time, operationId: uuid.nullable(), text: z.string() });
+export type Evidence = z.infer<typeof evidence>;
+
+const finding = z
+  .object({
+    code: findingCode,
+    severity: z
+      .enum(["failure", "warning"])
+      .describe("`failure`: something was lost, leaked or left stuck. `warning`: it only cost time."),
+    title: z.string(),
+    message: z.string().describe("What happened."),
+    advice: z.string().describe("What to change."),
+    runs: count.describe("How many runs it concerns."),
+    agents: z.array(z.string()).describe("The agents of those runs."),
+    evidence: z.array(evidence).describe("The worst few cases."),
+  })
+  .meta({ id: "Finding" });
+export type Finding = z.infer<typeof finding>;
+
+const phaseEnd = time.nullable().describe("When the slowest run reached this point. Null until then.");
+
+const figures = z.object({
+  budget: budget.describe("The largest among its runs. Each run is judged against its own: see `criticalRun`."),
+  signalledAt: phaseEnd,
+  drainedAt: phaseEnd,
+  stoppedAt: phaseEnd,
+  totalMs: ms.nullable().describe("From the request for the hold until its slowest run had stopped."),
+  heldMs: ms.nullable().describe("From the hold to its release. Null while it stands."),
+  runs: z.object({
+    total: count,
+    pausing: count,
+    overdue: count,
+    inDoubt: count,
+    idle: count.describe("No worker was executing them."),
+    finished: count.describe("They completed or failed before they had stopped."),
+    killed: count,
+  }),
+  workLostMs: ms,
+  abortedCalls: count,
+  effects: z.object({ drained: count, unknown: count, leaked: count }),
+  resume: z.object({
+    succeeded: count,
+    failed: count,
+    interrupted: count,
+    waiting: count.describe("Released, with no outcome yet."),
+    held: count.describe("Stopped, and still kept back by a hold or a blocker."),
+    slowestMs: ms.nullable().describe("The longest time from a run's release until it showed progress."),
+  }),
+});
+export type Figures = z.infer<typeof figures>;
+
+const drainedEffect = z
+  .object({
+    operationId: uuid,
+    name: z.string(),
+    startedAt: time,
+    endedAt: time.nullable().describe("When it ended, or when it became unknown. Null while it is in flight."),
+    outcome: z.enum(["in_flight", "succeeded", "failed", "unknown"]),
+  })
+  .describe("An effect that was in flight during a pause.");
+export type DrainedEffect = z.infer<typeof drainedEffect>;
+
+const lane = z.object({
+  ...ofRun,
+  worker: z.string().nullable(),
+  pause,
+  ended: z
+    .object({ at: time, status: z.enum(finishedStatuses) })
+    .nullable()
+    .describe("Set if the run ended before it had resumed."),
+  effects: z.array(drainedEffect).describe("The last few effects to end."),
+});
+export type ReviewLane = z.infer<typeof lane>;
+
+const tally = z
+  .object({
+    at: time,
+    pausing: count,
+    stopped: count,
+    resuming: count,
+    resumed: count,
+    resumeFailed: count,
+    interrupted: count.describe("Runs that were paused again, or ended, before their resume had an outcome."),
+    ended: count,
+  })
+  .describe("How many runs were in each state, from `at` on.");
+export type Tally = z.infer<typeof tally>;
+
+const slowestRun = z.object({
+  ...ofRun,
+  totalMs: ms.nullable(),
+  phase: phase.describe("The phase in which it spent the most time."),
+  effect: drainedEffect.nullable().describe("The last effect to end in its drain."),
+});
+export type SlowestRun = z.infer<typeof slowestRun>;
+
+const comparison = z
+  .object({
+    agent: z.string(),
+    totalMs: ms.nullable().describe("Null while one of the agent's runs is still pausing."),
+    earlier: spread
+      .extend({ overdue: count })
+      .nullable()
+      .describe("Null if there were no earlier holds. Holds under which all the agent's runs were idle are left out."),
+    holds: z
+      .array(z.object({ holdId: uuid, at: time, totalMs: ms, overdue: z.boolean() }))
+      .describe("Those earlier holds, oldest first."),
+  })
+  .describe("One agent's slowest run under this hold, beside its slowest run under each of its latest earlier holds.");
+export type Comparison = z.infer<typeof comparison>;
+
+export const holdReport = z.object({
+  hold: reviewedHold,
+  asOf: time.describe("When the report was drawn from the records."),
+  outcome: z.enum(holdOutcomes),
+  agents: z
+    .array(z.object({ name: z.string(), runs: count, totalMs: ms.nullable(), overdue: z.boolean() }))
+    .describe("The slowest first. `totalMs` is null if all the agent's runs were idle, or while one is still pausing."),
+  figures,
+  criticalRun: hold.shape.criticalRun,
+  findings: z.array(finding),
+  slowest: slowestRun.nullable().describe("The run that set the total. Null if every run was idle."),
+  comparisons: z.array(comparison),
+  lanes: z.array(lane).describe("The runs that findings cite, then the slowest. A large hold has more runs than these."),
+  replay: z
+    .object({ tallies: z.array(tally), sampled: z.boolean() })
+    .describe("Each tally counts every run. A large hold keeps only some of its tallies, and then `sampled` is true."),
+});
+export type HoldReport = z.infer<typeof holdReport>;

@@ -1,0 +1,288 @@
+/** The workers' protocol, part two: the batches that a worker sends, and their answers. docs/protocol.md explains both parts. */
+import { z } from "zod";
+import { agentName, id, MAX_INT, text } from "@/lib/contract/shared/inputs";
+import { limits } from "@/sdk/src/protocol";
+
+/** About a thousand years: far beyond any real wait, and still a valid timestamp. */
+const MAX_MS = 32_000_000_000_000;
+
+export const count = z.int().min(0).max(MAX_INT);
+export const version = count.min(1);
+const ms = z.number().min(0).max(MAX_MS);
+const key = text(limits.keyLength).min(1);
+
+/** Text that is only ever displayed. What is too long is cut rather than refused. */
+const displayText = z.string().overwrite((given) => given.slice(0, limits.textLength));
+
+/** A member of a union that is told apart by `type`. */
+export function typed<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+export const encoded = z.string().min(1).describe("A value in the stored encoding, as text.");
+
+export const runRef = z.object({ runId: id, epoch: count });
+
+export const outcome = z
+  .union([z.object({ value: encoded }), z.object({ error: encoded })])
+  .describe(
+    "How an operation ended. An error is an encoded `{ name, message, ...more }`. The server makes these itself: `EffectRejectedError` (with `reason`), `ChildFailedError` and `ChildKilledError` (with `runId`), and `NotAChildError`.",
+  );
+
+export const revokeReason = z
+  .enum(["killed", "aborted", "lost"])
+  .describe(
+    "`killed` and `aborted` fire the abort signals of effects in flight. With `lost` the effects run on. The worker still sends each result.",
+  );
+
+export const progress = z.object({ done: z.number(), total: z.number(), note: displayText }).partial();
+
+export const errorSummary = z.object({ name: displayText, message: displayText, stack: displayText.optional() });
+
+export const tokenUsage = z.object({ inputTokens: z.number(), outputTokens: z.number() }).partial();
+
+export const checkpointCause = z.enum(["init", "step", "migration"]);
+
+export const onPause = z.enum(["renew", "release"]);
+
+export const leaseFields = z.object({
+  id: id.describe("The idempotency key of the operation that took the lease."),
+  name: agentName,
+  args: encoded,
+  value: encoded.describe("What `acquire`, or the last `renew`, returned."),
+});
+
+export const deltaPart = z
+  .union([encoded, z.tuple([count, count.min(1)])])
+  .describe("Text to insert, or the offset and length of a range to copy from the UTF-8 bytes of the present state.");
+
+export const delta = z
+  .object({
+    parts: z.array(deltaPart).min(1),
+    sha256: z
+      .string()
+      .regex(/^[0-9a-f]{64}$/, "must be 64 hexadecimal digits")
+      .describe("The hash of the whole new state's UTF-8 bytes, in hexadecimal. It is checked when the state is loaded."),
+  })
+  .describe("An encoded state, given as its difference from the run's present state.");
+
+export const stopTiming = z
+  .object({ sinceSignalMs: ms, drainMs: ms.optional().describe("Absent while the run is still draining.") })
+  .describe("Measured on the worker's monotonic clock, from the moment at which it learnt that the run must stop.");
+
+const replaying = z
+  .boolean()
+  .optional()
+  .describe("The step has not yet asked for everything that its journal binds it to, so its replay may still mismatch.");
+
+export const item = z
+  .discriminatedUnion("type", [
+    typed("checkpoint", {
+      cause: checkpointCause.describe(
+        "`init`: the first state. `step`: the state that the step returned, which starts a new journal. `migration`: the same step under a newer version, which keeps the journal only if it has effects.",
+      ),
+      state: z.union([encoded, delta]),
+      version,
+      unreadMessageIds: z
+        .array(id)
+        .optional()
+        .describe("Messages that were taken by a `receive` that never settled in the step. They return to the inbox."),
+    }),
+    typed("done", { result: encoded }),
+    typed("call_started", { key, label: displayText.optional(), replaying }).describe(
+      "For display, and as proof of progress. Nothing waits for its answer.",
+    ),
+    typed("call_ended", {
+      key,
+      label: displayText.optional(),
+      outcome,
+      durationMs: ms,
+      usage: tokenUsage.optional(),
+      replaying,
+    }).describe("Answer: `settled`."),
+    typed("effect_intent", {
+      key,
+      kind: z.enum(["effect", "lease", "release"]),
+      label: displayText.optional(),
+      details: encoded.optional(),
+      idempotent: z.boolean(),
+      reconcilable: z.boolean(),
+      stopping: z
+        .boolean()
+        .optional()
+        .describe("The worker only reports what the step asked for, and the answer is never `admitted`."),
+    }).describe(
+      "The gate. Answer: `admitted` (run the effect, whatever signal has come since), `held` (do not run it, and stop as for a pause) or `settled`.",
+    ),
+    typed("admission_expired", { operationId: id }).describe(
+      "The worker read `admitted` after its `validForMs`, and has not begun the effect. Answer: `admitted` or `held`.",
+    ),
+    typed("effect_ended", {
+      operationId: id,
+      outcome,
+      notPerformed: z.boolean().optional(),
+      maybePerformed: displayText
+        .optional()
+        .describe('Why the error does not tell whether the effect happened, such as "It timed out".'),
+      durationMs: ms,
+    }).describe("Answer: `settled`. This is the only item that is also kept under an old epoch, as a late result."),
+    typed("reconciled", {
+      key,
+      verdict: z.union([
+        z.object({ happened: z.literal(true), result: encoded }),
+        z.object({ happened: z.literal(false) }),
+        z.object({ error: displayText }),
+      ]),
+    }).describe(
+      "What `reconcile` said of an unknown effect. Answer: `settled` if it happened. Otherwise `ok`, and the worker then sends the intent as usual. If `reconcile` could not tell, the gate admits the effect only if it is idempotent.",
+    ),
+    typed("wait", {
+      key,
+      kind: z.enum(["sleep", "receive", "join"]),
+      timeoutMs: z
+        .number()
+        .min(0)
+        .overwrite((given) => Math.min(given, MAX_MS))
+        .optional(),
+      childId: z.string().optional(),
+      replaying,
+    }).describe(
+      "Starts a wait, or asks about it again. Answer: `settled` or `pending`. The value of a `receive` is `{ id, body }`, and that of a `join` is the child's result.",
+    ),
+    typed("wait_elapsed", { key }).describe("The `remainingMs` of a pending wait have passed. Answer: `settled`."),
+    typed("spawn", { key, agent: agentName, input: encoded }).describe(
+      "Answer: `settled`, with the child's id as its value. A child of a held run starts held.",
+    ),
+    typed("progress", { progress }),
+    typed("lease", {
+      lease: leaseFields,
+      status: z.enum(["held", "released", "lost"]),
+      ttlMs: ms.min(1).overwrite(Math.round),
+      onPause,
+      elapsedMs: ms.describe("The time since the call to the other system began, whose clock may have started then."),
+    }).describe(
+      "The lease as it is now. After `acquire` or `release`, it goes just before that operation's `effect_ended`.",
+    ),
+    typed("step_failed", {
+      error: errorSummary,
+      escapedKeys: z.array(key).describe("The operations whose error is the step's error, or caused it."),
+      retryInMs: ms.optional().describe("Without it, the run fails."),
+    }),
+    typed("stopped", {
+      cause: z
+        .enum(["pause", "handover", "park"])
+        .describe(
+          "`pause`: the run was signalled, or held at the gate. `handover`: a deploy. `park`: the run is only waiting, so it gives up its slot.",
+        ),
+      abortedCalls: count,
+      abortedCallMs: ms,
+      sinceSignalMs: ms,
+      drainMs: ms,
+      waitedOn: z
+        .enum(["effects", "calls", "untracked_code"])
+        .optional()
+        .describe("The last thing that the drain waited on, if it waited."),
+    }),
+    typed("blocked", { code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]), message: displayText }),
+  ])
+  .describe(
+    "`done`, `step_failed`, `stopped` and `blocked` end the worker's ownership of the run. They and `checkpoint` may be sent only when no effect is in flight.",
+  );
+
+export const note = z
+  .discriminatedUnion("type", [
+    typed("draining", {
+      ...runRef.shape,
+      waitingOn: z.enum(["effects", "calls", "untracked_code", "clean_up", "checkpoint"]),
+      ...stopTiming.shape,
+    }).describe(
+      "Sent soon after the signal, and again whenever the drain waits on something else. It may be left out if `stopped` follows soon.",
+    ),
+    typed("untracked_write", {
+      ...runRef.shape,
+      method: displayText,
+      host: displayText,
+      afterStop: z.boolean(),
+    }).describe(
+      "Sent once for each method and host in one assignment. With `afterStop` it is sent again while the writes go on, once a second at most.",
+    ),
+    typed("lease_task", {
+      runId: id,
+      leaseId: id,
+      taskId: id,
+      result: z
+        .enum(["done", "lost", "failed"])
+        .describe("`failed`: the other system could not be asked. `lost`: it said no."),
+      value: encoded.optional(),
+      elapsedMs: ms,
+    }),
+  ])
+  .describe("A fact that needs no order and no answer. Notes never wait behind a run's items.");
+
+export const runBatch = runRef
+  .extend({ firstSeq: z.int().min(1), items: z.array(item).max(limits.itemsPerRun) })
+  .describe(
+    "A run's items are numbered from 1 within its epoch, and commit in order. A worker has at most one request in flight for a run, and sends the same items again until it has their answers.",
+  );
+
+export const batch = z.object({
+  runs: z
+    .array(runBatch)
+    .max(limits.runsPerBatch)
+    .describe("One run may appear under several epochs, but only once under each."),
+  notes: z.array(note).max(limits.notesPerBatch),
+  urgent: z
+    .boolean()
+    .optional()
+    .describe("Its runs are stopping, so it goes before ordinary batches. A batch that has only notes always does."),
+});
+
+export const itemAnswer = z
+  .discriminatedUnion("type", [
+    typed("ok", {}),
+    typed("settled", { outcome }),
+    typed("admitted", {
+      operationId: id,
+      idempotencyKey: z.string(),
+      validForMs: z
+        .number()
+        .optional()
+        .describe(
+          "Begin the effect within this time of having sent the request, or not at all. A 0.1.0 server leaves it out.",
+        ),
+    }),
+    typed("held", {}),
+    typed("pending", { remainingMs: z.number().optional() }),
+    typed("revoked", { reason: revokeReason }).describe(
+      "The run is not this worker's under this epoch. Stop, and send nothing more but the ends of effects.",
+    ),
+    typed("retry", { message: z.string() }).describe(
+      "The item was not stored, and no later item was. Send them again after a back-off.",
+    ),
+    typed("refused", { message: z.string() }).describe(
+      "The item breaks the protocol or a limit. The server has blocked the run and taken it back, so treat this as `revoked`.",
+    ),
+  ])
+  .describe(
+    "An operation settles in the step only when its answer is `settled`, and in the order of the answers, so the step never sees anything that is not stored.",
+  );
+
+export const runAnswer = runRef.extend({
+  answers: z.array(itemAnswer).describe("One for each item."),
+  pause: z.boolean().describe("The pause signal again, for a worker whose stream is cut. Act on it before the answers."),
+});
+
+export const batchAnswer = z
+  .object({
+    runs: z.array(runAnswer).describe("In the order of the request."),
+    queuedMs: z
+      .number()
+      .optional()
+      .describe(
+        "How long the request waited for its turn at the server. Admissions were given after that, so it need not count against `validForMs`.",
+      ),
+  })
+  .meta({ id: "BatchAnswer" });

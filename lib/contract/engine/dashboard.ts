@@ -1,0 +1,118 @@
+/** What the dashboard's pages ask about runs and holds. These answers change with the pages. */
+import { z } from "zod";
+import { count, diskTrouble, ms, time, uuid } from "@/lib/contract/shared/answers";
+import { commaList, id, nothing } from "@/lib/contract/shared/inputs";
+import type { Operations } from "@/lib/contract/shared/operation";
+import { effect } from "./effects";
+import { pausedInDoubt } from "./fleet";
+import { hold, oneHold } from "./holds";
+import { pause } from "./pauses";
+import { doubt, runFilters, runSummary, statusCounts } from "./runs";
+
+const holdBrief = hold.pick({ id: true, scope: true, reason: true, source: true, placedBy: true, createdAt: true });
+export type HoldBrief = z.infer<typeof holdBrief>;
+
+const doubts = z
+  .object({ first: z.array(doubt), total: count })
+  .describe("What puts some runs in doubt, with each cause counted once: the first few, and how many there are in all.");
+export type Doubts = z.infer<typeof doubts>;
+
+const overview = z.object({
+  now: z.number().describe("The database's clock, in milliseconds."),
+  counts: statusCounts.describe("Unfinished runs, counted by status."),
+  pausedInDoubt,
+  holds: z.array(hold).describe("The first few holds that stand: the widest first, then the newest."),
+  standingHolds: count,
+  restoredRuns: count.describe("Runs that are blocked until someone accepts a restore."),
+  disk: diskTrouble.nullable().describe("Null unless the embedded database's disk is low or full."),
+  attention: z
+    .object({ runs: z.array(runSummary), forgotten: z.array(holdBrief), total: count })
+    .describe("The first few runs and holds that need a person, and how many there are in all."),
+});
+export type Overview = z.infer<typeof overview>;
+
+const fleetSummary = z.object({
+  counts: statusCounts.describe("The runs that match the filters, counted by status."),
+  pausedInDoubt,
+  agents: z
+    .array(z.object({ name: z.string(), counts: statusCounts, pausedInDoubt, workers: count }))
+    .describe("Every agent, whatever the filters, with its unfinished runs and connected workers."),
+  hasRuns: z.boolean(),
+});
+export type FleetSummary = z.infer<typeof fleetSummary>;
+
+const lane = z.object({
+  run: runSummary,
+  pause: pause.nullable().describe("The pause that this hold began or joined, which need not be the run's latest."),
+  worker: z.object({ name: z.string(), lastSeenAt: time }).nullable(),
+  usual: z
+    .object({ p50Ms: ms, p95Ms: ms })
+    .nullable()
+    .describe("How long the effect that the run waits on has taken before."),
+});
+export type Lane = z.infer<typeof lane>;
+
+const holdProgress = z.object({
+  hold,
+  signalledAt: time.nullable().describe("When the last run acknowledged the signal."),
+  drainedAt: time.nullable().describe("When the last run finished its drain."),
+  unacknowledged: count,
+  doubts,
+  lanes: z
+    .array(lane)
+    .describe("Runs that are still pausing, then the blocked, those in doubt, those over budget and the slowest."),
+});
+export type HoldProgress = z.infer<typeof holdProgress>;
+
+const resumePreview = z.object({
+  starting: z
+    .array(z.object({ agent: z.string(), count }))
+    .describe("The runs that would start, because no other hold or blocker keeps them back."),
+  first: z
+    .object({ id: uuid, agent: z.string() })
+    .nullable()
+    .describe("The oldest run that a connected worker can take at once, to try before the rest."),
+  effects: z
+    .array(z.object({ agent: z.string(), effect }))
+    .describe("The first few effects that the starting runs have waiting at the gate."),
+  effectCount: count.describe("How many such effects there are in all."),
+  unloadable: z
+    .array(z.object({ agent: z.string(), count, why: z.string() }))
+    .describe("Starting runs that will have to wait, because no connected worker can load them."),
+  doubts: doubts.describe("What is in doubt about the starting runs."),
+  lifting: z.array(holdBrief).describe("Those of the holds to be released that still stand."),
+  staying: z.object({ count, holds: z.array(z.object({ hold: holdBrief, count })) }),
+  blocked: z.object({ count, runs: z.array(runSummary) }),
+});
+export type ResumePreview = z.infer<typeof resumePreview>;
+
+export const dashboardOperations = {
+  getOverview: {
+    route: "GET /dashboard/overview",
+    summary: "Get the counts, the holds and what needs attention",
+    input: nothing,
+    answer: overview,
+    internal: true,
+  },
+  getFleetSummary: {
+    route: "GET /dashboard/fleet",
+    summary: "Count runs by status and agent",
+    input: runFilters.pick({ agent: true, label: true, q: true }),
+    answer: fleetSummary,
+    internal: true,
+  },
+  getHoldProgress: {
+    route: "GET /dashboard/holds/{holdId}",
+    summary: "Get a hold and its slowest runs",
+    input: oneHold,
+    answer: holdProgress,
+    internal: true,
+  },
+  previewResume: {
+    route: "GET /dashboard/resume-preview",
+    summary: "Say what a resume would start",
+    input: z.object({ holdIds: commaList(id).default([]), runIds: commaList(id).optional() }),
+    answer: resumePreview,
+    internal: true,
+  },
+} satisfies Operations;

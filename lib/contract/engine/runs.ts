@@ -1,0 +1,220 @@
+import { z } from "zod";
+import { actor, count, ms, openCode, pageOf, time, uuid, value } from "@/lib/contract/shared/answers";
+import {
+  agentName,
+  commaList,
+  id,
+  ids,
+  labels,
+  MAX_INT,
+  mendedReason,
+  numberInUrl,
+  optionalReason,
+  pageLimit,
+  reason,
+  text,
+  timeCursor,
+} from "@/lib/contract/shared/inputs";
+import type { Operations } from "@/lib/contract/shared/operation";
+import { doubtKinds, type RunStatus, runStatuses } from "@/sdk/src/protocol";
+import { errorSummary, progress } from "./batch";
+import { effect } from "./effects";
+import { pause } from "./pauses";
+
+export const runStatus = z.enum(runStatuses);
+
+export type StatusCounts = Partial<Record<RunStatus, number>>;
+
+/** An enum of keys would make generated clients fail on a new status, so only our own type lists them. */
+export const statusCounts = z
+  .record(z.string(), count)
+  .describe(`By status: ${runStatuses.join(", ")}.`) as z.ZodType<StatusCounts>;
+
+export const runLabels = z.record(z.string(), z.string());
+
+export const blockerCodes = [
+  "effect_unknown",
+  "version_unsupported",
+  "journal_mismatch",
+  "checkpoint_invalid",
+  "lease_lost",
+  "resume_failed",
+  "write_refused",
+  "restored",
+] as const;
+
+export const blockerCode = openCode(blockerCodes, "Why the run cannot go on.");
+
+export const blocker = z.object({ code: blockerCode, message: z.string() });
+
+export const resumeFailureCause = openCode([...blockerCodes, "step_failed", "no_worker"], "Why the resume failed.");
+
+export const doubtKind = openCode(doubtKinds, "What puts the stop in doubt.");
+
+export const doubt = z
+  .object({
+    kind: doubtKind,
+    runId: uuid.describe("The run that the doubt comes from: the run in question, or one of its descendants."),
+    agent: z.string().describe("That run's agent."),
+    message: z.string(),
+  })
+  .describe("A reason to think that a stopped run may still have acted, or may still be acting.");
+
+export const inFlight = z.object({
+  key: z.string(),
+  kind: z.enum(["call", "effect"]),
+  label: z.string().nullable(),
+  startedAt: time,
+});
+
+export const runSummary = z
+  .object({
+    id: uuid,
+    agent: z.string(),
+    status: runStatus,
+    blockers: z.array(blocker),
+    doubts: z
+      .array(doubt)
+      .describe("What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work."),
+    labels: runLabels,
+    parentId: uuid.nullable(),
+    isDrill: z.boolean(),
+    step: count.describe("How many steps it has finished, which is also the number of the step under way."),
+    version: count.nullable().describe("The version of its stored state. Null before the first checkpoint."),
+    epoch: count,
+    workerId: uuid.nullable(),
+    progress: progress.nullable(),
+    inFlight: z.array(inFlight).describe("Effects first, then the oldest. Ten at most."),
+    waitingFor: z.enum(["sleep", "message", "child", "retry"]).nullable(),
+    heldEffects: count,
+    workAtRiskMs: ms.nullable().describe("Working time since anything was saved. Null when no worker is working on it."),
+    coarse: z.boolean().describe("Its work at risk is past the agent's `gapWarnMs`."),
+    overdue: z
+      .object({ cause: z.string() })
+      .nullable()
+      .describe("Set when it has stayed in a temporary state, such as `pausing`, past that state's deadline."),
+    saveError: z.string().nullable().describe("Why its latest write could not be stored. The worker keeps trying."),
+    holdIds: z.array(uuid),
+    heldByDrill: z.boolean().describe("Only a drill holds it, so it will go on by itself."),
+    advancing: z.boolean().describe("It is under a hold, but has been allowed to run as far as its next effect."),
+    pause: pause.nullable().describe("Its latest pause."),
+    failures: count.describe("How often the step under way has thrown."),
+    error: errorSummary.nullable(),
+    leaks: count,
+    startedBy: actor,
+    createdAt: time,
+    lastCheckpointAt: time.nullable(),
+    finishedAt: time.nullable(),
+    erasedAt: time.nullable().describe("When an admin erased its payloads."),
+  })
+  .meta({ id: "RunSummary" });
+
+export const run = z
+  .object({
+    ...runSummary.shape,
+    input: value,
+    result: value.describe("Null until it has completed. In the JSON form of the stored encoding."),
+  })
+  .meta({ id: "Run" });
+
+export const oneRun = z.strictObject({ runId: id });
+
+const labelPair = text(301).regex(/^[^=]+=/, "must look like name=value");
+
+export const runFilters = z.object({
+  status: commaList(runStatus).optional(),
+  agent: agentName.optional(),
+  label: z.preprocess((given: string | readonly string[]) => [given].flat(), z.array(labelPair).max(32)).optional(),
+  q: text(200).trim().optional(),
+  ids: commaList(id).optional(),
+  parentId: id.optional(),
+  holdId: id.optional(),
+});
+export type RunFilters = z.output<typeof runFilters>;
+
+const killReason = mendedReason.min(1, "must say why");
+
+/** 0 stands for the run's input. */
+const checkpointToRewindTo = z.number().int().min(0).max(MAX_INT);
+
+export const runOperations = {
+  startRun: {
+    route: "POST /runs",
+    summary: "Start a run",
+    input: z.strictObject({ agent: agentName, input: z.unknown().optional(), labels: labels.default({}) }),
+    answer: run,
+    status: 201,
+  },
+  listRuns: {
+    route: "GET /runs",
+    summary: "List runs, newest first",
+    input: runFilters.extend({ inDoubt: z.enum(["true"]).optional(), limit: pageLimit(50, 1000), cursor: timeCursor }),
+    answer: pageOf(runSummary),
+  },
+  getRun: { route: "GET /runs/{runId}", summary: "Get a run", input: oneRun, answer: run },
+  killRun: {
+    route: "POST /runs/{runId}/kill",
+    summary: "Kill a run and its descendants",
+    input: z.strictObject({ runId: id, reason: killReason }),
+    answer: run,
+  },
+  killRuns: {
+    route: "POST /runs/kill",
+    summary: "Kill several runs",
+    input: z.strictObject({ runIds: ids, reason: killReason }),
+    answer: z.object({ killed: count }),
+  },
+  resumeRuns: {
+    route: "POST /runs/resume",
+    summary: "Let runs out of holds",
+    input: z.strictObject({ runIds: ids, holdIds: ids }),
+    answer: z.object({ released: count }),
+  },
+  abortEffects: {
+    route: "POST /runs/abort-effects",
+    summary: "Abort the effects that pausing runs wait on",
+    input: z.strictObject({ runIds: ids }),
+    answer: z.object({ aborted: count }),
+  },
+  retryRun: {
+    route: "POST /runs/{runId}/retry",
+    summary: "Retry a failed or blocked run",
+    input: z.strictObject({ runId: id, reason: optionalReason }),
+    answer: run,
+  },
+  advanceRun: {
+    route: "POST /runs/{runId}/advance",
+    summary: "Let a paused run go as far as its next effect",
+    input: oneRun,
+    answer: run,
+  },
+  previewRewind: {
+    route: "GET /runs/{runId}/rewind",
+    summary: "List the effects that going back would repeat",
+    input: z.object({ runId: id, checkpoint: numberInUrl.pipe(checkpointToRewindTo) }),
+    answer: z.object({ effects: z.array(effect), total: count }),
+  },
+  rewindRun: {
+    route: "POST /runs/{runId}/rewind",
+    summary: "Go back to a checkpoint",
+    input: z.strictObject({
+      runId: id,
+      checkpoint: checkpointToRewindTo,
+      acceptRepeats: z.boolean().default(false),
+      reason: optionalReason,
+    }),
+    answer: run,
+  },
+  eraseRun: {
+    route: "POST /runs/{runId}/erase",
+    summary: "Erase a finished run's payloads",
+    input: z.strictObject({ runId: id, reason, withDescendants: z.boolean().default(false) }),
+    answer: run,
+  },
+  acceptRestore: {
+    route: "POST /runs/accept-restore",
+    summary: "Let restored runs go on, although their effects since the backup may repeat",
+    input: z.strictObject({ runIds: ids.optional(), all: z.literal(true).optional(), reason: optionalReason }),
+    answer: z.object({ accepted: count }),
+  },
+} satisfies Operations;

@@ -1,0 +1,13 @@
+/** The browser and the command line load the `codes.ts` files at run time, so these must not import zod. */
+
+export const roles = ["viewer", "operator", "admin", "worker"] as const;
+export type Role = (typeof roles)[number];
+
+export const memberRoles = ["viewer", "operator", "admin"] as const satisfies Role[];
+export type MemberRole = (typeof memberRoles)[number];
+
+/** In a token's list of agents, stands for all of them. */
+export const EVERY_AGENT = "*";
+
+export const minPasswordLength = 12;
+export const maxPasswordLength = 128;

@@ -1,0 +1,100 @@
+/** The fields that inputs are built from. Each refuses a bad value with a message that says what it must be. */
+import { z } from "zod";
+import { type Labels, namePattern } from "@/sdk/src/protocol";
+import { maxPasswordLength, minPasswordLength } from "./codes";
+import { mendText } from "./mend-text";
+
+export const nothing = z.object({});
+
+export const id = z.guid("must be a UUID").toLowerCase();
+
+export const MAX_IDS = 1000;
+export const ids = z.array(id).min(1).max(MAX_IDS);
+
+/** The largest value of an `integer` column. */
+export const MAX_INT = 2 ** 31 - 1;
+
+export const agentName = z
+  .string()
+  .regex(
+    namePattern,
+    "must be up to 100 letters, digits, dots, dashes or underscores, and start with a letter or digit",
+  );
+
+export function text(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .refine((value) => !/[\0\p{Cs}]/u.test(value), "must not contain NUL or half a surrogate pair");
+}
+
+export const reason = text(2000).trim().min(1, "must say why");
+
+/** A form's empty field means no reason. */
+export const optionalReason = text(2000)
+  .trim()
+  .nullish()
+  .transform((value) => value || null);
+
+/**
+ * The reason for a pause or a kill. An order to stop is never refused because of its reason, so text that is too long
+ * is cut, and characters that cannot be stored are replaced.
+ */
+export const mendedReason = z.string().overwrite((given) => mendText(given, 2000));
+
+const labelName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
+
+export const labels = z.preprocess(
+  (given: Labels, context) => {
+    // A zod record silently drops a key with this name, which would widen a hold's scope.
+    if (Object.hasOwn(Object(given), "__proto__")) context.addIssue("must not have a label named __proto__");
+    return given;
+  },
+  z.record(labelName, text(200)).refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most"),
+);
+
+/** In a query, a list may be given as `a,b`, or by repeating its parameter. */
+export function commaList<Item extends z.ZodType>(item: Item) {
+  return z.preprocess(
+    (value: string | readonly z.input<Item>[]) =>
+      [value].flat().flatMap((part): unknown[] => (typeof part === "string" ? part.split(",") : [part])),
+    z.array(item).max(MAX_IDS),
+  );
+}
+
+/** A number in a path or a query, where it arrives as text. */
+export const numberInUrl = z.coerce.number<number | string>();
+
+/** Parses to milliseconds. The range is checked because a zone can push year 9999 past what the database reads. */
+export const instant = z.iso
+  .datetime({ offset: true, error: "must be an ISO 8601 time with its zone" })
+  .transform((given) => new Date(given).getTime())
+  .refine((ms) => ms >= 0 && ms < Date.UTC(10_000, 0), "must be in the years 1970 to 9999");
+
+const DAY_MS = 86_400_000;
+
+export const durationMs = z.int().min(1).max(DAY_MS);
+
+export function pageLimit(fallback: number, most: number) {
+  return numberInUrl.int().min(1).max(most).default(fallback);
+}
+
+/** A place in a list that is ordered by time and then by id. */
+export const timeCursor = z
+  .string()
+  .regex(/^\d{1,14}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "must be the nextCursor of an earlier page")
+  .optional();
+
+/** The name of a person or a token, as the audit trail shows it. */
+export const actorName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(100)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be one line of text");
+
+export const emailAddress = z.string().trim().toLowerCase().pipe(z.email().max(254));
+
+export const newPassword = z.string().min(minPasswordLength).max(maxPasswordLength);
