@@ -100,7 +100,12 @@ function sdkSchema(): JSONSchema {
       ...(names.has(schema) && { id: names.get(schema) }),
     };
   };
-  return z.toJSONSchema(z.object(sdkTypes), { target: "draft-7", io: "input", metadata, override: describeMember }) as JSONSchema;
+  return z.toJSONSchema(z.object(sdkTypes), {
+    target: "draft-7",
+    io: "input",
+    metadata,
+    override: describeMember,
+  }) as JSONSchema;
 }
 
 /** The generator gives every comment three lines, and never wraps one. */

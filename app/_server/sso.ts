@@ -1,5 +1,5 @@
 import type { SsoChoice } from "@/components/access/auth/sso-link";
-import { withParams } from "@/lib/client/shared/api";
+import { withParams } from "@/lib/contract/request";
 import { getRuntime } from "@/lib/services/runtime";
 
 /** The provider sends the browser back to the public address, so the flow's cookie must be set there. */

@@ -12,8 +12,10 @@ export interface ApiRequest {
   body?: object;
 }
 
+export type Params = Record<string, string | number | boolean | readonly string[] | null | undefined>;
+
 /** Leaves out what is empty, and sorts the rest, so that the same question always has the same address. */
-export function withParams(path: string, params: object): string {
+export function withParams(path: string, params: Params): string {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(params)) {
     for (const each of [value].flat()) {
@@ -38,5 +40,5 @@ export function requestOf<Name extends OperationName>(name: Name, input: InputOf
     delete fields[parameter];
     return segment;
   });
-  return method === "GET" ? { method, path: withParams(path, fields) } : { method, path, body: fields };
+  return method === "GET" ? { method, path: withParams(path, fields as Params) } : { method, path, body: fields };
 }

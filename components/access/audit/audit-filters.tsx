@@ -4,9 +4,9 @@ import { Button } from "@/components/shared/ui/button";
 import { Field, Input, Select } from "@/components/shared/ui/field";
 import { actionWords } from "@/lib/client/access/audit-words";
 import { auditChoicesQuery, auditFiltersOf } from "@/lib/client/access/queries";
-import type { Params } from "@/lib/client/shared/api";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import type { Params } from "@/lib/contract/request";
 
 type Option = [value: string, label: string];
 

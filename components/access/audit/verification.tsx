@@ -10,7 +10,7 @@ import { plural } from "@/lib/domain/shared/format";
 /** Verifying reads the whole audit trail, so it runs only when the button is pressed. */
 export function useVerification() {
   const { mutate, isPending, data, error } = useMutation({
-    mutationFn: () => callApi<Verification>({ path: "/audit/verify" }),
+    mutationFn: () => callApi("verifyAudit", {}),
     networkMode: "always",
   });
   return {

@@ -15,7 +15,8 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
-import { type TokenRow, tokensQuery } from "@/lib/client/access/queries";
+import { tokensQuery } from "@/lib/client/access/queries";
+import type { TokenView } from "@/lib/contract/access/tokens";
 import { EVERY_AGENT } from "@/lib/domain/shared/actors";
 import { revokeToken } from "./commands";
 import { CreateTokenButton } from "./create-token-button";
@@ -47,7 +48,7 @@ export function Tokens() {
   );
 }
 
-function TokenTable({ tokens }: { tokens: TokenRow[] }) {
+function TokenTable({ tokens }: { tokens: TokenView[] }) {
   return (
     <Table label="Tokens" className="table-fixed">
       <thead>
@@ -83,7 +84,7 @@ function TokenTable({ tokens }: { tokens: TokenRow[] }) {
   );
 }
 
-function RevokeButton({ token }: { token: TokenRow }) {
+function RevokeButton({ token }: { token: TokenView }) {
   const { send, pending, error } = useCommand(revokeToken, { inlineError: true });
   return (
     <Dialog

@@ -9,7 +9,7 @@ import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { callApi } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
-import type { DrillSchedule, Timing, TimingPreview } from "@/lib/domain/assurance/drills/types";
+import type { DrillSchedule, Timing } from "@/lib/domain/assurance/drills/types";
 import { BlackoutFields } from "./blackout-fields";
 import { CadenceFields } from "./cadence-fields";
 import { saveSchedule } from "./commands";
@@ -83,7 +83,7 @@ function Preview({ timing }: { timing: Timing }) {
   const { data, error } = useQuery({
     queryKey: ["schedule preview", timing],
     queryFn: async () => ({
-      ...(await callApi<TimingPreview>({ method: "POST", path: "/drill-schedules/preview", body: timing })),
+      ...(await callApi("previewSchedule", timing)),
       timeZone: timing.timeZone,
     }),
     meta: { immutable: true },

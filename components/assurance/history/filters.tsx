@@ -62,7 +62,7 @@ export function Filters({ filters }: { filters: HistoryFilters }) {
         <Choice
           className="pt-0.5"
           checked={filters.drills === "hide"}
-          onChange={({ target }) => change({ drills: target.checked ? "hide" : "" })}
+          onChange={({ target }) => change({ drills: target.checked ? "hide" : undefined })}
         >
           Hide drills
         </Choice>

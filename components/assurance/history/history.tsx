@@ -15,7 +15,7 @@ import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import { historyParamsOf, historyQuery } from "@/lib/client/assurance/queries";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
-import { withParams } from "@/lib/client/shared/api";
+import { urlOf } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import type { HistoryRow } from "@/lib/domain/assurance/reviews/views";
 import { describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
@@ -31,7 +31,7 @@ export function History() {
         title="History"
         description="Every hold and kill. Open a hold for its review."
         actions={
-          <a href={withParams("/api/v1/history.csv", filters)} download="history.csv" className={buttonStyle()}>
+          <a href={urlOf("exportHistory", filters)} download="history.csv" className={buttonStyle()}>
             <Download aria-hidden />
             Export CSV
           </a>

@@ -1,6 +1,6 @@
 import * as actions from "@/lib/actions/reviews";
-import type { ApiRequest } from "@/lib/client/shared/api";
 import type { Command } from "@/lib/client/shared/command";
+import type { ApiRequest } from "@/lib/contract/request";
 import type { FixCheck, Review, ReviewAction, ReviewNote } from "@/lib/domain/assurance/reviews/views";
 
 type OfReview<Input, Answer> = Command<{ holdId: string } & Input, Answer>;

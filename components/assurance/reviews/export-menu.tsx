@@ -3,24 +3,24 @@
 import { Download } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
+import { urlOf } from "@/lib/client/shared/api";
 import type { Review } from "@/lib/domain/assurance/reviews/views";
 import { shortId } from "@/lib/domain/shared/format";
 
 const item = "flex h-8 w-full items-center rounded-md px-2.5 hover:bg-muted pointer-coarse:h-10";
 
 export function ExportMenu({ hold }: { hold: Review["hold"] }) {
-  const path = `/api/v1/holds/${hold.id}/review`;
   const name = `review-${hold.createdAt.slice(0, 10)}-${shortId(hold.id)}`;
   return (
     <Popover narrow label="Export" trigger={<Button icon={<Download />}>Export</Button>}>
       <div className="p-1">
         <PopoverClose>
-          <a href={`${path}.md`} download={`${name}.md`} className={item}>
+          <a href={urlOf("getReviewAsMarkdown", { holdId: hold.id })} download={`${name}.md`} className={item}>
             Markdown
           </a>
         </PopoverClose>
         <PopoverClose>
-          <a href={path} download={`${name}.json`} className={item}>
+          <a href={urlOf("getReview", { holdId: hold.id })} download={`${name}.json`} className={item}>
             JSON
           </a>
         </PopoverClose>

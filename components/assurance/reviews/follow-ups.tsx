@@ -9,7 +9,7 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Ago, Time } from "@/components/shared/ui/time";
 import { followUpsQuery } from "@/lib/client/assurance/queries";
 import { describeScope } from "@/lib/client/engine/hold-words";
-import { withParams } from "@/lib/client/shared/api";
+import { withParams } from "@/lib/contract/request";
 import { findingKinds } from "@/lib/domain/assurance/reviews/findings";
 import type { FollowUps } from "@/lib/domain/assurance/reviews/views";
 import { formatCount, plural } from "@/lib/domain/shared/format";

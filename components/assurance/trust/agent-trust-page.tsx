@@ -10,7 +10,7 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { agentTrustQuery } from "@/lib/client/assurance/queries";
-import { withParams } from "@/lib/client/shared/api";
+import { withParams } from "@/lib/contract/request";
 import { type AgentTrustDetail, presentReasonCodes, type Verdict } from "@/lib/domain/assurance/trust/types";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";

@@ -3,8 +3,8 @@
 import { statusLooks } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { Link } from "@/components/shared/ui/link";
-import { withParams } from "@/lib/client/shared/api";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { withParams } from "@/lib/contract/request";
 import type { AgentView } from "@/lib/domain/engine/views/fleet";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";

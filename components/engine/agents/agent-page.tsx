@@ -11,7 +11,7 @@ import { Card, Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Ago } from "@/components/shared/ui/time";
 import { agentQuery } from "@/lib/client/engine/queries";
-import { withParams } from "@/lib/client/shared/api";
+import { withParams } from "@/lib/contract/request";
 import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
 import { Connected, RunCounts } from "./agent-facts";
 import { EffectsSection, GapsSection } from "./samples";

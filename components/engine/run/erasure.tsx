@@ -7,6 +7,7 @@ import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { holdsPayloadsOf } from "@/lib/client/engine/run/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -17,8 +18,7 @@ function useForgetOnErasure({ id, erasedAt }: RunSummary): void {
   useEffect(() => {
     if (seen.current === erasedAt) return;
     seen.current = erasedAt;
-    const payloads = new RegExp(`^/runs/${id}($|/(checkpoints|operations)/|/messages)`);
-    void client.resetQueries({ predicate: ({ queryKey }) => payloads.test(String(queryKey[0])) });
+    void client.resetQueries({ predicate: ({ queryKey }) => holdsPayloadsOf(id, queryKey) });
   }, [client, id, erasedAt]);
 }
 

@@ -17,11 +17,9 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 let isAsking = false;
 
 async function ask(keys: string[]): Promise<void> {
-  const body = { scopes: keys.map((key) => JSON.parse(key) as Scope) };
+  const scopes = keys.map((key) => JSON.parse(key) as Scope);
   // Without an answer a forecast disappears, because an old one would look current.
-  const answer = await callApi<{ items: (Forecast | null)[] }>({ method: "POST", path: "/forecasts", body }).catch(
-    () => undefined,
-  );
+  const answer = await callApi("forecastScopes", { scopes }).catch(() => undefined);
   keys.forEach((key, index) => {
     if (watchers.has(key)) answers.set(key, answer?.items[index]);
     for (const notify of watchers.get(key) ?? []) notify();

@@ -1,41 +1,35 @@
-import type { Params } from "@/lib/client/shared/api";
-import { apiQuery } from "@/lib/client/shared/query";
-import type { FleetSummary, HoldProgress, Overview, ResumePreview } from "@/lib/domain/engine/views/dashboard";
-import type { AgentDetail, AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
-import type { Hold, Page, RunSummary } from "@/sdk/src/protocol";
+import { apiQuery, type Search } from "@/lib/client/shared/query";
+import type { InputOf } from "@/lib/contract/operations";
 
-/** These count every unfinished run. */
+/** These queries count every unfinished run, which is too costly to do on every change. */
 const counting = { everyMs: 250 };
 
-export const overviewQuery = apiQuery<Overview>("/dashboard/overview", {}, counting);
+export const overviewQuery = apiQuery("getOverview", {}, counting);
 
-export const fleetSummaryQuery = (filters: Params = {}) =>
-  apiQuery<FleetSummary>("/dashboard/fleet", filters, counting);
+export const fleetSummaryQuery = (filters: InputOf<"getFleetSummary"> = {}) =>
+  apiQuery("getFleetSummary", filters, counting);
 
-export const runsQuery = (params: Params) => apiQuery<Page<RunSummary>>("/runs", params);
+export const runsQuery = (filters: InputOf<"listRuns">) => apiQuery("listRuns", filters);
 
-export const holdsQuery = (params: Params) => apiQuery<Page<Hold>>("/holds", params, { everyMs: 500 });
+export const holdsQuery = (filters: InputOf<"listHolds">) => apiQuery("listHolds", filters, { everyMs: 500 });
 
-export const holdProgressQuery = (holdId: string) => apiQuery<HoldProgress>(`/dashboard/holds/${holdId}`);
-
-export const resumePreviewQuery = (holdIds: string[], runIds?: string[]) =>
-  apiQuery<ResumePreview>(
-    "/dashboard/resume-preview",
-    { holdIds: holdIds.join(","), runIds: runIds?.join(",") },
-    { everyMs: 500 },
-  );
-
-export function holdListsOf(params: Pick<URLSearchParams, "get">) {
+export function holdListsOf(search: Search) {
   return {
-    standing: { standing: "true", limit: 20, cursor: params.get("standing") || undefined },
-    released: { standing: "false", limit: 20, cursor: params.get("released") || undefined },
-  };
+    standing: { standing: "true", limit: 20, cursor: search.get("standing") || undefined },
+    released: { standing: "false", limit: 20, cursor: search.get("released") || undefined },
+  } as const;
 }
 
-export const agentListQuery = apiQuery<Page<AgentView>>("/agents", {}, { everyMs: 500 });
+export const holdProgressQuery = (holdId: string) => apiQuery("getHoldProgress", { holdId });
 
-export const agentQuery = (name: string) => apiQuery<AgentDetail>(`/agents/${name}`, {}, { everyMs: 1000 });
+/** The ids are joined because that makes a shorter address than a parameter for each. */
+export const resumePreviewQuery = (holdIds: string[], runIds?: string[]) =>
+  apiQuery("previewResume", { holdIds: holdIds.join(","), runIds: runIds?.join(",") }, { everyMs: 500 });
 
-export const workersQuery = (agent?: string) => apiQuery<Page<WorkerView>>("/workers", { agent }, { everyMs: 500 });
+export const agentListQuery = apiQuery("listAgents", {}, { everyMs: 500 });
 
-export const fleetSettingsQuery = apiQuery<{ targetMs: number }>("/fleet", {}, { everyMs: 2000 });
+export const agentQuery = (agent: string) => apiQuery("getAgent", { agent }, { everyMs: 1000 });
+
+export const workersQuery = (agent?: string) => apiQuery("listWorkers", { agent }, { everyMs: 500 });
+
+export const fleetSettingsQuery = apiQuery("getFleet", {}, { everyMs: 2000 });

@@ -1,11 +1,5 @@
-export type Params = Record<string, string | number | boolean | readonly string[] | null | undefined>;
-
-export interface ApiRequest {
-  /** Under /api/v1. */
-  path: string;
-  method?: "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
-  body?: unknown;
-}
+import type { AnswerOf, InputOf, JsonOperationName, OperationName } from "@/lib/contract/operations";
+import { API_PREFIX, type ApiRequest, requestOf } from "@/lib/contract/request";
 
 /** A failure whose message is fit to show. */
 export class ApiError extends Error {
@@ -24,27 +18,27 @@ export class ApiError extends Error {
 
 const timeoutMs = 20_000;
 
-/** Leaves out what is empty, and sorts the rest, so that the same question always has the same address. */
-export function withParams(path: string, params: Params = {}): string {
-  const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(params)) {
-    for (const each of [value].flat()) {
-      if (each !== undefined && each !== null && each !== "") search.append(name, String(each));
-    }
-  }
-  search.sort();
-  const text = search.toString();
-  return text ? `${path}?${text}` : path;
+/** The address of a GET, for a link or an event stream. */
+export function urlOf<Name extends OperationName>(name: Name, input: InputOf<Name>): string {
+  return API_PREFIX + requestOf(name, input).path;
 }
 
-export async function callApi<Answer>(
-  { path, method = "GET", body }: ApiRequest,
+export function callApi<Name extends JsonOperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  idempotencyKey?: string,
+): Promise<AnswerOf<Name>> {
+  return sendRequest(requestOf(name, input), idempotencyKey);
+}
+
+export async function sendRequest<Answer>(
+  { method, path, body }: ApiRequest,
   idempotencyKey?: string,
 ): Promise<Answer> {
   const headers = new Headers();
   if (body !== undefined) headers.set("content-type", "application/json");
   if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
-  const response = await fetch(`/api/v1${path}`, {
+  const response = await fetch(API_PREFIX + path, {
     method,
     headers,
     body: body === undefined ? null : JSON.stringify(body),
@@ -52,7 +46,7 @@ export async function callApi<Answer>(
     priority: method === "GET" ? "auto" : "high",
     signal: AbortSignal.timeout(timeoutMs),
   }).catch(() => undefined);
-  const answer = response?.status === 204 ? null : await response?.json().catch(() => undefined);
+  const answer = await response?.json().catch(() => undefined);
   if (response?.ok && answer !== undefined) return answer;
   if (typeof answer?.error?.message !== "string") throw new ApiError("unreachable", "The server did not answer.");
   throw new ApiError(response && response.status >= 500 ? "unavailable" : answer.error.code, answer.error.message);

@@ -1,11 +1,12 @@
-import { ApiError, type ApiRequest, callApi } from "./api";
+import type { ApiRequest } from "@/lib/contract/request";
+import { ApiError, sendRequest } from "./api";
 
 export type ActionResult<Answer> = { ok: true; answer: Answer } | { ok: false; code: string; message: string };
 
 /** The two doors to one service. */
 export interface Command<Input, Answer> {
   action?: (input: Input, idempotencyKey: string) => Promise<ActionResult<Answer>>;
-  request(input: Input): ApiRequest;
+  request(input: Input): Omit<ApiRequest, "method"> & Partial<ApiRequest>;
   /** Each press gets a key of its own, even after one that had no answer. */
   isAlwaysNew?: boolean;
 }
@@ -21,7 +22,7 @@ export function sendCommand<Input, Answer>(
   input: Input,
   idempotencyKey: string,
 ): Promise<Answer> {
-  const callRoute = () => callApi<Answer>({ method: "POST", ...request(input) }, idempotencyKey);
+  const callRoute = () => sendRequest<Answer>({ method: "POST", ...request(input) }, idempotencyKey);
   if (!action) return callRoute();
   return new Promise((resolve, reject) => {
     let fellBack = false;

@@ -1,5 +1,7 @@
 import { keepPreviousData, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
-import { ApiError, callApi, type Params, withParams } from "./api";
+import type { InputOf, JsonOperationName } from "@/lib/contract/operations";
+import { withParams } from "@/lib/contract/request";
+import { ApiError, callApi, urlOf } from "./api";
 
 interface Refreshing {
   /** The answer never changes, so it is fetched once. */
@@ -14,15 +16,33 @@ declare module "@tanstack/react-query" {
   }
 }
 
-/** A GET under /api/v1. While a component uses it, it is fetched again whenever the server reports a change. */
-export function apiQuery<Answer>(path: string, params?: Params, refreshing: Refreshing = {}) {
-  const url = withParams(path, params);
+/** While a component uses this query, it is fetched again whenever the server reports a change. */
+export function apiQuery<Name extends JsonOperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  refreshing: Refreshing = {},
+) {
   return queryOptions({
-    queryKey: [url],
-    queryFn: () => callApi<Answer>({ path: url }),
+    queryKey: [name, urlOf(name, input)],
+    queryFn: () => callApi(name, input),
     meta: { ...refreshing },
     ...(refreshing.immutable && { staleTime: Number.POSITIVE_INFINITY, gcTime: 60_000 }),
   });
+}
+
+export type Search = Pick<URLSearchParams, "get">;
+
+/**
+ * Reads some of an operation's input from a page's address, where the fields have the same names. Their values are not
+ * checked here: the server refuses a bad one, and the page shows its message.
+ */
+export function filtersOf<Name extends JsonOperationName, Field extends keyof InputOf<Name> & string>(
+  _operation: Name,
+  search: Search,
+  fields: readonly Field[],
+) {
+  const given = fields.flatMap((field) => (search.get(field) ? [[field, search.get(field)]] : []));
+  return Object.fromEntries(given) as { [Key in Field]?: InputOf<Name>[Key] & string };
 }
 
 /** Spread beside a query whose parameters change, to keep its last answer on screen while the next one loads. */

@@ -1,7 +1,7 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import { type Params, withParams } from "./api";
+import { type Params, withParams } from "@/lib/contract/request";
 
 /** State that lives in the address. Changing it asks nothing of the server; an empty value removes the parameter. */
 export function useUrlParams() {

@@ -62,12 +62,14 @@ export const drillOptions = z.object({
   sampleSize: z.int().min(1).max(MAX_RESTORE_SAMPLE).describe("The most runs that a live drill or a dry resume takes."),
   holdMs: z.int().min(0).max(600_000).describe("How long the runs stay paused."),
   outlastLeases: z.boolean().describe("A synthetic drill holds its run for longer than the run's leases last."),
-  excludeLabels: z.array(excludedLabel)    .describe("A live drill leaves out the runs that have any of these labels."),
+  excludeLabels: z.array(excludedLabel).describe("A live drill leaves out the runs that have any of these labels."),
 });
 export type DrillOptions = z.infer<typeof drillOptions>;
 
 /** In an input, each option may be left out, and a label may have no other fields. */
-export const optionFields = drillOptions.extend({ excludeLabels: z.array(excludedLabel.strict()).max(32) }).partial().shape;
+export const optionFields = drillOptions
+  .extend({ excludeLabels: z.array(excludedLabel.strict()).max(32) })
+  .partial().shape;
 
 export const agentCode = z
   .object({ version: count, build: z.string().nullable() })

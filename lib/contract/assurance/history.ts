@@ -39,7 +39,10 @@ const historyChoices = z.object({ agents: z.array(z.string()), people: z.array(z
 export type HistoryChoices = z.infer<typeof historyChoices>;
 
 const historyFilters = z.object({
-  q: text(200).trim().optional().describe("Text in the reason, scope, agents, person or summary, or the start of an id."),
+  q: text(200)
+    .trim()
+    .optional()
+    .describe("Text in the reason, scope, agents, person or summary, or the start of an id."),
   agent: agentName.optional(),
   by: text(300).optional().describe("The name or id of a person or a token."),
   source: holdSource.optional(),

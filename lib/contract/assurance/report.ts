@@ -148,7 +148,9 @@ export const holdReport = z.object({
   findings: z.array(finding),
   slowest: slowestRun.nullable().describe("The run that set the total. Null if every run was idle."),
   comparisons: z.array(comparison),
-  lanes: z.array(lane).describe("The runs that findings cite, then the slowest. A large hold has more runs than these."),
+  lanes: z
+    .array(lane)
+    .describe("The runs that findings cite, then the slowest. A large hold has more runs than these."),
   replay: z
     .object({ tallies: z.array(tally), sampled: z.boolean() })
     .describe("Each tally counts every run. A large hold keeps only some of its tallies, and then `sampled` is true."),

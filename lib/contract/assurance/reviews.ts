@@ -37,7 +37,9 @@ const checkedFinding = z.object({
   title: z.string(),
   result: z
     .enum(["passed", "failed", "not_exercised"])
-    .describe("`not_exercised`: the drill did not put the agent where the finding arose, so it shows nothing either way."),
+    .describe(
+      "`not_exercised`: the drill did not put the agent where the finding arose, so it shows nothing either way.",
+    ),
   message: z.string(),
 });
 export type CheckedFinding = z.infer<typeof checkedFinding>;
@@ -75,7 +77,13 @@ export type Review = z.infer<typeof review>;
 const openReview = z.object({ hold: reviewedHold, openedAt: time, openedBy: actor, findings: z.array(findingCode) });
 export type OpenReview = z.infer<typeof openReview>;
 
-const recurringFinding = z.object({ code: findingCode, agent: z.string(), holds: count, lastHoldId: uuid, lastAt: time });
+const recurringFinding = z.object({
+  code: findingCode,
+  agent: z.string(),
+  holds: count,
+  lastHoldId: uuid,
+  lastAt: time,
+});
 export type RecurringFinding = z.infer<typeof recurringFinding>;
 
 const total = count.describe("How many there are in all. `items` holds the first of them.");
@@ -135,7 +143,12 @@ export const reviewOperations = {
     input: oneHold,
     answer: review,
   },
-  closeReview: { route: "POST /holds/{holdId}/review/close", summary: "Close a review", input: oneHold, answer: review },
+  closeReview: {
+    route: "POST /holds/{holdId}/review/close",
+    summary: "Close a review",
+    input: oneHold,
+    answer: review,
+  },
   checkFix: {
     route: "POST /holds/{holdId}/review/checks",
     summary: "Check the fix with a drill",

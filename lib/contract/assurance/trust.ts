@@ -126,7 +126,10 @@ const failedResume = z
     version: count.nullable().describe("The version of the stored state."),
     step: count.describe("How many steps the run had finished."),
     workLostMs: ms.describe("Working time that the pause and the failed attempt threw away."),
-    sequel: z.enum(["resumed", "killed", "failed"]).nullable().describe("The first thing that became of the run afterwards."),
+    sequel: z
+      .enum(["resumed", "killed", "failed"])
+      .nullable()
+      .describe("The first thing that became of the run afterwards."),
     cleanResumesSince: count,
     createdAt: time,
     resolvedAt: time.nullable(),
@@ -152,7 +155,12 @@ const forecast = z.object({
 export type Forecast = z.infer<typeof forecast>;
 
 export const trustOperations = {
-  getTrust: { route: "GET /trust", summary: "Get each agent's verdict, and the fleet's", input: nothing, answer: trust },
+  getTrust: {
+    route: "GET /trust",
+    summary: "Get each agent's verdict, and the fleet's",
+    input: nothing,
+    answer: trust,
+  },
   getAgentTrust: {
     route: "GET /trust/{agent}",
     summary: "Get one agent's verdict and figures",

@@ -65,7 +65,9 @@ export const delta = z
     sha256: z
       .string()
       .regex(/^[0-9a-f]{64}$/, "must be 64 hexadecimal digits")
-      .describe("The hash of the whole new state's UTF-8 bytes, in hexadecimal. It is checked when the state is loaded."),
+      .describe(
+        "The hash of the whole new state's UTF-8 bytes, in hexadecimal. It is checked when the state is loaded.",
+      ),
   })
   .describe("An encoded state, given as its difference from the run's present state.");
 
@@ -76,7 +78,9 @@ export const stopTiming = z
 const replaying = z
   .boolean()
   .optional()
-  .describe("The step has not yet asked for everything that its journal binds it to, so its replay may still mismatch.");
+  .describe(
+    "The step has not yet asked for everything that its journal binds it to, so its replay may still mismatch.",
+  );
 
 export const item = z
   .discriminatedUnion("type", [
@@ -272,7 +276,9 @@ export const itemAnswer = z
 
 export const runAnswer = runRef.extend({
   answers: z.array(itemAnswer).describe("One for each item."),
-  pause: z.boolean().describe("The pause signal again, for a worker whose stream is cut. Act on it before the answers."),
+  pause: z
+    .boolean()
+    .describe("The pause signal again, for a worker whose stream is cut. Act on it before the answers."),
 });
 
 export const batchAnswer = z

@@ -14,7 +14,9 @@ export type HoldBrief = z.infer<typeof holdBrief>;
 
 const doubts = z
   .object({ first: z.array(doubt), total: count })
-  .describe("What puts some runs in doubt, with each cause counted once: the first few, and how many there are in all.");
+  .describe(
+    "What puts some runs in doubt, with each cause counted once: the first few, and how many there are in all.",
+  );
 export type Doubts = z.infer<typeof doubts>;
 
 const overview = z.object({

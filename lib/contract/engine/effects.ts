@@ -25,7 +25,9 @@ export const effect = z
     leaked: z.boolean().describe("Its result arrived after the run had stopped or moved to another worker."),
     ambiguous: z
       .boolean()
-      .describe("It threw an error that does not say whether it happened. The step got that error, and may have gone on."),
+      .describe(
+        "It threw an error that does not say whether it happened. The step got that error, and may have gone on.",
+      ),
     repeatOf: uuid.nullable().describe("Set while it is held because it would repeat this unknown effect."),
   })
   .meta({ id: "Effect" });

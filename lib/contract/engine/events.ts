@@ -12,7 +12,13 @@ import { agentSettings, budget } from "./settings";
 import { operationKind } from "./worker-protocol";
 
 const text = z.string();
-const aboutOperation = z.object({ operationId: uuid, step: count, key: text, kind: operationKind, label: text.nullable() });
+const aboutOperation = z.object({
+  operationId: uuid,
+  step: count,
+  key: text,
+  kind: operationKind,
+  label: text.nullable(),
+});
 const aboutPause = z.object({ pauseId: uuid });
 const aboutMessage = z.object({ messageId: uuid });
 const aboutWorker = z.object({ workerId: uuid, name: text });
@@ -22,7 +28,10 @@ export const engineEventData = z.object({
   "run.started": z.object({ agent: text, parentId: uuid.nullable() }),
   "run.assigned": z.object({ workerId: uuid, workerName: text, build: text.nullable(), version: count, epoch: count }),
   "run.unassigned": z
-    .object({ workerId: uuid, cause: z.enum(["pause", "handover", "park", "retry", "blocked", ...revokeReason.options]) })
+    .object({
+      workerId: uuid,
+      cause: z.enum(["pause", "handover", "park", "retry", "blocked", ...revokeReason.options]),
+    })
     .describe("The worker handed the run back, or the run was taken from the worker."),
   "run.blocked": blocker,
   "run.unblocked": z.object({ code: blockerCode }),
@@ -61,7 +70,10 @@ export const engineEventData = z.object({
   }),
   "effect.held": aboutOperation,
   "effect.unknown": aboutOperation.extend({ cause: text }),
-  "effect.resolved": aboutOperation.extend({ happened: z.boolean(), by: z.enum(["operator", "reconcile", "late_result"]) }),
+  "effect.resolved": aboutOperation.extend({
+    happened: z.boolean(),
+    by: z.enum(["operator", "reconcile", "late_result"]),
+  }),
   "effect.rejected": aboutOperation.extend({ reason: text }),
   "effects.aborted": z.object({ count }),
   "write.strayed": strayWrite.pick({ kind: true, leaked: true, description: true, operationId: true }),
@@ -109,14 +121,18 @@ export type EventBody = { [Type in EventType]: { type: Type; data: EventData[Typ
 const eventContext = z.object({
   runId: uuid.nullable(),
   holdId: uuid.nullable(),
-  actor: actor.nullable().describe("Who gave the command. Null for what workers report, and for what follows by itself."),
+  actor: actor
+    .nullable()
+    .describe("Who gave the command. Null for what workers report, and for what follows by itself."),
 });
 export type EventContext = z.infer<typeof eventContext>;
 
 const envelope = z
   .object({
     id: count.describe("Within one run, ids are in the order of commit."),
-    type: text.describe("Such as `run.started`. The schema `EventData` has a property for each type. More may be added."),
+    type: text.describe(
+      "Such as `run.started`. The schema `EventData` has a property for each type. More may be added.",
+    ),
     at: time,
     ...eventContext.shape,
     data: z.looseObject({}).describe("Depends on the type: see `EventData`. It never holds a state or a result."),

@@ -19,7 +19,10 @@ export const messageOperations = {
   sendMessage: {
     route: "POST /runs/{runId}/messages",
     summary: "Send a message",
-    input: z.strictObject({ runId: id, body: z.unknown().refine((body): boolean => body !== undefined, "is required") }),
+    input: z.strictObject({
+      runId: id,
+      body: z.unknown().refine((body): boolean => body !== undefined, "is required"),
+    }),
     answer: message,
     status: 201,
   },

@@ -87,7 +87,9 @@ export const runSummary = z
     inFlight: z.array(inFlight).describe("Effects first, then the oldest. Ten at most."),
     waitingFor: z.enum(["sleep", "message", "child", "retry"]).nullable(),
     heldEffects: count,
-    workAtRiskMs: ms.nullable().describe("Working time since anything was saved. Null when no worker is working on it."),
+    workAtRiskMs: ms
+      .nullable()
+      .describe("Working time since anything was saved. Null when no worker is working on it."),
     coarse: z.boolean().describe("Its work at risk is past the agent's `gapWarnMs`."),
     overdue: z
       .object({ cause: z.string() })

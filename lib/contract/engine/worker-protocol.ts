@@ -87,7 +87,9 @@ export const assignment = runRef
     from: z
       .union([z.object({ state: encoded, version }), z.object({ input: encoded })])
       .describe("A run that has no checkpoint yet starts from its input."),
-    chain: chain.optional().describe("How `from` is stored. Where this is absent, every checkpoint must be sent whole."),
+    chain: chain
+      .optional()
+      .describe("How `from` is stored. Where this is absent, every checkpoint must be sent whole."),
     journal: z.array(settledOperation).describe("In the order in which the operations settled."),
     unknownEffects: z
       .array(unknownEffect)

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { commands } from "@/db/schema";
+import { mendText } from "@/lib/contract/shared/mend-text";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { type Actor, may } from "@/lib/domain/shared/actors";
-import { mendText } from "@/lib/contract/shared/mend-text";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { describeUnavailability, isServiceError } from "@/lib/services/shared/errors";
 

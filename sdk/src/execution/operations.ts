@@ -1,4 +1,4 @@
-import { decode, type Item, type SettledOperation, type OperationKind } from "../protocol/index.ts";
+import { decode, type Item, type OperationKind, type SettledOperation } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";

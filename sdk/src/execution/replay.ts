@@ -1,4 +1,4 @@
-import type { SettledOperation, OperationKind } from "../protocol/index.ts";
+import type { OperationKind, SettledOperation } from "../protocol/index.ts";
 import { after, type Cancel } from "../support/time.ts";
 import { type Journal, mustBeReplayed } from "./journal.ts";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Journal } from "../execution/journal.ts";
-import type { Answer, Item, SettledOperation, OperationKind, Outcome } from "../protocol/index.ts";
+import type { Answer, Item, OperationKind, Outcome, SettledOperation } from "../protocol/index.ts";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
 

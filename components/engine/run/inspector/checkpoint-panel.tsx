@@ -5,6 +5,7 @@ import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Loaded } from "@/components/shared/ui/states";
 import { Duration, Time } from "@/components/shared/ui/time";
 import { checkpointQuery } from "@/lib/client/engine/run/queries";
+import { urlOf } from "@/lib/client/shared/api";
 import type { EventData } from "@/lib/domain/engine/model/events";
 import { formatBytes } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
@@ -37,7 +38,7 @@ export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Sa
             <ValueBlock
               label="State"
               value={state}
-              action={<FullValueLink path={`/runs/${run.id}/checkpoints/${saved.number}`} />}
+              action={<FullValueLink href={urlOf("getCheckpoint", { runId: run.id, number: saved.number })} />}
             />
           </div>
         )}

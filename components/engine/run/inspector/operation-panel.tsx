@@ -7,6 +7,7 @@ import { Notice } from "@/components/shared/ui/notice";
 import { Loaded } from "@/components/shared/ui/states";
 import { operationQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { urlOf } from "@/lib/client/shared/api";
 import type { Activity } from "@/lib/domain/engine/timeline/activities";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
 import { SpanFacts } from "./span-facts";
@@ -32,7 +33,7 @@ export function OperationPanel({ runId, operationId, activity, timeline }: Opera
   return (
     <Loaded query={query}>
       {({ step, key, kind, status, idempotent, attempts, childId, note, leaked, details, outcome, lateOutcomes }) => {
-        const whole = <FullValueLink path={`/runs/${runId}/operations/${operationId}`} />;
+        const whole = <FullValueLink href={urlOf("getOperation", { runId, operationId })} />;
         return (
           <>
             <Facts>

@@ -55,9 +55,9 @@ export function ValueBlock({ label, value, action }: { label: string; value: unk
 }
 
 /** Links to the API's answer, in which long values are not shortened. Secrets are masked there too. */
-export function FullValueLink({ path }: { path: string }) {
+export function FullValueLink({ href }: { href: string }) {
   return (
-    <a href={`/api/v1${path}`} target="_blank" rel="noreferrer" className="underline underline-offset-2 hover:text-ink">
+    <a href={href} target="_blank" rel="noreferrer" className="underline underline-offset-2 hover:text-ink">
       Open in full
     </a>
   );

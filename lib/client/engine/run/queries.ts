@@ -1,66 +1,64 @@
-import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { callApi, type Params, withParams } from "@/lib/client/shared/api";
+import { keepPreviousData, type QueryKey, queryOptions } from "@tanstack/react-query";
+import { callApi, urlOf } from "@/lib/client/shared/api";
 import { apiQuery } from "@/lib/client/shared/query";
-import type {
-  CheckpointDetail,
-  CheckpointView,
-  LeaseView,
-  OperationDetail,
-  PauseDetail,
-  Recovery,
-  StrayWriteView,
-} from "@/lib/domain/engine/views/run-parts";
-import type { Effect, Message, Page, Run, RunSummary } from "@/sdk/src/protocol";
+import type { AnswerOf, InputOf, JsonOperationName } from "@/lib/contract/operations";
 
 /**
- * For an answer that changes only with certain events: it is fetched once for each `revision`, the id of the latest
- * of them. A tick costs no request, but does try again after a failure.
+ * For an answer that changes only with certain events. It is fetched once for each `revision`, which is the id of the
+ * latest such event. A tick of the live stream causes no request, unless the last request failed.
  */
-function revisedQuery<Answer>(path: string, revision: number, params?: Params) {
-  const url = withParams(path, params);
+function revisedQuery<Name extends JsonOperationName>(name: Name, input: InputOf<Name>, revision: number) {
+  const url = urlOf(name, input);
   return queryOptions({
-    queryKey: [url, revision],
-    queryFn: ({ client, queryKey }) => client.getQueryData<Answer>(queryKey) ?? callApi<Answer>({ path: url }),
-    placeholderData: (last, lastQuery) => (lastQuery?.queryKey[0] === url ? keepPreviousData(last) : undefined),
+    queryKey: [name, url, revision],
+    queryFn: async ({ client, queryKey }): Promise<AnswerOf<Name>> =>
+      client.getQueryData<AnswerOf<Name>>(queryKey) ?? callApi(name, input),
+    placeholderData: (last, lastQuery) => (lastQuery?.queryKey[1] === url ? keepPreviousData(last) : undefined),
   });
 }
 
-/** Through the list, which carries no input or result. */
-export const summaryQuery = (runId: string) => apiQuery<Page<RunSummary>>("/runs", { ids: runId });
+const payloadOperations: JsonOperationName[] = ["getRun", "getCheckpoint", "getOperation", "listMessages"];
+
+/** Whether a query's answer holds values of this run, which must leave the browser's cache when the run is erased. */
+export function holdsPayloadsOf(runId: string, [name, url]: QueryKey): boolean {
+  return payloadOperations.some((each) => each === name) && String(url).includes(runId);
+}
+
+/** It asks for a list of one run, because a list leaves out the run's input and result, which can be large. */
+export const summaryQuery = (runId: string) => apiQuery("listRuns", { ids: runId });
 
 export const childrenQuery = (parentId: string, cursor: string | null) =>
-  apiQuery<Page<RunSummary>>("/runs", { parentId, cursor, limit: 20 }, { everyMs: 500 });
+  apiQuery("listRuns", { parentId, cursor: cursor ?? undefined, limit: 20 }, { everyMs: 500 });
 
-export const valuesQuery = (runId: string, revision: number) => revisedQuery<Run>(`/runs/${runId}`, revision);
+export const valuesQuery = (runId: string, revision: number) => revisedQuery("getRun", { runId }, revision);
 
-export const recoveryQuery = (runId: string) => apiQuery<Recovery>(`/runs/${runId}/recovery`, {}, { everyMs: 1000 });
+export const recoveryQuery = (runId: string) => apiQuery("getRecovery", { runId }, { everyMs: 1000 });
 
 export const effectsQuery = (runId: string, status: "held" | "unknown") =>
-  apiQuery<Page<Effect>>(`/runs/${runId}/effects`, { status, limit: 20 }, { everyMs: 300 });
+  apiQuery("listEffects", { runId, status, limit: 20 }, { everyMs: 300 });
 
-/** Renewals are not events, so this one is polled. */
-export const leasesQuery = (runId: string) => apiQuery<Page<LeaseView>>(`/runs/${runId}/leases`, {}, { everyMs: 500 });
+/** Renewing a lease records no event, so this query cannot wait for a new revision. */
+export const leasesQuery = (runId: string) => apiQuery("listLeases", { runId }, { everyMs: 500 });
 
 export const pausesQuery = (runId: string, revision: number) =>
-  revisedQuery<Page<PauseDetail>>(`/runs/${runId}/pauses`, revision, { limit: 10 });
+  revisedQuery("listPauses", { runId, limit: 10 }, revision);
 
 export const pauseQuery = (runId: string, pauseId: string, revision: number) =>
-  revisedQuery<PauseDetail>(`/runs/${runId}/pauses/${pauseId}`, revision);
+  revisedQuery("getPause", { runId, pauseId }, revision);
 
 export const strayWritesQuery = (runId: string, revision: number) =>
-  revisedQuery<Page<StrayWriteView>>(`/runs/${runId}/stray-writes`, revision, { limit: 20 });
+  revisedQuery("listStrayWrites", { runId, limit: 20 }, revision);
 
 export const messagesQuery = (runId: string, revision: number, cursor?: string) =>
-  revisedQuery<Page<Message>>(`/runs/${runId}/messages`, revision, { cursor });
+  revisedQuery("listMessages", { runId, cursor }, revision);
 
 export const operationQuery = (runId: string, operationId: string, revision: number) =>
-  revisedQuery<OperationDetail>(`/runs/${runId}/operations/${operationId}`, revision, { abridged: true });
+  revisedQuery("getOperation", { runId, operationId, abridged: "true" }, revision);
 
 export const checkpointQuery = (runId: string, number: number) =>
-  revisedQuery<CheckpointDetail>(`/runs/${runId}/checkpoints/${number}`, 0, { abridged: true });
+  revisedQuery("getCheckpoint", { runId, number, abridged: "true" }, 0);
 
-export const checkpointsQuery = (runId: string) =>
-  apiQuery<Page<CheckpointView>>(`/runs/${runId}/checkpoints`, { limit: 50 }, { everyMs: 2000 });
+export const checkpointsQuery = (runId: string) => apiQuery("listCheckpoints", { runId, limit: 50 }, { everyMs: 2000 });
 
 export const rewindPreviewQuery = (runId: string, checkpoint: number) =>
-  apiQuery<{ effects: Effect[]; total: number }>(`/runs/${runId}/rewind`, { checkpoint }, { everyMs: 2000 });
+  apiQuery("previewRewind", { runId, checkpoint }, { everyMs: 2000 });

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { callApi, withParams } from "@/lib/client/shared/api";
+import { callApi } from "@/lib/client/shared/api";
 import type { EventType, EventView } from "@/lib/domain/engine/model/events";
 import type { Activity } from "@/lib/domain/engine/timeline/activities";
 import { RunTimelineBuilder } from "@/lib/domain/engine/timeline/run-timeline";
@@ -25,7 +25,7 @@ export function timelineQuery(runId: string) {
       let page: Page<EventView>;
       do {
         const params = { after: source.lastEventId || undefined, limit: EVENTS_AT_ONCE };
-        page = await callApi({ path: withParams(`/runs/${runId}/events`, params) });
+        page = await callApi("listRunEvents", { runId, ...params });
         source.add(page.items);
       } while (page.nextCursor !== null && page.items.length > 0);
       if (known?.lastEventId === source.lastEventId) return known;
