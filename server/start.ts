@@ -7,11 +7,10 @@ import { createAuthenticator } from "@/lib/services/access/auth/authenticate";
 import { createAuth } from "@/lib/services/access/auth/create-auth";
 import { allJobs, createServices } from "@/lib/services/assemble";
 import { type Runtime, setRuntime } from "@/lib/services/runtime";
-import { createHub } from "@/server/shared/hub";
 import { createLog } from "@/server/shared/log";
-import { relayWakes } from "@/server/shared/relay";
 import { runJob } from "@/server/shared/run-job";
 import { ownOrigins, type Settings } from "@/server/shared/settings";
+import { createWakeBus, relayWakes } from "@/server/shared/wake-bus";
 import { createApp, listenerOf, notReadyListener } from "./http/app";
 import { type DashboardMode, startDashboard } from "./http/dashboard";
 import { listen, stopListening } from "./http/listen";
@@ -47,13 +46,13 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     onCreate: () => console.log("Creating the embedded database. This takes a few seconds, once."),
     onTableBusy: () => log.warn({}, "a migration is waiting for a table that is in use, perhaps by a backup"),
   });
-  const hub = createHub();
+  const wakeBus = createWakeBus();
   const services = createServices({
     db,
     log,
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
-    wake: await relayWakes(db, hub),
+    wake: await relayWakes(db, wakeBus),
   });
 
   const demo = options.demoRoutes !== undefined;
@@ -67,9 +66,9 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const shutdown = stopping.signal;
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
-  const runningJobs = allJobs(settings.retention).map((job) => runJob(job, services, hub, shutdown));
+  const runningJobs = allJobs(settings.retention).map((job) => runJob(job, services, wakeBus, shutdown));
   const { proxyCount, sso } = settings;
-  const app = createApp({ ...runtime, hub, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
+  const app = createApp({ ...runtime, wakeBus, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
   listener = listenerOf(app);
   log.info({ host: settings.host, port, database: db.kind }, "started");
 

@@ -3,9 +3,9 @@ import { fleet } from "@/examples/fleet";
 import { newSecret } from "@/lib/services/access/auth/secret";
 import { createClient } from "@/sdk/src/index";
 import type { DashboardMode } from "@/server/http/dashboard";
-import { createHub } from "@/server/shared/hub";
 import { runJob } from "@/server/shared/run-job";
 import { readSettings } from "@/server/shared/settings";
+import { createWakeBus } from "@/server/shared/wake-bus";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
 import { demoDrillsJob, topUpJob } from "./jobs";
@@ -62,9 +62,9 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
 
   const stopping = new AbortController();
   const topUp = topUpJob(createClient({ url, token: adminToken }), fleet({ faults }));
-  const toppingUp = runJob(topUp, services, createHub(), stopping.signal);
+  const toppingUp = runJob(topUp, services, createWakeBus(), stopping.signal);
   const drills = demoDrillsJob({ url, token: adminToken }, fleet({ faults }));
-  const drilling = runJob(drills, services, createHub(), stopping.signal);
+  const drilling = runJob(drills, services, createWakeBus(), stopping.signal);
 
   return {
     log: services.log,

@@ -6,7 +6,7 @@ import { maxPasswordLength } from "@/lib/domain/access/team";
 import { memberRoles } from "@/lib/domain/shared/actors";
 import { beginAttempt } from "@/lib/services/access/auth/attempts";
 import { emailAddress, newPassword } from "@/lib/services/access/auth/fields";
-import { actorOf } from "@/lib/services/access/auth/insert-member";
+import { actorOf } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";

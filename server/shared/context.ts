@@ -1,10 +1,10 @@
 import type { Runtime } from "@/lib/services/runtime";
-import type { Hub } from "./hub";
 import type { SsoSettings } from "./sso-settings";
+import type { WakeBus } from "./wake-bus";
 
 /** What the parts of a started server share. */
 export interface ServerContext extends Runtime {
-  hub: Hub;
+  wakeBus: WakeBus;
   shutdown: AbortSignal;
   origins: string[];
   proxyCount: number;

@@ -1,26 +1,26 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import type { Services } from "@/lib/services/shared/context";
-import { createHub } from "./hub";
 import { runJob } from "./run-job";
+import { createWakeBus } from "./wake-bus";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function start(run: () => Promise<unknown>) {
-  const hub = createHub();
+  const wakeBus = createWakeBus();
   const stopping = new AbortController();
   const log = { info: vi.fn(), warn: vi.fn(), error: vi.fn() };
   const job = { name: "test", everyMs: 1000, wakeOn: "runs" as const, run };
-  return { hub, stopping, log, ended: runJob(job, { log } as unknown as Services, hub, stopping.signal) };
+  return { wakeBus, stopping, log, ended: runJob(job, { log } as unknown as Services, wakeBus, stopping.signal) };
 }
 
 const slowPass = () => vi.fn(() => new Promise((resolve) => setTimeout(resolve, 100)));
 
 test("wakes during a pass earn exactly one more, after it", async () => {
   const run = slowPass();
-  const { hub } = start(run);
-  hub.wake(["runs"]);
-  hub.wake(["runs"]);
+  const { wakeBus } = start(run);
+  wakeBus.wake(["runs"]);
+  wakeBus.wake(["runs"]);
   await vi.advanceTimersByTimeAsync(99);
   expect(run).toHaveBeenCalledTimes(1);
   await vi.advanceTimersByTimeAsync(500);

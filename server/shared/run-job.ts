@@ -2,7 +2,7 @@ import { setTimeout as rest } from "node:timers/promises";
 import { isUnavailable } from "@/db/errors";
 import type { Services } from "@/lib/services/shared/context";
 import type { Job } from "@/lib/services/shared/job";
-import type { Hub } from "./hub";
+import type { WakeBus } from "./wake-bus";
 
 const LONGEST_WAIT_MS = 10_000;
 
@@ -16,7 +16,7 @@ async function waitWhilePausing({ traffic }: Services, shutdown: AbortSignal): P
  * Runs a job at once, and again after each interval or wake-up, but never twice at the same time. Resolves after
  * `shutdown`, when the last pass has ended.
  */
-export async function runJob(job: Job, services: Services, hub: Hub, shutdown: AbortSignal): Promise<void> {
+export async function runJob(job: Job, services: Services, wakeBus: WakeBus, shutdown: AbortSignal): Promise<void> {
   let woken = false;
   let isWaitingOutOutage = false;
   let endRest = () => {};
@@ -24,7 +24,7 @@ export async function runJob(job: Job, services: Services, hub: Hub, shutdown: A
     woken = true;
     endRest();
   };
-  const unsubscribe = job.wakeOn && hub.subscribe(job.wakeOn, wake);
+  const unsubscribe = job.wakeOn && wakeBus.subscribe(job.wakeOn, wake);
   shutdown.addEventListener("abort", wake, { once: true });
 
   while (!shutdown.aborted) {

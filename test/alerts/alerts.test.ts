@@ -7,6 +7,7 @@ import { queryRows } from "@/db/database";
 import { events } from "@/db/schema";
 import { systemActor } from "@/lib/domain/shared/actors";
 import { receiveAlertmanager } from "@/lib/services/alerts/alertmanager";
+import { storeBacklog } from "@/lib/services/alerts/backlog";
 import { deliverAlerts } from "@/lib/services/alerts/deliver";
 import {
   addDestination,
@@ -17,7 +18,6 @@ import {
 import { listAlerts, listDeliveries } from "@/lib/services/alerts/list";
 import { raiseAlerts } from "@/lib/services/alerts/raise";
 import { sendTestAlert } from "@/lib/services/alerts/send-test";
-import { watchBacklog } from "@/lib/services/alerts/watch-backlog";
 import { watchClock } from "@/lib/services/alerts/watch-clock";
 import { eventWatcher } from "@/lib/services/alerts/watch-events";
 import { placeHold } from "@/lib/services/engine/holds/place";
@@ -61,7 +61,7 @@ async function work() {
     return (await run("select from events where id > coalesce((select event_id from alert_cursor), 0)")).length === 0;
   });
   await onAll(() => watchClock(caller));
-  await watchBacklog(caller);
+  await storeBacklog(caller);
   for (const table of ["alerts", "later_alerts"])
     await run(`update ${table} set last_at = last_at - interval '1 minute'`);
   await onAll(() => raiseAlerts(caller));

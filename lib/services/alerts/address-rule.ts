@@ -1,7 +1,8 @@
+/** The addresses that an alert may not be sent to, so that a destination cannot reach a cloud's metadata service. */
 import type { LookupAddress } from "node:dns";
 import { BlockList, isIP, type LookupFunction } from "node:net";
 
-/** Link-local, where clouds hand out credentials, and the two metadata services that sit outside it. */
+/** The link-local ranges, where cloud providers serve credentials, and two metadata services that are outside them. */
 const refusedV4: [address: string, bits: number][] = [
   ["169.254.0.0", 16],
   ["100.100.100.200", 32],
@@ -11,13 +12,13 @@ const refusedV6: [address: string, bits: number][] = [
   ["fd00:ec2::254", 128],
 ];
 /** IPv6 forms that end in an IPv4 address: mapped, compatible, translated, and NAT64's two prefixes. */
-const carriers = ["::ffff:", "::", "::ffff:0:", "64:ff9b::", "64:ff9b:1::"];
+const ipv4EmbeddingPrefixes = ["::ffff:", "::", "::ffff:0:", "64:ff9b::", "64:ff9b:1::"];
 
 const refused = new BlockList();
 for (const [address, bits] of refusedV6) refused.addSubnet(address, bits, "ipv6");
 for (const [address, bits] of refusedV4) {
   refused.addSubnet(address, bits, "ipv4");
-  for (const prefix of carriers) refused.addSubnet(prefix + address, 96 + bits, "ipv6");
+  for (const prefix of ipv4EmbeddingPrefixes) refused.addSubnet(prefix + address, 96 + bits, "ipv6");
   const hex = Buffer.from(address.split(".").map(Number)).toString("hex");
   // 6to4 has the IPv4 address after its first 16 bits.
   refused.addSubnet(`2002:${hex.slice(0, 4)}:${hex.slice(4)}::`, 16 + bits, "ipv6");
@@ -29,7 +30,9 @@ export function isRefusedAddress(host: string): boolean {
   return family !== 0 && refused.check(address, family === 4 ? "ipv4" : "ipv6");
 }
 
-/** Why nothing may be sent there, or null. Parsing turns decimal, octal and hex hosts into the dotted form. */
+/**
+ * Why nothing may be sent to this URL, or null. Parsing turns a decimal, octal or hex host into the dotted form first.
+ */
 export function refusalOf(text: string): string | null {
   const url = URL.parse(text);
   if (url === null || !/^https?:$/.test(url.protocol)) return "must be an http or https address";
@@ -38,7 +41,10 @@ export function refusalOf(text: string): string | null {
 
 export class RefusedDestination extends Error {}
 
-/** The socket connects to the very addresses that were checked, so a name cannot change its answer in between. */
+/**
+ * A DNS look-up that refuses those addresses. The socket connects to the addresses that this has checked, so a name
+ * cannot resolve to one address for the check and to another for the connection.
+ */
 export function guardedLookup(resolve: (host: string) => Promise<LookupAddress[]>): LookupFunction {
   return (host, options, callback) => {
     resolve(host).then(

@@ -1,3 +1,10 @@
+/**
+ * Places holds for the alerts that Prometheus' Alertmanager sends. In this file, an "alert" is one of Alertmanager's.
+ *
+ * Alertmanager sends an alert again and again for as long as it fires. Each _firing_, which is an alert's labels and
+ * the time when it began, is remembered in `alert_marks` with the hold that it led to. A repeat therefore places no new
+ * hold, even after a person has released the first.
+ */
 import { createHash } from "node:crypto";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
@@ -26,19 +33,19 @@ const incomingAlert = z.object({
   startsAt: z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with its zone" }),
 });
 
-/** Not strict: Alertmanager sends more, and may add to it. */
+/** Unknown fields are allowed, because Alertmanager sends more than these and may add others. */
 export const alertmanagerInput = z.object({
   alerts: z.array(incomingAlert).max(10_000),
-  // A count. No value of it is a reason to refuse the alerts that did come.
+  // This should be a count, but a strange value is no reason to refuse the alerts that did come.
   truncatedAlerts: z.unknown().optional(),
 });
 
 const LABEL_PREFIX = "pausepoint_label_";
 
-interface Wish {
+interface HoldRequest {
   scope: Scope;
   reason: string;
-  /** One for each spell of firing that asks for this scope. */
+  /** The key in `alert_marks` of each firing that asks for this scope. */
   keys: string[];
 }
 
@@ -58,15 +65,18 @@ function scopeOf(labels: Record<string, string>): Scope | string {
 }
 
 /** A firing alert that gives no valid scope. */
-interface Unusable {
+interface UnusableAlert {
   index: number;
   name: string;
   why: string;
 }
 
-function wishesOf(alerts: z.output<typeof incomingAlert>[]): { wishes: Wish[]; unusable: Unusable[] } {
-  const byScope = new Map<string, Wish>();
-  const unusable: Unusable[] = [];
+function holdRequestsOf(alerts: z.output<typeof incomingAlert>[]): {
+  requests: HoldRequest[];
+  unusable: UnusableAlert[];
+} {
+  const byScope = new Map<string, HoldRequest>();
+  const unusable: UnusableAlert[] = [];
   for (const [index, { status, labels, annotations, startsAt }] of alerts.entries()) {
     if (status !== "firing") continue;
     const scope = scopeOf(labels);
@@ -76,16 +86,19 @@ function wishesOf(alerts: z.output<typeof incomingAlert>[]): { wishes: Wish[]; u
     }
     const words = [labels.alertname || "An alert", annotations?.summary].filter(Boolean).join(": ");
     const reason = mendedReason.parse(words);
-    const wish = byScope.get(JSON.stringify(scope)) ?? { scope, reason, keys: [] };
-    byScope.set(JSON.stringify(scope), wish);
-    const spell = JSON.stringify([Object.entries(labels).toSorted(), Date.parse(startsAt)]);
-    wish.keys.push(`alertmanager:${createHash("sha256").update(spell).digest("hex")}`);
+    const request = byScope.get(JSON.stringify(scope)) ?? { scope, reason, keys: [] };
+    byScope.set(JSON.stringify(scope), request);
+    const firing = JSON.stringify([Object.entries(labels).toSorted(), Date.parse(startsAt)]);
+    request.keys.push(`alertmanager:${createHash("sha256").update(firing).digest("hex")}`);
   }
-  return { wishes: [...byScope.values()], unusable };
+  return { requests: [...byScope.values()], unusable };
 }
 
-/** The hold that these spells led to, if every one of them has been seen. Seeing them again keeps them from retention. */
-async function earlierHold(executor: Executor, { keys }: Wish): Promise<string | undefined> {
+/**
+ * The hold that these firings led to, if every one of them has been seen before. It also renews their marks, so that
+ * retention does not delete the mark of an alert that is still firing.
+ */
+async function earlierHold(executor: Executor, { keys }: HoldRequest): Promise<string | undefined> {
   const seen = await executor
     .update(alertMarks)
     .set({ markedAt: sql`now()` })
@@ -94,7 +107,7 @@ async function earlierHold(executor: Executor, { keys }: Wish): Promise<string |
   return (seen.length === new Set(keys).size && seen[0]?.outcomeId) || undefined;
 }
 
-/** One that an alert placed, and that nobody has begun to release. */
+/** A hold on this scope that an alert placed, that has no end time, and that nobody has begun to release. */
 async function standingHold(tx: Executor, scope: Scope): Promise<string | undefined> {
   const [hold] = await tx
     .select({ id: holds.id })
@@ -113,12 +126,12 @@ async function standingHold(tx: Executor, scope: Scope): Promise<string | undefi
   return hold?.id;
 }
 
-async function holdFor(caller: Caller, wish: Wish): Promise<string> {
-  const { scope, reason, keys } = wish;
+async function holdFor(caller: Caller, request: HoldRequest): Promise<string> {
+  const { scope, reason, keys } = request;
   const command = { name: "placeHoldForAlert", input: { scope, reason } };
   const holdId = await transactCommand(caller, "exclusive", command, async (unit) => {
     const outcomeId =
-      (await earlierHold(unit.tx, wish)) ??
+      (await earlierHold(unit.tx, request)) ??
       (await standingHold(unit.tx, scope)) ??
       (await insertHold(
         unit,
@@ -135,25 +148,27 @@ async function holdFor(caller: Caller, wish: Wish): Promise<string> {
   return holdId;
 }
 
-/** A mere repeat does not take the gate. */
-async function holdOnce(caller: Caller, wish: Wish): Promise<string> {
-  return (await caller.db.transaction((tx) => earlierHold(tx, wish))) ?? holdFor(caller, wish);
+/** A repeat is recognised first, without the hold lock, which would make every worker's report wait. */
+async function holdOnce(caller: Caller, request: HoldRequest): Promise<string> {
+  return (await caller.db.transaction((tx) => earlierHold(tx, request))) ?? holdFor(caller, request);
 }
 
-/** A resolved alert releases nothing: stopped agents make the alert about them go quiet, which proves no cure. */
+/**
+ * A resolved alert releases nothing. Pausing an agent silences the alert about it, whether or not the cause is fixed.
+ */
 export async function receiveAlertmanager(
   sender: Caller,
   given: unknown,
 ): Promise<{ holdIds: string[]; ignored: string[] }> {
-  // The alert's own identity tells a repeat, and one request may place several holds, so one key would not do.
+  // An idempotency key is ignored. Repeats are recognised by their firings, and one request may place several holds.
   const caller = { ...sender, idempotencyKey: undefined };
   const { alerts, truncatedAlerts } = checkOrder(caller, () => {
     authorise(caller, "operate");
     return parse(alertmanagerInput, given);
   });
-  const { wishes, unusable } = wishesOf(alerts);
+  const { requests, unusable } = holdRequestsOf(alerts);
 
-  // Alertmanager shows nobody what it is answered.
+  // Alertmanager shows nobody the answer that it gets, so each of these problems raises an alert of our own.
   const causes = new Set(unusable.map(({ name, why }) => `The labels of the alert ${name} give no scope: ${why}.`));
   if (typeof truncatedAlerts === "number" && truncatedAlerts > 0) {
     causes.add(
@@ -163,8 +178,9 @@ export async function receiveAlertmanager(
   for (const cause of causes) reportFailedOrder(caller, { cause });
 
   const ignored = unusable.map(({ index, why }) => `alerts.${index}.labels: ${why}`);
-  if (wishes.length === 0 && ignored[0]) throw alreadyReported(new ServiceError("invalid_input", ignored[0]));
+  if (requests.length === 0 && ignored[0]) throw alreadyReported(new ServiceError("invalid_input", ignored[0]));
   const holdIds: string[] = [];
-  for (const wish of wishes) holdIds.push(await carryOutOrder(caller, wish.scope, (by) => holdOnce(by, wish)));
+  for (const request of requests)
+    holdIds.push(await carryOutOrder(caller, request.scope, (by) => holdOnce(by, request)));
   return { holdIds, ignored };
 }

@@ -10,6 +10,7 @@ import { POST_TIMEOUT_MS, type PostOutcome, post } from "./post";
 export type DeliveryRow = typeof alertDeliveries.$inferSelect;
 
 const AT_ONCE = 20;
+/** How long a replica has to send a delivery that it has claimed, before another replica may claim it. */
 export const CLAIM_MS = 2 * POST_TIMEOUT_MS;
 
 function fromNow(ms: number): SQL {
@@ -31,11 +32,12 @@ async function send({ db }: Services, delivery: DeliveryRow, stop?: AbortSignal)
   return post(to.url, to.secret ? signatureOf(delivery, to.secret) : {}, delivery.body, stop);
 }
 
-/** For a delivery that the caller has claimed. No transaction is open while it is sent. */
+/** Sends a delivery that the caller has claimed, and records the attempt. No transaction is open while it is sent. */
 export async function attemptDelivery(services: Services, delivery: DeliveryRow, stop?: AbortSignal): Promise<void> {
   const [at, began] = [new Date().toISOString(), performance.now()];
   const { httpStatus, error, isFinal, retryAfterSeconds } = await send(services, delivery, stop);
   const attempt: Attempt = { at, durationMs: Math.round(performance.now() - began), httpStatus, error };
+  // A test delivery, which has no alert, is tried only once.
   const isOver = error === null || isFinal || delivery.alertId === null;
   const delayMs = isOver ? null : retryDelayMs(delivery.attempts.length + 1, retryAfterSeconds);
   const status = error === null ? "delivered" : delayMs === null ? "failed" : "pending";
@@ -52,7 +54,10 @@ export async function attemptDelivery(services: Services, delivery: DeliveryRow,
   if (status === "failed") services.log.warn({ deliveryId: delivery.id, cause: error }, "an alert was not delivered");
 }
 
-/** At least once: if a replica dies after sending, its claim runs out and another sends the same id again. */
+/**
+ * Sends the deliveries that are due. One may arrive twice: if a replica dies after sending it, the claim runs out and
+ * another replica sends it again, with the same id.
+ */
 export async function deliverAlerts(services: Services, stop?: AbortSignal): Promise<void> {
   const { orm } = services.db;
   const due = orm
@@ -62,7 +67,7 @@ export async function deliverAlerts(services: Services, stop?: AbortSignal): Pro
     .orderBy(asc(alertDeliveries.dueAt))
     .limit(AT_ONCE)
     .for("update", { skipLocked: true });
-  // In a transaction, because only those may use the last of a full disk.
+  // This one statement needs a transaction, because only a transaction may write into the disk's reserve.
   const claimed = await services.db.transaction((tx) =>
     tx
       .update(alertDeliveries)

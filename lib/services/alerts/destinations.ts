@@ -52,7 +52,9 @@ function viewDestination(row: DestinationRow): DestinationView {
 
 const offeredKinds = [...alertKinds];
 
-/** A command's input goes on the record, and a URL may be a secret. */
+/**
+ * Replaces the URL with its host and a hash, because a command's input goes on the audit trail and a URL may be secret.
+ */
 function withoutUrl({ url, ...rest }: { url?: string | undefined }): object {
   if (url === undefined) return rest;
   return { ...rest, host: new URL(url).host, urlSha256: createHash("sha256").update(url).digest("hex") };
@@ -70,7 +72,7 @@ export async function listDestinations(caller: Caller): Promise<Page<Destination
   return { items: rows.map(viewDestination), nextCursor: null };
 }
 
-/** Only this answer has the signing secret. */
+/** This is the only answer that includes the webhook's signing secret. */
 export async function addDestination(
   caller: Caller,
   given: unknown,
@@ -116,7 +118,7 @@ export async function removeDestination(caller: Caller, given: unknown): Promise
   return runCommand(caller, { name: "removeAlertDestination", input }, async (tx) => {
     const row = await findDestination(tx, input.destinationId);
     await tx.delete(alertDestinations).where(eq(alertDestinations.id, row.id));
-    // Their next attempt finds no destination, and says so in the log.
+    // Its pending deliveries fall due now. Each finds that the destination is gone, and fails with that as its reason.
     await tx
       .update(alertDeliveries)
       .set({ dueAt: sql`now()` })

@@ -1,3 +1,4 @@
+/** Reports an order to pause that was not carried out, since whoever sent it may believe that the runs have stopped. */
 import { and, eq } from "drizzle-orm";
 import { commands } from "@/db/schema";
 import { mendText } from "@/lib/contract/shared/mend-text";
@@ -6,14 +7,14 @@ import { type Actor, may } from "@/lib/domain/shared/actors";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { describeUnavailability, isServiceError } from "@/lib/services/shared/errors";
 
-/** The message in the log. */
+/** The message in the log. docs/alerts.md quotes it for people to match on, so it must not change. */
 export const FAILED_ORDER = "an order to pause was not carried out";
 const LONGEST_CAUSE = 1000;
 
 export interface FailedOrder {
-  /** In sentences. */
+  /** Why it failed, in full sentences. */
   cause: string;
-  /** What it was to pause, in words, if that could be read. */
+  /** What the order was meant to pause, in words. Undefined if the request could not be read. */
   target?: string | undefined;
 }
 
@@ -23,7 +24,7 @@ function occurrenceOf(actor: Actor, at: Date, { cause, target }: FailedOrder): O
   return { kind: "pause_failed", message, agent: null, runId: null, holdId: null, path: "/" };
 }
 
-/** The commit may have landed with only its answer lost, or the caller's own retry may have got through. */
+/** Whether the order was carried out after all: only the commit's answer was lost, or the sender's own retry worked. */
 async function hasCommitted({ db }: Services, actor: Actor, key: string | undefined): Promise<boolean> {
   if (key === undefined) return false;
   return (await db.orm.$count(commands, and(eq(commands.actorId, actor.id), eq(commands.key, key)))) > 0;
@@ -33,7 +34,7 @@ function logFailure({ log, actor }: Caller, { cause, target }: FailedOrder): voi
   log.warn({ by: actor.name, target, cause: mendText(cause, LONGEST_CAUSE) }, FAILED_ORDER);
 }
 
-/** Logs it now, and raises an alert as soon as the database can take one. */
+/** Logs the failure now, and raises an alert as soon as the database can store one. */
 export function reportFailedOrder(caller: Caller, failure: FailedOrder): void {
   const { actor, idempotencyKey } = caller;
   const occurrence = occurrenceOf(actor, new Date(), failure);
@@ -44,7 +45,9 @@ export function reportFailedOrder(caller: Caller, failure: FailedOrder): void {
   });
 }
 
-/** An error passes through a service and then its route, and each of them reports what it catches. */
+/**
+ * The errors that have been reported. One passes through both a service and its route, and must be reported only once.
+ */
 const reported = new WeakSet<object>();
 
 export function alreadyReported(error: Error): Error {
@@ -61,10 +64,10 @@ export function reportOrderError(caller: Caller, error: unknown, target?: string
   } else if (!isServiceError(error)) {
     reportFailedOrder(caller, { target, cause: "The server failed. Its log has the cause." });
   } else {
-    const failure = { target, cause: `It was refused: ${error.message.replace(/\.?$/, ".")}` };
-    // A person reads the refusal on their screen, and someone who may not pause must not be able to page others.
+    const failure = { target, cause: `The order was refused: ${error.message.replace(/\.?$/, ".")}` };
+    // These raise no alert: a person sees the refusal on screen, and someone who may not pause must not page others.
     if (caller.actor.kind === "user" || !may(caller.actor.role, "operate")) logFailure(caller, failure);
-    // Under a refused key, what has committed is another request.
+    // If a command has committed under a refused order's key, it was a different one, so the key is not looked up.
     else reportFailedOrder({ ...caller, idempotencyKey: undefined }, failure);
   }
 }
@@ -76,7 +79,10 @@ export interface UnverifiedOrder {
   authenticate(): Promise<Actor | null>;
 }
 
-/** With the database away, nobody can say who sent an order. It raises an alert if they turn out to be allowed to pause. */
+/**
+ * For an order whose sender could not be checked because the database was unavailable. They are checked once it is
+ * back, and an alert is raised only if they are allowed to pause.
+ */
 export function reportUnverifiedOrder(services: Services, error: unknown, order: UnverifiedOrder): void {
   const [at, cause] = [new Date(), describeUnavailability(error)];
   if (!cause) return;

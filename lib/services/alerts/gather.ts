@@ -5,13 +5,17 @@ import type { Executor } from "@/db/database";
 import { alertMarks } from "@/db/schema";
 import { addOccurrence, openAlert, SAME_HOLD_MS } from "@/lib/domain/alerts/grouping";
 import type { AlertRecord, Occurrence } from "@/lib/domain/alerts/records";
-import { alertRows, saveAlerts } from "./tables";
+import { alertRows, saveAlerts } from "./store";
 
 function holdKeyOf({ kind, holdId }: Occurrence): string | null {
   return holdId && `${kind}:${holdId}`;
 }
 
-/** Adds each to the alert that its hold already has, or else to the one of its kind that is gathering. Needs the lock. */
+/**
+ * Adds each occurrence to an alert. If its hold has recently had an alert of that kind, it only raises that alert's
+ * count, even if the alert has been sent. Otherwise it joins the alert of its kind that is gathering, or opens one.
+ * Call this inside `withAlertsLocked`.
+ */
 export async function gather(tx: Executor, occurrences: Occurrence[]): Promise<void> {
   if (occurrences.length === 0) return;
   const keys = [...new Set(occurrences.flatMap((occurrence) => holdKeyOf(occurrence) ?? []))];

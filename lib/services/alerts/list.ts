@@ -12,7 +12,7 @@ import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/servi
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import type { DeliveryRow } from "./deliver";
-import { alertRows } from "./tables";
+import { alertRows } from "./store";
 
 export const listAlertsInput = z.object({ cursor: timeCursor, limit: pageLimit(20, 200) });
 export const listDeliveriesInput = listAlertsInput.extend({ destinationId: id.optional() });

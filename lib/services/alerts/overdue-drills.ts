@@ -1,4 +1,7 @@
-/** Drills that should have run by now. No event announces these, so the alerts' clock watch asks. */
+/**
+ * Finds drills that should have run by now, for `watch-clock.ts`. There are two cases: an agent's _proof_, which is its
+ * latest live or synthetic drill that passed, is about to lapse; or a scheduled drill has been delayed for over a day.
+ */
 import { type SQL, sql } from "drizzle-orm";
 import { databaseNow, epochMs } from "@/db/bulk";
 import { agents, drillSchedules, drills } from "@/db/schema";
@@ -9,9 +12,12 @@ import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { formatAge } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";
 
-/** A monthly drill renews the proof before this. */
+/** This is late enough that an agent with a monthly drill gets no warning. */
 const WARN_AFTER_DAYS = PROOF_DAYS - 3;
-/** A proof that lapsed longer ago has had its alert, and that alert's mark must outlive this. */
+/**
+ * An older proof has already had its alert. This must come before retention deletes that alert's mark, or it would
+ * repeat.
+ */
 const WARN_UNTIL_DAYS = PROOF_DAYS + 7;
 const LONGEST_WAIT_MS = DAY_MS;
 
@@ -20,7 +26,7 @@ export interface OverdueDrill {
   agent: string;
   /** When the last proof was made, or when the waiting drill was due. */
   at: number;
-  /** Null for a proof. */
+  /** What the scheduled drill is waiting for. Null if this is about a proof that is lapsing. */
   delayedBy: DelayCause | null;
 }
 

@@ -8,7 +8,7 @@ export const POST_TIMEOUT_MS = 10_000;
 
 export interface PostOutcome {
   httpStatus: number | null;
-  /** Null if it was delivered. */
+  /** Null if the destination accepted the request. */
   error: string | null;
   /** Trying again would not help. */
   isFinal?: boolean;
@@ -29,20 +29,23 @@ function outcomeOf(httpStatus: number, retryAfter = ""): PostOutcome {
 function failureOf(error: unknown, stop: AbortSignal | undefined): PostOutcome {
   if (error instanceof RefusedDestination) return { httpStatus: null, error: error.message, isFinal: true };
   if (stop?.aborted) return { httpStatus: null, error: "Pausepoint stopped before the answer came." };
-  // Only the code: a message could quote the URL, which may be a secret.
+  // Only the error's code is kept, because its message could quote the URL, which may be a secret.
   const code = errorCode(error) || "no answer";
   const timedOut = `It did not answer within ${POST_TIMEOUT_MS / 1000} s.`;
   return { httpStatus: null, error: code === "ABORT_ERR" ? timedOut : `It could not be reached (${code}).` };
 }
 
-/** Never throws. It reads only the status, so a destination cannot be used to read from the server's network. */
+/**
+ * Posts the body, and never throws. The response's body is not read, so an admin cannot use a destination to read pages
+ * from the server's own network.
+ */
 export function post(url: string, headers: object, body: string, stop?: AbortSignal): Promise<PostOutcome> {
   const ended = new AbortController();
   const end = (): void => ended.abort();
   const timer = setTimeout(end, stop?.aborted ? 0 : POST_TIMEOUT_MS);
   stop?.addEventListener("abort", end);
   return new Promise<PostOutcome>((resolve, reject) => {
-    // An address given as digits skips the look-up.
+    // A host that is an IP address is never looked up, so it has to be checked here.
     const refusal = refusalOf(url);
     if (refusal) throw new RefusedDestination(`The URL ${refusal}.`);
     const target = new URL(url);

@@ -9,7 +9,7 @@ import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import type { AlertRecord, AlertView } from "@/lib/domain/alerts/records";
 import type { Services } from "@/lib/services/shared/context";
 import type { DeliveryRow } from "./deliver";
-import { alertRows, allAlerts, saveAlerts, withAlertsLocked } from "./tables";
+import { alertRows, allAlerts, saveAlerts, withAlertsLocked } from "./store";
 
 export function newDelivery(
   alert: AlertView,
@@ -30,7 +30,7 @@ export function newDelivery(
   };
 }
 
-async function findRipe(executor: Executor): Promise<{ now: number; ripe: AlertRecord[] }> {
+async function findDueAlerts(executor: Executor): Promise<{ now: number; due: AlertRecord[] }> {
   const { now, gathering, sent } = await readTogether(executor, {
     now: databaseNow,
     gathering: alertRows(sql`where raised_at is null`),
@@ -42,21 +42,24 @@ async function findRipe(executor: Executor): Promise<{ now: number; ripe: AlertR
       order by raised_at desc`),
   });
   const sentAt = (alert: AlertRecord) => sent.filter(({ kind }) => kind === alert.kind).map(({ at }) => at);
-  return { now, ripe: gathering.filter((alert) => raiseTimeOf(alert, sentAt(alert)) <= now) };
+  return { now, due: gathering.filter((alert) => raiseTimeOf(alert, sentAt(alert)) <= now) };
 }
 
-/** Puts each alert that has gathered long enough in the outbox, once for each destination that wants it. */
+/**
+ * Raises each alert that has gathered for long enough, and adds a delivery for each destination that wants its kind.
+ */
 export async function raiseAlerts(services: Services): Promise<void> {
-  if ((await findRipe(services.db.orm)).ripe.length === 0) return;
+  // Usually there is nothing to do, so this looks once without the lock.
+  if ((await findDueAlerts(services.db.orm)).due.length === 0) return;
   await withAlertsLocked(services, async (tx) => {
-    const { now, ripe } = await findRipe(tx);
+    const { now, due } = await findDueAlerts(tx);
     const destinations = await tx.select().from(alertDestinations);
-    const deliveries = ripe.flatMap((alert) =>
+    const deliveries = due.flatMap((alert) =>
       destinations
         .filter((destination) => wantedKindsOf(destination)?.includes(alert.kind) ?? true)
         .map((destination) => newDelivery(viewAlert(alert, services.publicUrl), destination, now)),
     );
-    const raised = ripe.map((alert) => ({ ...alert, raisedAt: now }));
+    const raised = due.map((alert) => ({ ...alert, raisedAt: now }));
     await writeTogether(tx, [...saveAlerts(raised), insertInto(alertDeliveries, deliveries)]);
   });
 }

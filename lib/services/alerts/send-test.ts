@@ -14,7 +14,7 @@ import { destinationInput, findDestination } from "./destinations";
 import { viewDelivery } from "./list";
 import { newDelivery } from "./raise";
 
-/** Takes a real alert's way, but is tried only once, and answers with how that went. */
+/** Sends a test in the same way as a real alert, but tries only once, and answers with the result. */
 export async function sendTestAlert(caller: Caller, given: unknown): Promise<DeliveryView> {
   authorise(caller, "administer");
   const input = parse(destinationInput, given);
@@ -29,7 +29,7 @@ export async function sendTestAlert(caller: Caller, given: unknown): Promise<Del
   });
   const read = async () => {
     const [row] = await db.orm.select().from(alertDeliveries).where(eq(alertDeliveries.id, deliveryId));
-    if (!row) throw new ServiceError("not_found", "That test is no longer in the log.");
+    if (!row) throw new ServiceError("not_found", "That test is no longer in the delivery log.");
     return row;
   };
   if (deliveryId === newId) await attemptDelivery(caller, await read());

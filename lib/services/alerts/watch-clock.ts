@@ -7,11 +7,14 @@ import { FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
 import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
 import { type OverdueDrill, overdueDrills, toOccurrence } from "./overdue-drills";
-import { withAlertsLocked } from "./tables";
+import { withAlertsLocked } from "./store";
 
 const CHUNK = 1000;
 
-/** A lease is renewed by half its lifetime, so in the last quarter renewal is failing. One that is let go may lapse. */
+/**
+ * A lease is renewed halfway through its lifetime, so if it reaches the last quarter then its renewal is failing. A
+ * lease that is meant to be given back on a pause counts only while a worker has its run.
+ */
 export const lapsingLeases = sql`
   ${leases} join ${runs} on ${runs.id} = ${leases.runId}
   where ${leases.dueAt} is not null and ${leases.expiresAt} - ${leases.ttlMs} / 4 * interval '1 ms' < now()
@@ -22,20 +25,21 @@ export const forgottenHolds = sql`
   ${holds} where released_at is null and ends_at is null and runs_per_second is null
     and created_at < now() - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`;
 
+/** The rows of `query` whose `key` has no mark yet, which means that they have not been added to an alert. */
 function unmarked<Row>(query: SQL): SQL<(Row & { key: string })[]> {
   return jsonRows(sql`
     select * from (${query}) candidate
     where not exists (select from ${alertMarks} where ${alertMarks.key} = candidate.key) limit ${CHUNK}`);
 }
 
-async function findTrouble(executor: Executor): Promise<{ now: number; found: (Occurrence & { key: string })[] }> {
+async function findOccurrences(executor: Executor): Promise<{ now: number; found: (Occurrence & { key: string })[] }> {
   const { now, lapsing, forgotten, overdue } = await readTogether(executor, {
     now: databaseNow,
     lapsing: unmarked<{ name: string; agent: string; runId: string; expiresAt: number }>(sql`
       select concat('lease:', ${leases.id}, ':', ${epochMs(leases.expiresAt)}) as key,
         ${leases.name}, ${leases.agent}, ${leases.runId} as "runId", ${epochMs(leases.expiresAt)} as "expiresAt"
       from ${lapsingLeases}`),
-    // The day is part of the key, which makes a daily reminder.
+    // The key includes the number of days since the hold became forgotten, so the alert repeats once a day.
     forgotten: unmarked<{ holdId: string; agent: string | null; by: string; reason: string | null; at: number }>(sql`
       select concat('forgotten:', id, ':', ${epochMs(sql`now() - created_at - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`)} / 86400000) as key,
         id as "holdId", scope ->> 'agent' as agent, placed_by ->> 'name' as by, reason, ${epochMs(holds.createdAt)} as at
@@ -49,7 +53,7 @@ async function findTrouble(executor: Executor): Promise<{ now: number; found: (O
     }),
     ...forgotten.map(({ key, holdId, agent, by, reason, at }) => {
       const why = reason ? ` Its reason: ${reason}` : "";
-      const message = `${by} placed it ${Math.floor((now - at) / 3_600_000)} h ago, and it has no end time.${why}`;
+      const message = `${by} placed this hold ${Math.floor((now - at) / 3_600_000)} h ago, and it has no end time.${why}`;
       return { key, kind: "hold_forgotten" as const, message, agent, runId: null, holdId };
     }),
     ...overdue.map((drill) => toOccurrence(drill, now)),
@@ -57,11 +61,14 @@ async function findTrouble(executor: Executor): Promise<{ now: number; found: (O
   return { now, found };
 }
 
-/** Finds the trouble that no event announces, because it is only that time has passed. */
+/**
+ * Finds what has gone wrong only because time has passed, and so has no event: lapsing leases, forgotten holds and
+ * overdue drills.
+ */
 export async function watchClock(services: Services): Promise<void> {
-  if ((await findTrouble(services.db.orm)).found.length === 0) return;
+  if ((await findOccurrences(services.db.orm)).found.length === 0) return;
   await withAlertsLocked(services, async (tx) => {
-    const { now, found } = await findTrouble(tx);
+    const { now, found } = await findOccurrences(tx);
     await gather(tx, found);
     const marks = found.map(({ key }) => ({ key, markedAt: now }));
     await writeTogether(tx, [insertInto(alertMarks, marks)]);

@@ -2,7 +2,9 @@ import type { Disk } from "@/db/database";
 import { describeDisk } from "@/lib/domain/shared/disk";
 import type { Services } from "@/lib/services/shared/context";
 
-/** A disk that stays low or full raises its alert again once an hour, which it takes a new report to do. */
+/**
+ * A disk that stays low or full is reported this often. The backlog lets one of those reports an hour raise an alert.
+ */
 const REPORT_AGAIN_MS = 600_000;
 
 /** Gives the function that reports the embedded database's disk when it runs low, fills up or has room again. */

@@ -9,9 +9,12 @@ import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
-import { withAlertsLocked } from "./tables";
+import { withAlertsLocked } from "./store";
 
-/** `gather` leaves the mark, so each hold raises this alert once. A drill speaks through its own alert. */
+/**
+ * The standing holds that have not had this alert. `gather` writes the mark that this looks for, so each hold has it
+ * once. Drills' holds are left out, because a drill that fails raises an alert of its own.
+ */
 const unalertedHolds = jsonRows<{ id: string }>(sql`
   select id from ${holds} where released_at is null and source <> 'drill'
     and not exists (select from ${alertMarks} where ${alertMarks.key} = 'stop_in_doubt:' || ${holds.id})`);
@@ -20,7 +23,7 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
   const holdIds = new Set((await readJson(executor, unalertedHolds)).map(({ id }) => id));
   if (holdIds.size === 0) return [];
   const world = await readWorld(executor);
-  // An effect may yet be settled while its run drains.
+  // Runs that are still pausing are left out, because an unknown effect may yet be settled while its run drains.
   const hasStopped = sql`${runs.holdIds} && ${uuidArray(holdIds)} and ${runs.status} <> 'pausing' and not ${runs.isDrill}`;
   const { facts, candidates } = await readJson(executor, doubtEvidence(world, hasStopped));
   const blockedIds = new Set(candidates.filter(({ status }) => status === "blocked").map(({ id }) => id));
@@ -42,7 +45,10 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
     });
 }
 
-/** No event announces a doubt: it comes of a stop and of something that may have happened long before, to another run. */
+/**
+ * Finds holds with a stop that is in doubt. No event marks that moment, because a doubt can arise from a stop together
+ * with something that happened long before, or to another run.
+ */
 export async function watchDoubts(services: Services): Promise<void> {
   if ((await findDoubts(services.db.orm)).length === 0) return;
   await withAlertsLocked(services, async (tx) => gather(tx, await findDoubts(tx)));

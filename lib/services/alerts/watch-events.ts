@@ -9,20 +9,26 @@ import { EventFollower } from "@/lib/services/engine/events/follow";
 import type { Services } from "@/lib/services/shared/context";
 import { FAILED_ORDER } from "./failed-orders";
 import { gather } from "./gather";
-import { withAlertsLocked } from "./tables";
+import { withAlertsLocked } from "./store";
 
-const STRETCH = 10_000;
-const STRETCHES_A_PASS = 20;
+const EVENTS_PER_RANGE = 10_000;
+const RANGES_PER_PASS = 20;
 
 const cursor = sql<number>`coalesce((select event_id from ${alertCursor}), 0)`;
 
-/** The drill judges such a pause, with the server's own stalls in mind, and raises an alert if it fails. */
+/**
+ * An overdue pause that only drills asked for raises no alert here. The drill judges it, allowing for the server's own
+ * stalls, and raises an alert if it fails.
+ */
 const isOverdueOnlyInDrill = sql`${events.type} = 'pause.overdue' and coalesce((
   select bool_and(hold.source = 'drill') from ${holdMembers} member join ${holds} hold on hold.id = member.hold_id
   where member.run_id = ${events.runId} and member.pause_id = (${events.data} ->> 'pauseId')::uuid), false)`;
 
-/** A synthetic drill's runs speak through the drill's own alert. What is over a day old is history. */
-async function troubleBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
+/**
+ * The occurrences among the events with ids in this range. A synthetic drill's runs are left out, because the drill
+ * raises its own alert, and so are events that are over a day old.
+ */
+async function occurrencesBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
   const found = await readJson(
     tx,
     jsonRows<EventBody & Pick<Occurrence, "agent" | "runId" | "holdId">>(sql`
@@ -34,12 +40,15 @@ async function troubleBetween(tx: Executor, after: number, upTo: number): Promis
       order by ${events.id}`),
   );
   return found.flatMap((event) => {
-    const trouble = describeTrouble(event);
-    return trouble ? { agent: event.agent, runId: event.runId, holdId: event.holdId, ...trouble } : [];
+    const described = describeTrouble(event);
+    return described ? { agent: event.agent, runId: event.runId, holdId: event.holdId, ...described } : [];
   });
 }
 
-/** Such a hold stands, since the agent may be about to start. But if the name is misspelt, the real agent runs on. */
+/**
+ * Finds holds that were placed on an agent that nobody has heard of. Such a hold is accepted, since the agent may be
+ * about to start. But if the name is misspelt then the real agent is still running, so it raises an alert.
+ */
 async function holdsOnUnknownAgents(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
   const name = sql`${events.data} -> 'scope' ->> 'agent'`;
   const found = await readJson(
@@ -58,21 +67,29 @@ async function holdsOnUnknownAgents(tx: Executor, after: number, upTo: number): 
   });
 }
 
-/** Gives the function that searches new events. The cursor commits with what was found, so each event counts once. */
+/**
+ * Gives the function that checks new events. The cursor commits together with what was found, so each event counts
+ * once.
+ */
 export function eventWatcher(): (services: Services) => Promise<void> {
   let follower: EventFollower | undefined;
 
-  /** Counting ids shows that none is missing without loading an event. Only a gap needs the follower. */
-  async function nextStretch(orm: Executor): Promise<{ after: number; upTo: number }> {
+  /**
+   * The next range of ids in which no event can still appear. Ids are handed out before commit, so a gap may be filled
+   * later. Counting the ids usually shows that there is no gap, without loading any event. If there is one,
+   * `EventFollower` waits until it is filled or can never be.
+   */
+  async function nextRange(orm: Executor): Promise<{ after: number; upTo: number }> {
     const [{ after, newest, count } = { after: 0, newest: 0, count: 0 }] = await readJson(
       orm,
       jsonRows<{ after: number; newest: number; count: number }>(sql`
         select ${cursor} as after, coalesce(max(id), ${cursor}) as newest, count(*)
-        from (select id from ${events} where id > ${cursor} order by id limit ${STRETCH}) stretch`),
+        from (select id from ${events} where id > ${cursor} order by id limit ${EVENTS_PER_RANGE}) unread`),
     );
     if (count === newest - after) return { after, upTo: newest };
     if (!follower || follower.position < after) follower = new EventFollower(orm, after);
-    // The first empty answer only begins the wait for a gap, which is often over at once.
+    // The follower's first empty answer only starts its wait for the gap. That wait is often over at once, so ask
+    // twice.
     for (let empty = 0; empty < 2 && follower.position < newest; ) {
       empty = (await follower.next()).length === 0 ? empty + 1 : 0;
     }
@@ -80,19 +97,19 @@ export function eventWatcher(): (services: Services) => Promise<void> {
   }
 
   return async (services) => {
-    for (let stretches = 0; stretches < STRETCHES_A_PASS; stretches++) {
-      const { after, upTo } = await nextStretch(services.db.orm);
+    for (let ranges = 0; ranges < RANGES_PER_PASS; ranges++) {
+      const { after, upTo } = await nextRange(services.db.orm);
       if (upTo <= after) return;
       await withAlertsLocked(services, async (tx) => {
         const searchedUpTo = await readJson(tx, cursor);
         if (searchedUpTo >= upTo) return;
         const missed = await holdsOnUnknownAgents(tx, searchedUpTo, upTo);
         for (const { holdId, message } of missed) services.log.warn({ holdId, cause: message }, FAILED_ORDER);
-        await gather(tx, [...(await troubleBetween(tx, searchedUpTo, upTo)), ...missed]);
+        await gather(tx, [...(await occurrencesBetween(tx, searchedUpTo, upTo)), ...missed]);
         const moved = { eventId: upTo };
         await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
       });
-      if (upTo - after < STRETCH) return;
+      if (upTo - after < EVENTS_PER_RANGE) return;
       await new Promise(setImmediate);
     }
   };

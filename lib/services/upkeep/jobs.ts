@@ -2,7 +2,9 @@ import { vacuumEmbedded } from "@/db/vacuum";
 import type { Job } from "@/lib/services/shared/job";
 import { applyRetention, type Retention } from "@/lib/services/upkeep/retention/apply";
 
-/** It skips the pass at start: after a long outage, other jobs must read the events first. */
+/**
+ * The pass at start is skipped, so that after a long outage the other jobs can read old events before any are deleted.
+ */
 export function retentionJob(retention: Retention): Job {
   let isFirst = true;
   return {

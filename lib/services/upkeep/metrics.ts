@@ -41,7 +41,7 @@ const queried: Record<string, [help: string, samples: SQL]> = {
   ],
   workers: ["Connected workers.", sql`select count(*) as value from ${workers} where status = 'connected'`],
   effects_unknown: [
-    "Effects whose end nobody knows.",
+    "Effects that may or may not have happened.",
     sql`select count(*) as value from ${operations} where ${unknownEffect}`,
   ],
   pauses_overdue: [
@@ -52,11 +52,11 @@ const queried: Record<string, [help: string, samples: SQL]> = {
   ],
   recent_pauses: ["Pauses begun in the last hour.", byAgent(sql`select count(*) from ${recentPauses}`)],
   recent_pauses_over_budget: [
-    "Pauses begun in the last hour that went over their own budget, stopped since or not.",
+    "Pauses begun in the last hour that went over their own budget, whether or not they have stopped since.",
     byAgent(sql`select count(*) from ${recentPauses} and ${timeSpent} > ${budgetLength}`),
   ],
   recent_pause_p95_seconds: [
-    "Time to stopped of the last hour's pauses of working runs, 95th percentile.",
+    "The 95th percentile of the time that runs took to stop, over the last hour's pauses. Idle runs are left out.",
     byAgent(
       sql`select percentile_disc(0.95) within group (order by ${pauseSeconds}) from ${recentPauses} and not idle`,
     ),
@@ -78,7 +78,7 @@ const queried: Record<string, [help: string, samples: SQL]> = {
   ],
 };
 
-/** All come from the database, so every replica gives the same figures and a restart resets none. */
+/** Every figure is read from the database, so all replicas give the same ones and a restart resets none. */
 export async function readMetrics(caller: Caller): Promise<Metric[]> {
   authorise(caller, "read");
   const { orm } = caller.db;

@@ -5,13 +5,18 @@ import { hasOnlyReserve } from "@/db/reserve";
 import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 
-/** A small write can succeed on a disk that has no room for a hold, so one that failed is remembered for this long. */
+/**
+ * The trial's small write can succeed on a disk that has no room for a hold. So after any write has failed for lack of
+ * space, the server counts as not ready for this long.
+ */
 const DISK_FULL_MEMORY_MS = 10_000;
 
 /**
- * A commit that needs what a hold needs, except the gate, which it only looks at: no Pause waits for this. It is one
- * statement without parameters, so it holds no lock across a round trip. A frozen replica loses the gate after 5 s, so
- * a wait of twice that is no ordinary one.
+ * Tries what placing a hold needs: a write that commits, and access to the `holds` table. It does not take the hold
+ * lock, so that no Pause waits for it. It only looks for a transaction that has waited 10 s for that lock. PostgreSQL
+ * takes the lock away from a frozen replica after 5 s, so such a wait means that something is stuck.
+ *
+ * It is one statement without parameters, so it keeps no lock across a round trip.
  */
 const trialCommit = sql.raw(`
   with checked as (
@@ -24,11 +29,12 @@ const trialCommit = sql.raw(`
       and waitstart < now() - interval '10 s'
   ) as "isHoldLockStuck"`);
 
-/** Why a Pause would not commit now, or null if it would. It takes as long as the database does. */
+/** Why a Pause would not commit now, or null if it would. This has no time-out of its own. */
 export async function whyNotReady({ db }: Services): Promise<string | null> {
-  // A proxy must go on sending a Pause here, and a trial would use up the space that is kept for it.
+  // The disk's reserve still has room for a hold, so a proxy must go on sending requests here. A trial would use that
+  // room.
   if (hasOnlyReserve(db)) return null;
-  // The embedded database looks at its disk before each transaction, and needs no memory.
+  // The embedded database checks its disk before each transaction, so its past failures need not be remembered.
   if (db.kind === "postgres" && db.unavailability.since(performance.now() - DISK_FULL_MEMORY_MS, "disk_full")) {
     return unavailabilityWords.disk_full;
   }

@@ -13,13 +13,14 @@ import type { Services } from "@/lib/services/shared/context";
 
 const CHUNK = 500;
 
-/** Far more than any installation records. */
+/** This is far more than any installation records. */
 const EVENT_IDS_PER_MS = 100;
 const CLOCK_SKEW_MS = 3_600_000;
 
 /**
- * A reader of the event stream comes back with the last id that it saw, and would miss any event that used an id
- * again. The leap grows with time, so it also clears the ids of an earlier restore of the same backup.
+ * Moves the events' sequence past every id that can have been used since the backup. A client of the event stream
+ * reconnects with the last id that it saw, and would miss new events with lower ids. The jump grows with the backup's
+ * age, so it also passes the ids that were used after an earlier restore of the same backup.
  */
 async function skipLostEventIds(tx: Executor, backedUpAt: string): Promise<void> {
   const leap = (Math.max(0, Date.now() - Date.parse(backedUpAt)) + CLOCK_SKEW_MS) * EVENT_IDS_PER_MS;
@@ -41,7 +42,10 @@ async function blockUnfinished(services: Services, backedUpAt: string): Promise<
   }
 }
 
-/** All in one transaction: no server can ever see the restored runs before they are blocked. */
+/**
+ * Loads the backup and blocks its unfinished runs, since they may repeat effects that they performed after it was
+ * taken. It is all one transaction, so no server can ever see those runs before they are blocked.
+ */
 export function restoreBackup(
   services: Services,
   path: string,
@@ -52,12 +56,12 @@ export function restoreBackup(
     await skipLostEventIds(tx, header.createdAt);
     const inside: Services = { ...services, db: { ...services.db, orm: tx, transaction: (work) => work(tx) } };
     const blocked = await blockUnfinished(inside, header.createdAt);
-    // A failed run can be retried, and then needs fresh epochs too.
+    // A failed run can be retried, so it too must skip the epochs that workers may have been given since the backup.
     await tx
       .update(runs)
       .set({ epoch: sql`${runs.epoch} + ${EPOCH_LEAP}`, seq: 0 })
       .where(eq(runs.status, "failed"));
-    // Each must register again, and is then told to drop what it holds.
+    // Each worker must register again, and is then told to drop the runs that it has.
     await tx.update(workers).set({ status: "left" }).where(isConnected);
     await tx.delete(workerSignals);
     await audit(tx, systemActor, { name: "restoreBackup", input: { backedUpAt: header.createdAt } });

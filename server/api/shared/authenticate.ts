@@ -31,7 +31,7 @@ export function requireCaller(server: ServerContext) {
       throw new ServiceError("invalid_input", "Idempotency-Key: must be 1 to 255 characters");
     }
     c.set("caller", { ...server.services, actor, arrivedAt, idempotencyKey });
-    c.set("hub", server.hub);
+    c.set("wakeBus", server.wakeBus);
     c.set("shutdown", server.shutdown);
     await next();
     // This one was refused before it reached its service, as a body that is not JSON is.
@@ -51,7 +51,7 @@ export function requireCaller(server: ServerContext) {
  * case that notice was lost. It stays open if the check itself fails: workers ride out an outage.
  */
 function endWhenSignedOut(
-  { authenticate, hub }: ServerContext,
+  { authenticate, wakeBus }: ServerContext,
   opener: Actor,
   headers: Headers,
   stream: ServerResponse,
@@ -63,7 +63,7 @@ function endWhenSignedOut(
     if (actor === null || (may(opener.role, "work") && !may(actor.role, "work"))) stream.destroy();
   }
   const timer = setInterval(check, streamRecheckMs);
-  const unsubscribe = hub.subscribe("access", check);
+  const unsubscribe = wakeBus.subscribe("access", check);
   stream.once("close", () => {
     clearInterval(timer);
     unsubscribe();

@@ -3,13 +3,13 @@ import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { describeIssues } from "@/lib/services/shared/parse";
-import type { Hub } from "@/server/shared/hub";
+import type { WakeBus } from "@/server/shared/wake-bus";
 
 export interface ApiEnv {
   Bindings: HttpBindings;
   Variables: {
     caller: Caller;
-    hub: Hub;
+    wakeBus: WakeBus;
     /** Fires when the server begins to stop. A stream should end on it. */
     shutdown: AbortSignal;
   };

@@ -15,7 +15,7 @@ const lastEventId = z.object({ "Last-Event-ID": eventId.optional() });
 
 /** Every event, in order of id: from `Last-Event-ID`, or else from now. */
 export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
-  const { caller, hub } = c.var;
+  const { caller, wakeBus } = c.var;
   authorise(caller, "read");
   const after = parse(lastEventId, { "Last-Event-ID": c.req.header("Last-Event-ID") })["Last-Event-ID"];
   const follower =
@@ -35,7 +35,7 @@ export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
   void runJob(
     { name: "event stream", everyMs: POLL_MS, wakeOn: "events", run: forward },
     caller,
-    hub,
+    wakeBus,
     stream.ended,
   ).then(() => clearInterval(keepAlive));
   return stream.response;

@@ -14,13 +14,13 @@ const IDLE_GAP_MS = 2000;
  * Each tick has asked the database, so a page whose server has lost it goes stale rather than looking current.
  */
 export function streamLive(c: Context<ApiEnv>): Response {
-  const { caller, hub } = c.var;
+  const { caller, wakeBus } = c.var;
   authorise(caller, "read");
   const stream = openEventStream(c);
   let wakes = 1;
   let wakesPassedOn = 0;
   let newestSeen = 0;
-  const unsubscribe = hub.subscribe("events", () => {
+  const unsubscribe = wakeBus.subscribe("events", () => {
     wakes++;
   });
 
@@ -38,7 +38,7 @@ export function streamLive(c: Context<ApiEnv>): Response {
   void runJob(
     { name: "live stream", everyMs: IDLE_GAP_MS, wakeOn: "events", run: tick },
     caller,
-    hub,
+    wakeBus,
     stream.ended,
   ).then(unsubscribe);
   return stream.response;

@@ -1,5 +1,5 @@
 import * as oidc from "openid-client";
-import type { Identity } from "@/lib/services/access/team/admit";
+import type { Identity } from "@/lib/services/access/team/sso";
 import type { SsoSettings } from "@/server/shared/sso-settings";
 
 const TIMEOUT_SECONDS = 10;

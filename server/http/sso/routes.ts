@@ -3,7 +3,7 @@ import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import { z } from "zod";
 import type { SsoRefusal } from "@/lib/domain/access/team";
 import { localPath } from "@/lib/domain/shared/local-path";
-import { admit } from "@/lib/services/access/team/admit";
+import { signInWithSso } from "@/lib/services/access/team/sso";
 import { ServiceError } from "@/lib/services/shared/errors";
 import type { ServerContext } from "@/server/shared/context";
 import { createProvider } from "./provider";
@@ -58,7 +58,7 @@ export function ssoRoutes({ auth, services, sso: settings }: ServerContext): Hon
 
       const identity = await provider.finish(new URL(c.req.url).search, begun).catch(logFailure);
       if (!identity) return refuse(c, c.req.query("error") === "access_denied" ? "denied" : "failed", begun.next);
-      const person = await admit(services, identity, joinDomains);
+      const person = await signInWithSso(services, identity, joinDomains);
       if (typeof person === "string") return refuse(c, person, begun.next);
       const { headers } = await auth.api.startSession({ body: { userId: person.id }, returnHeaders: true });
       for (const session of headers.getSetCookie()) c.header("Set-Cookie", session, { append: true });

@@ -1,16 +1,27 @@
+/**
+ * How the audit trail shows that it has been tampered with.
+ *
+ * A command writes a draft of its entry in its own transaction. During the commit, a trigger in `db/triggers.ts` gives
+ * the entry the next number and a hash, which covers the previous entry's hash, the number, the time and the record.
+ * The same trigger stores that number and hash in `audit_head`. Changing, removing or moving an entry therefore breaks
+ * the chain at that place, and `verifyAudit` finds the place by computing each hash again.
+ *
+ * Someone who can write to the database could also compute all the later hashes again. To catch that, an admin keeps
+ * the head that one check printed somewhere else, and passes it to a later check as the _anchor_.
+ */
 import { createHash } from "node:crypto";
 import type { ChainFault, ChainHead } from "@/lib/domain/shared/audit";
 
 export const FIRST_PREVIOUS_HASH = "0".repeat(64);
 
-export interface Link extends ChainHead {
+export interface ChainedEntry extends ChainHead {
   atMs: number;
-  /** The record, as it is stored. */
+  /** The record's JSON, exactly as it is stored and was hashed. */
   text: string;
   previousHash: string;
 }
 
-export function hashOf({ previousHash, number, atMs, text }: Omit<Link, "hash">): string {
+export function hashOf({ previousHash, number, atMs, text }: Omit<ChainedEntry, "hash">): string {
   return createHash("sha256").update([previousHash, number, atMs, text].join("\n")).digest("hex");
 }
 
@@ -26,19 +37,21 @@ export function rewritten(number: number): ChainFault {
   return {
     number,
     kind: "rewritten",
-    message: `Entry ${number} does not match the anchor: it, or one before it, was altered and the chain computed anew.`,
+    message: `Entry ${number} does not match the anchor: this entry or an earlier one was altered, and the hashes after it were computed again.`,
   };
 }
 
-/** Checks the entry that comes after `last`. */
-export function faultOf(link: Link, last: ChainHead): ChainFault | null {
+/** Checks an entry against `last`, the entry before it, which has already passed. Gives null if the chain holds. */
+export function faultOf(entry: ChainedEntry, last: ChainHead): ChainFault | null {
   const number = last.number + 1;
-  if (link.number !== number) return link.number > number ? removed(number) : altered(link.number);
-  const isWhole = hashOf(link) === link.hash;
-  if (link.previousHash === last.hash) return isWhole ? null : altered(number);
-  // It is whole, yet does not follow: the entry before it was changed, and given a hash to match.
-  if (isWhole) return altered(Math.max(1, last.number));
-  if (hashOf({ ...link, previousHash: last.hash }) === link.hash) return altered(number);
+  if (entry.number !== number) return entry.number > number ? removed(number) : altered(entry.number);
+  const matchesOwnHash = hashOf(entry) === entry.hash;
+  if (entry.previousHash === last.hash) return matchesOwnHash ? null : altered(number);
+  // This entry is consistent in itself, but names another previous hash. So the entry before it was changed, and was
+  // given a new hash to match.
+  if (matchesOwnHash) return altered(Math.max(1, last.number));
+  // The hash is right for this place in the chain, so it is the stored `previousHash` that was changed.
+  if (hashOf({ ...entry, previousHash: last.hash }) === entry.hash) return altered(number);
   return {
     number,
     kind: "reordered",

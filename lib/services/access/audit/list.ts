@@ -29,13 +29,16 @@ export const listAuditInput = z.object({
   cursor: z.coerce.number().int().min(1).optional(),
 });
 
-/** Entries are timed under the chain's lock, so a time is a place in the chain. */
+/**
+ * Entries get their time and their number under the same lock, so both are in the same order. That lets a time be
+ * turned into a number, which every filter's index can use.
+ */
 function madeBefore(ms: number): SQL {
   const instant = sql`'epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms'`;
   return sql`number <= (select number from ${auditEntries} where at < ${instant} order by at desc, number desc limit 1)`;
 }
 
-function isDeed(actor: string | undefined, action: string | undefined): SQL | undefined {
+function hasActorAndAction(actor: string | undefined, action: string | undefined): SQL | undefined {
   if (actor) return action ? eq(auditActorAndAction, `${actor} ${action}`) : eq(auditActorId, actor);
   return action ? eq(auditAction, action) : undefined;
 }
@@ -56,7 +59,7 @@ export async function listAudit(caller: Caller, input: unknown): Promise<Page<Au
     .from(auditEntries)
     .where(
       and(
-        isDeed(actor, action),
+        hasActorAndAction(actor, action),
         about ? isAbout(about) : undefined,
         before === undefined ? undefined : madeBefore(before),
         cursor ? lt(auditEntries.number, cursor) : undefined,
@@ -68,7 +71,10 @@ export async function listAudit(caller: Caller, input: unknown): Promise<Page<Au
   return pageOf(entries, limit, ({ number }) => String(number));
 }
 
-/** The newest record for each value, by hopping through its index: the cost does not grow with the trail. */
+/**
+ * The newest record for each distinct `value`. The query jumps from one value to the next in the index, so its cost
+ * depends on the number of values and not on the length of the trail.
+ */
 function oneForEach(value: SQL, select: SQL): SQL {
   const step = (where: SQL) =>
     sql`select ${value} as value, record from ${auditEntries} where ${where} order by ${value} desc, number desc limit 1`;

@@ -8,7 +8,7 @@ import type { ChainFault, ChainHead, Verification } from "@/lib/domain/shared/au
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { altered, FIRST_PREVIOUS_HASH, faultOf, type Link, removed, rewritten } from "./chain";
+import { altered, type ChainedEntry, FIRST_PREVIOUS_HASH, faultOf, removed, rewritten } from "./chain";
 
 const PAGE_SIZE = 500;
 const START: ChainHead = { number: 0, hash: FIRST_PREVIOUS_HASH };
@@ -20,23 +20,25 @@ export const verifyAuditInput = z.object({
     .optional(),
 });
 
-async function* linksUpTo(executor: Executor, newest: number): AsyncGenerator<Link> {
+async function* entriesUpTo(executor: Executor, newest: number): AsyncGenerator<ChainedEntry> {
   for (let after = sql`true`; ; ) {
-    const links = await readJson(
+    const entries = await readJson(
       executor,
-      jsonRows<Link>(sql`
+      jsonRows<ChainedEntry>(sql`
         select number, ${epochMs(auditEntries.at)} as "atMs", record::text as text, previous_hash as "previousHash", hash
         from ${auditEntries} where ${after} and number <= ${newest} order by number limit ${PAGE_SIZE}`),
     );
-    yield* links;
-    if (links.length < PAGE_SIZE) return;
-    after = sql`number > ${links.at(-1)?.number}`;
-    // The embedded database runs on this thread, and Pause must get its turn.
+    yield* entries;
+    if (entries.length < PAGE_SIZE) return;
+    after = sql`number > ${entries.at(-1)?.number}`;
+    // The embedded database runs on this thread, so other requests, such as a Pause, must get a turn between pages.
     await setImmediate();
   }
 }
 
-/** The newest entry has none after it to vouch for it, so the head's own row does. */
+/**
+ * No later entry can show that the last one was changed or removed, so it is compared with `audit_head` and the anchor.
+ */
 function faultAtEnd(last: ChainHead, head: ChainHead, anchor: ChainHead | undefined): ChainFault | null {
   if (last.number < Math.max(head.number, anchor?.number ?? 0)) return removed(last.number + 1);
   if (last.number > head.number) return altered(head.number + 1);
@@ -55,11 +57,11 @@ export async function verifyAudit(caller: Caller, input: unknown): Promise<Verif
 
   let last = START;
   let fault: ChainFault | null = null;
-  for await (const link of linksUpTo(caller.db.orm, newest)) {
-    fault = faultOf(link, last);
-    if (link.number === anchor?.number && link.hash !== anchor.hash) fault ??= rewritten(link.number);
+  for await (const entry of entriesUpTo(caller.db.orm, newest)) {
+    fault = faultOf(entry, last);
+    if (entry.number === anchor?.number && entry.hash !== anchor.hash) fault ??= rewritten(entry.number);
     if (fault) break;
-    last = link;
+    last = entry;
   }
   fault ??= faultAtEnd(last, heads[0] ?? START, anchor);
   if (fault) return { intact: false, entries: newest, head: null, fault };

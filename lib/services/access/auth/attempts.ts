@@ -4,9 +4,15 @@ import { signInAttempts } from "@/db/schema";
 import type { Services } from "@/lib/services/shared/context";
 import { hashSecret } from "./secret";
 
-export type Attempt = { retryAfterMs: number } | { succeed(): Promise<void> };
+/**
+ * Either the attempt is refused for now, or it may go ahead. Call `succeed` if the password was right, to uncount it.
+ */
+export type SignInAttempt = { retryAfterMs: number } | { succeed(): Promise<void> };
 
-/** One address runs out long before the account does, so a single stranger cannot lock its owner out. */
+/**
+ * Attempts are limited for each IP address, for each address and account, and for each account. One address reaches its
+ * limit long before the account does, so a single stranger cannot lock the account's owner out.
+ */
 function limitsOf(address: string, account: string) {
   return [
     { of: [address, null], most: 30, minutes: 1 },
@@ -16,14 +22,17 @@ function limitsOf(address: string, account: string) {
 }
 
 const { key, count, resetsAt } = signInAttempts;
-const tally = { key, count, leftMs: sql<number>`(extract(epoch from ${resetsAt}) * 1000 - ${databaseNow})::int` };
+const counter = { key, count, leftMs: sql<number>`(extract(epoch from ${resetsAt}) * 1000 - ${databaseNow})::int` };
 
-/** Counts a try at a password before it is checked, so that guesses sent together cannot slip under the limit. */
-export async function beginAttempt({ db }: Services, address: string, account: string): Promise<Attempt> {
+/**
+ * Counts an attempt before its password is checked, so that guesses sent at the same time cannot all pass the limit.
+ */
+export async function beginAttempt({ db }: Services, address: string, account: string): Promise<SignInAttempt> {
   const limits = limitsOf(address, account);
-  // A refusal only reads: a flood of them must not compete with Pause for the disk.
+  // An attempt that is already over the limit writes nothing, so a flood of them cannot compete with Pause for the
+  // disk.
   const current = await db.orm
-    .select(tally)
+    .select(counter)
     .from(signInAttempts)
     .where(
       and(
@@ -38,18 +47,18 @@ export async function beginAttempt({ db }: Services, address: string, account: s
   if (full.length > 0) return { retryAfterMs: Math.max(...full.map(({ leftMs }) => leftMs)) };
 
   for (const limit of limits) {
-    const isOver = sql`${resetsAt} <= now()`;
+    const hasExpired = sql`${resetsAt} <= now()`;
     const [counted] = await db.orm
       .insert(signInAttempts)
       .values({ key: limit.key, count: 1, resetsAt: sql`now() + make_interval(mins => ${limit.minutes})` })
       .onConflictDoUpdate({
         target: key,
         set: {
-          count: sql`case when ${isOver} then 1 else ${count} + 1 end`,
-          resetsAt: sql`case when ${isOver} then excluded.resets_at else ${resetsAt} end`,
+          count: sql`case when ${hasExpired} then 1 else ${count} + 1 end`,
+          resetsAt: sql`case when ${hasExpired} then excluded.resets_at else ${resetsAt} end`,
         },
       })
-      .returning(tally);
+      .returning(counter);
     if (counted && counted.count > limit.most) return { retryAfterMs: counted.leftMs };
   }
   return {

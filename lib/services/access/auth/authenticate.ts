@@ -21,7 +21,7 @@ export function createAuthenticator({ db }: Services, auth: Auth, adminToken: st
 
   async function bySession(headers: Headers): Promise<Actor | null> {
     const session = await auth.api.getSession({ headers, query: { disableRefresh: true } }).catch((error) => {
-      // Better Auth wraps the database's error, which tells an outage from a fault.
+      // better-auth wraps the database's error, and the caller needs the original to recognise an outage.
       throw error instanceof Error ? (error.cause ?? error) : error;
     });
     if (!session) return null;

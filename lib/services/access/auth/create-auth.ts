@@ -1,11 +1,31 @@
+import type { BetterAuthPlugin } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
+import { createAuthEndpoint } from "better-auth/api";
+import { setSessionCookie } from "better-auth/cookies";
 import { betterAuth } from "better-auth/minimal";
 import { eq } from "drizzle-orm";
+import { z } from "zod";
 import { accounts, secrets, sessions, users, verifications } from "@/db/schema";
 import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
 import type { Services } from "@/lib/services/shared/context";
 import { newSecret } from "./secret";
-import { startSessionPlugin } from "./start-session";
+
+/** Adds `auth.api.startSession`, which signs in a member whom single sign-on has identified. It has no HTTP route. */
+const startSessionPlugin = {
+  id: "start-session",
+  endpoints: {
+    startSession: createAuthEndpoint.serverOnly(
+      { method: "POST", body: z.object({ userId: z.string() }) },
+      async (ctx) => {
+        const { internalAdapter } = ctx.context;
+        const user = await internalAdapter.findUserById(ctx.body.userId);
+        if (!user) throw new Error("The member was removed while signing in");
+        await setSessionCookie(ctx, { user, session: await internalAdapter.createSession(user.id) });
+        return {};
+      },
+    ),
+  },
+} satisfies BetterAuthPlugin;
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;
 
@@ -22,12 +42,12 @@ export async function createAuth(services: Services, options: { origins: string[
     emailAndPassword: { enabled: true, disableSignUp: true, minPasswordLength, maxPasswordLength },
     user: { additionalFields: { role: { type: ["viewer", "operator", "admin"], input: false } } },
     plugins: [startSessionPlugin],
-    // Its limit is for each replica, and blind to accounts. Ours is in attempts.ts.
+    // better-auth counts on each replica separately, and not by account. Our own limits are in attempts.ts.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },
     advanced: {
       cookiePrefix: options.cookiePrefix,
-      // These two defaults follow NODE_ENV, which says nothing of how we are reached.
+      // By default these two depend on NODE_ENV, which says nothing about how browsers reach this server.
       useSecureCookies: services.publicUrl.startsWith("https:"),
       disableOriginCheck: false,
       ipAddress: { disableIpTracking: true },

@@ -10,8 +10,8 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { actorName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { emailAddress, newPassword } from "./fields";
-import { actorOf, insertMember } from "./insert-member";
 import { hashSecret, newSecret } from "./secret";
+import { actorOf, insertMember } from "./users";
 
 const adminInput = z.object({
   token: z.string(),
@@ -20,7 +20,7 @@ const adminInput = z.object({
   password: newPassword,
 });
 
-/** A new token for the link that creates the admin, or `undefined` once there is one. */
+/** Makes a token for the link that creates the first admin. Gives undefined if the team already has a member. */
 export async function issueSetupToken({ db }: Services): Promise<string | undefined> {
   if (await hasUsers(db.orm)) return undefined;
   const token = newSecret();
@@ -38,7 +38,7 @@ export function isSetupTokenGood({ db }: Services, token: string): Promise<boole
 
 export async function createAdmin({ db, log }: Services, input: unknown): Promise<{ id: string; email: string }> {
   const { token, name, email, password } = parse(adminInput, input);
-  // Checked before the slow hash as well, so that a stranger cannot make us compute it.
+  // The token is also checked here, before the slow hash, so that a stranger cannot make the server compute hashes.
   await requireUsable(db.orm, token);
   const passwordHash = await hashPassword(password);
   const id = randomUUID();

@@ -6,8 +6,8 @@ import type { Executor } from "@/db/database";
 import { invitations } from "@/db/schema";
 import type { Invitation } from "@/lib/domain/access/team";
 import { newPassword } from "@/lib/services/access/auth/fields";
-import { actorOf, insertMember } from "@/lib/services/access/auth/insert-member";
 import { hashSecret } from "@/lib/services/access/auth/secret";
+import { actorOf, insertMember } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -18,39 +18,39 @@ import { lockTeam } from "./members";
 
 const joinInput = z.object({ token: z.string(), name: actorName, password: newPassword });
 
-type Offer = Omit<Invitation, "expiresAt">;
+type OpenInvitation = Omit<Invitation, "expiresAt">;
 
-async function offerOf(executor: Executor, token: string): Promise<Offer | undefined> {
+async function invitationOf(executor: Executor, token: string): Promise<OpenInvitation | undefined> {
   const { id, email, role, createdBy } = invitations;
-  const [offer] = await executor
+  const [invitation] = await executor
     .select({ id, email, role, createdBy })
     .from(invitations)
     .where(and(eq(invitations.tokenHash, hashSecret(token)), isOpenInvitation));
-  return offer;
+  return invitation;
 }
 
-async function requireOffer(executor: Executor, token: string): Promise<Offer> {
-  const offer = await offerOf(executor, token);
-  if (offer) return offer;
+async function requireInvitation(executor: Executor, token: string): Promise<OpenInvitation> {
+  const invitation = await invitationOf(executor, token);
+  if (invitation) return invitation;
   throw new ServiceError(
     "forbidden",
     "This invitation has been used, revoked or has expired. Ask an admin for a new one.",
   );
 }
 
-export function findInvitation({ db }: Services, token: string): Promise<Offer | undefined> {
-  return offerOf(db.orm, token);
+export function findInvitation({ db }: Services, token: string): Promise<OpenInvitation | undefined> {
+  return invitationOf(db.orm, token);
 }
 
-/** The link's token is the authority. */
+/** Nobody is signed in yet, so the token in the invitation's link is the only authorisation. */
 export async function acceptInvitation({ db, wake }: Services, input: unknown): Promise<{ email: string }> {
   const { token, name, password } = parse(joinInput, input);
-  // Checked before the slow hash as well, so that a stranger cannot make us compute it.
-  await requireOffer(db.orm, token);
+  // The token is also checked here, before the slow hash, so that a stranger cannot make the server compute hashes.
+  await requireInvitation(db.orm, token);
   const passwordHash = await hashPassword(password);
   const email = await db.transaction(async (tx) => {
     await lockTeam(tx);
-    const { id: invitationId, email, role } = await requireOffer(tx, token);
+    const { id: invitationId, email, role } = await requireInvitation(tx, token);
     const person = { id: randomUUID(), name, email, role };
     await insertMember(tx, person, passwordHash);
     await audit(tx, actorOf(person), { name: "joinTeam", input: { email, role, invitationId, method: "password" } });

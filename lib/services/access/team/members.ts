@@ -4,7 +4,7 @@ import type { Executor } from "@/db/database";
 import { accounts, invitations, passwordLinks, removedMembers, users } from "@/db/schema";
 import type { Member } from "@/lib/domain/access/team";
 import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
-import { PASSWORD_PROVIDER } from "@/lib/services/access/auth/insert-member";
+import { PASSWORD_PROVIDER } from "@/lib/services/access/auth/users";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
@@ -18,9 +18,22 @@ export const byEmailInput = z.object({ limit: pageLimit(200, 500), cursor: text(
 export const removeMemberInput = z.strictObject({ id: text(100), reason: optionalReason });
 export const changeRoleInput = removeMemberInput.extend({ role: z.enum(memberRoles) });
 
+/** The team changes one command at a time, so two admins cannot remove each other and no link is used twice. */
+export async function lockTeam(tx: Executor): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.team', 0))`);
+}
+
+/**
+ * Deletes the invitations and password links that this actor made. They may have kept a copy of one, and could use it
+ * to get back in after losing their rights.
+ */
+export async function withdrawLinksOf(tx: Executor, actorId: string): Promise<void> {
+  for (const table of [invitations, passwordLinks]) await tx.delete(table).where(sql`created_by ->> 'id' = ${actorId}`);
+}
+
 async function readMembers(executor: Executor, where: SQL, limit: number): Promise<Member[]> {
   const people = await executor.select().from(users).where(where).orderBy(asc(users.email)).limit(limit);
-  const ways = await executor
+  const signInMethods = await executor
     .selectDistinct({ userId: accounts.userId, providerId: accounts.providerId })
     .from(accounts)
     .where(
@@ -30,7 +43,7 @@ async function readMembers(executor: Executor, where: SQL, limit: number): Promi
       ),
     );
   return people.map(({ id, name, email, role, createdAt }) => {
-    const methods = ways
+    const methods = signInMethods
       .filter(({ userId }) => userId === id)
       .map(({ providerId }) => (providerId === PASSWORD_PROVIDER ? "password" : "sso"));
     return { id, name, email, role, signsInBy: [...new Set(methods)].sort(), joinedAt: createdAt.toISOString() };
@@ -49,7 +62,8 @@ export async function listMembers(caller: Caller, input: unknown): Promise<Page<
   return pageOf(await readMembers(caller.db.orm, gt(users.email, cursor), limit + 1), limit, ({ email }) => email);
 }
 
-async function stepDown(tx: Executor, { id, name, role }: Member): Promise<void> {
+/** Call this before a member stops being an admin. It refuses if they are the last one, and withdraws their links. */
+async function giveUpAdminRights(tx: Executor, { id, name, role }: Member): Promise<void> {
   if (role !== "admin") return;
   if ((await tx.$count(users, and(eq(users.role, "admin"), ne(users.id, id)))) === 0) {
     throw new ServiceError("wrong_state", `${name} is the only admin. Make someone else an admin first.`);
@@ -57,7 +71,7 @@ async function stepDown(tx: Executor, { id, name, role }: Member): Promise<void>
   await withdrawLinksOf(tx, id);
 }
 
-/** It holds from their next request: a session keeps no role of its own. */
+/** The new role applies from the member's next request, because the role is read for each request. */
 export async function changeRole(caller: Caller, given: unknown): Promise<Member & { previousRole: MemberRole }> {
   authorise(caller, "administer");
   const input = parse(changeRoleInput, given);
@@ -65,34 +79,24 @@ export async function changeRole(caller: Caller, given: unknown): Promise<Member
   async function change(tx: Executor): Promise<Member & { previousRole: MemberRole }> {
     await lockTeam(tx);
     const member = await findMember(tx, id);
-    if (role !== "admin") await stepDown(tx, member);
+    if (role !== "admin") await giveUpAdminRights(tx, member);
     await tx.update(users).set({ role }).where(eq(users.id, id));
     return { ...member, role, previousRole: member.role };
   }
   return runCommand(caller, { name: "changeRole", input }, change, ["events", "access"]);
 }
 
-/** Their sessions go with them. Tokens that they created stay, since workers depend on those. */
+/** The member's sessions end too. API tokens that they created keep working, since workers depend on those. */
 export async function removeMember(caller: Caller, given: unknown): Promise<Member> {
   authorise(caller, "administer");
   const input = parse(removeMemberInput, given);
   async function remove(tx: Executor): Promise<Member> {
     await lockTeam(tx);
     const member = await findMember(tx, input.id);
-    await stepDown(tx, member);
+    await giveUpAdminRights(tx, member);
     await tx.delete(users).where(eq(users.id, member.id));
     await tx.insert(removedMembers).values({ email: member.email }).onConflictDoNothing();
     return member;
   }
   return runCommand(caller, { name: "removeMember", input }, remove, ["events", "access"]);
-}
-
-/** Changes to the team take turns, so that two admins cannot remove each other, nor a link be used twice. */
-export async function lockTeam(tx: Executor): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.team', 0))`);
-}
-
-/** Whoever made a link may have kept it, and could come back through it after losing their rights. */
-export async function withdrawLinksOf(tx: Executor, actorId: string): Promise<void> {
-  for (const table of [invitations, passwordLinks]) await tx.delete(table).where(sql`created_by ->> 'id' = ${actorId}`);
 }

@@ -7,8 +7,8 @@ import type { OneTimeLink } from "@/lib/domain/access/team";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { emailAddress, newPassword } from "@/lib/services/access/auth/fields";
-import { actorOf, type Person, setPassword } from "@/lib/services/access/auth/insert-member";
 import { hashSecret, newSecret } from "@/lib/services/access/auth/secret";
+import { actorOf, type Person, setPassword } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runSecretCommand } from "@/lib/services/shared/command";
@@ -66,10 +66,13 @@ export async function emailOfPasswordLink({ db }: Services, token: string): Prom
   return (await ownerOf(db.orm, token))?.email;
 }
 
-/** The link's token is the authority. Whoever knew the old password is signed out. */
+/**
+ * The link's token is the only authorisation. All the member's sessions end, in case someone else knew the old
+ * password.
+ */
 export async function resetPassword(services: Services, input: unknown): Promise<{ email: string }> {
   const { token, password } = parse(resetInput, input);
-  // Checked before the slow hash as well, so that a stranger cannot make us compute it.
+  // The token is also checked here, before the slow hash, so that a stranger cannot make the server compute hashes.
   await requireOwner(services.db.orm, token);
   const passwordHash = await hashPassword(password);
   const email = await services.db.transaction(async (tx) => {

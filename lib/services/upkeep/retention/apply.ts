@@ -1,3 +1,17 @@
+/**
+ * Retention deletes old data, in this order:
+ *
+ * 1. Finished runs older than `runsDays`, with all their rows in other tables (`runs.ts`).
+ * 2. History older than `historyDays`: released holds, kills, workers that have gone, alerts and deliveries
+ *    (`history.ts`).
+ * 3. The alerts' marks and the outages, which have fixed lifetimes.
+ *
+ * It never deletes from the audit trail or the trust record, nor a run that someone may still have to act on.
+ *
+ * It must not slow a pause down. So it never takes the hold lock, works in short transactions, and after each one waits
+ * for as long as that took, up to a second. If another replica is in the middle of a batch, it leaves the work to that
+ * one.
+ */
 import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
@@ -5,15 +19,14 @@ import type { Services } from "@/lib/services/shared/context";
 import { expireHistory, expireMarks, expireOutages } from "./history";
 import { clearExpiredRuns, expireRuns } from "./runs";
 
-/** Null keeps for ever. */
+/** How many days to keep each kind of data. Null keeps it for ever. */
 export interface Retention {
   runsDays: number | null;
   historyDays: number | null;
 }
 
-const takeTurn = sql<boolean>`pg_try_advisory_xact_lock(hashtextextended('pausepoint.retention', 0))`;
+const tryRetentionLock = sql<boolean>`pg_try_advisory_xact_lock(hashtextextended('pausepoint.retention', 0))`;
 
-/** It never takes the gate, and rests after each batch for as long as that took. One replica at a time is enough. */
 export async function applyRetention({ db }: Services, retention: Retention, stop?: AbortSignal): Promise<void> {
   const { runsDays, historyDays } = retention;
   const batches = [
@@ -27,7 +40,7 @@ export async function applyRetention({ db }: Services, retention: Retention, sto
     for (let hasMore: boolean | null = true; hasMore; ) {
       if (stop?.aborted) return;
       const began = performance.now();
-      hasMore = await db.transaction(async (tx) => ((await readJson(tx, takeTurn)) ? batch(tx) : null));
+      hasMore = await db.transaction(async (tx) => ((await readJson(tx, tryRetentionLock)) ? batch(tx) : null));
       if (hasMore === null) return;
       await setTimeout(Math.min(performance.now() - began, 1000));
     }

@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { type Executor, queryRows } from "@/db/database";
 
-/** One short transaction's work. It says whether more is left. */
+/** The work of one short transaction. It gives true if it should be run again because more may be left. */
 export type Batch = (tx: Executor) => Promise<boolean>;
 
 export const BATCH_ROWS = 1000;
@@ -11,7 +11,7 @@ export function daysAgo(days: number): SQL {
   return sql`now() - ${days}::int * interval '1 day'`;
 }
 
-/** Says whether it reached the limit. */
+/** Deletes up to `limit` matching rows. Gives true if it reached the limit, in which case more may be left. */
 export async function deleteSome(tx: Executor, table: PgTable, where: SQL, limit = BATCH_ROWS): Promise<boolean> {
   const deleted = await queryRows(
     tx,

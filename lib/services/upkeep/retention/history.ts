@@ -18,7 +18,7 @@ import {
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
 import { type Batch, daysAgo, deleteSome } from "./batches";
 
-const HOLDS = 100;
+const HOLDS_PER_BATCH = 100;
 const MARK_DAYS = 30;
 const OUTAGE_DAYS = 7;
 
@@ -26,7 +26,7 @@ function expire(table: PgTable, where: SQL): Batch {
   return (tx) => deleteSome(tx, table, where);
 }
 
-/** A hold stays while any run that it covered does, and for good if it has a review or belongs to a drill. */
+/** A hold is kept for as long as any run that it covered, and for ever if it has a review or belongs to a drill. */
 function expireHolds(cutOff: SQL): Batch {
   return async (tx) => {
     const gone = await queryRows(
@@ -38,12 +38,12 @@ function expireHolds(cutOff: SQL): Batch {
               and not exists (select from ${holdMembers} where hold_id = old.id)
               and not exists (select from ${reviews} where hold_id = old.id)
               and id not in ${holdsUnderReview}
-            limit ${HOLDS} for update skip locked))
+            limit ${HOLDS_PER_BATCH} for update skip locked))
           returning id
         ), reports as (delete from ${holdReports} where hold_id in (select id from gone))
         select id from gone`,
     );
-    return gone.length === HOLDS;
+    return gone.length === HOLDS_PER_BATCH;
   };
 }
 
@@ -61,8 +61,8 @@ export function expireHistory(days: number): Batch[] {
   ];
 }
 
-/** Bookkeeping that nobody reads, so it has no setting. */
+/** Marks are internal bookkeeping that no page shows, so their lifetime has no setting. */
 export const expireMarks: Batch = expire(alertMarks, sql`marked_at < ${daysAgo(MARK_DAYS)}`);
 
-/** Drills and the trust tally keep what they need of these. */
+/** Drills and the trust tally copy what they need from the outages, so these can be deleted early. */
 export const expireOutages: Batch = expire(outages, sql`recovered_at < ${daysAgo(OUTAGE_DAYS)}`);

@@ -1,6 +1,11 @@
 /**
- * A run goes in two steps. Its row goes at once with its whole family's, so that nothing can retry, rewind or join it.
- * Then its other rows, which may be millions, go in batches. So no run that exists ever lacks a checkpoint.
+ * Runs are deleted in two steps. `expireRuns` deletes the rows in `runs` of a whole family at once, which is a root run
+ * and all its descendants, and lists their ids in `expired_runs`. From then on nothing can retry or rewind them.
+ * `clearExpiredRuns` then deletes their rows in other tables, which may be millions, in batches. In this order, a run
+ * that still exists never lacks its checkpoint.
+ *
+ * A family is kept while any of its runs is unfinished or too recent, is under a standing hold or one that is being
+ * reviewed, has an unresolved failed resume, or has an unknown effect.
  */
 import { sql } from "drizzle-orm";
 import { uuidArray } from "@/db/bulk";
@@ -25,11 +30,11 @@ import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review"
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
 import { BATCH_ROWS, type Batch, daysAgo, deleteSome } from "./batches";
 
-const FAMILIES = 100;
-/** One can be 16 MiB. */
-const PAYLOADS = 200;
+const FAMILIES_PER_BATCH = 100;
+/** This is smaller than other batches because one payload can be 16 MiB. */
+const PAYLOADS_PER_BATCH = 200;
 
-/** The tables whose rows belong to a run, and go with it. */
+/** The tables whose rows belong to a run, and are deleted with it. */
 export const runParts = [
   payloads,
   checkpoints,
@@ -44,15 +49,16 @@ export const runParts = [
 ];
 
 export function expireRuns(days: number): Batch {
-  // Families that must stay are passed over, not read again by every batch.
-  let beyond = sql`true`;
+  // Each batch begins where the last one ended, so that the families which must be kept are not read again and again.
+  let afterLastRoot = sql`true`;
   return async (tx) => {
-    // A retry or a rewind locks the run's ancestors, so the root's lock keeps the whole family finished.
+    // A retry or a rewind locks the run's ancestors. So while the root is locked here, no run of its family can
+    // restart.
     const roots = await queryRows<{ id: string; at: string }>(
       tx,
       sql`select id, finished_at::text as at from ${runs}
-        where finished_at < ${daysAgo(days)} and parent_id is null and ${beyond}
-        order by finished_at, id limit ${FAMILIES} for update skip locked`,
+        where finished_at < ${daysAgo(days)} and parent_id is null and ${afterLastRoot}
+        order by finished_at, id limit ${FAMILIES_PER_BATCH} for update skip locked`,
     );
     const last = roots.at(-1);
     if (!last) return false;
@@ -77,18 +83,18 @@ export function expireRuns(days: number): Batch {
         where id = any(array(select id from family where root_id not in (select root_id from kept))) returning id
       )
       insert into ${expiredRuns} select id from gone`);
-    beyond = sql`(finished_at, id) > (${last.at}::text::timestamptz, ${last.id}::uuid)`;
-    return roots.length === FAMILIES;
+    afterLastRoot = sql`(finished_at, id) > (${last.at}::text::timestamptz, ${last.id}::uuid)`;
+    return roots.length === FAMILIES_PER_BATCH;
   };
 }
 
 export const clearExpiredRuns: Batch = async (tx) => {
-  const expired = await tx.select().from(expiredRuns).orderBy(expiredRuns.id).limit(FAMILIES);
+  const expired = await tx.select().from(expiredRuns).orderBy(expiredRuns.id).limit(FAMILIES_PER_BATCH);
   if (expired.length === 0) return false;
   const ids = uuidArray(expired.map(({ id }) => id));
   let hasMore = false;
   for (const table of runParts) {
-    if (await deleteSome(tx, table, sql`run_id = any(${ids})`, table === payloads ? PAYLOADS : BATCH_ROWS))
+    if (await deleteSome(tx, table, sql`run_id = any(${ids})`, table === payloads ? PAYLOADS_PER_BATCH : BATCH_ROWS))
       hasMore = true;
   }
   if (!hasMore) await tx.delete(expiredRuns).where(sql`id = any(${ids})`);

@@ -4,7 +4,7 @@ import type { Executor } from "@/db/database";
 import { accounts, invitations, removedMembers, users } from "@/db/schema";
 import type { Actor, MemberRole } from "@/lib/domain/shared/actors";
 
-/** better-auth's name for the account that holds a password. Any other provider is an issuer's URL. */
+/** better-auth's `providerId` for the account that holds a password. For single sign-on it is the issuer's URL. */
 export const PASSWORD_PROVIDER = "credential";
 
 export interface Person {

@@ -4,7 +4,7 @@ import type { Executor } from "@/db/database";
 import { accounts, invitations, removedMembers, users } from "@/db/schema";
 import type { SsoRefusal } from "@/lib/domain/access/team";
 import { emailAddress } from "@/lib/services/access/auth/fields";
-import { actorOf, insertMember, type Person } from "@/lib/services/access/auth/insert-member";
+import { actorOf, insertMember, type Person } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
 import { actorName } from "@/lib/services/shared/fields";
@@ -15,16 +15,23 @@ import { lockTeam } from "./members";
 export interface Identity {
   issuer: string;
   subject: string;
-  /** Only if the provider vouches for it. */
+  /** Undefined unless the provider has verified the address. */
   email: unknown;
   name: unknown;
 }
 
-/** Finds the member, or makes one of someone who is invited or whose domain may join. */
-export function admit({ db }: Services, identity: Identity, joinDomains: string[]): Promise<Person | SsoRefusal> {
+/**
+ * Finds the member that this identity belongs to, and records the sign-in. Someone new joins the team if they have been
+ * invited, or if their address is in one of `joinDomains`. The caller starts the session.
+ */
+export function signInWithSso(
+  { db }: Services,
+  identity: Identity,
+  joinDomains: string[],
+): Promise<Person | SsoRefusal> {
   return db.transaction(async (tx) => {
     await lockTeam(tx);
-    const person = (await findLinked(tx, identity)) ?? (await link(tx, identity, joinDomains));
+    const person = (await findLinked(tx, identity)) ?? (await linkIdentity(tx, identity, joinDomains));
     if (typeof person === "string") return person;
     await audit(tx, actorOf(person), { name: "signIn", input: { email: person.email, method: "sso" } });
     return person;
@@ -40,12 +47,15 @@ async function findLinked(tx: Executor, { issuer, subject }: Identity): Promise<
   return found?.users;
 }
 
-/** The address counts only the first time. After that the subject does, since an address can pass to someone else. */
-async function link(tx: Executor, identity: Identity, joinDomains: string[]): Promise<Person | SsoRefusal> {
+/**
+ * Links the identity to the member with its email address, at their first sign-in. Later sign-ins go by the provider's
+ * subject instead, because an address can pass to someone else.
+ */
+async function linkIdentity(tx: Executor, identity: Identity, joinDomains: string[]): Promise<Person | SsoRefusal> {
   const email = emailAddress.safeParse(identity.email).data;
   if (email === undefined) return "unverified";
   const [member] = await tx.select().from(users).where(eq(users.email, email));
-  const person = member ?? (await join(tx, email, identity.name, joinDomains));
+  const person = member ?? (await joinTeam(tx, email, identity.name, joinDomains));
   if (!person) return "uninvited";
   if ((await tx.$count(accounts, and(eq(accounts.userId, person.id), eq(accounts.providerId, identity.issuer)))) > 0) {
     return "taken";
@@ -56,7 +66,12 @@ async function link(tx: Executor, identity: Identity, joinDomains: string[]): Pr
   return person;
 }
 
-async function join(tx: Executor, email: string, name: unknown, joinDomains: string[]): Promise<Person | undefined> {
+async function joinTeam(
+  tx: Executor,
+  email: string,
+  name: unknown,
+  joinDomains: string[],
+): Promise<Person | undefined> {
   const [invitation] = await tx
     .select()
     .from(invitations)

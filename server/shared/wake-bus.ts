@@ -3,7 +3,33 @@ import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import type { Services, WakeTopic } from "@/lib/services/shared/context";
-import type { Hub } from "./hub";
+
+/**
+ * Passes wake-ups to the jobs and streams of this process. A wake-up has no data: it only says that something on its
+ * topic has committed, so that listeners read the database now instead of at their next poll.
+ */
+export interface WakeBus {
+  /** Gives the function that unsubscribes. A listener must not throw. */
+  subscribe(topic: WakeTopic, listener: () => void): () => void;
+  wake(topics: readonly string[]): void;
+}
+
+export function createWakeBus(): WakeBus {
+  const listenersOf = new Map<string, Set<() => void>>();
+  return {
+    subscribe(topic, listener) {
+      const listeners = listenersOf.get(topic) ?? new Set();
+      listenersOf.set(topic, listeners.add(listener));
+      return () => void listeners.delete(listener);
+    },
+    wake(topics) {
+      for (const topic of topics) {
+        // The call is deferred, so that a listener never runs in the middle of the code that woke it.
+        for (const listener of listenersOf.get(topic) ?? []) queueMicrotask(listener);
+      }
+    },
+  };
+}
 
 const CHANNEL = "pausepoint";
 /**
@@ -16,12 +42,12 @@ const EVENTS_GAP_MS = 20;
  * transaction, where it would take a lock that makes all commits wait for the disk one at a time. If a notice is lost,
  * the jobs still find the change at their next poll.
  */
-export async function relayWakes(db: Database, hub: Hub): Promise<Services["wake"]> {
-  if (db.kind === "embedded") return hub.wake;
+export async function relayWakes(db: Database, wakeBus: WakeBus): Promise<Services["wake"]> {
+  if (db.kind === "embedded") return wakeBus.wake;
   const ownId = randomUUID();
   await db.listen(CHANNEL, (payload) => {
     const [senderId, ...topics] = payload.split(",");
-    if (senderId !== ownId) hub.wake(topics);
+    if (senderId !== ownId) wakeBus.wake(topics);
   });
 
   const waiting = new Set<WakeTopic>();
@@ -38,7 +64,7 @@ export async function relayWakes(db: Database, hub: Hub): Promise<Services["wake
   }
 
   return (topics) => {
-    hub.wake(topics);
+    wakeBus.wake(topics);
     for (const topic of topics) waiting.add(topic);
     if (!isSending) void sendAll();
   };
