@@ -3,6 +3,8 @@ export default {
   poweredByHeader: false,
   devIndicators: false,
   allowedDevOrigins: ["127.0.0.1"],
+  // As much as the HTTP API takes. The default, 1 MB, is less than a run's input may be.
+  experimental: { serverActions: { bodySizeLimit: "9mb" } },
   // `npm run typecheck` does this, and faster.
   typescript: { ignoreBuildErrors: true },
 };

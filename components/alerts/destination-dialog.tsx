@@ -6,9 +6,9 @@ import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form, FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
+import { addDestinationAction, changeDestinationAction } from "@/lib/actions/alerts";
 import { alertKindNames, alertKinds } from "@/lib/domain/alerts/kinds";
 import type { DestinationKind, DestinationView } from "@/lib/domain/alerts/records";
-import { saveDestination } from "./commands";
 
 export function DestinationDialog({ destination, trigger }: { destination?: DestinationView; trigger: ReactElement }) {
   const [open, setOpen] = useState(false);
@@ -22,10 +22,12 @@ export function DestinationDialog({ destination, trigger }: { destination?: Dest
 
 function DestinationForm({ old, close }: { old: DestinationView | undefined; close(): void }) {
   const [secret, setSecret] = useState<string>();
-  const { send, pending, error } = useCommand(saveDestination, {
+  const adding = useCommand(addDestinationAction, {
     inlineError: true,
-    onDone: (saved) => (saved.secret ? setSecret(saved.secret) : close()),
+    onDone: (added) => (added.secret ? setSecret(added.secret) : close()),
   });
+  const changing = useCommand(changeDestinationAction, { inlineError: true, onDone: close });
+  const { pending, error } = old ? changing : adding;
   if (secret) {
     return (
       <div className="flex flex-col gap-4">
@@ -42,13 +44,9 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
 
   function submit(field: (name: string) => string): void {
     const wanted = alertKinds.filter((kind) => field(kind));
-    void send({
-      id: old?.id,
-      name: field("name"),
-      kind: old?.kind ?? (field("kind") as DestinationKind),
-      url: field("url"),
-      alertKinds: wanted.length === alertKinds.length ? null : wanted,
-    });
+    const common = { name: field("name"), alertKinds: wanted.length === alertKinds.length ? null : wanted };
+    if (old) changing.send({ ...common, destinationId: old.id, url: field("url") || undefined });
+    else adding.send({ ...common, kind: field("kind") as DestinationKind, url: field("url") });
   }
 
   return (

@@ -1,17 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, Send } from "lucide-react";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Dialog } from "@/components/shared/ui/dialog";
+import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { removeDestinationAction, sendTestAlertAction } from "@/lib/actions/alerts";
 import { destinationsQuery } from "@/lib/client/alerts/queries";
 import { alertKindNames } from "@/lib/domain/alerts/kinds";
 import type { DestinationView } from "@/lib/domain/alerts/records";
-import { removeDestination, testDestination } from "./commands";
 import { DestinationDialog } from "./destination-dialog";
 
 export function Destinations() {
@@ -40,7 +41,7 @@ export function Destinations() {
 
 function DestinationRow({ destination }: { destination: DestinationView }) {
   const { id, name, kind, host, alertKinds } = destination;
-  const test = useCommand(testDestination, {
+  const test = useCommand(sendTestAlertAction, {
     onDone({ status, attempts }) {
       if (status === "delivered") toast(`${name} received the test alert.`);
       else toast(`The test of ${name} failed. ${attempts.at(-1)?.error ?? ""}`, "bad");
@@ -61,7 +62,12 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
         </p>
       </div>
       <div className="flex gap-2">
-        <Button size="sm" aria-label={`Test ${name}`} pending={test.pending} onClick={() => test.send({ id })}>
+        <Button
+          size="sm"
+          aria-label={`Test ${name}`}
+          pending={test.pending}
+          onClick={() => test.send({ destinationId: id })}
+        >
           Test
         </Button>
         <DestinationDialog destination={destination} trigger={edit} />
@@ -72,7 +78,7 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
 }
 
 function RemoveButton({ id, name }: { id: string; name: string }) {
-  const { send, pending, error } = useCommand(removeDestination, { inlineError: true });
+  const { send, pending, error } = useCommand(removeDestinationAction, { inlineError: true });
   const trigger = (
     <Button size="sm" aria-label={`Remove ${name}`}>
       Remove
@@ -84,14 +90,10 @@ function RemoveButton({ id, name }: { id: string; name: string }) {
       description="It gets no more alerts, not even those that wait for a retry."
       trigger={trigger}
     >
-      <Form onSubmit={() => send({ id })}>
-        <FormError error={error} />
-        <FormActions>
-          <DialogCancel />
-          <Button type="submit" variant="destroy" pending={pending}>
-            Remove
-          </Button>
-        </FormActions>
+      <Form onSubmit={() => send({ destinationId: id })}>
+        <CommandFooter error={error} variant="destroy" pending={pending}>
+          Remove
+        </CommandFooter>
       </Form>
     </Dialog>
   );

@@ -1,47 +1,69 @@
 "use client";
 
-import { useRef, useState } from "react";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useId } from "react";
 import { toast } from "@/components/shared/ui/toast";
-import { ApiError } from "@/lib/client/shared/api";
-import { type Command, describeFailure, sendCommand } from "@/lib/client/shared/command";
+import {
+  type Action,
+  callAction,
+  describeFailure,
+  isRefusal,
+  raceActionAgainstHttp,
+} from "@/lib/client/shared/command";
 import { useRefresh } from "@/lib/client/shared/live/provider";
 import { randomId } from "@/lib/client/shared/random-id";
 
 interface Options<Input, Answer> {
-  onDone?(answer: Answer, input: Input): void;
-  /** The caller shows `error` itself, as a form does. Otherwise a failure is a toast. */
+  onDone?(answer: Answer): void;
+  /** The caller shows `error` itself, as a form does. Otherwise a failure is shown as a toast. */
   inlineError?: boolean;
+  /** Only for Pause and Kill: sends the same command to the HTTP API, in case the action is held up or fails. */
+  httpFallback?(input: Input, idempotencyKey: string): Promise<Answer>;
+  /** Gives every press a new idempotency key, even when it repeats a command that had no answer. */
+  newKeyEachPress?: boolean;
 }
 
-export function useCommand<Input, Answer>(command: Command<Input, Answer>, options: Options<Input, Answer> = {}) {
-  const refresh = useRefresh();
-  const [pending, setPending] = useState(false);
-  const [error, setError] = useState<string | null>(null);
-  const sending = useRef(false);
-  // A command that may have arrived keeps its key, so that trying again cannot do it twice.
-  const unanswered = useRef<{ text: string; key: string }>(null);
+interface Attempt<Input> {
+  input: Input;
+  key: string;
+}
 
-  async function send(input: Input): Promise<void> {
-    if (sending.current) return;
-    const text = JSON.stringify(input);
-    const key = !command.isAlwaysNew && unanswered.current?.text === text ? unanswered.current.key : randomId();
-    unanswered.current = null;
-    sending.current = true;
-    setPending(true);
-    setError(null);
-    try {
-      const answer = await sendCommand(command, input, key);
-      options.onDone?.(answer, input);
-    } catch (failure) {
-      if (!(failure instanceof ApiError && failure.isRefusal)) unanswered.current = { text, key };
-      setError(describeFailure(failure));
-      if (!options.inlineError) toast(describeFailure(failure), "bad");
-    } finally {
-      sending.current = false;
-      setPending(false);
-      refresh();
-    }
+/**
+ * How a component gives a command: `send(input)` calls the server action with an idempotency key, and the page's data
+ * is fetched again afterwards. A press while the command is pending is ignored. Repeating a command that may have
+ * arrived uses its key again, so that it cannot be carried out twice.
+ */
+export function useCommand<Input, Answer>(
+  action: Action<Input, Answer>,
+  { onDone, inlineError, httpFallback, newKeyEachPress }: Options<NoInfer<Input>, NoInfer<Answer>> = {},
+) {
+  const mutations = useQueryClient().getMutationCache();
+  const refresh = useRefresh();
+  const mutationKey = ["command", useId()];
+  const { mutate, isPending, error } = useMutation({
+    mutationKey,
+    // By default, a command given while the browser is offline would wait, and be sent whenever it reconnects.
+    networkMode: "always",
+    mutationFn({ input, key }: Attempt<Input>) {
+      const byAction = () => action(input, key);
+      return httpFallback ? raceActionAgainstHttp(byAction, () => httpFallback(input, key)) : callAction(byAction);
+    },
+    onSuccess: (answer) => void onDone?.(answer),
+    onError(failure) {
+      if (!inlineError) toast(describeFailure(failure), "bad");
+    },
+    onSettled: () => refresh(),
+  });
+
+  function send(input: Input): void {
+    // This reads the cache because `isPending` changes only with the next render, too late to stop a double press.
+    const last = mutations.findAll({ mutationKey }).at(-1)?.state;
+    if (last?.status === "pending") return;
+    const mayHaveArrived = last?.status === "error" && !isRefusal(last.error);
+    const earlier = mayHaveArrived && !newKeyEachPress ? (last.variables as Attempt<Input>) : undefined;
+    const isRetry = earlier !== undefined && JSON.stringify(earlier.input) === JSON.stringify(input);
+    mutate({ input, key: isRetry ? earlier.key : randomId() });
   }
 
-  return { send, pending, error };
+  return { send, pending: isPending, error: error && describeFailure(error) };
 }

@@ -6,7 +6,7 @@ import { answerError, errorResponse } from "@/server/api/shared/errors";
 import type { ServerContext } from "@/server/shared/context";
 import type { Dashboard } from "./dashboard";
 import { serveMetrics } from "./metrics";
-import { servePages } from "./pages";
+import { asActionCanRead, servePages } from "./pages";
 import { serveReadiness } from "./readiness";
 import { securityHeaders } from "./security-headers";
 import { signInRoutes } from "./sign-in";
@@ -32,7 +32,7 @@ export function createApp(server: ServerContext, dashboard: Dashboard, extraRout
   const { log } = server.services;
   const app = appWithHealthCheck();
   app.use(securityHeaders(server.services.publicUrl));
-  app.onError((error, c) => answerError(error, log, c.req));
+  app.onError((error, c) => asActionCanRead(c.req, answerError(error, log, c.req)));
   app.get("/readyz", serveReadiness(server.services));
   app.get("/metrics", serveMetrics(server));
   app.route("/api/v1", createApi(server));

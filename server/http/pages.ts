@@ -1,6 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import type { Handler } from "hono";
+import type { Handler, HonoRequest } from "hono";
 import { ARRIVAL_HEADER } from "@/lib/services/runtime";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { authenticateRequest } from "@/server/api/shared/orders";
@@ -10,6 +10,22 @@ import type { Dashboard } from "./dashboard";
 import { allowOwnContent } from "./security-headers";
 
 const publicPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
+
+/**
+ * Next's client hides an error's answer from the code that called a server action, unless it is plain text. Labelled
+ * so, "your session has ended" and "the database cannot be reached" get to the screen.
+ */
+export function asActionCanRead(request: HonoRequest, error: Response): Response {
+  if (request.header("next-action")) error.headers.set("content-type", "text/plain");
+  return error;
+}
+
+/** Next has a limit too, in next.config.js, but refuses without saying why. Pages with no sign-in get a lower one. */
+function requireSmallBody(request: HonoRequest, limitMiB: number): void {
+  if (Number(request.header("content-length")) > limitMiB * 1024 * 1024) {
+    throw new ServiceError("too_large", `This is too large to send. The limit is ${limitMiB} MiB.`);
+  }
+}
 
 /**
  * Checks the origin and the sign-in, and hands the request to Next. Pages and server actions check the sign-in again,
@@ -27,6 +43,9 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
       if (c.req.method === "POST") throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
       return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     }
+
+    if (openPaths.test(pathname)) requireSmallBody(c.req, 1);
+    else if (c.req.header("next-action")) requireSmallBody(c.req, 9);
 
     // Next must be given the normalised path that was checked above, or it might read the raw one as a different page.
     incoming.url = pathname + search;

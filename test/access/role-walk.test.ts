@@ -87,12 +87,12 @@ async function doorsOf(file: string): Promise<Door[]> {
     ]);
 }
 
-const nextFiles = sources.filter((file) => /^app\/(actions\/|.*\/route\.ts$)/.test(file));
+const nextFiles = sources.filter((file) => /^(lib\/actions\/\w+\.ts|app\/.*\/route\.ts)$/.test(file));
 const doors = [...routes, ...(await Promise.all(nextFiles.map(doorsOf))).flat()];
 
-test("no server action hides outside app/actions", () => {
+test("no server action hides outside lib/actions", () => {
   const withActions = sources.filter((file) => /^\s*["']use server["']/m.test(readFileSync(file, "utf8")));
-  expect(withActions.filter((file) => !file.startsWith("app/actions/"))).toEqual([]);
+  expect(withActions.filter((file) => !nextFiles.includes(file))).toEqual([]);
 });
 
 test("every rule is for a route or an action that exists", () => {

@@ -3,6 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/shared/ui/button";
 import { Form, FormError } from "@/components/shared/ui/form";
+import { describeFailure } from "@/lib/client/shared/command";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 
 interface AuthFormProps {
@@ -13,6 +14,7 @@ interface AuthFormProps {
   children: ReactNode;
 }
 
+/** These forms do not use `useCommand`, which needs the dashboard's layout and someone who is signed in. */
 export function AuthForm({ submit, label, next, children }: AuthFormProps) {
   const hydrated = useHydrated();
   const [pending, setPending] = useState(false);
@@ -22,7 +24,7 @@ export function AuthForm({ submit, label, next, children }: AuthFormProps) {
       onSubmit={async (field) => {
         setPending(true);
         setError(null);
-        const failure = await submit(field).catch(() => "The server did not answer. Try again.");
+        const failure = await submit(field).catch(describeFailure);
         if (failure === null) return location.assign(next);
         setError(failure);
         setPending(false);

@@ -1,8 +1,8 @@
 "use client";
 
 import { Field, Input } from "@/components/shared/ui/field";
-import { acceptInvitationAction, resetPasswordAction } from "@/lib/actions/links";
-import { createAdminAction } from "@/lib/actions/setup";
+import { acceptInvitationAction, createAdminAction, resetPasswordAction } from "@/lib/actions/access";
+import { callAction } from "@/lib/client/shared/command";
 import { changePassword, signIn } from "@/lib/client/shared/session";
 import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
 import { AuthForm } from "./auth-form";
@@ -23,8 +23,8 @@ function FixedEmail({ email }: { email: string }) {
 
 export function JoinForm({ token, email }: LinkFormProps) {
   async function submit(field: (name: string) => string) {
-    const result = await acceptInvitationAction({ token, name: field("name"), password: field("password") });
-    return result.ok ? signIn(email, field("password")) : result.message;
+    await callAction(() => acceptInvitationAction({ token, name: field("name"), password: field("password") }));
+    return signIn(email, field("password"));
   }
   return (
     <AuthForm label="Join" next="/" submit={submit}>
@@ -39,8 +39,7 @@ export function JoinForm({ token, email }: LinkFormProps) {
 
 export function ResetPasswordForm({ token, email }: LinkFormProps) {
   async function submit(field: (name: string) => string) {
-    const result = await resetPasswordAction({ token, password: field("password") });
-    if (!result.ok) return result.message;
+    await callAction(() => resetPasswordAction({ token, password: field("password") }));
     const failure = await signIn(email, field("password"));
     return failure && `Your password is set, but you are not signed in. ${failure}`;
   }
@@ -55,8 +54,8 @@ export function ResetPasswordForm({ token, email }: LinkFormProps) {
 export function SetupForm({ token }: { token: string }) {
   async function submit(field: (name: string) => string) {
     const [name, email, password] = [field("name"), field("email"), field("password")];
-    const result = await createAdminAction({ token, name, email, password });
-    return result.ok ? signIn(email, password) : result.message;
+    await callAction(() => createAdminAction({ token, name, email, password }));
+    return signIn(email, password);
   }
   return (
     <AuthForm label="Create the admin" next="/" submit={submit}>

@@ -6,9 +6,9 @@ import { Dialog } from "@/components/shared/ui/dialog";
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
+import { inviteMemberAction } from "@/lib/actions/access";
 import type { OneTimeLink } from "@/lib/domain/access/team";
 import type { MemberRole } from "@/lib/domain/shared/actors";
-import { inviteMember } from "./commands";
 import { RoleChoice, ShownLink } from "./parts";
 
 export function InviteButton() {
@@ -21,7 +21,7 @@ export function InviteButton() {
 
 function InviteForm() {
   const [link, setLink] = useState<OneTimeLink>();
-  const { send, pending, error } = useCommand(inviteMember, { inlineError: true, onDone: setLink });
+  const { send, pending, error } = useCommand(inviteMemberAction, { inlineError: true, onDone: setLink });
   if (link) return <ShownLink link={link} />;
   return (
     <Form onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>

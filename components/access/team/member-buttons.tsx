@@ -2,10 +2,10 @@ import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
+import { changeRoleAction, createPasswordLinkAction, removeMemberAction } from "@/lib/actions/access";
 import { useViewer } from "@/lib/client/shared/viewer";
 import type { Member, OneTimeLink } from "@/lib/domain/access/team";
 import type { MemberRole } from "@/lib/domain/shared/actors";
-import { changeRole, createPasswordLink, removeMember } from "./commands";
 import { ReasonField, RoleChoice, ShownLink } from "./parts";
 
 interface MemberProps {
@@ -44,7 +44,7 @@ export function MemberButtons({ member }: MemberProps) {
 function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void }) {
   const isSelf = useViewer().id === id;
   const onDone = isSelf ? () => location.reload() : close;
-  const { send, pending, error } = useCommand(changeRole, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(changeRoleAction, { inlineError: true, onDone });
   return (
     <Form onSubmit={(field) => send({ id, role: field("role") as MemberRole, reason: field("reason") })}>
       <RoleChoice initial={role} />
@@ -58,7 +58,7 @@ function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void
 
 function PasswordLinkForm({ member: { email } }: MemberProps) {
   const [link, setLink] = useState<OneTimeLink>();
-  const { send, pending, error } = useCommand(createPasswordLink, { inlineError: true, onDone: setLink });
+  const { send, pending, error } = useCommand(createPasswordLinkAction, { inlineError: true, onDone: setLink });
   if (link) return <ShownLink link={link} />;
   return (
     <Form onSubmit={() => send({ email })}>
@@ -70,7 +70,7 @@ function PasswordLinkForm({ member: { email } }: MemberProps) {
 }
 
 function RemoveForm({ member: { id } }: MemberProps) {
-  const { send, pending, error } = useCommand(removeMember, { inlineError: true });
+  const { send, pending, error } = useCommand(removeMemberAction, { inlineError: true });
   return (
     <Form onSubmit={(field) => send({ id, reason: field("reason") })}>
       <ReasonField />

@@ -9,11 +9,11 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { revokeInvitationAction } from "@/lib/actions/access";
 import { invitationsQuery, membersQuery } from "@/lib/client/access/queries";
 import { useViewer } from "@/lib/client/shared/viewer";
 import type { Invitation, Member } from "@/lib/domain/access/team";
 import type { Page as PageOf } from "@/sdk/src/protocol";
-import { revokeInvitation } from "./commands";
 import { InviteButton } from "./invite-button";
 import { MemberButtons } from "./member-buttons";
 
@@ -114,7 +114,7 @@ function MemberRow({ member }: { member: Member }) {
 }
 
 function InvitationRow({ invitation: { id, email, role, createdBy, expiresAt } }: { invitation: Invitation }) {
-  const { send, pending } = useCommand(revokeInvitation);
+  const { send, pending } = useCommand(revokeInvitationAction);
   return (
     <Row
       title={
@@ -128,7 +128,7 @@ function InvitationRow({ invitation: { id, email, role, createdBy, expiresAt } }
         </>
       }
     >
-      <Button size="sm" aria-label={`Revoke: ${email}`} pending={pending} onClick={() => send({ id })}>
+      <Button size="sm" aria-label={`Revoke: ${email}`} pending={pending} onClick={() => send({ invitationId: id })}>
         Revoke
       </Button>
     </Row>

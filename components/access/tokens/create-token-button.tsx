@@ -2,16 +2,17 @@
 
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Button } from "@/components/shared/ui/button";
 import { CodeBlock } from "@/components/shared/ui/copy";
 import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Form, FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
+import { createTokenAction } from "@/lib/actions/access";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { EVERY_AGENT, type Role } from "@/lib/domain/shared/actors";
-import { createToken } from "./commands";
 
 const rights: Record<Role, string> = {
   worker: "runs agents, and nothing else",
@@ -40,7 +41,7 @@ export function CreateTokenButton() {
 function CreateTokenForm() {
   const [token, setToken] = useState<string>();
   const [role, setRole] = useState<Role>("worker");
-  const { send, pending, error } = useCommand(createToken, {
+  const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,
     onDone: (made) => setToken(made.token),
   });
@@ -86,13 +87,9 @@ function CreateTokenForm() {
           <Input name="agents" required defaultValue={EVERY_AGENT} autoComplete="off" spellCheck={false} />
         </Field>
       )}
-      <FormError error={error} />
-      <FormActions>
-        <DialogCancel />
-        <Button type="submit" variant="primary" pending={pending}>
-          Create
-        </Button>
-      </FormActions>
+      <CommandFooter error={error} pending={pending}>
+        Create
+      </CommandFooter>
     </Form>
   );
 }

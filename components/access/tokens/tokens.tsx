@@ -4,10 +4,11 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { ReasonField } from "@/components/access/team/parts";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Dialog } from "@/components/shared/ui/dialog";
+import { Form } from "@/components/shared/ui/form";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Pager } from "@/components/shared/ui/pager";
 import { Card } from "@/components/shared/ui/section";
@@ -15,10 +16,10 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { revokeTokenAction } from "@/lib/actions/access";
 import { tokensQuery } from "@/lib/client/access/queries";
 import type { TokenView } from "@/lib/contract/access/tokens";
 import { EVERY_AGENT } from "@/lib/domain/shared/actors";
-import { revokeToken } from "./commands";
 import { CreateTokenButton } from "./create-token-button";
 
 export function Tokens() {
@@ -84,6 +85,7 @@ function TokenTable({ tokens }: { tokens: TokenView[] }) {
   );
 }
 
+import { revokeTokenAction } from "@/lib/actions/access";
 function RevokeButton({ token }: { token: TokenView }) {
   const { send, pending, error } = useCommand(revokeToken, { inlineError: true });
   return (
@@ -98,13 +100,9 @@ function RevokeButton({ token }: { token: TokenView }) {
     >
       <Form onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
         <ReasonField />
-        <FormError error={error} />
-        <FormActions>
-          <DialogCancel />
-          <Button type="submit" variant="destroy" pending={pending}>
-            Revoke
-          </Button>
-        </FormActions>
+        <CommandFooter error={error} variant="destroy" pending={pending}>
+          Revoke
+        </CommandFooter>
       </Form>
     </Dialog>
   );

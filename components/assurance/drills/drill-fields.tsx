@@ -6,9 +6,10 @@ import { Notice } from "@/components/shared/ui/notice";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { kindWords, realEffectsWords } from "@/lib/client/assurance/drill-words";
 import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE, optionsFor } from "@/lib/domain/assurance/drills/create";
-import { type DrillKind, type DrillSchedule, drillKinds } from "@/lib/domain/assurance/drills/types";
+import { type DrillKind, type DrillOptions, type DrillSchedule, drillKinds } from "@/lib/domain/assurance/drills/types";
 import type { AgentTrust } from "@/lib/domain/assurance/trust/types";
-import type { DrillChoice } from "./commands";
+
+type DrillChoice = { kind: DrillKind } & Partial<DrillOptions>;
 
 export type DrillableAgent = Pick<AgentTrust, "agent" | "hasDrillInput">;
 

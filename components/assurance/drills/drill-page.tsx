@@ -12,6 +12,7 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Duration, Elapsed, Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { stopDrillAction } from "@/lib/actions/assurance";
 import {
   describeOptions,
   describeTrigger,
@@ -25,7 +26,6 @@ import { nameOfCode } from "@/lib/domain/assurance/drills/code";
 import type { Drill } from "@/lib/domain/assurance/drills/types";
 import { shortId } from "@/lib/domain/shared/format";
 import { CheckList } from "./check-list";
-import { stopDrill } from "./commands";
 import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
 import { RunDrillButton } from "./run-drill-button";
 
@@ -173,7 +173,7 @@ const stopWords: Record<Drill["kind"], string> = {
 };
 
 function StopButton({ drill: { id, kind, stage } }: { drill: Drill }) {
-  const { send, pending, error } = useCommand(stopDrill, { inlineError: true });
+  const { send, pending, error } = useCommand(stopDrillAction, { inlineError: true });
   if (stage === "draining") return null;
   return (
     <CommandDialog

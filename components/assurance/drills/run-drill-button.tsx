@@ -6,8 +6,8 @@ import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog
 import type { ButtonProps } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
+import { startDrillAction } from "@/lib/actions/assurance";
 import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
-import { startDrill } from "./commands";
 import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
 
 interface Props {
@@ -36,7 +36,7 @@ export function RunDrillButton({ agents, initial, ...button }: Props & ButtonPro
 
 function RunDrillForm({ close, ...fields }: Props & { close(): void }) {
   const router = useRouter();
-  const { send, pending, error } = useCommand(startDrill, {
+  const { send, pending, error } = useCommand(startDrillAction, {
     inlineError: true,
     onDone({ id }) {
       close();

@@ -7,12 +7,12 @@ import type { ButtonProps } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { createScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
 import { callApi } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import type { DrillSchedule, Timing } from "@/lib/domain/assurance/drills/types";
 import { BlackoutFields } from "./blackout-fields";
 import { CadenceFields } from "./cadence-fields";
-import { saveSchedule } from "./commands";
 import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
 import { NextTimes } from "./next-times";
 import { noAgentsYet } from "./run-drill-button";
@@ -44,23 +44,20 @@ function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
     blackouts: schedule?.blackouts ?? [],
   }));
   const change = (part: Partial<Timing>) => setTiming({ ...timing, ...part });
-  const { send, pending, error } = useCommand(saveSchedule, {
-    inlineError: true,
-    onDone({ agent }) {
-      toast(`Saved the schedule of ${agent}.`);
-      close();
-    },
-  });
+  function onDone({ agent }: DrillSchedule) {
+    toast(`Saved the schedule of ${agent}.`);
+    close();
+  }
+  const creating = useCommand(createScheduleAction, { inlineError: true, onDone });
+  const editing = useCommand(editScheduleAction, { inlineError: true, onDone });
+  const { pending, error } = schedule ? editing : creating;
+  function submit(field: (name: string) => string) {
+    const fields = { ...readDrillChoice(field), ...timing };
+    if (schedule) editing.send({ ...fields, scheduleId: schedule.id });
+    else creating.send({ ...fields, agent: field("agent") });
+  }
   return (
-    <Form
-      onSubmit={(field) =>
-        send({
-          ...(schedule ? { scheduleId: schedule.id } : { agent: field("agent") }),
-          ...readDrillChoice(field),
-          ...timing,
-        })
-      }
-    >
+    <Form onSubmit={submit}>
       <div className="grid gap-x-6 gap-y-4 sm:grid-cols-2">
         <div className="flex min-w-0 flex-col gap-4">
           <DrillFields agents={agents} initial={schedule} />

@@ -8,13 +8,13 @@ import { Form } from "@/components/shared/ui/form";
 import { Link } from "@/components/shared/ui/link";
 import { Ago } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { deleteScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
 import { describeOptions, kindWords } from "@/lib/client/assurance/drill-words";
 import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { blackoutInWords } from "@/lib/domain/assurance/drills/blackouts";
 import { describeWait } from "@/lib/domain/assurance/drills/caveats";
 import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
-import { deleteSchedule, saveSchedule } from "./commands";
 import type { DrillableAgent } from "./drill-fields";
 import { NextTimes } from "./next-times";
 import { RunDrillButton } from "./run-drill-button";
@@ -39,7 +39,7 @@ export function ScheduleList({ schedules, agents }: { schedules: DrillSchedule[]
 
 function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: DrillableAgent[] }) {
   const { id, agent, kind, options, inWords, blackouts, suspended } = schedule;
-  const { send, pending } = useCommand(saveSchedule);
+  const { send, pending } = useCommand(editScheduleAction);
   return (
     <li className="grid items-start gap-x-6 gap-y-2 px-4 py-3 md:grid-cols-[minmax(0,1fr)_13rem] xl:grid-cols-[minmax(0,1fr)_13rem_auto]">
       <div className="wrap-anywhere">
@@ -100,7 +100,7 @@ function NextDrill({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule:
 }
 
 function DeleteForm({ scheduleId, close }: { scheduleId: string; close(): void }) {
-  const { send, pending, error } = useCommand(deleteSchedule, { inlineError: true, onDone: close });
+  const { send, pending, error } = useCommand(deleteScheduleAction, { inlineError: true, onDone: close });
   return (
     <Form onSubmit={() => send({ scheduleId })}>
       <CommandFooter error={error} pending={pending} variant="destroy">

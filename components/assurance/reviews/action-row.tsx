@@ -6,9 +6,9 @@ import type { ReactNode } from "react";
 import { Checkbox } from "@/components/shared/ui/field";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { editActionItemAction } from "@/lib/actions/assurance";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { ReviewAction } from "@/lib/domain/assurance/reviews/views";
-import { editAction } from "./commands";
 
 interface ActionRowProps {
   action: ReviewAction;
@@ -20,7 +20,7 @@ interface ActionRowProps {
 export function ActionRow({ action, origin, children }: ActionRowProps) {
   const { id: actionId, holdId, version, text, owner, link, doneAt } = action;
   const denial = useDenial("operate");
-  const { send, pending } = useCommand(editAction, {
+  const { send, pending } = useCommand(editActionItemAction, {
     onDone: (saved) => toast(saved.doneAt ? "Marked as done." : "Marked as open."),
   });
   return (

@@ -9,10 +9,10 @@ import { Field, Input, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
+import { addActionItemAction, editActionItemAction, removeActionItemAction } from "@/lib/actions/assurance";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { Review, ReviewAction } from "@/lib/domain/assurance/reviews/views";
 import { ActionRow } from "./action-row";
-import { type ActionFields, addAction, editAction, removeAction } from "./commands";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 
 /** `text` fills in the form, for example with a finding's advice. */
@@ -62,7 +62,7 @@ export function Actions({ review }: { review: Review }) {
   );
 }
 
-function fieldsOf(field: (name: string) => string): ActionFields {
+function fieldsOf(field: (name: string) => string) {
   return { text: field("text"), owner: field("owner"), link: field("link") };
 }
 
@@ -84,7 +84,7 @@ function Fields({ action }: { action: Partial<ReviewAction> }) {
 }
 
 function NewAction({ holdId, text, onDone }: { holdId: string; text: string; onDone(): void }) {
-  const { send, pending, error } = useCommand(addAction, { onDone, inlineError: true });
+  const { send, pending, error } = useCommand(addActionItemAction, { onDone, inlineError: true });
   return (
     <Form onSubmit={(field) => send({ holdId, ...fieldsOf(field) })}>
       <Fields action={{ text }} />
@@ -98,8 +98,8 @@ function NewAction({ holdId, text, onDone }: { holdId: string; text: string; onD
 function EditAction({ review, action, onDone }: { review: Review; action: ReviewAction; onDone(): void }) {
   const { text, owner, link, doneAt } = action;
   const base = useBaseVersion(action, [text, owner, link, doneAt && "Done"].filter(Boolean).join("\n"));
-  const saving = useCommand(editAction, { onDone, inlineError: true });
-  const removing = useCommand(removeAction, { onDone });
+  const saving = useCommand(editActionItemAction, { onDone, inlineError: true });
+  const removing = useCommand(removeActionItemAction, { onDone });
   const disabledReason = useWritingDenial(review);
   const thisAction = { holdId: action.holdId, actionId: action.id, version: base.version };
   return (

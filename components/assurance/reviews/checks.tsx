@@ -10,10 +10,10 @@ import { Section } from "@/components/shared/ui/section";
 import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneText } from "@/components/shared/ui/tone";
 import { useCommand } from "@/components/shared/use-command";
+import { checkFixAction } from "@/lib/actions/assurance";
 import { drillTitle } from "@/lib/client/assurance/drill-words";
 import { type CheckedFinding, checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
-import { checkFix } from "./commands";
 
 const tones: Record<FixCheck["status"], Tone> = {
   running: "warn",
@@ -82,7 +82,7 @@ export function Checks({ review }: { review: Review }) {
 }
 
 function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Review; onDone(): void }) {
-  const { send, pending, error } = useCommand(checkFix, { onDone, inlineError: true });
+  const { send, pending, error } = useCommand(checkFixAction, { onDone, inlineError: true });
   const [worst] = findings;
   const suggested = worst?.code === "version_drift" ? "restore" : "synthetic";
   function submit(agent: string, kind: FixCheck["kind"]) {

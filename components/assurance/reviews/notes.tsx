@@ -9,9 +9,9 @@ import { Choice, Field, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
+import { addReviewNoteAction, editReviewNoteAction, removeReviewNoteAction } from "@/lib/actions/assurance";
 import type { Review, ReviewNote } from "@/lib/domain/assurance/reviews/views";
 import { iso } from "@/lib/domain/shared/time";
-import { addNote, editNote, removeNote } from "./commands";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 import { MomentLink, type Moments, sincePlaced } from "./moment";
 
@@ -37,7 +37,7 @@ export function PinNoteButton({ review, moment }: AtMoment) {
 function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { onDone(): void }) {
   // The moment is fixed when the form opens, because the replay may be playing or following a standing hold.
   const [moment] = useState(scrubbed);
-  const { send, pending, error } = useCommand(addNote, { onDone, inlineError: true });
+  const { send, pending, error } = useCommand(addReviewNoteAction, { onDone, inlineError: true });
   return (
     <Form onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}>
       <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.requestedAt))}`}>
@@ -96,8 +96,8 @@ export function Notes({ review, moments, moment }: AtMoment & { moments: Moments
 function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note: ReviewNote; onDone(): void }) {
   const [first] = useState(note.text);
   const base = useBaseVersion(note, note.text);
-  const saving = useCommand(editNote, { onDone, inlineError: true });
-  const removing = useCommand(removeNote, { onDone });
+  const saving = useCommand(editReviewNoteAction, { onDone, inlineError: true });
+  const removing = useCommand(removeReviewNoteAction, { onDone });
   const thisNote = { holdId: hold.id, noteId: note.id, version: base.version };
   return (
     <Form

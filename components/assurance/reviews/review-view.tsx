@@ -8,6 +8,7 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { closeReviewAction, openReviewAction } from "@/lib/actions/assurance";
 import { reviewQuery } from "@/lib/client/assurance/queries";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { useDenial } from "@/lib/client/shared/viewer";
@@ -16,7 +17,6 @@ import { Actions } from "./actions";
 import { OutcomeBadge, ReviewBadge } from "./badges";
 import { Causes } from "./causes";
 import { Checks } from "./checks";
-import { closeReview, openReview } from "./commands";
 import { ExportMenu } from "./export-menu";
 import { Figures } from "./figures";
 import { Findings } from "./findings";
@@ -97,7 +97,7 @@ function Header({ review }: { review: Review }) {
 
 function StatusButton({ review: { status, hold } }: { review: Review }) {
   const isOpen = status === "open";
-  const { send, pending } = useCommand(isOpen ? closeReview : openReview);
+  const { send, pending } = useCommand(isOpen ? closeReviewAction : openReviewAction);
   const stands = isOpen && hold.releasedAt === null;
   const denial =
     useDenial("operate") ?? (stands ? "The hold is still in force. Release it with Resume first." : undefined);

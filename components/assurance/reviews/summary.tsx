@@ -6,9 +6,9 @@ import { Textarea } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
+import { editReviewSummaryAction } from "@/lib/actions/assurance";
 import type { Review } from "@/lib/domain/assurance/reviews/views";
 import { draftSummary } from "@/lib/domain/assurance/reviews/words";
-import { editSummary } from "./commands";
 import { useBaseVersion, useWritingDenial } from "./editing";
 
 export function Summary({ review }: { review: Review }) {
@@ -45,7 +45,7 @@ function SummaryForm({ review, onDone }: { review: Review; onDone(): void }) {
   const [first] = useState(summary.text || draftSummary(review));
   const base = useBaseVersion(summary, summary.text);
   const denial = useWritingDenial(review) ?? base.denial;
-  const { send, pending, error } = useCommand(editSummary, { onDone, inlineError: true });
+  const { send, pending, error } = useCommand(editReviewSummaryAction, { onDone, inlineError: true });
   return (
     <Form onSubmit={(field) => send({ holdId: hold.id, summary: field("summary"), version: base.version })}>
       <Textarea name="summary" aria-label="Summary" rows={6} maxLength={20_000} defaultValue={first} autoFocus />

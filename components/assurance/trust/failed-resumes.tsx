@@ -13,16 +13,12 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { resolveFailedResumeAction } from "@/lib/actions/assurance";
 import { failedResumesQuery, failureFiltersOf } from "@/lib/client/assurance/queries";
-import type { Command } from "@/lib/client/shared/command";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FailedResume } from "@/lib/domain/assurance/trust/types";
 import { formatCount, formatDuration, plural, shortId } from "@/lib/domain/shared/format";
-
-const resolve: Command<{ failureId: string; reason: string; alike: boolean }, { resolved: number }> = {
-  request: ({ failureId, ...body }) => ({ path: `/failed-resumes/${failureId}/resolve`, body }),
-};
 
 const causeWords: Partial<Record<FailedResume["cause"], string>> = {
   journal_mismatch: "The replay did not match the journal",
@@ -127,7 +123,7 @@ function FailureRow({ failure }: { failure: FailedResume }) {
 }
 
 function ResolveForm({ failure, close }: { failure: FailedResume; close(): void }) {
-  const { send, pending, error } = useCommand(resolve, {
+  const { send, pending, error } = useCommand(resolveFailedResumeAction, {
     inlineError: true,
     onDone({ resolved }) {
       toast(`Resolved ${plural(resolved, "failed resume")}.`);

@@ -6,16 +6,10 @@ import { Field } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { useCommand } from "@/components/shared/use-command";
-import { configureFleetAction } from "@/lib/actions/settings";
+import { configureFleetAction } from "@/lib/actions/engine";
 import { fleetSettingsQuery } from "@/lib/client/engine/queries";
-import type { Command } from "@/lib/client/shared/command";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { formatDuration } from "@/lib/domain/shared/format";
-
-const configureFleet: Command<{ targetMs: number }, unknown> = {
-  action: configureFleetAction,
-  request: (body) => ({ path: "/fleet", method: "PATCH", body }),
-};
 
 export function FleetTarget() {
   const targetMs = useQuery(fleetSettingsQuery).data?.targetMs;
@@ -33,7 +27,7 @@ export function FleetTarget() {
 }
 
 function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) {
-  const { send, pending, error } = useCommand(configureFleet, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(configureFleetAction, { inlineError: true, onDone });
   return (
     <Form onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
       <Field

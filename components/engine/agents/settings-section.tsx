@@ -9,10 +9,9 @@ import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { Section } from "@/components/shared/ui/section";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
-import { configureAgentAction } from "@/lib/actions/settings";
+import { configureAgentAction } from "@/lib/actions/engine";
 import { phases } from "@/lib/client/engine/burn";
 import { agentQuery } from "@/lib/client/engine/queries";
-import type { Command } from "@/lib/client/shared/command";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { budgetOf, totalOf } from "@/lib/domain/engine/model/budget";
 import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
@@ -20,11 +19,6 @@ import { formatDuration } from "@/lib/domain/shared/format";
 import type { AgentSettings, Budget } from "@/sdk/src/protocol";
 
 type Overrides = { [Name in keyof AgentSettings]?: AgentSettings[Name] | null };
-
-const configureAgent: Command<Overrides & { agent: string }, AgentSettings> = {
-  action: configureAgentAction,
-  request: ({ agent, ...body }) => ({ path: `/agents/${agent}`, method: "PATCH", body }),
-};
 
 const noOverrides: Overrides = { budget: null, overrun: null, gapWarnMs: null, resumeTimeoutMs: null };
 
@@ -68,7 +62,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
   const [draft, setDraft] = useState<Draft>({});
   const client = useQueryClient();
   const denial = useDenial("operate");
-  const { send, pending, error } = useCommand(configureAgent, {
+  const { send, pending, error } = useCommand(configureAgentAction, {
     inlineError: true,
     onDone(saved) {
       client.setQueryData(agentQuery(name).queryKey, (agent) => agent && { ...agent, settings: saved });

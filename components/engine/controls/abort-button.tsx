@@ -8,10 +8,10 @@ import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { Elapsed } from "@/components/shared/ui/time";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { abortEffectsAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
-import { abortEffects } from "./commands";
 
 /** Gives up on the effects that these pausing runs are waiting on. */
 export function AbortButton({ runs }: { runs: RunSummary[] }) {
@@ -21,7 +21,7 @@ export function AbortButton({ runs }: { runs: RunSummary[] }) {
   );
   const reason = useDenial("operate") ?? (effects.length === 0 ? "No effect is in flight to abort." : undefined);
   const label = effects.length === 0 ? "Abort effects" : `Abort ${plural(effects.length, "effect")}`;
-  const { send, pending, error } = useCommand(abortEffects, {
+  const { send, pending, error } = useCommand(abortEffectsAction, {
     inlineError: true,
     onDone({ aborted }) {
       toast(`Aborted ${plural(aborted, "effect")}.`);

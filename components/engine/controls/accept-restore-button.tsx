@@ -4,15 +4,9 @@ import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
-import { acceptRestoreAction } from "@/lib/actions/repairs";
-import type { Command } from "@/lib/client/shared/command";
+import { acceptRestoreAction } from "@/lib/actions/engine";
 
 type Which = { runIds: string[] } | { all: true };
-
-const acceptRestore: Command<Which & { reason: string }, { accepted: number }> = {
-  action: acceptRestoreAction,
-  request: (body) => ({ path: "/runs/accept-restore", body }),
-};
 
 /** Lets one run continue from a restored backup, or every restored run if no `runId` is given. */
 export function AcceptRestoreButton({ runId }: { runId?: string }) {
@@ -28,7 +22,7 @@ export function AcceptRestoreButton({ runId }: { runId?: string }) {
 }
 
 function AcceptForm({ which, close }: { which: Which; close(): void }) {
-  const { send, pending, error } = useCommand(acceptRestore, { inlineError: true, onDone: close });
+  const { send, pending, error } = useCommand(acceptRestoreAction, { inlineError: true, onDone: close });
   return (
     <Form onSubmit={(field) => send({ ...which, reason: field("reason") })}>
       <Field label="Reason" hint="Optional. It goes on the audit trail.">

@@ -1,56 +1,120 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { Ban } from "lucide-react";
-import { useState } from "react";
-import { runName } from "@/components/engine/status/run-link";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { RunLink, runName } from "@/components/engine/status/run-link";
+import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { ButtonLink } from "@/components/shared/ui/link";
+import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Card } from "@/components/shared/ui/section";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { killRunsAction } from "@/lib/actions/engine";
+import { pathOfRuns } from "@/lib/client/engine/fleet-filters";
+import { runsQuery } from "@/lib/client/engine/queries";
+import { callApi } from "@/lib/client/shared/api";
+import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
-import { killRuns } from "./commands";
 
+const warning = "A killed run cannot be resumed. To stop it and keep its work, use Pause.";
+
+const unfinishedOf = (runs: RunSummary[]) => runs.filter((run) => !isFinished(run.status));
+
+function titleFor(runs: RunSummary[]): string {
+  return `Kill ${runs.length === 1 && runs[0] ? runName(runs[0]) : plural(runs.length, "run")}?`;
+}
+
+/** Opens a dialog that asks for a reason. Before scripts have loaded, it opens `KillPage` instead. */
 export function KillButton({ runs, children = "Kill", ...button }: ButtonProps & { runs: RunSummary[] }) {
-  // Fixed when the dialog opens: a run that joins the list afterwards was never shown to the operator.
+  const hydrated = useHydrated();
+  // The runs are fixed when the dialog opens, so that one that joins the list later is not killed unseen.
   const [chosenIds, setChosenIds] = useState<string[] | null>(null);
-  const unfinished = runs.filter((run) => !isFinished(run.status));
+  const unfinished = unfinishedOf(runs);
+  const unfinishedIds = unfinished.map((run) => run.id);
   const chosen = unfinished.filter((run) => chosenIds?.includes(run.id));
   const reason = useDenial("operate") ?? (unfinished.length === 0 ? "There is no unfinished run to kill." : undefined);
   return (
-    <Dialog
-      open={chosenIds !== null}
-      onOpenChange={(open) => setChosenIds(open ? unfinished.map((run) => run.id) : null)}
-      title={`Kill ${chosen.length === 1 && chosen[0] ? runName(chosen[0]) : plural(chosen.length, "run")}?`}
-      description="A killed run cannot be resumed. To stop it and keep its work, use Pause."
-      trigger={
-        <Button variant="danger" icon={<Ban />} disabledReason={reason} {...button}>
-          {children}
-        </Button>
-      }
-    >
-      <KillForm runs={chosen} onDone={() => setChosenIds(null)} />
-    </Dialog>
+    <form action="/runs/kill" className="flex shrink-0">
+      <input type="hidden" name="ids" value={unfinishedIds.join(",")} />
+      <Dialog
+        open={chosenIds !== null}
+        onOpenChange={(open) => setChosenIds(open ? unfinishedIds : null)}
+        title={titleFor(chosen)}
+        description={warning}
+        trigger={
+          <Button
+            type={hydrated || reason ? "button" : "submit"}
+            variant="danger"
+            icon={<Ban />}
+            disabledReason={reason}
+            {...button}
+          >
+            {children}
+          </Button>
+        }
+      >
+        <KillForm runs={chosen} cancel={<DialogCancel />} onDone={() => setChosenIds(null)} />
+      </Dialog>
+    </form>
   );
 }
 
-function KillForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
-  const { send, pending, error } = useCommand(killRuns, {
+/** The kill dialog as a page, which works without scripts. */
+export function KillPage({ filters }: { filters: { ids: string; limit: number } }) {
+  const router = useRouter();
+  const runs = useQuery(runsQuery(filters)).data?.items ?? [];
+  const ids = runs.map((run) => run.id);
+  const unfinished = unfinishedOf(runs);
+  return (
+    <Page>
+      <PageHeader title={titleFor(unfinished)} description={warning} />
+      <Card className="flex max-w-md flex-col gap-4 p-5">
+        <ul aria-label="Runs" className="flex flex-col gap-1">
+          {runs.map((run) => (
+            <li key={run.id} className="flex items-center justify-between gap-2">
+              <RunLink run={run} className="min-w-0 leading-6" />
+              <StatusBadge run={run} />
+            </li>
+          ))}
+        </ul>
+        <KillForm
+          runs={unfinished}
+          cancel={<ButtonLink href={pathOfRuns(ids, "active")}>Cancel</ButtonLink>}
+          onDone={() => router.push(pathOfRuns(ids, "killed"))}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+function KillForm({ runs, cancel, onDone }: { runs: RunSummary[]; cancel: ReactNode; onDone(): void }) {
+  const { send, pending, error } = useCommand(killRunsAction, {
+    httpFallback: (body, key) => callApi<{ killed: number }>({ method: "POST", path: "/runs/kill", body }, key),
     inlineError: true,
     onDone({ killed }) {
       toast(`Killed ${plural(killed, "run")}.`);
       onDone();
     },
   });
+  const denial = useDenial("operate") ?? (runs.length === 0 ? "All of these runs have already finished." : undefined);
+  const runIds = runs.map((run) => run.id);
   const steps = runs.reduce((sum, run) => sum + run.step, 0);
   const unsavedMs = runs.reduce((sum, run) => sum + (run.workAtRiskMs ?? 0), 0);
   const effects = runs.flatMap((run) => run.inFlight.filter(({ kind }) => kind === "effect"));
   const names = [...new Set(effects.map(({ label, key }) => label ?? key))];
   return (
-    <Form onSubmit={(field) => send({ runIds: runs.map((run) => run.id), reason: field("reason") })}>
+    <Form action="/kill" onSubmit={(field) => send({ runIds, reason: field("reason") })}>
+      {runIds.map((id) => (
+        <input key={id} type="hidden" name="runId" value={id} />
+      ))}
       <ul aria-label="What is lost" className="min-h-28 list-disc space-y-1 rounded-lg bg-muted py-3 pr-3 pl-7">
         <li>
           The work ends for good after {plural(steps, "finished step")}
@@ -68,13 +132,8 @@ function KillForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
       </Field>
       <FormError error={error} />
       <FormActions>
-        <DialogCancel />
-        <Button
-          type="submit"
-          variant="destroy"
-          pending={pending}
-          disabledReason={runs.length === 0 ? "All of these runs have already finished." : undefined}
-        >
+        {cancel}
+        <Button type="submit" variant="destroy" pending={pending} disabledReason={denial}>
           Kill {plural(runs.length, "run")}
         </Button>
       </FormActions>

@@ -6,9 +6,10 @@ import { useRouter } from "next/navigation";
 import { type ComponentType, createContext, use, useId, useTransition } from "react";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { useCommand } from "@/components/shared/use-command";
+import { placeHoldAction } from "@/lib/actions/engine";
+import { callApi } from "@/lib/client/shared/api";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { Scope } from "@/sdk/src/protocol";
-import { placeHold } from "./commands";
+import type { Hold, Scope } from "@/sdk/src/protocol";
 
 export interface PauseHintProps {
   /** The id of the element that describes the button. */
@@ -34,7 +35,10 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
   const hintId = useId();
   const isSmall = button.size === "sm";
   const [opening, startOpening] = useTransition();
-  const { send, pending } = useCommand(placeHold, {
+  const { send, pending } = useCommand(placeHoldAction, {
+    httpFallback: (body, key) => callApi<Hold>({ method: "POST", path: "/holds", body }, key),
+    // An earlier press may have placed a hold that has been released since. Reusing its key would pause nothing.
+    newKeyEachPress: true,
     onDone(hold) {
       if (!stay) startOpening(() => router.push(`/holds/${hold.id}`));
     },
@@ -49,7 +53,7 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
       )}
       onSubmit={(event) => {
         event.preventDefault();
-        void send({ scope });
+        send({ scope });
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />

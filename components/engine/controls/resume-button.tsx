@@ -4,20 +4,21 @@ import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { runName } from "@/components/engine/status/run-link";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice } from "@/components/shared/ui/field";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { resumeRunsAction } from "@/lib/actions/engine";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
-import { resumeRuns } from "./commands";
 import { ResumePreviewView } from "./resume-preview";
 
 export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSummary[] }) {
@@ -49,7 +50,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   const [holdIds, setHoldIds] = useState(covering);
   const offered = useQuery(resumePreviewQuery(covering, runIds)).data?.lifting ?? [];
   const preview = useQuery({ ...resumePreviewQuery(holdIds, runIds), ...keepingLastAnswer });
-  const { send, pending, error } = useCommand(resumeRuns, {
+  const { send, pending, error } = useCommand(resumeRunsAction, {
     inlineError: true,
     onDone({ released }) {
       toast(`Released ${plural(released, "run")}.`);
@@ -78,19 +79,14 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
               </Choice>
             ))}
           </fieldset>
-          <FormError error={error} />
-          <FormActions>
-            <DialogCancel />
-            <Button
-              type="submit"
-              variant="primary"
-              icon={<Play />}
-              pending={pending}
-              disabledReason={holdIds.length === 0 ? "Choose at least one hold." : undefined}
-            >
-              Resume {plural(runs.length, "run")}
-            </Button>
-          </FormActions>
+          <CommandFooter
+            error={error}
+            icon={<Play />}
+            pending={pending}
+            disabledReason={holdIds.length === 0 ? "Choose at least one hold." : undefined}
+          >
+            Resume {plural(runs.length, "run")}
+          </CommandFooter>
         </Form>
       )}
     </Loaded>

@@ -3,12 +3,13 @@
 import { Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import { startRun } from "@/components/engine/controls/commands";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Button } from "@/components/shared/ui/button";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Dialog } from "@/components/shared/ui/dialog";
 import { Field, Input, Select, Textarea } from "@/components/shared/ui/field";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
+import { startRunAction } from "@/lib/actions/engine";
 import { labelsOf } from "@/lib/client/engine/fleet-filters";
 import { useDenial } from "@/lib/client/shared/viewer";
 
@@ -43,7 +44,7 @@ function StartForm({ agents, preferred }: StartProps) {
   const router = useRouter();
   const [isStarted, setIsStarted] = useState(false);
   const [invalid, setInvalid] = useState({ input: false, labels: false });
-  const { send, pending, error } = useCommand(startRun, {
+  const { send, pending, error } = useCommand(startRunAction, {
     inlineError: true,
     onDone(run) {
       setIsStarted(true);
@@ -56,7 +57,7 @@ function StartForm({ agents, preferred }: StartProps) {
     const pairs = field("labels").split(",");
     const labels = labelsOf(pairs.map((pair) => pair.trim()).filter(Boolean));
     setInvalid({ input: !input, labels: !labels });
-    if (input && labels) void send({ agent: field("agent"), ...input, labels });
+    if (input && labels) send({ agent: field("agent"), ...input, labels });
   }
 
   return (
@@ -82,13 +83,9 @@ function StartForm({ agents, preferred }: StartProps) {
       >
         <Input name="labels" placeholder="team=billing, region=eu" autoComplete="off" />
       </Field>
-      <FormError error={error} />
-      <FormActions>
-        <DialogCancel />
-        <Button type="submit" variant="primary" pending={pending || isStarted}>
-          Start
-        </Button>
-      </FormActions>
+      <CommandFooter error={error} pending={pending || isStarted}>
+        Start
+      </CommandFooter>
     </Form>
   );
 }

@@ -1,7 +1,6 @@
 "use client";
 
 import { useState } from "react";
-import { amendHold } from "@/components/engine/controls/commands";
 import { Button } from "@/components/shared/ui/button";
 import { Field, Input, Select } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
@@ -9,6 +8,7 @@ import { Card } from "@/components/shared/ui/section";
 import { Ago, useTimeFormat } from "@/components/shared/ui/time";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { amendHoldAction } from "@/lib/actions/engine";
 import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { formatDuration } from "@/lib/domain/shared/format";
@@ -31,7 +31,7 @@ function Reason({ hold }: { hold: Hold }) {
   const [editing, setEditing] = useState(false);
   // Saving removes the form, so the focus then moves to the Edit button instead of being lost.
   const [hasSaved, setHasSaved] = useState(false);
-  const { send, pending } = useCommand(amendHold, {
+  const { send, pending } = useCommand(amendHoldAction, {
     onDone() {
       setEditing(false);
       setHasSaved(true);
@@ -85,7 +85,7 @@ function EndTime({ hold }: { hold: Hold }) {
   const denial = useDenial("operate");
   const now = useNow();
   const format = useTimeFormat();
-  const { send, pending } = useCommand(amendHold, {
+  const { send, pending } = useCommand(amendHoldAction, {
     onDone: ({ endsAt }) =>
       toast(
         endsAt ? `This hold will be released automatically at ${format(endsAt)}.` : "This hold now has no end time.",

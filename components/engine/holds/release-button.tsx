@@ -3,15 +3,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
-import { releaseHold } from "@/components/engine/controls/commands";
 import { ResumePreviewView } from "@/components/engine/controls/resume-preview";
 import { runName } from "@/components/engine/status/run-link";
+import { CommandFooter } from "@/components/shared/command-dialog";
 import { Button } from "@/components/shared/ui/button";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
-import { Form, FormActions, FormError } from "@/components/shared/ui/form";
+import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { useCommand } from "@/components/shared/use-command";
+import { releaseHoldAction } from "@/lib/actions/engine";
 import { describeScope } from "@/lib/client/engine/hold-words";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
@@ -46,7 +47,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const preview = useQuery(resumePreviewQuery([hold.id]));
   const [pace, setPace] = useState<Pace>({ kind: "all" });
   const [rate, setRate] = useState(String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)));
-  const { send, pending, error } = useCommand(releaseHold, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(releaseHoldAction, { inlineError: true, onDone });
   const first = pace.kind === "first" ? pace.run : preview.data?.first;
   const submit = () =>
     send({
@@ -97,13 +98,9 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
               )}
             </fieldset>
           )}
-          <FormError error={error} />
-          <FormActions>
-            <DialogCancel />
-            <Button type="submit" variant="primary" icon={<Play />} pending={pending}>
-              {verbs[pace.kind]}
-            </Button>
-          </FormActions>
+          <CommandFooter error={error} icon={<Play />} pending={pending}>
+            {verbs[pace.kind]}
+          </CommandFooter>
         </Form>
       )}
     </Loaded>

@@ -1,13 +1,13 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Eraser } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { eraseRun } from "@/components/engine/run/repairs/commands";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
 import { holdsPayloadsOf } from "@/lib/client/engine/run/queries";
+import { eraseRunAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -45,7 +45,7 @@ export function Erasure({ run }: { run: RunSummary }) {
 }
 
 function EraseForm({ runId }: { runId: string }) {
-  const { send, pending, error } = useCommand(eraseRun, { inlineError: true });
+  const { send, pending, error } = useCommand(eraseRunAction, { inlineError: true });
   return (
     <Form onSubmit={(field) => send({ runId, reason: field("reason"), withDescendants: field("descendants") !== "" })}>
       <Field label="Reason" hint="It stays on the audit trail, so leave the customer's data out of it.">

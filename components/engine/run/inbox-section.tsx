@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { sendMessage } from "@/components/engine/run/repairs/commands";
 import { SkipMessageButton } from "@/components/engine/run/repairs/skip-message";
 import { ValueView } from "@/components/engine/run/shared/value-view";
 import { Badge } from "@/components/shared/ui/badge";
@@ -13,6 +12,7 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { sendMessageAction } from "@/lib/actions/engine";
 import { messagesQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
@@ -77,11 +77,11 @@ function Messages({ runId, revision, cursor }: { runId: string; revision: number
 function MessageBox({ runId }: { runId: string }) {
   const [text, setText] = useState("");
   const [problem, setProblem] = useState<string | null>(null);
-  const { send, pending, error } = useCommand(sendMessage, { inlineError: true, onDone: () => setText("") });
+  const { send, pending, error } = useCommand(sendMessageAction, { inlineError: true, onDone: () => setText("") });
   function submit(asJson: boolean) {
     const typed = asJson ? readTypedJson(text) : { value: text };
     setProblem("problem" in typed ? typed.problem : null);
-    if ("value" in typed) void send({ runId, body: typed.value });
+    if ("value" in typed) send({ runId, body: typed.value });
   }
   return (
     <Form className="flex flex-col gap-2 p-4" onSubmit={(field) => submit(field("json") === "on")}>

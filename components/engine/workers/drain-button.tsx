@@ -5,20 +5,14 @@ import { Button } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
-import { drainWorkerAction } from "@/lib/actions/settings";
-import type { Command } from "@/lib/client/shared/command";
+import { drainWorkerAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { WorkerView } from "@/lib/domain/engine/views/fleet";
 import { plural } from "@/lib/domain/shared/format";
 
-const drainWorker: Command<{ workerId: string; draining: boolean }, unknown> = {
-  action: drainWorkerAction,
-  request: ({ workerId, ...body }) => ({ path: `/workers/${workerId}/drain`, body }),
-};
-
 /** `stranded` names the agents that would be left with no worker. */
 export function DrainButton({ worker, stranded }: { worker: WorkerView; stranded: string[] }) {
-  const { send, pending } = useCommand(drainWorker);
+  const { send, pending } = useCommand(drainWorkerAction);
   const denial = useDenial("operate");
   if (worker.draining) {
     return (
@@ -45,7 +39,7 @@ export function DrainButton({ worker, stranded }: { worker: WorkerView; stranded
 }
 
 function DrainForm({ workerId, stranded, onDone }: { workerId: string; stranded: string[]; onDone(): void }) {
-  const { send, pending, error } = useCommand(drainWorker, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(drainWorkerAction, { inlineError: true, onDone });
   return (
     <Form onSubmit={() => send({ workerId, draining: true })}>
       {stranded.length > 0 && (

@@ -4,22 +4,22 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Check, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { createToken } from "@/components/access/tokens/commands";
-import { startRun } from "@/components/engine/controls/commands";
 import { Button } from "@/components/shared/ui/button";
 import { CodeBlock } from "@/components/shared/ui/copy";
 import { ButtonLink } from "@/components/shared/ui/link";
 import { PageHeader } from "@/components/shared/ui/page";
 import { Card } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
+import { createTokenAction } from "@/lib/actions/access";
+import { startRunAction } from "@/lib/actions/engine";
 import { fleetSummaryQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { SAMPLE_AGENT, snippetFor } from "./snippet";
 
 export function Onboarding({ publicUrl }: { publicUrl: string }) {
   const [token, setToken] = useState<string>();
-  const create = useCommand(createToken, { onDone: (made) => setToken(made.token) });
-  const start = useCommand(startRun, { onDone: () => location.assign("/") });
+  const create = useCommand(createTokenAction, { onDone: (made) => setToken(made.token) });
+  const start = useCommand(startRunAction, { onDone: () => location.assign("/") });
   const mayNotCreate = useDenial("administer");
   const mayNotStart = useDenial("operate");
   const connected = useQuery(fleetSummaryQuery()).data?.agents.filter(({ workers }) => workers > 0) ?? [];

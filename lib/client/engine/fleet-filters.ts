@@ -23,6 +23,11 @@ export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) 
 
 export type FleetFilters = ReturnType<typeof fleetFiltersOf>;
 
+/** Where to see these runs: the run's own page if there is one run, or else the fleet's tab for `status`. */
+export function pathOfRuns(runIds: string[], status: StatusFilter): string {
+  return runIds.length === 1 ? `/runs/${runIds[0]}` : `/?status=${status}`;
+}
+
 /** Null unless every pair looks like name=value. */
 export function labelsOf(pairs: string[]): Labels | null {
   const matches = pairs.map((pair) => /^([^=]+)=(.*)$/s.exec(pair));

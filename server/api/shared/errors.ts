@@ -1,9 +1,7 @@
 import { HTTPException } from "hono/http-exception";
-import { ZodError } from "zod";
-import { isUnstorableText } from "@/db/errors";
 import type { Log } from "@/lib/services/shared/context";
-import { describeUnavailability, isServiceError, statusOfError } from "@/lib/services/shared/errors";
-import { describeIssues } from "@/lib/services/shared/parse";
+import { describeUnavailability, statusOfError } from "@/lib/services/shared/errors";
+import { refusalOf } from "@/lib/services/shared/parse";
 
 export function errorResponse(status: number, code: string, message: string): Response {
   const response = Response.json({ error: { code, message } }, { status });
@@ -23,12 +21,11 @@ function isTimeToLogOutage(): boolean {
 }
 
 export function answerError(error: unknown, log: Log, request: { method: string; path: string }): Response {
-  if (isServiceError(error)) return errorResponse(statusOfError[error.code], error.code, error.message);
-  if (error instanceof ZodError) return errorResponse(400, "invalid_input", describeIssues(error));
+  const refusal = refusalOf(error);
+  if (refusal) return errorResponse(statusOfError[refusal.code], refusal.code, refusal.message);
   if (error instanceof HTTPException && error.status < 500) {
     return errorResponse(error.status, "invalid_input", error.message);
   }
-  if (isUnstorableText(error)) return errorResponse(400, "invalid_input", "Text must not contain the NUL character.");
 
   const outage = describeUnavailability(error);
   if (!outage || isTimeToLogOutage())

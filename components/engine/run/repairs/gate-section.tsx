@@ -8,9 +8,9 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
+import { rejectEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { rejectEffect } from "./commands";
 import { EffectRow, effectName } from "./effect-row";
 
 export function GateSection({ run }: { run: RunSummary }) {
@@ -53,7 +53,7 @@ function RejectButton({ effect }: { effect: Effect }) {
 }
 
 function RejectForm({ effect, close }: { effect: Effect; close(): void }) {
-  const { send, pending, error } = useCommand(rejectEffect, {
+  const { send, pending, error } = useCommand(rejectEffectAction, {
     inlineError: true,
     onDone() {
       toast(`Rejected “${effectName(effect)}”.`);

@@ -1,11 +1,11 @@
 import { RotateCw, StepForward } from "lucide-react";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { useCommand } from "@/components/shared/use-command";
+import { advanceRunAction, retryRunAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
-import { advanceRun, retryRun } from "./commands";
 
 export function RetryButton({ runId, children = "Retry", ...button }: ButtonProps & { runId: string }) {
-  const { send, pending } = useCommand(retryRun);
+  const { send, pending } = useCommand(retryRunAction);
   return (
     <Button
       icon={<RotateCw />}
@@ -20,7 +20,7 @@ export function RetryButton({ runId, children = "Retry", ...button }: ButtonProp
 }
 
 export function AdvanceButton({ runId }: { runId: string }) {
-  const { send, pending } = useCommand(advanceRun);
+  const { send, pending } = useCommand(advanceRunAction);
   return (
     <Button
       icon={<StepForward />}

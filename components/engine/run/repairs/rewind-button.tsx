@@ -8,10 +8,10 @@ import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { rewindRunAction } from "@/lib/actions/engine";
 import { checkpointsQuery, recoveryQuery, rewindPreviewQuery } from "@/lib/client/engine/run/queries";
 import { plural } from "@/lib/domain/shared/format";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
-import { rewindRun } from "./commands";
 import { effectName } from "./effect-row";
 
 interface RewindButtonProps extends ButtonProps {
@@ -68,7 +68,7 @@ function RewindForm({
   const format = useTimeFormat();
   const recent = useQuery(checkpointsQuery(runId)).data?.items ?? [];
   const preview = useQuery(rewindPreviewQuery(runId, checkpoint));
-  const { send, pending, error } = useCommand(rewindRun, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(rewindRunAction, { inlineError: true, onDone });
   const numbers = [...new Set([...recent.map(({ number }) => number), first, 0])].sort((a, b) => b - a);
   function describe(number: number): string {
     if (number === 0) return "Its input: start again";

@@ -4,7 +4,7 @@ import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
-import { skipMessage } from "./commands";
+import { skipMessageAction } from "@/lib/actions/engine";
 
 type Target = { runId: string; messageId: string };
 
@@ -21,7 +21,7 @@ export function SkipMessageButton(target: Target) {
 }
 
 function SkipForm({ target, close }: { target: Target; close(): void }) {
-  const { send, pending, error } = useCommand(skipMessage, { inlineError: true, onDone: close });
+  const { send, pending, error } = useCommand(skipMessageAction, { inlineError: true, onDone: close });
   return (
     <Form onSubmit={(field) => send({ ...target, reason: field("reason") })}>
       <Field label="Reason" hint="Kept on the record, with your name.">

@@ -10,10 +10,10 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
+import { resolveEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
 import type { Effect, RunStatus, RunSummary } from "@/sdk/src/protocol";
-import { resolveEffect } from "./commands";
 import { EffectRow, effectName } from "./effect-row";
 
 export function UnknownSection({ run }: { run: RunSummary }) {
@@ -86,7 +86,7 @@ function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
 }
 
 function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: boolean; onDone(): void }) {
-  const { send, pending, error } = useCommand(resolveEffect, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(resolveEffectAction, { inlineError: true, onDone });
   const [problem, setProblem] = useState<string | null>(null);
   function submit(text: string) {
     const verdict = { runId: effect.runId, effectId: effect.id, happened, attempts: effect.attempts };

@@ -1,0 +1,10 @@
+"use server";
+
+import { addDestination, changeDestination, removeDestination } from "@/lib/services/alerts/destinations";
+import { sendTestAlert } from "@/lib/services/alerts/send-test";
+import { action } from "./shared/action";
+
+export const addDestinationAction = action(addDestination);
+export const changeDestinationAction = action(changeDestination);
+export const removeDestinationAction = action(removeDestination);
+export const sendTestAlertAction = action(sendTestAlert);

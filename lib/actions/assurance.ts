@@ -1,0 +1,34 @@
+"use server";
+
+import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
+import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
+import { startDrill } from "@/lib/services/assurance/drills/start";
+import { stopDrill } from "@/lib/services/assurance/drills/stop";
+import { addActionItem, editActionItem, removeActionItem } from "@/lib/services/assurance/reviews/actions";
+import { checkFix } from "@/lib/services/assurance/reviews/check-fix";
+import { editReviewSummary } from "@/lib/services/assurance/reviews/edit-summary";
+import { addReviewNote, editReviewNote, removeReviewNote } from "@/lib/services/assurance/reviews/notes";
+import { closeReview, openReview } from "@/lib/services/assurance/reviews/open-and-close";
+import { resolveFailedResume } from "@/lib/services/assurance/trust/failed-resumes";
+import { action } from "./shared/action";
+
+// Drills and trust
+export const startDrillAction = action(startDrill);
+export const stopDrillAction = action(stopDrill);
+export const createScheduleAction = action(createSchedule);
+export const editScheduleAction = action(editSchedule);
+export const deleteScheduleAction = action(deleteSchedule);
+export const resolveFailedResumeAction = action(resolveFailedResume);
+
+// Reviews
+export const openReviewAction = action(openReview);
+export const closeReviewAction = action(closeReview);
+export const editReviewSummaryAction = action(editReviewSummary);
+export const checkFixAction = action(checkFix);
+export const addReviewNoteAction = action(addReviewNote);
+export const editReviewNoteAction = action(editReviewNote);
+export const removeReviewNoteAction = action(removeReviewNote);
+export const addActionItemAction = action(addActionItem);
+export const editActionItemAction = action(editActionItem);
+export const removeActionItemAction = action(removeActionItem);

@@ -1,0 +1,50 @@
+"use server";
+
+import { configureAgent } from "@/lib/services/engine/agents/configure";
+import { configureFleet } from "@/lib/services/engine/agents/fleet-settings";
+import { rejectEffect, resolveEffect } from "@/lib/services/engine/effects/decide";
+import { amendHold } from "@/lib/services/engine/holds/amend";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { releaseHold } from "@/lib/services/engine/holds/release";
+import { sendMessage } from "@/lib/services/engine/messages/send";
+import { skipMessage } from "@/lib/services/engine/messages/skip";
+import { abortEffects } from "@/lib/services/engine/runs/abort";
+import { acceptRestore } from "@/lib/services/engine/runs/accept-restore";
+import { advanceRun } from "@/lib/services/engine/runs/advance";
+import { eraseRun } from "@/lib/services/engine/runs/erase";
+import { killRuns } from "@/lib/services/engine/runs/kill";
+import { resumeRuns } from "@/lib/services/engine/runs/resume";
+import { retryRun } from "@/lib/services/engine/runs/retry";
+import { rewindRun } from "@/lib/services/engine/runs/rewind";
+import { startRun } from "@/lib/services/engine/runs/start";
+import { drainWorker } from "@/lib/services/engine/workers/drain";
+import { action } from "./shared/action";
+
+// Holds
+export const placeHoldAction = action(placeHold);
+export const amendHoldAction = action(amendHold);
+export const releaseHoldAction = action(releaseHold);
+
+// Runs
+export const startRunAction = action(startRun);
+export const resumeRunsAction = action(resumeRuns);
+export const killRunsAction = action(killRuns);
+export const abortEffectsAction = action(abortEffects);
+export const eraseRunAction = action(eraseRun);
+
+// Repairs
+export const retryRunAction = action(retryRun);
+export const advanceRunAction = action(advanceRun);
+export const rewindRunAction = action(rewindRun);
+export const acceptRestoreAction = action(acceptRestore);
+export const resolveEffectAction = action(resolveEffect);
+export const rejectEffectAction = action(rejectEffect);
+
+// Messages
+export const sendMessageAction = action(sendMessage);
+export const skipMessageAction = action(skipMessage);
+
+// Agents and workers
+export const configureAgentAction = action(configureAgent);
+export const configureFleetAction = action(configureFleet);
+export const drainWorkerAction = action(drainWorker);
