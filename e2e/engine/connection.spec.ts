@@ -1,8 +1,6 @@
 import type { Page, Request } from "@playwright/test";
 import { connection, expect, expectAccessible, open, press, toasts } from "../support";
-import { banners, headline, rowOf, standingHolds, test } from "../support/shipping";
-
-const isAction = (request: Request) => "next-action" in request.headers();
+import { banners, headline, isAction, makeActionsStale, rowOf, standingHolds, test } from "../support/shipping";
 
 /** The page's server actions wait until the returned function is called. */
 async function delayActions(page: Page) {
@@ -102,13 +100,13 @@ test("Pause arrives once while a slow action is pending", async ({ page, stage }
   await page.getByLabel("Why did you pause?").fill("Slowly");
   await press(page, "Save the reason");
   await press(page, "Pause all");
-  await expect.poll(() => standingHolds(stage)).toMatchObject([{ scope: { all: true } }, { reason: "Slowly" }]);
+  await expect.poll(() => standingHolds(stage)).toMatchObject([{ scope: { all: true } }, { reason: null }]);
 
   const lateAction = page.waitForResponse((answer) => answer.request().postData()?.includes('[{"scope"') ?? false);
   letGo();
   expect((await lateAction).status()).toBe(200);
   await expect(page.getByRole("heading", { name: "All runs" })).toBeVisible();
-  expect(await standingHolds(stage)).toHaveLength(2);
+  await expect.poll(() => standingHolds(stage)).toMatchObject([{ scope: { all: true } }, { reason: "Slowly" }]);
 });
 
 test("Pause arrives from a tab older than the deploy, and after a press that had no answer", async ({
@@ -116,10 +114,7 @@ test("Pause arrives from a tab older than the deploy, and after a press that had
   stage,
 }) => {
   await open(page, "/holds");
-  await page.route(/./, (route) => {
-    const headers = { ...route.request().headers(), "next-action": "0".repeat(42) };
-    return route.fallback(isAction(route.request()) ? { headers } : {});
-  });
+  await makeActionsStale(page);
   await page.route(
     "**/api/v1/holds",
     async (route) => {

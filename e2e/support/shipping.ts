@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Page } from "@playwright/test";
+import type { Page, Request } from "@playwright/test";
 import { test as base, type Stage } from "./index";
 
 export const address = "12 Secret Lane";
@@ -38,3 +38,13 @@ export const rowOf = (page: Page, { id }: { id: string }) => rows(page).filter({
 export const banners = (page: Page) => page.getByRole("complementary", { name: "Standing holds" });
 
 export const standingHolds = async ({ api }: Stage) => (await api.get("/holds?standing=true")).items;
+
+export const isAction = (request: Request) => "next-action" in request.headers();
+
+/** Gives the page's server actions an id that the server does not know, as in a tab opened before a deploy. */
+export function makeActionsStale(page: Page) {
+  return page.route(/./, (route) => {
+    const headers = { ...route.request().headers(), "next-action": "0".repeat(42) };
+    return route.fallback(isAction(route.request()) ? { headers } : {});
+  });
+}

@@ -4,7 +4,7 @@ import { reportUnverifiedOrder } from "@/lib/services/alerts/failed-orders";
 import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/shared/through-outage";
 import type { ServerContext } from "@/server/shared/context";
 
-/** A server action cannot be told by its address. When one fails or is slow, the browser sends it to the API too. */
+/** Pause's server action has no address of its own. When it fails or is slow, the browser sends it to the API too. */
 export function isOrderToPause({ method, path }: HonoRequest): boolean {
   return method === "POST" && ["/api/v1/holds", "/api/v1/alertmanager", "/pause"].includes(path);
 }
