@@ -20,7 +20,7 @@ export function Banners() {
     <aside aria-label="Standing holds" className="sticky bottom-0 z-20 print:hidden">
       {!hydrated && (
         <Warning className="animate-after-5s">
-          Scripts have not loaded, so runs may no longer be as shown. Reload to see them now. Pause works.
+          Scripts have not loaded, so runs may no longer be as shown. Reload to see them now. Pause and Kill work.
         </Warning>
       )}
       {isStale && (

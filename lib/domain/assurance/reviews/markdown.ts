@@ -116,7 +116,7 @@ export function reviewToMarkdown(review: Review, publicUrl: string): string {
     list(facts),
     ...section("Summary", paragraphs(review.summary.text)),
     ...section("Figures", [figuresOf(review)]),
-    ...section("What set the total", slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest))}`] : []),
+    ...section("What took the longest", slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest))}`] : []),
     ...section("Findings", review.findings.length > 0 ? review.findings.flatMap(findingOf) : ["None."]),
     ...section("Earlier pauses", [list(comparisons)]),
     ...section("Notes", [list(notes)]),
