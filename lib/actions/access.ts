@@ -11,15 +11,15 @@ import { getRuntime } from "@/lib/services/runtime";
 import { action, resultOf } from "./shared/action";
 
 // The team
-export const inviteMemberAction = action(inviteMember);
-export const revokeInvitationAction = action(revokeInvitation);
-export const changeRoleAction = action(changeRole);
-export const removeMemberAction = action(removeMember);
-export const createPasswordLinkAction = action(createPasswordLink);
+export const inviteMemberAction = action<"inviteMember">(inviteMember);
+export const revokeInvitationAction = action<"revokeInvitation">(revokeInvitation);
+export const changeRoleAction = action<"changeRole">(changeRole);
+export const removeMemberAction = action<"removeMember">(removeMember);
+export const createPasswordLinkAction = action<"createPasswordLink">(createPasswordLink);
 
 // Tokens
-export const createTokenAction = action(createToken);
-export const revokeTokenAction = action(revokeToken);
+export const createTokenAction = action<"createToken">(createToken);
+export const revokeTokenAction = action<"revokeToken">(revokeToken);
 
 // These three have no HTTP route, and run before anyone is signed in. The token from a one-time link authorises them.
 

@@ -4,7 +4,7 @@ import { addDestination, changeDestination, removeDestination } from "@/lib/serv
 import { sendTestAlert } from "@/lib/services/alerts/send-test";
 import { action } from "./shared/action";
 
-export const addDestinationAction = action(addDestination);
-export const changeDestinationAction = action(changeDestination);
-export const removeDestinationAction = action(removeDestination);
-export const sendTestAlertAction = action(sendTestAlert);
+export const addDestinationAction = action<"addDestination">(addDestination);
+export const changeDestinationAction = action<"changeDestination">(changeDestination);
+export const removeDestinationAction = action<"removeDestination">(removeDestination);
+export const sendTestAlertAction = action<"sendTestAlert">(sendTestAlert);

@@ -14,21 +14,21 @@ import { resolveFailedResume } from "@/lib/services/assurance/trust/failed-resum
 import { action } from "./shared/action";
 
 // Drills and trust
-export const startDrillAction = action(startDrill);
-export const stopDrillAction = action(stopDrill);
-export const createScheduleAction = action(createSchedule);
-export const editScheduleAction = action(editSchedule);
-export const deleteScheduleAction = action(deleteSchedule);
-export const resolveFailedResumeAction = action(resolveFailedResume);
+export const startDrillAction = action<"startDrill">(startDrill);
+export const stopDrillAction = action<"stopDrill">(stopDrill);
+export const createScheduleAction = action<"createSchedule">(createSchedule);
+export const editScheduleAction = action<"editSchedule">(editSchedule);
+export const deleteScheduleAction = action<"deleteSchedule">(deleteSchedule);
+export const resolveFailedResumeAction = action<"resolveFailedResume">(resolveFailedResume);
 
 // Reviews
-export const openReviewAction = action(openReview);
-export const closeReviewAction = action(closeReview);
-export const editReviewSummaryAction = action(editReviewSummary);
-export const checkFixAction = action(checkFix);
-export const addReviewNoteAction = action(addReviewNote);
-export const editReviewNoteAction = action(editReviewNote);
-export const removeReviewNoteAction = action(removeReviewNote);
-export const addActionItemAction = action(addActionItem);
-export const editActionItemAction = action(editActionItem);
-export const removeActionItemAction = action(removeActionItem);
+export const openReviewAction = action<"openReview">(openReview);
+export const closeReviewAction = action<"closeReview">(closeReview);
+export const editReviewSummaryAction = action<"editReviewSummary">(editReviewSummary);
+export const checkFixAction = action<"checkFix">(checkFix);
+export const addReviewNoteAction = action<"addReviewNote">(addReviewNote);
+export const editReviewNoteAction = action<"editReviewNote">(editReviewNote);
+export const removeReviewNoteAction = action<"removeReviewNote">(removeReviewNote);
+export const addActionItemAction = action<"addActionItem">(addActionItem);
+export const editActionItemAction = action<"editActionItem">(editActionItem);
+export const removeActionItemAction = action<"removeActionItem">(removeActionItem);

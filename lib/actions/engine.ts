@@ -21,30 +21,30 @@ import { drainWorker } from "@/lib/services/engine/workers/drain";
 import { action } from "./shared/action";
 
 // Holds
-export const placeHoldAction = action(placeHold);
-export const amendHoldAction = action(amendHold);
-export const releaseHoldAction = action(releaseHold);
+export const placeHoldAction = action<"placeHold">(placeHold);
+export const amendHoldAction = action<"amendHold">(amendHold);
+export const releaseHoldAction = action<"releaseHold">(releaseHold);
 
 // Runs
-export const startRunAction = action(startRun);
-export const resumeRunsAction = action(resumeRuns);
-export const killRunsAction = action(killRuns);
-export const abortEffectsAction = action(abortEffects);
-export const eraseRunAction = action(eraseRun);
+export const startRunAction = action<"startRun">(startRun);
+export const resumeRunsAction = action<"resumeRuns">(resumeRuns);
+export const killRunsAction = action<"killRuns">(killRuns);
+export const abortEffectsAction = action<"abortEffects">(abortEffects);
+export const eraseRunAction = action<"eraseRun">(eraseRun);
 
 // Repairs
-export const retryRunAction = action(retryRun);
-export const advanceRunAction = action(advanceRun);
-export const rewindRunAction = action(rewindRun);
-export const acceptRestoreAction = action(acceptRestore);
-export const resolveEffectAction = action(resolveEffect);
-export const rejectEffectAction = action(rejectEffect);
+export const retryRunAction = action<"retryRun">(retryRun);
+export const advanceRunAction = action<"advanceRun">(advanceRun);
+export const rewindRunAction = action<"rewindRun">(rewindRun);
+export const acceptRestoreAction = action<"acceptRestore">(acceptRestore);
+export const resolveEffectAction = action<"resolveEffect">(resolveEffect);
+export const rejectEffectAction = action<"rejectEffect">(rejectEffect);
 
 // Messages
-export const sendMessageAction = action(sendMessage);
-export const skipMessageAction = action(skipMessage);
+export const sendMessageAction = action<"sendMessage">(sendMessage);
+export const skipMessageAction = action<"skipMessage">(skipMessage);
 
 // Agents and workers
-export const configureAgentAction = action(configureAgent);
-export const configureFleetAction = action(configureFleet);
-export const drainWorkerAction = action(drainWorker);
+export const configureAgentAction = action<"configureAgent">(configureAgent);
+export const configureFleetAction = action<"configureFleet">(configureFleet);
+export const drainWorkerAction = action<"drainWorker">(drainWorker);

@@ -44,7 +44,7 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
       return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     }
 
-    if (openPaths.test(pathname)) requireSmallBody(c.req, 1);
+    if (publicPaths.test(pathname)) requireSmallBody(c.req, 1);
     else if (c.req.header("next-action")) requireSmallBody(c.req, 9);
 
     // Next must be given the normalised path that was checked above, or it might read the raw one as a different page.

@@ -85,9 +85,8 @@ function TokenTable({ tokens }: { tokens: TokenView[] }) {
   );
 }
 
-import { revokeTokenAction } from "@/lib/actions/access";
 function RevokeButton({ token }: { token: TokenView }) {
-  const { send, pending, error } = useCommand(revokeToken, { inlineError: true });
+  const { send, pending, error } = useCommand(revokeTokenAction, { inlineError: true });
   return (
     <Dialog
       title={`Revoke ${token.name}?`}

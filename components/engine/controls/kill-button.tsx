@@ -97,7 +97,7 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
 
 function KillForm({ runs, cancel, onDone }: { runs: RunSummary[]; cancel: ReactNode; onDone(): void }) {
   const { send, pending, error } = useCommand(killRunsAction, {
-    httpFallback: (body, key) => callApi<{ killed: number }>({ method: "POST", path: "/runs/kill", body }, key),
+    httpFallback: (input, key) => callApi("killRuns", input, key),
     inlineError: true,
     onDone({ killed }) {
       toast(`Killed ${plural(killed, "run")}.`);

@@ -9,7 +9,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { placeHoldAction } from "@/lib/actions/engine";
 import { callApi } from "@/lib/client/shared/api";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { Hold, Scope } from "@/sdk/src/protocol";
+import type { Scope } from "@/sdk/src/protocol";
 
 export interface PauseHintProps {
   /** The id of the element that describes the button. */
@@ -36,7 +36,7 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
   const isSmall = button.size === "sm";
   const [opening, startOpening] = useTransition();
   const { send, pending } = useCommand(placeHoldAction, {
-    httpFallback: (body, key) => callApi<Hold>({ method: "POST", path: "/holds", body }, key),
+    httpFallback: (input, key) => callApi("placeHold", input, key),
     // An earlier press may have placed a hold that has been released since. Reusing its key would pause nothing.
     newKeyEachPress: true,
     onDone(hold) {

@@ -6,8 +6,8 @@ import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
-import { holdsPayloadsOf } from "@/lib/client/engine/run/queries";
 import { eraseRunAction } from "@/lib/actions/engine";
+import { holdsPayloadsOf } from "@/lib/client/engine/run/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Action, ActionResult } from "@/lib/client/shared/command";
+import type { AnswerOf, InputOf, JsonOperationName } from "@/lib/contract/operations";
 import { getRuntime } from "@/lib/services/runtime";
 import type { Caller } from "@/lib/services/shared/context";
 import { describeUnavailability, ServiceError } from "@/lib/services/shared/errors";
@@ -30,8 +31,13 @@ export async function resultOf<Answer>(work: () => Promise<Answer>): Promise<Act
   }
 }
 
-/** Makes a server action of a service. The action finds who is asking, and the service checks their role and input. */
-export function action<Answer>(service: (caller: Caller, input: unknown) => Promise<Answer>): Action<unknown, Answer> {
+/**
+ * Makes a server action of a service, typed by the contract's operation `Name`. The action finds who is asking, and the
+ * service checks their role and their input.
+ */
+export function action<Name extends JsonOperationName>(
+  service: (caller: Caller, input: unknown) => Promise<AnswerOf<Name>>,
+): Action<InputOf<Name>, AnswerOf<Name>> {
   return async (input, idempotencyKey) =>
     resultOf(async () => {
       const caller = await findCaller();

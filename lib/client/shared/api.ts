@@ -31,10 +31,7 @@ export function callApi<Name extends JsonOperationName>(
   return sendRequest(requestOf(name, input), idempotencyKey);
 }
 
-export async function sendRequest<Answer>(
-  { method, path, body }: ApiRequest,
-  idempotencyKey?: string,
-): Promise<Answer> {
+async function sendRequest<Answer>({ method, path, body }: ApiRequest, idempotencyKey?: string): Promise<Answer> {
   const headers = new Headers();
   if (body !== undefined) headers.set("content-type", "application/json");
   if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
