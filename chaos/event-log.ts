@@ -1,7 +1,7 @@
 import { get, type IncomingMessage } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 
 /** Follows the event stream from its beginning, and resumes from `Last-Event-ID` whenever it breaks. */
 export async function followEvents(

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { EventType } from "@/lib/domain/engine/model/events";
+import type { EventType } from "@/lib/contract/engine/events";
 import type { Breaches } from "./check";
 import { sightingsOverUnknowns } from "./check/doubt";
 import type { Evidence } from "./check/evidence";

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { Plugin } from "esbuild";
 import { createClient } from "pausepoint/sdk";
-import type { EventType, EventView } from "@/lib/domain/engine/model/events";
+import type { EventType, EventView } from "@/lib/contract/engine/events";
 import type { Run } from "@/sdk/src/protocol";
 import { waitFor } from "@/test/support/wait";
 import type { Evidence } from "./check/evidence";

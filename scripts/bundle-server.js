@@ -5,7 +5,7 @@ import { build } from "esbuild";
 const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 
 /** Each is hundreds of small modules, and loading them one by one takes half of the server's start. */
-const inlined = ["better-auth", "drizzle-orm", "hono", "@hono/node-server", "@hono/zod-openapi", "zod"];
+const inlined = ["better-auth", "drizzle-orm", "hono", "@hono/node-server", "zod"];
 
 /**
  * @param {string} outdir Must lie inside the checkout, where the bundle finds its dependencies and migrations.

@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import type { EventType, EventView } from "@/lib/domain/engine/model/events";
+import type { EventType, EventView } from "@/lib/contract/engine/events";
 import type { TestServer } from "@/test/support/server";
 
 export interface EventWatch {

@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
 import type { Reading } from "../shared/observations";
 import { ADMISSION_MS, workerOf } from "../shared/workload";

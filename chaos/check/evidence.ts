@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import type { Run } from "@/sdk/src/protocol";
 import type { FaultName } from "../faults";
 import type { Observations } from "../shared/observations";

@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import { PAYMENT, workerOf } from "../shared/workload";
 import { type EvidenceIndex, isAdmission } from "./evidence-index";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import { isFinished } from "@/sdk/src/protocol";
 import { type EvidenceIndex, groupBy, nameOf } from "./evidence-index";
 

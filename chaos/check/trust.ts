@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import { type EvidenceIndex, lastedThrough, type Period } from "./evidence-index";
 
 /** The pauses from which a run was released, and did not come back because something blocked it since they began. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import type { Run } from "@/sdk/src/protocol";
 import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../shared/workload";
 import { type EvidenceIndex, nameOf, operationOf } from "./evidence-index";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { type Client, createClient, PausepointError } from "pausepoint/sdk";
-import type { Trust } from "@/lib/domain/assurance/trust/types";
+import type { Trust } from "@/lib/contract/assurance/trust";
 import { Api } from "@/sdk/src/client/api";
 import { isTransient, Transport } from "@/sdk/src/http/transport";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";

@@ -1,5 +1,5 @@
 /** The other agents overrun their budgets and are never drilled, so only these could wrongly be called trusted. */
-import type { Drill } from "@/lib/domain/assurance/drills/types";
+import type { Drill } from "@/lib/contract/assurance/drills";
 import type { Ledger } from "../world/ledger";
 import type { Operator } from "./operator";
 

@@ -1,4 +1,4 @@
-import type { Verdict } from "@/lib/domain/assurance/trust/types";
+import type { Verdict } from "@/lib/contract/assurance/codes";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import type { Input } from "./workload";
 

@@ -7,7 +7,7 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { alertsQuery } from "@/lib/client/alerts/queries";
-import type { AlertView } from "@/lib/domain/alerts/records";
+import type { AlertView } from "@/lib/contract/alerts/alerts";
 
 export function AlertList() {
   const query = useQuery(alertsQuery(useSearchParams().get("cursor") || undefined));

@@ -6,7 +6,7 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { deliveriesQuery } from "@/lib/client/alerts/queries";
-import type { DeliveryView } from "@/lib/domain/alerts/records";
+import type { DeliveryView } from "@/lib/contract/alerts/alerts";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 
 export function DeliveryLog() {

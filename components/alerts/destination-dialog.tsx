@@ -7,8 +7,10 @@ import { Form, FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
 import { addDestinationAction, changeDestinationAction } from "@/lib/actions/alerts";
-import { alertKindNames, alertKinds } from "@/lib/domain/alerts/kinds";
-import type { DestinationKind, DestinationView } from "@/lib/domain/alerts/records";
+import type { DestinationView } from "@/lib/contract/alerts/alerts";
+import type { DestinationKind } from "@/lib/contract/alerts/codes";
+import { alertKinds } from "@/lib/contract/alerts/codes";
+import { alertKindNames } from "@/lib/domain/alerts/kinds";
 
 export function DestinationDialog({ destination, trigger }: { destination?: DestinationView; trigger: ReactElement }) {
   const [open, setOpen] = useState(false);

@@ -11,8 +11,8 @@ import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { removeDestinationAction, sendTestAlertAction } from "@/lib/actions/alerts";
 import { destinationsQuery } from "@/lib/client/alerts/queries";
+import type { DestinationView } from "@/lib/contract/alerts/alerts";
 import { alertKindNames } from "@/lib/domain/alerts/kinds";
-import type { DestinationView } from "@/lib/domain/alerts/records";
 import { DestinationDialog } from "./destination-dialog";
 
 export function Destinations() {

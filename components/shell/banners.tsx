@@ -7,7 +7,8 @@ import { AcceptRestoreButton } from "@/components/engine/controls/accept-restore
 import { TextLink } from "@/components/shared/ui/link";
 import { overviewQuery } from "@/lib/client/engine/queries";
 import { useHydrated, useIsStale } from "@/lib/client/shared/live/provider";
-import { type DiskTrouble, describeDisk } from "@/lib/domain/shared/disk";
+import type { DiskTrouble } from "@/lib/contract/shared/answers";
+import { describeDisk } from "@/lib/domain/shared/disk";
 import { plural } from "@/lib/domain/shared/format";
 import { HoldBanners } from "./hold-banners";
 

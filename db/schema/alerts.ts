@@ -2,8 +2,8 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, jsonb, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { AlertKind } from "@/lib/domain/alerts/kinds";
-import type { Attempt, DeliveryStatus, DestinationKind } from "@/lib/domain/alerts/records";
+import type { Attempt, DeliveryStatus } from "@/lib/contract/alerts/alerts";
+import type { AlertKind, DestinationKind } from "@/lib/contract/alerts/codes";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 function alertTable<Name extends string>(name: Name) {

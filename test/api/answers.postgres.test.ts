@@ -141,7 +141,7 @@ test("the protocol's page has every item, note, answer and message, and its exam
     components.schemas.BatchAnswer,
     components.schemas.WorkerMessage,
   ]);
-  const types = [...shapes.matchAll(/"type":\{"type":"string","enum":\["(\w+)"\]/g)].map(([, type]) => type);
+  const types = [...shapes.matchAll(/"type":\{"type":"string","const":"(\w+)"/g)].map(([, type]) => type);
   expect(types).toEqual(expect.arrayContaining(["effect_intent", "draining", "admitted", "pause"]));
   expect(types.filter((type) => !text.includes(`\n| \`${type}\``))).toEqual([]);
 

@@ -16,7 +16,7 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { actionWords, factsOf } from "@/lib/client/access/audit-words";
 import { auditFiltersOf, auditQuery } from "@/lib/client/access/queries";
-import type { AuditEntry } from "@/lib/domain/shared/audit";
+import type { AuditEntry } from "@/lib/contract/shared/audit";
 import { AuditFilters } from "./audit-filters";
 import { useVerification } from "./verification";
 

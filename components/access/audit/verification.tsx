@@ -4,7 +4,7 @@ import { Button } from "@/components/shared/ui/button";
 import { CopyButton } from "@/components/shared/ui/copy";
 import { Notice } from "@/components/shared/ui/notice";
 import { callApi } from "@/lib/client/shared/api";
-import type { Verification } from "@/lib/domain/shared/audit";
+import type { Verification } from "@/lib/contract/access/audit";
 import { plural } from "@/lib/domain/shared/format";
 
 /** Verifying reads the whole audit trail, so it runs only when the button is pressed. */

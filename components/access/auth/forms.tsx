@@ -4,7 +4,7 @@ import { Field, Input } from "@/components/shared/ui/field";
 import { acceptInvitationAction, createAdminAction, resetPasswordAction } from "@/lib/actions/access";
 import { callAction } from "@/lib/client/shared/command";
 import { changePassword, signIn } from "@/lib/client/shared/session";
-import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
+import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { AuthForm } from "./auth-form";
 
 interface LinkFormProps {

@@ -7,8 +7,8 @@ import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { inviteMemberAction } from "@/lib/actions/access";
-import type { OneTimeLink } from "@/lib/domain/access/team";
-import type { MemberRole } from "@/lib/domain/shared/actors";
+import type { OneTimeLink } from "@/lib/contract/access/team";
+import type { MemberRole } from "@/lib/contract/shared/codes";
 import { RoleChoice, ShownLink } from "./parts";
 
 export function InviteButton() {

@@ -4,8 +4,8 @@ import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { changeRoleAction, createPasswordLinkAction, removeMemberAction } from "@/lib/actions/access";
 import { useViewer } from "@/lib/client/shared/viewer";
-import type { Member, OneTimeLink } from "@/lib/domain/access/team";
-import type { MemberRole } from "@/lib/domain/shared/actors";
+import type { Member, OneTimeLink } from "@/lib/contract/access/team";
+import type { MemberRole } from "@/lib/contract/shared/codes";
 import { ReasonField, RoleChoice, ShownLink } from "./parts";
 
 interface MemberProps {

@@ -4,8 +4,8 @@ import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { Time } from "@/components/shared/ui/time";
-import type { OneTimeLink } from "@/lib/domain/access/team";
-import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
+import type { OneTimeLink } from "@/lib/contract/access/team";
+import { type MemberRole, memberRoles } from "@/lib/contract/shared/codes";
 
 const rights: Record<MemberRole, string> = {
   viewer: "reads runs and holds, but no states or results",

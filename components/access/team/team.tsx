@@ -12,7 +12,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { revokeInvitationAction } from "@/lib/actions/access";
 import { invitationsQuery, membersQuery } from "@/lib/client/access/queries";
 import { useViewer } from "@/lib/client/shared/viewer";
-import type { Invitation, Member } from "@/lib/domain/access/team";
+import type { Invitation, Member } from "@/lib/contract/access/team";
 import type { Page as PageOf } from "@/sdk/src/protocol";
 import { InviteButton } from "./invite-button";
 import { MemberButtons } from "./member-buttons";

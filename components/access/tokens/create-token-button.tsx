@@ -12,7 +12,7 @@ import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
 import { useDenial } from "@/lib/client/shared/viewer";
-import { EVERY_AGENT, type Role } from "@/lib/domain/shared/actors";
+import { EVERY_AGENT, type Role } from "@/lib/contract/shared/codes";
 
 const rights: Record<Role, string> = {
   worker: "runs agents, and nothing else",

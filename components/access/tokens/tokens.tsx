@@ -19,7 +19,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { revokeTokenAction } from "@/lib/actions/access";
 import { tokensQuery } from "@/lib/client/access/queries";
 import type { TokenView } from "@/lib/contract/access/tokens";
-import { EVERY_AGENT } from "@/lib/domain/shared/actors";
+import { EVERY_AGENT } from "@/lib/contract/shared/codes";
 import { CreateTokenButton } from "./create-token-button";
 
 export function Tokens() {

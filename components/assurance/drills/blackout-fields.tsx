@@ -3,8 +3,8 @@
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
 import { Choice, Input } from "@/components/shared/ui/field";
+import type { Blackout } from "@/lib/contract/assurance/drill-schedules";
 import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
-import type { Blackout } from "@/lib/domain/assurance/drills/types";
 
 interface Props<Value> {
   value: Value;

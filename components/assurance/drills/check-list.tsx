@@ -3,7 +3,7 @@ import { CircleCheck, CircleDashed, CircleHelp, CircleMinus, CircleX, type Lucid
 import { TextLink } from "@/components/shared/ui/link";
 import { Meter } from "@/components/shared/ui/meter";
 import { type Tone, toneText } from "@/components/shared/ui/tone";
-import type { DrillCheck } from "@/lib/domain/assurance/drills/types";
+import type { DrillCheck } from "@/lib/contract/assurance/drills";
 import { shortId } from "@/lib/domain/shared/format";
 
 const looks: Record<DrillCheck["status"], { label: string; tone: Tone; Icon: LucideIcon }> = {

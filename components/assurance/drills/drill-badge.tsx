@@ -1,7 +1,8 @@
 import { CalendarX, Check, CircleHelp, Hourglass, type LucideIcon, X } from "lucide-react";
 import { Badge } from "@/components/shared/ui/badge";
 import type { Tone } from "@/components/shared/ui/tone";
-import type { Drill, DrillStatus } from "@/lib/domain/assurance/drills/types";
+import type { DrillStatus } from "@/lib/contract/assurance/codes";
+import type { Drill } from "@/lib/contract/assurance/drills";
 
 export const drillLooks: Record<DrillStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
   running: { label: "Running", tone: "held", Icon: Hourglass },

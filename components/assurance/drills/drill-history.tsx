@@ -12,7 +12,8 @@ import { describeTrigger, kindWords, stageWords } from "@/lib/client/assurance/d
 import { drillFiltersOf, drillsQuery } from "@/lib/client/assurance/queries";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
-import { type Drill, drillStatuses } from "@/lib/domain/assurance/drills/types";
+import { drillStatuses } from "@/lib/contract/assurance/codes";
+import type { Drill } from "@/lib/contract/assurance/drills";
 import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
 
 export function DrillHistory({ agents }: { agents: string[] }) {

@@ -22,8 +22,8 @@ import {
   stageWords,
 } from "@/lib/client/assurance/drill-words";
 import { agentTrustQuery, drillQuery } from "@/lib/client/assurance/queries";
+import type { Drill } from "@/lib/contract/assurance/drills";
 import { nameOfCode } from "@/lib/domain/assurance/drills/code";
-import type { Drill } from "@/lib/domain/assurance/drills/types";
 import { shortId } from "@/lib/domain/shared/format";
 import { CheckList } from "./check-list";
 import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";

@@ -7,7 +7,7 @@ import type { ButtonProps } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { startDrillAction } from "@/lib/actions/assurance";
-import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
+import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
 
 interface Props {

@@ -10,7 +10,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { createScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
 import { callApi } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
-import type { DrillSchedule, Timing } from "@/lib/domain/assurance/drills/types";
+import type { DrillSchedule, Timing } from "@/lib/contract/assurance/drill-schedules";
 import { BlackoutFields } from "./blackout-fields";
 import { CadenceFields } from "./cadence-fields";
 import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";

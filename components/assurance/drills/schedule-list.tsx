@@ -12,9 +12,9 @@ import { deleteScheduleAction, editScheduleAction } from "@/lib/actions/assuranc
 import { describeOptions, kindWords } from "@/lib/client/assurance/drill-words";
 import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
+import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import { blackoutInWords } from "@/lib/domain/assurance/drills/blackouts";
 import { describeWait } from "@/lib/domain/assurance/drills/caveats";
-import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
 import type { DrillableAgent } from "./drill-fields";
 import { NextTimes } from "./next-times";
 import { RunDrillButton } from "./run-drill-button";

@@ -17,7 +17,7 @@ import { historyParamsOf, historyQuery } from "@/lib/client/assurance/queries";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { urlOf } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
-import type { HistoryRow } from "@/lib/domain/assurance/reviews/views";
+import type { HistoryRow } from "@/lib/contract/assurance/history";
 import { describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
 import { formatCount, noData } from "@/lib/domain/shared/format";
 import { Filters } from "./filters";

@@ -8,7 +8,7 @@ import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { editActionItemAction } from "@/lib/actions/assurance";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { ReviewAction } from "@/lib/domain/assurance/reviews/views";
+import type { ReviewAction } from "@/lib/contract/assurance/reviews";
 
 interface ActionRowProps {
   action: ReviewAction;

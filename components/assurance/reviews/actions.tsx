@@ -11,7 +11,7 @@ import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
 import { addActionItemAction, editActionItemAction, removeActionItemAction } from "@/lib/actions/assurance";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { Review, ReviewAction } from "@/lib/domain/assurance/reviews/views";
+import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { ActionRow } from "./action-row";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 

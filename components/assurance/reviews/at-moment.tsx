@@ -7,8 +7,8 @@ import { Badge } from "@/components/shared/ui/badge";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
+import type { HoldReport, ReviewLane } from "@/lib/contract/assurance/report";
 import { ifReached, laneStateAt, type ReplayState, tallyAt } from "@/lib/domain/assurance/reviews/replay";
-import type { HoldReport, ReviewLane } from "@/lib/domain/assurance/reviews/report";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { sincePlaced } from "./moment";
 

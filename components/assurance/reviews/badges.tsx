@@ -1,9 +1,9 @@
 import { Ban, Check, Hourglass, OctagonAlert, TimerOff, TriangleAlert } from "lucide-react";
 import { Badge } from "@/components/shared/ui/badge";
 import type { Tone } from "@/components/shared/ui/tone";
+import type { FindingCode, HistoryOutcome } from "@/lib/contract/assurance/codes";
+import type { ReviewStatus } from "@/lib/contract/assurance/reviews";
 import { findingKinds } from "@/lib/domain/assurance/reviews/findings";
-import type { FindingCode } from "@/lib/domain/assurance/reviews/report";
-import type { HistoryOutcome, ReviewStatus } from "@/lib/domain/assurance/reviews/views";
 import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
 
 const looks: Record<HistoryOutcome, { tone: Tone; Icon: typeof Check }> = {

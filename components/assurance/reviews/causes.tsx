@@ -5,8 +5,8 @@ import { RunLink } from "@/components/engine/status/run-link";
 import { Link } from "@/components/shared/ui/link";
 import { Section } from "@/components/shared/ui/section";
 import { useTimeFormat } from "@/components/shared/ui/time";
+import type { Comparison, HoldReport } from "@/lib/contract/assurance/report";
 import { withParams } from "@/lib/contract/request";
-import type { Comparison, HoldReport } from "@/lib/domain/assurance/reviews/report";
 import { describeComparison, describeSlowest } from "@/lib/domain/assurance/reviews/words";
 import { formatDuration } from "@/lib/domain/shared/format";
 

@@ -12,8 +12,8 @@ import { type Tone, toneText } from "@/components/shared/ui/tone";
 import { useCommand } from "@/components/shared/use-command";
 import { checkFixAction } from "@/lib/actions/assurance";
 import { drillTitle } from "@/lib/client/assurance/drill-words";
-import { type CheckedFinding, checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
-import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
+import type { CheckedFinding, FixCheck, Review } from "@/lib/contract/assurance/reviews";
+import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 
 const tones: Record<FixCheck["status"], Tone> = {
   running: "warn",

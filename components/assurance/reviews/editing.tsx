@@ -6,7 +6,7 @@ import { DialogCancel } from "@/components/shared/ui/dialog";
 import { FormActions, FormError } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 /** Why the viewer may not write in the review, for a button's `disabledReason`. */

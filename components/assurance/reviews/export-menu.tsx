@@ -4,7 +4,7 @@ import { Download } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
 import { urlOf } from "@/lib/client/shared/api";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import { shortId } from "@/lib/domain/shared/format";
 
 const item = "flex h-8 w-full items-center rounded-md px-2.5 hover:bg-muted pointer-coarse:h-10";

@@ -4,7 +4,7 @@ import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Card } from "@/components/shared/ui/section";
 import { Duration, Elapsed } from "@/components/shared/ui/time";
-import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
+import type { HoldReport } from "@/lib/contract/assurance/report";
 import {
   describeEffects,
   describeReportOverrun,

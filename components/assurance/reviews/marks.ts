@@ -3,9 +3,9 @@ import { markOf } from "@/components/engine/run/shared/marks";
 import { runName } from "@/components/engine/status/run-link";
 import type { Interval, Lane, Mark } from "@/components/shared/timeline/types";
 import { burnOf } from "@/lib/client/engine/burn";
+import type { ReviewLane } from "@/lib/contract/assurance/report";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import { lastMomentOf } from "@/lib/domain/assurance/reviews/replay";
-import type { ReviewLane } from "@/lib/domain/assurance/reviews/report";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
 import type { PausePart } from "@/lib/domain/engine/timeline/activities";
 import { shortId } from "@/lib/domain/shared/format";
 

@@ -10,7 +10,7 @@ import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
 import { addReviewNoteAction, editReviewNoteAction, removeReviewNoteAction } from "@/lib/actions/assurance";
-import type { Review, ReviewNote } from "@/lib/domain/assurance/reviews/views";
+import type { Review, ReviewNote } from "@/lib/contract/assurance/reviews";
 import { iso } from "@/lib/domain/shared/time";
 import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
 import { MomentLink, type Moments, sincePlaced } from "./moment";

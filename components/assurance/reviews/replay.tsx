@@ -4,7 +4,7 @@ import { useMemo, useState } from "react";
 import { Timeline } from "@/components/shared/timeline/timeline";
 import { Button } from "@/components/shared/ui/button";
 import { Card } from "@/components/shared/ui/section";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import { RunsAtMoment, TallyAtMoment } from "./at-moment";
 import { drawingOf } from "./marks";

@@ -12,7 +12,7 @@ import { closeReviewAction, openReviewAction } from "@/lib/actions/assurance";
 import { reviewQuery } from "@/lib/client/assurance/queries";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import { Actions } from "./actions";
 import { OutcomeBadge, ReviewBadge } from "./badges";
 import { Causes } from "./causes";

@@ -7,7 +7,7 @@ import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
 import { editReviewSummaryAction } from "@/lib/actions/assurance";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import type { Review } from "@/lib/contract/assurance/reviews";
 import { draftSummary } from "@/lib/domain/assurance/reviews/words";
 import { useBaseVersion, useWritingDenial } from "./editing";
 

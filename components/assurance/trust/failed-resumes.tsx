@@ -17,7 +17,7 @@ import { resolveFailedResumeAction } from "@/lib/actions/assurance";
 import { failedResumesQuery, failureFiltersOf } from "@/lib/client/assurance/queries";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
-import type { FailedResume } from "@/lib/domain/assurance/trust/types";
+import type { FailedResume } from "@/lib/contract/assurance/trust";
 import { formatCount, formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 
 const causeWords: Partial<Record<FailedResume["cause"], string>> = {

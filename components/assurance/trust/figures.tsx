@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Card } from "@/components/shared/ui/section";
-import type { TrustFigures } from "@/lib/domain/assurance/trust/types";
+import type { TrustFigures } from "@/lib/contract/assurance/trust";
 import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
 
 /** Formats a percentage. It shows 100% or 0% only when that is exact. */

@@ -4,7 +4,7 @@ import { clsx } from "clsx";
 import { rollup, sum } from "d3-array";
 import { scaleLog } from "d3-scale";
 import { useNow } from "@/lib/client/shared/live/provider";
-import type { Phase, TrustCharts } from "@/lib/domain/assurance/trust/types";
+import type { Phase, TrustCharts } from "@/lib/contract/assurance/trust";
 import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState } from "@/components/shared/ui/states";
-import type { FleetTrust, Phase } from "@/lib/domain/assurance/trust/types";
+import type { FleetTrust, Phase } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 import { Axis, Distribution, scaleUpTo, Trend } from "./latency-charts";

@@ -5,7 +5,7 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { PauseHintContext, type PauseHintProps } from "@/components/engine/controls/pause-button";
 import { useForecast } from "@/lib/client/assurance/forecasts";
-import type { Forecast } from "@/lib/domain/assurance/trust/types";
+import type { Forecast } from "@/lib/contract/assurance/trust";
 import { formatAge, formatDuration, noData } from "@/lib/domain/shared/format";
 
 function roughly(ms: number): string {

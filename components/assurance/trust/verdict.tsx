@@ -5,7 +5,7 @@ import { Badge } from "@/components/shared/ui/badge";
 import { Card } from "@/components/shared/ui/section";
 import type { Tone } from "@/components/shared/ui/tone";
 import { toneSoft, toneText } from "@/components/shared/ui/tone";
-import type { Verdict } from "@/lib/domain/assurance/trust/types";
+import type { Verdict } from "@/lib/contract/assurance/codes";
 
 export const verdictLooks: Record<Verdict, { label: string; tone: Tone; Icon: LucideIcon }> = {
   broken: { label: "Broken", tone: "bad", Icon: ShieldX },

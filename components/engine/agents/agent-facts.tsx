@@ -4,8 +4,8 @@ import { statusLooks } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { Link } from "@/components/shared/ui/link";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import type { AgentView } from "@/lib/contract/engine/fleet";
 import { withParams } from "@/lib/contract/request";
-import type { AgentView } from "@/lib/domain/engine/views/fleet";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 

@@ -2,7 +2,7 @@ import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Section } from "@/components/shared/ui/section";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Duration } from "@/components/shared/ui/time";
-import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
+import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 
 /** A duration, marked in colour and in words if it is past its limit. */

@@ -13,8 +13,8 @@ import { configureAgentAction } from "@/lib/actions/engine";
 import { phases } from "@/lib/client/engine/burn";
 import { agentQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
+import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { budgetOf, totalOf } from "@/lib/domain/engine/model/budget";
-import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { AgentSettings, Budget } from "@/sdk/src/protocol";
 

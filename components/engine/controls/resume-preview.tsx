@@ -7,7 +7,7 @@ import { RunLink } from "@/components/engine/status/run-link";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
-import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
+import type { ResumePreview } from "@/lib/contract/engine/dashboard";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
 export function startingCount({ starting }: ResumePreview): number {

@@ -6,7 +6,8 @@ import { CountsLine } from "@/components/engine/status/status-counts";
 import { Button } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
-import { type FleetSummary, totalCount } from "@/lib/domain/engine/views/dashboard";
+import type { FleetSummary } from "@/lib/contract/engine/dashboard";
+import { totalCount } from "@/lib/domain/engine/views/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 
 const SHOWN_AT_FIRST = 8;

@@ -7,7 +7,7 @@ import { RunLink } from "@/components/engine/status/run-link";
 import { Card } from "@/components/shared/ui/section";
 import { announceProgress, describeProgress } from "@/lib/client/engine/hold-words";
 import { useIsStale } from "@/lib/client/shared/live/provider";
-import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";

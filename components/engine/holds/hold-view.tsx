@@ -9,7 +9,7 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Ago, Time } from "@/components/shared/ui/time";
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { holdProgressQuery } from "@/lib/client/engine/queries";
-import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { HoldDetails } from "./hold-details";
 import { HoldHeadline } from "./hold-headline";
 import { StageBadge } from "./hold-status";

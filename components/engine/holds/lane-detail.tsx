@@ -1,7 +1,7 @@
 "use client";
 
 import { Ago, Elapsed } from "@/components/shared/ui/time";
-import type { Lane } from "@/lib/domain/engine/views/dashboard";
+import type { Lane } from "@/lib/contract/engine/dashboard";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
 

@@ -7,7 +7,7 @@ import { TextLink } from "@/components/shared/ui/link";
 import { Section } from "@/components/shared/ui/section";
 import { RowHead, Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
-import type { HoldProgress, Lane } from "@/lib/domain/engine/views/dashboard";
+import type { HoldProgress, Lane } from "@/lib/contract/engine/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 

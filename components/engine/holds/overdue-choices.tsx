@@ -5,7 +5,7 @@ import { TimerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { AbortButton } from "@/components/engine/controls/abort-button";
 import { KillButton } from "@/components/engine/controls/kill-button";
-import type { HoldProgress } from "@/lib/domain/engine/views/dashboard";
+import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 
 export function OverdueChoices({ progress, className }: { progress: HoldProgress; className?: string }) {

@@ -16,7 +16,7 @@ import { releaseHoldAction } from "@/lib/actions/engine";
 import { describeScope } from "@/lib/client/engine/hold-words";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
+import type { ResumePreview } from "@/lib/contract/engine/dashboard";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 

@@ -7,7 +7,7 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { strayWritesQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
-import type { StrayWriteView } from "@/lib/domain/engine/views/run-parts";
+import type { StrayWriteView } from "@/lib/contract/engine/run-parts";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 

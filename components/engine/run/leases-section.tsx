@@ -6,7 +6,7 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { leasesQuery } from "@/lib/client/engine/run/queries";
 import { useNow } from "@/lib/client/shared/live/provider";
-import type { LeaseView } from "@/lib/domain/engine/views/run-parts";
+import type { LeaseView } from "@/lib/contract/engine/run-parts";
 import { formatAge } from "@/lib/domain/shared/format";
 
 /** Workers renew well before this share of the lifetime is left, so reaching it means that nobody is renewing. */

@@ -7,7 +7,7 @@ import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
 import { drainWorkerAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
-import type { WorkerView } from "@/lib/domain/engine/views/fleet";
+import type { WorkerView } from "@/lib/contract/engine/fleet";
 import { plural } from "@/lib/domain/shared/format";
 
 /** `stranded` names the agents that would be left with no worker. */

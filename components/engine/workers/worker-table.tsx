@@ -10,7 +10,8 @@ import { Ago } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
 import { workersQuery } from "@/lib/client/engine/queries";
 import { useIsStale } from "@/lib/client/shared/live/provider";
-import { takesRuns, type WorkerView } from "@/lib/domain/engine/views/fleet";
+import type { WorkerView } from "@/lib/contract/engine/fleet";
+import { takesRuns } from "@/lib/domain/engine/views/fleet";
 import { formatCount } from "@/lib/domain/shared/format";
 import { DrainButton } from "./drain-button";
 

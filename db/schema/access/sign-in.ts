@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, pgTable, text, timestamp } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { Role } from "@/lib/domain/shared/actors";
+import type { Role } from "@/lib/contract/shared/codes";
 
 // The first four tables are better-auth's, which dictates their fields. Only `users.role` is ours.
 

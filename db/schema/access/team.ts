@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import { check, jsonb, pgTable, text, timestamp, uuid } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { ActorRef, MemberRole, Role } from "@/lib/domain/shared/actors";
+import type { MemberRole, Role } from "@/lib/contract/shared/codes";
+import type { ActorRef } from "@/lib/domain/shared/actors";
 import { users } from "./sign-in";
 
 const oneTimeLink = () => ({

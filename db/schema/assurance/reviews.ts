@@ -13,8 +13,9 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { CheckedFinding } from "@/lib/domain/assurance/reviews/fix-check";
-import type { FindingCode, HoldOutcome, HoldReport } from "@/lib/domain/assurance/reviews/report";
+import type { FindingCode, HoldOutcome } from "@/lib/contract/assurance/codes";
+import type { HoldReport } from "@/lib/contract/assurance/report";
+import type { CheckedFinding } from "@/lib/contract/assurance/reviews";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 /**

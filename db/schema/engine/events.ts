@@ -2,8 +2,8 @@
 import { sql } from "drizzle-orm";
 import { bigint, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { EventData, EventType } from "@/lib/domain/engine/model/events";
-import type { OutageCause } from "@/lib/domain/engine/model/outages";
+import type { OutageCause } from "@/lib/contract/engine/codes";
+import type { EventData, EventType } from "@/lib/contract/engine/events";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 /**

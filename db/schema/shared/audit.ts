@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, json, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import type { AuditRecord } from "@/lib/domain/shared/audit";
+import type { AuditRecord } from "@/lib/contract/shared/audit";
 import { instant } from "./columns";
 
 // The expressions that the trail is filtered by. PostgreSQL uses an index on an expression only for a query that

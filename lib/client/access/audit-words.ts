@@ -1,4 +1,4 @@
-import type { AuditEntry } from "@/lib/domain/shared/audit";
+import type { AuditEntry } from "@/lib/contract/shared/audit";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 
 const actions: Record<string, string> = {

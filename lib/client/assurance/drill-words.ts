@@ -1,4 +1,5 @@
-import type { Drill, DrillKind, DrillOptions, DrillStage } from "@/lib/domain/assurance/drills/types";
+import type { DrillKind } from "@/lib/contract/assurance/codes";
+import type { Drill, DrillOptions, DrillStage } from "@/lib/contract/assurance/drills";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 
 export const kindWords: Record<DrillKind, { name: string; does: string }> = {

@@ -2,7 +2,7 @@
 
 import { useCallback, useSyncExternalStore } from "react";
 import { callApi } from "@/lib/client/shared/api";
-import type { Forecast } from "@/lib/domain/assurance/trust/types";
+import type { Forecast } from "@/lib/contract/assurance/trust";
 import type { Scope } from "@/sdk/src/protocol";
 
 const REFRESH_MS = 2000;

@@ -1,4 +1,4 @@
-import type { HoldBrief } from "@/lib/domain/engine/views/dashboard";
+import type { HoldBrief } from "@/lib/contract/engine/dashboard";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 

@@ -20,7 +20,7 @@ const byCron = z.object({ every: z.literal("cron"), cron: text(200).trim().min(1
 const cadence = z.discriminatedUnion("every", [monthly, weekly, daily, byCron]);
 export type Cadence = z.infer<typeof cadence>;
 
-export const defaultCadence = { every: "month", day: 1, time: "10:00" } satisfies Cadence;
+const defaultCadence = { every: "month", day: 1, time: "10:00" } satisfies Cadence;
 const timeOrDefault = timeOfDay.default(defaultCadence.time);
 
 const cadenceInput = z.discriminatedUnion("every", [

@@ -125,7 +125,9 @@ const eventContext = z.object({
     .nullable()
     .describe("Who gave the command. Null for what workers report, and for what follows by itself."),
 });
-export type EventContext = z.infer<typeof eventContext>;
+
+/** An event that is about to be recorded. Its time is in milliseconds. */
+export type NewEvent = EventBody & z.infer<typeof eventContext> & { at: number };
 
 const envelope = z
   .object({

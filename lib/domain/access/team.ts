@@ -1,34 +1,3 @@
-import type { ActorRef, MemberRole } from "@/lib/domain/shared/actors";
-
-export const minPasswordLength = 12;
-export const maxPasswordLength = 128;
-
-export type SignInMethod = "password" | "sso";
-
-export interface Member {
-  id: string;
-  name: string;
-  email: string;
-  role: MemberRole;
-  signsInBy: SignInMethod[];
-  joinedAt: string;
-}
-
-export interface Invitation {
-  id: string;
-  email: string;
-  role: MemberRole;
-  createdBy: ActorRef;
-  expiresAt: string;
-}
-
-/** Shown once: only a hash of the token in `url` is stored. */
-export interface OneTimeLink {
-  email: string;
-  url: string;
-  expiresAt: string;
-}
-
 /** Why single sign-on did not let someone in. Only the code travels in the address, so a link cannot put words on our page. */
 export const ssoRefusals = {
   unreachable: "The sign-in provider cannot be reached. Try again, or use a password.",

@@ -1,6 +1,8 @@
+import type { AlertView } from "@/lib/contract/alerts/alerts";
+import type { DestinationKind } from "@/lib/contract/alerts/codes";
 import { iso } from "@/lib/domain/shared/time";
 import { titleOf } from "./kinds";
-import type { AlertRecord, AlertView, DestinationKind } from "./records";
+import type { AlertRecord } from "./records";
 
 export function viewAlert(alert: AlertRecord, publicUrl: string): AlertView {
   const { id, kind, message, count, agents, runIds, holdIds } = alert;

@@ -1,17 +1,4 @@
-export const alertKinds = [
-  "pause_overdue",
-  "resume_failed",
-  "leak",
-  "stop_in_doubt",
-  "run_blocked",
-  "lease_lapsing",
-  "drill_failed",
-  "hold_forgotten",
-  "pause_failed",
-  "disk_low",
-] as const;
-export type AlertKind = (typeof alertKinds)[number];
-
+import type { AlertKind } from "@/lib/contract/alerts/codes";
 export const alertKindNames: Record<AlertKind, string> = {
   pause_overdue: "Overdue pause",
   resume_failed: "Failed resume",

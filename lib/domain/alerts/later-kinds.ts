@@ -1,4 +1,4 @@
-import { type AlertKind, alertKinds } from "./kinds";
+import { type AlertKind, alertKinds } from "@/lib/contract/alerts/codes";
 
 /** The kinds of alert that version 0.1.0 had. */
 type FirstKind =

@@ -1,4 +1,4 @@
-import type { EventBody, EventType } from "@/lib/domain/engine/model/events";
+import type { EventBody, EventType } from "@/lib/contract/engine/events";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { DrainWait } from "@/sdk/src/protocol";
 import type { Occurrence } from "./records";

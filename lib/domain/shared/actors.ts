@@ -1,10 +1,5 @@
+import { EVERY_AGENT, type Role } from "@/lib/contract/shared/codes";
 import type { ActorRef } from "@/sdk/src/protocol";
-
-export const roles = ["viewer", "operator", "admin", "worker"] as const;
-export type Role = (typeof roles)[number];
-
-export const memberRoles = ["viewer", "operator", "admin"] as const satisfies Role[];
-export type MemberRole = (typeof memberRoles)[number];
 
 export type Permission = "read" | "readPayloads" | "operate" | "administer" | "work";
 
@@ -15,9 +10,6 @@ export interface Actor extends ActorRef {
   /** For a worker's token, the agents that it may work for. */
   agents?: readonly string[] | null;
 }
-
-/** In a token's list of agents, stands for all of them. */
-export const EVERY_AGENT = "*";
 
 export const systemActor: Actor = { kind: "system", id: "system", name: "Pausepoint", role: "admin" };
 

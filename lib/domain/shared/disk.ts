@@ -1,8 +1,4 @@
-/** The embedded database's disk, when it needs a person. */
-export interface DiskTrouble {
-  state: "low" | "full";
-  freeBytes: number;
-}
+import type { DiskTrouble } from "@/lib/contract/shared/answers";
 
 export function describeDisk({ state, freeBytes }: DiskTrouble): string {
   const left = `${Math.floor(freeBytes / 2 ** 20).toLocaleString("en-US")} MiB free`;

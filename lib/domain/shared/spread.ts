@@ -1,10 +1,4 @@
-export interface Spread {
-  count: number;
-  p50Ms: number;
-  p95Ms: number;
-  maxMs: number;
-}
-
+import type { Spread } from "@/lib/contract/shared/answers";
 /** By nearest rank, so each figure is a duration that was seen. Null when there are none. */
 export function spreadOf(durationsMs: readonly number[]): Spread | null {
   if (durationsMs.length === 0) return null;

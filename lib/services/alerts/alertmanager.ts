@@ -5,14 +5,17 @@
  * the time when it began, is remembered in `alert_marks` with the hold that it led to. A repeat therefore places no new
  * hold, even after a person has released the first.
  */
+
 import { createHash } from "node:crypto";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { jsonParameter } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, events, holds } from "@/db/schema";
+import { alertOperations } from "@/lib/contract/alerts/alerts";
+import { scope as scopeField } from "@/lib/contract/engine/holds";
+import { mendedReason } from "@/lib/contract/shared/inputs";
 import { refOf } from "@/lib/domain/shared/actors";
-import { scope as scopeField } from "@/lib/services/engine/holds/fields";
 import { carryOutOrder, checkOrder } from "@/lib/services/engine/holds/order";
 import { insertHold } from "@/lib/services/engine/holds/place";
 import { beginSync } from "@/lib/services/engine/holds/sync";
@@ -20,7 +23,6 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { mendedReason } from "@/lib/services/shared/fields";
 import { describeIssues, parse } from "@/lib/services/shared/parse";
 import type { Scope } from "@/sdk/src/protocol";
 import { alreadyReported, reportFailedOrder } from "./failed-orders";
@@ -31,13 +33,6 @@ const incomingAlert = z.object({
   labels: strings,
   annotations: strings.nullish(),
   startsAt: z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with its zone" }),
-});
-
-/** Unknown fields are allowed, because Alertmanager sends more than these and may add others. */
-export const alertmanagerInput = z.object({
-  alerts: z.array(incomingAlert).max(10_000),
-  // This should be a count, but a strange value is no reason to refuse the alerts that did come.
-  truncatedAlerts: z.unknown().optional(),
 });
 
 const LABEL_PREFIX = "pausepoint_label_";
@@ -164,7 +159,7 @@ export async function receiveAlertmanager(
   const caller = { ...sender, idempotencyKey: undefined };
   const { alerts, truncatedAlerts } = checkOrder(caller, () => {
     authorise(caller, "operate");
-    return parse(alertmanagerInput, given);
+    return parse(alertOperations.receiveAlertmanager.input, given);
   });
   const { requests, unusable } = holdRequestsOf(alerts);
 

@@ -2,7 +2,7 @@ import { and, asc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
 import { Webhook } from "standardwebhooks";
 import { jsonParameter } from "@/db/bulk";
 import { alertDeliveries, alertDestinations } from "@/db/schema";
-import type { Attempt } from "@/lib/domain/alerts/records";
+import type { Attempt } from "@/lib/contract/alerts/alerts";
 import { retryDelayMs } from "@/lib/domain/alerts/retries";
 import type { Services } from "@/lib/services/shared/context";
 import { POST_TIMEOUT_MS, type PostOutcome, post } from "./post";

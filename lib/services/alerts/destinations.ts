@@ -1,18 +1,16 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { and, asc, eq, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { alertDeliveries, alertDestinations } from "@/db/schema";
-import { alertKinds } from "@/lib/domain/alerts/kinds";
+import { alertOperations, type DestinationView, destinationUrl } from "@/lib/contract/alerts/alerts";
+import { alertKinds } from "@/lib/contract/alerts/codes";
 import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
-import { type DestinationView, destinationKinds } from "@/lib/domain/alerts/records";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { actorName, id, optionalReason, text } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import { refusalOf } from "./address-rule";
@@ -21,28 +19,14 @@ type DestinationRow = typeof alertDestinations.$inferSelect;
 
 const MAX_DESTINATIONS = 50;
 
-const url = text(2000)
-  .trim()
-  .superRefine((given, context) => {
-    const refusal = refusalOf(given);
-    if (refusal) context.addIssue(refusal);
-  });
-const wantedKinds = z.array(z.enum(alertKinds)).min(1, "must name at least one kind").max(50).nullish();
+const url = destinationUrl.superRefine((given, context) => {
+  const refusal = refusalOf(given);
+  if (refusal) context.addIssue(refusal);
+});
 
-export const destinationInput = z.strictObject({ destinationId: id });
-export const addDestinationInput = z.strictObject({
-  name: actorName,
-  kind: z.enum(destinationKinds),
-  url,
-  alertKinds: wantedKinds,
-  reason: optionalReason,
-});
-export const changeDestinationInput = destinationInput.extend({
-  name: actorName.optional(),
-  url: url.optional(),
-  alertKinds: wantedKinds,
-  reason: optionalReason,
-});
+// These add the check of where the URL points, which the contract cannot make without Node's modules.
+const addInput = alertOperations.addDestination.input.extend({ url });
+const changeInput = alertOperations.changeDestination.input.extend({ url: url.optional() });
 
 function viewDestination(row: DestinationRow): DestinationView {
   const { id, name, kind, url, createdAt, createdBy } = row;
@@ -78,7 +62,7 @@ export async function addDestination(
   given: unknown,
 ): Promise<DestinationView & { secret: string | null }> {
   authorise(caller, "administer");
-  const input = parse(addDestinationInput, given);
+  const input = parse(addInput, given);
   const destinationId = await runCommand(
     caller,
     { name: "addAlertDestination", input: withoutUrl(input) },
@@ -101,7 +85,7 @@ export async function addDestination(
 /** Deliveries that are still pending go to the new URL. */
 export async function changeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
   authorise(caller, "administer");
-  const input = parse(changeDestinationInput, given);
+  const input = parse(changeInput, given);
   const { destinationId: id, reason: _reason, ...change } = input;
   return runCommand(caller, { name: "changeAlertDestination", input: withoutUrl(input) }, async (tx) => {
     await tx
@@ -114,7 +98,7 @@ export async function changeDestination(caller: Caller, given: unknown): Promise
 
 export async function removeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
   authorise(caller, "administer");
-  const input = parse(destinationInput, given);
+  const input = parse(alertOperations.removeDestination.input, given);
   return runCommand(caller, { name: "removeAlertDestination", input }, async (tx) => {
     const row = await findDestination(tx, input.destinationId);
     await tx.delete(alertDestinations).where(eq(alertDestinations.id, row.id));

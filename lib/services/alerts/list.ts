@@ -1,21 +1,16 @@
 import { and, desc, eq, sql } from "drizzle-orm";
-import { z } from "zod";
 import { readJson } from "@/db/bulk";
 import { alertDeliveries, alerts } from "@/db/schema";
+import { type AlertView, alertOperations, type DeliveryView } from "@/lib/contract/alerts/alerts";
 import { viewAlert } from "@/lib/domain/alerts/bodies";
-import type { AlertView, DeliveryView } from "@/lib/domain/alerts/records";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import type { DeliveryRow } from "./deliver";
 import { alertRows } from "./store";
-
-export const listAlertsInput = z.object({ cursor: timeCursor, limit: pageLimit(20, 200) });
-export const listDeliveriesInput = listAlertsInput.extend({ destinationId: id.optional() });
 
 export function viewDelivery({ body: _body, dueAt, createdAt, ...shown }: DeliveryRow): DeliveryView {
   return { ...shown, nextAttemptAt: iso(dueAt), createdAt: iso(createdAt) };
@@ -23,7 +18,7 @@ export function viewDelivery({ body: _body, dueAt, createdAt, ...shown }: Delive
 
 export async function listAlerts(caller: Caller, input: unknown): Promise<Page<AlertView>> {
   authorise(caller, "read");
-  const { cursor, limit } = parse(listAlertsInput, input);
+  const { cursor, limit } = parse(alertOperations.listAlerts.input, input);
   const where = beyond(cursor, alerts, "<") ?? sql`true`;
   const newestFirst = sql`where ${where} order by ${alerts.createdAt} desc, ${alerts.id} desc limit ${limit + 1}`;
   const rows = await readJson(caller.db.orm, alertRows(newestFirst));
@@ -33,7 +28,7 @@ export async function listAlerts(caller: Caller, input: unknown): Promise<Page<A
 
 export async function listDeliveries(caller: Caller, input: unknown): Promise<Page<DeliveryView>> {
   authorise(caller, "administer");
-  const { cursor, limit, destinationId } = parse(listDeliveriesInput, input);
+  const { cursor, limit, destinationId } = parse(alertOperations.listDeliveries.input, input);
   const toDestination = destinationId ? eq(alertDeliveries.destinationId, destinationId) : undefined;
   const rows = await caller.db.orm
     .select()

@@ -5,9 +5,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import { databaseNow, epochMs } from "@/db/bulk";
 import { agents, drillSchedules, drills } from "@/db/schema";
+import type { DelayCause } from "@/lib/contract/assurance/drills";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { describeWait } from "@/lib/domain/assurance/drills/caveats";
-import type { DelayCause } from "@/lib/domain/assurance/drills/types";
 import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { formatAge } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";

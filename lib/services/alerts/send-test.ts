@@ -2,22 +2,22 @@ import { randomUUID } from "node:crypto";
 import { eq } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { alertDeliveries } from "@/db/schema";
+import { alertOperations, type DeliveryView } from "@/lib/contract/alerts/alerts";
 import { testAlert } from "@/lib/domain/alerts/bodies";
-import type { DeliveryView } from "@/lib/domain/alerts/records";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { attemptDelivery, CLAIM_MS } from "./deliver";
-import { destinationInput, findDestination } from "./destinations";
+import { findDestination } from "./destinations";
 import { viewDelivery } from "./list";
 import { newDelivery } from "./raise";
 
 /** Sends a test in the same way as a real alert, but tries only once, and answers with the result. */
 export async function sendTestAlert(caller: Caller, given: unknown): Promise<DeliveryView> {
   authorise(caller, "administer");
-  const input = parse(destinationInput, given);
+  const input = parse(alertOperations.sendTestAlert.input, given);
   const { db, actor, publicUrl } = caller;
   const newId = randomUUID();
   const deliveryId = await runCommand(caller, { name: "testAlertDestination", input }, async (tx) => {

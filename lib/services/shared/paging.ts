@@ -1,17 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { z } from "zod";
 import type { Page } from "@/sdk/src/protocol";
-
-export function pageLimit(fallback: number, most: number): z.ZodType<number> {
-  return z.coerce.number().int().min(1).max(most).default(fallback);
-}
-
-/** A place in a list that is ordered by time and then by id. */
-export const timeCursor = z
-  .string()
-  .regex(/^\d{1,14}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "must be the nextCursor of an earlier page")
-  .optional();
 
 export function timeCursorOf(row: { createdAt: number | string; id: string }): string {
   return `${new Date(row.createdAt).getTime()}_${row.id}`;

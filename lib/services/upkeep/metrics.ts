@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, readTogether } from "@/db/bulk";
 import { agents, alertDeliveries, holds, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
-import { verdicts } from "@/lib/domain/assurance/trust/types";
+import { verdicts } from "@/lib/contract/assurance/codes";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock";

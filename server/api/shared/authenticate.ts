@@ -5,9 +5,9 @@ import { type Actor, may } from "@/lib/domain/shared/actors";
 import { reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { ServiceError } from "@/lib/services/shared/errors";
 import type { ServerContext } from "@/server/shared/context";
+import type { ApiEnv } from "./env";
 import { authenticateRequest, isOrderToPause } from "./orders";
 import { requireOwnOrigin } from "./origin";
-import type { ApiEnv } from "./router";
 
 const streamRecheckMs = 10_000;
 

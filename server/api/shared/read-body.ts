@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { createMiddleware } from "hono/factory";
 import { HTTPException } from "hono/http-exception";
 import { ServiceError } from "@/lib/services/shared/errors";
-import type { ApiEnv } from "./router";
+import type { ApiEnv } from "./env";
 
 const mebibyte = 1024 * 1024;
 const jsonType = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
@@ -19,8 +19,6 @@ export const readJsonBody = createMiddleware<ApiEnv>(async (c, next) => {
     throw new HTTPException(415, { message: "Content-Type: must be application/json" });
   }
   const body = bytes.length > 0 ? parseJson(bytes, c.req.path) : {};
-  // Hono's validators read a body only under this type.
-  c.req.raw.headers.set("content-type", "application/json");
   c.req.json = async <T>() => body as T;
   await next();
 });

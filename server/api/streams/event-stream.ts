@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import type { ApiEnv } from "@/server/api/shared/router";
+import type { ApiEnv } from "@/server/api/shared/env";
 
 /** Beyond this much unread, a producer should wait. */
 const BACKLOG_BYTES = 1024 * 1024;

@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { eventId } from "@/lib/contract/engine/events";
 import { EventFollower } from "@/lib/services/engine/events/follow";
-import { eventId } from "@/lib/services/engine/events/list";
 import { authorise } from "@/lib/services/shared/authorise";
 import { parse } from "@/lib/services/shared/parse";
-import type { ApiEnv } from "@/server/api/shared/router";
+import type { ApiEnv } from "@/server/api/shared/env";
 import { runJob } from "@/server/shared/run-job";
 import { openEventStream } from "./event-stream";
 

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Context } from "hono";
 import { readLatestEvent } from "@/lib/services/engine/queries/latest-event";
 import { authorise } from "@/lib/services/shared/authorise";
-import type { ApiEnv } from "@/server/api/shared/router";
+import type { ApiEnv } from "@/server/api/shared/env";
 import { runJob } from "@/server/shared/run-job";
 import { openEventStream } from "./event-stream";
 

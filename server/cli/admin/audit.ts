@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { Verification } from "@/lib/domain/shared/audit";
+import type { Verification } from "@/lib/contract/access/audit";
 import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
 import { runAdminTask } from "./task";
 

@@ -1,4 +1,4 @@
-import type { OneTimeLink } from "@/lib/domain/access/team";
+import type { OneTimeLink } from "@/lib/contract/access/team";
 import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
 import { runAdminTask } from "./task";
 

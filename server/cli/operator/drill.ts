@@ -1,12 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
-import {
-  type Drill,
-  type DrillCheck,
-  type DrillKind,
-  type DrillOptions,
-  drillKinds,
-} from "@/lib/domain/assurance/drills/types";
+import { type DrillKind, drillKinds } from "@/lib/contract/assurance/codes";
+import type { Drill, DrillCheck, DrillOptions } from "@/lib/contract/assurance/drills";
 import { durationMs, labelPair, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { type Line, type Tone, table, toned } from "./terminal";

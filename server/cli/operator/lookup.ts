@@ -1,4 +1,4 @@
-import type { AgentView } from "@/lib/domain/engine/views/fleet";
+import type { AgentView } from "@/lib/contract/engine/fleet";
 import type { Api } from "@/sdk/src/client/api";
 import { type Effect, type Hold, isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";

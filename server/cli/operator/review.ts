@@ -1,7 +1,8 @@
 import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import type { HoldOutcome } from "@/lib/contract/assurance/codes";
+import type { Finding } from "@/lib/contract/assurance/report";
+import type { FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
-import type { Finding, HoldOutcome } from "@/lib/domain/assurance/reviews/report";
-import type { FixCheck, Review } from "@/lib/domain/assurance/reviews/views";
 import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/reviews/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";

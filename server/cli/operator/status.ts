@@ -1,4 +1,4 @@
-import type { AgentView, WorkerView } from "@/lib/domain/engine/views/fleet";
+import type { AgentView, WorkerView } from "@/lib/contract/engine/fleet";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";

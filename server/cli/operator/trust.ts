@@ -1,5 +1,6 @@
 import { Option } from "commander";
-import { type AgentTrust, type Trust, type Verdict, verdicts } from "@/lib/domain/assurance/trust/types";
+import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
+import type { AgentTrust, Trust } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";

@@ -6,7 +6,7 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Duration, Time } from "@/components/shared/ui/time";
 import { checkpointQuery } from "@/lib/client/engine/run/queries";
 import { urlOf } from "@/lib/client/shared/api";
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import { formatBytes } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { DifferenceList } from "./difference-list";

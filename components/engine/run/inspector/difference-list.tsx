@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { ValueView } from "@/components/engine/run/shared/value-view";
-import type { Difference } from "@/lib/domain/engine/values/diff";
+import type { Difference } from "@/lib/contract/engine/run-parts";
 import { formatPath } from "@/lib/domain/engine/values/shown";
 import { plural } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";

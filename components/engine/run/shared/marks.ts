@@ -1,6 +1,6 @@
 import type { Lane, Mark, MarkTone } from "@/components/shared/timeline/types";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
-import type { OperationStatus } from "@/lib/domain/engine/model/records";
+import type { OperationStatus } from "@/lib/contract/engine/run-parts";
 import type { Activity, PausePart, Subject, Track } from "@/lib/domain/engine/timeline/activities";
 import type { InFlight, OperationKind } from "@/sdk/src/protocol";
 

@@ -2,7 +2,7 @@ import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Time } from "@/components/shared/ui/time";
 import { outcomeWords } from "@/lib/client/engine/run/answer";
-import type { PauseDetail } from "@/lib/domain/engine/views/run-parts";
+import type { PauseDetail } from "@/lib/contract/engine/pauses";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { Pause, RunSummary } from "@/sdk/src/protocol";
 

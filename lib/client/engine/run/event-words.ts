@@ -1,4 +1,4 @@
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { drainWords } from "./answer";
 

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { callApi } from "@/lib/client/shared/api";
-import type { EventType, EventView } from "@/lib/domain/engine/model/events";
+import type { EventType, EventView } from "@/lib/contract/engine/events";
 import type { Activity } from "@/lib/domain/engine/timeline/activities";
 import { RunTimelineBuilder } from "@/lib/domain/engine/timeline/run-timeline";
 import type { Page } from "@/sdk/src/protocol";

@@ -1,4 +1,4 @@
-import type { Blackout } from "./types";
+import type { Blackout } from "@/lib/contract/assurance/drill-schedules";
 
 export const weekdayNames = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 

@@ -1,8 +1,9 @@
 /** What a drill's summary adds to its result: that the drill started late, or that an outage happened while it ran. */
 
+import type { DelayCause } from "@/lib/contract/assurance/drills";
 import { type Downtime, describeOutage, lengthOf, type Outage } from "@/lib/domain/engine/model/outages";
 import { formatDuration } from "@/lib/domain/shared/format";
-import type { DelayCause, DrillRecord } from "./types";
+import type { DrillRecord } from "./types";
 
 /** A shorter stall is mentioned only by a check that it made inconclusive. */
 const NOTABLE_MS = 1000;

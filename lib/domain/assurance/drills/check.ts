@@ -1,4 +1,5 @@
-import type { CheckCode, DrillCheck, DrillRecord } from "./types";
+import type { CheckCode, DrillCheck } from "@/lib/contract/assurance/drills";
+import type { DrillRecord } from "./types";
 
 const RUNS_NAMED = 20;
 

@@ -1,6 +1,6 @@
+import type { AgentCode } from "@/lib/contract/assurance/drills";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { versionOn } from "@/lib/domain/engine/model/versions";
-import type { AgentCode } from "./types";
 
 export function sameCode(a: AgentCode, b: AgentCode): boolean {
   return a.version === b.version && (a.build ?? "") === (b.build ?? "");

@@ -1,6 +1,7 @@
-import type { DrillKind, DrillOptions, DrillRecord } from "./types";
+import type { DrillKind } from "@/lib/contract/assurance/codes";
+import type { DrillOptions } from "@/lib/contract/assurance/drills";
+import type { DrillRecord } from "./types";
 
-export const MAX_LIVE_SAMPLE = 50;
 export const MAX_DRY_RESUME_SAMPLE = 1000;
 
 export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): DrillOptions {

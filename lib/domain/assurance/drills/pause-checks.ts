@@ -1,5 +1,6 @@
 /** The checks of the drills that pause: live and synthetic. */
 
+import type { DrillCheck } from "@/lib/contract/assurance/drills";
 import { doubtsAbout, factsByRun, toDoubt } from "@/lib/domain/engine/model/doubt";
 import { longestLostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/engine/model/records";
@@ -11,7 +12,7 @@ import { type DrillEvidence, isStillReplaying } from "./evidence";
 import { wasAbortedAfterShare } from "./overruns";
 import { phaseCheck, phases } from "./phase-checks";
 import type { Repeats } from "./repeats";
-import type { Circumstances, DrillCheck, DrillRecord } from "./types";
+import type { Circumstances, DrillRecord } from "./types";
 
 const NOT_RESUMED = "No run resumed, so this was not tested.";
 

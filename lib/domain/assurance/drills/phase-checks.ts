@@ -1,10 +1,10 @@
+import type { DrillCheck } from "@/lib/contract/assurance/drills";
 import { longestLostMs, lostMs } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { check } from "./check";
 import type { DrillEvidence } from "./evidence";
 import { wasAbortedAfterShare, wasAbortedEarly } from "./overruns";
-import type { DrillCheck } from "./types";
 
 export const phases = ["signal", "drain", "checkpoint"] as const;
 type Phase = (typeof phases)[number];

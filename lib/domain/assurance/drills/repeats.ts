@@ -1,4 +1,4 @@
-import type { EventBody } from "@/lib/domain/engine/model/events";
+import type { EventBody } from "@/lib/contract/engine/events";
 
 export interface Repeats {
   /** Finished effects and received messages that were looked at. */

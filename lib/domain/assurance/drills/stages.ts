@@ -1,4 +1,5 @@
-import type { DrillRecord, DrillStage, StageStart } from "./types";
+import type { DrillStage } from "@/lib/contract/assurance/drills";
+import type { DrillRecord, StageStart } from "./types";
 
 export function nameOfStage({ stage, variant }: StageStart): DrillStage {
   return variant ?? stage;

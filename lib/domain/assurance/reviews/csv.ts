@@ -1,5 +1,5 @@
+import type { HistoryRow } from "@/lib/contract/assurance/history";
 import { describeScope } from "@/lib/domain/engine/model/scope";
-import type { HistoryRow } from "./views";
 
 type Cell = string | number | null;
 

@@ -1,7 +1,8 @@
 /** Turns what was in doubt about the stops under a hold into the symptoms of its review. */
+
+import type { FindingCode } from "@/lib/contract/assurance/codes";
 import { type DoubtFact, doubtsAbout, factsByRun, type Stop } from "@/lib/domain/engine/model/doubt";
 import type { DoubtKind } from "@/sdk/src/protocol";
-import type { FindingCode } from "./report";
 import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
 
 /**

@@ -1,14 +1,9 @@
 /** Turns each symptom into a finding, which says in words what happened and what to change. */
+
+import { type FindingCode, findingCodes, type HoldOutcome } from "@/lib/contract/assurance/codes";
+import type { Figures, Finding, ReviewLane } from "@/lib/contract/assurance/report";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
-import {
-  type Figures,
-  type Finding,
-  type FindingCode,
-  findingCodes,
-  type HoldOutcome,
-  type ReviewLane,
-} from "./report";
 import type { Case, Symptom } from "./symptoms";
 
 export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity">> = {

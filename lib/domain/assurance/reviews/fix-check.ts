@@ -4,17 +4,13 @@
  * In general it passes only if the drill ran on the same input, with changed code or a larger budget, and was paused at
  * the same point.
  */
-import type { Drill } from "@/lib/domain/assurance/drills/types";
+
+import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { Drill } from "@/lib/contract/assurance/drills";
+import type { Finding } from "@/lib/contract/assurance/report";
+import type { CheckedFinding } from "@/lib/contract/assurance/reviews";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Budget } from "@/sdk/src/protocol";
-import type { Finding, FindingCode } from "./report";
-
-/** What a drill showed about one of the review's findings. */
-export interface CheckedFinding extends Pick<Finding, "code" | "title"> {
-  /** `not_exercised`: the drill did not put the agent where the finding arose, so it shows nothing either way. */
-  result: "passed" | "failed" | "not_exercised";
-  message: string;
-}
 
 /** Where one run stood when it was paused, and what it ran on. */
 export interface PausedRun {

@@ -1,10 +1,10 @@
+import type { Finding } from "@/lib/contract/assurance/report";
+import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import { checkedFindingWords } from "./fix-check";
-import type { Finding } from "./report";
-import type { Review, ReviewAction } from "./views";
 import {
   describeComparison,
   describeEffects,

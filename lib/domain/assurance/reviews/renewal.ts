@@ -1,7 +1,9 @@
 /** When a hold's stored report is built again, and when a report opens a review. */
+
+import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { HoldReport } from "@/lib/contract/assurance/report";
 import { isFailure } from "./findings";
 import { lastMomentOf } from "./replay";
-import type { FindingCode, HoldReport } from "./report";
 
 /** A released hold's report is final after this long with nothing happening. A later event still has it built again. */
 const FINAL_AFTER_MS = 600_000;

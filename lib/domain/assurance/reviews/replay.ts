@@ -1,5 +1,5 @@
+import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/report";
 import { iso } from "@/lib/domain/shared/time";
-import type { HoldReport, ReviewLane, Tally } from "./report";
 
 export type ReplayState = Exclude<keyof Tally, "at">;
 

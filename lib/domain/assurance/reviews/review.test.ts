@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { findingCodes } from "@/lib/contract/assurance/codes";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { csvCell } from "./csv";
 import { diagnose } from "./findings";
 import { reviewToMarkdown } from "./markdown";
 import { nextDueAt } from "./renewal";
 import { replayOf, tallyAt } from "./replay";
-import { findingCodes } from "./report";
 import { upgradeStoredReport } from "./stored";
 
 const at = (ms: number) => new Date(ms).toISOString();

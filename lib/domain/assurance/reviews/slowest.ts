@@ -1,5 +1,5 @@
+import type { Comparison, ReviewLane, SlowestRun } from "@/lib/contract/assurance/report";
 import { spreadOf } from "@/lib/domain/shared/spread";
-import type { Comparison, ReviewLane, SlowestRun } from "./report";
 
 export function slowestRunOf({ runId, agent, pause, effects }: ReviewLane, now: number): SlowestRun {
   const end = pause.stoppedAt === null ? now : Date.parse(pause.stoppedAt);

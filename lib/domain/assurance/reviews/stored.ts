@@ -1,6 +1,6 @@
+import type { HoldReport } from "@/lib/contract/assurance/report";
 import { toCriticalRun } from "@/lib/domain/engine/views/hold";
 import { doubtFindings } from "./doubts";
-import type { HoldReport } from "./report";
 
 /**
  * Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, but its lanes are enough to

@@ -3,8 +3,9 @@
  * breach of a rule, and a symptom is all the cases of one rule. `diagnose` turns symptoms into the findings that people
  * read.
  */
+
+import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
-import type { FindingCode } from "./report";
 
 export const CASES_SHOWN = 5;
 

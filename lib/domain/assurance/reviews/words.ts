@@ -1,9 +1,10 @@
 /** Sentences that the page and the Markdown export share. */
+
+import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
+import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, headlineTiming, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
-import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "./report";
-import type { HistoryOutcome } from "./views";
 
 export const outcomeWords: Record<HistoryOutcome, string> = {
   failed: "Failed",

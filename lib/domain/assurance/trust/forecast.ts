@@ -3,11 +3,12 @@
  * each of those is compared with the agent's past effects of the same key or label that lasted at least as long. The
  * agent's usual time for the signal and the checkpoint is added to that.
  */
+
+import type { Forecast } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { spreadOf } from "@/lib/domain/shared/spread";
 import type { AgentSettings } from "@/sdk/src/protocol";
-import type { Forecast } from "./types";
 
 /** A forecast needs at least this many finished effects to go by. */
 const MIN_SAMPLES = 3;

@@ -1,4 +1,4 @@
-import type { Spread } from "@/lib/domain/shared/spread";
+import type { Spread } from "@/lib/contract/shared/answers";
 
 /**
  * Durations, counted in buckets that are each 10% wider than the last. Unlike percentiles, histograms of several days

@@ -2,12 +2,13 @@
  * A tally is what one agent's pauses and resumes came to in one day. It outlasts the runs and events that it was
  * counted from. It is stored as JSON, so its keys must not be renamed.
  */
+
+import type { Phase, TrustCharts, TrustFigures } from "@/lib/contract/assurance/trust";
+import type { EventBody, EventType } from "@/lib/contract/engine/events";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import type { EventBody, EventType } from "@/lib/domain/engine/model/events";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { toPause } from "@/lib/domain/engine/views/pause";
 import { addDuration, addHistogram, bucketsOf, type Histogram, spreadOfHistogram } from "./histogram";
-import type { Phase, TrustCharts, TrustFigures } from "./types";
 
 type Counter =
   | "resumes"

@@ -1,10 +1,12 @@
+import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
+import type { AgentCode } from "@/lib/contract/assurance/drills";
+import type { ReasonCode, TrustReason } from "@/lib/contract/assurance/trust";
 import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
-import type { AgentCode, DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";
 import type { RunAndTime, TrustTally, Warning } from "./tally";
-import { type ReasonCode, type TrustReason, type Verdict, verdicts } from "./types";
 
 /** A month, and a few days' grace for a monthly drill that had to wait. */
 export const PROOF_DAYS = 35;

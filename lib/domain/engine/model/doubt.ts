@@ -4,6 +4,7 @@
  * overlaps the stop. A doubt is never stored, so it goes away as soon as its cause does.
  */
 
+import type { Doubts } from "@/lib/contract/engine/dashboard";
 import { shortId } from "@/lib/domain/shared/format";
 import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol";
 import { budgetStartOf } from "./budget";
@@ -147,10 +148,4 @@ export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doub
  */
 export function statusHidesDoubt(status: RunStatus, doubts: readonly Doubt[]): boolean {
   return doubts.length > 0 && status !== "pausing" && status !== "blocked";
-}
-
-/** What puts some runs in doubt, each cause once: the first few, and how many there are in all. */
-export interface Doubts {
-  first: Doubt[];
-  total: number;
 }

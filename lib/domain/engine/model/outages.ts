@@ -1,12 +1,6 @@
 /** The times at which Pausepoint itself was not answering. No agent is blamed for what they cost. */
+import type { OutageCause } from "@/lib/contract/engine/codes";
 import { formatDuration } from "@/lib/domain/shared/format";
-
-/**
- * - `stall`: a server was frozen or overloaded, or its database did not answer in time.
- * - `down`: no server was running.
- * - `replica`: one of several servers went silent, and its workers had to find another.
- */
-export type OutageCause = "stall" | "down" | "replica";
 
 export interface Outage {
   cause: OutageCause;

@@ -1,4 +1,5 @@
 /** What is stored. Times are milliseconds since 1970 on the database's clock. */
+import type { OperationStatus } from "@/lib/contract/engine/run-parts";
 import type {
   ActorRef,
   AgentDeclaration,
@@ -7,7 +8,6 @@ import type {
   BlockerCode,
   Budget,
   DrainWait,
-  EffectStatus,
   ErrorSummary,
   Hold,
   InFlight,
@@ -187,9 +187,6 @@ export interface HoldMemberRecord {
   pauseId: string | null;
   joinedAt: number;
 }
-
-/** `dropped`: given up without an outcome, like an aborted call or a wait that lost a race. */
-export type OperationStatus = EffectStatus | "waiting" | "dropped";
 
 export const openOperationStatuses = ["held", "in_flight", "waiting", "unknown"] as const satisfies OperationStatus[];
 

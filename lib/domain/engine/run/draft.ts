@@ -9,7 +9,7 @@
  *    status and its next deadline. The other rules therefore record only what happened.
  * 4. The service writes the changes in the transaction that took the lock.
  */
-import type { EventData, EventType, NewEvent } from "@/lib/domain/engine/model/events";
+import type { EventData, EventType, NewEvent } from "@/lib/contract/engine/events";
 import type {
   CheckpointRecord,
   FailedResumeRecord,

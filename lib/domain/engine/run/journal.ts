@@ -1,4 +1,4 @@
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";

@@ -1,4 +1,4 @@
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import type { RunRecord, WorkerRecord } from "@/lib/domain/engine/model/records";
 import { versionOn } from "@/lib/domain/engine/model/versions";
 import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";

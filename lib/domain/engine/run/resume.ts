@@ -3,7 +3,7 @@
  * release until then, the run is `awaitingProof`. The resume fails if the run is blocked, fails or finds no worker
  * first, and it is interrupted if another pause begins or the run is killed first.
  */
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import type { ResumeOutcome } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";

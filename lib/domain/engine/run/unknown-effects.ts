@@ -1,4 +1,4 @@
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { ActorRef, Encoded } from "@/sdk/src/protocol";
 import { settleAmbiguity, stopWaitingFor, waitingRepeats } from "./ambiguous-failures";

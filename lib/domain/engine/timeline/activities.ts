@@ -1,5 +1,6 @@
-import type { EventData, EventView } from "@/lib/domain/engine/model/events";
-import type { LeaseRecord, OperationStatus } from "@/lib/domain/engine/model/records";
+import type { EventData, EventView } from "@/lib/contract/engine/events";
+import type { OperationStatus } from "@/lib/contract/engine/run-parts";
+import type { LeaseRecord } from "@/lib/domain/engine/model/records";
 import type { OperationKind, TokenUsage } from "@/sdk/src/protocol";
 
 export type Track =

@@ -1,5 +1,5 @@
-import type { EventData, EventType, EventView } from "@/lib/domain/engine/model/events";
-import type { OperationStatus } from "@/lib/domain/engine/model/records";
+import type { EventData, EventType, EventView } from "@/lib/contract/engine/events";
+import type { OperationStatus } from "@/lib/contract/engine/run-parts";
 import {
   type Activity,
   type ActivityOf,

@@ -1,5 +1,5 @@
+import type { Change, Difference } from "@/lib/contract/engine/run-parts";
 import type { Json } from "@/sdk/src/protocol";
-import type { Change, Difference } from "./diff";
 import { tagOf, withTag } from "./shown";
 
 const LONGEST_TEXT = 2000;

@@ -1,17 +1,6 @@
+import type { Change, Difference } from "@/lib/contract/engine/run-parts";
 import type { Json } from "@/sdk/src/protocol";
 import { type PathSegment, show } from "./shown";
-
-/** An item's index in the path is its place after the change, or before it if it was removed. */
-export type Change =
-  | { type: "added"; path: PathSegment[]; after: Json }
-  | { type: "removed"; path: PathSegment[]; before: Json }
-  | { type: "changed"; path: PathSegment[]; before: Json; after: Json };
-
-export interface Difference {
-  changes: Change[];
-  /** How many there are in all. `changes` holds the first of them. */
-  total: number;
-}
 
 type Entries = [PathSegment, Json][];
 

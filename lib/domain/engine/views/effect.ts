@@ -1,4 +1,5 @@
-import type { OperationRecord, OperationStatus } from "@/lib/domain/engine/model/records";
+import type { OperationStatus } from "@/lib/contract/engine/run-parts";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
 import { isUnknown } from "@/lib/domain/engine/run/unknown-effects";
 import { iso } from "@/lib/domain/shared/time";

@@ -10,7 +10,8 @@
  * the head that one check printed somewhere else, and passes it to a later check as the _anchor_.
  */
 import { createHash } from "node:crypto";
-import type { ChainFault, ChainHead } from "@/lib/domain/shared/audit";
+import type { ChainFault } from "@/lib/contract/access/audit";
+import type { ChainHead } from "@/lib/domain/shared/audit";
 
 export const FIRST_PREVIOUS_HASH = "0".repeat(64);
 

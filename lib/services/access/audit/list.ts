@@ -1,5 +1,4 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { jsonRows, readTogether } from "@/db/bulk";
 import {
   auditAction,
@@ -9,25 +8,16 @@ import {
   auditListsIds,
   auditSubjectId,
 } from "@/db/schema";
-import type { AuditChoices, AuditEntry } from "@/lib/domain/shared/audit";
+import { type AuditChoices, auditOperations } from "@/lib/contract/access/audit";
+import type { AuditEntry } from "@/lib/contract/shared/audit";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { text, time } from "@/lib/services/shared/fields";
-import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
 const MAX_CHOICES = 500;
-
-export const listAuditInput = z.object({
-  action: text(100).optional(),
-  actor: text(100).optional(),
-  about: text(100).trim().toLowerCase().optional(),
-  before: time.optional(),
-  limit: pageLimit(50, 500),
-  cursor: z.coerce.number().int().min(1).optional(),
-});
 
 /**
  * Entries get their time and their number under the same lock, so both are in the same order. That lets a time be
@@ -53,7 +43,7 @@ function isAbout(id: string): SQL {
 
 export async function listAudit(caller: Caller, input: unknown): Promise<Page<AuditEntry>> {
   authorise(caller, "administer");
-  const { action, actor, about, before, limit, cursor } = parse(listAuditInput, input);
+  const { action, actor, about, before, limit, cursor } = parse(auditOperations.listAudit.input, input);
   const rows = await caller.db.orm
     .select()
     .from(auditEntries)

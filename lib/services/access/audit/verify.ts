@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { epochMs, jsonRows, readJson, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { auditEntries, auditHead } from "@/db/schema";
-import type { ChainFault, ChainHead, Verification } from "@/lib/domain/shared/audit";
+import { auditOperations, type ChainFault, type Verification } from "@/lib/contract/access/audit";
+import type { ChainHead } from "@/lib/domain/shared/audit";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -12,13 +12,6 @@ import { altered, type ChainedEntry, FIRST_PREVIOUS_HASH, faultOf, removed, rewr
 
 const PAGE_SIZE = 500;
 const START: ChainHead = { number: 0, hash: FIRST_PREVIOUS_HASH };
-
-export const verifyAuditInput = z.object({
-  anchor: z
-    .string()
-    .regex(/^[1-9]\d{0,14}:[0-9a-f]{64}$/, "must be a head that an earlier check gave, as NUMBER:HASH")
-    .optional(),
-});
 
 async function* entriesUpTo(executor: Executor, newest: number): AsyncGenerator<ChainedEntry> {
   for (let after = sql`true`; ; ) {
@@ -48,7 +41,7 @@ function faultAtEnd(last: ChainHead, head: ChainHead, anchor: ChainHead | undefi
 /** Checks the trail as it was when the check began. */
 export async function verifyAudit(caller: Caller, input: unknown): Promise<Verification> {
   authorise(caller, "administer");
-  const [anchorNumber, anchorHash] = parse(verifyAuditInput, input).anchor?.split(":") ?? [];
+  const [anchorNumber, anchorHash] = parse(auditOperations.verifyAudit.input, input).anchor?.split(":") ?? [];
   const anchor = anchorHash === undefined ? undefined : { number: Number(anchorNumber), hash: anchorHash };
   const { heads, newest } = await readTogether(caller.db.orm, {
     heads: jsonRows<ChainHead>(sql`select number, hash from ${auditHead}`),

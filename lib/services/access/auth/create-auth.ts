@@ -6,7 +6,7 @@ import { betterAuth } from "better-auth/minimal";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { accounts, secrets, sessions, users, verifications } from "@/db/schema";
-import { maxPasswordLength, minPasswordLength } from "@/lib/domain/access/team";
+import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import type { Services } from "@/lib/services/shared/context";
 import { newSecret } from "./secret";
 

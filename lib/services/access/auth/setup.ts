@@ -4,12 +4,11 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { setupLinks, users } from "@/db/schema";
+import { actorName, emailAddress, newPassword } from "@/lib/contract/shared/inputs";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { actorName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-import { emailAddress, newPassword } from "./fields";
 import { hashSecret, newSecret } from "./secret";
 import { actorOf, insertMember } from "./users";
 

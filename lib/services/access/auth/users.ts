@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { accounts, invitations, removedMembers, users } from "@/db/schema";
-import type { Actor, MemberRole } from "@/lib/domain/shared/actors";
+import type { MemberRole } from "@/lib/contract/shared/codes";
+import type { Actor } from "@/lib/domain/shared/actors";
 
 /** better-auth's `providerId` for the account that holds a password. For single sign-on it is the issuer's URL. */
 export const PASSWORD_PROVIDER = "credential";

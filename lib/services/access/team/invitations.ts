@@ -1,27 +1,17 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
-import { z } from "zod";
 import { invitations, users } from "@/db/schema";
-import type { Invitation, OneTimeLink } from "@/lib/domain/access/team";
-import { memberRoles, refOf } from "@/lib/domain/shared/actors";
+import { type Invitation, type OneTimeLink, teamOperations } from "@/lib/contract/access/team";
+import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
-import { emailAddress } from "@/lib/services/access/auth/fields";
 import { hashSecret, newSecret } from "@/lib/services/access/auth/secret";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand, runSecretCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, optionalReason } from "@/lib/services/shared/fields";
 import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-import { byEmailInput, lockTeam } from "./members";
-
-export const inviteMemberInput = z.strictObject({
-  email: emailAddress,
-  role: z.enum(memberRoles),
-  reason: optionalReason,
-});
-export const revokeInvitationInput = z.strictObject({ invitationId: id, reason: optionalReason });
+import { lockTeam } from "./members";
 
 export const isOpenInvitation = gt(invitations.expiresAt, sql`now()`);
 
@@ -32,7 +22,7 @@ function toInvitation({ id, email, role, createdBy, expiresAt }: typeof invitati
 /** Inviting an address again replaces its link. */
 export async function inviteMember(caller: Caller, given: unknown): Promise<Invitation & OneTimeLink> {
   authorise(caller, "administer");
-  const input = parse(inviteMemberInput, given);
+  const input = parse(teamOperations.inviteMember.input, given);
   const { email, role } = input;
   const token = newSecret();
   const invitation = await runSecretCommand(caller, { name: "inviteMember", input }, async (tx) => {
@@ -54,7 +44,7 @@ export async function inviteMember(caller: Caller, given: unknown): Promise<Invi
 
 export async function listInvitations(caller: Caller, input: unknown): Promise<Page<Invitation>> {
   authorise(caller, "administer");
-  const { limit, cursor } = parse(byEmailInput, input);
+  const { limit, cursor } = parse(teamOperations.listInvitations.input, input);
   const rows = await caller.db.orm
     .select()
     .from(invitations)
@@ -66,7 +56,7 @@ export async function listInvitations(caller: Caller, input: unknown): Promise<P
 
 export async function revokeInvitation(caller: Caller, given: unknown): Promise<Invitation> {
   authorise(caller, "administer");
-  const input = parse(revokeInvitationInput, given);
+  const input = parse(teamOperations.revokeInvitation.input, given);
   return runCommand(caller, { name: "revokeInvitation", input }, async (tx) => {
     await lockTeam(tx);
     const [row] = await tx.delete(invitations).where(eq(invitations.id, input.invitationId)).returning();

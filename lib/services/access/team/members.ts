@@ -1,22 +1,16 @@
 import { and, asc, eq, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { accounts, invitations, passwordLinks, removedMembers, users } from "@/db/schema";
-import type { Member } from "@/lib/domain/access/team";
-import { type MemberRole, memberRoles } from "@/lib/domain/shared/actors";
+import { type Member, teamOperations } from "@/lib/contract/access/team";
+import type { MemberRole } from "@/lib/contract/shared/codes";
 import { PASSWORD_PROVIDER } from "@/lib/services/access/auth/users";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { optionalReason, text } from "@/lib/services/shared/fields";
-import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-
-export const byEmailInput = z.object({ limit: pageLimit(200, 500), cursor: text(254).default("") });
-export const removeMemberInput = z.strictObject({ id: text(100), reason: optionalReason });
-export const changeRoleInput = removeMemberInput.extend({ role: z.enum(memberRoles) });
 
 /** The team changes one command at a time, so two admins cannot remove each other and no link is used twice. */
 export async function lockTeam(tx: Executor): Promise<void> {
@@ -58,7 +52,7 @@ export async function findMember(executor: Executor, id: string): Promise<Member
 
 export async function listMembers(caller: Caller, input: unknown): Promise<Page<Member>> {
   authorise(caller, "administer");
-  const { limit, cursor } = parse(byEmailInput, input);
+  const { limit, cursor } = parse(teamOperations.listMembers.input, input);
   return pageOf(await readMembers(caller.db.orm, gt(users.email, cursor), limit + 1), limit, ({ email }) => email);
 }
 
@@ -74,7 +68,7 @@ async function giveUpAdminRights(tx: Executor, { id, name, role }: Member): Prom
 /** The new role applies from the member's next request, because the role is read for each request. */
 export async function changeRole(caller: Caller, given: unknown): Promise<Member & { previousRole: MemberRole }> {
   authorise(caller, "administer");
-  const input = parse(changeRoleInput, given);
+  const input = parse(teamOperations.changeRole.input, given);
   const { id, role } = input;
   async function change(tx: Executor): Promise<Member & { previousRole: MemberRole }> {
     await lockTeam(tx);
@@ -89,7 +83,7 @@ export async function changeRole(caller: Caller, given: unknown): Promise<Member
 /** The member's sessions end too. API tokens that they created keep working, since workers depend on those. */
 export async function removeMember(caller: Caller, given: unknown): Promise<Member> {
   authorise(caller, "administer");
-  const input = parse(removeMemberInput, given);
+  const input = parse(teamOperations.removeMember.input, given);
   async function remove(tx: Executor): Promise<Member> {
     await lockTeam(tx);
     const member = await findMember(tx, input.id);

@@ -3,10 +3,10 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { passwordLinks, sessions, users } from "@/db/schema";
-import type { OneTimeLink } from "@/lib/domain/access/team";
+import { type OneTimeLink, teamOperations } from "@/lib/contract/access/team";
+import { newPassword } from "@/lib/contract/shared/inputs";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
-import { emailAddress, newPassword } from "@/lib/services/access/auth/fields";
 import { hashSecret, newSecret } from "@/lib/services/access/auth/secret";
 import { actorOf, type Person, setPassword } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
@@ -14,17 +14,15 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runSecretCommand } from "@/lib/services/shared/command";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { lockTeam } from "./members";
 
-export const passwordLinkInput = z.strictObject({ email: emailAddress, reason: optionalReason });
 const resetInput = z.object({ token: z.string(), password: newPassword });
 
 /** The old password works until the link is used. A new link replaces the last. */
 export async function createPasswordLink(caller: Caller, given: unknown): Promise<OneTimeLink> {
   authorise(caller, "administer");
-  const input = parse(passwordLinkInput, given);
+  const input = parse(teamOperations.createPasswordLink.input, given);
   const { email } = input;
   const token = newSecret();
   const { expiresAt } = await runSecretCommand(caller, { name: "createPasswordLink", input }, async (tx) => {

@@ -2,12 +2,11 @@ import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { accounts, invitations, removedMembers, users } from "@/db/schema";
+import { actorName, emailAddress } from "@/lib/contract/shared/inputs";
 import type { SsoRefusal } from "@/lib/domain/access/team";
-import { emailAddress } from "@/lib/services/access/auth/fields";
 import { actorOf, insertMember, type Person } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
-import { actorName } from "@/lib/services/shared/fields";
 import { isOpenInvitation } from "./invitations";
 import { lockTeam } from "./members";
 

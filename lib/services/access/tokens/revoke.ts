@@ -1,23 +1,20 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { tokens } from "@/db/schema";
+import { type TokenView, tokenOperations } from "@/lib/contract/access/tokens";
 import { refOf } from "@/lib/domain/shared/actors";
 import { withdrawLinksOf } from "@/lib/services/access/team/members";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-import { type TokenView, viewToken } from "./read";
-
-export const revokeTokenInput = z.strictObject({ id: z.uuid(), reason: optionalReason });
+import { viewToken } from "./read";
 
 /** Revoking again changes nothing: the first revocation stays on the record. */
 export async function revokeToken(caller: Caller, given: unknown): Promise<TokenView> {
   authorise(caller, "administer");
-  const input = parse(revokeTokenInput, given);
+  const input = parse(tokenOperations.revokeToken.input, given);
   const { id } = input;
   async function revoke(tx: Executor): Promise<TokenView> {
     await tx

@@ -1,4 +1,4 @@
-import type { Blackout, Timing } from "@/lib/domain/assurance/drills/types";
+import type { Blackout, Timing } from "@/lib/contract/assurance/drill-schedules";
 import { DAY_MS } from "@/lib/domain/shared/time";
 import { WallClock } from "./wall-clock";
 

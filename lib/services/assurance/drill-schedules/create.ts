@@ -1,34 +1,24 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { drillSchedules } from "@/db/schema";
+import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
-import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
 import { refOf } from "@/lib/domain/shared/actors";
-import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
 import { requireAgent } from "@/lib/services/assurance/drills/start";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-import { requireFirstDue, timingFields } from "./fields";
+import { requireFirstDue } from "./fields";
 import { toSchedule } from "./read";
 
 const MAX_SCHEDULES = 1000;
 
-export const createScheduleInput = z.strictObject({
-  agent: agentName,
-  // A live drill touches real runs, so it is never a default.
-  kind: drillKind.default("synthetic"),
-  ...timingFields,
-  ...optionFields,
-});
-
 export async function createSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
   authorise(caller, "operate");
-  const input = parse(createScheduleInput, given);
+  const input = parse(scheduleOperations.createSchedule.input, given);
   const { agent, kind, cadence, timeZone, blackouts } = input;
   const options = optionsFor(kind, input);
   requireFittingOptions(kind, options);

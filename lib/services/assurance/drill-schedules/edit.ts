@@ -1,26 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { drillSchedules } from "@/db/schema";
+import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
-import type { DrillSchedule } from "@/lib/domain/assurance/drills/types";
-import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { blackouts, cadence, requireFirstDue, timeZone } from "./fields";
-import { lockSchedule, scheduleInput, toSchedule } from "./read";
-
-export const editScheduleInput = scheduleInput.extend({
-  kind: drillKind.optional(),
-  cadence: cadence.optional(),
-  timeZone: timeZone.optional(),
-  blackouts: blackouts.optional(),
-  suspended: z.boolean().optional(),
-  ...optionFields,
-});
+import { requireFirstDue } from "./fields";
+import { lockSchedule, toSchedule } from "./read";
 
 /**
  * Fields that are left out keep their values, except that changing the kind resets the options to that kind's defaults.
@@ -28,7 +18,7 @@ export const editScheduleInput = scheduleInput.extend({
  */
 export async function editSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
   authorise(caller, "operate");
-  const input = parse(editScheduleInput, given);
+  const input = parse(scheduleOperations.editSchedule.input, given);
   return runCommand(caller, { name: "editDrillSchedule", input }, async (tx) => {
     const before = await lockSchedule(tx, input.scheduleId);
     const kind = input.kind ?? before.kind;

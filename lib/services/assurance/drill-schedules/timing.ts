@@ -1,8 +1,8 @@
 /** When a schedule is due. The cron library sees only wall times, so daylight saving is handled in one place. */
 import { Cron } from "croner";
 import cronstrue from "cronstrue";
+import type { Cadence, Timing, TimingPreview } from "@/lib/contract/assurance/drill-schedules";
 import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
-import type { Cadence, Timing, TimingPreview } from "@/lib/domain/assurance/drills/types";
 import { iso } from "@/lib/domain/shared/time";
 import { outsideBlackouts } from "./blackouts";
 import { WallClock } from "./wall-clock";

@@ -2,10 +2,12 @@
  * The two requests that a worker makes in a dry resume: to fetch a state, and to say whether it loaded. Neither changes
  * a run.
  */
+
 import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { dryResumeChecks, operations, runs } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
+import type { InputOf } from "@/lib/contract/operations";
 import type { RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
@@ -13,16 +15,12 @@ import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { limits, type RestoreCheck } from "@/sdk/src/protocol";
 
-export const restoreCheckInput = z.object({ workerId: id, checkId: id });
-export const restoreAnswerInput = restoreCheckInput.extend({ loaded: z.boolean(), message: z.string().optional() });
-
 type Result = Pick<RestoreCheckRecord, "result" | "message">;
 
-function isOpen({ workerId, checkId }: z.output<typeof restoreCheckInput>) {
+function isOpen({ workerId, checkId }: InputOf<"fetchRestoreCheck">) {
   return and(eq(dryResumeChecks.id, checkId), eq(dryResumeChecks.workerId, workerId), isNull(dryResumeChecks.result));
 }
 
@@ -56,7 +54,7 @@ async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Pr
   return { result: "damaged", message: `The stored bytes of ${what} do not match their hash.` };
 }
 
-async function recordResult(caller: Caller, input: z.output<typeof restoreCheckInput>, result: Result): Promise<void> {
+async function recordResult(caller: Caller, input: InputOf<"fetchRestoreCheck">, result: Result): Promise<void> {
   await caller.db.orm
     .update(dryResumeChecks)
     .set({ ...result, answeredAt: sql`clock_timestamp()` })
@@ -65,7 +63,7 @@ async function recordResult(caller: Caller, input: z.output<typeof restoreCheckI
 
 export async function fetchRestoreCheck(caller: Caller, given: unknown): Promise<RestoreCheck> {
   authorise(caller, "work");
-  const input = parse(restoreCheckInput, given);
+  const input = parse(workerProtocolOperations.fetchRestoreCheck.input, given);
   await findOwnWorker(caller, input.workerId);
   const [request] = await caller.db.orm.select().from(dryResumeChecks).where(isOpen(input));
   const stored = request && (await caller.db.transaction((tx) => readStored(tx, request)));
@@ -77,7 +75,11 @@ export async function fetchRestoreCheck(caller: Caller, given: unknown): Promise
 /** A second answer, or one to a drill that has ended, changes nothing. */
 export async function answerRestoreCheck(caller: Caller, given: unknown): Promise<Record<string, never>> {
   authorise(caller, "work");
-  const { loaded, message = "It gave no reason.", ...input } = parse(restoreAnswerInput, given);
+  const {
+    loaded,
+    message = "It gave no reason.",
+    ...input
+  } = parse(workerProtocolOperations.answerRestoreCheck.input, given);
   await findOwnWorker(caller, input.workerId);
   const storable = message.slice(0, limits.textLength).replace(/[\0\p{Cs}]/gu, "\uFFFD");
   await recordResult(

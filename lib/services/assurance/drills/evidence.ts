@@ -13,10 +13,10 @@ import {
   strayWrites,
   workers,
 } from "@/db/schema";
+import type { EventBody } from "@/lib/contract/engine/events";
 import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
 import { findRepeats, type Repeats } from "@/lib/domain/assurance/drills/repeats";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
-import type { EventBody } from "@/lib/domain/engine/model/events";
 import { factsOfFamilies } from "@/lib/services/engine/queries/doubt";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";

@@ -1,20 +1,6 @@
-import { z } from "zod";
-import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/domain/assurance/drills/create";
-import { type DrillKind, type DrillOptions, drillKinds } from "@/lib/domain/assurance/drills/types";
+import { type DrillKind, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
+import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { text } from "@/lib/services/shared/fields";
-
-export const drillKind = z.enum(drillKinds);
-
-export const optionFields = {
-  sampleSize: z.int().min(1).max(MAX_DRY_RESUME_SAMPLE).optional(),
-  holdMs: z.int().min(0).max(600_000).optional(),
-  outlastLeases: z.boolean().optional(),
-  excludeLabels: z
-    .array(z.strictObject({ name: text(100).min(1), value: text(200) }))
-    .max(32)
-    .optional(),
-};
 
 /** An option that the kind would ignore is refused, so that nobody relies on it. */
 export function requireFittingOptions(kind: DrillKind, options: DrillOptions): void {

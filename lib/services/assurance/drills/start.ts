@@ -1,29 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, drills } from "@/db/schema";
+import { type Drill, drillOperations } from "@/lib/contract/assurance/drills";
 import { createDrill, type DrillRequest, optionsFor } from "@/lib/domain/assurance/drills/create";
-import type { Drill } from "@/lib/domain/assurance/drills/types";
 import { refOf } from "@/lib/domain/shared/actors";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-import { drillKind, optionFields, requireFittingOptions } from "./fields";
+import { requireFittingOptions } from "./fields";
 import { getDrill } from "./read";
 
 const MAX_RUNNING = 10;
-
-export const startDrillInput = z.strictObject({
-  agent: agentName,
-  kind: drillKind,
-  reason: optionalReason,
-  ...optionFields,
-});
 
 export async function requireAgent(executor: Executor, name: string): Promise<void> {
   if ((await executor.$count(agents, eq(agents.name, name))) === 0)
@@ -45,7 +36,7 @@ export async function insertDrill(unit: UnitOfWork, request: DrillRequest): Prom
 
 export async function startDrill(caller: Caller, given: unknown): Promise<Drill> {
   authorise(caller, "operate");
-  const input = parse(startDrillInput, given);
+  const input = parse(drillOperations.startDrill.input, given);
   const { agent, kind, reason } = input;
   const options = optionsFor(kind, input);
   requireFittingOptions(kind, options);

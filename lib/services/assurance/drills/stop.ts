@@ -1,21 +1,17 @@
 import { setTimeout } from "node:timers/promises";
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { drills } from "@/db/schema";
-import type { Drill } from "@/lib/domain/assurance/drills/types";
+import { type Drill, drillOperations } from "@/lib/contract/assurance/drills";
 import { refOf } from "@/lib/domain/shared/actors";
 import { beginSync } from "@/lib/services/engine/holds/sync";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { saveChange } from "./change";
 import { closeDrill } from "./close";
 import { finishDrillSync, readEnding } from "./end";
 import { findDrill, getDrill } from "./read";
-
-export const stopDrillInput = z.strictObject({ drillId: id });
 
 /** How long the command waits for the drill to end. Most runs stop within this time, so the answer is usually final. */
 const ANSWER_WITHIN_MS = 2000;
@@ -23,7 +19,7 @@ const ANSWER_WITHIN_MS = 2000;
 /** Releases the drill's hold. A synthetic run is drained and then killed. Stopping a drill again changes nothing. */
 export async function stopDrill(caller: Caller, given: unknown): Promise<Drill> {
   authorise(caller, "operate");
-  const input = parse(stopDrillInput, given);
+  const input = parse(drillOperations.stopDrill.input, given);
   const how = { cutShort: `${caller.actor.name} stopped it.`, endedBy: refOf(caller.actor) };
   const seen = await findDrill(caller.db.orm, input.drillId);
   await finishDrillSync(caller, seen);

@@ -1,12 +1,10 @@
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { type JsonSql, jsonRows, readTogether } from "@/db/bulk";
 import { runs } from "@/db/schema";
+import { type Forecast, trustOperations } from "@/lib/contract/assurance/trust";
 import { combineForecasts, forecastPause } from "@/lib/domain/assurance/trust/forecast";
-import type { Forecast } from "@/lib/domain/assurance/trust/types";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { inScope } from "@/lib/domain/engine/model/scope";
-import { scope } from "@/lib/services/engine/holds/fields";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -14,8 +12,6 @@ import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { Scope } from "@/sdk/src/protocol";
 import { loadProfiles } from "./profiles";
-
-export const forecastInput = z.strictObject({ scopes: z.array(scope).min(1).max(200) });
 
 type Working = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents" | "inFlight">;
 
@@ -47,7 +43,7 @@ function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
 /** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
 export async function forecastScopes(caller: Caller, given: unknown): Promise<{ items: (Forecast | null)[] }> {
   authorise(caller, "read");
-  const { scopes } = parse(forecastInput, given);
+  const { scopes } = parse(trustOperations.forecastScopes.input, given);
   const { orm } = caller.db;
   const found = await readTogether(orm, { ...worldQueries([]), working: workingRuns(scopes) });
   const world = toWorld(found);

@@ -2,20 +2,22 @@ import { sql } from "drizzle-orm";
 import { readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, holds, kills } from "@/db/schema";
+import {
+  type HistoryChoices,
+  type HistoryRow,
+  historyOperations,
+  type ParsedHistoryFilters,
+} from "@/lib/contract/assurance/history";
 import { historyCsvHeader, historyCsvRows } from "@/lib/domain/assurance/reviews/csv";
-import type { HistoryChoices, HistoryRow } from "@/lib/domain/assurance/reviews/views";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { pageLimit, timeCursor } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-import { type HistoryFilters, historyFilters, readHistory } from "./rows";
-
-export const listHistoryInput = historyFilters.extend({ limit: pageLimit(50, 200), cursor: timeCursor });
+import { readHistory } from "./rows";
 
 export async function listHistory(caller: Caller, input: unknown): Promise<Page<HistoryRow>> {
   authorise(caller, "read");
-  return readHistory(caller.db.orm, parse(listHistoryInput, input));
+  return readHistory(caller.db.orm, parse(historyOperations.listHistory.input, input));
 }
 
 /** The filter offers the people behind this many of the latest holds, and as many kills. Search finds the rest. */
@@ -34,7 +36,7 @@ export async function getHistoryChoices(caller: Caller): Promise<HistoryChoices>
 
 const ROWS_AT_A_TIME = 500;
 
-async function* chunksOf(executor: Executor, filters: HistoryFilters): AsyncGenerator<string> {
+async function* chunksOf(executor: Executor, filters: ParsedHistoryFilters): AsyncGenerator<string> {
   yield historyCsvHeader;
   let cursor: string | undefined;
   do {
@@ -49,5 +51,5 @@ async function* chunksOf(executor: Executor, filters: HistoryFilters): AsyncGene
  */
 export function exportHistory(caller: Caller, input: unknown): AsyncGenerator<string> {
   authorise(caller, "read");
-  return chunksOf(caller.db.orm, parse(historyFilters, input));
+  return chunksOf(caller.db.orm, parse(historyOperations.exportHistory.input, input));
 }

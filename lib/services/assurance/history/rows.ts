@@ -1,30 +1,13 @@
 import { and, desc, eq, gte, lt, ne, or, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { holdReports, holds, kills, reviews } from "@/db/schema";
-import { findingCodes } from "@/lib/domain/assurance/reviews/report";
-import { type HistoryRow, historyOutcomes } from "@/lib/domain/assurance/reviews/views";
+import type { HistoryRow, ParsedHistoryFilters } from "@/lib/contract/assurance/history";
 import { iso } from "@/lib/domain/shared/time";
-import { agentName, text, time } from "@/lib/services/shared/fields";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import type { Page } from "@/sdk/src/protocol";
 
-export const historyFilters = z.object({
-  q: text(200).trim().optional().describe("In the reason, scope, agents, person or summary, or the start of an id"),
-  agent: agentName.optional(),
-  by: text(300).optional().describe("The name or id of a person or a token"),
-  source: z.enum(["operator", "api", "drill", "alert"]).optional(),
-  outcome: z.enum(historyOutcomes).optional(),
-  finding: z.enum(findingCodes).optional(),
-  drills: z.enum(["show", "hide"]).optional(),
-  from: time.optional(),
-  to: time.optional().describe("Not itself included"),
-});
-
-export type HistoryFilters = z.output<typeof historyFilters>;
-
-export type HistoryQuery = HistoryFilters & { limit: number; cursor?: string | undefined };
+export type HistoryQuery = ParsedHistoryFilters & { limit: number; cursor?: string | undefined };
 
 /** What holds and kills have in common. */
 interface Columns extends Record<"id" | "createdAt" | "source" | "by" | "agents", PgColumn> {

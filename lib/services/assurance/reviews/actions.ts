@@ -1,48 +1,19 @@
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { reviewActions } from "@/db/schema";
-import type { ReviewAction } from "@/lib/domain/assurance/reviews/views";
+import { type ReviewAction, reviewOperations } from "@/lib/contract/assurance/reviews";
 import { refOf } from "@/lib/domain/shared/actors";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
-import { id, text } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { toAction } from "./views";
-import { itemText, lockOpenReview, lockReview, now, only, requireLatestItem, requireRoom, version } from "./writing";
+import { lockOpenReview, lockReview, now, only, requireLatestItem, requireRoom } from "./writing";
 
 const WHAT = "action item";
 
-/** A form's empty field clears it, as null does. */
-const clearable = (field: z.ZodString) =>
-  field
-    .nullable()
-    .transform((value) => value || null)
-    .optional();
-
-/** The link becomes an `href`, where any scheme but http or https could run a script. */
-const isWebAddress = (value: string) => /^https?:\/\/[^\s\p{Cc}]+$/iu.test(value) && URL.canParse(value);
-
-const details = {
-  owner: clearable(text(200).trim()),
-  link: clearable(
-    text(2000)
-      .trim()
-      .refine((value) => value === "" || isWebAddress(value), "must be an http or https URL"),
-  ),
-};
-
-export const addActionInput = z.strictObject({ holdId: id, text: itemText, ...details });
-export const removeActionInput = z.strictObject({ holdId: id, actionId: id, version });
-export const editActionInput = removeActionInput.extend({
-  text: itemText.optional(),
-  ...details,
-  done: z.boolean().optional(),
-});
-
 export async function addActionItem(caller: Caller, given: unknown): Promise<ReviewAction> {
   authorise(caller, "operate");
-  const input = parse(addActionInput, given);
+  const input = parse(reviewOperations.addActionItem.input, given);
   return runCommand(caller, { name: "addActionItem", input }, async (tx) => {
     await lockOpenReview(tx, caller, input.holdId);
     await requireRoom(tx, reviewActions, WHAT, input.holdId);
@@ -54,7 +25,7 @@ export async function addActionItem(caller: Caller, given: unknown): Promise<Rev
 /** Action items can be edited after the review has closed, because the work on them goes on. */
 export async function editActionItem(caller: Caller, given: unknown): Promise<ReviewAction> {
   authorise(caller, "operate");
-  const input = parse(editActionInput, given);
+  const input = parse(reviewOperations.editActionItem.input, given);
   const { holdId, actionId, version, done, ...fields } = input;
   return runCommand(caller, { name: "editActionItem", input }, async (tx) => {
     await lockReview(tx, caller, holdId);
@@ -71,7 +42,7 @@ export async function editActionItem(caller: Caller, given: unknown): Promise<Re
 
 export async function removeActionItem(caller: Caller, given: unknown): Promise<{ id: string }> {
   authorise(caller, "operate");
-  const input = parse(removeActionInput, given);
+  const input = parse(reviewOperations.removeActionItem.input, given);
   return runCommand(caller, { name: "removeActionItem", input }, async (tx) => {
     await lockOpenReview(tx, caller, input.holdId);
     const thisAction = await requireLatestItem(tx, reviewActions, WHAT, { ...input, id: input.actionId });

@@ -1,27 +1,23 @@
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
 import { drills, reviewChecks } from "@/db/schema";
+import { type Review, reviewOperations } from "@/lib/contract/assurance/reviews";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
 import { refOf } from "@/lib/domain/shared/actors";
 import { shortId } from "@/lib/domain/shared/format";
-import { drillKind, optionFields, requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
 import { insertDrill, requireAgent } from "@/lib/services/assurance/drills/start";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName, id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { getReview } from "./get";
 import { lockReview } from "./writing";
 
-export const checkFixInput = z.strictObject({ holdId: id, agent: agentName, kind: drillKind, ...optionFields });
-
 /** Starts a drill and links it to the review. The review may be closed, because a fix often ships later. */
 export async function checkFix(caller: Caller, given: unknown): Promise<Review> {
   authorise(caller, "operate");
-  const input = parse(checkFixInput, given);
+  const input = parse(reviewOperations.checkFix.input, given);
   const { holdId, agent, kind } = input;
   const options = optionsFor(kind, input);
   requireFittingOptions(kind, options);

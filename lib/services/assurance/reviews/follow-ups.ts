@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
 import { holdReportAgents, holdReports, holds, reviewActions, reviews } from "@/db/schema";
-import type { FindingCode } from "@/lib/domain/assurance/reviews/report";
-import type { FollowUps, RecurringFinding } from "@/lib/domain/assurance/reviews/views";
+import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { FollowUps, RecurringFinding } from "@/lib/contract/assurance/reviews";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";

@@ -1,10 +1,9 @@
 import { sql } from "drizzle-orm";
 import { readTogether, rowsOf } from "@/db/bulk";
 import { reviewActions, reviewNotes, reviews } from "@/db/schema";
+import { type Review, reviewOperations } from "@/lib/contract/assurance/reviews";
 import { reviewToMarkdown } from "@/lib/domain/assurance/reviews/markdown";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
 import { iso } from "@/lib/domain/shared/time";
-import { holdInput } from "@/lib/services/engine/holds/read";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -15,7 +14,7 @@ import { toAction, toNote } from "./views";
 
 export async function getReview(caller: Caller, input: unknown): Promise<Review> {
   authorise(caller, "read");
-  const { holdId } = parse(holdInput, input);
+  const { holdId } = parse(reviewOperations.getReview.input, input);
   const report = await readReport(caller.db, await findHold(caller.db.orm, holdId));
   const ofHold = sql`where hold_id = ${holdId}`;
   const written = await readTogether(caller.db.orm, {

@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, isNotable, operations, pauses, runs, workers } from "@/db/schema";
-import type { DrainedEffect, ReviewLane } from "@/lib/domain/assurance/reviews/report";
+import type { DrainedEffect, ReviewLane } from "@/lib/contract/assurance/report";
 import { toPause } from "@/lib/domain/engine/views/pause";
 import { iso } from "@/lib/domain/shared/time";
 import { withIds } from "@/lib/services/engine/queries/filters";

@@ -1,22 +1,16 @@
-import { z } from "zod";
 import { reviewNotes } from "@/db/schema";
-import type { ReviewNote } from "@/lib/domain/assurance/reviews/views";
+import { type ReviewNote, reviewOperations } from "@/lib/contract/assurance/reviews";
 import { refOf } from "@/lib/domain/shared/actors";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
-import { id, time } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { toNote } from "./views";
-import { itemText, lockOpenReview, now, only, requireLatestItem, requireRoom, version } from "./writing";
-
-export const addNoteInput = z.strictObject({ holdId: id, at: time, text: itemText });
-export const removeNoteInput = z.strictObject({ holdId: id, noteId: id, version });
-export const editNoteInput = removeNoteInput.extend({ at: time.optional(), text: itemText.optional() });
+import { lockOpenReview, now, only, requireLatestItem, requireRoom } from "./writing";
 
 export async function addReviewNote(caller: Caller, given: unknown): Promise<ReviewNote> {
   authorise(caller, "operate");
-  const input = parse(addNoteInput, given);
+  const input = parse(reviewOperations.addReviewNote.input, given);
   return runCommand(caller, { name: "addReviewNote", input }, async (tx) => {
     await lockOpenReview(tx, caller, input.holdId);
     await requireRoom(tx, reviewNotes, "note", input.holdId);
@@ -27,7 +21,7 @@ export async function addReviewNote(caller: Caller, given: unknown): Promise<Rev
 
 export async function editReviewNote(caller: Caller, given: unknown): Promise<ReviewNote> {
   authorise(caller, "operate");
-  const input = parse(editNoteInput, given);
+  const input = parse(reviewOperations.editReviewNote.input, given);
   return runCommand(caller, { name: "editReviewNote", input }, async (tx) => {
     await lockOpenReview(tx, caller, input.holdId);
     const thisNote = await requireLatestItem(tx, reviewNotes, "note", { ...input, id: input.noteId });
@@ -38,7 +32,7 @@ export async function editReviewNote(caller: Caller, given: unknown): Promise<Re
 
 export async function removeReviewNote(caller: Caller, given: unknown): Promise<{ id: string }> {
   authorise(caller, "operate");
-  const input = parse(removeNoteInput, given);
+  const input = parse(reviewOperations.removeReviewNote.input, given);
   return runCommand(caller, { name: "removeReviewNote", input }, async (tx) => {
     await lockOpenReview(tx, caller, input.holdId);
     await tx

@@ -1,8 +1,7 @@
 import { eq } from "drizzle-orm";
 import { reviews } from "@/db/schema";
-import type { Review } from "@/lib/domain/assurance/reviews/views";
+import { type Review, reviewOperations } from "@/lib/contract/assurance/reviews";
 import { refOf } from "@/lib/domain/shared/actors";
-import { holdInput } from "@/lib/services/engine/holds/read";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
@@ -16,7 +15,7 @@ import { lockReview, now } from "./writing";
 /** Opens a review that is closed or not yet begun. */
 export async function openReview(caller: Caller, given: unknown): Promise<Review> {
   authorise(caller, "operate");
-  const input = parse(holdInput, given);
+  const input = parse(reviewOperations.openReview.input, given);
   await runCommand(caller, { name: "openReview", input }, async (tx) => {
     if ((await lockReview(tx, caller, input.holdId)).closedAt === null) return;
     await tx
@@ -29,7 +28,7 @@ export async function openReview(caller: Caller, given: unknown): Promise<Review
 
 export async function closeReview(caller: Caller, given: unknown): Promise<Review> {
   authorise(caller, "operate");
-  const input = parse(holdInput, given);
+  const input = parse(reviewOperations.closeReview.input, given);
   await runCommand(caller, { name: "closeReview", input }, async (tx) => {
     const hold = await findHold(tx, input.holdId);
     if (hold.releasedAt === null)

@@ -3,15 +3,10 @@ import { jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Database } from "@/db/database";
 import { isUnavailable } from "@/db/errors";
 import { drills, holdMembers, holds, operations, pauses, payloads, reviewChecks, workers } from "@/db/schema";
+import type { HoldReport } from "@/lib/contract/assurance/report";
+import type { CheckedFinding, FixCheck } from "@/lib/contract/assurance/reviews";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
-import {
-  type CheckedFinding,
-  concludeFixCheck,
-  judgeFindings,
-  type PausedRun,
-} from "@/lib/domain/assurance/reviews/fix-check";
-import type { HoldReport } from "@/lib/domain/assurance/reviews/report";
-import type { FixCheck } from "@/lib/domain/assurance/reviews/views";
+import { concludeFixCheck, judgeFindings, type PausedRun } from "@/lib/domain/assurance/reviews/fix-check";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { iso } from "@/lib/domain/shared/time";
 import { readReport } from "./reports";

@@ -2,7 +2,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
 import { pauses, strayWrites, workers } from "@/db/schema";
-import type { FindingCode } from "@/lib/domain/assurance/reviews/report";
+import type { FindingCode } from "@/lib/contract/assurance/codes";
 import { CASES_SHOWN, type CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
 import { DAMAGE_ADVICE } from "@/lib/domain/engine/run/assignment";
 import { isOverdue } from "./members";

@@ -1,8 +1,8 @@
 /** The counts and times of a report. Each is a query on `members`. */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
+import type { Figures, HoldReport } from "@/lib/contract/assurance/report";
 import type { StateChange } from "@/lib/domain/assurance/reviews/replay";
-import type { Figures, HoldReport } from "@/lib/domain/assurance/reviews/report";
 import type { Budget } from "@/sdk/src/protocol";
 import { isOverdue, msBetween } from "./members";
 

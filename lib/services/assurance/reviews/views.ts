@@ -1,5 +1,5 @@
 import type { reviewActions, reviewNotes } from "@/db/schema";
-import type { ReviewAction, ReviewNote } from "@/lib/domain/assurance/reviews/views";
+import type { ReviewAction, ReviewNote } from "@/lib/contract/assurance/reviews";
 import { iso } from "@/lib/domain/shared/time";
 
 export function toNote(row: typeof reviewNotes.$inferSelect): ReviewNote {

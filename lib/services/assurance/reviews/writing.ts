@@ -1,22 +1,16 @@
 /** The locks and checks that the commands which change a review share. */
 import { eq, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { type reviewActions, type reviewNotes, reviews } from "@/db/schema";
 import { refOf } from "@/lib/domain/shared/actors";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { text } from "@/lib/services/shared/fields";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 const MOST_ITEMS = 200;
 
 export const now: SQL = sql`clock_timestamp()`;
-
-export const version = z.int().min(0).describe("Of what you are changing, as you last read it");
-
-export const itemText = text(2000).trim().min(1, "must not be empty");
 
 type ReviewRow = typeof reviews.$inferSelect;
 

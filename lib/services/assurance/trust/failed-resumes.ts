@@ -1,28 +1,19 @@
 import { and, desc, eq, inArray, isNotNull, isNull, sql, sum } from "drizzle-orm";
-import { z } from "zod";
 import { failedResumes, runs, trustDays } from "@/db/schema";
-import type { FailedResume } from "@/lib/domain/assurance/trust/types";
+import { type FailedResume, trustOperations } from "@/lib/contract/assurance/trust";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName, id, reason } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
-export const listFailedResumesInput = z.object({
-  agent: agentName.optional(),
-  resolved: z.enum(["true", "false"]).optional(),
-  limit: pageLimit(20, 200),
-  cursor: timeCursor,
-});
-
 export async function listFailedResumes(caller: Caller, given: unknown): Promise<Page<FailedResume>> {
   authorise(caller, "read");
-  const { agent, resolved, limit, cursor } = parse(listFailedResumesInput, given);
+  const { agent, resolved, limit, cursor } = parse(trustOperations.listFailedResumes.input, given);
   const { orm } = caller.db;
   const found = await orm
     .select({ failure: failedResumes, runStatus: runs.status })
@@ -55,18 +46,10 @@ export async function listFailedResumes(caller: Caller, given: unknown): Promise
   return pageOf(items, limit, timeCursorOf);
 }
 
-export const resolveFailedResumeInput = z.strictObject({
-  failureId: id,
-  /** What was done about it. */
-  reason,
-  /** Also the agent's other unresolved ones with the same cause and version: one bad deploy can make hundreds. */
-  alike: z.boolean().default(false),
-});
-
 /** A failed resume is resolved only once, and what was said about it is never rewritten. */
 export async function resolveFailedResume(caller: Caller, given: unknown): Promise<{ resolved: number }> {
   authorise(caller, "operate");
-  const input = parse(resolveFailedResumeInput, given);
+  const input = parse(trustOperations.resolveFailedResume.input, given);
   return runCommand(caller, { name: "resolveFailedResume", input }, async (tx) => {
     const thisOne = eq(failedResumes.id, input.failureId);
     const [failure] = await tx.select().from(failedResumes).where(thisOne).for("update");

@@ -1,17 +1,13 @@
-import { z } from "zod";
+import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
+import { type AgentTrustDetail, type Trust, trustOperations } from "@/lib/contract/assurance/trust";
 import { chartsOf, figuresOf, sumOf } from "@/lib/domain/assurance/trust/tally";
-import { type AgentTrustDetail, type Trust, type Verdict, verdicts } from "@/lib/domain/assurance/trust/types";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { readTrust } from "./read";
 import { tallyNextSpan } from "./tally";
-
-export const trustInput = z.object({});
-export const agentTrustInput = z.object({ agent: agentName });
 
 export async function getTrust(caller: Caller): Promise<Trust> {
   authorise(caller, "read");
@@ -39,7 +35,7 @@ export async function getTrust(caller: Caller): Promise<Trust> {
 
 export async function getAgentTrust(caller: Caller, given: unknown): Promise<AgentTrustDetail> {
   authorise(caller, "read");
-  const { agent } = parse(agentTrustInput, given);
+  const { agent } = parse(trustOperations.getAgentTrust.input, given);
   await tallyNextSpan(caller);
   const { items, days } = await readTrust(caller.db.orm, agent);
   if (!items[0]) throw new ServiceError("not_found", `No worker has ever registered the agent "${agent}".`);

@@ -12,10 +12,10 @@ import {
   trustDays,
   workers,
 } from "@/db/schema";
+import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { figuresOf, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
-import type { AgentTrust } from "@/lib/domain/assurance/trust/types";
 import {
   judgeTrust,
   type PastDrill,

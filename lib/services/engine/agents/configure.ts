@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { agents } from "@/db/schema";
+import { fleetOperations } from "@/lib/contract/engine/fleet";
 import { settingsOf } from "@/lib/domain/engine/model/budget";
 import { refOf } from "@/lib/domain/shared/actors";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -8,25 +8,13 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName, agentSettings, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { AgentSettings } from "@/sdk/src/protocol";
-
-const { budget, overrun, gapWarnMs, resumeTimeoutMs } = agentSettings.shape;
-
-export const configureAgentInput = z.strictObject({
-  agent: agentName,
-  budget: budget.nullish(),
-  overrun: overrun.nullish(),
-  gapWarnMs: gapWarnMs.nullish(),
-  resumeTimeoutMs: resumeTimeoutMs.nullish(),
-  reason: optionalReason,
-});
 
 /** Null gives a setting back to the agent's own default. A pause under way keeps the settings that it began with. */
 export async function configureAgent(caller: Caller, given: unknown): Promise<AgentSettings> {
   authorise(caller, "operate");
-  const input = parse(configureAgentInput, given);
+  const input = parse(fleetOperations.configureAgent.input, given);
   const { agent: name, reason: _reason, ...change } = input;
   return transactCommand(caller, "shared", { name: "configureAgent", input }, async (unit) => {
     const [agent] = await unit.tx.select().from(agents).where(eq(agents.name, name)).for("update");

@@ -1,12 +1,11 @@
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { fleetSettings } from "@/db/schema";
+import { fleetOperations } from "@/lib/contract/engine/fleet";
 import { refOf } from "@/lib/domain/shared/actors";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { durationMs, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 
 export async function getFleet(caller: Caller): Promise<{ targetMs: number }> {
@@ -15,12 +14,10 @@ export async function getFleet(caller: Caller): Promise<{ targetMs: number }> {
   return { targetMs };
 }
 
-export const configureFleetInput = z.strictObject({ targetMs: durationMs.min(100), reason: optionalReason });
-
 /** The target is the budget of every agent that has none of its own. */
 export async function configureFleet(caller: Caller, given: unknown): Promise<{ targetMs: number }> {
   authorise(caller, "administer");
-  const input = parse(configureFleetInput, given);
+  const input = parse(fleetOperations.configureFleet.input, given);
   const settings = { targetMs: input.targetMs };
   return transactCommand(caller, "shared", { name: "configureFleet", input }, async (unit) => {
     await unit.tx

@@ -1,12 +1,11 @@
 import { eq, sql } from "drizzle-orm";
-import { z } from "zod";
 import { readTogether } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
 import { runs, workers } from "@/db/schema";
+import { type AgentDetail, type AgentView, fleetOperations } from "@/lib/contract/engine/fleet";
 import { settingsOf } from "@/lib/domain/engine/model/budget";
 import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
 import type { World } from "@/lib/domain/engine/model/records";
-import type { AgentDetail, AgentView } from "@/lib/domain/engine/views/fleet";
 import { iso } from "@/lib/domain/shared/time";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
@@ -14,7 +13,6 @@ import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { agentName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import { sampleEffects, sampleFinishedRuns, sampleGaps } from "./samples";
@@ -78,11 +76,9 @@ export async function listAgents(caller: Caller): Promise<Page<AgentView>> {
   return { items: await readAgentViews(orm, await readWorld(orm)), nextCursor: null };
 }
 
-export const getAgentInput = z.object({ agent: agentName });
-
 export async function getAgent(caller: Caller, input: unknown): Promise<AgentDetail> {
   authorise(caller, "read");
-  const { agent: name } = parse(getAgentInput, input);
+  const { agent: name } = parse(fleetOperations.getAgent.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const [view] = await readAgentViews(orm, world, name);

@@ -1,7 +1,7 @@
 import { and, count, desc, eq, isNotNull, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { checkpoints, operations, runs } from "@/db/schema";
-import type { AgentDetail } from "@/lib/domain/engine/views/fleet";
+import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { spreadOf } from "@/lib/domain/shared/spread";
 
 /** Each figure is read from this many of the latest rows, so that its cost does not grow with the agent's history. */

@@ -1,24 +1,23 @@
 import { and, eq, sql } from "drizzle-orm";
 import { jsonRows, readTogether } from "@/db/bulk";
 import { runs, workers } from "@/db/schema";
+import { dashboardOperations, type FleetSummary } from "@/lib/contract/engine/dashboard";
 import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
-import { type FleetSummary, MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
+import { MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { type StatusCount, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
-import { listRunsInput, matchingRuns } from "@/lib/services/engine/runs/read";
+import { matchingRuns } from "@/lib/services/engine/runs/read";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import { finishedStatuses } from "@/sdk/src/protocol";
 
-export const fleetSummaryInput = listRunsInput.pick({ agent: true, label: true, q: true });
-
 export async function getFleetSummary(caller: Caller, input: unknown): Promise<FleetSummary> {
   authorise(caller, "read");
   const { orm } = caller.db;
   const world = await readWorld(orm);
-  const matching = matchingRuns(parse(fleetSummaryInput, input), world);
+  const matching = matchingRuns(parse(dashboardOperations.getFleetSummary.input, input), world);
   const isPaused = eq(runs.status, "paused");
   const finishedCounts = finishedStatuses.map(
     (status) => sql`

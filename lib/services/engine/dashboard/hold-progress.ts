@@ -2,13 +2,13 @@ import { sql } from "drizzle-orm";
 import { epochMs, type JsonSql, jsonRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses, workers } from "@/db/schema";
+import { dashboardOperations, type HoldProgress, type Lane } from "@/lib/contract/engine/dashboard";
 import { summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import type { World } from "@/lib/domain/engine/model/records";
-import type { HoldProgress, Lane } from "@/lib/domain/engine/views/dashboard";
 import { inDoubtUnder, toHold } from "@/lib/domain/engine/views/hold";
 import { toPause } from "@/lib/domain/engine/views/pause";
 import { iso } from "@/lib/domain/shared/time";
-import { holdInput, holdQueries } from "@/lib/services/engine/holds/read";
+import { holdQueries } from "@/lib/services/engine/holds/read";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { budgetLength, findHold, timeSpent, withMembers } from "@/lib/services/engine/queries/holds";
@@ -93,7 +93,7 @@ async function readLanes(executor: Executor, world: World, holdId: string, membe
 
 export async function getHoldProgress(caller: Caller, input: unknown): Promise<HoldProgress> {
   authorise(caller, "read");
-  const { holdId } = parse(holdInput, input);
+  const { holdId } = parse(dashboardOperations.getHoldProgress.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const record = world.holds.find(({ id }) => id === holdId) ?? (await findHold(orm, holdId));

@@ -1,9 +1,10 @@
 import { sql } from "drizzle-orm";
 import { readTogether } from "@/db/bulk";
 import { pauses, runs } from "@/db/schema";
+import type { HoldBrief, Overview } from "@/lib/contract/engine/dashboard";
 import { pausedInDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { FORGOTTEN_AFTER_MS, type HoldBrief, type Overview } from "@/lib/domain/engine/views/dashboard";
+import { FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
 import { LONG_QUEUE_WAIT_MS } from "@/lib/domain/engine/views/run";
 import { iso } from "@/lib/domain/shared/time";
 import { viewHold } from "@/lib/services/engine/holds/read";

@@ -1,10 +1,9 @@
 import { and, asc, eq, not, or, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { jsonRows, readTogether, uuidArray } from "@/db/bulk";
 import { operations, runs } from "@/db/schema";
+import { dashboardOperations, type ResumePreview } from "@/lib/contract/engine/dashboard";
 import { runsInDoubt, summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/engine/model/versions";
-import type { ResumePreview } from "@/lib/domain/engine/views/dashboard";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { heldBy, notYetReachedBy, withDescendants } from "@/lib/services/engine/queries/filters";
@@ -15,17 +14,11 @@ import { readOfferedAgents } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { commaList, id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import { briefOf } from "./overview";
 
 const EFFECTS_SHOWN = 10;
 const REASONS_SHOWN = 5;
-
-export const resumePreviewInput = z.object({
-  holdIds: commaList(id).default([]),
-  runIds: commaList(id).optional(),
-});
 
 function anyOf(conditions: SQL[]): SQL {
   return or(...conditions) ?? sql`false`;
@@ -34,7 +27,7 @@ function anyOf(conditions: SQL[]): SQL {
 /** What would follow from lifting these holds, for all their runs or only for these. */
 export async function previewResume(caller: Caller, input: unknown): Promise<ResumePreview> {
   authorise(caller, "read");
-  const { holdIds, runIds } = parse(resumePreviewInput, input);
+  const { holdIds, runIds } = parse(dashboardOperations.previewResume.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const lifting = world.holds.filter((hold) => holdIds.includes(hold.id));

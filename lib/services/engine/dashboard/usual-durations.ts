@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { operations } from "@/db/schema";
-import type { Lane } from "@/lib/domain/engine/views/dashboard";
+import type { Lane } from "@/lib/contract/engine/dashboard";
 import type { InFlight } from "@/sdk/src/protocol";
 
 const SAMPLED = 500;

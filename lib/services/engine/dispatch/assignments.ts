@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { jsonParameter, readJson, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { operations } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { assignmentOrBlock, assignmentPayloadNames } from "@/lib/domain/engine/run/assignment";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
@@ -13,7 +13,6 @@ import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Assignment } from "@/sdk/src/protocol";
 
@@ -43,11 +42,9 @@ export async function loadAssignments(tx: Executor, drafts: RunDraft[]): Promise
   return drafts.flatMap((draft) => assignmentOrBlock(draft, journalOf(draft)) ?? []);
 }
 
-export const fetchAssignmentInput = z.object({ workerId: id, runId: id, epoch: z.coerce.number().int() });
-
 export async function fetchAssignment(caller: Caller, given: unknown): Promise<Assignment> {
   authorise(caller, "work");
-  const { workerId, runId, epoch } = parse(fetchAssignmentInput, given);
+  const { workerId, runId, epoch } = parse(workerProtocolOperations.fetchAssignment.input, given);
   await findOwnWorker(caller, workerId);
   const [assignment] = await transact(caller, "shared", async (unit) => {
     const draft = await lockRun(unit, runId);

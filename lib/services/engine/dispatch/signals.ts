@@ -1,21 +1,18 @@
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { uuidArray } from "@/db/bulk";
 import { queryRows } from "@/db/database";
 import { workerSignals, workers } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { WorkerMessage } from "@/sdk/src/protocol";
 
-export const workerStreamInput = z.object({ workerId: id, connectionId: id });
-
 export async function admitStream(caller: Caller, given: unknown): Promise<{ connectionId: string }> {
   authorise(caller, "work");
-  const { workerId, connectionId } = parse(workerStreamInput, given);
+  const { workerId, connectionId } = parse(workerProtocolOperations.connectWorker.input, given);
   const worker = await findOwnWorker(caller, workerId);
   if (worker.status !== "connected" || worker.connectionId !== connectionId) {
     throw new ServiceError("conflict", "connectionId: this connection is over. Register again.");

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { operations } from "@/db/schema";
+import { effectOperations } from "@/lib/contract/engine/effects";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { reject } from "@/lib/domain/engine/run/repair";
@@ -15,7 +15,6 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Command } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, reason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Effect } from "@/sdk/src/protocol";
 import { showEffects } from "./read";
@@ -40,22 +39,13 @@ async function decideEffect(
   return effect;
 }
 
-export const resolveEffectInput = z.strictObject({
-  runId: id,
-  effectId: id,
-  happened: z.boolean(),
-  result: z.unknown().optional(),
-  /** The effect's `attempts` when it was looked into. */
-  attempts: z.int().min(1).optional(),
-});
-
 /**
  * Records an operator's verdict on an unknown effect. If it happened, the step gets `result` in place of performing it
  * again. If it did not, the step may perform it again.
  */
 export async function resolveEffect(caller: Caller, given: unknown): Promise<Effect> {
   authorise(caller, "operate");
-  const parsed = parse(resolveEffectInput, given);
+  const parsed = parse(effectOperations.resolveEffect.input, given);
   const input = { ...parsed, result: encodeField("result", parsed.result) };
   const actor = refOf(caller.actor);
   return decideEffect(caller, { name: "resolveEffect", input }, (draft, effect) => {
@@ -78,11 +68,9 @@ export async function resolveEffect(caller: Caller, given: unknown): Promise<Eff
   });
 }
 
-export const rejectEffectInput = z.strictObject({ runId: id, effectId: id, reason });
-
 export async function rejectEffect(caller: Caller, given: unknown): Promise<Effect> {
   authorise(caller, "operate");
-  const input = parse(rejectEffectInput, given);
+  const input = parse(effectOperations.rejectEffect.input, given);
   return decideEffect(caller, { name: "rejectEffect", input }, (draft, effect) => {
     if (effect.status !== "held") {
       throw new ServiceError(

@@ -1,6 +1,6 @@
 import { and, asc, eq, or, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { operations } from "@/db/schema";
+import { effectOperations } from "@/lib/contract/engine/effects";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { toEffect } from "@/lib/domain/engine/views/effect";
@@ -9,8 +9,7 @@ import { unknownEffect } from "@/lib/services/engine/queries/doubt";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { commaList, id } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Effect, EffectStatus, Page } from "@/sdk/src/protocol";
 
@@ -23,13 +22,6 @@ export async function showEffects(caller: Caller, run: PayloadOwner, effects: Op
   return effects.map((effect) => toEffect(effect, details.get(payloadNames.details(effect.id))));
 }
 
-export const listEffectsInput = z.object({
-  runId: id,
-  status: commaList(z.enum(["held", "in_flight", "succeeded", "failed", "unknown", "rejected"])).optional(),
-  limit: pageLimit(200, 1000),
-  cursor: timeCursor,
-});
-
 /** The rows to which the domain's `knownStatusOf` gives this status. */
 function knownToBe(status: EffectStatus): SQL {
   if (status === "unknown") return unknownEffect;
@@ -39,7 +31,7 @@ function knownToBe(status: EffectStatus): SQL {
 
 export async function listEffects(caller: Caller, input: unknown): Promise<Page<Effect>> {
   authorise(caller, "read");
-  const { runId, status, limit, cursor } = parse(listEffectsInput, input);
+  const { runId, status, limit, cursor } = parse(effectOperations.listEffects.input, input);
   const run = await findRun(caller.db.orm, runId);
   const found = await caller.db.orm
     .select()

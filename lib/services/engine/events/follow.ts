@@ -2,7 +2,7 @@ import { gt } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events } from "@/db/schema";
-import type { EventView } from "@/lib/domain/engine/model/events";
+import type { EventView } from "@/lib/contract/engine/events";
 import { newestEventId } from "@/lib/services/engine/queries/latest-event";
 import { EventGaps } from "./gaps";
 import { readEvents } from "./list";

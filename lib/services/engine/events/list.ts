@@ -1,28 +1,16 @@
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { readJson, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events } from "@/db/schema";
-import type { EventView } from "@/lib/domain/engine/model/events";
+import { type EventView, eventFilters } from "@/lib/contract/engine/events";
 import { iso } from "@/lib/domain/shared/time";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
-import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-
-export const eventId = z.coerce.number().int().min(0);
-
-export const listEventsInput = z.object({
-  runId: id.optional(),
-  holdId: id.optional(),
-  after: eventId.default(0),
-  cursor: eventId.optional(),
-  limit: pageLimit(1000, 5000),
-});
 
 export async function readEvents(executor: Executor, where: SQL | undefined, limit: number): Promise<EventView[]> {
   const rows = await readJson(executor, rowsOf(events, sql`where ${where ?? sql`true`} order by id limit ${limit}`));
@@ -31,7 +19,7 @@ export async function readEvents(executor: Executor, where: SQL | undefined, lim
 
 export async function listEvents(caller: Caller, input: unknown): Promise<Page<EventView>> {
   authorise(caller, "read");
-  const { runId, holdId, after, cursor, limit } = parse(listEventsInput, input);
+  const { runId, holdId, after, cursor, limit } = parse(eventFilters, input);
   const { orm } = caller.db;
   if (runId) await findRun(orm, runId);
   if (holdId) await findHold(orm, holdId);

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
+import { holdOperations } from "@/lib/contract/engine/holds";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { findHold } from "@/lib/services/engine/queries/holds";
@@ -9,13 +9,10 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, mendedReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold } from "@/sdk/src/protocol";
-import { endsAt, requireFuture } from "./fields";
+import { requireFuture } from "./fields";
 import { getHold } from "./read";
-
-export const amendHoldInput = z.strictObject({ holdId: id, reason: mendedReason.nullish(), endsAt });
 
 /**
  * Changes a hold's reason or end time. Pause is one press, so its reason is usually given afterwards, through this.
@@ -23,7 +20,7 @@ export const amendHoldInput = z.strictObject({ holdId: id, reason: mendedReason.
  */
 export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
-  const input = parse(amendHoldInput, given);
+  const input = parse(holdOperations.amendHold.input, given);
   const { holdId } = input;
   await transactCommand(caller, "exclusive", { name: "amendHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
-import type { EventData } from "@/lib/domain/engine/model/events";
+import type { EventData } from "@/lib/contract/engine/events";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { ActorRef } from "@/sdk/src/protocol";
 

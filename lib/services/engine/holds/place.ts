@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import { holds, runs, workerSignals } from "@/db/schema";
+import { holdOperations } from "@/lib/contract/engine/holds";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { refOf, sourceOf } from "@/lib/domain/shared/actors";
 import { withinScope } from "@/lib/services/engine/queries/filters";
@@ -10,19 +10,12 @@ import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { mendedReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold, Scope } from "@/sdk/src/protocol";
-import { endsAt, requireFuture, scope } from "./fields";
+import { requireFuture } from "./fields";
 import { carryOutOrder, checkOrder } from "./order";
 import { getHold } from "./read";
 import { beginSync } from "./sync";
-
-export const placeHoldInput = z.strictObject({
-  scope,
-  reason: mendedReason.nullish().transform((text) => text || null),
-  endsAt,
-});
 
 function signalOwners(scope: Scope): SQL {
   return sql`
@@ -62,7 +55,7 @@ export async function insertHold(
 export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const input = checkOrder(sender, () => {
     authorise(sender, "operate");
-    return parse(placeHoldInput, given);
+    return parse(holdOperations.placeHold.input, given);
   });
   const source = sourceOf(sender.actor);
   const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) };

@@ -1,8 +1,8 @@
 import { and, desc, isNotNull, isNull, sql } from "drizzle-orm";
-import { z } from "zod";
 import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holds, runs } from "@/db/schema";
+import { holdOperations } from "@/lib/contract/engine/holds";
 import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
 import { type HoldFacts, type MemberGroup, toHold } from "@/lib/domain/engine/views/hold";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
@@ -12,8 +12,7 @@ import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold, Page } from "@/sdk/src/protocol";
 
@@ -59,25 +58,17 @@ export async function viewHold(executor: Executor, world: World, hold: HoldRecor
   return toHold(world, hold, await readTogether<HoldFacts>(executor, holdQueries(world, hold), withMembers(hold)));
 }
 
-export const holdInput = z.strictObject({ holdId: id });
-
 export async function getHold(caller: Caller, input: unknown): Promise<Hold> {
   authorise(caller, "read");
-  const { holdId } = parse(holdInput, input);
+  const { holdId } = parse(holdOperations.getHold.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   return viewHold(orm, world, world.holds.find((hold) => hold.id === holdId) ?? (await findHold(orm, holdId)));
 }
 
-export const listHoldsInput = z.object({
-  standing: z.enum(["true", "false"]).optional(),
-  limit: pageLimit(50, 200),
-  cursor: timeCursor,
-});
-
 export async function listHolds(caller: Caller, input: unknown): Promise<Page<Hold>> {
   authorise(caller, "read");
-  const { standing, limit, cursor } = parse(listHoldsInput, input);
+  const { standing, limit, cursor } = parse(holdOperations.listHolds.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const byStanding = standing && (standing === "true" ? isNull(holds.releasedAt) : isNotNull(holds.releasedAt));

@@ -1,26 +1,19 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
+import { holdOperations } from "@/lib/contract/engine/holds";
 import { refOf } from "@/lib/domain/shared/actors";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id, ids } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { ActorRef, Hold } from "@/sdk/src/protocol";
 import { endHold } from "./end";
 import { getHold } from "./read";
 import { releaseRuns } from "./release-runs";
 import { beginSync, finishSync } from "./sync";
-
-export const releaseHoldInput = z.strictObject({
-  holdId: id,
-  runIds: ids.optional(),
-  runsPerSecond: z.number().min(0.001).max(100_000).optional(),
-});
 
 async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number, actor: ActorRef): Promise<void> {
   const now = await readJson(unit.tx, databaseNow);
@@ -35,7 +28,7 @@ async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number
  */
 export async function releaseHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
-  const input = parse(releaseHoldInput, given);
+  const input = parse(holdOperations.releaseHold.input, given);
   const { holdId, runIds, runsPerSecond } = input;
   const actor = refOf(caller.actor);
   await finishSync(caller, holdId);

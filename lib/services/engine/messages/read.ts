@@ -1,6 +1,6 @@
 import { and, asc, eq, gt } from "drizzle-orm";
-import { z } from "zod";
 import { messages } from "@/db/schema";
+import { messageOperations } from "@/lib/contract/engine/messages";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { MessageRecord } from "@/lib/domain/engine/model/records";
 import { iso } from "@/lib/domain/shared/time";
@@ -8,8 +8,7 @@ import { type PayloadOwner, showPayloads } from "@/lib/services/engine/payloads/
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
-import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Message, Page } from "@/sdk/src/protocol";
 
@@ -27,20 +26,9 @@ export async function showMessages(caller: Caller, run: PayloadOwner, stored: Me
   }));
 }
 
-export const listMessagesInput = z.object({
-  runId: id,
-  limit: pageLimit(100, 200),
-  cursor: z.coerce
-    .number()
-    .int()
-    .min(0)
-    .max(2 ** 31 - 1)
-    .default(0),
-});
-
 export async function listMessages(caller: Caller, input: unknown): Promise<Page<Message>> {
   authorise(caller, "read");
-  const { runId, limit, cursor } = parse(listMessagesInput, input);
+  const { runId, limit, cursor } = parse(messageOperations.listMessages.input, input);
   const run = await findRun(caller.db.orm, runId);
   const found = await caller.db.orm
     .select()

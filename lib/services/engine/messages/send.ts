@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, isNull } from "drizzle-orm";
-import { z } from "zod";
 import { messages } from "@/db/schema";
+import { messageOperations } from "@/lib/contract/engine/messages";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { MessageRecord } from "@/lib/domain/engine/model/records";
 import { wakeWaits } from "@/lib/domain/engine/run/items/waits";
@@ -13,20 +13,14 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Message } from "@/sdk/src/protocol";
 
 const MAX_WAITING = 10_000;
 
-export const sendMessageInput = z.strictObject({
-  runId: id,
-  body: z.unknown().refine((body) => body !== undefined, "is required"),
-});
-
 export async function sendMessage(caller: Caller, given: unknown): Promise<Message> {
   authorise(caller, "operate");
-  const { runId, body } = parse(sendMessageInput, given);
+  const { runId, body } = parse(messageOperations.sendMessage.input, given);
   const encoded = encodeField("body", body);
   const sentBy = refOf(caller.actor);
   const sent = await transactCommand(

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
 import { messages } from "@/db/schema";
+import { messageOperations } from "@/lib/contract/engine/messages";
 import { refOf } from "@/lib/domain/shared/actors";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
@@ -8,12 +8,9 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, reason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Message } from "@/sdk/src/protocol";
 import { showMessages } from "./read";
-
-export const skipMessageInput = z.strictObject({ runId: id, messageId: id, reason });
 
 /**
  * Takes a waiting message out of a run's inbox. This is for a message that is damaged, or that should never have been
@@ -21,7 +18,7 @@ export const skipMessageInput = z.strictObject({ runId: id, messageId: id, reaso
  */
 export async function skipMessage(caller: Caller, given: unknown): Promise<Message> {
   authorise(caller, "operate");
-  const input = parse(skipMessageInput, given);
+  const input = parse(messageOperations.skipMessage.input, given);
   const { runId, messageId } = input;
   const missing = () => new ServiceError("not_found", `messageId: the run has no message ${messageId}.`);
   const skipped = await transactCommand(caller, "shared", { name: "skipMessage", input }, async (unit) => {

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { agents } from "@/db/schema";
 import { abridge } from "@/lib/domain/engine/values/abridge";
 import { withTag } from "@/lib/domain/engine/values/shown";
@@ -59,9 +58,6 @@ async function maskFor({ db }: Caller, agent: string): Promise<(json: unknown) =
   const names = declared.flatMap(({ declaration }) => declaration?.secrets ?? []);
   return (json) => maskSecrets(json, names);
 }
-
-/** `?abridged=true` cuts large values down to what a person can look at. */
-export const abridgedFlag = z.stringbool().default(false);
 
 /**
  * Makes JSON of a value from `showPayloads`. That gives a stored `undefined` as it is, which JSON cannot carry, so its

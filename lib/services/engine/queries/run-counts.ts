@@ -1,8 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type JsonSql, jsonRows } from "@/db/bulk";
 import { runs } from "@/db/schema";
+import type { StatusCounts } from "@/lib/contract/engine/runs";
 import type { World } from "@/lib/domain/engine/model/records";
-import type { StatusCounts } from "@/lib/domain/engine/views/dashboard";
 import type { RunStatus } from "@/sdk/src/protocol";
 import { shownStatus, unfinished } from "./filters";
 

@@ -1,35 +1,21 @@
 import { and, desc, eq, lt, sql } from "drizzle-orm";
-import { z } from "zod";
 import type { Executor } from "@/db/database";
 import { checkpoints, events } from "@/db/schema";
+import { type CheckpointDetail, type CheckpointView, runPartOperations } from "@/lib/contract/engine/run-parts";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { CheckpointRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { abridgeDifference } from "@/lib/domain/engine/values/abridge";
 import { diff } from "@/lib/domain/engine/values/diff";
 import { show, withTag } from "@/lib/domain/engine/values/shown";
-import type { CheckpointDetail, CheckpointView } from "@/lib/domain/engine/views/run-parts";
 import { iso } from "@/lib/domain/shared/time";
-import { abridgedFlag, presented, showPayloads } from "@/lib/services/engine/payloads/show";
+import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
-import { pageLimit, pageOf } from "@/lib/services/shared/paging";
+import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Json, Page } from "@/sdk/src/protocol";
-
-export const checkpointNumber = z.coerce
-  .number()
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1);
-
-export const listCheckpointsInput = z.object({
-  runId: id,
-  limit: pageLimit(50, 1000),
-  cursor: checkpointNumber.optional(),
-});
 
 export function toCheckpoint({
   number,
@@ -45,7 +31,7 @@ export function toCheckpoint({
 
 export async function listCheckpoints(caller: Caller, input: unknown): Promise<Page<CheckpointView>> {
   authorise(caller, "read");
-  const { runId, limit, cursor } = parse(listCheckpointsInput, input);
+  const { runId, limit, cursor } = parse(runPartOperations.listCheckpoints.input, input);
   await findRun(caller.db.orm, runId);
   const found = await caller.db.orm
     .select()
@@ -55,8 +41,6 @@ export async function listCheckpoints(caller: Caller, input: unknown): Promise<P
     .limit(limit + 1);
   return pageOf(found.map(toCheckpoint), limit, ({ number }) => String(number));
 }
-
-export const getCheckpointInput = z.object({ runId: id, number: checkpointNumber, abridged: abridgedFlag });
 
 /**
  * The checkpoint that this one should be compared with. That is the one saved before it, or the target of a rewind if
@@ -87,7 +71,7 @@ function isWithheld(state: Json): boolean {
 /** States are compared after masking, so the difference cannot give a secret away. */
 export async function getCheckpoint(caller: Caller, input: unknown): Promise<CheckpointDetail> {
   authorise(caller, "read");
-  const { runId, number, abridged } = parse(getCheckpointInput, input);
+  const { runId, number, abridged } = parse(runPartOperations.getCheckpoint.input, input);
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
   const [checkpoint] = await orm

@@ -1,9 +1,8 @@
 import { and, desc, eq, ne } from "drizzle-orm";
 import { leases } from "@/db/schema";
-import type { LeaseView } from "@/lib/domain/engine/views/run-parts";
+import { type LeaseView, runPartOperations } from "@/lib/contract/engine/run-parts";
 import { iso } from "@/lib/domain/shared/time";
 import { findRun } from "@/lib/services/engine/queries/runs";
-import { runInput } from "@/lib/services/engine/runs/read";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -14,7 +13,7 @@ const RELEASED_LISTED = 5;
 /** Every lease that the run holds or has lost, and then the last few that it gave back. */
 export async function listLeases(caller: Caller, input: unknown): Promise<Page<LeaseView>> {
   authorise(caller, "read");
-  const { runId } = parse(runInput, input);
+  const { runId } = parse(runPartOperations.listLeases.input, input);
   const { orm } = caller.db;
   await findRun(orm, runId);
   const ofRun = eq(leases.runId, runId);

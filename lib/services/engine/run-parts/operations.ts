@@ -1,23 +1,19 @@
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
 import { operations, strayWrites } from "@/db/schema";
+import { type OperationDetail, runPartOperations } from "@/lib/contract/engine/run-parts";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { knownStatusOf } from "@/lib/domain/engine/views/effect";
-import type { OperationDetail } from "@/lib/domain/engine/views/run-parts";
 import { iso } from "@/lib/domain/shared/time";
-import { abridgedFlag, presented, showPayloads } from "@/lib/services/engine/payloads/show";
+import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-
-export const getOperationInput = z.object({ runId: id, operationId: id, abridged: abridgedFlag });
 
 export async function getOperation(caller: Caller, input: unknown): Promise<OperationDetail> {
   authorise(caller, "read");
-  const { runId, operationId, abridged } = parse(getOperationInput, input);
+  const { runId, operationId, abridged } = parse(runPartOperations.getOperation.input, input);
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
   const [operation] = await orm

@@ -1,22 +1,18 @@
 import { and, desc, eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses } from "@/db/schema";
+import { type PauseDetail, pauseOperations } from "@/lib/contract/engine/pauses";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { type PauseDoubts, toPause } from "@/lib/domain/engine/views/pause";
-import type { PauseDetail } from "@/lib/domain/engine/views/run-parts";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
 import { readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-
-export const listPausesInput = z.object({ runId: id, limit: pageLimit(50, 1000), cursor: timeCursor });
 
 export function toPauseDetail(pause: PauseRecord, now: number, doubts: PauseDoubts): PauseDetail {
   return { ...toPause(pause, now, doubts), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
@@ -29,7 +25,7 @@ export async function readPauseDoubts(executor: Executor, runId: string): Promis
 
 export async function listPauses(caller: Caller, input: unknown): Promise<Page<PauseDetail>> {
   authorise(caller, "read");
-  const { runId, limit, cursor } = parse(listPausesInput, input);
+  const { runId, limit, cursor } = parse(pauseOperations.listPauses.input, input);
   const { orm } = caller.db;
   const doubts = await readPauseDoubts(orm, runId);
   const found = await orm
@@ -43,11 +39,9 @@ export async function listPauses(caller: Caller, input: unknown): Promise<Page<P
   return pageOf(details, limit, (last) => timeCursorOf({ createdAt: last.requestedAt, id: last.id }));
 }
 
-export const getPauseInput = z.object({ runId: id, pauseId: id });
-
 export async function getPause(caller: Caller, input: unknown): Promise<PauseDetail> {
   authorise(caller, "read");
-  const { runId, pauseId } = parse(getPauseInput, input);
+  const { runId, pauseId } = parse(pauseOperations.getPause.input, input);
   const { orm } = caller.db;
   const [pause] = await orm
     .select()

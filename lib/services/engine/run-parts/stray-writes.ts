@@ -1,21 +1,17 @@
 import { and, desc, eq } from "drizzle-orm";
-import { z } from "zod";
 import { strayWrites } from "@/db/schema";
-import type { StrayWriteView } from "@/lib/domain/engine/views/run-parts";
+import { runPartOperations, type StrayWriteView } from "@/lib/contract/engine/run-parts";
 import { iso } from "@/lib/domain/shared/time";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
-export const listStrayWritesInput = z.object({ runId: id, limit: pageLimit(50, 1000), cursor: timeCursor });
-
 export async function listStrayWrites(caller: Caller, input: unknown): Promise<Page<StrayWriteView>> {
   authorise(caller, "read");
-  const { runId, limit, cursor } = parse(listStrayWritesInput, input);
+  const { runId, limit, cursor } = parse(runPartOperations.listStrayWrites.input, input);
   await findRun(caller.db.orm, runId);
   const found = await caller.db.orm
     .select()

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { runOperations } from "@/lib/contract/engine/runs";
 import { effectsInFlight } from "@/lib/domain/engine/run/journal";
 import { abortEffects as abort } from "@/lib/domain/engine/run/ownership";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -7,10 +7,7 @@ import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { ids } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-
-export const abortEffectsInput = z.strictObject({ runIds: ids });
 
 /**
  * Stops waiting for the effects in flight of those runs that are pausing. Each such effect becomes unknown, and the
@@ -18,7 +15,7 @@ export const abortEffectsInput = z.strictObject({ runIds: ids });
  */
 export async function abortEffects(caller: Caller, given: unknown): Promise<{ aborted: number }> {
   authorise(caller, "operate");
-  const input = parse(abortEffectsInput, given);
+  const input = parse(runOperations.abortEffects.input, given);
   return transactCommand(caller, "shared", { name: "abortEffects", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     let aborted = 0;

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
-import { z } from "zod";
 import { runs } from "@/db/schema";
+import { runOperations } from "@/lib/contract/engine/runs";
+import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { acceptRepeats } from "@/lib/domain/engine/run/restore";
 import { refOf } from "@/lib/domain/shared/actors";
 import { withIds } from "@/lib/services/engine/queries/filters";
@@ -9,16 +10,9 @@ import { transact, transactCommand, type UnitOfWork } from "@/lib/services/engin
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { ids, MAX_IDS, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 
 export const awaitsAcceptance = sql`(${runs.status} in ('blocked', 'pausing') and ${runs.blockers} @> '[{"code": "restored"}]')`;
-
-export const acceptRestoreInput = z.strictObject({
-  runIds: ids.optional(),
-  all: z.literal(true).optional(),
-  reason: optionalReason,
-});
 
 /**
  * Lifts the blocker that a restore from a backup put on these runs: the operator accepts that work since the backup may
@@ -26,7 +20,7 @@ export const acceptRestoreInput = z.strictObject({
  */
 export async function acceptRestore(caller: Caller, given: unknown): Promise<{ accepted: number }> {
   authorise(caller, "operate");
-  const input = parse(acceptRestoreInput, given);
+  const input = parse(runOperations.acceptRestore.input, given);
   const { runIds, all } = input;
   if (!runIds === !all) throw new ServiceError("invalid_input", "body: must have exactly one of runIds and all");
 

@@ -1,3 +1,4 @@
+import { runOperations } from "@/lib/contract/engine/runs";
 import { advance } from "@/lib/domain/engine/run/repair";
 import { refOf } from "@/lib/domain/shared/actors";
 import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
@@ -7,12 +8,12 @@ import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
-import { getRun, runInput } from "./read";
+import { getRun } from "./read";
 
 /** Lets a paused run go as far as its next effect. Its holds stand, so the gate stops it there. */
 export async function advanceRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
-  const input = parse(runInput, given);
+  const input = parse(runOperations.advanceRun.input, given);
   await transactCommand(caller, "shared", { name: "advanceRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
     if (draft.run.status !== "paused" || !draft.isHeld) {

@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
-import { z } from "zod";
 import { uuidArray } from "@/db/bulk";
 import { operations, payloads, runs } from "@/db/schema";
+import { runOperations } from "@/lib/contract/engine/runs";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -11,12 +11,9 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, reason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
-
-export const eraseRunInput = z.strictObject({ runId: id, reason, withDescendants: z.boolean().default(false) });
 
 /** A failed run can be retried, unless it has been erased. */
 function isOverForGood({ status, erasedAt }: RunRecord): boolean {
@@ -38,7 +35,7 @@ function requireErasable({ run, leases }: RunDraft, who: string): void {
 /** Deletes what the run's code made or was given. Its timeline stays. Erasing again changes nothing. */
 export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "administer");
-  const input = parse(eraseRunInput, given);
+  const input = parse(runOperations.eraseRun.input, given);
   const { runId } = input;
   await transactCommand(caller, "shared", { name: "eraseRun", input }, async (unit) => {
     const drafts = await unit.lockRuns(input.withDescendants ? withDescendants([runId]) : eq(runs.id, runId));

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { count, sql } from "drizzle-orm";
-import { z } from "zod";
 import { uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { kills, operations } from "@/db/schema";
+import { runOperations } from "@/lib/contract/engine/runs";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { kill } from "@/lib/domain/engine/run/finish";
 import { refOf, sourceOf } from "@/lib/domain/shared/actors";
@@ -13,15 +13,9 @@ import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, ids, mendedReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { ActorRef, Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
-
-const reason = mendedReason.min(1, "must say why");
-
-export const killRunInput = z.strictObject({ runId: id, reason });
-export const killRunsInput = z.strictObject({ runIds: ids, reason });
 
 async function countAmbiguous({ tx }: UnitOfWork, runIds: string[]): Promise<Map<string, number>> {
   const found = await tx
@@ -54,7 +48,7 @@ export async function killFamilies(unit: UnitOfWork, runIds: string[], why: stri
 
 export async function killRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
-  const input = parse(killRunInput, given);
+  const input = parse(runOperations.killRun.input, given);
   await transactCommand(caller, "exclusive", { name: "killRun", input }, async (unit) => {
     const run = await findRun(unit.tx, input.runId);
     if (run.finishedAt !== null)
@@ -67,7 +61,7 @@ export async function killRun(caller: Caller, given: unknown): Promise<Run> {
 /** Runs that have ended meanwhile are passed over. The count includes descendants. */
 export async function killRuns(caller: Caller, given: unknown): Promise<{ killed: number }> {
   authorise(caller, "operate");
-  const input = parse(killRunsInput, given);
+  const input = parse(runOperations.killRuns.input, given);
   return transactCommand(caller, "exclusive", { name: "killRuns", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     return { killed: await killFamilies(unit, input.runIds, input.reason, refOf(caller.actor)) };

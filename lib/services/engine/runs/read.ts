@@ -1,8 +1,8 @@
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdMembers, runs } from "@/db/schema";
+import { type RunFilters, runOperations } from "@/lib/contract/engine/runs";
 import { runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { World } from "@/lib/domain/engine/model/records";
@@ -13,16 +13,13 @@ import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-su
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { agentName, commaList, id, text } from "@/lib/services/shared/fields";
-import { beyond, pageLimit, pageOf, timeCursor, timeCursorOf } from "@/lib/services/shared/paging";
+import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
-import { isFinished, type Page, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol";
-
-export const runInput = z.strictObject({ runId: id });
+import { isFinished, type Page, type Run, type RunSummary } from "@/sdk/src/protocol";
 
 export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   authorise(caller, "read");
-  const { runId } = parse(runInput, input);
+  const { runId } = parse(runOperations.getRun.input, input);
   const run = await readSummary(caller.db.orm, runId);
   const isCompleted = run.status === "completed";
   const shown = await showPayloads(
@@ -32,23 +29,6 @@ export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   );
   return { ...run, input: shown.get(payloadNames.input), result: isCompleted ? shown.get(payloadNames.result) : null };
 }
-
-const labelPair = text(301).regex(/^[^=]+=/, "must look like name=value");
-
-export const listRunsInput = z.object({
-  status: commaList(z.enum(runStatuses)).optional(),
-  agent: agentName.optional(),
-  label: z.preprocess((value) => [value].flat(), z.array(labelPair).max(32)).optional(),
-  q: text(200).trim().optional(),
-  ids: commaList(id).optional(),
-  parentId: id.optional(),
-  holdId: id.optional(),
-  inDoubt: z.enum(["true"]).optional(),
-  limit: pageLimit(50, 1000),
-  cursor: timeCursor,
-});
-
-export type RunFilters = Omit<z.output<typeof listRunsInput>, "inDoubt" | "limit" | "cursor">;
 
 function withLabelPair(pair: string): SQL {
   const at = pair.indexOf("=");
@@ -96,7 +76,7 @@ async function thoseInDoubt(executor: Executor, world: World, filters: RunFilter
 
 export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
   authorise(caller, "read");
-  const { limit, cursor, inDoubt, ...filters } = parse(listRunsInput, input);
+  const { limit, cursor, inDoubt, ...filters } = parse(runOperations.listRuns.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const where = and(

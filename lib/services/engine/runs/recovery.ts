@@ -1,15 +1,14 @@
+import { type Recovery, runPartOperations } from "@/lib/contract/engine/run-parts";
 import { canLoad, whyUnloadable } from "@/lib/domain/engine/model/versions";
-import type { Recovery } from "@/lib/domain/engine/views/run-parts";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { readOfferedAgents } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { runInput } from "./read";
 
 export async function getRecovery(caller: Caller, input: unknown): Promise<Recovery> {
   authorise(caller, "read");
-  const run = await findRun(caller.db.orm, parse(runInput, input).runId);
+  const run = await findRun(caller.db.orm, parse(runPartOperations.getRecovery.input, input).runId);
   const offered = (await readOfferedAgents(caller.db.orm)).filter(({ name }) => name === run.agent);
   const reason =
     offered.length > 0

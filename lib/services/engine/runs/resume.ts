@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { runOperations } from "@/lib/contract/engine/runs";
 import { refOf } from "@/lib/domain/shared/actors";
 import { releaseRuns } from "@/lib/services/engine/holds/release-runs";
 import { findHold } from "@/lib/services/engine/queries/holds";
@@ -6,10 +6,7 @@ import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { ids } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
-
-export const resumeRunsInput = z.strictObject({ runIds: ids, holdIds: ids });
 
 /**
  * Releases these runs from the holds that the caller names. A hold that was placed after the operator last looked is
@@ -17,7 +14,7 @@ export const resumeRunsInput = z.strictObject({ runIds: ids, holdIds: ids });
  */
 export async function resumeRuns(caller: Caller, given: unknown): Promise<{ released: number }> {
   authorise(caller, "operate");
-  const input = parse(resumeRunsInput, given);
+  const input = parse(runOperations.resumeRuns.input, given);
   return transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     const holds = [];

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { runOperations } from "@/lib/contract/engine/runs";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { outlastsRetry, retry } from "@/lib/domain/engine/run/repair";
 import { effectsAwaitingVerdict } from "@/lib/domain/engine/run/unknown-effects";
@@ -9,12 +9,9 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
-
-export const retryRunInput = z.strictObject({ runId: id, reason: optionalReason });
 
 function requireRetryable(draft: RunDraft): void {
   requireNotErased(draft.run);
@@ -30,7 +27,7 @@ function requireRetryable(draft: RunDraft): void {
 
 export async function retryRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
-  const input = parse(retryRunInput, given);
+  const input = parse(runOperations.retryRun.input, given);
   await transactCommand(caller, "shared", { name: "retryRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
     requireRetryable(draft);

@@ -1,8 +1,8 @@
 import { and, asc, count, eq, gte, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
 import { readJson, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { checkpoints, events, leases, operations } from "@/db/schema";
+import { runOperations } from "@/lib/contract/engine/runs";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { LeaseRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
@@ -16,26 +16,11 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id, optionalReason } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Effect, Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
 
 const PREVIEWED_EFFECTS = 500;
-
-const checkpointNumber = z
-  .number()
-  .int()
-  .min(0)
-  .max(2 ** 31 - 1);
-
-export const previewRewindInput = z.object({ runId: id, checkpoint: z.coerce.number().pipe(checkpointNumber) });
-export const rewindRunInput = z.strictObject({
-  runId: id,
-  checkpoint: checkpointNumber,
-  acceptRepeats: z.boolean().default(false),
-  reason: optionalReason,
-});
 
 async function findTarget(executor: Executor, runId: string, number: number): Promise<RewindTarget> {
   const [checkpoint] = await executor
@@ -69,7 +54,7 @@ async function countRepeated(executor: Executor, runId: string, step: number): P
 
 export async function previewRewind(caller: Caller, given: unknown): Promise<{ effects: Effect[]; total: number }> {
   authorise(caller, "read");
-  const { runId, checkpoint } = parse(previewRewindInput, given);
+  const { runId, checkpoint } = parse(runOperations.previewRewind.input, given);
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
   requireNotErased(run);
@@ -100,7 +85,7 @@ function requireRewindable(draft: RunDraft): void {
 /** Going "back" to the present checkpoint discards the journal of the step under way. */
 export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
-  const input = parse(rewindRunInput, given);
+  const input = parse(runOperations.rewindRun.input, given);
   await transactCommand(caller, "shared", { name: "rewindRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
     requireRewindable(draft);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import { runOperations } from "@/lib/contract/engine/runs";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { refOf } from "@/lib/domain/shared/actors";
 import { encodeField } from "@/lib/services/engine/payloads/store";
@@ -7,21 +7,14 @@ import { readWorld } from "@/lib/services/engine/queries/world";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { agentName, labels } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
 
-export const startRunInput = z.strictObject({
-  agent: agentName,
-  input: z.unknown().optional(),
-  labels: labels.default({}),
-});
-
 /** The agent need not be connected yet: the run waits in the queue, and shows as overdue if none comes. */
 export async function startRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
-  const parsed = parse(startRunInput, given);
+  const parsed = parse(runOperations.startRun.input, given);
   const start = { ...parsed, input: encodeField("input", parsed.input) };
   const runId = await transactCommand(caller, "shared", { name: "startRun", input: start }, async (unit) => {
     const id = randomUUID();

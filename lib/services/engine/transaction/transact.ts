@@ -14,7 +14,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, workerSignals } from "@/db/schema";
-import type { EventBody, NewEvent } from "@/lib/domain/engine/model/events";
+import type { EventBody, NewEvent } from "@/lib/contract/engine/events";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { settleAll } from "@/lib/domain/engine/run/settle";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/shared/command";

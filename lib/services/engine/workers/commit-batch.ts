@@ -1,4 +1,5 @@
 import { driverError, isUnavailable } from "@/db/errors";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { versionOn } from "@/lib/domain/engine/model/versions";
 import { applyItems } from "@/lib/domain/engine/run/items/apply";
 import { applyNote } from "@/lib/domain/engine/run/notes";
@@ -8,15 +9,11 @@ import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { UrgentBatch } from "@/lib/services/shared/traffic";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
 import { admissionMsOf } from "./heartbeat";
 import { loadBatch, runIdsOf } from "./load-batch";
-import { batch as batchSchema } from "./schemas";
-
-export const commitBatchInput = batchSchema.extend({ workerId: id });
 
 const LARGE_BATCH_LENGTH = 256 * 1024;
 
@@ -26,7 +23,7 @@ type Answers = Map<RunBatch, RunAnswer>;
 
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
   authorise(caller, "work");
-  const { workerId, urgent, ...batch } = parse(commitBatchInput, given);
+  const { workerId, urgent, ...batch } = parse(workerProtocolOperations.commitBatch.input, given);
   const { traffic } = caller;
   const arrival = { workerId, arrivedAt: performance.now() };
   let queuedMs = 0;

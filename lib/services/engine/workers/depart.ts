@@ -1,7 +1,7 @@
 import { and, eq, lt, sql } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { runs, workers } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { Presence } from "@/lib/domain/engine/model/presence";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { revoke } from "@/lib/domain/engine/run/ownership";
@@ -9,11 +9,8 @@ import { findOwnWorker, isConnected, lockWorker } from "@/lib/services/engine/qu
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
 import type { Job } from "@/lib/services/shared/job";
 import { parse } from "@/lib/services/shared/parse";
-
-export const leaveInput = z.object({ workerId: id });
 
 function depart(
   services: Services,
@@ -35,7 +32,7 @@ function depart(
 
 export async function leave(caller: Caller, given: unknown): Promise<Record<string, never>> {
   authorise(caller, "work");
-  const worker = await findOwnWorker(caller, parse(leaveInput, given).workerId);
+  const worker = await findOwnWorker(caller, parse(workerProtocolOperations.leave.input, given).workerId);
   await depart(caller, worker.id, "left", () => true);
   return {};
 }

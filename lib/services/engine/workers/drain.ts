@@ -1,22 +1,20 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import { databaseNow, readJson } from "@/db/bulk";
 import { workers } from "@/db/schema";
+import { fleetOperations } from "@/lib/contract/engine/fleet";
+import type { AnswerOf } from "@/lib/contract/operations";
 import { refOf } from "@/lib/domain/shared/actors";
 import { lockWorker, noSuchWorker } from "@/lib/services/engine/queries/workers";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 
-export const drainWorkerInput = z.strictObject({ workerId: id, draining: z.boolean().default(true) });
-
 /** A draining worker hands its runs back and is given no more. */
-export async function drainWorker(caller: Caller, given: unknown): Promise<z.output<typeof drainWorkerInput>> {
+export async function drainWorker(caller: Caller, given: unknown): Promise<AnswerOf<"drainWorker">> {
   authorise(caller, "operate");
-  const input = parse(drainWorkerInput, given);
+  const input = parse(fleetOperations.drainWorker.input, given);
   const { workerId, draining } = input;
   return transactCommand(caller, "shared", { name: "drainWorker", input }, async (unit) => {
     const worker = await lockWorker(unit.tx, workerId);

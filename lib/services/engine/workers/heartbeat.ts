@@ -1,14 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
-import { z } from "zod";
 import { workers } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { isConnected } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
-import { id } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { HeartbeatAnswer } from "@/sdk/src/protocol";
-
-export const heartbeatInput = z.object({ workerId: id, accepting: z.boolean() });
 
 export function heartbeatMsOf({ workerTimeoutMs }: Services): number {
   return Math.ceil(workerTimeoutMs / 5);
@@ -29,7 +26,7 @@ export function admissionMsOf(services: Services): number {
 
 export async function heartbeat(caller: Caller, given: unknown): Promise<HeartbeatAnswer> {
   authorise(caller, "work");
-  const { workerId, accepting } = parse(heartbeatInput, given);
+  const { workerId, accepting } = parse(workerProtocolOperations.heartbeat.input, given);
   const seen = await caller.db.orm
     .update(workers)
     // Once a worker has said that it accepts no more runs, it never accepts any again. An older heartbeat that arrives

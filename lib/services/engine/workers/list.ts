@@ -1,23 +1,19 @@
 import { and, desc, ne, sql } from "drizzle-orm";
-import { z } from "zod";
 import { workers } from "@/db/schema";
-import type { WorkerView } from "@/lib/domain/engine/views/fleet";
+import { fleetOperations, type WorkerView } from "@/lib/contract/engine/fleet";
 import { iso } from "@/lib/domain/shared/time";
 import { countOwnedRuns, isConnected } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { agentName } from "@/lib/services/shared/fields";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
 const DEPARTED_LISTED = 20;
 
-export const listWorkersInput = z.object({ agent: agentName.optional() });
-
 /** Every connected worker by name, then the last few to have gone. */
 export async function listWorkers(caller: Caller, input: unknown): Promise<Page<WorkerView>> {
   authorise(caller, "read");
-  const { agent } = parse(listWorkersInput, input);
+  const { agent } = parse(fleetOperations.listWorkers.input, input);
   const { orm } = caller.db;
   const ofAgent = agent
     ? sql`${workers.agents} @> jsonb_build_array(jsonb_build_object('name', ${agent}::text))`

@@ -2,6 +2,7 @@ import { inArray, sql } from "drizzle-orm";
 import { readJson, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { operations, strayWrites } from "@/db/schema";
+import { id } from "@/lib/contract/shared/inputs";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { fingerprintOf, waitingRepeats } from "@/lib/domain/engine/run/ambiguous-failures";
@@ -12,7 +13,6 @@ import { loadPayloads } from "@/lib/services/engine/payloads/store";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
-import { id } from "@/lib/services/shared/fields";
 import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
 
 export function runIdsOf(batch: Batch): string[] {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { eq, or, type SQL, sql } from "drizzle-orm";
 import { databaseNow, jsonParameter, readJson } from "@/db/bulk";
 import { runs, workerSignals, workers } from "@/db/schema";
+import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { codeOf } from "@/lib/domain/engine/model/versions";
 import { unblock } from "@/lib/domain/engine/run/blockers";
@@ -19,7 +20,6 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { type Connection, PROTOCOL_VERSION, type Registration, type RunRef } from "@/sdk/src/protocol";
 import { heartbeatMsOf } from "./heartbeat";
-import { registration } from "./schemas";
 
 /** The version is checked before the rest of the registration, because another version's may have another shape. */
 function requireOurProtocol(given: unknown): void {
@@ -45,7 +45,7 @@ function requireOwnAgents({ actor }: Caller, { agents }: Registration): void {
 export async function registerWorker(caller: Caller, given: unknown): Promise<Connection> {
   authorise(caller, "work");
   requireOurProtocol(given);
-  const input = parse(registration, given);
+  const input = parse(workerProtocolOperations.registerWorker.input, given);
   requireOwnAgents(caller, input);
   return transact(caller, "shared", async (unit) => {
     const known = await lockWorker(unit.tx, input.workerId);

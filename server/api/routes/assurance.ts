@@ -1,0 +1,58 @@
+import { Readable } from "node:stream";
+import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
+import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
+import { listSchedules, previewSchedule } from "@/lib/services/assurance/drill-schedules/read";
+import { getDrill, listDrills } from "@/lib/services/assurance/drills/read";
+import { startDrill } from "@/lib/services/assurance/drills/start";
+import { stopDrill } from "@/lib/services/assurance/drills/stop";
+import { forecastScopes } from "@/lib/services/assurance/forecast/get";
+import { exportHistory, getHistoryChoices, listHistory } from "@/lib/services/assurance/history/read";
+import { addActionItem, editActionItem, removeActionItem } from "@/lib/services/assurance/reviews/actions";
+import { checkFix } from "@/lib/services/assurance/reviews/check-fix";
+import { editReviewSummary } from "@/lib/services/assurance/reviews/edit-summary";
+import { getFollowUps } from "@/lib/services/assurance/reviews/follow-ups";
+import { getReview, getReviewAsMarkdown } from "@/lib/services/assurance/reviews/get";
+import { addReviewNote, editReviewNote, removeReviewNote } from "@/lib/services/assurance/reviews/notes";
+import { closeReview, openReview } from "@/lib/services/assurance/reviews/open-and-close";
+import { listFailedResumes, resolveFailedResume } from "@/lib/services/assurance/trust/failed-resumes";
+import { getAgentTrust, getTrust } from "@/lib/services/assurance/trust/get";
+import type { Handlers } from "@/server/api/shared/handlers";
+
+export const assuranceHandlers = {
+  createSchedule,
+  listSchedules,
+  previewSchedule,
+  editSchedule,
+  deleteSchedule,
+
+  startDrill,
+  listDrills,
+  getDrill,
+  stopDrill,
+
+  listHistory,
+  exportHistory: async (caller, input) =>
+    Readable.toWeb(Readable.from(exportHistory(caller, input), { objectMode: false })) as ReadableStream,
+  getHistoryChoices,
+
+  getReview,
+  getReviewAsMarkdown,
+  editReviewSummary,
+  openReview,
+  closeReview,
+  checkFix,
+  addReviewNote,
+  editReviewNote,
+  removeReviewNote,
+  addActionItem,
+  editActionItem,
+  removeActionItem,
+  getFollowUps,
+
+  getTrust,
+  getAgentTrust,
+  listFailedResumes,
+  resolveFailedResume,
+  forecastScopes,
+} satisfies Partial<Handlers>;
