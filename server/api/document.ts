@@ -17,11 +17,21 @@ const idempotencyKey = {
   schema: { type: "string", minLength: 1, maxLength: 255 },
 };
 
-/** zod bounds every integer by what JavaScript can count to, and spells each format out as a long pattern. */
+/** Removes what would only be in the way of a reader, or of a generator of clients. */
 function dropClutter({ jsonSchema }: { jsonSchema: JsonSchema }): void {
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   if (jsonSchema.format) delete jsonSchema.pattern;
+  if (jsonSchema.prefixItems) for (const limit of ["items", "minItems", "maxItems"]) delete jsonSchema[limit];
+  // The pattern of a label's name uses Unicode classes, which the regular expressions of many languages lack.
+  delete jsonSchema.propertyNames;
+}
+
+/** zod leaves out the default of a field that is transformed, in case the transform changes its type. */
+function keepDefaults({ shape }: z.ZodObject, { properties = {} }: JsonSchema): void {
+  for (const [name, field] of Object.entries(shape)) {
+    if (field instanceof z.ZodDefault) (properties[name] as JsonSchema).default = field.def.defaultValue;
+  }
 }
 
 function converterInto(components: Record<string, JsonSchema>): Convert {
@@ -37,7 +47,9 @@ function describeRequest({ route, input }: Operation, convert: Convert): object 
   const { method, path } = splitRoute(route);
   const inPath = Object.keys(input.shape).filter((name) => path.includes(`{${name}}`));
   const parameters = inPath.map((name) => ({ name, in: "path", required: true, schema: { type: "string" } }));
-  const others = convert(input.omit(Object.fromEntries(inPath.map((name) => [name, true]))));
+  const rest = input.omit(Object.fromEntries(inPath.map((name) => [name, true])) as Record<string, never>);
+  const others = convert(rest);
+  keepDefaults(rest, others);
   if (method !== "GET") {
     return {
       parameters: [...parameters, idempotencyKey],
@@ -54,9 +66,9 @@ function describeRequest({ route, input }: Operation, convert: Convert): object 
   return { parameters: [...parameters, ...inQuery] };
 }
 
-function describeResponses({ answer, status = 200, contentType }: Operation, convert: Convert): object {
+function describeResponses({ answer, status, contentType }: Operation, convert: Convert): object {
   return {
-    [status]: {
+    [status ?? 200]: {
       description:
         contentType === "text/event-stream"
           ? "Server-sent events. The schema is that of each event's `data`, which is JSON."

@@ -105,10 +105,7 @@ export type Recovery = z.infer<typeof recovery>;
 
 const checkpointNumber = numberInUrl.int().min(1).max(MAX_INT);
 
-const abridged = z
-  .stringbool()
-  .default(false)
-  .describe("`true` cuts large values down to what a person can look at. The default is `false`.");
+const abridged = z.stringbool().default(false).describe("`true` cuts large values down to what a person can look at.");
 
 export const runPartOperations = {
   listCheckpoints: {

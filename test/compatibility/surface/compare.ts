@@ -75,7 +75,7 @@ class Comparison {
         : [];
     return [
       ...Object.entries(before.properties ?? {}).flatMap(([name, old]) =>
-        after.properties?.[name] ? inside(name, old, after.properties[name]) : [` > ${name} has gone`],
+        after.properties?.[name] ? inside(name, asSent(name, old), after.properties[name]) : [` > ${name} has gone`],
       ),
       ...compareRequired(before, after, direction),
       ...inside("items", before.items, after.items),
@@ -132,7 +132,7 @@ function alternativesOf(shape: Shape, surface: Surface): Shape[] {
     ...(anyOf ? [anyOf] : []),
     ...(allOf ?? []).map((part) => [part]),
   ];
-  let own = [rest.type].flat().map((type): Shape => ({ ...rest, type }));
+  let own = [rest.type].flat().map((type): Shape => (type === "null" ? { type } : { ...rest, type }));
   const constants = values ?? ("const" in rest ? [rest.const] : undefined);
   if (constants)
     own = constants.map((value) => (value === null ? { type: "null" } : { type: typeof value, const: value }));
@@ -173,6 +173,12 @@ function tagOf({ properties }: Shape): string | undefined {
 
 function nameOf(shape: Shape): string {
   return "const" in shape ? JSON.stringify(shape.const) : (tagOf(shape) ?? `${shape.type}`);
+}
+
+/** A query is text, so nobody can have sent null in one, although the document of 0.1.0 allows it for some numbers. */
+function asSent(name: string, shape: Shape): Shape {
+  const isNullableQuery = name.startsWith("query ") && Array.isArray(shape.type);
+  return isNullableQuery ? { ...shape, type: [shape.type ?? []].flat().filter((type) => type !== "null") } : shape;
 }
 
 function namesOf({ propertyNames }: Shape): Shape {
