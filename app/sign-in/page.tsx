@@ -6,7 +6,7 @@ import { SignInForm } from "@/components/access/auth/forms";
 import { SsoLink } from "@/components/access/auth/sso-link";
 import { Notice } from "@/components/shared/ui/notice";
 import { findCaller } from "@/lib/actions/shared/caller";
-import { ssoRefusals } from "@/lib/domain/access/team";
+import { ssoRefusals } from "@/lib/domain/access/sso-refusals";
 import { localPath } from "@/lib/domain/shared/local-path";
 import { needsSetup } from "@/lib/services/access/auth/setup";
 import { getRuntime } from "@/lib/services/runtime";

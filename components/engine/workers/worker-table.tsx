@@ -11,7 +11,7 @@ import type { Tone } from "@/components/shared/ui/tone";
 import { workersQuery } from "@/lib/client/engine/queries";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { WorkerView } from "@/lib/contract/engine/fleet";
-import { takesRuns } from "@/lib/domain/engine/views/fleet";
+import { takesRuns } from "@/lib/domain/engine/model/workers";
 import { formatCount } from "@/lib/domain/shared/format";
 import { DrainButton } from "./drain-button";
 

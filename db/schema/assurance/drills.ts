@@ -14,7 +14,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import { instant } from "@/db/schema/shared/columns";
-import type { DrillRecord, DrillScheduleRecord, RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord, DrillScheduleRecord, DryResumeCheckRecord } from "@/lib/domain/assurance/drills/records";
 import type { TrustTally } from "@/lib/domain/assurance/trust/tally";
 
 /** Part of the trust record, which retention leaves alone. */
@@ -84,8 +84,8 @@ export const dryResumeChecks = pgTable(
     runId: uuid("run_id").notNull(),
     workerId: uuid("worker_id"),
     connectionId: uuid("connection_id"),
-    code: jsonb("code").$type<RestoreCheckRecord["code"]>(),
-    result: text("result").$type<RestoreCheckRecord["result"]>(),
+    code: jsonb("code").$type<DryResumeCheckRecord["code"]>(),
+    result: text("result").$type<DryResumeCheckRecord["result"]>(),
     message: text("message"),
     answeredAt: instant("answered_at"),
   },

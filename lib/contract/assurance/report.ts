@@ -1,4 +1,4 @@
-/** What the records say of one hold. A report is stored whole, so that it outlives the runs that it was drawn from. */
+/** What the records say of one hold. A report is stored whole, so that it outlives the runs that it was built from. */
 import { z } from "zod";
 import { hold } from "@/lib/contract/engine/holds";
 import { pause, phase } from "@/lib/contract/engine/pauses";
@@ -138,7 +138,7 @@ export type Comparison = z.infer<typeof comparison>;
 
 export const holdReport = z.object({
   hold: reviewedHold,
-  asOf: time.describe("When the report was drawn from the records."),
+  asOf: time.describe("When the report was built from the records."),
   outcome: z.enum(holdOutcomes),
   agents: z
     .array(z.object({ name: z.string(), runs: count, totalMs: ms.nullable(), overdue: z.boolean() }))

@@ -1,6 +1,6 @@
 import type { AlertKind } from "@/lib/contract/alerts/codes";
 
-/** One thing that went wrong. Many make one alert. */
+/** One thing that went wrong. Several occurrences of a kind are gathered into one alert. */
 export interface Occurrence {
   kind: AlertKind;
   message: string;
@@ -14,11 +14,11 @@ export interface Occurrence {
 export interface AlertRecord {
   id: string;
   kind: AlertKind;
-  /** These two are its first occurrence's. */
+  /** `message` and `path` are those of the alert's first occurrence. */
   message: string;
   path: string;
   count: number;
-  /** The first few of each. */
+  /** The first few agents, runs and holds that the alert concerns. */
   agents: string[];
   runIds: string[];
   holdIds: string[];

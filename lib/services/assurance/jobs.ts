@@ -1,4 +1,4 @@
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { fireDueSchedules } from "@/lib/services/assurance/drill-schedules/fire";
 import { advanceDrills } from "@/lib/services/assurance/drills/advance";
 import { drillNewBuilds } from "@/lib/services/assurance/drills/new-builds";

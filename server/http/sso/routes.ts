@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import { z } from "zod";
-import type { SsoRefusal } from "@/lib/domain/access/team";
+import type { SsoRefusal } from "@/lib/domain/access/sso-refusals";
 import { localPath } from "@/lib/domain/shared/local-path";
 import { signInWithSso } from "@/lib/services/access/team/sso";
 import { ServiceError } from "@/lib/services/shared/errors";

@@ -3,7 +3,7 @@
 import type { DelayCause } from "@/lib/contract/assurance/drills";
 import { type Downtime, describeOutage, lengthOf, type Outage } from "@/lib/domain/engine/model/outages";
 import { formatDuration } from "@/lib/domain/shared/format";
-import type { DrillRecord } from "./types";
+import type { DrillRecord } from "./records";
 
 /** A shorter stall is mentioned only by a check that it made inconclusive. */
 const NOTABLE_MS = 1000;

@@ -1,5 +1,5 @@
 import type { CheckCode, DrillCheck } from "@/lib/contract/assurance/drills";
-import type { DrillRecord } from "./types";
+import type { DrillRecord } from "./records";
 
 const RUNS_NAMED = 20;
 

@@ -7,9 +7,9 @@ import { canLoad, codeOf, whyUnloadable } from "@/lib/domain/engine/model/versio
 import { plural } from "@/lib/domain/shared/format";
 import { type Ending, faultCheck, judge } from "./check";
 import { codeOn, distinctCode, nameOfCode, newestVersion } from "./code";
-import type { RestoreCheckRecord } from "./types";
+import type { DryResumeCheckRecord } from "./records";
 
-export type LoadRequest = Omit<RestoreCheckRecord, "id" | "drillId" | "answeredAt">;
+export type LoadRequest = Omit<DryResumeCheckRecord, "id" | "drillId" | "answeredAt">;
 type StoredRun = Pick<RunRecord, "id" | "agent" | "version" | "journalEffects" | "workerId">;
 
 /** For each run, plans a request to one worker of each version and build that might be given the run's state. */

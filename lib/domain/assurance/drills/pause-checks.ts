@@ -11,8 +11,8 @@ import { codeOn, newestVersion } from "./code";
 import { type DrillEvidence, isStillReplaying } from "./evidence";
 import { wasAbortedAfterShare } from "./overruns";
 import { phaseCheck, phases } from "./phase-checks";
+import type { DrillRecord, EndingReason } from "./records";
 import type { Repeats } from "./repeats";
-import type { Circumstances, DrillRecord } from "./types";
 
 const NOT_RESUMED = "No run resumed, so this was not tested.";
 
@@ -253,7 +253,7 @@ export function concludePauseDrill(
   drill: DrillRecord,
   evidence: DrillEvidence,
   repeats: Repeats,
-  how: Circumstances,
+  how: EndingReason,
 ): Ending {
   const downtime = withPossibleStall(evidence.downtime, evidence.world.now);
   const checks = checksOf(drill, { ...evidence, downtime }, repeats, how.timedOut ?? false);

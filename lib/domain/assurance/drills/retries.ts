@@ -1,4 +1,4 @@
-import type { DrillRecord } from "./types";
+import type { DrillRecord } from "./records";
 
 /** The wait after each inconclusive attempt. There are few attempts, because a synthetic drill's effects are real. */
 const DELAYS_MS = [10_000, 300_000, 3_600_000, 21_600_000];

@@ -1,5 +1,5 @@
 import type { DrillStage } from "@/lib/contract/assurance/drills";
-import type { DrillRecord, StageStart } from "./types";
+import type { DrillRecord, StageStart } from "./records";
 
 export function nameOfStage({ stage, variant }: StageStart): DrillStage {
   return variant ?? stage;

@@ -20,15 +20,15 @@ import { holdsCovering } from "@/lib/domain/engine/model/scope";
 import { mayHaveUnrecordedOutage, outagesDuring } from "./caveats";
 import { type DrillEvidence, isStillReplaying } from "./evidence";
 import { dependsOnUnrecordedStall } from "./pause-checks";
+import type { DrillRecord, DrillRound, EndingReason } from "./records";
 import { begunAtOf, currentStageOf } from "./stages";
-import type { Circumstances, DrillRecord, DrillRound } from "./types";
 
 export type DrillTransition =
   | { to: "pausing" | "holding" | "resuming" | "finishing" }
   /**
    * With `sparesRun`, an unfinished synthetic run is left to finish by itself. Otherwise it is drained, then killed.
    */
-  | ({ to: "end"; sparesRun?: boolean } & Circumstances);
+  | ({ to: "end"; sparesRun?: boolean } & EndingReason);
 
 const WORK_TIMEOUT_MS = 60_000;
 /** A run that shows no operation for this long is paused anyway: its work is outside `ctx`. */

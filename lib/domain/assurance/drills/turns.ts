@@ -4,8 +4,8 @@
 
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { inScope } from "@/lib/domain/engine/model/scope";
+import type { DrillRecord } from "./records";
 import { begunAtOf } from "./stages";
-import type { DrillRecord } from "./types";
 
 const MOST_AT_ONCE = 3;
 /**

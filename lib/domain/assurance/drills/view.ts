@@ -1,8 +1,8 @@
 import type { Drill } from "@/lib/contract/assurance/drills";
 import { iso } from "@/lib/domain/shared/time";
 import { delayOf } from "./caveats";
+import type { DrillRecord } from "./records";
 import { currentStageOf, nameOfStage } from "./stages";
-import type { DrillRecord } from "./types";
 
 /** What a drill of this kind is called in a sentence. */
 export function nameOfKind(kind: DrillRecord["kind"]): string {

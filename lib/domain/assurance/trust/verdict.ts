@@ -2,7 +2,7 @@ import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
 import type { AgentCode } from "@/lib/contract/assurance/drills";
 import type { ReasonCode, TrustReason } from "@/lib/contract/assurance/trust";
 import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { formatAge, formatDuration, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";

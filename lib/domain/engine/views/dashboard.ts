@@ -3,7 +3,7 @@ import type { StatusCounts } from "@/lib/contract/engine/runs";
 /** A hold with no end time that has stood this long may have been forgotten. */
 export const FORGOTTEN_AFTER_MS = 3_600_000;
 
-/** Finished runs are counted only this far. */
+/** The dashboard stops counting finished runs at this number. */
 export const MOST_COUNTED = 10_000;
 
 export function totalCount(counts: StatusCounts): number {

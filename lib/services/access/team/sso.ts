@@ -3,7 +3,7 @@ import { and, eq } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { accounts, invitations, removedMembers, users } from "@/db/schema";
 import { actorName, emailAddress } from "@/lib/contract/shared/inputs";
-import type { SsoRefusal } from "@/lib/domain/access/team";
+import type { SsoRefusal } from "@/lib/domain/access/sso-refusals";
 import { actorOf, insertMember, type Person } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";

@@ -4,15 +4,15 @@ import { drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
-import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
 import { requireAgent } from "@/lib/services/assurance/drills/start";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
-import { requireFirstDue } from "./fields";
 import { toSchedule } from "./read";
+import { requireFirstDue } from "./timing";
 
 const MAX_SCHEDULES = 1000;
 

@@ -4,13 +4,13 @@ import { databaseNow, readJson } from "@/db/bulk";
 import { drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
-import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { requireFirstDue } from "./fields";
 import { lockSchedule, toSchedule } from "./read";
+import { requireFirstDue } from "./timing";
 
 /**
  * Fields that are left out keep their values, except that changing the kind resets the options to that kind's defaults.

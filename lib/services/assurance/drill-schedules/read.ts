@@ -3,15 +3,14 @@ import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations, type TimingPreview } from "@/lib/contract/assurance/drill-schedules";
-import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/records";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-import { requireFirstDue } from "./fields";
-import { previewTiming } from "./timing";
+import { previewTiming, requireFirstDue } from "./timing";
 
 export function toSchedule({ nextDueAt, owed, ...schedule }: DrillScheduleRecord): DrillSchedule {
   const { inWords, nextTimes } = previewTiming(schedule, nextDueAt);

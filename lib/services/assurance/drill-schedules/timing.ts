@@ -4,6 +4,7 @@ import cronstrue from "cronstrue";
 import type { Cadence, Timing, TimingPreview } from "@/lib/contract/assurance/drill-schedules";
 import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
 import { iso } from "@/lib/domain/shared/time";
+import { ServiceError } from "@/lib/services/shared/errors";
 import { outsideBlackouts } from "./blackouts";
 import { WallClock } from "./wall-clock";
 
@@ -105,4 +106,14 @@ export function backlogOf(timing: Timing, first: number, now: number): { missed:
     latest = due;
   }
   return { missed, latest };
+}
+
+/** Refuses a schedule that would never be due. */
+export function requireFirstDue(timing: Timing, now: number): number {
+  const { cadence } = timing;
+  const fault = cadence.every === "cron" && whyImpossible(cadence.cron, now);
+  if (fault) throw new ServiceError("invalid_input", `cadence.cron: "${cadence.cron}" cannot be used: ${fault}`);
+  const due = outsideBlackouts(timing, now) === null ? null : nextDue(timing, now);
+  if (due === null) throw new ServiceError("invalid_input", "blackouts: they leave no time for a drill");
+  return due;
 }

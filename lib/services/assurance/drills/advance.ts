@@ -1,9 +1,9 @@
 import { eq, sql } from "drizzle-orm";
 import { databaseNow, readTogether, rowsOf } from "@/db/bulk";
 import { drills } from "@/db/schema";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { hasBegun } from "@/lib/domain/assurance/drills/stages";
 import { isItsTurn, type Turn, turnsOf } from "@/lib/domain/assurance/drills/turns";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import type { Services } from "@/lib/services/shared/context";
 import { beginDrill, waitForTurn } from "./begin";
 import { advanceDryResume } from "./dry-resume";

@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { drills } from "@/db/schema";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { beginSync } from "@/lib/services/engine/holds/sync";
 import { type HoldLockMode, transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";

@@ -3,9 +3,9 @@ import { eq, sql } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds, runs } from "@/db/schema";
 import type { Ending } from "@/lib/domain/assurance/drills/check";
+import type { DrillRecord, EndingReason } from "@/lib/domain/assurance/drills/records";
 import { entering } from "@/lib/domain/assurance/drills/stages";
 import { DRAIN_LIMIT_MS } from "@/lib/domain/assurance/drills/state-machine";
-import type { Circumstances, DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { insertHold } from "@/lib/services/engine/holds/place";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
@@ -19,7 +19,7 @@ function ownedRunsOf({ runIds }: DrillRecord) {
 }
 
 /** Keeps the drill's hold standing, or places one, so that its run stops before its next effect. */
-async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: Circumstances): Promise<DrillChange> {
+async function beginDraining(unit: UnitOfWork, drill: DrillRecord, closing: EndingReason): Promise<DrillChange> {
   const now = await readJson(unit.tx, databaseNow);
   const endsAt = now + DRAIN_LIMIT_MS;
   const rounds = [...drill.rounds];
@@ -48,7 +48,7 @@ export async function closeDrill(
   unit: UnitOfWork,
   drill: DrillRecord,
   ending: Ending,
-  { sparesRun = false, ...how }: Circumstances & { sparesRun?: boolean },
+  { sparesRun = false, ...how }: EndingReason & { sparesRun?: boolean },
 ): Promise<DrillChange | undefined> {
   const actor = how.endedBy ?? refOf(systemActor);
   const killsRun = drill.kind === "synthetic" && drill.runIds.length > 0 && !sparesRun;

@@ -8,7 +8,7 @@ import type { Executor } from "@/db/database";
 import { dryResumeChecks, operations, runs } from "@/db/schema";
 import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import type { InputOf } from "@/lib/contract/operations";
-import type { RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
+import type { DryResumeCheckRecord } from "@/lib/domain/assurance/drills/records";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
@@ -18,14 +18,14 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { limits, type RestoreCheck } from "@/sdk/src/protocol";
 
-type Result = Pick<RestoreCheckRecord, "result" | "message">;
+type Result = Pick<DryResumeCheckRecord, "result" | "message">;
 
 function isOpen({ workerId, checkId }: InputOf<"fetchRestoreCheck">) {
   return and(eq(dryResumeChecks.id, checkId), eq(dryResumeChecks.workerId, workerId), isNull(dryResumeChecks.result));
 }
 
 /** What a resume would start from now, with the journal's hashes checked as well. */
-async function readStored(tx: Executor, { runId, code }: RestoreCheckRecord): Promise<RestoreCheck | Result> {
+async function readStored(tx: Executor, { runId, code }: DryResumeCheckRecord): Promise<RestoreCheck | Result> {
   // The shared lock keeps the run from advancing between the read of its row and the read of its stored bytes.
   const [run] = await tx.select().from(runs).where(eq(runs.id, runId)).for("share");
   if (!run?.version || run.finishedAt !== null || run.version > (code?.version ?? 0))

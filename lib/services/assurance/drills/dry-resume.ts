@@ -3,8 +3,8 @@ import { and, asc, eq, inArray, isNotNull, not } from "drizzle-orm";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import { dryResumeChecks, runs } from "@/db/schema";
 import { concludeDryResume, planLoadRequests } from "@/lib/domain/assurance/drills/dry-resume";
+import type { DrillRecord, DryResumeCheckRecord } from "@/lib/domain/assurance/drills/records";
 import { entering } from "@/lib/domain/assurance/drills/stages";
-import type { DrillRecord, RestoreCheckRecord } from "@/lib/domain/assurance/drills/types";
 import { availableMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { unfinished } from "@/lib/services/engine/queries/filters";
@@ -18,7 +18,7 @@ import { endDrill } from "./end";
 /** The drill ends once no worker has answered anything for this long. */
 const SILENCE_MS = 15_000;
 
-function sendRequests(unit: UnitOfWork, worker: WorkerRecord, requests: RestoreCheckRecord[]): string[] {
+function sendRequests(unit: UnitOfWork, worker: WorkerRecord, requests: DryResumeCheckRecord[]): string[] {
   const checkIds = requests.filter(({ workerId }) => workerId === worker.id).map(({ id }) => id);
   if (checkIds.length > 0) unit.signal(worker.id, { type: "restore_checks", checkIds });
   return checkIds;
@@ -59,7 +59,7 @@ export async function advanceDryResume(services: Services, drill: DrillRecord, n
   const { orm } = services.db;
   const requests = await orm.select().from(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id));
   const workers = await readConnectedWorkers(orm);
-  const workerOf = ({ workerId }: RestoreCheckRecord) => workers.find(({ id }) => id === workerId);
+  const workerOf = ({ workerId }: DryResumeCheckRecord) => workers.find(({ id }) => id === workerId);
   const open = requests.filter((request) => request.result === null && workerOf(request));
   const lastHeardAt = Math.max(drill.stages.at(-1)?.at ?? 0, ...requests.map(({ answeredAt }) => answeredAt ?? 0));
   const downtime = withPossibleStall(await readJson(orm, downtimeSince(lastHeardAt)), now);

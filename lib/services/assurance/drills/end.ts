@@ -8,9 +8,9 @@ import { type Ending, untested } from "@/lib/domain/assurance/drills/check";
 import { concludeDryResume } from "@/lib/domain/assurance/drills/dry-resume";
 import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
 import { concludePauseDrill } from "@/lib/domain/assurance/drills/pause-checks";
+import type { DrillRecord, EndingReason } from "@/lib/domain/assurance/drills/records";
 import { retryPlanOf } from "@/lib/domain/assurance/drills/retries";
 import { hasBegun } from "@/lib/domain/assurance/drills/stages";
-import type { Circumstances, DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { endHold } from "@/lib/services/engine/holds/end";
 import { finishSync } from "@/lib/services/engine/holds/sync";
@@ -63,7 +63,7 @@ export async function releaseDrillHold(
 export async function readEnding(
   executor: Executor,
   drill: DrillRecord,
-  how: Circumstances,
+  how: EndingReason,
   seen?: DrillEvidence,
 ): Promise<Ending> {
   if (!hasBegun(drill)) return untested(how.cutShort ?? "It did not start.");
@@ -113,7 +113,7 @@ export async function endDrill(
   unit: UnitOfWork,
   drill: DrillRecord,
   ending: Ending,
-  { endedBy }: Circumstances = {},
+  { endedBy }: EndingReason = {},
 ): Promise<DrillChange> {
   const { status, checks, version, code } = ending;
   if (drill.kind === "restore") await unit.tx.delete(dryResumeChecks).where(eq(dryResumeChecks.drillId, drill.id));

@@ -15,8 +15,8 @@ import {
 } from "@/db/schema";
 import type { EventBody } from "@/lib/contract/engine/events";
 import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { findRepeats, type Repeats } from "@/lib/domain/assurance/drills/repeats";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { factsOfFamilies } from "@/lib/services/engine/queries/doubt";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";

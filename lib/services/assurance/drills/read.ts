@@ -2,7 +2,7 @@ import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { drills } from "@/db/schema";
 import { type Drill, drillOperations } from "@/lib/contract/assurance/drills";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { toDrill } from "@/lib/domain/assurance/drills/view";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";

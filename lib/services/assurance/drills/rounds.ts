@@ -1,8 +1,8 @@
 import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
 import { checksSoFar } from "@/lib/domain/assurance/drills/pause-checks";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { entering } from "@/lib/domain/assurance/drills/stages";
 import { isUnderOtherHold, nextTransition, planRound } from "@/lib/domain/assurance/drills/state-machine";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
 import { canLoad } from "@/lib/domain/engine/model/versions";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { insertHold } from "@/lib/services/engine/holds/place";

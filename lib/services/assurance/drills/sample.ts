@@ -1,7 +1,7 @@
 import { and, eq, not, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { drills, runs } from "@/db/schema";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { withLabels } from "@/lib/services/engine/queries/filters";
 
 /** A hold also covers descendants, so a run with more than this many would not be a small sample. */

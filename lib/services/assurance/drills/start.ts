@@ -11,7 +11,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
-import { requireFittingOptions } from "./fields";
+import { requireFittingOptions } from "./options";
 import { getDrill } from "./read";
 
 const MAX_RUNNING = 10;

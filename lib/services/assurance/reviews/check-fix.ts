@@ -4,7 +4,7 @@ import { type Review, reviewOperations } from "@/lib/contract/assurance/reviews"
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
 import { shortId } from "@/lib/domain/shared/format";
-import { requireFittingOptions } from "@/lib/services/assurance/drills/fields";
+import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
 import { insertDrill, requireAgent } from "@/lib/services/assurance/drills/start";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";

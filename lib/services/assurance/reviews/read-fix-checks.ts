@@ -5,7 +5,7 @@ import { isUnavailable } from "@/db/errors";
 import { drills, holdMembers, holds, operations, pauses, payloads, reviewChecks, workers } from "@/db/schema";
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import type { CheckedFinding, FixCheck } from "@/lib/contract/assurance/reviews";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { concludeFixCheck, judgeFindings, type PausedRun } from "@/lib/domain/assurance/reviews/fix-check";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { iso } from "@/lib/domain/shared/time";

@@ -14,7 +14,7 @@ import {
 } from "@/db/schema";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
-import type { DrillRecord } from "@/lib/domain/assurance/drills/types";
+import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { figuresOf, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
 import {
   judgeTrust,
@@ -25,7 +25,7 @@ import {
 } from "@/lib/domain/assurance/trust/verdict";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { World } from "@/lib/domain/engine/model/records";
-import { takesRuns } from "@/lib/domain/engine/views/fleet";
+import { takesRuns } from "@/lib/domain/engine/model/workers";
 import { iso } from "@/lib/domain/shared/time";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 

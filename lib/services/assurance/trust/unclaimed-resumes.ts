@@ -1,6 +1,5 @@
 import { or, sql } from "drizzle-orm";
 import { pauses, runs } from "@/db/schema";
-import { WorkerAbsence } from "@/lib/domain/assurance/trust/worker-absence";
 import { Presence } from "@/lib/domain/engine/model/presence";
 import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
 import { withIds } from "@/lib/services/engine/queries/filters";
@@ -14,6 +13,25 @@ const CHUNK = 500;
 
 const isUnjudged = sql`${runs.awaitingProof} and exists (
   select from ${pauses} where ${pauses.id} = ${runs.pauseId} and ${pauses.resumeOutcome} is null)`;
+
+/** How long one replica has seen each agent without a worker that takes runs. */
+class WorkerAbsence {
+  private readonly lastOfferedAt = new Map<string, number>();
+  private watchedSince = 0;
+
+  /**
+   * `watchedSince` is when workers could connect again after the server's last outage. Absence before that does not
+   * count.
+   */
+  observe(now: number, offeredAgents: string[], watchedSince: number): void {
+    for (const agent of offeredAgents) this.lastOfferedAt.set(agent, now);
+    this.watchedSince = watchedSince;
+  }
+
+  since(agent: string): number {
+    return Math.max(this.watchedSince, this.lastOfferedAt.get(agent) ?? 0);
+  }
+}
 
 /**
  * Fails the resumes of released runs that no worker has taken in time. No worker reports on such a run and no deadline

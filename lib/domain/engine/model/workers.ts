@@ -1,4 +1,4 @@
-import type { WorkerRecord } from "@/lib/domain/engine/model/records";
+import type { WorkerRecord } from "./records";
 
 export function takesRuns({
   status,

@@ -12,16 +12,19 @@ import type {
 import type { Outage } from "@/lib/domain/engine/model/outages";
 import type { ActorRef } from "@/sdk/src/protocol";
 
-/** A server of 0.1.0 would never move a drill on from a stage that it does not know, so those are stored as variants. */
+/**
+ * A stage that the drill entered, and when. A server of 0.1.0 would never take a drill out of a stage that it does not
+ * know, so `waiting` and `draining` are stored as variants of stages that it does know.
+ */
 export interface StageStart {
   stage: Exclude<DrillStage, "waiting" | "draining">;
   variant?: "waiting" | "draining";
   at: number;
 }
 
-/** Why a drill ends as it does, where its checks do not say. */
-export interface Circumstances {
-  /** Why it ends before its time. */
+/** Why a drill is ending, where its checks do not say. */
+export interface EndingReason {
+  /** A sentence that says why the drill is ending early. */
   cutShort?: string;
   /** Who stopped it, or took its hold over. */
   endedBy?: ActorRef;
@@ -34,7 +37,7 @@ export interface DrillRound {
   holdMs: number;
   hadEffect: boolean;
   hadLease: boolean;
-  /** It only drains a run that is about to be killed, so no resume follows it. */
+  /** This hold only drains a run that is about to be killed, so no resume follows it. */
   isClosing?: boolean;
 }
 
@@ -49,14 +52,14 @@ export interface DrillRecord {
   dueAt: number | null;
   /** Set if it started late, or was missed. */
   delayedBy: DelayCause | null;
-  /** From 1. A scheduled drill that proves nothing is tried again, as a new drill, from `retryAt` on. */
+  /** Counts from 1. A scheduled drill that is inconclusive is tried again, as a new drill, from `retryAt` on. */
   attempt: number;
   retryAt: number | null;
   startedBy: ActorRef;
   createdAt: number;
   finishedAt: number | null;
   status: DrillStatus;
-  /** Those that it has entered, in order. While it runs it is in the last. */
+  /** The stages that the drill has entered, in order. A running drill is in the last of them. */
   stages: StageStart[];
   /** The runs that it chose or started, without their descendants. */
   runIds: string[];
@@ -68,22 +71,22 @@ export interface DrillRecord {
   code: AgentCode[];
   /** The longer outages that it ran through. */
   outages: Outage[];
-  /** Set once it is over but for its run, which must stop before it is killed. */
-  closing: Circumstances | null;
-  /** Rises with each move, so that of two replicas only one makes it. */
+  /** Set when the drill is over except for its synthetic run, which must stop before it is killed. */
+  closing: EndingReason | null;
+  /** Rises with each change, so that if two replicas try to make the same change, only one succeeds. */
   revision: number;
-  /** When a server last looked at it. A server of 0.1.0 ends a drill that nobody seems to be tending. */
+  /** When a server last looked at the drill. A server of 0.1.0 ends a drill that no server has looked at lately. */
   tendedAt: number;
 }
 
-/** One stored checkpoint, put to one worker. */
-export interface RestoreCheckRecord {
+/** A dry resume's request to one worker to load one stored checkpoint. */
+export interface DryResumeCheckRecord {
   id: string;
   drillId: string;
   runId: string;
   /** Null where no worker could be asked. */
   workerId: string | null;
-  /** The connection that it was sent down. It is sent again on a new one. */
+  /** The worker's connection when the request was sent. If the worker reconnects, the request is sent again. */
   connectionId: string | null;
   code: AgentCode | null;
   /** `gone`: the run had ended or moved to a later version by the time the worker asked. */
@@ -92,7 +95,10 @@ export interface RestoreCheckRecord {
   answeredAt: number | null;
 }
 
-/** A drill that a schedule must still run, apart from its times: a retry, or one that was waiting when the times changed. */
+/**
+ * A drill that a schedule must run in addition to its regular times: a retry, or one that was due and waiting when the
+ * schedule's times were edited.
+ */
 export interface OwedDrill {
   dueAt: number;
   attempt: number;
