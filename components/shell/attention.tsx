@@ -11,9 +11,10 @@ import { Link } from "@/components/shared/ui/link";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
 import { EmptyState } from "@/components/shared/ui/states";
 import { Ago } from "@/components/shared/ui/time";
-import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { overviewQuery } from "@/lib/client/engine/queries";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount } from "@/lib/domain/shared/format";
 
 export function Attention() {

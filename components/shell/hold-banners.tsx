@@ -10,9 +10,10 @@ import { Link, TextLink } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/states";
 import { Ago, Elapsed } from "@/components/shared/ui/time";
 import { toneSoft } from "@/components/shared/ui/tone";
-import { describePlacer, describeProgress, describeScope } from "@/lib/client/engine/hold-words";
 import { holdsQuery } from "@/lib/client/engine/queries";
 import { useHydrated, useIsStale } from "@/lib/client/shared/live/provider";
+import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describePlacer, describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 

@@ -2,6 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { and, isNull, not } from "drizzle-orm";
 import { drillSchedules, holds, runs } from "@/db/schema";
 import type { FleetRun } from "@/examples/fleet";
+import type { DrillKind } from "@/lib/contract/assurance/codes";
+import type { DrillOptions } from "@/lib/contract/assurance/drills";
+import { API_PREFIX, type ApiRequest, requestOf } from "@/lib/contract/request";
 import { inScope } from "@/lib/domain/engine/model/scope";
 import type { Job } from "@/lib/services/shared/job";
 import type { Client } from "@/sdk/src";
@@ -30,16 +33,14 @@ export function topUpJob(client: Client, plan: FleetRun[]): Job {
 
 const DRILL_GAP_MS = 3000;
 
-type Post = [path: string, body: object];
-
 /** The requests to send, as one list for each pass of the job. */
-function postsByPass(plan: FleetRun[], hasSchedules: boolean): Post[][] {
+function requestsByPass(plan: FleetRun[], hasSchedules: boolean): ApiRequest[][] {
   const agents = [...new Set(plan.map(({ agent }) => agent))];
-  const drill = (agent: string, kind: string, options = {}): Post[] => [
-    ["/drills", { agent, kind, reason: "The demo drills each agent as it starts.", ...options }],
+  const drill = (agent: string, kind: DrillKind, options: Partial<DrillOptions> = {}) => [
+    requestOf("startDrill", { agent, kind, reason: "The demo drills each agent as it starts.", ...options }),
   ];
-  const schedules = agents.map(
-    (agent, index): Post => ["/drill-schedules", { agent, cadence: { every: "month", day: index + 1 } }],
+  const schedules = agents.map((agent, index) =>
+    requestOf("createSchedule", { agent, cadence: { every: "month", day: index + 1 } }),
   );
   return [
     // One agent is given no schedule, so that the Drills page has one to warn about.
@@ -54,16 +55,16 @@ function postsByPass(plan: FleetRun[], hasSchedules: boolean): Post[][] {
 
 /** Runs real drills in the demo's first minute, through the API, so that the trust panel fills by itself. */
 export function demoDrillsJob({ url, token }: { url: string; token: string }, plan: FleetRun[]): Job {
-  let passes: Post[][] | undefined;
+  let passes: ApiRequest[][] | undefined;
   return {
     name: "demo drills",
     everyMs: DRILL_GAP_MS,
     async run({ db }) {
-      passes ??= postsByPass(plan, (await db.orm.$count(drillSchedules)) > 0);
-      for (const [path, body] of passes.shift() ?? []) {
+      passes ??= requestsByPass(plan, (await db.orm.$count(drillSchedules)) > 0);
+      for (const { method, path, body } of passes.shift() ?? []) {
         const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-        const response = await fetch(`${url}/api/v1${path}`, { method: "POST", headers, body: JSON.stringify(body) });
-        if (!response.ok) throw new Error(`POST ${path} was refused: ${await response.text()}`);
+        const response = await fetch(url + API_PREFIX + path, { method, headers, body: JSON.stringify(body) });
+        if (!response.ok) throw new Error(`${method} ${path} was refused: ${await response.text()}`);
       }
     },
   };

@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
+import { API_PREFIX } from "@/lib/contract/request";
 import { createApi } from "@/server/api/app";
 import { answerError, errorResponse } from "@/server/api/shared/errors";
 import type { ServerContext } from "@/server/shared/context";
@@ -35,7 +36,7 @@ export function createApp(server: ServerContext, dashboard: Dashboard, extraRout
   app.onError((error, c) => asActionCanRead(c.req, answerError(error, log, c.req)));
   app.get("/readyz", serveReadiness(server.services));
   app.get("/metrics", serveMetrics(server));
-  app.route("/api/v1", createApi(server));
+  app.route(API_PREFIX, createApi(server));
   app.route("/api/auth", signInRoutes(server));
   app.route("/", ssoRoutes(server));
   app.route("/", extraRoutes);

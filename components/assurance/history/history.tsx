@@ -14,11 +14,12 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import { historyParamsOf, historyQuery } from "@/lib/client/assurance/queries";
-import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import { urlOf } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import type { HistoryRow } from "@/lib/contract/assurance/history";
+import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
+import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount, noData } from "@/lib/domain/shared/format";
 import { Filters } from "./filters";
 

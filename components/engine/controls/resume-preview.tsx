@@ -6,8 +6,9 @@ import { PayloadView } from "@/components/engine/status/payload-view";
 import { RunLink } from "@/components/engine/status/run-link";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
-import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
+import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
 export function startingCount({ starting }: ResumePreview): number {

@@ -5,10 +5,10 @@ import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
 import { DoubtList } from "@/components/engine/status/doubt-list";
 import { RunLink } from "@/components/engine/status/run-link";
 import { Card } from "@/components/shared/ui/section";
-import { announceProgress, describeProgress } from "@/lib/client/engine/hold-words";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
+import { announceProgress, describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 

@@ -4,8 +4,8 @@ import { Check, CircleHelp, Hourglass, OctagonAlert, Pause, StepForward, TimerOf
 import { Badge } from "@/components/shared/ui/badge";
 import { Meter } from "@/components/shared/ui/meter";
 import type { Tone } from "@/components/shared/ui/tone";
-import { type HoldStage, stageOf } from "@/lib/client/engine/hold-words";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { type HoldStage, stageOf } from "@/lib/domain/engine/views/hold-words";
 import type { Hold } from "@/sdk/src/protocol";
 
 const looks: Record<HoldStage | "unknown", { label: string; tone: Tone; Icon: typeof Pause }> = {

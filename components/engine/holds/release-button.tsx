@@ -13,10 +13,10 @@ import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { useCommand } from "@/components/shared/use-command";
 import { releaseHoldAction } from "@/lib/actions/engine";
-import { describeScope } from "@/lib/client/engine/hold-words";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
+import { describeScope } from "@/lib/domain/engine/model/scope";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 

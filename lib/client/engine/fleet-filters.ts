@@ -34,7 +34,3 @@ export function labelsOf(pairs: string[]): Labels | null {
   if (matches.includes(null)) return null;
   return Object.fromEntries(matches.map((match) => [match?.[1], match?.[2]]));
 }
-
-export function pairsOf(labels: Labels): string[] {
-  return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
-}

@@ -157,7 +157,6 @@ export const eventFilters = z.object({
 });
 
 const tick = z.object({ now: time, changed: z.boolean().describe("Something was recorded since the last tick.") });
-export type Tick = z.infer<typeof tick>;
 
 export const eventOperations = {
   streamEvents: {

@@ -19,10 +19,10 @@ const verify = operatorCommand("audit verify", ["", '--anchor "$(cat head.txt)"'
   .option("--anchor <head>", "the head that an earlier check printed, which must still be in the chain")
   .action((options: CommonOptions & { anchor?: string }) => {
     // A route takes an empty value for none, and a script's unset variable must not pass the check.
-    const input: Record<string, string> = options.anchor === undefined ? {} : { anchor: options.anchor || "empty" };
+    const input = options.anchor === undefined ? {} : { anchor: options.anchor || "empty" };
     return runAdminTask<Verification>(options, {
       onDatabase: async (caller) => (await import("@/lib/services/access/audit/verify")).verifyAudit(caller, input),
-      onServer: (api) => api.get(`/audit/verify?${new URLSearchParams(input)}`),
+      onServer: (api) => api.call("verifyAudit", input),
       describe: (answer, source) => ({ lines: linesOf(answer, source), isNo: !answer.intact }),
     });
   });

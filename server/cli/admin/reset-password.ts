@@ -10,7 +10,7 @@ export const resetPasswordCommand = operatorCommand("reset-password", ["admin@ex
     runAdminTask<OneTimeLink>(options, {
       onDatabase: async (caller) =>
         (await import("@/lib/services/access/team/password-reset")).createPasswordLink(caller, { email }),
-      onServer: (api) => api.post("/password-links", { email }),
+      onServer: (api) => api.call("createPasswordLink", { email }),
       describe: (link) => ({ lines: [`Give this link to ${link.email}. It works once, within an hour:`, link.url] }),
     }),
   );

@@ -1,7 +1,7 @@
 import type { Caller } from "@/lib/services/shared/context";
 import { isServiceError } from "@/lib/services/shared/errors";
 import { StartError } from "@/lib/start-error";
-import type { Api } from "@/sdk/src/client/api";
+import type { Api } from "@/server/cli/operator/api";
 import { type CommonOptions, exitCodes, operate, type Result } from "@/server/cli/operator/command";
 import { harmlessJson, print, tell } from "@/server/cli/operator/terminal";
 

@@ -1,8 +1,8 @@
 import { Command } from "commander";
-import { Api } from "@/sdk/src/client/api";
 import { resolveTarget } from "@/sdk/src/http/target";
 import { Transport } from "@/sdk/src/http/transport";
 import { PausepointError } from "@/sdk/src/support/errors";
+import { Api } from "./api";
 import { harmlessJson, type Line, Progress, print, tell } from "./terminal";
 
 /** A script must be able to tell "the answer is no" from "there is no answer". */

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
-import { describeProgress } from "@/lib/client/engine/hold-words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
+import { describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { Hold, RunSummary } from "@/sdk/src/protocol";
 import type { Session } from "./command";
-import { everyRun, getPage } from "./lookup";
+import { everyRun } from "./lookup";
 import { type Line, toned } from "./terminal";
 import { activityOf, runLines, section } from "./words";
 
@@ -55,13 +55,13 @@ export async function watchDrain({ api, progress }: Session, placed: Hold, reque
   const isDraining = (): boolean =>
     hold.counts.pausing > 0 && hold.releasedAt === null && !hold.overdue && watchedMs <= totalOf(hold.budget);
   while (isDraining()) {
-    const { items } = await getPage<RunSummary>(api, "/runs", { holdId: hold.id, status: "pausing", limit: 10 });
+    const { items } = await api.call("listRuns", { holdId: hold.id, status: "pausing", limit: 10 });
     const share = describeProgress(hold, false);
     const clock = describeTime(hold, performance.now() - requestedAt);
     progress.show([toned("warn", `${share} · ${clock}`), ...runLines(items, hold.counts.pausing)], share);
     await setTimeout(POLL_MS);
     watchedMs = performance.now() - requestedAt;
-    hold = await api.get<Hold>(`/holds/${hold.id}`);
+    hold = await api.call("getHold", { holdId: hold.id });
   }
   return judge(hold, await everyRun(api, { holdId: hold.id }), watchedMs);
 }

@@ -40,7 +40,7 @@ function addExclusion(pair: string, earlier: DrillOptions["excludeLabels"] = [])
 async function runDrill(session: Session, agent: string, options: DrillCommandOptions): Promise<Result> {
   const { api, url, progress } = session;
   const { kind, reason, sampleSize, hold: holdMs, outlastLeases, excludeLabel: excludeLabels } = options;
-  let drill = await api.post<Drill>("/drills", {
+  let drill = await api.call("startDrill", {
     agent,
     kind,
     reason,
@@ -56,7 +56,7 @@ async function runDrill(session: Session, agent: string, options: DrillCommandOp
     const stage = `${name}: ${drill.stage}`;
     progress.show([toned("warn", stage), ...checkLines(drill.checks)], stage);
     await setTimeout(POLL_MS);
-    drill = await api.get<Drill>(`/drills/${drill.id}`);
+    drill = await api.call("getDrill", { drillId: drill.id });
   }
   const { status, summary, checks, outages } = drill;
   const advice = checks.flatMap((check) => (check.advice ? [`  ${check.title}: ${check.advice}`] : []));

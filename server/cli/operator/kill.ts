@@ -52,7 +52,7 @@ async function kill({ api, url }: Session, given: string[], { reason, yes }: Kil
     return { json: { killed: 0, unknownEffects: [] }, lines: ["Nothing was killed."], isNo: true };
   }
 
-  const { killed } = await api.post<{ killed: number }>("/runs/kill", { runIds, reason });
+  const { killed } = await api.call("killRuns", { runIds, reason });
   const unknownEffects: Effect[] = [];
   for (const { id } of live) unknownEffects.push(...(await unknownEffectsOf(api, id)));
   return {

@@ -1,54 +1,55 @@
 import type { AgentView } from "@/lib/contract/engine/fleet";
-import type { Api } from "@/sdk/src/client/api";
-import { type Effect, type Hold, isFinished, type Page, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import type { AnswerOf, InputOf } from "@/lib/contract/operations";
+import { type Effect, type Hold, isFinished, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
+import type { Api } from "./api";
 import { mistake } from "./command";
 
-export type Query = Record<string, string | number | string[] | undefined>;
+type ListName = "listRuns" | "listHolds" | "listEffects";
+type ItemsOf<Name extends ListName> = AnswerOf<Name>["items"][number][];
+
+export type RunQuery = InputOf<"listRuns">;
 
 export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status)).join(",");
 
-export function getPage<Item>(api: Api, path: string, query: Query): Promise<Page<Item>> {
-  const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values ?? []].flat().map((value) => [name, String(value)]),
-  );
-  return api.get(`${path}?${new URLSearchParams(pairs)}`);
-}
-
-export async function* pagesOf<Item>(api: Api, path: string, query: Query): AsyncGenerator<Item[]> {
+export async function* pagesOf<Name extends ListName>(
+  api: Api,
+  name: Name,
+  input: InputOf<Name>,
+): AsyncGenerator<ItemsOf<Name>> {
   let cursor: string | undefined;
   do {
-    const page = await getPage<Item>(api, path, { ...query, cursor });
+    const page = await api.call(name, { ...input, cursor });
     yield page.items;
     cursor = page.nextCursor ?? undefined;
   } while (cursor);
 }
 
-async function everyItem<Item>(api: Api, path: string, query: Query): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const page of pagesOf<Item>(api, path, query)) items.push(...page);
+async function everyItem<Name extends ListName>(api: Api, name: Name, input: InputOf<Name>): Promise<ItemsOf<Name>> {
+  const items: ItemsOf<Name> = [];
+  for await (const page of pagesOf(api, name, input)) items.push(...page);
   return items;
 }
 
 /** More would not fit in an address. */
 const IDS_A_REQUEST = 100;
 
-export async function everyRun(api: Api, { ids, ...query }: Query): Promise<RunSummary[]> {
-  if (!Array.isArray(ids)) return everyItem(api, "/runs", { ...query, limit: 1000 });
+export async function everyRun(api: Api, { ids, ...query }: RunQuery): Promise<RunSummary[]> {
+  if (!Array.isArray(ids)) return everyItem(api, "listRuns", { ...query, limit: 1000 });
   const runs: RunSummary[] = [];
   for (let at = 0; at < ids.length; at += IDS_A_REQUEST) {
     const some = ids.slice(at, at + IDS_A_REQUEST).join(",");
-    runs.push(...(await everyItem<RunSummary>(api, "/runs", { ...query, ids: some, limit: IDS_A_REQUEST })));
+    runs.push(...(await everyItem(api, "listRuns", { ...query, ids: some, limit: IDS_A_REQUEST })));
   }
   return runs;
 }
 
 export function unknownEffectsOf(api: Api, runId: string): Promise<Effect[]> {
-  return everyItem(api, `/runs/${runId}/effects`, { status: "unknown" });
+  return everyItem(api, "listEffects", { runId, status: "unknown" });
 }
 
 export function standingHolds(api: Api): Promise<Hold[]> {
-  return everyItem(api, "/holds", { standing: "true", limit: 200 });
+  return everyItem(api, "listHolds", { standing: "true", limit: 200 });
 }
 
 const UUID_LENGTH = 36;
@@ -74,7 +75,7 @@ async function resolveId(
 }
 
 export function resolveRunId(api: Api, given: string): Promise<string> {
-  return resolveId("run", given, pagesOf(api, "/runs", { q: given, limit: 1000 }));
+  return resolveId("run", given, pagesOf(api, "listRuns", { q: given, limit: 1000 }));
 }
 
 export async function resolveRunIds(api: Api, given: string[]): Promise<string[]> {
@@ -84,11 +85,11 @@ export async function resolveRunIds(api: Api, given: string[]): Promise<string[]
 }
 
 export function resolveHoldId(api: Api, given: string): Promise<string> {
-  return resolveId("hold", given, pagesOf(api, "/holds", { limit: 50 }));
+  return resolveId("hold", given, pagesOf(api, "listHolds", { limit: 50 }));
 }
 
 export async function listAgents(api: Api): Promise<AgentView[]> {
-  return (await api.get<Page<AgentView>>("/agents")).items;
+  return (await api.call("listAgents", {})).items;
 }
 
 export function noSuchAgent(name: string, known: string[]): PausepointError {

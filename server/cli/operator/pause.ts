@@ -1,7 +1,6 @@
-import { describeProgress } from "@/lib/client/engine/hold-words";
+import { describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Api } from "@/sdk/src/client/api";
-import type { Hold } from "@/sdk/src/protocol";
+import type { Api } from "./api";
 import { durationMs } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
 import { drainLines, watchDrain } from "./drain";
@@ -27,7 +26,7 @@ async function pause(session: Session, runs: string[], options: PauseOptions): P
   if ("agent" in scope) await requireAgent(api, scope.agent);
 
   const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
-  const hold = await api.post<Hold>("/holds", { scope, reason: options.reason, endsAt });
+  const hold = await api.call("placeHold", { scope, reason: options.reason, endsAt: endsAt?.toISOString() });
   // The budget began when the request arrived, and the server may have had to wait.
   const requestedAt = performance.now() - (Date.parse(hold.createdAt) - Date.parse(hold.requestedAt));
   const stands = `The hold ${shortId(hold.id)} stands. \`pausepoint status\` shows how far its runs have got.`;

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Api } from "@/sdk/src/client/api";
-import type { Effect, Run } from "@/sdk/src/protocol";
+import type { Effect } from "@/sdk/src/protocol";
+import type { Api } from "./api";
 import { onlyOnce } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
 import { resolveRunId, unknownEffectsOf } from "./lookup";
@@ -23,7 +23,7 @@ function describe({ id, label, key, step, note, idempotencyKey, details }: Effec
 
 /** A parent's doubt may come from a descendant, and is settled there. */
 async function descendantLines(api: Api, runId: string): Promise<Line[]> {
-  const { doubts } = await api.get<Run>(`/runs/${runId}`);
+  const { doubts } = await api.call("getRun", { runId });
   return doubts
     .filter((doubt) => doubt.kind === "unknown_effect" && doubt.runId !== runId)
     .map((doubt) => `${doubt.message} See \`pausepoint resolve ${shortId(doubt.runId)}\`.`);
@@ -63,7 +63,7 @@ async function resolve(
   const unknown = await unknownEffectsOf(api, runId);
   if (given === undefined) return list(api, runId, unknown);
   const { id, attempts, label, key } = choose(unknown, given);
-  const effect = await api.post<Effect>(`/runs/${runId}/effects/${id}/resolve`, { happened, result, attempts });
+  const effect = await api.call("resolveEffect", { runId, effectId: id, happened, result, attempts });
   return { json: effect, lines: [`Recorded that "${label ?? key}" ${happened ? "happened" : "did not happen"}.`] };
 }
 

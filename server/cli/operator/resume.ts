@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { pairsOf } from "@/lib/client/engine/fleet-filters";
-import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
+import { describeScope, pairsOf } from "@/lib/domain/engine/model/scope";
+import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
-import type { Api } from "@/sdk/src/client/api";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
+import type { Api } from "./api";
 import { onlyOnce, positiveNumber } from "./arguments";
 import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
-import { everyRun, listAgents, noSuchAgent, type Query, resolveHoldId, standingHolds } from "./lookup";
+import { everyRun, listAgents, noSuchAgent, type RunQuery, resolveHoldId, standingHolds } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
 import type { Line } from "./terminal";
 import { holdLines, runLines, section } from "./words";
@@ -32,27 +32,27 @@ function holdsPlacedFor(scope: Scope, standing: Hold[]): Hold[] {
   return matching;
 }
 
-function filterOf(scope: Scope): Query {
+function filterOf(scope: Scope): RunQuery {
   if ("runIds" in scope) return { ids: scope.runIds };
   if ("agent" in scope) return { agent: scope.agent };
   return "labels" in scope ? { label: pairsOf(scope.labels) } : {};
 }
 
 async function release(api: Api, holds: Hold[], runIds: string[] | undefined, runsPerSecond?: number): Promise<void> {
-  if (!runIds) for (const { id } of holds) await api.post(`/holds/${id}/release`, { runsPerSecond });
-  else if (holds.length > 0) await api.post("/runs/resume", { runIds, holdIds: holds.map(({ id }) => id) });
+  if (!runIds) for (const { id } of holds) await api.call("releaseHold", { holdId: id, runsPerSecond });
+  else if (holds.length > 0) await api.call("resumeRuns", { runIds, holdIds: holds.map(({ id }) => id) });
 }
 
 /** A mistake in a name must not pass for runs that were not held. */
 async function requireKnown(api: Api, scope: Scope): Promise<void> {
-  if ("runIds" in scope) for (const id of scope.runIds) await api.get(`/runs/${id}`);
+  if ("runIds" in scope) for (const runId of scope.runIds) await api.call("getRun", { runId });
   if (!("agent" in scope)) return;
   const names = (await listAgents(api)).map(({ name }) => name);
   if (!names.includes(scope.agent)) throw noSuchAgent(scope.agent, names);
 }
 
 /** What still keeps the chosen runs back, other than the holds that were just lifted. */
-async function whatRemains(api: Api, filter: Query, lifted: Hold[]): Promise<{ holds: Hold[]; runs: RunSummary[] }> {
+async function whatRemains(api: Api, filter: RunQuery, lifted: Hold[]): Promise<{ holds: Hold[]; runs: RunSummary[] }> {
   const others = (await standingHolds(api)).filter(({ id }) => !lifted.some((hold) => hold.id === id));
   const stopped = await everyRun(api, { ...filter, status: others.length > 0 ? "pausing,paused,blocked" : "blocked" });
   const holds = others.filter(({ id }) => stopped.some((run) => run.holdIds.includes(id)));
@@ -73,7 +73,9 @@ async function resume({ api }: Session, runs: string[], options: ResumeOptions):
   if (options.hold && chosen && !runIds) throw mistake("--hold goes alone, or with run ids.");
   if (options.rate && runIds) throw mistake("--rate is for a whole hold. Leave out the run ids.");
 
-  const named = options.hold ? await api.get<Hold>(`/holds/${await resolveHoldId(api, options.hold)}`) : undefined;
+  const named = options.hold
+    ? await api.call("getHold", { holdId: await resolveHoldId(api, options.hold) })
+    : undefined;
   const scope = chosen ?? named?.scope;
   if (!scope) throw mistake("Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --all or --hold ID.");
   const candidates = named ? [named] : holdsPlacedFor(scope, await standingHolds(api));

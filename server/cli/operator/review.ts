@@ -1,14 +1,14 @@
-import { describePlacer, describeScope } from "@/lib/client/engine/hold-words";
 import type { HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/reviews/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
+import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
-import type { Api } from "@/sdk/src/client/api";
-import type { Hold } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
+import type { Api } from "./api";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { pagesOf, resolveHoldId } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
@@ -23,7 +23,7 @@ const tones: Record<HoldOutcome, Tone> = {
 };
 
 async function latestHoldId(api: Api): Promise<string> {
-  for await (const holds of pagesOf<Hold>(api, "/holds", { limit: 10 })) {
+  for await (const holds of pagesOf(api, "listHolds", { limit: 10 })) {
     const hold = holds.find(({ source }) => source !== "drill");
     if (hold) return hold.id;
   }
@@ -73,7 +73,7 @@ function fixCheckLines({ kind, agent, status, findings }: FixCheck): Line[] {
 
 async function review({ api, url }: Session, given: string | undefined): Promise<Result> {
   const holdId = given === undefined ? await latestHoldId(api) : await resolveHoldId(api, given);
-  const found = await api.get<Review>(`/holds/${holdId}/review`);
+  const found = await api.call("getReview", { holdId });
   const { hold, outcome, findings, summary, actions } = found;
   const followUps = actions.map(
     ({ doneAt, text, owner }) => `  [${doneAt ? "x" : " "}] ${text}${owner ? ` (${owner})` : ""}`,

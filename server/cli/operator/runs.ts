@@ -1,10 +1,10 @@
 import { InvalidArgumentError } from "commander";
-import { pairsOf } from "@/lib/client/engine/fleet-filters";
+import { pairsOf } from "@/lib/domain/engine/model/scope";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
-import { type Labels, type Run, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import { type Labels, runStatuses } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { getPage, resolveRunId, unfinishedStatuses } from "./lookup";
+import { resolveRunId, unfinishedStatuses } from "./lookup";
 import { type Piece, table, toned } from "./terminal";
 import { activityOf, ageOf, statusWord } from "./words";
 
@@ -28,7 +28,7 @@ function addStatuses(text: string, earlier: string | undefined): string {
 
 async function listRuns({ api }: Session, options: RunsOptions): Promise<Result> {
   const { status = unfinishedStatuses, agent, label = {}, search, inDoubt, limit, cursor } = options;
-  const page = await getPage<RunSummary>(api, "/runs", {
+  const page = await api.call("listRuns", {
     status,
     agent,
     label: pairsOf(label),
@@ -58,7 +58,7 @@ async function listRuns({ api }: Session, options: RunsOptions): Promise<Result>
 }
 
 async function showRun({ api, url }: Session, given: string): Promise<Result> {
-  const run = await api.get<Run>(`/runs/${await resolveRunId(api, given)}`);
+  const run = await api.call("getRun", { runId: await resolveRunId(api, given) });
   const facts: [string, Piece][] = [
     ["Run", run.id],
     ["Agent", run.agent],

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Api } from "@/sdk/src/client/api";
 import type { Labels, Scope } from "@/sdk/src/protocol";
+import type { Api } from "./api";
 import { labelOption, onlyOnce } from "./arguments";
 import { mistake } from "./command";
 import { resolveRunIds } from "./lookup";

@@ -30,7 +30,7 @@ async function awaitEnd({ api, progress, leavesBehind }: Session, started: Run):
     const line = [`Run ${run.id} is `, statusWord(run), ` at step ${run.step}  ${activityOf(run)}`];
     progress.show([line], `Run ${run.id} is ${run.status}`);
     await setTimeout(POLL_MS);
-    run = await api.get<Run>(`/runs/${run.id}`);
+    run = await api.call("getRun", { runId: run.id });
   }
   if (run.status === "completed") return { json: run, lines: harmlessJson(run.result ?? null).split("\n") };
   const ending = run.status === "killed" ? "was killed." : `failed: ${run.error?.message}`;
@@ -43,7 +43,7 @@ async function start(session: Session, agent: string, options: StartOptions): Pr
   const input = await inputOf(options);
   // Read first: once the run exists, nothing may fail and hide its id.
   const known = (await listAgents(api)).find(({ name }) => name === agent);
-  const run = await api.post<Run>("/runs", { agent, input, labels }, { idempotencyKey });
+  const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey });
   const [holdId] = run.holdIds;
   if (!known?.workers) tell([`No worker of "${agent}" is connected, so the run waits for one.`]);
   if (holdId) tell([`The hold ${shortId(holdId)} covers the run, so it starts paused.`]);

@@ -1,8 +1,8 @@
-import type { AgentView, WorkerView } from "@/lib/contract/engine/fleet";
+import type { AgentView } from "@/lib/contract/engine/fleet";
 import { formatCount, plural } from "@/lib/domain/shared/format";
-import type { Page, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import type { RunStatus } from "@/sdk/src/protocol";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { getPage, listAgents, standingHolds } from "./lookup";
+import { listAgents, standingHolds } from "./lookup";
 import { type Line, table, toned } from "./terminal";
 import { holdLines, runLines, section } from "./words";
 
@@ -27,9 +27,9 @@ async function status({ api, url }: Session): Promise<Result> {
   const [agents, holds, allWorkers, troubled, doubted] = await Promise.all([
     listAgents(api),
     standingHolds(api),
-    api.get<Page<WorkerView>>("/workers"),
-    getPage<RunSummary>(api, "/runs", { status: "pausing,blocked", limit: 10 }),
-    getPage<RunSummary>(api, "/runs", { status: "paused", inDoubt: "true", limit: 10 }),
+    api.call("listWorkers", {}),
+    api.call("listRuns", { status: "pausing,blocked", limit: 10 }),
+    api.call("listRuns", { status: "paused", inDoubt: "true", limit: 10 }),
   ]);
   const workers = allWorkers.items.filter((worker) => worker.status === "connected");
   const countOf = (status: RunStatus): number => agents.reduce((sum, { runs }) => sum + (runs[status] ?? 0), 0);

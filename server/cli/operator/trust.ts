@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
-import type { AgentTrust, Trust } from "@/lib/contract/assurance/trust";
+import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
@@ -31,7 +31,7 @@ function reasonLines({ agent, reasons, nextStep }: AgentTrust): Line[] {
 }
 
 async function trust({ api, url }: Session, names: string[], { require: least }: TrustOptions): Promise<Result> {
-  const all = (await api.get<Trust>("/trust")).items;
+  const all = (await api.call("getTrust", {})).items;
   const known = all.map(({ agent }) => agent);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw noSuchAgent(unknown, known);

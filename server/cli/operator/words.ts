@@ -1,5 +1,6 @@
-import { describePlacer, describeProgress, describeScope, stageOf } from "@/lib/client/engine/hold-words";
 import { statusHidesDoubt } from "@/lib/domain/engine/model/doubt";
+import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
 import { formatAge, formatCount, plural, shortId } from "@/lib/domain/shared/format";
 import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";

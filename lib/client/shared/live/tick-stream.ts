@@ -1,3 +1,6 @@
+import { urlOf } from "@/lib/client/shared/api";
+import type { AnswerOf } from "@/lib/contract/operations";
+
 /** The server ticks at least every 2 s. */
 const silenceMs = 5000;
 const longestRetryMs = 4000;
@@ -26,12 +29,13 @@ export function openTickStream({ onTick, onDown }: TickListener): () => void {
   }
 
   function connect() {
-    source = new EventSource("/api/v1/live");
+    source = new EventSource(urlOf("streamLive", {}));
     source.addEventListener("error", fail);
     source.addEventListener("tick", (event) => {
       failures = 0;
       after(silenceMs, fail);
-      onTick(new Date(JSON.parse(event.data).now).getTime());
+      const tick: AnswerOf<"streamLive"> = JSON.parse(event.data);
+      onTick(new Date(tick.now).getTime());
     });
     after(silenceMs, fail);
   }

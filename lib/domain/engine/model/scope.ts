@@ -1,5 +1,5 @@
 import { plural, shortId } from "@/lib/domain/shared/format";
-import type { Scope } from "@/sdk/src/protocol";
+import type { Labels, Scope } from "@/sdk/src/protocol";
 import type { HoldRecord, RunRecord } from "./records";
 
 type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
@@ -22,10 +22,12 @@ export function holdsCovering(holds: HoldRecord[], run: Lineage & Pick<RunRecord
 export function describeScope(scope: Scope): string {
   if ("all" in scope) return "All runs";
   if ("agent" in scope) return `Agent ${scope.agent}`;
-  if ("labels" in scope) {
-    const pairs = Object.entries(scope.labels).map(([name, value]) => `${name}=${value}`);
-    return `Runs labelled ${pairs.join(", ")}`;
-  }
+  if ("labels" in scope) return `Runs labelled ${pairsOf(scope.labels).join(", ")}`;
   const [only, ...more] = scope.runIds;
   return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
+}
+
+/** Each label as `name=value`. */
+export function pairsOf(labels: Labels): string[] {
+  return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
 }

@@ -2,8 +2,6 @@ import type { HoldBrief } from "@/lib/contract/engine/dashboard";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 
-export { describeScope } from "@/lib/domain/engine/model/scope";
-
 export function describePlacer({ source, placedBy }: HoldBrief): string {
   const through = { operator: "", api: " (API)", drill: " (drill)", alert: " (alert)" }[source];
   return `${placedBy.name}${through}`;
