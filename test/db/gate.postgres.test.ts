@@ -32,10 +32,10 @@ async function race(gate, work, rival) {
 }
 
 test("a run that starts while a hold is committing waits for it, and is covered", async () => {
-  const wish = { scope: { all: true }, reason: null, source: "api", placedBy: systemActor, endsAt: null };
+  const order = { scope: { all: true }, reason: null, source: "api", placedBy: systemActor, endsAt: null };
   const run = await race(
     "exclusive",
-    (unit) => insertHold(unit, wish),
+    (unit) => insertHold(unit, order),
     (caller) => startRun(caller, { agent: "refunds" }),
   );
   expect(run.status).toBe("paused");

@@ -1,6 +1,6 @@
 "use client";
 
-import { describeOutcome } from "@/components/engine/holds/lane-detail";
+import { describeHowItStopped } from "@/components/engine/holds/lane-detail";
 import { BurnBar, BurnFigure } from "@/components/engine/status/budget-burn";
 import { RunLink } from "@/components/engine/status/run-link";
 import { Badge } from "@/components/shared/ui/badge";
@@ -57,7 +57,7 @@ function detailOf(lane: ReviewLane, state: ReplayState | null, moment: number): 
   if (state === "resuming")
     return ifReached(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";
   if (state === "ended" && ended?.at !== pause.stoppedAt) return `It was ${ended?.status} while stopped`;
-  return describeOutcome(pause);
+  return describeHowItStopped(pause);
 }
 
 export function RunsAtMoment({ lanes, moment }: { lanes: readonly ReviewLane[]; moment: number }) {

@@ -23,7 +23,7 @@ const outcomes: Record<PauseOutcome, string> = {
   killed: "Killed before it stopped",
 };
 
-export function describeOutcome({ outcome, clean, idle }: Pause): string {
+export function describeHowItStopped({ outcome, clean, idle }: Pause): string {
   if (outcome !== "clean") return outcome ? outcomes[outcome] : "";
   if (!clean) return "Stopped, but in doubt";
   return idle ? "Was idle, so stopped at once" : outcomes.clean;
@@ -69,7 +69,7 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
 function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
   const otherHolds = run.holdIds.filter((id) => id !== holdId).length;
   const facts = [
-    describeOutcome(pause),
+    describeHowItStopped(pause),
     pause.overdue && "over its budget",
     pause.abortedCalls > 0 && `${plural(pause.abortedCalls, "call")} aborted`,
     run.heldEffects > 0 && `${plural(run.heldEffects, "effect")} held at the gate`,

@@ -20,7 +20,7 @@ const drainWaitWords: Record<DrainWait, string> = {
   descendants: "its child runs",
 };
 
-export function describeTrouble(
+export function occurrenceOfEvent(
   event: EventBody & Partial<Pick<Occurrence, "agent" | "runId">>,
 ): (Pick<Occurrence, "kind" | "message"> & Partial<Occurrence>) | null {
   switch (event.type) {

@@ -3,7 +3,7 @@ import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
 import type { EventBody } from "@/lib/contract/engine/events";
-import { alarmingEventTypes, describeTrouble } from "@/lib/domain/alerts/occurrences";
+import { alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { EventFollower } from "@/lib/services/engine/events/follow";
 import type { Services } from "@/lib/services/shared/context";
@@ -40,7 +40,7 @@ async function occurrencesBetween(tx: Executor, after: number, upTo: number): Pr
       order by ${events.id}`),
   );
   return found.flatMap((event) => {
-    const described = describeTrouble(event);
+    const described = occurrenceOfEvent(event);
     return described ? { agent: event.agent, runId: event.runId, holdId: event.holdId, ...described } : [];
   });
 }

@@ -18,7 +18,8 @@ const verify = operatorCommand("audit verify", ["", '--anchor "$(cat head.txt)"'
   .description("check the audit trail's chain, and name the first altered entry")
   .option("--anchor <head>", "the head that an earlier check printed, which must still be in the chain")
   .action((options: CommonOptions & { anchor?: string }) => {
-    // A route takes an empty value for none, and a script's unset variable must not pass the check.
+    // The route would treat an empty anchor as none, and the check would pass when a script's variable is unset. So an
+    // empty one is replaced with a value that is refused.
     const input = options.anchor === undefined ? {} : { anchor: options.anchor || "empty" };
     return runAdminTask<Verification>(options, {
       onDatabase: async (caller) => (await import("@/lib/services/access/audit/verify")).verifyAudit(caller, input),

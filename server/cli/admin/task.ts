@@ -5,14 +5,14 @@ import type { Api } from "@/server/cli/operator/api";
 import { type CommonOptions, exitCodes, operate, type Result } from "@/server/cli/operator/command";
 import { harmlessJson, print, tell } from "@/server/cli/operator/terminal";
 
-/** The two ways to one service. */
+/** A task that can be done in two ways: by opening the database, or by asking a running server. */
 interface AdminTask<Answer> {
   onDatabase(caller: Caller): Promise<Answer>;
   onServer(api: Api): Promise<Answer>;
   describe(answer: Answer, source: string): Omit<Result, "json">;
 }
 
-/** Without a token it opens the database, so that it works when nobody can sign in. */
+/** Unless it is pointed at a server, a task opens the database itself, so that it works when nobody can sign in. */
 function asksServer({ url, token }: CommonOptions): boolean {
   return Boolean(url ?? token ?? (process.env.PAUSEPOINT_TOKEN && !process.env.DATABASE_URL));
 }

@@ -17,7 +17,9 @@ export function labelOption(description: string): Option {
   return new Option("--label <name=value>", `${description}; repeat it for several`).argParser(addLabel);
 }
 
-/** Commander would keep the last, and `pause --agent a --agent b` would leave `a` running. */
+/**
+ * Refuses an option that is given twice. Commander would keep the last, so `--agent a --agent b` would not pause `a`.
+ */
 export function onlyOnce(text: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError("It takes one value. Run the command once for each.");
   if (text === "") throw new InvalidArgumentError("It is empty.");

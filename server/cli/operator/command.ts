@@ -5,7 +5,7 @@ import { PausepointError } from "@/sdk/src/support/errors";
 import { Api } from "./api";
 import { harmlessJson, type Line, Progress, print, tell } from "./terminal";
 
-/** A script must be able to tell "the answer is no" from "there is no answer". */
+/** A script must be able to tell "the answer is no", such as a failed drill, from "the command did not work". */
 export const exitCodes = { yes: 0, no: 1, error: 2, interrupted: 130 } as const;
 
 export interface CommonOptions {
@@ -18,19 +18,20 @@ export interface Session {
   api: Api;
   /** The server's address, which is also the dashboard's. */
   url: string;
-  /** Says nothing under --json. */
+  /** Shows nothing under --json. */
   progress: Pick<Progress, "show">;
-  /** Names what goes on at the server if the command is interrupted or fails from here on. */
-  leavesBehind(words: string): void;
+  /** Adds a note to print if the command is interrupted or fails from here on, saying what continues on the server. */
+  sayIfCutShort(words: string): void;
 }
 
 export interface Result {
   json: unknown;
   lines: Line[];
+  /** Makes the exit code 1: the command worked, and its answer is no. */
   isNo?: boolean;
 }
 
-export function mistake(message: string): PausepointError {
+export function usageError(message: string): PausepointError {
   return new PausepointError("invalid_argument", message);
 }
 
@@ -50,15 +51,18 @@ export function operatorCommand(name: string, examples: string[]): Command {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? exitCodes.yes : exitCodes.error));
 }
 
-const PATIENCE_MS = 2000;
+const SLOW_AFTER_MS = 2000;
 
-/** Requests are tried again for a while, so that a restart is ridden out. Nobody should wait on that in silence. */
-class NoticingTransport extends Transport {
+/**
+ * The transport retries a request for some seconds, so that a command survives a restart of the server. This one also
+ * calls `onSlow` during that time, so that the person is told why nothing is happening.
+ */
+class SlownessReportingTransport extends Transport {
   onSlow = (): void => {};
   #timer: NodeJS.Timeout | undefined;
 
   override async open(request: Parameters<Transport["open"]>[0]): ReturnType<Transport["open"]> {
-    this.#timer ??= setTimeout(() => this.onSlow(), PATIENCE_MS).unref();
+    this.#timer ??= setTimeout(() => this.onSlow(), SLOW_AFTER_MS).unref();
     const response = await super.open(request);
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -78,22 +82,22 @@ function adviceFor({ status, code, message }: PausepointError, url: string): str
 /** Connects, does the work, and prints its result or its error in the form asked for. */
 export async function operate(options: CommonOptions, work: (session: Session) => Promise<Result>): Promise<void> {
   const progress = new Progress();
-  const leftBehind: string[] = [];
+  const notesIfCutShort: string[] = [];
   let url = "";
-  let transport: NoticingTransport | undefined;
+  let transport: SlownessReportingTransport | undefined;
   process.once("SIGINT", () => {
     progress.clear();
-    tell(leftBehind);
+    tell(notesIfCutShort);
     process.exit(exitCodes.interrupted);
   });
 
   try {
     if (!(options.token ?? process.env.PAUSEPOINT_TOKEN)?.trim()) {
-      throw mistake("No token. Make one on the dashboard's Tokens page, then set PAUSEPOINT_TOKEN or pass --token.");
+      throw usageError("No token. Make one on the dashboard's Tokens page, then set PAUSEPOINT_TOKEN or pass --token.");
     }
     const target = resolveTarget(options);
     url = target.url;
-    transport = new NoticingTransport(target);
+    transport = new SlownessReportingTransport(target);
     transport.onSlow = () => {
       progress.clear();
       tell([`No answer from ${url} yet. Still trying.`]);
@@ -102,7 +106,7 @@ export async function operate(options: CommonOptions, work: (session: Session) =
       api: new Api(transport),
       url,
       progress: options.json ? { show() {} } : progress,
-      leavesBehind: (words) => void leftBehind.push(words),
+      sayIfCutShort: (words) => void notesIfCutShort.push(words),
     });
     progress.clear();
     if (options.json) console.log(harmlessJson(json));
@@ -115,7 +119,7 @@ export async function operate(options: CommonOptions, work: (session: Session) =
         ? { code: error.code, message: adviceFor(error, url) }
         : { code: "internal", message: String(error instanceof Error ? error.stack : error) };
     if (options.json) console.log(harmlessJson({ error: { code, message } }));
-    tell([`error: ${message}`, ...leftBehind]);
+    tell([`error: ${message}`, ...notesIfCutShort]);
     process.exitCode = exitCodes.error;
   } finally {
     transport?.close();

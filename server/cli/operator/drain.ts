@@ -16,24 +16,27 @@ export interface Drain {
   /** From the request for the hold until the last run stopped, or until the command stopped watching. */
   elapsedMs: number;
   hold: Hold;
-  /** Those that are still pausing, are blocked or in doubt, or stopped late or not cleanly. The critical run is first. */
+  /**
+   * The runs that are still pausing, are blocked or in doubt, or stopped late or not cleanly. The hold's `criticalRun`
+   * comes first.
+   */
   runs: RunSummary[];
 }
 
-/** Its latest pause, unless that had ended before the hold came. */
+/** The run's latest pause, unless the run had already stopped before this hold was placed. */
 function pauseUnder(hold: Hold, { pause }: RunSummary): RunSummary["pause"] {
   return pause?.stoppedAt && pause.stoppedAt < hold.createdAt ? null : pause;
 }
 
 export function judge(hold: Hold, covered: RunSummary[], watchedMs: number): Drain {
   const { pausing, blocked, released } = hold.counts;
-  const isTroubled = (run: RunSummary): boolean => {
+  const needsAttention = (run: RunSummary): boolean => {
     const pause = pauseUnder(hold, run);
     const isUnsettled = run.status === "pausing" || run.status === "blocked" || run.doubts.length > 0;
     return isUnsettled || pause?.overdue === true || pause?.clean === false;
   };
   const isCritical = ({ id }: RunSummary) => Number(id === hold.criticalRun?.runId);
-  const runs = covered.filter(isTroubled).sort((a, b) => isCritical(b) - isCritical(a));
+  const runs = covered.filter(needsAttention).sort((a, b) => isCritical(b) - isCritical(a));
   const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.requestedAt);
   const elapsedMs = pausing === 0 && typeof stoppedMs === "number" ? stoppedMs : Math.round(watchedMs);
   const facts = { elapsedMs, hold, runs };
@@ -47,10 +50,10 @@ function describeTime({ criticalRun, budget, overBudget }: Hold, elapsedMs: numb
   return describeTimeToStop(elapsedMs, totalOf(criticalRun?.budget ?? budget), overBudget > 0);
 }
 
-/** Watches until every run has stopped, the budget is spent, or somebody lets the runs go. */
+/** Shows the hold's progress until every run has stopped, the budget is spent, or somebody releases the hold. */
 export async function watchDrain({ api, progress }: Session, placed: Hold, requestedAt: number): Promise<Drain> {
   let hold = placed;
-  // Taken before each look, so that a slow answer is never mistaken for a slow pause.
+  // This is measured before each request is sent, so that a slow answer is never mistaken for a slow pause.
   let watchedMs = 0;
   const isDraining = (): boolean =>
     hold.counts.pausing > 0 && hold.releasedAt === null && !hold.overdue && watchedMs <= totalOf(hold.budget);
@@ -66,18 +69,21 @@ export async function watchDrain({ api, progress }: Session, placed: Hold, reque
   return judge(hold, await everyRun(api, { holdId: hold.id }), watchedMs);
 }
 
-function troubleOf(run: RunSummary): string {
+function problemOf(run: RunSummary): string {
   const { status, pause } = run;
   if (status === "pausing" || status === "blocked" || run.doubts.length > 0 || !pause) return activityOf(run);
   if (pause.overdue) return `took ${formatDuration(pause.totalMs)} of ${formatDuration(totalOf(pause.budget))}`;
-  return `not clean: ${pause.outcome?.replace("_", " ")}`;
+  return `did not stop cleanly: ${pause.outcome?.replace("_", " ")}`;
 }
 
 export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: string): Line[] {
   const page = `${url}/holds/${hold.id}`;
   if (outcome === "released") {
     return [
-      toned("bad", `Not paused: ${hold.releasedBy?.name ?? "somebody"} let runs out of the hold meanwhile.`),
+      toned(
+        "bad",
+        `Not paused: ${hold.releasedBy?.name ?? "somebody"} released runs from the hold before all had stopped.`,
+      ),
       page,
     ];
   }
@@ -85,19 +91,22 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
   const headline = [
     describeProgress(hold, false),
     blocked > 0 && `${blocked} blocked`,
-    finished > 0 && `${finished} ended meanwhile`,
+    finished > 0 && `${finished} finished while this hold stood`,
     total + finished > 0 && describeTime(hold, elapsedMs),
     outcome === "over_budget" && hold.overBudget === 0 && "over budget",
   ];
-  const choices = pausing > 0 ? "No new effect can start. Wait, abort the effects or kill" : "See what happened";
+  const choices =
+    pausing > 0
+      ? "No new effect can start. Either wait, or abort the effects or kill the runs at"
+      : "See what happened at";
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
   const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
   return [
     ...(overrun ? [toned("bad", overrun)] : []),
     toned(outcome === "paused" ? "good" : "bad", headline.filter(Boolean).join(" · ")),
-    ...runLines(runs, runs.length, troubleOf),
+    ...runLines(runs, runs.length, problemOf),
     ...section([
-      ...(runs.length > 0 ? [`${choices}: ${page}`] : []),
+      ...(runs.length > 0 ? [`${choices} ${page}`] : []),
       `The hold stands ${until}you run: pausepoint resume --hold ${shortId(hold.id)}`,
     ]),
   ];

@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
 import { type DrillKind, drillKinds } from "@/lib/contract/assurance/codes";
 import type { Drill, DrillCheck, DrillOptions } from "@/lib/contract/assurance/drills";
+import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { durationMs, labelPair, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { type Line, type Tone, table, toned } from "./terminal";
@@ -50,8 +51,8 @@ async function runDrill(session: Session, agent: string, options: DrillCommandOp
     excludeLabels,
   });
   const page = `${url}/drills/${drill.id}`;
-  const name = `The ${kind} drill of ${agent}`;
-  session.leavesBehind(`The drill goes on, and lets go of its hold by itself: ${page}`);
+  const name = `The ${nameOfKind(kind)} of ${agent}`;
+  session.sayIfCutShort(`The drill goes on, and releases its hold by itself: ${page}`);
   while (drill.status === "running") {
     const stage = `${name}: ${drill.stage}`;
     progress.show([toned("warn", stage), ...checkLines(drill.checks)], stage);
@@ -78,14 +79,17 @@ export const drillCommand = operatorCommand("drill", ["refunds", "refunds --kind
   .description("run a drill and wait for it; exit 1 unless it passes")
   .argument("<agent>", "the agent's name")
   .addOption(
-    new Option("--kind <kind>", "start a run from the agent's drill input, pause real runs, or load stored checkpoints")
+    new Option(
+      "--kind <kind>",
+      "synthetic pauses a run that it starts from the agent's drill input; live pauses real runs; restore is a dry resume, which only loads stored checkpoints",
+    )
       .choices(drillKinds)
       .default("synthetic"),
   )
   .option("--reason <text>", "why, for the record")
-  .option("--sample-size <runs>", "the most runs that a live or restore drill takes", wholeNumber)
+  .option("--sample-size <runs>", "the most runs that a live drill or a dry resume tests", wholeNumber)
   .option("--hold <duration>", "how long the runs stay paused, such as 5s", durationMs)
-  .option("--outlast-leases", "hold a synthetic run for longer than its leases last")
+  .option("--outlast-leases", "keep a synthetic drill's run paused for longer than its leases last")
   .option("--exclude-label <name=value>", "leave these runs out of a live drill; repeat it for several", addExclusion)
   .action((agent: string, options: DrillCommandOptions) =>
     operate(options, (session) => runDrill(session, agent, options)),

@@ -9,7 +9,7 @@ import { startCommand } from "./start";
 import { statusCommand } from "./status";
 import { trustCommand } from "./trust";
 
-/** They speak only to the public HTTP API. */
+/** The commands for a running server. They use only its public HTTP API. */
 export const operatorCommands = [
   statusCommand,
   runsCommand,

@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { limits } from "@/sdk/src/protocol/limits";
-import { mistake } from "./command";
+import { usageError } from "./command";
 
 const problems: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidNumberFormat: "this is not a JSON number",
@@ -30,14 +30,17 @@ function problemOf(code: ParseErrorCode, written: string): string {
   return `${written.slice(0, 30)} is not JSON. Text and names go in straight double quotes`;
 }
 
-/** Refuses, by line, what is not JSON and what JSON.parse would silently change. */
+/**
+ * Parses JSON, and names the line and column of any mistake. It also refuses what `JSON.parse` would silently change: a
+ * name that is given twice, and a number that is too large.
+ */
 export function parseJson(text: string, source: string): unknown {
   function refuse(offset: number, problem: string): never {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);
-    throw mistake(`${source}, line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${problem}.`);
+    throw usageError(`${source}, line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${problem}.`);
   }
 
-  if (text.trim() === "") throw mistake(`${source} is empty. It should hold one JSON value.`);
+  if (text.trim() === "") throw usageError(`${source} is empty. It should hold one JSON value.`);
   const undecoded = text.search(/[\0\ufffd]/);
   if (undecoded >= 0) refuse(undecoded, "this character could not be read. Save the file as UTF-8");
 
@@ -76,11 +79,11 @@ const readProblems: Record<string, string> = {
   EACCES: "you may not read it",
 };
 
-/** `-` is standard input. A byte-order mark says whether it is UTF-16. */
+/** The path `-` means standard input. The text is read as UTF-8, unless a byte-order mark says that it is UTF-16. */
 export async function readJsonFile(path: string): Promise<unknown> {
   const source = path === "-" ? "Standard input" : path;
   const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error: NodeJS.ErrnoException) => {
-    throw mistake(`Cannot read ${source}: ${readProblems[error.code ?? ""] ?? error.message}.`);
+    throw usageError(`Cannot read ${source}: ${readProblems[error.code ?? ""] ?? error.message}.`);
   });
   return parseJson(legacyHookDecode(bytes), source);
 }

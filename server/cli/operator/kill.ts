@@ -17,7 +17,7 @@ function lossOf({ step, workAtRiskMs, inFlight }: RunSummary): string {
   return [
     `${plural(step, "step")} done`,
     workAtRiskMs && `${formatDuration(workAtRiskMs)} of unsaved work`,
-    effects > 0 && `${plural(effects, "effect")} in flight, which will be unknown`,
+    effects > 0 && `${plural(effects, "effect")} in flight, whose outcome will be unknown`,
   ]
     .filter(Boolean)
     .join("; ");
@@ -28,7 +28,7 @@ async function confirms(runs: RunSummary[]): Promise<boolean> {
     toned("bad", "A killed run cannot be resumed, and its children end with it."),
     ...runLines(runs, runs.length, lossOf),
   ]);
-  // Not as a terminal, so that Ctrl-C stays a signal.
+  // With `terminal: true`, readline would catch Ctrl-C itself, and the command would not get SIGINT.
   const prompt = createInterface({ input: process.stdin, terminal: false });
   process.stderr.write(`Kill ${plural(runs.length, "run")}? [y/N] `);
   for await (const answer of prompt) {
@@ -72,5 +72,5 @@ export const killCommand = operatorCommand("kill", ['3f2a9c1e --reason "it is re
   .description("end runs and their children for good; `pause` stops them with nothing lost")
   .argument("<runs...>", "run ids, or their first 8 characters")
   .requiredOption("--reason <text>", "why, for the record (required)")
-  .option("--yes", "do not ask first; it asks only on a terminal")
+  .option("--yes", "do not ask for confirmation, which is asked for only on a terminal")
   .action((runs: string[], options: KillOptions) => operate(options, (session) => kill(session, runs, options)));

@@ -3,7 +3,7 @@ import type { AnswerOf, InputOf } from "@/lib/contract/operations";
 import { type Effect, type Hold, isFinished, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "./api";
-import { mistake } from "./command";
+import { usageError } from "./command";
 
 type ListName = "listRuns" | "listHolds" | "listEffects";
 type ItemsOf<Name extends ListName> = AnswerOf<Name>["items"][number][];
@@ -31,15 +31,15 @@ async function everyItem<Name extends ListName>(api: Api, name: Name, input: Inp
   return items;
 }
 
-/** More would not fit in an address. */
-const IDS_A_REQUEST = 100;
+/** More ids than this would make the URL too long. */
+const IDS_PER_REQUEST = 100;
 
 export async function everyRun(api: Api, { ids, ...query }: RunQuery): Promise<RunSummary[]> {
   if (!Array.isArray(ids)) return everyItem(api, "listRuns", { ...query, limit: 1000 });
   const runs: RunSummary[] = [];
-  for (let at = 0; at < ids.length; at += IDS_A_REQUEST) {
-    const some = ids.slice(at, at + IDS_A_REQUEST).join(",");
-    runs.push(...(await everyItem(api, "listRuns", { ...query, ids: some, limit: IDS_A_REQUEST })));
+  for (let at = 0; at < ids.length; at += IDS_PER_REQUEST) {
+    const some = ids.slice(at, at + IDS_PER_REQUEST).join(",");
+    runs.push(...(await everyItem(api, "listRuns", { ...query, ids: some, limit: IDS_PER_REQUEST })));
   }
   return runs;
 }
@@ -62,12 +62,12 @@ async function resolveId(
   const prefix = given.toLowerCase();
   if (!/^[0-9a-f]{8}[0-9a-f-]{0,28}$/.test(prefix)) {
     const hint = noun === "run" ? " For an agent's runs, use --agent." : "";
-    throw mistake(`"${given}" is not a ${noun}'s id. Give the id, or at least its first 8 characters.${hint}`);
+    throw usageError(`"${given}" is not a ${noun}'s id. Give the id, or at least its first 8 characters.${hint}`);
   }
   if (prefix.length === UUID_LENGTH) return prefix;
   for await (const page of search) {
-    const [match, rival] = page.filter(({ id }) => id.startsWith(prefix));
-    if (rival) throw mistake(`"${given}" begins both ${match?.id} and ${rival.id}. Give more of the id.`);
+    const [match, other] = page.filter(({ id }) => id.startsWith(prefix));
+    if (other) throw usageError(`"${given}" begins both ${match?.id} and ${other.id}. Give more of the id.`);
     if (match) return match.id;
   }
   const lister = noun === "run" ? "`pausepoint runs` lists runs" : "`pausepoint status` lists the holds that stand";

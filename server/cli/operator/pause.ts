@@ -2,7 +2,7 @@ import { describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Api } from "./api";
 import { durationMs } from "./arguments";
-import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { drainLines, watchDrain } from "./drain";
 import { listAgents, noSuchAgent } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
@@ -13,7 +13,9 @@ interface PauseOptions extends CommonOptions, Selection {
   wait: boolean;
 }
 
-/** The server would hold a misspelt agent's runs, of which there are none, and the real ones would go on. */
+/**
+ * The server accepts a hold on any name. With a misspelt one, nothing would be paused and the real agent would run on.
+ */
 async function requireAgent(api: Api, name: string): Promise<void> {
   const names = (await listAgents(api)).map((agent) => agent.name);
   if (!names.includes(name)) throw noSuchAgent(name, names);
@@ -22,18 +24,18 @@ async function requireAgent(api: Api, name: string): Promise<void> {
 async function pause(session: Session, runs: string[], options: PauseOptions): Promise<Result> {
   const { api } = session;
   const scope = await scopeOf(api, runs, options);
-  if (!scope) throw mistake("Say what to pause: run ids, --agent NAME, --label NAME=VALUE or --all.");
+  if (!scope) throw usageError("Say what to pause: run ids, --agent NAME, --label NAME=VALUE or --all.");
   if ("agent" in scope) await requireAgent(api, scope.agent);
 
   const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
   const hold = await api.call("placeHold", { scope, reason: options.reason, endsAt: endsAt?.toISOString() });
-  // The budget began when the request arrived, and the server may have had to wait.
+  // The budget began when the request reached the server, which may be well before the hold could be placed.
   const requestedAt = performance.now() - (Date.parse(hold.createdAt) - Date.parse(hold.requestedAt));
   const stands = `The hold ${shortId(hold.id)} stands. \`pausepoint status\` shows how far its runs have got.`;
   if (!options.wait) {
     return { json: { outcome: "placed", hold }, lines: [`${describeProgress(hold, false)} so far.`, stands] };
   }
-  session.leavesBehind(stands);
+  session.sayIfCutShort(stands);
   const drain = await watchDrain(session, hold, requestedAt);
   return { json: drain, lines: drainLines(drain, session.url), isNo: drain.outcome !== "paused" };
 }

@@ -3,7 +3,7 @@ import { shortId } from "@/lib/domain/shared/format";
 import type { Effect } from "@/sdk/src/protocol";
 import type { Api } from "./api";
 import { onlyOnce } from "./arguments";
-import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { resolveRunId, unknownEffectsOf } from "./lookup";
 import { harmlessJson, type Line, toned } from "./terminal";
 
@@ -21,7 +21,7 @@ function describe({ id, label, key, step, note, idempotencyKey, details }: Effec
   ];
 }
 
-/** A parent's doubt may come from a descendant, and is settled there. */
+/** A run can be in doubt because of a descendant's unknown effect, which has to be resolved on that descendant. */
 async function descendantLines(api: Api, runId: string): Promise<Line[]> {
   const { doubts } = await api.call("getRun", { runId });
   return doubts
@@ -37,10 +37,10 @@ async function list(api: Api, runId: string, unknown: Effect[]): Promise<Result>
 }
 
 function choose(unknown: Effect[], given: string): Effect {
-  const [effect, rival] = unknown.filter(({ id }) => given.length >= 8 && id.startsWith(given.toLowerCase()));
-  if (effect && !rival) return effect;
+  const [effect, other] = unknown.filter(({ id }) => given.length >= 8 && id.startsWith(given.toLowerCase()));
+  if (effect && !other) return effect;
   const ids = unknown.map(({ id }) => id).join(", ");
-  throw mistake(
+  throw usageError(
     `"${given}" is not the id of one unknown effect of this run. ${ids ? `Choose from ${ids}.` : "It has none."}`,
   );
 }
@@ -53,9 +53,9 @@ async function resolve(
 ): Promise<Result> {
   const { happened = false, didNotHappen = false } = options;
   const hasVerdict = happened || didNotHappen;
-  if (options.result !== undefined && !happened) throw mistake("--result goes with --happened.");
-  if (given === undefined && hasVerdict) throw mistake(`Name the effect. \`pausepoint resolve ${run}\` lists them.`);
-  if (given !== undefined && !hasVerdict) throw mistake("Say what you found: --happened or --did-not-happen.");
+  if (options.result !== undefined && !happened) throw usageError("--result goes with --happened.");
+  if (given === undefined && hasVerdict) throw usageError(`Name the effect. \`pausepoint resolve ${run}\` lists them.`);
+  if (given !== undefined && !hasVerdict) throw usageError("Say what you found: --happened or --did-not-happen.");
   const result =
     options.result === undefined ? undefined : (await import("./json-input")).parseJson(options.result, "--result");
 
@@ -74,9 +74,14 @@ export const resolveCommand = operatorCommand("resolve", [
   .description("list a run's unknown effects, or say whether one happened")
   .argument("<run>", "a run's id, or its first 8 characters")
   .argument("[effect]", "an unknown effect's id, or its first 8 characters")
-  .option("--happened", "it happened, and is not done again")
-  .option("--result <json>", "what it would have returned, for the step", onlyOnce)
-  .addOption(new Option("--did-not-happen", "it did not and cannot, so the run may do it again").conflicts("happened"))
+  .option("--happened", "the effect happened, so the run must not do it again")
+  .option("--result <json>", "with --happened: the value that the step gets as the effect's result", onlyOnce)
+  .addOption(
+    new Option(
+      "--did-not-happen",
+      "the effect did not happen and cannot still land, so the run may do it again",
+    ).conflicts("happened"),
+  )
   .action((run: string, effect: string | undefined, options: ResolveOptions) =>
     operate(options, (session) => resolve(session, run, effect, options)),
   );

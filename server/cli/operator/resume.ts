@@ -6,7 +6,7 @@ import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "./api";
 import { onlyOnce, positiveNumber } from "./arguments";
-import { type CommonOptions, mistake, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { everyRun, listAgents, noSuchAgent, type RunQuery, resolveHoldId, standingHolds } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
 import type { Line } from "./terminal";
@@ -17,7 +17,7 @@ interface ResumeOptions extends CommonOptions, Selection {
   rate?: number;
 }
 
-/** The holds that `pause` would have placed for this choice. A wider hold, or a drill's, is lifted only by its id. */
+/** The holds that `pause` would have placed for this scope. A wider hold, or a drill's, is released only by its id. */
 function holdsPlacedFor(scope: Scope, standing: Hold[]): Hold[] {
   const matching = standing.filter(({ source, scope: held }) => {
     if (source === "drill") return false;
@@ -43,7 +43,7 @@ async function release(api: Api, holds: Hold[], runIds: string[] | undefined, ru
   else if (holds.length > 0) await api.call("resumeRuns", { runIds, holdIds: holds.map(({ id }) => id) });
 }
 
-/** A mistake in a name must not pass for runs that were not held. */
+/** Fails if the run or agent does not exist, so that a misspelt name is not reported as having nothing to release. */
 async function requireKnown(api: Api, scope: Scope): Promise<void> {
   if ("runIds" in scope) for (const runId of scope.runIds) await api.call("getRun", { runId });
   if (!("agent" in scope)) return;
@@ -51,9 +51,13 @@ async function requireKnown(api: Api, scope: Scope): Promise<void> {
   if (!names.includes(scope.agent)) throw noSuchAgent(scope.agent, names);
 }
 
-/** What still keeps the chosen runs back, other than the holds that were just lifted. */
-async function whatRemains(api: Api, filter: RunQuery, lifted: Hold[]): Promise<{ holds: Hold[]; runs: RunSummary[] }> {
-  const others = (await standingHolds(api)).filter(({ id }) => !lifted.some((hold) => hold.id === id));
+/** The chosen runs that still cannot go on, and the holds that cover them, apart from those that were just released. */
+async function whatRemains(
+  api: Api,
+  filter: RunQuery,
+  released: Hold[],
+): Promise<{ holds: Hold[]; runs: RunSummary[] }> {
+  const others = (await standingHolds(api)).filter(({ id }) => !released.some((hold) => hold.id === id));
   const stopped = await everyRun(api, { ...filter, status: others.length > 0 ? "pausing,paused,blocked" : "blocked" });
   const holds = others.filter(({ id }) => stopped.some((run) => run.holdIds.includes(id)));
   const runs = stopped.filter((run) => run.status === "blocked" || holds.some(({ id }) => run.holdIds.includes(id)));
@@ -70,34 +74,34 @@ function describeRelease(hold: Hold, runIds: string[] | undefined, rate: number 
 async function resume({ api }: Session, runs: string[], options: ResumeOptions): Promise<Result> {
   const chosen = await scopeOf(api, runs, options);
   const runIds = chosen && "runIds" in chosen ? chosen.runIds : undefined;
-  if (options.hold && chosen && !runIds) throw mistake("--hold goes alone, or with run ids.");
-  if (options.rate && runIds) throw mistake("--rate is for a whole hold. Leave out the run ids.");
+  if (options.hold && chosen && !runIds) throw usageError("--hold goes alone, or with run ids.");
+  if (options.rate && runIds) throw usageError("--rate is for a whole hold. Leave out the run ids.");
 
   const named = options.hold
     ? await api.call("getHold", { holdId: await resolveHoldId(api, options.hold) })
     : undefined;
   const scope = chosen ?? named?.scope;
-  if (!scope) throw mistake("Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --all or --hold ID.");
+  if (!scope) throw usageError("Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --all or --hold ID.");
   const candidates = named ? [named] : holdsPlacedFor(scope, await standingHolds(api));
   const covered = runIds && (await everyRun(api, filterOf(scope)));
-  const lifted = candidates.filter(
+  const released = candidates.filter(
     ({ id, releasedAt }) => releasedAt === null && (!covered || covered.some((run) => run.holdIds.includes(id))),
   );
-  if (lifted.length === 0 && chosen) await requireKnown(api, chosen);
-  await release(api, lifted, runIds, options.rate);
+  if (released.length === 0 && chosen) await requireKnown(api, chosen);
+  await release(api, released, runIds, options.rate);
 
-  const remaining = await whatRemains(api, filterOf(scope), lifted);
-  const wayOut = `To lift one of these too: pausepoint resume ${runIds ? `${runIds.map(shortId).join(" ")} ` : ""}--hold ID`;
+  const remaining = await whatRemains(api, filterOf(scope), released);
+  const advice = `To release one of these too: pausepoint resume ${runIds ? `${runIds.map(shortId).join(" ")} ` : ""}--hold ID`;
   return {
-    json: { released: lifted.map(({ id }) => id), remaining },
+    json: { released: released.map(({ id }) => id), remaining },
     lines: [
-      ...(lifted.length > 0
-        ? lifted.map((hold) => describeRelease(hold, runIds, options.rate))
-        : ["No hold was lifted."]),
+      ...(released.length > 0
+        ? released.map((hold) => describeRelease(hold, runIds, options.rate))
+        : ["No hold was released."]),
       ...section(runLines(remaining.runs), `${plural(remaining.runs.length, "run")} cannot go on yet`),
-      ...section(remaining.holds.length > 0 ? [...holdLines(remaining.holds), wayOut] : []),
+      ...section(remaining.holds.length > 0 ? [...holdLines(remaining.holds), advice] : []),
     ],
-    isNo: remaining.runs.length > 0 && (runIds !== undefined || (lifted.length === 0 && remaining.holds.length > 0)),
+    isNo: remaining.runs.length > 0 && (runIds !== undefined || (released.length === 0 && remaining.holds.length > 0)),
   };
 }
 
@@ -105,7 +109,9 @@ export const resumeCommand = withSelection(
   operatorCommand("resume", ["--agent refunds", "--all --rate 5", "--hold 9b1d44e0", "3f2a9c1e --hold 9b1d44e0"]),
 )
   .summary("resume what was paused")
-  .description("undo the `pause` that chose runs in the same words; other holds stand, and are named")
-  .option("--hold <id>", "lift this hold: for all its runs, or for those given", onlyOnce)
-  .option("--rate <runs>", "let this many runs go each second", positiveNumber)
+  .description(
+    "undo a `pause` that was given the same runs, --agent, --label or --all; any other holds stay in place, and are listed",
+  )
+  .option("--hold <id>", "release this hold, for all its runs or only for the runs given", onlyOnce)
+  .option("--rate <runs>", "release gradually, this many runs each second", positiveNumber)
   .action((runs: string[], options: ResumeOptions) => operate(options, (session) => resume(session, runs, options)));

@@ -1,6 +1,7 @@
 import type { HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { FixCheck, Review } from "@/lib/contract/assurance/reviews";
+import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/reviews/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
@@ -46,8 +47,8 @@ function factLines(report: Review): Line[] {
     ["Placed", `${ageOf(hold.createdAt)} ago, by ${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`],
     ["Pause", `${plural(runs.total, "run")}: ${took}, ${budget}`],
     runs.inDoubt > 0 && ["In doubt", plural(runs.inDoubt, "run")],
-    slowest && ["Slowest", `${shortId(slowest.runId)} (${slowest.agent}), mostly in its ${slowest.phase}`],
-    ["Held for", figures.heldMs === null ? "it still stands" : formatDuration(figures.heldMs)],
+    slowest && ["Slowest", `${shortId(slowest.runId)} (${slowest.agent}), mostly in its ${slowest.phase} phase`],
+    ["Held for", figures.heldMs === null ? "the hold still stands" : formatDuration(figures.heldMs)],
     ["Work lost", `${formatDuration(figures.workLostMs)}, ${plural(figures.abortedCalls, "call")} aborted`],
     ["Effects", tally(effects)],
     ["Resumes", tally({ succeeded, failed, interrupted, waiting, "still held": held })],
@@ -68,7 +69,7 @@ function findingLines({ severity, title, message, advice, evidence }: Finding): 
 
 function fixCheckLines({ kind, agent, status, findings }: FixCheck): Line[] {
   const rows = findings.map(({ title, result, message }) => [checkedFindingWords[result], title, message]);
-  return [`  A ${kind} drill of ${agent}: ${status}`, ...table([], rows, "    ")];
+  return [`  A ${nameOfKind(kind)} of ${agent}: ${status}`, ...table([], rows, "    ")];
 }
 
 async function review({ api, url }: Session, given: string | undefined): Promise<Result> {

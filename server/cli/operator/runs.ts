@@ -85,7 +85,7 @@ export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status
   .addOption(labelOption("only the runs that have this label"))
   .option("--search <text>", "only the runs with this in their id, agent, labels or progress note")
   .option("--in-doubt", "only the runs whose stop is in doubt")
-  .option("--limit <count>", "runs a page, up to 1000", wholeNumber, 50)
+  .option("--limit <count>", "how many runs to list, up to 1000", wholeNumber, 50)
   .option("--cursor <cursor>", "go on from an earlier page")
   .action((run: string | undefined, options: RunsOptions) =>
     operate(options, (session) => (run === undefined ? listRuns(session, options) : showRun(session, run))),

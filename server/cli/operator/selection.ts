@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Labels, Scope } from "@/sdk/src/protocol";
 import type { Api } from "./api";
 import { labelOption, onlyOnce } from "./arguments";
-import { mistake } from "./command";
+import { usageError } from "./command";
 import { resolveRunIds } from "./lookup";
 
 export interface Selection {
@@ -11,7 +11,7 @@ export interface Selection {
   all?: boolean;
 }
 
-/** `pause` and `resume` choose runs in the same words, so that one undoes the other. */
+/** `pause` and `resume` choose runs with the same options, so that one undoes the other. */
 export function withSelection(command: Command): Command {
   return command
     .argument("[runs...]", "run ids, or their first 8 characters")
@@ -23,7 +23,7 @@ export function withSelection(command: Command): Command {
 /** Undefined if nothing was chosen. */
 export async function scopeOf(api: Api, runs: string[], { agent, label, all }: Selection): Promise<Scope | undefined> {
   if ([runs.length > 0, agent, label, all].filter(Boolean).length > 1) {
-    throw mistake("Choose the runs in one way only: by id, or with --agent, --label or --all.");
+    throw usageError("Choose the runs in one way only: by id, or with --agent, --label or --all.");
   }
   if (agent) return { agent };
   if (label) return { labels: label };

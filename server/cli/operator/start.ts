@@ -23,8 +23,8 @@ async function inputOf({ input, data }: StartOptions): Promise<unknown> {
   return data === undefined ? undefined : (await import("./json-input")).parseJson(data, "--data");
 }
 
-async function awaitEnd({ api, progress, leavesBehind }: Session, started: Run): Promise<Result> {
-  leavesBehind(`The run goes on. \`pausepoint runs ${shortId(started.id)}\` shows it.`);
+async function awaitEnd({ api, progress, sayIfCutShort }: Session, started: Run): Promise<Result> {
+  sayIfCutShort(`The run goes on. \`pausepoint runs ${shortId(started.id)}\` shows it.`);
   let run = started;
   while (!isFinished(run.status)) {
     const line = [`Run ${run.id} is `, statusWord(run), ` at step ${run.step}  ${activityOf(run)}`];
@@ -41,7 +41,8 @@ async function start(session: Session, agent: string, options: StartOptions): Pr
   const { api } = session;
   const { label: labels, idempotencyKey } = options;
   const input = await inputOf(options);
-  // Read first: once the run exists, nothing may fail and hide its id.
+  // The agent is looked up before the run is started, because a failure afterwards would keep its id from being
+  // printed.
   const known = (await listAgents(api)).find(({ name }) => name === agent);
   const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey });
   const [holdId] = run.holdIds;

@@ -24,7 +24,7 @@ function agentLines(agents: AgentView[]): Line[] {
 }
 
 async function status({ api, url }: Session): Promise<Result> {
-  const [agents, holds, allWorkers, troubled, doubted] = await Promise.all([
+  const [agents, holds, allWorkers, stuck, inDoubtPage] = await Promise.all([
     listAgents(api),
     standingHolds(api),
     api.call("listWorkers", {}),
@@ -54,8 +54,8 @@ async function status({ api, url }: Session): Promise<Result> {
       toned("strong", headline.join(" · ")),
       ...section(agents.length > 0 ? agentLines(agents) : [`No agent has connected yet. See ${url}/connect.`]),
       ...section(holdLines(holds)),
-      ...section(runLines(troubled.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
-      ...section(runLines(doubted.items, pausedInDoubt), "Paused, in doubt"),
+      ...section(runLines(stuck.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
+      ...section(runLines(inDoubtPage.items, pausedInDoubt), "Paused, in doubt"),
     ],
   };
 }

@@ -4,14 +4,17 @@ const styles = { good: "green", warn: "yellow", bad: "red", strong: "bold", fain
 
 export type Tone = keyof typeof styles;
 export type Piece = string | { text: string; tone: Tone };
-/** Colour travels beside the text, never in it, so that every character of the text can be made harmless. */
+/** A line's colours are kept apart from its text, so that all of the text can be escaped before any colour is added. */
 export type Line = Piece | Piece[];
 
 export function toned(tone: Tone, text: string): Piece {
   return { text, tone };
 }
 
-/** Controls can move the cursor, forge a line or set the clipboard. Direction marks can reorder what is read. */
+/**
+ * Characters that are escaped before they are printed, since the text may come from an agent. Control characters can
+ * move the cursor, forge a line or set the clipboard, and direction marks can reorder what the reader sees.
+ */
 const harmful = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 function escaped(character: string): string {
@@ -22,7 +25,10 @@ export function harmless(text: string): string {
   return text.replace(/[\t\n\r]+/g, " ").replace(harmful, escaped);
 }
 
-/** Reads back as the same value. A line break in JSON text is always layout, never data. */
+/**
+ * JSON that is safe to print, and that still parses as the same value. Line breaks are left alone, because those inside
+ * strings are already escaped and the rest are only layout.
+ */
 export function harmlessJson(value: unknown): string {
   return JSON.stringify(value, null, 2).replace(harmful, (character) =>
     character === "\n" ? character : escaped(character),
@@ -42,22 +48,22 @@ function render(line: Line, stream: NodeJS.WriteStream): string {
   return [line].flat().map(paint).join("").trimEnd();
 }
 
-/** The answer, on standard output. */
+/** Prints the command's answer, on standard output. */
 export function print(lines: Line[]): void {
   if (lines.length > 0) console.log(lines.map((line) => render(line, process.stdout)).join("\n"));
 }
 
-/** Anything else, on standard error, where it stays out of a pipe. */
+/** Prints anything that is not the answer, on standard error, so that it stays out of a pipe. */
 export function tell(lines: Line[]): void {
   if (lines.length > 0) console.error(lines.map((line) => render(line, process.stderr)).join("\n"));
 }
 
-const MOST_CHARACTERS_A_CELL = 160;
+const MOST_CHARACTERS_PER_CELL = 160;
 
 function shortened(piece: Piece): Piece {
   const characters = [...(typeof piece === "string" ? piece : piece.text)];
-  if (characters.length <= MOST_CHARACTERS_A_CELL) return piece;
-  const text = `${characters.slice(0, MOST_CHARACTERS_A_CELL).join("")}…`;
+  if (characters.length <= MOST_CHARACTERS_PER_CELL) return piece;
+  const text = `${characters.slice(0, MOST_CHARACTERS_PER_CELL).join("")}…`;
   return typeof piece === "string" ? text : { ...piece, text };
 }
 

@@ -52,7 +52,7 @@ async function trust({ api, url }: Session, names: string[], { require: least }:
 }
 
 export const trustCommand = operatorCommand("trust", ["", "refunds --require trusted"])
-  .description("say whether each agent can be paused now and got back")
+  .description("say whether each agent can be trusted to pause and resume")
   .argument("[agents...]", "only these agents")
   .addOption(
     new Option("--require <verdict>", "exit 1 if any agent's verdict is worse than this").choices(verdicts.slice(1)),

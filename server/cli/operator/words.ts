@@ -44,8 +44,8 @@ const waits = {
 /** What is wrong with a run, or else what it is doing. */
 export function activityOf(run: RunSummary): string {
   if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || (run.doubts[0]?.message ?? "");
-  const trouble = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
-  if (trouble) return trouble;
+  const problem = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
+  if (problem) return problem;
   if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing) return "not acknowledged by its worker";
   const [first, ...others] = run.inFlight;
   if (first)

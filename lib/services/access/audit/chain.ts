@@ -38,7 +38,7 @@ export function rewritten(number: number): ChainFault {
   return {
     number,
     kind: "rewritten",
-    message: `Entry ${number} does not match the anchor: this entry or an earlier one was altered, and the hashes after it were computed again.`,
+    message: `Entry ${number} does not match the anchor: it, or one before it, was altered and the chain computed anew.`,
   };
 }
 
