@@ -14,7 +14,7 @@ const gzip = compress();
 const compressPolled: MiddlewareHandler = (c, next) =>
   c.req.method === "GET" && polled.test(c.req.path) ? gzip(c, next) : next();
 
-/** Everything under /api/v1. The caller is known before a byte of the body is kept. */
+/** Everything under /api/v1. The caller is authenticated first, so a stranger's body is never read into memory. */
 export function createApi(server: ServerContext): Hono<ApiEnv> {
   const api = new Hono<ApiEnv>();
   api.use(requireCaller(server), readJsonBody, compressPolled);

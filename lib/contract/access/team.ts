@@ -6,16 +6,13 @@ import type { Operations } from "@/lib/contract/shared/operation";
 
 const role = z.enum(memberRoles);
 
-const signInMethod = z.enum(["password", "sso"]);
-export type SignInMethod = z.infer<typeof signInMethod>;
-
 const member = z
   .object({
     id: z.string(),
     name: z.string(),
     email: z.string(),
     role,
-    signsInBy: z.array(signInMethod),
+    signsInBy: z.array(z.enum(["password", "sso"])),
     joinedAt: time,
   })
   .meta({ id: "Member" });

@@ -75,7 +75,6 @@ const review = holdReport
 export type Review = z.infer<typeof review>;
 
 const openReview = z.object({ hold: reviewedHold, openedAt: time, openedBy: actor, findings: z.array(findingCode) });
-export type OpenReview = z.infer<typeof openReview>;
 
 const recurringFinding = z.object({
   code: findingCode,

@@ -18,7 +18,6 @@ const latency = byPhase(spread.nullable());
 export type Phase = keyof z.infer<typeof latency>;
 
 const resumeRate = z.object({ succeeded: count, total: count });
-export type ResumeRate = z.infer<typeof resumeRate>;
 
 const figures = z
   .object({

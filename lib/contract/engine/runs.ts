@@ -32,7 +32,7 @@ export const statusCounts = z
 
 export const runLabels = z.record(z.string(), z.string());
 
-export const blockerCodes = [
+const blockerCodes = [
   "effect_unknown",
   "version_unsupported",
   "journal_mismatch",

@@ -1,5 +1,5 @@
 /**
- * Tells the errors that leave an effect in doubt from plain refusals. No library has one way to say "timed out", so
+ * Separates errors that leave an effect in doubt from plain refusals. Libraries say "timed out" in many ways, so
  * each sign is looked for in an error's code, its name, its HTTP status and, last, its message.
  */
 

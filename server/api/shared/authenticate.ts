@@ -34,7 +34,7 @@ export function requireCaller(server: ServerContext) {
     c.set("wakeBus", server.wakeBus);
     c.set("shutdown", server.shutdown);
     await next();
-    // This one was refused before it reached its service, as a body that is not JSON is.
+    // The service reports its own failures. This covers an order that failed before it got there, such as bad JSON.
     if (c.error && isOrderToPause(c.req)) {
       const { error } = c;
       const isRefusal = error instanceof HTTPException && error.status < 500;
@@ -47,8 +47,9 @@ export function requireCaller(server: ServerContext) {
 }
 
 /**
- * A stream outlives the check that opened it, so it is checked again whenever anyone loses access, and on a timer in
- * case that notice was lost. It stays open if the check itself fails: workers ride out an outage.
+ * A stream can stay open long after its caller was authenticated. So the caller is checked again whenever anyone loses
+ * access, and on a timer in case that notice was lost. If the check itself fails, the stream stays open, so that a
+ * database outage does not disconnect the workers.
  */
 function endWhenSignedOut(
   { authenticate, wakeBus }: ServerContext,
@@ -59,7 +60,7 @@ function endWhenSignedOut(
   if (stream.destroyed) return;
   async function check(): Promise<void> {
     const actor = await authenticate(headers).catch(() => opener);
-    // Every member may read, so only a worker's stream, which carries payloads, can outlast a change of role.
+    // Every member may read, so a change of role matters only to a worker's stream, which carries payloads.
     if (actor === null || (may(opener.role, "work") && !may(actor.role, "work"))) stream.destroy();
   }
   const timer = setInterval(check, streamRecheckMs);

@@ -13,7 +13,10 @@ export function errorResponse(status: number, code: string, message: string): Re
 const OUTAGE_LOG_GAP_MS = 1000;
 let outageLoggedAt = Number.NEGATIVE_INFINITY;
 
-/** In an outage every worker's every retry fails alike, and the log may be on the very disk that is full. */
+/**
+ * During an outage, each retry of each worker fails with the same error. It is logged once a second at most, because
+ * the log may be on the disk that is full.
+ */
 function isTimeToLogOutage(): boolean {
   if (performance.now() - outageLoggedAt < OUTAGE_LOG_GAP_MS) return false;
   outageLoggedAt = performance.now();

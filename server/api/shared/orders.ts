@@ -16,7 +16,7 @@ export async function authenticateRequest(server: ServerContext, request: HonoRe
   try {
     return await throughOutage(() => server.authenticate(headers), performance.now() + ORDER_RETRY_MS);
   } catch (error) {
-    // A copy, so that the request itself is not kept.
+    // The headers are copied so that the request itself can be freed while the report waits.
     const kept = new Headers(headers);
     reportUnverifiedOrder(server.services, error, {
       credentials: `${kept.get("authorization")} ${kept.get("cookie")}`,

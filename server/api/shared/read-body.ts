@@ -10,7 +10,7 @@ const jsonType = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
 const takesAnyReason = /^\/api\/v1\/(holds(\/[^/]+)?|runs(\/[^/]+)?\/kill)$/;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Reads and parses each body once, within its limit, so that routes only ever meet JSON. */
+/** Reads and parses each body once, within its limit, so that no route has to deal with a body that is not JSON. */
 export const readJsonBody = createMiddleware<ApiEnv>(async (c, next) => {
   if (c.req.method === "GET" || c.req.method === "HEAD") return next();
   const limitMiB = /^\/api\/v1\/workers(\/|$)/.test(c.req.path) ? 48 : 9;
@@ -42,8 +42,9 @@ async function readBytes(incoming: IncomingMessage, limitMiB: number): Promise<B
 }
 
 /**
- * A shell that cuts a reason inside a character leaves bytes that are not UTF-8, which must not refuse an order to stop.
- * Anywhere else in the body they do: a mended label would match no run.
+ * A shell that shortens a reason in the middle of a character leaves bytes that are not UTF-8. An order to stop must not
+ * be refused for that, so in `reason` they are replaced. Anywhere else in the body they are refused, because a label
+ * with a replaced character would match no run.
  */
 function parseMendingReason(bytes: Buffer): unknown {
   const body: unknown = JSON.parse(new TextDecoder().decode(bytes));

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ApiEnv } from "@/server/api/shared/env";
 
-/** Beyond this much unread, a producer should wait. */
+/** When this much has been sent and not yet read, the sender should wait. */
 const BACKLOG_BYTES = 1024 * 1024;
 
 export interface EventStream {

@@ -21,7 +21,7 @@ export async function streamEvents(c: Context<ApiEnv>): Promise<Response> {
   const follower =
     after === undefined ? await EventFollower.fromNow(caller.db.orm) : new EventFollower(caller.db.orm, after);
   const stream = openEventStream(c);
-  // An id with no data is no event, but lets a reader that is cut off before the first one resume from here.
+  // An id without data is not an event. It lets a reader that is cut off before the first event resume from here.
   stream.send([{ id: follower.position }]);
   const keepAlive = setInterval(() => stream.send([{}]), KEEP_ALIVE_MS);
 

@@ -11,7 +11,7 @@ const IDLE_GAP_MS = 2000;
 
 /**
  * Tells a browser when to look again. It carries no data, so its cost does not grow with the fleet.
- * Each tick has asked the database, so a page whose server has lost it goes stale rather than looking current.
+ * Each tick queries the database. So if the server loses its database the ticks stop, and the page says it is stale.
  */
 export function streamLive(c: Context<ApiEnv>): Response {
   const { caller, wakeBus } = c.var;
@@ -27,7 +27,7 @@ export function streamLive(c: Context<ApiEnv>): Response {
   async function tick(): Promise<void> {
     const wakesSoFar = wakes;
     const { now, newestEventId } = await readLatestEvent(caller);
-    // The id covers a notice from another replica that was lost.
+    // Comparing ids catches a change on another replica whose notice was lost.
     const changed = wakesSoFar !== wakesPassedOn || newestEventId !== newestSeen;
     wakesPassedOn = wakesSoFar;
     newestSeen = newestEventId;

@@ -29,7 +29,7 @@ class Encoder {
   readonly #ancestors: object[] = [];
   /** Large parts are converted once, so that a small graph that unfolds into a huge tree is refused at once. */
   readonly #converted = new Map<object, { json: Json; bytes: number; depth: number }>();
-  /** Never more than the text will have. */
+  /** A lower bound on the size of the encoded text. */
   #bytes = 0;
 
   constructor({ path = "value", maxBytes = MAX_VALUE_BYTES }: EncodeOptions) {
