@@ -44,7 +44,7 @@ export class MemoryRun {
     this.agent = agent;
     this.#from = { input };
     this.#clock = clock;
-    this.step = new MemoryStep(id, 0);
+    this.step = new MemoryStep(id);
     this.steps = [this.step];
   }
 
@@ -86,10 +86,8 @@ export class MemoryRun {
         return step.settle(item.key, "call", item.outcome);
       case "effect_intent":
         return this.held || item.stopping ? { type: "held" } : step.admit(item);
-      case "effect_ended": {
-        const intent = step.witness(item)?.intent;
-        return intent ? step.settle(intent.key, intent.kind, item.outcome) : { type: "refused", message: "no intent" };
-      }
+      case "effect_ended":
+        return step.end(item);
       case "reconciled":
         return step.reconciled(item);
       case "wait":
@@ -104,9 +102,7 @@ export class MemoryRun {
         else this.leases.set(item.lease.id, { ...item.lease, status: "held", onPause: item.onPause });
         return OK;
       case "step_failed":
-        step.failures++;
-        step.forget(item.escapedKeys);
-        return item.retryInMs === undefined ? this.#end({ status: "failed", error: item.error }) : OK;
+        return this.#failStep(item);
       case "done":
         return this.#end({ status: "completed", result: item.result });
       case "blocked":
@@ -121,6 +117,16 @@ export class MemoryRun {
     return OK;
   }
 
+  #failStep({ error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
+    this.step.failures++;
+    this.step.forget(escapedKeys);
+    if (retryInMs !== undefined) return OK;
+    const [unknown] = this.step.awaitingOperator();
+    if (!unknown) return this.#end({ status: "failed", error });
+    const message = `The effect "${unknown.intent.key}" threw, which is no proof that nothing happened: ${error.message}`;
+    return this.#end({ status: "blocked", code: "effect_unknown", message });
+  }
+
   #checkpoint({ cause, state, version, unreadMessageIds = [] }: ItemOf<"checkpoint">): Answer {
     if (typeof state !== "string") return { type: "refused", message: "a delta was sent, and none was offered" };
     this.#from = { state, version };
@@ -129,7 +135,7 @@ export class MemoryRun {
     for (const message of this.#inbox) if (returned.includes(message.id)) message.taken = false;
     if (cause === "init") this.step.failures = 0;
     if (cause === "step") {
-      this.step = new MemoryStep(this.id, this.step.number + 1);
+      this.step = this.step.next();
       this.steps.push(this.step);
     }
     return OK;
@@ -155,9 +161,13 @@ export class MemoryRun {
 
   #childOutcome({ childId: runId }: ItemOf<"wait">): Outcome | undefined {
     const child = this.children.find(({ id }) => id === runId);
-    if (!child) return { error: encode({ name: "NotAChildError", message: `${runId} is not a child of this run` }) };
+    if (!child) {
+      const message = "A run can join only the runs that it has spawned.";
+      return { error: encode({ name: "NotAChildError", message, runId: null }) };
+    }
     if (child.ending?.status === "completed") return { value: child.ending.result };
     if (child.ending?.status !== "failed") return undefined;
-    return { error: encode({ name: "ChildFailedError", message: child.ending.error.message, runId }) };
+    const message = `The child run ${runId} failed: ${child.ending.error.message}`;
+    return { error: encode({ name: "ChildFailedError", message, runId }) };
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { Journal } from "../execution/journal.ts";
 import type { Answer, Item, OperationKind, Outcome, SettledOperation } from "../protocol/index.ts";
 
@@ -8,6 +9,8 @@ export interface MemoryEffect {
   intent: ItemOf<"effect_intent">;
   idempotencyKey: string;
   status: "in_flight" | "unknown" | "settled" | "forgotten";
+  /** An earlier attempt had the same idempotency key. */
+  followsAttempt: boolean;
   /** How its function really ended, even if the worker crashed before it could say so. */
   truth: ItemOf<"effect_ended"> | undefined;
   /** How often its function has succeeded. */
@@ -26,10 +29,17 @@ export class MemoryStep {
   readonly deadlines = new Map<string, number>();
   readonly waits = new Map<string, ItemOf<"wait">>();
   readonly #runId: string;
+  /** The failed effects that may have happened all the same. Every step of a run has the same set. */
+  readonly #ambiguous: Set<MemoryEffect>;
 
-  constructor(runId: string, number: number) {
+  constructor(runId: string, number = 0, ambiguous = new Set<MemoryEffect>()) {
+    this.#ambiguous = ambiguous;
     this.#runId = runId;
     this.number = number;
+  }
+
+  next(): MemoryStep {
+    return new MemoryStep(this.#runId, this.number + 1, this.#ambiguous);
   }
 
   get hasEffectInFlight(): boolean {
@@ -57,17 +67,68 @@ export class MemoryStep {
   }
 
   admit(intent: ItemOf<"effect_intent">): Answer {
-    const { key, kind, idempotent } = intent;
+    const { key } = intent;
     const earlier = this.effects.get(key);
-    // The real server would block the run here until an operator says what happened. The simulation saw how the effect
-    // ended, so it gives that answer itself.
-    if (earlier?.status === "unknown" && !idempotent && earlier.truth) {
-      return this.settle(key, kind, earlier.truth.outcome);
+    if (earlier?.status === "in_flight") return { type: "refused", message: `"${key}" was asked for twice` };
+    // It is still unknown because its `reconcile` could not tell.
+    if (earlier?.status === "unknown" && !intent.idempotent) {
+      const answer = this.#resolveAsOperator(earlier);
+      if (answer) return answer;
     }
-    const idempotencyKey = this.idFor(key);
-    const successes = earlier?.successes ?? 0;
-    this.effects.set(key, { intent, idempotencyKey, status: "in_flight", truth: undefined, successes });
-    return { type: "admitted", operationId: key, idempotencyKey };
+
+    const first = earlier ? undefined : this.#takeFirstAttempt(intent);
+    const idempotencyKey = (earlier ?? first)?.idempotencyKey ?? this.idFor(key);
+    // A repeat is unknown for as long as its first attempt is, and is settled in the same ways.
+    const mustWait = first !== undefined && !first.intent.idempotent;
+    this.effects.set(key, {
+      intent,
+      idempotencyKey,
+      status: mustWait ? "unknown" : "in_flight",
+      followsAttempt: (earlier ?? first) !== undefined,
+      truth: undefined,
+      successes: earlier?.successes ?? 0,
+    });
+    return mustWait ? { type: "held" } : { type: "admitted", operationId: key, idempotencyKey };
+  }
+
+  /** An effect with the same label and equal details as one that may have happened is a repeat of that one. */
+  #takeFirstAttempt({ kind, key, label, details }: ItemOf<"effect_intent">): MemoryEffect | undefined {
+    if (kind !== "effect" || details === undefined) return undefined;
+    const first = [...this.#ambiguous].find(
+      ({ intent }) =>
+        (intent.label ?? intent.key) === (label ?? key) &&
+        intent.details !== undefined &&
+        isDeepStrictEqual(JSON.parse(intent.details), JSON.parse(details)),
+    );
+    if (first) this.#ambiguous.delete(first);
+    return first;
+  }
+
+  end(item: ItemOf<"effect_ended">): Answer {
+    const effect = this.witness(item);
+    if (!effect) return { type: "refused", message: "no intent" };
+    const { key, kind, idempotent } = effect.intent;
+    // A definite error does not show that an earlier attempt under the same idempotency key did nothing.
+    const mayHaveHappened = item.maybePerformed !== undefined || (idempotent && effect.followsAttempt);
+    if (kind === "effect" && "error" in item.outcome && mayHaveHappened) this.#ambiguous.add(effect);
+    return this.settle(key, kind, item.outcome);
+  }
+
+  /** The unknown effects for which the server would block the run, because a replay cannot settle them. */
+  awaitingOperator(): MemoryEffect[] {
+    return this.#withStatus("unknown").filter(({ intent }) => !intent.idempotent && !intent.reconcilable);
+  }
+
+  resolveAsOperator(): void {
+    for (const effect of this.awaitingOperator()) this.#resolveAsOperator(effect);
+  }
+
+  /** Says that the effect happened if its function returned, and otherwise that it did not. */
+  #resolveAsOperator(effect: MemoryEffect): Answer | undefined {
+    const { intent, truth } = effect;
+    if (truth && "value" in truth.outcome) return this.settle(intent.key, intent.kind, truth.outcome);
+    effect.status = "forgotten";
+    return undefined;
   }
 
   witness(end: ItemOf<"effect_ended">): MemoryEffect | undefined {
@@ -91,6 +152,8 @@ export class MemoryStep {
     for (const effect of escapedKeys.flatMap((key) => this.effects.get(key) ?? [])) {
       effect.status = effect.intent.idempotent || effect.truth?.notPerformed ? "forgotten" : "unknown";
       effect.truth = undefined;
+      // The retry asks for this very effect again, so no other can be its repeat.
+      this.#ambiguous.delete(effect);
     }
   }
 

@@ -129,6 +129,7 @@ export class Simulation {
         this.problem ??= error.message;
       },
     };
+    run.step.resolveAsOperator();
     const assignment = run.assign();
     const execution = new Execution(assignment, workerEnv, link, async () => assignment);
     this.#links.push(link);
