@@ -30,8 +30,13 @@ export class Fleet {
     }
   });
 
-  /** `onAdmission` is called before `outside` notes the attempt. */
-  constructor(private readonly onAdmission: (execution, effect, idempotencyKey: string) => void) {}
+  /** `judge` sees each answer, and each admission, before `outside` notes what follows from it. */
+  constructor(
+    private readonly judge: {
+      answer(answer, wasOwner: boolean): void;
+      admission(run, effect, idempotencyKey: string): void;
+    },
+  ) {}
 
   /** Each run as the API shows it. */
   shown() {
@@ -43,7 +48,7 @@ export class Fleet {
     );
     const facts = factsByRun(unknown.map((fact) => ({ ...fact, kind: "unknown_effect", from: 0, to: null })));
     const summaryOf = ({ run, pause }) => toRunSummary(run, pause, world, facts);
- return new Map(this.outside.runs.map((run) => [run, summaryOf(stored.get(run.id))]));
+    return new Map(this.outside.runs.map((run) => [run, summaryOf(stored.get(run.id))]));
   }
 
   // What a worker does.
@@ -58,8 +63,10 @@ export class Fleet {
   }
 
   send(execution, item) {
+    const wasOwner = execution.isOwner;
     const batch = { runId: execution.run.id, epoch: execution.epoch, firstSeq: ++execution.seq, items: [item] };
     const { answers, pause } = this.engine.transact([batch.runId], (draft) => applyItems(draft, worker, batch));
+    this.judge.answer(answers[0], wasOwner);
     execution.mustPause ||= pause;
     return answers[0];
   }
@@ -69,7 +76,7 @@ export class Fleet {
     if (execution.attempts.some((attempt) => attempt.effect === effect)) return;
     const { type, operationId, idempotencyKey } = this.send(execution, intent(key, key === "idempotent"));
     if (type !== "admitted") return;
-    this.onAdmission(execution, effect, idempotencyKey);
+    this.judge.admission(execution.run, effect, idempotencyKey);
     Object.assign(effect, { isOpen: true, idempotencyKey, operationId });
     execution.attempts.push({ effect, operationId });
   }
@@ -144,6 +151,7 @@ export class Fleet {
     this.outside.holds.push({ id, scope, released: new Set() });
   }
 
+  /** The release reaches every row before anything else happens. On a server, that takes further transactions. */
   release(hold) {
     const { world } = this.engine;
     const covered = idsOf(this.outside.runs.filter((run) => this.outside.covers(hold, run)));
@@ -153,9 +161,10 @@ export class Fleet {
     this.engine.transact(covered);
   }
 
-  /** "A child goes with its parent, and cannot be released without it." */
-  releaseEarly(hold, run) {
-    if (!this.outside.covers(hold, run) || (run.parent && this.outside.covers(hold, run.parent))) return;
+  /** A child cannot be released without its parent, so this releases the run's oldest ancestor that the hold covers. */
+  releaseEarly(hold, descendant) {
+    const run = this.outside.lineOf(descendant).findLast((each) => this.outside.covers(hold, each));
+    if (!run) return;
     hold.released.add(run);
     this.engine.transact(idsOf(this.outside.familyOf(run)), (...drafts) => {
       for (const { run } of drafts) run.releasedHoldIds = [...run.releasedHoldIds, hold.id];

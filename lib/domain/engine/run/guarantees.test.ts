@@ -17,7 +17,7 @@ const thrown = { type: "step_failed", error: { name: "Error", message: "" }, esc
 const actions = {
   start: [1, (fleet, { pick }) => fleet.start(pick(agents), pick(teams))],
   claim: [10, (fleet, { run }) => fleet.claim(run)],
-  spawn: [3, (fleet, { execution, pick }) => execution && fleet.spawn(execution, pick(agents))],
+  spawn: [4, (fleet, { execution, pick }) => execution && fleet.spawn(execution, pick(agents))],
   ask: [10, (fleet, { execution, pick }) => execution && fleet.ask(execution, pick(["idempotent", "once"]))],
   endEffect: [4, (fleet, { execution }) => execution && fleet.endEffect(execution)],
   endStep: [2, (fleet, { execution }) => execution && fleet.endStep(execution)],
@@ -45,7 +45,7 @@ const actions = {
       ),
   ],
   release: [3, (fleet, { hold }) => hold && fleet.release(hold)],
-  releaseEarly: [1, (fleet, { hold, run }) => hold && fleet.releaseEarly(hold, run)],
+  releaseEarly: [3, (fleet, { hold, run }) => hold && fleet.releaseEarly(hold, run)],
   kill: [1, (fleet, { run, pick }) => pick([true, false]) && fleet.kill(run)],
   abortEffects: [1, (fleet, { run }) => fleet.abortEffects(run)],
   advance: [3, (fleet, { run }) => fleet.advance(run)],
@@ -63,16 +63,23 @@ const histories = fc.array(fc.tuple(action, fc.noBias(fc.nat())), { maxLength: 1
 
 /** Plays a history on a parent, its child and its grandchild, all at work. `afterEach` judges every moment of it. */
 function play(history, afterEach = (_fleet) => {}) {
-  const fleet = new Fleet((execution, effect, idempotencyKey) => {
-    assert(!fleet.outside.isHeld(execution.run), "No run that a hold covers is admitted to a new effect.");
-    assert(execution.isOwner, "The server refuses writes under an old epoch.");
-    assert(!effect.isRecorded, "No finished work is done again.");
-    const mayHaveHappened = effect.isOpen || effect.hasLanded;
-    assert(
-      effect.key === "idempotent" || !mayHaveHappened,
-      "An effect is done again only if it is idempotent or did not happen.",
-    );
-    assert(idempotencyKey === (effect.idempotencyKey ?? idempotencyKey), "Every attempt has the same idempotency key.");
+  const fleet = new Fleet({
+    answer({ type }, wasOwner) {
+      assert(wasOwner || type === "revoked", "The server refuses writes under an old epoch.");
+    },
+    admission(run, effect, idempotencyKey) {
+      assert(!fleet.outside.isHeld(run), "No run that a hold covers is admitted to a new effect.");
+      assert(!effect.isRecorded, "No finished work is done again.");
+      const mayHaveHappened = effect.isOpen || effect.hasLanded;
+      assert(
+        effect.key === "idempotent" || !mayHaveHappened,
+        "An effect is done again only if it is idempotent or did not happen.",
+      );
+      assert(
+        idempotencyKey === (effect.idempotencyKey ?? idempotencyKey),
+        "Every attempt has the same idempotency key.",
+      );
+    },
   });
   const child = fleet.spawn(fleet.claim(fleet.start("planner", "red")), "planner");
   fleet.claim(fleet.spawn(fleet.claim(child), "payer"));
@@ -132,6 +139,9 @@ test("at every moment, what a run shows is true", () => {
             "A parent's pause is timed until its descendants have stopped.",
           );
         }
+        const needsPerson =
+          !outside.isBeingExecuted(run) && outside.openEffectsOf(run).some(({ key }) => key === "once");
+        assert(!needsPerson || !atWork.includes(status), "If a worker dies with an effect open, the run is blocked.");
         seen.add(status);
         if (status !== "paused") continue;
 
