@@ -8,13 +8,15 @@ import { readSurface } from "./surface/read";
 import type { Surface } from "./surface/shape";
 import { builtSdk, projectWith, recordedSurface, recordedVersions, root } from "./versions";
 
+const BUILD_TIMEOUT_MS = 300_000;
+
 let present: Surface;
 
 beforeAll(async () => {
   await buildIfStale(["sdk"]);
   const server = await startServer();
   present = await readSurface(root, server).finally(server.stop);
-});
+}, BUILD_TIMEOUT_MS);
 
 test.each(recordedVersions())("nothing that %s promised has gone or narrowed", (version) => {
   expect(findBreaks(recordedSurface(version), present)).toEqual([]);
