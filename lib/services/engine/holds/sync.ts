@@ -12,9 +12,9 @@ import type { Executor } from "@/db/database";
 import { isUnavailable } from "@/db/errors";
 import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { heldBy, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import { heldBy, notYetReachedBy, unfinished, withIds } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
-import { transact } from "@/lib/services/engine/transaction/transact";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 
 const CHUNK = 500;
@@ -53,6 +53,22 @@ async function areWorkersAboutToReport({ traffic }: Services, tx: Executor, hold
 }
 
 /**
+ * Updates a chunk of a released hold's runs, and their ancestors with them. An ancestor that waited for its own chunk
+ * would still say `paused` while its descendant was back at work. Gives the id of the last run, if the chunk was full.
+ */
+async function releaseWithAncestors(unit: UnitOfWork, where: SQL, limit: number): Promise<string | undefined> {
+  const chunk = await unit.tx
+    .select({ id: runs.id, ancestorIds: runs.ancestorIds })
+    .from(runs)
+    .where(where)
+    .orderBy(runs.id)
+    .limit(limit);
+  const runIds = new Set(chunk.flatMap(({ id, ancestorIds }) => [id, ...ancestorIds]));
+  await unit.lockRuns(sql`${unfinished} and ${withIds(runIds)}`);
+  return chunk[limit - 1]?.id;
+}
+
+/**
  * Updates the next chunk of a hold's runs, in order of id. Only a chunk that began at the first id, and skipped no
  * running runs, has seen that none is left and can mark the hold as synced.
  */
@@ -68,7 +84,10 @@ function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWor
     if (skipsOwned) behind.push(sql`${runs.workerId} is null`);
     if (afterRunId) behind.push(sql`${runs.id} > ${afterRunId}`);
     const limit = afterRunId ? CHUNK : FIRST_CHUNK;
-    const lastRunId = (await unit.lockRuns(sql.join(behind, sql` and `), { limit }))[limit - 1]?.run.id;
+    const where = sql.join(behind, sql` and `);
+    const lastRunId = stands
+      ? (await unit.lockRuns(where, { limit }))[limit - 1]?.run.id
+      : await releaseWithAncestors(unit, where, limit);
     if (lastRunId) return { lastRunId };
     if (skipsOwned) return "left_to_workers";
     if (afterRunId) return { lastRunId };

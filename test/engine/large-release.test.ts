@@ -1,0 +1,44 @@
+import { randomUUID } from "node:crypto";
+import { expect, onTestFinished, test } from "vitest";
+import { runs } from "@/db/schema";
+import { createRun } from "@/lib/domain/engine/run/create";
+import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { placeHold } from "@/lib/services/engine/holds/place";
+import { releaseHold } from "@/lib/services/engine/holds/release";
+import { syncHolds } from "@/lib/services/engine/holds/sync";
+import { readWorld } from "@/lib/services/engine/queries/world";
+import { transact } from "@/lib/services/engine/transaction/transact";
+import { createDatabase, servicesOn } from "@/test/support/database";
+
+test("a release that reaches its runs a chunk at a time never leaves a parent paused above a child that may work", async () => {
+  const db = await (await createDatabase()).open();
+  onTestFinished(() => db.close());
+  const caller = { ...servicesOn(db), actor: systemActor };
+  const finishSyncing = () => syncHolds(caller, new AbortController().signal);
+  const world = await readWorld(db.orm);
+  const start = { agent: "refunds", input: "null", labels: {}, isDrill: false, startedBy: refOf(systemActor) };
+  await transact(caller, "shared", async (unit) => {
+    for (let count = 0; count < 150; count++) {
+      const root = createRun(world, { ...start, id: randomUUID() });
+      const child = createRun(world, { ...start, id: randomUUID(), parent: root.run });
+      const grandchild = createRun(world, { ...start, id: randomUUID(), parent: child.run });
+      for (const { run } of [root, child]) run.hasChildren = true;
+      for (const draft of [root, child, grandchild]) unit.addRun(draft);
+    }
+  });
+  const { id: holdId } = await placeHold(caller, { scope: { all: true } });
+  await finishSyncing();
+
+  // The command does the first chunk, and leaves the rest to a job.
+  await releaseHold(caller, { holdId });
+  const rows = await db.orm.select().from(runs);
+  const paused = new Set(rows.filter(({ status }) => status === "paused").map(({ id }) => id));
+  expect(paused.size).toBeGreaterThan(0);
+  const freeBelowPaused = rows.filter(
+    ({ id, ancestorIds }) => !paused.has(id) && ancestorIds.some((each) => paused.has(each)),
+  );
+  expect(freeBelowPaused.length).toBe(0);
+
+  await finishSyncing();
+  expect(await db.orm.selectDistinct({ status: runs.status }).from(runs)).toEqual([{ status: "queued" }]);
+});
