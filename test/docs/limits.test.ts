@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
+import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
 import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
-import { MAX_DRY_RESUME_SAMPLE } from "@/lib/domain/assurance/drills/create";
 import { limits } from "@/sdk/src/protocol";
 
 const page = readFileSync("docs/limits.md", "utf8");

@@ -5,11 +5,11 @@ import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/f
 import { Notice } from "@/components/shared/ui/notice";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { kindWords, realEffectsWords } from "@/lib/client/assurance/drill-words";
-import { type DrillKind, drillKinds, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
+import { type DrillKind, drillKinds, MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
-import { MAX_DRY_RESUME_SAMPLE, optionsFor } from "@/lib/domain/assurance/drills/create";
+import { optionsFor } from "@/lib/domain/assurance/drills/create";
 
 type DrillChoice = { kind: DrillKind } & Partial<DrillOptions>;
 

@@ -6,7 +6,7 @@ export const drillStatuses = ["running", "passed", "failed", "inconclusive", "mi
 export type DrillStatus = (typeof drillStatuses)[number];
 
 export const MAX_LIVE_SAMPLE = 50;
-export const MAX_RESTORE_SAMPLE = 1000;
+export const MAX_DRY_RESUME_SAMPLE = 1000;
 
 /** From worst to best. */
 export const verdicts = ["broken", "unproven", "at_risk", "trusted"] as const;

@@ -3,7 +3,7 @@ import { outageCauses } from "@/lib/contract/engine/codes";
 import { actor, count, ms, openCode, pageOf, time, uuid } from "@/lib/contract/shared/answers";
 import { agentName, commaList, id, optionalReason, pageLimit, text, timeCursor } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
-import { drillKinds, drillStatuses, MAX_RESTORE_SAMPLE } from "./codes";
+import { drillKinds, drillStatuses, MAX_DRY_RESUME_SAMPLE } from "./codes";
 
 export const drillKind = z.enum(drillKinds);
 export const drillStatus = z.enum(drillStatuses);
@@ -59,7 +59,11 @@ export type DrillCheck = z.infer<typeof check>;
 const excludedLabel = z.object({ name: text(100).min(1), value: text(200) });
 
 export const drillOptions = z.object({
-  sampleSize: z.int().min(1).max(MAX_RESTORE_SAMPLE).describe("The most runs that a live drill or a dry resume takes."),
+  sampleSize: z
+    .int()
+    .min(1)
+    .max(MAX_DRY_RESUME_SAMPLE)
+    .describe("The most runs that a live drill or a dry resume takes."),
   holdMs: z.int().min(0).max(600_000).describe("How long the runs stay paused."),
   outlastLeases: z.boolean().describe("A synthetic drill holds its run for longer than the run's leases last."),
   excludeLabels: z.array(excludedLabel).describe("A live drill leaves out the runs that have any of these labels."),

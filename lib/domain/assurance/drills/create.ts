@@ -1,8 +1,6 @@
-import type { DrillKind } from "@/lib/contract/assurance/codes";
+import { type DrillKind, MAX_DRY_RESUME_SAMPLE } from "@/lib/contract/assurance/codes";
 import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import type { DrillRecord } from "./records";
-
-export const MAX_DRY_RESUME_SAMPLE = 1000;
 
 export function optionsFor(kind: DrillKind, given: Partial<DrillOptions> = {}): DrillOptions {
   return {
