@@ -75,6 +75,7 @@ const incomingAlert = z.object({
   annotations: strings.nullish(),
   startsAt: z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with its zone" }),
 });
+export type IncomingAlert = z.output<typeof incomingAlert>;
 
 export const alertOperations = {
   listAlerts: { route: "GET /alerts", summary: "List alerts, newest first", input: page, answer: pageOf(alert) },

@@ -8,11 +8,10 @@
 
 import { createHash } from "node:crypto";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
-import { z } from "zod";
 import { jsonParameter } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, events, holds } from "@/db/schema";
-import { alertOperations } from "@/lib/contract/alerts/alerts";
+import { alertOperations, type IncomingAlert } from "@/lib/contract/alerts/alerts";
 import { scope as scopeField } from "@/lib/contract/engine/holds";
 import { mendedReason } from "@/lib/contract/shared/inputs";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -26,14 +25,6 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { describeIssues, parse } from "@/lib/services/shared/parse";
 import type { Scope } from "@/sdk/src/protocol";
 import { alreadyReported, reportFailedOrder } from "./failed-orders";
-
-const strings = z.record(z.string(), z.string());
-const incomingAlert = z.object({
-  status: z.enum(["firing", "resolved"]),
-  labels: strings,
-  annotations: strings.nullish(),
-  startsAt: z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with its zone" }),
-});
 
 const LABEL_PREFIX = "pausepoint_label_";
 
@@ -66,7 +57,7 @@ interface UnusableAlert {
   why: string;
 }
 
-function holdRequestsOf(alerts: z.output<typeof incomingAlert>[]): {
+function holdRequestsOf(alerts: IncomingAlert[]): {
   requests: HoldRequest[];
   unusable: UnusableAlert[];
 } {
