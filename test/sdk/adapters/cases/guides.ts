@@ -34,7 +34,7 @@ describe("the guides and examples", () => {
 
   test.each(["ai-sdk", "langgraph", "openai-agents"])("the example %s refunds each order", async (name) => {
     vi.stubEnv("PACE", "0");
-    await import(`../../../examples/frameworks/${name}.ts`);
+    await import(`../../../../examples/frameworks/${name}.ts`);
     const [, ...printed] = log.mock.calls.flat();
     expect(printed.sort()).toEqual(["Both orders are refunded.", "Refunded A-1", "Refunded A-2"]);
   });
