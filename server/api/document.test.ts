@@ -34,6 +34,13 @@ test("a named schema is referred to, with the field's own description, and is no
   expect(Pause.type).toBe("object");
 });
 
+test("a run's input may be absent from an answer, but a message's body may not be from a request", () => {
+  expect(document.components.schemas.Run.required).toContain("id");
+  expect(document.components.schemas.Run.required).not.toContain("input");
+  const { requestBody } = described.find(({ operationId }) => operationId === "sendMessage");
+  expect(requestBody.content["application/json"].schema.required).toEqual(["body"]);
+});
+
 test("a set of codes that may grow is a string, so that generated clients accept a new code", () => {
   const { code } = document.components.schemas.RunSummary.properties.blockers.items.properties;
   expect(code).toMatchObject({ type: "string", "x-extensible-enum": expect.arrayContaining(["effect_unknown"]) });

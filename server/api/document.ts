@@ -18,7 +18,7 @@ const idempotencyKey = {
 };
 
 /** Removes what would only be in the way of a reader, or of a generator of clients. */
-function dropClutter({ jsonSchema }: { jsonSchema: JsonSchema }): void {
+function dropClutter(jsonSchema: JsonSchema): void {
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   if (jsonSchema.format) delete jsonSchema.pattern;
@@ -34,10 +34,21 @@ function keepDefaults({ shape }: z.ZodObject, { properties = {} }: JsonSchema): 
   }
 }
 
+/** A field that may hold any value is absent from the JSON when that value is `undefined`, as a run's input can be. */
+function allowAbsentValues({ shape }: z.ZodObject, jsonSchema: JsonSchema): void {
+  const mayBeAbsent = (field: z.ZodType) => field instanceof z.ZodUnknown && field.safeParse(undefined).success;
+  jsonSchema.required &&= jsonSchema.required.filter((name) => !mayBeAbsent(shape[name]));
+}
+
+function override({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: JsonSchema }): void {
+  dropClutter(jsonSchema);
+  if (zodSchema instanceof z.ZodObject) allowAbsentValues(zodSchema, jsonSchema);
+}
+
 function converterInto(components: Record<string, JsonSchema>): Convert {
   return (schema) => {
     // As inputs, objects may have more fields unless they are strict. That suits answers too, which may gain fields.
-    const { $defs, properties } = z.toJSONSchema(z.object({ schema }), { io: "input", override: dropClutter });
+    const { $defs, properties } = z.toJSONSchema(z.object({ schema }), { io: "input", override });
     Object.assign(components, $defs);
     return properties?.schema as JsonSchema;
   };
