@@ -20,8 +20,9 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
   if (agents.length === 0) return null;
   return (
     <section aria-label="Agents" className="flex flex-col gap-1">
+      {/* `relative` keeps the cards' screen-reader text inside the scrolling row, where it cannot widen the page. */}
       <ul
-        className="grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
+        className="relative grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
         {...handlers}
       >
         {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, pausedInDoubt, workers }) => (
