@@ -36,14 +36,15 @@ test("the linter allows exactly the imports between areas that the architecture 
     upkeep: ["shared", "engine", "access", "assurance", "alerts"],
   };
   const areas = Object.keys(mayImport);
-  const cases = ["lib/domain", "lib/services", "lib/client", "components"].flatMap((layer) =>
-    areas.flatMap((from) =>
-      areas.map((to) => ({
-        file: `${layer}/${from}/uses-${to}.ts`,
-        text: `export type { Thing } from "@/lib/domain/${to}/thing";\n`,
-        isAllowed: from === to || mayImport[from].includes(to),
-      })),
-    ),
+  const cases = ["lib/domain", "lib/services", "lib/client", "components", "db/schema", "server/api/routes"].flatMap(
+    (layer) =>
+      areas.flatMap((from) =>
+        areas.map((to) => ({
+          file: `${layer}/${from}/uses-${to}.ts`,
+          text: `export type { Thing } from "@/lib/domain/${to}/thing";\n`,
+          isAllowed: from === to || mayImport[from].includes(to),
+        })),
+      ),
   );
   const folder = mkdtempSync(join(tmpdir(), "pausepoint-lint-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -54,7 +55,10 @@ test("the linter allows exactly the imports between areas that the architecture 
   }
 
   const flags = ["--vcs-enabled=false", "--reporter=github", "--max-diagnostics=none"];
-  const { stdout } = spawnSync("biome", ["lint", ...flags, "lib", "components"], { cwd: folder, encoding: "utf8" });
+  const { stdout } = spawnSync("biome", ["lint", ...flags, "lib", "components", "db", "server"], {
+    cwd: folder,
+    encoding: "utf8",
+  });
 
   const refused = cases.filter(({ file }) => stdout.includes(`${file},`));
   expect(refused).toEqual(cases.filter(({ isAllowed }) => !isAllowed));

@@ -157,13 +157,35 @@ test("a failure's toast stays until it is dismissed, and other toasts leave by t
   await press(page, "Set the end time");
   await expect(toasts(page)).toContainText("The command may not have arrived");
   await page.clock.fastForward(6000);
+  await page.keyboard.press("Escape");
   await expectAccessible(page);
+  await expect(toasts(page)).toContainText("The command may not have arrived");
   await press(page, "Dismiss");
   await expect(toasts(page).getByRole("listitem")).toHaveCount(0);
 
   await press(page, "Set the end time");
   await expect(toasts(page)).toContainText("This hold now has no end time.");
   await expect(toasts(page).getByRole("listitem")).toHaveCount(0);
+});
+
+test("Escape closes a dialog, and not a failure's toast that appeared over it", async ({ page, stage }) => {
+  const hold = await stage.client.pause({ agent: "shipper" });
+  await open(page, `/holds/${hold.id}`);
+  let fail = () => {};
+  const dialogIsOpen = new Promise((resolve) => {
+    fail = resolve;
+  });
+  await interceptNextAction(page, (route) => dialogIsOpen.then(() => route.abort()));
+  await press(page, "Set the end time");
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog")).toBeVisible();
+  fail();
+  const toast = page.locator("li", { hasText: "The command may not have arrived" });
+  await expect(toast).toBeVisible();
+
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(toast).toBeVisible();
 });
 
 bareTest("a command says when the database is full or away", async ({ page, context }) => {

@@ -1,11 +1,11 @@
-/** The one file that knows every area. It joins them into the services and jobs of a process. */
+/** Joins the areas into the services and jobs of a process. */
 import { accessJobs } from "@/lib/services/access/jobs";
 import { AlertBacklog } from "@/lib/services/alerts/backlog";
 import { reportFailedOrder, reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { alertJobs } from "@/lib/services/alerts/jobs";
 import { takeOverFromDrill } from "@/lib/services/assurance/drills/take-over";
 import { forecastNewPauses } from "@/lib/services/assurance/forecast/new-pauses";
-import { assuranceJobs } from "@/lib/services/assurance/jobs";
+import { assuranceJobs, isDrillTimingPause } from "@/lib/services/assurance/jobs";
 import { engineJobs } from "@/lib/services/engine/jobs";
 import type { EngineHooks } from "@/lib/services/engine/transaction/hooks";
 import type { Services } from "@/lib/services/shared/context";
@@ -17,6 +17,7 @@ import type { Retention } from "@/lib/services/upkeep/retention/apply";
 const hooks: EngineHooks = {
   runsSettled: forecastNewPauses,
   holdEndChanging: takeOverFromDrill,
+  wantsShortStallsNoted: isDrillTimingPause,
   orderFailed: reportOrderError,
   orderStuck: reportFailedOrder,
 };

@@ -41,12 +41,12 @@ for (const role of roles) {
 }
 
 /** Each is called with no input, and gives an HTTP status: a role must be checked before the input is. */
-type Door = [name: string, call: (headers: Record<string, string>) => Promise<number>];
+type Endpoint = [name: string, call: (headers: Record<string, string>) => Promise<number>];
 
 const routes = server.routes
-  // Middleware, and the two catch-alls: the 404 under /api, and the door to the pages.
+  // Middleware, and the two catch-alls: the 404 under /api, and the one that serves the pages.
   .filter(({ method, path }) => !(method === "ALL" && path.endsWith("*")))
-  .map(({ method, path }): Door => {
+  .map(({ method, path }): Endpoint => {
     const url = origin + path.replace(/:\w+/g, () => randomUUID());
     return [
       `${method} ${path.replace(/^\/api\/v1/, "")}`,
@@ -69,7 +69,7 @@ const sources = ["app", "components", "lib"].flatMap((folder) =>
     .map((file) => join(folder, file)),
 );
 
-async function doorsOf(file: string): Promise<Door[]> {
+async function endpointsOf(file: string): Promise<Endpoint[]> {
   const exported = Object.entries(await import(/* @vite-ignore */ join(process.cwd(), file)));
   const path = /^app(.*)\/route\.ts$/.exec(file)?.[1]?.replace(/\/\(\w+\)/g, "");
   return exported
@@ -89,7 +89,7 @@ async function doorsOf(file: string): Promise<Door[]> {
 }
 
 const nextFiles = sources.filter((file) => /^(lib\/actions\/\w+\.ts|app\/.*\/route\.ts)$/.test(file));
-const doors = [...routes, ...(await Promise.all(nextFiles.map(doorsOf))).flat()];
+const endpoints = [...routes, ...(await Promise.all(nextFiles.map(endpointsOf))).flat()];
 
 test("no server action hides outside lib/actions", () => {
   const withActions = sources.filter((file) => /^\s*["']use server["']/m.test(readFileSync(file, "utf8")));
@@ -97,10 +97,10 @@ test("no server action hides outside lib/actions", () => {
 });
 
 test("every rule is for a route or an action that exists", () => {
-  expect(Object.keys(rules).filter((rule) => !doors.some(([name]) => name === rule))).toEqual([]);
+  expect(Object.keys(rules).filter((rule) => !endpoints.some(([name]) => name === rule))).toEqual([]);
 });
 
-test.each(doors)("%s admits the roles of its rule, and no other", async (name, call) => {
+test.each(endpoints)("%s admits the roles of its rule, and no other", async (name, call) => {
   const rule = rules[name];
   if (!rule) throw new Error(`Add a line for "${name}" to test/access/rules.ts`);
   const outcomes: Record<string, unknown> = {};

@@ -3,10 +3,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { runs } from "@/db/schema";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { syncHolds } from "@/lib/services/engine/holds/sync";
+import { sendMessage } from "@/lib/services/engine/messages/send";
+import { findRun } from "@/lib/services/engine/queries/runs";
 import { readWorld } from "@/lib/services/engine/queries/world";
+import { getRun, listRuns } from "@/lib/services/engine/runs/read";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { createDatabase, servicesOn } from "@/test/support/database";
 
@@ -38,6 +42,15 @@ test("a release that reaches its runs a chunk at a time never leaves a parent pa
     ({ id, ancestorIds }) => !paused.has(id) && ancestorIds.some((each) => paused.has(each)),
   );
   expect(freeBelowPaused.length).toBe(0);
+
+  // Any transaction that touches a child lets it go at once, while its parent's row still waits for the job.
+  const child = rows.find(({ id, parentId }) => paused.has(id) && paused.has(parentId));
+  await sendMessage(caller, { runId: child.id, body: "hello" });
+  const [childRow, parentRow] = await Promise.all([child.id, child.parentId].map((id) => findRun(db.orm, id)));
+  expect([childRow.status, parentRow.status]).toEqual(["queued", "paused"]);
+  expect((await getRun(caller, { runId: child.parentId })).status).toBe("queued");
+  expect((await listRuns(caller, { status: "paused" })).items).toEqual([]);
+  expect((await getOverview(caller)).counts).toEqual({ queued: 450 });
 
   await finishSyncing();
   expect(await db.orm.selectDistinct({ status: runs.status }).from(runs)).toEqual([{ status: "queued" }]);

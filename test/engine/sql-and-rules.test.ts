@@ -44,6 +44,7 @@ const holdPlan = fc.record({
     fc.constant({ all: true }),
   ),
   synced: fc.boolean(),
+  isReleased: fc.constantFrom(false, false, false, true),
 });
 const fleets = fc.sample(
   fc.tuple(fc.array(runPlan, { minLength: 12, maxLength: 12 }), fc.array(holdPlan, { maxLength: HOLDS })),
@@ -70,9 +71,17 @@ async function store([runPlans, holdPlans]) {
       releasedHoldIds: [],
     });
   }
-  const standing = holdPlans.map(({ scope: { runsAt, ...named }, synced }, at) => {
+  const placed = holdPlans.map(({ scope: { runsAt, ...named }, synced, isReleased }, at) => {
     const scope = runsAt ? { runIds: runsAt.map((index) => family[index % family.length].id) } : named;
-    const hold = { id: randomUUID(), scope, synced, source: "api", placedBy: actor, createdAt: empty.now };
+    const hold = {
+      id: randomUUID(),
+      scope,
+      synced,
+      source: "api",
+      placedBy: actor,
+      createdAt: empty.now,
+      releasedAt: isReleased ? empty.now : null,
+    };
     for (const [index, run] of family.entries()) {
       const state = runPlans[index].byHold[at];
       if (state === "released") run.releasedHoldIds.push(hold.id);
@@ -81,7 +90,7 @@ async function store([runPlans, holdPlans]) {
     }
     return hold;
   });
-  await writeTogether(db.orm, [insertInto(runs, family), insertInto(holds, standing)]);
+  await writeTogether(db.orm, [insertInto(runs, family), insertInto(holds, placed)]);
   const [one] = family.slice(-1);
   return {
     family,
@@ -140,7 +149,7 @@ test("`shownStatus` gives the status of a run's summary", async () => {
       if (status !== run.status) changed.add(run.status);
     }
   }
-  expect([...changed].sort()).toEqual(["queued", "resuming", "running"]);
+  expect([...changed].sort()).toEqual(["paused", "queued", "resuming", "running"]);
 });
 
 test("`worldQueries` leaves out no hold that covers the runs that it is given", () => {

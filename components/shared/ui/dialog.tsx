@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import type { ReactElement, ReactNode } from "react";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useRef } from "react";
 import { Button } from "./button";
 
 interface DialogProps {
@@ -19,6 +19,13 @@ interface DialogProps {
 }
 
 export function Dialog({ title, description, trigger, open, onOpenChange, wide, children }: DialogProps) {
+  const closeButton = useRef<HTMLButtonElement>(null);
+
+  /** Radix gives Escape only to whatever opened last, which may be a toast that appeared over this dialog. */
+  function closeOnEscape({ key, target, currentTarget }: KeyboardEvent<HTMLElement>) {
+    if (key === "Escape" && currentTarget.contains(target as Node)) closeButton.current?.click();
+  }
+
   return (
     <Primitive.Root open={open} onOpenChange={onOpenChange}>
       {trigger && <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>}
@@ -26,6 +33,7 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
         <Primitive.Overlay className="fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-scrim p-3 sm:py-[10vh]">
           <Primitive.Content
             {...(description ? {} : { "aria-describedby": undefined })}
+            onKeyDown={closeOnEscape}
             className={clsx(
               "relative w-full min-w-0 rounded-xl border bg-surface p-5 shadow-float outline-none motion-safe:animate-appear",
               wide ? "max-w-2xl" : "max-w-md",
@@ -36,7 +44,7 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
               <Primitive.Description className="wrap-anywhere mt-1 text-ink-soft">{description}</Primitive.Description>
             )}
             <div className="mt-4">{children}</div>
-            <Primitive.Close asChild>
+            <Primitive.Close asChild ref={closeButton}>
               <Button variant="ghost" size="icon" aria-label="Close" icon={<X />} className="absolute top-4 right-4" />
             </Primitive.Close>
           </Primitive.Content>

@@ -42,6 +42,11 @@ export function Toaster() {
     setToasts((shown) => shown.filter((each) => each.id !== id));
   }
 
+  /** Radix closes the newest toast when Escape is pressed anywhere, even if that was meant for a field or a dialog. */
+  function keepUnlessFocused(event: KeyboardEvent) {
+    if (!viewport.current?.contains(document.activeElement)) event.preventDefault();
+  }
+
   return (
     <Primitive.Provider duration={SHOWN_MS} swipeDirection="up">
       {toasts.map(({ id, message, tone }) => (
@@ -49,6 +54,7 @@ export function Toaster() {
           key={id}
           open
           onOpenChange={() => remove(id)}
+          onEscapeKeyDown={keepUnlessFocused}
           type={tone === "bad" ? "foreground" : "background"}
           duration={tone === "bad" ? Number.POSITIVE_INFINITY : undefined}
           className={clsx(

@@ -22,5 +22,5 @@ export interface Operation {
   internal?: true;
 }
 
-/** By `operationId`, which is also the name of the service that carries the operation out. */
+/** By `operationId`, which is also the name of its service, unless two operations share one. */
 export type Operations = Record<string, Operation>;

@@ -6,7 +6,6 @@ import { refreshProfiles } from "@/lib/services/assurance/forecast/profiles";
 import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
 import { tallyEvents } from "@/lib/services/assurance/trust/tally";
 import { unclaimedResumesJob } from "@/lib/services/assurance/trust/unclaimed-resumes";
-import { outagesJob } from "@/lib/services/engine/watch-outages";
 import type { Job } from "@/lib/services/shared/job";
 
 /** How soon to look at the drills again. A new synthetic run is watched closely, or a short one would end unpaused. */
@@ -27,9 +26,13 @@ const advanceJob: Job = {
   },
 };
 
+/** A dry resume pauses nothing, so it has no phases to time. */
+export function isDrillTimingPause(): boolean {
+  return running.some(({ kind }) => kind !== "restore");
+}
+
 export const assuranceJobs: Job[] = [
   advanceJob,
-  outagesJob(() => running.some(({ kind }) => kind !== "restore")),
   { name: "fire drill schedules", everyMs: 1000, run: fireDueSchedules },
   { name: "drill new builds", everyMs: 1000, run: drillNewBuilds },
   { name: "tally trust", everyMs: 1000, canWait: true, run: tallyEvents },

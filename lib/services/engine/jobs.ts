@@ -9,6 +9,7 @@ import { lostWorkersJob } from "@/lib/services/engine/workers/depart";
 import { forgetOldCommands } from "@/lib/services/shared/command";
 import type { Job } from "@/lib/services/shared/job";
 import { POLL_MS } from "@/lib/services/shared/job";
+import { outagesJob } from "./watch-outages";
 
 const HOUR_MS = 3_600_000;
 
@@ -20,6 +21,7 @@ export const engineJobs: Job[] = [
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),
+  outagesJob(),
   { name: "forget old commands", everyMs: HOUR_MS, run: forgetOldCommands },
   { name: "forget old openings", everyMs: HOUR_MS / 4, run: forgetOldOpenings },
 ];

@@ -113,13 +113,13 @@ const usual: Pace = { restMs: 100, lateMs: 150, heartbeatMs: 1000 };
  */
 const close: Pace = { restMs: 25, lateMs: 50, heartbeatMs: 200 };
 
-export function outagesJob(isDrilling: () => boolean): Job {
+export function outagesJob(): Job {
   const watch = new OutageWatch();
   const job: Job = {
     name: "note outages",
     everyMs: usual.restMs,
     async run(services) {
-      const pace = isDrilling() ? close : usual;
+      const pace = services.hooks.wantsShortStallsNoted() ? close : usual;
       job.everyMs = pace.restMs;
       await watch.look(services, pace);
     },

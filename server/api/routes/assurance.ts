@@ -3,6 +3,7 @@ import { createSchedule } from "@/lib/services/assurance/drill-schedules/create"
 import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
 import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
 import { listSchedules, previewSchedule } from "@/lib/services/assurance/drill-schedules/read";
+import { answerRestoreCheck, fetchRestoreCheck } from "@/lib/services/assurance/drills/dry-resume-checks";
 import { getDrill, listDrills } from "@/lib/services/assurance/drills/read";
 import { startDrill } from "@/lib/services/assurance/drills/start";
 import { stopDrill } from "@/lib/services/assurance/drills/stop";
@@ -30,6 +31,8 @@ export const assuranceHandlers = {
   listDrills,
   getDrill,
   stopDrill,
+  fetchRestoreCheck,
+  answerRestoreCheck,
 
   listHistory,
   exportHistory: async (caller, input) =>

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageRoot } from "@/lib/package-root";
-import { answerRestoreCheck, fetchRestoreCheck } from "@/lib/services/assurance/drills/dry-resume-checks";
 import { configureAgent } from "@/lib/services/engine/agents/configure";
 import { configureFleet, getFleet } from "@/lib/services/engine/agents/fleet-settings";
 import { getAgent, listAgents } from "@/lib/services/engine/agents/read";
@@ -119,6 +118,4 @@ export const engineHandlers = {
   commitBatch,
   fetchAssignment,
   leave,
-  fetchRestoreCheck,
-  answerRestoreCheck,
 } satisfies Partial<Handlers>;

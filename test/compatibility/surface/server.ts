@@ -31,7 +31,7 @@ async function askApi(server: Server, path: string, body?: object) {
   return response.json();
 }
 
-/** The documented routes that the OpenAPI document leaves out. The story tests `/pause`, which needs the dashboard. */
+/** The documented routes outside the OpenAPI document. `/pause` needs the dashboard, so old-sdk.test.ts covers it. */
 async function readOtherRoutes(server: Server): Promise<Record<string, Shape>> {
   const routes: Record<string, Shape> = {};
   const needsNoToken = ["/healthz", "/readyz"];

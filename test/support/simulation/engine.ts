@@ -42,7 +42,14 @@ export function claim(draft: RunDraft): boolean {
 
 /** The domain's rules with no database, on a clock that the test sets. `onCommit` sees each draft that is written. */
 export function simulateEngine(onCommit = (_draft: RunDraft) => {}) {
-  const world = { now: 0, holds: [], targetMs: 30_000, agents: [], settingsOf: () => settingsOf(undefined, 30_000) };
+  const world = {
+    now: 0,
+    holds: [],
+    releasingHoldIds: [],
+    targetMs: 30_000,
+    agents: [],
+    settingsOf: () => settingsOf(undefined, 30_000),
+  };
   /** Each run as its last transaction left it. */
   const stored = new Map<string, RunDraft>();
 

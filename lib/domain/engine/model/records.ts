@@ -334,6 +334,8 @@ export interface World {
   now: number;
   /** The holds that stand, oldest first. */
   holds: HoldRecord[];
+  /** Holds that have been released, while some of their runs' rows do not say so yet. Only readers are given these. */
+  releasingHoldIds: string[];
   targetMs: number;
   agents: AgentRecord[];
   settingsOf(agent: string): AgentSettings;

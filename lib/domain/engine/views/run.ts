@@ -38,6 +38,18 @@ function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunS
   return null;
 }
 
+/**
+ * A large release reaches its runs' rows a chunk at a time, and meanwhile a descendant of this run may go back to work.
+ * So a run is shown as `queued` as soon as its last hold is released, even before its row is updated.
+ */
+function isNewlyReleased({ status, holdIds }: RunRecord, world: World): boolean {
+  return (
+    status === "paused" &&
+    holdIds.some((id) => world.releasingHoldIds.includes(id)) &&
+    !world.holds.some(({ id }) => holdIds.includes(id))
+  );
+}
+
 /** Given a `hold` that covers the run, its doubts are those of that hold's stop. */
 export function toRunSummary(
   run: RunRecord,
@@ -49,10 +61,11 @@ export function toRunSummary(
   const { now } = world;
   const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
   const holdIds = holds.map(({ id }) => id);
+  const afterRelease = isNewlyReleased(run, world) ? "queued" : run.status;
   const isNewlyHeld =
-    holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === run.status);
+    holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === afterRelease);
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
-  const status = isNewlyHeld ? "pausing" : run.status;
+  const status = isNewlyHeld ? "pausing" : afterRelease;
   const under = run.finishedAt === null ? holdIds : run.holdIds;
   const inQuestion = hold && under.includes(hold.id) ? [hold] : world.holds;
   const doubts = presentDoubts({ ...run, status, holdIds: under, pause }, inQuestion, facts);

@@ -2,6 +2,7 @@ import { or, type SQL, sql } from "drizzle-orm";
 import { jsonParameter, uuidArray } from "@/db/bulk";
 import { holdMembers, runs } from "@/db/schema";
 import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
+import { interruptibleStatuses } from "@/lib/domain/engine/views/run";
 import type { Labels, RunStatus, Scope } from "@/sdk/src/protocol";
 
 export const unfinished: SQL = sql`${runs.finishedAt} is null`;
@@ -45,11 +46,27 @@ export function heldBy(hold: HoldRecord): SQL {
   return hold.synced || hold.releasedAt !== null ? marked : sql`(${marked} or ${notYetReachedBy(hold)})`;
 }
 
-/** A run's status as readers must see it: `pausing` from the moment a hold commits, before its row says so. */
+/** Written out in the statement, so that the planner can use the partial indexes on a status. */
+export function listOf(names: readonly string[]): SQL {
+  return sql.raw(`(${names.map((name) => `'${name}'`).join(", ")})`);
+}
+
+function statusAfterRelease({ holds, releasingHoldIds }: World): SQL<RunStatus> {
+  if (releasingHoldIds.length === 0) return sql`${runs.status}`;
+  const isNewlyReleased = sql`${runs.status} = 'paused' and ${runs.holdIds} && ${uuidArray(releasingHoldIds)}
+    and not ${runs.holdIds} && ${uuidArray(holds.map(({ id }) => id))}`;
+  return sql`(case when ${isNewlyReleased} then 'queued' else ${runs.status} end)`;
+}
+
+/**
+ * A run's status as readers must see it, before its row says so: `pausing` from the moment that a hold commits, and
+ * `queued` from the moment that its last hold is released. It must agree with the domain's `toRunSummary`.
+ */
 export function shownStatus(world: World): SQL<RunStatus> {
+  const status = statusAfterRelease(world);
   const newlyHeld = or(...world.holds.filter((hold) => !hold.synced).map(notYetReachedBy));
-  if (!newlyHeld) return sql`${runs.status}`;
-  return sql`(case when ${runs.status} in ('queued', 'running', 'resuming') and ${newlyHeld} then 'pausing' else ${runs.status} end)`;
+  if (!newlyHeld) return status;
+  return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld} then 'pausing' else ${status} end)`;
 }
 
 /** Runs with an ancestor that the hold covers and that meets the condition `ancestor`. */

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { databaseNow, type JsonSql, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { databaseNow, type JsonSql, noRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, fleetSettings, holds } from "@/db/schema";
 import { DEFAULT_TARGET_MS, settingsOf } from "@/lib/domain/engine/model/budget";
@@ -18,12 +18,15 @@ export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: J
   return {
     now: databaseNow,
     holds: rowsOf(holds, sql`where released_at is null ${concernsRuns} order by created_at, id`),
+    releasingHoldIds: runs
+      ? noRows()
+      : sql`array(select id from ${holds} where not synced and released_at is not null)`,
     targetMs: sql`coalesce((select target_ms from ${fleetSettings}), ${sql.raw(String(DEFAULT_TARGET_MS))})`,
     agents: rowsOf(agents, sql`order by name`, ["drillInput"]),
   };
 }
 
-export function toWorld({ now, holds, targetMs, agents }: WorldRows): World {
+export function toWorld({ now, holds, releasingHoldIds, targetMs, agents }: WorldRows): World {
   const byName = new Map(agents.map((agent) => [agent.name, agent]));
   const known = new Map<string, AgentSettings>();
   function settingsOfAgent(agent: string): AgentSettings {
@@ -31,7 +34,7 @@ export function toWorld({ now, holds, targetMs, agents }: WorldRows): World {
     known.set(agent, settings);
     return settings;
   }
-  return { now, holds, targetMs, agents, settingsOf: settingsOfAgent };
+  return { now, holds, releasingHoldIds, targetMs, agents, settingsOf: settingsOfAgent };
 }
 
 export async function readWorld(executor: Executor): Promise<World> {

@@ -13,6 +13,8 @@ export interface EngineHooks {
   runsSettled(services: Services, drafts: RunDraft[]): void;
   /** Someone is changing when or how a hold ends, in this transaction, which has the hold lock exclusively. */
   holdEndChanging(unit: UnitOfWork, hold: HoldRecord, actor: Actor): Promise<void>;
+  /** While this is true, the server probes for stalls more often, so that even short ones are recorded as outages. */
+  wantsShortStallsNoted(): boolean;
   /** An order to pause was refused or has failed. `target` says in words what it was to pause, if that could be read. */
   orderFailed(caller: Caller, error: unknown, target?: string): void;
   /** An order to pause has neither committed nor failed, and its sender has probably given up. */

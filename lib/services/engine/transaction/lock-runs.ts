@@ -3,9 +3,11 @@ import { jsonRows, noRows, readJson, readTogether, rowsOf, uuidArray } from "@/d
 import type { Executor } from "@/db/database";
 import { leases, operations, pauses, runs } from "@/db/schema";
 import type { LeaseRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
+import { openOperationStatuses } from "@/lib/domain/engine/model/records";
 import { RunDraft } from "@/lib/domain/engine/run/draft";
 import { followHolds } from "@/lib/domain/engine/run/follow-holds";
-import { descendantsOf } from "@/lib/services/engine/queries/filters";
+import { activeStatuses } from "@/lib/domain/engine/run/status";
+import { descendantsOf, listOf } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 
 export interface LockOptions {
@@ -38,7 +40,7 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
     ...worldQueries(locked),
     open: rowsOf(
       operations,
-      sql`where run_id = any(${runIds}) and status in ('held', 'in_flight', 'waiting', 'unknown') order by created_at`,
+      sql`where run_id = any(${runIds}) and status in ${listOf(openOperationStatuses)} order by created_at`,
     ),
     asked: rowsOf(
       operations,
@@ -73,5 +75,5 @@ type Descendant = Pick<RunRecord, "id" | "ancestorIds">;
 function activeDescendantsOf(parentIds: string[]): SQL<Descendant[]> {
   return jsonRows(sql`
     select id, ancestor_ids as "ancestorIds" from ${runs}
-    where ${descendantsOf(parentIds)} and status in ('queued', 'running', 'pausing', 'resuming')`);
+    where ${descendantsOf(parentIds)} and status in ${listOf(activeStatuses)}`);
 }
