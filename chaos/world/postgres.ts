@@ -11,8 +11,6 @@ import { createCluster, postgresCommand, postgresProgram, runSql, waitForPostgre
 import { daemonFolder, startDaemon, unprivilegedUser } from "@/test/support/system-programs";
 import { waitFor } from "@/test/support/wait";
 
-export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
-
 /** Below the range that the system hands out, so that no other program is given it during a restart. */
 async function portToKeep(taken?: number): Promise<number> {
   const port = randomInt(20_000, 30_000);

@@ -12,7 +12,7 @@ import { scratchFolder } from "./scratch";
 export type DatabaseKind = Database["kind"];
 
 /** The database of the Vitest project that is running. */
-export const databaseKind: DatabaseKind = process.env.PAUSEPOINT_TEST_DATABASE === "postgres" ? "postgres" : "embedded";
+const databaseKind: DatabaseKind = process.env.PAUSEPOINT_TEST_DATABASE === "postgres" ? "postgres" : "embedded";
 
 export interface TestDatabase {
   kind: DatabaseKind;

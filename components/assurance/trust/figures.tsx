@@ -4,7 +4,7 @@ import type { TrustFigures } from "@/lib/contract/assurance/trust";
 import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
 
 /** Formats a percentage. It shows 100% or 0% only when that is exact. */
-export function formatShare(part: number, whole: number): string {
+function formatShare(part: number, whole: number): string {
   if (whole === 0) return noData;
   const percent = Math.floor((part / whole) * 1000) / 10;
   return part > 0 && percent === 0 ? "< 0.1%" : `${percent}%`;

@@ -11,7 +11,7 @@ import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
-export function startingCount({ starting }: ResumePreview): number {
+function startingCount({ starting }: ResumePreview): number {
   return starting.reduce((sum, { count }) => sum + count, 0);
 }
 

@@ -29,7 +29,7 @@ export function describeHowItStopped({ outcome, clean, idle }: Pause): string {
   return idle ? "Was idle, so stopped at once" : outcomes.clean;
 }
 
-export function describeUsual(usual: Lane["usual"]): string {
+function describeUsual(usual: Lane["usual"]): string {
   if (!usual) return "usual duration: no data";
   return `usually ${formatDuration(usual.p50Ms)}, 95% within ${formatDuration(usual.p95Ms)}`;
 }

@@ -14,7 +14,7 @@ export interface Frame {
   to: number;
 }
 
-export const CLOSEST_ZOOM_UNITS = 10;
+const CLOSEST_ZOOM_UNITS = 10;
 
 export function frameOf(axis: Axis, view: View): Frame {
   if (view === null || view.units >= axis.units) return { from: 0, to: axis.units };

@@ -21,7 +21,7 @@ export function EmptyState({ icon, title, children, action }: EmptyStateProps) {
   );
 }
 
-export function ErrorState({ error, action }: { error: Error; action?: ReactNode }) {
+function ErrorState({ error, action }: { error: Error; action?: ReactNode }) {
   return (
     <div role="alert">
       <EmptyState icon={<CircleAlert />} title="This could not be loaded" action={action}>
@@ -31,7 +31,7 @@ export function ErrorState({ error, action }: { error: Error; action?: ReactNode
   );
 }
 
-export function LoadingState({ lines = 3 }: { lines?: number }) {
+function LoadingState({ lines = 3 }: { lines?: number }) {
   return (
     <div role="status" className="flex flex-col gap-3 p-4">
       <span className="sr-only">Loading</span>

@@ -11,7 +11,7 @@ const LONGEST_GATHERING_MS = 10_000;
  * At most this many alerts of one kind are sent within the window. Further occurrences are gathered into the next
  * alert.
  */
-export const BURST = 3;
+const BURST = 3;
 export const BURST_WINDOW_MS = 300_000;
 /** For this long after an alert is sent, occurrences of the same kind under the same hold only add to its count. */
 export const SAME_HOLD_MS = 3_600_000;

@@ -24,7 +24,7 @@ for (const [address, bits] of refusedV4) {
   refused.addSubnet(`2002:${hex.slice(0, 4)}:${hex.slice(4)}::`, 16 + bits, "ipv6");
 }
 
-export function isRefusedAddress(host: string): boolean {
+function isRefusedAddress(host: string): boolean {
   const address = host.replace(/^\[|\]$/g, "").replace(/%.*/, "");
   const family = isIP(address);
   return family !== 0 && refused.check(address, family === 4 ? "ipv4" : "ipv6");

@@ -65,7 +65,7 @@ function withoutValues(message: string, value: unknown): string {
   return text.replace(/-?\d+(\.\d+)?(e[+-]\d+)?/g, (number) => (numbers.has(number) ? LEFT_OUT : number));
 }
 
-export function describeIssue({ message, path = [] }: SchemaIssue, state: unknown): string {
+function describeIssue({ message, path = [] }: SchemaIssue, state: unknown): string {
   const keys = path.map((segment) => (typeof segment === "object" ? segment.key : segment));
   return `${["state", ...keys.map(String)].join(".")}: ${withoutValues(message, keys.reduce(partOf, state))}`;
 }

@@ -10,7 +10,7 @@ import type { RunAndTime, TrustTally, Warning } from "./tally";
 
 /** A month, and a few days' grace for a monthly drill that had to wait. */
 export const PROOF_DAYS = 35;
-export const WARNING_DAYS = 7;
+const WARNING_DAYS = 7;
 
 export type PastDrill = Pick<DrillRecord, "id" | "kind" | "createdAt" | "version" | "code" | "summary"> & {
   finishedAt: number;

@@ -33,7 +33,7 @@ function parseCron(expression: string): Cron {
   return new Cron(expression, { utcOffset: 0, mode: "5-or-6-parts" });
 }
 
-export function whyImpossible(expression: string, now: number): string | undefined {
+function whyImpossible(expression: string, now: number): string | undefined {
   try {
     return parseCron(expression).nextRun(new Date(now)) ? undefined : "it names a date that never comes";
   } catch (error) {

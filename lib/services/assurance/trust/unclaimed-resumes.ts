@@ -37,11 +37,7 @@ class WorkerAbsence {
  * Fails the resumes of released runs that no worker has taken in time. No worker reports on such a run and no deadline
  * falls due, so nothing else would settle it.
  */
-export async function failUnclaimedResumes(
-  services: Services,
-  presence: Presence,
-  absence: WorkerAbsence,
-): Promise<void> {
+async function failUnclaimedResumes(services: Services, presence: Presence, absence: WorkerAbsence): Promise<void> {
   const { orm } = services.db;
   const offered = (await readAvailableWorkers(orm)).flatMap(({ agents }) => agents.map(({ name }) => name));
   const { now, agents, settingsOf } = await readWorld(orm);

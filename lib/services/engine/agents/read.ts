@@ -37,7 +37,7 @@ function readDeployments(executor: Executor): Promise<Deployment[]> {
 }
 
 /** Every agent that a worker has declared or a run is waiting for, by name; or `only` that one. */
-export async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
+async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
   const ofAgent = only ? eq(runs.agent, only) : sql`true`;
   const { counts, evidence } = await readTogether(executor, {
     counts: unfinishedCounts(world, ofAgent),

@@ -17,15 +17,7 @@ import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Json, Page } from "@/sdk/src/protocol";
 
-export function toCheckpoint({
-  number,
-  step,
-  cause,
-  version,
-  sizeBytes,
-  gapMs,
-  createdAt,
-}: CheckpointRecord): CheckpointView {
+function toCheckpoint({ number, step, cause, version, sizeBytes, gapMs, createdAt }: CheckpointRecord): CheckpointView {
   return { number, step, cause, version, sizeBytes, gapMs, createdAt: iso(createdAt) };
 }
 

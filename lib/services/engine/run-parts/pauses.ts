@@ -14,11 +14,11 @@ import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
-export function toPauseDetail(pause: PauseRecord, now: number, doubts: PauseDoubts): PauseDetail {
+function toPauseDetail(pause: PauseRecord, now: number, doubts: PauseDoubts): PauseDetail {
   return { ...toPause(pause, now, doubts), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
 }
 
-export async function readPauseDoubts(executor: Executor, runId: string): Promise<PauseDoubts> {
+async function readPauseDoubts(executor: Executor, runId: string): Promise<PauseDoubts> {
   const { doubts } = await readSummary(executor, runId);
   return { isStopInDoubt: doubts.length > 0, facts: await readFactsOf(executor, [runId]) };
 }
