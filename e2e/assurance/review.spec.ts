@@ -39,15 +39,15 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await expect(region(page, "What took the longest")).toContainText('"Pay slow", which succeeded');
 
   const slowDrain = region(page, "Findings").getByRole("listitem").filter({ hasText: "Slow drain" });
-  await slowDrain.getByRole("button", { name: /^Replay at/ }).click();
-  await expect(region(page, "Replay").getByRole("heading", { level: 3 })).toHaveText("1 pausing");
+  await slowDrain.getByRole("button", { name: /^Show the hold at/ }).click();
+  await expect(region(page, "Playback").getByRole("heading", { level: 3 })).toHaveText("1 pausing");
   await expect(page.getByRole("table", { name: "Runs at this moment" })).toContainText("Waiting on Pay slow");
   await press(page, "Pin a note");
   await page.getByRole("dialog").getByRole("textbox").fill("The bank was <b>slow</b>");
   await press(page, "Pin it");
   await expect(region(page, "Notes")).toContainText("The bank was <b>slow</b>");
   await page.getByRole("slider", { name: "Moment" }).press("End");
-  await expect(region(page, "Replay").getByRole("heading", { level: 3 })).toHaveText("1 resumed");
+  await expect(region(page, "Playback").getByRole("heading", { level: 3 })).toHaveText("1 resumed");
 
   await slowDrain.getByRole("button", { name: "Make it an action item" }).click();
   await page.getByLabel("Owner").fill("Billing");

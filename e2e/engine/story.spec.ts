@@ -22,7 +22,7 @@ test("pause everything, kill the workers, start new ones, resume: each effect ha
   const progress = region(page, "Progress");
   await expect(progress).toContainText(/\d s of 30 s/);
   await expect(progress).toContainText(/signal.*of 1 s.*drainunder way.*of 24 s.*checkpointnot begun, share 5 s/);
-  await expect(rows(page).first()).toContainText(/Pausing.*Waiting on Ship a2 for \d.*usually \d/);
+  await expect(rows(page).first()).toContainText(/Pausing.*Waiting on Ship a2, in flight for \d.*usually \d/);
   await expect(rowOf(page, runs[1])).toContainText(/Paused.*Stopped cleanly · 1 call aborted/);
   await expectAccessible(page);
 

@@ -57,7 +57,7 @@ export function DrillsPage() {
       <Section
         flush
         title="Schedules"
-        description="A dry resume also runs by itself whenever a new version or build connects."
+        description="A dry resume also runs by itself when a new version or build connects while its agent has unfinished runs."
       >
         <Loaded query={schedules}>
           {({ items }) =>

@@ -8,12 +8,12 @@ import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
 import type { HoldReport, ReviewLane } from "@/lib/contract/assurance/report";
-import { ifReached, laneStateAt, type ReplayState, tallyAt } from "@/lib/domain/assurance/reviews/replay";
+import { ifReached, laneStateAt, type PlaybackState, tallyAt } from "@/lib/domain/assurance/reviews/playback";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { sincePlaced } from "./moment";
 
 /** These say "Stopped" and never "Paused", because they describe the past, and a stopped run may have been blocked. */
-const looks: Record<ReplayState, { label: string; tone: Tone }> = {
+const looks: Record<PlaybackState, { label: string; tone: Tone }> = {
   pausing: { label: "Pausing", tone: "warn" },
   stopped: { label: "Stopped", tone: "held" },
   resuming: { label: "Resuming", tone: "good" },
@@ -25,7 +25,7 @@ const looks: Record<ReplayState, { label: string; tone: Tone }> = {
 
 export function TallyAtMoment({ report: { replay, hold }, moment }: { report: HoldReport; moment: number }) {
   const tally = tallyAt(replay.tallies, moment);
-  const counts = (Object.keys(looks) as ReplayState[]).flatMap((state) =>
+  const counts = (Object.keys(looks) as PlaybackState[]).flatMap((state) =>
     tally[state] > 0 ? `${formatCount(tally[state])} ${looks[state].label.toLowerCase()}` : [],
   );
   const placedAt = Date.parse(hold.requestedAt);
@@ -45,10 +45,10 @@ function whilePausing({ pause, effects, worker }: ReviewLane, moment: number): s
   if (ifReached(pause.drainedAt, moment)) return "Storing its checkpoint";
   const awaited = effects.findLast(({ endedAt }) => !ifReached(endedAt, moment));
   if (!awaited) return "Draining";
-  return `Waiting on ${awaited.name} for ${formatDuration(moment - Date.parse(awaited.startedAt))}`;
+  return `Waiting on ${awaited.name}, in flight for ${formatDuration(moment - Date.parse(awaited.startedAt))}`;
 }
 
-function detailOf(lane: ReviewLane, state: ReplayState | null, moment: number): string {
+function detailOf(lane: ReviewLane, state: PlaybackState | null, moment: number): string {
   const { pause, ended } = lane;
   if (state === null) return "The hold had not reached it";
   if (state === "pausing") return whilePausing(lane, moment);

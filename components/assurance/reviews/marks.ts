@@ -5,7 +5,7 @@ import type { Interval, Lane, Mark } from "@/components/shared/timeline/types";
 import { burnOf } from "@/lib/client/engine/burn";
 import type { ReviewLane } from "@/lib/contract/assurance/report";
 import type { Review } from "@/lib/contract/assurance/reviews";
-import { lastMomentOf } from "@/lib/domain/assurance/reviews/replay";
+import { lastMomentOf } from "@/lib/domain/assurance/reviews/playback";
 import type { PausePart } from "@/lib/domain/engine/timeline/activities";
 import { shortId } from "@/lib/domain/shared/format";
 

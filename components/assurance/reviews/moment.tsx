@@ -17,7 +17,7 @@ export interface Moments {
   choose(moment: number | null): void;
 }
 
-/** The replay's moment, which the address keeps as `?at=`, in milliseconds since the hold was placed. */
+/** The playback's moment, which the address keeps as `?at=`, in milliseconds since the hold was placed. */
 export function useMoments(createdAt: string): Moments {
   const placedAt = Date.parse(createdAt);
   const [params, setParams] = useUrlParams();
@@ -40,14 +40,14 @@ export function sincePlaced(moment: number, placedAt: number): string {
   return `${moment < placedAt ? "−" : "+"}${formatDuration(Math.abs(moment - placedAt))}`;
 }
 
-/** Takes the replay to a moment. */
+/** Takes the playback to a moment. */
 export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
   const format = useTimeFormat();
   const text = sincePlaced(Date.parse(at), moments.placedAt);
   return (
     <button
       type="button"
-      aria-label={`Replay at ${text}`}
+      aria-label={`Show the hold at ${text}`}
       title={format(at, "full")}
       className="min-h-6 shrink-0 whitespace-nowrap text-ink-soft underline decoration-line-strong underline-offset-2 hover:text-ink print:no-underline"
       onClick={() => {

@@ -35,7 +35,7 @@ export function PinNoteButton({ review, moment }: AtMoment) {
 }
 
 function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { onDone(): void }) {
-  // The moment is fixed when the form opens, because the replay may be playing or following a standing hold.
+  // The moment is fixed when the form opens, because the playback may be playing or following a standing hold.
   const [moment] = useState(scrubbed);
   const { send, pending, error } = useCommand(addReviewNoteAction, { onDone, inlineError: true });
   return (
@@ -107,7 +107,7 @@ function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note:
         <Textarea name="text" required maxLength={2000} defaultValue={first} />
       </Field>
       <Choice name="move">
-        Move the note to the replay's current moment, {sincePlaced(moment, Date.parse(hold.requestedAt))}
+        Move the note to the playback's current moment, {sincePlaced(moment, Date.parse(hold.requestedAt))}
       </Choice>
       <EditFooter
         base={base}

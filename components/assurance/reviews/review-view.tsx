@@ -22,7 +22,7 @@ import { ExportMenu } from "./export-menu";
 import { Figures } from "./figures";
 import { Findings } from "./findings";
 import { useMoments } from "./moment";
-import { Replay } from "./replay";
+import { Playback } from "./playback";
 import { Summary } from "./summary";
 
 export function ReviewView({ holdId }: { holdId: string }) {
@@ -44,7 +44,7 @@ function ReviewSections({ review }: { review: Review }) {
         <Causes report={review} />
       </div>
       <Findings review={review} moments={moments} />
-      <Replay review={review} moments={moments} />
+      <Playback review={review} moments={moments} />
       <div className="grid items-start gap-4 xl:grid-cols-2">
         <Actions review={review} />
         <Checks review={review} />

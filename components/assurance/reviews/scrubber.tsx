@@ -8,10 +8,10 @@ import type { Drawing } from "./marks";
 import { type Moments, SCRUBBER_ID, sincePlaced } from "./moment";
 
 const FRAME_MS = 50;
-/** A replay plays in real time, unless that would be too quick to follow or too slow to wait for. */
+/** A playback plays in real time, unless that would be too quick to follow or too slow to wait for. */
 const PLAY_MS = { least: 4000, most: 20_000 };
 
-/** The replay's slider. It uses the timeline's axis, so idle time that is folded there is just as short here. */
+/** The playback's slider. It uses the timeline's axis, so idle time that is folded there is just as short here. */
 export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; moments: Moments; moment: number }) {
   const { extent, busy, stops } = drawing;
   const axis = useMemo(() => foldAxis(extent, busy), [extent, busy]);
@@ -46,7 +46,7 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
       onClick={() => moments.choose(to ?? null)}
     />
   );
-  const playLabel = isPlaying ? "Stop the replay" : "Play the replay";
+  const playLabel = isPlaying ? "Stop the playback" : "Play the playback";
   return (
     <div className="flex items-center px-4 pb-3">
       <div className="-ml-1.5 flex shrink-0 sm:w-25.5">

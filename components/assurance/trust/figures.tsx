@@ -38,11 +38,12 @@ export function Figures({ figures: { resumes, handovers, stops, forecasts } }: {
         {stops.total > 0
           ? `${of(stops.kills, stops.total, "stop")}, not counting drills`
           : "No stop in 35 days, not counting drills"}
-        {stops.kills > 0 && `. ${of(stops.killsAfterAbandonedPause, stops.kills, "kill")} followed an abandoned pause`}
+        {stops.kills > 0 &&
+          `. ${of(stops.killsAfterAbandonedPause, stops.kills, "kill")} came while the run was still pausing`}
       </Figure>
       <Figure label="Pauses within their forecast" part={forecasts.covered} whole={forecasts.total}>
         {forecasts.total > 0
-          ? `${of(forecasts.covered, forecasts.total, "pause")}. The typical forecast was ${formatDuration(forecasts.medianErrorMs)} off, and gave ${formatDuration(forecasts.medianBoundMs)} as its upper limit`
+          ? `${of(forecasts.covered, forecasts.total, "pause")}. Forecasts were typically wrong by ${formatDuration(forecasts.medianErrorMs)}, and typically said that a pause would take at most ${formatDuration(forecasts.medianBoundMs)}`
           : "No pause has had a forecast yet"}
       </Figure>
     </dl>

@@ -58,7 +58,7 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
   const others = run.inFlight.filter(({ kind }) => kind === "effect").length - 1;
   return (
     <>
-      Waiting on <span className="font-medium text-ink">{awaited.label ?? awaited.key}</span> for{" "}
+      Waiting on <span className="font-medium text-ink">{awaited.label ?? awaited.key}</span>, in flight for{" "}
       <Elapsed since={awaited.startedAt} precise />
       {others > 0 && `, and ${others} more`}
       <span className="block text-ink-faint text-xs first-letter:uppercase">{describeUsual(usual)}</span>

@@ -28,7 +28,7 @@ export function describeCost({ idle, stoppedAt, abortedCalls, abortedCallMs, wor
     abortedCalls > 0
       ? `${plural(abortedCalls, "call")} aborted after ${formatDuration(abortedCallMs)}`
       : "No call aborted";
-  return `${calls}; ${formatDuration(workLostMs)} of work lost`;
+  return `${calls}; ${formatDuration(workLostMs)} of work to do again`;
 }
 
 function describeResume({ releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }: Pause): string {

@@ -3,7 +3,7 @@
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import { isFailure } from "./findings";
-import { lastMomentOf } from "./replay";
+import { lastMomentOf } from "./playback";
 
 /** A released hold's report is final after this long with nothing happening. A later event still has it built again. */
 const FINAL_AFTER_MS = 600_000;

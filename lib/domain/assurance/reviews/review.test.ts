@@ -5,8 +5,8 @@ import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { csvCell } from "./csv";
 import { diagnose } from "./findings";
 import { reviewToMarkdown } from "./markdown";
+import { playbackOf, tallyAt } from "./playback";
 import { nextDueAt } from "./renewal";
-import { replayOf, tallyAt } from "./replay";
 import { upgradeStoredReport } from "./stored";
 
 const at = (ms: number) => new Date(ms).toISOString();
@@ -127,16 +127,16 @@ test("a report that 0.1.0 stored leads with the run that was over its own budget
   expect(markdown).not.toContain("30 s");
 });
 
-test("a sampled replay is exact at each moment that it keeps, and through a long wait", () => {
+test("a sampled playback is exact at each moment that it keeps, and through a long wait", () => {
   const each = (state, from) => Array.from({ length: 1000 }, (_, run) => ({ at: from + run, state, runs: 1 }));
   const moves = [{ at: 0, state: "pausing", runs: 1000 }, ...each("stopped", 1), ...each("resuming", 60_000)];
-  const { tallies, sampled } = replayOf(moves, 20);
+  const { tallies, sampled } = playbackOf(moves, 20);
   expect([sampled, tallies.length <= 24]).toEqual([true, true]);
   for (const tally of tallies) expect(tally.pausing).toBe(Math.max(0, 1000 - Date.parse(tally.at)));
   expect(tallyAt(tallies, 59_999)).toMatchObject({ pausing: 0, stopped: 1000 });
   expect(tallyAt(tallies, 60_000).resuming).toBe(1);
   expect(tallies.at(-1).resuming).toBe(1000);
-  expect(replayOf([])).toEqual({ tallies: [], sampled: false });
+  expect(playbackOf([])).toEqual({ tallies: [], sampled: false });
 });
 
 test("a report is final only when its hold is over and has stayed quiet", () => {

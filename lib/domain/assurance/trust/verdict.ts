@@ -155,7 +155,7 @@ const warningWords: Record<Warning, [ReasonCode, string, string]> = {
   leak: [
     "leaks",
     "A write landed after its run had stopped",
-    "Put that write inside ctx.effect, and pass its signal on.",
+    "Make that write inside ctx.effect, and give it the effect's signal so that a kill can abort it.",
   ],
   coarse: [
     "coarse_checkpoints",
@@ -180,7 +180,9 @@ function recentWarnings(facts: TrustFacts): TrustReason[] {
       });
     const [real, drilled] = [warnings[warning], warnings[`${warning}InDrill`]];
     const seen = real && real.at >= since ? real : drilled && drilled.at >= drillsSince ? drilled : undefined;
-    return seen ? reason("at_risk", code, `${what} ${ago(facts, seen.at)}.`, nextStep, { runId: seen.runId }) : [];
+    return seen
+      ? reason("at_risk", code, `${what}, most recently ${ago(facts, seen.at)}.`, nextStep, { runId: seen.runId })
+      : [];
   });
 }
 

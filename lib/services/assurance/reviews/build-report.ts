@@ -6,7 +6,7 @@ import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Comparison, Figures, HoldReport } from "@/lib/contract/assurance/report";
 import { diagnoseDoubts } from "@/lib/domain/assurance/reviews/doubts";
 import { diagnose, outcomeOf } from "@/lib/domain/assurance/reviews/findings";
-import { replayOf, type StateChange } from "@/lib/domain/assurance/reviews/replay";
+import { playbackOf, type StateChange } from "@/lib/domain/assurance/reviews/playback";
 import { comparisonOf, slowestRunOf } from "@/lib/domain/assurance/reviews/slowest";
 import type { CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
 import { budgetOf, budgetStartOf } from "@/lib/domain/engine/model/budget";
@@ -142,6 +142,6 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
     // An agent with no earlier pause is left out, unless it is the slowest.
     comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),
     lanes,
-    replay: replayOf(facts.stateChanges),
+    replay: playbackOf(facts.stateChanges),
   };
 }

@@ -2,7 +2,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
 import type { Figures, HoldReport } from "@/lib/contract/assurance/report";
-import type { StateChange } from "@/lib/domain/assurance/reviews/replay";
+import type { StateChange } from "@/lib/domain/assurance/reviews/playback";
 import type { Budget } from "@/sdk/src/protocol";
 import { isOverdue, msBetween } from "./members";
 
@@ -61,7 +61,7 @@ export const agentTotals: SQL<AgentTotals[]> = jsonRows(sql`
   from members group by agent
   order by max(total_ms) filter (where timed and not idle) desc nulls last, agent`);
 
-/** A pause that began under an earlier hold enters this one's replay when this one was requested. */
+/** A pause that began under an earlier hold enters this one's playback when this one was requested. */
 export function stateChangesSince(requested: SQL): SQL<StateChange[]> {
   const changes = (column: string, state: SQL, condition = sql`true`) => sql`
     select ${epochMs(sql`greatest(${sql.raw(column)}, ${requested})`)} as at, ${state} as state, count(*) as runs

@@ -23,7 +23,7 @@ function firstShownLanes({ lanes, findings }: Review): Review["lanes"] {
 }
 
 /** The timeline, and under it the hold as it stood at the scrubber's moment. */
-export function Replay({ review, moments }: { review: Review; moments: Moments }) {
+export function Playback({ review, moments }: { review: Review; moments: Moments }) {
   const [showsAll, setShowsAll] = useState(false);
   const [selectedId, setSelectedId] = useState<string | null>(null);
   const runs = useMemo(() => (showsAll ? review.lanes : firstShownLanes(review)), [review, showsAll]);
@@ -34,10 +34,10 @@ export function Replay({ review, moments }: { review: Review; moments: Moments }
   const { total } = review.figures.runs;
   return (
     <>
-      <Card role="region" aria-label="Replay" className="overflow-clip">
+      <Card role="region" aria-label="Playback" className="overflow-clip">
         <div className="border-b print:hidden">
           <Timeline
-            heading={<h2 className="flex-1 font-medium">Replay</h2>}
+            heading={<h2 className="flex-1 font-medium">Playback</h2>}
             lanes={lanes}
             extent={extent}
             busy={busy}

@@ -1,18 +1,18 @@
 import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/report";
 import { iso } from "@/lib/domain/shared/time";
 
-export type ReplayState = Exclude<keyof Tally, "at">;
+export type PlaybackState = Exclude<keyof Tally, "at">;
 
 /** `runs` runs entered `state` at this moment. */
 export interface StateChange {
   at: number;
-  state: ReplayState;
+  state: PlaybackState;
   runs: number;
 }
 
 const MOST_TALLIES = 300;
 
-const stateBefore: Record<ReplayState, ReplayState | null> = {
+const stateBefore: Record<PlaybackState, PlaybackState | null> = {
   pausing: null,
   stopped: "pausing",
   resuming: "stopped",
@@ -24,7 +24,7 @@ const stateBefore: Record<ReplayState, ReplayState | null> = {
 
 const noRuns = { pausing: 0, stopped: 0, resuming: 0, resumed: 0, resumeFailed: 0, interrupted: 0, ended: 0 };
 
-export function replayOf(changes: readonly StateChange[], most = MOST_TALLIES): HoldReport["replay"] {
+export function playbackOf(changes: readonly StateChange[], most = MOST_TALLIES): HoldReport["replay"] {
   const counts = { ...noRuns };
   const byMoment = new Map<number, typeof counts>();
   for (const { at, state, runs } of changes.toSorted((a, b) => a.at - b.at)) {
@@ -36,7 +36,7 @@ export function replayOf(changes: readonly StateChange[], most = MOST_TALLIES): 
   const moments = [...byMoment];
   const last = moments.length - 1;
   const kept = new Set(Array.from({ length: most }, (_, place) => Math.round((place * last) / (most - 1))));
-  // Also keep both ends of the longest quiet stretches, so that the replay shows the right counts during them.
+  // Also keep both ends of the longest quiet stretches, so that the playback shows the right counts during them.
   const waits = moments.map(([at], index) => ({ index, ms: (moments[index + 1]?.[0] ?? at) - at }));
   for (const { index } of waits.toSorted((a, b) => b.ms - a.ms).slice(0, most / 10)) kept.add(index).add(index + 1);
   const tallies = moments.filter((_, index) => kept.has(index)).map(([at, tally]) => ({ at: iso(at), ...tally }));
@@ -54,7 +54,7 @@ export function ifReached(at: string | null, moment: number): string | null {
 }
 
 /** Null before the hold had reached the run. */
-export function laneStateAt({ pause, ended }: ReviewLane, moment: number): ReplayState | null {
+export function laneStateAt({ pause, ended }: ReviewLane, moment: number): PlaybackState | null {
   if (ifReached(pause.resumeEndedAt, moment)) {
     if (pause.resumeOutcome === "interrupted") return "interrupted";
     return pause.resumeOutcome === "failed" ? "resumeFailed" : "resumed";
