@@ -1,6 +1,6 @@
 /** The demo's agents, drilled as they are shipped. */
 import { createWorker } from "pausepoint/sdk";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { sampleAgents } from "@/examples/catalogue";
 import { Receiver } from "@/examples/receiver/client";
 import { startReceiver } from "@/examples/receiver/server";
@@ -9,6 +9,11 @@ import { drillsClient, failedChecks, reasonsOf } from "@/test/support/drills";
 import { scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
+
+// Five drills at once keep the embedded database busy, and on a loaded machine they take over a minute.
+const DRILL_TIMEOUT_MS = 240_000;
+vi.setConfig({ testTimeout: DRILL_TIMEOUT_MS + 30_000 });
+afterAll(() => vi.resetConfig());
 
 let server = null;
 let receiver = null;
@@ -25,7 +30,7 @@ async function connect(agents) {
 beforeAll(async () => {
   [server, receiver] = await Promise.all([startServer(), startReceiver({ dir: scratchFolder() })]);
   api = apiOf(server);
-  drills = drillsClient(api);
+  drills = drillsClient(api, DRILL_TIMEOUT_MS);
   // A thirtieth of this is the signal's share, which a busy machine must not fail.
   await api.patch("/fleet", { targetMs: 900_000 });
   await connect(sampleAgents(new Receiver(receiver.url), { faults: true }));

@@ -4,14 +4,18 @@ import { waitFor } from "./wait";
 
 export const drillAgents = join(import.meta.dirname, "agents/drilled.ts");
 
-export function drillsClient(api: Api) {
+export function drillsClient(api: Api, timeoutMs?: number) {
   const get = (id: string) => api.get(`/drills/${id}`);
   async function until(id: string, matches: (drill) => unknown) {
     let last = null;
-    return waitFor("the drill", async () => {
-      last = await get(id);
-      return matches(last) && last;
-    }).catch((error) => {
+    return waitFor(
+      "the drill",
+      async () => {
+        last = await get(id);
+        return matches(last) && last;
+      },
+      timeoutMs,
+    ).catch((error) => {
       throw new Error(`${error.message}. It is ${JSON.stringify(last)}`);
     });
   }
