@@ -46,7 +46,7 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
       onClick={() => moments.choose(to ?? null)}
     />
   );
-  const playLabel = isPlaying ? "Stop the playback" : "Play the playback";
+  const playLabel = isPlaying ? "Stop the playback" : "Start the playback";
   return (
     <div className="flex items-center px-4 pb-3">
       <div className="-ml-1.5 flex shrink-0 sm:w-25.5">

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { guardedLookup, RefusedDestination, refusalOf } from "./address-rule";
+import { guardedLookup, RefusedDestination, whyAddressIsRefused } from "./address-rule";
 
 // Only strings are handled here: nothing is resolved, and no socket is opened.
 
@@ -24,7 +24,7 @@ test.each([
   "[fd00:ec2::254]",
   "100.100.100.200",
 ])("%s is refused", (host) => {
-  expect(refusalOf(`http://${host}/hook`)).toMatch(/link-local/);
+  expect(whyAddressIsRefused(`http://${host}/hook`)).toMatch(/link-local/);
 });
 
 test.each([
@@ -36,10 +36,10 @@ test.each([
   "[fec0::1]",
   "[::ffff:10.0.0.7]",
   "a.example",
-])("%s is allowed", (host) => expect(refusalOf(`https://${host}/hook`)).toBeNull());
+])("%s is allowed", (host) => expect(whyAddressIsRefused(`https://${host}/hook`)).toBeNull());
 
 test.each(["file:///etc/hosts", "ftp://a.example", "a.example/hook", ""])("%j is no destination", (url) => {
-  expect(refusalOf(url)).toMatch(/http or https/);
+  expect(whyAddressIsRefused(url)).toMatch(/http or https/);
 });
 
 const lookUp = (addresses, options) =>

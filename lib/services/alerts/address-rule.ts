@@ -33,7 +33,7 @@ function isRefusedAddress(host: string): boolean {
 /**
  * Why nothing may be sent to this URL, or null. Parsing turns a decimal, octal or hex host into the dotted form first.
  */
-export function refusalOf(text: string): string | null {
+export function whyAddressIsRefused(text: string): string | null {
   const url = URL.parse(text);
   if (url === null || !/^https?:$/.test(url.protocol)) return "must be an http or https address";
   return isRefusedAddress(url.hostname) ? "must not be a link-local or cloud metadata address" : null;

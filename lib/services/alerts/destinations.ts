@@ -13,14 +13,14 @@ import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-import { refusalOf } from "./address-rule";
+import { whyAddressIsRefused } from "./address-rule";
 
 type DestinationRow = typeof alertDestinations.$inferSelect;
 
 const MAX_DESTINATIONS = 50;
 
 const url = destinationUrl.superRefine((given, context) => {
-  const refusal = refusalOf(given);
+  const refusal = whyAddressIsRefused(given);
   if (refusal) context.addIssue(refusal);
 });
 

@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { request as requestHttp } from "node:http";
 import { request as requestHttps } from "node:https";
 import { errorCode } from "@/db/errors";
-import { guardedLookup, RefusedDestination, refusalOf } from "./address-rule";
+import { guardedLookup, RefusedDestination, whyAddressIsRefused } from "./address-rule";
 
 export const POST_TIMEOUT_MS = 10_000;
 
@@ -46,7 +46,7 @@ export function post(url: string, headers: object, body: string, stop?: AbortSig
   stop?.addEventListener("abort", end);
   return new Promise<PostOutcome>((resolve, reject) => {
     // A host that is an IP address is never looked up, so it has to be checked here.
-    const refusal = refusalOf(url);
+    const refusal = whyAddressIsRefused(url);
     if (refusal) throw new RefusedDestination(`The URL ${refusal}.`);
     const target = new URL(url);
     const options = {

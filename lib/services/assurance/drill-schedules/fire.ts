@@ -33,7 +33,7 @@ const LATE_MS = 5000;
 const isDue = sql`(${drillSchedules.nextDueAt} <= clock_timestamp()
   or (${drillSchedules.owed} ->> 'dueAt')::bigint <= ${databaseNow})`;
 
-function requestOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillRequest {
+function drillRequestOf(schedule: DrillScheduleRecord, due: OwedDrill, delayedBy: DelayCause | null): DrillRequest {
   const { id: scheduleId, agent, kind, options } = schedule;
   return { agent, kind, options, trigger: "schedule", scheduleId, ...due, delayedBy, startedBy: refOf(systemActor) };
 }
@@ -46,7 +46,7 @@ async function recordMissed(
   now: number,
 ): Promise<void> {
   const ending = { status: "missed" as const, summary: describeMiss(cause), checks: [] };
-  const created = createDrill(randomUUID(), requestOf(schedule, due, cause), due.dueAt);
+  const created = createDrill(randomUUID(), drillRequestOf(schedule, due, cause), due.dueAt);
   const drill = { ...created, ...ending, stages: [], finishedAt: now };
   await unit.tx.insert(drills).values(drill);
   recordFinish(unit, drill, ending, now);
@@ -98,7 +98,7 @@ async function fire(unit: UnitOfWork, scheduleId: string): Promise<void> {
     await recordMissed(unit, schedule, due, causeOf(due, dues[index + 1]?.dueAt), now);
 
   if (!delayedBy)
-    await insertDrill(unit, requestOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
+    await insertDrill(unit, drillRequestOf(schedule, latest, now - latest.dueAt > LATE_MS ? causeOf(latest) : null));
   const change = {
     delayedBy,
     owed: delayedBy && !backlog ? schedule.owed : null,

@@ -124,7 +124,7 @@ function evidenceFrom(world: World, where: SQL, stored: SQL): JsonSql<DoubtEvide
       where ${where})
     select json_build_object(
       'candidates', ${jsonRows(sql`select id, agent, status, "holdIds", "finishedAt", pause from candidate order by id`)},
-      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(own_facts) as fact from candidate) borne)))`;
+      'facts', (select coalesce(json_agg(distinct fact), '[]') from (select unnest(own_facts) as fact from candidate) carried)))`;
 }
 
 /** Runs that a hold has stopped or is stopping, and those that ended under one that still stands. */
