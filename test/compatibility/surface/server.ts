@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { startAlertReceiver } from "@/test/support/alert-receiver";
+import { apiOf } from "@/test/support/api";
 import type { TestServer } from "@/test/support/server";
 import { routesIn } from "./openapi";
 import { functionOf, objectOf, type Shape, type Surface, shapeOfExample } from "./shape";
@@ -8,7 +9,7 @@ type Server = Pick<TestServer, "url" | "token">;
 
 /** What a running server shows of itself. It must have a database of its own, because this adds to it. */
 export async function readServer(server: Server): Promise<Surface> {
-  const { sections, definitions } = routesIn(await askApi(server, "/openapi.json"));
+  const { sections, definitions } = routesIn(await apiOf(server).get("/openapi.json"));
   return {
     sections: {
       ...sections,
@@ -20,15 +21,9 @@ export async function readServer(server: Server): Promise<Surface> {
   };
 }
 
-function ask({ url, token }: Server, path: string, body?: object): Promise<Response> {
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  return fetch(url + path, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
-}
-
-async function askApi(server: Server, path: string, body?: object) {
-  const response = await ask(server, `/api/v1${path}`, body);
-  if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
-  return response.json();
+/** For what is not JSON, or not under /api/v1. */
+function getWithToken({ url, token }: Server, path: string): Promise<Response> {
+  return fetch(url + path, { headers: { authorization: `Bearer ${token}` } });
 }
 
 /** The documented routes outside the OpenAPI document. `/pause` needs the dashboard, so old-sdk.test.ts covers it. */
@@ -36,7 +31,7 @@ async function readOtherRoutes(server: Server): Promise<Record<string, Shape>> {
   const routes: Record<string, Shape> = {};
   const needsNoToken = ["/healthz", "/readyz"];
   for (const path of [...needsNoToken, "/metrics", "/api/v1/sdk.tgz"]) {
-    const response = await (needsNoToken.includes(path) ? fetch(server.url + path) : ask(server, path));
+    const response = await (needsNoToken.includes(path) ? fetch(server.url + path) : getWithToken(server, path));
     const type = response.headers.get("content-type")?.split(";")[0];
     const text = await response.text();
     const body = type === "application/json" ? shapeOfExample(JSON.parse(text)) : {};
@@ -49,8 +44,8 @@ async function readMetrics(server: Server): Promise<Record<string, Shape>> {
   // A metric shows its labels only in its samples, and most have a sample for each agent.
   const agents = [{ name: "measured", version: 1, migratesFrom: [], replays: [], secrets: [], settings: {} }];
   const worker = { protocol: 1, workerId: randomUUID(), name: "idle", concurrency: 1, accepting: true, runs: [] };
-  await askApi(server, "/workers", { ...worker, agents });
-  const text = await (await ask(server, "/metrics")).text();
+  await apiOf(server).post("/workers", { ...worker, agents });
+  const text = await (await getWithToken(server, "/metrics")).text();
 
   const metrics = [...text.matchAll(/^# TYPE (pausepoint_\w+) (\w+)$/gm)].map(([, name, kind]) => {
     const labels: Record<string, Set<string>> = {};
@@ -75,8 +70,8 @@ async function readWebhooks(server: Server): Promise<Record<string, Shape>> {
   const webhooks: Record<string, Shape> = {};
   try {
     for (const kind of ["webhook", "slack"]) {
-      const { id } = await askApi(server, "/alert-destinations", { name: kind, kind, url: receiver.url });
-      await askApi(server, `/alert-destinations/${id}/test`, {});
+      const { id } = await apiOf(server).post("/alert-destinations", { name: kind, kind, url: receiver.url });
+      await apiOf(server).post(`/alert-destinations/${id}/test`, {});
       const { headers, body } = receiver.requests.pop();
       const signing = Object.entries(headers).filter(([name]) => name.startsWith("webhook-"));
       const shape = shapeOfExample(body);

@@ -28,12 +28,3 @@ export class WallClock {
     return shown.toZonedDateTime(this.zone, { disambiguation: "compatible" }).epochMilliseconds;
   }
 }
-
-export function isTimeZone(name: string): boolean {
-  try {
-    new WallClock(name).toWall(0);
-    return true;
-  } catch {
-    return false;
-  }
-}
