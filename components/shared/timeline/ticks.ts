@@ -1,17 +1,6 @@
+import { roundStepMs } from "@/lib/domain/shared/time";
 import type { Axis } from "./axis";
 import type { Frame } from "./view";
-
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
-const roundSteps = [
-  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
-  ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * SECOND),
-  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE),
-  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
-  DAY,
-];
 
 /**
  * At most `most` round times in the frame, none of them inside a fold.
@@ -21,7 +10,7 @@ const roundSteps = [
  */
 export function ticksOf(axis: Axis, { from, to }: Frame, most: number): { stepMs: number; times: number[] } {
   const spacing = (to - from) / Math.max(most, 1);
-  const stepMs = roundSteps.find((step) => step >= spacing) ?? Math.ceil(spacing / DAY) * DAY;
+  const stepMs = roundStepMs(spacing);
   const times: number[] = [];
   let time = Math.ceil(axis.timeAt(from) / stepMs) * stepMs;
   while (axis.offsetOf(time) <= to && times.length < most) {

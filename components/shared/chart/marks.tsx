@@ -1,0 +1,93 @@
+"use client";
+
+/** What can be drawn inside a `Chart`. Every position is a value on one of its axes. */
+import { clsx } from "clsx";
+import type { Tone } from "@/components/shared/ui/tone";
+import { percent } from "./axes";
+import { barFill, markColour } from "./look";
+import { usePlot } from "./plot";
+
+export interface Bar {
+  from: number;
+  to: number;
+  value: number;
+  tone?: Tone;
+}
+
+/** Upright bars, for a histogram or a figure by day. Even the smallest can be seen. */
+export function Bars({ bars }: { bars: Bar[] }) {
+  const { x, y } = usePlot();
+  return bars.map(({ from, to, value, tone = "neutral" }) => (
+    <div
+      key={from}
+      className={clsx("absolute bottom-0 min-h-0.75 min-w-0.5 rounded-t-xs", markColour[tone], barFill[tone])}
+      style={{
+        left: percent(x.shareOf(from)),
+        width: `calc(${percent(x.shareOf(to) - x.shareOf(from))} - 1px)`,
+        height: percent(y.shareOf(value)),
+      }}
+    />
+  ));
+}
+
+interface StepsProps {
+  /** In order of `x`. Each value lasts until the next point, and the curve ends at the last. */
+  points: { x: number; y: number }[];
+  tone?: Tone;
+  /** A solid curve is filled below, and a dashed one is not. */
+  dashed?: boolean;
+}
+
+/** A curve for a count that changes at instants. */
+export function Steps({ points, tone = "neutral", dashed }: StepsProps) {
+  const { x, y } = usePlot();
+  const places = points.map((point) => ({
+    left: (x.shareOf(point.x) * 1000).toFixed(1),
+    top: (1000 - y.shareOf(point.y) * 1000).toFixed(1),
+  }));
+  const [first, ...rest] = places;
+  if (!first) return null;
+  const path = `M${first.left} ${first.top}${rest.map(({ left, top }) => `H${left}V${top}`).join("")}`;
+  return (
+    <svg
+      aria-hidden
+      viewBox="0 0 1000 1000"
+      preserveAspectRatio="none"
+      className={clsx("absolute inset-0 size-full overflow-visible", markColour[tone])}
+    >
+      {!dashed && <path d={`${path}V1000H${first.left}Z`} className="fill-current/15" />}
+      <path
+        d={path}
+        vectorEffect="non-scaling-stroke"
+        strokeDasharray={dashed ? "4 3" : undefined}
+        className="fill-none stroke-2 stroke-current"
+      />
+    </svg>
+  );
+}
+
+type RuleProps = ({ x: number } | { y: number }) & { label?: string; tone?: Tone };
+
+/** A dashed line across the plot, for a limit or a deadline. */
+export function Rule({ label, tone, ...at }: RuleProps) {
+  const { x, y } = usePlot();
+  const isUpright = "x" in at;
+  const share = isUpright ? x.shareOf(at.x) : y.shareOf(at.y);
+  const labelPlace = isUpright ? ["top-0.5", share > 0.5 ? "right-1" : "left-1"] : "bottom-0.5 left-1";
+  return (
+    <div
+      className={clsx(
+        "absolute border-current border-dashed",
+        isUpright ? "inset-y-0 border-l" : "inset-x-0 border-t",
+        tone ? markColour[tone] : "text-ink",
+      )}
+      style={{ [isUpright ? "left" : "bottom"]: percent(share) }}
+    >
+      {label && (
+        <span className={clsx("absolute whitespace-nowrap rounded-xs bg-surface px-0.5 text-ink-soft", labelPlace)}>
+          {label}
+        </span>
+      )}
+    </div>
+  );
+}
