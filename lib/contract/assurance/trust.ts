@@ -87,7 +87,10 @@ const agentTrust = z
     budget,
     provenAt: time.nullable().describe("When its latest passed live or synthetic drill ended."),
     hasDrillInput: z.boolean(),
-    hasSchedule: z.boolean(),
+    hasSchedule: z.boolean().describe("It has an active schedule of live drills, or of synthetic ones that can run."),
+    proofLapsesAt: time
+      .nullable()
+      .describe("When its latest proof on the current version stops counting, or stopped. Null if it has none."),
     unresolvedResumes: count,
     drills: z.array(drillMark).describe("Its latest drills, oldest first."),
     figures,

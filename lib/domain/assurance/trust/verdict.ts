@@ -75,6 +75,16 @@ export function proofsOf({ passedDrills }: Pick<TrustFacts, "passedDrills">): Pa
   return passedDrills.filter(({ kind }) => kind !== "restore");
 }
 
+function lapseOf({ finishedAt }: PastDrill): number {
+  return finishedAt + PROOF_DAYS * DAY_MS;
+}
+
+/** When the latest proof on the agent's current version stops counting, or stopped. Null if there is no such proof. */
+export function proofLapsesAt(facts: Pick<TrustFacts, "passedDrills" | "version">): number | null {
+  const proof = proofsOf(facts).find(({ version }) => version === facts.version);
+  return proof ? lapseOf(proof) : null;
+}
+
 function drillToRun({ hasDrillInput }: TrustFacts): string {
   return hasDrillInput ? "a synthetic drill" : "a live drill, or declare a drill input and run a synthetic one";
 }
@@ -135,7 +145,7 @@ function whyUnproven(facts: TrustFacts): TrustReason[] {
   const [latest] = proofs;
   const nextStep = `Run ${drillToRun(facts)}.`;
   if (!latest) return [reason("unproven", "never_drilled", "No live or synthetic drill has ever passed.", nextStep)];
-  const fresh = proofs.filter(({ finishedAt }) => facts.now - finishedAt <= PROOF_DAYS * DAY_MS);
+  const fresh = proofs.filter((proof) => facts.now <= lapseOf(proof));
   if (fresh.some(({ version }) => version === facts.version)) return [];
   const links = { drillId: latest.id };
   if (fresh.length === 0) {

@@ -15,11 +15,13 @@ import {
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
+import { canProve } from "@/lib/domain/assurance/drills/renewal";
 import { figuresOf, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
 import {
   judgeTrust,
   type PastDrill,
   PROOF_DAYS,
+  proofLapsesAt,
   proofsOf,
   type TrustFacts,
 } from "@/lib/domain/assurance/trust/verdict";
@@ -35,7 +37,7 @@ const PASSES_OF_A_KIND = 20;
 interface AgentHistory {
   agent: string;
   hasDrillInput: boolean;
-  hasSchedule: boolean;
+  scheduledKinds: DrillRecord["kind"][];
   unresolvedResumes: number;
   latestFailedResume: RunAndTime | null;
   passedDrills: PastDrill[];
@@ -84,7 +86,7 @@ function readRows(executor: Executor, only: string | undefined) {
     ...worldQueries([]),
     histories: jsonRows<AgentHistory>(sql`
       select name as agent, drill_input is not null as "hasDrillInput",
-        exists (select from ${drillSchedules} where agent = known.name and next_due_at is not null and kind <> 'restore') as "hasSchedule",
+        array(select kind from ${drillSchedules} where agent = known.name and next_due_at is not null) as "scheduledKinds",
         (select count(*) from ${failedResumes} where agent = known.name and resolved_at is null) as "unresolvedResumes",
         (select json_build_object('at', ${epochMs(failedResumes.createdAt)}, 'runId', run_id) from ${failedResumes}
           where agent = known.name order by created_at desc limit 1) as "latestFailedResume",
@@ -155,7 +157,8 @@ export async function readTrust(
   const rows = await readRows(executor, only);
   const world = toWorld(rows);
   const judged = rows.histories.map((history) => {
-    const { agent, hasDrillInput, hasSchedule, unresolvedResumes, marks } = history;
+    const { agent, hasDrillInput, unresolvedResumes, marks } = history;
+    const hasSchedule = history.scheduledKinds.some((kind) => canProve(kind, hasDrillInput));
     const sum = sumOf(rows.days.filter((day) => day.agent === agent).map(({ tally }) => tally));
     const facts = factsOf(history, rows, world, sum);
     const { verdict, reasons } = judgeTrust(facts);
@@ -168,6 +171,7 @@ export async function readTrust(
       connected: facts.connected,
       budget: world.settingsOf(agent).budget,
       provenAt: iso(proofsOf(facts)[0]?.finishedAt ?? null),
+      proofLapsesAt: iso(proofLapsesAt(facts)),
       hasDrillInput,
       hasSchedule,
       unresolvedResumes,
