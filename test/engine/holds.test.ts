@@ -25,6 +25,29 @@ describe.concurrent("a hold", () => {
     expect(placed).toMatchObject({ type: "hold.placed", actor: hold.placedBy });
   });
 
+  test("keeps the reason for each way of releasing it", async ({ scene, expect }) => {
+    const ids = [await scene.start("payer"), await scene.start("payer"), await scene.start("payer")];
+    const { id } = await scene.client.pause({ runIds: ids });
+    const reasonNow = async () => (await scene.client.hold(id)).releaseReason;
+    await scene.client.resume(id, { runIds: [ids[0]], reason: " try one " });
+    expect(await reasonNow()).toBe("try one");
+    await scene.api.post("/runs/resume", { runIds: [ids[1]], holdIds: [id], reason: "and another" });
+    expect(await reasonNow()).toBe("and another");
+    await scene.client.resume(id, { runsPerSecond: 100, reason: "both went well" });
+    await waitFor("the ramp's end", async () => (await scene.client.hold(id)).releasedAt);
+    expect(await reasonNow()).toBe("both went well");
+    const { items } = await scene.api.get(`/holds/${id}/events`);
+    expect(items.filter(({ type }) => /^hold\.r/.test(type)).map(({ data }) => data.reason)).toEqual([
+      "try one",
+      "and another",
+      "both went well",
+      "both went well",
+    ]);
+
+    const whole = await scene.client.pause({ runIds: ids });
+    expect((await scene.client.resume(whole.id, { reason: "false alarm" })).releaseReason).toBe("false alarm");
+  });
+
   test("on an agent covers its later runs and no others", async ({ scene, expect }) => {
     await scene.worker();
     const hold = await scene.client.pause({ agent: scene.agent("payer") });

@@ -20,6 +20,7 @@ import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
+import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";
 
 export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSummary[] }) {
@@ -61,7 +62,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   return (
     <Loaded query={preview}>
       {(data) => (
-        <Form onSubmit={() => send({ runIds, holdIds })}>
+        <Form onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}>
           <ResumePreviewView preview={data} />
           <fieldset className="min-w-0">
             <legend className="mb-1 font-medium">Release {runs.length === 1 ? "it" : "them"} from these holds</legend>
@@ -80,6 +81,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
               </Choice>
             ))}
           </fieldset>
+          <OptionalReasonField />
           <CommandFooter
             error={error}
             icon={<Play />}

@@ -13,6 +13,7 @@ import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
+import { ReleaseNote } from "./release-note";
 
 const MINUTE_MS = 60_000;
 const lengthsMs = [5, 15, 60, 240, 1440].map((minutes) => minutes * MINUTE_MS);
@@ -22,6 +23,7 @@ export function HoldDetails({ hold }: { hold: Hold }) {
     <Card className="grid content-start gap-4 p-4 sm:max-xl:grid-cols-2">
       <Reason hold={hold} />
       {hold.releasedAt === null && <EndTime hold={hold} />}
+      <ReleaseNote hold={hold} />
     </Card>
   );
 }

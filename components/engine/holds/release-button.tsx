@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
+import { OptionalReasonField } from "@/components/engine/controls/reason-field";
 import { ResumePreviewView } from "@/components/engine/controls/resume-preview";
 import { runName } from "@/components/engine/status/run-link";
 import { CommandFooter } from "@/components/shared/command-dialog";
@@ -49,9 +50,10 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const [rate, setRate] = useState(String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)));
   const { send, pending, error } = useCommand(releaseHoldAction, { inlineError: true, onDone });
   const first = pace.kind === "first" ? pace.run : preview.data?.first;
-  const submit = () =>
+  const submit = (field: (name: string) => string) =>
     send({
       holdId: hold.id,
+      reason: field("reason"),
       ...(pace.kind === "first" && { runIds: [pace.run.id] }),
       ...(pace.kind === "ramp" && { runsPerSecond: Number(rate) }),
     });
@@ -98,6 +100,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
               )}
             </fieldset>
           )}
+          <OptionalReasonField />
           <CommandFooter error={error} icon={<Play />} pending={pending}>
             {verbs[pace.kind]}
           </CommandFooter>

@@ -33,6 +33,7 @@ export const holds = pgTable(
     rampedBy: jsonb("ramped_by").$type<HoldRecord["rampedBy"]>(),
     releasedAt: instant("released_at"),
     releasedBy: jsonb("released_by").$type<HoldRecord["releasedBy"]>(),
+    releaseReason: text("release_reason"),
     synced: boolean("synced").notNull(),
   },
   (hold) => [

@@ -21,6 +21,7 @@ const aboutOperation = z.object({
 });
 const aboutPause = z.object({ pauseId: uuid });
 const aboutMessage = z.object({ messageId: uuid });
+const releaseReason = text.optional().describe("Absent if none was given.");
 const aboutWorker = z.object({ workerId: uuid, name: text });
 
 /** The `data` of each type of event that the engine records. It never holds a state, a result or an effect's details. */
@@ -99,9 +100,9 @@ export const engineEventData = z.object({
 
   "hold.placed": z.object({ scope, reason: text.nullable(), source: text }),
   "hold.changed": z.object({ reason: text.nullable(), endsAt: time.nullable() }),
-  "hold.runs_released": z.object({ runIds: z.array(uuid) }),
-  "hold.ramp_started": z.object({ runsPerSecond: z.number() }),
-  "hold.released": z.object({ cause: z.enum(["command", "ramp", "end_time"]) }),
+  "hold.runs_released": z.object({ runIds: z.array(uuid), reason: releaseReason }),
+  "hold.ramp_started": z.object({ runsPerSecond: z.number(), reason: releaseReason }),
+  "hold.released": z.object({ cause: z.enum(["command", "ramp", "end_time"]), reason: releaseReason }),
 
   "worker.connected": aboutWorker.extend({ build: text.nullable(), agents: worker.shape.agents }),
   "worker.left": aboutWorker,

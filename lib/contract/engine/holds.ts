@@ -1,6 +1,16 @@
 import { z } from "zod";
 import { actor, count, pageOf, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, ids, instant, labels, mendedReason, pageLimit, timeCursor } from "@/lib/contract/shared/inputs";
+import {
+  agentName,
+  id,
+  ids,
+  instant,
+  labels,
+  mendedReason,
+  pageLimit,
+  resumeReason,
+  timeCursor,
+} from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import type { Scope } from "@/sdk/src/protocol";
 import { pause } from "./pauses";
@@ -63,6 +73,10 @@ export const hold = z
     runsPerSecond: z.number().nullable().describe("Set while it releases its runs on a ramp."),
     releasedAt: time.nullable(),
     releasedBy: actor.nullable(),
+    releaseReason: z
+      .string()
+      .nullable()
+      .describe("Why it was released. While it stands: why its ramp was started, or else why runs were last released."),
     counts: holdCounts,
     budget: budget.describe("The largest budget among its runs' pauses, or else the fleet's target."),
     stoppedAt: time
@@ -115,6 +129,7 @@ export const holdOperations = {
       holdId: id,
       runIds: ids.optional(),
       runsPerSecond: z.number().min(0.001).max(100_000).optional(),
+      reason: resumeReason,
     }),
     answer: hold,
   },

@@ -12,6 +12,7 @@ import {
   optionalReason,
   pageLimit,
   reason,
+  resumeReason,
   text,
   timeCursor,
 } from "@/lib/contract/shared/inputs";
@@ -169,7 +170,7 @@ export const runOperations = {
   resumeRuns: {
     route: "POST /runs/resume",
     summary: "Let runs out of holds",
-    input: z.strictObject({ runIds: ids, holdIds: ids }),
+    input: z.strictObject({ runIds: ids, holdIds: ids, reason: resumeReason }),
     answer: z.object({ released: count }),
   },
   abortEffects: {

@@ -37,6 +37,12 @@ export const optionalReason = text(2000)
   .transform((value) => value || null);
 
 /**
+ * No reason leaves the field out. A resume without one is then the same request to a 0.1.0 replica, which may get its
+ * repeat under the same idempotency key.
+ */
+export const resumeReason = optionalReason.transform((value) => value ?? undefined);
+
+/**
  * The reason for a pause or a kill. An order to stop is never refused because of its reason, so text that is too long
  * is cut, and characters that cannot be stored are replaced.
  */

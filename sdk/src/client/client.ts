@@ -36,9 +36,15 @@ export function createClient(server: ServerOptions = {}): Client {
 
     async resume(holdId, options = {}) {
       // A misspelt `runIds` would release every run.
-      checkOptionNames("The options of resume", options, ["runIds", "runsPerSecond", "idempotencyKey", "signal"]);
-      const { runIds, runsPerSecond } = options;
-      return api.post(path`/holds/${holdId}/release`, { runIds, runsPerSecond }, options);
+      checkOptionNames("The options of resume", options, [
+        "runIds",
+        "runsPerSecond",
+        "reason",
+        "idempotencyKey",
+        "signal",
+      ]);
+      const { runIds, runsPerSecond, reason } = options;
+      return api.post(path`/holds/${holdId}/release`, { runIds, runsPerSecond, reason }, options);
     },
 
     kill: async (runId, options) =>

@@ -38,7 +38,10 @@ export interface Client {
   pause(scope: Scope, options?: CommandOptions & { reason?: string; endsAt?: Date | string }): Promise<Hold>;
   hold(holdId: string, options?: RequestOptions): Promise<Hold>;
   /** Releases a hold: from all its runs at once, from only those in `runIds`, or gradually at `runsPerSecond`. */
-  resume(holdId: string, options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number }): Promise<Hold>;
+  resume(
+    holdId: string,
+    options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number; reason?: string },
+  ): Promise<Hold>;
 
   kill(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;
   retry(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;

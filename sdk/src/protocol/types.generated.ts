@@ -610,6 +610,8 @@ export interface Hold {
   runsPerSecond: number | null;
   releasedAt: string | null;
   releasedBy: ActorRef | null;
+  /** Why it was released. While it stands: why its ramp was started, or else why runs were last released. */
+  releaseReason: string | null;
   counts: HoldCounts;
   /** The largest budget among its runs' pauses, or else the fleet's target. */
   budget: Budget;

@@ -15,6 +15,7 @@ import { holdLines, runLines, section } from "./words";
 interface ResumeOptions extends CommonOptions, Selection {
   hold?: string;
   rate?: number;
+  reason?: string;
 }
 
 /** The holds that `pause` would have placed for this scope. A wider hold, or a drill's, is released only by its id. */
@@ -38,9 +39,14 @@ function filterOf(scope: Scope): RunQuery {
   return "labels" in scope ? { label: pairsOf(scope.labels) } : {};
 }
 
-async function release(api: Api, holds: Hold[], runIds: string[] | undefined, runsPerSecond?: number): Promise<void> {
-  if (!runIds) for (const { id } of holds) await api.call("releaseHold", { holdId: id, runsPerSecond });
-  else if (holds.length > 0) await api.call("resumeRuns", { runIds, holdIds: holds.map(({ id }) => id) });
+async function release(
+  api: Api,
+  holds: Hold[],
+  runIds: string[] | undefined,
+  { rate, reason }: ResumeOptions,
+): Promise<void> {
+  if (!runIds) for (const { id } of holds) await api.call("releaseHold", { holdId: id, runsPerSecond: rate, reason });
+  else if (holds.length > 0) await api.call("resumeRuns", { runIds, holdIds: holds.map(({ id }) => id), reason });
 }
 
 /** Fails if the run or agent does not exist, so that a misspelt name is not reported as having nothing to release. */
@@ -88,7 +94,7 @@ async function resume({ api }: Session, runs: string[], options: ResumeOptions):
     ({ id, releasedAt }) => releasedAt === null && (!covered || covered.some((run) => run.holdIds.includes(id))),
   );
   if (released.length === 0 && chosen) await requireKnown(api, chosen);
-  await release(api, released, runIds, options.rate);
+  await release(api, released, runIds, options);
 
   const remaining = await whatRemains(api, filterOf(scope), released);
   const advice = `To release one of these too: pausepoint resume ${runIds ? `${runIds.map(shortId).join(" ")} ` : ""}--hold ID`;
@@ -106,12 +112,18 @@ async function resume({ api }: Session, runs: string[], options: ResumeOptions):
 }
 
 export const resumeCommand = withSelection(
-  operatorCommand("resume", ["--agent refunds", "--all --rate 5", "--hold 9b1d44e0", "3f2a9c1e --hold 9b1d44e0"]),
+  operatorCommand("resume", [
+    '--agent refunds --reason "the bank is back"',
+    "--all --rate 5",
+    "--hold 9b1d44e0",
+    "3f2a9c1e --hold 9b1d44e0",
+  ]),
 )
   .summary("resume what was paused")
   .description(
     "undo a `pause` that was given the same runs, --agent, --label or --all; any other holds stay in place, and are listed",
   )
   .option("--hold <id>", "release this hold, for all its runs or only for the runs given", onlyOnce)
+  .option("--reason <text>", "why, for the hold's page and the record")
   .option("--rate <runs>", "release gradually, this many runs each second", positiveNumber)
   .action((runs: string[], options: ResumeOptions) => operate(options, (session) => resume(session, runs, options)));

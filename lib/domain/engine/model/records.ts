@@ -176,6 +176,8 @@ export interface HoldRecord {
   rampedBy: ActorRef | null;
   releasedAt: number | null;
   releasedBy: ActorRef | null;
+  /** Why it was released. While it stands: why its ramp was started, or else why runs were last released from it. */
+  releaseReason: string | null;
   /** False until the hold's placing, or its release, has been applied to the row of every run that it covers. */
   synced: boolean;
 }

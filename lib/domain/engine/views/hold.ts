@@ -99,6 +99,7 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
     runsPerSecond: hold.runsPerSecond,
     releasedAt: iso(hold.releasedAt),
     releasedBy: hold.releasedBy,
+    releaseReason: hold.releaseReason,
     counts: { total: counts.pausing + counts.paused + counts.blocked, ...counts },
     budget: budgets[0] ?? budgetOf(world.targetMs),
     stoppedAt: hasStopped ? iso(stoppedAt) : null,

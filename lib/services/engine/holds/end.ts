@@ -11,12 +11,20 @@ export async function endHold(
   holdId: string,
   actor: ActorRef,
   cause: EventData["hold.released"]["cause"],
+  reason?: string,
 ): Promise<void> {
   const now = await readJson(unit.tx, databaseNow);
   await unit.tx
     .update(holds)
-    .set({ releasedAt: now, releasedBy: actor, runsPerSecond: null, rampDueAt: null, synced: false })
+    .set({
+      releasedAt: now,
+      releasedBy: actor,
+      releaseReason: reason ?? null,
+      runsPerSecond: null,
+      rampDueAt: null,
+      synced: false,
+    })
     .where(eq(holds.id, holdId));
-  unit.record({ type: "hold.released", data: { cause } }, { at: now, actor, holdId });
+  unit.record({ type: "hold.released", data: { cause, reason } }, { at: now, actor, holdId });
   unit.topics.add("runs");
 }

@@ -34,7 +34,7 @@ async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promis
     .orderBy(asc(runs.createdAt))
     .limit(due + 1);
   const actor = hold.rampedBy ?? refOf(systemActor);
-  if (next.length <= due) return endHold(unit, hold.id, actor, "ramp");
+  if (next.length <= due) return endHold(unit, hold.id, actor, "ramp", hold.releaseReason ?? undefined);
   await unit.tx
     .update(holds)
     .set({ rampDueAt: Math.round(from + due * intervalMs) })
@@ -59,7 +59,8 @@ export async function releaseDueHolds(services: Services): Promise<void> {
       const hold = await findHold(unit.tx, id);
       const now = await readJson(unit.tx, databaseNow);
       if (hold.releasedAt !== null) return;
-      if (hold.endsAt !== null && hold.endsAt <= now) await endHold(unit, id, refOf(systemActor), "end_time");
+      if (hold.endsAt !== null && hold.endsAt <= now)
+        await endHold(unit, id, refOf(systemActor), "end_time", "Its end time came.");
       else await stepRamp(unit, hold, now);
     });
   }

@@ -1,5 +1,5 @@
-import { sql } from "drizzle-orm";
-import { runs } from "@/db/schema";
+import { eq, sql } from "drizzle-orm";
+import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { heldAncestorOf, heldBy, unfinished, withDescendants, withIds } from "@/lib/services/engine/queries/filters";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
@@ -30,11 +30,12 @@ async function requireParentsGoToo(unit: UnitOfWork, hold: HoldRecord, runIds: s
  */
 export async function releaseRuns(
   unit: UnitOfWork,
-  holds: HoldRecord[],
+  from: HoldRecord[],
   runIds: string[],
   actor: ActorRef,
+  reason?: string,
 ): Promise<number> {
-  const standing = holds.filter((hold) => hold.releasedAt === null);
+  const standing = from.filter((hold) => hold.releasedAt === null);
   for (const hold of standing) await requireParentsGoToo(unit, hold, runIds);
   const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
   const released = new Set<string>();
@@ -49,13 +50,18 @@ export async function releaseRuns(
     }
     const coveredIds = covered.map(({ run }) => run.id);
     unit.record(
-      { type: "hold.runs_released", data: { runIds: coveredIds } },
+      { type: "hold.runs_released", data: { runIds: coveredIds, reason } },
       { at: first.now, actor, holdId: hold.id },
     );
     // A hold on named runs can never cover any others. So when its last run is released, the hold ends.
     const coversNoMore =
       "runIds" in hold.scope && (await unit.tx.$count(runs, sql`${heldBy(hold)} and not ${withIds(coveredIds)}`)) === 0;
-    if (coversNoMore) await endHold(unit, hold.id, actor, "command");
+    if (coversNoMore) await endHold(unit, hold.id, actor, "command", reason);
+    else if (hold.runsPerSecond === null)
+      await unit.tx
+        .update(holds)
+        .set({ releaseReason: reason ?? null })
+        .where(eq(holds.id, hold.id));
   }
   return released.size;
 }

@@ -15,10 +15,19 @@ import { getHold } from "./read";
 import { releaseRuns } from "./release-runs";
 import { beginSync, finishSync } from "./sync";
 
-async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number, actor: ActorRef): Promise<void> {
+async function startRamp(
+  unit: UnitOfWork,
+  holdId: string,
+  runsPerSecond: number,
+  actor: ActorRef,
+  reason?: string,
+): Promise<void> {
   const now = await readJson(unit.tx, databaseNow);
-  await unit.tx.update(holds).set({ runsPerSecond, rampDueAt: now, rampedBy: actor }).where(eq(holds.id, holdId));
-  unit.record({ type: "hold.ramp_started", data: { runsPerSecond } }, { at: now, actor, holdId });
+  await unit.tx
+    .update(holds)
+    .set({ runsPerSecond, rampDueAt: now, rampedBy: actor, releaseReason: reason ?? null })
+    .where(eq(holds.id, holdId));
+  unit.record({ type: "hold.ramp_started", data: { runsPerSecond, reason } }, { at: now, actor, holdId });
   unit.topics.add("runs");
 }
 
@@ -29,7 +38,7 @@ async function startRamp(unit: UnitOfWork, holdId: string, runsPerSecond: number
 export async function releaseHold(caller: Caller, given: unknown): Promise<Hold> {
   authorise(caller, "operate");
   const input = parse(holdOperations.releaseHold.input, given);
-  const { holdId, runIds, runsPerSecond } = input;
+  const { holdId, runIds, runsPerSecond, reason } = input;
   const actor = refOf(caller.actor);
   await finishSync(caller, holdId);
   await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
@@ -37,13 +46,13 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
     if (hold.releasedAt !== null) return;
     if (runsPerSecond) {
       await caller.hooks.holdEndChanging(unit, hold, caller.actor);
-      await startRamp(unit, holdId, runsPerSecond, actor);
+      await startRamp(unit, holdId, runsPerSecond, actor, reason);
     }
     if (runIds) {
       await requireRuns(unit.tx, runIds, "runIds");
-      await releaseRuns(unit, [hold], runIds, actor);
+      await releaseRuns(unit, [hold], runIds, actor, reason);
     }
-    if (!runIds && !runsPerSecond) await endHold(unit, holdId, actor, "command");
+    if (!runIds && !runsPerSecond) await endHold(unit, holdId, actor, "command", reason);
   });
   await beginSync(caller, holdId);
   return getHold(caller, { holdId });

@@ -19,6 +19,6 @@ export async function resumeRuns(caller: Caller, given: unknown): Promise<{ rele
     await requireRuns(unit.tx, input.runIds, "runIds");
     const holds = [];
     for (const holdId of new Set(input.holdIds)) holds.push(await findHold(unit.tx, holdId));
-    return { released: await releaseRuns(unit, holds, input.runIds, refOf(caller.actor)) };
+    return { released: await releaseRuns(unit, holds, input.runIds, refOf(caller.actor), input.reason) };
   });
 }

@@ -1,0 +1,1 @@
+ALTER TABLE "holds" ADD COLUMN "release_reason" text;
