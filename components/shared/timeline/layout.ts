@@ -12,6 +12,9 @@ export interface Piece extends Interval {
   right: number;
 }
 
+/** Whether it stands for more than one thing, so that pressing it zooms in. */
+export const isGroup = ({ count, mark }: Piece): boolean => count > 1 || mark.isSummary === true;
+
 export const MOST_ROWS = 4;
 /** Marks narrower than this merge when they also start within it of each other. */
 export const NARROW_PX = 9;

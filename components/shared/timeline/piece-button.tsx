@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { formatCount } from "@/lib/domain/shared/format";
-import type { Piece } from "./layout";
+import { isGroup, type Piece } from "./layout";
 import { groupStyle, ROW_PX, shapeStyle, toneColour } from "./look";
 
 const LEAST_WIDTH_PX = 4;
@@ -25,7 +25,7 @@ export function PieceButton({ piece, name, selected, tabStop, onPress, onFocus }
       type="button"
       data-mark={mark.id}
       aria-label={name}
-      aria-pressed={count === 1 ? selected : undefined}
+      aria-pressed={isGroup(piece) ? undefined : selected}
       title={name}
       tabIndex={tabStop ? 0 : -1}
       onClick={onPress}
@@ -33,7 +33,7 @@ export function PieceButton({ piece, name, selected, tabStop, onPress, onFocus }
       className={clsx(
         "absolute rounded -outline-offset-1 before:absolute before:-inset-x-0.5 before:inset-y-0 hover:bg-ink/10 focus-visible:z-20",
         toneColour[worst.tone],
-        count > 1 && "cursor-zoom-in",
+        isGroup(piece) && "cursor-zoom-in",
         selected ? "z-10 ring-2 ring-ink ring-inset" : width < 12 && "z-5",
       )}
       style={{ left: isInstant ? left - width / 2 : left, width, top: row * ROW_PX, height: ROW_PX }}

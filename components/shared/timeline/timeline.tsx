@@ -16,13 +16,16 @@ import { useTimeFormat } from "@/components/shared/ui/time";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { foldAxis } from "./axis";
 import { Backdrop } from "./backdrop";
-import { type Canvas, NARROW_PX, type Piece, packRows, placePieces } from "./layout";
+import { type Canvas, isGroup, NARROW_PX, type Piece, packRows, placePieces } from "./layout";
 import { ROW_PX } from "./look";
 import { nearest, neighbour } from "./neighbour";
 import { PieceButton } from "./piece-button";
-import type { Interval, Lane, Mark } from "./types";
+import type { Interval, Lane, Mark, TimeWindow } from "./types";
+import { UnloadedBand } from "./unloaded-band";
 import { useGestures } from "./use-gestures";
-import { frameOf, pan, reveal, type View, zoom, zoomTo } from "./view";
+import { useView } from "./use-view";
+import { useWindow } from "./use-window";
+import { frameOf, jump, pan, reveal, zoom, zoomTo } from "./view";
 import { ZoomControls } from "./zoom-controls";
 
 interface TimelineProps {
@@ -38,6 +41,12 @@ interface TimelineProps {
   playhead?: number;
   /** Shown before the zoom controls. */
   heading?: ReactNode;
+  /** For lanes that are loaded by window: is told which stretch of time they should cover. */
+  onWindow?(window: TimeWindow): void;
+  /** What to show when a mark is selected from elsewhere, if its neighbours may not be loaded. */
+  aroundSelected?: Interval | undefined;
+  /** How much of the axis to show after a jump from the whole of it to one end. */
+  closeUpShare?: number;
 }
 
 const LANE_PADDING_PX = 2;
@@ -47,14 +56,18 @@ function spanOf(marks: readonly Mark[], now: number): Interval {
   return { start: Math.min(...marks.map(({ start }) => start)), end: Math.max(...marks.map(({ end }) => end ?? now)) };
 }
 
-/** Lanes of marks on one zoomable axis. It is one tab stop: the arrow keys move within it. */
-export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, heading }: TimelineProps) {
+/**
+ * Lanes of marks on one zoomable axis. It is one tab stop: the arrow keys move within it. Its view is in the address,
+ * so a page can have only one.
+ */
+export function Timeline(props: TimelineProps) {
+  const { lanes, extent, busy, selectedId, onSelect, playhead, heading, aroundSelected, closeUpShare = 1 / 8 } = props;
   const plot = useRef<HTMLDivElement>(null);
   const helpId = useId();
   const format = useTimeFormat();
   const { width = 0 } = useResizeObserver({ ref: plot });
   const isMeasured = width > 0;
-  const [view, setView] = useState<View>(null);
+  const { view, isChosen, show, move } = useView();
   const [focus, setFocus] = useState<{ laneId: string; markId: string; time: number } | null>(null);
 
   const axis = useMemo(
@@ -63,6 +76,8 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   );
   const rows = useMemo(() => lanes.map(({ marks }) => packRows(marks)), [lanes]);
   const frame = frameOf(axis, view);
+  const frameUnits = frame.to - frame.from;
+  useWindow(axis, frame, props.onWindow);
   const canvas = useMemo((): Canvas => {
     const msPerPx = (frame.to - frame.from) / width;
     return { width, msPerPx, now: extent.end, xOf: (time) => (axis.offsetOf(time) - frame.from) / msPerPx };
@@ -78,34 +93,42 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
     nearest(focusedLane, focus?.time ?? 0) ??
     all[0];
 
-  const zoomAt = (factor: number, anchor: number) => setView((current) => zoom(axis, current, factor, anchor));
-  const panBy = (share: number) => setView((current) => pan(axis, current, share));
-  useGestures(plot, { onZoom: zoomAt, onPan: panBy });
+  const panBy = (share: number) => show(pan(axis, view, share));
+  const jumpTo = (edge: "start" | "end") => show(jump(axis, edge, view ? frameUnits : axis.units * closeUpShare));
+  useGestures(plot, {
+    onZoom: (factor, anchor) => move((current) => zoom(axis, current, factor, anchor)),
+    onPan: (share) => move((current) => pan(axis, current, share)),
+  });
 
   function zoomAround(factor: number, piece: Piece | undefined) {
     const followsEnd = view?.endsAt === null || (view === null && all.some(({ mark }) => mark.end === null));
-    zoomAt(factor, piece ? (piece.left + piece.right) / 2 / width : followsEnd ? 1 : 0.5);
+    show(zoom(axis, view, factor, piece ? (piece.left + piece.right) / 2 / width : followsEnd ? 1 : 0.5));
   }
 
   const selected = useMemo(
     () => lanes.flatMap(({ marks }) => marks.find(({ id }) => id === selectedId) ?? [])[0],
     [lanes, selectedId],
   );
-  // A mark that was picked from elsewhere is brought on screen, close enough to tell it from its neighbours.
+  // A mark that was picked from elsewhere is brought on screen, close enough to tell it from its neighbours. But a
+  // link that names both a mark and a view opens on that view.
   const pressedId = useRef<string>(null);
+  const keepsLinkedView = useRef(isChosen && selectedId !== null);
   const revealSelected = useEffectEvent((_id: string | undefined) => {
-    if (!selected || selected.id === pressedId.current) return;
+    if (!selected) return;
+    const staysPut = keepsLinkedView.current || selected.id === pressedId.current;
+    keepsLinkedView.current = false;
+    pressedId.current = null;
+    if (staysPut) return;
     const marks = lanes.find((lane) => lane.marks.includes(selected))?.marks ?? [];
     const index = marks.indexOf(selected);
     const around = marks.slice(Math.max(index - NEIGHBOURS_SHOWN, 0), index + NEIGHBOURS_SHOWN + 1);
-    const span = spanOf(around, extent.end);
-    const isCrowded =
-      around.length > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < around.length * NARROW_PX;
-    setView(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
+    const span = aroundSelected ?? spanOf(around, extent.end);
+    const crowd = aroundSelected ? 2 * NEIGHBOURS_SHOWN : around.length;
+    const isCrowded = crowd > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < crowd * NARROW_PX;
+    show(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
   });
   useEffect(() => {
     if (isMeasured) revealSelected(selected?.id);
-    pressedId.current = null;
   }, [selected?.id, isMeasured]);
 
   // A zoom or a new event can merge the focused mark away. The focus then goes to the nearest piece, not to the page.
@@ -121,26 +144,30 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
   function onKeyDown(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey || !tabStop) return;
     const next = neighbour(placed, tabStop, event.key);
-    if (next) focusOn(next);
+    if (next === tabStop) jumpTo(event.key === "Home" ? "start" : "end");
+    else if (next) focusOn(next);
     else if (event.key === "+" || event.key === "=") zoomAround(2, tabStop);
     else if (event.key === "-") zoomAround(1 / 2, tabStop);
-    else if (event.key === "0") setView(null);
+    else if (event.key === "0") show(null);
     else if (event.key === "ArrowLeft" || event.key === "ArrowRight") panBy(event.key === "ArrowLeft" ? -0.5 : 0.5);
     else if (!event.key.startsWith("Arrow")) return;
     event.preventDefault();
   }
 
   function press(piece: Piece) {
-    pressedId.current = piece.mark.id;
     const closer = zoomTo(axis, piece);
-    // Marks that overlap in time stay together at any zoom.
-    if (piece.count === 1 || (closer?.units ?? axis.units) > (frame.to - frame.from) * 0.9) onSelect(piece.mark.id);
-    else setView(closer);
+    if (isGroup(piece) && (closer?.units ?? axis.units) <= frameUnits * 0.9) return show(closer);
+    if (piece.mark.isSummary) return zoomAround(4, piece);
+    // A group is selected like one mark if its marks overlap in time, because they stay together at any zoom.
+    pressedId.current = piece.mark.id;
+    show(view);
+    onSelect(piece.mark.id);
   }
 
   function nameOf({ mark, worst, count, start, end }: Piece, lane: Lane): string {
     const trouble = worst.tone === "bad" || worst.tone === "notice" ? `, including ${worst.name}` : "";
     if (count > 1) return `${lane.label}: ${formatCount(count)} marks from ${format(start, "time")}${trouble}. Zoom in`;
+    if (mark.isSummary) return `${mark.name}, from ${format(start, "time")}. Zoom in`;
     const length = mark.end === null ? ", ongoing" : end > start ? `, ${formatDuration(end - start)}` : "";
     return `${mark.name}, ${format(start, "time")}${length}`;
   }
@@ -159,7 +186,8 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
             )
           }
           onPan={panBy}
-          onReset={() => setView(null)}
+          onJump={jumpTo}
+          onReset={() => show(null)}
         />
       </div>
       <div className="flex pr-4 pl-4">
@@ -189,7 +217,14 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
         >
           {isMeasured && <Backdrop axis={axis} frame={frame} canvas={canvas} />}
           {lanes.map((lane, index) => (
-            <fieldset key={lane.id} aria-label={lane.label} className="border-t" style={{ height: heightOf(index) }}>
+            <fieldset
+              key={lane.id}
+              aria-label={lane.label}
+              className="relative border-t"
+              style={{ height: heightOf(index) }}
+            >
+              {isMeasured &&
+                lane.unloaded?.map((stretch) => <UnloadedBand key={stretch.start} stretch={stretch} canvas={canvas} />)}
               <div className="relative" style={{ top: LANE_PADDING_PX }}>
                 {placed[index]?.map((piece) => (
                   <PieceButton
@@ -215,7 +250,7 @@ export function Timeline({ lanes, extent, busy, selectedId, onSelect, playhead, 
       </div>
       <p id={helpId} className="sr-only">
         Arrow keys move between marks and lanes. Enter opens a mark, or zooms in on a group. Plus and minus zoom, and 0
-        shows all.
+        shows all. Home and End go to the first and last mark on screen, and from there to the start and the end.
       </p>
     </div>
   );

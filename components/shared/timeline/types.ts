@@ -13,12 +13,27 @@ export interface Mark {
   tone: MarkTone;
   /** `outline` is for waiting, `striped` for what was cut short or is in doubt. */
   shape: "bar" | "outline" | "striped" | "diamond" | "dot";
+  /** It stands for many things that are not loaded. Pressing it zooms in on them, and selects nothing. */
+  isSummary?: boolean;
 }
 
 export interface Lane {
   id: string;
   label: string;
   marks: readonly Mark[];
+  /** The stretches in which `marks` is not all that happened. */
+  unloaded?: readonly Unloaded[];
+}
+
+export interface Unloaded extends Interval {
+  /** Written on the stretch, such as "Loading". */
+  note: string;
+}
+
+/** A stretch of time to load. Without `from` it reaches back to the start, and without `to` it follows the end. */
+export interface TimeWindow {
+  from?: number | undefined;
+  to?: number | undefined;
 }
 
 export interface Interval {

@@ -16,6 +16,21 @@ export interface Frame {
 
 const CLOSEST_ZOOM_UNITS = 10;
 
+/** A value that makes no sense gives the whole axis, or its end. */
+export function viewOfParams(params: Pick<URLSearchParams, "get">): View {
+  const [units = 0, endsAt = 0] = ["zoom", "until"]
+    .map((name) => Number(params.get(name)))
+    .map((value) => (Number.isFinite(value) ? value : 0));
+  return units > 0 ? { units: Math.max(units, CLOSEST_ZOOM_UNITS), endsAt: endsAt > 0 ? endsAt : null } : null;
+}
+
+export function paramsOfView(view: View): { zoom: string; until: string | null } {
+  if (view === null) return { zoom: "all", until: null };
+  // In a close view, one millisecond is many pixels wide.
+  const text = (value: number) => value.toFixed(view.units < 1000 ? 2 : 0);
+  return { zoom: text(view.units), until: view.endsAt === null ? null : text(view.endsAt) };
+}
+
 export function frameOf(axis: Axis, view: View): Frame {
   if (view === null || view.units >= axis.units) return { from: 0, to: axis.units };
   const wanted = view.endsAt === null ? axis.units : axis.offsetOf(view.endsAt);
@@ -40,6 +55,12 @@ export function zoom(axis: Axis, view: View, factor: number, anchor: number): Vi
 export function pan(axis: Axis, view: View, share: number): View {
   const { from, to } = frameOf(axis, view);
   return viewFrom(axis, from + (to - from) * share, to - from);
+}
+
+/** Moves to one end of the axis, where the view is `units` wide. */
+export function jump(axis: Axis, edge: "start" | "end", units: number): View {
+  const width = Math.max(units, CLOSEST_ZOOM_UNITS);
+  return viewFrom(axis, edge === "start" ? 0 : axis.units - width, width);
 }
 
 /** Centres the interval, which then fills `share` of the width. */
