@@ -1,4 +1,5 @@
 import { findCaller } from "@/lib/actions/shared/caller";
+import { describeRefusal } from "@/lib/domain/shared/field-problems";
 import type { Caller } from "@/lib/services/shared/context";
 import { describeUnavailability, isServiceError, statusOfError } from "@/lib/services/shared/errors";
 
@@ -25,6 +26,6 @@ export async function answerPlainForm(
     const outage = describeUnavailability(error);
     if (outage) return new Response(`${outage} ${words.unsure} Try again.`, { status: 503 });
     if (!isServiceError(error)) throw error;
-    return new Response(`${words.refused} ${error.message}`, { status: statusOfError[error.code] });
+    return new Response(`${words.refused} ${describeRefusal(error)}`, { status: statusOfError[error.code] });
   }
 }

@@ -2,7 +2,7 @@ import { type ReactElement, useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
 import { CodeBlock } from "@/components/shared/ui/copy";
 import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
-import { Choice, Field, Input } from "@/components/shared/ui/field";
+import { Choice, Field, FieldGroup, Input } from "@/components/shared/ui/field";
 import { Form, FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
 import { useCommand } from "@/components/shared/use-command";
@@ -44,15 +44,15 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
     );
   }
 
-  function submit(field: (name: string) => string): void {
+  function submit(field: (name: string) => string) {
     const wanted = alertKinds.filter((kind) => field(kind));
     const common = { name: field("name"), alertKinds: wanted.length === alertKinds.length ? null : wanted };
-    if (old) changing.send({ ...common, destinationId: old.id, url: field("url") || undefined });
-    else adding.send({ ...common, kind: field("kind") as DestinationKind, url: field("url") });
+    if (old) return changing.send({ ...common, destinationId: old.id, url: field("url") || undefined });
+    return adding.send({ ...common, kind: field("kind") as DestinationKind, url: field("url") });
   }
 
   return (
-    <Form onSubmit={submit}>
+    <Form draft={`destination ${old?.id ?? "new"}`} onSubmit={submit}>
       <Field label="Name">
         <Input name="name" required maxLength={100} autoComplete="off" defaultValue={old?.name} />
       </Field>
@@ -71,16 +71,15 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
         label="URL"
         hint={old ? `Leave it empty to keep the one at ${old.host}.` : "Afterwards only its host is shown."}
       >
-        <Input name="url" type="url" required={!old} maxLength={2000} autoComplete="off" />
+        <Input name="url" noDraft type="url" required={!old} maxLength={2000} autoComplete="off" />
       </Field>
-      <fieldset className="grid sm:grid-cols-2">
-        <legend className="mb-1 font-medium">Alerts to send</legend>
+      <FieldGroup legend="Alerts to send" path="alertKinds" className="grid sm:grid-cols-2">
         {alertKinds.map((kind) => (
           <Choice key={kind} name={kind} defaultChecked={old?.alertKinds?.includes(kind) ?? true}>
             {alertKindNames[kind]}
           </Choice>
         ))}
-      </fieldset>
+      </FieldGroup>
       <CommandFooter error={error} pending={pending}>
         {old ? "Save" : "Add"}
       </CommandFooter>

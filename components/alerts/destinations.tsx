@@ -90,7 +90,7 @@ function RemoveButton({ id, name }: { id: string; name: string }) {
       description="It gets no more alerts, not even those that wait for a retry."
       trigger={trigger}
     >
-      <Form onSubmit={() => send({ destinationId: id })}>
+      <Form draft={null} onSubmit={() => send({ destinationId: id })}>
         <CommandFooter error={error} variant="destroy" pending={pending}>
           Remove
         </CommandFooter>

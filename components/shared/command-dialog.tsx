@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
 import { FormActions, FormError } from "@/components/shared/ui/form";
+import type { Failure } from "@/lib/client/shared/command";
 import { useDenial } from "@/lib/client/shared/viewer";
 
 interface CommandDialogProps {
@@ -28,7 +29,7 @@ export function CommandDialog({ button, children, ...dialog }: CommandDialogProp
   );
 }
 
-export function CommandFooter({ error, ...submit }: ButtonProps & { error: string | null }) {
+export function CommandFooter({ error, ...submit }: ButtonProps & { error: Failure | null }) {
   return (
     <>
       <FormError error={error} />

@@ -1,12 +1,13 @@
 "use client";
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useId } from "react";
+import { useId, useMemo } from "react";
 import { toast } from "@/components/shared/ui/toast";
 import {
   type Action,
   callAction,
   describeFailure,
+  failureOf,
   isRefusal,
   raceActionAgainstHttp,
 } from "@/lib/client/shared/command";
@@ -40,7 +41,7 @@ export function useCommand<Input, Answer>(
   const mutations = useQueryClient().getMutationCache();
   const refresh = useRefresh();
   const mutationKey = ["command", useId()];
-  const { mutate, isPending, error } = useMutation({
+  const { mutateAsync, isPending, error } = useMutation({
     mutationKey,
     // By default, a command given while the browser is offline would wait, and be sent whenever it reconnects.
     networkMode: "always",
@@ -55,15 +56,19 @@ export function useCommand<Input, Answer>(
     onSettled: () => refresh(),
   });
 
-  function send(input: Input): void {
+  /** Resolves to whether the command succeeded, and never rejects. */
+  async function send(input: Input): Promise<boolean> {
     // This reads the cache because `isPending` changes only with the next render, too late to stop a double press.
     const last = mutations.findAll({ mutationKey }).at(-1)?.state;
-    if (last?.status === "pending") return;
+    if (last?.status === "pending") return false;
     const mayHaveArrived = last?.status === "error" && !isRefusal(last.error);
     const earlier = mayHaveArrived && !newKeyEachPress ? (last.variables as Attempt<Input>) : undefined;
     const isRetry = earlier !== undefined && JSON.stringify(earlier.input) === JSON.stringify(input);
-    mutate({ input, key: isRetry ? earlier.key : randomId() });
+    return mutateAsync({ input, key: isRetry ? earlier.key : randomId() }).then(
+      () => true,
+      () => false,
+    );
   }
 
-  return { send, pending: isPending, error: error && describeFailure(error) };
+  return { send, pending: isPending, error: useMemo(() => error && failureOf(error), [error]) };
 }

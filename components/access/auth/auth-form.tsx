@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/shared/ui/button";
 import { Form, FormError } from "@/components/shared/ui/form";
-import { describeFailure } from "@/lib/client/shared/command";
+import { type Failure, failureOf } from "@/lib/client/shared/command";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 
 interface AuthFormProps {
@@ -18,15 +18,16 @@ interface AuthFormProps {
 export function AuthForm({ submit, label, next, children }: AuthFormProps) {
   const hydrated = useHydrated();
   const [pending, setPending] = useState(false);
-  const [error, setError] = useState<string | null>(null);
+  const [error, setError] = useState<Failure | null>(null);
   return (
     <Form
+      draft={null}
       onSubmit={async (field) => {
         setPending(true);
         setError(null);
-        const failure = await submit(field).catch(describeFailure);
+        const failure = await submit(field).catch(failureOf);
         if (failure === null) return location.assign(next);
-        setError(failure);
+        setError(typeof failure === "string" ? { message: failure, fields: [] } : failure);
         setPending(false);
       }}
     >

@@ -24,7 +24,7 @@ function InviteForm() {
   const { send, pending, error } = useCommand(inviteMemberAction, { inlineError: true, onDone: setLink });
   if (link) return <ShownLink link={link} />;
   return (
-    <Form onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
+    <Form draft="invite" onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
       <Field label="Email" hint="They sign in with it. Pausepoint sends no mail: you get a link to pass on.">
         <Input name="email" type="email" required autoComplete="off" />
       </Field>

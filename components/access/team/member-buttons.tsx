@@ -46,7 +46,10 @@ function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void
   const onDone = isSelf ? () => location.reload() : close;
   const { send, pending, error } = useCommand(changeRoleAction, { inlineError: true, onDone });
   return (
-    <Form onSubmit={(field) => send({ id, role: field("role") as MemberRole, reason: field("reason") })}>
+    <Form
+      draft={`change role ${id}`}
+      onSubmit={(field) => send({ id, role: field("role") as MemberRole, reason: field("reason") })}
+    >
       <RoleChoice initial={role} />
       <ReasonField />
       <CommandFooter error={error} pending={pending}>
@@ -61,7 +64,7 @@ function PasswordLinkForm({ member: { email } }: MemberProps) {
   const { send, pending, error } = useCommand(createPasswordLinkAction, { inlineError: true, onDone: setLink });
   if (link) return <ShownLink link={link} />;
   return (
-    <Form onSubmit={() => send({ email })}>
+    <Form draft={null} onSubmit={() => send({ email })}>
       <CommandFooter error={error} pending={pending}>
         Create the link
       </CommandFooter>
@@ -72,7 +75,7 @@ function PasswordLinkForm({ member: { email } }: MemberProps) {
 function RemoveForm({ member: { id } }: MemberProps) {
   const { send, pending, error } = useCommand(removeMemberAction, { inlineError: true });
   return (
-    <Form onSubmit={(field) => send({ id, reason: field("reason") })}>
+    <Form draft={`remove member ${id}`} onSubmit={(field) => send({ id, reason: field("reason") })}>
       <ReasonField />
       <CommandFooter error={error} pending={pending} variant="destroy">
         Remove

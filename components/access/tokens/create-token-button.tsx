@@ -9,6 +9,7 @@ import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form, FormActions } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
 import { useDenial } from "@/lib/client/shared/viewer";
@@ -40,7 +41,8 @@ export function CreateTokenButton() {
 
 function CreateTokenForm() {
   const [token, setToken] = useState<string>();
-  const [role, setRole] = useState<Role>("worker");
+  const draft = "create token";
+  const [role, setRole] = useDraftState<Role>("role", "worker", draft);
   const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,
     onDone: (made) => setToken(made.token),
@@ -58,6 +60,7 @@ function CreateTokenForm() {
   }
   return (
     <Form
+      draft={draft}
       onSubmit={(field) =>
         send({ name: field("name"), role, ...(role === "worker" && { agents: namesIn(field("agents")) }) })
       }

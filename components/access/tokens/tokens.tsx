@@ -97,7 +97,7 @@ function RevokeButton({ token }: { token: TokenView }) {
         </Button>
       }
     >
-      <Form onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
+      <Form draft={`revoke token ${token.id}`} onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
         <ReasonField />
         <CommandFooter error={error} variant="destroy" pending={pending}>
           Revoke

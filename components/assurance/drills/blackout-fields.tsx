@@ -2,7 +2,7 @@
 
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
-import { Choice, Input } from "@/components/shared/ui/field";
+import { Choice, FieldGroup, Input } from "@/components/shared/ui/field";
 import type { Blackout } from "@/lib/contract/assurance/drill-schedules";
 import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
 
@@ -15,12 +15,17 @@ export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>
   const add = (blackout: Blackout) => onChange([...blackouts, blackout]);
   const today = new Date().toISOString().slice(0, 10);
   return (
-    <fieldset className="flex min-w-0 flex-col gap-2">
-      <legend className="font-medium">Blackout windows</legend>
+    <FieldGroup legend="Blackout windows" path="blackouts" className="flex flex-col gap-2">
       <p className="text-ink-faint text-xs">A drill that falls due in one waits until it ends.</p>
       {blackouts.map((blackout, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a window has no identity, and its fields hold no state
-        <div key={index} className="flex items-start gap-1 rounded-lg border p-2">
+        <FieldGroup
+          // biome-ignore lint/suspicious/noArrayIndexKey: windows have no ids; the count resets their problems
+          key={`${index} of ${blackouts.length}`}
+          legend={`Window ${index + 1}`}
+          hideLegend
+          path={`blackouts.${index}`}
+          className="flex flex-wrap items-start gap-1 rounded-lg border p-2"
+        >
           <Window value={blackout} onChange={(changed) => onChange(blackouts.with(index, changed))} />
           <Button
             variant="ghost"
@@ -29,7 +34,7 @@ export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>
             aria-label={`Remove window ${index + 1}`}
             onClick={() => onChange(blackouts.toSpliced(index, 1))}
           />
-        </div>
+        </FieldGroup>
       ))}
       <div className="flex gap-2">
         <Button size="sm" icon={<Plus />} onClick={() => add({ weekdays: [0, 6], from: "00:00", to: "00:00" })}>
@@ -39,7 +44,7 @@ export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>
           Dates
         </Button>
       </div>
-    </fieldset>
+    </FieldGroup>
   );
 }
 

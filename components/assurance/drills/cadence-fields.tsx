@@ -52,7 +52,7 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
         </Field>
       )}
       {cadence.every === "cron" ? (
-        <Field label="Cron expression">
+        <Field label="Cron expression" path="cadence.cron">
           <Input
             required
             className="font-mono"
@@ -62,7 +62,7 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
           />
         </Field>
       ) : (
-        <Field label="Time of day">
+        <Field label="Time of day" path="cadence.time">
           <Input
             type="time"
             required
@@ -71,7 +71,7 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
           />
         </Field>
       )}
-      <Field label="Time zone">
+      <Field label="Time zone" path="timeZone">
         <Input
           required
           list={zonesId}

@@ -1,9 +1,9 @@
 "use client";
 
-import { useState } from "react";
 import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/field";
 import { Notice } from "@/components/shared/ui/notice";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { kindWords, realEffectsWords } from "@/lib/client/assurance/drill-words";
 import { type DrillKind, drillKinds, MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
@@ -42,8 +42,8 @@ interface DrillFieldsProps {
 }
 
 export function DrillFields({ agents, initial }: DrillFieldsProps) {
-  const [agent, setAgent] = useState(agents[0]?.agent);
-  const [kind, setKind] = useState(initial?.kind ?? "synthetic");
+  const [agent, setAgent] = useDraftState("agent", agents[0]?.agent);
+  const [kind, setKind] = useDraftState("kind", initial?.kind ?? "synthetic");
   const options = kind === initial?.kind ? initial.options : optionsFor(kind);
   const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput;
   return (
@@ -104,7 +104,7 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
           </Field>
         )}
         {kind !== "restore" && (
-          <Field label="Hold for, in seconds">
+          <Field label="Hold for, in seconds" path="holdMs">
             <SecondsInput name="holdSeconds" min={0} max={600} defaultValue={toSeconds(options.holdMs)} />
           </Field>
         )}

@@ -182,7 +182,7 @@ function StopButton({ drill: { id, kind, stage } }: { drill: Drill }) {
       description={`${stopWords[kind]} The drill is inconclusive, unless a check has already failed.`}
     >
       {() => (
-        <Form onSubmit={() => send({ drillId: id })}>
+        <Form draft={null} onSubmit={() => send({ drillId: id })}>
           <CommandFooter error={error} pending={pending}>
             Stop the drill
           </CommandFooter>

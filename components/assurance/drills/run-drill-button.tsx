@@ -44,7 +44,10 @@ function RunDrillForm({ close, ...fields }: Props & { close(): void }) {
     },
   });
   return (
-    <Form onSubmit={(field) => send({ agent: field("agent"), ...readDrillChoice(field) })}>
+    <Form
+      draft={`run drill ${fields.agents.length === 1 ? fields.agents[0]?.agent : "*"}`}
+      onSubmit={(field) => send({ agent: field("agent"), ...readDrillChoice(field) })}
+    >
       <DrillFields {...fields} />
       <CommandFooter error={error} pending={pending}>
         Start the drill

@@ -1,11 +1,11 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import type { ButtonProps } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
 import { toast } from "@/components/shared/ui/toast";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
 import { callApi } from "@/lib/client/shared/api";
@@ -38,11 +38,16 @@ export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonPr
 }
 
 function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
-  const [timing, setTiming] = useState<Timing>(() => ({
-    cadence: schedule?.cadence ?? { every: "month", day: 1, time: "10:00" },
-    timeZone: schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
-    blackouts: schedule?.blackouts ?? [],
-  }));
+  const draft = `schedule ${schedule?.id ?? (agents.length === 1 ? agents[0]?.agent : "*")}`;
+  const [timing, setTiming] = useDraftState<Timing>(
+    "timing",
+    {
+      cadence: schedule?.cadence ?? { every: "month", day: 1, time: "10:00" },
+      timeZone: schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      blackouts: schedule?.blackouts ?? [],
+    },
+    draft,
+  );
   const change = (part: Partial<Timing>) => setTiming({ ...timing, ...part });
   function onDone({ agent }: DrillSchedule) {
     toast(`Saved the schedule of ${agent}.`);
@@ -53,11 +58,11 @@ function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
   const { pending, error } = schedule ? editing : creating;
   function submit(field: (name: string) => string) {
     const fields = { ...readDrillChoice(field), ...timing };
-    if (schedule) editing.send({ ...fields, scheduleId: schedule.id });
-    else creating.send({ ...fields, agent: field("agent") });
+    if (schedule) return editing.send({ ...fields, scheduleId: schedule.id });
+    return creating.send({ ...fields, agent: field("agent") });
   }
   return (
-    <Form onSubmit={submit}>
+    <Form draft={draft} onSubmit={submit}>
       <div className="grid gap-x-6 gap-y-4 sm:grid-cols-2">
         <div className="flex min-w-0 flex-col gap-4">
           <DrillFields agents={agents} initial={schedule} />

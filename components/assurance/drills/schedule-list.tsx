@@ -102,7 +102,7 @@ function NextDrill({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule:
 function DeleteForm({ scheduleId, close }: { scheduleId: string; close(): void }) {
   const { send, pending, error } = useCommand(deleteScheduleAction, { inlineError: true, onDone: close });
   return (
-    <Form onSubmit={() => send({ scheduleId })}>
+    <Form draft={null} onSubmit={() => send({ scheduleId })}>
       <CommandFooter error={error} pending={pending} variant="destroy">
         Delete the schedule
       </CommandFooter>

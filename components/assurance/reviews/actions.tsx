@@ -86,7 +86,7 @@ function Fields({ action }: { action: Partial<ReviewAction> }) {
 function NewAction({ holdId, text, onDone }: { holdId: string; text: string; onDone(): void }) {
   const { send, pending, error } = useCommand(addActionItemAction, { onDone, inlineError: true });
   return (
-    <Form onSubmit={(field) => send({ holdId, ...fieldsOf(field) })}>
+    <Form draft={`new action ${holdId} ${text}`} onSubmit={(field) => send({ holdId, ...fieldsOf(field) })}>
       <Fields action={{ text }} />
       <CommandFooter error={error} pending={pending}>
         Add
@@ -103,7 +103,7 @@ function EditAction({ review, action, onDone }: { review: Review; action: Review
   const disabledReason = useWritingDenial(review);
   const thisAction = { holdId: action.holdId, actionId: action.id, version: base.version };
   return (
-    <Form onSubmit={(field) => saving.send({ ...thisAction, ...fieldsOf(field) })}>
+    <Form draft={`action ${action.id}`} onSubmit={(field) => saving.send({ ...thisAction, ...fieldsOf(field) })}>
       <Fields action={action} />
       <EditFooter
         base={base}

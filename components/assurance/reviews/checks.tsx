@@ -90,7 +90,10 @@ function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Rev
     return send({ holdId: hold.id, agent, kind, outlastLeases: lostLease && kind === "synthetic" });
   }
   return (
-    <Form onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}>
+    <Form
+      draft={`check fix ${hold.id}`}
+      onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}
+    >
       <Field label="Agent">
         <Select name="agent" defaultValue={worst?.evidence[0]?.agent}>
           {agents.map(({ name }) => (

@@ -5,6 +5,7 @@ import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { DialogCancel } from "@/components/shared/ui/dialog";
 import { FormActions, FormError } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
+import type { Failure } from "@/lib/client/shared/command";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import type { ActorRef } from "@/sdk/src/protocol";
@@ -54,7 +55,7 @@ export function useBaseVersion(latest: { version: number; editedBy: ActorRef | n
 
 interface EditFooterProps {
   base: BaseVersion;
-  saving: { pending: boolean; error: string | null };
+  saving: { pending: boolean; error: Failure | null };
   remove: ButtonProps;
 }
 

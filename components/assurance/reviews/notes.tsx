@@ -39,7 +39,10 @@ function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { on
   const [moment] = useState(scrubbed);
   const { send, pending, error } = useCommand(addReviewNoteAction, { onDone, inlineError: true });
   return (
-    <Form onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}>
+    <Form
+      draft={`new note ${hold.id}`}
+      onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}
+    >
       <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.requestedAt))}`}>
         <Textarea name="text" required maxLength={2000} />
       </Field>
@@ -101,6 +104,7 @@ function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note:
   const thisNote = { holdId: hold.id, noteId: note.id, version: base.version };
   return (
     <Form
+      draft={`note ${note.id}`}
       onSubmit={(field) => saving.send({ ...thisNote, text: field("text"), ...(field("move") && { at: iso(moment) }) })}
     >
       <Field label="Note">

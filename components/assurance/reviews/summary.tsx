@@ -47,7 +47,10 @@ function SummaryForm({ review, onDone }: { review: Review; onDone(): void }) {
   const denial = useWritingDenial(review) ?? base.denial;
   const { send, pending, error } = useCommand(editReviewSummaryAction, { onDone, inlineError: true });
   return (
-    <Form onSubmit={(field) => send({ holdId: hold.id, summary: field("summary"), version: base.version })}>
+    <Form
+      draft={`summary ${hold.id}`}
+      onSubmit={(field) => send({ holdId: hold.id, summary: field("summary"), version: base.version })}
+    >
       <Textarea name="summary" aria-label="Summary" rows={6} maxLength={20_000} defaultValue={first} autoFocus />
       {base.notice(pending) || <FormError error={error} />}
       <FormActions>

@@ -131,7 +131,10 @@ function ResolveForm({ failure, close }: { failure: FailedResume; close(): void 
     },
   });
   return (
-    <Form onSubmit={(field) => send({ failureId: failure.id, reason: field("reason"), alike: field("alike") !== "" })}>
+    <Form
+      draft={`resolve ${failure.id}`}
+      onSubmit={(field) => send({ failureId: failure.id, reason: field("reason"), alike: field("alike") !== "" })}
+    >
       <Field label="What was done about it?">
         <Textarea name="reason" required maxLength={2000} />
       </Field>

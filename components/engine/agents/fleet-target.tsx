@@ -29,9 +29,10 @@ export function FleetTarget() {
 function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) {
   const { send, pending, error } = useCommand(configureFleetAction, { inlineError: true, onDone });
   return (
-    <Form onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
+    <Form draft="fleet target" onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
       <Field
         label="Target (s)"
+        path="targetMs"
         hint="The time allowed from a pause request until a run has stopped and saved its checkpoint."
       >
         <SecondsInput name="target" defaultValue={toSeconds(targetMs)} />

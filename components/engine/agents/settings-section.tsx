@@ -1,13 +1,13 @@
 "use client";
 
 import { useQueryClient } from "@tanstack/react-query";
-import { useState } from "react";
 import { Button } from "@/components/shared/ui/button";
 import { Field, Select } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { Section } from "@/components/shared/ui/section";
 import { toast } from "@/components/shared/ui/toast";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { configureAgentAction } from "@/lib/actions/engine";
 import { phases } from "@/lib/client/engine/burn";
@@ -59,7 +59,8 @@ function changesIn({ budget, overrun, gapWarn, resumeTimeout }: Draft): Override
 }
 
 export function SettingsSection({ agent: { name, settings, defaults, overrides } }: { agent: AgentDetail }) {
-  const [draft, setDraft] = useState<Draft>({});
+  const draftName = `settings ${name}`;
+  const [draft, setDraft] = useDraftState<Draft>("settings", {}, draftName);
   const client = useQueryClient();
   const denial = useDenial("operate");
   const { send, pending, error } = useCommand(configureAgentAction, {
@@ -78,7 +79,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
 
   return (
     <Section title="Settings" description="These override the settings in the agent's code.">
-      <Form onSubmit={() => send({ agent: name, ...changesIn(draft) })}>
+      <Form draft={draftName} onSubmit={() => send({ agent: name, ...changesIn(draft) })}>
         <fieldset disabled={denial !== undefined} className="grid min-w-0 grid-cols-3 gap-x-3 gap-y-4">
           <Field
             label="Pause budget (s)"

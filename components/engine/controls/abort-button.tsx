@@ -36,7 +36,7 @@ export function AbortButton({ runs }: { runs: RunSummary[] }) {
       description="Each effect's outcome becomes unknown, because the other system may still carry it out. Afterwards, record on its run's page whether it happened."
       trigger={<Button disabledReason={reason}>{label}</Button>}
     >
-      <Form onSubmit={() => send({ runIds: runs.map((run) => run.id) })}>
+      <Form draft={null} onSubmit={() => send({ runIds: runs.map((run) => run.id) })}>
         <ul className="divide-y rounded-lg border">
           {effects.map(({ run, effect }) => (
             <li key={run.id + effect.key} className="wrap-anywhere flex flex-wrap justify-between gap-x-4 px-3 py-2">

@@ -24,7 +24,10 @@ export function AcceptRestoreButton({ runId }: { runId?: string }) {
 function AcceptForm({ which, close }: { which: Which; close(): void }) {
   const { send, pending, error } = useCommand(acceptRestoreAction, { inlineError: true, onDone: close });
   return (
-    <Form onSubmit={(field) => send({ ...which, reason: field("reason") })}>
+    <Form
+      draft={`accept restore ${JSON.stringify(which)}`}
+      onSubmit={(field) => send({ ...which, reason: field("reason") })}
+    >
       <Field label="Reason" hint="Optional. It goes on the audit trail.">
         <Input name="reason" maxLength={2000} autoComplete="off" />
       </Field>

@@ -61,7 +61,7 @@ export function KillButton({ runs, children = "Kill", ...button }: ButtonProps &
           </Button>
         }
       >
-        <KillForm runs={chosen} cancel={<DialogCancel />} onDone={() => setChosenIds(null)} />
+        <KillForm runs={chosen} subject={chosenIds ?? []} cancel={<DialogCancel />} onDone={() => setChosenIds(null)} />
       </Dialog>
     </form>
   );
@@ -87,6 +87,7 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
         </ul>
         <KillForm
           runs={unfinished}
+          subject={ids}
           cancel={<ButtonLink href={pathOfRuns(ids, "active")}>Cancel</ButtonLink>}
           onDone={() => router.push(pathOfRuns(ids, "killed"))}
         />
@@ -95,7 +96,15 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
   );
 }
 
-function KillForm({ runs, cancel, onDone }: { runs: RunSummary[]; cancel: ReactNode; onDone(): void }) {
+interface KillFormProps {
+  runs: RunSummary[];
+  /** The ids of the runs that were chosen. They name the draft, which must stay when one of the runs finishes. */
+  subject: string[];
+  cancel: ReactNode;
+  onDone(): void;
+}
+
+function KillForm({ runs, subject, cancel, onDone }: KillFormProps) {
   const { send, pending, error } = useCommand(killRunsAction, {
     httpFallback: (input, key) => callApi("killRuns", input, key),
     inlineError: true,
@@ -111,7 +120,11 @@ function KillForm({ runs, cancel, onDone }: { runs: RunSummary[]; cancel: ReactN
   const effects = runs.flatMap((run) => run.inFlight.filter(({ kind }) => kind === "effect"));
   const names = [...new Set(effects.map(({ label, key }) => label ?? key))];
   return (
-    <Form action="/kill" onSubmit={(field) => send({ runIds, reason: field("reason") })}>
+    <Form
+      draft={`kill ${subject.toSorted()}`}
+      action="/kill"
+      onSubmit={(field) => send({ runIds, reason: field("reason") })}
+    >
       {runIds.map((id) => (
         <input key={id} type="hidden" name="runId" value={id} />
       ))}

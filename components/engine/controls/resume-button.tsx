@@ -62,7 +62,10 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   return (
     <Loaded query={preview}>
       {(data) => (
-        <Form onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}>
+        <Form
+          draft={`resume ${runIds.toSorted()}`}
+          onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}
+        >
           <ResumePreviewView preview={data} />
           <fieldset className="min-w-0">
             <legend className="mb-1 font-medium">Release {runs.length === 1 ? "it" : "them"} from these holds</legend>

@@ -57,11 +57,11 @@ function StartForm({ agents, preferred }: StartProps) {
     const pairs = field("labels").split(",");
     const labels = labelsOf(pairs.map((pair) => pair.trim()).filter(Boolean));
     setInvalid({ input: !input, labels: !labels });
-    if (input && labels) send({ agent: field("agent"), ...input, labels });
+    return input && labels ? send({ agent: field("agent"), ...input, labels }) : undefined;
   }
 
   return (
-    <Form onSubmit={submit}>
+    <Form draft={`start run ${preferred ?? "*"}`} onSubmit={submit}>
       <Field label="Agent">
         <Select name="agent" defaultValue={preferred}>
           {agents.map((name) => (

@@ -64,7 +64,11 @@ function Reason({ hold }: { hold: Hold }) {
     );
   }
   return (
-    <Form className="flex items-end gap-2" onSubmit={(field) => send({ holdId: hold.id, reason: field("reason") })}>
+    <Form
+      draft={`hold reason ${hold.id}`}
+      className="flex flex-wrap items-end gap-2"
+      onSubmit={(field) => send({ holdId: hold.id, reason: field("reason") })}
+    >
       <Field label="Why did you pause?" className="flex-1">
         <Input
           name="reason"
@@ -99,7 +103,11 @@ function EndTime({ hold }: { hold: Hold }) {
   };
   return (
     <div>
-      <Form className="flex items-end gap-2" onSubmit={(field) => field("end") !== "kept" && save(field("end"))}>
+      <Form
+        draft={`hold end ${hold.id}`}
+        className="flex flex-wrap items-end gap-2"
+        onSubmit={(field) => (field("end") === "kept" ? undefined : save(field("end")))}
+      >
         <Field label="Resume by itself" className="flex-1">
           <Select key={hold.endsAt} name="end" defaultValue={hold.endsAt ? "kept" : "never"}>
             {hold.endsAt && <option value="kept">At {format(hold.endsAt)}</option>}

@@ -12,6 +12,7 @@ import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { releaseHoldAction } from "@/lib/actions/engine";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
@@ -46,8 +47,9 @@ const verbs = { all: "Resume all", first: "Resume one", ramp: "Start the ramp" }
 
 function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const preview = useQuery(resumePreviewQuery([hold.id]));
-  const [pace, setPace] = useState<Pace>({ kind: "all" });
-  const [rate, setRate] = useState(String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)));
+  const draft = `release ${hold.id}`;
+  const [pace, setPace] = useDraftState<Pace>("pace", { kind: "all" }, draft);
+  const [rate, setRate] = useDraftState("rate", String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)), draft);
   const { send, pending, error } = useCommand(releaseHoldAction, { inlineError: true, onDone });
   const first = pace.kind === "first" ? pace.run : preview.data?.first;
   const submit = (field: (name: string) => string) =>
@@ -68,7 +70,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   return (
     <Loaded query={preview}>
       {(data) => (
-        <Form onSubmit={submit}>
+        <Form draft={draft} onSubmit={submit}>
           <ResumePreviewView preview={data} />
           {hold.counts.total > 1 && (
             <fieldset className="min-w-0">
@@ -85,6 +87,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
               {pace.kind === "ramp" && (
                 <Field
                   label="Runs a second"
+                  path="runsPerSecond"
                   hint={Number(rate) > 0 && `About ${formatDuration(rampMs)} in all.`}
                   className="mt-1 ml-5.5 max-w-44"
                 >

@@ -47,7 +47,10 @@ export function Erasure({ run }: { run: RunSummary }) {
 function EraseForm({ runId }: { runId: string }) {
   const { send, pending, error } = useCommand(eraseRunAction, { inlineError: true });
   return (
-    <Form onSubmit={(field) => send({ runId, reason: field("reason"), withDescendants: field("descendants") !== "" })}>
+    <Form
+      draft={`erase ${runId}`}
+      onSubmit={(field) => send({ runId, reason: field("reason"), withDescendants: field("descendants") !== "" })}
+    >
       <Field label="Reason" hint="It stays on the audit trail, so leave the customer's data out of it.">
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>

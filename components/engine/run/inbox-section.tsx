@@ -7,7 +7,7 @@ import { ValueView } from "@/components/engine/run/shared/value-view";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
 import { Choice, Field, Textarea } from "@/components/shared/ui/field";
-import { Form } from "@/components/shared/ui/form";
+import { Form, FormError } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
@@ -75,19 +75,23 @@ function Messages({ runId, revision, cursor }: { runId: string; revision: number
 }
 
 function MessageBox({ runId }: { runId: string }) {
-  const [text, setText] = useState("");
   const [problem, setProblem] = useState<string | null>(null);
-  const { send, pending, error } = useCommand(sendMessageAction, { inlineError: true, onDone: () => setText("") });
-  function submit(asJson: boolean) {
+  const { send, pending, error } = useCommand(sendMessageAction, { inlineError: true });
+  function submit(text: string, asJson: boolean) {
     const typed = asJson ? readTypedJson(text) : { value: text };
     setProblem("problem" in typed ? typed.problem : null);
-    if ("value" in typed) send({ runId, body: typed.value });
+    return "value" in typed ? send({ runId, body: typed.value }) : undefined;
   }
   return (
-    <Form className="flex flex-col gap-2 p-4" onSubmit={(field) => submit(field("json") === "on")}>
-      <Field label="Message" error={problem ?? error}>
-        <Textarea rows={2} required value={text} onChange={(event) => setText(event.target.value)} />
+    <Form
+      draft={`message ${runId}`}
+      className="flex flex-col gap-2 p-4"
+      onSubmit={(field) => submit(field("body"), field("json") === "on")}
+    >
+      <Field label="Message" error={problem}>
+        <Textarea name="body" rows={2} required />
       </Field>
+      <FormError error={error} />
       <div className="flex items-center justify-between">
         <Choice name="json" className="text-ink-soft">
           As JSON

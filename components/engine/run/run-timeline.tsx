@@ -66,7 +66,7 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
       heading={
         <div className="flex flex-1 basis-56 items-center justify-between">
           <h2 className="font-medium">Timeline</h2>
-          <Form className="flex items-center gap-1" onSubmit={(field) => goToStep(Number(field("step")))}>
+          <Form draft={null} className="flex items-center gap-1" onSubmit={(field) => goToStep(Number(field("step")))}>
             <Input
               name="step"
               type="number"

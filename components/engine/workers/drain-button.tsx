@@ -41,7 +41,7 @@ export function DrainButton({ worker, stranded }: { worker: WorkerView; stranded
 function DrainForm({ workerId, stranded, onDone }: { workerId: string; stranded: string[]; onDone(): void }) {
   const { send, pending, error } = useCommand(drainWorkerAction, { inlineError: true, onDone });
   return (
-    <Form onSubmit={() => send({ workerId, draining: true })}>
+    <Form draft={null} onSubmit={() => send({ workerId, draining: true })}>
       {stranded.length > 0 && (
         <Notice tone="warn" title={`No other worker takes runs of ${stranded.join(", ")}`}>
           Those runs will wait until one connects.

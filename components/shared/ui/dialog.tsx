@@ -5,6 +5,8 @@ import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type KeyboardEvent, type ReactElement, type ReactNode, useRef } from "react";
 import { Button } from "./button";
+import { FormContext } from "./form-context";
+import { useDraft } from "./use-draft";
 
 interface DialogProps {
   title: ReactNode;
@@ -14,7 +16,7 @@ interface DialogProps {
   open?: boolean;
   onOpenChange?(open: boolean): void;
   wide?: boolean;
-  /** Mounted only while it is open, so queries and drafts inside start afresh. */
+  /** Mounted only while it is open, so queries inside start afresh. What was typed comes back from its draft. */
   children: ReactNode;
 }
 
@@ -43,7 +45,9 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
             {description && (
               <Primitive.Description className="wrap-anywhere mt-1 text-ink-soft">{description}</Primitive.Description>
             )}
-            <div className="mt-4">{children}</div>
+            <div className="mt-4">
+              <FormContext value={null}>{children}</FormContext>
+            </div>
             <Primitive.Close asChild ref={closeButton}>
               <Button variant="ghost" size="icon" aria-label="Close" icon={<X />} className="absolute top-4 right-4" />
             </Primitive.Close>
@@ -54,10 +58,11 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
   );
 }
 
+/** Closes the dialog and discards its form's draft. Every other way of closing it keeps the draft. */
 export function DialogCancel({ children = "Cancel" }: { children?: ReactNode }) {
   return (
     <Primitive.Close asChild>
-      <Button>{children}</Button>
+      <Button onClick={useDraft().discard}>{children}</Button>
     </Primitive.Close>
   );
 }

@@ -32,7 +32,12 @@ export function SearchBox({ label, placeholder, value, className, onSearch, onEn
   }
 
   return (
-    <Form role="search" className={clsx("relative", className)} onSubmit={(field) => submit(field("q").trim())}>
+    <Form
+      draft={null}
+      role="search"
+      className={clsx("relative", className)}
+      onSubmit={(field) => submit(field("q").trim())}
+    >
       <Search aria-hidden className="absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-ink-faint" />
       <Input
         ref={input}

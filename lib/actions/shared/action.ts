@@ -23,7 +23,7 @@ export async function resultOf<Answer>(work: () => Promise<Answer>): Promise<Act
     return { ok: true, answer: asJson(await work()) };
   } catch (error) {
     const refusal = refusalOf(error);
-    if (refusal) return { ok: false, code: refusal.code, message: refusal.message };
+    if (refusal) return { ok: false, code: refusal.code, message: refusal.message, fields: refusal.fields };
     getRuntime().services.log.error({ error }, "server action failed");
     const outage = describeUnavailability(error);
     if (outage) return { ok: false, code: "unavailable", message: outage };

@@ -1,13 +1,16 @@
 import type { AnswerOf, InputOf, JsonOperationName, OperationName } from "@/lib/contract/operations";
 import { API_PREFIX, type ApiRequest, requestOf } from "@/lib/contract/request";
+import type { FieldProblem } from "@/lib/contract/shared/answers";
+import { describeRefusal } from "@/lib/domain/shared/field-problems";
 
 /** A failure whose message is fit to show. */
 export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
+    readonly fields: FieldProblem[] = [],
   ) {
-    super(message);
+    super(describeRefusal({ message, fields }));
   }
 
   /** The server said no, and changed nothing. Otherwise we do not know what became of the request. */
@@ -46,5 +49,6 @@ async function sendRequest<Answer>({ method, path, body }: ApiRequest, idempoten
   const answer = await response?.json().catch(() => undefined);
   if (response?.ok && answer !== undefined) return answer;
   if (typeof answer?.error?.message !== "string") throw new ApiError("unreachable", "The server did not answer.");
-  throw new ApiError(response && response.status >= 500 ? "unavailable" : answer.error.code, answer.error.message);
+  const { code, message, fields } = answer.error;
+  throw new ApiError(response && response.status >= 500 ? "unavailable" : code, message, fields);
 }

@@ -1,7 +1,9 @@
 import { unstable_isUnrecognizedActionError as isUnrecognizedAction } from "next/navigation";
+import type { FieldProblem } from "@/lib/contract/shared/answers";
 import { ApiError } from "./api";
 
-export type ActionResult<Answer> = { ok: true; answer: Answer } | { ok: false; code: string; message: string };
+export type ActionResult<Answer> =
+  { ok: true; answer: Answer } | { ok: false; code: string; message: string; fields?: FieldProblem[] };
 
 /** A server action from lib/actions. */
 export type Action<Input, Answer> = (input: Input, idempotencyKey: string) => Promise<ActionResult<Answer>>;
@@ -28,7 +30,7 @@ export async function callAction<Answer>(call: () => Promise<ActionResult<Answer
   actionsUnderWay++;
   try {
     const result = await Promise.race([call().catch(explainThrown), timeout]);
-    if (!result.ok) throw new ApiError(result.code, result.message);
+    if (!result.ok) throw new ApiError(result.code, result.message, result.fields);
     return result.answer;
   } finally {
     actionsUnderWay--;
@@ -88,10 +90,20 @@ export function isRefusal(error: unknown): error is ApiError {
   return error instanceof ApiError && error.isRefusal;
 }
 
+/** Why a command failed. `message` says all of it, and `fields` lets a form say it field by field. */
+export interface Failure {
+  message: string;
+  fields: FieldProblem[];
+}
+
+export function failureOf(error: unknown): Failure {
+  return { message: describeFailure(error), fields: isRefusal(error) ? error.fields : [] };
+}
+
 export function describeFailure(error: unknown): string {
   if (isRefusal(error)) return error.message;
   if (error instanceof OutdatedPageError) {
-    return "Pausepoint has been updated, and this page is too old to send that command. Copy anything that you have typed, then reload the page.";
+    return "Pausepoint has been updated, and this page is too old to send that command. Reload the page. What you have typed is kept, apart from passwords and secrets.";
   }
   // The API's own advice on retrying is meant for programs.
   const cause = error instanceof ApiError ? error.message.replace(/ Try again.*/, "") : "Something went wrong.";

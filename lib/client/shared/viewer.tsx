@@ -15,6 +15,11 @@ export function useViewer(): Actor {
   return viewer;
 }
 
+/** Undefined on the pages where nobody is signed in. */
+export function useViewerId(): string | undefined {
+  return use(ViewerContext)?.id;
+}
+
 /** Why the viewer may not do this, for a button's `disabledReason`; undefined if they may. */
 export function useDenial(permission: Permission): string | undefined {
   const { role } = useViewer();

@@ -39,6 +39,18 @@ export type DiskTrouble = z.infer<typeof diskTrouble>;
 /** The answer of a command that deletes something. */
 export const removed = z.object({ id: uuid });
 
+const fieldProblem = z.object({
+  path: z.string().describe("Such as `reason` or `blackouts.1.toDate`. Empty for the request as a whole."),
+  message: z.string().describe("A sentence to show beside that field."),
+});
+export type FieldProblem = z.infer<typeof fieldProblem>;
+
 export const errorAnswer = z
-  .object({ error: z.object({ code: z.string(), message: z.string() }) })
+  .object({
+    error: z.object({
+      code: z.string(),
+      message: z.string(),
+      fields: z.array(fieldProblem).optional().describe("The fields that were refused, if any."),
+    }),
+  })
   .meta({ id: "Error" });

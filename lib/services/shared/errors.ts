@@ -1,4 +1,6 @@
 import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
+import type { FieldProblem } from "@/lib/contract/shared/answers";
+import { asSentence } from "@/lib/domain/shared/field-problems";
 
 export const statusOfError = {
   invalid_input: 400,
@@ -15,13 +17,22 @@ export const statusOfError = {
 
 export type ServiceErrorCode = keyof typeof statusOfError;
 
-/** A refusal whose message is fit to show to the caller. */
+function problemsIn(message: string): FieldProblem[] {
+  const [, path, problem] = /^([a-z][\w.]*): (.+)$/s.exec(message) ?? [];
+  return path && problem ? [{ path: path === "body" ? "" : path, message: asSentence(problem) }] : [];
+}
+
+/**
+ * A refusal whose message is fit to show to the caller. Begin the message with a field's path, as in
+ * "endsAt: must be in the future", and a form shows the rest beside that field.
+ */
 export class ServiceError extends Error {
   override readonly name = "ServiceError";
 
   constructor(
     readonly code: ServiceErrorCode,
     message: string,
+    readonly fields: FieldProblem[] = problemsIn(message),
   ) {
     super(message);
   }

@@ -1,10 +1,11 @@
 import { HTTPException } from "hono/http-exception";
+import type { FieldProblem } from "@/lib/contract/shared/answers";
 import type { Log } from "@/lib/services/shared/context";
 import { describeUnavailability, statusOfError } from "@/lib/services/shared/errors";
 import { refusalOf } from "@/lib/services/shared/parse";
 
-export function errorResponse(status: number, code: string, message: string): Response {
-  const response = Response.json({ error: { code, message } }, { status });
+export function errorResponse(status: number, code: string, message: string, fields: FieldProblem[] = []): Response {
+  const response = Response.json({ error: { code, message, ...(fields.length > 0 && { fields }) } }, { status });
   if (status === 401) response.headers.set("WWW-Authenticate", "Bearer");
   if (status === 503) response.headers.set("Retry-After", "1");
   return response;
@@ -25,7 +26,7 @@ function isTimeToLogOutage(): boolean {
 
 export function answerError(error: unknown, log: Log, request: { method: string; path: string }): Response {
   const refusal = refusalOf(error);
-  if (refusal) return errorResponse(statusOfError[refusal.code], refusal.code, refusal.message);
+  if (refusal) return errorResponse(statusOfError[refusal.code], refusal.code, refusal.message, refusal.fields);
   if (error instanceof HTTPException && error.status < 500) {
     return errorResponse(error.status, "invalid_input", error.message);
   }

@@ -61,7 +61,10 @@ function RejectForm({ effect, close }: { effect: Effect; close(): void }) {
     },
   });
   return (
-    <Form onSubmit={(field) => send({ runId: effect.runId, effectId: effect.id, reason: field("reason") })}>
+    <Form
+      draft={`reject ${effect.runId} ${effect.id}`}
+      onSubmit={(field) => send({ runId: effect.runId, effectId: effect.id, reason: field("reason") })}
+    >
       <Field label="Reason" hint="Kept on the record, with your name. The agent sees it too.">
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
-import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import type { ButtonProps } from "@/components/shared/ui/button";
 import { Choice, Field, Input, Select } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { useTimeFormat } from "@/components/shared/ui/time";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { rewindRunAction } from "@/lib/actions/engine";
 import { checkpointsQuery, recoveryQuery, rewindPreviewQuery } from "@/lib/client/engine/run/queries";
@@ -64,7 +64,8 @@ function RewindForm({
   first: number;
   onDone(): void;
 }) {
-  const [checkpoint, setCheckpoint] = useState(first);
+  const draft = `rewind ${runId}`;
+  const [checkpoint, setCheckpoint] = useDraftState(`checkpoint instead of ${first}`, first, draft);
   const format = useTimeFormat();
   const recent = useQuery(checkpointsQuery(runId)).data?.items ?? [];
   const preview = useQuery(rewindPreviewQuery(runId, checkpoint));
@@ -78,6 +79,7 @@ function RewindForm({
   }
   return (
     <Form
+      draft={draft}
       onSubmit={(field) =>
         send({
           runId,
@@ -134,7 +136,7 @@ function Repeats({ effects, total }: { effects: Effect[]; total: number }) {
         ))}
         {total > effects.length && <li>and {plural(total - effects.length, "more effect")}</li>}
       </ul>
-      <Choice name="accept" required className="font-medium">
+      <Choice name="accept" noDraft required className="font-medium">
         I accept that they may happen again
       </Choice>
     </div>

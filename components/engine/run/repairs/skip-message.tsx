@@ -23,7 +23,10 @@ export function SkipMessageButton(target: Target) {
 function SkipForm({ target, close }: { target: Target; close(): void }) {
   const { send, pending, error } = useCommand(skipMessageAction, { inlineError: true, onDone: close });
   return (
-    <Form onSubmit={(field) => send({ ...target, reason: field("reason") })}>
+    <Form
+      draft={`skip message ${JSON.stringify(target)}`}
+      onSubmit={(field) => send({ ...target, reason: field("reason") })}
+    >
       <Field label="Reason" hint="Kept on the record, with your name.">
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>

@@ -92,10 +92,14 @@ function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: b
     const verdict = { runId: effect.runId, effectId: effect.id, happened, attempts: effect.attempts };
     if (text === "") return send(verdict);
     const typed = readTypedJson(text);
-    return "problem" in typed ? setProblem(typed.problem) : send({ ...verdict, result: typed.value });
+    setProblem("problem" in typed ? typed.problem : null);
+    return "value" in typed ? send({ ...verdict, result: typed.value }) : undefined;
   }
   return (
-    <Form onSubmit={(field) => submit(field("result").trim())}>
+    <Form
+      draft={`verdict ${effect.runId} ${effect.id} ${happened}`}
+      onSubmit={(field) => submit(field("result").trim())}
+    >
       {happened && (
         <Field
           label="Result"
