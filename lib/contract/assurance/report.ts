@@ -1,5 +1,6 @@
 /** What the records say of one hold. A report is stored whole, so that it outlives the runs that it was built from. */
 import { z } from "zod";
+import { drainCurve, drainedEffect, laneWrites } from "@/lib/contract/engine/drain";
 import { hold } from "@/lib/contract/engine/holds";
 import { pause, phase } from "@/lib/contract/engine/pauses";
 import { budget } from "@/lib/contract/engine/settings";
@@ -76,17 +77,6 @@ const figures = z.object({
 });
 export type Figures = z.infer<typeof figures>;
 
-const drainedEffect = z
-  .object({
-    operationId: uuid,
-    name: z.string(),
-    startedAt: time,
-    endedAt: time.nullable().describe("When it ended, or when it became unknown. Null while it is in flight."),
-    outcome: z.enum(["in_flight", "succeeded", "failed", "unknown"]),
-  })
-  .describe("An effect that was in flight during a pause.");
-export type DrainedEffect = z.infer<typeof drainedEffect>;
-
 const lane = z.object({
   ...ofRun,
   worker: z.string().nullable(),
@@ -95,7 +85,7 @@ const lane = z.object({
     .object({ at: time, status: z.enum(finishedStatuses) })
     .nullable()
     .describe("Set if the run ended before it had resumed."),
-  effects: z.array(drainedEffect).describe("The last few effects to end."),
+  ...laneWrites.shape,
 });
 export type ReviewLane = z.infer<typeof lane>;
 
@@ -151,6 +141,7 @@ export const holdReport = z.object({
   lanes: z
     .array(lane)
     .describe("The runs that findings cite, then the slowest. A large hold has more runs than these."),
+  curve: drainCurve,
   replay: z
     .object({ tallies: z.array(tally), sampled: z.boolean() })
     .describe("Each tally counts every run. A large hold keeps only some of its tallies, and then `sampled` is true."),

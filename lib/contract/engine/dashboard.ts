@@ -3,6 +3,7 @@ import { z } from "zod";
 import { count, diskTrouble, ms, time, uuid } from "@/lib/contract/shared/answers";
 import { commaList, id, nothing } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
+import { drainCurve, laneWrites } from "./drain";
 import { effect } from "./effects";
 import { pausedInDoubt } from "./fleet";
 import { hold, oneHold } from "./holds";
@@ -51,11 +52,14 @@ const lane = z.object({
     .object({ p50Ms: ms, p95Ms: ms })
     .nullable()
     .describe("How long the effect that the run waits on has taken before."),
+  ...laneWrites.shape,
 });
 export type Lane = z.infer<typeof lane>;
 
 const holdProgress = z.object({
   hold,
+  asOf: time.describe("When the hold and its curve were read."),
+  curve: drainCurve.describe("Its `inDoubt` has only the doubts that are still open."),
   signalledAt: time.nullable().describe("When the last run acknowledged the signal."),
   drainedAt: time.nullable().describe("When the last run finished its drain."),
   unacknowledged: count,

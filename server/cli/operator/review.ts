@@ -11,6 +11,7 @@ import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "./api";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { curveLines } from "./curve";
 import { pagesOf, resolveHoldId } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
 import { ageOf, section } from "./words";
@@ -84,6 +85,8 @@ async function review({ api, url }: Session, given: string | undefined): Promise
     lines: [
       [toned("strong", `Hold ${shortId(hold.id)} · ${describeScope(hold.scope)} · `), toned(tones[outcome], outcome)],
       ...factLines(found),
+      // A server of version 0.1.0 gives no curve.
+      ...section(found.curve ? curveLines(found.curve) : [], "Runs still going"),
       ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),
       ...section(summary.text ? summary.text.split("\n").map((line) => `  ${line}`) : [], "Summary"),
       ...section(followUps, "Actions"),

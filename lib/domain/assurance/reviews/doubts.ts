@@ -2,6 +2,7 @@
 
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import { type DoubtFact, doubtsAbout, factsByRun, type Stop } from "@/lib/domain/engine/model/doubt";
+import type { DoubtedStop } from "@/lib/domain/engine/views/drain-curve";
 import type { DoubtKind } from "@/sdk/src/protocol";
 import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
 
@@ -21,10 +22,12 @@ export const doubtFindings: FindingCode[] = Object.values(findingOf);
 export function diagnoseDoubts(
   facts: readonly PastFact[],
   stops: readonly Stop[],
-): { inDoubtIds: Set<string>; symptoms: CountedSymptom[] } {
+): { doubted: DoubtedStop[]; inDoubtIds: Set<string>; symptoms: CountedSymptom[] } {
   const byRun = factsByRun(facts);
-  const doubted = stops.map((stop) => ({ stop, doubts: doubtsAbout(stop, byRun) }));
-  const inDoubtIds = new Set(doubted.flatMap(({ stop, doubts }) => (doubts.length > 0 ? stop.runId : [])));
+  const doubted = stops
+    .map((stop) => ({ stop, doubts: doubtsAbout(stop, byRun) }))
+    .filter(({ doubts }) => doubts.length > 0);
+  const inDoubtIds = new Set(doubted.map(({ stop }) => stop.runId));
   // Count each fact once: a parent shares its child's doubts, and an effect can become unknown more than once.
   const causes = [
     ...new Map(doubted.flatMap(({ doubts }) => doubts.map((fact) => [`${fact.kind} ${fact.id}`, fact]))).values(),
@@ -40,5 +43,5 @@ export function diagnoseDoubts(
     const agents = [...new Set(found.map(({ agent }) => agent))].sort();
     return [{ code, total: found.length, runs, agents, cases: [worst, ...others] }];
   });
-  return { inDoubtIds, symptoms };
+  return { doubted, inDoubtIds, symptoms };
 }

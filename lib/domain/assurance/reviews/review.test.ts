@@ -111,6 +111,7 @@ test("a report that 0.1.0 stored leads with the run that was over its own budget
   const lane = (runId, budgetMs, stoppedMs) => ({
     runId,
     agent: "a",
+    effects: [],
     pause: {
       budget: budgetOf(budgetMs),
       requestedAt: at(0),

@@ -1,13 +1,51 @@
-import type { HoldReport } from "@/lib/contract/assurance/report";
+import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/report";
 import { toCriticalRun } from "@/lib/domain/engine/views/hold";
 import { doubtFindings } from "./doubts";
 
-/**
- * Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, but its lanes are enough to
- * find the critical run: they hold the slowest runs and those that findings cite, and a run over its budget always has
- * a finding.
- */
+/** Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, so it has only itself to go by. */
 export function upgradeStoredReport(report: HoldReport): HoldReport {
+  return withCurve(withCriticalRun(report));
+}
+
+/**
+ * The tallies give the runs that were going and those that were released, and the findings give the leaks. Neither
+ * says when runs were overdue or in doubt.
+ */
+function withCurve(report: HoldReport): HoldReport {
+  if (report.curve !== undefined) return report;
+  const { hold, replay, findings, lanes } = report;
+  const stepsOf = (runsOf: (tally: Tally) => number) =>
+    replay.tallies
+      .map((tally) => ({ ms: Date.parse(tally.at) - Date.parse(hold.requestedAt), runs: runsOf(tally) }))
+      .filter(({ runs }, index, all) => runs !== (all[index - 1]?.runs ?? 0));
+  const leaked = findings.find(({ code }) => code === "leaked_effect")?.evidence ?? [];
+  const leaksOf = ({ runId, effects }: ReviewLane) =>
+    leaked
+      .filter((evidence) => evidence.runId === runId)
+      .map(({ at, operationId }) => {
+        const name = effects.find((effect) => effect.operationId === operationId)?.name ?? "A write";
+        return { name, at, operationId };
+      });
+  return {
+    ...report,
+    lanes: lanes.map((lane) => ({ ...lane, leaks: leaksOf(lane) })),
+    curve: {
+      going: stepsOf(({ pausing }) => pausing),
+      overdue: null,
+      inDoubt: null,
+      released: stepsOf(
+        ({ resuming, resumed, resumeFailed, interrupted }) => resuming + resumed + resumeFailed + interrupted,
+      ),
+      sampled: replay.sampled,
+    },
+  };
+}
+
+/**
+ * The lanes are enough to find the critical run: they hold the slowest runs and those that findings cite, and a run
+ * over its budget always has a finding.
+ */
+function withCriticalRun(report: HoldReport): HoldReport {
   if (report.criticalRun !== undefined) return report;
   const { hold, figures, findings, lanes, asOf } = report;
   const timeOf = (at: string | null) => (at === null ? null : Date.parse(at));

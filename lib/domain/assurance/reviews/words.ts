@@ -1,7 +1,8 @@
 /** Sentences that the page and the Markdown export share. */
 
 import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
-import type { Comparison, DrainedEffect, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
+import type { Comparison, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
+import type { DrainedEffect } from "@/lib/contract/engine/drain";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, headlineTiming, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";

@@ -7,7 +7,7 @@ import { changeLease, rewindLeases } from "./leases";
 import { effectsAwaitingVerdict } from "./unknown-effects";
 
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
-const ADVANCE_LIMIT_MS = 60_000;
+export const ADVANCE_LIMIT_MS = 60_000;
 
 export function outlastsRetry(code: BlockerCode): boolean {
   return code === "effect_unknown" || code === "version_unsupported" || code === "restored";

@@ -1,5 +1,5 @@
 import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
-import { databaseNow, epochMs, readJson, readTogether } from "@/db/bulk";
+import { epochMs, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdReportAgents } from "@/db/schema";
 import type { FindingCode } from "@/lib/contract/assurance/codes";
@@ -11,11 +11,14 @@ import { comparisonOf, slowestRunOf } from "@/lib/domain/assurance/reviews/slowe
 import type { CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
 import { budgetOf, budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { type DrainFacts, drainCurveOf } from "@/lib/domain/engine/views/drain-curve";
 import { countOverBudget, type SlowestPause, toCriticalRun } from "@/lib/domain/engine/views/hold";
 import { iso } from "@/lib/domain/shared/time";
+import { unreachedRuns } from "@/lib/services/engine/holds/read";
+import { goingSpans } from "@/lib/services/engine/queries/drain";
 import { withMembers } from "@/lib/services/engine/queries/holds";
 import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
-import { worldQueries } from "@/lib/services/engine/queries/world";
+import { readWorld } from "@/lib/services/engine/queries/world";
 import { type LaneRef, laneRefs, readLanes } from "./lanes";
 import { membersOf, timestampOf } from "./members";
 import { type PastEvidence, pastEvidence } from "./past-doubts";
@@ -40,7 +43,7 @@ export function headerOf(hold: HoldRecord): HoldReport["hold"] {
   };
 }
 
-interface Facts {
+interface Facts extends Pick<DrainFacts, "spans" | "unreached"> {
   readAt: number;
   totals: Totals;
   agents: AgentTotals[];
@@ -68,6 +71,8 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
         'evidence', ${pastEvidence(hold)},
         'slowestPauses', ${slowestPauses(hold)},
         'stateChanges', ${stateChangesSince(timestampOf(budgetStartOf(hold)))},
+        'spans', ${goingSpans(hold)},
+        'unreached', ${unreachedRuns(hold)},
         'lanes', ${laneRefs(cited)}
       ))`,
   );
@@ -116,7 +121,8 @@ async function readComparison(executor: Executor, hold: HoldRecord, agent: Agent
 export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldReport> {
   // Compiling a statement with this many parts takes far longer than running it.
   await tx.execute(sql`set local jit = off`);
-  const { now, targetMs } = await readTogether(tx, { now: databaseNow, targetMs: worldQueries().targetMs });
+  const world = await readWorld(tx);
+  const { now, targetMs } = world;
   const facts = await readFacts(tx, hold, now);
   const doubts = diagnoseDoubts(facts.evidence.facts, facts.evidence.stops);
   const allSymptoms = [...facts.symptoms, ...doubts.symptoms];
@@ -142,6 +148,7 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
     // An agent with no earlier pause is left out, unless it is the slowest.
     comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),
     lanes,
+    curve: drainCurveOf(world, hold, { ...facts, now, doubted: doubts.doubted }),
     replay: playbackOf(facts.stateChanges),
   };
 }

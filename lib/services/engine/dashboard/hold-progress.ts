@@ -5,11 +5,13 @@ import { pauses, workers } from "@/db/schema";
 import { dashboardOperations, type HoldProgress, type Lane } from "@/lib/contract/engine/dashboard";
 import { summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import type { World } from "@/lib/domain/engine/model/records";
+import { drainCurveOf } from "@/lib/domain/engine/views/drain-curve";
 import { inDoubtUnder, toHold } from "@/lib/domain/engine/views/hold";
 import { toPause } from "@/lib/domain/engine/views/pause";
 import { iso } from "@/lib/domain/shared/time";
 import { holdQueries } from "@/lib/services/engine/holds/read";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
+import { goingSpans, laneWritesOf, writesOfPauses } from "@/lib/services/engine/queries/drain";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { budgetLength, findHold, timeSpent, withMembers } from "@/lib/services/engine/queries/holds";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
@@ -60,11 +62,19 @@ function worstMembers(inDoubtIds: string[]): JsonSql<Member[]> {
     limit ${LANES_SHOWN}`);
 }
 
+function stopsOf(runIds: string[]): JsonSql<{ runId: string; stoppedAt: number | null }[]> {
+  return jsonRows(sql`
+    select run_id as "runId", ${epochMs(sql`stopped_at`)} as "stoppedAt" from member
+    where run_id in (select unnest(${uuidArray(runIds)}))`);
+}
+
 async function readLanes(executor: Executor, world: World, holdId: string, members: Member[]): Promise<Lane[]> {
   const where = withIds(members.map(({ runId }) => runId));
   const summaries = await readSummaries(executor, world, { where, limit: LANES_SHOWN, holdId });
+  const pauseIds = members.flatMap(({ pauseId }) => pauseId ?? []);
   const found = await readTogether(executor, {
-    pauses: rowsOf(pauses, sql`where id = any(${uuidArray(members.flatMap(({ pauseId }) => pauseId ?? []))})`),
+    writes: writesOfPauses(pauseIds),
+    pauses: rowsOf(pauses, sql`where id = any(${uuidArray(pauseIds)})`),
     workers: rowsOf(workers, sql`where id = any(${uuidArray(summaries.flatMap(({ workerId }) => workerId ?? []))})`),
   });
   const draining = summaries.filter(({ status, inFlight }) => status === "pausing" && inFlight[0]?.kind === "effect");
@@ -87,6 +97,7 @@ async function readLanes(executor: Executor, world: World, holdId: string, membe
       pause: isPresent ? run.pause : earlier ? toPause(earlier, world.now, { isStopInDoubt: false, facts }) : null,
       worker: worker ? { name: worker.name, lastSeenAt: iso(worker.lastSeenAt) } : null,
       usual: awaited && draining.includes(run) ? usualOf(run.agent, awaited) : null,
+      ...laneWritesOf(found.writes, pauseId),
     };
   });
 }
@@ -97,20 +108,30 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const record = world.holds.find(({ id }) => id === holdId) ?? (await findHold(orm, holdId));
-  const queries = { ...holdQueries(world, record), phases: phaseTotals, worst: worstMembers([]) };
+  const queries = {
+    ...holdQueries(world, record),
+    phases: phaseTotals,
+    spans: goingSpans(record),
+    worst: worstMembers([]),
+  };
   const { phases, worst, ...facts } = await readTogether(orm, queries, withMembers(record));
   const hold = toHold(world, record, facts);
   const inDoubt = inDoubtUnder(record, facts.evidence);
-  const { members } =
+  const inDoubtIds = inDoubt.map(({ id }) => id);
+  const { members, stops } =
     inDoubt.length === 0
-      ? { members: worst }
-      : await readTogether(orm, { members: worstMembers(inDoubt.map(({ id }) => id)) }, withMembers(record));
+      ? { members: worst, stops: [] }
+      : await readTogether(orm, { members: worstMembers(inDoubtIds), stops: stopsOf(inDoubtIds) }, withMembers(record));
+  const stoppedAtOf = new Map(stops.map(({ runId, stoppedAt }) => [runId, stoppedAt]));
+  const doubted = inDoubt.map(({ id, doubts }) => ({ stop: { stoppedAt: stoppedAtOf.get(id) }, doubts }));
   const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
   const isStillSyncing = !record.synced && hold.stoppedAt === null;
   const endOf = (at: number | null, open: number) =>
     open > 0 || isStillSyncing ? null : iso(Math.max(at ?? 0, record.createdAt));
   return {
     hold,
+    asOf: iso(facts.now),
+    curve: drainCurveOf(world, record, { ...facts, doubted }),
     signalledAt: endOf(signalledAt, unacknowledged),
     drainedAt: endOf(drainedAt, undrained),
     unacknowledged,

@@ -31,6 +31,14 @@ const memberGroups = jsonRows<MemberGroup>(sql`
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);
 
+/** The runs that a standing hold covers, and whose rows do not say so yet. */
+export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]> {
+  if (hold.releasedAt !== null || hold.synced) return noRows();
+  return jsonRows(sql`
+    select ${stoppedOrPausing} as standing, agent, count(*), min(id::text) as "runId"
+    from ${runs} where ${notYetReachedBy(hold)} group by 1, 2`);
+}
+
 /**
  * The queries behind a hold's figures. Send them in one statement, after `withMembers`, so that the counts and the
  * doubts describe the same moment.
@@ -42,11 +50,7 @@ export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof Ho
   return {
     now: epochMs(sql`statement_timestamp()`),
     members: memberGroups,
-    unreached: isStillSyncing
-      ? jsonRows(sql`
-          select ${stoppedOrPausing} as standing, agent, count(*), min(id::text) as "runId"
-          from ${runs} where ${notYetReachedBy(hold)} group by 1, 2`)
-      : noRows(),
+    unreached: unreachedRuns(hold),
     slowest: slowestPauses(hold),
     evidence: stands
       ? doubtEvidence(world, isUnderHold)

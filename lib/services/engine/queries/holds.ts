@@ -21,7 +21,8 @@ export function withMembers(hold: HoldRecord): SQL {
     select
       ${runs.id} as run_id, ${runs.agent}, status, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
       ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold,
-      ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at
+      ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at,
+      released_at, finished_at
     from ${holdMembers}
       cross join lateral (select * from ${runs} where id = ${holdMembers.runId} offset 0) ${runs}
       left join lateral (select * from ${pauses} where id = ${holdMembers.pauseId} offset 0) ${pauses} on true
