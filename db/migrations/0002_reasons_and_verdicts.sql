@@ -1,1 +1,15 @@
+CREATE TABLE "verdict_changes" (
+	"agent" text NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"verdict" text,
+	"reasons" jsonb NOT NULL,
+	CONSTRAINT "verdict_changes_agent_at_pk" PRIMARY KEY("agent","at")
+);
+--> statement-breakpoint
+CREATE TABLE "verdict_cursor" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"checked_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "verdict_cursor_single" CHECK (id)
+);
+--> statement-breakpoint
 ALTER TABLE "holds" ADD COLUMN "release_reason" text;

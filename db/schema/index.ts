@@ -7,6 +7,7 @@ export * from "./access/team";
 export * from "./alerts";
 export * from "./assurance/drills";
 export * from "./assurance/reviews";
+export * from "./assurance/verdicts";
 export * from "./engine/events";
 export * from "./engine/fleet";
 export * from "./engine/holds";

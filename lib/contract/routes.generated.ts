@@ -68,6 +68,8 @@ export const routes = {
   deleteSchedule: "DELETE /drill-schedules/{scheduleId}",
   getTrust: "GET /trust",
   getAgentTrust: "GET /trust/{agent}",
+  listVerdictHistory: "GET /trust/{agent}/history",
+  getVerdictSlices: "GET /verdict-slices",
   listFailedResumes: "GET /failed-resumes",
   resolveFailedResume: "POST /failed-resumes/{failureId}/resolve",
   forecastScopes: "POST /forecasts",

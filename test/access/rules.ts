@@ -112,6 +112,8 @@ export const rules: Record<string, Rule> = {
   "DELETE /drill-schedules/:scheduleId": "operator",
   "GET /trust": "viewer",
   "GET /trust/:agent": "viewer",
+  "GET /trust/:agent/history": "viewer",
+  "GET /verdict-slices": "viewer",
   "GET /failed-resumes": "viewer",
   "POST /failed-resumes/:failureId/resolve": "operator",
   "POST /forecasts": "viewer",

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
 import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
+import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
 import { limits } from "@/sdk/src/protocol";
 
 const page = readFileSync("docs/limits.md", "utf8");
@@ -25,6 +26,7 @@ test("the page of limits has the figures that the code exports", () => {
     "items for one run in a batch": limits.itemsPerRun,
     "notes in a batch": limits.notesPerBatch,
     "[deltas](encoding.md#deltas) since the last whole state": limits.deltasPerChain,
+    "past verdicts kept for one agent": MAX_VERDICT_CHANGES,
     "runs in a live drill": MAX_LIVE_SAMPLE,
     "runs in a dry resume": MAX_DRY_RESUME_SAMPLE,
   });

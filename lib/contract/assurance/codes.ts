@@ -15,6 +15,10 @@ export type Verdict = (typeof verdicts)[number];
 /** Reasons for a verdict that say what is wrong at this moment, whatever the agent's past. They are listed first. */
 export const presentReasonCodes = ["no_worker", "runs_blocked", "runs_not_back"] as const;
 
+/** The periods over which the Trust pages draw verdicts, shortest first. */
+export const trustPeriods = ["10m", "1h", "24h", "7d", "35d"] as const;
+export type TrustPeriod = (typeof trustPeriods)[number];
+
 export const findingCodes = [
   "leaked_effect",
   "unknown_effect",

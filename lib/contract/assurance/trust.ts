@@ -3,9 +3,9 @@ import { scopeInput } from "@/lib/contract/engine/holds";
 import { resumeFailureCause, runStatus } from "@/lib/contract/engine/runs";
 import { budget } from "@/lib/contract/engine/settings";
 import { actor, count, ms, openCode, pageOf, spread, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, nothing, pageLimit, reason, timeCursor } from "@/lib/contract/shared/inputs";
+import { agentName, id, instant, nothing, pageLimit, reason, timeCursor } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
-import { presentReasonCodes, verdicts } from "./codes";
+import { presentReasonCodes, trustPeriods, verdicts } from "./codes";
 import { agentCode, drill } from "./drills";
 
 function byPhase<Value extends z.ZodType>(value: Value) {
@@ -113,6 +113,37 @@ export type FleetTrust = z.infer<typeof fleetTrust>;
 const trust = pageOf(agentTrust).extend({ fleet: fleetTrust });
 export type Trust = z.infer<typeof trust>;
 
+const verdictSpan = z
+  .object({
+    verdict: verdict.nullable().describe("Null for a time when no server was checking."),
+    from: time.describe("The first check that found this verdict with these reasons."),
+    to: time.nullable().describe("Null for the latest, which is known to have lasted until `checkedAt`."),
+    reasons: z
+      .array(trustReason.omit({ nextStep: true }))
+      .describe("Their evidence is that of the first check. `runId` is null once retention has removed the run."),
+  })
+  .meta({ id: "VerdictSpan" });
+export type VerdictSpan = z.infer<typeof verdictSpan>;
+
+const verdictHistory = pageOf(verdictSpan).extend({
+  checkedAt: time.nullable().describe("When the verdicts were last checked. Null if they never were."),
+});
+export type VerdictHistory = z.infer<typeof verdictHistory>;
+
+const verdictSlice = z
+  .partialRecord(verdict, ms)
+  .describe("How long each verdict lasted. Nothing was recorded for the rest of the slice.");
+export type VerdictSlice = z.infer<typeof verdictSlice>;
+
+const verdictSlices = z.object({
+  period: z.enum(trustPeriods),
+  from: time,
+  to: time.describe("The last slice is cut short here."),
+  sliceMs: ms,
+  agents: z.array(z.object({ agent: z.string(), slices: z.array(verdictSlice) })),
+});
+export type VerdictSlices = z.infer<typeof verdictSlices>;
+
 const failedResume = z
   .object({
     id: uuid,
@@ -159,7 +190,7 @@ export type Forecast = z.infer<typeof forecast>;
 export const trustOperations = {
   getTrust: {
     route: "GET /trust",
-    summary: "Get each agent's verdict, and the fleet's",
+    summary: "Get each agent's verdict, worst first, and the fleet's",
     input: nothing,
     answer: trust,
   },
@@ -168,6 +199,31 @@ export const trustOperations = {
     summary: "Get one agent's verdict and figures",
     input: z.object({ agent: agentName }),
     answer: agentTrustDetail,
+  },
+  listVerdictHistory: {
+    route: "GET /trust/{agent}/history",
+    summary: "List the verdicts that an agent has had, newest first",
+    input: z.object({
+      agent: agentName,
+      before: instant.optional().describe("Begin with the verdict that it had just before this time."),
+      limit: pageLimit(20, 200),
+      cursor: z
+        .string()
+        .regex(/^\d{1,14}$/, "must be the nextCursor of an earlier page")
+        .transform(Number)
+        .optional(),
+    }),
+    answer: verdictHistory,
+  },
+  getVerdictSlices: {
+    route: "GET /verdict-slices",
+    summary: "Get how long each verdict lasted in each slice of a period",
+    input: z.object({
+      agent: agentName.optional(),
+      period: z.enum(trustPeriods).optional().describe("The default is the shortest that shows the whole history."),
+    }),
+    answer: verdictSlices,
+    internal: true,
   },
   listFailedResumes: {
     route: "GET /failed-resumes",

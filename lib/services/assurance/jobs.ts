@@ -4,6 +4,7 @@ import { advanceDrills } from "@/lib/services/assurance/drills/advance";
 import { drillNewBuilds } from "@/lib/services/assurance/drills/new-builds";
 import { refreshProfiles } from "@/lib/services/assurance/forecast/profiles";
 import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
+import { recordVerdictsJob } from "@/lib/services/assurance/trust/record-verdicts";
 import { tallyEvents } from "@/lib/services/assurance/trust/tally";
 import { unclaimedResumesJob } from "@/lib/services/assurance/trust/unclaimed-resumes";
 import type { Job } from "@/lib/services/shared/job";
@@ -39,4 +40,5 @@ export const assuranceJobs: Job[] = [
   { name: "refresh forecasts", everyMs: 1000, run: refreshProfiles },
   { name: "report on holds", everyMs: 1000, canWait: true, run: reportKeeper() },
   unclaimedResumesJob(),
+  recordVerdictsJob(),
 ];

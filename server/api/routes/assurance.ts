@@ -18,6 +18,7 @@ import { addReviewNote, editReviewNote, removeReviewNote } from "@/lib/services/
 import { closeReview, openReview } from "@/lib/services/assurance/reviews/open-and-close";
 import { listFailedResumes, resolveFailedResume } from "@/lib/services/assurance/trust/failed-resumes";
 import { getAgentTrust, getTrust } from "@/lib/services/assurance/trust/get";
+import { getVerdictSlices, listVerdictHistory } from "@/lib/services/assurance/trust/history";
 import type { Handlers } from "@/server/api/shared/handlers";
 
 export const assuranceHandlers = {
@@ -55,6 +56,8 @@ export const assuranceHandlers = {
 
   getTrust,
   getAgentTrust,
+  listVerdictHistory,
+  getVerdictSlices,
   listFailedResumes,
   resolveFailedResume,
   forecastScopes,

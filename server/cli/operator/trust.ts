@@ -1,8 +1,8 @@
 import { Option } from "commander";
 import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
-import type { AgentTrust } from "@/lib/contract/assurance/trust";
+import type { AgentTrust, VerdictHistory } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
+import { formatAge, formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { noSuchAgent } from "./lookup";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
@@ -10,14 +10,21 @@ import { ageOf, section } from "./words";
 
 interface TrustOptions extends CommonOptions {
   require?: Verdict;
+  history?: boolean;
 }
 
 const tones: Record<Verdict, Tone> = { trusted: "good", at_risk: "warn", unproven: "warn", broken: "bad" };
 
+const HISTORY_SHOWN = 50;
+
+function verdictWord(verdict: Verdict | null): Piece {
+  return verdict ? toned(tones[verdict], verdict.replace("_", " ")) : toned("faint", noData);
+}
+
 function rowOf({ agent, verdict, provenAt, budget, figures: { resumes, latency } }: AgentTrust): Piece[] {
   return [
     agent,
-    toned(tones[verdict], verdict.replace("_", " ")),
+    verdictWord(verdict),
     provenAt ? `${ageOf(provenAt)} ago` : "never",
     resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData,
     formatDuration(latency.total?.p95Ms),
@@ -30,7 +37,21 @@ function reasonLines({ agent, reasons, nextStep }: AgentTrust): Line[] {
   return section([...reasons.map(({ message }) => `  ${message}`), ...next], agent);
 }
 
-async function trust({ api, url }: Session, names: string[], { require: least }: TrustOptions): Promise<Result> {
+function historyLines(agent: string, { items, nextCursor, checkedAt }: VerdictHistory): Line[] {
+  const rows = items.map(({ verdict, from, to, reasons }) => [
+    `${from.slice(0, 19)}Z`,
+    verdictWord(verdict),
+    `${formatAge(Date.parse(to ?? checkedAt ?? from) - Date.parse(from))}${to ? "" : " so far"}`,
+    verdict ? reasons.map(({ message }) => message).join(" ") : "No server was checking.",
+  ]);
+  const last = nextCursor
+    ? "Earlier verdicts are on its Trust page, and in the API."
+    : `No data${rows.length > 0 ? " before that" : " yet"}.`;
+  return section([...table(["FROM", "VERDICT", "LASTED", "WHY"], rows, "  "), `  ${last}`], `${agent} over time`);
+}
+
+async function trust({ api, url }: Session, names: string[], options: TrustOptions): Promise<Result> {
+  const { require: least } = options;
   const all = (await api.call("getTrust", {})).items;
   const known = all.map(({ agent }) => agent);
   const unknown = names.find((name) => !known.includes(name));
@@ -38,22 +59,30 @@ async function trust({ api, url }: Session, names: string[], { require: least }:
 
   const items = names.length > 0 ? all.filter(({ agent }) => names.includes(agent)) : all;
   const verdict = verdicts.find((worst) => items.some((item) => item.verdict === worst)) ?? null;
+  const histories = new Map<string, VerdictHistory>();
+  for (const { agent } of options.history ? items : [])
+    histories.set(agent, await api.call("listVerdictHistory", { agent, limit: HISTORY_SHOWN }));
   const explained = items.filter((item) => names.length > 0 || item.verdict !== "trusted");
   const headings = ["AGENT", "VERDICT", "PROVEN", "RESUMES", "PAUSE P95", "BUDGET"];
   return {
-    json: { verdict, items },
+    json: { verdict, items: items.map((item) => ({ ...item, history: histories.get(item.agent) })) },
     lines:
       verdict === null
         ? [`No agent has connected yet. See ${url}/connect.`]
-        : [...table(headings, items.map(rowOf)), ...explained.flatMap(reasonLines)],
+        : [
+            ...table(headings, items.map(rowOf)),
+            ...explained.flatMap(reasonLines),
+            ...[...histories].flatMap(([agent, history]) => historyLines(agent, history)),
+          ],
     // With no agents, nothing has been proven.
     isNo: least !== undefined && (verdict === null || verdicts.indexOf(verdict) < verdicts.indexOf(least)),
   };
 }
 
-export const trustCommand = operatorCommand("trust", ["", "refunds --require trusted"])
-  .description("say whether each agent can be trusted to pause and resume")
+export const trustCommand = operatorCommand("trust", ["", "refunds --require trusted", "refunds --history"])
+  .description("say whether each agent can be trusted to pause and resume, worst first")
   .argument("[agents...]", "only these agents")
+  .option("--history", `also list each agent's last ${HISTORY_SHOWN} verdicts, with when and why`)
   .addOption(
     new Option("--require <verdict>", "exit 1 if any agent's verdict is worse than this").choices(verdicts.slice(1)),
   )

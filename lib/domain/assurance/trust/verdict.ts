@@ -10,7 +10,7 @@ import type { RunAndTime, TrustTally, Warning } from "./tally";
 
 /** A month, and a few days' grace for a monthly drill that had to wait. */
 export const PROOF_DAYS = 35;
-const WARNING_DAYS = 7;
+export const WARNING_DAYS = 7;
 
 export type PastDrill = Pick<DrillRecord, "id" | "kind" | "createdAt" | "version" | "code" | "summary"> & {
   finishedAt: number;
@@ -25,6 +25,7 @@ export interface SomeRuns {
 }
 
 export interface TrustFacts {
+  agent: string;
   now: number;
   /** The newest version that is connected, or else the last that was. */
   version: number | null;

@@ -1,4 +1,4 @@
-import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
+import type { Verdict } from "@/lib/contract/assurance/codes";
 import { type AgentTrustDetail, type Trust, trustOperations } from "@/lib/contract/assurance/trust";
 import { chartsOf, figuresOf, sumOf } from "@/lib/domain/assurance/trust/tally";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
@@ -9,6 +9,10 @@ import { parse } from "@/lib/services/shared/parse";
 import { readTrust } from "./read";
 import { tallyNextSpan } from "./tally";
 
+export function noSuchAgent(agent: string): ServiceError {
+  return new ServiceError("not_found", `No worker has ever registered the agent "${agent}".`);
+}
+
 export async function getTrust(caller: Caller): Promise<Trust> {
   authorise(caller, "read");
   // Count the latest events first, so that the verdict reflects an overrun that happened a moment ago.
@@ -16,10 +20,10 @@ export async function getTrust(caller: Caller): Promise<Trust> {
   const { items, days, sums, targetMs } = await readTrust(caller.db.orm);
   const count = (wanted: Verdict) => items.filter(({ verdict }) => verdict === wanted).length;
   return {
-    items: items.toSorted((a, b) => verdicts.indexOf(a.verdict) - verdicts.indexOf(b.verdict)),
+    items,
     nextCursor: null,
     fleet: {
-      verdict: verdicts.find(count) ?? null,
+      verdict: items[0]?.verdict ?? null,
       counts: {
         broken: count("broken"),
         unproven: count("unproven"),
@@ -38,6 +42,6 @@ export async function getAgentTrust(caller: Caller, given: unknown): Promise<Age
   const { agent } = parse(trustOperations.getAgentTrust.input, given);
   await tallyNextSpan(caller);
   const { items, days } = await readTrust(caller.db.orm, agent);
-  if (!items[0]) throw new ServiceError("not_found", `No worker has ever registered the agent "${agent}".`);
+  if (!items[0]) throw noSuchAgent(agent);
   return { ...items[0], charts: chartsOf(days) };
 }

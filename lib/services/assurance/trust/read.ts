@@ -1,166 +1,51 @@
 import { sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import {
-  agentBuilds,
-  agents,
-  drillSchedules,
-  drills,
-  failedResumes,
-  pauses,
-  runs,
-  trustDays,
-  workers,
-} from "@/db/schema";
+import { agents, drillSchedules, drills, trustDays } from "@/db/schema";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
-import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { canProve } from "@/lib/domain/assurance/drills/renewal";
-import { figuresOf, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
-import {
-  judgeTrust,
-  type PastDrill,
-  PROOF_DAYS,
-  proofLapsesAt,
-  proofsOf,
-  type TrustFacts,
-} from "@/lib/domain/assurance/trust/verdict";
-import { totalOf } from "@/lib/domain/engine/model/budget";
-import type { World } from "@/lib/domain/engine/model/records";
-import { takesRuns } from "@/lib/domain/engine/model/workers";
+import { worstFirst } from "@/lib/domain/assurance/trust/order";
+import { figuresOf, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
+import { judgeTrust, PROOF_DAYS, proofLapsesAt, proofsOf } from "@/lib/domain/assurance/trust/verdict";
 import { iso } from "@/lib/domain/shared/time";
-import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
+import { dayBefore, isAmong, readTrustFacts } from "./facts";
 
 const DRILLS_SHOWN = 40;
-const PASSES_OF_A_KIND = 20;
 
-interface AgentHistory {
+interface AgentDrills {
   agent: string;
-  hasDrillInput: boolean;
   scheduledKinds: DrillRecord["kind"][];
-  unresolvedResumes: number;
-  latestFailedResume: RunAndTime | null;
-  passedDrills: PastDrill[];
-  failedDrills: PastDrill[];
   marks: Pick<DrillRecord, "id" | "agent" | "kind" | "status" | "createdAt">[];
 }
 
-interface Unfinished {
-  agent: string;
-  blocked: number;
-  blockedRunId: string | null;
-  unloadable: number;
-  unloadableRunId: string | null;
-  workingSince: number | null;
-  workingRunId: string | null;
-}
-
-/** An agent's released runs that have shown no progress, by the second in which they were released. */
-interface Released {
-  agent: string;
-  count: number;
-  runId: string;
-  /** Null where the resume has already failed once. */
-  releasedAt: number | null;
-}
-
-const hasRunsLeft = sql`exists (select from ${runs} run where run.id = any(run_ids) and run.finished_at is null)`;
-
-function latestDrills(status: "passed" | "failed", limit: number) {
-  return jsonRows<PastDrill>(sql`
-    select latest.* from unnest(array['live', 'synthetic', 'restore']) kinds (name), lateral (
-      select id, kind, version, code, summary,
-        ${status === "failed" ? hasRunsLeft : sql`false`} as "hasRunsLeft",
-        ${epochMs(drills.createdAt)} as "createdAt", ${epochMs(drills.finishedAt)} as "finishedAt"
-      from ${drills} where agent = known.name and status = ${status} and kind = kinds.name
-      order by finished_at desc limit ${limit}) latest
-    order by "finishedAt" desc`);
-}
-
-function readRows(executor: Executor, only: string | undefined) {
-  const isWanted = (column: string) => (only === undefined ? sql`true` : sql`${sql.raw(column)} = ${only}`);
-  const isUnloadable = sql`blockers @> '[{"code": "checkpoint_invalid"}]' or blockers @> '[{"code": "version_unsupported"}]'`;
-  const isBlocked = sql`status = 'blocked' and not is_drill`;
-  const firstDay = sql`to_char(now() at time zone 'UTC' - ${sql.raw(`interval '${PROOF_DAYS - 1} days'`)}, 'YYYY-MM-DD')`;
+/** What is shown beside a verdict, and does not decide it. */
+function readDetails(executor: Executor, names: string[] | undefined) {
   return readTogether(executor, {
-    ...worldQueries([]),
-    histories: jsonRows<AgentHistory>(sql`
-      select name as agent, drill_input is not null as "hasDrillInput",
+    drills: jsonRows<AgentDrills>(sql`
+      select name as agent,
         array(select kind from ${drillSchedules} where agent = known.name and next_due_at is not null) as "scheduledKinds",
-        (select count(*) from ${failedResumes} where agent = known.name and resolved_at is null) as "unresolvedResumes",
-        (select json_build_object('at', ${epochMs(failedResumes.createdAt)}, 'runId', run_id) from ${failedResumes}
-          where agent = known.name order by created_at desc limit 1) as "latestFailedResume",
-        ${latestDrills("passed", PASSES_OF_A_KIND)} as "passedDrills", ${latestDrills("failed", 1)} as "failedDrills",
         ${jsonRows(sql`
           select id, agent, kind, status, ${epochMs(drills.createdAt)} as "createdAt" from ${drills}
           where agent = known.name order by created_at desc limit ${DRILLS_SHOWN}`)} as marks
-      from ${agents} known where ${isWanted("name")} order by name`),
-    unfinished: jsonRows<Unfinished>(sql`
-      select agent, count(*) filter (where ${isBlocked}) as blocked,
-        (array_agg(id order by created_at) filter (where ${isBlocked}))[1] as "blockedRunId",
-        count(*) filter (where ${isUnloadable}) as unloadable,
-        min(id::text) filter (where ${isUnloadable}) as "unloadableRunId",
-        ${epochMs(sql`min(working_since)`)} as "workingSince",
-        (array_agg(id order by working_since) filter (where working_since is not null))[1] as "workingRunId"
-      from ${runs} where (worker_id is not null or status = 'blocked') and ${isWanted("agent")} group by 1`),
-    released: jsonRows<Released>(sql`
-      select run.agent, count(*), min(run.id::text) as "runId",
-        case when resume_outcome is null then ${epochMs(sql`date_trunc('second', released_at)`)} end as "releasedAt"
-      from ${runs} run join ${pauses} pause on pause.id = run.pause_id
-      where status in ('queued', 'resuming') and awaiting_proof and not is_drill and ${isWanted("run.agent")}
-      group by 1, 4 order by 4 nulls first`),
-    workers: rowsOf(workers, sql`where status = 'connected'`),
-    builds: jsonRows<typeof agentBuilds.$inferSelect>(sql`
-      select agent, version, build, ${epochMs(agentBuilds.firstSeenAt)} as "firstSeenAt" from ${agentBuilds}
-      where ${isWanted("agent")} and build in (select coalesce(build, '') from ${workers} where status = 'connected')`),
-    days: rowsOf(trustDays, sql`where day >= ${firstDay} and ${isWanted("agent")}`),
+      from ${agents} known where ${isAmong("name", names)}`),
+    days: rowsOf(trustDays, sql`where day >= ${dayBefore(PROOF_DAYS - 1)} and ${isAmong("agent", names)}`),
   });
 }
 
-type Rows = Awaited<ReturnType<typeof readRows>>;
-
-function factsOf(history: AgentHistory, rows: Rows, world: World, tally: TrustTally): TrustFacts {
-  const { agent } = history;
-  const { now, targetMs } = world;
-  const settings = world.settingsOf(agent);
-  const connected = codeOn(rows.workers, agent);
-  const builds = rows.builds.filter(
-    (build) => build.agent === agent && connected.some((code) => sameCode(code, build)),
-  );
-  const ofUnfinished = rows.unfinished.find((each) => each.agent === agent);
-  const isCoarse = now - (ofUnfinished?.workingSince ?? now) > settings.gapWarnMs;
-  const late = rows.released.filter(
-    (each) => each.agent === agent && (each.releasedAt === null || now - each.releasedAt > settings.resumeTimeoutMs),
-  );
-  return {
-    ...history,
-    now,
-    version: newestVersion(connected) ?? world.agents.find(({ name }) => name === agent)?.declaration?.version ?? null,
-    connected,
-    hasWorker: codeOn(rows.workers.filter(takesRuns), agent).length > 0,
-    blocked: { count: ofUnfinished?.blocked ?? 0, runId: ofUnfinished?.blockedRunId ?? null },
-    notBack: { count: late.reduce((sum, { count }) => sum + count, 0), runId: late[0]?.runId ?? null },
-    codeFirstSeen: builds.map(({ firstSeenAt }) => firstSeenAt),
-    budgetMs: totalOf(settings.budget),
-    targetMs,
-    warnings: tally.latest,
-    coarseRunId: isCoarse ? (ofUnfinished?.workingRunId ?? null) : null,
-    unloadable: { count: ofUnfinished?.unloadable ?? 0, runId: ofUnfinished?.unloadableRunId ?? null },
-  };
-}
-
-/** Every agent's trust, or one agent's. To stay quick it reads the daily tallies, and no event or finished run. */
+/** Every agent's trust, worst first, or one agent's. */
 export async function readTrust(
   executor: Executor,
   only?: string,
-): Promise<{ items: AgentTrust[]; days: Rows["days"]; sums: TrustTally[]; targetMs: number }> {
-  const rows = await readRows(executor, only);
-  const world = toWorld(rows);
-  const judged = rows.histories.map((history) => {
-    const { agent, hasDrillInput, unresolvedResumes, marks } = history;
-    const hasSchedule = history.scheduledKinds.some((kind) => canProve(kind, hasDrillInput));
-    const sum = sumOf(rows.days.filter((day) => day.agent === agent).map(({ tally }) => tally));
-    const facts = factsOf(history, rows, world, sum);
+): Promise<{ items: AgentTrust[]; days: (typeof trustDays.$inferSelect)[]; sums: TrustTally[]; targetMs: number }> {
+  const names = only === undefined ? undefined : [only];
+  const { facts: factsOfAgents, world } = await readTrustFacts(executor, names);
+  const details = await readDetails(executor, names);
+  const judged = factsOfAgents.map((facts) => {
+    const { agent, hasDrillInput, unresolvedResumes } = facts;
+    const { scheduledKinds = [], marks = [] } = details.drills.find((each) => each.agent === agent) ?? {};
+    const hasSchedule = scheduledKinds.some((kind) => canProve(kind, hasDrillInput));
+    const sum = sumOf(details.days.filter((day) => day.agent === agent).map(({ tally }) => tally));
     const { verdict, reasons } = judgeTrust(facts);
     const item: AgentTrust = {
       agent,
@@ -181,9 +66,9 @@ export async function readTrust(
     return { item, sum };
   });
   return {
-    items: judged.map(({ item }) => item),
+    items: judged.map(({ item }) => item).toSorted(worstFirst),
     sums: judged.map(({ sum }) => sum),
-    days: rows.days,
+    days: details.days,
     targetMs: world.targetMs,
   };
 }

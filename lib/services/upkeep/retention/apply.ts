@@ -2,9 +2,9 @@
  * Retention deletes old data, in this order:
  *
  * 1. Finished runs older than `runsDays`, with all their rows in other tables (`runs.ts`).
- * 2. History older than `historyDays`: released holds, kills, workers that have gone, alerts and deliveries
- *    (`history.ts`).
- * 3. The alerts' marks and the outages, which have fixed lifetimes.
+ * 2. History older than `historyDays`: released holds, kills, workers that have gone, alerts, deliveries and past
+ *    verdicts (`history.ts`).
+ * 3. The alerts' marks and the outages, which have fixed lifetimes, and past verdicts beyond the most that are kept.
  *
  * It never deletes from the audit trail or the trust record, nor a run that someone may still have to act on.
  *
@@ -16,7 +16,7 @@ import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Services } from "@/lib/services/shared/context";
-import { expireHistory, expireMarks, expireOutages } from "./history";
+import { expireHistory, expireMarks, expireOutages, expireSurplusVerdicts } from "./history";
 import { clearExpiredRuns, expireRuns } from "./runs";
 
 /** How many days to keep each kind of data. Null keeps it for ever. */
@@ -35,6 +35,7 @@ export async function applyRetention({ db }: Services, retention: Retention, sto
     ...(historyDays === null ? [] : expireHistory(historyDays)),
     expireMarks,
     expireOutages,
+    expireSurplusVerdicts,
   ];
   for (const batch of batches) {
     for (let hasMore: boolean | null = true; hasMore; ) {

@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { queryRows } from "@/db/database";
 import {
+  agents,
   alertDeliveries,
   alertMarks,
   alerts,
@@ -13,10 +14,12 @@ import {
   laterAlerts,
   outages,
   reviews,
+  verdictChanges,
   workers,
 } from "@/db/schema";
+import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
-import { type Batch, daysAgo, deleteSome } from "./batches";
+import { BATCH_ROWS, type Batch, daysAgo, deleteSome } from "./batches";
 
 const HOLDS_PER_BATCH = 100;
 const MARK_DAYS = 30;
@@ -47,6 +50,18 @@ function expireHolds(cutOff: SQL): Batch {
   };
 }
 
+/** Deletes each agent's changes of verdict before the one that `oldestKept` selects from them. */
+function expireVerdicts(oldestKept: SQL): Batch {
+  return expire(
+    verdictChanges,
+    sql`ctid = any(array(
+      select old.ctid from ${agents} known, lateral (
+        select ctid from ${verdictChanges} where agent = known.name and at < (
+          select at from ${verdictChanges} where agent = known.name ${oldestKept} limit 1) offset 0) old
+      limit ${BATCH_ROWS}))`,
+  );
+}
+
 export function expireHistory(days: number): Batch[] {
   const cutOff = daysAgo(days);
   const isOfNoHold = sql`not exists (select from ${holds} where ${holds.id} = ${events.holdId})`;
@@ -58,8 +73,12 @@ export function expireHistory(days: number): Batch[] {
     expire(alerts, sql`created_at < ${cutOff} and raised_at is not null`),
     expire(laterAlerts, sql`created_at < ${cutOff} and raised_at is not null`),
     expire(alertDeliveries, sql`created_at < ${cutOff} and due_at is null`),
+    // The last change before the cut-off stays, because it says what the verdict was from then on.
+    expireVerdicts(sql`and at < ${cutOff} order by at desc`),
   ];
 }
+
+export const expireSurplusVerdicts: Batch = expireVerdicts(sql`order by at desc offset ${MAX_VERDICT_CHANGES - 1}`);
 
 /** Marks are internal bookkeeping that no page shows, so their lifetime has no setting. */
 export const expireMarks: Batch = expire(alertMarks, sql`marked_at < ${daysAgo(MARK_DAYS)}`);
