@@ -1,12 +1,11 @@
 import { type ReactElement, useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { CodeBlock } from "@/components/shared/ui/copy";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, FieldGroup, Input } from "@/components/shared/ui/field";
-import { Form, FormActions } from "@/components/shared/ui/form";
-import { Notice } from "@/components/shared/ui/notice";
+import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { addDestinationAction, changeDestinationAction } from "@/lib/actions/alerts";
+import { showSecret } from "@/lib/client/shared/secrets";
 import type { DestinationView } from "@/lib/contract/alerts/alerts";
 import type { DestinationKind } from "@/lib/contract/alerts/codes";
 import { alertKinds } from "@/lib/contract/alerts/codes";
@@ -23,26 +22,16 @@ export function DestinationDialog({ destination, trigger }: { destination?: Dest
 }
 
 function DestinationForm({ old, close }: { old: DestinationView | undefined; close(): void }) {
-  const [secret, setSecret] = useState<string>();
   const adding = useCommand(addDestinationAction, {
     inlineError: true,
-    onDone: (added) => (added.secret ? setSecret(added.secret) : close()),
+    onDone({ name, secret }) {
+      const advice = "Your receiver checks each alert's signature with this secret.";
+      if (secret) showSecret({ title: `Signing secret for ${name}`, advice, label: "Signing secret", text: secret });
+      close();
+    },
   });
   const changing = useCommand(changeDestinationAction, { inlineError: true, onDone: close });
   const { pending, error } = old ? changing : adding;
-  if (secret) {
-    return (
-      <div className="flex flex-col gap-4">
-        <Notice role="status" tone="warn" title="Copy it now. It is not shown again.">
-          Your receiver checks each alert's signature with this secret.
-        </Notice>
-        <CodeBlock label="Signing secret" code={secret} />
-        <FormActions>
-          <DialogCancel>Done</DialogCancel>
-        </FormActions>
-      </div>
-    );
-  }
 
   function submit(field: (name: string) => string) {
     const wanted = alertKinds.filter((kind) => field(kind));

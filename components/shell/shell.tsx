@@ -4,6 +4,7 @@ import { ForecastsBesidePauseButtons } from "@/components/assurance/trust/pause-
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { Link } from "@/components/shared/ui/link";
 import { Logo } from "@/components/shared/ui/logo";
+import { SecretDialog } from "@/components/shared/ui/secret-dialog";
 import { Toaster } from "@/components/shared/ui/toast";
 import { AccountMenu } from "./account-menu";
 import { Attention } from "./attention";
@@ -55,6 +56,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
           </main>
           <Banners />
         </div>
+        <SecretDialog />
         <Toaster />
         <Announcements />
       </div>

@@ -1,6 +1,6 @@
 import { apiOf } from "@/test/support/api";
 import { admin } from "@/test/support/sign-in";
-import { expect, expectAccessible, open, press, test } from "../support";
+import { expect, expectAccessible, open, press, takeSecret, test } from "../support";
 
 test("a token is shown once, works, and is revoked", async ({ page, stage }) => {
   await open(page, "/tokens");
@@ -8,10 +8,9 @@ test("a token is shown once, works, and is revoked", async ({ page, stage }) => 
   await page.getByRole("dialog").getByLabel("Name").fill("Night script");
   await page.getByRole("radio", { name: /^viewer/i }).check();
   await press(page, "Create");
-  const token = await page.getByRole("figure", { name: "Token" }).locator("pre").innerText();
+  const token = await takeSecret(page);
   const listRuns = async () => (await apiOf({ url: stage.server.url, token }).send("GET", "/runs")).status;
   expect(await listRuns()).toBe(200);
-  await press(page, "Done");
   await expect(page.getByRole("row", { name: /Night script/ })).toBeVisible();
   await expectAccessible(page);
 

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, open, press, region, test } from "../support";
+import { expect, expectAccessible, open, press, region, takeSecret, test } from "../support";
 
 const password = "a long test password";
 
@@ -8,8 +8,6 @@ function watchPolicy(page) {
   page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && blocked.push(message.text()));
   return blocked;
 }
-
-const shownLink = (page) => page.getByRole("figure", { name: "Link" }).locator("pre").innerText();
 
 test("a viewer is invited, promoted, given a new password and removed, all on the record", async ({
   page,
@@ -25,8 +23,7 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   await press(page, "Invite someone");
   await page.getByLabel("Email").fill("night@example.com");
   await press(page, "Create the link");
-  await theirs.goto(await shownLink(page));
-  await press(page, "Done");
+  await theirs.goto(await takeSecret(page));
   await expect(region(page, "Open invitations")).toContainText("night@example.com");
   await expectAccessible(page);
 
@@ -47,8 +44,7 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   await expect(page.getByRole("dialog")).toBeHidden();
   await press(page, "Reset password: Night shift");
   await press(page, "Create the link");
-  await theirs.goto(await shownLink(page));
-  await press(page, "Done");
+  await theirs.goto(await takeSecret(page));
   await theirs.getByLabel("New password").fill(`${password} 2`);
   await press(theirs, "Set the password");
   await theirs.waitForURL("/");

@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { startAlertReceiver } from "@/test/support/alert-receiver";
-import { expect, expectAccessible, open, region, test } from "../support";
+import { expect, expectAccessible, open, region, takeSecret, test } from "../support";
 
 test("an admin adds a destination, tests it, reads the log and removes it", async ({ page }) => {
   const receiver = await startAlertReceiver();
@@ -10,12 +10,11 @@ test("an admin adds a destination, tests it, reads the log and removes it", asyn
   await dialog.getByLabel("Name").fill("On-call pager");
   await dialog.getByLabel("URL").fill("ftp://pager.example");
   await dialog.getByRole("button", { name: "Add" }).click();
-  await expect(dialog.getByRole("alert")).toHaveText("url: must be an http or https address");
+  await expect(dialog.getByRole("alert")).toHaveText("Must be an http or https address.");
   await expectAccessible(page);
   await dialog.getByLabel("URL").fill(receiver.url);
   await dialog.getByRole("button", { name: "Add" }).click();
-  const secret = await dialog.getByText(/^whsec_/).innerText();
-  await dialog.getByRole("button", { name: "Done" }).click();
+  const secret = await takeSecret(page);
 
   await page.getByRole("button", { name: "Edit On-call pager" }).click();
   for (const kind of await dialog.getByRole("checkbox").all()) await kind.uncheck();

@@ -6,7 +6,7 @@ import { freePort, scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
 import { admin } from "@/test/support/sign-in";
 import { hasProgram } from "@/test/support/system-programs";
-import { bareTest, connection, expect, expectAccessible, press } from "../support";
+import { bareTest, connection, expect, expectAccessible, press, takeSecret } from "../support";
 import { startNginx } from "../support/nginx";
 import { headline } from "../support/shipping";
 
@@ -54,7 +54,7 @@ test("from an empty server behind nginx to a paused first agent, and through a r
 
   await test.step("the snippet runs as pasted, and the page notices", async () => {
     await press(page, "Create a token");
-    terminal.paste(await page.getByRole("figure", { name: "Shell" }).locator("pre").textContent());
+    terminal.paste(await takeSecret(page));
     await expectAccessible(page);
     await expect(page.getByText("Connected: hello.")).toBeVisible({ timeout: 120_000 });
     await press(page, "Start a run of hello");

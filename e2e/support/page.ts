@@ -15,3 +15,12 @@ export async function open(page: Page, path: string) {
   await page.goto(path);
   await expect(connection(page)).toHaveText("Live");
 }
+
+/** Reads the secret that is being shown once, and dismisses it. */
+export async function takeSecret(page: Page) {
+  const dialog = page.getByRole("alertdialog");
+  const secret = await dialog.locator("pre").textContent();
+  await dialog.getByLabel("I have copied it").check();
+  await press(page, "Done");
+  return secret;
+}

@@ -7,22 +7,31 @@ import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { inviteMemberAction } from "@/lib/actions/access";
-import type { OneTimeLink } from "@/lib/contract/access/team";
 import type { MemberRole } from "@/lib/contract/shared/codes";
-import { RoleChoice, ShownLink } from "./parts";
+import { RoleChoice, showLink } from "./parts";
 
 export function InviteButton() {
+  const [open, setOpen] = useState(false);
   return (
-    <Dialog title="Invite someone" trigger={<Button icon={<UserPlus />}>Invite someone</Button>}>
-      <InviteForm />
+    <Dialog
+      title="Invite someone"
+      open={open}
+      onOpenChange={setOpen}
+      trigger={<Button icon={<UserPlus />}>Invite someone</Button>}
+    >
+      <InviteForm close={() => setOpen(false)} />
     </Dialog>
   );
 }
 
-function InviteForm() {
-  const [link, setLink] = useState<OneTimeLink>();
-  const { send, pending, error } = useCommand(inviteMemberAction, { inlineError: true, onDone: setLink });
-  if (link) return <ShownLink link={link} />;
+function InviteForm({ close }: { close(): void }) {
+  const { send, pending, error } = useCommand(inviteMemberAction, {
+    inlineError: true,
+    onDone(link) {
+      showLink("Invitation", link);
+      close();
+    },
+  });
   return (
     <Form draft="invite" onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
       <Field label="Email" hint="They sign in with it. Pausepoint sends no mail: you get a link to pass on.">

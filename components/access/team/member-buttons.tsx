@@ -1,12 +1,11 @@
-import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { changeRoleAction, createPasswordLinkAction, removeMemberAction } from "@/lib/actions/access";
 import { useViewer } from "@/lib/client/shared/viewer";
-import type { Member, OneTimeLink } from "@/lib/contract/access/team";
+import type { Member } from "@/lib/contract/access/team";
 import type { MemberRole } from "@/lib/contract/shared/codes";
-import { ReasonField, RoleChoice, ShownLink } from "./parts";
+import { ReasonField, RoleChoice, showLink } from "./parts";
 
 interface MemberProps {
   member: Member;
@@ -28,7 +27,7 @@ export function MemberButtons({ member }: MemberProps) {
         title={`Reset the password of ${member.name}`}
         description="You get a link at which they choose a new one. Using it signs them out everywhere else."
       >
-        {() => <PasswordLinkForm member={member} />}
+        {(close) => <PasswordLinkForm member={member} close={close} />}
       </CommandDialog>
       <CommandDialog
         button={{ ...button("Remove"), variant: "danger" }}
@@ -59,10 +58,14 @@ function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void
   );
 }
 
-function PasswordLinkForm({ member: { email } }: MemberProps) {
-  const [link, setLink] = useState<OneTimeLink>();
-  const { send, pending, error } = useCommand(createPasswordLinkAction, { inlineError: true, onDone: setLink });
-  if (link) return <ShownLink link={link} />;
+function PasswordLinkForm({ member: { email }, close }: MemberProps & { close(): void }) {
+  const { send, pending, error } = useCommand(createPasswordLinkAction, {
+    inlineError: true,
+    onDone(link) {
+      showLink("Password reset", link);
+      close();
+    },
+  });
   return (
     <Form draft={null} onSubmit={() => send({ email })}>
       <CommandFooter error={error} pending={pending}>

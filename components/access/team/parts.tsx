@@ -1,9 +1,6 @@
-import { CodeBlock } from "@/components/shared/ui/copy";
-import { DialogCancel } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
-import { FormActions } from "@/components/shared/ui/form";
-import { Notice } from "@/components/shared/ui/notice";
 import { Time } from "@/components/shared/ui/time";
+import { showSecret } from "@/lib/client/shared/secrets";
 import type { OneTimeLink } from "@/lib/contract/access/team";
 import { type MemberRole, memberRoles } from "@/lib/contract/shared/codes";
 
@@ -34,16 +31,15 @@ export function ReasonField() {
   );
 }
 
-export function ShownLink({ link }: { link: OneTimeLink }) {
-  return (
-    <div className="flex flex-col gap-4">
-      <Notice role="status" tone="warn" title="Copy it now. It is not shown again.">
-        Send it to {link.email} yourself. It works once, until <Time at={link.expiresAt} />.
-      </Notice>
-      <CodeBlock label="Link" code={link.url} />
-      <FormActions>
-        <DialogCancel>Done</DialogCancel>
-      </FormActions>
-    </div>
-  );
+export function showLink(kind: string, { email, url, expiresAt }: OneTimeLink): void {
+  showSecret({
+    title: `${kind} for ${email}`,
+    advice: (
+      <>
+        Send it to them yourself. It works once, until <Time at={expiresAt} />.
+      </>
+    ),
+    label: "Link",
+    text: url,
+  });
 }

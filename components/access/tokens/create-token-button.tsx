@@ -4,14 +4,13 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
 import { Button } from "@/components/shared/ui/button";
-import { CodeBlock } from "@/components/shared/ui/copy";
-import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
-import { Form, FormActions } from "@/components/shared/ui/form";
-import { Notice } from "@/components/shared/ui/notice";
+import { Form } from "@/components/shared/ui/form";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
+import { showSecret } from "@/lib/client/shared/secrets";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { EVERY_AGENT, type Role } from "@/lib/contract/shared/codes";
 
@@ -27,37 +26,34 @@ function namesIn(list: string): string[] {
 }
 
 export function CreateTokenButton() {
+  const [open, setOpen] = useState(false);
   const trigger = (
     <Button icon={<Plus />} disabledReason={useDenial("administer")}>
       Create a token
     </Button>
   );
   return (
-    <Dialog title="Create a token" trigger={trigger}>
-      <CreateTokenForm />
+    <Dialog title="Create a token" trigger={trigger} open={open} onOpenChange={setOpen}>
+      <CreateTokenForm close={() => setOpen(false)} />
     </Dialog>
   );
 }
 
-function CreateTokenForm() {
-  const [token, setToken] = useState<string>();
+function CreateTokenForm({ close }: { close(): void }) {
   const draft = "create token";
   const [role, setRole] = useDraftState<Role>("role", "worker", draft);
   const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,
-    onDone: (made) => setToken(made.token),
+    onDone({ name, token }) {
+      showSecret({
+        title: `Token for ${name}`,
+        advice: "Give it to your worker, script or command line as PAUSEPOINT_TOKEN.",
+        label: "Token",
+        text: token,
+      });
+      close();
+    },
   });
-  if (token) {
-    return (
-      <div className="flex flex-col gap-4">
-        <Notice role="status" tone="warn" title="Copy it now. It is not shown again." />
-        <CodeBlock label="Token" code={token} />
-        <FormActions>
-          <DialogCancel>Done</DialogCancel>
-        </FormActions>
-      </div>
-    );
-  }
   return (
     <Form
       draft={draft}

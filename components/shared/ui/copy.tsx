@@ -17,21 +17,32 @@ async function copy(text: string): Promise<void> {
   if (!copied) throw new Error("The browser refused to copy.");
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+export function CopyButton({
+  text,
+  label,
+  onCopied,
+}: {
+  text: string;
+  label: string;
+  onCopied?: (() => void) | undefined;
+}) {
   const onClick = () =>
     copy(text).then(
-      () => toast("Copied."),
+      () => {
+        toast("Copied.");
+        onCopied?.();
+      },
       () => toast("The browser refused to copy. Select the text and copy it yourself.", "bad"),
     );
   return <Button variant="ghost" size="icon" aria-label={label} title={label} icon={<Copy />} onClick={onClick} />;
 }
 
-export function CodeBlock({ label, code }: { label: string; code: string }) {
+export function CodeBlock({ label, code, onCopied }: { label: string; code: string; onCopied?(): void }) {
   return (
     <figure aria-label={label} className="min-w-0 rounded-lg border bg-canvas">
       <figcaption className="flex items-center justify-between border-b py-0.5 pr-1 pl-3 text-ink-faint text-xs">
         {label}
-        <CopyButton text={code} label={`Copy: ${label}`} />
+        <CopyButton text={code} label={`Copy: ${label}`} onCopied={onCopied} />
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <pre tabIndex={0} className="max-h-64 overflow-auto p-3 font-mono text-xs leading-5">

@@ -8,6 +8,14 @@ import { Button } from "./button";
 import { FormContext } from "./form-context";
 import { useDraft } from "./use-draft";
 
+export const dialogStyles = {
+  overlay: "fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-scrim p-3 sm:py-[10vh]",
+  content:
+    "relative w-full min-w-0 rounded-xl border bg-surface p-5 shadow-float outline-none motion-safe:animate-appear",
+  title: "wrap-anywhere pr-8 font-semibold text-base",
+  description: "wrap-anywhere mt-1 text-ink-soft",
+};
+
 interface DialogProps {
   title: ReactNode;
   description?: ReactNode;
@@ -32,18 +40,15 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
     <Primitive.Root open={open} onOpenChange={onOpenChange}>
       {trigger && <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>}
       <Primitive.Portal>
-        <Primitive.Overlay className="fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-scrim p-3 sm:py-[10vh]">
+        <Primitive.Overlay className={dialogStyles.overlay}>
           <Primitive.Content
             {...(description ? {} : { "aria-describedby": undefined })}
             onKeyDown={closeOnEscape}
-            className={clsx(
-              "relative w-full min-w-0 rounded-xl border bg-surface p-5 shadow-float outline-none motion-safe:animate-appear",
-              wide ? "max-w-2xl" : "max-w-md",
-            )}
+            className={clsx(dialogStyles.content, wide ? "max-w-2xl" : "max-w-md")}
           >
-            <Primitive.Title className="wrap-anywhere pr-8 font-semibold text-base">{title}</Primitive.Title>
+            <Primitive.Title className={dialogStyles.title}>{title}</Primitive.Title>
             {description && (
-              <Primitive.Description className="wrap-anywhere mt-1 text-ink-soft">{description}</Primitive.Description>
+              <Primitive.Description className={dialogStyles.description}>{description}</Primitive.Description>
             )}
             <div className="mt-4">
               <FormContext value={null}>{children}</FormContext>

@@ -13,12 +13,23 @@ import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
 import { startRunAction } from "@/lib/actions/engine";
 import { fleetSummaryQuery } from "@/lib/client/engine/queries";
+import { showSecret } from "@/lib/client/shared/secrets";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { SAMPLE_AGENT, snippetFor } from "./snippet";
 
 export function Onboarding({ publicUrl }: { publicUrl: string }) {
   const [token, setToken] = useState<string>();
-  const create = useCommand(createTokenAction, { onDone: (made) => setToken(made.token) });
+  const create = useCommand(createTokenAction, {
+    onDone(made) {
+      setToken(made.token);
+      showSecret({
+        title: "Paste this into a terminal",
+        advice: "It holds the worker's new token, and starts a small agent.",
+        label: "Shell",
+        text: snippetFor(publicUrl, made.token),
+      });
+    },
+  });
   const start = useCommand(startRunAction, { onDone: () => location.assign("/") });
   const mayNotCreate = useDenial("administer");
   const mayNotStart = useDenial("operate");

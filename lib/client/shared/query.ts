@@ -2,6 +2,7 @@ import { keepPreviousData, QueryCache, QueryClient, queryOptions } from "@tansta
 import type { InputOf, JsonOperationName } from "@/lib/contract/operations";
 import { withParams } from "@/lib/contract/request";
 import { ApiError, callApi, urlOf } from "./api";
+import { firstWaitingSecret } from "./secrets";
 
 interface Refreshing {
   /** The answer never changes, so it is fetched once. */
@@ -52,7 +53,8 @@ export function createQueryClient(): QueryClient {
   return new QueryClient({
     queryCache: new QueryCache({
       onError(error) {
-        if (error instanceof ApiError && error.code === "unauthenticated") {
+        // A secret on screen cannot be fetched again, so signing in waits until it has been copied.
+        if (error instanceof ApiError && error.code === "unauthenticated" && !firstWaitingSecret()) {
           location.assign(withParams("/sign-in", { next: location.pathname + location.search }));
         }
       },

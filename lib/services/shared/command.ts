@@ -95,6 +95,13 @@ export async function runSecretCommand<Result>(
   throw new ServiceError(
     "conflict",
     "Idempotency-Key: this key has already made a secret, which cannot be shown again. Revoke it and use a new key.",
+    [
+      {
+        path: "",
+        message:
+          "The earlier try did arrive, but its answer was lost and the secret cannot be shown again. Try again to make a new one, and revoke the earlier one if it is still listed.",
+      },
+    ],
   );
 }
 
