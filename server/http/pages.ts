@@ -8,6 +8,7 @@ import { requireOwnOrigin } from "@/server/api/shared/origin";
 import type { ServerContext } from "@/server/shared/context";
 import type { Dashboard } from "./dashboard";
 import { allowOwnContent } from "./security-headers";
+import { properPathOf } from "./typed-paths";
 
 const publicPaths = /^\/(sign-in|setup|join|reset-password|favicon\.ico|icon\.svg|_next\/static\/.+)$/;
 
@@ -43,6 +44,9 @@ export function servePages(server: ServerContext, dashboard: Dashboard): Handler
       if (c.req.method === "POST") throw new ServiceError("unauthenticated", "Your session has ended. Sign in again.");
       return c.redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     }
+
+    const properPath = c.req.method === "GET" ? await properPathOf(server.services.db.orm, pathname) : pathname;
+    if (properPath !== pathname) return c.redirect(properPath + search);
 
     if (publicPaths.test(pathname)) requireSmallBody(c.req, 1);
     else if (c.req.header("next-action")) requireSmallBody(c.req, 9);

@@ -1,27 +1,36 @@
 "use client";
 
-import { useState } from "react";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { CountsLine } from "@/components/engine/status/status-counts";
 import { Button } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FleetSummary } from "@/lib/contract/engine/dashboard";
 import { totalCount } from "@/lib/domain/engine/views/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 
 const SHOWN_AT_FIRST = 8;
 
-export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
-  const [showsAll, setShowsAll] = useState(false);
-  const isIdle = ({ counts }: (typeof agents)[number]) => Number(totalCount(counts) === 0);
-  const { ids, handlers } = useSteadyOrder(agents.toSorted((a, b) => isIdle(a) - isIdle(b)).map(({ name }) => name));
+interface AgentCardsProps extends Pick<FleetSummary, "agents"> {
+  /** The agent that the list is filtered by. Its card comes first, so that its Pause is on a phone's screen. */
+  chosen: string | undefined;
+}
+
+export function AgentCards({ agents, chosen }: AgentCardsProps) {
+  const [params, setParams] = useUrlParams();
+  const showsAll = params.get("agents") === "all";
+  const rankOf = ({ name, counts }: (typeof agents)[number]) => (name === chosen ? 0 : totalCount(counts) > 0 ? 1 : 2);
+  const wanted = agents.toSorted((a, b) => rankOf(a) - rankOf(b)).map(({ name }) => name);
+  const { ids, handlers } = useSteadyOrder(wanted, chosen);
   const busyFirst = ids.flatMap((id) => agents.find(({ name }) => name === id) ?? []);
   if (agents.length === 0) return null;
   return (
     <section aria-label="Agents" className="flex flex-col gap-1">
       {/* `relative` keeps the cards' screen-reader text inside the scrolling row, where it cannot widen the page. */}
       <ul
+        // A new row starts scrolled to its first card.
+        key={chosen}
         className="relative grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
         {...handlers}
       >
@@ -48,7 +57,12 @@ export function AgentCards({ agents }: Pick<FleetSummary, "agents">) {
         ))}
       </ul>
       {agents.length > SHOWN_AT_FIRST && (
-        <Button variant="ghost" size="sm" className="self-start" onClick={() => setShowsAll(!showsAll)}>
+        <Button
+          variant="ghost"
+          size="sm"
+          className="self-start"
+          onClick={() => setParams({ agents: showsAll ? null : "all" })}
+        >
           {showsAll ? "Show fewer" : `Show all ${agents.length} agents`}
         </Button>
       )}

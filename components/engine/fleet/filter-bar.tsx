@@ -5,17 +5,37 @@ import { PauseButton } from "@/components/engine/controls/pause-button";
 import { Button } from "@/components/shared/ui/button";
 import { Select } from "@/components/shared/ui/field";
 import { SearchBox } from "@/components/shared/ui/search-box";
-import { type FleetFilters, labelsOf } from "@/lib/client/engine/fleet-filters";
+import type { FleetFilters } from "@/lib/client/engine/fleet-filters";
+import { callApi } from "@/lib/client/shared/api";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import {
+  combinationsOf,
+  type Label,
+  pairOf,
+  pairsOf,
+  readLabel,
+  spellLabel,
+  splitPair,
+} from "@/lib/domain/shared/labels";
+
+const MOST_PAUSE_BUTTONS = 6;
 
 export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: string[] }) {
   const [, setParams] = useUrlParams();
-  const { agent = "", label, q = "" } = filters.matching;
-  const labels = label.length > 0 && labelsOf(label);
+  const { pairs, labels, matching } = filters;
+  const { agent = "", q = "" } = matching;
+  const problems = pairs.map(splitPair).filter((label) => typeof label === "string");
 
   function filterByLabel(text: string): boolean {
-    if (!labelsOf([text])) return false;
-    setParams({ q: null, label: [...new Set([...label, text])], cursor: null });
+    const typed = readLabel(text);
+    if (typeof typed === "string") return false;
+    void spellLabel(typed, (filters) => callApi("listRuns", filters))
+      // The page says for itself that the server is out of reach.
+      .catch(() => typed)
+      .then((label) => {
+        const current = new URLSearchParams(location.search).getAll("label");
+        setParams({ q: null, label: [...new Set([...current, pairOf(label)])], cursor: null });
+      });
     return true;
   }
 
@@ -40,24 +60,42 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
           <option key={name}>{name}</option>
         ))}
       </Select>
-      {label.map((pair) => (
+      {pairs.map((pair) => (
         <Chip
           key={pair}
           text={pair}
-          onRemove={() => setParams({ label: label.filter((other) => other !== pair), cursor: null })}
+          onRemove={() => setParams({ label: pairs.filter((other) => other !== pair), cursor: null })}
         />
       ))}
       {filters.list.holdId && <Chip text="Runs of one hold" onRemove={() => setParams({ hold: null, cursor: null })} />}
-      {labels && (
-        <PauseButton
-          scope={{ labels }}
-          title="Pauses every run with these labels, including runs that start later. The other filters do not apply."
-        >
-          Pause {label.length === 1 ? "this label" : "these labels"}
-        </PauseButton>
+      {labels.length > 0 && <PauseLabels labels={labels} />}
+      {problems.length > 0 && (
+        <p role="alert" className="wrap-anywhere basis-full text-bad text-xs">
+          {problems.join(" ")} The list is not filtered by {problems.length === 1 ? "it" : "them"}.
+        </p>
       )}
     </div>
   );
+}
+
+/** A hold has one value for each name, so a filter with `team=qa` and `team=ops` has a button for each. */
+function PauseLabels({ labels }: { labels: Label[] }) {
+  const combinations = combinationsOf(labels, MOST_PAUSE_BUTTONS);
+  if (!combinations) return <p className="text-ink-faint text-xs">To pause by label, filter by fewer values.</p>;
+  const asOne = labels.length === 1 ? "this label" : "these labels";
+  return combinations.map((combination) => {
+    const name = pairsOf(combination).join(", ");
+    return (
+      <PauseButton
+        key={name}
+        scope={{ labels: combination }}
+        className="max-w-56"
+        title={`Pauses every run with ${name}, including runs that start later. The other filters do not apply.`}
+      >
+        <span className="truncate">Pause {combinations.length === 1 ? asOne : name}</span>
+      </PauseButton>
+    );
+  });
 }
 
 function Chip({ text, onRemove }: { text: string; onRemove(): void }) {

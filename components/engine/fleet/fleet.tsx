@@ -33,7 +33,7 @@ export function Fleet() {
           </>
         }
       />
-      <AgentCards agents={agents} />
+      <AgentCards agents={agents} chosen={filters.matching.agent} />
       <Card className="overflow-clip">
         <StatusTabs
           current={filters.status}

@@ -92,8 +92,8 @@ function describeMatches({ items, nextCursor }: Page<RunSummary>): string {
 
 function NoRuns({ filters }: { filters: FleetFilters }) {
   const [, setParams] = useUrlParams();
-  const { agent, label, q, holdId, cursor } = filters.list;
-  const isFiltered = Boolean(agent || label.length || q || holdId || cursor);
+  const { agent, anyLabel, q, holdId, cursor } = filters.list;
+  const isFiltered = Boolean(agent || anyLabel.length || q || holdId || cursor);
   const showAll = () => setParams({ status: "all", agent: null, label: null, q: null, hold: null, cursor: null });
   const title = filters.status === "all" ? "No runs yet" : `No ${filters.status} runs`;
   return (

@@ -13,8 +13,8 @@ import { RowHead, Td, Tr } from "@/components/shared/ui/table";
 import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
-import { pairsOf } from "@/lib/domain/engine/model/scope";
 import { formatAge, formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { pairsOf } from "@/lib/domain/shared/labels";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunActivity } from "./run-activity";
 

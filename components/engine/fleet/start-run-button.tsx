@@ -10,8 +10,8 @@ import { Field, Input, Select, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { startRunAction } from "@/lib/actions/engine";
-import { labelsOf } from "@/lib/client/engine/fleet-filters";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { readLabels } from "@/lib/domain/shared/labels";
 
 interface StartProps {
   agents: string[];
@@ -43,7 +43,7 @@ function parseInput(text: string): { input?: unknown } | null {
 function StartForm({ agents, preferred }: StartProps) {
   const router = useRouter();
   const [isStarted, setIsStarted] = useState(false);
-  const [invalid, setInvalid] = useState({ input: false, labels: false });
+  const [invalid, setInvalid] = useState<{ input?: boolean; labels?: string }>({});
   const { send, pending, error } = useCommand(startRunAction, {
     inlineError: true,
     onDone(run) {
@@ -55,9 +55,10 @@ function StartForm({ agents, preferred }: StartProps) {
   function submit(field: (name: string) => string) {
     const input = parseInput(field("input"));
     const pairs = field("labels").split(",");
-    const labels = labelsOf(pairs.map((pair) => pair.trim()).filter(Boolean));
-    setInvalid({ input: !input, labels: !labels });
-    return input && labels ? send({ agent: field("agent"), ...input, labels }) : undefined;
+    const labels = readLabels(pairs.filter((pair) => pair.trim() !== ""));
+    const hasLabels = typeof labels !== "string";
+    setInvalid({ input: !input, ...(!hasLabels && { labels }) });
+    return input && hasLabels ? send({ agent: field("agent"), ...input, labels }) : undefined;
   }
 
   return (
@@ -78,8 +79,8 @@ function StartForm({ agents, preferred }: StartProps) {
       </Field>
       <Field
         label="Labels"
-        hint="Optional. You can pause every run that has a label."
-        error={invalid.labels ? "Write each as name=value, with commas between." : null}
+        hint="Optional, with commas between. You can pause every run that has a label."
+        error={invalid.labels}
       >
         <Input name="labels" placeholder="team=billing, region=eu" autoComplete="off" />
       </Field>

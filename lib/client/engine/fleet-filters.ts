@@ -1,4 +1,6 @@
-import { isFinished, type Labels, type RunStatus, runStatuses } from "@/sdk/src/protocol";
+import { pairOf, splitPair } from "@/lib/domain/shared/labels";
+import { spellingOf } from "@/lib/domain/shared/spelling";
+import { isFinished, type RunStatus, runStatuses } from "@/sdk/src/protocol";
 
 export const RUNS_A_PAGE = 25;
 /** So many fit in an address that any proxy accepts. */
@@ -11,11 +13,16 @@ export type StatusFilter = RunStatus | "active" | "all";
 /** The fleet's address, read the same way by the server and the browser. */
 export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) {
   const one = (name: string) => params.get(name) || undefined;
-  const status: StatusFilter = [...runStatuses, "all" as const].find((each) => each === one("status")) ?? "active";
-  const matching = { agent: one("agent"), label: params.getAll("label").filter(Boolean), q: one("q") };
+  const status: StatusFilter = spellingOf(one("status") ?? "", [...runStatuses, "all"]) ?? "active";
+  const pairs = [...new Set(params.getAll("label").filter(Boolean))];
+  const labels = pairs.map(splitPair).filter((label) => typeof label !== "string");
+  const matching = { agent: one("agent"), anyLabel: labels.map(pairOf), q: one("q") };
   const statuses = status === "active" ? unfinishedStatuses.join(",") : status === "all" ? undefined : status;
   return {
     status,
+    /** Every `label` in the address, also those that are not labels and so filter nothing. */
+    pairs,
+    labels,
     matching,
     list: { ...matching, status: statuses, holdId: one("hold"), cursor: one("cursor"), limit: RUNS_A_PAGE },
   };
@@ -26,11 +33,4 @@ export type FleetFilters = ReturnType<typeof fleetFiltersOf>;
 /** Where to see these runs: the run's own page if there is one run, or else the fleet's tab for `status`. */
 export function pathOfRuns(runIds: string[], status: StatusFilter): string {
   return runIds.length === 1 ? `/runs/${runIds[0]}` : `/?status=${status}`;
-}
-
-/** Null unless every pair looks like name=value. */
-export function labelsOf(pairs: string[]): Labels | null {
-  const matches = pairs.map((pair) => /^([^=]+)=(.*)$/s.exec(pair));
-  if (matches.includes(null)) return null;
-  return Object.fromEntries(matches.map((match) => [match?.[1], match?.[2]]));
 }

@@ -103,7 +103,7 @@ export const dashboardOperations = {
   getFleetSummary: {
     route: "GET /dashboard/fleet",
     summary: "Count runs by status and agent",
-    input: runFilters.pick({ agent: true, label: true, q: true }),
+    input: runFilters.pick({ agent: true, label: true, anyLabel: true, q: true }),
     answer: fleetSummary,
     internal: true,
   },

@@ -124,10 +124,13 @@ export const oneRun = z.strictObject({ runId: id });
 
 const labelPair = text(301).regex(/^[^=]+=/, "must look like name=value");
 
+const labelPairs = z.preprocess((given: string | readonly string[]) => [given].flat(), z.array(labelPair).max(32));
+
 export const runFilters = z.object({
   status: commaList(runStatus).optional(),
   agent: agentName.optional(),
-  label: z.preprocess((given: string | readonly string[]) => [given].flat(), z.array(labelPair).max(32)).optional(),
+  label: labelPairs.optional().describe("Runs that have every one of these."),
+  anyLabel: labelPairs.optional().describe("Like `label`, but where a name is given several values, any one will do."),
   q: text(200).trim().optional(),
   ids: commaList(id).optional(),
   parentId: id.optional(),

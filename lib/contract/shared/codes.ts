@@ -9,5 +9,9 @@ export type MemberRole = (typeof memberRoles)[number];
 /** In a token's list of agents, stands for all of them. */
 export const EVERY_AGENT = "*";
 
+export const labelNamePattern = /^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u;
+export const labelNameRule = "up to 100 letters, digits or . _ / : -";
+export const MAX_LABEL_VALUE = 200;
+
 export const minPasswordLength = 12;
 export const maxPasswordLength = 128;

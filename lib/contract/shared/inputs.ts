@@ -1,7 +1,7 @@
 /** The fields that inputs are built from. Each refuses a bad value with a message that says what it must be. */
 import { z } from "zod";
 import { type Labels, namePattern } from "@/sdk/src/protocol";
-import { maxPasswordLength, minPasswordLength } from "./codes";
+import { labelNamePattern, labelNameRule, MAX_LABEL_VALUE, maxPasswordLength, minPasswordLength } from "./codes";
 import { mendText } from "./mend-text";
 
 export const nothing = z.object({});
@@ -48,9 +48,7 @@ export const resumeReason = optionalReason.transform((value) => value ?? undefin
  */
 export const mendedReason = z.string().overwrite((given) => mendText(given, 2000));
 
-const labelName = z
-  .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._/:-]{0,99}$/u, "must be up to 100 letters, digits or . _ / : -");
+const labelName = z.string().regex(labelNamePattern, `must be ${labelNameRule}`);
 
 export const labels = z.preprocess(
   (given: Labels, context) => {
@@ -58,7 +56,9 @@ export const labels = z.preprocess(
     if (Object.hasOwn(Object(given), "__proto__")) context.addIssue("must not have a label named __proto__");
     return given;
   },
-  z.record(labelName, text(200)).refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most"),
+  z
+    .record(labelName, text(MAX_LABEL_VALUE))
+    .refine((given) => Object.keys(given).length <= 32, "must be 32 labels at most"),
 );
 
 /** In a query, a list may be given as `a,b`, or by repeating its parameter. */

@@ -1,16 +1,18 @@
 import { InvalidArgumentError, Option } from "commander";
+import { type Label, pairsOf, readLabel, readLabels } from "@/lib/domain/shared/labels";
+import { spellingOf } from "@/lib/domain/shared/spelling";
 import type { Labels } from "@/sdk/src/protocol";
 
-export function labelPair(pair: string): { name: string; value: string } {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (name === undefined || value === undefined) throw new InvalidArgumentError("Write it as name=value.");
-  return { name, value };
+export function labelPair(pair: string): Label {
+  const label = readLabel(pair);
+  if (typeof label === "string") throw new InvalidArgumentError(label);
+  return label;
 }
 
-function addLabel(pair: string, labels: Labels = {}): Labels {
-  const { name, value } = labelPair(pair);
-  if (Object.hasOwn(labels, name)) throw new InvalidArgumentError(`A run has only one value for "${name}".`);
-  return { ...labels, [name]: value };
+function addLabel(pair: string, earlier: Labels = {}): Labels {
+  const labels = readLabels([...pairsOf(earlier), pair]);
+  if (typeof labels === "string") throw new InvalidArgumentError(labels);
+  return labels;
 }
 
 export function labelOption(description: string): Option {
@@ -26,10 +28,19 @@ export function onlyOnce(text: string, earlier: string | undefined): string {
   return text;
 }
 
-const unitMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+/** An option that takes one of `choices`, in any letter case, and with a space or a dash for an underscore. */
+export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((typed) => {
+    const choice = spellingOf(typed.trim().replace(/[ -]/g, "_"), choices);
+    if (!choice) throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+    return choice;
+  });
+}
+
+const unitMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export function durationMs(text: string): number {
-  const [, amount, unit = ""] = /^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$/.exec(text) ?? [];
+  const [, amount, unit = ""] = /^(\d{1,6}(?:\.\d+)?) *(ms|s|m|min|h|d)$/.exec(text.trim().toLowerCase()) ?? [];
   const ms = Math.round(Number(amount) * (unitMs[unit] ?? Number.NaN));
   if (!(ms > 0)) throw new InvalidArgumentError("Write a number and its unit, such as 90s, 15m, 2h or 1d.");
   return ms;

@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
-import { Option } from "commander";
 import { type DrillKind, drillKinds } from "@/lib/contract/assurance/codes";
 import type { Drill, DrillCheck, DrillOptions } from "@/lib/contract/assurance/drills";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
-import { durationMs, labelPair, wholeNumber } from "./arguments";
+import { choiceOption, durationMs, labelPair, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { spellAgent } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
 import { section } from "./words";
 
@@ -38,9 +38,10 @@ function addExclusion(pair: string, earlier: DrillOptions["excludeLabels"] = [])
   return [...earlier, labelPair(pair)];
 }
 
-async function runDrill(session: Session, agent: string, options: DrillCommandOptions): Promise<Result> {
+async function runDrill(session: Session, typedAgent: string, options: DrillCommandOptions): Promise<Result> {
   const { api, url, progress } = session;
   const { kind, reason, sampleSize, hold: holdMs, outlastLeases, excludeLabel: excludeLabels } = options;
+  const agent = await spellAgent(api, typedAgent);
   let drill = await api.call("startDrill", {
     agent,
     kind,
@@ -79,12 +80,11 @@ export const drillCommand = operatorCommand("drill", ["refunds", "refunds --kind
   .description("run a drill and wait for it; exit 1 unless it passes")
   .argument("<agent>", "the agent's name")
   .addOption(
-    new Option(
+    choiceOption(
       "--kind <kind>",
       "synthetic pauses a run that it starts from the agent's drill input; live pauses real runs; restore is a dry resume, which only loads stored checkpoints",
-    )
-      .choices(drillKinds)
-      .default("synthetic"),
+      drillKinds,
+    ).default("synthetic"),
   )
   .option("--reason <text>", "why, for the record")
   .option("--sample-size <runs>", "the most runs that a live drill or a dry resume tests", wholeNumber)

@@ -1,6 +1,8 @@
 import type { AgentView } from "@/lib/contract/engine/fleet";
 import type { AnswerOf, InputOf } from "@/lib/contract/operations";
-import { type Effect, type Hold, isFinished, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import { spellLabel } from "@/lib/domain/shared/labels";
+import { spellingOf } from "@/lib/domain/shared/spelling";
+import { type Effect, type Hold, isFinished, type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "./api";
 import { usageError } from "./command";
@@ -59,7 +61,7 @@ async function resolveId(
   given: string,
   search: AsyncIterable<{ id: string }[]>,
 ): Promise<string> {
-  const prefix = given.toLowerCase();
+  const prefix = given.trim().toLowerCase();
   if (!/^[0-9a-f]{8}[0-9a-f-]{0,28}$/.test(prefix)) {
     const hint = noun === "run" ? " For an agent's runs, use --agent." : "";
     throw usageError(`"${given}" is not a ${noun}'s id. Give the id, or at least its first 8 characters.${hint}`);
@@ -75,7 +77,7 @@ async function resolveId(
 }
 
 export function resolveRunId(api: Api, given: string): Promise<string> {
-  return resolveId("run", given, pagesOf(api, "listRuns", { q: given, limit: 1000 }));
+  return resolveId("run", given, pagesOf(api, "listRuns", { q: given.trim(), limit: 1000 }));
 }
 
 export async function resolveRunIds(api: Api, given: string[]): Promise<string[]> {
@@ -90,6 +92,35 @@ export function resolveHoldId(api: Api, given: string): Promise<string> {
 
 export async function listAgents(api: Api): Promise<AgentView[]> {
   return (await api.call("listAgents", {})).items;
+}
+
+/** The agent's name in the letter case that its workers use, or else as it was typed. */
+export async function spellAgent(api: Api, typed: string): Promise<string> {
+  const names = (await listAgents(api)).map(({ name }) => name);
+  return spellingOf(typed, names) ?? typed;
+}
+
+/** The server accepts a hold on any name. With a misspelt one, nothing would be paused and the real agent would run on. */
+export async function requireAgent(api: Api, typed: string): Promise<string> {
+  const names = (await listAgents(api)).map(({ name }) => name);
+  const name = spellingOf(typed, names);
+  if (!name) throw noSuchAgent(typed, names);
+  return name;
+}
+
+/** The labels in the letter case that runs have them in. A failed search must not keep a pause from being sent. */
+export async function spellLabels(api: Api, typed: Labels): Promise<Labels> {
+  const labels: [string, string][] = [];
+  for (const [name, value] of Object.entries(typed)) {
+    const stored = await spellLabel({ name, value }, (filters) => api.call("listRuns", filters)).catch(() => ({
+      name,
+      value,
+    }));
+    labels.push([stored.name, stored.value]);
+  }
+  const spelt = Object.fromEntries(labels);
+  // Two names that differ only by letter case must not become one, which would widen a hold.
+  return Object.keys(spelt).length === labels.length ? spelt : typed;
 }
 
 export function noSuchAgent(name: string, known: string[]): PausepointError {

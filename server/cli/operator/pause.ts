@@ -1,10 +1,9 @@
 import { describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Api } from "./api";
 import { durationMs } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { drainLines, watchDrain } from "./drain";
-import { listAgents, noSuchAgent } from "./lookup";
+import { requireAgent } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
 
 interface PauseOptions extends CommonOptions, Selection {
@@ -13,19 +12,10 @@ interface PauseOptions extends CommonOptions, Selection {
   wait: boolean;
 }
 
-/**
- * The server accepts a hold on any name. With a misspelt one, nothing would be paused and the real agent would run on.
- */
-async function requireAgent(api: Api, name: string): Promise<void> {
-  const names = (await listAgents(api)).map((agent) => agent.name);
-  if (!names.includes(name)) throw noSuchAgent(name, names);
-}
-
 async function pause(session: Session, runs: string[], options: PauseOptions): Promise<Result> {
   const { api } = session;
-  const scope = await scopeOf(api, runs, options);
+  const scope = await scopeOf(api, runs, options, requireAgent);
   if (!scope) throw usageError("Say what to pause: run ids, --agent NAME, --label NAME=VALUE or --all.");
-  if ("agent" in scope) await requireAgent(api, scope.agent);
 
   const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
   const hold = await api.call("placeHold", { scope, reason: options.reason, endsAt: endsAt?.toISOString() });

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeScope, pairsOf } from "@/lib/domain/engine/model/scope";
+import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
+import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "./api";
 import { onlyOnce, positiveNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
-import { everyRun, listAgents, noSuchAgent, type RunQuery, resolveHoldId, standingHolds } from "./lookup";
+import { everyRun, type RunQuery, requireAgent, resolveHoldId, standingHolds } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
 import type { Line } from "./terminal";
 import { holdLines, runLines, section } from "./words";
@@ -52,9 +53,7 @@ async function release(
 /** Fails if the run or agent does not exist, so that a misspelt name is not reported as having nothing to release. */
 async function requireKnown(api: Api, scope: Scope): Promise<void> {
   if ("runIds" in scope) for (const runId of scope.runIds) await api.call("getRun", { runId });
-  if (!("agent" in scope)) return;
-  const names = (await listAgents(api)).map(({ name }) => name);
-  if (!names.includes(scope.agent)) throw noSuchAgent(scope.agent, names);
+  if ("agent" in scope) await requireAgent(api, scope.agent);
 }
 
 /** The chosen runs that still cannot go on, and the holds that cover them, apart from those that were just released. */

@@ -1,10 +1,10 @@
 import { InvalidArgumentError } from "commander";
-import { pairsOf } from "@/lib/domain/engine/model/scope";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
+import { pairsOf } from "@/lib/domain/shared/labels";
 import { type Labels, runStatuses } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { resolveRunId, unfinishedStatuses } from "./lookup";
+import { resolveRunId, spellAgent, spellLabels, unfinishedStatuses } from "./lookup";
 import { type Piece, table, toned } from "./terminal";
 import { activityOf, ageOf, statusWord } from "./words";
 
@@ -18,7 +18,8 @@ interface RunsOptions extends CommonOptions {
   cursor?: string;
 }
 
-function addStatuses(text: string, earlier: string | undefined): string {
+function addStatuses(typed: string, earlier: string | undefined): string {
+  const text = typed.toLowerCase().replaceAll(" ", "");
   const given = text === "all" ? [...runStatuses] : text.split(",");
   if (!given.every((status) => runStatuses.some((known) => known === status))) {
     throw new InvalidArgumentError(`Choose from ${runStatuses.join(", ")}, or write "all".`);
@@ -30,8 +31,8 @@ async function listRuns({ api }: Session, options: RunsOptions): Promise<Result>
   const { status = unfinishedStatuses, agent, label = {}, search, inDoubt, limit, cursor } = options;
   const page = await api.call("listRuns", {
     status,
-    agent,
-    label: pairsOf(label),
+    agent: agent && (await spellAgent(api, agent)),
+    label: pairsOf(await spellLabels(api, label)),
     q: search,
     inDoubt: inDoubt && "true",
     limit,

@@ -3,7 +3,7 @@ import type { Labels, Scope } from "@/sdk/src/protocol";
 import type { Api } from "./api";
 import { labelOption, onlyOnce } from "./arguments";
 import { usageError } from "./command";
-import { resolveRunIds } from "./lookup";
+import { resolveRunIds, spellAgent, spellLabels } from "./lookup";
 
 export interface Selection {
   agent?: string;
@@ -21,12 +21,17 @@ export function withSelection(command: Command): Command {
 }
 
 /** Undefined if nothing was chosen. */
-export async function scopeOf(api: Api, runs: string[], { agent, label, all }: Selection): Promise<Scope | undefined> {
+export async function scopeOf(
+  api: Api,
+  runs: string[],
+  { agent, label, all }: Selection,
+  findAgent = spellAgent,
+): Promise<Scope | undefined> {
   if ([runs.length > 0, agent, label, all].filter(Boolean).length > 1) {
     throw usageError("Choose the runs in one way only: by id, or with --agent, --label or --all.");
   }
-  if (agent) return { agent };
-  if (label) return { labels: label };
+  if (agent) return { agent: await findAgent(api, agent) };
+  if (label) return { labels: await spellLabels(api, label) };
   if (all) return { all: true };
   return runs.length > 0 ? { runIds: await resolveRunIds(api, runs) } : undefined;
 }

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
+import { spellingOf } from "@/lib/domain/shared/spelling";
 import { isFinished, type Labels, type Run } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
@@ -37,13 +38,19 @@ async function awaitEnd({ api, progress, sayIfCutShort }: Session, started: Run)
   return { json: run, lines: [`Run ${run.id} ${ending}`], isNo: true };
 }
 
-async function start(session: Session, agent: string, options: StartOptions): Promise<Result> {
+async function start(session: Session, typedAgent: string, options: StartOptions): Promise<Result> {
   const { api } = session;
   const { label: labels, idempotencyKey } = options;
   const input = await inputOf(options);
   // The agent is looked up before the run is started, because a failure afterwards would keep its id from being
   // printed.
-  const known = (await listAgents(api)).find(({ name }) => name === agent);
+  const agents = await listAgents(api);
+  const agent =
+    spellingOf(
+      typedAgent,
+      agents.map(({ name }) => name),
+    ) ?? typedAgent;
+  const known = agents.find(({ name }) => name === agent);
   const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey });
   const [holdId] = run.holdIds;
   if (!known?.workers) tell([`No worker of "${agent}" is connected, so the run waits for one.`]);

@@ -79,7 +79,7 @@ export class Live {
       },
     });
     const timer = setInterval(() => this.check(), checkEveryMs);
-    this.refresh();
+    // The stream's first tick refreshes the page. Fetching now as well would only make that tick wait.
     this.check();
     return () => {
       clearInterval(timer);

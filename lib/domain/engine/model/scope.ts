@@ -1,5 +1,6 @@
 import { plural, shortId } from "@/lib/domain/shared/format";
-import type { Labels, Scope } from "@/sdk/src/protocol";
+import { pairsOf } from "@/lib/domain/shared/labels";
+import type { Scope } from "@/sdk/src/protocol";
 import type { HoldRecord, RunRecord } from "./records";
 
 type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
@@ -25,9 +26,4 @@ export function describeScope(scope: Scope): string {
   if ("labels" in scope) return `Runs labelled ${pairsOf(scope.labels).join(", ")}`;
   const [only, ...more] = scope.runIds;
   return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
-}
-
-/** Each label as `name=value`. */
-export function pairsOf(labels: Labels): string[] {
-  return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
 }

@@ -2,7 +2,7 @@ import { and, eq, not, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { drills, runs } from "@/db/schema";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
-import { withLabels } from "@/lib/services/engine/queries/filters";
+import { withLabelInAnyCase } from "@/lib/services/engine/queries/run-search";
 
 /** A hold also covers descendants, so a run with more than this many would not be a small sample. */
 const MAX_DESCENDANTS = 20;
@@ -24,7 +24,7 @@ export async function sampleRuns(executor: Executor, { agent, options }: DrillRe
         sql`not (${runs.ancestorIds} || ${runs.id}) && ${busy}`,
         sql`(not ${runs.hasChildren} or (
           select count(*) <= ${MAX_DESCENDANTS} and count(*) filter (where kin.status in ('pausing', 'paused', 'blocked')) = 0 ${family}))`,
-        ...options.excludeLabels.map(({ name, value }) => sql`not (${withLabels({ [name]: value })})`),
+        ...options.excludeLabels.map((label) => not(withLabelInAnyCase(label))),
       ),
     )
     .orderBy(sql`${runs.inFlight} = '[]'`, sql`${runs.workerId} is null`, sql`random()`)

@@ -8,7 +8,8 @@ import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { World } from "@/lib/domain/engine/model/records";
 import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
-import { descendantsOf, heldBy, shownStatus, withIds, withLabels } from "@/lib/services/engine/queries/filters";
+import { descendantsOf, heldBy, shownStatus, withIds } from "@/lib/services/engine/queries/filters";
+import { mentioning, withAnyValues, withLabelPair } from "@/lib/services/engine/queries/run-search";
 import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -30,22 +31,6 @@ export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   return { ...run, input: shown.get(payloadNames.input), result: isCompleted ? shown.get(payloadNames.result) : null };
 }
 
-function withLabelPair(pair: string): SQL {
-  const at = pair.indexOf("=");
-  return withLabels({ [pair.slice(0, at)]: pair.slice(at + 1) });
-}
-
-function mentioning(words: string): SQL {
-  const has = (haystack: SQL, needle = words): SQL => sql`strpos(lower(${haystack}), lower(${needle})) > 0`;
-  // Searching labels pair by pair is slow. So it is done only for runs whose labels, as JSON text, contain the longest
-  // piece of the search that JSON would not escape.
-  const [piece = ""] = words.split(/[="\\\p{Cc}]/u).toSorted((a, b) => b.length - a.length);
-  const inLabels = sql`(${has(sql`${runs.labels}::text`, piece)} and exists (
-    select from jsonb_each_text(${runs.labels}) label where ${has(sql`label.key || '=' || label.value`)}))`;
-  const inId = /^[0-9a-f-]+$/i.test(words) ? sql`starts_with(${runs.id}::text, lower(${words}))` : sql`false`;
-  return sql`(${inId} or ${has(sql`${runs.agent}`)} or ${has(sql`${runs.progress} ->> 'note'`)} or ${inLabels})`;
-}
-
 /** Every run that the hold covers or has covered. */
 function touchedBy(holdId: string, world: World): SQL {
   const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${holdId})`;
@@ -54,11 +39,12 @@ function touchedBy(holdId: string, world: World): SQL {
 }
 
 export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
-  const { status, agent, label = [], q, ids, parentId, holdId } = filters;
+  const { status, agent, label = [], anyLabel = [], q, ids, parentId, holdId } = filters;
   return and(
     status ? inArray(shownStatus(world), status) : undefined,
     agent ? eq(runs.agent, agent) : undefined,
     ...label.map(withLabelPair),
+    withAnyValues(anyLabel),
     q ? mentioning(q) : undefined,
     ids ? withIds(ids) : undefined,
     parentId ? and(descendantsOf([parentId]), eq(runs.parentId, parentId)) : undefined,
