@@ -30,7 +30,7 @@ test("the linter allows exactly the imports between areas that the architecture 
   const mayImport = {
     shared: [],
     engine: ["shared"],
-    access: ["shared"],
+    access: ["shared", "engine"],
     assurance: ["shared", "engine"],
     alerts: ["shared", "engine", "access", "assurance"],
     upkeep: ["shared", "engine", "access", "assurance", "alerts"],

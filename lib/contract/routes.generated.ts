@@ -108,6 +108,7 @@ export const routes = {
   revokeInvitation: "POST /invitations/{invitationId}/revoke",
   createPasswordLink: "POST /password-links",
   listAudit: "GET /audit",
+  exportAudit: "GET /audit.csv",
   verifyAudit: "GET /audit/verify",
   listAuditChoices: "GET /dashboard/audit-choices",
 } as const;

@@ -3,7 +3,8 @@ import { afterAll, describe, expect, test } from "vitest";
 import { type Executor, queryRows } from "@/db/database";
 import { driverError } from "@/db/errors";
 import { systemActor } from "@/lib/domain/shared/actors";
-import { listAudit, listAuditChoices } from "@/lib/services/access/audit/list";
+import { listAuditChoices } from "@/lib/services/access/audit/choices";
+import { listAudit } from "@/lib/services/access/audit/list";
 import { verifyAudit } from "@/lib/services/access/audit/verify";
 import { emailOfPasswordLink } from "@/lib/services/access/team/password-reset";
 import { createToken } from "@/lib/services/access/tokens/create";
@@ -63,8 +64,8 @@ test("the trail is filtered and paged", async () => {
   const all = await entries();
   const { at } = all[10];
   expect(await entries({ before: at })).toEqual(all.filter((entry) => entry.at < at));
-  const { actions, actors } = await listAuditChoices(asAdmin);
-  expect(actions.sort()).toEqual(["joinTeam", "placeHold", "releaseHold", "startRun"]);
+  const { kinds, actors } = await listAuditChoices(asAdmin);
+  expect(kinds.sort()).toEqual(["joinTeam", "pause", "resume", "startRun"]);
   expect(actors.map(({ name }) => name).sort()).toEqual([operator.name, admin.name]);
 });
 

@@ -130,6 +130,7 @@ export const rules: Record<string, Rule> = {
   "POST /workers/:workerId/drain": "operator",
 
   "GET /audit": "admin",
+  "GET /audit.csv": "admin",
   "GET /audit/verify": "admin",
   "GET /dashboard/audit-choices": "admin",
   "GET /invitations": "admin",

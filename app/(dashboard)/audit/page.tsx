@@ -5,7 +5,8 @@ import { AuditTrail } from "@/components/access/audit/audit-trail";
 import { requireCaller } from "@/lib/actions/shared/caller";
 import { auditChoicesQuery, auditFiltersOf, auditQuery } from "@/lib/client/access/queries";
 import { may } from "@/lib/domain/shared/actors";
-import { listAudit, listAuditChoices } from "@/lib/services/access/audit/list";
+import { listAuditChoices } from "@/lib/services/access/audit/choices";
+import { listAudit } from "@/lib/services/access/audit/list";
 
 export const metadata = { title: "Audit trail" };
 

@@ -1,89 +1,61 @@
 import { useQuery } from "@tanstack/react-query";
-import { useRef } from "react";
 import { Button } from "@/components/shared/ui/button";
-import { Field, Input, Select } from "@/components/shared/ui/field";
-import { actionWords } from "@/lib/client/access/audit-words";
-import { auditChoicesQuery, auditFiltersOf } from "@/lib/client/access/queries";
-import { useHydrated } from "@/lib/client/shared/live/provider";
+import { FilterDay, type FilterOption, FilterSelect } from "@/components/shared/ui/filter-fields";
+import { SearchBox } from "@/components/shared/ui/search-box";
+import { auditChoicesQuery, auditFilterNames, auditFiltersOf } from "@/lib/client/access/queries";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { Params } from "@/lib/contract/request";
+import { identityOf } from "@/lib/domain/access/audit/reading";
+import { kindWords } from "@/lib/domain/access/audit/words";
 
-type Option = [value: string, label: string];
-
-/** Converts an instant to the local-time text that a datetime-local field takes. */
-function toLocal(iso: string | undefined): string {
-  const at = new Date(iso ?? Number.NaN);
-  return Number.isNaN(at.getTime())
-    ? ""
-    : new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-/** Gives null until the year is complete, so that a half-typed date does not filter the list. */
-function fromLocal(text: string): string | null {
-  return /^2\d{3}-/.test(text) ? new Date(text).toISOString() : null;
-}
-
-function Options({ all, options, chosen }: { all: string; options: Option[]; chosen: string }) {
-  const isListed = chosen === "" || options.some(([value]) => value === chosen);
-  const sorted = options.toSorted((a, b) => a[1].localeCompare(b[1], "en"));
-  return [["", all], ...sorted, ...(isListed ? [] : [[chosen, chosen]])].map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
-}
+const byWords = (a: FilterOption, b: FilterOption) => a[1].localeCompare(b[1], "en");
 
 export function AuditFilters() {
   const [params, setParams] = useUrlParams();
-  const { action = "", actor = "", about, before } = auditFiltersOf(params);
-  const { actions = [], actors = [] } = useQuery(auditChoicesQuery).data ?? {};
-  const hydrated = useHydrated();
-  const typed = useRef<HTMLDivElement>(null);
-  const set = (change: Params) => setParams({ ...change, cursor: null });
-  function clear() {
-    for (const input of typed.current?.querySelectorAll("input") ?? []) input.value = "";
-    set({ action: null, actor: null, about: null, before: null });
-  }
+  const filters = auditFiltersOf(params);
+  const { kinds = [], actors = [] } = useQuery(auditChoicesQuery).data ?? {};
+  const change = (changed: Params) => setParams({ ...changed, cursor: null });
+  // A member is chosen by their address, which stays the same if they are removed and join again.
+  const people = new Map(
+    actors.map((actor) => {
+      const identity = identityOf(actor, actor.email);
+      return [actor.email ?? actor.id, identity ? `${actor.name} (${identity})` : actor.name];
+    }),
+  );
+  // The API's `about` and `action` are taken from the address too. They show in the field that is nearest to each.
   return (
-    <div ref={typed} className="grid grid-cols-2 items-end gap-3 border-b p-4 lg:grid-cols-[1fr_1fr_1fr_1fr_auto]">
-      <Field label="Who">
-        <Select value={actor} onChange={({ target }) => set({ actor: target.value })}>
-          <Options
-            all="Anyone"
-            chosen={actor}
-            options={actors.map(({ id, name, kind }) => [id, kind === "token" ? `${name} (token)` : name])}
-          />
-        </Select>
-      </Field>
-      <Field label="What">
-        <Select value={action} onChange={({ target }) => set({ action: target.value })}>
-          <Options all="Anything" chosen={action} options={actions.map((name) => [name, actionWords(name)])} />
-        </Select>
-      </Field>
-      <Field label="Run or hold" className="max-sm:col-span-2">
-        <Input
-          defaultValue={about}
-          placeholder="Its full id"
-          maxLength={100}
-          spellCheck={false}
-          onChange={({ target }) => set({ about: target.value.trim() })}
-        />
-      </Field>
-      <Field label="Before" className="max-sm:col-span-2">
-        <Input
-          key={String(hydrated)}
-          type="datetime-local"
-          defaultValue={hydrated ? toLocal(before) : ""}
-          onChange={({ target }) => set({ before: fromLocal(target.value) })}
-        />
-      </Field>
-      <Button
-        className="max-lg:col-span-2 max-lg:disabled:hidden"
-        disabled={!(action || actor || about || before)}
-        onClick={clear}
-      >
-        Clear
-      </Button>
+    <div className="flex flex-wrap items-center gap-2">
+      <SearchBox
+        label="Search the audit trail"
+        placeholder="Search people, agents, reasons and ids"
+        value={filters.q ?? filters.about ?? ""}
+        className="grow-3 basis-64"
+        onSearch={(q) => change({ q, about: null })}
+      />
+      <FilterSelect
+        label="Who"
+        any="Anyone"
+        value={filters.actor}
+        options={[...people].sort(byWords)}
+        onChange={(actor) => change({ actor })}
+      />
+      <FilterSelect
+        label="What"
+        any="Anything"
+        value={filters.kind ?? filters.action}
+        options={kinds.map((kind): FilterOption => [kind, kindWords(kind)]).sort(byWords)}
+        onChange={(kind) => change({ kind, action: null })}
+      />
+      <FilterDay label="From" at={filters.from} shiftDays={0} onChange={(from) => change({ from })} />
+      <FilterDay label="To" at={filters.before} shiftDays={1} onChange={(before) => change({ before })} />
+      {auditFilterNames.some((name) => filters[name]) && (
+        <Button
+          variant="ghost"
+          onClick={() => change(Object.fromEntries(auditFilterNames.map((name) => [name, null])))}
+        >
+          Clear the filters
+        </Button>
+      )}
     </div>
   );
 }

@@ -2,11 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Button } from "@/components/shared/ui/button";
-import { Choice, Input, Select } from "@/components/shared/ui/field";
+import { Choice } from "@/components/shared/ui/field";
+import { FilterDay, type FilterOption, FilterSelect } from "@/components/shared/ui/filter-fields";
 import { SearchBox } from "@/components/shared/ui/search-box";
-import { useSyncedInput } from "@/components/shared/ui/use-synced-input";
 import { type HistoryFilters, historyChoicesQuery, historyFilterNames } from "@/lib/client/assurance/queries";
-import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { findingKinds } from "@/lib/domain/assurance/reviews/findings";
 import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
@@ -14,32 +13,22 @@ import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
 type Change = (filters: HistoryFilters) => void;
 
 const sources = { operator: "Dashboard", api: "API", alert: "Alert", drill: "Drill" };
-const findings = Object.entries(findingKinds).map(([code, { title }]): [string, string] => [code, title]);
-const named = (names: string[] = []) => names.map((name): [string, string] => [name, name]);
+const findings = Object.entries(findingKinds).map(([code, { title }]): FilterOption => [code, title]);
+const named = (names: string[] = []) => names.map((name): FilterOption => [name, name]);
 
 export function Filters({ filters }: { filters: HistoryFilters }) {
   const [, setParams] = useUrlParams();
   const { data: choices } = useQuery(historyChoicesQuery);
   const change: Change = (changed) => setParams({ ...changed, cursor: null });
-  const select = (name: keyof HistoryFilters, label: string, options: [value: string, words: string][]) => {
-    const value = filters[name] ?? "";
-    const unlisted = value && !options.some(([known]) => known === value) ? named([value]) : [];
-    return (
-      <Select
-        aria-label={label}
-        value={value}
-        className="grow basis-32 sm:max-w-40"
-        onChange={({ target }) => change({ [name]: target.value })}
-      >
-        <option value="">Any {label.toLowerCase()}</option>
-        {[...options, ...unlisted].map(([option, words]) => (
-          <option key={option} value={option}>
-            {words}
-          </option>
-        ))}
-      </Select>
-    );
-  };
+  const select = (name: keyof HistoryFilters, label: string, options: FilterOption[]) => (
+    <FilterSelect
+      label={label}
+      any={`Any ${label.toLowerCase()}`}
+      value={filters[name]}
+      options={options}
+      onChange={(value) => change({ [name]: value })}
+    />
+  );
   return (
     <div className="flex flex-col gap-2">
       <div className="flex flex-wrap gap-2">
@@ -57,8 +46,8 @@ export function Filters({ filters }: { filters: HistoryFilters }) {
         {select("finding", "Finding", findings)}
       </div>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
-        <Day label="From" at={filters.from} shiftDays={0} onChange={(from) => change({ from })} />
-        <Day label="To" at={filters.to} shiftDays={1} onChange={(to) => change({ to })} />
+        <FilterDay label="From" at={filters.from} shiftDays={0} onChange={(from) => change({ from })} />
+        <FilterDay label="To" at={filters.to} shiftDays={1} onChange={(to) => change({ to })} />
         <Choice
           className="pt-0.5"
           checked={filters.drills === "hide"}
@@ -76,38 +65,5 @@ export function Filters({ filters }: { filters: HistoryFilters }) {
         )}
       </div>
     </div>
-  );
-}
-
-interface DayProps {
-  label: string;
-  at: string | undefined;
-  /** The filter is midnight this many days after the day shown, in the viewer's zone. */
-  shiftDays: number;
-  onChange(at: string): void;
-}
-
-function Day({ label, at, shiftDays, onChange }: DayProps) {
-  const date = new Date(at ?? "");
-  date.setDate(date.getDate() - shiftDays);
-  const day = useHydrated() && !Number.isNaN(date.getTime()) ? date.toLocaleDateString("sv") : "";
-  function choose(input: HTMLInputElement) {
-    const midnight = new Date(`${input.value}T00:00`);
-    midnight.setDate(midnight.getDate() + shiftDays);
-    // A year that is half typed is out of range.
-    if (input.validity.valid) onChange(input.value && midnight.toISOString());
-  }
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: Input is the control
-    <label className="flex items-center gap-2 text-ink-soft">
-      {label}
-      <Input
-        ref={useSyncedInput(day)}
-        type="date"
-        min="2000-01-01"
-        max="2999-12-31"
-        onChange={({ target }) => choose(target)}
-      />
-    </label>
   );
 }

@@ -11,10 +11,14 @@ export const invitationsQuery = (cursor?: string | null) =>
 
 export const tokensQuery = (cursor?: string) => apiQuery("listTokens", { cursor }, unhurried);
 
-export const auditQuery = (filters: InputOf<"listAudit">) => apiQuery("listAudit", filters, unhurried);
+/** A search may read the whole trail, so it is repeated less often. */
+export const auditQuery = (filters: InputOf<"listAudit">) =>
+  apiQuery("listAudit", filters, filters.q ? { everyMs: 10_000 } : unhurried);
 
 export const auditChoicesQuery = apiQuery("listAuditChoices", {}, { everyMs: 5000 });
 
+export const auditFilterNames = ["q", "kind", "action", "actor", "about", "from", "before"] as const;
+
 export function auditFiltersOf(search: Search) {
-  return filtersOf("listAudit", search, ["action", "actor", "about", "before", "cursor"]);
+  return filtersOf("listAudit", search, [...auditFilterNames, "cursor"]);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { actor, pageOf, removed, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, text } from "@/lib/contract/shared/inputs";
+import { agentName, id, text, timeZone } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { delayCause, drillKind, drillOptions, optionFields } from "./drills";
 
@@ -50,24 +50,12 @@ const blackoutsInput = z
   )
   .max(20);
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en-US", { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
-const timeZoneInput = text(100).refine(isTimeZone, {
-  error: ({ input }) => `"${input}" is not a time zone. Use a name such as Europe/Rome or UTC`,
-});
-
 const timing = z.object({ cadence, timeZone: z.string(), blackouts: z.array(blackout) });
 export type Timing = z.infer<typeof timing>;
 
 const timingFields = {
   cadence: cadenceInput.default(defaultCadence),
-  timeZone: timeZoneInput.default("UTC"),
+  timeZone: timeZone.default("UTC"),
   blackouts: blackoutsInput.default([]),
 };
 
@@ -127,7 +115,7 @@ export const scheduleOperations = {
     input: oneSchedule.extend({
       kind: drillKind.optional(),
       cadence: cadenceInput.optional(),
-      timeZone: timeZoneInput.optional(),
+      timeZone: timeZone.optional(),
       blackouts: blackoutsInput.optional(),
       suspended: z.boolean().optional(),
       ...optionFields,

@@ -29,6 +29,25 @@ function twoUnits(large: number, largeUnit: string, small: number, smallUnit: st
   return small === 0 ? `${large} ${largeUnit}` : `${large} ${largeUnit} ${small} ${smallUnit}`;
 }
 
+const timeFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** A time for text that leaves the dashboard, and so must name its zone: "1 Mar 2026, 03:12:09 UTC". */
+export function formatTime(at: string | number, timeZone = "UTC"): string {
+  // A zone's name may be given in any letter case, and each spelling must not add to the cache.
+  const key = timeZone.toLowerCase();
+  const format =
+    timeFormats.get(key) ?? new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long", timeZone });
+  timeFormats.set(key, format);
+  return format.format(new Date(at));
+}
+
+/** "a", "a and b", "a, b and c". Past `most` names, the rest are counted: "a, b and 7 more". */
+export function formatList(names: readonly string[], most = Number.POSITIVE_INFINITY): string {
+  const shown =
+    names.length > most ? [...names.slice(0, most - 1), `${formatCount(names.length - most + 1)} more`] : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : shown.join("");
+}
+
 const counts = new Intl.NumberFormat("en-US");
 
 export function formatCount(count: number): string {

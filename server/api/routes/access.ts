@@ -1,4 +1,5 @@
-import { listAudit, listAuditChoices } from "@/lib/services/access/audit/list";
+import { listAuditChoices } from "@/lib/services/access/audit/choices";
+import { exportAudit, listAudit } from "@/lib/services/access/audit/list";
 import { verifyAudit } from "@/lib/services/access/audit/verify";
 import { inviteMember, listInvitations, revokeInvitation } from "@/lib/services/access/team/invitations";
 import { changeRole, listMembers, removeMember } from "@/lib/services/access/team/members";
@@ -6,10 +7,11 @@ import { createPasswordLink } from "@/lib/services/access/team/password-reset";
 import { createToken } from "@/lib/services/access/tokens/create";
 import { listTokens } from "@/lib/services/access/tokens/read";
 import { revokeToken } from "@/lib/services/access/tokens/revoke";
-import type { Handlers } from "@/server/api/shared/handlers";
+import { type Handlers, streamed } from "@/server/api/shared/handlers";
 
 export const accessHandlers = {
   listAudit,
+  exportAudit: streamed(exportAudit),
   verifyAudit,
   listAuditChoices,
 

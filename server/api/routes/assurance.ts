@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
 import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
 import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
@@ -19,7 +18,7 @@ import { closeReview, openReview } from "@/lib/services/assurance/reviews/open-a
 import { listFailedResumes, resolveFailedResume } from "@/lib/services/assurance/trust/failed-resumes";
 import { getAgentTrust, getTrust } from "@/lib/services/assurance/trust/get";
 import { getVerdictSlices, listVerdictHistory } from "@/lib/services/assurance/trust/history";
-import type { Handlers } from "@/server/api/shared/handlers";
+import { type Handlers, streamed } from "@/server/api/shared/handlers";
 
 export const assuranceHandlers = {
   createSchedule,
@@ -36,8 +35,7 @@ export const assuranceHandlers = {
   answerRestoreCheck,
 
   listHistory,
-  exportHistory: async (caller, input) =>
-    Readable.toWeb(Readable.from(exportHistory(caller, input), { objectMode: false })) as ReadableStream,
+  exportHistory: streamed(exportHistory),
   getHistoryChoices,
 
   getReview,

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { Context } from "hono";
 import type { AnswerOf, JsonOperationName, OperationName, operations } from "@/lib/contract/operations";
 import type { Caller } from "@/lib/services/shared/context";
@@ -7,6 +8,12 @@ import type { ApiEnv } from "./env";
 export type Service<Answer> = (caller: Caller, input: unknown) => Promise<Answer>;
 
 export type FileService = Service<string | Uint8Array<ArrayBuffer> | ReadableStream>;
+
+/** Serves a file that a service gives in chunks, reading each only when the one before it has been sent. */
+export function streamed(service: (caller: Caller, input: unknown) => AsyncIterable<string>): FileService {
+  return async (caller, input) =>
+    Readable.toWeb(Readable.from(service(caller, input), { objectMode: false })) as ReadableStream;
+}
 
 export type StreamOpener = (c: Context<ApiEnv>, input: unknown) => Response | Promise<Response>;
 

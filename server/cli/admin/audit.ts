@@ -1,6 +1,11 @@
 import { Command } from "commander";
-import type { Verification } from "@/lib/contract/access/audit";
+import type { AuditEntry, Verification } from "@/lib/contract/access/audit";
+import { describeFacts } from "@/lib/domain/access/audit/facts";
+import { identityOf, reasonOf } from "@/lib/domain/access/audit/reading";
+import type { Page } from "@/sdk/src/protocol";
 import { type CommonOptions, operatorCommand } from "@/server/cli/operator/command";
+import { type Line, toned } from "@/server/cli/operator/terminal";
+import { localTime } from "@/server/cli/operator/words";
 import { runAdminTask } from "./task";
 
 function linesOf({ fault, entries, head }: Verification, source: string): string[] {
@@ -28,7 +33,49 @@ const verify = operatorCommand("audit verify", ["", '--anchor "$(cat head.txt)"'
     });
   });
 
+function entryLines(entry: AuditEntry): Line[] {
+  const { number, at, actor, actorEmail, title, subject } = entry;
+  const [identity, reason] = [identityOf(actor, actorEmail), reasonOf(entry)];
+  const details = [reason && `Reason: ${reason}`, describeFacts(entry, localTime)];
+  return [
+    [toned("faint", `#${number}  ${localTime(at)}  `), actor.name, identity ? ` (${identity})` : ""],
+    ["  ", toned("strong", title), subject ? `: ${subject}` : ""],
+    ...details.flatMap((detail) => (detail ? `  ${detail}` : [])),
+  ];
+}
+
+interface ListOptions extends CommonOptions {
+  kind?: string;
+  by?: string;
+  limit: string;
+  cursor?: string;
+}
+
+const list = operatorCommand("audit list", ["--kind kill", "3f2a9c1e", "refunds --by ann@example.com"])
+  .name("list")
+  .helpGroup("Commands:")
+  .description("show who did what and why, newest first")
+  .argument("[words...]", "words to search for, such as an agent, a person, a reason or an id")
+  .option("--kind <kind>", "pause, resume, kill, or another command's name")
+  .option("--by <who>", "a member's email address, or the id of a member or a token")
+  .option("--limit <count>", "the most entries to show", "20")
+  .option("--cursor <number>", "show only entries before this one")
+  .action((words: string[], options: ListOptions) => {
+    const { kind, by: actor, limit, cursor } = options;
+    const input = { q: words.join(" "), kind, actor, limit, cursor };
+    return runAdminTask<Page<AuditEntry>>(options, {
+      onDatabase: async (caller) => (await import("@/lib/services/access/audit/list")).listAudit(caller, input),
+      onServer: (api) => api.call("listAudit", input),
+      describe({ items, nextCursor }) {
+        if (nextCursor)
+          return { lines: [...items.flatMap(entryLines), `For older entries, add --cursor ${nextCursor}`] };
+        return { lines: items.length > 0 ? items.flatMap(entryLines) : ["No entry matches."] };
+      },
+    });
+  });
+
 export const auditCommand = new Command("audit")
   .helpGroup("Commands for admins:")
-  .description("check the audit trail")
+  .description("read or check the audit trail")
+  .addCommand(list)
   .addCommand(verify);

@@ -1,7 +1,7 @@
 import { statusHidesDoubt } from "@/lib/domain/engine/model/doubt";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
-import { formatAge, formatCount, plural, shortId } from "@/lib/domain/shared/format";
+import { formatAge, formatCount, formatTime, plural, shortId } from "@/lib/domain/shared/format";
 import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
 
@@ -23,6 +23,11 @@ export function statusWord({ status, doubts }: RunSummary): Piece {
 
 export function ageOf(time: string): string {
   return formatAge(Date.now() - Date.parse(time));
+}
+
+/** A time in this machine's zone, which it names. */
+export function localTime(at: string | number): string {
+  return formatTime(at, new Intl.DateTimeFormat().resolvedOptions().timeZone);
 }
 
 const drainWaits: Record<DrainWait, string> = {

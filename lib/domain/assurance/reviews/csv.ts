@@ -1,9 +1,8 @@
 import type { HistoryRow } from "@/lib/contract/assurance/history";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import type { Columns } from "@/lib/domain/shared/csv";
 
-type Cell = string | number | null;
-
-const columns: Record<string, (row: HistoryRow) => Cell> = {
+export const historyColumns: Columns<HistoryRow> = {
   id: ({ id }) => id,
   kind: ({ kind }) => kind,
   created_at: ({ createdAt }) => createdAt,
@@ -22,23 +21,3 @@ const columns: Record<string, (row: HistoryRow) => Cell> = {
   review: ({ review }) => review,
   over_budget: ({ overBudget }) => (overBudget ? "yes" : "no"),
 };
-
-/**
- * Matches each place where a spreadsheet could begin a formula: the start of a cell, ignoring blanks. A spreadsheet
- * that splits on semicolons or tabs also ignores our quotes, so a cell may begin after either of those, or on any line.
- */
-const formulaStart = /(?<=^|[;\t\r\n])(?=[\s\p{Cc}\p{Cf}"]*[=+\-@＝＋－＠])/gu;
-
-export function csvCell(cell: Cell): string {
-  if (typeof cell !== "string") return String(cell ?? "");
-  return `"${cell.replace(formulaStart, "'").replaceAll('"', '""')}"`;
-}
-
-const line = (cells: Cell[]): string => `${cells.map(csvCell).join(",")}\r\n`;
-
-/** The byte-order mark makes Excel read it as UTF-8. */
-export const historyCsvHeader = `\ufeff${Object.keys(columns).join(",")}\r\n`;
-
-export function historyCsvRows(rows: readonly HistoryRow[]): string {
-  return rows.map((row) => line(Object.values(columns).map((cellOf) => cellOf(row)))).join("");
-}

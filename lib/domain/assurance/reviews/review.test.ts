@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findingCodes } from "@/lib/contract/assurance/codes";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
-import { csvCell } from "./csv";
+import { csvCell } from "@/lib/domain/shared/csv";
 import { diagnose } from "./findings";
 import { reviewToMarkdown } from "./markdown";
 import { playbackOf, tallyAt } from "./playback";

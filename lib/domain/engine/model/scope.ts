@@ -1,4 +1,4 @@
-import { plural, shortId } from "@/lib/domain/shared/format";
+import { formatList, plural, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Scope } from "@/sdk/src/protocol";
 import type { HoldRecord, RunRecord } from "./records";
@@ -26,4 +26,9 @@ export function describeScope(scope: Scope): string {
   if ("labels" in scope) return `Runs labelled ${pairsOf(scope.labels).join(", ")}`;
   const [only, ...more] = scope.runIds;
   return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
+}
+
+/** Ids say little to a reader, so a scope of runs also names their agents: "Run 3f2a9c1e of refunds". */
+export function describeScopeWithAgents(scope: Scope, agents: readonly string[]): string {
+  return `${describeScope(scope)}${"runIds" in scope && agents.length > 0 ? ` of ${formatList(agents, 3)}` : ""}`;
 }

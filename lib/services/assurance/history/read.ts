@@ -1,16 +1,12 @@
 import { sql } from "drizzle-orm";
 import { readTogether } from "@/db/bulk";
-import type { Executor } from "@/db/database";
 import { agents, holds, kills } from "@/db/schema";
-import {
-  type HistoryChoices,
-  type HistoryRow,
-  historyOperations,
-  type ParsedHistoryFilters,
-} from "@/lib/contract/assurance/history";
-import { historyCsvHeader, historyCsvRows } from "@/lib/domain/assurance/reviews/csv";
+import { type HistoryChoices, type HistoryRow, historyOperations } from "@/lib/contract/assurance/history";
+import { historyColumns } from "@/lib/domain/assurance/reviews/csv";
+import { csvOf } from "@/lib/domain/shared/csv";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
+import { everyPage } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import { readHistory } from "./rows";
@@ -36,20 +32,12 @@ export async function getHistoryChoices(caller: Caller): Promise<HistoryChoices>
 
 const ROWS_AT_A_TIME = 500;
 
-async function* chunksOf(executor: Executor, filters: ParsedHistoryFilters): AsyncGenerator<string> {
-  yield historyCsvHeader;
-  let cursor: string | undefined;
-  do {
-    const page = await readHistory(executor, { ...filters, cursor, limit: ROWS_AT_A_TIME });
-    yield historyCsvRows(page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-}
-
 /**
  * Every matching row as CSV, read from the database as it is sent. A refusal is thrown here, before anything is sent.
  */
 export function exportHistory(caller: Caller, input: unknown): AsyncGenerator<string> {
   authorise(caller, "read");
-  return chunksOf(caller.db.orm, parse(historyOperations.exportHistory.input, input));
+  const filters = parse(historyOperations.exportHistory.input, input);
+  const pages = everyPage((cursor) => readHistory(caller.db.orm, { ...filters, cursor, limit: ROWS_AT_A_TIME }));
+  return csvOf(historyColumns, pages);
 }

@@ -1,0 +1,93 @@
+import type { AuditEntry } from "@/lib/contract/access/audit";
+import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format";
+import { holdIdsOf, runIdsOf } from "./subject";
+import { spaced } from "./words";
+
+export interface AuditFact {
+  label: string;
+  text: string;
+  path?: string;
+}
+
+type TimeWords = (at: string | number) => string;
+
+const MOST_LISTED = 6;
+const MOST_LINKED = 3;
+
+const labels = new Map([
+  ["cron", "schedule"],
+  ["excludeLabels", "leaves out"],
+  ["gapWarnMs", "most unsaved work"],
+  ["method", "by"],
+  ["overrun", "when overdue"],
+  ["sampleSize", "runs sampled"],
+]);
+
+/** The names under which payloads are stored. */
+const payloadWords = new Map([
+  ["details", "effects' details"],
+  ["found", "a reconciled result"],
+  ["late", "a late result"],
+  ["lease-args", "a lease's arguments"],
+  ["lease-value", "a lease's value"],
+  ["message", "messages"],
+  ["outcome", "an operation's result"],
+]);
+
+/** The entry's title, subject or agents already say these. */
+const saidElsewhere = /(^id|Id|Ids|^scope|^agent|^name|^email|^happened|^draining)$/;
+
+function labelOf(name: string): string {
+  return labels.get(name) ?? spaced(name.replace(/(Ms|At)$/, ""));
+}
+
+function textWords(name: string, value: string): string {
+  if (name === "opened") {
+    const [stored = "", number] = value.split(":");
+    return stored === "state" ? `the state at checkpoint ${number}` : (payloadWords.get(stored) ?? stored);
+  }
+  if (name === "method" && value === "sso") return "single sign-on";
+  if (/^kinds?$/.test(name) && value === "restore") return "dry resume";
+  return name === "alertKinds" ? value.replaceAll("_", " ") : value;
+}
+
+function valueWords(name: string, value: unknown, time: TimeWords): string {
+  if (value === null) return "none";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "number" && name.endsWith("Ms")) return formatDuration(value);
+  if (typeof value === "number" || typeof value === "string")
+    return name.endsWith("At") && !Number.isNaN(new Date(value).getTime()) ? time(value) : textWords(name, `${value}`);
+  if (Array.isArray(value))
+    return formatList([...new Set(value.map((item) => valueWords(name, item, time)))], MOST_LISTED);
+  const parts = Object.entries(Object(value));
+  if (name === "excludeLabels") return parts.map(([label, part]) => `${label}=${part}`).join(", ");
+  return parts.map(([inner, part]) => `${labelOf(inner)} ${valueWords(inner, part, time)}`).join(", ");
+}
+
+/** The runs and holds that the subject does not already link to. */
+function linksOf(entry: AuditEntry): AuditFact[] {
+  const linked = (label: string, ids: string[]) =>
+    ids.slice(0, MOST_LINKED).map((id) => ({ label, text: shortId(id), path: `/${label}s/${encodeURIComponent(id)}` }));
+  const runIds = runIdsOf(entry);
+  const runs = linked("run", runIds).filter(({ text }) => !entry.subject?.includes(text));
+  return [...linked("hold", holdIdsOf(entry)), ...runs];
+}
+
+/** What an entry says besides its title, subject and reason. `time` writes a time in the reader's zone. */
+export function factsOf(entry: AuditEntry, time: TimeWords): AuditFact[] {
+  const { action, details, subject, agents } = entry;
+  // Only in a change does null say something: that the value was cleared.
+  const isChange = /^(amend|change|configure|edit)/.test(action);
+  const given = Object.entries(details)
+    .filter(([name, value]) => !saidElsewhere.test(name) && (value !== null || isChange))
+    .map(([name, value]) => ({ label: labelOf(name), text: valueWords(name, value, time) }));
+  const hasMoreAgents = !("agents" in details) && agents.some((agent) => !subject?.includes(agent));
+  const ofAgents = hasMoreAgents ? [{ label: "agents", text: formatList(agents, MOST_LISTED) }] : [];
+  return [...ofAgents, ...given.filter(({ text }) => text !== ""), ...linksOf(entry)];
+}
+
+export function describeFacts(entry: AuditEntry, time: TimeWords): string {
+  return factsOf(entry, time)
+    .map(({ label, text }) => `${label}: ${text}`)
+    .join("; ");
+}

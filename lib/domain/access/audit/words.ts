@@ -1,0 +1,93 @@
+/** The names of the audit trail's actions, as people read them. */
+import type { AuditRecord } from "@/lib/contract/shared/audit";
+
+const kinds: Record<string, string> = {
+  abortEffects: "Aborted effects",
+  acceptRestore: "Accepted restored runs",
+  addActionItem: "Added an action item",
+  addAlertDestination: "Added an alert destination",
+  addReviewNote: "Added a note to a review",
+  advanceRun: "Advanced a run",
+  amendHold: "Changed a hold's reason or end time",
+  changeAlertDestination: "Changed an alert destination",
+  changePassword: "Changed their password",
+  changeRole: "Changed a member's role",
+  checkFix: "Checked a fix with a drill",
+  closeReview: "Closed a review",
+  configureAgent: "Changed an agent's settings",
+  configureFleet: "Changed the fleet's settings",
+  connectWorker: "Connected as a worker",
+  createDrillSchedule: "Scheduled a drill",
+  createPasswordLink: "Created a password link",
+  createToken: "Created a token",
+  deleteDrillSchedule: "Deleted a drill schedule",
+  drainWorker: "Drained a worker, or put it back",
+  editActionItem: "Changed an action item",
+  editDrillSchedule: "Changed a drill schedule",
+  editReviewNote: "Changed a review's note",
+  editReviewSummary: "Changed a review's summary",
+  eraseRun: "Erased a run's payloads",
+  inviteMember: "Invited someone",
+  joinTeam: "Joined the team",
+  kill: "Killed",
+  openPayload: "Opened a run's payloads",
+  openReview: "Opened a review",
+  pause: "Paused",
+  rejectEffect: "Rejected an effect",
+  removeActionItem: "Removed an action item",
+  removeAlertDestination: "Removed an alert destination",
+  removeMember: "Removed a member",
+  removeReviewNote: "Removed a review's note",
+  resetPassword: "Reset their password",
+  resolveEffect: "Settled an unknown effect",
+  resolveFailedResume: "Resolved a failed resume",
+  restoreBackup: "Restored a backup",
+  resume: "Resumed",
+  retryRun: "Retried a run",
+  revokeInvitation: "Revoked an invitation",
+  revokeToken: "Revoked a token",
+  rewindRun: "Sent a run back to a checkpoint",
+  sendMessage: "Sent a message",
+  signIn: "Signed in",
+  skipMessage: "Skipped a message",
+  startDrill: "Started a drill",
+  startRun: "Started a run",
+  stopDrill: "Stopped a drill",
+  testAlertDestination: "Tested an alert destination",
+};
+
+/** Several commands pause, resume or kill. A reader looks for the deed, whichever command did it. */
+const actionsByKind = new Map([
+  ["pause", ["placeHold", "placeHoldForAlert"]],
+  ["resume", ["releaseHold", "resumeRuns", "endHold"]],
+  ["kill", ["killRun", "killRuns"]],
+]);
+
+export function kindOf(action: string): string {
+  return [...actionsByKind].find(([, ofKind]) => ofKind.includes(action))?.[0] ?? action;
+}
+
+export function actionsOf(kind: string): string[] {
+  return actionsByKind.get(kind.toLowerCase()) ?? [kind];
+}
+
+export function spaced(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+}
+
+/** A kind that a later version wrote is named by its command. */
+export function kindWords(kind: string): string {
+  return Object.hasOwn(kinds, kind) ? String(kinds[kind]) : spaced(kind).replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Where one command can do several things, the title says which it did. */
+export function titleOf({ action, details, reason }: AuditRecord): string {
+  if (action === "placeHoldForAlert") return "Paused for an alert";
+  if (action === "endHold") return "The hold ended by itself";
+  if (action === "releaseHold" && details.runsPerSecond) return "Began to resume gradually";
+  if (action === "amendHold" && !("endsAt" in details))
+    return reason === null ? "Removed the reason for a pause" : "Gave the reason for a pause";
+  if (action === "drainWorker") return details.draining === false ? "Put a worker back to work" : "Drained a worker";
+  if (action === "resolveEffect") return `Recorded that an effect ${details.happened ? "happened" : "did not happen"}`;
+  return kindWords(kindOf(action));
+}

@@ -1,0 +1,91 @@
+/** The conditions that choose entries. Each repeats the expression of an index in `db/schema/shared/audit.ts`. */
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import {
+  auditAction,
+  auditActorAndAction,
+  auditActorId,
+  auditEntries,
+  auditListsIds,
+  auditSubjectId,
+  holds,
+} from "@/db/schema";
+import type { AuditFilters } from "@/lib/contract/access/audit";
+import { wordsOf } from "@/lib/domain/access/audit/reading";
+import { actionsOf, kindWords } from "@/lib/domain/access/audit/words";
+import { idsOfEmail } from "./emails";
+
+const startOfId = /^[0-9a-f]{8}(-[0-9a-f-]*)?$/;
+
+/**
+ * The number of the last entry before a time, or 0. Entries get their time and their number under the same lock, so both
+ * are in the same order. That lets a time be turned into a number, which every filter's index can use.
+ */
+function lastNumberBefore(ms: number): SQL {
+  const instant = sql`'epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms'`;
+  return sql`coalesce((select number from ${auditEntries} where at < ${instant} order by at desc, number desc limit 1), 0)`;
+}
+
+function hasActorAndAction(actorIds: string[] | undefined, actions: string[] | undefined): SQL | undefined {
+  if (!actorIds) return actions && isOneOf(auditAction, actions);
+  if (!actions) return isOneOf(auditActorId, actorIds);
+  return isOneOf(
+    auditActorAndAction,
+    actorIds.flatMap((id) => actions.map((action) => `${id} ${action}`)),
+  );
+}
+
+/** Only with `=` can the planner read an index in the order of the entries' numbers, and stop at the page's end. */
+function isOneOf(value: SQL, [first, ...others]: string[]): SQL {
+  if (first === undefined) return sql`false`;
+  return others.length === 0 ? eq(value, first) : inArray(value, [first, ...others]);
+}
+
+/** A query for the entries that name this id, or an id that begins so. */
+function numbersAbout(id: string): SQL {
+  if (!startOfId.test(id)) return sql`select number from ${auditEntries} where ${auditSubjectId} = ${id}`;
+  // The range lets the index be used. In every collation "z" sorts after the dash and the digits that follow in an id.
+  const short = id.slice(0, 8);
+  return sql`
+    select number from ${auditEntries}
+    where ${auditSubjectId} between ${short} and ${`${short}z`} and starts_with(${auditSubjectId}, ${id})
+    union all
+    select number from ${auditEntries} where ${auditListsIds} and strpos(record::text, ${`"${id}`}) > 0`;
+}
+
+/**
+ * A search is decided by `hasWords`, on entries that have been explained. This condition only spares it the entries that
+ * cannot match, and must never leave out one that can.
+ */
+function mayHave(word: string): SQL | undefined {
+  const isStored = sql`strpos(lower(record::text), ${word}) > 0`;
+  if (startOfId.test(word)) {
+    // An entry about a hold also shows the run in that hold's scope, and a pause shows a reason that came later.
+    const holdIds = sql`
+      select ${auditSubjectId} from ${auditEntries} where ${isStored}
+      union select id::text from ${holds} where source = 'drill' and strpos(scope::text, ${word}) > 0`;
+    return sql`(${isStored} or number = any(array(
+      select number from ${auditEntries} where ${auditSubjectId} = any(array(${holdIds})))))`;
+  }
+  // Most of a long trail is runs that programs started. Such an entry shows only what it stores, and these fixed words.
+  const fixedWords = `${kindWords("startRun")} of token in the server's settings /runs/`.toLowerCase();
+  // JSON escapes some characters, and the database may not know the letter case of those beyond ASCII.
+  if (fixedWords.includes(word) || !/^[\w@.=-]+$/.test(word)) return undefined;
+  return sql`(${isStored} or ${auditAction} <> 'startRun' or record -> 'actor' ->> 'kind' = 'user')`;
+}
+
+export async function conditionOf(executor: Executor, filters: AuditFilters): Promise<SQL | undefined> {
+  const { q = "", kind, action, actor, about, from, before } = filters;
+  let actorIds = actor ? [actor] : undefined;
+  if (actor?.includes("@"))
+    actorIds = await readJson(executor, sql<string[]>`to_json(${idsOfEmail(actor.toLowerCase())})`);
+  const ofKind = kind ? actionsOf(kind) : undefined;
+  return and(
+    hasActorAndAction(actorIds, action ? (ofKind ?? [action]).filter((each) => each === action) : ofKind),
+    about ? sql`number = any(array(${numbersAbout(about)}))` : undefined,
+    from === undefined ? undefined : sql`number > ${lastNumberBefore(from)}`,
+    before === undefined ? undefined : sql`number <= ${lastNumberBefore(before)}`,
+    ...wordsOf(q).map(mayHave),
+  );
+}
