@@ -1,6 +1,7 @@
 "use server";
 
 import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { createSchedules } from "@/lib/services/assurance/drill-schedules/create-many";
 import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
 import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
 import { startDrill } from "@/lib/services/assurance/drills/start";
@@ -17,6 +18,7 @@ import { action } from "./shared/action";
 export const startDrillAction = action<"startDrill">(startDrill);
 export const stopDrillAction = action<"stopDrill">(stopDrill);
 export const createScheduleAction = action<"createSchedule">(createSchedule);
+export const createSchedulesAction = action<"createSchedules">(createSchedules);
 export const editScheduleAction = action<"editSchedule">(editSchedule);
 export const deleteScheduleAction = action<"deleteSchedule">(deleteSchedule);
 export const resolveFailedResumeAction = action<"resolveFailedResume">(resolveFailedResume);

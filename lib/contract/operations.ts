@@ -4,6 +4,7 @@ import { auditOperations } from "./access/audit";
 import { teamOperations } from "./access/team";
 import { tokenOperations } from "./access/tokens";
 import { alertOperations } from "./alerts/alerts";
+import { calendarOperations } from "./assurance/drill-calendar";
 import { scheduleOperations } from "./assurance/drill-schedules";
 import { drillEventData, drillOperations } from "./assurance/drills";
 import { historyOperations } from "./assurance/history";
@@ -33,6 +34,7 @@ export const operations = {
   ...dashboardOperations,
   ...drillOperations,
   ...scheduleOperations,
+  ...calendarOperations,
   ...trustOperations,
   ...historyOperations,
   ...reviewOperations,

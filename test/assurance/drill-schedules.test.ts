@@ -2,8 +2,10 @@ import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { systemActor } from "@/lib/domain/shared/actors";
 import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { createSchedules, planSchedules } from "@/lib/services/assurance/drill-schedules/create-many";
 import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
 import { fireDueSchedules } from "@/lib/services/assurance/drill-schedules/fire";
+import { listSchedules } from "@/lib/services/assurance/drill-schedules/read";
 import { listDrills } from "@/lib/services/assurance/drills/read";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
@@ -84,4 +86,62 @@ test("a suspended schedule neither fires nor misses, and keeps its options", asy
   expect(await editSchedule(caller, { scheduleId: schedule.id, suspended: false })).toEqual(schedule);
   await fireEverywhere();
   expect(await drillsOf(schedule)).toEqual([]);
+});
+
+async function declare(drillInput, ...names) {
+  for (const name of names)
+    await caller.db.orm.execute(
+      sql`insert into agents (name, overrides, drill_input, created_at) values (${name}, '{}', ${drillInput}, now())`,
+    );
+}
+
+const scheduledAmong = async (prefix) =>
+  (await listSchedules(caller, {})).items.map(({ agent }) => agent).filter((agent) => agent.startsWith(prefix));
+
+test("many agents are scheduled as previewed, once, however often and wherever it is asked", async () => {
+  const agents = ["many.b", "many.a", "many.c"];
+  await declare("{}", ...agents);
+  const request = {
+    agents,
+    cadence: { every: "week", weekday: "fri" },
+    blackouts: [{ weekdays: [6, 0], from: "0:00", to: "24:00" }],
+  };
+  const plan = await planSchedules(caller, request);
+  expect(plan.items.map(({ cadence, isMoved }) => [cadence.weekday, isMoved])).toEqual([
+    [5, false],
+    [1, false],
+    [3, false],
+  ]);
+  expect(await scheduledAmong("many")).toEqual([]);
+
+  const answers = await Promise.all(
+    [...replicas, ...replicas].map((each) => createSchedules({ ...each, actor: systemActor }, request)),
+  );
+  expect(answers.flatMap(({ items }) => items)).toMatchObject(plan.items.map(({ isMoved: _, ...planned }) => planned));
+  expect(await scheduledAmong("many")).toEqual(agents.toSorted());
+  expect((await createSchedules(caller, request)).leftOut.map(({ code }) => code)).toEqual(
+    agents.map(() => "already_scheduled"),
+  );
+});
+
+test("one named agent that cannot be drilled keeps all from being scheduled; an unscheduled one is left out", async () => {
+  await declare("{}", "some.fit", "some.suspended");
+  await declare(null, "some.bare");
+  await editSchedule(caller, {
+    scheduleId: (await createSchedule(caller, { agent: "some.suspended" })).id,
+    suspended: true,
+  });
+  await expect(createSchedules(caller, { agents: ["some.fit", "some.bare", "some.typo"] })).rejects.toThrow(
+    /some.bare: The agent declares no drill input.*some.typo: No worker has ever registered/,
+  );
+  expect(await scheduledAmong("some")).toEqual(["some.suspended"]);
+
+  const withKey = { ...caller, idempotencyKey: "once" };
+  const made = await createSchedules(withKey, { unscheduled: true });
+  expect(made.items.map(({ agent }) => agent)).toEqual(["some.fit"]);
+  expect(made.leftOut.filter(({ agent }) => agent.startsWith("some"))).toMatchObject([
+    { code: "no_drill_input" },
+    { code: "suspended" },
+  ]);
+  expect(await createSchedules(withKey, { unscheduled: true })).toEqual(made);
 });

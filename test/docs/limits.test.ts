@@ -1,7 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
-import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
+import {
+  MAX_CALENDAR_DAYS,
+  MAX_CALENDAR_ENTRIES,
+  MAX_DRY_RESUME_SAMPLE,
+  MAX_LIVE_SAMPLE,
+  MAX_SCHEDULED_AT_ONCE,
+  MAX_SCHEDULES,
+} from "@/lib/contract/assurance/codes";
+import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
 import { limits } from "@/sdk/src/protocol";
@@ -29,6 +36,11 @@ test("the page of limits has the figures that the code exports", () => {
     "past verdicts kept for one agent": MAX_VERDICT_CHANGES,
     "runs in a live drill": MAX_LIVE_SAMPLE,
     "runs in a dry resume": MAX_DRY_RESUME_SAMPLE,
+    "drill schedules": MAX_SCHEDULES,
+    "blackout windows in a schedule": MAX_BLACKOUTS,
+    "agents scheduled in one request": MAX_SCHEDULED_AT_ONCE,
+    "days in one request for the calendar": MAX_CALENDAR_DAYS,
+    "entries listed for one day of the calendar": MAX_CALENDAR_ENTRIES,
   });
   expect(page).toContain(`A password has ${minPasswordLength} to ${maxPasswordLength} characters.`);
 });

@@ -3,8 +3,8 @@
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
 import { Choice, FieldGroup, Input } from "@/components/shared/ui/field";
-import type { Blackout } from "@/lib/contract/assurance/drill-schedules";
-import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
+import { weekdayNames } from "@/lib/contract/shared/codes";
+import type { Blackout } from "@/lib/contract/shared/timing";
 
 interface Props<Value> {
   value: Value;

@@ -2,8 +2,8 @@
 
 import { useId } from "react";
 import { Field, Input, Select } from "@/components/shared/ui/field";
-import type { Cadence, Timing } from "@/lib/contract/assurance/drill-schedules";
-import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
+import { weekdayNames } from "@/lib/contract/shared/codes";
+import type { Cadence, Timing } from "@/lib/contract/shared/timing";
 
 const repeats: Record<Cadence["every"], string> = { month: "Monthly", week: "Weekly", day: "Daily", cron: "By cron" };
 

@@ -5,6 +5,20 @@ export type DrillKind = (typeof drillKinds)[number];
 export const drillStatuses = ["running", "passed", "failed", "inconclusive", "missed"] as const;
 export type DrillStatus = (typeof drillStatuses)[number];
 
+/** What a day of the calendar can have on it, worst first. */
+export const calendarStates = [
+  "failed",
+  "lapses",
+  "missed",
+  "cannot_run",
+  "running",
+  "inconclusive",
+  "passed",
+  "coming",
+  "renewal_due",
+] as const;
+export type CalendarState = (typeof calendarStates)[number];
+
 export const MAX_LIVE_SAMPLE = 50;
 export const MAX_DRY_RESUME_SAMPLE = 1000;
 
@@ -41,3 +55,8 @@ export type HoldOutcome = (typeof holdOutcomes)[number];
 
 export const historyOutcomes = [...holdOutcomes, "killed"] as const;
 export type HistoryOutcome = (typeof historyOutcomes)[number];
+
+export const MAX_SCHEDULES = 1000;
+export const MAX_SCHEDULED_AT_ONCE = 200;
+export const MAX_CALENDAR_DAYS = 42;
+export const MAX_CALENDAR_ENTRIES = 500;

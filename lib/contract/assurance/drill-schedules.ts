@@ -1,66 +1,14 @@
 import { z } from "zod";
-import { actor, pageOf, removed, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, text, timeZone } from "@/lib/contract/shared/inputs";
+import { actor, openCode, pageOf, removed, time, uuid } from "@/lib/contract/shared/answers";
+import { agentName, id, timeZone } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
+import { blackoutsInput, cadenceInput, spacing, timing, timingFields } from "@/lib/contract/shared/timing";
+import { MAX_SCHEDULED_AT_ONCE } from "./codes";
 import { delayCause, drillKind, drillOptions, optionFields } from "./drills";
-
-const timeOfDay = z
-  .string()
-  .regex(/^([01]\d|2[0-3]):[0-5]\d$/, "must be a time of day, such as 09:30")
-  .describe("`HH:MM`, in the schedule's time zone.");
-const weekday = z.int().min(0).max(6).describe("0 is Sunday.");
-const dayOfMonth = z.int().min(1).max(31);
-const date = z.iso.date().refine((given) => given < "2200", "must be before the year 2200");
-
-const monthly = z.object({ every: z.literal("month"), day: dayOfMonth, time: timeOfDay });
-const weekly = z.object({ every: z.literal("week"), weekday, time: timeOfDay });
-const daily = z.object({ every: z.literal("day"), time: timeOfDay });
-const byCron = z.object({ every: z.literal("cron"), cron: text(200).trim().min(1) });
-
-const cadence = z.discriminatedUnion("every", [monthly, weekly, daily, byCron]);
-export type Cadence = z.infer<typeof cadence>;
-
-const defaultCadence = { every: "month", day: 1, time: "10:00" } satisfies Cadence;
-const timeOrDefault = timeOfDay.default(defaultCadence.time);
-
-const cadenceInput = z.discriminatedUnion("every", [
-  monthly.extend({ day: dayOfMonth.default(1), time: timeOrDefault }).strict(),
-  weekly.extend({ weekday: weekday.default(1), time: timeOrDefault }).strict(),
-  daily.extend({ time: timeOrDefault }).strict(),
-  byCron.strict(),
-]);
-
-const hours = z
-  .object({ weekdays: z.array(weekday).min(1).max(7), from: timeOfDay, to: timeOfDay })
-  .describe("Some hours of some weekdays. They may run past midnight.");
-const dates = z.object({ fromDate: date, toDate: date }).describe("Whole dates, both included.");
-
-const blackout = z.union([hours, dates]);
-export type Blackout = z.infer<typeof blackout>;
-
-const blackoutsInput = z
-  .array(
-    z.union(
-      [
-        hours.strict(),
-        dates.strict().refine(({ fromDate, toDate }) => fromDate <= toDate, "must not end before it begins"),
-      ],
-      "must have at least one weekday with from and to as HH:MM, or fromDate and toDate as YYYY-MM-DD",
-    ),
-  )
-  .max(20);
-
-const timing = z.object({ cadence, timeZone: z.string(), blackouts: z.array(blackout) });
-export type Timing = z.infer<typeof timing>;
-
-const timingFields = {
-  cadence: cadenceInput.default(defaultCadence),
-  timeZone: timeZone.default("UTC"),
-  blackouts: blackoutsInput.default([]),
-};
 
 const timingPreview = z.object({
   inWords: z.string(),
+  timeZone: z.string(),
   nextTimes: z.array(time).describe("The next five times, after the blackouts have moved them."),
 });
 export type TimingPreview = z.infer<typeof timingPreview>;
@@ -74,6 +22,7 @@ const drillSchedule = z
     ...timing.shape,
     suspended: z.boolean(),
     delayedBy: delayCause.nullable().describe("What a drill that is due is waiting for."),
+    cannotRun: z.string().nullable().describe("Why none of its drills can run until the agent's code changes."),
     ...timingPreview.shape,
     createdBy: actor,
     createdAt: time,
@@ -81,21 +30,64 @@ const drillSchedule = z
   .meta({ id: "DrillSchedule" });
 export type DrillSchedule = z.infer<typeof drillSchedule>;
 
+// A live drill touches real runs, so it is never a default.
+const scheduleFields = { kind: drillKind.default("synthetic"), ...timingFields, ...optionFields };
+
+const manySchedules = z.strictObject({
+  agents: z
+    .array(agentName)
+    .min(1, "choose at least one agent")
+    .max(MAX_SCHEDULED_AT_ONCE)
+    .optional()
+    .describe("In the order in which they are to run."),
+  unscheduled: z
+    .literal(true)
+    .optional()
+    .describe("In place of `agents`: every agent that has no schedule which could renew its proof."),
+  spread: spacing.default({ by: "evenly" }),
+  ...scheduleFields,
+});
+export type ManySchedules = z.infer<typeof manySchedules>;
+
+const leftOut = z.object({
+  agent: z.string(),
+  code: openCode(["unknown_agent", "no_drill_input", "already_scheduled", "suspended"], "Why it gets no schedule."),
+  message: z.string(),
+});
+export type LeftOut = z.infer<typeof leftOut>;
+
+const plannedSchedule = z.object({
+  agent: z.string(),
+  ...timing.shape,
+  ...timingPreview.shape,
+  isMoved: z.boolean().describe("A blackout moves one of its next five times, to the blackout's end."),
+});
+
+const schedulePlan = z.object({ items: z.array(plannedSchedule), leftOut: z.array(leftOut) });
+export type SchedulePlan = z.infer<typeof schedulePlan>;
+
 const oneSchedule = z.strictObject({ scheduleId: id });
 
 export const scheduleOperations = {
   createSchedule: {
     route: "POST /drill-schedules",
     summary: "Schedule drills",
-    input: z.strictObject({
-      agent: agentName,
-      // A live drill touches real runs, so it is never a default.
-      kind: drillKind.default("synthetic"),
-      ...timingFields,
-      ...optionFields,
-    }),
+    input: z.strictObject({ agent: agentName, ...scheduleFields }),
     answer: drillSchedule,
     status: 201,
+  },
+  createSchedules: {
+    route: "POST /drill-schedules/bulk",
+    summary: "Schedule drills of many agents, spread out in time",
+    input: manySchedules,
+    answer: z.object({ items: z.array(drillSchedule), leftOut: z.array(leftOut) }),
+    status: 201,
+  },
+  planSchedules: {
+    route: "POST /drill-schedules/bulk/preview",
+    summary: "Say when each of many agents would be drilled, and which would be left out",
+    input: manySchedules,
+    answer: schedulePlan,
   },
   listSchedules: {
     route: "GET /drill-schedules",

@@ -15,3 +15,9 @@ export const MAX_LABEL_VALUE = 200;
 
 export const minPasswordLength = 12;
 export const maxPasswordLength = 128;
+
+export const weekdayNames = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+/** The numbers of the days, in the order in which they are shown. */
+export const weekFromMonday = [1, 2, 3, 4, 5, 6, 0];
+export const SHORTEST_MONTH = 28;
+export const MAX_BLACKOUTS = 20;

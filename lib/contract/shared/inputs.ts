@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Labels, namePattern } from "@/sdk/src/protocol";
 import { labelNamePattern, labelNameRule, MAX_LABEL_VALUE, maxPasswordLength, minPasswordLength } from "./codes";
 import { mendText } from "./mend-text";
+import { isTimeZone, tidyTimeZone } from "./time-zone";
 
 export const nothing = z.object({});
 
@@ -79,17 +80,11 @@ export const instant = z.iso
   .transform((given) => new Date(given).getTime())
   .refine((ms) => ms >= 0 && ms < Date.UTC(10_000, 0), "must be in the years 1970 to 9999");
 
-function isTimeZone(name: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en-US", { timeZone: name }));
-  } catch {
-    return false;
-  }
-}
-
-export const timeZone = text(100).refine(isTimeZone, {
-  error: ({ input }) => `"${input}" is not a time zone. Use a name such as Europe/Rome or UTC`,
-});
+export const timeZone = text(100)
+  .overwrite(tidyTimeZone)
+  .refine(isTimeZone, {
+    error: ({ input }) => `"${input}" is not a time zone. Use a name such as Europe/Rome or UTC`,
+  });
 
 export const exportTimeZone = timeZone.default("UTC").describe("The zone of the times that are written for people.");
 

@@ -16,7 +16,19 @@ const keptNames = new Set([
   ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened"],
   ...["host", "alertKinds"],
   ...["name", "email", "role", "previousRole", "method"],
-  ...["kind", "kinds", "status", "sampleSize", "excludeLabels", "cron", "cadence", "blackouts", "timeZone", "timezone"],
+  ...[
+    "kind",
+    "kinds",
+    "status",
+    "sampleSize",
+    "excludeLabels",
+    "cron",
+    "cadence",
+    "spread",
+    "blackouts",
+    "timeZone",
+    "timezone",
+  ],
 ]);
 const payloadNames = new Set(["input", "result", "body", "state"]);
 
@@ -40,6 +52,11 @@ function identityOf(result: unknown): [string, unknown][] {
   return fieldsOf(result).filter(([name, value]) => identifyingNames.includes(name) && typeof value === "string");
 }
 
+/** A command that may do less than it was asked to says what it did in its result's `audited`. */
+function outcomeOf(result: unknown): [string, unknown][] {
+  return fieldsOf(Object(result).audited);
+}
+
 export interface AuditedCommand {
   /** The command's name on the audit trail. It must never change once a version has shipped with it. */
   name: string;
@@ -55,7 +72,7 @@ export function auditRecordOf(actor: Actor, command: AuditedCommand, result?: un
     actor: { ...refOf(actor), role: actor.role },
     action: command.name,
     reason: typeof reason === "string" && reason !== "" ? reason : null,
-    details: Object.fromEntries([...identityOf(result), ...fields.filter(isKept)]),
+    details: Object.fromEntries([...identityOf(result), ...fields.filter(isKept), ...outcomeOf(result)]),
     omitted: fields.filter((field) => !isKept(field)).map(([name]) => name),
   };
 }

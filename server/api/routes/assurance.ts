@@ -1,4 +1,6 @@
+import { getDrillCalendar } from "@/lib/services/assurance/drill-calendar/get";
 import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { createSchedules, planSchedules } from "@/lib/services/assurance/drill-schedules/create-many";
 import { deleteSchedule } from "@/lib/services/assurance/drill-schedules/delete";
 import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
 import { listSchedules, previewSchedule } from "@/lib/services/assurance/drill-schedules/read";
@@ -22,10 +24,13 @@ import { type Handlers, streamed } from "@/server/api/shared/handlers";
 
 export const assuranceHandlers = {
   createSchedule,
+  createSchedules,
+  planSchedules,
   listSchedules,
   previewSchedule,
   editSchedule,
   deleteSchedule,
+  getDrillCalendar,
 
   startDrill,
   listDrills,

@@ -1,3 +1,4 @@
+import { calendarCommand } from "./calendar";
 import { drillCommand } from "./drill";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
@@ -5,6 +6,7 @@ import { resolveCommand } from "./resolve";
 import { resumeCommand } from "./resume";
 import { reviewCommand } from "./review";
 import { runsCommand } from "./runs";
+import { scheduleCommand } from "./schedule";
 import { startCommand } from "./start";
 import { statusCommand } from "./status";
 import { trustCommand } from "./trust";
@@ -19,6 +21,8 @@ export const operatorCommands = [
   killCommand,
   resolveCommand,
   drillCommand,
+  scheduleCommand,
+  calendarCommand,
   trustCommand,
   reviewCommand,
 ];

@@ -1,10 +1,9 @@
-import { createInterface } from "node:readline/promises";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { everyRun, resolveRunIds, unknownEffectsOf } from "./lookup";
-import { tell, toned } from "./terminal";
+import { canAsk, confirm, tell, toned } from "./terminal";
 import { runLines, section } from "./words";
 
 interface KillOptions extends CommonOptions {
@@ -23,19 +22,12 @@ function lossOf({ step, workAtRiskMs, inFlight }: RunSummary): string {
     .join("; ");
 }
 
-async function confirms(runs: RunSummary[]): Promise<boolean> {
+function confirms(runs: RunSummary[]): Promise<boolean> {
   tell([
     toned("bad", "A killed run cannot be resumed, and its children end with it."),
     ...runLines(runs, runs.length, lossOf),
   ]);
-  // With `terminal: true`, readline would catch Ctrl-C itself, and the command would not get SIGINT.
-  const prompt = createInterface({ input: process.stdin, terminal: false });
-  process.stderr.write(`Kill ${plural(runs.length, "run")}? [y/N] `);
-  for await (const answer of prompt) {
-    prompt.close();
-    return /^y(es)?$/i.test(answer.trim());
-  }
-  return false;
+  return confirm(`Kill ${plural(runs.length, "run")}?`);
 }
 
 async function kill({ api, url }: Session, given: string[], { reason, yes }: KillOptions): Promise<Result> {
@@ -48,7 +40,7 @@ async function kill({ api, url }: Session, given: string[], { reason, yes }: Kil
     const statuses = [...new Set(found.map(({ status }) => status))].join(" or ");
     throw new PausepointError("wrong_state", `Nothing to kill: already ${statuses}.`);
   }
-  if (!yes && process.stdin.isTTY && process.stderr.isTTY && !(await confirms(live))) {
+  if (!yes && canAsk() && !(await confirms(live))) {
     return { json: { killed: 0, unknownEffects: [] }, lines: ["Nothing was killed."], isNo: true };
   }
 

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline/promises";
 import { styleText } from "node:util";
 
 const styles = { good: "green", warn: "yellow", bad: "red", strong: "bold", faint: "dim" } as const;
@@ -56,6 +57,22 @@ export function print(lines: Line[]): void {
 /** Prints anything that is not the answer, on standard error, so that it stays out of a pipe. */
 export function tell(lines: Line[]): void {
   if (lines.length > 0) console.error(lines.map((line) => render(line, process.stderr)).join("\n"));
+}
+
+/** A script is never asked to confirm, since nobody is there to answer. */
+export function canAsk(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  // With `terminal: true`, readline would catch Ctrl-C itself, and the command would not get SIGINT.
+  const prompt = createInterface({ input: process.stdin, terminal: false });
+  process.stderr.write(`${question} [y/N] `);
+  for await (const answer of prompt) {
+    prompt.close();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+  return false;
 }
 
 const MOST_CHARACTERS_PER_CELL = 160;

@@ -1,5 +1,8 @@
 import type { AuditEntry } from "@/lib/contract/access/audit";
+import type { Blackout, Cadence, Spacing } from "@/lib/contract/shared/timing";
 import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format";
+import { type Label, pairOf } from "@/lib/domain/shared/labels";
+import { blackoutsInWords, cadenceInWords, spacingInWords } from "@/lib/domain/shared/timing-words";
 import { holdIdsOf, runIdsOf } from "./subject";
 import { spaced } from "./words";
 
@@ -15,6 +18,7 @@ const MOST_LISTED = 6;
 const MOST_LINKED = 3;
 
 const labels = new Map([
+  ["added", "schedules added"],
   ["cron", "schedule"],
   ["excludeLabels", "leaves out"],
   ["gapWarnMs", "most unsaved work"],
@@ -57,10 +61,13 @@ function valueWords(name: string, value: unknown, time: TimeWords): string {
   if (typeof value === "number" && name.endsWith("Ms")) return formatDuration(value);
   if (typeof value === "number" || typeof value === "string")
     return name.endsWith("At") && !Number.isNaN(new Date(value).getTime()) ? time(value) : textWords(name, `${value}`);
+  if (name === "cadence") return cadenceInWords(value as Cadence);
+  if (name === "spread") return spacingInWords(value as Spacing);
+  if (name === "blackouts") return blackoutsInWords(value as Blackout[]);
   if (Array.isArray(value))
     return formatList([...new Set(value.map((item) => valueWords(name, item, time)))], MOST_LISTED);
+  if (name === "excludeLabels") return pairOf(value as Label);
   const parts = Object.entries(Object(value));
-  if (name === "excludeLabels") return parts.map(([label, part]) => `${label}=${part}`).join(", ");
   return parts.map(([inner, part]) => `${labelOf(inner)} ${valueWords(inner, part, time)}`).join(", ");
 }
 

@@ -20,6 +20,7 @@ const kinds: Record<string, string> = {
   createDrillSchedule: "Scheduled a drill",
   createPasswordLink: "Created a password link",
   createToken: "Created a token",
+  createDrillSchedules: "Scheduled drills of many agents",
   deleteDrillSchedule: "Deleted a drill schedule",
   drainWorker: "Drained a worker, or put it back",
   editActionItem: "Changed an action item",

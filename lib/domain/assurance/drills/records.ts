@@ -1,6 +1,5 @@
 /** Drills and their schedules as they are stored, with times in milliseconds. */
 import type { DrillKind, DrillStatus } from "@/lib/contract/assurance/codes";
-import type { Timing } from "@/lib/contract/assurance/drill-schedules";
 import type {
   AgentCode,
   DelayCause,
@@ -9,6 +8,7 @@ import type {
   DrillStage,
   DrillTrigger,
 } from "@/lib/contract/assurance/drills";
+import type { Timing } from "@/lib/contract/shared/timing";
 import type { Outage } from "@/lib/domain/engine/model/outages";
 import type { ActorRef } from "@/sdk/src/protocol";
 

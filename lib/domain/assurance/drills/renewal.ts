@@ -1,5 +1,7 @@
 /** Which schedules keep an agent's proof from lapsing. Trust, the calendar and the list of schedules all ask here. */
 import type { DrillKind } from "@/lib/contract/assurance/codes";
+import type { DrillSchedule, LeftOut } from "@/lib/contract/assurance/drill-schedules";
+import { nameOfKind } from "./view";
 
 /** Why no drill of this kind can run until the agent's code changes. Null if one can. */
 export function whyCannotRun(kind: DrillKind, hasDrillInput: boolean): string | null {
@@ -11,4 +13,30 @@ export function whyCannotRun(kind: DrillKind, hasDrillInput: boolean): string | 
 /** A dry resume pauses nothing, so it proves nothing. */
 export function canProve(kind: DrillKind, hasDrillInput: boolean): boolean {
   return kind !== "restore" && whyCannotRun(kind, hasDrillInput) === null;
+}
+
+type ScheduleFacts = Pick<DrillSchedule, "kind" | "suspended">;
+
+/**
+ * Why an agent gets no new schedule of this kind when many are scheduled at once. `schedules` are its own. An agent
+ * that has one already is left alone, which is what makes the request safe to repeat.
+ */
+export function whyLeftOut(
+  kind: DrillKind,
+  hasDrillInput: boolean,
+  schedules: ScheduleFacts[],
+): Omit<LeftOut, "agent"> | null {
+  const ofKind = schedules.filter((schedule) => schedule.kind === kind);
+  const cannotRun = whyCannotRun(kind, hasDrillInput);
+  if (cannotRun) return { code: "no_drill_input", message: cannotRun };
+  if (ofKind.some(({ suspended }) => !suspended))
+    return { code: "already_scheduled", message: `Its ${nameOfKind(kind)} is scheduled already.` };
+  if (ofKind.length > 0)
+    return { code: "suspended", message: `Its ${nameOfKind(kind)} has a suspended schedule. Activate that one.` };
+  return null;
+}
+
+/** A proof that lapses, or has lapsed, before the next drill that could renew it. */
+export function lapsesFirst(lapsesAt: number, nextDrillAt: number | null, now: number): boolean {
+  return nextDrillAt === null || Math.max(nextDrillAt, now) > lapsesAt;
 }

@@ -1,6 +1,4 @@
-import { randomUUID } from "node:crypto";
 import { databaseNow, readJson } from "@/db/bulk";
-import { drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -9,12 +7,10 @@ import { requireAgent } from "@/lib/services/assurance/drills/start";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
-import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
-import { toSchedule } from "./read";
+import { insertSchedules, lockNewSchedules } from "./insert";
+import { readSchedule } from "./read";
 import { requireFirstDue } from "./timing";
-
-const MAX_SCHEDULES = 1000;
 
 export async function createSchedule(caller: Caller, given: unknown): Promise<DrillSchedule> {
   authorise(caller, "operate");
@@ -27,22 +23,9 @@ export async function createSchedule(caller: Caller, given: unknown): Promise<Dr
     const timing = { cadence, timeZone, blackouts };
     const nextDueAt = requireFirstDue(timing, now);
     await requireAgent(tx, agent);
-    if ((await tx.$count(drillSchedules)) >= MAX_SCHEDULES)
-      throw new ServiceError("conflict", `There are ${MAX_SCHEDULES} schedules already. Delete one first.`);
-    const createdBy = refOf(caller.actor);
-    const schedule = {
-      id: randomUUID(),
-      agent,
-      kind,
-      options,
-      ...timing,
-      nextDueAt,
-      owed: null,
-      delayedBy: null,
-      createdBy,
-      createdAt: now,
-    };
-    await tx.insert(drillSchedules).values(schedule);
-    return toSchedule(schedule);
+    await lockNewSchedules(tx);
+    const schedule = { agent, kind, options, ...timing, nextDueAt, createdBy: refOf(caller.actor), createdAt: now };
+    const [id] = await insertSchedules(tx, [schedule]);
+    return readSchedule(tx, id as string);
   });
 }

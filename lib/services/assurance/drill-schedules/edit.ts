@@ -9,7 +9,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import { lockSchedule, toSchedule } from "./read";
+import { lockSchedule, readSchedule } from "./read";
 import { requireFirstDue } from "./timing";
 
 /**
@@ -41,6 +41,6 @@ export async function editSchedule(caller: Caller, given: unknown): Promise<Dril
         : { nextDueAt: keptDue ?? firstDue, owed: waiting ?? before.owed };
     const change = { kind, options, ...timing, ...coming };
     await tx.update(drillSchedules).set(change).where(eq(drillSchedules.id, before.id));
-    return toSchedule({ ...before, ...change });
+    return readSchedule(tx, before.id);
   });
 }

@@ -1,26 +1,53 @@
-import { asc, eq } from "drizzle-orm";
+import { asc, eq, type SQL, sql } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { drillSchedules } from "@/db/schema";
+import { agents, drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations, type TimingPreview } from "@/lib/contract/assurance/drill-schedules";
 import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/records";
+import { whyCannotRun } from "@/lib/domain/assurance/drills/renewal";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
-import { previewTiming, requireFirstDue } from "./timing";
+import { outlookOf } from "./coming";
+import { previewTiming, requireFirstDue, TIMES_PREVIEWED, timingInWords } from "./timing";
 
-export function toSchedule({ nextDueAt, owed, ...schedule }: DrillScheduleRecord): DrillSchedule {
-  const { inWords, nextTimes } = previewTiming(schedule, nextDueAt);
+function nextTimesOf(schedule: DrillScheduleRecord, now: number): string[] {
+  const { pending, firstRegularAt } = outlookOf(schedule, now);
+  const regular = firstRegularAt === null ? [] : previewTiming(schedule, firstRegularAt).nextTimes;
+  return [...(pending ? [iso(pending.at)] : []), ...regular].slice(0, TIMES_PREVIEWED);
+}
+
+function toSchedule(record: DrillScheduleRecord, hasDrillInput: boolean, now: number): DrillSchedule {
+  const { nextDueAt, owed: _owed, ...schedule } = record;
   return {
     ...schedule,
-    inWords,
-    nextTimes: owed && nextDueAt !== null ? [iso(owed.dueAt), ...nextTimes.slice(0, 4)] : nextTimes,
+    inWords: timingInWords(schedule),
+    nextTimes: nextTimesOf(record, now),
     suspended: nextDueAt === null,
+    cannotRun: whyCannotRun(schedule.kind, hasDrillInput),
     createdAt: iso(schedule.createdAt),
   };
+}
+
+export const hasDrillInput = sql<boolean>`${agents.drillInput} is not null`;
+
+export async function readSchedules(executor: Executor, where?: SQL): Promise<DrillSchedule[]> {
+  const found = await executor
+    .select({ schedule: drillSchedules, hasDrillInput })
+    .from(drillSchedules)
+    .leftJoin(agents, eq(agents.name, drillSchedules.agent))
+    .where(where)
+    .orderBy(asc(drillSchedules.agent), asc(drillSchedules.createdAt));
+  const now = await readJson(executor, databaseNow);
+  return found.map((row) => toSchedule(row.schedule, row.hasDrillInput, now));
+}
+
+/** For a schedule that this transaction has written. */
+export async function readSchedule(tx: Executor, id: string): Promise<DrillSchedule> {
+  return (await readSchedules(tx, eq(drillSchedules.id, id)))[0] as DrillSchedule;
 }
 
 export async function lockSchedule(tx: Executor, scheduleId: string): Promise<DrillScheduleRecord> {
@@ -32,12 +59,8 @@ export async function lockSchedule(tx: Executor, scheduleId: string): Promise<Dr
 export async function listSchedules(caller: Caller, given: unknown): Promise<Page<DrillSchedule>> {
   authorise(caller, "read");
   const { agent } = parse(scheduleOperations.listSchedules.input, given);
-  const found = await caller.db.orm
-    .select()
-    .from(drillSchedules)
-    .where(agent === undefined ? undefined : eq(drillSchedules.agent, agent))
-    .orderBy(asc(drillSchedules.agent), asc(drillSchedules.createdAt));
-  return { items: found.map(toSchedule), nextCursor: null };
+  const ofAgent = agent === undefined ? undefined : eq(drillSchedules.agent, agent);
+  return { items: await readSchedules(caller.db.orm, ofAgent), nextCursor: null };
 }
 
 export async function previewSchedule(caller: Caller, given: unknown): Promise<TimingPreview> {

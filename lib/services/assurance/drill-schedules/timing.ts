@@ -1,14 +1,15 @@
 /** When a schedule is due. The cron library sees only wall times, so daylight saving is handled in one place. */
 import { Cron } from "croner";
 import cronstrue from "cronstrue";
-import type { Cadence, Timing, TimingPreview } from "@/lib/contract/assurance/drill-schedules";
-import { weekdayNames } from "@/lib/domain/assurance/drills/blackouts";
+import type { TimingPreview } from "@/lib/contract/assurance/drill-schedules";
+import { SHORTEST_MONTH } from "@/lib/contract/shared/codes";
+import type { Cadence, Timing } from "@/lib/contract/shared/timing";
 import { iso } from "@/lib/domain/shared/time";
+import { cadenceInWords } from "@/lib/domain/shared/timing-words";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { outsideBlackouts } from "./blackouts";
 import { WallClock } from "./wall-clock";
 
-const SHORTEST_MONTH = 28;
 /** Longer than any change of the clocks for daylight saving. */
 const CLOCK_CHANGE_MS = 3 * 60 * 60 * 1000;
 
@@ -45,7 +46,7 @@ function whyImpossible(expression: string, now: number): string | undefined {
 export function* dueTimes(timing: Timing, after: number): Generator<number> {
   const { cadence, timeZone } = timing;
   const cron = parseCron(cronOf(cadence));
-  const clock = new WallClock(timeZone);
+  const clock = WallClock.of(timeZone);
   let latest = after;
   // If the clocks have just gone forward, the search starts from what they would have shown without the change. A due
   // time in the skipped hour would otherwise be missed.
@@ -66,31 +67,25 @@ export function nextDue(timing: Timing, after: number): number | null {
   return dueTimes(timing, after).next().value ?? null;
 }
 
-function ordinal(day: number): string {
-  return `${day}${(day < 11 || day > 13) && day % 10 < 4 ? ["th", "st", "nd", "rd"][day % 10] : "th"}`;
-}
+export const TIMES_PREVIEWED = 5;
 
-function cronInWords(expression: string): string {
+function cronInWords(expression: string): string | undefined {
   try {
     return cronstrue.toString(expression, { use24HourTimeFormat: true });
   } catch {
-    return `By the cron expression ${expression}`;
+    return undefined;
   }
 }
 
-function cadenceInWords(cadence: Cadence): string {
-  if (cadence.every === "cron") return cronInWords(cadence.cron);
-  if (cadence.every === "day") return `Every day at ${cadence.time}`;
-  if (cadence.every === "week") return `Every ${weekdayNames[cadence.weekday]} at ${cadence.time}`;
-  const orLast = cadence.day > SHORTEST_MONTH ? " (or its last day)" : "";
-  return `On the ${ordinal(cadence.day)} of every month${orLast} at ${cadence.time}`;
+export function timingInWords({ cadence, timeZone }: Timing): string {
+  return `${(cadence.every === "cron" && cronInWords(cadence.cron)) || cadenceInWords(cadence)}, ${timeZone}`;
 }
 
-/** `first` is the time that a stored schedule is waiting for. */
-export function previewTiming(timing: Timing, first: number | null): TimingPreview {
-  const times = first === null ? [] : [first];
-  for (const due of first === null ? [] : dueTimes(timing, first)) if (times.push(due) === 5) break;
-  return { inWords: `${cadenceInWords(timing.cadence)}, ${timing.timeZone}`, nextTimes: times.map((due) => iso(due)) };
+/** Of a schedule that is not stored yet, and that would first be due at `first`. */
+export function previewTiming(timing: Timing, first: number): TimingPreview {
+  const times = [first];
+  for (const due of dueTimes(timing, first)) if (times.push(due) === TIMES_PREVIEWED) break;
+  return { inWords: timingInWords(timing), timeZone: timing.timeZone, nextTimes: times.map((due) => iso(due)) };
 }
 
 /** If more due times than this were missed, the oldest are recorded and the rest are skipped. */
@@ -108,12 +103,14 @@ export function backlogOf(timing: Timing, first: number, now: number): { missed:
   return { missed, latest };
 }
 
+export const NO_TIME_LEFT = "blackouts: the blackouts leave no time for a drill";
+
 /** Refuses a schedule that would never be due. */
 export function requireFirstDue(timing: Timing, now: number): number {
   const { cadence } = timing;
   const fault = cadence.every === "cron" && whyImpossible(cadence.cron, now);
   if (fault) throw new ServiceError("invalid_input", `cadence.cron: "${cadence.cron}" cannot be used: ${fault}`);
   const due = outsideBlackouts(timing, now) === null ? null : nextDue(timing, now);
-  if (due === null) throw new ServiceError("invalid_input", "blackouts: they leave no time for a drill");
+  if (due === null) throw new ServiceError("invalid_input", NO_TIME_LEFT);
   return due;
 }

@@ -1,5 +1,7 @@
 import { Temporal } from "temporal-polyfill";
 
+const clocks = new Map<string, WallClock>();
+
 /**
  * Converts between instants and one zone's wall times. A wall time is what the zone's clocks show, written in
  * milliseconds as if it were UTC, so that arithmetic on it is not affected by daylight saving.
@@ -7,8 +9,14 @@ import { Temporal } from "temporal-polyfill";
 export class WallClock {
   private readonly zone: string;
 
-  /** Throws if the zone is unknown. */
-  constructor(timeZone: string) {
+  /** Throws if the zone is unknown. Clocks are kept, because resolving a zone's name costs more than a conversion. */
+  static of(timeZone: string): WallClock {
+    const clock = clocks.get(timeZone) ?? new WallClock(timeZone);
+    clocks.set(timeZone, clock);
+    return clock;
+  }
+
+  private constructor(timeZone: string) {
     // A schedule may use any name that Intl knows. Temporal refuses some of them, such as "PST", unless they are resolved.
     this.zone = new Intl.DateTimeFormat("en-US", { timeZone }).resolvedOptions().timeZone;
   }
