@@ -12,4 +12,7 @@ CREATE TABLE "verdict_cursor" (
 	CONSTRAINT "verdict_cursor_single" CHECK (id)
 );
 --> statement-breakpoint
-ALTER TABLE "holds" ADD COLUMN "release_reason" text;
+ALTER TABLE "holds" ADD COLUMN "release_reason" text;--> statement-breakpoint
+ALTER TABLE "holds" ADD COLUMN "pressed_again_at" timestamp (3) with time zone;--> statement-breakpoint
+ALTER TABLE "holds" ADD COLUMN "replaced_by" uuid;--> statement-breakpoint
+CREATE INDEX "operations_rejected" ON "operations" USING btree ("agent","ended_at") WHERE status = 'rejected';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "@/db/drivers/open";
 import { isUnavailable } from "@/db/errors";
 import { systemActor } from "@/lib/domain/shared/actors";
-import { insertHold } from "@/lib/services/engine/holds/place";
+import { insertHold } from "@/lib/services/engine/holds/insert";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { listPauses } from "@/lib/services/engine/run-parts/pauses";
 import { startRun } from "@/lib/services/engine/runs/start";

@@ -1,10 +1,10 @@
 "use client";
 
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
-import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { acceptRestoreAction } from "@/lib/actions/engine";
+import { OptionalReasonField } from "./reason-field";
 
 type Which = { runIds: string[] } | { all: true };
 
@@ -28,9 +28,7 @@ function AcceptForm({ which, close }: { which: Which; close(): void }) {
       draft={`accept restore ${JSON.stringify(which)}`}
       onSubmit={(field) => send({ ...which, reason: field("reason") })}
     >
-      <Field label="Reason" hint="Optional. It goes on the audit trail.">
-        <Input name="reason" maxLength={2000} autoComplete="off" />
-      </Field>
+      <OptionalReasonField />
       <CommandFooter error={error} pending={pending}>
         Accept that effects may repeat
       </CommandFooter>

@@ -21,12 +21,14 @@ import { runsQuery } from "@/lib/client/engine/queries";
 import { callApi } from "@/lib/client/shared/api";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { waysOfRun } from "@/lib/domain/engine/ways/run-ways";
+import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
-import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import type { RunSummary } from "@/sdk/src/protocol";
 
 const warning = "A killed run cannot be resumed. To stop it and keep its work, use Pause.";
 
-const unfinishedOf = (runs: RunSummary[]) => runs.filter((run) => !isFinished(run.status));
+const unfinishedOf = (runs: RunSummary[]) => runs.filter((run) => isOffered(waysOfRun(run).kill));
 
 function titleFor(runs: RunSummary[]): string {
   return `Kill ${runs.length === 1 && runs[0] ? runName(runs[0]) : plural(runs.length, "run")}?`;

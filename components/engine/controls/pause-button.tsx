@@ -25,10 +25,19 @@ interface PauseButtonProps extends ButtonProps {
   scope: Scope;
   /** Stay on this page, which shows the pause itself, instead of opening the new hold's page. */
   stay?: boolean;
+  /** Its runs have stopped already, so there is no drain to forecast. */
+  hasStopped?: boolean;
 }
 
 /** Pauses in one press, with no confirmation. It is a real form, so it also works before scripts have loaded. */
-export function PauseButton({ scope, stay, disabledReason, children = "Pause", ...button }: PauseButtonProps) {
+export function PauseButton({
+  scope,
+  stay,
+  hasStopped,
+  disabledReason,
+  children = "Pause",
+  ...button
+}: PauseButtonProps) {
   const router = useRouter();
   const denial = useDenial("operate");
   const Hint = use(PauseHintContext);
@@ -57,13 +66,13 @@ export function PauseButton({ scope, stay, disabledReason, children = "Pause", .
       }}
     >
       <input type="hidden" name="scope" value={JSON.stringify(scope)} />
-      {!disabledReason && <Hint id={hintId} scope={scope} below={isSmall} />}
+      {!disabledReason && !hasStopped && <Hint id={hintId} scope={scope} below={isSmall} />}
       <Button
         type="submit"
         icon={<Pause />}
         pending={pending || opening}
         disabledReason={denial ?? disabledReason}
-        aria-describedby={(denial ?? disabledReason) ? undefined : hintId}
+        aria-describedby={denial || disabledReason || hasStopped ? undefined : hintId}
         {...button}
       >
         {children}

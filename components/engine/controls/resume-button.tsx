@@ -18,16 +18,18 @@ import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
+import { type RunSituation, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
+import { isOffered } from "@/lib/domain/engine/ways/way";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";
 
-export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSummary[] }) {
+export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSituation[] }) {
   // The runs and their holds are fixed when the dialog opens, so that a hold placed later is not released unseen.
   const [chosen, setChosen] = useState<RunSummary[] | null>(null);
-  const held = runs.filter((run) => run.holdIds.length > 0);
-  const notHeld = runs.length === 1 ? "No hold covers this run." : "No hold covers these runs.";
+  const held = runs.filter((run) => isOffered(waysOfRun(run).resume));
+  const notHeld = runs.length === 1 && runs[0] ? waysOfRun(runs[0]).resume.why : "No hold covers these runs.";
   const reason = useDenial("operate") ?? (held.length === 0 ? notHeld : undefined);
   return (
     <Dialog

@@ -1,9 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { PauseButton } from "@/components/engine/controls/pause-button";
 import { ButtonLink } from "@/components/shared/ui/link";
-import { Notice } from "@/components/shared/ui/notice";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Loaded } from "@/components/shared/ui/states";
 import { Ago, Time } from "@/components/shared/ui/time";
@@ -14,9 +12,9 @@ import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { HoldDetails } from "./hold-details";
 import { HoldHeadline } from "./hold-headline";
 import { StageBadge } from "./hold-status";
+import { HoldControls, HoldOutlook } from "./hold-ways";
 import { Lanes } from "./lanes";
 import { OverdueChoices } from "./overdue-choices";
-import { ReleaseButton } from "./release-button";
 
 export function HoldView({ holdId }: { holdId: string }) {
   return (
@@ -28,7 +26,6 @@ export function HoldView({ holdId }: { holdId: string }) {
 
 function HoldSections({ progress }: { progress: HoldProgress }) {
   const { hold, lanes } = progress;
-  const isReleasing = hold.releasedAt !== null || hold.runsPerSecond !== null;
   return (
     <>
       <PageHeader
@@ -43,21 +40,17 @@ function HoldSections({ progress }: { progress: HoldProgress }) {
         actions={
           <>
             <ButtonLink href={`/holds/${hold.id}/review`}>Review</ButtonLink>
-            {isReleasing && <PauseButton scope={hold.scope}>Pause again</PauseButton>}
-            {hold.releasedAt === null && <ReleaseButton hold={hold} />}
+            <HoldControls hold={hold} />
           </>
         }
       />
+      <HoldOutlook hold={hold} />
       <div className="grid gap-4 xl:grid-cols-[minmax(0,1fr)_20rem]">
         <HoldHeadline progress={progress} />
         <OverdueChoices progress={progress} className="col-span-full xl:order-1" />
         <HoldDetails hold={hold} />
       </div>
-      {lanes.length > 0 ? (
-        <Lanes progress={progress} />
-      ) : (
-        hold.releasedAt === null && <Notice title="Any run that starts under this hold will wait here." />
-      )}
+      {lanes.length > 0 && <Lanes progress={progress} />}
     </>
   );
 }

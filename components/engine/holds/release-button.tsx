@@ -11,28 +11,34 @@ import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
+import { Notice } from "@/components/shared/ui/notice";
 import { Loaded } from "@/components/shared/ui/states";
+import { useTimeFormat } from "@/components/shared/ui/time";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { releaseHoldAction } from "@/lib/actions/engine";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
+import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import { warnOfCutRamp, waysOfHold } from "@/lib/domain/engine/ways/hold-ways";
+import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 
 export function ReleaseButton({ hold }: { hold: Hold }) {
   const [open, setOpen] = useState(false);
+  const verb = hold.counts.total === 0 ? "Release" : "Resume";
   return (
     <Dialog
       wide
       open={open}
       onOpenChange={setOpen}
-      title={`Resume: ${describeScope(hold.scope)}`}
+      title={`${verb}: ${describeScope(hold.scope)}`}
       trigger={
         <Button icon={<Play />} disabledReason={useDenial("operate")}>
-          Resume
+          {verb}
         </Button>
       }
     >
@@ -48,9 +54,13 @@ const verbs = { all: "Resume all", first: "Resume one", ramp: "Start the ramp" }
 function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const preview = useQuery(resumePreviewQuery([hold.id]));
   const draft = `release ${hold.id}`;
+  const ways = waysOfHold(hold);
+  const now = useNow();
+  const format = useTimeFormat();
   const [pace, setPace] = useDraftState<Pace>("pace", { kind: "all" }, draft);
   const [rate, setRate] = useDraftState("rate", String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)), draft);
   const { send, pending, error } = useCommand(releaseHoldAction, { inlineError: true, onDone });
+  const cutRamp = pace.kind === "ramp" ? warnOfCutRamp(hold, Number(rate), now) : undefined;
   const first = pace.kind === "first" ? pace.run : preview.data?.first;
   const submit = (field: (name: string) => string) =>
     send({
@@ -58,6 +68,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
       reason: field("reason"),
       ...(pace.kind === "first" && { runIds: [pace.run.id] }),
       ...(pace.kind === "ramp" && { runsPerSecond: Number(rate) }),
+      ...(cutRamp && field("clearEndTime") === "on" && { clearEndTime: true }),
     });
   const radio = (next: Pace) => ({
     type: "radio",
@@ -72,11 +83,11 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
       {(data) => (
         <Form draft={draft} onSubmit={submit}>
           <ResumePreviewView preview={data} />
-          {hold.counts.total > 1 && (
+          {isOffered(ways.ramp) && (
             <fieldset className="min-w-0">
               <legend className="mb-1 font-medium">How</legend>
               <Choice {...radio({ kind: "all" })}>All at once</Choice>
-              {first && (
+              {first && isOffered(ways.releaseSome) && (
                 <Choice {...radio({ kind: "first", run: first })}>
                   One first <span className="text-ink-soft">· {runName(first)} goes on, and the rest stay held</span>
                 </Choice>
@@ -103,9 +114,16 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
               )}
             </fieldset>
           )}
+          {cutRamp && hold.endsAt && (
+            <Notice tone="warn" title={cutRamp}>
+              <Choice name="clearEndTime" defaultChecked>
+                Remove the end time, {format(hold.endsAt)}, so that the ramp can finish
+              </Choice>
+            </Notice>
+          )}
           <OptionalReasonField />
           <CommandFooter error={error} icon={<Play />} pending={pending}>
-            {verbs[pace.kind]}
+            {hold.counts.total === 0 ? "Release the hold" : verbs[pace.kind]}
           </CommandFooter>
         </Form>
       )}

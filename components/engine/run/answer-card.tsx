@@ -1,9 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import { AbortButton } from "@/components/engine/controls/abort-button";
-import { AdvanceButton, RetryButton } from "@/components/engine/run/repairs/retry-and-advance";
-import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
+import { RunActions } from "@/components/engine/run/repairs/run-actions";
 import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
 import { DoubtList } from "@/components/engine/status/doubt-list";
 import { statusLooks } from "@/components/engine/status/status-badge";
@@ -14,23 +12,25 @@ import { toneText } from "@/components/shared/ui/tone";
 import { answerFor } from "@/lib/client/engine/run/answer";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import type { TimelineData } from "@/lib/client/engine/run/timeline";
+import { useSituation } from "@/lib/client/engine/run/use-situation";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunFacts } from "./run-facts";
 
 /** The top of a run's page: its state, the reason for it, and what to do next. */
 export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
   const isStale = useIsStale() && !isFinished(run.status);
+  const situation = useSituation(run);
   const { state, why, next } = isStale
     ? {
         state: "Not known: this page is out of date",
         why: `When the server last answered, the run was ${run.status}.`,
         next: undefined,
       }
-    : answerFor(run);
+    : answerFor(run, situation && adviceFor(situation));
   const tone = run.status === "paused" && run.doubts.length > 0 ? "warn" : statusLooks[run.status].tone;
   const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
-  const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
   return (
     <section aria-label="State" className="min-w-0 rounded-lg border bg-surface">
       <div className="flex flex-col gap-4 p-4">
@@ -58,10 +58,7 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
             </p>
           </div>
           <div className="flex flex-wrap gap-2 empty:hidden">
-            {run.status === "pausing" && run.overdue && hasEffects && <AbortButton runs={[run]} />}
-            {run.status === "paused" && run.heldEffects === 0 && <AdvanceButton runId={run.id} />}
-            {run.status === "failed" && !run.erasedAt && <RetryButton runId={run.id} variant="primary" />}
-            {run.status === "failed" && !run.erasedAt && <RewindButton run={run}>Go back</RewindButton>}
+            {situation && <RunActions run={situation} />}
             {run.holdIds.map((holdId, index) => (
               <ButtonLink key={holdId} href={`/holds/${holdId}`} variant="ghost">
                 {run.holdIds.length === 1 ? "Open the hold" : `Open hold ${index + 1}`}

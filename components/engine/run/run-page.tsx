@@ -15,6 +15,7 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { summaryQuery, valuesQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, timelineQuery } from "@/lib/client/engine/run/timeline";
+import { useSituation } from "@/lib/client/engine/run/use-situation";
 import { shortId } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { AnswerCard } from "./answer-card";
@@ -71,6 +72,7 @@ function Run({ run }: { run: RunSummary }) {
 
 function Header({ run }: { run: RunSummary }) {
   const labels = Object.entries(run.labels);
+  const situation = useSituation(run);
   return (
     <PageHeader
       parent={{ href: "/", label: "Fleet" }}
@@ -97,7 +99,7 @@ function Header({ run }: { run: RunSummary }) {
           </ul>
         )
       }
-      actions={<RunControls runs={[run]} stay />}
+      actions={<RunControls runs={[situation ?? run]} stay />}
     />
   );
 }

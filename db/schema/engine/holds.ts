@@ -34,6 +34,8 @@ export const holds = pgTable(
     releasedAt: instant("released_at"),
     releasedBy: jsonb("released_by").$type<HoldRecord["releasedBy"]>(),
     releaseReason: text("release_reason"),
+    pressedAgainAt: instant("pressed_again_at"),
+    replacedBy: uuid("replaced_by"),
     synced: boolean("synced").notNull(),
   },
   (hold) => [

@@ -88,6 +88,7 @@ export const operations = pgTable(
     index("operations_by_fingerprint")
       .on(operation.fingerprint)
       .where(sql`status = 'failed' and fingerprint is not null`),
+    index("operations_rejected").on(operation.agent, operation.endedAt).where(sql`status = 'rejected'`),
     index("operations_finished_effects")
       .on(operation.agent, operation.endedAt)
       .where(sql`kind = 'effect' and status = 'succeeded'`),

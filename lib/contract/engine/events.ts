@@ -102,7 +102,10 @@ export const engineEventData = z.object({
   "hold.changed": z.object({ reason: text.nullable(), endsAt: time.nullable() }),
   "hold.runs_released": z.object({ runIds: z.array(uuid), reason: releaseReason }),
   "hold.ramp_started": z.object({ runsPerSecond: z.number(), reason: releaseReason }),
-  "hold.released": z.object({ cause: z.enum(["command", "ramp", "end_time"]), reason: releaseReason }),
+  "hold.released": z.object({
+    cause: z.enum(["command", "ramp", "end_time", "runs_finished", "replaced"]),
+    reason: releaseReason,
+  }),
 
   "worker.connected": aboutWorker.extend({ build: text.nullable(), agents: worker.shape.agents }),
   "worker.left": aboutWorker,

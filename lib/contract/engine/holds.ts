@@ -129,6 +129,10 @@ export const holdOperations = {
       holdId: id,
       runIds: ids.optional(),
       runsPerSecond: z.number().min(0.001).max(100_000).optional(),
+      clearEndTime: z
+        .boolean()
+        .optional()
+        .describe("With `runsPerSecond`: removes the hold's end time, which would otherwise cut a longer ramp short."),
       reason: resumeReason,
     }),
     answer: hold,

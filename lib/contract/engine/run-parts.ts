@@ -5,7 +5,7 @@ import { id, MAX_INT, numberInUrl, pageLimit, timeCursor } from "@/lib/contract/
 import type { Operations } from "@/lib/contract/shared/operation";
 import { checkpointCause, onPause } from "./batch";
 import { effectStatus } from "./effects";
-import { oneRun } from "./runs";
+import { oneRun, runStatus } from "./runs";
 import { operationKind } from "./worker-protocol";
 
 export const checkpoint = z.object({
@@ -100,6 +100,29 @@ const recovery = z.object({
   journalLength: count.describe("How many operations of the step under way are recorded."),
   journalEffects: count.describe("How many of those are effects."),
   unloadable: z.string().nullable().describe("Why no connected worker would take the run. Null if one would."),
+  loadsWithoutJournal: z.boolean().describe("A connected worker would take the run if its journal were discarded."),
+  hasNewWorker: z
+    .boolean()
+    .describe("The run has failed, and a worker of its agent has started since, perhaps with new code."),
+  unknownEffects: count.describe("Effects of the step under way that the step cannot get past until they are settled."),
+  canReconcileAgain: z
+    .boolean()
+    .describe("A `reconcile` could not tell what happened, and a retry would ask it at once."),
+  stuckAt: z
+    .enum(["message", "child", "sleep"])
+    .nullable()
+    .describe("What a paused run waits for, if an advance would end at that wait without getting past it."),
+  heldWithRunId: uuid.nullable().describe("The highest ancestor that must be resumed for this run to be released."),
+  failedOnChild: z
+    .object({ id: uuid, status: runStatus })
+    .nullable()
+    .describe("The child whose failure or kill made this run fail, with that child's status now."),
+  lastRejection: z
+    .enum(["caught", "failed"])
+    .nullable()
+    .describe(
+      "While an effect is held: how this version of the agent last took a rejection. Null if that is not known.",
+    ),
 });
 export type Recovery = z.infer<typeof recovery>;
 

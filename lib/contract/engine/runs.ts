@@ -33,7 +33,7 @@ export const statusCounts = z
 
 export const runLabels = z.record(z.string(), z.string());
 
-const blockerCodes = [
+export const blockerCodes = [
   "effect_unknown",
   "version_unsupported",
   "journal_mismatch",
@@ -99,6 +99,9 @@ export const runSummary = z
     saveError: z.string().nullable().describe("Why its latest write could not be stored. The worker keeps trying."),
     holdIds: z.array(uuid),
     heldByDrill: z.boolean().describe("Only a drill holds it, so it will go on by itself."),
+    hasOwnHold: z
+      .boolean()
+      .describe("A hold that names only this run keeps it stopped until somebody releases that hold."),
     advancing: z.boolean().describe("It is under a hold, but has been allowed to run as far as its next effect."),
     pause: pause.nullable().describe("Its latest pause."),
     failures: count.describe("How often the step under way has thrown."),

@@ -10,14 +10,15 @@ import { createHash } from "node:crypto";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { jsonParameter } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { alertMarks, events, holds } from "@/db/schema";
+import { alertMarks, holds } from "@/db/schema";
 import { alertOperations, type IncomingAlert } from "@/lib/contract/alerts/alerts";
 import { scope as scopeField } from "@/lib/contract/engine/holds";
 import { mendedReason } from "@/lib/contract/shared/inputs";
 import { refOf } from "@/lib/domain/shared/actors";
+import { insertHold } from "@/lib/services/engine/holds/insert";
 import { carryOutOrder, checkOrder } from "@/lib/services/engine/holds/order";
-import { insertHold } from "@/lib/services/engine/holds/place";
 import { beginSync } from "@/lib/services/engine/holds/sync";
+import { standsWhole } from "@/lib/services/engine/queries/holds";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -100,12 +101,10 @@ async function standingHold(tx: Executor, scope: Scope): Promise<string | undefi
     .from(holds)
     .where(
       and(
-        isNull(holds.releasedAt),
+        standsWhole,
         isNull(holds.endsAt),
-        isNull(holds.runsPerSecond),
         eq(holds.source, "alert"),
         sql`${holds.scope} = ${jsonParameter(scope)}::jsonb`,
-        sql`not exists (select from ${events} where hold_id = ${holds}.id and type = 'hold.runs_released')`,
       ),
     )
     .limit(1);

@@ -3,7 +3,7 @@ import { jsonRows, readJson, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, holds, runs } from "@/db/schema";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import { causesOf, runsInDoubt, toDoubt } from "@/lib/domain/engine/model/doubt";
+import { causesOf, describePastDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import { shortId } from "@/lib/domain/shared/format";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -38,7 +38,7 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
           .filter(({ kind, runId }) => kind !== "leak" && !blockedIds.has(runId))
           .map((cause) => {
             const { agent, runId } = cause;
-            const message = `Run ${shortId(runId)} of ${agent}: ${toDoubt(cause).message}`;
+            const message = `Run ${shortId(runId)} of ${agent}: ${describePastDoubt(cause)}`;
             return { kind: "stop_in_doubt" as const, message, agent, runId, holdId: hold.id };
           })
       );

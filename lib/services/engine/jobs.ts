@@ -1,4 +1,5 @@
 import { dispatchJobs } from "@/lib/services/engine/dispatch/jobs";
+import { endNeedlessHolds } from "@/lib/services/engine/holds/end-needless";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
 import { syncHolds } from "@/lib/services/engine/holds/sync";
 import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
@@ -17,6 +18,7 @@ export const engineJobs: Job[] = [
   ...dispatchJobs,
   { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
+  { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },
   settleDueRunsJob(POLL_MS),
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },

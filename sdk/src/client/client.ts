@@ -39,12 +39,13 @@ export function createClient(server: ServerOptions = {}): Client {
       checkOptionNames("The options of resume", options, [
         "runIds",
         "runsPerSecond",
+        "clearEndTime",
         "reason",
         "idempotencyKey",
         "signal",
       ]);
-      const { runIds, runsPerSecond, reason } = options;
-      return api.post(path`/holds/${holdId}/release`, { runIds, runsPerSecond, reason }, options);
+      const { runIds, runsPerSecond, clearEndTime, reason } = options;
+      return api.post(path`/holds/${holdId}/release`, { runIds, runsPerSecond, clearEndTime, reason }, options);
     },
 
     kill: async (runId, options) =>

@@ -37,10 +37,13 @@ export interface Client {
   /** Places a hold. From its answer on, no covered run is admitted to a new effect. */
   pause(scope: Scope, options?: CommandOptions & { reason?: string; endsAt?: Date | string }): Promise<Hold>;
   hold(holdId: string, options?: RequestOptions): Promise<Hold>;
-  /** Releases a hold: from all its runs at once, from only those in `runIds`, or gradually at `runsPerSecond`. */
+  /**
+   * Releases a hold: from all its runs at once, from only those in `runIds`, or gradually at `runsPerSecond`. The hold's
+   * end time cuts a longer ramp short, unless you pass `clearEndTime`.
+   */
   resume(
     holdId: string,
-    options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number; reason?: string },
+    options?: CommandOptions & { runIds?: string[]; runsPerSecond?: number; clearEndTime?: boolean; reason?: string },
   ): Promise<Hold>;
 
   kill(runId: string, options: CommandOptions & { reason: string }): Promise<Run>;

@@ -436,6 +436,8 @@ export interface Run {
   holdIds: string[];
   /** Only a drill holds it, so it will go on by itself. */
   heldByDrill: boolean;
+  /** A hold that names only this run keeps it stopped until somebody releases that hold. */
+  hasOwnHold: boolean;
   /** It is under a hold, but has been allowed to run as far as its next effect. */
   advancing: boolean;
   /** Its latest pause. */
@@ -578,6 +580,8 @@ export interface RunSummary {
   holdIds: string[];
   /** Only a drill holds it, so it will go on by itself. */
   heldByDrill: boolean;
+  /** A hold that names only this run keeps it stopped until somebody releases that hold. */
+  hasOwnHold: boolean;
   /** It is under a hold, but has been allowed to run as far as its next effect. */
   advancing: boolean;
   /** Its latest pause. */

@@ -2,6 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
 import { describeProgress } from "@/lib/domain/engine/views/hold-words";
+import { explainEmptyHold, waysOfHold } from "@/lib/domain/engine/ways/hold-ways";
+import { waysOfRun } from "@/lib/domain/engine/ways/run-ways";
+import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { Hold, RunSummary } from "@/sdk/src/protocol";
 import type { Session } from "./command";
@@ -40,7 +43,9 @@ export function judge(hold: Hold, covered: RunSummary[], watchedMs: number): Dra
   const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.requestedAt);
   const elapsedMs = pausing === 0 && typeof stoppedMs === "number" ? stoppedMs : Math.round(watchedMs);
   const facts = { elapsedMs, hold, runs };
-  if (hold.releasedAt !== null || hold.runsPerSecond !== null || released > 0) return { outcome: "released", ...facts };
+  // A hold that has ended by itself, because its runs all finished, let none of them go.
+  const wasReleased = hold.releasedAt !== null && hold.counts.total !== 0;
+  if (wasReleased || hold.runsPerSecond !== null || released > 0) return { outcome: "released", ...facts };
   if (pausing > 0 || hold.overBudget > 0) return { outcome: "over_budget", ...facts };
   if (blocked > 0) return { outcome: "blocked", ...facts };
   return { outcome: hold.inDoubt > 0 ? "in_doubt" : "paused", ...facts };
@@ -95,11 +100,14 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
     total + finished > 0 && describeTime(hold, elapsedMs),
     outcome === "over_budget" && hold.overBudget === 0 && "over budget",
   ];
+  const canAbort = runs.some((run) => isOffered(waysOfRun(run).abortEffects));
   const choices =
     pausing > 0
-      ? "No new effect can start. Either wait, or abort the effects or kill the runs at"
+      ? `No new effect can start. Either wait, or ${canAbort ? "abort the effects or " : ""}kill the runs at`
       : "See what happened at";
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
+  const outlook = "runIds" in hold.scope && explainEmptyHold(hold);
+  const release = `${outlook ? "To release it now, run" : `The hold stands ${until}you run`}: pausepoint resume --hold ${shortId(hold.id)}`;
   const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
   return [
     ...(overrun ? [toned("bad", overrun)] : []),
@@ -107,7 +115,8 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
     ...runLines(runs, runs.length, problemOf),
     ...section([
       ...(runs.length > 0 ? [`${choices} ${page}`] : []),
-      `The hold stands ${until}you run: pausepoint resume --hold ${shortId(hold.id)}`,
+      ...(outlook ? [outlook] : []),
+      ...(isOffered(waysOfHold(hold).release) ? [release] : []),
     ]),
   ];
 }

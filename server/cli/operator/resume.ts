@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
+import { warnOfCutRamp } from "@/lib/domain/engine/ways/hold-ways";
 import { plural, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
@@ -10,12 +11,13 @@ import { onlyOnce, positiveNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { everyRun, type RunQuery, requireAgent, resolveHoldId, standingHolds } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
-import type { Line } from "./terminal";
+import { type Line, toned } from "./terminal";
 import { holdLines, runLines, section } from "./words";
 
 interface ResumeOptions extends CommonOptions, Selection {
   hold?: string;
   rate?: number;
+  clearEndTime?: true;
   reason?: string;
 }
 
@@ -44,9 +46,11 @@ async function release(
   api: Api,
   holds: Hold[],
   runIds: string[] | undefined,
-  { rate, reason }: ResumeOptions,
+  { rate, clearEndTime, reason }: ResumeOptions,
 ): Promise<void> {
-  if (!runIds) for (const { id } of holds) await api.call("releaseHold", { holdId: id, runsPerSecond: rate, reason });
+  if (!runIds)
+    for (const { id } of holds)
+      await api.call("releaseHold", { holdId: id, runsPerSecond: rate, clearEndTime, reason });
   else if (holds.length > 0) await api.call("resumeRuns", { runIds, holdIds: holds.map(({ id }) => id), reason });
 }
 
@@ -76,11 +80,19 @@ function describeRelease(hold: Hold, runIds: string[] | undefined, rate: number 
   return rate ? `Releasing the ${which}: ${runs}, ${rate} a second.` : `Released the ${which}: ${runs}.`;
 }
 
+function cutRampLines(hold: Hold, { rate, clearEndTime }: ResumeOptions): Line[] {
+  const warning = !clearEndTime && warnOfCutRamp(hold, rate ?? null, Date.now());
+  if (!warning) return [];
+  const command = `pausepoint resume --hold ${shortId(hold.id)} --rate ${rate} --clear-end-time`;
+  return [toned("warn", warning), `To let the ramp finish: ${command}`];
+}
+
 async function resume({ api }: Session, runs: string[], options: ResumeOptions): Promise<Result> {
   const chosen = await scopeOf(api, runs, options);
   const runIds = chosen && "runIds" in chosen ? chosen.runIds : undefined;
   if (options.hold && chosen && !runIds) throw usageError("--hold goes alone, or with run ids.");
   if (options.rate && runIds) throw usageError("--rate is for a whole hold. Leave out the run ids.");
+  if (options.clearEndTime && !options.rate) throw usageError("--clear-end-time goes with --rate.");
 
   const named = options.hold
     ? await api.call("getHold", { holdId: await resolveHoldId(api, options.hold) })
@@ -103,6 +115,7 @@ async function resume({ api }: Session, runs: string[], options: ResumeOptions):
       ...(released.length > 0
         ? released.map((hold) => describeRelease(hold, runIds, options.rate))
         : ["No hold was released."]),
+      ...released.flatMap((hold) => cutRampLines(hold, options)),
       ...section(runLines(remaining.runs), `${plural(remaining.runs.length, "run")} cannot go on yet`),
       ...section(remaining.holds.length > 0 ? [...holdLines(remaining.holds), advice] : []),
     ],
@@ -123,6 +136,7 @@ export const resumeCommand = withSelection(
     "undo a `pause` that was given the same runs, --agent, --label or --all; any other holds stay in place, and are listed",
   )
   .option("--hold <id>", "release this hold, for all its runs or only for the runs given", onlyOnce)
+  .option("--clear-end-time", "with --rate: remove the hold's end time, so that it cannot cut the ramp short")
   .option("--reason <text>", "why, for the hold's page and the record")
   .option("--rate <runs>", "release gradually, this many runs each second", positiveNumber)
   .action((runs: string[], options: ResumeOptions) => operate(options, (session) => resume(session, runs, options)));

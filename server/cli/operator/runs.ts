@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { type Labels, runStatuses } from "@/sdk/src/protocol";
@@ -60,6 +61,7 @@ async function listRuns({ api }: Session, options: RunsOptions): Promise<Result>
 
 async function showRun({ api, url }: Session, given: string): Promise<Result> {
   const run = await api.call("getRun", { runId: await resolveRunId(api, given) });
+  const recovery = await api.call("getRecovery", { runId: run.id });
   const facts: [string, Piece][] = [
     ["Run", run.id],
     ["Agent", run.agent],
@@ -68,6 +70,7 @@ async function showRun({ api, url }: Session, given: string): Promise<Result> {
     ...run.blockers.map(({ message }): [string, Piece] => ["Blocker", message]),
     ...run.doubts.map(({ message }): [string, Piece] => ["In doubt", toned("warn", message)]),
     [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [] })],
+    ["Next", adviceFor({ ...run, ...recovery }) ?? ""],
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],

@@ -152,7 +152,7 @@ test.concurrent("a drill whose stop was in doubt does not pass", async ({ scene 
   await at.outside.reached("think");
   expect(await at.drills.run(at.agent("tipper"), "live")).toMatchObject({
     status: "inconclusive",
-    summary: expect.stringContaining('Nobody knows whether "tip" happened'),
+    summary: expect.stringContaining('nobody knew whether "tip" had happened'),
   });
   expect(at.outside.count("tip")).toBe(1);
 });

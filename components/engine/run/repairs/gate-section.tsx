@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
@@ -10,6 +11,8 @@ import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { rejectEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
+import { useSituation } from "@/lib/client/engine/run/use-situation";
+import { foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
@@ -24,7 +27,7 @@ export function GateSection({ run }: { run: RunSummary }) {
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow key={effect.id} effect={effect} actions={<RejectButton effect={effect} />}>
+              <EffectRow key={effect.id} effect={effect} actions={<RejectButton run={run} effect={effect} />}>
                 {effect.repeatOf && (
                   <p className="wrap-anywhere text-ink-soft">
                     This repeats one of the unknown effects above. It waits until someone records whether that one
@@ -40,19 +43,37 @@ export function GateSection({ run }: { run: RunSummary }) {
   );
 }
 
-function RejectButton({ effect }: { effect: Effect }) {
+function RejectButton({ run, effect }: { run: RunSummary; effect: Effect }) {
+  const { atOnce, ifCaught, ifNotCaught, record } = foreseeRejection(useSituation(run) ?? run, effect);
   return (
     <CommandDialog
       button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
       title={`Reject “${effectName(effect)}”?`}
-      description="It will never run. When the run continues, the effect throws an error in the step, with your reason."
+      description={atOnce}
     >
-      {(close) => <RejectForm effect={effect} close={close} />}
+      {(close) => (
+        <RejectForm effect={effect} close={close}>
+          <dl className="divide-y rounded-lg border">
+            <Outcome title="If the step catches the error">{ifCaught}</Outcome>
+            <Outcome title="If it does not">{ifNotCaught}</Outcome>
+          </dl>
+          <p className="text-ink-soft">{record}</p>
+        </RejectForm>
+      )}
     </CommandDialog>
   );
 }
 
-function RejectForm({ effect, close }: { effect: Effect; close(): void }) {
+function Outcome({ title, children }: { title: string; children: string }) {
+  return (
+    <div className="px-3 py-2.5">
+      <dt className="font-medium">{title}</dt>
+      <dd className="text-ink-soft">{children}</dd>
+    </div>
+  );
+}
+
+function RejectForm({ effect, close, children }: { effect: Effect; close(): void; children: ReactNode }) {
   const { send, pending, error } = useCommand(rejectEffectAction, {
     inlineError: true,
     onDone() {
@@ -65,6 +86,7 @@ function RejectForm({ effect, close }: { effect: Effect; close(): void }) {
       draft={`reject ${effect.runId} ${effect.id}`}
       onSubmit={(field) => send({ runId: effect.runId, effectId: effect.id, reason: field("reason") })}
     >
+      {children}
       <Field label="Reason" hint="Kept on the record, with your name. The agent sees it too.">
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>

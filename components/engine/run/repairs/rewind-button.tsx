@@ -1,32 +1,36 @@
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
+import { OptionalReasonField } from "@/components/engine/controls/reason-field";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import type { ButtonProps } from "@/components/shared/ui/button";
-import { Choice, Field, Input, Select } from "@/components/shared/ui/field";
+import { Choice, Field, Select } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
-import { rewindRunAction } from "@/lib/actions/engine";
+import { placeHoldAction, rewindRunAction } from "@/lib/actions/engine";
 import { checkpointsQuery, recoveryQuery, rewindPreviewQuery } from "@/lib/client/engine/run/queries";
+import { useSituation } from "@/lib/client/engine/run/use-situation";
+import { failedOnRejection, type rewindTargetOf, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { plural } from "@/lib/domain/shared/format";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { effectName } from "./effect-row";
 
+type Target = number | ReturnType<typeof rewindTargetOf>;
+
 interface RewindButtonProps extends ButtonProps {
   run: RunSummary;
   /** The checkpoint that the form starts with. `current` only discards the journal of the step under way. */
-  checkpoint?: number | "current" | "previous";
+  checkpoint: Target;
 }
 
-export function RewindButton({ run, checkpoint = "previous", ...button }: RewindButtonProps) {
-  const isStopped = ["paused", "blocked", "failed"].includes(run.status) && !run.erasedAt;
-  const disabledReason = isStopped ? undefined : run.finishedAt ? "This run has finished." : "Pause the run first.";
+export function RewindButton({ run, checkpoint, ...button }: RewindButtonProps) {
+  const way = waysOfRun(useSituation(run) ?? run).rewind;
   return (
     <CommandDialog
-      button={{ icon: <Undo2 />, disabledReason, ...button }}
-      title={checkpoint === "current" ? "Discard the step's journal?" : "Go back to a checkpoint?"}
+      button={{ icon: <Undo2 />, disabledReason: way.is === "refused" ? way.why : undefined, ...button }}
+      title={checkpoint === "current" ? "Begin the step again?" : "Go back to a checkpoint?"}
       description="The run goes on from that state, and does again what it did after it. Nothing in other systems is undone."
     >
       {(close) => <RewindStart run={run} offered={checkpoint} onDone={close} />}
@@ -34,42 +38,42 @@ export function RewindButton({ run, checkpoint = "previous", ...button }: Rewind
   );
 }
 
-function RewindStart({
-  run,
-  offered,
-  onDone,
-}: {
-  run: RunSummary;
-  offered: number | "current" | "previous";
-  onDone(): void;
-}) {
+function RewindStart({ run, offered, onDone }: { run: RunSummary; offered: Target; onDone(): void }) {
   return (
     <Loaded query={useQuery(recoveryQuery(run.id))}>
       {({ checkpoint: current }) => {
-        const first = offered === "current" ? current : offered === "previous" ? Math.max(current - 1, 0) : offered;
-        return <RewindForm runId={run.id} current={current} first={first} onDone={onDone} />;
+        const numbers = { current, previous: Math.max(current - 1, 0), input: 0 };
+        const first = typeof offered === "number" ? offered : numbers[offered];
+        return <RewindForm run={run} current={current} first={first} onDone={onDone} />;
       }}
     </Loaded>
   );
 }
 
 function RewindForm({
-  runId,
+  run,
   current,
   first,
   onDone,
 }: {
-  runId: string;
+  run: RunSummary;
   current: number;
   first: number;
   onDone(): void;
 }) {
+  const runId = run.id;
   const draft = `rewind ${runId}`;
   const [checkpoint, setCheckpoint] = useDraftState(`checkpoint instead of ${first}`, first, draft);
   const format = useTimeFormat();
   const recent = useQuery(checkpointsQuery(runId)).data?.items ?? [];
   const preview = useQuery(rewindPreviewQuery(runId, checkpoint));
   const { send, pending, error } = useCommand(rewindRunAction, { inlineError: true, onDone });
+  const pausing = useCommand(placeHoldAction, { inlineError: true, newKeyEachPress: true });
+  async function submit(field: (name: string) => string): Promise<boolean> {
+    // The hold comes first, so that the run is never free to repeat an effect before the operator has seen it.
+    if (field("keepPaused") === "on" && !(await pausing.send({ scope: { runIds: [runId] } }))) return false;
+    return send({ runId, checkpoint, acceptRepeats: field("accept") === "on", reason: field("reason") });
+  }
   const numbers = [...new Set([...recent.map(({ number }) => number), first, 0])].sort((a, b) => b - a);
   function describe(number: number): string {
     if (number === 0) return "Its input: start again";
@@ -78,17 +82,7 @@ function RewindForm({
     return `Checkpoint ${number}${number === current ? " (current)" : ""}${when}`;
   }
   return (
-    <Form
-      draft={draft}
-      onSubmit={(field) =>
-        send({
-          runId,
-          checkpoint,
-          acceptRepeats: field("accept") === "on",
-          ...(field("reason") && { reason: field("reason") }),
-        })
-      }
-    >
+    <Form draft={draft} onSubmit={submit}>
       <Field label="Go on from" hint="For an older one, pick it on the timeline.">
         <Select value={checkpoint} onChange={(event) => setCheckpoint(Number(event.target.value))}>
           {numbers.map((number) => (
@@ -99,16 +93,20 @@ function RewindForm({
         </Select>
       </Field>
       <Loaded query={preview}>{(repeats) => <Repeats key={`${checkpoint} ${repeats.total}`} {...repeats} />}</Loaded>
-      <Field label="Reason (optional)">
-        <Input name="reason" maxLength={2000} autoComplete="off" />
-      </Field>
+      {(run.holdIds.length === 0 || run.heldByDrill) && (
+        <Choice name="keepPaused" defaultChecked={failedOnRejection(run)} noDraft>
+          Pause it first{" "}
+          <span className="text-ink-soft">· so that you can send it a message, and see its next effect</span>
+        </Choice>
+      )}
+      <OptionalReasonField />
       <CommandFooter
-        error={error}
-        pending={pending}
+        error={pausing.error ?? error}
+        pending={pausing.pending || pending}
         variant="destroy"
         disabledReason={preview.data ? undefined : "Wait until the effects that would repeat are shown."}
       >
-        {checkpoint === current ? "Discard the journal" : "Go back"}
+        {checkpoint === current ? "Begin the step again" : "Go back"}
       </CommandFooter>
     </Form>
   );

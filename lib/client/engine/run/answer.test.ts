@@ -30,12 +30,6 @@ test("a pause is not acknowledged until its worker answers", () => {
   expect(draining).toMatchObject({ state: "Pausing", why: expect.stringContaining("code outside ctx.call") });
 });
 
-test("an overdue pause offers an abort only if an effect is in flight", () => {
-  const overdue = { status: "pausing", pause: { phase: "drain" }, overdue: { cause: "" } };
-  expect(answerFor(run({ ...overdue, inFlight: [{ kind: "effect" }] })).next).toContain("abort");
-  expect(answerFor(run({ ...overdue, inFlight: [{ kind: "call" }] })).next).not.toContain("abort");
-});
-
 test("a stop whose effects were aborted is not clean", () => {
   expect(answerFor(run({ status: "paused", pause: { clean: false } })).state).toBe("Paused, not clean");
 });
@@ -44,8 +38,4 @@ test("a stop that is in doubt does not claim that nothing is in flight", () => {
   const { state, why } = answerFor(run({ status: "paused", pause: { clean: false }, doubts: [{ kind: "leak" }] }));
   expect(state).toBe("Paused, in doubt");
   expect(why).not.toContain("No effect is in flight");
-});
-
-test("a run that only a drill holds says that it will go on", () => {
-  expect(answerFor(run({ status: "paused", heldByDrill: true })).next).toContain("the drill will release it");
 });

@@ -33,12 +33,17 @@ const uncleanCauses: Partial<Record<PauseOutcome, string>> = {
 
 const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "state">> = {
   sleep: { why: "It is asleep. A pause stops the sleep's clock." },
-  message: { why: "It is waiting for a message.", next: "You can send one from its inbox, below." },
+  message: { why: "It is waiting for a message." },
   child: { why: "It is waiting for a child run.", next: "Its children and their states are listed below." },
   retry: { why: "Its step threw, and it is waiting to try again." },
 };
 
-export function answerFor(run: RunSummary): Answer {
+/** `advice` is what `adviceFor` says of the run. Without it, the answer can only point to other parts of the page. */
+export function answerFor(run: RunSummary, advice?: string): Answer {
+  return { ...describeState(run), ...(advice && { next: advice }) };
+}
+
+function describeState(run: RunSummary): Answer {
   if (run.advancing && run.status !== "paused" && run.status !== "blocked") {
     return { state: "Advancing", why: "It goes as far as its next effect, which the gate will hold." };
   }
@@ -47,7 +52,6 @@ export function answerFor(run: RunSummary): Answer {
       return {
         state: "Waiting for a worker",
         why: run.overdue?.cause ?? `It goes on as soon as a worker of ${run.agent} has room.`,
-        ...(run.overdue && { next: "Start a worker, or put a drained one back." }),
       };
     case "running":
       return {
@@ -73,7 +77,6 @@ export function answerFor(run: RunSummary): Answer {
       return {
         state: `Failed in step ${run.step}`,
         why: `The step threw ${run.failures === 1 ? "once" : plural(run.failures, "time")}.`,
-        next: "Fix the cause, then retry. Finished work is kept.",
       };
     case "killed":
       return { state: "Killed", why: `It ended in step ${run.step}, and cannot be resumed.` };
@@ -86,43 +89,26 @@ function workOf({ inFlight }: RunSummary): string {
   return "No effect is in flight, so a pause now would have nothing to drain.";
 }
 
-function pausedAnswer({ pause, doubts, heldEffects, heldByDrill }: RunSummary): Answer {
+function pausedAnswer({ pause, doubts }: RunSummary): Answer {
   if (doubts.length > 0) {
-    const hasUnknown = doubts.some(({ kind }) => kind === "unknown_effect");
     return {
       state: "Paused, in doubt",
       why: "No new effect can start, but earlier work of this run may still be going on.",
-      ...(hasUnknown && { next: "Look in the other system, then say whether the effect happened." }),
     };
   }
   const state = pause?.clean === false ? "Paused, not clean" : "Paused";
   const why = `${uncleanCauses[pause?.outcome ?? "clean"] ?? ""}No effect is in flight, and its finished work is saved.`;
-  if (heldByDrill)
-    return {
-      state,
-      why,
-      next: "Only a drill holds it, and the drill will release it. Press Pause to keep it stopped.",
-    };
-  const next =
-    heldEffects > 0
-      ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
-      : "Resume it, or advance it to see its next effect before that happens.";
-  return { state, why, next };
+  return { state, why };
 }
 
 function pausingAnswer(run: RunSummary, pause: Pause | null): Answer {
   const state = run.overdue ? "Pausing, overdue" : "Pausing";
-  const hasEffects = run.inFlight.some(({ kind }) => kind === "effect");
-  const next = run.overdue && {
-    next: hasEffects ? "Keep waiting, abort its effects, or kill it." : "Keep waiting, or kill it.",
-  };
   if (pause === null || pause.phase === "signal") {
     return {
       state: `${state}: not acknowledged`,
       why: "Its worker has not answered the signal, and may still be working. The gate already admits no new effect.",
-      ...next,
     };
   }
   const waitingOn = pause.phase === "checkpoint" ? "checkpoint" : (pause.waitingOn ?? "effects");
-  return { state, why: `It has not stopped yet. It is waiting for ${drainWords[waitingOn]}.`, ...next };
+  return { state, why: `It has not stopped yet. It is waiting for ${drainWords[waitingOn]}.` };
 }

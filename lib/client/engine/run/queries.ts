@@ -32,7 +32,7 @@ export const childrenQuery = (parentId: string, cursor: string | null) =>
 
 export const valuesQuery = (runId: string, revision: number) => revisedQuery("getRun", { runId }, revision);
 
-export const recoveryQuery = (runId: string) => apiQuery("getRecovery", { runId }, { everyMs: 1000 });
+export const recoveryQuery = (runId: string) => apiQuery("getRecovery", { runId }, { everyMs: 300 });
 
 export const effectsQuery = (runId: string, status: "held" | "unknown") =>
   apiQuery("listEffects", { runId, status, limit: 20 }, { everyMs: 300 });

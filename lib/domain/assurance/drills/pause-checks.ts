@@ -1,7 +1,7 @@
 /** The checks of the drills that pause: live and synthetic. */
 
 import type { DrillCheck } from "@/lib/contract/assurance/drills";
-import { doubtsAbout, factsByRun, toDoubt } from "@/lib/domain/engine/model/doubt";
+import { describePastDoubt, doubtsAbout, factsByRun } from "@/lib/domain/engine/model/doubt";
 import { longestLostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/engine/model/records";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
@@ -48,7 +48,7 @@ function doubtOf({ doubtFacts, pauses }: DrillEvidence): string | undefined {
   const stops = pauses.filter(({ stoppedAt }) => stoppedAt !== null);
   const facts = factsByRun(doubtFacts);
   const [doubt] = stops.flatMap((stop) => doubtsAbout(stop, facts));
-  if (doubt) return `A stop was in doubt. ${toDoubt(doubt).message}`;
+  if (doubt) return `A stop was in doubt. ${describePastDoubt(doubt)}`;
   // The resume has since cleared the doubt about such a stop, but the drill judges the stop itself.
   if (stops.some(({ outcome }) => outcome === "worker_lost" || outcome === "aborted"))
     return "A run was taken from its worker, which never confirmed that it had stopped.";

@@ -138,6 +138,17 @@ export function toDoubt({ kind, runId, agent, ancestorIds, subject }: DoubtFact,
   return { kind, runId, agent, message: `${source}${messages[kind](subject)}` };
 }
 
+const pastMessages: typeof messages = {
+  unknown_effect: (subject) => `When the run stopped, nobody knew whether "${subject}" had happened.`,
+  leak: messages.leak,
+  unconfirmed_stop: () => "Its worker was lost before it confirmed the stop.",
+};
+
+/** For a text that is stored, such as an alert or a drill's result. It stays true after the doubt has been settled. */
+export function describePastDoubt({ kind, subject }: DoubtFact): string {
+  return pastMessages[kind](subject);
+}
+
 export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doubts {
   const causes = causesOf(runs);
   return { first: causes.slice(0, most).map((cause) => toDoubt(cause)), total: causes.length };

@@ -178,6 +178,10 @@ export interface HoldRecord {
   releasedBy: ActorRef | null;
   /** Why it was released. While it stands: why its ramp was started, or else why runs were last released from it. */
   releaseReason: string | null;
+  /** When the latest press of Pause arrived that was answered with this hold, in place of a new one. */
+  pressedAgainAt: number | null;
+  /** The hold that a later press of Pause placed on the same scope, because this one had begun to let its runs go. */
+  replacedBy: string | null;
   /** False until the hold's placing, or its release, has been applied to the row of every run that it covers. */
   synced: boolean;
 }

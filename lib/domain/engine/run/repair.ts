@@ -1,5 +1,6 @@
 import type { CheckpointRecord, LeaseRecord, OperationRecord } from "@/lib/domain/engine/model/records";
-import { type ActorRef, type BlockerCode, encode } from "@/sdk/src/protocol";
+import { isRepairedBy, REJECTION_MESSAGE } from "@/lib/domain/engine/ways/run-ways";
+import { type ActorRef, encode } from "@/sdk/src/protocol";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { aboutOperation, addToJournal, drop, setJournalAside } from "./journal";
@@ -9,16 +10,12 @@ import { effectsAwaitingVerdict } from "./unknown-effects";
 /** An advance that meets no effect ends after this, so that a run is never left going under a hold. */
 export const ADVANCE_LIMIT_MS = 60_000;
 
-export function outlastsRetry(code: BlockerCode): boolean {
-  return code === "effect_unknown" || code === "version_unsupported" || code === "restored";
-}
-
 /** Clears every blocker that another attempt might get past. If a blocker's cause remains, the run is blocked again. */
 export function retry(draft: RunDraft, reason: string | null, actor: ActorRef): void {
   const { run } = draft;
   draft.record("run.retried", { reason }, { actor });
   Object.assign(run, { status: "queued", finishedAt: null, failures: 0, error: null });
-  unblock(draft, ({ code }) => !outlastsRetry(code));
+  unblock(draft, ({ code }) => isRepairedBy("retry", code));
   for (const lease of draft.leases) if (lease.status === "lost") changeLease(draft, lease, { status: "suspended" });
   for (const effect of effectsAwaitingVerdict(draft)) draft.changeOperation(effect, { reconcileAt: null });
 }
@@ -62,14 +59,11 @@ export function rewind(
     chainLinks: target.chainLinks,
     chainBytes: target.chainBytes,
   });
-  unblock(
-    draft,
-    hasCode("checkpoint_invalid", "journal_mismatch", "version_unsupported", "resume_failed", "write_refused"),
-  );
+  unblock(draft, ({ code }) => isRepairedBy("rewind", code));
 }
 
 export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
-  const error = encode({ name: "EffectRejectedError", message: `An operator rejected this effect: ${reason}`, reason });
+  const error = encode({ name: "EffectRejectedError", message: `${REJECTION_MESSAGE}: ${reason}`, reason });
   addToJournal(
     draft,
     operation,

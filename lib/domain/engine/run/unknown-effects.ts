@@ -1,4 +1,5 @@
 import type { EventData } from "@/lib/contract/engine/events";
+import type { Recovery } from "@/lib/contract/engine/run-parts";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { ActorRef, Encoded } from "@/sdk/src/protocol";
 import { settleAmbiguity, stopWaitingFor, waitingRepeats } from "./ambiguous-failures";
@@ -24,6 +25,16 @@ export function markUnknown(draft: RunDraft, operation: OperationRecord, cause: 
 /** Effects that the step cannot get past until it is known whether they, or their first attempts, happened. */
 export function effectsAwaitingVerdict(draft: RunDraft): OperationRecord[] {
   return [...draft.operationsThatAre("unknown"), ...waitingRepeats(draft)];
+}
+
+/** What a run's open operations say about retrying it and going back. */
+export function unsettledOf(open: OperationRecord[]): Pick<Recovery, "unknownEffects" | "canReconcileAgain"> {
+  const unknown = open.filter(({ status }) => status === "unknown");
+  const repeats = open.filter(({ status, repeatOf }) => status === "held" && repeatOf !== null);
+  return {
+    unknownEffects: unknown.filter(({ kind }) => kind === "effect").length,
+    canReconcileAgain: [...unknown, ...repeats].some(({ reconcileAt }) => reconcileAt !== null),
+  };
 }
 
 /**

@@ -7,8 +7,19 @@ export function describePlacer({ source, placedBy }: HoldBrief): string {
   return `${placedBy.name}${through}`;
 }
 
-export type HoldStage =
-  "pausing" | "overdue" | "blocked" | "in doubt" | "late" | "paused" | "partial" | "ramping" | "released";
+export const holdStages = [
+  "pausing",
+  "overdue",
+  "blocked",
+  "in doubt",
+  "late",
+  "paused",
+  "partial",
+  "ramping",
+  "released",
+] as const;
+
+export type HoldStage = (typeof holdStages)[number];
 
 export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt, overBudget }: Hold): HoldStage {
   if (releasedAt !== null) return "released";
@@ -23,6 +34,7 @@ export function stageOf({ releasedAt, runsPerSecond, overdue, counts, inDoubt, o
 
 /** "7 of 9 paused", or on a stale page "Last seen: 7 of 9 stopped". */
 export function describeProgress({ releasedAt, counts, inDoubt }: Hold, isStale: boolean): string {
+  if (releasedAt !== null && counts.total + counts.released === 0) return "No runs left to hold";
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
   // Released runs are counted too, or "All runs: 8 of 8 paused" would hide a ninth that is running.
   const released = counts.released > 0 ? `, ${formatCount(counts.released)} released` : "";

@@ -50,6 +50,11 @@ function isNewlyReleased({ status, holdIds }: RunRecord, world: World): boolean 
   );
 }
 
+function isOwnHold({ scope, source, endsAt, runsPerSecond }: HoldRecord, runId: string): boolean {
+  const endsByItself = source === "drill" || endsAt !== null || runsPerSecond !== null;
+  return !endsByItself && "runIds" in scope && scope.runIds.every((id) => id === runId);
+}
+
 /** Given a `hold` that covers the run, its doubts are those of that hold's stop. */
 export function toRunSummary(
   run: RunRecord,
@@ -92,6 +97,7 @@ export function toRunSummary(
     saveError: run.saveError,
     holdIds,
     heldByDrill: holds.length > 0 && holds.every(({ source }) => source === "drill"),
+    hasOwnHold: holds.some((each) => isOwnHold(each, run.id)),
     advancing: run.advanceUntil !== null,
     // A newly held run's latest pause is an earlier one, and would be mistaken for the pause that is now beginning.
     pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,

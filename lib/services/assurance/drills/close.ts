@@ -7,7 +7,7 @@ import type { DrillRecord, EndingReason } from "@/lib/domain/assurance/drills/re
 import { entering } from "@/lib/domain/assurance/drills/stages";
 import { DRAIN_LIMIT_MS } from "@/lib/domain/assurance/drills/state-machine";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
-import { insertHold } from "@/lib/services/engine/holds/place";
+import { insertHold } from "@/lib/services/engine/holds/insert";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { killFamilies } from "@/lib/services/engine/runs/kill";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";

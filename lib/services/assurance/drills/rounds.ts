@@ -5,7 +5,7 @@ import { entering } from "@/lib/domain/assurance/drills/stages";
 import { isUnderOtherHold, nextTransition, planRound } from "@/lib/domain/assurance/drills/state-machine";
 import { canLoad } from "@/lib/domain/engine/model/versions";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
-import { insertHold } from "@/lib/services/engine/holds/place";
+import { insertHold } from "@/lib/services/engine/holds/insert";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";

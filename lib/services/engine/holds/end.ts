@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
 import type { EventData } from "@/lib/contract/engine/events";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { ActorRef } from "@/sdk/src/protocol";
 
@@ -27,4 +28,15 @@ export async function endHold(
     .where(eq(holds.id, holdId));
   unit.record({ type: "hold.released", data: { cause, reason } }, { at: now, actor, holdId });
   unit.topics.add("runs");
+}
+
+export async function clearEndTime(
+  unit: UnitOfWork,
+  { id, reason, endsAt }: HoldRecord,
+  actor: ActorRef,
+): Promise<void> {
+  if (endsAt === null) return;
+  const now = await readJson(unit.tx, databaseNow);
+  await unit.tx.update(holds).set({ endsAt: null }).where(eq(holds.id, id));
+  unit.record({ type: "hold.changed", data: { reason, endsAt: null } }, { at: now, actor, holdId: id });
 }

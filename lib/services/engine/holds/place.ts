@@ -1,56 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
-import { holds, runs, workerSignals } from "@/db/schema";
 import { holdOperations } from "@/lib/contract/engine/holds";
-import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { refOf, sourceOf } from "@/lib/domain/shared/actors";
-import { withinScope } from "@/lib/services/engine/queries/filters";
-import { requireRuns } from "@/lib/services/engine/queries/runs";
-import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
-import type { Hold, Scope } from "@/sdk/src/protocol";
-import { requireFuture } from "./fields";
+import type { Hold } from "@/sdk/src/protocol";
+import { insertHold } from "./insert";
 import { carryOutOrder, checkOrder } from "./order";
+import { pressPause } from "./press-again";
 import { getHold } from "./read";
 import { beginSync } from "./sync";
-
-function signalOwners(scope: Scope): SQL {
-  return sql`
-    insert into ${workerSignals} (worker_id, messages)
-    select worker_id, json_agg(json_build_object('type', 'pause', 'runId', id, 'epoch', epoch))
-    from ${runs} where worker_id is not null and ${withinScope(scope)} group by worker_id`;
-}
-
-/**
- * Writes a hold, and a signal for each worker that has a run in its scope. It needs the hold lock exclusively, which
- * makes every other transaction wait, so it leaves the runs' own rows for later: call `beginSync` after the commit.
- *
- * `arrivedAt` is `performance.now()` when the request arrived. Take it before the transaction and any retry of it.
- */
-export async function insertHold(
-  unit: UnitOfWork,
-  request: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt">,
-  arrivedAt = performance.now(),
-): Promise<string> {
-  const { scope, reason, source, placedBy, endsAt } = request;
-  if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
-  // The time since the request arrived is measured on this process's monotonic clock, and subtracted from the
-  // database's time. It is measured before that time is read, so any error dates the request late. Dated early, it
-  // could seem to come before a run that was in fact started first.
-  const waitedMs = Math.floor(performance.now() - arrivedAt);
-  const now = await readJson(unit.tx, databaseNow);
-  const requestedAt = now - waitedMs;
-  requireFuture(endsAt, now);
-  const holdId = randomUUID();
-  const hold = { id: holdId, scope, reason, source, placedBy, endsAt, requestedAt, createdAt: now, synced: false };
-  await writeTogether(unit.tx, [insertInto(holds, [hold]), signalOwners(scope)]);
-  unit.topics.add("workers");
-  unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
-  return holdId;
-}
 
 export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const input = checkOrder(sender, () => {
@@ -59,10 +18,13 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   });
   const source = sourceOf(sender.actor);
   const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) };
+  const isPlainPress = source === "operator" && wanted.reason === null && wanted.endsAt === null;
   return carryOutOrder(sender, input.scope, async (caller) => {
     caller.traffic.notePause();
     const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
-      insertHold(unit, wanted, caller.arrivedAt),
+      isPlainPress
+        ? pressPause(unit, wanted.scope, wanted.placedBy, caller.arrivedAt)
+        : insertHold(unit, wanted, caller.arrivedAt),
     );
     await beginSync(caller, holdId);
     return getHold(caller, { holdId });

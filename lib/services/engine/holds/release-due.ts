@@ -3,6 +3,7 @@ import { databaseNow, readJson } from "@/db/bulk";
 import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { plural } from "@/lib/domain/shared/format";
 import { heldAncestorOf, heldBy } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
@@ -47,6 +48,15 @@ async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promis
   );
 }
 
+async function endOnTime(unit: UnitOfWork, hold: HoldRecord): Promise<void> {
+  const left = hold.runsPerSecond === null ? 0 : await unit.tx.$count(runs, heldBy(hold));
+  const reason =
+    left > 0
+      ? `Its end time came before its ramp had finished, and released the remaining ${plural(left, "run")} at once.`
+      : "Its end time came.";
+  await endHold(unit, hold.id, refOf(systemActor), "end_time", reason);
+}
+
 /** Ends holds whose time has come, and moves ramps on. */
 export async function releaseDueHolds(services: Services): Promise<void> {
   const due = await services.db.orm
@@ -59,8 +69,7 @@ export async function releaseDueHolds(services: Services): Promise<void> {
       const hold = await findHold(unit.tx, id);
       const now = await readJson(unit.tx, databaseNow);
       if (hold.releasedAt !== null) return;
-      if (hold.endsAt !== null && hold.endsAt <= now)
-        await endHold(unit, id, refOf(systemActor), "end_time", "Its end time came.");
+      if (hold.endsAt !== null && hold.endsAt <= now) await endOnTime(unit, hold);
       else await stepRamp(unit, hold, now);
     });
   }

@@ -10,7 +10,8 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { ActorRef, Hold } from "@/sdk/src/protocol";
-import { endHold } from "./end";
+import { clearEndTime, endHold } from "./end";
+import { requireNotPressedSince } from "./press-again";
 import { getHold } from "./read";
 import { releaseRuns } from "./release-runs";
 import { beginSync, finishSync } from "./sync";
@@ -40,13 +41,16 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   const input = parse(holdOperations.releaseHold.input, given);
   const { holdId, runIds, runsPerSecond, reason } = input;
   const actor = refOf(caller.actor);
+  const { arrivedAt = performance.now() } = caller;
   await finishSync(caller, holdId);
   await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
     const hold = await findHold(unit.tx, holdId);
     if (hold.releasedAt !== null) return;
+    await requireNotPressedSince(unit, hold, arrivedAt);
     if (runsPerSecond) {
       await caller.hooks.holdEndChanging(unit, hold, caller.actor);
       await startRamp(unit, holdId, runsPerSecond, actor, reason);
+      if (input.clearEndTime) await clearEndTime(unit, hold, actor);
     }
     if (runIds) {
       await requireRuns(unit.tx, runIds, "runIds");

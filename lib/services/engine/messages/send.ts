@@ -9,6 +9,7 @@ import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import { encodeField } from "@/lib/services/engine/payloads/store";
 import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
+import { requireAllowed } from "@/lib/services/engine/transaction/require-allowed";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -30,8 +31,7 @@ export async function sendMessage(caller: Caller, given: unknown): Promise<Messa
     async (unit) => {
       const draft = await lockRun(unit, runId);
       const { run, now } = draft;
-      if (run.finishedAt !== null)
-        throw new ServiceError("wrong_state", `The run is ${run.status}, so it would never read this.`);
+      requireAllowed("sendMessage", draft);
       const isFull =
         run.messageCount >= MAX_WAITING &&
         (await unit.tx.$count(

@@ -2,10 +2,10 @@ import { runOperations } from "@/lib/contract/engine/runs";
 import { advance } from "@/lib/domain/engine/run/repair";
 import { refOf } from "@/lib/domain/shared/actors";
 import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
+import { requireAllowed } from "@/lib/services/engine/transaction/require-allowed";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
-import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
@@ -16,9 +16,7 @@ export async function advanceRun(caller: Caller, given: unknown): Promise<Run> {
   const input = parse(runOperations.advanceRun.input, given);
   await transactCommand(caller, "shared", { name: "advanceRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
-    if (draft.run.status !== "paused" || !draft.isHeld) {
-      throw new ServiceError("wrong_state", `Only a paused run can be advanced, and this one is ${draft.run.status}.`);
-    }
+    requireAllowed("advance", draft);
     advance(draft, refOf(caller.actor));
   });
   return getRun(caller, input);

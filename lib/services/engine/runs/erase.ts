@@ -2,8 +2,8 @@ import { eq, sql } from "drizzle-orm";
 import { uuidArray } from "@/db/bulk";
 import { operations, payloads, runs } from "@/db/schema";
 import { runOperations } from "@/lib/contract/engine/runs";
-import type { RunRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { isOverForGood } from "@/lib/domain/engine/ways/run-ways";
 import { refOf } from "@/lib/domain/shared/actors";
 import { withDescendants } from "@/lib/services/engine/queries/filters";
 import { noSuchRun } from "@/lib/services/engine/queries/runs";
@@ -14,11 +14,6 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Run } from "@/sdk/src/protocol";
 import { getRun } from "./read";
-
-/** A failed run can be retried, unless it has been erased. */
-function isOverForGood({ status, erasedAt }: RunRecord): boolean {
-  return status === "completed" || status === "killed" || erasedAt !== null;
-}
 
 function requireErasable({ run, leases }: RunDraft, who: string): void {
   if (run.finishedAt === null) {

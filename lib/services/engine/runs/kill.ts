@@ -6,9 +6,11 @@ import { kills, operations } from "@/db/schema";
 import { runOperations } from "@/lib/contract/engine/runs";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { kill } from "@/lib/domain/engine/run/finish";
+import { waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { refOf, sourceOf } from "@/lib/domain/shared/actors";
 import { unfinished, withDescendants } from "@/lib/services/engine/queries/filters";
-import { findRun, requireRuns } from "@/lib/services/engine/queries/runs";
+import { readSummary } from "@/lib/services/engine/queries/run-summaries";
+import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -50,10 +52,9 @@ export async function killRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
   const input = parse(runOperations.killRun.input, given);
   await transactCommand(caller, "exclusive", { name: "killRun", input }, async (unit) => {
-    const run = await findRun(unit.tx, input.runId);
-    if (run.finishedAt !== null)
-      throw new ServiceError("wrong_state", `The run has already ended: it is ${run.status}.`);
-    await killFamilies(unit, [run.id], input.reason, refOf(caller.actor));
+    const { kill: way } = waysOfRun(await readSummary(unit.tx, input.runId));
+    if (way.is === "refused") throw new ServiceError("wrong_state", way.why);
+    await killFamilies(unit, [input.runId], input.reason, refOf(caller.actor));
   });
   return getRun(caller, { runId: input.runId });
 }

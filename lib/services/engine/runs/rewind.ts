@@ -5,13 +5,13 @@ import { checkpoints, events, leases, operations } from "@/db/schema";
 import { runOperations } from "@/lib/contract/engine/runs";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { LeaseRecord } from "@/lib/domain/engine/model/records";
-import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { type RewindTarget, rewind } from "@/lib/domain/engine/run/repair";
 import { refOf } from "@/lib/domain/shared/actors";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
 import { findRun, requireNotErased } from "@/lib/services/engine/queries/runs";
 import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
+import { requireAllowed } from "@/lib/services/engine/transaction/require-allowed";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -68,27 +68,13 @@ export async function previewRewind(caller: Caller, given: unknown): Promise<{ e
   return { effects: await showEffects(caller, run, repeated), total: await countRepeated(orm, runId, step) };
 }
 
-function requireRewindable(draft: RunDraft): void {
-  requireNotErased(draft.run);
-  const { status } = draft.run;
-  if (status !== "paused" && status !== "blocked" && status !== "failed") {
-    throw new ServiceError(
-      "wrong_state",
-      `Only a paused, blocked or failed run can go back, and this one is ${status}.`,
-    );
-  }
-  if (draft.operationsThatAre("unknown").some(({ kind }) => kind === "effect")) {
-    throw new ServiceError("wrong_state", "Say whether its unknown effects happened before going back.");
-  }
-}
-
 /** Going "back" to the present checkpoint discards the journal of the step under way. */
 export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
   const input = parse(runOperations.rewindRun.input, given);
   await transactCommand(caller, "shared", { name: "rewindRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
-    requireRewindable(draft);
+    requireAllowed("rewind", draft);
     const target = await findTarget(unit.tx, input.runId, input.checkpoint);
     const repeatedEffects = await countRepeated(unit.tx, input.runId, target.step);
     if (repeatedEffects > 0 && !input.acceptRepeats) {

@@ -1,5 +1,5 @@
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
-import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import type { OperationRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import { Refusal } from "@/lib/domain/engine/run/batch-item";
 import { runClockMs } from "@/lib/domain/engine/run/clock";
@@ -19,6 +19,10 @@ import { type Answer, encode, isFinished, type Outcome } from "@/sdk/src/protoco
 export function pendingAnswer(draft: RunDraft, { dueClockMs }: OperationRecord): Answer {
   if (dueClockMs === null) return { type: "pending" };
   return { type: "pending", remainingMs: Math.max(0, dueClockMs - runClockMs(draft.run, draft.now)) };
+}
+
+function isDue(run: RunRecord, { dueClockMs }: OperationRecord, now: number): boolean {
+  return dueClockMs !== null && dueClockMs <= runClockMs(run, now);
 }
 
 export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
@@ -50,6 +54,9 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
   const outcome =
     item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
   if (outcome) return endWait(draft, operation, outcome);
+  // A receive that began during a pause can be due already. If it ended the advance, every later advance would stop here.
+  if (item.kind === "receive" && draft.run.advanceUntil !== null && isDue(draft.run, operation, now))
+    return endWait(draft, operation, { value: encode(undefined) });
   // Under a hold, no message or child's result will come by itself, so an advance ends at such a wait.
   if (item.kind !== "sleep") endAdvance(draft);
   return pendingAnswer(draft, operation);
