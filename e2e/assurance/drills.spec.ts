@@ -7,7 +7,7 @@ test("a schedule is created and fires, and its drill proves the agent", async ({
   await stage.worker("drilled", drillAgents, { PREFIX: "drilled" });
   const think = stage.outside.stall("think drill");
   await open(page, "/drills?status=running");
-  await expect(page.getByText("no live or synthetic drill scheduled")).toBeVisible();
+  await expect(page.getByText("no schedule that could prove")).toBeVisible();
   await press(page, "New schedule");
   const form = page.getByRole("dialog");
   const preview = form.getByRole("status", { name: "Preview" });
@@ -17,7 +17,7 @@ test("a schedule is created and fires, and its drill proves the agent", async ({
   await expect(preview.getByRole("listitem")).toHaveCount(5);
   await form.getByLabel("Repeat").selectOption("cron");
   await form.getByLabel("Cron expression").fill("0 0 30 2 *");
-  await expect(preview).toContainText('"0 0 30 2 *" cannot be used');
+  await expect(form.getByLabel("Cron expression")).toHaveAccessibleDescription(/"0 0 30 2 \*" cannot be used/);
   await form.getByLabel("Cron expression").fill("*/2 * * * * *");
   await form.getByLabel("Hold for, in seconds").fill("0");
   await press(page, "Save the schedule");

@@ -6,6 +6,7 @@ import type { DrillKind } from "@/lib/contract/assurance/codes";
 import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import { API_PREFIX, type ApiRequest, requestOf } from "@/lib/contract/request";
 import { inScope } from "@/lib/domain/engine/model/scope";
+import { DAY_MS, iso } from "@/lib/domain/shared/time";
 import type { Job } from "@/lib/services/shared/job";
 import type { Client } from "@/sdk/src";
 
@@ -39,12 +40,24 @@ function requestsByPass(plan: FleetRun[], hasSchedules: boolean): ApiRequest[][]
   const drill = (agent: string, kind: DrillKind, options: Partial<DrillOptions> = {}) => [
     requestOf("startDrill", { agent, kind, reason: "The demo drills each agent as it starts.", ...options }),
   ];
-  const schedules = agents.map((agent, index) =>
-    requestOf("createSchedule", { agent, cadence: { every: "month", day: index + 1 } }),
-  );
+  const weekend = { weekdays: ["sat", "sun"], from: "00:00", to: "00:00" };
+  const inDays = (days: number) => iso(Date.now() + days * DAY_MS).slice(0, 10);
+  const schedules = [
+    requestOf("createSchedules", {
+      agents: agents.filter((agent) => agent !== "approval"),
+      cadence: { every: "week" },
+      blackouts: [weekend],
+    }),
+    requestOf("createSchedule", {
+      agent: "researcher",
+      kind: "restore",
+      cadence: { every: "cron", cron: "0 7 * * 2,4" },
+      blackouts: [{ fromDate: inDays(8), toDate: inDays(9) }],
+    }),
+  ];
   return [
     // One agent is given no schedule, so that the Drills page has one to warn about.
-    hasSchedules ? [] : schedules.filter((_, index) => agents[index] !== "approval"),
+    hasSchedules ? [] : schedules,
     ...agents.map((agent) => drill(agent, "synthetic", { outlastLeases: agent === "expiring-lease" })),
     drill("refunds", "live", { sampleSize: 2 }),
     ...agents

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Select } from "@/components/shared/ui/field";
+import { FilterSelect } from "@/components/shared/ui/filter-fields";
 import { Link } from "@/components/shared/ui/link";
 import { Pager } from "@/components/shared/ui/pager";
 import { Section } from "@/components/shared/ui/section";
@@ -14,44 +14,24 @@ import { keepingLastAnswer } from "@/lib/client/shared/query";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { drillStatuses } from "@/lib/contract/assurance/codes";
 import type { Drill } from "@/lib/contract/assurance/drills";
-import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
+import { DrillBadge, DrillCaveats, drillLooks } from "./shared/drill-badge";
 
-export function DrillHistory({ agents }: { agents: string[] }) {
+export function DrillHistory() {
   const [params, setParams] = useUrlParams();
   const filters = drillFiltersOf(params);
   const query = useQuery({ ...drillsQuery(filters), ...keepingLastAnswer });
-  const filter = (name: "agent" | "status", label: string, choices: [value: string, text: string][]) => (
-    <Select
-      aria-label={`Filter by ${label}`}
-      className="max-w-40"
-      value={filters[name] ?? ""}
-      onChange={({ target }) => setParams({ [name]: target.value, cursor: null })}
-    >
-      <option value="">Any {label}</option>
-      {choices.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-    </Select>
-  );
   return (
     <Section
       flush
       title="Past drills"
       actions={
-        <>
-          {filter(
-            "agent",
-            "agent",
-            agents.map((agent) => [agent, agent]),
-          )}
-          {filter(
-            "status",
-            "result",
-            drillStatuses.map((status) => [status, drillLooks[status].label]),
-          )}
-        </>
+        <FilterSelect
+          label="Filter by result"
+          any="Any result"
+          value={filters.status}
+          options={drillStatuses.map((status) => [status, drillLooks[status].label])}
+          onChange={(status) => setParams({ status, cursor: null })}
+        />
       }
     >
       <Loaded query={query}>

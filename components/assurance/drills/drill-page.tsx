@@ -23,11 +23,13 @@ import {
 } from "@/lib/client/assurance/drill-words";
 import { agentTrustQuery, drillQuery } from "@/lib/client/assurance/queries";
 import type { Drill } from "@/lib/contract/assurance/drills";
+import type { AgentTrust } from "@/lib/contract/assurance/trust";
+import { withParams } from "@/lib/contract/request";
 import { nameOfCode } from "@/lib/domain/assurance/drills/code";
 import { shortId } from "@/lib/domain/shared/format";
 import { CheckList } from "./check-list";
-import { DrillBadge, DrillCaveats, drillLooks } from "./drill-badge";
-import { RunDrillButton } from "./run-drill-button";
+import { DrillBadge, DrillCaveats, drillLooks } from "./shared/drill-badge";
+import { RunDrillButton } from "./shared/run-drill-button";
 
 const RUNS_LINKED = 10;
 
@@ -61,7 +63,7 @@ function DrillView({ drill }: { drill: Drill }) {
               <StopButton drill={drill} />
             ) : (
               <RunDrillButton agents={trust ? [trust] : []} initial={drill}>
-                Run again
+                {status === "missed" ? "Run it now" : "Run again"}
               </RunDrillButton>
             )}
           </>
@@ -72,11 +74,7 @@ function DrillView({ drill }: { drill: Drill }) {
         tone={stage ? "neutral" : drillLooks[status].tone}
         title={stage ? `${stageWords[stage]}…` : drill.summary}
       >
-        {drill.retryAt && (
-          <>
-            Another attempt was scheduled for <Time at={drill.retryAt} />, or as soon after that as it could start.
-          </>
-        )}
+        <NextStep drill={drill} trust={trust} />
       </Notice>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem]">
         <Section flush title="Checks">
@@ -96,6 +94,49 @@ function DrillView({ drill }: { drill: Drill }) {
           {kind === "synthetic" && <Notice title="A synthetic drill's effects are real">{realEffectsWords}</Notice>}
         </div>
       </div>
+    </>
+  );
+}
+
+const schedulesOf = (agent: string) => `${withParams("/drills", { agent })}#schedules`;
+
+/** What happens next, or what to do, where the page's buttons and checks do not say. */
+function NextStep({ drill, trust }: { drill: Drill; trust: AgentTrust | undefined }) {
+  const {
+    agent,
+    status,
+    stage,
+    retryAt,
+    runIds: [runId],
+  } = drill;
+  if (stage === "waiting")
+    return (
+      <>
+        Drills take turns, so that none slows another.{" "}
+        <TextLink href="/drills?status=running#past">See those under way</TextLink>.
+      </>
+    );
+  if (stage === "draining" && runId)
+    return (
+      <>
+        It ends once its run has stopped. To see what that waits for, or to kill it,{" "}
+        <TextLink href={`/runs/${runId}`}>open the run</TextLink>.
+      </>
+    );
+  if (status === "missed") return <TextLink href={schedulesOf(agent)}>See its schedule</TextLink>;
+  if (status !== "inconclusive") return null;
+  return (
+    <>
+      {retryAt && (
+        <>
+          Another attempt was scheduled for <Time at={retryAt} />, or as soon after that as it could start.{" "}
+        </>
+      )}
+      {trust?.connected.length === 0 && (
+        <>
+          The agent has no worker. <TextLink href="/connect">Connect one</TextLink> before you run it again.
+        </>
+      )}
     </>
   );
 }
@@ -145,7 +186,13 @@ function Details({ drill }: { drill: Drill }) {
             <Time at={drill.dueAt} />
           </Fact>
         )}
-        <Fact label="Started by">{describeTrigger(drill)}</Fact>
+        <Fact label="Started by">
+          {drill.scheduleId ? (
+            <TextLink href={schedulesOf(drill.agent)}>{describeTrigger(drill)}</TextLink>
+          ) : (
+            describeTrigger(drill)
+          )}
+        </Fact>
         <Fact label="Asked for">{describeOptions(drill.kind, drill.options)}</Fact>
         {code.length > 0 && <Fact label="Code tested">{code.map(nameOfCode).join("; ")}</Fact>}
         {reason && <Fact label="Reason">{reason}</Fact>}

@@ -6,7 +6,7 @@ import { useTimeFormat } from "@/components/shared/ui/time";
 import { toneSoft, toneText } from "@/components/shared/ui/tone";
 import { drillTitle } from "@/lib/client/assurance/drill-words";
 import type { DrillMark } from "@/lib/contract/assurance/trust";
-import { drillLooks } from "./drill-badge";
+import { drillLooks } from "./shared/drill-badge";
 
 /** A row of drills, oldest first. Each shows its result by an icon as well as a colour, and links to its page. */
 export function DrillStrip({ drills, dated }: { drills: DrillMark[]; dated?: boolean }) {

@@ -1,30 +1,33 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { CalendarClock, CalendarPlus } from "lucide-react";
+import { CalendarClock, CalendarPlus, CalendarRange } from "lucide-react";
+import { FilterSelect } from "@/components/shared/ui/filter-fields";
 import { Notice } from "@/components/shared/ui/notice";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
-import { Ago } from "@/components/shared/ui/time";
-import { kindWords } from "@/lib/client/assurance/drill-words";
 import { schedulesQuery, trustQuery } from "@/lib/client/assurance/queries";
-import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
-import type { AgentTrust } from "@/lib/contract/assurance/trust";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { nameAgents } from "@/lib/domain/assurance/drills/calendar-words";
 import { plural } from "@/lib/domain/shared/format";
+import { DrillCalendar } from "./calendar/drill-calendar";
 import { DrillHistory } from "./drill-history";
-import { DrillStrip } from "./drill-strip";
-import { RunDrillButton } from "./run-drill-button";
-import { ScheduleButton } from "./schedule-button";
-import { ScheduleList } from "./schedule-list";
-
-const AGENTS_NAMED = 8;
+import { ScheduleButton } from "./schedules/schedule-button";
+import { ScheduleList } from "./schedules/schedule-list";
+import { ScheduleManyButton } from "./schedules/schedule-many-button";
+import { RunDrillButton } from "./shared/run-drill-button";
 
 export function DrillsPage() {
+  const [params, setParams] = useUrlParams();
+  const agent = params.get("agent") || undefined;
+  const isShown = (each: { agent: string }) => agent === undefined || each.agent === agent;
   const agents = (useQuery(trustQuery).data?.items ?? []).toSorted((a, b) => (a.agent < b.agent ? -1 : 1));
   const schedules = useQuery(schedulesQuery);
-  const unscheduled = agents.filter(({ hasSchedule }) => !hasSchedule);
-  const names = unscheduled.map(({ agent }) => agent);
+  const forMany = { agents, schedules: schedules.data?.items ?? [] };
+  const shown = agents.filter(isShown);
+  const offered = shown.length > 0 ? shown : agents;
+  const unscheduled = shown.filter(({ hasSchedule }) => !hasSchedule);
   return (
     <Page>
       <PageHeader
@@ -32,8 +35,18 @@ export function DrillsPage() {
         description="Pauses and resumes made on purpose, so that you know they work before you need one."
         actions={
           <>
-            <RunDrillButton agents={agents} />
-            <ScheduleButton agents={agents} variant="primary" icon={<CalendarPlus />}>
+            <FilterSelect
+              label="Filter by agent"
+              any="All agents"
+              value={agent}
+              options={agents.map((each) => [each.agent, each.agent])}
+              onChange={(value) => setParams({ agent: value, cursor: null })}
+            />
+            <RunDrillButton agents={offered} />
+            <ScheduleManyButton {...forMany} icon={<CalendarRange />}>
+              Schedule many
+            </ScheduleManyButton>
+            <ScheduleButton agents={offered} variant="primary" icon={<CalendarPlus />}>
               New schedule
             </ScheduleButton>
           </>
@@ -42,62 +55,45 @@ export function DrillsPage() {
       {unscheduled.length > 0 && (
         <Notice
           tone="warn"
-          title={`${plural(names.length, "agent has", "agents have")} no live or synthetic drill scheduled`}
+          title={`${plural(unscheduled.length, "agent has", "agents have")} no schedule that could prove ${unscheduled.length === 1 ? "it" : "them"}`}
           actions={
-            <ScheduleButton size="sm" agents={unscheduled}>
-              Schedule {names.length === 1 ? "it" : "one"}
-            </ScheduleButton>
-          }
-        >
-          {names.slice(0, AGENTS_NAMED).join(", ")}
-          {names.length > AGENTS_NAMED && ` and ${names.length - AGENTS_NAMED} more`}
-        </Notice>
-      )}
-      <RecentAndUpcoming agents={agents} schedules={schedules.data?.items ?? []} />
-      <Section
-        flush
-        title="Schedules"
-        description="A dry resume also runs by itself when a new version or build connects while its agent has unfinished runs."
-      >
-        <Loaded query={schedules}>
-          {({ items }) =>
-            items.length > 0 ? (
-              <ScheduleList schedules={items} agents={agents} />
+            unscheduled.length === 1 ? (
+              <ScheduleButton size="sm" agents={unscheduled}>
+                Schedule it
+              </ScheduleButton>
             ) : (
-              <EmptyState icon={<CalendarClock />} title="No schedules yet">
-                A passed drill counts for 35 days, so schedule one for each agent at least monthly.
-              </EmptyState>
+              <ScheduleManyButton size="sm" {...forMany}>
+                Schedule them
+              </ScheduleManyButton>
             )
           }
-        </Loaded>
-      </Section>
-      <DrillHistory agents={agents.map(({ agent }) => agent)} />
+        >
+          {nameAgents(unscheduled.map((each) => each.agent))}
+        </Notice>
+      )}
+      <DrillCalendar agent={agent} agents={agents} />
+      <div id="schedules">
+        <Section
+          flush
+          title="Schedules"
+          description="A dry resume also runs by itself when a new version or build connects while its agent has unfinished runs."
+        >
+          <Loaded query={schedules}>
+            {({ items }) =>
+              items.some(isShown) ? (
+                <ScheduleList schedules={items.filter(isShown)} agents={agents} />
+              ) : (
+                <EmptyState icon={<CalendarClock />} title={agent ? "This agent has no schedule" : "No schedules yet"}>
+                  A passed drill counts for 35 days, so schedule one for each agent at least monthly.
+                </EmptyState>
+              )
+            }
+          </Loaded>
+        </Section>
+      </div>
+      <div id="past">
+        <DrillHistory />
+      </div>
     </Page>
-  );
-}
-
-function RecentAndUpcoming({ agents, schedules }: { agents: AgentTrust[]; schedules: DrillSchedule[] }) {
-  const latest = agents.flatMap(({ drills }) => drills).toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
-  const coming = schedules
-    .flatMap(({ id, agent, kind, nextTimes }) => nextTimes.map((at) => ({ id, agent, kind, at })))
-    .toSorted((a, b) => a.at.localeCompare(b.at));
-  if (latest.length === 0 && coming.length === 0) return null;
-  return (
-    <div className="grid gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
-      <Section title="Recent drills">
-        <DrillStrip dated drills={latest.slice(-40)} />
-      </Section>
-      <Section title="Upcoming drills">
-        {coming.length === 0 && <p className="text-ink-faint">Nothing is scheduled</p>}
-        {coming.slice(0, 3).map(({ id, agent, kind, at }) => (
-          <p key={id + at} className="flex justify-between gap-4">
-            <span className="truncate">
-              {agent} <span className="text-ink-faint">{kindWords[kind].name.toLowerCase()}</span>
-            </span>
-            <Ago at={at} />
-          </p>
-        ))}
-      </Section>
-    </div>
   );
 }

@@ -2,8 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { DrillStrip } from "@/components/assurance/drills/drill-strip";
-import { RunDrillButton } from "@/components/assurance/drills/run-drill-button";
-import { ScheduleButton } from "@/components/assurance/drills/schedule-button";
+import { ScheduleButton } from "@/components/assurance/drills/schedules/schedule-button";
+import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
 import { Badge } from "@/components/shared/ui/badge";
 import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";

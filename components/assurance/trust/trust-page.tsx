@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ShieldQuestion } from "lucide-react";
 import { DrillStrip } from "@/components/assurance/drills/drill-strip";
-import { RunDrillButton } from "@/components/assurance/drills/run-drill-button";
+import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
 import { ButtonLink, Link, TextLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Card, Section } from "@/components/shared/ui/section";

@@ -13,6 +13,9 @@ export function drillFiltersOf(search: Search) {
 
 export const schedulesQuery = apiQuery("listSchedules", {}, unhurried);
 
+export const calendarQuery = (input: InputOf<"getDrillCalendar">) =>
+  apiQuery("getDrillCalendar", input, { everyMs: 2000 });
+
 export const trustQuery = apiQuery("getTrust", {}, unhurried);
 
 export const agentTrustQuery = (agent: string) => apiQuery("getAgentTrust", { agent }, unhurried);

@@ -1,7 +1,7 @@
 /** A schedule's times as people say them, for the dashboard, the command line and the audit trail. */
 import { SHORTEST_MONTH, weekdayNames, weekFromMonday } from "@/lib/contract/shared/codes";
 import type { Blackout, Cadence, Spacing } from "@/lib/contract/shared/timing";
-import { formatAge } from "@/lib/domain/shared/format";
+import { formatAge, formatList } from "@/lib/domain/shared/format";
 
 function ordinal(day: number): string {
   return `${day}${(day < 11 || day > 13) && day % 10 < 4 ? ["th", "st", "nd", "rd"][day % 10] : "th"}`;
@@ -19,14 +19,12 @@ export function spacingInWords(spacing: Spacing): string {
   return spacing.by === "gap" ? `${formatAge(spacing.minutes * 60_000)} apart` : "evenly";
 }
 
-const list = new Intl.ListFormat("en-GB");
-
 /** "Saturday and Sunday", "Monday to Friday", "Monday, Wednesday and Friday". */
 function weekdaysInWords(weekdays: number[]): string {
   const has = (day: number) => weekdays.includes(day % 7);
   if (weekFromMonday.every(has)) return "Every day";
   const firstOfEachRun = weekFromMonday.filter((day) => has(day) && !has(day + 6));
-  return list.format(
+  return formatList(
     firstOfEachRun.flatMap((first) => {
       const run: string[] = [];
       for (let day = first; has(day); day++) run.push(weekdayNames[day % 7] as string);

@@ -1,7 +1,7 @@
 /** What the calendar says, on the Drills page and at the command line. */
 import type { CalendarState } from "@/lib/contract/assurance/codes";
 import type { CalendarBlackout, CalendarEntry, RenewalGap } from "@/lib/contract/assurance/drill-calendar";
-import { formatCount } from "@/lib/domain/shared/format";
+import { formatCount, formatList, plural } from "@/lib/domain/shared/format";
 import { describeWait } from "./caveats";
 import { nameOfKind } from "./view";
 
@@ -19,6 +19,12 @@ export const calendarStateNames: Record<CalendarState, string> = {
   coming: "Scheduled",
   renewal_due: "Proof ends",
 };
+
+export function countInWords(state: CalendarState, count: number): string {
+  if (state === "lapses") return plural(count, "proof lapses", "proofs lapse");
+  if (state === "renewal_due") return plural(count, "proof ends", "proofs end");
+  return `${formatCount(count)} ${calendarStateNames[state].toLowerCase()}`;
+}
 
 function describeRenewal(nextDrillAt: string | null, formatDay: Format): string {
   return nextDrillAt === null
@@ -53,9 +59,8 @@ export function describeBlackoutHours({ from, to, isAllDay }: CalendarBlackout, 
   return isAllDay ? "all day" : `${formatTime(from)} to ${end === "00:00" ? "midnight" : end}`;
 }
 
-const AGENTS_NAMED = 6;
+const AGENTS_NAMED = 8;
 
 export function nameAgents(agents: string[]): string {
-  const rest = agents.length - AGENTS_NAMED;
-  return rest > 1 ? `${agents.slice(0, AGENTS_NAMED).join(", ")} and ${formatCount(rest)} more` : agents.join(", ");
+  return formatList(agents, AGENTS_NAMED);
 }

@@ -1,6 +1,7 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { type DrillableAgent, DrillFields, readDrillChoice } from "@/components/assurance/drills/shared/drill-fields";
+import { noAgentsYet } from "@/components/assurance/drills/shared/run-drill-button";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import type { ButtonProps } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
@@ -8,15 +9,12 @@ import { toast } from "@/components/shared/ui/toast";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
-import { callApi } from "@/lib/client/shared/api";
-import { keepingLastAnswer } from "@/lib/client/shared/query";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
-import type { Timing } from "@/lib/contract/shared/timing";
 import { BlackoutFields } from "./blackout-fields";
 import { CadenceFields } from "./cadence-fields";
-import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-fields";
 import { NextTimes } from "./next-times";
-import { noAgentsYet } from "./run-drill-button";
+import { defaultTiming } from "./timing";
+import { usePreview } from "./use-preview";
 
 interface Props {
   agents: DrillableAgent[];
@@ -40,16 +38,11 @@ export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonPr
 
 function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
   const draft = `schedule ${schedule?.id ?? (agents.length === 1 ? agents[0]?.agent : "*")}`;
-  const [timing, setTiming] = useDraftState<Timing>(
-    "timing",
-    {
-      cadence: schedule?.cadence ?? { every: "month", day: 1, time: "10:00" },
-      timeZone: schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
-      blackouts: schedule?.blackouts ?? [],
-    },
-    draft,
-  );
-  const change = (part: Partial<Timing>) => setTiming({ ...timing, ...part });
+  const saved = schedule
+    ? { cadence: schedule.cadence, timeZone: schedule.timeZone, blackouts: schedule.blackouts }
+    : defaultTiming();
+  const [timing, setTiming] = useDraftState("timing", saved, draft);
+  const { preview, failure, problemAt } = usePreview("previewSchedule", timing);
   function onDone({ agent }: DrillSchedule) {
     toast(`Saved the schedule of ${agent}.`);
     close();
@@ -69,41 +62,22 @@ function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
           <DrillFields agents={agents} initial={schedule} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
-          <CadenceFields timing={timing} onChange={change} />
-          <BlackoutFields value={timing.blackouts} onChange={(blackouts) => change({ blackouts })} />
-          <Preview timing={timing} />
+          <CadenceFields timing={timing} onChange={setTiming} problemAt={problemAt} />
+          <BlackoutFields timing={timing} onChange={setTiming} problemAt={problemAt} />
+          <div role="status" aria-label="Preview" className="wrap-anywhere min-h-36 rounded-lg bg-muted px-3 py-2.5">
+            {failure && <p className="text-ink-soft">{failure}</p>}
+            {preview && (
+              <>
+                <p className="font-medium">{preview.inWords}</p>
+                <NextTimes times={preview.nextTimes} timeZone={preview.timeZone} className="text-ink-soft" />
+              </>
+            )}
+          </div>
         </div>
       </div>
       <CommandFooter error={error} pending={pending}>
         Save the schedule
       </CommandFooter>
     </Form>
-  );
-}
-
-/** Asks the server when the schedule would fire, so that the preview comes from the same code as the real times. */
-function Preview({ timing }: { timing: Timing }) {
-  const { data, error } = useQuery({
-    queryKey: ["schedule preview", timing],
-    queryFn: async () => ({
-      ...(await callApi("previewSchedule", timing)),
-      timeZone: timing.timeZone,
-    }),
-    meta: { immutable: true },
-    ...keepingLastAnswer,
-  });
-  return (
-    <div role="status" aria-label="Preview" className="wrap-anywhere min-h-36 rounded-lg bg-muted px-3 py-2.5">
-      {error ? (
-        <p className="text-bad">{error.message}</p>
-      ) : (
-        data && (
-          <>
-            <p className="font-medium">{data.inWords}</p>
-            <NextTimes times={data.nextTimes} timeZone={data.timeZone} className="text-ink-soft" />
-          </>
-        )
-      )}
-    </div>
   );
 }

@@ -2,8 +2,9 @@
 
 import { useId } from "react";
 import { Field, Input, Select } from "@/components/shared/ui/field";
-import { weekdayNames } from "@/lib/contract/shared/codes";
-import type { Cadence, Timing } from "@/lib/contract/shared/timing";
+import { SHORTEST_MONTH, weekdayNames, weekFromMonday } from "@/lib/contract/shared/codes";
+import type { Cadence } from "@/lib/contract/shared/timing";
+import type { TimingFieldsProps } from "./timing";
 
 const repeats: Record<Cadence["every"], string> = { month: "Monthly", week: "Weekly", day: "Daily", cron: "By cron" };
 
@@ -13,10 +14,11 @@ function cadenceOf(every: string, time: string): Cadence {
   return every === "day" ? { every, time } : { every: "month", day: 1, time };
 }
 
-export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(change: Partial<Timing>): void }) {
+/** With `isSpread`, the cadence is that of the first of many agents, so it cannot be cron or a day that some months lack. */
+export function CadenceFields({ timing, onChange, problemAt, isSpread }: TimingFieldsProps & { isSpread?: boolean }) {
   const { cadence, timeZone } = timing;
   const zonesId = useId();
-  const set = (next: Cadence) => onChange({ cadence: next });
+  const set = (next: Cadence) => onChange({ ...timing, cadence: next });
   return (
     <div className="grid grid-cols-2 gap-3">
       <Field label="Repeat">
@@ -24,35 +26,37 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
           value={cadence.every}
           onChange={({ target }) => set(cadenceOf(target.value, "time" in cadence ? cadence.time : "10:00"))}
         >
-          {Object.entries(repeats).map(([every, name]) => (
-            <option key={every} value={every}>
-              {name}
-            </option>
-          ))}
+          {Object.entries(repeats)
+            .filter(([every]) => !isSpread || every !== "cron")
+            .map(([every, name]) => (
+              <option key={every} value={every}>
+                {name}
+              </option>
+            ))}
         </Select>
       </Field>
       {cadence.every === "month" && (
-        <Field label="Day of the month">
+        <Field label={isSpread ? "First day" : "Day of the month"}>
           <Select value={cadence.day} onChange={({ target }) => set({ ...cadence, day: Number(target.value) })}>
-            {Array.from({ length: 31 }, (_, index) => index + 1).map((day) => (
+            {Array.from({ length: isSpread ? SHORTEST_MONTH : 31 }, (_, index) => index + 1).map((day) => (
               <option key={day}>{day}</option>
             ))}
           </Select>
         </Field>
       )}
       {cadence.every === "week" && (
-        <Field label="Day of the week">
+        <Field label={isSpread ? "First day" : "Day of the week"}>
           <Select value={cadence.weekday} onChange={({ target }) => set({ ...cadence, weekday: Number(target.value) })}>
-            {weekdayNames.map((name, weekday) => (
-              <option key={name} value={weekday}>
-                {name}
+            {weekFromMonday.map((weekday) => (
+              <option key={weekday} value={weekday}>
+                {weekdayNames[weekday]}
               </option>
             ))}
           </Select>
         </Field>
       )}
       {cadence.every === "cron" ? (
-        <Field label="Cron expression" path="cadence.cron">
+        <Field label="Cron expression" path="cadence.cron" error={problemAt("cadence.cron")}>
           <Input
             required
             className="font-mono"
@@ -62,7 +66,7 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
           />
         </Field>
       ) : (
-        <Field label="Time of day" path="cadence.time">
+        <Field label="Time of day" path="cadence.time" error={problemAt("cadence.time")}>
           <Input
             type="time"
             required
@@ -71,13 +75,13 @@ export function CadenceFields({ timing, onChange }: { timing: Timing; onChange(c
           />
         </Field>
       )}
-      <Field label="Time zone" path="timeZone">
+      <Field label="Time zone" path="timeZone" error={problemAt("timeZone")}>
         <Input
           required
           list={zonesId}
           spellCheck={false}
           value={timeZone}
-          onChange={({ target }) => onChange({ timeZone: target.value })}
+          onChange={({ target }) => onChange({ ...timing, timeZone: target.value })}
         />
       </Field>
       <datalist id={zonesId}>

@@ -10,15 +10,18 @@ import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
+import { type Label, pairOf, readLabel } from "@/lib/domain/shared/labels";
 
 type DrillChoice = { kind: DrillKind } & Partial<DrillOptions>;
 
 export type DrillableAgent = Pick<AgentTrust, "agent" | "hasDrillInput">;
 
-const LABEL_LINE = /^([^=]+)=(.*)$/;
-
-function linesOf(text: string): string[] {
-  return text.split("\n").flatMap((line) => line.trim() || []);
+/** Each line's label, or a sentence that says what is wrong with it. */
+function labelsIn(text: string): (Label | string)[] {
+  return text
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .map(readLabel);
 }
 
 /** What was entered in `DrillFields`. */
@@ -28,10 +31,7 @@ export function readDrillChoice(field: (name: string) => string): DrillChoice {
   if (kind === "synthetic") return { kind, holdMs, outlastLeases: field("outlastLeases") !== "" };
   const sampleSize = Number(field("sampleSize"));
   if (kind === "restore") return { kind, sampleSize };
-  const excludeLabels = linesOf(field("excludeLabels")).map((line) => {
-    const [, name = "", value = ""] = LABEL_LINE.exec(line) ?? [];
-    return { name: name.trim(), value: value.trim() };
-  });
+  const excludeLabels = labelsIn(field("excludeLabels")).filter((label) => typeof label !== "string");
   return { kind, sampleSize, holdMs, excludeLabels };
 }
 
@@ -44,8 +44,7 @@ interface DrillFieldsProps {
 export function DrillFields({ agents, initial }: DrillFieldsProps) {
   const [agent, setAgent] = useDraftState("agent", agents[0]?.agent);
   const [kind, setKind] = useDraftState("kind", initial?.kind ?? "synthetic");
-  const options = kind === initial?.kind ? initial.options : optionsFor(kind);
-  const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput;
+  const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput ?? false;
   return (
     <>
       {agents.length === 1 ? (
@@ -59,6 +58,22 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
           </Select>
         </Field>
       )}
+      <KindFields kind={kind} onKind={setKind} hasInput={hasInput} initial={initial} />
+    </>
+  );
+}
+
+interface KindFieldsProps extends Pick<DrillFieldsProps, "initial"> {
+  kind: DrillKind;
+  onKind(kind: DrillKind): void;
+  hasInput: boolean;
+}
+
+/** The kind of drill, what to know about it, and its options. */
+export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps) {
+  const options = kind === initial?.kind ? initial.options : optionsFor(kind);
+  return (
+    <>
       <fieldset className="flex flex-col gap-1.5">
         <legend className="mb-1 font-medium">Kind</legend>
         {drillKinds.map((each) => (
@@ -68,7 +83,7 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
             name="kind"
             value={each}
             checked={each === kind}
-            onChange={() => setKind(each)}
+            onChange={() => onKind(each)}
           >
             {kindWords[each].name} <span className="block text-ink-faint text-xs">{kindWords[each].does}</span>
           </Choice>
@@ -81,7 +96,8 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
           </Notice>
         ) : (
           <Notice tone="warn" title="This agent declares no drill input">
-            The drill will be inconclusive until its definition has <code>drill: {"{ input }"}</code>.
+            The drill will be inconclusive until its definition has <code>drill: {"{ input }"}</code>. A live drill
+            needs none.
           </Notice>
         ))}
       {kind === "live" && (
@@ -123,11 +139,9 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
               name="excludeLabels"
               rows={2}
               placeholder="tier=critical"
-              defaultValue={options.excludeLabels.map(({ name, value }) => `${name}=${value}`).join("\n")}
+              defaultValue={options.excludeLabels.map(pairOf).join("\n")}
               onChange={({ target }) =>
-                target.setCustomValidity(
-                  linesOf(target.value).every((line) => LABEL_LINE.test(line)) ? "" : "Write each label as name=value.",
-                )
+                target.setCustomValidity(labelsIn(target.value).find((label) => typeof label === "string") ?? "")
               }
             />
           </Field>

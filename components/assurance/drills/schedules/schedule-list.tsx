@@ -1,39 +1,56 @@
 "use client";
 
-import { Trash2 } from "lucide-react";
+import { Trash2, TriangleAlert } from "lucide-react";
+import type { DrillableAgent } from "@/components/assurance/drills/shared/drill-fields";
+import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
 import { Form } from "@/components/shared/ui/form";
-import { Link } from "@/components/shared/ui/link";
+import { Link, TextLink } from "@/components/shared/ui/link";
 import { Ago } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
 import { deleteScheduleAction, editScheduleAction } from "@/lib/actions/assurance";
 import { describeOptions, kindWords } from "@/lib/client/assurance/drill-words";
 import { useNow } from "@/lib/client/shared/live/provider";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
+import { withParams } from "@/lib/contract/request";
 import { describeWait } from "@/lib/domain/assurance/drills/caveats";
-import { blackoutInWords } from "@/lib/domain/shared/timing-words";
-import type { DrillableAgent } from "./drill-fields";
+import { formatCount } from "@/lib/domain/shared/format";
+import { blackoutsInWords } from "@/lib/domain/shared/timing-words";
 import { NextTimes } from "./next-times";
-import { RunDrillButton } from "./run-drill-button";
 import { ScheduleButton } from "./schedule-button";
 
 /** A due drill starts within a second or two, unless something holds it back. */
 const LATE_MS = 5000;
 
+const SHOWN_AT_FIRST = 12;
+
 export function ScheduleList({ schedules, agents }: { schedules: DrillSchedule[]; agents: DrillableAgent[] }) {
+  const [params, setParams] = useUrlParams();
+  const showsAll = params.get("schedules") === "all";
+  const ordered = schedules.toSorted((a, b) => Number(b.cannotRun !== null) - Number(a.cannotRun !== null));
   return (
-    <ul className="divide-y">
-      {schedules.map((schedule) => (
-        <ScheduleRow
-          key={schedule.id}
-          schedule={schedule}
-          agents={agents.filter(({ agent }) => agent === schedule.agent)}
-        />
-      ))}
-    </ul>
+    <>
+      <ul className="divide-y">
+        {(showsAll ? ordered : ordered.slice(0, SHOWN_AT_FIRST)).map((schedule) => (
+          <ScheduleRow
+            key={schedule.id}
+            schedule={schedule}
+            agents={agents.filter(({ agent }) => agent === schedule.agent)}
+          />
+        ))}
+      </ul>
+      {schedules.length > SHOWN_AT_FIRST && (
+        <div className="border-t px-4 py-2">
+          <Button size="sm" onClick={() => setParams({ schedules: showsAll ? null : "all" })}>
+            {showsAll ? "Show fewer" : `Show all ${formatCount(schedules.length)}`}
+          </Button>
+        </div>
+      )}
+    </>
   );
 }
 
@@ -51,8 +68,9 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
         </p>
         <p className="text-ink-faint text-xs">
           {kindWords[kind].name}. {describeOptions(kind, options)}.
-          {blackouts.length > 0 && ` Not during ${blackouts.map(blackoutInWords).join("; ")}.`}
+          {blackouts.length > 0 && ` Blackouts: ${blackoutsInWords(blackouts)}.`}
         </p>
+        <Obstacle schedule={schedule} />
       </div>
       <NextDrill schedule={schedule} />
       <div className="flex flex-wrap gap-2">
@@ -83,7 +101,33 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
   );
 }
 
-function NextDrill({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule: DrillSchedule }) {
+/** Where to go to end each kind of wait. A blackout ends by itself, or with Edit. */
+function wayOutOf({ agent, delayedBy }: DrillSchedule): { href: string; label: string } | undefined {
+  if (delayedBy === "hold") return { href: withParams("/", { agent }), label: "See the hold" };
+  if (delayedBy === "no_worker") return { href: "/workers", label: "See the workers" };
+  if (delayedBy === "previous_drill")
+    return { href: `${withParams("/drills", { agent, status: "running" })}#past`, label: "See that drill" };
+  return undefined;
+}
+
+function Obstacle({ schedule }: { schedule: DrillSchedule }) {
+  const { cannotRun, delayedBy } = schedule;
+  const words = cannotRun
+    ? `Its drills cannot run. ${cannotRun}`
+    : delayedBy && `A drill is due. ${describeWait(delayedBy)}`;
+  const wayOut = cannotRun ? undefined : wayOutOf(schedule);
+  if (!words) return null;
+  return (
+    <p className="mt-1 flex gap-1.5 text-warn text-xs">
+      <TriangleAlert aria-hidden className="mt-0.5 size-3 shrink-0" />
+      <span>
+        {words} {wayOut && <TextLink href={wayOut.href}>{wayOut.label}</TextLink>}
+      </span>
+    </p>
+  );
+}
+
+function NextDrill({ schedule: { nextTimes, timeZone } }: { schedule: DrillSchedule }) {
   const now = useNow();
   const [next] = nextTimes;
   if (!next) return <Badge className="justify-self-start">Suspended</Badge>;
@@ -93,7 +137,6 @@ function NextDrill({ schedule: { nextTimes, timeZone, delayedBy } }: { schedule:
       <summary className={isLate ? "text-warn" : undefined}>
         {isLate ? "Due" : "Next"} <Ago at={next} />
       </summary>
-      {delayedBy && <p className="text-ink-soft text-xs">{describeWait(delayedBy)}</p>}
       <NextTimes times={nextTimes} timeZone={timeZone} className="mt-1 text-ink-soft text-xs" />
     </details>
   );

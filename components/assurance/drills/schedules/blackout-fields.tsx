@@ -2,26 +2,45 @@
 
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
+import { useTimeZone } from "@/components/shared/ui/download";
 import { Choice, FieldGroup, Input } from "@/components/shared/ui/field";
-import { weekdayNames } from "@/lib/contract/shared/codes";
+import { dateIn } from "@/lib/client/assurance/calendar-dates";
+import { MAX_BLACKOUTS, weekdayNames, weekFromMonday } from "@/lib/contract/shared/codes";
 import type { Blackout } from "@/lib/contract/shared/timing";
+import { blackoutInWords } from "@/lib/domain/shared/timing-words";
+import type { TimingFieldsProps } from "./timing";
 
-interface Props<Value> {
-  value: Value;
-  onChange(value: Value): void;
-}
+const weekend: Blackout = { weekdays: [0, 6], from: "00:00", to: "00:00" };
 
-export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>) {
+export function BlackoutFields({ timing, onChange: onTiming, problemAt }: TimingFieldsProps) {
+  const { blackouts } = timing;
+  const onChange = (changed: Blackout[]) => onTiming({ ...timing, blackouts: changed });
   const add = (blackout: Blackout) => onChange([...blackouts, blackout]);
-  const today = new Date().toISOString().slice(0, 10);
+  const today = dateIn(useTimeZone(), Date.now());
+  const ofWindows = blackouts.map((_, index) => problemAt(`blackouts.${index}`));
+  const whyFull =
+    blackouts.length < MAX_BLACKOUTS ? undefined : `A schedule can have ${MAX_BLACKOUTS} blackouts at most.`;
   return (
-    <FieldGroup legend="Blackout windows" path="blackouts" className="flex flex-col gap-2">
+    <FieldGroup
+      legend="Blackouts"
+      path="blackouts"
+      error={ofWindows.some(Boolean) ? undefined : problemAt("blackouts")}
+      className="flex flex-col gap-2"
+    >
       <p className="text-ink-faint text-xs">A drill that falls due in one waits until it ends.</p>
       {blackouts.map((blackout, index) => (
         <FieldGroup
           // biome-ignore lint/suspicious/noArrayIndexKey: windows have no ids; the count resets their problems
           key={`${index} of ${blackouts.length}`}
-          legend={`Window ${index + 1}`}
+          legend={`Blackout ${index + 1}`}
+          error={ofWindows[index]}
+          hint={
+            "weekdays" in blackout &&
+            blackout.weekdays.length > 0 &&
+            blackout.from &&
+            blackout.to &&
+            `${blackoutInWords(blackout)}.`
+          }
           hideLegend
           path={`blackouts.${index}`}
           className="flex flex-wrap items-start gap-1 rounded-lg border p-2"
@@ -31,16 +50,21 @@ export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>
             variant="ghost"
             size="icon"
             icon={<X />}
-            aria-label={`Remove window ${index + 1}`}
+            aria-label={`Remove blackout ${index + 1}`}
             onClick={() => onChange(blackouts.toSpliced(index, 1))}
           />
         </FieldGroup>
       ))}
       <div className="flex gap-2">
-        <Button size="sm" icon={<Plus />} onClick={() => add({ weekdays: [0, 6], from: "00:00", to: "00:00" })}>
+        <Button size="sm" icon={<Plus />} disabledReason={whyFull} onClick={() => add(weekend)}>
           Weekly hours
         </Button>
-        <Button size="sm" icon={<Plus />} onClick={() => add({ fromDate: today, toDate: today })}>
+        <Button
+          size="sm"
+          icon={<Plus />}
+          disabledReason={whyFull}
+          onClick={() => add({ fromDate: today, toDate: today })}
+        >
           Dates
         </Button>
       </div>
@@ -48,7 +72,7 @@ export function BlackoutFields({ value: blackouts, onChange }: Props<Blackout[]>
   );
 }
 
-function Window({ value, onChange }: Props<Blackout>) {
+function Window({ value, onChange }: { value: Blackout; onChange(value: Blackout): void }) {
   const input = (type: "date" | "time", label: string, field: string, text: string) => (
     <Input
       type={type}
@@ -75,19 +99,18 @@ function Window({ value, onChange }: Props<Blackout>) {
   return (
     <div className={row}>
       <div className="flex w-full flex-wrap gap-x-3">
-        {weekdayNames.map((name, day) => (
+        {weekFromMonday.map((day) => (
           <Choice
-            key={name}
+            key={day}
             className="gap-1!"
             checked={value.weekdays.includes(day)}
             onChange={({ target }) => toggle(day, target.checked)}
           >
-            {name.slice(0, 3)}
+            {weekdayNames[day]?.slice(0, 3)}
           </Choice>
         ))}
       </div>
       {input("time", "From", "from", value.from)} to {input("time", "Until", "to", value.to)}
-      {value.to <= value.from && <p className="w-full text-ink-faint text-xs">It ends on the next day.</p>}
     </div>
   );
 }
