@@ -128,8 +128,8 @@ test.describe(() => {
       new Date(Date.parse(hold.createdAt) + 19_800_000).toISOString().slice(11, 19),
     );
 
-    const burn = region(page, "Progress").getByRole("img");
-    const spentMs = async () => 1000 * Number(/([\d.]+) s of 2 min$/.exec(await burn.getAttribute("aria-label"))?.[1]);
+    const burn = region(page, "Progress").getByText(/^[\d.]+ s of 2 min$/);
+    const spentMs = async () => 1000 * Number.parseFloat(await burn.textContent());
     for (const daysWrong of [3, -3]) {
       await page.clock.setSystemTime(Date.now() + daysWrong * 86_400_000);
       await expect.poll(spentMs).toBeGreaterThan(Date.now() - placedAt);

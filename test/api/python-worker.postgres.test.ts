@@ -74,6 +74,7 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
 
     const review = await pausepoint(server, "review");
     expect(review).toMatchObject({ code: 0, stdout: expect.stringMatching(/Resumes +1 succeeded/) });
+    expect(review.stdout).toMatch(/Runs still going\n +0 ms +█+ 1\n +[\d.]+ m?s +0\n/);
     expect(review.stdout).toContain(`/holds/${hold.id}/review`);
   });
 

@@ -54,7 +54,7 @@ describe.concurrent("the curve of a drain", () => {
     await scene.until(id, ({ overdue }) => overdue);
     expect((await pageOf(scene, hold)).curve.overdue).toEqual([{ ms: 40, runs: 1 }]);
 
-    await scene.api.post(`/runs/${id}/abort-effects`, {});
+    await scene.api.post("/runs/abort-effects", { runIds: [id] });
     await scene.until(id, "blocked");
     answer();
     const { curve, lanes } = await waitFor("the leak", async () => {

@@ -1,14 +1,20 @@
 "use client";
 
+import type { LaneWords } from "@/components/engine/drain/lane-row";
 import { describeHowItStopped } from "@/components/engine/holds/lane-detail";
-import { BurnBar, BurnFigure } from "@/components/engine/status/budget-burn";
-import { RunLink } from "@/components/engine/status/run-link";
+import { BurnFigure } from "@/components/engine/status/budget-burn";
 import { Badge } from "@/components/shared/ui/badge";
-import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { Time } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
-import type { HoldReport, ReviewLane } from "@/lib/contract/assurance/report";
-import { ifReached, laneStateAt, type PlaybackState, tallyAt } from "@/lib/domain/assurance/reviews/playback";
+import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/report";
+import {
+  ifReached,
+  isOver,
+  laneStateAt,
+  lastMomentOf,
+  type PlaybackState,
+  tallyAt,
+} from "@/lib/domain/assurance/reviews/playback";
 import { formatCount, formatDuration } from "@/lib/domain/shared/format";
 import { sincePlaced } from "./moment";
 
@@ -23,19 +29,34 @@ const looks: Record<PlaybackState, { label: string; tone: Tone }> = {
   ended: { label: "Ended", tone: "neutral" },
 };
 
-export function TallyAtMoment({ report: { replay, hold }, moment }: { report: HoldReport; moment: number }) {
-  const tally = tallyAt(replay.tallies, moment);
+function describeTally(tally: Tally): string {
   const counts = (Object.keys(looks) as PlaybackState[]).flatMap((state) =>
     tally[state] > 0 ? `${formatCount(tally[state])} ${looks[state].label.toLowerCase()}` : [],
   );
-  const placedAt = Date.parse(hold.requestedAt);
+  return counts.join(" · ") || "No runs held";
+}
+
+export function TallyAtMoment(props: { report: HoldReport; moment: number; isDeadline: boolean }) {
+  const { report, moment, isDeadline } = props;
+  const tally = tallyAt(report.replay.tallies, moment);
+  const placedAt = Date.parse(report.hold.requestedAt);
   return (
     <div className="min-w-0">
-      <h3 className="font-semibold text-base">{counts.join(" · ") || "No runs held"}</h3>
+      <h3 className="font-semibold text-base">{describeTally(tally)}</h3>
       <p className="text-ink-faint text-xs">
-        At {sincePlaced(moment, placedAt)}, <Time at={moment} style="precise" />
-        {replay.sampled && `. Counted at ${sincePlaced(Date.parse(tally.at), placedAt)}`}
+        At {isDeadline && "the deadline, "}
+        {sincePlaced(moment, placedAt)}, <Time at={moment} style="precise" />
+        {report.replay.sampled && `. Counted at ${sincePlaced(Date.parse(tally.at), placedAt)}`}
       </p>
+    </div>
+  );
+}
+
+export function TallyAtEnd({ report }: { report: HoldReport }) {
+  return (
+    <div className="min-w-0">
+      <h3 className="font-semibold text-base">{describeTally(tallyAt(report.replay.tallies, lastMomentOf(report)))}</h3>
+      <p className="text-ink-faint text-xs">{isOver(report) ? "At the end of the hold" : "So far"}</p>
     </div>
   );
 }
@@ -60,56 +81,19 @@ function detailOf(lane: ReviewLane, state: PlaybackState | null, moment: number)
   return describeHowItStopped(pause);
 }
 
-export function RunsAtMoment({ lanes, moment }: { lanes: readonly ReviewLane[]; moment: number }) {
-  return (
-    <Table label="Runs at this moment" className="table-fixed">
-      <thead>
-        <tr>
-          <Th className="sm:w-44 lg:w-52">Run</Th>
-          <Th className="w-32">State</Th>
-          <Th className="max-sm:hidden">Detail</Th>
-          <Th className="w-[30%] max-sm:hidden">Time to stop</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {lanes.map((lane) => (
-          <RunAtMoment key={lane.runId} lane={lane} moment={moment} />
-        ))}
-      </tbody>
-    </Table>
-  );
-}
-
-function RunAtMoment({ lane, moment }: { lane: ReviewLane; moment: number }) {
+/** What stands beside a run's bars at a moment of the playback. */
+export function wordsAtMoment(lane: ReviewLane, moment: number): LaneWords {
   const { pause } = lane;
   const state = laneStateAt(lane, moment);
-  const detail = detailOf(lane, state, moment);
   const soFar = {
     ...pause,
     signalledAt: ifReached(pause.signalledAt, moment),
     drainedAt: ifReached(pause.drainedAt, moment),
     stoppedAt: ifReached(pause.stoppedAt, moment),
   };
-  return (
-    <Tr className="break-inside-avoid">
-      <Td>
-        <RunLink run={{ id: lane.runId, agent: lane.agent }} />
-        <div className="truncate text-ink-soft text-xs sm:hidden">{detail}</div>
-      </Td>
-      <Td>{state && <Badge tone={looks[state].tone}>{looks[state].label}</Badge>}</Td>
-      <Td title={detail} className="truncate text-ink-soft max-sm:hidden print:whitespace-normal">
-        {detail}
-      </Td>
-      <Td className="max-sm:hidden">
-        {state && (
-          <div className="flex items-center gap-3">
-            <BurnBar pause={soFar} at={moment} />
-            <span className="w-24 shrink-0 text-right text-ink-soft text-xs">
-              <BurnFigure pause={soFar} at={moment} />
-            </span>
-          </div>
-        )}
-      </Td>
-    </Tr>
-  );
+  return {
+    state: state && <Badge tone={looks[state].tone}>{looks[state].label}</Badge>,
+    detail: detailOf(lane, state, moment),
+    time: state && <BurnFigure pause={soFar} at={moment} />,
+  };
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
+import { BurnFigure, PhaseFigures } from "@/components/engine/status/budget-burn";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Card } from "@/components/shared/ui/section";
 import { Duration, Elapsed } from "@/components/shared/ui/time";
@@ -37,8 +37,8 @@ export function Figures({ report }: { report: HoldReport }) {
           </p>
         )}
       </div>
-      <BudgetBurn pause={burn} />
-      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between">
+      <PhaseFigures pause={burn} />
+      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between print:flex print:justify-between">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>
         <Fact label="Effects">{describeEffects(figures)}</Fact>

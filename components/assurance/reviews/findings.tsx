@@ -6,17 +6,18 @@ import { Notice } from "@/components/shared/ui/notice";
 import { Section } from "@/components/shared/ui/section";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review } from "@/lib/contract/assurance/reviews";
+import { isOver } from "@/lib/domain/assurance/reviews/playback";
 import { plural } from "@/lib/domain/shared/format";
 import { AddActionButton } from "./actions";
 import { MomentLink, type Moments } from "./moment";
 
 export function Findings({ review, moments }: { review: Review; moments: Moments }) {
-  const { findings, hold, figures } = review;
+  const { findings } = review;
   if (findings.length === 0) {
-    const isOver = hold.releasedAt !== null && figures.stoppedAt !== null && figures.resume.waiting === 0;
+    const isFinal = isOver(review);
     return (
-      <Notice tone={isOver ? "good" : "neutral"} title={isOver ? "No findings" : "No findings so far"}>
-        {isOver
+      <Notice tone={isFinal ? "good" : "neutral"} title={isFinal ? "No findings" : "No findings so far"}>
+        {isFinal
           ? "Each phase stayed within its share of the budget, and nothing leaked or failed."
           : "This hold is not over yet."}
       </Notice>

@@ -43,6 +43,7 @@ export function sincePlaced(moment: number, placedAt: number): string {
 /** Takes the playback to a moment. */
 export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
   const format = useTimeFormat();
+  const [, setParams] = useUrlParams();
   const text = sincePlaced(Date.parse(at), moments.placedAt);
   return (
     <button
@@ -51,6 +52,8 @@ export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
       title={format(at, "full")}
       className="min-h-6 shrink-0 whitespace-nowrap text-ink-soft underline decoration-line-strong underline-offset-2 hover:text-ink print:no-underline"
       onClick={() => {
+        // The moment may lie outside the part of the hold that is zoomed in on.
+        setParams({ zoom: null });
         moments.choose(Date.parse(at));
         const scrubber = document.getElementById(SCRUBBER_ID);
         scrubber?.focus({ preventScroll: true });

@@ -14,6 +14,7 @@ import { useDenial } from "@/lib/client/shared/viewer";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
+import { shortId } from "@/lib/domain/shared/format";
 import { Actions } from "./actions";
 import { OutcomeBadge, ReviewBadge } from "./badges";
 import { Causes } from "./causes";
@@ -37,6 +38,9 @@ function ReviewSections({ review }: { review: Review }) {
   const moments = useMoments(review.hold.requestedAt);
   return (
     <>
+      <p className="-mb-3 hidden text-ink-soft print:block">
+        Pausepoint: review of hold {shortId(review.hold.id)}, placed <Time at={review.hold.createdAt} style="full" />
+      </p>
       <Header review={review} />
       <Figures report={review} />
       <div className="grid gap-4 xl:grid-cols-2">

@@ -1,28 +1,36 @@
 "use client";
 
+import { clsx } from "clsx";
 import { ChevronLeft, ChevronRight, Play, Square } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
-import { foldAxis } from "@/components/shared/timeline/axis";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import type { Frame } from "@/components/engine/drain/scale";
+import { plotInset } from "@/components/shared/chart/chart";
 import { Button } from "@/components/shared/ui/button";
-import type { Drawing } from "./marks";
 import { type Moments, SCRUBBER_ID, sincePlaced } from "./moment";
 
 const FRAME_MS = 50;
-/** A playback plays in real time, unless that would be too quick to follow or too slow to wait for. */
-const PLAY_MS = { least: 4000, most: 20_000 };
+/** How long a playback takes to cross the axis. */
+const PLAY_MS = 8000;
 
-/** The playback's slider. It uses the timeline's axis, so idle time that is folded there is just as short here. */
-export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; moments: Moments; moment: number }) {
-  const { extent, busy, stops } = drawing;
-  const axis = useMemo(() => foldAxis(extent, busy), [extent, busy]);
+interface ScrubberProps {
+  frame: Frame;
+  moments: Moments;
+  /** The moments to step between, in milliseconds since the request. */
+  stops: number[];
+}
+
+/** The playback's slider, which lies along the picture's axis, and its buttons. */
+export function Scrubber({ frame: { drain, scale, untilMs }, moments, stops }: ScrubberProps) {
+  const { axis, fromMs, deadlineMs } = scale;
   const [isPlaying, setPlaying] = useState(false);
-  const offset = axis.offsetOf(moment);
-  const moveTo = (to: number) => moments.choose(to >= axis.units - 0.001 ? null : axis.timeAt(to));
+  const share = axis.shareOf(untilMs);
+  const lastShare = axis.shareOf(drain.knownMs);
+  const goTo = (ms: number) => moments.choose(moments.placedAt + ms);
+  const moveTo = (to: number) => (to >= lastShare ? moments.choose(null) : goTo(axis.valueAt(to)));
 
   const playFrame = useEffectEvent(() => {
-    const lengthMs = Math.min(Math.max(axis.units, PLAY_MS.least), PLAY_MS.most);
     if (moments.chosen === null) setPlaying(false);
-    else moveTo(offset + (axis.units * FRAME_MS) / lengthMs);
+    else moveTo(share + FRAME_MS / PLAY_MS);
   });
   useEffect(() => {
     if (!isPlaying) return;
@@ -31,7 +39,7 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
   }, [isPlaying]);
 
   function togglePlay() {
-    if (!isPlaying && moments.chosen === null) moments.choose(axis.start);
+    if (!isPlaying && share >= lastShare) goTo(fromMs);
     setPlaying(!isPlaying);
   }
 
@@ -43,18 +51,28 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
       title={label}
       icon={icon}
       disabledReason={to === undefined ? "There are no more moments in that direction." : undefined}
-      onClick={() => moments.choose(to ?? null)}
+      onClick={() => to !== undefined && goTo(to)}
     />
   );
+  // The end of the axis can be the deadline. Then it is the first stop on the way back.
+  const previous = stops.findLast((ms) => ms < untilMs || (ms === untilMs && moments.chosen === null));
   const playLabel = isPlaying ? "Stop the playback" : "Start the playback";
   return (
-    <div className="flex items-center px-4 pb-3">
-      <div className="-ml-1.5 flex shrink-0 sm:w-25.5">
-        {step(
-          "Previous moment",
-          <ChevronLeft />,
-          stops.findLast((at) => at < moment),
-        )}
+    <div className={clsx("mt-1", plotInset)}>
+      <input
+        id={SCRUBBER_ID}
+        type="range"
+        aria-label="Moment"
+        aria-valuetext={`${sincePlaced(untilMs, 0)}${untilMs === deadlineMs ? ", the deadline" : ""}`}
+        min={0}
+        max={1}
+        step="any"
+        value={share.toFixed(5)}
+        className="-mx-2 block h-6 w-[calc(100%+1rem)] cursor-pointer accent-ink-faint"
+        onChange={({ target }) => moveTo(target.valueAsNumber)}
+      />
+      <div className="flex items-center justify-center">
+        {step("Previous moment", <ChevronLeft />, previous)}
         <Button
           variant="ghost"
           size="icon"
@@ -66,21 +84,14 @@ export function Scrubber({ drawing, moments, moment }: { drawing: Drawing; momen
         {step(
           "Next moment",
           <ChevronRight />,
-          stops.find((at) => at > moment),
+          stops.find((ms) => ms > untilMs),
+        )}
+        {stops.includes(deadlineMs) && (
+          <Button variant="ghost" size="sm" onClick={() => goTo(deadlineMs)}>
+            Go to the deadline
+          </Button>
         )}
       </div>
-      <input
-        id={SCRUBBER_ID}
-        type="range"
-        aria-label="Moment"
-        aria-valuetext={sincePlaced(moment, moments.placedAt)}
-        min={0}
-        max={axis.units}
-        step="any"
-        value={offset}
-        className="h-6 min-w-0 flex-1 cursor-pointer accent-ink-faint sm:-mx-2"
-        onChange={({ target }) => moveTo(target.valueAsNumber)}
-      />
     </div>
   );
 }

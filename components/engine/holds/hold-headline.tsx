@@ -1,7 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import { BudgetBurn, BurnFigure } from "@/components/engine/status/budget-burn";
+import { BurnFigure, PhaseFigures } from "@/components/engine/status/budget-burn";
 import { DoubtList } from "@/components/engine/status/doubt-list";
 import { RunLink } from "@/components/engine/status/run-link";
 import { Card } from "@/components/shared/ui/section";
@@ -39,6 +39,7 @@ function explain({ hold, unacknowledged }: HoldProgress): string {
 export function HoldHeadline({ progress }: { progress: HoldProgress }) {
   const { hold, signalledAt, drainedAt } = progress;
   const isStale = useIsStale() && hold.releasedAt === null;
+  const lastSeenAt = isStale ? Date.parse(progress.asOf) : undefined;
   const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
   const burn = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
   const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
@@ -48,7 +49,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
         <div className="flex flex-wrap items-baseline justify-between gap-x-6 text-2xl tracking-tight max-sm:gap-x-3 md:text-3xl">
           <h2 className={clsx("font-semibold", isStale && "text-ink-faint")}>{describeProgress(hold, isStale)}</h2>
           <p className="text-ink-faint max-sm:text-base">
-            <BurnFigure pause={burn} />
+            <BurnFigure pause={burn} at={lastSeenAt} />
           </p>
         </div>
         {overrun && <p className="wrap-anywhere mt-1 font-medium text-bad">{overrun}</p>}
@@ -60,13 +61,13 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
       <p role="status" className="sr-only">
         {announceProgress(hold, isStale)}
       </p>
-      <BudgetBurn pause={burn} />
+      <PhaseFigures pause={burn} at={lastSeenAt} />
       {/* On a phone the list of runs starts off screen, so the first run still pausing is repeated here. */}
       {straggler && (
         <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">
           <RunLink run={straggler.run} className="text-ink" />
           <div>
-            <LaneDetail lane={straggler} holdId={hold.id} />
+            <LaneDetail lane={straggler} holdId={hold.id} asOf={progress.asOf} />
           </div>
         </div>
       )}

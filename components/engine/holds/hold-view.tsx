@@ -13,7 +13,7 @@ import { HoldDetails } from "./hold-details";
 import { HoldHeadline } from "./hold-headline";
 import { StageBadge } from "./hold-status";
 import { HoldControls, HoldOutlook } from "./hold-ways";
-import { Lanes } from "./lanes";
+import { LiveDrain } from "./live-drain";
 import { OverdueChoices } from "./overdue-choices";
 
 export function HoldView({ holdId }: { holdId: string }) {
@@ -50,7 +50,7 @@ function HoldSections({ progress }: { progress: HoldProgress }) {
         <OverdueChoices progress={progress} className="col-span-full xl:order-1" />
         <HoldDetails hold={hold} />
       </div>
-      {lanes.length > 0 && <Lanes progress={progress} />}
+      {lanes.length + hold.counts.total > 0 && <LiveDrain progress={progress} />}
     </>
   );
 }

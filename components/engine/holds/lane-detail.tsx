@@ -1,6 +1,7 @@
 "use client";
 
 import { Ago, Elapsed } from "@/components/shared/ui/time";
+import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { Lane } from "@/lib/contract/engine/dashboard";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
@@ -35,7 +36,8 @@ function describeUsual(usual: Lane["usual"]): string {
 }
 
 /** What a run is waiting on, or how it stopped. */
-export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
+export function LaneDetail({ lane, holdId, asOf }: { lane: Lane; holdId: string; asOf: string }) {
+  const isStale = useIsStale();
   const { run, pause, worker, usual } = lane;
   const [awaited] = run.inFlight;
   if (run.blockers[0]) return <span className="text-bad">{run.blockers[0].message}</span>;
@@ -59,7 +61,11 @@ export function LaneDetail({ lane, holdId }: { lane: Lane; holdId: string }) {
   return (
     <>
       Waiting on <span className="font-medium text-ink">{awaited.label ?? awaited.key}</span>, in flight for{" "}
-      <Elapsed since={awaited.startedAt} precise />
+      {isStale ? (
+        `${formatDuration(Date.parse(asOf) - Date.parse(awaited.startedAt))} when last seen`
+      ) : (
+        <Elapsed since={awaited.startedAt} precise />
+      )}
       {others > 0 && `, and ${others} more`}
       <span className="block text-ink-faint text-xs first-letter:uppercase">{describeUsual(usual)}</span>
     </>

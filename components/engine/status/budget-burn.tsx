@@ -29,8 +29,8 @@ export function BurnFigure({ pause, at }: { pause: PauseTiming; at?: number }) {
  * A bar of the time spent against the budget. Gaps mark the three phases' shares. Past the deadline, the whole bar
  * stands for the time spent.
  */
-export function BurnBar({ pause, thick, at }: { pause: PauseTiming; thick?: boolean; at?: number }) {
-  const burn = useBurn(pause, at);
+export function BurnBar({ pause, thick }: { pause: PauseTiming; thick?: boolean }) {
+  const burn = useBurn(pause);
   const isStale = useIsStale();
   const scaleMs = Math.max(burn.budgetMs, burn.spentMs, 1);
   const percent = (ms: number) => `${((ms / scaleMs) * 100).toFixed(2)}%`;
@@ -59,15 +59,24 @@ export function BurnBar({ pause, thick, at }: { pause: PauseTiming; thick?: bool
   );
 }
 
-/** The bar, with each phase against its share, and the deadline. */
+/** The bar, with its figures under it. */
 export function BudgetBurn({ pause }: { pause: PauseTiming }) {
-  const burn = useBurn(pause);
+  return (
+    <div className="flex flex-col gap-3">
+      <BurnBar pause={pause} thick />
+      <PhaseFigures pause={pause} />
+    </div>
+  );
+}
+
+/** Each phase against its share, and the deadline. */
+export function PhaseFigures({ pause, at }: { pause: PauseTiming; at?: number }) {
+  const burn = useBurn(pause, at);
   const leftMs = burn.budgetMs - burn.spentMs;
   const format = burn.stopped ? formatDuration : formatStopwatch;
   return (
     <div className="@container">
-      <BurnBar pause={pause} thick />
-      <dl className="mt-3 grid @xl:grid-cols-4 grid-cols-2 gap-x-4 gap-y-3">
+      <dl className="grid @xl:grid-cols-4 grid-cols-2 gap-x-4 gap-y-3">
         {burn.phases.map((phase) => (
           <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} />
         ))}

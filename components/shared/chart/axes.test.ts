@@ -26,6 +26,6 @@ test("a logarithmic axis keeps zero and the longest duration on the plot", () =>
 
 test("an axis of days ends with today, in UTC", () => {
   const axis = dayAxis("Day", Date.parse("2026-03-04T23:30:00Z"), 35);
-  expect(labels(axis)).toEqual(["Feb 4", "Feb 11", "Feb 18", "Feb 25", "Mar 4"]);
+  expect(labels(axis)).toEqual(["Mar 4", "Feb 25", "Feb 18", "Feb 11", "Feb 4"]);
   expect(axis.valueAt(1)).toBe(Date.parse("2026-03-05T00:00:00Z"));
 });

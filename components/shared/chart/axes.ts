@@ -14,6 +14,7 @@ export interface Axis {
   shareOf: (value: number) => number;
   /** The value at a place on the axis. */
   valueAt: (share: number) => number;
+  /** Where labels would overlap, the one that comes first here is shown. */
   ticks: Tick[];
 }
 
@@ -36,10 +37,10 @@ export function linearAxis(title: string, from: number, to: number, marks: Tick[
 const labelled = (values: number[], format: (value: number) => string): Tick[] =>
   values.map((value) => ({ value, label: format(value) }));
 
-/** From zero to a round number that is at least `most`. */
-export function countAxis(title: string, most: number): Axis {
+/** From zero to a round number that is at least `most`. `headroom` adds that share of the height above it. */
+export function countAxis(title: string, most: number, headroom = 0): Axis {
   const [, top] = nice(0, Math.max(most, 1), 3);
-  return linearAxis(title, 0, top, labelled(ticks(0, top, 3).filter(Number.isInteger), formatCount));
+  return linearAxis(title, 0, top * (1 + headroom), labelled(ticks(0, top, 3).filter(Number.isInteger), formatCount));
 }
 
 /** An even axis of milliseconds, with ticks at round durations. */
@@ -85,5 +86,5 @@ export function dayAxis(title: string, now: number, days: number): Axis {
   const end = (Math.floor(now / DAY_MS) + 1) * DAY_MS;
   const every = days <= 7 ? 1 : Math.ceil(days / 7 / 6) * 7;
   const middays = range(0, days, every).map((daysAgo) => end - (daysAgo + 0.5) * DAY_MS);
-  return linearAxis(title, end - days * DAY_MS, end, labelled(middays.reverse(), formatDay));
+  return linearAxis(title, end - days * DAY_MS, end, labelled(middays, formatDay));
 }

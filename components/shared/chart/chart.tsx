@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { type Axis, percent } from "./axes";
 import { PlotContext } from "./plot";
 import { type Reading, type Snap, useReading } from "./use-reading";
+import { XTicks } from "./x-ticks";
 
 /** The room to the left of a plot. Something outside a chart lines up with its x axis by taking this class too. */
 export const plotInset = "ml-11";
@@ -73,39 +74,6 @@ function YTicks({ axis }: { axis: Axis }) {
       <span className="absolute right-full mr-1.5 -translate-y-1/2 whitespace-nowrap">{label}</span>
     </div>
   ));
-}
-
-/** A label near an end of the axis is kept inside the plot's width. */
-function alignmentAt(share: number): string {
-  if (share < 0.02) return "left-0";
-  return share > 0.94 ? "right-0" : "-translate-x-1/2";
-}
-
-function XTicks({ axis: { ticks, shareOf } }: { axis: Axis }) {
-  // A narrow plot has room for four labels, so it shows every second one. It keeps the label that is nearest an end.
-  const [first, last] = [ticks[0], ticks.at(-1)].map((tick) => shareOf(tick?.value ?? 0));
-  const kept = (first ?? 0) <= 1 - (last ?? 0) ? 0 : (ticks.length - 1) % 2;
-  return (
-    <div aria-hidden className="relative h-5.5">
-      {ticks.map(({ value, label }, index) => (
-        <div
-          key={value}
-          className="absolute top-0 h-1 w-px -translate-x-1/2 bg-line-strong"
-          style={{ left: percent(shareOf(value)) }}
-        >
-          <span
-            className={clsx(
-              "absolute top-1.5 whitespace-nowrap",
-              alignmentAt(shareOf(value)),
-              ticks.length > 4 && index % 2 !== kept && "@max-md:hidden",
-            )}
-          >
-            {label}
-          </span>
-        </div>
-      ))}
-    </div>
-  );
 }
 
 /** The words stand above the plot, where neither they nor a finger hide it. */

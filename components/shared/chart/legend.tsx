@@ -1,14 +1,21 @@
 import { clsx } from "clsx";
 import type { Tone } from "@/components/shared/ui/tone";
-import { barFill, markColour } from "./look";
+import { barFill, markColour, type Shape } from "./look";
 
 export interface LegendItem {
   label: string;
   tone?: Tone;
-  shape?: "bar" | "line" | "dashed";
+  shape?: Shape | "dot" | "diamond" | "tick";
 }
 
-const lines = { line: "w-4 border-current border-t-2", dashed: "w-4 border-current border-t-2 border-dashed" };
+const swatches = {
+  area: "h-2.5 w-4 border-current border-t-2 bg-current/15",
+  line: "w-4 border-current border-t-2",
+  dashed: "w-4 border-current border-t-2 border-dashed",
+  dot: "size-1.5 rounded-full bg-current",
+  diamond: "size-1.5 rotate-45 bg-current",
+  tick: "h-3 w-0.5 bg-current",
+};
 
 export function Legend({ items }: { items: LegendItem[] }) {
   return (
@@ -16,7 +23,10 @@ export function Legend({ items }: { items: LegendItem[] }) {
       {items.map(({ label, tone = "neutral", shape = "bar" }) => (
         <li key={label} className="flex items-center gap-1.5">
           <span
-            className={clsx(markColour[tone], shape === "bar" ? ["size-2.5 rounded-xs", barFill[tone]] : lines[shape])}
+            className={clsx(
+              markColour[tone],
+              shape === "bar" ? ["size-2.5 rounded-xs", barFill[tone]] : swatches[shape],
+            )}
           />
           {label}
         </li>

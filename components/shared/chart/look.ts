@@ -17,3 +17,6 @@ export const barFill: Record<Tone, string> = {
   warn: "border border-current bg-current/25",
   bad: "border border-current bg-[repeating-linear-gradient(135deg,currentColor_0_2px,transparent_2px_4px)]",
 };
+
+/** How a series is drawn, in a plot and in its legend. `bar` has the pattern of its tone, and `area` a pale fill. */
+export type Shape = "bar" | "area" | "line" | "dashed";

@@ -4,7 +4,7 @@
 import { clsx } from "clsx";
 import type { Tone } from "@/components/shared/ui/tone";
 import { percent } from "./axes";
-import { barFill, markColour } from "./look";
+import { barFill, markColour, type Shape } from "./look";
 import { usePlot } from "./plot";
 
 export interface Bar {
@@ -34,35 +34,41 @@ interface StepsProps {
   /** In order of `x`. Each value lasts until the next point, and the curve ends at the last. */
   points: { x: number; y: number }[];
   tone?: Tone;
-  /** A solid curve is filled below, and a dashed one is not. */
-  dashed?: boolean;
+  shape?: Shape;
 }
 
 /** A curve for a count that changes at instants. */
-export function Steps({ points, tone = "neutral", dashed }: StepsProps) {
+export function Steps({ points, tone = "neutral", shape = "area" }: StepsProps) {
   const { x, y } = usePlot();
-  const places = points.map((point) => ({
-    left: (x.shareOf(point.x) * 1000).toFixed(1),
-    top: (1000 - y.shareOf(point.y) * 1000).toFixed(1),
-  }));
-  const [first, ...rest] = places;
-  if (!first) return null;
-  const path = `M${first.left} ${first.top}${rest.map(({ left, top }) => `H${left}V${top}`).join("")}`;
+  const corners = points.flatMap((point, index) =>
+    [points[index - 1]?.y ?? point.y, point.y].map((value) => [x.shareOf(point.x), 1 - y.shareOf(value)] as const),
+  );
+  if (corners.length === 0) return null;
+  const floor = [corners.at(-1), corners[0]].map((corner) => [corner?.[0] ?? 0, 1]);
+  const outline = [...corners, ...floor].map((corner) => corner.map(percent).join(" "));
   return (
-    <svg
-      aria-hidden
-      viewBox="0 0 1000 1000"
-      preserveAspectRatio="none"
-      className={clsx("absolute inset-0 size-full overflow-visible", markColour[tone])}
-    >
-      {!dashed && <path d={`${path}V1000H${first.left}Z`} className="fill-current/15" />}
-      <path
-        d={path}
-        vectorEffect="non-scaling-stroke"
-        strokeDasharray={dashed ? "4 3" : undefined}
-        className="fill-none stroke-2 stroke-current"
-      />
-    </svg>
+    <div className={clsx("absolute inset-0", markColour[tone])}>
+      {/* A pattern inside the SVG would be stretched with it, so the fill is a box that is cut to shape. */}
+      {(shape === "area" || shape === "bar") && (
+        <div
+          className={clsx("size-full", shape === "area" ? "bg-current/15" : ["border-0! opacity-60", barFill[tone]])}
+          style={{ clipPath: `polygon(${outline.join(",")})` }}
+        />
+      )}
+      <svg
+        aria-hidden
+        viewBox="0 0 1 1"
+        preserveAspectRatio="none"
+        className="absolute inset-0 size-full overflow-visible"
+      >
+        <polyline
+          points={corners.map((corner) => corner.map((share) => share.toFixed(4)).join(",")).join(" ")}
+          vectorEffect="non-scaling-stroke"
+          strokeDasharray={shape === "dashed" ? "4 3" : undefined}
+          className="fill-none stroke-2 stroke-current"
+        />
+      </svg>
+    </div>
   );
 }
 

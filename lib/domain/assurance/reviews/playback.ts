@@ -71,3 +71,8 @@ export function lastMomentOf({ hold, replay, findings }: HoldReport): number {
   const moments = [hold.createdAt, hold.releasedAt, replay.tallies.at(-1)?.at, ...evidence];
   return Math.max(...moments.map((at) => (at ? Date.parse(at) : 0)));
 }
+
+/** The hold is released, every run has stopped, and every resume that has begun has its outcome. */
+export function isOver({ hold, figures }: HoldReport): boolean {
+  return hold.releasedAt !== null && figures.stoppedAt !== null && figures.resume.waiting === 0;
+}

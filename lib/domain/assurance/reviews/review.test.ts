@@ -128,6 +128,40 @@ test("a report that 0.1.0 stored leads with the run that was over its own budget
   expect(markdown).not.toContain("30 s");
 });
 
+test("a report that 0.1.0 stored gets a curve from its tallies, and its leaks from its findings", () => {
+  const { tallies } = playbackOf([
+    { at: 0, state: "pausing", runs: 2 },
+    { at: 80, state: "stopped", runs: 1 },
+    { at: 4200, state: "stopped", runs: 1 },
+    { at: 9000, state: "resuming", runs: 2 },
+    { at: 9020, state: "resumed", runs: 2 },
+  ]);
+  const pause = {
+    budget: budgetOf(30_000),
+    requestedAt: at(0),
+    signalledAt: null,
+    drainedAt: null,
+    stoppedAt: at(4200),
+  };
+  const lanes = [{ runId: "r", agent: "a", pause, effects: [{ operationId: "o", name: "Pay" }] }];
+  const findings = [{ code: "leaked_effect", runs: 1, evidence: [{ runId: "r", at: at(5000), operationId: "o" }] }];
+  const stored = reviewOf({ lanes, findings, replay: { tallies, sampled: false } });
+  delete stored.hold.requestedAt;
+  const report = upgradeStoredReport(stored);
+  expect(report.curve).toEqual({
+    going: [
+      { ms: 0, runs: 2 },
+      { ms: 80, runs: 1 },
+      { ms: 4200, runs: 0 },
+    ],
+    overdue: null,
+    inDoubt: null,
+    released: [{ ms: 9000, runs: 2 }],
+    sampled: false,
+  });
+  expect(report.lanes[0].leaks).toEqual([{ name: "Pay", at: at(5000), operationId: "o" }]);
+});
+
 test("a sampled playback is exact at each moment that it keeps, and through a long wait", () => {
   const each = (state, from) => Array.from({ length: 1000 }, (_, run) => ({ at: from + run, state, runs: 1 }));
   const moves = [{ at: 0, state: "pausing", runs: 1000 }, ...each("stopped", 1), ...each("resuming", 60_000)];

@@ -136,6 +136,6 @@ export function describeCurveAt({ going, overdue, inDoubt, released }: DrainCurv
     return runs > 0 ? `${formatCount(runs)} ${words}` : null;
   };
   const late = count(overdue, "overdue");
-  const lead = `${count(going, "still going") ?? "0 still going"}${late ? ` (${late})` : ""}`;
+  const lead = `${count(going, "still going") ?? "none still going"}${late ? ` (${late})` : ""}`;
   return [lead, count(inDoubt, "stopped in doubt"), count(released, "released")].filter(Boolean).join(", ");
 }
