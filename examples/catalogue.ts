@@ -9,13 +9,25 @@ import { doubleMessage } from "./faults/double-message.ts";
 import { driftedState, driftedStateUpgraded } from "./faults/drifted-state.ts";
 import { expiringLease } from "./faults/expiring-lease.ts";
 import { lateWrite } from "./faults/late-write.ts";
+import { stuckJob } from "./faults/stuck-job.ts";
 import { untestedResume } from "./faults/untested-resume.ts";
+import { wrongAmount } from "./faults/wrong-amount.ts";
 import type { Receiver } from "./receiver/client.ts";
 
 /** The agents of one sample worker. `upgraded` is a later deploy, in which `drifted-state` is at version 2. */
 export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
   const healthy = [refunds, researcher, migration, approval];
   const drifted = upgraded ? driftedStateUpgraded : driftedState;
-  const faulty = [coarseCheckpoints, untestedResume, drifted, lateWrite, caughtTimeout, doubleMessage, expiringLease];
+  const faulty = [
+    coarseCheckpoints,
+    untestedResume,
+    drifted,
+    lateWrite,
+    caughtTimeout,
+    doubleMessage,
+    expiringLease,
+    stuckJob,
+    wrongAmount,
+  ];
   return [...healthy, ...(faults ? faulty : [])].map((define) => define(receiver));
 }

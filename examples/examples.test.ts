@@ -12,6 +12,7 @@ import { doubleMessage } from "./faults/double-message.ts";
 import { expiringLease } from "./faults/expiring-lease.ts";
 import { lateWrite } from "./faults/late-write.ts";
 import { untestedResume } from "./faults/untested-resume.ts";
+import { wrongAmount } from "./faults/wrong-amount.ts";
 import { fleet } from "./fleet.ts";
 import { Receiver } from "./receiver/client.ts";
 import { Ledger } from "./receiver/ledger.ts";
@@ -74,6 +75,11 @@ describe("survives a pause and a crash at every operation:", () => {
   test("double-message", async () => {
     const { result } = await check(doubleMessage, { input: { turns: 2, pace: 0 }, messages: ["hello"] });
     expect(result).toEqual({ handled: 1 });
+  });
+
+  test("wrong-amount", async () => {
+    await check(wrongAmount, { input: { pace: 0 } });
+    expect(await postings()).toEqual(["payments invoice-204"]);
   });
 
   test("expiring-lease", async () => {

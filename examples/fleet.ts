@@ -26,9 +26,11 @@ const FAULTY: FleetRun[] = [
   { agent: "caught-timeout", input: {}, labels: { team: "faults" } },
   { agent: "double-message", input: { turns: 6 }, labels: { team: "faults" } },
   { agent: "expiring-lease", input: { seats: 12 }, labels: { team: "faults" } },
+  { agent: "stuck-job", input: {}, labels: { team: "faults" } },
+  { agent: "wrong-amount", input: {}, labels: { team: "faults" } },
 ];
 
-/** The runs that the demo starts. Each lasts about a minute. */
+/** The runs that the demo starts. Most last about a minute. */
 export function fleet({ faults = false }: { faults?: boolean } = {}): FleetRun[] {
   return faults ? [...HEALTHY, ...FAULTY] : HEALTHY;
 }

@@ -13,7 +13,8 @@ try {
   const agents = sampleAgents(new Receiver(RECEIVER_URL), values);
   const build = values.upgraded ? "samples-2" : "samples-1";
   const worker = createWorker({ agents, name: WORKER_NAME || undefined, build });
-  stopWhenAsked(() => worker.stop());
+  // An effect of `stuck-job` never ends, so with the faults a stop would always take the default 25 s.
+  stopWhenAsked(() => worker.stop(values.faults ? { timeoutMs: 5000 } : {}));
   await worker.start();
   console.log(`Worker ${WORKER_NAME || process.pid} is running ${agents.map(({ name }) => name).join(", ")}`);
   announce({ type: "ready" });

@@ -15,6 +15,13 @@ export class Receiver {
     return this.#request("/ledger", posting, signal);
   }
 
+  /** How many postings a run has made to an account. */
+  async count(filter: Pick<Posting, "account" | "runId">, signal?: AbortSignal): Promise<number> {
+    const response = await fetch(`${this.#url}/ledger?${new URLSearchParams(filter)}`, { signal });
+    const { entries }: { entries: LedgerEntry[] } = await response.json();
+    return entries.length;
+  }
+
   /** For `reconcile`. "It did not happen" is safe to say, because the look-up also cancels a slow write. */
   async reconcile(requestId: string): Promise<Reconciled<LedgerEntry>> {
     const { entry } = await this.#request<{ entry?: LedgerEntry }>("/ledger/find-or-cancel", { requestId });

@@ -1,13 +1,16 @@
 import { join } from "node:path";
 import { fleet } from "@/examples/fleet";
 import { newSecret } from "@/lib/services/access/auth/secret";
+import { Transport } from "@/sdk/src/http/transport";
 import { createClient } from "@/sdk/src/index";
 import type { DashboardMode } from "@/server/http/dashboard";
+import { Api } from "@/server/shared/api-client";
 import { runJob } from "@/server/shared/run-job";
 import { readSettings } from "@/server/shared/settings";
 import { createWakeBus } from "@/server/shared/wake-bus";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
+import { heldEffectJob, overduePauseJob } from "./incidents";
 import { demoDrillsJob, topUpJob } from "./jobs";
 import { supervise } from "./supervise";
 
@@ -61,10 +64,12 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   );
 
   const stopping = new AbortController();
-  const topUp = topUpJob(createClient({ url, token: adminToken }), fleet({ faults }));
-  const toppingUp = runJob(topUp, services, createWakeBus(), stopping.signal);
-  const drills = demoDrillsJob({ url, token: adminToken }, fleet({ faults }));
-  const drilling = runJob(drills, services, createWakeBus(), stopping.signal);
+  const api = new Api(new Transport({ url, token: adminToken }));
+  const jobs = [
+    topUpJob(createClient({ url, token: adminToken }), fleet({ faults })),
+    demoDrillsJob({ url, token: adminToken }, fleet({ faults })),
+    ...(faults ? [overduePauseJob(api), heldEffectJob(api)] : []),
+  ].map((job) => runJob(job, services, createWakeBus(), stopping.signal));
 
   return {
     log: services.log,
@@ -79,7 +84,7 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
      */
     async stop() {
       stopping.abort();
-      await Promise.all([toppingUp, drilling, ...workers.map((worker) => worker.stop())]);
+      await Promise.all([...jobs, ...workers.map((worker) => worker.stop())]);
       await Promise.all([receiver.stop(), server.stop()]);
     },
   };

@@ -3,11 +3,11 @@
 import { clsx } from "clsx";
 import { statusLooks } from "@/components/engine/status/status-badge";
 import { toneText } from "@/components/shared/ui/tone";
-import { type StatusFilter, unfinishedStatuses } from "@/lib/client/engine/fleet-filters";
+import type { StatusFilter } from "@/lib/client/engine/fleet-filters";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
-import { MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
+import { MOST_COUNTED, unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { formatCount } from "@/lib/domain/shared/format";
 import { isFinished, type RunStatus, runStatuses } from "@/sdk/src/protocol";
 

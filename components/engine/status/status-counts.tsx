@@ -2,10 +2,9 @@
 
 import { clsx } from "clsx";
 import { toneSolid } from "@/components/shared/ui/tone";
-import { unfinishedStatuses } from "@/lib/client/engine/fleet-filters";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
-import { totalCount } from "@/lib/domain/engine/views/dashboard";
+import { totalCount, unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { formatCount } from "@/lib/domain/shared/format";
 import { statusLooks } from "./status-badge";
 

@@ -1,12 +1,11 @@
+import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { pairOf, splitPair } from "@/lib/domain/shared/labels";
 import { spellingOf } from "@/lib/domain/shared/spelling";
-import { isFinished, type RunStatus, runStatuses } from "@/sdk/src/protocol";
+import { type RunStatus, runStatuses } from "@/sdk/src/protocol";
 
 export const RUNS_A_PAGE = 25;
 /** So many fit in an address that any proxy accepts. */
 export const MOST_SELECTED = 50;
-
-export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status));
 
 export type StatusFilter = RunStatus | "active" | "all";
 

@@ -1,9 +1,9 @@
 import type { Caller } from "@/lib/services/shared/context";
 import { isServiceError } from "@/lib/services/shared/errors";
 import { StartError } from "@/lib/start-error";
-import type { Api } from "@/server/cli/operator/api";
 import { type CommonOptions, exitCodes, operate, type Result } from "@/server/cli/operator/command";
 import { harmlessJson, print, tell } from "@/server/cli/operator/terminal";
+import type { Api } from "@/server/shared/api-client";
 
 /** A task that can be done in two ways: by opening the database, or by asking a running server. */
 interface AdminTask<Answer> {

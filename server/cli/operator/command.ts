@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { resolveTarget } from "@/sdk/src/http/target";
 import { Transport } from "@/sdk/src/http/transport";
 import { PausepointError } from "@/sdk/src/support/errors";
-import { Api } from "./api";
+import { Api } from "@/server/shared/api-client";
 import { harmlessJson, type Line, Progress, print, tell } from "./terminal";
 
 /** A script must be able to tell "the answer is no", such as a failed drill, from "the command did not work". */

@@ -2,17 +2,15 @@ import type { AgentView } from "@/lib/contract/engine/fleet";
 import type { AnswerOf, InputOf } from "@/lib/contract/operations";
 import { spellLabel } from "@/lib/domain/shared/labels";
 import { spellingOf } from "@/lib/domain/shared/spelling";
-import { type Effect, type Hold, isFinished, type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import type { Effect, Hold, Labels, RunSummary } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
-import type { Api } from "./api";
+import type { Api } from "@/server/shared/api-client";
 import { usageError } from "./command";
 
 type ListName = "listRuns" | "listHolds" | "listEffects";
 type ItemsOf<Name extends ListName> = AnswerOf<Name>["items"][number][];
 
 export type RunQuery = InputOf<"listRuns">;
-
-export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status)).join(",");
 
 export async function* pagesOf<Name extends ListName>(
   api: Api,

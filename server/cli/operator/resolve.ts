@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Effect } from "@/sdk/src/protocol";
-import type { Api } from "./api";
+import type { Api } from "@/server/shared/api-client";
 import { onlyOnce } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { resolveRunId, unknownEffectsOf } from "./lookup";

@@ -6,7 +6,7 @@ import { plural, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
-import type { Api } from "./api";
+import type { Api } from "@/server/shared/api-client";
 import { onlyOnce, positiveNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { everyRun, type RunQuery, requireAgent, resolveHoldId, standingHolds } from "./lookup";

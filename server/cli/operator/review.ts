@@ -9,7 +9,7 @@ import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import { PausepointError } from "@/sdk/src/support/errors";
-import type { Api } from "./api";
+import type { Api } from "@/server/shared/api-client";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { curveLines } from "./curve";
 import { pagesOf, resolveHoldId } from "./lookup";

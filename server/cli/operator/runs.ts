@@ -1,11 +1,12 @@
 import { InvalidArgumentError } from "commander";
+import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { type Labels, runStatuses } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { resolveRunId, spellAgent, spellLabels, unfinishedStatuses } from "./lookup";
+import { resolveRunId, spellAgent, spellLabels } from "./lookup";
 import { type Piece, table, toned } from "./terminal";
 import { activityOf, ageOf, statusWord } from "./words";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Labels, Scope } from "@/sdk/src/protocol";
-import type { Api } from "./api";
+import type { Api } from "@/server/shared/api-client";
 import { labelOption, onlyOnce } from "./arguments";
 import { usageError } from "./command";
 import { resolveRunIds, spellAgent, spellLabels } from "./lookup";

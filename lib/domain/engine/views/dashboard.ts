@@ -1,4 +1,5 @@
 import type { StatusCounts } from "@/lib/contract/engine/runs";
+import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
 /** A hold with no end time that has stood this long may have been forgotten. */
 export const FORGOTTEN_AFTER_MS = 3_600_000;
@@ -9,3 +10,5 @@ export const MOST_COUNTED = 10_000;
 export function totalCount(counts: StatusCounts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
+
+export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status));
