@@ -46,7 +46,7 @@ test("the calendar shows a pass, the day its proof lapses and the drills to come
 
   // Friday at 20:00 in UTC is Saturday morning in Auckland, and the blackout there ends at 13:00.
   await open(page, `/drills?agent=${agent}&day=2099-01-31`);
-  await expect(calendar.getByRole("link", { name: /09:00 Scheduled/ })).toBeVisible();
+  await expect(calendar.getByRole("link", { name: /09:00 Coming/ })).toBeVisible();
   await calendar.getByRole("button", { name: /^Saturday 31 January/ }).focus();
   await page.keyboard.press("PageDown");
   await expect(calendar.getByRole("button", { name: /^Saturday 28 February/ })).toBeFocused();
@@ -54,7 +54,7 @@ test("the calendar shows a pass, the day its proof lapses and the drills to come
   await expect(page).toHaveURL(/day=2099-02-07&month=2099-02/);
   await page.reload();
   const day = region(page, "Saturday 7 February 2099");
-  await expect(day.getByRole("listitem")).toHaveText([/^Blackout, 00:00 to 13:00/, /13:00Scheduled/]);
+  await expect(day.getByRole("listitem")).toHaveText([/^Blackout, 00:00 to 13:00/, /13:00Coming/]);
 });
 
 test("many agents are scheduled as previewed, and one that cannot be is explained", async ({ page, stage }) => {
@@ -62,13 +62,15 @@ test("many agents are scheduled as previewed, and one that cannot be is explaine
   await stage.api.post("/drill-schedules", { agent: "spread.undeclared" });
   await open(page, "/drills");
   const rows = region(page, "Schedules").getByRole("listitem").filter({ hasText: "spread." });
-  await expect(rows).toContainText("Its drills cannot run. The agent declares no drill input.");
+  await expect(rows).toContainText("Its drills cannot run. No drill input is declared.");
 
   await press(page, "Schedule many");
   const form = page.getByRole("dialog");
   await expect(form.getByRole("checkbox", { name: "spread.payer" })).toBeChecked();
   await expect(form.getByRole("checkbox", { name: "spread.undeclared" })).toHaveCount(0);
-  await expect(form.getByRole("list", { name: "Agents that are left out" })).toContainText("declares no drill input");
+  await expect(form.getByRole("list", { name: "Agents that are left out" })).toContainText(
+    "No drill input is declared",
+  );
   await press(page, "None");
   for (const name of ["spread.payer", "spread.shipper"]) await form.getByRole("checkbox", { name }).check();
   await form.getByLabel("Repeat").selectOption("week");

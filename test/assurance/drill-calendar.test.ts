@@ -109,7 +109,7 @@ test("a proof lapses when Trust says so, and only a drill that can prove somethi
   const lapseDay = () => entries({ from: "2097-02-05", days: 1 });
 
   const weekly = { cadence: { every: "week", weekday: "fri" } };
-  expect((await schedule(weekly)).cannotRun).toContain("no drill input");
+  expect((await schedule(weekly)).cannotRun).toContain("No drill input");
   await schedule({ ...weekly, kind: "restore" });
   expect((await trust()).hasSchedule).toBe(false);
   expect((await entries({ days: 7 })).map(({ state }) => state)).toEqual(["passed", "cannot_run", "coming"]);

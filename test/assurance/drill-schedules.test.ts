@@ -132,7 +132,7 @@ test("one named agent that cannot be drilled keeps all from being scheduled; an 
     suspended: true,
   });
   await expect(createSchedules(caller, { agents: ["some.fit", "some.bare", "some.typo"] })).rejects.toThrow(
-    /some.bare: The agent declares no drill input.*some.typo: No worker has ever registered/,
+    /some.bare: No drill input is declared.*some.typo: No worker has ever registered/,
   );
   expect(await scheduledAmong("some")).toEqual(["some.suspended"]);
 

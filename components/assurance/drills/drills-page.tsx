@@ -32,16 +32,18 @@ export function DrillsPage() {
     <Page>
       <PageHeader
         title="Drills"
-        description="Pauses and resumes made on purpose, so that you know they work before you need one."
+        description="Pauses and resumes made on purpose, to prove that they work."
         actions={
           <>
-            <FilterSelect
-              label="Filter by agent"
-              any="All agents"
-              value={agent}
-              options={agents.map((each) => [each.agent, each.agent])}
-              onChange={(value) => setParams({ agent: value, cursor: null })}
-            />
+            <div className="flex w-40 grow">
+              <FilterSelect
+                label="Filter by agent"
+                any="All agents"
+                value={agent}
+                options={agents.map((each) => [each.agent, each.agent])}
+                onChange={(value) => setParams({ agent: value, cursor: null })}
+              />
+            </div>
             <RunDrillButton agents={offered} />
             <ScheduleManyButton {...forMany} icon={<CalendarRange />}>
               Schedule many

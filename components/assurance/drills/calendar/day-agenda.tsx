@@ -38,7 +38,7 @@ export function DayAgenda({
           <BlackoutSwatch className="mt-0.75" />
           <div className="wrap-anywhere min-w-0">
             <p className="font-medium">Blackout, {describeBlackoutHours(blackout, timeOf)}</p>
-            <p className="text-ink-soft text-xs">In the schedules of {nameAgents(blackout.agents)}.</p>
+            <p className="text-ink-soft text-xs">For {nameAgents(blackout.agents)}.</p>
           </div>
         </li>
       ))}

@@ -35,9 +35,9 @@ export function DayCell({ date, day, isToday, isChosen, isInMonth, ...button }: 
       aria-label={name.filter(Boolean).join(", ")}
       aria-current={isToday ? "date" : undefined}
       className={clsx(
-        "relative isolate flex h-14 w-full flex-col gap-0.5 p-1 text-xs -outline-offset-2 hover:bg-muted max-sm:items-center sm:h-22",
+        "relative isolate flex h-14 w-full flex-col gap-0.5 p-1 text-xs -outline-offset-4 hover:bg-muted max-sm:items-center sm:h-22",
         !isInMonth && "bg-canvas",
-        isChosen && "inset-ring-2 inset-ring-ink",
+        isChosen && "after:absolute after:inset-0 after:border-2 after:border-ink",
       )}
       {...button}
     >
@@ -59,13 +59,15 @@ export function DayCell({ date, day, isToday, isChosen, isInMonth, ...button }: 
               <span
                 key={state}
                 className={clsx(
-                  "flex max-w-full items-center gap-1 rounded-sm max-sm:py-0.5 sm:px-1",
+                  "flex max-w-full items-center gap-1 rounded-sm max-sm:bg-transparent sm:px-1",
                   toneText[tone],
                   tone !== "neutral" && toneSoft[tone],
                 )}
               >
                 <Mark state={state} />
-                <span className="truncate max-sm:hidden">{lineOf(day, state)}</span>
+                <span className="truncate max-sm:hidden" title={lineOf(day, state)}>
+                  {lineOf(day, state)}
+                </span>
                 {hidden > 0 && <span className="ml-auto max-sm:hidden">+{hidden}</span>}
               </span>
             );

@@ -31,7 +31,7 @@ export function AgentPicker({ available, unscheduled, leftOut, chosen, onChange,
               None
             </Button>
           </div>
-          <div className="max-h-44 overflow-y-auto rounded-lg border px-2.5 py-1.5">
+          <div className="grid max-h-33 gap-x-4 sm:grid-cols-3 overflow-y-auto rounded-lg border px-2.5 py-1.5">
             {available.map((agent) => (
               <Choice
                 key={agent}
@@ -51,7 +51,7 @@ export function AgentPicker({ available, unscheduled, leftOut, chosen, onChange,
           {reasons.map((reason) => (
             <li key={reason}>
               <span className="font-medium text-ink-soft">
-                Not {nameAgents(leftOut.filter(({ message }) => message === reason).map(({ agent }) => agent))}.
+                Left out: {nameAgents(leftOut.filter(({ message }) => message === reason).map(({ agent }) => agent))}.
               </span>{" "}
               {reason}
             </li>

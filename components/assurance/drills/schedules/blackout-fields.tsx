@@ -78,7 +78,7 @@ function Window({ value, onChange }: { value: Blackout; onChange(value: Blackout
       type={type}
       required
       aria-label={label}
-      className="flex-1 basis-24"
+      className={type === "date" ? "flex-1 basis-36" : "flex-1 basis-24"}
       value={text}
       onChange={({ target }) => onChange({ ...value, [field]: target.value })}
     />

@@ -3,7 +3,6 @@ import { useNow } from "@/lib/client/shared/live/provider";
 import type { SchedulePlan } from "@/lib/contract/assurance/drill-schedules";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { lapsesFirst } from "@/lib/domain/assurance/drills/renewal";
-import { cadenceInWords } from "@/lib/domain/shared/timing-words";
 import { useScheduleTimeFormat } from "./next-times";
 
 /** `proofs` are the agents whose proof these drills could renew. */
@@ -13,6 +12,11 @@ export function PlanTable({ items, proofs }: { items: SchedulePlan["items"]; pro
   const now = useNow(null);
   return (
     <Table label="When each agent will be drilled">
+      {items.some(({ isMoved }) => isMoved) && (
+        <caption className="px-4 pt-2 text-left text-ink-faint text-xs">
+          * This drill or a later one falls in a blackout, and waits for its end.
+        </caption>
+      )}
       <thead>
         <tr>
           <Th>Agent</Th>
@@ -21,15 +25,15 @@ export function PlanTable({ items, proofs }: { items: SchedulePlan["items"]; pro
         </tr>
       </thead>
       <tbody>
-        {items.map(({ agent, cadence, nextTimes: [first = ""], isMoved }) => {
+        {items.map(({ agent, inWords, nextTimes: [first = ""], isMoved }) => {
           const lapsesAt = proofs.find((each) => each.agent === agent)?.proofLapsesAt;
           return (
             <Tr key={agent}>
               <RowHead className="wrap-anywhere">{agent}</RowHead>
-              <Td className="text-ink-soft max-sm:hidden">{cadenceInWords(cadence)}</Td>
+              <Td className="text-ink-soft max-sm:hidden">{inWords}</Td>
               <Td>
                 <time dateTime={first}>{format(first)}</time>
-                {isMoved && <p className="text-ink-faint text-xs">A blackout delays some of its drills.</p>}
+                {isMoved && " *"}
                 {lapsesAt && lapsesFirst(Date.parse(lapsesAt), Date.parse(first), now) && (
                   <p className="text-warn text-xs">Its proof lapses before then.</p>
                 )}

@@ -103,7 +103,7 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
 
 /** Where to go to end each kind of wait. A blackout ends by itself, or with Edit. */
 function wayOutOf({ agent, delayedBy }: DrillSchedule): { href: string; label: string } | undefined {
-  if (delayedBy === "hold") return { href: withParams("/", { agent }), label: "See the hold" };
+  if (delayedBy === "hold") return { href: "/holds", label: "See the hold" };
   if (delayedBy === "no_worker") return { href: "/workers", label: "See the workers" };
   if (delayedBy === "previous_drill")
     return { href: `${withParams("/drills", { agent, status: "running" })}#past`, label: "See that drill" };

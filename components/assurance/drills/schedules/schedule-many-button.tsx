@@ -67,6 +67,10 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
   const spread: Spacing = spreadBy === "gap" ? { by: "gap", minutes: Number(gap) } : { by: "evenly" };
   const request = { agents: chosen, kind, spread, ...timing };
   const { preview, isOutdated, failure, problemAt } = usePreview("planSchedules", request, chosen.length > 0);
+  let whyNotYet: string | undefined;
+  if (names.length === 0) whyNotYet = "No agent can be given a schedule of this kind. Choose another kind.";
+  else if (chosen.length === 0) whyNotYet = "Choose agents to see when each will be drilled.";
+  else if (!failure && (!preview || isOutdated)) whyNotYet = "Working out the times…";
   const { send, pending, error } = useCommand(createSchedulesAction, {
     inlineError: true,
     onDone({ items }) {
@@ -77,6 +81,14 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
 
   return (
     <Form draft={DRAFT} onSubmit={(field) => send({ ...request, ...readDrillChoice(field) })}>
+      <AgentPicker
+        available={names}
+        unscheduled={unscheduled}
+        leftOut={leftOut}
+        chosen={chosen}
+        onChange={setPicked}
+        problem={problemAt("agents")}
+      />
       <div className="grid gap-x-6 gap-y-4 sm:grid-cols-2">
         <div className="flex min-w-0 flex-col gap-4">
           <KindFields kind={kind} onKind={setKind} hasInput />
@@ -99,14 +111,6 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
           <BlackoutFields timing={timing} onChange={setTiming} problemAt={problemAt} />
         </div>
       </div>
-      <AgentPicker
-        available={names}
-        unscheduled={unscheduled}
-        leftOut={leftOut}
-        chosen={chosen}
-        onChange={setPicked}
-        problem={problemAt("agents")}
-      />
       <div
         aria-busy={isOutdated}
         className={clsx("max-h-64 overflow-y-auto rounded-lg", preview ? "border" : "bg-muted")}
@@ -114,20 +118,10 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
         {preview ? (
           <PlanTable items={preview.items} proofs={canProve(kind, true) ? agents : []} />
         ) : (
-          <p className="px-3 py-2.5 text-ink-soft">
-            {names.length === 0
-              ? "No agent can be given this kind of drill. Choose another kind."
-              : chosen.length === 0
-                ? "Choose agents to see when each will be drilled."
-                : (failure ?? "Working out the times…")}
-          </p>
+          <p className="px-3 py-2.5 text-ink-soft">{failure ?? whyNotYet}</p>
         )}
       </div>
-      <CommandFooter
-        error={error}
-        pending={pending}
-        disabledReason={chosen.length === 0 ? "Choose at least one agent." : undefined}
-      >
+      <CommandFooter error={error} pending={pending} disabledReason={whyNotYet}>
         Schedule {plural(chosen.length, "agent")}
       </CommandFooter>
     </Form>

@@ -28,7 +28,12 @@ export function usePreview<Name extends "previewSchedule" | "planSchedules">(
     preview: enabled && !error ? data : undefined,
     isOutdated: isPlaceholderData,
     /** What to show in place of the preview. */
-    failure: error && (fields.length > 0 ? "Correct what is marked in red to see the times." : error.message),
+    failure:
+      enabled && error
+        ? fields.length > 0
+          ? "Correct what is marked in red to see the times."
+          : error.message
+        : undefined,
     problemAt,
   };
 }

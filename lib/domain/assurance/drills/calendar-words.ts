@@ -16,7 +16,7 @@ export const calendarStateNames: Record<CalendarState, string> = {
   running: "Running",
   inconclusive: "Inconclusive",
   passed: "Passed",
-  coming: "Scheduled",
+  coming: "Coming",
   renewal_due: "Proof ends",
 };
 

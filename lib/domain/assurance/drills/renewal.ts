@@ -6,7 +6,7 @@ import { nameOfKind } from "./view";
 /** Why no drill of this kind can run until the agent's code changes. Null if one can. */
 export function whyCannotRun(kind: DrillKind, hasDrillInput: boolean): string | null {
   return kind === "synthetic" && !hasDrillInput
-    ? "The agent declares no drill input. Add drill: { input } to its definition, or use a live drill."
+    ? "No drill input is declared. Add one to the agent's definition, or use a live drill."
     : null;
 }
 
@@ -30,9 +30,9 @@ export function whyLeftOut(
   const cannotRun = whyCannotRun(kind, hasDrillInput);
   if (cannotRun) return { code: "no_drill_input", message: cannotRun };
   if (ofKind.some(({ suspended }) => !suspended))
-    return { code: "already_scheduled", message: `Its ${nameOfKind(kind)} is scheduled already.` };
+    return { code: "already_scheduled", message: `A schedule of ${nameOfKind(kind)}s exists already.` };
   if (ofKind.length > 0)
-    return { code: "suspended", message: `Its ${nameOfKind(kind)} has a suspended schedule. Activate that one.` };
+    return { code: "suspended", message: `A schedule of ${nameOfKind(kind)}s is suspended. Activate it instead.` };
   return null;
 }
 

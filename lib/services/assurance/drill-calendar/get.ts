@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { eq, sql } from "drizzle-orm";
 import { databaseNow, epochMs, jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
@@ -18,6 +17,7 @@ import { canProve, lapsesFirst, whyCannotRun } from "@/lib/domain/assurance/dril
 import { DAY_MS, iso } from "@/lib/domain/shared/time";
 import type { Span } from "@/lib/services/assurance/drill-schedules/blackouts";
 import { outlookOf } from "@/lib/services/assurance/drill-schedules/coming";
+import { mapWithBreaks } from "@/lib/services/assurance/drill-schedules/map-with-breaks";
 import { WallClock } from "@/lib/services/assurance/drill-schedules/wall-clock";
 import { readTrust } from "@/lib/services/assurance/trust/read";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -96,21 +96,8 @@ function addSchedule(days: Day[], schedule: DrillScheduleRecord, hasDrillInput: 
   return pending?.at ?? firstRegularAt;
 }
 
-/** Adds the agent's coming drills and the lapse of its proof. Gives the gap, if the proof lapses before it can be renewed. */
-async function addAgent(
-  days: Day[],
-  trust: AgentTrust,
-  schedules: DrillScheduleRecord[],
-  now: number,
-): Promise<RenewalGap[]> {
-  const { agent, hasDrillInput, proofLapsesAt } = trust;
-  const renewals: number[] = [];
-  for (const schedule of schedules.filter((each) => each.agent === agent)) {
-    const nextAt = addSchedule(days, schedule, hasDrillInput, now);
-    if (nextAt !== null && canProve(schedule.kind, hasDrillInput)) renewals.push(nextAt);
-    // Working out many schedules takes a while, and a pause must not wait for it.
-    await setImmediate();
-  }
+/** Gives the gap, if the agent's proof lapses before any of `renewals`, the next times of its schedules that could renew it. */
+function addLapse(days: Day[], { agent, proofLapsesAt }: AgentTrust, renewals: number[], now: number): RenewalGap[] {
   if (proofLapsesAt === null) return [];
   const lapsesAt = Date.parse(proofLapsesAt);
   const nextAt = renewals.length > 0 ? Math.min(...renewals) : null;
@@ -163,8 +150,17 @@ export async function getDrillCalendar(caller: Caller, given: unknown): Promise<
     .from(drillSchedules)
     .where(agent === undefined ? undefined : eq(drillSchedules.agent, agent));
   await addPastDrills(orm, days, agent);
-  const gaps: RenewalGap[] = [];
-  for (const trust of (await readTrust(orm, agent)).items) gaps.push(...(await addAgent(days, trust, schedules, now)));
+  const trust = (await readTrust(orm, agent)).items;
+  const withInput = new Set(trust.filter(({ hasDrillInput }) => hasDrillInput).map((each) => each.agent));
+  const next = await mapWithBreaks(schedules, (schedule) => {
+    const hasDrillInput = withInput.has(schedule.agent);
+    const at = addSchedule(days, schedule, hasDrillInput, now);
+    return { agent: schedule.agent, renewalAt: canProve(schedule.kind, hasDrillInput) ? at : null };
+  });
+  const gaps = trust.flatMap((each) => {
+    const renewals = next.filter(({ agent }) => agent === each.agent).flatMap(({ renewalAt }) => renewalAt ?? []);
+    return addLapse(days, each, renewals, now);
+  });
   return {
     timeZone,
     days: days.map((day) => toCalendarDay(day, limit)),

@@ -34,7 +34,7 @@ function workOutDays(timing: Timing, firstRegularAt: number, days: Span[]): Sche
   });
 }
 
-const MOST_REMEMBERED = 4000;
+const MOST_REMEMBERED = 2500;
 const remembered = new Map<string, ScheduleDay[]>();
 
 /** Answers are remembered, because an open calendar asks the same again every few seconds. */

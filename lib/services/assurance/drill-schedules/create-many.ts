@@ -22,6 +22,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { insertSchedules, lockNewSchedules } from "./insert";
+import { mapWithBreaks } from "./map-with-breaks";
 import { hasDrillInput, readSchedules } from "./read";
 import { spreadCadence } from "./spread";
 import { nextDue, previewTiming, requireFirstDue } from "./timing";
@@ -68,7 +69,7 @@ async function makePlan(executor: Executor, input: ManySchedules) {
   const { chosen, leftOut } = await chooseAgents(executor, input);
   const now = await readJson(executor, databaseNow);
   const cadences = spreadCadence(cadence, blackouts, spread, chosen.length);
-  const planned = chosen.map((agent, index) => {
+  const planned = await mapWithBreaks(chosen, (agent, index) => {
     const timing = { cadence: cadences[index] as Cadence, timeZone, blackouts };
     return { agent, ...timing, nextDueAt: requireFirstDue(timing, now) };
   });
@@ -78,7 +79,7 @@ async function makePlan(executor: Executor, input: ManySchedules) {
 export async function planSchedules(caller: Caller, given: unknown): Promise<SchedulePlan> {
   authorise(caller, "read");
   const { planned, leftOut, now } = await makePlan(caller.db.orm, parseRequest(given));
-  const items = planned.map(({ nextDueAt, ...schedule }) => {
+  const items = await mapWithBreaks(planned, ({ nextDueAt, ...schedule }) => {
     const preview = previewTiming(schedule, nextDueAt);
     const unhindered = { ...schedule, blackouts: [] };
     const { nextTimes } = previewTiming(unhindered, nextDue(unhindered, now) ?? nextDueAt);

@@ -12,6 +12,7 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import { outlookOf } from "./coming";
+import { mapWithBreaks } from "./map-with-breaks";
 import { previewTiming, requireFirstDue, TIMES_PREVIEWED, timingInWords } from "./timing";
 
 function nextTimesOf(schedule: DrillScheduleRecord, now: number): string[] {
@@ -42,7 +43,7 @@ export async function readSchedules(executor: Executor, where?: SQL): Promise<Dr
     .where(where)
     .orderBy(asc(drillSchedules.agent), asc(drillSchedules.createdAt));
   const now = await readJson(executor, databaseNow);
-  return found.map((row) => toSchedule(row.schedule, row.hasDrillInput, now));
+  return mapWithBreaks(found, (row) => toSchedule(row.schedule, row.hasDrillInput, now));
 }
 
 /** For a schedule that this transaction has written. */

@@ -28,11 +28,13 @@ test("weekly drills step over a blackout, and share days when they must", () => 
 });
 
 test("daily drills share the hours that the blackouts leave", () => {
-  expect(spread({ every: "day", time: "14:00" }, [night, weekend], evenly, 4)).toEqual([
-    "14:00",
-    "16:30",
-    "09:00",
-    "11:30",
+  expect(spread({ every: "day", time: "14:00" }, [night], evenly, 4)).toEqual(["14:00", "16:30", "09:00", "11:30"]);
+});
+
+test("daily drills skip a blacked-out day, and so do not all start at its end", () => {
+  expect(spreadCadence({ every: "day", time: "10:00" }, [weekend], evenly, 2)).toEqual([
+    { every: "cron", cron: "0 10 * * 1-5" },
+    { every: "cron", cron: "0 22 * * 1-5" },
   ]);
 });
 

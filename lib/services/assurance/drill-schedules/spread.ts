@@ -23,35 +23,42 @@ function refuse(message: string): never {
   throw new ServiceError("invalid_input", message);
 }
 
-/**
- * Says whether a minute of the period, counted from the period's start, may be used. A daily or monthly drill falls on
- * every weekday sooner or later, so it may use the times of day that are blacked out on the fewest weekdays.
- */
-function openMinutesOf({ every }: PlainCadence, blackouts: Blackout[]): (minute: number) => boolean {
+/** For each minute of the day, the weekdays on which no weekly blackout covers it. */
+function openWeekdaysByMinute(blackouts: Blackout[]): number[][] {
   const weekly = blackouts.filter((blackout) => "weekdays" in blackout);
-  const isBlackedOut = range(7).flatMap((weekday) => {
-    const midnight = A_SUNDAY + weekday * DAY_MS;
-    const spans = wallSpansNear(weekly, midnight);
-    const walls = range(DAY_MINUTES).map((minute) => midnight + minute * MINUTE_MS);
-    return walls.map((wall) => spans.some(([from, to]) => from <= wall && wall < to));
-  });
-  if (isBlackedOut.every(Boolean)) refuse(NO_TIME_LEFT);
-  if (every === "week") return (minute) => !isBlackedOut[minute];
-  const daysLost = range(DAY_MINUTES).map(
-    (minute) => range(7).filter((day) => isBlackedOut[day * DAY_MINUTES + minute]).length,
+  const spansByDay = range(7).map((weekday) => wallSpansNear(weekly, A_SUNDAY + weekday * DAY_MS));
+  return range(DAY_MINUTES).map((minute) =>
+    range(7).filter((weekday) => {
+      const wall = A_SUNDAY + weekday * DAY_MS + minute * MINUTE_MS;
+      return !spansByDay[weekday]?.some(([from, to]) => from <= wall && wall < to);
+    }),
   );
-  const fewest = Math.min(...daysLost);
-  return (minute) => daysLost[minute % DAY_MINUTES] === fewest;
 }
 
-function cadenceAt({ every }: PlainCadence, minute: number): Cadence {
+/**
+ * Says whether a minute of the period, counted from the period's start, may be used. A daily or monthly drill falls on
+ * every weekday sooner or later, so it may use the times of day that are open on the most weekdays.
+ */
+function openMinutesOf({ every }: PlainCadence, openWeekdays: number[][]): (minute: number) => boolean {
+  const most = Math.max(...openWeekdays.map(({ length }) => length));
+  if (most === 0) refuse(NO_TIME_LEFT);
+  return (minute) => {
+    const weekdays = openWeekdays[minute % DAY_MINUTES] ?? [];
+    return every === "week" ? weekdays.includes(Math.floor(minute / DAY_MINUTES)) : weekdays.length === most;
+  };
+}
+
+function cadenceAt({ every }: PlainCadence, minute: number, openWeekdays: number[][]): Cadence {
   const day = Math.floor(minute / DAY_MINUTES);
   const time = new Date(minute * MINUTE_MS).toISOString().slice(11, 16);
-  return every === "month"
-    ? { every, day: day + 1, time }
-    : every === "week"
-      ? { every, weekday: day, time }
-      : { every, time };
+  if (every === "month") return { every, day: day + 1, time };
+  if (every === "week") return { every, weekday: day, time };
+  const weekdays = openWeekdays[minute] ?? [];
+  if (weekdays.length === 7) return { every, time };
+  // Daily drills skip the days that are blacked out. Otherwise every agent's would start together at the blackout's end.
+  const isOneRun = weekdays.length > 2 && weekdays.every((weekday, index) => weekday - index === weekdays[0]);
+  const days = isOneRun ? `${weekdays[0]}-${weekdays.at(-1)}` : weekdays.join();
+  return { every: "cron", cron: `${minute % 60} ${Math.floor(minute / 60)} * * ${days}` };
 }
 
 /** `count` of the minutes, from the first on, at equal steps that are round numbers where there is room. */
@@ -91,7 +98,8 @@ export function spreadCadence(cadence: Cadence, blackouts: Blackout[], spacing: 
     refuse(
       `cadence.day: must be ${SHORTEST_MONTH} at most, because drills are spread over the days that every month has`,
     );
-  const isOpen = openMinutesOf(cadence, blackouts);
+  const openWeekdays = openWeekdaysByMinute(blackouts);
+  const isOpen = openMinutesOf(cadence, openWeekdays);
   const days = daysInPeriod[cadence.every];
   const periodMinutes = days * DAY_MINUTES;
   const firstDay = cadence.every === "month" ? cadence.day - 1 : cadence.every === "week" ? cadence.weekday : 0;
@@ -116,5 +124,5 @@ export function spreadCadence(cadence: Cadence, blackouts: Blackout[], spacing: 
     const usable = eachDay.filter((each) => each.length > 0);
     minutes = cadence.every === "day" ? atEqualSteps(usable.flat(), count) : overDays(usable, count);
   }
-  return minutes.map((minute) => cadenceAt(cadence, minute));
+  return minutes.map((minute) => cadenceAt(cadence, minute, openWeekdays));
 }
