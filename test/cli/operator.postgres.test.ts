@@ -36,6 +36,26 @@ describe.concurrent("the operator's commands", () => {
     expect(scene.outside.count("pay")).toBe(1);
   });
 
+  test("a label and an agent are taken in any letter case, and with spaces", async ({ scene, expect }) => {
+    const agent = scene.agent("payer");
+    await scene.worker();
+    const think = scene.outside.stall("think");
+    const { id } = await scene.api.post("/runs", { agent, labels: { team: agent } });
+    await scene.outside.reached("think");
+    const label = ` TEAM = ${agent.toUpperCase()} `;
+
+    const { json } = await asJson(scene.server, "pause", "--label", label, "--for", "2 H");
+    expect(json.hold).toMatchObject({ scope: { labels: { team: agent } }, counts: { paused: 1 } });
+    const filters = ["--agent", agent.toUpperCase(), "--status", "Paused, Blocked"];
+    expect((await asJson(scene.server, "runs", ...filters)).json.items).toMatchObject([{ id }]);
+    think();
+    expect(scene.outside.count("pay")).toBe(0);
+
+    expect((await asJson(scene.server, "resume", "--label", label)).json.released).toEqual([json.hold.id]);
+    await scene.result(id);
+    expect(scene.outside.count("pay")).toBe(1);
+  });
+
   test("pause exits 1 when over budget, and kill names what is left unknown", async ({ scene, expect }) => {
     const { id } = await paying(scene);
     await scene.api.patch(`/agents/${scene.agent("payer")}`, { budget: { signalMs: 1, drainMs: 1, checkpointMs: 1 } });

@@ -1,6 +1,8 @@
 import { clsx } from "clsx";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { isInvalidInput } from "@/lib/client/shared/api";
+import { ButtonLink } from "./link";
 
 interface EmptyStateProps {
   icon?: ReactNode;
@@ -21,11 +23,16 @@ export function EmptyState({ icon, title, children, action }: EmptyStateProps) {
   );
 }
 
-function ErrorState({ error, action }: { error: Error; action?: ReactNode }) {
+function ErrorState({ error }: { error: Error | null }) {
+  const isOfAddress = isInvalidInput(error);
   return (
     <div role="alert">
-      <EmptyState icon={<CircleAlert />} title="This could not be loaded" action={action}>
-        {error.message}
+      <EmptyState
+        icon={<CircleAlert />}
+        title={isOfAddress ? "A filter in this page's address cannot be used" : "This could not be loaded"}
+        action={isOfAddress && <ButtonLink href="?">Clear the filters</ButtonLink>}
+      >
+        {error?.message ?? "Trying again."}
       </EmptyState>
     </div>
   );
@@ -43,12 +50,13 @@ function LoadingState({ lines = 3 }: { lines?: number }) {
 }
 
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: Error | null };
+  query: { data: Data | undefined; error: Error | null; errorUpdateCount?: number };
   children(data: Data): ReactNode;
 }
 
 /** A failed refresh keeps the last answer on screen: the shell says that the page is stale. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   if (query.data !== undefined) return children(query.data);
-  return query.error ? <ErrorState error={query.error} /> : <LoadingState />;
+  // A query forgets its error while it is sent again, which is most of the time on a busy fleet.
+  return query.error || query.errorUpdateCount ? <ErrorState error={query.error} /> : <LoadingState />;
 }

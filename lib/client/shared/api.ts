@@ -19,6 +19,11 @@ export class ApiError extends Error {
   }
 }
 
+/** The server can make no sense of what was asked, so asking again cannot help. */
+export function isInvalidInput(error: unknown): boolean {
+  return error instanceof ApiError && error.code === "invalid_input";
+}
+
 const timeoutMs = 20_000;
 
 /** The address of a GET, for a link or an event stream. */

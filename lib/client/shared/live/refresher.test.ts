@@ -1,6 +1,6 @@
 import { QueryClient, QueryObserver } from "@tanstack/react-query";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { ApiError } from "@/lib/client/shared/api";
+import { ApiError, isInvalidInput } from "@/lib/client/shared/api";
 import type { Refresher } from "./refresher";
 
 let refresher: Refresher;
@@ -10,7 +10,7 @@ beforeEach(async () => {
   vi.useFakeTimers();
   vi.stubGlobal("document", { hidden: false });
   vi.resetModules();
-  vi.doMock("@/lib/client/shared/api", () => ({ ApiError }));
+  vi.doMock("@/lib/client/shared/api", () => ({ ApiError, isInvalidInput }));
   client = new QueryClient({ defaultOptions: { queries: { retry: false } } });
   refresher = new (await import("./refresher")).Refresher(client);
 });
@@ -43,6 +43,13 @@ test.each([
 ])("the age of %s", async (_, options, ageMs) => {
   show(options);
   expect(await ageAfterTicks()).toBe(ageMs);
+});
+
+test("a query with invalid filters is sent once, and does not make the page stale", async () => {
+  const queryFn = vi.fn(() => Promise.reject(new ApiError("invalid_input", "No such status.")));
+  show({ placeholderData: "paused", queryFn });
+  expect(await ageAfterTicks()).toBe(0);
+  expect(queryFn).toHaveBeenCalledOnce();
 });
 
 test("what came with a tab that opened unseen is as old as the tab", async () => {

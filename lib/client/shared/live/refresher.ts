@@ -1,5 +1,5 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
-import { ApiError } from "@/lib/client/shared/api";
+import { ApiError, isInvalidInput } from "@/lib/client/shared/api";
 import { steadyNow } from "./steady-now";
 
 interface Progress {
@@ -15,6 +15,11 @@ const costlyWaitFactor = 8;
 /** Whether the query has data on screen, either its own or a placeholder from another query. */
 function showsAnAnswer({ state, observers }: Query): boolean {
   return state.data !== undefined || observers.some(({ options }) => options.placeholderData !== undefined);
+}
+
+/** A query whose filters are invalid would look as if it were loading each time that it was sent again. */
+function mayChange({ meta, state }: Query): boolean {
+  return !meta?.immutable && !(state.data === undefined && isInvalidInput(state.error));
 }
 
 /** Fetches again what is on screen. Each query has one request out at most, however many ticks come meanwhile. */
@@ -52,7 +57,7 @@ export class Refresher {
   }
 
   private onScreen(): Query[] {
-    return this.client.getQueryCache().findAll({ type: "active", predicate: (query) => !query.meta?.immutable });
+    return this.client.getQueryCache().findAll({ type: "active", predicate: mayChange });
   }
 
   private progressOf(query: Query): Progress {
@@ -64,7 +69,7 @@ export class Refresher {
 
   private async catchUp(query: Query, progress: Progress): Promise<void> {
     progress.busy = true;
-    while (progress.wanted && query.isActive() && !document.hidden) {
+    while (progress.wanted && query.isActive() && mayChange(query) && !document.hidden) {
       // A request that is already out may have been read before the change, so it is awaited and then repeated.
       const wasInFlight = query.state.fetchStatus === "fetching";
       progress.wanted = wasInFlight;
