@@ -27,10 +27,11 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   await expect(page.getByRole("figure", { name: "Result" })).toContainText("card: secret");
 
   await press(page, "Latest checkpoint");
-  await expect(page).toHaveURL(/mark=checkpoint-3$/);
+  await expect(page).toHaveURL(/mark=checkpoint-3\b/);
+  await expect(region(page, "Checkpoint after step 1")).toBeVisible();
   await press(page, "Previous in this lane");
-  const checkpoint = region(page, "Checkpoint 2");
-  await expect(checkpoint.getByRole("list", { name: "Changes since checkpoint 1" }).getByRole("listitem")).toHaveText([
+  const checkpoint = region(page, "Checkpoint after step 0");
+  await expect(checkpoint.getByRole("list", { name: "Changes in step 0" }).getByRole("listitem")).toHaveText([
     /state\.orders\[0\].*was "ann"/,
     /state\.paid\[0\].*is .*"pay-ann done"/,
   ]);
@@ -60,12 +61,12 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   await expect(region(page, "Call: decide, succeeded")).toBeVisible();
 });
 
-test("a long run's marks merge, open by keyboard, and only new events are fetched", async ({ page, stage }) => {
+test("crowded marks merge, open by keyboard, and only new events are fetched", async ({ page, stage }) => {
   const { id: runId } = await stage.client.start("counter", { steps: 80 });
   const afters: number[] = [];
   page.on("request", (request) => {
     const url = new URL(request.url());
-    if (url.pathname.endsWith(`${runId}/events`)) afters.push(Number(url.searchParams.get("after")));
+    if (url.pathname.endsWith(`${runId}/timeline`)) afters.push(Number(url.searchParams.get("after")));
   });
   await openRun(page, runId);
   await expect(stateOf(page)).toHaveText("Completed");

@@ -93,7 +93,7 @@ test("going back shows the effects that would repeat, and needs them accepted", 
   expect(payer.payments("ida", "joe", "kim")).toEqual([1, 2, 1]);
 
   await page.goto(`/runs/${runId}?mark=checkpoint-4`);
-  await expect(page.getByRole("list", { name: "Changes since checkpoint 2" })).toContainText("joe");
+  await expect(page.getByRole("list", { name: "Changes in step 1" })).toContainText("joe");
 });
 
 test("unsaved work is warned about, and a frozen worker's pause is not acknowledged", async ({
@@ -122,8 +122,8 @@ test("a checkpoint that cannot be stored shows its error and the last good one",
   const runId = await payer.start(["lee"], { labels: { disk: "full" } });
   await openRun(page, runId);
   await expect(page.getByText("Its work cannot be saved")).toBeVisible();
-  await press(page, "Inspect checkpoint 1");
-  await expect(region(page, "Checkpoint 1")).toContainText('"lee"');
+  await press(page, "Inspect the last good checkpoint");
+  await expect(region(page, "Checkpoint before step 0")).toContainText('"lee"');
   await stage.client.kill(runId, { reason: "The disk is full" });
   await expect(region(page, "State")).toContainText(/Killed.*The disk is full/);
 });

@@ -26,7 +26,7 @@ export const stateOf = (page: Page) => region(page, "State").getByRole("heading"
 /** Resolves once the page's scripts have drawn the timeline. */
 export async function openRun(page: Page, runId: string) {
   await page.goto(`/runs/${runId}`);
-  await expect(page.getByRole("toolbar", { name: "Marks" })).toBeVisible();
+  await expect(page.getByRole("toolbar", { name: "Marks" }).getByRole("button").first()).toBeVisible();
 }
 
 export async function resume(page: Page) {

@@ -19,6 +19,7 @@ import { messageOperations } from "./engine/messages";
 import { pauseOperations } from "./engine/pauses";
 import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
+import { timelineOperations } from "./engine/timeline";
 import { workerProtocolOperations } from "./engine/worker-protocol";
 
 export const operations = {
@@ -32,6 +33,7 @@ export const operations = {
   ...eventOperations,
   ...fleetOperations,
   ...dashboardOperations,
+  ...timelineOperations,
   ...drillOperations,
   ...scheduleOperations,
   ...calendarOperations,

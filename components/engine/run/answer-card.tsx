@@ -10,12 +10,12 @@ import { ButtonLink } from "@/components/shared/ui/link";
 import { Elapsed } from "@/components/shared/ui/time";
 import { toneText } from "@/components/shared/ui/tone";
 import { answerFor } from "@/lib/client/engine/run/answer";
-import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { KillReason } from "./kill-reason";
 import { RunFacts } from "./run-facts";
 
 /** The top of a run's page: its state, the reason for it, and what to do next. */
@@ -51,7 +51,7 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
               {why} {next && <span className="text-ink">{next}</span>}
             </p>
             {!isStale && <DoubtList doubts={run.doubts} viewedRunId={run.id} />}
-            {run.status === "killed" && <KillReason timeline={timeline} />}
+            {run.status === "killed" && timeline && <KillReason run={run} timeline={timeline} />}
             {/* The heading is not the live region, because it would be read out at every step. */}
             <p role="status" className="sr-only">
               {run.status === "running" && !isStale ? "Running" : state}
@@ -74,14 +74,6 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
       </div>
     </section>
   );
-}
-
-function KillReason({ timeline }: { timeline: TimelineData | undefined }) {
-  const subject = timeline?.activities.findLast(
-    ({ subject }) => subject.type === "event" && subject.event.type === "run.killed",
-  )?.subject;
-  if (subject?.type !== "event") return null;
-  return <p className="text-ink-soft">{`${subject.event.actor?.name}: ${wordsForEvent(subject.event).detail}`}</p>;
 }
 
 /** It keeps one row's height when empty, so that the page does not jump with every operation. */

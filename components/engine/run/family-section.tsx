@@ -1,22 +1,16 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
 import { RunLink } from "@/components/engine/status/run-link";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Button } from "@/components/shared/ui/button";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { childrenQuery, summaryQuery } from "@/lib/client/engine/run/queries";
-import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function FamilySection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
-  const hasChildren = useMemo(
-    () => timeline?.activities.some(({ subject }) => subject.type === "operation" && subject.kind === "spawn"),
-    [timeline],
-  );
+export function FamilySection({ run, hasChildren }: { run: RunSummary; hasChildren: boolean }) {
   if (!run.parentId && !hasChildren) return null;
   return (
     <Section

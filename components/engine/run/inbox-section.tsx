@@ -16,8 +16,8 @@ import { isOverForGood, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function InboxSection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
-  const hasMessages = revisionOf(timeline, "message.sent") > 0;
+export function InboxSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+  const hasMessages = timeline.has.messages;
   const canSend = isOffered(waysOfRun(run).sendMessage);
   if (!canSend && !hasMessages) return null;
   // A rewind, or a run leaving its worker, can return a message to the inbox without any message event.

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { useSelection } from "@/components/engine/run/shared/use-selection";
 import { Badge } from "@/components/shared/ui/badge";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
@@ -17,7 +18,7 @@ function explain({ kind, leaked }: StrayWriteView): string {
   return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
 }
 
-export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
   const revision = revisionOf(timeline, "write.strayed");
   return (
     <Section title="Leaks and untracked writes" flush>
@@ -30,27 +31,34 @@ export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: Tim
           subprocesses.
         </p>
       </div>
-      {revision > 0 && <StrayWrites runId={run.id} revision={revision} />}
+      {timeline.has.strayWrites && <StrayWrites runId={run.id} revision={revision} />}
     </Section>
   );
 }
 
 function StrayWrites({ runId, revision }: { runId: string; revision: number }) {
+  const { inspect } = useSelection();
   return (
     <Loaded query={useQuery(strayWritesQuery(runId, revision))}>
       {({ items, nextCursor }) => (
         <ul>
           {items.map((write) => (
-            <li key={write.id} className="border-t px-4 py-2.5">
-              <p className="flex items-start justify-between gap-2">
-                <span className="wrap-anywhere min-w-0 font-medium">{write.description}</span>{" "}
-                <Badge tone={write.leaked ? "bad" : "warn"}>
-                  {write.leaked ? "Leak" : write.kind === "late_result" ? "Late" : "Untracked"}
-                </Badge>
-              </p>
-              <p className="text-ink-faint text-xs">
-                <Time at={write.reportedAt} />. {explain(write)}
-              </p>
+            <li key={write.id} className="border-t">
+              <button
+                type="button"
+                onClick={() => inspect({ strayWriteId: write.id })}
+                className="block w-full px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50"
+              >
+                <span className="flex items-start justify-between gap-2">
+                  <span className="wrap-anywhere min-w-0 font-medium">{write.description}</span>{" "}
+                  <Badge tone={write.leaked ? "bad" : "warn"}>
+                    {write.leaked ? "Leak" : write.kind === "late_result" ? "Late" : "Untracked"}
+                  </Badge>
+                </span>
+                <span className="block text-ink-faint text-xs">
+                  <Time at={write.reportedAt} />. {explain(write)}
+                </span>
+              </button>
             </li>
           ))}
           {nextCursor && (

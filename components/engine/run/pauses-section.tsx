@@ -15,10 +15,6 @@ import type { RunSummary } from "@/sdk/src/protocol";
 export function PausesSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
   const query = useQuery(pausesQuery(run.id, pausesRevision(timeline)));
   const { inspect } = useSelection();
-  const open = (pauseId: string) =>
-    inspect(
-      timeline.activities.find(({ subject }) => subject.type === "pause" && subject.pauseId === pauseId)?.id ?? null,
-    );
   return (
     <Section
       title="Pauses"
@@ -34,7 +30,7 @@ export function PausesSection({ run, timeline }: { run: RunSummary; timeline: Ti
                 <li key={pause.id}>
                   <button
                     type="button"
-                    onClick={() => open(pause.id)}
+                    onClick={() => inspect({ pauseId: pause.id })}
                     className="grid w-full items-center gap-x-6 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-muted/50 sm:grid-cols-[1fr_11rem]"
                   >
                     <span>

@@ -12,8 +12,7 @@ function describeProgress({ progress, step }: RunSummary): string {
 }
 
 export function RunFacts({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
-  const worker = timeline?.activities.findLast(({ track }) => track === "workers")?.subject;
-  const workerName = worker?.type === "worker" && worker.workerId === run.workerId ? worker.workerName : "Connected";
+  const workerName = timeline?.workerName ?? "Connected";
   return (
     <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">
       <Fact label="Progress">

@@ -6,7 +6,9 @@ import { Inspector } from "@/components/engine/run/inspector/inspector";
 import { Blockers } from "@/components/engine/run/repairs/blockers";
 import { GateSection } from "@/components/engine/run/repairs/gate-section";
 import { UnknownSection } from "@/components/engine/run/repairs/unknown-section";
+import { SelectionProvider } from "@/components/engine/run/shared/use-selection";
 import { ValueBlock } from "@/components/engine/run/shared/value-view";
+import { RunTimeline } from "@/components/engine/run/timeline/run-timeline";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { CopyButton } from "@/components/shared/ui/copy";
@@ -14,8 +16,9 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { summaryQuery, valuesQuery } from "@/lib/client/engine/run/queries";
-import { revisionOf, timelineQuery } from "@/lib/client/engine/run/timeline";
+import { timelineQuery } from "@/lib/client/engine/run/timeline";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
+import { useHydrated } from "@/lib/client/shared/live/provider";
 import { shortId } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { AnswerCard } from "./answer-card";
@@ -25,7 +28,6 @@ import { InboxSection } from "./inbox-section";
 import { LeaksSection } from "./leaks-section";
 import { LeasesSection } from "./leases-section";
 import { PausesSection } from "./pauses-section";
-import { RunTimeline } from "./run-timeline";
 import { Warnings } from "./warnings";
 
 export function RunPage({ runId }: { runId: string }) {
@@ -41,9 +43,11 @@ export function RunPage({ runId }: { runId: string }) {
 function Run({ run }: { run: RunSummary }) {
   const query = useQuery(timelineQuery(run.id));
   const timeline = query.data;
-  const mayHaveUnknown = run.status === "blocked" || revisionOf(timeline, "effect.unknown") > 0;
+  const mayHaveUnknown = run.status === "blocked" || (timeline?.unknownEffects ?? 0) > 0;
+  // The timeline is laid out for the width of the screen, so the server cannot draw it.
+  const drawable = { data: useHydrated() ? timeline : undefined, error: query.error };
   return (
-    <>
+    <SelectionProvider runId={run.id}>
       <Header run={run} />
       <AnswerCard run={run} timeline={timeline} />
       <Blockers run={run} />
@@ -51,22 +55,24 @@ function Run({ run }: { run: RunSummary }) {
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
       <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
-        <Loaded query={query}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
+        <Loaded query={drawable}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
       </section>
-      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
-        <div className="flex min-w-0 flex-col gap-4">
-          {timeline && <Inspector run={run} timeline={timeline} />}
-          {timeline && revisionOf(timeline, "pause.") > 0 && <PausesSection run={run} timeline={timeline} />}
-          <ValuesSection run={run} />
+      {timeline && (
+        <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
+          <div className="flex min-w-0 flex-col gap-4">
+            <Inspector run={run} timeline={timeline} />
+            {run.pause && <PausesSection run={run} timeline={timeline} />}
+            <ValuesSection run={run} />
+          </div>
+          <div className="flex min-w-0 flex-col gap-4">
+            {timeline.has.leases && <LeasesSection runId={run.id} />}
+            <FamilySection run={run} hasChildren={timeline.has.children} />
+            <LeaksSection run={run} timeline={timeline} />
+            <InboxSection run={run} timeline={timeline} />
+          </div>
         </div>
-        <div className="flex min-w-0 flex-col gap-4">
-          {revisionOf(timeline, "lease.") > 0 && <LeasesSection runId={run.id} />}
-          <FamilySection run={run} timeline={timeline} />
-          <LeaksSection run={run} timeline={timeline} />
-          <InboxSection run={run} timeline={timeline} />
-        </div>
-      </div>
-    </>
+      )}
+    </SelectionProvider>
   );
 }
 

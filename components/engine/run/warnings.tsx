@@ -47,7 +47,7 @@ function SaveError({ run }: { run: RunSummary }) {
       title="Its work cannot be saved"
       actions={
         checkpoint ? (
-          <Button onClick={() => inspect(checkpointActivityId(checkpoint))}>Inspect checkpoint {checkpoint}</Button>
+          <Button onClick={() => inspect(checkpointActivityId(checkpoint))}>Inspect the last good checkpoint</Button>
         ) : undefined
       }
     >

@@ -45,6 +45,8 @@ interface TimelineProps {
   onWindow?(window: TimeWindow): void;
   /** What to show when a mark is selected from elsewhere, if its neighbours may not be loaded. */
   aroundSelected?: Interval | undefined;
+  /** A change of it brings the selected mark back on screen. */
+  revealKey?: number;
   /** How much of the axis to show after a jump from the whole of it to one end. */
   closeUpShare?: number;
 }
@@ -113,7 +115,7 @@ export function Timeline(props: TimelineProps) {
   // link that names both a mark and a view opens on that view.
   const pressedId = useRef<string>(null);
   const keepsLinkedView = useRef(isChosen && selectedId !== null);
-  const revealSelected = useEffectEvent((_id: string | undefined) => {
+  const revealSelected = useEffectEvent((..._causes: unknown[]) => {
     if (!selected) return;
     const staysPut = keepsLinkedView.current || selected.id === pressedId.current;
     keepsLinkedView.current = false;
@@ -128,8 +130,8 @@ export function Timeline(props: TimelineProps) {
     show(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
   });
   useEffect(() => {
-    if (isMeasured) revealSelected(selected?.id);
-  }, [selected?.id, isMeasured]);
+    if (isMeasured) revealSelected(selected?.id, props.revealKey);
+  }, [selected?.id, props.revealKey, isMeasured]);
 
   // A zoom or a new event can merge the focused mark away. The focus then goes to the nearest piece, not to the page.
   const hadFocus = useRef(false);

@@ -38,7 +38,7 @@ function ErrorState({ error }: { error: Error | null }) {
   );
 }
 
-function LoadingState({ lines = 3 }: { lines?: number }) {
+export function LoadingState({ lines = 3 }: { lines?: number }) {
   return (
     <div role="status" className="flex flex-col gap-3 p-4">
       <span className="sr-only">Loading</span>

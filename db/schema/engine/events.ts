@@ -11,6 +11,22 @@ import type { ActorRef } from "@/sdk/src/protocol";
  */
 export const isNotable = sql`type in ('effect.unknown', 'resume.failed', 'run.advanced', 'run.blocked', 'run.coarse')`;
 
+const milestoneTypes = [
+  "run.assigned",
+  "lease.changed",
+  "effect.resolved",
+  "write.strayed",
+  "step.failed",
+  "run.rewound",
+] as const;
+export type MilestoneType = (typeof milestoneTypes)[number];
+
+/**
+ * The events that a run's timeline must find however many steps away they are. A step or a pause records none of them
+ * unless it changes a lease, so their index does not grow with either. A query must use this very condition to get it.
+ */
+export const isMilestone = sql.raw(`type in (${milestoneTypes.map((type) => `'${type}'`).join(", ")})`);
+
 export const events = pgTable(
   "events",
   {
@@ -26,6 +42,7 @@ export const events = pgTable(
     index("events_by_run").on(event.runId, event.id),
     index("events_by_hold").on(event.holdId, event.id).where(sql`hold_id is not null`),
     index("events_notable").on(event.runId, event.at).where(isNotable),
+    index("events_milestones").on(event.runId, event.type, event.id).where(isMilestone),
   ],
 );
 

@@ -36,6 +36,10 @@ import { resumeRuns } from "@/lib/services/engine/runs/resume";
 import { retryRun } from "@/lib/services/engine/runs/retry";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
 import { startRun } from "@/lib/services/engine/runs/start";
+import { getActivity } from "@/lib/services/engine/timeline/activity";
+import { findActivity } from "@/lib/services/engine/timeline/find-activity";
+import { getTimelineOutline } from "@/lib/services/engine/timeline/outline";
+import { getTimelineWindow } from "@/lib/services/engine/timeline/window";
 import { commitBatch } from "@/lib/services/engine/workers/commit-batch";
 import { leave } from "@/lib/services/engine/workers/depart";
 import { drainWorker } from "@/lib/services/engine/workers/drain";
@@ -97,6 +101,10 @@ export const engineHandlers = {
   listStrayWrites,
   getOperation,
   getRecovery,
+  getTimelineOutline,
+  getTimelineWindow,
+  getActivity,
+  findActivity,
 
   startRun,
   listRuns,

@@ -4,8 +4,10 @@ import { Prefetched, seed } from "@/app/_server/prefetched";
 import { RunPage } from "@/components/engine/run/run-page";
 import { orNotFound, requireCaller } from "@/lib/actions/shared/caller";
 import { summaryQuery } from "@/lib/client/engine/run/queries";
+import { timelineQuery } from "@/lib/client/engine/run/timeline";
 import { shortId } from "@/lib/domain/shared/format";
 import { listRuns } from "@/lib/services/engine/runs/read";
+import { getTimelineOutline } from "@/lib/services/engine/timeline/outline";
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -17,10 +19,12 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function Page({ params }: Props) {
   const { id } = await params;
-  const page = await orNotFound(listRuns(await requireCaller(), { ids: id }));
+  const caller = await requireCaller();
+  const page = await orNotFound(listRuns(caller, { ids: id }));
   const run = page.items.find((each) => each.id === id.toLowerCase()) ?? notFound();
+  const { outline } = await orNotFound(getTimelineOutline(caller, { runId: run.id }));
   return (
-    <Prefetched seeds={[seed(summaryQuery(run.id), page)]}>
+    <Prefetched seeds={[seed(summaryQuery(run.id), page), ...(outline ? [seed(timelineQuery(run.id), outline)] : [])]}>
       <RunPage key={run.id} runId={run.id} />
     </Prefetched>
   );

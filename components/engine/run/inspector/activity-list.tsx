@@ -4,7 +4,7 @@ import { markOf } from "@/components/engine/run/shared/marks";
 import { useSelection } from "@/components/engine/run/shared/use-selection";
 import { toneColour } from "@/components/shared/timeline/look";
 import { Duration, Time } from "@/components/shared/ui/time";
-import type { Activity } from "@/lib/domain/engine/timeline/activities";
+import type { Activity } from "@/lib/contract/engine/timeline";
 
 /** Activities as rows that open in the inspector. No row comes or goes while the pointer or the focus is on the list. */
 export function ActivityList({ label, activities }: { label: string; activities: readonly Activity[] }) {
@@ -22,7 +22,9 @@ export function ActivityList({ label, activities }: { label: string; activities:
       onBlur={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget) || thaw()}
     >
       {(frozen ?? activities).map((activity) => {
-        const { name, tone, start, end } = markOf(activity);
+        // A row that is kept may have left the list since, and it is then not known whether it still goes on.
+        const current = activities.find(({ id }) => id === activity.id);
+        const { name, tone, start, end } = markOf(current ?? activity);
         return (
           <li key={activity.id}>
             <button
@@ -36,7 +38,7 @@ export function ActivityList({ label, activities }: { label: string; activities:
               <span className={clsx("size-1.5 shrink-0 rounded-full bg-current", toneColour[tone])} />
               <span className="min-w-0 flex-1 truncate">{name}</span>{" "}
               <span className="shrink-0 text-ink-faint text-xs">
-                {end === null ? "ongoing" : end > start && <Duration ms={end - start} />}
+                {end === null ? current && "ongoing" : end > start && <Duration ms={end - start} />}
               </span>
             </button>
           </li>

@@ -7,15 +7,12 @@ import { Time } from "@/components/shared/ui/time";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import { pauseQuery } from "@/lib/client/engine/run/queries";
 import { pausesRevision, type TimelineData } from "@/lib/client/engine/run/timeline";
-import type { Activity, ActivityOf } from "@/lib/domain/engine/timeline/activities";
-import { plural } from "@/lib/domain/shared/format";
+import type { ActivityDetail, ActivityOf } from "@/lib/contract/engine/timeline";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { ActivityList } from "./activity-list";
 import { CheckpointPanel } from "./checkpoint-panel";
 import { OperationPanel } from "./operation-panel";
 import { SpanFacts } from "./span-facts";
-
-const MOST_LISTED = 200;
 
 const endedByWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"]>, string> = {
   pause: "It stopped for a pause",
@@ -30,11 +27,11 @@ const endedByWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"
 
 export function ActivityPanel({
   run,
-  activity,
+  detail: { activity, parts, hasMoreParts, lastAttempt },
   timeline,
 }: {
   run: RunSummary;
-  activity: Activity;
+  detail: ActivityDetail;
   timeline: TimelineData;
 }) {
   const { subject, start, end } = activity;
@@ -44,26 +41,26 @@ export function ActivityPanel({
       return <CheckpointPanel run={run} saved={subject} at={start} />;
     case "operation":
       return (
-        <OperationPanel runId={run.id} operationId={subject.operationId} activity={activity} timeline={timeline} />
+        <OperationPanel
+          runId={run.id}
+          operationId={subject.operationId}
+          activity={activity}
+          latest={lastAttempt ?? activity}
+          timeline={timeline}
+        />
       );
     case "pause":
       return <PausePanel run={run} pauseId={subject.pauseId} timeline={timeline} />;
-    case "step": {
-      const parts = timeline.activities.filter(
-        ({ subject: other }) =>
-          (other.type === "operation" && other.step === subject.step) ||
-          (other.type === "checkpoint" && other.cause === "step" && other.step === subject.step + 1),
-      );
+    case "step":
       return (
         <>
           <Facts>{span}</Facts>
-          <ActivityList label={`In step ${subject.step}`} activities={parts.slice(0, MOST_LISTED)} />
-          {parts.length > MOST_LISTED && (
-            <p className="text-ink-faint">and {plural(parts.length - MOST_LISTED, "more operation")}</p>
+          <ActivityList label={`In step ${subject.step}`} activities={parts} />
+          {hasMoreParts && (
+            <p className="text-ink-faint">It has more operations. Zoom in on the timeline for the rest.</p>
           )}
         </>
       );
-    }
     case "worker":
       return (
         <Facts>

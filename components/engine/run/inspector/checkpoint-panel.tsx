@@ -13,18 +13,16 @@ import { DifferenceList } from "./difference-list";
 
 type Saved = EventData["checkpoint.saved"];
 
-export function causeOf({ cause, step }: Pick<Saved, "cause" | "step">): string {
-  return { init: "First state", step: `After step ${step - 1}`, migration: `Migrated in step ${step}` }[cause];
-}
-
 export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Saved; at: number }) {
   const query = useQuery(checkpointQuery(run.id, saved.number));
+  const changesLabel = saved.cause === "step" ? `Changes in step ${saved.step - 1}` : "Changes by the migration";
   return (
     <>
       <Facts>
-        <Fact label={causeOf(saved)}>
+        <Fact label="Saved">
           <Time at={at} />
         </Fact>
+        <Fact label="Checkpoint number">{saved.number}</Fact>
         <Fact label="Size">{formatBytes(saved.sizeBytes)}</Fact>
         <Fact label="Version">{saved.version}</Fact>
         <Fact label="Longest unsaved stretch">
@@ -32,9 +30,9 @@ export function CheckpointPanel({ run, saved, at }: { run: RunSummary; saved: Sa
         </Fact>
       </Facts>
       <Loaded query={query}>
-        {({ state, previous, difference }) => (
+        {({ state, difference }) => (
           <div className="grid gap-4 @2xl:grid-flow-col @2xl:auto-cols-fr">
-            {difference && <DifferenceList label={`Changes since checkpoint ${previous}`} difference={difference} />}
+            {difference && <DifferenceList label={changesLabel} difference={difference} />}
             <ValueBlock
               label="State"
               value={state}

@@ -4,40 +4,53 @@ import { ChevronLeft, ChevronRight, X } from "lucide-react";
 import { markOf } from "@/components/engine/run/shared/marks";
 import { INSPECTOR_ID, useSelection } from "@/components/engine/run/shared/use-selection";
 import { Button } from "@/components/shared/ui/button";
+import { Notice } from "@/components/shared/ui/notice";
 import { Section } from "@/components/shared/ui/section";
+import { LoadingState } from "@/components/shared/ui/states";
 import type { TimelineData } from "@/lib/client/engine/run/timeline";
-import type { Activity } from "@/lib/domain/engine/timeline/activities";
+import type { ActivityDetail } from "@/lib/contract/engine/timeline";
+import { checkpointActivityId } from "@/lib/domain/engine/timeline/activities";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { ActivityList } from "./activity-list";
 import { ActivityPanel } from "./activity-panel";
 
-const LATEST_LISTED = 10;
-
 /** The details of the mark selected on the timeline, or the latest activities if none is selected. */
 export function Inspector({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
-  const { selectedId } = useSelection();
-  const activity = selectedId === null ? undefined : timeline.activities.findLast(({ id }) => id === selectedId);
+  const { selectedId, detail, error } = useSelection();
   return (
-    <div id={INSPECTOR_ID} tabIndex={-1} className="@container min-w-0 outline-none">
-      {activity ? <Selected run={run} activity={activity} timeline={timeline} /> : <Latest timeline={timeline} />}
+    <div id={INSPECTOR_ID} tabIndex={-1} className="@container flex min-w-0 flex-col gap-4 outline-none">
+      {error && !detail && (
+        <Notice tone="warn" title="The selected mark cannot be shown">
+          {error.message}
+        </Notice>
+      )}
+      {detail ? (
+        <Selected run={run} detail={detail} timeline={timeline} />
+      ) : selectedId === null || error ? (
+        <Latest timeline={timeline} />
+      ) : (
+        <Section title="Selected mark" flush>
+          <LoadingState />
+        </Section>
+      )}
     </div>
   );
 }
 
-function Selected({ run, activity, timeline }: { run: RunSummary; activity: Activity; timeline: TimelineData }) {
-  const { select, inspect } = useSelection();
-  const lane = timeline.activities.filter(({ track }) => track === activity.track);
-  const place = lane.indexOf(activity);
+function Selected({ run, detail, timeline }: { run: RunSummary; detail: ActivityDetail; timeline: TimelineData }) {
+  const { selectedId, find, inspect } = useSelection();
+  const { activity } = detail;
+  const from = selectedId ?? activity.id;
   const steps = [
-    { label: "Previous in this lane", icon: <ChevronLeft />, to: lane[place - 1] },
-    { label: "Next in this lane", icon: <ChevronRight />, to: lane[place + 1] },
+    { label: "Previous in this lane", icon: <ChevronLeft />, target: { previousTo: from } },
+    { label: "Next in this lane", icon: <ChevronRight />, target: { nextAfter: from } },
   ];
   return (
     <Section
       title={<span aria-live="polite">{markOf(activity).name}</span>}
       actions={
         <div className="flex">
-          {steps.map(({ label, icon, to }) => (
+          {steps.map(({ label, icon, target }) => (
             <Button
               key={label}
               variant="ghost"
@@ -45,8 +58,7 @@ function Selected({ run, activity, timeline }: { run: RunSummary; activity: Acti
               aria-label={label}
               title={label}
               icon={icon}
-              disabledReason={to ? undefined : "There are no more in this lane."}
-              onClick={() => to && select(to.id)}
+              onClick={() => find(target, "There are no more in this lane.")}
             />
           ))}
           <Button
@@ -60,16 +72,14 @@ function Selected({ run, activity, timeline }: { run: RunSummary; activity: Acti
       }
     >
       <div key={activity.id} className="flex flex-col gap-4">
-        <ActivityPanel run={run} activity={activity} timeline={timeline} />
+        <ActivityPanel run={run} detail={detail} timeline={timeline} />
       </div>
     </Section>
   );
 }
 
-function Latest({ timeline: { activities } }: { timeline: TimelineData }) {
+function Latest({ timeline: { latest, checkpoints } }: { timeline: TimelineData }) {
   const { inspect } = useSelection();
-  const checkpoint = activities.findLast(({ track }) => track === "checkpoints");
-  const latest = activities.slice(-3 * LATEST_LISTED).filter(({ track }) => track !== "steps");
   return (
     <Section
       title="Latest"
@@ -77,14 +87,14 @@ function Latest({ timeline: { activities } }: { timeline: TimelineData }) {
       actions={
         <Button
           size="sm"
-          disabledReason={checkpoint ? undefined : "It has no checkpoint yet."}
-          onClick={() => checkpoint && inspect(checkpoint.id)}
+          disabledReason={checkpoints > 0 ? undefined : "It has no checkpoint yet."}
+          onClick={() => inspect(checkpointActivityId(checkpoints))}
         >
           Latest checkpoint
         </Button>
       }
     >
-      <ActivityList label="Latest, newest first" activities={latest.slice(-LATEST_LISTED).reverse()} />
+      <ActivityList label="Latest, newest first" activities={latest} />
     </Section>
   );
 }

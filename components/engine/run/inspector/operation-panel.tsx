@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { operationLooks } from "@/components/engine/run/shared/marks";
 import { FullValueLink, ValueBlock } from "@/components/engine/run/shared/value-view";
 import { Fact, Facts } from "@/components/shared/ui/facts";
@@ -8,32 +9,43 @@ import { Loaded } from "@/components/shared/ui/states";
 import { operationQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
 import { urlOf } from "@/lib/client/shared/api";
-import type { Activity } from "@/lib/domain/engine/timeline/activities";
+import type { Activity } from "@/lib/contract/engine/timeline";
+import { tagOf } from "@/lib/domain/engine/values/shown";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
+import type { Json } from "@/sdk/src/protocol";
 import { SpanFacts } from "./span-facts";
 
 interface OperationPanelProps {
   runId: string;
   operationId: string;
   activity: Activity;
+  /** The last time that the run turned to the operation, which may be `activity` itself. */
+  latest: Activity;
   timeline: TimelineData;
 }
 
 const formatTokens = (count: number | undefined) => (count === undefined ? noData : formatCount(count));
 
-export function OperationPanel({ runId, operationId, activity, timeline }: OperationPanelProps) {
-  const latest = timeline.activities.findLast(
-    ({ subject }) => subject.type === "operation" && subject.operationId === operationId,
-  );
+function Outcome({ label, value, action }: { label: string; value: Json; action?: ReactNode }) {
+  if (tagOf(value)?.tag !== "undefined") return <ValueBlock label={label} value={value} action={action} />;
+  return <p className="text-ink-soft">{label}: it returned no value.</p>;
+}
+
+export function OperationPanel({ runId, operationId, activity, latest, timeline }: OperationPanelProps) {
   const usage = activity.subject.type === "operation" ? activity.subject.usage : undefined;
-  const isOpen = latest?.end === null;
+  const isOpen = latest.end === null;
   const revision = revisionOf(timeline, "effect.", "write.strayed", ...(isOpen ? (["operation."] as const) : []));
   // The operation's end time is added to the revision, so that it is fetched again when it ends.
-  const query = useQuery(operationQuery(runId, operationId, revision + (latest?.end ?? 0)));
+  const query = useQuery(operationQuery(runId, operationId, revision + (latest.end ?? 0)));
   return (
     <Loaded query={query}>
       {({ step, key, kind, status, idempotent, attempts, childId, note, leaked, details, outcome, lateOutcomes }) => {
         const whole = <FullValueLink href={urlOf("getOperation", { runId, operationId })} />;
+        // A late result that settled the effect is also its result, and is shown once.
+        const result = outcome && "value" in outcome ? JSON.stringify(outcome.value) : undefined;
+        const otherLate = [...new Set(lateOutcomes.map((late) => JSON.stringify(late)))].filter(
+          (text) => text !== result,
+        );
         return (
           <>
             <Facts>
@@ -53,7 +65,7 @@ export function OperationPanel({ runId, operationId, activity, timeline }: Opera
                 </Fact>
               )}
             </Facts>
-            {latest !== activity && (
+            {latest.id !== activity.id && (
               <p className="text-ink-soft">
                 The run returned to this operation later. Its current status is: {operationLooks[status].words}.
               </p>
@@ -66,9 +78,11 @@ export function OperationPanel({ runId, operationId, activity, timeline }: Opera
               />
             )}
             {details !== null && <ValueBlock label="Details" value={details} action={whole} />}
-            {outcome && "value" in outcome && <ValueBlock label="Result" value={outcome.value} action={whole} />}
+            {outcome && "value" in outcome && <Outcome label="Result" value={outcome.value} action={whole} />}
             {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} action={whole} />}
-            {lateOutcomes.length > 0 && <ValueBlock label="Reported late" value={lateOutcomes} />}
+            {otherLate.map((text) => (
+              <Outcome key={text} label="Reported late" value={JSON.parse(text)} />
+            ))}
           </>
         );
       }}

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { OptionalReasonField } from "@/components/engine/controls/reason-field";
+import { nameOfCheckpoint } from "@/components/engine/run/shared/marks";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import type { ButtonProps } from "@/components/shared/ui/button";
 import { Choice, Field, Select } from "@/components/shared/ui/field";
@@ -78,8 +79,10 @@ function RewindForm({
   function describe(number: number): string {
     if (number === 0) return "Its input: start again";
     const known = recent.find((each) => each.number === number);
-    const when = known ? `: before step ${known.step}, ${format(known.createdAt, "time")}` : "";
-    return `Checkpoint ${number}${number === current ? " (current)" : ""}${when}`;
+    const name = known
+      ? `${nameOfCheckpoint(known)}, ${format(known.createdAt, "time")}`
+      : `Checkpoint number ${number}`;
+    return number === current ? `${name} (current)` : name;
   }
   return (
     <Form draft={draft} onSubmit={submit}>

@@ -1,24 +1,10 @@
-import type { Lane, Mark, MarkTone } from "@/components/shared/timeline/types";
+import type { Mark, MarkTone } from "@/components/shared/timeline/types";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
-import type { OperationStatus } from "@/lib/contract/engine/run-parts";
-import type { Activity, PausePart, Subject, Track } from "@/lib/domain/engine/timeline/activities";
+import type { CheckpointView, OperationStatus } from "@/lib/contract/engine/run-parts";
+import type { Activity, ActivityOf, PausePart } from "@/lib/contract/engine/timeline";
 import type { InFlight, OperationKind } from "@/sdk/src/protocol";
 
-const trackLabels: Record<Track, string> = {
-  steps: "Steps",
-  calls: "Calls",
-  effects: "Effects",
-  waits: "Waits",
-  checkpoints: "Checkpoints",
-  pauses: "Pauses",
-  messages: "Messages",
-  leases: "Leases",
-  workers: "Workers",
-  notices: "Events",
-};
-
-/** These lanes are shown even when empty. Most runs need them in time, and adding one later would move the rest. */
-const alwaysShownTracks: Track[] = ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
+type Drawable = Omit<Activity, "eventId">;
 
 const kindWords: Record<OperationKind, string> = {
   call: "Call",
@@ -50,7 +36,23 @@ const partWords: Record<PausePart, string> = {
   resume: "Resume",
 };
 
-function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "tone" | "shape"> {
+/** An effect that landed late has succeeded, but it did so after its run was said to have stopped. */
+function lookOfOperation({ status, late }: ActivityOf<"operation">["subject"]) {
+  const look = operationLooks[status];
+  if (late === "leak") return { words: "landed late, a leak", tone: "bad", shape: "bar" } as const;
+  return late ? { ...look, words: `${look.words}, reported late` } : look;
+}
+
+/**
+ * Steps count from 0 and checkpoints from 1, so a checkpoint's number says little about its step. It is named by its
+ * step, and its number is left to the inspector.
+ */
+export function nameOfCheckpoint({ cause, step }: { cause: CheckpointView["cause"]; step: number }): string {
+  const when = { init: `before step ${step}`, step: `after step ${step - 1}`, migration: `migrated in step ${step}` };
+  return `Checkpoint ${when[cause]}`;
+}
+
+function lookOf({ subject, track }: Drawable): Pick<Mark, "label" | "name" | "tone" | "shape"> {
   switch (subject.type) {
     case "step": {
       const { step, outcome } = subject;
@@ -60,10 +62,10 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
       return { label: String(step), name, tone, shape: outcome === "interrupted" ? "striped" : "bar" };
     }
     case "operation": {
-      const { tone, shape, ...look } = operationLooks[subject.status];
+      const { tone, shape, ...look } = lookOfOperation(subject);
       const words = subject.kind === "call" && subject.status === "dropped" ? "aborted" : look.words;
       const name = `${kindWords[subject.kind]}: ${subject.title}, ${words}`;
-      const isDone = subject.status === "succeeded";
+      const isDone = subject.status === "succeeded" && !subject.late;
       return {
         label: isDone || subject.status === "in_flight" ? subject.title : `${subject.title}: ${words}`,
         name,
@@ -72,7 +74,7 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
       };
     }
     case "checkpoint":
-      return { label: "", name: `Checkpoint ${subject.number}`, tone: "neutral", shape: "diamond" };
+      return { label: "", name: nameOfCheckpoint(subject), tone: "neutral", shape: "diamond" };
     case "pause": {
       const { part, troubled } = subject;
       const trouble = part === "paused" ? "not clean" : part === "resume" ? "failed" : "overdue";
@@ -108,17 +110,13 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
   }
 }
 
-/** An activity gets a new subject whenever it changes. */
-const marksBySubject = new WeakMap<Subject, Mark>();
+/** A long timeline is drawn again with each update, in which most activities are the same objects as before. */
+const marksByActivity = new WeakMap<Drawable, Mark>();
 
-export function markOf(activity: Activity): Mark {
-  const mark = marksBySubject.get(activity.subject) ?? {
-    id: activity.id,
-    start: activity.start,
-    end: activity.end,
-    ...lookOf(activity),
-  };
-  marksBySubject.set(activity.subject, mark);
+export function markOf(activity: Drawable): Mark {
+  const { id, start, end } = activity;
+  const mark = marksByActivity.get(activity) ?? { id, start, end, ...lookOf(activity) };
+  marksByActivity.set(activity, mark);
   return mark;
 }
 
@@ -134,17 +132,4 @@ export function callInFlight({ key, label, startedAt }: InFlight): Mark {
     tone: "good",
     shape: "bar",
   };
-}
-
-export function lanesOf(activities: readonly Activity[], callsInFlight: Mark[]): Lane[] {
-  const marks = new Map<Track, Mark[]>(alwaysShownTracks.map((track) => [track, []]));
-  for (const activity of activities) {
-    if (!marks.has(activity.track)) marks.set(activity.track, []);
-    marks.get(activity.track)?.push(markOf(activity));
-  }
-  marks.get("calls")?.push(...callsInFlight);
-  return Object.entries(trackLabels).flatMap(([id, label]) => {
-    const laneMarks = marks.get(id as Track);
-    return laneMarks ? { id, label, marks: laneMarks } : [];
-  });
 }

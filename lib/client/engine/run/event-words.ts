@@ -22,7 +22,7 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
     case "run.killed":
       return {
         title: data.withRunId ? "Killed with an ancestor" : "Killed",
-        detail: `“${data.reason}”. Unsaved work: ${formatDuration(data.workLostMs)}. ${plural(data.unknownEffects, "effect")} left unknown.`,
+        detail: `“${data.reason}”. Unsaved work: ${formatDuration(data.workLostMs)}. Effects unknown at that moment: ${data.unknownEffects}.`,
         tone: "bad",
       };
     case "run.blocked":
@@ -45,7 +45,7 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
       return { title: "Retried", detail: data.reason };
     case "run.rewound":
       return {
-        title: data.checkpoint === 0 ? "Sent back to its input" : `Sent back to checkpoint ${data.checkpoint}`,
+        title: data.checkpoint === 0 ? "Sent back to its input" : `Sent back to the start of step ${data.step}`,
         detail: `${plural(data.repeatedEffects, "effect")} may repeat. ${data.reason ?? ""}`,
         tone: "notice",
       };

@@ -55,6 +55,9 @@ export const messagesQuery = (runId: string, revision: number, cursor?: string) 
 export const operationQuery = (runId: string, operationId: string, revision: number) =>
   revisedQuery("getOperation", { runId, operationId, abridged: "true" }, revision);
 
+export const activityQuery = (runId: string, mark: string) =>
+  apiQuery("getActivity", { runId, mark }, { everyMs: 300 });
+
 export const checkpointQuery = (runId: string, number: number) =>
   revisedQuery("getCheckpoint", { runId, number, abridged: "true" }, 0);
 

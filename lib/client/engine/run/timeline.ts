@@ -1,46 +1,73 @@
-import { queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { callApi } from "@/lib/client/shared/api";
-import type { EventType, EventView } from "@/lib/contract/engine/events";
-import type { Activity } from "@/lib/domain/engine/timeline/activities";
-import { RunTimelineBuilder } from "@/lib/domain/engine/timeline/run-timeline";
-import type { Page } from "@/sdk/src/protocol";
+import type { EventType } from "@/lib/contract/engine/events";
+import type { TimelineOutline, TimelineWindow } from "@/lib/contract/engine/timeline";
 
-const EVENTS_AT_ONCE = 5000;
+/** What a run's page knows of the run's whole history. Its size does not depend on the run's length. */
+export type TimelineData = TimelineOutline;
 
-/** A run's timeline as of one event. Each fetch that brings new events makes a new one, with the same `source`. */
-export interface TimelineData {
-  source: RunTimelineBuilder;
-  lastEventId: number;
-  activities: readonly Activity[];
+/** Adds what the page has seen of earlier events, unless some have gone by unseen in between. */
+export function mergeOutline(known: TimelineData | undefined, outline: TimelineOutline): TimelineData {
+  if (!known || known.lastEventId < outline.recent.afterEventId) return outline;
+  const lastOfType = { ...known.recent.lastOfType, ...outline.recent.lastOfType };
+  return { ...outline, recent: { afterEventId: known.recent.afterEventId, lastOfType } };
 }
 
-/** Fetches only the events that it has not seen. */
 export function timelineQuery(runId: string) {
   return queryOptions({
     queryKey: ["timeline", runId],
-    structuralSharing: false,
     async queryFn({ client, queryKey }): Promise<TimelineData> {
       const known = client.getQueryData<TimelineData>(queryKey);
-      const source = known?.source ?? new RunTimelineBuilder();
-      let page: Page<EventView>;
-      do {
-        const params = { after: source.lastEventId || undefined, limit: EVENTS_AT_ONCE };
-        page = await callApi("listRunEvents", { runId, ...params });
-        source.add(page.items);
-      } while (page.nextCursor !== null && page.items.length > 0);
-      if (known?.lastEventId === source.lastEventId) return known;
-      return { source, lastEventId: source.lastEventId, activities: [...source.activities] };
+      const { outline } = await callApi("getTimelineOutline", { runId, after: known?.lastEventId });
+      if (outline) return mergeOutline(known, outline);
+      if (known) return known;
+      throw new Error("The server sent no outline of the run.");
     },
   });
 }
 
-/** The id of the latest event whose type begins with one of these; 0 if there has been none. */
-export function revisionOf(timeline: TimelineData | undefined, ...prefixes: (EventType | `${string}.`)[]): number {
-  const latest = Object.entries(timeline?.source.lastOfType ?? {});
-  return Math.max(0, ...latest.flatMap(([type, id]) => (prefixes.some((prefix) => type.startsWith(prefix)) ? id : [])));
+/** A number that rises whenever the run records an event whose type begins with one of these. */
+export function revisionOf({ recent }: TimelineData, ...prefixes: (EventType | `${string}.`)[]): number {
+  const ids = Object.entries(recent.lastOfType).flatMap(([type, id]) =>
+    prefixes.some((prefix) => type.startsWith(prefix)) ? id : [],
+  );
+  return Math.max(recent.afterEventId, ...ids);
 }
 
 /** A pause's record changes with these. */
-export function pausesRevision(timeline: TimelineData | undefined): number {
-  return revisionOf(timeline, "pause.", "resume.", "run.assigned", "run.killed");
+export function pausesRevision(timeline: TimelineData): number {
+  return revisionOf(timeline, "pause.", "resume.", "run.assigned", "run.killed", "effect.", "write.strayed");
+}
+
+interface Asked {
+  from?: number | undefined;
+  to?: number | undefined;
+}
+
+/** A window's answer, and the stretch of time that it covers. */
+export type LoadedWindow = Asked & Omit<TimelineWindow, "isUpdate">;
+
+export function mergeWindow(known: LoadedWindow | undefined, asked: Asked, answer: TimelineWindow): LoadedWindow {
+  const { isUpdate, ...window } = answer;
+  if (!known || !isUpdate) return { ...asked, ...window };
+  if (window.lastEventId === known.lastEventId) return known;
+  const byId = new Map([...known.activities, ...window.activities].map((activity) => [activity.id, activity]));
+  return { ...known, lastEventId: window.lastEventId, activities: [...byId.values()] };
+}
+
+/**
+ * After its first answer, it fetches only what has changed. It cannot grow for ever: the server sends a summary in
+ * place of an update once the window has too many events.
+ */
+export function windowQuery(runId: string, asked: Asked) {
+  return queryOptions({
+    queryKey: ["timelineWindow", runId, asked.from, asked.to],
+    structuralSharing: false,
+    placeholderData: keepPreviousData,
+    async queryFn({ client, queryKey }): Promise<LoadedWindow> {
+      const known = client.getQueryData<LoadedWindow>(queryKey);
+      const answer = await callApi("getTimelineWindow", { runId, ...asked, after: known?.lastEventId });
+      return mergeWindow(known, asked, answer);
+    },
+  });
 }

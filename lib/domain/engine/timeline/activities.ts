@@ -1,43 +1,5 @@
-import type { EventData, EventView } from "@/lib/contract/engine/events";
-import type { OperationStatus } from "@/lib/contract/engine/run-parts";
-import type { LeaseRecord } from "@/lib/domain/engine/model/records";
-import type { OperationKind, TokenUsage } from "@/sdk/src/protocol";
-
-export type Track =
-  "steps" | "calls" | "effects" | "waits" | "checkpoints" | "pauses" | "messages" | "leases" | "workers" | "notices";
-
-export type PausePart = "signal" | "drain" | "checkpoint" | "paused" | "resume";
-
-export type Subject =
-  | { type: "step"; step: number; outcome: "finished" | "failed" | "interrupted" | null }
-  | {
-      type: "operation";
-      operationId: string;
-      step: number;
-      kind: OperationKind;
-      title: string;
-      status: OperationStatus;
-      usage?: TokenUsage;
-    }
-  | ({ type: "checkpoint" } & EventData["checkpoint.saved"])
-  /** `troubled`: a phase that ran past the budget, a stop that was not clean, or a resume that failed. */
-  | { type: "pause"; pauseId: string; part: PausePart; troubled: boolean }
-  | ({ type: "worker"; endedBy: EventData["run.unassigned"]["cause"] | null } & EventData["run.assigned"])
-  | { type: "lease"; leaseId: string; name: string; status: LeaseRecord["status"] }
-  /** An instant that its event describes in full. */
-  | { type: "event"; event: EventView };
-
-/** One thing that happened to a run. Its id is stable, so it can stand in a link. */
-export interface Activity<Of extends Subject = Subject> {
-  id: string;
-  track: Track;
-  start: number;
-  /** Null while it goes on. */
-  end: number | null;
-  subject: Of;
-}
-
-export type ActivityOf<Type extends Subject["type"]> = Activity<Extract<Subject, { type: Type }>>;
+import type { Activity, Track } from "@/lib/contract/engine/timeline";
+import type { OperationKind } from "@/sdk/src/protocol";
 
 export const trackOfKind: Record<OperationKind, Track> = {
   call: "calls",

@@ -1,14 +1,12 @@
 import { expect, test } from "vitest";
 import { busyIntervals } from "./activities";
-import { RunTimelineBuilder } from "./run-timeline";
+import { activitiesOf } from "./run-timeline";
 
 const log = (...rows) =>
   rows.map(([at, type, data = {}], i) => ({ id: i + 1, at: new Date(at).toISOString(), type, data }));
 const about = (key, kind, step = 0) => ({ operationId: key, key, kind, step, label: null });
 const spans = (history, track, field) =>
-  history.activities
-    .filter((activity) => activity.track === track)
-    .map(({ start, end, subject }) => [start, end, subject[field]]);
+  history.filter((activity) => activity.track === track).map(({ start, end, subject }) => [start, end, subject[field]]);
 const pauseId = "p";
 
 const pausedAndResumed = log(
@@ -34,7 +32,7 @@ const pausedAndResumed = log(
 );
 
 test("a pause has its three phases, timed as the worker measured them, then its rest and its resume", () => {
-  expect(spans(new RunTimelineBuilder().add(pausedAndResumed), "pauses", "part")).toEqual([
+  expect(spans(activitiesOf(pausedAndResumed), "pauses", "part")).toEqual([
     [200, 210, "signal"],
     [210, 405, "drain"],
     [405, 420, "checkpoint"],
@@ -44,7 +42,7 @@ test("a pause has its three phases, timed as the worker measured them, then its 
 });
 
 test("steps, operations and workers are spans", () => {
-  const history = new RunTimelineBuilder().add(pausedAndResumed);
+  const history = activitiesOf(pausedAndResumed);
   expect(spans(history, "steps", "outcome")).toEqual([
     [10, 420, "interrupted"],
     [9010, 9060, "finished"],
@@ -62,19 +60,25 @@ test("steps, operations and workers are spans", () => {
   ]);
 });
 
-test("events give the same activities, with unique ids, however they are split or repeated", () => {
-  const { activities } = new RunTimelineBuilder().add(pausedAndResumed);
-  for (let cut = 1; cut < pausedAndResumed.length; cut += 1) {
-    const history = new RunTimelineBuilder().add(pausedAndResumed.slice(0, cut)).add(pausedAndResumed.slice(cut - 1));
-    expect(history.activities).toEqual(activities);
-  }
+test("activities have unique ids, and a repeated event changes nothing", () => {
+  const activities = activitiesOf(pausedAndResumed);
+  expect(activitiesOf(pausedAndResumed.flatMap((event) => [event, event]))).toEqual(activities);
   expect(new Set(activities.map(({ id }) => id)).size).toBe(activities.length);
 });
 
+test("an effect that lands after its run was killed lasts until it lands, and is a leak", () => {
+  const events = log(
+    [0, "operation.started", about("pay", "effect")],
+    [50, "effect.unknown", about("pay", "effect")],
+    [50, "run.killed"],
+    [900, "write.strayed", { kind: "late_result", leaked: true, operationId: "pay" }],
+    [900, "effect.resolved", { ...about("pay", "effect"), happened: true, by: "late_result" }],
+  );
+  expect(spans(activitiesOf(events), "effects", "late")).toEqual([[0, 900, "leak"]]);
+});
+
 test("a pause that nobody acknowledged stays in its signal phase, and is not drawn as paused", () => {
-  expect(spans(new RunTimelineBuilder().add(pausedAndResumed.slice(0, 6)), "pauses", "part")).toEqual([
-    [200, null, "signal"],
-  ]);
+  expect(spans(activitiesOf(pausedAndResumed.slice(0, 6)), "pauses", "part")).toEqual([[200, null, "signal"]]);
 });
 
 test("an unknown effect takes the outcome that it is resolved with", () => {
@@ -83,12 +87,12 @@ test("an unknown effect takes the outcome that it is resolved with", () => {
     [50, "effect.unknown", about("pay", "effect")],
     [90, "effect.resolved", { ...about("pay", "effect"), happened: true }],
   );
-  expect(spans(new RunTimelineBuilder().add(events.slice(0, 2)), "effects", "status")).toEqual([[0, 50, "unknown"]]);
-  expect(spans(new RunTimelineBuilder().add(events), "effects", "status")).toEqual([[0, 50, "succeeded"]]);
+  expect(spans(activitiesOf(events.slice(0, 2)), "effects", "status")).toEqual([[0, 50, "unknown"]]);
+  expect(spans(activitiesOf(events), "effects", "status")).toEqual([[0, 50, "succeeded"]]);
 });
 
 test("a rewind sets the number of the next step, and ends the waits of the old one", () => {
-  const history = new RunTimelineBuilder().add(
+  const history = activitiesOf(
     log(
       [0, "checkpoint.saved", { number: 8, step: 7, cause: "step" }],
       [1, "operation.started", about("nap", "sleep", 7)],
@@ -101,7 +105,7 @@ test("a rewind sets the number of the next step, and ends the waits of the old o
 });
 
 test("time spent paused is idle, though an effect waits at the gate", () => {
-  const busy = busyIntervals(new RunTimelineBuilder().add(pausedAndResumed).activities);
+  const busy = busyIntervals(activitiesOf(pausedAndResumed));
   const isBusyAt = (at) => busy.some(({ start, end }) => start <= at && at <= end);
   expect([300, 5000, 9030].map(isBusyAt)).toEqual([true, false, true]);
 });

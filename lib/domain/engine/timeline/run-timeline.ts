@@ -1,28 +1,21 @@
-import type { EventData, EventType, EventView } from "@/lib/contract/engine/events";
+import type { EventData, EventView } from "@/lib/contract/engine/events";
 import type { OperationStatus } from "@/lib/contract/engine/run-parts";
-import {
-  type Activity,
-  type ActivityOf,
-  checkpointActivityId,
-  type PausePart,
-  type Subject,
-  type Track,
-  trackOfKind,
-} from "./activities";
+import type { Activity, ActivityOf, PausePart, Subject, Track } from "@/lib/contract/engine/timeline";
+import { checkpointActivityId, trackOfKind } from "./activities";
 
 type AboutOperation = EventData["operation.started"];
 
-/**
- * Turns a run's events into the spans and instants of its timeline. Give it the events in order, in any number of
- * batches.
- */
-export class RunTimelineBuilder {
-  readonly activities: Activity[] = [];
-  /** The id of the latest event, and of the latest of each type. */
-  lastEventId = 0;
-  readonly lastOfType: Partial<Record<EventType, number>> = {};
-  finishedAt: number | null = null;
+/** Turns a run's events, in order, into the spans and instants of its timeline. A repeated event is skipped. */
+export function activitiesOf(events: readonly EventView[]): Activity[] {
+  const builder = new TimelineBuilder();
+  for (const event of events) builder.add(event);
+  return builder.activities;
+}
 
+class TimelineBuilder {
+  readonly activities: Activity[] = [];
+
+  #eventId = 0;
   #stepNumber = 0;
   #step: ActivityOf<"step"> | undefined;
   #worker: ActivityOf<"worker"> | undefined;
@@ -30,16 +23,13 @@ export class RunTimelineBuilder {
   #released: string | undefined;
   readonly #operations = new Map<string, ActivityOf<"operation">>();
   readonly #leases = new Map<string, ActivityOf<"lease">>();
+  /** The attempts of each effect that were cut off in flight, and whose workers may still report them. */
+  readonly #cutOff = new Map<string, ActivityOf<"operation">[]>();
 
-  /** Events that it has already seen are skipped. */
-  add(events: readonly EventView[]): this {
-    for (const event of events) {
-      if (event.id <= this.lastEventId) continue;
-      this.lastEventId = event.id;
-      this.#apply(event, Date.parse(event.at));
-      this.lastOfType[event.type] = event.id;
-    }
-    return this;
+  add(event: EventView): void {
+    if (event.id <= this.#eventId) return;
+    this.#eventId = event.id;
+    this.#apply(event, Date.parse(event.at));
   }
 
   #apply(event: EventView, at: number): void {
@@ -80,8 +70,7 @@ export class RunTimelineBuilder {
         this.#endOperation(at, event.data, "rejected");
         break;
       case "effect.unknown":
-        if (this.#operations.has(event.data.operationId)) this.#endOperation(at, event.data, "unknown");
-        else this.#revise(event.data.operationId, "unknown");
+        this.#markUnknown(at, event.data);
         break;
       case "pause.requested":
         this.#released = undefined;
@@ -131,8 +120,8 @@ export class RunTimelineBuilder {
         this.#stepNumber = event.data.step;
         this.#dropWaits(at);
         break;
-      case "run.retried":
-        this.finishedAt = null;
+      case "write.strayed":
+        if (event.data.operationId) this.#endLate(at, event.data.operationId, event.data.leaked);
         break;
       case "effect.resolved":
         this.#revise(event.data.operationId, event.data.happened ? "succeeded" : "dropped");
@@ -155,7 +144,6 @@ export class RunTimelineBuilder {
         this.#endOwnership(at, null);
         this.#dropWaits(at);
         this.#enterPause(at, "", null);
-        this.finishedAt = at;
     }
   }
 
@@ -163,9 +151,9 @@ export class RunTimelineBuilder {
     track: Track,
     start: number,
     subject: Of,
-    id = `${subject.type}-${this.lastEventId}`,
+    id = `${subject.type}-${this.#eventId}`,
   ): Activity<Of> {
-    const activity = { id, track, start, end: null, subject };
+    const activity = { id, eventId: this.#eventId, track, start, end: null, subject };
     this.activities.push(activity);
     return activity;
   }
@@ -207,6 +195,22 @@ export class RunTimelineBuilder {
     this.#operations.delete(about.operationId);
   }
 
+  #markUnknown(at: number, about: AboutOperation): void {
+    const attempt = this.#operations.get(about.operationId);
+    if (!attempt) {
+      this.#revise(about.operationId, "unknown");
+      return;
+    }
+    this.#endOperation(at, about, "unknown");
+    this.#cutOff.set(about.operationId, [...(this.#cutOff.get(about.operationId) ?? []), attempt]);
+  }
+
+  /** An effect that was cut off went on until its late result came. The event does not say which attempt it was. */
+  #endLate(at: number, operationId: string, leaked: boolean): void {
+    const attempt = this.#cutOff.get(operationId)?.shift();
+    if (attempt) close(attempt, at, { late: leaked ? "leak" : "error" });
+  }
+
   /** Changes what is known of an effect that has ended. */
   #revise(operationId: string, status: OperationStatus): void {
     const activity = this.activities.findLast(
@@ -241,7 +245,6 @@ export class RunTimelineBuilder {
   }
 }
 
-/** The subject is replaced, not changed in place, so that what is cached for the old subject is worked out again. */
 function close<Of extends Subject>(activity: Activity<Of>, at: number, change: Partial<Of>): void {
   activity.end = Math.max(at, activity.start);
   activity.subject = { ...activity.subject, ...change };

@@ -1,4 +1,4 @@
-import { and, desc, eq, lt, sql } from "drizzle-orm";
+import { and, between, desc, eq, lt, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { checkpoints, events } from "@/db/schema";
 import { type CheckpointDetail, type CheckpointView, runPartOperations } from "@/lib/contract/engine/run-parts";
@@ -24,11 +24,13 @@ function toCheckpoint({ number, step, cause, version, sizeBytes, gapMs, createdA
 export async function listCheckpoints(caller: Caller, input: unknown): Promise<Page<CheckpointView>> {
   authorise(caller, "read");
   const { runId, limit, cursor } = parse(runPartOperations.listCheckpoints.input, input);
-  await findRun(caller.db.orm, runId);
+  const { checkpointCount } = await findRun(caller.db.orm, runId);
+  // Their numbers have no gaps. Naming both ends keeps a planner with old statistics from sorting all of a long run's.
+  const newest = Math.min(checkpointCount, cursor ? cursor - 1 : checkpointCount);
   const found = await caller.db.orm
     .select()
     .from(checkpoints)
-    .where(and(eq(checkpoints.runId, runId), cursor ? lt(checkpoints.number, cursor) : undefined))
+    .where(and(eq(checkpoints.runId, runId), between(checkpoints.number, newest - limit, newest)))
     .orderBy(desc(checkpoints.number))
     .limit(limit + 1);
   return pageOf(found.map(toCheckpoint), limit, ({ number }) => String(number));
