@@ -243,6 +243,7 @@ describe("a review", () => {
     await keepReports();
     expect(await review()).toEqual(closed);
     expect(closed).toMatchObject({ findings: [{ code: "worker_lost" }], lanes: [{ runId: runIds[0] }] });
+    expect(closed.curve.going).toMatchObject([{ runs: 1 }, { runs: 0 }]);
   });
 });
 

@@ -69,7 +69,8 @@ function merged(steps: readonly CurveStep[], share: number): CurveStep[] {
   let lowest = 0;
   for (const step of steps.slice(0, -1)) {
     const open = kept.at(-1);
-    const [low, high] = [Math.min(lowest, step.runs), Math.max(open?.runs ?? 0, step.runs)];
+    const low = Math.min(lowest, step.runs);
+    const high = Math.max(open?.runs ?? 0, step.runs);
     const fits = open !== undefined && high - low <= high * share;
     if (fits) open.runs = high;
     else kept.push({ ...step });
