@@ -4,6 +4,7 @@ import { BurnFigure, PhaseFigures } from "@/components/engine/status/budget-burn
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Card } from "@/components/shared/ui/section";
 import { Duration, Elapsed } from "@/components/shared/ui/time";
+import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import {
   describeEffects,
@@ -18,6 +19,7 @@ import { formatDuration } from "@/lib/domain/shared/format";
 export function Figures({ report }: { report: HoldReport }) {
   const { hold, figures } = report;
   const burn = timingOfReport(report);
+  const lastSeenAt = useIsStale() ? Date.parse(report.asOf) : undefined;
   const overrun = describeReportOverrun(report);
   const state = figures.stoppedAt ? "Stopped" : "Still pausing";
   const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;
@@ -26,7 +28,7 @@ export function Figures({ report }: { report: HoldReport }) {
       <div>
         <h2 className="font-semibold text-2xl tracking-tight">
           {lead}
-          <BurnFigure pause={burn} />
+          <BurnFigure pause={burn} at={lastSeenAt} />
         </h2>
         {overrun && (
           <p className="wrap-anywhere mt-1 text-ink-soft">
@@ -37,7 +39,7 @@ export function Figures({ report }: { report: HoldReport }) {
           </p>
         )}
       </div>
-      <PhaseFigures pause={burn} />
+      <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
       <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between print:flex print:justify-between">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>

@@ -127,10 +127,12 @@ export function DrainChart({ frame }: { frame: Frame }) {
         ))}
       {edge === "stale" && untilMs < toMs && (
         <div
-          className="absolute inset-y-0 right-0 grid place-items-center overflow-clip border-ink border-l bg-muted/80"
+          className="@container absolute inset-y-0 right-0 grid place-items-center overflow-clip border-ink border-l bg-muted/80"
           style={{ left: percent(axis.shareOf(untilMs)) }}
         >
-          Not known
+          <span className="whitespace-nowrap @max-[1rem]:hidden @max-[4.5rem]:[writing-mode:vertical-rl]">
+            Not known
+          </span>
         </div>
       )}
       {edge === "moment" && <Cursor share={axis.shareOf(untilMs)} />}

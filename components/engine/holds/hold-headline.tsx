@@ -61,7 +61,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
       <p role="status" className="sr-only">
         {announceProgress(hold, isStale)}
       </p>
-      <PhaseFigures pause={burn} at={lastSeenAt} />
+      <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
       {/* On a phone the list of runs starts off screen, so the first run still pausing is repeated here. */}
       {straggler && (
         <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">

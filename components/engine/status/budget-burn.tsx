@@ -69,16 +69,17 @@ export function BudgetBurn({ pause }: { pause: PauseTiming }) {
   );
 }
 
-/** Each phase against its share, and the deadline. */
-export function PhaseFigures({ pause, at }: { pause: PauseTiming; at?: number }) {
-  const burn = useBurn(pause, at);
+/** Each phase against its share, and the deadline. A stale page gives `lastSeenAt`, where the figures then stop. */
+export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSeenAt?: number }) {
+  const burn = useBurn(pause, lastSeenAt);
+  const isFrozen = lastSeenAt !== undefined && !burn.stopped;
   const leftMs = burn.budgetMs - burn.spentMs;
   const format = burn.stopped ? formatDuration : formatStopwatch;
   return (
     <div className="@container">
       <dl className="grid @xl:grid-cols-4 grid-cols-2 gap-x-4 gap-y-3">
         {burn.phases.map((phase) => (
-          <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} />
+          <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} isFrozen={isFrozen} />
         ))}
         <div className="@xl:text-right">
           <dt className="text-ink-faint text-xs">
@@ -86,6 +87,7 @@ export function PhaseFigures({ pause, at }: { pause: PauseTiming; at?: number })
           </dt>
           <dd className={clsx("font-medium", burn.overdue && "text-bad")}>
             {format(Math.abs(leftMs))} {burn.overdue ? "over" : burn.stopped ? "to spare" : "left"}
+            {isFrozen && <span className="font-normal text-ink-faint"> when last seen</span>}
           </dd>
         </div>
       </dl>
@@ -93,14 +95,16 @@ export function PhaseFigures({ pause, at }: { pause: PauseTiming; at?: number })
   );
 }
 
-function PhaseFigure({ phase, shareMs, spentMs, active, stopped }: PhaseBurn & { stopped: boolean }) {
+function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean }) {
+  const { phase, shareMs, spentMs, active, stopped, isFrozen } = props;
+  const isUnderWay = active && !isFrozen;
   const isOver = spentMs !== null && spentMs > shareMs;
   return (
     <div>
-      <dt className={clsx("flex items-center gap-1 text-xs capitalize", active ? "text-warn" : "text-ink-faint")}>
+      <dt className={clsx("flex items-center gap-1 text-xs capitalize", isUnderWay ? "text-warn" : "text-ink-faint")}>
         {phase}
-        {active && <span className="size-1.5 rounded-full bg-warn-solid motion-safe:animate-pulse" />}
-        {active && <span className="sr-only">under way</span>}
+        {isUnderWay && <span className="size-1.5 rounded-full bg-warn-solid motion-safe:animate-pulse" />}
+        {isUnderWay && <span className="sr-only">under way</span>}
         {!active && spentMs !== null && !isOver && <Check aria-hidden className="size-3" />}
       </dt>
       <dd className="text-ink-faint">

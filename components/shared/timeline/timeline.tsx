@@ -37,8 +37,6 @@ interface TimelineProps {
   busy: readonly Interval[];
   selectedId: string | null;
   onSelect(id: string): void;
-  /** A moment to point at, as a scrubber does. What comes after it is dimmed. */
-  playhead?: number;
   /** Shown before the zoom controls. */
   heading?: ReactNode;
   /** For lanes that are loaded by window: is told which stretch of time they should cover. */
@@ -63,7 +61,7 @@ function spanOf(marks: readonly Mark[], now: number): Interval {
  * so a page can have only one.
  */
 export function Timeline(props: TimelineProps) {
-  const { lanes, extent, busy, selectedId, onSelect, playhead, heading, aroundSelected, closeUpShare = 1 / 8 } = props;
+  const { lanes, extent, busy, selectedId, onSelect, heading, aroundSelected, closeUpShare = 1 / 8 } = props;
   const plot = useRef<HTMLDivElement>(null);
   const helpId = useId();
   const format = useTimeFormat();
@@ -242,12 +240,6 @@ export function Timeline(props: TimelineProps) {
               </div>
             </fieldset>
           ))}
-          {playhead !== undefined && canvas.xOf(playhead) <= width && (
-            <div
-              className="pointer-events-none absolute inset-y-6 right-0 z-30 border-ink border-l bg-surface/70"
-              style={{ left: Math.max(canvas.xOf(playhead), 0) }}
-            />
-          )}
         </div>
       </div>
       <p id={helpId} className="sr-only">

@@ -8,8 +8,6 @@ import type { HoldFacts } from "./hold";
 
 export const MOST_CURVE_STEPS = 200;
 
-export type CurveName = Exclude<keyof DrainCurve, "sampled">;
-
 /** Some runs that were going under a hold for the same stretch of time. An end that has not come is null. */
 export interface GoingSpan {
   from: number;
