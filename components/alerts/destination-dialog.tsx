@@ -5,6 +5,7 @@ import { Choice, Field, FieldGroup, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { addDestinationAction, changeDestinationAction } from "@/lib/actions/alerts";
+import { changesTo } from "@/lib/client/shared/changes";
 import { showSecret } from "@/lib/client/shared/secrets";
 import type { DestinationView } from "@/lib/contract/alerts/alerts";
 import type { DestinationKind } from "@/lib/contract/alerts/codes";
@@ -36,12 +37,16 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
   function submit(field: (name: string) => string) {
     const wanted = alertKinds.filter((kind) => field(kind));
     const common = { name: field("name"), alertKinds: wanted.length === alertKinds.length ? null : wanted };
-    if (old) return changing.send({ ...common, destinationId: old.id, url: field("url") || undefined });
+    if (old) return changing.send({ ...changesTo(old, common), destinationId: old.id, url: field("url") || undefined });
     return adding.send({ ...common, kind: field("kind") as DestinationKind, url: field("url") });
   }
 
   return (
-    <Form draft={`destination ${old?.id ?? "new"}`} onSubmit={submit}>
+    <Form
+      draft={`destination ${old?.id ?? "new"}`}
+      edits={old && { command: "changeAlertDestination", id: old.id }}
+      onSubmit={submit}
+    >
       <Field label="Name">
         <Input name="name" required maxLength={100} autoComplete="off" defaultValue={old?.name} />
       </Field>

@@ -59,8 +59,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await page.getByRole("textbox", { name: "Summary" }).fill("The payment outlasted the drain.");
   await api.patch(reviewPath, { summary: "A colleague's account.", version: 0 });
   await expect(region(page, "Summary").getByRole("alert")).toContainText("A colleague's account.");
-  await expect(page.getByRole("button", { name: "Save the summary" })).toBeDisabled();
-  await press(page, "I have read it");
+  await press(page, "Keep mine");
   await press(page, "Save the summary");
   await expect(page.getByRole("button", { name: "Edit the summary" })).toBeVisible();
 

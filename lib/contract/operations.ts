@@ -1,4 +1,5 @@
 /** The whole HTTP API. It loads zod, so the browser and the operator's commands import only types from here. */
+
 import { z } from "zod";
 import { auditOperations } from "./access/audit";
 import { teamOperations } from "./access/team";
@@ -21,6 +22,7 @@ import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
 import { timelineOperations } from "./engine/timeline";
 import { workerProtocolOperations } from "./engine/worker-protocol";
+import { editOperations } from "./shared/edits";
 
 export const operations = {
   ...workerProtocolOperations,
@@ -44,6 +46,7 @@ export const operations = {
   ...tokenOperations,
   ...teamOperations,
   ...auditOperations,
+  ...editOperations,
 };
 
 export const eventData = z

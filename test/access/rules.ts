@@ -136,6 +136,8 @@ export const rules: Record<string, Rule> = {
   "PATCH /fleet": "admin",
   "POST /workers/:workerId/drain": "operator",
 
+  "GET /dashboard/last-edit": "operator",
+
   "GET /audit": "admin",
   "GET /audit.csv": "admin",
   "GET /audit/verify": "admin",

@@ -47,7 +47,8 @@ function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void
   return (
     <Form
       draft={`change role ${id}`}
-      onSubmit={(field) => send({ id, role: field("role") as MemberRole, reason: field("reason") })}
+      edits={{ command: "changeRole", id }}
+      onSubmit={(field) => send({ id, role: field("role") as MemberRole, expected: { role }, reason: field("reason") })}
     >
       <RoleChoice initial={role} />
       <ReasonField />

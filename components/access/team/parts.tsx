@@ -1,5 +1,7 @@
+import { Conflict } from "@/components/shared/ui/conflict";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Time } from "@/components/shared/ui/time";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { showSecret } from "@/lib/client/shared/secrets";
 import type { OneTimeLink } from "@/lib/contract/access/team";
 import { type MemberRole, memberRoles } from "@/lib/contract/shared/codes";
@@ -11,14 +13,23 @@ const rights: Record<MemberRole, string> = {
 };
 
 export function RoleChoice({ initial }: { initial: MemberRole }) {
+  const [chosen, choose] = useDraftState("role", initial);
   return (
     <fieldset>
       <legend className="mb-1 font-medium">Role</legend>
       {memberRoles.map((role) => (
-        <Choice key={role} type="radio" name="role" value={role} defaultChecked={role === initial}>
+        <Choice
+          key={role}
+          type="radio"
+          name="role"
+          value={role}
+          checked={role === chosen}
+          onChange={() => choose(role)}
+        >
           <span className="capitalize">{role}</span> <span className="text-ink-soft">· {rights[role]}</span>
         </Choice>
       ))}
+      <Conflict field="role" saved={initial} />
     </fieldset>
   );
 }

@@ -18,7 +18,7 @@ interface ActionRowProps {
 }
 
 export function ActionRow({ action, origin, children }: ActionRowProps) {
-  const { id: actionId, holdId, version, text, owner, link, doneAt } = action;
+  const { id: actionId, holdId, text, owner, link, doneAt } = action;
   const denial = useDenial("operate");
   const { send, pending } = useCommand(editActionItemAction, {
     onDone: (saved) => toast(saved.doneAt ? "Marked as done." : "Marked as open."),
@@ -31,7 +31,7 @@ export function ActionRow({ action, origin, children }: ActionRowProps) {
         title={denial}
         disabled={denial !== undefined}
         checked={(doneAt !== null) !== pending}
-        onChange={() => send({ holdId, actionId, version, done: doneAt === null })}
+        onChange={() => send({ holdId, actionId, expected: {}, done: doneAt === null })}
       />
       <div className="wrap-anywhere min-w-0 flex-1 pt-0.5">
         <p className={clsx("whitespace-pre-wrap", doneAt && "text-ink-faint line-through")}>{text}</p>

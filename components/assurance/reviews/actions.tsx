@@ -10,10 +10,11 @@ import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
 import { addActionItemAction, editActionItemAction, removeActionItemAction } from "@/lib/actions/assurance";
+import { changesTo } from "@/lib/client/shared/changes";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { ActionRow } from "./action-row";
-import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
+import { EditFooter, useWritingDenial } from "./editing";
 
 /** `text` fills in the form, for example with a finding's advice. */
 export function AddActionButton({ review, text = "", label }: { review: Review; text?: string; label: string }) {
@@ -63,21 +64,20 @@ export function Actions({ review }: { review: Review }) {
 }
 
 function fieldsOf(field: (name: string) => string) {
-  return { text: field("text"), owner: field("owner"), link: field("link") };
+  return { text: field("text"), owner: field("owner") || null, link: field("link") || null };
 }
 
 function Fields({ action }: { action: Partial<ReviewAction> }) {
-  const [first] = useState(action);
   return (
     <>
       <Field label="What must change">
-        <Textarea name="text" rows={4} required maxLength={2000} defaultValue={first.text} />
+        <Textarea name="text" rows={4} required maxLength={2000} defaultValue={action.text} />
       </Field>
       <Field label="Owner">
-        <Input name="owner" maxLength={200} defaultValue={first.owner ?? ""} placeholder="A person or a team" />
+        <Input name="owner" maxLength={200} defaultValue={action.owner ?? ""} placeholder="A person or a team" />
       </Field>
       <Field label="Link to your tracker">
-        <Input name="link" type="url" maxLength={2000} defaultValue={first.link ?? ""} placeholder="https://" />
+        <Input name="link" type="url" maxLength={2000} defaultValue={action.link ?? ""} placeholder="https://" />
       </Field>
     </>
   );
@@ -96,19 +96,24 @@ function NewAction({ holdId, text, onDone }: { holdId: string; text: string; onD
 }
 
 function EditAction({ review, action, onDone }: { review: Review; action: ReviewAction; onDone(): void }) {
-  const { text, owner, link, doneAt } = action;
-  const base = useBaseVersion(action, [text, owner, link, doneAt && "Done"].filter(Boolean).join("\n"));
   const saving = useCommand(editActionItemAction, { onDone, inlineError: true });
   const removing = useCommand(removeActionItemAction, { onDone });
   const disabledReason = useWritingDenial(review);
-  const thisAction = { holdId: action.holdId, actionId: action.id, version: base.version };
+  const thisAction = { holdId: action.holdId, actionId: action.id };
   return (
-    <Form draft={`action ${action.id}`} onSubmit={(field) => saving.send({ ...thisAction, ...fieldsOf(field) })}>
+    <Form
+      draft={`action ${action.id}`}
+      onSubmit={(field) => saving.send({ ...thisAction, ...changesTo(action, fieldsOf(field)) })}
+      edits={{ command: "editActionItem", id: action.id }}
+    >
       <Fields action={action} />
       <EditFooter
-        base={base}
         saving={saving}
-        remove={{ pending: removing.pending, disabledReason, onClick: () => removing.send(thisAction) }}
+        remove={{
+          pending: removing.pending,
+          disabledReason,
+          onClick: () => removing.send({ ...thisAction, version: action.version }),
+        }}
       />
     </Form>
   );

@@ -10,9 +10,10 @@ import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
 import { useCommand } from "@/components/shared/use-command";
 import { addReviewNoteAction, editReviewNoteAction, removeReviewNoteAction } from "@/lib/actions/assurance";
+import { changesTo } from "@/lib/client/shared/changes";
 import type { Review, ReviewNote } from "@/lib/contract/assurance/reviews";
 import { iso } from "@/lib/domain/shared/time";
-import { EditFooter, useBaseVersion, useWritingDenial } from "./editing";
+import { EditFooter, useWritingDenial } from "./editing";
 import { MomentLink, type Moments, sincePlaced } from "./moment";
 
 interface AtMoment {
@@ -97,26 +98,29 @@ export function Notes({ review, moments, moment }: AtMoment & { moments: Moments
 }
 
 function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note: ReviewNote; onDone(): void }) {
-  const [first] = useState(note.text);
-  const base = useBaseVersion(note, note.text);
   const saving = useCommand(editReviewNoteAction, { onDone, inlineError: true });
   const removing = useCommand(removeReviewNoteAction, { onDone });
-  const thisNote = { holdId: hold.id, noteId: note.id, version: base.version };
+  const thisNote = { holdId: hold.id, noteId: note.id };
   return (
     <Form
       draft={`note ${note.id}`}
-      onSubmit={(field) => saving.send({ ...thisNote, text: field("text"), ...(field("move") && { at: iso(moment) }) })}
+      onSubmit={(field) =>
+        saving.send({
+          ...thisNote,
+          ...changesTo(note, { text: field("text"), at: field("move") ? iso(moment) : note.at }),
+        })
+      }
+      edits={{ command: "editReviewNote", id: note.id }}
     >
       <Field label="Note">
-        <Textarea name="text" required maxLength={2000} defaultValue={first} />
+        <Textarea name="text" required maxLength={2000} defaultValue={note.text} />
       </Field>
       <Choice name="move">
         Move the note to the playback's current moment, {sincePlaced(moment, Date.parse(hold.requestedAt))}
       </Choice>
       <EditFooter
-        base={base}
         saving={saving}
-        remove={{ pending: removing.pending, onClick: () => removing.send(thisNote) }}
+        remove={{ pending: removing.pending, onClick: () => removing.send({ ...thisNote, version: note.version }) }}
       />
     </Form>
   );

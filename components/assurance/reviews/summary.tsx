@@ -1,33 +1,35 @@
 "use client";
 
-import { useState } from "react";
 import { Button } from "@/components/shared/ui/button";
-import { Textarea } from "@/components/shared/ui/field";
+import { Conflict } from "@/components/shared/ui/conflict";
+import { Field, Textarea } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
+import { useDiscard, useDraftState, useEditing } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { editReviewSummaryAction } from "@/lib/actions/assurance";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import { draftSummary } from "@/lib/domain/assurance/reviews/words";
-import { useBaseVersion, useWritingDenial } from "./editing";
+import { useWritingDenial } from "./editing";
 
 export function Summary({ review }: { review: Review }) {
   const { text, editedBy } = review.summary;
-  const [isEditing, setEditing] = useState(false);
+  const draft = `summary ${review.hold.id}`;
+  const editing = useEditing(draft);
   const denial = useWritingDenial(review);
   return (
     <Section
       title="Summary"
       actions={
-        !isEditing && (
-          <Button size="sm" disabledReason={denial} onClick={() => setEditing(true)}>
+        !editing.isOpen && (
+          <Button size="sm" disabledReason={denial} onClick={editing.open}>
             {text ? "Edit the summary" : "Write the summary"}
           </Button>
         )
       }
     >
-      {isEditing ? (
-        <SummaryForm review={review} onDone={() => setEditing(false)} />
+      {editing.isOpen ? (
+        <SummaryForm review={review} draft={draft} autoFocus={editing.wasPressed} onDone={editing.close} />
       ) : (
         <>
           <p className="wrap-anywhere max-w-3xl whitespace-pre-wrap">{text || draftSummary(review)}</p>
@@ -40,21 +42,48 @@ export function Summary({ review }: { review: Review }) {
   );
 }
 
-function SummaryForm({ review, onDone }: { review: Review; onDone(): void }) {
+interface SummaryFormProps {
+  review: Review;
+  draft: string;
+  autoFocus: boolean;
+  onDone(): void;
+}
+
+function SummaryForm({ review, draft, autoFocus, onDone }: SummaryFormProps) {
   const { summary, hold } = review;
-  const [first] = useState(summary.text || draftSummary(review));
-  const base = useBaseVersion(summary, summary.text);
-  const denial = useWritingDenial(review) ?? base.denial;
+  // The generated text only fills an empty form. It follows the records, and a change in it is no conflict.
+  const saved = summary.text || null;
+  const [typed, setTyped] = useDraftState("summary", saved, draft);
+  const text = typed ?? draftSummary(review);
+  const discard = useDiscard(draft);
+  const denial = useWritingDenial(review);
   const { send, pending, error } = useCommand(editReviewSummaryAction, { onDone, inlineError: true });
   return (
     <Form
-      draft={`summary ${hold.id}`}
-      onSubmit={(field) => send({ holdId: hold.id, summary: field("summary"), version: base.version })}
+      draft={draft}
+      edits={{ command: "editReviewSummary", id: hold.id }}
+      onSubmit={() => send({ holdId: hold.id, summary: text, expected: { summary: summary.text } })}
     >
-      <Textarea name="summary" aria-label="Summary" rows={6} maxLength={20_000} defaultValue={first} autoFocus />
-      {base.notice(pending) || <FormError error={error} />}
+      <Field label="Summary" hideLabel path="summary">
+        <Textarea
+          rows={6}
+          maxLength={20_000}
+          value={text}
+          onChange={({ target }) => setTyped(target.value)}
+          autoFocus={autoFocus}
+        />
+      </Field>
+      <Conflict field="summary" saved={saved} separator={"\n"} />
+      <FormError error={error} />
       <FormActions>
-        <Button onClick={onDone}>Cancel</Button>
+        <Button
+          onClick={() => {
+            discard();
+            onDone();
+          }}
+        >
+          Cancel
+        </Button>
         <Button type="submit" variant="primary" pending={pending} disabledReason={denial}>
           Save the summary
         </Button>

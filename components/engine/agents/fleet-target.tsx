@@ -29,7 +29,11 @@ export function FleetTarget() {
 function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) {
   const { send, pending, error } = useCommand(configureFleetAction, { inlineError: true, onDone });
   return (
-    <Form draft="fleet target" onSubmit={(field) => send({ targetMs: toMs(field("target")) })}>
+    <Form
+      draft="fleet target"
+      edits={{ command: "configureFleet" }}
+      onSubmit={(field) => send({ targetMs: toMs(field("target")), expected: { targetMs } })}
+    >
       <Field
         label="Target (s)"
         path="targetMs"

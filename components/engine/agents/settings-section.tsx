@@ -2,16 +2,18 @@
 
 import { useQueryClient } from "@tanstack/react-query";
 import { Button } from "@/components/shared/ui/button";
+import { Conflict } from "@/components/shared/ui/conflict";
 import { Field, Select } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { Section } from "@/components/shared/ui/section";
 import { toast } from "@/components/shared/ui/toast";
-import { useDraftState } from "@/components/shared/ui/use-draft";
+import { useDiscard, useDraftState, useHasDraft } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { configureAgentAction } from "@/lib/actions/engine";
 import { phases } from "@/lib/client/engine/burn";
 import { agentQuery } from "@/lib/client/engine/queries";
+import { changesTo } from "@/lib/client/shared/changes";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { budgetOf, totalOf } from "@/lib/domain/engine/model/budget";
@@ -24,16 +26,10 @@ const noOverrides: Overrides = { budget: null, overrun: null, gapWarnMs: null, r
 
 type BudgetText = Record<"total" | (typeof phases)[number], string>;
 
-/**
- * The fields that the viewer has edited. The others show the server's values and are not sent, so that saving does not
- * undo a colleague's change to them.
- */
-interface Draft {
-  budget?: BudgetText;
-  overrun?: AgentSettings["overrun"];
-  gapWarn?: string;
-  resumeTimeout?: string;
-}
+const overrunWords: Record<string, string> = {
+  wait: "Wait, and show it as overdue",
+  abort: "Abort the effects in flight",
+};
 
 function textOf(budget: Budget): BudgetText {
   const { signalMs, drainMs, checkpointMs } = budget;
@@ -49,64 +45,76 @@ function budgetIn({ signal, drain, checkpoint }: BudgetText): Budget {
   return { signalMs: toMs(signal), drainMs: toMs(drain), checkpointMs: toMs(checkpoint) };
 }
 
-function changesIn({ budget, overrun, gapWarn, resumeTimeout }: Draft): Overrides {
-  return {
-    ...(budget && { budget: budgetIn(budget) }),
-    ...(overrun && { overrun }),
-    ...(gapWarn && { gapWarnMs: toMs(gapWarn) }),
-    ...(resumeTimeout && { resumeTimeoutMs: toMs(resumeTimeout) }),
-  };
+function describeBudget({ total, signal, drain, checkpoint }: BudgetText): string {
+  return `${total} s: signal ${signal} s, drain ${drain} s, checkpoint ${checkpoint} s`;
 }
 
 export function SettingsSection({ agent: { name, settings, defaults, overrides } }: { agent: AgentDetail }) {
-  const draftName = `settings ${name}`;
-  const [draft, setDraft] = useDraftState<Draft>("settings", {}, draftName);
+  const draft = `settings ${name}`;
+  const [budget, setBudget] = useDraftState("budget", textOf(settings.budget), draft);
+  const hasDraft = useHasDraft(draft);
+  const discard = useDiscard(draft);
   const client = useQueryClient();
   const denial = useDenial("operate");
   const { send, pending, error } = useCommand(configureAgentAction, {
     inlineError: true,
     onDone(saved) {
       client.setQueryData(agentQuery(name).queryKey, (agent) => agent && { ...agent, settings: saved });
-      setDraft({});
       toast("Saved. Pauses under way keep the budget that they started with.");
     },
   });
-  const edit = (change: Draft) => setDraft({ ...draft, ...change });
-  const budget = draft.budget ?? textOf(settings.budget);
-  const editTotal = (total: string) => edit({ budget: { ...textOf(budgetOf(toMs(total))), total } });
-  const editShares = (shares: BudgetText) =>
-    edit({ budget: { ...shares, total: toSeconds(totalOf(budgetIn(shares))) } });
+  const editTotal = (total: string) => setBudget({ ...textOf(budgetOf(toMs(total))), total });
+  const editShares = (shares: BudgetText) => setBudget({ ...shares, total: toSeconds(totalOf(budgetIn(shares))) });
+  function submit(field: (name: string) => string) {
+    const edited: AgentSettings = {
+      budget: budgetIn(budget),
+      overrun: field("overrun") === "abort" ? "abort" : "wait",
+      gapWarnMs: toMs(field("gapWarnMs")),
+      resumeTimeoutMs: toMs(field("resumeTimeoutMs")),
+    };
+    return send({ agent: name, ...changesTo(settings, edited) });
+  }
+  async function restoreDefaults() {
+    if (await send({ agent: name, ...noOverrides, expected: settings })) discard();
+  }
 
   return (
     <Section title="Settings" description="These override the settings in the agent's code.">
-      <Form draft={draftName} onSubmit={() => send({ agent: name, ...changesIn(draft) })}>
+      <Form draft={draft} edits={{ command: "configureAgent", id: name }} onSubmit={submit}>
         <fieldset disabled={denial !== undefined} className="grid min-w-0 grid-cols-3 gap-x-3 gap-y-4">
           <Field
             label="Pause budget (s)"
+            path="budget"
             className="col-span-3"
             hint={`The time allowed from a pause request until a run has stopped. Changing it divides it again among the three phases below. Default: ${formatDuration(totalOf(defaults.budget))}.`}
           >
             <SecondsInput value={budget.total} onChange={(event) => editTotal(event.target.value)} />
           </Field>
           {phases.map((phase) => (
-            <Field key={phase} label={`${phase.charAt(0).toUpperCase()}${phase.slice(1)} (s)`}>
+            <Field
+              key={phase}
+              path={`budget.${phase}Ms`}
+              label={`${phase.charAt(0).toUpperCase()}${phase.slice(1)} (s)`}
+            >
               <SecondsInput
                 value={budget[phase]}
                 onChange={(event) => editShares({ ...budget, [phase]: event.target.value })}
               />
             </Field>
           ))}
+          <Conflict field="budget" saved={textOf(settings.budget)} describe={describeBudget} />
           <Field
             label="When the drain overruns"
+            describe={(choice) => overrunWords[choice] ?? choice}
             className="col-span-3"
             hint={`Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`}
           >
-            <Select
-              value={draft.overrun ?? settings.overrun}
-              onChange={(event) => edit({ overrun: event.target.value === "abort" ? "abort" : "wait" })}
-            >
-              <option value="wait">Wait, and show it as overdue</option>
-              <option value="abort">Abort the effects in flight</option>
+            <Select name="overrun" defaultValue={settings.overrun}>
+              {Object.entries(overrunWords).map(([choice, words]) => (
+                <option key={choice} value={choice}>
+                  {words}
+                </option>
+              ))}
             </Select>
           </Field>
           <Field
@@ -114,20 +122,14 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
             className="col-span-3"
             hint={`Warn when this much work is unsaved. Default: ${formatDuration(defaults.gapWarnMs)}.`}
           >
-            <SecondsInput
-              value={draft.gapWarn ?? toSeconds(settings.gapWarnMs)}
-              onChange={(event) => edit({ gapWarn: event.target.value })}
-            />
+            <SecondsInput name="gapWarnMs" defaultValue={toSeconds(settings.gapWarnMs)} />
           </Field>
           <Field
             label="Resume time-out (s)"
             className="col-span-3"
             hint={`A resume with no progress by then has failed. Default: ${formatDuration(defaults.resumeTimeoutMs)}.`}
           >
-            <SecondsInput
-              value={draft.resumeTimeout ?? toSeconds(settings.resumeTimeoutMs)}
-              onChange={(event) => edit({ resumeTimeout: event.target.value })}
-            />
+            <SecondsInput name="resumeTimeoutMs" defaultValue={toSeconds(settings.resumeTimeoutMs)} />
           </Field>
         </fieldset>
         <FormError error={error} />
@@ -135,7 +137,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
           <Button
             variant="ghost"
             disabledReason={denial ?? (Object.keys(overrides).length === 0 ? "The defaults are in force." : undefined)}
-            onClick={() => send({ agent: name, ...noOverrides })}
+            onClick={restoreDefaults}
           >
             Use the defaults
           </Button>
@@ -143,7 +145,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
             type="submit"
             variant="primary"
             pending={pending}
-            disabledReason={denial ?? (Object.keys(draft).length === 0 ? "Nothing has changed." : undefined)}
+            disabledReason={denial ?? (hasDraft ? undefined : "Nothing has changed.")}
           >
             Save
           </Button>

@@ -2,11 +2,13 @@
 
 import { useState } from "react";
 import { Button } from "@/components/shared/ui/button";
+import { Conflict } from "@/components/shared/ui/conflict";
 import { Field, Input, Select } from "@/components/shared/ui/field";
-import { Form } from "@/components/shared/ui/form";
+import { Form, FormError } from "@/components/shared/ui/form";
 import { Card } from "@/components/shared/ui/section";
 import { Ago, useTimeFormat } from "@/components/shared/ui/time";
 import { toast } from "@/components/shared/ui/toast";
+import { useDraftState, useEditing } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { amendHoldAction } from "@/lib/actions/engine";
 import { useNow } from "@/lib/client/shared/live/provider";
@@ -17,6 +19,10 @@ import { ReleaseNote } from "./release-note";
 
 const MINUTE_MS = 60_000;
 const lengthsMs = [5, 15, 60, 240, 1440].map((minutes) => minutes * MINUTE_MS);
+
+/** A field with its button beside it. Whatever else the form shows takes a whole row. */
+const besideButton =
+  "grid grid-flow-dense grid-cols-[minmax(0,1fr)_auto] gap-x-2 gap-y-1 [&_label]:col-span-full [&>[role=alert]]:col-span-full";
 
 export function HoldDetails({ hold }: { hold: Hold }) {
   return (
@@ -30,17 +36,19 @@ export function HoldDetails({ hold }: { hold: Hold }) {
 
 function Reason({ hold }: { hold: Hold }) {
   const denial = useDenial("operate");
-  const [editing, setEditing] = useState(false);
+  const draft = `hold reason ${hold.id}`;
+  const editing = useEditing(draft);
   // Saving removes the form, so the focus then moves to the Edit button instead of being lost.
   const [hasSaved, setHasSaved] = useState(false);
-  const { send, pending } = useCommand(amendHoldAction, {
+  const { send, pending, error } = useCommand(amendHoldAction, {
+    inlineError: true,
     onDone() {
-      setEditing(false);
+      editing.close();
       setHasSaved(true);
     },
   });
   // Once someone has begun to type, a reason from a colleague must not take the field away.
-  if (denial || (hold.reason !== null && !editing)) {
+  if (denial || (hold.reason !== null && !editing.isOpen)) {
     return (
       <div className="min-w-0">
         <div className="flex items-start justify-between">
@@ -52,7 +60,7 @@ function Reason({ hold }: { hold: Hold }) {
             aria-label="Edit the reason"
             autoFocus={hasSaved}
             disabledReason={denial}
-            onClick={() => setEditing(true)}
+            onClick={editing.open}
           >
             Edit
           </Button>
@@ -65,24 +73,25 @@ function Reason({ hold }: { hold: Hold }) {
   }
   return (
     <Form
-      draft={`hold reason ${hold.id}`}
-      className="flex flex-wrap items-end gap-2"
-      onSubmit={(field) => send({ holdId: hold.id, reason: field("reason") })}
+      draft={draft}
+      edits={{ command: "amendHold", id: hold.id }}
+      className={besideButton}
+      onSubmit={(field) => send({ holdId: hold.id, reason: field("reason"), expected: { reason: hold.reason } })}
     >
-      <Field label="Why did you pause?" className="flex-1">
+      <Field label="Why did you pause?" className="contents">
         <Input
           name="reason"
           defaultValue={hold.reason ?? ""}
           placeholder="Your team will see this"
           maxLength={2000}
           autoComplete="off"
-          autoFocus={editing}
-          onChange={() => setEditing(true)}
+          autoFocus={editing.wasPressed}
         />
       </Field>
       <Button type="submit" pending={pending} aria-label="Save the reason">
         Save
       </Button>
+      <FormError error={error} />
     </Form>
   );
 }
@@ -91,30 +100,34 @@ function EndTime({ hold }: { hold: Hold }) {
   const denial = useDenial("operate");
   const now = useNow();
   const format = useTimeFormat();
-  const { send, pending } = useCommand(amendHoldAction, {
+  const { send, pending, error } = useCommand(amendHoldAction, {
+    inlineError: true,
     onDone: ({ endsAt }) =>
       toast(
         endsAt ? `This hold will be released automatically at ${format(endsAt)}.` : "This hold now has no end time.",
       ),
   });
-  const save = (choice: string) => {
+  const draft = `hold end ${hold.id}`;
+  // A choice is "never", the time that is saved, or a number of milliseconds from now.
+  const saved = hold.endsAt ?? "never";
+  const [choice, choose] = useDraftState("endsAt", saved, draft);
+  function describe(option: string): string {
+    if (option === "never") return "Never";
+    return Number(option) ? `In ${formatDuration(Number(option))}` : `At ${format(option)}`;
+  }
+  function save() {
+    if (choice === hold.endsAt) return undefined;
     const endsAt = choice === "never" ? null : new Date(now + Number(choice)).toISOString();
-    return send({ holdId: hold.id, endsAt });
-  };
+    return send({ holdId: hold.id, endsAt, expected: { endsAt: hold.endsAt } });
+  }
   return (
     <div>
-      <Form
-        draft={`hold end ${hold.id}`}
-        className="flex flex-wrap items-end gap-2"
-        onSubmit={(field) => (field("end") === "kept" ? undefined : save(field("end")))}
-      >
-        <Field label="Resume by itself" className="flex-1">
-          <Select key={hold.endsAt} name="end" defaultValue={hold.endsAt ? "kept" : "never"}>
-            {hold.endsAt && <option value="kept">At {format(hold.endsAt)}</option>}
-            <option value="never">Never</option>
-            {lengthsMs.map((ms) => (
-              <option key={ms} value={ms}>
-                In {formatDuration(ms)}
+      <Form draft={draft} edits={{ command: "amendHold", id: hold.id }} className={besideButton} onSubmit={save}>
+        <Field label="Resume by itself" path="endsAt" className="contents">
+          <Select value={choice} onChange={({ target }) => choose(target.value)}>
+            {[...new Set([saved, "never", ...lengthsMs.map(String)])].map((option) => (
+              <option key={option} value={option}>
+                {describe(option)}
               </option>
             ))}
           </Select>
@@ -122,6 +135,8 @@ function EndTime({ hold }: { hold: Hold }) {
         <Button type="submit" pending={pending} disabledReason={denial} aria-label="Set the end time">
           Set
         </Button>
+        <Conflict field="endsAt" saved={saved} describe={describe} />
+        <FormError error={error} />
       </Form>
       <p className="mt-1 text-ink-faint text-xs">
         {hold.endsAt ? (

@@ -6,7 +6,7 @@ import { Dialog as Primitive } from "radix-ui";
 import { type KeyboardEvent, type ReactElement, type ReactNode, useRef } from "react";
 import { Button } from "./button";
 import { FormContext } from "./form-context";
-import { useDraft } from "./use-draft";
+import { useDiscard } from "./use-draft";
 
 export const dialogStyles = {
   overlay: "fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-scrim p-3 sm:py-[10vh]",
@@ -67,7 +67,7 @@ export function Dialog({ title, description, trigger, open, onOpenChange, wide, 
 export function DialogCancel({ children = "Cancel" }: { children?: ReactNode }) {
   return (
     <Primitive.Close asChild>
-      <Button onClick={useDraft().discard}>{children}</Button>
+      <Button onClick={useDiscard()}>{children}</Button>
     </Primitive.Close>
   );
 }

@@ -12,6 +12,7 @@ import {
   useId,
   useState,
 } from "react";
+import { Conflict } from "./conflict";
 import { FormContext } from "./form-context";
 import { type Draftable, useDraftedControl } from "./use-draft";
 
@@ -82,16 +83,22 @@ function Note({ id, problem, hint }: { id: string; problem: string | null; hint:
 
 interface FieldProps extends Explained {
   label: string;
+  /** Leaves the label to screen readers. */
+  hideLabel?: boolean;
+  /** Puts a value into words, for a conflict over a Select. */
+  describe?(value: string): string;
   /** One Input, Textarea or Select. Its name is the default for `path`. */
   children: ReactElement<ComponentProps<"input">>;
 }
 
-export function Field({ label, path, hint, error, className, children }: FieldProps) {
+export function Field({ label, hideLabel, describe, path, hint, error, className, children }: FieldProps) {
   const id = useId();
-  const { problem, props } = useProblem(path ?? children.props.name, error);
+  const { name, type, defaultValue } = children.props;
+  const { problem, props } = useProblem(path ?? name, error);
+  const isLine = children.type === Input && type === undefined;
   return (
     <div className={clsx("flex min-w-0 flex-col gap-1", className)} {...props}>
-      <label htmlFor={id} className="font-medium">
+      <label htmlFor={id} className={hideLabel ? "sr-only" : "font-medium"}>
         {label}
       </label>
       {cloneElement(children, {
@@ -100,6 +107,15 @@ export function Field({ label, path, hint, error, className, children }: FieldPr
         "aria-invalid": problem ? true : undefined,
       })}
       <Note id={`${id}-note`} problem={problem} hint={hint} />
+      {name && defaultValue !== undefined && (
+        <Conflict
+          field={name}
+          path={path}
+          saved={String(defaultValue)}
+          describe={describe}
+          separator={children.type === Textarea ? "\n" : isLine ? " " : undefined}
+        />
+      )}
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { discardDraft, forgetSent, readDraft } from "@/lib/client/shared/drafts"
 import type { FieldProblem } from "@/lib/contract/shared/answers";
 import { describeProblems } from "@/lib/domain/shared/field-problems";
 import { Button } from "./button";
-import { FormContext, type FormState, type ProblemPlace } from "./form-context";
+import { EditContext, type Edited, FormContext, type FormState, type ProblemPlace } from "./form-context";
 import { Notice } from "./notice";
 import { Time } from "./time";
 import { useDraftKey, useStoredDraft } from "./use-draft";
@@ -21,12 +21,15 @@ type FormProps = Omit<ComponentProps<"form">, "onSubmit" | "ref"> &
     | {
         /** Names what the form does and to what, such as `kill ${runId}`. What is typed is kept under that name. */
         draft: string;
+        /** For a form that changes something saved. It makes the fields show conflicts. */
+        edits?: Edited | undefined;
         /** Returns what `send` does, so that success clears the draft, or undefined if it sent nothing. */
         onSubmit: Submit<Promise<boolean> | undefined>;
       }
     | {
         /** For a form with nothing to type, or nothing that may be stored. */
         draft: null;
+        edits?: never;
         onSubmit: Submit<unknown>;
       }
   );
@@ -40,11 +43,13 @@ function placeFor({ path }: FieldProblem, places: Set<ProblemPlace>): ProblemPla
     .sort((one, other) => String(other.path).length - String(one.path).length)[0];
 }
 
-export function Form({ draft, onSubmit, className, children, ...rest }: FormProps) {
+export function Form({ draft, edits, onSubmit, className, children, ...rest }: FormProps) {
   const element = useRef<HTMLFormElement>(null);
   const draftKey = useDraftKey(draft);
   const [places] = useState(() => new Set<ProblemPlace>());
   const [focusRequests, setFocusRequests] = useState(0);
+  const [sending, setSending] = useState(0);
+  const [saves, setSaves] = useState(0);
 
   const form = useMemo<FormState>(() => {
     const focusFirstProblem = () => setFocusRequests((count) => count + 1);
@@ -59,18 +64,25 @@ export function Form({ draft, onSubmit, className, children, ...rest }: FormProp
 
   useEffect(() => {
     const place = focusRequests > 0 ? element.current?.querySelector("[data-problem]") : null;
-    (place?.querySelector<HTMLElement>(`:is(${CONTROLS}):invalid`) ?? place?.querySelector(CONTROLS))?.focus();
+    (
+      place?.querySelector<HTMLElement>(`:is(${CONTROLS}):invalid`) ?? place?.querySelector(`${CONTROLS}, [data-focus]`)
+    )?.focus();
   }, [focusRequests]);
 
   async function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     // React bubbles events out of a dialog to the form that opened it.
     event.stopPropagation();
+    if (event.currentTarget.querySelector("[data-conflict]")) return form.focusFirstProblem();
     const data = new FormData(event.currentTarget);
     const sent = draftKey === null ? null : readDraft(draftKey);
     form.showProblems([]);
+    setSending((count) => count + 1);
     const succeeded = await onSubmit((name) => String(data.get(name) ?? ""), data);
-    if (succeeded && draftKey !== null) forgetSent(draftKey, sent);
+    setSending((count) => count - 1);
+    if (!succeeded || draftKey === null) return;
+    forgetSent(draftKey, sent);
+    setSaves((count) => count + 1);
   }
 
   return (
@@ -83,7 +95,7 @@ export function Form({ draft, onSubmit, className, children, ...rest }: FormProp
         onSubmit={submit}
         {...rest}
       >
-        {children}
+        <EditContext value={edits ? { edited: edits, isSending: sending > 0, saves } : null}>{children}</EditContext>
         {draftKey !== null && (
           <RestoredDraft
             key={draftKey}

@@ -36,10 +36,32 @@ export function useStoredDraft<Part>(key: string | null, pick: (draft: Draft | n
   );
 }
 
-/** For a form that opens in place: it should be open whenever it has a draft. */
-export function useDraft(name?: string): { exists: boolean; discard(): void } {
-  const key = useDraftKey(name);
-  return { exists: useStoredDraft(key, (draft) => draft !== null), discard: () => key !== null && discardDraft(key) };
+export function useHasDraft(draft: string): boolean {
+  return useStoredDraft(useDraftKey(draft), (found) => found !== null);
+}
+
+/** Gives a function that discards a draft, by default that of the form around the caller. */
+export function useDiscard(draft?: string): () => void {
+  const key = useDraftKey(draft);
+  return () => {
+    if (key !== null) discardDraft(key);
+  };
+}
+
+/** For a form that opens in place of a text. It also opens by itself when there is a draft. */
+export function useEditing(draft: string) {
+  const hasDraft = useHasDraft(draft);
+  const [openedBy, setOpenedBy] = useState<"press" | "draft" | null>(null);
+  useLayoutEffect(() => {
+    if (hasDraft) setOpenedBy((earlier) => earlier ?? "draft");
+  }, [hasDraft]);
+  return {
+    isOpen: openedBy !== null || hasDraft,
+    /** A form that opened by itself must not take the focus. */
+    wasPressed: openedBy === "press",
+    open: () => setOpenedBy("press"),
+    close: () => setOpenedBy(null),
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { actor, pageOf, time, uuid } from "@/lib/contract/shared/answers";
 import { memberRoles } from "@/lib/contract/shared/codes";
-import { emailAddress, id, optionalReason, pageLimit, text } from "@/lib/contract/shared/inputs";
+import { emailAddress, expected, id, optionalReason, pageLimit, text } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 
 const role = z.enum(memberRoles);
@@ -38,7 +38,7 @@ export const teamOperations = {
   changeRole: {
     route: "PATCH /members/{id}",
     summary: "Change a member's role",
-    input: oneMember.extend({ role }),
+    input: oneMember.extend({ role, expected: expected({ role }) }),
     answer: member.extend({ previousRole: role }),
   },
   removeMember: { route: "POST /members/{id}/remove", summary: "Remove a member", input: oneMember, answer: member },

@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { actor, count, ms, openCode, pageOf, time, uuid } from "@/lib/contract/shared/answers";
-import { actorName, id, nothing, optionalReason, pageLimit, text, timeCursor } from "@/lib/contract/shared/inputs";
+import {
+  actorName,
+  expected,
+  id,
+  nothing,
+  optionalReason,
+  pageLimit,
+  text,
+  timeCursor,
+} from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { alertKinds, destinationKinds } from "./codes";
 
@@ -110,6 +119,7 @@ export const alertOperations = {
     input: oneDestination.extend({
       name: actorName.optional(),
       url: destinationUrl.optional(),
+      expected: expected({ name: z.string(), alertKinds: destination.shape.alertKinds }),
       alertKinds: wantedKinds,
       reason: optionalReason,
     }),

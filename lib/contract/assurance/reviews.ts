@@ -1,8 +1,9 @@
 /** A hold's report, with what people have written about it. */
+
 import { z } from "zod";
 import { oneHold } from "@/lib/contract/engine/holds";
 import { actor, count, removed, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, instant, nothing, text } from "@/lib/contract/shared/inputs";
+import { agentName, expected, id, instant, nothing, text } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { drillKind, drillStatus, optionFields } from "./drills";
 import { findingCode, holdReport, reviewedHold } from "./report";
@@ -97,6 +98,9 @@ const followUps = z.object({
 export type FollowUps = z.infer<typeof followUps>;
 
 const version = z.int().min(0).describe("The version of what you are changing, as you last read it.");
+const versionUnlessExpected = version
+  .optional()
+  .describe("The version that you last read. Without it, give `expected`.");
 const itemText = text(2000).trim().min(1, "must not be empty");
 
 /** A form's empty field clears it, as null does. */
@@ -133,7 +137,12 @@ export const reviewOperations = {
   editReviewSummary: {
     route: "PATCH /holds/{holdId}/review",
     summary: "Write a review's summary",
-    input: z.strictObject({ holdId: id, summary: text(20_000).trim(), version }),
+    input: z.strictObject({
+      holdId: id,
+      summary: text(20_000).trim(),
+      version: versionUnlessExpected,
+      expected: expected({ summary: z.string() }),
+    }),
     answer: review,
   },
   openReview: {
@@ -165,7 +174,12 @@ export const reviewOperations = {
   editReviewNote: {
     route: "PATCH /holds/{holdId}/review/notes/{noteId}",
     summary: "Change a note",
-    input: oneNote.extend({ at: instant.optional(), text: itemText.optional() }),
+    input: oneNote.extend({
+      at: instant.optional(),
+      text: itemText.optional(),
+      version: versionUnlessExpected,
+      expected: expected({ at: time, text: z.string() }),
+    }),
     answer: reviewNote,
   },
   removeReviewNote: {
@@ -184,7 +198,13 @@ export const reviewOperations = {
   editActionItem: {
     route: "PATCH /holds/{holdId}/review/actions/{actionId}",
     summary: "Change an action item, or tick it off",
-    input: oneAction.extend({ text: itemText.optional(), ...actionDetails, done: z.boolean().optional() }),
+    input: oneAction.extend({
+      text: itemText.optional(),
+      ...actionDetails,
+      done: z.boolean().optional(),
+      version: versionUnlessExpected,
+      expected: expected({ text: z.string(), owner: z.string().nullable(), link: z.string().nullable() }),
+    }),
     answer: actionItem,
   },
   removeActionItem: {

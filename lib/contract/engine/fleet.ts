@@ -1,7 +1,8 @@
 /** Agents, their workers, and the settings of the whole fleet. */
+
 import { z } from "zod";
 import { count, ms, pageOf, spread, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, durationMs, id, nothing, optionalReason } from "@/lib/contract/shared/inputs";
+import { agentName, durationMs, expected, id, nothing, optionalReason } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { statusCounts } from "./runs";
 import { agentSettings, agentSettingsInput } from "./settings";
@@ -73,6 +74,7 @@ export const fleetOperations = {
       overrun: overrun.nullish(),
       gapWarnMs: gapWarnMs.nullish(),
       resumeTimeoutMs: resumeTimeoutMs.nullish(),
+      expected: expected(agentSettingsInput.shape),
       reason: optionalReason,
     }),
     answer: agentSettings,
@@ -93,7 +95,11 @@ export const fleetOperations = {
   configureFleet: {
     route: "PATCH /fleet",
     summary: "Change the fleet's target",
-    input: z.strictObject({ targetMs: durationMs.min(100), reason: optionalReason }),
+    input: z.strictObject({
+      targetMs: durationMs.min(100),
+      expected: expected(fleetSettings.shape),
+      reason: optionalReason,
+    }),
     answer: fleetSettings,
   },
   downloadSdk: {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { actor, count, pageOf, time, uuid } from "@/lib/contract/shared/answers";
 import {
   agentName,
+  expected,
   id,
   ids,
   instant,
@@ -119,7 +120,12 @@ export const holdOperations = {
   amendHold: {
     route: "PATCH /holds/{holdId}",
     summary: "Change a reason or an end time",
-    input: z.strictObject({ holdId: id, reason: mendedReason.nullish(), endsAt: instant.nullish() }),
+    input: z.strictObject({
+      holdId: id,
+      reason: mendedReason.nullish(),
+      endsAt: instant.nullish(),
+      expected: expected({ reason: z.string().nullable(), endsAt: time.nullable() }),
+    }),
     answer: hold,
   },
   releaseHold: {

@@ -9,6 +9,15 @@ export const nothing = z.object({});
 
 export const id = z.guid("must be a UUID").toLowerCase();
 
+/** For a command that edits something. Give the fields as its answer has them. */
+export function expected<Shape extends z.ZodRawShape>(fields: Shape) {
+  return z
+    .strictObject(fields)
+    .partial()
+    .optional()
+    .describe("What you last read in the fields that you change. If one has changed since, you get a `conflict`.");
+}
+
 export const MAX_IDS = 1000;
 export const ids = z.array(id).min(1).max(MAX_IDS);
 

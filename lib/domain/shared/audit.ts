@@ -67,7 +67,8 @@ export interface AuditedCommand {
 export function auditRecordOf(actor: Actor, command: AuditedCommand, result?: unknown): AuditRecord {
   const given = fieldsOf(command.input);
   const reason = given.find(([name]) => name === "reason")?.[1];
-  const fields = given.filter(([name]) => name !== "reason");
+  // `expected` is a condition on an edit, and no part of what was done.
+  const fields = given.filter(([name]) => name !== "reason" && name !== "expected");
   return {
     actor: { ...refOf(actor), role: actor.role },
     action: command.name,

@@ -12,6 +12,7 @@ import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import type { Page } from "@/sdk/src/protocol";
 import { whyAddressIsRefused } from "./address-rule";
 
@@ -86,8 +87,10 @@ export async function addDestination(
 export async function changeDestination(caller: Caller, given: unknown): Promise<DestinationView> {
   authorise(caller, "administer");
   const input = parse(changeInput, given);
-  const { destinationId: id, reason: _reason, ...change } = input;
+  const { destinationId: id, reason: _reason, expected, ...change } = input;
   return runCommand(caller, { name: "changeAlertDestination", input: withoutUrl(input) }, async (tx) => {
+    const [stored] = await tx.select().from(alertDestinations).where(eq(alertDestinations.id, id)).for("update");
+    if (stored) requireUnchanged(expected, viewDestination(stored), change);
     await tx
       .update(alertDestinations)
       .set({ id, ...change, ...(change.alertKinds && { offeredKinds }) })

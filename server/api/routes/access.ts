@@ -1,4 +1,5 @@
 import { listAuditChoices } from "@/lib/services/access/audit/choices";
+import { getLastEdit } from "@/lib/services/access/audit/last-edit";
 import { exportAudit, listAudit } from "@/lib/services/access/audit/list";
 import { verifyAudit } from "@/lib/services/access/audit/verify";
 import { inviteMember, listInvitations, revokeInvitation } from "@/lib/services/access/team/invitations";
@@ -14,6 +15,7 @@ export const accessHandlers = {
   exportAudit: streamed(exportAudit),
   verifyAudit,
   listAuditChoices,
+  getLastEdit,
 
   listMembers,
   changeRole,

@@ -10,6 +10,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { pageOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import type { Page } from "@/sdk/src/protocol";
 
 /** The team changes one command at a time, so two admins cannot remove each other and no link is used twice. */
@@ -73,6 +74,7 @@ export async function changeRole(caller: Caller, given: unknown): Promise<Member
   async function change(tx: Executor): Promise<Member & { previousRole: MemberRole }> {
     await lockTeam(tx);
     const member = await findMember(tx, id);
+    requireUnchanged(input.expected, member, { role });
     if (role !== "admin") await giveUpAdminRights(tx, member);
     await tx.update(users).set({ role }).where(eq(users.id, id));
     return { ...member, role, previousRole: member.role };

@@ -6,6 +6,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import { toAction } from "./views";
 import { lockOpenReview, lockReview, now, only, requireLatestItem, requireRoom } from "./writing";
 
@@ -26,14 +27,16 @@ export async function addActionItem(caller: Caller, given: unknown): Promise<Rev
 export async function editActionItem(caller: Caller, given: unknown): Promise<ReviewAction> {
   authorise(caller, "operate");
   const input = parse(reviewOperations.editActionItem.input, given);
-  const { holdId, actionId, version, done, ...fields } = input;
+  const { holdId, actionId, version, expected, done, ...fields } = input;
   return runCommand(caller, { name: "editActionItem", input }, async (tx) => {
     await lockReview(tx, caller, holdId);
-    const thisAction = await requireLatestItem(tx, reviewActions, WHAT, { holdId, id: actionId, version });
+    const thisAction = await requireLatestItem(tx, reviewActions, WHAT, { holdId, id: actionId, version, expected });
+    const stored = only(await tx.select().from(reviewActions).where(thisAction));
+    requireUnchanged(expected, stored, fields);
     const change = {
       ...fields,
       ...(done !== undefined && { doneAt: done ? sql`coalesce(${reviewActions.doneAt}, ${now})` : null }),
-      version: version + 1,
+      version: stored.version + 1,
       editedBy: refOf(caller.actor),
     };
     return toAction(only(await tx.update(reviewActions).set(change).where(thisAction).returning()));

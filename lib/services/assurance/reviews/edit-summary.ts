@@ -6,6 +6,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import { getReview } from "./get";
 import { lockOpenReview, requireLatest } from "./writing";
 
@@ -14,8 +15,9 @@ export async function editReviewSummary(caller: Caller, given: unknown): Promise
   const input = parse(reviewOperations.editReviewSummary.input, given);
   const { holdId, summary } = input;
   await runCommand(caller, { name: "editReviewSummary", input }, async (tx) => {
-    const { summaryVersion, summaryEditedBy } = await lockOpenReview(tx, caller, holdId);
-    requireLatest("summary", input.version, { version: summaryVersion, editedBy: summaryEditedBy });
+    const { summary: stored, summaryVersion, summaryEditedBy } = await lockOpenReview(tx, caller, holdId);
+    requireLatest("summary", input, { version: summaryVersion, editedBy: summaryEditedBy });
+    requireUnchanged(input.expected, { summary: stored }, { summary });
     await tx
       .update(reviews)
       .set({ summary, summaryVersion: summaryVersion + 1, summaryEditedBy: refOf(caller.actor) })

@@ -36,12 +36,20 @@ export async function lockOpenReview(tx: Executor, caller: Caller, holdId: strin
   return review;
 }
 
+/** How a change says what it was made to: by the version of the whole item, or field by field. */
+interface Read {
+  version?: number | undefined;
+  expected?: object | undefined;
+}
+
 export function requireLatest(
   what: string,
-  read: number,
+  { version, expected }: Read,
   stored: { version: number; editedBy: ActorRef | null },
 ): void {
-  if (read === stored.version) return;
+  if (version === undefined && !expected)
+    throw new ServiceError("invalid_input", "version: must be given, unless expected is");
+  if (version === undefined || version === stored.version) return;
   const message = stored.editedBy
     ? `${stored.editedBy.name} has changed this ${what} since you read it. Read it again, then make your change.`
     : `this ${what} is at version ${stored.version}.`;
@@ -55,12 +63,12 @@ export async function requireLatestItem(
   tx: Executor,
   table: Items,
   what: string,
-  read: { holdId: string; id: string; version: number },
+  read: { holdId: string; id: string } & Read,
 ): Promise<SQL> {
   const thisItem = sql`${table.id} = ${read.id} and ${table.holdId} = ${read.holdId}`;
   const [stored] = await tx.select({ version: table.version, editedBy: table.editedBy }).from(table).where(thisItem);
   if (!stored) throw new ServiceError("not_found", `This review has no such ${what}. Someone may have removed it.`);
-  requireLatest(what, read.version, stored);
+  requireLatest(what, read, stored);
   return thisItem;
 }
 

@@ -10,6 +10,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import type { Hold } from "@/sdk/src/protocol";
 import { requireFuture } from "./fields";
 import { getHold } from "./read";
@@ -33,6 +34,11 @@ export async function amendHold(caller: Caller, given: unknown): Promise<Hold> {
     requireFuture(input.endsAt, now);
     const reason = input.reason === undefined ? hold.reason : input.reason || null;
     const endsAt = input.endsAt === undefined ? hold.endsAt : input.endsAt;
+    requireUnchanged(
+      input.expected,
+      { reason: hold.reason, endsAt: iso(hold.endsAt) },
+      { ...(input.reason !== undefined && { reason }), ...(input.endsAt !== undefined && { endsAt: iso(endsAt) }) },
+    );
     if (endsAt !== hold.endsAt) await caller.hooks.holdEndChanging(unit, hold, caller.actor);
     await unit.tx.update(holds).set({ reason, endsAt }).where(eq(holds.id, holdId));
     unit.record(
