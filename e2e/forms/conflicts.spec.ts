@@ -22,7 +22,7 @@ test("an action item's edits merge by field, and two texts can be combined", asy
   await expect(version(page, /^Saved by/)).toHaveText("Split the refund. Add a test.");
   await expect(version(page, "Yours, not saved")).toHaveText("Split the payment. Add two tests.");
   await press(page, "Save");
-  await expect(text).toBeFocused();
+  await expect(conflict(page).getByText("Choose what to keep")).toBeFocused();
   await expectAccessible(page);
 
   await press(page, "Combine them");

@@ -53,7 +53,8 @@ test("a summary outlasts the end of a session, and the next person does not see 
   await summary.fill("Half a thought");
 
   await context.clearCookies();
-  await press(page, "Save the summary");
+  // The page finds that the session has ended when it fetches this change.
+  await api.patch(`/holds/${hold.id}`, { reason: "A change" });
   await page.waitForURL(/sign-in/);
   await page.getByLabel("Email").fill(admin.email);
   await page.getByLabel("Password").fill(admin.password);

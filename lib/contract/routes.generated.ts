@@ -118,4 +118,5 @@ export const routes = {
   exportAudit: "GET /audit.csv",
   verifyAudit: "GET /audit/verify",
   listAuditChoices: "GET /dashboard/audit-choices",
+  getLastEdit: "GET /dashboard/last-edit",
 } as const;

@@ -3,6 +3,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { getLastEdit } from "@/lib/services/access/audit/last-edit";
 import { addDestination, changeDestination } from "@/lib/services/alerts/destinations";
 import { createSchedule } from "@/lib/services/assurance/drill-schedules/create";
+import { editSchedule } from "@/lib/services/assurance/drill-schedules/edit";
 import { addActionItem, editActionItem } from "@/lib/services/assurance/reviews/actions";
 import { editReviewSummary } from "@/lib/services/assurance/reviews/edit-summary";
 import { addReviewNote, editReviewNote } from "@/lib/services/assurance/reviews/notes";
@@ -30,6 +31,7 @@ const newNote = async () => {
 const newDestination = async () => ({
   destinationId: (await addDestination(ada, { name: "Old", kind: "webhook", url: "http://127.0.0.1:1/" })).id,
 });
+const newSchedule = async () => ({ scheduleId: (await createSchedule(ada, { agent: "refunds" })).id });
 const onHold = async () => ({ holdId: await newHold() });
 const onAgent = async () => ({ agent: "refunds" });
 const texts = ["Ada's", "Bea's"];
@@ -43,6 +45,7 @@ describe("edits", () => {
     ["amendHold", "reason", amendHold, onHold, null, texts],
     ["amendHold", "endsAt", amendHold, onHold, null, times],
     ["changeAlertDestination", "name", changeDestination, newDestination, "Old", texts],
+    ["editDrillSchedule", "timeZone", editSchedule, newSchedule, "UTC", ["Europe/Rome", "Asia/Tokyo"]],
     ["configureAgent", "gapWarnMs", configureAgent, onAgent, undefined, [1000, 2000]],
     ["configureFleet", "targetMs", configureFleet, async () => ({}), 30_000, [1000, 2000]],
   ])("%s: of two people who save %s at once, one is refused", async (command, field, edit, make, old, values) => {

@@ -11,6 +11,7 @@ import { Choice } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
 import { toast } from "@/components/shared/ui/toast";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { resumeRunsAction } from "@/lib/actions/engine";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
@@ -51,7 +52,11 @@ export function ResumeButton({ runs, children = "Resume", ...button }: ButtonPro
 function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   const runIds = runs.map((run) => run.id);
   const covering = [...new Set(runs.flatMap((run) => run.holdIds))];
-  const [holdIds, setHoldIds] = useState(covering);
+  const draft = `resume ${runIds.toSorted()}`;
+  // A hold that is placed after the form has opened, or after its draft was made, is not ticked.
+  const [coveringAtFirst] = useState(covering);
+  const [ticked, setHoldIds] = useDraftState("holdIds", coveringAtFirst, draft);
+  const holdIds = ticked.filter((id) => coveringAtFirst.includes(id) || covering.includes(id));
   const offered = useQuery(resumePreviewQuery(covering, runIds)).data?.lifting ?? [];
   const preview = useQuery({ ...resumePreviewQuery(holdIds, runIds), ...keepingLastAnswer });
   const { send, pending, error } = useCommand(resumeRunsAction, {
@@ -64,10 +69,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   return (
     <Loaded query={preview}>
       {(data) => (
-        <Form
-          draft={`resume ${runIds.toSorted()}`}
-          onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}
-        >
+        <Form draft={draft} onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}>
           <ResumePreviewView preview={data} />
           <fieldset className="min-w-0">
             <legend className="mb-1 font-medium">Release {runs.length === 1 ? "it" : "them"} from these holds</legend>

@@ -20,10 +20,6 @@ import { ReleaseNote } from "./release-note";
 const MINUTE_MS = 60_000;
 const lengthsMs = [5, 15, 60, 240, 1440].map((minutes) => minutes * MINUTE_MS);
 
-/** A field with its button beside it. Whatever else the form shows takes a whole row. */
-const besideButton =
-  "grid grid-flow-dense grid-cols-[minmax(0,1fr)_auto] gap-x-2 gap-y-1 [&_label]:col-span-full [&>[role=alert]]:col-span-full";
-
 export function HoldDetails({ hold }: { hold: Hold }) {
   return (
     <Card className="grid content-start gap-4 p-4 sm:max-xl:grid-cols-2">
@@ -75,10 +71,17 @@ function Reason({ hold }: { hold: Hold }) {
     <Form
       draft={draft}
       edits={{ command: "amendHold", id: hold.id }}
-      className={besideButton}
+      className="flex flex-col gap-2"
       onSubmit={(field) => send({ holdId: hold.id, reason: field("reason"), expected: { reason: hold.reason } })}
     >
-      <Field label="Why did you pause?" className="contents">
+      <Field
+        label="Why did you pause?"
+        action={
+          <Button type="submit" pending={pending} aria-label="Save the reason">
+            Save
+          </Button>
+        }
+      >
         <Input
           name="reason"
           defaultValue={hold.reason ?? ""}
@@ -88,9 +91,6 @@ function Reason({ hold }: { hold: Hold }) {
           autoFocus={editing.wasPressed}
         />
       </Field>
-      <Button type="submit" pending={pending} aria-label="Save the reason">
-        Save
-      </Button>
       <FormError error={error} />
     </Form>
   );
@@ -122,8 +122,16 @@ function EndTime({ hold }: { hold: Hold }) {
   }
   return (
     <div>
-      <Form draft={draft} edits={{ command: "amendHold", id: hold.id }} className={besideButton} onSubmit={save}>
-        <Field label="Resume by itself" path="endsAt" className="contents">
+      <Form draft={draft} edits={{ command: "amendHold", id: hold.id }} className="flex flex-col gap-2" onSubmit={save}>
+        <Field
+          label="Resume by itself"
+          path="endsAt"
+          action={
+            <Button type="submit" pending={pending} disabledReason={denial} aria-label="Set the end time">
+              Set
+            </Button>
+          }
+        >
           <Select value={choice} onChange={({ target }) => choose(target.value)}>
             {[...new Set([saved, "never", ...lengthsMs.map(String)])].map((option) => (
               <option key={option} value={option}>
@@ -132,9 +140,6 @@ function EndTime({ hold }: { hold: Hold }) {
             ))}
           </Select>
         </Field>
-        <Button type="submit" pending={pending} disabledReason={denial} aria-label="Set the end time">
-          Set
-        </Button>
         <Conflict field="endsAt" saved={saved} describe={describe} />
         <FormError error={error} />
       </Form>

@@ -118,7 +118,7 @@ function Version({ label, children }: { label: ReactNode; children: string }) {
   return (
     <figure className="wrap-anywhere min-w-0">
       <figcaption className="mb-0.5 text-ink-soft text-xs">{label}</figcaption>
-      <blockquote className="whitespace-pre-wrap rounded-md border bg-surface px-2.5 py-1.5">
+      <blockquote className="whitespace-pre-wrap border-ink-faint border-l-2 py-0.5 pl-2.5">
         {children || <span className="text-ink-faint">Empty</span>}
       </blockquote>
     </figure>

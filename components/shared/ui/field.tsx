@@ -87,11 +87,13 @@ interface FieldProps extends Explained {
   hideLabel?: boolean;
   /** Puts a value into words, for a conflict over a Select. */
   describe?(value: string): string;
+  /** A button to stand beside the control. */
+  action?: ReactNode;
   /** One Input, Textarea or Select. Its name is the default for `path`. */
   children: ReactElement<ComponentProps<"input">>;
 }
 
-export function Field({ label, hideLabel, describe, path, hint, error, className, children }: FieldProps) {
+export function Field({ label, hideLabel, describe, action, path, hint, error, className, children }: FieldProps) {
   const id = useId();
   const { name, type, defaultValue } = children.props;
   const { problem, props } = useProblem(path ?? name, error);
@@ -101,11 +103,14 @@ export function Field({ label, hideLabel, describe, path, hint, error, className
       <label htmlFor={id} className={hideLabel ? "sr-only" : "font-medium"}>
         {label}
       </label>
-      {cloneElement(children, {
-        id,
-        "aria-describedby": problem || hint ? `${id}-note` : undefined,
-        "aria-invalid": problem ? true : undefined,
-      })}
+      <div className={clsx("grid gap-2", action ? "grid-cols-[minmax(0,1fr)_auto]" : "grid-cols-1")}>
+        {cloneElement(children, {
+          id,
+          "aria-describedby": problem || hint ? `${id}-note` : undefined,
+          "aria-invalid": problem ? true : undefined,
+        })}
+        {action}
+      </div>
       <Note id={`${id}-note`} problem={problem} hint={hint} />
       {name && defaultValue !== undefined && (
         <Conflict

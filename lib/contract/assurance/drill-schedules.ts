@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { actor, openCode, pageOf, removed, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, id, timeZone } from "@/lib/contract/shared/inputs";
+import { agentName, expected, id, timeZone } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { blackoutsInput, cadenceInput, spacing, timing, timingFields } from "@/lib/contract/shared/timing";
 import { MAX_SCHEDULED_AT_ONCE } from "./codes";
@@ -110,6 +110,7 @@ export const scheduleOperations = {
       timeZone: timeZone.optional(),
       blackouts: blackoutsInput.optional(),
       suspended: z.boolean().optional(),
+      expected: expected({ kind: drillKind, ...timing.shape, ...drillOptions.shape }),
       ...optionFields,
     }),
     answer: drillSchedule,

@@ -1,5 +1,6 @@
 "use client";
 
+import { Conflict } from "@/components/shared/ui/conflict";
 import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/field";
 import { Notice } from "@/components/shared/ui/notice";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
@@ -88,6 +89,7 @@ export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps)
             {kindWords[each].name} <span className="block text-ink-faint text-xs">{kindWords[each].does}</span>
           </Choice>
         ))}
+        {initial && <Conflict field="kind" saved={initial.kind} describe={(each) => kindWords[each].name} />}
       </fieldset>
       {kind === "synthetic" &&
         (hasInput ? (

@@ -9,6 +9,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
+import { requireUnchanged } from "@/lib/services/shared/unchanged";
 import { lockSchedule, readSchedule } from "./read";
 import { requireFirstDue } from "./timing";
 
@@ -21,6 +22,7 @@ export async function editSchedule(caller: Caller, given: unknown): Promise<Dril
   const input = parse(scheduleOperations.editSchedule.input, given);
   return runCommand(caller, { name: "editDrillSchedule", input }, async (tx) => {
     const before = await lockSchedule(tx, input.scheduleId);
+    requireUnchanged(input.expected, { ...before, ...before.options }, input);
     const kind = input.kind ?? before.kind;
     const options = optionsFor(kind, { ...(kind === before.kind && before.options), ...input });
     requireFittingOptions(kind, options);
