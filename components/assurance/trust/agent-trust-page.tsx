@@ -10,13 +10,16 @@ import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { agentTrustQuery } from "@/lib/client/assurance/queries";
-import { presentReasonCodes, type Verdict } from "@/lib/contract/assurance/codes";
+import type { Verdict } from "@/lib/contract/assurance/codes";
 import type { AgentTrustDetail } from "@/lib/contract/assurance/trust";
 import { withParams } from "@/lib/contract/request";
+import { isAboutNow } from "@/lib/domain/assurance/trust/order";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
+import { ReasonLine } from "./reason-line";
 import { VerdictBadge, VerdictCard, verdictLooks } from "./verdict";
+import { VerdictHistorySection } from "./verdict-history";
 
 const headlines: Record<Verdict, string> = {
   broken: "Broken: a paused run may not come back",
@@ -26,7 +29,7 @@ const headlines: Record<Verdict, string> = {
 };
 
 function headlineOf({ verdict, reasons: [first] }: AgentTrustDetail): string {
-  if (!first || !presentReasonCodes.some((code) => code === first.code)) return headlines[verdict];
+  if (!first || !isAboutNow(first)) return headlines[verdict];
   return `${verdictLooks[verdict].label}: ${first.message.charAt(0).toLowerCase()}${first.message.slice(1, -1)}`;
 }
 
@@ -65,17 +68,14 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
                 <VerdictBadge verdict={reason.verdict} />
               </span>
               <div className="wrap-anywhere min-w-0">
-                <p>
-                  {reason.message}{" "}
-                  {reason.drillId && <TextLink href={`/drills/${reason.drillId}`}>Open the drill</TextLink>}
-                  {reason.runId && <TextLink href={`/runs/${reason.runId}`}>Open the run</TextLink>}
-                </p>
+                <ReasonLine reason={reason} />
                 <p className="text-ink-soft">{reason.nextStep}</p>
               </div>
             </li>
           ))}
         </ul>
       </Section>
+      <VerdictHistorySection agent={agent} />
       <Section
         title="Drill history"
         actions={<TextLink href={withParams("/drills", { agent })}>All its drills</TextLink>}

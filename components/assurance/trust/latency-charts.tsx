@@ -1,121 +1,89 @@
 "use client";
 
-import { clsx } from "clsx";
-import { rollup, sum } from "d3-array";
-import { scaleLog } from "d3-scale";
+import { max, rollups, sum } from "d3-array";
+import { countAxis, dayAxis, formatDay, logDurationAxis } from "@/components/shared/chart/axes";
+import { Chart } from "@/components/shared/chart/chart";
+import { Bars, Rule } from "@/components/shared/chart/marks";
+import type { Reading } from "@/components/shared/chart/use-reading";
 import { useNow } from "@/lib/client/shared/live/provider";
 import type { Phase, TrustCharts } from "@/lib/contract/assurance/trust";
 import { PROOF_DAYS } from "@/lib/domain/assurance/trust/verdict";
-import { formatDuration, plural } from "@/lib/domain/shared/format";
+import { formatDuration, noData, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";
 
 const BINS = 32;
-const SHORTEST_MS = 1;
-
-/** Gives a position from 0 to 1. Pauses run from milliseconds to minutes, so only a logarithmic scale shows them all. */
-export type Scale = (ms: number) => number;
-
-export function scaleUpTo(longestMs: number): Scale {
-  return scaleLog([SHORTEST_MS, longestMs * 1.5], [0, 1]).clamp(true);
-}
-
-const percent = (share: number) => `${share * 100}%`;
-
-export function Axis({ scale }: { scale: Scale }) {
-  const ticks = [10, 100, 1000, 10_000, 600_000].filter((ms) => scale(ms) < 0.94);
-  return (
-    <div aria-hidden className="relative h-4">
-      {ticks.map((ms) => (
-        <span key={ms} className="absolute -translate-x-1/2 whitespace-nowrap" style={{ left: percent(scale(ms)) }}>
-          {formatDuration(ms)}
-        </span>
-      ))}
-    </div>
-  );
-}
 
 interface ChartProps {
   charts: TrustCharts;
   phase: Phase;
+  /** What the phase is called. */
+  name: string;
   limitMs: number;
-  scale: Scale;
+  /** The longest duration that the axis must reach. */
+  longestMs: number;
 }
 
-export function Distribution({ charts, phase, limitMs, scale }: ChartProps) {
-  const bins = rollup(
+const toneOf = (ms: number, limitMs: number) => (ms > limitMs ? ("bad" as const) : ("neutral" as const));
+
+export function Distribution({ charts, phase, name, limitMs, longestMs }: ChartProps) {
+  const x = logDurationAxis("Duration, on a logarithmic scale", longestMs);
+  const bins = rollups(
     charts.distribution[phase],
-    (buckets) => ({
-      count: sum(buckets, ({ count }) => count),
-      upToMs: Math.max(...buckets.map(({ upToMs }) => upToMs)),
-    }),
-    ({ upToMs }) => Math.min(Math.floor(scale(upToMs) * BINS), BINS - 1),
-  );
-  const most = Math.max(1, ...[...bins.values()].map(({ count }) => count));
-  const words = ({ count, upToMs }: { count: number; upToMs: number }) =>
-    `${plural(count, "pause")} up to ${formatDuration(upToMs)}`;
+    (buckets) => ({ count: sum(buckets, ({ count }) => count), upToMs: max(buckets, ({ upToMs }) => upToMs) ?? 0 }),
+    ({ upToMs }) => Math.min(Math.floor(x.shareOf(upToMs) * BINS), BINS - 1),
+  ).map(([bin, { count, upToMs }]) => ({
+    from: x.valueAt(bin / BINS),
+    middle: x.valueAt((bin + 0.5) / BINS),
+    to: x.valueAt((bin + 1) / BINS),
+    value: count,
+    upToMs,
+    tone: toneOf(upToMs, limitMs),
+  }));
+  const total = sum(bins, ({ value }) => value);
+  let soFar = 0;
+  const readings = bins.map(({ middle, value, upToMs }): Reading => {
+    soFar += value;
+    const longer = total - soFar;
+    const rest = longer === 0 ? "None took longer" : `${plural(longer, "pause")} took longer`;
+    return { x: middle, y: value, text: `${plural(value, "pause")} of about ${formatDuration(upToMs)}. ${rest}` };
+  });
   return (
-    <div
-      role="img"
-      aria-label={`Distribution: ${[...bins.values()].map(words).join(", ")}`}
-      className="relative h-10 border-b"
+    <Chart
+      label={`${name}: pauses by duration`}
+      x={x}
+      y={countAxis("Pauses", max(bins, ({ value }) => value) ?? 0)}
+      readings={readings}
     >
-      {[...bins].map(([bin, each]) => (
-        <span
-          key={bin}
-          title={words(each)}
-          className={clsx(
-            "absolute bottom-0 min-h-0.5 rounded-t-xs",
-            each.upToMs > limitMs ? "bg-bad-solid" : "bg-ink-faint",
-          )}
-          style={{
-            left: percent(bin / BINS),
-            width: `calc(${percent(1 / BINS)} - 1px)`,
-            height: percent(each.count / most),
-          }}
-        />
-      ))}
-      <span
-        className="absolute inset-y-0 border-ink border-l border-dashed"
-        style={{ left: percent(scale(limitMs)) }}
-      />
-    </div>
+      <Bars bars={bins} />
+      <Rule x={limitMs} label={`Budget ${formatDuration(limitMs)}`} />
+    </Chart>
   );
 }
 
 /** Each day's 95th percentile. */
-export function Trend({ charts, phase, limitMs, scale }: ChartProps) {
-  const today = Math.floor(useNow() / DAY_MS);
-  const days = charts.trend.flatMap(({ day, latency }) => {
-    const spread = latency[phase];
-    return spread
-      ? { day, ...spread, words: `${day}: ${formatDuration(spread.p95Ms)} over ${plural(spread.count, "pause")}` }
-      : [];
+export function Trend({ charts, phase, name, limitMs, longestMs }: ChartProps) {
+  const x = dayAxis("Day (UTC)", useNow(), PROOF_DAYS);
+  const spreads = new Map(charts.trend.map(({ day, latency }) => [Date.parse(day), latency[phase]]));
+  const days = Array.from({ length: PROOF_DAYS }, (_, index) => {
+    const from = x.valueAt(0) + index * DAY_MS;
+    return { from, spread: spreads.get(from) };
   });
+  const readings = days.map(({ from, spread }): Reading => {
+    const figure = spread ? `${formatDuration(spread.p95Ms)}, from ${plural(spread.count, "pause")}` : noData;
+    return { x: from + DAY_MS / 2, ...(spread && { y: spread.p95Ms }), text: `${formatDay(from)}: ${figure}` };
+  });
+  const bars = days.flatMap(({ from, spread }) =>
+    spread ? { from, to: from + DAY_MS, value: spread.p95Ms, tone: toneOf(spread.p95Ms, limitMs) } : [],
+  );
   return (
-    <div
-      role="img"
-      aria-label={`95th percentile by day: ${days.map(({ words }) => words).join(", ")}`}
-      className="relative h-10 border-b"
+    <Chart
+      label={`${name}: 95th percentile by day`}
+      x={x}
+      y={logDurationAxis("95th percentile", longestMs, 5)}
+      readings={readings}
     >
-      {days.map(({ day, p95Ms, words }) => (
-        <span
-          key={day}
-          title={words}
-          className={clsx(
-            "absolute bottom-0 min-h-0.5 rounded-t-xs",
-            p95Ms > limitMs ? "bg-bad-solid" : "bg-ink-faint",
-          )}
-          style={{
-            right: percent((today - Date.parse(day) / DAY_MS) / PROOF_DAYS),
-            width: `calc(${percent(1 / PROOF_DAYS)} - 1px)`,
-            height: percent(scale(p95Ms)),
-          }}
-        />
-      ))}
-      <span
-        className="absolute inset-x-0 border-ink border-t border-dashed"
-        style={{ bottom: percent(scale(limitMs)) }}
-      />
-    </div>
+      <Bars bars={bars} />
+      <Rule y={limitMs} label={`Budget ${formatDuration(limitMs)}`} />
+    </Chart>
   );
 }

@@ -1,10 +1,18 @@
+"use client";
+
 import { clsx } from "clsx";
+import { Choice } from "@/components/shared/ui/field";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState } from "@/components/shared/ui/states";
+import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
+import { LimitedDuration } from "@/components/shared/ui/time";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FleetTrust, Phase } from "@/lib/contract/assurance/trust";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
-import { Axis, Distribution, scaleUpTo, Trend } from "./latency-charts";
+import { Distribution, Trend } from "./latency-charts";
+
+const phases = ["total", "signal", "drain", "checkpoint"] as const;
 
 const names: Record<Phase, string> = {
   total: "Whole pause",
@@ -12,16 +20,10 @@ const names: Record<Phase, string> = {
   drain: "Drain",
   checkpoint: "Checkpoint",
 };
-const columns = "grid grid-cols-[3fr_2fr] items-end gap-x-6 gap-y-1 px-4 md:grid-cols-[17rem_3fr_2fr]";
 
 export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "figures" | "charts" | "budget">) {
+  const [params, setParams] = useUrlParams();
   const { latency, overruns } = figures;
-  const limits: Record<Phase, number> = {
-    total: totalOf(budget),
-    signal: budget.signalMs,
-    drain: budget.drainMs,
-    checkpoint: budget.checkpointMs,
-  };
   if (!latency.total) {
     return (
       <Section flush title="Pause latency">
@@ -29,41 +31,72 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
       </Section>
     );
   }
-  const scale = scaleUpTo(Math.max(limits.total, latency.total.maxMs));
+  const limits: Record<Phase, number> = {
+    total: totalOf(budget),
+    signal: budget.signalMs,
+    drain: budget.drainMs,
+    checkpoint: budget.checkpointMs,
+  };
+  const chosen = phases.find((phase) => phase === params.get("phase")) ?? "total";
+  // All phases share one scale, so that they can be compared.
+  const longestMs = Math.max(limits.total, latency.total.maxMs);
+  const chart = { charts, phase: chosen, name: names[chosen], limitMs: limits[chosen], longestMs };
   return (
     <Section
       flush
       title="Pause latency"
-      description={`${plural(latency.total.count, "pause")} in 35 days, not counting idle runs. ${formatCount(overruns)} overran. A dashed line is the budget.`}
+      description={`${plural(latency.total.count, "pause")} in 35 days, not counting idle runs. ${overruns > 0 ? formatCount(overruns) : "None"} overran. Choose a phase to chart it.`}
     >
-      <div className="flex flex-col gap-3 py-3">
-        {(["total", "signal", "drain", "checkpoint"] as const).map((phase) => {
-          const spread = latency[phase];
-          const chart = { charts, phase, scale, limitMs: limits[phase] };
-          return (
-            <div key={phase} className={columns}>
-              <div className="max-md:col-span-full">
-                <p>
-                  <span className="font-medium">{names[phase]}</span>{" "}
-                  <span className="text-ink-faint">of {formatDuration(limits[phase])}</span>
-                </p>
-                <p className={clsx("text-xs", (spread?.p95Ms ?? 0) > limits[phase] ? "text-bad" : "text-ink-soft")}>
-                  median {formatDuration(spread?.p50Ms)} · p95 {formatDuration(spread?.p95Ms)} · longest{" "}
-                  {formatDuration(spread?.maxMs)}
-                </p>
-              </div>
-              <Distribution {...chart} />
-              <Trend {...chart} />
-            </div>
-          );
-        })}
-        <div className={clsx(columns, "-mt-2 items-start! text-ink-faint text-xs")}>
-          <span className="max-md:hidden" />
-          <Axis scale={scale} />
-          <p className="flex justify-between gap-2">
-            <span>p95 by day</span> <span>today</span>
-          </p>
-        </div>
+      <Table label="Pause latency by phase">
+        <thead>
+          <tr>
+            <Th>Phase</Th>
+            <Th className="text-right max-sm:hidden">Median</Th>
+            <Th className="text-right">95th</Th>
+            <Th className="text-right">Longest</Th>
+            <Th className="text-right">Budget</Th>
+          </tr>
+        </thead>
+        <tbody>
+          {phases.map((phase) => {
+            const [spread, limitMs] = [latency[phase], limits[phase]];
+            return (
+              <Tr key={phase} className={clsx(phase === chosen && "bg-muted")}>
+                <Td className="whitespace-nowrap">
+                  <Choice
+                    type="radio"
+                    name="phase"
+                    checked={phase === chosen}
+                    onChange={() => setParams({ phase: phase === "total" ? null : phase })}
+                  >
+                    {names[phase]}
+                  </Choice>
+                </Td>
+                <Td className="text-right max-sm:hidden">
+                  <LimitedDuration ms={spread?.p50Ms} limitMs={limitMs} />
+                </Td>
+                <Td className="text-right">
+                  <LimitedDuration ms={spread?.p95Ms} limitMs={limitMs} />
+                </Td>
+                <Td className="text-right">
+                  <LimitedDuration ms={spread?.maxMs} limitMs={limitMs} />
+                </Td>
+                <Td className="whitespace-nowrap text-right text-ink-soft">{formatDuration(limitMs)}</Td>
+              </Tr>
+            );
+          })}
+        </tbody>
+      </Table>
+      <div className="border-t p-4">
+        <h3 className="mb-2 font-medium">{names[chosen]}</h3>
+        {latency[chosen] ? (
+          <div className="grid gap-x-8 gap-y-6 md:grid-cols-2">
+            <Distribution {...chart} />
+            <Trend {...chart} />
+          </div>
+        ) : (
+          <p className="text-ink-faint">No data: no pause has been timed in this phase.</p>
+        )}
       </div>
     </Section>
   );

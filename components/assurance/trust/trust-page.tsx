@@ -2,21 +2,20 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { ShieldQuestion } from "lucide-react";
-import { DrillStrip } from "@/components/assurance/drills/drill-strip";
 import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
-import { ButtonLink, Link, TextLink } from "@/components/shared/ui/link";
+import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
-import { Card, Section } from "@/components/shared/ui/section";
+import { Card } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { trustQuery } from "@/lib/client/assurance/queries";
-import { verdicts } from "@/lib/contract/assurance/codes";
-import type { AgentTrust, Trust } from "@/lib/contract/assurance/trust";
-import { totalOf } from "@/lib/domain/engine/model/budget";
-import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
+import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
+import type { Trust } from "@/lib/contract/assurance/trust";
+import { formatCount, plural } from "@/lib/domain/shared/format";
+import { AgentList } from "./agent-list";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
-import { VerdictBadge, VerdictCard, verdictLooks } from "./verdict";
+import { VerdictCard, verdictLooks } from "./verdict";
 
 export function TrustPage() {
   const query = useQuery(trustQuery);
@@ -30,6 +29,15 @@ export function TrustPage() {
       <Loaded query={query}>{(trust) => <Fleet trust={trust} />}</Loaded>
     </Page>
   );
+}
+
+const nameOf = (verdict: Verdict): string => verdictLooks[verdict].label.toLowerCase();
+
+/** Says how many agents have the fleet's worst verdict. */
+function headlineOf(verdict: Verdict, count: number, total: number): string {
+  if (count < total)
+    return `${formatCount(count)} of ${plural(total, "agent")} ${count === 1 ? "is" : "are"} ${nameOf(verdict)}`;
+  return `${total === 1 ? "The only agent is" : `All ${plural(total, "agent")} are`} ${nameOf(verdict)}`;
 }
 
 function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
@@ -48,15 +56,15 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
   }
   const { verdict, counts } = fleet;
   const first = items.find(({ nextStep }) => nextStep);
-  const doubts = verdicts
-    .filter((each) => each !== "trusted" && counts[each] > 0)
-    .map((each) => `, ${counts[each]} ${verdictLooks[each].label.toLowerCase()}`);
+  const others = verdicts.filter((each) => each !== verdict && counts[each] > 0);
   return (
     <>
-      <VerdictCard
-        verdict={verdict}
-        headline={`${counts.trusted} of ${plural(items.length, "agent")} trusted${doubts.join("")}`}
-      >
+      <VerdictCard verdict={verdict} headline={headlineOf(verdict, counts[verdict], items.length)}>
+        {others.length > 0 && (
+          <p className="text-ink-soft">
+            The rest: {others.map((each) => `${formatCount(counts[each])} ${nameOf(each)}`).join(", ")}.
+          </p>
+        )}
         <p className="text-ink-soft">
           {first ? (
             <>
@@ -67,52 +75,10 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
           )}
         </p>
       </VerdictCard>
-      <Section flush title="Agents">
-        <ul className="divide-y">
-          {/* By name, so that a row stays put when its verdict changes. */}
-          {items
-            .toSorted((a, b) => (a.agent < b.agent ? -1 : 1))
-            .map((agent) => (
-              <AgentRow key={agent.agent} trust={agent} />
-            ))}
-        </ul>
-      </Section>
+      <AgentList agents={items} />
       <Figures figures={fleet.figures} />
       <LatencySection {...fleet} />
       <FailedResumes />
     </>
-  );
-}
-
-function AgentRow({ trust: { agent, verdict, reasons, drills, figures, budget } }: { trust: AgentTrust }) {
-  const { resumes, latency } = figures;
-  return (
-    <li className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 gap-y-2 px-4 py-2.5 md:grid-cols-[minmax(0,1fr)_13rem_11rem]">
-      <div className="wrap-anywhere max-md:col-span-full">
-        <p className="flex flex-wrap items-center gap-x-2">
-          <Link href={`/trust/${agent}`} className="font-medium leading-6 underline-offset-2 hover:underline">
-            {agent}
-          </Link>
-          <VerdictBadge verdict={verdict} />
-        </p>
-        <p className="line-clamp-2 text-ink-soft">
-          {reasons[0]?.message}{" "}
-          {reasons.length > 1 && (
-            <span className="text-ink-faint">And {plural(reasons.length - 1, "more reason")}.</span>
-          )}
-        </p>
-      </div>
-      <DrillStrip drills={drills.slice(-8)} />
-      <div className="text-right text-ink-soft text-xs">
-        <p>
-          Clean resumes:{" "}
-          {resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData}
-        </p>
-        <p>
-          Pause p95: {formatDuration(latency.total?.p95Ms)}
-          {latency.total && ` of ${formatDuration(totalOf(budget))}`}
-        </p>
-      </div>
-    </li>
   );
 }

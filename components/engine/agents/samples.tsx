@@ -1,15 +1,9 @@
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Section } from "@/components/shared/ui/section";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
-import { Duration } from "@/components/shared/ui/time";
+import { LimitedDuration } from "@/components/shared/ui/time";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
-
-/** A duration, marked in colour and in words if it is past its limit. */
-function LimitedDuration({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
-  if (ms === undefined || ms <= limitMs) return <Duration ms={ms} />;
-  return <span className="whitespace-nowrap font-medium text-warn">{formatDuration(ms)}, over</span>;
-}
 
 export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail }) {
   const limitMs = settings.gapWarnMs;

@@ -77,7 +77,7 @@ function YTicks({ axis }: { axis: Axis }) {
 }
 
 /** The words stand above the plot, where neither they nor a finger hide it. */
-function Readout({ reading, x, y }: { reading: Reading; x: Axis; y: Axis }) {
+export function Readout({ reading, x, y }: { reading: Reading; x: Axis; y: Axis }) {
   const left = percent(x.shareOf(reading.x));
   return (
     <div className="print:hidden">

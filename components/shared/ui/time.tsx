@@ -62,3 +62,13 @@ export function Duration({ ms }: { ms: number | null | undefined }) {
   const isMissing = ms === null || ms === undefined;
   return <span className={isMissing ? "text-ink-faint" : "whitespace-nowrap"}>{formatDuration(ms)}</span>;
 }
+
+/** A duration, marked in colour and in words if it is past its limit. */
+export function LimitedDuration({ ms, limitMs }: { ms: number | undefined; limitMs: number }) {
+  if (ms === undefined || ms <= limitMs) return <Duration ms={ms} />;
+  return (
+    <span className="font-medium text-warn">
+      <Duration ms={ms} />, over
+    </span>
+  );
+}

@@ -1,4 +1,5 @@
 import { apiQuery, filtersOf, type Search } from "@/lib/client/shared/query";
+import { trustPeriods } from "@/lib/contract/assurance/codes";
 import type { InputOf } from "@/lib/contract/operations";
 
 const unhurried = { everyMs: 1000 };
@@ -19,6 +20,25 @@ export const calendarQuery = (input: InputOf<"getDrillCalendar">) =>
 export const trustQuery = apiQuery("getTrust", {}, unhurried);
 
 export const agentTrustQuery = (agent: string) => apiQuery("getAgentTrust", { agent }, unhurried);
+
+export const verdictSlicesQuery = (filters: InputOf<"getVerdictSlices">) =>
+  apiQuery("getVerdictSlices", filters, { everyMs: 3000 });
+
+/** A period that does not exist is ignored, and the server then chooses one. */
+export function sliceFiltersOf(search: Search, agent?: string) {
+  return { agent, period: trustPeriods.find((period) => period === search.get("period")) };
+}
+
+export const verdictHistoryQuery = (filters: InputOf<"listVerdictHistory">) =>
+  apiQuery("listVerdictHistory", filters, unhurried);
+
+/** The list of failed resumes on the same page has the parameter `cursor`. */
+export const VERDICT_CURSOR = "verdictCursor";
+
+/** A cursor that no page could have given is ignored. */
+export function verdictHistoryFiltersOf(search: Search, agent: string) {
+  return { agent, cursor: search.get(VERDICT_CURSOR)?.match(/^\d{1,14}$/)?.[0], limit: 8 };
+}
 
 export const failedResumesQuery = (filters: InputOf<"listFailedResumes">) =>
   apiQuery("listFailedResumes", filters, unhurried);

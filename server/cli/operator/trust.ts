@@ -1,8 +1,9 @@
 import { Option } from "commander";
 import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
 import type { AgentTrust, VerdictHistory } from "@/lib/contract/assurance/trust";
+import { describeLength, NO_CHECKS } from "@/lib/domain/assurance/trust/history";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { formatAge, formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
+import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { noSuchAgent } from "./lookup";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
@@ -38,11 +39,11 @@ function reasonLines({ agent, reasons, nextStep }: AgentTrust): Line[] {
 }
 
 function historyLines(agent: string, { items, nextCursor, checkedAt }: VerdictHistory): Line[] {
-  const rows = items.map(({ verdict, from, to, reasons }) => [
-    `${from.slice(0, 19)}Z`,
-    verdictWord(verdict),
-    `${formatAge(Date.parse(to ?? checkedAt ?? from) - Date.parse(from))}${to ? "" : " so far"}`,
-    verdict ? reasons.map(({ message }) => message).join(" ") : "No server was checking.",
+  const rows = items.map((span) => [
+    `${span.from.slice(0, 19)}Z`,
+    verdictWord(span.verdict),
+    describeLength(span, checkedAt),
+    span.verdict ? span.reasons.map(({ message }) => message).join(" ") : NO_CHECKS,
   ]);
   const last = nextCursor
     ? "Earlier verdicts are on its Trust page, and in the API."

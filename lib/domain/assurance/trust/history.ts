@@ -4,7 +4,8 @@
  * latest check. A time when nothing was checked is logged as a change to no verdict, so it is never filled in.
  */
 import type { Verdict } from "@/lib/contract/assurance/codes";
-import type { ReasonCode, TrustReason } from "@/lib/contract/assurance/trust";
+import type { ReasonCode, TrustReason, VerdictSpan } from "@/lib/contract/assurance/trust";
+import { formatAge } from "@/lib/domain/shared/format";
 import { PROOF_DAYS } from "./verdict";
 
 export const CHECK_EVERY_MS = 5000;
@@ -47,6 +48,14 @@ export const pastReasonWords: Record<ReasonCode, string> = {
   budget_above_target: "Its budget was above the fleet's target.",
   drill_passed: "A drill had passed on its newest version.",
 };
+
+export const NO_CHECKS = "No server was checking.";
+
+/** How long a verdict lasted. The latest is counted only up to the last check. */
+export function describeLength({ from, to }: VerdictSpan, checkedAt: string | null): string {
+  const length = formatAge(Date.parse(to ?? checkedAt ?? from) - Date.parse(from));
+  return to ? length : `${length} so far`;
+}
 
 const summaryOf = ({ verdict, reasons }: Judgement): string => `${verdict} ${reasons.map(({ code }) => code)}`;
 
