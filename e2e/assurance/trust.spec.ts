@@ -2,6 +2,8 @@ import { drillAgents, drillsClient } from "@/test/support/drills";
 import { waitFor } from "@/test/support/wait";
 import { expect, expectAccessible, test } from "../support";
 
+test.afterEach(({ stage }) => stage.api.patch("/fleet", { targetMs: 30_000 }));
+
 test("a run that a deploy has stranded leads its agent's trust, and counts as a failed resume", async ({
   page,
   stage,
@@ -57,6 +59,8 @@ test("an agent's past verdicts link to their evidence, and its charts can be rea
 }) => {
   const agent = "past.payer";
   const worker = await stage.worker("past", drillAgents, { PREFIX: "past" });
+  // These agents have a long budget, for a loaded machine, and are trusted only if the target allows it.
+  await stage.api.patch("/fleet", { targetMs: 180_000 });
   const changes = page.getByRole("list", { name: "Changes of verdict" }).getByRole("listitem");
   await page.goto(`/trust/${agent}?verdictCursor=nonsense`);
   await expect(changes).toHaveText([/^Unproven.*No live or synthetic drill had ever passed/], { timeout: 60_000 });

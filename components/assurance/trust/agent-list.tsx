@@ -57,13 +57,11 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
             {agent}
           </Link>
           <VerdictBadge verdict={verdict} />
+          {reasons.length > 1 && <span className="text-ink-faint text-xs">{plural(reasons.length, "reason")}</span>}
         </p>
         {/* Its height is fixed, so that a change of reason does not move the rows below. */}
-        <p className="line-clamp-2 h-[2lh] text-ink-soft">
-          {reasons[0]?.message}{" "}
-          {reasons.length > 1 && (
-            <span className="text-ink-faint">And {plural(reasons.length - 1, "more reason")}.</span>
-          )}
+        <p title={reasons[0]?.message} className="line-clamp-2 h-[2lh] text-ink-soft sm:line-clamp-1 sm:h-lh">
+          {reasons[0]?.message}
         </p>
       </div>
       <div className="h-6 max-xl:col-span-full">{slices && <VerdictStrip data={slices} agent={agent} />}</div>
@@ -73,7 +71,7 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
           Clean resumes:{" "}
           {resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData}
         </p>
-        <p>
+        <p className={clsx(latency.total && latency.total.p95Ms > totalOf(budget) && "font-medium text-warn")}>
           Pause p95: {formatDuration(latency.total?.p95Ms)}
           {latency.total && ` of ${formatDuration(totalOf(budget))}`}
         </p>

@@ -83,7 +83,7 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
         <DrillStrip dated drills={trust.drills} />
       </Section>
       <Figures figures={trust.figures} />
-      <LatencySection {...trust} />
+      <LatencySection trust={trust} limitName="Budget" />
       <FailedResumes agent={agent} />
     </>
   );

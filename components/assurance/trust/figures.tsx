@@ -43,7 +43,7 @@ export function Figures({ figures: { resumes, handovers, stops, forecasts } }: {
       </Figure>
       <Figure label="Pauses within their forecast" part={forecasts.covered} whole={forecasts.total}>
         {forecasts.total > 0
-          ? `${of(forecasts.covered, forecasts.total, "pause")}. Forecasts were typically wrong by ${formatDuration(forecasts.medianErrorMs)}, and typically said that a pause would take at most ${formatDuration(forecasts.medianBoundMs)}`
+          ? `${of(forecasts.covered, forecasts.total, "pause")}. A typical forecast allowed ${formatDuration(forecasts.medianBoundMs)}, and its estimate was off by ${formatDuration(forecasts.medianErrorMs)}`
           : "No pause has had a forecast yet"}
       </Figure>
     </dl>

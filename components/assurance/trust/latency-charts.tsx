@@ -12,6 +12,8 @@ import { formatDuration, noData, plural } from "@/lib/domain/shared/format";
 import { DAY_MS } from "@/lib/domain/shared/time";
 
 const BINS = 32;
+/** Leaves room above the dashed line for its label. */
+const HEADROOM = 5;
 
 interface ChartProps {
   charts: TrustCharts;
@@ -19,13 +21,14 @@ interface ChartProps {
   /** What the phase is called. */
   name: string;
   limitMs: number;
+  limitName: string;
   /** The longest duration that the axis must reach. */
   longestMs: number;
 }
 
 const toneOf = (ms: number, limitMs: number) => (ms > limitMs ? ("bad" as const) : ("neutral" as const));
 
-export function Distribution({ charts, phase, name, limitMs, longestMs }: ChartProps) {
+export function Distribution({ charts, phase, name, limitMs, limitName, longestMs }: ChartProps) {
   const x = logDurationAxis("Duration, on a logarithmic scale", longestMs);
   const bins = rollups(
     charts.distribution[phase],
@@ -55,13 +58,13 @@ export function Distribution({ charts, phase, name, limitMs, longestMs }: ChartP
       readings={readings}
     >
       <Bars bars={bins} />
-      <Rule x={limitMs} label={`Budget ${formatDuration(limitMs)}`} />
+      <Rule x={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
     </Chart>
   );
 }
 
 /** Each day's 95th percentile. */
-export function Trend({ charts, phase, name, limitMs, longestMs }: ChartProps) {
+export function Trend({ charts, phase, name, limitMs, limitName, longestMs }: ChartProps) {
   const x = dayAxis("Day (UTC)", useNow(), PROOF_DAYS);
   const spreads = new Map(charts.trend.map(({ day, latency }) => [Date.parse(day), latency[phase]]));
   const days = Array.from({ length: PROOF_DAYS }, (_, index) => {
@@ -79,11 +82,11 @@ export function Trend({ charts, phase, name, limitMs, longestMs }: ChartProps) {
     <Chart
       label={`${name}: 95th percentile by day`}
       x={x}
-      y={logDurationAxis("95th percentile", longestMs, 5)}
+      y={logDurationAxis("95th percentile", longestMs * HEADROOM, 6)}
       readings={readings}
     >
       <Bars bars={bars} />
-      <Rule y={limitMs} label={`Budget ${formatDuration(limitMs)}`} />
+      <Rule y={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
     </Chart>
   );
 }

@@ -21,7 +21,13 @@ const names: Record<Phase, string> = {
   checkpoint: "Checkpoint",
 };
 
-export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "figures" | "charts" | "budget">) {
+interface LatencySectionProps {
+  trust: Pick<FleetTrust, "figures" | "charts" | "budget">;
+  /** An agent has a budget. The fleet has a target, from which an agent's budget may differ. */
+  limitName: "Budget" | "Target";
+}
+
+export function LatencySection({ trust: { figures, charts, budget }, limitName }: LatencySectionProps) {
   const [params, setParams] = useUrlParams();
   const { latency, overruns } = figures;
   if (!latency.total) {
@@ -40,21 +46,21 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
   const chosen = phases.find((phase) => phase === params.get("phase")) ?? "total";
   // All phases share one scale, so that they can be compared.
   const longestMs = Math.max(limits.total, latency.total.maxMs);
-  const chart = { charts, phase: chosen, name: names[chosen], limitMs: limits[chosen], longestMs };
+  const chart = { charts, phase: chosen, name: names[chosen], limitMs: limits[chosen], limitName, longestMs };
   return (
     <Section
       flush
       title="Pause latency"
-      description={`${plural(latency.total.count, "pause")} in 35 days, not counting idle runs. ${overruns > 0 ? formatCount(overruns) : "None"} overran. Choose a phase to chart it.`}
+      description={`${plural(latency.total.count, "pause")} in 35 days, not counting idle runs. ${overruns > 0 ? formatCount(overruns) : "None"} overran, not counting any that Pausepoint itself delayed.`}
     >
       <Table label="Pause latency by phase">
         <thead>
           <tr>
-            <Th>Phase</Th>
+            <Th>Phase to chart</Th>
             <Th className="text-right max-sm:hidden">Median</Th>
             <Th className="text-right">95th</Th>
             <Th className="text-right">Longest</Th>
-            <Th className="text-right">Budget</Th>
+            <Th className="text-right">{limitName}</Th>
           </tr>
         </thead>
         <tbody>
@@ -65,6 +71,7 @@ export function LatencySection({ figures, charts, budget }: Pick<FleetTrust, "fi
                 <Td className="whitespace-nowrap">
                   <Choice
                     type="radio"
+                    className="py-0.5"
                     name="phase"
                     checked={phase === chosen}
                     onChange={() => setParams({ phase: phase === "total" ? null : phase })}

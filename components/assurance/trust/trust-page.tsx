@@ -56,15 +56,16 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
   }
   const { verdict, counts } = fleet;
   const first = items.find(({ nextStep }) => nextStep);
-  const others = verdicts.filter((each) => each !== verdict && counts[each] > 0);
+  const others = verdicts
+    .filter((each) => each !== verdict && counts[each] > 0)
+    .map((each) => `${formatCount(counts[each])} ${nameOf(each)}`);
   return (
     <>
-      <VerdictCard verdict={verdict} headline={headlineOf(verdict, counts[verdict], items.length)}>
-        {others.length > 0 && (
-          <p className="text-ink-soft">
-            The rest: {others.map((each) => `${formatCount(counts[each])} ${nameOf(each)}`).join(", ")}.
-          </p>
-        )}
+      <VerdictCard
+        verdict={verdict}
+        headline={headlineOf(verdict, counts[verdict], items.length)}
+        aside={others.join(", ")}
+      >
         <p className="text-ink-soft">
           {first ? (
             <>
@@ -77,7 +78,7 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
       </VerdictCard>
       <AgentList agents={items} />
       <Figures figures={fleet.figures} />
-      <LatencySection {...fleet} />
+      <LatencySection trust={fleet} limitName="Target" />
       <FailedResumes />
     </>
   );

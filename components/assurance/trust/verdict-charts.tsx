@@ -47,11 +47,11 @@ function slicesOf({ from, to, sliceMs, agents }: VerdictSlices, agent: string): 
 function timeAxis({ from, to, sliceMs }: VerdictSlices): Axis {
   const start = Date.parse(from);
   const end = Math.ceil(Date.parse(to) / sliceMs) * sliceMs;
-  const ticks = durationAxis("", 0, end - start).ticks.map(({ value, label }) => ({
+  const ticks = durationAxis("", 0, end - start, 4).ticks.map(({ value, label }) => ({
     value: end - value,
     label: value === 0 ? "now" : `${label} ago`,
   }));
-  return linearAxis(`Time, in slices of ${formatDuration(sliceMs)}`, start, end, ticks.toReversed());
+  return linearAxis(`Time, in slices of ${formatDuration(sliceMs)}`, start, end, ticks);
 }
 
 function describeParts({ parts }: Slice): string {

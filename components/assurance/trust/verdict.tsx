@@ -28,10 +28,13 @@ export function VerdictBadge({ verdict }: { verdict: Verdict }) {
 export function VerdictCard({
   verdict,
   headline,
+  aside,
   children,
 }: {
   verdict: Verdict;
   headline: string;
+  /** It shares the headline's line, so that the page below does not move when it comes or goes. */
+  aside?: string;
   children: ReactNode;
 }) {
   const { tone, Icon } = verdictLooks[verdict];
@@ -41,7 +44,10 @@ export function VerdictCard({
         <Icon aria-hidden className="size-5" />
       </span>
       <div className="wrap-anywhere min-w-0 flex-1">
-        <h2 className="font-semibold text-base">{headline}</h2>
+        <div className="flex flex-wrap items-baseline gap-x-3">
+          <h2 className="font-semibold text-base">{headline}</h2>
+          {aside && <p className="text-ink-soft">{aside}</p>}
+        </div>
         {children}
       </div>
     </Card>

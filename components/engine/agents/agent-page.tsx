@@ -51,7 +51,7 @@ function Agent({ agent }: { agent: AgentDetail }) {
           <Fact label="Finished, of the latest 1,000">
             <RunCounts agent={name} counts={agent.finishedRuns} />
           </Fact>
-          <Fact label="Connected">
+          <Fact label="Connected versions">
             <Connected agent={agent} />
           </Fact>
           <Fact label="Last contact">{lastSeenAt ? <Ago at={lastSeenAt} /> : "Never"}</Fact>

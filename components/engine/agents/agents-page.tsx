@@ -51,10 +51,10 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
       <thead>
         <tr>
           <Th>Agent</Th>
-          <Th className="md:w-[30%]">Unfinished runs</Th>
-          <Th className="max-md:hidden md:w-[22%]">Connected</Th>
+          <Th className="md:w-[24%]">Unfinished runs</Th>
+          <Th className="max-md:hidden md:w-[22%]">Connected versions</Th>
           <Th className="w-28 max-lg:hidden">Last contact</Th>
-          <Th className="w-32 max-lg:hidden">Budget</Th>
+          <Th className="w-36 max-lg:hidden">Pause budget</Th>
           <Th className="w-24">
             <span className="sr-only">Controls</span>
           </Th>
@@ -83,7 +83,7 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
             </Td>
             <Td className="text-ink-soft max-lg:hidden">
               {formatDuration(totalOf(agent.settings.budget))}
-              {agent.settings.overrun === "abort" && ", aborts"}
+              {agent.settings.overrun === "abort" && ", then aborts"}
             </Td>
             <Td className="text-right">
               <PauseButton scope={{ agent: agent.name }} size="sm" aria-label={`Pause ${agent.name}`} />

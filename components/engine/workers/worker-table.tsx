@@ -39,7 +39,10 @@ export function WorkerTable({ agent }: { agent?: string }) {
           !items.some(
             (other) => other !== worker && takesRuns(other) && other.agents.some((each) => each.name === name),
           );
-        const agentsOf = ({ agents }: WorkerView) => agents.filter(({ name }) => agent === undefined || name === agent);
+        const agentsOf = ({ agents }: WorkerView) =>
+          agents
+            .filter(({ name }) => agent === undefined || name === agent)
+            .toSorted((a, b) => a.name.localeCompare(b.name, "en"));
         return (
           <Table label="Workers">
             <thead>
@@ -47,7 +50,7 @@ export function WorkerTable({ agent }: { agent?: string }) {
                 <Th>Worker</Th>
                 <Th>State</Th>
                 <Th className="max-md:hidden">{agent ? "Version" : "Agents"}</Th>
-                <Th className="max-sm:hidden">Runs</Th>
+                <Th className="max-sm:hidden">{agent ? "Runs of all agents" : "Runs"}</Th>
                 <Th className="w-28 max-sm:hidden">Last contact</Th>
                 <Th className="w-20">
                   <span className="sr-only">Controls</span>

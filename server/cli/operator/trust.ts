@@ -39,12 +39,11 @@ function reasonLines({ agent, reasons, nextStep }: AgentTrust): Line[] {
 }
 
 function historyLines(agent: string, { items, nextCursor, checkedAt }: VerdictHistory): Line[] {
-  const rows = items.map((span) => [
-    `${span.from.slice(0, 19)}Z`,
-    verdictWord(span.verdict),
-    describeLength(span, checkedAt),
-    span.verdict ? span.reasons.map(({ message }) => message).join(" ") : NO_CHECKS,
-  ]);
+  const rows = items.flatMap((span) => {
+    const [why = NO_CHECKS, ...more] = span.reasons.map(({ message }) => message);
+    const first = [`${span.from.slice(0, 19)}Z`, verdictWord(span.verdict), describeLength(span, checkedAt), why];
+    return [first, ...more.map((message) => ["", "", "", message])];
+  });
   const last = nextCursor
     ? "Earlier verdicts are on its Trust page, and in the API."
     : `No data${rows.length > 0 ? " before that" : " yet"}.`;

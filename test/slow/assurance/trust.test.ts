@@ -138,6 +138,13 @@ describe.concurrent("an agent that has passed its drill is not trusted", () => {
     await worker.stop();
     const cli = await pausepoint(scene.server, "trust", trust.agent, "--require", "at_risk");
     expect(cli).toMatchObject({ code: 1, stdout: expect.stringContaining("No worker is connected") });
+    await waitFor("the change to be recorded", async () => {
+      const [latest] = (await scene.api.get(`/trust/${trust.agent}/history`)).items;
+      return latest?.reasons.map(({ code }) => code).join() === "no_worker";
+    });
+    expect((await pausepoint(scene.server, "trust", trust.agent, "--history")).stdout).toMatch(
+      /Z +unproven +.* so far +No worker was taking its runs\./,
+    );
 
     await scene.worker({}, drillAgents);
     expect((await trust.read()).verdict).toBe("trusted");

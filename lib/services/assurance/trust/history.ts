@@ -13,7 +13,8 @@ import { parse } from "@/lib/services/shared/parse";
 import { isAmong } from "./facts";
 import { noSuchAgent } from "./get";
 
-const AGENTS_PER_BATCH = 20;
+/** It is small because each agent may have thousands of changes in the period. */
+const AGENTS_PER_READ = 5;
 
 export const lastCheckedAt = sql<number | null>`(select ${epochMs(verdictCursor.checkedAt)} from ${verdictCursor})`;
 
@@ -21,10 +22,10 @@ export const lastCheckedAt = sql<number | null>`(select ${epochMs(verdictCursor.
  * The agents' names, a few at a time. The embedded database runs one statement at a time, so a pause would have to wait
  * for one that read a whole large fleet.
  */
-export async function agentBatches(executor: Executor): Promise<string[][]> {
+export async function agentBatches(executor: Executor, size: number): Promise<string[][]> {
   const names = await readJson(executor, sql<string[]>`array(select name from ${agents} order by name)`);
-  return Array.from({ length: Math.ceil(names.length / AGENTS_PER_BATCH) }, (_, index) =>
-    names.slice(index * AGENTS_PER_BATCH, (index + 1) * AGENTS_PER_BATCH),
+  return Array.from({ length: Math.ceil(names.length / size) }, (_, index) =>
+    names.slice(index * size, (index + 1) * size),
   );
 }
 
@@ -95,7 +96,7 @@ export async function getVerdictSlices(caller: Caller, given: unknown): Promise<
   const period = input.period ?? periodCovering(firstAt ?? to, to);
   const slicing = slicingOf(period, to);
   const sliced: VerdictSlices["agents"] = [];
-  for (const names of input.agent === undefined ? await agentBatches(orm) : [[input.agent]]) {
+  for (const names of input.agent === undefined ? await agentBatches(orm, AGENTS_PER_READ) : [[input.agent]]) {
     for (const { agent, changes } of await readJson(orm, changesSince(slicing.from, names)))
       sliced.push({ agent, slices: slicesOf(changes, checkedAt ?? 0, slicing) });
   }

@@ -16,6 +16,8 @@ import { isAmong, readTrustFacts } from "./facts";
 import { agentBatches, lastCheckedAt } from "./history";
 import { tallyNextSpan } from "./tally";
 
+const AGENTS_PER_READ = 20;
+
 function latestChanges(names: string[]) {
   return jsonRows<Judgement>(sql`
     select latest.* from ${agents} known, lateral (
@@ -27,7 +29,7 @@ function latestChanges(names: string[]) {
 async function judgeAll({ db, traffic }: Services): Promise<{ judgements: Judgement[]; latest: Judgement[] } | null> {
   const judgements: Judgement[] = [];
   const latest: Judgement[] = [];
-  for (const names of await agentBatches(db.orm)) {
+  for (const names of await agentBatches(db.orm, AGENTS_PER_READ)) {
     if (judgements.length > 0 && traffic.isPausing) return null;
     for (const facts of (await readTrustFacts(db.orm, names)).facts) {
       const { verdict, reasons } = judgeTrust(facts);
@@ -39,13 +41,13 @@ async function judgeAll({ db, traffic }: Services): Promise<{ judgements: Judgem
   return { judgements, latest };
 }
 
-/** `followsOn` says whether the check at `checkedAt` was made while this server was running. */
-async function checkVerdicts(services: Services, checkedAt: number | null, followsOn: boolean): Promise<void> {
+/** `wasRunning` says whether this server was already running at the last check, at `checkedAt`. */
+async function checkVerdicts(services: Services, checkedAt: number | null, wasRunning: boolean): Promise<void> {
   await tallyNextSpan(services);
   const found = await judgeAll(services);
   if (!found) return;
   const now = await readJson(services.db.orm, databaseNow);
-  const isUnbroken = followsOn && now - (checkedAt ?? 0) <= LONGEST_CHECK_GAP_MS;
+  const isUnbroken = wasRunning && now - (checkedAt ?? 0) <= LONGEST_CHECK_GAP_MS;
   const changes = changesOf(found.judgements, found.latest, now, isUnbroken ? null : checkedAt);
   await services.db.transaction(async (tx) => {
     const claimed = await tx
@@ -70,11 +72,11 @@ export function recordVerdictsJob(): Job {
     async run(services) {
       const { now, checkedAt } = await readTogether(services.db.orm, { now: databaseNow, checkedAt: lastCheckedAt });
       runningSince ??= now;
-      const followsOn = checkedAt !== null && checkedAt >= runningSince;
+      const wasRunning = checkedAt !== null && checkedAt >= runningSince;
       // A server that started after the last check cannot tell whether any other has been running since. So it gives
       // the others time to carry the history on, and if none does, it logs a gap.
-      const waitMs = followsOn ? CHECK_EVERY_MS : LONGEST_CHECK_GAP_MS;
-      if (checkedAt === null || now - checkedAt >= waitMs) await checkVerdicts(services, checkedAt, followsOn);
+      const waitMs = wasRunning ? CHECK_EVERY_MS : LONGEST_CHECK_GAP_MS;
+      if (checkedAt === null || now - checkedAt >= waitMs) await checkVerdicts(services, checkedAt, wasRunning);
     },
   };
 }
