@@ -8,6 +8,7 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { alertsQuery } from "@/lib/client/alerts/queries";
 import type { AlertView } from "@/lib/contract/alerts/alerts";
+import { describeAlert } from "@/lib/domain/alerts/bodies";
 
 export function AlertList() {
   const query = useQuery(alertsQuery(useSearchParams().get("cursor") || undefined));
@@ -17,8 +18,7 @@ export function AlertList() {
         {({ items }) =>
           items.length === 0 ? (
             <EmptyState icon={<BellOff />} title="No alerts">
-              Overdue pauses, failed resumes and drills, leaks, blocked runs, lapsing leases and forgotten holds show
-              here.
+              When something needs a person, such as an overdue pause or a failed resume, it will be here.
             </EmptyState>
           ) : (
             <ul className="divide-y">
@@ -46,10 +46,7 @@ function AlertRow({ alert }: { alert: AlertView }) {
           <Time at={alert.createdAt} />
         </span>
       </div>
-      <p className="wrap-anywhere line-clamp-3 text-ink-soft">
-        {alert.count > 1 && "The first: "}
-        {alert.message}
-      </p>
+      <p className="wrap-anywhere max-w-4xl whitespace-pre-line text-ink-soft">{describeAlert(alert)}</p>
     </li>
   );
 }

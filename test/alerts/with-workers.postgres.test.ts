@@ -21,9 +21,14 @@ describe("with real workers", () => {
     await scene.api.patch(`/agents/${agent}`, { budget: { signalMs: 10, drainMs: 50, checkpointMs: 10 } });
     const ids = await Promise.all([1, 2, 3].map(() => scene.start("payer")));
     await scene.outside.reached("pay", 3);
-    const hold = await scene.client.pause({ agent });
+    const hold = await scene.client.pause({ agent }, { reason: "Paying twice" });
     const { data } = await receiver.received(({ type }) => type === "alert.pause_overdue");
     expect(data).toMatchObject({ holdIds: [hold.id], agents: [agent], url: `${scene.server.url}/holds/${hold.id}` });
+    expect(data.message).toMatch(
+      new RegExp(
+        `^Run ${data.runIds[0].slice(0, 8)} of ${agent} .* the effect "pay"\\.\\n.* paused the agent .* UTC, .*“Paying twice”`,
+      ),
+    );
 
     for (const id of ids) await scene.until(id, ({ overdue }) => overdue);
     const headers = { authorization: `Bearer ${scene.server.token}` };

@@ -73,7 +73,7 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
     expect(readNew()).toEqual([2, 3, 4]);
 
     const review = await pausepoint(server, "review");
-    expect(review).toMatchObject({ code: 0, stdout: expect.stringMatching(/Resumes +1 succeeded/) });
+    expect(review).toMatchObject({ code: 0, stdout: expect.stringMatching(/Resume +1 resumed within/) });
     expect(review.stdout).toMatch(/Runs still going\n +0 ms +█+ 1\n +[\d.]+ m?s +0\n/);
     expect(review.stdout).toContain(`/holds/${hold.id}/review`);
   });

@@ -1,11 +1,11 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Download, History as HistoryIcon } from "lucide-react";
+import { History as HistoryIcon } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { describeFindings, OutcomeBadge, ReviewBadge } from "@/components/assurance/reviews/badges";
 import { Badge } from "@/components/shared/ui/badge";
-import { buttonStyle } from "@/components/shared/ui/button-style";
+import { CsvLink, useTimeZone } from "@/components/shared/ui/download";
 import { Link } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Pager } from "@/components/shared/ui/pager";
@@ -17,26 +17,23 @@ import { historyParamsOf, historyQuery } from "@/lib/client/assurance/queries";
 import { urlOf } from "@/lib/client/shared/api";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
 import type { HistoryRow } from "@/lib/contract/assurance/history";
-import { describeScope } from "@/lib/domain/engine/model/scope";
-import { describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
+import { pathOfRow, timeToStopOfRow } from "@/lib/domain/assurance/reviews/history-words";
+import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
+import { describeEnding } from "@/lib/domain/engine/views/hold-story";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
-import { formatCount, noData } from "@/lib/domain/shared/format";
+import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
 import { Filters } from "./filters";
 
 export function History() {
   const { cursor, ...filters } = historyParamsOf(useSearchParams());
   const query = useQuery({ ...historyQuery({ ...filters, cursor }), ...keepingLastAnswer });
+  const timeZone = useTimeZone();
   return (
     <Page>
       <PageHeader
         title="History"
         description="Every hold and kill. Open a hold for its review."
-        actions={
-          <a href={urlOf("exportHistory", filters)} download="history.csv" className={buttonStyle()}>
-            <Download aria-hidden />
-            Export CSV
-          </a>
-        }
+        actions={<CsvLink href={urlOf("exportHistory", { ...filters, timeZone })} name="history" />}
       />
       <Filters filters={filters} />
       <Card className="overflow-clip">
@@ -80,39 +77,28 @@ function HistoryTable({ rows }: { rows: HistoryRow[] }) {
   );
 }
 
-/**
- * A hold links to its review. A kill has none, so it links to its run, to the review of a hold that it followed, or to
- * the list of killed runs.
- */
-function hrefOf({ kind, scope, holdId }: HistoryRow): string {
-  if (kind === "kill" && "runIds" in scope && scope.runIds.length === 1) return `/runs/${scope.runIds[0]}`;
-  return holdId ? `/holds/${holdId}/review` : "/?status=killed";
-}
-
-function timeToStop({ kind, outcome, totalMs, budgetMs, overBudget }: HistoryRow): string {
-  if (kind === "kill") return "";
-  if (totalMs === null) return outcome === null ? noData : "not yet";
-  return describeTimeToStop(totalMs, budgetMs, overBudget);
-}
-
 function Row({ row }: { row: HistoryRow }) {
   const { kind, scope, source, agents, outcome, findings, runs } = row;
-  const whose = "runIds" in scope && agents.length > 0 ? ` (${agents.join(", ")})` : "";
+  const heldMs = row.releasedAt ? Date.parse(row.releasedAt) - Date.parse(row.createdAt) : null;
+  const ending = source !== "drill" && describeEnding(row, `after ${formatDuration(heldMs)}`);
   const placer = source === "drill" ? row.by.name : describePlacer({ ...row, placedBy: row.by });
   return (
     <Tr>
       <Td>
-        <div className="flex items-center gap-2">
-          <Link href={hrefOf(row)} className="truncate font-medium underline-offset-2 hover:underline">
-            {describeScope(scope)}
-            {whose}
+        <div className="flex flex-wrap items-center gap-x-2">
+          <Link
+            href={pathOfRow(row)}
+            className="wrap-anywhere line-clamp-2 font-medium underline-offset-2 hover:underline"
+          >
+            {describeScopeWithAgents(scope, agents)}
           </Link>
           {source === "drill" && <Badge>Drill</Badge>}
           {kind === "hold" && row.releasedAt === null && <Badge tone="held">Standing</Badge>}
         </div>
-        <p className="truncate text-ink-faint text-xs">
+        <p className="wrap-anywhere line-clamp-2 text-ink-faint text-xs">
           {placer} · {row.reason ?? "no reason given"}
         </p>
+        {ending && <p className="wrap-anywhere line-clamp-2 text-ink-faint text-xs">{ending}</p>}
         <p className="text-ink-faint text-xs sm:hidden">
           <Time at={row.createdAt} />
         </p>
@@ -127,7 +113,7 @@ function Row({ row }: { row: HistoryRow }) {
         </p>
       </Td>
       <Td className="text-right max-md:hidden">{runs === null ? "" : formatCount(runs)}</Td>
-      <Td className="text-right max-md:hidden">{timeToStop(row)}</Td>
+      <Td className="text-right max-md:hidden">{timeToStopOfRow(row)}</Td>
       <Td className="text-right text-ink-soft max-sm:hidden">
         <Time at={row.createdAt} />
       </Td>

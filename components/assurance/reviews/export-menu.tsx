@@ -2,6 +2,7 @@
 
 import { Download } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
+import { useTimeZone } from "@/components/shared/ui/download";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
 import { urlOf } from "@/lib/client/shared/api";
 import type { Review } from "@/lib/contract/assurance/reviews";
@@ -11,11 +12,16 @@ const item = "flex h-8 w-full items-center rounded-md px-2.5 hover:bg-muted poin
 
 export function ExportMenu({ hold }: { hold: Review["hold"] }) {
   const name = `review-${hold.createdAt.slice(0, 10)}-${shortId(hold.id)}`;
+  const timeZone = useTimeZone();
   return (
     <Popover narrow label="Export" trigger={<Button icon={<Download />}>Export</Button>}>
       <div className="p-1">
         <PopoverClose>
-          <a href={urlOf("getReviewAsMarkdown", { holdId: hold.id })} download={`${name}.md`} className={item}>
+          <a
+            href={urlOf("getReviewAsMarkdown", { holdId: hold.id, timeZone })}
+            download={`${name}.md`}
+            className={item}
+          >
             Markdown
           </a>
         </PopoverClose>

@@ -46,7 +46,7 @@ function Row({ href, title, detail, children }: { href: string; title: string; d
         <Link href={href} className="font-medium underline-offset-2 hover:underline">
           {title}
         </Link>
-        <p className="text-ink-faint text-xs">{detail}</p>
+        <p className="line-clamp-3 text-ink-faint text-xs">{detail}</p>
       </div>
       <div className="shrink-0 text-right text-ink-soft">{children}</div>
     </li>
@@ -68,7 +68,9 @@ function OpenReviews({ items, total }: FollowUps["reviews"]) {
               key={hold.id}
               href={`/holds/${hold.id}/review`}
               title={describeScope(hold.scope)}
-              detail={describeFindings(findings) || "No findings"}
+              detail={[hold.reason && `“${hold.reason}”`, describeFindings(findings) || "No findings"]
+                .filter(Boolean)
+                .join(" · ")}
             >
               <Ago at={hold.createdAt} />
             </Row>
@@ -122,9 +124,9 @@ function Recurring({ items, days }: FollowUps["recurring"]) {
               title={findingKinds[code].title}
               detail={agent}
             >
-              <p className="font-medium text-ink">{plural(holds, "hold")}</p>
+              <p className="font-medium text-ink">Under {plural(holds, "hold")}</p>
               <p className="text-ink-faint text-xs">
-                last <Ago at={lastAt} />
+                latest <Ago at={lastAt} />
               </p>
             </Row>
           ))}

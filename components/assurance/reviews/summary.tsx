@@ -9,7 +9,6 @@ import { useDiscard, useDraftState, useEditing } from "@/components/shared/ui/us
 import { useCommand } from "@/components/shared/use-command";
 import { editReviewSummaryAction } from "@/lib/actions/assurance";
 import type { Review } from "@/lib/contract/assurance/reviews";
-import { draftSummary } from "@/lib/domain/assurance/reviews/words";
 import { useWritingDenial } from "./editing";
 
 export function Summary({ review }: { review: Review }) {
@@ -32,7 +31,7 @@ export function Summary({ review }: { review: Review }) {
         <SummaryForm review={review} draft={draft} autoFocus={editing.wasPressed} onDone={editing.close} />
       ) : (
         <>
-          <p className="wrap-anywhere max-w-3xl whitespace-pre-wrap">{text || draftSummary(review)}</p>
+          <p className="wrap-anywhere max-w-3xl whitespace-pre-wrap">{text || review.draftSummary}</p>
           <p className="mt-2 text-ink-faint text-xs">
             {text && editedBy ? `Last saved by ${editedBy.name}` : "A draft, generated from the records"}
           </p>
@@ -54,7 +53,7 @@ function SummaryForm({ review, draft, autoFocus, onDone }: SummaryFormProps) {
   // The generated text only fills an empty form. It follows the records, and a change in it is no conflict.
   const saved = summary.text || null;
   const [typed, setTyped] = useDraftState("summary", saved, draft);
-  const text = typed ?? draftSummary(review);
+  const text = typed ?? review.draftSummary;
   const discard = useDiscard(draft);
   const denial = useWritingDenial(review);
   const { send, pending, error } = useCommand(editReviewSummaryAction, { onDone, inlineError: true });

@@ -18,7 +18,9 @@ const alert = z
     id: uuid,
     kind: openCode([...alertKinds, "test"], "What went wrong."),
     title: z.string(),
-    message: z.string().describe("What its first occurrence said."),
+    message: z
+      .string()
+      .describe("What its first occurrence said. If that was under a hold, a last line says who paused what, and why."),
     count: count.describe("How many occurrences it stands for."),
     agents: z.array(z.string()).describe("The first few."),
     runIds: z.array(uuid).describe("The first few."),

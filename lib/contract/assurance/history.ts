@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { holdSource, scope } from "@/lib/contract/engine/holds";
 import { actor, count, ms, pageOf, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, instant, nothing, pageLimit, text, timeCursor } from "@/lib/contract/shared/inputs";
+import { agentName, exportTimeZone, instant, nothing, pageLimit, text, timeCursor } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { findingCodes, historyOutcomes } from "./codes";
 import { findingCode } from "./report";
@@ -26,6 +26,8 @@ const historyRow = z
     budgetMs: ms.nullable().describe("The budget of the run by which the hold is judged."),
     overBudget: z.boolean().describe("One of its runs went over its own budget."),
     releasedAt: time.nullable(),
+    releasedBy: actor.nullable().describe("Pausepoint itself, if the hold ended by itself."),
+    releaseReason: z.string().nullable().describe("Null while the hold stands."),
     findings: z.array(findingCode),
     review: reviewStatus,
     holdId: uuid
@@ -42,7 +44,7 @@ const historyFilters = z.object({
   q: text(200)
     .trim()
     .optional()
-    .describe("Text in the reason, scope, agents, person or summary, or the start of an id."),
+    .describe("Text in the reasons, scope, agents, person or summary, or the start of an id."),
   agent: agentName.optional(),
   by: text(300).optional().describe("The name or id of a person or a token."),
   source: holdSource.optional(),
@@ -64,7 +66,7 @@ export const historyOperations = {
   exportHistory: {
     route: "GET /history.csv",
     summary: "Export the history",
-    input: historyFilters,
+    input: historyFilters.extend({ timeZone: exportTimeZone }),
     answer: z.string(),
     contentType: "text/csv",
   },

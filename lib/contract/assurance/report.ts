@@ -21,6 +21,7 @@ export const reviewedHold = hold
     createdAt: true,
     releasedAt: true,
     releasedBy: true,
+    releaseReason: true,
   })
   .meta({ id: "ReviewedHold" });
 

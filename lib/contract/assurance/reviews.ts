@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { oneHold } from "@/lib/contract/engine/holds";
 import { actor, count, removed, time, uuid } from "@/lib/contract/shared/answers";
-import { agentName, expected, id, instant, nothing, text } from "@/lib/contract/shared/inputs";
+import { agentName, expected, exportTimeZone, id, instant, nothing, text } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { drillKind, drillStatus, optionFields } from "./drills";
 import { findingCode, holdReport, reviewedHold } from "./report";
@@ -68,6 +68,7 @@ const review = holdReport
     closedAt: time.nullable(),
     closedBy: actor.nullable(),
     summary: versionedText,
+    draftSummary: z.string().describe("Written from the records. It stands in for a summary that nobody has written."),
     notes: z.array(reviewNote),
     actions: z.array(actionItem),
     checks: z.array(fixCheck).describe("Newest first."),
@@ -130,7 +131,7 @@ export const reviewOperations = {
   getReviewAsMarkdown: {
     route: "GET /holds/{holdId}/review.md",
     summary: "Export a hold's review",
-    input: oneHold,
+    input: oneHold.extend({ timeZone: exportTimeZone }),
     answer: z.string(),
     contentType: "text/markdown",
   },

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { bodyFor, viewAlert } from "./bodies";
 import { addOccurrence, openAlert, raiseTimeOf } from "./grouping";
+import { occurrenceOfEvent } from "./occurrences";
 import { retryDelayMs } from "./retries";
 
 test.each([
@@ -31,7 +32,44 @@ test("users' words reach Slack only as plain text, within its limit", () => {
 });
 
 test.each(["", " \n"])("an error with the message %j still gives Slack a text", (message) => {
-  const alert = openAlert("a", { kind: "resume_failed", message, agent: "refunds", runId: "r", holdId: null }, 0);
+  const about = { agent: "refunds", runId: "r", holdId: null };
+  const alert = openAlert(
+    "a",
+    { ...about, ...occurrenceOfEvent({ type: "resume.failed", data: { message }, ...about }) },
+    0,
+  );
   const { blocks } = JSON.parse(bodyFor("slack", viewAlert(alert, "https://pause.example")));
-  expect(blocks[1].text.text).toBe("The error had no message.");
+  expect(blocks[1].text.text).toBe("Run r of refunds was resumed, but did not get going again.");
+});
+
+test("Slack gets the run, the effect, the hold's reasons and the time, however long the trouble's own words", () => {
+  const about = { agent: "refunds", runId: "3f2a9c1e-0000", holdId: "h" };
+  const event = {
+    type: "pause.overdue",
+    data: { waitingOn: "effects", budgetMs: 30_000 },
+    effects: ["pay", "x".repeat(2000)],
+  };
+  const occurrence = { ...about, ...occurrenceOfEvent({ ...event, ...about }) };
+  const alert = openAlert("a", occurrence, 60_000);
+  addOccurrence(alert, occurrence, 60_000);
+  const hold = {
+    ...{
+      scope: { agent: "refunds" },
+      source: "operator",
+      placedBy: { name: "Ann" },
+      reason: "Paying\ntwice",
+      createdAt: 0,
+    },
+    ...{ releasedAt: 90_000, releasedBy: { kind: "user", name: "Bob" }, releaseReason: "Mended." },
+  };
+  const [, trouble, story, context] = JSON.parse(
+    bodyFor("slack", viewAlert(alert, "https://pause.example", hold)),
+  ).blocks;
+  expect(trouble.text.text).toMatch(
+    /^Run 3f2a9c1e of refunds did not stop within its budget of 30 s. It was still waiting for the effects "pay" and "x+…$/,
+  );
+  expect(story.text.text).toBe(
+    "Ann paused the agent refunds on 1 Jan 1970, 00:00:00 UTC, giving the reason “Paying twice”. Bob released the hold on 1 Jan 1970, 00:01:30 UTC, giving the reason “Mended.”",
+  );
+  expect(context.elements.slice(1).map(({ text }) => text)).toEqual(["1 Jan 1970, 00:01:00 UTC", "Agent: refunds"]);
 });

@@ -1,11 +1,30 @@
 import type { AlertView } from "@/lib/contract/alerts/alerts";
 import type { DestinationKind } from "@/lib/contract/alerts/codes";
+import { describeEnding, describePlacing, type HoldStory } from "@/lib/domain/engine/views/hold-story";
+import { formatCount, formatList, formatTime } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
 import { titleOf } from "./kinds";
 import type { AlertRecord } from "./records";
 
-export function viewAlert(alert: AlertRecord, publicUrl: string): AlertView {
-  const { id, kind, message, count, agents, runIds, holdIds } = alert;
+export type AlertedHold = HoldStory & { createdAt: number; releasedAt: number | null };
+
+/** The hold that the alert's first occurrence was under, if any. */
+export function holdIdOf({ holdIds: [first], path }: AlertRecord): string | undefined {
+  return first && path === `/holds/${first}` ? first : undefined;
+}
+
+function describeHold(hold: AlertedHold, agents: string[]): string {
+  // The alert knows only some of the agents, so they are named only where the hold is on a single run.
+  const isOfOneRun = "runIds" in hold.scope && hold.scope.runIds.length === 1 && agents.length === 1;
+  const placing = describePlacing(hold, isOfOneRun ? agents : [], `on ${formatTime(hold.createdAt)}`);
+  const ending = hold.releasedAt !== null && describeEnding(hold, `on ${formatTime(hold.releasedAt)}`);
+  return ending ? `${placing} ${ending}` : placing;
+}
+
+/** The hold's line is added here and not stored, because a pause's reason and its end come after its alert. */
+export function viewAlert(alert: AlertRecord, publicUrl: string, hold?: AlertedHold): AlertView {
+  const { id, kind, count, agents, runIds, holdIds } = alert;
+  const message = hold ? `${alert.message}\n${describeHold(hold, agents)}` : alert.message;
   const [title, url, createdAt] = [titleOf(kind, count), publicUrl + alert.path, iso(alert.createdAt)];
   return { id, kind, title, message, count, agents, runIds, holdIds, url, createdAt };
 }
@@ -16,24 +35,40 @@ export function testAlert(id: string, senderName: string, publicUrl: string, now
   return { id, kind: "test", ...words, ...aboutNothing, url: `${publicUrl}/alerts`, createdAt: iso(now) };
 }
 
-/** Slack refuses a section of more than 3,000 characters, so a long message is cut well short of that. */
-const SLACK_MESSAGE_LENGTH = 1400;
+/** Slack refuses a section of more than 3,000 characters, so a long one is cut well short of that. */
+const SLACK_SECTION_LENGTH = 1400;
+
+/** An alert's message is about its first occurrence, and says so if there are more. */
+export function describeAlert({ message, count }: AlertView): string {
+  return count > 1 ? `The first of ${formatCount(count)}: ${message}` : message;
+}
 
 function escapeForSlack(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 /** Users' words go only into `plain_text`, where they cannot mention a channel or disguise a link. */
-function slackMessage({ title, message, count, agents, url }: AlertView): object {
+function slackMessage(alert: AlertView): object {
+  const { title, agents, url, createdAt } = alert;
   const plain = (text: string) => ({ type: "plain_text", text, emoji: false });
-  const detail = [...message].slice(0, SLACK_MESSAGE_LENGTH).join("");
+  const sectionOf = (text: string) => {
+    const characters = [...text];
+    const cut =
+      characters.length > SLACK_SECTION_LENGTH ? `${characters.slice(0, SLACK_SECTION_LENGTH).join("")}…` : text;
+    return { type: "section", text: plain(cut) };
+  };
+  // The last line, which is about the hold, gets a section of its own so that a long error cannot crowd it out.
+  const paragraphs = describeAlert(alert)
+    .trim()
+    .split(/\n(?=[^\n]*$)/);
   const link = { type: "mrkdwn", text: `<${escapeForSlack(url)}|Open in Pausepoint>` };
+  const about = agents.length > 0 ? [plain(`${agents.length > 1 ? "Agents" : "Agent"}: ${formatList(agents)}`)] : [];
   return {
     text: `Pausepoint: ${title}`,
     blocks: [
       { type: "header", text: plain(title) },
-      { type: "section", text: plain(count > 1 ? `The first: ${detail}` : detail) },
-      { type: "context", elements: agents.length > 0 ? [link, plain(agents.join(", "))] : [link] },
+      ...paragraphs.map(sectionOf),
+      { type: "context", elements: [link, plain(formatTime(createdAt)), ...about] },
     ],
   };
 }

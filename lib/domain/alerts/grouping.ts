@@ -21,9 +21,7 @@ function pathOf({ path, holdId, runId }: Occurrence): string {
 }
 
 export function openAlert(id: string, first: Occurrence, now: number): AlertRecord {
-  const { kind } = first;
-  // An agent's error may have no message, and Slack refuses a whole alert over an empty text.
-  const message = first.message.trim() || "The error had no message.";
+  const [kind, message] = [first.kind, first.message.trim()];
   const nothingYet = { count: 0, agents: [], runIds: [], holdIds: [], raisedAt: null };
   return { id, kind, message, path: pathOf(first), createdAt: now, lastAt: now, ...nothingYet };
 }

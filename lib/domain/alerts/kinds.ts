@@ -2,7 +2,7 @@ import type { AlertKind } from "@/lib/contract/alerts/codes";
 export const alertKindNames: Record<AlertKind, string> = {
   pause_overdue: "Overdue pause",
   resume_failed: "Failed resume",
-  leak: "Leak",
+  leak: "Write after a stop",
   stop_in_doubt: "Stop in doubt",
   run_blocked: "Blocked run",
   lease_lapsing: "Lease about to lapse",
@@ -15,8 +15,8 @@ export const alertKindNames: Record<AlertKind, string> = {
 const titles: Record<AlertKind, [one: string, many: string]> = {
   pause_overdue: ["A pause is overdue", "pauses are overdue"],
   resume_failed: ["A resume failed", "resumes failed"],
-  leak: ["A write leaked past a stop", "writes leaked past a stop"],
-  stop_in_doubt: ["A stop is in doubt", "things put a stop in doubt"],
+  leak: ["A write landed after a stop", "writes landed after a stop"],
+  stop_in_doubt: ["A stop is in doubt", "doubts about whether runs have stopped"],
   run_blocked: ["A run is blocked", "runs are blocked"],
   lease_lapsing: ["A lease is about to lapse", "leases are about to lapse"],
   drill_failed: ["A drill failed, was missed or is overdue", "drills failed, were missed or are overdue"],

@@ -1,5 +1,5 @@
 import type { EventBody, EventType } from "@/lib/contract/engine/events";
-import { formatDuration, shortId } from "@/lib/domain/shared/format";
+import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format";
 import type { DrainWait } from "@/sdk/src/protocol";
 import type { Occurrence } from "./records";
 
@@ -13,35 +13,64 @@ export const alarmingEventTypes = [
 
 const drainWaitWords: Record<DrainWait, string> = {
   effects: "an effect in flight",
-  calls: "a call's grace time",
-  untracked_code: "code outside ctx",
-  clean_up: "its clean-up",
-  checkpoint: "its checkpoint",
-  descendants: "its child runs",
+  calls: "a call that had been given time to finish",
+  untracked_code: "code outside ctx, which a pause cannot interrupt",
+  clean_up: "its own clean-up",
+  checkpoint: "its state to be saved",
+  descendants: "its child runs to stop",
 };
 
+export type AlarmingEvent = EventBody &
+  Pick<Occurrence, "agent" | "runId" | "holdId"> & {
+    /** For an overdue pause: the names of the run's effects that were in flight. A name is not a payload. */
+    effects: string[];
+  };
+
+export function nameRun({ runId, agent }: Pick<Occurrence, "runId" | "agent">): string {
+  return runId ? `Run ${shortId(runId)}${agent ? ` of ${agent}` : ""}` : "A run";
+}
+
+function describeWait(waitingOn: DrainWait | null, effects: string[]): string {
+  const names = formatList(
+    effects.map((name) => `"${name}"`),
+    3,
+  );
+  if (effects.length > 0) return `It was still waiting for the ${effects.length > 1 ? "effects" : "effect"} ${names}.`;
+  return waitingOn
+    ? `It was still waiting for ${drainWaitWords[waitingOn]}.`
+    : "Its worker had not said what it was waiting for.";
+}
+
 export function occurrenceOfEvent(
-  event: EventBody & Partial<Pick<Occurrence, "agent" | "runId">>,
+  event: AlarmingEvent,
 ): (Pick<Occurrence, "kind" | "message"> & Partial<Occurrence>) | null {
+  const run = nameRun(event);
   switch (event.type) {
     case "pause.overdue": {
       const { waitingOn, budgetMs } = event.data;
-      const run = event.runId ? `Run ${shortId(event.runId)} of ${event.agent}` : "The run";
       const budget = budgetMs === undefined ? "its budget" : `its budget of ${formatDuration(budgetMs)}`;
-      const cause = waitingOn
-        ? `It waits on ${drainWaitWords[waitingOn]}.`
-        : "Its worker has not said what it waits on.";
-      return { kind: "pause_overdue", message: `${run} did not stop within ${budget}. ${cause}` };
+      return {
+        kind: "pause_overdue",
+        message: `${run} did not stop within ${budget}. ${describeWait(waitingOn, event.effects)}`,
+      };
     }
     case "resume.failed":
-      return { kind: "resume_failed", message: event.data.message };
+      return {
+        kind: "resume_failed",
+        message: `${run} was resumed, but did not get going again. ${event.data.message}`,
+      };
     case "write.strayed": {
       const { leaked, description } = event.data;
-      return leaked ? { kind: "leak", message: `"${description}" landed after the run had stopped or moved.` } : null;
+      const message = `${run} changed another system after it had stopped or moved to another worker. The write was "${description}". Check what it did there.`;
+      return leaked ? { kind: "leak", message } : null;
     }
     case "run.blocked":
       // A failed resume has its own alert.
-      return event.data.code === "resume_failed" ? null : { kind: "run_blocked", message: event.data.message };
+      if (event.data.code === "resume_failed") return null;
+      return {
+        kind: "run_blocked",
+        message: `${run} cannot go on until something is put right. ${event.data.message}`,
+      };
     case "drill.finished": {
       const { drillId, agent, status, summary, givenUp } = event.data;
       if (status !== "failed" && status !== "missed" && !givenUp) return null;
@@ -50,7 +79,7 @@ export function occurrenceOfEvent(
         : status === "failed"
           ? "failed"
           : "was missed";
-      const message = `The drill ${what}. ${summary}`;
+      const message = `A drill of ${agent} ${what}. ${summary}`;
       return { kind: "drill_failed", message, agent, holdId: null, path: `/drills/${drillId}` };
     }
     default:

@@ -4,6 +4,7 @@ import { commands } from "@/db/schema";
 import { mendText } from "@/lib/contract/shared/mend-text";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { type Actor, may } from "@/lib/domain/shared/actors";
+import { formatTime } from "@/lib/domain/shared/format";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import { describeUnavailability, isServiceError } from "@/lib/services/shared/errors";
 
@@ -19,7 +20,7 @@ export interface FailedOrder {
 }
 
 function occurrenceOf(actor: Actor, at: Date, { cause, target }: FailedOrder): Occurrence {
-  const order = `${actor.name} asked to pause${target ? ` ${target}` : ""} at ${at.toISOString()}.`;
+  const order = `${actor.name} asked to pause${target ? ` ${target}` : ""} on ${formatTime(at.getTime())}.`;
   const message = `${order} ${mendText(cause, LONGEST_CAUSE)} Check what is running, and pause it if need be.`;
   return { kind: "pause_failed", message, agent: null, runId: null, holdId: null, path: "/" };
 }

@@ -2,7 +2,6 @@ import { and, desc, eq, sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import { alertDeliveries, alerts } from "@/db/schema";
 import { type AlertView, alertOperations, type DeliveryView } from "@/lib/contract/alerts/alerts";
-import { viewAlert } from "@/lib/domain/alerts/bodies";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -11,6 +10,7 @@ import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 import type { DeliveryRow } from "./deliver";
 import { alertRows } from "./store";
+import { viewAlerts } from "./view";
 
 export function viewDelivery({ body: _body, dueAt, createdAt, ...shown }: DeliveryRow): DeliveryView {
   return { ...shown, nextAttemptAt: iso(dueAt), createdAt: iso(createdAt) };
@@ -22,8 +22,7 @@ export async function listAlerts(caller: Caller, input: unknown): Promise<Page<A
   const where = beyond(cursor, alerts, "<") ?? sql`true`;
   const newestFirst = sql`where ${where} order by ${alerts.createdAt} desc, ${alerts.id} desc limit ${limit + 1}`;
   const rows = await readJson(caller.db.orm, alertRows(newestFirst));
-  const views = rows.map((row) => viewAlert(row, caller.publicUrl));
-  return pageOf(views, limit, timeCursorOf);
+  return pageOf(await viewAlerts(caller.db.orm, rows, caller.publicUrl), limit, timeCursorOf);
 }
 
 export async function listDeliveries(caller: Caller, input: unknown): Promise<Page<DeliveryView>> {

@@ -4,13 +4,14 @@ import { databaseNow, epochMs, insertInto, jsonRows, readTogether, writeTogether
 import type { Executor } from "@/db/database";
 import { alertDeliveries, alertDestinations, alerts } from "@/db/schema";
 import type { AlertView } from "@/lib/contract/alerts/alerts";
-import { bodyFor, viewAlert } from "@/lib/domain/alerts/bodies";
+import { bodyFor } from "@/lib/domain/alerts/bodies";
 import { BURST_WINDOW_MS, raiseTimeOf } from "@/lib/domain/alerts/grouping";
 import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import type { AlertRecord } from "@/lib/domain/alerts/records";
 import type { Services } from "@/lib/services/shared/context";
 import type { DeliveryRow } from "./deliver";
 import { alertRows, allAlerts, saveAlerts, withAlertsLocked } from "./store";
+import { viewAlerts } from "./view";
 
 export function newDelivery(
   alert: AlertView,
@@ -55,10 +56,10 @@ export async function raiseAlerts(services: Services): Promise<void> {
   await withAlertsLocked(services, async (tx) => {
     const { now, due } = await findDueAlerts(tx);
     const destinations = await tx.select().from(alertDestinations);
-    const deliveries = due.flatMap((alert) =>
+    const deliveries = (await viewAlerts(tx, due, services.publicUrl)).flatMap((alert) =>
       destinations
-        .filter((destination) => wantedKindsOf(destination)?.includes(alert.kind) ?? true)
-        .map((destination) => newDelivery(viewAlert(alert, services.publicUrl), destination, now)),
+        .filter((destination) => wantedKindsOf(destination)?.some((kind) => kind === alert.kind) ?? true)
+        .map((destination) => newDelivery(alert, destination, now)),
     );
     const raised = due.map((alert) => ({ ...alert, raisedAt: now }));
     await writeTogether(tx, [...saveAlerts(raised), insertInto(alertDeliveries, deliveries)]);

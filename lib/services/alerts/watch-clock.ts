@@ -2,8 +2,10 @@ import { type SQL, sql } from "drizzle-orm";
 import { databaseNow, epochMs, insertInto, jsonRows, readTogether, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, holds, leases, runs } from "@/db/schema";
+import { nameRun } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
+import { formatAge, formatTime } from "@/lib/domain/shared/format";
 import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
 import { type OverdueDrill, overdueDrills, toOccurrence } from "./overdue-drills";
@@ -40,20 +42,19 @@ async function findOccurrences(executor: Executor): Promise<{ now: number; found
         ${leases.name}, ${leases.agent}, ${leases.runId} as "runId", ${epochMs(leases.expiresAt)} as "expiresAt"
       from ${lapsingLeases}`),
     // The key includes the number of days since the hold became forgotten, so the alert repeats once a day.
-    forgotten: unmarked<{ holdId: string; agent: string | null; by: string; reason: string | null; at: number }>(sql`
+    forgotten: unmarked<{ holdId: string; agent: string | null; at: number }>(sql`
       select concat('forgotten:', id, ':', ${epochMs(sql`now() - created_at - ${FORGOTTEN_AFTER_MS}::float8 * interval '1 ms'`)} / 86400000) as key,
-        id as "holdId", scope ->> 'agent' as agent, placed_by ->> 'name' as by, reason, ${epochMs(holds.createdAt)} as at
+        id as "holdId", scope ->> 'agent' as agent, ${epochMs(holds.createdAt)} as at
       from ${forgottenHolds}`),
     overdue: unmarked<OverdueDrill>(overdueDrills),
   });
   const found = [
     ...lapsing.map(({ key, name, agent, runId, expiresAt }) => {
-      const message = `The lease "${name}" has not been renewed, and lasts until ${new Date(expiresAt).toISOString()}. Check that a worker of this agent is connected and can renew it.`;
+      const message = `${nameRun({ runId, agent })} holds the lease "${name}", which has not been renewed and lapses on ${formatTime(expiresAt)}. Check that a worker of ${agent} is connected and can renew it.`;
       return { key, kind: "lease_lapsing" as const, message, agent, runId, holdId: null };
     }),
-    ...forgotten.map(({ key, holdId, agent, by, reason, at }) => {
-      const why = reason ? ` Its reason: ${reason}` : "";
-      const message = `${by} placed this hold ${Math.floor((now - at) / 3_600_000)} h ago, and it has no end time.${why}`;
+    ...forgotten.map(({ key, holdId, agent, at }) => {
+      const message = `This hold has stood for ${formatAge(now - at)}, and has no end time. Release it, or give it one.`;
       return { key, kind: "hold_forgotten" as const, message, agent, runId: null, holdId };
     }),
     ...overdue.map((drill) => toOccurrence(drill, now)),

@@ -1,5 +1,6 @@
 import type { Disk } from "@/db/database";
 import { describeDisk } from "@/lib/domain/shared/disk";
+import { formatTime } from "@/lib/domain/shared/format";
 import type { Services } from "@/lib/services/shared/context";
 
 /**
@@ -21,7 +22,7 @@ export function diskWatcher(): (services: Services) => void {
     const message = describeDisk({ state, freeBytes });
     log[state === "full" ? "error" : "warn"]({ freeBytes }, message);
     // On a disk with no room at all, the alert waits until there is some.
-    const dated = `At ${new Date().toISOString()}: ${message}`;
+    const dated = `${message} This was measured on ${formatTime(Date.now())}.`;
     const about = { agent: null, runId: null, holdId: null, path: "/" };
     alertBacklog.add({ key: `disk:${state}`, confirm: async () => ({ kind: "disk_low", message: dated, ...about }) });
   };

@@ -2,9 +2,9 @@ import { sql } from "drizzle-orm";
 import { jsonRows, readJson, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { alertMarks, holds, runs } from "@/db/schema";
+import { nameRun } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { causesOf, describePastDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
-import { shortId } from "@/lib/domain/shared/format";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Services } from "@/lib/services/shared/context";
@@ -38,7 +38,7 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
           .filter(({ kind, runId }) => kind !== "leak" && !blockedIds.has(runId))
           .map((cause) => {
             const { agent, runId } = cause;
-            const message = `Run ${shortId(runId)} of ${agent}: ${describePastDoubt(cause)}`;
+            const message = `${nameRun(cause)} counts as stopped, but that is not certain. ${describePastDoubt(cause)}`;
             return { kind: "stop_in_doubt" as const, message, agent, runId, holdId: hold.id };
           })
       );

@@ -1,9 +1,8 @@
 import { sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { agents, alertCursor, events, holdMembers, holds, runs } from "@/db/schema";
-import type { EventBody } from "@/lib/contract/engine/events";
-import { alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
+import { agents, alertCursor, events, holdMembers, holds, operations, runs } from "@/db/schema";
+import { type AlarmingEvent, alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { EventFollower } from "@/lib/services/engine/events/follow";
 import type { Services } from "@/lib/services/shared/context";
@@ -24,6 +23,13 @@ const isOverdueOnlyInDrill = sql`${events.type} = 'pause.overdue' and coalesce((
   select bool_and(hold.source = 'drill') from ${holdMembers} member join ${holds} hold on hold.id = member.hold_id
   where member.run_id = ${events.runId} and member.pause_id = (${events.data} ->> 'pauseId')::uuid), false)`;
 
+/** The effects that were in flight when a pause became overdue. They may have ended before this looks. */
+const effectsAtDeadline = sql`array(
+  select coalesce(effect.label, effect.key) from ${operations} effect
+  where ${events.type} = 'pause.overdue' and effect.run_id = ${events.runId} and effect.kind = 'effect'
+    and effect.started_at <= ${events.at} and (effect.status = 'in_flight' or effect.ended_at >= ${events.at})
+  order by effect.started_at)`;
+
 /**
  * The occurrences among the events with ids in this range. A synthetic drill's runs are left out, because the drill
  * raises its own alert, and so are events that are over a day old.
@@ -31,8 +37,9 @@ const isOverdueOnlyInDrill = sql`${events.type} = 'pause.overdue' and coalesce((
 async function occurrencesBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
   const found = await readJson(
     tx,
-    jsonRows<EventBody & Pick<Occurrence, "agent" | "runId" | "holdId">>(sql`
-      select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent}
+    jsonRows<AlarmingEvent>(sql`
+      select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent},
+        ${effectsAtDeadline} as effects
       from ${events} left join ${runs} on ${runs.id} = ${events.runId}
       where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.type} in ${[...alarmingEventTypes]}
         and ${runs.isDrill} is not true and not (${isOverdueOnlyInDrill})
@@ -62,7 +69,7 @@ async function holdsOnUnknownAgents(tx: Executor, after: number, upTo: number): 
       order by ${events.id}`),
   );
   return found.map(({ agent, holdId, by }) => {
-    const message = `${by} asked to pause the agent "${agent}", but no agent has that name. The hold stands and has stopped nothing. Check the spelling.`;
+    const message = `${by} asked to pause the agent "${agent}", but no agent has that name. The hold has stopped nothing. Check the spelling.`;
     return { kind: "pause_failed", message, agent, runId: null, holdId };
   });
 }

@@ -2,19 +2,28 @@ import type { HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
+import { draftSummary } from "@/lib/domain/assurance/reviews/draft-summary";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
-import { describeReportOverrun, timingOfReport } from "@/lib/domain/assurance/reviews/words";
+import {
+  describeEffects,
+  describeReportOverrun,
+  describeResume,
+  describeRuns,
+  describeSlowest,
+  describeWorkLost,
+  timingOfReport,
+} from "@/lib/domain/assurance/reviews/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeScope } from "@/lib/domain/engine/model/scope";
-import { describePlacer } from "@/lib/domain/engine/views/hold-words";
-import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
+import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
+import { formatDuration, shortId } from "@/lib/domain/shared/format";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "@/server/shared/api-client";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { curveLines } from "./curve";
 import { pagesOf, resolveHoldId } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
-import { ageOf, section } from "./words";
+import { ageOf, localTime, section } from "./words";
 
 const tones: Record<HoldOutcome, Tone> = {
   failed: "bad",
@@ -33,28 +42,28 @@ async function latestHoldId(api: Api): Promise<string> {
 }
 
 function factLines(report: Review): Line[] {
-  const { hold, figures, slowest } = report;
+  const { hold, figures, slowest, agents } = report;
   const overrun = describeReportOverrun(report);
-  const budget = overrun ? "over budget" : `of a budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
-  const { runs, effects, resume } = figures;
-  const tally = (counts: Record<string, number>): string =>
-    Object.entries(counts)
-      .flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []))
-      .join(", ") || "none";
-  const { succeeded, failed, interrupted, waiting, held } = resume;
-  const took = figures.totalMs === null ? `${runs.pausing} still pausing` : formatDuration(figures.totalMs);
+  const budget = overrun ? "over budget" : `of ${formatDuration(totalOf(timingOfReport(report).budget))} allowed`;
+  const names = agents.map(({ name }) => name);
+  const ending = hold.releasedAt && describeEnding(hold, `on ${localTime(hold.releasedAt)}`);
   const facts = [
-    overrun && ["Over", overrun],
-    ["Placed", `${ageOf(hold.createdAt)} ago, by ${describePlacer(hold)}${hold.reason ? `: ${hold.reason}` : ""}`],
-    ["Pause", `${plural(runs.total, "run")}: ${took}, ${budget}`],
-    runs.inDoubt > 0 && ["In doubt", plural(runs.inDoubt, "run")],
-    slowest && ["Slowest", `${shortId(slowest.runId)} (${slowest.agent}), mostly in its ${slowest.phase} phase`],
-    ["Held for", figures.heldMs === null ? "the hold still stands" : formatDuration(figures.heldMs)],
-    ["Work lost", `${formatDuration(figures.workLostMs)}, ${plural(figures.abortedCalls, "call")} aborted`],
-    ["Effects", tally(effects)],
-    ["Resumes", tally({ succeeded, failed, interrupted, waiting, "still held": held })],
+    overrun && ["Overdue", overrun],
+    ["Paused", describePlacing(hold, names, `on ${localTime(hold.createdAt)}`)],
+    ["Ended", ending ?? `The hold still stands, after ${ageOf(hold.createdAt)}.`],
+    ["Time to stop", `${figures.totalMs === null ? "not yet stopped" : formatDuration(figures.totalMs)}, ${budget}`],
+    ["Runs", describeRuns(figures)],
+    slowest && ["Slowest", `Run ${shortId(slowest.runId)} of ${slowest.agent} ${describeSlowest(slowest)}`],
+    figures.heldMs !== null && ["Time held", formatDuration(figures.heldMs)],
+    ["Work lost", describeWorkLost(figures)],
+    ["Effects", describeEffects(figures)],
+    ["Resume", describeResume(figures)],
   ];
-  return facts.flatMap((fact) => (fact ? [[toned("faint", `${fact[0]}`.padEnd(11)), `${fact[1]}`]] : []));
+  return facts.flatMap((fact) => (fact ? [[toned("faint", `${fact[0]}`.padEnd(14)), `${fact[1]}`]] : []));
+}
+
+function indented(text: string): string[] {
+  return text.split("\n").map((line) => `  ${line}`);
 }
 
 function findingLines({ severity, title, message, advice, evidence }: Finding): Line[] {
@@ -64,7 +73,7 @@ function findingLines({ severity, title, message, advice, evidence }: Finding): 
     toned(severity === "failure" ? "bad" : "warn", `${title} (${severity})`),
     `  ${message}`,
     ...table([], cases, "    "),
-    `  Change: ${advice}`,
+    `  What to change: ${advice}`,
   ];
 }
 
@@ -85,11 +94,18 @@ async function review({ api, url }: Session, given: string | undefined): Promise
     lines: [
       [toned("strong", `Hold ${shortId(hold.id)} · ${describeScope(hold.scope)} · `), toned(tones[outcome], outcome)],
       ...factLines(found),
+      ...section(
+        indented(summary.text || draftSummary(found)),
+        summary.text ? "Summary" : "Summary, drafted from the records",
+      ),
       // A server of version 0.1.0 gives no curve.
       ...section(found.curve ? curveLines(found.curve) : [], "Runs still going"),
       ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),
-      ...section(summary.text ? summary.text.split("\n").map((line) => `  ${line}`) : [], "Summary"),
-      ...section(followUps, "Actions"),
+      ...section(
+        found.notes.flatMap(({ at, createdBy, text }) => indented(`${localTime(at)}, ${createdBy.name}: ${text}`)),
+        "Notes",
+      ),
+      ...section(followUps, "Action items"),
       ...section(found.checks.flatMap(fixCheckLines), "Checks of the fix"),
       ...section([`${url}/holds/${hold.id}/review`]),
     ],

@@ -84,7 +84,7 @@ describe.concurrent("a server whose database does not answer", () => {
     mend();
     const { count, message } = await stage.alertOf("pause_failed");
     expect(count).toBe(2);
-    expect(message).toMatch(/^Admin token asked to pause all runs at .* The database cannot be reached/);
+    expect(message).toMatch(/^Admin token asked to pause all runs on .* The database cannot be reached/);
     await stage.outside.reached(`write ${stage.writes().length + 2}`);
     expect(await database.sql("select from events where type = 'worker.lost'")).toEqual([]);
     expect(await stage.holds()).toEqual([]);

@@ -44,15 +44,6 @@ export function auditColumns(publicUrl: string, timeZone: string): Columns<Audit
   };
 }
 
-/** Splits a search into words, without the punctuation that comes along when they are copied from a page or an email. */
-export function wordsOf(search: string): string[] {
-  return search
-    .toLowerCase()
-    .split(/\s+/)
-    .map((word) => word.replace(/^[\p{P}<]+|[\p{P}>]+$/gu, ""))
-    .filter(Boolean);
-}
-
 /** A search looks in the words that the page shows, and in the whole of each id. So whatever is shown can be found. */
 export function hasWords(entry: AuditEntry, words: string[]): boolean {
   if (words.length === 0) return true;

@@ -1,8 +1,13 @@
 import type { HistoryRow } from "@/lib/contract/assurance/history";
-import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describeScope, describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
+import { describeEnding } from "@/lib/domain/engine/views/hold-story";
 import type { Columns } from "@/lib/domain/shared/csv";
+import { formatTime } from "@/lib/domain/shared/format";
+import { findingKinds } from "./findings";
+import { pathOfRow, timeToStopOfRow } from "./history-words";
 
-export const historyColumns: Columns<HistoryRow> = {
+/** Programs may read these by their place, so new columns go after them. */
+const forPrograms: Columns<HistoryRow> = {
   id: ({ id }) => id,
   kind: ({ kind }) => kind,
   created_at: ({ createdAt }) => createdAt,
@@ -21,3 +26,18 @@ export const historyColumns: Columns<HistoryRow> = {
   review: ({ review }) => review,
   over_budget: ({ overBudget }) => (overBudget ? "yes" : "no"),
 };
+
+export function historyColumns(publicUrl: string, timeZone: string): Columns<HistoryRow> {
+  const endingOf = (row: HistoryRow) =>
+    row.releasedAt ? describeEnding(row, `on ${formatTime(row.releasedAt, timeZone)}`) : "The hold still stands.";
+  return {
+    ...forPrograms,
+    when: ({ createdAt }) => formatTime(createdAt, timeZone),
+    what: ({ kind, scope, agents }) =>
+      `${kind === "kill" ? "Killed" : "Paused"}: ${describeScopeWithAgents(scope, agents)}`,
+    time_to_stop: timeToStopOfRow,
+    problems: ({ findings }) => findings.map((code) => `${findingKinds[code].title}.`).join(" "),
+    ending: (row) => (row.kind === "kill" ? null : endingOf(row)),
+    link: (row) => publicUrl + pathOfRow(row),
+  };
+}

@@ -29,7 +29,7 @@ interface Words {
 }
 
 const timeAgainstShare = ({ ms, limitMs }: Case): string =>
-  `${formatDuration(ms)} against a share of ${formatDuration(limitMs)}`;
+  `${formatDuration(ms)}, where the budget allows it ${formatDuration(limitMs)}`;
 const recordedMessage = ({ detail }: Case): string => detail ?? "No message was recorded.";
 const workerOf = ({ subject }: Case): string => (subject ? `Worker ${subject}` : "Its worker");
 
@@ -79,7 +79,7 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   unknown_effect: {
     summary: "stopped with an effect whose outcome nobody knew",
-    evidence: (one) => `"${one.subject}": ${recordedMessage(one)}`,
+    evidence: (one) => `The effect was "${one.subject}". ${recordedMessage(one)}`,
     advice: () =>
       "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
   },
@@ -120,7 +120,7 @@ const wordsOf: Record<FindingCode, Words> = {
         : "No worker was at fault: the server was slow to reach the run. Check the load on it and on its database.",
   },
   slow_drain: {
-    summary: "drained for too long",
+    summary: "took too long to finish the work under way",
     evidence: (one) => `The drain took ${timeAgainstShare(one)}${awaitedBy(one)}.`,
     advice: drainAdvice,
   },
@@ -139,13 +139,18 @@ const wordsOf: Record<FindingCode, Words> = {
     advice: () => "Put each write in ctx.effect, and each slow read or computation in ctx.call.",
   },
   coarse_checkpoints: {
-    summary: "lost a long stretch of work",
+    summary: "lost a long stretch of unsaved work",
     evidence: ({ ms, limitMs }) =>
       `${formatDuration(ms)} of work was unsaved, and the agent allows ${formatDuration(limitMs)}.`,
     advice: () =>
       "Break the long call into several calls or steps. Each is saved as it ends, and a pause loses only the last.",
   },
 };
+
+/** What the runs with this finding did, to follow their number or name. */
+export function describeFault(code: FindingCode): string {
+  return wordsOf[code].summary;
+}
 
 /** The case of a slow drain does not name the effect that it waited for, so that is taken from the run's lane. */
 function withAwaitedEffect(one: Case, lanes: readonly ReviewLane[]): Case {
@@ -162,7 +167,7 @@ export function diagnose(symptoms: readonly Symptom[], lanes: readonly ReviewLan
     return {
       code,
       ...findingKinds[code],
-      message: `${plural(runs, "run")} ${words.summary}. ${runs > 1 ? "In one: " : ""}${words.evidence(worst)}`,
+      message: `${plural(runs, "run")} ${words.summary}. ${runs > 1 ? "The worst case: " : ""}${words.evidence(worst)}`,
       advice: words.advice(worst),
       runs,
       agents,

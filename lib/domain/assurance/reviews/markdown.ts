@@ -2,9 +2,11 @@ import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { describeScope } from "@/lib/domain/engine/model/scope";
-import { formatDuration, shortId } from "@/lib/domain/shared/format";
+import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
+import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
+import { formatDuration, formatTime, shortId } from "@/lib/domain/shared/format";
 import { checkedFindingWords } from "./fix-check";
+import { isListItem, link, plain, typedText } from "./markdown-text";
 import {
   describeComparison,
   describeEffects,
@@ -17,29 +19,16 @@ import {
   timingOfReport,
 } from "./words";
 
-/**
- * Puts text on one line, and escapes it so that no renderer reads it as markup and no terminal as a control sequence.
- */
-function plain(text: string): string {
-  return text
-    .replace(/[\p{Cc}\s]+/gu, " ")
-    .trim()
-    .replace(/[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
-    .replace(/^[#+=-]|#$/g, "\\$&")
-    .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
-}
+/** An item's later lines are indented, which keeps them inside it. */
+const list = (items: string[]): string => items.map((item) => `- ${item.replace(/\n(?=.)/g, "\n  ")}`).join("\n");
 
-function paragraphs(text: string): string[] {
-  const linesOf = (paragraph: string) => paragraph.split("\n").map(plain).filter(Boolean);
-  return text.split(/\n\s*\n/).map((paragraph) => linesOf(paragraph).join("  \n"));
+/** Splits a note or an action item into its first line, unless that begins a list, and the blocks that go under it. */
+function splitItem(text: string): [first: string, blocks: string] {
+  const lines = text.split("\n");
+  const first = isListItem(text) ? "" : (lines.shift() ?? "");
+  const blocks = typedText(lines.join("\n"));
+  return [plain(first), blocks && `\n\n${blocks}`];
 }
-
-function link(label: string, url: string): string {
-  const escaped = url.replace(/[()\\]/g, (found) => `%${found.charCodeAt(0).toString(16)}`);
-  return `[${plain(label)}](${escaped.replace(/[\s<>]/g, encodeURIComponent)})`;
-}
-
-const list = (items: string[]): string => items.map((item) => `- ${item}`).join("\n");
 
 function section(title: string, blocks: string[]): string[] {
   const written = blocks.filter(Boolean);
@@ -50,71 +39,84 @@ function figuresOf(review: Review): string {
   const { figures, criticalRun } = review;
   const { totalMs, heldMs } = figures;
   const { budget, requestedAt, signalledAt, drainedAt, stoppedAt } = timingOfReport(review);
-  const phase = (from: string | null, to: string | null, shareMs: number) =>
-    `${from && to ? formatDuration(Date.parse(to) - Date.parse(from)) : "not ended"}, of ${formatDuration(shareMs)}`;
-  const took = totalMs === null ? "not yet" : formatDuration(totalMs);
+  const phase = (name: string, from: string | null, to: string | null, allowedMs: number) => {
+    const took = from && to ? formatDuration(Date.parse(to) - Date.parse(from)) : from ? "not ended" : "not begun";
+    return [name, `${took}, of ${formatDuration(allowedMs)} allowed`];
+  };
+  const took = totalMs === null ? "not yet stopped" : formatDuration(totalMs);
   const rows = [
-    ...(criticalRun?.overdue
-      ? [[`Time to stop of run ${shortId(criticalRun.runId)}`, phase(requestedAt, stoppedAt, totalOf(budget))]]
-      : [["Time to stop", `${took}, of ${formatDuration(totalOf(budget))}`]]),
-    ["Signal", phase(requestedAt, signalledAt, budget.signalMs)],
-    ["Drain", phase(signalledAt, drainedAt, budget.drainMs)],
-    ["Checkpoint", phase(drainedAt, stoppedAt, budget.checkpointMs)],
-    ...(criticalRun?.overdue ? [["Time to stop of all runs", took]] : []),
+    criticalRun?.overdue
+      ? phase(`Time to stop run ${shortId(criticalRun.runId)}`, requestedAt, stoppedAt, totalOf(budget))
+      : ["Time to stop", `${took}, of ${formatDuration(totalOf(budget))} allowed`],
+    phase("Signal: telling the workers", requestedAt, signalledAt, budget.signalMs),
+    phase("Drain: ending the work under way", signalledAt, drainedAt, budget.drainMs),
+    phase("Checkpoint: saving the state", drainedAt, stoppedAt, budget.checkpointMs),
+    ...(criticalRun?.overdue && figures.runs.total > 1 ? [["Time to stop all runs", took]] : []),
     ["Runs", describeRuns(figures)],
     ["Work lost", describeWorkLost(figures)],
-    ["Effects", describeEffects(figures)],
-    ["Time held", heldMs === null ? "it still stands" : formatDuration(heldMs)],
+    ["Effects on other systems", describeEffects(figures)],
+    ["Time held", heldMs === null ? "the hold still stands" : formatDuration(heldMs)],
     ["Resume", describeResume(figures)],
   ];
   return ["| Figure | Value |", "| --- | --- |", ...rows.map((row) => `| ${row.join(" | ")} |`)].join("\n");
 }
 
 function actionOf({ text, owner, link: url, doneAt }: ReviewAction): string {
-  const parts = [plain(text), owner && `owner: ${plain(owner)}`, url && link("tracker", url)];
-  return `[${doneAt ? "x" : " "}] ${parts.filter(Boolean).join(" · ")}`;
+  const [first, blocks] = splitItem(text);
+  const parts = [first || "To do", owner && `owner: ${plain(owner)}`, url && link("tracker", url)];
+  return `[${doneAt ? "x" : " "}] ${parts.filter(Boolean).join(" · ")}${blocks}`;
 }
 
-function statusOf({ status, closedAt, closedBy }: Review): string {
-  if (closedBy) return `closed by ${plain(closedBy.name)} at ${closedAt}`;
-  return status === "open" ? "open" : "not begun";
+function summaryOf({ summary: { text, editedBy }, draftSummary }: Review): string[] {
+  if (!text) return [plain(draftSummary), "_Drafted from the records. Nobody has written a summary yet._"];
+  return [typedText(text), editedBy ? `_Last saved by ${plain(editedBy.name)}._` : ""];
 }
 
-/** CommonMark with GitHub's tables and task lists. Times are in UTC. */
-export function reviewToMarkdown(review: Review, publicUrl: string): string {
-  const { hold, slowest } = review;
+/** CommonMark with GitHub's tables and task lists. */
+export function reviewToMarkdown(review: Review, publicUrl: string, timeZone = "UTC"): string {
+  const { hold, slowest, closedAt, closedBy } = review;
+  const time = (at: string) => formatTime(at, timeZone);
+  const agents = review.agents.map(({ name }) => name);
   const linkTo = (label: string, path: string) => link(label, new URL(path, publicUrl).href);
   const runLink = ({ agent, runId }: { agent: string; runId: string }) =>
-    linkTo(`${agent} ${shortId(runId)}`, `/runs/${runId}`);
-  const findingOf = ({ code, title, message, advice, evidence }: Finding) => [
-    `### ${title} (\`${code}\`)`,
+    linkTo(`Run ${shortId(runId)} of ${agent}`, `/runs/${runId}`);
+  const findingOf = ({ severity, title, message, advice, evidence }: Finding) => [
+    `### ${title} (${severity})`,
     plain(message),
+    // The message has already given the words of a single case.
+    list(evidence.map((one) => `${runLink(one)}, ${time(one.at)}${evidence.length > 1 ? `: ${plain(one.text)}` : ""}`)),
     `**What to change:** ${plain(advice)}`,
-    list(evidence.map((one) => `${runLink(one)}, ${one.at}: ${plain(one.text)}`)),
   ];
   const overrun = describeReportOverrun(review);
+  const open = review.status === "open" ? "is open" : "has not been begun";
+  const status = closedBy && closedAt ? `was closed by ${plain(closedBy.name)} on ${time(closedAt)}` : open;
   const facts = [
-    `Outcome: ${outcomeWords[review.outcome].toLowerCase()}`,
+    `**Outcome: ${outcomeWords[review.outcome].toLowerCase()}**`,
     ...(overrun ? [plain(overrun)] : []),
-    `Placed by ${plain(hold.placedBy.name)} (${hold.source}) at ${hold.createdAt}`,
-    `Reason: ${plain(hold.reason ?? "none given")}`,
-    hold.releasedBy ? `Released by ${plain(hold.releasedBy.name)} at ${hold.releasedAt}` : "Not yet released",
-    `${linkTo("Review", `/holds/${hold.id}/review`)}: ${statusOf(review)}`,
+    plain(describePlacing(hold, agents, `on ${time(hold.createdAt)}`)),
+    plain(
+      (hold.releasedAt && describeEnding(hold, `on ${time(hold.releasedAt)}`)) ??
+        `The hold still stood on ${time(review.asOf)}.`,
+    ),
+    `${linkTo("This review", `/holds/${hold.id}/review`)} ${status}.`,
   ];
-  const notes = review.notes.map(({ at, createdBy, text }) => `${at}, ${plain(createdBy.name)}: ${plain(text)}`);
+  const notes = review.notes.map(({ at, createdBy, text }) => {
+    const [first, blocks] = splitItem(text);
+    return `${time(at)}, ${plain(createdBy.name)}: ${first}`.trimEnd() + blocks;
+  });
   const checks = review.checks.map(({ drillId, kind, agent, status, startedAt, findings }) =>
     [
-      `${linkTo(`${nameOfKind(kind)} of ${agent}`, `/drills/${drillId}`)}, ${startedAt}: ${status}`,
+      `${linkTo(`A ${nameOfKind(kind)} of ${agent}`, `/drills/${drillId}`)}, ${time(startedAt)}: ${status}`,
       ...findings.map(
         ({ title, result, message }) => `${title}: ${checkedFindingWords[result].toLowerCase()}. ${plain(message)}`,
       ),
-    ].join("\n  - "),
+    ].join("\n- "),
   );
   const comparisons = review.comparisons.map((one) => `${plain(one.agent)}: ${describeComparison(one)}`);
   const blocks = [
-    `# Review: ${plain(describeScope(hold.scope))}`,
+    `# Review of a pause: ${plain(describeScopeWithAgents(hold.scope, agents))}`,
     list(facts),
-    ...section("Summary", paragraphs(review.summary.text)),
+    ...section("Summary", summaryOf(review)),
     ...section("Figures", [figuresOf(review)]),
     ...section("What took the longest", slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest))}`] : []),
     ...section("Findings", review.findings.length > 0 ? review.findings.flatMap(findingOf) : ["None."]),

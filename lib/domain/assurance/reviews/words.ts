@@ -3,7 +3,6 @@
 import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
 import type { Comparison, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
 import type { DrainedEffect } from "@/lib/contract/engine/drain";
-import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeOverrun, headlineTiming, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 
@@ -34,8 +33,8 @@ export function describeRuns({ runs }: Figures): string {
     [runs.pausing, "still pausing"],
     [runs.overdue, "overdue"],
     [runs.inDoubt, "in doubt"],
-    [runs.idle, "idle"],
-    [runs.finished, "finished first"],
+    [runs.idle, "with no work under way"],
+    [runs.finished, "finished before stopping"],
     [runs.killed, "killed"],
   ]);
   return notable ? `${formatCount(runs.total)} (${notable})` : formatCount(runs.total);
@@ -47,15 +46,20 @@ export function describeWorkLost({ workLostMs, abortedCalls }: Figures): string 
 }
 
 export function describeEffects({ effects: { drained, unknown, leaked } }: Figures): string {
-  return `${formatCount(drained)} drained, ${formatCount(unknown)} unknown, ${formatCount(leaked)} leaked`;
+  const outcomes = counted([
+    [drained, "waited for"],
+    [unknown, "of unknown outcome"],
+    [leaked, "landed after the stop"],
+  ]);
+  return outcomes || "none in flight";
 }
 
 export function describeResume({ resume }: Figures): string {
   const outcomes = counted([
     [resume.succeeded, `resumed within ${formatDuration(resume.slowestMs)}`],
     [resume.failed, "failed"],
-    [resume.interrupted, "interrupted"],
-    [resume.waiting, "waiting"],
+    [resume.interrupted, "stopped again or ended first"],
+    [resume.waiting, "not back at work yet"],
     [resume.held, "still stopped"],
   ]);
   return outcomes || "nothing to resume";
@@ -69,36 +73,17 @@ function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): s
 
 /** Completes a sentence that begins with the run's name. */
 export function describeSlowest({ totalMs, phase, effect }: SlowestRun): string {
-  const took = totalMs === null ? "has yet to stop, and has spent longest" : `took ${formatDuration(totalMs)}, longest`;
-  return `${took} in the ${phase}. ${effect ? describeEffect(effect) : "It had no effect in flight."}`;
+  const took = totalMs === null ? "has yet to stop. So far" : `took ${formatDuration(totalMs)} to stop, and`;
+  const ending = effect ? describeEffect(effect) : "It had no effect in flight.";
+  return `${took} its longest phase ${totalMs === null ? "is" : "was"} the ${phase}. ${ending}`;
 }
 
 export function describeComparison({ totalMs, earlier }: Comparison): string {
-  const now = totalMs === null ? "Still pausing" : `${formatDuration(totalMs)} this time`;
-  if (!earlier) return `${now}. It has no earlier pause to compare with.`;
-  const overdue = earlier.overdue > 0 ? `, ${formatCount(earlier.overdue)} overdue` : "";
-  const range =
-    earlier.count === 1
-      ? formatDuration(earlier.maxMs)
-      : `median ${formatDuration(earlier.p50Ms)}, slowest ${formatDuration(earlier.maxMs)}`;
-  return `${now}. ${plural(earlier.count, "earlier pause")}: ${range}${overdue}.`;
-}
-
-/** A first draft of the review's summary, for a person to edit. */
-export function draftSummary(report: HoldReport): string {
-  const { hold, figures, findings } = report;
-  const { totalMs, heldMs, runs } = figures;
-  const overrun = describeReportOverrun(report);
-  const budget = `a budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
-  return [
-    `${hold.placedBy.name} paused ${plural(runs.total, "run")}${hold.reason ? ` ("${hold.reason}")` : ""}.`,
-    overrun,
-    totalMs === null
-      ? `${formatCount(runs.pausing)} had yet to stop${overrun ? "" : `, against ${budget}`}.`
-      : `Stopping took ${formatDuration(totalMs)} ${overrun ? "in all" : `of ${budget}`}.`,
-    heldMs !== null && `The hold was released after ${formatDuration(heldMs)}.`,
-    ...findings.map(({ title }) => `${title}.`),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const now = totalMs === null ? "It is still pausing" : `It took ${formatDuration(totalMs)} this time`;
+  if (!earlier) return `${now}, and has no earlier pause to compare with.`;
+  const slowest = formatDuration(earlier.maxMs);
+  if (earlier.count === 1)
+    return `${now}. Its one earlier pause took ${slowest}${earlier.overdue > 0 ? ", over budget" : ""}.`;
+  const overdue = earlier.overdue > 0 ? ` ${formatCount(earlier.overdue)} of them went over budget.` : "";
+  return `${now}. Its ${formatCount(earlier.count)} earlier pauses took a median of ${formatDuration(earlier.p50Ms)}, and ${slowest} at most.${overdue}`;
 }

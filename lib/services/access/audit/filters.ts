@@ -12,8 +12,8 @@ import {
   holds,
 } from "@/db/schema";
 import type { AuditFilters } from "@/lib/contract/access/audit";
-import { wordsOf } from "@/lib/domain/access/audit/reading";
 import { actionsOf, kindWords } from "@/lib/domain/access/audit/words";
+import { wordsOf } from "@/lib/domain/shared/search";
 import { idsOfEmail } from "./emails";
 
 const startOfId = /^[0-9a-f]{8}(-[0-9a-f-]*)?$/;

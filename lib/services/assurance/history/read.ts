@@ -37,7 +37,7 @@ const ROWS_AT_A_TIME = 500;
  */
 export function exportHistory(caller: Caller, input: unknown): AsyncGenerator<string> {
   authorise(caller, "read");
-  const filters = parse(historyOperations.exportHistory.input, input);
+  const { timeZone, ...filters } = parse(historyOperations.exportHistory.input, input);
   const pages = everyPage((cursor) => readHistory(caller.db.orm, { ...filters, cursor, limit: ROWS_AT_A_TIME }));
-  return csvOf(historyColumns, pages);
+  return csvOf(historyColumns(caller.publicUrl, timeZone), pages);
 }

@@ -3,6 +3,7 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Executor } from "@/db/database";
 import { holdReports, holds, kills, reviews } from "@/db/schema";
 import type { HistoryRow, ParsedHistoryFilters } from "@/lib/contract/assurance/history";
+import { wordsOf } from "@/lib/domain/shared/search";
 import { iso } from "@/lib/domain/shared/time";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import type { Page } from "@/sdk/src/protocol";
@@ -20,7 +21,7 @@ function matching(columns: Columns, { q, agent, by, source, drills, from, to, cu
   const mentions = (word: string) =>
     or(sql`strpos(${haystack}, lower(${word})) > 0`, sql`starts_with(${columns.id}::text, lower(${word}))`);
   return and(
-    ...(q ? q.split(/\s+/).map(mentions) : []),
+    ...wordsOf(q ?? "").map(mentions),
     agent ? sql`${agent} = any(${columns.agents})` : undefined,
     by ? sql`${by} in (${columns.by} ->> 'name', ${columns.by} ->> 'id')` : undefined,
     source && eq(columns.source, source),
@@ -31,17 +32,18 @@ function matching(columns: Columns, { q, agent, by, source, drills, from, to, cu
   );
 }
 
+/** It has the words that the page puts around a scope, so that a scope can be pasted into the search. */
 const scopeText = sql`coalesce(
-  ${holds.scope} ->> 'agent',
-  ${holds.scope} ->> 'runIds',
-  (select string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels')),
+  'agent ' || (${holds.scope} ->> 'agent'),
+  'selected runs of ' || (${holds.scope} ->> 'runIds'),
+  (select 'runs labelled ' || string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels')),
   'all runs')`;
 
 async function readHolds(executor: Executor, query: HistoryQuery): Promise<HistoryRow[]> {
   const { outcome: wanted, finding, limit } = query;
   if (wanted === "killed") return [];
   const { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs } = holdReports;
-  const searched = [holds.reason, scopeText, reviews.summary];
+  const searched = [holds.reason, holds.releaseReason, scopeText, reviews.summary];
   const columns = { id: holds.id, createdAt: holds.createdAt, source: holds.source, by: holds.placedBy };
   const rows = await executor
     .select({
@@ -74,6 +76,8 @@ async function readHolds(executor: Executor, query: HistoryQuery): Promise<Histo
     by: hold.placedBy,
     ...(report ?? { ...unreported, workLostMs: null, overBudget: false }),
     releasedAt: iso(hold.releasedAt),
+    releasedBy: hold.releasedBy,
+    releaseReason: hold.releasedAt === null ? null : hold.releaseReason,
     review: reviewOpenedAt === null ? "none" : reviewClosedAt === null ? "open" : "closed",
     holdId: hold.id,
   }));
@@ -83,7 +87,7 @@ async function readKills(executor: Executor, query: HistoryQuery): Promise<Histo
   const { outcome = "killed", finding, limit } = query;
   if (outcome !== "killed" || (finding && finding !== "unknown_effect")) return [];
   const { id, createdAt, source, killedBy: by, agents } = kills;
-  const searched = [kills.reason, sql`${kills.runIds}::text`];
+  const searched = [kills.reason, sql`'selected runs of ' || ${kills.runIds}::text`];
   const rows = await executor
     .select()
     .from(kills)
@@ -109,6 +113,8 @@ async function readKills(executor: Executor, query: HistoryQuery): Promise<Histo
     overBudget: false,
     workLostMs: kill.workLostMs,
     releasedAt: null,
+    releasedBy: null,
+    releaseReason: null,
     review: "none",
     holdId: kill.holdId,
   }));

@@ -29,7 +29,7 @@ const AGENTS_COMPARED = 5;
 const HOLDS_COMPARED = 30;
 
 export function headerOf(hold: HoldRecord): HoldReport["hold"] {
-  const { id, scope, reason, source, placedBy, createdAt, releasedAt, releasedBy } = hold;
+  const { id, scope, reason, source, placedBy, createdAt, releasedAt, releasedBy, releaseReason } = hold;
   return {
     id,
     scope,
@@ -40,6 +40,7 @@ export function headerOf(hold: HoldRecord): HoldReport["hold"] {
     createdAt: iso(createdAt),
     releasedAt: iso(releasedAt),
     releasedBy,
+    releaseReason,
   };
 }
 

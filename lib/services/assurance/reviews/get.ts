@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { readTogether, rowsOf } from "@/db/bulk";
 import { reviewActions, reviewNotes, reviews } from "@/db/schema";
 import { type Review, reviewOperations } from "@/lib/contract/assurance/reviews";
+import { draftSummary } from "@/lib/domain/assurance/reviews/draft-summary";
 import { reviewToMarkdown } from "@/lib/domain/assurance/reviews/markdown";
 import { iso } from "@/lib/domain/shared/time";
 import { findHold } from "@/lib/services/engine/queries/holds";
@@ -35,6 +36,7 @@ export async function getReview(caller: Caller, input: unknown): Promise<Review>
       version: review?.summaryVersion ?? 0,
       editedBy: review?.summaryEditedBy ?? null,
     },
+    draftSummary: draftSummary(report),
     notes: written.notes.map(toNote),
     actions: written.actions.map(toAction),
     checks: await readFixChecks(caller.db, report),
@@ -42,5 +44,7 @@ export async function getReview(caller: Caller, input: unknown): Promise<Review>
 }
 
 export async function getReviewAsMarkdown(caller: Caller, input: unknown): Promise<string> {
-  return reviewToMarkdown(await getReview(caller, input), caller.publicUrl);
+  authorise(caller, "read");
+  const { holdId, timeZone } = parse(reviewOperations.getReviewAsMarkdown.input, input);
+  return reviewToMarkdown(await getReview(caller, { holdId }), caller.publicUrl, timeZone);
 }

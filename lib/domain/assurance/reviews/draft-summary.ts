@@ -1,0 +1,125 @@
+/** A first draft of a review's summary, as a person would tell it: the pause, its time, its problems and its end. */
+import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { Finding, HoldReport } from "@/lib/contract/assurance/report";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
+import { asSentence } from "@/lib/domain/shared/field-problems";
+import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
+import type { CriticalRun } from "@/sdk/src/protocol";
+import { describeFault } from "./findings";
+import { slowestRunOf } from "./slowest";
+import { timingOfReport } from "./words";
+
+const slowPhases: FindingCode[] = ["slow_signal", "slow_drain", "slow_checkpoint"];
+const MOST_OTHER_PROBLEMS = 3;
+/** Evidence can quote an agent's error, and a long one is left to the findings. */
+const LONGEST_EVIDENCE = 240;
+
+function countRuns(count: number): string {
+  return count === 1 ? "one run" : plural(count, "run");
+}
+
+function describeDelay({ lanes, asOf }: HoldReport, { runId, stoppedAt }: CriticalRun): string | null {
+  const lane = lanes.find((each) => each.runId === runId);
+  if (!lane) return null;
+  const { phase, effect } = slowestRunOf(lane, Date.parse(asOf));
+  const waits = {
+    signal: "waiting for the pause to reach it",
+    drain: effect ? `waiting for the effect “${effect.name}”` : "winding down its work",
+    checkpoint: "saving its state",
+  };
+  return `It ${stoppedAt === null ? "has spent" : "spent"} most of that time ${waits[phase]}`;
+}
+
+function describeMissedBudget(report: HoldReport, critical: CriticalRun): (string | null)[] {
+  const { runs, totalMs } = report.figures;
+  const { runId, agent, requestedAt, stoppedAt } = critical;
+  const took = formatDuration(Date.parse(stoppedAt ?? report.asOf) - Date.parse(requestedAt));
+  const how = stoppedAt === null ? `has not stopped after ${took}` : `took ${took} to stop`;
+  const run = runs.total === 1 ? "the run" : `run ${shortId(runId)} of ${agent}`;
+  const [late, others] = [runs.overdue - 1, runs.total - 1];
+  const inTime = `the other ${others === 1 ? "run" : plural(others, "run")} stopped in time`;
+  return [
+    `The pause missed its budget: ${run} ${how}, where ${formatDuration(totalOf(critical.budget))} was allowed`,
+    describeDelay(report, critical),
+    late > 0
+      ? `${late === 1 ? "one more run was" : `${formatCount(late)} more runs were`} late too, out of ${formatCount(runs.total)} in all`
+      : others > 0 && totalMs !== null && runs.inDoubt === 0
+        ? inTime
+        : null,
+  ];
+}
+
+function describeStop(report: HoldReport): (string | null)[] {
+  const { runs, totalMs } = report.figures;
+  if (runs.total === 0) return ["There was no run to stop"];
+  if (report.criticalRun?.overdue) return describeMissedBudget(report, report.criticalRun);
+  const budget = `the budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
+  if (totalMs === null) {
+    const which =
+      runs.total === 1
+        ? "the run has"
+        : `${formatCount(runs.pausing)} of the ${plural(runs.total, "run")} ${runs.pausing === 1 ? "has" : "have"}`;
+    return [`${which} yet to stop, and ${budget} has not run out`];
+  }
+  const all = runs.total === 1 ? "the run" : runs.total === 2 ? "both runs" : `all ${plural(runs.total, "run")}`;
+  const doubted = runs.total === 1 ? "that stop was" : `the stop of ${countRuns(runs.inDoubt)} was`;
+  return [
+    `${all} stopped in ${formatDuration(totalMs)}, within ${budget}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`,
+  ];
+}
+
+function describeProblems({ findings, criticalRun, agents, figures }: HoldReport): (string | null)[] {
+  // A missed budget has been told already, with its cause. The findings are in order, the worst first.
+  const [worst, ...others] = findings.filter(({ code }) => !(criticalRun?.overdue && slowPhases.includes(code)));
+  if (!worst) return [];
+  const clauseOf = ({ runs, agents: own, code }: Finding) => {
+    const whose = agents.length > 1 ? ` of ${formatList(own, 3)}` : "";
+    return `${figures.runs.total === 1 && runs === 1 ? "it" : countRuns(runs) + whose} ${describeFault(code)}`;
+  };
+  const failureLead = others.length > 0 ? "The most serious problem was that" : "What went wrong was that";
+  const lead =
+    worst.severity === "failure" ? failureLead : criticalRun?.overdue ? "Besides that," : "Nothing failed, but";
+  const evidence = worst.evidence[0]?.text ?? "";
+  const unnamed = others.length - MOST_OTHER_PROBLEMS;
+  return [
+    `${lead} ${clauseOf(worst)}`,
+    evidence.length <= LONGEST_EVIDENCE ? evidence : null,
+    others.length > 0 ? `In addition, ${formatList(others.slice(0, MOST_OTHER_PROBLEMS).map(clauseOf))}` : null,
+    unnamed > 0 ? `The findings have ${plural(unnamed, "smaller problem")} too` : null,
+  ];
+}
+
+function describeAftermath({ figures: { runs, resume } }: HoldReport): string | null {
+  const fates: [count: number, one: string, many?: string][] = [
+    [resume.succeeded, "went back to work"],
+    [resume.failed, "failed to resume"],
+    [resume.waiting, "has yet to get going again", "have yet to get going again"],
+    [resume.held, "is still stopped", "are still stopped"],
+    [resume.interrupted, "was interrupted while resuming", "were interrupted while resuming"],
+    [runs.finished, "finished before it could be paused", "finished before they could be paused"],
+    [runs.killed, "was killed", "were killed"],
+  ];
+  const clauses = fates.flatMap(([count, one, many = one]) => {
+    const everyRun = count === 1 ? "the run" : count === 2 ? "both runs" : `all ${plural(count, "run")}`;
+    return count > 0 ? `${count === runs.total ? everyRun : countRuns(count)} ${count === 1 ? one : many}` : [];
+  });
+  return clauses.length > 0 ? formatList(clauses) : null;
+}
+
+export function draftSummary(report: HoldReport): string {
+  const { hold, agents, figures } = report;
+  const sentences = (texts: (string | null)[]) => texts.flatMap((text) => (text ? asSentence(text) : []));
+  const ending = describeEnding(hold, `after ${formatDuration(figures.heldMs)}`);
+  const { succeeded, failed, waiting } = figures.resume;
+  const hasLetSomeGo = succeeded + failed + waiting + figures.runs.killed > 0;
+  return [
+    describePlacing(
+      hold,
+      agents.map(({ name }) => name),
+    ),
+    ...sentences([...describeStop(report), ...describeProblems(report)]),
+    ending ?? "The hold still stands.",
+    ...sentences([ending || hasLetSomeGo ? describeAftermath(report) : null]),
+  ].join(" ");
+}
