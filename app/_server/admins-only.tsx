@@ -10,7 +10,7 @@ export function AdminsOnly({ title }: { title: string }) {
       <PageHeader title={title} />
       <Card>
         <EmptyState icon={<Lock />} title="This page is for admins">
-          Ask one if you need access.
+          Ask an admin if you need it. It will open here as soon as you have the role.
         </EmptyState>
       </Card>
     </Page>

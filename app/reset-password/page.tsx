@@ -16,7 +16,7 @@ export default async function ResetPasswordPage({ searchParams }: { searchParams
       {email ? (
         <ResetPasswordForm token={token} email={email} />
       ) : (
-        <Notice tone="warn" title="This link has been used or has expired">
+        <Notice tone="warn" title="This link has been used or replaced, or has expired">
           <TextLink href="/sign-in">Sign in</TextLink>, or ask an admin for a new link.
         </Notice>
       )}

@@ -19,15 +19,23 @@ export default async function SignInPage({ searchParams }: { searchParams: Searc
   const refusal = Object.entries(ssoRefusals).find(([code]) => code === search.get("sso"))?.[1];
   if (await findCaller()) redirect(next);
   const { services, demo } = getRuntime();
-  const hasNoAccount = demo || (await needsSetup(services));
+  const hasNoAccount = await needsSetup(services);
   return (
     <AuthFrame title="Sign in">
       {hasNoAccount ? (
         <Notice title="Open the link in the server's terminal">
-          {demo ? "The demo prints a link that signs you in." : "There is no account yet. That link creates the admin."}
+          There is no account yet, and that link creates the admin. If it is over a day old, restart the server for a
+          new one.
         </Notice>
       ) : (
         <>
+          {demo && (
+            <div className="mb-4">
+              <Notice title="This is the demo">
+                The link in its terminal signs you in as its admin. Anyone you have invited signs in here.
+              </Notice>
+            </div>
+          )}
           {refusal && (
             <div className="mb-4">
               <Notice role="alert" tone="bad" title={refusal} />

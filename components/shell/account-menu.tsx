@@ -10,10 +10,11 @@ import { signOut } from "@/lib/client/shared/session";
 import { applyTheme, themeOf } from "@/lib/client/shared/theme";
 import { useViewer } from "@/lib/client/shared/viewer";
 
-async function signOutAndLeave() {
-  const failure = await signOut();
-  if (failure === null) location.assign("/sign-in");
-  else toast(failure, "bad");
+function signOutAndLeave() {
+  signOut().then(
+    () => location.assign("/sign-in"),
+    () => toast("You could not be signed out. Try again.", "bad"),
+  );
 }
 
 export function AccountMenu() {

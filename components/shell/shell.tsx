@@ -9,6 +9,7 @@ import { Toaster } from "@/components/shared/ui/toast";
 import { AccountMenu } from "./account-menu";
 import { Attention } from "./attention";
 import { Banners } from "./banners";
+import { FollowRole } from "./follow-role";
 import { Announcements, FleetCounts, LiveBadge } from "./live-status";
 import { Nav } from "./nav";
 import { Shortcuts } from "./shortcuts";
@@ -58,6 +59,7 @@ export function Shell({ demo, children }: { demo: boolean; children: ReactNode }
         </div>
         <SecretDialog />
         <Toaster />
+        <FollowRole />
         <Announcements />
       </div>
     </ForecastsBesidePauseButtons>

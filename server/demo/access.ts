@@ -23,7 +23,8 @@ export function signInLinkRoutes(password: string): Hono {
       return c.text("This link is not from the running demo. Open the one in its terminal.", 403);
     }
     const body = { email: demoUser.email, password };
-    const { headers } = await getRuntime().auth.api.signInEmail({ body, returnHeaders: true });
+    // If the demo's admin has been removed or given another password, this sets no cookie and the sign-in form follows.
+    const { headers } = await getRuntime().auth.api.signInEmail({ body, asResponse: true });
     for (const cookie of headers.getSetCookie()) c.header("Set-Cookie", cookie, { append: true });
     return c.redirect("/");
   });

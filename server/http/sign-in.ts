@@ -4,9 +4,13 @@ import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { maxPasswordLength, memberRoles } from "@/lib/contract/shared/codes";
 import { emailAddress, newPassword } from "@/lib/contract/shared/inputs";
-import { beginAttempt } from "@/lib/services/access/auth/attempts";
+import { beginAttempt, forgetAttemptsAt } from "@/lib/services/access/auth/attempts";
+import { createAdmin } from "@/lib/services/access/auth/setup";
 import { actorOf } from "@/lib/services/access/auth/users";
+import { acceptInvitation } from "@/lib/services/access/team/join";
+import { resetPassword, withdrawPasswordLink } from "@/lib/services/access/team/password-reset";
 import { audit } from "@/lib/services/shared/audit";
+import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { errorResponse } from "@/server/api/shared/errors";
@@ -28,7 +32,11 @@ async function bodyOf<Schema extends z.ZodType>(c: Context<Env>, schema: Schema)
 function tooManyAttempts(retryAfterMs: number): Response {
   const minutes = Math.max(1, Math.ceil(retryAfterMs / 60_000));
   const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
-  const response = errorResponse(429, "rate_limited", `Too many attempts. Wait ${wait}, then try again.`);
+  const response = errorResponse(
+    429,
+    "rate_limited",
+    `Too many attempts. Wait ${wait}, then try again. A password link from an admin works at once.`,
+  );
   response.headers.set("Retry-After", String(Math.max(1, Math.ceil(retryAfterMs / 1000))));
   return response;
 }
@@ -44,12 +52,23 @@ export function signInRoutes({ auth, origins, services, proxyCount }: ServerCont
     return next();
   };
 
+  const addressOf = (c: Context<Env>) =>
+    clientAddress(c.env.incoming.socket.remoteAddress ?? "", c.req.header("x-forwarded-for"), proxyCount);
+
+  /**
+   * Sets a password by a one-time link, and signs its owner in. The link has shown who they are, so the limit on guesses
+   * does not apply. If it did, they would spend their link and still be locked out.
+   */
+  function byLink(redeem: (services: Services, input: unknown) => Promise<{ id: string; email: string }>) {
+    return async (c: Context<Env>) => {
+      const { id, email } = await redeem(services, await bodyOf(c, z.unknown()));
+      await forgetAttemptsAt(services, addressOf(c), email);
+      return auth.api.startSession({ body: { userId: id }, asResponse: true });
+    };
+  }
+
   async function tryPassword(c: Context<Env>, email: string, check: () => Promise<Response>): Promise<Response> {
-    const address = clientAddress(
-      c.env.incoming.socket.remoteAddress ?? "",
-      c.req.header("x-forwarded-for"),
-      proxyCount,
-    );
+    const address = addressOf(c);
     const attempt = await beginAttempt(services, address, email);
     if ("retryAfterMs" in attempt) return tooManyAttempts(attempt.retryAfterMs);
     const response = await check();
@@ -71,6 +90,9 @@ export function signInRoutes({ auth, origins, services, proxyCount }: ServerCont
       services.wake(["events"]);
       return response;
     })
+    .post("/links/setup", ownOrigin, limit, byLink(createAdmin))
+    .post("/links/join", ownOrigin, limit, byLink(acceptInvitation))
+    .post("/links/reset-password", ownOrigin, limit, byLink(resetPassword))
     .post("/sign-out", ownOrigin, async (c) => {
       const { headers } = c.req.raw;
       const wasSignedIn = await auth.api.getSession({ headers });
@@ -88,6 +110,7 @@ export function signInRoutes({ auth, origins, services, proxyCount }: ServerCont
         auth.api.changePassword({ body, headers, asResponse: true }),
       );
       if (!response.ok) return response;
+      await withdrawPasswordLink(services.db.orm, user.id);
       await audit(services.db.orm, actorOf(user), { name: "changePassword", input: { email: user.email } });
       services.wake(["access"]);
       return response;

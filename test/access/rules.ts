@@ -11,6 +11,9 @@ export const rules: Record<string, Rule> = {
   "GET /readyz": "anyone",
   "GET /metrics": "viewer",
   "POST /api/auth/sign-in/email": "anyone",
+  "POST /api/auth/links/setup": "anyone",
+  "POST /api/auth/links/join": "anyone",
+  "POST /api/auth/links/reset-password": "anyone",
   "POST /api/auth/sign-out": "anyone",
   "POST /api/auth/change-password": "anyone",
 
@@ -18,9 +21,6 @@ export const rules: Record<string, Rule> = {
   "POST /kill": "operator",
   "GET /api/auth/sso/start": "anyone",
   "GET /api/auth/sso/callback": "anyone",
-  acceptInvitationAction: "anyone",
-  createAdminAction: "anyone",
-  resetPasswordAction: "anyone",
 
   // From here on, paths are under /api/v1.
   "GET /openapi.json": "signedIn",

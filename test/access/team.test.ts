@@ -174,6 +174,29 @@ describe("a member", () => {
       "placeHold",
     ]);
   });
+
+  test("who changes their password ends the link that would have reset it", async () => {
+    const { email, cookie } = await join("remembering", "viewer");
+    const link = await api.post("/password-links", { email });
+    const changed = await post(
+      "/api/auth/change-password",
+      { currentPassword: password, newPassword: `${password} 2` },
+      { cookie },
+    );
+    expect(changed.status).toBe(200);
+    await expect(resetPassword(services, { token: tokenOf(link), password })).rejects.toMatchObject({
+      code: "forbidden",
+    });
+  });
+
+  test("is known by their address in any letter case, and with spaces around it", async () => {
+    const invitation = await api.post("/invitations", { email: " Mixed.Case@Example.COM\n", role: "viewer" });
+    await acceptInvitation(services, { token: tokenOf(invitation), name: "Mixed", password });
+    expect((await signIn("\u00a0MIXED.case@example.com ")).status).toBe(200);
+    expect(await api.post("/password-links", { email: " mixed.CASE@example.com" })).toMatchObject({
+      email: "mixed.case@example.com",
+    });
+  });
 });
 
 test("revoking a token ends its stream, and no other", async () => {
@@ -215,6 +238,26 @@ describe("the limit on sign-in", () => {
 
     await advanceClock(services.db, "15 minutes");
     expect((await signIn(email, password, from)).status).toBe(200);
+  });
+
+  test("does not keep out someone who has a link, whose new password then works", async () => {
+    const [{ email }, from] = [await join("locked", "operator"), "192.0.2.80"];
+    const redeem = (kind: string, body) => post(`/api/auth/links/${kind}`, body, { "x-forwarded-for": from });
+    const invited = "new@example.com";
+    for (let n = 0; n < 10; n++) await Promise.all([fail(from, email), fail(from, invited)]);
+    expect((await signIn(email, password, from)).status).toBe(429);
+
+    const reset = { token: tokenOf(await api.post("/password-links", { email })), password: "a password that is new" };
+    const tooShort = await redeem("reset-password", { ...reset, password: "short" });
+    expect((await tooShort.json()).error.fields).toMatchObject([{ path: "password" }]);
+    expect(await pause(cookieOf(await redeem("reset-password", reset)))).toBe(201);
+    expect((await redeem("reset-password", reset)).status).toBe(403);
+    expect((await signIn(email, reset.password, from)).status).toBe(200);
+
+    const invitation = await api.post("/invitations", { email: invited, role: "operator" });
+    expect(await pause(cookieOf(await redeem("join", { token: tokenOf(invitation), name: "New", password })))).toBe(
+      201,
+    );
   });
 
   test.each([

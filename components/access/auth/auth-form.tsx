@@ -7,8 +7,7 @@ import { type Failure, failureOf } from "@/lib/client/shared/command";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 
 interface AuthFormProps {
-  /** Resolves to null on success, or else to the message to show. */
-  submit(field: (name: string) => string): Promise<string | null>;
+  submit(field: (name: string) => string): Promise<void>;
   label: string;
   next: string;
   children: ReactNode;
@@ -25,9 +24,9 @@ export function AuthForm({ submit, label, next, children }: AuthFormProps) {
       onSubmit={async (field) => {
         setPending(true);
         setError(null);
-        const failure = await submit(field).catch(failureOf);
+        const failure = await submit(field).then(() => null, failureOf);
         if (failure === null) return location.assign(next);
-        setError(typeof failure === "string" ? { message: failure, fields: [] } : failure);
+        setError(failure);
         setPending(false);
       }}
     >

@@ -1,9 +1,7 @@
 "use client";
 
 import { Field, Input } from "@/components/shared/ui/field";
-import { acceptInvitationAction, createAdminAction, resetPasswordAction } from "@/lib/actions/access";
-import { callAction } from "@/lib/client/shared/command";
-import { changePassword, signIn } from "@/lib/client/shared/session";
+import { changePassword, redeemLink, signIn } from "@/lib/client/shared/session";
 import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { AuthForm } from "./auth-form";
 
@@ -22,10 +20,8 @@ function FixedEmail({ email }: { email: string }) {
 }
 
 export function JoinForm({ token, email }: LinkFormProps) {
-  async function submit(field: (name: string) => string) {
-    await callAction(() => acceptInvitationAction({ token, name: field("name"), password: field("password") }));
-    return signIn(email, field("password"));
-  }
+  const submit = (field: (name: string) => string) =>
+    redeemLink("join", { token, name: field("name"), password: field("password") });
   return (
     <AuthForm label="Join" next="/" submit={submit}>
       <FixedEmail email={email} />
@@ -38,11 +34,8 @@ export function JoinForm({ token, email }: LinkFormProps) {
 }
 
 export function ResetPasswordForm({ token, email }: LinkFormProps) {
-  async function submit(field: (name: string) => string) {
-    await callAction(() => resetPasswordAction({ token, password: field("password") }));
-    const failure = await signIn(email, field("password"));
-    return failure && `Your password is set, but you are not signed in. ${failure}`;
-  }
+  const submit = (field: (name: string) => string) =>
+    redeemLink("reset-password", { token, password: field("password") });
   return (
     <AuthForm label="Set the password" next="/" submit={submit}>
       <FixedEmail email={email} />
@@ -52,11 +45,8 @@ export function ResetPasswordForm({ token, email }: LinkFormProps) {
 }
 
 export function SetupForm({ token }: { token: string }) {
-  async function submit(field: (name: string) => string) {
-    const [name, email, password] = [field("name"), field("email"), field("password")];
-    await callAction(() => createAdminAction({ token, name, email, password }));
-    return signIn(email, password);
-  }
+  const submit = (field: (name: string) => string) =>
+    redeemLink("setup", { token, name: field("name"), email: field("email"), password: field("password") });
   return (
     <AuthForm label="Create the admin" next="/" submit={submit}>
       <Field label="Name" hint="Shown beside every command that you give.">
@@ -88,10 +78,10 @@ export function ChangePasswordForm() {
     <AuthForm
       label="Change the password"
       next="/account?changed"
-      submit={(field) => changePassword(field("current"), field("password"))}
+      submit={(field) => changePassword(field("currentPassword"), field("password"))}
     >
-      <Field label="Current password">
-        <Input name="current" type="password" autoComplete="current-password" required />
+      <Field label="Current password" hint="If you have forgotten it, ask an admin for a password link.">
+        <Input name="currentPassword" type="password" autoComplete="current-password" required />
       </Field>
       <NewPasswordField label="New password" />
     </AuthForm>

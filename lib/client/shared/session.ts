@@ -1,25 +1,39 @@
-/** Resolves to null on success, or else to the message to show. `refusal` replaces better-auth's own messages. */
-async function post(path: string, body: object, refusal: string): Promise<string | null> {
-  const response = await fetch(`/api/auth${path}`, {
+import type { FieldProblem } from "@/lib/contract/shared/answers";
+import { ApiError } from "./api";
+
+/** `refusal` replaces better-auth's own messages. With a `path`, it is shown beside that field. */
+async function post(route: string, body: object, refusal: Partial<FieldProblem> = {}): Promise<void> {
+  const response = await fetch(`/api/auth${route}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   }).catch(() => undefined);
-  if (response?.ok) return null;
-  const answer = await response?.json().catch(() => undefined);
-  return (
-    answer?.error?.message ?? (response && response.status < 500 ? refusal : "The server did not answer. Try again.")
-  );
+  if (response?.ok) return;
+  const ours = (await response?.json().catch(() => undefined))?.error;
+  if (typeof ours?.message === "string") throw new ApiError("refused", ours.message, ours.fields);
+  const { path, message } = refusal;
+  if (!response || response.status >= 500 || !message)
+    throw new ApiError("refused", "The server did not answer. Try again.");
+  throw new ApiError("refused", message, path ? [{ path, message }] : []);
 }
 
-export function signIn(email: string, password: string): Promise<string | null> {
-  return post("/sign-in/email", { email, password }, "That email address or password is wrong.");
+export function signIn(email: string, password: string): Promise<void> {
+  return post("/sign-in/email", { email, password }, { message: "That email address or password is wrong." });
 }
 
-export function changePassword(currentPassword: string, newPassword: string): Promise<string | null> {
-  return post("/change-password", { currentPassword, newPassword }, "That is not your current password.");
+/** Sets a password by a one-time link, and signs in. */
+export function redeemLink(
+  kind: "setup" | "join" | "reset-password",
+  fields: { token: string; password: string; name?: string; email?: string },
+): Promise<void> {
+  return post(`/links/${kind}`, fields);
 }
 
-export function signOut(): Promise<string | null> {
-  return post("/sign-out", {}, "You could not be signed out. Try again.");
+export function changePassword(currentPassword: string, newPassword: string): Promise<void> {
+  const refusal = { path: "currentPassword", message: "That is not your current password." };
+  return post("/change-password", { currentPassword, newPassword }, refusal);
+}
+
+export function signOut(): Promise<void> {
+  return post("/sign-out", {});
 }

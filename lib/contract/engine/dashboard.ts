@@ -1,6 +1,7 @@
 /** What the dashboard's pages ask about runs and holds. These answers change with the pages. */
 import { z } from "zod";
 import { count, diskTrouble, ms, time, uuid } from "@/lib/contract/shared/answers";
+import { roles } from "@/lib/contract/shared/codes";
 import { commaList, id, nothing } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { drainCurve, laneWrites } from "./drain";
@@ -21,6 +22,7 @@ const doubts = z
 export type Doubts = z.infer<typeof doubts>;
 
 const overview = z.object({
+  viewer: z.object({ id: z.string(), role: z.enum(roles) }).describe("Who asked, so that a page learns of a new role."),
   now: z.number().describe("The database's clock, in milliseconds."),
   counts: statusCounts.describe("Unfinished runs, counted by status."),
   pausedInDoubt,

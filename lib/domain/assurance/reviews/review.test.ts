@@ -5,6 +5,7 @@ import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { csvCell } from "@/lib/domain/shared/csv";
 import { diagnose } from "./findings";
 import { reviewToMarkdown } from "./markdown";
+import { typedText } from "./markdown-text";
 import { playbackOf, tallyAt } from "./playback";
 import { nextDueAt } from "./renewal";
 import { upgradeStoredReport } from "./stored";
@@ -42,6 +43,8 @@ function reviewOf(change = {}, figures = {}) {
       ...{ runs: { total: 1 }, resume: { succeeded: 1, waiting: 0, held: 0, slowestMs: 20 }, ...figures },
     },
     ...{
+      agents: [{ name: "a" }],
+      draftSummary: "A draft.",
       findings: [],
       comparisons: [],
       replay: { tallies: [] },
@@ -100,11 +103,31 @@ test("people's words stay text in Markdown", () => {
     "https://pausepoint.example",
   );
   expect(markdown).toContain(
-    "\\# Title  \n1\\. \\<img src=x\\> \\[a\\](b) \\`c\\` \\*d\\* \\_e\\_ snake_case \\| \\[31m\n\n\\---",
+    "\\# Title\n\n1. \\<img src=x\\> \\[a\\](b) \\`c\\` \\*d\\* \\_e\\_ snake_case \\| \\[31m\n\n\\---",
   );
-  expect(markdown).toContain("- [x] Mend ## it · [tracker](https://t.example/a%29b)");
-  expect(markdown).toContain("| Time to stop | 4.2 s, of 30 s |");
+  expect(markdown).toContain("- [x] Mend · [tracker](https://t.example/a%29b)\n\n  \\## it");
+  expect(markdown).toContain("| Time to stop | 4.2 s, of 30 s allowed |");
   expect(markdown).toContain("## Findings\n\nNone.");
+});
+
+test.each([
+  ["Causes:\n- one\n* two\n• three\nThat is all.", "Causes:\n\n- one\n* two\n- three\n\nThat is all."],
+  ["10. a\n - b\n   goes on\n11) c", "10. a\n    - b  \n      goes on\n11) c"],
+  ["- [x] done\r\n\r\n- # [a](b)", "- [x] done\n\n- \\# \\[a\\](b)"],
+  ["- - -\n\n    code\n\n-5 °C\n-", "- \\- -\n\n  code\n\n\\-5 °C  \n\\-"],
+])("a typed list stays a list: %j", (typed, written) => {
+  expect(typedText(typed)).toBe(written);
+});
+
+test("the Markdown has the draft until someone writes a summary, and times in the zone asked for", () => {
+  const notes = [{ at: at(60_000), createdBy: person, text: "- one\n- two" }];
+  const markdown = reviewToMarkdown(reviewOf({ notes }), "https://pausepoint.example", "Europe/Rome");
+  expect(markdown).toContain("## Summary\n\nA draft.\n\n_Drafted from the records.");
+  expect(markdown).toContain("- 1 Jan 1970, 01:01:00 CET, An operator:\n\n  - one\n  - two");
+  expect(markdown).not.toMatch(/\d{4}-\d\d-\d\dT/);
+  expect(reviewToMarkdown(reviewOf({ summary: { text: "Ours." } }), "https://pausepoint.example")).not.toContain(
+    "A draft.",
+  );
 });
 
 test("a report that 0.1.0 stored leads with the run that was over its own budget", () => {

@@ -18,7 +18,7 @@ function limitsOf(address: string, account: string) {
     { of: [address, null], most: 30, minutes: 1 },
     { of: [address, account], most: 10, minutes: 5 },
     { of: [null, account], most: 100, minutes: 15 },
-  ].map(({ of, ...limit }) => ({ key: hashSecret(JSON.stringify(of)), ...limit }));
+  ].map(({ of, ...limit }) => ({ key: hashSecret(JSON.stringify(of)), isOfAccount: of[1] !== null, ...limit }));
 }
 
 const { key, count, resetsAt } = signInAttempts;
@@ -72,6 +72,15 @@ export async function beginAttempt({ db }: Services, address: string, account: s
       }
     },
   };
+}
+
+/**
+ * Forgets the wrong guesses at an account's password, once it has a new one. The count of the address alone stays, or a
+ * member with a link could win themselves more guesses at other accounts.
+ */
+export async function forgetAttemptsAt({ db }: Services, address: string, account: string): Promise<void> {
+  for (const limit of limitsOf(address, account).filter(({ isOfAccount }) => isOfAccount))
+    await db.orm.delete(signInAttempts).where(sql`${key} = ${limit.key}`);
 }
 
 export async function forgetOldAttempts({ db }: Services): Promise<void> {

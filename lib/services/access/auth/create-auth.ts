@@ -10,7 +10,7 @@ import { maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/code
 import type { Services } from "@/lib/services/shared/context";
 import { newSecret } from "./secret";
 
-/** Adds `auth.api.startSession`, which signs in a member whom single sign-on has identified. It has no HTTP route. */
+/** Adds `auth.api.startSession`, which signs in a member whom single sign-on or a one-time link has identified. It has no HTTP route. */
 const startSessionPlugin = {
   id: "start-session",
   endpoints: {

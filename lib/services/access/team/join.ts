@@ -7,7 +7,7 @@ import { invitations } from "@/db/schema";
 import type { Invitation } from "@/lib/contract/access/team";
 import { actorName, newPassword } from "@/lib/contract/shared/inputs";
 import { hashSecret } from "@/lib/services/access/auth/secret";
-import { actorOf, insertMember } from "@/lib/services/access/auth/users";
+import { actorOf, insertMember, type Person } from "@/lib/services/access/auth/users";
 import { audit } from "@/lib/services/shared/audit";
 import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -42,19 +42,19 @@ export function findInvitation({ db }: Services, token: string): Promise<OpenInv
 }
 
 /** Nobody is signed in yet, so the token in the invitation's link is the only authorisation. */
-export async function acceptInvitation({ db, wake }: Services, input: unknown): Promise<{ email: string }> {
+export async function acceptInvitation({ db, wake }: Services, input: unknown): Promise<Person> {
   const { token, name, password } = parse(joinInput, input);
   // The token is also checked here, before the slow hash, so that a stranger cannot make the server compute hashes.
   await requireInvitation(db.orm, token);
   const passwordHash = await hashPassword(password);
-  const email = await db.transaction(async (tx) => {
+  const member = await db.transaction(async (tx) => {
     await lockTeam(tx);
     const { id: invitationId, email, role } = await requireInvitation(tx, token);
     const person = { id: randomUUID(), name, email, role };
     await insertMember(tx, person, passwordHash);
     await audit(tx, actorOf(person), { name: "joinTeam", input: { email, role, invitationId, method: "password" } });
-    return email;
+    return person;
   });
   wake(["events"]);
-  return { email };
+  return member;
 }

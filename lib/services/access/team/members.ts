@@ -66,7 +66,7 @@ async function giveUpAdminRights(tx: Executor, { id, name, role }: Member): Prom
   await withdrawLinksOf(tx, id);
 }
 
-/** The new role applies from the member's next request, because the role is read for each request. */
+/** The new role applies at once, because it is read for each request. The wake-up makes open tabs send one. */
 export async function changeRole(caller: Caller, given: unknown): Promise<Member & { previousRole: MemberRole }> {
   authorise(caller, "administer");
   const input = parse(teamOperations.changeRole.input, given);

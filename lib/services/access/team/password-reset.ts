@@ -19,7 +19,7 @@ import { lockTeam } from "./members";
 
 const resetInput = z.object({ token: z.string(), password: newPassword });
 
-/** The old password works until the link is used. A new link replaces the last. */
+/** The old password works until the link is used. A new link replaces the last, and a new password ends it. */
 export async function createPasswordLink(caller: Caller, given: unknown): Promise<OneTimeLink> {
   authorise(caller, "administer");
   const input = parse(teamOperations.createPasswordLink.input, given);
@@ -57,7 +57,15 @@ async function ownerOf(executor: Executor, token: string): Promise<Person | unde
 async function requireOwner(executor: Executor, token: string): Promise<Person> {
   const person = await ownerOf(executor, token);
   if (person) return person;
-  throw new ServiceError("forbidden", "This link has been used or has expired. Ask an admin for a new one.");
+  throw new ServiceError(
+    "forbidden",
+    "This link has been used or replaced, or has expired. Ask an admin for a new one.",
+  );
+}
+
+/** Call this whenever a member's password changes. A link that was made before then must not undo the change. */
+export async function withdrawPasswordLink(executor: Executor, userId: string): Promise<void> {
+  await executor.delete(passwordLinks).where(eq(passwordLinks.userId, userId));
 }
 
 export async function emailOfPasswordLink({ db }: Services, token: string): Promise<string | undefined> {
@@ -68,20 +76,20 @@ export async function emailOfPasswordLink({ db }: Services, token: string): Prom
  * The link's token is the only authorisation. All the member's sessions end, in case someone else knew the old
  * password.
  */
-export async function resetPassword(services: Services, input: unknown): Promise<{ email: string }> {
+export async function resetPassword(services: Services, input: unknown): Promise<Person> {
   const { token, password } = parse(resetInput, input);
   // The token is also checked here, before the slow hash, so that a stranger cannot make the server compute hashes.
   await requireOwner(services.db.orm, token);
   const passwordHash = await hashPassword(password);
-  const email = await services.db.transaction(async (tx) => {
+  const member = await services.db.transaction(async (tx) => {
     await lockTeam(tx);
     const person = await requireOwner(tx, token);
     await setPassword(tx, person.id, passwordHash);
-    await tx.delete(passwordLinks).where(eq(passwordLinks.userId, person.id));
+    await withdrawPasswordLink(tx, person.id);
     await tx.delete(sessions).where(eq(sessions.userId, person.id));
     await audit(tx, actorOf(person), { name: "resetPassword", input: { email: person.email } });
-    return person.email;
+    return person;
   });
   services.wake(["access"]);
-  return { email };
+  return member;
 }

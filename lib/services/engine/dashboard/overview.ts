@@ -56,6 +56,7 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   for (const hold of widestFirst.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
   const disk = caller.db.readDisk();
   return {
+    viewer: { id: caller.actor.id, role: caller.actor.role },
     now: world.now,
     counts: toCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
