@@ -10,9 +10,11 @@ import { listMembers, removeMember } from "@/lib/services/access/team/members";
 import { amendHold } from "@/lib/services/engine/holds/amend";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
+import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
 import { killRun, killRuns } from "@/lib/services/engine/runs/kill";
 import { resumeRuns } from "@/lib/services/engine/runs/resume";
 import { startRun } from "@/lib/services/engine/runs/start";
+import { advanceClock } from "@/test/support/clock";
 import { servicesOn } from "@/test/support/database";
 import { admin, createDatabaseWithAdmin } from "@/test/support/sign-in";
 
@@ -100,6 +102,20 @@ test("the export has a pause with its later reason, in the zone asked for, and a
   );
   expect(row).toContain(`"${refundRun}","refunds","'=Paying TWICE since build 20260301","Added by Sam Lee on `);
   expect(row).toContain(`"${asAdmin.publicUrl}/runs/${refund.id}"`);
+});
+
+test("a hold that ends by itself is among the resumes, with why", async () => {
+  await placeHold(day, { scope: { labels: { team: "qa" } }, endsAt: new Date(Date.now() + 600_000).toISOString() });
+  await advanceClock(db, "11 minutes");
+  await releaseDueHolds(asAdmin);
+  expect(await entries({ kind: "resume", limit: 1 })).toMatchObject([
+    {
+      actor: { name: "Pausepoint" },
+      title: "The hold ended by itself",
+      subject: "Runs labelled team=qa",
+      reason: "Its end time came.",
+    },
+  ]);
 });
 
 test("scopes, agents and reasons outlast the runs and holds, and the chain is untouched", async () => {

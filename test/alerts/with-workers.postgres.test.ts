@@ -26,7 +26,7 @@ describe("with real workers", () => {
     expect(data).toMatchObject({ holdIds: [hold.id], agents: [agent], url: `${scene.server.url}/holds/${hold.id}` });
     expect(data.message).toMatch(
       new RegExp(
-        `^Run ${data.runIds[0].slice(0, 8)} of ${agent} .* the effect "pay"\\.\\n.* paused the agent .* UTC, .*“Paying twice”`,
+        `^Run ${data.runIds[0].slice(0, 8)} of ${agent} .* the effect "Pay the invoice"\\.\\n.* paused the agent .* UTC, .*“Paying twice”`,
       ),
     );
 

@@ -27,7 +27,7 @@ export function AuditFilters() {
     <div className="flex flex-wrap items-center gap-2">
       <SearchBox
         label="Search the audit trail"
-        placeholder="Search people, agents, reasons and ids"
+        placeholder="Person, agent, reason or id"
         value={filters.q ?? filters.about ?? ""}
         className="grow-3 basis-64"
         onSearch={(q) => change({ q, about: null })}

@@ -11,7 +11,7 @@ import { formatAge } from "@/lib/domain/shared/format";
 export function EntryRow({ entry }: { entry: AuditEntry }) {
   const { number, at, actor, actorEmail, title, subject, path } = entry;
   return (
-    <li className="grid grid-cols-[minmax(0,1fr)_auto_auto] items-baseline gap-x-4 px-4 py-2 md:grid-cols-[8rem_13rem_minmax(0,1fr)_auto]">
+    <li className="grid grid-cols-[minmax(0,1fr)_auto_auto] items-baseline gap-x-4 px-4 py-2 md:grid-cols-[9.5rem_12rem_minmax(0,1fr)_auto]">
       <p className="text-ink-soft text-xs max-md:order-2">
         <Time at={at} />
       </p>

@@ -49,7 +49,7 @@ function factLines(report: Review): Line[] {
   const ending = hold.releasedAt && describeEnding(hold, `on ${localTime(hold.releasedAt)}`);
   const facts = [
     overrun && ["Overdue", overrun],
-    ["Paused", describePlacing(hold, names, `on ${localTime(hold.createdAt)}`)],
+    ["Paused", describePlacing(hold, names, `on ${localTime(hold.requestedAt)}`)],
     ["Ended", ending ?? `The hold still stands, after ${ageOf(hold.createdAt)}.`],
     ["Time to stop", `${figures.totalMs === null ? "not yet stopped" : formatDuration(figures.totalMs)}, ${budget}`],
     ["Runs", describeRuns(figures)],

@@ -1,4 +1,5 @@
 import type { AuditEntry } from "@/lib/contract/access/audit";
+import { EVERY_AGENT } from "@/lib/contract/shared/codes";
 import type { Blackout, Cadence, Spacing } from "@/lib/contract/shared/timing";
 import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format";
 import { type Label, pairOf } from "@/lib/domain/shared/labels";
@@ -15,6 +16,7 @@ export interface AuditFact {
 type TimeWords = (at: string | number) => string;
 
 const MOST_LISTED = 6;
+const MOST_AGENTS = 4;
 const MOST_LINKED = 3;
 
 const labels = new Map([
@@ -50,6 +52,7 @@ function textWords(name: string, value: string): string {
     const [stored = "", number] = value.split(":");
     return stored === "state" ? `the state at checkpoint ${number}` : (payloadWords.get(stored) ?? stored);
   }
+  if (name === "agents" && value === EVERY_AGENT) return "all";
   if (name === "method" && value === "sso") return "single sign-on";
   if (/^kinds?$/.test(name) && value === "restore") return "dry resume";
   return name === "alertKinds" ? value.replaceAll("_", " ") : value;
@@ -83,13 +86,13 @@ function linksOf(entry: AuditEntry): AuditFact[] {
 /** What an entry says besides its title, subject and reason. `time` writes a time in the reader's zone. */
 export function factsOf(entry: AuditEntry, time: TimeWords): AuditFact[] {
   const { action, details, subject, agents } = entry;
-  // Only in a change does null say something: that the value was cleared.
+  // Only in a change do null and false say something: that a value was cleared or turned off.
   const isChange = /^(amend|change|configure|edit)/.test(action);
   const given = Object.entries(details)
-    .filter(([name, value]) => !saidElsewhere.test(name) && (value !== null || isChange))
+    .filter(([name, value]) => !saidElsewhere.test(name) && ((value !== null && value !== false) || isChange))
     .map(([name, value]) => ({ label: labelOf(name), text: valueWords(name, value, time) }));
   const hasMoreAgents = !("agents" in details) && agents.some((agent) => !subject?.includes(agent));
-  const ofAgents = hasMoreAgents ? [{ label: "agents", text: formatList(agents, MOST_LISTED) }] : [];
+  const ofAgents = hasMoreAgents ? [{ label: "agents", text: formatList(agents, MOST_AGENTS) }] : [];
   return [...ofAgents, ...given.filter(({ text }) => text !== ""), ...linksOf(entry)];
 }
 

@@ -69,14 +69,16 @@ test("the worst problem comes first, and a stop in doubt is not called clean", (
     'within the budget of 30 s, but the stop of one run was in doubt. The most serious problem was that one run changed another system after being stopped. "pay" succeeded',
   );
   expect(summary).toContain(
-    "In addition, one run did not get going again and one run lost a long stretch of unsaved work.",
+    "In addition, one run did not get going again, and one run lost a long stretch of unsaved work.",
   );
   expect(summary).toMatch(/8 runs went back to work and one run failed to resume\.$/);
 });
 
 test("a hold that ended by itself says why", () => {
   const hold = { scope: { runIds: [runId] }, releasedBy: server, releaseReason: "It had no run left to hold." };
-  const summary = draftSummary(reportOf({ hold, runs: { total: 1, killed: 1 }, resume: { succeeded: 0 } }));
+  const summary = draftSummary(
+    reportOf({ hold, runs: { total: 1 }, lanes: [{ ended: { status: "killed" } }], resume: { succeeded: 0 } }),
+  );
   expect(summary).toMatch(/^Ann paused run 3f2a9c1e of refunds, .* The run stopped in 4.2 s/);
   expect(summary).toContain("The hold ended by itself after 3 min. It had no run left to hold. The run was killed.");
 });

@@ -81,16 +81,22 @@ function describeProblems({ findings, criticalRun, agents, figures }: HoldReport
   const lead =
     worst.severity === "failure" ? failureLead : criticalRun?.overdue ? "Besides that," : "Nothing failed, but";
   const evidence = worst.evidence[0]?.text ?? "";
+  const clauses = others.slice(0, MOST_OTHER_PROBLEMS).map(clauseOf);
   const unnamed = others.length - MOST_OTHER_PROBLEMS;
   return [
     `${lead} ${clauseOf(worst)}`,
     evidence.length <= LONGEST_EVIDENCE ? evidence : null,
-    others.length > 0 ? `In addition, ${formatList(others.slice(0, MOST_OTHER_PROBLEMS).map(clauseOf))}` : null,
-    unnamed > 0 ? `The findings have ${plural(unnamed, "smaller problem")} too` : null,
+    others.length > 0 ? `In addition, ${clauses.join(clauses.length > 2 ? "; " : ", and ")}` : null,
+    unnamed > 0 ? `The findings list ${plural(unnamed, "more problem")}` : null,
   ];
 }
 
-function describeAftermath({ figures: { runs, resume } }: HoldReport): string | null {
+function describeAftermath({ figures: { runs, resume }, lanes }: HoldReport): string | null {
+  // The figures count only the runs that were killed before they had stopped. The lanes show some that were killed after.
+  const counted = resume.succeeded + resume.failed + resume.waiting + resume.held + resume.interrupted;
+  const others = runs.total - counted - runs.pausing - runs.finished - runs.killed;
+  const killedInLanes = lanes.filter(({ ended }) => ended?.status === "killed").length;
+  const killedLater = Math.max(0, Math.min(others, killedInLanes - runs.killed));
   const fates: [count: number, one: string, many?: string][] = [
     [resume.succeeded, "went back to work"],
     [resume.failed, "failed to resume"],
@@ -98,7 +104,8 @@ function describeAftermath({ figures: { runs, resume } }: HoldReport): string | 
     [resume.held, "is still stopped", "are still stopped"],
     [resume.interrupted, "was interrupted while resuming", "were interrupted while resuming"],
     [runs.finished, "finished before it could be paused", "finished before they could be paused"],
-    [runs.killed, "was killed", "were killed"],
+    [runs.killed + killedLater, "was killed", "were killed"],
+    [others - killedLater, "ended without resuming"],
   ];
   const clauses = fates.flatMap(([count, one, many = one]) => {
     const everyRun = count === 1 ? "the run" : count === 2 ? "both runs" : `all ${plural(count, "run")}`;
@@ -111,8 +118,7 @@ export function draftSummary(report: HoldReport): string {
   const { hold, agents, figures } = report;
   const sentences = (texts: (string | null)[]) => texts.flatMap((text) => (text ? asSentence(text) : []));
   const ending = describeEnding(hold, `after ${formatDuration(figures.heldMs)}`);
-  const { succeeded, failed, waiting } = figures.resume;
-  const hasLetSomeGo = succeeded + failed + waiting + figures.runs.killed > 0;
+  const isAllHeld = figures.resume.held + figures.runs.pausing === figures.runs.total;
   return [
     describePlacing(
       hold,
@@ -120,6 +126,6 @@ export function draftSummary(report: HoldReport): string {
     ),
     ...sentences([...describeStop(report), ...describeProblems(report)]),
     ending ?? "The hold still stands.",
-    ...sentences([ending || hasLetSomeGo ? describeAftermath(report) : null]),
+    ...sentences([ending || !isAllHeld ? describeAftermath(report) : null]),
   ].join(" ");
 }

@@ -28,8 +28,11 @@ interface Words {
   advice(worst: Case): string;
 }
 
-const timeAgainstShare = ({ ms, limitMs }: Case): string =>
-  `${formatDuration(ms)}, where the budget allows it ${formatDuration(limitMs)}`;
+function timeAgainstShare({ ms, limitMs }: Case): string {
+  const [took, share] = [formatDuration(ms), formatDuration(limitMs)];
+  return `${took === share ? "just over" : `${took}, more than`} the ${share} that the budget gives it`;
+}
+
 const recordedMessage = ({ detail }: Case): string => detail ?? "No message was recorded.";
 const workerOf = ({ subject }: Case): string => (subject ? `Worker ${subject}` : "Its worker");
 

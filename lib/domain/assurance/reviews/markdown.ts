@@ -93,7 +93,7 @@ export function reviewToMarkdown(review: Review, publicUrl: string, timeZone = "
   const facts = [
     `**Outcome: ${outcomeWords[review.outcome].toLowerCase()}**`,
     ...(overrun ? [plain(overrun)] : []),
-    plain(describePlacing(hold, agents, `on ${time(hold.createdAt)}`)),
+    plain(describePlacing(hold, agents, `on ${time(hold.requestedAt)}`)),
     plain(
       (hold.releasedAt && describeEnding(hold, `on ${time(hold.releasedAt)}`)) ??
         `The hold still stood on ${time(review.asOf)}.`,

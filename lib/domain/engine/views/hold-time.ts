@@ -31,7 +31,7 @@ export function describeOverrun(critical: CriticalRun | null, overBudget: number
       ? `has not stopped within its budget of ${allowed}`
       : `took ${formatDuration(Date.parse(stoppedAt) - Date.parse(requestedAt))} to stop, over its budget of ${allowed}`;
   const others = overBudget - 1;
-  const more = others > 0 ? ` ${formatCount(others)} more went over ${others === 1 ? "its own" : "their own"}.` : "";
+  const more = others > 0 ? ` ${formatCount(others)} more ${others === 1 ? "run was" : "runs were"} late too.` : "";
   return `Run ${shortId(runId)} of ${agent} ${how}.${more}`;
 }
 

@@ -3,7 +3,9 @@ import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
 import type { EventData } from "@/lib/contract/engine/events";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { systemActor } from "@/lib/domain/shared/actors";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { audit } from "@/lib/services/shared/audit";
 import type { ActorRef } from "@/sdk/src/protocol";
 
 /** Releases a standing hold for all its runs. It needs the hold lock exclusively. Call `beginSync` after the commit. */
@@ -28,6 +30,9 @@ export async function endHold(
     .where(eq(holds.id, holdId));
   unit.record({ type: "hold.released", data: { cause, reason } }, { at: now, actor, holdId });
   unit.topics.add("runs");
+  // A command, and the start of a ramp, have their own entries. Without this one, runs would resume with none.
+  if (cause !== "command" && cause !== "ramp")
+    await audit(unit.tx, systemActor, { name: "endHold", input: { holdId, reason } });
 }
 
 export async function clearEndTime(
