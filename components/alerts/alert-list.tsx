@@ -8,7 +8,7 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { alertsQuery } from "@/lib/client/alerts/queries";
 import type { AlertView } from "@/lib/contract/alerts/alerts";
-import { describeAlert } from "@/lib/domain/alerts/bodies";
+import { paragraphsOf } from "@/lib/domain/alerts/bodies";
 
 export function AlertList() {
   const query = useQuery(alertsQuery(useSearchParams().get("cursor") || undefined));
@@ -35,6 +35,7 @@ export function AlertList() {
 }
 
 function AlertRow({ alert }: { alert: AlertView }) {
+  const [trouble, lastLine] = paragraphsOf(alert);
   return (
     <li className="px-4 py-2.5">
       <div className="flex flex-wrap items-baseline gap-x-3">
@@ -46,7 +47,8 @@ function AlertRow({ alert }: { alert: AlertView }) {
           <Time at={alert.createdAt} />
         </span>
       </div>
-      <p className="wrap-anywhere max-w-4xl whitespace-pre-line text-ink-soft">{describeAlert(alert)}</p>
+      <p className="wrap-anywhere line-clamp-6 max-w-4xl whitespace-pre-line text-ink-soft">{trouble}</p>
+      {lastLine && <p className="wrap-anywhere mt-0.5 text-ink-faint text-xs">{lastLine}</p>}
     </li>
   );
 }

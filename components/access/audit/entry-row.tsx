@@ -18,7 +18,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }) {
       <p className="wrap-anywhere max-md:order-1">
         {actor.name} <span className="block text-ink-faint text-xs">{identityOf(actor, actorEmail)}</span>
       </p>
-      <div className="wrap-anywhere max-md:order-4 max-md:col-span-3">
+      <div className="wrap-anywhere max-md:order-4 max-md:col-span-3 max-md:mt-1">
         <p>
           <span className="mr-1 font-medium">{title}</span>{" "}
           {subject !== actorEmail && (path ? <TextLink href={path}>{subject ?? "Open"}</TextLink> : subject)}
@@ -62,12 +62,12 @@ function Reason({ entry }: { entry: AuditEntry }) {
 
 function Facts({ entry }: { entry: AuditEntry }) {
   return (
-    <p className="flex flex-wrap gap-x-3 text-ink-soft text-xs leading-6">
+    <p className="flex flex-wrap items-baseline gap-x-3 text-ink-soft text-xs">
       {factsOf(entry, useTimeFormat()).map(({ label, text, path }) => (
         <span key={`${label} ${text}`} className="min-w-0">
           <span className="text-ink-faint">{label}:</span>{" "}
           {path ? (
-            <TextLink href={path} className="inline-block">
+            <TextLink href={path} className="inline-block leading-6">
               {text}
             </TextLink>
           ) : (

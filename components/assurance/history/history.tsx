@@ -108,9 +108,7 @@ function Row({ row }: { row: HistoryRow }) {
           {outcome ? <OutcomeBadge outcome={outcome} /> : <span className="text-ink-faint">{noData}</span>}
           <ReviewBadge status={row.review} />
         </div>
-        <p title={describeFindings(findings)} className="truncate text-ink-faint text-xs max-lg:hidden">
-          {describeFindings(findings)}
-        </p>
+        <p className="text-ink-faint text-xs max-lg:hidden">{describeFindings(findings)}</p>
       </Td>
       <Td className="text-right max-md:hidden">{runs === null ? "" : formatCount(runs)}</Td>
       <Td className="text-right max-md:hidden">{timeToStopOfRow(row)}</Td>

@@ -5,6 +5,7 @@ import type { FindingCode, HistoryOutcome } from "@/lib/contract/assurance/codes
 import type { ReviewStatus } from "@/lib/contract/assurance/reviews";
 import { findingKinds } from "@/lib/domain/assurance/reviews/findings";
 import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
+import { plural } from "@/lib/domain/shared/format";
 
 const looks: Record<HistoryOutcome, { tone: Tone; Icon: typeof Check }> = {
   failed: { tone: "bad", Icon: OctagonAlert },
@@ -29,6 +30,9 @@ export function ReviewBadge({ status }: { status: ReviewStatus }) {
   return status === "none" ? null : <Badge tone={status === "open" ? "warn" : "neutral"}>Review {status}</Badge>;
 }
 
+/** The codes are in order, the worst first. In a list of holds, more than two titles would bury the worst. */
 export function describeFindings(codes: readonly FindingCode[]): string {
-  return codes.map((code) => findingKinds[code].title).join(" · ");
+  const titles = codes.slice(0, 2).map((code) => findingKinds[code].title);
+  const more = codes.length - titles.length;
+  return [...titles, ...(more > 0 ? [plural(more, "more finding")] : [])].join(" · ");
 }

@@ -124,9 +124,9 @@ function Recurring({ items, days }: FollowUps["recurring"]) {
               title={findingKinds[code].title}
               detail={agent}
             >
-              <p className="font-medium text-ink">Under {plural(holds, "hold")}</p>
+              <p className="font-medium text-ink">{plural(holds, "time")}</p>
               <p className="text-ink-faint text-xs">
-                latest <Ago at={lastAt} />
+                most recently <Ago at={lastAt} />
               </p>
             </Row>
           ))}

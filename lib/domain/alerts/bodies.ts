@@ -38,9 +38,12 @@ export function testAlert(id: string, senderName: string, publicUrl: string, now
 /** Slack refuses a section of more than 3,000 characters, so a long one is cut well short of that. */
 const SLACK_SECTION_LENGTH = 1400;
 
-/** An alert's message is about its first occurrence, and says so if there are more. */
-export function describeAlert({ message, count }: AlertView): string {
-  return count > 1 ? `The first of ${formatCount(count)}: ${message}` : message;
+/**
+ * An alert's message for people. It is about the first occurrence, and says so if there are more. Its last line, which is
+ * about the hold, is a paragraph of its own so that a long error cannot crowd it out.
+ */
+export function paragraphsOf({ message, count }: AlertView): string[] {
+  return (count > 1 ? `The first of ${formatCount(count)}: ${message}` : message).split(/\n(?=[^\n]*$)/);
 }
 
 function escapeForSlack(text: string): string {
@@ -57,17 +60,13 @@ function slackMessage(alert: AlertView): object {
       characters.length > SLACK_SECTION_LENGTH ? `${characters.slice(0, SLACK_SECTION_LENGTH).join("")}…` : text;
     return { type: "section", text: plain(cut) };
   };
-  // The last line, which is about the hold, gets a section of its own so that a long error cannot crowd it out.
-  const paragraphs = describeAlert(alert)
-    .trim()
-    .split(/\n(?=[^\n]*$)/);
   const link = { type: "mrkdwn", text: `<${escapeForSlack(url)}|Open in Pausepoint>` };
   const about = agents.length > 0 ? [plain(`${agents.length > 1 ? "Agents" : "Agent"}: ${formatList(agents)}`)] : [];
   return {
     text: `Pausepoint: ${title}`,
     blocks: [
       { type: "header", text: plain(title) },
-      ...paragraphs.map(sectionOf),
+      ...paragraphsOf(alert).map(sectionOf),
       { type: "context", elements: [link, plain(formatTime(createdAt)), ...about] },
     ],
   };
