@@ -1,4 +1,4 @@
-import { keepPreviousData, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, type Query, QueryCache, QueryClient, queryOptions } from "@tanstack/react-query";
 import type { InputOf, JsonOperationName } from "@/lib/contract/operations";
 import { withParams } from "@/lib/contract/request";
 import { ApiError, callApi, urlOf } from "./api";
@@ -49,9 +49,35 @@ export function filtersOf<Name extends JsonOperationName, Field extends keyof In
 /** Spread beside a query whose parameters change, to keep its last answer on screen while the next one loads. */
 export const keepingLastAnswer = { placeholderData: keepPreviousData };
 
+/**
+ * Keeps every answer until the page has hydrated. An answer that came with the page counts as unused until then, and a
+ * busy machine can take longer to hydrate than an unused answer is kept. The part of the page that React came to last
+ * would then find no answer, and differ from what the server drew.
+ */
+class HydrationSafeCache extends QueryCache {
+  #expired: Set<Query> | null = new Set();
+
+  override remove(query: Query): void {
+    if (this.#expired) this.#expired.add(query);
+    else super.remove(query);
+  }
+
+  endHydration(): void {
+    const expired = this.#expired ?? [];
+    this.#expired = null;
+    for (const query of expired) if (query.getObserversCount() === 0) this.remove(query);
+  }
+}
+
+/** To be called once the page's components have mounted. */
+export function endHydration(client: QueryClient): void {
+  const cache = client.getQueryCache();
+  if (cache instanceof HydrationSafeCache) cache.endHydration();
+}
+
 export function createQueryClient(): QueryClient {
   return new QueryClient({
-    queryCache: new QueryCache({
+    queryCache: new HydrationSafeCache({
       onError(error) {
         // A secret on screen cannot be fetched again, so signing in waits until it has been copied.
         if (error instanceof ApiError && error.code === "unauthenticated" && !firstWaitingSecret()) {

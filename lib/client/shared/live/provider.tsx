@@ -2,7 +2,7 @@
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useState, useSyncExternalStore } from "react";
-import { createQueryClient } from "@/lib/client/shared/query";
+import { createQueryClient, endHydration } from "@/lib/client/shared/query";
 import { everyInterval } from "./every-interval";
 import { beforeConnecting, type Freshness, Live } from "./live";
 
@@ -11,6 +11,7 @@ const LiveContext = createContext<{ live: Live; renderedAt: number } | null>(nul
 export function LiveProvider({ serverNow, children }: { serverNow: number; children: ReactNode }) {
   const [client] = useState(createQueryClient);
   const [value] = useState(() => ({ live: new Live(client, serverNow), renderedAt: serverNow }));
+  useEffect(() => endHydration(client), [client]);
   useEffect(() => value.live.start(), [value]);
   return (
     <QueryClientProvider client={client}>
