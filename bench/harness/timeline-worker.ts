@@ -1,14 +1,14 @@
 import { setTimeout } from "node:timers/promises";
 import { createWorker, defineAgent } from "pausepoint/sdk";
 
-/** Takes `hurried` steps as fast as it can, and then goes on at two a second. */
+/** Takes two steps a second. */
 const marathon = defineAgent({
   name: "marathon",
-  init: (hurried: number) => ({ hurried }),
-  async step({ hurried }, ctx) {
-    await ctx.call("think", ({ signal }) => (hurried > 0 ? hurried : setTimeout(500, 0, { signal })));
+  init: () => 0,
+  async step(taken, ctx) {
+    await ctx.call("think", ({ signal }) => setTimeout(500, 0, { signal }));
     await ctx.effect("write", () => {});
-    return { hurried: hurried - 1 };
+    return taken + 1;
   },
 });
 

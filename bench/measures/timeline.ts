@@ -6,34 +6,73 @@ import { withDeployment } from "@/bench/harness/deployment";
 import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import { formatCount } from "@/lib/domain/shared/format";
+import { startRun } from "@/lib/services/engine/runs/start";
+import { servicesOn, type TestDatabase } from "@/test/support/database";
+import { giveRunAPast } from "@/test/support/long-run";
 import { createDatabaseWithAdmin } from "@/test/support/sign-in";
 
-const STEPS = sized(10_000, 300);
+const LENGTHS = sized([100, 10_000, 100_000], [100, 1000]);
 const LOADS = sized(5, 1);
-const ROUNDS = sized(10, 1);
+const ROUNDS = sized(5, 1);
 const WATCH_MS = sized(5000, 500);
 
 const steps = "[aria-label=Marks] [aria-label=Steps]";
 const groups = `${steps} button:not([aria-pressed])`;
 
-async function loads(newTab: NewTab, path: string): Promise<Figure[]> {
-  const statesMs: number[] = [];
-  const timelinesMs: number[] = [];
-  let received = 0;
-  while (timelinesMs.length < LOADS) {
-    const page = await newTab();
-    const bytes = await countBytes(page);
-    await page.goto(path, { waitUntil: "commit" });
-    statesMs.push(await drawnAt(page, "[aria-label=State] h2"));
-    timelinesMs.push(await drawnAt(page, groups));
-    received = bytes.all;
-    await page.close();
+interface LongRun {
+  id: string;
+  steps: number;
+}
+
+/** Taking 100,000 steps would need half an hour, so the runs' past is written straight into the database. */
+async function storeRuns(database: TestDatabase): Promise<LongRun[]> {
+  const db = await database.open();
+  const caller = {
+    ...servicesOn(db),
+    actor: { kind: "token", id: "bench", name: "Benchmark", role: "admin" },
+  } as const;
+  const runs: LongRun[] = [];
+  for (const steps of LENGTHS) {
+    const { id } = await startRun(caller, { agent: "marathon" });
+    runs.push({ id: await giveRunAPast((statement) => db.orm.execute(statement), id, steps), steps });
   }
-  return [
-    ...latencyFigures("run's state drawn, with a working Pause, empty cache", statesMs),
-    ...latencyFigures(`timeline of ${formatCount(STEPS)} steps drawn, empty cache`, timelinesMs),
-    { what: "received by then", value: received / 1000, unit: "KB" },
-  ];
+  // Otherwise the server would do this by itself, in the middle of the measure.
+  await db.orm.execute("vacuum (analyze) events, operations, checkpoints");
+  await db.close();
+  return runs;
+}
+
+async function load(newTab: NewTab, { id }: LongRun) {
+  const page = await newTab();
+  const bytes = await countBytes(page);
+  await page.goto(`/runs/${id}`, { waitUntil: "commit" });
+  const stateMs = await drawnAt(page, "[aria-label=State] h2");
+  const timelineMs = await drawnAt(page, groups);
+  const received = bytes.all;
+  await page.close();
+  return { id, stateMs, timelineMs, received };
+}
+
+/** The runs take turns, after one load that is not counted, so that none of them meets a colder server. */
+async function loads(newTab: NewTab, runs: LongRun[]): Promise<Figure[]> {
+  for (const run of runs.slice(0, 1)) await load(newTab, run);
+  const samples: Awaited<ReturnType<typeof load>>[] = [];
+  for (let round = 0; round < LOADS; round++) for (const run of runs) samples.push(await load(newTab, run));
+  return runs.flatMap((run) => {
+    const own = samples.filter(({ id }) => id === run.id);
+    const length = `${formatCount(run.steps)} steps`;
+    return [
+      ...latencyFigures(
+        `${length}: state drawn, with a working Pause`,
+        own.map(({ stateMs }) => stateMs),
+      ),
+      ...latencyFigures(
+        `${length}: timeline drawn`,
+        own.map(({ timelineMs }) => timelineMs),
+      ),
+      { what: `${length}: received by then`, value: (own.at(-1)?.received ?? Number.NaN) / 1000, unit: "KB" },
+    ];
+  });
 }
 
 /** From a click in the middle of the steps' lane to a frame that shows a closer view, or that step's inspector. */
@@ -51,7 +90,7 @@ async function clickMiddle(page: Page): Promise<{ hasPicked: boolean; ms: number
     ),
     hasPicked
       ? drawnAt(page, "#inspector h2", "^Step")
-      : drawnAt(page, `${steps} button:first-child:not([data-mark="${marks[0]?.id}"])`),
+      : drawnAt(page, `${steps}:not([aria-busy=true]) button:first-child:not([data-mark="${marks[0]?.id}"])`),
     page.click(`[data-mark="${middle?.id}"]`, { force: true }),
   ]);
   return { hasPicked, ms: shownAt - clickedAt };
@@ -68,7 +107,7 @@ async function dives(page: Page): Promise<Figure[]> {
     if (!hasPicked) continue;
     await page.click("[aria-label='Close the inspector']");
     await page.click("button:text-is('Show all')");
-    await drawnAt(page, groups);
+    await drawnAt(page, `${steps}:not([aria-busy=true]) button:not([aria-pressed])`);
   }
   return [...latencyFigures("zoom in on a group", zoomsMs), ...latencyFigures("pick a mark", picksMs)];
 }
@@ -87,17 +126,19 @@ async function busyShare(page: Page): Promise<Figure> {
 
 export const timeline: Measure = {
   name: "timeline",
-  run: async (kind) =>
-    withDeployment({ database: await createDatabaseWithAdmin(kind), dashboard: true }, async (deployment) => {
-      await deployment.addWorker(join(import.meta.dirname, "../harness/timeline-worker.ts"));
-      const { id } = await deployment.client.start("marathon", STEPS);
-      while ((await deployment.client.get(id)).step < STEPS) await setTimeout(500);
-      return withBrowser(deployment.server, async (newTab) => {
-        const loading = await loads(newTab, `/runs/${id}`);
+  async run(kind) {
+    const database = await createDatabaseWithAdmin(kind);
+    const runs = await storeRuns(database);
+    return withDeployment({ database, dashboard: true }, async ({ addWorker, client, server }) => {
+      await addWorker(join(import.meta.dirname, "../harness/timeline-worker.ts"));
+      for (const { id, steps } of runs) while ((await client.get(id)).step <= steps) await setTimeout(200);
+      return withBrowser(server, async (newTab) => {
+        const loading = await loads(newTab, runs);
         const page = await newTab();
-        await page.goto(`/runs/${id}`);
+        await page.goto(`/runs/${runs.at(-1)?.id}`);
         await drawnAt(page, groups);
         return [...loading, await busyShare(page), ...(await dives(page))];
       });
-    }),
+    });
+  },
 };
