@@ -66,6 +66,19 @@ const counter = defineAgent({
   },
 });
 
+/** Its calls make it too long to load whole. It ends in an effect that ignores a kill. */
+const marathon = defineAgent({
+  name: "marathon",
+  init: () => 0,
+  async step(step, ctx) {
+    if (step === 24) await ctx.call("wait", read("midway"));
+    if (step === 48) await ctx.call("wait", read("nearly"));
+    if (step === 49) await ctx.effect("land", async () => void (await write("land")()));
+    await Promise.all(Array.from({ length: 44 }, (_, part) => ctx.call(`part ${part}`, () => part)));
+    return step + 1;
+  },
+});
+
 const thinker = defineAgent({
   name: "thinker",
   gapWarnMs: 1000,
@@ -74,7 +87,7 @@ const thinker = defineAgent({
 });
 
 const worker = createWorker({
-  agents: [payer, helper, listener, counter, thinker],
+  agents: [payer, helper, listener, counter, marathon, thinker],
   name: WORKER_NAME,
   build: "b41c0de",
 });

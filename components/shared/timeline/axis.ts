@@ -1,5 +1,4 @@
-import { sum } from "d3-array";
-import { scaleLinear } from "d3-scale";
+import { bisectRight, sum } from "d3-array";
 import type { Interval } from "./types";
 
 /** An idle stretch of time that takes up only `units` of the axis, from `offset` on. */
@@ -43,11 +42,18 @@ export function foldAxis(extent: Interval, busy: readonly Interval[]): Axis {
   const units = last.offset + (end - last.time);
   // The scale is linear between these points. The first and last lie outside the extent, so that times beyond it are
   // not folded even when a fold reaches its edge.
-  const scale = scaleLinear(
-    [start - 1, start, ...folds.flatMap((fold) => [fold.start, fold.end]), end, end + 1],
-    [-1, 0, ...folds.flatMap((fold) => [fold.offset, fold.offset + fold.units]), units, units + 1],
-  );
-  return { start, end, units, folds, offsetOf: scale, timeAt: scale.invert };
+  const times = [start - 1, start, ...folds.flatMap((fold) => [fold.start, fold.end]), end, end + 1];
+  const offsets = [-1, 0, ...folds.flatMap((fold) => [fold.offset, fold.offset + fold.units]), units, units + 1];
+  return { start, end, units, folds, offsetOf: piecewise(times, offsets), timeAt: piecewise(offsets, times) };
+}
+
+/** d3's linear scale does this too, but would add its colours and number formats, 14 KB compressed, to a run's page. */
+function piecewise(from: readonly number[], to: readonly number[]): (value: number) => number {
+  return (value) => {
+    const next = bisectRight(from, value, 1, from.length - 1);
+    const [x0 = 0, x1 = 1, y0 = 0, y1 = 1] = [from[next - 1], from[next], to[next - 1], to[next]];
+    return y0 + ((value - x0) * (y1 - y0)) / (x1 - x0);
+  };
 }
 
 function gapsBetween(busy: readonly Interval[], extent: Interval): Interval[] {

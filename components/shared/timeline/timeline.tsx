@@ -41,7 +41,9 @@ interface TimelineProps {
   heading?: ReactNode;
   /** For lanes that are loaded by window: is told which stretch of time they should cover. */
   onWindow?(window: TimeWindow): void;
-  /** What to show when a mark is selected from elsewhere, if its neighbours may not be loaded. */
+  /** The lanes are still those of an earlier window. */
+  isLoading?: boolean;
+  /** What to zoom in on when a mark is selected from elsewhere, if the lanes are only a summary. */
   aroundSelected?: Interval | undefined;
   /** A change of it brings the selected mark back on screen. */
   revealKey?: number;
@@ -119,12 +121,13 @@ export function Timeline(props: TimelineProps) {
     keepsLinkedView.current = false;
     pressedId.current = null;
     if (staysPut) return;
+    if (aroundSelected) return show(zoomTo(axis, aroundSelected));
     const marks = lanes.find((lane) => lane.marks.includes(selected))?.marks ?? [];
     const index = marks.indexOf(selected);
     const around = marks.slice(Math.max(index - NEIGHBOURS_SHOWN, 0), index + NEIGHBOURS_SHOWN + 1);
-    const span = aroundSelected ?? spanOf(around, extent.end);
-    const crowd = aroundSelected ? 2 * NEIGHBOURS_SHOWN : around.length;
-    const isCrowded = crowd > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < crowd * NARROW_PX;
+    const span = spanOf(around, extent.end);
+    const isCrowded =
+      around.length > NEIGHBOURS_SHOWN && canvas.xOf(span.end) - canvas.xOf(span.start) < around.length * NARROW_PX;
     show(isCrowded ? zoomTo(axis, span) : reveal(axis, view, spanOf([selected], extent.end)));
   });
   useEffect(() => {
@@ -220,6 +223,7 @@ export function Timeline(props: TimelineProps) {
             <fieldset
               key={lane.id}
               aria-label={lane.label}
+              aria-busy={props.isLoading}
               className="relative border-t"
               style={{ height: heightOf(index) }}
             >

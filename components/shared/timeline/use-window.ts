@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Axis } from "./axis";
 import type { TimeWindow } from "./types";
 import type { Frame } from "./view";
@@ -32,5 +32,5 @@ export function useWindow(axis: Axis, frame: Frame, onWindow: ((window: TimeWind
     told.current = window;
     onWindow(window);
   });
-  useEffect(() => check());
+  useLayoutEffect(() => check());
 }

@@ -4,8 +4,6 @@ import type { CheckpointView, OperationStatus } from "@/lib/contract/engine/run-
 import type { Activity, ActivityOf, PausePart } from "@/lib/contract/engine/timeline";
 import type { InFlight, OperationKind } from "@/sdk/src/protocol";
 
-type Drawable = Omit<Activity, "eventId">;
-
 const kindWords: Record<OperationKind, string> = {
   call: "Call",
   effect: "Effect",
@@ -52,7 +50,7 @@ export function nameOfCheckpoint({ cause, step }: { cause: CheckpointView["cause
   return `Checkpoint ${when[cause]}`;
 }
 
-function lookOf({ subject, track }: Drawable): Pick<Mark, "label" | "name" | "tone" | "shape"> {
+function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "tone" | "shape"> {
   switch (subject.type) {
     case "step": {
       const { step, outcome } = subject;
@@ -111,9 +109,9 @@ function lookOf({ subject, track }: Drawable): Pick<Mark, "label" | "name" | "to
 }
 
 /** A long timeline is drawn again with each update, in which most activities are the same objects as before. */
-const marksByActivity = new WeakMap<Drawable, Mark>();
+const marksByActivity = new WeakMap<Activity, Mark>();
 
-export function markOf(activity: Drawable): Mark {
+export function markOf(activity: Activity): Mark {
   const { id, start, end } = activity;
   const mark = marksByActivity.get(activity) ?? { id, start, end, ...lookOf(activity) };
   marksByActivity.set(activity, mark);

@@ -25,6 +25,8 @@ const ALL_TIME: Interval = { start: 0, end: Number.MAX_SAFE_INTEGER };
 interface LaneSources {
   /** Undefined until the first window has come. */
   window: LoadedWindow | undefined;
+  /** Another window is on its way. */
+  isLoading: boolean;
   /** What to write on the time outside the window. */
   outsideNote: string;
   tracks: readonly Track[];
@@ -43,7 +45,15 @@ function leftOutOfSummary(track: Track, { summary }: LoadedWindow, covered: Inte
   return without(covered, stretches).map((part) => ({ ...part, note }));
 }
 
-export function lanesOf({ window, outsideNote, tracks, idle, selected, callsInFlight }: LaneSources): Lane[] {
+export function lanesOf({
+  window,
+  isLoading,
+  outsideNote,
+  tracks,
+  idle,
+  selected,
+  callsInFlight,
+}: LaneSources): Lane[] {
   const marks = new Map<Track, Mark[]>(tracks.map((track) => [track, []]));
   const add = (track: Track, mark: Mark) => marks.get(track)?.push(mark) ?? marks.set(track, [mark]);
   const summarised: TrackMark[] = window?.summary ? marksOfSummary(window.summary, idle) : [];
@@ -58,7 +68,8 @@ export function lanesOf({ window, outsideNote, tracks, idle, selected, callsInFl
   const outside = without(ALL_TIME, covered ? [covered] : []).map((part) => ({ ...part, note: outsideNote }));
   return (Object.keys(trackLabels) as Track[]).flatMap((track) => {
     const laneMarks = marks.get(track);
-    const unloaded = [...outside, ...(window && covered ? leftOutOfSummary(track, window, covered) : [])];
+    const leftOut = window && covered ? leftOutOfSummary(track, window, covered) : [];
+    const unloaded = [...outside, ...leftOut.map((part) => (isLoading ? { ...part, note: outsideNote } : part))];
     return laneMarks ? { id: track, label: trackLabels[track], marks: laneMarks, unloaded } : [];
   });
 }

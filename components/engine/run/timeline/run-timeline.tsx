@@ -45,7 +45,11 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
   const { isLong } = timeline;
   const [shownWindow, setShownWindow] = useState<TimeWindow>();
   const asked = isLong ? shownWindow : wholeRun;
-  const { data: window, error } = useQuery({ ...windowQuery(run.id, asked ?? wholeRun), enabled: asked !== undefined });
+  const {
+    data: window,
+    error,
+    isPlaceholderData,
+  } = useQuery({ ...windowQuery(run.id, asked ?? wholeRun), enabled: asked !== undefined });
 
   const isStale = useIsStale();
   const isLive = run.finishedAt === null && !isStale;
@@ -67,12 +71,13 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
   const tracks = useTracks(timeline, window?.activities);
   const outsideNote = error ? `Not loaded. ${error.message}` : "Loading…";
   const lanes = useMemo(
-    () => lanesOf({ window, outsideNote, tracks, idle, selected, callsInFlight: calls }),
-    [window, outsideNote, tracks, idle, selected, calls],
+    () => lanesOf({ window, isLoading: isPlaceholderData, outsideNote, tracks, idle, selected, callsInFlight: calls }),
+    [window, isPlaceholderData, outsideNote, tracks, idle, selected, calls],
   );
 
   const steps = Math.max(timeline.checkpoints, 1);
-  const usualStepMs = sum(without(extent, idle), ({ start, end }) => end - start) / steps;
+  const busyMs = sum(without(extent, idle), ({ start, end }) => end - start);
+  const marginMs = busyMs * Math.min(STEPS_BESIDE_SELECTED / steps, 1 / 16);
 
   function selectMark(id: string) {
     // A call in flight has no activity yet, so its step stands in for it.
@@ -88,9 +93,10 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
       extent={extent}
       selectedId={selectedId}
       onSelect={selectMark}
+      isLoading={isPlaceholderData}
       revealKey={repeats}
       onWindow={setShownWindow}
-      aroundSelected={isLong && selected ? around(selected, STEPS_BESIDE_SELECTED * usualStepMs) : undefined}
+      aroundSelected={window?.summary && selected ? around(selected, marginMs) : undefined}
       closeUpShare={Math.min(STEPS_IN_CLOSE_UP / steps, 1 / 4)}
       heading={
         <div className="flex flex-1 basis-56 items-center justify-between">

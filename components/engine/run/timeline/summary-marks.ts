@@ -59,7 +59,12 @@ export function marksOfSummary({ steps, landmarks }: TimelineSummary, idle: read
     const next = steps[index + 1];
     if (!next) return [];
     const [from, to] = [first.step, Math.max(next.step - 1, 0)].map(formatCount);
-    const look = { label: `${from}…`, name: `Among steps ${from} to ${to}`, tone: "neutral", shape: "bar" } as const;
+    const look = {
+      label: from === to ? `${from}` : `${from}–${to}`,
+      name: `Among steps ${from} to ${to}`,
+      tone: "neutral",
+      shape: "bar",
+    } as const;
     return without({ start: first.at, end: next.at }, idle).map((part, number) => ({
       ...part,
       ...look,
