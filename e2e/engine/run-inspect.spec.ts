@@ -122,3 +122,15 @@ test("a run or an agent that does not exist is not found", async ({ page }) => {
     expect((await page.goto(path))?.status(), path).toBe(404);
   }
 });
+
+test("a page that is slow to hydrate keeps the answers that the server drew it from", async ({ page, stage }) => {
+  const { id: runId } = await stage.client.start("listener");
+  // An unused answer is dropped after 3 s. Here those pass at once, as they can for React on a busy machine.
+  await page.addInitScript(() => {
+    const wait = window.setTimeout;
+    window.setTimeout = (callback, ms, ...rest) => wait(callback, ms === 3000 ? 0 : ms, ...rest);
+  });
+  // A hydration error fails the test, as any error of a page does.
+  await openRun(page, runId);
+  await expect(region(page, "State")).toContainText("waiting for a message");
+});
