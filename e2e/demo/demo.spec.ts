@@ -1,37 +1,22 @@
 /** The demo has every kind of thing that a page can show, so every page is checked against it. */
 import { readdirSync } from "node:fs";
 import { waitFor } from "@/test/support/wait";
-import { bareTest, expect, expectAccessible, open, press, region } from "../support";
-import { type Demo, startDemo } from "../support/demo";
+import { expect, expectAccessible, open, press, region } from "../support";
+import { type Demo, test } from "../support/demo";
 
-let demo: Demo;
-
-const test = bareTest.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  baseURL: ({}, use) => use(demo.url),
-  // Whatever the server draws from its own zone or language then differs from the browser's, and fails hydration.
-  timezoneId: "Asia/Kathmandu",
-  locale: "de-DE",
-});
-
-test.beforeAll(async () => {
-  demo = await startDemo();
-});
-test.afterAll(() => demo?.stop());
-test.beforeEach(({ context }) => context.request.get(demo.signInUrl));
-
-const realRun = (agent: string, what: string, is: (run) => unknown) =>
+const realRun = (demo: Demo, agent: string, what: string, is: (run) => unknown) =>
   waitFor(
     what,
     async () => (await demo.api.get(`/runs?agent=${agent}`)).items.find((run) => !run.isDrill && is(run)),
     120_000,
   );
 
-const overdueRun = () => realRun("stuck-job", "an overdue pause", (run) => run.status === "pausing" && run.overdue);
+const overdueRun = (demo: Demo) =>
+  realRun(demo, "stuck-job", "an overdue pause", (run) => run.status === "pausing" && run.overdue);
 
 /** For each page of the dashboard, an address at which the demo has something to show. */
-async function addresses() {
-  const run = await overdueRun();
+async function addresses(demo: Demo) {
+  const run = await overdueRun(demo);
   const drill = await waitFor("a drill", async () => (await demo.api.get("/drills?agent=refunds")).items[0]);
   const fills = { runs: run.id, holds: run.holdIds[0], drills: drill.id, agents: "refunds", trust: "refunds" };
   const pages = readdirSync("app/(dashboard)", { recursive: true }).filter((file) => file.endsWith("page.tsx"));
@@ -45,8 +30,13 @@ async function addresses() {
   );
 }
 
-test("a held payment is rejected, and corrected by a message", async ({ page }) => {
-  const { id } = await realRun("wrong-amount", "a held payment", (run) => run.status === "paused" && run.heldEffects);
+test("a held payment is rejected, and corrected by a message", async ({ page, demo }) => {
+  const { id } = await realRun(
+    demo,
+    "wrong-amount",
+    "a held payment",
+    (run) => run.status === "paused" && run.heldEffects,
+  );
   await open(page, `/runs/${id}`);
   await press(page, "Reject Pay $48,000.00");
   const dialog = page.getByRole("dialog");
@@ -62,9 +52,9 @@ test("a held payment is rejected, and corrected by a message", async ({ page }) 
   expect(await demo.postingsOf(id)).toMatchObject([{ account: "payments", body: { cents: 48_000 } }]);
 });
 
-test("every page fits a phone and a desktop, passes axe, and hydrates", async ({ page }) => {
+test("every page fits a phone and a desktop, passes axe, and hydrates", async ({ page, demo }) => {
   test.setTimeout(600_000);
-  const all = await addresses();
+  const all = await addresses(demo);
   expect(all).toContain("/trust/refunds");
   for (const address of all) {
     await test.step(address, async () => {
@@ -82,11 +72,11 @@ test("on a phone, the Pause of the agent that is filtered by is on screen", asyn
   await expect(page.getByRole("button", { name: "Pause agent wrong-amount" })).toBeInViewport({ ratio: 1 });
 });
 
-test("no page loads for ever, or fails, over nonsense in its address", async ({ page }) => {
+test("no page loads for ever, or fails, over nonsense in its address", async ({ page, demo }) => {
   test.setTimeout(300_000);
   const names = "agent status cursor label hold selected at from to mark month day period action actor kind standing";
   const nonsense = new URLSearchParams(names.split(" ").map((name) => [name, "%?"]));
-  for (const address of await addresses()) {
+  for (const address of await addresses(demo)) {
     await test.step(address, async () => {
       await open(page, `${address}${address.includes("?") ? "&" : "?"}${nonsense}`);
       await expect(page.getByText("Loading", { exact: true })).toHaveCount(0);
@@ -95,12 +85,12 @@ test("no page loads for ever, or fails, over nonsense in its address", async ({ 
   }
 });
 
-test("an overdue pause is there to act on, and another follows it", async ({ page }) => {
-  const { id, holdIds } = await overdueRun();
+test("an overdue pause is there to act on, and another follows it", async ({ page, demo }) => {
+  const { id, holdIds } = await overdueRun(demo);
   await open(page, `/holds/${holdIds[0]}`);
   await region(page, "Overdue").getByRole("button", { name: "Abort 1 effect" }).click();
   await press(page, "Abort 1 effect");
   await expect(region(page, "Overdue")).toBeHidden();
   expect((await demo.api.get(`/runs/${id}`)).status).toBe("blocked");
-  expect((await overdueRun()).id).not.toBe(id);
+  expect((await overdueRun(demo)).id).not.toBe(id);
 });

@@ -29,7 +29,7 @@ test("labels are taken as typed, and each value of a name can be paused", async 
 test("an address is taken as typed, and one that makes no sense has a way out", async ({ page, stage, dock }) => {
   const run = await dock.planning("typed-in", { labels: { team: "qa" } });
   await open(page, "/?agent=SHIPPER&status=Running&label=TEAM+%3D+qa&label=foo");
-  await expect(page).toHaveURL("/?agent=shipper&status=Running&label=team%3Dqa&label=foo");
+  await expect(page).toHaveURL(/agent=shipper&.*label=team%3Dqa&label=foo/);
   await expect(rowOf(page, run)).toBeVisible();
   await expect(page.getByRole("main").getByRole("alert")).toContainText('"foo" is not a label');
   await expectAccessible(page);

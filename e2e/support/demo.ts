@@ -1,11 +1,12 @@
 import { apiOf } from "@/test/support/api";
 import { runCli } from "@/test/support/cli";
 import { scratchFolder } from "@/test/support/scratch";
+import { bareTest } from "./test";
 
 export type Demo = Awaited<ReturnType<typeof startDemo>>;
 
 /** `pausepoint demo --faults`, as a user starts it. */
-export async function startDemo() {
+async function startDemo() {
   const cli = await runCli(["demo", "--faults"], { PORT: "0", PAUSEPOINT_DATA_DIR: scratchFolder() });
   const [, url, token] = await cli.waitForOutput(/PAUSEPOINT_URL=(\S+) PAUSEPOINT_TOKEN=(\S+)\n/);
   const [signInUrl] = await cli.waitForOutput(/\S+\/demo\?token=\S+/);
@@ -23,3 +24,24 @@ export async function startDemo() {
     },
   };
 }
+
+/** Each test starts signed in to one shared demo. */
+export const test = bareTest.extend<object, { demo: Demo }>({
+  demo: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const demo = await startDemo();
+      await use(demo);
+      await demo.stop();
+    },
+    { scope: "worker", timeout: 180_000 },
+  ],
+  baseURL: ({ demo }, use) => use(demo.url),
+  // Whatever the server draws from its own zone or language then differs from the browser's, and fails hydration.
+  timezoneId: "Asia/Kathmandu",
+  locale: "de-DE",
+  async context({ context, demo }, use) {
+    await context.request.get(demo.signInUrl);
+    await use(context);
+  },
+});
