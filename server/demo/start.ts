@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { fleet } from "@/examples/fleet";
 import { newSecret } from "@/lib/services/access/auth/secret";
 import { Transport } from "@/sdk/src/http/transport";
-import { createClient } from "@/sdk/src/index";
 import type { DashboardMode } from "@/server/http/dashboard";
 import { Api } from "@/server/shared/api-client";
 import { runJob } from "@/server/shared/run-job";
@@ -10,9 +9,10 @@ import { readSettings } from "@/server/shared/settings";
 import { createWakeBus } from "@/server/shared/wake-bus";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
+import { demoDrillsJob } from "./drills";
 import { heldEffectJob, overduePauseJob } from "./incidents";
-import { demoDrillsJob, topUpJob } from "./jobs";
 import { supervise } from "./supervise";
+import { topUpJob } from "./top-up";
 
 export interface DemoOptions {
   faults: boolean;
@@ -66,8 +66,8 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   const stopping = new AbortController();
   const api = new Api(new Transport({ url, token: adminToken }));
   const jobs = [
-    topUpJob(createClient({ url, token: adminToken }), fleet({ faults })),
-    demoDrillsJob({ url, token: adminToken }, fleet({ faults })),
+    topUpJob(api, fleet({ faults })),
+    demoDrillsJob(api, fleet({ faults })),
     ...(faults ? [overduePauseJob(api), heldEffectJob(api)] : []),
   ].map((job) => runJob(job, services, createWakeBus(), stopping.signal));
 

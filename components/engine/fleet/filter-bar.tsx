@@ -43,7 +43,7 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
     <div className="flex min-w-0 flex-1 flex-wrap items-center gap-2">
       <SearchBox
         label="Search runs"
-        placeholder="Search, or label=value and Enter"
+        placeholder="Search, or label=value"
         value={q}
         className="min-w-0 flex-1 basis-32 sm:max-w-80"
         onSearch={(text) => setParams({ q: text, cursor: null })}
@@ -68,7 +68,11 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
         />
       ))}
       {filters.list.holdId && <Chip text="Runs of one hold" onRemove={() => setParams({ hold: null, cursor: null })} />}
-      {labels.length > 0 && <PauseLabels labels={labels} />}
+      {labels.length > 0 && (
+        <div className="ml-auto flex flex-wrap justify-end gap-2">
+          <PauseLabels labels={labels} />
+        </div>
+      )}
       {problems.length > 0 && (
         <p role="alert" className="wrap-anywhere basis-full text-bad text-xs">
           {problems.join(" ")} The list is not filtered by {problems.length === 1 ? "it" : "them"}.

@@ -101,9 +101,7 @@ export async function spellAgent(api: Api, typed: string): Promise<string> {
 /** The server accepts a hold on any name. With a misspelt one, nothing would be paused and the real agent would run on. */
 export async function requireAgent(api: Api, typed: string): Promise<string> {
   const names = (await listAgents(api)).map(({ name }) => name);
-  const name = spellingOf(typed, names);
-  if (!name) throw noSuchAgent(typed, names);
-  return name;
+  return agentAmong(typed, names);
 }
 
 /** The labels in the letter case that runs have them in. A failed search must not keep a pause from being sent. */
@@ -121,7 +119,9 @@ export async function spellLabels(api: Api, typed: Labels): Promise<Labels> {
   return Object.keys(spelt).length === labels.length ? spelt : typed;
 }
 
-export function noSuchAgent(name: string, known: string[]): PausepointError {
+export function agentAmong(typed: string, known: string[]): string {
+  const name = spellingOf(typed, known);
+  if (name) return name;
   const others = known.length > 0 ? `The agents are: ${known.join(", ")}.` : "No worker has connected yet.";
-  return new PausepointError("not_found", `There is no agent named "${name}". ${others}`);
+  throw new PausepointError("not_found", `There is no agent named "${typed}". ${others}`);
 }

@@ -1,11 +1,11 @@
-import { Option } from "commander";
 import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
 import type { AgentTrust, VerdictHistory } from "@/lib/contract/assurance/trust";
 import { describeLength, NO_CHECKS } from "@/lib/domain/assurance/trust/history";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, noData } from "@/lib/domain/shared/format";
+import { choiceOption } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
-import { noSuchAgent } from "./lookup";
+import { agentAmong } from "./lookup";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
 import { ageOf, section } from "./words";
 
@@ -50,12 +50,11 @@ function historyLines(agent: string, { items, nextCursor, checkedAt }: VerdictHi
   return section([...table(["FROM", "VERDICT", "LASTED", "WHY"], rows, "  "), `  ${last}`], `${agent} over time`);
 }
 
-async function trust({ api, url }: Session, names: string[], options: TrustOptions): Promise<Result> {
+async function trust({ api, url }: Session, typedNames: string[], options: TrustOptions): Promise<Result> {
   const { require: least } = options;
   const all = (await api.call("getTrust", {})).items;
   const known = all.map(({ agent }) => agent);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw noSuchAgent(unknown, known);
+  const names = typedNames.map((typed) => agentAmong(typed, known));
 
   const items = names.length > 0 ? all.filter(({ agent }) => names.includes(agent)) : all;
   const verdict = verdicts.find((worst) => items.some((item) => item.verdict === worst)) ?? null;
@@ -83,7 +82,5 @@ export const trustCommand = operatorCommand("trust", ["", "refunds --require tru
   .description("say whether each agent can be trusted to pause and resume, worst first")
   .argument("[agents...]", "only these agents")
   .option("--history", `also list each agent's last ${HISTORY_SHOWN} verdicts, with when and why`)
-  .addOption(
-    new Option("--require <verdict>", "exit 1 if any agent's verdict is worse than this").choices(verdicts.slice(1)),
-  )
+  .addOption(choiceOption("--require <verdict>", "exit 1 if any agent's verdict is worse than this", verdicts.slice(1)))
   .action((names: string[], options: TrustOptions) => operate(options, (session) => trust(session, names, options)));
