@@ -19,7 +19,7 @@ export function FollowRole() {
   useEffect(() => {
     if (id === shown.id && role === shown.role) return;
     router.refresh();
-    // Some answers are fetched only once, and whether they hold payloads depends on the role.
+    // Some answers are refreshed only now and then, and whether they hold payloads depends on the role.
     void client.invalidateQueries();
     if (id === shown.id) toast(`Your role has been changed to ${role}.`);
   }, [id, role, shown.id, shown.role, router, client]);

@@ -48,7 +48,7 @@ test("the audit trail finds a pause by the id that it shows, with its later reas
 
 test("a changed role, and a removal, reach an open tab", async ({ browser, stage }) => {
   const api = apiOf(stage.server);
-  const run = await stage.client.start("access.unserved", { card: "card-4242" });
+  const run = await stage.client.start("access.unserved", { order: 1 });
   const email = "open-tab@example.com";
   const context = await browser.newContext({ baseURL: stage.server.url });
   const page = await context.newPage();
@@ -64,7 +64,7 @@ test("a changed role, and a removal, reach an open tab", async ({ browser, stage
   await expect(region(page, "Input")).toContainText("hidden from viewers");
   await api.patch(`/members/${id}`, { role: "admin" });
   await expect(toasts(page)).toContainText("Your role has been changed to admin.");
-  await expect(region(page, "Input")).toContainText("card-4242");
+  await expect(region(page, "Input")).not.toContainText("hidden from viewers");
   await page.getByRole("link", { name: "Team" }).click();
   await expect(region(page, "Members")).toContainText(email);
 

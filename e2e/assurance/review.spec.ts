@@ -77,7 +77,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   for (const text of [
     "closed by",
     "The payment outlasted the drain.",
-    "(`slow_drain`)",
+    "### Slow drain (warning)",
     "owner: Billing",
     "\\<b\\>slow",
   ])

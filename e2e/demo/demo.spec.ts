@@ -52,6 +52,24 @@ test("a held payment is rejected, and corrected by a message", async ({ page, de
   expect(await demo.postingsOf(id)).toMatchObject([{ account: "payments", body: { cents: 48_000 } }]);
 });
 
+test("someone who is invited to the demo can sign out, and in again", async ({ page, context, demo }) => {
+  const password = "a long test password";
+  await context.clearCookies();
+  await page.goto((await demo.api.post("/invitations", { email: "guest@example.com", role: "viewer" })).url);
+  await page.getByLabel("Name").fill("Guest");
+  await page.getByLabel("Password").fill(password);
+  await press(page, "Join");
+  await page.waitForURL("/");
+  await open(page, "/team");
+  await press(page, "Account and theme");
+  await press(page, "Sign out");
+  await page.getByLabel("Email").fill(" Guest@Example.com ");
+  await page.getByLabel("Password").fill(password);
+  await expectAccessible(page);
+  await press(page, "Sign in");
+  await page.waitForURL("/");
+});
+
 test("every page fits a phone and a desktop, passes axe, and hydrates", async ({ page, demo }) => {
   test.setTimeout(600_000);
   const all = await addresses(demo);

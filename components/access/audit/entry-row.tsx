@@ -6,7 +6,7 @@ import { Time, useTimeFormat } from "@/components/shared/ui/time";
 import type { AuditEntry } from "@/lib/contract/access/audit";
 import { factsOf } from "@/lib/domain/access/audit/facts";
 import { identityOf, reasonOf } from "@/lib/domain/access/audit/reading";
-import { formatAge } from "@/lib/domain/shared/format";
+import { formatDuration } from "@/lib/domain/shared/format";
 
 export function EntryRow({ entry }: { entry: AuditEntry }) {
   const { number, at, actor, actorEmail, title, subject, path } = entry;
@@ -52,8 +52,8 @@ function Reason({ entry }: { entry: AuditEntry }) {
       “{text}”{" "}
       {later && (
         <span className="text-ink-faint text-xs">
-          {reason ? `changed from “${reason}”` : "added"} {formatAge(Date.parse(later.at) - Date.parse(at))} later by{" "}
-          {later.by.name}
+          {reason ? `changed from “${reason}”` : "added"} {formatDuration(Date.parse(later.at) - Date.parse(at))} later
+          by {later.by.name}
         </span>
       )}
     </p>

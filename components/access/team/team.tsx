@@ -1,10 +1,12 @@
 "use client";
 
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
 import { Page, PageHeader } from "@/components/shared/ui/page";
+import { Pager } from "@/components/shared/ui/pager";
 import { Section } from "@/components/shared/ui/section";
 import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
@@ -33,55 +35,50 @@ export function Team() {
   );
 }
 
-function Members({ cursor }: { cursor?: string }) {
+function Members() {
   return (
     <Rows
-      query={useQuery(membersQuery(cursor))}
-      empty="Nobody has joined yet"
+      param="members"
+      query={useQuery(membersQuery(useSearchParams().get("members")))}
+      empty="No members here"
       row={(member) => <MemberRow key={member.id} member={member} />}
-      more={(next) => <Members cursor={next} />}
     />
   );
 }
 
-function Invitations({ cursor }: { cursor?: string }) {
+function Invitations() {
   return (
     <Rows
-      query={useQuery(invitationsQuery(cursor))}
+      param="invitations"
+      query={useQuery(invitationsQuery(useSearchParams().get("invitations")))}
       empty="No open invitations"
       row={(invitation) => <InvitationRow key={invitation.id} invitation={invitation} />}
-      more={(next) => <Invitations cursor={next} />}
     />
   );
 }
 
 interface RowsProps<Item> {
+  /** The parameter of the address that holds this list's cursor. */
+  param: string;
   query: UseQueryResult<PageOf<Item>>;
   empty: string;
   row(item: Item): ReactNode;
-  more(cursor: string): ReactNode;
 }
 
-function Rows<Item>({ query, empty, row, more }: RowsProps<Item>) {
-  const [showsMore, setShowsMore] = useState(false);
-  const showMore = (
-    <Button size="sm" className="m-4" onClick={() => setShowsMore(true)}>
-      Show more
-    </Button>
-  );
+function Rows<Item>({ param, query, empty, row }: RowsProps<Item>) {
   return (
-    <Loaded query={query}>
-      {({ items, nextCursor }) =>
-        items.length === 0 ? (
-          <EmptyState title={empty}>Invite someone to get a link that you can send them.</EmptyState>
-        ) : (
-          <>
+    <>
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <EmptyState title={empty}>Invite someone to get a link that you can send them.</EmptyState>
+          ) : (
             <ul className="divide-y">{items.map(row)}</ul>
-            {nextCursor && <div className="border-t">{showsMore ? more(nextCursor) : showMore}</div>}
-          </>
-        )
-      }
-    </Loaded>
+          )
+        }
+      </Loaded>
+      <Pager isAlphabetical param={param} nextCursor={query.data?.nextCursor ?? null} />
+    </>
   );
 }
 

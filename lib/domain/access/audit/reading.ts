@@ -6,13 +6,10 @@ import type { ActorRef } from "@/sdk/src/protocol";
 import { describeFacts } from "./facts";
 import { holdIdsOf, runIdsOf } from "./subject";
 
-/** What tells an actor from another of the same name. Null for Pausepoint itself and the command line. */
+/** What tells an actor from another of the same name. Null for Pausepoint itself, the command line and the admin token. */
 export function identityOf({ kind, id }: ActorRef, email: string | null): string | null {
-  if (kind === "system") return null;
-  return (
-    email ??
-    (id === "admin-token" ? "token in the server's settings" : `${kind === "user" ? "member" : "token"} ${shortId(id)}`)
-  );
+  if (kind === "system" || id === "admin-token") return null;
+  return email ?? `${kind === "user" ? "member" : "token"} ${shortId(id)}`;
 }
 
 /** The reason that stands: a pause is one press, so its reason usually comes afterwards. */

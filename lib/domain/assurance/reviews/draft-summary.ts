@@ -2,7 +2,7 @@
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Finding, HoldReport } from "@/lib/contract/assurance/report";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
+import { describeEnding, describePlacing, givingReason } from "@/lib/domain/engine/views/hold-story";
 import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
@@ -44,7 +44,7 @@ function describeMissedBudget(report: HoldReport, critical: CriticalRun): (strin
     describeDelay(report, critical),
     late > 0
       ? `${late === 1 ? "one more run was" : `${formatCount(late)} more runs were`} late too, out of ${formatCount(runs.total)} in all`
-      : others > 0 && totalMs !== null && runs.inDoubt === 0
+      : others > 0 && totalMs !== null && runs.inDoubt === 0 && runs.killed === 0
         ? inTime
         : null,
   ];
@@ -63,9 +63,11 @@ function describeStop(report: HoldReport): (string | null)[] {
     return [`${which} yet to stop, and ${budget} has not run out`];
   }
   const all = runs.total === 1 ? "the run" : runs.total === 2 ? "both runs" : `all ${plural(runs.total, "run")}`;
+  // A run that had to be killed did not stop as it was asked to.
+  const stopped = runs.killed > 0 ? "the pause was over after" : `${all} stopped in`;
   const doubted = runs.total === 1 ? "that stop was" : `the stop of ${countRuns(runs.inDoubt)} was`;
   return [
-    `${all} stopped in ${formatDuration(totalMs)}, within ${budget}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`,
+    `${stopped} ${formatDuration(totalMs)}, within ${budget}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`,
   ];
 }
 
@@ -118,6 +120,9 @@ export function draftSummary(report: HoldReport): string {
   const { hold, agents, figures } = report;
   const sentences = (texts: (string | null)[]) => texts.flatMap((text) => (text ? asSentence(text) : []));
   const ending = describeEnding(hold, `after ${formatDuration(figures.heldMs)}`);
+  const standing = hold.releaseReason
+    ? `The hold still stands, but someone has begun to release its runs${givingReason(hold.releaseReason)}`
+    : "The hold still stands.";
   const isAllHeld = figures.resume.held + figures.runs.pausing === figures.runs.total;
   return [
     describePlacing(
@@ -125,7 +130,7 @@ export function draftSummary(report: HoldReport): string {
       agents.map(({ name }) => name),
     ),
     ...sentences([...describeStop(report), ...describeProblems(report)]),
-    ending ?? "The hold still stands.",
+    ending ?? standing,
     ...sentences([ending || !isAllHeld ? describeAftermath(report) : null]),
   ].join(" ");
 }

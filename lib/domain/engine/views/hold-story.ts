@@ -5,7 +5,7 @@ import type { Hold, Scope } from "@/sdk/src/protocol";
 export type HoldStory = Pick<Hold, "scope" | "reason" | "source" | "placedBy" | "releasedBy" | "releaseReason">;
 
 /** Ends a sentence with someone's reason, on one line. */
-function givingReason(reason: string): string {
+export function givingReason(reason: string): string {
   const quoted = reason.replace(/\s+/g, " ");
   return `, giving the reason “${quoted}”${/[.!?…]$/.test(quoted) ? "" : "."}`;
 }

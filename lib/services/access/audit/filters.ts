@@ -69,7 +69,7 @@ function mayHave(word: string): SQL | undefined {
       select number from ${auditEntries} where ${auditSubjectId} = any(array(${holdIds})))))`;
   }
   // Most of a long trail is runs that programs started. Such an entry shows only what it stores, and these fixed words.
-  const fixedWords = `${kindWords("startRun")} of token in the server's settings /runs/`.toLowerCase();
+  const fixedWords = `${kindWords("startRun")} of token /runs/`.toLowerCase();
   // JSON escapes some characters, and the database may not know the letter case of those beyond ASCII.
   if (fixedWords.includes(word) || !/^[\w@.=-]+$/.test(word)) return undefined;
   return sql`(${isStored} or ${auditAction} <> 'startRun' or record -> 'actor' ->> 'kind' = 'user')`;
