@@ -16,6 +16,7 @@ test("the drain is drawn as it happens, can be read, and is replayed and printed
   await open(page, `/holds/${hold.id}?zoom=nonsense&run=nobody`);
   await expect(region(page, "The drain")).toContainText("1 still going (1 overdue)");
   await expect(rowOf(page, late)).toContainText("Ship late in flight");
+  await expect(page.getByRole("figure")).toContainText("Deadline of courier");
 
   await curve(page).press("Home");
   await expect(readout(page)).toHaveText("0 ms: 2 still going");

@@ -21,6 +21,7 @@ export function drainOfReview(review: Review, now: number): Drain & { lanes: Pas
     ...start,
     inEffectMs: msInto(start, hold.createdAt),
     timing: timingOfReport(review),
+    budgetAgent: review.criticalRun?.agent,
     curve,
     lanes: review.lanes.map((lane) => ({
       ...lane,

@@ -47,13 +47,13 @@ function ReviewSections({ review }: { review: Review }) {
         <Summary review={review} />
         <Causes report={review} />
       </div>
-      <Findings review={review} moments={moments} />
       <Playback review={review} moments={moments} />
+      <Findings review={review} moments={moments} />
       <div className="grid items-start gap-4 xl:grid-cols-2">
         <Actions review={review} />
         <Checks review={review} />
       </div>
-      <p className="text-ink-faint text-xs">
+      <p className="break-before-avoid text-ink-faint text-xs">
         Built from the records as they were at <Time at={review.asOf} style="full" />.
       </p>
     </>

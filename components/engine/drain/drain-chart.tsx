@@ -11,7 +11,7 @@ import type { Tone } from "@/components/shared/ui/tone";
 import type { CurveStep } from "@/lib/contract/engine/drain";
 import { describeCurveAt, momentsOfCurve, runsAt } from "@/lib/domain/engine/views/drain-curve";
 import { formatDuration } from "@/lib/domain/shared/format";
-import { type DrainLane, ownDeadlineOf } from "./drain";
+import { type DrainLane, hasOtherDeadlines, ownDeadlineOf } from "./drain";
 import { type Frame, isOnAxis, type Scale } from "./scale";
 
 interface Series {
@@ -85,6 +85,9 @@ export function DrainChart({ frame }: { frame: Frame }) {
   const series = seriesOf(frame);
   const most = Math.max(0, ...series.flatMap(({ steps }) => steps.map(({ runs }) => runs)));
   const endMs = Math.max(Math.min(untilMs, toMs), fromMs);
+  // Where budgets differ, a run that is going after the deadline that is drawn need not be overdue.
+  const isShared = !hasOtherDeadlines(drain);
+  const bands = scale.bands.filter(({ name }) => isShared || name !== "Overdue");
   const deadline = percent(axis.shareOf(deadlineMs));
   return (
     <Chart
@@ -96,7 +99,7 @@ export function DrainChart({ frame }: { frame: Frame }) {
       snap="latest"
       height="h-36 @2xl:h-44"
     >
-      <Bands scale={scale} />
+      <Bands axis={axis} bands={bands} />
       {series.map(({ label, steps, tone, shape }, index) => {
         const points = pointsOf(steps, fromMs, endMs);
         return <Steps key={label} points={index === 0 ? points : offTheFloor(points)} tone={tone} shape={shape} />;
@@ -105,10 +108,10 @@ export function DrainChart({ frame }: { frame: Frame }) {
         <>
           <Rule x={deadlineMs} />
           <span
-            className="absolute bottom-full mb-0.5 font-medium text-ink"
+            className="absolute bottom-full mb-0.5 w-max max-w-full truncate font-medium text-ink"
             style={{ left: deadline, translate: `-${deadline}` }}
           >
-            Deadline
+            Deadline{!isShared && drain.budgetAgent && ` of ${drain.budgetAgent}`}
           </span>
         </>
       )}
@@ -144,7 +147,7 @@ export function Cursor({ share }: { share: number }) {
   return <span className="absolute inset-y-0 w-px -translate-x-1/2 bg-ink" style={{ left: percent(share) }} />;
 }
 
-function Bands({ scale: { axis, bands } }: { scale: Scale }) {
+function Bands({ axis, bands }: Pick<Scale, "axis" | "bands">) {
   return bands.map(({ name, fromMs, toMs }) => {
     const [from, to] = [axis.shareOf(fromMs), axis.shareOf(toMs)];
     const isShare = name === "Signal" || name === "Drain" || name === "Checkpoint";

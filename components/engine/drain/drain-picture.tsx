@@ -24,7 +24,7 @@ export function DrainPicture<Lane extends DrainLane>(props: DrainPictureProps<La
   const { frame, lanes, wordsOf, table, lead, controls } = props;
   const { sampled, inDoubt } = frame.drain.curve;
   return (
-    <div className="@container [--plot-width:62%]">
+    <div className="@container *:[--plot-width:54%] @4xl:*:[--plot-width:62%]">
       <div className="grid break-inside-avoid gap-3 px-4 py-3 @2xl:grid-cols-[minmax(0,1fr)_var(--plot-width)]">
         <div className="flex min-w-0 flex-col gap-2">
           {lead}

@@ -25,6 +25,8 @@ export interface Drain {
   inEffectMs: number;
   /** The pause whose shares and deadline stand behind the curve, as in the headline above it. */
   timing: PauseTiming;
+  /** The agent whose budget that is. */
+  budgetAgent: string | undefined;
   curve: DrainCurve;
   lanes: readonly DrainLane[];
   pins: readonly Pin[];
@@ -44,6 +46,10 @@ export function ownDeadlineOf(drain: Drain, pause: Pause | null): number | null 
   const isSame = totalOf(pause.budget) === totalOf(drain.timing.budget) && !pause.overdue;
   const ownMs = msInto(drain, pause.requestedAt) + totalOf(pause.budget);
   return isSame || ownMs === deadlineMsOf(drain) ? null : ownMs;
+}
+
+export function hasOtherDeadlines(drain: Drain): boolean {
+  return drain.lanes.some(({ pause }) => ownDeadlineOf(drain, pause) !== null);
 }
 
 /** A pause that an earlier hold began had spent some of its budget before this hold was requested. */

@@ -38,7 +38,7 @@ export function LaneRow({ frame, lane, words }: { frame: Frame; lane: DrainLane;
       </th>
       <td className="p-0 pt-2 text-right">{words.state}</td>
       <td className="col-span-2 flex items-baseline justify-between gap-3 p-0 pt-0.5 text-ink-soft text-xs @2xl:pb-2">
-        <div className="wrap-anywhere line-clamp-4 min-w-0">{words.detail}</div> {words.time}
+        <div className="wrap-anywhere line-clamp-4 min-w-0 print:line-clamp-none">{words.detail}</div> {words.time}
       </td>
       <td className="col-span-2 flex flex-col p-0 @2xl:col-span-1 @2xl:col-start-3 @2xl:row-span-2 @2xl:row-start-1">
         <div className={clsx("relative flex flex-1", plotInset)}>

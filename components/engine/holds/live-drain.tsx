@@ -39,6 +39,7 @@ export function LiveDrain({ progress }: { progress: HoldProgress }) {
     requestedAt,
     inEffectMs: msInto({ requestedAt }, hold.createdAt),
     timing,
+    budgetAgent: hold.criticalRun?.agent,
     curve,
     lanes,
     pins: [],
