@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { bareWorker, firstCheckpoint } from "@/test/support/bare-worker";
 import { sceneTest } from "@/test/support/scene";
 import { expectWindowsToAgree } from "@/test/support/timeline";
 
@@ -81,4 +82,17 @@ describe.concurrent("a window of the timeline agrees with the whole", () => {
     expect(all.find(({ track }) => track === "effects")).toMatchObject({ end: leak.start, subject: { late: "leak" } });
     expect(await outline()).toMatchObject({ unknownEffects: 0, kill: { subject: { event: { type: "run.killed" } } } });
   });
+});
+
+test("the latest activities are newest first, though a call is reported only once it has ended", async ({
+  scene,
+  expect,
+}) => {
+  const { runId, send, stream } = await bareWorker(scene.server, scene.api);
+  await send(firstCheckpoint, { type: "call_ended", key: "think", outcome: { value: "1" }, durationMs: 3_600_000 });
+  const { latest } = (await scene.api.get(`/dashboard/runs/${runId}/outline`)).outline;
+  stream.close();
+  const starts = latest.map(({ start }) => start);
+  expect(starts).toEqual(starts.toSorted((a, b) => b - a));
+  expect(latest.at(-1).track).toBe("calls");
 });

@@ -64,6 +64,8 @@ async function readOutline(
     idle: isLong ? await readJson(executor, longestStops(runId)) : [],
     latest: activities
       .filter(({ track }) => track !== "steps")
+      // Activities are in the order of their events, but a call or a pause's phase may have begun before its event.
+      .sort((a, b) => a.start - b.start)
       .slice(-LATEST_LISTED)
       .reverse(),
     checkpoints: run.checkpointCount,
