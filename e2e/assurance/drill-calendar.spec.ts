@@ -28,7 +28,7 @@ test("the calendar shows a pass, the day its proof lapses and the drills to come
     "href",
     `/drills/${id}`,
   );
-  const gap = calendar.getByRole("list", { name: "Proofs that are not renewed in time" });
+  const gap = calendar.getByRole("list", { name: "Lapsing proofs" });
   await expect(gap).toContainText("No scheduled drill can renew it.");
   await press(page, "Show the day");
   const lapseDay = new Date(Date.parse(finishedAt) + 35 * 86_400_000).toLocaleDateString("sv", { timeZone });
@@ -94,7 +94,7 @@ test("many agents are scheduled as previewed, and one that cannot be is explaine
     /Every Wednesday at 10:00, America\/New_York.*Blackouts: Saturday and Sunday, all day\./,
   );
   await open(page, "/audit");
-  const entry = page.locator("main tbody tr").filter({ hasText: "Scheduled drills of many agents" });
+  const entry = page.getByRole("listitem").filter({ hasText: "Scheduled drills of many agents" });
   await expect(entry).toContainText("spread.payer and spread.shipper");
   await expect(entry).toContainText("Saturday and Sunday, all day");
 });

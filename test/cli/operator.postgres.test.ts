@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe } from "vitest";
+import { drillAgents } from "@/test/support/drills";
 import { asJson, begin, pausepoint } from "@/test/support/operator-cli";
 import { sceneTest } from "@/test/support/scene";
 import { scratchFolder } from "@/test/support/scratch";
@@ -129,6 +130,24 @@ describe.concurrent("the operator's commands", () => {
     expect(shown.stdout).toContain("note=\\u001b]0;title\\u0007 Status    paused\\u009b2J\n");
     expect(listed.stdout).not.toMatch(/[^\P{Cc}\n]/u);
     expect(JSON.parse(listed.stdout).items).toMatchObject([{ id, labels: { note } }]);
+  });
+
+  test("schedule previews and then adds drills, which the calendar lists", async ({ scene, expect }) => {
+    await scene.worker({}, drillAgents);
+    const agents = [scene.agent("payer").toUpperCase(), scene.agent("shipper")];
+    const when = ["--every", "Week", "--on", "FRI", "--at", "11pm", "--gap", "2h", "--time-zone", "tokyo"];
+    const schedule = (...more) =>
+      pausepoint(scene.server, "schedule", ...agents, ...when, "--blackout", "sat,sun", ...more);
+
+    const refused = await schedule(scene.agent("undeclared"), "--dry-run");
+    expect(refused).toMatchObject({ code: 1, stdout: expect.stringMatching(/undeclared +No drill input/) });
+    expect((await schedule()).stdout).toMatch(
+      /^Scheduled a synthetic drill for 2 agents.*Friday at 23:00, Asia\/Tokyo.*Monday at 00:00.*Saturday and Sunday, all day/s,
+    );
+    const days = ["--from", "2099-02-01", "--days", "2", "--time-zone", "Asia/Tokyo"];
+    expect((await pausepoint(scene.server, "calendar", "--agent", agents[1], ...days)).stdout).toMatch(
+      /Sun 1 Feb 2099\n +Blackout, all day.*Mon 2 Feb 2099\n +00:00 +coming +\S+shipper/s,
+    );
   });
 
   test.for([

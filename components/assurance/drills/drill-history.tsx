@@ -59,11 +59,11 @@ function DrillTable({ drills }: { drills: Drill[] }) {
     <Table label="Drills" className="md:table-fixed">
       <thead>
         <tr>
-          <Th className="md:w-[24%]">Drill</Th>
-          <Th className="w-32 md:w-44">Result</Th>
+          <Th className="w-full md:w-[24%]">Drill</Th>
+          <Th className="md:w-48">Result</Th>
           <Th className="max-md:hidden">What it found</Th>
           <Th className="w-32 max-lg:hidden">Started by</Th>
-          <Th className="w-32 text-right">When</Th>
+          <Th className="text-right md:w-32">When</Th>
         </tr>
       </thead>
       <tbody>

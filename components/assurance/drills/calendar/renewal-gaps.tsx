@@ -27,8 +27,10 @@ export function RenewalGaps({
     <div className="flex gap-2.5 border-b bg-warn-soft px-4 py-2.5">
       <ShieldAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-warn" />
       <div className="min-w-0 flex-1">
-        <h3 className="font-medium text-warn">{plural(gaps.length, "proof is", "proofs are")} not renewed in time</h3>
-        <ul aria-label="Proofs that are not renewed in time" className="flex flex-col gap-1.5">
+        <h3 className="font-medium text-warn">
+          {plural(gaps.length, "agent loses its proof", "agents lose their proof")} before a drill can renew it
+        </h3>
+        <ul aria-label="Lapsing proofs" className="flex flex-col gap-1.5">
           {(showsAll ? gaps : gaps.slice(0, SHOWN_AT_FIRST)).map((gap) => {
             const day = dateIn(timeZone, gap.lapsesAt);
             return (

@@ -1,5 +1,6 @@
 import { Button } from "@/components/shared/ui/button";
 import { Choice, FieldGroup } from "@/components/shared/ui/field";
+import { MAX_SCHEDULED_AT_ONCE } from "@/lib/contract/assurance/codes";
 import type { LeftOut } from "@/lib/contract/assurance/drill-schedules";
 import { nameAgents } from "@/lib/domain/assurance/drills/calendar-words";
 import { formatCount } from "@/lib/domain/shared/format";
@@ -17,14 +18,20 @@ interface Props {
 export function AgentPicker({ available, unscheduled, leftOut, chosen, onChange, problem }: Props) {
   const reasons = [...new Set(leftOut.map(({ message }) => message))];
   return (
-    <FieldGroup legend="Agents" path="agents" error={problem} className="flex flex-col gap-2">
+    <FieldGroup
+      legend="Agents"
+      path="agents"
+      error={problem}
+      hint={available.length > MAX_SCHEDULED_AT_ONCE && `One go takes ${MAX_SCHEDULED_AT_ONCE} agents at most.`}
+      className="flex flex-col gap-2"
+    >
       {available.length > 0 && (
         <>
           <div className="flex flex-wrap items-center gap-2">
-            <Button size="sm" onClick={() => onChange(unscheduled)}>
+            <Button size="sm" onClick={() => onChange(unscheduled.slice(0, MAX_SCHEDULED_AT_ONCE))}>
               All with no schedule ({formatCount(unscheduled.length)})
             </Button>
-            <Button size="sm" onClick={() => onChange(available)}>
+            <Button size="sm" onClick={() => onChange(available.slice(0, MAX_SCHEDULED_AT_ONCE))}>
               All ({formatCount(available.length)})
             </Button>
             <Button size="sm" onClick={() => onChange([])}>

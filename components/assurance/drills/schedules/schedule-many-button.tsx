@@ -11,7 +11,7 @@ import { toast } from "@/components/shared/ui/toast";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createSchedulesAction } from "@/lib/actions/assurance";
-import type { DrillKind } from "@/lib/contract/assurance/codes";
+import { type DrillKind, MAX_SCHEDULED_AT_ONCE } from "@/lib/contract/assurance/codes";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import type { Spacing } from "@/lib/contract/shared/timing";
@@ -62,7 +62,7 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
   const available = agents.filter(({ agent }) => !leftOut.some((each) => each.agent === agent));
   const names = available.map(({ agent }) => agent);
   const unscheduled = available.filter(({ hasSchedule }) => !hasSchedule).map(({ agent }) => agent);
-  const chosen = names.filter((name) => (picked ?? unscheduled).includes(name));
+  const chosen = names.filter((name) => (picked ?? unscheduled.slice(0, MAX_SCHEDULED_AT_ONCE)).includes(name));
 
   const spread: Spacing = spreadBy === "gap" ? { by: "gap", minutes: Number(gap) } : { by: "evenly" };
   const request = { agents: chosen, kind, spread, ...timing };

@@ -90,7 +90,10 @@ export function factsOf(entry: AuditEntry, time: TimeWords): AuditFact[] {
   const isChange = /^(amend|change|configure|edit)/.test(action);
   const given = Object.entries(details)
     .filter(([name, value]) => !saidElsewhere.test(name) && ((value !== null && value !== false) || isChange))
-    .map(([name, value]) => ({ label: labelOf(name), text: valueWords(name, value, time) }));
+    .map(([name, value]) => ({
+      label: labelOf(name === "cadence" && "spread" in details ? "spreadFrom" : name),
+      text: valueWords(name, value, time),
+    }));
   const hasMoreAgents = !("agents" in details) && agents.some((agent) => !subject?.includes(agent));
   const ofAgents = hasMoreAgents ? [{ label: "agents", text: formatList(agents, MOST_AGENTS) }] : [];
   return [...ofAgents, ...given.filter(({ text }) => text !== ""), ...linksOf(entry)];
