@@ -74,3 +74,30 @@ test("the server refuses a save that crosses a colleague's", async ({ page, stag
   await expect(region(page, "Settings").getByRole("figure")).toBeHidden();
   await api.patch("/agents/payer", { gapWarnMs: null, resumeTimeoutMs: null });
 });
+
+test("a schedule's new blackout outlasts a reload, and merges with a colleague's change", async ({
+  page,
+  stage: { api },
+}) => {
+  const { id } = await api.post("/drill-schedules", { agent: "payer", kind: "restore" });
+  const edit = async () => {
+    await open(page, "/drills");
+    await page
+      .getByRole("button", { name: /^Edit.*payer/ })
+      .last()
+      .click();
+  };
+  await edit();
+  await press(page, "Weekly hours");
+  await api.patch(`/drill-schedules/${id}`, { timeZone: "Europe/Rome" });
+  await edit();
+  await expect(page.getByRole("group", { name: "Blackout 1" })).toBeVisible();
+  await press(page, "Save the schedule");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  const { items } = await api.get("/drill-schedules?agent=payer");
+  await api.send("DELETE", `/drill-schedules/${id}`, {});
+  expect(items.find((each) => each.id === id)).toMatchObject({
+    timeZone: "Europe/Rome",
+    blackouts: [{ weekdays: [0, 6] }],
+  });
+});

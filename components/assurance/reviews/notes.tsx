@@ -8,6 +8,7 @@ import { Dialog } from "@/components/shared/ui/dialog";
 import { Choice, Field, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { addReviewNoteAction, editReviewNoteAction, removeReviewNoteAction } from "@/lib/actions/assurance";
 import { changesTo } from "@/lib/client/shared/changes";
@@ -37,15 +38,21 @@ export function PinNoteButton({ review, moment }: AtMoment) {
 
 function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { onDone(): void }) {
   // The moment is fixed when the form opens, because the playback may be playing or following a standing hold.
-  const [moment] = useState(scrubbed);
+  const [openedAt] = useState(scrubbed);
+  // It goes into the draft with the text, so that a restored note is pinned to the moment that it was written about.
+  const draft = `new note ${hold.id}`;
+  const [draftedAt, setDraftedAt] = useDraftState<number | null>("moment", null, draft);
+  const moment = draftedAt ?? openedAt;
   const { send, pending, error } = useCommand(addReviewNoteAction, { onDone, inlineError: true });
   return (
-    <Form
-      draft={`new note ${hold.id}`}
-      onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}
-    >
+    <Form draft={draft} onSubmit={(field) => send({ holdId: hold.id, at: iso(moment), text: field("text") })}>
       <Field label={`Note at ${sincePlaced(moment, Date.parse(hold.requestedAt))}`}>
-        <Textarea name="text" required maxLength={2000} />
+        <Textarea
+          name="text"
+          required
+          maxLength={2000}
+          onChange={({ target }) => setDraftedAt(target.value ? moment : null)}
+        />
       </Field>
       <CommandFooter error={error} pending={pending}>
         Pin it
