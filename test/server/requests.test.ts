@@ -34,7 +34,10 @@ test.each([
   ["a long key", "{}", { "idempotency-key": "k".repeat(256) }, 400, /^Idempotency-Key:/],
 ])("%s is refused by name", async (_, body, more, status, message) => {
   const response = await fetch(`${server.url}/api/v1/tokens`, { method: "POST", headers: headers(more), body });
-  expect(await response.json()).toEqual({ error: { code: "invalid_input", message: expect.stringMatching(message) } });
+  expect((await response.json()).error).toMatchObject({
+    code: "invalid_input",
+    message: expect.stringMatching(message),
+  });
   expect(response.status).toBe(status);
 });
 

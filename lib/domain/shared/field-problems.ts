@@ -5,6 +5,16 @@ export function asSentence(words: string): string {
   return `${words.charAt(0).toUpperCase()}${words.slice(1)}${/[.!?]$/.test(words) ? "" : "."}`;
 }
 
+/** Reads a message such as "name: must not be empty; role: must be given". Any other message has no problems in it. */
+export function problemsIn(message: string): FieldProblem[] {
+  const parts = message.split(/; (?=[a-z][\w.]*: )/).map((part) => /^([a-z][\w.]*): (.+)$/s.exec(part));
+  if (parts.includes(null)) return [];
+  return parts.map((part) => {
+    const [, path = "", problem = ""] = part ?? [];
+    return { path: path === "body" ? "" : path, message: asSentence(problem) };
+  });
+}
+
 /** Makes "alert kinds" of "alertKinds", and "blackouts (number 2)" of "blackouts.1". */
 function nameField(path: string): string {
   const nameOf = (part: string) =>
@@ -17,7 +27,7 @@ function nameField(path: string): string {
 /** For problems that are shown away from their fields. A message that has no subject of its own gets the field's name. */
 export function describeProblems(problems: FieldProblem[]): string {
   const sentences = problems.map(({ path, message }) =>
-    /^(Must|Is) /.test(message)
+    /^(Must|Is|Has) /.test(message)
       ? asSentence(`${nameField(path)} ${message.charAt(0).toLowerCase()}${message.slice(1)}`)
       : message,
   );

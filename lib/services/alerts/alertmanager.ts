@@ -23,6 +23,7 @@ import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
+import { describeIssue } from "@/lib/services/shared/issue-words";
 import { describeIssues, parse } from "@/lib/services/shared/parse";
 import type { Scope } from "@/sdk/src/protocol";
 import { alreadyReported, reportFailedOrder } from "./failed-orders";
@@ -40,11 +41,14 @@ function scopeOf(labels: Record<string, string>): Scope | string {
   const runLabels = Object.entries(labels).flatMap(([name, value]) =>
     name.startsWith(LABEL_PREFIX) ? [[name.slice(LABEL_PREFIX.length), value]] : [],
   );
-  const parsed = scopeField.safeParse({
-    agent: labels.pausepoint_agent,
-    labels: runLabels.length > 0 ? Object.fromEntries(runLabels.toSorted()) : undefined,
-    all: labels.pausepoint_all === "true" ? true : undefined,
-  });
+  const parsed = scopeField.safeParse(
+    {
+      agent: labels.pausepoint_agent,
+      labels: runLabels.length > 0 ? Object.fromEntries(runLabels.toSorted()) : undefined,
+      all: labels.pausepoint_all === "true" ? true : undefined,
+    },
+    { error: describeIssue },
+  );
   if (parsed.success) return parsed.data;
   return parsed.error.issues.some(({ path }) => path.length > 0)
     ? describeIssues(parsed.error)

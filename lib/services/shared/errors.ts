@@ -1,6 +1,6 @@
 import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
 import type { FieldProblem } from "@/lib/contract/shared/answers";
-import { asSentence } from "@/lib/domain/shared/field-problems";
+import { problemsIn } from "@/lib/domain/shared/field-problems";
 
 export const statusOfError = {
   invalid_input: 400,
@@ -16,11 +16,6 @@ export const statusOfError = {
 } as const;
 
 export type ServiceErrorCode = keyof typeof statusOfError;
-
-function problemsIn(message: string): FieldProblem[] {
-  const [, path, problem] = /^([a-z][\w.]*): (.+)$/s.exec(message) ?? [];
-  return path && problem ? [{ path: path === "body" ? "" : path, message: asSentence(problem) }] : [];
-}
 
 /**
  * A refusal whose message is fit to show to the caller. Begin the message with a field's path, as in

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { describeRefusal, problemsIn } from "@/lib/domain/shared/field-problems";
 import { resolveTarget } from "@/sdk/src/http/target";
 import { Transport } from "@/sdk/src/http/transport";
 import { PausepointError } from "@/sdk/src/support/errors";
@@ -119,7 +120,9 @@ export async function operate(options: CommonOptions, work: (session: Session) =
         ? { code: error.code, message: adviceFor(error, url) }
         : { code: "internal", message: String(error instanceof Error ? error.stack : error) };
     if (options.json) console.log(harmlessJson({ error: { code, message } }));
-    tell([`error: ${message}`, ...notesIfCutShort]);
+    const isFromServer = error instanceof PausepointError && error.status !== undefined;
+    const fields = isFromServer ? problemsIn(message) : [];
+    tell([`error: ${describeRefusal({ message, fields })}`, ...notesIfCutShort]);
     process.exitCode = exitCodes.error;
   } finally {
     transport?.close();

@@ -29,6 +29,8 @@ function requireOurProtocol(given: unknown): void {
   throw new ServiceError(
     "unsupported_protocol",
     `protocol: the worker speaks version ${protocol} and the server version ${PROTOCOL_VERSION}. Upgrade the ${older}.`,
+    // Workers of every version read this answer, so it has no `fields`.
+    [],
   );
 }
 
