@@ -68,7 +68,7 @@ test("setting a drill's hold to Never takes it over", async ({ page, stage }) =>
   await expect(page.getByText("the drill ends and the hold becomes yours")).toBeVisible();
   await page.getByLabel("Resume by itself").selectOption("never");
   await press(page, "Set the end time");
-  await expect(page.getByText("This hold stays in force until someone presses Resume.")).toBeVisible();
+  await expect(page.getByText("This hold stays in force until someone releases it")).toBeVisible();
   await open(page, `/drills/${id}`);
   await expect(page.getByText(/took its hold over/)).toBeVisible();
 });

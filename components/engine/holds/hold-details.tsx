@@ -13,6 +13,8 @@ import { useCommand } from "@/components/shared/use-command";
 import { amendHoldAction } from "@/lib/actions/engine";
 import { useNow } from "@/lib/client/shared/live/provider";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { waysOfHold } from "@/lib/domain/engine/ways/hold-ways";
+import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 import { ReleaseNote } from "./release-note";
@@ -24,7 +26,7 @@ export function HoldDetails({ hold }: { hold: Hold }) {
   return (
     <Card className="grid content-start gap-4 p-4 sm:max-xl:grid-cols-2">
       <Reason hold={hold} />
-      {hold.releasedAt === null && <EndTime hold={hold} />}
+      {isOffered(waysOfHold(hold).setEndTime) && <EndTime hold={hold} />}
       <ReleaseNote hold={hold} />
     </Card>
   );
@@ -151,7 +153,7 @@ function EndTime({ hold }: { hold: Hold }) {
             {hold.source === "drill" && " If you change this, the drill ends and the hold becomes yours."}
           </>
         ) : (
-          "This hold stays in force until someone presses Resume."
+          `This hold stays in force until someone releases it${"runIds" in hold.scope ? ", or it has no run left to hold" : ""}.`
         )}
       </p>
     </div>
