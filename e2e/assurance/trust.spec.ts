@@ -74,7 +74,8 @@ test("an agent's past verdicts link to their evidence, and its charts can be rea
   await expect(changes.first().getByRole("link")).toHaveAttribute("href", `/drills/${drill.id}`);
 
   await page.getByLabel("Period").selectOption("24h");
-  await page.getByRole("radio", { name: "Drain" }).check();
+  await page.getByRole("radio", { name: "Drain" }).click();
+  await expect(page).toHaveURL(/period=24h&phase=drain/);
   await page.reload();
   await expect(page.getByLabel("Period")).toHaveValue("24h");
   await expect(page.getByText("Time, in slices of 30 min")).toBeVisible();

@@ -53,7 +53,9 @@ export const NO_CHECKS = "No server was checking.";
 
 /** How long a verdict lasted. The latest is counted only up to the last check. */
 export function describeLength({ from, to }: VerdictSpan, checkedAt: string | null): string {
-  const length = formatAge(Date.parse(to ?? checkedAt ?? from) - Date.parse(from));
+  const ms = Date.parse(to ?? checkedAt ?? from) - Date.parse(from);
+  // Only one check has seen such a verdict, so its length is not known.
+  const length = ms < 1000 ? "one check" : formatAge(ms);
   return to ? length : `${length} so far`;
 }
 
