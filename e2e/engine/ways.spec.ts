@@ -4,6 +4,9 @@ import { expect, expectAccessible, open, press, region, type Stage } from "../su
 import { resume, stateOf } from "../support/payer";
 import { headline, standingHolds, test } from "../support/shipping";
 
+// Each of these goes through several pauses, and checks more than one screen with axe.
+test.slow();
+
 const dialog = (page: Page) => page.getByRole("dialog");
 const commands =
   /^(Pause( again)?|Keep paused|Resume|Release|Kill|Advance.*|Retry|Go back|Begin.*|Send a message|Reject)$/;

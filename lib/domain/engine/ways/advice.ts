@@ -73,7 +73,8 @@ export function foreseeRejection(run: RunSituation, effect: Pick<Effect, "step" 
     ),
     ifCaught: "The run goes on as its code decides. If it asks for a correction, send it a message.",
     ifNotCaught: sentences(
-      "The run fails, and is not tried again. Retry would meet the same rejection.",
+      "The run fails, and is not tried again. That may count against the agent's trust as a failed resume.",
+      "Retry would meet the same rejection.",
       run.parentId && "Its parent gets that failure as an error, if it waits for this run.",
       `The way on is then to begin step ${effect.step} again, which may ask for this effect anew.`,
       made > 0 && `That would repeat ${plural(made, "other effect")} of the step.`,
