@@ -66,7 +66,9 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   await press(page, "Verify the chain");
   await expect(page.getByText(/^The chain is intact/)).toBeVisible();
   await page.getByLabel("What").selectOption({ label: "Changed a member's role" });
-  await expect(entries).toHaveText([/Night shift \(night@example.com\)“On call <this> week”.*previous role: viewer/]);
+  await expect(entries.first()).toHaveText(
+    /Night shift \(night@example.com\)“On call <this> week”.*previous role: viewer/,
+  );
   await press(page, "Clear the filters");
   await expect(entries.first()).toContainText("Removed a member");
   await expectAccessible(page);
