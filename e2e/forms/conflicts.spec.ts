@@ -1,4 +1,4 @@
-import { expect, expectAccessible, open, press, region } from "../support";
+import { expect, expectAccessible, open, openHydrated, press, region } from "../support";
 import { test } from "../support/payer";
 
 const conflict = (page) => page.getByRole("alert").filter({ hasText: "changed while you were editing" });
@@ -10,7 +10,7 @@ test("an action item's edits merge by field, and two texts can be combined", asy
   const action = await api.post(`${review}/actions`, { text: "Split the payment. Add a test." });
   const asColleague = (change) => api.patch(`${review}/actions/${action.id}`, { ...change, expected: {} });
   const text = page.getByLabel("What must change");
-  await open(page, review);
+  await openHydrated(page, review);
   await page.getByRole("button", { name: /^Edit the action item/ }).click();
   await text.fill("Split the payment. Add two tests.");
 

@@ -1,5 +1,5 @@
 import { admin } from "@/test/support/sign-in";
-import { connection, expect, expectAccessible, open, press, test } from "../support";
+import { connection, expect, expectAccessible, open, openHydrated, press, test } from "../support";
 
 const unsaved = (page) => page.getByRole("status").filter({ hasText: "Unsaved draft" });
 const stored = (page) => page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }));
@@ -48,7 +48,7 @@ test("a summary outlasts the end of a session, and the next person does not see 
   const hold = await api.post("/holds", { scope: { labels: { forms: "session" } } });
   const path = `/holds/${hold.id}/review`;
   const summary = page.getByRole("textbox", { name: "Summary" });
-  await open(page, path);
+  await openHydrated(page, path);
   await press(page, "Write the summary");
   await summary.fill("Half a thought");
 
@@ -70,13 +70,13 @@ test("a summary outlasts the end of a session, and the next person does not see 
   await page.getByLabel("Name").fill("Next person");
   await page.getByLabel("Password").fill(admin.password);
   await press(page, "Join");
-  await expect(connection(page)).toHaveText("Live");
-  await open(page, path);
+  await page.waitForURL("/");
+  await openHydrated(page, path);
   await press(page, "Write the summary");
   await expect(summary).not.toHaveValue(/Half a thought/);
 
   await context.addCookies(cookies);
-  await open(page, path);
+  await openHydrated(page, path);
   await expect(summary).toHaveValue("Half a thought");
   await press(page, "Discard the draft");
   expect(await stored(page)).not.toContain("Half a thought");

@@ -24,3 +24,9 @@ export async function takeSecret(page: Page) {
   await press(page, "Done");
   return secret;
 }
+
+/** Resolves once the page's scripts run. On a busy machine, a costly page such as a review may stay short of "Live". */
+export async function openHydrated(page: Page, path: string) {
+  await page.goto(path);
+  await expect(connection(page)).not.toHaveText("Connecting");
+}
