@@ -96,7 +96,8 @@ export function Timeline(props: TimelineProps) {
     all[0];
 
   const panBy = (share: number) => show(pan(axis, view, share));
-  const jumpTo = (edge: "start" | "end") => show(jump(axis, edge, view ? frameUnits : axis.units * closeUpShare));
+  const jumpTo = (edge: "start" | "end") =>
+    show(jump(axis, edge, frameUnits < axis.units ? frameUnits : axis.units * closeUpShare));
   useGestures(plot, {
     onZoom: (factor, anchor) => move((current) => zoom(axis, current, factor, anchor)),
     onPan: (share) => move((current) => pan(axis, current, share)),
@@ -113,13 +114,11 @@ export function Timeline(props: TimelineProps) {
   );
   // A mark that was picked from elsewhere is brought on screen, close enough to tell it from its neighbours. But a
   // link that names both a mark and a view opens on that view.
-  const pressedId = useRef<string>(null);
-  const keepsLinkedView = useRef(isChosen && selectedId !== null);
+  const inViewId = useRef(isChosen ? selectedId : null);
   const revealSelected = useEffectEvent((..._causes: unknown[]) => {
     if (!selected) return;
-    const staysPut = keepsLinkedView.current || selected.id === pressedId.current;
-    keepsLinkedView.current = false;
-    pressedId.current = null;
+    const staysPut = selected.id === inViewId.current;
+    inViewId.current = null;
     if (staysPut) return;
     if (aroundSelected) return show(zoomTo(axis, aroundSelected));
     const marks = lanes.find((lane) => lane.marks.includes(selected))?.marks ?? [];
@@ -162,7 +161,7 @@ export function Timeline(props: TimelineProps) {
     if (isGroup(piece) && (closer?.units ?? axis.units) <= frameUnits * 0.9) return show(closer);
     if (piece.mark.isSummary) return zoomAround(4, piece);
     // A group is selected like one mark if its marks overlap in time, because they stay together at any zoom.
-    pressedId.current = piece.mark.id;
+    inViewId.current = piece.mark.id;
     show(view);
     onSelect(piece.mark.id);
   }

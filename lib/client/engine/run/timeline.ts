@@ -6,6 +6,9 @@ import type { TimelineOutline, TimelineWindow } from "@/lib/contract/engine/time
 /** What a run's page knows of the run's whole history. Its size does not depend on the run's length. */
 export type TimelineData = TimelineOutline;
 
+/** Each answer takes several statements, so a page that follows a busy run leaves the server time between them. */
+const costly = { everyMs: 300 };
+
 /** Adds what the page has seen of earlier events, unless some have gone by unseen in between. */
 export function mergeOutline(known: TimelineData | undefined, outline: TimelineOutline): TimelineData {
   if (!known || known.lastEventId < outline.recent.afterEventId) return outline;
@@ -16,6 +19,7 @@ export function mergeOutline(known: TimelineData | undefined, outline: TimelineO
 export function timelineQuery(runId: string) {
   return queryOptions({
     queryKey: ["timeline", runId],
+    meta: costly,
     async queryFn({ client, queryKey }): Promise<TimelineData> {
       const known = client.getQueryData<TimelineData>(queryKey);
       const { outline } = await callApi("getTimelineOutline", { runId, after: known?.lastEventId });
@@ -62,6 +66,7 @@ export function mergeWindow(known: LoadedWindow | undefined, asked: Asked, answe
 export function windowQuery(runId: string, asked: Asked) {
   return queryOptions({
     queryKey: ["timelineWindow", runId, asked.from, asked.to],
+    meta: costly,
     structuralSharing: false,
     placeholderData: keepPreviousData,
     async queryFn({ client, queryKey }): Promise<LoadedWindow> {

@@ -27,7 +27,7 @@ export type Place = number | SQL;
 export const PAST_LAST_EVENT = Number.MAX_SAFE_INTEGER;
 
 /** A window with more events than this is answered with a summary. */
-export const MOST_EVENTS_IN_WINDOW = 2000;
+const MOST_EVENTS_IN_WINDOW = 2000;
 
 export const endsStep = sql`type = 'checkpoint.saved' and data ->> 'cause' = 'step'`;
 
