@@ -81,7 +81,7 @@ test("a schedule's new blackout outlasts a reload, and merges with a colleague's
 }) => {
   const { id } = await api.post("/drill-schedules", { agent: "payer", kind: "restore" });
   const edit = async () => {
-    await open(page, "/drills?agent=payer");
+    await openHydrated(page, "/drills?agent=payer");
     await press(page, "Edit");
   };
   await edit();

@@ -65,6 +65,8 @@ test("a summary outlasts the end of a session, and the next person does not see 
   const cookies = await context.cookies();
 
   const invitation = await api.post("/invitations", { email: `${hold.id}@example.com`, role: "operator" });
+  // An open page would go to the sign-in page by itself, and cut short the next navigation.
+  await page.goto("about:blank");
   await context.clearCookies();
   await page.goto(invitation.url);
   await page.getByLabel("Name").fill("Next person");
