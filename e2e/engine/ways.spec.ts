@@ -78,7 +78,7 @@ test("a run that a rejection failed begins its step again, paused, and is not of
   await press(page, "Send");
   await expect(region(page, "Inbox")).toContainText("Waiting");
   await press(page, "Resume");
-  await dialog(page).getByLabel("Reason").fill("The amount is corrected");
+  await dialog(page).getByLabel("Reason", { exact: true }).fill("The amount is corrected");
   await press(page, "Resume 1 run");
   await expect(stateOf(page)).toHaveText("Completed");
   expect(refunds(stage, "bob")).toEqual([0, 1]);
