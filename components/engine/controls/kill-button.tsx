@@ -14,6 +14,7 @@ import { ButtonLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Card } from "@/components/shared/ui/section";
 import { toast } from "@/components/shared/ui/toast";
+import { useDiscard } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { killRunsAction } from "@/lib/actions/engine";
 import { pathOfRuns } from "@/lib/client/engine/fleet-filters";
@@ -29,6 +30,8 @@ import type { RunSummary } from "@/sdk/src/protocol";
 const warning = "A killed run cannot be resumed. To stop it and keep its work, use Pause.";
 
 const unfinishedOf = (runs: RunSummary[]) => runs.filter((run) => isOffered(waysOfRun(run).kill));
+
+const draftOf = (runIds: string[]) => `kill ${runIds.toSorted()}`;
 
 function titleFor(runs: RunSummary[]): string {
   return `Kill ${runs.length === 1 && runs[0] ? runName(runs[0]) : plural(runs.length, "run")}?`;
@@ -75,6 +78,7 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
   const runs = useQuery(runsQuery(filters)).data?.items ?? [];
   const ids = runs.map((run) => run.id);
   const unfinished = unfinishedOf(runs);
+  const discard = useDiscard(draftOf(ids));
   return (
     <Page>
       <PageHeader title={titleFor(unfinished)} description={warning} />
@@ -90,7 +94,11 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
         <KillForm
           runs={unfinished}
           subject={ids}
-          cancel={<ButtonLink href={pathOfRuns(ids, "active")}>Cancel</ButtonLink>}
+          cancel={
+            <ButtonLink href={pathOfRuns(ids, "active")} onClick={discard}>
+              Cancel
+            </ButtonLink>
+          }
           onDone={() => router.push(pathOfRuns(ids, "killed"))}
         />
       </Card>
@@ -122,11 +130,7 @@ function KillForm({ runs, subject, cancel, onDone }: KillFormProps) {
   const effects = runs.flatMap((run) => run.inFlight.filter(({ kind }) => kind === "effect"));
   const names = [...new Set(effects.map(({ label, key }) => label ?? key))];
   return (
-    <Form
-      draft={`kill ${subject.toSorted()}`}
-      action="/kill"
-      onSubmit={(field) => send({ runIds, reason: field("reason") })}
-    >
+    <Form draft={draftOf(subject)} action="/kill" onSubmit={(field) => send({ runIds, reason: field("reason") })}>
       {runIds.map((id) => (
         <input key={id} type="hidden" name="runId" value={id} />
       ))}

@@ -57,7 +57,9 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const ways = waysOfHold(hold);
   const now = useNow();
   const format = useTimeFormat();
-  const [pace, setPace] = useDraftState<Pace>("pace", { kind: "all" }, draft);
+  const [chosenPace, setPace] = useDraftState<Pace>("pace", { kind: "all" }, draft);
+  // The pace in a draft counts only while the form shows that choice.
+  const pace: Pace = isOffered(ways.ramp) ? chosenPace : { kind: "all" };
   const [rate, setRate] = useDraftState("rate", String(hold.runsPerSecond ?? Math.ceil(hold.counts.total / 60)), draft);
   const { send, pending, error } = useCommand(releaseHoldAction, { inlineError: true, onDone });
   const cutRamp = pace.kind === "ramp" ? warnOfCutRamp(hold, Number(rate), now) : undefined;

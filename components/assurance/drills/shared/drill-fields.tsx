@@ -1,5 +1,6 @@
 "use client";
 
+import { useState } from "react";
 import { Conflict } from "@/components/shared/ui/conflict";
 import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/field";
 import { Notice } from "@/components/shared/ui/notice";
@@ -28,9 +29,9 @@ function labelsIn(text: string): (Label | string)[] {
 /** What was entered in `DrillFields`. */
 export function readDrillChoice(field: (name: string) => string): DrillChoice {
   const kind = field("kind") as DrillKind;
-  const holdMs = toMs(field("holdSeconds"));
+  const holdMs = toMs(field(`${kind} holdSeconds`));
   if (kind === "synthetic") return { kind, holdMs, outlastLeases: field("outlastLeases") !== "" };
-  const sampleSize = Number(field("sampleSize"));
+  const sampleSize = Number(field(`${kind} sampleSize`));
   if (kind === "restore") return { kind, sampleSize };
   const excludeLabels = labelsIn(field("excludeLabels")).filter((label) => typeof label !== "string");
   return { kind, sampleSize, holdMs, excludeLabels };
@@ -43,7 +44,9 @@ interface DrillFieldsProps {
 }
 
 export function DrillFields({ agents, initial }: DrillFieldsProps) {
-  const [agent, setAgent] = useDraftState("agent", agents[0]?.agent);
+  // The list may be in order of verdict, and a change in that order must not change which agent is drilled.
+  const [firstAtOpening] = useState(agents[0]?.agent);
+  const [agent, setAgent] = useDraftState("agent", firstAtOpening);
   const [kind, setKind] = useDraftState("kind", initial?.kind ?? "synthetic");
   const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput ?? false;
   return (
@@ -108,11 +111,12 @@ export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps)
           it.
         </Notice>
       )}
+      {/* Each kind has its own defaults and limits, so each has its own fields in the draft. */}
       <div key={kind} className="grid grid-cols-2 items-end gap-3">
         {kind !== "synthetic" && (
-          <Field label="Sample size, in runs">
+          <Field label="Sample size, in runs" path="sampleSize">
             <Input
-              name="sampleSize"
+              name={`${kind} sampleSize`}
               type="number"
               required
               min={1}
@@ -123,7 +127,7 @@ export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps)
         )}
         {kind !== "restore" && (
           <Field label="Hold for, in seconds" path="holdMs">
-            <SecondsInput name="holdSeconds" min={0} max={600} defaultValue={toSeconds(options.holdMs)} />
+            <SecondsInput name={`${kind} holdSeconds`} min={0} max={600} defaultValue={toSeconds(options.holdMs)} />
           </Field>
         )}
         {kind === "synthetic" && (
@@ -131,24 +135,25 @@ export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps)
             Hold it for longer than its leases last
           </Choice>
         )}
-        {kind === "live" && (
-          <Field
-            label="Leave out runs with any of these labels"
-            hint="One name=value a line."
-            className="col-span-full"
-          >
-            <Textarea
-              name="excludeLabels"
-              rows={2}
-              placeholder="tier=critical"
-              defaultValue={options.excludeLabels.map(pairOf).join("\n")}
-              onChange={({ target }) =>
-                target.setCustomValidity(labelsIn(target.value).find((label) => typeof label === "string") ?? "")
-              }
-            />
-          </Field>
-        )}
+        {kind === "live" && <ExcludedLabels saved={options.excludeLabels.map(pairOf).join("\n")} />}
       </div>
     </>
+  );
+}
+
+/** A line that is no label stops the form, also in a restored draft: the drill would pause the runs that it names. */
+function ExcludedLabels({ saved }: { saved: string }) {
+  const [text] = useDraftState("excludeLabels", saved);
+  const problem = labelsIn(text).find((label) => typeof label === "string");
+  return (
+    <Field label="Leave out runs with any of these labels" hint="One name=value a line." className="col-span-full">
+      <Textarea
+        ref={(control) => control?.setCustomValidity(problem ?? "")}
+        name="excludeLabels"
+        rows={2}
+        placeholder="tier=critical"
+        defaultValue={saved}
+      />
+    </Field>
   );
 }

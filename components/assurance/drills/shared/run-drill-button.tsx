@@ -12,8 +12,12 @@ import { type DrillableAgent, DrillFields, readDrillChoice } from "./drill-field
 
 interface Props {
   agents: DrillableAgent[];
-  initial?: Pick<DrillSchedule, "kind" | "options">;
+  /** The schedule or the past drill whose kind and options the form starts with. */
+  initial?: Pick<DrillSchedule, "id" | "kind" | "options">;
 }
+
+const draftOf = ({ agents, initial }: Props) =>
+  `run drill ${initial?.id ?? (agents.length === 1 ? agents[0]?.agent : "*")}`;
 
 export const noAgentsYet = "Connect a worker first: there is no agent to drill.";
 
@@ -44,10 +48,7 @@ function RunDrillForm({ close, ...fields }: Props & { close(): void }) {
     },
   });
   return (
-    <Form
-      draft={`run drill ${fields.agents.length === 1 ? fields.agents[0]?.agent : "*"}`}
-      onSubmit={(field) => send({ agent: field("agent"), ...readDrillChoice(field) })}
-    >
+    <Form draft={draftOf(fields)} onSubmit={(field) => send({ agent: field("agent"), ...readDrillChoice(field) })}>
       <DrillFields {...fields} />
       <CommandFooter error={error} pending={pending}>
         Start the drill

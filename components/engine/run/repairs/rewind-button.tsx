@@ -75,7 +75,7 @@ function RewindForm({
     if (field("keepPaused") === "on" && !(await pausing.send({ scope: { runIds: [runId] } }))) return false;
     return send({ runId, checkpoint, acceptRepeats: field("accept") === "on", reason: field("reason") });
   }
-  const numbers = [...new Set([...recent.map(({ number }) => number), first, 0])].sort((a, b) => b - a);
+  const numbers = [...new Set([...recent.map(({ number }) => number), first, checkpoint, 0])].sort((a, b) => b - a);
   function describe(number: number): string {
     if (number === 0) return "Its input: start again";
     const known = recent.find((each) => each.number === number);
