@@ -6,6 +6,7 @@ import { BurnFigure } from "@/components/engine/status/budget-burn";
 import { Badge } from "@/components/shared/ui/badge";
 import { Time } from "@/components/shared/ui/time";
 import type { Tone } from "@/components/shared/ui/tone";
+import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/report";
 import {
   ifReached,
@@ -53,10 +54,11 @@ export function TallyAtMoment(props: { report: HoldReport; moment: number; isDea
 }
 
 export function TallyAtEnd({ report }: { report: HoldReport }) {
+  const whileStanding = useIsStale() ? "When last seen" : "So far";
   return (
     <div className="min-w-0">
       <h3 className="font-semibold text-base">{describeTally(tallyAt(report.replay.tallies, lastMomentOf(report)))}</h3>
-      <p className="text-ink-faint text-xs">{isOver(report) ? "At the end of the hold" : "So far"}</p>
+      <p className="text-ink-faint text-xs">{isOver(report) ? "At the end of the hold" : whileStanding}</p>
     </div>
   );
 }

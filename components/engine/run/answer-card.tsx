@@ -67,7 +67,7 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
           </div>
         </div>
         {pause && !pause.idle && <BudgetBurn pause={pause} />}
-        {(run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
+        {!isStale && (run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
       </div>
       <div className="border-t p-4">
         <RunFacts run={run} timeline={timeline} />
