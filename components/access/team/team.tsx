@@ -77,7 +77,7 @@ function Rows<Item>({ param, query, empty, row }: RowsProps<Item>) {
           )
         }
       </Loaded>
-      <Pager isAlphabetical param={param} nextCursor={query.data?.nextCursor ?? null} />
+      <Pager isAscending param={param} nextCursor={query.data?.nextCursor ?? null} />
     </>
   );
 }

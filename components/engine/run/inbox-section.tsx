@@ -1,17 +1,17 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { MessageBox } from "@/components/engine/run/repairs/send-message";
 import { SkipMessageButton } from "@/components/engine/run/repairs/skip-message";
 import { ValueView } from "@/components/engine/run/shared/value-view";
 import { Badge } from "@/components/shared/ui/badge";
-import { Button } from "@/components/shared/ui/button";
+import { Pager } from "@/components/shared/ui/pager";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { messagesQuery } from "@/lib/client/engine/run/queries";
 import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { isOverForGood, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import type { RunSummary } from "@/sdk/src/protocol";
@@ -36,12 +36,13 @@ export function InboxSection({ run, timeline }: { run: RunSummary; timeline: Tim
   );
 }
 
-function Messages({ run, revision, cursor }: { run: RunSummary; revision: number; cursor?: string }) {
-  const [showsMore, setShowsMore] = useState(false);
+function Messages({ run, revision }: { run: RunSummary; revision: number }) {
+  const [params] = useUrlParams();
+  const cursor = params.get("messages") || undefined;
   return (
     <Loaded query={useQuery(messagesQuery(run.id, revision, cursor))}>
       {({ items, nextCursor }) => (
-        <>
+        <div>
           <ul aria-label="Messages" className="divide-y">
             {items.map(({ id, body, sentBy, sentAt, receivedAt, skippedAt }) => (
               <li key={id} className="flex flex-col gap-1 px-4 py-2.5">
@@ -59,15 +60,8 @@ function Messages({ run, revision, cursor }: { run: RunSummary; revision: number
               </li>
             ))}
           </ul>
-          {nextCursor && showsMore && <Messages run={run} revision={revision} cursor={nextCursor} />}
-          {nextCursor && !showsMore && (
-            <div className="px-2 py-1">
-              <Button variant="ghost" size="sm" onClick={() => setShowsMore(true)}>
-                Show more messages
-              </Button>
-            </div>
-          )}
-        </>
+          <Pager isAscending param="messages" nextCursor={nextCursor} />
+        </div>
       )}
     </Loaded>
   );

@@ -9,13 +9,13 @@ interface PagerProps {
   /** The parameter of the address that holds the cursor. */
   param?: string;
   nextCursor: string | null;
-  /** For a list that is not in order of time. */
-  isAlphabetical?: boolean;
+  /** For a list that is alphabetical, or oldest first. */
+  isAscending?: boolean;
   children?: ReactNode;
 }
 
-/** For a list that is newest first, or alphabetical. The browser's Back goes to the page before. */
-export function Pager({ param = "cursor", nextCursor, isAlphabetical, children }: PagerProps) {
+/** A list is taken to be newest first. The browser's Back goes to the page before. */
+export function Pager({ param = "cursor", nextCursor, isAscending, children }: PagerProps) {
   const [params, setParams] = useUrlParams();
   const isFirst = !params.get(param);
   if (isFirst && !nextCursor && !children) return null;
@@ -24,12 +24,12 @@ export function Pager({ param = "cursor", nextCursor, isAlphabetical, children }
       <div className="flex-1 text-ink-faint text-xs">{children}</div>
       {!isFirst && (
         <Button size="sm" icon={<ChevronsLeft />} onClick={() => setParams({ [param]: null }, "push")}>
-          {isAlphabetical ? "First" : "Newest"}
+          {isAscending ? "First" : "Newest"}
         </Button>
       )}
       {nextCursor && (
         <Button size="sm" onClick={() => setParams({ [param]: nextCursor }, "push")}>
-          {isAlphabetical ? "Next" : "Older"}
+          {isAscending ? "Next" : "Older"}
           <ChevronRight aria-hidden />
         </Button>
       )}
