@@ -2,7 +2,6 @@ import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { changeRoleAction, createPasswordLinkAction, removeMemberAction } from "@/lib/actions/access";
-import { useViewer } from "@/lib/client/shared/viewer";
 import type { Member } from "@/lib/contract/access/team";
 import type { MemberRole } from "@/lib/contract/shared/codes";
 import { ReasonField, RoleChoice, showLink } from "./parts";
@@ -41,9 +40,7 @@ export function MemberButtons({ member }: MemberProps) {
 }
 
 function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void }) {
-  const isSelf = useViewer().id === id;
-  const onDone = isSelf ? () => location.reload() : close;
-  const { send, pending, error } = useCommand(changeRoleAction, { inlineError: true, onDone });
+  const { send, pending, error } = useCommand(changeRoleAction, { inlineError: true, onDone: close });
   return (
     <Form
       draft={`change role ${id}`}

@@ -2,8 +2,8 @@
 
 import { Download } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
-import { useTimeZone } from "@/components/shared/ui/download";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
+import { useTimeZone } from "@/components/shared/ui/time";
 import { urlOf } from "@/lib/client/shared/api";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import { shortId } from "@/lib/domain/shared/format";

@@ -31,6 +31,11 @@ export function useTimeFormat(): (at: Instant, style?: Style) => string {
   };
 }
 
+/** The zone that the page's times are in: the viewer's, or UTC until the page has hydrated. */
+export function useTimeZone(): string {
+  return useHydrated() ? new Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
+}
+
 export function Time({ at, style = "dateTime" }: { at: Instant; style?: Style }) {
   const format = useTimeFormat();
   return (

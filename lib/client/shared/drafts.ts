@@ -12,7 +12,7 @@ export interface Draft {
 }
 
 const PREFIX = "pausepoint draft ";
-export const DRAFT_DAYS = 30;
+const DRAFT_DAYS = 30;
 
 /** The drafts that this page has read or written. It is all that there is in a browser whose storage is off or full. */
 const known = new Map<string, Draft | null>();

@@ -5,9 +5,9 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useId } from "react";
 import type { DrillableAgent } from "@/components/assurance/drills/shared/drill-fields";
 import { Button } from "@/components/shared/ui/button";
-import { useTimeZone } from "@/components/shared/ui/download";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
+import { useTimeZone } from "@/components/shared/ui/time";
 import {
   addMonths,
   dateIn,

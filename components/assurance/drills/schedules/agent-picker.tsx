@@ -22,7 +22,9 @@ export function AgentPicker({ available, unscheduled, leftOut, chosen, onChange,
       legend="Agents"
       path="agents"
       error={problem}
-      hint={available.length > MAX_SCHEDULED_AT_ONCE && `One go takes ${MAX_SCHEDULED_AT_ONCE} agents at most.`}
+      hint={
+        available.length > MAX_SCHEDULED_AT_ONCE && `You can schedule up to ${MAX_SCHEDULED_AT_ONCE} agents at once.`
+      }
       className="flex flex-col gap-2"
     >
       {available.length > 0 && (

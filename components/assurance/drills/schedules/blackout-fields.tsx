@@ -2,8 +2,8 @@
 
 import { Plus, X } from "lucide-react";
 import { Button } from "@/components/shared/ui/button";
-import { useTimeZone } from "@/components/shared/ui/download";
 import { Choice, FieldGroup, Input } from "@/components/shared/ui/field";
+import { useTimeZone } from "@/components/shared/ui/time";
 import { dateIn } from "@/lib/client/assurance/calendar-dates";
 import { MAX_BLACKOUTS, weekdayNames, weekFromMonday } from "@/lib/contract/shared/codes";
 import type { Blackout } from "@/lib/contract/shared/timing";
