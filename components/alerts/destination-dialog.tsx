@@ -1,6 +1,8 @@
-import { type ReactElement, useState } from "react";
+import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
+import type { ButtonProps } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Choice, Field, FieldGroup, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
@@ -12,9 +14,12 @@ import type { DestinationKind } from "@/lib/contract/alerts/codes";
 import { alertKinds } from "@/lib/contract/alerts/codes";
 import { alertKindNames } from "@/lib/domain/alerts/kinds";
 
-export function DestinationDialog({ destination, trigger }: { destination?: DestinationView; trigger: ReactElement }) {
+const draftOf = (destination: DestinationView | undefined) => `destination ${destination?.id ?? "new"}`;
+
+export function DestinationDialog({ destination, ...button }: ButtonProps & { destination?: DestinationView }) {
   const [open, setOpen] = useState(false);
   const title = destination ? `Edit ${destination.name}` : "Add a destination";
+  const trigger = <DraftButton {...button} draft={draftOf(destination)} />;
   return (
     <Dialog title={title} trigger={trigger} open={open} onOpenChange={setOpen}>
       <DestinationForm old={destination} close={() => setOpen(false)} />
@@ -42,11 +47,7 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
   }
 
   return (
-    <Form
-      draft={`destination ${old?.id ?? "new"}`}
-      edits={old && { command: "changeAlertDestination", id: old.id }}
-      onSubmit={submit}
-    >
+    <Form draft={draftOf(old)} edits={old && { command: "changeAlertDestination", id: old.id }} onSubmit={submit}>
       <Field label="Name">
         <Input name="name" required maxLength={100} autoComplete="off" defaultValue={old?.name} />
       </Field>

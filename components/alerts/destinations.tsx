@@ -17,7 +17,7 @@ import { DestinationDialog } from "./destination-dialog";
 
 export function Destinations() {
   const query = useQuery(destinationsQuery);
-  const add = <DestinationDialog trigger={<Button icon={<Plus />}>Add a destination</Button>} />;
+  const add = <DestinationDialog icon={<Plus />}>Add a destination</DestinationDialog>;
   return (
     <Section title="Destinations" actions={add} flush>
       <Loaded query={query}>
@@ -47,11 +47,6 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
       else toast(`The test of ${name} failed. ${attempts.at(-1)?.error ?? ""}`, "bad");
     },
   });
-  const edit = (
-    <Button size="sm" aria-label={`Edit ${name}`}>
-      Edit
-    </Button>
-  );
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5">
       <div className="wrap-anywhere min-w-0 flex-1 basis-64">
@@ -70,7 +65,9 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
         >
           Test
         </Button>
-        <DestinationDialog destination={destination} trigger={edit} />
+        <DestinationDialog destination={destination} size="sm" aria-label={`Edit ${name}`}>
+          Edit
+        </DestinationDialog>
         <RemoveButton id={id} name={name} />
       </div>
     </li>

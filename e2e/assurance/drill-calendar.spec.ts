@@ -57,6 +57,20 @@ test("the calendar shows a pass, the day its proof lapses and the drills to come
   await expect(day.getByRole("listitem")).toHaveText([/^Blackout, 00:00 to 13:00/, /13:00Coming/]);
 });
 
+test("a mistyped exclusion stops a live drill, also when it comes back from a draft", async ({ page, stage }) => {
+  await stage.worker("dated", drillAgents, { PREFIX: "dated" });
+  const excluded = page.getByLabel("Leave out runs");
+  await open(page, "/drills?agent=dated.payer");
+  await press(page, "Run a drill");
+  await page.getByRole("radio", { name: /^Live/ }).check();
+  await excluded.fill("tier critical");
+  await open(page, "/drills?agent=dated.payer");
+  await press(page, "Run a drill");
+  await press(page, "Start the drill");
+  await expect(excluded).toHaveAttribute("aria-invalid", "true");
+  expect((await stage.api.get("/drills?agent=dated.payer&kind=live")).items).toEqual([]);
+});
+
 test("many agents are scheduled as previewed, and one that cannot be is explained", async ({ page, stage }) => {
   await stage.worker("spread", drillAgents, { PREFIX: "spread" });
   await stage.api.post("/drill-schedules", { agent: "spread.undeclared" });

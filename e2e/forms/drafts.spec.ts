@@ -34,7 +34,14 @@ test("a reason outlasts every way out of its dialog, for its run only, until it 
   await press(page, "Kill");
   await expect(reason).toHaveValue("");
 
-  await openKill(one);
+  await page.keyboard.press("Escape");
+  const kill = page.getByRole("button", { name: "Kill", exact: true });
+  await expect(kill).toHaveAccessibleDescription("");
+
+  await open(page, `/runs/${one.id}`);
+  await expect(kill).toHaveAccessibleDescription("Has an unsaved draft");
+  await expectAccessible(page);
+  await kill.click();
   await expect(reason).toHaveValue("It loops");
   await press(page, "Kill 1 run");
   await expect.poll(() => stored(page)).not.toContain("draft");
@@ -68,6 +75,8 @@ test("a summary outlasts the end of a session, and the next person does not see 
   // An open page would go to the sign-in page by itself, and cut short the next navigation.
   await page.goto("about:blank");
   await context.clearCookies();
+  await page.goto(path);
+  await expect(page).toHaveURL(`/sign-in?next=${encodeURIComponent(path)}`);
   await page.goto(invitation.url);
   await page.getByLabel("Name").fill("Next person");
   await page.getByLabel("Password").fill(admin.password);

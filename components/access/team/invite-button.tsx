@@ -1,14 +1,16 @@
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { inviteMemberAction } from "@/lib/actions/access";
 import type { MemberRole } from "@/lib/contract/shared/codes";
 import { RoleChoice, showLink } from "./parts";
+
+const DRAFT = "invite";
 
 export function InviteButton() {
   const [open, setOpen] = useState(false);
@@ -17,7 +19,11 @@ export function InviteButton() {
       title="Invite someone"
       open={open}
       onOpenChange={setOpen}
-      trigger={<Button icon={<UserPlus />}>Invite someone</Button>}
+      trigger={
+        <DraftButton draft={DRAFT} icon={<UserPlus />}>
+          Invite someone
+        </DraftButton>
+      }
     >
       <InviteForm close={() => setOpen(false)} />
     </Dialog>
@@ -33,7 +39,7 @@ function InviteForm({ close }: { close(): void }) {
     },
   });
   return (
-    <Form draft="invite" onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
+    <Form draft={DRAFT} onSubmit={(field) => send({ email: field("email"), role: field("role") as MemberRole })}>
       <Field label="Email" hint="They sign in with it. Pausepoint sends no mail: you get a link to pass on.">
         <Input name="email" type="email" required autoComplete="off" />
       </Field>

@@ -6,6 +6,9 @@ import type { Member } from "@/lib/contract/access/team";
 import type { MemberRole } from "@/lib/contract/shared/codes";
 import { ReasonField, RoleChoice, showLink } from "./parts";
 
+const roleDraftOf = (id: string) => `change role ${id}`;
+const removalDraftOf = (id: string) => `remove member ${id}`;
+
 interface MemberProps {
   member: Member;
 }
@@ -15,6 +18,7 @@ export function MemberButtons({ member }: MemberProps) {
   return (
     <div className="flex flex-wrap gap-1.5">
       <CommandDialog
+        draft={roleDraftOf(member.id)}
         button={button("Change role")}
         title={`Change the role of ${member.name}`}
         description="The new role takes effect at once."
@@ -22,6 +26,7 @@ export function MemberButtons({ member }: MemberProps) {
         {(close) => <RoleForm member={member} close={close} />}
       </CommandDialog>
       <CommandDialog
+        draft={null}
         button={button("Reset password")}
         title={`Reset the password of ${member.name}`}
         description="You get a link at which they choose a new one. Using it signs them out everywhere else."
@@ -29,6 +34,7 @@ export function MemberButtons({ member }: MemberProps) {
         {(close) => <PasswordLinkForm member={member} close={close} />}
       </CommandDialog>
       <CommandDialog
+        draft={removalDraftOf(member.id)}
         button={{ ...button("Remove"), variant: "danger" }}
         title={`Remove ${member.name}?`}
         description="They are signed out at once, and links that they made stop working. Holds that they placed stay in force. Tokens that they created go on working until you revoke them."
@@ -43,7 +49,7 @@ function RoleForm({ member: { id, role }, close }: MemberProps & { close(): void
   const { send, pending, error } = useCommand(changeRoleAction, { inlineError: true, onDone: close });
   return (
     <Form
-      draft={`change role ${id}`}
+      draft={roleDraftOf(id)}
       edits={{ command: "changeRole", id }}
       onSubmit={(field) => send({ id, role: field("role") as MemberRole, expected: { role }, reason: field("reason") })}
     >
@@ -76,7 +82,7 @@ function PasswordLinkForm({ member: { email }, close }: MemberProps & { close():
 function RemoveForm({ member: { id } }: MemberProps) {
   const { send, pending, error } = useCommand(removeMemberAction, { inlineError: true });
   return (
-    <Form draft={`remove member ${id}`} onSubmit={(field) => send({ id, reason: field("reason") })}>
+    <Form draft={removalDraftOf(id)} onSubmit={(field) => send({ id, reason: field("reason") })}>
       <ReasonField />
       <CommandFooter error={error} pending={pending} variant="destroy">
         Remove

@@ -3,8 +3,8 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useDraftState } from "@/components/shared/ui/use-draft";
@@ -13,6 +13,8 @@ import { createTokenAction } from "@/lib/actions/access";
 import { showSecret } from "@/lib/client/shared/secrets";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { EVERY_AGENT, type Role } from "@/lib/contract/shared/codes";
+
+const DRAFT = "create token";
 
 const rights: Record<Role, string> = {
   worker: "runs agents, and nothing else",
@@ -28,9 +30,9 @@ function namesIn(list: string): string[] {
 export function CreateTokenButton() {
   const [open, setOpen] = useState(false);
   const trigger = (
-    <Button icon={<Plus />} disabledReason={useDenial("administer")}>
+    <DraftButton draft={DRAFT} icon={<Plus />} disabledReason={useDenial("administer")}>
       Create a token
-    </Button>
+    </DraftButton>
   );
   return (
     <Dialog title="Create a token" trigger={trigger} open={open} onOpenChange={setOpen}>
@@ -40,8 +42,7 @@ export function CreateTokenButton() {
 }
 
 function CreateTokenForm({ close }: { close(): void }) {
-  const draft = "create token";
-  const [role, setRole] = useDraftState<Role>("role", "worker", draft);
+  const [role, setRole] = useDraftState<Role>("role", "worker", DRAFT);
   const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,
     onDone({ name, token }) {
@@ -56,7 +57,7 @@ function CreateTokenForm({ close }: { close(): void }) {
   });
   return (
     <Form
-      draft={draft}
+      draft={DRAFT}
       onSubmit={(field) =>
         send({ name: field("name"), role, ...(role === "worker" && { agents: namesIn(field("agents")) }) })
       }

@@ -6,8 +6,8 @@ import { useSearchParams } from "next/navigation";
 import { ReasonField } from "@/components/access/team/parts";
 import { CommandFooter } from "@/components/shared/command-dialog";
 import { Badge } from "@/components/shared/ui/badge";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Form } from "@/components/shared/ui/form";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Pager } from "@/components/shared/ui/pager";
@@ -87,17 +87,18 @@ function TokenTable({ tokens }: { tokens: TokenView[] }) {
 
 function RevokeButton({ token }: { token: TokenView }) {
   const { send, pending, error } = useCommand(revokeTokenAction, { inlineError: true });
+  const draft = `revoke token ${token.id}`;
   return (
     <Dialog
       title={`Revoke ${token.name}?`}
       description="Whatever uses it loses access for good. A worker's runs go on elsewhere, from their checkpoints."
       trigger={
-        <Button size="sm" aria-label={`Revoke ${token.name}`}>
+        <DraftButton draft={draft} size="sm" aria-label={`Revoke ${token.name}`}>
           Revoke
-        </Button>
+        </DraftButton>
       }
     >
-      <Form draft={`revoke token ${token.id}`} onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
+      <Form draft={draft} onSubmit={(field) => send({ id: token.id, reason: field("reason") })}>
         <ReasonField />
         <CommandFooter error={error} variant="destroy" pending={pending}>
           Revoke

@@ -224,6 +224,7 @@ function StopButton({ drill: { id, kind, stage } }: { drill: Drill }) {
   if (stage === "draining") return null;
   return (
     <CommandDialog
+      draft={null}
       button={{ icon: <Square />, children: "Stop" }}
       title="Stop this drill?"
       description={`${stopWords[kind]} The drill is inconclusive, unless a check has already failed.`}

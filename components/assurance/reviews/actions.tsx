@@ -3,8 +3,8 @@
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Field, Input, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
@@ -16,11 +16,15 @@ import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { ActionRow } from "./action-row";
 import { EditFooter, useWritingDenial } from "./editing";
 
+const newDraftOf = (holdId: string, text: string) => `new action ${holdId} ${text}`;
+const draftOf = (action: ReviewAction) => `action ${action.id}`;
+
 /** `text` fills in the form, for example with a finding's advice. */
 export function AddActionButton({ review, text = "", label }: { review: Review; text?: string; label: string }) {
   const disabledReason = useWritingDenial(review);
   return (
     <CommandDialog
+      draft={newDraftOf(review.hold.id, text)}
       button={{ children: label, icon: <Plus />, size: "sm", className: "print:hidden", disabledReason }}
       title="Add an action item"
       description="It stays on the Follow-ups page until it is done."
@@ -43,7 +47,8 @@ export function Actions({ review }: { review: Review }) {
         <ul className="divide-y">
           {review.actions.map((action) => (
             <ActionRow key={action.id} action={action}>
-              <Button
+              <DraftButton
+                draft={draftOf(action)}
                 variant="ghost"
                 size="icon"
                 className="print:hidden"
@@ -86,7 +91,7 @@ function Fields({ action }: { action: Partial<ReviewAction> }) {
 function NewAction({ holdId, text, onDone }: { holdId: string; text: string; onDone(): void }) {
   const { send, pending, error } = useCommand(addActionItemAction, { onDone, inlineError: true });
   return (
-    <Form draft={`new action ${holdId} ${text}`} onSubmit={(field) => send({ holdId, ...fieldsOf(field) })}>
+    <Form draft={newDraftOf(holdId, text)} onSubmit={(field) => send({ holdId, ...fieldsOf(field) })}>
       <Fields action={{ text }} />
       <CommandFooter error={error} pending={pending}>
         Add
@@ -102,7 +107,7 @@ function EditAction({ review, action, onDone }: { review: Review; action: Review
   const thisAction = { holdId: action.holdId, actionId: action.id };
   return (
     <Form
-      draft={`action ${action.id}`}
+      draft={draftOf(action)}
       onSubmit={(field) => saving.send({ ...thisAction, ...changesTo(action, fieldsOf(field)) })}
       edits={{ command: "editActionItem", id: action.id }}
     >

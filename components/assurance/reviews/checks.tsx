@@ -15,6 +15,8 @@ import { drillTitle } from "@/lib/client/assurance/drill-words";
 import type { CheckedFinding, FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 
+const draftOf = (holdId: string) => `check fix ${holdId}`;
+
 const tones: Record<FixCheck["status"], Tone> = {
   running: "warn",
   passed: "good",
@@ -40,6 +42,7 @@ export function Checks({ review }: { review: Review }) {
       title="Checks of the fix"
       actions={
         <CommandDialog
+          draft={draftOf(review.hold.id)}
           button={{ children: "Check the fix", icon: <FlaskConical />, size: "sm", disabledReason }}
           title="Check the fix"
           description="Deploy the fix first. This runs a drill, and the review then says which findings it exercised. To exercise most findings, the drill needs the same input as the run that had them."
@@ -90,10 +93,7 @@ function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Rev
     return send({ holdId: hold.id, agent, kind, outlastLeases: lostLease && kind === "synthetic" });
   }
   return (
-    <Form
-      draft={`check fix ${hold.id}`}
-      onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}
-    >
+    <Form draft={draftOf(hold.id)} onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}>
       <Field label="Agent">
         <Select name="agent" defaultValue={worst?.evidence[0]?.agent}>
           {agents.map(({ name }) => (

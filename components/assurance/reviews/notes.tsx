@@ -3,8 +3,8 @@
 import { Pencil, Pin } from "lucide-react";
 import { useState } from "react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Choice, Field, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Section } from "@/components/shared/ui/section";
@@ -17,6 +17,9 @@ import { iso } from "@/lib/domain/shared/time";
 import { EditFooter, useWritingDenial } from "./editing";
 import { MomentLink, type Moments, sincePlaced } from "./moment";
 
+const newDraftOf = (holdId: string) => `new note ${holdId}`;
+const draftOf = (note: ReviewNote) => `note ${note.id}`;
+
 interface AtMoment {
   review: Review;
   /** The moment that the scrubber is at. */
@@ -27,6 +30,7 @@ export function PinNoteButton({ review, moment }: AtMoment) {
   const disabledReason = useWritingDenial(review);
   return (
     <CommandDialog
+      draft={newDraftOf(review.hold.id)}
       button={{ children: "Pin a note", icon: <Pin />, size: "sm", className: "print:hidden", disabledReason }}
       title="Pin a note"
       description="Say what you saw or did at this moment."
@@ -40,7 +44,7 @@ function NewNote({ review: { hold }, moment: scrubbed, onDone }: AtMoment & { on
   // The moment is fixed when the form opens, because the playback may be playing or following a standing hold.
   const [openedAt] = useState(scrubbed);
   // It goes into the draft with the text, so that a restored note is pinned to the moment that it was written about.
-  const draft = `new note ${hold.id}`;
+  const draft = newDraftOf(hold.id);
   const [draftedAt, setDraftedAt] = useDraftState<number | null>("moment", null, draft);
   const moment = draftedAt ?? openedAt;
   const { send, pending, error } = useCommand(addReviewNoteAction, { onDone, inlineError: true });
@@ -83,7 +87,8 @@ export function Notes({ review, moments, moment }: AtMoment & { moments: Moments
                     {note.editedBy && `, edited by ${note.editedBy.name}`}
                   </p>
                 </div>
-                <Button
+                <DraftButton
+                  draft={draftOf(note)}
                   variant="ghost"
                   size="icon"
                   className="print:hidden"
@@ -110,7 +115,7 @@ function EditNote({ review: { hold }, moment, note, onDone }: AtMoment & { note:
   const thisNote = { holdId: hold.id, noteId: note.id };
   return (
     <Form
-      draft={`note ${note.id}`}
+      draft={draftOf(note)}
       onSubmit={(field) =>
         saving.send({
           ...thisNote,

@@ -20,6 +20,8 @@ import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FailedResume } from "@/lib/contract/assurance/trust";
 import { formatCount, formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 
+const draftOf = (failure: FailedResume) => `resolve ${failure.id}`;
+
 const causeWords: Partial<Record<FailedResume["cause"], string>> = {
   journal_mismatch: "The replay did not match the journal",
   checkpoint_invalid: "The checkpoint did not load",
@@ -92,6 +94,7 @@ function FailureRow({ failure }: { failure: FailedResume }) {
         </div>
         {!resolvedAt && (
           <CommandDialog
+            draft={draftOf(failure)}
             button={{ size: "sm", children: "Resolve" }}
             title="Resolve this failed resume"
             description={`This does not change the run. ${agent} stays broken until a live or synthetic drill has passed since the failure.`}
@@ -132,7 +135,7 @@ function ResolveForm({ failure, close }: { failure: FailedResume; close(): void 
   });
   return (
     <Form
-      draft={`resolve ${failure.id}`}
+      draft={draftOf(failure)}
       onSubmit={(field) => send({ failureId: failure.id, reason: field("reason"), alike: field("alike") !== "" })}
     >
       <Field label="What was done about it?">

@@ -11,12 +11,15 @@ import { fleetSettingsQuery } from "@/lib/client/engine/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { formatDuration } from "@/lib/domain/shared/format";
 
+const DRAFT = "fleet target";
+
 export function FleetTarget() {
   const targetMs = useQuery(fleetSettingsQuery).data?.targetMs;
   const denial = useDenial("administer");
   if (targetMs === undefined) return null;
   return (
     <CommandDialog
+      draft={DRAFT}
       button={{ children: `Fleet target: ${formatDuration(targetMs)}`, disabledReason: denial }}
       title="The fleet's target"
       description="The pause budget of every agent that has none of its own. Pauses that are under way keep the budget that they started with."
@@ -30,7 +33,7 @@ function TargetForm({ targetMs, onDone }: { targetMs: number; onDone(): void }) 
   const { send, pending, error } = useCommand(configureFleetAction, { inlineError: true, onDone });
   return (
     <Form
-      draft="fleet target"
+      draft={DRAFT}
       edits={{ command: "configureFleet" }}
       onSubmit={(field) => send({ targetMs: toMs(field("target")), expected: { targetMs } })}
     >

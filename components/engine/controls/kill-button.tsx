@@ -8,6 +8,7 @@ import { RunLink, runName } from "@/components/engine/status/run-link";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
 import { Dialog, DialogCancel } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Field, Input } from "@/components/shared/ui/field";
 import { Form, FormActions, FormError } from "@/components/shared/ui/form";
 import { ButtonLink } from "@/components/shared/ui/link";
@@ -55,7 +56,8 @@ export function KillButton({ runs, children = "Kill", ...button }: ButtonProps &
         title={titleFor(chosen)}
         description={warning}
         trigger={
-          <Button
+          <DraftButton
+            draft={draftOf(unfinishedIds)}
             type={hydrated || reason ? "button" : "submit"}
             variant="danger"
             icon={<Ban />}
@@ -63,7 +65,7 @@ export function KillButton({ runs, children = "Kill", ...button }: ButtonProps &
             {...button}
           >
             {children}
-          </Button>
+          </DraftButton>
         }
       >
         <KillForm runs={chosen} subject={chosenIds ?? []} cancel={<DialogCancel />} onDone={() => setChosenIds(null)} />

@@ -5,8 +5,9 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import { runName } from "@/components/engine/status/run-link";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { Button, type ButtonProps } from "@/components/shared/ui/button";
+import type { ButtonProps } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Choice } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Loaded } from "@/components/shared/ui/states";
@@ -26,6 +27,8 @@ import type { RunSummary } from "@/sdk/src/protocol";
 import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";
 
+const draftOf = (runs: RunSummary[]) => `resume ${runs.map((run) => run.id).sort()}`;
+
 export function ResumeButton({ runs, children = "Resume", ...button }: ButtonProps & { runs: RunSituation[] }) {
   // The runs and their holds are fixed when the dialog opens, so that a hold placed later is not released unseen.
   const [chosen, setChosen] = useState<RunSummary[] | null>(null);
@@ -39,9 +42,9 @@ export function ResumeButton({ runs, children = "Resume", ...button }: ButtonPro
       onOpenChange={(open) => setChosen(open ? held : null)}
       title={`Resume ${chosen?.length === 1 && chosen[0] ? runName(chosen[0]) : plural(chosen?.length ?? 0, "run")}?`}
       trigger={
-        <Button icon={<Play />} disabledReason={reason} {...button}>
+        <DraftButton draft={draftOf(held)} icon={<Play />} disabledReason={reason} {...button}>
           {children}
-        </Button>
+        </DraftButton>
       }
     >
       {chosen && <ResumeForm runs={chosen} onDone={() => setChosen(null)} />}
@@ -52,7 +55,7 @@ export function ResumeButton({ runs, children = "Resume", ...button }: ButtonPro
 function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
   const runIds = runs.map((run) => run.id);
   const covering = [...new Set(runs.flatMap((run) => run.holdIds))];
-  const draft = `resume ${runIds.toSorted()}`;
+  const draft = draftOf(runs);
   // A hold that is placed after the form has opened, or after its draft was made, is not ticked.
   const [coveringAtFirst] = useState(covering);
   const [ticked, setHoldIds] = useDraftState("holdIds", coveringAtFirst, draft);

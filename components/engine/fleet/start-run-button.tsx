@@ -4,14 +4,16 @@ import { Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Field, Input, Select, Textarea } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { useCommand } from "@/components/shared/use-command";
 import { startRunAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { readLabels } from "@/lib/domain/shared/labels";
+
+const draftOf = (agent: string | undefined) => `start run ${agent ?? "*"}`;
 
 interface StartProps {
   agents: string[];
@@ -21,9 +23,9 @@ interface StartProps {
 export function StartRunButton(props: StartProps) {
   const reason = useDenial("operate") ?? (props.agents.length === 0 ? "Connect an agent first." : undefined);
   const trigger = (
-    <Button icon={<Plus />} disabledReason={reason}>
+    <DraftButton draft={draftOf(props.preferred)} icon={<Plus />} disabledReason={reason}>
       Start a run
-    </Button>
+    </DraftButton>
   );
   return (
     <Dialog title="Start a run" trigger={trigger}>
@@ -62,7 +64,7 @@ function StartForm({ agents, preferred }: StartProps) {
   }
 
   return (
-    <Form draft={`start run ${preferred ?? "*"}`} onSubmit={submit}>
+    <Form draft={draftOf(preferred)} onSubmit={submit}>
       <Field label="Agent">
         <Select name="agent" defaultValue={preferred}>
           {agents.map((name) => (

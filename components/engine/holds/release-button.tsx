@@ -7,8 +7,8 @@ import { OptionalReasonField } from "@/components/engine/controls/reason-field";
 import { ResumePreviewView } from "@/components/engine/controls/resume-preview";
 import { runName } from "@/components/engine/status/run-link";
 import { CommandFooter } from "@/components/shared/command-dialog";
-import { Button } from "@/components/shared/ui/button";
 import { Dialog } from "@/components/shared/ui/dialog";
+import { DraftButton } from "@/components/shared/ui/draft-button";
 import { Choice, Field, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 import { Notice } from "@/components/shared/ui/notice";
@@ -27,6 +27,8 @@ import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 
+const draftOf = (hold: Hold) => `release ${hold.id}`;
+
 export function ReleaseButton({ hold }: { hold: Hold }) {
   const [open, setOpen] = useState(false);
   const verb = hold.counts.total === 0 ? "Release" : "Resume";
@@ -37,9 +39,9 @@ export function ReleaseButton({ hold }: { hold: Hold }) {
       onOpenChange={setOpen}
       title={`${verb}: ${describeScope(hold.scope)}`}
       trigger={
-        <Button icon={<Play />} disabledReason={useDenial("operate")}>
+        <DraftButton draft={draftOf(hold)} icon={<Play />} disabledReason={useDenial("operate")}>
           {verb}
-        </Button>
+        </DraftButton>
       }
     >
       <ReleaseForm hold={hold} onDone={() => setOpen(false)} />
@@ -53,7 +55,7 @@ const verbs = { all: "Resume all", first: "Resume one", ramp: "Start the ramp" }
 
 function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
   const preview = useQuery(resumePreviewQuery([hold.id]));
-  const draft = `release ${hold.id}`;
+  const draft = draftOf(hold);
   const ways = waysOfHold(hold);
   const now = useNow();
   const format = useTimeFormat();

@@ -11,6 +11,8 @@ import { holdsPayloadsOf } from "@/lib/client/engine/run/queries";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { RunSummary } from "@/sdk/src/protocol";
 
+const draftOf = (runId: string) => `erase ${runId}`;
+
 /** The page keeps payloads that it has fetched, which must not outlive their erasure. */
 function useForgetOnErasure({ id, erasedAt }: RunSummary): void {
   const client = useQueryClient();
@@ -35,6 +37,7 @@ export function Erasure({ run }: { run: RunSummary }) {
   if (!isAdmin || !run.finishedAt) return null;
   return (
     <CommandDialog
+      draft={draftOf(run.id)}
       button={{ size: "sm", variant: "danger", icon: <Eraser />, children: "Erase payloads" }}
       title="Erase this run's payloads?"
       description="Its input, result, states, messages and the details and outcomes of its calls and effects are deleted for good, and it can no longer be retried. Its timeline, labels and error messages stay."
@@ -48,7 +51,7 @@ function EraseForm({ runId }: { runId: string }) {
   const { send, pending, error } = useCommand(eraseRunAction, { inlineError: true });
   return (
     <Form
-      draft={`erase ${runId}`}
+      draft={draftOf(runId)}
       onSubmit={(field) => send({ runId, reason: field("reason"), withDescendants: field("descendants") !== "" })}
     >
       <Field label="Reason" hint="It stays on the audit trail, so leave the customer's data out of it.">

@@ -29,6 +29,7 @@ export function DrainButton({ worker, stranded }: { worker: WorkerView; stranded
   }
   return (
     <CommandDialog
+      draft={null}
       button={{ size: "sm", children: "Drain", "aria-label": `Drain ${worker.name}` }}
       title={`Drain ${worker.name}?`}
       description={`It has ${plural(worker.runs, "run")}. It lets effects in flight finish, hands its runs back for other workers, and takes no more until you put it back.`}

@@ -36,7 +36,7 @@ export function useStoredDraft<Part>(key: string | null, pick: (draft: Draft | n
   );
 }
 
-export function useHasDraft(draft: string): boolean {
+export function useHasDraft(draft: string | null): boolean {
   return useStoredDraft(useDraftKey(draft), (found) => found !== null);
 }
 

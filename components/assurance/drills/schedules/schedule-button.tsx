@@ -23,13 +23,17 @@ import { usePreview } from "./use-preview";
 interface Props {
   agents: DrillableAgent[];
   /** The schedule to edit. Without it, the form creates a new one. */
-  schedule?: DrillSchedule;
+  schedule?: DrillSchedule | undefined;
 }
+
+const draftOf = ({ agents, schedule }: Props) =>
+  `schedule ${schedule?.id ?? (agents.length === 1 ? agents[0]?.agent : "*")}`;
 
 export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonProps) {
   const subject = agents.length === 1 ? ` of ${agents[0]?.agent}` : "";
   return (
     <CommandDialog
+      draft={draftOf({ agents, schedule })}
       wide
       button={{ disabledReason: agents.length === 0 ? noAgentsYet : undefined, ...button }}
       title={schedule ? `Edit this schedule${subject}` : `Schedule drills${subject}`}
@@ -41,7 +45,7 @@ export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonPr
 }
 
 function ScheduleForm({ agents, schedule, close }: Props & { close(): void }) {
-  const draft = `schedule ${schedule?.id ?? (agents.length === 1 ? agents[0]?.agent : "*")}`;
+  const draft = draftOf({ agents, schedule });
   const saved = schedule ?? defaultTiming();
   const [cadence, setCadence] = useDraftState("cadence", saved.cadence, draft);
   const [timeZone, setTimeZone] = useDraftState("timeZone", saved.timeZone, draft);

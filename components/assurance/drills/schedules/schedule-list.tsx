@@ -90,6 +90,7 @@ function ScheduleRow({ schedule, agents }: { schedule: DrillSchedule; agents: Dr
           {suspended ? "Activate" : "Suspend"}
         </Button>
         <CommandDialog
+          draft={null}
           button={{ size: "icon", variant: "ghost", icon: <Trash2 />, "aria-label": "Delete" }}
           title={`Delete this schedule of ${agent}?`}
           description={`${inWords}. Its past drills stay on the record.`}

@@ -34,6 +34,7 @@ interface Props {
 export function ScheduleManyButton({ agents, schedules, ...button }: Props & ButtonProps) {
   return (
     <CommandDialog
+      draft={DRAFT}
       wide
       button={{ disabledReason: agents.length === 0 ? noAgentsYet : undefined, ...button }}
       title="Schedule many agents"

@@ -24,6 +24,7 @@ export const noAgentsYet = "Connect a worker first: there is no agent to drill."
 export function RunDrillButton({ agents, initial, ...button }: Props & ButtonProps) {
   return (
     <CommandDialog
+      draft={draftOf({ agents, initial })}
       button={{
         icon: <Play />,
         children: "Run a drill",

@@ -16,6 +16,8 @@ import { foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
+const draftOf = (effect: Effect) => `reject ${effect.runId} ${effect.id}`;
+
 export function GateSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "held"));
   const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
@@ -47,6 +49,7 @@ function RejectButton({ run, effect }: { run: RunSummary; effect: Effect }) {
   const { atOnce, ifCaught, ifNotCaught, record } = foreseeRejection(useSituation(run) ?? run, effect);
   return (
     <CommandDialog
+      draft={draftOf(effect)}
       button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
       title={`Reject “${effectName(effect)}”?`}
       description={atOnce}
@@ -83,7 +86,7 @@ function RejectForm({ effect, close, children }: { effect: Effect; close(): void
   });
   return (
     <Form
-      draft={`reject ${effect.runId} ${effect.id}`}
+      draft={draftOf(effect)}
       onSubmit={(field) => send({ runId: effect.runId, effectId: effect.id, reason: field("reason") })}
     >
       {children}

@@ -18,6 +18,8 @@ import { plural } from "@/lib/domain/shared/format";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { effectName } from "./effect-row";
 
+const draftOf = (runId: string) => `rewind ${runId}`;
+
 type Target = number | ReturnType<typeof rewindTargetOf>;
 
 interface RewindButtonProps extends ButtonProps {
@@ -30,6 +32,7 @@ export function RewindButton({ run, checkpoint, ...button }: RewindButtonProps) 
   const way = waysOfRun(useSituation(run) ?? run).rewind;
   return (
     <CommandDialog
+      draft={draftOf(run.id)}
       button={{ icon: <Undo2 />, disabledReason: way.is === "refused" ? way.why : undefined, ...button }}
       title={checkpoint === "current" ? "Begin the step again?" : "Go back to a checkpoint?"}
       description="The run goes on from that state, and does again what it did after it. Nothing in other systems is undone."
@@ -63,7 +66,7 @@ function RewindForm({
   onDone(): void;
 }) {
   const runId = run.id;
-  const draft = `rewind ${runId}`;
+  const draft = draftOf(runId);
   const [checkpoint, setCheckpoint] = useDraftState(`checkpoint instead of ${first}`, first, draft);
   const format = useTimeFormat();
   const recent = useQuery(checkpointsQuery(runId)).data?.items ?? [];

@@ -11,10 +11,13 @@ import { sendMessageAction } from "@/lib/actions/engine";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
 import { useDenial } from "@/lib/client/shared/viewer";
 
+const draftOf = (runId: string) => `message ${runId}`;
+
 /** For the top of the page of a run that waits for a message, because its inbox may be far below. */
 export function SendMessageButton({ runId }: { runId: string }) {
   return (
     <CommandDialog
+      draft={draftOf(runId)}
       button={{ icon: <Send />, children: "Send a message" }}
       title="Send a message"
       description="It goes into the run's inbox. A paused run reads it when you advance or resume it."
@@ -34,7 +37,7 @@ export function MessageBox({ runId, onDone }: { runId: string; onDone?(): void }
   }
   return (
     <Form
-      draft={`message ${runId}`}
+      draft={draftOf(runId)}
       className="flex flex-col gap-2"
       onSubmit={(field) => submit(field("body"), field("json") === "on")}
     >

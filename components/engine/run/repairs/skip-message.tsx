@@ -8,9 +8,12 @@ import { skipMessageAction } from "@/lib/actions/engine";
 
 type Target = { runId: string; messageId: string };
 
+const draftOf = ({ runId, messageId }: Target) => `skip message ${runId} ${messageId}`;
+
 export function SkipMessageButton(target: Target) {
   return (
     <CommandDialog
+      draft={draftOf(target)}
       button={{ variant: "ghost", size: "sm", children: "Skip", "aria-label": "Skip this message" }}
       title="Skip this message?"
       description="The run will never receive it, and goes on to the next."
@@ -23,10 +26,7 @@ export function SkipMessageButton(target: Target) {
 function SkipForm({ target, close }: { target: Target; close(): void }) {
   const { send, pending, error } = useCommand(skipMessageAction, { inlineError: true, onDone: close });
   return (
-    <Form
-      draft={`skip message ${JSON.stringify(target)}`}
-      onSubmit={(field) => send({ ...target, reason: field("reason") })}
-    >
+    <Form draft={draftOf(target)} onSubmit={(field) => send({ ...target, reason: field("reason") })}>
       <Field label="Reason" hint="Kept on the record, with your name.">
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>

@@ -16,6 +16,8 @@ import { readTypedJson } from "@/lib/client/engine/run/typed-json";
 import type { Effect, RunStatus, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
+const draftOf = (effect: Effect, happened: boolean) => `verdict ${effect.runId} ${effect.id} ${happened}`;
+
 export function UnknownSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "unknown"));
   if (query.data?.items.length === 0 || (query.isPending && run.status !== "blocked")) return null;
@@ -75,10 +77,20 @@ function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
   const { ifHappened, ifNot } = consequencesOf(effect, status);
   return (
     <>
-      <CommandDialog button={{ children: "It happened" }} title={`${name} happened`} description={ifHappened}>
+      <CommandDialog
+        draft={draftOf(effect, true)}
+        button={{ children: "It happened" }}
+        title={`${name} happened`}
+        description={ifHappened}
+      >
         {(close) => <VerdictForm effect={effect} happened onDone={close} />}
       </CommandDialog>
-      <CommandDialog button={{ children: "It did not" }} title={`${name} did not happen`} description={ifNot}>
+      <CommandDialog
+        draft={draftOf(effect, false)}
+        button={{ children: "It did not" }}
+        title={`${name} did not happen`}
+        description={ifNot}
+      >
         {(close) => <VerdictForm effect={effect} happened={false} onDone={close} />}
       </CommandDialog>
     </>
@@ -96,10 +108,7 @@ function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: b
     return "value" in typed ? send({ ...verdict, result: typed.value }) : undefined;
   }
   return (
-    <Form
-      draft={`verdict ${effect.runId} ${effect.id} ${happened}`}
-      onSubmit={(field) => submit(field("result").trim())}
-    >
+    <Form draft={draftOf(effect, happened)} onSubmit={(field) => submit(field("result").trim())}>
       {happened && (
         <Field
           label="Result"
