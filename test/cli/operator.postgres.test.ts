@@ -57,6 +57,14 @@ describe.concurrent("the operator's commands", () => {
     expect(scene.outside.count("pay")).toBe(1);
   });
 
+  test("resume releases a hold on a misspelt name, and not the one on the real agent", async ({ scene, expect }) => {
+    const agent = scene.agent("payer");
+    await scene.worker();
+    await scene.client.pause({ agent });
+    const misspelt = await scene.client.pause({ agent: agent.toUpperCase() });
+    expect((await asJson(scene.server, "resume", "--agent", agent.toUpperCase())).json.released).toEqual([misspelt.id]);
+  });
+
   test("pause exits 1 when over budget, and kill names what is left unknown", async ({ scene, expect }) => {
     const { id } = await paying(scene);
     await scene.api.patch(`/agents/${scene.agent("payer")}`, { budget: { signalMs: 1, drainMs: 1, checkpointMs: 1 } });

@@ -87,8 +87,19 @@ function cutRampLines(hold: Hold, { rate, clearEndTime }: ResumeOptions): Line[]
   return [toned("warn", warning), `To let the ramp finish: ${command}`];
 }
 
+/**
+ * A hold whose scope is exactly what was typed is the one that is meant, however the runs spell it. Otherwise removing
+ * a hold on the misspelt "Refunds" would release the one on "refunds".
+ */
+async function scopeToResume(api: Api, runs: string[], options: Selection): Promise<Scope | undefined> {
+  const spelt = await scopeOf(api, runs, options);
+  const typed = options.agent ? { agent: options.agent } : options.label && { labels: options.label };
+  if (!typed || isDeepStrictEqual(typed, spelt)) return spelt;
+  return (await standingHolds(api)).some(({ scope }) => isDeepStrictEqual(scope, typed)) ? typed : spelt;
+}
+
 async function resume({ api }: Session, runs: string[], options: ResumeOptions): Promise<Result> {
-  const chosen = await scopeOf(api, runs, options);
+  const chosen = await scopeToResume(api, runs, options);
   const runIds = chosen && "runIds" in chosen ? chosen.runIds : undefined;
   if (options.hold && chosen && !runIds) throw usageError("--hold goes alone, or with run ids.");
   if (options.rate && runIds) throw usageError("--rate is for a whole hold. Leave out the run ids.");
