@@ -3,6 +3,7 @@ import { judge } from "./drain";
 
 const at = (seconds) => new Date(seconds * 1000).toISOString();
 const hold = (counts = {}, more = {}) => ({
+  scope: { agent: "refunds" },
   requestedAt: at(100),
   createdAt: at(101),
   stoppedAt: at(104),
@@ -26,6 +27,8 @@ test.for([
   ["one is in doubt", hold({}, { inDoubt: 1 }), run({ stoppedAt: at(99) }, "paused", [{}]), "in_doubt", 1],
   ["one was aborted, and its effect settled", hold(), run({ clean: false }), "paused", 1],
   ["the hold was released", hold({}, { releasedAt: at(105) }), run(), "released", 0],
+  ["the hold was released with no run left", hold({ total: 0 }, { releasedAt: at(105) }), run(), "released", 0],
+  ["the named runs finished", hold({ total: 0 }, { scope: { runIds: [] }, releasedAt: at(105) }), run(), "paused", 0],
   ["one was let out of the hold", hold({ released: 1 }), run({}, "running"), "released", 0],
   ["the hold is being released on a ramp", hold({}, { runsPerSecond: 1 }), run(), "released", 0],
 ])("judges a drain in which %s", ([, held, covered, outcome, named]) => {

@@ -43,8 +43,8 @@ export function judge(hold: Hold, covered: RunSummary[], watchedMs: number): Dra
   const stoppedMs = hold.stoppedAt && Date.parse(hold.stoppedAt) - Date.parse(hold.requestedAt);
   const elapsedMs = pausing === 0 && typeof stoppedMs === "number" ? stoppedMs : Math.round(watchedMs);
   const facts = { elapsedMs, hold, runs };
-  // A hold that has ended by itself, because its runs all finished, let none of them go.
-  const wasReleased = hold.releasedAt !== null && hold.counts.total !== 0;
+  // A hold on runs that have all finished let none of them go by ending. Any other hold would have stopped new runs.
+  const wasReleased = hold.releasedAt !== null && !("runIds" in hold.scope && hold.counts.total === 0);
   if (wasReleased || hold.runsPerSecond !== null || released > 0) return { outcome: "released", ...facts };
   if (pausing > 0 || hold.overBudget > 0) return { outcome: "over_budget", ...facts };
   if (blocked > 0) return { outcome: "blocked", ...facts };
