@@ -28,6 +28,11 @@ export function epochMs(timestamp: SQL | PgColumn): SQL<number> {
   return sql`(date_part('epoch', ${timestamp}) * 1000)::bigint`;
 }
 
+/** The reverse of `epochMs`. */
+export function timestampOf(ms: number): SQL {
+  return sql`('epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms')`;
+}
+
 export const databaseNow: SQL<number> = epochMs(sql`clock_timestamp()`);
 
 const MOST_CACHED_TEXTS = 2000;

@@ -77,6 +77,12 @@ test.each([
   expect(await actions({ q })).toEqual(expected);
 });
 
+test("an id is found where only the hold's scope has it", async () => {
+  const { id: holdId } = await placeHold(asProgram, { scope: { labels: { order: "20270101" } } });
+  await releaseHold(asProgram, { holdId });
+  expect(await actions({ q: "20270101" })).toEqual(["placeHold", "releaseHold"]);
+});
+
 test("`about` takes a short id", async () => {
   expect(await actions({ about: mail.id.slice(0, 8) })).toEqual(["startRun", "resumeRuns", "killRuns"]);
   expect(await actions({ about: `${mail.id.slice(0, 24)}${"0".repeat(12)}` })).toEqual([]);
@@ -138,6 +144,7 @@ test("a search passes over runs that programs started, and otherwise says where 
       from (select record from audit_entries where record ->> 'action' = ${action} order by number limit 1) one, generate_series(1, 5000) n`);
   await copy("startRun");
   expect(await actions({ q: "bounces" })).toEqual(["placeHold"]);
+  expect(await actions({ q: "bounces", cursor: Number.MAX_SAFE_INTEGER })).toEqual(["placeHold"]);
   await copy("joinTeam");
   expect(await actions({ q: ofAgent.id })).toEqual(["placeHold", "resumeRuns"]);
   const first = await listAudit(asAdmin, { q: "bounces" });

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import { timestampOf } from "@/db/bulk";
 import type { Page } from "@/sdk/src/protocol";
 
 export function timeCursorOf(row: { createdAt: number | string; id: string }): string {
@@ -13,7 +14,7 @@ export function beyond(
 ): SQL | undefined {
   if (cursor === undefined) return undefined;
   const [ms, id] = cursor.split("_");
-  const at = sql`'epoch'::timestamptz + ${ms}::text::bigint * interval '1 ms'`;
+  const at = timestampOf(Number(ms));
   return sql`(${table.createdAt}, ${table.id}) ${sql.raw(direction)} (${at}, ${id}::uuid)`;
 }
 

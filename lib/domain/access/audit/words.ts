@@ -64,6 +64,9 @@ const actionsByKind = new Map([
   ["kill", ["killRun", "killRuns"]],
 ]);
 
+/** The actions whose entries give a hold its scope or its reason. */
+export const holdDescribingActions = [...actionsOf("pause"), "amendHold"];
+
 export function kindOf(action: string): string {
   return [...actionsByKind].find(([, ofKind]) => ofKind.includes(action))?.[0] ?? action;
 }

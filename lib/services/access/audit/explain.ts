@@ -10,7 +10,7 @@ import { auditAction, auditEntries, auditSubjectId, holdReports, holds, operatio
 import type { AuditEntry } from "@/lib/contract/access/audit";
 import type { AuditRecord, StoredAuditEntry } from "@/lib/contract/shared/audit";
 import { holdIdsOf, type Known, otherIdsOf, runIdsOf, subjectOf } from "@/lib/domain/access/audit/subject";
-import { kindOf, titleOf } from "@/lib/domain/access/audit/words";
+import { holdDescribingActions, kindOf, titleOf } from "@/lib/domain/access/audit/words";
 import { refOf } from "@/lib/domain/shared/actors";
 import { iso } from "@/lib/domain/shared/time";
 import type { Scope } from "@/sdk/src/protocol";
@@ -36,7 +36,7 @@ function entriesAbout(ids: string[], actions: string[]): SQL<Related[]> {
 
 async function readHolds(executor: Executor, holdIds: string[]) {
   const { entries, stored } = await readTogether(executor, {
-    entries: entriesAbout(holdIds, ["placeHold", "placeHoldForAlert", "amendHold"]),
+    entries: entriesAbout(holdIds, holdDescribingActions),
     // A drill's hold has no entry.
     stored: jsonRows<{ id: string; scope: Scope }>(
       sql`select id, scope from ${holds} where id = any(${uuidArray(holdIds)})`,

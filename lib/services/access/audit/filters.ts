@@ -1,8 +1,9 @@
 /** The conditions that choose entries. Each repeats the expression of an index in `db/schema/shared/audit.ts`. */
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
-import { readJson } from "@/db/bulk";
+import { jsonParameter, readJson, readTogether, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import {
+  agents,
   auditAction,
   auditActorAndAction,
   auditActorId,
@@ -12,7 +13,7 @@ import {
   holds,
 } from "@/db/schema";
 import type { AuditFilters } from "@/lib/contract/access/audit";
-import { actionsOf, kindWords } from "@/lib/domain/access/audit/words";
+import { actionsOf, holdDescribingActions, kindWords } from "@/lib/domain/access/audit/words";
 import { wordsOf } from "@/lib/domain/shared/search";
 import { idsOfEmail } from "./emails";
 
@@ -23,8 +24,7 @@ const startOfId = /^[0-9a-f]{8}(-[0-9a-f-]*)?$/;
  * are in the same order. That lets a time be turned into a number, which every filter's index can use.
  */
 function lastNumberBefore(ms: number): SQL {
-  const instant = sql`'epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms'`;
-  return sql`coalesce((select number from ${auditEntries} where at < ${instant} order by at desc, number desc limit 1), 0)`;
+  return sql`coalesce((select number from ${auditEntries} where at < ${timestampOf(ms)} order by at desc, number desc limit 1), 0)`;
 }
 
 function hasActorAndAction(actorIds: string[] | undefined, actions: string[] | undefined): SQL | undefined {
@@ -55,19 +55,31 @@ function numbersAbout(id: string): SQL {
 }
 
 /**
+ * The entries that may show the start of an id, or null if it is part of an agent's name, which any entry may show. An
+ * entry about a hold also shows that hold's scope, a pause shows a reason that came later, and an entry about an effect
+ * or a worker shows its name.
+ */
+async function mayShowId(executor: Executor, word: string, isStored: SQL): Promise<SQL | null> {
+  const { isInAgentName, holdIds } = await readTogether(executor, {
+    isInAgentName: sql<boolean>`exists (select from ${agents} where strpos(lower(name), ${word}) > 0)`,
+    holdIds: sql<string[]>`array(
+      select ${auditSubjectId} from ${auditEntries} where ${isOneOf(auditAction, holdDescribingActions)} and ${isStored}
+      union select id::text from ${holds} where source = 'drill' and strpos(scope::text, ${word}) > 0)`,
+  });
+  if (isInAgentName) return null;
+  const showsName = isOneOf(auditAction, ["resolveEffect", "rejectEffect", "drainWorker"]);
+  const isOfHold = sql`${auditSubjectId} in (select json_array_elements_text(${jsonParameter(holdIds)}))`;
+  return sql`(${isStored} or ${showsName} or ${isOfHold})`;
+}
+
+/**
  * A search is decided by `hasWords`, on entries that have been explained. This condition only spares it the entries that
  * cannot match, and must never leave out one that can.
  */
-function mayHave(word: string): SQL | undefined {
+async function mayHave(executor: Executor, word: string): Promise<SQL | undefined> {
   const isStored = sql`strpos(lower(record::text), ${word}) > 0`;
-  if (startOfId.test(word)) {
-    // An entry about a hold also shows the run in that hold's scope, and a pause shows a reason that came later.
-    const holdIds = sql`
-      select ${auditSubjectId} from ${auditEntries} where ${isStored}
-      union select id::text from ${holds} where source = 'drill' and strpos(scope::text, ${word}) > 0`;
-    return sql`(${isStored} or number = any(array(
-      select number from ${auditEntries} where ${auditSubjectId} = any(array(${holdIds})))))`;
-  }
+  const showsId = startOfId.test(word) && (await mayShowId(executor, word, isStored));
+  if (showsId) return showsId;
   // Most of a long trail is runs that programs started. Such an entry shows only what it stores, and these fixed words.
   const fixedWords = `${kindWords("startRun")} of token /runs/`.toLowerCase();
   // JSON escapes some characters, and the database may not know the letter case of those beyond ASCII.
@@ -86,6 +98,6 @@ export async function conditionOf(executor: Executor, filters: AuditFilters): Pr
     about ? sql`number = any(array(${numbersAbout(about)}))` : undefined,
     from === undefined ? undefined : sql`number > ${lastNumberBefore(from)}`,
     before === undefined ? undefined : sql`number <= ${lastNumberBefore(before)}`,
-    ...wordsOf(q).map(mayHave),
+    ...(await Promise.all(wordsOf(q).map((word) => mayHave(executor, word)))),
   );
 }

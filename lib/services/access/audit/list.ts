@@ -1,4 +1,5 @@
-import { and, desc, lt } from "drizzle-orm";
+import { and, between, desc, sql } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { auditEntries } from "@/db/schema";
 import { type AuditEntry, type AuditFilters, auditOperations } from "@/lib/contract/access/audit";
@@ -17,6 +18,13 @@ import { conditionOf } from "./filters";
 const ENTRIES_AT_A_TIME = 500;
 /** A search that has read this many entries answers with what it has found, and with a cursor from which to go on. */
 const MOST_ENTRIES_SEARCHED = 5000;
+/**
+ * No index helps a search, so each of its statements looks through only this much of the trail. The embedded database
+ * runs one statement at a time, and a pause would have to wait for one that looked through it all.
+ */
+const ENTRIES_IN_A_STRETCH = 4000;
+
+const newestNumber = sql<number>`(select coalesce(max(number), 0) from ${auditEntries})`;
 
 async function readEntries(
   executor: Executor,
@@ -26,20 +34,23 @@ async function readEntries(
 ): Promise<Page<AuditEntry>> {
   const condition = await conditionOf(executor, filters);
   const words = wordsOf(filters.q ?? "");
-  const size = words.length > 0 ? ENTRIES_AT_A_TIME : limit + 1;
+  const isSearch = words.length > 0;
+  const size = isSearch ? ENTRIES_AT_A_TIME : limit + 1;
   const found: AuditEntry[] = [];
-  let below = cursor;
-  for (let read = 0; read < MOST_ENTRIES_SEARCHED; read += size) {
+  let below = Math.min(cursor ?? Number.POSITIVE_INFINITY, (await readJson(executor, newestNumber)) + 1);
+  for (let read = 0; read < MOST_ENTRIES_SEARCHED; ) {
+    const lowest = isSearch ? Math.max(1, below - ENTRIES_IN_A_STRETCH) : 1;
     const rows = await executor
       .select()
       .from(auditEntries)
-      .where(and(condition, below ? lt(auditEntries.number, below) : undefined))
+      .where(and(condition, between(auditEntries.number, lowest, below - 1)))
       .orderBy(desc(auditEntries.number))
       .limit(size);
     const stored = rows.map(({ number, at, record, hash }) => ({ ...record, number, at: iso(at), hash }));
-    found.push(...(await explain(executor, stored)).filter((entry) => hasWords(entry, words)));
-    if (found.length > limit || rows.length < size) return pageOf(found, limit, ({ number }) => String(number));
-    below = rows.at(-1)?.number;
+    if (stored.length > 0) found.push(...(await explain(executor, stored)).filter((entry) => hasWords(entry, words)));
+    read += rows.length;
+    below = rows[size - 1]?.number ?? lowest;
+    if (found.length > limit || below === 1) return pageOf(found, limit, ({ number }) => String(number));
   }
   return { items: found, nextCursor: String(below) };
 }

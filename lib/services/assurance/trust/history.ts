@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { databaseNow, epochMs, jsonRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { databaseNow, epochMs, jsonRows, readJson, readTogether, rowsOf, timestampOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, runs, verdictChanges, verdictCursor } from "@/db/schema";
 import { trustOperations, type VerdictHistory, type VerdictSlices } from "@/lib/contract/assurance/trust";
@@ -28,8 +28,6 @@ export async function agentBatches(executor: Executor, size: number): Promise<st
     names.slice(index * size, (index + 1) * size),
   );
 }
-
-const timestampOf = (ms: number) => sql`('epoch'::timestamptz + ${String(ms)}::text::bigint * interval '1 ms')`;
 
 export async function listVerdictHistory(caller: Caller, given: unknown): Promise<VerdictHistory> {
   authorise(caller, "read");
