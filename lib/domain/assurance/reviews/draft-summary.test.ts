@@ -53,12 +53,29 @@ test("a run that has not stopped is said not to have, with what it waits for", (
       runs: { pausing: 1, overdue: 1 },
       resume: { succeeded: 0, held: 8 },
       criticalRun: { runId, agent: "refunds", overdue: true, ...pause },
-      lanes: [{ runId, pause, effects: [{ name: "pay" }] }],
+      lanes: [{ runId, pause, effects: [{ name: "pay", startedAt: at(0), endedAt: null }] }],
       findings: findingsOf("slow_drain"),
     }),
   );
   expect(summary).toBe(
     "Ann paused the agent refunds, and gave no reason. The pause missed its budget: run 3f2a9c1e of refunds has not stopped after 50 s, where 30 s was allowed. It has spent most of that time waiting for the effect “pay”. The hold still stands.",
+  );
+});
+
+test.for([
+  ["its effect had ended early", 10, 39_000, "It spent most of that time winding down its work."],
+  ["no phase took half of it", 15_000, 31_000, "was allowed. The other 8 runs"],
+])("a late run's time is not put down to the wrong wait when %s", ([, signalledMs, drainedMs, expected]) => {
+  const times = { signalledAt: at(signalledMs), drainedAt: at(drainedMs), stoppedAt: at(40_000) };
+  const pause = { budget: budgetOf(30_000), requestedAt: at(0), ...times };
+  const lanes = [{ runId, pause, effects: [{ name: "pay", startedAt: at(0), endedAt: at(16_000) }] }];
+  const criticalRun = { runId, agent: "refunds", overdue: true, ...pause };
+  expect(draftSummary(reportOf({ runs: { overdue: 1 }, criticalRun, lanes }))).toContain(expected);
+});
+
+test("a time that is longer than the budget is not said to be within it", () => {
+  expect(draftSummary(reportOf({ figures: { totalMs: 40_000 } }))).toContain(
+    "All 9 runs stopped in 40 s, with no run over its own budget.",
   );
 });
 

@@ -7,7 +7,6 @@ import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
 import { describeFault } from "./findings";
-import { slowestRunOf } from "./slowest";
 import { timingOfReport } from "./words";
 
 const slowPhases: FindingCode[] = ["slow_signal", "slow_drain", "slow_checkpoint"];
@@ -19,16 +18,24 @@ function countRuns(count: number): string {
   return count === 1 ? "one run" : plural(count, "run");
 }
 
-function describeDelay({ lanes, asOf }: HoldReport, { runId, stoppedAt }: CriticalRun): string | null {
+/** Null unless one wait took more than half of the run's time. */
+function describeDelay({ lanes, asOf }: HoldReport, { runId, requestedAt, stoppedAt }: CriticalRun): string | null {
   const lane = lanes.find((each) => each.runId === runId);
-  if (!lane) return null;
-  const { phase, effect } = slowestRunOf(lane, Date.parse(asOf));
-  const waits = {
-    signal: "waiting for the pause to reach it",
-    drain: effect ? `waiting for the effect “${effect.name}”` : "winding down its work",
-    checkpoint: "saving its state",
-  };
-  return `It ${stoppedAt === null ? "has spent" : "spent"} most of that time ${waits[phase]}`;
+  // A run that was advanced may have been late in a later pause than the one that its lane shows.
+  if (lane?.pause.requestedAt !== requestedAt) return null;
+  const { signalledAt, drainedAt } = lane.pause;
+  const timeOf = (at: string | null) => Date.parse(at ?? stoppedAt ?? asOf);
+  const isMost = (from: number, to: number) => to - from > (timeOf(null) - timeOf(requestedAt)) / 2;
+  const effect = lane.effects.at(-1);
+  const effectFrom = Math.max(timeOf(signalledAt), timeOf(effect?.startedAt ?? null));
+  const waits: [isMost: boolean, words: string][] = [
+    [isMost(timeOf(requestedAt), timeOf(signalledAt)), "waiting for the pause to reach it"],
+    [isMost(effectFrom, timeOf(effect?.endedAt ?? null)), `waiting for the effect “${effect?.name}”`],
+    [isMost(timeOf(signalledAt), timeOf(drainedAt)), "winding down its work"],
+    [isMost(timeOf(drainedAt), timeOf(null)), "saving its state"],
+  ];
+  const [, wait] = waits.find(([holds]) => holds) ?? [];
+  return wait ? `It ${stoppedAt === null ? "has spent" : "spent"} most of that time ${wait}` : null;
 }
 
 function describeMissedBudget(report: HoldReport, critical: CriticalRun): (string | null)[] {
@@ -54,7 +61,8 @@ function describeStop(report: HoldReport): (string | null)[] {
   const { runs, totalMs } = report.figures;
   if (runs.total === 0) return ["There was no run to stop"];
   if (report.criticalRun?.overdue) return describeMissedBudget(report, report.criticalRun);
-  const budget = `the budget of ${formatDuration(totalOf(timingOfReport(report).budget))}`;
+  const budgetMs = totalOf(timingOfReport(report).budget);
+  const budget = `the budget of ${formatDuration(budgetMs)}`;
   if (totalMs === null) {
     const which =
       runs.total === 1
@@ -66,9 +74,9 @@ function describeStop(report: HoldReport): (string | null)[] {
   // A run that had to be killed did not stop as it was asked to.
   const stopped = runs.killed > 0 ? "the pause was over after" : `${all} stopped in`;
   const doubted = runs.total === 1 ? "that stop was" : `the stop of ${countRuns(runs.inDoubt)} was`;
-  return [
-    `${stopped} ${formatDuration(totalMs)}, within ${budget}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`,
-  ];
+  // The hold's time can be longer than any run's budget, as when a run began to pause after the others.
+  const inTime = totalMs <= budgetMs ? `within ${budget}` : "with no run over its own budget";
+  return [`${stopped} ${formatDuration(totalMs)}, ${inTime}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`];
 }
 
 function describeProblems({ findings, criticalRun, agents, figures }: HoldReport): (string | null)[] {
