@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { agents, alertCursor, events, holdMembers, holds, operations, runs } from "@/db/schema";
+import { agents, alertCursor, events, holdMembers, holds, operations, pauses, runs } from "@/db/schema";
 import { type AlarmingEvent, alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { EventFollower } from "@/lib/services/engine/events/follow";
@@ -23,10 +23,14 @@ const isOverdueOnlyInDrill = sql`${events.type} = 'pause.overdue' and coalesce((
   select bool_and(hold.source = 'drill') from ${holdMembers} member join ${holds} hold on hold.id = member.hold_id
   where member.run_id = ${events.runId} and member.pause_id = (${events.data} ->> 'pauseId')::uuid), false)`;
 
-/** The effects that were in flight when a pause became overdue. They may have ended before this looks. */
+/**
+ * The effects that were in flight when a pause became overdue. They may have ended before this looks. Only the pause's
+ * step is read, because a long run has very many operations.
+ */
 const effectsAtDeadline = sql`array(
-  select coalesce(effect.label, effect.key) from ${operations} effect
-  where ${events.type} = 'pause.overdue' and effect.run_id = ${events.runId} and effect.kind = 'effect'
+  select coalesce(effect.label, effect.key)
+  from ${pauses} pause join ${operations} effect on effect.run_id = pause.run_id and effect.step = pause.step
+  where ${events.type} = 'pause.overdue' and pause.id = (${events.data} ->> 'pauseId')::uuid and effect.kind = 'effect'
     and effect.started_at <= ${events.at} and (effect.status = 'in_flight' or effect.ended_at >= ${events.at})
   order by effect.started_at)`;
 
