@@ -3,6 +3,7 @@ import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
 import { formatAge, formatCount, formatTime, plural, shortId } from "@/lib/domain/shared/format";
 import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
+import { localZone } from "./local-time";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
 
 const statusTones: Partial<Record<RunStatus, Tone>> = {
@@ -27,7 +28,7 @@ export function ageOf(time: string): string {
 
 /** A time in this machine's zone, which it names. */
 export function localTime(at: string | number): string {
-  return formatTime(at, new Intl.DateTimeFormat().resolvedOptions().timeZone);
+  return formatTime(at, localZone());
 }
 
 const drainWaits: Record<DrainWait, string> = {

@@ -15,8 +15,10 @@ export class WallClock {
 
   /** Throws if the zone is unknown. Clocks are kept, because resolving a zone's name costs more than a conversion. */
   static of(timeZone: string): WallClock {
-    const clock = clocks.get(timeZone) ?? new WallClock(timeZone);
-    clocks.set(timeZone, clock);
+    // A zone's name may be given in any letter case, and each spelling must not add a clock.
+    const key = timeZone.toLowerCase();
+    const clock = clocks.get(key) ?? new WallClock(timeZone);
+    clocks.set(key, clock);
     return clock;
   }
 
