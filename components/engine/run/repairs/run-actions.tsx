@@ -43,7 +43,7 @@ export function RunActions({ run }: { run: RunSituation }) {
 
 const retryLabels: Partial<Record<BlockerCode, string>> = {
   lease_lost: "Take it again",
-  effect_unknown: "Ask its reconcile again",
+  effect_unknown: "Have the agent check again",
 };
 
 const rewindLabels = {
