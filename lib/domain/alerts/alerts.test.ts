@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bodyFor, viewAlert } from "./bodies";
+import { bodyFor, holdIdOf, viewAlert } from "./bodies";
 import { addOccurrence, openAlert, raiseTimeOf } from "./grouping";
 import { occurrenceOfEvent } from "./occurrences";
 import { retryDelayMs } from "./retries";
@@ -72,4 +72,9 @@ test("Slack gets the run, the effect, the hold's reasons and the time, however l
     "Ann paused the agent refunds on 1 Jan 1970, 00:00:00 UTC, giving the reason “Paying twice”. Bob released the hold on 1 Jan 1970, 00:01:30 UTC, giving the reason “Mended.”",
   );
   expect(context.elements.slice(1).map(({ text }) => text)).toEqual(["1 Jan 1970, 00:01:00 UTC", "Agent: refunds"]);
+});
+
+test("a pause that failed gets no line which says that somebody paused the agent", () => {
+  const about = { holdIds: ["a"], path: "/holds/a" };
+  expect(["pause_overdue", "pause_failed"].map((kind) => holdIdOf({ kind, ...about }))).toEqual(["a", undefined]);
 });

@@ -8,9 +8,9 @@ import type { AlertRecord } from "./records";
 
 export type AlertedHold = HoldStory & { createdAt: number; releasedAt: number | null };
 
-/** The hold that the alert's first occurrence was under, if any. */
-export function holdIdOf({ holdIds: [first], path }: AlertRecord): string | undefined {
-  return first && path === `/holds/${first}` ? first : undefined;
+/** The hold that the alert's first occurrence was under, if any. A failed pause must not be told as one that was made. */
+export function holdIdOf({ kind, holdIds: [first], path }: AlertRecord): string | undefined {
+  return kind !== "pause_failed" && path === `/holds/${first}` ? first : undefined;
 }
 
 function describeHold(hold: AlertedHold, agents: string[]): string {
