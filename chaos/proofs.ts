@@ -92,7 +92,7 @@ export const proofs: Proof[] = [
     name: "budget",
     without: "the budget starting at arrival",
     patches: [
-      { file: "lib/services/engine/holds/place.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" },
+      { file: "lib/services/engine/holds/insert.ts", find: "Math.floor(performance.now() - arrivedAt)", replace: "0" },
     ],
     // A replica that is frozen inside a transaction keeps the other's Pauses waiting.
     round: { "replica frozen": 25 },

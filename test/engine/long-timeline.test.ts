@@ -2,13 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Database, queryRows } from "@/db/database";
-import {
-  type LoadedWindow,
-  mergeOutline,
-  mergeWindow,
-  revisionOf,
-  type TimelineData,
-} from "@/lib/client/engine/run/timeline";
+import { type LoadedWindow, mergeOutline, mergeWindow, revisionOf } from "@/lib/client/engine/run/timeline";
 import { activitiesOf } from "@/lib/domain/engine/timeline/run-timeline";
 import { listEffects } from "@/lib/services/engine/effects/read";
 import { readEvents } from "@/lib/services/engine/events/list";
@@ -172,7 +166,7 @@ test("a window has what began steps before it or ends steps after it, and is not
 test("a page that follows a run is sent only what changed, until a summary takes the place of it all", async () => {
   const { runId } = await runOf(400);
   let window: LoadedWindow;
-  let outline: TimelineData;
+  let outline: TimelineOutline;
   async function follow() {
     const answer = await getTimelineWindow(caller, { runId, after: window?.lastEventId });
     window = mergeWindow(window, {}, answer);

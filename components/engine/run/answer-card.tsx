@@ -10,16 +10,16 @@ import { ButtonLink } from "@/components/shared/ui/link";
 import { Elapsed } from "@/components/shared/ui/time";
 import { toneText } from "@/components/shared/ui/tone";
 import { answerFor } from "@/lib/client/engine/run/answer";
-import type { TimelineData } from "@/lib/client/engine/run/timeline";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { KillReason } from "./kill-reason";
 import { RunFacts } from "./run-facts";
 
 /** The top of a run's page: its state, the reason for it, and what to do next. */
-export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: TimelineOutline | undefined }) {
   const isStale = useIsStale() && !isFinished(run.status);
   const situation = useSituation(run);
   const { state, why, next } = isStale

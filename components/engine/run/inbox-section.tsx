@@ -10,13 +10,14 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { messagesQuery } from "@/lib/client/engine/run/queries";
-import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { revisionOf } from "@/lib/client/engine/run/timeline";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { isOverForGood, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function InboxSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+export function InboxSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const hasMessages = timeline.has.messages;
   const canSend = isOffered(waysOfRun(run).sendMessage);
   if (!canSend && !hasMessages) return null;

@@ -1,4 +1,4 @@
-import type { TimelineData } from "@/lib/client/engine/run/timeline";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -10,7 +10,13 @@ function describeEffects({ leaks }: RunSummary, unknownAtKill: number, unknownNo
   return leaks > 0 ? `${known} The run has ${plural(leaks, "leak")}, listed below.` : known;
 }
 
-export function KillReason({ run, timeline: { kill, unknownEffects } }: { run: RunSummary; timeline: TimelineData }) {
+export function KillReason({
+  run,
+  timeline: { kill, unknownEffects },
+}: {
+  run: RunSummary;
+  timeline: TimelineOutline;
+}) {
   if (kill?.subject.type !== "event" || kill.subject.event.type !== "run.killed") return null;
   const { actor, data } = kill.subject.event;
   return (

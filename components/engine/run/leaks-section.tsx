@@ -7,8 +7,9 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { strayWritesQuery } from "@/lib/client/engine/run/queries";
-import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { revisionOf } from "@/lib/client/engine/run/timeline";
 import type { StrayWriteView } from "@/lib/contract/engine/run-parts";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -18,7 +19,7 @@ function explain({ kind, leaked }: StrayWriteView): string {
   return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
 }
 
-export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const revision = revisionOf(timeline, "write.strayed");
   return (
     <Section title="Leaks and untracked writes" flush>

@@ -9,10 +9,11 @@ import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { pausesQuery } from "@/lib/client/engine/run/queries";
-import { pausesRevision, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { pausesRevision } from "@/lib/client/engine/run/timeline";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-export function PausesSection({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+export function PausesSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const query = useQuery(pausesQuery(run.id, pausesRevision(timeline)));
   const { inspect } = useSelection();
   return (

@@ -1,7 +1,7 @@
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Ago, Duration, Time } from "@/components/shared/ui/time";
-import type { TimelineData } from "@/lib/client/engine/run/timeline";
+import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { formatAge, formatCount, plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -11,7 +11,7 @@ function describeProgress({ progress, step }: RunSummary): string {
   return total === undefined ? `${formatCount(done)} done` : `${formatCount(done)} of ${formatCount(total)}`;
 }
 
-export function RunFacts({ run, timeline }: { run: RunSummary; timeline: TimelineData | undefined }) {
+export function RunFacts({ run, timeline }: { run: RunSummary; timeline: TimelineOutline | undefined }) {
   const workerName = timeline?.workerName ?? "Connected";
   return (
     <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">

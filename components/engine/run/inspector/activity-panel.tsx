@@ -6,8 +6,8 @@ import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import { pauseQuery } from "@/lib/client/engine/run/queries";
-import { pausesRevision, type TimelineData } from "@/lib/client/engine/run/timeline";
-import type { ActivityDetail, ActivityOf } from "@/lib/contract/engine/timeline";
+import { pausesRevision } from "@/lib/client/engine/run/timeline";
+import type { ActivityDetail, ActivityOf, TimelineOutline } from "@/lib/contract/engine/timeline";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { ActivityList } from "./activity-list";
 import { CheckpointPanel } from "./checkpoint-panel";
@@ -32,7 +32,7 @@ export function ActivityPanel({
 }: {
   run: RunSummary;
   detail: ActivityDetail;
-  timeline: TimelineData;
+  timeline: TimelineOutline;
 }) {
   const { subject, start, end } = activity;
   const span = <SpanFacts start={start} end={end} />;
@@ -89,7 +89,7 @@ export function ActivityPanel({
   }
 }
 
-function PausePanel({ run, pauseId, timeline }: { run: RunSummary; pauseId: string; timeline: TimelineData }) {
+function PausePanel({ run, pauseId, timeline }: { run: RunSummary; pauseId: string; timeline: TimelineOutline }) {
   return (
     <Loaded query={useQuery(pauseQuery(run.id, pauseId, pausesRevision(timeline)))}>
       {(pause) => (

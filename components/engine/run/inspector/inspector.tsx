@@ -7,15 +7,14 @@ import { Button } from "@/components/shared/ui/button";
 import { Notice } from "@/components/shared/ui/notice";
 import { Section } from "@/components/shared/ui/section";
 import { LoadingState } from "@/components/shared/ui/states";
-import type { TimelineData } from "@/lib/client/engine/run/timeline";
-import type { ActivityDetail } from "@/lib/contract/engine/timeline";
+import type { ActivityDetail, TimelineOutline } from "@/lib/contract/engine/timeline";
 import { checkpointActivityId } from "@/lib/domain/engine/timeline/activities";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { ActivityList } from "./activity-list";
 import { ActivityPanel } from "./activity-panel";
 
 /** The details of the mark selected on the timeline, or the latest activities if none is selected. */
-export function Inspector({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+export function Inspector({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const { selectedId, detail, error } = useSelection();
   return (
     <div id={INSPECTOR_ID} tabIndex={-1} className="@container flex min-w-0 flex-col gap-4 outline-none">
@@ -37,7 +36,7 @@ export function Inspector({ run, timeline }: { run: RunSummary; timeline: Timeli
   );
 }
 
-function Selected({ run, detail, timeline }: { run: RunSummary; detail: ActivityDetail; timeline: TimelineData }) {
+function Selected({ run, detail, timeline }: { run: RunSummary; detail: ActivityDetail; timeline: TimelineOutline }) {
   const { selectedId, find, inspect } = useSelection();
   const { activity } = detail;
   const from = selectedId ?? activity.id;
@@ -78,7 +77,7 @@ function Selected({ run, detail, timeline }: { run: RunSummary; detail: Activity
   );
 }
 
-function Latest({ timeline: { latest, checkpoints } }: { timeline: TimelineData }) {
+function Latest({ timeline: { latest, checkpoints } }: { timeline: TimelineOutline }) {
   const { inspect } = useSelection();
   return (
     <Section

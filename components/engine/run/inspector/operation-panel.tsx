@@ -7,9 +7,9 @@ import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { Loaded } from "@/components/shared/ui/states";
 import { operationQuery } from "@/lib/client/engine/run/queries";
-import { revisionOf, type TimelineData } from "@/lib/client/engine/run/timeline";
+import { revisionOf } from "@/lib/client/engine/run/timeline";
 import { urlOf } from "@/lib/client/shared/api";
-import type { Activity } from "@/lib/contract/engine/timeline";
+import type { Activity, TimelineOutline } from "@/lib/contract/engine/timeline";
 import { tagOf } from "@/lib/domain/engine/values/shown";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";
@@ -21,7 +21,7 @@ interface OperationPanelProps {
   activity: Activity;
   /** The last time that the run turned to the operation, which may be `activity` itself. */
   latest: Activity;
-  timeline: TimelineData;
+  timeline: TimelineOutline;
 }
 
 const formatTokens = (count: number | undefined) => (count === undefined ? noData : formatCount(count));

@@ -7,9 +7,9 @@ import { callInFlight } from "@/components/engine/run/shared/marks";
 import { useSelection } from "@/components/engine/run/shared/use-selection";
 import { Timeline } from "@/components/shared/timeline/timeline";
 import type { Interval, TimeWindow } from "@/components/shared/timeline/types";
-import { type TimelineData, windowQuery } from "@/lib/client/engine/run/timeline";
+import { windowQuery } from "@/lib/client/engine/run/timeline";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
-import type { Activity, Track } from "@/lib/contract/engine/timeline";
+import type { Activity, TimelineOutline, Track } from "@/lib/contract/engine/timeline";
 import { busyIntervals } from "@/lib/domain/engine/timeline/activities";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { GoToStep } from "./go-to-step";
@@ -24,7 +24,7 @@ const STEPS_BESIDE_SELECTED = 6;
 const wholeRun: TimeWindow = {};
 
 /** A lane stays once it has been shown, so that the others do not move as the view does. */
-function useTracks({ has }: TimelineData, activities: readonly Activity[] | undefined): Track[] {
+function useTracks({ has }: TimelineOutline, activities: readonly Activity[] | undefined): Track[] {
   const [tracks, setTracks] = useState(usualTracks);
   const needed = useMemo(() => {
     const found = new Set(activities?.map(({ track }) => track));
@@ -39,7 +39,7 @@ function useTracks({ has }: TimelineData, activities: readonly Activity[] | unde
 }
 
 /** A short run is loaded whole. A long one is loaded by window, and a window with too much in it comes as a summary. */
-export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: TimelineData }) {
+export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const { selectedId, detail, repeats, select, find } = useSelection();
   const selected = detail?.activity.id === selectedId ? detail.activity : undefined;
   const { isLong } = timeline;

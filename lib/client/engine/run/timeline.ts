@@ -3,14 +3,11 @@ import { callApi } from "@/lib/client/shared/api";
 import type { EventType } from "@/lib/contract/engine/events";
 import type { TimelineOutline, TimelineWindow } from "@/lib/contract/engine/timeline";
 
-/** What a run's page knows of the run's whole history. Its size does not depend on the run's length. */
-export type TimelineData = TimelineOutline;
-
 /** Each answer takes several statements, so a page that follows a busy run leaves the server time between them. */
 const costly = { everyMs: 300 };
 
 /** Adds what the page has seen of earlier events, unless some have gone by unseen in between. */
-export function mergeOutline(known: TimelineData | undefined, outline: TimelineOutline): TimelineData {
+export function mergeOutline(known: TimelineOutline | undefined, outline: TimelineOutline): TimelineOutline {
   if (!known || known.lastEventId < outline.recent.afterEventId) return outline;
   const lastOfType = { ...known.recent.lastOfType, ...outline.recent.lastOfType };
   return { ...outline, recent: { afterEventId: known.recent.afterEventId, lastOfType } };
@@ -20,8 +17,8 @@ export function timelineQuery(runId: string) {
   return queryOptions({
     queryKey: ["timeline", runId],
     meta: costly,
-    async queryFn({ client, queryKey }): Promise<TimelineData> {
-      const known = client.getQueryData<TimelineData>(queryKey);
+    async queryFn({ client, queryKey }): Promise<TimelineOutline> {
+      const known = client.getQueryData<TimelineOutline>(queryKey);
       const { outline } = await callApi("getTimelineOutline", { runId, after: known?.lastEventId });
       if (outline) return mergeOutline(known, outline);
       if (known) return known;
@@ -31,7 +28,7 @@ export function timelineQuery(runId: string) {
 }
 
 /** A number that rises whenever the run records an event whose type begins with one of these. */
-export function revisionOf({ recent }: TimelineData, ...prefixes: (EventType | `${string}.`)[]): number {
+export function revisionOf({ recent }: TimelineOutline, ...prefixes: (EventType | `${string}.`)[]): number {
   const ids = Object.entries(recent.lastOfType).flatMap(([type, id]) =>
     prefixes.some((prefix) => type.startsWith(prefix)) ? id : [],
   );
@@ -39,7 +36,7 @@ export function revisionOf({ recent }: TimelineData, ...prefixes: (EventType | `
 }
 
 /** A pause's record changes with these. */
-export function pausesRevision(timeline: TimelineData): number {
+export function pausesRevision(timeline: TimelineOutline): number {
   return revisionOf(timeline, "pause.", "resume.", "run.assigned", "run.killed", "effect.", "write.strayed");
 }
 

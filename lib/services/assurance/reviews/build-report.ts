@@ -1,5 +1,5 @@
 import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
-import { epochMs, readJson } from "@/db/bulk";
+import { epochMs, readJson, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdReportAgents } from "@/db/schema";
 import type { FindingCode } from "@/lib/contract/assurance/codes";
@@ -20,7 +20,7 @@ import { withMembers } from "@/lib/services/engine/queries/holds";
 import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { type LaneRef, laneRefs, readLanes } from "./lanes";
-import { membersOf, timestampOf } from "./members";
+import { membersOf } from "./members";
 import { type PastEvidence, pastEvidence } from "./past-doubts";
 import { symptoms } from "./symptoms";
 import { type AgentTotals, agentTotals, stateChangesSince, type Totals, totals } from "./totals";

@@ -1,11 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
+import { timestampOf } from "@/db/bulk";
 import { events, holdMembers, isNotable, pauses, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { iso } from "@/lib/domain/shared/time";
-
-export function timestampOf(ms: number): SQL {
-  return sql`${iso(ms)}::timestamptz`;
-}
 
 export function msBetween(from: SQL | string, to: SQL | string): SQL {
   const [start, end] = [from, to].map((time) => (typeof time === "string" ? sql.raw(time) : time));

@@ -2,8 +2,9 @@
  * Fetches the facts that may have put a hold's stops in doubt, including those that have been settled since.
  * `doubtsAbout` decides which of them did.
  */
+
 import { type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows } from "@/db/bulk";
+import { epochMs, jsonRows, timestampOf } from "@/db/bulk";
 import { events, isNotable, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
 import type { PastFact } from "@/lib/domain/assurance/reviews/doubts";
 import { budgetStartOf } from "@/lib/domain/engine/model/budget";
@@ -11,7 +12,7 @@ import type { Stop } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { familiesOf, unknownEffect } from "@/lib/services/engine/queries/doubt";
 import type { LaneRef } from "./lanes";
-import { msBetween, timestampOf } from "./members";
+import { msBetween } from "./members";
 
 export interface PastEvidence {
   facts: PastFact[];

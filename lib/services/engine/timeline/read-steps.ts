@@ -3,8 +3,9 @@
  * enough for them. What can outlast a step is a worker's ownership, a pause, a lease and the doubt about an effect, and
  * only the events of those are read from the rest of the run.
  */
+
 import { type InferSelectModel, type SQL, sql } from "drizzle-orm";
-import { readJson, readTogether, rowsOf } from "@/db/bulk";
+import { readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, pauses } from "@/db/schema";
 import { isNotable } from "@/db/schema/engine/events";
@@ -24,7 +25,6 @@ import {
   milestonesBetween,
   PAST_LAST_EVENT,
   placeOfTime,
-  timestampOf,
 } from "./seek";
 
 type EventRow = InferSelectModel<typeof events>;

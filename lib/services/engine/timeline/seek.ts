@@ -31,8 +31,6 @@ const MOST_EVENTS_IN_WINDOW = 2000;
 
 export const endsStep = sql`type = 'checkpoint.saved' and data ->> 'cause' = 'step'`;
 
-export const timestampOf = (ms: number | SQL): SQL => sql`to_timestamp(${ms}::numeric / 1000)`;
-
 /** The clauses that select a run's events from one id to another, both included, in the order of its index. */
 export function between(
   runId: string,

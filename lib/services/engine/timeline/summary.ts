@@ -1,12 +1,12 @@
 import { type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, readTogether } from "@/db/bulk";
+import { epochMs, jsonRows, readTogether, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { checkpoints, events, operations, pauses } from "@/db/schema";
 import { isMilestone, isNotable } from "@/db/schema/engine/events";
 import type { Landmark, TimelineSummary } from "@/lib/contract/engine/timeline";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
-import { firstFrom, lastUpTo, timestampOf } from "./seek";
+import { firstFrom, lastUpTo } from "./seek";
 
 const STRETCHES = 12;
 /** Past this many of one kind, neighbouring landmarks are counted together. None is left out. */

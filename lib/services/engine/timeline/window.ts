@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { z } from "zod";
-import { readJson, readTogether } from "@/db/bulk";
+import { readJson, readTogether, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { type Activity, type TimelineWindow, timelineOperations } from "@/lib/contract/engine/timeline";
 import { findRun } from "@/lib/services/engine/queries/runs";
@@ -8,7 +8,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import { readSteps } from "./read-steps";
-import { areTooMany, firstFrom, inIndexOrder, lastUpTo, PAST_LAST_EVENT, placeOfTime, timestampOf } from "./seek";
+import { areTooMany, firstFrom, inIndexOrder, lastUpTo, PAST_LAST_EVENT, placeOfTime } from "./seek";
 import { readSummary } from "./summary";
 
 /** Many events can share one moment. So a window this short is never summarised, as no closer one would help. */
