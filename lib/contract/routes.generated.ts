@@ -76,7 +76,7 @@ export const routes = {
   getTrust: "GET /trust",
   getAgentTrust: "GET /trust/{agent}",
   listVerdictHistory: "GET /trust/{agent}/history",
-  getVerdictSlices: "GET /verdict-slices",
+  getVerdictSlices: "GET /dashboard/verdict-slices",
   listFailedResumes: "GET /failed-resumes",
   resolveFailedResume: "POST /failed-resumes/{failureId}/resolve",
   forecastScopes: "POST /forecasts",

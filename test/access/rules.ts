@@ -120,7 +120,7 @@ export const rules: Record<string, Rule> = {
   "GET /trust": "viewer",
   "GET /trust/:agent": "viewer",
   "GET /trust/:agent/history": "viewer",
-  "GET /verdict-slices": "viewer",
+  "GET /dashboard/verdict-slices": "viewer",
   "GET /failed-resumes": "viewer",
   "POST /failed-resumes/:failureId/resolve": "operator",
   "POST /forecasts": "viewer",

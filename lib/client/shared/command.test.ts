@@ -11,10 +11,12 @@ const sources = ["app", "components", "lib/client"]
 const filesWith = (pattern: RegExp) => sources.flatMap(({ file, text }) => (pattern.test(text) ? file : [])).sort();
 
 /** These change nothing. They are POSTs only because their input is too complex for an address. */
-const readsByPost = ["forecastScopes", "previewSchedule"];
+const readsByPost = ["forecastScopes", "previewSchedule", "planSchedules"];
 
 test("the only commands that the dashboard sends to the HTTP API are Pause and Kill", () => {
-  const named = sources.flatMap(({ text }) => [...text.matchAll(/\b(?:callApi|apiQuery|revisedQuery)\(\s*"(\w+)"/g)]);
+  const named = sources.flatMap(({ text }) => [
+    ...text.matchAll(/\b(?:callApi|apiQuery|revisedQuery|usePreview)\(\s*"(\w+)"/g),
+  ]);
   const commands = named
     .map(([, name]) => name)
     .filter((name) => !routes[name].startsWith("GET ") && !readsByPost.includes(name));
@@ -22,8 +24,12 @@ test("the only commands that the dashboard sends to the HTTP API are Pause and K
 });
 
 test("the dashboard makes no request that the test above would miss", () => {
-  // These two pass on the name that `apiQuery` or `revisedQuery` was given.
-  expect(filesWith(/\bcallApi\(\s*[^\s"]/)).toEqual(["lib/client/engine/run/queries.ts", "lib/client/shared/query.ts"]);
+  // These pass on the name that `usePreview`, `revisedQuery` or `apiQuery` was given.
+  expect(filesWith(/\bcallApi\(\s*[^\s"]/)).toEqual([
+    "components/assurance/drills/schedules/use-preview.ts",
+    "lib/client/engine/run/queries.ts",
+    "lib/client/shared/query.ts",
+  ]);
   // session.ts signs in and out, which is not part of the API.
   expect(filesWith(/(?<![.\w])fetch\(/)).toEqual(["lib/client/shared/api.ts", "lib/client/shared/session.ts"]);
 });

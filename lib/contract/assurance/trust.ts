@@ -216,7 +216,7 @@ export const trustOperations = {
     answer: verdictHistory,
   },
   getVerdictSlices: {
-    route: "GET /verdict-slices",
+    route: "GET /dashboard/verdict-slices",
     summary: "Get how long each verdict lasted in each slice of a period",
     input: z.object({
       agent: agentName.optional(),
