@@ -31,12 +31,13 @@ async function addresses(demo: Demo) {
 }
 
 test("a held payment is rejected, and corrected by a message", async ({ page, demo }) => {
-  const { id } = await realRun(
+  const { id, holdIds } = await realRun(
     demo,
     "wrong-amount",
     "a held payment",
     (run) => run.status === "paused" && run.heldEffects,
   );
+  expect(holdIds).toHaveLength(1);
   await open(page, `/runs/${id}`);
   await press(page, "Reject Pay $48,000.00");
   const dialog = page.getByRole("dialog");

@@ -11,8 +11,11 @@ async function runsOf(api: Api, agent: string): Promise<RunSummary[]> {
   return items.filter(({ isDrill }) => !isDrill);
 }
 
-const isAtWorkOn = (run: RunSummary, kind: "call" | "effect") =>
-  run.status === "running" && run.inFlight[0]?.kind === kind;
+/** A run that has been paused in its work is left alone: it has had its incident, and may be in an operator's hands. */
+const isUnused = ({ pause }: RunSummary) => pause === null || pause.idle;
+
+const isReadyIn = (run: RunSummary, kind: "call" | "effect") =>
+  isUnused(run) && run.holdIds.length === 0 && run.inFlight[0]?.kind === kind;
 
 /**
  * Keeps an overdue pause on screen. Once the last one has been dealt with, it pauses a run of `stuck-job` in its hung
@@ -29,9 +32,8 @@ export function overduePauseJob(api: Api): Job {
       if (runs.some(({ status }) => status === "pausing")) lastSeenAt = performance.now();
       if (performance.now() - lastSeenAt < BETWEEN_INCIDENTS_MS) return;
 
-      const unused = runs.filter(({ pause }) => pause === null || pause.idle);
-      if (unused.length === 0 && runs[0]) await api.call("startRun", { agent, input: {}, labels: runs[0].labels });
-      const stuck = unused.find((run) => isAtWorkOn(run, "effect"));
+      if (runs[0] && !runs.some(isUnused)) await api.call("startRun", { agent, input: {}, labels: runs[0].labels });
+      const stuck = runs.find((run) => isReadyIn(run, "effect"));
       if (stuck) {
         const reason = "The demo paused this run in an effect that has hung. Abort the effect, or kill the run.";
         await api.call("placeHold", { scope: { runIds: [stuck.id] }, reason });
@@ -48,7 +50,7 @@ export function heldEffectJob(api: Api): Job {
     everyMs: 1000,
     async run() {
       for (const run of await runsOf(api, "wrong-amount")) {
-        if (isAtWorkOn(run, "call") && run.step === 0 && !toAdvance.has(run.id)) {
+        if (isReadyIn(run, "call")) {
           const reason = "The demo paused this run before a wrong payment. Reject it, and send the right amount.";
           await api.call("placeHold", { scope: { runIds: [run.id] }, reason });
           toAdvance.add(run.id);
