@@ -55,7 +55,7 @@ test("a worker is drained for a bad deploy, and put back", async ({ page, stage,
   await page.getByRole("link", { name: "Workers" }).first().click();
   const row = page.getByRole("row", { name: /worker-a/ });
   await press(page, "Drain worker-a");
-  await expect(page.getByRole("dialog")).toContainText("No other worker takes runs of payer");
+  await expect(page.getByRole("dialog")).toContainText(/No other worker takes runs of .*payer/);
   await press(page, "Drain worker");
   await expect(row).toContainText("Drained");
   await expectAccessible(page);

@@ -89,7 +89,7 @@ test("a tab older than the deploy asks for a reload, keeps its text, and can kil
   await openRunAndType(page, run.id, "typed with care");
   await makeActionsStale(page);
   await press(page, "Send");
-  await expect(inbox(page).getByRole("alert")).toContainText(/has been updated.*reload the page/);
+  await expect(inbox(page).getByRole("alert")).toContainText(/has been updated.*Reload the page/);
   await expect(inbox(page).getByRole("textbox")).toHaveValue("typed with care");
   expect(await messagesOf(stage, run.id)).toEqual([]);
 
@@ -140,7 +140,7 @@ test("Kill works before scripts have loaded, and still needs a reason", async ({
     headers: { origin: url },
     form: { runId: run.id, reason: " " },
   });
-  expect([refused.status(), await refused.text()]).toEqual([400, "Nothing was killed. reason: must say why"]);
+  expect([refused.status(), await refused.text()]).toEqual([400, "Nothing was killed. Reason must say why."]);
 
   await page.getByLabel("Reason").fill("Without scripts");
   await press(page, "Kill 1 run");
@@ -152,9 +152,9 @@ test("Kill works before scripts have loaded, and still needs a reason", async ({
 test("a failure's toast stays until it is dismissed, and other toasts leave by themselves", async ({ page, stage }) => {
   const hold = await stage.client.pause({ agent: "shipper" });
   await page.clock.install();
-  await open(page, `/holds/${hold.id}`);
+  await open(page, `/holds/${hold.id}/review`);
   await interceptNextAction(page, (route) => route.abort());
-  await press(page, "Set the end time");
+  await press(page, "Open a review");
   await expect(toasts(page)).toContainText("The command may not have arrived");
   await page.clock.fastForward(6000);
   await page.keyboard.press("Escape");
@@ -163,6 +163,7 @@ test("a failure's toast stays until it is dismissed, and other toasts leave by t
   await press(page, "Dismiss");
   await expect(toasts(page).getByRole("listitem")).toHaveCount(0);
 
+  await open(page, `/holds/${hold.id}`);
   await press(page, "Set the end time");
   await expect(toasts(page)).toContainText("This hold now has no end time.");
   await expect(toasts(page).getByRole("listitem")).toHaveCount(0);
@@ -170,13 +171,13 @@ test("a failure's toast stays until it is dismissed, and other toasts leave by t
 
 test("Escape closes a dialog, and not a failure's toast that appeared over it", async ({ page, stage }) => {
   const hold = await stage.client.pause({ agent: "shipper" });
-  await open(page, `/holds/${hold.id}`);
+  await open(page, `/holds/${hold.id}/review`);
   let fail = () => {};
   const dialogIsOpen = new Promise((resolve) => {
     fail = resolve;
   });
   await interceptNextAction(page, (route) => dialogIsOpen.then(() => route.abort()));
-  await press(page, "Set the end time");
+  await press(page, "Open a review");
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog")).toBeVisible();
   fail();
