@@ -1,5 +1,6 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { CommandFooter } from "@/components/shared/command-dialog";
@@ -10,6 +11,8 @@ import { Form } from "@/components/shared/ui/form";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
+import { readTypedAgents } from "@/lib/client/access/typed-agents";
+import { agentListQuery } from "@/lib/client/engine/queries";
 import { showSecret } from "@/lib/client/shared/secrets";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { EVERY_AGENT, type Role } from "@/lib/contract/shared/codes";
@@ -22,10 +25,6 @@ const rights: Record<Role, string> = {
   operator: "also starts, pauses, resumes and kills",
   admin: "everything, settings and tokens too",
 };
-
-function namesIn(list: string): string[] {
-  return list.split(/[\s,]+/).filter(Boolean);
-}
 
 export function CreateTokenButton() {
   const [open, setOpen] = useState(false);
@@ -43,6 +42,9 @@ export function CreateTokenButton() {
 
 function CreateTokenForm({ close }: { close(): void }) {
   const [role, setRole] = useDraftState<Role>("role", "worker", DRAFT);
+  const [typedAgents, setTypedAgents] = useDraftState("agents", EVERY_AGENT as string, DRAFT);
+  const declared = useQuery(agentListQuery).data?.items.flatMap(({ name, version }) => (version === null ? [] : name));
+  const { agents, warning } = readTypedAgents(typedAgents, declared);
   const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,
     onDone({ name, token }) {
@@ -56,12 +58,7 @@ function CreateTokenForm({ close }: { close(): void }) {
     },
   });
   return (
-    <Form
-      draft={DRAFT}
-      onSubmit={(field) =>
-        send({ name: field("name"), role, ...(role === "worker" && { agents: namesIn(field("agents")) }) })
-      }
-    >
+    <Form draft={DRAFT} onSubmit={(field) => send({ name: field("name"), role, ...(role === "worker" && { agents }) })}>
       <Field label="Name" hint="Shown beside every command that it gives.">
         <Input name="name" required maxLength={100} autoComplete="off" />
       </Field>
@@ -82,9 +79,23 @@ function CreateTokenForm({ close }: { close(): void }) {
       {role === "worker" && (
         <Field
           label="Agents"
-          hint={`The agents that it may run or spawn, separated by commas. ${EVERY_AGENT} stands for all.`}
+          hint={
+            <>
+              The agents that it may run or spawn, separated by commas. {EVERY_AGENT} stands for all.
+              <span aria-live="polite" className="block text-warn">
+                {warning}
+              </span>
+            </>
+          }
         >
-          <Input name="agents" required defaultValue={EVERY_AGENT} autoComplete="off" spellCheck={false} />
+          <Input
+            name="agents"
+            required
+            value={typedAgents}
+            onChange={({ target }) => setTypedAgents(target.value)}
+            autoComplete="off"
+            spellCheck={false}
+          />
         </Field>
       )}
       <CommandFooter error={error} pending={pending}>
