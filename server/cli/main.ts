@@ -5,6 +5,7 @@ import { auditCommand } from "./admin/audit";
 import { backupCommand, restoreCommand } from "./admin/backup";
 import { resetPasswordCommand } from "./admin/reset-password";
 import { operatorCommands } from "./operator";
+import { exitCodes } from "./operator/command";
 import { demoCommand, serveCommand } from "./start";
 
 // A command imports what it needs inside its action, so that no command pays for loading another's.
@@ -18,6 +19,13 @@ const program = new Command("pausepoint")
   .addCommand(restoreCommand)
   .addCommand(demoCommand);
 for (const command of operatorCommands) program.addCommand(command);
+
+/** Commander exits 1 on a mistake, which here means a bad outcome. An added command does not inherit the override. */
+function setExitCodes(command: Command): void {
+  command.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? exitCodes.yes : exitCodes.error));
+  for (const subcommand of command.commands) setExitCodes(subcommand);
+}
+setExitCodes(program);
 
 try {
   await program.parseAsync();

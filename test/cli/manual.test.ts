@@ -23,3 +23,10 @@ test("the manual has a section for every command, with its options and no others
   const documented = [...sections].map(([, name, text]) => [name, ownFlagsIn(text)]);
   expect(Object.fromEntries(documented)).toEqual(Object.fromEntries(await commandsUnder([])));
 });
+
+test.each(["puase --all", "serve --prot 1", "audit verfiy", "pause --al"])(
+  "the mistake in `%s` exits 2",
+  async (line) => {
+    expect(await (await runCli(line.split(" "))).exited).toBe(2);
+  },
+);

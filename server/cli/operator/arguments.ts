@@ -28,12 +28,20 @@ export function onlyOnce(text: string, earlier: string | undefined): string {
   return text;
 }
 
-/** An option that takes one of `choices`, in any letter case, and with a space or a dash for an underscore. */
-export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
+/**
+ * An option that takes one of `choices`, in any letter case, and with a space or a dash for an underscore.
+ * `synonyms` gives the choice that another word stands for.
+ */
+export function choiceOption(
+  flags: string,
+  description: string,
+  choices: readonly string[],
+  synonyms: Record<string, string> = {},
+): Option {
   return new Option(flags, description).choices(choices).argParser((typed) => {
-    const choice = spellingOf(typed.trim().replace(/[ -]/g, "_"), choices);
+    const choice = spellingOf(typed.trim().replace(/[ -]/g, "_"), [...choices, ...Object.keys(synonyms)]);
     if (!choice) throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
-    return choice;
+    return synonyms[choice] ?? choice;
   });
 }
 

@@ -48,8 +48,7 @@ export function operatorCommand(name: string, examples: string[]): Command {
       "after",
       `\nExamples:\n${examples.map((example) => `  pausepoint ${name} ${example}`.trimEnd()).join("\n")}`,
     )
-    .showHelpAfterError(`Run \`pausepoint ${name} --help\` for its options.`)
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? exitCodes.yes : exitCodes.error));
+    .showHelpAfterError(`Run \`pausepoint ${name} --help\` for its options.`);
 }
 
 const SLOW_AFTER_MS = 2000;

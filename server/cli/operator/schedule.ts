@@ -104,6 +104,8 @@ async function schedule({ api }: Session, typed: string[], options: ScheduleOpti
   return { json: made, lines: [heading, ...planLines(made)], isNo: leavesAnyOut(made.leftOut) };
 }
 
+const dashboardWords = { monthly: "month", weekly: "week", daily: "day" };
+
 const examples = [
   "--unscheduled --dry-run",
   'refunds billing --every week --on tue --at 9:30 --gap 15m --blackout "sat,sun"',
@@ -114,7 +116,7 @@ export const scheduleCommand = withDrillFlags(operatorCommand("schedule", exampl
   .description("schedule drills of many agents, spread out in time; exit 1 if an agent is left without a schedule")
   .argument("[agents...]", "the agents, in the order in which they are to run")
   .option("--unscheduled", "every agent that has no schedule which could renew its proof")
-  .addOption(choiceOption("--every <period>", "how often", ["month", "week", "day"]).default("month"))
+  .addOption(choiceOption("--every <period>", "how often", ["month", "week", "day"], dashboardWords).default("month"))
   .option("--on <day>", "the first agent's day of the month or of the week (default: the 1st, or Monday)")
   .option("--at <time>", "the first agent's time of day (default: 10:00)")
   .option("--time-zone <zone>", "such as Europe/Rome (default: this machine's)")
