@@ -80,9 +80,10 @@ function tallyStop(tally: TrustTally, event: TalliedEvent, pause: PauseRecord): 
     warn(tally, "overrun", event);
   }
   if (pause.idle || pause.cause !== "hold") return;
+  // A phase that never finished lasted until the stop. Leaving it out would hide the worst cases.
   const timed = [
-    ["signal", signalMs],
-    ["drain", drainMs],
+    ["signal", signalMs ?? totalMs],
+    ["drain", signalMs === null ? null : (drainMs ?? totalMs - signalMs)],
     ["checkpoint", checkpointMs],
     ["total", totalMs],
   ] as const;

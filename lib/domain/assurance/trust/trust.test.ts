@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { combineForecasts, forecastPause, profileOf } from "./forecast";
 import { addDuration, spreadOfHistogram } from "./histogram";
+import { emptyTally, figuresOf, tallyEvent } from "./tally";
 import { judgeTrust } from "./verdict";
 
 const DAY = 86_400_000;
@@ -78,6 +79,26 @@ test("a histogram's percentile is at most a tenth above the true one", () => {
   const { count, p50Ms, p95Ms, maxMs } = spreadOfHistogram(histogram);
   expect([count, maxMs]).toEqual([1000, 1000]);
   expect([p50Ms >= 500 && p50Ms <= 550, p95Ms >= 950 && p95Ms <= 1000]).toEqual([true, true]);
+});
+
+test.each([
+  ["finished", { signalledAt: 200, drainedAt: 96_000 }, [200, 95_800, 1000]],
+  ["was cut short in its drain", { signalledAt: 200, drainedAt: null }, [200, 96_800, undefined]],
+  ["was never acknowledged", { signalledAt: null, drainedAt: null }, [97_000, undefined, undefined]],
+])("the phases of a pause that %s add up to the whole", (_, phases, longest) => {
+  const tally = emptyTally();
+  const unreleased = { releasedAt: null, resumeStartedAt: null, resumeEndedAt: null };
+  const pause = {
+    cause: "hold",
+    budget: budgetOf(10_000),
+    requestedAt: 0,
+    stoppedAt: 97_000,
+    ...unreleased,
+    ...phases,
+  };
+  tallyEvent(tally, { type: "pause.stopped", at: 97_000 }, pause);
+  const { signal, drain, checkpoint } = figuresOf(tally).latency;
+  expect([signal?.maxMs, drain?.maxMs, checkpoint?.maxMs]).toEqual(longest);
 });
 
 describe("a forecast", () => {
