@@ -4,7 +4,7 @@ import { expect, expectAccessible, test } from "../support";
 
 test.afterEach(({ stage }) => stage.api.patch("/fleet", { targetMs: 30_000 }));
 
-test("a run that a deploy has stranded leads its agent's trust, and counts as a failed resume", async ({
+test("a run that a deploy has stranded is a reason against its agent's trust, and counts as a failed resume", async ({
   page,
   stage,
 }) => {
@@ -22,7 +22,10 @@ test("a run that a deploy has stranded leads its agent's trust, and counts as a 
 
   const deployed = await stage.worker("stranded-2", drillAgents, { PREFIX: "stranded", VERSION: "2" });
   await client.resume(hold.id);
-  await expect(page.getByRole("heading", { name: "Broken: 1 run is blocked" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Broken: a paused run may not come back" })).toBeVisible();
+  await expect(page.getByText("Why: 1 failed resume is unresolved.")).toBeVisible();
+  await expect(page.getByText(/^At every check since/)).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByRole("listitem").filter({ hasText: "1 run is blocked." })).toContainText("At risk");
   await expect(page.getByText("No worker could load its version")).toBeVisible();
   await expect(page.getByText("0 of 1 resume in 35 days")).toBeVisible();
   await expectAccessible(page);

@@ -81,6 +81,12 @@ test("replicas record each change once, with the verdict of that moment and its 
   expect([items[4].reasons[0].drillId, items[1].reasons[0].drillId]).toEqual(drillIds);
   expect(items.map(({ to }) => to)).toEqual([null, ...items.slice(0, -1).map(({ from }) => from)]);
 
+  expect(await getAgentTrust(caller, { agent: "refunds" })).toMatchObject({
+    reasons: [{ code: "no_worker" }, { code: "drill_failed" }],
+    nextStep: expect.stringContaining("its failed check"),
+    verdictSince: items[1].from,
+  });
+
   const first = await history({ limit: 4 });
   expect([...first.items, ...(await history({ cursor: first.nextCursor })).items]).toEqual(items);
   expect((await history({ before: items[2].to })).items).toEqual(items.slice(2));
@@ -112,6 +118,7 @@ test("a time with no server, or with no check, has no data, and a replica that j
   const { items } = await history();
   expect(items.map(({ verdict }) => verdict)).toEqual(["unproven", null, "unproven", null, "unproven"]);
   expect(Date.parse(items[3].from)).toBe(Date.parse(checkedAt) + 1);
+  expect((await getAgentTrust(caller, { agent: "refunds" })).verdictSince).toBe(items[4].from);
 
   await advanceClock(db, "5 minutes");
   const { period, agents } = await getVerdictSlices(caller, {});

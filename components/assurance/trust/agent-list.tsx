@@ -6,6 +6,7 @@ import { Link } from "@/components/shared/ui/link";
 import { Section } from "@/components/shared/ui/section";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
 import type { AgentTrust, VerdictSlices } from "@/lib/contract/assurance/trust";
+import { decidingReason, isAboutNow } from "@/lib/domain/assurance/trust/order";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
 import { VerdictBadge } from "./verdict";
@@ -13,7 +14,7 @@ import { StripAxis, StripLegend, VerdictStrip } from "./verdict-charts";
 import { PeriodSelect, useVerdictSlices } from "./verdict-period";
 
 const columns =
-  "grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 gap-y-2 px-4 xl:grid-cols-[minmax(0,1fr)_19rem_6.5rem_9.5rem]";
+  "grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-6 gap-y-2 px-4 xl:grid-cols-[minmax(0,1fr)_19rem_6.5rem_12rem]";
 
 /** The agents in the server's order, which is worst first. */
 export function AgentList({ agents }: { agents: AgentTrust[] }) {
@@ -49,6 +50,9 @@ export function AgentList({ agents }: { agents: AgentTrust[] }) {
 function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices | undefined }) {
   const { agent, verdict, reasons, drills, figures, budget } = trust;
   const { resumes, latency } = figures;
+  const cause = decidingReason(trust);
+  const alsoNow = reasons.find((reason) => reason !== cause && isAboutNow(reason));
+  const why = alsoNow ? `${cause?.message} Also: ${alsoNow.message}` : cause?.message;
   return (
     <li className={clsx(columns, "py-2")}>
       <div className="wrap-anywhere max-xl:col-span-full">
@@ -60,13 +64,13 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
           {reasons.length > 1 && <span className="text-ink-faint text-xs">{plural(reasons.length, "reason")}</span>}
         </p>
         {/* Its height is fixed, so that a change of reason does not move the rows below. */}
-        <p title={reasons[0]?.message} className="line-clamp-2 h-[2lh] text-ink-soft sm:line-clamp-1 sm:h-lh">
-          {reasons[0]?.message}
+        <p title={why} className="line-clamp-2 h-[2lh] text-ink-soft sm:line-clamp-1 sm:h-lh">
+          {why}
         </p>
       </div>
       <div className="h-6 max-xl:col-span-full">{slices && <VerdictStrip data={slices} agent={agent} />}</div>
       <DrillStrip drills={drills.slice(-4)} />
-      <div className="whitespace-nowrap text-right text-ink-soft text-xs">
+      <div className="text-right text-ink-soft text-xs">
         <p>
           Clean resumes:{" "}
           {resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData}

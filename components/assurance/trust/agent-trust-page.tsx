@@ -9,11 +9,12 @@ import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
+import { Time } from "@/components/shared/ui/time";
 import { agentTrustQuery } from "@/lib/client/assurance/queries";
 import type { Verdict } from "@/lib/contract/assurance/codes";
 import type { AgentTrustDetail } from "@/lib/contract/assurance/trust";
 import { withParams } from "@/lib/contract/request";
-import { isAboutNow } from "@/lib/domain/assurance/trust/order";
+import { decidingReason, isAboutNow } from "@/lib/domain/assurance/trust/order";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
@@ -28,9 +29,10 @@ const headlines: Record<Verdict, string> = {
   trusted: "Trusted: you can pause it and get it back",
 };
 
-function headlineOf({ verdict, reasons: [first] }: AgentTrustDetail): string {
-  if (!first || !isAboutNow(first)) return headlines[verdict];
-  return `${verdictLooks[verdict].label}: ${first.message.charAt(0).toLowerCase()}${first.message.slice(1, -1)}`;
+function headlineOf({ verdict, reasons }: AgentTrustDetail): string {
+  const cause = decidingReason({ verdict, reasons });
+  if (!cause || !isAboutNow(cause)) return headlines[verdict];
+  return `${verdictLooks[verdict].label}: ${cause.message.charAt(0).toLowerCase()}${cause.message.slice(1, -1)}`;
 }
 
 export function AgentTrustPage({ agent }: { agent: string }) {
@@ -42,7 +44,8 @@ export function AgentTrustPage({ agent }: { agent: string }) {
 }
 
 function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
-  const { agent, verdict, version, nextStep } = trust;
+  const { agent, verdict, verdictSince, version, nextStep } = trust;
+  const cause = decidingReason(trust);
   return (
     <>
       <PageHeader
@@ -57,7 +60,18 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
           </>
         }
       />
-      <VerdictCard verdict={verdict} headline={headlineOf(trust)}>
+      <VerdictCard
+        verdict={verdict}
+        headline={headlineOf(trust)}
+        aside={
+          verdictSince && (
+            <>
+              At every check since <Time at={verdictSince} />
+            </>
+          )
+        }
+      >
+        {cause && !isAboutNow(cause) && verdict !== "trusted" && <p>Why: {cause.message}</p>}
         <p className="text-ink-soft">{nextStep ? `Next: ${nextStep}` : "Its next drill is scheduled."}</p>
       </VerdictCard>
       <Section flush title="Reasons">

@@ -68,7 +68,9 @@ function Change({ span, checkedAt }: { span: VerdictSpan; checkedAt: string | nu
       <span className="flex">{verdict ? <VerdictBadge verdict={verdict} /> : <Badge>No data</Badge>}</span>
       <p>
         <Time at={from} />{" "}
-        <span className="whitespace-nowrap text-ink-faint">for {describeLength(span, checkedAt)}</span>
+        <span className="block text-ink-faint text-xs">
+          {verdict ? "with these reasons for" : "for"} {describeLength(span, checkedAt)}
+        </span>
       </p>
       <div className="text-ink-soft max-md:col-span-full">
         {!verdict && NO_CHECKS}

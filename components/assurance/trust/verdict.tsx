@@ -34,7 +34,7 @@ export function VerdictCard({
   verdict: Verdict;
   headline: string;
   /** It shares the headline's line, so that the page below does not move when it comes or goes. */
-  aside?: string;
+  aside?: ReactNode;
   children: ReactNode;
 }) {
   const { tone, Icon } = verdictLooks[verdict];

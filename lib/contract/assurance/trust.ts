@@ -81,7 +81,7 @@ const agentTrust = z
     agent: z.string(),
     verdict,
     reasons: z.array(trustReason).describe("What is wrong at this moment comes first, and then the most serious."),
-    nextStep: z.string().nullable(),
+    nextStep: z.string().nullable().describe("What to do about the first reason that has the agent's verdict."),
     version: count.nullable(),
     connected: z.array(agentCode),
     budget,
@@ -98,7 +98,13 @@ const agentTrust = z
   .meta({ id: "AgentTrust" });
 export type AgentTrust = z.infer<typeof agentTrust>;
 
-const agentTrustDetail = z.object({ ...agentTrust.shape, charts });
+const agentTrustDetail = z.object({
+  ...agentTrust.shape,
+  verdictSince: time
+    .nullable()
+    .describe("Every check since this one has found its verdict, whatever the reasons. Null until a check has."),
+  charts,
+});
 export type AgentTrustDetail = z.infer<typeof agentTrustDetail>;
 
 const fleetTrust = z.object({

@@ -33,9 +33,13 @@ function rowOf({ agent, verdict, provenAt, budget, figures: { resumes, latency }
   ];
 }
 
-function reasonLines({ agent, reasons, nextStep }: AgentTrust): Line[] {
+function reasonLines({ agent, verdict, reasons, nextStep }: AgentTrust): Line[] {
   const next = nextStep ? [`  Next: ${nextStep}`] : [];
-  return section([...reasons.map(({ message }) => `  ${message}`), ...next], agent);
+  // A milder reason may come first, and must not be taken for the cause of the verdict.
+  const lines = reasons.map(
+    (reason) => `  ${reason.message}${reason.verdict === verdict ? "" : ` (${reason.verdict.replace("_", " ")})`}`,
+  );
+  return section([...lines, ...next], agent);
 }
 
 function historyLines(agent: string, { items, nextCursor, checkedAt }: VerdictHistory): Line[] {

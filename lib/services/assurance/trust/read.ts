@@ -5,7 +5,7 @@ import { agents, drillSchedules, drills, trustDays } from "@/db/schema";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { canProve } from "@/lib/domain/assurance/drills/renewal";
-import { worstFirst } from "@/lib/domain/assurance/trust/order";
+import { decidingReason, worstFirst } from "@/lib/domain/assurance/trust/order";
 import { figuresOf, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
 import { judgeTrust, PROOF_DAYS, proofLapsesAt, proofsOf } from "@/lib/domain/assurance/trust/verdict";
 import { iso } from "@/lib/domain/shared/time";
@@ -51,7 +51,9 @@ export async function readTrust(
       agent,
       verdict,
       reasons,
-      nextStep: reasons[0]?.nextStep ?? (hasSchedule ? null : "Schedule a monthly drill, so that this does not lapse."),
+      nextStep:
+        decidingReason({ verdict, reasons })?.nextStep ??
+        (hasSchedule ? null : "Schedule a monthly drill, so that this does not lapse."),
       version: facts.version,
       connected: facts.connected,
       budget: world.settingsOf(agent).budget,
