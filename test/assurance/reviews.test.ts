@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { queryRows } from "@/db/database";
+import { reviewToMarkdown } from "@/lib/domain/assurance/reviews/markdown";
 import { exportHistory, listHistory } from "@/lib/services/assurance/history/read";
 import { addActionItem, editActionItem, removeActionItem } from "@/lib/services/assurance/reviews/actions";
 import { checkFix } from "@/lib/services/assurance/reviews/check-fix";
@@ -99,6 +100,20 @@ describe("a report", () => {
     const second = await getReview(ann, { holdId });
     expect(second).toMatchObject({ outcome: "clean", slowest: null, figures: { workLostMs: 0 } });
     expect(second.figures.stoppedAt).toBe(second.hold.createdAt);
+  });
+
+  test("says that a run's clock began under an earlier hold, and does not compare that pause with itself", async () => {
+    const before = await held({ change: took(10, 5000, 10) });
+    const { agent } = before;
+    const first = await held({ agent, change: "requested_at = requested_at - interval '40 s'" });
+    const { id: holdId } = await placeHold(ann, { scope: { runIds: first.runIds } });
+    await run(`update pauses set stopped_at = now() where hold_id = '${first.holdId}'`);
+    await keepReports();
+    const review = await getReview(ann, { holdId });
+    expect(review.comparisons).toMatchObject([{ holds: [{ holdId: before.holdId }] }]);
+    const lines = reviewToMarkdown(review, "https://pausepoint.example").split("\n");
+    const timed = lines.filter((line) => /took [\d.]+ s to stop/.test(line));
+    expect(timed).toEqual(Array(3).fill(expect.stringMatching(/Its clock began [\d.]+ s before this hold/)));
   });
 
   test("is in doubt, as its hold is, while an earlier stop stays unconfirmed", async () => {

@@ -11,12 +11,13 @@ import { describeComparison, describeSlowest } from "@/lib/domain/assurance/revi
 import { formatDuration } from "@/lib/domain/shared/format";
 
 /** The run and the effect that the hold waited longest for, and whether that time is usual for the agent. */
-export function Causes({ report: { slowest, comparisons, agents, figures } }: { report: HoldReport }) {
+export function Causes({ report }: { report: HoldReport }) {
+  const { slowest, comparisons, agents, figures } = report;
   return (
     <Section title="What took the longest" className="break-inside-avoid">
       {slowest ? (
         <p className="wrap-anywhere">
-          <RunLink run={{ id: slowest.runId, agent: slowest.agent }} /> {describeSlowest(slowest)}
+          <RunLink run={{ id: slowest.runId, agent: slowest.agent }} /> {describeSlowest(slowest, report)}
         </p>
       ) : (
         <p className="text-ink-soft">

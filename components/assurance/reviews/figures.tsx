@@ -14,6 +14,7 @@ import {
   describeWorkLost,
   timingOfReport,
 } from "@/lib/domain/assurance/reviews/words";
+import { describeEarlierDeadline } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration } from "@/lib/domain/shared/format";
 
 export function Figures({ report }: { report: HoldReport }) {
@@ -21,6 +22,7 @@ export function Figures({ report }: { report: HoldReport }) {
   const burn = timingOfReport(report);
   const lastSeenAt = useIsStale() ? Date.parse(report.asOf) : undefined;
   const overrun = describeReportOverrun(report);
+  const earlierDeadline = describeEarlierDeadline(hold, report.criticalRun);
   const state = figures.stoppedAt ? "Stopped" : "Still pausing";
   const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;
   return (
@@ -35,9 +37,10 @@ export function Figures({ report }: { report: HoldReport }) {
             <span className="font-medium text-bad">{overrun}</span>
             {figures.runs.total > 1 &&
               figures.totalMs !== null &&
-              ` All had stopped after ${formatDuration(figures.totalMs)}.`}
+              ` All had stopped ${formatDuration(figures.totalMs)} after this hold was requested.`}
           </p>
         )}
+        {earlierDeadline && <p className="wrap-anywhere mt-1 text-ink-soft">{earlierDeadline}</p>}
       </div>
       <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
       <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between print:flex print:justify-between">

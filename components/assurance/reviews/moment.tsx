@@ -37,14 +37,21 @@ export function useMoments(createdAt: string): Moments {
 }
 
 export function sincePlaced(moment: number, placedAt: number): string {
-  return `${moment < placedAt ? "−" : "+"}${formatDuration(Math.abs(moment - placedAt))}`;
+  const distance = formatDuration(Math.abs(moment - placedAt));
+  return moment < placedAt ? `${distance} before this hold` : `+${distance}`;
 }
 
-/** Takes the playback to a moment. */
+/** Takes the playback to a moment. The playback begins at the request, so an earlier moment is only named. */
 export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
   const format = useTimeFormat();
   const [, setParams] = useUrlParams();
   const text = sincePlaced(Date.parse(at), moments.placedAt);
+  if (Date.parse(at) < moments.placedAt)
+    return (
+      <span title={format(at, "full")} className="text-ink-soft">
+        {text}
+      </span>
+    );
   return (
     <button
       type="button"

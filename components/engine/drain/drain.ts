@@ -1,7 +1,8 @@
 import type { RunRef } from "@/components/engine/status/run-link";
 import type { DrainCurve, LaneWrites } from "@/lib/contract/engine/drain";
 import { totalOf } from "@/lib/domain/engine/model/budget";
-import type { PauseTiming } from "@/lib/domain/engine/views/hold-time";
+import { describeEarlierStart, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
+import { iso } from "@/lib/domain/shared/time";
 import type { Pause } from "@/sdk/src/protocol";
 
 export interface DrainLane extends LaneWrites {
@@ -38,6 +39,12 @@ export interface Drain {
 
 export function msInto({ requestedAt }: Pick<Drain, "requestedAt">, at: string): number {
   return Date.parse(at) - requestedAt;
+}
+
+/** Explains the time of a run that was already pausing when the hold was requested. */
+export function earlierStartOf(drain: Drain, pause: Pause | null): string | null {
+  if (!pause || (pause.stoppedAt !== null && msInto(drain, pause.stoppedAt) <= 0)) return null;
+  return describeEarlierStart({ requestedAt: iso(drain.requestedAt) }, pause);
 }
 
 /** When a run had to have stopped, if that is not the picture's deadline and the run had anything to stop. */

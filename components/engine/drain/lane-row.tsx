@@ -6,7 +6,7 @@ import { RunLink, runName } from "@/components/engine/status/run-link";
 import { percent } from "@/components/shared/chart/axes";
 import { plotInset } from "@/components/shared/chart/chart";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
-import type { DrainLane } from "./drain";
+import { type DrainLane, earlierStartOf } from "./drain";
 import { Cursor } from "./drain-chart";
 import { PauseBar, WriteBar } from "./lane-bars";
 import { type Frame, isOnAxis } from "./scale";
@@ -25,6 +25,7 @@ export function LaneRow({ frame, lane, words }: { frame: Frame; lane: DrainLane;
   const [params, setParams] = useUrlParams();
   const isSelected = params.get("run") === run.id;
   const writes = writesOf(drain, lane, untilMs);
+  const earlierStart = earlierStartOf(drain, pause);
   return (
     <tr
       className={clsx(
@@ -38,7 +39,11 @@ export function LaneRow({ frame, lane, words }: { frame: Frame; lane: DrainLane;
       </th>
       <td className="p-0 pt-2 text-right">{words.state}</td>
       <td className="col-span-2 flex items-baseline justify-between gap-3 p-0 pt-0.5 text-ink-soft text-xs @2xl:pb-2">
-        <div className="wrap-anywhere line-clamp-4 min-w-0 print:line-clamp-none">{words.detail}</div> {words.time}
+        <div className="wrap-anywhere min-w-0">
+          <div className="line-clamp-4 print:line-clamp-none">{words.detail}</div>
+          {earlierStart && <p className="text-ink-faint">{earlierStart}</p>}
+        </div>{" "}
+        {words.time}
       </td>
       <td className="col-span-2 flex flex-col p-0 @2xl:col-span-1 @2xl:col-start-3 @2xl:row-span-2 @2xl:row-start-1">
         <div className={clsx("relative flex flex-1", plotInset)}>

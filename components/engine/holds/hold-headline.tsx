@@ -7,7 +7,7 @@ import { RunLink } from "@/components/engine/status/run-link";
 import { Card } from "@/components/shared/ui/section";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
-import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
+import { describeEarlierDeadline, describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { announceProgress, describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
@@ -42,7 +42,8 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
   const lastSeenAt = isStale ? Date.parse(progress.asOf) : undefined;
   const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
   const burn = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
-  const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
+  const overrun = describeOverrun(hold, hold.criticalRun, hold.overBudget);
+  const earlierDeadline = describeEarlierDeadline(hold, hold.criticalRun);
   return (
     <Card role="region" aria-label="Progress" className="flex flex-col justify-between gap-5 p-4 md:p-5">
       <div>
@@ -53,6 +54,7 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
           </p>
         </div>
         {overrun && <p className="wrap-anywhere mt-1 font-medium text-bad">{overrun}</p>}
+        {earlierDeadline && <p className="wrap-anywhere mt-1 text-ink-soft">{earlierDeadline}</p>}
         <p className="mt-1 min-h-5 text-ink-soft">
           {isStale ? "This page is not live. Runs may have stopped or resumed since." : explain(progress)}
         </p>

@@ -108,7 +108,7 @@ export function drainLines({ outcome, elapsedMs, hold, runs }: Drain, url: strin
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
   const outlook = "runIds" in hold.scope && explainEmptyHold(hold);
   const release = `${outlook ? "To release it now, run" : `The hold stands ${until}you run`}: pausepoint resume --hold ${shortId(hold.id)}`;
-  const overrun = describeOverrun(hold.criticalRun, hold.overBudget);
+  const overrun = describeOverrun(hold, hold.criticalRun, hold.overBudget);
   return [
     ...(overrun ? [toned("bad", overrun)] : []),
     toned(outcome === "paused" ? "good" : "bad", headline.filter(Boolean).join(" · ")),

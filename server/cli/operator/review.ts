@@ -53,7 +53,7 @@ function factLines(report: Review): Line[] {
     ["Ended", ending ?? `The hold still stands, after ${ageOf(hold.createdAt)}.`],
     ["Time to stop", `${figures.totalMs === null ? "not yet stopped" : formatDuration(figures.totalMs)}, ${budget}`],
     ["Runs", describeRuns(figures)],
-    slowest && ["Slowest", `Run ${shortId(slowest.runId)} of ${slowest.agent} ${describeSlowest(slowest)}`],
+    slowest && ["Slowest", `Run ${shortId(slowest.runId)} of ${slowest.agent} ${describeSlowest(slowest, report)}`],
     figures.heldMs !== null && ["Time held", formatDuration(figures.heldMs)],
     ["Work lost", describeWorkLost(figures)],
     ["Effects", describeEffects(figures)],

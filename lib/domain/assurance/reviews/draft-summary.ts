@@ -3,6 +3,7 @@ import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Finding, HoldReport } from "@/lib/contract/assurance/report";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeEnding, describePlacing, givingReason } from "@/lib/domain/engine/views/hold-story";
+import { describeEarlierStart } from "@/lib/domain/engine/views/hold-time";
 import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
@@ -49,6 +50,7 @@ function describeMissedBudget(report: HoldReport, critical: CriticalRun): (strin
   return [
     `The pause missed its budget: ${run} ${how}, where ${formatDuration(totalOf(critical.budget))} was allowed`,
     describeDelay(report, critical),
+    describeEarlierStart(report.hold, critical),
     late > 0
       ? `${late === 1 ? "one more run was" : `${formatCount(late)} more runs were`} late too, out of ${formatCount(runs.total)} in all`
       : others > 0 && totalMs !== null && runs.inDoubt === 0 && runs.killed === 0

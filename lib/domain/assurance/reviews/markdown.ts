@@ -51,7 +51,9 @@ function figuresOf(review: Review): string {
     phase("Signal: telling the workers", requestedAt, signalledAt, budget.signalMs),
     phase("Drain: ending the work under way", signalledAt, drainedAt, budget.drainMs),
     phase("Checkpoint: saving the state", drainedAt, stoppedAt, budget.checkpointMs),
-    ...(criticalRun?.overdue && figures.runs.total > 1 ? [["Time to stop all runs", took]] : []),
+    ...(criticalRun?.overdue && figures.runs.total > 1
+      ? [["Time to stop all runs, from this hold's request", took]]
+      : []),
     ["Runs", describeRuns(figures)],
     ["Work lost", describeWorkLost(figures)],
     ["Effects on other systems", describeEffects(figures)],
@@ -118,7 +120,10 @@ export function reviewToMarkdown(review: Review, publicUrl: string, timeZone = "
     list(facts),
     ...section("Summary", summaryOf(review)),
     ...section("Figures", [figuresOf(review)]),
-    ...section("What took the longest", slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest))}`] : []),
+    ...section(
+      "What took the longest",
+      slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest, review))}`] : [],
+    ),
     ...section("Findings", review.findings.length > 0 ? review.findings.flatMap(findingOf) : ["None."]),
     ...section("Earlier pauses", [list(comparisons)]),
     ...section("Notes", [list(notes)]),

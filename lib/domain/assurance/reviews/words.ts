@@ -3,7 +3,12 @@
 import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
 import type { Comparison, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
 import type { DrainedEffect } from "@/lib/contract/engine/drain";
-import { describeOverrun, headlineTiming, type PauseTiming } from "@/lib/domain/engine/views/hold-time";
+import {
+  describeEarlierStart,
+  describeOverrun,
+  headlineTiming,
+  type PauseTiming,
+} from "@/lib/domain/engine/views/hold-time";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 
 export const outcomeWords: Record<HistoryOutcome, string> = {
@@ -24,8 +29,8 @@ export function timingOfReport({ hold, figures, criticalRun }: HoldReport): Paus
   return headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
 }
 
-export function describeReportOverrun({ criticalRun, figures }: HoldReport): string | null {
-  return describeOverrun(criticalRun, figures.runs.overdue);
+export function describeReportOverrun({ hold, criticalRun, figures }: HoldReport): string | null {
+  return describeOverrun(hold, criticalRun, figures.runs.overdue);
 }
 
 export function describeRuns({ runs }: Figures): string {
@@ -72,10 +77,12 @@ function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): s
 }
 
 /** Completes a sentence that begins with the run's name. */
-export function describeSlowest({ totalMs, phase, effect }: SlowestRun): string {
+export function describeSlowest({ runId, totalMs, phase, effect }: SlowestRun, { hold, lanes }: HoldReport): string {
+  const lane = lanes.find((each) => each.runId === runId);
   const took = totalMs === null ? "has yet to stop. So far" : `took ${formatDuration(totalMs)} to stop, and`;
   const ending = effect ? describeEffect(effect) : "It had no effect in flight.";
-  return `${took} its longest phase ${totalMs === null ? "is" : "was"} the ${phase}. ${ending}`;
+  const longest = `${took} its longest phase ${totalMs === null ? "is" : "was"} the ${phase}.`;
+  return [longest, lane && describeEarlierStart(hold, lane.pause), ending].filter(Boolean).join(" ");
 }
 
 export function describeComparison({ totalMs, earlier }: Comparison): string {

@@ -31,7 +31,7 @@ test("a headline is over exactly when some run is over its own budget", () => {
       const critical = toCriticalRun(pauses, now);
       const isOver = pauses.some((each) => isOverBudget(each, now));
       expect(burnOf(headlineTiming(hold, critical), now).overdue).toBe(isOver);
-      expect(describeOverrun(critical, 1) !== null).toBe(isOver);
+      expect(describeOverrun(hold, critical, 1) !== null).toBe(isOver);
     }),
   );
 });

@@ -21,8 +21,28 @@ export function headlineTiming(hold: PauseTiming, critical: CriticalRun | null):
   return critical.overdue || hasOwnStart ? critical : { ...hold, budget: critical.budget };
 }
 
-/** A sentence on the run that is furthest over its budget. Null if none is over. */
-export function describeOverrun(critical: CriticalRun | null, overBudget: number): string | null {
+type Requested = Pick<PauseTiming, "requestedAt">;
+
+/**
+ * The sentence that must go with a run's time if its pause is older than the hold. Without it, the run seems to have
+ * taken longer than the hold has stood. Null for any other pause.
+ */
+export function describeEarlierStart(hold: Requested, pause: Requested): string | null {
+  const earlierMs = Date.parse(hold.requestedAt) - Date.parse(pause.requestedAt);
+  return earlierMs > 0
+    ? `Its clock began ${formatDuration(earlierMs)} before this hold, when an earlier hold or a handover asked it to stop.`
+    : null;
+}
+
+/** Says whose time the headline shows, if that run is within its budget and its pause is older than the hold. */
+export function describeEarlierDeadline(hold: Requested, critical: CriticalRun | null): string | null {
+  if (!critical || critical.overdue || critical.stoppedAt !== null) return null;
+  const start = describeEarlierStart(hold, critical);
+  return start && `The time is that of run ${shortId(critical.runId)} of ${critical.agent}. ${start}`;
+}
+
+/** Names the run that is furthest over its budget. Null if none is over. */
+export function describeOverrun(hold: Requested, critical: CriticalRun | null, overBudget: number): string | null {
   if (!critical?.overdue) return null;
   const { agent, runId, budget, requestedAt, stoppedAt } = critical;
   const allowed = formatDuration(totalOf(budget));
@@ -31,8 +51,10 @@ export function describeOverrun(critical: CriticalRun | null, overBudget: number
       ? `has not stopped within its budget of ${allowed}`
       : `took ${formatDuration(Date.parse(stoppedAt) - Date.parse(requestedAt))} to stop, over its budget of ${allowed}`;
   const others = overBudget - 1;
-  const more = others > 0 ? ` ${formatCount(others)} more ${others === 1 ? "run was" : "runs were"} late too.` : "";
-  return `Run ${shortId(runId)} of ${agent} ${how}.${more}`;
+  const more = others > 0 ? `${formatCount(others)} more ${others === 1 ? "run was" : "runs were"} late too.` : null;
+  return [`Run ${shortId(runId)} of ${agent} ${how}.`, describeEarlierStart(hold, critical), more]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** Leaves out the budget if any run is over its own. Otherwise "8 s of 30 s" could hide a run that had only 5 s. */

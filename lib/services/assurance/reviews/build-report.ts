@@ -1,7 +1,7 @@
-import { and, desc, eq, isNotNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lt, notInArray, type SQL, sql } from "drizzle-orm";
 import { epochMs, readJson, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holdReportAgents } from "@/db/schema";
+import { holdMembers, holdReportAgents, pauses } from "@/db/schema";
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Comparison, Figures, HoldReport } from "@/lib/contract/assurance/report";
 import { diagnoseDoubts } from "@/lib/domain/assurance/reviews/doubts";
@@ -104,12 +104,29 @@ function figuresOf(
   };
 }
 
+/** The holds that waited for the very same pause of one of the agent's runs. That pause is no precedent for itself. */
+function holdsSharingPause(hold: HoldRecord, agent: string): SQL {
+  return sql`(
+    select other.hold_id from ${holdMembers} member
+      join ${pauses} pause on pause.id = member.pause_id
+      join ${holdMembers} other on other.run_id = member.run_id and other.pause_id = member.pause_id
+    where member.hold_id = ${hold.id} and pause.agent = ${agent} and pause.hold_id is distinct from ${hold.id}
+      and not pause.idle and (pause.stopped_at is null or pause.stopped_at >= ${timestampOf(hold.createdAt)}))`;
+}
+
 async function readComparison(executor: Executor, hold: HoldRecord, agent: AgentTotals): Promise<Comparison> {
   const table = holdReportAgents;
   const earlier = await executor
     .select()
     .from(table)
-    .where(and(eq(table.agent, agent.name), isNotNull(table.totalMs), lt(table.placedAt, hold.createdAt)))
+    .where(
+      and(
+        eq(table.agent, agent.name),
+        isNotNull(table.totalMs),
+        lt(table.placedAt, hold.createdAt),
+        notInArray(table.holdId, holdsSharingPause(hold, agent.name)),
+      ),
+    )
     .orderBy(desc(table.placedAt))
     .limit(HOLDS_COMPARED);
   const holds = earlier.flatMap(({ holdId, placedAt, totalMs, overdue }) =>
