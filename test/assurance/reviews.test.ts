@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { queryRows } from "@/db/database";
 import { reviewToMarkdown } from "@/lib/domain/assurance/reviews/markdown";
+import { laneStateAt, tallyAt } from "@/lib/domain/assurance/reviews/playback";
 import { exportHistory, listHistory } from "@/lib/services/assurance/history/read";
 import { addActionItem, editActionItem, removeActionItem } from "@/lib/services/assurance/reviews/actions";
 import { checkFix } from "@/lib/services/assurance/reviews/check-fix";
@@ -134,11 +135,33 @@ describe("a report", () => {
   });
 
   test("reads the resume of a run that was let go to its next effect from its last pause", async () => {
-    const { holdId, runIds, review } = await held();
+    const { runIds, review } = await held();
     await advanceRun(ann, { runId: runIds[0] });
     await placeHold(ann, { scope: { runIds } });
-    await run(`update pauses set hold_id = '${holdId}' where run_id = '${runIds[0]}'`);
-    expect((await review()).figures.resume).toMatchObject({ held: 1, interrupted: 0 });
+    const { figures, replay, lanes } = await review();
+    expect(figures.resume).toMatchObject({ held: 1, interrupted: 0 });
+    expect(replay.tallies.filter(({ resuming }) => resuming > 0)).toEqual([]);
+    expect(laneStateAt(lanes[0], Number.POSITIVE_INFINITY)).toBe("stopped");
+  });
+
+  test("shows a run that was blocked at its release as stopped, until its blocker is cleared", async () => {
+    const { holdId, runIds, review } = await held();
+    const record = (type, at) =>
+      run(`insert into events (at, type, run_id, data) values (${at}, '${type}', '${runIds[0]}', '{}')`);
+    await record("run.blocked", "now() - interval '1 min'");
+    const releasedAt = Date.parse((await releaseHold(ann, { holdId })).releasedAt);
+    const stateAt = ({ lanes, replay }, ms) => {
+      const state = laneStateAt(lanes[0], releasedAt + ms);
+      expect(tallyAt(replay.tallies, releasedAt + ms)[state]).toBe(1);
+      return state;
+    };
+    const blocked = await review();
+    expect(blocked.figures.resume).toMatchObject({ held: 1, waiting: 0 });
+    expect(stateAt(blocked, 60_000)).toBe("stopped");
+
+    await record("run.unblocked", `to_timestamp(${releasedAt + 60_000} / 1000.0)`);
+    const cleared = await review();
+    expect([stateAt(cleared, 59_000), stateAt(cleared, 61_000)]).toEqual(["stopped", "resuming"]);
   });
 
   test("of a drill's hold opens no review", async () => {

@@ -80,6 +80,7 @@ function detailOf(lane: ReviewLane, state: PlaybackState | null, moment: number)
   if (state === "resuming")
     return ifReached(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";
   if (state === "ended" && ended?.at !== pause.stoppedAt) return `It was ${ended?.status} while stopped`;
+  if (state === "stopped" && ifReached(pause.releasedAt, moment)) return "Released, but blocked";
   return describeHowItStopped(pause);
 }
 

@@ -8,6 +8,8 @@ import type { Pause } from "@/sdk/src/protocol";
 export interface DrainLane extends LaneWrites {
   run: RunRef;
   pause: Pause | null;
+  /** When nothing kept the run back any more. A blocked run stays stopped after its release. */
+  resumingAt: string | null;
   /** When the run finished, if it has. */
   endedAt: string | null;
 }
@@ -65,8 +67,8 @@ export function deadlineMsOf(drain: Drain): number {
 }
 
 /** Every moment at which one of the lane's bars begins or ends. */
-export function momentsOfLane(drain: Drain, { pause, effects, leaks }: DrainLane): number[] {
+export function momentsOfLane(drain: Drain, { pause, resumingAt, effects, leaks }: DrainLane): number[] {
   const ofPause = pause ? [pause.signalledAt, pause.stoppedAt, pause.releasedAt, pause.resumeEndedAt] : [];
-  const all = [...ofPause, ...effects.map(({ endedAt }) => endedAt), ...leaks.map(({ at }) => at)];
+  const all = [...ofPause, resumingAt, ...effects.map(({ endedAt }) => endedAt), ...leaks.map(({ at }) => at)];
   return all.flatMap((at) => (at === null ? [] : msInto(drain, at)));
 }

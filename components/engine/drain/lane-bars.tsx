@@ -42,14 +42,15 @@ function Bar({ frame: { scale, untilMs }, fromMs, toMs, tone, shape = "bar", isP
 }
 
 /** A run's own time: a bar while it was going, a line while it was stopped, and a bar for its resume. */
-export function PauseBar({ frame, pause, endedAt }: { frame: Frame; pause: Pause } & Pick<DrainLane, "endedAt">) {
+export function PauseBar(props: { frame: Frame; pause: Pause } & Pick<DrainLane, "resumingAt" | "endedAt">) {
+  const { frame, pause, resumingAt, endedAt } = props;
   const { drain, scale, untilMs, edge } = frame;
   const msOf = (at: string | null) => (at === null ? NEVER : msInto(drain, at));
-  const [fromMs, stopMs, releaseMs] = [msOf(pause.requestedAt), msOf(pause.stoppedAt), msOf(pause.releasedAt)];
+  const [fromMs, stopMs, resumingMs] = [msOf(pause.requestedAt), msOf(pause.stoppedAt), msOf(resumingAt)];
   const deadlineMs = fromMs + totalOf(pause.budget);
   const isGoing = stopMs > untilMs && edge !== "stale";
   const ownDeadlineMs = ownDeadlineOf(drain, pause);
-  const heldToMs = Math.min(releaseMs, msOf(endedAt));
+  const heldToMs = Math.min(resumingMs, msOf(endedAt));
   return (
     <span className="relative block h-2.5">
       {heldToMs > stopMs && (
@@ -71,7 +72,7 @@ export function PauseBar({ frame, pause, endedAt }: { frame: Frame; pause: Pause
       {stopMs > deadlineMs && <Bar frame={frame} fromMs={deadlineMs} toMs={stopMs} tone="bad" />}
       <Bar
         frame={frame}
-        fromMs={releaseMs}
+        fromMs={resumingMs}
         toMs={Math.min(msOf(pause.resumeEndedAt), msOf(endedAt))}
         tone={pause.resumeOutcome === "failed" ? "bad" : "good"}
       />

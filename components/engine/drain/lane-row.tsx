@@ -21,7 +21,7 @@ export interface LaneWords {
 
 export function LaneRow({ frame, lane, words }: { frame: Frame; lane: DrainLane; words: LaneWords }) {
   const { drain, scale, untilMs, edge } = frame;
-  const { run, pause, endedAt } = lane;
+  const { run, pause, resumingAt, endedAt } = lane;
   const [params, setParams] = useUrlParams();
   const isSelected = params.get("run") === run.id;
   const writes = writesOf(drain, lane, untilMs);
@@ -62,7 +62,7 @@ export function LaneRow({ frame, lane, words }: { frame: Frame; lane: DrainLane;
               onClick={() => setParams({ run: isSelected ? null : run.id })}
             >
               <span className="sr-only">Times of {runName(run)}. </span>
-              <PauseBar frame={frame} pause={pause} endedAt={endedAt} />
+              <PauseBar frame={frame} pause={pause} resumingAt={resumingAt} endedAt={endedAt} />
               {writes.map((write) => (
                 <WriteBar key={write.key} frame={frame} write={write} />
               ))}

@@ -10,13 +10,17 @@ import { Section } from "@/components/shared/ui/section";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
-import type { HoldProgress } from "@/lib/contract/engine/dashboard";
+import type { HoldProgress, Lane } from "@/lib/contract/engine/dashboard";
 import { describeCurveAt, momentsOfCurve, runsAt } from "@/lib/domain/engine/views/drain-curve";
 import { headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 
 const DRAW_EVERY_MS = 250;
+
+function resumingAtOf({ run, pause }: Lane): string | null {
+  return !pause || (run.status === "blocked" && pause.resumeOutcome === null) ? null : pause.releasedAt;
+}
 
 /** The picture of the drain as it happens. It follows the clock only while the page is live. */
 export function LiveDrain({ progress }: { progress: HoldProgress }) {
@@ -32,7 +36,7 @@ export function LiveDrain({ progress }: { progress: HoldProgress }) {
   const { ids, handlers } = useSteadyOrder(progress.lanes.map(({ run }) => run.id));
   const placeOf = (id: string) => (ids.includes(id) ? ids.indexOf(id) : ids.length);
   const lanes = progress.lanes
-    .map((lane) => ({ ...lane, endedAt: lane.run.finishedAt }))
+    .map((lane) => ({ ...lane, resumingAt: resumingAtOf(lane), endedAt: lane.run.finishedAt }))
     .sort((a, b) => placeOf(a.run.id) - placeOf(b.run.id));
   const timing = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
   const drain: Drain = {

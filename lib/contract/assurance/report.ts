@@ -71,7 +71,7 @@ const figures = z.object({
     succeeded: count,
     failed: count,
     interrupted: count,
-    waiting: count.describe("Released, with no outcome yet."),
+    waiting: count.describe("Released and not blocked, with no outcome yet."),
     held: count.describe("Stopped, and still kept back by a hold or a blocker."),
     slowestMs: ms.nullable().describe("The longest time from a run's release until it showed progress."),
   }),
@@ -82,6 +82,7 @@ const lane = z.object({
   ...ofRun,
   worker: z.string().nullable(),
   pause,
+  resumingAt: time.nullable().describe("When nothing kept it back any more: its release, or later if it was blocked."),
   ended: z
     .object({ at: time, status: z.enum(finishedStatuses) })
     .nullable()

@@ -54,12 +54,12 @@ export function ifReached(at: string | null, moment: number): string | null {
 }
 
 /** Null before the hold had reached the run. */
-export function laneStateAt({ pause, ended }: ReviewLane, moment: number): PlaybackState | null {
+export function laneStateAt({ pause, resumingAt, ended }: ReviewLane, moment: number): PlaybackState | null {
   if (ifReached(pause.resumeEndedAt, moment)) {
     if (pause.resumeOutcome === "interrupted") return "interrupted";
     return pause.resumeOutcome === "failed" ? "resumeFailed" : "resumed";
   }
-  if (ifReached(pause.releasedAt, moment)) return "resuming";
+  if (ifReached(resumingAt, moment)) return "resuming";
   if (ifReached(ended?.at ?? null, moment)) return "ended";
   if (ifReached(pause.stoppedAt, moment)) return "stopped";
   return ifReached(pause.requestedAt, moment) ? "pausing" : null;

@@ -47,6 +47,7 @@ function reviewOf(change = {}, figures = {}) {
       draftSummary: "A draft.",
       findings: [],
       comparisons: [],
+      lanes: [],
       replay: { tallies: [] },
       summary: { text: "" },
       notes: [],

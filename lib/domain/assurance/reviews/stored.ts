@@ -4,7 +4,15 @@ import { doubtFindings } from "./doubts";
 
 /** Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, so it has only itself to go by. */
 export function upgradeStoredReport(report: HoldReport): HoldReport {
-  return withCurve(withCriticalRun(report));
+  return withResumeStarts(withCurve(withCriticalRun(report)));
+}
+
+/** It does not say which runs were blocked, so its lanes resume from their release, as its tallies do. */
+function withResumeStarts(report: HoldReport): HoldReport {
+  const lanes = report.lanes.map((lane) =>
+    lane.resumingAt === undefined ? { ...lane, resumingAt: lane.pause.releasedAt } : lane,
+  );
+  return { ...report, lanes };
 }
 
 /**

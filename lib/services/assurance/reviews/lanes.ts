@@ -16,7 +16,13 @@ export interface LaneRef {
   lastPauseId: string;
   /** The run's time counts towards the hold's total, and a worker was executing it. */
   wasWorking: boolean;
+  resumingAt: number | null;
 }
+
+/** The columns of a `LaneRef`, from `members`. */
+export const laneRefColumns: SQL = sql`
+  run_id as "runId", pause_id as "pauseId", last_pause_id as "lastPauseId", timed and not idle as "wasWorking",
+  ${epochMs(sql`resuming_at`)} as "resumingAt"`;
 
 /**
  * Selects from `members` the runs to show as lanes, slowest first: those in the subquery `cited`, and the slowest
@@ -25,7 +31,7 @@ export interface LaneRef {
 export function laneRefs(cited: SQL): SQL<LaneRef[]> {
   const slowestFirst = sql`timed and not idle desc, stopped_at desc nulls first, total_ms desc, run_id`;
   return jsonRows(sql`
-    select run_id as "runId", pause_id as "pauseId", last_pause_id as "lastPauseId", timed and not idle as "wasWorking"
+    select ${laneRefColumns}
     from members
     where run_id in (${cited} union (select run_id from members order by ${slowestFirst} limit ${LANES_SHOWN}))
     order by ${slowestFirst}`);
@@ -50,17 +56,18 @@ export async function readLanes(
       select id, ${epochMs(runs.finishedAt)} as at, status from ${runs}
       where ${withIds(refs.map(({ runId }) => runId))} and finished_at is not null`),
   });
-  return refs.flatMap(({ runId, pauseId, lastPauseId }) => {
+  return refs.flatMap(({ runId, pauseId, lastPauseId, resumingAt }) => {
     const [first, last] = [pauseId, lastPauseId].map((wanted) => found.pauses.find(({ id }) => id === wanted));
     if (!first || !last) return [];
     const { releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure } = last;
-    const end = releasedAt === null ? found.ends.find(({ id }) => id === runId) : undefined;
+    const end = resumingAt === null ? found.ends.find(({ id }) => id === runId) : undefined;
     const pause = toPause({ ...first, releasedAt, resumeStartedAt, resumeEndedAt, resumeOutcome, resumeFailure }, now);
     return {
       runId,
       agent: first.agent,
       worker: found.workers.find(({ id }) => id === first.workerId)?.name ?? null,
       pause: { ...pause, clean: pause.clean && !inDoubtIds.has(runId) },
+      resumingAt: iso(resumingAt),
       ended: end ? { at: iso(end.at), status: end.status } : null,
       ...laneWritesOf(found.writes, pauseId),
     };

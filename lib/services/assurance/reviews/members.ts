@@ -10,14 +10,16 @@ export function msBetween(from: SQL | string, to: SQL | string): SQL {
 }
 
 /**
- * Two common table expressions, on which the whole of a report is built. `notable` has the rare events of the hold's
+ * The common table expressions on which the whole of a report is built. `notable` has the rare events of the hold's
  * runs since the hold was placed. `members` has a row for each run, with the times of its pause and these columns:
  *
  * - `own`: the pause had not stopped when the hold was placed. If it had, its problems belong to an earlier hold.
  * - `timed`: the pause is `own`, and the run existed before the hold, so its time counts towards the hold's total.
  * - `placing_ms`: the part of the signal phase that passed before the hold had committed.
+ * - `resuming_at`: when nothing kept the run back any more. It is later than `released_at` if the run was blocked.
  *
- * A run that an operator advances pauses again, so its resume is read from the last of its pauses under this hold.
+ * A run that an operator advances pauses again, so its resume is read from the first of its pauses that no advance
+ * ended. That pause names only one of the holds on the run, which need not be this one.
  */
 export function membersOf(hold: HoldRecord, now: number): SQL {
   const placed = timestampOf(hold.createdAt);
@@ -27,10 +29,32 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
   const end = sql`coalesce(pause.stopped_at, ${timestampOf(now)})`;
   const drainedAt = sql`case when pause.waiting_on is distinct from 'descendants' then pause.drained_at end`;
   const isOwn = sql`(${end} >= ${placed})`;
+  const whileStanding =
+    hold.releasedAt === null ? sql`true` : sql`next.requested_at <= ${timestampOf(hold.releasedAt)}`;
+  const wasAdvanced = sql`((next.run_id, next.released_at) in (select run_id, at from advances)) is true`;
+  const releasedAt = ofResume("released_at");
+  const [takenAt, resumeEndedAt] = [ofResume("resume_started_at"), ofResume("resume_ended_at")];
+  const waitEnd = sql`coalesce(${takenAt}, ${resumeEndedAt}, 'infinity')`;
+  // Only the few runs that have ever been blocked have their events read.
+  const resumingAt = sql`case
+    when ${releasedAt} is null or pause.run_id not in (select run_id from ever_blocked) then ${releasedAt}
+    else (
+      select case
+        when ${takenAt} is null and sum(case type when 'run.blocked' then 1 else -1 end) > 0 then ${resumeEndedAt}
+        else greatest(${releasedAt}, max(at) filter (where type = 'run.unblocked')) end
+      from ${events}
+      where run_id = pause.run_id
+        and (type = 'run.blocked' and at < ${waitEnd} or type = 'run.unblocked' and at <= ${waitEnd})
+    ) end`;
   return sql`
     notable as materialized (
       select run_id, at, type, data from ${events}
       where ${isNotable} and at >= ${placed} and run_id in (select run_id from ${holdMembers} where hold_id = ${hold.id})
+    ),
+    advances as (select run_id, at from notable where type = 'run.advanced'),
+    ever_blocked as materialized (
+      select run_id from ${events}
+      where ${isNotable} and type = 'run.blocked' and run_id in (select run_id from ${holdMembers} where hold_id = ${hold.id})
     ),
     members as materialized (
       select
@@ -40,8 +64,9 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
         pause.requested_at, pause.stopped_at,
         coalesce(pause.signalled_at, pause.stopped_at) as signalled_at,
         coalesce(${drainedAt}, pause.stopped_at) as drained_at,
-        ${ofResume("released_at")} as released_at,
-        ${ofResume("resume_ended_at")} as resume_ended_at,
+        ${releasedAt} as released_at,
+        ${resumingAt} as resuming_at,
+        ${resumeEndedAt} as resume_ended_at,
         ${ofResume("resume_outcome")} as resume_outcome,
         run.finished_at, run.has_children,
         ${isOwn} as own,
@@ -56,10 +81,12 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
         join ${pauses} pause on pause.id = member.pause_id
         join ${runs} run on run.id = member.run_id
         left join (
-          select distinct on (run_id) * from ${pauses}
-          where run_id in (select run_id from notable where type = 'run.advanced')
-            and hold_id = ${hold.id} and requested_at >= ${placed}
-          order by run_id, requested_at desc
+          select distinct on (next.run_id) next.* from ${holdMembers} advanced
+            join ${pauses} joined on joined.id = advanced.pause_id
+            join ${pauses} next on next.run_id = advanced.run_id and next.requested_at >= joined.requested_at
+          where advanced.hold_id = ${hold.id} and advanced.run_id in (select run_id from advances)
+            and (next.id = joined.id or next.cause = 'hold' and ${whileStanding})
+          order by next.run_id, case when not (${wasAdvanced}) then next.requested_at end, next.requested_at desc
         ) later on later.run_id = member.run_id
       where member.hold_id = ${hold.id}
     )`;

@@ -11,7 +11,7 @@ import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { Stop } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { familiesOf, unknownEffect } from "@/lib/services/engine/queries/doubt";
-import type { LaneRef } from "./lanes";
+import { type LaneRef, laneRefColumns } from "./lanes";
 import { msBetween } from "./members";
 
 export interface PastEvidence {
@@ -72,7 +72,7 @@ export function pastEvidence(hold: HoldRecord): SQL<PastEvidence> {
     select json_build_object(
       'facts', ${jsonRows(sql`select * from fact`)},
       'stops', ${jsonRows(sql`
-        select run_id as "runId", pause_id as "pauseId", last_pause_id as "lastPauseId", timed and not idle as "wasWorking",
+        select ${laneRefColumns},
           ${budgetStartOf(hold)}::bigint as "requestedAt",
           ${epochMs(sql`case when stopped_at is not null then greatest(stopped_at, ${timestampOf(hold.createdAt)}) end`)} as "stoppedAt",
           ${epochMs(sql`case when stopped_at is not null and ${releasedAt} is not null then greatest(stopped_at, ${releasedAt}) end`)} as "releasedAt"

@@ -37,8 +37,8 @@ export const totals: SQL<Totals> = sql`(
       'succeeded', ${countOf(sql`resume_outcome = 'succeeded'`)},
       'failed', ${countOf(sql`resume_outcome = 'failed'`)},
       'interrupted', ${countOf(sql`resume_outcome = 'interrupted'`)},
-      'waiting', ${countOf(sql`released_at is not null and resume_outcome is null`)},
-      'held', ${countOf(sql`stopped_at is not null and released_at is null and finished_at is null`)},
+      'waiting', ${countOf(sql`resuming_at is not null and resume_outcome is null`)},
+      'held', ${countOf(sql`stopped_at is not null and resuming_at is null and finished_at is null`)},
       'slowestMs', max(${msBetween("released_at", "resume_ended_at")}) filter (where resume_outcome = 'succeeded')
     ),
     'workLostMs', ${sumOf("work_lost_ms")},
@@ -70,8 +70,8 @@ export function stateChangesSince(requested: SQL): SQL<StateChange[]> {
   const all = [
     changes("requested_at", sql`'pausing'::text`),
     changes("stopped_at", sql`'stopped'::text`),
-    changes("finished_at", sql`'ended'::text`, sql`released_at is null`),
-    changes("released_at", sql`'resuming'::text`),
+    changes("finished_at", sql`'ended'::text`, sql`resuming_at is null`),
+    changes("resuming_at", sql`'resuming'::text`),
     changes("resume_ended_at", resumeState),
   ];
   return jsonRows(sql.join(all, sql` union all `));
