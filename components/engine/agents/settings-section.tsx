@@ -11,12 +11,12 @@ import { toast } from "@/components/shared/ui/toast";
 import { useDiscard, useDraftState, useHasDraft } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { configureAgentAction } from "@/lib/actions/engine";
-import { phases } from "@/lib/client/engine/burn";
 import { agentQuery } from "@/lib/client/engine/queries";
 import { changesTo } from "@/lib/client/shared/changes";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { budgetOf, totalOf } from "@/lib/domain/engine/model/budget";
+import { phases } from "@/lib/domain/engine/views/burn";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { AgentSettings, Budget } from "@/sdk/src/protocol";
 

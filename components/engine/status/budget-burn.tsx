@@ -4,8 +4,8 @@ import { clsx } from "clsx";
 import { Check } from "lucide-react";
 import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneSolid } from "@/components/shared/ui/tone";
-import { type Burn, burnOf, type PhaseBurn } from "@/lib/client/engine/burn";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
+import { type Burn, burnOf, describeUnbegunPhase, type PhaseBurn } from "@/lib/domain/engine/views/burn";
 import type { PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, formatStopwatch } from "@/lib/domain/shared/format";
 
@@ -109,7 +109,7 @@ function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean })
       </dt>
       <dd className="text-ink-faint">
         {spentMs === null ? (
-          <span>{stopped ? "none" : "not begun"}, </span>
+          <span>{describeUnbegunPhase(stopped)}, </span>
         ) : (
           <span className={clsx("font-medium", isOver ? "text-bad" : "text-ink")}>
             {active ? formatStopwatch(spentMs) : formatDuration(spentMs)}{" "}

@@ -1,8 +1,8 @@
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
-import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
+import { burnOf, describeUnbegunPhase, type Phase } from "@/lib/domain/engine/views/burn";
 import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
 import { formatDuration, formatTime, shortId } from "@/lib/domain/shared/format";
 import { checkedFindingWords } from "./fix-check";
@@ -35,22 +35,26 @@ function section(title: string, blocks: string[]): string[] {
   return written.length > 0 ? [`## ${title}`, ...written] : [];
 }
 
+const phaseNames: Record<Phase, string> = {
+  signal: "Signal: telling the workers",
+  drain: "Drain: ending the work under way",
+  checkpoint: "Checkpoint: saving the state",
+};
+
 function figuresOf(review: Review): string {
   const { figures, criticalRun } = review;
   const { totalMs, heldMs } = figures;
-  const { budget, requestedAt, signalledAt, drainedAt, stoppedAt } = timingOfReport(review);
-  const phase = (name: string, from: string | null, to: string | null, allowedMs: number) => {
-    const took = from && to ? formatDuration(Date.parse(to) - Date.parse(from)) : from ? "not ended" : "not begun";
-    return [name, `${took}, of ${formatDuration(allowedMs)} allowed`];
+  const burn = burnOf(timingOfReport(review), Date.parse(review.asOf));
+  const against = (spentMs: number | null, isUnderWay: boolean, allowedMs: number) => {
+    const spent = spentMs === null ? describeUnbegunPhase(burn.stopped) : formatDuration(spentMs);
+    return `${spent}${isUnderWay ? " so far" : ""}, of ${formatDuration(allowedMs)} allowed`;
   };
   const took = totalMs === null ? "not yet stopped" : formatDuration(totalMs);
   const rows = [
     criticalRun?.overdue
-      ? phase(`Time to stop run ${shortId(criticalRun.runId)}`, requestedAt, stoppedAt, totalOf(budget))
-      : ["Time to stop", `${took}, of ${formatDuration(totalOf(budget))} allowed`],
-    phase("Signal: telling the workers", requestedAt, signalledAt, budget.signalMs),
-    phase("Drain: ending the work under way", signalledAt, drainedAt, budget.drainMs),
-    phase("Checkpoint: saving the state", drainedAt, stoppedAt, budget.checkpointMs),
+      ? [`Time to stop run ${shortId(criticalRun.runId)}`, against(burn.spentMs, !burn.stopped, burn.budgetMs)]
+      : ["Time to stop", `${took}, of ${formatDuration(burn.budgetMs)} allowed`],
+    ...burn.phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
     ...(criticalRun?.overdue && figures.runs.total > 1
       ? [["Time to stop all runs, from this hold's request", took]]
       : []),

@@ -131,6 +131,16 @@ test("the Markdown has the draft until someone writes a summary, and times in th
   );
 });
 
+test.each([
+  ["was aborted", at(7010), "7 s", "none"],
+  ["is under way", null, "10 s so far", "not begun"],
+])("the Markdown gives the time of a drain that %s", (_, stoppedAt, drain, checkpoint) => {
+  const review = reviewOf({ asOf: at(10_010) }, { drainedAt: null, stoppedAt });
+  const markdown = reviewToMarkdown(review, "https://pausepoint.example");
+  expect(markdown).toContain(`| Drain: ending the work under way | ${drain}, of 24 s allowed |`);
+  expect(markdown).toContain(`| Checkpoint: saving the state | ${checkpoint}, of 5 s allowed |`);
+});
+
 test("a report that 0.1.0 stored leads with the run that was over its own budget", () => {
   const lane = (runId, budgetMs, stoppedMs) => ({
     runId,

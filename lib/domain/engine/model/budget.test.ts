@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { burnOf } from "@/lib/client/engine/burn";
+import { burnOf } from "@/lib/domain/engine/views/burn";
 import { toCriticalRun } from "@/lib/domain/engine/views/hold";
 import { describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
 import { iso } from "@/lib/domain/shared/time";

@@ -25,6 +25,11 @@ export function shareOf(budget: Budget, phase: Phase): number {
   return budget[`${phase}Ms`];
 }
 
+/** What stands in place of the time of a phase that has none. A pause that was cut short skips its later phases. */
+export function describeUnbegunPhase(stopped: boolean): string {
+  return stopped ? "none" : "not begun";
+}
+
 export function burnOf(pause: PauseTiming, now: number): Burn {
   const requestedAt = Date.parse(pause.requestedAt);
   const stopped = pause.stoppedAt !== null;
