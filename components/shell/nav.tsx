@@ -19,8 +19,11 @@ export function useDestinations(): Destination[] {
   return navigation.filter(({ needs }) => may(role, needs ?? "read"));
 }
 
-const isAt = (path: string, { href, also }: Destination) =>
-  [href, also].some((root) => root && `${path}/`.startsWith(`${root}/`));
+function isAt(path: string, { href, also }: Destination): boolean {
+  // A review's address is under its hold's, but its breadcrumb leads to the history.
+  if (/^\/holds\/[^/]+\/review$/.test(path)) return href === "/history";
+  return [href, also].some((root) => root && `${path}/`.startsWith(`${root}/`));
+}
 
 export function Nav() {
   const destinations = useDestinations();

@@ -41,6 +41,7 @@ test("the drain is drawn as it happens, can be read, and is replayed and printed
   const playback = region(page, "Playback");
   const tally = playback.getByRole("heading", { level: 3 });
   await expect(tally).toHaveText("2 resumed");
+  await expect(page.locator("nav [aria-current=page]")).toHaveText("History");
 
   await press(page, "Go to the deadline");
   await press(page, "Previous moment");
@@ -50,6 +51,8 @@ test("the drain is drawn as it happens, can be read, and is replayed and printed
   await expect(page).toHaveURL(/at=1000\b/);
   await open(page, page.url());
   await expect(page.getByRole("slider", { name: "Moment" })).toHaveAttribute("aria-valuetext", "+1 s, the deadline");
+  await expect(page.getByRole("slider", { name: "Moment" })).toBeFocused();
+  await expect(page.getByRole("slider", { name: "Moment" })).toBeInViewport();
   await expect(page.getByRole("button", { name: "Zoom: Drain" })).toHaveAttribute("aria-pressed", "true");
   await expect(playback.getByRole("row", { name: late.name })).toContainText(
     /Ship late: Began .* before the request, in flight/,

@@ -43,7 +43,7 @@ export function Figures({ report }: { report: HoldReport }) {
         {earlierDeadline && <p className="wrap-anywhere mt-1 text-ink-soft">{earlierDeadline}</p>}
       </div>
       <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
-      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:flex xl:justify-between print:flex print:justify-between">
+      <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:grid-cols-[repeat(5,auto)] print:grid-cols-[repeat(5,auto)]">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>
         <Fact label="Effects">{describeEffects(figures)}</Fact>

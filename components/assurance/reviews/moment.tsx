@@ -17,6 +17,12 @@ export interface Moments {
   choose(moment: number | null): void;
 }
 
+function showScrubber(): void {
+  const scrubber = document.getElementById(SCRUBBER_ID);
+  scrubber?.focus({ preventScroll: true });
+  scrubber?.scrollIntoView({ block: "center" });
+}
+
 /** The playback's moment, which the address keeps as `?at=`, in milliseconds since the hold was placed. */
 export function useMoments(createdAt: string): Moments {
   const placedAt = Date.parse(createdAt);
@@ -25,6 +31,11 @@ export function useMoments(createdAt: string): Moments {
     const given = params.get("at") ?? "";
     return /^-?\d{1,12}$/.test(given) ? placedAt + Number(given) : null;
   });
+  // An address that names a moment was shared to show the playback, which is below the fold.
+  const [wasShared] = useState(chosen !== null);
+  useEffect(() => {
+    if (wasShared) showScrubber();
+  }, [wasShared]);
   useEffect(() => {
     const timer = setTimeout(() => {
       const at = chosen === null ? null : String(Math.round(chosen - placedAt));
@@ -62,9 +73,7 @@ export function MomentLink({ at, moments }: { at: string; moments: Moments }) {
         // The moment may lie outside the part of the hold that is zoomed in on.
         setParams({ zoom: null });
         moments.choose(Date.parse(at));
-        const scrubber = document.getElementById(SCRUBBER_ID);
-        scrubber?.focus({ preventScroll: true });
-        scrubber?.scrollIntoView({ block: "center" });
+        showScrubber();
       }}
     >
       {text}

@@ -14,6 +14,7 @@ import { useDenial } from "@/lib/client/shared/viewer";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
+import { asSentence } from "@/lib/domain/shared/field-problems";
 import { shortId } from "@/lib/domain/shared/format";
 import { Actions } from "./actions";
 import { OutcomeBadge, ReviewBadge } from "./badges";
@@ -62,6 +63,7 @@ function ReviewSections({ review }: { review: Review }) {
 
 function Header({ review }: { review: Review }) {
   const { hold, closedBy, closedAt } = review;
+  const why = hold.releaseReason ? `: ${hold.releaseReason}` : "";
   return (
     <PageHeader
       parent={{ href: "/history", label: "History" }}
@@ -79,7 +81,7 @@ function Header({ review }: { review: Review }) {
             Placed by {describePlacer(hold)} on <Time at={hold.createdAt} />: {hold.reason ?? "no reason given"}
           </p>
           <p className="text-ink-faint text-xs">
-            {hold.releasedBy ? `Released by ${hold.releasedBy.name}.` : "The hold is still in force."}
+            {hold.releasedBy ? asSentence(`Released by ${hold.releasedBy.name}${why}`) : "The hold is still in force."}
             {closedAt && (
               <>
                 {" "}

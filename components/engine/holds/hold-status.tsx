@@ -24,7 +24,9 @@ const looks: Record<HoldStage | "unknown", { label: string; tone: Tone; Icon: ty
 function useLook(hold: Hold) {
   const isStale = useIsStale();
   if (isStale && hold.releasedAt === null) return looks.unknown;
-  return looks[stageOf(hold)];
+  const stage = stageOf(hold);
+  const isAllBlocked = stage === "blocked" && hold.counts.blocked === hold.counts.total + hold.counts.released;
+  return isAllBlocked ? { ...looks.blocked, label: "Blocked" } : looks[stage];
 }
 
 export function useStageTone(hold: Hold): Tone {
