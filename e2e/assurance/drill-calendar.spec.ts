@@ -30,6 +30,8 @@ test("the calendar shows a pass, the day its proof lapses and the drills to come
   );
   const gap = calendar.getByRole("list", { name: "Lapsing proofs" });
   await expect(gap).toContainText("No scheduled drill can renew it.");
+  await expect(gap.getByRole("button", { name: "Schedule it" })).toBeVisible();
+  await expect(page.getByText("no schedule that could prove")).toHaveCount(0);
   await press(page, "Show the day");
   const lapseDay = new Date(Date.parse(finishedAt) + 35 * 86_400_000).toLocaleDateString("sv", { timeZone });
   await expect(page).toHaveURL(new RegExp(`day=${lapseDay}`));

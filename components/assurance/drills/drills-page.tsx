@@ -27,7 +27,8 @@ export function DrillsPage() {
   const forMany = { agents, schedules: schedules.data?.items ?? [] };
   const shown = agents.filter(isShown);
   const offered = shown.length > 0 ? shown : agents;
-  const unscheduled = shown.filter(({ hasSchedule }) => !hasSchedule);
+  // The calendar warns about an agent that has a proof to lose, and says when.
+  const unscheduled = shown.filter(({ hasSchedule, proofLapsesAt }) => !hasSchedule && proofLapsesAt === null);
   return (
     <Page>
       <PageHeader
@@ -57,7 +58,7 @@ export function DrillsPage() {
       {unscheduled.length > 0 && (
         <Notice
           tone="warn"
-          title={`${plural(unscheduled.length, "agent has", "agents have")} no schedule that could prove ${unscheduled.length === 1 ? "it" : "them"}`}
+          title={`${plural(unscheduled.length, "agent has", "agents have")} no proof, and no schedule that could prove ${unscheduled.length === 1 ? "it" : "them"}`}
           actions={
             unscheduled.length === 1 ? (
               <ScheduleButton size="sm" agents={unscheduled}>

@@ -1,4 +1,5 @@
 import { ShieldAlert } from "lucide-react";
+import { ScheduleButton } from "@/components/assurance/drills/schedules/schedule-button";
 import type { DrillableAgent } from "@/components/assurance/drills/shared/drill-fields";
 import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
 import { Button } from "@/components/shared/ui/button";
@@ -33,6 +34,7 @@ export function RenewalGaps({
         <ul aria-label="Lapsing proofs" className="flex flex-col gap-1.5">
           {(showsAll ? gaps : gaps.slice(0, SHOWN_AT_FIRST)).map((gap) => {
             const day = dateIn(timeZone, gap.lapsesAt);
+            const subject = agents.filter(({ agent }) => agent === gap.agent);
             return (
               <li key={gap.agent} className="flex flex-wrap items-center gap-x-2 gap-y-1">
                 <p className="wrap-anywhere min-w-0 flex-1 basis-64 text-ink-soft">
@@ -42,7 +44,12 @@ export function RenewalGaps({
                 <Button size="sm" onClick={() => setParams({ month: monthOf(day), day })}>
                   Show the day
                 </Button>
-                <RunDrillButton size="sm" agents={agents.filter(({ agent }) => agent === gap.agent)}>
+                {gap.nextDrillAt === null && (
+                  <ScheduleButton size="sm" agents={subject}>
+                    Schedule it
+                  </ScheduleButton>
+                )}
+                <RunDrillButton size="sm" agents={subject}>
                   Drill it now
                 </RunDrillButton>
               </li>
