@@ -5,6 +5,7 @@ import { Pause } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ComponentType, createContext, use, useId, useTransition } from "react";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
+import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { placeHoldAction } from "@/lib/actions/engine";
 import { callApi } from "@/lib/client/shared/api";
@@ -49,7 +50,10 @@ export function PauseButton({
     // An earlier press may have placed a hold that has been released since. Reusing its key would pause nothing.
     newKeyEachPress: true,
     onDone(hold) {
-      if (!stay) startOpening(() => router.push(`/holds/${hold.id}`));
+      const path = `/holds/${hold.id}`;
+      if (location.pathname === path)
+        toast("This hold of yours already covers these runs, and stands until it is released.");
+      else if (!stay) startOpening(() => router.push(path));
     },
   });
   return (

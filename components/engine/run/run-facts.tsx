@@ -18,7 +18,7 @@ export function RunFacts({ run, timeline }: { run: RunSummary; timeline: Timelin
       <Fact label="Progress">
         {describeProgress(run)}
         {run.progress?.note && (
-          <span title={run.progress.note} className="block truncate text-ink-faint text-xs">
+          <span title={run.progress.note} className="line-clamp-5 text-ink-faint text-xs">
             {run.progress.note}
           </span>
         )}
