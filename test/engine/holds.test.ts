@@ -25,6 +25,22 @@ describe.concurrent("a hold", () => {
     expect(placed).toMatchObject({ type: "hold.placed", actor: hold.placedBy });
   });
 
+  test("has a preview of its resume that counts each run once, however many holds it stays under", async ({
+    scene,
+    expect,
+  }) => {
+    const [crowded, other] = [await scene.start("payer"), await scene.start("payer")];
+    const holds = [];
+    for (const runIds of [[other], ...Array(6).fill([crowded]), [crowded, other]])
+      holds.push(await scene.client.pause({ runIds }));
+    const { staying } = await scene.api.get(`/dashboard/resume-preview?holdIds=${holds[7].id}`);
+    expect(staying.count).toBe(2);
+    expect(staying.groups.toSorted((a, b) => a.otherHolds - b.otherHolds)).toMatchObject([
+      { count: 1, hold: { id: holds[0].id }, otherHolds: 0 },
+      { count: 1, hold: { id: holds[6].id }, otherHolds: 5 },
+    ]);
+  });
+
   test("keeps the reason for each way of releasing it", async ({ scene, expect }) => {
     const ids = [await scene.start("payer"), await scene.start("payer"), await scene.start("payer")];
     const { id } = await scene.client.pause({ runIds: ids });

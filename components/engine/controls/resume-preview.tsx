@@ -2,13 +2,11 @@
 
 import type { ReactNode } from "react";
 import { DoubtList } from "@/components/engine/status/doubt-list";
+import { HoldLine } from "@/components/engine/status/hold-line";
 import { PayloadView } from "@/components/engine/status/payload-view";
 import { RunLink } from "@/components/engine/status/run-link";
-import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
-import { describeScope } from "@/lib/domain/engine/model/scope";
-import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
 function startingCount({ starting }: ResumePreview): number {
@@ -59,11 +57,15 @@ export function ResumePreviewView({ preview }: { preview: ResumePreview }) {
           )
         )}
         {staying.count > 0 && (
-          <Part title={`${plural(staying.count, "run")} will stay held`}>
-            {staying.holds.map(({ hold, count }) => (
-              <li key={hold.id}>
-                {formatCount(count)} by <TextLink href={`/holds/${hold.id}`}>{describeScope(hold.scope)}</TextLink> ·{" "}
-                {describePlacer(hold)} · {hold.reason ?? "no reason given"}
+          <Part
+            title={`${plural(staying.count, "run")} will stay held`}
+            unlisted={staying.groups.reduce((left, { count }) => left - count, staying.count)}
+          >
+            {staying.groups.map(({ hold, count, otherHolds }, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: two groups can have the same newest hold
+              <li key={index}>
+                {plural(count, "run")} by {otherHolds > 0 && `${plural(otherHolds + 1, "hold")}. The newest: `}
+                <HoldLine hold={hold} />
               </li>
             ))}
           </Part>

@@ -15,6 +15,7 @@ import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { HoldList } from "./hold-list";
 import { KillReason } from "./kill-reason";
 import { RunFacts } from "./run-facts";
 
@@ -59,14 +60,15 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
           </div>
           <div className="flex flex-wrap gap-2 empty:hidden">
             {situation && <RunActions run={situation} />}
-            {run.holdIds.map((holdId, index) => (
-              <ButtonLink key={holdId} href={`/holds/${holdId}`} variant="ghost">
-                {run.holdIds.length === 1 ? "Open the hold" : `Open hold ${index + 1}`}
+            {run.holdIds.length === 1 && (
+              <ButtonLink href={`/holds/${run.holdIds[0]}`} variant="ghost">
+                Open the hold
               </ButtonLink>
-            ))}
+            )}
           </div>
         </div>
         {pause && !pause.idle && <BudgetBurn pause={pause} />}
+        {run.holdIds.length > 1 && <HoldList run={run} />}
         {!isStale && (run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
       </div>
       <div className="border-t p-4">

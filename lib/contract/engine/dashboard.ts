@@ -89,7 +89,12 @@ const resumePreview = z.object({
     .describe("Starting runs that will have to wait, because no connected worker can load them."),
   doubts: doubts.describe("What is in doubt about the starting runs."),
   lifting: z.array(holdBrief).describe("Those of the holds to be released that still stand."),
-  staying: z.object({ count, holds: z.array(z.object({ hold: holdBrief, count })) }),
+  staying: z.object({
+    count,
+    groups: z
+      .array(z.object({ count, hold: holdBrief.describe("The newest of their holds."), otherHolds: count }))
+      .describe("The largest few groups of runs that have the same holds. No run is in two."),
+  }),
   blocked: z.object({ count, runs: z.array(runSummary) }),
 });
 export type ResumePreview = z.infer<typeof resumePreview>;

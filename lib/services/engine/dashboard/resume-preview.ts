@@ -47,9 +47,10 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     starting: jsonRows<{ agent: string; count: number; effects: number }>(sql`
       select agent, count(*), sum(held_effects) as effects from ${runs} where ${starting} group by 1 order by 1`),
     staying: countOfRuns(sql`${chosen} and ${heldByOthers}`),
-    stayingUnder: jsonRows<{ holdId: string; count: number }>(sql`
-      select other as "holdId", count(*) from ${runs}, unnest(${runs.holdIds}) other
-      where ${chosen} and other = any(${otherIds}) group by 1 order by 2 desc, 1 limit ${REASONS_SHOWN}`),
+    stayingUnder: jsonRows<{ holdIds: string[]; count: number }>(sql`
+      select array(select other from unnest(${runs.holdIds}) other where other = any(${otherIds}) order by 1) as "holdIds",
+        count(*)
+      from ${runs} where ${chosen} and ${runs.holdIds} && ${otherIds} group by 1 order by 2 desc, 1 limit ${REASONS_SHOWN}`),
     blocked: countOfRuns(blocked),
     evidence: doubtEvidence(world, starting),
   });
@@ -86,9 +87,12 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     lifting: lifting.map(briefOf),
     staying: {
       count: found.staying,
-      holds: found.stayingUnder.flatMap(({ holdId, count }) =>
-        others.filter((hold) => hold.id === holdId).map((hold) => ({ hold: briefOf(hold), count })),
-      ),
+      groups: found.stayingUnder.flatMap(({ holdIds, count }) => {
+        const [newest, ...rest] = others
+          .filter(({ id }) => holdIds.includes(id))
+          .toSorted((a, b) => b.createdAt - a.createdAt);
+        return newest ? { count, hold: briefOf(newest), otherHolds: rest.length } : [];
+      }),
     },
     blocked: {
       count: found.blocked,
