@@ -31,7 +31,7 @@ export function Banners() {
       )}
       <DiskBanner disk={data?.disk ?? null} />
       <RestoreBanner runs={data?.restoredRuns ?? 0} />
-      <HoldBanners widest={data?.holds ?? []} standing={data?.standingHolds ?? 0} />
+      <HoldBanners foremost={data?.holds ?? []} standing={data?.standingHolds ?? 0} />
     </aside>
   );
 }

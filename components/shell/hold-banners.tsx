@@ -20,19 +20,19 @@ import type { Hold } from "@/sdk/src/protocol";
 const UNFOLDED_AT_MOST = 20;
 
 /**
- * The holds with the widest scopes always have a banner, though a phone shows only the first. The other standing holds
- * are fetched when the viewer unfolds the list.
+ * The holds that are overdue or widest always have a banner, though a phone shows only the first. The other standing
+ * holds are fetched when the viewer unfolds the list.
  */
-export function HoldBanners({ widest, standing }: { widest: Hold[]; standing: number }) {
+export function HoldBanners({ foremost, standing }: { foremost: Hold[]; standing: number }) {
   const path = usePathname();
   const hydrated = useHydrated();
   // The list is unfolded for one path only. It folds on navigation, so that it does not cover the new page.
   const [unfoldedOn, setUnfoldedOn] = useState<string | null>(null);
   if (unfoldedOn !== null && (unfoldedOn !== path || standing < 2)) setUnfoldedOn(null);
   const isUnfolded = unfoldedOn !== null;
-  const hasMore = standing > widest.length;
+  const hasMore = standing > foremost.length;
   const isElsewhere = ({ id }: Hold) => path !== `/holds/${id}`;
-  const shown = widest.filter(isElsewhere);
+  const shown = foremost.filter(isElsewhere);
   const all = plural(standing, "standing hold");
   return (
     <div className="flex flex-col-reverse">
@@ -61,7 +61,7 @@ export function HoldBanners({ widest, standing }: { widest: Hold[]; standing: nu
           <HoldBanner key={hold.id} hold={hold} className={clsx(index > 0 && !isUnfolded && "max-sm:hidden")} />
         ))}
         {isUnfolded && hasMore && (
-          <NewestHolds where={(hold) => isElsewhere(hold) && !widest.some(({ id }) => id === hold.id)} />
+          <NewestHolds where={(hold) => isElsewhere(hold) && !foremost.some(({ id }) => id === hold.id)} />
         )}
       </div>
     </div>

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { waitFor } from "@/test/support/wait";
 import { expect, expectAccessible, open, press, region } from "../support";
 import { type Demo, test } from "../support/demo";
+import { banners } from "../support/shipping";
 
 const realRun = (demo: Demo, agent: string, what: string, is: (run) => unknown) =>
   waitFor(
@@ -106,7 +107,10 @@ test("no page loads for ever, or fails, over nonsense in its address", async ({ 
 
 test("an overdue pause is there to act on, and another follows it", async ({ page, demo }) => {
   const { id, holdIds } = await overdueRun(demo);
-  await open(page, `/holds/${holdIds[0]}`);
+  await page.setViewportSize({ width: 375, height: 700 });
+  await open(page, "/");
+  // A phone shows one banner, and the held payment's hold is the newer.
+  await banners(page).locator(`[href="/holds/${holdIds[0]}"]`).click();
   await region(page, "Overdue").getByRole("button", { name: "Abort 1 effect" }).click();
   await press(page, "Abort 1 effect");
   await expect(region(page, "Overdue")).toBeHidden();

@@ -21,10 +21,7 @@ import { StageBadge } from "./hold-status";
 export function HoldList() {
   return (
     <Page>
-      <PageHeader
-        title="Holds"
-        description="Each press of Pause places a hold. A run continues only when no hold covers it."
-      />
+      <PageHeader title="Holds" description="Pause places a hold. A run continues only when no hold covers it." />
       <Holds list="standing" title="Standing" empty="Nothing is held">
         Pause a run, an agent or a label from the fleet, or everything with Pause all.
       </Holds>

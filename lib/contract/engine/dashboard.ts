@@ -26,7 +26,7 @@ const overview = z.object({
   now: z.number().describe("The database's clock, in milliseconds."),
   counts: statusCounts.describe("Unfinished runs, counted by status."),
   pausedInDoubt,
-  holds: z.array(hold).describe("The first few holds that stand: the widest first, then the newest."),
+  holds: z.array(hold).describe("The first few holds that stand: the overdue first, then the widest, then the newest."),
   standingHolds: count,
   restoredRuns: count.describe("Runs that are blocked until someone accepts a restore."),
   disk: diskTrouble.nullable().describe("Null unless the embedded database's disk is low or full."),

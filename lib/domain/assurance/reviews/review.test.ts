@@ -9,6 +9,7 @@ import { typedText } from "./markdown-text";
 import { playbackOf, tallyAt } from "./playback";
 import { nextDueAt } from "./renewal";
 import { upgradeStoredReport } from "./stored";
+import { describeEffects } from "./words";
 
 const at = (ms: number) => new Date(ms).toISOString();
 const person = { kind: "user", id: "u", name: "An operator" };
@@ -217,4 +218,10 @@ test("a report is final only when its hold is over and has stayed quiet", () => 
   expect(nextDueAt(reviewOf(later))).toBeNull();
   expect(nextDueAt(reviewOf(later, { resume: { waiting: 1, held: 0 } }))).toBe(9000 + 1_200_000);
   expect(nextDueAt(reviewOf(later, { stoppedAt: null }))).not.toBeNull();
+});
+
+test("a review does not say that no effect is in flight while a run is still pausing", () => {
+  const effects = { drained: 0, unknown: 0, leaked: 0 };
+  expect(describeEffects({ runs: { pausing: 1 }, effects })).toBe("none has ended yet");
+  expect(describeEffects({ runs: { pausing: 0 }, effects })).toBe("none in flight");
 });

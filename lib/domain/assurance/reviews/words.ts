@@ -50,12 +50,14 @@ export function describeWorkLost({ workLostMs, abortedCalls }: Figures): string 
   return `${formatDuration(workLostMs)}${abortedCalls > 0 ? `, ${plural(abortedCalls, "call")} aborted` : ""}`;
 }
 
-export function describeEffects({ effects: { drained, unknown, leaked } }: Figures): string {
+export function describeEffects({ runs, effects: { drained, unknown, leaked } }: Figures): string {
   const outcomes = counted([
     [drained, "waited for"],
     [unknown, "of unknown outcome"],
     [leaked, "landed after the stop"],
   ]);
+  // An effect is counted once it has ended, so a run that is still pausing may have one in flight.
+  if (runs.pausing > 0) return outcomes ? `${outcomes}, so far` : "none has ended yet";
   return outcomes || "none in flight";
 }
 

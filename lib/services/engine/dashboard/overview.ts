@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { readTogether } from "@/db/bulk";
+import { readJson, readTogether } from "@/db/bulk";
 import { pauses, runs } from "@/db/schema";
 import type { HoldBrief, Overview } from "@/lib/contract/engine/dashboard";
 import { pausedInDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
@@ -29,12 +29,11 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   authorise(caller, "read");
   const { orm } = caller.db;
   const world = await readWorld(orm);
+  const isOverdue = sql`(${runs.status} = 'pausing' and exists (
+    select from ${pauses}
+    where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null))`;
   const isStuck = sql`(
-    ${runs.status} = 'blocked'
-    or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz
-    or (${runs.status} = 'pausing' and exists (
-      select from ${pauses}
-      where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null)))`;
+    ${runs.status} = 'blocked' or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
   const { statusCounts, stuck, evidence, restoredRuns } = await readTogether(orm, {
     statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),
@@ -51,9 +50,19 @@ export async function getOverview(caller: Caller): Promise<Overview> {
   const forgotten = world.holds.filter(
     (hold) => hold.endsAt === null && hold.runsPerSecond === null && world.now - hold.createdAt > FORGOTTEN_AFTER_MS,
   );
-  const widestFirst = world.holds.toSorted((a, b) => widthOf(b) - widthOf(a) || b.createdAt - a.createdAt);
+  const overdueHoldIds =
+    stuck > 0 && world.holds.length > 1
+      ? await readJson(
+          orm,
+          sql<string[]>`to_json(array(select distinct unnest(hold_ids) from ${runs} where ${isOverdue}))`,
+        )
+      : [];
+  const urgencyOf = ({ id }: HoldRecord) => Number(overdueHoldIds.includes(id));
+  const inOrderShown = world.holds.toSorted(
+    (a, b) => urgencyOf(b) - urgencyOf(a) || widthOf(b) - widthOf(a) || b.createdAt - a.createdAt,
+  );
   const holds: Hold[] = [];
-  for (const hold of widestFirst.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
+  for (const hold of inOrderShown.slice(0, HOLDS_SHOWN)) holds.push(await viewHold(orm, world, hold));
   const disk = caller.db.readDisk();
   return {
     viewer: { id: caller.actor.id, role: caller.actor.role },
