@@ -69,6 +69,7 @@ async function loads(newTab: NewTab, runs: LongRun[]): Promise<Figure[]> {
       ...latencyFigures(
         `${length}: timeline drawn`,
         own.map(({ timelineMs }) => timelineMs),
+        run.steps === 10_000 ? 1000 : undefined,
       ),
       { what: `${length}: received by then`, value: (own.at(-1)?.received ?? Number.NaN) / 1000, unit: "KB" },
     ];
