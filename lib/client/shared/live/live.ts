@@ -27,6 +27,8 @@ export class Live {
   private stream: "connecting" | "up" | "down" = "connecting";
   private heardAt = 0;
   private refreshedAt = 0;
+  private isStarted = false;
+  private leave: (() => void) | undefined;
 
   constructor(client: QueryClient, serverNow: number) {
     this.clock = new ServerClock(serverNow);
@@ -39,26 +41,44 @@ export class Live {
   };
 
   readonly refresh = (): void => {
+    if (!this.isStarted) return;
     this.refreshedAt = steadyNow();
     this.refresher.refresh();
   };
 
   /**
-   * Starts keeping the page current, and returns the function that stops. A hidden tab holds no stream and fetches
-   * nothing.
+   * Opens the stream, unless the tab is hidden. It may be called before `start`, so that the server answers while the
+   * page is still hydrating.
+   */
+  connect(): void {
+    if (!document.hidden) this.leave ??= this.join();
+  }
+
+  /**
+   * Starts keeping the page current, and returns the function that stops. Call it once the page's queries have mounted.
+   * A hidden tab holds no stream and fetches nothing.
    */
   start(): () => void {
-    let leave: (() => void) | undefined;
+    this.isStarted = true;
     const followVisibility = () => {
-      leave?.();
-      leave = document.hidden ? undefined : this.join();
+      if (document.hidden) return this.disconnect();
+      this.connect();
+      // A tick that came before the start has refreshed nothing. Otherwise the first tick will.
+      if (this.stream === "up") this.refresh();
+      this.check();
     };
     followVisibility();
     document.addEventListener("visibilitychange", followVisibility);
     return () => {
       document.removeEventListener("visibilitychange", followVisibility);
-      leave?.();
+      this.disconnect();
+      this.isStarted = false;
     };
+  }
+
+  private disconnect(): void {
+    this.leave?.();
+    this.leave = undefined;
   }
 
   private join(): () => void {
@@ -79,8 +99,6 @@ export class Live {
       },
     });
     const timer = setInterval(() => this.check(), checkEveryMs);
-    // The stream's first tick refreshes the page. Fetching now as well would only make that tick wait.
-    this.check();
     return () => {
       clearInterval(timer);
       leave();
@@ -88,6 +106,7 @@ export class Live {
   }
 
   private check(): void {
+    if (!this.isStarted) return;
     const now = steadyNow();
     if (now - this.heardAt > staleAfterMs) this.stream = "down";
     // Behind a proxy that breaks streams, the page falls back to polling. It says that it is stale, but still updates.

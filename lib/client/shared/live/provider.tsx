@@ -8,9 +8,23 @@ import { beforeConnecting, type Freshness, Live } from "./live";
 
 const LiveContext = createContext<{ live: Live; renderedAt: number } | null>(null);
 
+function create(serverNow: number) {
+  const client = createQueryClient();
+  return { client, live: new Live(client, serverNow), renderedAt: serverNow };
+}
+
+let ofThisTab: ReturnType<typeof create> | undefined;
+
+/** React may throw a first render away, so a tab makes one for good. Otherwise each attempt would leave a stream open. */
+function connectThisTab(serverNow: number) {
+  ofThisTab ??= create(serverNow);
+  ofThisTab.live.connect();
+  return ofThisTab;
+}
+
 export function LiveProvider({ serverNow, children }: { serverNow: number; children: ReactNode }) {
-  const [client] = useState(createQueryClient);
-  const [value] = useState(() => ({ live: new Live(client, serverNow), renderedAt: serverNow }));
+  const [value] = useState(() => (typeof window === "undefined" ? create(serverNow) : connectThisTab(serverNow)));
+  const { client } = value;
   useEffect(() => endHydration(client), [client]);
   useEffect(() => value.live.start(), [value]);
   return (
