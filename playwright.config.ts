@@ -6,6 +6,9 @@ process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
 /** `npm test` has time for these, and `npm run test:slow` runs the rest. */
 const aboutStopping = "engine/{doubt,first-day,hold,pause-gets-through,story}.spec.ts";
 
+/** These have a server of their own, so `npm run test:slow` runs them beside the rest. */
+const onDemo = "demo/*.spec.ts";
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./test/support/global-setup-embedded.ts",
@@ -15,8 +18,9 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   reporter: "list",
   projects: [
-    { name: "quick", testMatch: aboutStopping },
-    { name: "slow", testIgnore: aboutStopping },
+    { name: "quick", testMatch: aboutStopping, outputDir: "test-results/quick" },
+    { name: "slow", testIgnore: [aboutStopping, onDemo], outputDir: "test-results/slow" },
+    { name: "demo", testMatch: onDemo, outputDir: "test-results/demo" },
   ],
   use: { launchOptions: chromiumOptions, screenshot: "only-on-failure" },
 });

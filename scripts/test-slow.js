@@ -10,6 +10,6 @@ await runStages([
   { embedded: "vitest run --project slow-embedded --passWithNoTests" },
   {
     browser: "tsx test/support/ensure-chromium.ts && playwright test --project slow",
-    install: "bash scripts/check-install",
+    install: "bash scripts/check-install && tsx test/support/ensure-chromium.ts && playwright test --project demo",
   },
 ]);
