@@ -1,5 +1,5 @@
 import { drillAgents, drillsClient } from "@/test/support/drills";
-import { expect, expectAccessible, open, press, region, test } from "../support";
+import { confirm, expect, expectAccessible, open, press, region, test } from "../support";
 
 const agent = "drilled.payer";
 
@@ -29,7 +29,7 @@ test("a schedule is created and fires, and its drill proves the agent", async ({
   await expect(schedule).toContainText("Suspended");
   await expectAccessible(page);
   await schedule.getByRole("button", { name: "Delete" }).click();
-  await press(page, "Delete the schedule");
+  await confirm(page, "Delete the schedule");
   await expect(schedule).toHaveCount(0);
 
   await drill.getByRole("link").click();

@@ -1,7 +1,7 @@
 /** The demo has every kind of thing that a page can show, so every page is checked against it. */
 import { readdirSync } from "node:fs";
 import { waitFor } from "@/test/support/wait";
-import { expect, expectAccessible, open, press, region } from "../support";
+import { confirm, expect, expectAccessible, open, press, region } from "../support";
 import { type Demo, test } from "../support/demo";
 import { banners } from "../support/shipping";
 
@@ -41,10 +41,8 @@ test("a held payment is rejected, and corrected by a message", async ({ page, de
   expect(holdIds).toHaveLength(1);
   await open(page, `/runs/${id}`);
   await press(page, "Reject Pay $48,000.00");
-  const dialog = page.getByRole("dialog");
-  await dialog.getByLabel("Reason").fill("The invoice is for $480");
-  await press(page, "Reject effect");
-  await expect(dialog).toBeHidden();
+  await page.getByRole("dialog").getByLabel("Reason").fill("The invoice is for $480");
+  await confirm(page, "Reject effect");
   await page.getByLabel("Message", { exact: true }).fill("Pay $480");
   await press(page, "Send");
   await expect(page.getByRole("list", { name: "Messages" })).toContainText("Pay $480");
@@ -112,8 +110,8 @@ test("an overdue pause is there to act on, and another follows it", async ({ pag
   // A phone shows one banner, and the held payment's hold is the newer.
   await banners(page).locator(`[href="/holds/${holdIds[0]}"]`).click();
   await region(page, "Overdue").getByRole("button", { name: "Abort 1 effect" }).click();
-  await press(page, "Abort 1 effect");
+  await confirm(page, "Abort 1 effect");
   await expect(region(page, "Overdue")).toBeHidden();
-  expect((await demo.api.get(`/runs/${id}`)).status).toBe("blocked");
+  await expect.poll(async () => (await demo.api.get(`/runs/${id}`)).status).toBe("blocked");
   expect((await overdueRun(demo)).id).not.toBe(id);
 });

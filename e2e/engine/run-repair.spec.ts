@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, press, region } from "../support";
+import { confirm, expectAccessible, press, region } from "../support";
 import { openRun, resume, stateOf, test } from "../support/payer";
 
 const pause = (page: Page) => press(page, "Pause");
@@ -25,7 +25,7 @@ test("pause, advance, reject, resume: the rejected effect never reaches the rece
   await expectAccessible(page);
   await press(page, "Reject Pay eve");
   await page.getByRole("dialog").getByLabel("Reason").fill("Wrong amount");
-  await press(page, "Reject effect");
+  await confirm(page, "Reject effect");
   await expect(region(page, "Held at the gate")).toBeHidden();
 
   await resume(page);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, open, press, region, type Stage } from "../support";
+import { confirm, expect, expectAccessible, open, press, region, type Stage } from "../support";
 import { resume, stateOf } from "../support/payer";
 import { headline, standingHolds, test } from "../support/shipping";
 
@@ -64,7 +64,7 @@ test("a run that a rejection failed begins its step again, paused, and is not of
   stage,
 }) => {
   const hold = await beginToReject(page, stage, "careless", "bob");
-  await press(page, "Reject effect");
+  await confirm(page, "Reject effect");
   await expect(region(page, "Held at the gate")).toBeHidden();
   await stage.client.resume(hold.id);
   await expect(offers(page)).toHaveText(["Begin the step again"]);

@@ -5,6 +5,15 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 /** Presses the last button of that name. While a dialog is open, that is the dialog's button. */
 export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).last().click();
 
+/**
+ * Presses a dialog's button, and waits for the dialog to close. Until then nothing behind it can be found by its role,
+ * so a check that something has gone would pass too early.
+ */
+export async function confirm(page: Page, name: string) {
+  await press(page, name);
+  await expect(page.getByRole("dialog")).toBeHidden();
+}
+
 export const connection = (page: Page) => page.getByRole("status", { name: "Connection" });
 
 /** The visible toasts. For a second, a toast's text is also elsewhere on the page, for screen readers. */
