@@ -1,4 +1,4 @@
-import { expect, expectAccessible, open, press, region, takeSecret, test } from "../support";
+import { confirm, expect, expectAccessible, open, press, region, takeSecret, test } from "../support";
 
 const password = "a long test password";
 
@@ -40,8 +40,7 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   await press(page, "Change role: Night shift");
   await page.getByRole("radio", { name: /^operator/i }).check();
   await page.getByLabel("Reason").fill("On call <this> week");
-  await press(page, "Save");
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Save");
   await press(page, "Reset password: Night shift");
   await press(page, "Create the link");
   await theirs.goto(await takeSecret(page));

@@ -112,6 +112,6 @@ test("an overdue pause is there to act on, and another follows it", async ({ pag
   await region(page, "Overdue").getByRole("button", { name: "Abort 1 effect" }).click();
   await confirm(page, "Abort 1 effect");
   await expect(region(page, "Overdue")).toBeHidden();
-  await expect.poll(async () => (await demo.api.get(`/runs/${id}`)).status).toBe("blocked");
+  expect((await demo.api.get(`/runs/${id}`)).status).toBe("blocked");
   expect((await overdueRun(demo)).id).not.toBe(id);
 });

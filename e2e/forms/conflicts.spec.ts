@@ -1,4 +1,4 @@
-import { expect, expectAccessible, open, openHydrated, press, region } from "../support";
+import { confirm, expect, expectAccessible, open, openHydrated, press, region } from "../support";
 import { test } from "../support/payer";
 
 const conflict = (page) => page.getByRole("alert").filter({ hasText: "changed while you were editing" });
@@ -27,8 +27,7 @@ test("an action item's edits merge by field, and two texts can be combined", asy
 
   await press(page, "Combine them");
   await expect(version(page, /^Saved by/)).toHaveText("Split the refund. Add a test.");
-  await press(page, "Save");
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Save");
   expect((await api.get(review)).actions).toMatchObject([
     { text: "Split the refund. Add two tests.", owner: "Billing", link: "https://tracker.example/1" },
   ]);
@@ -89,8 +88,7 @@ test("a schedule's new blackout outlasts a reload, and merges with a colleague's
   await api.patch(`/drill-schedules/${id}`, { timeZone: "Europe/Rome" });
   await edit();
   await expect(page.getByRole("group", { name: "Blackout 1" })).toBeVisible();
-  await press(page, "Save the schedule");
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Save the schedule");
   const { items } = await api.get("/drill-schedules?agent=payer");
   await api.send("DELETE", `/drill-schedules/${id}`, {});
   expect(items.find((each) => each.id === id)).toMatchObject({
