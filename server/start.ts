@@ -52,6 +52,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
     log,
     publicUrl: origins[0],
     workerTimeoutMs: settings.workerTimeoutMs,
+    retention: settings.retention,
     wake: await relayWakes(db, wakeBus),
   });
 
@@ -66,7 +67,7 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const shutdown = stopping.signal;
   setMaxListeners(0, shutdown);
   const dashboard = await startDashboard(options.dashboard, http, port);
-  const runningJobs = allJobs(settings.retention).map((job) => runJob(job, services, wakeBus, shutdown));
+  const runningJobs = allJobs().map((job) => runJob(job, services, wakeBus, shutdown));
   const { proxyCount, sso } = settings;
   const app = createApp({ ...runtime, wakeBus, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
   listener = listenerOf(app);

@@ -13,6 +13,7 @@ export * from "./engine/fleet";
 export * from "./engine/holds";
 export * from "./engine/run-parts";
 export * from "./engine/runs";
+export * from "./engine/trims";
 export * from "./shared/audit";
 export * from "./shared/columns";
 export * from "./shared/commands";

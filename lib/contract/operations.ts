@@ -23,6 +23,7 @@ import { runOperations } from "./engine/runs";
 import { timelineOperations } from "./engine/timeline";
 import { workerProtocolOperations } from "./engine/worker-protocol";
 import { editOperations } from "./shared/edits";
+import { storageOperations } from "./upkeep/storage";
 
 export const operations = {
   ...workerProtocolOperations,
@@ -43,6 +44,7 @@ export const operations = {
   ...historyOperations,
   ...reviewOperations,
   ...alertOperations,
+  ...storageOperations,
   ...tokenOperations,
   ...teamOperations,
   ...auditOperations,

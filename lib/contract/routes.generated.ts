@@ -104,6 +104,8 @@ export const routes = {
   removeDestination: "DELETE /alert-destinations/{destinationId}",
   sendTestAlert: "POST /alert-destinations/{destinationId}/test",
   receiveAlertmanager: "POST /alertmanager",
+  getStorage: "GET /storage",
+  configureTrimming: "PATCH /storage/trimming",
   createToken: "POST /tokens",
   listTokens: "GET /tokens",
   revokeToken: "POST /tokens/{id}/revoke",

@@ -12,7 +12,6 @@ import type { Services } from "@/lib/services/shared/context";
 import type { Job } from "@/lib/services/shared/job";
 import { Traffic } from "@/lib/services/shared/traffic";
 import { upkeepJobs } from "@/lib/services/upkeep/jobs";
-import type { Retention } from "@/lib/services/upkeep/retention/apply";
 
 const hooks: EngineHooks = {
   runsSettled: forecastNewPauses,
@@ -23,7 +22,7 @@ const hooks: EngineHooks = {
 };
 
 export function createServices(
-  given: Pick<Services, "db" | "log" | "publicUrl" | "workerTimeoutMs" | "wake">,
+  given: Pick<Services, "db" | "log" | "publicUrl" | "workerTimeoutMs" | "retention" | "wake">,
 ): Services {
   return {
     ...given,
@@ -34,6 +33,6 @@ export function createServices(
   };
 }
 
-export function allJobs(retention: Retention): Job[] {
-  return [...engineJobs, ...accessJobs, ...assuranceJobs, ...alertJobs, ...upkeepJobs(retention)];
+export function allJobs(): Job[] {
+  return [...engineJobs, ...accessJobs, ...assuranceJobs, ...alertJobs, ...upkeepJobs()];
 }

@@ -134,6 +134,8 @@ export const rules: Record<string, Rule> = {
   "GET /workers": "viewer",
   "PATCH /agents/:agent": "operator",
   "PATCH /fleet": "admin",
+  "GET /storage": "viewer",
+  "PATCH /storage/trimming": "admin",
   "POST /workers/:workerId/drain": "operator",
 
   "GET /dashboard/last-edit": "operator",
@@ -173,6 +175,7 @@ export const rules: Record<string, Rule> = {
   skipMessageAction: "operator",
   configureAgentAction: "operator",
   configureFleetAction: "admin",
+  configureTrimmingAction: "admin",
   drainWorkerAction: "operator",
   inviteMemberAction: "admin",
   revokeInvitationAction: "admin",

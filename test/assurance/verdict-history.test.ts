@@ -146,7 +146,7 @@ test("retention keeps the verdict that held at the cut-off, and bounds an agent 
   await run(`insert into verdict_changes
     select 'refunds', now() - days * interval '1 day', 'trusted', '[]'::jsonb from unnest(array[60, 50, 40, 1]) days union all
     select 'flapping', now() - n * interval '1 minute', 'unproven', '[]' from generate_series(1, ${MAX_VERDICT_CHANGES + 1200}) n`);
-  await applyRetention(caller, { runsDays: null, historyDays: 30 });
+  await applyRetention({ ...caller, retention: { runsDays: null, historyDays: 30 } });
   expect(
     await run(`select agent, count(*)::int, extract(day from now() - min(at))::int as days
       from verdict_changes group by 1 order by 1`),

@@ -56,6 +56,7 @@ export function servicesOn(db: Database): Services {
     log,
     publicUrl: "http://127.0.0.1:3000",
     workerTimeoutMs: 15_000,
+    retention: { runsDays: 30, historyDays: 400 },
     wake: () => {},
   });
 }

@@ -55,8 +55,8 @@ test("retention removes old finished runs whole, and nothing that is still neede
   const idsIn = async (table: string, column = "id") =>
     (await query(`select distinct ${column} as id from ${table} where ${column} is not null`)).map(({ id }) => id);
   async function retain(env = {}) {
-    const job = retentionJob(readSettings(env).retention);
-    for (const _pass of ["at start", "later"]) await job.run(servicesOn(db), new AbortController().signal);
+    const [job, services] = [retentionJob(), { ...servicesOn(db), retention: readSettings(env).retention }];
+    for (const _pass of ["at start", "later"]) await job.run(services, new AbortController().signal);
   }
   // As time would: the reports on released holds become final.
   await query(`update hold_reports set due_at = null where hold_id in ('${reviewed.holdId}', '${unreviewed.holdId}')`);

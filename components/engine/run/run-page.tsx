@@ -9,6 +9,7 @@ import { UnknownSection } from "@/components/engine/run/repairs/unknown-section"
 import { SelectionProvider } from "@/components/engine/run/shared/use-selection";
 import { ValueBlock } from "@/components/engine/run/shared/value-view";
 import { RunTimeline } from "@/components/engine/run/timeline/run-timeline";
+import { TrimNote } from "@/components/engine/run/timeline/trim-note";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { CopyButton } from "@/components/shared/ui/copy";
@@ -55,6 +56,7 @@ function Run({ run }: { run: RunSummary }) {
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
       <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
+        {timeline?.trimmed && <TrimNote trimmed={timeline.trimmed} />}
         <Loaded query={drawable}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
       </section>
       {timeline && (

@@ -36,6 +36,15 @@ const difference = z.object({
 });
 export type Difference = z.infer<typeof difference>;
 
+export const trimmed = z
+  .object({
+    firstCheckpoint: count.describe("The number of the oldest checkpoint that the run can go back to."),
+    firstStep: count.describe("The step that begins from that checkpoint."),
+    before: time.describe("When that checkpoint was saved."),
+  })
+  .describe("Where the run's history begins, now that retention has trimmed it.");
+export type Trimmed = z.infer<typeof trimmed>;
+
 const checkpointDetail = checkpoint.extend({
   state: json,
   previous: count
@@ -43,7 +52,9 @@ const checkpointDetail = checkpoint.extend({
     .describe("The checkpoint that the run went on from. After a rewind, that is not the one numbered before."),
   difference: difference
     .nullable()
-    .describe("Null for a first state, and when either state is damaged or withheld. Its values are always abridged."),
+    .describe(
+      "Null for a first state, and when either state is damaged, withheld or trimmed. Its values are always abridged.",
+    ),
 });
 export type CheckpointDetail = z.infer<typeof checkpointDetail>;
 
@@ -97,6 +108,7 @@ export type OperationDetail = z.infer<typeof operationDetail>;
 
 const recovery = z.object({
   checkpoint: count.describe("The checkpoint that the run would go on from. 0 is the run's input."),
+  trimmed: trimmed.nullable().describe("Null if the run has its whole history."),
   journalLength: count.describe("How many operations of the step under way are recorded."),
   journalEffects: count.describe("How many of those are effects."),
   unloadable: z.string().nullable().describe("Why no connected worker would take the run. Null if one would."),

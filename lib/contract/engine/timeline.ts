@@ -5,7 +5,7 @@ import { id, MAX_INT, numberInUrl } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import type { OperationKind, TokenUsage } from "@/sdk/src/protocol";
 import { type EventData, type EventView, eventId } from "./events";
-import type { OperationStatus } from "./run-parts";
+import { type OperationStatus, trimmed } from "./run-parts";
 import { oneRun } from "./runs";
 
 export type Track =
@@ -59,7 +59,8 @@ const timelineOutline = z.object({
   isLong: z.boolean().describe("The run has too many events for one window to give all its activities."),
   idle: z.array(z.object({ start: ms, end: ms.nullable() })).describe("The longest stops of a long run."),
   latest: z.array(activity).describe("The last few activities other than steps, newest first."),
-  checkpoints: count,
+  checkpoints: count.describe("How many are kept."),
+  trimmed: trimmed.nullable(),
   workerName: z.string().nullable().describe("The worker that the run was last assigned to."),
   kill: activity.nullable(),
   unknownEffects: count,

@@ -10,6 +10,7 @@ const editCommand = z.enum([
   "changeRole",
   "configureAgent",
   "configureFleet",
+  "configureTrimming",
   "editActionItem",
   "editDrillSchedule",
   "editReviewNote",

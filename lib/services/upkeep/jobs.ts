@@ -1,17 +1,18 @@
 import { vacuumEmbedded } from "@/db/vacuum";
 import type { Job } from "@/lib/services/shared/job";
-import { applyRetention, type Retention } from "@/lib/services/upkeep/retention/apply";
+import { applyRetention } from "@/lib/services/upkeep/retention/apply";
+import { measureStorage } from "@/lib/services/upkeep/storage/measure";
 
 /**
  * The pass at start is skipped, so that after a long outage the other jobs can read old events before any are deleted.
  */
-export function retentionJob(retention: Retention): Job {
+export function retentionJob(): Job {
   let isFirst = true;
   return {
     name: "retention",
     everyMs: 300_000,
     async run(services, shutdown) {
-      if (!isFirst) await applyRetention(services, retention, shutdown);
+      if (!isFirst) await applyRetention(services, shutdown);
       isFirst = false;
     },
   };
@@ -25,6 +26,8 @@ const vacuumJob: Job = {
   },
 };
 
-export function upkeepJobs(retention: Retention): Job[] {
-  return [vacuumJob, retentionJob(retention)];
+const storageJob: Job = { name: "storage", everyMs: 15_000, canWait: true, run: measureStorage };
+
+export function upkeepJobs(): Job[] {
+  return [vacuumJob, retentionJob(), storageJob];
 }

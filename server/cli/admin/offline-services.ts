@@ -14,6 +14,7 @@ export function offlineServices(db: Database, settings: Settings): Services {
     log: createLog(settings.logLevel),
     publicUrl: ownOrigins(settings, settings.port)[0],
     workerTimeoutMs: settings.workerTimeoutMs,
+    retention: settings.retention,
     wake() {},
   });
 }

@@ -9,6 +9,7 @@ import { runsCommand } from "./runs";
 import { scheduleCommand } from "./schedule";
 import { startCommand } from "./start";
 import { statusCommand } from "./status";
+import { storageCommand } from "./storage";
 import { trustCommand } from "./trust";
 
 /** The commands for a running server. They use only its public HTTP API. */
@@ -25,4 +26,5 @@ export const operatorCommands = [
   calendarCommand,
   trustCommand,
   reviewCommand,
+  storageCommand,
 ];

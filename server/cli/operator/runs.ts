@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
@@ -75,6 +76,10 @@ async function showRun({ api, url }: Session, given: string): Promise<Result> {
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],
+    [
+      "Trimmed",
+      recovery.trimmed ? `${trimmedSteps(recovery.trimmed)}, up to ${ageOf(recovery.trimmed.before)} ago` : "",
+    ],
     ["Result", run.status === "completed" ? JSON.stringify(run.result ?? null) : ""],
     ["Page", `${url}/runs/${run.id}`],
   ];

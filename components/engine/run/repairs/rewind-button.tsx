@@ -45,10 +45,11 @@ export function RewindButton({ run, checkpoint, ...button }: RewindButtonProps) 
 function RewindStart({ run, offered, onDone }: { run: RunSummary; offered: Target; onDone(): void }) {
   return (
     <Loaded query={useQuery(recoveryQuery(run.id))}>
-      {({ checkpoint: current }) => {
-        const numbers = { current, previous: Math.max(current - 1, 0), input: 0 };
-        const first = typeof offered === "number" ? offered : numbers[offered];
-        return <RewindForm run={run} current={current} first={first} onDone={onDone} />;
+      {({ checkpoint: current, trimmed }) => {
+        const oldest = trimmed?.firstCheckpoint ?? 0;
+        const numbers = { current, previous: current - 1, input: 0 };
+        const first = Math.max(typeof offered === "number" ? offered : numbers[offered], oldest);
+        return <RewindForm run={run} current={current} first={first} oldest={oldest} onDone={onDone} />;
       }}
     </Loaded>
   );
@@ -58,11 +59,14 @@ function RewindForm({
   run,
   current,
   first,
+  oldest,
   onDone,
 }: {
   run: RunSummary;
   current: number;
   first: number;
+  /** The furthest that the run can go back: 0, its input, unless it has been trimmed. */
+  oldest: number;
   onDone(): void;
 }) {
   const runId = run.id;
@@ -78,13 +82,16 @@ function RewindForm({
     if (field("keepPaused") === "on" && !(await pausing.send({ scope: { runIds: [runId] } }))) return false;
     return send({ runId, checkpoint, acceptRepeats: field("accept") === "on", reason: field("reason") });
   }
-  const numbers = [...new Set([...recent.map(({ number }) => number), first, checkpoint, 0])].sort((a, b) => b - a);
+  const numbers = [...new Set([...recent.map(({ number }) => number), first, checkpoint, oldest])].sort(
+    (a, b) => b - a,
+  );
   function describe(number: number): string {
     if (number === 0) return "Its input: start again";
     const known = recent.find((each) => each.number === number);
     const name = known
       ? `${nameOfCheckpoint(known)}, ${format(known.createdAt, "time")}`
       : `Checkpoint number ${number}`;
+    if (number === oldest && number !== current) return `${name} (the oldest kept)`;
     return number === current ? `${name} (current)` : name;
   }
   return (

@@ -3,14 +3,12 @@ import { Button } from "@/components/shared/ui/button";
 import { Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
 
-export function GoToStep() {
+export function GoToStep({ firstStep }: { firstStep: number }) {
   const { find } = useSelection();
+  const goTo = (step: number) =>
+    void find({ step }, step < firstStep ? `Step ${step} has been trimmed.` : `This run has no step ${step}.`);
   return (
-    <Form
-      draft={null}
-      className="flex items-center gap-1"
-      onSubmit={(field) => void find({ step: Number(field("step")) }, `This run has no step ${field("step")}.`)}
-    >
+    <Form draft={null} className="flex items-center gap-1" onSubmit={(field) => goTo(Number(field("step")))}>
       <Input
         name="step"
         type="number"

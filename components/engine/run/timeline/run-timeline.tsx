@@ -54,7 +54,10 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
   const isStale = useIsStale();
   const isLive = run.finishedAt === null && !isStale;
   const now = Math.floor(useNow(isLive ? REDRAW_EVERY_MS : null) / REDRAW_EVERY_MS) * REDRAW_EVERY_MS;
-  const extent = { start: Date.parse(run.createdAt), end: Math.max(timeline.lastEventAt, isLive ? now : 0) };
+  const extent = {
+    start: Date.parse(timeline.trimmed?.before ?? run.createdAt),
+    end: Math.max(timeline.lastEventAt, isLive ? now : 0),
+  };
 
   const calls = useMemo(() => run.inFlight.filter(({ kind }) => kind === "call").map(callInFlight), [run.inFlight]);
   const idle = useMemo(() => timeline.idle.map(({ start, end }) => ({ start, end: end ?? FOR_EVER })), [timeline.idle]);
@@ -101,7 +104,7 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
       heading={
         <div className="flex flex-1 basis-56 items-center justify-between">
           <h2 className="font-medium">Timeline</h2>
-          <GoToStep />
+          <GoToStep firstStep={timeline.trimmed?.firstStep ?? 0} />
         </div>
       }
     />

@@ -24,6 +24,7 @@ const labels = new Map([
   ["cron", "schedule"],
   ["excludeLabels", "leaves out"],
   ["gapWarnMs", "most unsaved work"],
+  ["keepHours", "hours kept"],
   ["method", "by"],
   ["overrun", "when overdue"],
   ["sampleSize", "runs sampled"],
@@ -59,7 +60,7 @@ function textWords(name: string, value: string): string {
 }
 
 function valueWords(name: string, value: unknown, time: TimeWords): string {
-  if (value === null) return "none";
+  if (value === null) return name === "keepHours" ? "as finished runs" : "none";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number" && name.endsWith("Ms")) return formatDuration(value);
   if (typeof value === "number" || typeof value === "string")

@@ -16,6 +16,7 @@ const kinds: Record<string, string> = {
   closeReview: "Closed a review",
   configureAgent: "Changed an agent's settings",
   configureFleet: "Changed the fleet's settings",
+  configureTrimming: "Changed how unfinished runs are trimmed",
   connectWorker: "Connected as a worker",
   createDrillSchedule: "Scheduled a drill",
   createPasswordLink: "Created a password link",

@@ -2,7 +2,7 @@
 export const payloadNames = {
   input: "input",
   result: "result",
-  state: (checkpointNumber: number): string => `state:${checkpointNumber}`,
+  state: (checkpointNumber: number | string): string => `state:${checkpointNumber}`,
   outcome: (operationId: string): string => `outcome:${operationId}`,
   foundResult: (operationId: string): string => `found:${operationId}`,
   details: (operationId: string): string => `details:${operationId}`,
@@ -11,3 +11,7 @@ export const payloadNames = {
   leaseValue: (leaseId: string): string => `lease-value:${leaseId}`,
   lateOutcome: (strayWriteId: string): string => `late:${strayWriteId}`,
 } as const;
+
+export function checkpointNumberIn(stateName: string): number {
+  return Number(stateName.slice(payloadNames.state("").length));
+}

@@ -120,6 +120,8 @@ function rewind(run: RunSituation): Way {
   if (run.unknownEffects) return refused("Say whether its unknown effects happened before going back.");
   if (status === "blocked" && !blockers.some(({ code }) => isRepairedBy("rewind", code)))
     return futile("Going back would not clear what blocks it.");
+  if (run.trimmed && rewindTargetOf(run) === "input")
+    return futile("It would have to start again from its input, and that part of its history has been trimmed.");
   const childStatus = run.failedOnChild?.status;
   return childStatus === "failed" || childStatus === "killed"
     ? futile(`Going back finds the same child, which is ${childStatus}.`)

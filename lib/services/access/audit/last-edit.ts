@@ -17,6 +17,7 @@ const commands: Record<EditCommand, { subject: string | null; needs: Permission 
   changeRole: { subject: "id", needs: "administer" },
   configureAgent: { subject: "agent", needs: "operate" },
   configureFleet: { subject: null, needs: "administer" },
+  configureTrimming: { subject: null, needs: "administer" },
   editActionItem: { subject: "actionId", needs: "operate" },
   editDrillSchedule: { subject: "scheduleId", needs: "operate" },
   editReviewNote: { subject: "noteId", needs: "operate" },

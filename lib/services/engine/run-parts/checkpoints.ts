@@ -1,4 +1,5 @@
-import { and, between, desc, eq, lt, sql } from "drizzle-orm";
+import { and, between, desc, eq, gte, lt, sql } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { checkpoints, events } from "@/db/schema";
 import { type CheckpointDetail, type CheckpointView, runPartOperations } from "@/lib/contract/engine/run-parts";
@@ -10,6 +11,7 @@ import { show, withTag } from "@/lib/domain/engine/values/shown";
 import { iso } from "@/lib/domain/shared/time";
 import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -27,10 +29,11 @@ export async function listCheckpoints(caller: Caller, input: unknown): Promise<P
   const { checkpointCount } = await findRun(caller.db.orm, runId);
   // Their numbers have no gaps. Naming both ends keeps a planner with old statistics from sorting all of a long run's.
   const newest = Math.min(checkpointCount, cursor ? cursor - 1 : checkpointCount);
+  const isKept = gte(checkpoints.number, firstKeptCheckpoint(runId));
   const found = await caller.db.orm
     .select()
     .from(checkpoints)
-    .where(and(eq(checkpoints.runId, runId), between(checkpoints.number, newest - limit, newest)))
+    .where(and(eq(checkpoints.runId, runId), between(checkpoints.number, newest - limit, newest), isKept))
     .orderBy(desc(checkpoints.number))
     .limit(limit + 1);
   return pageOf(found.map(toCheckpoint), limit, ({ number }) => String(number));
@@ -68,13 +71,19 @@ export async function getCheckpoint(caller: Caller, input: unknown): Promise<Che
   const { runId, number, abridged } = parse(runPartOperations.getCheckpoint.input, input);
   const { orm } = caller.db;
   const run = await findRun(orm, runId);
+  const firstKept = await readJson(orm, firstKeptCheckpoint(runId));
+  if (number < firstKept)
+    throw new ServiceError(
+      "not_found",
+      `Checkpoint ${number} has been trimmed. The oldest that is kept is ${firstKept}.`,
+    );
   const [checkpoint] = await orm
     .select()
     .from(checkpoints)
     .where(and(eq(checkpoints.runId, runId), eq(checkpoints.number, number)));
   if (!checkpoint) throw new ServiceError("not_found", `The run has no checkpoint ${number}.`);
 
-  const previous = await previousOf(orm, run, checkpoint);
+  const previous = number === firstKept ? null : await previousOf(orm, run, checkpoint);
   const names = (previous === null ? [number] : [number, previous]).map(payloadNames.state);
   const shown = await showPayloads(caller, run, names);
   const [state = null, before] = names.map((name) =>

@@ -10,6 +10,7 @@ import { unsettledOf } from "@/lib/domain/engine/run/unknown-effects";
 import { failedOnRejection } from "@/lib/domain/engine/ways/run-ways";
 import { listOf, unfinished, withIds } from "@/lib/services/engine/queries/filters";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { readTrimmed } from "@/lib/services/engine/queries/trims";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -106,6 +107,7 @@ export async function getRecovery(caller: Caller, input: unknown): Promise<Recov
     .where(sql`${operations.runId} = ${run.id} and ${operations.status} in ${listOf(openOperationStatuses)}`);
   return {
     checkpoint: run.checkpointNumber,
+    trimmed: await readTrimmed(orm, run.id),
     journalLength: run.journalLength,
     journalEffects: run.journalEffects,
     unloadable: offered.some((agent) => canLoad(agent, run)) ? null : reason,

@@ -10,6 +10,7 @@ import { refOf } from "@/lib/domain/shared/actors";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
 import { findRun, requireNotErased } from "@/lib/services/engine/queries/runs";
+import { boundaryLock, firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
 import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
 import { requireAllowed } from "@/lib/services/engine/transaction/require-allowed";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
@@ -23,6 +24,13 @@ import { getRun } from "./read";
 const PREVIEWED_EFFECTS = 500;
 
 async function findTarget(executor: Executor, runId: string, number: number): Promise<RewindTarget> {
+  // Nobody could say which effects would repeat, and the children that have been removed would run again.
+  const firstKept = await readJson(executor, firstKeptCheckpoint(runId));
+  if (number < firstKept)
+    throw new ServiceError(
+      "wrong_state",
+      `checkpoint: the run's history before checkpoint ${firstKept} has been trimmed, so it can go back no further than that.`,
+    );
   const [checkpoint] = await executor
     .select()
     .from(checkpoints)
@@ -75,6 +83,7 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
   await transactCommand(caller, "shared", { name: "rewindRun", input }, async (unit) => {
     const draft = await lockWithAncestors(unit, input.runId);
     requireAllowed("rewind", draft);
+    await unit.tx.execute(sql`select pg_advisory_xact_lock(${boundaryLock(input.runId)})`);
     const target = await findTarget(unit.tx, input.runId, input.checkpoint);
     const repeatedEffects = await countRepeated(unit.tx, input.runId, target.step);
     if (repeatedEffects > 0 && !input.acceptRepeats) {

@@ -5,6 +5,7 @@ import { events, operations, pauses, strayWrites } from "@/db/schema";
 import { type TimelineOutline, timelineOperations } from "@/lib/contract/engine/timeline";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { readTrimmed } from "@/lib/services/engine/queries/trims";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -52,6 +53,7 @@ async function readOutline(
   const { recent, isLong } = found;
   // No step follows a kill, so the last steps always have the kill, and the last assignment comes with them.
   const { activities } = await readSteps(executor, run, recent[EVENTS_OF_LATEST]?.id ?? 0, lastEventId);
+  const trimmed = await readTrimmed(executor, runId);
   const worker = activities.findLast(({ track }) => track === "workers")?.subject;
   return {
     lastEventId,
@@ -68,7 +70,8 @@ async function readOutline(
       .sort((a, b) => a.start - b.start)
       .slice(-LATEST_LISTED)
       .reverse(),
-    checkpoints: run.checkpointCount,
+    checkpoints: run.checkpointCount - (trimmed ? trimmed.firstCheckpoint - 1 : 0),
+    trimmed,
     workerName: worker?.type === "worker" ? worker.workerName : null,
     kill: activities.findLast(({ subject }) => subject.type === "event" && subject.event.type === "run.killed") ?? null,
     unknownEffects: found.unknownEffects,

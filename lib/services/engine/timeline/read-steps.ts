@@ -14,6 +14,7 @@ import type { Activity } from "@/lib/contract/engine/timeline";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { activitiesOf } from "@/lib/domain/engine/timeline/run-timeline";
 import { iso } from "@/lib/domain/shared/time";
+import { firstKeptEvent } from "@/lib/services/engine/queries/trims";
 import {
   between,
   endsStep,
@@ -58,6 +59,7 @@ export async function readSteps(executor: Executor, run: RunRecord, from: number
   const edges = await readTogether(executor, {
     first: lastUpTo(run.id, from, endsStep),
     last: firstFrom(run.id, to + 1, endsStep),
+    firstKept: firstKeptEvent(run.id),
   });
   const [first, last] = [edges.first ?? 0, edges.last ?? PAST_LAST_EVENT];
   const near = await readTogether(executor, {
@@ -77,8 +79,10 @@ export async function readSteps(executor: Executor, run: RunRecord, from: number
     ...(opening || closing ? await readVerdicts(executor, run.id, known) : []),
   ];
   const activities = activitiesOf([...known, ...elsewhere.map(toView)].sort((a, b) => a.id - b.id));
-  // The steps outside the two checkpoints are built from only a few of their events, and would be wrong.
-  const isWhole = ({ track, eventId }: Activity) => track !== "steps" || (eventId >= first && eventId < last);
+  // The steps outside the two checkpoints are built from only a few of their events, and would be wrong. So are
+  // those that have been trimmed.
+  const firstWhole = Math.max(first, edges.firstKept);
+  const isWhole = ({ track, eventId }: Activity) => track !== "steps" || (eventId >= firstWhole && eventId < last);
   return { firstEventId: nearFirst, lastEventId: nearLast, activities: activities.filter(isWhole) };
 }
 

@@ -11,12 +11,16 @@ import { events } from "@/db/schema";
 import { isMilestone, type MilestoneType } from "@/db/schema/engine/events";
 
 /**
- * Every query of this file must be made in here. The planner seldom knows that one run is far longer than the rest, and
- * would then read all of its events and sort them, to find one.
+ * Every query of this file must be made in a transaction that has called this. The planner seldom knows that one run is
+ * far longer than the rest, and would then read all of its events and sort them, to find one.
  */
+export async function preferIndexOrder(tx: Executor): Promise<void> {
+  await tx.execute(sql`set local enable_sort = off`);
+}
+
 export function inIndexOrder<Result>(db: Database, read: (executor: Executor) => Promise<Result>): Promise<Result> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`set local enable_sort = off`);
+    await preferIndexOrder(tx);
     return read(tx);
   });
 }
@@ -33,7 +37,7 @@ export const endsStep = sql`type = 'checkpoint.saved' and data ->> 'cause' = 'st
 
 /** The clauses that select a run's events from one id to another, both included, in the order of its index. */
 export function between(
-  runId: string,
+  runId: string | SQL,
   from: Place,
   to: Place,
   where: SQL = sql`true`,
@@ -65,7 +69,7 @@ export const idOf = (clauses: SQL): JsonSql<number | null> => sql`(select id fro
 export const firstFrom = (runId: string, from: Place, where?: SQL) =>
   idOf(between(runId, from, PAST_LAST_EVENT, where));
 
-export const lastUpTo = (runId: string, to: Place, where?: SQL) => idOf(between(runId, 0, to, where, "desc"));
+export const lastUpTo = (runId: string | SQL, to: Place, where?: SQL) => idOf(between(runId, 0, to, where, "desc"));
 
 export const timeOf = (eventId: Place): JsonSql<number | null> =>
   sql`(select ${epochMs(events.at)} from ${events} where id = ${eventId}::bigint)`;

@@ -6,6 +6,7 @@ import { isMilestone, isNotable } from "@/db/schema/engine/events";
 import type { Landmark, TimelineSummary } from "@/lib/contract/engine/timeline";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
 import { firstFrom, lastUpTo } from "./seek";
 
 const STRETCHES = 12;
@@ -26,7 +27,7 @@ function sampledSteps(run: RunRecord, { fromId, toId }: Bounds) {
   const numberOf = (eventId: SQL) => sql`(select (data ->> 'number')::bigint from ${events} where id = ${eventId})`;
   return jsonRows<TimelineSummary["steps"][number]>(sql`
     with edges as materialized (
-      select coalesce(${numberOf(lastUpTo(run.id, fromId, isCheckpoint))}, 1) as first,
+      select greatest(${numberOf(lastUpTo(run.id, fromId, isCheckpoint))}, ${firstKeptCheckpoint(run.id)}, 1) as first,
         coalesce(${numberOf(firstFrom(run.id, toId, isCheckpoint))}, ${run.checkpointCount}::bigint) as last),
     spacing as (select *, (2 ^ ceil(log(2, greatest((last - first)::numeric / ${STRETCHES}, 1))))::bigint as gap from edges),
     sample as (

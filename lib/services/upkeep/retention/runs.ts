@@ -7,9 +7,9 @@
  * A family is kept while any of its runs is unfinished or too recent, is under a standing hold or one that is being
  * reviewed, has an unresolved failed resume, or has an unknown effect.
  */
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { uuidArray } from "@/db/bulk";
-import { queryRows } from "@/db/database";
+import { type Executor, queryRows } from "@/db/database";
 import {
   checkpoints,
   events,
@@ -24,15 +24,17 @@ import {
   payloadOpenings,
   payloads,
   runs,
+  runTrims,
   strayWrites,
 } from "@/db/schema";
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
-import { BATCH_ROWS, type Batch, daysAgo, deleteSome } from "./batches";
+import { BATCH_ROWS, type Batch, daysAgo, deleteSome, fittingOneBatch } from "./batches";
 
 const FAMILIES_PER_BATCH = 100;
-/** This is smaller than other batches because one payload can be 16 MiB. */
-const PAYLOADS_PER_BATCH = 200;
+
+/** A subquery of the holds that stand, or are under review. */
+export const holdsThatKeepRuns = sql`(select id from ${holds} where released_at is null union ${holdsUnderReview})`;
 
 /** The tables whose rows belong to a run, and are deleted with it. */
 export const runParts = [
@@ -46,7 +48,35 @@ export const runParts = [
   strayWrites,
   events,
   payloadOpenings,
+  runTrims,
 ];
+
+/**
+ * Deletes each of these runs together with its descendants, unless one of them must be kept. The caller has locked the
+ * runs that it names. `isTooRecent` is a condition on the `id` and `finished_at` of a row of `family`.
+ */
+export async function expireFamilies(tx: Executor, lockedIds: string[], isTooRecent: SQL): Promise<void> {
+  const rootIds = uuidArray(lockedIds);
+  await tx.execute(sql`
+    with family as (
+      select id, id as root_id, finished_at from ${runs} where id = any(${rootIds})
+      union all
+      select id, root_id, finished_at from ${runs}, unnest(ancestor_ids) root_id
+      where parent_id is not null and ancestor_ids && ${rootIds} and root_id = any(${rootIds})
+    ), kept as (
+      select root_id from family where finished_at is null or ${isTooRecent}
+      union
+      select root_id from family join ${holdMembers} on run_id = family.id where hold_id in ${holdsThatKeepRuns}
+      union
+      select root_id from family join ${failedResumes} on run_id = family.id where resolved_at is null
+      union
+      select root_id from family join ${operations} on run_id = family.id where ${unknownEffect}
+    ), gone as (
+      delete from ${runs}
+      where id = any(array(select id from family where root_id not in (select root_id from kept))) returning id
+    )
+    insert into ${expiredRuns} select id from gone`);
+}
 
 export function expireRuns(days: number): Batch {
   // Each batch begins where the last one ended, so that the families which must be kept are not read again and again.
@@ -62,40 +92,30 @@ export function expireRuns(days: number): Batch {
     );
     const last = roots.at(-1);
     if (!last) return false;
-    const rootIds = uuidArray(roots.map(({ id }) => id));
-    await tx.execute(sql`
-      with family as (
-        select id, id as root_id, finished_at from ${runs} where id = any(${rootIds})
-        union all
-        select id, root_id, finished_at from ${runs}, unnest(ancestor_ids) root_id
-        where parent_id is not null and ancestor_ids && ${rootIds} and root_id = any(${rootIds})
-      ), kept as (
-        select root_id from family where finished_at is null or finished_at >= ${daysAgo(days)}
-        union
-        select root_id from family join ${holdMembers} on run_id = family.id
-        where hold_id in ${holdsUnderReview} or hold_id in (select id from ${holds} where released_at is null)
-        union
-        select root_id from family join ${failedResumes} on run_id = family.id where resolved_at is null
-        union
-        select root_id from family join ${operations} on run_id = family.id where ${unknownEffect}
-      ), gone as (
-        delete from ${runs}
-        where id = any(array(select id from family where root_id not in (select root_id from kept))) returning id
-      )
-      insert into ${expiredRuns} select id from gone`);
+    const rootIds = roots.map(({ id }) => id);
+    await expireFamilies(tx, rootIds, sql`finished_at >= ${daysAgo(days)}`);
     afterLastRoot = sql`(finished_at, id) > (${last.at}::text::timestamptz, ${last.id}::uuid)`;
     return roots.length === FAMILIES_PER_BATCH;
   };
+}
+
+async function deleteSomePayloads(tx: Executor, where: SQL): Promise<boolean> {
+  const some = sql`select ctid as place, pg_column_size(content) as bytes from ${payloads} where ${where} limit ${BATCH_ROWS}`;
+  const deleted = await queryRows(
+    tx,
+    sql`delete from ${payloads} where ctid = any(array(select place from (${fittingOneBatch(some)}) fitting)) returning 1`,
+  );
+  return deleted.length > 0;
 }
 
 export const clearExpiredRuns: Batch = async (tx) => {
   const expired = await tx.select().from(expiredRuns).orderBy(expiredRuns.id).limit(FAMILIES_PER_BATCH);
   if (expired.length === 0) return false;
   const ids = uuidArray(expired.map(({ id }) => id));
+  const where = sql`run_id = any(${ids})`;
   let hasMore = false;
   for (const table of runParts) {
-    if (await deleteSome(tx, table, sql`run_id = any(${ids})`, table === payloads ? PAYLOADS_PER_BATCH : BATCH_ROWS))
-      hasMore = true;
+    if (await (table === payloads ? deleteSomePayloads(tx, where) : deleteSome(tx, table, where))) hasMore = true;
   }
   if (!hasMore) await tx.delete(expiredRuns).where(sql`id = any(${ids})`);
   return true;

@@ -1,0 +1,5 @@
+import { configureTrimming } from "@/lib/services/upkeep/storage/configure-trimming";
+import { getStorage } from "@/lib/services/upkeep/storage/get";
+import type { Handlers } from "@/server/api/shared/handlers";
+
+export const upkeepHandlers = { getStorage, configureTrimming } satisfies Partial<Handlers>;
