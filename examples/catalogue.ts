@@ -3,6 +3,7 @@ import { approval } from "./agents/approval.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { researcher } from "./agents/researcher.ts";
+import { watcher } from "./agents/watcher.ts";
 import { caughtTimeout } from "./faults/caught-timeout.ts";
 import { coarseCheckpoints } from "./faults/coarse-checkpoints.ts";
 import { doubleMessage } from "./faults/double-message.ts";
@@ -16,7 +17,7 @@ import type { Receiver } from "./receiver/client.ts";
 
 /** The agents of one sample worker. `upgraded` is a later deploy, in which `drifted-state` is at version 2. */
 export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
-  const healthy = [refunds, researcher, migration, approval];
+  const healthy = [refunds, researcher, migration, watcher, approval];
   const drifted = upgraded ? driftedStateUpgraded : driftedState;
   const faulty = [
     coarseCheckpoints,

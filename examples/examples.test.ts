@@ -7,6 +7,7 @@ import { approval } from "./agents/approval.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { researcher } from "./agents/researcher.ts";
+import { watcher } from "./agents/watcher.ts";
 import { sampleAgents } from "./catalogue.ts";
 import { doubleMessage } from "./faults/double-message.ts";
 import { expiringLease } from "./faults/expiring-lease.ts";
@@ -65,6 +66,11 @@ describe("survives a pause and a crash at every operation:", () => {
   test("migration", async () => {
     await check(migration, { input: { batches: 2, pace: 0 } });
     expect(await postings()).toEqual(["warehouse batch-1", "warehouse batch-2"]);
+  });
+
+  test("watcher", async () => {
+    await check(watcher, { input: { checks: 2, pace: 0 } });
+    expect(await postings()).toEqual(["monitoring check-0"]);
   });
 
   test("approval", async () => {

@@ -15,6 +15,7 @@ const HEALTHY: FleetRun[] = [
   { agent: "researcher", input: { topic: "battery recycling" }, labels: { team: "research" } },
   { agent: "migration", input: { table: "customers", batches: 10 }, labels: { team: "data", region: "eu" } },
   { agent: "migration", input: { table: "invoices", batches: 12 }, labels: { team: "data", region: "us" } },
+  { agent: "watcher", input: {}, labels: { team: "data" } },
   { agent: "approval", input: { question: "May I close 14 stale tickets?" }, labels: { team: "support" } },
 ];
 

@@ -26,7 +26,7 @@ export function TrimmingSection({ storage: { trimming, heldBackBy } }: { storage
             actions={
               <>
                 {heldBackBy.standingHolds > 0 && <ButtonLink href="/holds">Holds</ButtonLink>}
-                {heldBackBy.openReviews > 0 && <ButtonLink href="/history">History</ButtonLink>}
+                {heldBackBy.holdsUnderReview > 0 && <ButtonLink href="/history">History</ButtonLink>}
                 {heldBackBy.failedResumes > 0 && <ButtonLink href="/trust">Trust</ButtonLink>}
               </>
             }

@@ -105,7 +105,7 @@ export const routes = {
   sendTestAlert: "POST /alert-destinations/{destinationId}/test",
   receiveAlertmanager: "POST /alertmanager",
   getStorage: "GET /storage",
-  configureTrimming: "PATCH /storage/trimming",
+  configureTrimming: "POST /storage/trimming",
   createToken: "POST /tokens",
   listTokens: "GET /tokens",
   revokeToken: "POST /tokens/{id}/revoke",

@@ -65,6 +65,8 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
 
   const stopping = new AbortController();
   const api = new Api(new Transport({ url, token: adminToken }));
+  // The shortest age, so that the run which never ends is seen to be trimmed.
+  await api.call("configureTrimming", { enabled: true, keepHours: 1, reason: "The demo keeps an hour of history." });
   const jobs = [
     topUpJob(api, fleet({ faults })),
     demoDrillsJob(api, fleet({ faults })),

@@ -135,7 +135,7 @@ export const rules: Record<string, Rule> = {
   "PATCH /agents/:agent": "operator",
   "PATCH /fleet": "admin",
   "GET /storage": "viewer",
-  "PATCH /storage/trimming": "admin",
+  "POST /storage/trimming": "admin",
   "POST /workers/:workerId/drain": "operator",
 
   "GET /dashboard/last-edit": "operator",

@@ -11,6 +11,7 @@ import { configureAgent } from "@/lib/services/engine/agents/configure";
 import { configureFleet, getFleet } from "@/lib/services/engine/agents/fleet-settings";
 import { amendHold } from "@/lib/services/engine/holds/amend";
 import { placeHold } from "@/lib/services/engine/holds/place";
+import { configureTrimming } from "@/lib/services/upkeep/storage/configure-trimming";
 import { createDatabase, servicesOn } from "@/test/support/database";
 
 const db = await (await createDatabase()).open();
@@ -48,6 +49,7 @@ describe("edits", () => {
     ["editDrillSchedule", "timeZone", editSchedule, newSchedule, "UTC", ["Europe/Rome", "Asia/Tokyo"]],
     ["configureAgent", "gapWarnMs", configureAgent, onAgent, undefined, [1000, 2000]],
     ["configureFleet", "targetMs", configureFleet, async () => ({}), 30_000, [1000, 2000]],
+    ["configureTrimming", "keepHours", configureTrimming, async () => ({}), null, [6, 24]],
   ])("%s: of two people who save %s at once, one is refused", async (command, field, edit, make, old, values) => {
     const subject = await make();
     const read = old === undefined ? (await edit(ada, subject))[field] : old;

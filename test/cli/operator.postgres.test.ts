@@ -37,6 +37,18 @@ describe.concurrent("the operator's commands", () => {
     expect(scene.outside.count("pay")).toBe(1);
   });
 
+  test("storage shows the database's size, and sets trimming on the record", async ({ scene, expect }) => {
+    const set = await pausepoint(scene.server, "storage", "--keep", "7d", "--reason", "A small disk");
+    expect(set).toMatchObject({ code: 0, stdout: expect.stringContaining("keep 7 days of history") });
+    const off = await asJson(scene.server, "storage", "--trim", "off");
+    expect(off.json.trimming).toMatchObject({ enabled: false, keepHours: 168, trimsAfterHours: null });
+    expect((await pausepoint(scene.server, "storage", "--keep", "90m")).code).toBe(2);
+    expect((await scene.api.get("/audit?kind=configureTrimming")).items).toMatchObject([
+      { details: { enabled: false } },
+      { details: { keepHours: 168 }, reason: "A small disk" },
+    ]);
+  });
+
   test("a label and an agent are taken in any letter case, and with spaces", async ({ scene, expect }) => {
     const agent = scene.agent("payer");
     await scene.worker();

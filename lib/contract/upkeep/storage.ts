@@ -36,7 +36,7 @@ const storage = z.object({
     .describe("The rows of each agent's runs, without indexes, largest first. These are estimated from a sample."),
   trimming,
   heldBackBy: z
-    .object({ standingHolds: count, openReviews: count, failedResumes: count })
+    .object({ standingHolds: count, holdsUnderReview: count, failedResumes: count })
     .describe("What is older than `trimsAfterHours` and still unresolved. Its runs keep their history from then on."),
 });
 export type Storage = z.infer<typeof storage>;
@@ -49,7 +49,7 @@ export const storageOperations = {
     answer: storage,
   },
   configureTrimming: {
-    route: "PATCH /storage/trimming",
+    route: "POST /storage/trimming",
     summary: "Turn trimming on or off, or change its age",
     input: z.strictObject({
       ...trimSettings.partial().shape,

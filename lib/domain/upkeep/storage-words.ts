@@ -30,16 +30,12 @@ export function describeTrimming({ enabled, trimsAfterHours }: Trimming): string
 }
 
 /** Undefined if nothing holds trimming back. */
-export function describeHeldBack({
-  standingHolds,
-  openReviews,
-  failedResumes,
-}: Storage["heldBackBy"]): string | undefined {
-  const counts = {
-    "standing hold": standingHolds,
-    "open review": openReviews,
-    "unresolved failed resume": failedResumes,
-  };
-  const found = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? plural(count, name) : []));
-  return found.length > 0 ? `Some runs keep more, because of ${formatList(found)} older than that.` : undefined;
+export function describeHeldBack(counts: Storage["heldBackBy"]): string | undefined {
+  const { standingHolds, holdsUnderReview, failedResumes } = counts;
+  const causes = [
+    standingHolds > 0 && plural(standingHolds, "standing hold"),
+    holdsUnderReview > 0 && plural(holdsUnderReview, "hold under review", "holds under review"),
+    failedResumes > 0 && plural(failedResumes, "unresolved failed resume"),
+  ].filter((cause) => cause !== false);
+  return causes.length > 0 ? `Some runs keep more, because of ${formatList(causes)} from before then.` : undefined;
 }

@@ -59,4 +59,23 @@ const relocker = agent(
   { leases: { renew: lock("renew") } },
 );
 
-export const waitAgents = [listener, parent, locker, relocker];
+/** Never ends by itself. It holds a lease, keeps one child's id for the end, and has a state that is stored as deltas. */
+const steward = agent(
+  "steward",
+  async (state, ctx) => {
+    const { at = 0, lease, child } = state;
+    if (!lease) {
+      const child = await ctx.spawn("remembered", named("counter"), { to: 1, tag: "-remembered" });
+      return { child, lease: await ctx.lease("take", "release"), notes: "Some notes. ".repeat(2000) };
+    }
+    if (at < 3) await ctx.join("done", await ctx.spawn("forgotten", named("counter"), { to: 1, tag: `-child${at}` }));
+    await ctx.effect("write", write(`write ${at}`));
+    if (at < 20) return { ...state, at: at + 1 };
+    await ctx.receive("go on");
+    await ctx.effect("last", write(`last with token ${ctx.leaseValue(lease)}`));
+    return ctx.done({ fromChild: await ctx.join("at last", child), letters: state.notes.length });
+  },
+  { leases: { release: lock("release") } },
+);
+
+export const waitAgents = [steward, listener, parent, locker, relocker];

@@ -1,9 +1,10 @@
 import { type SQL, sql } from "drizzle-orm";
 import { readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { failedResumes, holds, reviews, storageMeasurements } from "@/db/schema";
+import { failedResumes, holds, storageMeasurements } from "@/db/schema";
 import type { Storage } from "@/lib/contract/upkeep/storage";
 import { iso } from "@/lib/domain/shared/time";
+import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { hoursAgo } from "@/lib/services/upkeep/retention/batches";
@@ -14,7 +15,7 @@ function countHoldingBack(executor: Executor, hours: number | null): Promise<Sto
   const count = (rows: SQL) => sql<number>`(select count(*) from ${rows} and ${isOld})`;
   return readTogether(executor, {
     standingHolds: count(sql`${holds} where released_at is null`),
-    openReviews: count(sql`${reviews} join ${holds} on id = hold_id where closed_at is null`),
+    holdsUnderReview: count(sql`${holds} where released_at is not null and id in ${holdsUnderReview}`),
     failedResumes: count(sql`${failedResumes} where resolved_at is null`),
   });
 }
