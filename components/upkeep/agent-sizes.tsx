@@ -6,10 +6,9 @@ import { Section } from "@/components/shared/ui/section";
 import { EmptyState } from "@/components/shared/ui/states";
 import { RowHead, Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import type { Storage } from "@/lib/contract/upkeep/storage";
-import { formatGrowth, formatSize, growthHeading, HOW_ESTIMATED } from "@/lib/domain/upkeep/storage-words";
+import { formatGrowth, formatSize, HOW_ESTIMATED } from "@/lib/domain/upkeep/storage-words";
 
-export function AgentSizes({ storage }: { storage: Storage }) {
-  const { agents } = storage;
+export function AgentSizes({ agents }: Pick<Storage, "agents">) {
   const total = sum(agents, ({ bytes }) => bytes);
   return (
     <Section title="By agent" description={HOW_ESTIMATED} flush>
@@ -24,7 +23,7 @@ export function AgentSizes({ storage }: { storage: Storage }) {
               <Th>Agent</Th>
               <Th className="w-2/5 max-sm:hidden">Share</Th>
               <Th className="text-right">Size</Th>
-              <Th className="text-right">{growthHeading(storage)}</Th>
+              <Th className="text-right">Growth</Th>
             </tr>
           </thead>
           <tbody>

@@ -22,7 +22,7 @@ export function StoragePage() {
           <>
             <DatabaseSize storage={storage} />
             <TrimmingSection storage={storage} />
-            <AgentSizes storage={storage} />
+            <AgentSizes agents={storage.agents} />
           </>
         )}
       </Loaded>
@@ -37,7 +37,7 @@ function DatabaseSize({ storage }: { storage: Storage }) {
       title="Database"
       description="The size of its files. They seldom shrink: new rows reuse the space of deleted ones."
     >
-      <Facts className="tabular-nums">
+      <Facts className="tabular-nums max-sm:grid-cols-2">
         <Fact label="Size">{formatSize(totalBytes)}</Fact>
         <Fact label={growthHeading(storage)}>{formatGrowth(growthBytes)}</Fact>
         {freeBytes !== null && <Fact label="Free on its disk">{formatSize(freeBytes)}</Fact>}

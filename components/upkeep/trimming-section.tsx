@@ -31,7 +31,7 @@ export function TrimmingSection({ storage: { trimming, heldBackBy } }: { storage
               </>
             }
           >
-            A run keeps all its history from then on, until the hold is released, the review is closed or the failed
+            They keep all their history since it began, until the hold is released, the review is closed or the failed
             resume is resolved.
           </Notice>
         )}

@@ -53,6 +53,7 @@ async function startDriven() {
     send,
     save,
     intend,
+    sender: () => owned.send,
     async effect(key: string, intent = {}, end = {}) {
       const { operationId } = await intend(key, intent);
       await send({ type: "effect_ended", operationId, outcome: { value: "1" }, durationMs: 1, ...end });
@@ -169,6 +170,30 @@ test("old rows go with their payloads, and an unsettled effect stays until its r
   await trimAfter("31 days");
   expect(await kinds()).toEqual(["input"]);
   expect(await run.column("events", "distinct type")).toEqual(["checkpoint.saved", "run.assigned", "run.started"]);
+});
+
+test("an effect whose worker was lost can still report late, as a leak", async () => {
+  const run = await startDriven();
+  const { runId } = run;
+  const { operationId } = await run.intend("pay");
+  const sendAsLostWorker = run.sender();
+  const resume = await run.pause();
+  await resolveEffect(caller, { runId, effectId: operationId, happened: false });
+  const first = await resume();
+  await run.save();
+  const second = await (await run.pause())();
+  await run.steps(12);
+  for (const holdId of [first, second]) {
+    await finishReport(holdId);
+    await closeReview(caller, { holdId });
+  }
+  await trimAfter("31 days");
+  expect(await run.column("pauses", "hold_id")).toEqual([second]);
+
+  await sendAsLostWorker({ type: "effect_ended", operationId, outcome: { value: "1" }, durationMs: 1 });
+  await run.steps(12);
+  await trimAfter("31 days");
+  expect([await run.firstKept(), await run.column("operations", "leaked")]).toEqual([17, [true]]);
 });
 
 test("a rewind keeps its target, and the effects and children that it set aside", async () => {

@@ -37,5 +37,5 @@ export function describeHeldBack(counts: Storage["heldBackBy"]): string | undefi
     holdsUnderReview > 0 && plural(holdsUnderReview, "hold under review", "holds under review"),
     failedResumes > 0 && plural(failedResumes, "unresolved failed resume"),
   ].filter((cause) => cause !== false);
-  return causes.length > 0 ? `Some runs keep more, because of ${formatList(causes)} from before then.` : undefined;
+  return causes.length > 0 ? `Trimming is held back for the runs of ${formatList(causes)}.` : undefined;
 }

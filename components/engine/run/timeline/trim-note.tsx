@@ -12,7 +12,7 @@ export function TrimNote({ trimmed }: { trimmed: Trimmed }) {
         <span className="font-medium text-ink">
           Trimmed before <Time at={trimmed.before} />.
         </span>{" "}
-        {trimmedSteps(trimmed)}: the checkpoints, calls, effects, messages, pauses and finished children are gone,
+        The checkpoints, calls, effects, messages, pauses and finished children of {trimmedSteps(trimmed)} are gone,
         except those that may still be needed. <TextLink href="/storage">Storage</TextLink> says how much is kept.
       </span>
     </p>
