@@ -31,7 +31,7 @@ import { holdsThatKeepRuns } from "./runs";
 import { type Retention, readTrimming } from "./settings";
 
 /** However old they are, a run keeps this many, so that it has somewhere to go back to if its state is bad. */
-export const CHECKPOINTS_ALWAYS_KEPT = 10;
+const CHECKPOINTS_ALWAYS_KEPT = 10;
 
 /**
  * A boundary moves again only after this share of the time that history is kept. Otherwise every pass would trim a few
