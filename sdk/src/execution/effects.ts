@@ -23,13 +23,13 @@ export interface EffectRequest extends Pick<Intent, "kind" | "label" | "details"
 /** Carries out what one step does to the world: effects and leases through the gate, and spawns. */
 export class Effects {
   /**
-   * How many effects are between sending their intent and getting the answer to their end. One that still waits at the
-   * gate counts, because it may yet be admitted and have to run.
+   * How many effects are between sending their intent and being settled. One that still waits at the gate counts,
+   * because it may yet be admitted and have to run.
    */
   inFlight = 0;
   reconciling = 0;
   /**
-   * How many effects the step has asked for whose end is not stored. A checkpoint would lose them, so a step that
+   * How many effects the step has asked for that have not settled. A checkpoint would lose them, so a step that
    * returns while there are any must be run again.
    */
   unfinished = 0;
@@ -129,7 +129,7 @@ export class Effects {
   async #perform(
     operation: Operation,
     request: EffectRequest,
-    { operationId, idempotencyKey }: Admission,
+    { operationId, idempotencyKey, hasExpired }: Admission,
   ): Promise<Answer | undefined> {
     const { stop, watch } = this.#env;
     const controller = new AbortController();
@@ -145,14 +145,17 @@ export class Effects {
     // and the next execution does it again under the same id.
     if (request.kind !== "effect" && stop.revoked) return undefined;
     const outcome = toOutcome(`The effect "${operation.key}"`, end);
-    return operation.send({
+    const item: Item = {
       type: "effect_ended",
       operationId,
       outcome,
       ...("error" in outcome &&
         (end.ok ? { maybePerformed: "Its result could not be stored" } : judgeFailure(end.thrown))),
       durationMs: elapsedMs(startedAt),
-    });
+    };
+    // Once the admission has expired the run may have another owner, so the step must not go on unasked.
+    const mayGoAhead = request.kind === "effect" && !hasExpired?.();
+    return mayGoAhead && operation.sendAhead(item) ? { type: "settled", outcome } : operation.send(item);
   }
 
   /** Also checks whether a lease has expired, because the timer that would say so can fire late. */

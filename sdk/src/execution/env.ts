@@ -11,6 +11,8 @@ export interface ExecutionEnv {
   isDrill: boolean;
   agent: Agent;
   send: Send;
+  /** Whether a step may see an effect's result before that has been committed. */
+  canSendAhead(): boolean;
   /** Whether the next step may begin before the last checkpoint has been committed. */
   canRunAhead(): boolean;
   stop: Stop;

@@ -4,8 +4,7 @@ import { messageOf } from "../support/text.ts";
 import type { Clock } from "../support/time.ts";
 import { Changes } from "./changes.ts";
 import { Drain } from "./drain.ts";
-import type { Link } from "./link.ts";
-import { createSend, type Send } from "./link.ts";
+import { createSend, type Link, type Received, type Send } from "./link.ts";
 import { outsideRuns } from "./scope.ts";
 import type { Idleness } from "./step.ts";
 import { StepLoop } from "./step-loop.ts";
@@ -44,6 +43,8 @@ export class Execution {
   #loop: StepLoop | undefined;
   /** True once the last item has been sent. */
   #over = false;
+  /** The answer to the latest end of an effect. A revoked execution sends no last item, but must still deliver this. */
+  #effectStored: Promise<unknown> | undefined;
 
   constructor({ runId, epoch }: RunRef, workerEnv: WorkerEnv, link: Link, load: LoadAssignment) {
     this.ref = { runId, epoch };
@@ -94,6 +95,7 @@ export class Execution {
     const answered = this.#send(last);
     this.#over = true;
     await answered;
+    await this.#effectStored;
     this.#drain.close();
   }
 
@@ -112,7 +114,8 @@ export class Execution {
       runId: this.ref.runId,
       isDrill: assignment.isDrill,
       agent,
-      send: (item) => (this.#over ? Promise.resolve({ type: "revoked", reason: "lost" }) : this.#send(item)),
+      send: (item) => this.#sendUnlessOver(item),
+      canSendAhead: () => this.#link.canSendAhead === true,
       canRunAhead: () => this.#link.canRunAhead === true,
       stop: this.#stop,
       changes: this.#changes,
@@ -126,6 +129,13 @@ export class Execution {
     } finally {
       await loop.leases.close();
     }
+  }
+
+  #sendUnlessOver(item: Item): Promise<Received> {
+    if (this.#over) return Promise.resolve({ type: "revoked", reason: "lost" });
+    const answered = this.#send(item);
+    if (item.type === "effect_ended") this.#effectStored = answered;
+    return answered;
   }
 
   #stopped(): Item {

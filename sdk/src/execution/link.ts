@@ -9,8 +9,13 @@ export type Received = Answer & { hasExpired?(): boolean };
  */
 export interface Link {
   /**
-   * True while the server has answered recently and few items await an answer. The next step may then begin before the
-   * last checkpoint has been committed.
+   * True while few items await an answer, and none has failed. A step may then see an effect's result before that has
+   * been committed.
+   */
+  readonly canSendAhead?: boolean;
+  /**
+   * True if, besides, the step that is ending has done little since an answer or an effect's end. The next step may then
+   * begin before the last checkpoint has been committed.
    */
   readonly canRunAhead?: boolean;
   /** Answers come in the order of the items. Never rejects, and never gives `retry`: the link does the retrying. */

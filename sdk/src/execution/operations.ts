@@ -18,6 +18,11 @@ export interface Operation {
   /** Sends an item. If the answer is `settled`, its outcome is queued for delivery to the step. */
   send(item: Item): Promise<Received>;
   /**
+   * Sends an effect's end, and queues its outcome for the step at once. Whatever the step does next is sent behind it,
+   * so the two can share a commit. Gives false, and sends nothing, if the step must wait for the answer instead.
+   */
+  sendAhead(end: Extract<Item, { type: "effect_ended" }>): boolean;
+  /**
    * Calls `start` once the step has asked again for every journalled operation that must be replayed. If the step never
    * does, `start` is never called.
    */
@@ -40,17 +45,19 @@ export class Operations {
   readonly journalledKeys: readonly string[];
   readonly #env: ExecutionEnv;
   readonly #replay: Replay;
-  readonly #unknownEffects: Journal["unknownEffects"];
+  readonly #unknownEffects: Map<string, Operation["unknown"]>;
   readonly #keys = new Set<string>();
   readonly #promised = new Map<string, { resolve(value: unknown): void; reject(error: unknown): void }>();
   readonly #misuses = new Set<Misuse>();
   #unsettledMisuses = 0;
+  /** Items whose answers may yet settle an operation. */
+  #unanswered = 0;
   #frozen = false;
   #closed = false;
 
   constructor(env: ExecutionEnv, journal: Journal) {
     this.#env = env;
-    this.#unknownEffects = journal.unknownEffects;
+    this.#unknownEffects = new Map(journal.unknownEffects.map((effect) => [effect.key, effect]));
     this.journalledKeys = [...journal.journal, ...journal.unknownEffects].map(({ key }) => key);
     this.#replay = new Replay(journal, {
       deliver: (recorded) => this.#deliver(recorded),
@@ -130,15 +137,25 @@ export class Operations {
   #operation(kind: OperationKind, key: string): Operation {
     return {
       key,
-      unknown: this.#unknownEffects.find((effect) => effect.key === key),
+      unknown: this.#unknownEffects.get(key),
       afterReplay: (start) => this.#replay.whenRequiredAreReplayed(start),
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
+        const maySettle = item.type === "call_started" ? 0 : 1;
+        this.#unanswered += maySettle;
         const answer = await this.#env.send(
           mayPrecedeReplay && this.#replay.hasRequiredLeft ? { ...item, replaying: true } : item,
         );
+        this.#unanswered -= maySettle;
         if (answer.type === "settled") this.#replay.push({ key, kind, outcome: answer.outcome });
         return answer;
+      },
+      sendAhead: (end) => {
+        // The step must see outcomes in the journal's order, so this one may not overtake an earlier item's.
+        if (this.#unanswered > 0 || !this.#env.canSendAhead()) return false;
+        void this.#env.send(end);
+        this.#replay.push({ key, kind, outcome: end.outcome });
+        return true;
       },
     };
   }

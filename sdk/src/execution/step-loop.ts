@@ -123,7 +123,7 @@ export class StepLoop {
 
   /**
    * The next step may begin before the commit. That is safe because a run's items commit in order, and the step
-   * can neither start an effect nor see an operation's result until its own item has committed.
+   * can start no effect and no child until its own item has committed.
    */
   async #checkpoint(checkpoint: Checkpoint): Promise<void> {
     const { agent, send, canRunAhead } = this.#env;

@@ -109,7 +109,7 @@ export class Outbox implements QueueListener {
     const waiting: Record<Pool, RunQueue[]> = { urgent: [], urgentAlone: [], bulk: [], alone: [] };
     for (const queue of this.#busy) {
       if (queue.empty) this.#busy.delete(queue);
-      else if (!queue.inFlight && queue.notBefore <= time) waiting[this.#poolOf(queue)].push(queue);
+      else if (queue.mayJoin(time)) waiting[this.#poolOf(queue)].push(queue);
     }
     for (const pool of Object.keys(POOLS) as Pool[]) {
       const queues = waiting[pool];

@@ -15,10 +15,12 @@ const DISPLAY_DELAY_MS = 25;
  * duration.
  */
 const DELAY_SHARE_OF_STEP = 0.01;
+/** How long an effect's end waits for the run's next item, so that the two share a request. */
+const EFFECT_END_DELAY_MS = 2;
 /**
- * A run may start its next step before its checkpoint commits while its unanswered items are fewer and smaller than
- * this, and its last answer is more recent. The time limit also keeps a run of quick steps from blocking the event
- * loop.
+ * A run may get ahead of its commits while its unanswered items are fewer and smaller than this. To start its next step
+ * early, its last answer or effect's end must also be more recent than `ms`. That bounds the work which a crash loses,
+ * and keeps a run of quick steps from blocking the event loop.
  */
 const RUN_AHEAD_LIMIT = { items: 16, bytes: 64 * 1024, ms: 20 };
 
@@ -82,7 +84,8 @@ export class RunQueue implements Link {
   #sent = 0;
   #revoked: RevokeReason | undefined;
   #closed = false;
-  #answeredAt = Number.NEGATIVE_INFINITY;
+  /** When the last answer came, or the last effect ended. */
+  #heardAt = Number.NEGATIVE_INFINITY;
   #stepBeganAt = now();
   #lastStepMs = 0;
   #sendsWithoutDelay = false;
@@ -101,18 +104,25 @@ export class RunQueue implements Link {
     return this.#items.length;
   }
 
+  get canSendAhead(): boolean {
+    if (this.failures > 0 || this.#revoked || this.#items.length >= RUN_AHEAD_LIMIT.items) return false;
+    return this.#items.reduce((sum, { bytes }) => sum + bytes, 0) < RUN_AHEAD_LIMIT.bytes;
+  }
+
   get canRunAhead(): boolean {
-    const bytes = this.#items.reduce((sum, item) => sum + item.bytes, 0);
-    return (
-      this.#items.length < RUN_AHEAD_LIMIT.items &&
-      bytes < RUN_AHEAD_LIMIT.bytes &&
-      now() - this.#answeredAt < RUN_AHEAD_LIMIT.ms
-    );
+    return this.canSendAhead && now() - this.#heardAt < RUN_AHEAD_LIMIT.ms;
   }
 
   get dueAt(): number {
     const earliest = this.#items.reduce((time, { dueAt }) => Math.min(time, dueAt), Number.POSITIVE_INFINITY);
     return Math.max(this.notBefore, earliest);
+  }
+
+  /** Whether it may join a request that another run has set off. An effect's end waits for the item that follows it. */
+  mayJoin(time: number): boolean {
+    const [first] = this.#items;
+    const awaitsNextItem = this.#items.length === 1 && first?.type === "effect_ended" && time < first.dueAt;
+    return !this.inFlight && this.notBefore <= time && !awaitsNextItem;
   }
 
   /** The size of the items that the next request would carry. */
@@ -131,6 +141,7 @@ export class RunQueue implements Link {
 
     const time = now();
     const dueAt = time + this.#allowedDelayMs(item, time);
+    if (item.type === "effect_ended") this.#heardAt = time;
     if (item.type === "checkpoint") [this.#lastStepMs, this.#stepBeganAt] = [time - this.#stepBeganAt, time];
     let resolve: Queued["resolve"] = () => {};
     const answered = new Promise<Received>((settle) => {
@@ -171,7 +182,7 @@ export class RunQueue implements Link {
     for (const answer of answers.slice(0, this.#sent)) {
       if (answer.type === "retry") return answer.message;
       const item = this.#items.shift() as Queued;
-      this.#answeredAt = now();
+      this.#heardAt = now();
       this.#firstSeq++;
       this.#sent--;
       // If an effect's end was refused only because an earlier item was, it is sent again, so that the server records
@@ -190,7 +201,7 @@ export class RunQueue implements Link {
   revoke(reason: RevokeReason): void {
     this.#revoked = reason;
     for (const item of this.#items.splice(this.#sent)) {
-      if (item.type === "effect_ended") this.#items.push(item);
+      if (item.type === "effect_ended") this.#items.push({ ...item, dueAt: 0 });
       else item.resolve({ type: "revoked", reason });
     }
   }
@@ -204,6 +215,7 @@ export class RunQueue implements Link {
   }
 
   #allowedDelayMs({ type }: Item, time: number): number {
+    if (type === "effect_ended" && this.canSendAhead) return EFFECT_END_DELAY_MS;
     // The first item of an epoch is never delayed, because it tells the server that the resume worked.
     if (this.#sendsWithoutDelay || (this.#firstSeq === 1 && this.empty)) return 0;
     const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);
