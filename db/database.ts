@@ -19,6 +19,11 @@ export interface Database {
    * and on the embedded database it would wait for ever.
    */
   readonly orm: Executor;
+  /**
+   * Handles that only orders to pause may use, so that those never queue behind other work. On PostgreSQL they have a
+   * connection of their own, and on the embedded database they go first.
+   */
+  readonly forOrders: Pick<Database, "orm" | "transaction">;
   readonly unavailability: UnavailabilityLog;
   /** The disk under the embedded database. Null for PostgreSQL, whose disk cannot be seen from here. */
   readDisk(): Disk | null;
@@ -27,6 +32,10 @@ export interface Database {
   /** Calls `onNotice` for each NOTIFY on the channel. Notices can be lost, so use them only to run a poll early. */
   listen(channel: string, onNotice: (payload: string) => void): Promise<void>;
   close(): Promise<void>;
+}
+
+export function forOrders(db: Database): Database {
+  return { ...db, ...db.forOrders };
 }
 
 /** Runs raw SQL. One driver answers with an array and the other with `{ rows }`. */

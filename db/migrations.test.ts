@@ -5,6 +5,9 @@ const table = String.raw`(?:"public"\.)?"(\w+)"`;
 const created = new RegExp(`^CREATE TABLE (?:IF NOT EXISTS )?${table}`, "i");
 const altered = new RegExp(`^(?:ALTER TABLE|CREATE UNIQUE INDEX \\S+ ON|INSERT INTO) ${table}`, "i");
 
+/** Indexes whose successors begin with the same columns and have the same condition, and so serve older servers too. */
+const replacedIndexes = ["operations_open"];
+
 /** An older server's inserts leave it out, so it must take any row without a value. */
 function addsOptionalColumn(statement: string) {
   const column = /^ALTER TABLE \S+ ADD COLUMN "\w+" (.*)/is.exec(statement)?.[1];
@@ -22,6 +25,7 @@ function unsafeIn(chunks: string[]) {
   return statements.filter(
     (statement) =>
       !/^CREATE (TABLE|INDEX|TYPE|SEQUENCE) /i.test(statement) &&
+      !replacedIndexes.includes(/^DROP INDEX "(\w+)"$/i.exec(statement)?.[1]) &&
       !newTables.includes(altered.exec(statement)?.[1]) &&
       !addsOptionalColumn(statement),
   );
@@ -41,6 +45,7 @@ test.each([
 
 test.each([
   `DROP TABLE "runs";`,
+  `DROP INDEX "runs_ready";`,
   `ALTER TABLE "runs" DROP COLUMN "step";`,
   `ALTER TABLE "runs" RENAME COLUMN "step" TO "steps";`,
   `ALTER TABLE "runs" ALTER COLUMN "step" SET DATA TYPE bigint;`,

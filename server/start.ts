@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import type { Hono } from "hono";
+import { forOrders } from "@/db/database";
 import { openDatabase } from "@/db/drivers/open";
 import { createAuthenticator } from "@/lib/services/access/auth/authenticate";
 import { createAuth } from "@/lib/services/access/auth/create-auth";
@@ -58,8 +59,11 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
 
   const demo = options.demoRoutes !== undefined;
   // Cookies ignore ports, so if the demo's had the same name it would sign you out of a real server on the same host.
-  const auth = await createAuth(services, { origins, cookiePrefix: demo ? "pausepoint-demo" : "pausepoint" });
+  const authOptions = { origins, cookiePrefix: demo ? "pausepoint-demo" : "pausepoint" };
+  const auth = await createAuth(services, authOptions);
   const authenticate = createAuthenticator(services, auth, settings.adminToken);
+  const ordering = { ...services, db: forOrders(db) };
+  const authenticateOrder = createAuthenticator(ordering, await createAuth(ordering, authOptions), settings.adminToken);
   const runtime: Runtime = { services, auth, authenticate, demo, ssoName: settings.sso?.name };
   setRuntime(runtime);
 
@@ -69,7 +73,11 @@ export async function startServer(settings: Settings, options: StartOptions): Pr
   const dashboard = await startDashboard(options.dashboard, http, port);
   const runningJobs = allJobs().map((job) => runJob(job, services, wakeBus, shutdown));
   const { proxyCount, sso } = settings;
-  const app = createApp({ ...runtime, wakeBus, shutdown, origins, proxyCount, sso }, dashboard, options.demoRoutes);
+  const app = createApp(
+    { ...runtime, authenticateOrder, wakeBus, shutdown, origins, proxyCount, sso },
+    dashboard,
+    options.demoRoutes,
+  );
   listener = listenerOf(app);
   log.info({ host: settings.host, port, database: db.kind }, "started");
 

@@ -4,6 +4,8 @@ import type { WakeBus } from "./wake-bus";
 
 /** What the parts of a started server share. */
 export interface ServerContext extends Runtime {
+  /** Like `authenticate`, but through the database's handles for orders to pause. */
+  authenticateOrder: Runtime["authenticate"];
   wakeBus: WakeBus;
   shutdown: AbortSignal;
   origins: string[];

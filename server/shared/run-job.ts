@@ -9,7 +9,7 @@ const LONGEST_WAIT_MS = 10_000;
 /** Puts off a job that can wait, so that it does not compete with a pause for the database. */
 async function waitWhilePausing({ traffic }: Services, shutdown: AbortSignal): Promise<void> {
   const giveUpAt = performance.now() + LONGEST_WAIT_MS;
-  while (traffic.isPausing && performance.now() < giveUpAt && !shutdown.aborted) await rest(100);
+  while (traffic.areHoldsSyncing && performance.now() < giveUpAt && !shutdown.aborted) await rest(100);
 }
 
 /**

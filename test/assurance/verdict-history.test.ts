@@ -134,7 +134,7 @@ test("a large fleet is checked whole, or not at all if a pause is under way", as
   await run(
     "insert into agents (name, overrides, created_at) select 'a' || n, '{}', now() from generate_series(1, 50) n",
   );
-  await servers[0].run({ ...caller, traffic: { isPausing: true } });
+  await servers[0].run({ ...caller, traffic: { areHoldsSyncing: true } });
   expect(await run("select from verdict_changes")).toHaveLength(0);
   await check(servers);
   expect(await run("select from verdict_changes")).toHaveLength(51);

@@ -2,21 +2,16 @@
 // race are the real services, and only the moment at which a transaction commits is the test's choice.
 import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { queryRows } from "@/db/database";
-import { systemActor } from "@/lib/domain/shared/actors";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { startRun } from "@/lib/services/engine/runs/start";
-import { firstCheckpoint, intent } from "@/test/support/bare-worker";
-import { createDatabase, servicesOn } from "@/test/support/database";
-import { serviceWorker } from "@/test/support/service-worker";
+import { intent } from "@/test/support/bare-worker";
+import { openEngine } from "@/test/support/engine";
 import { waitFor } from "@/test/support/wait";
 
-async function openEngine() {
-  const db = await (await createDatabase()).open();
-  onTestFinished(() => db.close());
-  const caller = { ...servicesOn(db), actor: systemActor };
-  const worker = await serviceWorker(caller, ["refunds"]);
+async function openGate() {
+  const { db, caller, runningRuns } = await openEngine();
 
   /** A caller whose first transaction does all its work, and then calls these on either side of its commit. */
   function aroundCommit({ before = async (_tx) => {}, after = async () => {} }) {
@@ -28,7 +23,7 @@ async function openEngine() {
       await after();
       return result;
     }
-    return { ...caller, db: { ...db, transaction } };
+    return { ...caller, db: { ...db, transaction, forOrders: { orm: db.orm, transaction } } };
   }
 
   /** Starts `request`, and keeps its transaction from committing until `commit` is called. */
@@ -61,23 +56,25 @@ async function openEngine() {
   return {
     aroundCommit,
     startAndStall,
-    async runningRuns(count: number) {
-      for (let started = 0; started < count; started++) await startRun(caller, { agent: "refunds" });
-      const runs = await waitFor("the runs to be ready", () => worker.claim().then((runs) => runs.length > 0 && runs));
-      await Promise.all(runs.map(({ send }) => send(firstCheckpoint)));
-      return runs;
-    },
+    db,
+    caller,
+    runningRuns,
     /** How many admissions have committed. */
     countAdmitted: async () => (await queryRows(db.orm, sql`select from operations where status = 'in_flight'`)).length,
   };
 }
 
 const everything = { scope: { all: true } };
+/** A hold on a few runs locks only those, and any other takes the hold lock. */
+const scopes = [
+  ["all runs", () => everything],
+  ["its run", ({ runId }) => ({ scope: { runIds: [runId] } })],
+];
 
-test("an effect that asks while a hold is committing is held", async () => {
-  const { runningRuns, startAndStall, countAdmitted } = await openEngine();
+test.each(scopes)("an effect that asks while a hold on %s is committing is held", async (_name, holdOn) => {
+  const { runningRuns, startAndStall, countAdmitted } = await openGate();
   const [run] = await runningRuns(1);
-  const hold = startAndStall((caller) => placeHold(caller, everything));
+  const hold = startAndStall((caller) => placeHold(caller, holdOn(run)));
   await hold.stalled();
   const effect = startAndStall((caller) => run.send(intent("pay"), caller));
   await effect.stalled();
@@ -87,24 +84,27 @@ test("an effect that asks while a hold is committing is held", async () => {
   expect([await effect.answer, await countAdmitted()]).toEqual([{ type: "held" }, 0]);
 });
 
-test("a hold that comes while an admission is committing waits for it, and then waits for the effect", async () => {
-  const { runningRuns, startAndStall, countAdmitted } = await openEngine();
-  const [run] = await runningRuns(1);
-  const effect = startAndStall((caller) => run.send(intent("pay"), caller));
-  await effect.stalled();
-  const hold = startAndStall((caller) => placeHold(caller, everything));
-  await hold.stalled();
-  const holdCouldCommitFirst = hold.isReady();
-  hold.commit();
-  effect.commit();
-  expect((await effect.answer).type).toBe("admitted");
-  expect((await hold.answer).counts).toMatchObject({ pausing: 1, paused: 0 });
-  expect(holdCouldCommitFirst).toBe(false);
-  expect([await run.send(intent("mail")), await countAdmitted()]).toEqual([{ type: "held" }, 1]);
-});
+test.each(scopes)(
+  "a hold on %s that comes while an admission is committing waits for it, and then waits for the effect",
+  async (_name, holdOn) => {
+    const { runningRuns, startAndStall, countAdmitted } = await openGate();
+    const [run] = await runningRuns(1);
+    const effect = startAndStall((caller) => run.send(intent("pay"), caller));
+    await effect.stalled();
+    const hold = startAndStall((caller) => placeHold(caller, holdOn(run)));
+    await hold.stalled();
+    const holdCouldCommitFirst = hold.isReady();
+    hold.commit();
+    effect.commit();
+    expect((await effect.answer).type).toBe("admitted");
+    expect((await hold.answer).counts).toMatchObject({ pausing: 1, paused: 0 });
+    expect(holdCouldCommitFirst).toBe(false);
+    expect([await run.send(intent("mail")), await countAdmitted()]).toEqual([{ type: "held" }, 1]);
+  },
+);
 
 test("however the two fall, no admission commits after the hold", async () => {
-  const { runningRuns, aroundCommit, countAdmitted } = await openEngine();
+  const { runningRuns, aroundCommit, countAdmitted } = await openGate();
   const dawdle = () => setTimeout(Math.random() * 10);
   let admitted = 0;
 
@@ -128,7 +128,7 @@ test("however the two fall, no admission commits after the hold", async () => {
 });
 
 test("a run that starts while a hold is committing waits for it, and is covered", async () => {
-  const { startAndStall } = await openEngine();
+  const { startAndStall } = await openGate();
   const hold = startAndStall((caller) => placeHold(caller, everything));
   await hold.stalled();
   const start = startAndStall((caller) => startRun(caller, { agent: "refunds" }));
@@ -137,4 +137,42 @@ test("a run that starts while a hold is committing waits for it, and is covered"
   await hold.answer;
   start.commit();
   expect((await start.answer).status).toBe("paused");
+});
+
+test("a hold on one run neither waits for other runs' transactions nor makes them wait", async () => {
+  const { caller, runningRuns, startAndStall } = await openGate();
+  const [held, earlier, later] = await runningRuns(3);
+  const effect = startAndStall((through) => earlier.send(intent("pay"), through));
+  await effect.stalled();
+  const hold = startAndStall((through) => placeHold(through, { scope: { runIds: [held.runId] } }));
+  await hold.stalled();
+  expect(hold.isReady()).toBe(true);
+  expect((await later.send(intent("pay"), caller)).type).toBe("admitted");
+  hold.commit();
+  effect.commit();
+  expect([(await hold.answer).counts.pausing, (await effect.answer).type]).toEqual([1, "admitted"]);
+});
+
+test("a child that is being spawned while its parent is held is covered too", async () => {
+  const { runningRuns, startAndStall } = await openGate();
+  const [parent] = await runningRuns(1);
+  const child = { type: "spawn", key: "child", agent: "refunds", input: "null" };
+  const spawn = startAndStall((through) => parent.send(child, through));
+  await spawn.stalled();
+  const hold = startAndStall((through) => placeHold(through, { scope: { runIds: [parent.runId] } }));
+  await hold.stalled();
+  hold.commit();
+  spawn.commit();
+  expect((await hold.answer).counts).toMatchObject({ pausing: 1, paused: 1 });
+});
+
+test("a press is answered while every other connection is in use", async () => {
+  const { db, caller, runningRuns } = await openGate();
+  await runningRuns(1);
+  let isAnswered = false;
+  const occupy = (tx) => waitFor("the press", () => tx.execute(sql`select`).then(() => isAnswered));
+  const others = Array.from({ length: 2 * db.poolSize }, () => db.transaction(occupy));
+  expect((await placeHold(caller, everything)).counts.pausing).toBe(1);
+  isAnswered = true;
+  await Promise.all(others);
 });

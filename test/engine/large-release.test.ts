@@ -6,7 +6,7 @@ import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
-import { syncHolds } from "@/lib/services/engine/holds/sync";
+import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { sendMessage } from "@/lib/services/engine/messages/send";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -14,15 +14,15 @@ import { getRun, listRuns } from "@/lib/services/engine/runs/read";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { createDatabase, servicesOn } from "@/test/support/database";
 
-test("a release that reaches its runs a chunk at a time never leaves a parent paused above a child that may work", async () => {
+test("a release that reaches its runs a slice at a time never leaves a parent paused above a child that may work", async () => {
   const db = await (await createDatabase()).open();
   onTestFinished(() => db.close());
   const caller = { ...servicesOn(db), actor: systemActor };
-  const finishSyncing = () => syncHolds(caller, new AbortController().signal);
+  const finishSyncing = () => syncHoldsJob().run(caller, new AbortController().signal);
   const world = await readWorld(db.orm);
   const start = { agent: "refunds", input: "null", labels: {}, isDrill: false, startedBy: refOf(systemActor) };
   await transact(caller, "shared", async (unit) => {
-    for (let count = 0; count < 150; count++) {
+    for (let count = 0; count < 300; count++) {
       const root = createRun(world, { ...start, id: randomUUID() });
       const child = createRun(world, { ...start, id: randomUUID(), parent: root.run });
       const grandchild = createRun(world, { ...start, id: randomUUID(), parent: child.run });
@@ -33,11 +33,12 @@ test("a release that reaches its runs a chunk at a time never leaves a parent pa
   const { id: holdId } = await placeHold(caller, { scope: { all: true } });
   await finishSyncing();
 
-  // The command does the first chunk, and leaves the rest to a job.
+  // The job is told to shut down, so it does one slice and leaves the rest.
   await releaseHold(caller, { holdId });
+  await syncHoldsJob().run(caller, AbortSignal.abort());
   const rows = await db.orm.select().from(runs);
   const paused = new Set(rows.filter(({ status }) => status === "paused").map(({ id }) => id));
-  expect(paused.size).toBeGreaterThan(0);
+  expect(paused.size).toSatisfy((size) => size > 0 && size < 900);
   const freeBelowPaused = rows.filter(
     ({ id, ancestorIds }) => !paused.has(id) && ancestorIds.some((each) => paused.has(each)),
   );
@@ -50,7 +51,7 @@ test("a release that reaches its runs a chunk at a time never leaves a parent pa
   expect([childRow.status, parentRow.status]).toEqual(["queued", "paused"]);
   expect((await getRun(caller, { runId: child.parentId })).status).toBe("queued");
   expect((await listRuns(caller, { status: "paused" })).items).toEqual([]);
-  expect((await getOverview(caller)).counts).toEqual({ queued: 450 });
+  expect((await getOverview(caller)).counts).toEqual({ queued: 900 });
 
   await finishSyncing();
   expect(await db.orm.selectDistinct({ status: runs.status }).from(runs)).toEqual([{ status: "queued" }]);

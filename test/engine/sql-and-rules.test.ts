@@ -12,7 +12,7 @@ import { createRun } from "@/lib/domain/engine/run/create";
 import { toRunSummary } from "@/lib/domain/engine/views/run";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { notYetReachedBy, shownStatus, withIds, withinScope } from "@/lib/services/engine/queries/filters";
-import { readWorld, worldQueries } from "@/lib/services/engine/queries/world";
+import { readWorld, worldQueriesAbout } from "@/lib/services/engine/queries/world";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 import { createDatabase } from "@/test/support/database";
 
@@ -40,7 +40,7 @@ const holdPlan = fc.record({
   scope: fc.oneof(
     fc.record({ runsAt: fc.array(fc.nat(), { minLength: 1, maxLength: 3 }) }),
     fc.record({ agent }),
-    fc.record({ labels }),
+    fc.record({ labels: labels.filter((some) => Object.keys(some).length > 0) }),
     fc.constant({ all: true }),
   ),
   synced: fc.boolean(),
@@ -96,7 +96,7 @@ async function store([runPlans, holdPlans]) {
     family,
     world: await readWorld(db.orm),
     one,
-    holdsReadForOne: (await readTogether(db.orm, worldQueries([one]))).holds,
+    holdsReadForOne: (await readTogether(db.orm, worldQueriesAbout([one]))).holds,
   };
 }
 
@@ -152,7 +152,7 @@ test("`shownStatus` gives the status of a run's summary", async () => {
   expect([...changed].sort()).toEqual(["paused", "queued", "resuming", "running"]);
 });
 
-test("`worldQueries` leaves out no hold that covers the runs that it is given", () => {
+test("`worldQueriesAbout` leaves out no hold that covers the runs that it is given", () => {
   for (const { world, one, holdsReadForOne } of cases) {
     expect(holdsCovering(holdsReadForOne, one)).toEqual(holdsCovering(world.holds, one));
   }

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import type { Disk } from "@/db/database";
@@ -49,10 +48,7 @@ export interface DurableOptions {
   onCrash(reason: string): never;
 }
 
-/**
- * A PGlite whose commits reach the disk, which lets timers and sockets run between transactions, and which only reads
- * while its disk is full.
- */
+/** A PGlite whose commits reach the disk, and which only reads while its disk is full. */
 export class DurablePGlite extends PGlite {
   private isReadOnly = false;
 
@@ -78,7 +74,6 @@ export class DurablePGlite extends PGlite {
 
   override _runExclusiveTransaction<T>(work: () => Promise<T>): Promise<T> {
     return super._runExclusiveTransaction(async () => {
-      await setImmediate();
       const disk = this.durableOptions.readDisk();
       await this.setReadOnly(disk.state === "full");
       try {

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { drizzle } from "drizzle-orm/pglite";
 import type { Database } from "@/db/database";
 import { errorCode, UnavailabilityLog } from "@/db/errors";
 import { StartError } from "@/lib/start-error";
@@ -9,6 +8,7 @@ import { createCluster } from "./create-cluster";
 import { describeFullDisk, MEBIBYTE, RESERVE_BYTES, readDisk } from "./disk";
 import { DurablePGlite } from "./durable-pglite";
 import { lockFolder } from "./folder-lock";
+import { Turns } from "./turns";
 
 export interface EmbeddedOptions {
   dataDir: string;
@@ -48,20 +48,19 @@ export async function openEmbedded(options: EmbeddedOptions): Promise<Database> 
     }
     const client = new DurablePGlite(cluster, { readDisk: readOwnDisk, unavailability, onCrash: crash });
     await client.waitReady;
-    const orm = drizzle(client);
+    const turns = new Turns(client);
     return {
       kind: "embedded",
       poolSize: 1,
-      orm,
+      ...turns.handles({ goFirst: false }),
+      forOrders: turns.handles({ goFirst: true }),
       unavailability,
       readDisk: readOwnDisk,
-      transaction: (work, config) => orm.transaction(work, config),
       async listen(channel, onNotice) {
         await client.listen(channel, onNotice);
       },
       async close() {
-        // This query queues behind the transactions that have already begun, so they finish before the database closes.
-        await client.exec("select 1");
+        await turns.drained();
         await client.close();
         await unlock();
       },

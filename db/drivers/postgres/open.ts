@@ -86,19 +86,22 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
     timeoutMs,
     onSilent,
     onUnavailable: (cause) => unavailability.note(cause),
+    size: poolSize,
     client: {
       ...connecting,
-      max: poolSize,
       prepare: isDirect,
       // Behind a pooler, queries are not pipelined. The pooler may give up the backend at the first answer, and any
       // query that was sent behind that one would then hang for ever.
       ...(isDirect ? { connection: { ...settings, ...sending } } : { max_pipeline: 1 }),
     },
   });
-  const { orm } = pool;
   const localSettings = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
 
-  async function transaction<T>(work: (tx: Executor) => Promise<T>, config?: PgTransactionConfig): Promise<T> {
+  async function transaction<T>(
+    orm: Executor,
+    work: (tx: Executor) => Promise<T>,
+    config?: PgTransactionConfig,
+  ): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await orm.transaction(async (tx) => {
@@ -112,14 +115,18 @@ export async function openPostgres(options: PostgresOptions): Promise<Database> 
     }
   }
 
+  const handlesOf = (orm: Executor): Database["forOrders"] => ({
+    orm,
+    transaction: (work, config) => transaction(orm, work, config),
+  });
   const closed = new AbortController();
   const listening = { ...connecting, connection: { application_name: `${applicationName} listener` } };
   return {
     kind: "postgres",
     poolSize,
-    orm,
+    ...handlesOf(pool.orm),
+    forOrders: handlesOf(pool.ormForOrders),
     unavailability,
-    transaction,
     readDisk: () => null,
     listen: (channel, onNotice) =>
       keepListening({ url, options: listening, channel, onNotice, timeoutMs: connectMs, stop: closed.signal }),

@@ -15,6 +15,8 @@ export interface PoolOptions {
   applicationName: string;
   isDirect: boolean;
   client: ClientOptions;
+  /** How many connections there may be. One of them is kept for orders to pause, and there is always one other. */
+  size: number;
   idleInTransactionMs: number;
   /** The watchdog's time-out. If undefined, there is no watchdog and the pool waits for ever. */
   timeoutMs: number | undefined;
@@ -25,8 +27,9 @@ export interface PoolOptions {
 interface Connections {
   /** The application name, which is unique to these connections and identifies their backends in `pg_stat_activity`. */
   name: string;
-  client: Sql;
+  clients: Sql[];
   orm: Executor;
+  ormForOrders: Executor;
   unanswered: Unanswered;
 }
 
@@ -40,8 +43,9 @@ const MOST_DROPPED_NAMES = 100;
  * have most likely gone too. The old connections' backends are then ended, because one of them may have the hold lock.
  */
 export class Pool {
-  /** This handle stays valid when the connections are replaced. */
+  /** These two handles stay valid when the connections are replaced. */
   readonly orm: Executor;
+  readonly ormForOrders: Executor;
   private connections: Connections;
   private readonly closed = new AbortController();
   /** The application names of replaced connections whose backends have yet to be ended. */
@@ -51,25 +55,38 @@ export class Pool {
 
   constructor(private readonly options: PoolOptions) {
     this.connections = this.connect();
-    this.orm = new Proxy(this.connections.orm, { get: (_first, name) => Reflect.get(this.connections.orm, name) });
+    const lasting = (handle: "orm" | "ormForOrders"): Executor =>
+      new Proxy(this.connections[handle], { get: (_first, name) => Reflect.get(this.connections[handle], name) });
+    this.orm = lasting("orm");
+    this.ormForOrders = lasting("ormForOrders");
     if (options.timeoutMs !== undefined) void this.watch(options.timeoutMs);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closed.abort();
-    return this.connections.client.end({ timeout: 1 });
+    await Promise.all(this.connections.clients.map((client) => client.end({ timeout: 1 })));
   }
 
   private connect(): Connections {
-    const { url, applicationName, isDirect, client: options } = this.options;
+    const { url, applicationName, isDirect, size, client: options } = this.options;
     const name = `${applicationName.replace(/[^ -~]/g, "?").slice(0, LONGEST_NAME)} ${randomBytes(4).toString("hex")}`;
-    const client = createClient(url, { ...options, connection: { ...options.connection, application_name: name } });
-    if (isDirect) prepareOftenUsed(client);
-    const unanswered = new Unanswered(client, (error) => this.onError(client, error));
-    return { name, client, orm: drizzle(client), unanswered };
+    const clients: Sql[] = [];
+    const unanswered = new Unanswered((error) => this.onError(clients, error));
+    function open(max: number): Executor {
+      const client = createClient(url, {
+        ...options,
+        max,
+        connection: { ...options.connection, application_name: name },
+      });
+      if (isDirect) prepareOftenUsed(client);
+      unanswered.follow(client);
+      clients.push(client);
+      return drizzle(client);
+    }
+    return { name, clients, orm: open(Math.max(1, size - 1)), ormForOrders: open(1), unanswered };
   }
 
-  private onError(client: Sql, error: unknown): void {
+  private onError(clients: Sql[], error: unknown): void {
     const cause = unavailabilityOf(error);
     if (!cause) return;
     this.options.onUnavailable(cause);
@@ -77,14 +94,14 @@ export class Pool {
     // So each connection is closed once it has finished its work, and the driver opens new ones.
     if (cause !== "read_only" || performance.now() - this.retiredAt < RETRY_AFTER_MS) return;
     this.retiredAt = performance.now();
-    void client.close();
+    for (const client of clients) void client.close();
   }
 
   private async watch(timeoutMs: number): Promise<void> {
     const { url, idleInTransactionMs, onSilent } = this.options;
     const questionMs = timeoutMs * TIMEOUTS_UNTIL_UNREACHABLE;
     for (;;) {
-      const { name, client, unanswered } = this.connections;
+      const { name, clients, unanswered } = this.connections;
       const count = (sinceMs: number) =>
         onNewConnection(url, { name, timeoutMs: questionMs }, async (asker) => {
           const busy = await countBusyBackends(asker, name, sinceMs);
@@ -96,7 +113,7 @@ export class Pool {
       this.connections = this.connect();
       onSilent();
       // Every query that was running on the old connections, or waiting for one of them, fails at once.
-      void client.end({ timeout: 0 });
+      for (const client of clients) void client.end({ timeout: 0 });
       this.droppedNames = [...this.droppedNames, name].slice(-MOST_DROPPED_NAMES);
       if (!this.isEndingBackends) void this.endDroppedBackends(questionMs);
     }

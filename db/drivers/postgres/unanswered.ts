@@ -17,6 +17,11 @@ interface TransactionWait extends Wait {
   owed: number;
 }
 
+interface Transactions {
+  beginning: Set<TransactionWait>;
+  begun: Set<TransactionWait>;
+}
+
 /** The driver sets `active` on the statement that its connection is waiting for. Its types leave that field out. */
 type Statement = Promise<unknown> & { active: boolean };
 type Unsafe = (text: string, parameters?: unknown[], options?: object) => Statement;
@@ -29,30 +34,33 @@ export class Unanswered {
   /** Counts the answers on all the connections. */
   answers = 0;
   private readonly statements = new Map<Statement, Wait>();
-  private readonly beginning = new Set<TransactionWait>();
-  private readonly begun = new Set<TransactionWait>();
+  private readonly transactionsOf = new Map<Sql, Transactions>();
+
+  constructor(private readonly onError: (error: unknown) => void) {}
 
   /** Wraps the client's `unsafe` and `begin`, which are the two methods that Drizzle sends everything through. */
-  constructor(
-    private readonly client: Sql,
-    private readonly onError: (error: unknown) => void,
-  ) {
+  follow(client: Sql): void {
+    const transactions: Transactions = { beginning: new Set(), begun: new Set() };
+    this.transactionsOf.set(client, transactions);
     this.followStatements(client, (statement, parameters) => {
       this.statements.set(statement, { ticks: 0, answers: 0, parameters });
       return () => this.statements.delete(statement);
     });
     const begin = client.begin.bind(client);
-    Object.assign(client, { begin: (work: (tx: TransactionSql) => unknown) => this.followTransaction(begin, work) });
+    Object.assign(client, {
+      begin: (work: (tx: TransactionSql) => unknown) => this.followTransaction(transactions, begin, work),
+    });
   }
 
   list(): Wait[] {
-    // The driver does not say which of the transactions that are beginning have a connection yet. It hands connections
-    // out in order, though, so the oldest are the ones whose BEGIN has been sent.
-    const leasedToBeginning = Math.max(0, this.client.stats.leased - this.begun.size);
     return [
       ...[...this.statements].flatMap(([statement, wait]) => (statement.active ? [wait] : [])),
-      ...[...this.beginning].slice(0, leasedToBeginning),
-      ...[...this.begun].filter(({ owed }) => owed > 0),
+      ...[...this.transactionsOf].flatMap(([client, { beginning, begun }]) => [
+        // The driver does not say which of the transactions that are beginning have a connection yet. It hands
+        // connections out in order, though, so the oldest are the ones whose BEGIN has been sent.
+        ...[...beginning].slice(0, Math.max(0, client.stats.leased - begun.size)),
+        ...[...begun].filter(({ owed }) => owed > 0),
+      ]),
     ];
   }
 
@@ -79,17 +87,21 @@ export class Unanswered {
     Object.assign(handle, { unsafe });
   }
 
-  private async followTransaction(begin: Sql["begin"], work: (tx: TransactionSql) => unknown): Promise<unknown> {
+  private async followTransaction(
+    { beginning, begun }: Transactions,
+    begin: Sql["begin"],
+    work: (tx: TransactionSql) => unknown,
+  ): Promise<unknown> {
     const wait: TransactionWait = { ticks: 0, answers: 0, parameters: [], owed: 0 };
     const onAnswer = (): void => {
       wait.ticks = 0;
       wait.answers++;
     };
-    this.beginning.add(wait);
+    beginning.add(wait);
     try {
       return await begin(async (tx) => {
-        this.beginning.delete(wait);
-        this.begun.add(wait);
+        beginning.delete(wait);
+        begun.add(wait);
         onAnswer();
         this.followStatements(tx, (_statement, parameters) => {
           wait.owed++;
@@ -111,8 +123,8 @@ export class Unanswered {
       this.onError(error);
       throw error;
     } finally {
-      this.beginning.delete(wait);
-      this.begun.delete(wait);
+      beginning.delete(wait);
+      begun.delete(wait);
     }
   }
 }

@@ -42,7 +42,24 @@ export const holds = pgTable(
     index("holds_newest").on(hold.createdAt, hold.id),
     index("holds_standing").on(hold.createdAt).where(sql`released_at is null`),
     index("holds_unsynced").on(hold.createdAt).where(sql`not synced`),
+    // Every transaction on runs searches this index, so a new entry goes straight into it and not into a pending list.
+    index("holds_by_scope")
+      .using("gin", hold.scope.op("jsonb_path_ops"))
+      .with({ fastupdate: "off" })
+      .where(sql`released_at is null`),
   ],
+);
+
+/** Runs whose workers have vouched for their stops, and whose pauses a job has yet to record. Each row is one slice. */
+export const vouchedRuns = pgTable(
+  "vouched_runs",
+  {
+    id: uuid("id").primaryKey(),
+    holdId: uuid("hold_id").notNull(),
+    runIds: uuid("run_ids").array().notNull(),
+    createdAt: instant("created_at").notNull(),
+  },
+  (slice) => [index("vouched_runs_by_hold").on(slice.holdId, slice.createdAt)],
 );
 
 /** One row for each run that a hold has covered, with the pause that the run was in or began. */
@@ -149,6 +166,11 @@ export const kills = pgTable(
     workLostMs: bigint("work_lost_ms", { mode: "number" }).notNull(),
     unknownEffects: integer("unknown_effects").notNull(),
     createdAt: instant("created_at").notNull(),
+    /** A large kill takes several transactions. Until the last, this has the runs whose families are being killed. */
+    unfinishedRunIds: uuid("unfinished_run_ids").array(),
   },
-  (kill) => [index("kills_newest").on(kill.createdAt, kill.id)],
+  (kill) => [
+    index("kills_newest").on(kill.createdAt, kill.id),
+    index("kills_unfinished").on(kill.createdAt).where(sql`unfinished_run_ids is not null`),
+  ],
 );

@@ -82,7 +82,9 @@ export const operations = pgTable(
   },
   (operation) => [
     index("operations_by_step").on(operation.runId, operation.step),
-    index("operations_open").on(operation.runId).where(sql`status in ('held', 'in_flight', 'waiting', 'unknown')`),
+    index("operations_open_by_kind")
+      .on(operation.runId, operation.status, operation.kind)
+      .where(sql`status in ('held', 'in_flight', 'waiting', 'unknown')`),
     index("operations_ambiguous").on(operation.runId).where(sql`ambiguous`),
     index("operations_unknown").on(operation.runId).where(sql`status = 'unknown'`),
     index("operations_by_fingerprint")

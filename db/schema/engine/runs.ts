@@ -76,6 +76,7 @@ export const runs = pgTable(
     pauseId: uuid("pause_id"),
     awaitingProof: boolean("awaiting_proof").notNull(),
     resumeDeadline: instant("resume_deadline"),
+    vouch: jsonb("vouch").$type<RunRecord["vouch"]>(),
 
     // The run's own clock, for its sleeps and time-outs. It stands still while the run is stopped.
     clockStoppedAt: instant("clock_stopped_at"),

@@ -1,12 +1,14 @@
 import { dispatchJobs } from "@/lib/services/engine/dispatch/jobs";
 import { endNeedlessHolds } from "@/lib/services/engine/holds/end-needless";
+import { keepOrdersConnected } from "@/lib/services/engine/holds/order";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
-import { syncHolds } from "@/lib/services/engine/holds/sync";
+import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
 import { checkVersions } from "@/lib/services/engine/runs/check-versions";
 import { keepLeases } from "@/lib/services/engine/runs/keep-leases";
+import { finishKills } from "@/lib/services/engine/runs/kill";
 import { settleDueRunsJob } from "@/lib/services/engine/runs/settle-due";
-import { lostWorkersJob } from "@/lib/services/engine/workers/depart";
+import { finishDepartures, lostWorkersJob } from "@/lib/services/engine/workers/depart";
 import { forgetOldCommands } from "@/lib/services/shared/command";
 import type { Job } from "@/lib/services/shared/job";
 import { POLL_MS } from "@/lib/services/shared/job";
@@ -16,13 +18,16 @@ const HOUR_MS = 3_600_000;
 
 export const engineJobs: Job[] = [
   ...dispatchJobs,
-  { name: "sync holds", everyMs: 500, wakeOn: "runs", run: syncHolds },
+  syncHoldsJob(),
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },
   settleDueRunsJob(POLL_MS),
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),
+  { name: "finish departures", everyMs: 2000, run: finishDepartures },
+  { name: "finish kills", everyMs: 1000, run: finishKills },
+  { name: "keep the orders' connection open", everyMs: 5000, run: keepOrdersConnected },
   outagesJob(),
   { name: "forget old commands", everyMs: HOUR_MS, run: forgetOldCommands },
   { name: "forget old openings", everyMs: HOUR_MS / 4, run: forgetOldOpenings },

@@ -14,7 +14,7 @@ export async function authenticateRequest(server: ServerContext, request: HonoRe
   const { headers } = request.raw;
   if (!isOrderToPause(request)) return server.authenticate(headers);
   try {
-    return await throughOutage(() => server.authenticate(headers), performance.now() + ORDER_RETRY_MS);
+    return await throughOutage(() => server.authenticateOrder(headers), performance.now() + ORDER_RETRY_MS);
   } catch (error) {
     // The headers are copied so that the request itself can be freed while the report waits.
     const kept = new Headers(headers);

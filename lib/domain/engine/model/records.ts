@@ -11,6 +11,7 @@ import type {
   ErrorSummary,
   Hold,
   InFlight,
+  Item,
   Labels,
   OperationKind,
   PauseOutcome,
@@ -26,6 +27,25 @@ export interface StoredBlocker extends Blocker {
   reportedBy?: string;
   /** The run's latest pause when the blocker first appeared. The blocker can fail the resume of that pause only. */
   pauseId?: string | null;
+}
+
+/**
+ * A worker's word that a run has stopped for a hold with nothing new to store. It is all that is written at first, and
+ * the run is paused from then on. The next transaction that locks the run turns it into a pause and its events.
+ */
+export interface Vouch {
+  epoch: number;
+  holdId: string;
+  /** When the hold was asked for, and when it took effect. They are copied, since the hold may be released first. */
+  requestedAt: number;
+  heldAt: number;
+  /** When the worker learnt of the hold, and when its word was stored. */
+  heardAt: number;
+  stoppedAt: number;
+  drainMs: number;
+  abortedCalls: number;
+  abortedCallMs: number;
+  waitedOn?: Extract<Item, { type: "stopped" }>["waitedOn"];
 }
 
 export interface RunRecord {
@@ -95,6 +115,8 @@ export interface RunRecord {
   /** The run has been released from a pause, and has not yet shown progress. */
   awaitingProof: boolean;
   resumeDeadline: number | null;
+  /** While this is set, the other fields still describe the run as it was before it stopped. */
+  vouch: Vouch | null;
   /** Sleeps and time-outs run on a clock that stands still while the run is stopped. */
   clockStoppedAt: number | null;
   clockLostMs: number;
@@ -167,7 +189,7 @@ export interface HoldRecord {
   placedBy: ActorRef;
   /** When the request for the hold arrived. Null if a 0.1.0 server placed it, so read it through `budgetStartOf`. */
   requestedAt: number | null;
-  /** Read from the clock under the exclusive hold lock, so it orders the hold against admissions and new runs. */
+  /** Read from the clock while its runs' transactions wait, so it orders the hold against admissions and new runs. */
   createdAt: number;
   endsAt: number | null;
   runsPerSecond: number | null;

@@ -3,7 +3,7 @@ import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Scope } from "@/sdk/src/protocol";
 import type { HoldRecord, RunRecord } from "./records";
 
-type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
+export type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" | "ancestorAgents">;
 
 /**
  * A scope includes the descendants of the runs that it names. Children inherit labels, so a scope of labels need not

@@ -55,6 +55,7 @@ export function createRun(world: World, { input, parent, ...identity }: RunStart
     pauseId: null,
     awaitingProof: false,
     resumeDeadline: null,
+    vouch: null,
     clockStoppedAt: null,
     clockLostMs: 0,
     workingSince: null,

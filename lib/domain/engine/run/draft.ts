@@ -50,8 +50,13 @@ export class RunChanges {
 export class RunDraft {
   /** The run's latest pause, whether or not it has stopped. */
   pause: PauseRecord | null = null;
-  /** Every open operation, and any settled one that the caller asked for. */
+  /** Its open operations, and any settled one that the caller asked for. */
   readonly operations = new Map<string, OperationRecord>();
+  /**
+   * False if only a sample of its many operations in flight, and of its waits, was loaded. That is enough for as long as
+   * the run stays in its step and with its worker.
+   */
+  hasAllOperations = true;
   readonly leases: LeaseRecord[] = [];
   readonly activeDescendantIds = new Set<string>();
   /** This and the next three fields hold only the rows that the caller asked to have loaded. */
@@ -76,6 +81,7 @@ export class RunDraft {
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */
   readonly before: Readonly<RunRecord>;
+  #pastMoment: number | undefined;
 
   constructor(
     readonly run: RunRecord,
@@ -85,7 +91,14 @@ export class RunDraft {
   }
 
   get now(): number {
-    return this.world.now;
+    return this.#pastMoment ?? this.world.now;
+  }
+
+  /** Applies rules as at an earlier time, to record something that happened then. */
+  asAt(moment: number, applyRules: () => void): void {
+    this.#pastMoment = moment;
+    applyRules();
+    this.#pastMoment = undefined;
   }
 
   get settings(): AgentSettings {

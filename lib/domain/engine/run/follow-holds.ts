@@ -31,9 +31,11 @@ export function followHolds(draft: RunDraft): void {
   // If a drill's hold began this pause and a real hold has joined it, the agent's own setting to abort applies again.
   if (draft.openPause?.overrun === "wait" && settings.overrun === "abort" && !joined.every(isDrillHold))
     draft.changePause(draft.openPause, { overrun: "abort" });
-  for (const { id } of joined) {
-    draft.changes.holdMembers.push({ holdId: id, runId: run.id, pauseId: run.pauseId, joinedAt: now });
-  }
+  for (const { id } of joined) addMember(draft, id);
+}
+
+export function addMember({ run, changes, now }: RunDraft, holdId: string): void {
+  changes.holdMembers.push({ holdId, runId: run.id, pauseId: run.pauseId, joinedAt: now });
 }
 
 export function endAdvance(draft: RunDraft): void {

@@ -11,7 +11,7 @@ import { judgeResume } from "./resume";
 import { isActive, statusOf } from "./status";
 import { trackWork } from "./work-at-risk";
 
-const SHOWN_IN_FLIGHT = 10;
+export const SHOWN_IN_FLIGHT = 10;
 
 /**
  * Works out everything that follows from a run's facts: its pause, blockers, resume, status and next deadline. It runs

@@ -27,9 +27,9 @@ test("a run that had stopped before the hold, or that started stopped under it, 
 
 test("runs that the hold has not reached are going, each against its own agent's budget", () => {
   const unreached = [
-    { standing: "pausing", agent: "quick", count: 2 },
-    { standing: "pausing", agent: "slow", count: 5 },
-    { standing: "paused", agent: "slow", count: 9 },
+    { standing: "pausing", agent: "quick", count: 2, stoppedAt: null },
+    { standing: "pausing", agent: "slow", count: 5, stoppedAt: null },
+    { standing: "paused", agent: "slow", count: 9, stoppedAt: null },
   ];
   const curve = curveOf({ unreached });
   expect(describeCurveAt(curve, 2999)).toBe("7 still going");

@@ -4,7 +4,7 @@ import { budgetStartOf, deadlineOf } from "@/lib/domain/engine/model/budget";
 import type { DoubtFact, Stop } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
 import { formatCount } from "@/lib/domain/shared/format";
-import type { HoldFacts } from "./hold";
+import { type HoldFacts, unrecordedPauses } from "./hold";
 
 export const MOST_CURVE_STEPS = 200;
 
@@ -91,13 +91,15 @@ function doubtSpanOf({ stop: { stoppedAt, releasedAt }, doubts }: DoubtedStop): 
 
 export function drainCurveOf(world: World, hold: HoldRecord, facts: DrainFacts): DrainCurve {
   const origin = budgetStartOf(hold);
-  // A run that the hold has not reached yet has no pause on record, but it is going, and its budget is running.
-  const unreached = facts.unreached
-    .filter(({ standing }) => standing === "pausing")
-    .map(({ agent, count }): GoingSpan => {
-      const deadline = deadlineOf({ requestedAt: origin, budget: world.settingsOf(agent).budget });
-      return { from: origin, stoppedAt: null, deadline, releasedAt: null, runs: count };
-    });
+  const unreached = unrecordedPauses(world, hold, facts).map(
+    (pause): GoingSpan => ({
+      from: origin,
+      stoppedAt: pause.stoppedAt,
+      deadline: deadlineOf(pause),
+      releasedAt: null,
+      runs: pause.count,
+    }),
+  );
   const spans = [...facts.spans, ...unreached];
   const late = spans.filter(({ deadline, stoppedAt }) => (deadline ?? NEVER) < (stoppedAt ?? facts.now));
   const curveOf = (some: Span[]) => stepsOf(some, origin);

@@ -26,11 +26,21 @@ export interface SlowestPause
   overBudget: number;
 }
 
+/** Runs of one agent that a hold covers, and whose rows do not say so yet. */
+export interface UnreachedGroup extends Group {
+  agent: string;
+  /** One of them. */
+  runId: string;
+  /** Set if their worker vouched for them, all at this time. The next two are then the latest among them. */
+  stoppedAt: number | null;
+  heardAt: number | null;
+  drainedAt: number | null;
+}
+
 export interface HoldFacts {
   now: number;
   members: MemberGroup[];
-  /** Runs that it covers and whose rows do not say so yet, by agent, with one run of each group. */
-  unreached: (Group & { agent: string; runId: string })[];
+  unreached: UnreachedGroup[];
   slowest: SlowestPause[];
   evidence: DoubtEvidence;
 }
@@ -41,14 +51,21 @@ export function inDoubtUnder(hold: HoldRecord, { facts, candidates }: DoubtEvide
   return runsInDoubt({ facts, candidates: candidates.map((run) => ({ ...run, holdIds: [hold.id] })) }, [hold]);
 }
 
-/** Stand-ins for the pauses of runs that the hold has not reached yet. Their budgets are already running. */
-function unrecordedPauses(world: World, hold: HoldRecord, { now, unreached }: HoldFacts): SlowestPause[] {
+/** Stand-ins for the pauses that are not on record yet, each for `count` runs. Their budgets are already running. */
+export function unrecordedPauses(
+  world: World,
+  hold: HoldRecord,
+  { now, unreached }: Pick<HoldFacts, "now" | "unreached">,
+): (SlowestPause & { count: number })[] {
+  const requestedAt = budgetStartOf(hold);
   return unreached
-    .filter(({ standing }) => standing === "pausing")
-    .map(({ runId, agent, count }) => {
-      const timed = { budget: world.settingsOf(agent).budget, requestedAt: budgetStartOf(hold), stoppedAt: null };
+    .filter(({ standing, stoppedAt }) => (stoppedAt === null ? standing === "pausing" : stoppedAt >= hold.createdAt))
+    .map(({ runId, agent, count, stoppedAt, heardAt, drainedAt }) => {
+      const timed = { budget: world.settingsOf(agent).budget, requestedAt, stoppedAt };
+      const within = (at: number | null) =>
+        at === null || stoppedAt === null ? null : Math.min(Math.max(at, requestedAt), stoppedAt);
       const overBudget = isOverBudget(timed, now) ? count : 0;
-      return { ...timed, runId, agent, signalledAt: null, drainedAt: null, overBudget };
+      return { ...timed, runId, agent, count, signalledAt: within(heardAt), drainedAt: within(drainedAt), overBudget };
     });
 }
 
@@ -77,10 +94,18 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
   const { now, members, unreached } = facts;
   const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };
   for (const { standing, count } of [...members, ...unreached]) counts[standing] += count;
-  const budgets = members.flatMap(({ budget }) => budget ?? []).toSorted((a, b) => totalOf(b) - totalOf(a));
-  const hasStopped = unreached.length === 0 && !members.some(({ stillOpen }) => stillOpen);
-  const stoppedAt = Math.max(hold.createdAt, ...members.map(({ lastStoppedAt }) => lastStoppedAt ?? 0));
-  const slowest = [...facts.slowest, ...unrecordedPauses(world, hold, facts)];
+  const unrecorded = unrecordedPauses(world, hold, facts);
+  const budgets = [...members, ...unrecorded]
+    .flatMap(({ budget }) => budget ?? [])
+    .toSorted((a, b) => totalOf(b) - totalOf(a));
+  const hasStopped =
+    unreached.every(({ stoppedAt }) => stoppedAt !== null) && !members.some(({ stillOpen }) => stillOpen);
+  const stoppedAt = Math.max(
+    hold.createdAt,
+    ...members.map(({ lastStoppedAt }) => lastStoppedAt ?? 0),
+    ...unreached.map((group) => group.stoppedAt ?? 0),
+  );
+  const slowest = [...facts.slowest, ...unrecorded];
   const inDoubt = inDoubtUnder(hold, facts.evidence);
   const heldWithOwn = (kind: DoubtKind) =>
     inDoubt.filter(

@@ -43,11 +43,7 @@ function overdueOf(run: RunRecord, pause: PauseRecord | null, now: number): RunS
  * So a run is shown as `queued` as soon as its last hold is released, even before its row is updated.
  */
 function isNewlyReleased({ status, holdIds }: RunRecord, world: World): boolean {
-  return (
-    status === "paused" &&
-    holdIds.some((id) => world.releasingHoldIds.includes(id)) &&
-    !world.holds.some(({ id }) => holdIds.includes(id))
-  );
+  return status === "paused" && holdIds.length > 0 && holdIds.every((id) => world.releasingHoldIds.includes(id));
 }
 
 function isOwnHold({ scope, source, endsAt, runsPerSecond }: HoldRecord, runId: string): boolean {

@@ -5,7 +5,7 @@ import { type Forecast, trustOperations } from "@/lib/contract/assurance/trust";
 import { combineForecasts, forecastPause } from "@/lib/domain/assurance/trust/forecast";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { inScope } from "@/lib/domain/engine/model/scope";
-import { withDescendants } from "@/lib/services/engine/queries/filters";
+import { isOwned, withDescendants } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -32,12 +32,12 @@ function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
   return jsonRows(sql`
     select id, agent, labels, ancestor_ids as "ancestorIds", ancestor_agents as "ancestorAgents", in_flight as "inFlight"
     from ${runs}
-    where worker_id is not null and id in (
+    where ${isOwned} and id in (
       select id from ${runs} where ${withDescendants(namedIds)}
       union select id from ${runs} where worker_id is not null and in_flight -> 0 ->> 'kind' = 'effect')
     union all
     select gen_random_uuid(), agent, alike.labels, '{}', ancestor_agents, '[]'
-    from (select distinct agent, ${labels} as labels, ancestor_agents from ${runs} where worker_id is not null) alike`);
+    from (select distinct agent, ${labels} as labels, ancestor_agents from ${runs} where ${isOwned}) alike`);
 }
 
 /** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
@@ -45,7 +45,7 @@ export async function forecastScopes(caller: Caller, given: unknown): Promise<{ 
   authorise(caller, "read");
   const { scopes } = parse(trustOperations.forecastScopes.input, given);
   const { orm } = caller.db;
-  const found = await readTogether(orm, { ...worldQueries([]), working: workingRuns(scopes) });
+  const found = await readTogether(orm, { ...worldQueries(sql`false`), working: workingRuns(scopes) });
   const world = toWorld(found);
   await loadProfiles(caller, new Set(found.working.map(({ agent }) => agent)));
 

@@ -81,11 +81,11 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
 
 function figuresOf(
   hold: HoldRecord,
-  { totals, symptoms, slowestPauses }: Facts,
+  { totals, symptoms, slowestPauses, unreached }: Facts,
   inDoubt: number,
   targetMs: number,
 ): Figures {
-  const isStillReachingRuns = !hold.synced && hold.releasedAt === null;
+  const isStillReachingRuns = unreached.length > 0;
   const endOf = (at: number | null) => (at === null || isStillReachingRuns ? null : Math.max(at, hold.createdAt));
   const casesOf = (wanted: FindingCode) => symptoms.find(({ code }) => code === wanted)?.total ?? 0;
   const stoppedAt = endOf(totals.stoppedAt);

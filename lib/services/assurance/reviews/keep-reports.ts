@@ -106,6 +106,6 @@ export function reportKeeper(passMs = PASS_MS): (services: Services) => Promise<
       const holdIds = [unreported.shift(), await claimDue(orm)].filter((holdId) => holdId !== undefined);
       if (holdIds.length === 0) return;
       for (const holdId of holdIds) await renew(services, holdId);
-    } while (performance.now() < endAt && !services.traffic.isPausing);
+    } while (performance.now() < endAt && !services.traffic.areHoldsSyncing);
   };
 }

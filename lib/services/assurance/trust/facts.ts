@@ -1,5 +1,5 @@
 import { inArray, type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, noRows, readTogether, rowsOf } from "@/db/bulk";
+import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agentBuilds, agents, drills, failedResumes, pauses, runs, trustDays, workers } from "@/db/schema";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
@@ -69,9 +69,8 @@ function readRows(executor: Executor, names: string[] | undefined) {
   const isUnloadable = sql`blockers @> '[{"code": "checkpoint_invalid"}]' or blockers @> '[{"code": "version_unsupported"}]'`;
   const isBlocked = sql`status = 'blocked' and not is_drill`;
   return readTogether(executor, {
-    ...worldQueries([]),
     // No verdict depends on the holds, and there may be thousands.
-    holds: noRows<World["holds"][number]>(),
+    ...worldQueries(sql`false`),
     agents: rowsOf(agents, sql`where ${isWanted("name")}`, ["drillInput"]),
     pasts: jsonRows<AgentPast>(sql`
       select name as agent, drill_input is not null as "hasDrillInput",

@@ -30,7 +30,7 @@ async function judgeAll({ db, traffic }: Services): Promise<{ judgements: Judgem
   const judgements: Judgement[] = [];
   const latest: Judgement[] = [];
   for (const names of await agentBatches(db.orm, AGENTS_PER_READ)) {
-    if (judgements.length > 0 && traffic.isPausing) return null;
+    if (judgements.length > 0 && traffic.areHoldsSyncing) return null;
     for (const facts of (await readTrustFacts(db.orm, names)).facts) {
       const { verdict, reasons } = judgeTrust(facts);
       const kept = reasons.map(({ code, verdict, drillId, runId }) => ({ code, verdict, drillId, runId }));

@@ -6,7 +6,7 @@ import { dashboardOperations, type HoldProgress, type Lane } from "@/lib/contrac
 import { summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import type { World } from "@/lib/domain/engine/model/records";
 import { drainCurveOf } from "@/lib/domain/engine/views/drain-curve";
-import { inDoubtUnder, toHold } from "@/lib/domain/engine/views/hold";
+import { inDoubtUnder, toHold, unrecordedPauses } from "@/lib/domain/engine/views/hold";
 import { toPause } from "@/lib/domain/engine/views/pause";
 import { iso } from "@/lib/domain/shared/time";
 import { holdQueries } from "@/lib/services/engine/holds/read";
@@ -124,16 +124,19 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
       : await readTogether(orm, { members: worstMembers(inDoubtIds), stops: stopsOf(inDoubtIds) }, withMembers(record));
   const stoppedAtOf = new Map(stops.map(({ runId, stoppedAt }) => [runId, stoppedAt]));
   const doubted = inDoubt.map(({ id, doubts }) => ({ stop: { stoppedAt: stoppedAtOf.get(id) }, doubts }));
-  const { unacknowledged = 0, undrained = 0, signalledAt = null, drainedAt = null } = phases[0] ?? {};
+  const { unacknowledged = 0, undrained = 0 } = phases[0] ?? {};
   const isStillSyncing = !record.synced && hold.stoppedAt === null;
-  const endOf = (at: number | null, open: number) =>
-    open > 0 || isStillSyncing ? null : iso(Math.max(at ?? 0, record.createdAt));
+  const unrecorded = unrecordedPauses(world, record, facts);
+  const endOf = (phase: "signalledAt" | "drainedAt", open: number) =>
+    open > 0 || isStillSyncing
+      ? null
+      : iso(Math.max(record.createdAt, ...[...phases, ...unrecorded].map((each) => each[phase] ?? 0)));
   return {
     hold,
     asOf: iso(facts.now),
     curve: drainCurveOf(world, record, { ...facts, doubted }),
-    signalledAt: endOf(signalledAt, unacknowledged),
-    drainedAt: endOf(drainedAt, undrained),
+    signalledAt: endOf("signalledAt", unacknowledged),
+    drainedAt: endOf("drainedAt", undrained),
     unacknowledged,
     doubts: summariseDoubts(inDoubt, DOUBTS_SHOWN),
     lanes: await readLanes(orm, world, holdId, members),

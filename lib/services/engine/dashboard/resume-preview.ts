@@ -6,7 +6,7 @@ import { runsInDoubt, summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/engine/model/versions";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { heldBy, notYetReachedBy, withDescendants } from "@/lib/services/engine/queries/filters";
+import { heldBy, notYetReachedBy, shownStatus, withDescendants } from "@/lib/services/engine/queries/filters";
 import { countOfRuns } from "@/lib/services/engine/queries/run-counts";
 import { countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
@@ -73,7 +73,7 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
   const [first] = await orm
     .select({ id: runs.id, agent: runs.agent })
     .from(runs)
-    .where(and(starting, eq(runs.status, "paused"), not(anyOf(stranded.map(ofKind)))))
+    .where(and(starting, eq(shownStatus(world), "paused"), not(anyOf(stranded.map(ofKind)))))
     .orderBy(sql`cardinality(${runs.ancestorIds})`, asc(runs.createdAt))
     .limit(1);
 

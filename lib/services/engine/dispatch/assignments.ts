@@ -46,10 +46,12 @@ export async function fetchAssignment(caller: Caller, given: unknown): Promise<A
   authorise(caller, "work");
   const { workerId, runId, epoch } = parse(workerProtocolOperations.fetchAssignment.input, given);
   await findOwnWorker(caller, workerId);
-  const [assignment] = await transact(caller, "shared", async (unit) => {
-    const draft = await lockRun(unit, runId);
-    return draft.run.workerId === workerId && draft.run.epoch === epoch ? loadAssignments(unit.tx, [draft]) : [];
-  });
+  const [assignment] = await caller.traffic.largeAssignments(() =>
+    transact(caller, "shared", async (unit) => {
+      const draft = await lockRun(unit, runId);
+      return draft.run.workerId === workerId && draft.run.epoch === epoch ? loadAssignments(unit.tx, [draft]) : [];
+    }),
+  );
   if (!assignment) throw new ServiceError("conflict", "The run is no longer this worker's under that epoch.");
   return assignment;
 }

@@ -4,6 +4,7 @@ import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { assign } from "@/lib/domain/engine/run/ownership";
 import { avoidedWorker, countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { countOwnedRuns, lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { sliceSizeOf } from "@/lib/services/engine/transaction/slices";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { limits, type WorkerMessage } from "@/sdk/src/protocol";
@@ -26,13 +27,26 @@ export async function planClaims(
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
   const owned = await countOwnedRuns(db.orm);
   const candidates = local.map((worker) => ({ ...worker, owned: owned.get(worker.id) ?? 0 }));
-  return planOffers(ready, candidates).flatMap((offer) =>
+  return planOffers(ready, candidates, sliceSizeOf(db)).flatMap((offer) =>
     local.filter(({ id }) => id === offer.workerId).map(({ connectionId }) => ({ ...offer, connectionId })),
   );
 }
 
-function fitsOnStream({ run }: RunDraft): boolean {
-  return run.stateBytes + run.journalBytes <= limits.inlineAssignmentBytes;
+/** One claim reads and sends no more than this, so that neither a press nor a signal waits long behind it. */
+const MOST_CLAIM_BYTES = 2 * 1024 * 1024;
+
+const bytesOf = ({ run }: RunDraft): number => run.stateBytes + run.journalBytes;
+
+function fitsOnStream(draft: RunDraft): boolean {
+  return bytesOf(draft) <= limits.inlineAssignmentBytes;
+}
+
+function asManyAsFit(drafts: RunDraft[]): RunDraft[] {
+  let bytes = 0;
+  return drafts.filter((draft) => {
+    if (fitsOnStream(draft)) bytes += bytesOf(draft);
+    return bytes <= MOST_CLAIM_BYTES;
+  });
 }
 
 /** Gives the worker its runs, each under a new epoch, and answers with the messages that tell it so. */
@@ -52,7 +66,7 @@ export function claimRuns(services: Services, offer: Offer & { connectionId: str
       fromQueue: true,
     });
     // A new hold may cover some of these runs although their rows still say that they are ready.
-    const claimed = ready.filter((draft) => !draft.isHeld && !draft.openPause);
+    const claimed = asManyAsFit(ready.filter((draft) => !draft.isHeld && !draft.openPause));
     for (const draft of claimed) assign(draft, worker);
 
     const assignments = await loadAssignments(unit.tx, claimed.filter(fitsOnStream));

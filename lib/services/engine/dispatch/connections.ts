@@ -79,10 +79,11 @@ export async function endDeadStreams({ db }: Services): Promise<void> {
 export async function deliverSignals(services: Services): Promise<void> {
   if (connections.size === 0) return;
   const signals = await endStreamsIfFails([...connections.values()], takeSignals(services, connections.keys()));
-  for (const [connectionId, connection] of connections) {
-    const messages = signals.filter((signal) => signal.connectionId === connectionId).map(({ message }) => message);
+  for (const { connectionId, messages } of signals) {
+    const connection = connections.get(connectionId);
+    if (!connection) continue;
     send(connection, messages);
-    connection.sentDuringClaim?.push(...messages.filter(({ type }) => type !== "lease_task"));
+    for (const message of messages) if (message.type !== "lease_task") connection.sentDuringClaim?.push(message);
   }
 }
 

@@ -10,11 +10,8 @@ export interface Offer {
   limit: number;
 }
 
-/** One transaction claims no more than this, so that a pause never waits long behind it. */
-const MAX_CLAIM = 200;
-
 /** Shares the ready runs evenly among the workers that can load them, the least busy first. */
-export function planOffers(ready: Queue[], candidates: Candidate[]): Offer[] {
+export function planOffers(ready: Queue[], candidates: Candidate[], mostEach: number): Offer[] {
   const withRoom = candidates.filter(({ owned, concurrency }) => owned < concurrency);
   const loads = (worker: Candidate, kind: Queue): boolean =>
     kind.avoids !== worker.id && worker.agents.some((agent) => canLoad(agent, kind));
@@ -34,7 +31,7 @@ export function planOffers(ready: Queue[], candidates: Candidate[]): Offer[] {
         queue.left -= taken;
         share += taken;
       }
-      const limit = Math.min(share, worker.concurrency - worker.owned, MAX_CLAIM);
+      const limit = Math.min(share, worker.concurrency - worker.owned, mostEach);
       return limit > 0 ? [{ workerId: worker.id, kinds: own.map(({ kind }) => kind), limit }] : [];
     });
 }

@@ -27,7 +27,7 @@ export async function admitStream(caller: Caller, given: unknown): Promise<{ con
 export async function takeSignals(
   { db }: Services,
   connectionIds: Iterable<string>,
-): Promise<{ connectionId: string; message: WorkerMessage }[]> {
+): Promise<{ connectionId: string; messages: WorkerMessage[] }[]> {
   const rows = await queryRows<{ connectionId: string; messages: string }>(
     db.orm,
     sql`
@@ -38,9 +38,10 @@ export async function takeSignals(
       )
       select connection_id as "connectionId", messages::text from taken order by id`,
   );
-  return rows.flatMap(({ connectionId, messages }) =>
-    (JSON.parse(messages) as WorkerMessage[]).map((message) => ({ connectionId, message })),
-  );
+  return rows.map(({ connectionId, messages }) => ({
+    connectionId,
+    messages: JSON.parse(messages) as WorkerMessage[],
+  }));
 }
 
 export async function forgetSignalsOfDeparted({ db }: Services): Promise<void> {

@@ -6,6 +6,7 @@ import { type EventView, eventFilters } from "@/lib/contract/engine/events";
 import { iso } from "@/lib/domain/shared/time";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { recordVouchedSlice, recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { pageOf } from "@/lib/services/shared/paging";
@@ -22,11 +23,17 @@ export async function listEvents(caller: Caller, input: unknown): Promise<Page<E
   const { runId, holdId, after, cursor, limit } = parse(eventFilters, input);
   const { orm } = caller.db;
   if (runId) await findRun(orm, runId);
+  if (runId) await recordVouchOf(caller, runId);
   if (holdId) await findHold(orm, holdId);
   const where = and(
     gt(events.id, cursor ?? after),
     runId ? eq(events.runId, runId) : undefined,
     holdId ? eq(events.holdId, holdId) : undefined,
   );
-  return pageOf(await readEvents(orm, where, limit + 1), limit, (last) => String(last.id));
+  // A hold's last page must include the stops of all the runs that it counts as paused.
+  for (;;) {
+    const hadVouches = holdId !== undefined && (await recordVouchedSlice(caller, holdId));
+    const found = await readEvents(orm, where, limit + 1);
+    if (!hadVouches || found.length > limit) return pageOf(found, limit, (last) => String(last.id));
+  }
 }

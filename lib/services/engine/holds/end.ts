@@ -8,7 +8,7 @@ import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { audit } from "@/lib/services/shared/audit";
 import type { ActorRef } from "@/sdk/src/protocol";
 
-/** Releases a standing hold for all its runs. It needs the hold lock exclusively. Call `beginSync` after the commit. */
+/** Releases a standing hold for all its runs. It needs the hold lock exclusively, unless it is inside `changeHoldOn`. */
 export async function endHold(
   unit: UnitOfWork,
   holdId: string,

@@ -1,21 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { type SQL, sql } from "drizzle-orm";
 import { databaseNow, insertInto, readJson, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holds, runs, workerSignals } from "@/db/schema";
+import { holds } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { withinScope } from "@/lib/services/engine/queries/filters";
 import { requireRuns } from "@/lib/services/engine/queries/runs";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
-import type { Scope } from "@/sdk/src/protocol";
 import { requireFuture } from "./fields";
-
-function signalOwners(scope: Scope): SQL {
-  return sql`
-    insert into ${workerSignals} (worker_id, messages)
-    select worker_id, json_agg(json_build_object('type', 'pause', 'runId', id, 'epoch', epoch))
-    from ${runs} where worker_id is not null and ${withinScope(scope)} group by worker_id`;
-}
 
 /** The database's time now, and what it was when the request arrived. */
 export async function readArrival(
@@ -31,8 +21,8 @@ export async function readArrival(
 }
 
 /**
- * Writes a hold, and a signal for each worker that has a run in its scope. It needs the hold lock exclusively, which
- * makes every other transaction wait, so it leaves the runs' own rows for later: call `beginSync` after the commit.
+ * Writes a hold. It needs the hold lock exclusively, unless it is inside `changeHoldOn`. Every other transaction waits
+ * meanwhile, so it writes nothing about the runs: call `beginSync` after the commit.
  *
  * `arrivedAt` is `performance.now()` when the request arrived. Take it before the transaction and any retry of it.
  */
@@ -47,8 +37,7 @@ export async function insertHold(
   requireFuture(endsAt, now);
   const holdId = randomUUID();
   const hold = { id: holdId, scope, reason, source, placedBy, endsAt, requestedAt, createdAt: now, synced: false };
-  await writeTogether(unit.tx, [insertInto(holds, [hold]), signalOwners(scope)]);
-  unit.topics.add("workers");
+  await writeTogether(unit.tx, [insertInto(holds, [hold])]);
   unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
   return holdId;
 }

@@ -1,12 +1,19 @@
 import { randomUUID } from "node:crypto";
+import { sql } from "drizzle-orm";
+import { forOrders } from "@/db/database";
 import { onReserve } from "@/db/reserve";
 import { describeScope } from "@/lib/domain/engine/model/scope";
-import type { Caller } from "@/lib/services/shared/context";
+import type { Caller, Services } from "@/lib/services/shared/context";
 import { ORDER_RETRY_MS, throughOutage } from "@/lib/services/shared/through-outage";
 import type { Scope } from "@/sdk/src/protocol";
 
 /** After this long, whoever sent the order has most likely stopped waiting for the answer. */
 const STUCK_AFTER_MS = 15_000;
+
+/** Months may pass between two orders. The next one should not have to connect, or find that its connection has died. */
+export async function keepOrdersConnected({ db }: Services): Promise<void> {
+  await db.forOrders.orm.execute(sql`select`);
+}
 
 /** Runs the checks of an order to pause, and reports the order as failed if one of them refuses it. */
 export function checkOrder<Input>(caller: Caller, check: () => Input): Input {
@@ -31,7 +38,7 @@ export async function carryOutOrder<Result>(
   work: (caller: Caller) => Promise<Result>,
 ): Promise<Result> {
   const { idempotencyKey = randomUUID(), arrivedAt = performance.now() } = given;
-  const caller = { ...given, idempotencyKey, arrivedAt, db: onReserve(given.db) };
+  const caller = { ...given, idempotencyKey, arrivedAt, db: onReserve(forOrders(given.db)) };
   const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
   const stuck = setTimeout(() => caller.hooks.orderStuck(caller, { target, cause }), STUCK_AFTER_MS).unref();

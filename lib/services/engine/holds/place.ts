@@ -1,15 +1,14 @@
 import { holdOperations } from "@/lib/contract/engine/holds";
 import { refOf, sourceOf } from "@/lib/domain/shared/actors";
-import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold } from "@/sdk/src/protocol";
+import { changeHoldOn } from "./change-hold";
 import { insertHold } from "./insert";
 import { carryOutOrder, checkOrder } from "./order";
 import { pressPause } from "./press-again";
 import { getHold } from "./read";
-import { beginSync } from "./sync";
 
 export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const input = checkOrder(sender, () => {
@@ -20,13 +19,11 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const wanted = { ...input, endsAt: input.endsAt ?? null, source, placedBy: refOf(sender.actor) };
   const isPlainPress = source === "operator" && wanted.reason === null && wanted.endsAt === null;
   return carryOutOrder(sender, input.scope, async (caller) => {
-    caller.traffic.notePause();
-    const holdId = await transactCommand(caller, "exclusive", { name: "placeHold", input }, (unit) =>
+    const holdId = await changeHoldOn(caller, input.scope, { name: "placeHold", input }, (unit) =>
       isPlainPress
         ? pressPause(unit, wanted.scope, wanted.placedBy, caller.arrivedAt)
         : insertHold(unit, wanted, caller.arrivedAt),
     );
-    await beginSync(caller, holdId);
     return getHold(caller, { holdId });
   });
 }

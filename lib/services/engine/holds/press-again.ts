@@ -8,7 +8,7 @@ import { jsonParameter } from "@/db/bulk";
 import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { endAdvance } from "@/lib/domain/engine/run/follow-holds";
-import { heldBy } from "@/lib/services/engine/queries/filters";
+import { markedBy } from "@/lib/services/engine/queries/filters";
 import { standsWhole } from "@/lib/services/engine/queries/holds";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -21,14 +21,16 @@ async function keepHold(unit: UnitOfWork, hold: HoldRecord, actor: ActorRef, arr
   const pressedAgainAt = Math.max(requestedAt, hold.pressedAgainAt ?? 0);
   await unit.tx.update(holds).set({ pressedAgainAt }).where(eq(holds.id, hold.id));
   await clearEndTime(unit, hold, actor);
-  // A new hold would stop the runs that are being advanced, so this press must too.
-  for (const draft of await unit.lockRuns(sql`${runs.advanceUntil} is not null and ${heldBy(hold)}`)) endAdvance(draft);
+  // A new hold would stop the runs that are being advanced, so this press must too. An advance has a deadline, so the
+  // index of deadlines finds them.
+  const isAdvancing = sql`${runs.recheckAt} is not null and ${runs.advanceUntil} is not null and ${markedBy(hold.id)}`;
+  for (const draft of await unit.lockRuns(isAdvancing)) endAdvance(draft);
 }
 
 /**
  * Gives the id of a hold that covers the whole scope and has no end time. That is the person's earlier hold if it still
  * stands whole. Otherwise it is a new one, and `endNeedlessHolds` ends the earlier ones once the new one has reached its
- * runs. It needs the hold lock exclusively.
+ * runs. Call it inside `changeHoldOn`.
  */
 export async function pressPause(
   unit: UnitOfWork,

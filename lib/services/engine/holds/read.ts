@@ -3,10 +3,17 @@ import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk
 import type { Executor } from "@/db/database";
 import { holds, runs } from "@/db/schema";
 import { holdOperations } from "@/lib/contract/engine/holds";
-import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
+import type { HoldRecord, Vouch, World } from "@/lib/domain/engine/model/records";
 import { type HoldFacts, type MemberGroup, toHold } from "@/lib/domain/engine/views/hold";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { markedBy, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import {
+  coveredBy,
+  isVouched,
+  markedBy,
+  notYetReachedBy,
+  unfinished,
+  vouchedFor,
+} from "@/lib/services/engine/queries/filters";
 import { findHold, withMembers } from "@/lib/services/engine/queries/holds";
 import { slowestPauses } from "@/lib/services/engine/queries/slowest-pauses";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -31,12 +38,17 @@ const memberGroups = jsonRows<MemberGroup>(sql`
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);
 
-/** The runs that a standing hold covers, and whose rows do not say so yet. */
+/** The runs that the hold covers and whose rows do not say so yet. After its release, only vouched runs can be such. */
 export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]> {
-  if (hold.releasedAt !== null || hold.synced) return noRows();
+  if (hold.synced) return noRows();
+  const stands = hold.releasedAt === null;
+  const standing = stands ? sql`case when ${isVouched} then 'paused' else ${stoppedOrPausing} end` : sql`'released'`;
+  const timeOf = (field: keyof Vouch) => sql.raw(`(vouch -> '${field}')::bigint`);
   return jsonRows(sql`
-    select ${stoppedOrPausing} as standing, agent, count(*), min(id::text) as "runId"
-    from ${runs} where ${notYetReachedBy(hold)} group by 1, 2`);
+    select ${standing} as standing, agent, case when ${isVouched} then ${timeOf("stoppedAt")} end as "stoppedAt",
+      count(*), min(id::text collate "C") as "runId",
+      max(${timeOf("heardAt")}) as "heardAt", max(${timeOf("heardAt")} + ${timeOf("drainMs")}) as "drainedAt"
+    from ${runs} where ${stands ? notYetReachedBy(hold) : sql`${unfinished} and ${vouchedFor(hold.id)}`} group by 1, 2, 3`);
 }
 
 /**
@@ -46,7 +58,7 @@ export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]>
 export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof HoldFacts]: JsonSql<HoldFacts[Name]> } {
   const stands = hold.releasedAt === null;
   const isStillSyncing = stands && !hold.synced;
-  const isUnderHold = isStillSyncing ? sql`(${markedBy(hold.id)} or ${notYetReachedBy(hold)})` : markedBy(hold.id);
+  const isUnderHold = isStillSyncing ? sql`(${markedBy(hold.id)} or ${coveredBy(hold)})` : markedBy(hold.id);
   return {
     now: epochMs(sql`statement_timestamp()`),
     members: memberGroups,
@@ -66,7 +78,8 @@ export async function getHold(caller: Caller, input: unknown): Promise<Hold> {
   authorise(caller, "read");
   const { holdId } = parse(holdOperations.getHold.input, input);
   const { orm } = caller.db;
-  const world = await readWorld(orm);
+  // Of the other holds, only those that are still syncing bear on this one's figures.
+  const world = await readWorld(orm, sql`id = any(array(select id from ${holds} where not synced) || ${holdId}::uuid)`);
   return viewHold(orm, world, world.holds.find((hold) => hold.id === holdId) ?? (await findHold(orm, holdId)));
 }
 

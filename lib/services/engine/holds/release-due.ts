@@ -6,10 +6,10 @@ import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { plural } from "@/lib/domain/shared/format";
 import { heldAncestorOf, heldBy } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
-import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { endHold } from "./end";
-import { releaseRuns } from "./release-runs";
+import { beginRelease, finishRelease } from "./release-runs";
 import { finishSync } from "./sync";
 
 const MAX_RUNS_A_STEP = 500;
@@ -21,56 +21,64 @@ const MAX_CATCH_UP_MS = 500;
 
 /**
  * Releases the runs that are now due on a hold's ramp, oldest first. A run and its descendants go together, and count
- * as one.
+ * as one. They are chosen before the hold lock is taken, because that reads all the hold's runs.
  */
-async function stepRamp(unit: UnitOfWork, hold: HoldRecord, now: number): Promise<void> {
+async function stepRamp(services: Services, hold: HoldRecord, now: number): Promise<void> {
   if (hold.runsPerSecond === null || hold.rampDueAt === null || hold.rampDueAt > now) return;
   const intervalMs = 1000 / hold.runsPerSecond;
   const from = Math.max(hold.rampDueAt, now - MAX_CATCH_UP_MS);
   const due = Math.min(MAX_RUNS_A_STEP, 1 + Math.floor((now - from) / intervalMs));
-  const next = await unit.tx
+  const next = await services.db.orm
     .select({ id: runs.id })
     .from(runs)
     .where(and(heldBy(hold), not(heldAncestorOf(hold))))
     .orderBy(asc(runs.createdAt))
     .limit(due + 1);
-  const actor = hold.rampedBy ?? refOf(systemActor);
-  if (next.length <= due) return endHold(unit, hold.id, actor, "ramp", hold.releaseReason ?? undefined);
-  await unit.tx
-    .update(holds)
-    .set({ rampDueAt: Math.round(from + due * intervalMs) })
-    .where(eq(holds.id, hold.id));
-  await releaseRuns(
-    unit,
-    [hold],
-    next.slice(0, due).map(({ id }) => id),
-    actor,
-  );
+  const release = { runIds: next.slice(0, due).map(({ id }) => id), actor: hold.rampedBy ?? refOf(systemActor) };
+  const hasBegun = await transact(services, "exclusive", async (unit) => {
+    // Another replica may have taken this step, or someone may have changed the ramp.
+    const present = await findHold(unit.tx, hold.id);
+    if (present.rampDueAt !== hold.rampDueAt) return false;
+    if (next.length <= due) {
+      await endHold(unit, hold.id, release.actor, "ramp", hold.releaseReason ?? undefined);
+      return false;
+    }
+    await unit.tx
+      .update(holds)
+      .set({ rampDueAt: Math.round(from + due * intervalMs) })
+      .where(eq(holds.id, hold.id));
+    await beginRelease(unit, [present], release);
+    return true;
+  });
+  if (hasBegun) await finishRelease(services, [hold.id], release);
 }
 
-async function endOnTime(unit: UnitOfWork, hold: HoldRecord): Promise<void> {
-  const left = hold.runsPerSecond === null ? 0 : await unit.tx.$count(runs, heldBy(hold));
+async function endOnTime(services: Services, hold: HoldRecord): Promise<void> {
+  const left = hold.runsPerSecond === null ? 0 : await services.db.orm.$count(runs, heldBy(hold));
   const reason =
     left > 0
       ? `Its end time came before its ramp had finished, and released the remaining ${plural(left, "run")} at once.`
       : "Its end time came.";
-  await endHold(unit, hold.id, refOf(systemActor), "end_time", reason);
+  await transact(services, "exclusive", async (unit) => {
+    const { releasedAt, endsAt } = await findHold(unit.tx, hold.id);
+    if (releasedAt === null && endsAt === hold.endsAt)
+      await endHold(unit, hold.id, refOf(systemActor), "end_time", reason);
+  });
 }
 
 /** Ends holds whose time has come, and moves ramps on. */
 export async function releaseDueHolds(services: Services): Promise<void> {
-  const due = await services.db.orm
+  const { orm } = services.db;
+  const due = await orm
     .select({ id: holds.id })
     .from(holds)
     .where(and(isNull(holds.releasedAt), sql`least(${holds.endsAt}, ${holds.rampDueAt}) <= clock_timestamp()`));
   for (const { id } of due) {
     await finishSync(services, id);
-    await transact(services, "exclusive", async (unit) => {
-      const hold = await findHold(unit.tx, id);
-      const now = await readJson(unit.tx, databaseNow);
-      if (hold.releasedAt !== null) return;
-      if (hold.endsAt !== null && hold.endsAt <= now) await endOnTime(unit, hold);
-      else await stepRamp(unit, hold, now);
-    });
+    const hold = await findHold(orm, id);
+    const now = await readJson(orm, databaseNow);
+    if (hold.releasedAt !== null) continue;
+    if (hold.endsAt !== null && hold.endsAt <= now) await endOnTime(services, hold);
+    else await stepRamp(services, hold, now);
   }
 }

@@ -1,8 +1,19 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { holds, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { heldAncestorOf, heldBy, unfinished, withDescendants, withIds } from "@/lib/services/engine/queries/filters";
-import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import {
+  coveredBy,
+  heldAncestorOf,
+  unfinished,
+  withDescendants,
+  withIds,
+  withinScope,
+} from "@/lib/services/engine/queries/filters";
+import { listRunIds, listSlices, sliceSizeOf, untilNoneIsLeft } from "@/lib/services/engine/transaction/slices";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import type { ActorRef } from "@/sdk/src/protocol";
 import { endHold } from "./end";
@@ -24,20 +35,52 @@ async function requireParentsGoToo(unit: UnitOfWork, hold: HoldRecord, runIds: s
   }
 }
 
+/** Some runs to release from a hold that goes on standing. Their descendants go with them. */
+interface Release {
+  runIds: string[];
+  actor: ActorRef;
+  reason?: string | undefined;
+}
+
+function stillHeld(standing: HoldRecord[], { runIds }: Release): SQL {
+  return sql`${withDescendants(runIds)} and ${or(sql`false`, ...standing.map(coveredBy))}`;
+}
+
 /**
- * Releases these runs and their descendants from these holds, and gives how many that was. It needs the hold lock
- * exclusively.
+ * Releases the first slice of the runs, and gives how many that was. It needs the hold lock exclusively. Call
+ * `finishRelease` after the commit.
  */
-export async function releaseRuns(
-  unit: UnitOfWork,
-  from: HoldRecord[],
-  runIds: string[],
-  actor: ActorRef,
-  reason?: string,
-): Promise<number> {
+export async function beginRelease(unit: UnitOfWork, from: HoldRecord[], release: Release): Promise<number> {
   const standing = from.filter((hold) => hold.releasedAt === null);
-  for (const hold of standing) await requireParentsGoToo(unit, hold, runIds);
-  const drafts = await unit.lockRuns(sql`${unfinished} and ${withDescendants(runIds)}`);
+  for (const hold of standing) await requireParentsGoToo(unit, hold, release.runIds);
+  const slice = await listRunIds(unit.tx, stillHeld(standing, release), sliceSizeOf(unit.services.db));
+  return releaseSlice(unit, standing, slice, release);
+}
+
+/** Releases the runs that did not fit in the first slice, parents first, and gives how many that was. */
+export async function finishRelease(services: Services, holdIds: string[], release: Release): Promise<number> {
+  const readStanding = (executor: Executor) =>
+    executor
+      .select()
+      .from(holds)
+      .where(and(inArray(holds.id, holdIds), isNull(holds.releasedAt)));
+  const listLeft = async () => listSlices(services.db, stillHeld(await readStanding(services.db.orm), release));
+  let released = 0;
+  await untilNoneIsLeft(listLeft, async (slice) => {
+    released += await transact(services, "exclusive", async (unit) =>
+      releaseSlice(unit, await readStanding(unit.tx), slice, release),
+    );
+  });
+  return released;
+}
+
+async function releaseSlice(
+  unit: UnitOfWork,
+  standing: HoldRecord[],
+  slice: string[],
+  { actor, reason }: Release,
+): Promise<number> {
+  const drafts = await unit.lockRuns(sql`${unfinished} and ${withIds(slice)}`);
   const released = new Set<string>();
 
   for (const hold of standing) {
@@ -54,8 +97,9 @@ export async function releaseRuns(
       { at: first.now, actor, holdId: hold.id },
     );
     // A hold on named runs can never cover any others. So when its last run is released, the hold ends.
-    const coversNoMore =
-      "runIds" in hold.scope && (await unit.tx.$count(runs, sql`${heldBy(hold)} and not ${withIds(coveredIds)}`)) === 0;
+    const hasOthers = sql<boolean>`exists (
+      select from ${runs} where ${withinScope(hold.scope)} and ${coveredBy(hold)} and not ${withIds(coveredIds)})`;
+    const coversNoMore = "runIds" in hold.scope && !(await readJson(unit.tx, hasOthers));
     if (coversNoMore) await endHold(unit, hold.id, actor, "command", reason);
     else if (hold.runsPerSecond === null)
       await unit.tx

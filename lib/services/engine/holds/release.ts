@@ -10,10 +10,11 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { ActorRef, Hold } from "@/sdk/src/protocol";
+import { changeHoldOn } from "./change-hold";
 import { clearEndTime, endHold } from "./end";
 import { requireNotPressedSince } from "./press-again";
 import { getHold } from "./read";
-import { releaseRuns } from "./release-runs";
+import { beginRelease, finishRelease } from "./release-runs";
 import { beginSync, finishSync } from "./sync";
 
 async function startRamp(
@@ -42,8 +43,11 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   const { holdId, runIds, runsPerSecond, reason } = input;
   const actor = refOf(caller.actor);
   const { arrivedAt = performance.now() } = caller;
+  const command = { name: "releaseHold", input };
+  const { scope } = await findHold(caller.db.orm, holdId);
   await finishSync(caller, holdId);
-  await transactCommand(caller, "exclusive", { name: "releaseHold", input }, async (unit) => {
+
+  async function release(unit: UnitOfWork): Promise<void> {
     const hold = await findHold(unit.tx, holdId);
     if (hold.releasedAt !== null) return;
     await requireNotPressedSince(unit, hold, arrivedAt);
@@ -54,10 +58,17 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
     }
     if (runIds) {
       await requireRuns(unit.tx, runIds, "runIds");
-      await releaseRuns(unit, [hold], runIds, actor, reason);
+      await beginRelease(unit, [hold], { runIds, actor, reason });
     }
     if (!runIds && !runsPerSecond) await endHold(unit, holdId, actor, "command", reason);
-  });
-  await beginSync(caller, holdId);
+  }
+
+  if (runIds || runsPerSecond) {
+    await transactCommand(caller, "exclusive", command, release);
+    if (runIds) await finishRelease(caller, [holdId], { runIds, actor, reason });
+    await beginSync(caller, holdId);
+  } else {
+    await changeHoldOn(caller, scope, command, (unit) => release(unit).then(() => holdId));
+  }
   return getHold(caller, { holdId });
 }

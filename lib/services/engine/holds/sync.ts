@@ -1,151 +1,187 @@
 /**
- * A hold takes effect when its own row commits, but the rows of its runs do not say so yet. To _sync_ a hold is to
- * update them.
+ * A hold takes effect when its own row commits, and so does its release, but the rows of its runs do not say so yet. To
+ * _sync_ a hold is to update them. When no run is left, the hold's `synced` is set.
  *
- * Most running runs need no help: the hold's commit signals their workers, and the transaction that stores a worker's
- * report also marks the run as held. The passes in this file update the rest, a chunk at a time: runs that no worker
- * has, runs whose worker is silent, and every run after a release. When no run is left, the hold's `synced` is set.
+ * Most running runs need no help, because the transaction that stores a worker's report also marks the run as held. The
+ * job in this file updates the rest, a slice at a time: runs that no worker has, runs whose worker is silent or has only
+ * vouched for them, and every run after a release.
  */
-import { asc, eq, not, type SQL, sql } from "drizzle-orm";
-import { databaseNow, readTogether } from "@/db/bulk";
-import type { Executor } from "@/db/database";
+import { eq, isNull, not, type SQL, sql } from "drizzle-orm";
+import { readJson, rowsOf, timestampOf, uuidArray } from "@/db/bulk";
 import { isUnavailable } from "@/db/errors";
-import { holds, runs } from "@/db/schema";
+import { holds, runs, vouchedRuns } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { heldBy, notYetReachedBy, unfinished, withIds } from "@/lib/services/engine/queries/filters";
+import {
+  heldBy,
+  markedBy,
+  notYetReachedBy,
+  unfinished,
+  vouchedFor,
+  withIds,
+} from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
-import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
+import { recordVouchedSlice } from "@/lib/services/engine/transaction/record-vouches";
+import { listSlices, sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
+import { type Job, POLL_MS } from "@/lib/services/shared/job";
+import { signalOwners } from "./signal";
 
-const CHUNK = 500;
-/** The command is not answered until the first chunk is done, so that one is smaller. */
-const FIRST_CHUNK = 250;
-/**
- * If a pass marks a running run and its worker then reports the stop, the row is written twice. For up to this many
- * runs that costs less than waiting for the reports.
- */
-const FEW_RUNS = 20;
-/**
- * For a larger hold, a pass leaves running runs to their workers for `beginMs`, or for up to `endMs` while reports of
- * stops keep arriving.
- */
-const REPORTS = { beginMs: 500, endMs: 5000 };
+/** For up to this many runs, marking a row before its worker has reported costs too little to be worth avoiding. */
+export const FEW_RUNS = 20;
 
-/**
- * What one chunk achieved. `synced`: no run is left. `left_to_workers`: only running runs are left, and their reports
- * are expected. An object means that another chunk should follow: after `lastRunId`, or from the first id if there is
- * none.
- */
-type ChunkResult = "synced" | "left_to_workers" | "failed" | { lastRunId: string | undefined };
+/** Workers count as silent once this long has passed since the hold was placed, and since the last vouch. */
+const SILENCE = sql`interval '1 second'`;
 
-interface Pass {
-  afterRunId?: string | undefined;
-  waitsForWorkers: boolean;
+/** The runs whose rows lag behind the hold, apart from those that have been vouched for. */
+function behind(hold: HoldRecord): SQL {
+  return hold.releasedAt === null ? sql`${notYetReachedBy(hold)} and not ${vouchedFor(hold.id)}` : heldBy(hold);
 }
 
-async function areWorkersAboutToReport({ traffic }: Services, tx: Executor, hold: HoldRecord): Promise<boolean> {
-  const { now, areMany } = await readTogether(tx, {
-    now: databaseNow,
-    areMany: sql<boolean>`exists (
-      select from ${runs} where ${runs.workerId} is not null and ${notYetReachedBy(hold)} offset ${FEW_RUNS})`,
-  });
-  return areMany && now - hold.createdAt < (traffic.areStopsArriving ? REPORTS.endMs : REPORTS.beginMs);
+/** Descendants come first, so that a parent finds them stopped and can stop in the same transaction. */
+async function slicesBehind({ db }: Services, hold: HoldRecord, where: SQL = sql`true`): Promise<string[][]> {
+  return (await listSlices(db, sql`${behind(hold)} and ${where}`)).reverse();
 }
 
-/**
- * Updates a chunk of a released hold's runs, and their ancestors with them. An ancestor that waited for its own chunk
- * would still say `paused` while its descendant was back at work. Gives the id of the last run, if the chunk was full.
- */
-async function releaseWithAncestors(unit: UnitOfWork, where: SQL, limit: number): Promise<string | undefined> {
-  const chunk = await unit.tx
-    .select({ id: runs.id, ancestorIds: runs.ancestorIds })
-    .from(runs)
-    .where(where)
-    .orderBy(runs.id)
-    .limit(limit);
-  const runIds = new Set(chunk.flatMap(({ id, ancestorIds }) => [id, ...ancestorIds]));
-  await unit.lockRuns(sql`${unfinished} and ${withIds(runIds)}`);
-  return chunk[limit - 1]?.id;
+/** Locking a run brings it in line with the holds. */
+async function syncSlice(services: Services, hold: HoldRecord, runIds: string[]): Promise<void> {
+  // A released run takes its ancestors along. One that waited for its own slice would still say `paused` while its
+  // descendant was back at work.
+  const released = sql`select unnest(ancestor_ids || id) from ${runs} where id = any(${uuidArray(runIds)}) and ${markedBy(hold.id)}`;
+  const where =
+    hold.releasedAt === null
+      ? sql`${withIds(runIds)} and ${behind(hold)}`
+      : sql`${unfinished} and ${runs.id} = any(array(${released}))`;
+  await transact(services, "shared", (unit) => unit.lockRuns(where));
 }
 
-/**
- * Updates the next chunk of a hold's runs, in order of id. Only a chunk that began at the first id, and skipped no
- * running runs, has seen that none is left and can mark the hold as synced.
- */
-function syncChunk(services: Services, holdId: string, { afterRunId, waitsForWorkers }: Pass): Promise<ChunkResult> {
-  return transact(services, "shared", async (unit) => {
-    // A release needs the hold lock exclusively, so the hold cannot be released during this transaction.
-    const hold = await findHold(unit.tx, holdId);
-    if (hold.synced) return "synced";
-    const stands = hold.releasedAt === null;
-    if (stands) services.traffic.notePause();
-    const skipsOwned = stands && waitsForWorkers && (await areWorkersAboutToReport(services, unit.tx, hold));
-    const behind: SQL[] = [stands ? notYetReachedBy(hold) : heldBy(hold)];
-    if (skipsOwned) behind.push(sql`${runs.workerId} is null`);
-    if (afterRunId) behind.push(sql`${runs.id} > ${afterRunId}`);
-    const limit = afterRunId ? CHUNK : FIRST_CHUNK;
-    const where = sql.join(behind, sql` and `);
-    const lastRunId = stands
-      ? (await unit.lockRuns(where, { limit }))[limit - 1]?.run.id
-      : await releaseWithAncestors(unit, where, limit);
-    if (lastRunId) return { lastRunId };
-    if (skipsOwned) return "left_to_workers";
-    if (afterRunId) return { lastRunId };
-    await unit.tx.update(holds).set({ synced: true }).where(eq(holds.id, holdId));
-    return "synced";
-  });
+/** No run can fall behind again, because every transaction that began after the hold's own sees the hold as it is. */
+async function setSyncedIfDone({ db, wake }: Services, hold: HoldRecord): Promise<boolean> {
+  const done = await db.transaction((tx) =>
+    tx
+      .update(holds)
+      .set({ synced: true })
+      .where(sql`${holds.id} = ${hold.id} and (${holds.releasedAt} is null) = ${hold.releasedAt === null}
+        and not exists (select from ${vouchedRuns} where hold_id = ${hold.id})
+        and not exists (select from ${runs} where ${behind(hold)})`)
+      .returning({ id: holds.id }),
+  );
+  if (done.length > 0) wake(["events"]);
+  return done.length > 0;
 }
 
-function logFailure({ log }: Services, holdId: string, error: unknown): "failed" {
+function logFailure({ log }: Services, holdId: string, error: unknown): void {
   log.warn({ error, holdId }, "a hold has not reached its runs yet");
-  return "failed";
-}
-
-/** A failure is only logged. The hold is in effect without this, and the job will try again. */
-function trySyncChunk(services: Services, holdId: string, pass: Pass): Promise<ChunkResult> {
-  return syncChunk(services, holdId, pass).catch((error) => logFailure(services, holdId, error));
-}
-
-/** Does the first chunk and leaves the rest to `syncHolds`. */
-export async function beginSync(services: Services, holdId: string): Promise<void> {
-  const result = await trySyncChunk(services, holdId, { waitsForWorkers: true });
-  if (result !== "synced" && result !== "left_to_workers") services.wake(["runs"]);
 }
 
 /**
- * Syncs a standing hold to the end. Call it before a release: a run that was signalled drains even if the hold is
- * released meanwhile, and would otherwise have no pause on record.
+ * Call it after the commit that placed or released a hold. It does at most one slice of work. For a larger hold it sets
+ * off the signals and the job, and waits for neither. A failure is only logged, since the hold is in effect without this.
+ */
+export async function beginSync(services: Services, holdId: string): Promise<void> {
+  try {
+    const hold = await findHold(services.db.orm, holdId);
+    if (hold.synced) return;
+    const size = sliceSizeOf(services.db);
+    const some = await services.db.orm
+      .select({ id: runs.id, workerId: runs.workerId })
+      .from(runs)
+      .where(behind(hold))
+      .limit(size + 1);
+    const leavesOwned = hold.releasedAt === null && some.length > FEW_RUNS;
+    if (leavesOwned) void signalOwners(services, hold).catch((error) => logFailure(services, holdId, error));
+    const now = some.length > size ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
+    if (now.length > 0)
+      await syncSlice(
+        services,
+        hold,
+        now.map(({ id }) => id),
+      );
+    if (now.length === some.length && (await setSyncedIfDone(services, hold))) return;
+  } catch (error) {
+    logFailure(services, holdId, error);
+  }
+  services.wake(["runs"]);
+}
+
+/**
+ * Call it before a release. A run that was signalled drains even if the hold is released meanwhile, and would otherwise
+ * have no pause on record.
  *
  * If the database is away, this throws, and the release can be sent again. Any other error would recur on every try and
  * make the hold impossible to release, so it is only logged.
  */
 export async function finishSync(services: Services, holdId: string): Promise<void> {
-  const isStillSyncing = sql`${holds.id} = ${holdId} and not ${holds.synced} and ${holds.releasedAt} is null`;
-  if ((await services.db.orm.$count(holds, isStillSyncing)) === 0) return;
-  let result: ChunkResult = { lastRunId: undefined };
+  const [hold] = await services.db.orm.select().from(holds).where(eq(holds.id, holdId));
+  if (!hold || hold.synced || hold.releasedAt !== null) return;
   try {
-    while (typeof result === "object")
-      result = await syncChunk(services, holdId, { afterRunId: result.lastRunId, waitsForWorkers: false });
+    for (const slice of await slicesBehind(services, hold)) await syncSlice(services, hold, slice);
   } catch (error) {
     if (isUnavailable(error)) throw error;
     logFailure(services, holdId, error);
   }
 }
 
-/** Takes the holds in turn, a chunk each, so that a large release does not keep a new pause waiting. */
-export async function syncHolds(services: Services, shutdown: AbortSignal): Promise<void> {
-  const reached = new Map<string, string | undefined>();
-  do {
-    const behind = await services.db.orm
-      .select({ id: holds.id })
-      .from(holds)
-      .where(not(holds.synced))
-      .orderBy(asc(holds.createdAt));
-    const before = new Map(reached);
-    reached.clear();
-    for (const { id } of behind) {
-      const result = await trySyncChunk(services, id, { afterRunId: before.get(id), waitsForWorkers: true });
-      if (typeof result === "object") reached.set(id, result.lastRunId);
+/** Whether the hold has runs that their workers may yet report. Marking those now would write each row twice. */
+function awaitsWorkers({ db }: Services, hold: HoldRecord): Promise<boolean> {
+  const lastVouch = sql`(select max(created_at) from ${vouchedRuns} where hold_id = ${hold.id})`;
+  return readJson(
+    db.orm,
+    sql<boolean>`case when greatest(${timestampOf(hold.createdAt)}, ${lastVouch}) < clock_timestamp() - ${SILENCE} then false
+      else exists (select from ${runs} where ${behind(hold)}) end`,
+  );
+}
+
+/** One hold's sync. Each step does a slice of work, or says that there is none to do yet. */
+type Steps = AsyncGenerator<"worked" | "waiting", void>;
+
+async function* stepsOf(services: Services, hold: HoldRecord): Steps {
+  const stands = hold.releasedAt === null;
+  for (const slice of await slicesBehind(services, hold, stands ? isNull(runs.workerId) : undefined)) {
+    await syncSlice(services, hold, slice);
+    yield "worked";
+  }
+  if (stands) {
+    while (await awaitsWorkers(services, hold)) yield "waiting";
+    for (const slice of await slicesBehind(services, hold)) {
+      while (await awaitsWorkers(services, hold)) yield "waiting";
+      await syncSlice(services, hold, slice);
+      yield "worked";
     }
-  } while (reached.size > 0 && !shutdown.aborted);
+  }
+  while (await recordVouchedSlice(services, hold.id)) yield "worked";
+  await setSyncedIfDone(services, hold);
+}
+
+/** A replica of version 0.1.0 knows nothing of vouches, and may call a hold synced that still has some. */
+const needsSync = sql`id = any(array(select id from ${holds} where ${not(holds.synced)} union select hold_id from ${vouchedRuns}))`;
+
+/** Takes the holds in turn, a slice each, so that a large release does not keep a new pause waiting. */
+export function syncHoldsJob(): Job {
+  let underWay = new Map<string, Steps>();
+
+  async function takeTurns(services: Services): Promise<boolean> {
+    const waiting = await readJson(services.db.orm, rowsOf(holds, sql`where ${needsSync} order by created_at`));
+    services.traffic.areHoldsSyncing = waiting.length > 0;
+    const earlier = underWay;
+    underWay = new Map();
+    let hasWorked = false;
+    for (const hold of waiting) {
+      const key = `${hold.id} ${hold.releasedAt}`;
+      const steps = earlier.get(key) ?? stepsOf(services, hold);
+      const step = await steps.next().catch((error) => logFailure(services, hold.id, error));
+      if (step && !step.done) underWay.set(key, steps);
+      hasWorked ||= step?.value === "worked";
+    }
+    return hasWorked;
+  }
+
+  return {
+    name: "sync holds",
+    everyMs: POLL_MS,
+    wakeOn: "runs",
+    async run(services, shutdown) {
+      while ((await takeTurns(services)) && !shutdown.aborted);
+    },
+  };
 }

@@ -7,6 +7,20 @@ import type { Labels, RunStatus, Scope } from "@/sdk/src/protocol";
 
 export const unfinished: SQL = sql`${runs.finishedAt} is null`;
 
+/**
+ * Runs that have stopped, although their rows say so only in `vouch`. A replica of version 0.1.0 leaves that column
+ * as it is, so it counts only while the rest of the row has not moved on.
+ */
+export const isVouched: SQL = sql`(
+  ${runs.vouch} is not null and (${runs.vouch} -> 'epoch')::int = ${runs.epoch} and ${runs.status} in ('running', 'resuming'))`;
+
+export function vouchedFor(holdId: string): SQL {
+  return sql`(${isVouched} and ${runs.vouch} ->> 'holdId' = ${holdId})`;
+}
+
+/** Runs that a worker is executing. */
+export const isOwned: SQL = sql`(${runs.workerId} is not null and not ${isVouched})`;
+
 export function withIds(runIds: Iterable<string>): SQL {
   return sql`${runs.id} = any(${uuidArray(runIds)})`;
 }
@@ -34,16 +48,21 @@ export function markedBy(holdId: string): SQL {
   return sql`${holdId}::uuid = any(${runs.holdIds})`;
 }
 
-/** Unfinished runs that the hold covers, and whose rows do not say so yet. */
-export function notYetReachedBy(hold: HoldRecord): SQL {
-  return sql`(${unfinished} and ${withinScope(hold.scope)} and not ${markedBy(hold.id)} and not ${hold.id}::uuid = any(${runs.releasedHoldIds}))`;
+/** The runs that a standing hold covers. Like the domain's `holdsCovering`, it does not ask whether their rows say so. */
+export function coveredBy(hold: HoldRecord): SQL {
+  return sql`(${unfinished} and ${withinScope(hold.scope)} and not ${hold.id}::uuid = any(${runs.releasedHoldIds}))`;
 }
 
-/** Unfinished runs that the hold covers. */
+/** The runs that a standing hold covers, and whose rows do not say so yet. */
+export function notYetReachedBy(hold: HoldRecord): SQL {
+  return sql`(${coveredBy(hold)} and not ${markedBy(hold.id)})`;
+}
+
+/** Unfinished runs that the hold covers, or that have yet to follow its release. It finds few among many quickly. */
 export function heldBy(hold: HoldRecord): SQL {
+  if (!hold.synced && hold.releasedAt === null) return coveredBy(hold);
   const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${hold.id})`;
-  const marked = sql`(${unfinished} and ${isMember} and ${markedBy(hold.id)})`;
-  return hold.synced || hold.releasedAt !== null ? marked : sql`(${marked} or ${notYetReachedBy(hold)})`;
+  return sql`(${unfinished} and ${isMember} and ${markedBy(hold.id)})`;
 }
 
 /** Written out in the statement, so that the planner can use the partial indexes on a status. */
@@ -51,25 +70,29 @@ export function listOf(names: readonly string[]): SQL {
   return sql.raw(`(${names.map((name) => `'${name}'`).join(", ")})`);
 }
 
-function statusAfterRelease({ holds, releasingHoldIds }: World): SQL<RunStatus> {
+function statusAfterRelease({ releasingHoldIds }: World): SQL<RunStatus> {
   if (releasingHoldIds.length === 0) return sql`${runs.status}`;
-  const isNewlyReleased = sql`${runs.status} = 'paused' and ${runs.holdIds} && ${uuidArray(releasingHoldIds)}
-    and not ${runs.holdIds} && ${uuidArray(holds.map(({ id }) => id))}`;
-  return sql`(case when ${isNewlyReleased} then 'queued' else ${runs.status} end)`;
+  const releasing = uuidArray(releasingHoldIds);
+  const isNewlyReleased = sql`${runs.status} = 'paused' and ${runs.holdIds} <> '{}' and ${runs.holdIds} <@ ${releasing}`;
+  return sql`(case when ${isVouched} or ${isNewlyReleased} then 'queued' else ${runs.status} end)`;
 }
 
 /**
- * A run's status as readers must see it, before its row says so: `pausing` from the moment that a hold commits, and
- * `queued` from the moment that its last hold is released. It must agree with the domain's `toRunSummary`.
+ * A run's status as readers must see it, before its row says so: `pausing` from the moment that a hold commits, `paused`
+ * once its worker has vouched for it, and `queued` from the moment that its last hold is released. It must agree with
+ * what `readSummaries` gives for one run.
  */
 export function shownStatus(world: World): SQL<RunStatus> {
   const status = statusAfterRelease(world);
   const newlyHeld = or(...world.holds.filter((hold) => !hold.synced).map(notYetReachedBy));
   if (!newlyHeld) return status;
-  return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld} then 'pausing' else ${status} end)`;
+  return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld}
+    then case when ${isVouched} then 'paused' else 'pausing' end else ${status} end)`;
 }
 
 /** Runs with an ancestor that the hold covers and that meets the condition `ancestor`. */
 export function heldAncestorOf(hold: HoldRecord, ancestor: SQL = sql`true`): SQL {
-  return sql`(${runs.parentId} is not null and ${runs.ancestorIds} && array(select id from ${runs} where has_children and ${heldBy(hold)} and ${ancestor}))`;
+  return sql`(${runs.parentId} is not null and exists (
+    select from unnest(${runs.ancestorIds}) ancestor_id, lateral (select * from ${runs} where id = ancestor_id offset 0) ${runs}
+    where ${coveredBy(hold)} and ${ancestor}))`;
 }

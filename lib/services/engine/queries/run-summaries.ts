@@ -4,6 +4,7 @@ import type { Executor } from "@/db/database";
 import { pauses, runs } from "@/db/schema";
 import { factsByRun } from "@/lib/domain/engine/model/doubt";
 import type { PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
+import { withVouchRecorded } from "@/lib/domain/engine/run/items/vouch";
 import { interruptibleStatuses, toRunSummary } from "@/lib/domain/engine/views/run";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { factsOfFamilies } from "./doubt";
@@ -43,7 +44,9 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   const present = { ...world, now: found.now };
   const facts = factsByRun(found.facts);
   const hold = world.holds.find(({ id }) => id === query.holdId);
-  return found.page.map(({ run, pause }) => toRunSummary(run, pause, present, facts, hold));
+  return found.page
+    .map((stored) => withVouchRecorded(stored, present))
+    .map(({ run, pause }) => toRunSummary(run, pause, present, facts, hold));
 }
 
 export async function readSummary(executor: Executor, runId: string): Promise<RunSummary> {

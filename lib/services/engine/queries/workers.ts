@@ -1,9 +1,10 @@
-import { and, count, eq, isNotNull, not, type SQL } from "drizzle-orm";
+import { and, count, eq, not, type SQL } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { runs, workers } from "@/db/schema";
 import type { WorkerAgent, WorkerRecord } from "@/lib/domain/engine/model/records";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
+import { isOwned } from "./filters";
 
 export const isConnected: SQL = eq(workers.status, "connected");
 
@@ -29,7 +30,7 @@ export async function countOwnedRuns(executor: Executor): Promise<Map<string | n
   const owned = await executor
     .select({ workerId: runs.workerId, total: count() })
     .from(runs)
-    .where(isNotNull(runs.workerId))
+    .where(isOwned)
     .groupBy(runs.workerId);
   return new Map(owned.map(({ workerId, total }) => [workerId, total]));
 }

@@ -1,28 +1,46 @@
-import { sql } from "drizzle-orm";
-import { databaseNow, type JsonSql, noRows, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { type SQL, sql } from "drizzle-orm";
+import { databaseNow, type JsonSql, jsonParameter, noRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, fleetSettings, holds } from "@/db/schema";
 import { DEFAULT_TARGET_MS, settingsOf } from "@/lib/domain/engine/model/budget";
-import type { RunRecord, World } from "@/lib/domain/engine/model/records";
-import type { AgentSettings } from "@/sdk/src/protocol";
+import type { World } from "@/lib/domain/engine/model/records";
+import type { Lineage } from "@/lib/domain/engine/model/scope";
+import type { AgentSettings, Scope } from "@/sdk/src/protocol";
 
 export type WorldRows = Omit<World, "settingsOf">;
 
-/**
- * Queries for the clock, the standing holds and the agents' settings. Given `runs`, it leaves out holds that name only
- * other runs, because there may be thousands of those.
- */
-export function worldQueries(runs?: RunRecord[]): { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> } {
-  const lineage = runs && uuidArray(new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds])));
-  const concernsRuns = lineage ? sql`and coalesce(scope -> 'runIds' ?| (select ${lineage}::text[]), true)` : sql``;
+type WorldQueries = { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> };
+
+/** Queries for the clock, the agents' settings, and those of the standing holds that meet `whichHolds`. */
+export function worldQueries(whichHolds: SQL = sql`true`): WorldQueries {
   return {
     now: databaseNow,
-    holds: rowsOf(holds, sql`where released_at is null ${concernsRuns} order by created_at, id`),
-    releasingHoldIds: runs
-      ? noRows()
-      : sql`array(select id from ${holds} where not synced and released_at is not null)`,
+    holds: rowsOf(holds, sql`where released_at is null and ${whichHolds} order by created_at, id`),
+    releasingHoldIds: sql`array(select id from ${holds} where not synced and released_at is not null)`,
     targetMs: sql`coalesce((select target_ms from ${fleetSettings}), ${sql.raw(String(DEFAULT_TARGET_MS))})`,
     agents: rowsOf(agents, sql`order by name`, ["drillInput"]),
+  };
+}
+
+/**
+ * The part of the world that concerns these runs, and any children of `childAgents` that they spawn. It is found
+ * through indexes, so its cost does not depend on how many other holds and agents there are.
+ */
+export function worldQueriesAbout(runs: Lineage[], childAgents: string[] = []): WorldQueries {
+  const names = [...new Set([...childAgents, ...runs.flatMap((run) => [run.agent, ...run.ancestorAgents])])];
+  const labels = new Map(runs.flatMap((run) => Object.entries(run.labels)).map((pair) => [JSON.stringify(pair), pair]));
+  // A scope that covers one of the runs contains one of these. So may a few others, which the rules then pass over.
+  const mentions: Scope[] = [
+    { all: true },
+    ...names.map((agent) => ({ agent })),
+    ...[...labels.values()].map(([name, value]) => ({ labels: { [name]: value } })),
+    ...[...new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds]))].map((id) => ({ runIds: [id] })),
+  ];
+  const isNamed = sql`name = any(array(select json_array_elements_text(${jsonParameter(names)})))`;
+  return {
+    ...worldQueries(sql`scope @> any(array(select jsonb_array_elements(${jsonParameter(mentions)}::jsonb)))`),
+    releasingHoldIds: noRows(),
+    agents: rowsOf(agents, sql`where ${isNamed}`, ["drillInput"]),
   };
 }
 
@@ -37,6 +55,6 @@ export function toWorld({ now, holds, releasingHoldIds, targetMs, agents }: Worl
   return { now, holds, releasingHoldIds, targetMs, agents, settingsOf: settingsOfAgent };
 }
 
-export async function readWorld(executor: Executor): Promise<World> {
-  return toWorld(await readTogether(executor, worldQueries()));
+export async function readWorld(executor: Executor, whichHolds?: SQL): Promise<World> {
+  return toWorld(await readTogether(executor, worldQueries(whichHolds)));
 }

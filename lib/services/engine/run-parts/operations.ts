@@ -6,6 +6,7 @@ import { knownStatusOf } from "@/lib/domain/engine/views/effect";
 import { iso } from "@/lib/domain/shared/time";
 import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -15,6 +16,7 @@ export async function getOperation(caller: Caller, input: unknown): Promise<Oper
   authorise(caller, "read");
   const { runId, operationId, abridged } = parse(runPartOperations.getOperation.input, input);
   const { orm } = caller.db;
+  await recordVouchOf(caller, runId);
   const run = await findRun(orm, runId);
   const [operation] = await orm
     .select()

@@ -7,6 +7,7 @@ import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { type PauseDoubts, toPause } from "@/lib/domain/engine/views/pause";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
 import { readSummary } from "@/lib/services/engine/queries/run-summaries";
+import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -27,6 +28,7 @@ export async function listPauses(caller: Caller, input: unknown): Promise<Page<P
   authorise(caller, "read");
   const { runId, limit, cursor } = parse(pauseOperations.listPauses.input, input);
   const { orm } = caller.db;
+  await recordVouchOf(caller, runId);
   const doubts = await readPauseDoubts(orm, runId);
   const found = await orm
     .select()
@@ -43,6 +45,7 @@ export async function getPause(caller: Caller, input: unknown): Promise<PauseDet
   authorise(caller, "read");
   const { runId, pauseId } = parse(pauseOperations.getPause.input, input);
   const { orm } = caller.db;
+  await recordVouchOf(caller, runId);
   const [pause] = await orm
     .select()
     .from(pauses)

@@ -8,7 +8,7 @@ import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { World } from "@/lib/domain/engine/model/records";
 import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
-import { descendantsOf, heldBy, shownStatus, withIds } from "@/lib/services/engine/queries/filters";
+import { descendantsOf, heldBy, shownStatus, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
 import { mentioning, withAnyValues, withLabelPair } from "@/lib/services/engine/queries/run-search";
 import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -34,6 +34,7 @@ export async function getRun(caller: Caller, input: unknown): Promise<Run> {
 /** Every run that the hold covers or has covered. */
 function touchedBy(holdId: string, world: World): SQL {
   const isMember = sql`${runs.id} in (select run_id from ${holdMembers} where hold_id = ${holdId})`;
+  if (world.releasingHoldIds.includes(holdId)) return sql`(${isMember} or ${vouchedFor(holdId)})`;
   const unsynced = world.holds.find((hold) => hold.id === holdId && !hold.synced);
   return unsynced ? sql`(${isMember} or ${heldBy(unsynced)})` : isMember;
 }

@@ -12,6 +12,7 @@ import { listOf, unfinished, withIds } from "@/lib/services/engine/queries/filte
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { readTrimmed } from "@/lib/services/engine/queries/trims";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
+import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -92,7 +93,9 @@ async function readLastRejection(executor: Executor, run: RunRecord): Promise<Re
 export async function getRecovery(caller: Caller, input: unknown): Promise<Recovery> {
   authorise(caller, "read");
   const { orm } = caller.db;
-  const run = await findRun(orm, parse(runPartOperations.getRecovery.input, input).runId);
+  const { runId } = parse(runPartOperations.getRecovery.input, input);
+  await recordVouchOf(caller, runId);
+  const run = await findRun(orm, runId);
   const workers = (await readAvailableWorkers(orm)).filter(({ agents }) =>
     agents.some(({ name }) => name === run.agent),
   );

@@ -1,7 +1,7 @@
 import { runOperations } from "@/lib/contract/engine/runs";
 import { refOf } from "@/lib/domain/shared/actors";
 import { requireNotPressedSince } from "@/lib/services/engine/holds/press-again";
-import { releaseRuns } from "@/lib/services/engine/holds/release-runs";
+import { beginRelease, finishRelease } from "@/lib/services/engine/holds/release-runs";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { requireRuns } from "@/lib/services/engine/queries/runs";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
@@ -17,11 +17,13 @@ export async function resumeRuns(caller: Caller, given: unknown): Promise<{ rele
   authorise(caller, "operate");
   const input = parse(runOperations.resumeRuns.input, given);
   const { arrivedAt = performance.now() } = caller;
-  return transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
+  const release = { runIds: input.runIds, actor: refOf(caller.actor), reason: input.reason };
+  const first = await transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     const holds = [];
     for (const holdId of new Set(input.holdIds)) holds.push(await findHold(unit.tx, holdId));
     for (const hold of holds) await requireNotPressedSince(unit, hold, arrivedAt);
-    return { released: await releaseRuns(unit, holds, input.runIds, refOf(caller.actor), input.reason) };
+    return { released: await beginRelease(unit, holds, release) };
   });
+  return { released: first.released + (await finishRelease(caller, input.holdIds, release)) };
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { readTogether } from "@/db/bulk";
 import { runOperations } from "@/lib/contract/engine/runs";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { refOf } from "@/lib/domain/shared/actors";
 import { encodeField } from "@/lib/services/engine/payloads/store";
-import { readWorld } from "@/lib/services/engine/queries/world";
+import { toWorld, worldQueriesAbout } from "@/lib/services/engine/queries/world";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -18,7 +19,9 @@ export async function startRun(caller: Caller, given: unknown): Promise<Run> {
   const start = { ...parsed, input: encodeField("input", parsed.input) };
   const runId = await transactCommand(caller, "shared", { name: "startRun", input: start }, async (unit) => {
     const id = randomUUID();
-    unit.addRun(createRun(await readWorld(unit.tx), { ...start, id, isDrill: false, startedBy: refOf(caller.actor) }));
+    const lineage = { id, agent: start.agent, labels: start.labels, ancestorIds: [], ancestorAgents: [] };
+    const world = toWorld(await readTogether(unit.tx, worldQueriesAbout([lineage])));
+    unit.addRun(createRun(world, { ...start, id, isDrill: false, startedBy: refOf(caller.actor) }));
     return id;
   });
   return getRun(caller, { runId });

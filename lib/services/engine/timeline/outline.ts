@@ -6,6 +6,7 @@ import { type TimelineOutline, timelineOperations } from "@/lib/contract/engine/
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import { readTrimmed } from "@/lib/services/engine/queries/trims";
+import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -28,6 +29,7 @@ function longestStops(runId: string) {
 export async function getTimelineOutline(caller: Caller, input: unknown): Promise<{ outline: TimelineOutline | null }> {
   authorise(caller, "read");
   const { runId, after } = parse(timelineOperations.getTimelineOutline.input, input);
+  await recordVouchOf(caller, runId);
   return { outline: await inIndexOrder(caller.db, (executor) => readOutline(executor, runId, after)) };
 }
 

@@ -4,6 +4,7 @@ import { readJson, readTogether, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { type Activity, type TimelineWindow, timelineOperations } from "@/lib/contract/engine/timeline";
 import { findRun } from "@/lib/services/engine/queries/runs";
+import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
@@ -27,6 +28,7 @@ function canUpdate(executor: Executor, runId: string, after: number): Promise<bo
 export async function getTimelineWindow(caller: Caller, input: unknown): Promise<TimelineWindow> {
   authorise(caller, "read");
   const asked = parse(timelineOperations.getTimelineWindow.input, input);
+  await recordVouchOf(caller, asked.runId);
   return inIndexOrder(caller.db, (executor) => readWindow(executor, asked));
 }
 

@@ -2,13 +2,14 @@ import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, noRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { leases, operations, pauses, runs } from "@/db/schema";
-import type { LeaseRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
-import { openOperationStatuses } from "@/lib/domain/engine/model/records";
+import type { LeaseRecord, OperationRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { RunDraft } from "@/lib/domain/engine/run/draft";
 import { followHolds } from "@/lib/domain/engine/run/follow-holds";
+import { recordVouch } from "@/lib/domain/engine/run/items/vouch";
 import { activeStatuses } from "@/lib/domain/engine/run/status";
 import { descendantsOf, listOf } from "@/lib/services/engine/queries/filters";
-import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
+import { toWorld, worldQueriesAbout } from "@/lib/services/engine/queries/world";
+import { firstOpenOperations, loadCrowded } from "./load-operations";
 
 export interface LockOptions {
   limit?: number;
@@ -19,6 +20,10 @@ export interface LockOptions {
   fromQueue?: boolean;
   /** Operations to load even if they have settled. */
   operationIds?: (run: RunRecord) => string[];
+  /** Set if those are the only ones that the caller will end. Of a run with very many, it then gets only a sample. */
+  takesSample?: boolean;
+  /** The agents of any children that the caller will create. */
+  childAgents?: string[];
 }
 
 export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = {}): Promise<RunDraft[]> {
@@ -32,20 +37,14 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   // The rest is read in a second statement. The first may have waited for a lock, and it sees other tables as they were
   // before that wait.
   const idsOf = (isWanted: (run: RunRecord) => boolean): string[] => locked.filter(isWanted).map((run) => run.id);
+  const askedOf = (run: RunRecord): string[] => options.operationIds?.(run) ?? [];
   const pauseIds = locked.flatMap((run) => run.pauseId ?? []);
   const leaseholderIds = idsOf((run) => run.hasLeases);
   const parentIds = idsOf((run) => run.hasChildren);
-  const runIds = uuidArray(idsOf(() => true));
   const found = await readTogether(tx, {
-    ...worldQueries(locked),
-    open: rowsOf(
-      operations,
-      sql`where run_id = any(${runIds}) and status in ${listOf(openOperationStatuses)} order by created_at`,
-    ),
-    asked: rowsOf(
-      operations,
-      sql`where id = any(${uuidArray(locked.flatMap((run) => options.operationIds?.(run) ?? []))})`,
-    ),
+    ...worldQueriesAbout(locked, options.childAgents),
+    open: firstOpenOperations(locked),
+    asked: rowsOf(operations, sql`where id = any(${uuidArray(locked.flatMap(askedOf))})`),
     pauses: pauseIds.length > 0 ? rowsOf(pauses, sql`where id = any(${uuidArray(pauseIds)})`) : noRows<PauseRecord>(),
     leases:
       leaseholderIds.length > 0
@@ -56,8 +55,11 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
 
   const world = toWorld(found);
   const drafts = new Map(locked.map((run) => [run.id, new RunDraft(run, world)]));
-  for (const operation of [...found.open, ...found.asked])
+  const addOperation = (operation: OperationRecord) =>
     drafts.get(operation.runId)?.operations.set(operation.id, operation);
+  found.open.forEach(addOperation);
+  await loadCrowded(tx, [...drafts.values()], options.takesSample ? (run) => askedOf(run).length : undefined);
+  found.asked.forEach(addOperation);
   for (const lease of found.leases) drafts.get(lease.runId)?.leases.push(lease);
   for (const pause of found.pauses) {
     const draft = drafts.get(pause.runId);
@@ -66,7 +68,10 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   for (const { id, ancestorIds } of found.descendants) {
     for (const ancestorId of ancestorIds) drafts.get(ancestorId)?.activeDescendantIds.add(id);
   }
-  for (const draft of drafts.values()) followHolds(draft);
+  for (const draft of drafts.values()) {
+    recordVouch(draft);
+    followHolds(draft);
+  }
   return [...drafts.values()];
 }
 

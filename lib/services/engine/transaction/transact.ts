@@ -4,8 +4,9 @@
  * event and signal in one statement.
  *
  * The _hold lock_ is one advisory lock for the whole database. A transaction that may admit an effect, start a run or
- * give one to a worker takes it shared, and reads the holds only after that. Placing or releasing a hold takes it
- * exclusively. So every admission either commits before a hold does, or sees that hold.
+ * give one to a worker takes it shared, locks its runs, and reads the holds only after that. A hold is placed with the
+ * hold lock taken exclusively, or else with all its runs locked. So every admission either commits before a hold does,
+ * or sees that hold.
  *
  * To prevent deadlocks, locks are always taken in this order: an idempotency key, the hold lock, a worker or a hold,
  * runs by id, and inside COMMIT the audit chain.
@@ -17,6 +18,7 @@ import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/contract/engine/events";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { settleAll } from "@/lib/domain/engine/run/settle";
+import { withIds } from "@/lib/services/engine/queries/filters";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/shared/command";
 import type { Caller, Services, WakeTopic } from "@/lib/services/shared/context";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
@@ -45,16 +47,18 @@ export class UnitOfWork {
   private readonly created: RunDraft[] = [];
   private readonly events: NewEvent[] = [];
   private readonly signals: Signal[] = [];
+  private readonly writes: SQL[] = [];
   readonly topics = new Set<WakeTopic>();
 
   constructor(
-    private readonly services: Services,
+    readonly services: Services,
     readonly tx: Executor,
   ) {}
 
-  /** Call it once. The runs are settled and written when the work returns. */
+  /** The runs are settled and written when the work returns. Those that an earlier call gave are left out. */
   async lockRuns(where: SQL, options?: LockOptions): Promise<RunDraft[]> {
-    const drafts = await lockRuns(this.tx, where, options);
+    const isNew = sql`${where} and not ${withIds(this.locked.map(({ run }) => run.id))}`;
+    const drafts = await lockRuns(this.tx, this.locked.length > 0 ? isNew : where, options);
     for (const draft of drafts) this.locked.push(draft);
     return drafts;
   }
@@ -74,6 +78,11 @@ export class UnitOfWork {
     });
   }
 
+  /** Adds a write to the one statement that ends the work. */
+  write(statement: SQL): void {
+    this.writes.push(statement);
+  }
+
   signal(workerId: string, message: WorkerMessage): void {
     this.signals.push({ workerId, message });
   }
@@ -91,6 +100,7 @@ export class UnitOfWork {
       ...writesOf(this.locked, created),
       insertInto(workerSignals, byWorker([...drafts.flatMap(signalsOf), ...this.signals])),
       insertInto(events, allEvents),
+      ...this.writes,
       ...receipt,
     ]);
   }

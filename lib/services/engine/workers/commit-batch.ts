@@ -1,6 +1,7 @@
 import { driverError, isUnavailable } from "@/db/errors";
 import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { versionOn } from "@/lib/domain/engine/model/versions";
+import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { applyItems } from "@/lib/domain/engine/run/items/apply";
 import { applyNote } from "@/lib/domain/engine/run/notes";
 import { withIds } from "@/lib/services/engine/queries/filters";
@@ -10,57 +11,73 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
-import type { UrgentBatch } from "@/lib/services/shared/traffic";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
 import { admissionMsOf } from "./heartbeat";
 import { loadBatch, runIdsOf } from "./load-batch";
+import { type Arrival, takeVouches } from "./take-vouches";
 
 const LARGE_BATCH_LENGTH = 256 * 1024;
 
-/** `arrivedAt` is on `performance.now()`. */
-type Arrival = { workerId: string; arrivedAt: number };
 type Answers = Map<RunBatch, RunAnswer>;
+
+/** A run's step or its ownership is ending, and only a sample of its operations was loaded. */
+class NeedsAllOperations extends Error {}
 
 export async function commitBatch(caller: Caller, given: unknown): Promise<BatchAnswer> {
   authorise(caller, "work");
   const { workerId, urgent, ...batch } = parse(workerProtocolOperations.commitBatch.input, given);
   const { traffic } = caller;
   const arrival = { workerId, arrivedAt: performance.now() };
-  let queuedMs = 0;
-  function commitAll(): Promise<Answers> {
-    queuedMs = Math.floor(performance.now() - arrival.arrivedAt);
-    return commitOrSplit(caller, arrival, batch);
-  }
-  const answers = await (urgent || batch.runs.length === 0
-    ? traffic.runUrgentBatch(commitAll, describeUrgent(batch))
-    : traffic.runOrdinaryBatch(commitAll));
-  const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
-  return { runs, queuedMs };
+  const isUrgent = urgent || batch.runs.length === 0;
+  const inTurn = !isUrgent ? traffic.ordinary : isLarge(batch) ? traffic.largeUrgent : traffic.urgent;
+  return inTurn(async () => {
+    const queuedMs = Math.floor(performance.now() - arrival.arrivedAt);
+    const answers = await store(caller, arrival, batch);
+    const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
+    return { runs, queuedMs };
+  });
 }
 
-function describeUrgent({ runs, notes }: Batch): UrgentBatch {
-  const items = runs.flatMap((part) => part.items);
-  return {
-    // A worker sends large items one run to a request.
-    isLarge: runs.length === 1 && JSON.stringify(items).length > LARGE_BATCH_LENGTH,
-    reportsPause:
-      notes.some(({ type }) => type === "draining") ||
-      items.some((item) => item.type === "stopped" && item.cause === "pause"),
-  };
+/** A worker sends large items one run to a request. */
+function isLarge({ runs }: Batch): boolean {
+  return runs.length === 1 && JSON.stringify(runs[0]?.items).length > LARGE_BATCH_LENGTH;
+}
+
+async function store(caller: Caller, arrival: Arrival, { runs, notes }: Batch): Promise<Answers> {
+  // A note may put its run's stop in doubt, so a batch with notes is stored whole.
+  const vouched = new Set(notes.length > 0 ? [] : await takeVouches(caller, arrival, runs));
+  const rest = { runs: runs.filter((part) => !vouched.has(part)), notes };
+  const isDone = vouched.size > 0 && rest.runs.length === 0;
+  const answers: Answers = isDone ? new Map() : await commitOrSplit(caller, arrival, rest);
+  for (const part of vouched) answers.set(part, answerAll(part, { type: "ok" }));
+  return answers;
 }
 
 function answerAll({ runId, epoch, items }: RunBatch, answer: Answer): RunAnswer {
   return { runId, epoch, answers: items.map(() => answer), pause: false };
 }
 
-function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch): Promise<Answers> {
+function commit(caller: Caller, arrival: Arrival, batch: Batch): Promise<Answers> {
+  return commitLoading(caller, arrival, batch, { takesSample: true }).catch((error) => {
+    if (error instanceof NeedsAllOperations) return commitLoading(caller, arrival, batch, { takesSample: false });
+    throw error;
+  });
+}
+
+function commitLoading(
+  caller: Caller,
+  { workerId, arrivedAt }: Arrival,
+  batch: Batch,
+  loading: { takesSample: boolean },
+): Promise<Answers> {
   return transact(caller, "shared", async (unit) => {
     // The two reads are sent together, to share a round trip. Both must have ended before a failure of either rolls the
     // transaction back.
-    const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch)] as const;
+    const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch, loading)] as const;
     await Promise.allSettled(reads);
     const worker = { ...(await reads[0]), actor: caller.actor, admissionMs: admissionMsOf(caller) };
     const drafts = await reads[1];
+    const loaded = [...drafts.values()];
     // Ignore what a worker reports about the runs of an agent that it did not register.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);
     for (const draft of drafts.values()) draft.reportAgeMs = performance.now() - arrivedAt;
@@ -73,8 +90,13 @@ function commit(caller: Caller, { workerId, arrivedAt }: Arrival, batch: Batch):
       const draft = drafts.get(part.runId);
       if (draft) answers.set(part, applyItems(draft, worker, part));
     }
+    if (loaded.some(lacksOperations)) throw new NeedsAllOperations();
     return answers;
   });
+}
+
+function lacksOperations({ hasAllOperations, run, before }: RunDraft): boolean {
+  return !hasAllOperations && (run.checkpointCount !== before.checkpointCount || run.workerId !== before.workerId);
 }
 
 /**

@@ -81,13 +81,24 @@ async function loadFirstAttempts(tx: Executor, drafts: Map<string, RunDraft>, ba
 }
 
 /** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
-export async function loadBatch(unit: UnitOfWork, batch: Batch): Promise<Map<string, RunDraft>> {
+export async function loadBatch(
+  unit: UnitOfWork,
+  batch: Batch,
+  { takesSample }: { takesSample: boolean },
+): Promise<Map<string, RunDraft>> {
   const partsByRun = new Map<string, RunBatch[]>();
   for (const part of batch.runs) partsByRun.set(part.runId, [...(partsByRun.get(part.runId) ?? []), part]);
-  const itemsOf = (run: RunRecord): PlacedItem[] => placeItems(run, partsByRun.get(run.id) ?? []);
+  const placed = new Map<string, PlacedItem[]>();
+  function itemsOf(run: RunRecord): PlacedItem[] {
+    const items = placed.get(run.id) ?? placeItems(run, partsByRun.get(run.id) ?? []);
+    placed.set(run.id, items);
+    return items;
+  }
 
   const drafts = await unit.lockRuns(withIds(runIdsOf(batch)), {
     operationIds: (run) => itemsOf(run).flatMap((item) => operationIdsOf(run, item)),
+    takesSample,
+    childAgents: batch.runs.flatMap(({ items }) => items.flatMap((item) => (item.type === "spawn" ? item.agent : []))),
   });
   const isReceive = ({ item }: PlacedItem): boolean => item.type === "wait" && item.kind === "receive";
   await loadInboxes(

@@ -1,25 +1,25 @@
 import { randomUUID } from "node:crypto";
-import { eq, or, type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { databaseNow, jsonParameter, readJson } from "@/db/bulk";
-import { runs, workerSignals, workers } from "@/db/schema";
+import { runs, workers } from "@/db/schema";
 import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { codeOf } from "@/lib/domain/engine/model/versions";
 import { unblock } from "@/lib/domain/engine/run/blockers";
-import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
 import { mayWorkFor } from "@/lib/domain/shared/actors";
 import { declareAgents } from "@/lib/services/engine/agents/declare";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { lockWorker, readConnectedWorkers, requireOwnWorker } from "@/lib/services/engine/queries/workers";
+import { listSlices } from "@/lib/services/engine/transaction/slices";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { audit } from "@/lib/services/shared/audit";
 import { authorise } from "@/lib/services/shared/authorise";
-import type { Caller } from "@/lib/services/shared/context";
+import type { Caller, Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
-import { type Connection, PROTOCOL_VERSION, type Registration, type RunRef } from "@/sdk/src/protocol";
+import { type Connection, PROTOCOL_VERSION, type Registration } from "@/sdk/src/protocol";
 import { heartbeatMsOf } from "./heartbeat";
+import { isRepeat, resynchronise, takeBackManyMissing } from "./resynchronise";
 
 /** The version is checked before the rest of the registration, because another version's may have another shape. */
 function requireOurProtocol(given: unknown): void {
@@ -49,32 +49,23 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   requireOurProtocol(given);
   const input = parse(workerProtocolOperations.registerWorker.input, given);
   requireOwnAgents(caller, input);
-  return transact(caller, "shared", async (unit) => {
+  await takeBackManyMissing(caller, input);
+  const { connection, newcomer } = await transact(caller, "shared", async (unit) => {
     const known = await lockWorker(unit.tx, input.workerId);
     if (known) requireOwnWorker(caller, known);
-    if (known && input.attempt !== undefined && input.attempt <= known.attempt) {
-      return answerAgain(caller, known, input.attempt);
-    }
+    if (known && isRepeat(input, known)) return { connection: answerAgain(caller, known, input.attempt) };
     const worker = await saveWorker(unit, input, known, caller.actor.id);
     await auditAdminAtWork(unit, caller, worker, known);
     const offered = (await readConnectedWorkers(unit.tx)).flatMap(({ agents }) => agents);
     await declareAgents(unit.tx, input.agents, (agent) =>
       Math.max(...offered.filter(({ name }) => name === agent).map(({ version }) => version)),
     );
-
-    // Signals that the old stream had not carried yet are dropped. `resynchronise` makes those that still apply from
-    // the runs' rows.
-    await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
-    const concerned = or(
-      eq(runs.workerId, worker.id),
-      withIds(input.runs.map(({ runId }) => runId)),
-      known ? undefined : blockedByCodeOf(worker),
-    );
-    const drafts = await unit.lockRuns(concerned ?? sql`false`);
-    resynchronise(unit, worker, input.runs, drafts);
-    if (!known) for (const draft of drafts) giveNewCodeATry(draft, worker);
-    return { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+    await resynchronise(unit, worker, input.runs);
+    const connection = { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
+    return { connection, newcomer: known ? undefined : worker };
   });
+  if (newcomer) await giveNewCodeATry(caller, newcomer);
+  return connection;
 }
 
 /**
@@ -98,7 +89,7 @@ async function auditAdminAtWork(
  * Answers a registration that has arrived twice, or late, and changes nothing. Its list of runs is out of date: acting
  * on it would take the worker's present runs away, and end its connection.
  */
-function answerAgain(caller: Caller, worker: WorkerRecord, attempt: number): Connection {
+function answerAgain(caller: Caller, worker: WorkerRecord, attempt = 0): Connection {
   if (attempt < worker.attempt || worker.status !== "connected") {
     throw new ServiceError(
       "conflict",
@@ -139,35 +130,19 @@ async function saveWorker(
   return worker;
 }
 
-function resynchronise(unit: UnitOfWork, worker: WorkerRecord, reported: RunRef[], drafts: RunDraft[]): void {
-  const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
-  const present = new Set<RunDraft>();
-  for (const ref of reported) {
-    const draft = byId.get(ref.runId);
-    if (draft?.run.workerId === worker.id && draft.run.epoch === ref.epoch) present.add(draft);
-    else unit.signal(worker.id, { type: "revoke", reason: revokeReasonFor(draft?.run, ref.epoch), ...ref });
-  }
-  for (const draft of drafts.filter(({ run }) => run.workerId === worker.id)) {
-    if (present.has(draft)) {
-      if (draft.openPause) draft.signalOwner({ type: "pause" });
-    } else {
-      // With no item committed, the assignment never arrived and nothing was lost.
-      revoke(draft, "lost", "Its worker came back without the run.", draft.run.seq === 0 ? "clean" : "worker_lost");
-    }
-  }
-  if (worker.draining) unit.signal(worker.id, { type: "drain" });
-}
-
-function blockedByCodeOf(worker: WorkerRecord): SQL {
-  const names = jsonParameter(worker.agents.map(({ name }) => name));
-  return sql`(${runs.status} = 'blocked' and ${names}::jsonb ? ${runs.agent} and ${runs.blockers} @? '$[*].reportedBy')`;
-}
-
 /** A failed migration or a mismatched journal is a fault of some code, which another version or build may not have. */
-function giveNewCodeATry(draft: RunDraft, worker: WorkerRecord): void {
-  const code = codeOf(worker, draft.run.agent);
-  unblock(
-    draft,
-    (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code,
-  );
+async function giveNewCodeATry(services: Services, worker: WorkerRecord): Promise<void> {
+  const names = jsonParameter(worker.agents.map(({ name }) => name));
+  const isBlockedByCode = sql`(${runs.status} = 'blocked' and ${names}::jsonb ? ${runs.agent} and ${runs.blockers} @? '$[*].reportedBy')`;
+  for (const slice of await listSlices(services.db, isBlockedByCode)) {
+    await transact(services, "shared", async (unit) => {
+      for (const draft of await unit.lockRuns(sql`${withIds(slice)} and ${isBlockedByCode}`)) {
+        const code = codeOf(worker, draft.run.agent);
+        unblock(
+          draft,
+          (blocker) => blocker.code !== "lease_lost" && blocker.reportedBy !== undefined && blocker.reportedBy !== code,
+        );
+      }
+    });
+  }
 }

@@ -10,7 +10,7 @@
  * It never deletes from the audit trail or the trust record, nor a run that someone may still have to act on.
  *
  * It must not slow a pause down. So it never takes the hold lock, works in short transactions, and after each one waits
- * for as long as that took, up to a second. During a pause it waits for the whole second. If another replica is in the
+ * for as long as that took, up to a second. While a hold syncs it waits for the whole second. If another replica is in the
  * middle of a batch, it leaves the work to that one.
  */
 import { setTimeout } from "node:timers/promises";
@@ -46,7 +46,7 @@ export async function applyRetention({ db, traffic, retention }: Services, stop?
       const began = performance.now();
       hasMore = await db.transaction(async (tx) => ((await readJson(tx, tryRetentionLock)) ? batch(tx) : null));
       if (hasMore === null) return;
-      await setTimeout(traffic.isPausing ? LONGEST_REST_MS : Math.min(performance.now() - began, LONGEST_REST_MS));
+      await setTimeout(traffic.areHoldsSyncing ? LONGEST_REST_MS : Math.min(performance.now() - began, LONGEST_REST_MS));
     }
   }
 }
