@@ -26,6 +26,12 @@ const callThenEffect = defineAgent({
   },
 });
 
+const longCall = defineAgent({
+  name: "long-call",
+  init,
+  step: (step, ctx) => ctx.call("think", ({ signal }) => setTimeout(60_000, step + 1, { signal })),
+});
+
 const slowEffect = defineAgent({
   name: "slow-effect",
   init,
@@ -47,5 +53,8 @@ const transcript = defineAgent({
   },
 });
 
-await createWorker({ agents: [empty, effect, callThenEffect, slowEffect, transcript], concurrency: 1000 }).start();
+await createWorker({
+  agents: [empty, effect, callThenEffect, longCall, slowEffect, transcript],
+  concurrency: 1000,
+}).start();
 process.send?.("ready");

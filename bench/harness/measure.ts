@@ -31,6 +31,12 @@ export function latencyFigures(what: string, samplesMs: number[], p95AtMost?: nu
   ];
 }
 
+/** For something that takes too long to be repeated often enough for a percentile. */
+export function slowestFigure(what: string, samplesMs: number[], atMost?: number): Figure {
+  const target = atMost === undefined ? undefined : { atMost };
+  return { what: `${what}, slowest`, value: Math.max(...samplesMs), unit: "ms", samples: samplesMs.length, target };
+}
+
 export function meetsTarget({ value, target }: Figure): boolean {
   return target === undefined || ("atMost" in target ? value <= target.atMost : value >= target.atLeast);
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { createWorker, defineAgent } from "pausepoint/sdk";
 import { type Moment, machineNow } from "./moments";
@@ -5,12 +6,37 @@ import { type Moment, machineNow } from "./moments";
 const init = (): number => 0;
 const tell = (moment: Moment["moment"]): unknown => process.send?.({ moment, at: machineNow() } satisfies Moment);
 
-const longCall = defineAgent({
-  name: "long-call",
-  init,
-  async step(steps, ctx) {
-    await ctx.call("think", ({ signal }) => setTimeout(60_000, undefined, { signal }));
-    return steps + 1;
+const inCalls = (name: string, lengthMs: () => number) =>
+  defineAgent({
+    name,
+    init,
+    async step(steps, ctx) {
+      await ctx.call("think", ({ signal }) => setTimeout(lengthMs(), undefined, { signal }));
+      return steps + 1;
+    },
+  });
+
+const longCall = inCalls("long-call", () => 60_000);
+const tenMinuteCall = inCalls("ten-minute-call", () => 600_000);
+
+const largeState = defineAgent({
+  name: "large-state",
+  init: () => randomBytes(750_000).toString("base64"),
+  async step(text, ctx) {
+    await ctx.call("think", ({ signal }) => setTimeout(600_000, undefined, { signal }));
+    return text;
+  },
+});
+
+/** One step with many operations at once. Its result is how long they took, in milliseconds. */
+const wideStep = defineAgent({
+  name: "wide-step",
+  init: (input: { kind: "call" | "effect" | "sleep"; count: number }) => input,
+  async step({ kind, count }, ctx) {
+    const beganAt = performance.now();
+    const ask = (key: string) => (kind === "sleep" ? ctx.sleep(key, 1) : ctx[kind](key, () => 1));
+    await Promise.all(Array.from({ length: count }, (_, at) => ask(`${kind} ${at}`)));
+    return ctx.done(performance.now() - beganAt);
   },
 });
 
@@ -26,14 +52,7 @@ const quickEffects = defineAgent({
 });
 
 /** A step every 10 s on average. The spread keeps runs that were resumed together from staying in step. */
-const steady = defineAgent({
-  name: "steady",
-  init,
-  async step(steps, ctx) {
-    await ctx.call("think", ({ signal }) => setTimeout(5000 + Math.random() * 10_000, undefined, { signal }));
-    return steps + 1;
-  },
-});
+const steady = inCalls("steady", () => 5000 + Math.random() * 10_000);
 
 const timedEffects = defineAgent({
   name: "timed-effects",
@@ -61,6 +80,6 @@ const veteran = defineAgent({
   },
 });
 
-const agents = [longCall, emptySteps, quickEffects, steady, timedEffects, veteran];
-await createWorker({ agents, concurrency: 2000 }).start();
+const agents = [longCall, tenMinuteCall, largeState, wideStep, emptySteps, quickEffects, steady, timedEffects, veteran];
+await createWorker({ agents, concurrency: Number(process.env.SLOTS ?? 2000) }).start();
 process.send?.("ready");

@@ -27,7 +27,7 @@ export const effects: Measure = {
         what: `${result.name}: steps with one effect committed, ${RUNS} runs`,
         value: result.stepsPerSecond,
         unit: "a second",
-        target: result === ours && dbos ? { atLeast: dbos.stepsPerSecond } : undefined,
+        target: result === ours && dbos ? { atLeast: 1.5 * dbos.stepsPerSecond } : undefined,
       })),
       ...latencyFigures("Pausepoint: an effect's wait at the gate, 1 run", alone.gatesMs),
       ...latencyFigures(`Pausepoint: an effect's wait at the gate, ${RUNS} runs at full speed`, ours.gatesMs),

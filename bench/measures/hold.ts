@@ -15,6 +15,9 @@ const FLEET = sized(200, 20);
 const shapes = { "call-then-effect": `${WAIT_MS} ms call`, "slow-effect": `${WAIT_MS} ms effect` };
 type Shape = keyof typeof shapes;
 
+/** The targets. Effects must end before either system can stop, so there is less to gain with those. */
+const shareOfLangGraph: Record<Shape, number> = { "call-then-effect": 0.25, "slow-effect": 1 };
+
 /** Each time is from the operator's request. */
 interface Round {
   saidStoppedMs: number;
@@ -77,7 +80,7 @@ function figuresOf(result: Named<Result>, setting: string, isOurs: boolean, p95A
 
 async function manyRuns(database: DatabaseKind, shape: Shape): Promise<Figure[]> {
   const { ours, langGraph, all } = await compare(database, (contender) => trial(contender, FLEET, shape));
-  const target = langGraph && percentile(stopsMs(langGraph), 95) / 2;
+  const target = langGraph && percentile(stopsMs(langGraph), 95) * shareOfLangGraph[shape];
   const setting = `${FLEET} runs, ${shapes[shape]}`;
   return all.flatMap((result) => figuresOf(result, setting, result === ours, result === ours ? target : undefined));
 }
@@ -87,7 +90,7 @@ async function oneRun(database: DatabaseKind): Promise<Figure[]> {
   const setting = `1 run, ${shapes["slow-effect"]}`;
   const beyondMs = timed(ours).map(({ saidStoppedMs, lastEffectMs }) => saidStoppedMs - lastEffectMs);
   return [
-    ...latencyFigures(`${ours.name}, ${setting}: beyond what the effect still needed`, beyondMs, 25),
+    ...latencyFigures(`${ours.name}, ${setting}: beyond what the effect still needed`, beyondMs, 20),
     ...all.flatMap((result) => figuresOf(result, setting, result === ours)),
   ];
 }

@@ -1,17 +1,21 @@
 import type { Measure } from "@/bench/harness/measure";
+import { busy } from "./busy";
 import { operatorConsole } from "./console";
 import { effects } from "./effects";
 import { fleet } from "./fleet";
 import { forecast } from "./forecast";
 import { hold } from "./hold";
 import { latency } from "./latency";
+import { otherHolds } from "./other-holds";
 import { pages } from "./pages";
 import { pause } from "./pause";
 import { saturation } from "./saturation";
+import { scale } from "./scale";
 import { soak } from "./soak";
 import { steps } from "./steps";
 import { timeline } from "./timeline";
 import { transcript } from "./transcript";
+import { wideStep } from "./wide-step";
 
 export const measures: Measure[] = [
   pause,
@@ -21,7 +25,11 @@ export const measures: Measure[] = [
   transcript,
   latency,
   saturation,
+  otherHolds,
+  wideStep,
   fleet,
+  scale,
+  busy,
   soak,
   operatorConsole,
   timeline,

@@ -27,7 +27,7 @@ async function beyondTheEffect({ server, client, addWorker }: Deployment): Promi
     await Promise.all([events.next("resume.succeeded", 1), client.resume(hold.id)]);
   }
   events.close();
-  return latencyFigures("time to paused beyond what the effect still needed", samplesMs.slice(WARM_UP_ROUNDS), 25);
+  return latencyFigures("time to paused beyond what the effect still needed", samplesMs.slice(WARM_UP_ROUNDS), 20);
 }
 
 async function toFirstWork({ server, client, addWorker }: Deployment, pastSteps: number): Promise<Figure[]> {

@@ -1,16 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { withDeployment } from "@/bench/harness/deployment";
 import { FLEET_RUNS, startLargeFleet } from "@/bench/harness/large-fleet";
 import { type Measure, percentile } from "@/bench/harness/measure";
+import { residentMb } from "@/bench/harness/memory";
 import { sized } from "@/bench/harness/quick";
 
 const MINUTES = 10;
 const SAMPLES_A_MINUTE = 12;
-
-function residentMb(pid: number): number {
-  return (Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) * 1024) / 1e6;
-}
 
 export const soak: Measure = {
   name: "soak",
