@@ -5,6 +5,7 @@ CREATE TABLE "vouched_runs" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "holds" ADD COLUMN "signalled" boolean DEFAULT true NOT NULL;--> statement-breakpoint
 ALTER TABLE "kills" ADD COLUMN "unfinished_run_ids" uuid[];--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "vouch" jsonb;--> statement-breakpoint
 CREATE INDEX "vouched_runs_by_hold" ON "vouched_runs" USING btree ("hold_id","created_at");--> statement-breakpoint

@@ -2,6 +2,7 @@ import { dispatchJobs } from "@/lib/services/engine/dispatch/jobs";
 import { endNeedlessHolds } from "@/lib/services/engine/holds/end-needless";
 import { keepOrdersConnected } from "@/lib/services/engine/holds/order";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
+import { signalNewHolds } from "@/lib/services/engine/holds/signal";
 import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
 import { checkVersions } from "@/lib/services/engine/runs/check-versions";
@@ -18,6 +19,7 @@ const HOUR_MS = 3_600_000;
 
 export const engineJobs: Job[] = [
   ...dispatchJobs,
+  { name: "signal new holds", everyMs: POLL_MS, wakeOn: "runs", run: signalNewHolds },
   syncHoldsJob(),
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },

@@ -36,7 +36,18 @@ export async function insertHold(
   const { now, requestedAt } = await readArrival(unit.tx, arrivedAt);
   requireFuture(endsAt, now);
   const holdId = randomUUID();
-  const hold = { id: holdId, scope, reason, source, placedBy, endsAt, requestedAt, createdAt: now, synced: false };
+  const hold = {
+    id: holdId,
+    scope,
+    reason,
+    source,
+    placedBy,
+    endsAt,
+    requestedAt,
+    createdAt: now,
+    signalled: false,
+    synced: false,
+  };
   await writeTogether(unit.tx, [insertInto(holds, [hold])]);
   unit.record({ type: "hold.placed", data: { scope, reason, source } }, { at: now, actor: placedBy, holdId });
   return holdId;

@@ -1,19 +1,24 @@
 import { sql } from "drizzle-orm";
-import { runs, workerSignals } from "@/db/schema";
-import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { readJson, rowsOf } from "@/db/bulk";
+import { onReserve } from "@/db/reserve";
+import { holds, runs, workerSignals } from "@/db/schema";
 import { isOwned, notYetReachedBy } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
 
 /**
- * Tells the workers which of their runs a new hold covers, with one row for each worker. It takes no lock. If it fails,
- * or the server stops first, the runs are signalled when the hold is synced.
+ * Tells the workers which of their runs each new hold covers, with one row for each worker. It does not take the hold
+ * lock, and the press does not wait for it. Setting `signalled` in the same statement keeps other replicas from repeating it.
  */
-export async function signalOwners({ db, wake }: Services, hold: HoldRecord): Promise<void> {
-  await db.transaction((tx) =>
-    tx.execute(sql`
-      insert into ${workerSignals} (worker_id, messages)
-      select worker_id, array_to_json(array_agg(('{"type":"pause","runId":"' || id || '","epoch":' || epoch || '}')::json))
-      from ${runs} where ${isOwned} and ${notYetReachedBy(hold)} group by worker_id`),
-  );
-  wake(["workers"]);
+export async function signalNewHolds({ db, wake }: Services): Promise<void> {
+  const isNew = sql`not synced and not signalled and released_at is null`;
+  for (const hold of await readJson(db.orm, rowsOf(holds, sql`where ${isNew} order by created_at`))) {
+    await onReserve(db).transaction((tx) =>
+      tx.execute(sql`
+        with claimed as (update ${holds} set signalled = true where id = ${hold.id} and ${isNew} returning id)
+        insert into ${workerSignals} (worker_id, messages)
+        select worker_id, ('[' || string_agg('{"type":"pause","runId":"' || id || '","epoch":' || epoch || '}', ',') || ']')::json
+        from ${runs} where exists (select from claimed) and ${isOwned} and ${notYetReachedBy(hold)} group by worker_id`),
+    );
+    wake(["workers"]);
+  }
 }

@@ -25,7 +25,6 @@ import { listSlices, sliceSizeOf } from "@/lib/services/engine/transaction/slice
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { type Job, POLL_MS } from "@/lib/services/shared/job";
-import { signalOwners } from "./signal";
 
 /** For up to this many runs, marking a row before its worker has reported costs too little to be worth avoiding. */
 export const FEW_RUNS = 20;
@@ -75,8 +74,8 @@ function logFailure({ log }: Services, holdId: string, error: unknown): void {
 }
 
 /**
- * Call it after the commit that placed or released a hold. It does at most one slice of work. For a larger hold it sets
- * off the signals and the job, and waits for neither. A failure is only logged, since the hold is in effect without this.
+ * Call it after the commit that placed or released a hold. It does at most one slice of work. The rest is left to this
+ * file's job, and to `signalNewHolds`. A failure is only logged, since the hold is in effect without this.
  */
 export async function beginSync(services: Services, holdId: string): Promise<void> {
   try {
@@ -89,7 +88,7 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
       .where(behind(hold))
       .limit(size + 1);
     const leavesOwned = hold.releasedAt === null && some.length > FEW_RUNS;
-    if (leavesOwned) void signalOwners(services, hold).catch((error) => logFailure(services, holdId, error));
+    if (leavesOwned) services.wake(["runs"]);
     const now = some.length > size ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
     if (now.length > 0)
       await syncSlice(

@@ -46,7 +46,9 @@ export async function applyRetention({ db, traffic, retention }: Services, stop?
       const began = performance.now();
       hasMore = await db.transaction(async (tx) => ((await readJson(tx, tryRetentionLock)) ? batch(tx) : null));
       if (hasMore === null) return;
-      await setTimeout(traffic.areHoldsSyncing ? LONGEST_REST_MS : Math.min(performance.now() - began, LONGEST_REST_MS));
+      await setTimeout(
+        traffic.areHoldsSyncing ? LONGEST_REST_MS : Math.min(performance.now() - began, LONGEST_REST_MS),
+      );
     }
   }
 }
