@@ -258,6 +258,7 @@ test("an open review keeps its runs' history, and its report outlasts the trim",
   await closeReview(caller, { holdId });
   await trimAfter("4 days");
   expect(await run.firstKept()).toBe(8);
+  expect(await run.column("hold_members", "hold_id")).toEqual([]);
   // A later event of the run would make the report due again.
   await query(`update hold_reports set due_at = now() where hold_id = '${holdId}'`);
   await finishReport(holdId);

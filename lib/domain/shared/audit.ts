@@ -13,7 +13,7 @@ export interface ChainHead {
  */
 const keptSuffix = /(^id|Id|Ids|Ms|At)$/;
 const keptNames = new Set([
-  ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened"],
+  ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened", "keepHours"],
   ...["host", "alertKinds"],
   ...["name", "email", "role", "previousRole", "method"],
   ...[

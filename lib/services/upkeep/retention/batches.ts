@@ -9,11 +9,17 @@ export type Batch = (tx: Executor) => Promise<boolean>;
 /** Batches to be run in order, which may end with a value. */
 export type Batches<Result = void> = Generator<Batch, Result>;
 
+/** When one run has most of a table's rows, the planner expects a scan to find any run's at once, and reads it all. */
+export async function avoidTableScans(tx: Executor): Promise<void> {
+  await tx.execute(sql`set local enable_seqscan = off`);
+}
+
 /** One batch that gives a value: `const value = yield* inOneBatch(…)`. */
 export function* inOneBatch<Result>(work: (tx: Executor) => Promise<Result>): Batches<Result> {
   let result: Result | undefined;
   yield async (tx) => {
     await preferIndexOrder(tx);
+    await avoidTableScans(tx);
     result = await work(tx);
     return false;
   };

@@ -48,10 +48,13 @@ function* deleteWithPayloads(runId: string, { table, where, key, names, place = 
     names.map((nameOf) => sql`format(${nameOf("%s")}::text, ${key})`),
     sql`, `,
   )}]`;
+  // `offset 0` keeps each look-up on the primary key. The planner might otherwise read all the run's payloads for each.
+  const ownedPayloads = sql`unnest(names) wanted, lateral (
+    select ctid as address, pg_column_size(content) as bytes from ${payloads}
+    where run_id = ${runId} and name = wanted offset 0) payload`;
   for (let from: number | null = 0; from !== null; ) {
     const found: SQL = sql`
-      select next.*, (select coalesce(sum(pg_column_size(content)), 0) from ${payloads}
-        where run_id = ${runId} and name = any(names)) as bytes
+      select next.*, (select coalesce(sum(bytes), 0) from ${ownedPayloads}) as bytes
       from (
         select ctid as address, ${place} as place, ${namesOfRow} as names from ${table}
         where run_id = ${runId} and ${place} >= ${from} and ${where} order by ${place} limit ${ROWS_PER_BATCH}) next`;
@@ -64,7 +67,7 @@ function* deleteWithPayloads(runId: string, { table, where, key, names, place = 
             delete from ${table} where ctid = any(array(select address from (${fittingOneBatch(found)}) fitting)) and (${where}) is true
             returning ${place} as place, ${namesOfRow} as names
           ), owned as (
-            delete from ${payloads} where run_id = ${runId} and name = any(array(select unnest(names) from gone)))
+            delete from ${payloads} where ctid = any(array(select address from gone, ${ownedPayloads})))
           select max(place) as last from gone`,
       ),
     );

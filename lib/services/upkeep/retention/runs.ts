@@ -29,7 +29,7 @@ import {
 } from "@/db/schema";
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
-import { BATCH_ROWS, type Batch, daysAgo, deleteSome, fittingOneBatch } from "./batches";
+import { avoidTableScans, BATCH_ROWS, type Batch, daysAgo, deleteSome, fittingOneBatch } from "./batches";
 
 const FAMILIES_PER_BATCH = 100;
 
@@ -112,6 +112,7 @@ export const clearExpiredRuns: Batch = async (tx) => {
   const expired = await tx.select().from(expiredRuns).orderBy(expiredRuns.id).limit(FAMILIES_PER_BATCH);
   if (expired.length === 0) return false;
   const ids = uuidArray(expired.map(({ id }) => id));
+  await avoidTableScans(tx);
   const where = sql`run_id = any(${ids})`;
   let hasMore = false;
   for (const table of runParts) {
