@@ -11,7 +11,7 @@ import { show, withTag } from "@/lib/domain/engine/values/shown";
 import { iso } from "@/lib/domain/shared/time";
 import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
-import { firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
+import { firstKeptCheckpoint } from "@/lib/services/engine/trims/boundary";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";

@@ -14,7 +14,7 @@ import type { Activity } from "@/lib/contract/engine/timeline";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { activitiesOf } from "@/lib/domain/engine/timeline/run-timeline";
 import { iso } from "@/lib/domain/shared/time";
-import { firstKeptEvent } from "@/lib/services/engine/queries/trims";
+import { firstKeptEvent } from "@/lib/services/engine/trims/boundary";
 import {
   between,
   endsStep,

@@ -6,7 +6,7 @@ import { isMilestone, isNotable } from "@/db/schema/engine/events";
 import type { Landmark, TimelineSummary } from "@/lib/contract/engine/timeline";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
-import { firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
+import { firstKeptCheckpoint } from "@/lib/services/engine/trims/boundary";
 import { firstFrom, lastUpTo } from "./seek";
 
 const STRETCHES = 12;

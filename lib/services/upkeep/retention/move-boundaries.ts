@@ -23,9 +23,9 @@ import {
   trustCursor,
 } from "@/db/schema";
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
-import { boundaryLock, firstKeptCheckpoint } from "@/lib/services/engine/queries/trims";
 import { eventOfCheckpoint } from "@/lib/services/engine/timeline/activity";
 import { idOf, milestonesBetween, PAST_LAST_EVENT } from "@/lib/services/engine/timeline/seek";
+import { boundaryLock, firstKeptCheckpoint } from "@/lib/services/engine/trims/boundary";
 import { type Batches, hoursAgo, inOneBatch } from "./batches";
 import { holdsThatKeepRuns } from "./runs";
 import { type Retention, readTrimming } from "./settings";

@@ -100,7 +100,11 @@ function takeMessage(draft: RunDraft): Outcome | undefined {
 function outcomeOfChild(draft: RunDraft, { childId }: OperationRecord): Outcome | undefined {
   const child = childId === null ? undefined : draft.childStatuses.get(childId);
   const failure = (name: string, message: string): Outcome => ({ error: encode({ name, message, runId: childId }) });
-  if (!child) return failure("NotAChildError", "A run can join only the runs that it has spawned.");
+  if (!child)
+    return failure(
+      "NotAChildError",
+      "A run can join only the runs that it has spawned, and that have not been trimmed.",
+    );
   if (child.status === "killed") return failure("ChildKilledError", `The child run ${childId} was killed.`);
   if (child.status === "failed")
     return failure("ChildFailedError", `The child run ${childId} failed: ${child.failure}`);
