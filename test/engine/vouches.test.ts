@@ -100,13 +100,13 @@ test("a run with anything in flight, in doubt or unsent is not taken on its work
   expect(await hold()).toMatchObject({ counts: { pausing: 1 }, inDoubt: 2, stoppedAt: null });
 });
 
-test("the job marks the runs of a worker that stays silent, but not before it has had a second", async () => {
+test("the job marks the runs of a worker that stays silent, but not before it has had two seconds", async () => {
   const { db, runs, stop, sync, query } = await heldInCalls();
   await stop(runs.slice(1));
   await query("update vouched_runs set created_at = created_at + interval '1 minute'");
   await sync();
   expect(await query("select from pauses")).toHaveLength(0);
-  await advanceClock(db, "62 seconds");
+  await advanceClock(db, "63 seconds");
   await sync();
   expect(await query("select run_id from pauses where stopped_at is null")).toEqual([{ run_id: runs[0].runId }]);
   expect(await query("select synced from holds")).toEqual([{ synced: true }]);
@@ -159,7 +159,7 @@ test("a vouch does not outlive its epoch, as when a replica of 0.1.0 has given t
   const [{ runId }] = runs;
   await query(`update runs set epoch = epoch + 1, seq = 0 where id = '${runId}'`);
   expect((await listRuns(caller, { status: "pausing" })).items).toMatchObject([{ id: runId, status: "pausing" }]);
-  await advanceClock(db, "2 seconds");
+  await advanceClock(db, "3 seconds");
   await sync();
   expect(await getRun(caller, { runId })).toMatchObject({ status: "pausing", pause: { stoppedAt: null } });
 });

@@ -36,6 +36,9 @@ const SERVER_ERRORS_BEFORE_SPLIT = 3;
  */
 const BATCHING_DELAY = { msForEachRun: 0.1, mostMs: 100 };
 
+/** While a `bulk` request is in flight, the next one waits until it has this many runs, or for this long. */
+const GATHERING = { runs: 16, ms: 20 };
+
 export interface OutboxListener {
   runCount(): number;
   isStopping(ref: RunRef): boolean;
@@ -109,25 +112,37 @@ export class Outbox implements QueueListener {
     const waiting: Record<Pool, RunQueue[]> = { urgent: [], urgentAlone: [], bulk: [], alone: [] };
     for (const queue of this.#busy) {
       if (queue.empty) this.#busy.delete(queue);
-      else if (queue.mayJoin(time)) waiting[this.#poolOf(queue)].push(queue);
+      else if (!queue.inFlight && queue.notBefore <= time) waiting[this.#poolOf(queue)].push(queue);
     }
     for (const pool of Object.keys(POOLS) as Pool[]) {
       const queues = waiting[pool];
       // As soon as one queue is due, those that could have waited longer are sent with it.
-      while (this.#inFlight[pool] < POOLS[pool].requests && queues.some(({ dueAt }) => dueAt <= time)) {
+      while (
+        this.#inFlight[pool] < POOLS[pool].requests &&
+        queues.some(({ dueAt }) => dueAt + this.#gatheringMs(pool, queues) <= time)
+      ) {
         void this.#send(pool, queues.splice(0, countThatFit(queues, POOLS[pool].runs)));
       }
     }
     this.#armTimer(time);
   }
 
+  #gatheringMs(pool: Pool, queues: RunQueue[]): number {
+    return pool === "bulk" && this.#inFlight.bulk > 0 && queues.length < GATHERING.runs ? GATHERING.ms : 0;
+  }
+
   /**
-   * Sets a timer for the next queue that becomes due. One that is due already needs none: it is waiting for a request
-   * in its pool to end, and that flushes again.
+   * Sets a timer for the next queue that becomes due, or has waited long enough for others. Any other is waiting for a
+   * request in its pool to end, and that flushes again.
    */
   #armTimer(time: number): void {
     let next = Number.POSITIVE_INFINITY;
-    for (const { inFlight, dueAt } of this.#busy) if (!inFlight && dueAt > time) next = Math.min(next, dueAt);
+    for (const queue of this.#busy) {
+      if (queue.inFlight) continue;
+      const { dueAt } = queue;
+      const at = dueAt > time ? dueAt : dueAt + GATHERING.ms;
+      if (at > time) next = Math.min(next, at);
+    }
     if (Number.isFinite(next)) this.#cancelTimer = after(Math.ceil(next - time), () => this.#schedule());
   }
 

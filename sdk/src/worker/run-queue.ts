@@ -1,7 +1,8 @@
 import type { Link, Received } from "../execution/link.ts";
+import { outsideRuns } from "../execution/scope.ts";
 import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
 import { limits } from "../protocol/index.ts";
-import { elapsedMs, now, startStopwatch } from "../support/time.ts";
+import { after, elapsedMs, now, startStopwatch } from "../support/time.ts";
 
 /**
  * An item larger than this gets a request of its own. It is also the most that one run's smaller items may add to a
@@ -118,13 +119,6 @@ export class RunQueue implements Link {
     return Math.max(this.notBefore, earliest);
   }
 
-  /** Whether it may join a request that another run has set off. An effect's end waits for the item that follows it. */
-  mayJoin(time: number): boolean {
-    const [first] = this.#items;
-    const awaitsNextItem = this.#items.length === 1 && first?.type === "effect_ended" && time < first.dueAt;
-    return !this.inFlight && this.notBefore <= time && !awaitsNextItem;
-  }
-
   /** The size of the items that the next request would carry. */
   get bytes(): number {
     return this.#next().reduce((sum, { bytes }) => sum + bytes, 0);
@@ -147,8 +141,10 @@ export class RunQueue implements Link {
     const answered = new Promise<Received>((settle) => {
       resolve = settle;
     });
+    const awaitsNextItem = item.type === "effect_ended" && this.empty && this.canSendAhead;
     this.#items.push({ type: item.type, json, bytes, dueAt, answered, resolve });
-    this.#listener.wake(this);
+    if (awaitsNextItem) outsideRuns(() => after(EFFECT_END_DELAY_MS, () => this.empty || this.#listener.wake(this)));
+    else this.#listener.wake(this);
     return answered;
   }
 
@@ -201,7 +197,7 @@ export class RunQueue implements Link {
   revoke(reason: RevokeReason): void {
     this.#revoked = reason;
     for (const item of this.#items.splice(this.#sent)) {
-      if (item.type === "effect_ended") this.#items.push({ ...item, dueAt: 0 });
+      if (item.type === "effect_ended") this.#items.push(item);
       else item.resolve({ type: "revoked", reason });
     }
   }
@@ -215,7 +211,6 @@ export class RunQueue implements Link {
   }
 
   #allowedDelayMs({ type }: Item, time: number): number {
-    if (type === "effect_ended" && this.canSendAhead) return EFFECT_END_DELAY_MS;
     // The first item of an epoch is never delayed, because it tells the server that the resume worked.
     if (this.#sendsWithoutDelay || (this.#firstSeq === 1 && this.empty)) return 0;
     const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);

@@ -3,7 +3,7 @@ import { createParser } from "eventsource-parser";
 import { isTransient, type Transport } from "../http/transport.ts";
 import type { Connection, HeartbeatAnswer, Registration, WorkerMessage } from "../protocol/index.ts";
 import { PausepointError } from "../support/errors.ts";
-import { after, backoffMs, type Cancel, delay, now } from "../support/time.ts";
+import { after, backoffMs, type Cancel, delay, nextMacrotask, now } from "../support/time.ts";
 import type { Report } from "./report.ts";
 
 const FIRST_CONNECTION_MS = 4000;
@@ -145,5 +145,9 @@ export class Session {
 /** Passes on the stream's messages until it ends, for whatever reason. */
 async function readStream(response: IncomingMessage, onMessage: (message: WorkerMessage) => void): Promise<void> {
   const parser = createParser({ onEvent: ({ data }) => data !== "" && onMessage(JSON.parse(data)) });
-  for await (const chunk of response.setEncoding("utf8")) parser.feed(chunk);
+  for await (const chunk of response.setEncoding("utf8")) {
+    parser.feed(chunk);
+    // Thousands of signals may follow. The runs that have had theirs report meanwhile.
+    await nextMacrotask();
+  }
 }

@@ -30,7 +30,7 @@ import { type Job, POLL_MS } from "@/lib/services/shared/job";
 export const FEW_RUNS = 20;
 
 /** Workers count as silent once this long has passed since the hold was placed, and since the last vouch. */
-const SILENCE = sql`interval '1 second'`;
+const SILENCE = sql`interval '2 seconds'`;
 
 /** The runs whose rows lag behind the hold, apart from those that have been vouched for. */
 function behind(hold: HoldRecord): SQL {
