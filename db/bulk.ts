@@ -46,14 +46,20 @@ function cachedSql(purpose: string, table: PgTable, fields: readonly string[], b
   return sql.raw(text);
 }
 
+/** SQL for each column of a row that goes by `alias`, in the schema's order and in the form in which it is read. */
+export function readableValues(table: PgTable, alias = getTableName(table)): string[] {
+  return Object.values(getTableColumns(table)).map((column) => {
+    const name = `"${alias}"."${column.name}"`;
+    return isInstant(column) ? `(date_part('epoch', ${name}) * 1000)::bigint` : name;
+  });
+}
+
 export function selectFrom(table: PgTable, omitted: readonly string[] = []): SQL {
   return cachedSql("select", table, omitted, () => {
-    const list = Object.entries(getTableColumns(table))
-      .filter(([field]) => !omitted.includes(field))
-      .map(([field, column]) => {
-        const name = `"${getTableName(table)}"."${column.name}"`;
-        return `${isInstant(column) ? `(date_part('epoch', ${name}) * 1000)::bigint` : name} as "${field}"`;
-      });
+    const values = readableValues(table);
+    const list = Object.keys(getTableColumns(table)).flatMap((field, at) =>
+      omitted.includes(field) ? [] : `${values[at]} as "${field}"`,
+    );
     return `select ${list.join(", ")} from "${getTableName(table)}"`;
   });
 }

@@ -35,9 +35,41 @@ const chainDraft = `
     return null;
   end $$`;
 
+/** A run's `standing` in `run_census`, or null if it has finished. */
+function standingOf(run: string): string {
+  return `(case when ${run}.status in ('paused', 'blocked') then ${run}.status when ${run}.finished_at is null then 'active' end)`;
+}
+
+/** It is a trigger so that it also counts what a replica of version 0.1.0 changes. */
+const countRun = `
+  create or replace function count_run() returns trigger language plpgsql as $$
+  begin
+    if tg_op <> 'INSERT' and old.finished_at is null then
+      insert into run_census (agent, ancestor_agents, standing, runs) values (old.agent, old.ancestor_agents, ${standingOf("old")}, -1);
+    end if;
+    if tg_op <> 'DELETE' and new.finished_at is null then
+      insert into run_census (agent, ancestor_agents, standing, runs) values (new.agent, new.ancestor_agents, ${standingOf("new")}, 1);
+    end if;
+    return null;
+  end $$`;
+
+/** Creating the triggers keeps other writers out of `runs` until the commit, so the count that follows is exact. */
+const census = [
+  countRun,
+  "drop trigger if exists count_run on runs",
+  "create trigger count_run after insert or delete on runs for each row execute function count_run()",
+  "drop trigger if exists recount_run on runs",
+  `create trigger recount_run after update of status on runs for each row
+   when (${standingOf("old")} is distinct from ${standingOf("new")}) execute function count_run()`,
+  "delete from run_census",
+  `insert into run_census (agent, ancestor_agents, standing, runs)
+   select agent, ancestor_agents, ${standingOf("runs")}, count(*) from runs where finished_at is null group by 1, 2, 3`,
+];
+
 const statements = [
   refuseChange,
   chainDraft,
+  ...census,
   "drop trigger if exists append_only on audit_entries",
   `create trigger append_only before update or delete or truncate on audit_entries
    for each statement execute function refuse_change()`,

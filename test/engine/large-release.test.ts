@@ -4,6 +4,7 @@ import { runs } from "@/db/schema";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
+import { handOutRuns } from "@/lib/services/engine/dispatch/connections";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
@@ -18,7 +19,7 @@ test("a release that reaches its runs a slice at a time never leaves a parent pa
   const db = await (await createDatabase()).open();
   onTestFinished(() => db.close());
   const caller = { ...servicesOn(db), actor: systemActor };
-  const finishSyncing = () => syncHoldsJob().run(caller, new AbortController().signal);
+  const finishSyncing = () => syncHoldsJob(handOutRuns).run(caller, new AbortController().signal);
   const world = await readWorld(db.orm);
   const start = { agent: "refunds", input: "null", labels: {}, isDrill: false, startedBy: refOf(systemActor) };
   await transact(caller, "shared", async (unit) => {
@@ -35,7 +36,7 @@ test("a release that reaches its runs a slice at a time never leaves a parent pa
 
   // The job is told to shut down, so it does one slice and leaves the rest.
   await releaseHold(caller, { holdId });
-  await syncHoldsJob().run(caller, AbortSignal.abort());
+  await syncHoldsJob(handOutRuns).run(caller, AbortSignal.abort());
   const rows = await db.orm.select().from(runs);
   const paused = new Set(rows.filter(({ status }) => status === "paused").map(({ id }) => id));
   expect(paused.size).toSatisfy((size) => size > 0 && size < 900);

@@ -6,6 +6,7 @@ import type { RunRecord } from "@/lib/domain/engine/model/records";
 import { createRun } from "@/lib/domain/engine/run/create";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import { handOutRuns } from "@/lib/services/engine/dispatch/connections";
 import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { transact } from "@/lib/services/engine/transaction/transact";
@@ -63,6 +64,6 @@ export async function openEngine() {
     addRuns,
     runningRuns,
     query: (statement: string) => queryRows(db.orm, sql.raw(statement)),
-    sync: () => syncHoldsJob().run(caller, new AbortController().signal),
+    sync: () => syncHoldsJob(handOutRuns).run(caller, new AbortController().signal),
   };
 }

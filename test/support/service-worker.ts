@@ -29,7 +29,7 @@ export async function serviceWorker(caller: Caller, agentNames: string[]) {
       return { runId, epoch, firstSeq: seq - items.length + 1, items };
     }
     /** Commits one item, and gives its answer. `through` lets a test delay this one request's transaction. */
-    const send = async (item: Item, through = caller) => (await commit([partWith(item)], through))[0][0];
+    const send = async (item: Item, through = caller) => (await commit([partWith(item)], through))[0]?.[0];
     return { assignment, runId, partWith, send };
   }
 
@@ -45,7 +45,7 @@ export async function serviceWorker(caller: Caller, agentNames: string[]) {
     async claim() {
       const offers = await planClaims(caller, new Set([connectionId]));
       const messages = await Promise.all(offers.map((offer) => claimRuns(caller, offer)));
-      return messages.flat().map(({ assignment }) => takeUp(assignment));
+      return messages.flat().flatMap((message) => (message.type === "assign" ? takeUp(message.assignment) : []));
     },
     async registerAgain(runs: RunRef[]) {
       ({ connectionId } = await registerWorker(caller, { ...registration, runs }));

@@ -113,12 +113,27 @@ export const runs = pgTable(
     index("runs_to_review").on(run.recheckAt).where(sql`review_at is not null`),
     index("runs_by_worker").on(run.workerId).where(sql`worker_id is not null`),
     index("runs_by_ancestor").using("gin", run.ancestorIds).where(sql`parent_id is not null`),
+    index("runs_by_labels")
+      .using("gin", run.labels.op("jsonb_path_ops"))
+      .with({ fastupdate: "off" })
+      .where(sql`finished_at is null and labels <> '{}'`),
     check("runs_owned_only_while_active", sql`worker_id is null or status in ('running', 'pausing', 'resuming')`),
     check("runs_paused_is_quiet", sql`status <> 'paused' or (in_flight = '[]' and blockers = '[]')`),
     check("runs_finished_is_final", sql`(finished_at is not null) = (status in ('completed', 'failed', 'killed'))`),
     check("runs_ready_is_unowned", sql`ready_at is null or (worker_id is null and finished_at is null)`),
   ],
 );
+
+/**
+ * How many unfinished runs there are of each sort, so that a press on a large fleet need not count them. A trigger on
+ * `runs` adds a row of 1 or -1 for each change, which makes no transaction wait for another, and a job adds those up.
+ */
+export const runCensus = pgTable("run_census", {
+  agent: text("agent").notNull(),
+  ancestorAgents: text("ancestor_agents").array().notNull(),
+  standing: text("standing").$type<"active" | "paused" | "blocked">().notNull(),
+  runs: integer("runs").notNull(),
+});
 
 /**
  * Runs that a job must settle again. When a child run changes in a way that concerns its ancestors, it adds a row for

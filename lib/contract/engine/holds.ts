@@ -87,7 +87,9 @@ export const hold = z
     overBudget: count.describe("Runs that took, or have so far taken, longer than their own budgets."),
     criticalRun: criticalRun
       .nullable()
-      .describe("The run that is furthest over its budget; else the one whose deadline is next; else the slowest."),
+      .describe(
+        "The run that is furthest over its budget; else the one whose deadline is next; else the slowest. The answer to placing a hold on over 500 working runs may leave it null.",
+      ),
     inDoubt: count.describe(
       "Its runs whose stop is in doubt, including those that finished while it stood. Zero once it is released.",
     ),

@@ -1,4 +1,6 @@
+import { handOutRuns } from "@/lib/services/engine/dispatch/connections";
 import { dispatchJobs } from "@/lib/services/engine/dispatch/jobs";
+import { addUpCensus } from "@/lib/services/engine/holds/census";
 import { endNeedlessHolds } from "@/lib/services/engine/holds/end-needless";
 import { keepOrdersConnected } from "@/lib/services/engine/holds/order";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
@@ -20,7 +22,7 @@ const HOUR_MS = 3_600_000;
 export const engineJobs: Job[] = [
   ...dispatchJobs,
   { name: "signal new holds", everyMs: POLL_MS, wakeOn: "runs", run: signalNewHolds },
-  syncHoldsJob(),
+  syncHoldsJob(handOutRuns),
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },
   settleDueRunsJob(POLL_MS),
@@ -28,6 +30,7 @@ export const engineJobs: Job[] = [
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),
   { name: "finish departures", everyMs: 2000, run: finishDepartures },
+  { name: "add up the census", everyMs: 1000, run: addUpCensus },
   { name: "finish kills", everyMs: 1000, run: finishKills },
   { name: "keep the orders' connection open", everyMs: 5000, run: keepOrdersConnected },
   outagesJob(),

@@ -625,7 +625,10 @@ export interface Hold {
   overdue: boolean;
   /** Runs that took, or have so far taken, longer than their own budgets. */
   overBudget: number;
-  /** The run that is furthest over its budget; else the one whose deadline is next; else the slowest. */
+  /**
+   * The run that is furthest over its budget; else the one whose deadline is next; else the slowest. The
+   * answer to placing a hold on over 500 working runs may leave it null.
+   */
   criticalRun: CriticalRun | null;
   /** Its runs whose stop is in doubt, including those that finished while it stood. Zero once it is released. */
   inDoubt: number;

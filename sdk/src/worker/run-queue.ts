@@ -115,6 +115,7 @@ export class RunQueue implements Link {
   }
 
   get dueAt(): number {
+    if (this.#items.length > limits.itemsPerRun) return this.notBefore;
     const earliest = this.#items.reduce((time, { dueAt }) => Math.min(time, dueAt), Number.POSITIVE_INFINITY);
     return Math.max(this.notBefore, earliest);
   }
@@ -130,7 +131,7 @@ export class RunQueue implements Link {
     }
     const json = textOf(item);
     const bytes = Buffer.byteLength(json());
-    const stale = item.type === "progress" ? this.#unsent("progress") : undefined;
+    const stale = item.type === "progress" ? this.#unsentProgress() : undefined;
     if (stale) return Object.assign(stale, { json, bytes }).answered;
 
     const time = now();
@@ -175,22 +176,24 @@ export class RunQueue implements Link {
   accept(answers: Answer[], queuedMs: number): string | undefined {
     const again: Queued[] = [];
     let refused = false;
-    for (const answer of answers.slice(0, this.#sent)) {
-      if (answer.type === "retry") return answer.message;
-      const item = this.#items.shift() as Queued;
-      this.#heardAt = now();
-      this.#firstSeq++;
-      this.#sent--;
+    const retry = answers.slice(0, this.#sent).find((answer) => answer.type === "retry");
+    // The items are taken off all at once, because taking one off the front of a long list moves all the others.
+    const stored = this.#items.splice(0, retry ? answers.indexOf(retry) : Math.min(answers.length, this.#sent));
+    if (stored.length > 0) this.#heardAt = now();
+    this.#firstSeq += stored.length;
+    this.#sent -= stored.length;
+    for (const [index, item] of stored.entries()) {
+      const answer = answers[index] as Answer;
       // If an effect's end was refused only because an earlier item was, it is sent again, so that the server records
       // it as a late result.
       if (refused && answer.type === "refused" && item.type === "effect_ended") again.push(item);
       else item.resolve(withExpiry(answer, this.#msSinceSent, queuedMs));
       refused ||= answer.type === "refused";
-      if (answer.type === "revoked") this.revoke(answer.reason);
-      if (answer.type === "refused") this.revoke("lost");
     }
+    const last = answers.slice(0, stored.length).findLast(({ type }) => type === "revoked" || type === "refused");
+    if (last) this.revoke(last.type === "revoked" ? last.reason : "lost");
     this.#items.splice(this.#sent, 0, ...again);
-    return this.#sent > 0 ? "the server left some items unanswered" : undefined;
+    return retry?.message ?? (this.#sent > 0 ? "the server left some items unanswered" : undefined);
   }
 
   /** Drops the items that have not been sent, except the ends of effects, which the server still needs. */
@@ -241,7 +244,9 @@ export class RunQueue implements Link {
     return end === -1 ? this.#items : this.#items.slice(0, end);
   }
 
-  #unsent(type: Item["type"]): Queued | undefined {
-    return this.#items.find((item, index) => index >= this.#sent && item.type === type);
+  /** It looks no further back than one request's worth, so that a step with very many items pays little for each. */
+  #unsentProgress(): Queued | undefined {
+    const from = Math.max(this.#sent, this.#items.length - limits.itemsPerRun);
+    return this.#items.slice(from).findLast(({ type }) => type === "progress");
   }
 }

@@ -29,8 +29,8 @@ export interface SlowestPause
 /** Runs of one agent that a hold covers, and whose rows do not say so yet. */
 export interface UnreachedGroup extends Group {
   agent: string;
-  /** One of them. */
-  runId: string;
+  /** One of them, unless they were counted without being read. */
+  runId: string | null;
   /** Set if their worker vouched for them, all at this time. The next two are then the latest among them. */
   stoppedAt: number | null;
   heardAt: number | null;
@@ -56,7 +56,7 @@ export function unrecordedPauses(
   world: World,
   hold: HoldRecord,
   { now, unreached }: Pick<HoldFacts, "now" | "unreached">,
-): (SlowestPause & { count: number })[] {
+): (Omit<SlowestPause, "runId"> & Pick<UnreachedGroup, "runId" | "count">)[] {
   const requestedAt = budgetStartOf(hold);
   return unreached
     .filter(({ standing, stoppedAt }) => (stoppedAt === null ? standing === "pausing" : stoppedAt >= hold.createdAt))
@@ -86,7 +86,7 @@ export function toCriticalRun(pauses: readonly PauseTimes[], now: number): Criti
   };
 }
 
-export function countOverBudget(slowest: readonly SlowestPause[]): number {
+export function countOverBudget(slowest: readonly Pick<SlowestPause, "overBudget">[]): number {
   return slowest.reduce((sum, { overBudget }) => sum + overBudget, 0);
 }
 
@@ -130,7 +130,10 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
     stoppedAt: hasStopped ? iso(stoppedAt) : null,
     overdue: slowest.some((pause) => pause.stoppedAt === null && isOverBudget(pause, now)),
     overBudget: countOverBudget(slowest),
-    criticalRun: toCriticalRun(slowest, now),
+    criticalRun: toCriticalRun(
+      slowest.flatMap(({ runId, ...pause }) => (runId === null ? [] : { ...pause, runId })),
+      now,
+    ),
     inDoubt: inDoubt.length,
     unconfirmed: heldWithOwn("unconfirmed_stop"),
     leaking: heldWithOwn("leak"),

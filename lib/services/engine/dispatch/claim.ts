@@ -1,7 +1,8 @@
-import { or, sql } from "drizzle-orm";
+import { or, type SQL, sql } from "drizzle-orm";
 import { runs } from "@/db/schema";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { assign } from "@/lib/domain/engine/run/ownership";
+import { settle } from "@/lib/domain/engine/run/settle";
 import { avoidedWorker, countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { countOwnedRuns, lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { sliceSizeOf } from "@/lib/services/engine/transaction/slices";
@@ -14,15 +15,19 @@ import { type Offer, planOffers } from "./plan-offers";
 /** Times are stored to the millisecond, so the clock is compared that way too. */
 const isReady = sql`${runs.readyAt} <= statement_timestamp()::timestamptz(3)`;
 
-/** Which of the ready runs to offer to the workers whose streams this process holds. */
+/**
+ * Which of the ready runs to offer to the workers whose streams this process holds. Given `released`, it offers those
+ * runs instead, whose rows have yet to follow their hold's release.
+ */
 export async function planClaims(
   { db }: Services,
   connectionIds: Set<string>,
+  released?: SQL,
 ): Promise<(Offer & { connectionId: string })[]> {
   // Asking for the minimum lets PostgreSQL mark the index's dead rows, which earlier claims left behind, so that later
   // polls skip them. A count would read them every time.
   const isAnyReady = sql`(select min(ready_at) from ${runs}) <= statement_timestamp()::timestamptz(3)`;
-  const ready = await countKinds(db.orm, sql`${isAnyReady} and ${isReady}`);
+  const ready = await countKinds(db.orm, released ?? sql`${isAnyReady} and ${isReady}`);
   if (ready.length === 0) return [];
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
   const owned = await countOwnedRuns(db.orm);
@@ -50,7 +55,11 @@ function asManyAsFit(drafts: RunDraft[]): RunDraft[] {
 }
 
 /** Gives the worker its runs, each under a new epoch, and answers with the messages that tell it so. */
-export function claimRuns(services: Services, offer: Offer & { connectionId: string }): Promise<WorkerMessage[]> {
+export function claimRuns(
+  services: Services,
+  offer: Offer & { connectionId: string },
+  released?: SQL,
+): Promise<WorkerMessage[]> {
   return transact(services, "shared", async (unit) => {
     const worker = await lockWorker(unit.tx, offer.workerId);
     if (
@@ -61,12 +70,16 @@ export function claimRuns(services: Services, offer: Offer & { connectionId: str
     )
       return [];
     const isWelcome = sql`${avoidedWorker} is distinct from ${worker.id}::uuid`;
-    const ready = await unit.lockRuns(sql`${isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`, {
-      limit: offer.limit,
-      fromQueue: true,
-    });
-    // A new hold may cover some of these runs although their rows still say that they are ready.
-    const claimed = asManyAsFit(ready.filter((draft) => !draft.isHeld && !draft.openPause));
+    const ready = await unit.lockRuns(
+      sql`${released ?? isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`,
+      {
+        limit: offer.limit,
+        fromQueue: true,
+      },
+    );
+    // The rows may be behind: a new hold may cover some of these runs, and a release has yet to let others go.
+    for (const draft of ready) settle(draft);
+    const claimed = asManyAsFit(ready.filter(({ run, now }) => run.readyAt !== null && run.readyAt <= now + 1));
     for (const draft of claimed) assign(draft, worker);
 
     const assignments = await loadAssignments(unit.tx, claimed.filter(fitsOnStream));

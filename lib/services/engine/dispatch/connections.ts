@@ -1,3 +1,5 @@
+import type { SQL } from "drizzle-orm";
+import pLimit from "p-limit";
 import { readLiveConnectionIds } from "@/lib/services/engine/queries/workers";
 import { heartbeatMsOf } from "@/lib/services/engine/workers/heartbeat";
 import type { Caller, Services } from "@/lib/services/shared/context";
@@ -87,25 +89,30 @@ export async function deliverSignals(services: Services): Promise<void> {
   }
 }
 
+/** One at a time, because each counts how much room the workers have before it claims. */
+const inTurn = pLimit(1);
+
 /**
- * Gives ready runs to the workers of this process. Returns true if a claim got fewer runs than planned, which happens
- * when another transaction has some of them locked.
+ * Gives ready runs, or those of `released`, to the workers of this process: up to a slice for each. Fewer are claimed
+ * than offered if another transaction has some of them locked.
  */
-export async function handOutRuns(services: Services): Promise<boolean> {
-  const open = [...connections].filter(([, { stream }]) => !stream.isBackedUp).map(([connectionId]) => connectionId);
-  if (open.length === 0) return false;
-  let cameUpShort = false;
-  for (const offer of await planClaims(services, new Set(open))) {
-    const connection = connections.get(offer.connectionId);
-    if (!connection) continue;
-    const overtaking: WorkerMessage[] = [];
-    connection.sentDuringClaim = overtaking;
-    const assignments = await endStreamsIfFails([connection], claimRuns(services, offer));
-    connection.sentDuringClaim = undefined;
-    cameUpShort ||= assignments.length < offer.limit;
-    if (assignments.length === 0) continue;
-    send(connection, [...assignments, ...overtaking]);
-    if (assignments.length === offer.limit) services.wake(["workers"]);
-  }
-  return cameUpShort;
+export function handOutRuns(services: Services, released?: SQL): Promise<{ offered: number; claimed: number }> {
+  return inTurn(async () => {
+    const open = [...connections].filter(([, { stream }]) => !stream.isBackedUp).map(([connectionId]) => connectionId);
+    const totals = { offered: 0, claimed: 0 };
+    for (const offer of open.length > 0 ? await planClaims(services, new Set(open), released) : []) {
+      const connection = connections.get(offer.connectionId);
+      if (!connection) continue;
+      const overtaking: WorkerMessage[] = [];
+      connection.sentDuringClaim = overtaking;
+      const assignments = await endStreamsIfFails([connection], claimRuns(services, offer, released));
+      connection.sentDuringClaim = undefined;
+      totals.offered += offer.limit;
+      totals.claimed += assignments.length;
+      if (assignments.length === 0) continue;
+      send(connection, [...assignments, ...overtaking]);
+      if (assignments.length === offer.limit) services.wake(["workers"]);
+    }
+    return totals;
+  });
 }

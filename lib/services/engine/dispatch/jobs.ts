@@ -22,7 +22,8 @@ const handOutJob: Job = {
   everyMs: POLL_MS,
   wakeOn: "workers",
   async run(services) {
-    shortClaims = (await handOutRuns(services)) ? shortClaims + 1 : 0;
+    const { offered, claimed } = await handOutRuns(services);
+    shortClaims = claimed < offered ? shortClaims + 1 : 0;
     handOutJob.everyMs = shortClaims > 0 ? Math.min(FIRST_RETRY_MS * shortClaims, POLL_MS) : POLL_MS;
   },
 };

@@ -8,7 +8,7 @@ import { changeHoldOn } from "./change-hold";
 import { insertHold } from "./insert";
 import { carryOutOrder, checkOrder } from "./order";
 import { pressPause } from "./press-again";
-import { getHold } from "./read";
+import { viewPlacedHold } from "./read";
 
 export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const input = checkOrder(sender, () => {
@@ -24,6 +24,6 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
         ? pressPause(unit, wanted.scope, wanted.placedBy, caller.arrivedAt)
         : insertHold(unit, wanted, caller.arrivedAt),
     );
-    return getHold(caller, { holdId });
+    return viewPlacedHold(caller.db.orm, holdId);
   });
 }

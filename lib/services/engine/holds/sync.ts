@@ -21,7 +21,7 @@ import {
 } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { recordVouchedSlice } from "@/lib/services/engine/transaction/record-vouches";
-import { listSlices, sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { listRunIds, listSlices, sliceSizeOf } from "@/lib/services/engine/transaction/slices";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { type Job, POLL_MS } from "@/lib/services/shared/job";
@@ -134,20 +134,42 @@ function awaitsWorkers({ db }: Services, hold: HoldRecord): Promise<boolean> {
 /** One hold's sync. Each step does a slice of work, or says that there is none to do yet. */
 type Steps = AsyncGenerator<"worked" | "waiting", void>;
 
-async function* stepsOf(services: Services, hold: HoldRecord): Steps {
-  const stands = hold.releasedAt === null;
-  for (const slice of await slicesBehind(services, hold, stands ? isNull(runs.workerId) : undefined)) {
+async function* placingSteps(services: Services, hold: HoldRecord): Steps {
+  for (const slice of await slicesBehind(services, hold, isNull(runs.workerId))) {
     await syncSlice(services, hold, slice);
     yield "worked";
   }
-  if (stands) {
+  while (await awaitsWorkers(services, hold)) yield "waiting";
+  for (const slice of await slicesBehind(services, hold)) {
     while (await awaitsWorkers(services, hold)) yield "waiting";
-    for (const slice of await slicesBehind(services, hold)) {
-      while (await awaitsWorkers(services, hold)) yield "waiting";
-      await syncSlice(services, hold, slice);
-      yield "worked";
-    }
+    await syncSlice(services, hold, slice);
+    yield "worked";
   }
+}
+
+/** Gives workers as many of the runs that meet the condition as they have room for, up to a slice each. */
+type HandOut = (services: Services, released: SQL) => Promise<{ claimed: number }>;
+
+/** How many runs are offered to the workers at a time. */
+const OFFERED_AT_ONCE = 2000;
+
+/** A run that a worker can take at once is released and assigned in one transaction, which saves writing it twice. */
+async function* releasingSteps(services: Services, hold: HoldRecord, handOut: HandOut): Steps {
+  const isFreeToGo = sql`${unfinished} and ${runs.parentId} is null and not ${runs.hasChildren}
+    and (${vouchedFor(hold.id)} or ${runs.status} = 'paused' and ${runs.holdIds} = array[${hold.id}::uuid])`;
+  const runIds = await listRunIds(services.db.orm, isFreeToGo);
+  for (let from = 0; from < runIds.length; from += OFFERED_AT_ONCE) {
+    const released = sql`${withIds(runIds.slice(from, from + OFFERED_AT_ONCE))} and ${isFreeToGo}`;
+    while ((await handOut(services, released)).claimed > 0) yield "worked";
+  }
+  for (const slice of await slicesBehind(services, hold)) {
+    await syncSlice(services, hold, slice);
+    yield "worked";
+  }
+}
+
+async function* stepsOf(services: Services, hold: HoldRecord, handOut: HandOut): Steps {
+  yield* hold.releasedAt === null ? placingSteps(services, hold) : releasingSteps(services, hold, handOut);
   while (await recordVouchedSlice(services, hold.id)) yield "worked";
   await setSyncedIfDone(services, hold);
 }
@@ -156,7 +178,7 @@ async function* stepsOf(services: Services, hold: HoldRecord): Steps {
 const needsSync = sql`id = any(array(select id from ${holds} where ${not(holds.synced)} union select hold_id from ${vouchedRuns}))`;
 
 /** Takes the holds in turn, a slice each, so that a large release does not keep a new pause waiting. */
-export function syncHoldsJob(): Job {
+export function syncHoldsJob(handOut: HandOut): Job {
   let underWay = new Map<string, Steps>();
 
   async function takeTurns(services: Services): Promise<boolean> {
@@ -167,7 +189,7 @@ export function syncHoldsJob(): Job {
     let hasWorked = false;
     for (const hold of waiting) {
       const key = `${hold.id} ${hold.releasedAt}`;
-      const steps = earlier.get(key) ?? stepsOf(services, hold);
+      const steps = earlier.get(key) ?? stepsOf(services, hold, handOut);
       const step = await steps.next().catch((error) => logFailure(services, hold.id, error));
       if (step && !step.done) underWay.set(key, steps);
       hasWorked ||= step?.value === "worked";

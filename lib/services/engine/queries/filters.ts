@@ -40,8 +40,10 @@ export function withLabels(labels: Labels): SQL {
 /** The runs in a scope. It must agree with the domain's `inScope`, which decides the same for one run in memory. */
 export function withinScope(scope: Scope): SQL {
   if ("runIds" in scope) return withDescendants(scope.runIds);
-  if ("agent" in scope) return sql`(${runs.agent} = ${scope.agent} or ${scope.agent} = any(${runs.ancestorAgents}))`;
-  return "labels" in scope ? withLabels(scope.labels) : sql`true`;
+  // The conditions on `parent_id` and on empty labels change nothing, but let the planner use the partial indexes.
+  if ("agent" in scope)
+    return sql`(${runs.agent} = ${scope.agent} or ${runs.parentId} is not null and ${scope.agent} = any(${runs.ancestorAgents}))`;
+  return "labels" in scope ? sql`(${runs.labels} <> '{}' and ${withLabels(scope.labels)})` : sql`true`;
 }
 
 export function markedBy(holdId: string): SQL {

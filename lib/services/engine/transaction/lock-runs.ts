@@ -1,15 +1,19 @@
 import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, noRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
+import { packerOf } from "@/db/packed-rows";
 import { leases, operations, pauses, runs } from "@/db/schema";
-import type { LeaseRecord, OperationRecord, PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
+import type { LeaseRecord, OperationRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { RunDraft } from "@/lib/domain/engine/run/draft";
 import { followHolds } from "@/lib/domain/engine/run/follow-holds";
 import { recordVouch } from "@/lib/domain/engine/run/items/vouch";
 import { activeStatuses } from "@/lib/domain/engine/run/status";
 import { descendantsOf, listOf } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueriesAbout } from "@/lib/services/engine/queries/world";
-import { firstOpenOperations, loadCrowded } from "./load-operations";
+import { firstOpenOperations, loadCrowded, packedOperations } from "./load-operations";
+
+const packedRuns = packerOf(runs);
+const packedPauses = packerOf(pauses);
 
 export interface LockOptions {
   limit?: number;
@@ -31,21 +35,28 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   const locking = options.fromQueue
     ? sql`order by ready_at ${limit} for update skip locked`
     : sql`order by id ${limit} for update`;
-  const locked = await readJson(tx, rowsOf(runs, sql`where ${where} ${locking}`));
+  const locked = packedRuns.unpack(
+    await readJson(tx, packedRuns.read(sql`select * from ${runs} where ${where} ${locking}`)),
+  );
   if (locked.length === 0) return [];
 
   // The rest is read in a second statement. The first may have waited for a lock, and it sees other tables as they were
   // before that wait.
   const idsOf = (isWanted: (run: RunRecord) => boolean): string[] => locked.filter(isWanted).map((run) => run.id);
-  const askedOf = (run: RunRecord): string[] => options.operationIds?.(run) ?? [];
+  const askedIds = new Map(locked.map((run) => [run, options.operationIds?.(run) ?? []]));
   const pauseIds = locked.flatMap((run) => run.pauseId ?? []);
   const leaseholderIds = idsOf((run) => run.hasLeases);
   const parentIds = idsOf((run) => run.hasChildren);
   const found = await readTogether(tx, {
     ...worldQueriesAbout(locked, options.childAgents),
     open: firstOpenOperations(locked),
-    asked: rowsOf(operations, sql`where id = any(${uuidArray(locked.flatMap(askedOf))})`),
-    pauses: pauseIds.length > 0 ? rowsOf(pauses, sql`where id = any(${uuidArray(pauseIds)})`) : noRows<PauseRecord>(),
+    asked: packedOperations.read(
+      sql`select * from ${operations} where id = any(${uuidArray([...askedIds.values()].flat())})`,
+    ),
+    pauses:
+      pauseIds.length > 0
+        ? packedPauses.read(sql`select * from ${pauses} where id = any(${uuidArray(pauseIds)})`)
+        : noRows<unknown[]>(),
     leases:
       leaseholderIds.length > 0
         ? rowsOf(leases, sql`where run_id = any(${uuidArray(leaseholderIds)}) and status <> 'released'`)
@@ -57,11 +68,15 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   const drafts = new Map(locked.map((run) => [run.id, new RunDraft(run, world)]));
   const addOperation = (operation: OperationRecord) =>
     drafts.get(operation.runId)?.operations.set(operation.id, operation);
-  found.open.forEach(addOperation);
-  await loadCrowded(tx, [...drafts.values()], options.takesSample ? (run) => askedOf(run).length : undefined);
-  found.asked.forEach(addOperation);
+  packedOperations.unpack(found.open).forEach(addOperation);
+  await loadCrowded(
+    tx,
+    [...drafts.values()],
+    options.takesSample ? (run) => askedIds.get(run)?.length ?? 0 : undefined,
+  );
+  packedOperations.unpack(found.asked).forEach(addOperation);
   for (const lease of found.leases) drafts.get(lease.runId)?.leases.push(lease);
-  for (const pause of found.pauses) {
+  for (const pause of packedPauses.unpack(found.pauses)) {
     const draft = drafts.get(pause.runId);
     if (draft) draft.pause = pause;
   }
