@@ -25,6 +25,7 @@ function unsafeIn(chunks: string[]) {
   return statements.filter(
     (statement) =>
       !/^CREATE (TABLE|INDEX|TYPE|SEQUENCE) /i.test(statement) &&
+      !/^ALTER TABLE \S+ SET \(fillfactor = \d+\)$/i.test(statement) &&
       !replacedIndexes.includes(/^DROP INDEX "(\w+)"$/i.exec(statement)?.[1]) &&
       !newTables.includes(altered.exec(statement)?.[1]) &&
       !addsOptionalColumn(statement),

@@ -26,7 +26,7 @@ function trial({ runs, rounds, restMs, pollMs }: typeof SMALL) {
       pausedMs.push((await untilAllPaused(deployment, id, runs, pollMs)) - heldAt);
       const releasedAt = performance.now();
       await client.resume(id);
-      runningMs.push((await untilAllRunning(deployment, pollMs)) - releasedAt);
+      runningMs.push((await untilAllRunning(deployment, 4 * pollMs)) - releasedAt);
     }
     clearInterval(watching);
     return { acknowledgedMs, pausedMs, runningMs, mostMb: Math.max(mostMb, residentMb(server.pid)) };

@@ -20,4 +20,5 @@ CREATE INDEX "holds_by_scope" ON "holds" USING gin ("scope" jsonb_path_ops) WITH
 CREATE INDEX "kills_unfinished" ON "kills" USING btree ("created_at") WHERE unfinished_run_ids is not null;--> statement-breakpoint
 CREATE INDEX "operations_open_by_kind" ON "operations" USING btree ("run_id","status","kind") WHERE status in ('held', 'in_flight', 'waiting', 'unknown');--> statement-breakpoint
 CREATE INDEX "runs_by_labels" ON "runs" USING gin ("labels" jsonb_path_ops) WITH (fastupdate=off) WHERE finished_at is null and labels <> '{}';--> statement-breakpoint
-DROP INDEX "operations_open";
+DROP INDEX "operations_open";--> statement-breakpoint
+ALTER TABLE "runs" SET (fillfactor = 70);

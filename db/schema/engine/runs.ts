@@ -8,7 +8,8 @@ import type { RunRecord } from "@/lib/domain/engine/model/records";
  * `RunRecord` has the details of each.
  *
  * No indexed column changes from one step to the next, so that a checkpoint writes to none of these indexes. An index
- * on a column that does change would slow down every step.
+ * on a column that does change would slow down every step. That saving also needs room for the new row on the old one's
+ * page, so a migration has PostgreSQL leave part of each page free (`fillfactor`).
  */
 export const runs = pgTable(
   "runs",

@@ -11,6 +11,8 @@ const IDLE_CHECK_WHEN_FULL_MS = 100;
  * While there are free slots, idle runs are looked for less often, because checking thousands of executions takes time.
  */
 const IDLE_CHECK_MS = 5000;
+/** For the same reason, a full worker with many runs skips some of its checks. */
+const IDLE_CHECK_MS_FOR_EACH_RUN = 0.25;
 
 const IDLE_MS = 30_000;
 /**
@@ -128,7 +130,7 @@ export class Executions {
 
   #parkIdle(): void {
     const full = this.#count >= this.#options.concurrency;
-    if (!full && now() - this.#checkedAt < IDLE_CHECK_MS) return;
+    if (now() - this.#checkedAt < (full ? this.#count * IDLE_CHECK_MS_FOR_EACH_RUN : IDLE_CHECK_MS)) return;
     this.#checkedAt = now();
     for (const { execution } of this.#all()) {
       const { idleness } = execution;

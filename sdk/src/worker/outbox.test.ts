@@ -133,13 +133,30 @@ test("a stop that waits behind a request says so, and counts the wait into its t
   expect(requests[2].runs[0].items).toEqual([{ type: "stopped", sinceSignalMs: 905 }]);
 });
 
+test("while a request is in flight, the next gathers runs, until it has enough or 20 ms have passed", async () => {
+  const ask = async (runIds) => {
+    for (const runId of runIds) open(runId).send(wait("1"));
+    await turns(3);
+  };
+  await ask(["first"]);
+  await ask(["second"]);
+  await pass(19);
+  expect(requests).toHaveLength(1);
+  await pass(1);
+  expect(requests[1].runIds).toEqual(["second"]);
+  await requests[1].answer();
+  await ask(Array.from({ length: 16 }, (_, at) => `${at}`));
+  expect(requests[2].runIds).toHaveLength(16);
+});
+
 test("a stopping run and its notes wait behind neither bulk traffic nor large checkpoints", async () => {
   for (let run = 0; run < 4; run++) {
     open(`large-${run}`).send(large);
     open(`small-${run}`).send(wait("1"));
     await turns(3);
+    await pass(20);
   }
-  expect(requests.map(({ runIds }) => runIds)).toEqual([["small-0"], ["large-0"], ["small-1"], ["large-1"]]);
+  expect(requests.map(({ runIds }) => runIds)).toEqual([["small-0"], ["large-0"], ["large-1"], ["small-1"]]);
   stopping.add("paused");
   const paused = open("paused");
   for (const waitingOn of ["effects", "checkpoint"]) paused.note({ type: "draining", ...paused.ref, waitingOn });

@@ -22,6 +22,7 @@ const POOLS = {
   alone: { requests: 2, runs: 1, isUrgent: false },
 };
 type Pool = keyof typeof POOLS;
+const POOL_NAMES = Object.keys(POOLS) as Pool[];
 
 const SHARED_REQUEST_BYTES = 2 * 1024 * 1024;
 /** Placing a hold has to wait for the batches that the server is storing, so each batch must be quick to store. */
@@ -52,8 +53,17 @@ export class Outbox implements QueueListener {
   readonly #listener: OutboxListener;
   readonly #closed = new AbortController();
   readonly #notes: NoteSender;
-  /** The queues that have unanswered items, with the one that has waited longest first. */
+  /** The queues that have unanswered items. */
   readonly #busy = new Set<RunQueue>();
+  /** Those that have changed since the last flush, which puts each in line for the pool that it now belongs to. */
+  readonly #changed = new Set<RunQueue>();
+  /** Those that are waiting for a request, with the one that has waited longest first. */
+  readonly #waiting: Record<Pool, Set<RunQueue>> = {
+    urgent: new Set(),
+    urgentAlone: new Set(),
+    bulk: new Set(),
+    alone: new Set(),
+  };
   readonly #inFlight: Record<Pool, number> = { urgent: 0, urgentAlone: 0, bulk: 0, alone: 0 };
   #scheduled = false;
   #cancelTimer: Cancel | undefined;
@@ -77,8 +87,12 @@ export class Outbox implements QueueListener {
   }
 
   wake(queue: RunQueue): void {
-    if (this.#closed.signal.aborted) queue.close();
-    else this.#busy.add(queue);
+    if (this.#closed.signal.aborted) {
+      queue.close();
+      return;
+    }
+    this.#busy.add(queue);
+    this.#changed.add(queue);
     this.#schedule();
   }
 
@@ -108,42 +122,35 @@ export class Outbox implements QueueListener {
   #flush(): void {
     this.#scheduled = false;
     this.#cancelTimer?.();
+    for (const queue of this.#changed) this.#putInLine(queue);
+    this.#changed.clear();
     const time = now();
-    const waiting: Record<Pool, RunQueue[]> = { urgent: [], urgentAlone: [], bulk: [], alone: [] };
-    for (const queue of this.#busy) {
-      if (queue.empty) this.#busy.delete(queue);
-      else if (!queue.inFlight && queue.notBefore <= time) waiting[this.#poolOf(queue)].push(queue);
-    }
-    for (const pool of Object.keys(POOLS) as Pool[]) {
-      const queues = waiting[pool];
-      // As soon as one queue is due, those that could have waited longer are sent with it.
-      while (
-        this.#inFlight[pool] < POOLS[pool].requests &&
-        queues.some(({ dueAt }) => dueAt + this.#gatheringMs(pool, queues) <= time)
-      ) {
-        void this.#send(pool, queues.splice(0, countThatFit(queues, POOLS[pool].runs)));
-      }
-    }
-    this.#armTimer(time);
+    const next = Math.min(...POOL_NAMES.map((pool) => this.#sendDue(pool, time)));
+    if (Number.isFinite(next)) this.#cancelTimer = after(Math.ceil(next - time), () => this.#schedule());
   }
 
-  #gatheringMs(pool: Pool, queues: RunQueue[]): number {
-    return pool === "bulk" && this.#inFlight.bulk > 0 && queues.length < GATHERING.runs ? GATHERING.ms : 0;
+  #putInLine(queue: RunQueue): void {
+    const own = queue.canBeSent ? this.#poolOf(queue) : undefined;
+    if (queue.empty) this.#busy.delete(queue);
+    for (const pool of POOL_NAMES) if (pool !== own) this.#waiting[pool].delete(queue);
+    if (own) this.#waiting[own].add(queue);
   }
 
   /**
-   * Sets a timer for the next queue that becomes due, or has waited long enough for others. Any other is waiting for a
-   * request in its pool to end, and that flushes again.
+   * Sends the pool's due requests, and gives the time at which to look again. A full pool needs no timer, because the
+   * end of a request flushes again. As soon as one queue is due, those that could have waited longer are sent with it.
    */
-  #armTimer(time: number): void {
-    let next = Number.POSITIVE_INFINITY;
-    for (const queue of this.#busy) {
-      if (queue.inFlight) continue;
-      const { dueAt } = queue;
-      const at = dueAt > time ? dueAt : dueAt + GATHERING.ms;
-      if (at > time) next = Math.min(next, at);
+  #sendDue(pool: Pool, time: number): number {
+    const waiting = this.#waiting[pool];
+    while (this.#inFlight[pool] < POOLS[pool].requests) {
+      const isGathering = pool === "bulk" && this.#inFlight.bulk > 0 && waiting.size < GATHERING.runs;
+      const dueAt = firstDueAt(waiting, isGathering ? GATHERING.ms : 0, time);
+      if (dueAt > time) return dueAt;
+      const queues = firstThatFit(waiting, POOLS[pool].runs, time);
+      for (const queue of queues) waiting.delete(queue);
+      void this.#send(pool, queues);
     }
-    if (Number.isFinite(next)) this.#cancelTimer = after(Math.ceil(next - time), () => this.#schedule());
+    return Number.POSITIVE_INFINITY;
   }
 
   #poolOf(queue: RunQueue): Pool {
@@ -165,7 +172,7 @@ export class Outbox implements QueueListener {
     }
     for (const queue of queues) {
       queue.inFlight = false;
-      if (this.#busy.delete(queue) && !queue.empty) this.#busy.add(queue);
+      this.#changed.add(queue);
     }
     this.#inFlight[pool]--;
     this.#schedule();
@@ -195,13 +202,27 @@ export class Outbox implements QueueListener {
   }
 }
 
-/** How many of the first queues one request can carry: at least one. */
-function countThatFit(queues: RunQueue[], mostRuns: number): number {
+/** When the first queue is due, if each may wait `extraMs` longer. It stops at one that is due already. */
+function firstDueAt(queues: Set<RunQueue>, extraMs: number, time: number): number {
+  let first = Number.POSITIVE_INFINITY;
+  for (const queue of queues) {
+    first = Math.min(first, queue.dueAt + extraMs);
+    if (first <= time) break;
+  }
+  return first;
+}
+
+/** The first queues that one request can carry, apart from any that must back off: at least one. */
+function firstThatFit(queues: Set<RunQueue>, mostRuns: number, time: number): RunQueue[] {
+  const taken: RunQueue[] = [];
   let [bytes, items] = [0, 0];
-  const end = queues.findIndex((queue, index) => {
+  for (const queue of queues) {
+    if (queue.notBefore > time) continue;
     bytes += queue.bytes;
     items += queue.length;
-    return index > 0 && (index === mostRuns || bytes > SHARED_REQUEST_BYTES || items > SHARED_REQUEST_ITEMS);
-  });
-  return end === -1 ? queues.length : end;
+    if (taken.length > 0 && (taken.length === mostRuns || bytes > SHARED_REQUEST_BYTES || items > SHARED_REQUEST_ITEMS))
+      break;
+    taken.push(queue);
+  }
+  return taken;
 }

@@ -2,7 +2,7 @@ import type { Link, Received } from "../execution/link.ts";
 import { outsideRuns } from "../execution/scope.ts";
 import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
 import { limits } from "../protocol/index.ts";
-import { after, elapsedMs, now, startStopwatch } from "../support/time.ts";
+import { after, type Cancel, elapsedMs, now, startStopwatch } from "../support/time.ts";
 
 /**
  * An item larger than this gets a request of its own. It is also the most that one run's smaller items may add to a
@@ -38,7 +38,7 @@ interface Queued {
 export interface QueueListener {
   /** The longest that the items of a slow step may wait to share a request. */
   readonly batchingDelayMs: number;
-  /** Called when the queue has something new to send. */
+  /** Called when what the queue has to send has changed. */
   wake(queue: RunQueue): void;
   note(note: Note): void;
 }
@@ -90,6 +90,8 @@ export class RunQueue implements Link {
   #stepBeganAt = now();
   #lastStepMs = 0;
   #sendsWithoutDelay = false;
+  /** Set while its only item is an effect's end that waits for the next item. */
+  #cancelWait: Cancel | undefined;
   #msSinceSent = startStopwatch();
 
   constructor(ref: RunRef, listener: QueueListener) {
@@ -99,6 +101,10 @@ export class RunQueue implements Link {
 
   get empty(): boolean {
     return this.#items.length === 0;
+  }
+
+  get canBeSent(): boolean {
+    return !this.empty && !this.inFlight && this.#cancelWait === undefined;
   }
 
   get length(): number {
@@ -142,10 +148,13 @@ export class RunQueue implements Link {
     const answered = new Promise<Received>((settle) => {
       resolve = settle;
     });
-    const awaitsNextItem = item.type === "effect_ended" && this.empty && this.canSendAhead;
+    this.#cancelWait?.();
+    this.#cancelWait =
+      item.type === "effect_ended" && this.empty && this.canSendAhead
+        ? outsideRuns(() => after(EFFECT_END_DELAY_MS, () => this.#endWait()))
+        : undefined;
     this.#items.push({ type: item.type, json, bytes, dueAt, answered, resolve });
-    if (awaitsNextItem) outsideRuns(() => after(EFFECT_END_DELAY_MS, () => this.empty || this.#listener.wake(this)));
-    else this.#listener.wake(this);
+    this.#listener.wake(this);
     return answered;
   }
 
@@ -203,6 +212,7 @@ export class RunQueue implements Link {
       if (item.type === "effect_ended") this.#items.push(item);
       else item.resolve({ type: "revoked", reason });
     }
+    this.#endWait();
   }
 
   /** The worker has gone: nothing more can be sent. */
@@ -211,6 +221,11 @@ export class RunQueue implements Link {
     this.#revoked ??= "lost";
     this.#sent = 0;
     for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
+  }
+
+  #endWait(): void {
+    this.#cancelWait = undefined;
+    this.#listener.wake(this);
   }
 
   #allowedDelayMs({ type }: Item, time: number): number {

@@ -9,6 +9,8 @@ import type { Report } from "./report.ts";
 const FIRST_CONNECTION_MS = 4000;
 const REGISTER_TIMEOUT_MS = 10_000;
 const MISSED_PINGS = 3;
+/** About 200 signals. When thousands come at once, the runs that have had theirs report while the rest are read. */
+const READ_AT_ONCE = 16 * 1024;
 
 export interface SessionListener {
   /** The worker's registration, with the runs that it has at this moment. */
@@ -146,8 +148,9 @@ export class Session {
 async function readStream(response: IncomingMessage, onMessage: (message: WorkerMessage) => void): Promise<void> {
   const parser = createParser({ onEvent: ({ data }) => data !== "" && onMessage(JSON.parse(data)) });
   for await (const chunk of response.setEncoding("utf8")) {
-    parser.feed(chunk);
-    // Thousands of signals may follow. The runs that have had theirs report meanwhile.
-    await nextMacrotask();
+    for (let from = 0; from < chunk.length; from += READ_AT_ONCE) {
+      if (from > 0) await nextMacrotask();
+      parser.feed(chunk.slice(from, from + READ_AT_ONCE));
+    }
   }
 }

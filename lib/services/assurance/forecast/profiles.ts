@@ -1,7 +1,7 @@
-import { isNotNull, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { operations, pauses, runs } from "@/db/schema";
+import { operations, pauses, runCensus } from "@/db/schema";
 import { type FinishedEffect, type Overhead, type Profile, profileOf } from "@/lib/domain/assurance/trust/forecast";
 import type { Services } from "@/lib/services/shared/context";
 
@@ -51,9 +51,11 @@ export async function loadProfiles({ db, forecastProfiles }: Services, agents: I
 /** Keeps the profiles of working agents in memory, because a pause never waits for a profile to be read. */
 export async function refreshProfiles(services: Services): Promise<void> {
   const working = await services.db.orm
-    .selectDistinct({ agent: runs.agent })
-    .from(runs)
-    .where(isNotNull(runs.workerId));
+    .select({ agent: runCensus.agent })
+    .from(runCensus)
+    .where(eq(runCensus.standing, "active"))
+    .groupBy(runCensus.agent)
+    .having(sql`sum(${runCensus.runs}) > 0`);
   await loadProfiles(
     services,
     working.map(({ agent }) => agent),

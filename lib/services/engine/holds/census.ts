@@ -1,18 +1,43 @@
+/** The census counts the unfinished runs as they change: see `runCensus`. */
 import { sql } from "drizzle-orm";
-import { type JsonSql, jsonRows, noRows } from "@/db/bulk";
+import { jsonRows, readJson, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { runCensus } from "@/db/schema";
-import type { UnreachedGroup } from "@/lib/domain/engine/views/hold";
+import { toHold, type UnreachedGroup } from "@/lib/domain/engine/views/hold";
 import type { Services } from "@/lib/services/shared/context";
-import type { Scope } from "@/sdk/src/protocol";
+import type { Hold, Scope } from "@/sdk/src/protocol";
+import { holdQueries, readWithWorld } from "./read";
 
-/** The unfinished runs in a scope, counted without reading them. The census cannot tell labels or single runs apart. */
-export function censusOf(scope: Scope): JsonSql<UnreachedGroup[]> {
-  if ("runIds" in scope || "labels" in scope) return noRows();
+/** With more runs than this still to stop, the answer to a press is counted from the census. */
+const MOST_READ = 500;
+
+/**
+ * The answer to a press on a large fleet, which must not take as long as reading its runs would. While many have yet to
+ * stop, the census has all that the answer says, apart from `criticalRun`. Gives undefined for any other hold, and for a
+ * scope of labels or of single runs, which the census cannot tell apart.
+ */
+export async function viewFromCensus(executor: Executor, holdId: string, scope: Scope): Promise<Hold | undefined> {
+  if ("runIds" in scope || "labels" in scope) return undefined;
   const where = "agent" in scope ? sql`${scope.agent} = any(ancestor_agents || agent)` : sql`true`;
-  return jsonRows(sql`
-    select replace(standing, 'active', 'pausing') as standing, agent, sum(runs) as count,
-      null as "runId", null as "stoppedAt", null as "heardAt", null as "drainedAt"
-    from ${runCensus} where ${where} group by 1, 2 having sum(runs) > 0`);
+  const unreached = await readJson(
+    executor,
+    jsonRows<UnreachedGroup>(sql`
+      select replace(standing, 'active', 'pausing') as standing, agent, sum(runs) as count,
+        null as "runId", null as "stoppedAt", null as "heardAt", null as "drainedAt"
+      from ${runCensus} where ${where} group by 1, 2 having sum(runs) > 0`),
+  );
+  const pausing = unreached.reduce((sum, { standing, count }) => sum + (standing === "pausing" ? count : 0), 0);
+  if (pausing <= MOST_READ) return undefined;
+  const { world, hold } = await readWithWorld(executor, holdId);
+  // A repeated press can be answered with an older hold.
+  if (hold.synced || hold.releasedAt !== null) return undefined;
+  const { now, evidence } = holdQueries(world, hold);
+  return toHold(world, hold, {
+    ...(await readTogether(executor, { now, evidence })),
+    members: [],
+    slowest: [],
+    unreached,
+  });
 }
 
 /** The census is added up once it has this many more rows than sorts of run. */

@@ -6,7 +6,7 @@ import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transact
 import type { Command } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import type { Scope } from "@/sdk/src/protocol";
-import { beginSync, FEW_RUNS } from "./sync";
+import { FEW_RUNS } from "./sync";
 
 /** Places or releases a hold, and gives its id. */
 type Change = (unit: UnitOfWork) => Promise<string>;
@@ -30,7 +30,8 @@ function changeLockingRuns(caller: Caller, runIds: string[], command: Command, c
 
 /**
  * Runs a command that places or releases a hold on this scope. If the scope is a few runs, only those wait for it, and
- * the one commit also updates their rows. Any other scope takes the hold lock exclusively.
+ * the one commit also updates their rows. Any other scope takes the hold lock exclusively. Call `beginSync`
+ * afterwards.
  */
 export async function changeHoldOn(caller: Caller, scope: Scope, command: Command, change: Change): Promise<string> {
   if ("runIds" in scope && scope.runIds.length <= FEW_RUNS) {
@@ -40,7 +41,5 @@ export async function changeHoldOn(caller: Caller, scope: Scope, command: Comman
       if (!(error instanceof HasChildren)) throw error;
     }
   }
-  const holdId = await transactCommand(caller, "exclusive", command, change);
-  await beginSync(caller, holdId);
-  return holdId;
+  return transactCommand(caller, "exclusive", command, change);
 }

@@ -4,11 +4,13 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold } from "@/sdk/src/protocol";
+import { viewFromCensus } from "./census";
 import { changeHoldOn } from "./change-hold";
 import { insertHold } from "./insert";
 import { carryOutOrder, checkOrder } from "./order";
 import { pressPause } from "./press-again";
-import { viewPlacedHold } from "./read";
+import { getHold } from "./read";
+import { beginSync } from "./sync";
 
 export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
   const input = checkOrder(sender, () => {
@@ -24,6 +26,8 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
         ? pressPause(unit, wanted.scope, wanted.placedBy, caller.arrivedAt)
         : insertHold(unit, wanted, caller.arrivedAt),
     );
-    return viewPlacedHold(caller.db.orm, holdId);
+    const ofLargeFleet = await viewFromCensus(caller.db.orm, holdId, input.scope);
+    await beginSync(caller, holdId);
+    return ofLargeFleet ?? getHold(caller, { holdId });
   });
 }

@@ -1,5 +1,5 @@
 import { and, desc, isNotNull, isNull, sql } from "drizzle-orm";
-import { epochMs, type JsonSql, jsonRows, noRows, readJson, readTogether } from "@/db/bulk";
+import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holds, runs } from "@/db/schema";
 import { holdOperations } from "@/lib/contract/engine/holds";
@@ -22,7 +22,6 @@ import type { Caller } from "@/lib/services/shared/context";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Hold, Page } from "@/sdk/src/protocol";
-import { censusOf } from "./census";
 
 /**
  * Any run that has not stopped counts as pausing. That includes a run that an operator is advancing, and one whose row
@@ -76,7 +75,7 @@ export async function viewHold(executor: Executor, world: World, hold: HoldRecor
 }
 
 /** Of the other holds, only those that are still syncing bear on this one's figures, so the world has only those. */
-async function readWithWorld(executor: Executor, holdId: string): Promise<{ world: World; hold: HoldRecord }> {
+export async function readWithWorld(executor: Executor, holdId: string): Promise<{ world: World; hold: HoldRecord }> {
   const world = await readWorld(
     executor,
     sql`id = any(array(select id from ${holds} where not synced) || ${holdId}::uuid)`,
@@ -89,27 +88,6 @@ export async function getHold(caller: Caller, input: unknown): Promise<Hold> {
   const { holdId } = parse(holdOperations.getHold.input, input);
   const { world, hold } = await readWithWorld(caller.db.orm, holdId);
   return viewHold(caller.db.orm, world, hold);
-}
-
-/** With more runs than this still to stop, the answer to a press is counted from the census. */
-const MOST_COUNTED = 500;
-
-/**
- * The hold as its press is answered. Reading a large fleet's runs would make the answer as slow as the fleet is large.
- * Since many of them have yet to stop, the census has all that the answer says, apart from `criticalRun`.
- */
-export async function viewPlacedHold(executor: Executor, holdId: string): Promise<Hold> {
-  const { world, hold } = await readWithWorld(executor, holdId);
-  const census = hold.synced || hold.releasedAt !== null ? [] : await readJson(executor, censusOf(hold.scope));
-  const pausing = census.reduce((sum, { standing, count }) => sum + (standing === "pausing" ? count : 0), 0);
-  if (pausing <= MOST_COUNTED) return viewHold(executor, world, hold);
-  const { now, evidence } = holdQueries(world, hold);
-  return toHold(world, hold, {
-    ...(await readTogether(executor, { now, evidence })),
-    members: [],
-    slowest: [],
-    unreached: census,
-  });
 }
 
 export async function listHolds(caller: Caller, input: unknown): Promise<Page<Hold>> {

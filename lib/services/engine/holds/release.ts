@@ -66,9 +66,9 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   if (runIds || runsPerSecond) {
     await transactCommand(caller, "exclusive", command, release);
     if (runIds) await finishRelease(caller, [holdId], { runIds, actor, reason });
-    await beginSync(caller, holdId);
   } else {
     await changeHoldOn(caller, scope, command, (unit) => release(unit).then(() => holdId));
   }
+  await beginSync(caller, holdId);
   return getHold(caller, { holdId });
 }
