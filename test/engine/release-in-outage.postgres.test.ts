@@ -20,7 +20,7 @@ test("a release fails if the database does while the hold is still reaching its 
   const hold = { scope: { all: true }, reason: null, source: "api", placedBy: systemActor, endsAt: null };
   const holdId = await transact(caller, "exclusive", (unit) => insertHold(unit, hold));
 
-  proxy.cutAt(/pg_advisory_xact_lock_shared/);
+  proxy.cutAt(/pg_current_xact_id/);
   await expect(releaseHold(caller, { holdId })).rejects.toSatisfy(isUnavailable);
   await waitFor("the release", () => releaseHold(caller, { holdId }).catch(() => null));
   expect((await listPauses(caller, { runId })).items).toHaveLength(1);

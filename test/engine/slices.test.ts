@@ -6,7 +6,7 @@ import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
 import { finishKills, killRun, killRuns } from "@/lib/services/engine/runs/kill";
 import { getRun } from "@/lib/services/engine/runs/read";
 import { resumeRuns } from "@/lib/services/engine/runs/resume";
-import { sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { finishDepartures } from "@/lib/services/engine/workers/depart";
 import { intent } from "@/test/support/bare-worker";
 import { advanceClock } from "@/test/support/clock";
@@ -14,14 +14,13 @@ import { openEngine } from "@/test/support/engine";
 
 async function open() {
   const engine = await openEngine();
-  const size = sliceSizeOf(engine.db);
   return {
     ...engine,
-    many: 2 * size + 10,
+    many: 2 * SLICE_RUNS + 10,
     async inSlices(work) {
       engine.transactions.length = 0;
       const result = await work();
-      expect(Math.max(...engine.transactions.map(({ length }) => length))).toBe(size);
+      expect(Math.max(...engine.transactions.map(({ length }) => length))).toBe(SLICE_RUNS);
       return result;
     },
     statuses: async () =>

@@ -54,7 +54,7 @@ async function failUnclaimedResumes(services: Services, presence: Presence, abse
   const due = await orm.select({ id: runs.id }).from(runs).where(sql`${hasWaited} and ${isUnjudged}`).limit(CHUNK);
   if (due.length === 0) return;
 
-  await transact(services, "shared", async (unit) => {
+  await transact(services, "none", async (unit) => {
     for (const draft of await unit.lockRuns(withIds(due.map(({ id }) => id))))
       draft.noWorkerSince = absence.since(draft.run.agent);
   });

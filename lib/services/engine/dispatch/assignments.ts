@@ -47,7 +47,7 @@ export async function fetchAssignment(caller: Caller, given: unknown): Promise<A
   const { workerId, runId, epoch } = parse(workerProtocolOperations.fetchAssignment.input, given);
   await findOwnWorker(caller, workerId);
   const [assignment] = await caller.traffic.largeAssignments(() =>
-    transact(caller, "shared", async (unit) => {
+    transact(caller, "none", async (unit) => {
       const draft = await lockRun(unit, runId);
       return draft.run.workerId === workerId && draft.run.epoch === epoch ? loadAssignments(unit.tx, [draft]) : [];
     }),

@@ -5,12 +5,14 @@ import { assign } from "@/lib/domain/engine/run/ownership";
 import { settle } from "@/lib/domain/engine/run/settle";
 import { avoidedWorker, countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { countOwnedRuns, lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
-import { sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { limits, type WorkerMessage } from "@/sdk/src/protocol";
 import { loadAssignments } from "./assignments";
 import { type Offer, planOffers } from "./plan-offers";
+
+export type PlannedOffer = Offer & { connectionId: string };
 
 /** Times are stored to the millisecond, so the clock is compared that way too. */
 const isReady = sql`${runs.readyAt} <= statement_timestamp()::timestamptz(3)`;
@@ -23,7 +25,7 @@ export async function planClaims(
   { db }: Services,
   connectionIds: Set<string>,
   released?: SQL,
-): Promise<(Offer & { connectionId: string })[]> {
+): Promise<PlannedOffer[]> {
   // Asking for the minimum lets PostgreSQL mark the index's dead rows, which earlier claims left behind, so that later
   // polls skip them. A count would read them every time.
   const isAnyReady = sql`(select min(ready_at) from ${runs}) <= statement_timestamp()::timestamptz(3)`;
@@ -32,7 +34,7 @@ export async function planClaims(
   const local = (await readAvailableWorkers(db.orm)).filter(({ connectionId }) => connectionIds.has(connectionId));
   const owned = await countOwnedRuns(db.orm);
   const candidates = local.map((worker) => ({ ...worker, owned: owned.get(worker.id) ?? 0 }));
-  return planOffers(ready, candidates, sliceSizeOf(db)).flatMap((offer) =>
+  return planOffers(ready, candidates).flatMap((offer) =>
     local.filter(({ id }) => id === offer.workerId).map(({ connectionId }) => ({ ...offer, connectionId })),
   );
 }
@@ -54,12 +56,8 @@ function asManyAsFit(drafts: RunDraft[]): RunDraft[] {
   });
 }
 
-/** Gives the worker its runs, each under a new epoch, and answers with the messages that tell it so. */
-export function claimRuns(
-  services: Services,
-  offer: Offer & { connectionId: string },
-  released?: SQL,
-): Promise<WorkerMessage[]> {
+/** Gives the worker up to a slice of the offer's runs, each under a new epoch, and answers with the messages that tell it so. */
+export function claimRuns(services: Services, offer: PlannedOffer, released?: SQL): Promise<WorkerMessage[]> {
   return transact(services, "shared", async (unit) => {
     const worker = await lockWorker(unit.tx, offer.workerId);
     if (
@@ -73,7 +71,7 @@ export function claimRuns(
     const ready = await unit.lockRuns(
       sql`${released ?? isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`,
       {
-        limit: offer.limit,
+        limit: Math.min(offer.limit, SLICE_RUNS),
         fromQueue: true,
       },
     );

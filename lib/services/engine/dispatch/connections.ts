@@ -4,7 +4,7 @@ import { readLiveConnectionIds } from "@/lib/services/engine/queries/workers";
 import { heartbeatMsOf } from "@/lib/services/engine/workers/heartbeat";
 import type { Caller, Services } from "@/lib/services/shared/context";
 import type { WorkerMessage } from "@/sdk/src/protocol";
-import { claimRuns, planClaims } from "./claim";
+import { claimRuns, type PlannedOffer, planClaims } from "./claim";
 import { admitStream, takeSignals } from "./signals";
 
 /** The server's end of a worker's stream. */
@@ -89,12 +89,28 @@ export async function deliverSignals(services: Services): Promise<void> {
   }
 }
 
+/** Claims an offer's runs a slice at a time, sends them, and gives how many that was. */
+async function fill(services: Services, connection: Connection, offer: PlannedOffer, released?: SQL): Promise<number> {
+  let claimed = 0;
+  while (claimed < offer.limit && !connection.stream.isBackedUp) {
+    const overtaking: WorkerMessage[] = [];
+    connection.sentDuringClaim = overtaking;
+    const claim = claimRuns(services, { ...offer, limit: offer.limit - claimed }, released);
+    const assignments = await endStreamsIfFails([connection], claim);
+    connection.sentDuringClaim = undefined;
+    if (assignments.length === 0) break;
+    send(connection, [...assignments, ...overtaking]);
+    claimed += assignments.length;
+  }
+  return claimed;
+}
+
 /** One at a time, because each counts how much room the workers have before it claims. */
 const inTurn = pLimit(1);
 
 /**
- * Gives ready runs, or those of `released`, to the workers of this process: up to a slice for each. Fewer are claimed
- * than offered if another transaction has some of them locked.
+ * Gives ready runs, or those of `released`, to the workers of this process. Fewer are claimed than offered if another
+ * transaction has some of them locked.
  */
 export function handOutRuns(services: Services, released?: SQL): Promise<{ offered: number; claimed: number }> {
   return inTurn(async () => {
@@ -103,16 +119,10 @@ export function handOutRuns(services: Services, released?: SQL): Promise<{ offer
     for (const offer of open.length > 0 ? await planClaims(services, new Set(open), released) : []) {
       const connection = connections.get(offer.connectionId);
       if (!connection) continue;
-      const overtaking: WorkerMessage[] = [];
-      connection.sentDuringClaim = overtaking;
-      const assignments = await endStreamsIfFails([connection], claimRuns(services, offer, released));
-      connection.sentDuringClaim = undefined;
       totals.offered += offer.limit;
-      totals.claimed += assignments.length;
-      if (assignments.length === 0) continue;
-      send(connection, [...assignments, ...overtaking]);
-      if (assignments.length === offer.limit) services.wake(["workers"]);
+      totals.claimed += await fill(services, connection, offer, released);
     }
+    if (totals.claimed > 0) services.wake(["workers"]);
     return totals;
   });
 }

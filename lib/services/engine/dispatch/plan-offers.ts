@@ -10,8 +10,11 @@ export interface Offer {
   limit: number;
 }
 
+/** So that no worker waits long for its turn. */
+const MOST_OFFERED = 500;
+
 /** Shares the ready runs evenly among the workers that can load them, the least busy first. */
-export function planOffers(ready: Queue[], candidates: Candidate[], mostEach: number): Offer[] {
+export function planOffers(ready: Queue[], candidates: Candidate[]): Offer[] {
   const withRoom = candidates.filter(({ owned, concurrency }) => owned < concurrency);
   const loads = (worker: Candidate, kind: Queue): boolean =>
     kind.avoids !== worker.id && worker.agents.some((agent) => canLoad(agent, kind));
@@ -31,7 +34,7 @@ export function planOffers(ready: Queue[], candidates: Candidate[], mostEach: nu
         queue.left -= taken;
         share += taken;
       }
-      const limit = Math.min(share, worker.concurrency - worker.owned, mostEach);
+      const limit = Math.min(share, worker.concurrency - worker.owned, MOST_OFFERED);
       return limit > 0 ? [{ workerId: worker.id, kinds: own.map(({ kind }) => kind), limit }] : [];
     });
 }

@@ -9,7 +9,7 @@ import { findHold } from "@/lib/services/engine/queries/holds";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { endHold } from "./end";
-import { beginRelease, finishRelease } from "./release-runs";
+import { finishRelease } from "./release-runs";
 import { finishSync } from "./sync";
 
 const MAX_RUNS_A_STEP = 500;
@@ -21,7 +21,7 @@ const MAX_CATCH_UP_MS = 500;
 
 /**
  * Releases the runs that are now due on a hold's ramp, oldest first. A run and its descendants go together, and count
- * as one. They are chosen before the hold lock is taken, because that reads all the hold's runs.
+ * as one.
  */
 async function stepRamp(services: Services, hold: HoldRecord, now: number): Promise<void> {
   if (hold.runsPerSecond === null || hold.rampDueAt === null || hold.rampDueAt > now) return;
@@ -35,22 +35,17 @@ async function stepRamp(services: Services, hold: HoldRecord, now: number): Prom
     .orderBy(asc(runs.createdAt))
     .limit(due + 1);
   const release = { runIds: next.slice(0, due).map(({ id }) => id), actor: hold.rampedBy ?? refOf(systemActor) };
-  const hasBegun = await transact(services, "exclusive", async (unit) => {
-    // Another replica may have taken this step, or someone may have changed the ramp.
-    const present = await findHold(unit.tx, hold.id);
-    if (present.rampDueAt !== hold.rampDueAt) return false;
-    if (next.length <= due) {
-      await endHold(unit, hold.id, release.actor, "ramp", hold.releaseReason ?? undefined);
-      return false;
-    }
-    await unit.tx
-      .update(holds)
-      .set({ rampDueAt: Math.round(from + due * intervalMs) })
-      .where(eq(holds.id, hold.id));
-    await beginRelease(unit, [present], release);
-    return true;
-  });
-  if (hasBegun) await finishRelease(services, [hold.id], release);
+  // Another replica may have taken this step, or someone may have changed the ramp.
+  const isUnchanged = and(eq(holds.id, hold.id), eq(holds.rampDueAt, hold.rampDueAt));
+  if (next.length <= due) {
+    return transact(services, "exclusive", async (unit) => {
+      if ((await unit.tx.$count(holds, isUnchanged)) > 0)
+        await endHold(unit, hold.id, release.actor, "ramp", hold.releaseReason ?? undefined);
+    });
+  }
+  const rampDueAt = Math.round(from + due * intervalMs);
+  const claimed = await services.db.orm.update(holds).set({ rampDueAt }).where(isUnchanged).returning({ id: holds.id });
+  if (claimed.length > 0) await finishRelease(services, [hold.id], release);
 }
 
 async function endOnTime(services: Services, hold: HoldRecord): Promise<void> {

@@ -11,7 +11,7 @@ import {
   withIds,
   withinScope,
 } from "@/lib/services/engine/queries/filters";
-import { listRunIds, listSlices, sliceSizeOf, untilNoneIsLeft } from "@/lib/services/engine/transaction/slices";
+import { listRunIds, listSlices, SLICE_RUNS, untilNoneIsLeft } from "@/lib/services/engine/transaction/slices";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -53,11 +53,14 @@ function stillHeld(standing: HoldRecord[], { runIds }: Release): SQL {
 export async function beginRelease(unit: UnitOfWork, from: HoldRecord[], release: Release): Promise<number> {
   const standing = from.filter((hold) => hold.releasedAt === null);
   for (const hold of standing) await requireParentsGoToo(unit, hold, release.runIds);
-  const slice = await listRunIds(unit.tx, stillHeld(standing, release), sliceSizeOf(unit.services.db));
+  const slice = await listRunIds(unit.tx, stillHeld(standing, release), SLICE_RUNS);
   return releaseSlice(unit, standing, slice, release);
 }
 
-/** Releases the runs that did not fit in the first slice, parents first, and gives how many that was. */
+/**
+ * Releases the runs in slices, parents first, and gives how many that was. The release must already be on record, as a
+ * ramp or by `beginRelease`, so that a press of Pause no longer takes these holds for whole.
+ */
 export async function finishRelease(services: Services, holdIds: string[], release: Release): Promise<number> {
   const readStanding = (executor: Executor) =>
     executor
@@ -67,7 +70,7 @@ export async function finishRelease(services: Services, holdIds: string[], relea
   const listLeft = async () => listSlices(services.db, stillHeld(await readStanding(services.db.orm), release));
   let released = 0;
   await untilNoneIsLeft(listLeft, async (slice) => {
-    released += await transact(services, "exclusive", async (unit) =>
+    released += await transact(services, "none", async (unit) =>
       releaseSlice(unit, await readStanding(unit.tx), slice, release),
     );
   });

@@ -21,7 +21,7 @@ import {
 } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { recordVouchedSlice } from "@/lib/services/engine/transaction/record-vouches";
-import { listRunIds, listSlices, sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { listRunIds, listSlices, SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { type Job, POLL_MS } from "@/lib/services/shared/job";
@@ -51,7 +51,7 @@ async function syncSlice(services: Services, hold: HoldRecord, runIds: string[])
     hold.releasedAt === null
       ? sql`${withIds(runIds)} and ${behind(hold)}`
       : sql`${unfinished} and ${runs.id} = any(array(${released}))`;
-  await transact(services, "shared", (unit) => unit.lockRuns(where));
+  await transact(services, "none", (unit) => unit.lockRuns(where));
 }
 
 /** No run can fall behind again, because every transaction that began after the hold's own sees the hold as it is. */
@@ -81,15 +81,14 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
   try {
     const hold = await findHold(services.db.orm, holdId);
     if (hold.synced) return;
-    const size = sliceSizeOf(services.db);
     const some = await services.db.orm
       .select({ id: runs.id, workerId: runs.workerId })
       .from(runs)
       .where(behind(hold))
-      .limit(size + 1);
+      .limit(SLICE_RUNS + 1);
     const leavesOwned = hold.releasedAt === null && some.length > FEW_RUNS;
     if (leavesOwned) services.wake(["runs"]);
-    const now = some.length > size ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
+    const now = some.length > SLICE_RUNS ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
     if (now.length > 0)
       await syncSlice(
         services,
@@ -147,7 +146,7 @@ async function* placingSteps(services: Services, hold: HoldRecord): Steps {
   }
 }
 
-/** Gives workers as many of the runs that meet the condition as they have room for, up to a slice each. */
+/** Gives workers some of the runs that meet the condition, if they have room. */
 type HandOut = (services: Services, released: SQL) => Promise<{ claimed: number }>;
 
 /** How many runs are offered to the workers at a time. */

@@ -26,7 +26,7 @@ export async function checkVersions(services: Services): Promise<void> {
   const where = or(toBlock && sql`(${hasWaited} and ${toBlock})`, toFree && sql`(${isBlocked} and ${toFree})`);
   if (!where) return;
 
-  await transact(services, "shared", async (unit) => {
+  await transact(services, "none", async (unit) => {
     for (const draft of await unit.lockRuns(where, { limit: CHUNK })) {
       if (isLoadable(draft.run)) unblock(draft, hasCode("version_unsupported"));
       else block(draft, { code: "version_unsupported", message: whyUnloadable(offered, draft.run) });

@@ -23,7 +23,7 @@ export async function keepLeases(services: Services): Promise<void> {
   if (due.length === 0) return;
   const workers = await readConnectedWorkers(orm);
 
-  await transact(services, "shared", async (unit) => {
+  await transact(services, "none", async (unit) => {
     const drafts = await unit.lockRuns(withIds(due.map(({ runId }) => runId)));
     await loadPayloads(unit.tx, drafts, leasePayloadNames);
     for (const draft of drafts) {

@@ -9,7 +9,7 @@ import { refOf, sourceOf } from "@/lib/domain/shared/actors";
 import { unfinished, withDescendants, withIds } from "@/lib/services/engine/queries/filters";
 import { readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { requireRuns } from "@/lib/services/engine/queries/runs";
-import { listRunIds, listSlices, sliceSizeOf, untilNoneIsLeft } from "@/lib/services/engine/transaction/slices";
+import { listRunIds, listSlices, SLICE_RUNS, untilNoneIsLeft } from "@/lib/services/engine/transaction/slices";
 import { transact, transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
@@ -70,12 +70,11 @@ export async function killFamilies(
   reason: string,
   killedBy: ActorRef,
 ): Promise<Begun> {
-  const size = sliceSizeOf(unit.services.db);
-  const found = await listRunIds(unit.tx, unfinishedFamilies(runIds), size + 1);
-  const { drafts, totals } = await killSlice(unit, found.slice(0, size), { runIds, reason, killedBy });
+  const found = await listRunIds(unit.tx, unfinishedFamilies(runIds), SLICE_RUNS + 1);
+  const { drafts, totals } = await killSlice(unit, found.slice(0, SLICE_RUNS), { runIds, reason, killedBy });
   const [first] = drafts;
   if (!first) return { killed: 0 };
-  const [id, hasMore] = [randomUUID(), found.length > size];
+  const [id, hasMore] = [randomUUID(), found.length > SLICE_RUNS];
   const source = drafts.every(({ run }) => run.isDrill) ? "drill" : sourceOf(killedBy);
   await unit.tx.insert(kills).values({
     ...totals,
@@ -97,7 +96,7 @@ async function killRest(
   if (runIds === null) return;
   const listLeft = () => listSlices(services.db, unfinishedFamilies(runIds));
   await untilNoneIsLeft(listLeft, (slice) =>
-    transact(services, "shared", async (unit) => {
+    transact(services, "none", async (unit) => {
       const [before] = await unit.tx.select().from(kills).where(eq(kills.id, id)).for("update");
       const { totals } = await killSlice(unit, slice, { runIds, reason, killedBy });
       if (!before) return;

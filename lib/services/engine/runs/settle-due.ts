@@ -28,7 +28,7 @@ async function settleDueRuns(services: Services, presence: Presence): Promise<vo
   const runIds = [...due.runIds, ...due.nudges.map(({ runId }) => runId)];
   if (runIds.length === 0) return;
 
-  await transact(services, "shared", async (unit) => {
+  await transact(services, "none", async (unit) => {
     const drafts = await unit.lockRuns(withIds(runIds));
     await unit.tx.delete(nudges).where(
       inArray(

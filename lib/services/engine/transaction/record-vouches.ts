@@ -9,7 +9,7 @@ const hasVouch = sql`${runs.vouch} is not null`;
 
 /** Records one slice of a hold's vouches. Gives false if none was left, or if other transactions have them all in hand. */
 export function recordVouchedSlice(services: Services, holdId: string): Promise<boolean> {
-  return transact(services, "shared", async (unit) => {
+  return transact(services, "none", async (unit) => {
     const [slice] = await unit.tx
       .delete(vouchedRuns)
       .where(sql`id = (select id from ${vouchedRuns} where hold_id = ${holdId} limit 1 for update skip locked)`)
@@ -23,5 +23,5 @@ export function recordVouchedSlice(services: Services, holdId: string): Promise<
 export async function recordVouchOf(services: Services, runId: string): Promise<void> {
   const isVouching = sql`${eq(runs.id, runId)} and ${hasVouch}`;
   if ((await services.db.orm.$count(runs, isVouching)) > 0)
-    await transact(services, "shared", (unit) => unit.lockRuns(isVouching));
+    await transact(services, "none", (unit) => unit.lockRuns(isVouching));
 }

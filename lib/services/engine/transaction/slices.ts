@@ -7,10 +7,7 @@ import { readJson } from "@/db/bulk";
 import type { Database, Executor } from "@/db/database";
 import { runs } from "@/db/schema";
 
-/** The most runs in one slice. The embedded database is slower, and does nothing else meanwhile. */
-export function sliceSizeOf({ kind }: Database): number {
-  return kind === "embedded" ? 100 : 200;
-}
+export const SLICE_RUNS = 100;
 
 /** The ids of the runs that meet `where`, with each run before its descendants. */
 export function listRunIds(executor: Executor, where: SQL, limit?: number): Promise<string[]> {
@@ -21,14 +18,12 @@ export function listRunIds(executor: Executor, where: SQL, limit?: number): Prom
   );
 }
 
-export function toSlices<Item>(db: Database, items: Item[]): Item[][] {
-  const size = sliceSizeOf(db);
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-}
-
 /** Lists the runs that meet `where`, outside any transaction. They may have changed by the time that their turn comes. */
-export async function listSlices(db: Database, where: SQL): Promise<string[][]> {
-  return toSlices(db, await listRunIds(db.orm, where));
+export async function listSlices({ orm }: Database, where: SQL): Promise<string[][]> {
+  const ids = await listRunIds(orm, where);
+  return Array.from({ length: Math.ceil(ids.length / SLICE_RUNS) }, (_, at) =>
+    ids.slice(at * SLICE_RUNS, (at + 1) * SLICE_RUNS),
+  );
 }
 
 /** Does `work` on each slice, and lists again in case runs were born meanwhile. So `work` must take its runs off the list. */

@@ -25,7 +25,11 @@ import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
 import { type LockOptions, lockRuns } from "./lock-runs";
 import { writesOf } from "./write-changes";
 
-export type HoldLockMode = "shared" | "exclusive";
+/**
+ * `none` is for work that admits no effect, gives no run to a worker, and neither creates a run nor revives one. No press
+ * waits for it. If it overlooks a hold that commits meanwhile, its runs are left unmarked, and the hold's sync finds them.
+ */
+export type HoldLockMode = "none" | "shared" | "exclusive";
 
 export const HOLD_LOCK = 0x7061_7573;
 
@@ -35,9 +39,13 @@ export const HOLD_LOCK = 0x7061_7573;
  * their rows by key, so a plan that was cached while a table was small stays good when it has grown.
  */
 function takeHoldLock(mode: HoldLockMode): SQL {
-  const lock = mode === "shared" ? "pg_advisory_xact_lock_shared" : "pg_advisory_xact_lock";
+  const locks = {
+    none: "null",
+    shared: `pg_advisory_xact_lock_shared(${HOLD_LOCK})`,
+    exclusive: `pg_advisory_xact_lock(${HOLD_LOCK})`,
+  };
   const planning = "set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'auto', true)";
-  return sql.raw(`select ${lock}(${HOLD_LOCK}), pg_current_xact_id(), ${planning}`);
+  return sql.raw(`select ${locks[mode]}, pg_current_xact_id(), ${planning}`);
 }
 
 type Signal = RunChanges["signals"][number];
@@ -51,7 +59,7 @@ export class UnitOfWork {
   readonly topics = new Set<WakeTopic>();
 
   constructor(
-    readonly services: Services,
+    private readonly services: Services,
     readonly tx: Executor,
   ) {}
 

@@ -70,7 +70,7 @@ function commitLoading(
   batch: Batch,
   loading: { takesSample: boolean },
 ): Promise<Answers> {
-  return transact(caller, "shared", async (unit) => {
+  return transact(caller, startsAnything(batch) ? "shared" : "none", async (unit) => {
     // The two reads are sent together, to share a round trip. Both must have ended before a failure of either rolls the
     // transaction back.
     const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch, loading)] as const;
@@ -93,6 +93,12 @@ function commitLoading(
     if (loaded.some(lacksOperations)) throw new NeedsAllOperations();
     return answers;
   });
+}
+
+function startsAnything({ runs }: Batch): boolean {
+  return runs.some(({ items }) =>
+    items.some(({ type }) => type === "effect_intent" || type === "admission_expired" || type === "spawn"),
+  );
 }
 
 function lacksOperations({ hasAllOperations, run, before }: RunDraft): boolean {
@@ -129,7 +135,7 @@ async function reportFailedSave(caller: Caller, arrival: Arrival, batch: Batch, 
   // A worker is never asked to send a note again, so the notes are committed apart from the items that failed.
   if (batch.notes.length > 0) await commit(caller, arrival, { runs: [], notes: batch.notes });
   await findOwnWorker(caller, arrival.workerId);
-  await transact(caller, "shared", async (unit) => {
+  await transact(caller, "none", async (unit) => {
     for (const draft of await unit.lockRuns(withIds(runIdsOf(batch)))) {
       if (draft.run.workerId !== arrival.workerId || draft.run.saveError === message) continue;
       draft.run.saveError = message;

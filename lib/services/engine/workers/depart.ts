@@ -7,7 +7,7 @@ import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { revoke } from "@/lib/domain/engine/run/ownership";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { findOwnWorker, isConnected, lockWorker } from "@/lib/services/engine/queries/workers";
-import { listRunIds, sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { listRunIds, SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
@@ -16,18 +16,17 @@ import { parse } from "@/lib/services/shared/parse";
 
 /** Takes back up to a slice of the runs of a worker that has gone, and says whether it has more. */
 async function takeBackSlice(unit: UnitOfWork, { id, status }: Pick<WorkerRecord, "id" | "status">): Promise<boolean> {
-  const size = sliceSizeOf(unit.services.db);
   const isIts = eq(runs.workerId, id);
-  const found = await listRunIds(unit.tx, isIts, size + 1);
-  for (const draft of await unit.lockRuns(sql`${withIds(found.slice(0, size))} and ${isIts}`))
+  const found = await listRunIds(unit.tx, isIts, SLICE_RUNS + 1);
+  for (const draft of await unit.lockRuns(sql`${withIds(found.slice(0, SLICE_RUNS))} and ${isIts}`))
     revoke(draft, "lost", `Its worker ${status === "lost" ? "went silent" : "shut down"} while it was in flight.`);
-  return found.length > size;
+  return found.length > SLICE_RUNS;
 }
 
 /** It stops if the worker registers again, which then keeps the runs that it still has. */
 async function takeBackRest(services: Services, workerId: string): Promise<void> {
   for (let hasMore = true; hasMore; ) {
-    hasMore = await transact(services, "shared", async (unit) => {
+    hasMore = await transact(services, "none", async (unit) => {
       const worker = await lockWorker(unit.tx, workerId);
       return worker !== undefined && worker.status !== "connected" && takeBackSlice(unit, worker);
     });
@@ -40,7 +39,7 @@ async function depart(
   status: "left" | "lost",
   isGone: (worker: WorkerRecord, now: number) => boolean,
 ): Promise<void> {
-  const hasMore = await transact(services, "shared", async (unit) => {
+  const hasMore = await transact(services, "none", async (unit) => {
     const worker = await lockWorker(unit.tx, workerId);
     const now = await readJson(unit.tx, databaseNow);
     if (worker?.status !== "connected" || !isGone(worker, now)) return false;

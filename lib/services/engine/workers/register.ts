@@ -50,7 +50,7 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
   const input = parse(workerProtocolOperations.registerWorker.input, given);
   requireOwnAgents(caller, input);
   await takeBackManyMissing(caller, input);
-  const { connection, newcomer } = await transact(caller, "shared", async (unit) => {
+  const { connection, newcomer } = await transact(caller, "none", async (unit) => {
     const known = await lockWorker(unit.tx, input.workerId);
     if (known) requireOwnWorker(caller, known);
     if (known && isRepeat(input, known)) return { connection: answerAgain(caller, known, input.attempt) };
@@ -135,7 +135,7 @@ async function giveNewCodeATry(services: Services, worker: WorkerRecord): Promis
   const names = jsonParameter(worker.agents.map(({ name }) => name));
   const isBlockedByCode = sql`(${runs.status} = 'blocked' and ${names}::jsonb ? ${runs.agent} and ${runs.blockers} @? '$[*].reportedBy')`;
   for (const slice of await listSlices(services.db, isBlockedByCode)) {
-    await transact(services, "shared", async (unit) => {
+    await transact(services, "none", async (unit) => {
       for (const draft of await unit.lockRuns(sql`${withIds(slice)} and ${isBlockedByCode}`)) {
         const code = codeOf(worker, draft.run.agent);
         unblock(

@@ -39,7 +39,7 @@ async function takeBack(unit: UnitOfWork, where: SQL): Promise<void> {
 export async function takeBackManyMissing(caller: Caller, registration: Registration): Promise<void> {
   const { workerId } = registration;
   for (const slice of (await listSlices(caller.db, missingFrom(workerId, registration.runs))).slice(1)) {
-    await transact(caller, "shared", async (unit) => {
+    await transact(caller, "none", async (unit) => {
       const known = await lockWorker(unit.tx, workerId);
       if (known) requireOwnWorker(caller, known);
       if (known && !isRepeat(registration, known))

@@ -15,7 +15,7 @@ import { openOperationStatuses } from "@/lib/domain/engine/model/records";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import { listOf, notYetReachedBy } from "@/lib/services/engine/queries/filters";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
-import { sliceSizeOf } from "@/lib/services/engine/transaction/slices";
+import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import type { Caller } from "@/lib/services/shared/context";
 import type { RunBatch } from "@/sdk/src/protocol";
 
@@ -98,7 +98,7 @@ export async function takeVouches(
         ), listed as (
           insert into ${vouchedRuns} (id, hold_id, run_ids, created_at)
           select gen_random_uuid(), ${hold.id}, array_agg(id), clock_timestamp()
-          from (select id, (row_number() over () - 1) / ${sql.raw(`${sliceSizeOf(db)}`)} as slice from updated) numbered
+          from (select id, (row_number() over () - 1) / ${sql.raw(`${SLICE_RUNS}`)} as slice from updated) numbered
           group by slice
         )
         select place from updated`,
