@@ -68,7 +68,8 @@ async function withManyRuns(deployment: Deployment): Promise<Figure[]> {
 }
 
 async function withLargeStates(deployment: Deployment): Promise<Figure> {
-  await startLargeFleet(deployment, { runs: LARGE_STATES, agent: "large-state", workers: 2 });
+  await Promise.all([deployment.addWorker(), deployment.addWorker()]);
+  await deployment.startRuns(LARGE_STATES, "large-state");
   await pollUntil("every state to be stored", POLL_MS, async () =>
     (await deployment.client.list({ limit: LARGE_STATES })).items.every(({ inFlight }) => inFlight.length > 0),
   );

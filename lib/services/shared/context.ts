@@ -13,6 +13,8 @@ export interface Services {
   db: Database;
   log: Log;
   traffic: Traffic;
+  /** Set for the work of an order to pause, which other work gives way to. */
+  isOrder?: boolean;
   publicUrl: string;
   workerTimeoutMs: number;
   /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */

@@ -1,7 +1,11 @@
+import { setTimeout } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 
 /** This many keep the process busy. More would only share its time, and the database's caches, among them. */
 const MOST_URGENT_AT_ONCE = 4;
+
+/** A press that waits for the database must not hold up everything else for long. */
+const LONGEST_GIVING_WAY_MS = 200;
 
 type Queue = <Result>(work: () => Promise<Result>) => Promise<Result>;
 
@@ -21,6 +25,8 @@ export class Traffic {
   /** Whether a hold has yet to reach the rows of all its runs. Bookkeeping is put off meanwhile. */
   areHoldsSyncing = false;
 
+  private readonly presses = new Set<Promise<unknown>>();
+
   constructor(poolSize: number) {
     const half = Math.ceil(poolSize / 2);
     const urgent = pLimit(Math.min(half, MOST_URGENT_AT_ONCE));
@@ -30,5 +36,18 @@ export class Traffic {
     this.urgent = urgent;
     this.largeUrgent = (work) => large(() => urgent(work));
     this.largeAssignments = halfOfUrgent();
+  }
+
+  /** A press needs some twenty round trips, and each would wait for whatever else this process is busy with. */
+  async givePriorityTo<Result>(press: Promise<Result>): Promise<Result> {
+    const turn = Promise.race([press.catch(() => {}), setTimeout(LONGEST_GIVING_WAY_MS, null, { ref: false })]);
+    this.presses.add(turn);
+    void turn.then(() => this.presses.delete(turn));
+    return press;
+  }
+
+  /** Call it before beginning a transaction that can wait for a moment. */
+  async giveWayToPresses(): Promise<void> {
+    if (this.presses.size > 0) await Promise.all(this.presses);
   }
 }

@@ -38,12 +38,14 @@ export async function carryOutOrder<Result>(
   work: (caller: Caller) => Promise<Result>,
 ): Promise<Result> {
   const { idempotencyKey = randomUUID(), arrivedAt = performance.now() } = given;
-  const caller = { ...given, idempotencyKey, arrivedAt, db: onReserve(forOrders(given.db)) };
+  const caller = { ...given, idempotencyKey, arrivedAt, isOrder: true, db: onReserve(forOrders(given.db)) };
   const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
   const stuck = setTimeout(() => caller.hooks.orderStuck(caller, { target, cause }), STUCK_AFTER_MS).unref();
   try {
-    return await throughOutage(() => work(caller), arrivedAt + ORDER_RETRY_MS);
+    const done = throughOutage(() => work(caller), arrivedAt + ORDER_RETRY_MS);
+    // Single runs may be paused many times a second, and the rest of the fleet must not wait each time.
+    return await ("runIds" in scope ? done : caller.traffic.givePriorityTo(done));
   } catch (error) {
     caller.hooks.orderFailed(caller, error, target);
     throw error;

@@ -57,12 +57,12 @@ async function killSlice(unit: UnitOfWork, slice: string[], { runIds, reason, ki
   return { drafts, totals };
 }
 
-/** `killId` is set if the kill has more runs than its first slice, which `killed` counts. */
+/** `killId` is set if the kill may have more runs than its first slice, which `killed` counts. */
 type Begun = { killed: number; killId?: string };
 
 /**
- * Kills these runs and their descendants, as far as one slice goes, and writes the row that the History page shows. It
- * needs the hold lock exclusively, or a child that is being spawned at this moment would escape.
+ * Kills these runs and their descendants, as far as one slice goes, and writes the row that the History page shows.
+ * `finishKills` or `finishKill` does the rest.
  */
 export async function killFamilies(
   unit: UnitOfWork,
@@ -74,7 +74,9 @@ export async function killFamilies(
   const { drafts, totals } = await killSlice(unit, found.slice(0, SLICE_RUNS), { runIds, reason, killedBy });
   const [first] = drafts;
   if (!first) return { killed: 0 };
-  const [id, hasMore] = [randomUUID(), found.length > SLICE_RUNS];
+  const id = randomUUID();
+  // A parent may have spawned another child while this waited for its row.
+  const hasMore = found.length > SLICE_RUNS || drafts.some(({ run }) => run.hasChildren);
   const source = drafts.every(({ run }) => run.isDrill) ? "drill" : sourceOf(killedBy);
   await unit.tx.insert(kills).values({
     ...totals,
@@ -134,7 +136,7 @@ async function finishKill(services: Services, { killed, killId }: Begun): Promis
 export async function killRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
   const input = parse(runOperations.killRun.input, given);
-  const killId = await transactCommand(caller, "exclusive", { name: "killRun", input }, async (unit) => {
+  const killId = await transactCommand(caller, "none", { name: "killRun", input }, async (unit) => {
     const { kill: way } = waysOfRun(await readSummary(unit.tx, input.runId));
     if (way.is === "refused") throw new ServiceError("wrong_state", way.why);
     const { killId } = await killFamilies(unit, [input.runId], input.reason, refOf(caller.actor));
@@ -148,7 +150,7 @@ export async function killRun(caller: Caller, given: unknown): Promise<Run> {
 export async function killRuns(caller: Caller, given: unknown): Promise<{ killed: number }> {
   authorise(caller, "operate");
   const input = parse(runOperations.killRuns.input, given);
-  const begun = await transactCommand(caller, "exclusive", { name: "killRuns", input }, async (unit) => {
+  const begun = await transactCommand(caller, "none", { name: "killRuns", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     return killFamilies(unit, input.runIds, input.reason, refOf(caller.actor));
   });

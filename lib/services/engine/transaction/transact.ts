@@ -160,7 +160,8 @@ async function inUnit<Result>(
 }
 
 /** `work` may run again after a deadlock. */
-export function transact<Result>(services: Services, mode: HoldLockMode, work: Work<Result>): Promise<Result> {
+export async function transact<Result>(services: Services, mode: HoldLockMode, work: Work<Result>): Promise<Result> {
+  if (!services.isOrder) await services.traffic.giveWayToPresses();
   return inUnit(services, mode, work, (_tx, underLock) => underLock());
 }
 
