@@ -1,8 +1,9 @@
 // A worker's word that many runs have stopped is stored first, and their pauses afterwards. Nobody outside may be able to
 // tell, and no run may be called paused on that word that would not have been by the ordinary rules.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { getHoldProgress } from "@/lib/services/engine/dashboard/hold-progress";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
+import { connectWorker } from "@/lib/services/engine/dispatch/connections";
 import { listEvents } from "@/lib/services/engine/events/list";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { getHold } from "@/lib/services/engine/holds/read";
@@ -151,6 +152,23 @@ test("whatever comes to a vouched run next finds it cleanly stopped", async () =
   await worker.registerAgain([]);
   await worker.leave();
   expect(await hold()).toMatchObject({ counts: { paused: RUNS - 1, finished: 1 }, inDoubt: 0 });
+});
+
+test("a released run that a worker has room for is released and assigned in one transaction", async () => {
+  const { caller, runs, holdId, worker, stop, sync, transactions } = await heldInCalls();
+  await stop();
+  await releaseHold(caller, { holdId });
+  const received = [];
+  const closed = new AbortController();
+  onTestFinished(() => closed.abort());
+  const stream = { ended: closed.signal, send: (events) => received.push(...events.map(({ data }) => data)), end() {} };
+  await connectWorker(caller, worker.connection(), () => stream);
+  transactions.length = 0;
+  await sync();
+  expect(received.filter(({ type }) => type === "assign")).toHaveLength(RUNS);
+  expect(transactions.flat()).toHaveLength(RUNS);
+  const { items } = await listEvents(caller, { runId: runs[0].runId });
+  expect(items.slice(-3).map(({ type }) => type)).toEqual(["pause.stopped", "pause.released", "run.assigned"]);
 });
 
 test("a vouch does not outlive its epoch, as when a replica of 0.1.0 has given the run out again", async () => {

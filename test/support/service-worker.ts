@@ -39,7 +39,7 @@ export async function serviceWorker(caller: Caller, agentNames: string[]) {
   }
 
   return {
-    workerId,
+    connection: () => ({ workerId, connectionId }),
     commit,
     /** Takes up to a slice of the runs of its agents that are ready. */
     async claim() {

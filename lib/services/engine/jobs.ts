@@ -21,7 +21,7 @@ const HOUR_MS = 3_600_000;
 
 export const engineJobs: Job[] = [
   ...dispatchJobs,
-  { name: "signal new holds", everyMs: POLL_MS, wakeOn: "runs", run: signalNewHolds },
+  { name: "signal new holds", everyMs: POLL_MS, wakeOn: "holds", run: signalNewHolds },
   syncHoldsJob(handOutRuns),
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },

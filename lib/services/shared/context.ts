@@ -13,8 +13,8 @@ export interface Services {
   db: Database;
   log: Log;
   traffic: Traffic;
-  /** Set for the work of an order to pause, which other work gives way to. */
-  isOrder?: boolean;
+  /** Set for an order to pause, and for the reports of runs that are stopping. Other work gives way to a press. */
+  isUrgent?: boolean;
   publicUrl: string;
   workerTimeoutMs: number;
   /** Wakes streams and jobs, here and on the other replicas. Call it after the commit. */
@@ -23,9 +23,9 @@ export interface Services {
 
 /**
  * `events`: something was recorded. `workers`: a signal or a run is ready. `runs`: runs need settling.
- * `access`: someone has lost a right.
+ * `holds`: a hold's workers need signalling. `access`: someone has lost a right.
  */
-export type WakeTopic = "events" | "workers" | "runs" | "access";
+export type WakeTopic = "events" | "workers" | "holds" | "runs" | "access";
 
 /** One caller's request. Server actions and HTTP routes both build one and pass it to a service. */
 export interface Caller extends Services {

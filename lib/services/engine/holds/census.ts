@@ -1,12 +1,12 @@
 /** The census counts the unfinished runs as they change: see `runCensus`. */
 import { sql } from "drizzle-orm";
-import { jsonRows, readJson, readTogether } from "@/db/bulk";
+import { databaseNow, jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { runCensus } from "@/db/schema";
 import { toHold, type UnreachedGroup } from "@/lib/domain/engine/views/hold";
 import type { Services } from "@/lib/services/shared/context";
 import type { Hold, Scope } from "@/sdk/src/protocol";
-import { holdQueries, readWithWorld } from "./read";
+import { readWithEvidence, readWithWorld } from "./read";
 
 /** With more runs than this still to stop, the answer to a press is counted from the census. */
 const MOST_READ = 500;
@@ -31,13 +31,8 @@ export async function viewFromCensus(executor: Executor, holdId: string, scope: 
   const { world, hold } = await readWithWorld(executor, holdId);
   // A repeated press can be answered with an older hold.
   if (hold.synced || hold.releasedAt !== null) return undefined;
-  const { now, evidence } = holdQueries(world, hold);
-  return toHold(world, hold, {
-    ...(await readTogether(executor, { now, evidence })),
-    members: [],
-    slowest: [],
-    unreached,
-  });
+  const found = await readWithEvidence(executor, { world, hold }, { now: databaseNow });
+  return toHold(world, hold, { ...found, members: [], slowest: [], unreached });
 }
 
 /** The census is added up once it has this many more rows than sorts of run. */

@@ -38,7 +38,7 @@ export async function carryOutOrder<Result>(
   work: (caller: Caller) => Promise<Result>,
 ): Promise<Result> {
   const { idempotencyKey = randomUUID(), arrivedAt = performance.now() } = given;
-  const caller = { ...given, idempotencyKey, arrivedAt, isOrder: true, db: onReserve(forOrders(given.db)) };
+  const caller = { ...given, idempotencyKey, arrivedAt, isUrgent: true, db: onReserve(forOrders(given.db)) };
   const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
   const stuck = setTimeout(() => caller.hooks.orderStuck(caller, { target, cause }), STUCK_AFTER_MS).unref();

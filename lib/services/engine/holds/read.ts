@@ -1,11 +1,12 @@
 import { and, desc, isNotNull, isNull, sql } from "drizzle-orm";
-import { epochMs, type JsonSql, jsonRows, noRows, readTogether } from "@/db/bulk";
+import { epochMs, type JsonSql, jsonRows, noRows, readJson, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holds, runs } from "@/db/schema";
 import { holdOperations } from "@/lib/contract/engine/holds";
+import type { DoubtEvidence } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord, Vouch, World } from "@/lib/domain/engine/model/records";
 import { type HoldFacts, type MemberGroup, toHold } from "@/lib/domain/engine/views/hold";
-import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { doubtEvidence, hasAnyFact } from "@/lib/services/engine/queries/doubt";
 import {
   coveredBy,
   isVouched,
@@ -51,27 +52,50 @@ export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]>
     from ${runs} where ${stands ? notYetReachedBy(hold) : sql`${unfinished} and ${vouchedFor(hold.id)}`} group by 1, 2, 3`);
 }
 
-/**
- * The queries behind a hold's figures. Send them in one statement, after `withMembers`, so that the counts and the
- * doubts describe the same moment.
- */
-export function holdQueries(world: World, hold: HoldRecord): { [Name in keyof HoldFacts]: JsonSql<HoldFacts[Name]> } {
-  const stands = hold.releasedAt === null;
-  const isStillSyncing = stands && !hold.synced;
-  const isUnderHold = isStillSyncing ? sql`(${markedBy(hold.id)} or ${coveredBy(hold)})` : markedBy(hold.id);
+type Queries<Facts> = { [Name in keyof Facts]: JsonSql<Facts[Name]> };
+
+function countingQueries(hold: HoldRecord): Queries<Omit<HoldFacts, "evidence">> {
   return {
     now: epochMs(sql`statement_timestamp()`),
     members: memberGroups,
     unreached: unreachedRuns(hold),
     slowest: slowestPauses(hold),
-    evidence: stands
-      ? doubtEvidence(world, isUnderHold)
-      : sql`json_build_object('facts', ${noRows()}, 'candidates', ${noRows()})`,
   };
 }
 
+function evidenceQuery(world: World, hold: HoldRecord): JsonSql<DoubtEvidence> {
+  if (hold.releasedAt !== null) return sql`json_build_object('facts', ${noRows()}, 'candidates', ${noRows()})`;
+  return doubtEvidence(world, hold.synced ? markedBy(hold.id) : sql`(${markedBy(hold.id)} or ${coveredBy(hold)})`);
+}
+
+/**
+ * The queries behind a hold's figures. Send them in one statement, after `withMembers`, so that the counts and the
+ * doubts describe the same moment.
+ */
+export function holdQueries(world: World, hold: HoldRecord): Queries<HoldFacts> {
+  return { ...countingQueries(hold), evidence: evidenceQuery(world, hold) };
+}
+
+/**
+ * Reads the queries together with the evidence of doubt under the hold. Planning the search for that takes longer than
+ * all the rest, so it is left out if the same statement shows that nothing is in doubt anywhere.
+ */
+export async function readWithEvidence<Facts extends object>(
+  executor: Executor,
+  { world, hold }: { world: World; hold: HoldRecord },
+  queries: Queries<Facts>,
+): Promise<Facts & Pick<HoldFacts, "evidence">> {
+  const read = <More extends object>(more: Queries<More>) =>
+    readTogether(executor, { ...queries, ...more } as Queries<Facts & More>, withMembers(hold));
+  if (hold.releasedAt === null && !(await readJson(executor, hasAnyFact))) {
+    const found = await read<{ hasAnyFact: boolean }>({ hasAnyFact });
+    if (!found.hasAnyFact) return { ...found, evidence: { facts: [], candidates: [] } };
+  }
+  return read<Pick<HoldFacts, "evidence">>({ evidence: evidenceQuery(world, hold) });
+}
+
 export async function viewHold(executor: Executor, world: World, hold: HoldRecord): Promise<Hold> {
-  return toHold(world, hold, await readTogether<HoldFacts>(executor, holdQueries(world, hold), withMembers(hold)));
+  return toHold(world, hold, await readWithEvidence(executor, { world, hold }, countingQueries(hold)));
 }
 
 /** Of the other holds, only those that are still syncing bear on this one's figures, so the world has only those. */

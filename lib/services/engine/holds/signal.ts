@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { readJson, rowsOf } from "@/db/bulk";
-import { onReserve } from "@/db/reserve";
+import { writeOnReserve } from "@/db/reserve";
 import { holds, runs, workerSignals } from "@/db/schema";
 import { isOwned, notYetReachedBy } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
@@ -12,8 +12,8 @@ import type { Services } from "@/lib/services/shared/context";
 export async function signalNewHolds({ db, wake }: Services): Promise<void> {
   const isNew = sql`not synced and not signalled and released_at is null`;
   for (const hold of await readJson(db.orm, rowsOf(holds, sql`where ${isNew} order by created_at`))) {
-    await onReserve(db).transaction((tx) =>
-      tx.execute(sql`
+    await writeOnReserve(db, (executor) =>
+      executor.execute(sql`
         with claimed as (update ${holds} set signalled = true where id = ${hold.id} and ${isNew} returning id)
         insert into ${workerSignals} (worker_id, messages)
         select worker_id, ('[' || string_agg('{"type":"pause","runId":"' || id || '","epoch":' || epoch || '}', ',') || ']')::json

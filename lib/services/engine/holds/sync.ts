@@ -9,6 +9,7 @@
 import { eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import { readJson, rowsOf, timestampOf, uuidArray } from "@/db/bulk";
 import { isUnavailable } from "@/db/errors";
+import { writeOnReserve } from "@/db/reserve";
 import { holds, runs, vouchedRuns } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import {
@@ -56,8 +57,8 @@ async function syncSlice(services: Services, hold: HoldRecord, runIds: string[])
 
 /** No run can fall behind again, because every transaction that began after the hold's own sees the hold as it is. */
 async function setSyncedIfDone({ db, wake }: Services, hold: HoldRecord): Promise<boolean> {
-  const done = await db.transaction((tx) =>
-    tx
+  const done = await writeOnReserve(db, (executor) =>
+    executor
       .update(holds)
       .set({ synced: true })
       .where(sql`${holds.id} = ${hold.id} and (${holds.releasedAt} is null) = ${hold.releasedAt === null}
@@ -81,13 +82,13 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
   try {
     const hold = await findHold(services.db.orm, holdId);
     if (hold.synced) return;
+    if (!hold.signalled && hold.releasedAt === null) services.wake(["holds"]);
     const some = await services.db.orm
       .select({ id: runs.id, workerId: runs.workerId })
       .from(runs)
       .where(behind(hold))
       .limit(SLICE_RUNS + 1);
     const leavesOwned = hold.releasedAt === null && some.length > FEW_RUNS;
-    if (leavesOwned) services.wake(["runs"]);
     const now = some.length > SLICE_RUNS ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
     if (now.length > 0)
       await syncSlice(

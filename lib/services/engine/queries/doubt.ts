@@ -34,6 +34,9 @@ function storedFacts(ofRuns: SQL): SQL {
     select 'leak', id, run_id, description, reported_at from ${strayWrites} where leaked and ${ofRuns}`;
 }
 
+/** While this is false, nothing at all is in doubt. */
+export const hasAnyFact: JsonSql<boolean> = sql`exists (${storedFacts(sql`true`)})`;
+
 /** The rows of `DoubtFact`. `offset 0` keeps the look-up of each fact's run on the primary key. */
 function factRows(stored: SQL): SQL {
   return sql`

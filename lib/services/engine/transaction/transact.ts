@@ -161,7 +161,7 @@ async function inUnit<Result>(
 
 /** `work` may run again after a deadlock. */
 export async function transact<Result>(services: Services, mode: HoldLockMode, work: Work<Result>): Promise<Result> {
-  if (!services.isOrder) await services.traffic.giveWayToPresses();
+  if (!services.isUrgent) await services.traffic.giveWayToPresses();
   return inUnit(services, mode, work, (_tx, underLock) => underLock());
 }
 

@@ -32,7 +32,7 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   const inTurn = !isUrgent ? traffic.ordinary : isLarge(batch) ? traffic.largeUrgent : traffic.urgent;
   return inTurn(async () => {
     const queuedMs = Math.floor(performance.now() - arrival.arrivedAt);
-    const answers = await store(caller, arrival, batch);
+    const answers = await store({ ...caller, isUrgent }, arrival, batch);
     const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
     return { runs, queuedMs };
   });
