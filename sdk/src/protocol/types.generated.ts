@@ -327,8 +327,8 @@ export type Note =
     };
 
 /**
- * An operation settles in the step only when its answer is `settled`, and in the order of the answers, so
- * the step never sees anything that is not stored.
+ * An operation settles in the step only when its answer is `settled`, and in the order of the answers. Only
+ * an effect's own result may settle sooner, if no earlier item awaits such an answer.
  */
 export type Answer =
   | {
