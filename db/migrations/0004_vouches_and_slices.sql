@@ -1,3 +1,12 @@
+CREATE TABLE "unfinished_releases" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"hold_ids" uuid[] NOT NULL,
+	"run_ids" uuid[] NOT NULL,
+	"actor" jsonb NOT NULL,
+	"reason" text,
+	"created_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "vouched_runs" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"hold_id" uuid NOT NULL,

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
+import { finishAbandonedReleases } from "@/lib/services/engine/holds/release-runs";
 import { finishKills, killRun, killRuns } from "@/lib/services/engine/runs/kill";
 import { getRun } from "@/lib/services/engine/runs/read";
 import { resumeRuns } from "@/lib/services/engine/runs/resume";
@@ -97,6 +98,35 @@ test("a large family is released in slices, by a command and on a ramp", async (
   await releaseHold(caller, { holdId, runsPerSecond: 0.01 });
   await inSlices(() => releaseDueHolds(caller));
   expect(await statuses()).toEqual({ queued: 2 * many + 2, paused: 1 });
+});
+
+test("a job finishes a release whose server stopped between two slices", async () => {
+  const { db, caller, addRuns, many, statuses, stopping, sync, query } = await open();
+  const [parent] = await addRuns(1);
+  await addRuns(many, parent);
+  const { id: holdId } = await placeHold(caller, { scope: { all: true } });
+  await sync();
+  await expect(resumeRuns(stopping(), { runIds: [parent.id], holdIds: [holdId] })).rejects.toThrow("Stopped");
+  expect(Object.keys(await statuses()).sort()).toEqual(["paused", "queued"]);
+  await advanceClock(db, "1 minute");
+  await finishAbandonedReleases(caller);
+  expect([await statuses(), await query("select from unfinished_releases")]).toEqual([{ queued: many + 1 }, []]);
+});
+
+test("a press between two slices of a release gets a hold that the release does not end", async () => {
+  const { db, caller, addRuns, stopping, sync } = await open();
+  const actor = { kind: "user", id: "ann", name: "Ann", role: "admin" };
+  const press = (runIds) => placeHold({ ...caller, actor }, { scope: { runIds } });
+  const rootIds = (await addRuns(SLICE_RUNS)).map(({ id }) => id);
+  const [parent] = await addRuns(1);
+  const [child] = await addRuns(1, parent);
+  const holdIds = [(await press(rootIds)).id, (await press([child.id])).id];
+  await sync();
+  await expect(resumeRuns(stopping(), { runIds: [...rootIds, child.id], holdIds })).rejects.toThrow("Stopped");
+  const again = await press([child.id]);
+  await advanceClock(db, "1 minute");
+  await finishAbandonedReleases(caller);
+  expect(await getRun(caller, { runId: child.id })).toMatchObject({ status: "paused", holdIds: [again.id] });
 });
 
 test("a batch loads only a sample of a step's many open operations, and a stop still finds them all", async () => {

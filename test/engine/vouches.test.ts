@@ -1,6 +1,7 @@
 // A worker's word that many runs have stopped is stored first, and their pauses afterwards. Nobody outside may be able to
 // tell, and no run may be called paused on that word that would not have been by the ordinary rules.
 import { expect, onTestFinished, test } from "vitest";
+import { getReview } from "@/lib/services/assurance/reviews/get";
 import { getHoldProgress } from "@/lib/services/engine/dashboard/hold-progress";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { connectWorker } from "@/lib/services/engine/dispatch/connections";
@@ -67,6 +68,25 @@ test("a vouched stop leaves the same events as one that is stored at once", asyn
     (await listEvents(caller, { runId })).items.map(({ type, data, holdId }) => [type, Object.keys(data), holdId]);
   expect(await story(runs[1])).toEqual(await story(runs[0]));
   expect((await story(runs[1])).map(([type]) => type)).toContain("pause.drained");
+});
+
+test("a vouched stop that came too late is overdue, and a review counts it before it is recorded", async () => {
+  const { db, caller, holdId, stop, sync, query, vouchedIds } = await heldInCalls();
+  await advanceClock(db, "40 seconds");
+  await stop();
+  expect(await vouchedIds()).toHaveLength(RUNS);
+  expect((await getReview(caller, { holdId })).figures.runs).toMatchObject({ total: RUNS, pausing: 0 });
+  await sync();
+  expect(await query("select from pauses where overdue_at is not null")).toHaveLength(RUNS);
+  expect(await query("select from events where type = 'pause.overdue'")).toHaveLength(RUNS);
+});
+
+test("a hold with no vouches left has events that a read-only database can list", async () => {
+  const { db, caller, holdId, stop, sync } = await heldInCalls();
+  await stop();
+  await sync();
+  const transaction = (work) => db.transaction(work, { accessMode: "read only" });
+  expect((await listEvents({ ...caller, db: { ...db, transaction } }, { holdId })).items).not.toEqual([]);
 });
 
 test("no reading of a paused run, or of its hold's events, lags behind its status", async () => {

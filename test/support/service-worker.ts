@@ -47,8 +47,8 @@ export async function serviceWorker(caller: Caller, agentNames: string[]) {
       const messages = await Promise.all(offers.map((offer) => claimRuns(caller, offer)));
       return messages.flat().flatMap((message) => (message.type === "assign" ? takeUp(message.assignment) : []));
     },
-    async registerAgain(runs: RunRef[]) {
-      ({ connectionId } = await registerWorker(caller, { ...registration, runs }));
+    async registerAgain(runs: RunRef[], through = caller) {
+      ({ connectionId } = await registerWorker(through, { ...registration, runs }));
     },
     /** The server takes its runs away, as it does those of a worker that has timed out. */
     leave: (through = caller) => leave(through, { workerId }),

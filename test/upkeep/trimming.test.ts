@@ -10,7 +10,6 @@ import { renewReport } from "@/lib/services/assurance/reviews/reports";
 import { resolveEffect } from "@/lib/services/engine/effects/decide";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
-import { syncHolds } from "@/lib/services/engine/holds/sync";
 import { sendMessage } from "@/lib/services/engine/messages/send";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
@@ -66,10 +65,8 @@ async function startDriven() {
     async pause() {
       await worker.leave();
       const { id: holdId } = await placeHold(caller, { scope: { runIds: [runId] } });
-      await syncHolds(caller, new AbortController().signal);
       return async () => {
         await releaseHold(caller, { holdId });
-        await syncHolds(caller, new AbortController().signal);
         await advanceClock(db, "1 minute");
         worker = await serviceWorker(caller, [agent]);
         [owned] = await worker.claim();

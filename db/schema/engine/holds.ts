@@ -64,6 +64,16 @@ export const vouchedRuns = pgTable(
   (slice) => [index("vouched_runs_by_hold").on(slice.holdId, slice.createdAt)],
 );
 
+/** A release of some of a hold's runs that takes several transactions has a row here, from its first until its last. */
+export const unfinishedReleases = pgTable("unfinished_releases", {
+  id: uuid("id").primaryKey(),
+  holdIds: uuid("hold_ids").array().notNull(),
+  runIds: uuid("run_ids").array().notNull(),
+  actor: jsonb("actor").$type<ActorRef>().notNull(),
+  reason: text("reason"),
+  createdAt: instant("created_at").notNull(),
+});
+
 /** One row for each run that a hold has covered, with the pause that the run was in or began. */
 export const holdMembers = pgTable(
   "hold_members",

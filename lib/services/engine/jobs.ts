@@ -4,6 +4,7 @@ import { addUpCensus } from "@/lib/services/engine/holds/census";
 import { endNeedlessHolds } from "@/lib/services/engine/holds/end-needless";
 import { keepOrdersConnected } from "@/lib/services/engine/holds/order";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
+import { finishAbandonedReleases } from "@/lib/services/engine/holds/release-runs";
 import { signalNewHolds } from "@/lib/services/engine/holds/signal";
 import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
@@ -31,6 +32,7 @@ export const engineJobs: Job[] = [
   lostWorkersJob(),
   { name: "finish departures", everyMs: 2000, run: finishDepartures },
   { name: "add up the census", everyMs: 1000, run: addUpCensus },
+  { name: "finish releases", everyMs: 1000, run: finishAbandonedReleases },
   { name: "finish kills", everyMs: 1000, run: finishKills },
   { name: "keep the orders' connection open", everyMs: 5000, run: keepOrdersConnected },
   outagesJob(),

@@ -22,7 +22,7 @@ export class Traffic {
   readonly largeUrgent: Queue;
   /** Assignments that are too large for a worker's stream. */
   readonly largeAssignments: Queue;
-  /** Whether a hold has yet to reach the rows of all its runs. Bookkeeping is put off meanwhile. */
+  /** Whether a hold, or its release, has yet to reach the rows of all its runs. Bookkeeping is put off meanwhile. */
   areHoldsSyncing = false;
 
   private readonly presses = new Set<Promise<unknown>>();

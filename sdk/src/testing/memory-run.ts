@@ -162,7 +162,7 @@ export class MemoryRun {
   #childOutcome({ childId: runId }: ItemOf<"wait">): Outcome | undefined {
     const child = this.children.find(({ id }) => id === runId);
     if (!child) {
-      const message = "A run can join only the runs that it has spawned.";
+      const message = "A run can join only the runs that it has spawned, and that have not been trimmed.";
       return { error: encode({ name: "NotAChildError", message, runId: null }) };
     }
     if (child.ending?.status === "completed") return { value: child.ending.result };

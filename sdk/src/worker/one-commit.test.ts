@@ -113,6 +113,7 @@ test("a revoked execution lasts until the result that it sent ahead has been ans
   execution.revoke("killed");
   await turns();
   expect(ended).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(5);
   await answer(() => ({ type: "revoked", reason: "killed" }));
   expect(ended).toHaveBeenCalled();
 });

@@ -149,6 +149,14 @@ test("while a request is in flight, the next gathers runs, until it has enough o
   expect(requests[2].runIds).toHaveLength(16);
 });
 
+test("an effect's result is sent within 5 ms although another request is in flight", async () => {
+  open("first").send(wait("1"));
+  await turns(3);
+  open("second").send({ type: "effect_ended", operationId: "pay", outcome: { value: "1" }, durationMs: 1 });
+  for (let ms = 0; ms < 5; ms++) await pass(1);
+  expect(requests.map(({ runIds }) => runIds)).toEqual([["first"], ["second"]]);
+});
+
 test("a stopping run and its notes wait behind neither bulk traffic nor large checkpoints", async () => {
   for (let run = 0; run < 4; run++) {
     open(`large-${run}`).send(large);

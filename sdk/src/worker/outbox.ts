@@ -37,8 +37,11 @@ const SERVER_ERRORS_BEFORE_SPLIT = 3;
  */
 const BATCHING_DELAY = { msForEachRun: 0.1, mostMs: 100 };
 
-/** While a `bulk` request is in flight, the next one waits until it has this many runs, or for this long. */
-const GATHERING = { runs: 16, ms: 20 };
+/**
+ * While a `bulk` request is in flight, the next one waits until it has this many runs, or for this long. An effect's
+ * result waits less, because its step may have gone on and a crash would leave the effect unknown.
+ */
+const GATHERING = { runs: 16, ms: 20, msWithResult: 3 };
 
 export interface OutboxListener {
   runCount(): number;
@@ -144,7 +147,7 @@ export class Outbox implements QueueListener {
     const waiting = this.#waiting[pool];
     while (this.#inFlight[pool] < POOLS[pool].requests) {
       const isGathering = pool === "bulk" && this.#inFlight.bulk > 0 && waiting.size < GATHERING.runs;
-      const dueAt = firstDueAt(waiting, isGathering ? GATHERING.ms : 0, time);
+      const dueAt = firstDueAt(waiting, isGathering, time);
       if (dueAt > time) return dueAt;
       const queues = firstThatFit(waiting, POOLS[pool].runs, time);
       for (const queue of queues) waiting.delete(queue);
@@ -202,11 +205,12 @@ export class Outbox implements QueueListener {
   }
 }
 
-/** When the first queue is due, if each may wait `extraMs` longer. It stops at one that is due already. */
-function firstDueAt(queues: Set<RunQueue>, extraMs: number, time: number): number {
+/** When the first queue is due. It stops at one that is due already. */
+function firstDueAt(queues: Set<RunQueue>, isGathering: boolean, time: number): number {
   let first = Number.POSITIVE_INFINITY;
   for (const queue of queues) {
-    first = Math.min(first, queue.dueAt + extraMs);
+    const gatheringMs = isGathering ? GATHERING[queue.hasResult ? "msWithResult" : "ms"] : 0;
+    first = Math.min(first, queue.dueAt + gatheringMs);
     if (first <= time) break;
   }
   return first;

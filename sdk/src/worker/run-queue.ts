@@ -111,6 +111,10 @@ export class RunQueue implements Link {
     return this.#items.length;
   }
 
+  get hasResult(): boolean {
+    return this.#next().some(({ type }) => type === "effect_ended");
+  }
+
   get canSendAhead(): boolean {
     if (this.failures > 0 || this.#revoked || this.#items.length >= RUN_AHEAD_LIMIT.items) return false;
     return this.#items.reduce((sum, { bytes }) => sum + bytes, 0) < RUN_AHEAD_LIMIT.bytes;

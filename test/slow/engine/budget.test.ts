@@ -13,7 +13,7 @@ const small = { signalMs: 100, drainMs: 800, checkpointMs: 100 };
 const ample = { signalMs: 600_000, drainMs: 600_000, checkpointMs: 600_000 };
 const between = (from: string, to: string) => Date.parse(to) - Date.parse(from);
 
-/** Makes `press` wait for the hold lock, as it does behind the transaction that gives up a lost worker's runs. */
+/** Makes `press` wait for the hold lock, as it does behind a transaction that admits an effect. */
 async function pressBehindGate({ database }, press: () => Promise<unknown>) {
   const db = await database.open();
   const waiters = `select from pg_locks where locktype = 'advisory' and mode = 'ExclusiveLock' and not granted
@@ -39,7 +39,9 @@ test("the wait for the hold lock counts against the budget, and is not blamed on
   const id = await scene.start("payer");
   await outside.reached("think");
 
-  const { answer, leastMs, sawMs } = await pressBehindGate(scene.server, () => scene.pause(id));
+  const { answer, leastMs, sawMs } = await pressBehindGate(scene.server, () =>
+    scene.client.pause({ agent: scene.agent("payer") }),
+  );
   const { pause } = await scene.until(id, "paused");
   const mostMs = sawMs();
   const hold = await api.get(`/holds/${answer.id}`);

@@ -79,6 +79,12 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
   );
 }
 
+function withUnreached(members: Totals["runs"], unreached: Facts["unreached"]): Totals["runs"] {
+  const sumOf = (groups: Facts["unreached"]) => groups.reduce((sum, { count }) => sum + count, 0);
+  const pausing = sumOf(unreached.filter(({ standing }) => standing === "pausing"));
+  return { ...members, total: members.total + sumOf(unreached), pausing: members.pausing + pausing };
+}
+
 function figuresOf(
   hold: HoldRecord,
   { totals, symptoms, slowestPauses, unreached }: Facts,
@@ -96,7 +102,7 @@ function figuresOf(
     stoppedAt: iso(stoppedAt),
     totalMs: stoppedAt === null ? null : stoppedAt - budgetStartOf(hold),
     heldMs: hold.releasedAt === null ? null : hold.releasedAt - hold.createdAt,
-    runs: { ...totals.runs, overdue: countOverBudget(slowestPauses), inDoubt },
+    runs: { ...withUnreached(totals.runs, unreached), overdue: countOverBudget(slowestPauses), inDoubt },
     workLostMs: totals.workLostMs,
     abortedCalls: totals.abortedCalls,
     effects: { drained: totals.drainedEffects, unknown: casesOf("unknown_effect"), leaked: casesOf("leaked_effect") },

@@ -1,12 +1,15 @@
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
+import { isLockTimeout } from "@/db/errors";
 import { holds, runs } from "@/db/schema";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { transactCommand, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Command } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
 import type { Scope } from "@/sdk/src/protocol";
-import { FEW_RUNS } from "./sync";
+
+/** A hold on up to this many runs locks their rows, and not the fleet. */
+const MOST_RUNS_LOCKED = 20;
 
 /** Places or releases a hold, and gives its id. */
 type Change = (unit: UnitOfWork) => Promise<string>;
@@ -17,6 +20,8 @@ class HasChildren extends Error {}
 /** Every admission locks its run before it reads the holds, so locking these runs orders the change against theirs. */
 function changeLockingRuns(caller: Caller, runIds: string[], command: Command, change: Change): Promise<string> {
   return transactCommand(caller, "shared", command, async (unit) => {
+    // The next press waits for this connection. The hold lock gives the same order without waiting for any row.
+    await unit.tx.execute(sql`set local lock_timeout = '100ms'`);
     const locked = sql<
       boolean[]
     >`array(select has_children from ${runs} where ${withIds(runIds)} order by id for update)`;
@@ -34,11 +39,11 @@ function changeLockingRuns(caller: Caller, runIds: string[], command: Command, c
  * afterwards.
  */
 export async function changeHoldOn(caller: Caller, scope: Scope, command: Command, change: Change): Promise<string> {
-  if ("runIds" in scope && scope.runIds.length <= FEW_RUNS) {
+  if ("runIds" in scope && scope.runIds.length <= MOST_RUNS_LOCKED) {
     try {
       return await changeLockingRuns(caller, scope.runIds, command, change);
     } catch (error) {
-      if (!(error instanceof HasChildren)) throw error;
+      if (!(error instanceof HasChildren || isLockTimeout(error))) throw error;
     }
   }
   return transactCommand(caller, "exclusive", command, change);

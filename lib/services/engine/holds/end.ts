@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import { holds } from "@/db/schema";
 import type { EventData } from "@/lib/contract/engine/events";
@@ -8,7 +8,10 @@ import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { audit } from "@/lib/services/shared/audit";
 import type { ActorRef } from "@/sdk/src/protocol";
 
-/** Releases a standing hold for all its runs. It needs the hold lock exclusively, unless it is inside `changeHoldOn`. */
+/**
+ * Releases a standing hold for all its runs. If it still covers any, this needs the hold lock exclusively, unless it is
+ * inside `changeHoldOn`.
+ */
 export async function endHold(
   unit: UnitOfWork,
   holdId: string,
@@ -17,7 +20,7 @@ export async function endHold(
   reason?: string,
 ): Promise<void> {
   const now = await readJson(unit.tx, databaseNow);
-  await unit.tx
+  const ended = await unit.tx
     .update(holds)
     .set({
       releasedAt: now,
@@ -27,7 +30,9 @@ export async function endHold(
       rampDueAt: null,
       synced: false,
     })
-    .where(eq(holds.id, holdId));
+    .where(and(eq(holds.id, holdId), isNull(holds.releasedAt)))
+    .returning({ id: holds.id });
+  if (ended.length === 0) return;
   unit.record({ type: "hold.released", data: { cause, reason } }, { at: now, actor, holdId });
   unit.topics.add("runs");
   // A command, and the start of a ramp, have their own entries. Without this one, runs would resume with none.

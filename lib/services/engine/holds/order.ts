@@ -41,13 +41,15 @@ export async function carryOutOrder<Result>(
   const caller = { ...given, idempotencyKey, arrivedAt, isUrgent: true, db: onReserve(forOrders(given.db)) };
   const target = describeScope(scope).replace(/^./, (initial) => initial.toLowerCase());
   const cause = `It was still waiting for the database after ${STUCK_AFTER_MS / 1000} s.`;
-  const stuck = setTimeout(() => caller.hooks.orderStuck(caller, { target, cause }), STUCK_AFTER_MS).unref();
+  // The alert must not wait for the connection that the order is stuck on.
+  const reporter = { ...caller, db: given.db };
+  const stuck = setTimeout(() => caller.hooks.orderStuck(reporter, { target, cause }), STUCK_AFTER_MS).unref();
   try {
     const done = throughOutage(() => work(caller), arrivedAt + ORDER_RETRY_MS);
     // Single runs may be paused many times a second, and the rest of the fleet must not wait each time.
     return await ("runIds" in scope ? done : caller.traffic.givePriorityTo(done));
   } catch (error) {
-    caller.hooks.orderFailed(caller, error, target);
+    caller.hooks.orderFailed(reporter, error, target);
     throw error;
   } finally {
     clearTimeout(stuck);

@@ -28,6 +28,7 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
     );
     const ofLargeFleet = await viewFromCensus(caller.db.orm, holdId, input.scope);
     await beginSync(caller, holdId);
-    return ofLargeFleet ?? getHold(caller, { holdId });
+    // Counting a large fleet's runs by label takes a while, and the next press must not wait for that.
+    return ofLargeFleet ?? getHold("labels" in input.scope ? sender : caller, { holdId });
   });
 }

@@ -9,7 +9,7 @@ import { findHold } from "@/lib/services/engine/queries/holds";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import { endHold } from "./end";
-import { finishRelease } from "./release-runs";
+import { releaseInSlices } from "./release-runs";
 import { finishSync } from "./sync";
 
 const MAX_RUNS_A_STEP = 500;
@@ -45,7 +45,7 @@ async function stepRamp(services: Services, hold: HoldRecord, now: number): Prom
   }
   const rampDueAt = Math.round(from + due * intervalMs);
   const claimed = await services.db.orm.update(holds).set({ rampDueAt }).where(isUnchanged).returning({ id: holds.id });
-  if (claimed.length > 0) await finishRelease(services, [hold.id], release);
+  if (claimed.length > 0) await releaseInSlices(services, [hold.id], release);
 }
 
 async function endOnTime(services: Services, hold: HoldRecord): Promise<void> {

@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { and, eq, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holds, runs } from "@/db/schema";
+import { holds, runs, unfinishedReleases } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import {
   coveredBy,
@@ -46,35 +47,67 @@ function stillHeld(standing: HoldRecord[], { runIds }: Release): SQL {
   return sql`${withDescendants(runIds)} and ${or(sql`false`, ...standing.map(coveredBy))}`;
 }
 
-/**
- * Releases the first slice of the runs, and gives how many that was. It needs the hold lock exclusively. Call
- * `finishRelease` after the commit.
- */
-export async function beginRelease(unit: UnitOfWork, from: HoldRecord[], release: Release): Promise<number> {
-  const standing = from.filter((hold) => hold.releasedAt === null);
-  for (const hold of standing) await requireParentsGoToo(unit, hold, release.runIds);
-  const slice = await listRunIds(unit.tx, stillHeld(standing, release), SLICE_RUNS);
-  return releaseSlice(unit, standing, slice, release);
-}
+/** `releaseId` is set if the release has more runs than its first slice, which `released` counts. */
+export type Begun = { released: number; releaseId?: string };
 
 /**
- * Releases the runs in slices, parents first, and gives how many that was. The release must already be on record, as a
- * ramp or by `beginRelease`, so that a press of Pause no longer takes these holds for whole.
+ * Releases the first slice of the runs. If there are more, it puts the release on record, so that it is finished even
+ * if this server stops, and so that a press of Pause no longer takes these holds for whole. It needs the hold lock
+ * exclusively. Call `finishRelease` after the commit.
  */
-export async function finishRelease(services: Services, holdIds: string[], release: Release): Promise<number> {
-  const readStanding = (executor: Executor) =>
-    executor
-      .select()
-      .from(holds)
-      .where(and(inArray(holds.id, holdIds), isNull(holds.releasedAt)));
-  const listLeft = async () => listSlices(services.db, stillHeld(await readStanding(services.db.orm), release));
+export async function beginRelease(unit: UnitOfWork, from: HoldRecord[], release: Release): Promise<Begun> {
+  const standing = from.filter((hold) => hold.releasedAt === null);
+  for (const hold of standing) await requireParentsGoToo(unit, hold, release.runIds);
+  const found = await listRunIds(unit.tx, stillHeld(standing, release), SLICE_RUNS + 1);
+  const released = await releaseSlice(unit, standing, found.slice(0, SLICE_RUNS), release);
+  if (found.length <= SLICE_RUNS) return { released };
+  const id = randomUUID();
+  await unit.tx
+    .insert(unfinishedReleases)
+    .values({ ...release, id, holdIds: standing.map((hold) => hold.id), createdAt: sql`clock_timestamp()` });
+  return { released, releaseId: id };
+}
+
+/** Gives how many runs the whole release has let go. */
+export async function finishRelease(services: Services, { released, releaseId }: Begun): Promise<number> {
+  if (!releaseId) return released;
+  return released + (await finishReleases(services, eq(unfinishedReleases.id, releaseId)));
+}
+
+/** Finishes the releases that a server stopped in the middle of. It leaves a new one to the request that began it. */
+export async function finishAbandonedReleases(services: Services): Promise<void> {
+  await finishReleases(services, sql`created_at < now() - interval '5 seconds'`);
+}
+
+async function finishReleases(services: Services, where: SQL): Promise<number> {
+  const { orm } = services.db;
   let released = 0;
-  await untilNoneIsLeft(listLeft, async (slice) => {
-    released += await transact(services, "none", async (unit) =>
-      releaseSlice(unit, await readStanding(unit.tx), slice, release),
-    );
-  });
+  for (const { id, holdIds, runIds, actor, reason } of await orm.select().from(unfinishedReleases).where(where)) {
+    const release = { runIds, actor, reason: reason ?? undefined };
+    // They are counted first, because the job joins in if this takes long.
+    released += await orm.$count(runs, stillHeld(await readStanding(orm, holdIds), release));
+    await releaseInSlices(services, holdIds, release);
+    await orm.delete(unfinishedReleases).where(eq(unfinishedReleases.id, id));
+  }
   return released;
+}
+
+function readStanding(executor: Executor, holdIds: string[]): Promise<HoldRecord[]> {
+  return executor
+    .select()
+    .from(holds)
+    .where(and(inArray(holds.id, holdIds), isNull(holds.releasedAt)));
+}
+
+/** Releases parents first. The release must already be on record, as a ramp or by `beginRelease`. */
+export function releaseInSlices(services: Services, holdIds: string[], release: Release): Promise<void> {
+  const { db } = services;
+  const listLeft = async () => listSlices(db, stillHeld(await readStanding(db.orm, holdIds), release));
+  return untilNoneIsLeft(listLeft, (slice) =>
+    transact(services, "none", async (unit) =>
+      releaseSlice(unit, await readStanding(unit.tx, holdIds), slice, release),
+    ),
+  );
 }
 
 async function releaseSlice(

@@ -14,7 +14,7 @@ import { changeHoldOn } from "./change-hold";
 import { clearEndTime, endHold } from "./end";
 import { requireNotPressedSince } from "./press-again";
 import { getHold } from "./read";
-import { beginRelease, finishRelease } from "./release-runs";
+import { type Begun, beginRelease, finishRelease } from "./release-runs";
 import { beginSync, finishSync } from "./sync";
 
 async function startRamp(
@@ -47,9 +47,9 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
   const { scope } = await findHold(caller.db.orm, holdId);
   await finishSync(caller, holdId);
 
-  async function release(unit: UnitOfWork): Promise<void> {
+  async function release(unit: UnitOfWork): Promise<Begun | undefined> {
     const hold = await findHold(unit.tx, holdId);
-    if (hold.releasedAt !== null) return;
+    if (hold.releasedAt !== null) return undefined;
     await requireNotPressedSince(unit, hold, arrivedAt);
     if (runsPerSecond) {
       await caller.hooks.holdEndChanging(unit, hold, caller.actor);
@@ -58,14 +58,15 @@ export async function releaseHold(caller: Caller, given: unknown): Promise<Hold>
     }
     if (runIds) {
       await requireRuns(unit.tx, runIds, "runIds");
-      await beginRelease(unit, [hold], { runIds, actor, reason });
+      return beginRelease(unit, [hold], { runIds, actor, reason });
     }
-    if (!runIds && !runsPerSecond) await endHold(unit, holdId, actor, "command", reason);
+    if (!runsPerSecond) await endHold(unit, holdId, actor, "command", reason);
+    return undefined;
   }
 
   if (runIds || runsPerSecond) {
-    await transactCommand(caller, "exclusive", command, release);
-    if (runIds) await finishRelease(caller, [holdId], { runIds, actor, reason });
+    const begun = await transactCommand(caller, "exclusive", command, release);
+    if (begun) await finishRelease(caller, begun);
   } else {
     await changeHoldOn(caller, scope, command, (unit) => release(unit).then(() => holdId));
   }

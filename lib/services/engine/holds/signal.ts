@@ -3,6 +3,7 @@ import { readJson, rowsOf } from "@/db/bulk";
 import { writeOnReserve } from "@/db/reserve";
 import { holds, runs, workerSignals } from "@/db/schema";
 import { isOwned, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import { isReaching } from "@/lib/services/engine/queries/holds";
 import type { Services } from "@/lib/services/shared/context";
 
 /**
@@ -10,7 +11,7 @@ import type { Services } from "@/lib/services/shared/context";
  * lock, and the press does not wait for it. Setting `signalled` in the same statement keeps other replicas from repeating it.
  */
 export async function signalNewHolds({ db, wake }: Services): Promise<void> {
-  const isNew = sql`not synced and not signalled and released_at is null`;
+  const isNew = sql`${isReaching} and not signalled`;
   for (const hold of await readJson(db.orm, rowsOf(holds, sql`where ${isNew} order by created_at`))) {
     await writeOnReserve(db, (executor) =>
       executor.execute(sql`

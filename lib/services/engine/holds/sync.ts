@@ -3,8 +3,8 @@
  * _sync_ a hold is to update them. When no run is left, the hold's `synced` is set.
  *
  * Most running runs need no help, because the transaction that stores a worker's report also marks the run as held. The
- * job in this file updates the rest, a slice at a time: runs that no worker has, runs whose worker is silent or has only
- * vouched for them, and every run after a release.
+ * job in this file updates the rest, a slice at a time: runs that no worker has, runs whose worker is silent, and every
+ * run after a release. It also records the pauses that workers have only vouched for.
  */
 import { eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import { readJson, rowsOf, timestampOf, uuidArray } from "@/db/bulk";
@@ -21,6 +21,7 @@ import {
   withIds,
 } from "@/lib/services/engine/queries/filters";
 import { findHold } from "@/lib/services/engine/queries/holds";
+import type { LockOptions } from "@/lib/services/engine/transaction/lock-runs";
 import { recordVouchedSlice } from "@/lib/services/engine/transaction/record-vouches";
 import { listRunIds, listSlices, SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { transact } from "@/lib/services/engine/transaction/transact";
@@ -28,7 +29,7 @@ import type { Services } from "@/lib/services/shared/context";
 import { type Job, POLL_MS } from "@/lib/services/shared/job";
 
 /** For up to this many runs, marking a row before its worker has reported costs too little to be worth avoiding. */
-export const FEW_RUNS = 20;
+const FEW_RUNS = 20;
 
 /** Workers count as silent once this long has passed since the hold was placed, and since the last vouch. */
 const SILENCE = sql`interval '2 seconds'`;
@@ -44,7 +45,7 @@ async function slicesBehind({ db }: Services, hold: HoldRecord, where: SQL = sql
 }
 
 /** Locking a run brings it in line with the holds. */
-async function syncSlice(services: Services, hold: HoldRecord, runIds: string[]): Promise<void> {
+async function syncSlice(services: Services, hold: HoldRecord, runIds: string[], options?: LockOptions): Promise<void> {
   // A released run takes its ancestors along. One that waited for its own slice would still say `paused` while its
   // descendant was back at work.
   const released = sql`select unnest(ancestor_ids || id) from ${runs} where id = any(${uuidArray(runIds)}) and ${markedBy(hold.id)}`;
@@ -52,10 +53,13 @@ async function syncSlice(services: Services, hold: HoldRecord, runIds: string[])
     hold.releasedAt === null
       ? sql`${withIds(runIds)} and ${behind(hold)}`
       : sql`${unfinished} and ${runs.id} = any(array(${released}))`;
-  await transact(services, "none", (unit) => unit.lockRuns(where));
+  await transact(services, "none", (unit) => unit.lockRuns(where, options));
 }
 
-/** No run can fall behind again, because every transaction that began after the hold's own sees the hold as it is. */
+/**
+ * No run can fall behind again. A transaction that overlooked a new hold cannot have created or revived a run, and
+ * `finishSync` has marked every run before a release, so none is marked after it.
+ */
 async function setSyncedIfDone({ db, wake }: Services, hold: HoldRecord): Promise<boolean> {
   const done = await writeOnReserve(db, (executor) =>
     executor
@@ -88,15 +92,13 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
       .from(runs)
       .where(behind(hold))
       .limit(SLICE_RUNS + 1);
-    const leavesOwned = hold.releasedAt === null && some.length > FEW_RUNS;
-    const now = some.length > SLICE_RUNS ? [] : some.filter(({ workerId }) => workerId === null || !leavesOwned);
-    if (now.length > 0)
-      await syncSlice(
-        services,
-        hold,
-        now.map(({ id }) => id),
-      );
-    if (now.length === some.length && (await setSyncedIfDone(services, hold))) return;
+    const isPlacing = hold.releasedAt === null;
+    // Workers are about to report the runs that they have, which marks those anyway.
+    const wanted = isPlacing && some.length > FEW_RUNS ? some.filter(({ workerId }) => workerId === null) : some;
+    const runIds = some.length > SLICE_RUNS ? [] : wanted.map(({ id }) => id);
+    // The next press waits for this connection, so a run that is locked is left to the job.
+    if (runIds.length > 0) await syncSlice(services, hold, runIds, { skipsLocked: isPlacing });
+    if (runIds.length === some.length && (await setSyncedIfDone(services, hold))) return;
   } catch (error) {
     logFailure(services, holdId, error);
   }

@@ -1,6 +1,6 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
-import { events, holdMembers, holds, pauses, runs } from "@/db/schema";
+import { events, holdMembers, holds, pauses, runs, unfinishedReleases } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { iso } from "@/lib/domain/shared/time";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -15,7 +15,11 @@ export async function findHold(executor: Executor, holdId: string): Promise<Hold
 /** The rows of `holds` that stand, and that nobody has begun to release, either for some runs or on a ramp. */
 export const standsWhole: SQL = sql`(
   ${holds}.released_at is null and ${holds}.runs_per_second is null
-  and not exists (select from ${events} where hold_id = ${holds}.id and type = 'hold.runs_released'))`;
+  and not exists (select from ${events} where hold_id = ${holds}.id and type = 'hold.runs_released')
+  and not exists (select from ${unfinishedReleases} where ${holds}.id = any(hold_ids)))`;
+
+/** The rows of `holds` that stand, and have yet to reach the rows of all their runs. */
+export const isReaching: SQL = sql`not synced and released_at is null`;
 
 /**
  * Defines `member`: the hold's runs, each with the pause that the hold found or began. `offset 0` keeps the look-ups on

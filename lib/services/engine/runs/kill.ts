@@ -136,13 +136,13 @@ async function finishKill(services: Services, { killed, killId }: Begun): Promis
 export async function killRun(caller: Caller, given: unknown): Promise<Run> {
   authorise(caller, "operate");
   const input = parse(runOperations.killRun.input, given);
-  const killId = await transactCommand(caller, "none", { name: "killRun", input }, async (unit) => {
+  const begun = await transactCommand(caller, "none", { name: "killRun", input }, async (unit) => {
     const { kill: way } = waysOfRun(await readSummary(unit.tx, input.runId));
     if (way.is === "refused") throw new ServiceError("wrong_state", way.why);
-    const { killId } = await killFamilies(unit, [input.runId], input.reason, refOf(caller.actor));
-    return killId;
+    return killFamilies(unit, [input.runId], input.reason, refOf(caller.actor));
   });
-  if (killId) await finishKill(caller, { killed: 0, killId });
+  // The receipt of a kill that version 0.1.0 carried out is empty.
+  if (begun) await finishKill(caller, begun);
   return getRun(caller, { runId: input.runId });
 }
 

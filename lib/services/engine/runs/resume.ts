@@ -18,12 +18,12 @@ export async function resumeRuns(caller: Caller, given: unknown): Promise<{ rele
   const input = parse(runOperations.resumeRuns.input, given);
   const { arrivedAt = performance.now() } = caller;
   const release = { runIds: input.runIds, actor: refOf(caller.actor), reason: input.reason };
-  const first = await transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
+  const begun = await transactCommand(caller, "exclusive", { name: "resumeRuns", input }, async (unit) => {
     await requireRuns(unit.tx, input.runIds, "runIds");
     const holds = [];
     for (const holdId of new Set(input.holdIds)) holds.push(await findHold(unit.tx, holdId));
     for (const hold of holds) await requireNotPressedSince(unit, hold, arrivedAt);
-    return { released: await beginRelease(unit, holds, release) };
+    return beginRelease(unit, holds, release);
   });
-  return { released: first.released + (await finishRelease(caller, input.holdIds, release)) };
+  return { released: await finishRelease(caller, begun) };
 }

@@ -22,6 +22,8 @@ export interface LockOptions {
    * of id, which prevents deadlocks.
    */
   fromQueue?: boolean;
+  /** Passes over the runs that another transaction has locked. */
+  skipsLocked?: boolean;
   /** Operations to load even if they have settled. */
   operationIds?: (run: RunRecord) => string[];
   /** Set if those are the only ones that the caller will end. Of a run with very many, it then gets only a sample. */
@@ -34,7 +36,7 @@ export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = 
   const limit = options.limit === undefined ? sql`` : sql`limit ${options.limit}`;
   const locking = options.fromQueue
     ? sql`order by ready_at ${limit} for update skip locked`
-    : sql`order by id ${limit} for update`;
+    : sql`order by id ${limit} for update ${options.skipsLocked ? sql`skip locked` : sql``}`;
   const locked = packedRuns.unpack(
     await readJson(tx, packedRuns.read(sql`select * from ${runs} where ${where} ${locking}`)),
   );

@@ -1,5 +1,6 @@
 /** Turns vouches into pauses and events. Locking a run is all that it takes: see `lockRuns`. */
 import { eq, sql } from "drizzle-orm";
+import { readJson } from "@/db/bulk";
 import { runs, vouchedRuns } from "@/db/schema";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
@@ -7,16 +8,15 @@ import { transact } from "./transact";
 
 const hasVouch = sql`${runs.vouch} is not null`;
 
-/** Records one slice of a hold's vouches. Gives false if none was left, or if other transactions have them all in hand. */
-export function recordVouchedSlice(services: Services, holdId: string): Promise<boolean> {
-  return transact(services, "none", async (unit) => {
-    const [slice] = await unit.tx
-      .delete(vouchedRuns)
-      .where(sql`id = (select id from ${vouchedRuns} where hold_id = ${holdId} limit 1 for update skip locked)`)
-      .returning();
+/** Records one slice of a hold's vouches. Gives false once all are recorded. With none to record, it only reads. */
+export async function recordVouchedSlice(services: Services, holdId: string): Promise<boolean> {
+  const ofHold = sql`select id from ${vouchedRuns} where hold_id = ${holdId} limit 1`;
+  if (!(await readJson(services.db.orm, sql<boolean>`exists (${ofHold})`))) return false;
+  await transact(services, "none", async (unit) => {
+    const [slice] = await unit.tx.delete(vouchedRuns).where(sql`id = (${ofHold} for update)`).returning();
     if (slice) await unit.lockRuns(sql`${withIds(slice.runIds)} and ${hasVouch}`);
-    return slice !== undefined;
   });
+  return true;
 }
 
 /** Call it before reading a run's pauses, operations or events, so that they never lag behind its status. */

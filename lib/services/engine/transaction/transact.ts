@@ -8,8 +8,9 @@
  * hold lock taken exclusively, or else with all its runs locked. So every admission either commits before a hold does,
  * or sees that hold.
  *
- * To prevent deadlocks, locks are always taken in this order: an idempotency key, the hold lock, a worker or a hold,
- * runs by id, and inside COMMIT the audit chain.
+ * To prevent deadlocks, locks are taken in this order: an idempotency key, the hold lock, a worker, runs by id, and
+ * inside COMMIT the audit chain. A hold's row is locked before its runs by some changes and after them by others. If two
+ * of those meet, the database ends one, and it runs again.
  */
 import { type SQL, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
@@ -26,8 +27,8 @@ import { type LockOptions, lockRuns } from "./lock-runs";
 import { writesOf } from "./write-changes";
 
 /**
- * `none` is for work that admits no effect, gives no run to a worker, and neither creates a run nor revives one. No press
- * waits for it. If it overlooks a hold that commits meanwhile, its runs are left unmarked, and the hold's sync finds them.
+ * `none` is for work that admits no effect, gives no run to a worker, and neither creates a run nor revives one. If it
+ * overlooks a hold that commits meanwhile, its runs are left unmarked, and the hold's sync finds them.
  */
 export type HoldLockMode = "none" | "shared" | "exclusive";
 

@@ -7,7 +7,7 @@ import type { WorkerRecord } from "@/lib/domain/engine/model/records";
 import { revoke } from "@/lib/domain/engine/run/ownership";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { findOwnWorker, isConnected, lockWorker } from "@/lib/services/engine/queries/workers";
-import { listRunIds, SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
+import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller, Services } from "@/lib/services/shared/context";
@@ -17,8 +17,13 @@ import { parse } from "@/lib/services/shared/parse";
 /** Takes back up to a slice of the runs of a worker that has gone, and says whether it has more. */
 async function takeBackSlice(unit: UnitOfWork, { id, status }: Pick<WorkerRecord, "id" | "status">): Promise<boolean> {
   const isIts = eq(runs.workerId, id);
-  const found = await listRunIds(unit.tx, isIts, SLICE_RUNS + 1);
-  for (const draft of await unit.lockRuns(sql`${withIds(found.slice(0, SLICE_RUNS))} and ${isIts}`))
+  const found = await unit.tx
+    .select({ id: runs.id })
+    .from(runs)
+    .where(isIts)
+    .limit(SLICE_RUNS + 1);
+  const slice = found.slice(0, SLICE_RUNS).map((run) => run.id);
+  for (const draft of await unit.lockRuns(sql`${withIds(slice)} and ${isIts}`))
     revoke(draft, "lost", `Its worker ${status === "lost" ? "went silent" : "shut down"} while it was in flight.`);
   return found.length > SLICE_RUNS;
 }

@@ -19,7 +19,7 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { type Connection, PROTOCOL_VERSION, type Registration } from "@/sdk/src/protocol";
 import { heartbeatMsOf } from "./heartbeat";
-import { isRepeat, resynchronise, takeBackManyMissing } from "./resynchronise";
+import { isRepeat, resynchronise, signalAgain, takeBackManyMissing } from "./resynchronise";
 
 /** The version is checked before the rest of the registration, because another version's may have another shape. */
 function requireOurProtocol(given: unknown): void {
@@ -64,6 +64,7 @@ export async function registerWorker(caller: Caller, given: unknown): Promise<Co
     const connection = { connectionId: worker.connectionId, heartbeatMs: heartbeatMsOf(caller) };
     return { connection, newcomer: known ? undefined : worker };
   });
+  await signalAgain(caller, input);
   if (newcomer) await giveNewCodeATry(caller, newcomer);
   return connection;
 }

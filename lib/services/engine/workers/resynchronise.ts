@@ -5,6 +5,7 @@ import { holds, runs, workerSignals } from "@/db/schema";
 import type { RunRecord, WorkerRecord } from "@/lib/domain/engine/model/records";
 import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
 import { isOwned, notYetReachedBy, withIds } from "@/lib/services/engine/queries/filters";
+import { isReaching } from "@/lib/services/engine/queries/holds";
 import { lockWorker, requireOwnWorker } from "@/lib/services/engine/queries/workers";
 import { listSlices } from "@/lib/services/engine/transaction/slices";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
@@ -38,7 +39,8 @@ async function takeBack(unit: UnitOfWork, where: SQL): Promise<void> {
 /** Call it before the registration's own transaction, so that no more than about a slice of runs is left for that. */
 export async function takeBackManyMissing(caller: Caller, registration: Registration): Promise<void> {
   const { workerId } = registration;
-  for (const slice of (await listSlices(caller.db, missingFrom(workerId, registration.runs))).slice(1)) {
+  const [_leftForRegistration, ...slices] = await listSlices(caller.db, missingFrom(workerId, registration.runs));
+  for (const slice of slices) {
     await transact(caller, "none", async (unit) => {
       const known = await lockWorker(unit.tx, workerId);
       if (known) requireOwnWorker(caller, known);
@@ -48,26 +50,34 @@ export async function takeBackManyMissing(caller: Caller, registration: Registra
   }
 }
 
-type Listed = RunRef & { run: Pick<RunRecord, "status" | "abortedEpoch"> | null; isOwn: boolean };
-
-/**
- * Takes back the runs that the worker no longer has. Signals that its old stream had not carried yet are dropped, and
- * those that still apply are made again from the runs' rows. The worker must be locked.
- */
+/** Takes back the runs that the worker no longer has, and drops the signals that its old stream had not carried. */
 export async function resynchronise(unit: UnitOfWork, worker: WorkerRecord, listed: RunRef[]): Promise<void> {
   await unit.tx.delete(workerSignals).where(eq(workerSignals.workerId, worker.id));
   await takeBack(unit, missingFrom(worker.id, listed));
-  const syncing = await readJson(unit.tx, rowsOf(holds, sql`where not synced and released_at is null`));
-  const mustStop = or(eq(runs.status, "pausing"), ...syncing.map(notYetReachedBy));
-  const isOwn = sql`coalesce(${runs.workerId} = ${worker.id} and ${runs.epoch} = listed.epoch, false)`;
-  const concerned = jsonRows<Listed>(sql`
-    select "runId", listed.epoch, ${isOwn} as "isOwn",
-      case when id is not null then json_build_object('status', status, 'abortedEpoch', aborted_epoch) end as run
-    from ${tableOf(listed)} left join lateral (select * from ${runs} where id = "runId" offset 0) ${runs} on true
-    where not ${isOwn} or ${mustStop}`);
-  for (const { run, isOwn, ...ref } of await readJson(unit.tx, concerned)) {
-    const reason = revokeReasonFor(run ?? undefined, ref.epoch);
-    unit.signal(worker.id, isOwn ? { type: "pause", ...ref } : { type: "revoke", reason, ...ref });
-  }
   if (worker.draining) unit.signal(worker.id, { type: "drain" });
+}
+
+type Listed = RunRef & { run: Pick<RunRecord, "status" | "abortedEpoch"> | null; isOwn: boolean };
+
+/**
+ * Makes the signals that still apply to the listed runs, from their rows. Call it after the registration has committed:
+ * until then, a new signal can still go down the worker's old stream and be lost.
+ */
+export async function signalAgain(caller: Caller, { workerId, runs: listed }: Registration): Promise<void> {
+  if (listed.length === 0) return;
+  await transact(caller, "none", async (unit) => {
+    const reaching = await readJson(unit.tx, rowsOf(holds, sql`where ${isReaching}`));
+    // A hold may reach a run's row between these two statements, but then the run is `pausing`.
+    const mustStop = or(eq(runs.status, "pausing"), ...reaching.map(notYetReachedBy));
+    const isOwn = sql`coalesce(${runs.workerId} = ${workerId} and ${runs.epoch} = listed.epoch, false)`;
+    const concerned = jsonRows<Listed>(sql`
+      select "runId", listed.epoch, ${isOwn} as "isOwn",
+        case when id is not null then json_build_object('status', status, 'abortedEpoch', aborted_epoch) end as run
+      from ${tableOf(listed)} left join lateral (select * from ${runs} where id = "runId" offset 0) ${runs} on true
+      where not ${isOwn} or ${mustStop}`);
+    for (const { run, isOwn, ...ref } of await readJson(unit.tx, concerned)) {
+      const reason = revokeReasonFor(run ?? undefined, ref.epoch);
+      unit.signal(workerId, isOwn ? { type: "pause", ...ref } : { type: "revoke", reason, ...ref });
+    }
+  });
 }

@@ -14,6 +14,7 @@ import type { HoldRecord, Vouch } from "@/lib/domain/engine/model/records";
 import { openOperationStatuses } from "@/lib/domain/engine/model/records";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import { listOf, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import { isReaching } from "@/lib/services/engine/queries/holds";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
 import type { Caller } from "@/lib/services/shared/context";
@@ -65,7 +66,7 @@ export async function takeVouches(
   const [{ now, syncing }, worker] = await Promise.all([
     readTogether(db.orm, {
       now: databaseNow,
-      syncing: rowsOf(holds, sql`where not synced and released_at is null order by created_at, id`),
+      syncing: rowsOf(holds, sql`where ${isReaching} order by created_at, id`),
     }),
     findOwnWorker(caller, workerId),
   ]);

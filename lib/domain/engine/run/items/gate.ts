@@ -6,7 +6,7 @@
  * - `held`: the worker must not begin it, because the run is stopping or an earlier attempt's outcome is unknown.
  * - `settled`: the effect's outcome is already known, and the step gets that.
  *
- * An admission is committed under the shared hold lock, and a hold is placed under the exclusive one. So either the
+ * An admission and a hold on its run never commit at the same time: see `transaction/transact.ts`. So either the
  * admission commits first and the pause waits for the effect, or the hold commits first and the effect is held. This is
  * true even if the signal to pause never reaches the worker.
  */

@@ -4,6 +4,7 @@
  * row. This file applies the ordinary rules to a vouch afterwards, so the record ends up the same as for any other stop.
  */
 import type { PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
+import { markOverdue } from "@/lib/domain/engine/run/deadlines";
 import { RunDraft } from "@/lib/domain/engine/run/draft";
 import { addMember } from "@/lib/domain/engine/run/follow-holds";
 import { beginPause, stopPause } from "@/lib/domain/engine/run/pause";
@@ -27,6 +28,7 @@ export function recordVouch(draft: RunDraft): void {
     }
     stop(draft, { type: "stopped", cause: "pause", sinceSignalMs: stoppedAt - heardAt, ...drain });
     run.seq += 1;
+    markOverdue(draft);
     if (draft.openPause) stopPause(draft, draft.openPause);
   });
 }
