@@ -72,7 +72,9 @@ export function claimRuns(services: Services, offer: PlannedOffer, released?: SQ
       sql`${released ?? isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`,
       {
         limit: Math.min(offer.limit, SLICE_RUNS),
-        fromQueue: true,
+        skipsLocked: true,
+        // Released runs are all equally ready, and sorting would read the whole offer for each slice.
+        order: released ? "any" : "longestReady",
       },
     );
     // The rows may be behind: a new hold may cover some of these runs, and a release has yet to let others go.

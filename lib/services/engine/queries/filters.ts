@@ -1,4 +1,4 @@
-import { or, type SQL, sql } from "drizzle-orm";
+import { inArray, or, type SQL, sql } from "drizzle-orm";
 import { jsonParameter, uuidArray } from "@/db/bulk";
 import { holdMembers, runs } from "@/db/schema";
 import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
@@ -90,6 +90,18 @@ export function shownStatus(world: World): SQL<RunStatus> {
   if (!newlyHeld) return status;
   return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld}
     then case when ${isVouched} then 'paused' else 'pausing' end else ${status} end)`;
+}
+
+/** The same as comparing `shownStatus`, but it lets the planner use the index of statuses whenever that is safe. */
+export function shownAs(world: World, statuses: RunStatus[]): SQL {
+  const aheadOfRows: RunStatus[] = [
+    ...(world.releasingHoldIds.length > 0 ? (["queued"] as const) : []),
+    ...(world.holds.some((hold) => !hold.synced) ? (["pausing", "paused"] as const) : []),
+  ];
+  const isShown = inArray(shownStatus(world), statuses);
+  const isStored = inArray(runs.status, statuses);
+  if (aheadOfRows.length === 0) return isStored;
+  return statuses.some((status) => aheadOfRows.includes(status)) ? isShown : sql`(${isStored} and ${isShown})`;
 }
 
 /** Runs with an ancestor that the hold covers and that meets the condition `ancestor`. */

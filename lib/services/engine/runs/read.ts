@@ -1,4 +1,4 @@
-import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdMembers, runs } from "@/db/schema";
@@ -8,7 +8,7 @@ import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { World } from "@/lib/domain/engine/model/records";
 import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
-import { descendantsOf, heldBy, shownStatus, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
+import { descendantsOf, heldBy, shownAs, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
 import { mentioning, withAnyValues, withLabelPair } from "@/lib/services/engine/queries/run-search";
 import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -42,7 +42,7 @@ function touchedBy(holdId: string, world: World): SQL {
 export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
   const { status, agent, label = [], anyLabel = [], q, ids, parentId, holdId } = filters;
   return and(
-    status ? inArray(shownStatus(world), status) : undefined,
+    status ? shownAs(world, status) : undefined,
     agent ? eq(runs.agent, agent) : undefined,
     ...label.map(withLabelPair),
     withAnyValues(anyLabel),

@@ -15,15 +15,14 @@ import { firstOpenOperations, loadCrowded, packedOperations } from "./load-opera
 const packedRuns = packerOf(runs);
 const packedPauses = packerOf(pauses);
 
+const orders = { id: sql`order by id`, longestReady: sql`order by ready_at`, any: sql`` };
+
 export interface LockOptions {
   limit?: number;
-  /**
-   * Takes the runs that have been ready longest, skipping any that are locked. Without this, runs are locked in order
-   * of id, which prevents deadlocks.
-   */
-  fromQueue?: boolean;
   /** Passes over the runs that another transaction has locked. */
   skipsLocked?: boolean;
+  /** By default runs are locked in order of id, which prevents deadlocks. Any other order needs `skipsLocked`. */
+  order?: keyof typeof orders;
   /** Operations to load even if they have settled. */
   operationIds?: (run: RunRecord) => string[];
   /** Set if those are the only ones that the caller will end. Of a run with very many, it then gets only a sample. */
@@ -34,9 +33,7 @@ export interface LockOptions {
 
 export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = {}): Promise<RunDraft[]> {
   const limit = options.limit === undefined ? sql`` : sql`limit ${options.limit}`;
-  const locking = options.fromQueue
-    ? sql`order by ready_at ${limit} for update skip locked`
-    : sql`order by id ${limit} for update ${options.skipsLocked ? sql`skip locked` : sql``}`;
+  const locking = sql`${orders[options.order ?? "id"]} ${limit} for update ${sql.raw(options.skipsLocked ? "skip locked" : "")}`;
   const locked = packedRuns.unpack(
     await readJson(tx, packedRuns.read(sql`select * from ${runs} where ${where} ${locking}`)),
   );
