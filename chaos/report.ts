@@ -38,6 +38,7 @@ export function tallyOf(evidence: Evidence) {
     "  of a run that a worker was executing": events.filter(
       ({ type, data }) => type === "pause.requested" && !data.idle,
     ).length,
+    "  vouched for": evidence.vouches,
     "  overdue": count("pause.overdue"),
     "sightings of a paused run": observations.sightings.filter(({ status }) => status === "paused").length,
     "  over an unknown effect of its own": inDoubt.filter(({ sighting, effect }) => sighting.id === effect.runId)

@@ -14,6 +14,7 @@ import { Routine } from "./operators/routine";
 import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
 import { type Random, seeded } from "./shared/random";
 import { drilledAgents } from "./shared/workload";
+import { startCountingVouches } from "./world/vouches";
 import { type Size, startWorld, type World } from "./world/world";
 
 export interface Plan extends Size {
@@ -70,6 +71,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const pausedRuns = await Promise.all(
     drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(operator, agent)),
   );
+  const countVouches = await startCountingVouches(world.postgres.url);
   const routine = new Routine(operator);
   const faults: FaultName[] = [];
   const troubles: string[] = [];
@@ -88,6 +90,9 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const hasFinished = (id: string) => watch.finished.has(id);
   for (let run = 0; run < plan.runs; run++) {
     inBackground(routine.keepOneRunGoing(random.fork(`run ${run}`), () => areFaultsOn, hasFinished));
+  }
+  for (let run = 0; run < plan.ponderingRuns; run++) {
+    inBackground(routine.keepOnePondering(random.fork(`pondering ${run}`), () => areFaultsOn, hasFinished));
   }
   for (let count = 0; count < OPERATORS; count++) {
     inBackground(routine.pauseAndResume(random.fork(`operator ${count}`), () => areFaultsOn));
@@ -148,6 +153,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
     troubles,
     faults,
     requests: world.proxy.tally,
+    vouches: await countVouches(),
     output: slots
       .flatMap(({ ended, crashed, current }) => [...ended, ...crashed, ...(current ? [current] : [])])
       .map(({ name, output }) => `== ${name}\n${output()}`)

@@ -5,7 +5,7 @@ import type { Observations } from "../shared/observations";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Delivery, Grant } from "../world/proxy";
 
-/** All that a chaos run leaves behind. None of it is read from Pausepoint's tables. */
+/** All that a chaos run leaves behind. Nothing that is checked is read from Pausepoint's tables. */
 export interface Evidence {
   /** The log as read at the end, and as it was streamed through the faults. */
   events: EventView[];
@@ -24,6 +24,8 @@ export interface Evidence {
   troubles: string[];
   faults: FaultName[];
   requests: { requests: number; disturbed: number };
+  /** How many stops were stored as vouches. */
+  vouches: number;
   /** What every replica and worker printed. */
   output: string;
 }

@@ -61,12 +61,29 @@ export class Routine {
     }
   }
 
+  /** Keeps one run going that is nearly always in a call. */
+  async keepOnePondering(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
+    const input: Input = { steps: 2, receivesAt: [], spawnsAt: [], payments: [], padding: 1, ponders: true };
+    while (goesOn()) await this.runToEnd("parent", input, random.pick(TEAMS), hasFinished);
+  }
+
   /** Starts a run that only one worker can take. A worker that no longer hears the server leaves it queued. */
-  async runOneOf(agent: string, hasFinished: (id: string) => boolean): Promise<void> {
-    const { operator } = this;
+  runOneOf(agent: string, hasFinished: (id: string) => boolean): Promise<void> {
     const input: Input = { steps: 0, receivesAt: [], spawnsAt: [], payments: [], padding: 0 };
-    const { id } = await operator.retrying((once) => operator.client.start(agent, input, once));
-    operator.observations.runs.set(id, { input, team: "", messageIds: [], killAsked: false });
+    return this.runToEnd(agent, input, "none", hasFinished);
+  }
+
+  private async runToEnd(
+    agent: string,
+    input: Input,
+    team: string,
+    hasFinished: (id: string) => boolean,
+  ): Promise<void> {
+    const { operator } = this;
+    const { id } = await operator.retrying((once) =>
+      operator.client.start(agent, input, { ...once, labels: { team } }),
+    );
+    operator.observations.runs.set(id, { input, team, messageIds: [], killAsked: false });
     while (!hasFinished(id)) await operator.rest(50);
   }
 

@@ -58,6 +58,8 @@ export interface Input {
   payments: Payment[];
   /** How often each step repeats its plan into the state, to make some states large. */
   padding: number;
+  /** Its calls take ten times as long. Many such runs stop together with nothing to store, so workers vouch for them. */
+  ponders?: boolean;
 }
 
 /** All that one step was given. */

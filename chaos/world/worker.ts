@@ -35,9 +35,6 @@ async function askLedger<Answer>(path: string, body: unknown): Promise<Answer> {
   return value as Answer;
 }
 
-/** Gives another answer each time, so a call that is done again shows. */
-const think = ({ signal }: { signal: AbortSignal }) => setTimeout(randomInt(20, 300), randomUUID(), { signal });
-
 const lookUp = (effect: { idempotencyKey: string }) => askLedger<Verdict>("/look-up", effect);
 
 const MOST_TRIES = 50;
@@ -47,6 +44,9 @@ async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]
   const stepCall = `${NAME}/${stepCalls++}`;
   const label = stepCall;
   const { thinks, rests, effects } = shapeOf(step);
+  // It gives another answer each time, so a call that is done again shows.
+  const think = ({ signal }: { signal: AbortSignal }) =>
+    setTimeout(randomInt(20, 300) * (input.ponders ? 10 : 1), randomUUID(), { signal });
   const plan = thinks ? await Promise.race(["plan", "rival"].map((key) => ctx.call(key, think, { label }))) : "none";
 
   function effect(key: string, order?: string): Promise<number> {

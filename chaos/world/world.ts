@@ -17,6 +17,8 @@ export interface Size {
   workers: number;
   /** Parent runs that are live at any time. */
   runs: number;
+  /** Runs that are nearly always in a call, besides those. */
+  ponderingRuns: number;
   drilledAgents: number;
 }
 
@@ -68,7 +70,7 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
     LEDGER_URL: ledger.url,
     DRILLED_AGENTS: String(size.drilledAgents),
     // Full whenever another is away, so that runs also queue and park.
-    CONCURRENCY: String(Math.ceil((1.3 * size.runs) / size.workers)),
+    CONCURRENCY: String(Math.ceil((1.3 * size.runs + size.ponderingRuns) / size.workers)),
   };
   // Each worker also has an agent that no other has.
   const soleAgents = Array.from({ length: size.workers }, (_, slot) => `slot-${slot}`);
