@@ -21,7 +21,7 @@ export function AgentSizes({ agents }: Pick<Storage, "agents">) {
           <thead>
             <tr>
               <Th>Agent</Th>
-              <Th className="w-2/5 max-sm:hidden">Share</Th>
+              <Th className="w-2/5 max-sm:hidden">Share of all agents</Th>
               <Th className="text-right">Size</Th>
               <Th className="text-right">Growth</Th>
             </tr>

@@ -7,7 +7,7 @@ import { configureTrimmingAction } from "@/lib/actions/upkeep";
 import { changesTo } from "@/lib/client/shared/changes";
 import { useDenial } from "@/lib/client/shared/viewer";
 import type { Trimming } from "@/lib/contract/upkeep/storage";
-import { formatHours } from "@/lib/domain/upkeep/storage-words";
+import { AGE_PATTERN, formatHours, HOW_TO_WRITE_AGE, hoursOfAge } from "@/lib/domain/upkeep/storage-words";
 
 const DRAFT = "trimming";
 
@@ -30,7 +30,7 @@ function TrimmingForm({ trimming, onDone }: { trimming: Trimming; onDone(): void
   function submit(field: (name: string) => string) {
     const edited = {
       enabled: field("enabled") === "on",
-      keepHours: field("keepHours") ? Number(field("keepHours")) : null,
+      keepHours: hoursOfAge(field("keepHours")) ?? null,
     };
     return send({ ...changesTo(trimming, edited), reason: field("reason") });
   }
@@ -43,10 +43,10 @@ function TrimmingForm({ trimming, onDone }: { trimming: Trimming; onDone(): void
         </Select>
       </Field>
       <Field
-        label="History to keep (hours)"
-        hint={`Leave it empty to keep it for as long as finished runs: ${defaultHours === null ? "for ever" : formatHours(defaultHours)}. A week is 168 hours.`}
+        label="History to keep"
+        hint={`${HOW_TO_WRITE_AGE} Leave it empty to keep it for as long as finished runs: ${defaultHours === null ? "for ever" : formatHours(defaultHours)}.`}
       >
-        <Input name="keepHours" type="number" min={1} step={1} defaultValue={keepHours ?? ""} />
+        <Input name="keepHours" pattern={AGE_PATTERN} defaultValue={keepHours === null ? "" : formatHours(keepHours)} />
       </Field>
       <OptionalReasonField />
       <CommandFooter error={error} pending={pending}>

@@ -12,6 +12,9 @@ test("an admin shortens the history that unfinished runs keep, and turns trimmin
   await expect(page.getByText("Unfinished runs keep 30 days of history.")).toBeVisible();
   await change(async () => {
     await dialog.getByLabel("History to keep").fill("6");
+    await dialog.getByRole("button", { name: "Save" }).click();
+    await expect(dialog.getByLabel("History to keep")).toHaveAttribute("aria-invalid", "true");
+    await dialog.getByLabel("History to keep").fill("6h");
     await expectAccessible(page);
   });
   await expect(page.getByText("Unfinished runs keep 6 hours of history.")).toBeVisible();

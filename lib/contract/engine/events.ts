@@ -79,7 +79,16 @@ export const engineEventData = z.object({
   "effects.aborted": z.object({ count }),
   "write.strayed": strayWrite.pick({ kind: true, leaked: true, description: true, operationId: true }),
 
-  "pause.requested": aboutPause.extend({ cause: pause.shape.cause, budget, idle: pause.shape.idle }),
+  "pause.requested": aboutPause.extend({
+    cause: pause.shape.cause,
+    budget,
+    idle: pause.shape.idle,
+    sinceRequestMs: ms
+      .optional()
+      .describe(
+        "How long before this event the pause was asked for. Absent from an event that version 0.1.0 recorded.",
+      ),
+  }),
   "pause.signalled": aboutPause.extend({ signalMs: ms }),
   "pause.drained": aboutPause.extend({ drainMs: ms }),
   "pause.overdue": aboutPause.extend({

@@ -6,8 +6,10 @@ import {
   formatSize,
   growthHeading,
   HOW_ESTIMATED,
+  HOW_TO_WRITE_AGE,
+  hoursOfAge,
 } from "@/lib/domain/upkeep/storage-words";
-import { choiceOption, durationMs, onlyOnce } from "./arguments";
+import { choiceOption, onlyOnce } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session, usageError } from "./command";
 import { table, toned } from "./terminal";
 import { ageOf, section } from "./words";
@@ -18,12 +20,10 @@ interface StorageOptions extends CommonOptions {
   reason?: string;
 }
 
-const HOUR_MS = 3_600_000;
-
 function hoursOrDefault(text: string): number | "default" {
   if (text.trim().toLowerCase() === "default") return "default";
-  const hours = durationMs(text) / HOUR_MS;
-  if (!Number.isInteger(hours)) throw new InvalidArgumentError("Write whole hours or days, such as 6h or 7d.");
+  const hours = hoursOfAge(text);
+  if (hours === undefined) throw new InvalidArgumentError(HOW_TO_WRITE_AGE);
   return hours;
 }
 

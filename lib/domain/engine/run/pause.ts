@@ -49,11 +49,9 @@ export function beginPause(
   run.pauseId = pause.id;
   stopClock(run, Math.max(pause.requestedAt, origin.heldAt ?? 0));
   draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
-  draft.record(
-    "pause.requested",
-    { pauseId: pause.id, cause: pause.cause, budget: pause.budget, idle: pause.idle },
-    pause,
-  );
+  const { id: pauseId, cause, budget, idle } = pause;
+  const sinceRequestMs = Math.max(0, draft.now - pause.requestedAt);
+  draft.record("pause.requested", { pauseId, cause, budget, idle, sinceRequestMs }, pause);
   return pause;
 }
 

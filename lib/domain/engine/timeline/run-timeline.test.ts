@@ -31,6 +31,21 @@ const pausedAndResumed = log(
   [9070, "run.completed"],
 );
 
+test("a pause whose events were all recorded at its stop is drawn from its request", () => {
+  const events = log(
+    [10, "run.assigned", { workerName: "a" }],
+    [500, "pause.requested", { pauseId, idle: false, sinceRequestMs: 300 }],
+    [500, "pause.signalled", { pauseId, signalMs: 100 }],
+    [500, "pause.drained", { pauseId, drainMs: 50 }],
+    [500, "pause.stopped", { pauseId, outcome: "clean" }],
+  );
+  expect(spans(activitiesOf(events), "pauses", "part").slice(0, 3)).toEqual([
+    [200, 300, "signal"],
+    [300, 350, "drain"],
+    [350, 500, "checkpoint"],
+  ]);
+});
+
 test("a pause has its three phases, timed as the worker measured them, then its rest and its resume", () => {
   expect(spans(activitiesOf(pausedAndResumed), "pauses", "part")).toEqual([
     [200, 210, "signal"],

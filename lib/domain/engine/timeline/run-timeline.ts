@@ -72,10 +72,13 @@ class TimelineBuilder {
       case "effect.unknown":
         this.#markUnknown(at, event.data);
         break;
-      case "pause.requested":
+      case "pause.requested": {
         this.#released = undefined;
-        this.#enterPause(at, event.data.pauseId, event.data.idle ? null : "signal");
+        // A large hold reaches a run's row only when the run has stopped, so this event can come at the pause's end.
+        const { pauseId, idle, sinceRequestMs = 0 } = event.data;
+        this.#enterPause(idle ? at : at - sinceRequestMs, pauseId, idle ? null : "signal");
         break;
+      }
       case "pause.signalled":
         if (this.#pause?.subject.part !== "signal") break;
         this.#enterPause(Math.min(at, this.#pause.start + event.data.signalMs), event.data.pauseId, "drain");
