@@ -6,6 +6,7 @@ import { packageRoot } from "@/lib/package-root";
 import { StartError } from "@/lib/start-error";
 import { type Database, type Executor, queryRows } from "./database";
 import { isLockTimeout } from "./errors";
+import { HOLD_LOCK } from "./hold-lock";
 import { installTriggers } from "./triggers";
 
 export const migrationsFolder = join(packageRoot, "db", "migrations");
@@ -36,6 +37,22 @@ export async function readApplied(tx: Executor): Promise<{ id: number; breaksOld
 }
 
 /**
+ * Other replicas may be busy. If each statement locked its own table, one of their transactions would nearly always take
+ * the next table while it waited for the last, and the migration would time out again and again. So the hold lock first
+ * lets their transactions end, and then all the tables are locked together.
+ */
+async function lockTablesOf(tx: Executor, migrations: MigrationMeta[]): Promise<void> {
+  const words = new Set(migrations.flatMap((migration) => migration.sql.join(" ").split(/\W+/)));
+  const tables = await queryRows<{ name: string }>(
+    tx,
+    sql`select tablename as name from pg_tables where schemaname = current_schema() order by 1`,
+  );
+  const named = tables.filter(({ name }) => words.has(name)).map(({ name }) => sql.identifier(name));
+  await tx.execute(sql.raw(`select pg_advisory_xact_lock(${HOLD_LOCK})`));
+  if (named.length > 0) await tx.execute(sql`lock table ${sql.join(named, sql`, `)}`);
+}
+
+/**
  * Applies those of `migrations` that the database lacks, and says whether there were any. Call `lockMigrations` first.
  */
 export async function applyMigrations(tx: Executor, migrations: MigrationMeta[]): Promise<boolean> {
@@ -58,6 +75,7 @@ export async function applyMigrations(tx: Executor, migrations: MigrationMeta[])
       "This database was migrated by another branch of Pausepoint. Run that one, or use an empty database or data folder.",
     );
   }
+  if (applied.length > 0 && pending.length > 0) await lockTablesOf(tx, pending);
   for (const { sql: statements, folderMillis } of pending) {
     for (const statement of statements) await tx.execute(sql.raw(statement));
     await tx.execute(

@@ -10,6 +10,9 @@ interface Standing {
 
 function* checkStops(indexed: EvidenceIndex): Iterable<string> {
   const standings = new Map<string | null, Standing>();
+  const releasedAt = new Map(
+    indexed.evidence.events.flatMap(({ type, data, at }) => (type === "pause.released" ? [[data.pauseId, at]] : [])),
+  );
   for (const [event, holdOn] of indexed.withHolds()) {
     const { runId } = event;
     const run = standings.get(runId) ?? { isOwned: false, isBlocked: false, open: new Set() };
@@ -24,7 +27,10 @@ function* checkStops(indexed: EvidenceIndex): Iterable<string> {
     }
     if (event.type !== "pause.stopped" || ["finished", "killed"].includes(event.data.outcome)) continue;
     if (run.isOwned) yield `run ${runId} stopped pausing at event ${event.id}, while a worker had it`;
-    if (run.open.size > 0 && !run.isBlocked && holdOn()) {
+    // A pause that is released in the commit that stops it never leaves its run paused. A hold that was committing at
+    // the same moment can come earlier in the log, and then gives the run another pause, which is checked in its turn.
+    const leavesRunPaused = releasedAt.get(event.data.pauseId) !== event.at;
+    if (run.open.size > 0 && !run.isBlocked && leavesRunPaused && holdOn()) {
       yield `run ${runId} was paused at event ${event.id}, with "${[...run.open]}" open`;
     }
   }

@@ -4,6 +4,7 @@ import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { queryRows } from "@/db/database";
 import { openDatabase } from "@/db/drivers/open";
 import { isUnavailable } from "@/db/errors";
+import { HOLD_LOCK } from "@/db/hold-lock";
 import { migrate, migrationsFolder, readMigrations } from "@/db/migrate";
 import { createDatabase, type TestDatabase } from "@/test/support/database";
 import { startPgBouncer } from "@/test/support/pgbouncer";
@@ -60,6 +61,25 @@ test("a migration lets others use a table that a long reader keeps from it, and 
   });
   await migrated;
   expect(await queryRows(db.orm, sql`select note from holds`)).toEqual([]);
+});
+
+test("a migration does not deadlock with a transaction that takes its tables in the other order", async () => {
+  const db = await (await createDatabase("postgres")).open();
+  onTestFinished(() => db.close());
+  const statements = ["alter table holds add column note text", "alter table runs add column note text"];
+  const added = { sql: statements, folderMillis: 99999999999999, hash: "", bps: true };
+  const waiting = sql`select locktype from pg_locks where not granted
+    and database = (select oid from pg_database where datname = current_database())`;
+  let migrated: Promise<void>;
+  await db.transaction(async (busy) => {
+    await busy.execute(sql.raw(`select pg_advisory_xact_lock_shared(${HOLD_LOCK}) from (select count(*) from runs) r`));
+    migrated = migrate(db, {}, [...readMigrations(), added]);
+    const wait = await waitFor("the migration to wait", async () => (await queryRows(busy, waiting))[0]);
+    expect(wait).toEqual({ locktype: "advisory" });
+    await busy.execute(sql`lock table holds in access share mode nowait`);
+  });
+  await migrated;
+  expect(await queryRows(db.orm, sql`select note from runs`)).toEqual([]);
 });
 
 test("a backend terminated inside a transaction writes nothing, and the only connection is replaced", async () => {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { inArray, sql } from "drizzle-orm";
 import { databaseNow, insertInto, readTogether, rowsOf, writeTogether } from "@/db/bulk";
+import { HOLD_LOCK } from "@/db/hold-lock";
 import { checkpoints, events, operations, outages, pauses, runs, serverHeartbeats } from "@/db/schema";
 import type { Outage } from "@/lib/domain/engine/model/outages";
 import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
-import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import type { Job } from "@/lib/services/shared/job";
 

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { queryRows } from "@/db/database";
 import { unavailabilityOf, unavailabilityWords } from "@/db/errors";
+import { HOLD_LOCK } from "@/db/hold-lock";
 import { hasOnlyReserve } from "@/db/reserve";
-import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 
 /**

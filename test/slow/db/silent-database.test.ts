@@ -3,7 +3,7 @@ import { describe, test } from "vitest";
 import { queryRows } from "@/db/database";
 import { openDatabase } from "@/db/drivers/open";
 import { isUnavailable } from "@/db/errors";
-import { HOLD_LOCK } from "@/lib/services/engine/transaction/transact";
+import { HOLD_LOCK } from "@/db/hold-lock";
 import { createDatabase } from "@/test/support/database";
 import { startDatabaseProxy } from "@/test/support/database-proxy";
 import { startPgBouncer } from "@/test/support/pgbouncer";

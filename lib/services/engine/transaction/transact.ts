@@ -15,6 +15,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
+import { HOLD_LOCK } from "@/db/hold-lock";
 import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/contract/engine/events";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
@@ -31,8 +32,6 @@ import { writesOf } from "./write-changes";
  * overlooks a hold that commits meanwhile, its runs are left unmarked, and the hold's sync finds them.
  */
 export type HoldLockMode = "none" | "shared" | "exclusive";
-
-export const HOLD_LOCK = 0x7061_7573;
 
 /**
  * The statement does two more things. It takes a transaction id before the transaction takes any event id, which
