@@ -105,6 +105,15 @@ const forgeries = [
   ],
   [
     "paused is a fact",
+    'with "plain" open',
+    ({ events }, { admission }) => {
+      const forge = (type, data) => ({ ...admission, holdId: "forged", type, data });
+      const stop = forge("pause.stopped", { pauseId: "forged", outcome: "clean", totalMs: 1 });
+      events.splice(events.indexOf(admission) + 1, 0, forge("hold.placed", { scope: { all: true } }), stop);
+    },
+  ],
+  [
+    "paused is a fact",
     "no doubt of its own unknown effect",
     (forged, effect) => forged.observations.sightings.push(cleanlyPaused(effect.attempt.runId, orphan(forged, effect))),
   ],
