@@ -39,7 +39,9 @@ const isClean = (breaches: Breaches) => Object.values(breaches).every((found) =>
 async function runAndReport(plan: Plan): Promise<Breaches> {
   const startedAt = performance.now();
   const seconds = () => Math.round((performance.now() - startedAt) / 1000);
-  console.log(`Seed ${plan.seed}: ${plan.replicas} replicas, ${plan.workers} workers, ${plan.runs} runs at a time`);
+  console.log(
+    `Seed ${plan.seed}: ${plan.replicas} replicas, ${plan.workers} workers, ${plan.runs + plan.ponderingRuns} runs at a time`,
+  );
   const evidence = await runChaos({
     ...plan,
     onProgress(faults, pauses) {
