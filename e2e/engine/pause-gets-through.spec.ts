@@ -18,8 +18,10 @@ bareTest("a low disk has a banner, and the form and the action take any reason",
     await open(page, server.url + path);
     await expect(page.getByText("The database's disk is running low")).toBeVisible();
     await page.getByRole("button", { name: "Edit" }).first().click();
+    // Half an emoji cannot be typed. Without the event, the page's next render would put the old reason back.
     await page.getByLabel("Why did you pause?").evaluate((field: HTMLInputElement) => {
-      field.value = "fire \ud83d";
+      field.setRangeText("fire \ud83d", 0, field.value.length);
+      field.dispatchEvent(new Event("input", { bubbles: true }));
     });
     await press(page, "Save the reason");
     await expect.poll(reason).toBe("fire \ufffd");
