@@ -45,7 +45,8 @@ export async function startStage(onTestFinished, options: ServerOptions) {
 
 /** Waits for the run to be paused, and checks that it kept its worker, met its budget and repeated nothing. */
 export async function expectCleanPause(expect, stage, runId: string) {
-  await stage.until(runId, "paused");
+  // A press has its own connection, which may be back before the others. So this reads with the client, which retries.
+  await waitFor("the run to be paused", async () => (await stage.client.get(runId)).status === "paused");
   const { items } = await stage.api.get(`/runs/${runId}/pauses`);
   expect(items).toMatchObject([{ outcome: "clean", overdue: false }]);
   expect(stage.writes()).toEqual([...new Set(stage.writes())]);

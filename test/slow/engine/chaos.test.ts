@@ -105,7 +105,7 @@ const forgeries = [
   ],
   [
     "paused is a fact",
-    'with "plain" open',
+    '" open',
     ({ events }, { admission }) => {
       const forge = (type, data) => ({ ...admission, holdId: "forged", type, data });
       const stop = forge("pause.stopped", { pauseId: "forged", outcome: "clean", totalMs: 1 });
