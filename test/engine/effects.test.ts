@@ -256,7 +256,12 @@ describe.concurrent("a kill", () => {
     await scene.worker();
     const id = await scene.start("payer", { deaf: true });
     await scene.outside.reached("pay");
-    await scene.client.kill(id, { reason: "runaway" });
+    // Signals reach a worker in order. So once a run that was killed later has cleaned up, it knows of the first kill.
+    scene.outside.stall("think");
+    const later = await scene.start("payer");
+    await scene.outside.reached("think", 2);
+    for (const runId of [id, later]) await scene.client.kill(runId, { reason: "runaway" });
+    await scene.outside.reached("cleaned up");
     answer();
     expect((await scene.until(id, ({ leaks }) => leaks === 1)).status).toBe("killed");
     expect(await scene.effects(id)).toMatchObject([{ status: "succeeded", leaked: true }]);
