@@ -13,3 +13,27 @@ test.each(["ordinary", "largeUrgent", "largeAssignments"])(
     expect(await traffic.urgent(async () => "stored")).toBe("stored");
   },
 );
+
+test("ordinary batches go one at a time until every part of a pause has ended, well or badly", async () => {
+  const traffic = new Traffic(10);
+  const ends = [];
+  const part = () => traffic.makeRoomFor(new Promise((resolve, reject) => ends.push({ resolve, reject })));
+  const [press, report] = [part(), part()];
+  let begun = 0;
+  for (let count = 0; count < 20; count++) {
+    traffic.ordinary(() => {
+      begun++;
+      return forever();
+    });
+  }
+
+  ends[0].resolve();
+  await press;
+  await setImmediate();
+  expect(begun).toBe(1);
+
+  ends[1].reject(new Error("not stored"));
+  await expect(report).rejects.toThrow("not stored");
+  await setImmediate();
+  expect(begun).toBe(5);
+});

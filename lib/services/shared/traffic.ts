@@ -7,7 +7,7 @@ const MOST_URGENT_AT_ONCE = 4;
 /** A press that waits for the database must not hold up everything else for long. */
 const LONGEST_GIVING_WAY_MS = 200;
 
-type Queue = <Result>(work: () => Promise<Result>) => Promise<Result>;
+export type Queue = <Result>(work: () => Promise<Result>) => Promise<Result>;
 
 /**
  * Shares one server process's database connections among its workers' requests. Each kind of request has a queue with
@@ -15,7 +15,7 @@ type Queue = <Result>(work: () => Promise<Result>) => Promise<Result>;
  */
 export class Traffic {
   /** Batches of runs that are at work. They may use half of the connections. */
-  readonly ordinary: Queue;
+  readonly ordinary: LimitFunction;
   /** Batches of runs that are stopping. */
   readonly urgent: Queue;
   /** Large batches of runs that are stopping. They may take only half of the urgent places, so small ones get past. */
@@ -26,16 +26,30 @@ export class Traffic {
   areHoldsSyncing = false;
 
   private readonly presses = new Set<Promise<unknown>>();
+  private readonly ordinaryAtOnce: number;
+  private partsOfPauses = 0;
 
   constructor(poolSize: number) {
     const half = Math.ceil(poolSize / 2);
     const urgent = pLimit(Math.min(half, MOST_URGENT_AT_ONCE));
     const halfOfUrgent = (): LimitFunction => pLimit(Math.ceil(urgent.concurrency / 2));
     const large = halfOfUrgent();
+    this.ordinaryAtOnce = half;
     this.ordinary = pLimit(half);
     this.urgent = urgent;
     this.largeUrgent = (work) => large(() => urgent(work));
     this.largeAssignments = halfOfUrgent();
+  }
+
+  /** Ordinary batches go one at a time until this work has ended, so that it gets its share of a busy process. */
+  async makeRoomFor<Result>(partOfPause: Promise<Result>): Promise<Result> {
+    this.partsOfPauses++;
+    this.ordinary.concurrency = 1;
+    try {
+      return await partOfPause;
+    } finally {
+      if (--this.partsOfPauses === 0) this.ordinary.concurrency = this.ordinaryAtOnce;
+    }
   }
 
   /** A press needs some twenty round trips, and each would wait for whatever else this process is busy with. */

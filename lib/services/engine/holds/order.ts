@@ -46,8 +46,8 @@ export async function carryOutOrder<Result>(
   const stuck = setTimeout(() => caller.hooks.orderStuck(reporter, { target, cause }), STUCK_AFTER_MS).unref();
   try {
     const done = throughOutage(() => work(caller), arrivedAt + ORDER_RETRY_MS);
-    // Single runs may be paused many times a second, and the rest of the fleet must not wait each time.
-    return await ("runIds" in scope ? done : caller.traffic.givePriorityTo(done));
+    // Single runs may be paused many times a second, and the rest of the fleet must not stand still each time.
+    return await ("runIds" in scope ? caller.traffic.makeRoomFor(done) : caller.traffic.givePriorityTo(done));
   } catch (error) {
     caller.hooks.orderFailed(reporter, error, target);
     throw error;

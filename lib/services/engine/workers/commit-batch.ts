@@ -11,6 +11,7 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
+import type { Queue } from "@/lib/services/shared/traffic";
 import { type Answer, type Batch, type BatchAnswer, limits, type RunAnswer, type RunBatch } from "@/sdk/src/protocol";
 import { admissionMsOf } from "./heartbeat";
 import { loadBatch, runIdsOf } from "./load-batch";
@@ -29,13 +30,19 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
   const { traffic } = caller;
   const arrival = { workerId, arrivedAt: performance.now() };
   const isUrgent = urgent || batch.runs.length === 0;
-  const inTurn = !isUrgent ? traffic.ordinary : isLarge(batch) ? traffic.largeUrgent : traffic.urgent;
-  return inTurn(async () => {
+  const inTurn: Queue = !isUrgent ? traffic.ordinary : isLarge(batch) ? traffic.largeUrgent : traffic.urgent;
+  const stored = inTurn(async () => {
     const queuedMs = Math.floor(performance.now() - arrival.arrivedAt);
     const answers = await store({ ...caller, isUrgent }, arrival, batch);
     const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
     return { runs, queuedMs };
   });
+  return reportsPause(batch) ? traffic.makeRoomFor(stored) : stored;
+}
+
+/** Runs also stop for deploys and to free their slots, which is no reason to slow the others down. */
+function reportsPause({ runs }: Batch): boolean {
+  return runs.some(({ items }) => items.some((item) => item.type === "stopped" && item.cause === "pause"));
 }
 
 /** A worker sends large items one run to a request. */
