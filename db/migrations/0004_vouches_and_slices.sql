@@ -25,6 +25,7 @@ ALTER TABLE "holds" ADD COLUMN "signalled" boolean DEFAULT true NOT NULL;--> sta
 ALTER TABLE "kills" ADD COLUMN "unfinished_run_ids" uuid[];--> statement-breakpoint
 ALTER TABLE "runs" ADD COLUMN "vouch" jsonb;--> statement-breakpoint
 CREATE INDEX "vouched_runs_by_hold" ON "vouched_runs" USING btree ("hold_id","created_at");--> statement-breakpoint
+CREATE INDEX "events_partial_releases" ON "events" USING btree ("hold_id") WHERE type = 'hold.runs_released';--> statement-breakpoint
 CREATE INDEX "holds_by_scope" ON "holds" USING gin ("scope" jsonb_path_ops) WITH (fastupdate=off) WHERE released_at is null;--> statement-breakpoint
 CREATE INDEX "kills_unfinished" ON "kills" USING btree ("created_at") WHERE unfinished_run_ids is not null;--> statement-breakpoint
 CREATE INDEX "operations_open_by_kind" ON "operations" USING btree ("run_id","status","kind") WHERE status in ('held', 'in_flight', 'waiting', 'unknown');--> statement-breakpoint

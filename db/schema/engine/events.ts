@@ -41,6 +41,8 @@ export const events = pgTable(
   (event) => [
     index("events_by_run").on(event.runId, event.id),
     index("events_by_hold").on(event.holdId, event.id).where(sql`hold_id is not null`),
+    // A second press of Pause looks for these, and must not read through the events of every run that the hold stopped.
+    index("events_partial_releases").on(event.holdId).where(sql`type = 'hold.runs_released'`),
     index("events_notable").on(event.runId, event.at).where(isNotable),
     index("events_milestones").on(event.runId, event.type, event.id).where(isMilestone),
   ],

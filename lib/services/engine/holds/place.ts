@@ -27,8 +27,8 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
         : insertHold(unit, wanted, caller.arrivedAt),
     );
     const ofLargeFleet = await viewFromCensus(caller.db.orm, holdId, input.scope);
-    await beginSync(caller, holdId);
-    // Counting a large fleet's runs by label takes a while, and the next press must not wait for that.
-    return ofLargeFleet ?? getHold("labels" in input.scope ? sender : caller, { holdId });
+    const { isLarge } = await beginSync(caller, holdId);
+    // Counting many runs by label takes a while, and the next press must not wait for that.
+    return ofLargeFleet ?? getHold(isLarge && "labels" in input.scope ? sender : caller, { holdId });
   });
 }

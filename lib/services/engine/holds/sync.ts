@@ -81,11 +81,14 @@ function logFailure({ log }: Services, holdId: string, error: unknown): void {
 /**
  * Call it after the commit that placed or released a hold. It does at most one slice of work. The rest is left to this
  * file's job, and to `signalNewHolds`. A failure is only logged, since the hold is in effect without this.
+ *
+ * `isLarge` says that more than a slice of runs is behind.
  */
-export async function beginSync(services: Services, holdId: string): Promise<void> {
+export async function beginSync(services: Services, holdId: string): Promise<{ isLarge: boolean }> {
+  let isLarge = false;
   try {
     const hold = await findHold(services.db.orm, holdId);
-    if (hold.synced) return;
+    if (hold.synced) return { isLarge };
     if (!hold.signalled && hold.releasedAt === null) services.wake(["holds"]);
     const some = await services.db.orm
       .select({ id: runs.id, workerId: runs.workerId })
@@ -95,14 +98,16 @@ export async function beginSync(services: Services, holdId: string): Promise<voi
     const isPlacing = hold.releasedAt === null;
     // Workers are about to report the runs that they have, which marks those anyway.
     const wanted = isPlacing && some.length > FEW_RUNS ? some.filter(({ workerId }) => workerId === null) : some;
-    const runIds = some.length > SLICE_RUNS ? [] : wanted.map(({ id }) => id);
+    isLarge = some.length > SLICE_RUNS;
+    const runIds = isLarge ? [] : wanted.map(({ id }) => id);
     // The next press waits for this connection, so a run that is locked is left to the job.
     if (runIds.length > 0) await syncSlice(services, hold, runIds, { skipsLocked: isPlacing });
-    if (runIds.length === some.length && (await setSyncedIfDone(services, hold))) return;
+    if (runIds.length === some.length && (await setSyncedIfDone(services, hold))) return { isLarge };
   } catch (error) {
     logFailure(services, holdId, error);
   }
   services.wake(["runs"]);
+  return { isLarge };
 }
 
 /**

@@ -84,6 +84,8 @@ export async function takeVouches(
     }));
     // A run's `seq` shows that the worker has sent nothing since the last item that is stored. A run that another
     // transaction has locked is skipped, so this waits for nothing and cannot deadlock.
+    // `is true` leaves only the id to be looked up in an index. With statistics from a time when no run had a worker, the
+    // planner would go through all of the worker's runs for each stop.
     const accepted = await queryRows<{ place: number }>(
       db.orm,
       sql`
@@ -92,8 +94,8 @@ export async function takeVouches(
           from json_to_recordset(${jsonParameter(given)}) given (place int, id uuid, epoch int, seq bigint, vouch jsonb),
             lateral (
               select ctid from ${runs}
-              where id = given.id and epoch = given.epoch and seq = given.seq and worker_id = ${worker.id}
-                and ${notYetReachedBy(hold)} and ${isPlain}
+              where id = given.id and (epoch = given.epoch and seq = given.seq and worker_id = ${worker.id}
+                and ${notYetReachedBy(hold)} and ${isPlain}) is true
               for update skip locked) found
           where stored.ctid = found.ctid returning stored.id, place
         ), listed as (
