@@ -14,26 +14,23 @@ test.each(["ordinary", "largeUrgent", "largeAssignments"])(
   },
 );
 
-test("ordinary batches go one at a time until every part of a pause has ended, well or badly", async () => {
+test("a crowd of ordinary batches goes one at a time until every part of a pause has ended, well or badly", async () => {
   const traffic = new Traffic(10);
-  const ends = [];
-  const part = () => traffic.makeRoomFor(new Promise((resolve, reject) => ends.push({ resolve, reject })));
-  const [press, report] = [part(), part()];
-  let begun = 0;
-  for (let count = 0; count < 20; count++) {
-    traffic.ordinary(() => {
-      begun++;
-      return forever();
-    });
-  }
-
-  ends[0].resolve();
-  await press;
+  const batches = [];
+  for (let count = 0; count < 20; count++) traffic.ordinary(() => new Promise((end) => batches.push(end)));
   await setImmediate();
-  expect(begun).toBe(1);
+  const parts = [];
+  const part = () => traffic.makeRoomFor(new Promise((resolve, reject) => parts.push({ resolve, reject })));
+  const [press, report] = [part(), part()];
 
-  ends[1].reject(new Error("not stored"));
+  parts[0].resolve();
+  await press;
+  for (const end of batches.splice(0)) end();
+  await setImmediate();
+  expect(batches).toHaveLength(1);
+
+  parts[1].reject(new Error("not stored"));
   await expect(report).rejects.toThrow("not stored");
   await setImmediate();
-  expect(begun).toBe(5);
+  expect(batches).toHaveLength(5);
 });

@@ -41,10 +41,11 @@ export class Traffic {
     this.largeAssignments = halfOfUrgent();
   }
 
-  /** Ordinary batches go one at a time until this work has ended, so that it gets its share of a busy process. */
+  /** If ordinary batches crowd the process, they go one at a time until this work has ended, so that it gets its share. */
   async makeRoomFor<Result>(partOfPause: Promise<Result>): Promise<Result> {
     this.partsOfPauses++;
-    this.ordinary.concurrency = 1;
+    const { activeCount, pendingCount } = this.ordinary;
+    if (activeCount + pendingCount > this.ordinaryAtOnce / 2) this.ordinary.concurrency = 1;
     try {
       return await partOfPause;
     } finally {
