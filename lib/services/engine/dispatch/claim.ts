@@ -3,6 +3,7 @@ import { runs } from "@/db/schema";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { assign } from "@/lib/domain/engine/run/ownership";
 import { settle } from "@/lib/domain/engine/run/settle";
+import { unindexed } from "@/lib/services/engine/queries/filters";
 import { avoidedWorker, countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { countOwnedRuns, lockWorker, readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
@@ -68,8 +69,9 @@ export function claimRuns(services: Services, offer: PlannedOffer, released?: SQ
     )
       return [];
     const isWelcome = sql`${avoidedWorker} is distinct from ${worker.id}::uuid`;
+    const suitsWorker = sql`${isWelcome} and ${or(...offer.kinds.map(ofKind))}`;
     const ready = await unit.lockRuns(
-      sql`${released ?? isReady} and ${isWelcome} and ${or(...offer.kinds.map(ofKind))}`,
+      released ? sql`${released} and ${unindexed(suitsWorker)}` : sql`${isReady} and ${suitsWorker}`,
       {
         limit: Math.min(offer.limit, SLICE_RUNS),
         skipsLocked: true,

@@ -17,6 +17,7 @@ import {
   markedBy,
   notYetReachedBy,
   unfinished,
+  unindexed,
   vouchedFor,
   withIds,
 } from "@/lib/services/engine/queries/filters";
@@ -51,7 +52,7 @@ async function syncSlice(services: Services, hold: HoldRecord, runIds: string[],
   const released = sql`select unnest(ancestor_ids || id) from ${runs} where id = any(${uuidArray(runIds)}) and ${markedBy(hold.id)}`;
   const where =
     hold.releasedAt === null
-      ? sql`${withIds(runIds)} and ${behind(hold)}`
+      ? sql`${withIds(runIds)} and ${unindexed(behind(hold))}`
       : sql`${unfinished} and ${runs.id} = any(array(${released}))`;
   await transact(services, "none", (unit) => unit.lockRuns(where, options));
 }
@@ -166,7 +167,7 @@ async function* releasingSteps(services: Services, hold: HoldRecord, handOut: Ha
     and (${vouchedFor(hold.id)} or ${runs.status} = 'paused' and ${runs.holdIds} = array[${hold.id}::uuid])`;
   const runIds = await listRunIds(services.db.orm, isFreeToGo);
   for (let from = 0; from < runIds.length; from += OFFERED_AT_ONCE) {
-    const released = sql`${withIds(runIds.slice(from, from + OFFERED_AT_ONCE))} and ${isFreeToGo}`;
+    const released = sql`${withIds(runIds.slice(from, from + OFFERED_AT_ONCE))} and ${unindexed(isFreeToGo)}`;
     while ((await handOut(services, released)).claimed > 0) yield "worked";
   }
   for (const slice of await slicesBehind(services, hold)) {

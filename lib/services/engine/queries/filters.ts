@@ -25,6 +25,14 @@ export function withIds(runIds: Iterable<string>): SQL {
   return sql`${runs.id} = any(${uuidArray(runIds)})`;
 }
 
+/**
+ * Keeps the planner from finding rows by this condition, where their ids are given beside it. A pause or a release changes
+ * every run at once, so the statistics may call a status or a worker rare just when all runs have it.
+ */
+export function unindexed(condition: SQL): SQL {
+  return sql`(${condition}) is true`;
+}
+
 export function descendantsOf(runIds: string[]): SQL {
   return sql`(${runs.parentId} is not null and ${runs.ancestorIds} && ${uuidArray(runIds)})`;
 }

@@ -13,7 +13,7 @@ import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord, Vouch } from "@/lib/domain/engine/model/records";
 import { openOperationStatuses } from "@/lib/domain/engine/model/records";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
-import { listOf, notYetReachedBy } from "@/lib/services/engine/queries/filters";
+import { listOf, notYetReachedBy, unindexed } from "@/lib/services/engine/queries/filters";
 import { isReaching } from "@/lib/services/engine/queries/holds";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { SLICE_RUNS } from "@/lib/services/engine/transaction/slices";
@@ -82,10 +82,9 @@ export async function takeVouches(
       seq: stop.part.firstSeq - 1,
       vouch: vouchOf(stop, hold, now, reportAgeMs),
     }));
+    const mayBeVouched = sql`worker_id = ${worker.id} and ${notYetReachedBy(hold)} and ${isPlain}`;
     // A run's `seq` shows that the worker has sent nothing since the last item that is stored. A run that another
     // transaction has locked is skipped, so this waits for nothing and cannot deadlock.
-    // `is true` leaves only the id to be looked up in an index. With statistics from a time when no run had a worker, the
-    // planner would go through all of the worker's runs for each stop.
     const accepted = await queryRows<{ place: number }>(
       db.orm,
       sql`
@@ -94,8 +93,7 @@ export async function takeVouches(
           from json_to_recordset(${jsonParameter(given)}) given (place int, id uuid, epoch int, seq bigint, vouch jsonb),
             lateral (
               select ctid from ${runs}
-              where id = given.id and (epoch = given.epoch and seq = given.seq and worker_id = ${worker.id}
-                and ${notYetReachedBy(hold)} and ${isPlain}) is true
+              where id = given.id and epoch = given.epoch and seq = given.seq and ${unindexed(mayBeVouched)}
               for update skip locked) found
           where stored.ctid = found.ctid returning stored.id, place
         ), listed as (
