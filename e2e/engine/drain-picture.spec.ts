@@ -67,6 +67,22 @@ test("the drain is drawn as it happens, can be read, and is replayed and printed
   await expect(page.getByRole("slider", { name: "Moment" })).toBeHidden();
 });
 
+test("a choice stays in the address when the next comes before it is drawn", async ({ page, stage, dock }) => {
+  const run = await dock.planning("chosen");
+  const hold = await stage.client.pause({ all: true });
+  await open(page, `/holds/${hold.id}`);
+  const names = ["Zoom: Drain", `Times of ${run.name}`];
+  const buttons = await Promise.all(names.map((name) => page.getByRole("button", { name }).elementHandle()));
+  await page.evaluate(([zoom, row]) => {
+    const earlier = location.href;
+    zoom.click();
+    // Next does this when it finishes drawing an earlier address.
+    history.replaceState(history.state, "", earlier);
+    row.click();
+  }, buttons);
+  await expect(page).toHaveURL(new RegExp(`run=${run.id}&zoom=drain$`));
+});
+
 test.describe(() => {
   test.use({ hasTouch: true, viewport: { width: 375, height: 800 } });
 

@@ -37,11 +37,8 @@ export function useMoments(createdAt: string): Moments {
     if (wasShared) showScrubber();
   }, [wasShared]);
   useEffect(() => {
-    const timer = setTimeout(() => {
-      const at = chosen === null ? null : String(Math.round(chosen - placedAt));
-      // A change of address would cancel a navigation that is under way.
-      if (at !== new URLSearchParams(location.search).get("at")) setParams({ at });
-    }, SETTLE_MS);
+    const at = chosen === null ? null : String(Math.round(chosen - placedAt));
+    const timer = setTimeout(() => setParams({ at }), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [chosen, placedAt, setParams]);
   return { placedAt, chosen, choose };
