@@ -15,6 +15,7 @@ test("a server killed mid-run and mid-pause keeps its holds, and every run finis
   const payer = await scene.start("payer");
   await Promise.all([outside.reached("pay"), outside.reached("writea 1")]);
   const hold = await scene.pause(payer);
+  await scene.until(payer, ({ pause }) => pause?.phase === "drain");
 
   await server.kill();
   answer();
@@ -23,10 +24,8 @@ test("a server killed mid-run and mid-pause keeps its holds, and every run finis
   await server.restart();
 
   expect(await scene.until(payer, "paused")).toMatchObject({ holdIds: [hold.id], pause: { clean: true } });
-  // If the signal died with the server, the step went on to its next call. Once paused, it makes no more.
-  const confirms = outside.count("confirm");
   expect(await Promise.all(counters.map(scene.result))).toEqual([8, 8, 8, 8]);
-  expect([(await scene.run(payer)).status, outside.count("confirm")]).toEqual(["paused", confirms]);
+  expect(outside.count("confirm")).toBe(0);
   await scene.client.resume(hold.id);
   await scene.result(payer);
 

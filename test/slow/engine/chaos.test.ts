@@ -105,11 +105,12 @@ const forgeries = [
   ],
   [
     "paused is a fact",
-    '" open',
+    'forged" open',
     ({ events }, { admission }) => {
       const forge = (type, data) => ({ ...admission, holdId: "forged", type, data });
       const stop = forge("pause.stopped", { pauseId: "forged", outcome: "clean", totalMs: 1 });
-      events.splice(events.indexOf(admission) + 1, 0, forge("hold.placed", { scope: { all: true } }), stop);
+      const start = forge("operation.started", { ...admission.data, key: "forged" });
+      events.splice(events.indexOf(admission), 0, start, forge("hold.placed", { scope: { all: true } }), stop);
     },
   ],
   [

@@ -7,6 +7,10 @@ export type Sender = Pick<WorkerRecord, "id" | "agents" | "build"> & { actor: Ac
 
 export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;
 
+export function isStopForPause(item: Item): item is ItemOf<"stopped"> & { cause: "pause" } {
+  return item.type === "stopped" && item.cause === "pause";
+}
+
 /** A worker's item that breaks the protocol or a limit. Thrown before the item has changed anything. */
 export class Refusal extends Error {
   override readonly name = "Refusal";

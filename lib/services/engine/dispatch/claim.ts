@@ -74,9 +74,8 @@ export function claimRuns(services: Services, offer: PlannedOffer, released?: SQ
       released ? sql`${released} and ${unindexed(suitsWorker)}` : sql`${isReady} and ${suitsWorker}`,
       {
         limit: Math.min(offer.limit, SLICE_RUNS),
-        skipsLocked: true,
         // Released runs are all equally ready, and sorting would read the whole offer for each slice.
-        order: released ? "any" : "longestReady",
+        unlockedOnly: released ? "any" : "longestReady",
       },
     );
     // The rows may be behind: a new hold may cover some of these runs, and a release has yet to let others go.

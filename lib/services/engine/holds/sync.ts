@@ -102,7 +102,7 @@ export async function beginSync(services: Services, holdId: string): Promise<{ i
     isLarge = some.length > SLICE_RUNS;
     const runIds = isLarge ? [] : wanted.map(({ id }) => id);
     // The next press waits for this connection, so a run that is locked is left to the job.
-    if (runIds.length > 0) await syncSlice(services, hold, runIds, { skipsLocked: isPlacing });
+    if (runIds.length > 0) await syncSlice(services, hold, runIds, isPlacing ? { unlockedOnly: "id" } : {});
     if (runIds.length === some.length && (await setSyncedIfDone(services, hold))) return { isLarge };
   } catch (error) {
     logFailure(services, holdId, error);

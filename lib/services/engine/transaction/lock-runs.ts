@@ -19,10 +19,11 @@ const orders = { id: sql`order by id`, longestReady: sql`order by ready_at`, any
 
 export interface LockOptions {
   limit?: number;
-  /** Passes over the runs that another transaction has locked. */
-  skipsLocked?: boolean;
-  /** By default runs are locked in order of id, which prevents deadlocks. Any other order needs `skipsLocked`. */
-  order?: keyof typeof orders;
+  /**
+   * Passes over the runs that another transaction has locked, and takes the others in this order. Without it the runs
+   * are waited for, always in order of id, which prevents deadlocks.
+   */
+  unlockedOnly?: keyof typeof orders;
   /** Operations to load even if they have settled. */
   operationIds?: (run: RunRecord) => string[];
   /** Set if those are the only ones that the caller will end. Of a run with very many, it then gets only a sample. */
@@ -33,7 +34,8 @@ export interface LockOptions {
 
 export async function lockRuns(tx: Executor, where: SQL, options: LockOptions = {}): Promise<RunDraft[]> {
   const limit = options.limit === undefined ? sql`` : sql`limit ${options.limit}`;
-  const locking = sql`${orders[options.order ?? "id"]} ${limit} for update ${sql.raw(options.skipsLocked ? "skip locked" : "")}`;
+  const { unlockedOnly } = options;
+  const locking = sql`${orders[unlockedOnly ?? "id"]} ${limit} for update ${sql.raw(unlockedOnly ? "skip locked" : "")}`;
   const locked = packedRuns.unpack(
     await readJson(tx, packedRuns.read(sql`select * from ${runs} where ${where} ${locking}`)),
   );

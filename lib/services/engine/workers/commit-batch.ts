@@ -1,6 +1,7 @@
 import { driverError, isUnavailable } from "@/db/errors";
 import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import { versionOn } from "@/lib/domain/engine/model/versions";
+import { isStopForPause } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { applyItems } from "@/lib/domain/engine/run/items/apply";
 import { applyNote } from "@/lib/domain/engine/run/notes";
@@ -37,12 +38,9 @@ export async function commitBatch(caller: Caller, given: unknown): Promise<Batch
     const runs = batch.runs.map((part) => answers.get(part) ?? answerAll(part, { type: "revoked", reason: "lost" }));
     return { runs, queuedMs };
   });
-  return reportsPause(batch) ? traffic.makeRoomFor(stored) : stored;
-}
-
-/** Runs also stop for deploys and to free their slots, which is no reason to slow the others down. */
-function reportsPause({ runs }: Batch): boolean {
-  return runs.some(({ items }) => items.some((item) => item.type === "stopped" && item.cause === "pause"));
+  // Runs also stop for deploys and to free their slots, which is no reason to slow the others down.
+  const reportsPause = isUrgent && batch.runs.some(({ items }) => items.some(isStopForPause));
+  return reportsPause ? traffic.makeRoomFor(stored) : stored;
 }
 
 /** A worker sends large items one run to a request. */

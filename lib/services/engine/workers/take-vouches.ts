@@ -12,7 +12,7 @@ import { holds, operations, runs, vouchedRuns } from "@/db/schema";
 import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord, Vouch } from "@/lib/domain/engine/model/records";
 import { openOperationStatuses } from "@/lib/domain/engine/model/records";
-import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
+import { type ItemOf, isStopForPause } from "@/lib/domain/engine/run/batch-item";
 import { listOf, notYetReachedBy, unindexed } from "@/lib/services/engine/queries/filters";
 import { isReaching } from "@/lib/services/engine/queries/holds";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
@@ -60,7 +60,7 @@ export async function takeVouches(
   const { db } = caller;
   const stops = parts.flatMap((part): LoneStop[] => {
     const [item] = part.items;
-    return part.items.length === 1 && item?.type === "stopped" && item.cause === "pause" ? [{ part, item }] : [];
+    return part.items.length === 1 && item && isStopForPause(item) ? [{ part, item }] : [];
   });
   if (stops.length < FEWEST_VOUCHED) return [];
   const [{ now, syncing }, worker] = await Promise.all([
