@@ -75,6 +75,7 @@ const sdkTypes: Record<string, z.ZodType> = {
   Progress: batch.progress,
   ErrorSummary: batch.errorSummary,
   TokenUsage: batch.tokenUsage,
+  TraceContext: batch.traceContext,
   StopTiming: batch.stopTiming,
   RevokeReason: batch.revokeReason,
 };

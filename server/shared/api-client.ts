@@ -4,6 +4,7 @@ import type { routes } from "@/lib/contract/routes.generated";
 import { Api as RetryingApi } from "@/sdk/src/client/api";
 import type { CommandOptions } from "@/sdk/src/client/types";
 import type { Transport } from "@/sdk/src/http/transport";
+import type { TraceContext } from "@/sdk/src/protocol";
 
 /** The SDK's client, which sends the requests and tries them again, has only GET and POST. */
 type Callable = {
@@ -28,8 +29,13 @@ export class Api {
     return new Api(this.#transport, project);
   }
 
-  call<Name extends Callable>(name: Name, input: InputOf<Name>, options?: CommandOptions): Promise<AnswerOf<Name>> {
+  call<Name extends Callable>(
+    name: Name,
+    input: InputOf<Name>,
+    options?: CommandOptions,
+    trace?: TraceContext,
+  ): Promise<AnswerOf<Name>> {
     const { path, body } = requestOf(name, input);
-    return body ? this.#http.post(path, body, options) : this.#http.get(path, options);
+    return body ? this.#http.post(path, body, options, trace) : this.#http.get(path, options);
   }
 }

@@ -75,6 +75,13 @@ export const stopTiming = z
   .object({ sinceSignalMs: ms, drainMs: ms.optional().describe("Absent while the run is still draining.") })
   .describe("Measured on the worker's monotonic clock, from the moment at which it learnt that the run must stop.");
 
+export const traceContext = z
+  .object({ traceparent: z.string(), tracestate: z.string().optional() })
+  .describe("The two headers of W3C Trace Context. The server ignores one that is not valid.");
+
+/** A run that was started outside any trace adopts the first that a worker reports. */
+const trace = traceContext.optional();
+
 const replaying = z
   .boolean()
   .optional()
@@ -94,6 +101,7 @@ export const item = z
         .array(id)
         .optional()
         .describe("Messages that were taken by a `receive` that never settled in the step. They return to the inbox."),
+      trace,
     }),
     typed("done", { result: encoded }),
     typed("call_started", { key, label: displayText.optional(), replaying }).describe(
@@ -157,7 +165,7 @@ export const item = z
       "Starts a wait, or asks about it again. Answer: `settled` or `pending`. The value of a `receive` is `{ id, body }`, and that of a `join` is the child's result.",
     ),
     typed("wait_elapsed", { key }).describe("The `remainingMs` of a pending wait have passed. Answer: `settled`."),
-    typed("spawn", { key, agent: agentName, input: encoded }).describe(
+    typed("spawn", { key, agent: agentName, input: encoded, trace }).describe(
       "Answer: `settled`, with the child's id as its value. A child of a held run starts held.",
     ),
     typed("progress", { progress }),
@@ -174,6 +182,7 @@ export const item = z
       error: errorSummary,
       escapedKeys: z.array(key).describe("The operations whose error is the step's error, or caused it."),
       retryInMs: ms.optional().describe("Without it, the run fails."),
+      trace,
     }),
     typed("stopped", {
       cause: z
@@ -189,6 +198,7 @@ export const item = z
         .enum(["effects", "calls", "untracked_code"])
         .optional()
         .describe("The last thing that the drain waited on, if it waited."),
+      trace,
     }),
     typed("blocked", { code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]), message: displayText }),
   ])

@@ -80,6 +80,7 @@ export const runSummary = z
     labels: runLabels,
     parentId: uuid.nullable(),
     isDrill: z.boolean(),
+    traceId: z.string().optional().describe("The id of the W3C trace that it is in, if it is in one."),
     step: count.describe("How many steps it has finished, which is also the number of the step under way."),
     version: count.nullable().describe("The version of its stored state. Null before the first checkpoint."),
     epoch: count,

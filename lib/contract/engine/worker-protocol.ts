@@ -13,6 +13,7 @@ import {
   outcome,
   revokeReason,
   runRef,
+  traceContext,
   typed,
   version,
 } from "./batch";
@@ -97,6 +98,10 @@ export const assignment = runRef
         "Effects that began and have no recorded end, or that repeat an effect which may have happened. They are part of the journal, so the replay must ask for them again.",
       ),
     leases: z.array(lease),
+    trace: traceContext
+      .optional()
+      .describe("The parent of the execution's spans. Absent while the run is in no trace."),
+    conversation: z.string().optional().describe("The run's label `conversation`."),
   })
   .meta({ id: "Assignment" });
 

@@ -1,6 +1,7 @@
 import type { Database, Executor } from "@/db/database";
 import { DEFAULT_PROJECT } from "@/lib/contract/shared/codes";
 import type { Actor } from "@/lib/domain/shared/actors";
+import type { TraceContext } from "@/sdk/src/protocol";
 import type { Traffic } from "./traffic";
 
 export interface Log {
@@ -56,4 +57,6 @@ export interface Caller extends Services {
   /** The request to the API named its project, and did not just get its usual one. */
   isProjectNamed?: boolean;
   idempotencyKey?: string | undefined;
+  /** The request's trace headers, unchecked. They are no part of a command's input, because a repeat may have others. */
+  trace?: Partial<TraceContext>;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isTransient, type Transport } from "../http/transport.ts";
+import type { TraceContext } from "../protocol/index.ts";
 import { demand } from "../support/checks.ts";
 import { backoffMs, delay } from "../support/time.ts";
 import type { CommandOptions, RequestOptions } from "./types.ts";
@@ -23,11 +24,11 @@ export class Api {
     return retrying(() => this.#transport.json({ method: "GET", path: path + search, signal }), signal);
   }
 
-  post<Answer>(path: string, fields: object, options: CommandOptions = {}): Promise<Answer> {
+  post<Answer>(path: string, fields: object, options: CommandOptions = {}, trace?: TraceContext): Promise<Answer> {
     const { idempotencyKey = randomUUID(), signal } = options;
     const fits = typeof idempotencyKey === "string" && /^[\x21-\x7e]{1,200}$/.test(idempotencyKey);
     demand(fits, "idempotencyKey", "1 to 200 ASCII characters without spaces", idempotencyKey);
-    const [body, headers] = [JSON.stringify(fields), { "idempotency-key": idempotencyKey }];
+    const [body, headers] = [JSON.stringify(fields), { "idempotency-key": idempotencyKey, ...trace }];
     return retrying(() => this.#transport.json({ method: "POST", path, body, headers, signal }), signal);
   }
 }

@@ -3,6 +3,7 @@ import { resolveTarget, SERVER_OPTIONS, type ServerOptions } from "../http/targe
 import { Transport } from "../http/transport.ts";
 import { type Effect, fromJson, type Message, type Page, type Run, toJson } from "../protocol/index.ts";
 import { checkOptionNames } from "../support/checks.ts";
+import { traceContextOf } from "../tracing/propagation.ts";
 import { Api, path } from "./api.ts";
 import { awaitResult, decodeResult, decodeUnlessWithheld } from "./result.ts";
 import type { Client, ResultOptions } from "./types.ts";
@@ -18,7 +19,7 @@ export function createClient(server: ServerOptions = {}): Client {
     async start(agent, input, options = {}) {
       const name = typeof agent === "string" ? agent : agent?.name;
       const body = { agent: name, input: optionalJson(input, "input"), labels: options.labels };
-      return decodeRun(await api.post("/runs", body, options));
+      return decodeRun(await api.post("/runs", body, options, traceContextOf()));
     },
 
     list: async ({ signal, ...query } = {}) => api.get("/runs", { signal }, query),

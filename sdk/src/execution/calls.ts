@@ -48,11 +48,14 @@ export class Calls {
     this.#running.set(controller, startedAt);
     void operation.send({ type: "call_started", key, label });
 
-    const end = await ended(inOperation(watch, key, () => fn({ signal: controller.signal })));
+    const traced = { kind: "call", key, label, model: textFor(options.model) } as const;
+    const span = this.#env.trace?.operation(traced, operation.askedIn, controller.signal);
+    const end = await ended(inOperation(watch, key, () => fn({ signal: controller.signal }), span?.context));
     if (!this.#running.delete(controller)) return;
     const durationMs = elapsedMs(startedAt);
     const outcome = toOutcome(`The call "${key}"`, end);
     const usage = end.ok ? this.#usage(key, () => options.usage?.(end.value)) : undefined;
+    span?.end(end, usage);
     void operation.send({ type: "call_ended", key, label, outcome, durationMs, usage });
     changes.notify();
   }

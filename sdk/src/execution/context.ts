@@ -57,7 +57,7 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
     call: (key, fn, options = {}) =>
       operations.begin("call", key, () => {
         checkFunction(`The second argument of ctx.call("${key}")`, fn);
-        checkOptionNames(`The options of ctx.call("${key}")`, options, ["label", "usage"]);
+        checkOptionNames(`The options of ctx.call("${key}")`, options, ["label", "model", "usage"]);
         return (operation) => void calls.run(operation, fn, options);
       }),
 

@@ -3,6 +3,7 @@ import { type Answer, type Encoded, encode, type Item } from "../protocol/index.
 import { notPerformed, PausepointError } from "../support/errors.ts";
 import { displayText, messageOf, show } from "../support/text.ts";
 import { elapsedMs, now } from "../support/time.ts";
+import { traceContextOf } from "../tracing/propagation.ts";
 import type { ExecutionEnv } from "./env.ts";
 import type { Leases } from "./leases.ts";
 import type { Received } from "./link.ts";
@@ -53,7 +54,8 @@ export class Effects {
     this.unfinished++;
     operation.afterReplay(() => {
       if (this.#mustStop()) return;
-      void this.#whileInFlight(() => operation.send({ type: "spawn", key: operation.key, agent, input }));
+      const trace = operation.askedIn && traceContextOf(operation.askedIn);
+      void this.#whileInFlight(() => operation.send({ type: "spawn", key: operation.key, agent, input, trace }));
     });
   }
 
@@ -71,7 +73,9 @@ export class Effects {
     if (stop.requested) return;
     const { key } = operation;
     this.reconciling++;
-    const verdict = await verdictOf(inOperation(watch, key, () => reconcile({ idempotencyKey })));
+    const span = this.#env.trace?.operation({ kind: "reconcile", key }, operation.askedIn);
+    const verdict = await verdictOf(inOperation(watch, key, () => reconcile({ idempotencyKey }), span?.context));
+    span?.end({ ok: !("error" in verdict) });
     // `reconcile` only reads, so its verdict is dropped if a stop was requested meanwhile, like an aborted call's
     // result.
     const answer = stop.requested ? undefined : await operation.send({ type: "reconciled", key, verdict });
@@ -135,11 +139,15 @@ export class Effects {
     const controller = new AbortController();
     const startedAt = now();
     this.#performing.add(controller);
-    const end =
-      this.#tooLate(operation.key) ??
-      (await ended(
-        inOperation(watch, operation.key, () => request.perform({ idempotencyKey, signal: controller.signal })),
-      ));
+    const { key, askedIn } = operation;
+    const span = this.#env.trace?.operation(
+      { kind: request.kind, key, label: request.label },
+      askedIn,
+      controller.signal,
+    );
+    const perform = () => request.perform({ idempotencyKey, signal: controller.signal });
+    const end = this.#tooLate(key) ?? (await ended(inOperation(watch, key, perform, span?.context)));
+    span?.end(end);
     this.#performing.delete(controller);
     // After a revoke the lease's record cannot have been stored, so no end is reported. The operation stays unknown,
     // and the next execution does it again under the same id.

@@ -1,5 +1,6 @@
 import type { Agent } from "../agent/types.ts";
 import type { Clock } from "../support/time.ts";
+import type { ExecutionTrace } from "../tracing/execution-trace.ts";
 import type { Changes } from "./changes.ts";
 import type { Send } from "./link.ts";
 import type { Stop } from "./stop.ts";
@@ -18,6 +19,8 @@ export interface ExecutionEnv {
   stop: Stop;
   changes: Changes;
   watch: WriteWatch;
+  /** Absent unless the application uses OpenTelemetry. */
+  trace?: ExecutionTrace;
   /** Times sleeps and time-outs. */
   clock: Clock;
   /** Reports an error that cannot be thrown into a step to the worker's `onError`. */

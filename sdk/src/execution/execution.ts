@@ -2,6 +2,8 @@ import type { Agent } from "../agent/types.ts";
 import type { Assignment, Item, RevokeReason, RunRef } from "../protocol/index.ts";
 import { messageOf } from "../support/text.ts";
 import type { Clock } from "../support/time.ts";
+import { ExecutionTrace } from "../tracing/execution-trace.ts";
+import { inContext } from "../tracing/registry.ts";
 import { Changes } from "./changes.ts";
 import { Drain } from "./drain.ts";
 import { createSend, type Link, type Received, type Send } from "./link.ts";
@@ -41,6 +43,7 @@ export class Execution {
   readonly #drain: Drain;
   readonly #watch: WriteWatch;
   #loop: StepLoop | undefined;
+  #trace: ExecutionTrace | undefined;
   /** True once the last item has been sent. */
   #over = false;
   /** The answer to the latest end of an effect. A revoked execution sends no last item, but must still deliver this. */
@@ -50,7 +53,8 @@ export class Execution {
     this.ref = { runId, epoch };
     this.#workerEnv = workerEnv;
     this.#link = link;
-    this.#send = createSend(link, this.#stop, (message) => this.#report("The server refused a write", message));
+    const send = createSend(link, this.#stop, (message) => this.#report("The server refused a write", message));
+    this.#send = (item) => this.#trace?.send(item, send) ?? send(item);
     // This uses `bind` because an arrow function would capture `this`. A socket that the agent leaves open keeps the
     // watch alive, and would then keep the whole execution in memory.
     const note = link.note.bind(link);
@@ -81,6 +85,12 @@ export class Execution {
     this.#stop.revoke(reason);
   }
 
+  /** The worker gives up on the execution, without waiting for its end. */
+  abandon(): void {
+    this.revoke("lost");
+    this.#trace?.end();
+  }
+
   /** Makes the step's receives and joins ask the server again, because a message may have come or a child ended. */
   poke(): void {
     this.#loop?.poke();
@@ -94,7 +104,8 @@ export class Execution {
     const last = ending ?? this.#stop.blocked ?? this.#stopped();
     const answered = this.#send(last);
     this.#over = true;
-    await answered;
+    const answer = await answered;
+    this.#trace?.end(last, answer);
     await this.#effectStored;
     this.#drain.close();
   }
@@ -110,6 +121,7 @@ export class Execution {
   async #execute(assignment: Assignment): Promise<Item | undefined> {
     const agent = this.#workerEnv.agents.get(assignment.agent);
     if (!agent) throw new Error(`This worker has no agent named "${assignment.agent}"`);
+    this.#trace = ExecutionTrace.begin(assignment, outsideRuns);
     const loop = new StepLoop({
       runId: this.ref.runId,
       isDrill: assignment.isDrill,
@@ -120,12 +132,13 @@ export class Execution {
       stop: this.#stop,
       changes: this.#changes,
       watch: this.#watch,
+      trace: this.#trace,
       clock: this.#workerEnv.clock,
       report: (problem, cause) => this.#report(problem, cause),
     });
     this.#loop = loop;
     try {
-      return await loop.run(assignment);
+      return await inContext(this.#trace?.context, () => loop.run(assignment));
     } finally {
       await loop.leases.close();
     }

@@ -1,3 +1,4 @@
+import type { Context } from "@opentelemetry/api";
 import { decode, type Item, type OperationKind, type SettledOperation } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
@@ -15,6 +16,8 @@ export interface Operation {
   key: string;
   /** Set if it is an effect that began in an earlier execution. */
   unknown: { idempotencyKey: string } | undefined;
+  /** The trace's context where the step asked for it. An effect may be started later, from other code. */
+  askedIn: Context | undefined;
   /** Sends an item. If the answer is `settled`, its outcome is queued for delivery to the step. */
   send(item: Item): Promise<Received>;
   /**
@@ -138,6 +141,7 @@ export class Operations {
     return {
       key,
       unknown: this.#unknownEffects.get(key),
+      askedIn: this.#env.trace?.here(),
       afterReplay: (start) => this.#replay.whenRequiredAreReplayed(start),
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";

@@ -1,4 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import type { Context } from "@opentelemetry/api";
+import { inContext } from "../tracing/registry.ts";
 import type { WriteWatch } from "./untracked.ts";
 
 /**
@@ -10,6 +12,8 @@ export interface Scope {
   watch: WriteWatch;
   /** The key of the operation whose function this is, until that function has ended. */
   operation: string | undefined;
+  /** Has the operation's span, if the run is traced. */
+  traceContext?: Context;
 }
 
 /** One for the process, so that an adapter built on another copy of the SDK sees the same scope. */
@@ -33,11 +37,16 @@ export async function inRun<Value>(watch: WriteWatch, fn: () => Value): Promise<
 }
 
 /** Runs an operation's function. What it leaves running after its end is untracked. */
-export async function inOperation<Value>(watch: WriteWatch, key: string, fn: () => Value): Promise<Awaited<Value>> {
-  const scope: Scope = { watch, operation: key };
+export async function inOperation<Value>(
+  watch: WriteWatch,
+  key: string,
+  fn: () => Value,
+  traceContext?: Context,
+): Promise<Awaited<Value>> {
+  const scope: Scope = { watch, operation: key, traceContext };
   try {
     // A lazy thenable, such as a query builder, starts its work when it is awaited.
-    return await storage.run(scope, async () => await fn());
+    return await inScope(scope, async () => await fn());
   } finally {
     scope.operation = undefined;
   }
@@ -45,7 +54,7 @@ export async function inOperation<Value>(watch: WriteWatch, key: string, fn: () 
 
 /** Runs code in a scope that `currentScope` gave elsewhere. */
 export function inScope<Value>(scope: Scope | undefined, fn: () => Value): Value {
-  return storage.run(scope, fn);
+  return storage.run(scope, inContext<Value>, scope?.traceContext, fn);
 }
 
 /** Runs code whose requests belong to no run: the SDK's own, clean-up and lease functions. */

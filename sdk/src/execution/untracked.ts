@@ -2,6 +2,7 @@ import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import type { Note, RunRef } from "../protocol/index.ts";
 import { now } from "../support/time.ts";
+import { isSpanExport } from "../tracing/context.ts";
 import { currentScope } from "./scope.ts";
 
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE"]);
@@ -53,18 +54,21 @@ function listen(): void {
   if (listening) return;
   listening = true;
   subscribe("undici:request:create", (message) => {
-    const { method, origin } = (message as { request: { method: string; origin: string | URL } }).request;
-    const watch = watchFor(method);
+    const { method, origin, path } = (message as { request: { method: string; origin: string | URL; path: string } })
+      .request;
+    const watch = watchFor(method, path);
     if (watch && !startedByPool()) report(watch, method, String(origin));
   });
   subscribe("http.client.request.start", (message) => {
     const { request } = message as { request: ClientRequest };
-    const watch = watchFor(request.method);
+    const watch = watchFor(request.method, request.path);
     if (watch) report(watch, request.method, `${request.protocol}//${request.getHeader("host") ?? request.host}`);
   });
 }
 
-function watchFor(method: string): WriteWatch | undefined {
+function watchFor(method: string, path: string): WriteWatch | undefined {
+  // An exporter sends every run's spans, in the scope of whichever code happened to end the first of them.
+  if (isSpanExport(path)) return undefined;
   const scope = currentScope();
   return scope?.operation === undefined && !READING_METHODS.has(method.toUpperCase()) ? scope?.watch : undefined;
 }

@@ -5,6 +5,7 @@ import { outsideRuns } from "../execution/scope.ts";
 import { bearerPrefixIn, DEFAULT_PROJECT, PROJECT_HEADER } from "../protocol/index.ts";
 import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
+import { untraced } from "../tracing/context.ts";
 import type { Target } from "./target.ts";
 
 export interface Request {
@@ -53,7 +54,7 @@ export class Transport {
   /** The response, once its status is known to be 2xx. */
   async open(request: Request): Promise<IncomingMessage> {
     const { project = this.#target.project } = request;
-    const response = await outsideRuns(() => this.#send({ ...request, project })).catch((error) =>
+    const response = await outsideRuns(() => untraced(() => this.#send({ ...request, project }))).catch((error) =>
       this.#unreachable(error),
     );
     const status = response.statusCode ?? 0;

@@ -134,6 +134,7 @@ export type Item =
       version: number;
       /** Messages that were taken by a `receive` that never settled in the step. They return to the inbox. */
       unreadMessageIds?: string[];
+      trace?: TraceContext;
     }
   | {
       type: "done";
@@ -235,6 +236,7 @@ export type Item =
       key: string;
       agent: string;
       input: Encoded;
+      trace?: TraceContext;
     }
   | {
       type: "progress";
@@ -267,6 +269,7 @@ export type Item =
       escapedKeys: string[];
       /** Without it, the run fails. */
       retryInMs?: number;
+      trace?: TraceContext;
     }
   | {
       type: "stopped";
@@ -281,6 +284,7 @@ export type Item =
       drainMs: number;
       /** The last thing that the drain waited on, if it waited. */
       waitedOn?: "effects" | "calls" | "untracked_code";
+      trace?: TraceContext;
     }
   | {
       type: "blocked";
@@ -415,6 +419,8 @@ export interface Run {
   labels: Labels;
   parentId: string | null;
   isDrill: boolean;
+  /** The id of the W3C trace that it is in, if it is in one. */
+  traceId?: string;
   /** How many steps it has finished, which is also the number of the step under way. */
   step: number;
   /** The version of its stored state. Null before the first checkpoint. */
@@ -559,6 +565,8 @@ export interface RunSummary {
   labels: Labels;
   parentId: string | null;
   isDrill: boolean;
+  /** The id of the W3C trace that it is in, if it is in one. */
+  traceId?: string;
   /** How many steps it has finished, which is also the number of the step under way. */
   step: number;
   /** The version of its stored state. Null before the first checkpoint. */
@@ -829,6 +837,10 @@ export interface Assignment {
    */
   unknownEffects: UnknownEffect[];
   leases: Lease[];
+  /** The parent of the execution's spans. Absent while the run is in no trace. */
+  trace?: TraceContext;
+  /** The run's label `conversation`. */
+  conversation?: string;
 }
 
 /** What loading a checkpoint reads: one whole state and then `links` deltas, of `bytes` in all. */
@@ -858,6 +870,12 @@ export interface Lease {
   value: Encoded;
   /** Before any step, renew a lease that is `held`, and acquire one that is `suspended` again. */
   status: "held" | "suspended";
+}
+
+/** The two headers of W3C Trace Context. The server ignores one that is not valid. */
+export interface TraceContext {
+  traceparent: string;
+  tracestate?: string;
 }
 
 /**

@@ -104,7 +104,7 @@ export class Executions {
   /** Gives up on the remaining executions. Effects in flight keep running, but their results are not sent. */
   abandon(): void {
     for (const { execution, queue } of this.#all()) {
-      execution.revoke("lost");
+      execution.abandon();
       queue.close();
     }
     this.#stopIdleCheck();
@@ -123,7 +123,7 @@ export class Executions {
     if (epochs?.size === 0) this.#slots.delete(runId);
     if (this.#slots.size === 0) this.#stopIdleCheck();
     if (!fault) return;
-    execution.revoke("lost");
+    execution.abandon();
     this.#options.workerEnv.report(fault);
     this.#options.onAbandoned();
   }

@@ -16,6 +16,8 @@ import { checkDuration } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { now, realClock, within } from "../support/time.ts";
+import { outsideTraces } from "../tracing/context.ts";
+import { flushSpans } from "../tracing/registry.ts";
 import { DryResumes } from "./dry-resumes.ts";
 import { Executions } from "./executions.ts";
 import { type WorkerOptions, type WorkerSettings, workerSettings } from "./options.ts";
@@ -46,7 +48,7 @@ export function createWorker(options: WorkerOptions): Worker {
   const worker = new RunningWorker(workerSettings(options));
   return {
     id: worker.id,
-    start: () => outsideRuns(() => worker.start()),
+    start: () => outsideRuns(() => outsideTraces(() => worker.start())),
     stop: async ({ timeoutMs = STOP_TIMEOUT_MS } = {}) => {
       checkDuration("timeoutMs", timeoutMs);
       await outsideRuns(() => worker.stop(timeoutMs));
@@ -130,6 +132,9 @@ class RunningWorker {
     this.#outbox.close();
     if (this.#connected) await this.#leave(Math.max(SHORTEST_LEAVE_MS, Math.min(LEAVE_MS, deadline - now())));
     this.#transport.close();
+    await within(Math.max(SHORTEST_LEAVE_MS, deadline - now()), flushSpans()).catch((error) =>
+      this.#settings.report(`The last spans were not exported: ${messageOf(error)}`),
+    );
   }
 
   async #handOver(graceMs: number): Promise<void> {

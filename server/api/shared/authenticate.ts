@@ -38,7 +38,8 @@ export function requireCaller(server: ServerContext) {
     const named = projectNamedBy(c.req);
     const caller = await callerIn(server.services, identity, named);
     c.env.outgoing.setHeader(PROJECT_HEADER, caller.project);
-    c.set("caller", { ...caller, arrivedAt, idempotencyKey, isProjectNamed: named !== undefined });
+    const trace = { traceparent: c.req.header("traceparent"), tracestate: c.req.header("tracestate") };
+    c.set("caller", { ...caller, arrivedAt, idempotencyKey, trace, isProjectNamed: named !== undefined });
     c.set("identify", () => server.authenticate(headers));
     c.set("wakeBus", server.wakeBus);
     c.set("shutdown", server.shutdown);

@@ -84,6 +84,7 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     ["Next", (recovery && adviceFor({ ...run, ...recovery })) ?? ""],
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
+    ["Trace", run.traceId ?? ""],
     ["Started", `${ageOf(run.createdAt)} ago, by ${run.startedBy.name}`],
     [
       "Trimmed",

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
 import { spellingOf } from "@/lib/domain/shared/spelling";
-import { isFinished, type Labels, type Run } from "@/sdk/src/protocol";
+import { isFinished, type Labels, type Run, validTraceContext } from "@/sdk/src/protocol";
 import { labelOption, onlyOnce } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
@@ -52,7 +52,8 @@ async function start(session: Session, typedAgent: string, options: StartOptions
       agents.map(({ name }) => name),
     ) ?? typedAgent;
   const known = agents.find(({ name }) => name === agent);
-  const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey });
+  const trace = validTraceContext({ traceparent: process.env.TRACEPARENT, tracestate: process.env.TRACESTATE });
+  const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey }, trace);
   const [holdId] = run.holdIds;
   if (!known?.workers)
     tell([`No worker of "${agent}" is connected, so the run waits for one.`, ...(await whereItLooked(session))]);

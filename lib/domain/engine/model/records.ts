@@ -20,6 +20,7 @@ import type {
   RunStatus,
   RunSummary,
   Scope,
+  TraceContext,
 } from "@/sdk/src/protocol";
 
 export interface StoredBlocker extends Blocker {
@@ -58,6 +59,8 @@ export interface RunRecord {
   ancestorAgents: string[];
   hasChildren: boolean;
   startedBy: ActorRef;
+  /** The span that its executions' spans are children of. Once set, it never changes. */
+  trace: TraceContext | null;
   createdAt: number;
   finishedAt: number | null;
   /** When an admin deleted its payloads. It stores none after that. */

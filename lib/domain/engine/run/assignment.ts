@@ -37,6 +37,8 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
     epoch: run.epoch,
     agent: run.agent,
     isDrill: run.isDrill,
+    trace: run.trace ?? undefined,
+    conversation: run.labels.conversation,
     step: run.step,
     failures: run.failures,
     from: run.version === null ? { input: start } : { state: start, version: run.version },

@@ -1,6 +1,6 @@
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { RunRecord, World } from "@/lib/domain/engine/model/records";
-import type { ActorRef, Encoded, Labels } from "@/sdk/src/protocol";
+import { type ActorRef, type Encoded, type Labels, type TraceContext, validTraceContext } from "@/sdk/src/protocol";
 import { RunDraft } from "./draft";
 
 export interface RunStart {
@@ -11,15 +11,17 @@ export interface RunStart {
   isDrill: boolean;
   startedBy: ActorRef;
   parent?: RunRecord;
+  trace?: Partial<TraceContext>;
 }
 
-export function createRun(world: World, { input, parent, ...identity }: RunStart): RunDraft {
+export function createRun(world: World, { input, parent, trace, ...identity }: RunStart): RunDraft {
   const run: RunRecord = {
     ...identity,
     parentId: parent?.id ?? null,
     ancestorIds: parent ? [...parent.ancestorIds, parent.id] : [],
     ancestorAgents: parent ? [...new Set([...parent.ancestorAgents, parent.agent])] : [],
     hasChildren: false,
+    trace: validTraceContext(trace) ?? parent?.trace ?? null,
     createdAt: world.now,
     finishedAt: null,
     erasedAt: null,

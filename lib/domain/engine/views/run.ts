@@ -3,7 +3,7 @@ import { type FactsByRun, presentDoubts, toDoubt } from "@/lib/domain/engine/mod
 import type { HoldRecord, PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
 import { holdsCovering } from "@/lib/domain/engine/model/scope";
 import { iso } from "@/lib/domain/shared/time";
-import type { DrainWait, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import { type DrainWait, type RunStatus, type RunSummary, traceFieldsOf } from "@/sdk/src/protocol";
 import { toPause } from "./pause";
 
 /** How long a run may wait for a worker before it shows as overdue. */
@@ -79,6 +79,7 @@ export function toRunSummary(
     labels: run.labels,
     parentId: run.parentId,
     isDrill: run.isDrill,
+    traceId: run.trace ? traceFieldsOf(run.trace).traceId : undefined,
     step: run.step,
     version: run.version,
     epoch: run.epoch,

@@ -27,7 +27,9 @@ export async function startRun(caller: Caller, given: unknown): Promise<Run> {
     const id = randomUUID();
     const lineage = { id, agent: start.agent, labels: start.labels, ancestorIds: [], ancestorAgents: [] };
     const world = toWorld(await readTogether(unit.tx, worldQueriesAbout([lineage])));
-    unit.addRun(createRun(world, { ...start, id, isDrill: false, startedBy: refOf(caller.actor) }));
+    unit.addRun(
+      createRun(world, { ...start, id, isDrill: false, startedBy: refOf(caller.actor), trace: caller.trace }),
+    );
     return id;
   });
   return getRun(caller, { runId });

@@ -8,7 +8,7 @@ import { findOperation, journalledAnswer } from "@/lib/domain/engine/run/journal
 import { storeLease } from "@/lib/domain/engine/run/leases";
 import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
 import { noteLateResult } from "@/lib/domain/engine/run/stray-writes";
-import type { Answer, Item, RunAnswer, RunBatch } from "@/sdk/src/protocol";
+import { type Answer, type Item, type RunAnswer, type RunBatch, validTraceContext } from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
 import { endEffect, reconcile } from "./effects";
@@ -37,6 +37,8 @@ export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): Ru
       }
       if (seq !== run.seq + 1) throw new Refusal(`The worker sent item ${seq} after item ${run.seq}.`);
       requireWithinLimits(item);
+      // A spawn's context is the child's.
+      if ("trace" in item && item.type !== "spawn") run.trace ??= validTraceContext(item.trace) ?? null;
       const answer = applyItem(draft, sender, item);
       Object.assign(run, { seq, saveError: null });
       return answer;

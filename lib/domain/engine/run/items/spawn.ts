@@ -11,7 +11,7 @@ import { type Answer, encode } from "@/sdk/src/protocol";
 /** Each run's row lists its ancestors, so an agent that spawns itself without end must be stopped somewhere. */
 const MAX_DEPTH = 64;
 
-export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">, sender: Actor): Answer {
+export function spawn(draft: RunDraft, { key, agent, input, trace }: ItemOf<"spawn">, sender: Actor): Answer {
   const { run, now } = draft;
   const operation = operationFor(draft, key, "spawn");
   const recorded = journalledAnswer(draft, operation);
@@ -28,7 +28,7 @@ export function spawn(draft: RunDraft, { key, agent, input }: ItemOf<"spawn">, s
   if (!draft.childStatuses.has(childId)) {
     const { labels, isDrill, startedBy } = run;
     draft.changes.children.push(
-      createRun(draft.world, { id: childId, agent, input, labels, isDrill, startedBy, parent: run }),
+      createRun(draft.world, { id: childId, agent, input, labels, isDrill, startedBy, trace, parent: run }),
     );
     draft.childStatuses.set(childId, { status: "queued", failure: null, result: undefined });
   }
