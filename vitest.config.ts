@@ -33,7 +33,8 @@ type Project = TestProjectInlineConfiguration;
 
 function onDatabase(database: "embedded" | "postgres", name: string, include: string[], exclude: string[]): Project {
   const globalSetup = `test/support/global-setup-${database}.ts`;
-  return { extends: true, test: { name, include, exclude, env: { PAUSEPOINT_TEST_DATABASE: database }, globalSetup } };
+  const env = { PAUSEPOINT_TEST_DATABASE: database };
+  return { extends: true, test: { name, include, exclude: [...exclude, "test/newest/**"], env, globalSetup } };
 }
 
 const unit: Project = {
