@@ -25,6 +25,26 @@ describe.concurrent("a hold", () => {
     expect(placed).toMatchObject({ type: "hold.placed", actor: hold.placedBy });
   });
 
+  test("refuses the starts that ask for it, and only those that it would cover", async ({ scene, expect }) => {
+    const [agent, labels] = [scene.agent("payer"), { conversation: scene.agent("chat") }];
+    const start = (idempotencyKey, options = {}) =>
+      scene.client.start(agent, null, { labels, ifHeld: "refuse", idempotencyKey, ...options });
+    const before = await start(`${agent}.1`);
+    const hold = await scene.client.pause({ labels });
+
+    await expect(start(`${agent}.2`)).rejects.toMatchObject({ status: 409, code: "held" });
+    await expect(start(undefined, { ifHeld: "drop" })).rejects.toMatchObject({ code: "invalid_input" });
+    expect((await start(`${agent}.1`)).id).toBe(before.id);
+    expect((await start(undefined, { labels: { conversation: "another" } })).status).toBe("queued");
+    const queued = await start(undefined, { ifHeld: "queue" });
+    expect(queued.status).toBe("paused");
+
+    await scene.client.resume(hold.id);
+    const after = await start(`${agent}.2`);
+    const turns = await scene.client.list({ label: `conversation=${labels.conversation}`, topLevel: true });
+    expect(turns.items.map(({ id }) => id)).toEqual([after.id, queued.id, before.id]);
+  });
+
   test("has a preview of its resume that counts each run once, however many holds it stays under", async ({
     scene,
     expect,

@@ -119,6 +119,10 @@ export const runs = pgTable(
       .using("gin", run.labels.op("jsonb_path_ops"))
       .with({ fastupdate: "off" })
       .where(sql`finished_at is null and labels <> '{}'`),
+    // `runs_by_labels` has only unfinished runs, and most of a conversation's turns have finished.
+    index("runs_by_conversation")
+      .on(sql`(labels ->> 'conversation')`, run.createdAt)
+      .where(sql`labels ->> 'conversation' is not null`),
     check("runs_owned_only_while_active", sql`worker_id is null or status in ('running', 'pausing', 'resuming')`),
     check("runs_paused_is_quiet", sql`status <> 'paused' or (in_flight = '[]' and blockers = '[]')`),
     check("runs_finished_is_final", sql`(finished_at is not null) = (status in ('completed', 'failed', 'killed'))`),

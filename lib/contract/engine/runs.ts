@@ -151,14 +151,27 @@ export const runOperations = {
   startRun: {
     route: "POST /runs",
     summary: "Start a run",
-    input: z.strictObject({ agent: agentName, input: z.unknown().optional(), labels: labels.default({}) }),
+    input: z.strictObject({
+      agent: agentName,
+      input: z.unknown().optional(),
+      labels: labels.default({}),
+      ifHeld: z
+        .enum(["queue", "refuse"])
+        .default("queue")
+        .describe("If a hold would cover the run: start it paused, or start nothing and answer 409 `held`."),
+    }),
     answer: run,
     status: 201,
   },
   listRuns: {
     route: "GET /runs",
     summary: "List runs, newest first",
-    input: runFilters.extend({ inDoubt: z.enum(["true"]).optional(), limit: pageLimit(50, 1000), cursor: timeCursor }),
+    input: runFilters.extend({
+      inDoubt: z.enum(["true"]).optional(),
+      topLevel: z.enum(["true"]).optional().describe("Leaves out child runs."),
+      limit: pageLimit(50, 1000),
+      cursor: timeCursor,
+    }),
     answer: pageOf(runSummary),
   },
   getRun: { route: "GET /runs/{runId}", summary: "Get a run", input: oneRun, answer: run },

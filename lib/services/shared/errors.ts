@@ -10,6 +10,7 @@ export const statusOfError = {
   not_found: 404,
   wrong_state: 409,
   conflict: 409,
+  held: 409,
   too_large: 413,
   idempotency_mismatch: 422,
   rate_limited: 429,

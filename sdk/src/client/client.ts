@@ -18,11 +18,14 @@ export function createClient(server: ServerOptions = {}): Client {
 
     async start(agent, input, options = {}) {
       const name = typeof agent === "string" ? agent : agent?.name;
-      const body = { agent: name, input: optionalJson(input, "input"), labels: options.labels };
+      // A server of version 0.1.0 refuses a field that it does not know, so the default is not sent.
+      const ifHeld = options.ifHeld === "queue" ? undefined : options.ifHeld;
+      const body = { agent: name, input: optionalJson(input, "input"), labels: options.labels, ifHeld };
       return decodeRun(await api.post("/runs", body, options, traceContextOf()));
     },
 
-    list: async ({ signal, ...query } = {}) => api.get("/runs", { signal }, query),
+    list: async ({ signal, topLevel, ...query } = {}) =>
+      api.get("/runs", { signal }, { ...query, topLevel: topLevel ? "true" : undefined }),
 
     result: async <Result>(runId: RunId<Result>, options: ResultOptions = {}) =>
       decodeResult(

@@ -11,6 +11,13 @@ export interface CommandOptions extends RequestOptions {
   idempotencyKey?: string;
 }
 
+export interface StartOptions extends CommandOptions {
+  /** Runs with the same label `conversation` are shown together, as its turns. */
+  labels?: Labels;
+  /** If a hold would cover the run: `"queue"`, the default, starts it paused, and `"refuse"` throws `held`. */
+  ifHeld?: "queue" | "refuse";
+}
+
 export interface PageOptions extends RequestOptions {
   limit?: number;
   /** The `nextCursor` of the page before. */
@@ -27,10 +34,13 @@ export interface Client {
   start<Input = unknown, Result = unknown>(
     agent: AgentRef<Input, Result> | string,
     input?: NoInfer<Input>,
-    options?: CommandOptions & { labels?: Labels },
+    options?: StartOptions,
   ): Promise<Run & { id: RunId<Result> }>;
   get(runId: string, options?: RequestOptions): Promise<Run>;
-  list(options?: PageOptions & { status?: RunStatus; agent?: string }): Promise<Page<RunSummary>>;
+  /** Newest first. `label` is `NAME=VALUE`, and `topLevel` leaves out child runs. */
+  list(
+    options?: PageOptions & { status?: RunStatus; agent?: string; label?: string; topLevel?: boolean },
+  ): Promise<Page<RunSummary>>;
   /** Waits, through pauses and outages, for the run to complete. Throws `run_failed`, `run_killed` or `timeout`. */
   result<Result = unknown>(runId: RunId<Result>, options?: ResultOptions): Promise<Result>;
 

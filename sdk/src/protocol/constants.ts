@@ -4,6 +4,9 @@ import type { RunStatus } from "./types.generated.ts";
 /** The version of the workers' protocol. */
 export const PROTOCOL_VERSION = 1;
 
+/** Runs that have the same value for this label are the turns of one conversation. */
+export const CONVERSATION_LABEL = "conversation";
+
 export const runStatuses = [
   "queued",
   "running",

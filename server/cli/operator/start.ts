@@ -17,6 +17,7 @@ interface StartOptions extends CommonOptions {
   data?: string;
   label?: Labels;
   idempotencyKey?: string;
+  ifHeld?: "queue" | "refuse";
   wait?: boolean;
 }
 
@@ -52,8 +53,10 @@ async function start(session: Session, typedAgent: string, options: StartOptions
       agents.map(({ name }) => name),
     ) ?? typedAgent;
   const known = agents.find(({ name }) => name === agent);
+  // A server of version 0.1.0 refuses a field that it does not know, so the default is not sent.
+  const ifHeld = options.ifHeld === "queue" ? undefined : options.ifHeld;
   const trace = validTraceContext({ traceparent: process.env.TRACEPARENT, tracestate: process.env.TRACESTATE });
-  const run = await api.call("startRun", { agent, input, labels }, { idempotencyKey }, trace);
+  const run = await api.call("startRun", { agent, input, labels, ifHeld }, { idempotencyKey }, trace);
   const [holdId] = run.holdIds;
   if (!known?.workers)
     tell([`No worker of "${agent}" is connected, so the run waits for one.`, ...(await whereItLooked(session))]);
@@ -71,5 +74,11 @@ export const startCommand = operatorCommand("start", [
   .addOption(new Option("--data <json>", "the input itself").conflicts("input"))
   .addOption(labelOption("a label for the run"))
   .option("--idempotency-key <key>", "start one run only, however often the command is given with this key")
+  .addOption(
+    new Option("--if-held <choice>", "under a hold, start the run paused (the default), or start nothing").choices([
+      "queue",
+      "refuse",
+    ]),
+  )
   .option("--wait", "wait for the end and print the result; exit 1 unless the run completes")
   .action((agent: string, options: StartOptions) => operate(options, (session) => start(session, agent, options)));

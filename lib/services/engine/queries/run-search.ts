@@ -2,13 +2,21 @@
 import { and, or, type SQL, sql } from "drizzle-orm";
 import { runs } from "@/db/schema";
 import { type Label, pairOf, readLabel, splitPair } from "@/lib/domain/shared/labels";
+import { CONVERSATION_LABEL } from "@/sdk/src/protocol";
 import { withLabels } from "./filters";
+
+/** A conversation is asked for in the words of the index `runs_by_conversation`. */
+function withLabel({ name, value }: Label): SQL {
+  return name === CONVERSATION_LABEL
+    ? sql`${runs.labels} ->> 'conversation' = ${value}`
+    : withLabels({ [name]: value });
+}
 
 /** Spaces around the value may be part of it or a habit of the typist, so it matches either way. */
 export function withLabelPair(pair: string): SQL | undefined {
   const label = splitPair(pair);
   if (typeof label === "string") return sql`false`;
-  return or(...[...new Set([label.value, label.value.trim()])].map((value) => withLabels({ [label.name]: value })));
+  return or(...[...new Set([label.value, label.value.trim()])].map((value) => withLabel({ ...label, value })));
 }
 
 /** Runs that have, for each name among the pairs, one of the values given for it. */

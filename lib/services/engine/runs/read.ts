@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdMembers, runs } from "@/db/schema";
@@ -64,12 +64,13 @@ async function thoseInDoubt(executor: Executor, world: World, filters: RunFilter
 
 export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
   const own = authoriseOrOwn(caller, "read");
-  const { limit, cursor, inDoubt, ...filters } = parse(runOperations.listRuns.input, input);
+  const { limit, cursor, inDoubt, topLevel, ...filters } = parse(runOperations.listRuns.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const where = and(
     own,
     matchingRuns(filters, world),
+    topLevel && isNull(runs.parentId),
     inDoubt && (await thoseInDoubt(orm, world, filters)),
     beyond(cursor, runs, "<"),
   );

@@ -1,0 +1,1 @@
+CREATE INDEX "runs_by_conversation" ON "runs" USING btree ((labels ->> 'conversation'),"created_at") WHERE labels ->> 'conversation' is not null;
