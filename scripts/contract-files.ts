@@ -10,6 +10,7 @@ import * as messages from "@/lib/contract/engine/messages";
 import * as pauses from "@/lib/contract/engine/pauses";
 import * as runs from "@/lib/contract/engine/runs";
 import * as settings from "@/lib/contract/engine/settings";
+import * as streams from "@/lib/contract/engine/streams";
 import * as protocol from "@/lib/contract/engine/worker-protocol";
 import { operations } from "@/lib/contract/operations";
 import { actor, pageOf } from "@/lib/contract/shared/answers";
@@ -43,6 +44,7 @@ const sdkTypes: Record<string, z.ZodType> = {
   Effect: effects.effect,
   EffectStatus: effects.effectStatus,
   Message: messages.message,
+  StreamItem: streams.streamItem,
 
   Registration: protocol.registration,
   AgentDeclaration: protocol.agentDeclaration,

@@ -16,6 +16,7 @@ export type {
   RunStatus,
   RunSummary,
   Scope,
+  StreamItem,
 } from "./protocol/index.ts";
 export { maybePerformed, notPerformed, PausepointError } from "./support/errors.ts";
 export type { WorkerOptions } from "./worker/options.ts";

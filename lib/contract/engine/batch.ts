@@ -169,6 +169,18 @@ export const item = z
       "Answer: `settled`, with the child's id as its value. A child of a held run starts held.",
     ),
     typed("progress", { progress }),
+    typed("chunks", {
+      values: z.array(encoded).min(1).max(limits.chunksPerItem),
+      key: key
+        .optional()
+        .describe("The operation that they were emitted in, or in reaction to. Absent for the step's start."),
+      emitted: count
+        .min(1)
+        .optional()
+        .describe(
+          "Only for chunks emitted outside any operation: how many the step has emitted for this cause, up to the last of these.",
+        ),
+    }).describe("For the run's readers. Send it only if the assignment has `stream`. Nothing waits for its answer."),
     typed("lease", {
       lease: leaseFields,
       status: z.enum(["held", "released", "lost"]),

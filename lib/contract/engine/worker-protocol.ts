@@ -65,7 +65,12 @@ export const heartbeatAnswer = z.object({
 
 export const operationKind = z.enum(["call", "effect", "sleep", "receive", "spawn", "join", "lease", "release"]);
 
-export const settledOperation = z.object({ key: z.string(), kind: operationKind, outcome });
+export const settledOperation = z.object({
+  key: z.string(),
+  kind: operationKind,
+  outcome,
+  emitted: count.optional().describe("How many chunks that the step emitted in reaction to it are stored."),
+});
 
 export const unknownEffect = z.object({ key: z.string(), kind: operationKind, idempotencyKey: z.string() });
 
@@ -98,6 +103,13 @@ export const assignment = runRef
         "Effects that began and have no recorded end, or that repeat an effect which may have happened. They are part of the journal, so the replay must ask for them again.",
       ),
     leases: z.array(lease),
+    stream: z
+      .object({
+        emitted: count.describe("How many chunks that the step emitted at its start are stored."),
+        bytes: count.describe("How much the run has emitted in all."),
+      })
+      .optional()
+      .describe("Where this is absent, the server takes no chunks."),
     trace: traceContext
       .optional()
       .describe("The parent of the execution's spans. Absent while the run is in no trace."),

@@ -47,6 +47,12 @@ export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
 
   progress(progress: Progress): void;
 
+  /**
+   * Sends a chunk to whoever reads the run with `client.stream`. A replay sends nothing twice, and the chunks of a call
+   * that is aborted are retracted. Throws if the value cannot be stored, or is past a limit.
+   */
+  emit(value: unknown): void;
+
   /** Work that may safely be done again. Its result is journalled, and a pause aborts it. */
   call<Result>(
     key: string,

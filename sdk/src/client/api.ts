@@ -39,7 +39,10 @@ export function path(parts: TemplateStringsArray, ...ids: string[]): string {
   return String.raw(parts, ...ids.map(encodeURIComponent));
 }
 
-async function retrying<Answer>(request: () => Promise<Answer>, signal: AbortSignal | undefined): Promise<Answer> {
+export async function retrying<Answer>(
+  request: () => Promise<Answer>,
+  signal: AbortSignal | undefined,
+): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await request();

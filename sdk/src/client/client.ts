@@ -6,11 +6,13 @@ import { checkOptionNames } from "../support/checks.ts";
 import { traceContextOf } from "../tracing/propagation.ts";
 import { Api, path } from "./api.ts";
 import { awaitResult, decodeResult, decodeUnlessWithheld } from "./result.ts";
+import { readStream } from "./stream.ts";
 import type { Client, ResultOptions } from "./types.ts";
 
 export function createClient(server: ServerOptions = {}): Client {
   checkOptionNames("The options of createClient", server, SERVER_OPTIONS);
-  const api = new Api(new Transport(resolveTarget(server)));
+  const transport = new Transport(resolveTarget(server));
+  const api = new Api(transport);
   const get: Client["get"] = async (runId, options) => decodeRun(await api.get(path`/runs/${runId}`, options));
 
   return {
@@ -32,6 +34,8 @@ export function createClient(server: ServerOptions = {}): Client {
         runId,
         await awaitResult(runId, (signal) => api.get(path`/runs/${runId}`, { signal }), options),
       ) as Result,
+
+    stream: (runId, options) => readStream(transport, runId, options),
 
     pause: async (scope, options = {}) =>
       api.post(

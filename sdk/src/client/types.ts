@@ -1,6 +1,17 @@
 import type { Reconciled } from "../agent/context.ts";
 import type { AgentRef, RunId } from "../agent/types.ts";
-import type { Effect, Hold, Labels, Message, Page, Run, RunStatus, RunSummary, Scope } from "../protocol/index.ts";
+import type {
+  Effect,
+  Hold,
+  Labels,
+  Message,
+  Page,
+  Run,
+  RunStatus,
+  RunSummary,
+  Scope,
+  StreamItem,
+} from "../protocol/index.ts";
 
 export interface RequestOptions {
   signal?: AbortSignal;
@@ -29,6 +40,11 @@ export interface ResultOptions extends RequestOptions {
   timeoutMs?: number;
 }
 
+export interface StreamOptions extends RequestOptions {
+  /** The offset of the first item wanted. To go on after an item, pass its offset plus 1. Default: 0. */
+  from?: number;
+}
+
 /** The operator's commands, for programs. A refusal is a PausepointError with the server's `code` and `status`. */
 export interface Client {
   start<Input = unknown, Result = unknown>(
@@ -43,6 +59,11 @@ export interface Client {
   ): Promise<Page<RunSummary>>;
   /** Waits, through pauses and outages, for the run to complete. Throws `run_failed`, `run_killed` or `timeout`. */
   result<Result = unknown>(runId: RunId<Result>, options?: ResultOptions): Promise<Result>;
+  /**
+   * What the run emits, and its pauses, up to its `end`. It connects again by itself, and neither loses nor repeats an
+   * item. When `signal` fires, it throws the signal's reason.
+   */
+  stream(runId: string, options?: StreamOptions): AsyncIterable<StreamItem>;
 
   /**
    * Places a hold. From its answer on, no covered run is admitted to a new effect. Every scope but `{ allProjects: true }`

@@ -4,6 +4,7 @@ import { RESULT } from "../agent/types.ts";
 import { encode, limits } from "../protocol/index.ts";
 import { checkDuration, checkFunction, checkKey, checkName, checkOptionNames, demand } from "../support/checks.ts";
 import type { Calls } from "./calls.ts";
+import type { Chunks } from "./chunks.ts";
 import type { CleanUp } from "./clean-up.ts";
 import { progressFor, textFor } from "./display.ts";
 import type { EffectRequest, Effects } from "./effects.ts";
@@ -20,6 +21,7 @@ export interface StepParts {
   waits: Waits;
   leases: Leases;
   cleanUp: CleanUp;
+  chunks: Chunks;
 }
 
 const JOURNALLED_KEYS = Symbol.for("pausepoint.journalledKeys");
@@ -30,6 +32,13 @@ const JOURNALLED_KEYS = Symbol.for("pausepoint.journalledKeys");
  */
 export function journalledKeys(ctx: Context): readonly string[] {
   return Reflect.get(ctx, JOURNALLED_KEYS) ?? [];
+}
+
+const REACTING_TO = Symbol.for("pausepoint.reactingTo");
+
+/** `Operations.reactingTo`, for code that has only the step's `ctx`. */
+export function reactingTo(ctx: Context, key: string): void {
+  Reflect.get(ctx, REACTING_TO)?.(key);
 }
 
 /**
@@ -53,6 +62,8 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
     progress(progress) {
       if (!operations.closed) void env.send({ type: "progress", progress: progressFor(progress) });
     },
+
+    emit: (value) => parts.chunks.emit(value),
 
     call: (key, fn, options = {}) =>
       operations.begin("call", key, () => {
@@ -124,7 +135,10 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
       if (!operations.closed) cleanUp.add(fn);
     },
   };
-  return Object.assign(context, { [JOURNALLED_KEYS]: operations.journalledKeys });
+  return Object.assign(context, {
+    [JOURNALLED_KEYS]: operations.journalledKeys,
+    [REACTING_TO]: (key: string) => operations.reactingTo(key),
+  });
 }
 
 function effectOptions(effect: string, options: EffectOptions<unknown>): Omit<EffectRequest, "kind" | "perform"> {

@@ -2,6 +2,7 @@ import type { Agent } from "../agent/types.ts";
 import type { Clock } from "../support/time.ts";
 import type { ExecutionTrace } from "../tracing/execution-trace.ts";
 import type { Changes } from "./changes.ts";
+import type { ChunkSender } from "./chunks-sender.ts";
 import type { Send } from "./link.ts";
 import type { Stop } from "./stop.ts";
 import type { WriteWatch } from "./untracked.ts";
@@ -12,6 +13,7 @@ export interface ExecutionEnv {
   isDrill: boolean;
   agent: Agent;
   send: Send;
+  chunkSender: ChunkSender;
   /** Whether a step may see an effect's result before that has been committed. */
   canSendAhead(): boolean;
   /** Whether the next step may begin before the last checkpoint has been committed. */

@@ -5,6 +5,7 @@ import type { Clock } from "../support/time.ts";
 import { ExecutionTrace } from "../tracing/execution-trace.ts";
 import { inContext } from "../tracing/registry.ts";
 import { Changes } from "./changes.ts";
+import { ChunkSender } from "./chunks-sender.ts";
 import { Drain } from "./drain.ts";
 import { createSend, type Link, type Received, type Send } from "./link.ts";
 import { outsideRuns } from "./scope.ts";
@@ -127,6 +128,11 @@ export class Execution {
       isDrill: assignment.isDrill,
       agent,
       send: (item) => this.#sendUnlessOver(item),
+      chunkSender: new ChunkSender(
+        assignment.stream,
+        (item) => this.#sendUnlessOver(item),
+        (problem, cause) => this.#report(problem, cause),
+      ),
       canSendAhead: () => this.#link.canSendAhead === true,
       canRunAhead: () => this.#link.canRunAhead === true,
       stop: this.#stop,

@@ -55,6 +55,7 @@ export class Operations {
   #unsettledMisuses = 0;
   /** Items whose answers may yet settle an operation. */
   #unanswered = 0;
+  #cause: string | undefined;
   #frozen = false;
   #closed = false;
 
@@ -74,6 +75,19 @@ export class Operations {
 
   get closed(): boolean {
     return this.#closed;
+  }
+
+  /** The key of the operation whose outcome, or a piece of whose reply, the step was last given. */
+  get cause(): string | undefined {
+    return this.#cause;
+  }
+
+  /**
+   * Call it just before handing the step a piece of a call's reply, both while the call is open and when it is replayed.
+   * What the step emits next then stands or falls with that call.
+   */
+  reactingTo(key: string): void {
+    this.#cause = key;
   }
 
   begin<Result>(kind: OperationKind, key: string, prepare: Prepare): Promise<Result> {
@@ -186,6 +200,7 @@ export class Operations {
     }
     const promised = this.#promised.get(key);
     this.#promised.delete(key);
+    this.reactingTo(key);
     this.activeAt = now();
     if ("error" in outcome) this.failures.set(result, [...(this.failures.get(result) ?? []), key]);
     if ("error" in outcome) promised?.reject(result);

@@ -1,6 +1,7 @@
 import type { DrainWait } from "../protocol/index.ts";
 import { nextMacrotask, now } from "../support/time.ts";
 import { type AbortedCalls, Calls } from "./calls.ts";
+import { Chunks } from "./chunks.ts";
 import { CleanUp } from "./clean-up.ts";
 import { createContext, type StepParts } from "./context.ts";
 import { Effects } from "./effects.ts";
@@ -31,9 +32,11 @@ export class Step {
 
   constructor(env: ExecutionEnv, leases: Leases, journal: Journal) {
     this.#env = env;
+    const operations = new Operations(env, journal);
     this.#parts = {
       leases,
-      operations: new Operations(env, journal),
+      operations,
+      chunks: new Chunks(env, operations, journal),
       calls: new Calls(env),
       effects: new Effects(env, leases),
       waits: new Waits(env),

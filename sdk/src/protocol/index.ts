@@ -1,4 +1,5 @@
 export * from "./ambiguity.ts";
+export * from "./chunks.ts";
 export * from "./codec/index.ts";
 export * from "./constants.ts";
 export * from "./delta.ts";

@@ -9,6 +9,12 @@ export const limits = {
   valueBytes: MAX_VALUE_BYTES,
   /** Encoded size of an effect's details. */
   detailsBytes: 64 * 1024,
+  /** What a run may emit in all, and how much of that may await the server's answer. */
+  streamBytes: 256 * MIB,
+  unsentChunkBytes: 16 * MIB,
+  /** A smaller chunk counts as this much towards those two limits. */
+  leastChunkBytes: 64,
+  chunksPerItem: 1000,
   nesting: MAX_NESTING,
   keyLength: 200,
   /** Labels, notes and error messages that a worker sends for display. The SDK cuts longer ones. */

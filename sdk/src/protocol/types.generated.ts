@@ -44,6 +44,61 @@ export type Scope =
 
 export type EffectStatus = "held" | "in_flight" | "succeeded" | "failed" | "unknown" | "rejected";
 
+/** More types may be added, so ignore those that you do not know. */
+export type StreamItem =
+  | {
+      /** A value that the run gave to `ctx.emit`. */
+      type: "chunk";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+      /** Any value, in the JSON form of the stored encoding. */
+      value: unknown;
+      /**
+       * Names the attempt at an operation that it was emitted in, or in reaction to. No other attempt in the run
+       * has this name. Absent if the step had not yet been given anything.
+       */
+      operation?: string;
+    }
+  | {
+      /** Discard the chunks of this `operation`. Any replacements come under another name. */
+      type: "retract";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+      operation: string;
+    }
+  | {
+      /** A hold has stopped the run, and nothing about the stop is in doubt. */
+      type: "paused";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+    }
+  | {
+      /**
+       * A hold has stopped the run, but it may still be acting. This takes the place of `paused` while the doubt
+       * lasts.
+       */
+      type: "in_doubt";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+    }
+  | {
+      /** The run is no longer stopped by a hold. */
+      type: "resumed";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+    }
+  | {
+      /** The run has finished. This is the last item. */
+      type: "end";
+      /** Its place in the run's stream, from 0. It is the same for every reader. */
+      offset: number;
+      status: "completed" | "failed" | "killed";
+      /** Only if it completed. */
+      result?: unknown;
+      /** Only if it failed. */
+      error?: ErrorSummary;
+    };
+
 /**
  * A worker ignores types that it does not know. No message is acknowledged or sent twice. Instead, a worker
  * whose stream ends registers again with the runs that it has, and opens a new stream. The server then
@@ -241,6 +296,22 @@ export type Item =
   | {
       type: "progress";
       progress: Progress;
+    }
+  | {
+      /** For the run's readers. Send it only if the assignment has `stream`. Nothing waits for its answer. */
+      type: "chunks";
+      /**
+       * @minItems 1
+       * @maxItems 1000
+       */
+      values: Encoded[];
+      /** The operation that they were emitted in, or in reaction to. Absent for the step's start. */
+      key?: string;
+      /**
+       * Only for chunks emitted outside any operation: how many the step has emitted for this cause, up to the
+       * last of these.
+       */
+      emitted?: number;
     }
   | {
       /**
@@ -837,6 +908,13 @@ export interface Assignment {
    */
   unknownEffects: UnknownEffect[];
   leases: Lease[];
+  /** Where this is absent, the server takes no chunks. */
+  stream?: {
+    /** How many chunks that the step emitted at its start are stored. */
+    emitted: number;
+    /** How much the run has emitted in all. */
+    bytes: number;
+  };
   /** The parent of the execution's spans. Absent while the run is in no trace. */
   trace?: TraceContext;
   /** The run's label `conversation`. */
@@ -853,6 +931,8 @@ export interface SettledOperation {
   key: string;
   kind: OperationKind;
   outcome: Outcome;
+  /** How many chunks that the step emitted in reaction to it are stored. */
+  emitted?: number;
 }
 
 export interface UnknownEffect {

@@ -67,6 +67,7 @@ export class MemoryRun {
       failures: this.step.failures,
       from: this.#from,
       ...this.step.forReplay(),
+      stream: { emitted: 0, bytes: 0 },
       leases: [...this.leases.values()].map(({ onPause: _, ...lease }) => lease),
     };
   }
@@ -78,7 +79,8 @@ export class MemoryRun {
     }
     // The adapters poll the inbox once more after a pause. That extra key must not be mistaken for a changed one.
     const isInboxPoll = item.type === "wait" && item.kind === "receive" && item.timeoutMs === 0;
-    if ("key" in item && item.type !== "wait_elapsed" && !isInboxPoll) step.keys.add(item.key);
+    if ("key" in item && item.type !== "chunks" && item.type !== "wait_elapsed" && !isInboxPoll)
+      step.keys.add(item.key);
     switch (item.type) {
       case "checkpoint":
         return this.#checkpoint(item);

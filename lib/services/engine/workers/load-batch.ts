@@ -40,7 +40,7 @@ function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
   // A step that this batch begins has no stored operations.
   if (step !== run.step) return [];
   if (item.type === "step_failed") return item.escapedKeys.map((key) => operationIdOf(run, key));
-  return "key" in item ? [operationIdOf(run, item.key)] : [];
+  return "key" in item && item.key !== undefined ? [operationIdOf(run, item.key)] : [];
 }
 
 function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {

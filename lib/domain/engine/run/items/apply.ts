@@ -80,6 +80,8 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
     case "progress":
       draft.run.progress = item.progress;
       return { type: "ok" };
+    case "chunks":
+      throw new Refusal("The worker sent chunks, which its assignment did not offer.");
     case "lease":
       storeLease(draft, item);
       return { type: "ok" };
@@ -97,7 +99,8 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
  * undefined if the answer would let the worker go on, such as an admission, and the sender has since lost the run.
  */
 function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boolean): Answer | undefined {
-  if (item.type === "call_started" || !("key" in item || "operationId" in item)) return { type: "ok" };
+  if (item.type === "call_started" || item.type === "chunks") return { type: "ok" };
+  if (!("key" in item || "operationId" in item)) return { type: "ok" };
   const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);
   const recorded = operation && journalledAnswer(draft, operation);
   if (recorded) return recorded;

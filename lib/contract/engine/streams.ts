@@ -1,0 +1,36 @@
+/** What a run's reader is sent. docs/streams.md explains it. */
+import { z } from "zod";
+import { count, value } from "@/lib/contract/shared/answers";
+import { finishedStatuses } from "@/sdk/src/protocol";
+import { errorSummary, typed } from "./batch";
+
+const offset = count.describe("Its place in the run's stream, from 0. It is the same for every reader.");
+
+export const streamItem = z
+  .discriminatedUnion("type", [
+    typed("chunk", {
+      offset,
+      value,
+      operation: z
+        .string()
+        .optional()
+        .describe(
+          "Names the attempt at an operation that it was emitted in, or in reaction to. No other attempt in the run has this name. Absent if the step had not yet been given anything.",
+        ),
+    }).describe("A value that the run gave to `ctx.emit`."),
+    typed("retract", { offset, operation: z.string() }).describe(
+      "Discard the chunks of this `operation`. Any replacements come under another name.",
+    ),
+    typed("paused", { offset }).describe("A hold has stopped the run, and nothing about the stop is in doubt."),
+    typed("in_doubt", { offset }).describe(
+      "A hold has stopped the run, but it may still be acting. This takes the place of `paused` while the doubt lasts.",
+    ),
+    typed("resumed", { offset }).describe("The run is no longer stopped by a hold."),
+    typed("end", {
+      offset,
+      status: z.enum(finishedStatuses),
+      result: value.optional().describe("Only if it completed."),
+      error: errorSummary.optional().describe("Only if it failed."),
+    }).describe("The run has finished. This is the last item."),
+  ])
+  .meta({ id: "StreamItem", description: "More types may be added, so ignore those that you do not know." });
