@@ -160,6 +160,7 @@ export const item = z
         .overwrite((given) => Math.min(given, MAX_MS))
         .optional(),
       childId: z.string().optional(),
+      label: displayText.optional(),
       replaying,
     }).describe(
       "Starts a wait, or asks about it again. Answer: `settled` or `pending`. The value of a `receive` is `{ id, body }`, and that of a `join` is the child's result.",
@@ -193,6 +194,10 @@ export const item = z
     typed("step_failed", {
       error: errorSummary,
       escapedKeys: z.array(key).describe("The operations whose error is the step's error, or caused it."),
+      askAgain: z
+        .array(key)
+        .optional()
+        .describe("Journalled calls to forget, because one of their results may be what made the step fail."),
       retryInMs: ms.optional().describe("Without it, the run fails."),
       trace,
     }),
@@ -212,7 +217,14 @@ export const item = z
         .describe("The last thing that the drain waited on, if it waited."),
       trace,
     }),
-    typed("blocked", { code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]), message: displayText }),
+    typed("blocked", {
+      code: z.enum(["journal_mismatch", "checkpoint_invalid", "lease_lost"]),
+      message: displayText,
+      mismatch: z
+        .object({ journalled: key, asked: key })
+        .optional()
+        .describe("The key of the operation that the journal has next, and of the one that was asked for instead."),
+    }),
   ])
   .describe(
     "`done`, `step_failed`, `stopped` and `blocked` end the worker's ownership of the run. They and `checkpoint` may be sent only when no effect is in flight.",
@@ -235,6 +247,11 @@ export const note = z
     }).describe(
       "Sent once for each method and host in one assignment. With `afterStop` it is sent again while the writes go on, once a second at most.",
     ),
+    typed("warning", {
+      ...runRef.shape,
+      code: z.enum(["details_changed", "work_while_unwinding", "slow_unwinding"]),
+      subject: displayText.describe("The operation or request concerned. Viewers see it, so it holds no payload."),
+    }).describe("A fault in the agent's code that does not stop the run. Sent once for each code and subject."),
     typed("lease_task", {
       runId: id,
       leaseId: id,

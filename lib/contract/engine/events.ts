@@ -36,6 +36,10 @@ export const engineEventData = z.object({
     .describe("The worker handed the run back, or the run was taken from the worker."),
   "run.blocked": blocker,
   "run.unblocked": z.object({ code: blockerCode }),
+  "run.warned": z.object({
+    code: z.enum(["details_changed", "work_while_unwinding", "slow_unwinding"]),
+    subject: z.string(),
+  }),
   "run.coarse": z.object({ gapMs: ms, thresholdMs: ms }),
   "run.save_failed": z.object({ message: text }),
   "run.advanced": nothing,

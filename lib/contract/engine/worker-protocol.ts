@@ -22,6 +22,10 @@ import { agentSettingsInput } from "./settings";
 export const agentDeclaration = z.object({
   name: agentName,
   version,
+  isFunction: z
+    .boolean()
+    .optional()
+    .describe("Its step is a whole function, so its failures are counted from its last progress."),
   migratesFrom: z.array(version).max(10_000).describe("Older versions whose state it can migrate."),
   replays: z.array(version).max(10_000).describe("Older versions whose half-done journals it can replay."),
   secrets: z.array(text(200).min(1)).max(200).describe("Field names, at any depth, that no browser may see."),
@@ -65,14 +69,25 @@ export const heartbeatAnswer = z.object({
 
 export const operationKind = z.enum(["call", "effect", "sleep", "receive", "spawn", "join", "lease", "release"]);
 
+const detailsSha256 = z
+  .string()
+  .optional()
+  .describe("For an effect that has details: the hash of their encoded text, in hexadecimal.");
+
 export const settledOperation = z.object({
   key: z.string(),
   kind: operationKind,
   outcome,
+  detailsSha256,
   emitted: count.optional().describe("How many chunks that the step emitted in reaction to it are stored."),
 });
 
-export const unknownEffect = z.object({ key: z.string(), kind: operationKind, idempotencyKey: z.string() });
+export const unknownEffect = z.object({
+  key: z.string(),
+  kind: operationKind,
+  idempotencyKey: z.string(),
+  detailsSha256,
+});
 
 export const lease = leaseFields.extend({
   status: z

@@ -9,6 +9,7 @@ export function declare(agent: Agent): AgentDeclaration {
   return {
     name: agent.name,
     version: agent.version,
+    isFunction: agent.isFunction,
     migratesFrom: migratesFrom(agent),
     replays: [...(agent.replays ?? [])],
     secrets: [...(agent.secrets ?? [])],

@@ -12,11 +12,13 @@ import {
 import { PausepointError } from "../support/errors.ts";
 import { messageOf } from "../support/text.ts";
 import { migratesFrom } from "./declaration.ts";
+import { asStepAgent, type FunctionAgent, type FunctionAgentDefinition } from "./function-agent.ts";
 import type { LeaseDefinition, LeaseDefinitions } from "./lease.ts";
-import type { Agent, AgentDefinition, AgentRef } from "./types.ts";
+import type { Agent, AgentDefinition, AgentOptions, AgentRef } from "./types.ts";
 
-const OPTIONS: (keyof AgentDefinition<unknown, unknown, unknown>)[] = [
+const OPTIONS: (keyof AgentDefinition<unknown, unknown, unknown> | "run")[] = [
   "name",
+  "run",
   "init",
   "step",
   "version",
@@ -36,23 +38,26 @@ const OPTIONS: (keyof AgentDefinition<unknown, unknown, unknown>)[] = [
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SHORTEST_LEASE_MS = 100;
 
-/** Defines a kind of work. The types of its input, state and result come from `init` and `step`. */
+/** Defines a kind of work as an async function. The types of its input and result come from `run`. */
+export function defineAgent<Input, Returned, Leases extends LeaseDefinitions = Record<never, never>>(
+  definition: FunctionAgentDefinition<Input, Returned, Leases>,
+): FunctionAgent<Input, Returned, Leases>;
+/** Defines a kind of work as steps. The types of its input, state and result come from `init` and `step`. */
 export function defineAgent<Input, State, Result = never, Leases extends LeaseDefinitions = Record<never, never>>(
   definition: AgentDefinition<Input, State, Result, Leases>,
-): Agent<Input, State, Result, Leases> {
+): Agent<Input, State, Result, Leases>;
+export function defineAgent(definition: AgentOptions): AgentRef {
   const agent = Object.freeze({ ...definition, version: definition?.version ?? 1 });
   checked(agent);
   return agent;
 }
 
-/** Throws `invalid_definition` unless the agent is well formed. */
+/** Gives the agent as the engine runs it. Throws `invalid_definition` unless it is well formed. */
 export function checked(candidate: AgentRef): Agent {
-  const agent = candidate as Agent;
   try {
-    checkOptionNames("the definition", agent, OPTIONS);
-    checkName("name", agent.name);
-    checkFunction("init", agent.init);
-    checkFunction("step", agent.step);
+    checkOptionNames("the definition", candidate, OPTIONS);
+    checkName("name", candidate.name);
+    const agent = withSteps(candidate as Agent & FunctionAgent);
     checkVersions(agent);
     checkData(agent);
     checkSettings(agent);
@@ -60,9 +65,16 @@ export function checked(candidate: AgentRef): Agent {
     for (const [name, lease] of Object.entries(agent.leases ?? {})) checkLease(name, lease);
     return agent;
   } catch (error) {
-    const subject = typeof agent?.name === "string" ? `Agent "${agent.name}"` : "Agent";
+    const subject = typeof candidate?.name === "string" ? `Agent "${candidate.name}"` : "Agent";
     throw new PausepointError("invalid_definition", `${subject}: ${messageOf(error)}`);
   }
+}
+
+function withSteps(agent: Agent & FunctionAgent): Agent {
+  const hasSteps = agent.init !== undefined || agent.step !== undefined;
+  if (hasSteps === (agent.run !== undefined)) throw new Error("give it either run, or init and step");
+  for (const part of hasSteps ? (["init", "step"] as const) : (["run"] as const)) checkFunction(part, agent[part]);
+  return hasSteps ? agent : asStepAgent(agent);
 }
 
 function checkVersions(agent: Agent): void {
@@ -94,7 +106,8 @@ function checkData({ schema, secrets = [], drill }: Agent): void {
 
 function checkSettings({ callGraceMs, retry = {}, budget = {}, overrun, gapWarnMs, resumeTimeoutMs }: Agent): void {
   if (callGraceMs !== undefined) checkDuration("callGraceMs", callGraceMs);
-  checkOptionNames("retry", retry, ["attempts", "backoffMs", "maxBackoffMs"]);
+  checkOptionNames("retry", retry, ["attempts", "backoffMs", "maxBackoffMs", "askAgain"]);
+  demand([undefined, true, false].includes(retry.askAgain), "retry.askAgain", "true or false", retry.askAgain);
   if (retry.attempts !== undefined) checkInteger("retry.attempts", retry.attempts, 1);
   if (retry.backoffMs !== undefined) checkDuration("retry.backoffMs", retry.backoffMs);
   if (retry.maxBackoffMs !== undefined) checkDuration("retry.maxBackoffMs", retry.maxBackoffMs);

@@ -40,6 +40,11 @@ export interface RetryPolicy {
   backoffMs: number;
   /** Default 60 s. */
   maxBackoffMs: number;
+  /**
+   * Whether a retry makes the calls after the last effect again, since one of their results may be why the step threw.
+   * Default true for a function agent, and false for a step agent.
+   */
+  askAgain: boolean;
 }
 
 export interface AgentOptions extends Partial<Omit<AgentSettings, "budget">> {
@@ -76,6 +81,8 @@ export interface Agent<
   Leases extends LeaseDefinitions = LeaseDefinitions,
 > extends Readonly<AgentDefinition<Input, State, Result, Leases>> {
   readonly version: number;
+  /** Set on the step agent that a worker makes of a function agent. */
+  readonly isFunction?: true;
   /** Never set. It carries the types to `spawn` and `start`. */
   readonly [RESULT]?: { input: Input; result: Result };
 }

@@ -50,7 +50,8 @@ export class Calls {
 
     const traced = { kind: "call", key, label, model: textFor(options.model) } as const;
     const span = this.#env.trace?.operation(traced, operation.askedIn, controller.signal);
-    const end = await ended(inOperation(watch, key, () => fn({ signal: controller.signal }), span?.context));
+    const given = { signal: controller.signal };
+    const end = await ended(inOperation(watch, operation, () => fn(given), { given, traceContext: span?.context }));
     if (!this.#running.delete(controller)) return;
     const durationMs = elapsedMs(startedAt);
     const outcome = toOutcome(`The call "${key}"`, end);

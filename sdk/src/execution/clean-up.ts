@@ -2,7 +2,7 @@ import { now, within } from "../support/time.ts";
 import type { ExecutionEnv } from "./env.ts";
 import { outsideRuns } from "./scope.ts";
 
-const TIME_LIMIT_MS = 1000;
+export const TIME_LIMIT_MS = 1000;
 
 /** One step's `onStop` functions. */
 export class CleanUp {

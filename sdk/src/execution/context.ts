@@ -50,6 +50,7 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
   const gated = <Result>(kind: EffectRequest["kind"], key: string, prepare: () => Omit<EffectRequest, "kind">) =>
     operations.begin<Result>(kind, key, () => {
       const request = { kind, ...prepare() };
+      operations.compareDetails(key, request.label, request.details);
       return (operation) => effects.run(operation, request);
     });
 

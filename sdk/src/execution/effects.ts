@@ -47,7 +47,7 @@ export class Effects {
     this.unfinished++;
     const { unknown } = operation;
     if (unknown && request.reconcile) void this.#reconcile(operation, request, request.reconcile, unknown);
-    else operation.afterReplay(() => void this.#passGate(operation, request));
+    else this.#passGateAfterReplay(operation, request);
   }
 
   spawn(operation: Operation, agent: string, input: Encoded): void {
@@ -74,18 +74,20 @@ export class Effects {
     const { key } = operation;
     this.reconciling++;
     const span = this.#env.trace?.operation({ kind: "reconcile", key }, operation.askedIn);
-    const verdict = await verdictOf(inOperation(watch, key, () => reconcile({ idempotencyKey }), span?.context));
+    const verdict = await verdictOf(
+      inOperation(watch, operation, () => reconcile({ idempotencyKey }), { traceContext: span?.context }),
+    );
     span?.end({ ok: !("error" in verdict) });
     // `reconcile` only reads, so its verdict is dropped if a stop was requested meanwhile, like an aborted call's
     // result.
     const answer = stop.requested ? undefined : await operation.send({ type: "reconciled", key, verdict });
     if (answer?.type === "settled") this.unfinished--;
-    if (answer?.type === "ok") operation.afterReplay(() => void this.#passGate(operation, request));
+    if (answer?.type === "ok") this.#passGateAfterReplay(operation, request);
     this.reconciling--;
     changes.notify();
   }
 
-  async #passGate(operation: Operation, request: EffectRequest): Promise<void> {
+  #passGateAfterReplay(operation: Operation, request: EffectRequest): void {
     const { kind, label, details, idempotent } = request;
     const reconcilable = request.reconcile !== undefined;
     const intent: Intent = {
@@ -97,15 +99,16 @@ export class Effects {
       idempotent,
       reconcilable,
     };
-    if (this.#mustStop()) {
-      // The intent is still sent, so that the operator sees what the run would do next and may reject it.
-      if (this.#env.stop.cause === "pause") void operation.send({ ...intent, stopping: true });
-      return;
-    }
-    await this.#whileInFlight(async () => {
+    // Such an intent is never admitted. It lets the operator see what the run would do next, and reject it.
+    const show = () => void operation.send({ ...intent, stopping: true });
+    const pass = async () => {
       const answer = await operation.send(intent);
       return answer.type === "admitted" ? this.#performInTime(operation, request, answer) : answer;
-    });
+    };
+    operation.afterReplay(() => {
+      if (!this.#mustStop()) void this.#whileInFlight(pass);
+      else if (this.#env.stop.cause === "pause") show();
+    }, show);
   }
 
   /**
@@ -145,8 +148,10 @@ export class Effects {
       askedIn,
       controller.signal,
     );
-    const perform = () => request.perform({ idempotencyKey, signal: controller.signal });
-    const end = this.#tooLate(key) ?? (await ended(inOperation(watch, key, perform, span?.context)));
+    const given = { idempotencyKey, signal: controller.signal };
+    const perform = () =>
+      inOperation(watch, operation, () => request.perform(given), { given, traceContext: span?.context });
+    const end = this.#tooLate(key) ?? (await ended(perform()));
     span?.end(end);
     this.#performing.delete(controller);
     // After a revoke the lease's record cannot have been stored, so no end is reported. The operation stays unknown,

@@ -6,6 +6,7 @@ import type { ChunkSender } from "./chunks-sender.ts";
 import type { Send } from "./link.ts";
 import type { Stop } from "./stop.ts";
 import type { WriteWatch } from "./untracked.ts";
+import type { Warn } from "./warnings.ts";
 
 /** What the parts of one execution share. */
 export interface ExecutionEnv {
@@ -23,6 +24,7 @@ export interface ExecutionEnv {
   watch: WriteWatch;
   /** Absent unless the application uses OpenTelemetry. */
   trace?: ExecutionTrace;
+  warn: Warn;
   /** Times sleeps and time-outs. */
   clock: Clock;
   /** Reports an error that cannot be thrown into a step to the worker's `onError`. */

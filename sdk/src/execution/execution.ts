@@ -13,6 +13,7 @@ import type { Idleness } from "./step.ts";
 import { StepLoop } from "./step-loop.ts";
 import { Stop, type StopCause } from "./stop.ts";
 import { WriteWatch } from "./untracked.ts";
+import { createWarn, type Warn } from "./warnings.ts";
 
 /** What all the executions of one worker share. */
 export interface WorkerEnv {
@@ -43,6 +44,7 @@ export class Execution {
   readonly #link: Link;
   readonly #drain: Drain;
   readonly #watch: WriteWatch;
+  readonly #warn: Warn;
   #loop: StepLoop | undefined;
   #trace: ExecutionTrace | undefined;
   /** True once the last item has been sent. */
@@ -60,7 +62,8 @@ export class Execution {
     // watch alive, and would then keep the whole execution in memory.
     const note = link.note.bind(link);
     this.#drain = new Drain(this.ref, this.#stop, note);
-    this.#watch = new WriteWatch(this.ref, workerEnv.ignoreHosts, note);
+    this.#warn = createWarn(this.ref, note);
+    this.#watch = new WriteWatch(this.ref, workerEnv.ignoreHosts, note, this.#warn);
     this.ended = outsideRuns(() => this.#run(load));
   }
 
@@ -139,6 +142,7 @@ export class Execution {
       changes: this.#changes,
       watch: this.#watch,
       trace: this.#trace,
+      warn: this.#warn,
       clock: this.#workerEnv.clock,
       report: (problem, cause) => this.#report(problem, cause),
     });

@@ -1,19 +1,24 @@
+import { createHash } from "node:crypto";
 import type { Context } from "@opentelemetry/api";
-import { decode, type Item, type OperationKind, type SettledOperation } from "../protocol/index.ts";
+import { decode, type Encoded, type Item, type OperationKind, type SettledOperation } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";
 import type { ExecutionEnv } from "./env.ts";
 import { decodeFailure } from "./failure.ts";
+import { nameIn } from "./identity.ts";
 import { type Journal, messageIdOf } from "./journal.ts";
+import { JournalLog } from "./journal-log.ts";
 import type { Received } from "./link.ts";
+import { describeMismatch } from "./mismatch.ts";
 import { Misuse } from "./misuse.ts";
 import { Replay } from "./replay.ts";
-import { currentScope } from "./scope.ts";
+import { currentScope, type StepSlot } from "./scope.ts";
 
 /** An operation that has no result in the journal, and so has to be carried out. */
 export interface Operation {
   key: string;
+  step: StepSlot;
   /** Set if it is an effect that began in an earlier execution. */
   unknown: { idempotencyKey: string } | undefined;
   /** The trace's context where the step asked for it. An effect may be started later, from other code. */
@@ -27,9 +32,9 @@ export interface Operation {
   sendAhead(end: Extract<Item, { type: "effect_ended" }>): boolean;
   /**
    * Calls `start` once the step has asked again for every journalled operation that must be replayed. If the step never
-   * does, `start` is never called.
+   * does, `start` is never called, and `show` may be.
    */
-  afterReplay(start: () => void): void;
+  afterReplay(start: () => void, show?: () => void): void;
 }
 
 /**
@@ -46,9 +51,15 @@ export class Operations {
   readonly failures = new Map<unknown, string[]>();
   /** The keys of what the step had done before this execution: its journal in order, then its unknown effects. */
   readonly journalledKeys: readonly string[];
+  readonly log: JournalLog;
+  readonly slot: StepSlot = { current: undefined };
+  onAskedAfterClose: ((kind: OperationKind, key: string) => void) | undefined;
+  /** Called in place of carrying out an operation for which a function agent's journal has no room. */
+  onJournalFull: (() => void) | undefined;
   readonly #env: ExecutionEnv;
   readonly #replay: Replay;
   readonly #unknownEffects: Map<string, Operation["unknown"]>;
+  readonly #detailsHashes: Map<string, string | undefined>;
   readonly #keys = new Set<string>();
   readonly #promised = new Map<string, { resolve(value: unknown): void; reject(error: unknown): void }>();
   readonly #misuses = new Set<Misuse>();
@@ -62,11 +73,24 @@ export class Operations {
   constructor(env: ExecutionEnv, journal: Journal) {
     this.#env = env;
     this.#unknownEffects = new Map(journal.unknownEffects.map((effect) => [effect.key, effect]));
-    this.journalledKeys = [...journal.journal, ...journal.unknownEffects].map(({ key }) => key);
+    const earlier = [...journal.journal, ...journal.unknownEffects];
+    this.journalledKeys = earlier.map(({ key }) => key);
+    this.#detailsHashes = new Map(earlier.map(({ key, detailsSha256 }) => [key, detailsSha256]));
+    this.log = new JournalLog(journal);
     this.#replay = new Replay(journal, {
       deliver: (recorded) => this.#deliver(recorded),
       mismatch: (message) => env.stop.block("journal_mismatch", message),
+      unreplayed: (skipped, othersSkipped, instead) => {
+        instead?.show?.();
+        const message = describeMismatch(env.agent, skipped, othersSkipped, instead);
+        env.stop.block("journal_mismatch", message, instead && { journalled: skipped.key, asked: instead.key });
+      },
     });
+  }
+
+  /** How many promises of valid operations have not settled. */
+  get pending(): number {
+    return this.#promised.size;
   }
 
   get unsettled(): number {
@@ -98,11 +122,33 @@ export class Operations {
       // that to end.
       return Misuse.of(new PausepointError("nested_operation", message), () => true);
     }
-    if (this.#closed) return new Promise(() => {});
+    if (this.#closed) {
+      this.onAskedAfterClose?.(kind, String(key));
+      return new Promise(() => {});
+    }
     this.activeAt = now();
     const promise = this.#open(kind, key, prepare);
     this.#env.changes.notify();
     return promise as Promise<Result>;
+  }
+
+  /** The promise for an operation whose arguments were found to be bad before it had a key. */
+  refuse(error: unknown): Promise<never> {
+    if (this.#closed) return new Promise(() => {});
+    const misuse = this.#refuse(error);
+    this.#env.changes.notify();
+    return misuse;
+  }
+
+  /**
+   * Warns if the journal has this effect with other details. The step then gets the result of something that it did not
+   * ask for. Keys that are made from the details cannot have this fault.
+   */
+  compareDetails(key: string, label: string | undefined, details: Encoded | undefined): void {
+    const journalled = this.#detailsHashes.get(key);
+    if (journalled === undefined || details === undefined || nameIn(key) !== key) return;
+    if (createHash("sha256").update(details).digest("hex") === journalled) return;
+    this.#env.warn("details_changed", `the effect "${label ?? key}"`);
   }
 
   /** No operation's promise settles from now on, though the step may still ask for more operations. */
@@ -111,10 +157,18 @@ export class Operations {
     this.#replay.freeze();
   }
 
-  /** The step is over. Dropping the promises lets its suspended code, and its state, be collected. */
+  /**
+   * The step is over. Dropping the promises lets its suspended code, and its state, be collected. A function agent's
+   * are kept for `rejectPending`.
+   */
   close(): void {
     this.freeze();
     this.#closed = true;
+    if (!this.#env.agent.isFunction) this.#promised.clear();
+  }
+
+  rejectPending(error: unknown): void {
+    for (const { reject } of this.#promised.values()) reject(error);
     this.#promised.clear();
   }
 
@@ -147,16 +201,19 @@ export class Operations {
     const promise = new Promise((resolve, reject) => this.#promised.set(key, { resolve, reject }));
     // The step need not await it, and its failure must not end the process.
     promise.catch(() => {});
-    if (this.#replay.ask(key, kind) !== "recorded") carryOut(this.#operation(kind, key));
+    const known = this.#replay.ask(key, kind);
+    if (known === "new" && this.onJournalFull && this.log.isFull) this.onJournalFull();
+    else if (known !== "recorded") carryOut(this.#operation(kind, key));
     return promise;
   }
 
   #operation(kind: OperationKind, key: string): Operation {
     return {
       key,
+      step: this.slot,
       unknown: this.#unknownEffects.get(key),
       askedIn: this.#env.trace?.here(),
-      afterReplay: (start) => this.#replay.whenRequiredAreReplayed(start),
+      afterReplay: (start, show) => this.#replay.whenRequiredAreReplayed({ key, kind, start, show }),
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
         const maySettle = item.type === "call_started" ? 0 : 1;
@@ -165,17 +222,22 @@ export class Operations {
           mayPrecedeReplay && this.#replay.hasRequiredLeft ? { ...item, replaying: true } : item,
         );
         this.#unanswered -= maySettle;
-        if (answer.type === "settled") this.#replay.push({ key, kind, outcome: answer.outcome });
+        if (answer.type === "settled") this.#settled({ key, kind, outcome: answer.outcome }, item);
         return answer;
       },
       sendAhead: (end) => {
         // The step must see outcomes in the journal's order, so this one may not overtake an earlier item's.
         if (this.#unanswered > 0 || !this.#env.canSendAhead()) return false;
         void this.#env.send(end);
-        this.#replay.push({ key, kind, outcome: end.outcome });
+        this.#settled({ key, kind, outcome: end.outcome }, end);
         return true;
       },
     };
+  }
+
+  #settled(recorded: SettledOperation, by: Item): void {
+    this.log.add(recorded, by.type === "effect_ended" && by.notPerformed === true);
+    this.#replay.push(recorded);
   }
 
   #refuse(error: unknown): Misuse {

@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import type { OperationKind, SettledOperation } from "../protocol/index.ts";
 import { after, type Cancel } from "../support/time.ts";
 import { type Journal, mustBeReplayed } from "./journal.ts";
@@ -14,6 +15,20 @@ export type Known = "recorded" | "unknown" | "new";
 interface Listener {
   deliver(recorded: SettledOperation): void;
   mismatch(message: string): void;
+  /** The step did not ask for `skipped`, and `instead` is the first new operation that waited for it, if one did. */
+  unreplayed(skipped: Named, othersSkipped: number, instead: Waiting | undefined): void;
+}
+
+export interface Named {
+  key: string;
+  kind: OperationKind;
+}
+
+/** A new operation that may not start until the required ones have been replayed. */
+export interface Waiting extends Named {
+  start(): void;
+  /** Shows the operator what it would have done. */
+  show?(): void;
 }
 
 /**
@@ -42,7 +57,7 @@ export class Replay {
   readonly #late: SettledOperation[] = [];
   /** Operations that have ended in this execution, and wait their turn to be delivered. */
   readonly #live: SettledOperation[] = [];
-  #waitingForRequired: (() => void)[] = [];
+  #waitingForRequired: Waiting[] = [];
   #frozen = false;
   #scheduled = false;
   #cancelTimeout: Cancel | undefined;
@@ -72,7 +87,7 @@ export class Replay {
     if (recorded && position < this.#head) this.#late.push(recorded);
     else if (recorded) this.#asked.add(key);
     this.#progressed();
-    if (this.#required.size === 0) for (const start of this.#waitingForRequired.splice(0)) start();
+    if (this.#required.size === 0) for (const { start } of this.#waitingForRequired.splice(0)) start();
     return recorded ? "recorded" : "unknown";
   }
 
@@ -82,11 +97,12 @@ export class Replay {
     this.#schedule();
   }
 
-  /** Calls `start` once the step has asked for every required operation. Usually it already has. */
-  whenRequiredAreReplayed(start: () => void): void {
-    if (this.#required.size === 0) start();
+  /** Starts it once the step has asked for every required operation. Usually it already has. */
+  whenRequiredAreReplayed(waiting: Waiting): void {
+    if (this.#required.size === 0) waiting.start();
     else if (!this.#frozen) {
-      this.#waitingForRequired.push(start);
+      // It will be started by another operation's code, but must run in the async context of its own caller.
+      this.#waitingForRequired.push({ ...waiting, start: AsyncResource.bind(waiting.start) });
       this.#schedule();
     }
   }
@@ -96,9 +112,7 @@ export class Replay {
     const [first] = this.#required;
     if (!first) return;
     const [key, kind] = first;
-    const more = this.#required.size > 1 ? ` (and ${this.#required.size - 1} more)` : "";
-    const advice = "A key must be the same each time a step is entered.";
-    this.#listener.mismatch(`The step no longer asks for ctx.${kind} "${key}"${more} in its journal. ${advice}`);
+    this.#listener.unreplayed({ key, kind }, this.#required.size - 1, this.#waitingForRequired[0]);
   }
 
   /** Nothing settles from now on. */
@@ -165,8 +179,8 @@ export class Replay {
 
   /** The journalled operations from the head up to the first that the step has asked for. */
   #unasked(): SettledOperation[] {
-    const rest = this.#journal.slice(this.#head);
-    const firstAsked = rest.findIndex(({ key }) => this.#asked.has(key));
-    return firstAsked === -1 ? rest : rest.slice(0, firstAsked);
+    let end = this.#head;
+    while (end < this.#journal.length && !this.#asked.has(this.#journal[end]?.key ?? "")) end++;
+    return this.#journal.slice(this.#head, end);
   }
 }

@@ -65,8 +65,8 @@ export class TestRun {
     };
     this.items = items;
     this.link = new MemoryLink(this.run, { ...hooks, before });
-    const assignment = this.run.assign();
     const agents = new Map([[agent.name, checked(agent)]]);
+    const assignment = this.run.assign(agents.get(agent.name));
     const report = this.reported.push.bind(this.reported);
     const workerEnv = { agents, ignoreHosts: this.ignoreHosts, clock: realClock, report };
     return new Execution(assignment, workerEnv, this.link, async () => assignment);

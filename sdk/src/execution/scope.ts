@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Context } from "@opentelemetry/api";
+import type { Context as OtelContext } from "@opentelemetry/api";
+import type { Context } from "../agent/context.ts";
+import type { OperationKind } from "../protocol/index.ts";
 import { inContext } from "../tracing/registry.ts";
 import type { WriteWatch } from "./untracked.ts";
 
@@ -13,7 +15,25 @@ export interface Scope {
   /** The key of the operation whose function this is, until that function has ended. */
   operation: string | undefined;
   /** Has the operation's span, if the run is traced. */
-  traceContext?: Context;
+  traceContext?: OtelContext;
+  /** What that function was given. Only an effect has an idempotency key. */
+  given?: { signal: AbortSignal; idempotencyKey?: string };
+  /** Absent in `init` and migrations. The step empties it as it ends. */
+  step?: StepSlot;
+}
+
+/** The step under way, for code that is not handed its `ctx`. */
+export interface CurrentStep {
+  /** It uses each key as it is given, also in a function agent. */
+  ctx: Context;
+  /** Makes a key that is unique in the step: the name, a hash of what is asked, and a count among its equals. */
+  keyFor(kind: OperationKind, name: string, asked: unknown): string;
+  /** Gives the promise of an operation that has bad arguments, such as those for which `keyFor` throws. */
+  refuse(error: unknown): Promise<never>;
+}
+
+export interface StepSlot {
+  current: CurrentStep | undefined;
 }
 
 /** One for the process, so that an adapter built on another copy of the SDK sees the same scope. */
@@ -31,24 +51,35 @@ export function isInsideOperation(): boolean {
   return currentScope()?.operation !== undefined;
 }
 
+/**
+ * The step in which the running code may start an operation. Gives `undefined` outside any step and inside an operation.
+ * Code that a step left running gets `"ended"`, and must then do nothing, because the run may be shown as paused.
+ */
+export function currentStep(): CurrentStep | "ended" | undefined {
+  const scope = currentScope();
+  if (!scope?.step || scope.operation !== undefined) return undefined;
+  return scope.step.current ?? "ended";
+}
+
 /** Runs an agent's code that is outside any operation. */
-export async function inRun<Value>(watch: WriteWatch, fn: () => Value): Promise<Awaited<Value>> {
-  return await storage.run({ watch, operation: undefined }, async () => await fn());
+export async function inRun<Value>(watch: WriteWatch, fn: () => Value, step?: StepSlot): Promise<Awaited<Value>> {
+  return await storage.run({ watch, operation: undefined, step }, async () => await fn());
 }
 
 /** Runs an operation's function. What it leaves running after its end is untracked. */
 export async function inOperation<Value>(
   watch: WriteWatch,
-  key: string,
+  { key, step }: { key: string; step: StepSlot },
   fn: () => Value,
-  traceContext?: Context,
+  more: Pick<Scope, "given" | "traceContext"> = {},
 ): Promise<Awaited<Value>> {
-  const scope: Scope = { watch, operation: key, traceContext };
+  const scope: Scope = { watch, operation: key, step, ...more };
   try {
     // A lazy thenable, such as a query builder, starts its work when it is awaited.
     return await inScope(scope, async () => await fn());
   } finally {
     scope.operation = undefined;
+    scope.given = undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 import { type Agent, type Done, RESULT } from "../agent/types.ts";
-import { type Encoded, type ErrorSummary, encode, type Item, withCauses } from "../protocol/index.ts";
+import { type Encoded, type ErrorSummary, encode, type Item, limits, withCauses } from "../protocol/index.ts";
+import { PausepointError } from "../support/errors.ts";
 import { displayText, isError, messageOf } from "../support/text.ts";
 import { backoffMs } from "../support/time.ts";
 import { encodeState } from "./state.ts";
@@ -8,6 +9,8 @@ export interface Failed {
   type: "failed";
   error: ErrorSummary;
   escapedKeys: string[];
+  /** The journalled calls that the retry makes again. */
+  askAgain?: string[];
   /** False if trying again could only fail in the same way. */
   retryable: boolean;
 }
@@ -25,6 +28,12 @@ export function returned(value: unknown): StepEnd {
   } catch (error) {
     return unstorable(error);
   }
+}
+
+export function journalFull(): Failed {
+  const most = `${limits.journalOperations} operations or ${limits.journalBytes / 2 ** 20} MiB`;
+  const message = `The journal has reached its limit of ${most}. Return ctx.continueWith(input) sooner, to start a new one`;
+  return unstorable(new PausepointError("journal_full", `journal_full: ${message}`));
 }
 
 /** A state or result that cannot be stored. */
@@ -51,7 +60,8 @@ export function failureItem({ retry = {} }: Agent, failed: Failed, earlierFailur
   const { attempts = 3, backoffMs: firstMs = 1000, maxBackoffMs = Math.max(60_000, firstMs) } = retry;
   const failures = earlierFailures + 1;
   const retryInMs = failed.retryable && failures < attempts ? backoffMs(failures, firstMs, maxBackoffMs) : undefined;
-  return { type: "step_failed", error: failed.error, escapedKeys: failed.escapedKeys, retryInMs };
+  const { error, escapedKeys, askAgain } = failed;
+  return { type: "step_failed", error, escapedKeys, ...(askAgain && { askAgain }), retryInMs };
 }
 
 function isDone(value: unknown): value is Done<unknown> {

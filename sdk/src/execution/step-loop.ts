@@ -101,6 +101,7 @@ export class StepLoop {
     this.#doing = step;
     const end = await step.run(this.#state);
     this.#begin("checkpoint");
+    if (step.hasProgressed) this.#failures = 0;
     if (!end) this.abortedCalls = step.abortedCalls;
     else if (end.type === "failed") this.#fail(end);
     else if (end.type === "done") this.#ending = end;

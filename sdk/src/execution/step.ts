@@ -6,12 +6,15 @@ import { CleanUp } from "./clean-up.ts";
 import { createContext, type StepParts } from "./context.ts";
 import { Effects } from "./effects.ts";
 import type { ExecutionEnv } from "./env.ts";
+import { functionContext } from "./function-context.ts";
+import { Keys } from "./identity.ts";
 import type { Journal } from "./journal.ts";
 import type { Leases } from "./leases.ts";
 import { Operations } from "./operations.ts";
 import { type Ended, ended } from "./outcome.ts";
-import { inRun } from "./scope.ts";
-import { returned, type StepEnd, threw } from "./step-end.ts";
+import { type CurrentStep, inRun } from "./scope.ts";
+import { journalFull, returned, type StepEnd, threw } from "./step-end.ts";
+import { unwind, unwindLeftovers } from "./unwinding.ts";
 import { Waits } from "./waits.ts";
 
 export type WaitingOn = Exclude<DrainWait, "descendants">;
@@ -50,7 +53,13 @@ export class Step {
 
   /** What a stop would have to wait for now. */
   get waitingOn(): WaitingOn {
-    return this.#busyWith() ?? (this.#parts.cleanUp.pending ? "clean_up" : "checkpoint");
+    const mustUnwind = this.#env.agent.isFunction && this.#end === undefined;
+    return this.#busyWith() ?? (mustUnwind || this.#parts.cleanUp.pending ? "clean_up" : "checkpoint");
+  }
+
+  /** Whether the failures so far no longer count against the agent's attempts. */
+  get hasProgressed(): boolean {
+    return this.#env.agent.isFunction === true && this.#parts.operations.log.hasProgressed;
   }
 
   /** Set while every operation that the step has open is a wait with nothing in flight. */
@@ -62,10 +71,9 @@ export class Step {
 
   /** Returns `undefined` if the step was cut short, and must be run again from the last checkpoint. */
   async run(state: unknown): Promise<StepEnd | undefined> {
-    const { agent, watch, changes } = this.#env;
-    void ended(inRun(watch, () => agent.step(state, createContext(this.#env, this.#parts)))).then((end) =>
-      this.#functionEnded(end),
-    );
+    const { changes } = this.#env;
+    const { operations } = this.#parts;
+    const functionEnded = this.#callFunction(state).then((end) => this.#functionEnded(end));
     await changes.until(() => this.#isOver());
     if (!this.#end) {
       // Give the step one more macrotask: it may have asked for only the first of several operations, or be about to
@@ -73,7 +81,9 @@ export class Step {
       await nextMacrotask();
       await changes.until(() => this.#isOver());
     }
-    return this.#end ? this.#conclude(this.#end) : this.#cutShort();
+    const end = await (this.#end ? this.#conclude(this.#end) : this.#cutShort(functionEnded));
+    operations.slot.current = undefined;
+    return end;
   }
 
   /** The execution's stop has been requested, or has changed. */
@@ -88,6 +98,22 @@ export class Step {
 
   poke(): void {
     this.#parts.waits.poke();
+  }
+
+  #callFunction(state: unknown): Promise<Ended> {
+    const { agent, watch } = this.#env;
+    const { operations } = this.#parts;
+    const keys = new Keys();
+    const current: CurrentStep = {
+      ctx: createContext(this.#env, this.#parts),
+      keyFor: (kind, name, asked) => keys.next(kind, name, asked),
+      refuse: (error) => operations.refuse(error),
+    };
+    operations.slot.current = current;
+    // The error is not thrown into the function, which could catch it and go on asking for ever.
+    if (agent.isFunction) operations.onJournalFull = () => this.#close(journalFull());
+    const ctx = agent.isFunction ? functionContext(current) : current.ctx;
+    return ended(inRun(watch, () => agent.step(state, ctx), operations.slot));
   }
 
   #busyWith(): WaitingOn | undefined {
@@ -105,35 +131,45 @@ export class Step {
   }
 
   #functionEnded(end: Ended): void {
-    const { operations, calls, waits, cleanUp } = this.#parts;
+    const { operations } = this.#parts;
     if (operations.closed) return;
-    operations.close();
     const misuse = operations.unseenMisuse();
-    if (!end.ok) this.#end = threw(end.thrown, operations.failures);
-    else if (misuse) this.#end = threw(misuse.error, operations.failures);
-    else this.#end = returned(end.value);
+    if (!end.ok) this.#close(threw(end.thrown, operations.failures));
+    else if (misuse) this.#close(threw(misuse.error, operations.failures));
+    else this.#close(returned(end.value));
+  }
+
+  #close(end: StepEnd): void {
+    const { operations, calls, waits, cleanUp } = this.#parts;
+    operations.close();
+    this.#end = end;
     cleanUp.discard();
     waits.drop();
     calls.abort();
-    if (this.#end.type !== "failed") operations.checkJournalWasReplayed();
+    if (end.type !== "failed") operations.checkJournalWasReplayed();
     this.#env.changes.notify();
   }
 
   async #conclude(end: StepEnd): Promise<StepEnd | undefined> {
-    const { stop, changes } = this.#env;
+    const { stop, changes, agent } = this.#env;
     const { operations, effects, waits } = this.#parts;
+    if (operations.pending > 0) await unwindLeftovers(operations);
     if (stop.blocked && stop.blocked.code !== "lease_lost") return undefined;
-    if (end.type === "failed") return end;
+    if (end.type === "failed") {
+      const asksAgain = end.retryable && (agent.retry?.askAgain ?? agent.isFunction);
+      return asksAgain ? { ...end, askAgain: operations.log.callsToAskAgain(end.escapedKeys) } : end;
+    }
     if (effects.unfinished > 0) return undefined;
     if (end.type === "done") return end;
     await changes.until(() => !waits.receiving);
     return { type: "next", state: end.state, unreadMessageIds: operations.unreadMessageIds() };
   }
 
-  async #cutShort(): Promise<undefined> {
+  async #cutShort(functionEnded: Promise<void>): Promise<undefined> {
     const { operations, calls, cleanUp } = this.#parts;
     operations.close();
     calls.abort();
+    if (operations.pending > 0) await unwind(this.#env, operations, functionEnded);
     await cleanUp.run();
     return undefined;
   }

@@ -44,8 +44,8 @@ export class Stop {
     this.#onChange();
   }
 
-  block(code: Blocked["code"], message: string): void {
-    this.blocked ??= { type: "blocked", code, message: displayText(message) };
+  block(code: Blocked["code"], message: string, mismatch?: Blocked["mismatch"]): void {
+    this.blocked ??= { type: "blocked", code, message: displayText(message), ...(mismatch && { mismatch }) };
     this.#onChange();
   }
 

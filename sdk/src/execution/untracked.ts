@@ -4,6 +4,7 @@ import type { Note, RunRef } from "../protocol/index.ts";
 import { now } from "../support/time.ts";
 import { isSpanExport } from "../tracing/context.ts";
 import { currentScope } from "./scope.ts";
+import type { Warn } from "./warnings.ts";
 
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE"]);
 const MOST_REPORTS = 100;
@@ -16,19 +17,24 @@ const REPORT_LEAK_EVERY_MS = 1000;
 /** Reports the writing HTTP requests that one execution's code makes outside any operation. */
 export class WriteWatch {
   afterStop = false;
+  isUnwinding = false;
   readonly #ref: RunRef;
   readonly #ignoreHosts: readonly string[];
   readonly #note: (note: Note) => void;
+  readonly #warn: Warn;
   readonly #reportedAt = new Map<string, number>();
 
-  constructor(ref: RunRef, ignoreHosts: readonly string[], note: (note: Note) => void) {
+  constructor(ref: RunRef, ignoreHosts: readonly string[], note: (note: Note) => void, warn: Warn) {
     this.#ref = ref;
     this.#ignoreHosts = ignoreHosts;
     this.#note = note;
+    this.#warn = warn;
     listen();
   }
 
   record(method: string, origin: URL): void {
+    if (this.#ignoreHosts.some((pattern) => matches(pattern.toLowerCase(), origin))) return;
+    if (this.isUnwinding) this.#warn("work_while_unwinding", `${method} ${origin.host}`);
     const { afterStop } = this;
     const identity = `${method} ${origin.host} ${afterStop}`;
     const reportedAt = this.#reportedAt.get(identity);
@@ -37,7 +43,6 @@ export class WriteWatch {
         ? this.#reportedAt.size < MOST_REPORTS
         : afterStop && now() - reportedAt >= REPORT_LEAK_EVERY_MS;
     if (!isDue) return;
-    if (this.#ignoreHosts.some((pattern) => matches(pattern.toLowerCase(), origin))) return;
     this.#reportedAt.set(identity, now());
     this.#note({ type: "untracked_write", ...this.#ref, method, host: origin.host, afterStop });
   }

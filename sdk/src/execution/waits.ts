@@ -1,6 +1,7 @@
 import type { Item } from "../protocol/index.ts";
 import type { Cancel } from "../support/time.ts";
 import type { ExecutionEnv } from "./env.ts";
+import { nameIn } from "./identity.ts";
 import type { Operation } from "./operations.ts";
 
 type WaitItem = Extract<Item, { type: "wait" }>;
@@ -46,7 +47,8 @@ export class Waits {
   }
 
   run(operation: Operation, request: Omit<WaitItem, "type" | "key">): void {
-    const item: WaitItem = { type: "wait", key: operation.key, ...request };
+    const { key } = operation;
+    const item: WaitItem = { type: "wait", key, ...request, ...(nameIn(key) !== key && { label: nameIn(key) }) };
     const start = () => void this.#ask({ operation, item, asking: false, poked: false, timer: undefined }, item);
     // A receive waits for the replay. If its key had changed since it was journalled, it would take a second message.
     if (request.kind === "receive") operation.afterReplay(start);

@@ -4,6 +4,7 @@ export * from "./codec/index.ts";
 export * from "./constants.ts";
 export * from "./delta.ts";
 export * from "./limits.ts";
+export * from "./progress.ts";
 export * from "./project.ts";
 export * from "./trace-context.ts";
 export type * from "./types.generated.ts";

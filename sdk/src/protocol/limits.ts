@@ -19,6 +19,9 @@ export const limits = {
   keyLength: 200,
   /** Labels, notes and error messages that a worker sends for display. The SDK cuts longer ones. */
   textLength: 2000,
+  /** The journal of a function agent, which fails past either. Any run gets a warning at a tenth of either. */
+  journalOperations: 100_000,
+  journalBytes: 128 * MIB,
   deltasPerChain: 8192,
   runsPerBatch: 1000,
   itemsPerRun: 1000,

@@ -277,6 +277,7 @@ export type Item =
       kind: "sleep" | "receive" | "join";
       timeoutMs?: number;
       childId?: string;
+      label?: string;
       /** The step has not yet asked for everything that its journal binds it to, so its replay may still mismatch. */
       replaying?: boolean;
     }
@@ -338,6 +339,8 @@ export type Item =
       error: ErrorSummary;
       /** The operations whose error is the step's error, or caused it. */
       escapedKeys: string[];
+      /** Journalled calls to forget, because one of their results may be what made the step fail. */
+      askAgain?: string[];
       /** Without it, the run fails. */
       retryInMs?: number;
       trace?: TraceContext;
@@ -361,6 +364,11 @@ export type Item =
       type: "blocked";
       code: "journal_mismatch" | "checkpoint_invalid" | "lease_lost";
       message: string;
+      /** The key of the operation that the journal has next, and of the one that was asked for instead. */
+      mismatch?: {
+        journalled: string;
+        asked: string;
+      };
     };
 
 /** Text to insert, or the offset and length of a range to copy from the UTF-8 bytes of the present state. */
@@ -392,6 +400,15 @@ export type Note =
       method: string;
       host: string;
       afterStop: boolean;
+    }
+  | {
+      /** A fault in the agent's code that does not stop the run. Sent once for each code and subject. */
+      type: "warning";
+      runId: string;
+      epoch: number;
+      code: "details_changed" | "work_while_unwinding" | "slow_unwinding";
+      /** The operation or request concerned. Viewers see it, so it holds no payload. */
+      subject: string;
     }
   | {
       type: "lease_task";
@@ -821,6 +838,8 @@ export interface Registration {
 export interface AgentDeclaration {
   name: string;
   version: number;
+  /** Its step is a whole function, so its failures are counted from its last progress. */
+  isFunction?: boolean;
   /**
    * Older versions whose state it can migrate.
    *
@@ -931,6 +950,8 @@ export interface SettledOperation {
   key: string;
   kind: OperationKind;
   outcome: Outcome;
+  /** For an effect that has details: the hash of their encoded text, in hexadecimal. */
+  detailsSha256?: string;
   /** How many chunks that the step emitted in reaction to it are stored. */
   emitted?: number;
 }
@@ -939,6 +960,8 @@ export interface UnknownEffect {
   key: string;
   kind: OperationKind;
   idempotencyKey: string;
+  /** For an effect that has details: the hash of their encoded text, in hexadecimal. */
+  detailsSha256?: string;
 }
 
 export interface Lease {

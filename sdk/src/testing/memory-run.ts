@@ -57,7 +57,8 @@ export class MemoryRun {
     this.#inbox.push({ id: `message-${this.#inbox.length + 1}`, body, taken: false });
   }
 
-  assign(): Assignment {
+  assign({ isFunction = false }: { isFunction?: boolean } = {}): Assignment {
+    this.step.progressResetsFailures = isFunction;
     return {
       runId: this.id,
       epoch: ++this.#epoch,
@@ -119,9 +120,9 @@ export class MemoryRun {
     return OK;
   }
 
-  #failStep({ error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
+  #failStep({ error, escapedKeys, askAgain, retryInMs }: ItemOf<"step_failed">): Answer {
     this.step.failures++;
-    this.step.forget(escapedKeys);
+    this.step.forget(escapedKeys, askAgain);
     if (retryInMs !== undefined) return OK;
     const [unknown] = this.step.awaitingOperator();
     if (!unknown) return this.#end({ status: "failed", error });

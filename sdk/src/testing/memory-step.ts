@@ -1,7 +1,14 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Journal } from "../execution/journal.ts";
-import type { Answer, Item, OperationKind, Outcome, SettledOperation } from "../protocol/index.ts";
+import {
+  type Answer,
+  type Item,
+  isProgress,
+  type OperationKind,
+  type Outcome,
+  type SettledOperation,
+} from "../protocol/index.ts";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
 
@@ -22,6 +29,8 @@ export class MemoryStep {
   readonly number: number;
   journal: SettledOperation[] = [];
   failures = 0;
+  /** Set for a function agent. */
+  progressResetsFailures = false;
   readonly effects = new Map<string, MemoryEffect>();
   /** The key of every operation that has begun, in any execution. */
   readonly keys = new Set<string>();
@@ -39,7 +48,8 @@ export class MemoryStep {
   }
 
   next(): MemoryStep {
-    return new MemoryStep(this.#runId, this.number + 1, this.#ambiguous);
+    const { progressResetsFailures } = this;
+    return Object.assign(new MemoryStep(this.#runId, this.number + 1, this.#ambiguous), { progressResetsFailures });
   }
 
   get hasEffectInFlight(): boolean {
@@ -52,7 +62,11 @@ export class MemoryStep {
       kind,
       idempotencyKey,
     }));
-    return { journal: [...this.journal], unknownEffects };
+    const withHash = <Entry extends { key: string }>(entry: Entry): Entry => {
+      const details = this.effects.get(entry.key)?.intent.details;
+      return details ? { ...entry, detailsSha256: createHash("sha256").update(details).digest("hex") } : entry;
+    };
+    return { journal: this.journal.map(withHash), unknownEffects: unknownEffects.map(withHash) };
   }
 
   idFor(key: string): string {
@@ -61,6 +75,7 @@ export class MemoryStep {
 
   settle(key: string, kind: OperationKind, outcome: Outcome): Answer {
     this.journal.push({ key, kind, outcome });
+    if (this.progressResetsFailures && isProgress({ kind, outcome })) this.failures = 0;
     const effect = this.effects.get(key);
     if (effect) effect.status = "settled";
     return { type: "settled", outcome };
@@ -146,9 +161,10 @@ export class MemoryStep {
     return { type: "ok" };
   }
 
-  /** A retry forgets only the failures that escaped the step. */
-  forget(escapedKeys: string[]): void {
-    this.journal = this.journal.filter(({ key }) => !escapedKeys.includes(key));
+  /** A retry forgets the failures that escaped the step, and the calls that it is to make again. */
+  forget(escapedKeys: string[], askAgain: string[] = []): void {
+    const forgotten = new Set([...escapedKeys, ...askAgain]);
+    this.journal = this.journal.filter(({ key }) => !forgotten.has(key));
     for (const effect of escapedKeys.flatMap((key) => this.effects.get(key) ?? [])) {
       effect.status = effect.intent.idempotent || effect.truth?.notPerformed ? "forgotten" : "unknown";
       effect.truth = undefined;

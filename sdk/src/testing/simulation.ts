@@ -130,7 +130,7 @@ export class Simulation {
       },
     };
     run.step.resolveAsOperator();
-    const assignment = run.assign();
+    const assignment = run.assign(agent);
     const execution = new Execution(assignment, workerEnv, link, async () => assignment);
     this.#links.push(link);
     this.#executions.set(run, execution);

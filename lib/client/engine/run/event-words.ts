@@ -35,6 +35,8 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
         detail: `${formatDuration(data.gapMs)} of work was unsaved, against a threshold of ${formatDuration(data.thresholdMs)}.`,
         tone: "notice",
       };
+    case "run.warned":
+      return { title: "Warning", detail: data.subject, tone: "notice" };
     case "run.save_failed":
       return { title: "Its work could not be saved", detail: data.message, tone: "bad" };
     case "run.advanced":

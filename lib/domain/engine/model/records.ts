@@ -343,7 +343,7 @@ export interface AgentRecord {
   createdAt: number;
 }
 
-export type WorkerAgent = Pick<AgentDeclaration, "name" | "version" | "migratesFrom" | "replays">;
+export type WorkerAgent = Pick<AgentDeclaration, "name" | "version" | "isFunction" | "migratesFrom" | "replays">;
 
 export interface WorkerRecord {
   id: string;

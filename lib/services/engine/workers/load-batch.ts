@@ -39,7 +39,8 @@ function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
   if ("operationId" in item) return [item.operationId];
   // A step that this batch begins has no stored operations.
   if (step !== run.step) return [];
-  if (item.type === "step_failed") return item.escapedKeys.map((key) => operationIdOf(run, key));
+  if (item.type === "step_failed")
+    return [...item.escapedKeys, ...(item.askAgain ?? [])].map((key) => operationIdOf(run, key));
   return "key" in item && item.key !== undefined ? [operationIdOf(run, item.key)] : [];
 }
 

@@ -1,3 +1,4 @@
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { codeOf } from "@/lib/domain/engine/model/versions";
 import { grantAdmission } from "@/lib/domain/engine/run/admissions";
 import type { Sender } from "@/lib/domain/engine/run/batch-item";
@@ -8,7 +9,14 @@ import { findOperation, journalledAnswer } from "@/lib/domain/engine/run/journal
 import { storeLease } from "@/lib/domain/engine/run/leases";
 import { revoke, revokeReasonFor } from "@/lib/domain/engine/run/ownership";
 import { noteLateResult } from "@/lib/domain/engine/run/stray-writes";
-import { type Answer, type Item, type RunAnswer, type RunBatch, validTraceContext } from "@/sdk/src/protocol";
+import {
+  type Answer,
+  type Item,
+  isProgress,
+  type RunAnswer,
+  type RunBatch,
+  validTraceContext,
+} from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
 import { endEffect, reconcile } from "./effects";
@@ -41,6 +49,8 @@ export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): Ru
       if ("trace" in item && item.type !== "spawn") run.trace ??= validTraceContext(item.trace) ?? null;
       const answer = applyItem(draft, sender, item);
       Object.assign(run, { seq, saveError: null });
+      if (run.failures > 0 && isFunctionsProgress(draft, sender, item, answer))
+        Object.assign(run, { failures: 0, error: null });
       return answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -51,6 +61,22 @@ export function applyItems(draft: RunDraft, sender: Sender, batch: RunBatch): Ru
     }
   });
   return { runId: run.id, epoch: batch.epoch, answers, pause: isOwner() && draft.openPause !== null };
+}
+
+/** A function agent may be in one step for its whole life, so its failures count from its last progress. */
+function isFunctionsProgress(draft: RunDraft, sender: Sender, item: Item, answer: Answer): boolean {
+  if (
+    answer.type !== "settled" ||
+    !sender.agents.some(({ name, isFunction }) => isFunction && name === draft.run.agent)
+  )
+    return false;
+  const operation = operationOf(draft, item);
+  return operation !== undefined && isProgress({ kind: operation.kind, outcome: answer.outcome });
+}
+
+function operationOf(draft: RunDraft, item: Item): OperationRecord | undefined {
+  if ("key" in item && item.key !== undefined) return findOperation(draft, item.key);
+  return "operationId" in item ? draft.operations.get(item.operationId) : undefined;
 }
 
 function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
@@ -101,7 +127,7 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
 function answerAgain(draft: RunDraft, sender: Sender, item: Item, isOwner: boolean): Answer | undefined {
   if (item.type === "call_started" || item.type === "chunks") return { type: "ok" };
   if (!("key" in item || "operationId" in item)) return { type: "ok" };
-  const operation = "key" in item ? findOperation(draft, item.key) : draft.operations.get(item.operationId);
+  const operation = operationOf(draft, item);
   const recorded = operation && journalledAnswer(draft, operation);
   if (recorded) return recorded;
   const asksGate = item.type === "effect_intent" || item.type === "admission_expired";

@@ -40,7 +40,8 @@ export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
   return { type: "ok" };
 }
 
-export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: ItemOf<"step_failed">): Answer {
+export function failStep(draft: RunDraft, item: ItemOf<"step_failed">): Answer {
+  const { error, escapedKeys, askAgain = [], retryInMs } = item;
   const { run, now } = draft;
   requireDrained(draft);
   const escaped = escapedKeys.flatMap((key) => findOperation(draft, key) ?? []);
@@ -48,6 +49,9 @@ export function failStep(draft: RunDraft, { error, escapedKeys, retryInMs }: Ite
   // left.
   const wasClearedUp = escaped.some(({ happened }) => happened !== null);
   for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
+  for (const call of askAgain.flatMap((key) => findOperation(draft, key) ?? [])) {
+    if (call.kind === "call" && call.settledOrder !== null) draft.changeOperation(call, { settledOrder: null });
+  }
   drop(draft, draft.operationsThatAre("waiting"));
   Object.assign(run, { failures: run.failures + 1, error });
   draft.record("step.failed", { step: run.step, failures: run.failures, error, retryInMs: retryInMs ?? null });

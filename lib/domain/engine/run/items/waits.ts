@@ -41,6 +41,7 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
     const childId = item.childId !== undefined && draft.childStatuses.has(item.childId) ? item.childId : null;
     draft.changeOperation(operation, {
       status: "waiting",
+      label: item.label ?? null,
       dueClockMs,
       childId,
       startedAt: now,
