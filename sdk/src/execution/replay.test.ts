@@ -96,7 +96,8 @@ describe("journal_mismatch", () => {
     testRun.run.post("2");
     await journalOf((ctx) => operate(ctx, "old"));
     expect(await finishAfter(3000, (_, ctx) => operate(ctx, "new"))).toEqual(mismatch(`ctx.${kind} "old"`));
-    expect(testRun.items).toHaveLength(1);
+    // An effect's intent only shows the operator what was asked for.
+    expect(testRun.items.filter(({ stopping }) => !stopping)).toMatchObject([{ type: "blocked" }]);
   });
 
   test("when the step returns without asking for an effect", async () => {

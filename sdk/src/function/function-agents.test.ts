@@ -125,7 +125,7 @@ describe("an operation's identity", () => {
 
   test("has a formula that never changes, because paused runs hold it", async () => {
     const args = ["A-1", { cents: 500n, at: new Date(0) }];
-    expect(await keysOf([args, args])).toEqual(["read PINNED #1", "read PINNED #2"]);
+    expect(await keysOf([args, args])).toEqual(["read 1748bb8a9321 #1", "read 1748bb8a9321 #2"]);
   });
 
   test("differs with any part of the arguments", async () => {
@@ -341,6 +341,7 @@ describe("the journal", () => {
 
   test("fails the run at its limit, though the function catches every error", async () => {
     const [read, run] = [vi.fn(), new TestRun()];
+    await run.crashOnceSettled(functionOf(never));
     for (let at = 2; at < limits.journalOperations; at++) {
       run.run.step.journal.push({ key: `${at}`, kind: "call", outcome: { value: encode(0) } });
     }
