@@ -29,6 +29,7 @@ import { InboxSection } from "./inbox-section";
 import { LeaksSection } from "./leaks-section";
 import { LeasesSection } from "./leases-section";
 import { PausesSection } from "./pauses-section";
+import { TraceSection } from "./trace-section";
 import { Warnings } from "./warnings";
 
 export function RunPage({ runId }: { runId: string }) {
@@ -71,6 +72,7 @@ function Run({ run }: { run: RunSummary }) {
             <FamilySection run={run} hasChildren={timeline.has.children} />
             <LeaksSection run={run} timeline={timeline} />
             <InboxSection run={run} timeline={timeline} />
+            {run.traceId && <TraceSection traceId={run.traceId} />}
           </div>
         </div>
       )}

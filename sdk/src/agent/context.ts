@@ -5,7 +5,7 @@ import type { AgentRef, Awaitable, Done, RunId } from "./types.ts";
 export interface CallOptions<Result> {
   /** What the operator sees in place of the key. */
   label?: string;
-  /** The model that the call asks, if it asks one. In a trace, the call is then a `chat` and not a tool's use. */
+  /** The model that the call asks, if it asks one, or "" if its name is not known. In a trace, the call is then a `chat` and not a tool's use. */
   model?: string;
   /** Reads a model's token counts from the result, for the timeline. */
   usage?(result: Result): TokenUsage | undefined;

@@ -47,7 +47,7 @@ function generate(model: Model, params: Params, turn: Turn): Promise<Generated> 
       const { request, response, ...reply } = await model.doGenerate({ ...params, abortSignal });
       return { ...reply, response: { id: response?.id, modelId: response?.modelId, timestamp: response?.timestamp } };
     },
-    { label: model.modelId, usage: ({ usage }) => tokensOf(usage) },
+    { label: model.modelId, model: model.modelId, usage: ({ usage }) => tokensOf(usage) },
   );
 }
 
@@ -64,7 +64,11 @@ function stream(model: Model, params: Params, turn: Turn): Promise<Streamed> {
           return record(source.stream, signal, (part) => out.enqueue(part));
         };
         try {
-          const { shown, withheld } = await turn.model(ask, { label: model.modelId, usage: tokensOfStream });
+          const { shown, withheld } = await turn.model(ask, {
+            label: model.modelId,
+            model: model.modelId,
+            usage: tokensOfStream,
+          });
           for (const part of live ? withheld : [...shown, ...withheld]) out.enqueue(part);
           resolve({ stream: parts });
         } catch (error) {

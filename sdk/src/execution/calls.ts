@@ -48,7 +48,7 @@ export class Calls {
     this.#running.set(controller, startedAt);
     void operation.send({ type: "call_started", key, label });
 
-    const traced = { kind: "call", key, label, model: textFor(options.model) } as const;
+    const traced = { kind: "call", key, label, model: options.model } as const;
     const span = this.#env.trace?.operation(traced, operation.askedIn, controller.signal);
     const given = { signal: controller.signal };
     const end = await ended(inOperation(watch, operation, () => fn(given), { given, traceContext: span?.context }));

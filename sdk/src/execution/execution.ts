@@ -125,7 +125,7 @@ export class Execution {
   async #execute(assignment: Assignment): Promise<Item | undefined> {
     const agent = this.#workerEnv.agents.get(assignment.agent);
     if (!agent) throw new Error(`This worker has no agent named "${assignment.agent}"`);
-    this.#trace = ExecutionTrace.begin(assignment, outsideRuns);
+    this.#trace = ExecutionTrace.begin(assignment, { outsideRuns, report: this.#workerEnv.report });
     const loop = new StepLoop({
       runId: this.ref.runId,
       isDrill: assignment.isDrill,

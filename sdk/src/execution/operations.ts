@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import type { Context } from "@opentelemetry/api";
 import { decode, type Encoded, type Item, type OperationKind, type SettledOperation } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { now } from "../support/time.ts";
+import type { Context } from "../tracing/context-type.ts";
 import type { ExecutionEnv } from "./env.ts";
 import { decodeFailure } from "./failure.ts";
 import { nameIn } from "./identity.ts";

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Context as OtelContext } from "@opentelemetry/api";
 import type { Context } from "../agent/context.ts";
 import type { OperationKind } from "../protocol/index.ts";
+import type { Context as OtelContext } from "../tracing/context-type.ts";
 import { inContext } from "../tracing/registry.ts";
 import type { WriteWatch } from "./untracked.ts";
 

@@ -64,7 +64,7 @@ async function request<Reply>(
         const reply = await ask({ signal });
         return { reply: await dump(reply), usage: tokensOf(replies(reply)) };
       },
-      { label, usage: ({ usage }) => usage },
+      { label, model: label, usage: ({ usage }) => usage },
     ),
   );
   return load(reply);

@@ -23,7 +23,11 @@ export function journalledModel(model: Model, turn: Turn, name?: string): Model 
         });
         return reply;
       };
-      const reply = await turn.model<ModelResponse>(ask, { label: name || "model", usage: ({ usage }) => usage });
+      const reply = await turn.model<ModelResponse>(ask, {
+        label: name || "model",
+        model: name ?? "",
+        usage: ({ usage }) => usage,
+      });
       return { ...reply, usage: new Usage(reply.usage) };
     },
   };

@@ -1,4 +1,5 @@
-import type { Context, Span } from "@opentelemetry/api";
+import type { Span } from "@opentelemetry/api";
+import type { Context } from "./context-type.ts";
 import { activeContext, inContext } from "./registry.ts";
 
 /** OpenTelemetry's packages share these keys by name. */

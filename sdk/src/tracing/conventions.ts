@@ -36,9 +36,9 @@ export function agentSpan(agent: string): SpanDescription {
 
 export function operationSpan({ kind, key, label: name = key, model }: TracedOperation): SpanDescription {
   const own = { "pausepoint.operation.kind": kind, "pausepoint.operation.key": key };
-  if (model !== undefined) {
-    const attributes = { ...own, "gen_ai.operation.name": "chat", "gen_ai.request.model": model };
-    return { name: `chat ${model}`, kind: CLIENT, attributes };
+  if (typeof model === "string") {
+    const attributes = { ...own, "gen_ai.operation.name": "chat", "gen_ai.request.model": model || undefined };
+    return { name: `chat ${model}`.trimEnd(), kind: CLIENT, attributes };
   }
   if (kind !== "call" && kind !== "effect") return { name: `${kind} ${key}`, kind: INTERNAL, attributes: own };
   const attributes = { ...own, "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name };

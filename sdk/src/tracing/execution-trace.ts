@@ -1,8 +1,9 @@
-import type { Attributes, Context, Span, Tracer } from "@opentelemetry/api";
+import type { Attributes, Span, Tracer } from "@opentelemetry/api";
 import { type Answer, type Assignment, type Item, type TokenUsage, validTraceContext } from "../protocol/index.ts";
-import { isError } from "../support/text.ts";
+import { isError, messageOf } from "../support/text.ts";
 import { now } from "../support/time.ts";
-import { contextOf, contextUnder, SPAN } from "./context.ts";
+import { contextOf, contextUnder, SPAN, spanIn } from "./context.ts";
+import type { Context } from "./context-type.ts";
 import {
   agentSpan,
   markFailed,
@@ -13,7 +14,7 @@ import {
   usageAttributes,
 } from "./conventions.ts";
 import { OpenSpans } from "./open-spans.ts";
-import { remoteSpan, traceContextOf } from "./propagation.ts";
+import { inertSpan, remoteSpan, traceContextOf } from "./propagation.ts";
 import { activeContext, registeredTracer } from "./registry.ts";
 
 /**
@@ -25,6 +26,11 @@ export const AGENT_SPAN_LIMIT = { ms: 5 * 60_000, checkpoints: 100 };
 const EXECUTION = Symbol("execution");
 
 type Send = (item: Item) => Promise<Answer>;
+
+interface Host {
+  outsideRuns(fn: () => void): void;
+  report(error: Error): void;
+}
 
 export interface OperationSpan {
   /** For the operation's function to run in. */
@@ -42,7 +48,7 @@ export class ExecutionTrace {
   readonly #tracer: Tracer;
   readonly #agent: string;
   readonly #attributes: Attributes;
-  readonly #outsideRuns: (fn: () => void) => void;
+  readonly #host: Host;
   readonly #open = new OpenSpans();
   /** The parent of the agent's spans. For a run that was in no trace, that is the first of them. */
   readonly #parent: Context;
@@ -53,16 +59,16 @@ export class ExecutionTrace {
   #ended = false;
 
   /** Gives `undefined` unless the application has registered a provider. */
-  static begin(assignment: Assignment, outsideRuns: (fn: () => void) => void): ExecutionTrace | undefined {
+  static begin(assignment: Assignment, host: Host): ExecutionTrace | undefined {
     const tracer = registeredTracer();
-    return tracer && new ExecutionTrace(tracer, assignment, outsideRuns);
+    return tracer && new ExecutionTrace(tracer, assignment, host);
   }
 
-  private constructor(tracer: Tracer, assignment: Assignment, outsideRuns: (fn: () => void) => void) {
+  private constructor(tracer: Tracer, assignment: Assignment, host: Host) {
     this.#tracer = tracer;
     this.#agent = assignment.agent;
     this.#attributes = runAttributes(assignment);
-    this.#outsideRuns = outsideRuns;
+    this.#host = host;
     const trace = validTraceContext(assignment.trace);
     const caller = trace && remoteSpan(trace);
     this.#span = this.#start(agentSpan(this.#agent), contextUnder(caller));
@@ -154,12 +160,24 @@ export class ExecutionTrace {
   }
 
   #start({ name, kind, attributes }: SpanDescription, parent: Context): Span {
-    return this.#tracer.startSpan(name, { kind, attributes: { ...this.#attributes, ...attributes } }, parent);
+    const options = { kind, attributes: { ...this.#attributes, ...attributes } };
+    const span = this.#guarded(() => this.#tracer.startSpan(name, options, parent));
+    return span ?? inertSpan(spanIn(parent)?.spanContext());
   }
 
   /** Ending a span can start an export, which must not be taken for a write by the run. */
   #end(span: Span): void {
-    this.#outsideRuns(() => span.end());
+    this.#host.outsideRuns(() => this.#guarded(() => span.end()));
+  }
+
+  /** The application's sampler or span processor may throw, and that must not cost a run the record of an effect. */
+  #guarded<Value>(fn: () => Value): Value | undefined {
+    try {
+      return fn();
+    } catch (cause) {
+      this.#host.report(new Error(`OpenTelemetry threw, so a span is lost: ${messageOf(cause)}`, { cause }));
+      return undefined;
+    }
   }
 }
 

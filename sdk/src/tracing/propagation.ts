@@ -1,6 +1,7 @@
-import type { Context, Span, TraceState } from "@opentelemetry/api";
+import type { Span, SpanContext, TraceState } from "@opentelemetry/api";
 import { type TraceContext, traceFieldsOf, validTraceContext } from "../protocol/index.ts";
 import { spanIn } from "./context.ts";
+import type { Context } from "./context-type.ts";
 import { activeContext } from "./registry.ts";
 
 /**
@@ -15,10 +16,16 @@ export function traceContextOf(context: Context | undefined = activeContext()): 
   return validTraceContext({ traceparent, tracestate: traceState?.serialize() });
 }
 
-/** Stands for a span of another process, so that it can be a parent. It records nothing. */
+/** Stands for a span of another process, so that it can be a parent. */
 export function remoteSpan(trace: TraceContext): Span {
   const members = trace.tracestate?.split(",").map((member) => member.trim());
-  const spanContext = { ...traceFieldsOf(trace), traceState: members && traceStateOf(members), isRemote: true };
+  return inertSpan({ ...traceFieldsOf(trace), traceState: members && traceStateOf(members), isRemote: true });
+}
+
+const NO_TRACE: SpanContext = { traceId: "0".repeat(32), spanId: "0".repeat(16), traceFlags: 0 };
+
+/** A span that records nothing, and whose children are those of the span that `spanContext` names. */
+export function inertSpan(spanContext = NO_TRACE): Span {
   const ignore = () => span;
   const span: Span = {
     spanContext: () => spanContext,

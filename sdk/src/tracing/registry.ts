@@ -1,4 +1,5 @@
-import type { Context, ContextManager, Tracer, TracerProvider } from "@opentelemetry/api";
+import type { ContextManager, Tracer, TracerProvider } from "@opentelemetry/api";
+import type { Context } from "./context-type.ts";
 
 /** What is registered is a proxy. The application's own provider is behind it, and can usually be flushed. */
 type RegisteredProvider = TracerProvider & { getDelegate?(): { forceFlush?(): Promise<unknown> } };
