@@ -1,3 +1,4 @@
+import "./offline";
 import { createOpenAI } from "@ai-sdk/openai";
 import { END, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
@@ -11,16 +12,6 @@ import { fromOpenAIAgents } from "pausepoint/sdk/openai-agents";
 import { z } from "zod";
 
 setTracingDisabled(true);
-
-// No test may reach a provider or a tracing service, whatever the developer's shell has set.
-for (const name of Object.keys(process.env))
-  if (/^(OPENAI|LANGSMITH|LANGCHAIN|AI_GATEWAY)_/.test(name)) delete process.env[name];
-const anyFetch = fetch;
-globalThis.fetch = async (target, init) => {
-  const { hostname } = new URL(target.url ?? target);
-  if (hostname !== "127.0.0.1") throw new DOMException(`A test tried to reach ${hostname}`, "AbortError");
-  return anyFetch(target, init);
-};
 
 export const instructions = "Be brief.";
 export const schema = z.object({ story: z.string(), item: z.string() });
