@@ -73,7 +73,7 @@ export class Effects {
     if (stop.requested) return;
     const { key } = operation;
     this.reconciling++;
-    const span = this.#env.trace?.operation({ kind: "reconcile", key }, operation.askedIn);
+    const span = this.#env.trace?.operation({ kind: "reconcile", key, label: request.label }, operation.askedIn);
     const verdict = await verdictOf(
       inOperation(watch, operation, () => reconcile({ idempotencyKey }), { traceContext: span?.context }),
     );

@@ -14,6 +14,8 @@ interface Identified<Args extends unknown[]> {
 }
 
 export interface AsCallOptions<Args extends unknown[], Result> extends Identified<Args> {
+  /** The model that the function asks, if it asks one. It names the call's span in a trace. */
+  model?: string;
   /** Reads a model's token counts from the result, for the timeline. */
   usage?(result: Result): TokenUsage | undefined;
 }
@@ -37,15 +39,15 @@ export function asCall<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options: AsCallOptions<NoInfer<Args>, NoInfer<Awaited<Result>>> = {},
 ): (...args: Args) => Promise<Awaited<Result>> {
-  checkWrapper("asCall", name, fn, options, ["identity", "usage"]);
-  const { identity, usage } = options;
+  checkWrapper("asCall", name, fn, options, ["identity", "model", "usage"]);
+  const { identity, model, usage } = options;
   return function (this: unknown, ...args) {
     const perform = async (): Promise<Awaited<Result>> => await fn.apply(this, args);
     const step = currentStep();
     if (!step) return perform();
     return inStep(step, ({ ctx, keyFor }) => {
       const key = keyFor("call", name, askedOf(name, args, identity));
-      return ctx.call(key, perform, { label: name, usage });
+      return ctx.call(key, perform, { label: name, model, usage });
     });
   };
 }
@@ -96,7 +98,8 @@ function checkWrapper(wrapper: string, name: string, fn: unknown, options: objec
   checkFunction(`The second argument of ${what}`, fn);
   checkOptionNames(`The options of ${what}`, options, known);
   for (const [option, value] of Object.entries(options)) {
-    if (option !== "idempotent" && value !== undefined) checkFunction(`${option} of ${what}`, value);
+    if (option !== "idempotent" && option !== "model" && value !== undefined)
+      checkFunction(`${option} of ${what}`, value);
   }
 }
 

@@ -34,13 +34,15 @@ export function agentSpan(agent: string): SpanDescription {
   return { name: `invoke_agent ${agent}`, kind: INTERNAL, attributes: { "gen_ai.operation.name": "invoke_agent" } };
 }
 
+/** A key is used only where there is no label, because that of a function agent holds a hash of the arguments. */
 export function operationSpan({ kind, key, label: name = key, model }: TracedOperation): SpanDescription {
-  const own = { "pausepoint.operation.kind": kind, "pausepoint.operation.key": key };
+  const own = { "pausepoint.operation.kind": kind };
   if (typeof model === "string") {
     const attributes = { ...own, "gen_ai.operation.name": "chat", "gen_ai.request.model": model || undefined };
     return { name: `chat ${model}`.trimEnd(), kind: CLIENT, attributes };
   }
-  if (kind !== "call" && kind !== "effect") return { name: `${kind} ${key}`, kind: INTERNAL, attributes: own };
+  if (kind === "reconcile") return { name: `reconcile ${name}`, kind: INTERNAL, attributes: own };
+  if (kind === "lease" || kind === "release") return { name, kind: INTERNAL, attributes: own };
   const attributes = { ...own, "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name };
   return { name: `execute_tool ${name}`, kind: INTERNAL, attributes };
 }

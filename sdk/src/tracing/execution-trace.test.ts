@@ -1,6 +1,7 @@
 import { context, propagation, SpanStatusCode, trace } from "@opentelemetry/api";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { defineAgent } from "../agent/define.ts";
 import { agentOf, latch, never, TestRun, turns } from "../execution/run.test-support.ts";
 import { testResume } from "../testing/index.ts";
 import { AGENT_SPAN_LIMIT } from "./execution-trace.ts";
@@ -120,6 +121,23 @@ test.each(["onStart", "onEnd"])("a span processor whose %s throws costs the run 
   const run = new TestRun();
   expect(await run.finish(agentOf(async (_, ctx) => ctx.done(await ctx.effect("pay", () => "paid"))))).toBe("paid");
   expect(run.reported[0].message).toBe("OpenTelemetry threw, so a span is lost: broken");
+});
+
+test("leases and reconciling have spans, whose names hold nothing of a function agent's keys", async () => {
+  const lock = { ttlMs: 60_000, onPause: "release", acquire: () => 1, renew: () => 1, release() {} };
+  const agent = defineAgent({
+    name: "sample",
+    leases: { lock },
+    async run(_, ctx) {
+      await ctx.release("release", await ctx.lease("lease", "lock"));
+      await ctx.effect("pay", never, { details: "ann", reconcile: () => ({ happened: true, result: 1 }) });
+    },
+  });
+  const run = new TestRun();
+  await run.crashOnceSettled(agent);
+  await run.finish(agent);
+  expect(spans.map(({ name }) => name)).toEqual(["Take lock", "Release lock", "reconcile pay", "invoke_agent sample"]);
+  expect(JSON.stringify(spans.map(({ attributes }) => attributes))).not.toContain("#1");
 });
 
 test("testResume is not misled by the trace that a spawn carries", async () => {

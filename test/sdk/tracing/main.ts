@@ -2,7 +2,7 @@ import "./telemetry";
 import { context, propagation, trace } from "@opentelemetry/api";
 import { jsonSchema, stepCountIs, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
-import { createClient, createWorker } from "pausepoint/sdk";
+import { asCall, asEffect, createClient, createWorker, currentEffect, defineAgent } from "pausepoint/sdk";
 import { fromAiSdk } from "pausepoint/sdk/ai";
 import { agent, named, read, write } from "@/test/support/agents/outside";
 
@@ -16,13 +16,19 @@ const inSpan = (name, work) =>
     }
   });
 
-const parent = agent("parent", async ({ secret }, ctx) => {
-  const usage = () => ({ inputTokens: 7, outputTokens: 3 });
-  await ctx.call("plan", async () => `${await read("plan")()} ${secret}`, { model: "small-1", usage });
-  await ctx.effect("pay", write("pay"), { details: { secret } });
-  await inSpan("review", () => ctx.call("check", read("check")));
-  const child = await inSpan("delegate", () => ctx.spawn("child", named("child"), { secret }));
-  return ctx.done(await ctx.join("join", child));
+const plan = asCall("plan", async (secret) => `${await read("plan")()} ${secret}`, {
+  model: "small-1",
+  usage: () => ({ inputTokens: 7, outputTokens: 3 }),
+});
+const pay = asEffect("pay", () => write("pay")(currentEffect()));
+
+const parent = defineAgent({
+  name: named("parent"),
+  async run(input, ctx) {
+    await pay(await plan(input?.secret));
+    await inSpan("review", () => ctx.call("check", read("check")));
+    return ctx.join("join", await inSpan("delegate", () => ctx.spawn("child", named("child"), input)));
+  },
 });
 
 const child = agent("child", async ({ secret }, ctx) => ctx.done(await ctx.effect("mail", () => secret)));
