@@ -6,6 +6,7 @@ test.each([
   [".", ["eventsource-parser"]],
   ["testing", []],
   ["ai", ["ai"]],
+  ["ai/react", ["@ai-sdk/react", "ai", "react"]],
   ["langgraph", ["@langchain/core", "@langchain/langgraph"]],
   ["openai-agents", ["@openai/agents"]],
 ])("the import path %s loads no package but %j", async (folder, expected) => {

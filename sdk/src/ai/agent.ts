@@ -13,6 +13,7 @@ import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
 import type { Turn } from "../adapter/turn.ts";
 import type { Agent } from "../agent/types.ts";
 import { checkFunction, checkObject, demand } from "../support/checks.ts";
+import { ChatEmitter, type ChatOptions, checkChatOptions } from "./chat/emit.ts";
 import { OneStep } from "./one-step.ts";
 import { checkSource, type Request, resolveCall, type Settings } from "./settings.ts";
 import { approvalsOf, messagesOf, recordOf, type Step, stepOf, type TurnRecord, totalUsage } from "./transcript.ts";
@@ -35,6 +36,8 @@ export interface AiSdkOptions<Value = unknown, Result = AiSdkOutcome<Value>>
   extends AdapterOptions<AiSdkInput, AiSdkOutcome<Value>, Result> {
   /** Uses `streamText` in place of `generateText`. A function is also given each part of the stream. */
   stream?: boolean | OnStreamPart;
+  /** Streams, and emits the answer as UI message chunks, for `startChat` to send to `useChat`. */
+  chat?: boolean | ChatOptions;
 }
 
 type ValueOf<Spec> = [Spec] extends [never] ? unknown : Spec extends Output.Output<infer Value> ? Value : unknown;
@@ -60,7 +63,8 @@ export function fromAiSdk<
 ): Agent<AiSdkInput, unknown, Result> {
   checkSource(source);
   checkObject("The options of fromAiSdk", options);
-  const { stream = false, ...common } = options;
+  const { stream = false, chat = false, ...common } = options;
+  const chatOptions = checkChatOptions(chat);
   if (typeof stream !== "boolean") checkFunction("stream", stream);
 
   return defineAdapted<AiSdkInput, State, AiSdkOutcome<ValueOf<Spec>>, Result>(common, {
@@ -74,9 +78,10 @@ export function fromAiSdk<
     async takeTurn({ request, turns }, turn) {
       const added = await takeOperatorInput(turns.at(-1), turn);
       const [own, opening] = await resolveCall(source, request);
-      const oneStep = new OneStep(own, turns.map(stepOf), turn);
+      const emitter = chatOptions && new ChatEmitter(turn.ctx, chatOptions, own);
+      const oneStep = new OneStep(own, turns.map(stepOf), turn, emitter?.emitPart);
       const call = { ...oneStep.settings, messages: [...opening, ...messagesOf(turns), ...added] };
-      const result = stream ? await streamed(call, stream, turn) : await generateText(call);
+      const result = stream || emitter ? await streamed(call, stream || true, turn, emitter) : await generateText(call);
       const step = (await result.steps)[0] as Step;
       const all = [...turns, recordOf(added, step)];
       if (oneStep.goesOn || approvalsOf(all.at(-1)).length > 0) return { next: { request, turns: all } };
@@ -103,13 +108,22 @@ async function takeOperatorInput(last: TurnRecord | undefined, turn: Turn): Prom
   return (await turn.messages()).map(({ text }) => ({ role: "user", content: text }));
 }
 
-async function streamed(call: Settings & { messages: ModelMessage[] }, onPart: true | OnStreamPart, turn: Turn) {
+async function streamed(
+  call: Settings & { messages: ModelMessage[] },
+  onPart: true | OnStreamPart,
+  turn: Turn,
+  emitter?: ChatEmitter,
+) {
   // Without an `onError` the SDK prints the error, which the step is about to throw.
   const result = streamText({ onError() {}, ...call });
+  const emitted = emitter?.emitRest(result);
+  // If the loop throws, that is the step's error, and nothing awaits this.
+  emitted?.catch(() => {});
   for await (const part of result.fullStream) {
     if (onPart !== true) await onPart(part, { runId: turn.ctx.runId });
     if (part.type === "error") throw part.error;
     if (part.type === "abort") throw new Error(`The stream was aborted: ${part.reason ?? "no reason was given"}`);
   }
+  await emitted;
   return result;
 }

@@ -8,7 +8,7 @@ type Provider = Parameters<typeof customProvider>[0]["fallbackProvider"];
 type Params = Parameters<Model["doGenerate"]>[0];
 type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
 type Streamed = Awaited<ReturnType<Model["doStream"]>>;
-type Part = Streamed["stream"] extends ReadableStream<infer Item> ? Item : never;
+export type Part = Streamed["stream"] extends ReadableStream<infer Item> ? Item : never;
 
 /**
  * The parts of a streamed reply. Those in `shown` were passed on as they arrived. `withheld` starts at the first part
@@ -19,14 +19,18 @@ interface StreamedReply {
   withheld: Part[];
 }
 
-export function journalledModel(model: LanguageModel, turn: Turn): Model {
+/** Is given each part of a streamed reply as it arrives, inside the model's call. A replay gives it none. */
+export type WatchReply = (part: Part) => void;
+
+export function journalledModel(model: LanguageModel, turn: Turn, watch?: WatchReply): Model {
   return wrapLanguageModel({
     model: resolved(model),
     middleware: {
       specificationVersion: "v3",
       wrapGenerate: ({ model, params }) =>
         isInsideOperation() ? model.doGenerate(params) : generate(model, params, turn),
-      wrapStream: ({ model, params }) => (isInsideOperation() ? model.doStream(params) : stream(model, params, turn)),
+      wrapStream: ({ model, params }) =>
+        isInsideOperation() ? model.doStream(params) : stream(model, params, turn, watch),
     },
   });
 }
@@ -52,7 +56,7 @@ function generate(model: Model, params: Params, turn: Turn): Promise<Generated> 
 }
 
 /** Rejects if the provider refuses the request, so that it can be retried. A later failure is part of the stream. */
-function stream(model: Model, params: Params, turn: Turn): Promise<Streamed> {
+function stream(model: Model, params: Params, turn: Turn, watch?: WatchReply): Promise<Streamed> {
   return new Promise((resolve, reject) => {
     let live = false;
     const parts = new ReadableStream<Part>({
@@ -61,7 +65,7 @@ function stream(model: Model, params: Params, turn: Turn): Promise<Streamed> {
           const source = await model.doStream({ ...params, abortSignal: eitherSignal(signal, params.abortSignal) });
           live = true;
           resolve({ stream: parts });
-          return record(source.stream, signal, (part) => out.enqueue(part));
+          return record(source.stream, signal, (part) => out.enqueue(part), watch);
         };
         try {
           const { shown, withheld } = await turn.model(ask, {
@@ -81,11 +85,12 @@ function stream(model: Model, params: Params, turn: Turn): Promise<Streamed> {
   });
 }
 
-async function record(source: Streamed["stream"], signal: AbortSignal, show: (part: Part) => void) {
+async function record(source: Streamed["stream"], signal: AbortSignal, show: (part: Part) => void, watch?: WatchReply) {
   const reply: StreamedReply = { shown: [], withheld: [] };
   for await (const part of source as unknown as AsyncIterable<Part>) {
     signal.throwIfAborted();
     if (part.type === "error") throw part.error;
+    watch?.(part);
     const withholds = reply.withheld.length > 0 || part.type === "tool-call" || part.type === "finish";
     if (!withholds) show(part);
     if (part.type !== "raw") append(withholds ? reply.withheld : reply.shown, part);

@@ -1,6 +1,6 @@
 import { stepCountIs } from "ai";
 import type { Turn } from "../adapter/turn.ts";
-import { journalledModel } from "./model.ts";
+import { journalledModel, type WatchReply } from "./model.ts";
 import type { Settings } from "./settings.ts";
 import { journalledTools } from "./tools.ts";
 import { type Step, totalUsage } from "./transcript.ts";
@@ -11,7 +11,7 @@ export class OneStep {
   goesOn = false;
   readonly settings: Settings;
 
-  constructor(own: Settings, earlier: Step[], turn: Turn) {
+  constructor(own: Settings, earlier: Step[], turn: Turn, watch?: WatchReply) {
     const stepNumber = earlier.length;
     const prepareStep = own.prepareStep ?? Reflect.get(own, "experimental_prepareStep");
     const output = own.output ?? own.experimental_output;
@@ -23,7 +23,7 @@ export class OneStep {
       tools: own.tools && journalledTools(own.tools, turn),
       prepareStep: async (step) => {
         const prepared = await prepareStep?.({ ...step, steps: earlier, stepNumber });
-        return { ...prepared, model: journalledModel(prepared?.model ?? step.model, turn) };
+        return { ...prepared, model: journalledModel(prepared?.model ?? step.model, turn, watch) };
       },
       // The SDK asks this only when it has tool results to send.
       stopWhen: async ({ steps }) => {

@@ -6,5 +6,6 @@ export * from "./delta.ts";
 export * from "./limits.ts";
 export * from "./progress.ts";
 export * from "./project.ts";
+export * from "./stream-view.ts";
 export * from "./trace-context.ts";
 export type * from "./types.generated.ts";
