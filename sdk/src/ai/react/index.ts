@@ -24,6 +24,7 @@ export function usePausableChat<Message extends UIMessage = UIMessage>(
 ): PausableChat<Message> {
   const latest = useRef(options);
   latest.current = options;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: another id is another chat
   const chat = useMemo(() => createRunChat(() => latest.current), [options.id]);
   useEffect(() => () => void chat.stop(), [chat]);
   const helpers = useChat<Message>({ ...options, chat });
