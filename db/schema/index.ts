@@ -14,6 +14,7 @@ export * from "./engine/fleet";
 export * from "./engine/holds";
 export * from "./engine/run-parts";
 export * from "./engine/runs";
+export * from "./engine/streams";
 export * from "./engine/trims";
 export * from "./shared/audit";
 export * from "./shared/columns";

@@ -21,6 +21,7 @@ import { messageOperations } from "./engine/messages";
 import { pauseOperations } from "./engine/pauses";
 import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
+import { streamOperations } from "./engine/streams";
 import { timelineOperations } from "./engine/timeline";
 import { workerProtocolOperations } from "./engine/worker-protocol";
 import { editOperations } from "./shared/edits";
@@ -36,6 +37,7 @@ export const operations = {
   ...pauseOperations,
   ...runPartOperations,
   ...eventOperations,
+  ...streamOperations,
   ...fleetOperations,
   ...dashboardOperations,
   ...timelineOperations,

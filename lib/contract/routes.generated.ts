@@ -45,6 +45,7 @@ export const routes = {
   streamLive: "GET /live",
   listRunEvents: "GET /runs/{runId}/events",
   listHoldEvents: "GET /holds/{holdId}/events",
+  streamRun: "GET /runs/{runId}/stream",
   listAgents: "GET /agents",
   getAgent: "GET /agents/{agent}",
   configureAgent: "PATCH /agents/{agent}",

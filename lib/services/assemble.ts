@@ -47,6 +47,7 @@ export function createServices(given: Process): Services {
       hooks,
       traffic,
       dispatch: createDispatch(),
+      streamReaders: new Set(),
       forecastProfiles: new Map(),
       alertBacklog: new AlertBacklog(),
     };

@@ -51,6 +51,7 @@ export const rules: Record<string, Rule> = {
   "GET /runs/:runId/checkpoints/:number": "viewer",
   "GET /runs/:runId/effects": "viewerOrClient",
   "GET /runs/:runId/events": "viewerOrClient",
+  "GET /runs/:runId/stream": "viewerOrClient",
   "GET /runs/:runId/leases": "viewer",
   "GET /runs/:runId/messages": "viewerOrClient",
   "GET /runs/:runId/operations/:operationId": "viewer",

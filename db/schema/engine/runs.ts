@@ -99,6 +99,9 @@ export const runs = pgTable(
     hasLeases: boolean("has_leases").notNull(),
     hasAmbiguousFailures: boolean("has_ambiguous_failures").notNull().default(false),
 
+    // Where its stream stands, if it has one.
+    stream: jsonb("stream").$type<RunRecord["stream"]>(),
+
     // Until this time a worker may still begin an effect that the gate admitted, so no other worker may have the run.
     admittedUntil: instant("admitted_until"),
 

@@ -1,6 +1,8 @@
 /** What a run's reader is sent. docs/streams.md explains it. */
 import { z } from "zod";
 import { count, value } from "@/lib/contract/shared/answers";
+import { id, MAX_INT, numberInUrl } from "@/lib/contract/shared/inputs";
+import type { Operations } from "@/lib/contract/shared/operation";
 import { finishedStatuses } from "@/sdk/src/protocol";
 import { errorSummary, typed } from "./batch";
 
@@ -34,3 +36,15 @@ export const streamItem = z
     }).describe("The run has finished. This is the last item."),
   ])
   .meta({ id: "StreamItem", description: "More types may be added, so ignore those that you do not know." });
+
+export const streamOffset = numberInUrl.int().min(0).max(MAX_INT);
+
+export const streamOperations = {
+  streamRun: {
+    route: "GET /runs/{runId}/stream",
+    summary: "Follow what a run emits, and its pauses, to its end; resumes from Last-Event-ID",
+    input: z.object({ runId: id, from: streamOffset.default(0).describe("The offset of the first item wanted.") }),
+    answer: streamItem,
+    contentType: "text/event-stream",
+  },
+} satisfies Operations;

@@ -12,6 +12,7 @@ import { checkVersions } from "@/lib/services/engine/runs/check-versions";
 import { keepLeases } from "@/lib/services/engine/runs/keep-leases";
 import { finishKills } from "@/lib/services/engine/runs/kill";
 import { settleDueRunsJob } from "@/lib/services/engine/runs/settle-due";
+import { forwardStreamsJob, tellNewsJob } from "@/lib/services/engine/streams/follow";
 import { finishDepartures, lostWorkersJob } from "@/lib/services/engine/workers/depart";
 import { forgetOldCommands } from "@/lib/services/shared/command";
 import type { Job } from "@/lib/services/shared/job";
@@ -35,6 +36,8 @@ export const engineJobs = (): Job[] => [
   { name: "keep leases", everyMs: POLL_MS, wakeOn: "runs", run: keepLeases },
   { name: "check versions", everyMs: 500, run: checkVersions },
   lostWorkersJob(),
+  forwardStreamsJob,
+  tellNewsJob,
   { name: "finish departures", everyMs: 2000, run: finishDepartures },
   { name: "add up the census", everyMs: 1000, run: addUpCensus },
   { name: "finish releases", everyMs: 1000, run: finishAbandonedReleases },

@@ -41,8 +41,9 @@ export interface Services {
 /**
  * `events`: something was recorded. `workers`: a signal or a run is ready. `runs`: runs need settling.
  * `holds`: a hold's workers need signalling. `access`: rights or projects have changed, which concerns every project.
+ * `streams`: a run's stream has new items.
  */
-export type WakeTopic = "events" | "workers" | "holds" | "runs" | "access";
+export type WakeTopic = "events" | "workers" | "holds" | "runs" | "streams" | "access";
 
 /** The name under which a project's wake-up travels. Those of `default` have the names that version 0.1.0 listens for. */
 export function topicIn(project: string, topic: WakeTopic): string {

@@ -3,6 +3,7 @@ import { outsideRuns } from "../execution/scope.ts";
 import type { Answer, Item, Note, RevokeReason, RunRef } from "../protocol/index.ts";
 import { limits } from "../protocol/index.ts";
 import { after, type Cancel, elapsedMs, now, startStopwatch } from "../support/time.ts";
+import { ChunkBatch } from "./chunk-batch.ts";
 
 /**
  * An item larger than this gets a request of its own. It is also the most that one run's smaller items may add to a
@@ -11,6 +12,8 @@ import { after, type Cancel, elapsedMs, now, startStopwatch } from "../support/t
 export const LARGE_BYTES = 256 * 1024;
 /** How long an item that is only for display (progress, or the start of a call) may be delayed to share a request. */
 const DISPLAY_DELAY_MS = 25;
+/** How long a chunk waits for others, of its own run and of the worker's other runs, to share a commit. */
+const CHUNK_DELAY_MS = 20;
 /**
  * On a busy worker a slow step's items may be delayed for longer, but by no more than this fraction of the step's
  * duration.
@@ -30,6 +33,8 @@ interface Queued {
   /** Gives the text to send now. */
   json(): string;
   bytes: number;
+  /** Only for chunks. */
+  batch: ChunkBatch | undefined;
   dueAt: number;
   answered: Promise<Received>;
   resolve(answer: Received): void;
@@ -143,6 +148,12 @@ export class RunQueue implements Link {
     const bytes = Buffer.byteLength(json());
     const stale = item.type === "progress" ? this.#unsentProgress() : undefined;
     if (stale) return Object.assign(stale, { json, bytes }).answered;
+    const last = this.#items.length > this.#sent ? this.#items.at(-1) : undefined;
+    if (item.type === "chunks" && last?.batch?.add(item, last.bytes + bytes)) {
+      last.bytes += bytes;
+      return last.answered;
+    }
+    if (item.type === "stopped") this.#dropLastChunks();
 
     const time = now();
     const dueAt = time + this.#allowedDelayMs(item, time);
@@ -157,14 +168,16 @@ export class RunQueue implements Link {
       item.type === "effect_ended" && this.empty && this.canSendAhead
         ? outsideRuns(() => after(EFFECT_END_DELAY_MS, () => this.#endWait()))
         : undefined;
-    this.#items.push({ type: item.type, json, bytes, dueAt, answered, resolve });
+    const batch = item.type === "chunks" ? new ChunkBatch(item) : undefined;
+    this.#items.push({ type: item.type, json: batch?.json ?? json, bytes, batch, dueAt, answered, resolve });
     this.#listener.wake(this);
     return answered;
   }
 
   sendWithoutDelay(): void {
     this.#sendsWithoutDelay = true;
-    for (const item of this.#items) item.dueAt = 0;
+    // Chunks wait a moment longer, so that a quick stop can drop them and need not queue behind their request.
+    for (const item of this.#items) item.dueAt = item.batch ? now() + CHUNK_DELAY_MS : 0;
     if (!this.empty) this.#listener.wake(this);
   }
 
@@ -227,12 +240,22 @@ export class RunQueue implements Link {
     for (const item of this.#items.splice(0)) item.resolve({ type: "revoked", reason: this.#revoked });
   }
 
+  /**
+   * No stored outcome follows these chunks. So either their operation was aborted and they would be retracted, or the
+   * replay will emit them again.
+   */
+  #dropLastChunks(): void {
+    const kept = Math.max(this.#sent, this.#items.findLastIndex(({ batch }) => !batch) + 1);
+    for (const item of this.#items.splice(kept)) item.resolve({ type: "ok" });
+  }
+
   #endWait(): void {
     this.#cancelWait = undefined;
     this.#listener.wake(this);
   }
 
   #allowedDelayMs({ type }: Item, time: number): number {
+    if (type === "chunks") return CHUNK_DELAY_MS;
     // The first item of an epoch is never delayed, because it tells the server that the resume worked.
     if (this.#sendsWithoutDelay || (this.#firstSeq === 1 && this.empty)) return 0;
     const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);

@@ -51,6 +51,7 @@ import type { Handlers } from "@/server/api/shared/handlers";
 import { openEventStream } from "@/server/api/streams/event-stream";
 import { streamEvents } from "@/server/api/streams/events";
 import { streamLive } from "@/server/api/streams/live";
+import { streamRun } from "@/server/api/streams/run";
 
 function downloadSdk() {
   return readFile(join(packageRoot, "dist/pausepoint-sdk.tgz")).catch(() => {
@@ -70,6 +71,7 @@ export const engineHandlers = {
 
   streamEvents,
   streamLive,
+  streamRun,
   listRunEvents: listEvents,
   listHoldEvents: listEvents,
 

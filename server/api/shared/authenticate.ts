@@ -51,7 +51,8 @@ export function requireCaller(server: ServerContext) {
       reportOrderError(c.var.caller, isRefusal ? new ServiceError("invalid_input", error.message) : error);
     }
     if (c.res.headers.get("content-type")?.startsWith("text/event-stream")) {
-      endWhenSignedOut(server, caller, headers, c.env.outgoing);
+      const needs = /\/runs\/[^/]+\/stream$/.test(c.req.path) ? "readPayloads" : "work";
+      endWhenSignedOut(server, caller, headers, c.env.outgoing, needs);
     }
   });
 }
@@ -78,6 +79,7 @@ function endWhenSignedOut(
   { actor: opener, project }: Caller,
   headers: Headers,
   stream: ServerResponse,
+  needs: "work" | "readPayloads",
 ): void {
   if (stream.destroyed) return;
   async function check(): Promise<void> {
@@ -85,8 +87,8 @@ function endWhenSignedOut(
       (identity) => (identity ? roleIn(identity.roles, project) : undefined),
       () => opener.role,
     );
-    // Every role of a member may read, so a change of role matters only to a worker's stream, which carries payloads.
-    if (role === undefined || (may(opener.role, "work") && !may(role, "work"))) stream.destroy();
+    // Every role of a member may read, so a change of role matters only to a stream that carries payloads.
+    if (role === undefined || (may(opener.role, needs) && !may(role, needs))) stream.destroy();
   }
   const timer = setInterval(check, streamRecheckMs);
   const unsubscribe = wakeBus.subscribe("access", check);

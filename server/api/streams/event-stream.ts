@@ -9,6 +9,8 @@ export interface EventStream {
   /** Fires when the reader has gone, or the server is stopping. */
   ended: AbortSignal;
   readonly isBackedUp: boolean;
+  /** Called when a reader that was backed up has made room. */
+  onDrained?(): void;
   send(events: { id?: number; event?: string; data?: unknown }[]): void;
   end(): void;
 }
@@ -27,10 +29,15 @@ export function openEventStream(c: Context<ApiEnv>): EventStream {
   const { shutdown } = c.var;
   const ending = new AbortController();
   let queue: ReadableStreamDefaultController<Uint8Array> | undefined;
+  let wasBackedUp = false;
   const body = new ReadableStream<Uint8Array>(
     {
       start(controller) {
         queue = controller;
+      },
+      pull() {
+        if (wasBackedUp) stream.onDrained?.();
+        wasBackedUp = false;
       },
       cancel() {
         queue = undefined;
@@ -54,7 +61,7 @@ export function openEventStream(c: Context<ApiEnv>): EventStream {
     "Cache-Control": "no-cache, no-transform",
     "X-Accel-Buffering": "no",
   };
-  return {
+  const stream: EventStream = {
     response: new Response(body, { headers }),
     ended: ending.signal,
     get isBackedUp() {
@@ -62,7 +69,9 @@ export function openEventStream(c: Context<ApiEnv>): EventStream {
     },
     send(events) {
       if (!ending.signal.aborted && events.length > 0) queue?.enqueue(Buffer.from(events.map(format).join("")));
+      wasBackedUp ||= stream.isBackedUp;
     },
     end,
   };
+  return stream;
 }

@@ -22,6 +22,7 @@ import type {
   Scope,
   TraceContext,
 } from "@/sdk/src/protocol";
+import type { OperationChunks, StreamRecord } from "./streams";
 
 export interface StoredBlocker extends Blocker {
   /** The version and build of the worker that reported the blocker. A worker with different code may get past it. */
@@ -136,6 +137,7 @@ export interface RunRecord {
   hasLeases: boolean;
   /** Set once an effect has failed ambiguously. Only for such a run does the gate need to look for a first attempt. */
   hasAmbiguousFailures: boolean;
+  stream: StreamRecord | null;
   /**
    * Until this time a worker may still begin an effect that it was admitted to, so no other worker may have the run.
    */
@@ -255,6 +257,7 @@ export interface OperationRecord {
   repeatOf: string | null;
   /** The idempotency key of the first attempt, which a repeat uses in place of its own. */
   borrowedKey: string | null;
+  chunks: OperationChunks | null;
   attempts: number;
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
   epoch: number;

@@ -49,6 +49,7 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
         key: operation.key,
         kind: operation.kind,
         outcome: operation.status === "succeeded" ? { value: text } : { error: text },
+        ...(operation.chunks?.emitted ? { emitted: operation.chunks.emitted } : {}),
       };
     }),
     unknownEffects: effectsAwaitingVerdict(draft).map((effect) => ({

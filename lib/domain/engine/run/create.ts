@@ -69,6 +69,7 @@ export function createRun(world: World, { input, parent, trace, ...identity }: R
     messageCount: 0,
     hasLeases: false,
     hasAmbiguousFailures: false,
+    stream: null,
     admittedUntil: null,
     leaks: 0,
   };

@@ -22,7 +22,9 @@ import type {
   StrayWriteRecord,
   World,
 } from "@/lib/domain/engine/model/records";
+import type { StreamPartRecord } from "@/lib/domain/engine/model/streams";
 import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
+import { givesUpAttempt, retract } from "./stream";
 
 /** What the rules have changed, for the service to write in one go. */
 export class RunChanges {
@@ -38,6 +40,7 @@ export class RunChanges {
   readonly failedResumes: FailedResumeRecord[] = [];
   readonly signals: { workerId: string; message: WorkerMessage }[] = [];
   readonly events: NewEvent[] = [];
+  readonly streamParts: StreamPartRecord[] = [];
   readonly children: RunDraft[] = [];
   /** Runs that a background job should settle again soon, because something that they may wait for has changed. */
   readonly nudges = new Set<string>();
@@ -121,6 +124,7 @@ export class RunDraft {
   }
 
   changeOperation(operation: OperationRecord, change: Partial<OperationRecord>): void {
+    if (operation.chunks && givesUpAttempt(operation, change)) retract(this, operation);
     this.operations.set(operation.id, Object.assign(operation, change));
     this.changes.operations.add(operation);
   }

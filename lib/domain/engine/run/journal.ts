@@ -5,6 +5,7 @@ import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/proto
 import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
+import { retract, startStep } from "./stream";
 import { closeGap } from "./work-at-risk";
 
 /**
@@ -59,6 +60,7 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
     fingerprint: null,
     repeatOf: null,
     borrowedKey: null,
+    chunks: null,
     attempts: 0,
     epoch: run.epoch,
     openEpochs: [],
@@ -137,6 +139,8 @@ export function startJournal(draft: RunDraft): void {
 /** Begins `step` again with an empty journal. The messages that it and later steps took return to the inbox. */
 export function setJournalAside(draft: RunDraft, step: number): void {
   startJournal(draft);
+  for (const operation of draft.operations.values()) if (operation.step >= step) retract(draft, operation);
+  if (step !== draft.run.step) startStep(draft);
   draft.run.generation += 1;
   draft.run.step = step;
   draft.changes.returnMessagesFromStep = step;

@@ -6,14 +6,16 @@ import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol"
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { assignmentOrBlock, assignmentPayloadNames } from "@/lib/domain/engine/run/assignment";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
+import { streamOf } from "@/lib/domain/engine/run/stream";
 import { loadPayloads } from "@/lib/services/engine/payloads/store";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
-import { transact } from "@/lib/services/engine/transaction/transact";
+import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
+import { isUpgraded } from "@/lib/services/shared/upgrade";
 import type { Assignment } from "@/sdk/src/protocol";
 
 async function readJournals(tx: Executor, drafts: RunDraft[]): Promise<Map<string, OperationRecord[]>> {
@@ -35,11 +37,17 @@ async function readJournals(tx: Executor, drafts: RunDraft[]): Promise<Map<strin
 }
 
 /** Reads only the latest checkpoint and the step under way, so the cost does not grow with a run's age. */
-export async function loadAssignments(tx: Executor, drafts: RunDraft[]): Promise<Assignment[]> {
+export async function loadAssignments({ tx, services }: UnitOfWork, drafts: RunDraft[]): Promise<Assignment[]> {
   const journals = await readJournals(tx, drafts);
   const journalOf = ({ run }: RunDraft): OperationRecord[] => journals.get(run.id) ?? [];
   await loadPayloads(tx, drafts, (draft) => assignmentPayloadNames(draft, journalOf(draft)));
-  return drafts.flatMap((draft) => assignmentOrBlock(draft, journalOf(draft)) ?? []);
+  // A replica of version 0.1.0 would refuse every batch that has chunks in it.
+  const takesChunks = drafts.length > 0 && (await isUpgraded(services, tx));
+  return drafts.flatMap((draft) => {
+    const assignment = assignmentOrBlock(draft, journalOf(draft));
+    const { emitted, bytes } = streamOf(draft);
+    return assignment ? { ...assignment, ...(takesChunks && { stream: { emitted, bytes } }) } : [];
+  });
 }
 
 export async function fetchAssignment(caller: Caller, given: unknown): Promise<Assignment> {
@@ -49,7 +57,7 @@ export async function fetchAssignment(caller: Caller, given: unknown): Promise<A
   const [assignment] = await caller.traffic.largeAssignments(() =>
     transact(caller, "none", async (unit) => {
       const draft = await lockRun(unit, runId);
-      return draft.run.workerId === workerId && draft.run.epoch === epoch ? loadAssignments(unit.tx, [draft]) : [];
+      return draft.run.workerId === workerId && draft.run.epoch === epoch ? loadAssignments(unit, [draft]) : [];
     }),
   );
   if (!assignment) throw new ServiceError("conflict", "The run is no longer this worker's under that epoch.");

@@ -83,7 +83,7 @@ export function claimRuns(services: Services, offer: PlannedOffer, released?: SQ
     const claimed = asManyAsFit(ready.filter(({ run, now }) => run.readyAt !== null && run.readyAt <= now + 1));
     for (const draft of claimed) assign(draft, worker);
 
-    const assignments = await loadAssignments(unit.tx, claimed.filter(fitsOnStream));
+    const assignments = await loadAssignments(unit, claimed.filter(fitsOnStream));
     return [
       ...assignments.map((assignment): WorkerMessage => ({ type: "assign", assignment })),
       ...claimed

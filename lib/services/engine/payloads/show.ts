@@ -30,14 +30,13 @@ function parseStored(text: string | undefined): unknown {
 
 /**
  * Reads payloads for a caller, masked as their role requires and recorded on the audit trail. Apart from what is sent
- * to workers, no payload leaves the server in any other way. Missing payloads are left out.
+ * to workers, no payload leaves the server except through this file. Missing payloads are left out.
  */
 export async function showPayloads(caller: Caller, run: PayloadOwner, names: string[]): Promise<Map<string, unknown>> {
-  const { db, actor } = caller;
-  if (run.erasedAt !== null) return new Map(names.map((name) => [name, ERASED]));
-  if (!may(actor.role, "readPayloads")) return new Map(names.map((name) => [name, SECRET]));
+  const withheld = whyWithheld(caller, run);
+  if (withheld) return new Map(names.map((name) => [name, withheld]));
   const stored = await readPayloads(
-    db.orm,
+    caller.db.orm,
     names.map((name) => ({ runId: run.id, name })),
   );
   await auditOpening(
@@ -45,12 +44,32 @@ export async function showPayloads(caller: Caller, run: PayloadOwner, names: str
     run,
     stored.filter(({ text }) => text !== NOTHING).map(({ name }) => name),
   );
-  const mask =
-    actor.kind === "user" && stored.length > 0 ? await maskFor(caller, run.agent) : (json: unknown): unknown => json;
+  if (stored.length === 0) return new Map();
+  const mask = await maskFor(caller, run.agent);
   return new Map(stored.map(({ name, text }) => [name, mask(parseStored(text))]));
 }
 
-async function maskFor({ db }: Caller, agent: string): Promise<(json: unknown) => unknown> {
+/** Gives the function that shows a stored chunk to the caller. It first calls `audit`, unless the chunks are withheld. */
+export async function chunkShower(
+  caller: Caller,
+  run: PayloadOwner,
+  audit: () => Promise<void>,
+): Promise<(text: string | undefined) => unknown> {
+  const withheld = whyWithheld(caller, run);
+  if (withheld) return () => withheld;
+  await audit();
+  const mask = await maskFor(caller, run.agent);
+  return (text) => mask(parseStored(text));
+}
+
+/** The marker that the caller gets in place of each of the run's payloads, if any. */
+function whyWithheld({ actor }: Caller, run: PayloadOwner): object | undefined {
+  if (run.erasedAt !== null) return ERASED;
+  return may(actor.role, "readPayloads") ? undefined : SECRET;
+}
+
+async function maskFor({ db, actor }: Caller, agent: string): Promise<(json: unknown) => unknown> {
+  if (actor.kind !== "user") return (json) => json;
   const declared = await db.orm.select({ name: agents.name, declaration: agents.declaration }).from(agents);
   // Until a worker has declared the agent, nobody knows which of its fields are secret.
   if (!declared.some(({ name, declaration }) => name === agent && declaration)) return () => SECRET;

@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { uuidArray } from "@/db/bulk";
-import { operations, payloads, runs } from "@/db/schema";
+import { operations, payloads, runs, streamParts } from "@/db/schema";
 import { runOperations } from "@/lib/contract/engine/runs";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { isOverForGood } from "@/lib/domain/engine/ways/run-ways";
@@ -50,6 +50,7 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
     }
     const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
     await unit.tx.delete(payloads).where(ofErasedRuns);
+    await unit.tx.update(streamParts).set({ content: null }).where(sql`${ofErasedRuns} and content is not null`);
     // A fingerprint is a hash of an effect's details, and short details could be guessed from it.
     await unit.tx.update(operations).set({ fingerprint: null }).where(sql`${ofErasedRuns} and fingerprint is not null`);
   });

@@ -10,6 +10,7 @@ import { refOf } from "@/lib/domain/shared/actors";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { readPayloads } from "@/lib/services/engine/payloads/store";
 import { findRun, requireNotErased } from "@/lib/services/engine/queries/runs";
+import { loadOperationsWithChunks } from "@/lib/services/engine/transaction/load-stream";
 import { lockWithAncestors } from "@/lib/services/engine/transaction/lock-one-run";
 import { requireAllowed } from "@/lib/services/engine/transaction/require-allowed";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
@@ -95,6 +96,7 @@ export async function rewindRun(caller: Caller, given: unknown): Promise<Run> {
     const claimed = draft.run.hasLeases ? await leasesClaimedAt(unit.tx, input.runId, target.number) : [];
     draft.leases.push(...claimed.filter(({ status }) => status === "released"));
     const leaseIds = claimed.map(({ id }) => id);
+    await loadOperationsWithChunks(unit.tx, draft, target.step);
     rewind(draft, target, { leaseIds, repeatedEffects, reason: input.reason, actor: refOf(caller.actor) });
   });
   return getRun(caller, { runId: input.runId });

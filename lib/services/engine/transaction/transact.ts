@@ -60,6 +60,8 @@ export class UnitOfWork {
   private readonly writes: SQL[] = [];
   private readonly inOthers: UnitOfWork[] = [];
   readonly topics = new Set<WakeTopic>();
+  /** Set if the work only adds to streams. Pages and jobs then have no reason to look again. */
+  onlyStreams = false;
 
   constructor(
     readonly services: Services,
@@ -135,7 +137,8 @@ export class UnitOfWork {
     settleAll(drafts);
     this.services.hooks.runsSettled(this.services, this.locked);
     const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
-    if (drafts.length > 0 || allEvents.length > 0) this.topics.add("events");
+    if ((drafts.length > 0 && !this.onlyStreams) || allEvents.length > 0) this.topics.add("events");
+    if (drafts.some(({ changes }) => changes.streamParts.length > 0)) this.topics.add("streams");
     if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
     if (drafts.some(needsFollowUp)) this.topics.add("runs");
     await writeTogether(this.tx, [

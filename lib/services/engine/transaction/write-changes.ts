@@ -12,6 +12,7 @@ import {
   payloads,
   runs,
   strayWrites,
+  streamParts,
 } from "@/db/schema";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { toDeltaRow, toPayloadRow } from "@/lib/services/engine/payloads/store";
@@ -79,6 +80,10 @@ export function writesOf(locked: RunDraft[], created: RunDraft[]): (SQL | undefi
       failedResumes,
       gather((changes) => changes.failedResumes),
       "skip",
+    ),
+    insertInto(
+      streamParts,
+      gather((changes) => changes.streamParts),
     ),
     ...drafts.map(returnMessages),
   ];

@@ -83,6 +83,7 @@ function commitLoading(
     const worker = { ...(await reads[0]), actor: caller.actor, admissionMs: admissionMsOf(caller) };
     const drafts = await reads[1];
     const loaded = [...drafts.values()];
+    unit.onlyStreams = hasOnlyChunks(batch);
     // Ignore what a worker reports about the runs of an agent that it did not register.
     for (const [runId, { run }] of drafts) if (versionOn(worker, run.agent) === undefined) drafts.delete(runId);
     for (const draft of drafts.values()) draft.reportAgeMs = performance.now() - arrivedAt;
@@ -104,6 +105,10 @@ function startsAnything({ runs }: Batch): boolean {
   return runs.some(({ items }) =>
     items.some(({ type }) => type === "effect_intent" || type === "admission_expired" || type === "spawn"),
   );
+}
+
+function hasOnlyChunks({ runs, notes }: Batch): boolean {
+  return notes.length === 0 && runs.every(({ items }) => items.every(({ type }) => type === "chunks"));
 }
 
 function lacksOperations({ hasAllOperations, run, before }: RunDraft): boolean {

@@ -12,6 +12,7 @@ import { untrackedWriteId } from "@/lib/domain/engine/run/stray-writes";
 import { loadPayloads } from "@/lib/services/engine/payloads/store";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
+import { loadOperationsWithChunks, tellMissedPauses } from "@/lib/services/engine/transaction/load-stream";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
 
@@ -47,6 +48,10 @@ function operationIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
 function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
   if (item.type === "spawn") return [childIdOf({ id: run.id, step }, item.key)];
   return item.type === "wait" && item.childId && id.safeParse(item.childId).success ? [item.childId] : [];
+}
+
+function mayForgetOperations(item: Item): boolean {
+  return item.type === "step_failed" || (item.type === "checkpoint" && item.cause === "migration");
 }
 
 async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, notes: Note[]): Promise<void> {
@@ -112,12 +117,23 @@ export async function loadBatch(
   );
   const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
   await loadFirstAttempts(unit.tx, byId, batch);
-  await loadPayloads(unit.tx, drafts, (draft) =>
+  // Chunks name their operation, but have no use for its outcome.
+  const needOutcomes = drafts.filter(({ run }) => itemsOf(run).some(({ item }) => item.type !== "chunks"));
+  await loadPayloads(unit.tx, needOutcomes, (draft) =>
     [...draft.operations.values()].flatMap(({ id, settledOrder, happened }) => [
       ...(settledOrder === null ? [] : [payloadNames.outcome(id)]),
       ...(happened ? [payloadNames.foundResult(id)] : []),
     ]),
   );
   await loadKnownWrites(unit.tx, byId, batch.notes);
+  const withItem = (isWanted: (item: Item) => boolean): RunDraft[] =>
+    drafts.filter(({ run }) => itemsOf(run).some(({ item }) => isWanted(item)));
+  for (const draft of withItem(mayForgetOperations)) await loadOperationsWithChunks(unit.tx, draft, draft.run.step);
+  // A pause that is over comes before the chunks that follow it. A run that is stopping now must not wait for the query.
+  const emitting = withItem(({ type }) => type === "chunks");
+  await tellMissedPauses(
+    unit.tx,
+    emitting.filter(({ pause }) => typeof pause?.releasedAt === "number"),
+  );
   return byId;
 }

@@ -19,6 +19,7 @@ import {
   runs,
   runTrims,
   strayWrites,
+  streamParts,
 } from "@/db/schema";
 import { checkpointNumberIn, payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { openOperationStatuses } from "@/lib/domain/engine/model/records";
@@ -221,6 +222,7 @@ export function* clearTrimmedRuns(): Batches {
     yield* trimChildren(trim);
     yield* clearCheckpoints(trim);
     yield* clearOperations(trim);
+    yield (tx) => deleteSome(tx, streamParts, sql`run_id = ${trim.runId} and step < ${trim.step}`);
     yield* clearEvents(trim);
     // Another replica may have moved the boundary again meanwhile.
     const isSameBoundary = and(eq(runTrims.runId, trim.runId), eq(runTrims.checkpoint, trim.checkpoint));

@@ -26,6 +26,7 @@ import {
   runs,
   runTrims,
   strayWrites,
+  streamParts,
 } from "@/db/schema";
 import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review";
 import { unknownEffect } from "@/lib/services/engine/queries/doubt";
@@ -49,6 +50,7 @@ export const runParts = [
   events,
   payloadOpenings,
   runTrims,
+  streamParts,
 ];
 
 /**

@@ -7,7 +7,7 @@ import { getTableName, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { jsonParameter, jsonRows, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { checkpoints, events, messages, operations, pauses, payloads, runs } from "@/db/schema";
+import { checkpoints, events, messages, operations, pauses, payloads, runs, streamParts } from "@/db/schema";
 
 const PAGES_PER_TABLE = 1000;
 const PAGES_PER_STATEMENT = 50;
@@ -27,6 +27,11 @@ interface Measured {
 
 const measuredTables: Measured[] = [
   { table: payloads, agent: agentOfRun, bytes: sql`pg_column_size(content) + ${PAYLOAD_OVERHEAD_BYTES}::int` },
+  {
+    table: streamParts,
+    agent: agentOfRun,
+    bytes: sql`coalesce(pg_column_size(content), 0) + ${PAYLOAD_OVERHEAD_BYTES}::int`,
+  },
   ...[events, messages].map((table) => ({ table, agent: agentOfRun, bytes: wholeRow })),
   ...[operations, checkpoints, pauses, runs].map((table) => ({ table, agent: ownAgent, bytes: wholeRow })),
 ];

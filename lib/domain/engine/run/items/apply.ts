@@ -19,6 +19,7 @@ import {
 } from "@/sdk/src/protocol";
 import { endCall, startCall } from "./calls";
 import { complete, saveCheckpoint } from "./checkpoint";
+import { addChunks } from "./chunks";
 import { endEffect, reconcile } from "./effects";
 import { passGate, passGateAgain } from "./gate";
 import { requireWithinLimits } from "./sizes";
@@ -107,7 +108,7 @@ function applyItem(draft: RunDraft, sender: Sender, item: Item): Answer {
       draft.run.progress = item.progress;
       return { type: "ok" };
     case "chunks":
-      throw new Refusal("The worker sent chunks, which its assignment did not offer.");
+      return addChunks(draft, item);
     case "lease":
       storeLease(draft, item);
       return { type: "ok" };

@@ -19,6 +19,7 @@ function textOf(outcome: Outcome): Encoded {
 export function requireWithinLimits(item: Item): void {
   if (item.type === "checkpoint") requireFit("The state", item.state, limits.stateBytes);
   else if (item.type === "done") requireFit("The result", item.result);
+  else if (item.type === "chunks") for (const value of item.values) requireFit("A chunk", value);
   else if (item.type === "spawn") requireFit("The child's input", item.input);
   else if (item.type === "effect_intent") requireFit("An effect's details", item.details, limits.detailsBytes);
   else if (item.type === "call_ended" || item.type === "effect_ended")

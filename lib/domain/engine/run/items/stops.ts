@@ -9,6 +9,7 @@ import { addToJournal, drop, findOperation, isGated } from "@/lib/domain/engine/
 import { disown } from "@/lib/domain/engine/run/ownership";
 import { beginPause, timePhases, waitOn } from "@/lib/domain/engine/run/pause";
 import { withdrawProof } from "@/lib/domain/engine/run/resume";
+import { retractAfterWaits } from "@/lib/domain/engine/run/stream";
 import { markUnknown, removeFromJournal, settlesByItself } from "@/lib/domain/engine/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
@@ -48,6 +49,7 @@ export function failStep(draft: RunDraft, item: ItemOf<"step_failed">): Answer {
   // If the step failed on an ambiguous error that has since been settled, it gets another try, even with no attempts
   // left.
   const wasClearedUp = escaped.some(({ happened }) => happened !== null);
+  retractAfterWaits(draft, [...escaped, ...askAgain.flatMap((key) => findOperation(draft, key) ?? [])]);
   for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
   for (const call of askAgain.flatMap((key) => findOperation(draft, key) ?? [])) {
     if (call.kind === "call" && call.settledOrder !== null) draft.changeOperation(call, { settledOrder: null });
