@@ -2,6 +2,15 @@ import { expect } from "@playwright/test";
 import { expectAccessible, press, region } from "../support";
 import { card, openRun, stateOf, test } from "../support/payer";
 
+test("a run's page shows the id of its trace", async ({ page, stage }) => {
+  const traceId = "4bf92f3577b34da6a3ce929d0e0e4736";
+  const traceparent = `00-${traceId}-00f067aa0ba902b7-01`;
+  const { body } = await stage.api.send("POST", "/runs", { agent: "traced" }, { traceparent });
+  await openRun(page, body.id);
+  await expect(region(page, "Trace")).toContainText(traceId);
+  await expect(region(page, "Trace").getByRole("button", { name: "Copy the trace's id" })).toBeVisible();
+});
+
 test("a checkpoint shows its difference, an effect its result, and no response holds a secret", async ({
   page,
   stage,
