@@ -5,8 +5,10 @@ import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { formatAge, formatCount, plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-function describeProgress({ progress, step }: RunSummary): string {
+function describeProgress({ progress, step, journalLength }: RunSummary): string {
   const { done, total } = progress ?? {};
+  // A function agent may do all its work in its first step.
+  if (done === undefined && step === 0 && journalLength > 0) return `${plural(journalLength, "operation")} finished`;
   if (done === undefined) return `${plural(step, "step")} finished`;
   return total === undefined ? `${formatCount(done)} done` : `${formatCount(done)} of ${formatCount(total)}`;
 }
@@ -34,7 +36,12 @@ export function RunFacts({ run, timeline }: { run: RunSummary; timeline: Timelin
           </span>
         </Fact>
       )}
-      <Fact label="Last checkpoint">{run.lastCheckpointAt ? <Ago at={run.lastCheckpointAt} /> : "None yet"}</Fact>
+      <Fact label="Last checkpoint">
+        {run.lastCheckpointAt ? <Ago at={run.lastCheckpointAt} /> : "None yet"}
+        {run.journalLength > 0 && !run.finishedAt && (
+          <span className="block text-ink-faint text-xs">{plural(run.journalLength, "operation")} saved since</span>
+        )}
+      </Fact>
       <Fact label="Agent">
         <TextLink href={`/agents/${run.agent}`}>{run.agent}</TextLink>
         {run.version !== null && <span className="text-ink-faint"> v{run.version}</span>}

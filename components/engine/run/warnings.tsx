@@ -8,6 +8,7 @@ import { Notice } from "@/components/shared/ui/notice";
 import { Ago } from "@/components/shared/ui/time";
 import { recoveryQuery } from "@/lib/client/engine/run/queries";
 import { checkpointActivityId } from "@/lib/domain/engine/timeline/activities";
+import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatAge } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -19,10 +20,16 @@ export function Warnings({ run }: { run: RunSummary }) {
       {(run.status === "paused" || run.status === "queued") && <Unloadable run={run} />}
       {run.coarse && (
         <Notice tone="warn" title={`${formatAge(run.workAtRiskMs ?? 0)} of work is not saved`}>
-          That is past this agent's threshold, and a pause or a crash now would lose it. Split the step, or put its slow
-          parts in ctx.call.
+          That is past this agent's threshold, and a pause or a crash now would lose it. Split the long work into
+          several calls or steps, each of which is saved as it ends.
         </Notice>
       )}
+      {run.warnings.map(({ code, message }) => (
+        <Notice key={code} tone="warn" title={wordsOfWarning(code).title}>
+          <p>{message}</p>
+          <p>{wordsOfWarning(code).advice}</p>
+        </Notice>
+      ))}
       {run.error && (
         <Notice tone={run.status === "failed" ? "bad" : "warn"} title={`${run.error.name}: ${run.error.message}`}>
           {run.status !== "failed" && `Step ${run.step} threw this on attempt ${run.failures}.`}

@@ -25,6 +25,7 @@ export const runs = pgTable(
     ancestorAgents: text("ancestor_agents").array().notNull(),
     hasChildren: boolean("has_children").notNull(),
     startedBy: jsonb("started_by").$type<RunRecord["startedBy"]>().notNull(),
+    warnings: jsonb("warnings").$type<RunRecord["warnings"]>(),
     trace: jsonb("trace").$type<RunRecord["trace"]>(),
     createdAt: instant("created_at").notNull(),
     finishedAt: instant("finished_at"),

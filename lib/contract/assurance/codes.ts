@@ -41,11 +41,13 @@ export const findingCodes = [
   "lease_lost",
   "worker_lost",
   "killed_instead",
+  "replay_drift",
   "slow_signal",
   "slow_drain",
   "slow_checkpoint",
   "untracked_work",
   "coarse_checkpoints",
+  "unclean_unwinding",
 ] as const;
 export type FindingCode = (typeof findingCodes)[number];
 

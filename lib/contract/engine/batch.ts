@@ -230,6 +230,8 @@ export const item = z
     "`done`, `step_failed`, `stopped` and `blocked` end the worker's ownership of the run. They and `checkpoint` may be sent only when no effect is in flight.",
   );
 
+export const reportedWarningCodes = ["details_changed", "work_while_unwinding", "slow_unwinding"] as const;
+
 export const note = z
   .discriminatedUnion("type", [
     typed("draining", {
@@ -249,7 +251,8 @@ export const note = z
     ),
     typed("warning", {
       ...runRef.shape,
-      code: z.enum(["details_changed", "work_while_unwinding", "slow_unwinding"]),
+      code: z.enum(reportedWarningCodes),
+      step: count.describe("The `step` of the assignment."),
       subject: displayText.describe("The operation or request concerned. Viewers see it, so it holds no payload."),
     }).describe("A fault in the agent's code that does not stop the run. Sent once for each code and subject."),
     typed("lease_task", {

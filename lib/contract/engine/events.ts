@@ -7,7 +7,7 @@ import { fleetSettings, worker } from "./fleet";
 import { scope } from "./holds";
 import { drainWait, pause, pauseOutcome } from "./pauses";
 import { checkpoint, leaseView, operationStatus, strayWrite } from "./run-parts";
-import { blocker, blockerCode, resumeFailureCause } from "./runs";
+import { blocker, blockerCode, resumeFailureCause, runWarning } from "./runs";
 import { agentSettings, budget } from "./settings";
 import { operationKind } from "./worker-protocol";
 
@@ -36,10 +36,7 @@ export const engineEventData = z.object({
     .describe("The worker handed the run back, or the run was taken from the worker."),
   "run.blocked": blocker,
   "run.unblocked": z.object({ code: blockerCode }),
-  "run.warned": z.object({
-    code: z.enum(["details_changed", "work_while_unwinding", "slow_unwinding"]),
-    subject: z.string(),
-  }),
+  "run.warned": runWarning.extend({ pauseId: uuid.nullable().describe("The pause that brought it about.") }),
   "run.coarse": z.object({ gapMs: ms, thresholdMs: ms }),
   "run.save_failed": z.object({ message: text }),
   "run.advanced": nothing,

@@ -18,7 +18,7 @@ import {
 } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { doubtKinds, type RunStatus, runStatuses } from "@/sdk/src/protocol";
-import { errorSummary, progress } from "./batch";
+import { errorSummary, progress, reportedWarningCodes } from "./batch";
 import { effect } from "./effects";
 import { pause } from "./pauses";
 
@@ -48,6 +48,14 @@ export const blockerCode = openCode(blockerCodes, "Why the run cannot go on.");
 
 export const blocker = z.object({ code: blockerCode, message: z.string() });
 
+export const runWarning = z
+  .object({
+    code: openCode([...reportedWarningCodes, "long_journal"], "What is wrong."),
+    message: z.string(),
+  })
+  .describe("A fault in the agent's code that has not stopped the run.");
+export type RunWarning = z.infer<typeof runWarning>;
+
 export const resumeFailureCause = openCode([...blockerCodes, "step_failed", "no_worker"], "Why the resume failed.");
 
 export const doubtKind = openCode(doubtKinds, "What puts the stop in doubt.");
@@ -74,6 +82,7 @@ export const runSummary = z
     agent: z.string(),
     status: runStatus,
     blockers: z.array(blocker),
+    warnings: z.array(runWarning).describe("The latest of each code."),
     doubts: z
       .array(doubt)
       .describe("What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work."),
@@ -82,6 +91,7 @@ export const runSummary = z
     isDrill: z.boolean(),
     traceId: z.string().optional().describe("The id of the W3C trace that it is in, if it is in one."),
     step: count.describe("How many steps it has finished, which is also the number of the step under way."),
+    journalLength: count.describe("How many operations of the step under way are recorded."),
     version: count.nullable().describe("The version of its stored state. Null before the first checkpoint."),
     epoch: count,
     workerId: uuid.nullable(),

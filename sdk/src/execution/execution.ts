@@ -45,6 +45,8 @@ export class Execution {
   readonly #drain: Drain;
   readonly #watch: WriteWatch;
   readonly #warn: Warn;
+  /** What warnings are about. Its step is known once the assignment has been loaded. */
+  readonly #where: RunRef & { step: number };
   #loop: StepLoop | undefined;
   #trace: ExecutionTrace | undefined;
   /** True once the last item has been sent. */
@@ -54,6 +56,7 @@ export class Execution {
 
   constructor({ runId, epoch }: RunRef, workerEnv: WorkerEnv, link: Link, load: LoadAssignment) {
     this.ref = { runId, epoch };
+    this.#where = { runId, epoch, step: 0 };
     this.#workerEnv = workerEnv;
     this.#link = link;
     const send = createSend(link, this.#stop, (message) => this.#report("The server refused a write", message));
@@ -62,7 +65,7 @@ export class Execution {
     // watch alive, and would then keep the whole execution in memory.
     const note = link.note.bind(link);
     this.#drain = new Drain(this.ref, this.#stop, note);
-    this.#warn = createWarn(this.ref, note);
+    this.#warn = createWarn(this.#where, note);
     this.#watch = new WriteWatch(this.ref, workerEnv.ignoreHosts, note, this.#warn);
     this.ended = outsideRuns(() => this.#run(load));
   }
@@ -126,6 +129,7 @@ export class Execution {
     const agent = this.#workerEnv.agents.get(assignment.agent);
     if (!agent) throw new Error(`This worker has no agent named "${assignment.agent}"`);
     this.#trace = ExecutionTrace.begin(assignment, { outsideRuns, report: this.#workerEnv.report });
+    this.#where.step = assignment.step;
     const loop = new StepLoop({
       runId: this.ref.runId,
       isDrill: assignment.isDrill,

@@ -27,11 +27,6 @@ export class Keys {
   }
 }
 
-/** The name that `Keys` made this key from. Any other key is its own name. */
-export function nameIn(key: string): string {
-  return key.replace(/ [0-9a-f]{12} #\d+$/, "");
-}
-
 /**
  * An operation's arguments as data that can be encoded. It throws for a value whose content cannot be seen, because
  * two different ones would be taken for equal.

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent/types.ts";
-import { nameIn } from "./identity.ts";
+import { nameIn } from "../protocol/index.ts";
 import type { Named } from "./replay.ts";
 
 /**

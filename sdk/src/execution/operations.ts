@@ -6,7 +6,6 @@ import { now } from "../support/time.ts";
 import type { Context } from "../tracing/context-type.ts";
 import type { ExecutionEnv } from "./env.ts";
 import { decodeFailure } from "./failure.ts";
-import { nameIn } from "./identity.ts";
 import { type Journal, messageIdOf } from "./journal.ts";
 import { JournalLog } from "./journal-log.ts";
 import type { Received } from "./link.ts";
@@ -142,11 +141,11 @@ export class Operations {
 
   /**
    * Warns if the journal has this effect with other details. The step then gets the result of something that it did not
-   * ask for. Keys that are made from the details cannot have this fault.
+   * ask for.
    */
   compareDetails(key: string, label: string | undefined, details: Encoded | undefined): void {
     const journalled = this.#detailsHashes.get(key);
-    if (journalled === undefined || details === undefined || nameIn(key) !== key) return;
+    if (journalled === undefined || details === undefined) return;
     if (createHash("sha256").update(details).digest("hex") === journalled) return;
     this.#env.warn("details_changed", `the effect "${label ?? key}"`);
   }

@@ -34,7 +34,7 @@ export class WriteWatch {
 
   record(method: string, origin: URL): void {
     if (this.#ignoreHosts.some((pattern) => matches(pattern.toLowerCase(), origin))) return;
-    if (this.isUnwinding) this.#warn("work_while_unwinding", `${method} ${origin.host}`);
+    if (this.isUnwinding) this.#warn("work_while_unwinding", `send ${method} ${origin.host}`);
     const { afterStop } = this;
     const identity = `${method} ${origin.host} ${afterStop}`;
     const reportedAt = this.#reportedAt.get(identity);

@@ -1,9 +1,9 @@
 import type { OperationKind } from "../protocol/index.ts";
+import { nameIn } from "../protocol/index.ts";
 import { pauseError } from "../support/pause-error.ts";
 import { nextMacrotask, within } from "../support/time.ts";
 import { TIME_LIMIT_MS } from "./clean-up.ts";
 import type { ExecutionEnv } from "./env.ts";
-import { nameIn } from "./identity.ts";
 import type { Operations } from "./operations.ts";
 
 /**
@@ -22,7 +22,7 @@ export async function unwind(
   const suspendedAgain = new Promise<void>((resolve) => {
     operations.onAskedAfterClose = (kind: OperationKind, key: string) => {
       // Giving a lease back is what a `finally` block is for, and the lease's `onPause` does it in its place.
-      if (kind !== "release") warn("work_while_unwinding", `the ${kind} "${nameIn(key)}"`);
+      if (kind !== "release") warn("work_while_unwinding", `ask for the ${kind} "${nameIn(key)}"`);
       if (--branches === 0) resolve();
     };
   });

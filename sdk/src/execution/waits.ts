@@ -1,7 +1,7 @@
 import type { Item } from "../protocol/index.ts";
+import { isMadeFromArguments, nameIn } from "../protocol/index.ts";
 import type { Cancel } from "../support/time.ts";
 import type { ExecutionEnv } from "./env.ts";
-import { nameIn } from "./identity.ts";
 import type { Operation } from "./operations.ts";
 
 type WaitItem = Extract<Item, { type: "wait" }>;
@@ -48,7 +48,7 @@ export class Waits {
 
   run(operation: Operation, request: Omit<WaitItem, "type" | "key">): void {
     const { key } = operation;
-    const item: WaitItem = { type: "wait", key, ...request, ...(nameIn(key) !== key && { label: nameIn(key) }) };
+    const item: WaitItem = { type: "wait", key, ...request, ...(isMadeFromArguments(key) && { label: nameIn(key) }) };
     const start = () => void this.#ask({ operation, item, asking: false, poked: false, timer: undefined }, item);
     // A receive waits for the replay. If its key had changed since it was journalled, it would take a second message.
     if (request.kind === "receive") operation.afterReplay(start);

@@ -250,7 +250,7 @@ describe("unwinding", () => {
         }
       }),
     );
-    expect(warningsOf(run).map(([, subject]) => subject)).toEqual([`POST ${host}`, 'the effect "undo"']);
+    expect(warningsOf(run).map(([, subject]) => subject)).toEqual([`send POST ${host}`, 'ask for the effect "undo"']);
     expect([undo.mock.calls, run.sent("effect_intent"), run.last.type]).toEqual([[], [], "stopped"]);
   });
 

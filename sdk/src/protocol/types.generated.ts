@@ -407,6 +407,8 @@ export type Note =
       runId: string;
       epoch: number;
       code: "details_changed" | "work_while_unwinding" | "slow_unwinding";
+      /** The `step` of the assignment. */
+      step: number;
       /** The operation or request concerned. Viewers see it, so it holds no payload. */
       subject: string;
     }
@@ -502,6 +504,16 @@ export interface Run {
   agent: string;
   status: RunStatus;
   blockers: Blocker[];
+  /**
+   * The latest of each code.
+   *
+   * Items: A fault in the agent's code that has not stopped the run.
+   */
+  warnings: {
+    /** What is wrong. More may be added. */
+    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "long_journal";
+    message: string;
+  }[];
   /** What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work. */
   doubts: Doubt[];
   labels: Labels;
@@ -511,6 +523,8 @@ export interface Run {
   traceId?: string;
   /** How many steps it has finished, which is also the number of the step under way. */
   step: number;
+  /** How many operations of the step under way are recorded. */
+  journalLength: number;
   /** The version of its stored state. Null before the first checkpoint. */
   version: number | null;
   epoch: number;
@@ -648,6 +662,16 @@ export interface RunSummary {
   agent: string;
   status: RunStatus;
   blockers: Blocker[];
+  /**
+   * The latest of each code.
+   *
+   * Items: A fault in the agent's code that has not stopped the run.
+   */
+  warnings: {
+    /** What is wrong. More may be added. */
+    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "long_journal";
+    message: string;
+  }[];
   /** What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work. */
   doubts: Doubt[];
   labels: Labels;
@@ -657,6 +681,8 @@ export interface RunSummary {
   traceId?: string;
   /** How many steps it has finished, which is also the number of the step under way. */
   step: number;
+  /** How many operations of the step under way are recorded. */
+  journalLength: number;
   /** The version of its stored state. Null before the first checkpoint. */
   version: number | null;
   epoch: number;

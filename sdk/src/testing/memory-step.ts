@@ -4,6 +4,7 @@ import type { Journal } from "../execution/journal.ts";
 import {
   type Answer,
   type Item,
+  isMadeFromArguments,
   isProgress,
   type OperationKind,
   type Outcome,
@@ -64,7 +65,9 @@ export class MemoryStep {
     }));
     const withHash = <Entry extends { key: string }>(entry: Entry): Entry => {
       const details = this.effects.get(entry.key)?.intent.details;
-      return details ? { ...entry, detailsSha256: createHash("sha256").update(details).digest("hex") } : entry;
+      return details && !isMadeFromArguments(entry.key)
+        ? { ...entry, detailsSha256: createHash("sha256").update(details).digest("hex") }
+        : entry;
     };
     return { journal: this.journal.map(withHash), unknownEffects: unknownEffects.map(withHash) };
   }

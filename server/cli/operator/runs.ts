@@ -79,6 +79,8 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     ["Status", statusWord(run)],
     ["Step", formatCount(run.step)],
     ...run.blockers.map(({ message }): [string, Piece] => ["Blocker", message]),
+    // A server of version 0.1.0 sends no warnings.
+    ...(run.warnings ?? []).map(({ message }): [string, Piece] => ["Warning", toned("warn", message)]),
     ...run.doubts.map(({ message }): [string, Piece] => ["In doubt", toned("warn", message)]),
     [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [] })],
     ["Next", (recovery && adviceFor({ ...run, ...recovery })) ?? ""],

@@ -1,4 +1,5 @@
 import type { EventView } from "@/lib/contract/engine/events";
+import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { drainWords } from "./answer";
 
@@ -36,7 +37,7 @@ export function wordsForEvent({ type, data }: EventView): EventWords {
         tone: "notice",
       };
     case "run.warned":
-      return { title: "Warning", detail: data.subject, tone: "notice" };
+      return { title: wordsOfWarning(data.code).title, detail: data.message, tone: "notice" };
     case "run.save_failed":
       return { title: "Its work could not be saved", detail: data.message, tone: "bad" };
     case "run.advanced":

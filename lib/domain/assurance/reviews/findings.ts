@@ -2,6 +2,7 @@
 
 import { type FindingCode, findingCodes, type HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Figures, Finding, ReviewLane } from "@/lib/contract/assurance/report";
+import { warningWords } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
 import type { Case, Symptom } from "./symptoms";
@@ -14,11 +15,13 @@ export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity
   lease_lost: { title: "A lease lapsed", severity: "failure" },
   worker_lost: { title: "A worker was lost", severity: "failure" },
   killed_instead: { title: "Killed instead of paused", severity: "failure" },
+  replay_drift: { title: "The replay asked for something else", severity: "failure" },
   slow_signal: { title: "Slow signal", severity: "warning" },
   slow_drain: { title: "Slow drain", severity: "warning" },
   slow_checkpoint: { title: "Slow checkpoint", severity: "warning" },
   untracked_work: { title: "Work outside ctx", severity: "warning" },
   coarse_checkpoints: { title: "Checkpoints too far apart", severity: "warning" },
+  unclean_unwinding: { title: "The function went on after the pause", severity: "warning" },
 };
 
 interface Words {
@@ -57,7 +60,7 @@ function drainAdvice({ cause, subject }: Case): string {
 
 function resumeAdvice({ cause }: Case): string {
   if (cause === "journal_mismatch")
-    return "Give each operation the same key every time its step runs: no random ids, times or counters from outside the state. testResume finds this without a server.";
+    return "Give each operation the same key, and in a function agent the same arguments, every time it runs. Read random ids, times and outside data in a call. testResume finds this without a server.";
   if (cause === "checkpoint_invalid")
     return "The stored bytes are damaged. Restore them from a backup or rewind the run, and check the database's storage.";
   if (cause === "step_failed")
@@ -113,6 +116,16 @@ const wordsOf: Record<FindingCode, Words> = {
     evidence: ({ ms }) => `It was killed ${formatDuration(ms)} into the pause.`,
     advice: () =>
       'Fix what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
+  },
+  replay_drift: {
+    summary: "may have skipped work after the resume",
+    evidence: recordedMessage,
+    advice: () => warningWords.details_changed.advice,
+  },
+  unclean_unwinding: {
+    summary: "took the pause for an error",
+    evidence: recordedMessage,
+    advice: () => warningWords.work_while_unwinding.advice,
   },
   slow_signal: {
     summary: "heard of the hold late",

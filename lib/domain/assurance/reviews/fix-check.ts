@@ -52,6 +52,8 @@ const neverExercised: Partial<Record<FindingCode, string>> = {
   killed_instead: "A person chose to kill the run, and no drill does that.",
   slow_signal: DEPENDS_ON_TIMING,
   untracked_work: DEPENDS_ON_TIMING,
+  replay_drift: DEPENDS_ON_TIMING,
+  unclean_unwinding: DEPENDS_ON_TIMING,
   coarse_checkpoints: DEPENDS_ON_TIMING,
 };
 

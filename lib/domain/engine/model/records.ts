@@ -1,5 +1,6 @@
 /** What is stored. Times are milliseconds since 1970 on the database's clock. */
 import type { OperationStatus } from "@/lib/contract/engine/run-parts";
+import type { RunWarning } from "@/lib/contract/engine/runs";
 import type {
   ActorRef,
   AgentDeclaration,
@@ -29,6 +30,8 @@ export interface StoredBlocker extends Blocker {
   reportedBy?: string;
   /** The run's latest pause when the blocker first appeared. The blocker can fail the resume of that pause only. */
   pauseId?: string | null;
+  /** For `journal_mismatch`: the operation that the journal has next, and the one that was asked for instead. */
+  mismatch?: { journalledId: string; askedId: string };
 }
 
 /**
@@ -62,6 +65,8 @@ export interface RunRecord {
   startedBy: ActorRef;
   /** The span that its executions' spans are children of. Once set, it never changes. */
   trace: TraceContext | null;
+  /** Null if it has never had one. */
+  warnings: RunWarning[] | null;
   createdAt: number;
   finishedAt: number | null;
   /** When an admin deleted its payloads. It stores none after that. */

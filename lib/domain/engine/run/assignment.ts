@@ -1,6 +1,6 @@
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
-import type { Assignment, Encoded } from "@/sdk/src/protocol";
+import { type Assignment, type Encoded, isMadeFromArguments } from "@/sdk/src/protocol";
 import { Refusal } from "./batch-item";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
@@ -19,6 +19,13 @@ function startingPointName({ run }: RunDraft): string {
 
 export function assignmentPayloadNames(draft: RunDraft, journal: OperationRecord[]): string[] {
   return [startingPointName(draft), ...journal.map(({ id }) => payloadNames.outcome(id)), ...leasePayloadNames(draft)];
+}
+
+/** The details that a replay may ask for differently under the same key. The worker compares their hashes. */
+export function comparedDetailsNames(draft: RunDraft, journal: OperationRecord[]): string[] {
+  return [...journal, ...effectsAwaitingVerdict(draft)]
+    .filter(({ kind, key }) => kind === "effect" && !isMadeFromArguments(key))
+    .map(({ id }) => payloadNames.details(id));
 }
 
 function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
@@ -48,6 +55,7 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
       return {
         key: operation.key,
         kind: operation.kind,
+        detailsSha256: draft.payloadHashes.get(payloadNames.details(operation.id)),
         outcome: operation.status === "succeeded" ? { value: text } : { error: text },
         ...(operation.chunks?.emitted ? { emitted: operation.chunks.emitted } : {}),
       };
@@ -55,6 +63,7 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
     unknownEffects: effectsAwaitingVerdict(draft).map((effect) => ({
       key: effect.key,
       kind: effect.kind,
+      detailsSha256: draft.payloadHashes.get(payloadNames.details(effect.id)),
       idempotencyKey: idempotencyKeyOf(effect),
     })),
     leases: draft.leases

@@ -21,6 +21,7 @@ export function createRun(world: World, { input, parent, trace, ...identity }: R
     ancestorIds: parent ? [...parent.ancestorIds, parent.id] : [],
     ancestorAgents: parent ? [...new Set([...parent.ancestorAgents, parent.agent])] : [],
     hasChildren: false,
+    warnings: null,
     trace: validTraceContext(trace) ?? parent?.trace ?? null,
     createdAt: world.now,
     finishedAt: null,

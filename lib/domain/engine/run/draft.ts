@@ -62,13 +62,14 @@ export class RunDraft {
   hasAllOperations = true;
   readonly leases: LeaseRecord[] = [];
   readonly activeDescendantIds = new Set<string>();
-  /** This and the next three fields hold only the rows that the caller asked to have loaded. */
+  /** This and the next four fields hold only the rows that the caller asked to have loaded. */
   readonly inbox: MessageRecord[] = [];
   readonly childStatuses = new Map<
     string,
     { status: RunStatus; failure: string | null; result: Encoded | undefined }
   >();
   readonly storedPayloads = new Map<string, Encoded>();
+  readonly payloadHashes = new Map<string, string>();
   readonly strayWriteIds = new Set<string>();
 
   /**

@@ -6,6 +6,7 @@ import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
 import { retract, startStep } from "./stream";
+import { watchJournal } from "./warnings";
 import { closeGap } from "./work-at-risk";
 
 /**
@@ -94,6 +95,7 @@ export function addToJournal(
     ...change,
   });
   run.journalBytes += encoded.length;
+  watchJournal(draft);
   closeGap(draft);
   return { type: "settled", outcome };
 }
@@ -134,6 +136,7 @@ export function dropUnfinished(draft: RunDraft): void {
 export function startJournal(draft: RunDraft): void {
   dropUnfinished(draft);
   Object.assign(draft.run, { journalLength: 0, journalEffects: 0, journalBytes: 0, failures: 0, error: null });
+  watchJournal(draft);
 }
 
 /** Begins `step` again with an empty journal. The messages that it and later steps took return to the inbox. */

@@ -68,7 +68,7 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
         ${resumingAt} as resuming_at,
         ${resumeEndedAt} as resume_ended_at,
         ${ofResume("resume_outcome")} as resume_outcome,
-        run.finished_at, run.has_children,
+        run.finished_at, run.has_children, run.warnings is not null as was_warned,
         ${isOwn} as own,
         ${isOwn} and run.created_at <= ${placed} as timed,
         ${share("signal")} as signal_share, ${share("drain")} as drain_share, ${share("checkpoint")} as checkpoint_share,

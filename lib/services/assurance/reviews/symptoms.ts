@@ -1,7 +1,7 @@
 /** The rules behind the findings, apart from doubts. Each selects its cases from `members` and `notable`. */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
-import { pauses, strayWrites, workers } from "@/db/schema";
+import { events, pauses, strayWrites, workers } from "@/db/schema";
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import { CASES_SHOWN, type CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
 import { DAMAGE_ADVICE } from "@/lib/domain/engine/run/assignment";
@@ -45,6 +45,11 @@ const blockedBy = (code: string) => eventsWhere("run.blocked", sql`data ->> 'cod
 const resumesFailedBy = (condition: SQL) =>
   eventsWhere("resume.failed", sql`(data ->> 'pauseId')::uuid in (pause_id, last_pause_id) and ${condition}`);
 const isRefusedByCode = sql`(data ->> 'cause' = 'checkpoint_invalid' and strpos(data ->> 'message', ${DAMAGE_ADVICE}) = 0)`;
+
+/** Few runs have a warning, so their events need no index of their own. */
+const warningsWhere = (condition: SQL) => sql`members, lateral (
+    select at, data from ${events} where was_warned and run_id = members.run_id and type = 'run.warned' offset 0
+  ) warned where (data ->> 'pauseId')::uuid in (pause_id, last_pause_id) and ${condition}`;
 
 const asRecorded = { at: "at", cause: "data ->> 'cause'", detail: "data ->> 'message'" };
 const ofWrite = { at: "reported_at", operationId: "stray.operation_id", subject: "description", cause: "stray.kind" };
@@ -110,6 +115,8 @@ const rules: SQL[] = [
     asRecorded,
     resumesFailedBy(sql`not ${isRefusedByCode} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
   ),
+  rule("replay_drift", asRecorded, warningsWhere(sql`data ->> 'code' = 'details_changed'`)),
+  rule("unclean_unwinding", asRecorded, warningsWhere(sql`own and data ->> 'code' <> 'details_changed'`)),
   rule("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
 ];
 

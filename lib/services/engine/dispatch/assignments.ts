@@ -4,10 +4,10 @@ import type { Executor } from "@/db/database";
 import { operations } from "@/db/schema";
 import { workerProtocolOperations } from "@/lib/contract/engine/worker-protocol";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
-import { assignmentOrBlock, assignmentPayloadNames } from "@/lib/domain/engine/run/assignment";
+import { assignmentOrBlock, assignmentPayloadNames, comparedDetailsNames } from "@/lib/domain/engine/run/assignment";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { streamOf } from "@/lib/domain/engine/run/stream";
-import { loadPayloads } from "@/lib/services/engine/payloads/store";
+import { loadPayloadHashes, loadPayloads } from "@/lib/services/engine/payloads/store";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
 import { lockRun } from "@/lib/services/engine/transaction/lock-one-run";
 import { transact, type UnitOfWork } from "@/lib/services/engine/transaction/transact";
@@ -41,6 +41,7 @@ export async function loadAssignments({ tx, services }: UnitOfWork, drafts: RunD
   const journals = await readJournals(tx, drafts);
   const journalOf = ({ run }: RunDraft): OperationRecord[] => journals.get(run.id) ?? [];
   await loadPayloads(tx, drafts, (draft) => assignmentPayloadNames(draft, journalOf(draft)));
+  await loadPayloadHashes(tx, drafts, (draft) => comparedDetailsNames(draft, journalOf(draft)));
   // A replica of version 0.1.0 would refuse every batch that has chunks in it.
   const takesChunks = drafts.length > 0 && (await isUpgraded(services, tx));
   return drafts.flatMap((draft) => {

@@ -115,6 +115,22 @@ export async function readPayloads(
   );
 }
 
+/** Puts the hashes of stored payloads on their drafts, in hexadecimal, without reading the payloads. */
+export async function loadPayloadHashes(
+  executor: Executor,
+  drafts: RunDraft[],
+  namesOf: (draft: RunDraft) => string[],
+): Promise<void> {
+  const refs = drafts.flatMap((draft, at) => namesOf(draft).map((name) => ({ at, runId: draft.run.id, name })));
+  if (refs.length === 0) return;
+  const found = await queryRows<{ at: number; name: string; hash: string }>(
+    executor,
+    sql`select at, ref.name, hash from json_to_recordset(${jsonParameter(refs)}) as ref(at int, "runId" uuid, name text),
+      lateral (select encode(sha256, 'hex') as hash from ${payloads} where run_id = "runId" and name = ref.name offset 0) found`,
+  );
+  for (const { at, name, hash } of found) drafts[at]?.payloadHashes.set(name, hash);
+}
+
 /** Puts stored payloads on their drafts. A damaged payload is left out, so a rule treats it as missing. */
 export async function loadPayloads(
   executor: Executor,

@@ -17,6 +17,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import { isFinished, type Page, type Run, type RunSummary } from "@/sdk/src/protocol";
+import { blockersWithDetails } from "./mismatch";
 
 export async function getRun(caller: Caller, input: unknown): Promise<Run> {
   const own = authoriseOrOwn(caller, "read");
@@ -29,7 +30,12 @@ export async function getRun(caller: Caller, input: unknown): Promise<Run> {
     run,
     isCompleted ? [payloadNames.input, payloadNames.result] : [payloadNames.input],
   );
-  return { ...run, input: shown.get(payloadNames.input), result: isCompleted ? shown.get(payloadNames.result) : null };
+  return {
+    ...run,
+    blockers: await blockersWithDetails(caller, run),
+    input: shown.get(payloadNames.input),
+    result: isCompleted ? shown.get(payloadNames.result) : null,
+  };
 }
 
 /** Every run that the hold covers or has covered. */

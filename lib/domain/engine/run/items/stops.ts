@@ -5,6 +5,7 @@ import { block } from "@/lib/domain/engine/run/blockers";
 import { runClockMs } from "@/lib/domain/engine/run/clock";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { finish } from "@/lib/domain/engine/run/finish";
+import { operationIdOf } from "@/lib/domain/engine/run/ids";
 import { addToJournal, drop, findOperation, isGated } from "@/lib/domain/engine/run/journal";
 import { disown } from "@/lib/domain/engine/run/ownership";
 import { beginPause, timePhases, waitOn } from "@/lib/domain/engine/run/pause";
@@ -87,10 +88,15 @@ function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, messa
   }
 }
 
-export function blockFromWorker(draft: RunDraft, { code, message }: ItemOf<"blocked">, reportedBy: string): Answer {
+export function blockFromWorker(draft: RunDraft, item: ItemOf<"blocked">, reportedBy: string): Answer {
+  const { code, message } = item;
+  const mismatch = item.mismatch && {
+    journalledId: operationIdOf(draft.run, item.mismatch.journalled),
+    askedId: operationIdOf(draft.run, item.mismatch.asked),
+  };
   requireDrained(draft);
   if (code === "journal_mismatch") withdrawProof(draft);
   disown(draft, "blocked");
-  block(draft, { code, message, reportedBy });
+  block(draft, { code, message, reportedBy, ...(mismatch && { mismatch }) });
   return { type: "ok" };
 }
