@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { approval } from "./agents/approval.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
+import { reminders } from "./agents/reminders.ts";
 import { researcher } from "./agents/researcher.ts";
 import { watcher } from "./agents/watcher.ts";
 import { sampleAgents } from "./catalogue.ts";
@@ -55,6 +56,12 @@ describe("survives a pause and a crash at every operation:", () => {
       "payments order-1001",
       "payments order-1002",
     ]);
+  });
+
+  test("reminders", async () => {
+    const { result, warnings } = await check(reminders, { input: { invoices: 2, pace: 0 } });
+    expect([result, warnings]).toEqual([{ reminded: 2, failed: [] }, undefined]);
+    expect(await postings()).toEqual(["mail INV-101", "mail INV-102"]);
   });
 
   test("researcher", async () => {

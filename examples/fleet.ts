@@ -10,6 +10,7 @@ const HEALTHY: FleetRun[] = [
   { agent: "refunds", input: { orders: 15, firstOrder: 1001 }, labels: { team: "billing", region: "eu" } },
   { agent: "refunds", input: { orders: 18, firstOrder: 2001 }, labels: { team: "billing", region: "us" } },
   { agent: "refunds", input: { orders: 13, firstOrder: 3001 }, labels: { team: "billing", region: "apac" } },
+  { agent: "reminders", input: { invoices: 22 }, labels: { team: "billing" } },
   { agent: "researcher", input: { topic: "heat pumps" }, labels: { team: "research" } },
   { agent: "researcher", input: { topic: "container shipping", rounds: 4 }, labels: { team: "research" } },
   { agent: "researcher", input: { topic: "battery recycling" }, labels: { team: "research" } },

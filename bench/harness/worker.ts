@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { createWorker, defineAgent } from "pausepoint/sdk";
+import { asCall, asEffect, createWorker, currentCall, defineAgent } from "pausepoint/sdk";
 import { type Moment, machineNow } from "./moments";
 
 const init = (): number => 0;
@@ -80,6 +80,22 @@ const veteran = defineAgent({
   },
 });
 
-const agents = [longCall, tenMinuteCall, largeState, wideStep, emptySteps, quickEffects, steady, timedEffects, veteran];
+const lookUp = asCall("look up", (row: number) => ({ row, name: `Customer ${row}` }));
+const store = asEffect("store", (customer: { row: number }) => customer.row);
+const think = asCall("think", () => {
+  tell("call began");
+  return setTimeout(600_000, undefined, currentCall());
+});
+
+/** Journals this many operations one after another, half of them effects, and then stays in a call. */
+const longFunction = defineAgent({
+  name: "long-function",
+  async run(operations: number) {
+    for (let row = 0; row < operations / 2; row++) await store(await lookUp(row));
+    await think();
+  },
+});
+
+const agents = [longFunction, longCall, tenMinuteCall, largeState, wideStep, emptySteps, quickEffects, steady, timedEffects, veteran];
 await createWorker({ agents, concurrency: Number(process.env.SLOTS ?? 2000) }).start();
 process.send?.("ready");

@@ -6,6 +6,7 @@ import { fleet } from "./fleet";
 import { forecast } from "./forecast";
 import { hold } from "./hold";
 import { latency } from "./latency";
+import { longFunction } from "./long-function";
 import { otherHolds } from "./other-holds";
 import { pages } from "./pages";
 import { pause } from "./pause";
@@ -28,6 +29,7 @@ export const measures: Measure[] = [
   saturation,
   otherHolds,
   wideStep,
+  longFunction,
   projects,
   fleet,
   scale,

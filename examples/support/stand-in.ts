@@ -18,7 +18,7 @@ export function pick<Item>(seed: string, items: readonly [Item, ...Item[]]): Ite
 
 export async function askModel(
   script: { prompt: string; reply: string; ms: number },
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
 ): Promise<Reply> {
   await delay(script.ms, undefined, { signal });
   const tokensIn = (text: string) => Math.ceil(text.length / 4);

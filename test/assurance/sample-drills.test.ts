@@ -10,7 +10,7 @@ import { scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
 
-// Five drills at once keep the embedded database busy, and on a loaded machine they take over a minute.
+// Six drills at once keep the embedded database busy, and on a loaded machine they take over a minute.
 const DRILL_TIMEOUT_MS = 240_000;
 vi.setConfig({ testTimeout: DRILL_TIMEOUT_MS + 30_000 });
 afterAll(() => vi.resetConfig());
@@ -41,7 +41,7 @@ afterAll(async () => {
   await Promise.all([server?.stop(), receiver?.close()]);
 });
 
-test.concurrent.each(["refunds", "researcher", "migration", "approval", "double-message"])(
+test.concurrent.each(["refunds", "reminders", "researcher", "migration", "approval", "double-message"])(
   "%s passes",
   async (agent) => {
     const { status, summary, runIds } = await drills.run(agent, "synthetic");

@@ -1,17 +1,20 @@
 export const SAMPLE_AGENT = "hello";
 
 const agent = `import { appendFile } from "node:fs/promises";
-import { createWorker, defineAgent } from "pausepoint-sdk";
+import { asEffect, createWorker, defineAgent } from "pausepoint-sdk";
+
+// An effect changes the world. A pause waits for it, and a resume does not repeat it.
+const write = asEffect("write", (line) => appendFile("hello.log", \`line \${line}\\n\`));
 
 const hello = defineAgent({
   name: "${SAMPLE_AGENT}",
-  init: () => ({ line: 1 }),
-  async step({ line }, ctx) {
-    if (line > 120) return ctx.done("finished");
-    await ctx.effect("write", () => appendFile("hello.log", \`line \${line}\\n\`));
-    ctx.progress({ done: line, total: 120 });
-    await ctx.sleep("rest", 1000);
-    return { line: line + 1 };
+  async run(input, ctx) {
+    for (let line = 1; line <= 120; line++) {
+      await write(line);
+      ctx.progress({ done: line, total: 120 });
+      await ctx.sleep("rest", 1000);
+    }
+    return "finished";
   },
 });
 

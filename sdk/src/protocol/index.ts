@@ -10,3 +10,4 @@ export * from "./project.ts";
 export * from "./stream-view.ts";
 export * from "./trace-context.ts";
 export type * from "./types.generated.ts";
+export * from "./replay-words.ts";

@@ -2,6 +2,7 @@ import { hasEffects, messageIdOf } from "../execution/journal.ts";
 import {
   type Answer,
   type Assignment,
+  describeBothDetails,
   type Encoded,
   type ErrorSummary,
   encode,
@@ -88,6 +89,7 @@ export class MemoryRun {
       case "call_ended":
         return step.settle(item.key, "call", item.outcome);
       case "effect_intent":
+        step.details.set(item.key, item.details);
         return this.held || item.stopping ? { type: "held" } : step.admit(item);
       case "effect_ended":
         return step.end(item);
@@ -109,6 +111,10 @@ export class MemoryRun {
       case "done":
         return this.#end({ status: "completed", result: item.result });
       case "blocked":
+        if (item.mismatch) {
+          const [journalled, asked] = [item.mismatch.journalled, item.mismatch.asked].map((key) => step.details.get(key));
+          step.mismatch = ` ${describeBothDetails(journalled, asked)}`;
+        }
         return this.#end({ status: "blocked", code: item.code, message: item.message });
       default:
         return OK;

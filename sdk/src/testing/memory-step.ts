@@ -32,6 +32,10 @@ export class MemoryStep {
   failures = 0;
   /** Set for a function agent. */
   progressResetsFailures = false;
+  /** What the two effects of a `journal_mismatch` asked for, to follow its message. */
+  mismatch: string | undefined;
+  /** The details of the latest intent under each key, admitted or not. */
+  readonly details = new Map<string, string | undefined>();
   readonly effects = new Map<string, MemoryEffect>();
   /** The key of every operation that has begun, in any execution. */
   readonly keys = new Set<string>();

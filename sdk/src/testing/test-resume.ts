@@ -37,6 +37,8 @@ export interface ResumeReport<Result> {
   /** How many trials with a pause, and with a crash, matched the undisturbed run. */
   pauses: number;
   crashes: number;
+  /** What a server would warn of, though no trial ended differently. Absent if there is nothing. */
+  warnings?: string[];
 }
 
 const OPTIONS = ["input", "children", "messages", "reset", "probe", "ignoreHosts", "timeoutMs"];
@@ -58,6 +60,7 @@ export async function testResume<Input, Result>(
   throwIfFound(hint, unrepeatable && { ...unrepeatable, code: "not_repeatable" });
 
   const report = { result: expected.result as Result, effects: expected.effects, pauses: 0, crashes: 0 };
+  const warnings = new Set<string>();
   for (const point of expected.points) {
     for (const disturbance of point.disturbances) {
       const trial = await runTrial(scenario, options, { point, disturbance });
@@ -66,10 +69,11 @@ export async function testResume<Input, Result>(
         `After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`,
         finding,
       );
+      for (const warning of trial.warnings) warnings.add(warning);
       if (trial.disturbedAt) report[disturbance === "pause" ? "pauses" : "crashes"]++;
     }
   }
-  return report;
+  return warnings.size > 0 ? { ...report, warnings: [...warnings] } : report;
 }
 
 function scenarioOf(agent: AgentSource, options: TestResumeOptions<unknown>): Scenario {

@@ -1,4 +1,4 @@
-import { decode } from "../protocol/index.ts";
+import { decode, describeWarning } from "../protocol/index.ts";
 import type { MemoryRun } from "./memory-run.ts";
 import type { Point } from "./points.ts";
 import { type Plan, type Scenario, Simulation } from "./simulation.ts";
@@ -25,6 +25,7 @@ export interface Trial {
   /** The keys that each step used, by run and step. */
   keys: Map<string, string[]>;
   untrackedWrites: string[];
+  warnings: string[];
   probed: unknown;
 }
 
@@ -50,6 +51,7 @@ export async function runTrial(scenario: Scenario, world: World, plan?: Plan): P
     untrackedWrites: simulation.notes.flatMap((note) =>
       note.type === "untracked_write" ? `${note.method} ${note.host}` : [],
     ),
+    warnings: simulation.notes.flatMap((note) => (note.type === "warning" ? describeWarning(note) : [])),
     // A copy, because a probe may well give the very array that the next reset empties.
     probed: structuredClone(await world.probe?.()),
   };
@@ -69,10 +71,10 @@ function effectsOf(root: MemoryRun): { seen: SeenEffect; repeated: boolean }[] {
 }
 
 function problemOf(root: MemoryRun, problem: string | undefined): Trial["problem"] {
-  for (const { ending } of root.family()) {
+  for (const { ending, step } of root.family()) {
     if (ending?.status !== "blocked") continue;
     const code = ending.code === "journal_mismatch" ? "journal_mismatch" : "did_not_complete";
-    return { code, message: `it was blocked with ${ending.code}. ${ending.message}` };
+    return { code, message: `it was blocked with ${ending.code}. ${ending.message}${step.mismatch ?? ""}` };
   }
   const failure =
     root.ending?.status === "failed" && `it failed: ${root.ending.error.stack ?? root.ending.error.message}`;

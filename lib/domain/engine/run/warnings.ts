@@ -1,7 +1,7 @@
 import type { RunWarning } from "@/lib/contract/engine/runs";
 import type { PauseRecord, RunRecord } from "@/lib/domain/engine/model/records";
 import { formatBytes, formatCount } from "@/lib/domain/shared/format";
-import { limits, type Note } from "@/sdk/src/protocol";
+import { describeWarning, limits, type Note } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 
 type WarningNote = Extract<Note, { type: "warning" }>;
@@ -9,22 +9,16 @@ type WarningNote = Extract<Note, { type: "warning" }>;
 /** The share of a journal's limits at which its run gets a warning. */
 const LONG_JOURNAL_SHARE = 0.1;
 
-const messages: Record<WarningNote["code"], (subject: string) => string> = {
-  details_changed: (subject) =>
-    `On a replay, ${subject} had other details than in the journal, so what the step asked for may never be done.`,
-  work_while_unwinding: (subject) => `A catch or finally block that ran because of a pause went on to ${subject}.`,
-  slow_unwinding: () => "Its function was still running 1 s after a pause had rejected its operations.",
-};
-
 function warn(draft: RunDraft, warning: RunWarning, pause: PauseRecord | null): void {
   const { run } = draft;
   run.warnings = [...(run.warnings ?? []).filter(({ code }) => code !== warning.code), warning];
   draft.record("run.warned", { ...warning, pauseId: pause?.id ?? null }, { holdId: pause?.holdId });
 }
 
-export function noteWarning(draft: RunDraft, { code, subject, step }: WarningNote): void {
+export function noteWarning(draft: RunDraft, note: WarningNote): void {
+  const { code, step } = note;
   const { run, pause } = draft;
-  const message = messages[code](subject);
+  const message = describeWarning(note);
   // A run also stops, and is replayed, for other reasons than a pause. Those must not reach an old hold's review.
   const isOfPause = code === "details_changed" ? pause?.step === step : pause?.resumeStartedAt === null;
   const isKnown = run.warnings?.some((known) => known.message === message);

@@ -3,14 +3,7 @@ import { may } from "@/lib/domain/shared/actors";
 import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";
 import type { Caller } from "@/lib/services/shared/context";
-import type { Blocker, RunSummary } from "@/sdk/src/protocol";
-
-const SHOWN_LENGTH = 500;
-
-function brief(details: unknown): string {
-  const text = JSON.stringify(details) ?? "none";
-  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
-}
+import { type Blocker, describeBothDetails, type RunSummary } from "@/sdk/src/protocol";
 
 /**
  * A run's blockers, with the details of the two effects of a `journal_mismatch` added to its message. They are payloads,
@@ -24,7 +17,7 @@ export async function blockersWithDetails(caller: Caller, run: RunSummary): Prom
   const names = [mismatch.journalledId, mismatch.askedId].map(payloadNames.details);
   const shown = await showPayloads(caller, run, names);
   if (shown.size === 0) return run.blockers;
-  const [journalled, asked] = names.map((name) => brief(shown.get(name)));
-  const details = `Details in the journal: ${journalled}. Details asked for: ${asked}.`;
+  const [journalled, asked] = names.map((name) => JSON.stringify(shown.get(name)));
+  const details = describeBothDetails(journalled, asked);
   return run.blockers.map((each) => (isMismatch(each) ? { ...each, message: `${each.message} ${details}` } : each));
 }
