@@ -96,6 +96,17 @@ const longFunction = defineAgent({
   },
 });
 
-const agents = [longFunction, longCall, tenMinuteCall, largeState, wideStep, emptySteps, quickEffects, steady, timedEffects, veteran];
+const agents = [
+  longFunction,
+  longCall,
+  tenMinuteCall,
+  largeState,
+  wideStep,
+  emptySteps,
+  quickEffects,
+  steady,
+  timedEffects,
+  veteran,
+];
 await createWorker({ agents, concurrency: Number(process.env.SLOTS ?? 2000) }).start();
 process.send?.("ready");

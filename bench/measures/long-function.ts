@@ -44,7 +44,12 @@ export const longFunction: Measure = {
       const resuming = (operations: number) => `resuming a function with ${operations} operations`;
       return [
         { what: `${FEW} operations, one after another`, value: few.firstMs, unit: "ms" },
-        { what: `${MANY} operations, one after another`, value: many.firstMs, unit: "ms", target: { atMost: 12 * few.firstMs } },
+        {
+          what: `${MANY} operations, one after another`,
+          value: many.firstMs,
+          unit: "ms",
+          target: { atMost: 12 * few.firstMs },
+        },
         { what: `${resuming(FEW)}, p50`, value: fewMs, unit: "ms", samples: RESUMES },
         slowestFigure(resuming(FEW), few.resumesMs, 1000),
         { what: `${resuming(MANY)}, p50`, value: manyMs, unit: "ms", samples: RESUMES, target: { atMost: 12 * fewMs } },

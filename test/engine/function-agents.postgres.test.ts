@@ -28,7 +28,9 @@ async function resumeOnShorterList(scene, agent) {
 }
 
 describe.concurrent("a function agent", () => {
-  test("has let go when it shows as paused, and goes on in another process with nothing repeated", async ({ scene }) => {
+  test("has let go when it shows as paused, and goes on in another process with nothing repeated", async ({
+    scene,
+  }) => {
     const { outside } = scene;
     const first = await scene.worker({}, entry);
     const answer = outside.stall("draft b");

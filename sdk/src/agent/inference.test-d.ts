@@ -2,7 +2,15 @@
 import { expectTypeOf } from "vitest";
 // biome-ignore lint/style/noRestrictedImports: this file is not shipped.
 import { z } from "zod";
-import { createClient, createWorker, defineAgent, type LeaseDefinition, type LeaseHandle } from "../index.ts";
+import {
+  asCall,
+  asEffect,
+  createClient,
+  createWorker,
+  defineAgent,
+  type LeaseDefinition,
+  type LeaseHandle,
+} from "../index.ts";
 import { testResume } from "../testing/index.ts";
 
 const refunds = defineAgent({
@@ -62,3 +70,30 @@ expectTypeOf(await client.result((await client.start("refunds", { any: 1 })).id)
 await client.start(refunds, { orders: [1] });
 
 expectTypeOf((await testResume(() => refunds, { input: { orders: [] } })).result).toEqualTypeOf<{ total: number }>();
+
+const count = asCall("count", async (table: string, _options: { callId: string }) => table.length, {
+  identity: (table) => table,
+  usage: (rows) => ({ inputTokens: rows }),
+});
+const pay = asEffect("pay", (cents: number) => String(cents), {
+  reconcile: (_, cents) => ({ happened: true, result: cents.toFixed() }),
+});
+expectTypeOf(pay).toEqualTypeOf<(cents: number) => Promise<string>>();
+// @ts-expect-error: reconcile must give what the effect gives.
+asEffect("mail", () => "id", { reconcile: () => ({ happened: true, result: 1 }) });
+
+const pager = defineAgent({
+  name: "pager",
+  leases: { lock },
+  async run({ page }: { page: number }, ctx) {
+    expectTypeOf(await ctx.lease("a", "lock", { table: "users" })).toEqualTypeOf<LeaseHandle<number>>();
+    // @ts-expect-error: it continues with its own kind of input.
+    ctx.continueWith("next");
+    if (page < 3) return ctx.continueWith({ page: page + 1 });
+    return { rows: await count("users", { callId: "1" }) };
+  },
+});
+createWorker({ agents: [refunds, pager] });
+expectTypeOf(await client.result((await client.start(pager, { page: 1 })).id)).toEqualTypeOf<{ rows: number }>();
+// @ts-expect-error: the agent takes other input.
+await client.start(pager, 1);

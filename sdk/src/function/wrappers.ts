@@ -37,7 +37,7 @@ export interface AsEffectOptions<Args extends unknown[], Result> extends Identif
 export function asCall<Args extends unknown[], Result>(
   name: string,
   fn: (...args: Args) => Result,
-  options: AsCallOptions<NoInfer<Args>, NoInfer<Awaited<Result>>> = {},
+  options: NoInfer<AsCallOptions<Args, Awaited<Result>>> = {},
 ): (...args: Args) => Promise<Awaited<Result>> {
   checkWrapper("asCall", name, fn, options, ["identity", "model", "usage"]);
   const { identity, model, usage } = options;
@@ -59,7 +59,7 @@ export function asCall<Args extends unknown[], Result>(
 export function asEffect<Args extends unknown[], Result>(
   name: string,
   fn: (...args: Args) => Result,
-  options: AsEffectOptions<NoInfer<Args>, NoInfer<Awaited<Result>>> = {},
+  options: NoInfer<AsEffectOptions<Args, Awaited<Result>>> = {},
 ): (...args: Args) => Promise<Awaited<Result>> {
   checkWrapper("asEffect", name, fn, options, ["identity", "idempotent", "reconcile"]);
   const { identity, idempotent = false, reconcile } = options;

@@ -7,7 +7,7 @@ export * from "./keys.ts";
 export * from "./limits.ts";
 export * from "./progress.ts";
 export * from "./project.ts";
+export * from "./replay-words.ts";
 export * from "./stream-view.ts";
 export * from "./trace-context.ts";
 export type * from "./types.generated.ts";
-export * from "./replay-words.ts";

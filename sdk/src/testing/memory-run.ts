@@ -112,7 +112,9 @@ export class MemoryRun {
         return this.#end({ status: "completed", result: item.result });
       case "blocked":
         if (item.mismatch) {
-          const [journalled, asked] = [item.mismatch.journalled, item.mismatch.asked].map((key) => step.details.get(key));
+          const [journalled, asked] = [item.mismatch.journalled, item.mismatch.asked].map((key) =>
+            step.details.get(key),
+          );
           step.mismatch = ` ${describeBothDetails(journalled, asked)}`;
         }
         return this.#end({ status: "blocked", code: item.code, message: item.message });
