@@ -29,6 +29,8 @@ test("the page of limits has the figures that the code exports", () => {
     "levels of nesting in a value": limits.nesting,
     "characters in an operation's key": limits.keyLength,
     "characters in an operation's label, a progress note or an error message on screen": limits.textLength,
+    "operations in a function agent's journal": limits.journalOperations,
+    "results in a function agent's journal": limits.journalBytes,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,

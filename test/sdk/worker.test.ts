@@ -201,13 +201,16 @@ describe("the client", () => {
   });
 });
 
-test("the first example in docs/sdk.md runs", async ({ onTestFinished }) => {
+test.for([
+  ["sdk.md", { total: 1000 }],
+  ["function-agents.md", "done"],
+])("the first example in docs/%s runs", async ([page, result], { onTestFinished }) => {
   onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
   vi.stubEnv("PAUSEPOINT_URL", server.url);
   vi.stubEnv("PAUSEPOINT_TOKEN", server.token);
   const log = vi.spyOn(console, "log").mockImplementation(() => {});
-  await runFirstExample("sdk.md");
-  expect(log).toHaveBeenCalledWith({ total: 1000 });
+  await runFirstExample(page);
+  expect(log).toHaveBeenCalledWith(result);
 });
 
 // It registers its own test.
