@@ -1,3 +1,5 @@
+import { checkInstalled } from "../adapter/versions.ts";
+
 export type { ToolOptions } from "../adapter/options.ts";
 export { currentToolCall, type ToolCall } from "../adapter/tool-call.ts";
 export {
@@ -6,3 +8,5 @@ export {
   type OpenAIAgentsOptions,
   type OpenAIAgentsOutcome,
 } from "./agent.ts";
+
+checkInstalled("@openai/agents");
