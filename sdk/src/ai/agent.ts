@@ -1,22 +1,17 @@
-import {
-  type Agent as AiSdkAgent,
-  type FinishReason,
-  generateText,
-  type ModelMessage,
-  type Output,
-  streamText,
-  type TextStreamPart,
-  type ToolApprovalResponse,
-  type ToolSet,
-} from "ai";
+import type { FinishReason, ModelMessage, Output, TextStreamPart, ToolApprovalResponse, ToolSet } from "ai";
+import * as ai from "ai";
 import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
 import type { Turn } from "../adapter/turn.ts";
+import { checkVersion } from "../adapter/versions.ts";
 import type { Agent } from "../agent/types.ts";
 import { checkFunction, checkObject, demand } from "../support/checks.ts";
 import { ChatEmitter, type ChatOptions, checkChatOptions } from "./chat/emit.ts";
-import { OneStep } from "./one-step.ts";
-import { checkSource, type Request, resolveCall, type Settings } from "./settings.ts";
-import { approvalsOf, messagesOf, recordOf, type Step, stepOf, type TurnRecord, totalUsage } from "./transcript.ts";
+import { type Carried, OneStep } from "./one-step.ts";
+import { majorVersion } from "./release.ts";
+import { acceptSource, type Request, reportFailure, resolveCall, type Settings } from "./settings.ts";
+import type { Source } from "./source.ts";
+import { approvalsOf, messagesOf, openRecord, type PastTurn, recordOf, type TurnRecord } from "./transcript.ts";
+import { totalUsage } from "./usage.ts";
 
 export type AiSdkInput = string | Request;
 
@@ -41,14 +36,11 @@ export interface AiSdkOptions<Value = unknown, Result = AiSdkOutcome<Value>>
 }
 
 type ValueOf<Spec> = [Spec] extends [never] ? unknown : Spec extends Output.Output<infer Value> ? Value : unknown;
-type Source<CallOptions, Tools extends ToolSet, Spec extends Output.Output> =
-  | AiSdkAgent<CallOptions, Tools, Spec>
-  | Omit<Parameters<typeof generateText<Tools, Spec>>[0], "prompt" | "messages">
-  | Omit<Parameters<typeof streamText<Tools, Spec>>[0], "prompt" | "messages">;
 
 interface State {
   request: Request;
   turns: TurnRecord[];
+  carried?: Carried;
 }
 
 /** Makes a Pausepoint agent of a ToolLoopAgent, or of the options that you pass to `generateText` or `streamText`. */
@@ -57,11 +49,14 @@ export function fromAiSdk<
   Tools extends ToolSet = ToolSet,
   Spec extends Output.Output = never,
   Result = AiSdkOutcome<ValueOf<Spec>>,
+  RuntimeContext extends Record<string, unknown> = Record<string, unknown>,
 >(
-  source: Source<CallOptions, Tools, Spec>,
+  source: Source<CallOptions, Tools, Spec, RuntimeContext>,
   options: AiSdkOptions<ValueOf<Spec>, Result>,
 ): Agent<AiSdkInput, unknown, Result> {
-  checkSource(source);
+  // The check on import cannot see inside a bundle.
+  checkVersion("ai", `${majorVersion()}.x`);
+  acceptSource(source);
   checkObject("The options of fromAiSdk", options);
   const { stream = false, chat = false, ...common } = options;
   const chatOptions = checkChatOptions(chat);
@@ -75,21 +70,28 @@ export function fromAiSdk<
       return { request, turns: [] };
     },
 
-    async takeTurn({ request, turns }, turn) {
+    async takeTurn({ request, turns: records, carried }, turn) {
+      const turns = records.map(openRecord);
       const added = await takeOperatorInput(turns.at(-1), turn);
       const [own, opening] = await resolveCall(source, request);
       const emitter = chatOptions && new ChatEmitter(turn.ctx, chatOptions, own);
-      const oneStep = new OneStep(own, turns.map(stepOf), turn, emitter?.emitPart);
-      const call = { ...oneStep.settings, messages: [...opening, ...messagesOf(turns), ...added] };
-      const result = stream || emitter ? await streamed(call, stream || true, turn, emitter) : await generateText(call);
-      const step = (await result.steps)[0] as Step;
-      const all = [...turns, recordOf(added, step)];
-      if (oneStep.goesOn || approvalsOf(all.at(-1)).length > 0) return { next: { request, turns: all } };
+      const oneStep = new OneStep(own, { opening, turns, added, carried }, turn, emitter?.emitPart);
+      const call = oneStep.settings;
+      const result = await (stream || emitter
+        ? streamed(call, stream || true, turn, emitter)
+        : generated(call, source));
+      const { step } = oneStep;
+      const record = recordOf([...added, ...oneStep.approvedResults], step, records);
+      const next = { request, turns: [...records, record] };
+      if (approvalsOf(step.response).length > 0) return { next };
+      if (await oneStep.goesOn()) return { next: { ...next, carried: oneStep.carried } };
 
       const { text, finishReason } = step;
       const hasOutput = call.output && (finishReason === "stop" || (finishReason !== "tool-calls" && text !== ""));
       const output = (hasOutput ? await result.output : undefined) as ValueOf<Spec> | undefined;
-      return { outcome: { text, output, finishReason, messages: messagesOf(all), usage: totalUsage(all) } };
+      const { inputTokens = 0, outputTokens = 0, totalTokens = 0 } = totalUsage(next.turns);
+      const usage = { inputTokens, outputTokens, totalTokens };
+      return { outcome: { text, output, finishReason, messages: messagesOf(next.turns.map(openRecord)), usage } };
     },
   });
 }
@@ -98,7 +100,7 @@ export function fromAiSdk<
  * The messages that operators add before this turn. If tool calls are waiting for approval, these are only the answers,
  * because the AI SDK needs those to come last. Otherwise they are the messages in the inbox.
  */
-async function takeOperatorInput(last: TurnRecord | undefined, turn: Turn): Promise<ModelMessage[]> {
+async function takeOperatorInput(last: PastTurn | undefined, turn: Turn): Promise<ModelMessage[]> {
   const content: ToolApprovalResponse[] = [];
   for (const { approvalId, toolName, toolCallId, providerExecuted } of approvalsOf(last)) {
     const decision = await turn.approval(toolName, toolCallId);
@@ -108,14 +110,20 @@ async function takeOperatorInput(last: TurnRecord | undefined, turn: Turn): Prom
   return (await turn.messages()).map(({ text }) => ({ role: "user", content: text }));
 }
 
-async function streamed(
-  call: Settings & { messages: ModelMessage[] },
-  onPart: true | OnStreamPart,
-  turn: Turn,
-  emitter?: ChatEmitter,
-) {
+type Call = Settings & { messages: ModelMessage[] };
+
+async function generated(call: Call, source: object) {
+  try {
+    return await ai.generateText(call);
+  } catch (error) {
+    await reportFailure(source, error);
+    throw error;
+  }
+}
+
+async function streamed(call: Call, onPart: true | OnStreamPart, turn: Turn, emitter?: ChatEmitter) {
   // Without an `onError` the SDK prints the error, which the step is about to throw.
-  const result = streamText({ onError() {}, ...call });
+  const result = ai.streamText({ ...call, onError: call.onError ?? (() => {}) });
   const emitted = emitter?.emitRest(result);
   // If the loop throws, that is the step's error, and nothing awaits this.
   emitted?.catch(() => {});

@@ -1,13 +1,16 @@
-import { customProvider, gateway, type LanguageModel, wrapLanguageModel } from "ai";
+import * as ai from "ai";
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
 import { isInsideOperation } from "../execution/scope.ts";
 import type { TokenUsage } from "../protocol/index.ts";
+import { upgradeReply } from "./upgrade.ts";
+import { packed, unpacked } from "./values.ts";
 
-type Model = ReturnType<typeof wrapLanguageModel>;
-type Provider = Parameters<typeof customProvider>[0]["fallbackProvider"];
+type Model = ReturnType<typeof ai.wrapLanguageModel>;
+type Provider = Parameters<typeof ai.customProvider>[0]["fallbackProvider"];
 type Params = Parameters<Model["doGenerate"]>[0];
 type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
 type Streamed = Awaited<ReturnType<Model["doStream"]>>;
+type Headers = Record<string, string>;
 export type Part = Streamed["stream"] extends ReadableStream<infer Item> ? Item : never;
 
 /**
@@ -17,13 +20,14 @@ export type Part = Streamed["stream"] extends ReadableStream<infer Item> ? Item 
 interface StreamedReply {
   shown: Part[];
   withheld: Part[];
+  headers?: Headers;
 }
 
 /** Is given each part of a streamed reply as it arrives, inside the model's call. A replay gives it none. */
 export type WatchReply = (part: Part) => void;
 
-export function journalledModel(model: LanguageModel, turn: Turn, watch?: WatchReply): Model {
-  return wrapLanguageModel({
+export function journalledModel(model: ai.LanguageModel, turn: Turn, watch?: WatchReply): Model {
+  return ai.wrapLanguageModel({
     model: resolved(model),
     middleware: {
       specificationVersion: "v3",
@@ -35,24 +39,30 @@ export function journalledModel(model: LanguageModel, turn: Turn, watch?: WatchR
   });
 }
 
-/** `prepareStep` may name a model, or give one of the older specification. */
-function resolved(model: LanguageModel): Model {
-  if (typeof model === "string") return (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model);
-  // The SDK upgrades the models of a provider that states no version, and offers no other way to do so.
+/** `prepareStep` may name a model, or give one of an older specification. */
+function resolved(model: ai.LanguageModel): Model {
+  if (typeof model === "string")
+    return resolved((globalThis.AI_SDK_DEFAULT_PROVIDER ?? ai.gateway).languageModel(model));
+  if (model.specificationVersion !== "v2") return model;
+  // AI SDK 6 upgrades the models of a provider that states no version, and offers no other way to do so.
   const fallbackProvider = { languageModel: () => model } as unknown as Provider;
-  return customProvider({ fallbackProvider }).languageModel(model.modelId);
+  return ai.customProvider({ fallbackProvider }).languageModel(model.modelId);
 }
 
-function generate(model: Model, params: Params, turn: Turn): Promise<Generated> {
-  return turn.model<Generated>(
+/** The bodies are passed on but not journalled: the request's is the whole transcript, and the response's the reply. */
+async function generate(model: Model, params: Params, turn: Turn): Promise<Generated> {
+  let live: Generated | undefined;
+  const stored = await turn.model<Generated>(
     async (signal) => {
-      const abortSignal = eitherSignal(signal, params.abortSignal);
-      // The request's body is the whole transcript, and the response's repeats the content.
-      const { request, response, ...reply } = await model.doGenerate({ ...params, abortSignal });
-      return { ...reply, response: { id: response?.id, modelId: response?.modelId, timestamp: response?.timestamp } };
+      live = await model.doGenerate({ ...params, abortSignal: eitherSignal(signal, params.abortSignal) });
+      const { request, response: { body, ...response } = {}, ...reply } = live;
+      return packed({ ...reply, response: { ...response, headers: withoutCookies(response.headers) } }) as Generated;
     },
-    { label: model.modelId, model: model.modelId, usage: ({ usage }) => tokensOf(usage) },
+    { ...namesOf(model), usage: ({ usage }) => tokensOf(usage) },
   );
+  const reply = unpacked<Generated>(stored);
+  const response = { ...reply.response, body: live?.response?.body };
+  return { ...reply, content: upgradeReply(reply.content), request: live?.request, response };
 }
 
 /** Rejects if the provider refuses the request, so that it can be retried. A later failure is part of the stream. */
@@ -64,17 +74,16 @@ function stream(model: Model, params: Params, turn: Turn, watch?: WatchReply): P
         const ask = async (signal: AbortSignal) => {
           const source = await model.doStream({ ...params, abortSignal: eitherSignal(signal, params.abortSignal) });
           live = true;
-          resolve({ stream: parts });
-          return record(source.stream, signal, (part) => out.enqueue(part), watch);
+          const headers = withoutCookies(source.response?.headers);
+          resolve({ stream: parts, request: source.request, response: { headers } });
+          const reply = await record(source.stream, signal, (part) => out.enqueue(part), watch);
+          return packed({ ...reply, headers }) as StreamedReply;
         };
         try {
-          const { shown, withheld } = await turn.model(ask, {
-            label: model.modelId,
-            model: model.modelId,
-            usage: tokensOfStream,
-          });
-          for (const part of live ? withheld : [...shown, ...withheld]) out.enqueue(part);
-          resolve({ stream: parts });
+          const stored = await turn.model(ask, { ...namesOf(model), usage: tokensOfStream });
+          const { shown, withheld, headers } = unpacked<StreamedReply>(stored);
+          for (const part of upgradeReply(live ? withheld : [...shown, ...withheld])) out.enqueue(part);
+          resolve({ stream: parts, response: { headers } });
         } catch (error) {
           if (live) out.enqueue({ type: "error", error });
           else reject(error);
@@ -93,7 +102,7 @@ async function record(source: Streamed["stream"], signal: AbortSignal, show: (pa
     watch?.(part);
     const withholds = reply.withheld.length > 0 || part.type === "tool-call" || part.type === "finish";
     if (!withholds) show(part);
-    if (part.type !== "raw") append(withholds ? reply.withheld : reply.shown, part);
+    if (!["raw", "ping"].includes(part.type)) append(withholds ? reply.withheld : reply.shown, part);
   }
   if (!reply.withheld.some(({ type }) => type === "finish")) throw new Error("The model's stream ended unfinished");
   return reply;
@@ -105,6 +114,15 @@ function append(parts: Part[], part: Part): void {
   const joins = last && "delta" in last && "delta" in part && last.type === part.type && last.id === part.id;
   if (joins && !part.providerMetadata) last.delta += part.delta;
   else parts.push({ ...part });
+}
+
+function namesOf({ modelId }: Model) {
+  return { label: modelId, model: modelId };
+}
+
+/** Those who may read a run's journal must not find a session there. */
+function withoutCookies(headers: Headers | undefined): Headers | undefined {
+  return headers && Object.fromEntries(Object.entries(headers).filter(([name]) => name.toLowerCase() !== "set-cookie"));
 }
 
 function tokensOfStream({ withheld }: StreamedReply): TokenUsage | undefined {

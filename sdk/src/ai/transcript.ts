@@ -1,75 +1,96 @@
-import type { LanguageModelUsage, ModelMessage, StepResult, ToolSet } from "ai";
-import { storable } from "../adapter/storable.ts";
+import type { ModelMessage, StepResult, ToolSet } from "ai";
+import { textOf, withoutRepeats, withRepeats } from "./repeats.ts";
+import { upgradeMessages } from "./upgrade.ts";
+import { type Fields, packed, unpacked } from "./values.ts";
 
 export type Step = StepResult<ToolSet>;
+type Facts = Pick<Step, "model" | "finishReason" | "rawFinishReason" | "usage">;
 
-/** The messages that one turn added, and the rest of what `stopWhen` and `prepareStep` may ask of it. */
-export interface TurnRecord extends Pick<Step, "model" | "finishReason" | "rawFinishReason" | "usage"> {
+/** How much a run stores of its tools' outputs beyond what the model saw, which has to fit in the state too. */
+export const UNSEEN_OUTPUT_BYTES = 2 * 2 ** 20;
+/** An output up to this size is always stored. */
+const SMALL_OUTPUT_BYTES = 1024;
+
+/** One turn, as the state has it. */
+export interface TurnRecord extends Facts {
+  /** Packed. */
+  messages: unknown;
+  /** The rest of the step: packed, and without what the messages have. Release 0.1.0 stored none. */
+  details?: unknown;
+  unseenBytes?: number;
+}
+
+export interface PastTurn extends Facts {
+  /** What operators added, then the results of the tools that they approved, then the step's own messages. */
   messages: ModelMessage[];
+  details?: Fields & { content: Fields[]; response: Fields };
 }
 
-export function recordOf(before: ModelMessage[], step: Step): TurnRecord {
-  const { model, finishReason, rawFinishReason, response } = step;
-  const { raw, ...usage } = step.usage;
-  return storable({ messages: [...before, ...response.messages], model, finishReason, rawFinishReason, usage });
+export function recordOf(added: ModelMessage[], step: Step, earlier: TurnRecord[]): TurnRecord {
+  const { model, finishReason, rawFinishReason, usage, content, response, ...rest } = step;
+  // The next turn knows the step's number and its contexts, and the bodies repeat the whole transcript.
+  const { stepNumber, request, experimental_context, runtimeContext, toolsContext, ...others } = rest as Fields;
+  const { messages: own, body, ...reply } = response;
+  const messages = packed([...added, ...own]);
+  const details = withoutRepeats(packed({ ...others, content, response: reply }), messages) as Fields;
+  const used = earlier.reduce((sum, { unseenBytes = 0 }) => sum + unseenBytes, 0);
+  const unseenBytes = leaveOutOutputs([details.content].flat() as Fields[], UNSEEN_OUTPUT_BYTES - used);
+  const facts = packed({ model, finishReason, rawFinishReason, usage }) as Facts;
+  return { messages, ...facts, details, unseenBytes };
 }
 
-export function messagesOf(turns: TurnRecord[]): ModelMessage[] {
+/** Removes the outputs for which there is no room, and gives the room that the others take. */
+function leaveOutOutputs(parts: Fields[], room: number): number {
+  let taken = 0;
+  for (const part of parts) {
+    const bytes = part.type === "tool-result" ? Buffer.byteLength(textOf(part.output)) : 0;
+    if (bytes <= SMALL_OUTPUT_BYTES) continue;
+    if (taken + bytes <= room) taken += bytes;
+    else delete part.output;
+  }
+  return taken;
+}
+
+export function openRecord({ messages, details, unseenBytes, ...facts }: TurnRecord): PastTurn {
+  const turn = unpacked<PastTurn>({ ...facts, messages, details: withRepeats(details, messages) });
+  upgradeMessages(turn.messages);
+  return turn;
+}
+
+export function messagesOf(turns: PastTurn[]): ModelMessage[] {
   return turns.flatMap(({ messages }) => messages);
 }
 
-/** An earlier step, rebuilt from its messages so that the state does not hold everything twice. */
-export function stepOf({ messages, ...facts }: TurnRecord, stepNumber: number): Step {
-  const parts = partsOf(messages.filter(({ role }) => role !== "user"));
-  const toolCalls = parts.filter((part) => part.type === "tool-call");
-  const content = parts.map((part) => {
-    if (part.type !== "tool-result") return part;
-    const { input } = toolCalls.find(({ toolCallId }) => toolCallId === part.toolCallId) ?? {};
-    const value = "value" in part.output ? part.output.value : undefined;
-    const failed = part.output.type.startsWith("error");
-    return failed ? { ...part, type: "tool-error", input, error: value } : { ...part, input, output: value };
-  });
-  const toolResults = content.filter(({ type }) => type === "tool-result");
-  const reasoning = parts.filter((part) => part.type === "reasoning");
-  return {
-    ...facts,
-    stepNumber,
-    content,
-    text: parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
-    reasoning,
-    reasoningText: reasoning.map(({ text }) => text).join("") || undefined,
-    toolCalls,
-    toolResults,
-    staticToolCalls: toolCalls,
-    staticToolResults: toolResults,
-    dynamicToolCalls: [],
-    dynamicToolResults: [],
-    files: [],
-    sources: [],
-    request: {},
-    response: { messages },
-  } as unknown as Step;
+/** Those of these messages that the AI SDK made, and not an operator. */
+export function responsesIn(messages: ModelMessage[]): ModelMessage[] {
+  const isAnswers = ({ content }: ModelMessage) =>
+    partsOf([{ content }]).every(({ type }) => type === "tool-approval-response");
+  const [first, ...rest] = messages;
+  return (first?.role === "tool" && isAnswers(first) ? rest : messages).filter(({ role }) => role !== "user");
 }
 
-/** The tool calls of this turn that wait for a person. */
-export function approvalsOf(turn: TurnRecord | undefined) {
+/** The tool calls of this turn that wait for a person. AI SDK 7 answers some requests by itself. */
+export function approvalsOf(turn: Pick<PastTurn, "messages"> | undefined) {
   const parts = partsOf(turn?.messages ?? []);
   const calls = parts.filter((part) => part.type === "tool-call");
   return parts
     .filter((part) => part.type === "tool-approval-request")
+    .filter((request) => !Reflect.get(request, "isAutomatic"))
     .flatMap(({ approvalId, toolCallId }) =>
       calls.filter((call) => call.toolCallId === toolCallId).map((call) => ({ ...call, approvalId })),
     );
 }
 
-export function totalUsage(turns: Pick<TurnRecord, "usage">[]) {
-  const sum = (field: keyof LanguageModelUsage & `${"input" | "output" | "total"}Tokens`) =>
-    turns.reduce((total, { usage }) => total + (usage[field] ?? 0), 0);
-  return { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens"), totalTokens: sum("totalTokens") };
+/**
+ * The turns of the loop that is under way. Without Pausepoint, a request for approval ends the AI SDK's loop, and the
+ * answers start another.
+ */
+export function currentLoop(turns: PastTurn[]): PastTurn[] {
+  return turns.slice(turns.findLastIndex((turn) => approvalsOf(turn).length > 0) + 1);
 }
 
 type Part = Exclude<ModelMessage["content"], string>[number];
 
-function partsOf(messages: ModelMessage[]): Part[] {
+export function partsOf(messages: Pick<ModelMessage, "content">[]): Part[] {
   return messages.flatMap(({ content }): Part[] => (typeof content === "string" ? [] : content));
 }

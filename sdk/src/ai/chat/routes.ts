@@ -1,11 +1,6 @@
 /** The web server's half of the bridge to `useChat`. It keeps nothing, so any replica can take any request. */
-import {
-  convertToModelMessages,
-  createUIMessageStreamResponse,
-  safeValidateUIMessages,
-  type ToolSet,
-  type UIMessageChunk,
-} from "ai";
+import type { ToolSet, UIMessageChunk } from "ai";
+import * as ai from "ai";
 import type { AgentRef } from "../../agent/types.ts";
 import type { Client, StartOptions } from "../../client/types.ts";
 import { CONVERSATION_LABEL } from "../../protocol/index.ts";
@@ -36,7 +31,7 @@ const HELD = "The assistant is paused, so your message was not sent. Please try 
 /** `useChat` shows the body of a refusal as the error's message. */
 const refusal = (status: number, text: string) => new Response(text, { status });
 
-const respond = (stream: ReadableStream<UIMessageChunk>) => createUIMessageStreamResponse({ stream });
+const respond = (stream: ReadableStream<UIMessageChunk>) => ai.createUIMessageStreamResponse({ stream });
 
 /** The server matches a label with or without the spaces around it, which would join two people's chats. */
 function refuseBadId(conversation: unknown): Response | undefined {
@@ -53,10 +48,10 @@ export async function startChat(client: Client, agent: AgentRef | string, chat: 
   if (badId) return badId;
   // An answer that failed before its first word has no parts, and the AI SDK refuses such a message.
   const posted = Array.isArray(chat.messages) ? chat.messages.filter((each) => each?.parts?.length !== 0) : undefined;
-  const valid = await safeValidateUIMessages({ messages: posted });
+  const valid = await ai.safeValidateUIMessages({ messages: posted });
   if (!valid.success) return refusal(400, "`messages` must be a list of the AI SDK's UI messages.");
 
-  const messages = await convertToModelMessages(valid.data, { tools, ignoreIncompleteToolCalls: true });
+  const messages = await ai.convertToModelMessages(valid.data, { tools, ignoreIncompleteToolCalls: true });
   const labels = { ...chat.labels, [CONVERSATION_LABEL]: conversation };
   const input = { messages, ...(options !== undefined && { options }) };
   const run = await client.start(agent, input, { labels, ifHeld, idempotencyKey }).catch((error) => {

@@ -1,0 +1,65 @@
+/** The AI SDK's values in a form that can be stored, and back. */
+import * as ai from "ai";
+import { canEncode } from "../adapter/storable.ts";
+import { decodeFailure, encodeFailure } from "../execution/failure.ts";
+import type { Encoded } from "../protocol/index.ts";
+
+/** The key of each object that this adapter stores in place of another. */
+export const TAG = "$pausepointAi";
+
+export type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  if (typeof value !== "object" || value === null || typeof Reflect.get(value, "toJSON") === "function") return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+export function mapFields<Value, Result>(fields: Record<string, Value>, map: (value: Value, key: string) => Result) {
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, map(value, key)]));
+}
+
+/**
+ * Keeps URLs, generated files and the errors of tool calls. An instance of another class becomes its JSON form, which
+ * is what a model sees of it, and the values around it stay as they are.
+ */
+export function packed(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(packed);
+  if (isFields(value)) {
+    const hasError = value.type === "tool-error" || value.type === "tool-call";
+    const fields = mapFields(value, (field, key) =>
+      hasError && key === "error" && field instanceof Error
+        ? { [TAG]: "error", value: encodeFailure(field) }
+        : packed(field),
+    );
+    return TAG in value ? { [TAG]: "entries", value: Object.entries(fields) } : fields;
+  }
+  if (value instanceof URL) return { [TAG]: "URL", value: value.href };
+  if (value instanceof ai.DefaultGeneratedFile) {
+    const { base64: data, mediaType, providerMetadata }: ai.GeneratedFile & Fields = Object(value);
+    return { [TAG]: "file", value: { data, mediaType, providerMetadata } };
+  }
+  if (typeof value === "string" || canEncode(value)) return value;
+  const json = JSON.stringify(value);
+  return json === undefined ? undefined : packed(JSON.parse(json));
+}
+
+export function unpacked<Value>(stored: unknown): Value {
+  return unpack(stored) as Value;
+}
+
+function unpack(stored: unknown): unknown {
+  if (Array.isArray(stored)) return stored.map(unpack);
+  if (!isFields(stored)) return stored;
+  switch (stored[TAG]) {
+    case "URL":
+      return new URL(stored.value as string);
+    case "file":
+      return new ai.DefaultGeneratedFile(stored.value as { data: string; mediaType: string });
+    case "error":
+      return decodeFailure(stored.value as Encoded);
+    case "entries":
+      return Object.fromEntries(unpack(stored.value) as [string, unknown][]);
+    default:
+      return mapFields(stored, unpack);
+  }
+}
