@@ -15,6 +15,7 @@ import { saturation } from "./saturation";
 import { scale } from "./scale";
 import { soak } from "./soak";
 import { steps } from "./steps";
+import { streams } from "./streams";
 import { timeline } from "./timeline";
 import { transcript } from "./transcript";
 import { wideStep } from "./wide-step";
@@ -26,6 +27,7 @@ export const measures: Measure[] = [
   effects,
   transcript,
   latency,
+  streams,
   saturation,
   otherHolds,
   wideStep,

@@ -109,7 +109,10 @@ test("real answers and stream messages have the fields that the document gives, 
   await api.post(`/workers/${workerId}/leave`, {});
 
   await waitFor("the last event", () => events.received.some(({ type }) => type === "worker.left"));
+  const ofRun = await listen(server, `${run}/stream`);
+  await ofRun.ended;
   for (const [target, stream] of [
+    [`${run}/stream`, ofRun],
     ["/events", events],
     [`/workers/${workerId}/stream`, worker.stream],
   ]) {

@@ -15,6 +15,7 @@ import { listen } from "@/test/support/event-stream";
 import { startPgBouncer } from "@/test/support/pgbouncer";
 import { sceneTest } from "@/test/support/scene";
 import { scratchFolder } from "@/test/support/scratch";
+import { follow, standing } from "@/test/support/streams";
 import { hasProgram } from "@/test/support/system-programs";
 import { waitFor } from "@/test/support/wait";
 
@@ -31,7 +32,7 @@ test("an embedded installation moves to PostgreSQL, where its runs wait for an o
   const file = join(folder, "moved.backup");
   await scene.worker();
   const value = { at: new Date(5), text: "\0 😀 \\ \n\u2028" };
-  const finished = await scene.start("keeper", { value });
+  const finished = await scene.start("keeper", { value, emits: true });
   await scene.result(finished);
   const answers = [outside.stall("think 1"), outside.stall("thinkheld 0"), outside.stall("pay")];
   const [running, held, paying] = [
@@ -66,6 +67,7 @@ test("an embedded installation moves to PostgreSQL, where its runs wait for an o
   await waitFor("an alert", async () => (await api.get("/alerts")).items.some(({ kind }) => kind === "run_blocked"));
   expect(await scene.effects(paying)).toMatchObject([{ status: "unknown" }]);
   expect((await scene.result(finished)).value).toEqual(value);
+  expect(standing(await follow(scene.client, finished).ended)).toEqual([value]);
   expect((await api.send("POST", `/runs/${running}/retry`, {})).status).toBe(409);
   expect((await api.send("POST", "/runs/accept-restore", {})).status).toBe(400);
   // It gets new work only once it has come back, and been told to drop the old.

@@ -28,6 +28,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
     return { id, holdId: hold.id };
   }
   const plain = await finish("counter", { to: 2, tag: "plain" });
+  const emitter = await finish("keeper", { value: "word", emits: true });
   const family = await finish("parent", { depth: 2 });
   const [reviewed, unreviewed] = [await finishAfterHold(), await finishAfterHold()];
   const evidence = await finish("counter", { to: 0 });
@@ -78,6 +79,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
   await retain({ PAUSEPOINT_KEEP_RUNS_DAYS: "forever" });
   expect(await idsIn("runs")).toHaveLength(all.length);
   expect(all).toContain(family);
+  expect(await idsIn("stream_parts", "run_id")).toEqual([emitter]);
 
   await retain();
   const kept = [paused, parent, child, reviewed.id, evidence, unsure];

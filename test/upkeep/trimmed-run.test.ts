@@ -3,6 +3,7 @@ import { advanceClock } from "@/test/support/clock";
 import { servicesOn } from "@/test/support/database";
 import { readEventsAndRetain } from "@/test/support/retention";
 import { sceneTest } from "@/test/support/scene";
+import { follow, standing } from "@/test/support/streams";
 import { waitFor } from "@/test/support/wait";
 
 const test = sceneTest();
@@ -54,6 +55,7 @@ test("a trimmed run shows what it kept, goes back, and ends with the right resul
   await scene.worker();
   await resume();
   expect(await scene.result(id)).toEqual({ fromChild: 1, letters: 24_000 });
+  expect(standing(await follow(client, id).ended)).toEqual([11, 12, 13, 14, 15, 16, 17, 18, 19, 20]);
   const counts = ["write 10", "write 11", "write 20", "write-child0 0", "write-remembered 0", "last with token 2"];
   expect(counts.map((name) => outside.count(name))).toEqual([1, 2, 2, 1, 1, 1]);
 });

@@ -47,6 +47,16 @@ export function findChangedKey(undisturbed: Trial[], actual: Trial): Finding | u
 }
 
 /**
+ * Finds chunks that were lost or repeated. Only their number is compared, because a call that is done again may rightly
+ * emit other ids and times, and parallel branches may emit in another order.
+ */
+export function findChangedChunks(undisturbed: [Trial, Trial], { chunks }: Trial): Finding | undefined {
+  const [{ chunks: expected }, { chunks: again }] = undisturbed;
+  if (expected.length !== again.length || expected.length === chunks.length) return undefined;
+  return differs("chunks_differ", "its reader is left with another number of chunks", expected, chunks);
+}
+
+/**
  * The `effects` that have no counterpart in `others`. Keys are not compared, because they may rightly come from a
  * journalled result, such as a model's tool-call ids.
  */

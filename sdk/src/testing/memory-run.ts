@@ -11,6 +11,7 @@ import {
   type Outcome,
 } from "../protocol/index.ts";
 import type { Clock } from "../support/time.ts";
+import { MemoryChunks } from "./memory-chunks.ts";
 import { MemoryStep } from "./memory-step.ts";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
@@ -35,6 +36,7 @@ export class MemoryRun {
   readonly steps: MemoryStep[];
   readonly children: MemoryRun[] = [];
   readonly leases = new Map<string, Lease & { onPause: "renew" | "release" }>();
+  readonly chunks = new MemoryChunks();
   readonly #clock: Clock;
   readonly #inbox: { id: string; body: Encoded; taken: boolean }[] = [];
   #from: Assignment["from"];
@@ -68,8 +70,7 @@ export class MemoryRun {
       step: this.step.number,
       failures: this.step.failures,
       from: this.#from,
-      ...this.step.forReplay(),
-      stream: { emitted: 0, bytes: 0 },
+      ...this.chunks.forReplay(this.step.forReplay()),
       leases: [...this.leases.values()].map(({ onPause: _, ...lease }) => lease),
     };
   }
@@ -91,6 +92,10 @@ export class MemoryRun {
       case "effect_intent":
         step.details.set(item.key, item.details);
         return this.held || item.stopping ? { type: "held" } : step.admit(item);
+      case "chunks":
+        // A crash may rightly lose what an effect emits, because an effect that has happened is not run again.
+        if (item.emitted !== undefined || !step.effects.has(item.key ?? "")) this.chunks.add(item);
+        return OK;
       case "effect_ended":
         return step.end(item);
       case "reconciled":
@@ -109,6 +114,7 @@ export class MemoryRun {
       case "step_failed":
         return this.#failStep(item);
       case "done":
+        this.chunks.endStep(step);
         return this.#end({ status: "completed", result: item.result });
       case "blocked":
         if (item.mismatch) {
@@ -146,6 +152,7 @@ export class MemoryRun {
     for (const message of this.#inbox) if (returned.includes(message.id)) message.taken = false;
     if (cause === "init") this.step.failures = 0;
     if (cause === "step") {
+      this.chunks.endStep(this.step);
       this.step = this.step.next();
       this.steps.push(this.step);
     }

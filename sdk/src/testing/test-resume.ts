@@ -3,7 +3,7 @@ import type { AgentRef, Awaitable } from "../agent/types.ts";
 import { encode } from "../protocol/index.ts";
 import { checkDuration, checkOptionNames } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
-import { compare, examine, type Finding, findChangedKey } from "./compare.ts";
+import { compare, examine, type Finding, findChangedChunks, findChangedKey } from "./compare.ts";
 import type { Scenario } from "./simulation.ts";
 import { runTrial, type SeenEffect } from "./trial.ts";
 
@@ -64,7 +64,11 @@ export async function testResume<Input, Result>(
   for (const point of expected.points) {
     for (const disturbance of point.disturbances) {
       const trial = await runTrial(scenario, options, { point, disturbance });
-      const finding = examine(trial) ?? compare(expected, trial) ?? findChangedKey([expected, again], trial);
+      const finding =
+        examine(trial) ??
+        compare(expected, trial) ??
+        findChangedKey([expected, again], trial) ??
+        findChangedChunks([expected, again], trial);
       throwIfFound(
         `After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`,
         finding,

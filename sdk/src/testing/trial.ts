@@ -26,6 +26,8 @@ export interface Trial {
   keys: Map<string, string[]>;
   untrackedWrites: string[];
   warnings: string[];
+  /** What the run's reader is left with. */
+  chunks: unknown[];
   probed: unknown;
 }
 
@@ -52,6 +54,7 @@ export async function runTrial(scenario: Scenario, world: World, plan?: Plan): P
       note.type === "untracked_write" ? `${note.method} ${note.host}` : [],
     ),
     warnings: simulation.notes.flatMap((note) => (note.type === "warning" ? describeWarning(note) : [])),
+    chunks: root.chunks.standing.map((value) => decode(value)),
     // A copy, because a probe may well give the very array that the next reset empties.
     probed: structuredClone(await world.probe?.()),
   };

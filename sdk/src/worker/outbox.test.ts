@@ -228,3 +228,35 @@ test("once a run is revoked only the ends of its effects are sent", async () => 
   expect(await dropped).toEqual({ type: "revoked", reason: "killed" });
   expect(requests[1].runs[0].items).toEqual([{ type: "effect_ended" }]);
 });
+
+const chunk = (value, source = { key: "model" }) => ({ type: "chunks", ...source, values: [value] });
+
+test("chunks of one source wait to travel as one item, which no longer changes once it has been sent", async () => {
+  const a = open("a");
+  a.send(wait("1"));
+  await turns(3);
+  await requests[0].answer();
+  for (const item of [chunk("1"), chunk("2"), ...[1, 2].map((emitted) => chunk("3", { key: "model", emitted }))])
+    a.send(item);
+  await turns(3);
+  expect(requests).toHaveLength(1);
+  await pass(20);
+  a.send(chunk("4", { key: "model", emitted: 3 }));
+  await requests[1].fail(503);
+  expect(requests[2].runs[0].items).toEqual([
+    { type: "chunks", key: "model", values: ["1", "2"] },
+    { type: "chunks", key: "model", emitted: 2, values: ["3", "3"] },
+  ]);
+});
+
+test("a stop drops the chunks that nothing stored follows, and keeps those of a call that has ended", async () => {
+  const a = open("a");
+  a.send(wait("1"));
+  await turns(3);
+  const ended = { type: "call_ended", key: "model" };
+  for (const item of [chunk("kept"), ended, chunk("aborted", { key: "next" })]) a.send(item);
+  a.sendWithoutDelay();
+  a.send({ type: "stopped", sinceSignalMs: 0 });
+  await requests[0].answer();
+  expect(requests[1].runs[0].items).toEqual([chunk("kept"), ended, { type: "stopped", sinceSignalMs: 0 }]);
+});

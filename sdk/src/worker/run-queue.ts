@@ -255,9 +255,10 @@ export class RunQueue implements Link {
   }
 
   #allowedDelayMs({ type }: Item, time: number): number {
-    if (type === "chunks") return CHUNK_DELAY_MS;
     // The first item of an epoch is never delayed, because it tells the server that the resume worked.
-    if (this.#sendsWithoutDelay || (this.#firstSeq === 1 && this.empty)) return 0;
+    if (this.#firstSeq === 1 && this.empty) return 0;
+    if (type === "chunks") return CHUNK_DELAY_MS;
+    if (this.#sendsWithoutDelay) return 0;
     const stepMs = Math.max(this.#lastStepMs, time - this.#stepBeganAt);
     const batchingDelayMs = Math.floor(Math.min(this.#listener.batchingDelayMs, stepMs * DELAY_SHARE_OF_STEP));
     if (type === "progress" || type === "call_started") return Math.max(DISPLAY_DELAY_MS, batchingDelayMs);

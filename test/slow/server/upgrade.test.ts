@@ -97,6 +97,7 @@ test("a rolling upgrade from 0.1.0 takes two steps, and its tokens, links, sessi
     ["POST", "/tokens", { name: "narrow", role: "admin", project: "default" }],
     ["POST", "/holds", { scope: { all: true }, locked: true }],
     ["POST", "/holds", { scope: { allProjects: true } }],
+    ["GET", `/runs/${first.ids[0]}/stream`],
     ["PATCH", `/holds/${first.holdId}`, { locked: true }],
     ["POST", "/invitations", { email: "narrow@example.com", role: "admin", project: "default" }],
     ["PATCH", `/members/${adminId}`, { role: "operator", project: "*" }],

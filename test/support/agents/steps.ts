@@ -90,8 +90,10 @@ const dripper = agent("dripper", async (_, ctx) => {
 });
 
 const keeper = agent("keeper", async (state, ctx) => {
-  if (!state.kept) return { kept: state.value, padding: "x".repeat(state.padding ?? 0) };
+  if (!state.kept)
+    return { ...(state.emits && { emits: true }), kept: state.value, padding: "x".repeat(state.padding ?? 0) };
   await ctx.call("think", read("think"));
+  if (state.emits) ctx.emit(state.kept);
   return ctx.done({ value: state.kept, padding: state.padding.length });
 });
 

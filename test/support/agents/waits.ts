@@ -70,6 +70,7 @@ const steward = agent(
     }
     if (at < 3) await ctx.join("done", await ctx.spawn("forgotten", named("counter"), { to: 1, tag: `-child${at}` }));
     await ctx.effect("write", write(`write ${at}`));
+    ctx.emit(at);
     if (at < 20) return { ...state, at: at + 1 };
     await ctx.receive("go on");
     await ctx.effect("last", write(`last with token ${ctx.leaseValue(lease)}`));
