@@ -1,4 +1,4 @@
-/** What the stand-in model sees and says, whichever of OpenAI's two APIs carries it. */
+/** What the stand-in model sees and says, whichever provider's API carries it. */
 
 export type TranscriptPart =
   | { type: "system" | "user" | "assistant"; text: string }

@@ -13,6 +13,8 @@ import {
   type SentReply,
   type TranscriptPart,
 } from "./conversation.ts";
+import { gemini } from "./gemini.ts";
+import { messages } from "./messages.ts";
 import { createResponses } from "./responses.ts";
 
 export interface Script {
@@ -23,21 +25,26 @@ export interface Script {
 }
 
 export async function startStandInModel(script: Script) {
-  const apis: Record<string, Api> = { "/v1/chat/completions": chatCompletions, "/v1/responses": createResponses() };
+  const apis: Record<string, Api> = {
+    "/v1/chat/completions": chatCompletions,
+    "/v1/responses": createResponses(),
+    "/v1/messages": messages,
+  };
   const refusals: string[] = [];
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const hungUp = new AbortController();
     response.on("close", () => response.writableEnded || hungUp.abort());
-    const api = apis[request.url ?? ""];
+    // Gemini names the model, and says whether to stream, in the path.
+    const [, model, action] = /^\/v1beta\/models\/([^:]+):(\w+)/.exec(request.url ?? "") ?? [];
+    const api = model ? gemini : apis[request.url ?? ""];
     if (!api) throw new BadRequest(`The stand-in has no ${request.url}`);
-    const body = (await json(request)) as { model: string; stream?: boolean };
+    const inPath = model && { model, stream: action === "streamGenerateContent" };
+    const body = { ...((await json(request)) as { model: string; stream?: boolean }), ...inPath };
     const transcript = api.read(body as never);
     checkAnswered(transcript);
     const reply = withIdsAndUsage(body.model, transcript, await script.reply(transcript));
-    const parts = body.stream
-      ? api.events(reply).map((event) => `data: ${JSON.stringify(event)}\n\n`)
-      : [JSON.stringify(api.whole(reply))];
+    const parts = body.stream ? api.events(reply).map(eventText) : [JSON.stringify(api.whole(reply))];
     response.writeHead(200, { "content-type": body.stream ? "text/event-stream" : "application/json" });
     for (const part of parts.slice(0, -1)) response.write(part);
     await script.beforeEnd?.(transcript, hungUp.signal);
@@ -65,6 +72,10 @@ export async function startStandInModel(script: Script) {
       server.closeAllConnections();
     },
   };
+}
+
+function eventText(event: object): string {
+  return `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
 }
 
 function withIdsAndUsage(model: string, transcript: TranscriptPart[], { text = "", calls = [] }: Reply): SentReply {
