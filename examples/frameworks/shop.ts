@@ -1,4 +1,4 @@
-/** What the three examples share: a shop with slow systems, a model, and a worker that runs one conversation. */
+/** What the examples share: a shop with slow systems, a model, and a worker that runs one conversation. */
 import { setTimeout as delay } from "node:timers/promises";
 import { type AgentRef, createClient, createWorker } from "pausepoint/sdk";
 import { type Reply, roundsIn } from "./stand-in/conversation.ts";
@@ -23,11 +23,14 @@ export async function refundOrder(order: string, idempotencyKey: string = crypto
   return `Refunded ${order}`;
 }
 
-/** OpenAI if OPENAI_API_KEY is set, and otherwise the stand-in. `refundDesk` names a handoff for it to make first. */
+/** OpenAI if OPENAI_API_KEY is set, and otherwise the stand-in. */
 export async function connectModel(refundDesk?: string) {
   const { OPENAI_API_KEY: apiKey, OPENAI_MODEL: model = "gpt-4.1-mini" } = process.env;
-  if (apiKey) return { model, client: { apiKey, baseURL: undefined }, close() {} };
+  return apiKey ? { model, client: { apiKey, baseURL: undefined }, close() {} } : connectStandIn(refundDesk);
+}
 
+/** `refundDesk` names a handoff for it to make first. */
+export async function connectStandIn(refundDesk?: string) {
   const forEachOrder = (tool: string) => ({ calls: orders.map((order) => ({ tool, input: { order } })) });
   const replies: Reply[] = [
     ...(refundDesk ? [{ calls: [{ tool: refundDesk, input: {} }] }] : []),

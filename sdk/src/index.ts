@@ -6,6 +6,8 @@ export type { Agent, AgentDefinition, AgentOptions, AgentRef, Done, RunId } from
 export { createClient } from "./client/client.ts";
 export type { Client } from "./client/types.ts";
 export { isInsideOperation } from "./execution/scope.ts";
+export type { PausableFetchOptions } from "./fetch/options.ts";
+export { createPausableFetch, pausableFetch } from "./fetch/pausable-fetch.ts";
 export {
   type AsCallOptions,
   type AsEffectOptions,

@@ -12,6 +12,7 @@ import {
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
+import { MOST_BODY_BYTES, MOST_COMPRESSED_BYTES } from "@/sdk/src/fetch/stored-body";
 import { limits } from "@/sdk/src/protocol";
 
 const page = readFileSync("docs/limits.md", "utf8");
@@ -25,6 +26,8 @@ test("the page of limits has the figures that the code exports", () => {
   expect(Object.fromEntries(rows)).toMatchObject({
     "a run's state": limits.stateBytes,
     "an input, a result, a message or a stored error": limits.valueBytes,
+    "a response of `pausableFetch`": MOST_BODY_BYTES,
+    "the same, compressed with gzip": MOST_COMPRESSED_BYTES,
     "an effect's `details`": limits.detailsBytes,
     "levels of nesting in a value": limits.nesting,
     "characters in an operation's key": limits.keyLength,

@@ -27,6 +27,11 @@ export class Keys {
   }
 }
 
+/** Whether `Keys` made these two keys for operations that ask the same. */
+export function areEquals(key: string, other: string): boolean {
+  return key.replace(/ #\d+$/, "") === other.replace(/ #\d+$/, "");
+}
+
 /**
  * An operation's arguments as data that can be encoded. It throws for a value whose content cannot be seen, because
  * two different ones would be taken for equal.

@@ -11,6 +11,7 @@ import { JournalLog } from "./journal-log.ts";
 import type { Received } from "./link.ts";
 import { describeMismatch } from "./mismatch.ts";
 import { Misuse } from "./misuse.ts";
+import { Previews } from "./previews.ts";
 import { Replay } from "./replay.ts";
 import { currentScope, type StepSlot } from "./scope.ts";
 
@@ -30,8 +31,8 @@ export interface Operation {
    */
   sendAhead(end: Extract<Item, { type: "effect_ended" }>): boolean;
   /**
-   * Calls `start` once the step has asked again for every journalled operation that must be replayed. If the step never
-   * does, `start` is never called, and `show` may be.
+   * Calls `start` once the step has asked again for every journalled operation that must be replayed, and every
+   * preview that it has seen is journalled. If the step never asks, `start` is never called, and `show` may be.
    */
   afterReplay(start: () => void, show?: () => void): void;
 }
@@ -51,6 +52,7 @@ export class Operations {
   /** The keys of what the step had done before this execution: its journal in order, then its unknown effects. */
   readonly journalledKeys: readonly string[];
   readonly log: JournalLog;
+  readonly previews: Previews;
   readonly slot: StepSlot = { current: undefined };
   onAskedAfterClose: ((kind: OperationKind, key: string) => void) | undefined;
   /** Called in place of carrying out an operation for which a function agent's journal has no room. */
@@ -76,7 +78,11 @@ export class Operations {
     this.journalledKeys = earlier.map(({ key }) => key);
     this.#detailsHashes = new Map(earlier.map(({ key, detailsSha256 }) => [key, detailsSha256]));
     this.log = new JournalLog(journal);
-    this.#replay = new Replay(journal, {
+    this.previews = new Previews(journal, {
+      undelayed: () => this.#replay.wake(),
+      reactingTo: (key) => this.reactingTo(key),
+    });
+    this.#replay = new Replay(journal, this.previews, {
       deliver: (recorded) => this.#deliver(recorded),
       mismatch: (message) => env.stop.block("journal_mismatch", message),
       unreplayed: (skipped, othersSkipped, instead) => {
@@ -154,6 +160,7 @@ export class Operations {
   freeze(): void {
     this.#frozen = true;
     this.#replay.freeze();
+    this.previews.freeze();
   }
 
   /**
@@ -212,7 +219,8 @@ export class Operations {
       step: this.slot,
       unknown: this.#unknownEffects.get(key),
       askedIn: this.#env.trace?.here(),
-      afterReplay: (start, show) => this.#replay.whenRequiredAreReplayed({ key, kind, start, show }),
+      afterReplay: (start, show) =>
+        this.#replay.whenRequiredAreReplayed({ key, kind, start: () => this.previews.afterJournalled(start), show }),
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
         const maySettle = item.type === "call_started" ? 0 : 1;
@@ -237,6 +245,7 @@ export class Operations {
   #settled(recorded: SettledOperation, by: Item): void {
     this.log.add(recorded, by.type === "effect_ended" && by.notPerformed === true);
     this.#replay.push(recorded);
+    this.previews.journalled(recorded.key);
   }
 
   #refuse(error: unknown): Misuse {
@@ -261,6 +270,7 @@ export class Operations {
     }
     const promised = this.#promised.get(key);
     this.#promised.delete(key);
+    this.previews.settled(key);
     this.reactingTo(key);
     this.activeAt = now();
     if ("error" in outcome) this.failures.set(result, [...(this.failures.get(result) ?? []), key]);

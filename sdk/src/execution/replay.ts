@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import type { OperationKind, SettledOperation } from "../protocol/index.ts";
 import { after, type Cancel } from "../support/time.ts";
 import { type Journal, mustBeReplayed } from "./journal.ts";
+import type { Previews } from "./previews.ts";
 
 /**
  * How long later results wait for the step to ask for an earlier journalled operation, before that one is skipped. The
@@ -45,6 +46,7 @@ export interface Waiting extends Named {
  */
 export class Replay {
   readonly #journal: SettledOperation[];
+  readonly #previews: Previews;
   readonly #listener: Listener;
   readonly #positions = new Map<string, number>();
   /** The required operations that the step has not yet asked for. */
@@ -62,7 +64,8 @@ export class Replay {
   #scheduled = false;
   #cancelTimeout: Cancel | undefined;
 
-  constructor({ journal, unknownEffects }: Journal, listener: Listener) {
+  constructor({ journal, unknownEffects }: Journal, previews: Previews, listener: Listener) {
+    this.#previews = previews;
     this.#journal = journal;
     this.#listener = listener;
     for (const [position, recorded] of journal.entries()) this.#positions.set(recorded.key, position);
@@ -115,6 +118,11 @@ export class Replay {
     this.#listener.unreplayed({ key, kind }, this.#required.size - 1, this.#waitingForRequired[0]);
   }
 
+  /** A journalled call that `Previews` delayed may now be delivered. */
+  wake(): void {
+    this.#schedule();
+  }
+
   /** Nothing settles from now on. */
   freeze(): void {
     this.#frozen = true;
@@ -143,6 +151,9 @@ export class Replay {
   }
 
   #deliverNext(): void {
+    const showedPreview = this.#previews.showNext();
+    if (showedPreview) this.#schedule();
+    if (showedPreview || this.#previews.isDelayed(this.#journal[this.#head]?.key)) return;
     const recorded = this.#takeNext();
     if (recorded) this.#listener.deliver(recorded);
     if (recorded && (this.#hasReady() || this.#waitingForRequired.length > 0)) this.#schedule();

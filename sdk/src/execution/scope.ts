@@ -3,6 +3,7 @@ import type { Context } from "../agent/context.ts";
 import type { OperationKind } from "../protocol/index.ts";
 import type { Context as OtelContext } from "../tracing/context-type.ts";
 import { inContext } from "../tracing/registry.ts";
+import type { Previews } from "./previews.ts";
 import type { WriteWatch } from "./untracked.ts";
 
 /**
@@ -26,6 +27,9 @@ export interface Scope {
 export interface CurrentStep {
   /** It uses each key as it is given, also in a function agent. */
   ctx: Context;
+  previews: Previews;
+  /** Makes `retry.askAgain` default to true for this step, as it does for a function agent. */
+  askAgainOnRetry(): void;
   /** Makes a key that is unique in the step: the name, a hash of what is asked, and a count among its equals. */
   keyFor(kind: OperationKind, name: string, asked: unknown): string;
   /** Gives the promise of an operation that has bad arguments, such as those for which `keyFor` throws. */

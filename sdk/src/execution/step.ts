@@ -32,6 +32,7 @@ export class Step {
   readonly #parts: StepParts;
   /** Set as soon as the step's function has returned or thrown. */
   #end: StepEnd | undefined;
+  #asksAgain = false;
 
   constructor(env: ExecutionEnv, leases: Leases, journal: Journal) {
     this.#env = env;
@@ -106,6 +107,10 @@ export class Step {
     const keys = new Keys();
     const current: CurrentStep = {
       ctx: createContext(this.#env, this.#parts),
+      previews: operations.previews,
+      askAgainOnRetry: () => {
+        this.#asksAgain = true;
+      },
       keyFor: (kind, name, asked) => keys.next(kind, name, asked),
       refuse: (error) => operations.refuse(error),
     };
@@ -134,9 +139,9 @@ export class Step {
     const { operations } = this.#parts;
     if (operations.closed) return;
     const misuse = operations.unseenMisuse();
-    if (!end.ok) this.#close(threw(end.thrown, operations.failures));
-    else if (misuse) this.#close(threw(misuse.error, operations.failures));
-    else this.#close(returned(end.value));
+    const failure = end.ok ? misuse?.error : end.thrown;
+    const stepEnd = end.ok && !misuse ? returned(end.value) : threw(failure, operations.failures);
+    operations.previews.finish(() => operations.closed || this.#close(stepEnd));
   }
 
   #close(end: StepEnd): void {
@@ -156,7 +161,7 @@ export class Step {
     if (operations.pending > 0) await unwindLeftovers(operations);
     if (stop.blocked && stop.blocked.code !== "lease_lost") return undefined;
     if (end.type === "failed") {
-      const asksAgain = end.retryable && (agent.retry?.askAgain ?? agent.isFunction);
+      const asksAgain = end.retryable && (agent.retry?.askAgain ?? (agent.isFunction || this.#asksAgain));
       return asksAgain ? { ...end, askAgain: operations.log.callsToAskAgain(end.escapedKeys) } : end;
     }
     if (effects.unfinished > 0) return undefined;

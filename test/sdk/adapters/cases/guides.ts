@@ -21,6 +21,7 @@ describe("the guides and examples", () => {
     ["ai-sdk.md", 0, ["look_up", "refund"], refunded],
     ["langgraph.md", 0, ["look_up", "refund"], refunded],
     ["openai-agents.md", 0, ["transfer_to_refunds", "look_up", "refund"], refunded],
+    ["any-framework.md", 0, ["refund"], /^refund -> Refunded A-1$/],
     ["own-loop.md", 0, ["refund"], /^refund -> refund done$/],
     ["own-loop.md", 1, ["refund"], /^refund -> refund done$/],
   ])("the code in %s runs (block %d)", async (page, block, tools, lastHeard) => {
@@ -32,10 +33,13 @@ describe("the guides and examples", () => {
     expect(story.requests.at(-1).at(-1)).toMatch(lastHeard);
   });
 
-  test.each(["ai-sdk", "langgraph", "openai-agents"])("the example %s refunds each order", async (name) => {
-    vi.stubEnv("PACE", "0");
-    await import(`../../../../examples/frameworks/${name}.ts`);
-    const [, ...printed] = log.mock.calls.flat();
-    expect(printed.sort()).toEqual(["Both orders are refunded.", "Refunded A-1", "Refunded A-2"]);
-  });
+  test.each(["ai-sdk", "langgraph", "openai-agents", "anthropic"])(
+    "the example %s refunds each order",
+    async (name) => {
+      vi.stubEnv("PACE", "0");
+      await import(`../../../../examples/frameworks/${name}.ts`);
+      const [, ...printed] = log.mock.calls.flat();
+      expect(printed.sort()).toEqual(["Both orders are refunded.", "Refunded A-1", "Refunded A-2"]);
+    },
+  );
 });
