@@ -12,6 +12,7 @@ import {
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
+import { UNSEEN_OUTPUT_BYTES } from "@/sdk/src/ai/transcript";
 import { MOST_BODY_BYTES, MOST_COMPRESSED_BYTES } from "@/sdk/src/fetch/stored-body";
 import { limits } from "@/sdk/src/protocol";
 
@@ -34,6 +35,7 @@ test("the page of limits has the figures that the code exports", () => {
     "characters in an operation's label, a progress note or an error message on screen": limits.textLength,
     "operations in a function agent's journal": limits.journalOperations,
     "results in a function agent's journal": limits.journalBytes,
+    "[tools' outputs that the model did not see](ai-sdk.md#what-differs), in a run of the AI SDK": UNSEEN_OUTPUT_BYTES,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,

@@ -7,7 +7,7 @@ import type { Agent } from "../agent/types.ts";
 import { checkFunction, checkObject, demand } from "../support/checks.ts";
 import { ChatEmitter, type ChatOptions, checkChatOptions } from "./chat/emit.ts";
 import { type Carried, OneStep } from "./one-step.ts";
-import { majorVersion } from "./release.ts";
+import { type ByRelease, majorVersion } from "./release.ts";
 import { acceptSource, type Request, reportFailure, resolveCall, type Settings } from "./settings.ts";
 import type { Source } from "./source.ts";
 import { approvalsOf, messagesOf, openRecord, type PastTurn, recordOf, type TurnRecord } from "./transcript.ts";
@@ -35,7 +35,12 @@ export interface AiSdkOptions<Value = unknown, Result = AiSdkOutcome<Value>>
   chat?: boolean | ChatOptions;
 }
 
-type ValueOf<Spec> = [Spec] extends [never] ? unknown : Spec extends Output.Output<infer Value> ? Value : unknown;
+/** For an agent with no output, TypeScript infers `never` under AI SDK 6, and any output at all under 7. */
+type ValueOf<Spec> = [Spec] extends [never]
+  ? unknown
+  : Spec extends Output.Output<infer Value>
+    ? ByRelease<Value, unknown extends Value ? unknown : Value>
+    : unknown;
 
 interface State {
   request: Request;

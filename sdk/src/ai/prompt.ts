@@ -1,19 +1,18 @@
 import type { ModelMessage, ToolContent } from "ai";
-import { isSix } from "./release.ts";
 
 /**
  * The transcript as the prompt of a turn. The AI SDK checks a prompt and acts on it, which it does not do with the
  * messages of its own loop. The model gets the transcript itself, through `prepareStep`.
  */
 export function asPrompt(transcript: ModelMessage[], isMidLoop: boolean): ModelMessage[] {
-  if (isSix()) return transcript.map(withJsonResults);
-  const last = transcript.at(-1);
-  if (!isMidLoop || last?.role !== "tool") return transcript;
+  const prompt = transcript.map(withJsonResults);
+  const last = prompt.at(-1);
+  if (!isMidLoop || last?.role !== "tool") return prompt;
   // The last step has already acted on the approvals that it decided by itself.
-  return transcript.with(-1, { ...last, content: last.content.filter(({ type }) => type === "tool-result") });
+  return prompt.with(-1, { ...last, content: last.content.filter(({ type }) => type === "tool-result") });
 }
 
-/** AI SDK 6 refuses a prompt in which a tool's result has a Date, or anything else that JSON lacks. */
+/** AI SDK 6, and early releases of 7, refuse a prompt in which a tool's result has a Date, or anything else that JSON lacks. */
 function withJsonResults(message: ModelMessage): ModelMessage {
   if (typeof message.content === "string") return message;
   const content = message.content.map((part) => {

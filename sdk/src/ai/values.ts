@@ -1,5 +1,5 @@
 /** The AI SDK's values in a form that can be stored, and back. */
-import * as ai from "ai";
+import type { GeneratedFile } from "ai";
 import { canEncode } from "../adapter/storable.ts";
 import { decodeFailure, encodeFailure } from "../execution/failure.ts";
 import type { Encoded } from "../protocol/index.ts";
@@ -34,8 +34,8 @@ export function packed(value: unknown): unknown {
     return TAG in value ? { [TAG]: "entries", value: Object.entries(fields) } : fields;
   }
   if (value instanceof URL) return { [TAG]: "URL", value: value.href };
-  if (value instanceof ai.DefaultGeneratedFile) {
-    const { base64: data, mediaType, providerMetadata }: ai.GeneratedFile & Fields = Object(value);
+  if (isGeneratedFile(value)) {
+    const { base64: data, mediaType, providerMetadata } = value;
     return { [TAG]: "file", value: { data, mediaType, providerMetadata } };
   }
   if (typeof value === "string" || canEncode(value)) return value;
@@ -54,12 +54,33 @@ function unpack(stored: unknown): unknown {
     case "URL":
       return new URL(stored.value as string);
     case "file":
-      return new ai.DefaultGeneratedFile(stored.value as { data: string; mediaType: string });
+      return new StoredFile(stored.value as Fields);
     case "error":
       return decodeFailure(stored.value as Encoded);
     case "entries":
       return Object.fromEntries(unpack(stored.value) as [string, unknown][]);
     default:
       return mapFields(stored, unpack);
+  }
+}
+
+function isGeneratedFile(value: unknown): value is GeneratedFile & Fields {
+  return ["base64", "uint8Array", "mediaType"].every((name) => name in Object(value));
+}
+
+/** Early releases of AI SDK 6 do not export their own class. */
+class StoredFile implements GeneratedFile {
+  readonly base64: string;
+  readonly mediaType: string;
+  readonly providerMetadata: unknown;
+
+  constructor({ data, mediaType, providerMetadata }: Fields) {
+    this.base64 = String(data);
+    this.mediaType = String(mediaType);
+    this.providerMetadata = providerMetadata;
+  }
+
+  get uint8Array(): Uint8Array {
+    return new Uint8Array(Buffer.from(this.base64, "base64"));
   }
 }

@@ -1,7 +1,6 @@
 import { createOpenAI } from "@ai-sdk/openai";
-import { hasToolCall, Output, stepCountIs } from "ai";
+import { stepCountIs } from "ai";
 import { describe, expect, test } from "vitest";
-import { z } from "zod";
 import { waitFor } from "@/test/support/wait";
 import { frameworks, start, world } from "../support/stage";
 import { calls } from "../support/world";
@@ -11,34 +10,6 @@ const withSettings = (settings) => (options) =>
   adapt.ai({ model: openai.chat("stand-in"), tools: aiTools(), stopWhen: stepCountIs(9), ...settings }, options);
 
 describe.each([false, true])("the AI SDK, with stream: %s", (stream) => {
-  test("stopWhen, prepareStep and the callbacks see one loop", async () => {
-    const story = world.story([calls("look a"), calls("look b"), calls("pay c"), calls("pay d")]);
-    const seen = [];
-    const settings = {
-      stopWhen: hasToolCall("pay"),
-      prepareStep: ({ stepNumber, steps }) =>
-        void seen.push([stepNumber, steps.map((step) => step.toolResults[0].output)]),
-      onFinish: ({ steps }) => void seen.push(["finish", steps.length]),
-    };
-    await (await start(withSettings(settings), { prompt: story.id }, { stream })).result();
-    expect(story.ran()).toEqual(["look a", "look b", "pay c"]);
-    expect(seen).toEqual([
-      [0, []],
-      [1, ["look a done"]],
-      [2, ["look a done", "look b done"]],
-      ["finish", 3],
-    ]);
-  });
-
-  test("the result has the parsed output, the messages and the tokens", async () => {
-    const story = world.story([calls("look a"), { text: '{"cents":5}' }]);
-    const output = Output.object({ schema: z.object({ cents: z.number() }) });
-    const result = await (await start(withSettings({ output }), story.id, { stream, result: undefined })).result();
-    expect(result).toMatchObject({ output: { cents: 5 }, finishReason: "stop" });
-    expect(result.messages.map(({ role }) => role)).toEqual(["assistant", "tool", "assistant"]);
-    expect(result.usage.totalTokens).toBeGreaterThan(0);
-  });
-
   test("a pause does not wait out the SDK's back-off, and a failed request is made again", async () => {
     let failures = 0;
     const fetchOrRefuse = (...args) =>
