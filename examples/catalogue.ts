@@ -4,6 +4,7 @@ import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { reminders } from "./agents/reminders.ts";
 import { researcher } from "./agents/researcher.ts";
+import { supportChat } from "./agents/support-chat.ts";
 import { watcher } from "./agents/watcher.ts";
 import { caughtTimeout } from "./faults/caught-timeout.ts";
 import { coarseCheckpoints } from "./faults/coarse-checkpoints.ts";
@@ -18,7 +19,7 @@ import type { Receiver } from "./receiver/client.ts";
 
 /** The agents of one sample worker. `upgraded` is a later deploy, in which `drifted-state` is at version 2. */
 export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
-  const healthy = [refunds, reminders, researcher, migration, watcher, approval];
+  const healthy = [refunds, reminders, researcher, migration, watcher, approval, supportChat];
   const drifted = upgraded ? driftedStateUpgraded : driftedState;
   const faulty = [
     coarseCheckpoints,

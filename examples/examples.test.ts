@@ -8,6 +8,7 @@ import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { reminders } from "./agents/reminders.ts";
 import { researcher } from "./agents/researcher.ts";
+import { supportChat } from "./agents/support-chat.ts";
 import { watcher } from "./agents/watcher.ts";
 import { sampleAgents } from "./catalogue.ts";
 import { doubleMessage } from "./faults/double-message.ts";
@@ -83,6 +84,11 @@ describe("survives a pause and a crash at every operation:", () => {
   test("approval", async () => {
     const { result } = await check(approval, { input: { question: "May I?" }, messages: ["Yes"] });
     expect(result).toEqual({ approved: true });
+  });
+
+  test("support-chat", async () => {
+    await check(supportChat, { input: { message: "Any news?", pace: 0 } });
+    expect(await postings()).toEqual(["cases note"]);
   });
 
   test("double-message", async () => {

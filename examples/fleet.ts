@@ -18,6 +18,12 @@ const HEALTHY: FleetRun[] = [
   { agent: "migration", input: { table: "invoices", batches: 12 }, labels: { team: "data", region: "us" } },
   { agent: "watcher", input: {}, labels: { team: "data" } },
   { agent: "approval", input: { question: "May I close 14 stale tickets?" }, labels: { team: "support" } },
+  // The demo starts another run whenever one ends, so these become the turns of one conversation.
+  {
+    agent: "support-chat",
+    input: { message: "Any news of my parcel?" },
+    labels: { team: "support", conversation: "case-4711" },
+  },
 ];
 
 const FAULTY: FleetRun[] = [

@@ -46,6 +46,7 @@ export const routes = {
   listRunEvents: "GET /runs/{runId}/events",
   listHoldEvents: "GET /holds/{holdId}/events",
   streamRun: "GET /runs/{runId}/stream",
+  getStreamPage: "GET /runs/{runId}/stream/page",
   listAgents: "GET /agents",
   getAgent: "GET /agents/{agent}",
   configureAgent: "PATCH /agents/{agent}",

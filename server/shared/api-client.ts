@@ -2,9 +2,10 @@ import type { AnswerOf, InputOf, JsonOperationName } from "@/lib/contract/operat
 import { requestOf } from "@/lib/contract/request";
 import type { routes } from "@/lib/contract/routes.generated";
 import { Api as RetryingApi } from "@/sdk/src/client/api";
+import { readEncodedStream } from "@/sdk/src/client/stream";
 import type { CommandOptions } from "@/sdk/src/client/types";
 import type { Transport } from "@/sdk/src/http/transport";
-import type { TraceContext } from "@/sdk/src/protocol";
+import type { StreamItem, TraceContext } from "@/sdk/src/protocol";
 
 /** The SDK's client, which sends the requests and tries them again, has only GET and POST. */
 type Callable = {
@@ -27,6 +28,15 @@ export class Api {
   /** The same server and token in another project, or with none named. */
   in(project: string | undefined): Api {
     return new Api(this.#transport, project);
+  }
+
+  /** A run's stream, with its values in the JSON form of the stored encoding. */
+  stream(runId: string): AsyncIterable<StreamItem> {
+    const [transport, project] = [this.#transport, this.project];
+    return readEncodedStream(
+      { open: (request) => transport.open({ ...request, project }), badAnswer: () => transport.badAnswer() },
+      runId,
+    );
   }
 
   call<Name extends Callable>(

@@ -52,6 +52,7 @@ export const rules: Record<string, Rule> = {
   "GET /runs/:runId/effects": "viewerOrClient",
   "GET /runs/:runId/events": "viewerOrClient",
   "GET /runs/:runId/stream": "viewerOrClient",
+  "GET /runs/:runId/stream/page": "viewer",
   "GET /runs/:runId/leases": "viewer",
   "GET /runs/:runId/messages": "viewerOrClient",
   "GET /runs/:runId/operations/:operationId": "viewer",

@@ -23,12 +23,14 @@ import { useHydrated } from "@/lib/client/shared/live/provider";
 import { shortId } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { AnswerCard } from "./answer-card";
+import { ConversationSection } from "./conversation-section";
 import { Erasure } from "./erasure";
 import { FamilySection } from "./family-section";
 import { InboxSection } from "./inbox-section";
 import { LeaksSection } from "./leaks-section";
 import { LeasesSection } from "./leases-section";
 import { PausesSection } from "./pauses-section";
+import { StreamSection } from "./stream-section";
 import { TraceSection } from "./trace-section";
 import { Warnings } from "./warnings";
 
@@ -64,10 +66,12 @@ function Run({ run }: { run: RunSummary }) {
         <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
           <div className="flex min-w-0 flex-col gap-4">
             <Inspector run={run} timeline={timeline} />
+            <StreamSection run={run} />
             {run.pause && <PausesSection run={run} timeline={timeline} />}
             <ValuesSection run={run} />
           </div>
           <div className="flex min-w-0 flex-col gap-4">
+            <ConversationSection run={run} />
             {timeline.has.leases && <LeasesSection runId={run.id} />}
             <FamilySection run={run} hasChildren={timeline.has.children} />
             <LeaksSection run={run} timeline={timeline} />

@@ -47,4 +47,17 @@ export const streamOperations = {
     answer: streamItem,
     contentType: "text/event-stream",
   },
+  getStreamPage: {
+    route: "GET /runs/{runId}/stream/page",
+    summary: "Get the next items of a run's stream, without waiting for any",
+    internal: true,
+    input: z.object({ runId: id, from: streamOffset.default(0) }),
+    answer: z.object({
+      hasEmitted: z.boolean(),
+      from: count.describe("Where the items begin. It is later than was asked if that is far from the stream's end."),
+      next: count,
+      hasMore: z.boolean(),
+      items: z.array(streamItem),
+    }),
+  },
 } satisfies Operations;

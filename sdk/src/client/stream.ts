@@ -11,9 +11,19 @@ import type { StreamOptions } from "./types.ts";
 /** The server's answer when the run has finished, and the reader has had its `end`. */
 const NOTHING_MORE = 204;
 
-/** Follows a run's stream to its end. Each new connection asks for the item after the last one that was passed on. */
+type Connection = Pick<Transport, "open" | "badAnswer">;
+
 export async function* readStream(
-  transport: Transport,
+  transport: Connection,
+  runId: string,
+  options?: StreamOptions,
+): AsyncGenerator<StreamItem, void> {
+  for await (const item of readEncodedStream(transport, runId, options)) yield decodeItem(item);
+}
+
+/** Follows a run's stream to its end. Each new connection asks for the item after the last one that was passed on. */
+export async function* readEncodedStream(
+  transport: Connection,
   runId: string,
   options: StreamOptions = {},
 ): AsyncGenerator<StreamItem, void> {
@@ -33,7 +43,7 @@ export async function* readStream(
       for await (const item of response ? itemsOf(transport, response) : []) {
         signal?.throwIfAborted();
         [from, failures] = [item.offset + 1, 1];
-        yield decodeItem(item);
+        yield item;
         if (item.type === "end") return;
       }
     } finally {
@@ -50,7 +60,7 @@ export async function* readStream(
 }
 
 /** The items that arrive whole before the connection ends, for whatever reason. */
-async function* itemsOf(transport: Transport, response: IncomingMessage): AsyncGenerator<StreamItem, void> {
+async function* itemsOf(transport: Connection, response: IncomingMessage): AsyncGenerator<StreamItem, void> {
   if (!response.headers["content-type"]?.startsWith("text/event-stream")) throw transport.badAnswer();
   const events: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => data !== "" && events.push(data) });

@@ -36,6 +36,7 @@ import { resumeRuns } from "@/lib/services/engine/runs/resume";
 import { retryRun } from "@/lib/services/engine/runs/retry";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
 import { startRun } from "@/lib/services/engine/runs/start";
+import { getStreamPage } from "@/lib/services/engine/streams/latest";
 import { getActivity } from "@/lib/services/engine/timeline/activity";
 import { findActivity } from "@/lib/services/engine/timeline/find-activity";
 import { getTimelineOutline } from "@/lib/services/engine/timeline/outline";
@@ -72,6 +73,7 @@ export const engineHandlers = {
   streamEvents,
   streamLive,
   streamRun,
+  getStreamPage,
   listRunEvents: listEvents,
   listHoldEvents: listEvents,
 

@@ -1,6 +1,7 @@
 import { calendarCommand } from "./calendar";
 import { doctorCommand } from "./doctor";
 import { drillCommand } from "./drill";
+import { followCommand } from "./follow";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
 import { projectsCommand } from "./projects";
@@ -19,6 +20,7 @@ export const operatorCommands = [
   statusCommand,
   runsCommand,
   startCommand,
+  followCommand,
   pauseCommand,
   resumeCommand,
   killCommand,

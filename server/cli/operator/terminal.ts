@@ -26,12 +26,19 @@ export function harmless(text: string): string {
   return text.replace(/[\t\n\r]+/g, " ").replace(harmful, escaped);
 }
 
+/** For running text, which keeps its tabs and line breaks. A carriage return could overwrite a line, and is dropped. */
+export function harmlessText(text: string): string {
+  return text
+    .replaceAll("\r", "")
+    .replace(harmful, (character) => ("\t\n".includes(character) ? character : escaped(character)));
+}
+
 /**
  * JSON that is safe to print, and that still parses as the same value. Line breaks are left alone, because those inside
  * strings are already escaped and the rest are only layout.
  */
-export function harmlessJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(harmful, (character) =>
+export function harmlessJson(value: unknown, indent = 2): string {
+  return JSON.stringify(value, null, indent).replace(harmful, (character) =>
     character === "\n" ? character : escaped(character),
   );
 }

@@ -18,7 +18,13 @@ function revisedQuery<Name extends JsonOperationName>(name: Name, input: InputOf
   });
 }
 
-const payloadOperations: JsonOperationName[] = ["getRun", "getCheckpoint", "getOperation", "listMessages"];
+const payloadOperations: JsonOperationName[] = [
+  "getRun",
+  "getCheckpoint",
+  "getOperation",
+  "listMessages",
+  "getStreamPage",
+];
 
 /** Whether a query's answer holds values of this run, which must leave the browser's cache when the run is erased. */
 export function holdsPayloadsOf(runId: string, [name, url]: QueryKey): boolean {
@@ -30,6 +36,9 @@ export const summaryQuery = (runId: string) => apiQuery("listRuns", { ids: runId
 
 export const childrenQuery = (parentId: string, cursor: string | null) =>
   apiQuery("listRuns", { parentId, cursor: cursor ?? undefined, limit: 20 }, { everyMs: 500 });
+
+export const turnsQuery = (label: string) =>
+  apiQuery("listRuns", { label, topLevel: "true", limit: 10 }, { everyMs: 1000 });
 
 export const valuesQuery = (runId: string, revision: number) => revisedQuery("getRun", { runId }, revision);
 
