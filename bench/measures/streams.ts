@@ -15,15 +15,17 @@ const LISTEN_MS = sized(10_000, 500);
 const WARM_UP_ROUNDS = sized(3, 1);
 const ROUNDS = sized(30, 1);
 
-/** A reader for each run. `listen` gives the ages of the chunks that arrive in the next while. */
+/** A reader for each run. `listen` gives the ages on arrival of the chunks that are emitted in the next while. */
 function readAll({ url, token }: TestServer, runIds: string[]) {
   const client = createClient({ url, token });
   const leaving = new AbortController();
-  let agesMs: number[] = [];
+  const agesMs: number[] = [];
+  let countsFrom = Number.POSITIVE_INFINITY;
   const readers = runIds.map(async (runId) => {
     const signal = AbortSignal.any([leaving.signal]);
     for await (const item of client.stream(runId, { signal })) {
-      if (item.type === "chunk") agesMs.push(machineNow() - (item.value as { at: number }).at);
+      const at = item.type === "chunk" ? (item.value as { at: number }).at : 0;
+      if (at >= countsFrom) agesMs.push(machineNow() - at);
     }
   });
   const ended = Promise.all(readers).catch((error) => {
@@ -32,7 +34,7 @@ function readAll({ url, token }: TestServer, runIds: string[]) {
   return {
     async listen(): Promise<number[]> {
       await setTimeout(WARM_UP_MS);
-      agesMs = [];
+      countsFrom = machineNow();
       await Promise.race([setTimeout(LISTEN_MS), ended]);
       return [...agesMs];
     },
