@@ -107,7 +107,7 @@ test("the example chat says paused during a hold, and ends with each word once",
 
     const secondHold = await stage.client.pause({ agent: AGENT });
     await say("Thank you");
-    await expect(page.getByRole("alert")).toContainText("The assistant is paused");
+    await expect(page.getByRole("alert")).toContainText("The assistant is on hold");
     await stage.client.resume(secondHold.id);
     await page.getByRole("button", { name: "Try again" }).click();
     await expect(answers.nth(2)).toHaveText(/^Happy to help\..* ask for a refund\.$/);
@@ -117,6 +117,8 @@ test("the example chat says paused during a hold, and ends with each word once",
     const turns = region(dashboard, "Conversation").getByRole("listitem");
     await expect(turns).toHaveText([/^shop-chat.*Completed/, /^This run.*Completed/, /^shop-chat.*Completed/]);
     await expectAccessible(dashboard);
+    await stage.api.post(`/runs/${turn.id}/erase`, { reason: "The customer asked" });
+    await expect(stream).toBeHidden();
     await dashboard.getByRole("link", { name: "All its runs" }).click();
     await expect(dashboard.locator('main a[href^="/runs/"]')).toHaveCount(3);
   } finally {

@@ -34,6 +34,7 @@ test("a checkpoint shows its difference, an effect its result, and no response h
   await expect(stateOf(page)).toHaveText("Completed");
   await expect(page.getByRole("list", { name: "Labels" })).toHaveText("note: <b>bold</b>");
   await expect(page.getByRole("figure", { name: "Result" })).toContainText("card: secret");
+  await expect(region(page, "Stream").or(region(page, "Conversation"))).toBeHidden();
 
   await press(page, "Latest checkpoint");
   await expect(page).toHaveURL(/mark=checkpoint-3\b/);

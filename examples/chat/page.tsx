@@ -68,7 +68,12 @@ function Chat() {
           setText("");
         }}
       >
-        <input aria-label="Message" value={text} onChange={(event) => setText(event.target.value)} />
+        <input
+          aria-label="Message"
+          placeholder="Your message"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
         <button type="submit" disabled={isBusy || text.trim() === ""}>
           Send
         </button>

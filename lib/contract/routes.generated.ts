@@ -46,7 +46,7 @@ export const routes = {
   listRunEvents: "GET /runs/{runId}/events",
   listHoldEvents: "GET /holds/{holdId}/events",
   streamRun: "GET /runs/{runId}/stream",
-  getStreamPage: "GET /runs/{runId}/stream/page",
+  getStreamPage: "GET /dashboard/runs/{runId}/stream",
   listAgents: "GET /agents",
   getAgent: "GET /agents/{agent}",
   configureAgent: "PATCH /agents/{agent}",

@@ -1,4 +1,5 @@
 import { createWorker, defineAgent } from "pausepoint/sdk";
+import { apiOf } from "@/test/support/api";
 import { asJson, begin, pausepoint } from "@/test/support/operator-cli";
 import { sceneTest } from "@/test/support/scene";
 
@@ -49,4 +50,6 @@ test("follow prints a stream as harmless text, and what is taken back stays out 
   const { token } = await scene.api.post("/tokens", { name: "looker", role: "viewer" });
   const hidden = await pausepoint({ url: scene.server.url, token }, "follow", id);
   expect(hidden).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("may not open payloads") });
+  const page = await apiOf({ url: scene.server.url, token }).get(`/dashboard/runs/${id}/stream`);
+  expect(page.items[0].value).toEqual({ $pausepoint: "secret" });
 });

@@ -58,6 +58,7 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
+      <StreamSection run={run} />
       <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
         {timeline?.trimmed && <TrimNote trimmed={timeline.trimmed} />}
         <Loaded query={drawable}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
@@ -66,16 +67,15 @@ function Run({ run }: { run: RunSummary }) {
         <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
           <div className="flex min-w-0 flex-col gap-4">
             <Inspector run={run} timeline={timeline} />
-            <StreamSection run={run} />
             {run.pause && <PausesSection run={run} timeline={timeline} />}
             <ValuesSection run={run} />
           </div>
           <div className="flex min-w-0 flex-col gap-4">
-            <ConversationSection run={run} />
             {timeline.has.leases && <LeasesSection runId={run.id} />}
             <FamilySection run={run} hasChildren={timeline.has.children} />
             <LeaksSection run={run} timeline={timeline} />
             <InboxSection run={run} timeline={timeline} />
+            <ConversationSection run={run} />
             {run.traceId && <TraceSection traceId={run.traceId} />}
           </div>
         </div>

@@ -44,7 +44,7 @@ function Passages({ run, stream: { view, isCut } }: { run: RunSummary; stream: L
       // Its height is fixed while it grows, so that nothing below it moves under the pointer.
       className={clsx(
         "flex flex-col gap-2 overflow-y-auto p-4 -outline-offset-2",
-        run.finishedAt ? "max-h-56" : "h-56",
+        run.finishedAt ? "max-h-64" : "h-40",
       )}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
         isFollowing.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;

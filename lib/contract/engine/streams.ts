@@ -48,7 +48,7 @@ export const streamOperations = {
     contentType: "text/event-stream",
   },
   getStreamPage: {
-    route: "GET /runs/{runId}/stream/page",
+    route: "GET /dashboard/runs/{runId}/stream",
     summary: "Get the next items of a run's stream, without waiting for any",
     internal: true,
     input: z.object({ runId: id, from: streamOffset.default(0) }),

@@ -2,7 +2,7 @@ import { type Passage, PassageReader } from "@/lib/domain/engine/values/passages
 import { plural, shortId } from "@/lib/domain/shared/format";
 import { type Chunk, type StreamItem, type StreamStatus, StreamView } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
-import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, exitCodes, operate, operatorCommand, type Result, type Session } from "./command";
 import { resolveRunId } from "./lookup";
 import { harmless, harmlessJson, harmlessText, tell } from "./terminal";
 
@@ -94,6 +94,11 @@ async function follow({ api, sayIfCutShort }: Session, typedId: string, options:
     if (!options.json) printer.tellStatus();
   }
   sayIfCutShort(`Stopped following run ${shortId(runId)}, which is not affected.`);
+  // The reader of a pipe has had enough, as `head` soon has.
+  process.stdout.on("error", (error) => {
+    if (Object(error).code !== "EPIPE") throw error;
+    process.exit(exitCodes.yes);
+  });
   let soon: NodeJS.Immediate | undefined;
   try {
     for await (const item of api.stream(runId)) {

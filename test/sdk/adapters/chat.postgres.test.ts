@@ -206,7 +206,7 @@ describe.concurrent("the bridge to useChat", () => {
     expect(errors).toEqual([
       "The answer failed.",
       "The answer was stopped by an operator.",
-      expect.stringContaining("is paused"),
+      expect.stringContaining("is on hold"),
     ]);
     await scene.client.resume(hold.id);
     await chat.regenerate();
@@ -226,6 +226,18 @@ describe.concurrent("the bridge to useChat", () => {
     await until("Found.", "completed");
     expect(JSON.stringify(model.prompts[1].at(-1))).toContain("Oslo");
     expect([chat.messages.map(({ role }) => role), errors]).toEqual([["user", "assistant", "assistant"], []]);
+  });
+
+  test("waits for a tool's approval, which is a message to the run", async ({ scene, expect, onTestFinished }) => {
+    const model = modelOf([call("refund")], text("Done."));
+    const tools = { refund: tool({ inputSchema, needsApproval: true, execute: () => "refunded" }) };
+    const { page } = await chatWith(scene, onTestFinished, { model, tools });
+    const { chat, until, state, errors } = page();
+    void chat.sendMessage({ text: "Hi" });
+    await until("tool-refund approval-requested", "running");
+    await scene.client.send(state().runId, "yes");
+    await until("tool-refund output-available", "Done.", "completed");
+    expect(errors).toEqual([]);
   });
 
   test("refuses bad requests, another chat's answer, and what it cannot show truly", async ({

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hashPassword } from "better-auth/crypto";
+import { createClient } from "pausepoint/sdk";
 import { expect, onTestFinished, test } from "vitest";
 import { commandOf, projectWith, recordedSdk } from "@/test/compatibility/versions";
 import { apiOf } from "@/test/support/api";
@@ -145,6 +146,10 @@ test("an embedded database of 0.1.0 takes both steps by itself, after keeping a 
   const database = await createDatabase("embedded", { empty: true });
   const old = await start({ database, command });
   const run = await apiOf(old).post("/runs", { agent: "payer", input: "kept" });
+  // It cannot refuse a start because of a hold, so it must not take one that asks for that.
+  const client = createClient({ url: old.url, token: old.token });
+  await expect(client.start("payer", null, { ifHeld: "refuse" })).rejects.toMatchObject({ code: "invalid_input" });
+  expect((await client.list()).items).toHaveLength(1);
   await old.stop();
 
   const current = await start({ database });

@@ -47,9 +47,12 @@ class Answer {
   /** What there is to send since the last call. */
   *take(): Generator<UIMessageChunk> {
     const { chunks, status, end, next } = this.view;
-    if (this.#sentStatus === undefined) yield { type: "start", messageId: this.#runId };
+    const state: AnswerState = { runId: this.#runId, status: "running", offset: next };
+    // From the first chunk on, the page must know what to reconnect to.
+    if (this.#sentStatus === undefined)
+      yield { type: "start", messageId: this.#runId, messageMetadata: { pausepoint: state } };
     if (this.#isOutdated) {
-      yield stateChunk({ runId: this.#runId, status: "running", offset: next });
+      yield stateChunk(state);
       return yield { type: "error", errorText: READ_AGAIN };
     }
     for (const { value } of chunks.slice(this.#sentCount)) {
@@ -58,7 +61,7 @@ class Answer {
       else yield value;
     }
     [this.#sentCount, this.#sentUntil] = [chunks.length, next];
-    if (status !== this.#sentStatus) yield stateChunk({ runId: this.#runId, status, offset: next });
+    if (status !== this.#sentStatus) yield stateChunk({ ...state, status });
     this.#sentStatus = status;
     if (end) yield this.#ending(end);
   }

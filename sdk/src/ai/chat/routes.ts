@@ -26,7 +26,8 @@ export interface ResumeChatOptions extends AnswerOptions {
   headers: Pick<Headers, "get">;
 }
 
-const HELD = "The assistant is paused, so your message was not sent. Please try again later.";
+/** It does not say "paused", because the hold's other runs may not have stopped yet. */
+const HELD = "The assistant is on hold, so your message was not sent. Please try again later.";
 
 /** `useChat` shows the body of a refusal as the error's message. */
 const refusal = (status: number, text: string) => new Response(text, { status });
