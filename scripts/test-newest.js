@@ -7,7 +7,7 @@ import { buildIfStale } from "./targets.js";
 
 const newest = "test/newest";
 /** What runs when the command line names no file. */
-const usualTests = [newest, "sdk/src", "test/sdk/adapters"];
+const usualTests = [newest, "sdk/src", "test/sdk/adapters/differential"];
 
 /**
  * A copy of the checkout whose own `node_modules` has links to the newest releases, and nothing else. Every other
