@@ -31,7 +31,9 @@ const agentDetail = agent.extend({
   gaps: spread.nullable().describe("The longest stretch of unsaved work in each of its latest steps."),
   effects: z
     .array(spread.extend({ key: z.string() }))
-    .describe("Its latest effects that succeeded, by key, the slowest first."),
+    .describe(
+      "Its latest effects that succeeded, the slowest first. They are grouped by label, or by key if that gathers as many, and `key` is the one that was used.",
+    ),
   effectsSampled: count,
 });
 export type AgentDetail = z.infer<typeof agentDetail>;

@@ -2,11 +2,12 @@ import { and, count, desc, eq, isNotNull, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
 import { checkpoints, operations, runs } from "@/db/schema";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
+import { kindsAmong } from "@/lib/domain/engine/model/effect-kinds";
 import { spreadOf } from "@/lib/domain/shared/spread";
 
 /** Each figure is read from this many of the latest rows, so that its cost does not grow with the agent's history. */
 const SAMPLE_SIZE = 1000;
-/** An agent may give every effect a key of its own, so the list by key is cut. */
+/** An agent may give every effect a key and a label of its own, so the list is cut. */
 const EFFECTS_LISTED = 50;
 
 export async function sampleGaps(executor: Executor, agent: string): Promise<AgentDetail["gaps"]> {
@@ -24,7 +25,7 @@ export async function sampleEffects(
   agent: string,
 ): Promise<Pick<AgentDetail, "effects" | "effectsSampled">> {
   const rows = await executor
-    .select({ key: operations.key, durationMs: operations.durationMs })
+    .select({ key: operations.key, label: operations.label, durationMs: operations.durationMs })
     .from(operations)
     .where(
       and(eq(operations.agent, agent), sql`kind = 'effect' and status = 'succeeded'`, isNotNull(operations.durationMs)),
@@ -32,9 +33,11 @@ export async function sampleEffects(
     .orderBy(desc(operations.endedAt))
     .limit(SAMPLE_SIZE);
   const durations = new Map<string, number[]>();
-  for (const { key, durationMs } of rows) {
-    if (!durations.has(key)) durations.set(key, []);
-    durations.get(key)?.push(durationMs ?? 0);
+  const kindOf = kindsAmong(rows);
+  for (const row of rows) {
+    const kind = kindOf(row);
+    if (!durations.has(kind)) durations.set(kind, []);
+    durations.get(kind)?.push(row.durationMs ?? 0);
   }
   const effects = [...durations].flatMap(([key, sample]) => {
     const spread = spreadOf(sample);
