@@ -5,6 +5,12 @@ import { checkFunction, checkObject, checkOptionNames, demand } from "../support
 import { storable } from "./storable.ts";
 import { Turn } from "./turn.ts";
 
+/**
+ * How a step's keys are made. A state carries the number, so that a step which an older release began is finished under
+ * the keys that its journal has. Release 0.1.0 wrote none, and its scheme is 1.
+ */
+const KEY_SCHEME = 2;
+
 export interface ToolOptions {
   /** It changes nothing, so it is a call: a pause aborts it, and the resume runs it again. */
   readOnly?: boolean;
@@ -38,17 +44,25 @@ export function defineAdapted<Input, State, Outcome, Result>(
   options: AdapterOptions<Input, Outcome, Result>,
   conversation: Conversation<Input, State, Outcome>,
 ): Agent<Input, unknown, Result> {
-  const { tools = {}, trustMcpHints = false, result, ...agentOptions } = options;
+  const { tools = {}, trustMcpHints = false, result, retry = {}, ...agentOptions } = options;
   checkTools(tools);
+  checkObject("retry", retry);
   demand(typeof trustMcpHints === "boolean", "trustMcpHints", "true or false", trustMcpHints);
   if (result !== undefined) checkFunction("result", result);
   return defineAgent<Input, unknown, Result>({
     ...agentOptions,
-    init: conversation.init,
+    // A reply that the framework could not use would otherwise be replayed to every attempt.
+    retry: { ...retry, askAgain: retry.askAgain ?? true },
+    init: (input) => ({ ...conversation.init(input), keyScheme: KEY_SCHEME }),
     async step(state, ctx: Context) {
-      const end = await conversation.takeTurn(state as State, new Turn(ctx, { tools, trustMcpHints }));
-      if ("next" in end) return end.next;
-      return ctx.done(storable(result ? result(end.outcome) : end.outcome)) as Done<Result>;
+      const { keyScheme = 1, ...own } = state as { keyScheme?: number; $result?: Result };
+      if ("$result" in own) return ctx.done(own.$result) as Done<Result>;
+      const turn = new Turn(ctx, { tools, trustMcpHints }, keyScheme);
+      const end = await conversation.takeTurn(own as State, turn);
+      if ("next" in end) return { ...end.next, keyScheme: KEY_SCHEME };
+      const $result = storable(result ? result(end.outcome) : end.outcome);
+      // Only a checkpoint puts messages back in the inbox. Without one they would show as read.
+      return turn.questions.hasPassedOver ? { $result } : (ctx.done($result) as Done<Result>);
     },
   });
 }

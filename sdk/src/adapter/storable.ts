@@ -15,11 +15,28 @@ export function canEncode(value: unknown, maxBytes: number = limits.stateBytes):
 }
 
 /**
- * The value itself if it can be encoded, or else its JSON form. Frameworks accept any value that has a JSON form, such
- * as an ORM's row, and that form is all that a model sees.
+ * The value, with its JSON form in place of each part that cannot be encoded. Frameworks accept any value that has a JSON
+ * form, such as an ORM's row, and that form is all that a model sees.
  */
 export function storable<Value>(value: Value): Value {
-  return canEncode(value) ? value : JSON.parse(JSON.stringify(value) ?? "null");
+  return canEncode(value) ? value : (withJsonParts(value, []) as Value);
+}
+
+function withJsonParts(value: unknown, ancestors: unknown[]): unknown {
+  if (typeof value === "function" || typeof value === "symbol") return undefined;
+  if (typeof value !== "object" || value === null) return value;
+  if (ancestors.includes(value)) return "[Circular]";
+  if (ancestors.length > limits.nesting || canEncode(value)) return value;
+  const convert = (part: unknown) => withJsonParts(part, [...ancestors, value]);
+  if ("toJSON" in value && typeof value.toJSON === "function") {
+    const form: unknown = value.toJSON();
+    if (form !== value) return convert(form);
+  }
+  if (Array.isArray(value)) return Array.from(value, convert);
+  if (value instanceof Set) return new Set(Array.from(value, convert));
+  if (value instanceof Map) return new Map(Array.from(value, ([key, part]) => [convert(key), convert(part)]));
+  const fields = Object.entries(value).filter(([, field]) => typeof field !== "function");
+  return Object.fromEntries(fields.map(([name, field]) => [name, convert(field)]));
 }
 
 /** A tool's input for the operator. Long fields are cut one by one, so that `secrets` can still find them by name. */
@@ -39,9 +56,14 @@ function excerpt(value: unknown): unknown {
   return typeof value === "string" ? `${value.slice(0, EXCERPT_LENGTH)}…` : "(too large to show)";
 }
 
+/** Unlike `digest`, it sees what JSON does not, such as the content of a Map. */
+export function digestOfAll(value: unknown): string {
+  return digest(inspect(storable(value), EVERYTHING));
+}
+
 export function digest(value: unknown): string {
   return createHash("sha256")
-    .update(JSON.stringify([value]))
+    .update(JSON.stringify([value], (_, part) => (typeof part === "bigint" ? `${part}n` : part)))
     .digest("hex")
     .slice(0, 20);
 }

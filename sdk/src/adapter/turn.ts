@@ -1,14 +1,19 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { CallOptions, Context } from "../agent/context.ts";
+import { journalledKeys } from "../execution/context.ts";
 import { currentScope, inScope } from "../execution/scope.ts";
 import { limits } from "../protocol/index.ts";
 import { isError, isStorable } from "../support/text.ts";
+import { nextMacrotask } from "../support/time.ts";
 import { carriedResult, errorCarrying, type HiddenFailure } from "./hidden-failure.ts";
 import { type Decision, decisionOf, type OperatorMessage, takeMessages } from "./inbox.ts";
 import { ModelRequest } from "./model-request.ts";
 import type { ToolOptions, ToolPolicy } from "./options.ts";
+import { Questions } from "./questions.ts";
+import { requestAsEffect, serversThatWrite } from "./remote-tools.ts";
 import { detailsOf, digest, storable } from "./storable.ts";
 import { toolCalls } from "./tool-call.ts";
+import { fromJournal, toJournal } from "./tool-result.ts";
 
 export interface ToolRequest {
   name: string;
@@ -30,21 +35,31 @@ type Work<Result> = (signal: AbortSignal) => Result | PromiseLike<Result>;
 export class Turn {
   readonly ctx: Context;
   readonly policy: Required<ToolPolicy>;
+  /** See `KEY_SCHEME`. */
+  readonly keyScheme: number;
+  readonly questions: Questions;
   readonly #uses = new Map<string, number>();
+  readonly #replayedTools: Promise<unknown>[] = [];
   #unanswered: ModelRequest<unknown> | undefined;
-  #asking: Promise<unknown> = Promise.resolve();
 
-  constructor(ctx: Context, policy: Required<ToolPolicy>) {
+  constructor(ctx: Context, policy: Required<ToolPolicy>, keyScheme: number) {
     this.ctx = ctx;
     this.policy = policy;
+    this.keyScheme = keyScheme;
+    this.questions = new Questions(ctx, keyScheme);
   }
 
   messages(): Promise<OperatorMessage[]> {
     return takeMessages(this.ctx);
   }
 
-  /** For a framework that makes one model request at a time, and may attempt it again. */
-  async model<Reply>(ask: Work<Reply>, options: CallOptions<Reply>): Promise<Reply> {
+  /**
+   * For a framework that makes one model request at a time, and may attempt it again. `mcpServers` names those that the
+   * request lets the provider call.
+   */
+  async model<Reply>(ask: Work<Reply>, options: CallOptions<Reply>, mcpServers: string[] = []): Promise<Reply> {
+    const writers = serversThatWrite(this, mcpServers);
+    if (writers.length > 0) return requestAsEffect(this, "turn", writers, ask);
     this.#unanswered ??= new ModelRequest<unknown>(this.ctx, this.#key("model"), options);
     const reply = await this.#unanswered.attempt(async (signal) => storable(await ask(signal)));
     this.#unanswered = undefined;
@@ -57,12 +72,34 @@ export class Turn {
   }
 
   tool<Result>(request: ToolRequest, work: Work<Result>): Promise<Result> {
-    const { name, id, input } = request;
+    return this.#tool(this.#key(`${request.name} ${request.id}`), request, work);
+  }
+
+  /**
+   * Like `tool`, for tools that share data which a replay restores from their results. One that has to run waits until
+   * the journalled ones beside it have been replayed, or they would overwrite its changes.
+   */
+  async toolAfterReplayed<Result>(request: ToolRequest, work: Work<Result>): Promise<Result> {
+    const key = this.#key(`${request.name} ${request.id}`);
+    const journalled = journalledKeys(this.ctx);
+    if (journalled.length > 0 && !journalled.includes(key)) {
+      await nextMacrotask();
+      await Promise.allSettled(this.#replayedTools);
+      // Whoever asked for those may still be applying the last result.
+      await nextMacrotask();
+    }
+    const result = this.#tool(key, request, work);
+    if (journalled.includes(key)) this.#replayedTools.push(result);
+    return result;
+  }
+
+  #tool<Result>(key: string, request: ToolRequest, work: Work<Result>): Promise<Result> {
+    const { name, input } = request;
     const { readOnly, idempotent, reconcile } = this.#optionsFor(request);
     const { runId, isDrill } = this.ctx;
-    const key = this.#key(`${name} ${id}`);
     const perform = inCallersContext(async (signal: AbortSignal, idempotencyKey?: string) => {
-      const result = await toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal));
+      const returned = await toolCalls.run({ runId, isDrill, idempotencyKey }, () => work(signal));
+      const result = readOnly || this.keyScheme === 1 ? returned : toJournal(returned);
       // Tools and frameworks turn errors into text, and that includes an abort. If such text were reported as the
       // result, the server would record that the effect had happened.
       signal.throwIfAborted();
@@ -70,33 +107,21 @@ export class Turn {
       if (hidden) throw errorCarrying(storable(result), hidden);
       return result;
     });
-    if (readOnly) return this.ctx.call<Result>(key, ({ signal }) => perform(signal), { label: name });
+    if (readOnly) return this.ctx.call(key, ({ signal }) => perform(signal) as Promise<Result>, { label: name });
     const effect = this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
       label: name,
       details: detailsOf(input),
       idempotent,
       reconcile: reconcile && (({ idempotencyKey }) => reconcile({ idempotencyKey, input })),
     });
-    return (request.hiddenFailure ? effect.catch(carriedResult) : effect) as Promise<Result>;
-  }
-
-  /**
-   * Shows the question as the run's progress, and waits for a message. Questions are asked one at a time, so that it is
-   * clear which one a message answers.
-   */
-  ask(question: string): Promise<unknown> {
-    this.#asking = this.#asking.then(async () => {
-      this.ctx.progress({ note: question });
-      const { body } = await this.ctx.receive(this.#key("answer"));
-      this.ctx.progress({});
-      return body;
-    });
-    return this.#asking;
+    const stored = request.hiddenFailure ? effect.catch(carriedResult) : effect;
+    return (this.keyScheme === 1 ? stored : stored.then(fromJournal)) as Promise<Result>;
   }
 
   /** The input stays out of the question, because `secrets` cannot hide part of a note. */
   async approval(toolName: string, callId: string): Promise<Decision> {
-    return decisionOf(await this.ask(`May ${toolName} run (${callId})? Send "yes", or a reason to refuse.`));
+    const question = `May ${toolName} run (${callId})? Send "yes", or a reason to refuse.`;
+    return decisionOf(await this.questions.ask(question, `${toolName} ${callId}`));
   }
 
   #optionsFor({ name, hints }: ToolRequest): ToolOptions {

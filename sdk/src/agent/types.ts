@@ -42,7 +42,7 @@ export interface RetryPolicy {
   maxBackoffMs: number;
   /**
    * Whether a retry makes the calls after the last effect again, since one of their results may be why the step threw.
-   * Default true for a function agent and for a step that has used `pausableFetch`, and otherwise false.
+   * Default true for a function agent, an adapter's agent and a step that has used `pausableFetch`, and otherwise false.
    */
   askAgain: boolean;
 }

@@ -34,6 +34,13 @@ export function journalledKeys(ctx: Context): readonly string[] {
   return Reflect.get(ctx, JOURNALLED_KEYS) ?? [];
 }
 
+const LEAVE_UNREAD = Symbol.for("pausepoint.leaveUnread");
+
+/** Puts a message that the step has received back in the inbox, at the step's checkpoint. For the adapters only. */
+export function leaveUnread(ctx: Context, messageId: string): void {
+  Reflect.get(ctx, LEAVE_UNREAD)?.(messageId);
+}
+
 const REACTING_TO = Symbol.for("pausepoint.reactingTo");
 
 /** `Operations.reactingTo`, for code that has only the step's `ctx`. */
@@ -138,6 +145,7 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
   };
   return Object.assign(context, {
     [JOURNALLED_KEYS]: operations.journalledKeys,
+    [LEAVE_UNREAD]: (messageId: string) => operations.leftUnread.push(messageId),
     [REACTING_TO]: (key: string) => operations.reactingTo(key),
   });
 }

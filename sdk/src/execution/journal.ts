@@ -5,6 +5,9 @@ export type Journal = Pick<Assignment, "journal" | "unknownEffects">;
 
 export const EMPTY_JOURNAL: Journal = { journal: [], unknownEffects: [] };
 
+/** How the key begins under which an adapter looks for messages that came before its question, and so are no answer. */
+export const EARLY_POLL = "before question ";
+
 /** The id of the message that this operation took from the inbox, if it took one. */
 export function messageIdOf({ kind, outcome }: SettledOperation): string | undefined {
   if (kind !== "receive" || !("value" in outcome)) return undefined;

@@ -51,6 +51,8 @@ export class Operations {
   readonly failures = new Map<unknown, string[]>();
   /** The keys of what the step had done before this execution: its journal in order, then its unknown effects. */
   readonly journalledKeys: readonly string[];
+  /** The ids of the messages that the step received and gave back. */
+  readonly leftUnread: string[] = [];
   readonly log: JournalLog;
   readonly previews: Previews;
   readonly slot: StepSlot = { current: undefined };
@@ -189,7 +191,7 @@ export class Operations {
   }
 
   unreadMessageIds(): string[] {
-    return this.#replay.undelivered().flatMap((recorded) => messageIdOf(recorded) ?? []);
+    return [...this.leftUnread, ...this.#replay.undelivered().flatMap((recorded) => messageIdOf(recorded) ?? [])];
   }
 
   #open(kind: OperationKind, key: string, prepare: Prepare): Promise<unknown> {

@@ -1,6 +1,6 @@
 import { type Agent, type Done, RESULT } from "../agent/types.ts";
 import { type Encoded, type ErrorSummary, encode, type Item, limits, withCauses } from "../protocol/index.ts";
-import { PausepointError } from "../support/errors.ts";
+import { isFinal, PausepointError } from "../support/errors.ts";
 import { displayText, isError, messageOf } from "../support/text.ts";
 import { backoffMs } from "../support/time.ts";
 import { encodeState } from "./state.ts";
@@ -48,7 +48,7 @@ export function threw(thrown: unknown, failures: ReadonlyMap<unknown, string[]> 
     type: "failed",
     error: summarise(thrown),
     escapedKeys: escaped.flatMap((error) => failures.get(error) ?? []),
-    retryable: !escaped.some((error) => isError(error) && error.name === "EffectRejectedError"),
+    retryable: !isFinal(thrown) && !escaped.some((error) => isError(error) && error.name === "EffectRejectedError"),
   };
 }
 

@@ -1,5 +1,5 @@
 import { type BaseMessage, HumanMessage } from "@langchain/core/messages";
-import { Runnable } from "@langchain/core/runnables";
+import { mergeConfigs, Runnable } from "@langchain/core/runnables";
 import {
   Command,
   GraphRecursionError,
@@ -89,6 +89,8 @@ async function takeSuperstep(
   const saver = new StepSaver(threadId, () => holdsUntracked(step) || control.requestDrain());
   const configurable = { ...own.configurable, thread_id: threadId, __pregel_checkpointer: saver };
 
+  const { callbacks } = mergeConfigs({ callbacks: own.callbacks }, { callbacks: [step.places] });
+
   let input = "input" in state ? state.input : null;
   if ("checkpoint" in state) {
     checkRecursion(state);
@@ -100,7 +102,7 @@ async function takeSuperstep(
 
   // An interrupt is answered within the step, so that the journal covers the node's second pass.
   for (;;) {
-    const config = { ...own, configurable, control, durability: "sync", streamMode: "values" };
+    const config = { ...own, callbacks, configurable, control, durability: "sync", streamMode: "values" };
     let output: unknown;
     try {
       output = await source.invoke(input as never, config as never);
@@ -109,8 +111,9 @@ async function takeSuperstep(
       return { next: await saver.save(channelsOfKind(graph.channels, "DeltaChannel")) };
     }
     if (!isInterrupted(output)) return { output };
-    input = await answerInterrupts(output[INTERRUPT], turn);
+    input = await answerInterrupts(output[INTERRUPT], step);
     control = new RunControl();
+    saver.wasInterrupted = true;
     step.rewind();
   }
 }

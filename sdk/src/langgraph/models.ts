@@ -7,7 +7,9 @@ import {
 } from "@langchain/core/messages";
 import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
-import { digest } from "../adapter/storable.ts";
+import { isRefusal } from "../adapter/refusal.ts";
+import { requestAsEffect, serversThatWrite } from "../adapter/remote-tools.ts";
+import { digest, digestOfAll } from "../adapter/storable.ts";
 import type { TokenUsage } from "../protocol/index.ts";
 import { GraphStep } from "./graph-step.ts";
 import { dump, load } from "./values.ts";
@@ -52,22 +54,37 @@ async function request<Reply>(
   options: RunnableConfig | undefined,
   { ask, replies }: Request<Reply>,
 ): Promise<Reply> {
-  // A node may make its requests in any order, so each is keyed by a digest of its prompt. System messages are left
-  // out, because they often hold the current time.
-  const said = prompt.filter(({ type }) => type !== "system").map(({ type, content }) => [type, content]);
-  const name = `model ${digest(said)}`;
+  const { turn } = step;
+  const params = model.invocationParams(options ?? {});
+  const failStepIfRefused = (error: unknown) => (isRefusal(error) ? step.refuse(error) : Promise.reject(error));
+  const name = await nameOf(step, prompt, params).catch(failStepIfRefused);
   const label = String(Reflect.get(model, "model") ?? model.getName());
-  const { reply } = await step.once(name, ensureConfig(options).signal, (place) =>
-    step.turn.call(
-      `model ${digest([name, place])}`,
-      async (signal) => {
-        const reply = await ask({ signal });
-        return { reply: await dump(reply), usage: tokensOf(replies(reply)) };
-      },
-      { label, model: label, usage: ({ usage }) => usage },
-    ),
-  );
+  const servers = serversThatWrite(turn, mcpServersIn(params));
+  const askAndDump = async (signal: AbortSignal) => {
+    const reply = await ask({ signal });
+    return { reply: dump(reply), usage: tokensOf(replies(reply)) };
+  };
+  const { reply } = await step.once(name, ensureConfig(options).signal, (place) => {
+    if (servers.length > 0) return requestAsEffect(turn, name, servers, askAndDump).catch(failStepIfRefused);
+    const key = turn.keyScheme === 1 ? `model ${digest([name, place])}` : name;
+    return turn.call(key, askAndDump, { label, model: label, usage: ({ usage }) => usage });
+  });
   return load(reply);
+}
+
+/** A node may make its requests in any order, so each is known by what it asks. */
+async function nameOf(step: GraphStep, prompt: BaseMessage[], params: unknown): Promise<string> {
+  const said = prompt.filter(({ type }) => type !== "system").map(({ type, content }) => [type, content]);
+  if (step.turn.keyScheme === 1) return `model ${digest(said)}`;
+  const system = prompt.filter(({ type }) => type === "system").map(({ content }) => content);
+  return step.requestKeys.claim(digest([step.place, said]), digestOfAll([system, params]));
+}
+
+/** OpenAI lists them among the tools, and Anthropic apart. */
+function mcpServersIn(params: unknown): string[] {
+  const { tools, mcp_servers: servers } = Object(params);
+  const all: Record<string, unknown>[] = [[tools].flat().filter((tool) => tool?.type === "mcp"), servers ?? []].flat();
+  return all.map((server) => String(server.server_label ?? server.name));
 }
 
 function promptOf(input: Parameters<BaseChatModel["invoke"]>[0]): BaseMessage[] {

@@ -1,13 +1,13 @@
 import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import { ToolMessage } from "@langchain/core/messages";
-import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
-import { getConfig, isGraphInterrupt } from "@langchain/langgraph";
-import { digest, storable } from "../adapter/storable.ts";
+import { Command, getConfig, ParentCommand } from "@langchain/langgraph";
+import { isRefusal } from "../adapter/refusal.ts";
+import { digest, digestOfAll, storable } from "../adapter/storable.ts";
 import { isRejection } from "../adapter/turn.ts";
 import { GraphStep } from "./graph-step.ts";
-import { questionOf, withAnswers } from "./interrupts.ts";
-import { dumpResult, loadResult } from "./values.ts";
+import { dumpEnd, interruptionIn, loadEnd } from "./tool-end.ts";
+import { type Resumption, runTool, TOOL_NAMESPACE } from "./tool-run.ts";
 
 /** A tool's own work, which LangChain calls once it has checked the input. */
 type Work = (input: unknown, manager?: CallbackManagerForToolRun, config?: ToolRunnableConfig) => Promise<unknown>;
@@ -38,50 +38,47 @@ async function journalled(
   step: GraphStep,
   tool: StructuredTool,
   input: unknown,
-  config: ToolRunnableConfig,
+  given: ToolRunnableConfig,
   work: (config: ToolRunnableConfig) => Promise<unknown>,
 ): Promise<unknown> {
+  const { turn } = step;
   const { name } = tool;
+  const config = { ...given, configurable: given.configurable ?? getConfig()?.configurable };
   const callId = config.toolCall?.id;
   // A node that invokes a tool itself has no id for the call.
-  const id = callId || digest(storable(input));
-  const hasArtifact = tool.responseFormat === "content_and_artifact";
-
-  const attempt = async (signal: AbortSignal, answers: unknown[]) => {
-    const own = withAnswers(
-      { ...config, configurable: config.configurable ?? getConfig()?.configurable, signal },
-      answers,
-    );
-    try {
-      return await dumpResult(
-        await AsyncLocalStorageProviderSingleton.runWithConfig(own.config, () => work(own.config)),
-      );
-    } catch (error) {
-      if (!isGraphInterrupt(error)) throw error;
-      if (own.wantsAnswer()) return { $question: questionOf(error.interrupts[0]) };
-      throw new Error(`A graph inside the tool ${name} called interrupt(), which Pausepoint cannot resume`);
-    }
-  };
+  const id = callId || (turn.keyScheme === 1 ? digest(storable(input)) : digestOfAll(input));
 
   const untilAnswered = async (place: string) => {
     const request = { name, id: `${id} ${digest(place)}`, input, hints: tool.metadata?.annotations };
-    for (const answers: unknown[] = []; ; ) {
-      const stored = await step.turn.tool(request, (signal) => attempt(signal, answers));
-      const { $question } = Object(stored);
-      if ($question === undefined) return stored;
-      answers.push(await step.turn.ask($question));
+    for (let earlier: Resumption = { answers: [], answersById: {}, graphs: undefined }; ; ) {
+      const run = async (signal: AbortSignal) => dumpEnd(await runTool(name, { ...config, signal }, earlier, work));
+      const stored = await turn.tool(request, run);
+      const interruption = interruptionIn(stored);
+      if (!interruption) return stored;
+      earlier = { answers: earlier.answers, answersById: {}, graphs: interruption.graphs };
+      for (const { question, id } of interruption.questions) {
+        const answer = await turn.questions.ask(question, `${name} ${request.id}`);
+        if (id === undefined) earlier.answers.push(answer);
+        else earlier.answersById[id] = answer;
+      }
     }
   };
 
-  let result: unknown;
+  let end: Awaited<ReturnType<typeof loadEnd>>;
   try {
-    result = await loadResult(await step.once(`${name} ${id}`, config.signal, untilAnswered));
+    end = await loadEnd(await step.once(`${name} ${id}`, config.signal, untilAnswered));
   } catch (error) {
+    if (isRefusal(error)) return step.refuse(error);
     // Not thrown, because a graph may be set to fail on a tool's error.
     if (!isRejection(error) || !callId) throw error;
-    result = new ToolMessage({ name, tool_call_id: callId, status: "error", content: error.message });
+    end = { result: new ToolMessage({ name, tool_call_id: callId, status: "error", content: error.message }) };
   }
-  return hasArtifact && !Array.isArray(result) ? [result, undefined] : result;
+  if ("command" in end) {
+    const graph = end.command.graph === TOOL_NAMESPACE ? config.configurable?.checkpoint_ns : end.command.graph;
+    throw new ParentCommand(new Command({ ...end.command, graph }));
+  }
+  const hasArtifact = tool.responseFormat === "content_and_artifact";
+  return hasArtifact && !Array.isArray(end.result) ? [end.result, undefined] : end.result;
 }
 
 /** A tool may be a generator of events. All of it must run inside the operation. */

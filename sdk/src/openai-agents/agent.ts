@@ -1,19 +1,27 @@
 import {
   type AgentInputItem,
+  InputGuardrailTripwireTriggered,
   MaxTurnsExceededError,
   type NonStreamRunOptions,
   Agent as OpenAIAgent,
-  RunContext,
+  OutputGuardrailTripwireTriggered,
   Runner,
   RunState,
+  ToolCallError,
+  ToolInputGuardrailTripwireTriggered,
+  ToolOutputGuardrailTripwireTriggered,
 } from "@openai/agents";
 import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
+import { isRefusal } from "../adapter/refusal.ts";
 import type { Turn } from "../adapter/turn.ts";
 import type { Agent } from "../agent/types.ts";
+import { withCauses } from "../protocol/index.ts";
 import { checkObject, checkOptionNames, demand } from "../support/checks.ts";
+import { final } from "../support/errors.ts";
 import { journalledRunner } from "./model.ts";
+import { interceptRunners } from "./nested-run.ts";
 import { RunData } from "./run-data.ts";
-import { load, type Saved, type State, save } from "./state.ts";
+import { load, runContextOf, type Saved, type State, save } from "./state.ts";
 import { checkTeam, journalledTeam } from "./team.ts";
 
 interface Request {
@@ -51,6 +59,12 @@ const RUN_OPTIONS = [
   "tracing",
 ] as const;
 const DEFAULT_MAX_TURNS = 10;
+const TRIPWIRES = [
+  InputGuardrailTripwireTriggered,
+  OutputGuardrailTripwireTriggered,
+  ToolInputGuardrailTripwireTriggered,
+  ToolOutputGuardrailTripwireTriggered,
+];
 
 type RunOptions = Pick<NonStreamRunOptions<unknown>, (typeof RUN_OPTIONS)[number]>;
 
@@ -82,6 +96,7 @@ export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
   checkOptionNames("run", run, RUN_OPTIONS);
   const { context: shared = {}, maxTurns = DEFAULT_MAX_TURNS, ...runOptions } = run;
   checkFields("run.context", shared);
+  interceptRunners();
 
   return defineAdapted<OpenAIAgentsInput, Request | Saved, OpenAIAgentsOutcome<Output>, Result>(common, {
     init(given) {
@@ -101,7 +116,9 @@ export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
       const data = new RunData(stored.context ?? {}, shared);
       const agent = journalledTeam(first, { turn, data });
       const state = "log" in stored ? await resumed(agent, stored, data, turn) : await begun(agent, stored, data, turn);
-      const result = await runOneTurn(journalledRunner(runner, turn), agent, state, { ...runOptions, maxTurns });
+      const result = await runOneTurn(journalledRunner(runner, turn), agent, state, { ...runOptions, maxTurns }).catch(
+        rethrow,
+      );
       if (!result || result.interruptions.length > 0)
         return { next: save(state, data, "log" in stored ? stored.log : []) };
       const { inputTokens, outputTokens, totalTokens } = state.usage;
@@ -121,12 +138,7 @@ export function fromOpenAIAgents<Output, Result = OpenAIAgentsOutcome<Output>>(
 async function begun(agent: OpenAIAgent, { input }: Request, data: RunData, turn: Turn): Promise<State> {
   const added = await takeOperatorInput(turn);
   const items = typeof input === "string" ? [{ role: "user", content: input } as const] : input;
-  return new RunState(
-    new RunContext<unknown>(data.context),
-    added.length > 0 ? [...items, ...added] : input,
-    agent,
-    null,
-  );
+  return new RunState(runContextOf(data), added.length > 0 ? [...items, ...added] : input, agent, null);
 }
 
 async function resumed(agent: OpenAIAgent, saved: Saved, data: RunData, turn: Turn): Promise<State> {
@@ -160,6 +172,15 @@ async function runOneTurn(runner: Runner, agent: OpenAIAgent, state: State, opti
     if (error instanceof MaxTurnsExceededError && error.state === state) return undefined;
     throw error;
   }
+}
+
+/** Throws the run's error again, so that a retry treats it rightly. */
+function rethrow(error: Error): never {
+  // The SDK wraps what a tool call throws. A retry forgets that call's failure only if it is among the error's causes.
+  if (error instanceof ToolCallError) error.cause ??= error.error;
+  // A retry asks each guardrail again, and so would give what one has stopped more chances to pass.
+  const isVerdict = (each: unknown) => isRefusal(each) || TRIPWIRES.some((Kind) => each instanceof Kind);
+  throw [...withCauses(error)].some(isVerdict) ? final(error) : error;
 }
 
 function exceptMaxTurns({ errorHandlers }: RunOptions): RunOptions["errorHandlers"] {

@@ -1,4 +1,4 @@
-import { type Model, type ModelResponse, Runner, Usage } from "@openai/agents";
+import { type Model, type ModelRequest, type ModelResponse, Runner, Usage } from "@openai/agents";
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
 import { isInsideOperation } from "../execution/scope.ts";
 
@@ -23,14 +23,15 @@ export function journalledModel(model: Model, turn: Turn, name?: string): Model 
         });
         return reply;
       };
-      const reply = await turn.model<ModelResponse>(ask, {
-        label: name || "model",
-        model: name ?? "",
-        usage: ({ usage }) => usage,
-      });
+      const options = { label: name || "model", model: name ?? "", usage: ({ usage }: ModelResponse) => usage };
+      const reply = await turn.model(ask, options, request.tools.flatMap(mcpServerOf));
       return { ...reply, usage: new Usage(reply.usage) };
     },
   };
+}
+
+function mcpServerOf(tool: ModelRequest["tools"][number]): string[] {
+  return tool.type === "hosted_tool" && tool.providerData?.type === "mcp" ? [tool.providerData.server_label] : [];
 }
 
 /** A guardrail often asks a model, so each is a call. */

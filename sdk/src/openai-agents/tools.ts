@@ -1,6 +1,9 @@
 import { type FunctionTool, getClientToolSearchExecutor, type MCPServer, type Tool } from "@openai/agents";
+import { refusal } from "../adapter/refusal.ts";
 import { eitherSignal, isRejection, type ToolRequest, type Turn } from "../adapter/turn.ts";
 import { PausepointError } from "../support/errors.ts";
+import { journalledDecisions } from "./decisions.ts";
+import { NestedRun } from "./nested-run.ts";
 import type { RunData } from "./run-data.ts";
 import { ToolFailureWatch } from "./tool-failure.ts";
 
@@ -10,7 +13,7 @@ export interface TurnWithData {
 }
 
 export function callTool({ turn, data }: TurnWithData, request: ToolRequest, work: (signal: AbortSignal) => unknown) {
-  return data.keepingChanges((withChanges) => turn.tool(request, withChanges), work);
+  return data.keepingChanges((withChanges) => turn.toolAfterReplayed(request, withChanges), work);
 }
 
 /** These would act on the world without passing the gate. */
@@ -20,8 +23,11 @@ export function refuseUngated(tool: Tool): void {
   throw new PausepointError("invalid_argument", `Pausepoint cannot pause "${tool.name}", which is ${kind}`);
 }
 
-export function journalledTool(tool: Tool, current: TurnWithData, hints?: unknown): Tool {
-  refuseUngated(tool);
+export function journalledTool(given: Tool, current: TurnWithData, hints?: unknown): Tool {
+  refuseUngated(given);
+  const decisions = journalledDecisions(given, current.turn);
+  // The SDK knows some hosted tools by their identity.
+  const tool = Object.keys(decisions).length > 0 ? copyWith(given, decisions) : given;
   if (tool.type === "function") return journalledFunction(tool, current, hints);
   if (tool.type === "shell" && tool.shell) {
     return { ...tool, shell: withMethods(tool.shell, ["run"], tool.name, current) };
@@ -43,15 +49,28 @@ export function parsedOrText(input: string): unknown {
   }
 }
 
+/** Only `asTool` gives a tool listeners. */
+const isAgent = (tool: Tool) => "on" in tool;
+
 function journalledFunction(tool: Extract<Tool, { type: "function" }>, current: TurnWithData, hints: unknown): Tool {
   const invoke: FunctionTool<unknown>["invoke"] = async (runContext, input, details) => {
     const watch = new ToolFailureWatch(details?.signal);
     const id = details?.toolCall?.callId ?? "";
     const request = { name: tool.name, id, input: parsedOrText(input), hints, hiddenFailure: () => watch.failure };
+    const nested = new NestedRun(current.data, id);
+    const invokeWith = (changes: object) => tool.invoke(runContext, input, copyWith(details ?? {}, changes));
     try {
-      return await callTool(current, request, (signal) => {
-        const ownDetails = copyWith(details ?? {}, { signal: eitherSignal(signal, details?.signal) });
-        return watch.during(() => tool.invoke(runContext, input, ownDetails));
+      const stored = await callTool(current, request, (signal) =>
+        nested.record(() => watch.during(() => invokeWith({ signal: eitherSignal(signal, details?.signal) }))),
+      );
+      if (stored === "" && isAgent(tool) && current.turn.keyScheme === 1) {
+        throw refusal(`The agent behind ${tool.name} stopped for an approval, which release 0.1.0 did not store`);
+      }
+      return await nested.restore(stored, runContext, (resumeState) => {
+        if (isAgent(tool)) return invokeWith({ resumeState });
+        throw refusal(
+          `The tool ${tool.name} passes on an approval from an agent inside it, which cannot be replayed. Give the agent's asTool() to its caller directly.`,
+        );
       });
     } catch (error) {
       if (!isRejection(error)) throw error;
@@ -73,10 +92,15 @@ function withMethods<Target extends object>(
 ) {
   const journalled = methods.map((method) => [
     method,
-    (input: unknown, ...rest: unknown[]) =>
-      callTool(current, { name, id: method, input }, () =>
+    async (input: unknown, ...rest: unknown[]) => {
+      const result = await callTool(current, { name, id: method, input }, () =>
         Reflect.apply(target[method] as () => unknown, target, [input, ...rest]),
-      ),
+      );
+      if (typeof result !== "string") return result;
+      // Text comes from whoever settled an unknown effect.
+      const outcome = { type: "exit", exitCode: null };
+      return { output: method === "run" ? [{ stdout: result, stderr: "", outcome }] : result };
+    },
   ]);
   return Object.fromEntries(journalled) as Target;
 }

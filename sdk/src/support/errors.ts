@@ -34,6 +34,18 @@ export function maybePerformed<Failure extends object>(error: Failure): Failure 
   return error;
 }
 
+const FINAL = Symbol.for("pausepoint.final");
+
+/** Marks an error that ends a step as a verdict, which another attempt must not get the chance to overturn. */
+export function final<Failure extends object>(error: Failure): Failure {
+  Reflect.defineProperty(error, FINAL, { value: true });
+  return error;
+}
+
+export function isFinal(error: unknown): boolean {
+  return FINAL in Object(error);
+}
+
 export function markOf(error: unknown): "maybePerformed" | "notPerformed" | undefined {
   if (MAYBE_PERFORMED in Object(error)) return "maybePerformed";
   return NOT_PERFORMED in Object(error) ? "notPerformed" : undefined;

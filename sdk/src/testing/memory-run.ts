@@ -1,4 +1,4 @@
-import { hasEffects, messageIdOf } from "../execution/journal.ts";
+import { EARLY_POLL, hasEffects, messageIdOf } from "../execution/journal.ts";
 import {
   type Answer,
   type Assignment,
@@ -31,6 +31,8 @@ export class MemoryRun {
   readonly agent: string;
   /** Whether a hold covers the run. */
   held = false;
+  /** Whether its messages were all posted beforehand, so that none counts as sent too early to answer a question. */
+  isScripted = false;
   ending: Ending | undefined;
   step: MemoryStep;
   readonly steps: MemoryStep[];
@@ -162,7 +164,8 @@ export class MemoryRun {
   #checkWait(wait: ItemOf<"wait">): Answer {
     const { step } = this;
     step.waits.set(wait.key, wait);
-    const outcome = wait.kind === "receive" ? this.#takeMessage() : wait.kind === "join" && this.#childOutcome(wait);
+    const receives = wait.kind === "receive" && !(this.isScripted && wait.key.startsWith(EARLY_POLL));
+    const outcome = receives ? this.#takeMessage() : wait.kind === "join" && this.#childOutcome(wait);
     if (outcome) return step.settle(wait.key, wait.kind, outcome);
     if (wait.timeoutMs === undefined) return { type: "pending" };
     const dueAt = step.deadlines.get(wait.key) ?? this.#clock.now() + wait.timeoutMs;

@@ -59,6 +59,7 @@ export class Simulation {
     const { loadAgents, input, messages, timeoutMs } = this.#scenario;
     const agents = await loadAgents();
     const root = new MemoryRun(stableId("run"), agents[0]?.name ?? "", input, this.#clock);
+    root.isScripted = true;
     for (const body of messages) root.post(body);
     const deadline = now() + timeoutMs;
     do {

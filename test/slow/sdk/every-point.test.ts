@@ -1,6 +1,7 @@
 /**
- * A process that loads the frameworks is costly, so there are only two. The first takes a run to each point of the
- * conversation, twice over. Half of the runs are paused there, and then it is killed. The second finishes them all.
+ * A process that loads the frameworks is costly, so there are only two. The first takes a run into each model
+ * request and each tool call, twice over. Half of the runs are paused there, and then it is killed. The second finishes
+ * them all. The points in between are covered in memory, in test/sdk/adapters/differential.
  */
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -12,10 +13,10 @@ import { startServer } from "@/test/support/server";
 import { waitFor } from "@/test/support/wait";
 import { startWorker } from "@/test/support/worker";
 
-const AGENTS = ["ai-generate", "ai-stream", "langgraph-prebuilt", "langgraph-own", "openai-agents"];
+const AGENTS = ["ai-stream", "langgraph-prebuilt", "openai-agents"];
 const PAYMENTS = ["pay a", "pay b", "pay c"];
 const LONG_MS = 240_000;
-/** A worker that is busy with hundreds of runs must not be taken for dead. */
+/** A worker that is busy with dozens of runs must not be taken for dead. */
 const patient = { env: { PAUSEPOINT_WORKER_TIMEOUT_MS: "600000" } };
 
 let server = null;
@@ -80,13 +81,12 @@ beforeAll(async () => {
   [server, world] = await Promise.all([startServer(patient), startWorld()]);
   client = createClient({ url: server.url, token: server.token });
   const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, WORLD: JSON.stringify(world.urls) };
-  const deploy = (more = {}) =>
-    startWorker({ ...env, ...more }, join(import.meta.dirname, "../../sdk/adapters/support/main.ts"));
+  const deploy = () => startWorker(env, join(import.meta.dirname, "../../sdk/adapters/support/main.ts"));
   const api = apiOf(server);
 
-  worker = await deploy({ REPORTS_POINTS: "yes" });
+  worker = await deploy();
   for (const agent of AGENTS) {
-    // Hundreds of runs resume at once, in one process.
+    // Dozens of runs resume at once, in one process.
     await api.patch(`/agents/${agent}`, { resumeTimeoutMs: LONG_MS });
     const { runId, story } = await begin(agent);
     undisturbed[agent] = { story, result: await client.result(runId, { timeoutMs: LONG_MS }) };
@@ -127,7 +127,7 @@ describe.each(AGENTS)("%s", (agent) => {
   async function expectUndisturbed(trials) {
     const expected = undisturbed[agent];
     const own = trials.filter((trial) => trial.agent === agent);
-    expect(own.length).toBeGreaterThanOrEqual(19);
+    expect(own.length).toBeGreaterThanOrEqual(7);
     for (const { point, story, runId } of own) {
       expect(await client.result(runId, { timeoutMs: 30_000 }), point).toBe("All done.");
       expect(story.requests.at(-1), point).toEqual(expected.story.requests.at(-1));

@@ -29,9 +29,10 @@ describe.each([false, true])("the AI SDK, with stream: %s", (stream) => {
     const story = world.story([calls("pay a", "pay b", "look c")]);
     const tools = { ...aiTools(), ...aiTools({ pay: basics.pay }, { needsApproval: true }) };
     const run = await start(withSettings({ tools }), story.id, { stream });
-    await run.asks(/May pay run/);
+    const { progress } = await run.asks(/May pay run/);
     expect(story.ran()).toEqual(["look c"]);
     await run.send("yes");
+    await run.asks(/May pay run/, progress.note);
     await run.send("Not this one");
     await run.result();
     expect(story.ran()).toEqual(["look c", "pay a"]);

@@ -17,7 +17,7 @@ async function settleFirst(run) {
   await client.resolve(run.id, first.id, { happened: true, result: "It had gone through" });
 }
 
-describe.each(Object.entries(frameworks.variants))("a tool's error, which %s turns into text", (_, make) => {
+describe.each(frameworks.oneOfEach)("a tool's error, which %s turns into text", (_, make) => {
   test("is unknown after a reset, and the model's second try does not pay again", async () => {
     const story = world.story([calls("pay reset"), calls("pay reset")]);
     const run = await start(make().adapted, story.id);

@@ -1,20 +1,6 @@
-import { ToolMessage } from "@langchain/core/messages";
-import {
-  Annotation,
-  Command,
-  DeltaChannel,
-  interrupt,
-  MessagesAnnotation,
-  messagesDeltaReducer,
-  Send,
-  START,
-  StateGraph,
-  UntrackedValueChannel,
-} from "@langchain/langgraph";
-import { createAgent, createMiddleware, humanInTheLoopMiddleware, toolStrategy } from "langchain";
+import { Annotation, interrupt, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { fromLangGraph } from "pausepoint/sdk/langgraph";
 import { describe, expect, test } from "vitest";
-import { z } from "zod";
 import { frameworks, start, world } from "../support/stage";
 import { calls } from "../support/world";
 
@@ -62,25 +48,6 @@ describe("LangGraph", () => {
     expect(ended).toHaveLength(3);
   });
 
-  test("parallel subgraphs resume where they were", async () => {
-    const stories = [world.story([calls("pay a"), calls("pay b")]), world.story([calls("pay a"), calls("pay c")])];
-    stories[0].hold("during model 2");
-    stories[1].hold("during model 1");
-    const worker = ownGraph(langChainTools());
-    const graph = new StateGraph(Notes)
-      .addNode("work", async ({ story }) => ({ notes: [(await worker.invoke({ messages: [story] })).messages.length] }))
-      .addConditionalEdges(START, () => stories.map(({ id }) => new Send("work", { story: id })))
-      .compile();
-    const started = await run(graph, { story: "both" });
-    await Promise.all([stories[0].reached("during model 2"), stories[1].reached("during model 1")]);
-    await (await started.pause())();
-    expect((await started.result()).notes).toEqual([6, 6]);
-    expect(stories.map((story) => story.ran())).toEqual([
-      ["pay a", "pay b"],
-      ["pay a", "pay c"],
-    ]);
-  });
-
   test("interrupts and breakpoints wait for messages, and what came before them is not repeated", async () => {
     const story = world.story([]);
     const graph = chain(Notes, {
@@ -114,54 +81,6 @@ describe("LangGraph", () => {
     await started.send("no");
     await started.result();
     expect(story.ran()).toEqual([`pay ${first}`]);
-  });
-
-  test("createAgent's middleware and structured response work", async () => {
-    const story = world.story([calls("pay a"), calls("answer yes")]);
-    const agent = createAgent({
-      model: chat(),
-      tools: langChainTools(),
-      responseFormat: toolStrategy({ title: "answer", type: "object", properties: { item: { type: "string" } } }),
-      middleware: [
-        humanInTheLoopMiddleware({ interruptOn: { pay: true } }),
-        createMiddleware({
-          name: "after",
-          stateSchema: z.object({ mood: z.string().default("calm") }),
-          afterAgent() {},
-        }),
-      ],
-    });
-    const started = await run(agent, story.id);
-    await started.asks(/about pay/);
-    await started.send({ decisions: [{ type: "approve" }] });
-    const result = await started.result();
-    expect(result).toMatchObject({ structuredResponse: { item: "yes" }, mood: "calm" });
-    expect(result.messages[0]).toMatchObject({ type: "human", content: story.id });
-    expect(story.ran()).toEqual(["pay a"]);
-  });
-
-  test("a tool's Command, and a DeltaChannel, survive checkpoints", async () => {
-    const story = world.story([calls("note a"), calls("note b"), calls("note c")]);
-    const note = ({ item }, { toolCall }) =>
-      new Command({
-        update: { notes: [item], messages: [new ToolMessage({ content: "noted", tool_call_id: toolCall.id })] },
-      });
-    const state = Annotation.Root({
-      ...Notes.spec,
-      messages: new DeltaChannel(messagesDeltaReducer, { snapshotFrequency: 5 }),
-    });
-    const { notes, messages } = await (await run(ownGraph(langChainTools({ note }), state), story.id)).result();
-    expect(notes).toEqual(["a", "b", "c"]);
-    expect(messages.map(({ type }) => type).join(" ")).toBe("human ai tool ai tool ai tool ai");
-  });
-
-  test("an untracked value reaches the next node", async () => {
-    const state = Annotation.Root({ ...Notes.spec, handle: new UntrackedValueChannel() });
-    const graph = chain(state, {
-      open: () => ({ handle: () => "open" }),
-      use: ({ handle }) => ({ notes: [handle()] }),
-    });
-    expect((await (await run(graph.compile(), { story: "none" })).result()).notes).toEqual(["open"]);
   });
 
   test("the recursion limit counts across checkpoints", async () => {

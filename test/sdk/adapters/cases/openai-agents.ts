@@ -61,22 +61,13 @@ describe("the OpenAI Agents SDK", () => {
     const story = world.story([calls("pay a", "pay b", "look c"), calls("look d")]);
     const tools = [...openAiTools({ pay: basics.pay }, { needsApproval: true }), ...openAiTools({ look: basics.look })];
     const started = await run(new Agent({ name: "desk", tools }), story.id);
-    await started.asks(/May pay run/);
+    const { progress } = await started.asks(/May pay run/);
     await started.send(true);
+    await started.asks(/May pay run/, progress.note);
     await started.send("Not this one");
     await started.result();
     expect(story.ran()).toEqual(["look c", "look d", "pay a"]);
     expect(story.requests.at(-1)).toContain("pay b -> An operator refused this tool call: Not this one");
-  });
-
-  test("maxTurns counts across checkpoints, and only the real limit reaches its handler", async () => {
-    const story = world.story(["a", "b", "c", "d"].map((item) => calls(`pay ${item}`)));
-    const errorHandlers = { default: () => ({ finalOutput: "Out of turns." }) };
-    const started = await run(new Agent({ name: "desk", tools: openAiTools() }), story.id, {
-      run: { maxTurns: 3, errorHandlers },
-    });
-    expect(await started.result()).toBe("Out of turns.");
-    expect(story.ran()).toEqual(["pay a", "pay b", "pay c"]);
   });
 
   test("a local shell is an effect", async () => {

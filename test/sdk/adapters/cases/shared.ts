@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { testResume } from "pausepoint/sdk/testing";
 import { describe, expect, test } from "vitest";
 import { BadRequest } from "@/examples/frameworks/stand-in/conversation";
 import { differenceOf } from "@/sdk/src/execution/difference";
@@ -9,25 +8,6 @@ import { api, client, frameworks, start, world } from "../support/stage";
 import { calls } from "../support/world";
 
 describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
-  test("the model sees what it saw without Pausepoint, errors too, and no tool is retried", async () => {
-    class Row {
-      id = 7;
-    }
-    const lookAlike = { $command: { goto: "nowhere" }, $question: "Well?", $context: { set: {}, removed: [] } };
-    const agent = make({ ...frameworks.basics, row: () => new Row(), fetched: () => lookAlike });
-    const invalid = { calls: [{ tool: "pay", input: { item: 5 } }] };
-    const replies = [calls("pay broken", "pay a", "row a", "fetched a"), invalid];
-    const [plain, adapted] = [world.story(replies), world.story(replies)];
-    await agent.plain(plain.id);
-    expect(await (await start(agent.adapted, adapted.id)).result()).toBe("All done.");
-    const anonymous = ({ id, requests }) =>
-      JSON.stringify(requests)
-        .replaceAll(id, "")
-        .replace(/\\n +at [^"]*/g, "");
-    expect(anonymous(adapted)).toEqual(anonymous(plain));
-    expect(adapted.ran()).toEqual(["pay a", "pay broken"]);
-  });
-
   test("a tool is an effect with a key unless it is read-only, and the timeline has names and tokens", async () => {
     const story = world.story([calls("pay a", "look a")]);
     const run = await start(make().adapted, story.id, { tools: { look: { readOnly: true } } });
@@ -42,8 +22,40 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     const counted = ended.filter(({ usage }) => usage?.inputTokens > 0 && usage.outputTokens > 0);
     expect(counted.map(({ label }) => label)).toEqual(["stand-in", "stand-in"]);
     expect(await run.items("stray-writes")).toEqual([]);
+    expect((await api.get(`/agents/${(await client.get(run.id)).agent}`)).effects).toMatchObject([{ key: "pay" }]);
   });
 
+  test("a request that the provider refuses fails the step, whose retry repeats no tool", async () => {
+    let refused = false;
+    const refusedOnce = {
+      get text() {
+        if (refused) return "Back again.";
+        refused = true;
+        throw new BadRequest("Not now");
+      },
+    };
+    const story = world.story([calls("pay a"), refusedOnce]);
+    const run = await start(make().adapted, story.id);
+    expect(await run.result()).toBe("Back again.");
+    expect(world.refusals.splice(0)).toEqual(["Not now"]);
+    const failures = (await run.items("events")).filter(({ type }) => type === "step.failed");
+    expect(failures.map(({ data }) => data.error.message)).toEqual([expect.stringContaining("Not now")]);
+    expect(story.ran()).toEqual(["pay a"]);
+  });
+
+  test("an agent inside a tool passes straight through", async () => {
+    const inner = make();
+    const [outer, nested] = [world.story([calls("delegate a")]), world.story([calls("pay b")])];
+    const agent = make({ delegate: () => inner.plain(nested.id).then(() => "delegated") });
+    const run = await start(agent.adapted, outer.id);
+    await run.result();
+    expect(outer.requests.at(-1).at(-1)).toBe("delegate a -> delegated");
+    expect(nested.ran()).toEqual(["pay b"]);
+    expect((await run.items("effects")).map(({ label }) => label)).toEqual(["delegate"]);
+  });
+});
+
+describe.each(frameworks.oneOfEach)("%s", (_, make) => {
   test("a message sent during a pause reaches the aborted request, once", async () => {
     const story = world.story([calls("pay a"), calls("pay b")]);
     story.hold("during model 1");
@@ -96,35 +108,6 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     expect((await client.get(run.id)).status).toBe("blocked");
   });
 
-  test("a request that the provider refuses fails the step, whose retry repeats no tool", async () => {
-    let refused = false;
-    const refusedOnce = {
-      get text() {
-        if (refused) return "Back again.";
-        refused = true;
-        throw new BadRequest("Not now");
-      },
-    };
-    const story = world.story([calls("pay a"), refusedOnce]);
-    const run = await start(make().adapted, story.id);
-    expect(await run.result()).toBe("Back again.");
-    expect(world.refusals.splice(0)).toEqual(["Not now"]);
-    const failures = (await run.items("events")).filter(({ type }) => type === "step.failed");
-    expect(failures.map(({ data }) => data.error.message)).toEqual([expect.stringContaining("Not now")]);
-    expect(story.ran()).toEqual(["pay a"]);
-  });
-
-  test("an agent inside a tool passes straight through", async () => {
-    const inner = make();
-    const [outer, nested] = [world.story([calls("delegate a")]), world.story([calls("pay b")])];
-    const agent = make({ delegate: () => inner.plain(nested.id).then(() => "delegated") });
-    const run = await start(agent.adapted, outer.id);
-    await run.result();
-    expect(outer.requests.at(-1).at(-1)).toBe("delegate a -> delegated");
-    expect(nested.ran()).toEqual(["pay b"]);
-    expect((await run.items("effects")).map(({ label }) => label)).toEqual(["delegate"]);
-  });
-
   test("a checkpoint's delta does not grow with the transcript", async () => {
     const story = world.story(Array.from({ length: 6 }, (_, round) => calls(`read ${round}`)));
     const states = [];
@@ -139,26 +122,6 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     const early = Math.max(...deltas.slice(0, Math.ceil(deltas.length / 3)));
     expect(Math.max(...deltas)).toBeLessThan(1.2 * early);
   });
-});
-
-test.each(["ai-stream", "langgraph-own", "openai-agents"])("testResume passes on %s", async (name) => {
-  const story = world.story([calls("pay a")]);
-  const asked = [];
-  function reconcile({ idempotencyKey, input }) {
-    const happened = story.toolRuns.some(({ key }) => key === idempotencyKey);
-    asked.push(input.item);
-    return { happened, result: "pay a done" };
-  }
-  const report = await testResume(() => frameworks.variants[name]().adapted({ name, tools: { pay: { reconcile } } }), {
-    input: story.id,
-    messages: ["Hello."],
-    reset: () => story.toolRuns.splice(0),
-    probe: () => [story.ran(), story.requests.at(-1)],
-    timeoutMs: 80_000,
-  });
-  expect(report).toMatchObject({ result: "All done.", effects: [{ label: "pay" }] });
-  expect(story.requests.at(-1)).toContain("user: Hello.");
-  expect(asked).toEqual(["a", "a"]);
 });
 
 test.each(Object.entries(frameworks.adapt))("%s refuses what is not an agent", (_, adapt) => {

@@ -1,12 +1,7 @@
+import { describe } from "vitest";
+import { graphs } from "./scenarios/langgraph";
 import { faithful } from "./support/faithful";
-import { graphScenario } from "./support/langgraph";
-import { calls } from "./support/model";
 
-faithful(
-  "a model and its tools in a loop",
-  graphScenario({
-    graph: ({ loop, pay }) => loop([pay]).compile(),
-    model: [calls("pay a", "pay b"), calls("pay c")],
-    effects: ["pay a", "pay b", "pay c"],
-  }),
-);
+describe("LangGraph", () => {
+  for (const [name, scenario] of Object.entries(graphs)) faithful(name, scenario);
+});

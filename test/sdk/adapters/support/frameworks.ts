@@ -99,5 +99,21 @@ export function frameworksAt(urls: { model: string; systems: string }) {
     },
   };
 
-  return { variants, adapt, act, basics, openai, chat, runner, aiTools, langChainTools, openAiTools, ownGraph };
+  /** For what does not depend on how the model is called. */
+  const oneOfEach = ["ai-stream", "langgraph-prebuilt", "openai-agents"].map((name) => [name, variants[name]]);
+
+  return {
+    variants,
+    oneOfEach,
+    adapt,
+    act,
+    basics,
+    openai,
+    chat,
+    runner,
+    aiTools,
+    langChainTools,
+    openAiTools,
+    ownGraph,
+  };
 }

@@ -39,9 +39,13 @@ export async function start(adapt, input, options = {}) {
     reaches: (wanted: string) => until(`the run to be ${wanted}`, ({ status }) => status === wanted),
     result: () => client.result(id, { timeoutMs: 60_000 }),
     send: (body) => client.send(id, body),
-    /** Waits for the run to ask a person something. */
-    asks: (question: RegExp) =>
-      until(`${question}`, ({ waitingFor, progress }) => waitingFor === "message" && question.test(progress?.note)),
+    /** Waits for the run to ask a person something, other than what it has `answered`. */
+    asks: (question: RegExp, answered?: string) =>
+      until(
+        `${question}`,
+        ({ waitingFor, progress }) =>
+          waitingFor === "message" && progress?.note !== answered && question.test(progress?.note),
+      ),
     /** `drain` lets go of what the pause waits for. Gives the function that resumes the run. */
     async pause(drain = () => {}) {
       const hold = await client.pause({ runIds: [id] });

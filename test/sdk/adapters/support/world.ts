@@ -77,17 +77,11 @@ export async function startWorld() {
   });
 
   const systems = createServer(async (request, response) => {
-    const url = new URL(request.url, "http://world");
-    const {
-      story: id,
-      point,
-      what,
-      key,
-    } = request.method === "GET" ? Object.fromEntries(url.searchParams) : await json(request);
+    const { story: id, what, key } = await json(request);
     const story = stories.get(id);
-    if (what) story.toolRuns.push({ what, key });
-    await story.reach(point ?? `during ${what}`);
-    if (what?.endsWith(" reset")) request.socket.resetAndDestroy();
+    story.toolRuns.push({ what, key });
+    await story.reach(`during ${what}`);
+    if (what.endsWith(" reset")) request.socket.resetAndDestroy();
     else response.end();
   });
   // A busy worker would send on a connection that had just been closed for being idle.

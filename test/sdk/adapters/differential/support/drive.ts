@@ -1,5 +1,6 @@
 /** Takes one run to its end on the in-memory engine, as its workers and its operator would. */
 import { Execution } from "@/sdk/src/execution/execution";
+import { EARLY_POLL } from "@/sdk/src/execution/journal";
 import { decode, encode } from "@/sdk/src/protocol";
 import { MemoryLink } from "@/sdk/src/testing/memory-link";
 import { MemoryRun } from "@/sdk/src/testing/memory-run";
@@ -30,9 +31,10 @@ export async function drive({ load, input, outside, disturbance, only, onItem }:
   let failure: string;
 
   function isDue(item): boolean {
-    if (item.type === "wait_elapsed") return false;
     // An adapter looks at the inbox once more after each stop, under the next number. That is no new point.
-    const moment = describeMoment(item.timeoutMs === 0 ? { ...item, key: item.key.replace(/\d+$/, "") } : item);
+    const isPoll = item.timeoutMs === 0 || (item.type === "wait_elapsed" && item.key.startsWith(EARLY_POLL));
+    if (item.type === "wait_elapsed" && !isPoll) return false;
+    const moment = describeMoment(isPoll ? { ...item, key: item.key.replace(/\d+$/, "") } : item);
     const point = `${moment} in step ${run.step.number}`;
     if (!moment || seen.points.has(point) || !disturbancesAt(item).includes(disturbance)) return false;
     seen.points.add(point);

@@ -43,7 +43,9 @@ export async function compare(scenario: Scenario) {
   if (calm.hasRaced) await trial(scenario, expected, { timing: reversed });
   for (const disturbance of DISTURBANCES) {
     if (disturbance === "crash_once_stored" && expected.effects.length === 0) continue;
-    for (const timing of calm.hasRaced ? alternating : ["in order"]) {
+    // A crash leaves much the same journal as a pause does, so one timing is enough for each kind of crash.
+    const timings = { pause: alternating, crash: [alternating[0]], crash_once_stored: [alternating[1]] }[disturbance];
+    for (const timing of calm.hasRaced ? timings : ["in order"]) {
       const plan = { timing, disturbance, mostCalls: calm.callsStored };
       const { points } = await trial(scenario, expected, plan);
       if (disturbance === "crash") expect(points.size).toBeGreaterThan(1);

@@ -27,7 +27,8 @@ const KNOWN_ITEMS = [undefined, "message", "function_call", "function_call_outpu
 /** Like a real model, this one never repeats an id. The part of an id that makes it new is left out of comparisons. */
 export const withoutSerials = (text: string) => text.replace(/_serial\d+/g, "");
 
-export function scriptedModel(script: Script) {
+/** `onMcpCall` hears of each call that the provider makes to an MCP server. */
+export function scriptedModel(script: Script, onMcpCall: (what: string) => void) {
   const responses = createResponses();
   const providersItems = new Set<string>();
   let serial = 0;
@@ -66,6 +67,7 @@ export function scriptedModel(script: Script) {
       outputTokens: 5,
     };
     for (const item of items) providersItems.add(item.id);
+    for (const { type, server_label, name } of items) if (type === "mcp_call") onMcpCall(`${server_label} ${name}`);
     const api = body.messages ? chatCompletions : responses;
     if (!body.stream) return Response.json(withItems(api.whole(reply), items));
     const events = api.events(reply).flatMap((event) => eventsWithItems(event, items));

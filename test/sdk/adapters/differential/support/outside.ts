@@ -12,7 +12,7 @@ export type Outside = ReturnType<typeof createOutside>;
 
 /** All that one trial's agent can reach: a model, other systems and a person. Everything is counted here. */
 export function createOutside({ model = [], answer = () => "yes" }: OutsideOptions) {
-  const respond = scriptedModel(model);
+  const respond = scriptedModel(model, (what) => effects.push(what));
   const timing = new Timing();
   const requests: string[] = [];
   const effects: string[] = [];
@@ -23,9 +23,11 @@ export function createOutside({ model = [], answer = () => "yes" }: OutsideOptio
     request.signal.throwIfAborted();
     const body = await request.text();
     requests.push(withoutSerials(body));
+    // The provider does its work whether or not the client stays for the answer.
+    const response = respond(JSON.parse(body));
     await timing.turn();
     request.signal.throwIfAborted();
-    return respond(JSON.parse(body));
+    return response;
   }
 
   return {
