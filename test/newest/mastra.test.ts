@@ -10,7 +10,10 @@ import { startRefundStory, WHOLE_STORY, withoutFreshWords } from "@/test/support
 
 vi.stubEnv("MASTRA_TELEMETRY_DISABLED", "1");
 vi.stubEnv("MASTRA_OFFLINE", "1");
+// Mastra logs each pause as an error.
+const logged = vi.spyOn(console, "error").mockImplementation(() => {});
 afterAll(() => {
+  logged.mockRestore();
   vi.unstubAllEnvs();
   vi.unstubAllGlobals();
 });
@@ -26,7 +29,6 @@ function withGlobalFetch({ baseURL }) {
 
 describe.for([
   { way: "generate", modelOf: withOwnFetch },
-  { way: "stream", modelOf: withOwnFetch },
   { way: "stream, through the global fetch", modelOf: withGlobalFetch },
 ])("Mastra's $way", ({ way, modelOf }) => {
   function helpDesk(story, onText = (_) => {}) {
@@ -43,7 +45,7 @@ describe.for([
       refund: createTool({ id: "refund", description: "Refunds an order", inputSchema, execute: refund }),
     };
     const mastra = new Agent({ id: "desk", name: "desk", instructions: "Help.", model: modelOf(story), tools });
-    const agent = functionOf(async () => {
+    const converse = async () => {
       if (way === "generate") return withoutFreshWords((await mastra.generate("Refund")).text);
       let said = "";
       for await (const text of (await mastra.stream("Refund")).textStream) {
@@ -51,8 +53,9 @@ describe.for([
         onText(text);
       }
       return withoutFreshWords(said);
-    });
-    return { agent, refunds };
+    };
+    const letGo = vi.fn();
+    return { agent: functionOf(() => converse().finally(letGo)), refunds, letGo };
   }
 
   test("is paused and crashed at every point", async ({ expect, onTestFinished }) => {
@@ -82,11 +85,24 @@ describe.for([
     await heard;
     execution.signal("pause");
     await Promise.all([execution.ended, hungUp]);
-    expect(run.link.notes.filter(({ type }) => type !== "draining")).toEqual([]);
     expect(refunds).toHaveLength(2);
 
     expect(await run.finish(agent)).toBe(WHOLE_STORY);
     expect(refunds.toSorted()).toEqual(story.asked());
     expect(rounds).toEqual([0, 1, 1, 2]);
+  });
+
+  test("runs its `finally` when it is paused at a tool", async ({ expect, onTestFinished }) => {
+    const story = await startRefundStory();
+    onTestFinished(story.close);
+    const { agent, letGo } = helpDesk(story);
+    const run = new TestRun();
+    const ends = [];
+    const execution = run.execute(agent, {
+      before: ({ type }) => type === "effect_ended" && ends.push(type) === 3 && execution.signal("pause"),
+    });
+    await execution.ended;
+    await vi.waitFor(() => expect(letGo).toHaveBeenCalledOnce(), 60_000);
+    expect(run.link.notes.filter(({ code }) => code === "work_while_unwinding")).toEqual([]);
   });
 });

@@ -36,7 +36,7 @@ export async function startStandInModel(script: Script) {
     const hungUp = new AbortController();
     response.on("close", () => response.writableEnded || hungUp.abort());
     // Gemini names the model, and says whether to stream, in the path.
-    const [, model, action] = /^\/v1beta\/models\/([^:]+):(\w+)/.exec(request.url ?? "") ?? [];
+    const [, model, action] = /^\/v1(?:beta)?\/models\/([^:]+):(\w+)/.exec(request.url ?? "") ?? [];
     const api = model ? gemini : apis[request.url ?? ""];
     if (!api) throw new BadRequest(`The stand-in has no ${request.url}`);
     const inPath = model && { model, stream: action === "streamGenerateContent" };

@@ -27,6 +27,10 @@ export class Keys {
   }
 }
 
+export function isFirstOfEquals(key: string): boolean {
+  return key.endsWith(" #1");
+}
+
 /** Whether `Keys` made these two keys for operations that ask the same. */
 export function areEquals(key: string, other: string): boolean {
   return key.replace(/ #\d+$/, "") === other.replace(/ #\d+$/, "");

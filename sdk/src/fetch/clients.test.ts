@@ -117,15 +117,30 @@ describe.concurrent.for(["anthropic", "responses", "gemini"])("the %s client's o
   });
 });
 
+test("a loop that tells the model of its tools' errors is unwound from a tool", async ({ expect, onTestFinished }) => {
+  const rounds = [];
+  const story = await startRefundStory((round) => rounds.push(round));
+  onTestFinished(story.close);
+  const refund = asEffect("refund", () => execution.signal("pause"));
+  const caught = [];
+  const loop = () => toolLoop("responses", clientAt(story.origin), { refund: (input) => refund(input).catch(String) });
+  const run = new TestRun();
+  const execution = run.execute(functionOf(() => loop().catch((error) => caught.push(error))));
+  await execution.ended;
+  expect(caught.map(isPause)).toEqual([true]);
+  expect([rounds, run.link.notes.filter(({ type }) => type === "warning")]).toEqual([[0], []]);
+});
+
 test("a client that retries after the pause sends nothing", async ({ expect, onTestFinished }) => {
   const arrived = latch();
   const site = await startSite(() => arrived.open());
   onTestFinished(site.close);
-  const retried = latch();
+  const [retried, settled] = [latch(), vi.fn()];
   const agent = functionOf(async () => {
-    await pausableFetch(site.url).catch(() => turns());
+    const ask = () => pausableFetch(site.url, { method: "POST", body: '{"model":"stand-in"}' });
+    await ask().catch(() => turns());
     retried.open();
-    await pausableFetch(site.url);
+    await ask().finally(settled);
   });
   const run = new TestRun();
   const execution = run.execute(agent);
@@ -135,4 +150,5 @@ test("a client that retries after the pause sends nothing", async ({ expect, onT
   await turns();
   expect(run.last.type).toBe("stopped");
   expect(site.visits).toHaveLength(1);
+  expect(settled).not.toHaveBeenCalled();
 });

@@ -56,6 +56,7 @@ export class Delivery {
       },
     };
     const body = hasBody ? new ReadableStream(source) : null;
+    this.#previews.showing(this.#key);
     this.#promised?.resolve(responseOf(body, head, this.#request.asked.url));
     this.#promised = undefined;
   }

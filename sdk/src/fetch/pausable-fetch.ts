@@ -1,7 +1,8 @@
 import { decodeFailure } from "../execution/failure.ts";
-import { type CurrentStep, currentStep } from "../execution/scope.ts";
+import { isFirstOfEquals } from "../execution/identity.ts";
+import { type CurrentStep, currentScope, currentStep } from "../execution/scope.ts";
 import { checkFunction, checkOptionNames } from "../support/checks.ts";
-import { isPause } from "../support/pause-error.ts";
+import { isPause, pauseError } from "../support/pause-error.ts";
 import { Delivery } from "./delivery.ts";
 import { fetchLive } from "./live.ts";
 import type { PausableFetchOptions } from "./options.ts";
@@ -53,6 +54,13 @@ function fetchAsCall(send: typeof fetch, step: CurrentStep, key: string, request
   };
 
   const model = recorded ? undefined : modelOf(request.asked);
+  // A framework catches the pause in a tool, and asks the model what to do about that error. Failing the request too
+  // lets the agent's `finally` blocks run. A retry is left unsettled, so that a client's back-offs do not add up.
+  if (model && currentScope()?.watch.isUnwinding && isFirstOfEquals(key)) {
+    setImmediate(() => unwind(delivery, request, pauseError()));
+    return delivery.response;
+  }
+
   // A path is never shown, because some services put a credential in it.
   const label = model ?? `${request.asked.method} ${new URL(request.asked.url).host}`;
   const perform = async ({ signal }: { signal: AbortSignal }) => asCallResult(await fetchLive(send, exchange, signal));
