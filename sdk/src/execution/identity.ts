@@ -31,9 +31,9 @@ export function isFirstOfEquals(key: string): boolean {
   return key.endsWith(" #1");
 }
 
-/** Whether `Keys` made these two keys for operations that ask the same. */
-export function areEquals(key: string, other: string): boolean {
-  return key.replace(/ #\d+$/, "") === other.replace(/ #\d+$/, "");
+/** The key that `Keys` gives to the next operation that asks the same as this one. */
+export function nextOfEquals(key: string): string {
+  return key.replace(/\d+$/, (count) => String(Number(count) + 1));
 }
 
 /**

@@ -107,16 +107,20 @@ export class Previews {
   }
 
   /**
-   * Keeps a journalled call, and so everything after it, from settling for `ms` or until the returned function is
-   * called. This is for a call that the step gave up, and is expected to give up again.
+   * Has the replay wait at a journalled call, neither settling nor skipping it, for `ms` or until `endDelay`. This is for
+   * a step that is expected to wait on a timer of its own there, as it did the first time.
    */
-  delay(key: string, ms: number): () => void {
-    const end = () => {
-      this.#delayed.get(key)?.();
-      if (this.#delayed.delete(key)) this.#host.undelayed();
-    };
-    if (!this.frozen) this.#delayed.set(key, after(ms, end));
-    return end;
+  delay(key: string, ms: number): void {
+    if (!this.frozen)
+      this.#delayed.set(
+        key,
+        after(ms, () => this.endDelay(key)),
+      );
+  }
+
+  endDelay(key: string): void {
+    this.#delayed.get(key)?.();
+    if (this.#delayed.delete(key)) this.#host.undelayed();
   }
 
   isDelayed(key: string | undefined): boolean {

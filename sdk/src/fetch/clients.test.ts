@@ -72,9 +72,9 @@ describe.concurrent.for(["anthropic", "responses", "gemini"])("the %s client's o
   async function compare({ expect, onTestFinished }, faults, client, options = () => ({})) {
     const story = await startRefundStory();
     let requests = 0;
-    const faulty = await startSite((visit) => faults[requests - 1](visit));
+    const faulty = await startSite((visit) => faults[visit.request.url.slice(1)](visit));
     onTestFinished(() => [story.close(), faulty.close()]);
-    const send = (url, init) => fetch(requests++ < faults.length ? faulty.url : url, init);
+    const send = (url, init) => fetch(requests++ < faults.length ? `${faulty.url}/${requests - 1}` : url, init);
     const work = (fetch) =>
       toolLoop(format, clientAt(story.origin, { fetch, ...client }), { refund: async () => "ok", ...options() })
         .then(withoutFreshWords)

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
 import { gzipSync } from "node:zlib";
 import { test as base, describe, vi } from "vitest";
@@ -195,6 +196,26 @@ describe.concurrent("when a request goes wrong", () => {
     run.execute(agent);
     await turns();
     expect(run.result).toBe("second");
+  });
+
+  test("a replay keeps its order through a back-off that is longer than it usually waits", async ({
+    expect,
+    serve,
+  }) => {
+    const site = await serve(({ response, nth }) => response.writeHead(nth === 1 ? 429 : 200).end());
+    const backoffsMs = [0, 1500];
+    const { live, replayed } = await liveAndReplayed(async (ctx) => {
+      const [order, retried] = [[], latch()];
+      const other = ctx.call("other", () => retried).then(() => order.push("other"));
+      await textOf(site.url);
+      await delay(backoffsMs.shift());
+      order.push(`retry${await textOf(site.url)}`);
+      retried.open();
+      await other;
+      return order;
+    });
+    expect(live).toEqual(["retry", "other"]);
+    expect(replayed).toEqual(live);
   });
 
   test("a request that was aborted beforehand is not sent", async ({ expect, serve }) => {

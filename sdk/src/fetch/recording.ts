@@ -22,17 +22,17 @@ export interface Recording {
   givenUp?: { afterMs: number; pieces: number };
 }
 
-/** Throws a recording that shows a failure, so that the timeline has a failed call. */
-export function asCallResult(recording: Recording): Recording {
-  const { response, error, givenUp } = recording;
-  const failure = failureOf(response?.status ?? 0, givenUp ? undefined : error);
-  if (!failure) return recording;
-  throw Object.assign(failure, { stack: undefined, [RESULT_IN_ERROR]: recording });
+export function hasFailed({ response, error }: Recording): boolean {
+  return error !== undefined || (response?.status ?? 0) >= 400;
 }
 
-function failureOf(status: number, error: string | undefined): Error | undefined {
-  if (status >= 400) return new Error(`The server answered HTTP ${status}`);
-  return error === undefined ? undefined : new Error(String(decodeFailure(error)));
+/** Throws a recording that shows a failure, so that the timeline has a failed call. Giving up is no failure. */
+export function asCallResult(recording: Recording): Recording {
+  const { response, error, givenUp } = recording;
+  const fault = givenUp ? undefined : error;
+  if (!hasFailed({ response, error: fault })) return recording;
+  const message = fault ? String(decodeFailure(fault)) : `The server answered HTTP ${response?.status}`;
+  throw Object.assign(new Error(message), { stack: undefined, [RESULT_IN_ERROR]: recording });
 }
 
 /** Gives `undefined` for an error that is the engine's own, such as a pause. */
