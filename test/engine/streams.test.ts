@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { sql } from "drizzle-orm";
-import { createClient, createWorker, defineAgent, notPerformed } from "pausepoint/sdk";
+import { createClient, createWorker, defineAgent, notPerformed, pausableFetch } from "pausepoint/sdk";
 import { afterAll, describe, test } from "vitest";
 import { queryRows } from "@/db/database";
-import { reactingTo } from "@/sdk/src/execution/context";
 import { limits } from "@/sdk/src/protocol";
 import { startCompany } from "@/test/support/company";
 import { listen } from "@/test/support/event-stream";
@@ -42,6 +43,21 @@ async function pauseAndResume({ id, reader }, times = 1) {
   const hold = await client.pause({ runIds: [id] });
   await reader.has("[paused]", times);
   await client.resume(hold.id);
+}
+
+/** A model that streams these replies in turn. It leaves a reply open unless that ends in a full stop. */
+async function startModel(replies: string[], onTestFinished) {
+  const server = createServer((_, response) => {
+    const reply = replies.shift();
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(reply);
+    if (reply.endsWith(".")) response.end();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return async function* letters() {
+    const { body } = await pausableFetch(`http://127.0.0.1:${server.address().port}`, { method: "POST" });
+    for await (const piece of body) yield* Buffer.from(piece).toString();
+  };
 }
 
 /** Two steps with the same key. The second one's first attempt never ends. */
@@ -92,56 +108,39 @@ describe.concurrent("a reader ends with each word once", () => {
     expect([standing(items), brief(items).includes("[paused]")]).toEqual([bothTurns, false]);
   });
 
-  test("when the step emits a reply's pieces from outside its call", async ({ expect }) => {
-    let attempts = 0;
+  test("when the step emits a reply's pieces from outside its call", async ({ expect, onTestFinished }) => {
+    const letters = await startModel(["ab", "xy."], onTestFinished);
     const run = await start({
-      async step(_, ctx) {
-        const pieces = new TransformStream();
-        const writer = pieces.writable.getWriter();
-        let isLive = false;
-        void ctx
-          .call("model", async () => {
-            isLive = true;
-            const words = attempts++ === 0 ? ["old"] : ["new", "words"];
-            for (const word of words) await writer.write(word);
-            return attempts === 1 ? never() : words;
-          })
-          .then(async (words) => {
-            if (!isLive) for (const word of words) await writer.write(word);
-            await writer.close();
-          });
-        for await (const word of pieces.readable) {
-          reactingTo(ctx, "model");
-          ctx.emit(word);
-        }
+      async run(_, ctx) {
+        for await (const letter of letters()) ctx.emit(letter);
         ctx.emit("over");
         await ctx.receive("go");
-        return ctx.done();
       },
     });
-    await run.reader.has("old");
+    await run.reader.has("b");
     await pauseAndResume(run);
     await run.reader.has("over");
+    await waitFor("it to wait", async () => (await client.get(run.id)).waitingFor === "message");
     await pauseAndResume(run, 2);
     await client.send(run.id, "go");
     expect(brief(await run.reader.ended).join(" ")).toBe(
-      "old [retract] [paused] [resumed] new words over [paused] [resumed] [end]",
+      "a b [retract] [paused] [resumed] x y . over [paused] [resumed] [end]",
     );
   });
 
   test("when a step ends with calls open: what it read of a reply stands, and a race's loser goes", async ({
     expect,
+    onTestFinished,
   }) => {
+    const letters = await startModel(["a", "b"], onTestFinished);
     const { reader } = await start({
       async step(turn, ctx) {
         void ctx.call("loser", () => ctx.emit("lost") ?? never());
-        void ctx.call("model", never);
-        reactingTo(ctx, "model");
-        ctx.emit(`read ${turn}`);
+        ctx.emit((await letters().next()).value);
         return turn === 1 ? ctx.done() : 1;
       },
     });
-    expect(standing(await reader.ended)).toEqual(["read 0", "read 1"]);
+    expect(standing(await reader.ended)).toEqual(["a", "b"]);
   });
 
   test("when a retry does a failed call and a failed effect again", async ({ expect }) => {

@@ -41,13 +41,6 @@ export function leaveUnread(ctx: Context, messageId: string): void {
   Reflect.get(ctx, LEAVE_UNREAD)?.(messageId);
 }
 
-const REACTING_TO = Symbol.for("pausepoint.reactingTo");
-
-/** `Operations.reactingTo`, for code that has only the step's `ctx`. */
-export function reactingTo(ctx: Context, key: string): void {
-  Reflect.get(ctx, REACTING_TO)?.(key);
-}
-
 /**
  * Makes the `ctx` of one step, which checks arguments and passes the work to the step's parts. Its methods do not use
  * `this`, so a step may destructure them.
@@ -146,7 +139,6 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
   return Object.assign(context, {
     [JOURNALLED_KEYS]: operations.journalledKeys,
     [LEAVE_UNREAD]: (messageId: string) => operations.leftUnread.push(messageId),
-    [REACTING_TO]: (key: string) => operations.reactingTo(key),
   });
 }
 

@@ -28,9 +28,9 @@ export class MemoryChunks {
     };
   }
 
-  /** Of a call that the step left open, only what the step emitted in reaction to it stands. */
+  /** The chunks of a call that the step left open are retracted. */
   endStep({ journal }: Pick<Journal, "journal">): void {
-    const stands = new Set([...journal, ...this.#ofStep.filter(({ emitted }) => emitted)].map(({ key }) => key));
+    const stands = new Set([undefined, ...journal.map(({ key }) => key)]);
     for (const { key, values } of this.#ofStep.splice(0)) if (stands.has(key)) this.#ofPastSteps.push(...values);
   }
 }

@@ -24,8 +24,6 @@ export interface OperationChunks {
   name: string;
   /** How many of them the step emitted outside the operation, in reaction to it. */
   emitted: number;
-  /** The step has ended on them, so they stand although the operation never ended. */
-  isKept?: true;
 }
 
 /** One item of a stream, or several chunks that came together. */

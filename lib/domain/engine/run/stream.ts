@@ -37,7 +37,7 @@ export function givesUpAttempt(operation: OperationRecord, change: Partial<Opera
   if (operation.settledOrder !== null) return change.settledOrder !== undefined;
   if (change.status === undefined || typeof change.settledOrder === "number") return false;
   // An unknown effect may yet turn out to have happened, and would then never emit again.
-  return change.status !== "unknown" && !operation.chunks?.isKept;
+  return change.status !== "unknown";
 }
 
 /**
@@ -50,16 +50,6 @@ export function retractAfterWaits(draft: RunDraft, forgotten: OperationRecord[])
     const { kind, step, settledOrder } = operation;
     const isWait = kind === "sleep" || kind === "receive" || kind === "join";
     if (isWait && step === draft.run.step && (settledOrder ?? 0) > first) retract(draft, operation);
-  }
-}
-
-/**
- * Call it when a step has returned. A step may stop reading a reply early and leave its call open. Nothing will replace
- * what it emitted for the part that it read.
- */
-export function keepReactions(draft: RunDraft): void {
-  for (const call of draft.operationsThatAre("in_flight")) {
-    if (call.chunks?.emitted) draft.changeOperation(call, { chunks: { ...call.chunks, isKept: true } });
   }
 }
 

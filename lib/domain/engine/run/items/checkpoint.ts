@@ -7,7 +7,7 @@ import { finish } from "@/lib/domain/engine/run/finish";
 import { effectsInFlight, nameOf, setJournalAside, startJournal } from "@/lib/domain/engine/run/journal";
 import { disown } from "@/lib/domain/engine/run/ownership";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
-import { keepReactions, startStep } from "@/lib/domain/engine/run/stream";
+import { startStep } from "@/lib/domain/engine/run/stream";
 import { closeGap } from "@/lib/domain/engine/run/work-at-risk";
 import { type Answer, type Chain, chainOfWhole, extendChain } from "@/sdk/src/protocol";
 import { sizeOf } from "./sizes";
@@ -42,7 +42,6 @@ export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Ans
   const { links: chainLinks, bytes: chainBytes } = chainAfter(draft, item);
   if (cause === "step") {
     requireEffectsSettled(draft);
-    keepReactions(draft);
     startJournal(draft);
     startStep(draft);
     run.step += 1;
@@ -81,7 +80,6 @@ export function saveCheckpoint(draft: RunDraft, item: ItemOf<"checkpoint">): Ans
 
 export function complete(draft: RunDraft, { result }: ItemOf<"done">): Answer {
   requireEffectsSettled(draft);
-  keepReactions(draft);
   proveProgress(draft);
   closeGap(draft);
   disown(draft, null);
