@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { inspect } from "node:util";
 import { encode, limits } from "../protocol/index.ts";
 
+/** Stands for a part of a value that contains itself. */
+export const CIRCULAR = "[Circular]";
 const EXCERPT_LENGTH = 2000;
 const EVERYTHING = { depth: null, maxArrayLength: null, maxStringLength: null, sorted: true };
 
@@ -25,7 +27,7 @@ export function storable<Value>(value: Value): Value {
 function withJsonParts(value: unknown, ancestors: unknown[]): unknown {
   if (typeof value === "function" || typeof value === "symbol") return undefined;
   if (typeof value !== "object" || value === null) return value;
-  if (ancestors.includes(value)) return "[Circular]";
+  if (ancestors.includes(value)) return CIRCULAR;
   if (ancestors.length > limits.nesting || canEncode(value)) return value;
   const convert = (part: unknown) => withJsonParts(part, [...ancestors, value]);
   if ("toJSON" in value && typeof value.toJSON === "function") {

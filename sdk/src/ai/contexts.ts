@@ -1,4 +1,4 @@
-import { PausepointError } from "../support/errors.ts";
+import { refusal } from "../adapter/refusal.ts";
 import { applyChanges, type Change, changesSince, type Snapshot, snapshotOf, valueAt } from "./changes.ts";
 import { isSix } from "./release.ts";
 import { type Fields, isFields } from "./values.ts";
@@ -45,8 +45,7 @@ export class Contexts {
     this.#journalled = snapshotOf(this.current, this.#shared);
     const [path] = this.#lost.find(([path, standIn]) => valueAt(this.current, path) === standIn) ?? [];
     if (!path) return;
-    throw new PausepointError(
-      "unsupported_feature",
+    throw refusal(
       `An earlier step set ${path.join(".")} to a value that cannot be stored. ` +
         "Give it in the agent's settings or in prepareCall, or return it from prepareStep at every step.",
     );

@@ -44,5 +44,7 @@ function journalledRule(toolName: string, rule: unknown, owner: object, turn: Tu
 }
 
 function journalled(what: string, { toolName, toolCallId }: Call, turn: Turn, decide: () => unknown) {
+  // A turn that release 0.1.0 began has no answer in its journal, and a new operation would hold up its replay.
+  if (turn.keyScheme === 1) return decide();
   return turn.call(`${what} for ${toolName} ${toolCallId}`, decide, { label: `${what} for ${toolName}` });
 }

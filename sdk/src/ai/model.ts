@@ -2,12 +2,13 @@ import * as ai from "ai";
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
 import { isInsideOperation } from "../execution/scope.ts";
 import type { TokenUsage } from "../protocol/index.ts";
+import { remoteServersIn } from "./remote-servers.ts";
 import { upgradeReply } from "./upgrade.ts";
 import { packed, unpacked } from "./values.ts";
 
 type Model = ReturnType<typeof ai.wrapLanguageModel>;
 type Provider = Parameters<typeof ai.customProvider>[0]["fallbackProvider"];
-type Params = Parameters<Model["doGenerate"]>[0];
+export type Params = Parameters<Model["doGenerate"]>[0];
 type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
 type Streamed = Awaited<ReturnType<Model["doStream"]>>;
 type Headers = Record<string, string>;
@@ -49,16 +50,25 @@ function resolved(model: ai.LanguageModel): Model {
   return ai.customProvider({ fallbackProvider }).languageModel(model.modelId);
 }
 
+function journalled<Reply>(
+  { model: { modelId }, params, turn }: { model: Model; params: Params; turn: Turn },
+  ask: (signal: AbortSignal) => Promise<Reply>,
+  usage: (reply: Reply) => TokenUsage | undefined,
+): Promise<Reply> {
+  return turn.model(ask, { label: modelId, model: modelId, usage }, remoteServersIn(params));
+}
+
 /** The bodies are passed on but not journalled: the request's is the whole transcript, and the response's the reply. */
 async function generate(model: Model, params: Params, turn: Turn): Promise<Generated> {
   let live: Generated | undefined;
-  const stored = await turn.model<Generated>(
+  const stored = await journalled<Generated>(
+    { model, params, turn },
     async (signal) => {
       live = await model.doGenerate({ ...params, abortSignal: eitherSignal(signal, params.abortSignal) });
       const { request, response: { body, ...response } = {}, ...reply } = live;
       return packed({ ...reply, response: { ...response, headers: withoutCookies(response.headers) } }) as Generated;
     },
-    { ...namesOf(model), usage: ({ usage }) => tokensOf(usage) },
+    ({ usage }) => tokensOf(usage),
   );
   const reply = unpacked<Generated>(stored);
   const response = { ...reply.response, body: live?.response?.body };
@@ -80,7 +90,7 @@ function stream(model: Model, params: Params, turn: Turn, watch?: WatchReply): P
           return packed({ ...reply, headers }) as StreamedReply;
         };
         try {
-          const stored = await turn.model(ask, { ...namesOf(model), usage: tokensOfStream });
+          const stored = await journalled({ model, params, turn }, ask, tokensOfStream);
           const { shown, withheld, headers } = unpacked<StreamedReply>(stored);
           for (const part of upgradeReply(live ? withheld : [...shown, ...withheld])) out.enqueue(part);
           resolve({ stream: parts, response: { headers } });
@@ -114,10 +124,6 @@ function append(parts: Part[], part: Part): void {
   const joins = last && "delta" in last && "delta" in part && last.type === part.type && last.id === part.id;
   if (joins && !part.providerMetadata) last.delta += part.delta;
   else parts.push({ ...part });
-}
-
-function namesOf({ modelId }: Model) {
-  return { label: modelId, model: modelId };
 }
 
 /** Those who may read a run's journal must not find a session there. */

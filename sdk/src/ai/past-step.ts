@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import { PausepointError } from "../support/errors.ts";
+import { refusal } from "../adapter/refusal.ts";
 import { isSix } from "./release.ts";
 import { type PastTurn, partsOf, responsesIn, type Step, UNSEEN_OUTPUT_BYTES } from "./transcript.ts";
 import type { Fields } from "./values.ts";
@@ -73,8 +73,7 @@ function withOutput(part: Fields): Fields {
   if (part.type !== "tool-result" || "output" in part) return part;
   return Object.defineProperty(part, "output", {
     get() {
-      throw new PausepointError(
-        "unsupported_feature",
+      throw refusal(
         `The output of ${part.toolName} in an earlier step was not stored: beyond what the model saw, a run keeps ` +
           `${UNSEEN_OUTPUT_BYTES / 2 ** 20} MiB of its tools' outputs. Read the step's response.messages, or return less.`,
       );

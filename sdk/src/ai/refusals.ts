@@ -1,4 +1,4 @@
-import { PausepointError } from "../support/errors.ts";
+import { refusal } from "../adapter/refusal.ts";
 import type { Settings } from "./settings.ts";
 
 /** Refuses the features of AI SDK 7 whose state lives where no turn can store it. */
@@ -24,5 +24,5 @@ export function refuseUnsupported(settings: Settings): void {
 }
 
 function refuse(feature: string, advice: string): never {
-  throw new PausepointError("unsupported_feature", `fromAiSdk does not support ${feature}. ${advice}`);
+  throw refusal(`fromAiSdk does not support ${feature}. ${advice}`);
 }

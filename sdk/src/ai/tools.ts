@@ -1,7 +1,7 @@
 import type { Tool, ToolSet } from "ai";
 import { canEncode } from "../adapter/storable.ts";
+import { NO_RESULT } from "../adapter/tool-result.ts";
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
-import { messageOf } from "../support/text.ts";
 import type { Change } from "./changes.ts";
 import type { Contexts } from "./contexts.ts";
 import { journalledNeedsApproval } from "./decisions.ts";
@@ -36,12 +36,15 @@ function journalled(name: string, tool: Tool, turn: Turn, contexts: Contexts): T
       const { toolCallId } = options;
       let hasRun = false;
       const request = { name, id: toolCallId, input, hints: tool.metadata?.annotations };
-      const stored = await turn.tool(request, async (signal) => {
+      const stored = await turn.toolAfterReplayed(request, async (signal) => {
         hasRun = true;
         const abortSignal = eitherSignal(signal, options.abortSignal);
         const output = await lastOutput(execute.call(tool, input, { ...options, abortSignal }));
         return storedResult(tool, { toolCallId, input, output }, contexts);
       });
+      // `toModelOutput` expects the tool's own kind of output, and would fail the step for good.
+      if (stored === NO_RESULT)
+        converted.push({ toolCallId, input, output: stored, shown: { type: "text", value: NO_RESULT } });
       if (!isParcel(stored)) return stored;
       if (!hasRun) contexts.replayToolChanges(stored.changes);
       const output = unpacked(withRepeats(stored.output, stored.shown));
@@ -61,7 +64,7 @@ async function storedResult(tool: Tool, result: ToolResult, contexts: Contexts):
   const shown = isStorable ? undefined : await shownOf(tool, result);
   const changes = contexts.takeToolChanges();
   if (isStorable && changes.length === 0 && !isParcel(result.output)) return result.output;
-  const output = shown ? withoutRepeats(packedOrWhyNot(result.output), shown) : packed(result.output);
+  const output = withoutRepeats(packed(result.output), shown);
   return { [TAG]: "parcel", output, shown, changes } satisfies Parcel;
 }
 
@@ -71,15 +74,6 @@ async function shownOf(tool: Tool, result: ToolResult): Promise<unknown> {
     return packed(await tool.toModelOutput?.(result));
   } catch {
     return undefined;
-  }
-}
-
-/** With `toModelOutput`, an output need not even have a JSON form. */
-function packedOrWhyNot(output: unknown): unknown {
-  try {
-    return packed(output);
-  } catch (error) {
-    return `(Pausepoint could not store this output: ${messageOf(error)})`;
   }
 }
 

@@ -1,6 +1,6 @@
 /** The AI SDK's values in a form that can be stored, and back. */
 import type { GeneratedFile } from "ai";
-import { canEncode } from "../adapter/storable.ts";
+import { CIRCULAR, storable } from "../adapter/storable.ts";
 import { decodeFailure, encodeFailure } from "../execution/failure.ts";
 import type { Encoded } from "../protocol/index.ts";
 
@@ -23,13 +23,19 @@ export function mapFields<Value, Result>(fields: Record<string, Value>, map: (va
  * is what a model sees of it, and the values around it stay as they are.
  */
 export function packed(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(packed);
+  return pack(value, []);
+}
+
+function pack(value: unknown, ancestors: unknown[]): unknown {
+  if (ancestors.includes(value)) return CIRCULAR;
+  const packPart = (part: unknown) => pack(part, [...ancestors, value]);
+  if (Array.isArray(value)) return value.map(packPart);
   if (isFields(value)) {
     const hasError = value.type === "tool-error" || value.type === "tool-call";
     const fields = mapFields(value, (field, key) =>
       hasError && key === "error" && field instanceof Error
         ? { [TAG]: "error", value: encodeFailure(field) }
-        : packed(field),
+        : packPart(field),
     );
     return TAG in value ? { [TAG]: "entries", value: Object.entries(fields) } : fields;
   }
@@ -38,9 +44,9 @@ export function packed(value: unknown): unknown {
     const { base64: data, mediaType, providerMetadata } = value;
     return { [TAG]: "file", value: { data, mediaType, providerMetadata } };
   }
-  if (typeof value === "string" || canEncode(value)) return value;
-  const json = JSON.stringify(value);
-  return json === undefined ? undefined : packed(JSON.parse(json));
+  if (typeof value === "string") return value;
+  const form = storable(value);
+  return Object.is(form, value) ? value : pack(form, ancestors);
 }
 
 export function unpacked<Value>(stored: unknown): Value {

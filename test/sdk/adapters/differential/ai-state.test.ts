@@ -3,8 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { jsonSchema, Output } from "ai";
 import { fromAiSdk } from "pausepoint/sdk/ai";
 import { beforeAll, describe, expect, test } from "vitest";
+import { NO_RESULT } from "@/sdk/src/adapter/tool-result";
 import { recordedSdk, root } from "@/test/compatibility/versions";
 import { folderUntilExit } from "@/test/support/scratch";
 import { aiScenario, call, onSix, toolOf } from "./support/ai";
@@ -105,6 +107,31 @@ describe("the AI SDK's state", () => {
     const whenMissing = withClient((_, context) => ({ client: context?.client ?? new AbortController() }));
     expect(await run(whenMissing)).toMatchObject({ result: {}, effects: ["pay a", "pay b"] });
   });
+});
+
+test.each([false, true])("a retry asks again for an answer that does not fit, with stream: %s", async (stream) => {
+  const answers = ['{"total": ', '{"total": 5}'];
+  const output = Output.object({ schema: jsonSchema({}) });
+  const model = ({ round }) => (round === 0 ? calls("pay a") : { text: answers.shift() });
+  const settings = ({ pay }) => ({ tools: { pay: pay() }, output });
+  expect(await run({ stream, settings, model }, { retry: { attempts: 2 } })).toMatchObject({
+    result: { output: { total: 5 } },
+    effects: ["pay a"],
+  });
+});
+
+test("toModelOutput is not given a result that was lost, and the model is told", async () => {
+  const toModelOutput = ({ output }) => ({ type: "text", value: output.receipt.id });
+  const scenario = aiScenario({
+    settings: ({ pay }) => ({ tools: { pay: pay({ toModelOutput }) } }),
+    model: [calls("pay a")],
+  });
+  const outside = createOutside(scenario);
+  const agent = scenario.build(outside).adapted({ name: "agent" });
+  // This is what a replay gets for an effect that an operator resolved without a result.
+  const load = () => ({ ...agent, step: (state, ctx) => agent.step(state, { ...ctx, effect: async () => {} }) });
+  const { outcome } = await drive({ load, outside, input: "Go." });
+  expect(outcome.result.text).toBe(`Heard: ${NO_RESULT}`);
 });
 
 test.each([

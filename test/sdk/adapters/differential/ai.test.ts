@@ -17,6 +17,16 @@ const deferring = {
   isProviderExecuted: true,
 };
 
+const ordered = {
+  type: "mcp_call",
+  status: "completed",
+  id: "mcp_1",
+  server_label: "shop",
+  name: "order",
+  arguments: "{}",
+  output: "ok",
+};
+
 class Row {
   #cents = 500;
   id = 7n;
@@ -135,6 +145,15 @@ describe.each([false, true])("the AI SDK, with stream: %s", (stream) => {
       tools: { code: deferring, pay: pay() },
     }),
     effects: ["pay a", "pay b"],
+  });
+
+  scenario("a provider that calls an MCP server while it answers", {
+    settings: ({ openai, pay }) => ({
+      model: openai("stand-in"),
+      tools: { shop: openai.tools.mcp({ serverLabel: "shop", serverUrl: "https://example.com/" }), pay: pay() },
+    }),
+    model: [{ ...calls("pay a"), items: [ordered] }],
+    effects: ["shop order", "pay a"],
   });
 
   scenario("tools that throw, calls that are wrong, and a repair that asks a model", {
