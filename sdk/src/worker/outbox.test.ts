@@ -240,7 +240,7 @@ test("chunks of one source wait to travel as one item, which no longer changes o
     a.send(item);
   await turns(3);
   expect(requests).toHaveLength(1);
-  await pass(20);
+  await pass(35);
   a.send(chunk("4", { key: "model", emitted: 3 }));
   await requests[1].fail(503);
   expect(requests[2].runs[0].items).toEqual([

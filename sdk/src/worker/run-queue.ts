@@ -12,8 +12,11 @@ import { ChunkBatch } from "./chunk-batch.ts";
 export const LARGE_BYTES = 256 * 1024;
 /** How long an item that is only for display (progress, or the start of a call) may be delayed to share a request. */
 const DISPLAY_DELAY_MS = 25;
-/** How long a chunk waits for others, of its own run and of the worker's other runs, to share a commit. */
-const CHUNK_DELAY_MS = 20;
+/**
+ * How long a chunk waits for others, of its own run and of the worker's other runs, to share a commit. With less, a few
+ * dozen streaming runs would keep a request in flight most of the time, and a pause would have to wait behind it.
+ */
+const CHUNK_DELAY_MS = 35;
 /**
  * On a busy worker a slow step's items may be delayed for longer, but by no more than this fraction of the step's
  * duration.
