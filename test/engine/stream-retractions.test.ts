@@ -1,5 +1,6 @@
 // The moments here are too narrow to reach with a real worker, so the test sends each item itself.
 import { expect, test } from "vitest";
+import { breaksOlder, readMigrations } from "@/db/migrate";
 import { resolveEffect } from "@/lib/services/engine/effects/decide";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { followRun } from "@/lib/services/engine/streams/follow";
@@ -69,4 +70,13 @@ test("a lost worker's late chunks are dropped, and an unknown effect's stand unt
 
   await engine.query(`update runs set stream = jsonb_set(stream, '{bytes}', '${limits.streamBytes}')`);
   expect(await again.send(chunks("mail", "too much"))).toMatchObject({ type: "refused" });
+});
+
+test("a worker is offered no stream until the upgrade from 0.1.0 is finished", async () => {
+  const engine = await openEngine();
+  const { folderMillis } = readMigrations().find(({ sql }) => breaksOlder(sql));
+  await engine.query(`update pausepoint_migrations set id = -id where id = ${folderMillis}`);
+  expect((await engine.runningRuns(1))[0].assignment.stream).toBeUndefined();
+  await engine.query(`update pausepoint_migrations set id = -id where id < 0`);
+  expect((await engine.runningRuns(1))[0].assignment.stream).toEqual({ emitted: 0, bytes: 0 });
 });

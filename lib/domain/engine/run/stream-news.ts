@@ -2,10 +2,9 @@
  * A stream's `paused`, `in_doubt`, `resumed` and `end` are added only when they are needed: when somebody reads the run,
  * or before its next chunks. So a run that neither emits nor is read pays nothing for them.
  */
-import type { FactsByRun } from "@/lib/domain/engine/model/doubt";
+import { type FactsByRun, isPastPauseInDoubt } from "@/lib/domain/engine/model/doubt";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { hasEnded, type StreamRecord } from "@/lib/domain/engine/model/streams";
-import { toPause } from "@/lib/domain/engine/views/pause";
 import type { RunSummary } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { append, changeStream, streamOf } from "./stream";
@@ -35,12 +34,12 @@ export function tellStop(draft: RunDraft, stop: StreamRecord["stop"]): void {
 
 /** `missed` are the released pauses that the stream has not accounted for, oldest first. */
 export function tellPast(draft: RunDraft, missed: PauseRecord[], facts: FactsByRun): void {
-  const { pause: latest, now } = draft;
+  const latest = draft.pause;
   if (latest && (latest.releasedAt !== null || latest.requestedAt > streamOf(draft).pausedAt)) tellStop(draft, null);
   for (const pause of missed) {
     // A pause whose hold was released before the run had stopped is released as it stops.
     const wasHeld = pause.cause === "hold" && pause.stoppedAt !== pause.releasedAt;
-    if (wasHeld && toPause(pause, now, { isStopInDoubt: false, facts }).clean) {
+    if (wasHeld && pause.outcome === "clean" && !isPastPauseInDoubt(pause, facts)) {
       tellStop(draft, "paused");
       tellStop(draft, null);
     }
