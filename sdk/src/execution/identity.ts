@@ -27,10 +27,6 @@ export class Keys {
   }
 }
 
-export function isFirstOfEquals(key: string): boolean {
-  return key.endsWith(" #1");
-}
-
 /** The key that `Keys` gives to the next operation that asks the same as this one. */
 export function nextOfEquals(key: string): string {
   return key.replace(/\d+$/, (count) => String(Number(count) + 1));

@@ -131,6 +131,26 @@ test("a loop that tells the model of its tools' errors is unwound from a tool", 
   expect([rounds, run.link.notes.filter(({ type }) => type === "warning")]).toEqual([[0], []]);
 });
 
+test("a loop that catches every error does not run through its work after a pause", async ({
+  expect,
+  onTestFinished,
+}) => {
+  const site = await startSite(({ response }) => response.end());
+  onTestFinished(site.close);
+  const givenUp = [];
+  const agent = functionOf(async (ctx) => {
+    await ctx.sleep("rest", 60_000).catch(() => {});
+    for (const item of ["a", "b", "c"]) {
+      const body = JSON.stringify({ model: "stand-in", item });
+      await pausableFetch(site.url, { method: "POST", body }).catch(() => givenUp.push(item));
+    }
+  });
+  const run = new TestRun();
+  await run.pauseOnceSettled(agent);
+  expect(givenUp).toEqual(["a"]);
+  expect(run.link.notes).toContainEqual(expect.objectContaining({ code: "work_while_unwinding" }));
+});
+
 test("a client that retries after the pause sends nothing", async ({ expect, onTestFinished }) => {
   const arrived = latch();
   const site = await startSite(() => arrived.open());

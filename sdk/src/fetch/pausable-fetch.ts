@@ -1,11 +1,11 @@
 import { decodeFailure } from "../execution/failure.ts";
-import { isFirstOfEquals } from "../execution/identity.ts";
-import { type CurrentStep, currentScope, currentStep } from "../execution/scope.ts";
+import { type CurrentStep, currentStep } from "../execution/scope.ts";
 import { checkFunction, checkOptionNames } from "../support/checks.ts";
 import { isPause, pauseError } from "../support/pause-error.ts";
 import { Delivery } from "./delivery.ts";
 import { fetchLive } from "./live.ts";
 import type { PausableFetchOptions } from "./options.ts";
+import { followsPausedTool, passOnPause } from "./pausing.ts";
 import { asCallResult, type Recording, recordingIn, recordingInError } from "./recording.ts";
 import { replay } from "./replay.ts";
 import { type FetchInput, modelOf, type ReadRequest, readRequest } from "./request.ts";
@@ -54,10 +54,8 @@ function fetchAsCall(send: typeof fetch, step: CurrentStep, key: string, request
   };
 
   const model = recorded ? undefined : modelOf(request.asked);
-  // A framework catches the pause in a tool, and asks the model what to do about that error. Failing the request too
-  // lets the agent's `finally` blocks run. A retry is left unsettled, so that a client's back-offs do not add up.
-  if (model && currentScope()?.watch.isUnwinding && isFirstOfEquals(key)) {
-    setImmediate(() => unwind(delivery, request, pauseError()));
+  if (model && followsPausedTool(step)) {
+    passOnPause(step, delivery, request, pauseError());
     return delivery.response;
   }
 
@@ -67,20 +65,8 @@ function fetchAsCall(send: typeof fetch, step: CurrentStep, key: string, request
   ctx.call(key, perform, { label, model, usage: ({ usage }) => usage }).then(settle, (error) => {
     const recording = recordingInError(error);
     if (recording) settle(recording);
-    else if (isPause(error)) unwind(delivery, request, error);
+    else if (isPause(error)) passOnPause(step, delivery, request, error);
     else delivery.fail(error);
   });
   return delivery.response;
-}
-
-/**
- * Passes a pause on to the caller. The OpenAI and Anthropic clients retry after any failed `fetch`, and that retry would
- * never settle, so the agent's `finally` blocks would not run. They do pass on an error from the body. Their requests,
- * which this header marks, therefore get a response whose body fails.
- */
-function unwind(delivery: Delivery, { headers }: ReadRequest, pause: unknown): void {
-  if (!delivery.opened && headers.has("x-stainless-retry-count")) {
-    delivery.open({ status: 200, statusText: "OK", headers: [["content-type", "application/json"]] }, true);
-  }
-  delivery.fail(pause);
 }
