@@ -9,9 +9,10 @@ import { PausepointError } from "../support/errors.ts";
  */
 const SUPPORTED = {
   ai: { from: "6.0.0", below: "8.0.0" },
-  "@langchain/core": { from: "1.0.0", below: "2.0.0" },
-  "@langchain/langgraph": { from: "1.0.0", below: "2.0.0" },
-  "@openai/agents": { from: "0.1.0", below: "1.0.0" },
+  "@langchain/core": { from: "1.2.0", below: "2.0.0" },
+  // Under 1.4 a run passes a breakpoint without asking.
+  "@langchain/langgraph": { from: "1.5.0", below: "2.0.0" },
+  "@openai/agents": { from: "0.15.0", below: "1.0.0" },
 };
 
 type Framework = keyof typeof SUPPORTED;
