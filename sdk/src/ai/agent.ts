@@ -5,7 +5,7 @@ import type { Turn } from "../adapter/turn.ts";
 import { checkVersion } from "../adapter/versions.ts";
 import type { Agent } from "../agent/types.ts";
 import { checkFunction, checkObject, demand } from "../support/checks.ts";
-import { ChatEmitter, type ChatOptions, checkChatOptions } from "./chat/emit.ts";
+import { ChatEmitter, type ChatOptions, checkChatOptions } from "./chat-emitter.ts";
 import { type Carried, OneStep } from "./one-step.ts";
 import { type ByRelease, majorVersion } from "./release.ts";
 import { acceptSource, type Request, reportFailure, resolveCall, type Settings } from "./settings.ts";

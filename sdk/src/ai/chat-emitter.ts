@@ -6,10 +6,10 @@
  * chunks that arrive piece by piece are made here, inside the call, and the others are taken from the SDK.
  */
 import type { ToolSet, UIMessage, UIMessageChunk, UIMessageStreamOptions } from "ai";
-import type { Context } from "../../agent/context.ts";
-import { checkFunction, checkOptionNames, demand } from "../../support/checks.ts";
-import { PausepointError } from "../../support/errors.ts";
-import type { Part as ModelPart } from "../model.ts";
+import type { Context } from "../agent/context.ts";
+import { checkFunction, checkOptionNames, demand } from "../support/checks.ts";
+import { PausepointError } from "../support/errors.ts";
+import type { Part as ModelPart } from "./model.ts";
 
 /** These mean what they do for the AI SDK's `toUIMessageStream`. */
 export type ChatOptions = Pick<UIMessageStreamOptions<UIMessage>, "sendReasoning" | "sendSources" | "onError">;
