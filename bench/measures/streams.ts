@@ -20,23 +20,30 @@ function readAll({ url, token }: TestServer, runIds: string[]) {
   const client = createClient({ url, token });
   const leaving = new AbortController();
   const agesMs: number[] = [];
-  let countsFrom = Number.POSITIVE_INFINITY;
-  const readers = runIds.map(async (runId) => {
+  let counted = { from: 0, to: 0 };
+  /** When the latest chunk that each reader has had was emitted. */
+  const reached = runIds.map(() => 0);
+  const readers = runIds.map(async (runId, index) => {
     const signal = AbortSignal.any([leaving.signal]);
     for await (const item of client.stream(runId, { signal })) {
-      const at = item.type === "chunk" ? (item.value as { at: number }).at : 0;
-      if (at >= countsFrom) agesMs.push(machineNow() - at);
+      if (item.type !== "chunk") continue;
+      const { at } = item.value as { at: number };
+      reached[index] = at;
+      if (at >= counted.from && at < counted.to) agesMs.push(machineNow() - at);
     }
   });
   const ended = Promise.all(readers).catch((error) => {
     if (!leaving.signal.aborted) throw error;
   });
+  async function untilAllReach(time: number): Promise<void> {
+    while (reached.some((at) => at < time)) await Promise.race([setTimeout(50), ended]);
+  }
   return {
     async listen(): Promise<number[]> {
-      await setTimeout(WARM_UP_MS);
-      countsFrom = machineNow();
-      await Promise.race([setTimeout(LISTEN_MS), ended]);
-      return [...agesMs];
+      await untilAllReach(machineNow() + WARM_UP_MS);
+      counted = { from: machineNow(), to: machineNow() + LISTEN_MS };
+      await untilAllReach(counted.to);
+      return agesMs;
     },
     leave(): Promise<unknown> {
       leaving.abort();
