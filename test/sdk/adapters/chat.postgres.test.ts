@@ -235,6 +235,7 @@ describe.concurrent("the bridge to useChat", () => {
     const { chat, until, state, errors } = page();
     void chat.sendMessage({ text: "Hi" });
     await until("tool-refund approval-requested", "running");
+    await waitFor("the question", async () => (await scene.client.get(state().runId)).progress?.note);
     await scene.client.send(state().runId, "yes");
     await until("tool-refund output-available", "Done.", "completed");
     expect(errors).toEqual([]);
