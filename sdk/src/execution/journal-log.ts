@@ -8,6 +8,8 @@ export class JournalLog {
   readonly #entries: { key: string; role: "reply" | "required" | "other" }[] = [];
   /** The effects that failed with proof that they did nothing. */
   readonly #notPerformed = new Set<string>();
+  /** For each effect whose end the step has not seen, how many entries there were when it went to the gate. */
+  readonly #beganAfter = new Map<string, number>();
   #bytes = 0;
 
   constructor({ journal, unknownEffects }: Journal) {
@@ -20,6 +22,14 @@ export class JournalLog {
     return this.#entries.length >= limits.journalOperations || this.#bytes >= limits.journalBytes;
   }
 
+  effectBegan(key: string): void {
+    this.#beganAfter.set(key, this.#entries.length);
+  }
+
+  delivered(key: string): void {
+    this.#beganAfter.delete(key);
+  }
+
   add(recorded: SettledOperation, notPerformed: boolean): void {
     this.#append(recorded);
     if (notPerformed) this.#notPerformed.add(recorded.key);
@@ -29,11 +39,15 @@ export class JournalLog {
   /**
    * The calls that a retry can make again without leading to other effects than the journal has: those after the last
    * effect. An effect that did nothing, and whose error ended the step, does not count, because the retry forgets it.
+   * One that was still running when the step threw counts from its start, because no later reply can have led to it.
    */
   callsToAskAgain(escapedKeys: readonly string[]): string[] {
     const isForgotten = (key: string) => this.#notPerformed.has(key) && escapedKeys.includes(key);
-    const last = this.#entries.findLastIndex(({ key, role }) => role === "required" && !isForgotten(key));
-    return this.#entries.slice(last + 1).flatMap(({ key, role }) => (role === "reply" ? key : []));
+    let standing = 0;
+    for (const [index, { key, role }] of this.#entries.entries()) {
+      if (role === "required" && !isForgotten(key)) standing = Math.max(standing, this.#beganAfter.get(key) ?? index);
+    }
+    return this.#entries.slice(standing).flatMap(({ key, role }) => (role === "reply" ? key : []));
   }
 
   #append(recorded: SettledOperation): void {

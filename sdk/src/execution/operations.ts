@@ -226,6 +226,7 @@ export class Operations {
       send: async (item) => {
         const mayPrecedeReplay = item.type === "call_started" || item.type === "call_ended" || item.type === "wait";
         const maySettle = item.type === "call_started" ? 0 : 1;
+        if (item.type === "effect_intent") this.log.effectBegan(key);
         this.#unanswered += maySettle;
         const answer = await this.#env.send(
           mayPrecedeReplay && this.#replay.hasRequiredLeft ? { ...item, replaying: true } : item,
@@ -272,6 +273,7 @@ export class Operations {
     }
     const promised = this.#promised.get(key);
     this.#promised.delete(key);
+    this.log.delivered(key);
     this.previews.settled(key);
     this.reactingTo(key);
     this.activeAt = now();

@@ -31,6 +31,8 @@ export class Previews {
   frozen = false;
   /** Set once the step's function has returned or thrown. */
   finished = false;
+  /** Each is called when `frozen` is set. */
+  readonly onFreeze = new Set<() => void>();
   readonly #host: Host;
   /** The journalled operations that have not settled yet. */
   readonly #unsettled: Map<string, Outcome>;
@@ -130,6 +132,7 @@ export class Previews {
   freeze(): void {
     this.frozen = true;
     for (const cancel of this.#delayed.values()) cancel();
+    for (const listener of this.onFreeze) listener();
   }
 
   settled(key: string): void {

@@ -38,6 +38,8 @@ export interface CurrentStep {
 
 export interface StepSlot {
   current: CurrentStep | undefined;
+  /** Set once the step has begun to unwind: the time at which that should be over. */
+  unwindsUntil?: number;
 }
 
 /** One for the process, so that an adapter built on another copy of the SDK sees the same scope. */

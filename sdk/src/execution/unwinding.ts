@@ -5,6 +5,7 @@ import { nextMacrotask, within } from "../support/time.ts";
 import { TIME_LIMIT_MS } from "./clean-up.ts";
 import type { ExecutionEnv } from "./env.ts";
 import type { Operations } from "./operations.ts";
+import { silenceUnawaitedBranches } from "./unawaited-branches.ts";
 
 /**
  * Makes a function agent that must stop run its `finally` blocks, by rejecting its pending operations. It comes after
@@ -27,7 +28,7 @@ export async function unwind(
     };
   });
   watch.isUnwinding = true;
-  operations.rejectPending(pauseError());
+  rejectPending(operations);
   const isDone = Promise.race([functionEnded, suspendedAgain]).then(() => true);
   if (!(await within(TIME_LIMIT_MS, isDone)) && branches === atStart) warn("slow_unwinding", "its function");
   // `Promise.all` rejects at once, before its other branches have run their `finally` blocks.
@@ -37,6 +38,11 @@ export async function unwind(
 
 /** Lets go of the branches that a function left waiting when it returned or threw. */
 export async function unwindLeftovers(operations: Operations): Promise<void> {
-  operations.rejectPending(pauseError());
+  rejectPending(operations);
   await nextMacrotask();
+}
+
+function rejectPending(operations: Operations): void {
+  silenceUnawaitedBranches(operations.slot);
+  operations.rejectPending(pauseError());
 }

@@ -37,7 +37,10 @@ export class Delivery {
   followSignal(): void {
     const { signal } = this.#request;
     if (signal?.aborted) this.#aborted();
-    else signal?.addEventListener("abort", this.#aborted);
+    else if (signal && !this.#previews.frozen) {
+      signal.addEventListener("abort", this.#aborted);
+      this.#previews.onFreeze.add(this.#leaveSignal);
+    }
   }
 
   open(head: Head, hasBody: boolean): void {
@@ -85,6 +88,12 @@ export class Delivery {
     this.#advance();
   };
 
+  /** A signal that outlives the run, such as a process's, would otherwise keep the step and its state in memory. */
+  readonly #leaveSignal = () => {
+    this.#request.signal?.removeEventListener("abort", this.#aborted);
+    this.#previews.onFreeze.delete(this.#leaveSignal);
+  };
+
   #advance(): void {
     const { aborted, reason } = this.givenUp.signal;
     const end = this.#end;
@@ -113,7 +122,7 @@ export class Delivery {
 
   #close(): void {
     this.#over = true;
-    this.#request.signal?.removeEventListener("abort", this.#aborted);
+    this.#leaveSignal();
   }
 }
 

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { getEventListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
 import { gzipSync } from "node:zlib";
 import { test as base, describe, vi } from "vitest";
-import { agentOf, latch, TestRun, turns } from "../execution/run.test-support.ts";
+import { agentOf, latch, never, TestRun, turns } from "../execution/run.test-support.ts";
 import { asCall, asEffect, createPausableFetch, isPause, pausableFetch } from "../index.ts";
 import { testResume } from "../testing/index.ts";
 import { functionOf, liveAndReplayed, startSite } from "./site.test-support.ts";
@@ -117,6 +118,16 @@ describe.concurrent("as a fetch", () => {
     const ask = () => textOf(site.url, { headers: { traceparent: randomBytes(8).toString("hex") } });
     const { replayed } = await liveAndReplayed(async () => [await ask(), await ask()]);
     expect(replayed).toEqual(["reply 1", "reply 2"]);
+  });
+
+  test("a stopped run leaves nothing on the caller's signal, for a body unread or a request open", async ({
+    expect,
+  }) => {
+    const { signal } = new AbortController();
+    const send = vi.fn(never).mockResolvedValueOnce(new Response("unread"));
+    const request = () => createPausableFetch({ fetch: send })("http://127.0.0.1/", { signal });
+    await new TestRun().pauseOnceSettled(agentOf(() => request().then(request)));
+    expect([send.mock.calls.length, getEventListeners(signal, "abort")]).toEqual([2, []]);
   });
 
   test("`identity` leaves out what changes, and `fetch` sends", async ({ expect, serve }) => {

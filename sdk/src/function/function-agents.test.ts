@@ -274,10 +274,9 @@ describe("unwinding", () => {
       import { TestRun, never } from ${JSON.stringify(new URL("../execution/run.test-support.ts", import.meta.url))};
       import { asCall, defineAgent } from ${JSON.stringify(new URL("../index.ts", import.meta.url))};
       const branch = async () => await asCall("wait", never)();
+      const rewording = () => branch().catch(() => Promise.reject(new Error("could not wait")));
       await new TestRun().pauseOnceSettled(defineAgent({ name: "sample", async run() {
-        const [a, b] = [branch(), branch()];
-        await a;
-        await b;
+        for (const each of [branch(), branch(), rewording()]) await each;
       } }));
       setTimeout(() => Promise.reject(new Error("the application's own")), 10);`;
     const ran = promisify(execFile)(process.execPath, ["--import", "tsx", "--input-type=module", "--eval", program]);
@@ -299,6 +298,20 @@ describe("a retry", () => {
     };
     expect(await finishWithRetries(new TestRun(), functionOf(job, { retry: { attempts: 2 } }))).toBe("done");
     expect([asked.join(""), paid.join(" ")]).toEqual(["aabbccdd", "a5 b5 c5 d5"]);
+  });
+
+  test("asks again for a reply that came while another branch's effect was running", async () => {
+    const [asked, paid, [paying, replied]] = [[], [], [latch(), latch()]];
+    const price = asCall("price", () => asked.push("price"));
+    const ask = asCall("ask", () => paying.then(() => (asked.push("ask") === 2 ? "not JSON" : "5")));
+    const pay = asEffect("pay", async (cents) => {
+      paying.open();
+      await replied.then(() => turns());
+      return paid.push(cents);
+    });
+    const agent = functionOf(() => Promise.all([price().then(pay), ask().finally(replied.open).then(JSON.parse)]));
+    expect(await finishWithRetries(new TestRun(), agent)).toEqual([1, 5]);
+    expect({ asked, paid }).toEqual({ asked: ["price", "ask", "ask"], paid: [1] });
   });
 
   test.each([

@@ -8,13 +8,16 @@ interface Words {
 const RETHROW =
   "Begin each catch block with `if (isPause(error)) throw error`, and let finally blocks only give back what the function holds.";
 
+const QUEUES =
+  "If a pool or a limiter started its next task, that task never lets go, so do not share the pool beyond the function.";
+
 export const warningWords: Record<RunWarning["code"], Words> = {
   details_changed: {
     title: "A replay asked for something else",
     advice:
       "Read the list of work inside ctx.call or keep it in the state, and key each effect by its item and not by its position. Check in the other system what was left out.",
   },
-  work_while_unwinding: { title: "Its function went on after a pause", advice: RETHROW },
+  work_while_unwinding: { title: "Its function went on after a pause", advice: `${RETHROW} ${QUEUES}` },
   slow_unwinding: { title: "Its function was slow to let go", advice: RETHROW },
   long_journal: {
     title: "Its journal is long",
