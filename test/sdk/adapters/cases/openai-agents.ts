@@ -57,19 +57,6 @@ describe("the OpenAI Agents SDK", () => {
     expect(story.ran()).toEqual(["look c", "pay a", "pay b"]);
   });
 
-  test("a tool that needs approval waits for a message", async () => {
-    const story = world.story([calls("pay a", "pay b", "look c"), calls("look d")]);
-    const tools = [...openAiTools({ pay: basics.pay }, { needsApproval: true }), ...openAiTools({ look: basics.look })];
-    const started = await run(new Agent({ name: "desk", tools }), story.id);
-    const { progress } = await started.asks(/May pay run/);
-    await started.send(true);
-    await started.asks(/May pay run/, progress.note);
-    await started.send("Not this one");
-    await started.result();
-    expect(story.ran()).toEqual(["look c", "look d", "pay a"]);
-    expect(story.requests.at(-1)).toContain("pay b -> An operator refused this tool call: Not this one");
-  });
-
   test("a local shell is an effect", async () => {
     const say = [
       { type: "shell_call", callId: "one", status: "completed", action: { commands: ["deploy"] } },

@@ -212,6 +212,20 @@ describe("the OpenAI Agents SDK", () => {
     expect([error, failures]).toEqual([expect.stringMatching(/Output guardrail triggered/), 1]);
   });
 
+  test("a replayed tool does not overwrite what a tool beside it has since done to the context", async () => {
+    let isResumed = false;
+    const note = (name, isReady) =>
+      teamToolOf(name, (_, { context }) => (isReady() ? context.seen.push(name) : new Promise(() => {})));
+    const agent = () => new Agent({ name: "desk", tools: [note("look", () => isResumed), note("pay", () => true)] });
+    const scenario = teamScenario({ agent, context: { seen: [] }, model: [calls("look a", "pay a")] });
+    const onItem = ({ type }) => {
+      isResumed ||= type === "stopped";
+    };
+    const options = { tools: { look: { readOnly: true } } };
+    const { result } = await run(scenario, { options, onItem, disturbance: "pause", only: 6 });
+    expect(result.context.seen).toEqual(["pay", "look"]);
+  });
+
   test("the shared context is not stored with an agent that has stopped for an approval", async () => {
     const stored = [];
     const options = { run: { context: { password: "hunter2" } } };

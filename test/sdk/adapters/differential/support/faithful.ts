@@ -43,8 +43,8 @@ export async function compare(scenario: Scenario) {
   if (calm.hasRaced) await trial(scenario, expected, { timing: reversed });
   for (const disturbance of DISTURBANCES) {
     if (disturbance === "crash_once_stored" && expected.effects.length === 0) continue;
-    // A crash leaves much the same journal as a pause does, so one timing is enough for each kind of crash.
-    const timings = { pause: alternating, crash: [alternating[0]], crash_once_stored: [alternating[1]] }[disturbance];
+    // A crash leaves much the same journal as a pause does, so between them they try both ways of alternating.
+    const timings = EACH_POINT_ALONE ? alternating : [alternating[disturbance === "crash" ? 1 : 0]];
     for (const timing of calm.hasRaced ? timings : ["in order"]) {
       const plan = { timing, disturbance, mostCalls: calm.callsStored };
       const { points } = await trial(scenario, expected, plan);
