@@ -1,4 +1,4 @@
-export type { CallOptions, Context, EffectOptions, ReceivedMessage, Reconciled } from "./agent/context.ts";
+export type { CallOptions, Context, EffectOptions, ReceivedMessage, Reconciled, StepContext } from "./agent/context.ts";
 export { defineAgent } from "./agent/define.ts";
 export type { Continuation, FunctionAgent, FunctionAgentDefinition, RunContext } from "./agent/function-agent.ts";
 export type { LeaseDefinition, LeaseHandle } from "./agent/lease.ts";

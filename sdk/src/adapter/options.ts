@@ -1,4 +1,4 @@
-import type { Context, Reconciled } from "../agent/context.ts";
+import type { Reconciled, StepContext } from "../agent/context.ts";
 import { defineAgent } from "../agent/define.ts";
 import type { Agent, AgentOptions, Awaitable, Done } from "../agent/types.ts";
 import { checkFunction, checkObject, checkOptionNames, demand } from "../support/checks.ts";
@@ -54,7 +54,7 @@ export function defineAdapted<Input, State, Outcome, Result>(
     // A reply that the framework could not use would otherwise be replayed to every attempt.
     retry: { ...retry, askAgain: retry.askAgain ?? true },
     init: (input) => ({ ...conversation.init(input), keyScheme: KEY_SCHEME }),
-    async step(state, ctx: Context) {
+    async step(state, ctx: StepContext) {
       const { keyScheme = 1, ...own } = state as { keyScheme?: number; $result?: Result };
       if ("$result" in own) return ctx.done(own.$result) as Done<Result>;
       const turn = new Turn(ctx, { tools, trustMcpHints }, keyScheme);

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { CallOptions, Context } from "../agent/context.ts";
+import type { CallOptions, StepContext } from "../agent/context.ts";
 import { journalledKeys } from "../execution/context.ts";
 import { currentScope, inScope } from "../execution/scope.ts";
 import { limits } from "../protocol/index.ts";
@@ -33,7 +33,7 @@ type Work<Result> = (signal: AbortSignal) => Result | PromiseLike<Result>;
 
 /** What every adapter does with a step's ctx: it turns model requests and tool calls into operations. */
 export class Turn {
-  readonly ctx: Context;
+  readonly ctx: StepContext;
   readonly policy: Required<ToolPolicy>;
   /** See `KEY_SCHEME`. */
   readonly keyScheme: number;
@@ -42,7 +42,7 @@ export class Turn {
   readonly #replayedTools: Promise<unknown>[] = [];
   #unanswered: ModelRequest<unknown> | undefined;
 
-  constructor(ctx: Context, policy: Required<ToolPolicy>, keyScheme: number) {
+  constructor(ctx: StepContext, policy: Required<ToolPolicy>, keyScheme: number) {
     this.ctx = ctx;
     this.policy = policy;
     this.keyScheme = keyScheme;

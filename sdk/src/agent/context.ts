@@ -47,12 +47,6 @@ export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
 
   progress(progress: Progress): void;
 
-  /**
-   * Sends a chunk to whoever reads the run with `client.stream`. A replay sends nothing twice, and the chunks of a call
-   * that is aborted are retracted. Throws if the value cannot be stored, or is past a limit.
-   */
-  emit(value: unknown): void;
-
   /** Work that may safely be done again. Its result is journalled, and a pause aborts it. */
   call<Result>(
     key: string,
@@ -101,4 +95,16 @@ export interface Context<Leases extends LeaseDefinitions = LeaseDefinitions> {
    * called in reverse order, and are waited for 1 s in all.
    */
   onStop(fn: () => unknown): void;
+}
+
+/**
+ * The `ctx` that a step is given. Tests build a `Context` of their own to call a step with, so that type can gain no
+ * member. New ones go here.
+ */
+export interface StepContext<Leases extends LeaseDefinitions = LeaseDefinitions> extends Context<Leases> {
+  /**
+   * Sends a chunk to whoever reads the run with `client.stream`. A replay sends nothing twice, and the chunks of a call
+   * that is aborted are retracted. Throws if the value cannot be stored, or is past a limit.
+   */
+  emit(value: unknown): void;
 }

@@ -1,4 +1,4 @@
-import type { Context } from "./context.ts";
+import type { StepContext } from "./context.ts";
 import type { LeaseDefinitions } from "./lease.ts";
 import { type Agent, type AgentOptions, type Awaitable, type Done, RESULT } from "./types.ts";
 
@@ -14,7 +14,7 @@ export interface Continuation {
  * pending operations, so that `finally` blocks run.
  */
 export interface RunContext<Input = unknown, Leases extends LeaseDefinitions = LeaseDefinitions>
-  extends Context<Leases> {
+  extends StepContext<Leases> {
   /** Return this to have the function called again with `input` and an empty journal, in the same run. */
   continueWith(input: Input): Continuation;
 }
@@ -48,7 +48,7 @@ export function asStepAgent(agent: FunctionAgent): Agent {
     ...options,
     isFunction: true,
     init: (input) => input,
-    async step(input, ctx) {
+    async step(input, ctx: StepContext) {
       const returned = await agent.run(input, { ...ctx, continueWith: (next) => ({ [NEXT_INPUT]: next }) });
       if (NEXT_INPUT in Object(returned)) return (returned as Continuation)[NEXT_INPUT];
       return RESULT in Object(returned) ? returned : ctx.done(returned);

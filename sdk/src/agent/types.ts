@@ -1,5 +1,5 @@
 import type { AgentSettings, Budget } from "../protocol/index.ts";
-import type { Context } from "./context.ts";
+import type { Context, StepContext } from "./context.ts";
 import type { LeaseDefinitions } from "./lease.ts";
 
 export type Awaitable<Value> = Value | PromiseLike<Value>;
@@ -68,7 +68,7 @@ export interface AgentOptions extends Partial<Omit<AgentSettings, "budget">> {
 export interface AgentDefinition<Input, State, Result, Leases extends LeaseDefinitions = LeaseDefinitions>
   extends AgentOptions {
   init(input: Input): Awaitable<State>;
-  step(state: NoInfer<State>, ctx: Context<NoInfer<Leases>>): Awaitable<NoInfer<State> | Done<Result>>;
+  step(state: NoInfer<State>, ctx: StepContext<NoInfer<Leases>>): Awaitable<NoInfer<State> | Done<Result>>;
   /** The input of the runs that synthetic drills start. */
   drill?: { input: NoInfer<Input> };
   leases?: Leases;
@@ -81,6 +81,7 @@ export interface Agent<
   Leases extends LeaseDefinitions = LeaseDefinitions,
 > extends Readonly<AgentDefinition<Input, State, Result, Leases>> {
   readonly version: number;
+  step(state: State, ctx: Context<Leases>): Awaitable<State | Done<Result>>;
   /** Set on the step agent that a worker makes of a function agent. */
   readonly isFunction?: true;
   /** Never set. It carries the types to `spawn` and `start`. */

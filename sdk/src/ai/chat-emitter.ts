@@ -6,7 +6,7 @@
  * chunks that arrive piece by piece are made here, inside the call, and the others are taken from the SDK.
  */
 import type { ToolSet, UIMessage, UIMessageChunk, UIMessageStreamOptions } from "ai";
-import type { Context } from "../agent/context.ts";
+import type { StepContext } from "../agent/context.ts";
 import { checkFunction, checkOptionNames, demand } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import type { Part as ModelPart } from "./model.ts";
@@ -31,13 +31,13 @@ export function checkChatOptions(chat: boolean | ChatOptions): ChatOptions | und
 }
 
 export class ChatEmitter {
-  readonly #ctx: Context;
+  readonly #ctx: StepContext;
   readonly #options: ChatOptions;
   readonly #tools: ToolSet;
   readonly #begunCalls = new Set<string>();
   #hasBegun = false;
 
-  constructor(ctx: Context, options: ChatOptions, settings: { tools?: ToolSet }) {
+  constructor(ctx: StepContext, options: ChatOptions, settings: { tools?: ToolSet }) {
     // A transform could be hiding words from the reader, and a retry within the stream would say them twice.
     const unfit = ["experimental_transform", "streamRetries"].find((name) => Reflect.get(settings, name));
     if (unfit) {

@@ -1,4 +1,4 @@
-import type { Context, EffectOptions } from "../agent/context.ts";
+import type { Context, EffectOptions, StepContext } from "../agent/context.ts";
 import type { LeaseHandle } from "../agent/lease.ts";
 import { RESULT } from "../agent/types.ts";
 import { encode, limits } from "../protocol/index.ts";
@@ -45,7 +45,7 @@ export function leaveUnread(ctx: Context, messageId: string): void {
  * Makes the `ctx` of one step, which checks arguments and passes the work to the step's parts. Its methods do not use
  * `this`, so a step may destructure them.
  */
-export function createContext(env: ExecutionEnv, parts: StepParts): Context {
+export function createContext(env: ExecutionEnv, parts: StepParts): StepContext {
   const { operations, calls, effects, waits, leases, cleanUp } = parts;
   const gated = <Result>(kind: EffectRequest["kind"], key: string, prepare: () => Omit<EffectRequest, "kind">) =>
     operations.begin<Result>(kind, key, () => {
@@ -54,7 +54,7 @@ export function createContext(env: ExecutionEnv, parts: StepParts): Context {
       return (operation) => effects.run(operation, request);
     });
 
-  const context: Context = {
+  const context: StepContext = {
     runId: env.runId,
     isDrill: env.isDrill,
 

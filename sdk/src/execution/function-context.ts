@@ -1,10 +1,10 @@
-import type { Context } from "../agent/context.ts";
+import type { StepContext } from "../agent/context.ts";
 import type { OperationKind } from "../protocol/index.ts";
 import { checkKey } from "../support/checks.ts";
 import { type CurrentStep, isInsideOperation } from "./scope.ts";
 
 /** The `ctx` of a function agent. What a step's `ctx` takes as a key is only a name here, and may be used again. */
-export function functionContext({ ctx, keyFor, refuse }: CurrentStep): Context {
+export function functionContext({ ctx, keyFor, refuse }: CurrentStep): StepContext {
   function named<Result>(kind: OperationKind, name: string, asked: unknown, start: (key: string) => Promise<Result>) {
     // The step's `ctx` refuses this. It must not be counted, because a replay does not run the outer operation again.
     if (isInsideOperation()) return start(name);

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Context } from "../agent/context.ts";
+import type { StepContext } from "../agent/context.ts";
 import type { OperationKind } from "../protocol/index.ts";
 import type { Context as OtelContext } from "../tracing/context-type.ts";
 import { inContext } from "../tracing/registry.ts";
@@ -26,7 +26,7 @@ export interface Scope {
 /** The step under way, for code that is not handed its `ctx`. */
 export interface CurrentStep {
   /** It uses each key as it is given, also in a function agent. */
-  ctx: Context;
+  ctx: StepContext;
   previews: Previews;
   /** Makes `retry.askAgain` default to true for this step, as it does for a function agent. */
   askAgainOnRetry(): void;
