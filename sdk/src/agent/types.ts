@@ -81,7 +81,7 @@ export interface Agent<
   Leases extends LeaseDefinitions = LeaseDefinitions,
 > extends Readonly<AgentDefinition<Input, State, Result, Leases>> {
   readonly version: number;
-  step(state: State, ctx: Context<Leases>): Awaitable<State | Done<Result>>;
+  step(state: NoInfer<State>, ctx: Context<NoInfer<Leases>>): Awaitable<NoInfer<State> | Done<Result>>;
   /** Set on the step agent that a worker makes of a function agent. */
   readonly isFunction?: true;
   /** Never set. It carries the types to `spawn` and `start`. */

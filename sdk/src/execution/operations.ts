@@ -56,7 +56,7 @@ export class Operations {
   readonly log: JournalLog;
   readonly previews: Previews;
   readonly slot: StepSlot = { current: undefined };
-  onAskedAfterClose: ((kind: OperationKind, key: string) => void) | undefined;
+  onAskedAfterClose: ((kind: OperationKind, key: string) => Promise<never>) | undefined;
   /** Called in place of carrying out an operation for which a function agent's journal has no room. */
   onJournalFull: (() => void) | undefined;
   readonly #env: ExecutionEnv;
@@ -129,10 +129,7 @@ export class Operations {
       // that to end.
       return Misuse.of(new PausepointError("nested_operation", message), () => true);
     }
-    if (this.#closed) {
-      this.onAskedAfterClose?.(kind, String(key));
-      return new Promise(() => {});
-    }
+    if (this.#closed) return this.onAskedAfterClose?.(kind, String(key)) ?? new Promise(() => {});
     this.activeAt = now();
     const promise = this.#open(kind, key, prepare);
     this.#env.changes.notify();

@@ -74,7 +74,8 @@ export class Step {
   async run(state: unknown): Promise<StepEnd | undefined> {
     const { changes } = this.#env;
     const { operations } = this.#parts;
-    const functionEnded = this.#callFunction(state).then((end) => this.#functionEnded(end));
+    const functionEnd = this.#callFunction(state);
+    void functionEnd.then((end) => this.#functionEnded(end));
     await changes.until(() => this.#isOver());
     if (!this.#end) {
       // Give the step one more macrotask: it may have asked for only the first of several operations, or be about to
@@ -82,7 +83,7 @@ export class Step {
       await nextMacrotask();
       await changes.until(() => this.#isOver());
     }
-    const end = await (this.#end ? this.#conclude(this.#end) : this.#cutShort(functionEnded));
+    const end = await (this.#end ? this.#conclude(this.#end) : this.#cutShort(functionEnd));
     operations.slot.current = undefined;
     return end;
   }
@@ -158,7 +159,7 @@ export class Step {
   async #conclude(end: StepEnd): Promise<StepEnd | undefined> {
     const { stop, changes, agent } = this.#env;
     const { operations, effects, waits } = this.#parts;
-    if (operations.pending > 0) await unwindLeftovers(operations);
+    if (operations.pending > 0) await unwindLeftovers(operations, end.type === "failed");
     if (stop.blocked && stop.blocked.code !== "lease_lost") return undefined;
     if (end.type === "failed") {
       const asksAgain = end.retryable && (agent.retry?.askAgain ?? (agent.isFunction || this.#asksAgain));
@@ -170,11 +171,11 @@ export class Step {
     return { type: "next", state: end.state, unreadMessageIds: operations.unreadMessageIds() };
   }
 
-  async #cutShort(functionEnded: Promise<void>): Promise<undefined> {
+  async #cutShort(functionEnd: Promise<Ended>): Promise<undefined> {
     const { operations, calls, cleanUp } = this.#parts;
     operations.close();
     calls.abort();
-    if (operations.pending > 0) await unwind(this.#env, operations, functionEnded);
+    if (operations.pending > 0) await unwind(this.#env, operations, functionEnd);
     await cleanUp.run();
     return undefined;
   }

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { createServer } from "node:http";
 import { promisify } from "node:util";
+import pLimit from "p-limit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { agentOf, latch, never, TestRun, turns } from "../execution/run.test-support.ts";
 import { asCall, asEffect, currentCall, currentEffect, defineAgent, isPause, notPerformed } from "../index.ts";
@@ -252,6 +253,34 @@ describe("unwinding", () => {
     );
     expect(warningsOf(run).map(([, subject]) => subject)).toEqual([`send POST ${host}`, 'ask for the effect "undo"']);
     expect([undo.mock.calls, run.sent("effect_intent"), run.last.type]).toEqual([[], [], "stopped"]);
+  });
+
+  describe.each([
+    ["a pause", (run, agent) => run.pauseOnceSettled(agent), never],
+    ["another branch's error", (run, agent) => run.execute(agent).ended, () => turns().then(JSON.parse)],
+  ])("after %s", (_, stop, other) => {
+    test.each([1, 3])("gives back all %i slots of a limiter that has a queue and outlives the run", async (slots) => {
+      const [limit, run] = [pLimit(slots), new TestRun()];
+      const wait = asCall("wait", never);
+      const tasks = () => Array.from({ length: 20 }, (_, item) => limit(() => wait(item)));
+      await stop(
+        run,
+        functionOf(() => Promise.all([other(), ...tasks()])),
+      );
+      expect([limit.activeCount, limit.pendingCount, warningsOf(run)]).toEqual([0, 0, []]);
+      expect(run.sent("call_started")).toHaveLength(slots);
+    });
+  });
+
+  test("gives a loop that catches every error only one", async () => {
+    const [givenUp, run] = [[], new TestRun()];
+    await run.pauseOnceSettled(
+      functionOf(async () => {
+        for (const item of "abc") await asCall("wait", never)(item).catch(() => givenUp.push(item));
+      }),
+    );
+    await turns();
+    expect([givenUp, warningsOf(run)]).toEqual([["a"], [["work_while_unwinding", 'ask for the call "wait"']]]);
   });
 
   test("gives up on a `finally` that hangs, and says so", async () => {

@@ -9,7 +9,7 @@ const RETHROW =
   "Begin each catch block with `if (isPause(error)) throw error`, and let finally blocks only give back what the function holds.";
 
 const QUEUES =
-  "If a pool or a limiter started its next task, that task never lets go, so do not share the pool beyond the function.";
+  "If a pool or a limiter started its next task, that task never lets go: use Promise.all in place of Promise.allSettled.";
 
 export const warningWords: Record<RunWarning["code"], Words> = {
   details_changed: {
