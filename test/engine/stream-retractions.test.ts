@@ -4,6 +4,7 @@ import { breaksOlder, readMigrations } from "@/db/migrate";
 import { resolveEffect } from "@/lib/services/engine/effects/decide";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { followRun } from "@/lib/services/engine/streams/follow";
+import { readPages } from "@/lib/services/engine/streams/pages";
 import { limits } from "@/sdk/src/protocol";
 import { advanceClock } from "@/test/support/clock";
 import { openEngine } from "@/test/support/engine";
@@ -70,6 +71,28 @@ test("a lost worker's late chunks are dropped, and an unknown effect's stand unt
 
   await engine.query(`update runs set stream = jsonb_set(stream, '{bytes}', '${limits.streamBytes}')`);
   expect(await again.send(chunks("mail", "too much"))).toMatchObject({ type: "refused" });
+});
+
+test("a large chunk is fetched for one reader at a time, so that many readers make no huge answer", async () => {
+  const engine = await openEngine();
+  const [run] = await engine.runningRuns(1);
+  const large = "x".repeat(300_000);
+  await engine.worker.commit([run.partWith(started, chunks("model", "small"), chunks("model", large))]);
+  const sizes = [];
+  async function execute(statement) {
+    const answer = await engine.db.orm.execute(statement);
+    sizes.push(JSON.stringify(answer).length);
+    return answer;
+  }
+  const positions = [0, 2, 1].map((from) => ({ runId: run.runId, from }));
+  const pages = [];
+  for await (const { place, parts } of readPages({ execute }, positions))
+    pages.push([place, ...parts.map(({ content }) => JSON.parse(JSON.parse(content)[0]).length)]);
+  expect(pages).toEqual([
+    [0, 5, large.length],
+    [2, large.length],
+  ]);
+  expect(Math.max(...sizes)).toBeLessThan(large.length * 2);
 });
 
 test("a worker is offered no stream until the upgrade from 0.1.0 is finished", async () => {

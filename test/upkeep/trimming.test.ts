@@ -14,6 +14,7 @@ import { sendMessage } from "@/lib/services/engine/messages/send";
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
 import { startRun } from "@/lib/services/engine/runs/start";
+import { tellNews } from "@/lib/services/engine/streams/news";
 import { readTrimmed } from "@/lib/services/engine/trims/boundary";
 import { applyRetention } from "@/lib/services/upkeep/retention/apply";
 import { configureTrimming } from "@/lib/services/upkeep/storage/configure-trimming";
@@ -238,6 +239,21 @@ postgresTest("trimming leaves a run alone while a rewind of it is under way", as
   const holdId = await resume();
   await run.save();
   await finishReport(holdId);
+});
+
+test("a stream that is trimmed after a rewind does not leave its reader at `paused`", async () => {
+  const run = await startDriven();
+  await run.steps(8);
+  const resume = await run.pause();
+  await tellNews(caller, [run.runId]);
+  await rewindRun(caller, { runId: run.runId, checkpoint: 1 });
+  const holdId = await resume();
+  await run.send({ type: "chunks", emitted: 1, values: ["1"] });
+  await run.steps(12);
+  await finishReport(holdId);
+  await trimAfter("31 days");
+  const kept = await query(`select type from stream_parts where run_id = '${run.runId}' order by last_offset`);
+  expect(kept).toEqual([{ type: "paused" }, { type: "resumed" }]);
 });
 
 test("an open review keeps its runs' history, and its report outlasts the trim", async () => {

@@ -80,7 +80,7 @@ async function forward({ db, log }: Services, readers: StreamReader[]): Promise<
   while (ready.length > 0) {
     const some = ready.splice(0, READERS_IN_QUERY);
     const positions = some.map(({ runId, from }) => ({ runId, from }));
-    for (const page of await readPages(db.orm, positions)) {
+    for await (const page of readPages(db.orm, positions)) {
       const reader = some[page.place] as StreamReader;
       try {
         if (await reader.take(page)) hasMore = true;

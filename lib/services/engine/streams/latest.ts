@@ -34,7 +34,7 @@ export async function getStreamPage(caller: Caller, given: unknown): Promise<Ans
     end() {},
   };
   const reader = new StreamReader(caller, collector, runId, from);
-  const [page] = await readPages(caller.db.orm, [{ runId, from }]);
-  const hasMore = page ? await reader.take(page) : false;
+  let hasMore = false;
+  for await (const page of readPages(caller.db.orm, [{ runId, from }])) hasMore = await reader.take(page);
   return { hasEmitted: true, from, next: reader.from, hasMore, items };
 }

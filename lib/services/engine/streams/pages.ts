@@ -22,10 +22,30 @@ export interface StreamPage {
   parts: Part[];
 }
 
-/** One query for any number of readers. Those for which there is nothing new get no page. */
-export function readPages(executor: Executor, positions: { runId: string; from: number }[]): Promise<StreamPage[]> {
+interface Position {
+  runId: string;
+  from: number;
+}
+
+/**
+ * One query for any number of readers, and one more for each that has come to a chunk larger than a page. Those for
+ * which there is nothing new get no page.
+ */
+export async function* readPages(executor: Executor, positions: Position[]): AsyncGenerator<StreamPage> {
+  for (const page of await queryPages(executor, positions)) {
+    const { place, parts } = page;
+    if (!parts.some(({ isLeftOut }) => isLeftOut)) yield page;
+    else for (const alone of await queryPages(executor, positions.slice(place, place + 1))) yield { ...alone, place };
+  }
+}
+
+type SharedPage = Omit<StreamPage, "parts"> & { parts: (Part & { isLeftOut: boolean | null })[] };
+
+function queryPages(executor: Executor, positions: Position[]): Promise<SharedPage[]> {
+  const isLeftOut = positions.length > 1 ? sql.raw(`octet_length(content) > ${BYTES_IN_PAGE}`) : sql`false`;
   const parts = jsonRows(sql`
-    select last_offset as "lastOffset", count, type, operation, content
+    select last_offset as "lastOffset", count, type, operation, ${isLeftOut} as "isLeftOut",
+      case when not (${isLeftOut}) then content end as content
     from (
       select *, sum(coalesce(octet_length(content), 0)) over (order by last_offset rows unbounded preceding exclude current row) as bytes_before
       from (
@@ -34,7 +54,7 @@ export function readPages(executor: Executor, positions: { runId: string; from: 
     where coalesce(bytes_before, 0) < ${sql.raw(`${BYTES_IN_PAGE}`)} order by last_offset`);
   return readJson(
     executor,
-    jsonRows<StreamPage>(sql`
+    jsonRows<SharedPage>(sql`
       select place - 1 as place, to_json(run) as run, ${parts} as parts
       from rows from (json_to_recordset(${jsonParameter(positions)}) as ("runId" uuid, "from" int))
           with ordinality as reader(run_id, first, place)
