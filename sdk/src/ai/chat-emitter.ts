@@ -6,9 +6,10 @@
  * chunks that arrive piece by piece are made here, inside the call, and the others are taken from the SDK.
  */
 import type { ToolSet, UIMessage, UIMessageChunk, UIMessageStreamOptions } from "ai";
+import { refusal } from "../adapter/refusal.ts";
+import { storable } from "../adapter/storable.ts";
 import type { StepContext } from "../agent/context.ts";
 import { checkFunction, checkOptionNames, demand } from "../support/checks.ts";
-import { PausepointError } from "../support/errors.ts";
 import type { Part as ModelPart } from "./model.ts";
 
 /** These mean what they do for the AI SDK's `toUIMessageStream`. */
@@ -42,7 +43,7 @@ export class ChatEmitter {
     const unfit = ["experimental_transform", "streamRetries"].find((name) => Reflect.get(settings, name));
     if (unfit) {
       const instead = unfit === "streamRetries" ? "the agent's `retry`" : "a middleware of `wrapLanguageModel`";
-      throw new PausepointError("invalid_argument", `\`chat\` cannot be used with \`${unfit}\`. Use ${instead}`);
+      throw refusal(`\`chat\` cannot be used with \`${unfit}\`. Use ${instead}`);
     }
     this.#ctx = ctx;
     this.#options = options;
@@ -59,13 +60,17 @@ export class ChatEmitter {
 
   /** Emits the tools' calls and results, and what else the SDK has to say of the turn. */
   async emitRest(turn: StreamedTurn): Promise<void> {
-    // A file or a source is known before the reply is journalled, but may be emitted only once that can no longer fail.
+    // A file, a source or the result of a provider's tool may be known before the reply is journalled, but may be emitted
+    // only once that can no longer fail.
     const waiting: UIMessageChunk[] = [];
-    for await (const chunk of turn.toUIMessageStream(this.#options)) {
-      if (chunk.type === "error" || chunk.type === "abort") return;
-      if (notFromSdk.test(chunk.type)) continue;
+    for await (const given of turn.toUIMessageStream(this.#options)) {
+      if (given.type === "error" || given.type === "abort") return;
+      if (notFromSdk.test(given.type)) continue;
+      // A tool's input or output may hold a URL, or an instance of another class. The page gets its JSON form in any case.
+      const chunk = storable(given);
+      const isProvidersResult = chunk.type.startsWith("tool-output-") && Reflect.get(chunk, "providerExecuted");
       if (chunk.type === "finish-step") for (const earlier of waiting.splice(0)) this.#ctx.emit(earlier);
-      if (/^(tool-|finish)/.test(chunk.type)) this.#ctx.emit(chunk);
+      if (/^(tool-|finish)/.test(chunk.type) && !isProvidersResult) this.#ctx.emit(chunk);
       else waiting.push(chunk);
     }
   }

@@ -104,7 +104,10 @@ describe.concurrent("the bridge to useChat", () => {
         [...text("Done."), { type: "source", sourceType: "url", id: "s", url: "https://example.com/" }],
       ),
       tools: {
-        look_up: dynamicTool({ inputSchema, execute: () => ({ at: new Date(0) }) }),
+        look_up: dynamicTool({
+          inputSchema,
+          execute: () => ({ at: new Date(0), link: new URL("https://example.com/") }),
+        }),
         refund: tool({ inputSchema, title: "Refund", execute: () => "refunded" }),
         broken: tool({ inputSchema, execute: () => Promise.reject(new Error("No such order")) }),
       },
@@ -183,6 +186,28 @@ describe.concurrent("the bridge to useChat", () => {
     expect((await fetch("", {})).status).toBe(204);
   });
 
+  test("shows nothing that a provider's tool gave in an aborted reply", async ({ scene, expect, onTestFinished }) => {
+    const found = (result) => ({ type: "tool-result", toolCallId: "code", toolName: "code", result });
+    const model = modelOf(
+      [{ ...call("code"), providerExecuted: true }],
+      [found("lost"), ...text("Gone", forEver)],
+      [found("kept"), ...text("Done.")],
+    );
+    const code = { type: "provider", id: "test.code", args: {}, inputSchema, supportsDeferredResults: true };
+    const { page } = await chatWith(scene, onTestFinished, {
+      model,
+      tools: { code: { ...code, isProviderExecuted: true } },
+    });
+    const { chat, until, state, shown, finished } = page();
+    void chat.sendMessage({ text: "Hi" });
+    await waitFor("the reply to begin", () => shown().includes("Gone"));
+    const resume = await scene.paused(state().runId);
+    await until("tool-code input-available", "paused");
+    await resume();
+    await finished();
+    expect(chat.lastMessage.parts.find(({ type }) => type === "tool-code").output).toBe("kept");
+  });
+
   test("shows a failure, a kill and a refusal as errors, and goes on after them", async ({
     scene,
     expect,
@@ -247,10 +272,11 @@ describe.concurrent("the bridge to useChat", () => {
     onTestFinished,
   }) => {
     const settings = { model: modelOf(), experimental_transform: smoothStream() };
-    const { name, page } = await chatWith(scene, onTestFinished, settings, { retry: { attempts: 1 } });
+    const { name, page } = await chatWith(scene, onTestFinished, settings);
     const { chat, state } = page();
     await chat.sendMessage({ text: "Hi" });
-    expect((await scene.run(state().runId)).error.message).toContain("`experimental_transform`");
+    const { error, failures } = await scene.run(state().runId);
+    expect([error.message, failures]).toEqual([expect.stringContaining("`experimental_transform`"), 1]);
 
     const start = (conversation, messages) => startChat(scene.client, name, { conversation, messages });
     const resume = (conversation, answer) =>

@@ -223,7 +223,8 @@ export function* clearTrimmedRuns(): Batches {
     yield* clearCheckpoints(trim);
     yield* clearOperations(trim);
     // A `resumed` stays, because its `paused` may have a later step after a rewind, or be with a reader already.
-    yield (tx) => deleteSome(tx, streamParts, sql`run_id = ${trim.runId} and step < ${trim.step} and type <> 'resumed'`);
+    yield (tx) =>
+      deleteSome(tx, streamParts, sql`run_id = ${trim.runId} and step < ${trim.step} and type <> 'resumed'`);
     yield* clearEvents(trim);
     // Another replica may have moved the boundary again meanwhile.
     const isSameBoundary = and(eq(runTrims.runId, trim.runId), eq(runTrims.checkpoint, trim.checkpoint));
