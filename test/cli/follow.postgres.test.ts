@@ -44,7 +44,7 @@ test("follow prints a stream as harmless text, and what is taken back stays out 
   expect(await live.ended).toMatchObject({
     code: 0,
     stdout: [first, "Half an answer", ...rest].join("\n"),
-    stderr: expect.stringContaining('Taken back: the text above from "Half an answer".'),
+    stderr: expect.stringContaining('Taken back: the text above from "Half an answer" onwards.'),
   });
 
   const { token } = await scene.api.post("/tokens", { name: "looker", role: "viewer" });

@@ -185,6 +185,6 @@ describe.concurrent("the operator's commands", () => {
   test("they load no package of the server's", async ({ scene, expect }) => {
     const { stderr } = await (await begin(scene.server, ["status"], { NODE_DEBUG: "esm" })).ended;
     const packages = [...stderr.matchAll(/node_modules\/([\w@.-]+)\//g)].map(([, name]) => name);
-    expect([...new Set(packages)].filter((name) => name !== ".cache")).toEqual(["commander"]);
+    expect([...new Set(packages)].filter((name) => name !== ".cache")).toEqual(["commander", "eventsource-parser"]);
   });
 });

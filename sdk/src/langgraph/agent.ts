@@ -1,13 +1,13 @@
 import { type BaseMessage, HumanMessage } from "@langchain/core/messages";
 import { mergeConfigs, Runnable } from "@langchain/core/runnables";
+// Older releases lack two of these exports. Importing those by name would fail before the check of the version.
+import * as langgraph from "@langchain/langgraph";
 import {
   Command,
   GraphRecursionError,
   INTERRUPT,
-  isGraphDrained,
   isInterrupted,
   type LangGraphRunnableConfig,
-  RunControl,
 } from "@langchain/langgraph";
 import { type AdapterOptions, defineAdapted } from "../adapter/options.ts";
 import type { Agent } from "../agent/types.ts";
@@ -85,7 +85,7 @@ async function takeSuperstep(
 ): Promise<{ next: Saved } | { output: unknown }> {
   const { turn } = step;
   const threadId = own.configurable?.thread_id ?? turn.ctx.runId;
-  let control = new RunControl();
+  let control = new langgraph.RunControl();
   const saver = new StepSaver(threadId, () => holdsUntracked(step) || control.requestDrain());
   const configurable = { ...own.configurable, thread_id: threadId, __pregel_checkpointer: saver };
 
@@ -107,12 +107,12 @@ async function takeSuperstep(
     try {
       output = await source.invoke(input as never, config as never);
     } catch (error) {
-      if (!isGraphDrained(error)) throw error;
+      if (!langgraph.isGraphDrained(error)) throw error;
       return { next: await saver.save(channelsOfKind(graph.channels, "DeltaChannel")) };
     }
     if (!isInterrupted(output)) return { output };
     input = await answerInterrupts(output[INTERRUPT], step);
-    control = new RunControl();
+    control = new langgraph.RunControl();
     saver.wasInterrupted = true;
     step.rewind();
   }

@@ -8,7 +8,7 @@ const DETAILS_SHOWN = 500;
 const messages: Record<WarningNote["code"], (subject: string) => string> = {
   details_changed: (subject) =>
     `On a replay, ${subject} had other details than in the journal, so what the step asked for may never be done.`,
-  work_while_unwinding: (subject) => `A catch or finally block that ran because of a pause went on to ${subject}.`,
+  work_while_unwinding: (subject) => `After a pause had rejected its operations, the function went on to ${subject}.`,
   slow_unwinding: () => "Its function was still running 1 s after a pause had rejected its operations.",
 };
 

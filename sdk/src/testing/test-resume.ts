@@ -72,6 +72,7 @@ export async function testResume<Input, Result>(
       throwIfFound(
         `After a ${disturbance === "pause" ? "pause" : "crash"} ${(trial.disturbedAt ?? point).where}`,
         finding,
+        trial.warnings,
       );
       for (const warning of trial.warnings) warnings.add(warning);
       if (trial.disturbedAt) report[disturbance === "pause" ? "pauses" : "crashes"]++;
@@ -94,6 +95,6 @@ function scenarioOf(agent: AgentSource, options: TestResumeOptions<unknown>): Sc
   };
 }
 
-function throwIfFound(when: string, finding: Finding | undefined): void {
-  if (finding) throw new PausepointError(finding.code, `${when}, ${finding.message}`);
+function throwIfFound(when: string, finding: Finding | undefined, warnings: string[] = []): void {
+  if (finding) throw new PausepointError(finding.code, [`${when}, ${finding.message}`, ...warnings].join("\n  "));
 }

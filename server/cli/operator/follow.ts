@@ -76,7 +76,7 @@ function describe(chunks: Chunk[]): string {
   const reader = new PassageReader();
   const text = chunks.map((chunk) => Object(reader.read(chunk)?.passage).text ?? "").join("");
   return text.trim()
-    ? `the text above from "${[...text.trim()].slice(0, 40).join("")}"`
+    ? `the text above from "${[...text.trim()].slice(0, 40).join("")}" onwards`
     : plural(chunks.length, "chunk");
 }
 

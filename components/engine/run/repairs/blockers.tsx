@@ -14,8 +14,9 @@ const words: Record<BlockerCode, { title: string; advice?: string }> = {
     advice: "This clears by itself when such a worker connects.",
   },
   journal_mismatch: {
-    title: "The code no longer matches the half-done step",
-    advice: "Deploy the code that began the step and retry, or begin the step again, which discards its journal.",
+    title: "The replay does not match the journal",
+    advice:
+      "If the code has changed, deploy the code that began the step, and retry. Or begin the step again, which discards its journal and may repeat its effects. For a function agent, the step is the whole function.",
   },
   checkpoint_invalid: {
     title: "Its checkpoint cannot be loaded",

@@ -123,7 +123,7 @@ const wordsOf: Record<FindingCode, Words> = {
     advice: () => warningWords.details_changed.advice,
   },
   unclean_unwinding: {
-    summary: "took the pause for an error",
+    summary: "did not simply let go when paused",
     evidence: recordedMessage,
     advice: () => warningWords.work_while_unwinding.advice,
   },

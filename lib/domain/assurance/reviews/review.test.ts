@@ -64,9 +64,9 @@ test("every finding has words of its own, and failures come first", () => {
     findingCodes.toReversed().map((code) => ({ code, runs: 1, agents: ["a"], cases: [one] })),
     [],
   );
-  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(12);
+  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(14);
   expect(findings.map(({ message, advice }) => message + advice).join()).not.toMatch(/null|undefined|no data/);
-  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("fffffffwwwww");
+  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("ffffffffwwwwww");
 });
 
 test.each([

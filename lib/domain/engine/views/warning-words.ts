@@ -6,7 +6,7 @@ interface Words {
 }
 
 const RETHROW =
-  "Begin each catch block with `if (isPause(error)) throw error`, and let finally blocks only give back what the function holds.";
+  "Have each catch block throw the error again if isPause says that it is a pause, and let finally blocks only give back what the function holds.";
 
 const QUEUES =
   "If a pool or a limiter started its next task, that task never lets go: use Promise.all in place of Promise.allSettled.";
