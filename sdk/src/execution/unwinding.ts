@@ -9,7 +9,7 @@
  */
 import { nameIn, type OperationKind } from "../protocol/index.ts";
 import { pauseError } from "../support/pause-error.ts";
-import { nextMacrotask, now, within } from "../support/time.ts";
+import { delay, nextMacrotask, now, within } from "../support/time.ts";
 import { TIME_LIMIT_MS } from "./clean-up.ts";
 import type { ExecutionEnv } from "./env.ts";
 import type { Operations } from "./operations.ts";
@@ -18,6 +18,8 @@ import { silenceUnawaitedBranches } from "./unawaited-branches.ts";
 
 /** How long a branch may take to hand its connection to the next in a queue, as when it rolls back first. */
 const HAND_ON_MS = 50;
+/** How long a function may still take to throw once every branch is suspended again, as when it closes a file first. */
+const OUTER_FINALLY_MS = 250;
 
 /** The operations that were asked for after the pending ones had been rejected. */
 class LateOperations {
@@ -69,7 +71,7 @@ export async function unwind(
 ): Promise<void> {
   watch.isUnwinding = true;
   const late = new LateOperations(operations);
-  const suspendedAgain = late.reach(late.branches).then(nextMacrotask);
+  const suspendedAgain = late.reach(late.branches).then(() => delay(OUTER_FINALLY_MS));
   const end = await within(TIME_LIMIT_MS, Promise.race([functionEnd, suspendedAgain]));
   if (end && !end.ok) await late.emptyQueues();
   else await nextMacrotask();

@@ -265,7 +265,7 @@ describe("unwinding", () => {
       const tasks = () => Array.from({ length: 20 }, (_, item) => limit(() => wait(item)));
       await stop(
         run,
-        functionOf(() => Promise.all([other(), ...tasks()])),
+        functionOf(() => Promise.all([other(), ...tasks()]).finally(() => turns(3))),
       );
       expect([limit.activeCount, limit.pendingCount, warningsOf(run)]).toEqual([0, 0, []]);
       expect(run.sent("call_started")).toHaveLength(slots);
