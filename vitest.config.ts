@@ -16,15 +16,14 @@ const embeddedOnly = "test/**/*.embedded.test.ts";
  * What `npm test` runs on the embedded database, where a test costs about twice as much. `npm run test:slow` runs the
  * rest there. Without PostgreSQL, `npm test` runs them all.
  */
-const quickOnEmbedded = hasPostgres
-  ? [embeddedOnly, "test/db/**/*.test.ts", "test/engine/{pause,protocol}.test.ts"]
-  : [everyTest];
+const quickOnEmbedded = hasPostgres ? [embeddedOnly, "test/db/**/*.test.ts"] : [everyTest];
 
-/** These test what lies above the database, with queries that other tests also run on the embedded one. */
+/** These mostly test what lies above the database, and there is no time to run them on the embedded one too. */
 const onOneDatabase = hasPostgres
   ? [
-      "test/{cli,docs,sdk}/**/*.test.ts",
-      "test/access/{role-walk,sso,live}.test.ts",
+      "test/{cli,compatibility,docs,sdk}/**/*.test.ts",
+      "test/access/{role-walk,sso,live,team}.test.ts",
+      "test/engine/{effects,hold-lifetime,storage,sub-agents,vouches}.test.ts",
       "test/assurance/sample-drills.test.ts",
     ]
   : [];

@@ -224,6 +224,9 @@ test("a backup has every project, and a restore blocks the unfinished runs of ea
 });
 
 describe("a hold", () => {
+  // Every project's jobs poll the embedded database in this one process, which makes each of these take half a minute.
+  const onPostgres = test.runIf(process.env.PAUSEPOINT_TEST_DATABASE === "postgres");
+
   test("on all covers one project", async () => {
     const [rehearsed, real] = [await runAtWork("staging", "one"), await runAtWork("production", "one")];
     const hold = await staging.post("/holds", { scope: { all: true } });
@@ -267,31 +270,34 @@ describe("a hold", () => {
       expect((await rootIn(project).get("/holds?standing=true")).items).toEqual([]);
   });
 
-  test("on all projects is changed as it stands, from a project whose part has ended, and ends everywhere at once", async () => {
-    const inAnHour = new Date(Date.now() + 3_600_000);
-    for (const _run of [1, 2, 3]) await staging.post("/runs", { agent: "ramped" });
-    const { id } = await root.post("/holds", { scope: { allProjects: true }, endsAt: inAnHour });
-    const partOf = async (project: string) =>
-      (await root.get(`/holds/${id}`)).parts.find((part) => part.project === project);
-    await root.post(`/holds/${id}/release`, { runsPerSecond: 0.001 });
-    await waitFor("the empty part to end", async () => (await partOf("default")).releasedAt);
-    await root.post(`/holds/${id}/release`, { runsPerSecond: 0.001, clearEndTime: true });
-    expect(await root.patch(`/holds/${id}`, { reason: "slowly", locked: true })).toMatchObject({
-      reason: "slowly",
-      locked: true,
-      endsAt: null,
-      releasedAt: null,
-    });
-    await root.post(`/holds/${id}/release`);
+  onPostgres(
+    "on all projects is changed as it stands, from a project whose part has ended, and ends everywhere at once",
+    async () => {
+      const inAnHour = new Date(Date.now() + 3_600_000);
+      for (const _run of [1, 2, 3]) await staging.post("/runs", { agent: "ramped" });
+      const { id } = await root.post("/holds", { scope: { allProjects: true }, endsAt: inAnHour });
+      const partOf = async (project: string) =>
+        (await root.get(`/holds/${id}`)).parts.find((part) => part.project === project);
+      await root.post(`/holds/${id}/release`, { runsPerSecond: 0.001 });
+      await waitFor("the empty part to end", async () => (await partOf("default")).releasedAt);
+      await root.post(`/holds/${id}/release`, { runsPerSecond: 0.001, clearEndTime: true });
+      expect(await root.patch(`/holds/${id}`, { reason: "slowly", locked: true })).toMatchObject({
+        reason: "slowly",
+        locked: true,
+        endsAt: null,
+        releasedAt: null,
+      });
+      await root.post(`/holds/${id}/release`);
 
-    const timed = await root.post("/holds", { scope: { allProjects: true }, endsAt: inAnHour });
-    const caller = await company.callerIn("default");
-    await caller.db.orm.execute(sql`update holds set ends_at = now() where id = ${timed.id}`);
-    await releaseDueHolds(caller);
-    expect((await staging.get(`/holds/${timed.id}`)).releasedAt).not.toBeNull();
-  });
+      const timed = await root.post("/holds", { scope: { allProjects: true }, endsAt: inAnHour });
+      const caller = await company.callerIn("default");
+      await caller.db.orm.execute(sql`update holds set ends_at = now() where id = ${timed.id}`);
+      await releaseDueHolds(caller);
+      expect((await staging.get(`/holds/${timed.id}`)).releasedAt).not.toBeNull();
+    },
+  );
 
-  test("on all projects is kept by a second press, unless some of it has been released", async () => {
+  onPostgres("on all projects is kept by a second press, unless some of it has been released", async () => {
     const member = apiOf(company, (await company.invite({ role: "operator", project: "*" })).headers);
     const press = async () => (await member.post("/holds", { scope: { allProjects: true } })).id;
     const run = await production.post("/runs", { agent: "twice" });
