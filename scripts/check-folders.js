@@ -3,7 +3,20 @@ import { join, posix, sep } from "node:path";
 import { fail, root } from "./commands.js";
 import { findFolderCycle } from "./folder-cycles.js";
 
-const checked = ["app", "bench", "chaos", "components", "db", "e2e", "examples", "lib", "sdk/src", "server", "test"];
+const checked = [
+  "app",
+  "attach",
+  "bench",
+  "chaos",
+  "components",
+  "db",
+  "e2e",
+  "examples",
+  "lib",
+  "sdk/src",
+  "server",
+  "test",
+];
 
 // Nothing imports a test, so a test may import from anywhere.
 const isSource = (/** @type {string} */ file) =>

@@ -31,7 +31,7 @@ const targets = {
     },
   },
   server: {
-    inputs: ["server", "lib", "db", "examples"],
+    inputs: ["server", "attach", "lib", "db", "examples"],
     output: "dist/server",
     async build() {
       rmSync(join(root, this.output), { recursive: true, force: true });

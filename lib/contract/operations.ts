@@ -21,6 +21,7 @@ import { messageOperations } from "./engine/messages";
 import { pauseOperations } from "./engine/pauses";
 import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
+import { sessionOperations } from "./engine/sessions";
 import { streamOperations } from "./engine/streams";
 import { timelineOperations } from "./engine/timeline";
 import { workerProtocolOperations } from "./engine/worker-protocol";
@@ -30,6 +31,7 @@ import { storageOperations } from "./upkeep/storage";
 
 export const operations = {
   ...workerProtocolOperations,
+  ...sessionOperations,
   ...runOperations,
   ...holdOperations,
   ...effectOperations,

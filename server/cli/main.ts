@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { attachCommands } from "@/attach/commands";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
 import { auditCommand } from "./admin/audit";
@@ -20,7 +21,7 @@ const program = new Command("pausepoint")
   .addCommand(backupCommand)
   .addCommand(restoreCommand)
   .addCommand(demoCommand);
-for (const command of operatorCommands) program.addCommand(command);
+for (const command of [...operatorCommands, ...attachCommands]) program.addCommand(command);
 
 /** Commander exits 1 on a mistake, which here means a bad outcome. An added command does not inherit the override. */
 function setExitCodes(command: Command): void {

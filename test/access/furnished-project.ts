@@ -37,6 +37,8 @@ export async function furnish(company, project: string): Promise<Record<string, 
   });
   const message = await api.post(`/runs/${runId}/messages`, { body: MARK });
 
+  const { id: sessionId } = await api.post("/sessions", { agent: "shell", key: MARK });
+
   const { workerId, connectionId } = worker.connection();
   const idIn = async (query: string) =>
     (await waitFor(query, async () => (await queryRows(caller.db.orm, sql.raw(query)))[0])).id;
@@ -44,6 +46,7 @@ export async function furnish(company, project: string): Promise<Record<string, 
   return {
     ...{ runId, holdId, workerId, connectionId, effectId, pauseId, operationId: effectId, parentId: runId },
     ...{ scheduleId: schedule.id, drillId: drill.id, destinationId: destination.id, messageId: message.id },
+    sessionId,
     mark: "checkpoint-1",
     noteId: await idIn("select id from review_notes"),
     actionId: await idIn("select id from review_actions"),
@@ -64,6 +67,7 @@ const plainValues = {
   ...{ agent: "refunds", name: "plain", reason: "plain", text: "plain", summary: "plain", body: "plain" },
   ...{ epoch: 1, checkpoint: 1, number: 1, version: 1, targetMs: 30_000, protocol: 1, concurrency: 1 },
   ...{ accepting: true, loaded: true, happened: true, agents: [], runs: [], notes: [], alerts: [] },
+  ...{ key: "plain", outcome: "succeeded" },
   ...{ kind: "restore", at: new Date().toISOString(), email: "plain@example.com", role: "viewer" },
 };
 

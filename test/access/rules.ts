@@ -36,6 +36,12 @@ export const rules: Record<string, Rule> = {
   "GET /openapi.json": "signedIn",
   "GET /sdk.tgz": "signedIn",
 
+  "POST /sessions": "worker",
+  "GET /sessions/:sessionId": "worker",
+  "POST /sessions/:sessionId/effects": "worker",
+  "POST /sessions/:sessionId/effects/:effectId/extend": "worker",
+  "POST /sessions/:sessionId/effects/:effectId/end": "worker",
+  "POST /sessions/:sessionId/end": "worker",
   "POST /workers": "worker",
   "GET /workers/:workerId/stream": "worker",
   "POST /workers/:workerId/heartbeat": "worker",

@@ -19,6 +19,7 @@ export const agents = pgTable("agents", {
   name: text("name").primaryKey(),
   declaration: jsonb("declaration").$type<AgentRecord["declaration"]>(),
   drillInput: text("drill_input"),
+  attached: boolean("attached").notNull().default(false),
   overrides: jsonb("overrides").$type<AgentRecord["overrides"]>().notNull(),
   createdAt: instant("created_at").notNull(),
 });

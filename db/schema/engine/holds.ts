@@ -98,6 +98,7 @@ export const pauses = pgTable(
     budget: jsonb("budget").$type<PauseRecord["budget"]>().notNull(),
     overrun: text("overrun").$type<PauseRecord["overrun"]>().notNull(),
     idle: boolean("idle").notNull(),
+    attached: boolean("attached").notNull().default(false),
     workerId: uuid("worker_id"),
     version: integer("version"),
     waitingOn: text("waiting_on").$type<PauseRecord["waitingOn"]>(),

@@ -75,6 +75,7 @@ export const operations = pgTable(
     childId: uuid("child_id"),
     note: text("note"),
     leaked: boolean("leaked").notNull(),
+    admission: jsonb("admission").$type<OperationRecord["admission"]>(),
     chunks: jsonb("chunks").$type<OperationRecord["chunks"]>(),
     createdAt: instant("created_at").notNull(),
     startedAt: instant("started_at"),

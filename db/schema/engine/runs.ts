@@ -31,6 +31,10 @@ export const runs = pgTable(
     finishedAt: instant("finished_at"),
     erasedAt: instant("erased_at"),
 
+    // Both are set for an attached run, and for no other. The key has its own column because it is indexed.
+    sessionKey: text("session_key"),
+    session: jsonb("session").$type<RunRecord["session"]>(),
+
     // Its state, and when the server must next act. A worker may take the run from `readyAt` on, and `recheckAt` is its
     // next deadline.
     status: text("status").$type<RunRecord["status"]>().notNull(),
@@ -127,6 +131,7 @@ export const runs = pgTable(
     index("runs_by_conversation")
       .on(sql`(labels ->> 'conversation')`, run.createdAt)
       .where(sql`labels ->> 'conversation' is not null`),
+    index("runs_by_session").on(run.agent, run.sessionKey, run.createdAt).where(sql`session_key is not null`),
     check("runs_owned_only_while_active", sql`worker_id is null or status in ('running', 'pausing', 'resuming')`),
     check("runs_paused_is_quiet", sql`status <> 'paused' or (in_flight = '[]' and blockers = '[]')`),
     check("runs_finished_is_final", sql`(finished_at is not null) = (status in ('completed', 'failed', 'killed'))`),

@@ -7,3 +7,14 @@
  */
 export const outageCauses = ["stall", "down", "replica"] as const;
 export type OutageCause = (typeof outageCauses)[number];
+
+export const sessionLimits = {
+  defaultTimeoutMs: 60_000,
+  defaultIdleMs: 600_000,
+  waitMs: 600_000,
+  /** An attached run keeps this many held effects, and this many rejections that it has not heard of. */
+  heldEffects: 100,
+  /** Once its gate has opened, a held effect that nobody asks for again is dropped after this long. */
+  heldGraceMs: 60_000,
+  openEffects: 1000,
+} as const;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actor, count, ms, pageOf, time, uuid } from "@/lib/contract/shared/answers";
+import { actor, count, ms, openCode, pageOf, time, uuid } from "@/lib/contract/shared/answers";
 import { id, nothing, numberInUrl, pageLimit } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { errorSummary, revokeReason, tokenUsage } from "./batch";
@@ -49,7 +49,9 @@ export const engineEventData = z.object({
     leaseIds: z.array(uuid),
   }),
   "run.erased": z.object({ reason: text }),
-  "run.completed": nothing,
+  "run.completed": z.object({
+    cause: openCode(["request", "silence", "limit"], "Why an attached run ended.").optional(),
+  }),
   "run.failed": z.object({ error: errorSummary }),
   "run.killed": z.object({
     reason: text,

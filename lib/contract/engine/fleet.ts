@@ -13,6 +13,7 @@ const agent = z
   .object({
     name: z.string(),
     version: count.nullable().describe("The newest version that workers have declared. Null if none ever has."),
+    attached: z.boolean().describe("It has had an attached run."),
     settings: agentSettings.describe("In force: the defaults, then what the agent declares, then `overrides`."),
     overrides: agentSettings.partial(),
     runs: statusCounts.describe("Its unfinished runs, counted by status."),

@@ -25,7 +25,19 @@ export const pause = z
     cause: z.enum(["hold", "handover"]),
     holdId: uuid.nullable().describe("The hold that began the pause. Other holds may have joined it since."),
     budget,
-    idle: z.boolean().describe("No worker was executing the run, so there was nothing to signal or drain."),
+    idle: z
+      .boolean()
+      .describe("There was nothing to signal or drain: no worker had the run, or an attached run had no open effect."),
+    attached: z
+      .boolean()
+      .describe(
+        "It is an attached run's pause, which has only a drain: no signal, no checkpoint and no proof of a resume.",
+      ),
+    calledOff: z
+      .boolean()
+      .describe(
+        "An attached run was released while an effect was still open, so it never stopped. Its outcome is `aborted`.",
+      ),
     phase: phase
       .nullable()
       .describe("Null once the run has stopped. In `signal`, the worker has not yet acknowledged the pause."),
@@ -36,7 +48,9 @@ export const pause = z
     stoppedAt: time.nullable(),
     signalMs: phaseMs,
     drainMs: phaseMs,
-    checkpointMs: phaseMs,
+    checkpointMs: phaseMs.describe(
+      "Null until this phase has ended, and for an attached run, which has no checkpoint.",
+    ),
     totalMs: ms.nullable().describe("Null until the run has stopped."),
     overdue: z.boolean().describe("The pause took, or has so far taken, longer than its budget."),
     outcome: pauseOutcome.nullable(),

@@ -80,6 +80,14 @@ export const runSummary = z
   .object({
     id: uuid,
     agent: z.string(),
+    kind: openCode(
+      ["worker", "attached"],
+      "`attached`: only its tools pass through Pausepoint. It has no checkpoint, and `paused` means that its tools are stopped.",
+    ),
+    session: z
+      .object({ key: z.string(), via: z.string(), lastSeenAt: time })
+      .nullable()
+      .describe("For an attached run: its key, its way in, and its latest request."),
     status: runStatus,
     blockers: z.array(blocker),
     warnings: z.array(runWarning).describe("The latest of each code."),
@@ -143,6 +151,7 @@ const labelPairs = z.preprocess((given: string | readonly string[]) => [given].f
 export const runFilters = z.object({
   status: commaList(runStatus).optional(),
   agent: agentName.optional(),
+  kind: z.enum(["worker", "attached"]).optional(),
   label: labelPairs.optional().describe("Runs that have every one of these."),
   anyLabel: labelPairs.optional().describe("Like `label`, but where a name is given several values, any one will do."),
   q: text(200).trim().optional(),

@@ -4,7 +4,7 @@ import { databaseNow, insertInto, readTogether, rowsOf, writeTogether } from "@/
 import { HOLD_LOCK } from "@/db/hold-lock";
 import { checkpoints, events, operations, outages, pauses, runs, serverHeartbeats } from "@/db/schema";
 import type { Outage } from "@/lib/domain/engine/model/outages";
-import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
+import { RECONNECT_MS } from "@/lib/domain/engine/model/outages";
 import type { Services } from "@/lib/services/shared/context";
 import type { Job } from "@/lib/services/shared/job";
 

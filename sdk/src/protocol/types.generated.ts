@@ -502,6 +502,17 @@ export interface AgentSettings {
 export interface Run {
   id: string;
   agent: string;
+  /**
+   * `attached`: only its tools pass through Pausepoint. It has no checkpoint, and `paused` means that its
+   * tools are stopped. More may be added.
+   */
+  kind: "worker" | "attached";
+  /** For an attached run: its key, its way in, and its latest request. */
+  session: {
+    key: string;
+    via: string;
+    lastSeenAt: string;
+  } | null;
   status: RunStatus;
   blockers: Blocker[];
   /**
@@ -608,8 +619,15 @@ export interface Pause {
   /** The hold that began the pause. Other holds may have joined it since. */
   holdId: string | null;
   budget: Budget;
-  /** No worker was executing the run, so there was nothing to signal or drain. */
+  /** There was nothing to signal or drain: no worker had the run, or an attached run had no open effect. */
   idle: boolean;
+  /** It is an attached run's pause, which has only a drain: no signal, no checkpoint and no proof of a resume. */
+  attached: boolean;
+  /**
+   * An attached run was released while an effect was still open, so it never stopped. Its outcome is
+   * `aborted`.
+   */
+  calledOff: boolean;
   /** Null once the run has stopped. In `signal`, the worker has not yet acknowledged the pause. */
   phase: ("signal" | "drain" | "checkpoint") | null;
   waitingOn: DrainWait | null;
@@ -621,7 +639,7 @@ export interface Pause {
   signalMs: number | null;
   /** Null until this phase has ended. */
   drainMs: number | null;
-  /** Null until this phase has ended. */
+  /** Null until this phase has ended, and for an attached run, which has no checkpoint. */
   checkpointMs: number | null;
   /** Null until the run has stopped. */
   totalMs: number | null;
@@ -660,6 +678,17 @@ export interface ErrorSummary {
 export interface RunSummary {
   id: string;
   agent: string;
+  /**
+   * `attached`: only its tools pass through Pausepoint. It has no checkpoint, and `paused` means that its
+   * tools are stopped. More may be added.
+   */
+  kind: "worker" | "attached";
+  /** For an attached run: its key, its way in, and its latest request. */
+  session: {
+    key: string;
+    via: string;
+    lastSeenAt: string;
+  } | null;
   status: RunStatus;
   blockers: Blocker[];
   /**

@@ -36,6 +36,10 @@ import { resumeRuns } from "@/lib/services/engine/runs/resume";
 import { retryRun } from "@/lib/services/engine/runs/retry";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
 import { startRun } from "@/lib/services/engine/runs/start";
+import { askGate } from "@/lib/services/engine/sessions/ask";
+import { endSession, openSession } from "@/lib/services/engine/sessions/open";
+import { getSession } from "@/lib/services/engine/sessions/read";
+import { endSessionEffect, extendSessionEffect } from "@/lib/services/engine/sessions/report";
 import { getStreamPage } from "@/lib/services/engine/streams/latest";
 import { getActivity } from "@/lib/services/engine/timeline/activity";
 import { findActivity } from "@/lib/services/engine/timeline/find-activity";
@@ -123,6 +127,13 @@ export const engineHandlers = {
   rewindRun,
   eraseRun,
   acceptRestore,
+
+  openSession,
+  getSession,
+  askGate,
+  extendSessionEffect,
+  endSessionEffect,
+  endSession,
 
   registerWorker,
   connectWorker: async (c, input) => (await connectWorker(c.var.caller, input, () => openEventStream(c))).response,

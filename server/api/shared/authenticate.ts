@@ -39,7 +39,9 @@ export function requireCaller(server: ServerContext) {
     const caller = await callerIn(server.services, identity, named);
     c.env.outgoing.setHeader(PROJECT_HEADER, caller.project);
     const trace = { traceparent: c.req.header("traceparent"), tracestate: c.req.header("tracestate") };
-    c.set("caller", { ...caller, arrivedAt, idempotencyKey, trace, isProjectNamed: named !== undefined });
+    const isListening = async (): Promise<boolean> =>
+      (await server.authenticate(headers)) !== null && !c.env.outgoing.destroyed && !server.shutdown.aborted;
+    c.set("caller", { ...caller, arrivedAt, idempotencyKey, trace, isListening, isProjectNamed: named !== undefined });
     c.set("identify", () => server.authenticate(headers));
     c.set("wakeBus", server.wakeBus);
     c.set("shutdown", server.shutdown);

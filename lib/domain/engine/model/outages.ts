@@ -78,3 +78,6 @@ export function describeOutage(outage: Outage): string {
     ? `No server was running for ${length}.`
     : `The server or its database stalled for ${length}.`;
 }
+
+/** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
+export const RECONNECT_MS = 5000;

@@ -53,6 +53,24 @@ export interface Vouch {
   waitedOn?: Extract<Item, { type: "stopped" }>["waitedOn"];
 }
 
+/** An operator's rejection that the attached agent has not been told of yet. */
+export interface UntoldRejection {
+  effectId: string;
+  key: string;
+  name: string;
+  fingerprint: string | null;
+  reason: string;
+}
+
+/** What an attached run has in place of a worker. */
+export interface SessionRecord {
+  via: string;
+  idleMs: number;
+  lastSeenAt: number;
+  untoldRejections: UntoldRejection[];
+  killReason: string | null;
+}
+
 export interface RunRecord {
   id: string;
   agent: string;
@@ -71,6 +89,9 @@ export interface RunRecord {
   finishedAt: number | null;
   /** When an admin deleted its payloads. It stores none after that. */
   erasedAt: number | null;
+  /** Both are set for an attached run, and for no other. */
+  sessionKey: string | null;
+  session: SessionRecord | null;
 
   /** For an unfinished run, `settle` works this out from the other fields. */
   status: RunStatus;
@@ -160,6 +181,7 @@ export interface PauseRecord {
   budget: Budget;
   overrun: AgentSettings["overrun"];
   idle: boolean;
+  attached: boolean;
   workerId: string | null;
   version: number | null;
   /** The step that it interrupted. */
@@ -262,6 +284,8 @@ export interface OperationRecord {
   repeatOf: string | null;
   /** The idempotency key of the first attempt, which a repeat uses in place of its own. */
   borrowedKey: string | null;
+  /** For an attached run's effect: when its end is due, and the `Idempotency-Key` of the request that it was admitted to. */
+  admission: { expiresAt: number; requestKey: string | null } | null;
   chunks: OperationChunks | null;
   attempts: number;
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
@@ -346,6 +370,8 @@ export interface AgentRecord {
   name: string;
   /** From the newest version that was connected when a worker last registered. `secrets` gathers those of every version. */
   declaration: Omit<AgentDeclaration, "drillInput"> | null;
+  /** It has had an attached run. */
+  attached: boolean;
   /** What operators have set. */
   overrides: Partial<AgentSettings>;
   createdAt: number;

@@ -56,9 +56,13 @@ export function noteAmbiguity(draft: RunDraft, effect: OperationRecord, end: Ite
     draft.changeOperation(effect, { fingerprint: null });
     return;
   }
+  markAmbiguous(draft, effect, `${cause}, so it may have happened.`);
+}
+
+/** An idempotent effect is safe to repeat, so it is never unknown. Its repeat must still be recognised. */
+export function markAmbiguous(draft: RunDraft, effect: OperationRecord, note: string): void {
   if (effect.fingerprint !== null) draft.run.hasAmbiguousFailures = true;
   if (effect.idempotent) return;
-  const note = `${cause}, so it may have happened.`;
   draft.changeOperation(effect, { ambiguous: true, note });
   draft.record("effect.unknown", { ...aboutOperation(effect), cause: note });
 }

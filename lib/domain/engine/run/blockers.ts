@@ -25,10 +25,10 @@ export function hasCode(...codes: BlockerCode[]): (blocker: StoredBlocker) => bo
 
 /**
  * Adds or clears the blockers that follow from the run's unknown effects and lost leases. It does nothing while a
- * worker owns the run, because the worker may still resolve them.
+ * worker owns the run, because the worker may still resolve them. Nor does it for an attached run, whose other tools go on.
  */
 export function deriveBlockers(draft: RunDraft): void {
-  if (draft.run.workerId !== null) return;
+  if (draft.run.workerId !== null || draft.run.session) return;
   // Under a hold, even an effect that a replay could settle blocks the run. It may still be in flight somewhere, so
   // "paused" would be untrue.
   const unknown = draft

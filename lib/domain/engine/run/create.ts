@@ -1,5 +1,5 @@
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
-import type { RunRecord, World } from "@/lib/domain/engine/model/records";
+import type { RunRecord, SessionRecord, World } from "@/lib/domain/engine/model/records";
 import { type ActorRef, type Encoded, type Labels, type TraceContext, validTraceContext } from "@/sdk/src/protocol";
 import { RunDraft } from "./draft";
 
@@ -12,10 +12,14 @@ export interface RunStart {
   startedBy: ActorRef;
   parent?: RunRecord;
   trace?: Partial<TraceContext>;
+  sessionKey?: string;
+  session?: SessionRecord;
 }
 
 export function createRun(world: World, { input, parent, trace, ...identity }: RunStart): RunDraft {
   const run: RunRecord = {
+    sessionKey: null,
+    session: null,
     ...identity,
     parentId: parent?.id ?? null,
     ancestorIds: parent ? [...parent.ancestorIds, parent.id] : [],

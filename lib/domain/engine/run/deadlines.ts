@@ -1,13 +1,11 @@
 import { deadlineOf, drainDeadlineOf, totalOf } from "@/lib/domain/engine/model/budget";
-import { type Downtime, lostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
+import { type Downtime, lostMs, RECONNECT_MS, withPossibleStall } from "@/lib/domain/engine/model/outages";
+import { expireEffects, sessionDeadlines } from "./attached-effects";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
 import { effectsInFlight } from "./journal";
 import { abortEffects, revoke } from "./ownership";
 import { effectsAwaitingVerdict } from "./unknown-effects";
-
-/** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
-export const RECONNECT_MS = 5000;
 
 function abortDeadlineOf(draft: RunDraft): number | null {
   const { openPause, serverBackAt } = draft;
@@ -45,6 +43,7 @@ export function enforceDeadlines(draft: RunDraft, serverBackAt: number, downtime
   draft.serverBackAt = serverBackAt;
 
   markOverdue(draft);
+  expireEffects(draft);
   if (hasPassed(abortDeadlineOf(draft))) abortEffects(draft);
   // The server was away for part of the resume, so the worker could not report progress. Its time starts again.
   if (run.resumeDeadline !== null && run.resumeDeadline - settings.resumeTimeoutMs < serverBackAt)
@@ -65,7 +64,10 @@ export function nextDeadline(draft: RunDraft): number | null {
   const reconcileTimes = effectsAwaitingVerdict(draft).map(({ reconcileAt }) => reconcileAt);
   const isSet = (deadline: number | null): deadline is number => deadline !== null;
   const coming = [overdueDeadlineOf(draft), run.advanceUntil, ...reconcileTimes].filter(isSet).filter((at) => at > now);
-  // Only `enforceDeadlines` acts on the abort and resume deadlines, so those two stay due after they have passed.
-  const deadlines = [...coming, ...[abortDeadlineOf(draft), run.resumeDeadline].filter(isSet)];
+  // Only the job that knows the server's outages acts on these others, so they stay due after they have passed.
+  const deadlines = [
+    ...coming,
+    ...[abortDeadlineOf(draft), run.resumeDeadline, ...sessionDeadlines(draft)].filter(isSet),
+  ];
   return deadlines.length > 0 ? Math.min(...deadlines) : null;
 }

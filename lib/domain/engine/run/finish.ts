@@ -1,4 +1,5 @@
 import type { ActorRef, finishedStatuses } from "@/sdk/src/protocol";
+import { changeSession } from "./attached-effects";
 import { stopClock } from "./clock";
 import { markOverdue } from "./deadlines";
 import type { RunDraft } from "./draft";
@@ -6,6 +7,7 @@ import { dropUnfinished } from "./journal";
 import { revoke } from "./ownership";
 import { stopPause } from "./pause";
 import { interruptResume } from "./resume";
+import { isUnknown } from "./unknown-effects";
 
 /** Ends the run. The caller must first have taken it from its worker. */
 export function finish(draft: RunDraft, status: (typeof finishedStatuses)[number]): void {
@@ -34,8 +36,8 @@ export function kill(
   const { reason, actor, withRunId } = order;
   const duringPause = draft.openPause !== null;
   const workLostMs = revoke(draft, "killed", "It was in flight when the run was killed.");
-  const unknownEffects =
-    ambiguousCount + draft.operationsThatAre("unknown").filter(({ kind }) => kind === "effect").length;
+  const unknownEffects = ambiguousCount + [...draft.operations.values()].filter(isUnknown).length;
+  changeSession(draft, { killReason: reason });
   finish(draft, "killed");
   draft.record(
     "run.killed",

@@ -20,6 +20,12 @@ export function effectsInFlight(draft: RunDraft): OperationRecord[] {
   return draft.operationsThatAre("in_flight").filter(isGated);
 }
 
+/** Whether a pause has anything to wait for: a worker that owns the run, or an attached run's open effect. */
+export function isAtWork(draft: RunDraft): boolean {
+  const { workerId, session } = draft.run;
+  return workerId !== null || (session !== null && effectsInFlight(draft).length > 0);
+}
+
 /** The fields that every event about an operation carries. */
 export function aboutOperation({ id, step, key, kind, label }: OperationRecord): EventData["operation.started"] {
   return { operationId: id, step, key, kind, label };
@@ -61,6 +67,7 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
     fingerprint: null,
     repeatOf: null,
     borrowedKey: null,
+    admission: null,
     chunks: null,
     attempts: 0,
     epoch: run.epoch,

@@ -3,6 +3,7 @@ import type { RunRecord, WorkerRecord } from "@/lib/domain/engine/model/records"
 import { versionOn } from "@/lib/domain/engine/model/versions";
 import type { ActorRef, PauseOutcome, RevokeReason } from "@/sdk/src/protocol";
 import { forgetSpentAdmissions } from "./admissions";
+import { stopWaitingForEffects } from "./attached-effects";
 import { startClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { drop, effectsInFlight } from "./journal";
@@ -45,9 +46,10 @@ export function disown(
 
 const outcomeOf: Record<RevokeReason, PauseOutcome> = { killed: "killed", aborted: "aborted", lost: "worker_lost" };
 
-/** Takes the run from a worker that has not handed it back. Its effects in flight become unknown. */
+/** Takes the run from a worker that has not handed it back. Its effects in flight become unknown, as do an attached run's. */
 export function revoke(draft: RunDraft, reason: RevokeReason, cause: string, outcome = outcomeOf[reason]): number {
   const { workerId, id: runId, epoch } = draft.run;
+  if (draft.run.session) stopWaitingForEffects(draft, cause, outcome);
   if (workerId === null) return 0;
   for (const effect of effectsInFlight(draft)) markUnknown(draft, effect, cause);
   draft.changes.signals.push({ workerId, message: { type: "revoke", reason, runId, epoch } });
@@ -61,13 +63,14 @@ export function abortEffects(draft: RunDraft, actor?: ActorRef): void {
     { ...(actor && { actor }), holdId: draft.pause?.holdId ?? null },
   );
   draft.run.abortedEpoch = draft.run.epoch;
-  revoke(
-    draft,
-    "aborted",
-    actor
-      ? `${actor.name} aborted it while it was in flight.`
-      : "It was aborted at the end of the drain's share of the budget.",
-  );
+  revoke(draft, "aborted", abortCauseOf(draft, actor));
+}
+
+/** Pausepoint cannot reach into an attached agent, so all that it can do is to stop waiting. */
+function abortCauseOf({ run }: RunDraft, actor?: ActorRef): string {
+  const when = "at the end of the drain's share of the budget";
+  if (run.session) return actor ? `${actor.name} stopped waiting for its end.` : `Its end had not come ${when}.`;
+  return actor ? `${actor.name} aborted it while it was in flight.` : `It was aborted ${when}.`;
 }
 
 /** The reason to give a worker that still works on the run under this old epoch. */

@@ -3,6 +3,7 @@ import type { DrainWait, StopTiming } from "@/sdk/src/protocol";
 import { stopClock } from "./clock";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
+import { isAtWork } from "./journal";
 import { interruptResume } from "./resume";
 
 /** `heldAt` is when its hold took effect. The run was at work until then, so its clock does not stop any earlier. */
@@ -21,7 +22,8 @@ export function beginPause(
     requestedAt: Math.max(origin.requestedAt, run.createdAt, draft.pause?.releasedAt ?? 0),
     budget: settings.budget,
     overrun: origin.overrun ?? settings.overrun,
-    idle: run.workerId === null,
+    idle: !isAtWork(draft),
+    attached: run.session !== null,
     workerId: run.workerId,
     version: run.version,
     step: run.step,
@@ -49,6 +51,11 @@ export function beginPause(
   run.pauseId = pause.id;
   stopClock(run, Math.max(pause.requestedAt, origin.heldAt ?? 0));
   draft.changePause(pause, pause.idle ? { signalledAt: draft.now, drainedAt: draft.now } : {});
+  // Nobody is signalled for an attached run. Its drain began when the hold shut the gate.
+  if (pause.attached && !pause.idle) {
+    pause.signalledAt = Math.max(pause.requestedAt, origin.heldAt ?? 0);
+    waitOn(draft, pause, "effects");
+  }
   const { id: pauseId, cause, budget, idle } = pause;
   const sinceRequestMs = Math.max(0, draft.now - pause.requestedAt);
   draft.record("pause.requested", { pauseId, cause, budget, idle, sinceRequestMs }, pause);
@@ -89,6 +96,7 @@ export function stopPause(draft: RunDraft, pause: PauseRecord): void {
 
 export function releasePause(draft: RunDraft, pause: PauseRecord): void {
   draft.changePause(pause, { releasedAt: draft.now });
-  draft.run.awaitingProof = true;
+  // An attached run has no state to come back from, and may never ask for anything again.
+  draft.run.awaitingProof = !pause.attached;
   draft.record("pause.released", { pauseId: pause.id }, pause);
 }

@@ -1,6 +1,7 @@
 import type { CheckpointRecord, LeaseRecord, OperationRecord } from "@/lib/domain/engine/model/records";
 import { isRepairedBy, REJECTION_MESSAGE } from "@/lib/domain/engine/ways/run-ways";
 import { type ActorRef, encode } from "@/sdk/src/protocol";
+import { keepRejectionToTell } from "./attached-effects";
 import { hasCode, unblock } from "./blockers";
 import type { RunDraft } from "./draft";
 import { aboutOperation, addToJournal, drop, setJournalAside } from "./journal";
@@ -63,6 +64,7 @@ export function rewind(
 }
 
 export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
+  keepRejectionToTell(draft, operation, reason);
   const error = encode({ name: "EffectRejectedError", message: `${REJECTION_MESSAGE}: ${reason}`, reason });
   addToJournal(
     draft,

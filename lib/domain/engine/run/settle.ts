@@ -1,4 +1,5 @@
 import type { RunRecord } from "@/lib/domain/engine/model/records";
+import { dropStaleHeldEffects, endDrain } from "./attached-effects";
 import { deriveBlockers } from "./blockers";
 import { stopClock } from "./clock";
 import { markOverdue, nextDeadline } from "./deadlines";
@@ -48,6 +49,7 @@ function settleUnfinished(draft: RunDraft): void {
   followHolds(draft);
   markOverdue(draft);
   deriveBlockers(draft);
+  dropStaleHeldEffects(draft);
   const blocked = run.blockers.length > 0;
   stopOrReleasePause(draft);
   // Judge the resume before ending an advance. Ending one begins a new pause, which would hide that the resume failed.
@@ -60,6 +62,7 @@ function settleUnfinished(draft: RunDraft): void {
   if (blocked || draft.isHeld) Object.assign(run, { parked: false, wakeAt: null });
   run.status = statusOf({
     owned: run.workerId !== null,
+    attached: run.session !== null,
     parked: run.parked,
     held: draft.isHeld,
     pauseOpen: draft.openPause !== null,
@@ -73,6 +76,7 @@ function stopOrReleasePause(draft: RunDraft): void {
   const { run, pause, isHeld } = draft;
   if (!pause || run.workerId !== null) return;
   if (pause.stoppedAt === null) {
+    if (pause.attached && !endDrain(draft, pause)) return;
     if (isHeld && draft.activeDescendantIds.size > 0) {
       waitOn(draft, pause, "descendants");
       return;

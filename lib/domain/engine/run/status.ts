@@ -3,6 +3,8 @@ import type { RunStatus } from "@/sdk/src/protocol";
 export interface StatusFacts {
   /** A worker is executing it. */
   owned: boolean;
+  /** It needs no worker, so it is never queued. */
+  attached: boolean;
   parked: boolean;
   held: boolean;
   /** A pause has begun and not stopped. */
@@ -25,7 +27,7 @@ export function statusOf(facts: StatusFacts): RunStatus {
   if (!facts.owned) {
     if (facts.blocked) return "blocked";
     if (facts.held) return "paused";
-    if (!facts.parked) return "queued";
+    if (!facts.parked && !facts.attached) return "queued";
   }
   return facts.awaitingProof ? "resuming" : "running";
 }

@@ -9,7 +9,7 @@ import { resolve } from "./unknown-effects";
 
 type UntrackedWrite = Extract<Note, { type: "untracked_write" }>;
 
-function recordStrayWrite(
+export function recordStrayWrite(
   draft: RunDraft,
   write: Pick<StrayWriteRecord, "id" | "kind" | "leaked" | "operationId" | "description">,
 ): void {

@@ -32,6 +32,8 @@ const isLong = ({ journalLength, journalBytes }: RunRecord): boolean =>
 /** Gives or takes back the warning of a long journal. Call this whenever the journal's size has changed. */
 export function watchJournal(draft: RunDraft): void {
   const { run } = draft;
+  // An attached run is never replayed.
+  if (run.session) return;
   const isWarned = run.warnings?.some(({ code }) => code === "long_journal") ?? false;
   if (isLong(run) === isWarned) return;
   if (isWarned) {

@@ -1,23 +1,10 @@
-import type { OperationStatus } from "@/lib/contract/engine/run-parts";
+import type { SessionEffect } from "@/lib/contract/engine/sessions";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
+import { effectStatusOf } from "@/lib/domain/engine/run/effect-status";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
-import { isUnknown } from "@/lib/domain/engine/run/unknown-effects";
+import { nameOf } from "@/lib/domain/engine/run/journal";
 import { iso } from "@/lib/domain/shared/time";
-import type { Effect, EffectStatus } from "@/sdk/src/protocol";
-
-/**
- * The operation's status as people should see it. For an ambiguous failure this differs from what the step was told.
- */
-export function knownStatusOf(operation: OperationRecord): OperationStatus {
-  if (isUnknown(operation)) return "unknown";
-  return operation.happened ? "succeeded" : operation.status;
-}
-
-/** An effect that was dropped at the gate is not listed, unless an earlier attempt at it did run and fail. */
-function statusOf(operation: OperationRecord): EffectStatus {
-  const status = knownStatusOf(operation);
-  return status === "dropped" || status === "waiting" ? "failed" : status;
-}
+import type { Effect } from "@/sdk/src/protocol";
 
 export function toEffect(operation: OperationRecord, details: unknown): Effect {
   const { id, runId, step, key, label, idempotent, reconcilable, attempts, durationMs, note, leaked } = operation;
@@ -27,7 +14,7 @@ export function toEffect(operation: OperationRecord, details: unknown): Effect {
     step,
     key,
     label,
-    status: statusOf(operation),
+    status: effectStatusOf(operation),
     details: details ?? null,
     idempotent,
     reconcilable,
@@ -41,4 +28,10 @@ export function toEffect(operation: OperationRecord, details: unknown): Effect {
     ambiguous: operation.ambiguous,
     repeatOf: operation.status === "held" ? operation.repeatOf : null,
   };
+}
+
+export function toSessionEffect(effect: OperationRecord): SessionEffect {
+  const { id: effectId, key, status, admission } = effect;
+  const expiresAt = status === "in_flight" && admission ? iso(admission.expiresAt) : null;
+  return { effectId, key, name: nameOf(effect), status: effectStatusOf(effect), expiresAt };
 }

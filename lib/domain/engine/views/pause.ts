@@ -15,6 +15,11 @@ function phaseOf(pause: PauseRecord): Pause["phase"] {
   return pause.drainedAt === null ? "drain" : "checkpoint";
 }
 
+/** An attached run was released while one of its effects was still open. An aborted drain has ended, and this has not. */
+export function isCalledOff({ attached, outcome, drainedAt }: PauseRecord): boolean {
+  return attached && outcome === "aborted" && drainedAt === null;
+}
+
 /** What may keep a pause from being clean: the doubts about its run's present stop, and the facts of its family. */
 export interface PauseDoubts {
   isStopInDoubt: boolean;
@@ -35,6 +40,8 @@ export function toPause(pause: PauseRecord, now: number, doubts?: PauseDoubts): 
     holdId,
     budget,
     idle,
+    attached: pause.attached,
+    calledOff: isCalledOff(pause),
     phase: phaseOf(pause),
     waitingOn,
     requestedAt: iso(requestedAt),
@@ -43,7 +50,7 @@ export function toPause(pause: PauseRecord, now: number, doubts?: PauseDoubts): 
     stoppedAt: iso(stoppedAt),
     signalMs: between(requestedAt, signalledAt),
     drainMs: between(signalledAt, drainedAt),
-    checkpointMs: between(drainedAt, stoppedAt),
+    checkpointMs: pause.attached ? null : between(drainedAt, stoppedAt),
     totalMs: between(requestedAt, stoppedAt),
     overdue: isOverBudget(pause, now),
     outcome,

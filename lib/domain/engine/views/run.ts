@@ -62,7 +62,7 @@ export function toRunSummary(
   const { now } = world;
   const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
   const holdIds = holds.map(({ id }) => id);
-  const afterRelease = isNewlyReleased(run, world) ? "queued" : run.status;
+  const afterRelease = isNewlyReleased(run, world) ? (run.session ? "running" : "queued") : run.status;
   const isNewlyHeld =
     holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === afterRelease);
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
@@ -73,6 +73,12 @@ export function toRunSummary(
   return {
     id: run.id,
     agent: run.agent,
+    kind: run.session ? "attached" : "worker",
+    session: run.session && {
+      key: run.sessionKey ?? "",
+      via: run.session.via,
+      lastSeenAt: iso(run.session.lastSeenAt),
+    },
     status,
     blockers: run.blockers.map(({ code, message }) => ({ code, message })),
     warnings: run.warnings ?? [],

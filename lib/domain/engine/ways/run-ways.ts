@@ -136,6 +136,16 @@ function kill(run: RunSituation): Way {
   return isFinished(run.status) ? refused(hasEnded(run)) : offered;
 }
 
+/** An attached run has no state, journal or inbox for these to work on. */
+const waysOfAttached: Partial<Record<RunCommand, Way>> = {
+  advance: refused(
+    "An attached run cannot be advanced: its next effect is the first thing that Pausepoint sees of it.",
+  ),
+  sendMessage: refused("An attached run has no inbox, so it would never read this."),
+  retry: refused("An attached run cannot be retried: Pausepoint does not run its agent."),
+  rewind: refused("An attached run has no checkpoint to go back to."),
+};
+
 export function waysOfRun(run: RunSituation): Record<RunCommand, Way> {
   return {
     pause: pause(run),
@@ -147,6 +157,7 @@ export function waysOfRun(run: RunSituation): Record<RunCommand, Way> {
     rewind: rewind(run),
     acceptRestore: acceptRestore(run),
     kill: kill(run),
+    ...(run.kind === "attached" && waysOfAttached),
   };
 }
 

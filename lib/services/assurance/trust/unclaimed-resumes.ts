@@ -1,7 +1,7 @@
 import { or, sql } from "drizzle-orm";
 import { pauses, runs } from "@/db/schema";
+import { RECONNECT_MS } from "@/lib/domain/engine/model/outages";
 import { Presence } from "@/lib/domain/engine/model/presence";
-import { RECONNECT_MS } from "@/lib/domain/engine/run/deadlines";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";

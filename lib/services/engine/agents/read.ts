@@ -59,6 +59,7 @@ async function readAgentViews(executor: Executor, world: World, only?: string): 
       return {
         name,
         version: record?.declaration?.version ?? null,
+        attached: record?.attached ?? false,
         settings: world.settingsOf(name),
         overrides: record?.overrides ?? {},
         runs: toCounts(counts.filter(({ agent }) => agent === name)),

@@ -14,6 +14,7 @@ import { holds, runs, vouchedRuns } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import {
   heldBy,
+  isAttached,
   markedBy,
   notYetReachedBy,
   unfinished,
@@ -163,7 +164,7 @@ const OFFERED_AT_ONCE = 2000;
 
 /** A run that a worker can take at once is released and assigned in one transaction, which saves writing it twice. */
 async function* releasingSteps(services: Services, hold: HoldRecord, handOut: HandOut): Steps {
-  const isFreeToGo = sql`${unfinished} and ${runs.parentId} is null and not ${runs.hasChildren}
+  const isFreeToGo = sql`${unfinished} and ${runs.parentId} is null and not ${runs.hasChildren} and not ${isAttached}
     and (${vouchedFor(hold.id)} or ${runs.status} = 'paused' and ${runs.holdIds} = array[${hold.id}::uuid])`;
   const runIds = await listRunIds(services.db.orm, isFreeToGo);
   for (let from = 0; from < runIds.length; from += OFFERED_AT_ONCE) {

@@ -7,6 +7,8 @@ import type { Labels, RunStatus, Scope } from "@/sdk/src/protocol";
 
 export const unfinished: SQL = sql`${runs.finishedAt} is null`;
 
+export const isAttached: SQL = sql`${runs.sessionKey} is not null`;
+
 /**
  * Runs that have stopped, although their rows say so only in `vouch`. A replica of version 0.1.0 leaves that column
  * as it is, so it counts only while the rest of the row has not moved on.
@@ -84,7 +86,8 @@ function statusAfterRelease({ releasingHoldIds }: World): SQL<RunStatus> {
   if (releasingHoldIds.length === 0) return sql`${runs.status}`;
   const releasing = uuidArray(releasingHoldIds);
   const isNewlyReleased = sql`${runs.status} = 'paused' and ${runs.holdIds} <> '{}' and ${runs.holdIds} <@ ${releasing}`;
-  return sql`(case when ${isVouched} or ${isNewlyReleased} then 'queued' else ${runs.status} end)`;
+  const released = sql`case when ${isAttached} then 'running' else 'queued' end`;
+  return sql`(case when ${isVouched} or ${isNewlyReleased} then ${released} else ${runs.status} end)`;
 }
 
 /**
@@ -103,7 +106,7 @@ export function shownStatus(world: World): SQL<RunStatus> {
 /** The same as comparing `shownStatus`, but it lets the planner use the index of statuses whenever that is safe. */
 export function shownAs(world: World, statuses: RunStatus[]): SQL {
   const aheadOfRows: RunStatus[] = [
-    ...(world.releasingHoldIds.length > 0 ? (["queued"] as const) : []),
+    ...(world.releasingHoldIds.length > 0 ? (["queued", "running"] as const) : []),
     ...(world.holds.some((hold) => !hold.synced) ? (["pausing", "paused"] as const) : []),
   ];
   const isShown = inArray(shownStatus(world), statuses);

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { operations, strayWrites } from "@/db/schema";
 import { type OperationDetail, runPartOperations } from "@/lib/contract/engine/run-parts";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
-import { knownStatusOf } from "@/lib/domain/engine/views/effect";
+import { knownStatusOf } from "@/lib/domain/engine/run/effect-status";
 import { iso } from "@/lib/domain/shared/time";
 import { presented, showPayloads } from "@/lib/services/engine/payloads/show";
 import { findRun } from "@/lib/services/engine/queries/runs";

@@ -8,7 +8,7 @@ import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { World } from "@/lib/domain/engine/model/records";
 import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
-import { descendantsOf, heldBy, shownAs, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
+import { descendantsOf, heldBy, isAttached, shownAs, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
 import { authoriseOrOwn, requireOwn } from "@/lib/services/engine/queries/own-runs";
 import { mentioning, withAnyValues, withLabelPair } from "@/lib/services/engine/queries/run-search";
 import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
@@ -47,10 +47,11 @@ function touchedBy(holdId: string, world: World): SQL {
 }
 
 export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
-  const { status, agent, label = [], anyLabel = [], q, ids, parentId, holdId } = filters;
+  const { status, agent, kind, label = [], anyLabel = [], q, ids, parentId, holdId } = filters;
   return and(
     status ? shownAs(world, status) : undefined,
     agent ? eq(runs.agent, agent) : undefined,
+    kind && sql`(${isAttached}) = ${kind === "attached"}`,
     ...label.map(withLabelPair),
     withAnyValues(anyLabel),
     q ? mentioning(q) : undefined,

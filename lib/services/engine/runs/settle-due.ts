@@ -5,6 +5,7 @@ import { nudges, runs } from "@/db/schema";
 import { Presence } from "@/lib/domain/engine/model/presence";
 import { enforceDeadlines } from "@/lib/domain/engine/run/deadlines";
 import { wakeWaits } from "@/lib/domain/engine/run/items/waits";
+import { endIfSilent } from "@/lib/domain/engine/run/session/end";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
@@ -53,6 +54,7 @@ async function settleDueRuns(services: Services, presence: Presence): Promise<vo
     for (const draft of drafts) {
       enforceDeadlines(draft, presence.backSince(draft.now), downtime);
       wakeWaits(draft);
+      endIfSilent(draft);
     }
   });
   if (runIds.length >= CHUNK) services.wake(["runs"]);

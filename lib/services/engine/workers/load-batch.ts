@@ -1,17 +1,14 @@
-import { inArray, sql } from "drizzle-orm";
-import { readJson, rowsOf, uuidArray } from "@/db/bulk";
+import { inArray } from "drizzle-orm";
 import type { Executor } from "@/db/database";
-import { operations, strayWrites } from "@/db/schema";
+import { strayWrites } from "@/db/schema";
 import { id } from "@/lib/contract/shared/inputs";
-import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import { fingerprintOf, waitingRepeats } from "@/lib/domain/engine/run/ambiguous-failures";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { childIdOf, operationIdOf } from "@/lib/domain/engine/run/ids";
 import { untrackedWriteId } from "@/lib/domain/engine/run/stray-writes";
-import { loadPayloads } from "@/lib/services/engine/payloads/store";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
+import { loadFirstAttempts, loadOutcomes } from "@/lib/services/engine/transaction/load-for-gate";
 import { loadOperationsWithChunks, tellMissedPauses } from "@/lib/services/engine/transaction/load-stream";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
@@ -67,25 +64,6 @@ async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, note
   for (const { id, runId } of known) drafts.get(runId)?.strayWriteIds.add(id);
 }
 
-/** Loads the ambiguous failures that the batch's effects, or those that wait at the gate, would repeat. */
-async function loadFirstAttempts(tx: Executor, drafts: Map<string, RunDraft>, batch: Batch): Promise<void> {
-  const fingerprints = batch.runs.flatMap(({ runId, items }) => {
-    const draft = drafts.get(runId);
-    if (!draft?.run.hasAmbiguousFailures) return [];
-    const asked = items.map((item) => (item.type === "effect_intent" ? fingerprintOf(runId, item) : null));
-    return [...asked, ...waitingRepeats(draft).map(({ fingerprint }) => fingerprint)].filter((each) => each !== null);
-  });
-  if (fingerprints.length === 0) return;
-  const firsts = await readJson(
-    tx,
-    rowsOf(
-      operations,
-      sql`where status = 'failed' and fingerprint = any(${uuidArray(fingerprints)}) order by created_at`,
-    ),
-  );
-  for (const first of firsts) drafts.get(first.runId)?.operations.set(first.id, first);
-}
-
 /** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
 export async function loadBatch(
   unit: UnitOfWork,
@@ -116,15 +94,10 @@ export async function loadBatch(
     drafts.map((draft) => ({ draft, childIds: itemsOf(draft.run).flatMap((item) => childIdsOf(draft.run, item)) })),
   );
   const byId = new Map(drafts.map((draft) => [draft.run.id, draft]));
-  await loadFirstAttempts(unit.tx, byId, batch);
+  await loadFirstAttempts(unit.tx, drafts, ({ run }) => itemsOf(run).map(({ item }) => item));
   // Chunks name their operation, but have no use for its outcome.
   const needOutcomes = drafts.filter(({ run }) => itemsOf(run).some(({ item }) => item.type !== "chunks"));
-  await loadPayloads(unit.tx, needOutcomes, (draft) =>
-    [...draft.operations.values()].flatMap(({ id, settledOrder, happened }) => [
-      ...(settledOrder === null ? [] : [payloadNames.outcome(id)]),
-      ...(happened ? [payloadNames.foundResult(id)] : []),
-    ]),
-  );
+  await loadOutcomes(unit.tx, needOutcomes);
   await loadKnownWrites(unit.tx, byId, batch.notes);
   const withItem = (isWanted: (item: Item) => boolean): RunDraft[] =>
     drafts.filter(({ run }) => itemsOf(run).some(({ item }) => isWanted(item)));

@@ -25,7 +25,9 @@ export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer
     openEpochs: effect.openEpochs.filter((epoch) => epoch !== run.epoch),
   });
   recordEnd(draft, effect);
-  noteAmbiguity(draft, effect, item);
+  // An attached agent says itself whether the outcome is unknown, so its error is not searched for signs of that.
+  if (run.session) draft.changeOperation(effect, { fingerprint: null });
+  else noteAmbiguity(draft, effect, item);
   if (openPause) draft.changePause(openPause, { drainedEffects: openPause.drainedEffects + 1 });
   return answer;
 }

@@ -30,7 +30,12 @@ import type { Answer } from "@/sdk/src/protocol";
 import { requireInFlight } from "./effects";
 
 /** The caller must have taken the hold lock, and must have read the holds after taking it. */
-export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissionMs: number): Answer {
+export function passGate(
+  draft: RunDraft,
+  item: ItemOf<"effect_intent">,
+  admissionMs: number,
+  { admitsRepeat = false }: { admitsRepeat?: boolean } = {},
+): Answer {
   const { run, now } = draft;
   const effect = operationFor(draft, item.key, item.kind);
   const recorded = journalledAnswer(draft, effect);
@@ -46,7 +51,7 @@ export function passGate(draft: RunDraft, item: ItemOf<"effect_intent">, admissi
   }
 
   const fingerprint = fingerprintOf(run.id, item);
-  const first = isUnknown ? undefined : firstAttemptOf(draft, fingerprint);
+  const first = isUnknown || admitsRepeat ? undefined : firstAttemptOf(draft, fingerprint);
   const asked = {
     label: item.label ?? null,
     idempotent: item.idempotent,
@@ -105,8 +110,10 @@ export function passGateAgain(draft: RunDraft, item: ItemOf<"admission_expired">
   return holdAtGate(draft, effect, { openEpochs, attempts: effect.attempts - 1, startedAt: null, endedAt: null });
 }
 
-function isShut({ run, openPause }: RunDraft): boolean {
-  return run.holdIds.length > 0 || openPause !== null;
+export function isShut({ run, openPause }: RunDraft): boolean {
+  if (run.holdIds.length > 0) return true;
+  // A worker drains to the end even if the hold is released meanwhile. An attached run is let go at once.
+  return run.session ? run.blockers.length > 0 : openPause !== null;
 }
 
 function holdAtGate(draft: RunDraft, effect: OperationRecord, change: Partial<OperationRecord>): Answer {

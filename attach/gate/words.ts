@@ -1,0 +1,22 @@
+/** What a model is told when its tool did not run. Each text says first that nothing was done, and then what to do. */
+import type { GateAnswer } from "@/lib/contract/engine/sessions";
+import { messageOf } from "@/sdk/src/support/text";
+
+const OTHER_WAY = "Do not try to get the same done in another way.";
+
+/** `howToWait` is a sentence that names this way in's means of waiting for a resume. */
+export function refusalOf(tool: string, answer: GateAnswer, howToWait: string): string {
+  const { decision, reason, heldFor, status } = answer;
+  if (decision === "rejected")
+    return `"${tool}" was rejected by an operator, and not performed. Their reason: ${reason}`;
+  if (decision === "duplicate") {
+    const state = status === "succeeded" ? "It succeeded." : `Its status is "${status}".`;
+    return `"${tool}" was not performed again. ${reason} ${state}`;
+  }
+  if (heldFor === "pause") return `"${tool}" is paused, and was not performed. ${reason} ${howToWait} ${OTHER_WAY}`;
+  return `"${tool}" is held, and was not performed. ${reason} ${OTHER_WAY}`;
+}
+
+export function failureOf(tool: string, error: unknown): string {
+  return `"${tool}" was not performed, because Pausepoint must allow it first and could not be asked. ${messageOf(error)}`;
+}
