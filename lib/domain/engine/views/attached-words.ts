@@ -1,0 +1,34 @@
+/**
+ * What operators are told about attached runs, on pages and on the command line. Pausepoint sees only the tools of such a
+ * run, so none of these words claims a checkpoint, or says that the agent itself has stopped.
+ */
+import { formatCount } from "@/lib/domain/shared/format";
+
+const wayInNames = new Map([
+  ["api", "the gate API"],
+  ["mcp", "the MCP gateway"],
+  ["claude-code", "Claude Code's hooks"],
+  ["codex", "Codex's hooks"],
+]);
+
+/** The name of a session's `via`, to follow "through". A client may give any other name, which is shown as it is. */
+export function wayInName(via: string): string {
+  return wayInNames.get(via) ?? via;
+}
+
+export const attachedWords = {
+  whatItIs: "Only its tools pass through Pausepoint. A pause stops those, and not the agent. It has no checkpoint.",
+  paused: "Its tools are stopped. The agent may still be running, and it has no checkpoint.",
+  resume: "A resume carries out none of its held effects. The agent has to ask again.",
+  stopWaiting: "Pausepoint cannot interrupt an attached agent's effect. It becomes unknown, and may still land.",
+  kill: "A kill refuses the run's later tools. It does not end the agent's process, which can still attach as a new run.",
+} as const;
+
+/** What a pause means for the attached runs among `total` runs. Undefined if there are none. */
+export function describeAttachedShare(attached: number, total: number): string | undefined {
+  if (!attached) return undefined;
+  const who = attached === total ? (total === 1 ? "It" : "All") : formatCount(attached);
+  return attached === 1
+    ? `${who} is attached: a pause stops only its tools. Its agent may still be running, and it has no checkpoint.`
+    : `${who} are attached: a pause stops only their tools. Their agents may still be running, and they have no checkpoints.`;
+}
