@@ -35,6 +35,7 @@ export async function startCompany(...projects: string[]) {
     rootIn: (project: string) => apiOf({ url, token }, { "pausepoint-project": project }),
     callerIn: (project: string) => callerIn(server.services, systemActor, project),
     secretFor,
+    apiWith: (secret: string) => apiOf({ url, token: secret }),
     /** The API, with a new token that has these fields. */
     holderOf: async (fields: object) => apiOf({ url, token: await secretFor(fields) }),
     /** Someone who has accepted an invitation with these fields, and the headers of their session. */

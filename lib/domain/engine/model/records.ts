@@ -60,6 +60,7 @@ export interface UntoldRejection {
   name: string;
   fingerprint: string | null;
   reason: string;
+  by: ActorRef;
 }
 
 /** What an attached run has in place of a worker. */

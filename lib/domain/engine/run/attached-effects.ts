@@ -5,7 +5,7 @@
 import { sessionLimits } from "@/lib/contract/engine/codes";
 import { RECONNECT_MS } from "@/lib/domain/engine/model/outages";
 import type { OperationRecord, PauseRecord, SessionRecord } from "@/lib/domain/engine/model/records";
-import { encode, type PauseOutcome } from "@/sdk/src/protocol";
+import { type ActorRef, encode, type PauseOutcome } from "@/sdk/src/protocol";
 import { markAmbiguous } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { addToJournal, drop, effectsInFlight, isAtWork, nameOf, recordEnd } from "./journal";
@@ -95,11 +95,11 @@ export function sessionDeadlines(draft: RunDraft): (number | null)[] {
 }
 
 /** A model that tries again does so under a new key, so the rejection is kept for the next equal request too. */
-export function keepRejectionToTell(draft: RunDraft, effect: OperationRecord, reason: string): void {
+export function keepRejectionToTell(draft: RunDraft, effect: OperationRecord, reason: string, by: ActorRef): void {
   const { id: effectId, key, fingerprint } = effect;
   const untold = [
     ...(draft.run.session?.untoldRejections ?? []),
-    { effectId, key, name: nameOf(effect), fingerprint, reason },
+    { effectId, key, name: nameOf(effect), fingerprint, reason, by },
   ];
   changeSession(draft, { untoldRejections: untold.slice(-sessionLimits.heldEffects) });
 }

@@ -64,7 +64,7 @@ export function rewind(
 }
 
 export function reject(draft: RunDraft, operation: OperationRecord, reason: string, actor: ActorRef): void {
-  keepRejectionToTell(draft, operation, reason);
+  keepRejectionToTell(draft, operation, reason, actor);
   const error = encode({ name: "EffectRejectedError", message: `${REJECTION_MESSAGE}: ${reason}`, reason });
   addToJournal(
     draft,

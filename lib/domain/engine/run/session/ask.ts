@@ -12,6 +12,7 @@ import { effectStatusOf } from "@/lib/domain/engine/run/effect-status";
 import { operationIdOf } from "@/lib/domain/engine/run/ids";
 import { passGate } from "@/lib/domain/engine/run/items/gate";
 import { drop, findOperation, nameOf } from "@/lib/domain/engine/run/journal";
+import { reject } from "@/lib/domain/engine/run/repair";
 import { iso } from "@/lib/domain/shared/time";
 import { decode, type Encoded } from "@/sdk/src/protocol";
 
@@ -40,14 +41,15 @@ export function askGate(draft: RunDraft, request: GateRequest): GateAnswer {
   const intent = intentOf(request);
   const fingerprint = fingerprintOf(run.id, intent);
   const rejection = takeRejection(draft, (untold) => fingerprint !== null && untold.fingerprint === fingerprint);
-  if (rejection) {
-    if (known?.status === "held") drop(draft, [known]);
-    return { effectId: rejection.effectId, decision: "rejected", reason: rejection.reason };
-  }
-
-  const { type } = passGate(draft, intent, request.timeoutMs, { admitsRepeat: request.ifRepeat === "admit" });
+  const options = { admitsRepeat: request.ifRepeat === "admit" };
+  const { type } = passGate(draft, { ...intent, stopping: rejection !== undefined }, request.timeoutMs, options);
   const effect = findOperation(draft, request.key) as OperationRecord;
   if (type === "settled") return duplicateOf(effect);
+  if (rejection) {
+    // It is rejected in its own right, so that it stays rejected if this answer is lost and the key is asked for again.
+    reject(draft, effect, rejection.reason, rejection.by);
+    return answerAgain(draft, effect, request);
+  }
   if (type === "held") return held(draft, effect);
   const admission = { expiresAt: now + request.timeoutMs, requestKey: request.requestKey };
   draft.changeOperation(effect, { admission });
