@@ -32,6 +32,7 @@ export const holdReports = pgTable(
     agents: text("agents").array().notNull(),
     findings: text("findings").array().$type<FindingCode[]>().notNull(),
     runs: integer("runs").notNull(),
+    attachedRuns: integer("attached_runs").notNull().default(0),
     totalMs: bigint("total_ms", { mode: "number" }),
     budgetMs: bigint("budget_ms", { mode: "number" }).notNull(),
     workLostMs: bigint("work_lost_ms", { mode: "number" }).notNull(),

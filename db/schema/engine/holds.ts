@@ -172,6 +172,7 @@ export const kills = pgTable(
     /** The runs that the command named. The count in `runs` includes their descendants. */
     runIds: uuid("run_ids").array().notNull(),
     runs: integer("runs").notNull(),
+    attachedRuns: integer("attached_runs").notNull().default(0),
     agents: text("agents").array().notNull(),
     reason: text("reason").notNull(),
     source: text("source").$type<Hold["source"]>().notNull(),

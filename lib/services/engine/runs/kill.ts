@@ -49,6 +49,7 @@ async function killSlice(unit: UnitOfWork, slice: string[], { runIds, reason, ki
   const totals = {
     runIds: killEvents.flatMap(({ runId, data }) => (runId !== null && data.withRunId === null ? runId : [])),
     runs: drafts.length,
+    attachedRuns: drafts.filter(({ run }) => run.session).length,
     agents: [...new Set(drafts.map(({ run }) => run.agent))].sort(),
     holdId: killEvents.find(({ holdId }) => holdId !== null)?.holdId ?? null,
     workLostMs: Math.round(sumOf("workLostMs")),
@@ -107,6 +108,7 @@ async function killRest(
         .set({
           runIds: [...before.runIds, ...totals.runIds],
           runs: before.runs + totals.runs,
+          attachedRuns: before.attachedRuns + totals.attachedRuns,
           agents: [...new Set([...before.agents, ...totals.agents])].sort(),
           holdId: before.holdId ?? totals.holdId,
           workLostMs: before.workLostMs + totals.workLostMs,
