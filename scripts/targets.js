@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { asSetUp, fail, root, run } from "./commands.js";
 
 const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json", "scripts", "sdk/src"];
@@ -27,7 +27,18 @@ const targets = {
       const entries = ["sdk/dist/index.d.ts", "sdk/dist/testing/index.d.ts"];
       run("tsc", ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", ...entries], asSetUp);
       copyFileSync(join(root, "LICENSE"), join(root, "sdk/LICENSE"));
-      packSdk();
+      pack("sdk");
+    },
+  },
+  attach: {
+    title: "package pausepoint-attach",
+    inputs: ["attach", "lib/contract", "LICENSE"],
+    output: "dist/attach",
+    alsoMakes: "dist/pausepoint-attach.tgz",
+    async build() {
+      rmSync(join(root, this.output), { recursive: true, force: true });
+      await (await import("./bundle-attach.js")).bundleAttach(join(root, this.output));
+      pack(this.output);
     },
   },
   server: {
@@ -58,14 +69,19 @@ const targets = {
   },
 };
 
-/** The server hands out this tarball, because the SDK is in no registry. */
-function packSdk() {
+/** The server hands out these tarballs, because their packages are in no registry. */
+function pack(/** @type {string} */ folder) {
   const dist = join(root, "dist");
   mkdirSync(dist, { recursive: true });
   // An outer `npm pack` passes its own flags down through the environment, so these are all spelt out.
-  const flags = ["--ignore-scripts", "--dry-run=false", "--pack-destination=../dist", "--silent"];
-  run("npm", ["pack", ...flags], { cwd: join(root, "sdk"), stdio: ["ignore", "ignore", 2] });
-  const { name, version } = JSON.parse(readFileSync(join(root, "sdk/package.json"), "utf8"));
+  const flags = [
+    "--ignore-scripts",
+    "--dry-run=false",
+    `--pack-destination=${relative(join(root, folder), dist)}`,
+    "--silent",
+  ];
+  run("npm", ["pack", ...flags], { cwd: join(root, folder), stdio: ["ignore", "ignore", 2] });
+  const { name, version } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
   renameSync(join(dist, `${name}-${version}.tgz`), join(dist, `${name}.tgz`));
 }
 
@@ -93,7 +109,7 @@ export async function buildIfStale(names = []) {
     const sources = fingerprint([...sharedInputs, ...target.inputs]);
     const isWhole = existsSync(stamp) && existsSync(join(root, target.alsoMakes ?? "."));
     if (isWhole && readFileSync(stamp, "utf8") === sources) continue;
-    console.error(`Building the ${name}…`);
+    console.error(`Building the ${target.title ?? name}…`);
     rmSync(stamp, { force: true });
     await target.build();
     writeFileSync(stamp, sources);

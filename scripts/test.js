@@ -4,7 +4,11 @@ import { runStages } from "./stages.js";
 installIfStale();
 await runStages([
   // The type checker reads files that the dashboard's build rewrites, so those two never run together.
-  { lint: "npm run --silent lint", types: "npm run --silent typecheck", build: "node scripts/build.js sdk server" },
+  {
+    lint: "npm run --silent lint",
+    types: "npm run --silent typecheck",
+    build: "node scripts/build.js sdk attach server",
+  },
   {
     vitest: 'vitest run --project "!slow*"',
     browser: "node scripts/build.js && tsx test/support/ensure-chromium.ts && playwright test --project quick",

@@ -61,6 +61,7 @@ export const routes = {
   getFleet: "GET /fleet",
   configureFleet: "PATCH /fleet",
   downloadSdk: "GET /sdk.tgz",
+  downloadAttach: "GET /attach.tgz",
   getOverview: "GET /dashboard/overview",
   getFleetSummary: "GET /dashboard/fleet",
   getHoldProgress: "GET /dashboard/holds/{holdId}",

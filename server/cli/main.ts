@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { attachCommands } from "@/attach/commands";
+import { exitTwoOnMistakes } from "@/attach/mistakes";
 import { StartError } from "@/lib/start-error";
 import manifest from "@/package.json" with { type: "json" };
 import { auditCommand } from "./admin/audit";
@@ -7,7 +8,6 @@ import { backupCommand, restoreCommand } from "./admin/backup";
 import { resetPasswordCommand } from "./admin/reset-password";
 import { upgradeCommand } from "./admin/upgrade";
 import { operatorCommands } from "./operator";
-import { exitCodes } from "./operator/command";
 import { demoCommand, serveCommand } from "./start";
 
 // A command imports what it needs inside its action, so that no command pays for loading another's.
@@ -23,12 +23,7 @@ const program = new Command("pausepoint")
   .addCommand(demoCommand);
 for (const command of [...operatorCommands, ...attachCommands]) program.addCommand(command);
 
-/** Commander exits 1 on a mistake, which here means a bad outcome. An added command does not inherit the override. */
-function setExitCodes(command: Command): void {
-  command.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? exitCodes.yes : exitCodes.error));
-  for (const subcommand of command.commands) setExitCodes(subcommand);
-}
-setExitCodes(program);
+exitTwoOnMistakes(program);
 
 try {
   await program.parseAsync();

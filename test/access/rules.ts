@@ -35,6 +35,7 @@ export const rules: Record<string, Rule> = {
   // From here on, paths are under /api/v1.
   "GET /openapi.json": "signedIn",
   "GET /sdk.tgz": "signedIn",
+  "GET /attach.tgz": "signedIn",
 
   "POST /sessions": "worker",
   "GET /sessions/:sessionId": "worker",

@@ -112,4 +112,11 @@ export const fleetOperations = {
     answer: z.string().meta({ format: "binary", description: "An npm tarball." }),
     contentType: "application/gzip",
   },
+  downloadAttach: {
+    route: "GET /attach.tgz",
+    summary: "Download the MCP gateway and the hooks that match this server, for `npm install`",
+    input: nothing,
+    answer: z.string().meta({ format: "binary", description: "An npm tarball." }),
+    contentType: "application/gzip",
+  },
 } satisfies Operations;

@@ -58,9 +58,9 @@ import { streamEvents } from "@/server/api/streams/events";
 import { streamLive } from "@/server/api/streams/live";
 import { streamRun } from "@/server/api/streams/run";
 
-function downloadSdk() {
-  return readFile(join(packageRoot, "dist/pausepoint-sdk.tgz")).catch(() => {
-    throw new ServiceError("not_found", "The SDK has not been packed. Run `npm run build` on the server.");
+function readTarball(name: string) {
+  return readFile(join(packageRoot, `dist/${name}.tgz`)).catch(() => {
+    throw new ServiceError("not_found", `${name} has not been packed. Run \`npm run build\` on the server.`);
   });
 }
 
@@ -88,7 +88,8 @@ export const engineHandlers = {
   drainWorker,
   getFleet,
   configureFleet,
-  downloadSdk,
+  downloadSdk: () => readTarball("pausepoint-sdk"),
+  downloadAttach: () => readTarball("pausepoint-attach"),
 
   placeHold,
   listHolds,
