@@ -46,10 +46,12 @@ const countRun = `
   create or replace function count_run() returns trigger language plpgsql as $$
   begin
     if tg_op <> 'INSERT' and old.finished_at is null then
-      insert into run_census (agent, ancestor_agents, standing, runs) values (old.agent, old.ancestor_agents, ${standingOf("old")}, -1);
+      insert into run_census (agent, ancestor_agents, standing, attached, runs)
+      values (old.agent, old.ancestor_agents, ${standingOf("old")}, old.session_key is not null, -1);
     end if;
     if tg_op <> 'DELETE' and new.finished_at is null then
-      insert into run_census (agent, ancestor_agents, standing, runs) values (new.agent, new.ancestor_agents, ${standingOf("new")}, 1);
+      insert into run_census (agent, ancestor_agents, standing, attached, runs)
+      values (new.agent, new.ancestor_agents, ${standingOf("new")}, new.session_key is not null, 1);
     end if;
     return null;
   end $$`;
@@ -63,8 +65,9 @@ const census = [
   `create trigger recount_run after update of status on runs for each row
    when (${standingOf("old")} is distinct from ${standingOf("new")}) execute function count_run()`,
   "delete from run_census",
-  `insert into run_census (agent, ancestor_agents, standing, runs)
-   select agent, ancestor_agents, ${standingOf("runs")}, count(*) from runs where finished_at is null group by 1, 2, 3`,
+  `insert into run_census (agent, ancestor_agents, standing, attached, runs)
+   select agent, ancestor_agents, ${standingOf("runs")}, session_key is not null, count(*)
+   from runs where finished_at is null group by 1, 2, 3, 4`,
 ];
 
 const ofProject = [

@@ -147,6 +147,7 @@ export const runCensus = pgTable("run_census", {
   agent: text("agent").notNull(),
   ancestorAgents: text("ancestor_agents").array().notNull(),
   standing: text("standing").$type<"active" | "paused" | "blocked">().notNull(),
+  attached: boolean("attached").notNull().default(false),
   runs: integer("runs").notNull(),
 });
 

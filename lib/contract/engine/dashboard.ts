@@ -6,7 +6,7 @@ import { commaList, id, nothing } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { drainCurve, laneWrites } from "./drain";
 import { effect } from "./effects";
-import { pausedInDoubt } from "./fleet";
+import { agent, attachedRuns, pausedInDoubt } from "./fleet";
 import { hold, oneHold } from "./holds";
 import { pause } from "./pauses";
 import { doubt, runFilters, runSummary, statusCounts } from "./runs";
@@ -57,9 +57,14 @@ export type Overview = z.infer<typeof overview>;
 
 const fleetSummary = z.object({
   counts: statusCounts.describe("The runs that match the filters, counted by status."),
+  attachedRuns,
   pausedInDoubt,
   agents: z
-    .array(z.object({ name: z.string(), counts: statusCounts, pausedInDoubt, workers: count }))
+    .array(
+      agent
+        .pick({ name: true, version: true, attached: true, attachedRuns: true, pausedInDoubt: true, workers: true })
+        .extend({ counts: statusCounts }),
+    )
     .describe("Every agent, whatever the filters, with its unfinished runs and connected workers."),
   hasRuns: z.boolean(),
 });
@@ -85,12 +90,15 @@ const holdProgress = z.object({
   signalledAt: time.nullable().describe("When the last run acknowledged the signal."),
   drainedAt: time.nullable().describe("When the last run finished its drain."),
   unacknowledged: count,
+  onlyAttached: z.boolean().describe("It has covered attached runs and no others, so its pause has only a drain."),
   doubts,
   lanes: z
     .array(lane)
     .describe("Runs that are still pausing, then the blocked, those in doubt, those over budget and the slowest."),
 });
 export type HoldProgress = z.infer<typeof holdProgress>;
+
+const heldEffects = z.array(z.object({ agent: z.string(), effect }));
 
 const resumePreview = z.object({
   starting: z
@@ -100,10 +108,15 @@ const resumePreview = z.object({
     .object({ id: uuid, agent: z.string() })
     .nullable()
     .describe("The oldest run that a connected worker can take at once, to try before the rest."),
-  effects: z
-    .array(z.object({ agent: z.string(), effect }))
-    .describe("The first few effects that the starting runs have waiting at the gate."),
+  effects: heldEffects.describe(
+    "The first few effects that the resume would carry out, which are those of workers' runs.",
+  ),
   effectCount: count.describe("How many such effects there are in all."),
+  attached: z
+    .object({ count, effects: heldEffects, effectCount: count })
+    .describe(
+      "The attached runs among the starting, and their held effects. Their agents have to ask for those again.",
+    ),
   unloadable: z
     .array(z.object({ agent: z.string(), count, why: z.string() }))
     .describe("Starting runs that will have to wait, because no connected worker can load them."),
@@ -130,7 +143,7 @@ export const dashboardOperations = {
   getFleetSummary: {
     route: "GET /dashboard/fleet",
     summary: "Count runs by status and agent",
-    input: runFilters.pick({ agent: true, label: true, anyLabel: true, q: true }),
+    input: runFilters.pick({ agent: true, kind: true, label: true, anyLabel: true, q: true }),
     answer: fleetSummary,
     internal: true,
   },

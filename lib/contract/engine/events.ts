@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actor, count, ms, openCode, pageOf, time, uuid } from "@/lib/contract/shared/answers";
+import { actor, count, ms, pageOf, time, uuid } from "@/lib/contract/shared/answers";
 import { id, nothing, numberInUrl, pageLimit } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { errorSummary, revokeReason, tokenUsage } from "./batch";
@@ -7,7 +7,7 @@ import { fleetSettings, worker } from "./fleet";
 import { scope } from "./holds";
 import { drainWait, pause, pauseOutcome } from "./pauses";
 import { checkpoint, leaseView, operationStatus, strayWrite } from "./run-parts";
-import { blocker, blockerCode, resumeFailureCause, runWarning } from "./runs";
+import { blocker, blockerCode, resumeFailureCause, runWarning, sessionEndCause } from "./runs";
 import { agentSettings, budget } from "./settings";
 import { operationKind } from "./worker-protocol";
 
@@ -50,7 +50,7 @@ export const engineEventData = z.object({
   }),
   "run.erased": z.object({ reason: text }),
   "run.completed": z.object({
-    cause: openCode(["request", "silence", "limit"], "Why an attached run ended.").optional(),
+    cause: sessionEndCause.optional(),
   }),
   "run.failed": z.object({ error: errorSummary }),
   "run.killed": z.object({

@@ -9,7 +9,9 @@ import { agentSettings, agentSettingsInput } from "./settings";
 
 export const pausedInDoubt = count.describe("How many of the paused runs have a stop that is in doubt.");
 
-const agent = z
+export const attachedRuns = statusCounts.describe("Those of the unfinished runs that are attached, counted by status.");
+
+export const agent = z
   .object({
     name: z.string(),
     version: count.nullable().describe("The newest version that workers have declared. Null if none ever has."),
@@ -17,10 +19,11 @@ const agent = z
     settings: agentSettings.describe("In force: the defaults, then what the agent declares, then `overrides`."),
     overrides: agentSettings.partial(),
     runs: statusCounts.describe("Its unfinished runs, counted by status."),
+    attachedRuns,
     pausedInDoubt,
     workers: count.describe("How many workers that offer it are connected now."),
     connected: z.array(z.object({ version: count, build: z.string().nullable(), workers: count })),
-    lastSeenAt: time.nullable(),
+    lastSeenAt: time.nullable().describe("When one of its workers or attached runs was last heard from."),
   })
   .meta({ id: "Agent" });
 export type AgentView = z.infer<typeof agent>;

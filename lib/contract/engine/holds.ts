@@ -60,6 +60,9 @@ export const holdCounts = z.object({
   blocked: count,
   finished: count.describe("Runs that finished while the hold covered them."),
   released: count.describe("Runs that have been released from the hold."),
+  attached: count.describe(
+    "How many of `total` are attached. The hold stops only their tools, and they have no checkpoints.",
+  ),
 });
 
 export const criticalRun = pause

@@ -111,7 +111,12 @@ const recovery = z.object({
   trimmed: trimmed.nullable().describe("Null if the run has its whole history."),
   journalLength: count.describe("How many operations of the step under way are recorded."),
   journalEffects: count.describe("How many of those are effects."),
-  unloadable: z.string().nullable().describe("Why no connected worker would take the run. Null if one would."),
+  unloadable: z
+    .string()
+    .nullable()
+    .describe(
+      "Why no connected worker would take the run. Null if one would, and for an attached run, which needs none.",
+    ),
   loadsWithoutJournal: z.boolean().describe("A connected worker would take the run if its journal were discarded."),
   hasNewWorker: z
     .boolean()

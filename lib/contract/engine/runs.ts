@@ -76,6 +76,8 @@ export const inFlight = z.object({
   startedAt: time,
 });
 
+export const sessionEndCause = openCode(["request", "silence", "limit"], "Why an attached run ended.");
+
 export const runSummary = z
   .object({
     id: uuid,
@@ -85,7 +87,13 @@ export const runSummary = z
       "`attached`: only its tools pass through Pausepoint. It has no checkpoint, and `paused` means that its tools are stopped.",
     ),
     session: z
-      .object({ key: z.string(), via: z.string(), lastSeenAt: time })
+      .object({
+        key: z.string(),
+        via: z.string(),
+        lastSeenAt: time,
+        waitingRepeats: count.describe("Held effects that wait for a person to settle an equal one that is unknown."),
+        endedBy: sessionEndCause.nullable(),
+      })
       .nullable()
       .describe("For an attached run: its key, its way in, and its latest request."),
     status: runStatus,

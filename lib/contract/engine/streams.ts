@@ -23,7 +23,9 @@ export const streamItem = z
     typed("retract", { offset, operation: z.string() }).describe(
       "Discard the chunks of this `operation`. Any replacements come under another name.",
     ),
-    typed("paused", { offset }).describe("A hold has stopped the run, and nothing about the stop is in doubt."),
+    typed("paused", { offset }).describe(
+      "A hold has stopped the run, and nothing about the stop is in doubt. Of an attached run, it has stopped only the tools.",
+    ),
     typed("in_doubt", { offset }).describe(
       "A hold has stopped the run, but it may still be acting. This takes the place of `paused` while the doubt lasts.",
     ),

@@ -28,11 +28,11 @@ export type Subject =
     }
   | ({ type: "checkpoint" } & EventData["checkpoint.saved"])
   /** `troubled`: a phase that ran past the budget, a stop that was not clean, or a resume that failed. */
-  | { type: "pause"; pauseId: string; part: PausePart; troubled: boolean }
+  | { type: "pause"; pauseId: string; part: PausePart; troubled: boolean; attached?: true; calledOff?: true }
   | ({ type: "worker"; endedBy: EventData["run.unassigned"]["cause"] | null } & EventData["run.assigned"])
   | { type: "lease"; leaseId: string; name: string; status: EventData["lease.changed"]["status"] }
   /** An instant that its event describes in full. */
-  | { type: "event"; event: EventView };
+  | { type: "event"; event: EventView; attached?: true };
 
 /** One thing that happened to a run. Its id is stable, so it can stand in a link. */
 export interface Activity<Of extends Subject = Subject> {

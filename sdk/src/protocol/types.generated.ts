@@ -67,7 +67,10 @@ export type StreamItem =
       operation: string;
     }
   | {
-      /** A hold has stopped the run, and nothing about the stop is in doubt. */
+      /**
+       * A hold has stopped the run, and nothing about the stop is in doubt. Of an attached run, it has stopped
+       * only the tools.
+       */
       type: "paused";
       /** Its place in the run's stream, from 0. It is the same for every reader. */
       offset: number;
@@ -512,6 +515,9 @@ export interface Run {
     key: string;
     via: string;
     lastSeenAt: string;
+    /** Held effects that wait for a person to settle an equal one that is unknown. */
+    waitingRepeats: number;
+    endedBy: ("request" | "silence" | "limit") | null;
   } | null;
   status: RunStatus;
   blockers: Blocker[];
@@ -688,6 +694,9 @@ export interface RunSummary {
     key: string;
     via: string;
     lastSeenAt: string;
+    /** Held effects that wait for a person to settle an equal one that is unknown. */
+    waitingRepeats: number;
+    endedBy: ("request" | "silence" | "limit") | null;
   } | null;
   status: RunStatus;
   blockers: Blocker[];
@@ -813,6 +822,8 @@ export interface HoldCounts {
   finished: number;
   /** Runs that have been released from the hold. */
   released: number;
+  /** How many of `total` are attached. The hold stops only their tools, and they have no checkpoints. */
+  attached: number;
 }
 
 /** One run's pause under a hold, with that run's own budget. */

@@ -70,6 +70,10 @@ export interface SessionRecord {
   lastSeenAt: number;
   untoldRejections: UntoldRejection[];
   killReason: string | null;
+  /** How many of its held effects would repeat an unknown one. Absent until it has had any. */
+  waitingRepeats?: number;
+  /** Absent until it has completed. */
+  endedBy?: NonNullable<RunSummary["session"]>["endedBy"];
 }
 
 export interface RunRecord {

@@ -6,7 +6,7 @@ import { sessionLimits } from "@/lib/contract/engine/codes";
 import { RECONNECT_MS } from "@/lib/domain/engine/model/outages";
 import type { OperationRecord, PauseRecord, SessionRecord } from "@/lib/domain/engine/model/records";
 import { type ActorRef, encode, type PauseOutcome } from "@/sdk/src/protocol";
-import { markAmbiguous } from "./ambiguous-failures";
+import { markAmbiguous, waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { addToJournal, drop, effectsInFlight, isAtWork, nameOf, recordEnd } from "./journal";
 
@@ -57,6 +57,12 @@ export function endDrain(draft: RunDraft, pause: PauseRecord): boolean {
     draft.record("pause.drained", { pauseId: pause.id, drainMs: draft.now - (pause.signalledAt ?? draft.now) }, pause);
   }
   return true;
+}
+
+/** Such a repeat does not block an attached run, so this count is all that shows that it needs a person. */
+export function countWaitingRepeats(draft: RunDraft): void {
+  const count = waitingRepeats(draft).length;
+  if (count !== (draft.run.session?.waitingRepeats ?? 0)) changeSession(draft, { waitingRepeats: count });
 }
 
 function isFree({ run, pause }: RunDraft): boolean {

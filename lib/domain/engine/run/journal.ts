@@ -130,7 +130,8 @@ export function drop(draft: RunDraft, operations: OperationRecord[]): void {
   for (const operation of operations) {
     const hadStarted = operation.status !== "held";
     draft.changeOperation(operation, { status: "dropped", endedAt: draft.now, durationMs: null });
-    if (hadStarted) recordEnd(draft, operation);
+    // A worker's held effect is seen to end with its step. An attached run has no steps.
+    if (hadStarted || draft.run.session) recordEnd(draft, operation);
   }
 }
 

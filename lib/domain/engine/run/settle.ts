@@ -1,5 +1,5 @@
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import { dropStaleHeldEffects, endDrain } from "./attached-effects";
+import { countWaitingRepeats, dropStaleHeldEffects, endDrain } from "./attached-effects";
 import { deriveBlockers } from "./blockers";
 import { stopClock } from "./clock";
 import { markOverdue, nextDeadline } from "./deadlines";
@@ -99,6 +99,7 @@ function summariseOperations(draft: RunDraft): void {
     startedAt: operation.startedAt ?? draft.now,
   }));
   run.heldEffects = draft.operationsThatAre("held").filter(({ kind }) => kind === "effect").length;
+  countWaitingRepeats(draft);
   run.waitingFor = inFlight.length > 0 ? null : waitingForOf(draft);
 }
 

@@ -6,8 +6,8 @@ import { checkpointActivityId, trackOfKind } from "./activities";
 type AboutOperation = EventData["operation.started"];
 
 /** Turns a run's events, in order, into the spans and instants of its timeline. A repeated event is skipped. */
-export function activitiesOf(events: readonly EventView[]): Activity[] {
-  const builder = new TimelineBuilder();
+export function activitiesOf(events: readonly EventView[], { attached = false } = {}): Activity[] {
+  const builder = new TimelineBuilder(attached);
   for (const event of events) builder.add(event);
   return builder.activities;
 }
@@ -25,6 +25,13 @@ class TimelineBuilder {
   readonly #leases = new Map<string, ActivityOf<"lease">>();
   /** The attempts of each effect that were cut off in flight, and whose workers may still report them. */
   readonly #cutOff = new Map<string, ActivityOf<"operation">[]>();
+
+  /** The subjects of an attached run say so, because they are put in other words. */
+  readonly #kind: { attached?: true };
+
+  constructor(attached: boolean) {
+    this.#kind = attached ? { attached } : {};
+  }
 
   add(event: EventView): void {
     if (event.id <= this.#eventId) return;
@@ -76,7 +83,8 @@ class TimelineBuilder {
         this.#released = undefined;
         // A large hold reaches a run's row only when the run has stopped, so this event can come at the pause's end.
         const { pauseId, idle, sinceRequestMs = 0 } = event.data;
-        this.#enterPause(idle ? at : at - sinceRequestMs, pauseId, idle ? null : "signal");
+        const firstPart = this.#kind.attached ? "drain" : "signal";
+        this.#enterPause(idle ? at : at - sinceRequestMs, pauseId, idle ? null : firstPart);
         break;
       }
       case "pause.signalled":
@@ -85,11 +93,15 @@ class TimelineBuilder {
         break;
       case "pause.drained":
         if (this.#pause?.subject.part !== "drain") break;
-        this.#enterPause(Math.min(at, this.#pause.start + event.data.drainMs), event.data.pauseId, "checkpoint");
+        if (this.#kind.attached) this.#enterPause(at, event.data.pauseId, null);
+        else this.#enterPause(Math.min(at, this.#pause.start + event.data.drainMs), event.data.pauseId, "checkpoint");
         break;
       case "pause.stopped": {
         const ended = event.data.outcome === "finished" || event.data.outcome === "killed";
-        this.#enterPause(at, event.data.pauseId, ended ? null : "paused");
+        // An attached run whose drain has not ended was released during it, and so never stopped.
+        const calledOff = !ended && this.#kind.attached && this.#pause;
+        if (calledOff) calledOff.subject = { ...calledOff.subject, calledOff: true };
+        this.#enterPause(at, event.data.pauseId, ended || calledOff ? null : "paused");
         if (this.#pause) this.#pause.subject.troubled = event.data.outcome !== "clean";
         break;
       }
@@ -114,7 +126,7 @@ class TimelineBuilder {
   }
 
   #notice(event: EventView, at: number): void {
-    this.#open("notices", at, { type: "event", event }).end = at;
+    this.#open("notices", at, { type: "event", event, ...this.#kind }).end = at;
     switch (event.type) {
       case "step.failed":
         this.#endStep(at, "failed");
@@ -199,13 +211,12 @@ class TimelineBuilder {
   }
 
   #markUnknown(at: number, about: AboutOperation): void {
-    const attempt = this.#operations.get(about.operationId);
-    if (!attempt) {
-      this.#revise(about.operationId, "unknown");
-      return;
-    }
-    this.#endOperation(at, about, "unknown");
-    this.#cutOff.set(about.operationId, [...(this.#cutOff.get(about.operationId) ?? []), attempt]);
+    const open = this.#operations.get(about.operationId);
+    if (open) this.#endOperation(at, about, "unknown");
+    const attempt = open ?? this.#revise(about.operationId, "unknown");
+    // An attached run's effect is recorded as ended when the wait for it ends, and its real end may still come.
+    if (attempt && (open || this.#kind.attached))
+      this.#cutOff.set(about.operationId, [...(this.#cutOff.get(about.operationId) ?? []), attempt]);
   }
 
   /** An effect that was cut off went on until its late result came. The event does not say which attempt it was. */
@@ -215,12 +226,13 @@ class TimelineBuilder {
   }
 
   /** Changes what is known of an effect that has ended. */
-  #revise(operationId: string, status: OperationStatus): void {
+  #revise(operationId: string, status: OperationStatus): ActivityOf<"operation"> | undefined {
     const activity = this.activities.findLast(
       (candidate): candidate is ActivityOf<"operation"> =>
         candidate.subject.type === "operation" && candidate.subject.operationId === operationId,
     );
     if (activity) activity.subject = { ...activity.subject, status };
+    return activity;
   }
 
   /** Waits and held effects end with their step. An effect in flight always gets an event of its own. */
@@ -234,7 +246,9 @@ class TimelineBuilder {
 
   #enterPause(at: number, pauseId: string, part: PausePart | null): void {
     if (this.#pause) close(this.#pause, at, {});
-    this.#pause = part ? this.#open("pauses", at, { type: "pause", pauseId, part, troubled: false }) : undefined;
+    this.#pause = part
+      ? this.#open("pauses", at, { type: "pause", pauseId, part, troubled: false, ...this.#kind })
+      : undefined;
   }
 
   #changeLease(at: number, lease: EventData["lease.changed"]): void {

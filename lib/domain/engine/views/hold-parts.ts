@@ -39,6 +39,7 @@ export function combineParts(own: Hold, parts: HoldInProject[], now: number): Ho
       blocked: count("blocked"),
       finished: count("finished"),
       released: count("released"),
+      attached: count("attached"),
     },
     budget: (withRuns.toSorted((a, b) => totalOf(b.budget) - totalOf(a.budget))[0] ?? own).budget,
     stoppedAt: latest(holds.map(({ stoppedAt }) => stoppedAt)),

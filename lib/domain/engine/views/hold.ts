@@ -5,8 +5,10 @@ import { iso } from "@/lib/domain/shared/time";
 import type { Budget, CriticalRun, DoubtKind, Hold, HoldCounts } from "@/sdk/src/protocol";
 
 interface Group {
-  standing: Exclude<keyof HoldCounts, "total">;
+  standing: Exclude<keyof HoldCounts, "total" | "attached">;
   count: number;
+  /** How many of them are attached. */
+  attached: number;
 }
 
 /**
@@ -94,6 +96,9 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
   const { now, members, unreached } = facts;
   const counts = { pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0 };
   for (const { standing, count } of [...members, ...unreached]) counts[standing] += count;
+  const attached = [...members, ...unreached]
+    .filter(({ standing }) => standing !== "finished" && standing !== "released")
+    .reduce((sum, group) => sum + group.attached, 0);
   const unrecorded = unrecordedPauses(world, hold, facts);
   const budgets = [...members, ...unrecorded]
     .flatMap(({ budget }) => budget ?? [])
@@ -126,7 +131,7 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
     releasedAt: iso(hold.releasedAt),
     releasedBy: hold.releasedBy,
     releaseReason: hold.releaseReason,
-    counts: { total: counts.pausing + counts.paused + counts.blocked, ...counts },
+    counts: { total: counts.pausing + counts.paused + counts.blocked, ...counts, attached },
     budget: budgets[0] ?? budgetOf(world.targetMs),
     stoppedAt: hasStopped ? iso(stoppedAt) : null,
     overdue: slowest.some((pause) => pause.stoppedAt === null && isOverBudget(pause, now)),

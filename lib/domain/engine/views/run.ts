@@ -78,6 +78,8 @@ export function toRunSummary(
       key: run.sessionKey ?? "",
       via: run.session.via,
       lastSeenAt: iso(run.session.lastSeenAt),
+      waitingRepeats: run.session.waitingRepeats ?? 0,
+      endedBy: run.session.endedBy ?? null,
     },
     status,
     blockers: run.blockers.map(({ code, message }) => ({ code, message })),

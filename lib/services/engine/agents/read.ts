@@ -1,5 +1,5 @@
-import { eq, sql } from "drizzle-orm";
-import { readTogether } from "@/db/bulk";
+import { eq, inArray, sql } from "drizzle-orm";
+import { type JsonSql, jsonParameter, jsonRows, noRows, readTogether } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
 import { runs, workers } from "@/db/schema";
 import { type AgentDetail, type AgentView, fleetOperations } from "@/lib/contract/engine/fleet";
@@ -8,7 +8,8 @@ import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
 import type { World } from "@/lib/domain/engine/model/records";
 import { iso } from "@/lib/domain/shared/time";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import { isAttached, unfinished } from "@/lib/services/engine/queries/filters";
+import { toAttachedCounts, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -36,10 +37,24 @@ function readDeployments(executor: Executor): Promise<Deployment[]> {
   );
 }
 
-/** Every agent that a worker has declared or a run is waiting for, by name; or `only` that one. */
+/** When each of these agents was last heard from: in one of its unfinished attached runs, or in its newest run. */
+function sessionContacts(names: string[]): JsonSql<{ agent: string; lastSeenAt: number }[]> {
+  if (names.length === 0) return noRows();
+  return jsonRows(sql`
+    select agent, max((session ->> 'lastSeenAt')::float8) as "lastSeenAt" from (
+      select agent, session from ${runs} where ${unfinished} and ${inArray(runs.agent, names)} and ${isAttached}
+      union all
+      select newest.* from jsonb_array_elements_text(${jsonParameter(names)}::jsonb) name,
+        lateral (select agent, session from ${runs} where agent = name order by created_at desc limit 1) newest
+    ) seen where session is not null group by 1`);
+}
+
+/** Every agent that a worker has declared, that has attached, or that a run is waiting for, by name; or `only` that one. */
 async function readAgentViews(executor: Executor, world: World, only?: string): Promise<AgentView[]> {
   const ofAgent = only ? eq(runs.agent, only) : sql`true`;
-  const { counts, evidence } = await readTogether(executor, {
+  const attached = world.agents.filter(({ name, attached }) => attached && name === (only ?? name));
+  const { counts, evidence, contacts } = await readTogether(executor, {
+    contacts: sessionContacts(attached.map(({ name }) => name)),
     counts: unfinishedCounts(world, ofAgent),
     evidence: doubtEvidence(world, sql`${runs.status} = 'paused' and ${ofAgent}`),
   });
@@ -56,17 +71,20 @@ async function readAgentViews(executor: Executor, world: World, only?: string): 
       const connected = own.flatMap(({ version, build, connected }) =>
         connected > 0 ? { version, build, workers: connected } : [],
       );
+      const ownCounts = counts.filter(({ agent }) => agent === name);
+      const seen = [...own, ...contacts.filter(({ agent }) => agent === name)];
       return {
         name,
         version: record?.declaration?.version ?? null,
         attached: record?.attached ?? false,
         settings: world.settingsOf(name),
         overrides: record?.overrides ?? {},
-        runs: toCounts(counts.filter(({ agent }) => agent === name)),
+        runs: toCounts(ownCounts),
+        attachedRuns: toAttachedCounts(ownCounts),
         pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
         workers: connected.reduce((sum, { workers }) => sum + workers, 0),
         connected,
-        lastSeenAt: own.length > 0 ? iso(Math.max(...own.map(({ lastSeenAt }) => lastSeenAt))) : null,
+        lastSeenAt: seen.length > 0 ? iso(Math.max(...seen.map(({ lastSeenAt }) => lastSeenAt))) : null,
       };
     });
 }

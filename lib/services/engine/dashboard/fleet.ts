@@ -5,7 +5,12 @@ import { dashboardOperations, type FleetSummary } from "@/lib/contract/engine/da
 import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
 import { MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { type StatusCount, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import {
+  type StatusCount,
+  toAttachedCounts,
+  toCounts,
+  unfinishedCounts,
+} from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { matchingRuns } from "@/lib/services/engine/runs/read";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -40,13 +45,21 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
   const names = new Set([...world.agents.map(({ name }) => name), ...all.map(({ agent }) => agent)]);
   return {
     counts: toCounts([...(matched ?? all), ...finished]),
+    attachedRuns: toAttachedCounts(matched ?? all),
     pausedInDoubt: (matchedEvidence ? pausedInDoubt(matchedEvidence, world.holds) : inDoubt).length,
-    agents: [...names].sort().map((name) => ({
-      name,
-      counts: toCounts(all.filter(({ agent }) => agent === name)),
-      pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
-      workers: connected.find((offered) => offered.name === name)?.count ?? 0,
-    })),
+    agents: [...names].sort().map((name) => {
+      const record = world.agents.find((agent) => agent.name === name);
+      const own = all.filter(({ agent }) => agent === name);
+      return {
+        name,
+        version: record?.declaration?.version ?? null,
+        attached: record?.attached ?? false,
+        counts: toCounts(own),
+        attachedRuns: toAttachedCounts(own),
+        pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
+        workers: connected.find((offered) => offered.name === name)?.count ?? 0,
+      };
+    }),
     hasRuns,
   };
 }

@@ -131,6 +131,7 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     open > 0 || isStillSyncing
       ? null
       : iso(Math.max(record.createdAt, ...[...phases, ...unrecorded].map((each) => each[phase] ?? 0)));
+  const groups = [...facts.members, ...facts.unreached];
   return {
     hold,
     ...("allProjects" in hold.scope && { whole: await withOtherParts(caller, hold) }),
@@ -139,6 +140,7 @@ export async function getHoldProgress(caller: Caller, input: unknown): Promise<H
     signalledAt: endOf("signalledAt", unacknowledged),
     drainedAt: endOf("drainedAt", undrained),
     unacknowledged,
+    onlyAttached: groups.length > 0 && groups.every(({ count, attached }) => attached === count),
     doubts: summariseDoubts(inDoubt, DOUBTS_SHOWN),
     lanes: await readLanes(orm, world, holdId, members),
   };

@@ -45,8 +45,12 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
   const isOverdue = sql`(${runs.status} = 'pausing' and exists (
     select from ${pauses}
     where ${pauses.id} = ${runs.pauseId} and ${pauses.stoppedAt} is null and ${pauses.overdueAt} is not null))`;
+  // No index finds these among the running, so a fleet that has no attached agent is spared the search.
+  const hasWaitingRepeat = world.agents.some(({ attached }) => attached)
+    ? sql`(${runs.status} = 'running' and ${runs.heldEffects} > 0 and (${runs.session} ->> 'waitingRepeats')::int > 0)`
+    : sql`false`;
   const isStuck = sql`(
-    ${runs.status} = 'blocked' or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
+    ${runs.status} = 'blocked' or ${hasWaitingRepeat} or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
   const { statusCounts, stuck, evidence, restoredRuns } = await readTogether(orm, {
     statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),

@@ -6,7 +6,13 @@ import { runsInDoubt, summariseDoubts } from "@/lib/domain/engine/model/doubt";
 import { canLoad, type RunKind, whyUnloadable } from "@/lib/domain/engine/model/versions";
 import { showEffects } from "@/lib/services/engine/effects/read";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
-import { heldBy, notYetReachedBy, shownStatus, withDescendants } from "@/lib/services/engine/queries/filters";
+import {
+  heldBy,
+  isAttached,
+  notYetReachedBy,
+  shownStatus,
+  withDescendants,
+} from "@/lib/services/engine/queries/filters";
 import { countOfRuns } from "@/lib/services/engine/queries/run-counts";
 import { countKinds, ofKind } from "@/lib/services/engine/queries/run-kinds";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
@@ -42,10 +48,19 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
   const freed = sql`${chosen} and ${anyOf(lifting.map(heldBy))} and not ${heldByOthers}`;
   const blocked = sql`(${freed} and ${runs.status} = 'blocked')`;
   const starting = sql`(${freed} and ${runs.status} <> 'blocked')`;
+  const forWorkers = sql`(${starting} and not ${isAttached})`;
 
   const found = await readTogether(orm, {
-    starting: jsonRows<{ agent: string; count: number; effects: number }>(sql`
-      select agent, count(*), sum(held_effects) as effects from ${runs} where ${starting} group by 1 order by 1`),
+    starting: jsonRows<{
+      agent: string;
+      count: number;
+      effects: number;
+      attached: number;
+      attachedEffects: number;
+    }>(sql`
+      select agent, count(*), sum(held_effects) as effects, count(*) filter (where ${isAttached}) as attached,
+        coalesce(sum(held_effects) filter (where ${isAttached}), 0) as "attachedEffects"
+      from ${runs} where ${starting} group by 1 order by 1`),
     staying: countOfRuns(sql`${chosen} and ${heldByOthers}`),
     stayingUnder: jsonRows<{ holdIds: string[]; count: number }>(sql`
       select array(select other from unnest(${runs.holdIds}) other where other = any(${otherIds}) order by 1) as "holdIds",
@@ -60,7 +75,7 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
     offered.some(({ name }) => name === kind.agent)
       ? whyUnloadable(offered, kind)
       : "No worker of this agent is connected and taking runs.";
-  const stranded = (await countKinds(orm, starting)).filter((kind) => !offered.some((agent) => canLoad(agent, kind)));
+  const stranded = (await countKinds(orm, forWorkers)).filter((kind) => !offered.some((agent) => canLoad(agent, kind)));
   const unloadable = new Map<string, ResumePreview["unloadable"][number]>();
   for (const kind of stranded) {
     const why = explain(kind);
@@ -73,15 +88,22 @@ export async function previewResume(caller: Caller, input: unknown): Promise<Res
   const [first] = await orm
     .select({ id: runs.id, agent: runs.agent })
     .from(runs)
-    .where(and(starting, eq(shownStatus(world), "paused"), not(anyOf(stranded.map(ofKind)))))
+    .where(and(starting, eq(shownStatus(world), "paused"), or(isAttached, not(anyOf(stranded.map(ofKind))))))
     .orderBy(sql`cardinality(${runs.ancestorIds})`, asc(runs.createdAt))
     .limit(1);
 
+  const sumOf = (figure: "effects" | "attached" | "attachedEffects") =>
+    found.starting.reduce((sum, ofAgent) => sum + ofAgent[figure], 0);
   return {
     starting: found.starting.map(({ agent, count }) => ({ agent, count })),
     first: first ?? null,
-    effects: await readHeldEffects(caller, starting),
-    effectCount: found.starting.reduce((sum, { effects }) => sum + effects, 0),
+    effects: await readHeldEffects(caller, forWorkers),
+    effectCount: sumOf("effects") - sumOf("attachedEffects"),
+    attached: {
+      count: sumOf("attached"),
+      effects: sumOf("attachedEffects") > 0 ? await readHeldEffects(caller, sql`${starting} and ${isAttached}`) : [],
+      effectCount: sumOf("attachedEffects"),
+    },
     unloadable: [...unloadable.values()],
     doubts: summariseDoubts(runsInDoubt(found.evidence, world.holds), REASONS_SHOWN),
     lifting: lifting.map(briefOf),

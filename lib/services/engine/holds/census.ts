@@ -23,6 +23,7 @@ export async function viewFromCensus(executor: Executor, holdId: string, scope: 
     executor,
     jsonRows<UnreachedGroup>(sql`
       select replace(standing, 'active', 'pausing') as standing, agent, sum(runs) as count,
+        coalesce(sum(runs) filter (where attached), 0) as attached,
         null as "runId", null as "stoppedAt", null as "heardAt", null as "drainedAt"
       from ${runCensus} where ${where} group by 1, 2 having sum(runs) > 0`),
   );
@@ -42,8 +43,8 @@ export async function addUpCensus({ db }: Services): Promise<void> {
   await db.orm.execute(sql`
     with changes as (
       delete from ${runCensus}
-      where (select count(*) - count(distinct (agent, ancestor_agents, standing)) from ${runCensus}) > ${MOST_CHANGES}
+      where (select count(*) - count(distinct (agent, ancestor_agents, standing, attached)) from ${runCensus}) > ${MOST_CHANGES}
       returning *)
-    insert into ${runCensus} (agent, ancestor_agents, standing, runs)
-    select agent, ancestor_agents, standing, sum(runs) from changes group by 1, 2, 3 having sum(runs) <> 0`);
+    insert into ${runCensus} (agent, ancestor_agents, standing, attached, runs)
+    select agent, ancestor_agents, standing, attached, sum(runs) from changes group by 1, 2, 3, 4 having sum(runs) <> 0`);
 }

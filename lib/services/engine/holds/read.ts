@@ -10,6 +10,7 @@ import { combineParts, type HoldInProject } from "@/lib/domain/engine/views/hold
 import { doubtEvidence, hasAnyFact } from "@/lib/services/engine/queries/doubt";
 import {
   coveredBy,
+  isAttached,
   isVouched,
   markedBy,
   notYetReachedBy,
@@ -38,6 +39,7 @@ const memberGroups = jsonRows<MemberGroup>(sql`
     case when not is_marked then 'released' when is_unfinished then ${stoppedOrPausing} else 'finished' end as standing,
     budget,
     count(*),
+    count(*) filter (where is_attached) as attached,
     bool_or(pause_id is not null and stopped_at is null) as "stillOpen",
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);
@@ -50,7 +52,7 @@ export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]>
   const timeOf = (field: keyof Vouch) => sql.raw(`(vouch -> '${field}')::bigint`);
   return jsonRows(sql`
     select ${standing} as standing, agent, case when ${isVouched} then ${timeOf("stoppedAt")} end as "stoppedAt",
-      count(*), min(id::text collate "C") as "runId",
+      count(*), count(*) filter (where ${isAttached}) as attached, min(id::text collate "C") as "runId",
       max(${timeOf("heardAt")}) as "heardAt", max(${timeOf("heardAt")} + ${timeOf("drainMs")}) as "drainedAt"
     from ${runs} where ${stands ? notYetReachedBy(hold) : sql`${unfinished} and ${vouchedFor(hold.id)}`} group by 1, 2, 3`);
 }

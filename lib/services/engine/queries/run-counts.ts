@@ -4,16 +4,19 @@ import { runs } from "@/db/schema";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
 import type { World } from "@/lib/domain/engine/model/records";
 import type { RunStatus } from "@/sdk/src/protocol";
-import { shownStatus, unfinished } from "./filters";
+import { isAttached, shownStatus, unfinished } from "./filters";
 
 export interface StatusCount {
   status: RunStatus;
   count: number;
 }
 
-export function unfinishedCounts(world: World, where: SQL = sql`true`): JsonSql<(StatusCount & { agent: string })[]> {
+/** `attached` is how many of the `count` are attached runs. */
+export type AgentCount = StatusCount & { agent: string; attached: number };
+
+export function unfinishedCounts(world: World, where: SQL = sql`true`): JsonSql<AgentCount[]> {
   return jsonRows(sql`
-    select ${runs.agent}, ${shownStatus(world)} as status, count(*)
+    select ${runs.agent}, ${shownStatus(world)} as status, count(*), count(*) filter (where ${isAttached}) as attached
     from ${runs} where ${unfinished} and ${where} group by 1, 2`);
 }
 
@@ -21,6 +24,10 @@ export function toCounts(statusCounts: StatusCount[]): StatusCounts {
   const counts: StatusCounts = {};
   for (const { status, count } of statusCounts) counts[status] = (counts[status] ?? 0) + count;
   return counts;
+}
+
+export function toAttachedCounts(counts: AgentCount[]): StatusCounts {
+  return toCounts(counts.flatMap(({ status, attached }) => (attached > 0 ? { status, count: attached } : [])));
 }
 
 export function countOfRuns(where: SQL): JsonSql<number> {

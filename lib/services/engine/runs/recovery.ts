@@ -74,7 +74,7 @@ async function readFailedOnChild(executor: Executor, run: RunRecord): Promise<Re
 
 /** A run that has gone back since its rejection, or has not got past it yet, does not tell either way. */
 async function readLastRejection(executor: Executor, run: RunRecord): Promise<Recovery["lastRejection"]> {
-  if (run.heldEffects === 0) return null;
+  if (run.heldEffects === 0 || run.session) return null;
   const rejections = await executor
     .select({ effect: { step: operations.step, generation: operations.generation }, owner: runs })
     .from(operations)
@@ -83,7 +83,7 @@ async function readLastRejection(executor: Executor, run: RunRecord): Promise<Re
     .orderBy(desc(operations.endedAt))
     .limit(REJECTIONS_READ);
   for (const { effect, owner } of rejections) {
-    if (owner.version !== run.version || owner.generation !== effect.generation) continue;
+    if (owner.session || owner.version !== run.version || owner.generation !== effect.generation) continue;
     if (owner.step > effect.step || owner.status === "completed") return "caught";
     if (failedOnRejection(owner)) return "failed";
   }
@@ -113,8 +113,8 @@ export async function getRecovery(caller: Caller, input: unknown): Promise<Recov
     trimmed: await readTrimmed(orm, run.id),
     journalLength: run.journalLength,
     journalEffects: run.journalEffects,
-    unloadable: offered.some((agent) => canLoad(agent, run)) ? null : reason,
-    loadsWithoutJournal: offered.some((agent) => canLoad(agent, { ...run, journalEffects: 0 })),
+    unloadable: run.session || offered.some((agent) => canLoad(agent, run)) ? null : reason,
+    loadsWithoutJournal: !run.session && offered.some((agent) => canLoad(agent, { ...run, journalEffects: 0 })),
     hasNewWorker: run.status === "failed" && workers.some(({ firstSeenAt }) => firstSeenAt > (run.finishedAt ?? 0)),
     ...unsettledOf(open),
     stuckAt: await readStuckAt(orm, run, open),

@@ -78,7 +78,10 @@ export async function readSteps(executor: Executor, run: RunRecord, from: number
     ...(closing ? await readLater(executor, run, closing, known) : []),
     ...(opening || closing ? await readVerdicts(executor, run.id, known) : []),
   ];
-  const activities = activitiesOf([...known, ...elsewhere.map(toView)].sort((a, b) => a.id - b.id));
+  const activities = activitiesOf(
+    [...known, ...elsewhere.map(toView)].sort((a, b) => a.id - b.id),
+    { attached: run.session !== null },
+  );
   // The steps outside the two checkpoints are built from only a few of their events, and would be wrong. So are
   // those that have been trimmed.
   const firstWhole = Math.max(first, edges.firstKept);

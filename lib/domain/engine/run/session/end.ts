@@ -1,5 +1,5 @@
 import type { EventData } from "@/lib/contract/engine/events";
-import { giveUpOn, silentAt } from "@/lib/domain/engine/run/attached-effects";
+import { changeSession, giveUpOn, silentAt } from "@/lib/domain/engine/run/attached-effects";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { finish } from "@/lib/domain/engine/run/finish";
 import { isShut } from "@/lib/domain/engine/run/items/gate";
@@ -9,6 +9,7 @@ import { limits } from "@/sdk/src/protocol";
 export function endSession(draft: RunDraft, cause: EventData["run.completed"]["cause"]): void {
   if (draft.run.finishedAt !== null) return;
   for (const effect of effectsInFlight(draft)) giveUpOn(draft, effect, "Its run ended before its end was reported.");
+  changeSession(draft, { endedBy: cause });
   finish(draft, "completed");
   draft.record("run.completed", { cause });
 }

@@ -1,0 +1,1 @@
+ALTER TABLE "run_census" ADD COLUMN "attached" boolean DEFAULT false NOT NULL;
