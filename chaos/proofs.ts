@@ -56,7 +56,7 @@ export const proofs: Proof[] = [
     name: "ambiguity",
     without: "marking ambiguous failures",
     patches: [
-      { file: "lib/domain/engine/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: "" },
+      { file: "lib/domain/engine/run/items/effects.ts", find: "noteAmbiguity(draft, effect, item);", replace: ";" },
     ],
     round: mildFaults,
     breaks: "no guessing",
@@ -87,6 +87,16 @@ export const proofs: Proof[] = [
     round: { ...mildFaults, "worker frozen before an admission": 6 },
     breaks: "no guessing",
     objection: /an admission that had been given up/,
+  },
+  {
+    name: "attached",
+    without: "an attached run's drain",
+    patches: [
+      { file: "lib/domain/engine/run/journal.ts", find: "effectsInFlight(draft).length > 0", replace: "false" },
+    ],
+    round: mildFaults,
+    breaks: "paused is a fact",
+    objection: /was paused at event/,
   },
   {
     name: "budget",

@@ -36,7 +36,7 @@ export function tallyOf(evidence: Evidence) {
     "  the longest wait for their Pauses, in ms": Math.max(0, ...observations.probes.map(({ waitedMs }) => waitedMs)),
     "run pauses": count("pause.requested"),
     "  of a run that a worker was executing": events.filter(
-      ({ type, data }) => type === "pause.requested" && !data.idle,
+      ({ type, data, runId }) => type === "pause.requested" && !data.idle && !indexed.isAttached(runId),
     ).length,
     "  vouched for": evidence.vouches,
     "  overdue": count("pause.overdue"),
@@ -47,6 +47,14 @@ export function tallyOf(evidence: Evidence) {
     "runs completed": count("run.completed"),
     "runs killed": count("run.killed"),
     "child runs": runs.filter(({ parentId }) => parentId !== null).length,
+    "attached runs": runs.filter(({ id }) => indexed.isAttached(id)).length,
+    "  their pauses that had to drain": events.filter(
+      ({ type, data, runId }) => type === "pause.requested" && !data.idle && indexed.isAttached(runId),
+    ).length,
+    "  their effects that landed": landed.filter(({ runId }) => indexed.isAttached(runId)).length,
+    "  their effects that became unknown": events.filter(
+      ({ type, runId }) => type === "effect.unknown" && indexed.isAttached(runId),
+    ).length,
     "messages received": count("message.received"),
     "workers lost": count("worker.lost"),
     "resumes that timed out": events.filter(({ type, data }) => type === "run.blocked" && data.code === "resume_failed")

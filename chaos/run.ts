@@ -9,6 +9,7 @@ import type { Evidence } from "./check/evidence";
 import { followEvents } from "./event-log";
 import { type FaultName, inflictFaults } from "./faults";
 import { TargetLocks } from "./faults/target-locks";
+import { introduceAttachedAgent } from "./operators/attached";
 import { Operator } from "./operators/operator";
 import { Routine } from "./operators/routine";
 import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
@@ -39,6 +40,10 @@ class Watch {
   readonly finished = new Set<string | null>();
   pauses = 0;
   progressAt = performance.now();
+
+  get hasUnfinished(): boolean {
+    return this.events.some(({ type, runId }) => type === "run.started" && !this.finished.has(runId));
+  }
 
   add(event: EventView): void {
     this.events.push(event);
@@ -71,6 +76,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const pausedRuns = await Promise.all(
     drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(operator, agent)),
   );
+  await introduceAttachedAgent(operator);
   const countVouches = await startCountingVouches(world.postgres.url);
   const routine = new Routine(operator);
   const faults: FaultName[] = [];
@@ -93,6 +99,9 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   }
   for (let run = 0; run < plan.ponderingRuns; run++) {
     inBackground(routine.keepOnePondering(random.fork(`pondering ${run}`), () => areFaultsOn, hasFinished));
+  }
+  for (let run = 0; run < plan.attachedRuns; run++) {
+    inBackground(routine.keepOneAttached(random.fork(`attached ${run}`), world.ledger, () => areFaultsOn));
   }
   for (let count = 0; count < OPERATORS; count++) {
     inBackground(routine.pauseAndResume(random.fork(`operator ${count}`), () => areFaultsOn));
@@ -123,6 +132,8 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   for (const agent of world.soleAgents) inBackground(routine.runOneOf(agent, hasFinished));
   watch.progressAt = performance.now();
   while (jobsRunning > 0 && !isStuck()) await setTimeout(100);
+  // An attached run that has fallen silent ends by itself, and so does one that a repeated request has opened.
+  while (watch.hasUnfinished && !isStuck()) await setTimeout(100);
   if (jobsRunning > 0) troubles.push(`Once the faults had ended, no run saved a step for ${stallTimeoutMs / 1000} s.`);
   // Replicas that are stuck on their database could not give the record.
   if (jobsRunning > 0 || isAnyPauseLost()) {

@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
 import type { Reading } from "../shared/observations";
-import { ADMISSION_MS, workerOf } from "../shared/workload";
+import { ADMISSION_MS, ATTACHED_AGENT, workerOf } from "../shared/workload";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";
@@ -84,6 +84,10 @@ export class EvidenceIndex {
   lineage(runId: string | null): Run[] {
     const run = runId === null ? undefined : this.runs.get(runId);
     return run ? [run, ...this.lineage(run.parentId)] : [];
+  }
+
+  isAttached(runId: string | null): boolean {
+    return this.runs.get(runId ?? "")?.agent === ATTACHED_AGENT;
   }
 
   isInScope(runId: string | null, scope: Scope): boolean {

@@ -17,6 +17,7 @@ export function* checkOwner(indexed: EvidenceIndex): Iterable<string> {
     for (const event of events) {
       const where = `run ${runId}, event ${event.id}`;
       if (event.type === "run.assigned") {
+        if (indexed.isAttached(runId)) yield `${where}: an attached run was given to ${event.data.workerName}`;
         if (owner) yield `${where}: given to ${event.data.workerName} while ${owner} had it`;
         if (event.data.epoch <= epoch) yield `${where}: epoch ${event.data.epoch} follows epoch ${epoch}`;
         ({ workerName: owner, epoch } = event.data);

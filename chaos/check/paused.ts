@@ -52,6 +52,8 @@ function* checkSightings(indexed: EvidenceIndex): Iterable<string> {
           seenAt < attempt.at && holdIds.some((id) => attempt.at < (holds.get(id)?.releaseAskedAt ?? 0)),
       );
     if (!sighting) continue;
+    // An attached run is paused once its effect's end is overdue, and must then say that the effect may still land.
+    if (indexed.isAttached(attempt.runId) && sighting.doubts?.some(({ kind }) => kind === "unknown_effect")) continue;
     // Nothing can stop a function that had begun on a worker that was given up for lost. It must show as a leak.
     if (indexed.wasUnstoppable(attempt) && (attempt.outcome === "refused" || indexed.isReportedIfPossible(attempt)))
       continue;

@@ -11,12 +11,16 @@ function actionOf({ type, data, runId, holdId }: EventView): string | undefined 
   return type === "hold.placed" || type === "hold.released" ? `${type} ${holdId}` : undefined;
 }
 
-function* checkActions({ evidence: { observations, events, runs } }: EvidenceIndex): Iterable<string> {
+function* checkActions(indexed: EvidenceIndex): Iterable<string> {
+  const { observations, events, runs } = indexed.evidence;
+  // A request to open a session that arrives again after the session's end opens another, which nobody is told of.
+  const startedIds = new Set([
+    ...observations.runs.keys(),
+    ...runs.map(({ id }) => id).filter((id) => indexed.isAttached(id)),
+  ]);
   const actions = [
-    ...[...observations.runs].flatMap(([id, { messageIds }]) => [
-      `run.started ${id}`,
-      ...messageIds.map((messageId) => `message.sent ${messageId}`),
-    ]),
+    ...[...startedIds].map((id) => `run.started ${id}`),
+    ...[...observations.runs.values()].flatMap(({ messageIds }) => messageIds.map((id) => `message.sent ${id}`)),
     ...[...observations.holds.keys()].flatMap((id) => [`hold.placed ${id}`, `hold.released ${id}`]),
     ...runs.filter(({ status }) => isFinished(status)).map(({ id, status }) => `run.${status} ${id}`),
   ];

@@ -66,7 +66,7 @@ function* checkResult(indexed: EvidenceIndex, run: Run, children: number): Itera
 export function* checkWork(indexed: EvidenceIndex): Iterable<string> {
   for (const [runId, events] of indexed.eventsByRun) yield* checkJournal(runId, events);
   const { runs } = indexed.evidence;
-  for (const run of runs.filter(({ status }) => status === "completed")) {
+  for (const run of runs.filter(({ id, status }) => status === "completed" && !indexed.isAttached(id))) {
     yield* checkResult(indexed, run, runs.filter(({ parentId }) => parentId === run.id).length);
   }
 }

@@ -1,8 +1,9 @@
 import type { Scope } from "@/sdk/src/protocol";
 import type { StartedRun } from "../shared/observations";
 import type { Random } from "../shared/random";
-import { effectKinds, type Input, kindOf, type Payment } from "../shared/workload";
+import { ATTACHED_AGENT, effectKinds, type Input, kindOf, type Payment } from "../shared/workload";
 import type { Ledger } from "../world/ledger";
+import { AttachedAgent } from "./attached";
 import { type Operator, PAGE } from "./operator";
 
 const TEAMS = ["red", "green", "blue"];
@@ -65,6 +66,10 @@ export class Routine {
   async keepOnePondering(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
     const input: Input = { steps: 2, receivesAt: [], spawnsAt: [], payments: [], padding: 1, ponders: true };
     while (goesOn()) await this.runToEnd("parent", input, random.pick(TEAMS), hasFinished);
+  }
+
+  async keepOneAttached(random: Random, ledger: Ledger, goesOn: () => boolean): Promise<void> {
+    while (goesOn()) await new AttachedAgent(this.operator, ledger, random, random.pick(TEAMS)).work(goesOn);
   }
 
   /** Starts a run that only one worker can take. A worker that no longer hears the server leaves it queued. */
@@ -132,6 +137,12 @@ export class Routine {
     const runIds = random.shuffle([...this.live]).slice(0, random.between(1, 8));
     const team = { labels: { team: random.pick(TEAMS) } };
     const named = runIds.length > 0 ? { runIds } : team;
-    return random.pick<Scope>([{ all: true }, { agent: random.pick(["parent", "child"]) }, team, team, named]);
+    return random.pick<Scope>([
+      { all: true },
+      { agent: random.pick(["parent", "child", ATTACHED_AGENT]) },
+      team,
+      team,
+      named,
+    ]);
   }
 }

@@ -3,7 +3,7 @@ import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
 import type { Input } from "./workload";
 
 export interface StartedRun {
-  /** The run of a drilled agent has none. */
+  /** The run of a drilled or an attached agent has none. */
   input?: Input;
   team: string;
   /** The ids of the messages that it was sent, in order. Each one's body is its place in that order. */

@@ -109,3 +109,5 @@ export type Verdict = { happened: true; result: number } | { happened: false };
 export const drilledAgents = (count: number): string[] => Array.from({ length: count }, (_, at) => `drilled-${at}`);
 
 export const isDrilled = (agent = ""): boolean => agent.startsWith("drilled-");
+
+export const ATTACHED_AGENT = "attached";

@@ -19,6 +19,7 @@ export interface Size {
   runs: number;
   /** Runs that are nearly always in a call, besides those. */
   ponderingRuns: number;
+  attachedRuns: number;
   drilledAgents: number;
 }
 

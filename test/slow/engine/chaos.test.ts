@@ -19,9 +19,14 @@ test("every guarantee holds, and every run settles, under every kind of fault", 
   expect(new Set(evidence.faults)).toEqual(new Set(faultNames));
 });
 
-test("the run gives the checks of trust and of caught errors something to judge", () => {
+test("the run gives the checks of trust, caught errors and attached runs something to judge", () => {
   const tally = tallyOf(evidence);
-  for (const name of ["verdicts of trusted", "resumes that got stuck", "payments hung up on"])
+  for (const name of [
+    "verdicts of trusted",
+    "resumes that got stuck",
+    "payments hung up on",
+    "  their effects that landed",
+  ])
     expect(tally[name], name).toBeGreaterThan(0);
 });
 
@@ -150,7 +155,7 @@ const forgeries = [
     "no finished work is lost or done again",
     "was never paid",
     ({ observations, runs }) => {
-      const { id } = runs.find(({ id, status }) => status === "completed" && observations.runs.has(id));
+      const { id } = runs.find(({ id, status }) => status === "completed" && observations.runs.get(id)?.input);
       observations.runs.get(id).input.payments.push({ step: 99, kind: "plain", onError: "repeat" });
     },
   ],
