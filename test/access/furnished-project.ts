@@ -38,15 +38,19 @@ export async function furnish(company, project: string): Promise<Record<string, 
   const message = await api.post(`/runs/${runId}/messages`, { body: MARK });
 
   const { id: sessionId } = await api.post("/sessions", { agent: "shell", key: MARK });
+  const admitted = await api.post(`/sessions/${sessionId}/effects`, { key: MARK, name: MARK });
 
   const { workerId, connectionId } = worker.connection();
   const idIn = async (query: string) =>
     (await waitFor(query, async () => (await queryRows(caller.db.orm, sql.raw(query)))[0])).id;
-  const [effectId, pauseId] = [await idIn("select id from operations"), await idIn("select id from pauses")];
+  const [effectId, pauseId] = [
+    await idIn(`select id from operations where run_id = '${runId}'`),
+    await idIn("select id from pauses"),
+  ];
   return {
     ...{ runId, holdId, workerId, connectionId, effectId, pauseId, operationId: effectId, parentId: runId },
     ...{ scheduleId: schedule.id, drillId: drill.id, destinationId: destination.id, messageId: message.id },
-    sessionId,
+    ...{ sessionId, admittedId: admitted.effectId },
     mark: "checkpoint-1",
     noteId: await idIn("select id from review_notes"),
     actionId: await idIn("select id from review_actions"),
@@ -79,6 +83,8 @@ const extras = (ids) => ({
     runs: [{ runId: ids.runId, epoch: 1 }],
   },
   commitBatch: { runs: [{ runId: ids.runId, epoch: 1, firstSeq: 3, items: [intent("plain")] }] },
+  extendSessionEffect: { effectId: ids.admittedId },
+  endSessionEffect: { effectId: ids.admittedId },
   placeHold: { scope: { runIds: [ids.runId] } },
   forecastScopes: { scopes: [{ runIds: [ids.runId] }] },
   listRuns: { ids: [ids.runId], parentId: undefined },

@@ -152,6 +152,7 @@ test.each([
 test("allows additions, and limits that are looser", () => {
   const breaks = breaksAfter(({ sections, placeHold, run, workerOptions, definitions }) => {
     sections.routes["GET /new"] = {};
+    sections.events["run.advanced"] = { type: "object", properties: { by: { type: "string" } } };
     placeHold.properties.ticket = { type: "string" };
     placeHold.properties.reason.maxLength *= 2;
     drop(placeHold.required, "scope");

@@ -9,6 +9,7 @@ import {
   MAX_SCHEDULED_AT_ONCE,
   MAX_SCHEDULES,
 } from "@/lib/contract/assurance/codes";
+import { sessionLimits } from "@/lib/contract/engine/codes";
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
@@ -36,6 +37,10 @@ test("the page of limits has the figures that the code exports", () => {
     "operations in a function agent's journal": limits.journalOperations,
     "results in a function agent's journal": limits.journalBytes,
     "[tools' outputs that the model did not see](ai-sdk.md#what-differs), in a run of the AI SDK": UNSEEN_OUTPUT_BYTES,
+    "effects of one attached run": limits.journalOperations,
+    "open effects of an attached run": sessionLimits.openEffects,
+    "held effects of an attached run": sessionLimits.heldEffects,
+    "minutes in a `waitMs`": sessionLimits.waitMs / 60_000,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,

@@ -73,13 +73,16 @@ class Comparison {
       isShape(old) || isShape(now)
         ? this.compare(isShape(old) ? old : {}, isShape(now) ? now : {}, direction).map((rest) => ` > ${name}${rest}`)
         : [];
+    // The type of an empty object says that each of its fields is `never`. Such an answer may gain fields like any other.
+    const values = before.additionalProperties;
+    const mayGainFields = direction === "gives" && isShape(values) && values.anyOf?.length === 0;
     return [
       ...Object.entries(before.properties ?? {}).flatMap(([name, old]) =>
         after.properties?.[name] ? inside(name, asSent(name, old), after.properties[name]) : [` > ${name} has gone`],
       ),
       ...compareRequired(before, after, direction),
       ...inside("items", before.items, after.items),
-      ...inside("values", before.additionalProperties, after.additionalProperties),
+      ...(mayGainFields ? [] : inside("values", before.additionalProperties, after.additionalProperties)),
       ...(direction === "takes" && after.propertyNames ? inside("keys", namesOf(before), namesOf(after)) : []),
       ...(before.typeArguments ?? []).flatMap((old, at) => inside(`${before.type}`, old, after.typeArguments?.[at])),
       ...(before.signatures ?? []).flatMap((old) =>
