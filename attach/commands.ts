@@ -1,8 +1,10 @@
 import { Command } from "commander";
+import { attachProgramCommands, hookCommand } from "./hooks/commands";
 
 const attachCommand = new Command("attach").description(
   "change a program's configuration, so that its tools stop when it is paused",
 );
+for (const command of attachProgramCommands) attachCommand.addCommand(command);
 
 /** The commands that put another program's tools behind the gate. They need nothing of the server. */
-export const attachCommands: Command[] = [attachCommand];
+export const attachCommands: Command[] = [attachCommand, hookCommand];
