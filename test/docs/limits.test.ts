@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { inputLimits } from "@/attach/hooks/hook/input";
+import { waitSeconds } from "@/attach/hooks/programs/names";
 import { MAX_PROJECTS } from "@/lib/contract/access/projects";
 import {
   MAX_CALENDAR_DAYS,
@@ -41,6 +43,9 @@ test("the page of limits has the figures that the code exports", () => {
     "open effects of an attached run": sessionLimits.openEffects,
     "held effects of an attached run": sessionLimits.heldEffects,
     "minutes in a `waitMs`": sessionLimits.waitMs / 60_000,
+    "a hook's input": inputLimits.bytes,
+    "seconds for a hook's input to end": inputLimits.ms / 1000,
+    "seconds in a hook's `--wait`": waitSeconds.most,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,
