@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bell, BellRing, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { runName } from "@/components/engine/status/run-link";
 import { ScopeName } from "@/components/engine/status/scope-name";
 import { StatusBadge } from "@/components/engine/status/status-badge";
@@ -14,6 +15,7 @@ import { EmptyState } from "@/components/shared/ui/states";
 import { Ago } from "@/components/shared/ui/time";
 import { overviewQuery } from "@/lib/client/engine/queries";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount } from "@/lib/domain/shared/format";
 
@@ -41,7 +43,8 @@ export function Attention() {
       {total === 0 && !isStale && (
         <div className="border-t">
           <EmptyState icon={<CircleCheck />} title="Nothing needs attention">
-            Runs that are overdue, blocked or in doubt, and holds that have stood for over an hour, appear here.
+            Runs that are overdue, blocked, in doubt or waiting for a verdict, and holds that have stood for over an
+            hour, appear here.
           </EmptyState>
         </div>
       )}
@@ -50,10 +53,14 @@ export function Attention() {
           <Item
             key={run.id}
             href={run.status === "pausing" && run.holdIds[0] ? `/holds/${run.holdIds[0]}` : `/runs/${run.id}`}
-            title={runName(run)}
+            title={
+              <>
+                {runName(run)} {run.session && <AttachedMark compact />}
+              </>
+            }
             badge={<StatusBadge run={run} />}
           >
-            {run.overdue?.cause ?? run.blockers[0]?.message ?? run.doubts?.[0]?.message}
+            {run.overdue?.cause ?? run.blockers[0]?.message ?? run.doubts?.[0]?.message ?? describeWaitingRepeats(run)}
           </Item>
         ))}
         {forgotten.map((hold) => (

@@ -44,7 +44,12 @@ export function LiveBadge() {
 export function FleetCounts() {
   const { data } = useQuery(overviewQuery);
   return data ? (
-    <CountsLine counts={data.counts} inDoubt={data.pausedInDoubt} className="flex-1 max-md:hidden" />
+    <CountsLine
+      counts={data.counts}
+      inDoubt={data.pausedInDoubt}
+      attached={data.attachedRuns?.paused}
+      className="flex-1 max-md:hidden"
+    />
   ) : null;
 }
 

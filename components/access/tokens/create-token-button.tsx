@@ -26,7 +26,7 @@ import { DAY_MS } from "@/lib/domain/shared/time";
 const DRAFT = "create token";
 
 const rights: Record<Role, string> = {
-  worker: "runs agents, and nothing else",
+  worker: "runs or attaches agents, and nothing else",
   client: "starts agents, and reads and messages only the runs that it started",
   viewer: "reads runs and holds, but no states or results",
   operator: "also starts, pauses, resumes and kills",
@@ -35,7 +35,7 @@ const rights: Record<Role, string> = {
 
 /** The roles whose tokens list agents. Such a token belongs to one project. */
 const agentHints: Partial<Record<Role, string>> = {
-  worker: "The agents that it may run or spawn",
+  worker: "The agents that it may run, spawn or attach",
   client: "The agents that it may start",
 };
 

@@ -31,7 +31,7 @@ export function Tokens() {
     <Page>
       <PageHeader
         title="Tokens"
-        description="For workers, scripts and the command line. Only a hash of each is stored."
+        description="For workers, attached agents, scripts and the command line. Only a hash of each is stored."
         actions={<CreateTokenButton />}
       />
       <Card className="overflow-clip">
@@ -127,7 +127,7 @@ function RevokeButton({ token }: { token: TokenView }) {
   return (
     <Dialog
       title={`Revoke ${token.name}?`}
-      description="Whatever uses it loses access for good. A worker's runs go on elsewhere, from their checkpoints."
+      description="Whatever uses it loses access for good. A worker's runs go on elsewhere, from their checkpoints. An attached agent can no longer pass the gate."
       trigger={
         <DraftButton draft={draft} size="sm" aria-label={`Revoke ${token.name}`}>
           Revoke

@@ -6,6 +6,7 @@ import { Link } from "@/components/shared/ui/link";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { AgentView } from "@/lib/contract/engine/fleet";
 import { withParams } from "@/lib/contract/request";
+import { isOnlyAttached, needsWorker } from "@/lib/domain/engine/views/dashboard";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
@@ -46,9 +47,11 @@ export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) 
 }
 
 /** The versions and builds that connected workers run. */
-export function Connected({ agent: { connected, runs } }: { agent: AgentView }) {
+export function Connected({ agent }: { agent: AgentView }) {
+  const { connected, runs, attachedRuns } = agent;
   if (connected.length === 0) {
-    return <span className={Object.keys(runs).length > 0 ? "font-medium text-warn" : "text-ink-faint"}>No worker</span>;
+    if (needsWorker(runs, attachedRuns)) return <span className="font-medium text-warn">No worker</span>;
+    return <span className="text-ink-faint">{isOnlyAttached(agent) ? "Needs no worker" : "No worker"}</span>;
   }
   return connected.map(({ version, build, workers }) => (
     <span key={`${version} ${build}`} className="wrap-anywhere block">

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { PauseButton } from "@/components/engine/controls/pause-button";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { WorkerTable } from "@/components/engine/workers/worker-table";
 import { Badge } from "@/components/shared/ui/badge";
 import { Fact, Facts } from "@/components/shared/ui/facts";
@@ -13,6 +14,8 @@ import { Ago } from "@/components/shared/ui/time";
 import { agentQuery } from "@/lib/client/engine/queries";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { withParams } from "@/lib/contract/request";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
+import { isOnlyAttached } from "@/lib/domain/engine/views/dashboard";
 import { Connected, RunCounts } from "./agent-facts";
 import { EffectsSection, GapsSection } from "./samples";
 import { SettingsSection } from "./settings-section";
@@ -26,13 +29,25 @@ export function AgentPage({ name }: { name: string }) {
 }
 
 function Agent({ agent }: { agent: AgentDetail }) {
-  const { name, version, secrets, lastSeenAt } = agent;
+  const { name, version, secrets, lastSeenAt, attached } = agent;
+  const hasWorkers = !isOnlyAttached(agent);
   return (
     <>
       <PageHeader
         parent={{ href: "/agents", label: "Agents" }}
         title={name}
-        status={version !== null && <Badge>v{version}</Badge>}
+        status={
+          <>
+            {version !== null && <Badge>v{version}</Badge>}
+            {attached && <AttachedMark />}
+          </>
+        }
+        description={
+          attached &&
+          (hasWorkers
+            ? "Some of its runs are attached. A pause stops only the tools of those, and they have no checkpoints."
+            : attachedWords.whatItIs)
+        }
         actions={
           <>
             <ButtonLink href={`/trust/${name}`}>See its trust</ButtonLink>
@@ -51,20 +66,24 @@ function Agent({ agent }: { agent: AgentDetail }) {
           <Fact label="Finished, of the latest 1,000">
             <RunCounts agent={name} counts={agent.finishedRuns} />
           </Fact>
-          <Fact label="Connected versions">
-            <Connected agent={agent} />
-          </Fact>
+          {hasWorkers && (
+            <Fact label="Connected versions">
+              <Connected agent={agent} />
+            </Fact>
+          )}
           <Fact label="Last contact">{lastSeenAt ? <Ago at={lastSeenAt} /> : "Never"}</Fact>
-          <Fact label="Secret fields">{secrets.join(", ") || "None declared"}</Fact>
+          {hasWorkers && <Fact label="Secret fields">{secrets.join(", ") || "None declared"}</Fact>}
         </Facts>
       </Card>
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
         <div className="flex min-w-0 flex-col gap-4">
-          <GapsSection agent={agent} />
+          {hasWorkers && <GapsSection agent={agent} />}
           <EffectsSection agent={agent} />
-          <Section title="Workers" flush>
-            <WorkerTable agent={name} />
-          </Section>
+          {hasWorkers && (
+            <Section title="Workers" flush>
+              <WorkerTable agent={name} />
+            </Section>
+          )}
         </div>
         <SettingsSection agent={agent} />
       </div>

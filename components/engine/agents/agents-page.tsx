@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { PauseButton } from "@/components/engine/controls/pause-button";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { ButtonLink, Link } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
 import { Card } from "@/components/shared/ui/section";
@@ -12,6 +13,7 @@ import { Ago } from "@/components/shared/ui/time";
 import { agentListQuery } from "@/lib/client/engine/queries";
 import type { AgentView } from "@/lib/contract/engine/fleet";
 import { totalOf } from "@/lib/domain/engine/model/budget";
+import { isOnlyAttached } from "@/lib/domain/engine/views/dashboard";
 import { formatDuration } from "@/lib/domain/shared/format";
 import { Connected, RunCounts } from "./agent-facts";
 import { FleetTarget } from "./fleet-target";
@@ -35,7 +37,7 @@ export function AgentsPage() {
                 title="No agents yet"
                 action={<ButtonLink href="/connect">Connect an agent</ButtonLink>}
               >
-                An agent appears here as soon as a worker that runs it connects.
+                An agent appears here as soon as a worker that runs it connects, or it attaches.
               </EmptyState>
             )
           }
@@ -69,8 +71,11 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
                 className="wrap-anywhere font-medium underline-offset-2 hover:underline"
               >
                 {agent.name}
-              </Link>
-              {agent.workers === 0 && <span className="block text-ink-faint text-xs md:hidden">No worker</span>}
+              </Link>{" "}
+              {agent.attached && <AttachedMark />}
+              {agent.workers === 0 && !isOnlyAttached(agent) && (
+                <span className="block text-ink-faint text-xs md:hidden">No worker</span>
+              )}
             </Td>
             <Td>
               <RunCounts agent={agent.name} counts={agent.runs} pausedInDoubt={agent.pausedInDoubt} />
@@ -83,7 +88,7 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
             </Td>
             <Td className="text-ink-soft max-lg:hidden">
               {formatDuration(totalOf(agent.settings.budget))}
-              {agent.settings.overrun === "abort" && ", then aborts"}
+              {agent.settings.overrun === "abort" && (isOnlyAttached(agent) ? ", then stops waiting" : ", then aborts")}
             </Td>
             <Td className="text-right">
               <PauseButton scope={{ agent: agent.name }} size="sm" aria-label={`Pause ${agent.name}`} />

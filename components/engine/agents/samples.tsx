@@ -3,6 +3,8 @@ import { Section } from "@/components/shared/ui/section";
 import { Table, Td, Th, Tr } from "@/components/shared/ui/table";
 import { LimitedDuration } from "@/components/shared/ui/time";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
+import { totalOf } from "@/lib/domain/engine/model/budget";
+import { isOnlyAttached } from "@/lib/domain/engine/views/dashboard";
 import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 
 export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail }) {
@@ -28,8 +30,9 @@ export function GapsSection({ agent: { gaps, settings } }: { agent: AgentDetail 
   );
 }
 
-export function EffectsSection({ agent: { effects, effectsSampled, settings } }: { agent: AgentDetail }) {
-  const limitMs = settings.budget.drainMs;
+export function EffectsSection({ agent }: { agent: AgentDetail }) {
+  const { effects, effectsSampled, settings } = agent;
+  const limitMs = isOnlyAttached(agent) ? totalOf(settings.budget) : settings.budget.drainMs;
   const sample =
     effectsSampled > 0 ? ` From the latest ${plural(effectsSampled, "effect")} that succeeded, slowest first.` : "";
   return (

@@ -17,6 +17,7 @@ import { useDenial } from "@/lib/client/shared/viewer";
 import type { AgentDetail } from "@/lib/contract/engine/fleet";
 import { budgetOf, totalOf } from "@/lib/domain/engine/model/budget";
 import { phases } from "@/lib/domain/engine/views/burn";
+import { isOnlyAttached } from "@/lib/domain/engine/views/dashboard";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { AgentSettings, Budget } from "@/sdk/src/protocol";
 
@@ -49,7 +50,10 @@ function describeBudget({ total, signal, drain, checkpoint }: BudgetText): strin
   return `${total} s: signal ${signal} s, drain ${drain} s, checkpoint ${checkpoint} s`;
 }
 
-export function SettingsSection({ agent: { name, settings, defaults, overrides } }: { agent: AgentDetail }) {
+export function SettingsSection({ agent }: { agent: AgentDetail }) {
+  const { name, settings, defaults, overrides } = agent;
+  const hasWorkers = !isOnlyAttached(agent);
+  const choices = hasWorkers ? overrunWords : { ...overrunWords, abort: "Stop waiting for the effects" };
   const draft = `settings ${name}`;
   const [budget, setBudget] = useDraftState("budget", textOf(settings.budget), draft);
   const hasDraft = useHasDraft(draft);
@@ -59,7 +63,7 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
   const { send, pending, error } = useCommand(configureAgentAction, {
     inlineError: true,
     onDone(saved) {
-      client.setQueryData(agentQuery(name).queryKey, (agent) => agent && { ...agent, settings: saved });
+      client.setQueryData(agentQuery(name).queryKey, (known) => known && { ...known, settings: saved });
       toast("Saved. Pauses under way keep the budget that they started with.");
     },
   });
@@ -69,8 +73,8 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
     const edited: AgentSettings = {
       budget: budgetIn(budget),
       overrun: field("overrun") === "abort" ? "abort" : "wait",
-      gapWarnMs: toMs(field("gapWarnMs")),
-      resumeTimeoutMs: toMs(field("resumeTimeoutMs")),
+      gapWarnMs: hasWorkers ? toMs(field("gapWarnMs")) : settings.gapWarnMs,
+      resumeTimeoutMs: hasWorkers ? toMs(field("resumeTimeoutMs")) : settings.resumeTimeoutMs,
     };
     return send({ agent: name, ...changesTo(settings, edited) });
   }
@@ -79,58 +83,67 @@ export function SettingsSection({ agent: { name, settings, defaults, overrides }
   }
 
   return (
-    <Section title="Settings" description="These override the settings in the agent's code.">
+    <Section title="Settings" description={hasWorkers && "These override the settings in the agent's code."}>
       <Form draft={draft} edits={{ command: "configureAgent", id: name }} onSubmit={submit}>
         <fieldset disabled={denial !== undefined} className="grid min-w-0 grid-cols-3 gap-x-3 gap-y-4">
           <Field
             label="Pause budget (s)"
             path="budget"
             className="col-span-3"
-            hint={`The time allowed from a pause request until a run has stopped. Changing it divides it again among the three phases below. Default: ${formatDuration(totalOf(defaults.budget))}.`}
+            hint={`The time allowed from a pause request until a run has stopped.${hasWorkers ? " Changing it divides it again among the three phases below." : ""} Default: ${formatDuration(totalOf(defaults.budget))}.`}
           >
             <SecondsInput value={budget.total} onChange={(event) => editTotal(event.target.value)} />
           </Field>
-          {phases.map((phase) => (
-            <Field
-              key={phase}
-              path={`budget.${phase}Ms`}
-              label={`${phase.charAt(0).toUpperCase()}${phase.slice(1)} (s)`}
-            >
-              <SecondsInput
-                value={budget[phase]}
-                onChange={(event) => editShares({ ...budget, [phase]: event.target.value })}
-              />
-            </Field>
-          ))}
+          {hasWorkers &&
+            phases.map((phase) => (
+              <Field
+                key={phase}
+                path={`budget.${phase}Ms`}
+                label={`${phase.charAt(0).toUpperCase()}${phase.slice(1)} (s)`}
+              >
+                <SecondsInput
+                  value={budget[phase]}
+                  onChange={(event) => editShares({ ...budget, [phase]: event.target.value })}
+                />
+              </Field>
+            ))}
           <Conflict field="budget" saved={textOf(settings.budget)} describe={describeBudget} />
           <Field
             label="When the drain overruns"
-            describe={(choice) => overrunWords[choice] ?? choice}
+            describe={(choice) => choices[choice] ?? choice}
             className="col-span-3"
-            hint={`Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`}
+            hint={
+              hasWorkers
+                ? `Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`
+                : `It would stop waiting after ${formatDuration(settings.budget.signalMs + settings.budget.drainMs)}. The effects become unknown, and put the stop in doubt. Default: wait.`
+            }
           >
             <Select name="overrun" defaultValue={settings.overrun}>
-              {Object.entries(overrunWords).map(([choice, words]) => (
+              {Object.entries(choices).map(([choice, words]) => (
                 <option key={choice} value={choice}>
                   {words}
                 </option>
               ))}
             </Select>
           </Field>
-          <Field
-            label="Gap threshold (s)"
-            className="col-span-3"
-            hint={`Warn when this much work is unsaved. Default: ${formatDuration(defaults.gapWarnMs)}.`}
-          >
-            <SecondsInput name="gapWarnMs" defaultValue={toSeconds(settings.gapWarnMs)} />
-          </Field>
-          <Field
-            label="Resume time-out (s)"
-            className="col-span-3"
-            hint={`A resume with no progress by then has failed. Default: ${formatDuration(defaults.resumeTimeoutMs)}.`}
-          >
-            <SecondsInput name="resumeTimeoutMs" defaultValue={toSeconds(settings.resumeTimeoutMs)} />
-          </Field>
+          {hasWorkers && (
+            <>
+              <Field
+                label="Gap threshold (s)"
+                className="col-span-3"
+                hint={`Warn when this much work is unsaved. Default: ${formatDuration(defaults.gapWarnMs)}.`}
+              >
+                <SecondsInput name="gapWarnMs" defaultValue={toSeconds(settings.gapWarnMs)} />
+              </Field>
+              <Field
+                label="Resume time-out (s)"
+                className="col-span-3"
+                hint={`A resume with no progress by then has failed. Default: ${formatDuration(defaults.resumeTimeoutMs)}.`}
+              >
+                <SecondsInput name="resumeTimeoutMs" defaultValue={toSeconds(settings.resumeTimeoutMs)} />
+              </Field>
+            </>
+          )}
         </fieldset>
         <FormError error={error} />
         <FormActions>

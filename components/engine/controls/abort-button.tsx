@@ -10,21 +10,38 @@ import { toast } from "@/components/shared/ui/toast";
 import { useCommand } from "@/components/shared/use-command";
 import { abortEffectsAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-/** Gives up on the effects that these pausing runs are waiting on. */
+const words = {
+  worker: {
+    verb: "Abort",
+    done: "Aborted",
+    none: "No effect is in flight to abort.",
+    outcome: "Each effect's outcome becomes unknown, because the other system may still carry it out.",
+  },
+  attached: {
+    verb: "Stop waiting for",
+    done: "Stopped waiting for",
+    none: "No effect is in flight.",
+    outcome: attachedWords.stopWaiting,
+  },
+};
+
+/** Gives up on the effects that these pausing runs are waiting on. The runs must all be of one kind. */
 export function AbortButton({ runs }: { runs: RunSummary[] }) {
   const [open, setOpen] = useState(false);
   const effects = runs.flatMap((run) =>
     run.inFlight.filter(({ kind }) => kind === "effect").map((effect) => ({ run, effect })),
   );
-  const reason = useDenial("operate") ?? (effects.length === 0 ? "No effect is in flight to abort." : undefined);
-  const label = effects.length === 0 ? "Abort effects" : `Abort ${plural(effects.length, "effect")}`;
+  const { verb, done, none, outcome } = runs[0]?.session ? words.attached : words.worker;
+  const reason = useDenial("operate") ?? (effects.length === 0 ? none : undefined);
+  const label = `${verb} ${effects.length === 0 ? "effects" : plural(effects.length, "effect")}`;
   const { send, pending, error } = useCommand(abortEffectsAction, {
     inlineError: true,
     onDone({ aborted }) {
-      toast(`Aborted ${plural(aborted, "effect")}.`);
+      toast(`${done} ${plural(aborted, "effect")}.`);
       setOpen(false);
     },
   });
@@ -33,7 +50,7 @@ export function AbortButton({ runs }: { runs: RunSummary[] }) {
       open={open}
       onOpenChange={setOpen}
       title={`${label}?`}
-      description="Each effect's outcome becomes unknown, because the other system may still carry it out. Afterwards, record on its run's page whether it happened."
+      description={`${outcome} Afterwards, record on its run's page whether it happened.`}
       trigger={<Button disabledReason={reason}>{label}</Button>}
     >
       <Form draft={null} onSubmit={() => send({ runIds: runs.map((run) => run.id) })}>

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Ban } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { RunLink, runName } from "@/components/engine/status/run-link";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Button, type ButtonProps } from "@/components/shared/ui/button";
@@ -23,13 +24,19 @@ import { callApi } from "@/lib/client/shared/api";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 import { useProject, useRouter } from "@/lib/client/shared/navigation";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { pathIn } from "@/lib/domain/shared/project-path";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-const warning = "A killed run cannot be resumed. To stop it and keep its work, use Pause.";
+const areAllAttached = (runs: RunSummary[]) => runs.length > 0 && runs.every(({ session }) => session);
+
+function warningFor(runs: RunSummary[]): string {
+  const instead = areAllAttached(runs) ? "To stop its tools for a while" : "To stop it and keep its work";
+  return `A killed run cannot be resumed. ${instead}, use Pause.`;
+}
 
 const unfinishedOf = (runs: RunSummary[]) => runs.filter((run) => isOffered(waysOfRun(run).kill));
 
@@ -56,7 +63,7 @@ export function KillButton({ runs, children = "Kill", ...button }: ButtonProps &
         open={chosenIds !== null}
         onOpenChange={(open) => setChosenIds(open ? unfinishedIds : null)}
         title={titleFor(chosen)}
-        description={warning}
+        description={warningFor(chosen)}
         trigger={
           <DraftButton
             draft={draftOf(unfinishedIds)}
@@ -85,12 +92,13 @@ export function KillPage({ filters }: { filters: { ids: string; limit: number } 
   const discard = useDiscard(draftOf(ids));
   return (
     <Page>
-      <PageHeader title={titleFor(unfinished)} description={warning} />
+      <PageHeader title={titleFor(unfinished)} description={warningFor(unfinished)} />
       <Card className="flex max-w-md flex-col gap-4 p-5">
         <ul aria-label="Runs" className="flex flex-col gap-1">
           {runs.map((run) => (
             <li key={run.id} className="flex items-center justify-between gap-2">
-              <RunLink run={run} className="min-w-0 leading-6" />
+              <RunLink run={run} className="mr-auto min-w-0 leading-6" />
+              {run.session && <AttachedMark via={run.session.via} compact />}
               <StatusBadge run={run} />
             </li>
           ))}
@@ -132,6 +140,8 @@ function KillForm({ runs, subject, cancel, onDone }: KillFormProps) {
   const steps = runs.reduce((sum, run) => sum + run.step, 0);
   const unsavedMs = runs.reduce((sum, run) => sum + (run.workAtRiskMs ?? 0), 0);
   const effects = runs.flatMap((run) => run.inFlight.filter(({ kind }) => kind === "effect"));
+  const attached = runs.filter(({ session }) => session).length;
+  const hasWorkersRuns = !areAllAttached(runs);
   const names = [...new Set(effects.map(({ label, key }) => label ?? key))];
   return (
     <Form draft={draftOf(subject)} action="/kill" onSubmit={(field) => send({ runIds, reason: field("reason") })}>
@@ -139,18 +149,29 @@ function KillForm({ runs, subject, cancel, onDone }: KillFormProps) {
         <input key={id} type="hidden" name="runId" value={id} />
       ))}
       <ul aria-label="What is lost" className="min-h-28 list-disc space-y-1 rounded-lg bg-muted py-3 pr-3 pl-7">
-        <li>
-          The work ends for good after {plural(steps, "finished step")}
-          {unsavedMs > 0 && `, with ${formatDuration(unsavedMs)} not saved`}.
-        </li>
+        {hasWorkersRuns && (
+          <li>
+            The work ends for good after {plural(steps, "finished step")}
+            {unsavedMs > 0 && `, with ${formatDuration(unsavedMs)} not saved`}.
+          </li>
+        )}
+        {attached > 0 && (
+          <li>
+            {runs.length > 1 && `${plural(attached, "run is", "runs are")} attached. `}
+            {attachedWords.kill} {attachedWords.keepStopped}
+          </li>
+        )}
         <li className="wrap-anywhere">
           {effects.length === 0
             ? "No effect is in flight right now."
             : `${plural(effects.length, "effect")} in flight will be left unknown: ${names.slice(0, 3).join(", ")}${names.length > 3 ? " and more" : ""}.`}
         </li>
-        <li>Any child runs are killed too.</li>
+        {hasWorkersRuns && <li>Any child runs are killed too.</li>}
       </ul>
-      <Field label="Reason" hint="Kept on the record, with your name.">
+      <Field
+        label="Reason"
+        hint={`Kept on the record, with your name.${attached > 0 ? " An attached agent sees it too." : ""}`}
+      >
         <Input name="reason" required maxLength={2000} autoComplete="off" />
       </Field>
       <FormError error={error} />

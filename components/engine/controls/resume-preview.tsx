@@ -7,6 +7,7 @@ import { PayloadView } from "@/components/engine/status/payload-view";
 import { RunLink } from "@/components/engine/status/run-link";
 import { Notice } from "@/components/shared/ui/notice";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { formatCount, plural } from "@/lib/domain/shared/format";
 
 function startingCount({ starting }: ResumePreview): number {
@@ -16,7 +17,7 @@ function startingCount({ starting }: ResumePreview): number {
 /** Give `project` if the resume also reaches other projects, which the preview leaves out. */
 export function ResumePreviewView({ preview, project }: { preview: ResumePreview; project?: string | undefined }) {
   const where = project ? ` in ${project}` : "";
-  const { starting, effects, effectCount, unloadable, doubts, staying, blocked } = preview;
+  const { starting, effects, effectCount, attached, unloadable, doubts, staying, blocked } = preview;
   const count = startingCount(preview);
   return (
     <>
@@ -39,24 +40,30 @@ export function ResumePreviewView({ preview, project }: { preview: ResumePreview
         {effectCount > 0 ? (
           <Part title={`${plural(effectCount, "effect")} will fire first`} unlisted={effectCount - effects.length}>
             <li>These are held at the gate. To stop one for good, open its run and reject it.</li>
-            {effects.map(({ agent, effect }) => (
-              <li key={effect.id} className="rounded-md bg-canvas px-3 py-2 text-ink">
-                <div className="flex flex-wrap justify-between gap-x-4">
-                  <span className="font-medium">{effect.label ?? effect.key}</span>
-                  <RunLink run={{ id: effect.runId, agent }} />
-                </div>
-                {effect.details !== null && (
-                  <PayloadView value={effect.details} openDepth={effects.length > 3 ? 0 : 1} />
-                )}
-              </li>
-            ))}
+            <HeldEffects effects={effects} />
           </Part>
         ) : (
-          count > 0 && (
-            <Part title="No effect is waiting at the gate">
-              <li>Runs go on from their checkpoints, and may reach new effects at once.</li>
+          count > attached.count && (
+            <Part title={attached.effectCount > 0 ? "No effect will fire first" : "No effect is waiting at the gate"}>
+              <li>
+                {attached.count > 0 ? "Workers' runs" : "Runs"} go on from their checkpoints, and may reach new effects
+                at once.
+              </li>
             </Part>
           )
+        )}
+        {attached.count > 0 && (
+          <Part
+            title={`${plural(attached.count, "attached run")} may use ${attached.count === 1 ? "its" : "their"} tools again`}
+            unlisted={attached.effectCount - attached.effects.length}
+          >
+            <li>
+              {attached.effectCount === 0
+                ? "Nothing is replayed. An attached agent goes on only by asking for its next effect."
+                : `${attachedWords.resume} One that is still waiting does so at once. To refuse an effect, open its run and reject it.`}
+            </li>
+            <HeldEffects effects={attached.effects} />
+          </Part>
         )}
         {staying.count > 0 && (
           <Part
@@ -85,6 +92,18 @@ export function ResumePreviewView({ preview, project }: { preview: ResumePreview
       </div>
     </>
   );
+}
+
+function HeldEffects({ effects }: Pick<ResumePreview, "effects">) {
+  return effects.map(({ agent, effect }) => (
+    <li key={effect.id} className="rounded-md bg-canvas px-3 py-2 text-ink">
+      <div className="flex flex-wrap justify-between gap-x-4">
+        <span className="font-medium">{effect.label ?? effect.key}</span>
+        <RunLink run={{ id: effect.runId, agent }} />
+      </div>
+      {effect.details !== null && <PayloadView value={effect.details} openDepth={effects.length > 3 ? 0 : 1} />}
+    </li>
+  ));
 }
 
 function Part({ title, unlisted = 0, children }: { title: string; unlisted?: number; children: ReactNode }) {

@@ -1,6 +1,7 @@
 "use client";
 
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { describeAttachedShare } from "@/lib/domain/engine/views/attached-words";
 import { type RunSituation, waysOfRun } from "@/lib/domain/engine/ways/run-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import { isFinished } from "@/sdk/src/protocol";
@@ -16,6 +17,7 @@ export function RunControls({ runs, stay }: { runs: RunSituation[]; stay?: boole
   const ways = runs.map((run) => waysOfRun(run).pause);
   const whyNot = ways.length === 1 ? ways[0]?.why : "Each of these runs has finished, or has a hold of its own.";
   const areHeld = !isStale && unfinished.every((run) => run.holdIds.length > 0 && !run.heldByDrill && !run.advancing);
+  const attached = unfinished.filter(({ session }) => session).length;
   const canPause = isStale || ways.some(isOffered);
   return (
     <div className="flex items-center gap-2">
@@ -25,7 +27,11 @@ export function RunControls({ runs, stay }: { runs: RunSituation[]; stay?: boole
         variant={areHeld ? "secondary" : "primary"}
         hasStopped={!isStale && unfinished.every(({ status }) => status === "paused" || status === "blocked")}
         disabledReason={canPause ? undefined : whyNot}
-        title={areHeld ? "Adds a hold that stays when the present ones are released." : undefined}
+        title={
+          areHeld
+            ? "Adds a hold that stays when the present ones are released."
+            : describeAttachedShare(attached, unfinished.length)
+        }
       >
         {areHeld && canPause ? "Keep paused" : "Pause"}
       </PauseButton>

@@ -40,12 +40,12 @@ export function DrainLegend({ frame, lanes }: { frame: Frame; lanes: readonly Dr
   const { drain, scale, edge } = frame;
   const hasOwnDeadline = lanes.some(({ pause }) => isOnAxis(scale, ownDeadlineOf(drain, pause) ?? -1));
   const marks: (LegendItem | false)[] = [
-    lanes.some(({ pause }) => pause?.stoppedAt) && {
+    lanes.some(({ pause }) => pause?.stoppedAt && !pause.calledOff) && {
       label: "Stopped",
       tone: edge === "stale" ? "neutral" : "held",
       shape: "line",
     },
-    lanes.some(({ pause }) => pause?.releasedAt) && { label: "Resuming", tone: "good" },
+    lanes.some(({ pause }) => pause?.releasedAt && !pause.attached) && { label: "Resuming", tone: "good" },
     hasOwnDeadline && { label: "A run's own deadline", shape: "tick" },
     drain.pins.some(({ kind }) => kind === "finding") && { label: "Finding", shape: "dot" },
     drain.pins.some(({ kind }) => kind === "note") && { label: "Note", shape: "diamond" },

@@ -53,7 +53,7 @@ export function PauseBar(props: { frame: Frame; pause: Pause } & Pick<DrainLane,
   const heldToMs = Math.min(resumingMs, msOf(endedAt));
   return (
     <span className="relative block h-2.5">
-      {heldToMs > stopMs && (
+      {heldToMs > stopMs && !pause.calledOff && (
         <Bar
           frame={frame}
           fromMs={stopMs}
@@ -70,12 +70,14 @@ export function PauseBar(props: { frame: Frame; pause: Pause } & Pick<DrainLane,
         isPale
       />
       {stopMs > deadlineMs && <Bar frame={frame} fromMs={deadlineMs} toMs={stopMs} tone="bad" />}
-      <Bar
-        frame={frame}
-        fromMs={resumingMs}
-        toMs={Math.min(msOf(pause.resumeEndedAt), msOf(endedAt))}
-        tone={pause.resumeOutcome === "failed" ? "bad" : "good"}
-      />
+      {!pause.attached && (
+        <Bar
+          frame={frame}
+          fromMs={resumingMs}
+          toMs={Math.min(msOf(pause.resumeEndedAt), msOf(endedAt))}
+          tone={pause.resumeOutcome === "failed" ? "bad" : "good"}
+        />
+      )}
       {ownDeadlineMs !== null && isOnAxis(scale, ownDeadlineMs) && (
         <span
           className="absolute -inset-y-1 w-0.5 -translate-x-1/2 bg-ink-faint"

@@ -113,9 +113,9 @@ export function scaleOf(drain: Drain, wanted: string | null): Scale {
   const resumeEndMs = releaseMs === null ? null : releaseMs + roomFor(lastMs - releaseMs);
   const goesOn = lastMs > budgetEndMs;
   const bands = bandsOf([
-    ["Signal", deadlineMs - checkpointMs - drainMs],
-    ["Drain", deadlineMs - checkpointMs],
-    ["Checkpoint", deadlineMs],
+    ["Signal", timing.attached ? null : deadlineMs - checkpointMs - drainMs],
+    ["Drain", timing.attached ? deadlineMs : deadlineMs - checkpointMs],
+    ["Checkpoint", timing.attached ? null : deadlineMs],
     ["Overdue", overdueEndMs],
     ["Later", goesOn && releaseMs === null ? budgetEndMs + roomFor(lastMs - budgetEndMs) : null],
     ["Held", releaseMs],

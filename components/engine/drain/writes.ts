@@ -63,9 +63,9 @@ export function describeWrite({ inEffectMs }: Drain, { state, bar, landedMs }: W
 /** The moments of a run's pause that had come by `untilMs`. */
 export function describePauseTimes(drain: Drain, { pause }: DrainLane, untilMs: number): string {
   const moments: [string, string | null | undefined][] = [
-    ["acknowledged", pause?.idle ? null : pause?.signalledAt],
+    ["acknowledged", pause?.idle || pause?.attached ? null : pause?.signalledAt],
     ["drained", pause?.idle ? null : pause?.drainedAt],
-    ["stopped", pause?.stoppedAt],
+    [pause?.attached ? "had its tools stopped" : "stopped", pause?.calledOff ? null : pause?.stoppedAt],
     ["was released", pause?.releasedAt],
     [
       pause?.resumeOutcome === "failed" ? "failed to resume" : "resumed",
@@ -75,5 +75,8 @@ export function describePauseTimes(drain: Drain, { pause }: DrainLane, untilMs: 
   const reached = moments.flatMap(([what, at]) =>
     at && msInto(drain, at) <= untilMs ? `${what} ${when(msInto(drain, at))}` : [],
   );
-  return reached.length > 0 ? `The run ${reached.join(", ")}.` : "The run has not acknowledged the pause.";
+  if (reached.length > 0) return `The run ${reached.join(", ")}.`;
+  return pause?.attached
+    ? "The run has an effect whose end has not been reported."
+    : "The run has not acknowledged the pause.";
 }

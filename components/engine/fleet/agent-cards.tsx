@@ -1,13 +1,14 @@
 "use client";
 
 import { PauseButton } from "@/components/engine/controls/pause-button";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { CountsLine } from "@/components/engine/status/status-counts";
 import { Button } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FleetSummary } from "@/lib/contract/engine/dashboard";
-import { totalCount } from "@/lib/domain/engine/views/dashboard";
+import { isOnlyAttached, needsWorker, totalCount } from "@/lib/domain/engine/views/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 
 const SHOWN_AT_FIRST = 8;
@@ -34,27 +35,35 @@ export function AgentCards({ agents, chosen }: AgentCardsProps) {
         className="relative grid gap-2 max-sm:-mx-4 max-sm:auto-cols-[16rem] max-sm:grid-flow-col max-sm:overflow-x-auto max-sm:px-4 sm:grid-cols-[repeat(auto-fill,minmax(15rem,1fr))] md:gap-3"
         {...handlers}
       >
-        {busyFirst.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ name, counts, pausedInDoubt, workers }) => (
-          <li key={name} className="flex items-center gap-2 rounded-lg border bg-surface px-3 py-2.5">
-            <div className="min-w-0 flex-1">
-              <p className="flex items-baseline gap-2">
-                <Link href={`/agents/${name}`} className="truncate font-medium underline-offset-2 hover:underline">
-                  {name}
-                </Link>
-                {workers === 0 && totalCount(counts) > 0 ? (
-                  <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
-                ) : (
-                  // When a long name leaves too little room, the count is hidden instead of being cut short.
-                  <span className="@container min-w-0 flex-1 whitespace-nowrap text-ink-faint text-xs">
-                    <span className="@max-[3.5rem]:sr-only">{plural(workers, "worker")}</span>
-                  </span>
-                )}
-              </p>
-              <CountsLine counts={counts} inDoubt={pausedInDoubt} className="mt-0.5 space-x-1! text-xs" />
-            </div>
-            <PauseButton scope={{ agent: name }} size="sm" aria-label={`Pause agent ${name}`} />
-          </li>
-        ))}
+        {busyFirst
+          .slice(0, showsAll ? undefined : SHOWN_AT_FIRST)
+          .map(({ name, counts, attachedRuns, pausedInDoubt, workers, ...agent }) => (
+            <li key={name} className="flex items-center gap-2 rounded-lg border bg-surface px-3 py-2.5">
+              <div className="min-w-0 flex-1">
+                <p className="flex h-5 items-center gap-2">
+                  <Link href={`/agents/${name}`} className="truncate font-medium underline-offset-2 hover:underline">
+                    {name}
+                  </Link>
+                  {agent.attached && <AttachedMark compact={!isOnlyAttached(agent)} />}
+                  {workers === 0 && needsWorker(counts, attachedRuns) ? (
+                    <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
+                  ) : isOnlyAttached(agent) ? null : (
+                    // When a long name leaves too little room, the count is hidden instead of being cut short.
+                    <span className="@container min-w-0 flex-1 whitespace-nowrap text-ink-faint text-xs">
+                      <span className="@max-[3.5rem]:sr-only">{plural(workers, "worker")}</span>
+                    </span>
+                  )}
+                </p>
+                <CountsLine
+                  counts={counts}
+                  inDoubt={pausedInDoubt}
+                  attached={isOnlyAttached(agent) ? 0 : attachedRuns?.paused}
+                  className="mt-0.5 space-x-1! text-xs"
+                />
+              </div>
+              <PauseButton scope={{ agent: name }} size="sm" aria-label={`Pause agent ${name}`} />
+            </li>
+          ))}
       </ul>
       {agents.length > SHOWN_AT_FIRST && (
         <Button

@@ -8,6 +8,7 @@ import { SearchBox } from "@/components/shared/ui/search-box";
 import type { FleetFilters } from "@/lib/client/engine/fleet-filters";
 import { callApi } from "@/lib/client/shared/api";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import type { FleetSummary } from "@/lib/contract/engine/dashboard";
 import {
   combinationsOf,
   type Label,
@@ -20,10 +21,10 @@ import {
 
 const MOST_PAUSE_BUTTONS = 6;
 
-export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: string[] }) {
+export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: FleetSummary["agents"] }) {
   const [, setParams] = useUrlParams();
   const { pairs, labels, matching } = filters;
-  const { agent = "", q = "" } = matching;
+  const { agent = "", kind = "", q = "" } = matching;
   const problems = pairs.map(splitPair).filter((label) => typeof label === "string");
 
   function filterByLabel(text: string): boolean {
@@ -56,10 +57,22 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
         onChange={(event) => setParams({ agent: event.target.value, cursor: null })}
       >
         <option value="">All agents</option>
-        {[...new Set([...agents, agent])].filter(Boolean).map((name) => (
+        {[...new Set([...agents.map(({ name }) => name), agent])].filter(Boolean).map((name) => (
           <option key={name}>{name}</option>
         ))}
       </Select>
+      {(kind || agents.some(({ attached }) => attached)) && (
+        <Select
+          aria-label="Kind of run"
+          value={kind}
+          className="max-w-32 sm:max-w-44"
+          onChange={(event) => setParams({ kind: event.target.value, cursor: null })}
+        >
+          <option value="">All kinds</option>
+          <option value="worker">On workers</option>
+          <option value="attached">Attached</option>
+        </Select>
+      )}
       {pairs.map((pair) => (
         <Chip
           key={pair}

@@ -9,6 +9,7 @@ import { Card } from "@/components/shared/ui/section";
 import { fleetFiltersOf } from "@/lib/client/engine/fleet-filters";
 import { fleetSummaryQuery } from "@/lib/client/engine/queries";
 import { keepingLastAnswer } from "@/lib/client/shared/query";
+import { isOnlyAttached } from "@/lib/domain/engine/views/dashboard";
 import { AgentCards } from "./agent-cards";
 import { RunList } from "./run-list";
 import { StartRunButton } from "./start-run-button";
@@ -18,7 +19,8 @@ export function Fleet() {
   const filters = fleetFiltersOf(useSearchParams());
   const { data } = useQuery({ ...fleetSummaryQuery(filters.matching), ...keepingLastAnswer });
   const agents = data?.agents ?? [];
-  const names = agents.map(({ name }) => name);
+  // An attached agent starts its own runs. One that is started here would wait for a worker for ever.
+  const startable = agents.filter((agent) => !isOnlyAttached(agent)).map(({ name }) => name);
   return (
     <Page>
       <PageHeader
@@ -29,7 +31,7 @@ export function Fleet() {
               <Plug aria-hidden />
               Connect an agent
             </ButtonLink>
-            <StartRunButton agents={names} preferred={filters.matching.agent} />
+            <StartRunButton agents={startable} preferred={filters.matching.agent} />
           </>
         }
       />
@@ -39,8 +41,9 @@ export function Fleet() {
           current={filters.status}
           counts={filters.list.holdId ? undefined : data?.counts}
           pausedInDoubt={data?.pausedInDoubt ?? 0}
+          pausedAttached={data?.attachedRuns?.paused ?? 0}
         />
-        <RunList filters={filters} agents={names} />
+        <RunList filters={filters} agents={agents} />
       </Card>
     </Page>
   );

@@ -3,6 +3,7 @@
 import { Zap } from "lucide-react";
 import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 
@@ -39,11 +40,11 @@ export function RunActivity({ run }: { run: RunSummary }) {
     );
   }
   if (run.pause?.phase === "signal") return <p className="truncate text-warn">Pause not acknowledged</p>;
-  const doubt = run.doubts?.[0]?.message;
-  if (doubt && !first) {
+  const warning = describeWaitingRepeats(run) ?? (first ? undefined : run.doubts?.[0]?.message);
+  if (warning) {
     return (
-      <p className="wrap-anywhere line-clamp-2 text-warn text-xs" title={doubt}>
-        {doubt}
+      <p className="wrap-anywhere line-clamp-2 text-warn text-xs" title={warning}>
+        {warning}
       </p>
     );
   }

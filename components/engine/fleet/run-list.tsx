@@ -9,13 +9,14 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Th } from "@/components/shared/ui/table";
 import type { FleetFilters } from "@/lib/client/engine/fleet-filters";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import type { FleetSummary } from "@/lib/contract/engine/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 import type { Page, RunSummary } from "@/sdk/src/protocol";
 import { FilterBar } from "./filter-bar";
 import { RunRow } from "./run-row";
 import { useRunRows } from "./use-run-rows";
 
-export function RunList({ filters, agents }: { filters: FleetFilters; agents: string[] }) {
+export function RunList({ filters, agents }: { filters: FleetFilters; agents: FleetSummary["agents"] }) {
   const { list, rows, handlers, waiting, selected, select, selectOne } = useRunRows(filters);
   const selectedIds = selected.map(({ id }) => id);
   const areAllSelected = rows.every(({ id }) => selectedIds.includes(id));
@@ -92,9 +93,10 @@ function describeMatches({ items, nextCursor }: Page<RunSummary>): string {
 
 function NoRuns({ filters }: { filters: FleetFilters }) {
   const [, setParams] = useUrlParams();
-  const { agent, anyLabel, q, holdId, cursor } = filters.list;
-  const isFiltered = Boolean(agent || anyLabel.length || q || holdId || cursor);
-  const showAll = () => setParams({ status: "all", agent: null, label: null, q: null, hold: null, cursor: null });
+  const { agent, kind, anyLabel, q, holdId, cursor } = filters.list;
+  const isFiltered = Boolean(agent || kind || anyLabel.length || q || holdId || cursor);
+  const showAll = () =>
+    setParams({ status: "all", agent: null, kind: null, label: null, q: null, hold: null, cursor: null });
   const title = filters.status === "all" ? "No runs yet" : `No ${filters.status} runs`;
   return (
     <EmptyState
@@ -102,7 +104,9 @@ function NoRuns({ filters }: { filters: FleetFilters }) {
       title={isFiltered ? "No runs match" : title}
       action={(isFiltered || filters.status !== "all") && <Button onClick={showAll}>Show all runs</Button>}
     >
-      {isFiltered ? "Try fewer filters." : "Start one with Start a run, or from your code with client.start()."}
+      {isFiltered
+        ? "Try fewer filters."
+        : "Start one with Start a run, or from your code with client.start(). An attached agent starts its own."}
     </EmptyState>
   );
 }

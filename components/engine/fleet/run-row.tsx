@@ -5,6 +5,7 @@ import { TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { ResumeButton } from "@/components/engine/controls/resume-button";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { RunLink, runName } from "@/components/engine/status/run-link";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Checkbox } from "@/components/shared/ui/field";
@@ -13,6 +14,7 @@ import { RowHead, Td, Tr } from "@/components/shared/ui/table";
 import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { wayInName } from "@/lib/domain/engine/views/attached-words";
 import { formatAge, formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
@@ -55,7 +57,10 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
         />
       </Td>
       <RowHead>
-        <RunLink run={run} />
+        <div className="flex items-center gap-2">
+          <RunLink run={run} className="min-w-0" />
+          {run.session && <AttachedMark via={run.session.via} compact />}
+        </div>
         <Labels run={run} />
         <div className="mt-0.5 flex items-center gap-2 text-ink-faint text-xs sm:hidden">
           {status}
@@ -81,7 +86,7 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
           <span className="truncate">{describeSteps(run)}</span>
         </div>
         <p className="truncate text-ink-faint text-xs" title={run.progress?.note}>
-          {run.progress?.note}
+          {run.session ? `attached through ${wayInName(run.session.via)}` : run.progress?.note}
         </p>
       </Td>
       <Td className="text-ink-soft max-md:hidden">
@@ -95,7 +100,11 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
             className="mr-1 inline size-3"
           />
         )}
-        {run.workAtRiskMs === null ? <span className="text-ink-faint">none</span> : formatAge(run.workAtRiskMs)}
+        {run.workAtRiskMs === null ? (
+          <span className="text-ink-faint">{run.session ? "no data" : "none"}</span>
+        ) : (
+          formatAge(run.workAtRiskMs)
+        )}
       </Td>
       <Td className="whitespace-nowrap text-right text-ink-soft max-xl:hidden">
         {run.finishedAt ? (
@@ -126,7 +135,8 @@ function RowButton({ run }: { run: RunSummary }) {
   return <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />;
 }
 
-function describeSteps({ progress, step }: RunSummary): string {
+function describeSteps({ progress, step, session, journalLength }: RunSummary): string {
+  if (session) return plural(journalLength, "effect");
   if (progress?.total === undefined) return plural(step, "step");
   return `${formatCount(progress.done ?? 0)} of ${formatCount(progress.total)}`;
 }

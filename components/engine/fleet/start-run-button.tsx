@@ -21,7 +21,7 @@ interface StartProps {
 }
 
 export function StartRunButton(props: StartProps) {
-  const reason = useDenial("operate") ?? (props.agents.length === 0 ? "Connect an agent first." : undefined);
+  const reason = useDenial("operate") ?? (props.agents.length === 0 ? "Connect a worker first." : undefined);
   const trigger = (
     <DraftButton draft={draftOf(props.preferred)} icon={<Plus />} disabledReason={reason}>
       Start a run

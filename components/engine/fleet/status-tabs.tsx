@@ -21,9 +21,10 @@ interface StatusTabsProps {
   current: StatusFilter;
   counts: StatusCounts | undefined;
   pausedInDoubt: number;
+  pausedAttached: number;
 }
 
-export function StatusTabs({ current, counts, pausedInDoubt }: StatusTabsProps) {
+export function StatusTabs({ current, counts, pausedInDoubt, pausedAttached }: StatusTabsProps) {
   const [, setParams] = useUrlParams();
   const isStale = useIsStale();
   return (
@@ -51,6 +52,9 @@ export function StatusTabs({ current, counts, pausedInDoubt }: StatusTabsProps) 
             )}
             {counts && filter === "paused" && pausedInDoubt > 0 && !isStale && (
               <span className="text-warn text-xs">({formatCount(pausedInDoubt)} in doubt)</span>
+            )}
+            {counts && filter === "paused" && pausedAttached > 0 && !isStale && (
+              <span className="font-normal text-xs">({formatCount(pausedAttached)} attached)</span>
             )}
           </button>
         );

@@ -9,7 +9,8 @@ import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useProject } from "@/lib/client/shared/navigation";
 import { useViewer } from "@/lib/client/shared/viewer";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
-import { describeEarlierDeadline, describeOverrun, headlineTiming } from "@/lib/domain/engine/views/hold-time";
+import { describeAttachedShare } from "@/lib/domain/engine/views/attached-words";
+import { describeEarlierDeadline, describeOverrun, timingOfProgress } from "@/lib/domain/engine/views/hold-time";
 import { announceProgress, describeCounted, describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
@@ -21,6 +22,8 @@ function explain({ hold, unacknowledged }: HoldProgress, where: string | undefin
     return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
   }
   const isFullyPaused = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
+  const ofWorkers = counts.attached > 0 ? "the checkpoints of workers' runs" : "their checkpoints";
+  const stored = counts.attached === counts.total ? "" : `, and ${ofWorkers} are stored`;
   const sentences = [
     unacknowledged > 0 && `${plural(unacknowledged, "run has", "runs have")} not acknowledged the pause.`,
     counts.pausing > unacknowledged &&
@@ -28,8 +31,8 @@ function explain({ hold, unacknowledged }: HoldProgress, where: string | undefin
     counts.blocked > 0 && `${plural(counts.blocked, "run has stopped but is", "runs have stopped but are")} blocked.`,
     inDoubt > 0 && counts.blocked + counts.finished > 0 && "A run that is blocked or has ended can be in doubt too.",
     (counts.pausing > 0 || inDoubt > 0) && "Held runs can start no new effect.",
-    isFullyPaused &&
-      `No held run${where ? ` in ${where}` : ""} has an effect in flight, and their checkpoints are stored.`,
+    isFullyPaused && `No held run${where ? ` in ${where}` : ""} has an effect in flight${stored}.`,
+    describeAttachedShare(counts.attached, counts.total),
     counts.finished > 0 && `${plural(counts.finished, "run")} finished while this hold stood.`,
     counts.released > 0 &&
       `${plural(counts.released, "run was", "runs were")} released from this hold and may be running.`,
@@ -40,14 +43,14 @@ function explain({ hold, unacknowledged }: HoldProgress, where: string | undefin
 
 /** The top of a hold's page: how many runs have stopped, and how much of its budget the worst run has used. */
 export function HoldHeadline({ progress }: { progress: HoldProgress }) {
-  const { hold, whole = hold, signalledAt, drainedAt } = progress;
+  const { hold, whole = hold } = progress;
   const viewer = useViewer();
   const isStale = useIsStale() && hold.releasedAt === null;
   const project = useProject();
   const where = progress.whole && project;
   const lastSeenAt = isStale ? Date.parse(progress.asOf) : undefined;
   const straggler = progress.lanes.find(({ run }) => run.status === "pausing");
-  const burn = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
+  const burn = timingOfProgress(progress);
   const overrun = describeOverrun(hold, hold.criticalRun, hold.overBudget);
   const earlierDeadline = describeEarlierDeadline(hold, hold.criticalRun);
   return (

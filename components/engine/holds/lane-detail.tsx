@@ -3,6 +3,7 @@
 import { Ago, Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { Lane } from "@/lib/contract/engine/dashboard";
+import { describeUnfinishedDrain } from "@/lib/domain/engine/views/attached-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
 
@@ -24,9 +25,11 @@ const outcomes: Record<PauseOutcome, string> = {
   killed: "Killed before it stopped",
 };
 
-export function describeHowItStopped({ outcome, clean, idle }: Pause): string {
-  if (outcome !== "clean") return outcome ? outcomes[outcome] : "";
+export function describeHowItStopped(pause: Pause): string {
+  const { outcome, clean, idle, attached } = pause;
+  if (outcome !== "clean") return describeUnfinishedDrain(pause) ?? (outcome ? outcomes[outcome] : "");
   if (!clean) return "Stopped, but in doubt";
+  if (attached) return idle ? "Had no effect open, so its tools stopped at once" : "Its tools stopped cleanly";
   return idle ? "Was idle, so stopped at once" : outcomes.clean;
 }
 
@@ -83,6 +86,7 @@ function describeStop({ run }: Lane, pause: Pause, holdId: string): string {
     pause.resumeOutcome === "succeeded" && (run.holdIds.includes(holdId) ? "has been advanced since" : "resumed"),
     pause.resumeOutcome === "failed" && `its resume failed: ${pause.resumeFailure}`,
     pause.releasedAt && !pause.resumeStartedAt && run.status === "queued" && "released, waiting for a worker",
+    pause.releasedAt && pause.attached && !pause.calledOff && "released",
   ];
   return facts.filter(Boolean).join(" · ");
 }

@@ -3,6 +3,7 @@
 import { type Drain, msInto } from "@/components/engine/drain/drain";
 import { DrainPicture, ZoomChoice } from "@/components/engine/drain/drain-picture";
 import { scaleOf } from "@/components/engine/drain/scale";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { BurnFigure } from "@/components/engine/status/budget-burn";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { TextLink } from "@/components/shared/ui/link";
@@ -13,7 +14,7 @@ import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { HoldProgress, Lane } from "@/lib/contract/engine/dashboard";
 import { describeCurveAt, momentsOfCurve, runsAt } from "@/lib/domain/engine/views/drain-curve";
-import { headlineTiming } from "@/lib/domain/engine/views/hold-time";
+import { timingOfProgress } from "@/lib/domain/engine/views/hold-time";
 import { plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 
@@ -25,7 +26,7 @@ function resumingAtOf({ run, pause }: Lane): string | null {
 
 /** The picture of the drain as it happens. It follows the clock only while the page is live. */
 export function LiveDrain({ progress }: { progress: HoldProgress }) {
-  const { hold, curve, asOf, signalledAt, drainedAt } = progress;
+  const { hold, curve, asOf } = progress;
   const [params] = useUrlParams();
   const isStale = useIsStale();
   const isDraining = runsAt(curve.going, Number.POSITIVE_INFINITY) > 0;
@@ -39,7 +40,7 @@ export function LiveDrain({ progress }: { progress: HoldProgress }) {
   const lanes = progress.lanes
     .map((lane) => ({ ...lane, resumingAt: resumingAtOf(lane), endedAt: lane.run.finishedAt }))
     .sort((a, b) => placeOf(a.run.id) - placeOf(b.run.id));
-  const timing = headlineTiming({ ...hold, signalledAt, drainedAt }, hold.criticalRun);
+  const timing = timingOfProgress(progress);
   const drain: Drain = {
     requestedAt,
     inEffectMs: msInto({ requestedAt }, hold.createdAt),
@@ -79,7 +80,12 @@ export function LiveDrain({ progress }: { progress: HoldProgress }) {
           </div>
         }
         wordsOf={(lane) => ({
-          state: <StatusBadge run={lane.run} />,
+          state: (
+            <span className="inline-flex gap-1">
+              {lane.run.session && <AttachedMark via={lane.run.session.via} compact />}
+              <StatusBadge run={lane.run} />
+            </span>
+          ),
           detail: <LaneDetail lane={lane} holdId={hold.id} asOf={asOf} />,
           time: lane.pause && <BurnFigure pause={lane.pause} at={isStale ? Date.parse(asOf) : undefined} />,
         })}

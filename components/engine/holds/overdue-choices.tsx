@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { AbortButton } from "@/components/engine/controls/abort-button";
 import { KillButton } from "@/components/engine/controls/kill-button";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
 
 export function OverdueChoices({ progress, className }: { progress: HoldProgress; className?: string }) {
@@ -14,6 +15,8 @@ export function OverdueChoices({ progress, className }: { progress: HoldProgress
   const causes = [...new Set(runs.flatMap((run) => run.overdue?.cause ?? []))];
   const mayBeMore = runs.length === progress.lanes.length && progress.hold.counts.pausing > runs.length;
   const steps = runs.reduce((sum, run) => sum + run.step, 0);
+  const attached = runs.filter(({ session }) => session);
+  const onWorkers = runs.filter(({ session }) => !session);
   return (
     <section
       aria-label="Overdue"
@@ -32,17 +35,24 @@ export function OverdueChoices({ progress, className }: { progress: HoldProgress
           <p className="text-ink-soft">{causes.slice(0, 3).join(" ")}</p>
         </div>
       </div>
-      <div className="grid max-md:divide-y md:grid-cols-3 md:divide-x">
+      <div className="grid max-md:divide-y md:auto-cols-fr md:grid-flow-col md:divide-x">
         <Option title="Wait" action={<p className="flex items-center text-ink-faint md:h-8">You are waiting now.</p>}>
           Costs only time. Work in flight finishes and is recorded, and no new effect can start meanwhile.
         </Option>
-        <Option title="Abort the effects" action={<AbortButton runs={runs} />}>
-          Keeps the work, but an aborted effect may still have happened. Its run is blocked until someone records
-          whether it did.
-        </Option>
+        {onWorkers.length > 0 && (
+          <Option title="Abort the effects" action={<AbortButton runs={onWorkers} />}>
+            Keeps the work, but an aborted effect may still have happened. Its run is blocked until someone records
+            whether it did.
+          </Option>
+        )}
+        {attached.length > 0 && (
+          <Option title="Stop waiting" action={<AbortButton runs={attached} />}>
+            {attachedWords.stopWaiting} The stop is in doubt until someone records whether it did.
+          </Option>
+        )}
         <Option title="Kill" action={<KillButton runs={runs}>Kill {plural(runs.length, "run")}</KillButton>}>
-          Cannot be resumed: the work ends after {plural(steps, "finished step")}, and effects in flight are left
-          unknown.
+          Cannot be resumed: {onWorkers.length > 0 && `the work ends after ${plural(steps, "finished step")}, and `}
+          effects in flight are left unknown. {attached.length > 0 && "An attached agent's process is not ended."}
         </Option>
       </div>
     </section>

@@ -18,6 +18,7 @@ import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { HoldList } from "./hold-list";
 import { KillReason } from "./kill-reason";
 import { RunFacts } from "./run-facts";
+import { SessionFacts } from "./session-facts";
 
 /** The top of a run's page: its state, the reason for it, and what to do next. */
 export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: TimelineOutline | undefined }) {
@@ -30,7 +31,9 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
         next: undefined,
       }
     : answerFor(run, situation && adviceFor(situation));
-  const tone = run.status === "paused" && run.doubts.length > 0 ? "warn" : statusLooks[run.status].tone;
+  const needsLook =
+    run.status === "paused" ? run.doubts.length > 0 : run.status === "running" && run.session?.waitingRepeats;
+  const tone = needsLook ? "warn" : statusLooks[run.status].tone;
   const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
   return (
     <section aria-label="State" className="min-w-0 rounded-lg border bg-surface">
@@ -72,14 +75,14 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
         {!isStale && (run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
       </div>
       <div className="border-t p-4">
-        <RunFacts run={run} timeline={timeline} />
+        {run.session ? <SessionFacts run={run} session={run.session} /> : <RunFacts run={run} timeline={timeline} />}
       </div>
     </section>
   );
 }
 
 /** It keeps one row's height when empty, so that the page does not jump with every operation. */
-function InFlightList({ run: { inFlight, status } }: { run: RunSummary }) {
+function InFlightList({ run: { inFlight, status, session } }: { run: RunSummary }) {
   return (
     <ul
       aria-label="In flight"
@@ -88,7 +91,7 @@ function InFlightList({ run: { inFlight, status } }: { run: RunSummary }) {
         status === "pausing" ? "flex-wrap" : "overflow-hidden",
       )}
     >
-      {inFlight.length === 0 && <li className="text-ink-faint">No call or effect in flight</li>}
+      {inFlight.length === 0 && <li className="text-ink-faint">No {session ? "" : "call or "}effect in flight</li>}
       {inFlight.map(({ key, kind, label, startedAt }) => (
         <li key={key} className="flex min-w-0 max-w-full shrink-0 items-center gap-1.5">
           <Badge tone={kind === "call" ? "neutral" : status === "pausing" ? "warn" : "good"}>{kind}</Badge>

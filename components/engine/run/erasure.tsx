@@ -40,7 +40,11 @@ export function Erasure({ run }: { run: RunSummary }) {
       draft={draftOf(run.id)}
       button={{ size: "sm", variant: "danger", icon: <Eraser />, children: "Erase payloads" }}
       title="Erase this run's payloads?"
-      description="Its input, result, states, messages, stream and the details and outcomes of its calls and effects are deleted for good, and it can no longer be retried. Its timeline, labels and error messages stay."
+      description={
+        run.session
+          ? "The details and outcomes of its effects are deleted for good. Its timeline, labels and session key stay."
+          : "Its input, result, states, messages, stream and the details and outcomes of its calls and effects are deleted for good, and it can no longer be retried. Its timeline, labels and error messages stay."
+      }
     >
       {() => <EraseForm runId={run.id} />}
     </CommandDialog>

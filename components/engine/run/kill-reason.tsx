@@ -21,7 +21,7 @@ export function KillReason({
   const { actor, data } = kill.subject.event;
   return (
     <p className="text-ink-soft">
-      {actor?.name}: “{data.reason}”. Unsaved work: {formatDuration(data.workLostMs)}.{" "}
+      {actor?.name}: “{data.reason}”. {!run.session && `Unsaved work: ${formatDuration(data.workLostMs)}. `}
       {describeEffects(run, data.unknownEffects, unknownEffects)}
     </p>
   );

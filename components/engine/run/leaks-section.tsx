@@ -13,34 +13,35 @@ import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-function explain({ kind, leaked }: StrayWriteView): string {
+function explain({ kind, leaked }: StrayWriteView, { session }: RunSummary): string {
   if (kind === "late_result")
-    return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped or moved to another worker.`;
+    return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped${session ? "" : " or moved to another worker"}.`;
   return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
 }
 
 export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
   const revision = revisionOf(timeline, "write.strayed");
   return (
-    <Section title="Leaks and untracked writes" flush>
+    <Section title={run.session ? "Leaks" : "Leaks and untracked writes"} flush>
       <div className="px-4 py-3">
         <p className={run.leaks > 0 ? "font-medium text-bad" : "font-medium"}>
           {run.leaks > 0 ? plural(run.leaks, "leak") : "No leaks seen"}
         </p>
         <p className="text-ink-faint text-xs">
-          Pausepoint watches for effects that end late, and for writes through fetch and node:http. It cannot see SQL or
-          subprocesses.
+          {run.session
+            ? "Pausepoint watches for effects that end late. It cannot see what an attached agent does without asking."
+            : "Pausepoint watches for effects that end late, and for writes through fetch and node:http. It cannot see SQL or subprocesses."}
         </p>
       </div>
-      {timeline.has.strayWrites && <StrayWrites runId={run.id} revision={revision} />}
+      {timeline.has.strayWrites && <StrayWrites run={run} revision={revision} />}
     </Section>
   );
 }
 
-function StrayWrites({ runId, revision }: { runId: string; revision: number }) {
+function StrayWrites({ run, revision }: { run: RunSummary; revision: number }) {
   const { inspect } = useSelection();
   return (
-    <Loaded query={useQuery(strayWritesQuery(runId, revision))}>
+    <Loaded query={useQuery(strayWritesQuery(run.id, revision))}>
       {({ items, nextCursor }) => (
         <ul>
           {items.map((write) => (
@@ -57,7 +58,7 @@ function StrayWrites({ runId, revision }: { runId: string; revision: number }) {
                   </Badge>
                 </span>
                 <span className="block text-ink-faint text-xs">
-                  <Time at={write.reportedAt} />. {explain(write)}
+                  <Time at={write.reportedAt} />. {explain(write, run)}
                 </span>
               </button>
             </li>

@@ -11,6 +11,7 @@ import { Time } from "@/components/shared/ui/time";
 import { pausesQuery } from "@/lib/client/engine/run/queries";
 import { pausesRevision } from "@/lib/client/engine/run/timeline";
 import type { TimelineOutline } from "@/lib/contract/engine/timeline";
+import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
 export function PausesSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {
@@ -42,7 +43,11 @@ export function PausesSection({ run, timeline }: { run: RunSummary; timeline: Ti
                         · {pause.cause === "handover" && "for a deploy · "}
                         <Time at={pause.requestedAt} />
                       </span>{" "}
-                      <span className="block text-ink-soft text-xs">Cost: {describeCost(pause).toLowerCase()}</span>
+                      <span className="block text-ink-soft text-xs">
+                        {pause.attached
+                          ? `${plural(pause.drainedEffects, "effect")} drained`
+                          : `Cost: ${describeCost(pause).toLowerCase()}`}
+                      </span>
                     </span>
                     <span className="flex flex-col gap-1 text-xs sm:items-end">
                       <BurnFigure pause={pause} />

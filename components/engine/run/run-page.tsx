@@ -10,6 +10,7 @@ import { SelectionProvider } from "@/components/engine/run/shared/use-selection"
 import { ValueBlock } from "@/components/engine/run/shared/value-view";
 import { RunTimeline } from "@/components/engine/run/timeline/run-timeline";
 import { TrimNote } from "@/components/engine/run/timeline/trim-note";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { StatusBadge } from "@/components/engine/status/status-badge";
 import { Badge } from "@/components/shared/ui/badge";
 import { CopyButton } from "@/components/shared/ui/copy";
@@ -58,7 +59,7 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
-      <StreamSection run={run} />
+      {!run.session && <StreamSection run={run} />}
       <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
         {timeline?.trimmed && <TrimNote trimmed={timeline.trimmed} />}
         <Loaded query={drawable}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
@@ -68,7 +69,7 @@ function Run({ run }: { run: RunSummary }) {
           <div className="flex min-w-0 flex-col gap-4">
             <Inspector run={run} timeline={timeline} />
             {run.pause && <PausesSection run={run} timeline={timeline} />}
-            <ValuesSection run={run} />
+            {run.session ? <PayloadsSection run={run} /> : <ValuesSection run={run} />}
           </div>
           <div className="flex min-w-0 flex-col gap-4">
             {timeline.has.leases && <LeasesSection runId={run.id} />}
@@ -99,6 +100,7 @@ function Header({ run }: { run: RunSummary }) {
         <>
           <CopyButton text={run.id} label="Copy the run's id" />
           <StatusBadge run={run} />
+          {run.session && <AttachedMark via={run.session.via} />}
           {run.isDrill && <Badge>Drill</Badge>}
         </>
       }
@@ -115,6 +117,16 @@ function Header({ run }: { run: RunSummary }) {
       }
       actions={<RunControls runs={[situation ?? run]} stay />}
     />
+  );
+}
+
+/** An attached run has no input and no result, but the payloads of its effects can be erased like any others. */
+function PayloadsSection({ run }: { run: RunSummary }) {
+  if (!run.finishedAt) return null;
+  return (
+    <Section title="Payloads" actions={<Erasure run={run} />}>
+      <p className="text-ink-faint">An attached run has only the details and outcomes of its effects.</p>
+    </Section>
   );
 }
 

@@ -52,7 +52,7 @@ export function BurnBar({ pause, thick }: { pause: PauseTiming; thick?: boolean 
       {burn.overdue && (
         <div className="absolute inset-y-0 right-0 bg-bad-solid" style={{ left: percent(burn.budgetMs) }} />
       )}
-      {[signalMs, signalMs + drainMs, burn.budgetMs].map((ms) => (
+      {[...(pause.attached ? [] : [signalMs, signalMs + drainMs]), burn.budgetMs].map((ms) => (
         <div key={ms} className="absolute inset-y-0 w-0.5 bg-surface" style={{ left: percent(ms) }} />
       ))}
     </div>
@@ -81,6 +81,12 @@ export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSe
         {burn.phases.map((phase) => (
           <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} isFrozen={isFrozen} />
         ))}
+        {pause.attached && (
+          <div className="@xl:col-span-2">
+            <dt className="text-ink-faint text-xs">Checkpoint</dt>
+            <dd className="text-ink-faint">none: attached</dd>
+          </div>
+        )}
         <div className="@xl:text-right">
           <dt className="text-ink-faint text-xs">
             Deadline <Time at={Date.parse(pause.requestedAt) + burn.budgetMs} style="time" />

@@ -36,7 +36,8 @@ export function StatusBadge({ run }: { run: RunSummary }) {
   // During an upgrade a 0.1.0 replica may answer, with no doubts. That must not take down the header and its Pause.
   const { status, overdue, doubts = [] } = run;
   const isStale = useIsStale();
-  const { label, tone, Icon } = statusLooks[status];
+  const { tone, Icon } = statusLooks[status];
+  const label = run.session && status === "paused" ? "Tools paused" : statusLooks[status].label;
   if (isStale && !isFinished(status)) {
     return (
       <Badge className="outline-dashed outline-1 outline-line-strong">
@@ -50,6 +51,14 @@ export function StatusBadge({ run }: { run: RunSummary }) {
       <Badge tone="warn">
         <TriangleAlert aria-hidden />
         {label}, in doubt
+      </Badge>
+    );
+  }
+  if (status === "running" && run.session?.waitingRepeats) {
+    return (
+      <Badge tone="warn">
+        <TriangleAlert aria-hidden />
+        {label}, repeat held
       </Badge>
     );
   }

@@ -12,11 +12,13 @@ interface CountsLineProps {
   counts: StatusCounts;
   /** How many of the paused runs are in doubt. */
   inDoubt?: number;
+  /** How many of the paused runs are attached, and so have only their tools stopped. */
+  attached?: number;
   className?: string;
 }
 
 /** "7 running, 2 paused", on one line. */
-export function CountsLine({ counts, inDoubt = 0, className }: CountsLineProps) {
+export function CountsLine({ counts, inDoubt = 0, attached = 0, className }: CountsLineProps) {
   const isStale = useIsStale();
   return (
     <p className={clsx("min-w-0 space-x-3 truncate text-ink-soft", className)}>
@@ -33,6 +35,7 @@ export function CountsLine({ counts, inDoubt = 0, className }: CountsLineProps) 
             {status === "paused" && inDoubt > 0 && (
               <span className="text-warn">({formatCount(inDoubt)} in doubt) </span>
             )}
+            {status === "paused" && attached > 0 && `(${formatCount(attached)} attached) `}
           </span>
         ))}
     </p>

@@ -15,7 +15,8 @@ export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) 
   const status: StatusFilter = spellingOf(one("status") ?? "", [...runStatuses, "all"]) ?? "active";
   const pairs = [...new Set(params.getAll("label").filter(Boolean))];
   const labels = pairs.map(splitPair).filter((label) => typeof label !== "string");
-  const matching = { agent: one("agent"), anyLabel: labels.map(pairOf), q: one("q") };
+  const kind = spellingOf(one("kind") ?? "", ["worker", "attached"] as const);
+  const matching = { agent: one("agent"), kind, anyLabel: labels.map(pairOf), q: one("q") };
   const statuses = status === "active" ? unfinishedStatuses.join(",") : status === "all" ? undefined : status;
   return {
     status,

@@ -41,6 +41,7 @@ const overview = z.object({
     .describe("Who asked, so that a page learns of a new role."),
   now: z.number().describe("The database's clock, in milliseconds."),
   counts: statusCounts.describe("Unfinished runs, counted by status."),
+  attachedRuns,
   pausedInDoubt,
   holds: z.array(hold).describe("The first few holds that stand: the overdue first, then the widest, then the newest."),
   standingHolds: count,

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { totalOf } from "@/lib/domain/engine/model/budget";
+import { describeAttachedShare, describeUnfinishedDrain } from "@/lib/domain/engine/views/attached-words";
 import { describeOverrun, describeTimeToStop } from "@/lib/domain/engine/views/hold-time";
 import { describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { explainEmptyHold, waysOfHold } from "@/lib/domain/engine/ways/hold-ways";
@@ -103,7 +104,7 @@ function problemOf(run: RunSummary): string {
   const { status, pause } = run;
   if (status === "pausing" || status === "blocked" || run.doubts.length > 0 || !pause) return activityOf(run);
   if (pause.overdue) return `took ${formatDuration(pause.totalMs)} of ${formatDuration(totalOf(pause.budget))}`;
-  return `did not stop cleanly: ${pause.outcome?.replace("_", " ")}`;
+  return describeUnfinishedDrain(pause) ?? `did not stop cleanly: ${pause.outcome?.replace("_", " ")}`;
 }
 
 /** `reach` says which projects the counts are of, if that needs saying. */
@@ -131,10 +132,12 @@ export function drainLines(
     total + finished > 0 && describeTime(hold, elapsedMs),
     outcome === "over_budget" && hold.overBudget === 0 && "over budget",
   ];
-  const canAbort = runs.some((run) => isOffered(waysOfRun(run).abortEffects));
+  const abortable = runs.filter((run) => isOffered(waysOfRun(run).abortEffects));
+  const giveUp = abortable.every(({ session }) => session) ? "stop waiting for" : "abort";
+  const attachedShare = describeAttachedShare(hold.counts.attached, total);
   const choices =
     pausing > 0
-      ? `No new effect can start. Either wait, or ${canAbort ? "abort the effects or " : ""}kill the runs at`
+      ? `No new effect can start. Either wait, or ${abortable.length > 0 ? `${giveUp} the effects or ` : ""}kill the runs at`
       : "See what happened at";
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
   const outlook = "runIds" in hold.scope && explainEmptyHold(hold);
@@ -146,6 +149,7 @@ export function drainLines(
   return [
     ...(overrun ? [toned("bad", overrun)] : []),
     toned(outcome === "paused" ? "good" : "bad", headline.filter(Boolean).join(" · ")),
+    ...(attachedShare ? [attachedShare] : []),
     ...runLines(runs, runs.length, problemOf),
     ...section(partLines(hold)),
     ...section([

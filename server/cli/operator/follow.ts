@@ -1,4 +1,5 @@
 import { type Passage, PassageReader } from "@/lib/domain/engine/values/passages";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
 import { type Chunk, type StreamItem, type StreamStatus, StreamView } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
@@ -16,6 +17,12 @@ const statusWords: Partial<Record<StreamStatus, string>> = {
   running: "The run has been resumed.",
 };
 
+const attachedStatusWords: typeof statusWords = {
+  paused: `The run is paused. ${attachedWords.paused}`,
+  in_doubt: "A hold has stopped the run's tools, but the stop is in doubt.",
+  running: "The run may use its tools again.",
+};
+
 /** Prints a stream's chunks on standard output, and what becomes of the run on standard error. */
 class Printer {
   readonly view = new StreamView();
@@ -25,6 +32,11 @@ class Printer {
   private printedUntil = 0;
   private toldStatus: StreamStatus = "running";
   private isInLine = false;
+  private readonly statusWords: typeof statusWords;
+
+  constructor(isAttached: boolean) {
+    this.statusWords = isAttached ? attachedStatusWords : statusWords;
+  }
 
   add(item: StreamItem): void {
     const printed = this.view.add(item).filter(({ offset }) => offset < this.printedUntil);
@@ -46,7 +58,7 @@ class Printer {
 
   tellStatus(): void {
     const { status } = this.view;
-    const words = status !== this.toldStatus && statusWords[status];
+    const words = status !== this.toldStatus && this.statusWords[status];
     this.toldStatus = status;
     if (words) this.note(words);
   }
@@ -88,7 +100,9 @@ const whyWithheld = new Map([
 async function follow({ api, sayIfCutShort }: Session, typedId: string, options: FollowOptions): Promise<Result> {
   const runId = await resolveRunId(api, typedId);
   const isLive = !options.json && (options.live ?? process.stdout.isTTY);
-  const printer = new Printer();
+  const isAttached = (await api.call("getRun", { runId })).kind === "attached";
+  if (isAttached && !options.json) tell(["An attached run sends no chunks, so only its pauses and its end are shown."]);
+  const printer = new Printer(isAttached);
   function catchUp(): void {
     if (isLive) printer.printChunks();
     if (!options.json) printer.tellStatus();
@@ -117,7 +131,8 @@ async function follow({ api, sayIfCutShort }: Session, typedId: string, options:
   if (!options.json) {
     printer.printChunks();
     printer.endLine();
-    if (chunks.length === 0) tell(["The run has no chunks. An agent sends them with `ctx.emit`."]);
+    if (chunks.length === 0 && !isAttached) tell(["The run has no chunks. An agent sends them with `ctx.emit`."]);
+    if (end?.status === "completed" && isAttached) tell(["The run has completed."]);
     if (end?.status === "killed") tell(["The run was killed."]);
     if (end?.status === "failed") tell([`The run failed: ${end.error?.message}`]);
   }

@@ -5,6 +5,7 @@ import { followCommand } from "./follow";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
 import { projectsCommand } from "./projects";
+import { rejectCommand } from "./reject";
 import { resolveCommand } from "./resolve";
 import { resumeCommand } from "./resume";
 import { reviewCommand } from "./review";
@@ -25,6 +26,7 @@ export const operatorCommands = [
   resumeCommand,
   killCommand,
   resolveCommand,
+  rejectCommand,
   drillCommand,
   scheduleCommand,
   calendarCommand,

@@ -1,3 +1,4 @@
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
@@ -11,10 +12,10 @@ interface KillOptions extends CommonOptions {
   yes?: boolean;
 }
 
-function lossOf({ step, workAtRiskMs, inFlight }: RunSummary): string {
+function lossOf({ step, workAtRiskMs, inFlight, session }: RunSummary): string {
   const effects = inFlight.filter(({ kind }) => kind === "effect").length;
   return [
-    `${plural(step, "step")} done`,
+    session ? "its later tools will be refused" : `${plural(step, "step")} done`,
     workAtRiskMs && `${formatDuration(workAtRiskMs)} of unsaved work`,
     effects > 0 && `${plural(effects, "effect")} in flight, whose outcome will be unknown`,
   ]
@@ -22,10 +23,18 @@ function lossOf({ step, workAtRiskMs, inFlight }: RunSummary): string {
     .join("; ");
 }
 
+function attachedLines(runs: RunSummary[]): string[] {
+  const attached = runs.filter(({ session }) => session).length;
+  if (attached === 0) return [];
+  const which = runs.length === 1 ? "It is" : plural(attached, "run is", "runs are");
+  return [`${which} attached. ${attachedWords.kill} ${attachedWords.keepStopped}`];
+}
+
 function confirms(runs: RunSummary[]): Promise<boolean> {
   tell([
     toned("bad", "A killed run cannot be resumed, and its children end with it."),
     ...runLines(runs, runs.length, lossOf),
+    ...attachedLines(runs),
   ]);
   return confirm(`Kill ${plural(runs.length, "run")}?`);
 }
@@ -51,6 +60,7 @@ async function kill({ api, linkTo }: Session, given: string[], { reason, yes }: 
     json: { killed, unknownEffects },
     lines: [
       `Killed ${plural(killed, "run")}${killed > live.length ? ", children included" : ""}.`,
+      ...attachedLines(live),
       ...section(
         unknownEffects.map(({ label, key, runId }) => `  "${label ?? key}"  ${linkTo(`/runs/${runId}`)}`),
         `These effects may or may not have happened. Find out, and say so on the run's page or with \`${commandIn(api, "resolve")}\`.`,

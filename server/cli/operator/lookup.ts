@@ -48,6 +48,10 @@ export function unknownEffectsOf(api: Api, runId: string): Promise<Effect[]> {
   return everyItem(api, "listEffects", { runId, status: "unknown" });
 }
 
+export function heldEffectsOf(api: Api, runId: string): Promise<Effect[]> {
+  return everyItem(api, "listEffects", { runId, status: "held" });
+}
+
 export function standingHolds(api: Api): Promise<Hold[]> {
   return everyItem(api, "listHolds", { standing: "true", limit: 200 });
 }
@@ -126,6 +130,6 @@ export async function spellLabels(api: Api, typed: Labels): Promise<Labels> {
 export function agentAmong(typed: string, known: string[]): string {
   const name = spellingOf(typed, known);
   if (name) return name;
-  const others = known.length > 0 ? `The agents are: ${known.join(", ")}.` : "No worker has connected yet.";
+  const others = known.length > 0 ? `The agents are: ${known.join(", ")}.` : "No agent has connected yet.";
   throw new PausepointError("not_found", `There is no agent named "${typed}". ${others}`);
 }

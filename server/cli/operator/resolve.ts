@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Effect } from "@/sdk/src/protocol";
+import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import type { Api } from "@/server/shared/api-client";
 import { onlyOnce } from "./arguments";
 import {
@@ -12,8 +12,9 @@ import {
   type Session,
   usageError,
 } from "./command";
+import { chooseEffect, effectLines } from "./effects";
 import { resolveRunId, unknownEffectsOf } from "./lookup";
-import { harmlessJson, type Line, toned } from "./terminal";
+import type { Line } from "./terminal";
 
 interface ResolveOptions extends CommonOptions {
   happened?: boolean;
@@ -21,36 +22,21 @@ interface ResolveOptions extends CommonOptions {
   result?: string;
 }
 
-function describe({ id, label, key, step, note, idempotencyKey, details }: Effect): Line[] {
-  return [
-    [toned("strong", shortId(id)), `  "${label ?? key}" in step ${step}. ${note ?? ""}`],
-    `  Idempotency key: ${idempotencyKey}`,
-    ...(details === null ? [] : `Details: ${harmlessJson(details)}`.split("\n").map((line) => `  ${line}`)),
-  ];
-}
-
 /** A run can be in doubt because of a descendant's unknown effect, which has to be resolved on that descendant. */
-async function descendantLines(api: Api, runId: string): Promise<Line[]> {
-  const { doubts } = await api.call("getRun", { runId });
+function descendantLines(api: Api, { id: runId, doubts }: RunSummary): Line[] {
   return doubts
     .filter((doubt) => doubt.kind === "unknown_effect" && doubt.runId !== runId)
     .map((doubt) => `${doubt.message} See \`${commandIn(api, `resolve ${shortId(doubt.runId)}`)}\`.`);
 }
 
 async function list(api: Api, runId: string, unknown: Effect[]): Promise<Result> {
+  const run = await api.call("getRun", { runId });
   const advice = `Look in the other system, then run \`${commandIn(api, `resolve ${shortId(runId)} EFFECT`)}\` with --happened or --did-not-happen.`;
   const own =
-    unknown.length === 0 ? ["The run has no unknown effect of its own."] : [...unknown.flatMap(describe), advice];
-  return { json: { unknownEffects: unknown }, lines: [...own, ...(await descendantLines(api, runId))] };
-}
-
-function choose(unknown: Effect[], given: string): Effect {
-  const [effect, other] = unknown.filter(({ id }) => given.length >= 8 && id.startsWith(given.toLowerCase()));
-  if (effect && !other) return effect;
-  const ids = unknown.map(({ id }) => id).join(", ");
-  throw usageError(
-    `"${given}" is not the id of one unknown effect of this run. ${ids ? `Choose from ${ids}.` : "It has none."}`,
-  );
+    unknown.length === 0
+      ? ["The run has no unknown effect of its own."]
+      : [...unknown.flatMap((effect) => effectLines(run, effect)), advice];
+  return { json: { unknownEffects: unknown }, lines: [...own, ...descendantLines(api, run)] };
 }
 
 async function resolve(
@@ -71,7 +57,7 @@ async function resolve(
   const runId = await resolveRunId(api, run);
   const unknown = await unknownEffectsOf(api, runId);
   if (given === undefined) return list(api, runId, unknown);
-  const { id, attempts, label, key } = choose(unknown, given);
+  const { id, attempts, label, key } = chooseEffect(unknown, "unknown", given);
   const effect = await api.call("resolveEffect", { runId, effectId: id, happened, result, attempts });
   return { json: effect, lines: [`Recorded that "${label ?? key}" ${happened ? "happened" : "did not happen"}.`] };
 }
@@ -84,7 +70,11 @@ export const resolveCommand = operatorCommand("resolve", [
   .argument("<run>", "a run's id, or its first 8 characters")
   .argument("[effect]", "an unknown effect's id, or its first 8 characters")
   .option("--happened", "the effect happened, so the run must not do it again")
-  .option("--result <json>", "with --happened: the value that the step gets as the effect's result", onlyOnce)
+  .option(
+    "--result <json>",
+    "with --happened: the value that the step gets as the effect's result; an attached run has no step to get it",
+    onlyOnce,
+  )
   .addOption(
     new Option(
       "--did-not-happen",

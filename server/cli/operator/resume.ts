@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { warnOfCutRamp } from "@/lib/domain/engine/ways/hold-ways";
 import { plural, shortId } from "@/lib/domain/shared/format";
@@ -142,6 +143,9 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
 
   const remaining = await whatRemains(session, scope, released);
   const coverage = runIds || named || "allProjects" in scope ? undefined : await coverageOf(session);
+  const hasAttached = released.some(({ id, counts }) =>
+    covered ? covered.some((run) => run.session && run.holdIds.includes(id)) : counts.attached > 0,
+  );
   const isStillHeld = released.length === 0 && remaining.holds.length > 0;
   return {
     json: { released: released.map(({ id }) => id), remaining, project: coverage?.project },
@@ -149,6 +153,7 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
       ...(released.length > 0
         ? released.map((hold) => describeRelease(hold, runIds, options.rate))
         : ["No hold was released."]),
+      ...(hasAttached ? [`An attached run may use its tools again. ${attachedWords.resume}`] : []),
       ...(coverage ? [describeCoverage(coverage)] : []),
       ...released.flatMap((hold) => cutRampLines(api, hold, options)),
       ...remainingLines(api, remaining, runIds),

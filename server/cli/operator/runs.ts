@@ -1,21 +1,23 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
+import { attachedWords, describeSessionEnd, wayInName } from "@/lib/domain/engine/views/attached-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
-import { type Labels, runStatuses } from "@/sdk/src/protocol";
+import { type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { labelOption, onlyOnce, wholeNumber } from "./arguments";
-import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
 import { resolveRunId, spellAgent, spellLabels } from "./lookup";
 import { type Piece, table, toned } from "./terminal";
-import { activityOf, ageOf, statusWord } from "./words";
+import { activityOf, ageOf, markedName, statusWord } from "./words";
 
 interface RunsOptions extends CommonOptions {
   status?: string;
   agent?: string;
+  kind?: "worker" | "attached";
   label?: Labels;
   search?: string;
   inDoubt?: true;
@@ -34,10 +36,11 @@ function addStatuses(typed: string, earlier: string | undefined): string {
 
 async function listRuns(session: Session, options: RunsOptions): Promise<Result> {
   const { api } = session;
-  const { status = unfinishedStatuses, agent, label = {}, search, inDoubt, limit, cursor } = options;
+  const { status = unfinishedStatuses, agent, kind, label = {}, search, inDoubt, limit, cursor } = options;
   const page = await api.call("listRuns", {
     status,
     agent: agent && (await spellAgent(api, agent)),
+    kind,
     label: pairsOf(await spellLabels(api, label)),
     q: search,
     inDoubt: inDoubt && "true",
@@ -46,9 +49,9 @@ async function listRuns(session: Session, options: RunsOptions): Promise<Result>
   });
   const rows = page.items.map((run) => [
     shortId(run.id),
-    run.agent,
+    markedName(run.agent, run.kind === "attached"),
     statusWord(run),
-    formatCount(run.step),
+    run.session ? toned("faint", "-") : formatCount(run.step),
     ageOf(run.createdAt),
     activityOf(run),
   ]);
@@ -66,6 +69,24 @@ async function listRuns(session: Session, options: RunsOptions): Promise<Result>
   };
 }
 
+type Fact = [name: string, fact: Piece];
+
+function sessionFacts(
+  { status }: RunSummary,
+  { key, via, lastSeenAt, endedBy }: NonNullable<RunSummary["session"]>,
+): Fact[] {
+  const meanings: Partial<Record<RunSummary["status"], string>> = {
+    paused: attachedWords.paused,
+    killed: attachedWords.kill,
+    completed: describeSessionEnd(endedBy),
+  };
+  return [
+    ["Attached", `Through ${wayInName(via)}. ${meanings[status] ?? attachedWords.whatItIs}`],
+    ["Session", key],
+    ["Last seen", `${ageOf(lastSeenAt)} ago`],
+  ];
+}
+
 async function showRun({ api, linkTo }: Session, given: string): Promise<Result> {
   const run = await api.call("getRun", { runId: await resolveRunId(api, given) });
   // A client's token may read its own run, but not how to recover it.
@@ -73,17 +94,23 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     if (error instanceof PausepointError && error.code === "forbidden") return undefined;
     throw error;
   });
-  const facts: [string, Piece][] = [
+  const facts: Fact[] = [
     ["Run", run.id],
     ["Agent", run.agent],
     ["Status", statusWord(run)],
-    ["Step", formatCount(run.step)],
-    ...run.blockers.map(({ message }): [string, Piece] => ["Blocker", message]),
+    ...(run.session ? sessionFacts(run, run.session) : [["Step", formatCount(run.step)] satisfies Fact]),
+    ...run.blockers.map(({ message }): Fact => ["Blocker", message]),
     // A server of version 0.1.0 sends no warnings.
-    ...(run.warnings ?? []).map(({ message }): [string, Piece] => ["Warning", toned("warn", message)]),
-    ...run.doubts.map(({ message }): [string, Piece] => ["In doubt", toned("warn", message)]),
+    ...(run.warnings ?? []).map(({ message }): Fact => ["Warning", toned("warn", message)]),
+    ...run.doubts.map(({ message }): Fact => ["In doubt", toned("warn", message)]),
     [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [] })],
     ["Next", (recovery && adviceFor({ ...run, ...recovery })) ?? ""],
+    [
+      "At gate",
+      recovery && run.heldEffects > 0
+        ? `\`${commandIn(api, `reject ${shortId(run.id)}`)}\` lists what is held there.`
+        : "",
+    ],
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Trace", run.traceId ?? ""],
@@ -92,7 +119,7 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
       "Trimmed",
       recovery?.trimmed ? `${trimmedSteps(recovery.trimmed)}, up to ${ageOf(recovery.trimmed.before)} ago` : "",
     ],
-    ["Result", run.status === "completed" ? JSON.stringify(run.result ?? null) : ""],
+    ["Result", run.status === "completed" && !run.session ? JSON.stringify(run.result ?? null) : ""],
     ["Page", linkTo(`/runs/${run.id}`)],
   ];
   const lines = facts.filter(([, fact]) => fact !== "").map(([name, fact]) => [toned("faint", name.padEnd(10)), fact]);
@@ -104,6 +131,9 @@ export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status
   .argument("[run]", "a run's id, or its first 8 characters")
   .option("--status <statuses>", 'statuses with commas between, or "all" (default: the unfinished ones)', addStatuses)
   .option("--agent <name>", "only the runs of this agent", onlyOnce)
+  .addOption(
+    new Option("--kind <kind>", "only the runs on workers, or only the attached").choices(["worker", "attached"]),
+  )
   .addOption(labelOption("only the runs that have this label"))
   .option("--search <text>", "only the runs with this in their id, agent, labels or progress note")
   .option("--in-doubt", "only the runs whose stop is in doubt")

@@ -1,11 +1,13 @@
 import type { AgentView } from "@/lib/contract/engine/fleet";
+import { describeAttachedShare, describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
+import { isOnlyAttached, needsWorker } from "@/lib/domain/engine/views/dashboard";
 import { formatCount, plural, shortId } from "@/lib/domain/shared/format";
 import type { RunStatus } from "@/sdk/src/protocol";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
 import { coverageOf, describeCoverage, partLines } from "./coverage";
-import { listAgents, standingHolds } from "./lookup";
-import { type Line, table, toned } from "./terminal";
-import { holdLines, runLines, section } from "./words";
+import { everyRun, listAgents, standingHolds } from "./lookup";
+import { type Line, type Piece, table, toned } from "./terminal";
+import { holdLines, markedName, runLines, section } from "./words";
 
 const shown = ["running", "queued", "pausing", "paused", "resuming", "blocked"] as const satisfies RunStatus[];
 
@@ -13,13 +15,21 @@ function doubtNote(status: RunStatus, pausedInDoubt: number): string {
   return status === "paused" && pausedInDoubt > 0 ? ` (${formatCount(pausedInDoubt)} in doubt)` : "";
 }
 
+function workersOf(agent: AgentView): Piece {
+  if (agent.workers > 0) return formatCount(agent.workers);
+  return isOnlyAttached(agent) && !needsWorker(agent.runs, agent.attachedRuns)
+    ? toned("faint", "-")
+    : toned("warn", "none");
+}
+
 function agentLines(agents: AgentView[]): Line[] {
-  const rows = agents.map(({ name, workers, runs, pausedInDoubt }) => [
-    name,
-    workers === 0 ? toned("warn", "none") : formatCount(workers),
-    ...shown.map((status) =>
-      runs[status] ? `${formatCount(runs[status])}${doubtNote(status, pausedInDoubt)}` : toned("faint", "-"),
-    ),
+  const rows = agents.map((agent) => [
+    markedName(agent.name, agent.attached),
+    workersOf(agent),
+    ...shown.map((status) => {
+      const count = agent.runs[status];
+      return count ? `${formatCount(count)}${doubtNote(status, agent.pausedInDoubt)}` : toned("faint", "-");
+    }),
   ]);
   return table(["AGENT", "WORKERS", ...shown.map((status) => status.toUpperCase())], rows);
 }
@@ -37,6 +47,10 @@ async function status(session: Session): Promise<Result> {
   const workers = allWorkers.items.filter((worker) => worker.status === "connected");
   const countOf = (status: RunStatus): number => agents.reduce((sum, { runs }) => sum + (runs[status] ?? 0), 0);
   const pausedInDoubt = agents.reduce((sum, agent) => sum + agent.pausedInDoubt, 0);
+  // A server of version 0.1.0 sends no `attachedRuns`.
+  const attachedOf = (status: RunStatus) => agents.reduce((sum, agent) => sum + (agent.attachedRuns?.[status] ?? 0), 0);
+  const attachedShare = describeAttachedShare(attachedOf("paused"), countOf("paused"));
+  const atWork = attachedOf("running") > 0 ? await everyRun(api, { kind: "attached", status: "running" }) : [];
   const tally = shown
     .filter(countOf)
     .map((status) => `${formatCount(countOf(status))} ${status}${doubtNote(status, pausedInDoubt)}`);
@@ -51,12 +65,14 @@ async function status(session: Session): Promise<Result> {
       project: coverage?.project,
       counts: Object.fromEntries(shown.map((status) => [status, countOf(status)])),
       pausedInDoubt,
+      pausedAttached: attachedOf("paused"),
       agents,
       workers,
       holds,
     },
     lines: [
       toned("strong", headline.join(" · ")),
+      ...(attachedShare ? [`${plural(countOf("paused"), "run is", "runs are")} paused. ${attachedShare}`] : []),
       ...section(agents.length > 0 ? agentLines(agents) : [`No agent has connected yet. See ${linkTo("/connect")}.`]),
       ...section(holdLines(holds)),
       ...holds.flatMap((hold) =>
@@ -64,6 +80,7 @@ async function status(session: Session): Promise<Result> {
       ),
       ...section(runLines(stuck.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
       ...section(runLines(inDoubtPage.items, pausedInDoubt), "Paused, in doubt"),
+      ...section(runLines(atWork.filter(describeWaitingRepeats)), "Waiting for a verdict"),
       ...section(
         coverage?.others.length ? [toned("faint", `${describeCoverage(coverage)} Choose another with --project.`)] : [],
       ),

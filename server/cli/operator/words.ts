@@ -1,5 +1,6 @@
 import { statusHidesDoubt } from "@/lib/domain/engine/model/doubt";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
 import { formatAge, formatCount, formatTime, plural, shortId } from "@/lib/domain/shared/format";
 import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
@@ -17,10 +18,17 @@ const statusTones: Partial<Record<RunStatus, Tone>> = {
   killed: "bad",
 };
 
-export function statusWord({ status, doubts }: RunSummary): Piece {
-  if (statusHidesDoubt(status, doubts)) return toned("warn", `${status}, in doubt`);
+export function statusWord({ status, doubts, session }: RunSummary): Piece {
+  const word = session && status === "paused" ? "tools paused" : status;
+  if (statusHidesDoubt(status, doubts)) return toned("warn", `${word}, in doubt`);
+  if (status === "running" && session?.waitingRepeats) return toned("warn", `${word}, repeat held`);
   const tone = statusTones[status];
-  return tone ? toned(tone, status) : status;
+  return tone ? toned(tone, word) : word;
+}
+
+/** An agent's name, with the mark of an attached run or agent. */
+export function markedName(agent: string, isAttached: boolean): string {
+  return isAttached ? `${agent} (attached)` : agent;
 }
 
 export function ageOf(time: string): string {
@@ -51,9 +59,10 @@ const waits = {
 /** What is wrong with a run, or else what it is doing. */
 export function activityOf(run: RunSummary): string {
   if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || (run.doubts[0]?.message ?? "");
-  const problem = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
+  const problem = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError ?? describeWaitingRepeats(run);
   if (problem) return problem;
-  if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing) return "not acknowledged by its worker";
+  if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing && !run.session)
+    return "not acknowledged by its worker";
   const [first, ...others] = run.inFlight;
   if (first)
     return `${first.kind} "${first.label ?? first.key}"${others.length > 0 ? ` and ${others.length} more` : ""}`;
@@ -72,7 +81,7 @@ export function runLines(runs: InProject<RunSummary>[], total = runs.length, des
   const rows = named.map((run) => [
     ...(run.project ? [run.project] : []),
     shortId(run.id),
-    run.agent,
+    markedName(run.agent, run.kind === "attached"),
     statusWord(run),
     describe(run),
   ]);

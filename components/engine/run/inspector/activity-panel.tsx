@@ -42,7 +42,7 @@ export function ActivityPanel({
     case "operation":
       return (
         <OperationPanel
-          runId={run.id}
+          run={run}
           operationId={subject.operationId}
           activity={activity}
           latest={lastAttempt ?? activity}
@@ -73,7 +73,7 @@ export function ActivityPanel({
     case "lease":
       return <Facts>{span}</Facts>;
     case "event": {
-      const { detail } = wordsForEvent(subject.event);
+      const { detail } = wordsForEvent(subject);
       return (
         <>
           {detail && <p className="wrap-anywhere whitespace-pre-wrap">{detail}</p>}

@@ -26,7 +26,7 @@ export function Inspector({ run, timeline }: { run: RunSummary; timeline: Timeli
       {detail ? (
         <Selected run={run} detail={detail} timeline={timeline} />
       ) : selectedId === null || error ? (
-        <Latest timeline={timeline} />
+        <Latest run={run} timeline={timeline} />
       ) : (
         <Section title="Selected mark" flush>
           <LoadingState />
@@ -77,20 +77,22 @@ function Selected({ run, detail, timeline }: { run: RunSummary; detail: Activity
   );
 }
 
-function Latest({ timeline: { latest, checkpoints } }: { timeline: TimelineOutline }) {
+function Latest({ run, timeline: { latest, checkpoints } }: { run: RunSummary; timeline: TimelineOutline }) {
   const { inspect } = useSelection();
   return (
     <Section
       title="Latest"
       description="Pick a row, or a mark on the timeline, to inspect it."
       actions={
-        <Button
-          size="sm"
-          disabledReason={checkpoints > 0 ? undefined : "It has no checkpoint yet."}
-          onClick={() => inspect(checkpointActivityId(checkpoints))}
-        >
-          Latest checkpoint
-        </Button>
+        !run.session && (
+          <Button
+            size="sm"
+            disabledReason={checkpoints > 0 ? undefined : "It has no checkpoint yet."}
+            onClick={() => inspect(checkpointActivityId(checkpoints))}
+          >
+            Latest checkpoint
+          </Button>
+        )
       }
     >
       <ActivityList label="Latest, newest first" activities={latest} />

@@ -12,11 +12,11 @@ import { useUrlOf } from "@/lib/client/shared/navigation";
 import type { Activity, TimelineOutline } from "@/lib/contract/engine/timeline";
 import { tagOf } from "@/lib/domain/engine/values/shown";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
-import type { Json } from "@/sdk/src/protocol";
+import type { Json, RunSummary } from "@/sdk/src/protocol";
 import { SpanFacts } from "./span-facts";
 
 interface OperationPanelProps {
-  runId: string;
+  run: RunSummary;
   operationId: string;
   activity: Activity;
   /** The last time that the run turned to the operation, which may be `activity` itself. */
@@ -31,7 +31,8 @@ function Outcome({ label, value, action }: { label: string; value: Json; action?
   return <p className="text-ink-soft">{label}: it returned no value.</p>;
 }
 
-export function OperationPanel({ runId, operationId, activity, latest, timeline }: OperationPanelProps) {
+export function OperationPanel({ run, operationId, activity, latest, timeline }: OperationPanelProps) {
+  const { id: runId, session } = run;
   const urlOf = useUrlOf();
   const usage = activity.subject.type === "operation" ? activity.subject.usage : undefined;
   const isOpen = latest.end === null;
@@ -52,9 +53,10 @@ export function OperationPanel({ runId, operationId, activity, latest, timeline 
             <Facts>
               <SpanFacts start={activity.start} end={activity.end} />
               <Fact label="Key">
-                <span className="font-mono text-xs">{key}</span> in step {step}
+                <span className="font-mono text-xs">{key}</span>
+                {!session && ` in step ${step}`}
               </Fact>
-              {kind === "effect" && (
+              {kind === "effect" && !session && (
                 <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>
               )}
               {usage && (
@@ -75,7 +77,7 @@ export function OperationPanel({ runId, operationId, activity, latest, timeline 
             {leaked && (
               <Notice
                 tone="bad"
-                title="Leak: its result arrived after the run had stopped or moved to another worker."
+                title={`Leak: its result arrived after the run had stopped${session ? "" : " or moved to another worker"}.`}
               />
             )}
             {details !== null && <ValueBlock label="Details" value={details} action={whole} />}

@@ -12,24 +12,31 @@ import { useCommand } from "@/components/shared/use-command";
 import { rejectEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
-import { foreseeRejection } from "@/lib/domain/engine/ways/advice";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
+import { foreseeAttachedRejection, foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
 const draftOf = (effect: Effect) => `reject ${effect.runId} ${effect.id}`;
 
+function whatBecomesOfThem({ session, status }: RunSummary): string {
+  if (!session) return "Resume starts with these, unless you reject them.";
+  if (status !== "running") return `${attachedWords.resume} Reject one to refuse it then.`;
+  return "The gate is open, so one goes ahead if the agent asks for it again. If not, it soon leaves this list.";
+}
+
 export function GateSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "held"));
   const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
   const areAllRepeats = query.data?.items.every(({ repeatOf }) => repeatOf !== null);
-  const next = areAllRepeats ? "" : " Resume starts with these, unless you reject them.";
+  const next = areAllRepeats ? "" : ` ${whatBecomesOfThem(run)}`;
   return (
     <Section title="Held at the gate" description={`Not carried out yet.${next}${more}`} flush>
       <Loaded query={query}>
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow key={effect.id} effect={effect} actions={<RejectButton run={run} effect={effect} />}>
+              <EffectRow key={effect.id} run={run} effect={effect} actions={<RejectButton run={run} effect={effect} />}>
                 {effect.repeatOf && (
                   <p className="wrap-anywhere text-ink-soft">
                     This repeats one of the unknown effects above. It waits until someone records whether that one
@@ -52,15 +59,19 @@ function RejectButton({ run, effect }: { run: RunSummary; effect: Effect }) {
       draft={draftOf(effect)}
       button={{ variant: "danger", children: "Reject", "aria-label": `Reject ${effectName(effect)}` }}
       title={`Reject “${effectName(effect)}”?`}
-      description={atOnce}
+      description={run.session ? foreseeAttachedRejection(effect) : atOnce}
     >
       {(close) => (
         <RejectForm effect={effect} close={close}>
-          <dl className="divide-y rounded-lg border">
-            <Outcome title="If the step catches the error">{ifCaught}</Outcome>
-            <Outcome title="If it does not">{ifNotCaught}</Outcome>
-          </dl>
-          <p className="text-ink-soft">{record}</p>
+          {!run.session && (
+            <>
+              <dl className="divide-y rounded-lg border">
+                <Outcome title="If the step catches the error">{ifCaught}</Outcome>
+                <Outcome title="If it does not">{ifNotCaught}</Outcome>
+              </dl>
+              <p className="text-ink-soft">{record}</p>
+            </>
+          )}
         </RejectForm>
       )}
     </CommandDialog>

@@ -13,7 +13,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { resolveEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
-import type { Effect, RunStatus, RunSummary } from "@/sdk/src/protocol";
+import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
 const draftOf = (effect: Effect, happened: boolean) => `verdict ${effect.runId} ${effect.id} ${happened}`;
@@ -31,7 +31,7 @@ export function UnknownSection({ run }: { run: RunSummary }) {
         {({ items }) => (
           <ul className="divide-y">
             {items.map((effect) => (
-              <EffectRow key={effect.id} effect={effect} actions={<Verdicts effect={effect} status={run.status} />}>
+              <EffectRow key={effect.id} run={run} effect={effect} actions={<Verdicts effect={effect} run={run} />}>
                 <div className="wrap-anywhere text-ink-soft">
                   <p>{effect.note}</p>
                   <p className="flex flex-wrap items-center gap-x-1">
@@ -40,8 +40,7 @@ export function UnknownSection({ run }: { run: RunSummary }) {
                         Began <Time at={effect.startedAt} />.
                       </span>
                     )}
-                    Idempotency key: <span className="font-mono text-xs">{effect.idempotencyKey}</span>
-                    <CopyButton text={effect.idempotencyKey} label="Copy the idempotency key" />
+                    <KeyToLookUp effect={effect} run={run} />
                   </p>
                 </div>
               </EffectRow>
@@ -53,7 +52,18 @@ export function UnknownSection({ run }: { run: RunSummary }) {
   );
 }
 
-function consequencesOf({ ambiguous }: Effect, status: RunStatus): { ifHappened: string; ifNot: string } {
+/** An attached agent is never given an idempotency key, so only its own key can have reached the other system. */
+function KeyToLookUp({ effect, run }: { effect: Effect; run: RunSummary }) {
+  const [name, key] = run.session ? ["Key", effect.key] : ["Idempotency key", effect.idempotencyKey];
+  return (
+    <>
+      {name}: <span className="font-mono text-xs">{key}</span>
+      <CopyButton text={key} label={`Copy the ${name.toLowerCase()}`} />
+    </>
+  );
+}
+
+function consequencesOf({ ambiguous }: Effect, { status, session }: RunSummary): { ifHappened: string; ifNot: string } {
   if (status === "killed" || status === "completed") {
     const forTheRecord = `This is for the record: the run stays ${status}.`;
     return { ifHappened: forTheRecord, ifNot: forTheRecord };
@@ -61,8 +71,9 @@ function consequencesOf({ ambiguous }: Effect, status: RunStatus): { ifHappened:
   const warning = "Make sure that the first attempt cannot still land, or it will have been done twice.";
   if (ambiguous) {
     return {
-      ifHappened:
-        "The agent was told that it failed. If it asks for the same thing again, that is not carried out, and it gets the result that you give.",
+      ifHappened: session
+        ? "A repeat that waits for this verdict is not carried out. The agent is told that it has already happened."
+        : "The agent was told that it failed. If it asks for the same thing again, that is not carried out, and it gets the result that you give.",
       ifNot: `If the agent asks for the same thing again, that goes ahead. ${warning}`,
     };
   }
@@ -72,9 +83,9 @@ function consequencesOf({ ambiguous }: Effect, status: RunStatus): { ifHappened:
   };
 }
 
-function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
+function Verdicts({ effect, run }: { effect: Effect; run: RunSummary }) {
   const name = `“${effectName(effect)}”`;
-  const { ifHappened, ifNot } = consequencesOf(effect, status);
+  const { ifHappened, ifNot } = consequencesOf(effect, run);
   return (
     <>
       <CommandDialog
@@ -83,7 +94,7 @@ function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
         title={`${name} happened`}
         description={ifHappened}
       >
-        {(close) => <VerdictForm effect={effect} happened onDone={close} />}
+        {(close) => <VerdictForm effect={effect} happened takesResult={!run.session} onDone={close} />}
       </CommandDialog>
       <CommandDialog
         draft={draftOf(effect, false)}
@@ -97,7 +108,15 @@ function Verdicts({ effect, status }: { effect: Effect; status: RunStatus }) {
   );
 }
 
-function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: boolean; onDone(): void }) {
+interface VerdictFormProps {
+  effect: Effect;
+  happened: boolean;
+  /** The run has a step that can be given the effect's result. */
+  takesResult?: boolean;
+  onDone(): void;
+}
+
+function VerdictForm({ effect, happened, takesResult, onDone }: VerdictFormProps) {
   const { send, pending, error } = useCommand(resolveEffectAction, { inlineError: true, onDone });
   const [problem, setProblem] = useState<string | null>(null);
   function submit(text: string) {
@@ -109,7 +128,7 @@ function VerdictForm({ effect, happened, onDone }: { effect: Effect; happened: b
   }
   return (
     <Form draft={draftOf(effect, happened)} onSubmit={(field) => submit(field("result").trim())}>
-      {happened && (
+      {takesResult && (
         <Field
           label="Result"
           hint="As JSON: what the effect would have returned. Leave it empty if the step does not use it."

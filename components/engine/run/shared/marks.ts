@@ -74,9 +74,10 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
     case "checkpoint":
       return { label: "", name: nameOfCheckpoint(subject), tone: "neutral", shape: "diamond" };
     case "pause": {
-      const { part, troubled } = subject;
+      const { part, troubled, attached, calledOff } = subject;
       const trouble = part === "paused" ? "not clean" : part === "resume" ? "failed" : "overdue";
-      const label = troubled ? `${partWords[part]}, ${trouble}` : partWords[part];
+      const words = attached && part === "paused" ? "Tools stopped" : partWords[part];
+      const label = [words, troubled && trouble, calledOff && "called off"].filter(Boolean).join(", ");
       const tone = troubled ? "bad" : part === "paused" ? "held" : part === "resume" ? "good" : "notice";
       const name = part === "paused" || part === "resume" ? label : `Pausing: ${label.toLowerCase()}`;
       return { label, name, tone, shape: "bar" };
@@ -102,7 +103,7 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
       };
     }
     case "event": {
-      const { title, tone = "neutral" } = wordsForEvent(subject.event);
+      const { title, tone = "neutral" } = wordsForEvent(subject);
       return { label: "", name: title, tone, shape: "dot" };
     }
   }

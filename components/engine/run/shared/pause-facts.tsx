@@ -3,13 +3,15 @@ import { TextLink } from "@/components/shared/ui/link";
 import { Time } from "@/components/shared/ui/time";
 import { outcomeWords } from "@/lib/client/engine/run/answer";
 import type { PauseDetail } from "@/lib/contract/engine/pauses";
+import { describeUnfinishedDrain } from "@/lib/domain/engine/views/attached-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { Pause, RunSummary } from "@/sdk/src/protocol";
 
-export function describeOutcome({ outcome, clean, phase, overdue }: Pause): string {
+export function describeOutcome(pause: Pause): string {
+  const { outcome, clean, phase, overdue } = pause;
   const pausing = phase === "signal" ? "Not acknowledged" : "Still pausing";
   const stopped = outcome === "clean" && !clean ? "Not clean: in doubt" : outcome && outcomeWords[outcome];
-  const words = stopped ?? pausing;
+  const words = describeUnfinishedDrain(pause) ?? stopped ?? pausing;
   return overdue ? `${words}, overdue` : words;
 }
 
@@ -52,9 +54,13 @@ export function PauseFacts({ pause }: { pause: PauseDetail }) {
           {formatDuration(pause.forecast.expectedMs)}, up to {formatDuration(pause.forecast.upperMs)}
         </Fact>
       )}
-      <Fact label="Cost">{describeCost(pause)}</Fact>
+      {!pause.attached && <Fact label="Cost">{describeCost(pause)}</Fact>}
       {pause.stoppedAt && <Fact label="Drained">{plural(pause.drainedEffects, "effect")}</Fact>}
-      <Fact label="Resume">{describeResume(pause)}</Fact>
+      {pause.attached ? (
+        <Fact label="Released">{pause.releasedAt ? <Time at={pause.releasedAt} /> : "Not released"}</Fact>
+      ) : (
+        <Fact label="Resume">{describeResume(pause)}</Fact>
+      )}
     </Facts>
   );
 }

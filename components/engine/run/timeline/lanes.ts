@@ -2,6 +2,7 @@ import { markOf } from "@/components/engine/run/shared/marks";
 import type { Interval, Lane, Mark, Unloaded } from "@/components/shared/timeline/types";
 import type { LoadedWindow } from "@/lib/client/engine/run/timeline";
 import type { Activity, Track } from "@/lib/contract/engine/timeline";
+import type { RunSummary } from "@/sdk/src/protocol";
 import { marksOfSummary, type TrackMark, without } from "./summary-marks";
 
 const trackLabels: Record<Track, string> = {
@@ -18,7 +19,11 @@ const trackLabels: Record<Track, string> = {
 };
 
 /** These lanes are shown even when empty. Most runs need them in time, and adding one later would move the rest. */
-export const usualTracks: Track[] = ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
+export function usualTracks({ session }: RunSummary): Track[] {
+  return session
+    ? ["effects", "pauses", "notices"]
+    : ["steps", "calls", "effects", "checkpoints", "pauses", "workers", "notices"];
+}
 
 const ALL_TIME: Interval = { start: 0, end: Number.MAX_SAFE_INTEGER };
 

@@ -24,8 +24,8 @@ const STEPS_BESIDE_SELECTED = 6;
 const wholeRun: TimeWindow = {};
 
 /** A lane stays once it has been shown, so that the others do not move as the view does. */
-function useTracks({ has }: TimelineOutline, activities: readonly Activity[] | undefined): Track[] {
-  const [tracks, setTracks] = useState(usualTracks);
+function useTracks(run: RunSummary, { has }: TimelineOutline, activities: readonly Activity[] | undefined): Track[] {
+  const [tracks, setTracks] = useState(() => usualTracks(run));
   const needed = useMemo(() => {
     const found = new Set(activities?.map(({ track }) => track));
     if (has.messages) found.add("messages");
@@ -71,14 +71,15 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
     [whole, calls, idle],
   );
 
-  const tracks = useTracks(timeline, window?.activities);
+  const tracks = useTracks(run, timeline, window?.activities);
   const outsideNote = error ? `Not loaded. ${error.message}` : "Loading…";
   const lanes = useMemo(
     () => lanesOf({ window, isLoading: isPlaceholderData, outsideNote, tracks, idle, selected, callsInFlight: calls }),
     [window, isPlaceholderData, outsideNote, tracks, idle, selected, calls],
   );
 
-  const steps = Math.max(timeline.checkpoints, 1);
+  // An attached run has no steps, so its effects say how close a close-up must be.
+  const steps = Math.max(run.session ? run.journalLength : timeline.checkpoints, 1);
   const busyMs = sum(without(extent, idle), ({ start, end }) => end - start);
   const marginMs = busyMs * Math.min(STEPS_BESIDE_SELECTED / steps, 1 / 16);
 
@@ -104,7 +105,7 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
       heading={
         <div className="flex flex-1 basis-56 items-center justify-between">
           <h2 className="font-medium">Timeline</h2>
-          <GoToStep firstStep={timeline.trimmed?.firstStep ?? 0} />
+          {!run.session && <GoToStep firstStep={timeline.trimmed?.firstStep ?? 0} />}
         </div>
       }
     />

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { runStatuses } from "@/sdk/src/protocol";
 import { answerFor } from "./answer";
 
@@ -38,4 +39,15 @@ test("a stop that is in doubt does not claim that nothing is in flight", () => {
   const { state, why } = answerFor(run({ status: "paused", pause: { clean: false }, doubts: [{ kind: "leak" }] }));
   expect(state).toBe("Paused, in doubt");
   expect(why).not.toContain("No effect is in flight");
+});
+
+test("nothing that is said of an attached run needs a worker, a step or a checkpoint", () => {
+  const situations = [{}, { overdue: { cause: "" } }, { heldEffects: 1 }, { doubts: [{ kind: "leak" }] }];
+  for (const status of ["running", "pausing", "paused", "blocked", "completed", "killed"]) {
+    for (const fields of situations) {
+      const attached = run({ status, kind: "attached", session: { endedBy: "silence" }, holdIds: ["h"], ...fields });
+      const words = Object.values(answerFor(attached, adviceFor(attached))).join();
+      expect(words.replace("no checkpoint", "")).not.toMatch(/worker|\bstep|checkpoint|saved|abort|advance|result/i);
+    }
+  }
 });

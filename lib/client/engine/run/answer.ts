@@ -1,3 +1,4 @@
+import { attachedWords, describeSessionEnd, describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { DrainWait, Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
 
@@ -40,7 +41,42 @@ const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "sta
 
 /** `advice` is what `adviceFor` says of the run. Without it, the answer can only point to other parts of the page. */
 export function answerFor(run: RunSummary, advice?: string): Answer {
-  return { ...describeState(run), ...(advice && { next: advice }) };
+  return { ...(describeAttachedState(run) ?? describeState(run)), ...(advice && { next: advice }) };
+}
+
+/** Undefined for a worker's run. */
+function describeAttachedState(run: RunSummary): Answer | undefined {
+  const { session, status, doubts, pause } = run;
+  if (!session) return undefined;
+  switch (status) {
+    case "pausing":
+      return {
+        state: run.overdue ? "Pausing, overdue" : "Pausing",
+        why: "The gate admits no new effect. It is waiting for the agent to report the end of those in flight.",
+      };
+    case "paused":
+      if (doubts.length === 0)
+        return {
+          state: pause?.clean === false ? "Tools paused, not clean" : "Tools paused",
+          why: attachedWords.paused,
+        };
+      return {
+        state: "Tools paused, in doubt",
+        why: "No new effect can start, but an earlier one may still be going on. The agent may be running too, and it has no checkpoint.",
+      };
+    case "blocked":
+      return { ...describeState(run), why: "The gate admits none of its effects. The agent may still be running." };
+    case "completed":
+      return { state: "Completed", why: describeSessionEnd(session.endedBy) };
+    case "killed":
+      return { state: "Killed", why: `${attachedWords.kill} ${attachedWords.keepStopped}` };
+    default: {
+      const repeats = describeWaitingRepeats(run);
+      return repeats
+        ? { state: "Running, with a repeat held", why: repeats }
+        : { state: "Running", why: attachedWords.whatItIs };
+    }
+  }
 }
 
 function describeState(run: RunSummary): Answer {

@@ -1,4 +1,6 @@
 import type { EventView } from "@/lib/contract/engine/events";
+import type { ActivityOf } from "@/lib/contract/engine/timeline";
+import { attachedWords, describeSessionEnd } from "@/lib/domain/engine/views/attached-words";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { drainWords } from "./answer";
@@ -12,7 +14,34 @@ export interface EventWords {
 const resolvers = { operator: "an operator", reconcile: "its reconcile function", late_result: "its late result" };
 
 /** For the events that are instants on a run's timeline. */
-export function wordsForEvent({ type, data }: EventView): EventWords {
+export function wordsForEvent({ event, attached }: ActivityOf<"event">["subject"]): EventWords {
+  return (attached && wordsIfAttached(event)) || usualWords(event);
+}
+
+function wordsIfAttached({ type, data }: EventView): EventWords | undefined {
+  switch (type) {
+    case "run.started":
+      return { title: "Attached" };
+    case "run.completed":
+      return { title: "Completed", detail: describeSessionEnd(data.cause) };
+    case "run.killed":
+      return {
+        title: "Killed",
+        detail: `“${data.reason}”. Effects unknown at that moment: ${data.unknownEffects}.`,
+        tone: "bad",
+      };
+    case "effects.aborted":
+      return {
+        title: `Stopped waiting for ${plural(data.count, "effect")}`,
+        detail: attachedWords.stopWaiting,
+        tone: "bad",
+      };
+    default:
+      return undefined;
+  }
+}
+
+function usualWords({ type, data }: EventView): EventWords {
   switch (type) {
     case "run.started":
       return { title: data.parentId ? "Started by its parent" : "Started" };

@@ -124,3 +124,31 @@ test("time spent paused is idle, though an effect waits at the gate", () => {
   const isBusyAt = (at) => busy.some(({ start, end }) => start <= at && at <= end);
   expect([300, 5000, 9030].map(isBusyAt)).toEqual([true, false, true]);
 });
+
+test("an attached run's pause has only a drain, and one that is called off never stopped", () => {
+  const events = log(
+    [10, "operation.started", about("write", "effect")],
+    [25, "pause.requested", { pauseId, idle: false, sinceRequestMs: 5 }],
+    [30, "pause.stopped", { pauseId, outcome: "aborted" }],
+    [30, "pause.released", { pauseId }],
+    [40, "pause.requested", { pauseId: "q", idle: false }],
+    [50, "operation.ended", { ...about("write", "effect"), status: "failed", durationMs: 40 }],
+    [50, "effect.unknown", about("write", "effect")],
+    [50, "pause.drained", { pauseId: "q", drainMs: 10 }],
+    [50, "pause.stopped", { pauseId: "q", outcome: "aborted" }],
+    [60, "write.strayed", { operationId: "write", leaked: true }],
+    [70, "pause.released", { pauseId: "q" }],
+  );
+  const history = activitiesOf(events, { attached: true });
+  expect(spans(history, "pauses", "part")).toEqual([
+    [20, 30, "drain"],
+    [40, 50, "drain"],
+    [50, 70, "paused"],
+  ]);
+  expect(spans(history, "pauses", "calledOff").map(([, , calledOff]) => calledOff)).toEqual([
+    true,
+    undefined,
+    undefined,
+  ]);
+  expect(spans(history, "effects", "late")).toEqual([[10, 60, "leak"]]);
+});

@@ -40,17 +40,21 @@ export function burnOf(pause: PauseTiming, now: number): Burn {
   const end = marks[3] ?? Math.max(now, ...marks.map((mark) => mark ?? 0));
   const spentMs = end - requestedAt;
   const budgetMs = totalOf(pause.budget);
+  // An attached run is not signalled and has no checkpoint, so its drain may take the whole budget.
+  const onlyDrain: PhaseBurn = { phase: "drain", shareMs: budgetMs, spentMs, active: !stopped };
   return {
-    phases: phases.map((phase, index) => {
-      const from = marks[index] ?? null;
-      const to = marks.slice(index + 1).find((mark) => mark !== null) ?? null;
-      return {
-        phase,
-        shareMs: shareOf(pause.budget, phase),
-        spentMs: from === null ? null : Math.max(0, (to ?? end) - from),
-        active: from !== null && to === null,
-      };
-    }),
+    phases: pause.attached
+      ? [onlyDrain]
+      : phases.map((phase, index) => {
+          const from = marks[index] ?? null;
+          const to = marks.slice(index + 1).find((mark) => mark !== null) ?? null;
+          return {
+            phase,
+            shareMs: shareOf(pause.budget, phase),
+            spentMs: from === null ? null : Math.max(0, (to ?? end) - from),
+            active: from !== null && to === null,
+          };
+        }),
     spentMs,
     budgetMs,
     overdue: spentMs > budgetMs,

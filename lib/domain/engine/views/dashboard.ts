@@ -1,3 +1,4 @@
+import type { AgentView } from "@/lib/contract/engine/fleet";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
@@ -12,3 +13,13 @@ export function totalCount(counts: StatusCounts): number {
 }
 
 export const unfinishedStatuses = runStatuses.filter((status) => !isFinished(status));
+
+/** An agent that has attached, and that no worker has ever declared. Nothing about workers or checkpoints applies to it. */
+export function isOnlyAttached({ attached, version }: Pick<AgentView, "attached" | "version">): boolean {
+  return attached && version === null;
+}
+
+/** Whether some of an agent's unfinished runs can go on only with a worker. */
+export function needsWorker(runs: StatusCounts, attachedRuns: StatusCounts = {}): boolean {
+  return totalCount(runs) > totalCount(attachedRuns);
+}

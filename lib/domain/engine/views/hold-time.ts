@@ -2,12 +2,14 @@
  * How a hold's time is shown. Its page, its review, the CLI and the Markdown export all use these, so that they agree.
  */
 
+import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatCount, formatDuration, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun, Pause } from "@/sdk/src/protocol";
 
 /** The moments of one run's pause, or of a hold's slowest run in each phase, and the budget that they count against. */
-export type PauseTiming = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt">;
+export type PauseTiming = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt"> &
+  Partial<Pick<Pause, "attached">>;
 
 /**
  * The times that a hold's headline shows against a budget. If a run is over its own budget, they are that run's, so
@@ -19,6 +21,15 @@ export function headlineTiming(hold: PauseTiming, critical: CriticalRun | null):
   // A pause that an earlier hold began, or that follows an advance, has a deadline of its own.
   const hasOwnStart = critical.stoppedAt === null && critical.requestedAt !== hold.requestedAt;
   return critical.overdue || hasOwnStart ? critical : { ...hold, budget: critical.budget };
+}
+
+/** The `headlineTiming` of a hold's page. It has only a drain if its times are those of attached runs alone. */
+export function timingOfProgress({ hold, signalledAt, drainedAt, onlyAttached, lanes }: HoldProgress): PauseTiming {
+  const { criticalRun } = hold;
+  const timing = headlineTiming({ ...hold, signalledAt, drainedAt }, criticalRun);
+  const isOfAttachedRun =
+    timing === criticalRun && lanes.some(({ run }) => run.id === criticalRun.runId && run.session);
+  return { ...timing, attached: onlyAttached || isOfAttachedRun };
 }
 
 type Requested = Pick<PauseTiming, "requestedAt">;

@@ -4,8 +4,12 @@ import type { Effect } from "@/sdk/src/protocol";
 import { failedOnRejection, type RunSituation, waysOfRun } from "./run-ways";
 import { isOffered } from "./way";
 
+const TO_SETTLE = "Look in the other system, then say whether the effect happened.";
+const UNDER_DRILL = "Only a drill holds it, and the drill will release it. Pause it yourself to keep it stopped.";
+
 /** Undefined if the run needs nobody. A blocked run has none either, because each blocker carries its own advice. */
 export function adviceFor(run: RunSituation): string | undefined {
+  if (run.session) return forAttached(run);
   if (run.status === "failed") return afterFailure(run);
   if (run.status === "paused") return whilePaused(run);
   if (run.advancing) return undefined;
@@ -15,6 +19,16 @@ export function adviceFor(run: RunSituation): string | undefined {
   return isOffered(waysOfRun(run).abortEffects)
     ? "Keep waiting, abort its effects, or kill it."
     : "Keep waiting, or kill it.";
+}
+
+function forAttached({ status, session, overdue, doubts, heldByDrill, heldEffects }: RunSituation): string | undefined {
+  if (status === "pausing") return overdue ? "Keep waiting, stop waiting for its effects, or kill it." : undefined;
+  if (session?.waitingRepeats || doubts.some(({ kind }) => kind === "unknown_effect")) return TO_SETTLE;
+  if (status !== "paused") return undefined;
+  if (heldByDrill) return UNDER_DRILL;
+  return heldEffects > 0
+    ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
+    : "Resume it to let it use its tools again.";
 }
 
 function afterFailure(run: RunSituation): string {
@@ -37,10 +51,8 @@ function afterFailure(run: RunSituation): string {
 
 function whilePaused(run: RunSituation): string {
   const { advance, resume } = waysOfRun(run);
-  if (run.doubts.some(({ kind }) => kind === "unknown_effect"))
-    return "Look in the other system, then say whether the effect happened.";
-  if (run.heldByDrill)
-    return "Only a drill holds it, and the drill will release it. Pause it yourself to keep it stopped.";
+  if (run.doubts.some(({ kind }) => kind === "unknown_effect")) return TO_SETTLE;
+  if (run.heldByDrill) return UNDER_DRILL;
   if (run.heldEffects > 0)
     return `Look at the ${run.heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume. ${resume.why ?? ""}`.trim();
   if (isOffered(advance)) {
@@ -59,7 +71,13 @@ const pastRejections = {
   unknown: "There is no record of how this version of the agent takes a rejection.",
 };
 
-/** What rejecting this held effect will do to its run. */
+/** What rejecting this held effect will do to an attached run. */
+export function foreseeAttachedRejection({ repeatOf }: Pick<Effect, "repeatOf">): string {
+  const first = repeatOf ? " Its first attempt stays unknown until you settle that." : "";
+  return `The effect is not carried out. The agent gets your reason when it next asks for this. If it asks yet again, that is a new request, which an open gate admits.${first}`;
+}
+
+/** What rejecting this held effect will do to a worker's run. */
 export function foreseeRejection(run: RunSituation, effect: Pick<Effect, "step" | "repeatOf">) {
   const when = run.holdIds.length > 0 ? "When you resume or advance the run" : "As soon as the run goes on";
   const others = run.heldEffects - 1;

@@ -12,7 +12,7 @@ import { iso } from "@/lib/domain/shared/time";
 import { viewHold } from "@/lib/services/engine/holds/read";
 import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt";
 import { withIds } from "@/lib/services/engine/queries/filters";
-import { countOfRuns, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import { countOfRuns, toAttachedCounts, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { awaitsAcceptance } from "@/lib/services/engine/runs/accept-restore";
@@ -84,6 +84,7 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
   return {
     now: world.now,
     counts: toCounts(statusCounts),
+    attachedRuns: toAttachedCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
     restoredRuns,

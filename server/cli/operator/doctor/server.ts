@@ -53,6 +53,9 @@ export async function checkRoundTrip(site: Site): Promise<Finding> {
   const medianMs = times.toSorted((a, b) => a - b)[Math.floor(ROUND_TRIPS / 2)] ?? 0;
   const message = `A request takes ${formatDuration(medianMs)} from here.`;
   return medianMs > SLOW_ROUND_TRIP_MS
-    ? warning(message, "Every effect and every pause waits this long. Run the workers nearer to the server.")
+    ? warning(
+        message,
+        "Every effect and every pause waits this long. Run the workers and attached agents nearer to the server.",
+      )
     : ok(message);
 }

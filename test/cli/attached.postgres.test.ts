@@ -1,0 +1,66 @@
+import { describe, test } from "vitest";
+import { startCompany } from "@/test/support/company";
+import { asJson, begin, pausepoint } from "@/test/support/operator-cli";
+
+const company = await startCompany();
+const { root } = company;
+const server = { url: company.server.services.publicUrl, token: await company.secretFor({ role: "operator" }) };
+
+async function attach(agent: string) {
+  const { id } = await root.post("/sessions", { agent, key: "nightly", via: "claude-code" });
+  const ask = (key: string) =>
+    root.post(`/sessions/${id}/effects`, { key, name: "pay", details: { cents: 480 }, timeoutMs: 600_000 });
+  const end = ({ effectId }, outcome: string) => root.post(`/sessions/${id}/effects/${effectId}/end`, { outcome });
+  return { id, ask, end };
+}
+
+const printed = async (...args: string[]) => (await pausepoint(server, ...args)).stdout;
+
+describe.concurrent("the operator's commands on an attached run", () => {
+  test("pause says that only its tools stop, and reject's reason reaches the agent", async ({ expect }) => {
+    const { id, ask, end } = await attach("payer");
+    await root.patch("/agents/payer", { budget: { signalMs: 60_000, drainMs: 60_000, checkpointMs: 60_000 } });
+    const first = await ask("first");
+    const follow = await begin(server, ["follow", id]);
+    const pause = await begin(server, ["pause", "--agent", "payer"]);
+    await pause.waitForOutput(/0 of 1 paused/);
+    await end(first, "succeeded");
+    expect(await pause.ended).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(
+        /^1 of 1 paused, 1 attached \(tools only\) .*\nThe run is attached: .* no checkpoint/,
+      ),
+    });
+    await follow.waitForOutput(/Its tools are stopped. The agent may still be running/);
+
+    const { effectId } = await ask("second");
+    expect(await printed("reject", id)).toMatch(new RegExp(`^${effectId.slice(0, 8)} +"pay".*"cents": 480`, "s"));
+    expect((await pausepoint(server, "reject", id, effectId)).code).toBe(2);
+    const rejected = await asJson(server, "reject", id, effectId.slice(0, 8), "--reason", "Too much");
+    expect(rejected).toMatchObject({ code: 0, json: { status: "rejected" } });
+    expect(await printed("resume", "--agent", "payer")).toContain("The agent has to ask again.");
+    expect(await ask("third")).toMatchObject({ decision: "rejected", reason: "Too much" });
+
+    await root.post(`/sessions/${id}/end`);
+    expect((await follow.ended).code).toBe(0);
+    const shown = await printed("runs", id);
+    expect(shown).toMatch(/Attached +Through Claude Code's hooks. Its agent ended the session.\nSession +nightly/);
+    expect(shown).not.toMatch(/Step|Result/);
+  });
+
+  test("status shows a repeat that waits while its run is running, and kill says what it cannot end", async ({
+    expect,
+  }) => {
+    const { id, ask, end } = await attach("repeater");
+    await root.post("/runs", { agent: "queuer" });
+    await end(await ask("first"), "unknown");
+    await ask("second");
+    const status = await printed("status");
+    expect(status).toMatch(/repeater \(attached\) +- +1 /);
+    expect(status).toMatch(/Waiting for a verdict\n.* repeater \(attached\) +running, repeat held/);
+    const listed = await printed("runs", "--kind", "attached");
+    expect([listed.includes("repeater"), listed.includes("queuer")]).toEqual([true, false]);
+    expect(await root.get(`/runs/${id}/recovery`)).toMatchObject({ unloadable: null });
+    expect(await printed("kill", id, "--reason", "Enough")).toContain("It does not end the agent's process");
+  });
+});
