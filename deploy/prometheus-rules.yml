@@ -40,6 +40,13 @@ groups:
         annotations:
           summary: "{{ $value }} runs of {{ $labels.agent }} wait for a person."
 
+      - alert: RepeatsWaiting
+        expr: max by (project) (pausepoint_attached_repeats_waiting) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $value }} requests of attached agents wait for a person to settle an unknown effect."
+
       - alert: PausesNearBudget
         expr: max by (project, agent) (pausepoint_recent_pause_p95_seconds / pausepoint_budget_seconds) > 0.8
         labels: { severity: ticket }

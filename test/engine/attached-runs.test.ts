@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { limits } from "@/sdk/src/protocol";
+import { attachTo } from "@/test/support/attached";
 import { advanceClock } from "@/test/support/clock";
 import { startCompany } from "@/test/support/company";
 import { serviceWorker } from "@/test/support/service-worker";
@@ -11,33 +12,7 @@ const company = await startCompany();
 const { root } = company;
 const { db } = company.server.services;
 
-/** A new agent's session, opened with a worker's token that lists only that agent. */
-async function attach(fields = {}) {
-  const agent = `a${randomUUID()}`;
-  const secret = await company.secretFor({ role: "worker", agents: [agent] });
-  const api = company.apiWith(secret);
-  const open = (more = {}) => api.post("/sessions", { agent, key: "job", ...fields, ...more });
-  const { id } = await open();
-  const run = () => root.get(`/runs/${id}`);
-  const until = (wanted) =>
-    waitFor(`the run to be ${wanted}`, async () => {
-      const now = await run();
-      return (typeof wanted === "string" ? now.status === wanted : wanted(now)) && now;
-    });
-  return {
-    ...{ agent, secret, api, id, open, run, until },
-    ask: (key, more = {}) => api.post(`/sessions/${id}/effects`, { key, name: "pay", ...more }),
-    end: ({ effectId }, outcome, more = {}) =>
-      api.post(`/sessions/${id}/effects/${effectId}/end`, { outcome, ...more }),
-    effects: async () => (await root.get(`/runs/${id}/effects`)).items,
-    decide: ({ effectId }, how, body) => root.post(`/runs/${id}/effects/${effectId}/${how}`, body),
-    async pause(scope = { agent }) {
-      const hold = await root.post("/holds", { scope });
-      return { id: hold.id, resume: () => root.post(`/holds/${hold.id}/release`) };
-    },
-  };
-}
-
+const attach = (fields = {}) => attachTo(company, fields);
 const statuses = async (session) => (await session.effects()).map(({ status }) => status);
 const untilHeld = (session) => session.until(({ heldEffects }) => heldEffects > 0);
 

@@ -14,10 +14,12 @@ import { Duration, Elapsed, Time } from "@/components/shared/ui/time";
 import { useCommand } from "@/components/shared/use-command";
 import { stopDrillAction } from "@/lib/actions/assurance";
 import {
+  attachedDrillWords,
   describeOptions,
   describeTrigger,
   drillTitle,
   kindWords,
+  liveDrillOfAttached,
   realEffectsWords,
   stageWords,
 } from "@/lib/client/assurance/drill-words";
@@ -44,6 +46,7 @@ export function DrillPage({ id }: { id: string }) {
 function DrillView({ drill }: { drill: Drill }) {
   const { agent, kind, status, stage, checks } = drill;
   const trust = useQuery(agentTrustQuery(agent)).data;
+  const isAttached = drill.runIds.length > 0 ? drill.attachedRuns === drill.runIds.length : trust?.attachedOnly;
   return (
     <>
       <PageHeader
@@ -55,7 +58,7 @@ function DrillView({ drill }: { drill: Drill }) {
             <DrillCaveats drill={drill} />
           </>
         }
-        description={kindWords[kind].does}
+        description={isAttached ? liveDrillOfAttached : kindWords[kind].does}
         actions={
           <>
             <ButtonLink href={`/trust/${agent}`}>See its trust</ButtonLink>
@@ -92,6 +95,7 @@ function DrillView({ drill }: { drill: Drill }) {
           {drill.stages.length > 0 && <Stages drill={drill} />}
           <Details drill={drill} />
           {kind === "synthetic" && <Notice title="A synthetic drill's effects are real">{realEffectsWords}</Notice>}
+          {drill.attachedRuns > 0 && <Notice title="What it does to attached runs">{attachedDrillWords}</Notice>}
         </div>
       </div>
     </>
@@ -132,7 +136,7 @@ function NextStep({ drill, trust }: { drill: Drill; trust: AgentTrust | undefine
           Another attempt was scheduled for <Time at={retryAt} />, or as soon after that as it could start.{" "}
         </>
       )}
-      {trust?.connected.length === 0 && (
+      {trust?.connected.length === 0 && !trust.attachedOnly && (
         <>
           The agent has no worker. <TextLink href="/connect">Connect one</TextLink> before you run it again.
         </>

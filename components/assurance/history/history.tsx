@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { History as HistoryIcon } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { describeFindings, OutcomeBadge, ReviewBadge } from "@/components/assurance/reviews/badges";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { ScopeName } from "@/components/engine/status/scope-name";
 import { Badge } from "@/components/shared/ui/badge";
 import { CsvLink } from "@/components/shared/ui/download";
@@ -94,6 +95,7 @@ function Row({ row }: { row: HistoryRow }) {
             <ScopeName isPart scope={scope} agents={agents} />
           </Link>
           {source === "drill" && <Badge>Drill</Badge>}
+          {row.attachedRuns > 0 && <AttachedMark />}
           {kind === "hold" && row.releasedAt === null && <Badge tone="held">Standing</Badge>}
         </div>
         <p className="wrap-anywhere line-clamp-2 text-ink-faint text-xs">

@@ -27,6 +27,7 @@ const looks: Record<PlaybackState, { label: string; tone: Tone }> = {
   resumed: { label: "Resumed", tone: "good" },
   resumeFailed: { label: "Failed to resume", tone: "bad" },
   interrupted: { label: "Interrupted", tone: "neutral" },
+  released: { label: "Released", tone: "neutral" },
   ended: { label: "Ended", tone: "neutral" },
 };
 
@@ -64,7 +65,8 @@ export function TallyAtEnd({ report }: { report: HoldReport }) {
 }
 
 function whilePausing({ pause, effects, worker }: ReviewLane, moment: number): string {
-  if (!ifReached(pause.signalledAt, moment)) return `Not acknowledged${worker ? ` by ${worker}` : ""}`;
+  if (!ifReached(pause.signalledAt, moment))
+    return pause.attached ? "The hold had yet to shut its gate" : `Not acknowledged${worker ? ` by ${worker}` : ""}`;
   if (ifReached(pause.drainedAt, moment)) return "Storing its checkpoint";
   const awaited = effects.findLast(({ endedAt }) => !ifReached(endedAt, moment));
   if (!awaited) return "Draining";
@@ -76,6 +78,10 @@ function detailOf(lane: ReviewLane, state: PlaybackState | null, moment: number)
   if (state === null) return "The hold had not reached it";
   if (state === "pausing") return whilePausing(lane, moment);
   if (state === "resumeFailed") return pause.resumeFailure ?? "";
+  if (state === "released")
+    return pause.calledOff
+      ? "Released with an effect still open, so it never stopped"
+      : "Its gate is open again. Whether its agent went on is not known";
   if (state === "interrupted") return "Paused again or ended before it showed progress";
   if (state === "resuming")
     return ifReached(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";

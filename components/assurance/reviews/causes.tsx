@@ -7,8 +7,14 @@ import { Section } from "@/components/shared/ui/section";
 import { useTimeFormat } from "@/components/shared/ui/time";
 import type { Comparison, HoldReport } from "@/lib/contract/assurance/report";
 import { withParams } from "@/lib/contract/request";
-import { describeComparison, describeSlowest } from "@/lib/domain/assurance/reviews/words";
+import { describeComparison, describeSlowest, hadOnlyAttachedRuns } from "@/lib/domain/assurance/reviews/words";
 import { formatDuration } from "@/lib/domain/shared/format";
+
+function describeIdleness(figures: HoldReport["figures"]): string {
+  if (figures.runs.total === 0) return "It found no runs";
+  if (hadOnlyAttachedRuns(figures)) return "None of its runs had an open effect";
+  return `No worker was executing any of its runs${figures.runs.attached > 0 ? ", and no effect was open" : ""}`;
+}
 
 /** The run and the effect that the hold waited longest for, and whether that time is usual for the agent. */
 export function Causes({ report }: { report: HoldReport }) {
@@ -20,10 +26,7 @@ export function Causes({ report }: { report: HoldReport }) {
           <RunLink run={{ id: slowest.runId, agent: slowest.agent }} /> {describeSlowest(slowest, report)}
         </p>
       ) : (
-        <p className="text-ink-soft">
-          {figures.runs.total > 0 ? "No worker was executing any of its runs" : "It found no runs"}, so there was
-          nothing to wait for.
-        </p>
+        <p className="text-ink-soft">{describeIdleness(figures)}, so there was nothing to wait for.</p>
       )}
       {comparisons.length > 0 && (
         <ul aria-label="Compared with earlier pauses" className="mt-3 divide-y border-t">

@@ -1,5 +1,6 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import { CommandDialog, CommandFooter } from "@/components/shared/command-dialog";
 import { Badge } from "@/components/shared/ui/badge";
@@ -9,10 +10,14 @@ import { TextLink } from "@/components/shared/ui/link";
 import { Section } from "@/components/shared/ui/section";
 import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneText } from "@/components/shared/ui/tone";
+import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { checkFixAction } from "@/lib/actions/assurance";
 import { drillTitle } from "@/lib/client/assurance/drill-words";
+import { trustQuery } from "@/lib/client/assurance/queries";
+import { drillKinds } from "@/lib/contract/assurance/codes";
 import type { CheckedFinding, FixCheck, Review } from "@/lib/contract/assurance/reviews";
+import { whyRefused } from "@/lib/domain/assurance/drills/renewal";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 
 const draftOf = (holdId: string) => `check fix ${holdId}`;
@@ -87,7 +92,13 @@ export function Checks({ review }: { review: Review }) {
 function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Review; onDone(): void }) {
   const { send, pending, error } = useCommand(checkFixAction, { onDone, inlineError: true });
   const [worst] = findings;
-  const suggested = worst?.code === "version_drift" ? "restore" : "synthetic";
+  const trust = useQuery(trustQuery).data?.items;
+  const [agent, setAgent] = useDraftState("agent", worst?.evidence[0]?.agent ?? agents[0]?.name, draftOf(hold.id));
+  const subject = trust?.find((each) => each.agent === agent);
+  const offered = drillKinds.filter((kind) => !subject || !whyRefused(kind, subject));
+  const wasAttached = agents.some(({ name, runs, attachedRuns }) => name === agent && attachedRuns === runs);
+  const forWorkers = worst?.code === "version_drift" ? "restore" : "synthetic";
+  const suggested = wasAttached ? "live" : forWorkers;
   function submit(agent: string, kind: FixCheck["kind"]) {
     const lostLease = findings.some(({ code, agents }) => code === "lease_lost" && agents.includes(agent));
     return send({ holdId: hold.id, agent, kind, outlastLeases: lostLease && kind === "synthetic" });
@@ -95,17 +106,17 @@ function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Rev
   return (
     <Form draft={draftOf(hold.id)} onSubmit={(field) => submit(field("agent"), field("kind") as FixCheck["kind"])}>
       <Field label="Agent">
-        <Select name="agent" defaultValue={worst?.evidence[0]?.agent}>
+        <Select name="agent" value={agent} onChange={(event) => setAgent(event.target.value)}>
           {agents.map(({ name }) => (
             <option key={name}>{name}</option>
           ))}
         </Select>
       </Field>
-      <fieldset className="flex flex-col gap-1">
+      <fieldset key={suggested} className="flex flex-col gap-1">
         <legend className="mb-1 font-medium">Kind of drill</legend>
-        {Object.entries(kinds).map(([kind, words]) => (
+        {offered.map((kind) => (
           <Choice key={kind} type="radio" name="kind" value={kind} defaultChecked={kind === suggested}>
-            {words}
+            {kinds[kind]}
           </Choice>
         ))}
       </fieldset>

@@ -7,15 +7,25 @@ import { Duration, Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import {
+  describeAttachedRuns,
   describeEffects,
   describeReportOverrun,
   describeResume,
   describeRuns,
   describeWorkLost,
+  hadOnlyAttachedRuns,
   timingOfReport,
 } from "@/lib/domain/assurance/reviews/words";
 import { describeEarlierDeadline } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration } from "@/lib/domain/shared/format";
+
+function leadOf(figures: HoldReport["figures"], isOver: boolean): string {
+  const { stoppedAt, totalMs } = figures;
+  const stopped = hadOnlyAttachedRuns(figures) ? "Tools stopped" : "Stopped";
+  const unstopped = stoppedAt ? "Released before it had stopped" : "Still pausing";
+  if (isOver) return `${totalMs === null ? unstopped : stopped}, over budget: `;
+  return totalMs === null ? `${unstopped}: ` : `${stopped} in `;
+}
 
 export function Figures({ report }: { report: HoldReport }) {
   const { hold, figures } = report;
@@ -23,13 +33,12 @@ export function Figures({ report }: { report: HoldReport }) {
   const lastSeenAt = useIsStale() ? Date.parse(report.asOf) : undefined;
   const overrun = describeReportOverrun(report);
   const earlierDeadline = describeEarlierDeadline(hold, report.criticalRun);
-  const state = figures.stoppedAt ? "Stopped" : "Still pausing";
-  const lead = overrun ? `${state}, over budget: ` : `${state}${figures.stoppedAt ? " in" : ":"} `;
+  const attached = describeAttachedRuns(figures);
   return (
     <Card role="region" aria-label="Figures" className="flex break-inside-avoid flex-col gap-4 p-4 md:p-5">
       <div>
         <h2 className="font-semibold text-2xl tracking-tight">
-          {lead}
+          {leadOf(figures, overrun !== null)}
           <BurnFigure pause={burn} at={lastSeenAt} />
         </h2>
         {overrun && (
@@ -41,6 +50,7 @@ export function Figures({ report }: { report: HoldReport }) {
           </p>
         )}
         {earlierDeadline && <p className="wrap-anywhere mt-1 text-ink-soft">{earlierDeadline}</p>}
+        {attached && <p className="mt-1 text-ink-soft">{attached}</p>}
       </div>
       <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
       <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:grid-cols-[repeat(5,auto)] print:grid-cols-[repeat(5,auto)]">

@@ -15,10 +15,11 @@ export function Findings({ review, moments }: { review: Review; moments: Moments
   const { findings } = review;
   if (findings.length === 0) {
     const isFinal = isOver(review);
+    const unseen = review.figures.runs.attached > 0 ? ", as far as attached agents reported" : "";
     return (
       <Notice tone={isFinal ? "good" : "neutral"} title={isFinal ? "No findings" : "No findings so far"}>
         {isFinal
-          ? "Each phase stayed within its share of the budget, and nothing leaked or failed."
+          ? `Each phase stayed within its share of the budget, and nothing leaked or failed${unseen}.`
           : "This hold is not over yet."}
       </Notice>
     );

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { ScopeName } from "@/components/engine/status/scope-name";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
@@ -25,6 +26,7 @@ import { Figures } from "./figures";
 import { Findings } from "./findings";
 import { useMoments } from "./moment";
 import { Playback } from "./playback";
+import { Rejections } from "./rejections";
 import { Summary } from "./summary";
 
 export function ReviewView({ holdId }: { holdId: string }) {
@@ -50,6 +52,7 @@ function ReviewSections({ review }: { review: Review }) {
       </div>
       <Playback review={review} moments={moments} />
       <Findings review={review} moments={moments} />
+      <Rejections report={review} moments={moments} />
       <div className="grid items-start gap-4 xl:grid-cols-2">
         <Actions review={review} />
         <Checks review={review} />
@@ -72,6 +75,7 @@ function Header({ review }: { review: Review }) {
         <>
           <OutcomeBadge outcome={review.outcome} />
           {hold.source === "drill" && <Badge>Drill</Badge>}
+          {review.figures.runs.attached > 0 && <AttachedMark />}
           <ReviewBadge status={review.status} />
         </>
       }

@@ -2,6 +2,7 @@
 
 import { clsx } from "clsx";
 import { DrillStrip } from "@/components/assurance/drills/drill-strip";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { Link } from "@/components/shared/ui/link";
 import { Section } from "@/components/shared/ui/section";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
@@ -50,6 +51,7 @@ export function AgentList({ agents }: { agents: AgentTrust[] }) {
 function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices | undefined }) {
   const { agent, verdict, reasons, drills, figures, budget } = trust;
   const { resumes, latency } = figures;
+  const clean = resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData;
   const cause = decidingReason(trust);
   const alsoNow = reasons.find((reason) => reason !== cause && isAboutNow(reason));
   const why = alsoNow ? `${cause?.message} Also: ${alsoNow.message}` : cause?.message;
@@ -61,6 +63,7 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
             {agent}
           </Link>
           <VerdictBadge verdict={verdict} />
+          {trust.attached && <AttachedMark />}
           {reasons.length > 1 && <span className="text-ink-faint text-xs">{plural(reasons.length, "reason")}</span>}
         </p>
         {/* Its height is fixed, so that a change of reason does not move the rows below. */}
@@ -71,10 +74,7 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
       <div className="h-6 max-xl:col-span-full">{slices && <VerdictStrip data={slices} agent={agent} />}</div>
       <DrillStrip drills={drills.slice(-4)} />
       <div className="text-right text-ink-soft text-xs">
-        <p>
-          Clean resumes:{" "}
-          {resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData}
-        </p>
+        <p>{trust.attachedOnly ? "No resumes to prove" : `Clean resumes: ${clean}`}</p>
         <p className={clsx(latency.total && latency.total.p95Ms > totalOf(budget) && "font-medium text-warn")}>
           Pause p95: {formatDuration(latency.total?.p95Ms)}
           {latency.total && ` of ${formatDuration(totalOf(budget))}`}

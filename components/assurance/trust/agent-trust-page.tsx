@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { DrillStrip } from "@/components/assurance/drills/drill-strip";
 import { ScheduleButton } from "@/components/assurance/drills/schedules/schedule-button";
 import { RunDrillButton } from "@/components/assurance/drills/shared/run-drill-button";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { Badge } from "@/components/shared/ui/badge";
 import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
@@ -15,6 +16,7 @@ import type { Verdict } from "@/lib/contract/assurance/codes";
 import type { AgentTrustDetail } from "@/lib/contract/assurance/trust";
 import { withParams } from "@/lib/contract/request";
 import { decidingReason, isAboutNow } from "@/lib/domain/assurance/trust/order";
+import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { FailedResumes } from "./failed-resumes";
 import { Figures } from "./figures";
 import { LatencySection } from "./latency-section";
@@ -29,9 +31,19 @@ const headlines: Record<Verdict, string> = {
   trusted: "Trusted: you can pause it and get it back",
 };
 
-function headlineOf({ verdict, reasons }: AgentTrustDetail): string {
+const attachedHeadlines: Record<Verdict, string> = {
+  broken: "Broken: its tools may not stop when you pause it",
+  unproven: "Unproven: nothing recent shows that its tools stop",
+  at_risk: "At risk: its tools have stopped in a drill, but something needs fixing",
+  trusted: "Trusted: you can stop its tools",
+};
+
+const MIXED_WORDS =
+  "It also has attached runs, of which a pause stops only the tools. Only its workers' runs are shown to come back.";
+
+function headlineOf({ verdict, reasons, attachedOnly }: AgentTrustDetail): string {
   const cause = decidingReason({ verdict, reasons });
-  if (!cause || !isAboutNow(cause)) return headlines[verdict];
+  if (!cause || !isAboutNow(cause)) return (attachedOnly ? attachedHeadlines : headlines)[verdict];
   return `${verdictLooks[verdict].label}: ${cause.message.charAt(0).toLowerCase()}${cause.message.slice(1, -1)}`;
 }
 
@@ -44,14 +56,20 @@ export function AgentTrustPage({ agent }: { agent: string }) {
 }
 
 function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
-  const { agent, verdict, verdictSince, version, nextStep } = trust;
+  const { agent, verdict, verdictSince, version, nextStep, attached, attachedOnly } = trust;
   const cause = decidingReason(trust);
   return (
     <>
       <PageHeader
         parent={{ href: "/trust", label: "Trust" }}
         title={agent}
-        status={version !== null && <Badge>v{version}</Badge>}
+        status={
+          <>
+            {version !== null && <Badge>v{version}</Badge>}
+            {attached && <AttachedMark />}
+          </>
+        }
+        description={attachedOnly ? attachedWords.whatItIs : attached && MIXED_WORDS}
         actions={
           <>
             <ButtonLink href={`/agents/${agent}`}>Open the agent</ButtonLink>
@@ -96,9 +114,9 @@ function AgentTrustView({ trust }: { trust: AgentTrustDetail }) {
       >
         <DrillStrip dated drills={trust.drills} />
       </Section>
-      <Figures figures={trust.figures} />
-      <LatencySection trust={trust} limitName="Budget" />
-      <FailedResumes agent={agent} />
+      <Figures figures={trust.figures} attachedOnly={attachedOnly} />
+      <LatencySection trust={trust} limitName="Budget" attachedOnly={attachedOnly} />
+      {!attachedOnly && <FailedResumes agent={agent} />}
     </>
   );
 }

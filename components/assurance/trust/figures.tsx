@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Card } from "@/components/shared/ui/section";
 import type { TrustFigures } from "@/lib/contract/assurance/trust";
@@ -22,18 +23,25 @@ function Figure({ label, part, whole, children }: { label: string; part: number;
   );
 }
 
-export function Figures({ figures: { resumes, handovers, stops, forecasts } }: { figures: TrustFigures }) {
+export function Figures({ figures, attachedOnly }: { figures: TrustFigures; attachedOnly?: boolean }) {
+  const { resumes, handovers, stops, forecasts } = figures;
   const of = (part: number, whole: number, noun: string) => `${formatCount(part)} of ${plural(whole, noun)}`;
   return (
-    <dl className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-      <Figure label="Clean resumes" part={resumes.succeeded} whole={resumes.total}>
-        {resumes.total > 0 ? `${of(resumes.succeeded, resumes.total, "resume")} in 35 days` : "No resume in 35 days"}
-      </Figure>
-      <Figure label="Clean deploy handovers" part={handovers.succeeded} whole={handovers.total}>
-        {handovers.total > 0
-          ? `${of(handovers.succeeded, handovers.total, "handover")} in 35 days`
-          : "No handover in 35 days"}
-      </Figure>
+    <dl className={clsx("grid grid-cols-2 gap-3", !attachedOnly && "lg:grid-cols-4")}>
+      {!attachedOnly && (
+        <>
+          <Figure label="Clean resumes" part={resumes.succeeded} whole={resumes.total}>
+            {resumes.total > 0
+              ? `${of(resumes.succeeded, resumes.total, "resume")} in 35 days`
+              : "No resume in 35 days"}
+          </Figure>
+          <Figure label="Clean deploy handovers" part={handovers.succeeded} whole={handovers.total}>
+            {handovers.total > 0
+              ? `${of(handovers.succeeded, handovers.total, "handover")} in 35 days`
+              : "No handover in 35 days"}
+          </Figure>
+        </>
+      )}
       <Figure label="Stops that were kills" part={stops.kills} whole={stops.total}>
         {stops.total > 0
           ? `${of(stops.kills, stops.total, "stop")}, not counting drills`

@@ -25,9 +25,10 @@ interface LatencySectionProps {
   trust: Pick<FleetTrust, "figures" | "charts" | "budget">;
   /** An agent has a budget. The fleet has a target, from which an agent's budget may differ. */
   limitName: "Budget" | "Target";
+  attachedOnly?: boolean;
 }
 
-export function LatencySection({ trust: { figures, charts, budget }, limitName }: LatencySectionProps) {
+export function LatencySection({ trust: { figures, charts, budget }, limitName, attachedOnly }: LatencySectionProps) {
   const [params, setParams] = useUrlParams();
   const { latency, overruns } = figures;
   if (!latency.total) {
@@ -43,7 +44,8 @@ export function LatencySection({ trust: { figures, charts, budget }, limitName }
     drain: budget.drainMs,
     checkpoint: budget.checkpointMs,
   };
-  const chosen = phases.find((phase) => phase === params.get("phase")) ?? "total";
+  const shown = phases.filter((phase) => !attachedOnly || phase === "total" || phase === "drain");
+  const chosen = shown.find((phase) => phase === params.get("phase")) ?? "total";
   // All phases share one scale, so that they can be compared.
   const longestMs = Math.max(limits.total, latency.total.maxMs);
   const chart = { charts, phase: chosen, name: names[chosen], limitMs: limits[chosen], limitName, longestMs };
@@ -64,7 +66,7 @@ export function LatencySection({ trust: { figures, charts, budget }, limitName }
           </tr>
         </thead>
         <tbody>
-          {phases.map((phase) => {
+          {shown.map((phase) => {
             const [spread, limitMs] = [latency[phase], limits[phase]];
             return (
               <Tr key={phase} className={clsx(phase === chosen && "bg-muted")}>

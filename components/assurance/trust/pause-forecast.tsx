@@ -23,8 +23,7 @@ function wordsFor(forecast: Forecast | null): { brief: string; sentence: string;
   const usual = `A pause now should take ${time}`;
   const would = overrun === "likely" ? "would" : "may";
   const warning = `It ${would} overrun its budget of ${formatDuration(budgetMs)}`;
-  const bound =
-    upperMs > 0 ? `, and rarely over ${formatDuration(upperMs)}` : ", because no worker has anything to stop";
+  const bound = upperMs > 0 ? `, and rarely over ${formatDuration(upperMs)}` : ", because there is nothing to wait for";
   const guess = beyondHistory
     ? " An effect has already taken longer than others of its kind did, so this is a guess."
     : "";

@@ -72,7 +72,7 @@ function Fleet({ trust: { items, fleet } }: { trust: Trust }) {
               Next, for <TextLink href={`/trust/${first.agent}`}>{first.agent}</TextLink>: {first.nextStep}
             </>
           ) : (
-            "Each has passed a drill on its current version, and has the next one scheduled."
+            "Each has passed a drill that still counts, and has the next one scheduled."
           )}
         </p>
       </VerdictCard>

@@ -17,6 +17,12 @@ export const kindWords: Record<DrillKind, { name: string; does: string }> = {
   },
 };
 
+export const liveDrillOfAttached =
+  "Stops the tools of a sample of the agent's real runs for a moment, checks the drain and the gate, and releases them.";
+
+export const attachedDrillWords =
+  "An attached run's tool calls wait or are refused for as long as the hold stands, and the agent has to ask for them again. An effect that reports no end keeps the hold standing until the budget has run out, and the drill then releases it.";
+
 export function drillTitle(kind: DrillKind, agent: string): string {
   return `${kindWords[kind].name}${kind === "restore" ? "" : " drill"} of ${agent}`;
 }

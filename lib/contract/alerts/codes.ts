@@ -4,6 +4,7 @@ export const alertKinds = [
   "leak",
   "stop_in_doubt",
   "run_blocked",
+  "repeat_waiting",
   "lease_lapsing",
   "drill_failed",
   "hold_forgotten",

@@ -27,7 +27,7 @@ export const verdicts = ["broken", "unproven", "at_risk", "trusted"] as const;
 export type Verdict = (typeof verdicts)[number];
 
 /** Reasons for a verdict that say what is wrong at this moment, whatever the agent's past. They are listed first. */
-export const presentReasonCodes = ["no_worker", "runs_blocked", "runs_not_back"] as const;
+export const presentReasonCodes = ["no_worker", "runs_blocked", "runs_not_back", "effects_unknown"] as const;
 
 /** The periods over which the Trust pages draw verdicts, shortest first. */
 export const trustPeriods = ["10m", "1h", "24h", "7d", "35d"] as const;
@@ -42,6 +42,7 @@ export const findingCodes = [
   "worker_lost",
   "killed_instead",
   "replay_drift",
+  "called_off",
   "slow_signal",
   "slow_drain",
   "slow_checkpoint",

@@ -51,7 +51,10 @@ export type ManySchedules = z.infer<typeof manySchedules>;
 
 const leftOut = z.object({
   agent: z.string(),
-  code: openCode(["unknown_agent", "no_drill_input", "already_scheduled", "suspended"], "Why it gets no schedule."),
+  code: openCode(
+    ["unknown_agent", "no_drill_input", "attached", "already_scheduled", "suspended"],
+    "Why it gets no schedule.",
+  ),
   message: z.string(),
 });
 export type LeftOut = z.infer<typeof leftOut>;

@@ -18,7 +18,7 @@ const stage = openCode(
 export type DrillStage = z.infer<typeof stage>;
 
 export const delayCause = openCode(
-  ["outage", "hold", "blackout", "previous_drill", "no_worker"],
+  ["outage", "hold", "blackout", "previous_drill", "no_worker", "no_activity"],
   "What kept a scheduled drill from starting when it was due.",
 );
 export type DelayCause = z.infer<typeof delayCause>;
@@ -36,6 +36,7 @@ const checkCode = openCode(
     "no_repeats",
     "progress",
     "finish",
+    "gate",
   ],
   "Which check it is.",
 );
@@ -94,6 +95,7 @@ export const drill = z
     scheduleId: uuid.nullable(),
     startedBy: actor,
     runIds: z.array(uuid).describe("The runs that it chose or started, without their descendants."),
+    attachedRuns: count.describe("How many of those are attached. It tests only that their tools stop."),
     holdIds: z.array(uuid),
     version: count.nullable().describe("The newest version that resumed or loaded one of its runs."),
     code: z.array(agentCode).describe("All the code that took part."),

@@ -21,8 +21,11 @@ const historyRow = z
     agents: z.array(z.string()),
     outcome: z.enum(historyOutcomes).nullable().describe(untilReported),
     runs: count.nullable().describe(untilReported),
-    workLostMs: ms.nullable().describe(untilReported),
-    totalMs: ms.nullable().describe("Null for a kill."),
+    attachedRuns: count.describe("How many of its runs were attached."),
+    workLostMs: ms
+      .nullable()
+      .describe(`${untilReported} Also null if all its runs were attached, whose work is not seen.`),
+    totalMs: ms.nullable().describe("Null for a kill, and until every run has stopped."),
     budgetMs: ms.nullable().describe("The budget of the run by which the hold is judged."),
     overBudget: z.boolean().describe("One of its runs went over its own budget."),
     releasedAt: time.nullable(),

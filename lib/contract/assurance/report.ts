@@ -53,24 +53,31 @@ const figures = z.object({
   signalledAt: phaseEnd,
   drainedAt: phaseEnd,
   stoppedAt: phaseEnd,
-  totalMs: ms.nullable().describe("From the request for the hold until its slowest run had stopped."),
+  totalMs: ms
+    .nullable()
+    .describe(
+      "From the request for the hold until its slowest run had stopped. It stays null if a pause was called off.",
+    ),
   heldMs: ms.nullable().describe("From the hold to its release. Null while it stands."),
   runs: z.object({
     total: count,
     pausing: count,
     overdue: count,
     inDoubt: count,
-    idle: count.describe("No worker was executing them."),
+    idle: count.describe("No worker was executing them, or they were attached and had no open effect."),
+    attached: count.describe("The hold stopped only their tools. They have no checkpoints, and no resume to prove."),
+    calledOff: count.describe("Attached runs that were released while an effect was still open, and so never stopped."),
     finished: count.describe("They completed or failed before they had stopped."),
     killed: count,
   }),
-  workLostMs: ms,
+  workLostMs: ms.describe("By workers' runs. What an attached agent loses is not known."),
   abortedCalls: count,
-  effects: z.object({ drained: count, unknown: count, leaked: count }),
+  effects: z.object({ drained: count, unknown: count, leaked: count, rejected: count }),
   resume: z.object({
     succeeded: count,
     failed: count,
     interrupted: count,
+    released: count.describe("Attached runs whose gate was opened again. Whether their agents went on is not known."),
     waiting: count.describe("Released and not blocked, with no outcome yet."),
     held: count.describe("Stopped, and still kept back by a hold or a blocker."),
     slowestMs: ms.nullable().describe("The longest time from a run's release until it showed progress."),
@@ -100,6 +107,7 @@ const tally = z
     resumed: count,
     resumeFailed: count,
     interrupted: count.describe("Runs that were paused again, or ended, before their resume had an outcome."),
+    released: count.describe("Attached runs whose gate had been opened again."),
     ended: count,
   })
   .describe("How many runs were in each state, from `at` on.");
@@ -128,16 +136,30 @@ const comparison = z
   .describe("One agent's slowest run under this hold, beside its slowest run under each of its latest earlier holds.");
 export type Comparison = z.infer<typeof comparison>;
 
+const rejection = z.object({
+  ...ofRun,
+  operationId: uuid,
+  name: z.string(),
+  at: time,
+  note: z.string().describe("Who rejected it, and why."),
+});
+export type Rejection = z.infer<typeof rejection>;
+
 export const holdReport = z.object({
   hold: reviewedHold,
   asOf: time.describe("When the report was built from the records."),
   outcome: z.enum(holdOutcomes),
   agents: z
-    .array(z.object({ name: z.string(), runs: count, totalMs: ms.nullable(), overdue: z.boolean() }))
-    .describe("The slowest first. `totalMs` is null if all the agent's runs were idle, or while one is still pausing."),
+    .array(
+      z.object({ name: z.string(), runs: count, attachedRuns: count, totalMs: ms.nullable(), overdue: z.boolean() }),
+    )
+    .describe(
+      "The slowest first. `totalMs` is null if all the agent's runs were idle, or unless all of them have stopped.",
+    ),
   figures,
   criticalRun: hold.shape.criticalRun,
   findings: z.array(finding),
+  rejections: z.array(rejection).describe("The first 20 effects that operators rejected under the hold."),
   slowest: slowestRun.nullable().describe("The run that set the total. Null if every run was idle."),
   comparisons: z.array(comparison),
   lanes: z

@@ -23,7 +23,7 @@ const figures = z
   .object({
     resumes: resumeRate,
     handovers: resumeRate,
-    latency: latency.describe("Counts only pauses that had a worker to stop."),
+    latency: latency.describe("Counts only pauses that had work to stop. An attached run's has only a drain."),
     overruns: count,
     stops: z.object({ total: count, kills: count, killsAfterAbandonedPause: count }),
     forecasts: z.object({
@@ -79,6 +79,10 @@ export type DrillMark = z.infer<typeof drillMark>;
 const agentTrust = z
   .object({
     agent: z.string(),
+    attached: z.boolean().describe("It has had an attached run."),
+    attachedOnly: z
+      .boolean()
+      .describe("It has never had a worker either, so its verdict says only whether its tools can be stopped."),
     verdict,
     reasons: z.array(trustReason).describe("What is wrong at this moment comes first, and then the most serious."),
     nextStep: z.string().nullable().describe("What to do about the first reason that has the agent's verdict."),

@@ -11,6 +11,7 @@ type LaterKind = Exclude<AlertKind, FirstKind>;
  */
 const nearestKinds: Record<LaterKind, AlertKind[]> = {
   stop_in_doubt: ["leak", "pause_overdue"],
+  repeat_waiting: ["run_blocked"],
   pause_failed: ["pause_overdue"],
   disk_low: ["pause_overdue"],
   destination_disabled: ["pause_overdue"],

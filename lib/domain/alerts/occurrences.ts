@@ -24,10 +24,15 @@ export type AlarmingEvent = EventBody &
   Pick<Occurrence, "agent" | "runId" | "holdId"> & {
     /** For an overdue pause: the names of the run's effects that were in flight. A name is not a payload. */
     effects: string[];
+    attached: boolean;
   };
 
-export function nameRun({ runId, agent }: Pick<Occurrence, "runId" | "agent">): string {
-  return runId ? `Run ${shortId(runId)}${agent ? ` of ${agent}` : ""}` : "A run";
+export function nameRun({
+  runId,
+  agent,
+  attached,
+}: Pick<Occurrence, "runId" | "agent"> & { attached?: boolean }): string {
+  return runId ? `${attached ? "Attached run" : "Run"} ${shortId(runId)}${agent ? ` of ${agent}` : ""}` : "A run";
 }
 
 function describeWait(waitingOn: DrainWait | null, effects: string[]): string {
@@ -49,9 +54,10 @@ export function occurrenceOfEvent(
     case "pause.overdue": {
       const { waitingOn, budgetMs } = event.data;
       const budget = budgetMs === undefined ? "its budget" : `its budget of ${formatDuration(budgetMs)}`;
+      const why = event.attached ? " Pausepoint cannot interrupt its tools, and waits until it reports their end." : "";
       return {
         kind: "pause_overdue",
-        message: `${run} did not stop within ${budget}. ${describeWait(waitingOn, event.effects)}`,
+        message: `${run} did not stop within ${budget}. ${describeWait(waitingOn, event.effects)}${why}`,
       };
     }
     case "resume.failed":
@@ -61,7 +67,10 @@ export function occurrenceOfEvent(
       };
     case "write.strayed": {
       const { leaked, description } = event.data;
-      const message = `${run} changed another system after it had stopped or moved to another worker. The write was "${description}". Check what it did there.`;
+      const when = event.attached
+        ? "its tools had been counted as stopped"
+        : "it had stopped or moved to another worker";
+      const message = `${run} changed another system after ${when}. The write was "${description}". Check what it did there.`;
       return leaked ? { kind: "leak", message } : null;
     }
     case "run.blocked":

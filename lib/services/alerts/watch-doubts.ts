@@ -6,6 +6,7 @@ import { nameRun } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { causesOf, describePastDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
+import { isAttached, withIds } from "@/lib/services/engine/queries/filters";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Services } from "@/lib/services/shared/context";
 import { gather } from "./gather";
@@ -26,7 +27,12 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
   // Runs that are still pausing are left out, because an unknown effect may yet be settled while its run drains.
   const hasStopped = sql`${runs.holdIds} && ${uuidArray(holdIds)} and ${runs.status} <> 'pausing' and not ${runs.isDrill}`;
   const { facts, candidates } = await readJson(executor, doubtEvidence(world, hasStopped));
+  if (candidates.length === 0) return [];
   const blockedIds = new Set(candidates.filter(({ status }) => status === "blocked").map(({ id }) => id));
+  const ofAttached = sql`${isAttached} and ${withIds(candidates.map(({ id }) => id))}`;
+  const attachedIds = new Set(
+    await readJson(executor, sql<string[]>`array(select id from ${runs} where ${ofAttached})`),
+  );
   const candidateHoldIds = new Set(candidates.flatMap((run) => run.holdIds));
   return world.holds
     .filter(({ id }) => holdIds.has(id) && candidateHoldIds.has(id))
@@ -38,7 +44,8 @@ async function findDoubts(executor: Executor): Promise<Occurrence[]> {
           .filter(({ kind, runId }) => kind !== "leak" && !blockedIds.has(runId))
           .map((cause) => {
             const { agent, runId } = cause;
-            const message = `${nameRun(cause)} counts as stopped, but that is not certain. ${describePastDoubt(cause)}`;
+            const run = nameRun({ agent, runId, attached: attachedIds.has(runId) });
+            const message = `${run} counts as stopped, but that is not certain. ${describePastDoubt(cause)}`;
             return { kind: "stop_in_doubt" as const, message, agent, runId, holdId: hold.id };
           })
       );

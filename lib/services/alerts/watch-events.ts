@@ -5,6 +5,7 @@ import { agents, alertCursor, events, holdMembers, holds, operations, pauses, ru
 import { type AlarmingEvent, alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
 import { EventFollower } from "@/lib/services/engine/events/follow";
+import { isAttached } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
 import { FAILED_ORDER } from "./failed-orders";
 import { gather } from "./gather";
@@ -43,7 +44,7 @@ async function occurrencesBetween(tx: Executor, after: number, upTo: number): Pr
     tx,
     jsonRows<AlarmingEvent>(sql`
       select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent},
-        ${effectsAtDeadline} as effects
+        ${effectsAtDeadline} as effects, ${isAttached} as attached
       from ${events} left join ${runs} on ${runs.id} = ${events.runId}
       where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.type} in ${[...alarmingEventTypes]}
         and ${runs.isDrill} is not true and not (${isOverdueOnlyInDrill})

@@ -15,11 +15,12 @@ import { verdicts } from "@/lib/contract/assurance/codes";
 import { DEFAULT_PROJECT } from "@/lib/contract/shared/codes";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { runsInDoubt } from "@/lib/domain/engine/model/doubt";
-import { forgottenHolds, lapsingLeases } from "@/lib/services/alerts/watch-clock";
+import { forgottenHolds, lapsingLeases, waitingRepeats } from "@/lib/services/alerts/watch-clock";
 import { readTrust } from "@/lib/services/assurance/trust/read";
 import { doubtEvidence, underAnyHold, unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { calledOff } from "@/lib/services/engine/queries/filters";
 import { budgetLength, timeSpent } from "@/lib/services/engine/queries/holds";
-import { unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import { type AgentCount, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -55,6 +56,10 @@ const queried: Record<string, [help: string, samples: SQL]> = {
     "Effects that may or may not have happened.",
     sql`select count(*) as value from ${operations} where ${unknownEffect}`,
   ],
+  attached_repeats_waiting: [
+    "Requests of attached runs that wait for a person to settle an equal effect.",
+    sql`select count(*) as value from ${waitingRepeats}`,
+  ],
   pauses_overdue: [
     "Runs still pausing past their budget.",
     byAgent(sql`
@@ -67,9 +72,9 @@ const queried: Record<string, [help: string, samples: SQL]> = {
     byAgent(sql`select count(*) from ${recentPauses} and ${timeSpent} > ${budgetLength}`),
   ],
   recent_pause_p95_seconds: [
-    "The 95th percentile of the time that runs took to stop, over the last hour's pauses. Idle runs are left out.",
+    "The 95th percentile of the time that runs took to stop, over the last hour's pauses. Idle runs, and attached runs that were released first, are left out.",
     byAgent(
-      sql`select percentile_disc(0.95) within group (order by ${pauseSeconds}) from ${recentPauses} and not idle`,
+      sql`select percentile_disc(0.95) within group (order by ${pauseSeconds}) from ${recentPauses} and not idle and not ${calledOff()}`,
     ),
   ],
   recent_failed_resumes: [
@@ -113,6 +118,14 @@ export async function readMetrics(callers: Caller[]): Promise<Metric[]> {
   return [...byName.values()];
 }
 
+function byStatus(names: string[], tallies: AgentCount[], figure: "count" | "attached"): Sample[] {
+  const counts = new Map(tallies.map((tally) => [`${tally.agent} ${tally.status}`, tally[figure]]));
+  const statuses = runStatuses.filter((status) => !isFinished(status));
+  return names.flatMap((agent) =>
+    statuses.map((status) => ({ agent, status, value: counts.get(`${agent} ${status}`) ?? 0 })),
+  );
+}
+
 /** Every figure is read from the database, so all replicas give the same ones and a restart resets none. */
 async function readProjectMetrics(caller: Caller): Promise<Metric[]> {
   authorise(caller, "read");
@@ -123,20 +136,18 @@ async function readProjectMetrics(caller: Caller): Promise<Metric[]> {
     evidence: doubtEvidence(world, underAnyHold(world)),
   });
   const inDoubt = runsInDoubt(evidence, world.holds);
-  const counts = new Map(tallies.map(({ agent, status, count }) => [`${agent} ${status}`, count]));
   const found = await readTogether<Record<string, Sample[]>>(
     orm,
     Object.fromEntries(Object.entries(queried).map(([name, [, query]]) => [name, jsonRows<Sample>(query)])),
   );
   const names = [...new Set([...world.agents.map(({ name }) => name), ...tallies.map(({ agent }) => agent)])];
-  const statuses = runStatuses.filter((status) => !isFinished(status));
+  const attachedNames = world.agents.filter((agent) => agent.attached).map(({ name }) => name);
   return [
+    { name: "runs", help: "Unfinished runs.", samples: byStatus(names, tallies, "count") },
     {
-      name: "runs",
-      help: "Unfinished runs.",
-      samples: names.flatMap((agent) =>
-        statuses.map((status) => ({ agent, status, value: counts.get(`${agent} ${status}`) ?? 0 })),
-      ),
+      name: "attached_runs",
+      help: "Those of the unfinished runs that are attached. For these, paused means only that their tools are stopped.",
+      samples: byStatus(attachedNames, tallies, "attached"),
     },
     {
       name: "runs_in_doubt",

@@ -21,7 +21,7 @@ export function withDrillFlags(command: Command): Command {
     .addOption(
       choiceOption(
         "--kind <kind>",
-        "synthetic pauses a run that it starts from the agent's drill input; live pauses real runs; restore is a dry resume, which only loads stored checkpoints",
+        "synthetic pauses a run that it starts from the agent's drill input; live pauses real runs, and is the only kind for an attached agent; restore is a dry resume, which only loads stored checkpoints",
         drillKinds,
       ).default("synthetic"),
     )

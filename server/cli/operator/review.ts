@@ -5,11 +5,15 @@ import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { draftSummary } from "@/lib/domain/assurance/reviews/draft-summary";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 import {
+  describeAttachedRuns,
   describeEffects,
+  describeRejection,
   describeReportOverrun,
   describeResume,
   describeRuns,
   describeSlowest,
+  describeTotalTime,
+  describeUnlistedRejections,
   describeWorkLost,
   timingOfReport,
 } from "@/lib/domain/assurance/reviews/words";
@@ -52,8 +56,9 @@ function factLines(report: Review): Line[] {
     overrun && ["Overdue", overrun],
     ["Paused", describePlacing(hold, names, `on ${localTime(hold.requestedAt)}`)],
     ["Ended", ending ?? `The hold still stands, after ${ageOf(hold.createdAt)}.`],
-    ["Time to stop", `${figures.totalMs === null ? "not yet stopped" : formatDuration(figures.totalMs)}, ${budget}`],
+    ["Time to stop", `${describeTotalTime(figures)}, ${budget}`],
     ["Runs", describeRuns(figures)],
+    figures.runs.attached > 0 && ["Attached", describeAttachedRuns(figures)],
     slowest && ["Slowest", `Run ${shortId(slowest.runId)} of ${slowest.agent} ${describeSlowest(slowest, report)}`],
     figures.heldMs !== null && ["Time held", formatDuration(figures.heldMs)],
     ["Work lost", describeWorkLost(figures)],
@@ -76,6 +81,13 @@ function findingLines({ severity, title, message, advice, evidence }: Finding): 
     ...table([], cases, "    "),
     `  What to change: ${advice}`,
   ];
+}
+
+/** An older server lists no rejections. */
+function rejectionLines(report: Review): Line[] {
+  const rows = (report.rejections ?? []).map((one) => [shortId(one.runId), one.agent, describeRejection(one)]);
+  const more = rows.length > 0 && describeUnlistedRejections(report);
+  return section([...(more ? [`  ${more}`] : []), ...table([], rows, "  ")], "Rejected effects");
 }
 
 function fixCheckLines({ kind, agent, status, findings }: FixCheck): Line[] {
@@ -115,6 +127,7 @@ async function review(session: Session, given: string | undefined): Promise<Resu
       // A server of version 0.1.0 gives no curve.
       ...section(found.curve ? curveLines(found.curve) : [], "Runs still going"),
       ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),
+      ...rejectionLines(found),
       ...section(
         found.notes.flatMap(({ at, createdBy, text }) => indented(`${localTime(at)}, ${createdBy.name}: ${text}`)),
         "Notes",

@@ -23,12 +23,21 @@ function verdictWord(verdict: Verdict | null): Piece {
   return verdict ? toned(tones[verdict], verdict.replace("_", " ")) : toned("faint", noData);
 }
 
-function rowOf({ agent, verdict, provenAt, budget, figures: { resumes, latency } }: AgentTrust): Piece[] {
+function rowOf({
+  agent,
+  attached,
+  attachedOnly,
+  verdict,
+  provenAt,
+  budget,
+  figures: { resumes, latency },
+}: AgentTrust): Piece[] {
+  const clean = resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData;
   return [
-    agent,
+    attached ? `${agent} (${attachedOnly ? "" : "also "}attached)` : agent,
     verdictWord(verdict),
     provenAt ? `${ageOf(provenAt)} ago` : "never",
-    resumes.total > 0 ? `${formatCount(resumes.succeeded)} of ${formatCount(resumes.total)}` : noData,
+    attachedOnly ? "none to prove" : clean,
     formatDuration(latency.total?.p95Ms),
     formatDuration(totalOf(budget)),
   ];
@@ -67,7 +76,7 @@ async function trust(session: Session, typedNames: string[], options: TrustOptio
   const histories = new Map<string, VerdictHistory>();
   for (const { agent } of options.history ? items : [])
     histories.set(agent, await api.call("listVerdictHistory", { agent, limit: HISTORY_SHOWN }));
-  const explained = items.filter((item) => names.length > 0 || item.verdict !== "trusted");
+  const explained = items.filter((item) => names.length > 0 || item.verdict !== "trusted" || item.attachedOnly);
   const headings = ["AGENT", "VERDICT", "PROVEN", "RESUMES", "PAUSE P95", "BUDGET"];
   return {
     json: { verdict, items: items.map((item) => ({ ...item, history: histories.get(item.agent) })) },

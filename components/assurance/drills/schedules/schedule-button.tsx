@@ -37,7 +37,7 @@ export function ScheduleButton({ agents, schedule, ...button }: Props & ButtonPr
       wide
       button={{ disabledReason: agents.length === 0 ? noAgentsYet : undefined, ...button }}
       title={schedule ? `Edit this schedule${subject}` : `Schedule drills${subject}`}
-      description="A passed live or synthetic drill counts for 35 days as proof that the agent can be paused and resumed."
+      description="A passed live or synthetic drill counts for 35 days as proof that the agent can be paused."
     >
       {(close) => <ScheduleForm agents={agents} schedule={schedule} close={close} />}
     </CommandDialog>

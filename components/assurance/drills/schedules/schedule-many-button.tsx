@@ -52,10 +52,11 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
   const [spreadBy, setSpreadBy] = useDraftState("spreadBy", "evenly", DRAFT);
   const [gap, setGap] = useDraftState("gap", "15", DRAFT);
 
-  const leftOut = agents.flatMap(({ agent, hasDrillInput }) => {
+  const leftOut = agents.flatMap((subject) => {
+    const { agent } = subject;
     const why = whyLeftOut(
       kind,
-      hasDrillInput,
+      subject,
       schedules.filter((each) => each.agent === agent),
     );
     return why ? { agent, ...why } : [];
@@ -64,6 +65,10 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
   const names = available.map(({ agent }) => agent);
   const unscheduled = available.filter(({ hasSchedule }) => !hasSchedule).map(({ agent }) => agent);
   const chosen = names.filter((name) => (picked ?? unscheduled.slice(0, MAX_SCHEDULED_AT_ONCE)).includes(name));
+
+  // Agents that a kind does not suit are left out above, so the form offers every kind.
+  const attached = available.some((each) => each.attached && chosen.includes(each.agent));
+  const typical = { hasDrillInput: true, attached, attachedOnly: false };
 
   const spread: Spacing = spreadBy === "gap" ? { by: "gap", minutes: Number(gap) } : { by: "evenly" };
   const request = { agents: chosen, kind, spread, ...timing };
@@ -92,7 +97,7 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
       />
       <div className="grid gap-x-6 gap-y-4 sm:grid-cols-2">
         <div className="flex min-w-0 flex-col gap-4">
-          <KindFields kind={kind} onKind={setKind} hasInput />
+          <KindFields kind={kind} onKind={setKind} subject={typical} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
           <CadenceFields isSpread timing={timing} onChange={setTiming} problemAt={problemAt} />
@@ -117,7 +122,7 @@ function ScheduleManyForm({ agents, schedules, close }: Props & { close(): void 
         className={clsx("max-h-64 overflow-y-auto rounded-lg", preview ? "border" : "bg-muted")}
       >
         {preview ? (
-          <PlanTable items={preview.items} proofs={canProve(kind, true) ? agents : []} />
+          <PlanTable items={preview.items} proofs={canProve(kind, typical) ? agents : []} />
         ) : (
           <p className="px-3 py-2.5 text-ink-soft">{failure ?? whyNotYet}</p>
         )}

@@ -1,4 +1,5 @@
 import { CalendarX, Check, CircleHelp, Hourglass, type LucideIcon, X } from "lucide-react";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { Badge } from "@/components/shared/ui/badge";
 import type { Tone } from "@/components/shared/ui/tone";
 import type { DrillStatus } from "@/lib/contract/assurance/codes";
@@ -22,10 +23,11 @@ export function DrillBadge({ status }: { status: DrillStatus }) {
   );
 }
 
-/** Badges beside a drill's result, which say that it started late or that a server outage interrupted it. */
-export function DrillCaveats({ drill: { status, delay, outages } }: { drill: Drill }) {
+/** Badges beside a drill's result, which say that it had attached runs, started late or ran through an outage. */
+export function DrillCaveats({ drill: { status, attachedRuns, delay, outages } }: { drill: Drill }) {
   return (
     <>
+      {attachedRuns > 0 && <AttachedMark />}
       {delay && status !== "missed" && <Badge tone="warn">Late</Badge>}
       {outages.length > 0 && <Badge tone="warn">Outage</Badge>}
     </>

@@ -6,17 +6,24 @@ import { Choice, Field, Input, Select, Textarea } from "@/components/shared/ui/f
 import { Notice } from "@/components/shared/ui/notice";
 import { SecondsInput, toMs, toSeconds } from "@/components/shared/ui/seconds";
 import { useDraftState } from "@/components/shared/ui/use-draft";
-import { kindWords, realEffectsWords } from "@/lib/client/assurance/drill-words";
+import {
+  attachedDrillWords,
+  kindWords,
+  liveDrillOfAttached,
+  realEffectsWords,
+} from "@/lib/client/assurance/drill-words";
 import { type DrillKind, drillKinds, MAX_DRY_RESUME_SAMPLE, MAX_LIVE_SAMPLE } from "@/lib/contract/assurance/codes";
 import type { DrillSchedule } from "@/lib/contract/assurance/drill-schedules";
 import type { DrillOptions } from "@/lib/contract/assurance/drills";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
+import { whyRefused } from "@/lib/domain/assurance/drills/renewal";
 import { type Label, pairOf, readLabel } from "@/lib/domain/shared/labels";
 
 type DrillChoice = { kind: DrillKind } & Partial<DrillOptions>;
 
-export type DrillableAgent = Pick<AgentTrust, "agent" | "hasDrillInput">;
+export type DrillableAgent = Pick<AgentTrust, "agent" | "hasDrillInput" | "attached" | "attachedOnly">;
+type Subject = Omit<DrillableAgent, "agent">;
 
 /** Each line's label, or a sentence that says what is wrong with it. */
 function labelsIn(text: string): (Label | string)[] {
@@ -48,7 +55,11 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
   const [firstAtOpening] = useState(agents[0]?.agent);
   const [agent, setAgent] = useDraftState("agent", firstAtOpening);
   const [kind, setKind] = useDraftState("kind", initial?.kind ?? "synthetic");
-  const hasInput = agents.find((each) => each.agent === agent)?.hasDrillInput ?? false;
+  const subject = agents.find((each) => each.agent === agent) ?? {
+    hasDrillInput: false,
+    attached: false,
+    attachedOnly: false,
+  };
   return (
     <>
       {agents.length === 1 ? (
@@ -62,7 +73,12 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
           </Select>
         </Field>
       )}
-      <KindFields kind={kind} onKind={setKind} hasInput={hasInput} initial={initial} />
+      <KindFields
+        kind={whyRefused(kind, subject) ? "live" : kind}
+        onKind={setKind}
+        subject={subject}
+        initial={initial}
+      />
     </>
   );
 }
@@ -70,32 +86,37 @@ export function DrillFields({ agents, initial }: DrillFieldsProps) {
 interface KindFieldsProps extends Pick<DrillFieldsProps, "initial"> {
   kind: DrillKind;
   onKind(kind: DrillKind): void;
-  hasInput: boolean;
+  subject: Subject;
 }
 
 /** The kind of drill, what to know about it, and its options. */
-export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps) {
+export function KindFields({ kind, onKind, subject, initial }: KindFieldsProps) {
   const options = kind === initial?.kind ? initial.options : optionsFor(kind);
   return (
     <>
       <fieldset className="flex flex-col gap-1.5">
         <legend className="mb-1 font-medium">Kind</legend>
-        {drillKinds.map((each) => (
-          <Choice
-            key={each}
-            type="radio"
-            name="kind"
-            value={each}
-            checked={each === kind}
-            onChange={() => onKind(each)}
-          >
-            {kindWords[each].name} <span className="block text-ink-faint text-xs">{kindWords[each].does}</span>
-          </Choice>
-        ))}
+        {drillKinds
+          .filter((each) => !whyRefused(each, subject))
+          .map((each) => (
+            <Choice
+              key={each}
+              type="radio"
+              name="kind"
+              value={each}
+              checked={each === kind}
+              onChange={() => onKind(each)}
+            >
+              {kindWords[each].name}{" "}
+              <span className="block text-ink-faint text-xs">
+                {subject.attachedOnly ? liveDrillOfAttached : kindWords[each].does}
+              </span>
+            </Choice>
+          ))}
         {initial && <Conflict field="kind" saved={initial.kind} describe={(each) => kindWords[each].name} />}
       </fieldset>
       {kind === "synthetic" &&
-        (hasInput ? (
+        (subject.hasDrillInput ? (
           <Notice tone="warn" title="Its effects are real">
             {realEffectsWords}
           </Notice>
@@ -105,7 +126,12 @@ export function KindFields({ kind, onKind, hasInput, initial }: KindFieldsProps)
             needs none.
           </Notice>
         ))}
-      {kind === "live" && (
+      {kind === "live" && subject.attached && (
+        <Notice tone="warn" title="It stops the tools of attached runs">
+          {attachedDrillWords} The drill shows something only if the agent uses a tool meanwhile.
+        </Notice>
+      )}
+      {kind === "live" && !subject.attachedOnly && (
         <Notice tone="warn" title="It pauses real runs">
           Their calls in flight are aborted and made again. A run whose resume fails stays blocked until someone repairs
           it.

@@ -1,9 +1,10 @@
-/** What a drill's summary adds to its result: that the drill started late, or that an outage happened while it ran. */
+/** What a drill's summary adds to its result: that it refused attached runs' tools, ran through an outage, or started late. */
 
 import type { DelayCause } from "@/lib/contract/assurance/drills";
 import { type Downtime, describeOutage, lengthOf, type Outage } from "@/lib/domain/engine/model/outages";
 import { formatDuration } from "@/lib/domain/shared/format";
 import type { DrillRecord } from "./records";
+import { attachedRunsOf } from "./view";
 
 /** A shorter stall is mentioned only by a check that it made inconclusive. */
 const NOTABLE_MS = 1000;
@@ -15,6 +16,7 @@ const delayWords: Record<DelayCause, string> = {
   blackout: "a blackout window had begun",
   previous_drill: "the drill before it had not ended",
   no_worker: "no worker of the agent was connected",
+  no_activity: "none of the agent's attached runs was using its tools",
 };
 
 const awaitedWords: Record<DelayCause, string> = {
@@ -23,6 +25,7 @@ const awaitedWords: Record<DelayCause, string> = {
   blackout: "a blackout window to end",
   previous_drill: "the drill before it to end",
   no_worker: "a worker of its agent to connect",
+  no_activity: "an attached run of its agent to use its tools",
 };
 
 export function describeWait(cause: DelayCause): string {
@@ -60,6 +63,8 @@ export function withCaveats(summary: string, drill: DrillRecord): string {
   const [longest] = drill.outages;
   return [
     summary,
+    attachedRunsOf(drill) > 0 &&
+      "Attached runs' tool calls waited or were refused until the drill's hold was released.",
     longest && `An outage happened during the drill. ${describeOutage(longest)}`,
     delay && `It started ${formatDuration(delay.ms)} late, because ${delayWords[delay.cause]}.`,
   ]

@@ -1,4 +1,5 @@
 import type { CheckCode, DrillCheck } from "@/lib/contract/assurance/drills";
+import { attachedAdvice } from "./attached-advice";
 import type { DrillRecord } from "./records";
 
 const RUNS_NAMED = 20;
@@ -15,6 +16,7 @@ const titles: Record<CheckCode, string> = {
   no_repeats: "No effect or message repeated",
   progress: "Progress after resume",
   finish: "Run finishes",
+  gate: "Gate holds attached runs' tools",
 };
 
 const advice: Record<CheckCode, string> = {
@@ -36,9 +38,16 @@ const advice: Record<CheckCode, string> = {
   progress:
     "Open the run and fix what stops it. Look for code that throws or hangs before the step's first new operation.",
   finish: "Open the run to see what stopped it. The agent's drill input must describe a run that ends by itself.",
+  gate: "Look at the run's timeline, and report this as a bug in Pausepoint.",
 };
 
-type Measured = Partial<Pick<DrillCheck, "value" | "limit" | "unit" | "runIds">>;
+const adviceIfAttached: Partial<Record<CheckCode, string>> = {
+  drain: attachedAdvice.drain,
+  no_leaks: attachedAdvice.leak,
+};
+
+/** `attached`: the worst case is an attached run's. */
+type Measured = Partial<Pick<DrillCheck, "value" | "limit" | "unit" | "runIds"> & { attached: boolean }>;
 
 export function check(
   code: CheckCode,
@@ -46,7 +55,7 @@ export function check(
   message: string,
   measured: Measured = {},
 ): DrillCheck {
-  const { value = null, limit = null, unit = "count", runIds = [] } = measured;
+  const { value = null, limit = null, unit = "count", runIds = [], attached } = measured;
   const isFailed = status === "failed";
   return {
     code,
@@ -56,7 +65,7 @@ export function check(
     value,
     limit,
     unit,
-    advice: isFailed ? advice[code] : null,
+    advice: isFailed ? (attached && adviceIfAttached[code]) || advice[code] : null,
     runIds: isFailed ? [...new Set(runIds)].slice(0, RUNS_NAMED) : [],
   };
 }
@@ -64,6 +73,7 @@ export function check(
 export interface Fault {
   runId: string;
   message: string;
+  attached?: boolean;
 }
 
 /** A check that fails if there is any fault. `otherwise` is its status and message if there is none. */
@@ -72,7 +82,12 @@ export function faultCheck(code: CheckCode, faults: Fault[], otherwise: [DrillCh
   if (!first) return check(code, ...otherwise, otherwise[0] === "passed" ? { value: 0, limit: 0 } : {});
   const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : "";
   const runIds = faults.map(({ runId }) => runId);
-  return check(code, "failed", first.message + more, { value: faults.length, limit: 0, runIds });
+  return check(code, "failed", first.message + more, {
+    value: faults.length,
+    limit: 0,
+    runIds,
+    attached: first.attached,
+  });
 }
 
 /** A drill's result, as it is stored when the drill ends. */

@@ -11,6 +11,13 @@ import type {
   World,
 } from "@/lib/domain/engine/model/records";
 
+/** The gate held an attached run's request, or admitted it. */
+export interface GateEvent {
+  type: "effect.held" | "operation.started";
+  runId: string;
+  at: number;
+}
+
 /** What a live or synthetic drill can see of its runs and their descendants, at one moment. */
 export interface DrillEvidence {
   world: World;
@@ -27,6 +34,21 @@ export interface DrillEvidence {
   stepHasEffect: boolean;
   doubtFacts: DoubtFact[];
   downtime: Downtime;
+  /** These are read only when the drill ends. */
+  gateEvents?: GateEvent[];
+}
+
+export function hasOnlyAttachedRuns({ runs }: DrillEvidence): boolean {
+  return runs.length > 0 && runs.every(({ session }) => session);
+}
+
+/** What is left for the checks that are about workers, checkpoints and resumes. */
+export function withoutAttachedRuns(evidence: DrillEvidence): DrillEvidence {
+  return {
+    ...evidence,
+    runs: evidence.runs.filter(({ session }) => !session),
+    pauses: evidence.pauses.filter(({ attached }) => !attached),
+  };
 }
 
 /** Whether the run has resumed but has not yet replayed its whole journal, so that a mismatch may still appear. */

@@ -8,26 +8,32 @@ import {
   withPossibleStall,
 } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
+import { isCalledOff } from "@/lib/domain/engine/views/pause";
+
+/** A pause that was called off is stored with the same outcome, although nothing was cut short. */
+export function wasAborted(pause: PauseRecord): boolean {
+  return pause.outcome === "aborted" && !isCalledOff(pause);
+}
 
 /** Effects are aborted at a fixed time after the request, so an outage can leave the drain less than its share. */
 function wasAbortedByOutage(pause: PauseRecord, downtime: Downtime): boolean {
-  const { outcome, requestedAt, stoppedAt, budget } = pause;
-  if (outcome !== "aborted" || stoppedAt === null || stoppedAt < drainDeadlineOf(pause)) return false;
+  const { requestedAt, stoppedAt, budget } = pause;
+  if (!wasAborted(pause) || stoppedAt === null || stoppedAt < drainDeadlineOf(pause)) return false;
   return stoppedAt - requestedAt - longestLostMs(downtime, requestedAt, stoppedAt) < budget.drainMs;
 }
 
 /** An operator aborted the effects before the drain's share of the budget had run out. */
 export function wasAbortedEarly(pause: PauseRecord): boolean {
-  return pause.outcome === "aborted" && pause.stoppedAt !== null && pause.stoppedAt < drainDeadlineOf(pause);
+  return wasAborted(pause) && pause.stoppedAt !== null && pause.stoppedAt < drainDeadlineOf(pause);
 }
 
 /** The effects were aborted after the drain had used its whole share of the budget. */
 export function wasAbortedAfterShare(pause: PauseRecord, downtime: Downtime): boolean {
-  return pause.outcome === "aborted" && !wasAbortedEarly(pause) && !wasAbortedByOutage(pause, downtime);
+  return wasAborted(pause) && !wasAbortedEarly(pause) && !wasAbortedByOutage(pause, downtime);
 }
 
 function overranWithoutOutages(pause: PauseRecord, downtime: Downtime, now: number): boolean {
-  if (pause.outcome === "aborted") return !wasAbortedByOutage(pause, downtime);
+  if (wasAborted(pause)) return !wasAbortedByOutage(pause, downtime);
   return availableMs(downtime, pause.requestedAt, pause.stoppedAt ?? now) > totalOf(pause.budget);
 }
 

@@ -4,11 +4,13 @@ import type { DrillCheck } from "@/lib/contract/assurance/drills";
 import { describePastDoubt, doubtsAbout, factsByRun } from "@/lib/domain/engine/model/doubt";
 import { longestLostMs, withPossibleStall } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord, StoredBlocker } from "@/lib/domain/engine/model/records";
+import { isCalledOff } from "@/lib/domain/engine/views/pause";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { BlockerCode } from "@/sdk/src/protocol";
+import { describeAttachedStops, withAttachedChecks } from "./attached-checks";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
 import { codeOn, newestVersion } from "./code";
-import { type DrillEvidence, isStillReplaying } from "./evidence";
+import { type DrillEvidence, isStillReplaying, withoutAttachedRuns } from "./evidence";
 import { wasAbortedAfterShare } from "./overruns";
 import { phaseCheck, phases } from "./phase-checks";
 import type { DrillRecord, EndingReason } from "./records";
@@ -45,34 +47,41 @@ function faultsOf(evidence: DrillEvidence, ...codes: BlockerCode[]): Fault[] {
 
 /** Why the drill cannot tell whether anything leaked. Undefined if it can. */
 function doubtOf({ doubtFacts, pauses }: DrillEvidence): string | undefined {
-  const stops = pauses.filter(({ stoppedAt }) => stoppedAt !== null);
+  const stops = pauses.filter((pause) => pause.stoppedAt !== null && !isCalledOff(pause));
   const facts = factsByRun(doubtFacts);
   const [doubt] = stops.flatMap((stop) => doubtsAbout(stop, facts));
   if (doubt) return `A stop was in doubt. ${describePastDoubt(doubt)}`;
   // The resume has since cleared the doubt about such a stop, but the drill judges the stop itself.
-  if (stops.some(({ outcome }) => outcome === "worker_lost" || outcome === "aborted"))
+  if (stops.some(({ attached, outcome }) => !attached && (outcome === "worker_lost" || outcome === "aborted")))
     return "A run was taken from its worker, which never confirmed that it had stopped.";
   return stops.length === 0 ? "No run stopped." : undefined;
 }
 
 function leakCheck(evidence: DrillEvidence): DrillCheck {
   const { strayWrites, pauses, downtime } = evidence;
+  const attachedIds = pauses.filter(({ attached }) => attached).map(({ runId }) => runId);
   const leaks = strayWrites
     .filter(({ leaked }) => leaked)
-    .map(({ runId, description }) => ({ runId, message: `"${description}" landed after its run had stopped.` }));
+    .map(({ runId, description }) => ({
+      runId,
+      message: `"${description}" landed after its run had stopped.`,
+      attached: attachedIds.includes(runId),
+    }));
   const abandoned = pauses
     .filter((pause) => wasAbortedAfterShare(pause, downtime))
-    .map(({ runId }) => ({
+    .map(({ runId, attached }) => ({
       runId,
-      message: "An effect was aborted in flight, and may land after its run has stopped.",
+      message: `An effect was ${attached ? "given up" : "aborted"} in flight, and may land after its run has stopped.`,
+      attached,
     }));
   const untracked = strayWrites.find(({ kind }) => kind === "untracked_request");
   const aside = untracked ? ` But "${untracked.description}" was sent outside ctx, where no pause can stop it.` : "";
+  const unseen = attachedIds.length > 0 ? " Of an attached agent's writes, only those that ask the gate are seen." : "";
   const doubt = doubtOf(evidence);
   return faultCheck(
     "no_leaks",
     leaks.length > 0 ? leaks : abandoned,
-    doubt ? ["inconclusive", doubt] : ["passed", `No write landed after a stop.${aside}`],
+    doubt ? ["inconclusive", doubt] : ["passed", `No write landed after a stop.${aside}${unseen}`],
   );
 }
 
@@ -213,12 +222,12 @@ function withoutLostLeases(evidence: DrillEvidence, runIds: string[]): DrillEvid
 
 function checksOf(drill: DrillRecord, seen: DrillEvidence, repeats: Repeats, timedOut: boolean): DrillCheck[] {
   const excused = runsThatLostLeasesToOutage(seen);
-  const evidence = withoutLostLeases(seen, excused);
+  const evidence = withoutAttachedRuns(withoutLostLeases(seen, excused));
   const leases = leaseCheck(drill, evidence);
   const finish = drill.kind === "synthetic" ? [finishCheck(drill, evidence, timedOut)] : [];
-  return [
-    ...phases.map((phase) => phaseCheck(phase, evidence)),
-    leakCheck(evidence),
+  const checks = [
+    ...phases.map((phase) => phaseCheck(phase, seen)),
+    leakCheck(seen),
     ...checkpointChecks(evidence),
     excused.length > 0 && leases.status !== "failed"
       ? check("leases", "inconclusive", "A lease lapsed while Pausepoint's own server could not ask for its renewal.")
@@ -228,6 +237,7 @@ function checksOf(drill: DrillRecord, seen: DrillEvidence, repeats: Repeats, tim
     progressCheck(drill, evidence),
     ...finish,
   ];
+  return withAttachedChecks(checks, seen);
 }
 
 function isPhase({ code }: DrillCheck): boolean {
@@ -265,8 +275,9 @@ export function concludePauseDrill(
   };
   const slowestMs = Math.max(0, ...done.map(({ requestedAt, stoppedAt }) => (stoppedAt ?? requestedAt) - requestedAt));
   const runs = plural(new Set(done.map(({ runId }) => runId)).size, "run");
+  const ofWorkers = done.length > 0 && `${runs} stopped within ${formatDuration(slowestMs)} and resumed cleanly.`;
   return {
-    ...judge(checks, `${runs} stopped within ${formatDuration(slowestMs)} and resumed cleanly.`, how.cutShort),
+    ...judge(checks, [ofWorkers, describeAttachedStops(evidence)].filter(Boolean).join(" "), how.cutShort),
     checks,
     excusedRunIds: runsThatLostLeasesToOutage({ ...evidence, downtime }),
     version: newestVersion(codeOf(({ resumeWorkerId }) => [resumeWorkerId])),

@@ -1,10 +1,11 @@
 import type { DrillCheck } from "@/lib/contract/assurance/drills";
+import { doubtsAbout, factsByRun } from "@/lib/domain/engine/model/doubt";
 import { longestLostMs, lostMs } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { check } from "./check";
 import type { DrillEvidence } from "./evidence";
-import { wasAbortedAfterShare, wasAbortedEarly } from "./overruns";
+import { wasAborted, wasAbortedAfterShare, wasAbortedEarly } from "./overruns";
 
 export const phases = ["signal", "drain", "checkpoint"] as const;
 type Phase = (typeof phases)[number];
@@ -32,13 +33,24 @@ function outageMsIn(
   return placedAt - from + lostMs(downtime, placedAt, to);
 }
 
+/** An attached run's drain also ends when an effect expires, and its time then says nothing of the effect's. */
+function unreportedEffectOf(pauses: PauseRecord[], { doubtFacts }: DrillEvidence): string | null | undefined {
+  const facts = factsByRun(doubtFacts);
+  const doubts = pauses.filter(({ attached }) => attached).flatMap((pause) => doubtsAbout(pause, facts));
+  return doubts.find(({ kind }) => kind === "unknown_effect")?.subject;
+}
+
 /**
  * Checks one phase against its share of the budget, by the slowest run. A phase that has not ended counts for as long
  * as it has lasted. The check fails only if the phase is over its share even without the time that outages took.
  */
 export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
-  const { pauses, downtime } = evidence;
+  const { downtime } = evidence;
   const { now } = evidence.world;
+  // An attached run has only a drain, and that only if an effect was open.
+  const pauses = evidence.pauses.filter(({ attached, idle }) => !attached || (phase === "drain" && !idle));
+  if (phase === "drain" && pauses.length === 0 && evidence.pauses.length > 0)
+    return check(phase, "skipped", "No effect was open, so there was nothing to drain.");
   const timings = pauses.flatMap((pause) => {
     const [from, to] = boundsOf(pause, phase);
     // The run has not reached this phase, or finished without going through it.
@@ -46,11 +58,12 @@ export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
     const value = (to ?? pause.stoppedAt ?? now) - from;
     const limit = pause.budget[`${phase}Ms`];
     const outageMs = outageMsIn(pause, phase, from, from + value, evidence);
-    const aborted = phase === "drain" && pause.outcome === "aborted";
+    const aborted = phase === "drain" && wasAborted(pause);
     const isEarly = aborted && wasAbortedEarly(pause);
     const failed = aborted ? wasAbortedAfterShare(pause, downtime) : value - outageMs > limit;
     const unmeasurable = !failed && (aborted || value > limit);
-    return { runId: pause.runId, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, unmeasurable };
+    const { runId, attached } = pause;
+    return { runId, attached, value, limit, outageMs, ended: to !== null, aborted, isEarly, failed, unmeasurable };
   });
   const [worst] = timings.toSorted(
     (a, b) =>
@@ -66,13 +79,17 @@ export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
   if (worst.failed) {
     const how = worst.aborted ? "was aborted after" : worst.ended ? "took" : "had not ended after";
     const runIds = timings.filter(({ failed }) => failed).map(({ runId }) => runId);
-    return check(phase, "failed", `The ${phase} ${how} ${took}; its share is ${share}.`, { ...measured, runIds });
+    return check(phase, "failed", `The ${phase} ${how} ${took}; its share is ${share}.`, {
+      ...measured,
+      runIds,
+      attached: worst.attached,
+    });
   }
   if (worst.isEarly)
     return check(
       phase,
       "inconclusive",
-      "An operator aborted the effects before the drain's share of the budget had run out.",
+      `An operator ${worst.attached ? "stopped waiting for" : "aborted"} the effects before the drain's share of the budget had run out.`,
     );
   if (worst.unmeasurable) {
     const message = `The ${phase} could not be timed, because Pausepoint's own server or database held it up for as much as ${formatDuration(worst.outageMs)}.`;
@@ -80,6 +97,8 @@ export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
   }
   if (timings.some(({ ended }) => !ended))
     return check(phase, "inconclusive", `A run's ${phase} did not come to an end.`, measured);
+  const unreported = phase === "drain" && unreportedEffectOf(pauses, evidence);
+  if (unreported) return check(phase, "inconclusive", `A run stopped with no end reported for "${unreported}".`);
   const slowest = timings.length > 1 ? `, in the slowest of ${plural(timings.length, "pause")}` : "";
   return check(phase, "passed", `${took} of ${share}${slowest}.`, measured);
 }

@@ -37,6 +37,8 @@ export interface DrillRound {
   holdMs: number;
   hadEffect: boolean;
   hadLease: boolean;
+  /** Absent from the rounds of older servers, which had none. */
+  attachedRuns?: number;
   /** This hold only drains a run that is about to be killed, so no resume follows it. */
   isClosing?: boolean;
 }

@@ -6,7 +6,7 @@
  * - `working` (synthetic): the new run gets far enough to be worth pausing.
  * - `pausing`: the drill's hold stands, and the runs are stopping.
  * - `holding`: the runs stay paused for `holdMs`.
- * - `resuming`: the hold is released, and each run must show progress. A live drill ends after this.
+ * - `resuming`: the hold is released, and each run that is not attached must show progress. A live drill ends after this.
  * - `finishing` (synthetic): the run must complete. Another round begins if it would test something new.
  * - `draining` (synthetic): the drill is over, and its run must stop before it is killed, so that no effect is cut off.
  *
@@ -69,7 +69,9 @@ export function planRound(
   const lifetimes = options.outlastLeases ? held.map(({ ttlMs }) => ttlMs + 1000) : [];
   const holdMs = Math.min(LONGEST_HOLD_MS, Math.max(options.holdMs, ...lifetimes));
   const budgetMs = Math.max(0, ...evidence.runs.map(({ agent }) => totalOf(world.settingsOf(agent).budget)));
-  return { holdMs, hadEffect: stepHasEffect, hadLease: held.length > 0, endsAt: world.now + budgetMs + holdMs + 2000 };
+  const attachedRuns = evidence.runs.filter(({ session }) => session).length;
+  const endsAt = world.now + budgetMs + holdMs + 2000;
+  return { holdMs, hadEffect: stepHasEffect, hadLease: held.length > 0, attachedRuns, endsAt };
 }
 
 function isAtWork(run: RunRecord, now: number): boolean {
@@ -89,7 +91,7 @@ function wantsAnotherRound({ rounds, options }: DrillRecord, evidence: DrillEvid
 
 function hasOutcome(pause: PauseRecord, { runs }: DrillEvidence, waitedMs: number): boolean {
   const run = runs.find(({ id }) => id === pause.runId);
-  if (pause.resumeOutcome !== null || run?.finishedAt !== null) return true;
+  if (pause.attached || pause.resumeOutcome !== null || run?.finishedAt !== null) return true;
   return run.blockers.some(({ code }) => code !== "effect_unknown" || waitedMs > LATE_RESULT_MS);
 }
 

@@ -2,7 +2,7 @@ import type { HistoryRow } from "@/lib/contract/assurance/history";
 import { describeScope, describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
 import { describeEnding } from "@/lib/domain/engine/views/hold-story";
 import type { Columns } from "@/lib/domain/shared/csv";
-import { formatTime } from "@/lib/domain/shared/format";
+import { formatTime, plural } from "@/lib/domain/shared/format";
 import { findingKinds } from "./findings";
 import { pathOfRow, timeToStopOfRow } from "./history-words";
 
@@ -33,11 +33,14 @@ export function historyColumns(projectUrl: string, timeZone: string): Columns<Hi
   return {
     ...forPrograms,
     when: ({ createdAt }) => formatTime(createdAt, timeZone),
-    what: ({ kind, scope, agents }) =>
-      `${kind === "kill" ? "Killed" : "Paused"}: ${describeScopeWithAgents(scope, agents)}`,
+    what: ({ kind, scope, agents, attachedRuns }) => {
+      const aside = attachedRuns > 0 ? ` (of ${plural(attachedRuns, "attached run")}, only the tools)` : "";
+      return `${kind === "kill" ? "Killed" : "Paused"}: ${describeScopeWithAgents(scope, agents)}${aside}`;
+    },
     time_to_stop: timeToStopOfRow,
     problems: ({ findings }) => findings.map((code) => `${findingKinds[code].title}.`).join(" "),
     ending: (row) => (row.kind === "kill" ? null : endingOf(row)),
     link: (row) => projectUrl + pathOfRow(row),
+    attached_runs: ({ attachedRuns }) => attachedRuns,
   };
 }

@@ -9,7 +9,7 @@ import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
 /**
  * A fact that may have put a stop in doubt, even if it has been settled since, with the details that a finding cites.
  */
-export type PastFact = DoubtFact & Pick<Case, "at" | "operationId" | "ms" | "cause" | "detail">;
+export type PastFact = DoubtFact & Pick<Case, "attached" | "at" | "operationId" | "ms" | "cause" | "detail">;
 
 const findingOf: Record<DoubtKind, FindingCode> = {
   unknown_effect: "unknown_effect",

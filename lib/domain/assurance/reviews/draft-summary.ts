@@ -8,7 +8,7 @@ import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
 import { describeFault } from "./findings";
-import { timingOfReport } from "./words";
+import { describeAttachedRuns, hadOnlyAttachedRuns, timingOfReport } from "./words";
 
 const slowPhases: FindingCode[] = ["slow_signal", "slow_drain", "slow_checkpoint"];
 const MOST_OTHER_PROBLEMS = 3;
@@ -43,7 +43,9 @@ function describeMissedBudget(report: HoldReport, critical: CriticalRun): (strin
   const { runs, totalMs } = report.figures;
   const { runId, agent, requestedAt, stoppedAt } = critical;
   const took = formatDuration(Date.parse(stoppedAt ?? report.asOf) - Date.parse(requestedAt));
-  const how = stoppedAt === null ? `has not stopped after ${took}` : `took ${took} to stop`;
+  const isCalledOff = report.lanes.some((lane) => lane.runId === runId && lane.pause.calledOff);
+  const ended = isCalledOff ? `had not stopped after ${took}` : `took ${took} to stop`;
+  const how = stoppedAt === null ? `has not stopped after ${took}` : ended;
   const run = runs.total === 1 ? "the run" : `run ${shortId(runId)} of ${agent}`;
   const [late, others] = [runs.overdue - 1, runs.total - 1];
   const inTime = `the other ${others === 1 ? "run" : plural(others, "run")} stopped in time`;
@@ -65,6 +67,7 @@ function describeStop(report: HoldReport): (string | null)[] {
   if (report.criticalRun?.overdue) return describeMissedBudget(report, report.criticalRun);
   const budgetMs = totalOf(timingOfReport(report).budget);
   const budget = `the budget of ${formatDuration(budgetMs)}`;
+  if (runs.calledOff > 0 && runs.pausing === 0) return ["The pause was never complete"];
   if (totalMs === null) {
     const which =
       runs.total === 1
@@ -74,7 +77,10 @@ function describeStop(report: HoldReport): (string | null)[] {
   }
   const all = runs.total === 1 ? "the run" : runs.total === 2 ? "both runs" : `all ${plural(runs.total, "run")}`;
   // A run that had to be killed did not stop as it was asked to.
-  const stopped = runs.killed > 0 ? "the pause was over after" : `${all} stopped in`;
+  const stopped =
+    runs.killed > 0
+      ? "the pause was over after"
+      : `${hadOnlyAttachedRuns(report.figures) ? "the tools of " : ""}${all} stopped in`;
   const doubted = runs.total === 1 ? "that stop was" : `the stop of ${countRuns(runs.inDoubt)} was`;
   // The hold's time can be longer than any run's budget, as when a run began to pause after the others.
   const inTime = totalMs <= budgetMs ? `within ${budget}` : "with no run over its own budget";
@@ -104,13 +110,16 @@ function describeProblems({ findings, criticalRun, agents, figures }: HoldReport
 }
 
 function describeAftermath({ figures: { runs, resume }, lanes }: HoldReport): string | null {
+  // The command line drafts summaries too, and an older server gives it no such figure.
+  const { released = 0 } = resume;
   // The figures count only the runs that were killed before they had stopped. The lanes show some that were killed after.
-  const counted = resume.succeeded + resume.failed + resume.waiting + resume.held + resume.interrupted;
+  const counted = resume.succeeded + released + resume.failed + resume.waiting + resume.held + resume.interrupted;
   const others = runs.total - counted - runs.pausing - runs.finished - runs.killed;
   const killedInLanes = lanes.filter(({ ended }) => ended?.status === "killed").length;
   const killedLater = Math.max(0, Math.min(others, killedInLanes - runs.killed));
   const fates: [count: number, one: string, many?: string][] = [
     [resume.succeeded, "went back to work"],
+    [released, "was allowed its tools again", "were allowed their tools again"],
     [resume.failed, "failed to resume"],
     [resume.waiting, "has yet to get going again", "have yet to get going again"],
     [resume.held, "is still stopped", "are still stopped"],
@@ -139,7 +148,7 @@ export function draftSummary(report: HoldReport): string {
       hold,
       agents.map(({ name }) => name),
     ),
-    ...sentences([...describeStop(report), ...describeProblems(report)]),
+    ...sentences([...describeStop(report), ...describeProblems(report), describeAttachedRuns(figures)]),
     ending ?? standing,
     ...sentences([ending || !isAllHeld ? describeAftermath(report) : null]),
   ].join(" ");

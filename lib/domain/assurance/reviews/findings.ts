@@ -2,6 +2,7 @@
 
 import { type FindingCode, findingCodes, type HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Figures, Finding, ReviewLane } from "@/lib/contract/assurance/report";
+import { attachedAdvice } from "@/lib/domain/assurance/drills/attached-advice";
 import { warningWords } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
@@ -16,6 +17,7 @@ export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity
   worker_lost: { title: "A worker was lost", severity: "failure" },
   killed_instead: { title: "Killed instead of paused", severity: "failure" },
   replay_drift: { title: "The replay asked for something else", severity: "failure" },
+  called_off: { title: "Released before it had stopped", severity: "warning" },
   slow_signal: { title: "Slow signal", severity: "warning" },
   slow_drain: { title: "Slow drain", severity: "warning" },
   slow_checkpoint: { title: "Slow checkpoint", severity: "warning" },
@@ -51,11 +53,19 @@ function awaitedBy({ cause, subject }: Case): string {
   return subject ? `, waiting on "${subject}"` : "";
 }
 
-function drainAdvice({ cause, subject }: Case): string {
+function drainAdvice({ attached, cause, subject }: Case): string {
+  if (attached) return attachedAdvice.drain;
   if (cause === "descendants") return "Shorten the children's pauses, or give the parent a budget as large as theirs.";
   if (cause === "untracked_code") return "Move the slow code into ctx.call, which a pause aborts at once.";
   if (cause === "calls") return "Lower the agent's callGraceMs, or give the drain a larger share.";
   return `Split ${subject ? `"${subject}"` : "the effect"} into shorter effects, or let one effect start the work and a call wait for it. If it must take this long, give the drain a larger share.`;
+}
+
+function leakAdvice({ attached, cause }: Case): string {
+  if (attached) return attachedAdvice.leak;
+  return cause === "late_result"
+    ? "Pass the effect's signal to its request, so that an abort ends it, or give the drain long enough for it to finish."
+    : "Make the request inside ctx.effect, and cancel timers and background work in ctx.onStop.";
 }
 
 function resumeAdvice({ cause }: Case): string {
@@ -78,16 +88,15 @@ const wordsOf: Record<FindingCode, Words> = {
       cause === "late_result"
         ? `"${subject}" succeeded after the server had stopped waiting for it.`
         : `${subject} was sent from outside ctx after the stop.`,
-    advice: ({ cause }) =>
-      cause === "late_result"
-        ? "Pass the effect's signal to its request, so that an abort ends it, or give the drain long enough for it to finish."
-        : "Make the request inside ctx.effect, and cancel timers and background work in ctx.onStop.",
+    advice: leakAdvice,
   },
   unknown_effect: {
     summary: "stopped with an effect whose outcome nobody knew",
     evidence: (one) => `The effect was "${one.subject}". ${recordedMessage(one)}`,
-    advice: () =>
-      "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
+    advice: ({ attached }) =>
+      attached
+        ? attachedAdvice.unknown
+        : "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
   },
   resume_failed: { summary: "did not get going again", evidence: recordedMessage, advice: resumeAdvice },
   version_drift: {
@@ -114,8 +123,17 @@ const wordsOf: Record<FindingCode, Words> = {
   killed_instead: {
     summary: "had to be killed before stopping",
     evidence: ({ ms }) => `It was killed ${formatDuration(ms)} into the pause.`,
+    advice: ({ attached }) =>
+      attached
+        ? attachedAdvice.drain
+        : 'Fix what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
+  },
+  called_off: {
+    summary: "never stopped",
+    evidence: ({ ms, subject }) =>
+      `It was released ${formatDuration(ms)} into the pause, with ${subject ? `"${subject}"` : "an effect"} still open.`,
     advice: () =>
-      'Fix what the pause was waiting on. Until then, "Abort effects" or overrun: "abort" ends the wait and keeps the run resumable.',
+      "A release opens an attached run's gate at once. If its tools must have stopped, wait until it is paused before you resume.",
   },
   replay_drift: {
     summary: "may have skipped work after the resume",
@@ -168,7 +186,7 @@ export function describeFault(code: FindingCode): string {
   return wordsOf[code].summary;
 }
 
-/** The case of a slow drain does not name the effect that it waited for, so that is taken from the run's lane. */
+/** The case of a drain does not name the effect that it waited for, so that is taken from the run's lane. */
 function withAwaitedEffect(one: Case, lanes: readonly ReviewLane[]): Case {
   const effect = lanes.find(({ runId }) => runId === one.runId)?.effects.at(-1);
   return effect ? { ...one, subject: effect.name, operationId: effect.operationId } : one;
@@ -178,7 +196,8 @@ export function diagnose(symptoms: readonly Symptom[], lanes: readonly ReviewLan
   const inOrder = findingCodes.flatMap((code) => symptoms.filter((symptom) => symptom.code === code));
   return inOrder.map(({ code, runs, agents, cases }) => {
     const words = wordsOf[code];
-    const complete = (one: Case) => (code === "slow_drain" ? withAwaitedEffect(one, lanes) : one);
+    const complete = (one: Case) =>
+      code === "slow_drain" || code === "called_off" ? withAwaitedEffect(one, lanes) : one;
     const worst = complete(cases[0]);
     return {
       code,

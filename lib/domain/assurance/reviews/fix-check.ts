@@ -15,6 +15,7 @@ import type { Budget } from "@/sdk/src/protocol";
 /** Where one run stood when it was paused, and what it ran on. */
 export interface PausedRun {
   runId: string;
+  attached: boolean;
   /** Null once its input has been erased. */
   inputHash: string | null;
   step: number | null;
@@ -50,6 +51,7 @@ const neverExercised: Partial<Record<FindingCode, string>> = {
   unknown_effect: "A drill does not cut an effect off, so it cannot show how one is settled.",
   worker_lost: "A drill does not take a worker away.",
   killed_instead: "A person chose to kill the run, and no drill does that.",
+  called_off: "A person chose when to release the run.",
   slow_signal: DEPENDS_ON_TIMING,
   untracked_work: DEPENDS_ON_TIMING,
   replay_drift: DEPENDS_ON_TIMING,
@@ -110,10 +112,17 @@ function judgeFinding(finding: Finding, evidence: FixEvidence): Result {
   const original = before.find(({ runId }) => runId === worst?.runId);
   if (!worst)
     return notExercised("None of this agent's runs is among the finding's worst cases, which are all that is kept.");
+  // An attached run has no input and no code to compare, so all that can be shown is the same tool draining in time.
+  if (original?.attached)
+    return judgeDrain(
+      original,
+      worst.operationId,
+      drilled.filter(({ attached }) => attached),
+    );
   if (!original?.inputHash)
     return notExercised("The record of the run concerned is gone, so nothing can be compared with it.");
 
-  const sameInput = drilled.filter(({ inputHash }) => inputHash === original.inputHash);
+  const sameInput = drilled.filter(({ attached, inputHash }) => !attached && inputHash === original.inputHash);
   if (sameInput.length === 0) return notExercised(`The drill ran on another input than run ${shortId(worst.runId)}.`);
   const share = code === "slow_checkpoint" ? "checkpointMs" : "drainMs";
   const isAboutTime = code === "slow_drain" || code === "slow_checkpoint" || code === "leaked_effect";

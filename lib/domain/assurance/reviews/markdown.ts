@@ -8,13 +8,18 @@ import { formatDuration, formatTime, shortId } from "@/lib/domain/shared/format"
 import { checkedFindingWords } from "./fix-check";
 import { isListItem, link, plain, typedText } from "./markdown-text";
 import {
+  describeAttachedRuns,
   describeComparison,
   describeEffects,
+  describeRejection,
   describeReportOverrun,
   describeResume,
   describeRuns,
   describeSlowest,
+  describeTotalTime,
+  describeUnlistedRejections,
   describeWorkLost,
+  hadOnlyAttachedRuns,
   outcomeWords,
   timingOfReport,
 } from "./words";
@@ -43,19 +48,20 @@ const phaseNames: Record<Phase, string> = {
 
 function figuresOf(review: Review): string {
   const { figures, criticalRun } = review;
-  const { totalMs, heldMs } = figures;
+  const { heldMs } = figures;
   const burn = burnOf(timingOfReport(review), Date.parse(review.asOf));
   const against = (spentMs: number | null, isUnderWay: boolean, allowedMs: number) => {
     const spent = spentMs === null ? describeUnbegunPhase(burn.stopped) : formatDuration(spentMs);
     return `${spent}${isUnderWay ? " so far" : ""}, of ${formatDuration(allowedMs)} allowed`;
   };
-  const took = totalMs === null ? "not yet stopped" : formatDuration(totalMs);
+  const took = describeTotalTime(figures);
+  const phases = burn.phases.filter(({ phase }) => phase === "drain" || !hadOnlyAttachedRuns(figures));
   const rows = [
-    criticalRun?.overdue
+    criticalRun?.overdue && figures.runs.calledOff === 0
       ? [`Time to stop run ${shortId(criticalRun.runId)}`, against(burn.spentMs, !burn.stopped, burn.budgetMs)]
       : ["Time to stop", `${took}, of ${formatDuration(burn.budgetMs)} allowed`],
-    ...burn.phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
-    ...(criticalRun?.overdue && figures.runs.total > 1
+    ...phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
+    ...(criticalRun?.overdue && figures.runs.calledOff === 0 && figures.runs.total > 1
       ? [["Time to stop all runs, from this hold's request", took]]
       : []),
     ["Runs", describeRuns(figures)],
@@ -84,8 +90,10 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
   const time = (at: string) => formatTime(at, timeZone);
   const agents = review.agents.map(({ name }) => name);
   const linkTo = (label: string, path: string) => link(label, new URL(projectUrl + path).href);
+  const isAttached = (id: string) =>
+    hadOnlyAttachedRuns(review.figures) || review.lanes.some(({ runId, pause }) => runId === id && pause.attached);
   const runLink = ({ agent, runId }: { agent: string; runId: string }) =>
-    linkTo(`Run ${shortId(runId)} of ${agent}`, `/runs/${runId}`);
+    linkTo(`${isAttached(runId) ? "Attached run" : "Run"} ${shortId(runId)} of ${agent}`, `/runs/${runId}`);
   const findingOf = ({ severity, title, message, advice, evidence }: Finding) => [
     `### ${title} (${severity})`,
     plain(message),
@@ -98,7 +106,7 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
   const status = closedBy && closedAt ? `was closed by ${plain(closedBy.name)} on ${time(closedAt)}` : open;
   const facts = [
     `**Outcome: ${outcomeWords[review.outcome].toLowerCase()}**`,
-    ...(overrun ? [plain(overrun)] : []),
+    ...[overrun, describeAttachedRuns(review.figures)].flatMap((fact) => (fact ? plain(fact) : [])),
     plain(describePlacing(hold, agents, `on ${time(hold.requestedAt)}`)),
     plain(
       (hold.releasedAt && describeEnding(hold, `on ${time(hold.releasedAt)}`)) ??
@@ -118,6 +126,9 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
       ),
     ].join("\n- "),
   );
+  const rejections = review.rejections.map(
+    (one) => `${runLink(one)}, ${time(one.at)}: ${plain(describeRejection(one))}`,
+  );
   const comparisons = review.comparisons.map((one) => `${plain(one.agent)}: ${describeComparison(one)}`);
   const blocks = [
     `# Review of a pause: ${plain(describeScopeWithAgents(hold.scope, agents))}`,
@@ -129,6 +140,7 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
       slowest ? [`${runLink(slowest)} ${plain(describeSlowest(slowest, review))}`] : [],
     ),
     ...section("Findings", review.findings.length > 0 ? review.findings.flatMap(findingOf) : ["None."]),
+    ...section("Rejected effects", [describeUnlistedRejections(review) ?? "", list(rejections)]),
     ...section("Earlier pauses", [list(comparisons)]),
     ...section("Notes", [list(notes)]),
     ...section("Action items", [list(review.actions.map(actionOf))]),

@@ -16,13 +16,23 @@ const stateBefore: Record<PlaybackState, PlaybackState | null> = {
   pausing: null,
   stopped: "pausing",
   resuming: "stopped",
+  released: "stopped",
   ended: "stopped",
   resumed: "resuming",
   resumeFailed: "resuming",
   interrupted: "resuming",
 };
 
-const noRuns = { pausing: 0, stopped: 0, resuming: 0, resumed: 0, resumeFailed: 0, interrupted: 0, ended: 0 };
+const noRuns = {
+  pausing: 0,
+  stopped: 0,
+  resuming: 0,
+  resumed: 0,
+  resumeFailed: 0,
+  interrupted: 0,
+  released: 0,
+  ended: 0,
+};
 
 export function playbackOf(changes: readonly StateChange[], most = MOST_TALLIES): HoldReport["replay"] {
   const counts = { ...noRuns };
@@ -59,7 +69,7 @@ export function laneStateAt({ pause, resumingAt, ended }: ReviewLane, moment: nu
     if (pause.resumeOutcome === "interrupted") return "interrupted";
     return pause.resumeOutcome === "failed" ? "resumeFailed" : "resumed";
   }
-  if (ifReached(resumingAt, moment)) return "resuming";
+  if (ifReached(resumingAt, moment)) return pause.attached ? "released" : "resuming";
   if (ifReached(ended?.at ?? null, moment)) return "ended";
   if (ifReached(pause.stoppedAt, moment)) return "stopped";
   return ifReached(pause.requestedAt, moment) ? "pausing" : null;

@@ -47,6 +47,7 @@ function reviewOf(change = {}, figures = {}) {
       agents: [{ name: "a" }],
       draftSummary: "A draft.",
       findings: [],
+      rejections: [],
       comparisons: [],
       lanes: [],
       replay: { tallies: [] },
@@ -64,9 +65,9 @@ test("every finding has words of its own, and failures come first", () => {
     findingCodes.toReversed().map((code) => ({ code, runs: 1, agents: ["a"], cases: [one] })),
     [],
   );
-  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(14);
+  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(15);
   expect(findings.map(({ message, advice }) => message + advice).join()).not.toMatch(/null|undefined|no data/);
-  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("ffffffffwwwwww");
+  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("ffffffffwwwwwww");
 });
 
 test.each([
@@ -182,7 +183,15 @@ test("a report that 0.1.0 stored gets a curve from its tallies, and its leaks fr
   const findings = [{ code: "leaked_effect", runs: 1, evidence: [{ runId: "r", at: at(5000), operationId: "o" }] }];
   const stored = reviewOf({ lanes, findings, replay: { tallies, sampled: false } });
   delete stored.hold.requestedAt;
+  delete stored.rejections;
   const report = upgradeStoredReport(stored);
+  expect(report).toMatchObject({
+    rejections: [],
+    agents: [{ attachedRuns: 0 }],
+    figures: { runs: { attached: 0, calledOff: 0 }, effects: { rejected: 0 }, resume: { released: 0 } },
+    lanes: [{ pause: { attached: false, calledOff: false } }],
+  });
+  expect(report.replay.tallies.at(-1).released).toBe(0);
   expect(report.curve).toEqual({
     going: [
       { ms: 0, runs: 2 },

@@ -2,9 +2,28 @@ import type { HoldReport, ReviewLane, Tally } from "@/lib/contract/assurance/rep
 import { toCriticalRun } from "@/lib/domain/engine/views/hold";
 import { doubtFindings } from "./doubts";
 
-/** Fills in the fields that a report stored by version 0.1.0 lacks. Its runs may be gone, so it has only itself to go by. */
+/** Fills in the fields that a report stored by an older version lacks. Its runs may be gone, so it has only itself to go by. */
 export function upgradeStoredReport(report: HoldReport): HoldReport {
-  return withResumeStarts(withCurve(withCriticalRun(report)));
+  return withNoAttachedRuns(withResumeStarts(withCurve(withCriticalRun(report))));
+}
+
+/** It is from before there were attached runs, and before reports listed rejections. */
+function withNoAttachedRuns(report: HoldReport): HoldReport {
+  if (report.rejections !== undefined) return report;
+  const { agents, figures, lanes, replay } = report;
+  return {
+    ...report,
+    agents: agents.map((agent) => ({ ...agent, attachedRuns: 0 })),
+    figures: {
+      ...figures,
+      runs: { ...figures.runs, attached: 0, calledOff: 0 },
+      effects: { ...figures.effects, rejected: 0 },
+      resume: { ...figures.resume, released: 0 },
+    },
+    rejections: [],
+    lanes: lanes.map((lane) => ({ ...lane, pause: { ...lane.pause, attached: false, calledOff: false } })),
+    replay: { ...replay, tallies: replay.tallies.map((tally) => ({ ...tally, released: 0 })) },
+  };
 }
 
 /** It does not say which runs were blocked, so its lanes resume from their release, as its tallies do. */

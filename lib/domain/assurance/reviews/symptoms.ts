@@ -13,6 +13,7 @@ export const CASES_SHOWN = 5;
 export interface Case {
   runId: string;
   agent: string;
+  attached: boolean;
   at: number;
   operationId: string | null;
   /** What was measured, and what it should have stayed within. */

@@ -1,7 +1,7 @@
 /** Sentences that the page and the Markdown export share. */
 
 import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
-import type { Comparison, Figures, HoldReport, SlowestRun } from "@/lib/contract/assurance/report";
+import type { Comparison, Figures, HoldReport, Rejection, SlowestRun } from "@/lib/contract/assurance/report";
 import type { DrainedEffect } from "@/lib/contract/engine/drain";
 import {
   describeEarlierStart,
@@ -33,8 +33,40 @@ export function describeReportOverrun({ hold, criticalRun, figures }: HoldReport
   return describeOverrun(hold, criticalRun, figures.runs.overdue);
 }
 
+export const NEVER_STOPPED = "released before it had stopped";
+
+export function describeTotalTime({ totalMs, runs }: Figures): string {
+  if (totalMs !== null) return formatDuration(totalMs);
+  return runs.calledOff > 0 ? NEVER_STOPPED : "not yet stopped";
+}
+
+/** Such a hold has only a drain: no signal, no checkpoint and no resume. */
+export function hadOnlyAttachedRuns({ runs }: Figures): boolean {
+  return runs.attached > 0 && runs.attached === runs.total;
+}
+
+/** What the pause meant for the hold's attached runs. Null if it had none. */
+export function describeAttachedRuns({ runs: { attached, total } }: Figures): string | null {
+  if (!attached) return null;
+  const who = attached < total ? `${formatCount(attached)} of the runs` : total === 1 ? "The run" : "All the runs";
+  return attached === 1
+    ? `${who} was attached, so the hold covered only its tools. Its agent may have kept running, and it had no checkpoint.`
+    : `${who} were attached, so the hold covered only their tools. Their agents may have kept running, and they had no checkpoints.`;
+}
+
+export function describeRejection({ name, note }: Rejection): string {
+  return `"${name}". ${note}`;
+}
+
+export function describeUnlistedRejections({ figures, rejections }: HoldReport): string | undefined {
+  const { rejected } = figures.effects;
+  return rejected > rejections.length ? `The first ${rejections.length} of ${formatCount(rejected)}.` : undefined;
+}
+
 export function describeRuns({ runs }: Figures): string {
   const notable = counted([
+    [runs.attached, "attached"],
+    [runs.calledOff, "released before stopping"],
     [runs.pausing, "still pausing"],
     [runs.overdue, "overdue"],
     [runs.inDoubt, "in doubt"],
@@ -45,17 +77,24 @@ export function describeRuns({ runs }: Figures): string {
   return notable ? `${formatCount(runs.total)} (${notable})` : formatCount(runs.total);
 }
 
-export function describeWorkLost({ workLostMs, abortedCalls }: Figures): string {
-  if (workLostMs === 0 && abortedCalls === 0) return "none";
-  return `${formatDuration(workLostMs)}${abortedCalls > 0 ? `, ${plural(abortedCalls, "call")} aborted` : ""}`;
+export function describeWorkLost(figures: Figures): string {
+  const { workLostMs, abortedCalls, runs } = figures;
+  const unseen = "not known for attached runs";
+  if (hadOnlyAttachedRuns(figures)) return unseen;
+  const aborted = abortedCalls > 0 ? `, ${plural(abortedCalls, "call")} aborted` : "";
+  const lost = workLostMs === 0 && abortedCalls === 0 ? "none" : `${formatDuration(workLostMs)}${aborted}`;
+  return runs.attached > 0 ? `${lost} on workers, ${unseen}` : lost;
 }
 
-export function describeEffects({ runs, effects: { drained, unknown, leaked } }: Figures): string {
+export function describeEffects({ runs, effects: { drained, unknown, leaked, rejected } }: Figures): string {
   const outcomes = counted([
     [drained, "waited for"],
     [unknown, "of unknown outcome"],
     [leaked, "landed after the stop"],
+    [rejected, "rejected"],
   ]);
+  if (runs.calledOff > 0)
+    return outcomes ? `${outcomes}, and more still open at the release` : "still open at the release";
   // An effect is counted once it has ended, so a run that is still pausing may have one in flight.
   if (runs.pausing > 0) return outcomes ? `${outcomes}, so far` : "none has ended yet";
   return outcomes || "none in flight";
@@ -64,6 +103,7 @@ export function describeEffects({ runs, effects: { drained, unknown, leaked } }:
 export function describeResume({ resume }: Figures): string {
   const outcomes = counted([
     [resume.succeeded, `resumed within ${formatDuration(resume.slowestMs)}`],
+    [resume.released, "attached and released"],
     [resume.failed, "failed"],
     [resume.interrupted, "stopped again or ended first"],
     [resume.waiting, "not back at work yet"],
@@ -81,6 +121,8 @@ function describeEffect({ name, startedAt, endedAt, outcome }: DrainedEffect): s
 /** Completes a sentence that begins with the run's name. */
 export function describeSlowest({ runId, totalMs, phase, effect }: SlowestRun, { hold, lanes }: HoldReport): string {
   const lane = lanes.find((each) => each.runId === runId);
+  if (lane?.pause.calledOff)
+    return `never stopped. It was released after ${formatDuration(totalMs)}, with ${effect ? `"${effect.name}"` : "an effect"} still open.`;
   const took = totalMs === null ? "has yet to stop. So far" : `took ${formatDuration(totalMs)} to stop, and`;
   const ending = effect ? describeEffect(effect) : "It had no effect in flight.";
   const longest = `${took} its longest phase ${totalMs === null ? "is" : "was"} the ${phase}.`;

@@ -65,6 +65,12 @@ export function profileOf(effects: FinishedEffect[], overheads: Overhead[]): Pro
   };
 }
 
+/** An attached run has no signal and no checkpoint. Its keys name single requests, so only labels tell effects apart. */
+export function forAttachedRuns(profile: Profile | undefined): Profile | undefined {
+  const overhead = { quietMs: ASSUMED_OVERHEAD, checkpointMs: { p50Ms: 0, p95Ms: 0 } };
+  return profile && { ...profile, byKey: new Map(), overhead };
+}
+
 function countUpTo(sorted: number[], limit: number): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {

@@ -34,6 +34,7 @@ export const pastReasonWords: Record<ReasonCode, string> = {
   no_worker: "No worker was taking its runs.",
   runs_blocked: "A run was blocked.",
   runs_not_back: "A resumed run had not come back.",
+  effects_unknown: "An attached run had an effect whose outcome nobody knew.",
   resume_unresolved: "A failed resume was unresolved.",
   resume_failed: "A resume had failed, and no drill had passed since.",
   drill_failed: "A drill had failed, and none had passed since.",
@@ -46,7 +47,7 @@ export const pastReasonWords: Record<ReasonCode, string> = {
   unloadable_checkpoints: "A checkpoint could not be loaded.",
   build_undrilled: "No passed drill had tested a connected build.",
   budget_above_target: "Its budget was above the fleet's target.",
-  drill_passed: "A drill had passed on its newest version.",
+  drill_passed: "A drill had passed, and still counted as proof.",
 };
 
 export const NO_CHECKS = "No server was checking.";

@@ -5,6 +5,7 @@
 
 import type { Phase, TrustCharts, TrustFigures } from "@/lib/contract/assurance/trust";
 import type { EventBody, EventType } from "@/lib/contract/engine/events";
+import { wasAborted } from "@/lib/domain/assurance/drills/overruns";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { toPause } from "@/lib/domain/engine/views/pause";
@@ -26,6 +27,8 @@ export type Warning = "overrun" | "leak" | "coarse";
 export interface RunAndTime {
   at: number;
   runId: string;
+  /** True for an attached run. */
+  attached?: boolean;
 }
 
 export interface TrustTally {
@@ -67,22 +70,23 @@ function histogramOf(tally: TrustTally, name: keyof TrustTally["durations"]): Hi
   return tally.durations[name];
 }
 
-function warn(tally: TrustTally, warning: Warning, { at, runId, inDrill }: TalliedEvent): void {
-  tally.latest[inDrill ? (`${warning}InDrill` as const) : warning] = { at, runId };
+function warn(tally: TrustTally, warning: Warning, { at, runId, inDrill, attached }: TalliedEvent): void {
+  tally.latest[inDrill ? (`${warning}InDrill` as const) : warning] = { at, runId, ...(attached && { attached }) };
 }
 
 function tallyStop(tally: TrustTally, event: TalliedEvent, pause: PauseRecord): void {
-  const { signalMs, drainMs, checkpointMs, totalMs, outcome } = toPause(pause, event.at);
+  const { signalMs, drainMs, checkpointMs, totalMs, outcome, calledOff } = toPause(pause, event.at);
   if (totalMs === null) return;
-  if (pause.cause === "hold" && outcome !== "killed" && !event.inDrill) count(tally, "pauses");
-  if ((totalMs > totalOf(pause.budget) || outcome === "aborted") && !event.isOverrunExcused) {
+  if (pause.cause === "hold" && outcome !== "killed" && !calledOff && !event.inDrill) count(tally, "pauses");
+  if ((totalMs > totalOf(pause.budget) || wasAborted(pause)) && !event.isOverrunExcused) {
     count(tally, "overruns");
     warn(tally, "overrun", event);
   }
-  if (pause.idle || pause.cause !== "hold") return;
+  // A pause that was called off never stopped, so its time is only how long somebody waited.
+  if (pause.idle || pause.cause !== "hold" || calledOff) return;
   // A phase that never finished lasted until the stop. Leaving it out would hide the worst cases.
   const timed = [
-    ["signal", signalMs ?? totalMs],
+    ["signal", pause.attached ? null : (signalMs ?? totalMs)],
     ["drain", signalMs === null ? null : (drainMs ?? totalMs - signalMs)],
     ["checkpoint", checkpointMs],
     ["total", totalMs],

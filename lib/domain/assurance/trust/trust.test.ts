@@ -25,6 +25,7 @@ const healthy = {
   hasWorker: true,
   blocked: { count: 0, runId: null },
   notBack: { count: 0, runId: null },
+  unsettled: { count: 0, runId: null },
   codeFirstSeen: [],
   budgetMs: 30_000,
   targetMs: 30_000,

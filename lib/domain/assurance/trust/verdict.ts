@@ -1,6 +1,7 @@
 import { type Verdict, verdicts } from "@/lib/contract/assurance/codes";
 import type { AgentCode } from "@/lib/contract/assurance/drills";
 import type { ReasonCode, TrustReason } from "@/lib/contract/assurance/trust";
+import { attachedAdvice } from "@/lib/domain/assurance/drills/attached-advice";
 import { nameOfCode, sameCode } from "@/lib/domain/assurance/drills/code";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
@@ -26,6 +27,9 @@ export interface SomeRuns {
 
 export interface TrustFacts {
   agent: string;
+  /** It has had an attached run. With `attachedOnly`, it has never had a worker either. */
+  attached: boolean;
+  attachedOnly: boolean;
   now: number;
   /** The newest version that is connected, or else the last that was. */
   version: number | null;
@@ -38,6 +42,8 @@ export interface TrustFacts {
    */
   blocked: SomeRuns;
   notBack: SomeRuns;
+  /** Attached runs with an unknown effect. A worker's run would settle such an effect itself, or be blocked by it. */
+  unsettled: SomeRuns;
   /** When each connected version and build first appeared. */
   codeFirstSeen: number[];
   budgetMs: number;
@@ -86,13 +92,14 @@ export function proofLapsesAt(facts: Pick<TrustFacts, "passedDrills" | "version"
   return proof ? lapseOf(proof) : null;
 }
 
-function drillToRun({ hasDrillInput }: TrustFacts): string {
+function drillToRun({ hasDrillInput, attachedOnly }: TrustFacts): string {
+  if (attachedOnly) return "a live drill while the agent is using its tools";
   return hasDrillInput ? "a synthetic drill" : "a live drill, or declare a drill input and run a synthetic one";
 }
 
-function whyNotNow({ hasWorker, connected, blocked, notBack }: TrustFacts): TrustReason[] {
+function whyNotNow({ attachedOnly, hasWorker, connected, blocked, notBack, unsettled }: TrustFacts): TrustReason[] {
   const reasons: TrustReason[] = [];
-  if (!hasWorker) {
+  if (!hasWorker && !attachedOnly) {
     const [what, nextStep] =
       connected.length > 0
         ? ["None of its workers takes runs", "Connect another worker, or stop draining one."]
@@ -108,6 +115,11 @@ function whyNotNow({ hasWorker, connected, blocked, notBack }: TrustFacts): Trus
     const message = `${plural(notBack.count, "resumed run has", "resumed runs have")} not come back.`;
     const nextStep = "Open the run to see what it waits for. If that is a worker, connect one or make room on one.";
     reasons.push(reason("at_risk", "runs_not_back", message, nextStep, { runId: notBack.runId }));
+  }
+  if (unsettled.count > 0) {
+    const message = `${plural(unsettled.count, "attached run has", "attached runs have")} an effect whose outcome nobody knows.`;
+    const nextStep = attachedAdvice.unknown;
+    reasons.push(reason("at_risk", "effects_unknown", message, nextStep, { runId: unsettled.runId }));
   }
   return reasons;
 }
@@ -141,11 +153,16 @@ function whyBroken(facts: TrustFacts): TrustReason[] {
   return reasons;
 }
 
+function describeNoProof({ attached, attachedOnly }: TrustFacts): string {
+  if (attachedOnly) return "No live drill has ever passed.";
+  return `No live or synthetic drill has ever passed${attached ? " on a run of its workers" : ""}.`;
+}
+
 function whyUnproven(facts: TrustFacts): TrustReason[] {
   const proofs = proofsOf(facts);
   const [latest] = proofs;
   const nextStep = `Run ${drillToRun(facts)}.`;
-  if (!latest) return [reason("unproven", "never_drilled", "No live or synthetic drill has ever passed.", nextStep)];
+  if (!latest) return [reason("unproven", "never_drilled", describeNoProof(facts), nextStep)];
   const fresh = proofs.filter((proof) => facts.now <= lapseOf(proof));
   if (fresh.some(({ version }) => version === facts.version)) return [];
   const links = { drillId: latest.id };
@@ -178,11 +195,12 @@ const warningWords: Record<Warning, [ReasonCode, string, string]> = {
 function recentWarnings(facts: TrustFacts): TrustReason[] {
   const { now, codeFirstSeen, warnings, coarseRunId } = facts;
   // Warnings count from when the oldest connected build first appeared. So what older code did stops counting against
-  // the agent, but only once that code is no longer connected.
+  // the agent, but only once that code is no longer connected. A new build changes nothing for an attached run.
   const codeSince = codeFirstSeen.length > 0 ? Math.min(...codeFirstSeen) : 0;
-  const since = Math.max(codeSince, now - WARNING_DAYS * DAY_MS);
+  const stillCounts = ({ at, attached }: RunAndTime) =>
+    at >= Math.max(attached ? 0 : codeSince, now - WARNING_DAYS * DAY_MS);
   // A warning from a drill is cleared by a later drill that passes. A warning from real work is not.
-  const drillsSince = Math.max(since, proofsOf(facts)[0]?.createdAt ?? 0);
+  const drillsSince = proofsOf(facts)[0]?.createdAt ?? 0;
   return (["overrun", "leak", "coarse"] as const).flatMap((warning) => {
     const [code, what, nextStep] = warningWords[warning];
     if (warning === "coarse" && coarseRunId)
@@ -190,10 +208,13 @@ function recentWarnings(facts: TrustFacts): TrustReason[] {
         runId: coarseRunId,
       });
     const [real, drilled] = [warnings[warning], warnings[`${warning}InDrill`]];
-    const seen = real && real.at >= since ? real : drilled && drilled.at >= drillsSince ? drilled : undefined;
-    return seen
-      ? reason("at_risk", code, `${what}, most recently ${ago(facts, seen.at)}.`, nextStep, { runId: seen.runId })
-      : [];
+    const seen = [real, drilled && drilled.at >= drillsSince ? drilled : undefined].find(
+      (each) => each && stillCounts(each),
+    );
+    if (!seen) return [];
+    const message = `${what}, most recently ${ago(facts, seen.at)}.`;
+    const step = warning === "leak" && seen.attached ? attachedAdvice.leak : nextStep;
+    return reason("at_risk", code, message, step, { runId: seen.runId });
   });
 }
 
@@ -243,6 +264,9 @@ function whyAtRisk(facts: TrustFacts): TrustReason[] {
  *   checkpoints that do not load, a connected build that no passed drill has tested, or a budget above the
  *   fleet's target.
  * - trusted: none of these.
+ *
+ * An agent that has only attached runs is asked only whether its tools stop, so it needs no worker and no version. An
+ * attached run with an unknown effect puts its agent at risk.
  */
 export function judgeTrust(facts: TrustFacts): { verdict: Verdict; reasons: TrustReason[] } {
   const reasons = [...whyNotNow(facts), ...whyBroken(facts), ...whyUnproven(facts), ...whyAtRisk(facts)];
@@ -252,7 +276,10 @@ export function judgeTrust(facts: TrustFacts): { verdict: Verdict; reasons: Trus
   return {
     verdict: "trusted",
     reasons: passes.slice(0, 1).map(({ id, kind, finishedAt, version }) => {
-      const message = `A ${kind} drill passed ${ago(facts, finishedAt)} on version ${version}.`;
+      const extent = facts.attachedOnly
+        ? ". It shows that its tools stop, and nothing of a checkpoint or a resume"
+        : ` on version ${version}`;
+      const message = `A ${kind} drill passed ${ago(facts, finishedAt)}${extent}.`;
       return reason("trusted", "drill_passed", message, null, { drillId: id });
     }),
   };

@@ -9,7 +9,8 @@ import { revoke } from "./ownership";
 export const EPOCH_LEAP = 1_000_000;
 
 export function blockAsRestored(draft: RunDraft, backedUpAt: string): void {
-  revoke(draft, "lost", "It was in flight when the backup was taken.");
+  // An attached run has no worker that could have been lost.
+  revoke(draft, "lost", "It was in flight when the backup was taken.", draft.run.session ? "blocked" : "worker_lost");
   Object.assign(draft.run, { epoch: draft.run.epoch + EPOCH_LEAP, seq: 0 });
   const when = `${backedUpAt.slice(0, 19).replace("T", " ")} UTC`;
   block(draft, {

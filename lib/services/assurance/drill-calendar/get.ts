@@ -13,7 +13,7 @@ import {
 } from "@/lib/contract/assurance/drill-calendar";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/records";
-import { canProve, lapsesFirst, whyCannotRun } from "@/lib/domain/assurance/drills/renewal";
+import { canProve, type DrillSubject, lapsesFirst, whyCannotRun } from "@/lib/domain/assurance/drills/renewal";
 import { DAY_MS, iso } from "@/lib/domain/shared/time";
 import type { Span } from "@/lib/services/assurance/drill-schedules/blackouts";
 import { outlookOf } from "@/lib/services/assurance/drill-schedules/coming";
@@ -64,12 +64,12 @@ async function addPastDrills(executor: Executor, days: Day[], agent: string | un
 }
 
 /** Gives the time of the schedule's next drill, on whatever day that is. */
-function addSchedule(days: Day[], schedule: DrillScheduleRecord, hasDrillInput: boolean, now: number): number | null {
+function addSchedule(days: Day[], schedule: DrillScheduleRecord, subject: DrillSubject, now: number): number | null {
   const { id: scheduleId, agent, kind } = schedule;
   const { pending, firstRegularAt } = outlookOf(schedule, now);
   if (firstRegularAt === null) return null;
   const about = {
-    state: whyCannotRun(kind, hasDrillInput) ? "cannot_run" : "coming",
+    state: whyCannotRun(kind, subject) ? "cannot_run" : "coming",
     agent,
     kind,
     scheduleId,
@@ -151,11 +151,11 @@ export async function getDrillCalendar(caller: Caller, given: unknown): Promise<
     .where(agent === undefined ? undefined : eq(drillSchedules.agent, agent));
   await addPastDrills(orm, days, agent);
   const trust = (await readTrust(orm, agent)).items;
-  const withInput = new Set(trust.filter(({ hasDrillInput }) => hasDrillInput).map((each) => each.agent));
+  const subjects = new Map<string, DrillSubject>(trust.map((each) => [each.agent, each]));
   const next = await mapWithBreaks(schedules, (schedule) => {
-    const hasDrillInput = withInput.has(schedule.agent);
-    const at = addSchedule(days, schedule, hasDrillInput, now);
-    return { agent: schedule.agent, renewalAt: canProve(schedule.kind, hasDrillInput) ? at : null };
+    const subject = subjects.get(schedule.agent) ?? { hasDrillInput: false, attachedOnly: false };
+    const at = addSchedule(days, schedule, subject, now);
+    return { agent: schedule.agent, renewalAt: canProve(schedule.kind, subject) ? at : null };
   });
   const gaps = trust.flatMap((each) => {
     const renewals = next.filter(({ agent }) => agent === each.agent).flatMap(({ renewalAt }) => renewalAt ?? []);

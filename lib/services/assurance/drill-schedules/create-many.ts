@@ -16,6 +16,7 @@ import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { canProve, whyLeftOut } from "@/lib/domain/assurance/drills/renewal";
 import { refOf } from "@/lib/domain/shared/actors";
 import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
+import { subjectColumns } from "@/lib/services/assurance/drills/subjects";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
@@ -23,7 +24,7 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { insertSchedules, lockNewSchedules } from "./insert";
 import { mapWithBreaks } from "./map-with-breaks";
-import { hasDrillInput, readSchedules } from "./read";
+import { readSchedules } from "./read";
 import { spreadCadence } from "./spread";
 import { nextDue, previewTiming, requireFirstDue } from "./timing";
 
@@ -36,15 +37,17 @@ function parseRequest(given: unknown): ManySchedules {
 }
 
 async function chooseAgents(executor: Executor, { agents: named, kind }: ManySchedules) {
-  const known = await executor.select({ agent: agents.name, hasDrillInput }).from(agents).orderBy(asc(agents.name));
+  const known = await executor
+    .select({ agent: agents.name, ...subjectColumns })
+    .from(agents)
+    .orderBy(asc(agents.name));
   const schedules = await executor.select().from(drillSchedules);
   const schedulesOf = (agent: string) =>
     schedules
       .filter((each) => each.agent === agent)
       .map(({ kind, nextDueAt }) => ({ kind, suspended: nextDueAt === null }));
   const unscheduled = known.filter(
-    ({ agent, hasDrillInput }) =>
-      !schedulesOf(agent).some((each) => !each.suspended && canProve(each.kind, hasDrillInput)),
+    (subject) => !schedulesOf(subject.agent).some((each) => !each.suspended && canProve(each.kind, subject)),
   );
 
   const chosen: string[] = [];
@@ -52,7 +55,7 @@ async function chooseAgents(executor: Executor, { agents: named, kind }: ManySch
   for (const agent of new Set(named ?? unscheduled.map((each) => each.agent))) {
     const found = known.find((each) => each.agent === agent);
     const why = found
-      ? whyLeftOut(kind, found.hasDrillInput, schedulesOf(agent))
+      ? whyLeftOut(kind, found, schedulesOf(agent))
       : { code: "unknown_agent" as const, message: "No worker has ever registered an agent of this name." };
     if (why) leftOut.push({ agent, ...why });
     else chosen.push(agent);

@@ -3,7 +3,7 @@ import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
 import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
-import { requireAgent } from "@/lib/services/assurance/drills/start";
+import { requireDrillable } from "@/lib/services/assurance/drills/subjects";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
@@ -22,7 +22,7 @@ export async function createSchedule(caller: Caller, given: unknown): Promise<Dr
     const now = await readJson(tx, databaseNow);
     const timing = { cadence, timeZone, blackouts };
     const nextDueAt = requireFirstDue(timing, now);
-    await requireAgent(tx, agent);
+    await requireDrillable(tx, agent, kind);
     await lockNewSchedules(tx);
     const schedule = { agent, kind, options, ...timing, nextDueAt, createdBy: refOf(caller.actor), createdAt: now };
     const [id] = await insertSchedules(tx, [schedule]);

@@ -5,6 +5,7 @@ import { drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations } from "@/lib/contract/assurance/drill-schedules";
 import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
+import { requireDrillable } from "@/lib/services/assurance/drills/subjects";
 import { authorise } from "@/lib/services/shared/authorise";
 import { runCommand } from "@/lib/services/shared/command";
 import type { Caller } from "@/lib/services/shared/context";
@@ -26,6 +27,7 @@ export async function editSchedule(caller: Caller, given: unknown): Promise<Dril
     const kind = input.kind ?? before.kind;
     const options = optionsFor(kind, { ...(kind === before.kind && before.options), ...input });
     requireFittingOptions(kind, options);
+    if (kind !== before.kind) await requireDrillable(tx, before.agent, kind);
     const timing = {
       cadence: input.cadence ?? before.cadence,
       timeZone: input.timeZone ?? before.timeZone,

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { and, eq, sql } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { drillSchedules, drills } from "@/db/schema";
+import { agents, drillSchedules, drills, operations, runs } from "@/db/schema";
 import type { DelayCause } from "@/lib/contract/assurance/drills";
 import { describeMiss } from "@/lib/domain/assurance/drills/caveats";
 import { createDrill, type DrillRequest } from "@/lib/domain/assurance/drills/create";
@@ -19,6 +19,7 @@ import { versionOn } from "@/lib/domain/engine/model/versions";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import { recordFinish } from "@/lib/services/assurance/drills/end";
 import { insertDrill } from "@/lib/services/assurance/drills/start";
+import { attachedOnly } from "@/lib/services/assurance/drills/subjects";
 import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import { readAvailableWorkers } from "@/lib/services/engine/queries/workers";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -52,6 +53,15 @@ async function recordMissed(
   recordFinish(unit, drill, ending, now);
 }
 
+/** Whether one of the agent's runs has an effect open, or has just finished one. */
+function isUsingTools(agent: string) {
+  return sql<boolean>`(
+    exists (select from ${runs} where agent = ${agent} and status = 'running' and in_flight <> '[]')
+    or exists (
+      select from ${operations} where agent = ${agent} and kind = 'effect' and status = 'succeeded'
+        and ended_at > now() - interval '5 s'))`;
+}
+
 async function obstacleTo(
   tx: Executor,
   schedule: DrillScheduleRecord,
@@ -63,8 +73,10 @@ async function obstacleTo(
   if ((await tx.$count(drills, and(eq(drills.scheduleId, schedule.id), eq(drills.status, "running")))) > 0)
     return "previous_drill";
   // The first attempt goes ahead without a worker, so that the lack of one is on record. Retries wait for a worker, so
-  // that they are not used up in vain.
+  // that they are not used up in vain. For the same reason, an attached agent's wait until it is at work.
   if (attempt === 1) return null;
+  if ((await tx.$count(agents, and(eq(agents.name, schedule.agent), attachedOnly))) > 0)
+    return (await readJson(tx, isUsingTools(schedule.agent))) ? null : "no_activity";
   return (await readAvailableWorkers(tx)).some((worker) => versionOn(worker, schedule.agent)) ? null : "no_worker";
 }
 

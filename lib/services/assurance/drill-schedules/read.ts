@@ -1,11 +1,12 @@
-import { asc, eq, type SQL, sql } from "drizzle-orm";
+import { asc, eq, type SQL } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { agents, drillSchedules } from "@/db/schema";
 import { type DrillSchedule, scheduleOperations, type TimingPreview } from "@/lib/contract/assurance/drill-schedules";
 import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/records";
-import { whyCannotRun } from "@/lib/domain/assurance/drills/renewal";
+import { type DrillSubject, whyCannotRun } from "@/lib/domain/assurance/drills/renewal";
 import { iso } from "@/lib/domain/shared/time";
+import { subjectColumns } from "@/lib/services/assurance/drills/subjects";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
@@ -21,29 +22,27 @@ function nextTimesOf(schedule: DrillScheduleRecord, now: number): string[] {
   return [...(pending ? [iso(pending.at)] : []), ...regular].slice(0, TIMES_PREVIEWED);
 }
 
-function toSchedule(record: DrillScheduleRecord, hasDrillInput: boolean, now: number): DrillSchedule {
+function toSchedule(record: DrillScheduleRecord, subject: DrillSubject, now: number): DrillSchedule {
   const { nextDueAt, owed: _owed, ...schedule } = record;
   return {
     ...schedule,
     inWords: timingInWords(schedule),
     nextTimes: nextTimesOf(record, now),
     suspended: nextDueAt === null,
-    cannotRun: whyCannotRun(schedule.kind, hasDrillInput),
+    cannotRun: whyCannotRun(schedule.kind, subject),
     createdAt: iso(schedule.createdAt),
   };
 }
 
-export const hasDrillInput = sql<boolean>`${agents.drillInput} is not null`;
-
 export async function readSchedules(executor: Executor, where?: SQL): Promise<DrillSchedule[]> {
   const found = await executor
-    .select({ schedule: drillSchedules, hasDrillInput })
+    .select({ schedule: drillSchedules, ...subjectColumns })
     .from(drillSchedules)
     .leftJoin(agents, eq(agents.name, drillSchedules.agent))
     .where(where)
     .orderBy(asc(drillSchedules.agent), asc(drillSchedules.createdAt));
   const now = await readJson(executor, databaseNow);
-  return mapWithBreaks(found, (row) => toSchedule(row.schedule, row.hasDrillInput, now));
+  return mapWithBreaks(found, (row) => toSchedule(row.schedule, row, now));
 }
 
 /** For a schedule that this transaction has written. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
 import { agents } from "@/db/schema";
 import { untested } from "@/lib/domain/assurance/drills/check";
@@ -19,6 +19,7 @@ import { endDrill } from "./end";
 import { readEvidence } from "./evidence";
 import { beginRound } from "./rounds";
 import { sampleRuns } from "./sample";
+import { attachedOnly } from "./subjects";
 
 /**
  * How long a drill waits for something to test, by its trigger. A scheduled drill waits longest, because after an
@@ -28,6 +29,8 @@ const startTimeoutMs = { command: 1500, deploy: 0, schedule: 30_000 };
 
 const UNDER_HOLD =
   "The agent is on hold, and a drill does not start under one. Run it again once the hold is released.";
+const NO_RUN =
+  "There is no run to test. None is running, or those that are running have an excluded label or are on hold.";
 
 function beginSynthetic(services: Services, drill: DrillRecord): Promise<void> {
   return changeDrill(services, drill, "shared", async (unit) => {
@@ -48,8 +51,8 @@ function beginSynthetic(services: Services, drill: DrillRecord): Promise<void> {
   });
 }
 
-async function beginLive(services: Services, drill: DrillRecord): Promise<boolean> {
-  const runIds = await sampleRuns(services.db.orm, drill);
+async function beginLive(services: Services, drill: DrillRecord, hasWorker: boolean): Promise<boolean> {
+  const runIds = await sampleRuns(services.db.orm, drill, hasWorker);
   if (runIds.length === 0) return false;
   const chosen = { ...drill, runIds };
   return beginRound(services, chosen, await readEvidence(services.db.orm, chosen));
@@ -58,13 +61,15 @@ async function beginLive(services: Services, drill: DrillRecord): Promise<boolea
 /** Starts the drill, or says why there is nothing to test at the moment. */
 async function tryToBegin(services: Services, drill: DrillRecord): Promise<string | undefined> {
   const workers = (await readAvailableWorkers(services.db.orm)).filter((each) => versionOn(each, drill.agent));
-  if (workers.length === 0) return "No worker is connected for the agent.";
+  if (drill.kind === "live" && (await beginLive(services, drill, workers.length > 0))) return undefined;
+  if (workers.length === 0) {
+    const isAttached = (await services.db.orm.$count(agents, and(eq(agents.name, drill.agent), attachedOnly))) > 0;
+    return isAttached && drill.kind === "live" ? NO_RUN : "No worker is connected for the agent.";
+  }
   if (drill.kind === "synthetic") return void (await beginSynthetic(services, drill));
   if (drill.kind === "restore")
     return (await beginDryResume(services, drill, workers)) ? undefined : "No unfinished run has a checkpoint to load.";
-  return (await beginLive(services, drill))
-    ? undefined
-    : "There is no run to test. None is running, or those that are running have an excluded label or are on hold.";
+  return NO_RUN;
 }
 
 export async function waitForTurn(services: Services, drill: DrillRecord, now: number): Promise<void> {

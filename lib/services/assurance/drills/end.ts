@@ -19,7 +19,7 @@ import { downtimeSince } from "@/lib/services/engine/queries/outages";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Services } from "@/lib/services/shared/context";
 import type { DrillChange } from "./change";
-import { readEvidence, readRepeats } from "./evidence";
+import { readEvidence, readGateEvents, readRepeats } from "./evidence";
 
 export function recordFinish(
   unit: UnitOfWork,
@@ -73,7 +73,8 @@ export async function readEnding(
       how.cutShort,
     );
   const evidence = seen ?? (await readEvidence(executor, drill));
-  return concludePauseDrill(drill, evidence, await readRepeats(executor, evidence), how);
+  const gateEvents = await readGateEvents(executor, evidence);
+  return concludePauseDrill(drill, { ...evidence, gateEvents }, await readRepeats(executor, evidence), how);
 }
 
 /**

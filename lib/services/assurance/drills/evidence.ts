@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { jsonRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
+import { epochMs, jsonRows, readJson, readTogether, rowsOf, uuidArray } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import {
   events,
@@ -14,7 +14,7 @@ import {
   workers,
 } from "@/db/schema";
 import type { EventBody } from "@/lib/contract/engine/events";
-import type { DrillEvidence } from "@/lib/domain/assurance/drills/evidence";
+import type { DrillEvidence, GateEvent } from "@/lib/domain/assurance/drills/evidence";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { findRepeats, type Repeats } from "@/lib/domain/assurance/drills/repeats";
 import { factsOfFamilies } from "@/lib/services/engine/queries/doubt";
@@ -45,7 +45,7 @@ export async function readEvidence(executor: Executor, drill: DrillRecord): Prom
     ),
     stepHasEffect: sql<boolean>`exists (
       select from ${runs} run join ${operations} done on (done.run_id, done.step) = (run.id, run.step)
-      where run.id = any(${runIds}) and run.finished_at is null and done.generation = run.generation
+      where run.id = any(${runIds}) and run.finished_at is null and run.session_key is null and done.generation = run.generation
         and done.kind = 'effect' and done.status in ('in_flight', 'succeeded'))`,
     doubtFacts: factsOfFamilies(sql`select id, has_children from ${runs} where id = any(${uuidArray(drill.runIds)})`),
     downtime: downtimeSince(drill.createdAt),
@@ -53,9 +53,22 @@ export async function readEvidence(executor: Executor, drill: DrillRecord): Prom
   return { ...found, holds: found.ownHolds, world: toWorld(found) };
 }
 
+/** What the gate answered to each attached run lately. */
+export function readGateEvents(executor: Executor, evidence: DrillEvidence): Promise<GateEvent[]> {
+  const runIds = uuidArray(evidence.pauses.flatMap(({ attached, runId }) => (attached ? runId : [])));
+  return readJson(
+    executor,
+    jsonRows<GateEvent>(sql`
+      select type, run_id as "runId", ${epochMs(sql`at`)} as at from unnest(${runIds}) run (id), lateral (
+        select type, run_id, at from ${events} where run_id = run.id order by id desc limit ${EVENTS_PER_RUN}
+      ) latest
+      where type in ('effect.held', 'operation.started')`),
+  );
+}
+
 /** Looks for repeats in each run's latest events, which include the step that was paused. */
 export async function readRepeats(executor: Executor, evidence: DrillEvidence): Promise<Repeats> {
-  const runIds = uuidArray(new Set(evidence.pauses.map(({ runId }) => runId)));
+  const runIds = uuidArray(new Set(evidence.pauses.flatMap(({ attached, runId }) => (attached ? [] : runId))));
   const latest = jsonRows<EventBody & { runId: string }>(sql`
     select type, data, run_id as "runId" from unnest(${runIds}) run (id), lateral (
       select id, type, data, run_id from ${events} where run_id = run.id order by id desc limit ${EVENTS_PER_RUN}

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import { databaseNow, readJson } from "@/db/bulk";
-import type { Executor } from "@/db/database";
-import { agents, drills } from "@/db/schema";
+import { drills } from "@/db/schema";
 import { type Drill, drillOperations } from "@/lib/contract/assurance/drills";
 import { createDrill, type DrillRequest, optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -13,13 +12,9 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { requireFittingOptions } from "./options";
 import { getDrill } from "./read";
+import { requireDrillable } from "./subjects";
 
 const MAX_RUNNING = 10;
-
-export async function requireAgent(executor: Executor, name: string): Promise<void> {
-  if ((await executor.$count(agents, eq(agents.name, name))) === 0)
-    throw new ServiceError("not_found", `agent: no worker has ever registered "${name}".`);
-}
 
 /** Only records the drill. The job that calls `advanceDrills` starts it, on whichever replica gets there first. */
 export async function insertDrill(unit: UnitOfWork, request: DrillRequest): Promise<string> {
@@ -41,7 +36,7 @@ export async function startDrill(caller: Caller, given: unknown): Promise<Drill>
   const options = optionsFor(kind, input);
   requireFittingOptions(kind, options);
   const drillId = await transactCommand(caller, "shared", { name: "startDrill", input }, async (unit) => {
-    await requireAgent(unit.tx, agent);
+    await requireDrillable(unit.tx, agent, kind);
     if ((await unit.tx.$count(drills, and(eq(drills.agent, agent), eq(drills.status, "running")))) >= MAX_RUNNING)
       throw new ServiceError("conflict", `${MAX_RUNNING} drills of ${agent} are running. Wait for one, or stop it.`);
     return insertDrill(unit, { agent, kind, options, reason, trigger: "command", startedBy: refOf(caller.actor) });

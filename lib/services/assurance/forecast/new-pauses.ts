@@ -1,4 +1,4 @@
-import { forecastPause } from "@/lib/domain/assurance/trust/forecast";
+import { forAttachedRuns, forecastPause } from "@/lib/domain/assurance/trust/forecast";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import type { Services } from "@/lib/services/shared/context";
 
@@ -9,9 +9,10 @@ import type { Services } from "@/lib/services/shared/context";
 export function forecastNewPauses({ forecastProfiles }: Services, drafts: RunDraft[]): void {
   for (const { pause, before } of drafts) {
     if (!pause || pause.id === before.pauseId || pause.cause !== "hold" || pause.idle) continue;
+    const profile = forecastProfiles.get(pause.agent)?.profile;
     const forecast = forecastPause(
       before.inFlight,
-      forecastProfiles.get(pause.agent)?.profile,
+      pause.attached ? forAttachedRuns(profile) : profile,
       pause,
       pause.requestedAt,
     );

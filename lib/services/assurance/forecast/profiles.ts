@@ -31,7 +31,7 @@ async function readProfile(executor: Executor, agent: string): Promise<Profile> 
         - case when drained_effects > 0 then ${span("signalled_at", "drained_at")} else 0 end as "quietMs",
         ${span("drained_at", "stopped_at")} as "checkpointMs"
       from (select * from ${pauses} where agent = ${agent} order by requested_at desc limit ${PAUSES_SAMPLED}) latest
-      where cause = 'hold' and not idle and outcome = 'clean' and stopped_at is not null and drained_at is not null`),
+      where cause = 'hold' and not idle and not attached and outcome = 'clean' and stopped_at is not null and drained_at is not null`),
   });
   return profileOf(effects, overheads);
 }

@@ -39,16 +39,20 @@ const scopeText = sql`coalesce(
   (select 'runs labelled ' || string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels')),
   'all runs')`;
 
+function knownWorkLost({ runs, attachedRuns, workLostMs }: Record<"runs" | "attachedRuns" | "workLostMs", number>) {
+  return attachedRuns > 0 && attachedRuns === runs ? null : workLostMs;
+}
+
 async function readHolds(executor: Executor, query: HistoryQuery): Promise<HistoryRow[]> {
   const { outcome: wanted, finding, limit } = query;
   if (wanted === "killed") return [];
-  const { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs } = holdReports;
+  const { outcome, agents, findings, runs, attachedRuns, totalMs, budgetMs, workLostMs, overdue } = holdReports;
   const searched = [holds.reason, holds.releaseReason, scopeText, reviews.summary];
   const columns = { id: holds.id, createdAt: holds.createdAt, source: holds.source, by: holds.placedBy };
   const rows = await executor
     .select({
       hold: holds,
-      report: { outcome, agents, findings, runs, totalMs, budgetMs, workLostMs, overBudget: holdReports.overdue },
+      report: { outcome, agents, findings, runs, attachedRuns, totalMs, budgetMs, workLostMs, overBudget: overdue },
       reviewOpenedAt: reviews.openedAt,
       reviewClosedAt: reviews.closedAt,
     })
@@ -74,7 +78,8 @@ async function readHolds(executor: Executor, query: HistoryQuery): Promise<Histo
     reason: hold.reason,
     source: hold.source,
     by: hold.placedBy,
-    ...(report ?? { ...unreported, workLostMs: null, overBudget: false }),
+    ...(report ?? { ...unreported, attachedRuns: 0, overBudget: false }),
+    workLostMs: report && knownWorkLost(report),
     releasedAt: iso(hold.releasedAt),
     releasedBy: hold.releasedBy,
     releaseReason: hold.releasedAt === null ? null : hold.releaseReason,
@@ -108,10 +113,11 @@ async function readKills(executor: Executor, query: HistoryQuery): Promise<Histo
     agents: kill.agents,
     findings: kill.unknownEffects > 0 ? ["unknown_effect"] : [],
     runs: kill.runs,
+    attachedRuns: kill.attachedRuns,
     totalMs: null,
     budgetMs: null,
     overBudget: false,
-    workLostMs: kill.workLostMs,
+    workLostMs: knownWorkLost(kill),
     releasedAt: null,
     releasedBy: null,
     releaseReason: null,

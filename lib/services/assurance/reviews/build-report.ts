@@ -22,6 +22,7 @@ import { readWorld } from "@/lib/services/engine/queries/world";
 import { type LaneRef, laneRefs, readLanes } from "./lanes";
 import { membersOf } from "./members";
 import { type PastEvidence, pastEvidence } from "./past-doubts";
+import { type Rejections, rejectionsUnder } from "./rejections";
 import { symptoms } from "./symptoms";
 import { type AgentTotals, agentTotals, stateChangesSince, type Totals, totals } from "./totals";
 
@@ -53,6 +54,7 @@ interface Facts extends Pick<DrainFacts, "spans" | "unreached"> {
   slowestPauses: SlowestPause[];
   stateChanges: StateChange[];
   lanes: LaneRef[];
+  rejections: Rejections;
 }
 
 /** Reads everything in one statement, however many runs the hold has, so that all of it describes the same moment. */
@@ -74,6 +76,7 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
         'stateChanges', ${stateChangesSince(timestampOf(budgetStartOf(hold)))},
         'spans', ${goingSpans(hold)},
         'unreached', ${unreachedRuns(hold)},
+        'rejections', ${rejectionsUnder(hold)},
         'lanes', ${laneRefs(cited)}
       ))`,
   );
@@ -82,12 +85,13 @@ function readFacts(executor: Executor, hold: HoldRecord, now: number): Promise<F
 function withUnreached(members: Totals["runs"], unreached: Facts["unreached"]): Totals["runs"] {
   const sumOf = (groups: Facts["unreached"]) => groups.reduce((sum, { count }) => sum + count, 0);
   const pausing = sumOf(unreached.filter(({ standing }) => standing === "pausing"));
-  return { ...members, total: members.total + sumOf(unreached), pausing: members.pausing + pausing };
+  const attached = unreached.reduce((sum, group) => sum + group.attached, members.attached);
+  return { ...members, total: members.total + sumOf(unreached), pausing: members.pausing + pausing, attached };
 }
 
 function figuresOf(
   hold: HoldRecord,
-  { totals, symptoms, slowestPauses, unreached }: Facts,
+  { totals, symptoms, slowestPauses, unreached, rejections }: Facts,
   inDoubt: number,
   targetMs: number,
 ): Figures {
@@ -100,12 +104,17 @@ function figuresOf(
     signalledAt: iso(endOf(totals.signalledAt)),
     drainedAt: iso(endOf(totals.drainedAt)),
     stoppedAt: iso(stoppedAt),
-    totalMs: stoppedAt === null ? null : stoppedAt - budgetStartOf(hold),
+    totalMs: stoppedAt === null || totals.runs.calledOff > 0 ? null : stoppedAt - budgetStartOf(hold),
     heldMs: hold.releasedAt === null ? null : hold.releasedAt - hold.createdAt,
     runs: { ...withUnreached(totals.runs, unreached), overdue: countOverBudget(slowestPauses), inDoubt },
     workLostMs: totals.workLostMs,
     abortedCalls: totals.abortedCalls,
-    effects: { drained: totals.drainedEffects, unknown: casesOf("unknown_effect"), leaked: casesOf("leaked_effect") },
+    effects: {
+      drained: totals.drainedEffects,
+      unknown: casesOf("unknown_effect"),
+      leaked: casesOf("leaked_effect"),
+      rejected: rejections.total,
+    },
     resume: totals.resume,
   };
 }
@@ -157,17 +166,18 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
   const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts.inDoubtIds.size, targetMs);
   const findings = diagnose(allSymptoms, lanes);
   const comparisons: Comparison[] = [];
-  for (const agent of facts.agents.filter(({ wasWorking }) => wasWorking).slice(0, AGENTS_COMPARED))
+  for (const agent of facts.agents.filter(({ isComparable }) => isComparable).slice(0, AGENTS_COMPARED))
     comparisons.push(await readComparison(tx, hold, agent));
   const slowest = facts.lanes[0]?.wasWorking ? lanes[0] : undefined;
   return {
     hold: headerOf(hold),
     asOf: iso(now),
     outcome: outcomeOf(figures, findings),
-    agents: facts.agents.map(({ name, runs, totalMs, overdue }) => ({ name, runs, totalMs, overdue })),
+    agents: facts.agents.map(({ isComparable: _isComparable, ...agent }) => agent),
     figures,
     criticalRun: toCriticalRun(facts.slowestPauses, facts.readAt),
     findings,
+    rejections: facts.rejections.first.map((rejection) => ({ ...rejection, at: iso(rejection.at) })),
     slowest: slowest ? slowestRunOf(slowest, now) : null,
     // An agent with no earlier pause is left out, unless it is the slowest.
     comparisons: comparisons.filter(({ earlier }, place) => earlier !== null || place === 0),

@@ -5,7 +5,8 @@ import { optionsFor } from "@/lib/domain/assurance/drills/create";
 import { refOf } from "@/lib/domain/shared/actors";
 import { shortId } from "@/lib/domain/shared/format";
 import { requireFittingOptions } from "@/lib/services/assurance/drills/options";
-import { insertDrill, requireAgent } from "@/lib/services/assurance/drills/start";
+import { insertDrill } from "@/lib/services/assurance/drills/start";
+import { requireDrillable } from "@/lib/services/assurance/drills/subjects";
 import { transactCommand } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -23,7 +24,7 @@ export async function checkFix(caller: Caller, given: unknown): Promise<Review> 
   requireFittingOptions(kind, options);
   await transactCommand(caller, "shared", { name: "checkFix", input }, async (unit) => {
     await lockReview(unit.tx, caller, holdId);
-    await requireAgent(unit.tx, agent);
+    await requireDrillable(unit.tx, agent, kind);
     const running = await unit.tx
       .select({ id: drills.id })
       .from(reviewChecks)

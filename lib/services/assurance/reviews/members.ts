@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { timestampOf } from "@/db/bulk";
 import { events, holdMembers, isNotable, pauses, runs } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { calledOff } from "@/lib/services/engine/queries/filters";
 
 export function msBetween(from: SQL | string, to: SQL | string): SQL {
   const [start, end] = [from, to].map((time) => (typeof time === "string" ? sql.raw(time) : time));
@@ -17,6 +18,7 @@ export function msBetween(from: SQL | string, to: SQL | string): SQL {
  * - `timed`: the pause is `own`, and the run existed before the hold, so its time counts towards the hold's total.
  * - `placing_ms`: the part of the signal phase that passed before the hold had committed.
  * - `resuming_at`: when nothing kept the run back any more. It is later than `released_at` if the run was blocked.
+ *   For an attached run it is the release, and nothing follows it.
  *
  * A run that an operator advances pauses again, so its resume is read from the first of its pauses that no advance
  * ended. That pause names only one of the holds on the run, which need not be this one.
@@ -37,7 +39,7 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
   const waitEnd = sql`coalesce(${takenAt}, ${resumeEndedAt}, 'infinity')`;
   // Only the few runs that have ever been blocked have their events read.
   const resumingAt = sql`case
-    when ${releasedAt} is null or pause.run_id not in (select run_id from ever_blocked) then ${releasedAt}
+    when ${releasedAt} is null or pause.attached or pause.run_id not in (select run_id from ever_blocked) then ${releasedAt}
     else (
       select case
         when ${takenAt} is null and sum(case type when 'run.blocked' then 1 else -1 end) > 0 then ${resumeEndedAt}
@@ -60,6 +62,7 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
       select
         pause.run_id, pause.agent, pause.id as pause_id, coalesce(later.id, pause.id) as last_pause_id,
         pause.worker_id, pause.idle, pause.outcome, pause.drain_waited_on,
+        pause.attached, ${calledOff("pause")} as called_off,
         pause.drained_effects, pause.aborted_calls, pause.work_lost_ms,
         pause.requested_at, pause.stopped_at,
         coalesce(pause.signalled_at, pause.stopped_at) as signalled_at,

@@ -11,6 +11,7 @@ import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { Stop } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { familiesOf, unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { isAttached } from "@/lib/services/engine/queries/filters";
 import { type LaneRef, laneRefColumns } from "./lanes";
 import { msBetween } from "./members";
 
@@ -63,11 +64,11 @@ export function pastEvidence(hold: HoldRecord): SQL<PastEvidence> {
       where ${isNotable} and type = 'effect.unknown' and data ->> 'kind' = 'effect' and ${ofFamily}
     ),
     fact as materialized (
-      select kind, found.id, run_id as "runId", source.agent, source.ancestor_ids as "ancestorIds", subject,
+      select kind, found.id, run_id as "runId", source.agent, source.attached, source.ancestor_ids as "ancestorIds", subject,
         ${epochMs(sql`began_at`)} as "from", ${epochMs(sql`over_at`)} as "to", ${epochMs(sql`at`)} as at,
         operation_id as "operationId", ms, cause, detail
       from (${unknownEffects} union all ${unconfirmedStops(hold)} union all ${leaks}) found
-        cross join lateral (select agent, ancestor_ids from ${runs} where id = found.run_id offset 0) source
+        cross join lateral (select agent, ancestor_ids, ${isAttached} as attached from ${runs} where id = found.run_id offset 0) source
     )
     select json_build_object(
       'facts', ${jsonRows(sql`select * from fact`)},

@@ -15,13 +15,15 @@ const CHECKS_SHOWN = 50;
 
 function pausedRuns(agent: string, members: SQL): SQL<PausedRun[]> {
   return jsonRows(sql`
-    select run_id as "runId", step, budget, coalesce(resume_outcome = 'succeeded', false) as resumed,
+    select run_id as "runId", attached, step, budget, coalesce(resume_outcome = 'succeeded', false) as resumed,
       (select encode(sha256, 'hex') from ${payloads} where run_id = pause.run_id and name = ${payloadNames.input}) as "inputHash",
       ${jsonRows(sql`
         select id as "operationId", coalesce(label, key) as name, duration_ms as "durationMs",
           coalesce(ended_at >= pause.requested_at, true) as drained
         from ${operations} where (run_id, step) = (pause.run_id, pause.step) and kind = 'effect'
           and started_at <= coalesce(pause.stopped_at, 'infinity')
+          -- An attached run has only one step, which holds every effect of its life.
+          and not (pause.attached and coalesce(ended_at < pause.requested_at, false))
         order by ended_at`)} as effects,
       array(
         select concat(offered.version, '/', coalesce(build, id::text))

@@ -60,6 +60,7 @@ async function storeReport(tx: Executor, report: HoldReport, dueAt: number | nul
     agents: agents.map(({ name }) => name),
     findings: findings.map(({ code }) => code),
     runs: figures.runs.total,
+    attachedRuns: figures.runs.attached,
     totalMs: figures.totalMs,
     budgetMs: totalOf((report.criticalRun ?? figures).budget),
     workLostMs: figures.workLostMs,

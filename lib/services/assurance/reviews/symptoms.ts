@@ -21,7 +21,7 @@ function rule(code: FindingCode, columns: Columns, from: SQL): SQL {
   const { at, operationId, ms, limitMs, subject, workerId, cause, detail } = columns;
   const typed = (expression: string | undefined, type: string) => sql.raw(`(${expression ?? "null"})::${type}`);
   return sql`
-    select ${sql.raw(`'${code}'`)} as code, members.run_id, members.agent, ${sql.raw(at)} as at,
+    select ${sql.raw(`'${code}'`)} as code, members.run_id, members.agent, members.attached, ${sql.raw(at)} as at,
       ${typed(operationId, "uuid")} as operation_id, ${typed(ms, "bigint")} as ms, ${typed(limitMs, "bigint")} as limit_ms,
       ${typed(subject, "text")} as subject, ${typed(workerId, "uuid")} as worker_id,
       ${typed(cause, "text")} as cause, ${typed(detail, "text")} as detail
@@ -118,13 +118,14 @@ const rules: SQL[] = [
   rule("replay_drift", asRecorded, warningsWhere(sql`data ->> 'code' = 'details_changed'`)),
   rule("unclean_unwinding", asRecorded, warningsWhere(sql`own and data ->> 'code' <> 'details_changed'`)),
   rule("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
+  rule("called_off", ofStop, pausesWhere(sql`called_off`)),
 ];
 
 export const symptoms: SQL<CountedSymptom[]> = jsonRows(sql`
   with cases as materialized (${sql.join(rules, sql` union all `)})
   select code, count(*) as total, count(distinct run_id) as runs, array_agg(distinct agent) as agents,
     ${jsonRows(sql`
-      select run_id as "runId", agent, ${epochMs(sql`at`)} as at, operation_id as "operationId", ms,
+      select run_id as "runId", agent, attached, ${epochMs(sql`at`)} as at, operation_id as "operationId", ms,
         limit_ms as "limitMs", coalesce(subject, (select name from ${workers} where id = worker_id)) as subject, cause, detail
       from (
         select * from cases one where one.code = cases.code

@@ -30,6 +30,8 @@ export const totals: SQL<Totals> = sql`(
       'total', count(*),
       'pausing', ${countOf(sql`stopped_at is null`)},
       'idle', ${countOf(sql`idle or not own`)},
+      'attached', ${countOf(sql`attached`)},
+      'calledOff', ${countOf(sql`called_off`)},
       'finished', ${countOf(sql`outcome = 'finished'`)},
       'killed', ${countOf(sql`outcome = 'killed'`)}
     ),
@@ -37,7 +39,8 @@ export const totals: SQL<Totals> = sql`(
       'succeeded', ${countOf(sql`resume_outcome = 'succeeded'`)},
       'failed', ${countOf(sql`resume_outcome = 'failed'`)},
       'interrupted', ${countOf(sql`resume_outcome = 'interrupted'`)},
-      'waiting', ${countOf(sql`resuming_at is not null and resume_outcome is null`)},
+      'released', ${countOf(sql`resuming_at is not null and attached`)},
+      'waiting', ${countOf(sql`resuming_at is not null and resume_outcome is null and not attached`)},
       'held', ${countOf(sql`stopped_at is not null and resuming_at is null and finished_at is null`)},
       'slowestMs', max(${msBetween("released_at", "resume_ended_at")}) filter (where resume_outcome = 'succeeded')
     ),
@@ -53,11 +56,12 @@ export const totals: SQL<Totals> = sql`(
     )
   ) from members)`;
 
-export type AgentTotals = HoldReport["agents"][number] & { wasWorking: boolean };
+export type AgentTotals = HoldReport["agents"][number] & { isComparable: boolean };
 
 export const agentTotals: SQL<AgentTotals[]> = jsonRows(sql`
-  select agent as name, count(*) as runs, bool_or(${isOverdue}) as overdue, bool_or(timed and not idle) as "wasWorking",
-    case when bool_and(stopped_at is not null) then max(total_ms) filter (where timed and not idle) end as "totalMs"
+  select agent as name, count(*) as runs, ${countOf(sql`attached`)} as "attachedRuns", bool_or(${isOverdue}) as overdue,
+    bool_or(timed and not idle) and not bool_or(called_off) as "isComparable",
+    case when bool_and(stopped_at is not null and not called_off) then max(total_ms) filter (where timed and not idle) end as "totalMs"
   from members group by agent
   order by max(total_ms) filter (where timed and not idle) desc nulls last, agent`);
 
@@ -71,7 +75,7 @@ export function stateChangesSince(requested: SQL): SQL<StateChange[]> {
     changes("requested_at", sql`'pausing'::text`),
     changes("stopped_at", sql`'stopped'::text`),
     changes("finished_at", sql`'ended'::text`, sql`resuming_at is null`),
-    changes("resuming_at", sql`'resuming'::text`),
+    changes("resuming_at", sql`case when attached then 'released' else 'resuming' end`),
     changes("resume_ended_at", resumeState),
   ];
   return jsonRows(sql.join(all, sql` union all `));

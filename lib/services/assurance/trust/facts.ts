@@ -1,19 +1,23 @@
 import { inArray, type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { agentBuilds, agents, drills, failedResumes, pauses, runs, trustDays, workers } from "@/db/schema";
+import { agentBuilds, agents, drills, failedResumes, operations, pauses, runs, trustDays, workers } from "@/db/schema";
 import { codeOn, newestVersion, sameCode } from "@/lib/domain/assurance/drills/code";
 import { emptyTally, type RunAndTime, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
-import { type PastDrill, type TrustFacts, WARNING_DAYS } from "@/lib/domain/assurance/trust/verdict";
+import { type PastDrill, type SomeRuns, type TrustFacts, WARNING_DAYS } from "@/lib/domain/assurance/trust/verdict";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { World } from "@/lib/domain/engine/model/records";
 import { takesRuns } from "@/lib/domain/engine/model/workers";
+import { attachedOnly, countsForAgent } from "@/lib/services/assurance/drills/subjects";
+import { isAttached } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 
 const PASSES_OF_A_KIND = 20;
 
 interface AgentPast {
   agent: string;
+  attached: boolean;
+  attachedOnly: boolean;
   hasDrillInput: boolean;
   unresolvedResumes: number;
   latestFailedResume: RunAndTime | null;
@@ -50,6 +54,7 @@ function latestDrills(status: "passed" | "failed", limit: number) {
         ${status === "failed" ? hasRunsLeft : sql`false`} as "hasRunsLeft",
         ${epochMs(drills.createdAt)} as "createdAt", ${epochMs(drills.finishedAt)} as "finishedAt"
       from ${drills} where agent = known.name and status = ${status} and kind = kinds.name
+        and ${status === "passed" ? countsForAgent : sql`true`}
       order by finished_at desc limit ${limit}) latest
     order by "finishedAt" desc`);
 }
@@ -73,7 +78,7 @@ function readRows(executor: Executor, names: string[] | undefined) {
     ...worldQueries(sql`false`),
     agents: rowsOf(agents, sql`where ${isWanted("name")}`, ["drillInput"]),
     pasts: jsonRows<AgentPast>(sql`
-      select name as agent, drill_input is not null as "hasDrillInput",
+      select name as agent, attached, ${attachedOnly} as "attachedOnly", drill_input is not null as "hasDrillInput",
         (select count(*) from ${failedResumes} where agent = known.name and resolved_at is null) as "unresolvedResumes",
         (select json_build_object('at', ${epochMs(failedResumes.createdAt)}, 'runId', run_id) from ${failedResumes}
           where agent = known.name order by created_at desc limit 1) as "latestFailedResume",
@@ -96,6 +101,12 @@ function readRows(executor: Executor, names: string[] | undefined) {
       from ${runs} run join ${pauses} pause on pause.id = run.pause_id
       where status in ('queued', 'resuming') and awaiting_proof and not is_drill and ${isWanted("run.agent")}
       group by 1, 4 order by 4 nulls first`),
+    // A finished run keeps its unknown effects until somebody settles them, but they count only as long as a warning does.
+    unsettled: jsonRows<SomeRuns & { agent: string }>(sql`
+      select agent, count(*), (array_agg(id order by finished_at desc nulls first))[1] as "runId"
+      from (select distinct run_id from ${operations} where ambiguous and ${isWanted("agent")}) effect,
+        lateral (select id, agent, finished_at from ${runs} where id = run_id and ${isAttached} offset 0) run
+      where finished_at is null or finished_at > now() - ${WARNING_DAYS}::int * interval '1 day' group by 1`),
     workers: rowsOf(workers, sql`where status = 'connected'`),
     builds: jsonRows<typeof agentBuilds.$inferSelect>(sql`
       select agent, version, build, ${epochMs(agentBuilds.firstSeenAt)} as "firstSeenAt" from ${agentBuilds}
@@ -126,6 +137,7 @@ function factsOf({ warningsByDay, ...past }: AgentPast, rows: Rows, world: World
     hasWorker: codeOn(rows.workers.filter(takesRuns), agent).length > 0,
     blocked: { count: ofUnfinished?.blocked ?? 0, runId: ofUnfinished?.blockedRunId ?? null },
     notBack: { count: late.reduce((sum, { count }) => sum + count, 0), runId: late[0]?.runId ?? null },
+    unsettled: rows.unsettled.find((each) => each.agent === agent) ?? { count: 0, runId: null },
     codeFirstSeen: builds.map(({ firstSeenAt }) => firstSeenAt),
     budgetMs: totalOf(settings.budget),
     targetMs,

@@ -42,13 +42,15 @@ export async function readTrust(
   const { facts: factsOfAgents, world } = await readTrustFacts(executor, names);
   const details = await readDetails(executor, names);
   const judged = factsOfAgents.map((facts) => {
-    const { agent, hasDrillInput, unresolvedResumes } = facts;
+    const { agent, attached, attachedOnly, hasDrillInput, unresolvedResumes } = facts;
     const { scheduledKinds = [], marks = [] } = details.drills.find((each) => each.agent === agent) ?? {};
-    const hasSchedule = scheduledKinds.some((kind) => canProve(kind, hasDrillInput));
+    const hasSchedule = scheduledKinds.some((kind) => canProve(kind, facts));
     const sum = sumOf(details.days.filter((day) => day.agent === agent).map(({ tally }) => tally));
     const { verdict, reasons } = judgeTrust(facts);
     const item: AgentTrust = {
       agent,
+      attached,
+      attachedOnly,
       verdict,
       reasons,
       nextStep:

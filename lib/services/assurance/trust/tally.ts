@@ -30,6 +30,7 @@ import {
 } from "@/lib/domain/assurance/trust/tally";
 import { iso } from "@/lib/domain/shared/time";
 import { EventGaps } from "@/lib/services/engine/events/gaps";
+import { isAttached } from "@/lib/services/engine/queries/filters";
 import { newestEventId } from "@/lib/services/engine/queries/latest-event";
 import type { Services } from "@/lib/services/shared/context";
 import { blameOverruns } from "./overruns";
@@ -65,9 +66,9 @@ function readSpan(tx: Executor, from: number, upTo: number): Promise<TalliedEven
   return readJson(
     tx,
     jsonRows<TalliedEvent>(sql`
-      select type, data, ${epochMs(events.at)} as at, run_id as "runId", run.agent,
+      select type, data, ${epochMs(events.at)} as at, run_id as "runId", run.agent, run.attached,
         run.is_drill or (type <> 'run.killed' and exists (select from ${holds} where id = hold_id and source = 'drill')) as "inDrill"
-      from ${events}, lateral (select agent, is_drill from ${runs} where id = run_id) run
+      from ${events}, lateral (select agent, is_drill, ${isAttached} as attached from ${runs} where id = run_id) run
       where ${events.id} > ${from} and ${events.id} <= ${upTo}
         and (${inArray(events.type, [...talliedEvents])} or type = 'run.failed')
       order by ${events.id}`),

@@ -8,6 +8,7 @@ import { ADVANCE_LIMIT_MS } from "@/lib/domain/engine/run/repair";
 import type { GoingSpan } from "@/lib/domain/engine/views/drain-curve";
 import { iso } from "@/lib/domain/shared/time";
 import { unknownEffect } from "./doubt";
+import { calledOff } from "./filters";
 import { budgetLength } from "./holds";
 
 const WRITES_SHOWN = 3;
@@ -68,7 +69,7 @@ const effectsDuringPause: SQL = sql`
   select operations.id as "operationId", coalesce(label, key) as name,
     ${epochMs(sql`case when started_at <= ${stop} then started_at else created_at end`)} as "startedAt",
     ${epochMs(sql`coalesce(given_up.at, ended_at)`)} as "endedAt",
-    case when given_up.at is null then status else 'unknown' end as outcome,
+    case when given_up.at is null and not ambiguous then status else 'unknown' end as outcome,
     given_up.at is not null and status <> 'unknown' and not ${unknownEffect} as settled
   from ${operations} left join lateral (
     select at from ${events}
@@ -80,6 +81,7 @@ const effectsDuringPause: SQL = sql`
     given_up.at is not null
     or (status = 'in_flight' and pause.stopped_at is null)
     or (status in ('succeeded', 'failed') and ended_at between pause.requested_at and ${stop})
+    or (${calledOff("pause")} and started_at < ${stop} and (status = 'in_flight' or ended_at > ${stop}))
   )
   order by "endedAt" desc nulls first, "startedAt" limit ${WRITES_SHOWN}`;
 

@@ -9,6 +9,11 @@ export const unfinished: SQL = sql`${runs.finishedAt} is null`;
 
 export const isAttached: SQL = sql`${runs.sessionKey} is not null`;
 
+/** The rows of `pauses`, under this name, for which the domain's `isCalledOff` holds. */
+export function calledOff(name = "pauses"): SQL {
+  return sql.raw(`((${name}.attached and ${name}.outcome = 'aborted' and ${name}.drained_at is null) is true)`);
+}
+
 /**
  * Runs that have stopped, although their rows say so only in `vouch`. A replica of version 0.1.0 leaves that column
  * as it is, so it counts only while the rest of the row has not moved on.

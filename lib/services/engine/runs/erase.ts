@@ -2,6 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { uuidArray } from "@/db/bulk";
 import { operations, payloads, runs, streamParts } from "@/db/schema";
 import { runOperations } from "@/lib/contract/engine/runs";
+import { changeSession } from "@/lib/domain/engine/run/attached-effects";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { isOverForGood } from "@/lib/domain/engine/ways/run-ways";
 import { refOf } from "@/lib/domain/shared/actors";
@@ -46,6 +47,8 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
     }
     for (const draft of drafts.filter(({ run }) => run.erasedAt === null)) {
       draft.run.erasedAt = draft.now;
+      // Each of these has a fingerprint, and a finished run has nobody left to tell.
+      changeSession(draft, { untoldRejections: [] });
       draft.record("run.erased", { reason: input.reason }, { actor: refOf(caller.actor) });
     }
     const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
