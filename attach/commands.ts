@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { attachProgramCommands, hookCommand } from "./hooks/commands";
+import { mcpCommand } from "./mcp/command";
 
 const attachCommand = new Command("attach").description(
   "change a program's configuration, so that its tools stop when it is paused",
@@ -7,4 +8,4 @@ const attachCommand = new Command("attach").description(
 for (const command of attachProgramCommands) attachCommand.addCommand(command);
 
 /** The commands that put another program's tools behind the gate. They need nothing of the server. */
-export const attachCommands: Command[] = [attachCommand, hookCommand];
+export const attachCommands: Command[] = [mcpCommand, attachCommand, hookCommand];

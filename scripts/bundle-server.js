@@ -27,6 +27,8 @@ export async function bundleServer(outdir, plugins = []) {
     platform: "node",
     format: "esm",
     target: "node20",
+    // The MCP SDK starts programs with a CommonJS library, which requires Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     logLevel: "warning",
   });
 }

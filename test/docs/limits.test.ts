@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { inputLimits } from "@/attach/hooks/hook/input";
 import { waitSeconds } from "@/attach/hooks/programs/names";
+import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { MAX_PROJECTS } from "@/lib/contract/access/projects";
 import {
   MAX_CALENDAR_DAYS,
@@ -46,6 +47,15 @@ test("the page of limits has the figures that the code exports", () => {
     "a hook's input": inputLimits.bytes,
     "seconds for a hook's input to end": inputLimits.ms / 1000,
     "seconds in a hook's `--wait`": waitSeconds.most,
+    "one MCP message": gatewayLimits.messageBytes,
+    "what a client leaves unread on one stream": gatewayLimits.unreadBytes,
+    "open requests of one MCP client": gatewayLimits.openRequests,
+    "clients of one listener": gatewayLimits.clients,
+    "reports that wait for Pausepoint, for one client": gatewayLimits.unsentReports,
+    "results kept for one client's retries": gatewayLimits.keptResults,
+    "a result kept for a retry": gatewayLimits.keptResultBytes,
+    "pages of tools read for their hints": gatewayLimits.toolPages,
+    "seconds in `--wait`": gatewayLimits.waitSeconds,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,

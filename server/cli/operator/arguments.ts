@@ -1,22 +1,11 @@
 import { InvalidArgumentError, Option } from "commander";
-import { type Label, pairsOf, readLabel, readLabels } from "@/lib/domain/shared/labels";
+import { type Label, readLabel } from "@/lib/domain/shared/labels";
 import { spellingOf } from "@/lib/domain/shared/spelling";
-import type { Labels } from "@/sdk/src/protocol";
 
 export function labelPair(pair: string): Label {
   const label = readLabel(pair);
   if (typeof label === "string") throw new InvalidArgumentError(label);
   return label;
-}
-
-function addLabel(pair: string, earlier: Labels = {}): Labels {
-  const labels = readLabels([...pairsOf(earlier), pair]);
-  if (typeof labels === "string") throw new InvalidArgumentError(labels);
-  return labels;
-}
-
-export function labelOption(description: string): Option {
-  return new Option("--label <name=value>", `${description}; repeat it for several`).argParser(addLabel);
 }
 
 /**

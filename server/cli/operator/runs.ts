@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
+import { labelOption } from "@/attach/options/label";
 import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
 import { attachedWords, describeSessionEnd, wayInName } from "@/lib/domain/engine/views/attached-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
@@ -7,7 +8,7 @@ import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
-import { labelOption, onlyOnce, wholeNumber } from "./arguments";
+import { onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
 import { resolveRunId, spellAgent, spellLabels } from "./lookup";

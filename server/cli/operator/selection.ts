@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { labelOption } from "@/attach/options/label";
 import type { Labels, Scope } from "@/sdk/src/protocol";
 import type { Api } from "@/server/shared/api-client";
-import { labelOption, onlyOnce } from "./arguments";
+import { onlyOnce } from "./arguments";
 import { usageError } from "./command";
 import { resolveRunIds, spellAgent, spellLabels } from "./lookup";
 

@@ -1,9 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
+import { labelOption } from "@/attach/options/label";
 import { shortId } from "@/lib/domain/shared/format";
 import { spellingOf } from "@/lib/domain/shared/spelling";
 import { isFinished, type Labels, type Run, validTraceContext } from "@/sdk/src/protocol";
-import { labelOption, onlyOnce } from "./arguments";
+import { onlyOnce } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
 import { listAgents } from "./lookup";

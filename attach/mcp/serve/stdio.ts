@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { addAbortListener } from "node:events";
+import { INVALID_REQUEST, type JSONRPCMessage } from "@modelcontextprotocol/server";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { Exchange } from "@/attach/mcp/shared/exchange";
+import { gatewayLimits } from "@/attach/mcp/shared/limits";
+import { log } from "@/attach/mcp/shared/log";
+import { errorAnswer, isRequest } from "@/attach/mcp/shared/messages";
+import { within } from "@/attach/mcp/shared/within";
+import { type GatewayOptions, Relay } from "./relay";
+
+const FLUSH_MS = 2000;
+
+/** Serves the one client that started this process. It gives the exit code once that client, or the server, has gone. */
+export async function serveStdio(options: GatewayOptions, terminated: AbortSignal): Promise<number> {
+  const { stdin, stdout } = process;
+  // The transport listens once for each message that waits to be written.
+  stdout.setMaxListeners(0);
+  const transport = new StdioServerTransport(stdin, stdout, { maxBufferSize: gatewayLimits.messageBytes });
+  function send(message: JSONRPCMessage): void {
+    if (stdout.writableLength > gatewayLimits.unreadBytes) void transport.close();
+    transport.send(message).catch(() => {});
+  }
+
+  let stop = (_exitCode: number): void => {};
+  const stopped = new Promise<number>((resolve) => (stop = resolve));
+  const relay = new Relay(options, {
+    runKey: randomUUID(),
+    mayLeaveSilently: true,
+    send,
+    onLost(reason) {
+      log(reason);
+      stop(1);
+    },
+  });
+  transport.onmessage = (message) =>
+    isRequest(message) ? relay.request(new Exchange(message, send)) : relay.tell(message);
+  transport.onerror = (error) => {
+    if (error.name !== "ZodError") return log(error.message);
+    const refusal = "Not performed: each line must be one JSON-RPC message, and no batch.";
+    send({ jsonrpc: "2.0", ...errorAnswer(INVALID_REQUEST, refusal) });
+  };
+  transport.onclose = () => {
+    relay.clientLeft();
+    stop(0);
+  };
+  addAbortListener(terminated, () => stop(0));
+  await transport.start();
+
+  const exitCode = await stopped;
+  await relay.close();
+  await within(new Promise((resolve) => stdout.write("", resolve)), FLUSH_MS);
+  return exitCode;
+}

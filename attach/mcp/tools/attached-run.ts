@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { type EffectRef, type EffectRequest, type EndReport, Session, throughOutage } from "@/attach/gate/session";
+import { gatewayLimits } from "@/attach/mcp/shared/limits";
+import { log } from "@/attach/mcp/shared/log";
+import { neverConnected } from "@/attach/mcp/shared/never-connected";
+import { within } from "@/attach/mcp/shared/within";
+import type { GateAnswer } from "@/lib/contract/engine/sessions";
+import type { Transport } from "@/sdk/src/http/transport";
+import type { Labels } from "@/sdk/src/protocol";
+import { messageOf } from "@/sdk/src/support/text";
+
+export type Decision = GateAnswer & EffectRef;
+
+export interface RunOptions {
+  transport: Transport;
+  agent: string;
+  labels: Labels;
+}
+
+const { admissionMs, silenceMs, lastReportsMs, answerMs, unsentReports } = gatewayLimits;
+const HEARTBEAT_MS = silenceMs / 4;
+const EXTEND_EVERY_MS = admissionMs / 5;
+
+/** One client's attached run: its heartbeat, its questions to the gate, and the reports that it still owes. */
+export class AttachedRun {
+  readonly session: Session;
+  readonly #owed = new Set<Promise<unknown>>();
+  readonly #outOfTime = new AbortController();
+  #heartbeat: NodeJS.Timeout | undefined;
+  #latestBeat: Promise<void> | undefined;
+  #latestComplaint: string | undefined;
+
+  constructor({ transport, agent, labels }: RunOptions, key: string) {
+    this.session = new Session(transport, { agent, labels, key, via: "mcp", idleMs: silenceMs });
+    setMaxListeners(0, this.#outOfTime.signal);
+  }
+
+  /** Opens the run and keeps it alive. Nothing waits for this, so reads work while Pausepoint is down. */
+  start(): void {
+    if (this.#heartbeat) return;
+    this.#heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS);
+    this.#beat();
+  }
+
+  /**
+   * Gives the gate's decision, or throws if that has not come by `deadline`. The question then stays open, since it may
+   * have been admitted: an admission is handed back, and any other decision goes to `onLate`.
+   */
+  async ask(request: EffectRequest, deadline: number, onLate: (decision: Decision) => void): Promise<Decision> {
+    if (this.#owed.size >= unsentReports) throw new Error(`${unsentReports} earlier reports have not reached it yet.`);
+    const requestKey = randomUUID();
+    const { signal } = this.#outOfTime;
+    let failure: unknown = new Error("It did not answer in time.");
+    let mayHaveArrived = false;
+    let isLate = false;
+    const asking = throughOutage(async () => {
+      if (isLate && !mayHaveArrived) throw new Error("Nobody waits for the answer.");
+      const question = { ...request, timeoutMs: admissionMs, ...(isLate && { waitMs: 0 }) };
+      return this.session.ask(question, { requestKey, signal }).catch((error) => {
+        failure = error;
+        mayHaveArrived ||= !neverConnected(error);
+        throw error;
+      });
+    }, signal);
+
+    const decision = await within(asking, deadline - Date.now());
+    // A process that was frozen may find the answer before its timer.
+    if (decision && Date.now() <= deadline) return decision;
+    isLate = true;
+    const settling = asking.then(async (late) => {
+      // An admission whose answer was lost for longer than it lasted comes back as a duplicate.
+      const wasAdmitted =
+        late.decision === "admitted" || (late.decision === "duplicate" && late.status !== "succeeded");
+      if (wasAdmitted) await this.handBack(late, "Its admission came too late.");
+      else onLate(late);
+    });
+    this.#owe(settling.catch(() => {}));
+    throw failure;
+  }
+
+  handBack(effect: EffectRef, why: string): Promise<void> {
+    return this.report(effect, { outcome: "failed", notPerformed: true, result: why });
+  }
+
+  /** Resolves once the report has arrived, or never will. */
+  report(effect: EffectRef, report: EndReport): Promise<void> {
+    const sending = this.session.report(effect, report, this.#outOfTime.signal).then(
+      () => {},
+      (error) => log(`Could not report effect ${effect.effectId} as ${report.outcome}. ${messageOf(error)}`),
+    );
+    this.#owe(sending);
+    return sending;
+  }
+
+  /**
+   * Extends an admission until the function that this gives is called. `onUnknown` is called if Pausepoint stops waiting
+   * for the effect: because an operator said so, or because the admission ran out during an outage.
+   */
+  keepAdmitted(effect: EffectRef, onUnknown: (cause: "operator" | "outage") => void): () => void {
+    let inForceUntil = Date.now() + admissionMs - answerMs;
+    let isKept = true;
+    const timer = setInterval(async () => {
+      const sentAt = Date.now();
+      const extended = await this.session.extend(effect, admissionMs).catch(() => undefined);
+      if (!extended || !isKept) return;
+      if (extended.status === "in_flight") inForceUntil = sentAt + admissionMs;
+      else {
+        stop();
+        onUnknown(Date.now() < inForceUntil ? "operator" : "outage");
+      }
+    }, EXTEND_EVERY_MS);
+    function stop(): void {
+      isKept = false;
+      clearInterval(timer);
+    }
+    return stop;
+  }
+
+  /** Sends what is owed. A run that is not ended falls silent, and so outlasts a hold or a kill that is on it. */
+  async close({ endsRun }: { endsRun: boolean }): Promise<void> {
+    clearInterval(this.#heartbeat);
+    const timer = setTimeout(() => this.#outOfTime.abort(), lastReportsMs);
+    while (this.#owed.size > 0) await Promise.all(this.#owed);
+    clearTimeout(timer);
+    if (!endsRun) return;
+    await within(Promise.resolve(this.#latestBeat), answerMs);
+    await this.session.end(AbortSignal.timeout(answerMs)).catch((error) => this.#complain(error));
+  }
+
+  #owe(work: Promise<unknown>): void {
+    const owed = work.finally(() => this.#owed.delete(owed));
+    this.#owed.add(owed);
+  }
+
+  #beat(): void {
+    this.#latestBeat = this.session.open().then(
+      () => {
+        this.#latestComplaint = undefined;
+      },
+      (error) => this.#complain(error),
+    );
+  }
+
+  #complain(error: unknown): void {
+    if (messageOf(error) !== this.#latestComplaint) log(messageOf(error));
+    this.#latestComplaint = messageOf(error);
+  }
+}
