@@ -5,6 +5,7 @@ import { effects } from "./effects";
 import { fleet } from "./fleet";
 import { forecast } from "./forecast";
 import { hold } from "./hold";
+import { hook } from "./hook";
 import { latency } from "./latency";
 import { longFunction } from "./long-function";
 import { otherHolds } from "./other-holds";
@@ -28,6 +29,7 @@ export const measures: Measure[] = [
   transcript,
   latency,
   streams,
+  hook,
   saturation,
   otherHolds,
   wideStep,

@@ -1,4 +1,5 @@
 /** How to run each program once, with the user's own settings, against the mock model. */
+import { shellCommand } from "@/attach/files/program";
 import type { ProgramName } from "@/attach/hooks/programs/names";
 import type { ModelCall } from "./mock-model";
 
@@ -61,10 +62,7 @@ export const launches: Record<ProgramName, Launch> = {
       PROMPT,
     ],
     env: () => noProxy,
-    write: (path) => ({
-      name: "apply_patch",
-      input: `*** Begin Patch\n*** Add File: ${path}\n+check\n*** End Patch\n`,
-    }),
+    write: (path) => ({ name: "exec_command", input: { cmd: `echo check > ${shellCommand([path])}`, login: false } }),
     skipAdvice:
       "Install it with `pausepoint attach codex`. Codex skips a hook that you have not trusted: start codex, type /hooks, and trust each of Pausepoint's. A project's hooks also need the project to be trusted, and config.toml must not turn the feature `hooks` off.",
   },

@@ -24,6 +24,9 @@ const exitCodes = { goOn: 0, warn: 1, block: 2 } as const;
 /** Longer than Claude Code lets a background command run, since a new run would know nothing of that command. */
 const IDLE_MS = 4 * 3_600_000;
 
+/** Whatever else is slow, the hook answers this soon after its wait, which is before the program gives up on it. */
+const OVERTIME_MS = 25_000;
+
 function sessionOf({ program, agent, credentials }: HookArguments, payload: Payload): Session {
   const folder = displayText(basename(String(payload.cwd ?? "")).slice(0, MAX_LABEL_VALUE));
   return new Session(new Transport(resolveGateTarget({ credentials })), {
@@ -72,6 +75,7 @@ export async function runHook(args: string[]): Promise<never> {
     const payload = await input.read();
     if (typeof payload.tool_name === "string") tool = displayText(payload.tool_name);
     const options = parseArguments(args);
+    setTimeout(() => fail("The hook ran out of time."), options.waitMs + OVERTIME_MS - performance.now());
     const denial = await handle(options, payload);
     if (!denial) process.exit(exitCodes.goOn);
     const { reason, isKilled = false } = denial;

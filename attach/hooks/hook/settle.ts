@@ -6,7 +6,7 @@ import { isAbout } from "./keys";
 
 /** The agent waits for its hook, so a report outlasts only a short outage. An effect whose report is lost expires. */
 const REPORT_MS = 10_000;
-const BRIEFLY_MS = 2500;
+const WITHDRAW_MS = 5000;
 
 function effectsEndedBy(ending: Ending, unreported: SessionEffect[]): SessionEffect[] {
   const effects = unreported.filter(({ key }) => isAbout(ending, key));
@@ -16,12 +16,13 @@ function effectsEndedBy(ending: Ending, unreported: SessionEffect[]): SessionEff
 
 export async function settle(session: Session, endings: Ending[]): Promise<void> {
   const hasOutcome = endings.some((ending) => "report" in ending);
-  const signal = AbortSignal.timeout(hasOutcome ? REPORT_MS : BRIEFLY_MS);
+  const signal = AbortSignal.timeout(REPORT_MS);
   const read = () => session.read(0, signal);
   const { id: sessionId, unreported, open } = await (hasOutcome ? throughOutage(read, signal) : read());
   for (const ending of endings) {
     // A held run must not end. Its conversation could be resumed as a new run, which a hold on this one would not cover.
-    if (ending.of === "session" && open) return session.end(signal);
+    // Nor must one whose tools may still be at work, since a later pause would not count them.
+    if (ending.of === "session" && open && (ending.isExit || unreported.length === 0)) return session.end(signal);
     const report = "report" in ending ? ending.report : ({ outcome: "unknown" } as const);
     const effects = effectsEndedBy(ending, unreported);
     await Promise.all(effects.map(({ effectId }) => session.report({ sessionId, effectId }, report, signal)));
@@ -30,7 +31,7 @@ export async function settle(session: Session, endings: Ending[]): Promise<void>
 
 /** Gives back an admission that the agent will not use, if there is one. Its answer may have been lost. */
 export async function withdraw(session: Session, key: string, result: string): Promise<void> {
-  const signal = AbortSignal.timeout(BRIEFLY_MS);
+  const signal = AbortSignal.timeout(WITHDRAW_MS);
   const { id: sessionId, unreported } = await session.read(0, signal);
   const effectId = unreported.find((effect) => effect.key === key && effect.status === "in_flight")?.effectId;
   if (effectId)

@@ -91,7 +91,7 @@ function endings(payload: Payload): Ending[] | undefined {
     case "Interrupt":
       return [{ of: "thread", thread: threadOf(payload) }];
     case "SessionEnd":
-      return [{ of: "session" }];
+      return [{ of: "session", isExit: payload.reason !== "clear" && payload.reason !== "resume" }];
     default:
       return undefined;
   }

@@ -30,8 +30,8 @@ function passes({ tool }: ToolCall, { review_only }: Payload): boolean {
 }
 
 /** Codex turns a shell command that applies a patch into a second call, and reports the end of that one only. */
-function endOfIntercepted({ parent_tool_use_id: id }: Payload): Ending[] | undefined {
-  if (typeof id !== "string") return undefined;
+function endOfIntercepted({ parent_tool_use_id: id, tool_name }: Payload): Ending[] | undefined {
+  if (typeof id !== "string" || tool_name !== "apply_patch") return undefined;
   const result = "Codex ran it as apply_patch, which is an effect of its own.";
   return [{ of: "call", id, report: { outcome: "failed", notPerformed: true, result } }];
 }
@@ -53,7 +53,7 @@ function endings(payload: Payload): Ending[] | undefined {
     case "Interrupt":
       return [{ of: "thread", thread: threadOf(payload) }];
     case "SessionEnd":
-      return [{ of: "session" }];
+      return [{ of: "session", isExit: true }];
     default:
       return undefined;
   }

@@ -21,7 +21,8 @@ export type Ending =
   | { of: "parts"; id: string; report: EndReport }
   /** The thread has gone on, so what it has not reported by now is unknown. */
   | { of: "thread"; thread: string }
-  | { of: "session" };
+  /** Unless the program exits, its background work outlives the conversation. */
+  | { of: "session"; isExit: boolean };
 
 export interface Program {
   name: ProgramName;
