@@ -18,6 +18,8 @@ export async function bundleServer(outdir, plugins = []) {
       main: "server/cli/main.ts",
       "demo-worker": "examples/worker.ts",
       "demo-receiver": "examples/receiver/main.ts",
+      "demo-help-desk": "examples/attached/help-desk.ts",
+      "demo-ticket-server": "examples/attached/ticket-server.ts",
     },
     outdir,
     plugins,

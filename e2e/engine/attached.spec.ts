@@ -14,7 +14,7 @@ async function attach({ api }: Stage, agent: string) {
 
 /** What is true only of a run that has a worker and checkpoints. */
 const workersClaims =
-  /checkpoints? (is|are) stored|is saved|from (its|their) checkpoint|latest checkpoint|no (connected )?worker|for a worker|acknowledged|abort|advance it|will fire|\bsteps?\b|inbox/i;
+  /checkpoints? (is|are) stored|is saved|from (its|their) checkpoint|latest checkpoint|no (connected )?worker|for a worker|acknowledged|abort|advance it\b|will fire|\bsteps?\b|inbox/i;
 
 async function expectNoClaim(page: Page) {
   await expect(page.getByText("Loading", { exact: true })).toHaveCount(0);
@@ -37,19 +37,21 @@ test("an attached run is paused, has an effect rejected, and is resumed, beside 
   await editor.end(first);
   await editor.ask("second");
   await editor.ask("third");
-  await expect(region(page, "Progress")).toContainText(/the checkpoints of workers' runs are stored. 1 is attached/);
+  await expect(region(page, "Progress")).toContainText(
+    /the checkpoints of workers' runs are stored. 1 of the runs is attached/,
+  );
   await expect(rowOf(page, editor)).toContainText(/Attached.*Tools paused/);
   await expectAccessible(page);
 
   await open(page, "/");
   await expect(banners(page)).toContainText("2 of 2 paused, 1 attached (tools only)");
   await expect(region(page, "Agents").getByRole("listitem").filter({ hasText: "editor" })).not.toContainText(
-    /(0|no) workers?(?! has)/,
+    /(0|no) workers?/,
   );
   await expect(page.getByRole("banner")).toContainText("2 paused (1 attached)");
   await page.getByLabel("Kind of run").selectOption("attached");
   await expect(page).toHaveURL(/kind=attached/);
-  await expect(rows(page)).toHaveText([/editor.*Tools paused.*attached through the MCP gateway/]);
+  await expect(rows(page)).toHaveText([/editor.*Tools paused.*through the MCP gateway/]);
   await expectAccessible(page);
 
   await open(page, `/runs/${editor.id}`);
@@ -58,6 +60,7 @@ test("an attached run is paused, has an effect rejected, and is resumed, beside 
   await expect(page.getByRole("list", { name: "Latest, newest first" })).toContainText("Tools stopped");
   await expectNoClaim(page);
   await expectAccessible(page);
+  await expect(region(page, "Held at the gate")).toContainText('path: "second.txt"');
   await press(page, "Reject Write second.txt");
   await expectNoClaim(page);
   await page.getByRole("dialog").getByLabel("Reason").fill("That is the wrong file");
@@ -85,6 +88,11 @@ test("an overdue attached run is given up on, its repeat is noticed and settled,
   await expectNoClaim(page);
 
   await deployer.ask("first", "site");
+  const calledOff = await stage.client.pause({ agent: "deployer" });
+  await open(page, `/holds/${calledOff.id}`);
+  await stage.api.post(`/holds/${calledOff.id}/release`);
+  await expect(region(page, "Progress")).toContainText(/and so never stopped.*, called off/);
+
   const hold = await stage.client.pause({ agent: "deployer" });
   await open(page, `/holds/${hold.id}`);
   await region(page, "Overdue").waitFor();

@@ -18,7 +18,7 @@ async function read(path) {
 let entry;
 for (let second = 0; second < 60 && !entry; second++) {
   await setTimeout(1000);
-  [entry] = JSON.parse(await read(ledger)).entries;
+  entry = JSON.parse(await read(ledger)).entries.find(({ account }) => account === "mail");
 }
 assert.ok(entry, "No effect reached the receiver");
 
@@ -28,4 +28,12 @@ for (const page of ["/agents", `/runs/${entry.runId}`]) {
   assert.ok(html.includes(`>${agent}<`), `${page} does not show ${agent}`);
   for (const asset of new Set(html.match(/\/_next\/static\/[^"\\]+/g))) await read(asset);
 }
+
+// The MCP client, the gateway and its server are bundled apart from the rest.
+let tickets = [];
+for (let second = 0; second < 60 && tickets.length === 0; second++) {
+  await setTimeout(1000);
+  tickets = JSON.parse(await read(`${ledger}?account=tickets`)).entries;
+}
+assert.ok(tickets.length > 0, "No effect came through the MCP gateway");
 console.log("The demo signs in, serves its pages and does real work.");

@@ -44,6 +44,6 @@ export async function resetDemoAccess(services: Services, password: string) {
   }
   return {
     adminToken: (await createToken(caller, { name: "Demo", role: "admin" })).token,
-    workerToken: (await createToken(caller, { name: "Demo workers", role: "worker", agents: [EVERY_AGENT] })).token,
+    workerToken: (await createToken(caller, { name: "Demo agents", role: "worker", agents: [EVERY_AGENT] })).token,
   };
 }

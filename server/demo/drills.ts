@@ -38,6 +38,7 @@ function requestsByPass(api: Api, plan: FleetRun[], hasSchedules: boolean): Requ
     hasSchedules ? [] : schedules,
     ...agents.map((agent) => drill(agent, "synthetic", { outlastLeases: agent === "expiring-lease" })),
     drill("refunds", "live", { sampleSize: 2 }),
+    drill("help-desk", "live"),
     ...agents
       .filter((agent) => ["researcher", "drifted-state"].includes(agent))
       .map((agent) => drill(agent, "restore")),

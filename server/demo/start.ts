@@ -10,6 +10,7 @@ import { readSettings } from "@/server/shared/settings";
 import { createWakeBus } from "@/server/shared/wake-bus";
 import { startServer } from "@/server/start";
 import { resetDemoAccess, signInLinkRoutes } from "./access";
+import { startAttachedAgents } from "./attached";
 import { demoDrillsJob } from "./drills";
 import { heldEffectJob, overduePauseJob } from "./incidents";
 import { openStaging, STAGING, stagingRuns } from "./staging";
@@ -55,24 +56,25 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   });
   receiverUrl = receiver.ready.url ?? "";
 
+  const envOf = (project: string, token: string) => ({
+    PAUSEPOINT_URL: url,
+    PAUSEPOINT_TOKEN: token,
+    PAUSEPOINT_PROJECT: project,
+    RECEIVER_URL: receiverUrl,
+  });
   const startWorker = (name: string, project: string, token: string, flags: string[] = []) =>
     supervise({
       name,
       bundle: "demo-worker.js",
       args: () => flags,
-      env: {
-        WORKER_NAME: name,
-        PAUSEPOINT_URL: url,
-        PAUSEPOINT_TOKEN: token,
-        PAUSEPOINT_PROJECT: project,
-        RECEIVER_URL: receiverUrl,
-      },
+      env: { WORKER_NAME: name, ...envOf(project, token) },
     });
-  const workers = await Promise.all([
+  const agents = await Promise.all([
     ...Object.entries(faultFlagsOf).map(([name, flags]) =>
       startWorker(name, DEFAULT_PROJECT, workerToken, faults ? flags : []),
     ),
     startWorker("staging-worker", STAGING, staging.workerToken),
+    startAttachedAgents(envOf(DEFAULT_PROJECT, workerToken)),
   ]);
 
   const stopping = new AbortController();
@@ -95,12 +97,12 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
     signInUrl: `${url}/demo?token=${password}`,
     ledgerUrl: `${receiverUrl}/ledger`,
     /**
-     * The workers stop first, because they need the receiver to finish their effects and the server to hand back their
+     * The agents stop first, because they need the receiver to finish their effects and the server to hand back their
      * runs.
      */
     async stop() {
       stopping.abort();
-      await Promise.all([...jobs, ...workers.map((worker) => worker.stop())]);
+      await Promise.all([...jobs, ...agents.map((each) => each.stop())]);
       await Promise.all([receiver.stop(), server.stop()]);
     },
   };

@@ -12,10 +12,16 @@ export interface Supervised {
   stop(): Promise<void>;
 }
 
+/** A file that the build puts beside this one. */
+type Bundle = "main.js" | "demo-worker.js" | "demo-receiver.js" | "demo-help-desk.js" | "demo-ticket-server.js";
+
+export function pathOfBundle(bundle: Bundle): string {
+  return fileURLToPath(new URL(bundle, import.meta.url));
+}
+
 interface Program {
   name: string;
-  /** A file that the build puts beside this one. */
-  bundle: "demo-worker.js" | "demo-receiver.js";
+  bundle: Bundle;
   args(): string[];
   env?: Record<string, string>;
 }
@@ -34,9 +40,8 @@ export function supervise({ name, bundle, args, env }: Program): Promise<Supervi
 
   return new Promise((resolve, reject) => {
     function start() {
-      const path = fileURLToPath(new URL(bundle, import.meta.url));
       // The child is detached, so that Ctrl-C does not stop the receiver while the workers' effects still need it.
-      child = spawnNode([path, ...args()], { ...process.env, ...env }, { detached: true });
+      child = spawnNode([pathOfBundle(bundle), ...args()], { ...process.env, ...env }, { detached: true });
       const { pid } = child;
       child.stdout?.resume();
       child.stderr?.on("data", (text) => process.stderr.write(text));

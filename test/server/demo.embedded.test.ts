@@ -35,8 +35,15 @@ async function api(path: string, body?: object) {
 }
 
 const unfinishedRuns = async () =>
-  (await api("/runs?limit=100")).items.filter((run) => !isFinished(run.status) && !run.parentId && !run.isDrill);
+  (await api("/runs?kind=worker&limit=100")).items.filter(
+    (run) => !isFinished(run.status) && !run.parentId && !run.isDrill,
+  );
 const childPids = () => [...demo.output().matchAll(/is running \(pid (\d+)\)/g)].map((match) => Number(match[1]));
+
+async function postings(account: string) {
+  const [ledger] = await demo.waitForOutput(/http\S+\/ledger/);
+  return (await (await fetch(`${ledger}?account=${account}`)).json()).entries;
+}
 
 function isAlive(pid: number) {
   try {
@@ -58,10 +65,32 @@ test("it keeps to its own folder, and only its printed link signs you in", async
 });
 
 test("its agents' effects reach the receiver", async () => {
-  const [ledger] = await demo.waitForOutput(/http\S+\/ledger/);
-  const entry = await waitFor("an effect", async () => (await (await fetch(ledger)).json()).entries[0]);
+  const entry = await waitFor("an effect", async () => (await postings("mail"))[0]);
   expect((await api(`/runs/${entry.runId}`)).startedBy.name).toBe("Demo");
 });
+
+test.concurrent.for([
+  ["archiver", "archive"],
+  ["help-desk", "tickets"],
+])(
+  "its attached %s waits when it is paused, and carries on with nothing repeated",
+  async ([agent, account], { expect }) => {
+    await waitFor("an effect", async () => (await postings(account)).length);
+    const hold = await api("/holds", { scope: { agent } });
+    await waitFor("a held effect", async () => (await api(`/runs?agent=${agent}&status=paused`)).items[0]?.heldEffects);
+    const before = (await postings(account)).length;
+    const { items: runs } = await api(`/runs?agent=${agent}`);
+    expect(runs.reduce((sum, { journalLength }) => sum + journalLength, 0)).toBe(before);
+
+    await api(`/holds/${hold.id}/release`, {});
+    await waitFor("the next effect", async () => (await postings(account)).length > before);
+    const all = await postings(account);
+    const numbers = all
+      .filter(({ runId }) => runId === all.at(-1).runId)
+      .map(({ ref }) => Number(/\d+/.exec(ref)[0]) % 1000);
+    expect(numbers).toEqual(numbers.map((_, index) => index + 1));
+  },
+);
 
 test("its second project has a worker of its own, for runs that a client's token starts", async () => {
   const run = await waitFor(
@@ -94,9 +123,10 @@ test("a run that ends is replaced, unless a hold would cover the new one", async
 });
 
 test("a killed worker is replaced", async () => {
-  process.kill(childPids()[1], "SIGKILL");
-  await waitFor("a new worker", () => childPids().length === 5);
-  expect(childPids().map(isAlive)).toEqual([true, false, true, true, true]);
+  const pid = Number((await demo.waitForOutput(/worker-1 is running \(pid (\d+)\)/))[1]);
+  process.kill(pid, "SIGKILL");
+  await waitFor("a new worker", () => childPids().length === 6);
+  expect(childPids().filter((each) => !isAlive(each))).toEqual([pid]);
 });
 
 test("its children end with it, whether it is killed or stopped", async () => {
@@ -106,5 +136,5 @@ test("its children end with it, whether it is killed or stopped", async () => {
   await start();
   demo.child.kill("SIGTERM");
   expect(await demo.exited).toBe(0);
-  expect(childPids().map(isAlive)).toEqual([false, false, false, false]);
+  expect(childPids().map(isAlive)).toEqual([false, false, false, false, false]);
 });

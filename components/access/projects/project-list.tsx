@@ -17,7 +17,7 @@ export function ProjectList({ projects }: { projects: ProjectSummary[] }) {
 }
 
 function ProjectRow({ project }: { project: ProjectSummary }) {
-  const { name, role, counts, pausedInDoubt, needsAttention, standingHolds, workers } = project;
+  const { name, role, counts, attachedRuns, pausedInDoubt, needsAttention, standingHolds, workers } = project;
   const link = `leading-6 ${underlined}`;
   return (
     <li className="grid items-center gap-x-6 gap-y-1 px-4 py-2.5 md:grid-cols-[14rem_minmax(0,1fr)_auto]">
@@ -29,7 +29,12 @@ function ProjectRow({ project }: { project: ProjectSummary }) {
           {role} · {plural(workers, "worker")} connected
         </p>
       </div>
-      <CountsLine counts={counts} inDoubt={pausedInDoubt} className="whitespace-normal!" />
+      <CountsLine
+        counts={counts}
+        inDoubt={pausedInDoubt}
+        attached={attachedRuns?.paused}
+        className="whitespace-normal!"
+      />
       <div className="flex flex-wrap items-center gap-x-3 empty:hidden">
         {needsAttention > 0 && <Badge tone="bad">{plural(needsAttention, "needs", "need")} attention</Badge>}
         {standingHolds > 0 && (

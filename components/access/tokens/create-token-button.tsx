@@ -68,7 +68,9 @@ function CreateTokenForm({ close }: { close(): void }) {
   const projects = agentHint ? viewer.projects : [...viewer.projects, EVERY_PROJECT];
   const [chosenProject, setProject] = useDraftState("project", here, DRAFT);
   const project = choosesProject && projects.includes(chosenProject) ? chosenProject : here;
-  const declared = useQuery(agentListQuery).data?.items.flatMap(({ name, version }) => (version === null ? [] : name));
+  const declared = useQuery(agentListQuery).data?.items.flatMap(({ name, version, attached }) =>
+    version !== null || attached ? name : [],
+  );
   const { agents, warning } = readTypedAgents(typedAgents, project === here ? declared : undefined);
   const { send, pending, error } = useCommand(createTokenAction, {
     inlineError: true,

@@ -115,7 +115,7 @@ export function SettingsSection({ agent }: { agent: AgentDetail }) {
             hint={
               hasWorkers
                 ? `Aborted effects become unknown, and block the run. Default: ${defaults.overrun}.`
-                : `It would stop waiting after ${formatDuration(settings.budget.signalMs + settings.budget.drainMs)}. The effects become unknown, and put the stop in doubt. Default: wait.`
+                : `If it is to stop waiting, it does so after ${formatDuration(settings.budget.signalMs + settings.budget.drainMs)}. The effects become unknown, and put the stop in doubt. Default: wait.`
             }
           >
             <Select name="overrun" defaultValue={settings.overrun}>

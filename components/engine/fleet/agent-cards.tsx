@@ -44,13 +44,15 @@ export function AgentCards({ agents, chosen }: AgentCardsProps) {
                   <Link href={`/agents/${name}`} className="truncate font-medium underline-offset-2 hover:underline">
                     {name}
                   </Link>
-                  {agent.attached && <AttachedMark compact={!isOnlyAttached(agent)} />}
+                  {agent.attached && <AttachedMark compact />}
                   {workers === 0 && needsWorker(counts, attachedRuns) ? (
                     <span className="shrink-0 font-medium text-warn text-xs">no worker</span>
-                  ) : isOnlyAttached(agent) ? null : (
+                  ) : (
                     // When a long name leaves too little room, the count is hidden instead of being cut short.
                     <span className="@container min-w-0 flex-1 whitespace-nowrap text-ink-faint text-xs">
-                      <span className="@max-[3.5rem]:sr-only">{plural(workers, "worker")}</span>
+                      <span aria-hidden={isOnlyAttached(agent)} className="@max-[3.5rem]:sr-only">
+                        {isOnlyAttached(agent) ? "attached" : plural(workers, "worker")}
+                      </span>
                     </span>
                   )}
                 </p>

@@ -86,7 +86,7 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
           <span className="truncate">{describeSteps(run)}</span>
         </div>
         <p className="truncate text-ink-faint text-xs" title={run.progress?.note}>
-          {run.session ? `attached through ${wayInName(run.session.via)}` : run.progress?.note}
+          {run.session ? `through ${wayInName(run.session.via)}` : run.progress?.note}
         </p>
       </Td>
       <Td className="text-ink-soft max-md:hidden">

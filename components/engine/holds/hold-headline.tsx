@@ -1,6 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { BurnFigure, PhaseFigures } from "@/components/engine/status/budget-burn";
 import { DoubtList } from "@/components/engine/status/doubt-list";
 import { RunLink } from "@/components/engine/status/run-link";
@@ -9,7 +10,7 @@ import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useProject } from "@/lib/client/shared/navigation";
 import { useViewer } from "@/lib/client/shared/viewer";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
-import { describeAttachedShare } from "@/lib/domain/engine/views/attached-words";
+import { describeAttachedShare, describeCalledOff } from "@/lib/domain/engine/views/attached-words";
 import { describeEarlierDeadline, describeOverrun, timingOfProgress } from "@/lib/domain/engine/views/hold-time";
 import { announceProgress, describeCounted, describeProgress } from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
@@ -17,9 +18,10 @@ import { LaneDetail } from "./lane-detail";
 
 function explain({ hold, unacknowledged }: HoldProgress, where: string | undefined): string {
   const { counts, releasedAt, releasedBy, runsPerSecond, inDoubt } = hold;
+  const neverStopped = describeCalledOff(hold.calledOff);
   if (releasedAt !== null) {
     const heldMs = Date.parse(releasedAt) - Date.parse(hold.createdAt);
-    return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}.`;
+    return `Released by ${releasedBy?.name} after ${formatDuration(heldMs)}. ${neverStopped ?? ""}`.trim();
   }
   const isFullyPaused = counts.total > 0 && counts.paused === counts.total && inDoubt === 0;
   const ofWorkers = counts.attached > 0 ? "the checkpoints of workers' runs" : "their checkpoints";
@@ -36,6 +38,7 @@ function explain({ hold, unacknowledged }: HoldProgress, where: string | undefin
     counts.finished > 0 && `${plural(counts.finished, "run")} finished while this hold stood.`,
     counts.released > 0 &&
       `${plural(counts.released, "run was", "runs were")} released from this hold and may be running.`,
+    neverStopped,
     runsPerSecond !== null && `Runs are being released at a rate of ${runsPerSecond} a second.`,
   ];
   return sentences.filter(Boolean).join(" ");
@@ -83,7 +86,8 @@ export function HoldHeadline({ progress }: { progress: HoldProgress }) {
       {/* On a phone the list of runs starts off screen, so the first run still pausing is repeated here. */}
       {straggler && (
         <div className="wrap-anywhere border-t pt-3 text-ink-soft md:hidden">
-          <RunLink run={straggler.run} className="text-ink" />
+          <RunLink run={straggler.run} className="text-ink" />{" "}
+          {straggler.run.session && <AttachedMark via={straggler.run.session.via} />}
           <div>
             <LaneDetail lane={straggler} holdId={hold.id} asOf={progress.asOf} />
           </div>

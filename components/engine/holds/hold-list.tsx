@@ -92,7 +92,7 @@ function HoldRow({ hold }: { hold: Hold }) {
         <Time at={hold.createdAt} />
       </Td>
       <Td className="text-right max-xl:hidden">
-        {hold.stoppedAt ? between(hold.requestedAt, hold.stoppedAt) : "not yet"}
+        {hold.calledOff > 0 ? "called off" : hold.stoppedAt ? between(hold.requestedAt, hold.stoppedAt) : "not yet"}
         {hold.overBudget > 0 && <p className="text-bad text-xs">{formatCount(hold.overBudget)} over budget</p>}
       </Td>
       <Td className="text-right max-md:hidden">

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
 import { RunControls } from "@/components/engine/controls/run-controls";
 import { Inspector } from "@/components/engine/run/inspector/inspector";
 import { Blockers } from "@/components/engine/run/repairs/blockers";
@@ -60,7 +61,10 @@ function Run({ run }: { run: RunSummary }) {
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
       {!run.session && <StreamSection run={run} />}
-      <section aria-label="Timeline" className="min-h-74 min-w-0 overflow-clip rounded-lg border bg-surface">
+      <section
+        aria-label="Timeline"
+        className={clsx("min-w-0 overflow-clip rounded-lg border bg-surface", run.session ? "min-h-44" : "min-h-74")}
+      >
         {timeline?.trimmed && <TrimNote trimmed={timeline.trimmed} />}
         <Loaded query={drawable}>{(loaded) => <RunTimeline run={run} timeline={loaded} />}</Loaded>
       </section>

@@ -34,7 +34,7 @@ export function BurnBar({ pause, thick }: { pause: PauseTiming; thick?: boolean 
   const isStale = useIsStale();
   const scaleMs = Math.max(burn.budgetMs, burn.spentMs, 1);
   const percent = (ms: number) => `${((ms / scaleMs) * 100).toFixed(2)}%`;
-  const tone: Tone = isStale ? "neutral" : burn.stopped ? "held" : "warn";
+  const tone: Tone = isStale ? "neutral" : burn.stopped && !pause.calledOff ? "held" : "warn";
   const { signalMs, drainMs } = pause.budget;
   const moving = !burn.stopped && "motion-safe:transition-[width] motion-safe:duration-100 motion-safe:ease-linear";
   return (
@@ -79,7 +79,13 @@ export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSe
     <div className="@container">
       <dl className="grid @xl:grid-cols-4 grid-cols-2 gap-x-4 gap-y-3">
         {burn.phases.map((phase) => (
-          <PhaseFigure key={phase.phase} {...phase} stopped={burn.stopped} isFrozen={isFrozen} />
+          <PhaseFigure
+            key={phase.phase}
+            {...phase}
+            isCalledOff={pause.calledOff === true && phase.phase === "drain"}
+            stopped={burn.stopped}
+            isFrozen={isFrozen}
+          />
         ))}
         {pause.attached && (
           <div className="@xl:col-span-2">
@@ -92,7 +98,7 @@ export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSe
             Deadline <Time at={Date.parse(pause.requestedAt) + burn.budgetMs} style="time" />
           </dt>
           <dd className={clsx("font-medium", burn.overdue && "text-bad")}>
-            {format(Math.abs(leftMs))} {burn.overdue ? "over" : burn.stopped ? "to spare" : "left"}
+            {format(Math.abs(leftMs))} {burn.overdue ? "over" : burn.stopped && !pause.calledOff ? "to spare" : "left"}
             {isFrozen && <span className="font-normal text-ink-faint"> when last seen</span>}
           </dd>
         </div>
@@ -101,8 +107,8 @@ export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSe
   );
 }
 
-function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean }) {
-  const { phase, shareMs, spentMs, active, stopped, isFrozen } = props;
+function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean; isCalledOff: boolean }) {
+  const { phase, shareMs, spentMs, active, stopped, isFrozen, isCalledOff } = props;
   const isUnderWay = active && !isFrozen;
   const isOver = spentMs !== null && spentMs > shareMs;
   return (
@@ -111,7 +117,7 @@ function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean })
         {phase}
         {isUnderWay && <span className="size-1.5 rounded-full bg-warn-solid motion-safe:animate-pulse" />}
         {isUnderWay && <span className="sr-only">under way</span>}
-        {!active && spentMs !== null && !isOver && <Check aria-hidden className="size-3" />}
+        {!active && spentMs !== null && !isOver && !isCalledOff && <Check aria-hidden className="size-3" />}
       </dt>
       <dd className="text-ink-faint">
         {spentMs === null ? (
@@ -123,6 +129,7 @@ function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean })
         )}
         <span className="whitespace-nowrap">{`${spentMs === null ? "share" : "of"} ${formatDuration(shareMs)}`}</span>
         {isOver && <span className="text-bad">, over</span>}
+        {isCalledOff && <span className="text-warn">, called off</span>}
       </dd>
     </div>
   );

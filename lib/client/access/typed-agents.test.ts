@@ -6,7 +6,7 @@ const declared = ["refunds", "researcher"];
 test("a declared agent's spelling is taken, and other names are kept with a warning", () => {
   const { agents, warning } = readTypedAgents("Refunds, reserch er, refunds", declared);
   expect(agents).toEqual(["refunds", "reserch", "er"]);
-  expect(warning).toContain('"Refunds" is taken as "refunds". No worker has declared "reserch" or "er".');
+  expect(warning).toContain('"Refunds" is taken as "refunds". No worker has declared "reserch" or "er",');
 });
 
 test.each([

@@ -14,7 +14,9 @@ export function readTypedAgents(text: string, declared: string[] | undefined): {
   const unknown = agents.filter((name) => name !== EVERY_AGENT && !declared.includes(name));
   if (unknown.length > 0) {
     const names = unknown.map((name) => `"${name}"`).join(" or ");
-    notes.push(`No worker has declared ${names}. That is fine for a new agent, but check the spelling.`);
+    notes.push(
+      `No worker has declared ${names}, and no such agent has attached. That is fine for a new agent, but check the spelling.`,
+    );
   }
   return { agents, warning: notes.join(" ") };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { attachedRuns } from "@/lib/contract/engine/fleet";
 import { hold } from "@/lib/contract/engine/holds";
 import { statusCounts } from "@/lib/contract/engine/runs";
 import { count, pageOf } from "@/lib/contract/shared/answers";
@@ -19,6 +20,7 @@ export type Project = z.infer<typeof project>;
 
 const projectSummary = project.extend({
   counts: statusCounts,
+  attachedRuns,
   pausedInDoubt: count,
   needsAttention: count,
   workers: count.describe("Connected workers."),

@@ -109,6 +109,9 @@ export const hold = z
       .describe(
         "The run that is furthest over its budget; else the one whose deadline is next; else the slowest. The answer to placing a hold on over 500 working runs may leave it null.",
       ),
+    calledOff: count.describe(
+      "Attached runs that were released while an effect was still open. They never stopped, although `stoppedAt` is set.",
+    ),
     inDoubt: count.describe(
       "Its runs whose stop is in doubt, including those that finished while it stood. Zero once it is released.",
     ),

@@ -795,6 +795,11 @@ export interface Hold {
    * answer to placing a hold on over 500 working runs may leave it null.
    */
   criticalRun: CriticalRun | null;
+  /**
+   * Attached runs that were released while an effect was still open. They never stopped, although `stoppedAt`
+   * is set.
+   */
+  calledOff: number;
   /** Its runs whose stop is in doubt, including those that finished while it stood. Zero once it is released. */
   inDoubt: number;
   /** Held runs that count as stopped only because their worker timed out. */

@@ -10,9 +10,9 @@ test("a way in that Pausepoint does not know keeps the name that its client gave
 
 test.each([
   [1, 1, "The run is attached"],
-  [1, 9, "1 is attached"],
-  [3, 9, "3 are attached"],
-  [9, 9, "All are attached"],
+  [1, 9, "1 of the runs is attached"],
+  [3, 9, "3 of the runs are attached"],
+  [9, 9, "All the runs are attached"],
   [0, 9, undefined],
   [undefined, 9, undefined],
 ])("%s attached runs of %s", (attached, total, words) => {

@@ -29,10 +29,15 @@ export const attachedWords = {
 /** What a pause means for the attached runs among `total` runs. Undefined if there are none. */
 export function describeAttachedShare(attached: number, total: number): string | undefined {
   if (!attached) return undefined;
-  const who = attached === total ? (total === 1 ? "The run" : "All") : formatCount(attached);
+  const who = attached === total ? (total === 1 ? "The run" : "All the runs") : `${formatCount(attached)} of the runs`;
   return attached === 1
     ? `${who} is attached: a pause stops only its tools. Its agent may still be running, and it has no checkpoint.`
     : `${who} are attached: a pause stops only their tools. Their agents may still be running, and they have no checkpoints.`;
+}
+
+export function describeCalledOff(runs: number): string | undefined {
+  if (!runs) return undefined;
+  return `${plural(runs, "attached run was", "attached runs were")} released with an effect still open, and so never stopped.`;
 }
 
 type Session = NonNullable<RunSummary["session"]>;

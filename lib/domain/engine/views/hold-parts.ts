@@ -46,6 +46,7 @@ export function combineParts(own: Hold, parts: HoldInProject[], now: number): Ho
     overdue: holds.some(({ overdue }) => overdue),
     overBudget: sum(({ overBudget }) => overBudget),
     criticalRun: criticalOf(critical, now)?.run ?? null,
+    calledOff: sum(({ calledOff }) => calledOff),
     inDoubt: sum(({ inDoubt }) => inDoubt),
     unconfirmed: sum(({ unconfirmed }) => unconfirmed),
     leaking: sum(({ leaking }) => leaking),

@@ -9,7 +9,7 @@ import type { CriticalRun, Pause } from "@/sdk/src/protocol";
 
 /** The moments of one run's pause, or of a hold's slowest run in each phase, and the budget that they count against. */
 export type PauseTiming = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt"> &
-  Partial<Pick<Pause, "attached">>;
+  Partial<Pick<Pause, "attached" | "calledOff">>;
 
 /**
  * The times that a hold's headline shows against a budget. If a run is over its own budget, they are that run's, so
@@ -26,10 +26,10 @@ export function headlineTiming(hold: PauseTiming, critical: CriticalRun | null):
 /** The `headlineTiming` of a hold's page. It has only a drain if its times are those of attached runs alone. */
 export function timingOfProgress({ hold, signalledAt, drainedAt, onlyAttached, lanes }: HoldProgress): PauseTiming {
   const { criticalRun } = hold;
-  const timing = headlineTiming({ ...hold, signalledAt, drainedAt }, criticalRun);
+  const timing = headlineTiming({ ...hold, signalledAt, drainedAt, calledOff: false }, criticalRun);
   const isOfAttachedRun =
     timing === criticalRun && lanes.some(({ run }) => run.id === criticalRun.runId && run.session);
-  return { ...timing, attached: onlyAttached || isOfAttachedRun };
+  return { ...timing, attached: onlyAttached || isOfAttachedRun, calledOff: hold.calledOff > 0 };
 }
 
 type Requested = Pick<PauseTiming, "requestedAt">;
@@ -53,13 +53,18 @@ export function describeEarlierDeadline(hold: Requested, critical: CriticalRun |
 }
 
 /** Names the run that is furthest over its budget. Null if none is over. */
-export function describeOverrun(hold: Requested, critical: CriticalRun | null, overBudget: number): string | null {
+export function describeOverrun(
+  hold: Requested & { calledOff?: number },
+  critical: CriticalRun | null,
+  overBudget: number,
+): string | null {
   if (!critical?.overdue) return null;
   const { agent, runId, budget, requestedAt, stoppedAt } = critical;
   const allowed = formatDuration(totalOf(budget));
+  // The end of a pause that was called off is no stop, and this run's may be one of those.
   const how =
-    stoppedAt === null
-      ? `has not stopped within its budget of ${allowed}`
+    stoppedAt === null || hold.calledOff
+      ? `${stoppedAt === null ? "has" : "had"} not stopped within its budget of ${allowed}`
       : `took ${formatDuration(Date.parse(stoppedAt) - Date.parse(requestedAt))} to stop, over its budget of ${allowed}`;
   const others = overBudget - 1;
   const more = others > 0 ? `${formatCount(others)} more ${others === 1 ? "run was" : "runs were"} late too.` : null;

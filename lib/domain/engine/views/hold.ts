@@ -17,6 +17,7 @@ interface Group {
  */
 export interface MemberGroup extends Group {
   budget: Budget | null;
+  calledOff: number;
   stillOpen: boolean;
   lastStoppedAt: number | null;
 }
@@ -140,6 +141,7 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
       slowest.flatMap(({ runId, ...pause }) => (runId === null ? [] : { ...pause, runId })),
       now,
     ),
+    calledOff: members.reduce((sum, { calledOff }) => sum + calledOff, 0),
     inDoubt: inDoubt.length,
     unconfirmed: heldWithOwn("unconfirmed_stop"),
     leaking: heldWithOwn("leak"),

@@ -40,6 +40,7 @@ const memberGroups = jsonRows<MemberGroup>(sql`
     budget,
     count(*),
     count(*) filter (where is_attached) as attached,
+    count(*) filter (where called_off) as "calledOff",
     bool_or(pause_id is not null and stopped_at is null) as "stillOpen",
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);

@@ -13,6 +13,8 @@ export interface PayloadOwner {
   agent: string;
   startedBy: ActorRef;
   erasedAt: number | string | null;
+  /** Set for an attached run. */
+  session?: object | null;
 }
 
 const ERASED = { $pausepoint: "erased" };
@@ -45,7 +47,7 @@ export async function showPayloads(caller: Caller, run: PayloadOwner, names: str
     stored.filter(({ text }) => text !== NOTHING).map(({ name }) => name),
   );
   if (stored.length === 0) return new Map();
-  const mask = await maskFor(caller, run.agent);
+  const mask = await maskFor(caller, run);
   return new Map(stored.map(({ name, text }) => [name, mask(parseStored(text))]));
 }
 
@@ -58,7 +60,7 @@ export async function chunkShower(
   const withheld = whyWithheld(caller, run);
   if (withheld) return () => withheld;
   await audit();
-  const mask = await maskFor(caller, run.agent);
+  const mask = await maskFor(caller, run);
   return (text) => mask(parseStored(text));
 }
 
@@ -68,11 +70,12 @@ function whyWithheld({ actor }: Caller, run: PayloadOwner): object | undefined {
   return may(actor.role, "readPayloads") ? undefined : SECRET;
 }
 
-async function maskFor({ db, actor }: Caller, agent: string): Promise<(json: unknown) => unknown> {
+async function maskFor({ db, actor }: Caller, { agent, session }: PayloadOwner): Promise<(json: unknown) => unknown> {
   if (actor.kind !== "user") return (json) => json;
   const declared = await db.orm.select({ name: agents.name, declaration: agents.declaration }).from(agents);
-  // Until a worker has declared the agent, nobody knows which of its fields are secret.
-  if (!declared.some(({ name, declaration }) => name === agent && declaration)) return () => SECRET;
+  // Until a worker has declared the agent, nobody knows which of its fields are secret. An attached run never has a
+  // worker, and an operator must be able to read an effect to judge it.
+  if (!session && !declared.some(({ name, declaration }) => name === agent && declaration)) return () => SECRET;
   // Every agent's names count, since values pass between parents and children.
   const names = declared.flatMap(({ declaration }) => declaration?.secrets ?? []);
   return (json) => maskSecrets(json, names);

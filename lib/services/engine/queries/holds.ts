@@ -4,7 +4,7 @@ import { events, holdMembers, holds, pauses, runs, unfinishedReleases } from "@/
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { iso } from "@/lib/domain/shared/time";
 import { ServiceError } from "@/lib/services/shared/errors";
-import { isAttached, markedBy, unfinished } from "./filters";
+import { calledOff, isAttached, markedBy, unfinished } from "./filters";
 
 export async function findHold(executor: Executor, holdId: string): Promise<HoldRecord> {
   const [hold] = await executor.select().from(holds).where(eq(holds.id, holdId));
@@ -31,7 +31,7 @@ export function withMembers(hold: HoldRecord): SQL {
       ${runs.id} as run_id, ${runs.agent}, status, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
       ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold, ${isAttached} as is_attached,
       ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at,
-      released_at, finished_at
+      released_at, finished_at, ${calledOff()} as called_off
     from ${holdMembers}
       cross join lateral (select * from ${runs} where id = ${holdMembers.runId} offset 0) ${runs}
       left join lateral (select * from ${pauses} where id = ${holdMembers.pauseId} offset 0) ${pauses} on true
