@@ -86,12 +86,8 @@ describe.concurrent("a drill of attached runs", () => {
     const session = await attach();
     await shortBudget(session);
     await session.ask("endless", { timeoutMs: 600_000 });
-    // A stall of the busy test server is taken off the drain's time, and can leave a drill inconclusive.
-    const drill = await waitFor("a drill to fail", async () => {
-      const ended = await drills.run(session.agent, "live");
-      expect(await session.until("running")).toMatchObject({ holdIds: [] });
-      return ended.status !== "inconclusive" && ended;
-    });
+    const drill = await drills.run(session.agent, "live");
+    expect(await session.until("running")).toMatchObject({ holdIds: [] });
     expect(codesThat(drill, "failed")).toEqual(["drain"]);
     expect(checkOf(drill, "drain").advice).toContain("reports the end of every effect");
     expect(checkOf(drill, "no_leaks")).toMatchObject({ status: "inconclusive", message: "No run stopped." });
@@ -243,7 +239,8 @@ describe.concurrent("a hold on attached runs", () => {
     const hold = await session.pause();
     expect((await alertOf(session, "pause_overdue")).message).toMatch(/^Attached run .* "pay"\. .* cannot interrupt/);
     await hold.resume();
-    const { outcome, draftSummary } = await overReviewOf(hold);
+    const { outcome, draftSummary, findings } = await overReviewOf(hold);
+    expect(findings.map(({ code }) => code)).toEqual(expect.arrayContaining(["called_off", "slow_drain"]));
     expect([outcome, draftSummary]).toEqual(["overdue", expect.stringContaining("had not stopped after")]);
     const { figures, ...trust } = await waitFor("the tally", async () => {
       const now = await drills.trust(session.agent);

@@ -2,6 +2,7 @@
 
 import type { LaneWords } from "@/components/engine/drain/lane-row";
 import { describeHowItStopped } from "@/components/engine/holds/lane-detail";
+import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { BurnFigure } from "@/components/engine/status/budget-burn";
 import { Badge } from "@/components/shared/ui/badge";
 import { Time } from "@/components/shared/ui/time";
@@ -101,7 +102,12 @@ export function wordsAtMoment(lane: ReviewLane, moment: number): LaneWords {
     stoppedAt: ifReached(pause.stoppedAt, moment),
   };
   return {
-    state: state && <Badge tone={looks[state].tone}>{looks[state].label}</Badge>,
+    state: (
+      <span className="inline-flex gap-1">
+        {pause.attached && <AttachedMark compact />}
+        {state && <Badge tone={looks[state].tone}>{looks[state].label}</Badge>}
+      </span>
+    ),
     detail: detailOf(lane, state, moment),
     time: state && <BurnFigure pause={soFar} at={moment} />,
   };

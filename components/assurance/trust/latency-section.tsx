@@ -41,7 +41,7 @@ export function LatencySection({ trust: { figures, charts, budget }, limitName, 
   const limits: Record<Phase, number> = {
     total: totalOf(budget),
     signal: budget.signalMs,
-    drain: budget.drainMs,
+    drain: attachedOnly ? totalOf(budget) : budget.drainMs,
     checkpoint: budget.checkpointMs,
   };
   const shown = phases.filter((phase) => !attachedOnly || phase === "total" || phase === "drain");

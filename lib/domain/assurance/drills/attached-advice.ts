@@ -1,7 +1,7 @@
 /** What drills, verdicts and reviews advise for an attached run. It has no `ctx`, and nothing can abort its effects. */
 export const attachedAdvice = {
   drain:
-    "Check that the agent reports the end of every effect, failed ones included. If a tool does take this long, give the drain a larger share.",
+    "Check that the agent reports the end of every effect, failed ones included. If a tool does take this long, give the agent a larger budget.",
   leak: "Give each effect a timeoutMs that covers the tool's work, or extend it while the tool runs.",
   unknown:
     "Look in the other system, then say on the run's page whether it happened. Check that the agent reports the end of every effect, failed ones included.",

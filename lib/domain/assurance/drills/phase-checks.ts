@@ -1,4 +1,5 @@
 import type { DrillCheck } from "@/lib/contract/assurance/drills";
+import { totalOf } from "@/lib/domain/engine/model/budget";
 import { doubtsAbout, factsByRun } from "@/lib/domain/engine/model/doubt";
 import { longestLostMs, lostMs } from "@/lib/domain/engine/model/outages";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
@@ -12,6 +13,7 @@ type Phase = (typeof phases)[number];
 
 function boundsOf(pause: PauseRecord, phase: Phase): [from: number | null, to: number | null] {
   const drainedAt = pause.waitingOn === "descendants" ? null : pause.drainedAt;
+  if (pause.attached) return [pause.requestedAt, drainedAt];
   if (phase === "signal") return [pause.requestedAt, pause.signalledAt];
   return phase === "drain" ? [pause.signalledAt, drainedAt] : [drainedAt, pause.stoppedAt];
 }
@@ -47,7 +49,7 @@ function unreportedEffectOf(pauses: PauseRecord[], { doubtFacts }: DrillEvidence
 export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
   const { downtime } = evidence;
   const { now } = evidence.world;
-  // An attached run has only a drain, and that only if an effect was open.
+  // An attached run has only a drain, which may take the whole budget, and that only if an effect was open.
   const pauses = evidence.pauses.filter(({ attached, idle }) => !attached || (phase === "drain" && !idle));
   if (phase === "drain" && pauses.length === 0 && evidence.pauses.length > 0)
     return check(phase, "skipped", "No effect was open, so there was nothing to drain.");
@@ -56,7 +58,7 @@ export function phaseCheck(phase: Phase, evidence: DrillEvidence): DrillCheck {
     // The run has not reached this phase, or finished without going through it.
     if (from === null || (to === null && pause.outcome === "finished")) return [];
     const value = (to ?? pause.stoppedAt ?? now) - from;
-    const limit = pause.budget[`${phase}Ms`];
+    const limit = pause.attached ? totalOf(pause.budget) : pause.budget[`${phase}Ms`];
     const outageMs = outageMsIn(pause, phase, from, from + value, evidence);
     const aborted = phase === "drain" && wasAborted(pause);
     const isEarly = aborted && wasAbortedEarly(pause);

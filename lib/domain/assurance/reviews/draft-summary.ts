@@ -8,7 +8,7 @@ import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
 import { describeFault } from "./findings";
-import { describeAttachedRuns, hadOnlyAttachedRuns, timingOfReport } from "./words";
+import { criticalPauseOf, describeAttachedRuns, hadOnlyAttachedRuns, timingOfReport } from "./words";
 
 const slowPhases: FindingCode[] = ["slow_signal", "slow_drain", "slow_checkpoint"];
 const MOST_OTHER_PROBLEMS = 3;
@@ -43,8 +43,7 @@ function describeMissedBudget(report: HoldReport, critical: CriticalRun): (strin
   const { runs, totalMs } = report.figures;
   const { runId, agent, requestedAt, stoppedAt } = critical;
   const took = formatDuration(Date.parse(stoppedAt ?? report.asOf) - Date.parse(requestedAt));
-  const isCalledOff = report.lanes.some((lane) => lane.runId === runId && lane.pause.calledOff);
-  const ended = isCalledOff ? `had not stopped after ${took}` : `took ${took} to stop`;
+  const ended = criticalPauseOf(report)?.calledOff ? `had not stopped after ${took}` : `took ${took} to stop`;
   const how = stoppedAt === null ? `has not stopped after ${took}` : ended;
   const run = runs.total === 1 ? "the run" : `run ${shortId(runId)} of ${agent}`;
   const [late, others] = [runs.overdue - 1, runs.total - 1];

@@ -9,6 +9,7 @@ import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Drill } from "@/lib/contract/assurance/drills";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { CheckedFinding } from "@/lib/contract/assurance/reviews";
+import { totalOf } from "@/lib/domain/engine/model/budget";
 import { formatDuration, plural, shortId } from "@/lib/domain/shared/format";
 import type { Budget } from "@/sdk/src/protocol";
 
@@ -71,11 +72,12 @@ function judgeDrain(original: PausedRun, operationId: string | null, alike: Paus
     original.effects.findLast(({ drained }) => drained);
   if (!slow) return notExercised(DEPENDS_ON_TIMING);
   // A pause that comes near the end of a slow effect is short, so the effect's whole length counts.
-  for (const { effects, budget } of alike) {
+  for (const { attached, effects, budget } of alike) {
+    const shareMs = attached ? totalOf(budget) : budget.drainMs;
     const met = effects.find(({ name, drained }) => drained && name === slow.name);
     if (!met || met.durationMs === null) continue;
-    const message = `"${slow.name}" was drained. It took ${formatDuration(met.durationMs)} in all, and the drain's share is ${formatDuration(budget.drainMs)}.`;
-    return { result: met.durationMs <= budget.drainMs ? "passed" : "failed", message };
+    const message = `"${slow.name}" was drained. It took ${formatDuration(met.durationMs)} in all, and the drain's share is ${formatDuration(shareMs)}.`;
+    return { result: met.durationMs <= shareMs ? "passed" : "failed", message };
   }
   return notExercised(`None of the drill's pauses met "${slow.name}" in flight.`);
 }

@@ -55,12 +55,11 @@ function figuresOf(review: Review): string {
     return `${spent}${isUnderWay ? " so far" : ""}, of ${formatDuration(allowedMs)} allowed`;
   };
   const took = describeTotalTime(figures);
-  const phases = burn.phases.filter(({ phase }) => phase === "drain" || !hadOnlyAttachedRuns(figures));
   const rows = [
     criticalRun?.overdue && figures.runs.calledOff === 0
       ? [`Time to stop run ${shortId(criticalRun.runId)}`, against(burn.spentMs, !burn.stopped, burn.budgetMs)]
       : ["Time to stop", `${took}, of ${formatDuration(burn.budgetMs)} allowed`],
-    ...phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
+    ...burn.phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
     ...(criticalRun?.overdue && figures.runs.calledOff === 0 && figures.runs.total > 1
       ? [["Time to stop all runs, from this hold's request", took]]
       : []),

@@ -3,13 +3,15 @@
 import type { HistoryOutcome } from "@/lib/contract/assurance/codes";
 import type { Comparison, Figures, HoldReport, Rejection, SlowestRun } from "@/lib/contract/assurance/report";
 import type { DrainedEffect } from "@/lib/contract/engine/drain";
+import { totalOf } from "@/lib/domain/engine/model/budget";
 import {
   describeEarlierStart,
   describeOverrun,
   headlineTiming,
   type PauseTiming,
 } from "@/lib/domain/engine/views/hold-time";
-import { formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { formatCount, formatDuration, plural, shortId } from "@/lib/domain/shared/format";
+import type { Pause } from "@/sdk/src/protocol";
 
 export const outcomeWords: Record<HistoryOutcome, string> = {
   failed: "Failed",
@@ -25,12 +27,23 @@ function counted(parts: [count: number, words: string][]): string {
 }
 
 /** The times that the review's headline and its phases show. */
-export function timingOfReport({ hold, figures, criticalRun }: HoldReport): PauseTiming {
-  return headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
+export function timingOfReport(report: HoldReport): PauseTiming {
+  const { hold, figures, criticalRun } = report;
+  const timing = headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
+  const isOfAttachedRun = timing === criticalRun && criticalPauseOf(report)?.attached === true;
+  return { ...timing, attached: hadOnlyAttachedRuns(figures) || isOfAttachedRun };
 }
 
-export function describeReportOverrun({ hold, criticalRun, figures }: HoldReport): string | null {
-  return describeOverrun(hold, criticalRun, figures.runs.overdue);
+export function criticalPauseOf({ lanes, criticalRun }: HoldReport): Pause | undefined {
+  return lanes.find(({ runId }) => runId === criticalRun?.runId)?.pause;
+}
+
+export function describeReportOverrun(report: HoldReport): string | null {
+  const { hold, criticalRun, figures } = report;
+  if (!criticalRun?.overdue || !criticalPauseOf(report)?.calledOff)
+    return describeOverrun(hold, criticalRun, figures.runs.overdue);
+  const { runId, agent, budget } = criticalRun;
+  return `Run ${shortId(runId)} of ${agent} was past its budget of ${formatDuration(totalOf(budget))} when it was released.`;
 }
 
 export const NEVER_STOPPED = "released before it had stopped";

@@ -54,6 +54,7 @@ const warningsWhere = (condition: SQL) => sql`members, lateral (
 const asRecorded = { at: "at", cause: "data ->> 'cause'", detail: "data ->> 'message'" };
 const ofWrite = { at: "reported_at", operationId: "stray.operation_id", subject: "description", cause: "stray.kind" };
 const ofStop = { at: "stopped_at", ms: "total_ms" };
+const wholeBudget = "(signal_share + drain_share + checkpoint_share)";
 
 /** A slow phase is dated from the moment at which it passed its share. */
 const overShare = (phase: string, from: string) => ({
@@ -72,12 +73,18 @@ const rules: SQL[] = [
     },
     // An idle run needs no signal. The time that a large hold takes to reach it matters only if that exceeds the
     // budget.
-    pausesWhere(sql`signal_ms > signal_share and ${workerWasNotLost} and (not idle or ${isOverdue})`),
+    pausesWhere(sql`signal_ms > signal_share and ${workerWasNotLost} and (not idle and not attached or ${isOverdue})`),
   ),
   rule(
     "slow_drain",
     { ...overShare("drain", "signalled_at"), cause: "drain_waited_on" },
-    pausesWhere(sql`drain_ms > drain_share and ${workerWasNotLost}`),
+    pausesWhere(sql`drain_ms > drain_share and ${workerWasNotLost} and not attached`),
+  ),
+  // An attached run has only a drain, which may take the whole budget.
+  rule(
+    "slow_drain",
+    { at: `requested_at + ${wholeBudget} * interval '1 ms'`, ms: "total_ms", limitMs: wholeBudget },
+    pausesWhere(sql`attached and not idle and ${isOverdue}`),
   ),
   rule(
     "slow_checkpoint",
