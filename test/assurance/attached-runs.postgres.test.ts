@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import { createWorker, defineAgent } from "pausepoint/sdk";
 import { describe, test } from "vitest";
 import { attachTo } from "@/test/support/attached";
@@ -109,6 +110,18 @@ describe.concurrent("a drill of attached runs", () => {
     });
     await session.decide(unknown, "resolve", { happened: false });
     expect(await drills.trust(session.agent)).toMatchObject({ verdict: "trusted" });
+  });
+
+  test("that a schedule tries again waits for the agent's tools, and not for a worker", async ({ expect }) => {
+    const session = await attach();
+    const { agent } = session;
+    await root.post("/drill-schedules", { agent, kind: "live", holdMs: 0 });
+    const owed = sql`jsonb_build_object('dueAt', ${Date.now()}::bigint, 'attempt', 2)`;
+    await company.server.services.db.orm.execute(sql`update drill_schedules set owed = ${owed} where agent = ${agent}`);
+    const latest = async (path) => (await root.get(`${path}?agent=${agent}`)).items[0];
+    expect(await waitFor("the delay", async () => (await latest("/drill-schedules")).delayedBy)).toBe("no_activity");
+    await session.end(await session.ask("a"), "succeeded");
+    expect(await waitFor("the retry", () => latest("/drills"))).toMatchObject({ attempt: 2 });
   });
 
   test("of a kind that needs a worker is refused, however it is asked for", async ({ expect }) => {
@@ -224,7 +237,7 @@ describe.concurrent("a hold on attached runs", () => {
       comparisons: [],
     });
     expect(review.draftSummary).toContain("never stopped");
-    expect(await textOf(`/api/v1/holds/${hold.id}/review.md`)).toContain("| Time to stop | released before it had");
+    expect(await textOf(`/api/v1/holds/${hold.id}/review.md`)).toContain("before it had stopped |\n| Runs |");
     const harmless = await drills.trust(session.agent);
     expect(harmless.figures).toMatchObject({ overruns: 0, stops: { total: 0 }, latency: { total: null } });
     expect(await textOf("/metrics")).not.toContain(`p95_seconds{agent="${session.agent}"}`);
@@ -238,6 +251,8 @@ describe.concurrent("a hold on attached runs", () => {
     await session.ask("a");
     const hold = await session.pause();
     expect((await alertOf(session, "pause_overdue")).message).toMatch(/^Attached run .* "pay"\. .* cannot interrupt/);
+    // The server's own stalls are taken off a pause's time, so it must be late even without those.
+    await waitFor("the overrun", async () => reasonsOf(await drills.trust(session.agent)).includes("overruns"));
     await hold.resume();
     const { outcome, draftSummary, findings } = await overReviewOf(hold);
     expect(findings.map(({ code }) => code)).toEqual(expect.arrayContaining(["called_off", "slow_drain"]));

@@ -79,10 +79,6 @@ function detailOf(lane: ReviewLane, state: PlaybackState | null, moment: number)
   if (state === null) return "The hold had not reached it";
   if (state === "pausing") return whilePausing(lane, moment);
   if (state === "resumeFailed") return pause.resumeFailure ?? "";
-  if (state === "released")
-    return pause.calledOff
-      ? "Released with an effect still open, so it never stopped"
-      : "Its gate is open again. Whether its agent went on is not known";
   if (state === "interrupted") return "Paused again or ended before it showed progress";
   if (state === "resuming")
     return ifReached(pause.resumeStartedAt, moment) ? "Taken by a worker" : "Waiting for a worker";

@@ -15,6 +15,7 @@ import {
   describeWorkLost,
   hadOnlyAttachedRuns,
   timingOfReport,
+  wasCalledOff,
 } from "@/lib/domain/assurance/reviews/words";
 import { describeEarlierDeadline } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration } from "@/lib/domain/shared/format";
@@ -52,7 +53,7 @@ export function Figures({ report }: { report: HoldReport }) {
         {earlierDeadline && <p className="wrap-anywhere mt-1 text-ink-soft">{earlierDeadline}</p>}
         {attached && <p className="mt-1 text-ink-soft">{attached}</p>}
       </div>
-      <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />
+      {!wasCalledOff(figures) && <PhaseFigures pause={burn} lastSeenAt={lastSeenAt} />}
       <Facts className="border-t pt-4 max-sm:grid-cols-2! xl:grid-cols-[repeat(5,auto)] print:grid-cols-[repeat(5,auto)]">
         <Fact label="Runs">{describeRuns(figures)}</Fact>
         <Fact label="Work lost">{describeWorkLost(figures)}</Fact>

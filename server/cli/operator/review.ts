@@ -56,7 +56,7 @@ function factLines(report: Review): Line[] {
     overrun && ["Overdue", overrun],
     ["Paused", describePlacing(hold, names, `on ${localTime(hold.requestedAt)}`)],
     ["Ended", ending ?? `The hold still stands, after ${ageOf(hold.createdAt)}.`],
-    ["Time to stop", `${describeTotalTime(figures)}, ${budget}`],
+    ["Time to stop", describeTotalTime(figures, budget)],
     ["Runs", describeRuns(figures)],
     figures.runs.attached > 0 && ["Attached", describeAttachedRuns(figures)],
     slowest && ["Slowest", `Run ${shortId(slowest.runId)} of ${slowest.agent} ${describeSlowest(slowest, report)}`],

@@ -59,6 +59,21 @@ test.each([
   expect(resultOf(given)).toBe(expected);
 });
 
+test.each([
+  ["passed", "effect.held", 100],
+  ["failed gate", "operation.started", 101],
+  ["inconclusive", "operation.started", 2000],
+  ["inconclusive", "effect.held", 99],
+])("a drill of an idle attached run is %s, given %s at %i", (expected, type, at) => {
+  const given = {
+    run: { session: {} },
+    pause: { attached: true, idle: true, holdId: "hold", releasedAt: 2050, resumeOutcome: null },
+    holds: [{ id: "hold", createdAt: 100, releasedAt: 2000 }],
+    gateEvents: [{ type, runId: "run", at }],
+  };
+  expect(resultOf(given)).toBe(expected);
+});
+
 test("stopping a drill hides no failure", () => {
   const slow = { pause: { stoppedAt: 9000 } };
   expect(resultOf({}, none, { cutShort: "Stopped" })).toBe("inconclusive");

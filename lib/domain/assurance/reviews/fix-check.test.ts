@@ -10,7 +10,7 @@ const outlasting = { options: { outlastLeases: true }, ...passedCheck("leases") 
 const restoring = { kind: "restore", runIds: ["real"], ...passedCheck("checkpoint_loads") };
 
 /** By default the drill passed, on the same input and other code, and paused where the reviewed hold did. */
-function check(code, { drill = {}, run = {}, operationId = "slow", recurs = false } = {}) {
+function check(code, { drill = {}, run = {}, was = {}, operationId = "slow", recurs = false } = {}) {
   const finding = { code, agents: ["shipper"], evidence: [{ runId: "real", agent: "shipper", operationId }] };
   const whole = {
     agent: "shipper",
@@ -23,13 +23,22 @@ function check(code, { drill = {}, run = {}, operationId = "slow", recurs = fals
   };
   const evidence = {
     drill: whole,
-    before: [original],
+    before: [{ ...original, ...was }],
     drilled: [{ ...mended, ...run }],
     recurred: recurs ? [finding] : [],
   };
   const findings = judgeFindings([finding], evidence);
   return [findings[0].result, concludeFixCheck(whole, findings).status];
 }
+
+test("an attached run's slow drain passes once an attached run has drained the same tool within the budget", () => {
+  const was = { attached: true, code: [] };
+  const lasting = (durationMs) => ({ ...was, effects: [{ ...ship, durationMs }] });
+  expect(check("slow_drain", { was, run: lasting(7000) })).toEqual(["passed", "passed"]);
+  expect(check("slow_drain", { was, run: lasting(7001) })).toEqual(["failed", "failed"]);
+  expect(check("slow_drain", { was })).toEqual(["not_exercised", "inconclusive"]);
+  expect(check("slow_drain", { run: { attached: true } })).toEqual(["not_exercised", "inconclusive"]);
+});
 
 const passable = [
   ["slow_drain", {}],

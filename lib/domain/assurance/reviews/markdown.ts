@@ -22,6 +22,7 @@ import {
   hadOnlyAttachedRuns,
   outcomeWords,
   timingOfReport,
+  wasCalledOff,
 } from "./words";
 
 /** An item's later lines are indented, which keeps them inside it. */
@@ -54,15 +55,17 @@ function figuresOf(review: Review): string {
     const spent = spentMs === null ? describeUnbegunPhase(burn.stopped) : formatDuration(spentMs);
     return `${spent}${isUnderWay ? " so far" : ""}, of ${formatDuration(allowedMs)} allowed`;
   };
-  const took = describeTotalTime(figures);
-  const rows = [
-    criticalRun?.overdue && figures.runs.calledOff === 0
+  const times = [
+    criticalRun?.overdue
       ? [`Time to stop run ${shortId(criticalRun.runId)}`, against(burn.spentMs, !burn.stopped, burn.budgetMs)]
-      : ["Time to stop", `${took}, of ${formatDuration(burn.budgetMs)} allowed`],
+      : ["Time to stop", describeTotalTime(figures, `of ${formatDuration(burn.budgetMs)} allowed`)],
     ...burn.phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
-    ...(criticalRun?.overdue && figures.runs.calledOff === 0 && figures.runs.total > 1
-      ? [["Time to stop all runs, from this hold's request", took]]
+    ...(criticalRun?.overdue && figures.runs.total > 1
+      ? [["Time to stop all runs, from this hold's request", describeTotalTime(figures)]]
       : []),
+  ];
+  const rows = [
+    ...(wasCalledOff(figures) ? [["Time to stop", describeTotalTime(figures)]] : times),
     ["Runs", describeRuns(figures)],
     ["Work lost", describeWorkLost(figures)],
     ["Effects on other systems", describeEffects(figures)],

@@ -48,9 +48,16 @@ export function describeReportOverrun(report: HoldReport): string | null {
 
 export const NEVER_STOPPED = "released before it had stopped";
 
-export function describeTotalTime({ totalMs, runs }: Figures): string {
-  if (totalMs !== null) return formatDuration(totalMs);
-  return runs.calledOff > 0 ? NEVER_STOPPED : "not yet stopped";
+/** The hold ended before all its runs had stopped, so it has no time to stop, and its phases never ended. */
+export function wasCalledOff({ runs }: Figures): boolean {
+  return runs.calledOff > 0;
+}
+
+/** `against` says how the time stands to the budget. */
+export function describeTotalTime(figures: Figures, against?: string): string {
+  if (wasCalledOff(figures)) return NEVER_STOPPED;
+  const took = figures.totalMs === null ? "not yet stopped" : formatDuration(figures.totalMs);
+  return against ? `${took}, ${against}` : took;
 }
 
 /** Such a hold has only a drain: no signal, no checkpoint and no resume. */

@@ -57,6 +57,7 @@ test.each([
   ["unproven drill_stale", { passedDrills: [drill(35.01)] }],
   ["unproven version_undrilled", { version: 3 }],
   ["at_risk overruns", { warnings: { overrun: seen(5) } }],
+  ["at_risk overruns", { warnings: { overrun: { ...seen(5), attached: true } }, codeFirstSeen: [now - 4 * DAY] }],
   ["trusted drill_passed", { warnings: { overrun: seen(8) } }],
   ["trusted drill_passed", { warnings: { overrun: seen(5) }, codeFirstSeen: [now - 4 * DAY] }],
   ["at_risk leaks", { warnings: { leak: seen(5) }, codeFirstSeen: [now - 9 * DAY, now - 4 * DAY] }],
