@@ -10,6 +10,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { type Format, indentAt, lineEnd, splice } from "./format";
 import { UnreadableFile } from "./text-file";
 
 export type JsonObject = Record<string, unknown>;
@@ -128,12 +129,16 @@ function commaAfter(text: string, node: Node): number | undefined {
 const containerOf = ({ parent }: Node) => (parent?.type === "property" ? parent.parent : parent) as Node;
 const endOf = (node: Node) => node.offset + node.length;
 const spansLines = (text: string, node: Node) => /[\r\n]/.test(text.slice(node.offset, endOf(node)));
-const splice = (text: string, from: number, to: number, added: string) => text.slice(0, from) + added + text.slice(to);
 const lineAt = (text: string, offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
-const lineEnd = (text: string) => /\r\n?|\n/.exec(text)?.[0] ?? "\n";
 const indentUnit = (text: string) => /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
 
-function indentAt(text: string, offset: number): string {
-  const lineStart = Math.max(text.lastIndexOf("\n", offset), text.lastIndexOf("\r", offset)) + 1;
-  return /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? "";
-}
+export const json: Format = {
+  parse: parseJson,
+  set: setJson,
+  remove: removeJson,
+  listAt(text, path) {
+    const { offset, children = [] } = findNodeAtLocation(treeOf(text), path) as Node;
+    return { start: offset, items: children.map((item) => [item.offset, endOf(item)]) };
+  },
+  quote: (word) => JSON.stringify(word),
+};
