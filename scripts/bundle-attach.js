@@ -44,19 +44,29 @@ export async function bundleAttach(/** @type {string} */ folder) {
   };
   writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
   writeFileSync(join(folder, "README.md"), README);
-  writeFileSync(join(folder, "THIRD-PARTY-LICENSES"), licensesOf(Object.keys(metafile.inputs)));
+  writeFileSync(
+    join(folder, "THIRD-PARTY-LICENSES"),
+    licensesOf(Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))),
+  );
   copyFileSync(join(root, "LICENSE"), join(folder, "LICENSE"));
 }
 
+/** The MCP SDK's files have other libraries built in, which only its bundler's comments reveal. */
+function packagesIn(/** @type {string} */ file) {
+  const [own] = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file) ?? [];
+  if (!own) return [];
+  const builtIn = readFileSync(join(root, file), "utf8").matchAll(/^\/\/#region .*(node_modules\/(@[^/]+\/)?[^/]+)/gm);
+  return [own, ...[...builtIn].map(([, folder]) => folder)];
+}
+
 function licensesOf(/** @type {string[]} */ files) {
-  const packages = new Set(files.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
-  return [...packages]
+  return [...new Set(files.flatMap(packagesIn))]
     .sort()
     .flatMap((folder) => {
-      const { name, version } = manifestIn(folder);
+      const { name } = manifestIn(folder);
       const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[sc]e|notice)/i.test(file));
       if (texts.length === 0) fail(`${name} is bundled into pausepoint-attach, but has no licence file.`);
-      return [`==== ${name} ${version} ====`, ...texts.map((file) => readFileSync(join(root, folder, file), "utf8"))];
+      return [`==== ${name} ====`, ...texts.map((file) => readFileSync(join(root, folder, file), "utf8"))];
     })
     .join("\n\n");
 }
