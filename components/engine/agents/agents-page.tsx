@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Bot } from "lucide-react";
+import { Bot, Plug } from "lucide-react";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { ButtonLink, Link } from "@/components/shared/ui/link";
@@ -24,7 +24,15 @@ export function AgentsPage() {
       <PageHeader
         title="Agents"
         description="Each agent, the versions of it that connected workers run, and its pause budget."
-        actions={<FleetTarget />}
+        actions={
+          <>
+            <ButtonLink href="/connect" variant="ghost">
+              <Plug aria-hidden />
+              Connect an agent
+            </ButtonLink>
+            <FleetTarget />
+          </>
+        }
       />
       <Card>
         <Loaded query={useQuery(agentListQuery)}>

@@ -1,126 +1,44 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
-import { clsx } from "clsx";
-import { Check, Play } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Button } from "@/components/shared/ui/button";
-import { CodeBlock } from "@/components/shared/ui/copy";
-import { ButtonLink } from "@/components/shared/ui/link";
 import { PageHeader } from "@/components/shared/ui/page";
 import { Card } from "@/components/shared/ui/section";
-import { useCommand } from "@/components/shared/use-command";
-import { createTokenAction } from "@/lib/actions/access";
-import { startRunAction } from "@/lib/actions/engine";
-import { fleetSummaryQuery } from "@/lib/client/engine/queries";
-import { useProject } from "@/lib/client/shared/navigation";
-import { showSecret } from "@/lib/client/shared/secrets";
-import { useDenial, useInProject } from "@/lib/client/shared/viewer";
-import { pathIn } from "@/lib/domain/shared/project-path";
-import { SAMPLE_AGENT, snippetFor } from "./snippet";
+import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { AttachSteps } from "./attach-steps";
+import { attachedWays, workerWay } from "./ways";
+import { WorkerSteps } from "./worker-steps";
+
+const ways = [workerWay, ...attachedWays];
 
 export function Onboarding({ publicUrl }: { publicUrl: string }) {
-  const project = useProject();
-  const [token, setToken] = useState<string>();
-  const create = useCommand(createTokenAction, {
-    onDone(made) {
-      setToken(made.token);
-      showSecret({
-        title: "Paste this into a terminal",
-        advice: "It holds the worker's new token, and starts a small agent.",
-        label: "Shell",
-        text: snippetFor(publicUrl, made.token),
-      });
-    },
-  });
-  const start = useCommand(startRunAction, { onDone: () => location.assign(pathIn(project, "/")) });
-  const inProject = useInProject();
-  const mayNotCreate = useDenial("administer");
-  const mayNotStart = useDenial("operate");
-  const connected = useQuery(fleetSummaryQuery()).data?.agents.filter(({ workers }) => workers > 0) ?? [];
-  const hasSample = connected.some(({ name }) => name === SAMPLE_AGENT);
+  const [params, setParams] = useUrlParams();
+  const chosen = ways.find(({ id }) => id === params.get("way")) ?? workerWay;
 
   return (
     <div className="mx-auto flex w-full max-w-3xl flex-col gap-4 px-4 py-5 md:py-10">
-      <PageHeader
-        title="Connect an agent"
-        description="A worker is your own process. It connects to this server and needs no open port."
-      />
+      <PageHeader title="Connect an agent" description="It connects to this server, and needs no open port." />
+      <fieldset aria-label="Way in" className="grid min-w-0 grid-cols-2 gap-2 sm:grid-cols-5">
+        {ways.map((way) => (
+          <button
+            key={way.id}
+            type="button"
+            aria-pressed={way === chosen}
+            onClick={() => setParams({ way: way === workerWay ? null : way.id, name: null })}
+            className="flex flex-col rounded-lg border bg-surface px-3 py-2 text-left hover:border-line-strong aria-pressed:border-ink aria-pressed:shadow-[inset_0_0_0_1px_var(--color-ink)] max-sm:first:col-span-2"
+          >
+            <span className="font-medium">{way.label}</span> <span className="text-ink-faint text-xs">{way.suits}</span>
+          </button>
+        ))}
+      </fieldset>
       <Card>
-        <ol className="divide-y">
-          <Step number={1} title={`Create a token for the worker${inProject}`} done={token !== undefined}>
-            {token ? (
-              <p>It is in the snippet below, and is not shown again once you leave this page.</p>
-            ) : (
-              <Button
-                variant="primary"
-                className="self-start"
-                pending={create.pending}
-                disabledReason={mayNotCreate}
-                onClick={() => create.send({ name: "Sample worker", role: "worker", agents: [SAMPLE_AGENT] })}
-              >
-                Create a token
-              </Button>
-            )}
-          </Step>
-          <Step number={2} title="Paste this into a terminal" done={hasSample}>
-            <p>It needs Node 20.19 or later, and starts a small agent that writes one line to a file each second.</p>
-            {token && <CodeBlock label="Shell" code={snippetFor(publicUrl, token)} />}
-          </Step>
-          <Step number={3} title="Start a run, then pause it" done={false}>
-            <p role="status" className={clsx(connected.length > 0 && "wrap-anywhere font-medium text-good")}>
-              {connected.length > 0
-                ? `Connected: ${connected.map(({ name }) => name).join(", ")}.`
-                : "Waiting for a worker to connect…"}
-            </p>
-            {connected.length > 0 && (
-              <div className="flex flex-wrap gap-2">
-                {hasSample && (
-                  <Button
-                    variant="primary"
-                    icon={<Play />}
-                    pending={start.pending}
-                    disabledReason={mayNotStart}
-                    onClick={() => start.send({ agent: SAMPLE_AGENT })}
-                  >
-                    Start a run of {SAMPLE_AGENT}
-                  </Button>
-                )}
-                <ButtonLink href="/">Go to the fleet</ButtonLink>
-              </div>
-            )}
-          </Step>
-        </ol>
+        <p className="border-b p-4 md:px-5">{chosen.pause}</p>
+        {/* The others are only hidden, so that a token which cannot be shown again survives a look at another way. */}
+        <div hidden={chosen !== workerWay}>
+          <WorkerSteps publicUrl={publicUrl} />
+        </div>
+        {attachedWays.map((way) => (
+          <AttachSteps key={way.id} way={way} publicUrl={publicUrl} isChosen={way === chosen} />
+        ))}
       </Card>
     </div>
-  );
-}
-
-function Step({
-  number,
-  title,
-  done,
-  children,
-}: {
-  number: number;
-  title: string;
-  done: boolean;
-  children: ReactNode;
-}) {
-  return (
-    <li className="flex gap-3 p-4 md:p-5">
-      <span
-        className={clsx(
-          "flex size-5 shrink-0 items-center justify-center rounded-full font-medium text-xs",
-          done ? "bg-good-soft text-good" : "bg-muted text-ink-soft",
-        )}
-      >
-        {done ? <Check role="img" aria-label="Done" className="size-3" /> : number}
-      </span>
-      <div className="flex min-w-0 flex-1 flex-col gap-2 text-ink-soft">
-        <h2 className="font-medium text-ink">{title}</h2>
-        {children}
-      </div>
-    </li>
   );
 }
