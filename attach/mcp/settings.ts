@@ -7,6 +7,7 @@ import { PausepointError } from "@/sdk/src/support/errors";
 import type { McpFlags } from "./command";
 import { isLoopback, type ListenOptions } from "./serve/guard";
 import type { GatewayOptions } from "./serve/relay";
+import { gatewayLimits } from "./shared/limits";
 import { childLink } from "./upstream/child";
 import { HttpLink } from "./upstream/http";
 import type { OpenLink } from "./upstream/link";
@@ -47,6 +48,13 @@ function linkOf([command, ...args]: string[], flags: McpFlags, terminated: Abort
   return (events) => new HttpLink(url, headers, events);
 }
 
+function gateTimeoutMs(): number {
+  const ms = Number(process.env.PAUSEPOINT_MCP_GATE_TIMEOUT_MS?.trim() || gatewayLimits.gateTimeoutMs);
+  if (!Number.isInteger(ms) || ms < 100 || ms > 60_000)
+    refuse("PAUSEPOINT_MCP_GATE_TIMEOUT_MS must be a whole number from 100 to 60000.");
+  return ms;
+}
+
 export function gatewayOptions(command: string[], flags: McpFlags, terminated: AbortSignal): GatewayOptions {
   const { agent, label = {}, readOnly = [], trustHints = false, wait = 0 } = flags;
   if (!namePattern.test(agent))
@@ -58,6 +66,7 @@ export function gatewayOptions(command: string[], flags: McpFlags, terminated: A
     labels: label,
     readOnly,
     trustsHints: trustHints,
+    gateTimeoutMs: gateTimeoutMs(),
     waitMs: wait * 1000,
   };
 }

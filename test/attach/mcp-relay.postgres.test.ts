@@ -33,10 +33,15 @@ async function serveEverything(rig) {
         onsessioninitialized: (id) => void sessions.set(id, transport),
         onsessionclosed: (id) => void sessions.delete(id),
       });
+      // The server asks for the roots soon after the handshake, and the question is lost if no stream is open by then.
+      transport.onListening = server.server.oninitialized;
+      server.server.oninitialized = undefined;
       rig.onClose(() => cleanup(transport.sessionId));
       await server.connect(transport);
     }
-    await transport.handleRequest(request, response);
+    const handling = transport.handleRequest(request, response);
+    if (request.method === "GET") transport.onListening();
+    await handling;
   });
   return { url, sessions };
 }
@@ -152,7 +157,7 @@ describe.concurrent("the same answers as without the gateway", () => {
     const upstream = back === "http" ? ["--upstream", await rig.url()] : ["--", ...rig.command];
     expect(await tourWithoutSession(rig, await rig.gateway(front, upstream))).toEqual(expected);
     expect(rig.outside.count("confirm") - before).toBe(1);
-    // Each of the two rounds of `confirm` is an effect. On stdio the client's probe started a gateway too, with no run.
+    // Each of the two rounds of `confirm` is an effect.
     await rig.untilEffects("failed", "failed", ...Array(6).fill("succeeded"));
     expect(await rig.runs()).toHaveLength(1);
   });

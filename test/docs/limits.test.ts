@@ -51,6 +51,7 @@ test("the page of limits has the figures that the code exports", () => {
     "what a client leaves unread on one stream": gatewayLimits.unreadBytes,
     "open requests of one MCP client": gatewayLimits.openRequests,
     "clients of one listener": gatewayLimits.clients,
+    "connections to one listener": gatewayLimits.connections,
     "reports that wait for Pausepoint, for one client": gatewayLimits.unsentReports,
     "results kept for one client's retries": gatewayLimits.keptResults,
     "a result kept for a retry": gatewayLimits.keptResultBytes,

@@ -95,6 +95,7 @@ export async function listen(
       .finally(() => writing.delete(served));
     writing.add(served);
   });
+  server.maxConnections = gatewayLimits.connections;
   await once(server.listen(options.port, options.host), "listening").catch((error) => {
     throw new PausepointError("invalid_argument", `Cannot listen: ${messageOf(error)}`);
   });

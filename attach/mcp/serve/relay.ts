@@ -39,8 +39,6 @@ export interface ClientSide {
 
 /** A client may send these only to see what is there, and then go. */
 const PROBES = ["server/discover", "initialize", "ping"];
-/** A cancellation that crosses its answer names one of the latest requests. */
-const ANSWERED_CALLS = 100;
 
 /** Everything between one client and its own connection to the MCP server. Only tool calls and lists are looked into. */
 export class Relay {
@@ -51,7 +49,6 @@ export class Relay {
   readonly #waitTool: WaitTool;
   readonly #effects: Effects;
   readonly #open = new Set<Exchange>();
-  #answeredCalls: WeakRef<Exchange>[] = [];
   /** The server's requests that the client has not answered. */
   readonly #asked = new Set<unknown>();
   #hasClientLeft = false;
@@ -66,8 +63,9 @@ export class Relay {
       onUnrelated,
       onLost: (reason) => client.onLost(reason),
     });
-    this.#catalogue = new Catalogue(this.#upstream);
-    this.#waitTool = new WaitTool(this.#run.session);
+    // The list leaves the gate most of the time in which a call must be answered.
+    this.#catalogue = new Catalogue(this.#upstream, 0.4 * options.gateTimeoutMs);
+    this.#waitTool = new WaitTool(this.#run);
     this.#effects = new Effects({
       run: this.#run,
       upstream: this.#upstream,
@@ -83,14 +81,11 @@ export class Relay {
       exchange.answer(errorAnswer(INTERNAL_ERROR, `Not performed: this client has ${this.#open.size} open requests.`));
       return;
     }
-    const isCall = isToolCall(exchange.request);
     this.#open.add(exchange);
-    void exchange.closed.then(() => {
-      this.#open.delete(exchange);
-      if (isCall) this.#answeredCalls = [...this.#answeredCalls, new WeakRef(exchange)].slice(-ANSWERED_CALLS);
-    });
+    void exchange.closed.then(() => this.#open.delete(exchange));
     if (!PROBES.includes(exchange.request.method)) this.#startRun();
-    (isCall ? this.#callTool(exchange) : this.#pass(exchange)).catch((error) => exchange.answer(failureAnswer(error)));
+    const answering = isToolCall(exchange.request) ? this.#callTool(exchange) : this.#pass(exchange);
+    answering.catch((error) => exchange.answer(failureAnswer(error)));
   }
 
   /** Takes a client's notification, or its response to a request of the server's. */
@@ -129,9 +124,7 @@ export class Relay {
   #cancel(id: unknown, reason: unknown): void {
     const open = [...this.#open].filter(({ request }) => request.id === id);
     for (const exchange of open) exchange.giveUp(reason);
-    if (open.length > 0) return;
-    const answered = this.#answeredCalls.map((call) => call.deref());
-    answered.findLast((exchange) => exchange?.request.id === id)?.giveUp(reason);
+    if (open.length === 0) this.#effects.cancelledLate(id);
   }
 
   #notice(message: ServerMessage): void {

@@ -72,7 +72,7 @@ export class SessionClient implements HttpClient {
   #request(message: JSONRPCRequest, http: Request): void {
     const { id } = message;
     const exchange = new Exchange(message, (sent) => this.#send(sent, id));
-    const onDisconnect = () => exchange.isOpen && exchange.giveUp();
+    const onDisconnect = () => exchange.giveUp();
     this.#open.set(id, exchange);
     void exchange.closed.then(() => {
       this.#open.delete(id);

@@ -39,7 +39,7 @@ export class SessionlessClient implements HttpClient {
     const responseMode = request.method === "tools/call" ? "sse" : "auto";
     const transport = new PerRequestHTTPServerTransport({ classification, responseMode });
     const exchange = new Exchange(request, (message) => void transport.send(message, { relatedRequestId: request.id }));
-    transport.onclose = () => exchange.isOpen && exchange.giveUp();
+    transport.onclose = () => exchange.giveUp();
     transport.onmessage = () => this.#relay.request(exchange);
     await transport.start();
     return transport.handleMessage(request, { request: http });

@@ -25,12 +25,13 @@ export class Exchange {
     return this.#isOpen;
   }
 
-  /** Aborts when the client cancels or disconnects. A cancellation may cross the answer, and then aborts it too. */
+  /** Aborts when the client cancels or disconnects. */
   get givenUp(): AbortSignal {
     return this.#givenUp.signal;
   }
 
   giveUp(reason?: unknown): void {
+    if (!this.#isOpen) return;
     this.#isOpen = false;
     this.#givenUp.abort(reason);
     this.#close();

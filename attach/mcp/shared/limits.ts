@@ -1,10 +1,8 @@
 const MIB = 1024 * 1024;
 
 export const gatewayLimits = {
-  /** A call that the gate has not admitted by then is refused, which keeps its answer within 3 s. */
-  answerMs: 2500,
-  /** An admission lasts this long unless it is extended, so a killed gateway soon leaves its effect unknown. */
-  admissionMs: 10_000,
+  /** By default, a call that the gate has not admitted by then is refused, which keeps its answer within 3 s. */
+  gateTimeoutMs: 2500,
   /** A run whose gateway has been silent this long ends by itself. */
   silenceMs: 60_000,
   /** How long a gateway that is exiting keeps trying to send its reports. */
@@ -21,5 +19,6 @@ export const gatewayLimits = {
   openRequests: 1000,
   unsentReports: 1000,
   clients: 64,
+  connections: 2000,
   toolPages: 100,
 } as const;

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { EffectRef } from "@/attach/gate/session";
 import { failureOf, refusalOf } from "@/attach/gate/words";
-import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { toolError } from "@/attach/mcp/shared/messages";
 import { sessionLimits } from "@/lib/contract/engine/codes";
 import type { AttachedRun, Decision } from "./attached-run";
@@ -68,7 +67,7 @@ export class Admission {
   #ask(call: Call, key: string, waitMs: number, from: number): Promise<Decision> {
     // Without details the gate would take no call for the repeat of an unknown one.
     const request = { key, name: call.name, details: call.request.params?.arguments ?? {}, waitMs };
-    const deadline = from + waitMs + gatewayLimits.answerMs;
+    const deadline = from + waitMs + this.#options.run.gateTimeoutMs;
     return this.#options.run.ask(request, deadline, (late) => this.#remember(call, key, late));
   }
 

@@ -16,22 +16,30 @@ export interface RunOptions {
   transport: Transport;
   agent: string;
   labels: Labels;
+  gateTimeoutMs: number;
 }
 
-const { admissionMs, silenceMs, lastReportsMs, answerMs, unsentReports } = gatewayLimits;
+const { silenceMs, lastReportsMs, unsentReports } = gatewayLimits;
 const HEARTBEAT_MS = silenceMs / 4;
-const EXTEND_EVERY_MS = admissionMs / 5;
+const EXTEND_EVERY_MS = 2000;
+const GOODBYE_MS = 2500;
+/** An admission is short, so that a killed gateway soon leaves its effect unknown. It must outlast its own way here. */
+const admissionMsFor = (gateTimeoutMs: number): number => Math.max(10_000, 4 * gateTimeoutMs);
 
 /** One client's attached run: its heartbeat, its questions to the gate, and the reports that it still owes. */
 export class AttachedRun {
   readonly session: Session;
+  readonly gateTimeoutMs: number;
+  readonly #admissionMs: number;
   readonly #owed = new Set<Promise<unknown>>();
   readonly #outOfTime = new AbortController();
   #heartbeat: NodeJS.Timeout | undefined;
   #latestBeat: Promise<void> | undefined;
   #latestComplaint: string | undefined;
 
-  constructor({ transport, agent, labels }: RunOptions, key: string) {
+  constructor({ transport, agent, labels, gateTimeoutMs }: RunOptions, key: string) {
+    this.gateTimeoutMs = gateTimeoutMs;
+    this.#admissionMs = admissionMsFor(gateTimeoutMs);
     this.session = new Session(transport, { agent, labels, key, via: "mcp", idleMs: silenceMs });
     setMaxListeners(0, this.#outOfTime.signal);
   }
@@ -56,7 +64,7 @@ export class AttachedRun {
     let isLate = false;
     const asking = throughOutage(async () => {
       if (isLate && !mayHaveArrived) throw new Error("Nobody waits for the answer.");
-      const question = { ...request, timeoutMs: admissionMs, ...(isLate && { waitMs: 0 }) };
+      const question = { ...request, timeoutMs: this.#admissionMs, ...(isLate && { waitMs: 0 }) };
       return this.session.ask(question, { requestKey, signal }).catch((error) => {
         failure = error;
         mayHaveArrived ||= !neverConnected(error);
@@ -98,13 +106,13 @@ export class AttachedRun {
    * for the effect: because an operator said so, or because the admission ran out during an outage.
    */
   keepAdmitted(effect: EffectRef, onUnknown: (cause: "operator" | "outage") => void): () => void {
-    let inForceUntil = Date.now() + admissionMs - answerMs;
+    let inForceUntil = Date.now() + this.#admissionMs - this.gateTimeoutMs;
     let isKept = true;
     const timer = setInterval(async () => {
       const sentAt = Date.now();
-      const extended = await this.session.extend(effect, admissionMs).catch(() => undefined);
+      const extended = await this.session.extend(effect, this.#admissionMs).catch(() => undefined);
       if (!extended || !isKept) return;
-      if (extended.status === "in_flight") inForceUntil = sentAt + admissionMs;
+      if (extended.status === "in_flight") inForceUntil = sentAt + this.#admissionMs;
       else {
         stop();
         onUnknown(Date.now() < inForceUntil ? "operator" : "outage");
@@ -124,8 +132,8 @@ export class AttachedRun {
     while (this.#owed.size > 0) await Promise.all(this.#owed);
     clearTimeout(timer);
     if (!endsRun) return;
-    await within(Promise.resolve(this.#latestBeat), answerMs);
-    await this.session.end(AbortSignal.timeout(answerMs)).catch((error) => this.#complain(error));
+    await within(Promise.resolve(this.#latestBeat), GOODBYE_MS);
+    await this.session.end(AbortSignal.timeout(GOODBYE_MS)).catch((error) => this.#complain(error));
   }
 
   #owe(work: Promise<unknown>): void {

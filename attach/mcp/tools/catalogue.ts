@@ -10,8 +10,6 @@ interface Listing {
   ttlMs: number;
 }
 
-/** It leaves the gate most of the time in which a call must be answered. */
-const WAIT_MS = 1000;
 const LIST_MS = 30_000;
 /** Not every server says when its list changes. */
 const MOST_AGE_MS = 60_000;
@@ -25,11 +23,14 @@ const hintsReadOnly = (tool: unknown): boolean => fieldsOf(fieldsOf(tool).annota
 /** The server's tools. The gateway lists them itself, since a client may read only some pages, or none. */
 export class Catalogue {
   readonly #upstream: Upstream;
+  readonly #waitMs: number;
   #listing: Listing | undefined;
   #underWay: Promise<void> | undefined;
   #changes = 0;
 
-  constructor(upstream: Upstream) {
+  /** `waitMs` is how long a call waits for the list. */
+  constructor(upstream: Upstream, waitMs: number) {
+    this.#waitMs = waitMs;
     this.#upstream = upstream;
   }
 
@@ -54,7 +55,7 @@ export class Catalogue {
   async #find(call: Question, maxAgeMs: number): Promise<Record<string, unknown> | undefined> {
     if (this.#listing && Date.now() - this.#listing.listedAt >= maxAgeMs) this.#listing = undefined;
     // A list that changed while it was being read is read once more.
-    const deadline = Date.now() + WAIT_MS;
+    const deadline = Date.now() + this.#waitMs;
     for (let tries = 0; tries < 2 && !this.#listing; tries++) {
       this.#underWay ??= this.#refresh(call);
       await within(this.#underWay, deadline - Date.now());

@@ -29,7 +29,7 @@ export class Effects {
   readonly #options: EffectsOptions;
   readonly #run: AttachedRun;
   readonly #admission: Admission;
-  readonly #kept = new KeptAnswers();
+  readonly #kept: KeptAnswers;
   /** The calls that a retry can join, each with the moment at which the gate first answered it. */
   readonly #joinable = new Map<Call, Promise<unknown>>();
   readonly #underWay = new Set<Promise<void>>();
@@ -38,6 +38,7 @@ export class Effects {
   constructor(options: EffectsOptions) {
     this.#options = options;
     this.#run = options.run;
+    this.#kept = new KeptAnswers(options.mayLeaveSilently);
     this.#admission = new Admission(options);
   }
 
@@ -61,6 +62,10 @@ export class Effects {
     const work = this.#carryOut(call, headers).finally(() => this.#underWay.delete(work));
     this.#underWay.add(work);
     await work;
+  }
+
+  cancelledLate(requestId: unknown): void {
+    this.#kept.markUnread(requestId);
   }
 
   /** Refuses the calls that have not been admitted, and waits for the ends of those that have. */
@@ -114,10 +119,11 @@ export class Effects {
     try {
       const answer = await upstream.ask(call.request, { headers, onMessage });
       const end = outcomeOf(answer);
+      const wasSent = call.latest.isOpen;
       call.deliver(answer);
       if (end.outcome === "unknown") return end;
-      // A call that an operator stopped waiting for has left already, and its client has been told that.
-      if (this.#joinable.delete(call)) this.#kept.keep(call.fingerprint, call.latest, answer, this.#options);
+      this.#joinable.delete(call);
+      this.#kept.keep(call.fingerprint, call.latest, answer, { wasSent });
       const task = taskIn(answer);
       return task ? await followTask(upstream, call.request, task) : end;
     } catch (error) {

@@ -9,7 +9,7 @@ export const SIDE_BY_SIDE_MS = 1000;
 /** Some clients give a call up after 5 s without a word, so an answer that took about that long may not have been read. */
 const MAY_BE_UNREAD_AFTER_MS = 4500;
 /** How soon after an answer such a client's retry comes, or a cancellation that crossed the answer. */
-export const CROSSING_MS = 5000;
+const CROSSING_MS = 5000;
 
 const ONCE =
   "Pausepoint: this call was taken for a retry of an equal one, and this is that call's result. It was performed " +
@@ -35,44 +35,47 @@ interface Kept {
   fingerprint: string;
   answer: Answer;
   /** The latest request that the answer was for. */
-  exchange: Exchange;
+  requestId: unknown;
   answeredAt: number;
-  mayBeUnread: boolean;
+  read: "probably" | "perhaps" | "no";
 }
 
 /** The answers of performed calls that their client may not have read. */
 export class KeptAnswers {
+  readonly #mayLeaveSilently: boolean;
   #kept: Kept[] = [];
 
-  keep(
-    fingerprint: string,
-    exchange: Exchange,
-    whole: Answer,
-    { mayLeaveSilently }: { mayLeaveSilently: boolean },
-  ): void {
+  constructor(mayLeaveSilently: boolean) {
+    this.#mayLeaveSilently = mayLeaveSilently;
+  }
+
+  keep(fingerprint: string, { request, arrivedAt }: Exchange, whole: Answer, { wasSent }: { wasSent: boolean }): void {
     const fits = JSON.stringify(whole).length <= gatewayLimits.keptResultBytes;
-    const answer = fits ? whole : textAnswer(exchange.request, "Its result was too large to keep.", { isError: true });
+    const answer = fits ? whole : textAnswer(request, "Its result was too large to keep.", { isError: true });
     const answeredAt = Date.now();
-    const mayBeUnread = mayLeaveSilently && answeredAt - exchange.arrivedAt >= MAY_BE_UNREAD_AFTER_MS;
-    const all = [...this.#current(), { fingerprint, answer, exchange, answeredAt, mayBeUnread }];
-    // Answers that were probably read make room first.
-    const spare = all.find((kept) => !kept.exchange.givenUp.aborted) ?? all[0];
-    this.#kept = all.length > gatewayLimits.keptResults ? all.filter((kept) => kept !== spare) : all;
+    const ifSent = this.#mayLeaveSilently && answeredAt - arrivedAt >= MAY_BE_UNREAD_AFTER_MS ? "perhaps" : "probably";
+    const kept: Kept = { fingerprint, answer, requestId: request.id, answeredAt, read: wasSent ? ifSent : "no" };
+    const all = [...this.#current(), kept];
+    const spare = all.find(({ read }) => read === "probably") ?? all[0];
+    this.#kept = all.length > gatewayLimits.keptResults ? all.filter((other) => other !== spare) : all;
+  }
+
+  /** The client cancelled this request while its answer was on the way. */
+  markUnread(id: unknown): void {
+    const kept = this.#current().findLast(({ requestId }) => requestId === id);
+    if (kept) kept.read = "no";
   }
 
   /** Each answer serves one retry, so a model that means to repeat a call can. */
   take(fingerprint: string): Answer | undefined {
-    const found = this.#current().find(
-      (kept) => kept.fingerprint === fingerprint && (kept.mayBeUnread || kept.exchange.givenUp.aborted),
-    );
+    const found = this.#current().find((kept) => kept.fingerprint === fingerprint && kept.read !== "probably");
     this.#kept = this.#kept.filter((kept) => kept !== found);
     return found?.answer;
   }
 
   #current(): Kept[] {
     return this.#kept.filter(
-      ({ exchange, answeredAt }) =>
-        Date.now() - answeredAt < (exchange.givenUp.aborted ? gatewayLimits.keptResultMs : CROSSING_MS),
+      ({ read, answeredAt }) => Date.now() - answeredAt < (read === "no" ? gatewayLimits.keptResultMs : CROSSING_MS),
     );
   }
 }

@@ -1,10 +1,9 @@
-import type { Session } from "@/attach/gate/session";
+import { throughOutage } from "@/attach/gate/session";
 import type { Exchange } from "@/attach/mcp/shared/exchange";
-import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { type Answer, fieldsOf, textAnswer, toolError } from "@/attach/mcp/shared/messages";
-import { within } from "@/attach/mcp/shared/within";
 import type { SessionView } from "@/lib/contract/engine/sessions";
 import { messageOf } from "@/sdk/src/support/text";
+import type { AttachedRun } from "./attached-run";
 import { toolsIn } from "./catalogue";
 
 const NAME = "pausepoint_wait_for_resume";
@@ -28,12 +27,12 @@ const definition = {
 
 /** The one tool that the gateway adds. It gives a paused model something to do other than try again. */
 export class WaitTool {
-  readonly #session: Session;
+  readonly #run: AttachedRun;
   readonly #takenNames = new Set<string>();
   #toldIds = new Set<string>();
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(run: AttachedRun) {
+    this.#run = run;
   }
 
   get name(): string {
@@ -58,7 +57,7 @@ export class WaitTool {
       let view = await this.#read(0);
       for (let round = 1; this.#isWorthWaiting(view) && Date.now() < until && exchange.isOpen; round++) {
         exchange.tellProgress(round, "Paused. Waiting for a resume.");
-        view = await this.#read(Math.ceil(Math.min(PROGRESS_EVERY_MS, until - Date.now())));
+        view = await this.#read(Math.max(0, Math.ceil(Math.min(PROGRESS_EVERY_MS, until - Date.now()))));
       }
       if (exchange.isOpen) exchange.answer(textAnswer(request, this.#tell(view), { isError: false }));
     } catch (error) {
@@ -68,10 +67,9 @@ export class WaitTool {
     }
   }
 
-  async #read(waitMs: number): Promise<SessionView> {
-    const view = await within(this.#session.read(Math.max(0, waitMs)), waitMs + gatewayLimits.answerMs);
-    if (!view) throw new Error("It did not answer in time.");
-    return view;
+  #read(waitMs: number): Promise<SessionView> {
+    const signal = AbortSignal.timeout(waitMs + this.#run.gateTimeoutMs);
+    return throughOutage(() => this.#run.session.read(waitMs, signal), signal);
   }
 
   #isWorthWaiting({ open, status, rejections }: SessionView): boolean {

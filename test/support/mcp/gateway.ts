@@ -24,6 +24,9 @@ export const npmServer = (name: string, ...args: string[]) =>
   node(resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args);
 export const textOf = ({ content }) => content.map(({ text }) => text).join("\n");
 
+/** A rig's gateways are patient, since the machine may be busy. Without `ms` this gives one the default back. */
+export const gateTimeout = (ms?: number) => ({ PAUSEPOINT_MCP_GATE_TIMEOUT_MS: String(ms ?? "") });
+
 export const initialize = {
   jsonrpc: "2.0",
   id: "hello",
@@ -48,7 +51,7 @@ async function createRig(company) {
   const cleanups = [outside.close];
   const api = company.root;
   const token = await company.secretFor({ role: "worker", agents: [agent] });
-  const settings = { PAUSEPOINT_URL: company.url, PAUSEPOINT_TOKEN: token };
+  const settings = { PAUSEPOINT_URL: company.url, PAUSEPOINT_TOKEN: token, ...gateTimeout(60_000) };
   const runs = async () => (await api.get(`/runs?agent=${agent}`)).items;
   const effects = async () =>
     (await Promise.all((await runs()).map(({ id }) => api.get(`/runs/${id}/effects`)))).flatMap(({ items }) => items);
