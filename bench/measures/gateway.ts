@@ -42,7 +42,10 @@ export const gateway: Measure = {
     withDeployment({ database }, async ({ server }) => {
       const flags = ["--agent", "gateway", "--read-only", "read", "--", process.execPath, SERVER];
       const env = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token };
-      const [direct, through] = await Promise.all([connect([SERVER]), connect([await cliBundle(), "mcp", ...flags], env)]);
+      const [direct, through] = await Promise.all([
+        connect([SERVER]),
+        connect([await cliBundle(), "mcp", ...flags], env),
+      ]);
       const transport = new Transport(server);
       const session = new Session(transport, { agent: "gate-alone", key: "bench" });
       const rounds: Record<"direct" | "gate" | "effect" | "read", number>[] = [];

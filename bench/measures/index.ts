@@ -4,6 +4,7 @@ import { operatorConsole } from "./console";
 import { effects } from "./effects";
 import { fleet } from "./fleet";
 import { forecast } from "./forecast";
+import { gateway } from "./gateway";
 import { hold } from "./hold";
 import { hook } from "./hook";
 import { latency } from "./latency";
@@ -29,6 +30,7 @@ export const measures: Measure[] = [
   transcript,
   latency,
   streams,
+  gateway,
   hook,
   saturation,
   otherHolds,
