@@ -1,7 +1,7 @@
 // Installs pausepoint-attach from the server at PAUSEPOINT_URL, and uses it: node attach.js NEW_FOLDER
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
@@ -50,10 +50,20 @@ await client.callTool({ name: "write_file", arguments: { path: join(home, "note.
 await client.close();
 assert.equal(readFileSync(join(home, "note.txt"), "utf8"), "written");
 const [{ id }] = (await (await get("/runs?agent=installed-client")).json()).items;
-const [{ name, status }] = (await (await get(`/runs/${id}/effects`)).json()).items;
-assert.deepEqual([name, status], ["write_file", "succeeded"]);
+const [{ label, status }] = (await (await get(`/runs/${id}/effects`)).json()).items;
+assert.deepEqual([label, status], ["write_file", "succeeded"]);
 
 const sizes = readdirSync(installed, { recursive: true }).map((file) => statSync(join(installed, String(file))));
 const bytes = sizes.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
 const kB = (/** @type {number} */ count) => `${Math.round(count / 1000)} kB`;
 console.log(`pausepoint-attach works alone. It is ${kB(tarball.length)} to download, and ${kB(bytes)} installed.`);
+
+// A hook starts for every tool call, so it must not load the MCP SDK. It has to work with those files gone.
+const chunks = readdirSync(join(installed, "bin")).map((file) => join(installed, "bin", file));
+const sdkChunks = chunks.filter((file) => readFileSync(file, "utf8").includes("node_modules/@modelcontextprotocol/"));
+assert.ok(sdkChunks.length > 0, "No file has the MCP SDK");
+for (const file of sdkChunks) rmSync(file);
+const event = { hook_event_name: "PreToolUse", session_id: "1", tool_use_id: "1", tool_name: "Write", tool_input: {} };
+execFileSync(pausepoint, ["hook", "claude-code", "--agent", "installed-hook"], { env, input: JSON.stringify(event) });
+assert.equal((await (await get("/runs?agent=installed-hook")).json()).items.length, 1);
+console.log("Its hook works without the MCP SDK.");
