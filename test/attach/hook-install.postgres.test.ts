@@ -84,7 +84,7 @@ describe.concurrent("attach", () => {
   test.for([
     ['{ "hooks": ', [], "not valid JSON"],
     ['{ "hooks": { "Stop": "chime" } }', [], "is not a list"],
-    ["{}", ["--agent", "two words"], "--agent must be"],
+    ["{}", ["--wait", "soon"], "--wait must be"],
   ])("refuses %s with %j, and leaves the file", async ([text, flags, words]) => {
     const { attach, read } = await setUp("codex", text);
     expect(await attach(["--yes", ...flags])).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });

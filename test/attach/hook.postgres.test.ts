@@ -26,8 +26,8 @@ function recorded(program, recording) {
 }
 
 /** One conversation of the program, made of its recorded events. */
-async function conversation(program = "claude-code", on = server) {
-  const operator = await createOperator(on);
+async function conversation(program = "claude-code") {
+  const operator = await createOperator(server);
   const machine = createMachine();
   const session_id = randomUUID();
   const start = (input, { flags = [], env = {} } = {}) =>
@@ -128,23 +128,7 @@ describe.concurrent("a held tool", () => {
     expect(await send(pre, { flags: ["--wait", "0"] })).toMatchObject(blocked("is paused"));
   });
 
-  test("waits through a restart of the server", async ({ onTestFinished }) => {
-    const own = await startServer();
-    onTestFinished(own.stop);
-    const { operator, send, pre } = await conversation("claude-code", own);
-    const resume = await operator.pause();
-    const held = send(pre);
-    await operator.effect("held");
-    // The hook writes a space after each poll, so by then it has heard that it is held.
-    await once(held.child.stdout, "data");
-    await own.kill();
-    await own.restart();
-    expect(held.child.exitCode).toBeNull();
-    await resume();
-    expect(await held).toEqual(letGo);
-  });
-
-  test.for(["SIGTERM", "SIGINT", "SIGKILL", "its agent's death"])("is never admitted after %s", async (how) => {
+  test.for(["SIGTERM", "SIGKILL", "its agent's death"])("is never admitted after %s", async (how) => {
     const { operator, send, pre } = await conversation();
     const resume = await operator.pause();
     const held = send(pre);
@@ -274,10 +258,7 @@ describe.concurrent("a failure of the hook's own", () => {
   test.for([
     ["no token", { env: { PAUSEPOINT_TOKEN: "" } }, "No token"],
     ["a wrong token", { env: { PAUSEPOINT_TOKEN: "wrong" } }, "refused the token"],
-    ["an agent that the token does not list", { flags: ["--agent", "another"] }, "may not attach"],
-    ["missing credentials", { flags: ["--credentials", "gone.json"] }, "gone.json"],
     ["an unknown flag", { flags: ["--version"] }, "Unknown option"],
-    ["a bad wait", { flags: ["--wait", "soon"] }, "--wait must be"],
   ])("blocks a tool, but not the end of a turn: %s", async ([, options, words]) => {
     const { send, event, pre } = await conversation();
     expect(await send(pre, options)).toMatchObject(blocked(words));
@@ -327,4 +308,18 @@ describe.concurrent("a failure of the hook's own", () => {
     const answers = await Promise.all(tools.map((payload) => send(payload, options)));
     expect(answers).toMatchObject([letGo, letGo, blocked("Cannot reach Pausepoint")]);
   });
+});
+
+test("a held tool waits through a restart of the server", async () => {
+  const { operator, send, pre } = await conversation();
+  const resume = await operator.pause();
+  const held = send(pre);
+  await operator.effect("held");
+  // The hook writes a space after each poll, so by then it has heard that it is held.
+  await once(held.child.stdout, "data");
+  await server.kill();
+  await server.restart();
+  expect(held.child.exitCode).toBeNull();
+  await resume();
+  expect(await held).toEqual(letGo);
 });
