@@ -61,8 +61,16 @@ describe.concurrent("the listener", () => {
     expect(preflight.headers["access-control-allow-origin"]).toBe("https://app.example");
     expect(rig.outside.names()).toEqual([]);
 
+    const session = {
+      authorization,
+      "mcp-session-id": (await post(url, initialize, { authorization })).resume().headers["mcp-session-id"],
+    };
+    const stream = await post(url, "", session, "GET");
     const statuses = await Promise.all(Array.from({ length: gatewayLimits.clients }, () => statusOf({})));
-    expect(statuses.filter((status) => status === 503)).toHaveLength(2);
+    expect(statuses.filter((status) => status === 503)).toHaveLength(3);
+    stream.destroy();
+    await waitFor("the place of the client that left", async () => (await statusOf({})) === 200);
+    expect(await statusOf(session, toolCall(1, "edit"))).toBe(404);
     expect(await rig.runs()).toEqual([]);
   });
 

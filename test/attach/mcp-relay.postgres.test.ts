@@ -181,7 +181,7 @@ describe.concurrent("the server behind the gateway", () => {
     rig,
     expect,
   }) => {
-    const env = { EXTRA_TOOL: WAIT_TOOL, PAUSEPOINT_MCP_TOKEN: "listeners" };
+    const env = { EXTRA_TOOL: WAIT_TOOL, PAUSEPOINT_ADMIN_TOKEN: "admins", PAUSEPOINT_MCP_TOKEN: "listeners" };
     const client = await rig.connect(await rig.stdio(["--", ...rig.command], env));
     const names = (await client.listTools()).tools.map(({ name }) => name);
     expect(names.filter((name) => name.startsWith(WAIT_TOOL))).toEqual([WAIT_TOOL, `${WAIT_TOOL}_2`]);

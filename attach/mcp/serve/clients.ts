@@ -4,6 +4,8 @@ import { HttpRefusal } from "./guard";
 export interface HttpClient {
   /** How long it is kept while it has no request or stream open. */
   readonly idleMs: number;
+  /** Whether it keeps a stream open for as long as it is there, so that without one it has probably gone. */
+  readonly isListener?: boolean;
   close(why: "idle" | "exit"): Promise<void>;
 }
 
@@ -67,9 +69,12 @@ export class Clients {
 
   #makeRoom(): void {
     const [idlest] = [...this.#entries]
-      .filter(([, { uses, lastUsedAt }]) => uses === 0 && Date.now() - lastUsedAt >= RECENT_MS)
+      .filter(
+        ([, { client, uses, lastUsedAt }]) => uses === 0 && (client.isListener || Date.now() - lastUsedAt >= RECENT_MS),
+      )
       .sort(([, a], [, b]) => a.lastUsedAt - b.lastUsedAt);
-    if (!idlest) throw new HttpRefusal(503, `The gateway has ${gatewayLimits.clients} clients, which is its limit.`);
+    if (!idlest || this.#closing.size >= gatewayLimits.clients)
+      throw new HttpRefusal(503, `The gateway has ${gatewayLimits.clients} clients, which is its limit.`);
     this.remove(idlest[0], idlest[1].client, "idle");
   }
 }

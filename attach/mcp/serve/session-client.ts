@@ -18,7 +18,6 @@ const MOST_QUEUED = 100;
 
 /** An HTTP client of a revision up to 2025-11-25, from its `initialize` to the end of its session. */
 export class SessionClient implements HttpClient {
-  idleMs = IDLE_MS.other;
   readonly #transport: WebStandardStreamableHTTPServerTransport;
   readonly #relay: Relay;
   readonly #open = new Map<unknown, Exchange>();
@@ -46,6 +45,14 @@ export class SessionClient implements HttpClient {
     };
   }
 
+  get isListener(): boolean {
+    return this.#listening !== undefined;
+  }
+
+  get idleMs(): number {
+    return this.isListener ? IDLE_MS.listener : IDLE_MS.other;
+  }
+
   async handle(request: Request, body: unknown): Promise<Response> {
     // The transport knows a stream by its request's id, so a second request would get the answer to the first.
     const ids = [body].flat().flatMap((message) => (fieldsOf(message).method ? (fieldsOf(message).id ?? []) : []));
@@ -54,10 +61,7 @@ export class SessionClient implements HttpClient {
     if (Array.isArray(body)) this.#batches.add(request);
 
     const response = await this.#transport.handleRequest(request, { parsedBody: body });
-    if (request.method === "GET" && response.ok) {
-      this.#listening = request.signal;
-      this.idleMs = IDLE_MS.listener;
-    }
+    if (request.method === "GET" && response.ok) this.#listening = request.signal;
     for (const message of this.#queued.splice(0)) this.#sendUnrelated(message);
     return response;
   }

@@ -5,11 +5,11 @@ import { log } from "@/attach/mcp/shared/log";
 import { messageOf } from "@/sdk/src/support/text";
 import { type OpenLink, UpstreamError } from "./link";
 
-/** With either of these, a tool could speak to the gate or to the gateway in its agent's name. */
-const SECRETS = ["PAUSEPOINT_TOKEN", "PAUSEPOINT_MCP_TOKEN"];
+/** With one of these, a tool could speak to the gate or to the gateway in its agent's name. */
+const TOKENS = /^PAUSEPOINT_(\w+_)?TOKEN$/i;
 
 function childEnvironment(): Record<string, string> {
-  const kept = Object.entries(process.env).filter(([name]) => !SECRETS.includes(name.toUpperCase()));
+  const kept = Object.entries(process.env).filter(([name]) => !TOKENS.test(name));
   return Object.fromEntries(kept) as Record<string, string>;
 }
 
