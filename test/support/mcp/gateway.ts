@@ -10,6 +10,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { test as base } from "vitest";
+import { within } from "@/attach/mcp/shared/within";
+import { endProcess } from "@/server/shared/child-process";
 import { cliBundle, runCli } from "@/test/support/cli";
 import { briefProcessFlags } from "@/test/support/economies";
 import { startOutside } from "@/test/support/outside";
@@ -45,6 +47,12 @@ export const toolCall = (id, name: string, args = {}, more = {}) => ({
 });
 export const cancel = (requestId) => ({ method: "notifications/cancelled", params: { requestId } });
 
+/** A gateway that is killed cannot end its server, so it first gets the chance. */
+async function stop(gateway) {
+  await within(endProcess(gateway, "SIGTERM"), 5000);
+  await endProcess(gateway, "SIGKILL");
+}
+
 async function createRig(company) {
   const agent = `a${randomUUID()}`;
   const outside = await startOutside();
@@ -65,7 +73,7 @@ async function createRig(company) {
 
   async function spawn(args: string[], env = {}) {
     const cli = await runCli(["mcp", "--agent", agent, ...args], { ...settings, ...env });
-    cleanups.push(() => cli.child.kill("SIGKILL"));
+    cleanups.push(() => stop(cli.child));
     return cli;
   }
 
@@ -100,7 +108,7 @@ async function createRig(company) {
         env: started.env,
         stdio: ["pipe", "pipe", "ignore"],
       });
-      cleanups.push(() => child.kill("SIGKILL"));
+      cleanups.push(() => stop(child));
       const received = [];
       createInterface(child.stdout).on("line", (line) => received.push(JSON.parse(line)));
       const write = (line: string) => child.stdin.write(`${line}\n`);
