@@ -17,7 +17,9 @@ function startingCount({ starting }: ResumePreview): number {
 /** Give `project` if the resume also reaches other projects, which the preview leaves out. */
 export function ResumePreviewView({ preview, project }: { preview: ResumePreview; project?: string | undefined }) {
   const where = project ? ` in ${project}` : "";
-  const { starting, effects, effectCount, attached, unloadable, doubts, staying, blocked } = preview;
+  const { starting, effects, effectCount, unloadable, doubts, staying, blocked } = preview;
+  // During an upgrade an older replica may answer, which knows no attached runs.
+  const { attached = { count: 0, effects: [], effectCount: 0 } } = preview;
   const count = startingCount(preview);
   return (
     <>
