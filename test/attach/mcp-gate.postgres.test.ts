@@ -159,7 +159,8 @@ describe.concurrent("an admitted call", () => {
   test.for(clients)(
     "is performed once for a client on %s (%s) that retries it",
     async ([front, revision], { rig, expect }) => {
-      const client = await rig.connect(await rig.gateway(front, ["--upstream", await rig.url()]), { revision });
+      const gateway = await rig.gateway(front, ["--upstream", await rig.url()]);
+      const client = await rig.connect(revision ? { url: `${gateway.url}?client=ann` } : gateway, { revision });
       async function giveUpOn(name) {
         const finish = rig.outside.stall(name);
         const timeout = new AbortController();

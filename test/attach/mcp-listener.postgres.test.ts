@@ -124,6 +124,38 @@ describe.concurrent("the listener", () => {
     expect((await rig.runs()).map(({ status }) => status)).toEqual(Array(runs).fill("completed"));
   });
 
+  test("gives a client that it cannot tell from another no result of the other's", async ({ rig, expect }) => {
+    const gateway = await rig.listen(["--wait", "600", "--upstream", await rig.url()]);
+    const [ann, bo] = await Promise.all([1, 2].map(() => rig.connect(gateway, { revision: MODERN })));
+    const onprogress = vi.fn();
+    async function annGivesUp(name) {
+      const [finish, leave] = [rig.outside.stall(name), new AbortController()];
+      const call = ann.call("edit", { name }, { signal: leave.signal, onprogress() {} });
+      await rig.outside.reached(name);
+      leave.abort();
+      await expect(call).rejects.toThrow();
+      await ann.listTools();
+      return finish;
+    }
+
+    (await annGivesUp("ended"))();
+    await rig.untilEffects("succeeded");
+    const finish = await annGivesUp("running");
+    const calls = Promise.all(["ended", "running"].map((name) => bo.call("edit", { name }, { onprogress })));
+    await bo.listTools();
+    finish();
+    const notPerformed = { isError: true, content: [{ text: expect.stringMatching(/not performed.*call again/) }] };
+    expect(await calls).toMatchObject([notPerformed, notPerformed]);
+    expect([rig.outside.names(), onprogress.mock.calls]).toEqual([["ended", "running"], []]);
+    expect(textOf(await bo.call("edit", { name: "ended" }))).toBe("ended done");
+
+    const resume = await rig.pause();
+    const both = Promise.all([ann, bo].map((client) => client.call("edit", { name: "both" })));
+    await rig.untilEffects("succeeded", "succeeded", "succeeded", "held", "held");
+    await resume();
+    expect([(await both).map(textOf), rig.outside.count("both")]).toEqual([["both done", "both done"], 2]);
+  });
+
   test("gates each call of a batch, refuses an open id, and drops a call whose client disconnects", async ({
     rig,
     expect,

@@ -53,7 +53,8 @@ export class Endpoint {
       return errorResponse(httpStatus, { code, message, data }, fieldsOf(body).id);
     }
 
-    const key = this.#keyOf(request, address, route.message);
+    const givenName = new URL(request.url).searchParams.get("client");
+    const key = this.#keyOf(address, givenName, route.message);
     const known = this.#clients.get(key) as SessionlessClient | undefined;
     if (route.messageKind === "notification") {
       known?.tell(route.message);
@@ -63,7 +64,10 @@ export class Endpoint {
       known ??
       this.#clients.add(
         key,
-        () => new SessionlessClient(this.#options, key, () => this.#clients.remove(key, client, "idle")),
+        () =>
+          new SessionlessClient(this.#options, key, Boolean(givenName), () =>
+            this.#clients.remove(key, client, "idle"),
+          ),
       );
     this.#clients.use(key, request.signal);
     return client.request(request, route.message, route.classification);
@@ -74,9 +78,9 @@ export class Endpoint {
   }
 
   /** Without a session, a client is known by where it is, what it calls itself, and the `client` in the address it uses. */
-  #keyOf({ url }: Request, address: string | undefined, { params }: Question): string {
+  #keyOf(address: string | undefined, givenName: string | null, { params }: Question): string {
     const { name } = fieldsOf(params?._meta?.[CLIENT_INFO_META_KEY]);
-    const traits = [this.#id, address, name, new URL(url).searchParams.get("client")];
+    const traits = [this.#id, address, name, givenName];
     return createHash("sha256").update(JSON.stringify(traits)).digest("hex").slice(0, 32);
   }
 

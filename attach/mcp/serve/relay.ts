@@ -15,6 +15,7 @@ import { Catalogue } from "@/attach/mcp/tools/catalogue";
 import { isToolCall, refusalOfMalformed } from "@/attach/mcp/tools/check-call";
 import { Effects } from "@/attach/mcp/tools/effects";
 import { paramHeaders } from "@/attach/mcp/tools/param-headers";
+import type { Caller } from "@/attach/mcp/tools/retries";
 import { WaitTool } from "@/attach/mcp/tools/wait-tool";
 import type { OpenLink } from "@/attach/mcp/upstream/link";
 import { failureAnswer, Upstream } from "@/attach/mcp/upstream/upstream";
@@ -29,8 +30,7 @@ export interface GatewayOptions extends RunOptions {
 
 export interface ClientSide {
   runKey: string;
-  /** False where a client can give a request up only by closing its stream. */
-  mayLeaveSilently: boolean;
+  caller: Caller;
   /** Sends what belongs to none of the client's requests. */
   send(message: ServerMessage): void;
   /** The MCP server has gone, so this relay can do no more. */
@@ -71,7 +71,7 @@ export class Relay {
       upstream: this.#upstream,
       waitMs: options.waitMs,
       waitToolName: () => this.#waitTool.name,
-      mayLeaveSilently: client.mayLeaveSilently,
+      caller: client.caller,
       onUnrelated,
     });
   }

@@ -30,7 +30,7 @@ export class SessionClient implements HttpClient {
     this.#transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => sessionId });
     this.#relay = new Relay(options, {
       runKey,
-      mayLeaveSilently: true,
+      caller: { mayLeaveSilently: true, mayBeSeveral: false },
       send: (message) => this.#sendUnrelated(message),
       onLost(reason) {
         log(reason);

@@ -21,10 +21,11 @@ export class SessionlessClient implements HttpClient {
   idleMs = IDLE_MS.probe;
   readonly #relay: Relay;
 
-  constructor(options: GatewayOptions, runKey: string, onEnded: () => void) {
+  /** A client `isNamed` if its address has a `client` of its own. */
+  constructor(options: GatewayOptions, runKey: string, isNamed: boolean, onEnded: () => void) {
     this.#relay = new Relay(options, {
       runKey,
-      mayLeaveSilently: false,
+      caller: { mayLeaveSilently: false, mayBeSeveral: !isNamed },
       send() {},
       onLost(reason) {
         log(reason);

@@ -26,7 +26,7 @@ export async function serveStdio(options: GatewayOptions, terminated: AbortSigna
   const stopped = new Promise<number>((resolve) => (stop = resolve));
   const relay = new Relay(options, {
     runKey: randomUUID(),
-    mayLeaveSilently: true,
+    caller: { mayLeaveSilently: true, mayBeSeveral: false },
     send,
     onLost(reason) {
       log(reason);

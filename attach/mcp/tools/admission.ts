@@ -56,10 +56,10 @@ export class Admission {
         void run.handBack(decision, "Its client had given it up.");
       } else {
         if (decision.decision === "held" || call.waiting.length === 0) this.#remember(call, key, decision);
-        call.refuse(this.#refusal(call, decision));
+        call.answerAll(this.#refusal(call, decision));
       }
     } catch (error) {
-      call.refuse(toolError(call.request, failureOf(call.name, error)));
+      call.answerAll(toolError(call.request, failureOf(call.name, error)));
     }
     return undefined;
   }

@@ -1,7 +1,7 @@
 import type { JSONRPCRequest } from "@modelcontextprotocol/server";
 import type { Exchange } from "@/attach/mcp/shared/exchange";
 import type { Answer } from "@/attach/mcp/shared/messages";
-import { asAnswerToRetry, SIDE_BY_SIDE_MS } from "./retries";
+import { asAnswerToRetry, type Caller, MAY_HAVE_LEFT_AFTER_MS } from "./retries";
 
 /** One effect that a client wants, with the requests that wait for it: the first, and any retries. */
 export class Call {
@@ -10,10 +10,12 @@ export class Call {
   readonly request: JSONRPCRequest;
   readonly name: string;
   stage: "asking" | "held" | "performing" = "asking";
+  readonly #caller: Caller;
   #exchanges: Exchange[];
   #answer: Answer | undefined;
 
-  constructor(fingerprint: string, first: Exchange) {
+  constructor(fingerprint: string, first: Exchange, caller: Caller) {
+    this.#caller = caller;
     this.fingerprint = fingerprint;
     this.first = first;
     this.request = first.request;
@@ -29,10 +31,17 @@ export class Call {
     return this.#exchanges.at(-1) as Exchange;
   }
 
+  /** The request that is told what the server says about the call before it answers. */
+  get listener(): Exchange | undefined {
+    return this.waiting.findLast((exchange) => exchange === this.first || !this.#caller.mayBeSeveral);
+  }
+
   /** Whether an equal request is a retry of this call, and no new work. */
-  isRetriedBy(exchange: Exchange, { mayLeaveSilently }: { mayLeaveSilently: boolean }): boolean {
-    if (this.stage === "held" || this.waiting.length === 0) return true;
-    return mayLeaveSilently && exchange.arrivedAt - this.first.arrivedAt >= SIDE_BY_SIDE_MS;
+  isRetriedBy(exchange: Exchange): boolean {
+    const isGivenUp = this.waiting.length === 0;
+    if (this.#caller.mayBeSeveral) return isGivenUp && this.stage === "performing";
+    if (isGivenUp || this.stage === "held") return true;
+    return this.#caller.mayLeaveSilently && exchange.arrivedAt - this.first.arrivedAt >= MAY_HAVE_LEFT_AFTER_MS;
   }
 
   join(retry: Exchange): void {
@@ -40,15 +49,15 @@ export class Call {
     else this.#exchanges = [...this.waiting, retry];
   }
 
-  /** Answers with the gateway's own words. */
-  refuse(answer: Answer): void {
+  /** Answers whoever still waits, and whoever joins later. */
+  answerAll(answer: Answer): void {
     this.#answer = answer;
     for (const exchange of this.#exchanges) exchange.answer(answer);
   }
 
-  /** Answers with the server's. */
+  /** Passes on the server's answer. */
   deliver(answer: Answer): void {
-    this.#answer = answer;
-    for (const exchange of this.#exchanges) exchange.answer(exchange === this.first ? answer : asAnswerToRetry(answer));
+    this.first.answer(answer);
+    this.answerAll(asAnswerToRetry(answer, this.request, this.#caller));
   }
 }

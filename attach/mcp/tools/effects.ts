@@ -8,12 +8,11 @@ import { Admission, type AdmissionOptions } from "./admission";
 import type { AttachedRun } from "./attached-run";
 import { Call } from "./call";
 import { followTask, outcomeOf, outcomeOfFailure, taskIn } from "./outcome";
-import { asAnswerToRetry, fingerprintOf, KeptAnswers } from "./retries";
+import { asAnswerToRetry, type Caller, fingerprintOf, KeptAnswers } from "./retries";
 
 interface EffectsOptions extends AdmissionOptions {
   upstream: Upstream;
-  /** False where a client can give a request up only by closing its stream. */
-  mayLeaveSilently: boolean;
+  caller: Caller;
   onUnrelated(message: ServerMessage): void;
 }
 
@@ -29,7 +28,7 @@ export class Effects {
   readonly #options: EffectsOptions;
   readonly #run: AttachedRun;
   readonly #admission: Admission;
-  readonly #kept: KeptAnswers;
+  readonly #kept = new KeptAnswers();
   /** The calls that a retry can join, each with the moment at which the gate first answered it. */
   readonly #joinable = new Map<Call, Promise<unknown>>();
   readonly #underWay = new Set<Promise<void>>();
@@ -38,16 +37,16 @@ export class Effects {
   constructor(options: EffectsOptions) {
     this.#options = options;
     this.#run = options.run;
-    this.#kept = new KeptAnswers(options.mayLeaveSilently);
     this.#admission = new Admission(options);
   }
 
   async call(exchange: Exchange, headers: Record<string, string>): Promise<void> {
+    const { caller } = this.#options;
     const fingerprint = fingerprintOf(exchange.request);
     for (;;) {
       if (!exchange.isOpen) return;
       const equals = [...this.#joinable.keys()].filter((call) => call.fingerprint === fingerprint);
-      const retried = equals.find((call) => call.isRetriedBy(exchange, this.#options));
+      const retried = equals.find((call) => call.isRetriedBy(exchange));
       if (retried) return retried.join(exchange);
       // Copies that are to wait become one, and only the gate's answer to the first says whether they are to wait.
       const undecided = this.#options.waitMs > 0 && equals.find(({ stage }) => stage === "asking");
@@ -56,9 +55,9 @@ export class Effects {
     }
 
     const kept = this.#kept.take(fingerprint);
-    if (kept) return exchange.answer(asAnswerToRetry(kept));
-    const call = new Call(fingerprint, exchange);
-    if (this.#isDraining) return call.refuse(toolError(call.request, stopping(call.name)));
+    if (kept) return exchange.answer(asAnswerToRetry(kept, exchange.request, caller));
+    const call = new Call(fingerprint, exchange, caller);
+    if (this.#isDraining) return call.answerAll(toolError(call.request, stopping(call.name)));
     const work = this.#carryOut(call, headers).finally(() => this.#underWay.delete(work));
     this.#underWay.add(work);
     await work;
@@ -72,7 +71,7 @@ export class Effects {
   async drain(): Promise<void> {
     this.#isDraining = true;
     for (const call of this.#joinable.keys())
-      if (call.stage !== "performing") call.refuse(toolError(call.request, stopping(call.name)));
+      if (call.stage !== "performing") call.answerAll(toolError(call.request, stopping(call.name)));
     await Promise.allSettled(this.#underWay);
   }
 
@@ -94,7 +93,7 @@ export class Effects {
     return new Promise((resolve, reject) => {
       const stopExtending = this.#run.keepAdmitted(effect, (cause) => {
         if (cause === "outage") return void setTimeout(resolve, EXPIRED_WAIT_MS).unref();
-        call.refuse(toolError(call.request, unknown(call.name, "An operator stopped the wait for it.")));
+        call.answerAll(toolError(call.request, unknown(call.name, "An operator stopped the wait for it.")));
         this.#joinable.delete(call);
         resolve();
       });
@@ -112,29 +111,28 @@ export class Effects {
   async #perform(call: Call, headers: Record<string, string>): Promise<EndReport> {
     const { upstream, onUnrelated } = this.#options;
     const onMessage = (message: ServerMessage): void => {
-      const exchange = call.waiting.at(-1);
-      if (exchange) exchange.tell(message);
+      if (call.listener) call.listener.tell(message);
       else if (isRequest(message)) onUnrelated(message);
     };
     try {
       const answer = await upstream.ask(call.request, { headers, onMessage });
       const end = outcomeOf(answer);
-      const wasSent = call.latest.isOpen;
+      const isUnread = call.waiting.length === 0;
       call.deliver(answer);
       if (end.outcome === "unknown") return end;
       this.#joinable.delete(call);
-      this.#kept.keep(call.fingerprint, call.latest, answer, { wasSent });
+      this.#kept.keep(call.fingerprint, call.latest, answer, { isUnread });
       const task = taskIn(answer);
       return task ? await followTask(upstream, call.request, task) : end;
     } catch (error) {
       const end = outcomeOfFailure(error);
       if (end.outcome === "unknown") {
-        call.refuse(toolError(call.request, unknown(call.name, messageOf(error))));
+        call.answerAll(toolError(call.request, unknown(call.name, messageOf(error))));
         return end;
       }
       this.#joinable.delete(call);
       const notPerformed = toolError(call.request, `"${call.name}" was not performed. ${messageOf(error)}`);
-      call.refuse(error instanceof UpstreamError && error.said ? failureAnswer(error) : notPerformed);
+      call.answerAll(error instanceof UpstreamError && error.said ? failureAnswer(error) : notPerformed);
       return end;
     }
   }

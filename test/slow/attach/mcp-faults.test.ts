@@ -58,10 +58,7 @@ describe.concurrent("the gateway", () => {
     await untilLatest(rig, "unknown");
   });
 
-  test("keeps a long call admitted, and performs it once for a client that retries without a word", async ({
-    rig,
-    expect,
-  }) => {
+  test("keeps a long call admitted, and tells a silent retry of it from a second call", async ({ rig, expect }) => {
     const client = await rig.raw(["--upstream", await rig.url()]);
     const finish = rig.outside.stall("edit");
     const edit = (id) => client.send(toolCall(id, "edit", { name: "edit" }));
@@ -72,17 +69,20 @@ describe.concurrent("the gateway", () => {
     const first = await expiry();
     await setTimeout(1500);
     edit(2);
+    await rig.outside.reached("edit", 2);
+    await setTimeout(3500);
+    edit(3);
     client.send({ id: "read", method: "ping" });
     await client.answer("read");
-    await setTimeout(5000);
     await waitFor("an extension", async () => (await expiry()) > first);
     finish();
-    // The next retry must come soon after the answer, so it does not wait for a poll.
-    await once(client.child.stdout, "data");
-    edit(3);
-    for (const id of [2, 3]) expect(textOf((await client.answer(id)).result)).toMatch(/^edit done\n.*performed once/);
-    expect(rig.outside.count("edit")).toBe(1);
-    await rig.untilEffects("succeeded");
+    const answerTo = async (id) => textOf((await client.answer(id)).result);
+    expect([await answerTo(1), await answerTo(2)]).toEqual(["edit done", "edit done"]);
+    expect(await answerTo(3)).toMatch(/^edit done\n.*performed once/);
+    expect(rig.outside.count("edit")).toBe(2);
+    edit(4);
+    expect([await answerTo(4), rig.outside.count("edit")]).toEqual(["edit done", 3]);
+    await rig.untilEffects("succeeded", "succeeded", "succeeded");
   });
 
   test("hands back an admission that comes late", async ({ rig, expect }) => {
