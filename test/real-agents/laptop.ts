@@ -22,9 +22,14 @@ const programs = {
     shell: (command) => ({ name: "Bash", input: { command } }),
     background: (command) => ({ name: "Bash", input: { command, run_in_background: true } }),
     subagent: (prompt) => ({ name: "Agent", input: { description: "Help", prompt, run_in_background: false } }),
+    mcp: (name, input) => ({ name: `mcp__files__${name}`, input }),
+    mcpServer: ([command, ...args]) => [
+      ".claude/.claude.json",
+      JSON.stringify({ mcpServers: { files: { command, args } } }),
+    ],
     line: (_, mayWrite) => [
       ...["claude", "--print", "Work", "--permission-mode", "manual"],
-      ...["--allowedTools", mayWrite ? "Bash,Agent,Skill" : "Read"],
+      ...["--allowedTools", mayWrite ? "Bash,Agent,Skill,mcp__files" : "Read"],
     ],
   },
   codex: {
@@ -36,6 +41,11 @@ const programs = {
       namespace: "collaboration",
       input: { task_name: "help", message, fork_turns: "none" },
     }),
+    mcp: (name, input) => ({ name, namespace: "mcp__files", input }),
+    mcpServer: ([command, ...args]) => [
+      ".codex/config.toml",
+      `[mcp_servers.files]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\nrequired = true\ndefault_tools_approval_mode = "approve"\n`,
+    ],
     line: (modelUrl, mayWrite) => [
       ...["codex", "exec", "--skip-git-repo-check", "--sandbox", mayWrite ? "workspace-write" : "read-only"],
       ...["--config", 'model_provider="mock"'],
@@ -60,10 +70,9 @@ export async function createLaptop(name, server) {
     DISABLE_TELEMETRY: "1",
     DISABLE_AUTOUPDATER: "1",
   };
-  const attach = (args, more = {}) =>
-    machine.start([process.execPath, join(installed, "bin/pausepoint.js"), "attach", name, ...args], {
-      env: { ...env, ...more },
-    });
+  const pausepoint = (args, more = {}) =>
+    machine.start([process.execPath, join(installed, "bin/pausepoint.js"), ...args], { env: { ...env, ...more } });
+  const attach = (args, more?) => pausepoint(["attach", name, ...args], more);
 
   /** Stores what a person's answer in /hooks would. Codex itself says what to store. */
   async function trustInCodex() {
@@ -98,6 +107,14 @@ export async function createLaptop(name, server) {
       });
       if (code !== 0) throw new Error(stderr);
       if (name === "codex" && trusts) await trustInCodex();
+    },
+    /** Gives the program an MCP server called `files`, and puts the gateway before it. */
+    async wrap(command, flags) {
+      const [file, text] = program.mcpServer(command);
+      appendFileSync(join(machine.home, file), text);
+      const args = ["attach", "mcp", name, "--yes", "--agent", operator.agent, ...flags];
+      const { code, stdout, stderr } = await pausepoint(args, operator.env);
+      if (code !== 0) throw new Error(stdout + stderr);
     },
     /** How many lines the agent has written to that file. */
     lines(file) {
