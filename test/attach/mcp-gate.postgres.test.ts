@@ -90,7 +90,7 @@ describe.concurrent("under a hold", () => {
     client.send(toolCall(4, "look", { name: "edit" }, { Name: "edit" }));
     client.send(edit(5, { task: {} }));
     client.send(edit(6, { inputResponses: {}, requestState: "round 2" }));
-    client.write(JSON.stringify(toolCall(7, "look", { name: "rounded", id: 0 })).replace(":0", ":9007199254740993"));
+    client.send({ ...edit(7), Params: toolCall(7, "look").params });
     client.send(toolCall(8, "look", { name: "look" }));
     client.send(edit(8));
     client.send(toolCall(9, ["look"]));
@@ -104,7 +104,7 @@ describe.concurrent("under a hold", () => {
       { code: -32_602 },
       { message: expect.stringContaining("is paused") },
       paused,
-      refused(/beyond 2\^53/),
+      paused,
       { code: -32_602 },
     ]);
     expect(answersTo(8)).toContainEqual(paused);

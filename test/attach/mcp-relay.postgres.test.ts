@@ -1,5 +1,6 @@
 /** A client must not be able to tell the gateway from the server behind it, but for one more tool. */
 import { randomUUID } from "node:crypto";
+import { text } from "node:stream/consumers";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -8,7 +9,7 @@ import * as old from "@modelcontextprotocol/sdk/types.js";
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { describe } from "vitest";
 import { startCompany } from "@/test/support/company";
-import { gatewayTest, MODERN, npmServer, textOf, WAIT_TOOL } from "@/test/support/mcp/gateway";
+import { gatewayTest, initialize, MODERN, node, npmServer, textOf, WAIT_TOOL } from "@/test/support/mcp/gateway";
 import { waitFor } from "@/test/support/wait";
 
 const test = gatewayTest(await startCompany());
@@ -163,7 +164,41 @@ describe.concurrent("the same answers as without the gateway", () => {
   });
 });
 
+/** A server that is not on the SDK. It quotes the request as it came, and pads its answer as some libraries do. */
+function answerLoosely(request: string) {
+  const { id, params } = JSON.parse(request);
+  const echo = `{"protocolVersion":"2025-03-26","structuredContent":${request}}`;
+  return `{"jsonrpc":"2.0","id":${id},"result":${params?.name === "garble" ? "[]" : echo},"error":null,"took":1}`;
+}
+
 describe.concurrent("the server behind the gateway", () => {
+  test.for(["stdio", "application/json", "text/event-stream"])(
+    "is understood on %s although it adds fields, and no large number is rounded",
+    async (back, { rig, expect }) => {
+      const script = `readline.createInterface(process.stdin).on("line", (line) => console.log((${answerLoosely})(line)))`;
+      const url = await rig.serve(async (request, response) => {
+        const answer = answerLoosely((await text(request)) || "{}");
+        response.setHeader("content-type", back).end(back.endsWith("json") ? answer : `data: ${answer}\r\n\r\n`);
+      });
+      const gateway = await rig.listen(back === "stdio" ? ["--", ...node("-e", script)] : ["--upstream", url]);
+      const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+      const post = (body) => fetch(gateway.url, { method: "POST", headers, body });
+      headers["mcp-session-id"] = (await post(JSON.stringify(initialize))).headers.get("mcp-session-id");
+      const call = (id, name, args) =>
+        post(
+          `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":${args}},"a":1}`,
+        );
+
+      const args = String.raw`{"ids":[9007199254740993,-123456789012345678901234567890],"part":0.12345678901234566,"text":"\" 9007199254740993\\"}`;
+      const answer = await (await call("9007199254740995", "echo", args)).text();
+      expect(answer).toContain(args);
+      expect(answer).toContain('"id":9007199254740995');
+      expect(await (await call(2, "garble", "{}")).text()).toContain("not valid JSON-RPC");
+      const [{ details }] = await rig.untilEffects("succeeded", "unknown");
+      expect(JSON.stringify(details)).toContain('["9007199254740993",');
+    },
+  );
+
   test("gets its own headers and those that its tool asks for, and none of the client's", async ({ rig, expect }) => {
     const flags = ["--upstream", await rig.url(), "--header-env", "X-Key=KEY", "--read-only", "headers"];
     const gateway = await rig.listen(flags, { KEY: "upstream's", PAUSEPOINT_MCP_TOKEN: "listeners" });

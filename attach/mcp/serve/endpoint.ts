@@ -6,6 +6,7 @@ import {
   PARSE_ERROR,
   readRequestBody,
 } from "@modelcontextprotocol/server";
+import { prepareMessage } from "@/attach/mcp/shared/incoming";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { fieldsOf, type Question } from "@/attach/mcp/shared/messages";
 import { Clients } from "./clients";
@@ -35,7 +36,7 @@ export class Endpoint {
     if (read.tooLarge) throw new HttpRefusal(413, `A message may have ${gatewayLimits.messageBytes} bytes at most.`);
     let body: unknown;
     try {
-      body = JSON.parse(read.text);
+      body = JSON.parse(prepareMessage(read.text));
     } catch {
       return errorResponse(400, { code: PARSE_ERROR, message: "The body is not JSON." });
     }

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { Readable } from "node:stream";
 import { INTERNAL_ERROR, INVALID_REQUEST, isJsonContentType } from "@modelcontextprotocol/server";
+import { restoreLargeNumbers } from "@/attach/mcp/shared/large-numbers";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
 import { within } from "@/attach/mcp/shared/within";
@@ -59,7 +60,8 @@ async function write({ status, headers, body }: Response, outgoing: ServerRespon
   const socket = new WritableStream<Uint8Array>({
     write(chunk) {
       if (outgoing.writableLength > gatewayLimits.unreadBytes) throw new Error("The client does not read.");
-      outgoing.write(chunk);
+      // Each chunk is a whole message.
+      outgoing.write(restoreLargeNumbers(new TextDecoder().decode(chunk)));
     },
   });
   await body?.pipeTo(socket, { signal: ended });

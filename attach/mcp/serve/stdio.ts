@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { addAbortListener } from "node:events";
 import { INVALID_REQUEST, type JSONRPCMessage } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { Exchange } from "@/attach/mcp/shared/exchange";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
 import { errorAnswer, isRequest } from "@/attach/mcp/shared/messages";
+import { pipeTransport } from "@/attach/mcp/shared/pipe-transport";
 import { within } from "@/attach/mcp/shared/within";
 import { type GatewayOptions, Relay } from "./relay";
 
@@ -14,9 +14,8 @@ const FLUSH_MS = 2000;
 /** Serves the one client that started this process. It gives the exit code once that client, or the server, has gone. */
 export async function serveStdio(options: GatewayOptions, terminated: AbortSignal): Promise<number> {
   const { stdin, stdout } = process;
-  // The transport listens once for each message that waits to be written.
-  stdout.setMaxListeners(0);
-  const transport = new StdioServerTransport(stdin, stdout, { maxBufferSize: gatewayLimits.messageBytes });
+  const transport = pipeTransport(stdin, stdout);
+  stdout.on("error", () => transport.close());
   function send(message: JSONRPCMessage): void {
     if (stdout.writableLength > gatewayLimits.unreadBytes) void transport.close();
     transport.send(message).catch(() => {});

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { type EffectRef, type EffectRequest, type EndReport, Session, throughOutage } from "@/attach/gate/session";
+import { withoutMarks } from "@/attach/mcp/shared/large-numbers";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
 import { neverConnected } from "@/attach/mcp/shared/never-connected";
@@ -57,6 +58,7 @@ export class AttachedRun {
    */
   async ask(request: EffectRequest, deadline: number, onLate: (decision: Decision) => void): Promise<Decision> {
     if (this.#owed.size >= unsentReports) throw new Error(`${unsentReports} earlier reports have not reached it yet.`);
+    const details = withoutMarks(request.details);
     const requestKey = randomUUID();
     const { signal } = this.#outOfTime;
     let failure: unknown = new Error("It did not answer in time.");
@@ -64,7 +66,7 @@ export class AttachedRun {
     let isLate = false;
     const asking = throughOutage(async () => {
       if (isLate && !mayHaveArrived) throw new Error("Nobody waits for the answer.");
-      const question = { ...request, timeoutMs: this.#admissionMs, ...(isLate && { waitMs: 0 }) };
+      const question = { ...request, details, timeoutMs: this.#admissionMs, ...(isLate && { waitMs: 0 }) };
       return this.session.ask(question, { requestKey, signal }).catch((error) => {
         failure = error;
         mayHaveArrived ||= !neverConnected(error);
@@ -93,7 +95,8 @@ export class AttachedRun {
 
   /** Resolves once the report has arrived, or never will. */
   report(effect: EffectRef, report: EndReport): Promise<void> {
-    const sending = this.session.report(effect, report, this.#outOfTime.signal).then(
+    const shown = { ...report, result: withoutMarks(report.result) };
+    const sending = this.session.report(effect, shown, this.#outOfTime.signal).then(
       () => {},
       (error) => log(`Could not report effect ${effect.effectId} as ${report.outcome}. ${messageOf(error)}`),
     );

@@ -1,6 +1,7 @@
 /** How a tool call ended, as far as the server's answer shows. */
 import { setTimeout } from "node:timers/promises";
 import type { EndReport } from "@/attach/gate/session";
+import { UNREADABLE } from "@/attach/mcp/shared/incoming";
 import { type Answer, fieldsOf, type Question, questionLike } from "@/attach/mcp/shared/messages";
 import { UpstreamError } from "@/attach/mcp/upstream/link";
 import type { Upstream } from "@/attach/mcp/upstream/upstream";
@@ -19,7 +20,7 @@ export function outcomeOf(answer: Answer): EndReport {
   // A server that is itself a proxy says with these that it lost sight of the call.
   const { code, message } = answer.error;
   const isLost = code === REQUEST_TIMEOUT || (code === CONNECTION_CLOSED && /connection closed/i.test(message));
-  return { outcome: isLost ? "unknown" : "failed", result: answer.error };
+  return { outcome: isLost || message === UNREADABLE ? "unknown" : "failed", result: answer.error };
 }
 
 export function outcomeOfFailure(error: unknown): EndReport {

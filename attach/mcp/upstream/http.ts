@@ -1,30 +1,14 @@
 import { SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { JSONRPCMessage, JSONRPCRequest } from "@modelcontextprotocol/server";
-import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { fieldsOf, isRequest, revisionOf } from "@/attach/mcp/shared/messages";
 import { neverConnected } from "@/attach/mcp/shared/never-connected";
 import { messageOf } from "@/sdk/src/support/text";
+import { fetchMessages } from "./fetch-messages";
 import { type Link, type LinkEvents, UpstreamError } from "./link";
 
 type SendOptions = Parameters<Link["send"]>[1];
 
 const GOODBYE_MS = 1000;
-
-/** A `fetch` whose body fails once one message, which a blank line ends, is past the limit. */
-async function boundedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
-  if (!response.body) return response;
-  let bytes = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      const view = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-      bytes = view.includes("\n\n") || view.includes("\n\r\n") ? 0 : bytes + chunk.length;
-      if (bytes > gatewayLimits.messageBytes) throw new Error(`a message is over ${gatewayLimits.messageBytes} bytes`);
-      controller.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(counter), response);
-}
 
 function errorIn(body: unknown): UpstreamError["said"] {
   try {
@@ -103,7 +87,7 @@ export class HttpLink implements Link {
   }
 
   async #connect(session: { sessionId?: string; protocolVersion?: string } | undefined) {
-    const options = { ...session, requestInit: { headers: this.#headers }, fetch: boundedFetch };
+    const options = { ...session, requestInit: { headers: this.#headers }, fetch: fetchMessages };
     const transport = new StreamableHTTPClientTransport(this.#url, options);
     this.#open.add(transport);
     await transport.start();
