@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { type CredentialsOptions, credentialsOption } from "@/attach/credentials";
 import { reportingErrors } from "@/attach/files/options";
 import { labelOption } from "@/attach/options/label";
@@ -12,6 +12,7 @@ export interface McpFlags extends CredentialsOptions {
   trustHints?: boolean;
   wait?: number;
   upstream?: string;
+  upstreamEnv?: string;
   headerEnv?: string[];
   bearerEnv?: string;
   listen?: number;
@@ -50,6 +51,9 @@ export const mcpCommand = new Command("mcp")
   .addOption(credentialsOption)
   .optionsGroup("For a server that speaks HTTP:")
   .option("--upstream <url>", "the server's address, in place of a command")
+  .addOption(
+    new Option("--upstream-env <variable>", "a variable with that address, if it holds a key").conflicts("upstream"),
+  )
   .option(
     "--header-env <header=variable>",
     "send this header, with the variable's value; repeat it for several",

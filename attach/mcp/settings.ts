@@ -34,7 +34,7 @@ function headersOf({ headerEnv = [], bearerEnv }: McpFlags): Record<string, stri
 }
 
 function linkOf([command, ...args]: string[], flags: McpFlags, terminated: AbortSignal): OpenLink {
-  const { upstream } = flags;
+  const upstream = flags.upstreamEnv === undefined ? flags.upstream : variable("--upstream-env", flags.upstreamEnv);
   if (upstream === undefined) {
     if (!command) refuse("Name the MCP server: its command after --, or its address with --upstream.");
     if (flags.headerEnv || flags.bearerEnv) refuse("--header-env and --bearer-env go only with --upstream.");

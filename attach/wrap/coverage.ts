@@ -35,6 +35,7 @@ function obstacleToUrl(entry: JsonObject, url: string): string | undefined {
   if (type === "sse") return "it uses the old SSE transport";
   if (!HTTP_TYPES.includes(String(type))) return `its type is ${JSON.stringify(type)}, and not stdio or HTTP`;
   if (!/^(https?:|\$)/i.test(url)) return "its URL is not http or https";
+  if (/^https?:\/\/[^/?]*@/i.test(url)) return "its URL has a password in it. Move that to a header";
   if (OAUTH_SETTINGS.some((name) => entry[name])) return "its client signs in to it with OAuth";
   if (entry.headersHelper || entry.http_headers_helper) return "a program makes its headers";
   if (entry.args !== undefined) return "it has both args and a URL";

@@ -8,6 +8,10 @@ export interface Gateway {
   flags: Flag[];
 }
 
+/** Anyone on the machine can read a command's arguments, so a URL that may hold a key goes in a variable. */
+const MAY_HOLD_KEY = /[?$]|\/[^/.]{20}/;
+const URL_VARIABLE = "MCP_UPSTREAM_URL";
+
 /** The gateway's flags in a wrapped entry, and the server's own command, which is empty for a URL. */
 function readWrapped({ args }: JsonObject): { flags: Flag[]; command: string[] } {
   const words = (args as string[]).slice(2);
@@ -27,7 +31,7 @@ export function isWrapped(entry: unknown): entry is JsonObject & { args: string[
   if (!isObject(entry) || !Array.isArray(entry.args) || entry.args[1] !== "mcp") return false;
   if (entry.args.some((word) => typeof word !== "string")) return false;
   const { flags, command } = readWrapped(entry);
-  const hasServer = command.length > 0 || flagValue(flags, "--upstream");
+  const hasServer = command.length > 0 || flagValue(flags, "--upstream") || flagValue(flags, "--upstream-env");
   return Boolean(hasServer && flagValue(flags, "--agent") && flagValue(flags, "--credentials"));
 }
 
@@ -62,7 +66,10 @@ export function wrap(entry: JsonObject, { program: [node, script], flags }: Gate
     return { ...entry, ...start(all, [entry.command, ...((entry.args ?? []) as string[])]) };
   }
   const { url, httpUrl, ...rest } = entry;
-  const upstream: Flag = ["--upstream", String(httpUrl ?? url)];
+  const address = String(httpUrl ?? url);
+  const isPrivate = MAY_HOLD_KEY.test(address);
+  const upstream: Flag = isPrivate ? ["--upstream-env", URL_VARIABLE] : ["--upstream", address];
+  if (isPrivate) rest.env = { ...(rest.env as JsonObject), [URL_VARIABLE]: address };
   const headers = headersAsFlags(rest);
   const type = entry.type === undefined ? {} : { type: "stdio" };
   return { ...start([...all, upstream, ...headers.flags], []), ...headers.settings, ...type };
@@ -76,10 +83,12 @@ export function unwrap(entry: JsonObject, client: ClientName | undefined): JsonO
   } = readWrapped(entry);
   if (command !== undefined) return { ...rest, command, ...(args.length > 0 && { args }) };
   const urlKey = client === "gemini" && rest.type === undefined ? "httpUrl" : "url";
+  const { [flagValue(flags, "--upstream-env") ?? ""]: privateUrl, ...env } = (rest.env ?? {}) as JsonObject;
   const settings = {
     ...rest,
+    env,
     ...(rest.type !== undefined && { type: "http" }),
-    [urlKey]: flagValue(flags, "--upstream"),
+    [urlKey]: privateUrl ?? flagValue(flags, "--upstream"),
   };
   return headersFromFlags({ settings, flags }, client);
 }

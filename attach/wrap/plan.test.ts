@@ -177,12 +177,24 @@ test("Claude Code's servers for each project are found, and Gemini's httpUrl com
 });
 
 const url = "https://mcp.example.com/mcp";
+test.each([`${url}?key=hunter2`, `${url}/hunter2-aaaa-bbbb-cccc`])("%s stays out of the arguments", (url) => {
+  const text = JSON.stringify({ mcpServers: { a: { url } } });
+  const wrapped = wrap("cursor", text, ["a"]).text;
+  expect(json.parse(wrapped).mcpServers.a).toEqual({
+    ...start("cursor", "a", "--upstream-env", "MCP_UPSTREAM_URL"),
+    env: { MCP_UPSTREAM_URL: url },
+  });
+  expect(wrap("cursor", wrapped).text).toBe(wrapped);
+  expect(json.parse(unwrap("cursor", wrapped))).toEqual(json.parse(text));
+});
+
 test.each([
   [{ type: "sse", url }, /NOT COVERED.*old SSE/, false],
   [{ type: "ws", url }, /NOT COVERED.*"ws"/, false],
   [{ url, oauth: { clientId: "x" } }, /NOT COVERED.*OAuth/, false],
   [{ url, headersHelper: "./sign" }, /NOT COVERED.*makes its headers/, false],
   [{ url, headers: ["A: b"] }, /NOT COVERED.*headers must map/, false],
+  [{ url: "https://ann:pw@mcp.example.com" }, /NOT COVERED.*has a password/, false],
   [{ url: "unix:///tmp/s" }, /NOT COVERED.*not http/, false],
   [{ command: "npx -y server" }, /NOT COVERED.*Move them to args/, false],
   [{ command: "x", args: "y" }, /NOT COVERED.*not a list/, false],

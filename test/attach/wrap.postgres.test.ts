@@ -80,7 +80,7 @@ describe.concurrent("pausepoint attach mcp", () => {
     await once(mock, "listening");
     const origin = `http://127.0.0.1:${mock.address().port}`;
     laptop.write("gate.json", JSON.stringify({ url: origin, token: TOKEN }));
-    const remote = { url: `${origin}/mcp`, headers: { "X-Api-Key": "a=b c" } };
+    const remote = { url: `${origin}/mcp?key=1`, headers: { "X-Api-Key": "a=b c" } };
     laptop.write("mine.json", JSON.stringify({ mcpServers: { remote } }));
     await attach(laptop, "mine.json --credentials gate.json --yes");
 
@@ -89,7 +89,9 @@ describe.concurrent("pausepoint attach mcp", () => {
     try {
       const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "a", version: "1" } };
       gateway.type(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
-      const request = await waitFor("the server's first request", () => requests.find(({ url }) => url === "/mcp"));
+      const request = await waitFor("the server's first request", () =>
+        requests.find(({ url }) => url === "/mcp?key=1"),
+      );
       expect(request["x-api-key"]).toBe("a=b c");
     } finally {
       await gateway.kill();
