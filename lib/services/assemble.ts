@@ -12,6 +12,7 @@ import { forecastNewPauses } from "@/lib/services/assurance/forecast/new-pauses"
 import { assuranceJobs, isDrillTimingPause } from "@/lib/services/assurance/jobs";
 import { createDispatch } from "@/lib/services/engine/dispatch/connections";
 import { engineJobs, engineServerJobs } from "@/lib/services/engine/jobs";
+import { RunVersions } from "@/lib/services/engine/sessions/run-versions";
 import type { EngineHooks } from "@/lib/services/engine/transaction/hooks";
 import { type Projects, type Services, topicIn } from "@/lib/services/shared/context";
 import type { Job } from "@/lib/services/shared/job";
@@ -37,17 +38,21 @@ export function createServices(given: Process): Services {
   const opened = new Map<string, Services>();
 
   function open(project: string): Services {
-    const services = opened.get(project) ?? {
+    const known = opened.get(project);
+    if (known) return known;
+    const db = bindToProject(given.db, project);
+    const services: Services = {
       ...given,
       project,
       projects,
-      db: bindToProject(given.db, project),
+      db,
       projectUrl: given.publicUrl + prefixOf(project),
       wake: (topics) => given.wake(topics.map((topic) => topicIn(project, topic))),
       hooks,
       traffic,
       dispatch: createDispatch(),
       streamReaders: new Set(),
+      runVersions: new RunVersions(db),
       forecastProfiles: new Map(),
       alertBacklog: new AlertBacklog(),
     };

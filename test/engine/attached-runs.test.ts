@@ -134,6 +134,58 @@ describe.concurrent("an attached run", () => {
     expect(await waiting).toMatchObject(answer);
   });
 
+  test("tells every held repeat that the first happened, and a new key too if none of those has heard", async () => {
+    const session = await attach();
+    const decisions = async (details, ...keys) => {
+      const answers = [];
+      for (const key of keys) answers.push((await session.ask(`${details} ${key}`, { details })).decision);
+      return answers;
+    };
+    for (const [details, keys] of Object.entries({ heard: ["c", "b", "d"], unheard: ["d", "c", "e"] })) {
+      const first = await session.ask(details, { details });
+      await session.end(first, "unknown");
+      expect(await decisions(details, "b", "c")).toEqual(["held", "held"]);
+      await session.decide(first, "resolve", { happened: true });
+      expect(await decisions(details, ...keys)).toEqual(["duplicate", "duplicate", "admitted"]);
+    }
+  });
+
+  test("does not let a late failure undo an operator's finding that the effect happened", async () => {
+    const session = await attach();
+    const first = await session.ask("a", { details: 1 });
+    await session.end(first, "unknown");
+    await session.decide(first, "resolve", { happened: true });
+    await expect(session.end(first, "failed")).rejects.toThrow("already ended, as succeeded");
+    expect((await session.ask("b", { details: 1 })).decision).toBe("duplicate");
+  });
+
+  test("keeps a late error, and takes a late success for a leak only while the hold on its ended run stands", async () => {
+    const session = await attach();
+    const [early, late, failed] = [await session.ask("a"), await session.ask("b"), await session.ask("c")];
+    const hold = await session.pause();
+    await session.api.post(`/sessions/${session.id}/end`);
+    await session.end(early, "succeeded");
+    await hold.resume();
+    await session.end(late, "succeeded");
+    await session.end(failed, "failed", { result: "No such order" });
+    expect((await session.effects()).map(({ leaked }) => leaked)).toEqual([true, false, false]);
+    expect(JSON.stringify(await root.get(`/runs/${session.id}/operations/${failed.effectId}`))).toContain(
+      "No such order",
+    );
+  });
+
+  test("admits nothing for a waiting request whose token has been revoked", async () => {
+    const session = await attach();
+    const { id, token } = await root.post("/tokens", { name: "test", role: "worker", agents: [session.agent] });
+    const hold = await session.pause();
+    const body = { key: "a", name: "pay", waitMs: 80_000 };
+    const waiting = company.apiWith(token).send("POST", `/sessions/${session.id}/effects`, body);
+    await untilHeld(session);
+    await root.post(`/tokens/${id}/revoke`);
+    await hold.resume();
+    expect([(await waiting).status, await statuses(session)]).toEqual([401, ["held"]]);
+  });
+
   test("takes the agent's word that a failure is certain, whatever the error says", async () => {
     const session = await attach();
     const effect = await session.ask("a", { details: 1 });
@@ -272,13 +324,19 @@ describe.concurrent("an attached run", () => {
   });
 });
 
-test("silence ends a run unless it is held, and a held effect that is not asked for again is dropped", async () => {
+test("silence ends a run unless it is held or waits, and a held effect that is not asked for again is dropped", async () => {
   const [silent, held, resumed] = [await attach({ idleMs: 90_000 }), await attach({ idleMs: 90_000 }), await attach()];
   await held.pause();
   const hold = await resumed.pause();
   await resumed.ask("a");
   await hold.resume();
   await resumed.until(({ pause }) => pause?.releasedAt);
+
+  const patient = await attach({ idleMs: 90_000 });
+  const first = await patient.ask("a", { details: 1 });
+  await patient.end(first, "unknown");
+  const repeat = patient.ask("b", { details: 1, waitMs: 600_000 });
+  await untilHeld(patient);
 
   await advanceClock(db, "2 minutes");
   await silent.until("completed");
@@ -287,4 +345,6 @@ test("silence ends a run unless it is held, and a held effect that is not asked 
   await resumed.until(({ heldEffects }) => heldEffects === 0);
   expect([(await held.run()).status, (await resumed.run()).status]).toEqual(["paused", "running"]);
   expect((await resumed.ask("a")).decision).toBe("admitted");
+  await patient.decide(first, "resolve", { happened: false });
+  expect((await repeat).decision).toBe("admitted");
 });

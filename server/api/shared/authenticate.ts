@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { createMiddleware } from "hono/factory";
 import { HTTPException } from "hono/http-exception";
-import { may, roleIn } from "@/lib/domain/shared/actors";
+import { type Identity, may, roleIn } from "@/lib/domain/shared/actors";
 import { reportOrderError } from "@/lib/services/alerts/failed-orders";
 import { callerIn } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -20,15 +20,7 @@ export function requireCaller(server: ServerContext) {
     const arrivedAt = performance.now();
     const { headers } = c.req.raw;
     acknowledgeProject(headers, c.env.outgoing);
-    const identity = await authenticateRequest(server, c.req);
-    if (!identity) {
-      throw new ServiceError(
-        "unauthenticated",
-        headers.has("authorization")
-          ? "The token is wrong, has expired or has been revoked. Ask an admin for a new one."
-          : "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
-      );
-    }
+    const identity = requireIdentity(await authenticateRequest(server, c.req), headers);
     if (identity.kind === "user") requireOwnOrigin(server.origins, c.req.method, c.req.header("origin"));
 
     const idempotencyKey = c.req.header("idempotency-key");
@@ -39,9 +31,16 @@ export function requireCaller(server: ServerContext) {
     const caller = await callerIn(server.services, identity, named);
     c.env.outgoing.setHeader(PROJECT_HEADER, caller.project);
     const trace = { traceparent: c.req.header("traceparent"), tracestate: c.req.header("tracestate") };
-    const isListening = async (): Promise<boolean> =>
-      (await server.authenticate(headers)) !== null && !c.env.outgoing.destroyed && !server.shutdown.aborted;
-    c.set("caller", { ...caller, arrivedAt, idempotencyKey, trace, isListening, isProjectNamed: named !== undefined });
+    c.set("caller", {
+      ...caller,
+      arrivedAt,
+      idempotencyKey,
+      trace,
+      isProjectNamed: named !== undefined,
+      hasLeft: () => c.env.outgoing.destroyed || server.shutdown.aborted,
+      authenticateAgain: async () =>
+        callerIn(server.services, requireIdentity(await server.authenticate(headers), headers), caller.project),
+    });
     c.set("identify", () => server.authenticate(headers));
     c.set("wakeBus", server.wakeBus);
     c.set("shutdown", server.shutdown);
@@ -57,6 +56,16 @@ export function requireCaller(server: ServerContext) {
       endWhenSignedOut(server, caller, headers, c.env.outgoing, needs);
     }
   });
+}
+
+function requireIdentity(identity: Identity | null, headers: Headers): Identity {
+  if (identity) return identity;
+  throw new ServiceError(
+    "unauthenticated",
+    headers.has("authorization")
+      ? "The token is wrong, has expired or has been revoked. Ask an admin for a new one."
+      : "Sign in, or send a token as `Authorization: Bearer TOKEN`.",
+  );
 }
 
 /**

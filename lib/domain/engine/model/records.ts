@@ -72,6 +72,8 @@ export interface SessionRecord {
   killReason: string | null;
   /** How many of its held effects would repeat an unknown one. Absent until it has had any. */
   waitingRepeats?: number;
+  /** Until when a request for such an effect may be waiting for its answer. */
+  waitsUntil?: number;
   /** Absent until it has completed. */
   endedBy?: NonNullable<RunSummary["session"]>["endedBy"];
 }

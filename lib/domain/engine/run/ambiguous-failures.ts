@@ -86,11 +86,15 @@ export function waitingRepeats(draft: RunDraft): OperationRecord[] {
 export function settleAmbiguity(draft: RunDraft, effect: OperationRecord, result: Encoded | null, note: string): void {
   if (result !== null) draft.changes.payloads.set(payloadNames.foundResult(effect.id), result);
   draft.changeOperation(effect, { ambiguous: false, happened: result !== null, note });
-  const repeat = waitingRepeats(draft).find(({ repeatOf }) => repeatOf === effect.id);
+  const repeats = waitingRepeats(draft).filter(({ repeatOf }) => repeatOf === effect.id);
   stopWaitingFor(draft, effect);
+  if (result === null || !repeats[0]) return;
   // Answer the waiting repeat at once. If it stayed at the gate, the dashboard would show it as an effect that the
   // resume is about to carry out.
-  if (repeat && result !== null) answerFromFirst(draft, repeat, effect);
+  if (!draft.run.session) answerFromFirst(draft, repeats[0], effect);
+  // An attached agent may have given any of these up, and tried again under a new key. So they are all answered, and
+  // none takes the first attempt's place until the agent has heard its answer.
+  else for (const repeat of repeats) giveFoundResult(draft, repeat, effect);
 }
 
 export function stopWaitingFor(draft: RunDraft, first: OperationRecord): void {
@@ -117,9 +121,14 @@ export function takePlaceOf(draft: RunDraft, first: OperationRecord, repeat: Ope
 
 /** The first attempt did happen, so the repeat gets its result. An equal effect after that is new work. */
 export function answerFromFirst(draft: RunDraft, repeat: OperationRecord, first: OperationRecord): Answer {
+  const answer = giveFoundResult(draft, repeat, first);
+  takePlaceOf(draft, first, repeat);
+  return answer;
+}
+
+function giveFoundResult(draft: RunDraft, repeat: OperationRecord, first: OperationRecord): Answer {
   const note = "Not carried out again: it repeats an effect that was found to have happened.";
   const answer = addToJournal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
-  takePlaceOf(draft, first, repeat);
   draft.run.journalEffects += 1;
   recordEnd(draft, repeat);
   return answer;

@@ -91,8 +91,9 @@ export function dropStaleHeldEffects(draft: RunDraft): void {
 export function silentAt(draft: RunDraft): number | null {
   const { run, pause, serverBackAt } = draft;
   if (!run.session || !isFree(draft) || isAtWork(draft)) return null;
-  const idleAt = Math.max(run.session.lastSeenAt, pause?.releasedAt ?? 0) + run.session.idleMs;
-  return Math.max(idleAt, run.session.lastSeenAt < serverBackAt ? serverBackAt + RECONNECT_MS : 0);
+  const { lastSeenAt, waitsUntil = 0, idleMs } = run.session;
+  const idleAt = Math.max(lastSeenAt, waitsUntil, pause?.releasedAt ?? 0) + idleMs;
+  return Math.max(idleAt, lastSeenAt < serverBackAt ? serverBackAt + RECONNECT_MS : 0);
 }
 
 export function sessionDeadlines(draft: RunDraft): (number | null)[] {

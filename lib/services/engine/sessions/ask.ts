@@ -54,8 +54,8 @@ async function isWorthAsking(caller: Caller, sessionId: string, answer: GateAnsw
 
 export async function askGate(caller: Caller, given: unknown): Promise<GateAnswer> {
   authorise(caller, "work");
-  const { sessionId, waitMs, details, ...asked } = parse(sessionOperations.askGate.input, given);
-  const until = (caller.arrivedAt ?? performance.now()) + waitMs;
+  const { sessionId, details, ...asked } = parse(sessionOperations.askGate.input, given);
+  const until = (caller.arrivedAt ?? performance.now()) + asked.waitMs;
   const request = {
     ...asked,
     details: details === undefined ? undefined : encodePlainJson("details", details, limits.detailsBytes),
@@ -64,7 +64,7 @@ export async function askGate(caller: Caller, given: unknown): Promise<GateAnswe
   let answer = await askOnce(caller, sessionId, request);
   while (
     answer.decision === "held" &&
-    (await waitForChange(caller, until, () => isWorthAsking(caller, sessionId, answer)))
+    (await waitForChange(caller, sessionId, until, () => isWorthAsking(caller, sessionId, answer)))
   )
     answer = await askOnce(caller, sessionId, request);
   return answer;

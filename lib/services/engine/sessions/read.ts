@@ -24,7 +24,7 @@ export async function getSession(caller: Caller, given: unknown): Promise<Sessio
     gate.run.finishedAt !== null ||
     rejections().some(({ effectId }) => !knownIds.has(effectId));
   if (!hasNews()) {
-    await waitForChange(caller, until, async () => {
+    await waitForChange(caller, sessionId, until, async () => {
       gate = await readGate(caller, sessionId);
       return hasNews();
     });

@@ -3,7 +3,7 @@ import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { effectStatusOf } from "@/lib/domain/engine/run/effect-status";
 import { endIfFull } from "@/lib/domain/engine/run/session/end";
-import { awaitsReport, extend, reportEnd } from "@/lib/domain/engine/run/session/report";
+import { extend, reportEnd, takesReport } from "@/lib/domain/engine/run/session/report";
 import { toSessionEffect } from "@/lib/domain/engine/views/effect";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -44,7 +44,7 @@ export async function endSessionEffect(caller: Caller, given: unknown): Promise<
   const result = encodePlainJson("result", input.result ?? null);
   return changeEffect(caller, input, (draft, effect) => {
     const status = effectStatusOf(effect);
-    if (awaitsReport(effect)) reportEnd(draft, effect, { outcome, result, notPerformed });
+    if (takesReport(effect, outcome)) reportEnd(draft, effect, { outcome, result, notPerformed });
     else if (status !== outcome)
       throw new ServiceError("conflict", `outcome: this effect has already ended, as ${status}.`);
     endIfFull(draft);

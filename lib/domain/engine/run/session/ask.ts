@@ -4,7 +4,7 @@ import type { GateAnswer, HeldFor } from "@/lib/contract/engine/sessions";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord, UntoldRejection } from "@/lib/domain/engine/model/records";
 import { heldWords, killedWords } from "@/lib/domain/engine/model/session-words";
-import { fingerprintOf } from "@/lib/domain/engine/run/ambiguous-failures";
+import { fingerprintOf, firstAttemptOf, takePlaceOf } from "@/lib/domain/engine/run/ambiguous-failures";
 import { changeSession } from "@/lib/domain/engine/run/attached-effects";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
@@ -20,6 +20,7 @@ export interface GateRequest {
   key: string;
   name: string;
   details: Encoded | undefined;
+  waitMs: number;
   timeoutMs: number;
   ifRepeat: "hold" | "admit";
   /** The request's `Idempotency-Key`. */
@@ -50,7 +51,7 @@ export function askGate(draft: RunDraft, request: GateRequest): GateAnswer {
     reject(draft, effect, rejection.reason, rejection.by);
     return answerAgain(draft, effect, request);
   }
-  if (type === "held") return held(draft, effect);
+  if (type === "held") return held(draft, effect, request);
   const admission = { expiresAt: now + request.timeoutMs, requestKey: request.requestKey };
   draft.changeOperation(effect, { admission });
   return { effectId: effect.id, decision: "admitted", expiresAt: iso(admission.expiresAt) };
@@ -60,7 +61,8 @@ export function askGate(draft: RunDraft, request: GateRequest): GateAnswer {
  * A lost admission is given again only while it is in force. After that a pause no longer waits for the effect, so the
  * agent must not begin it.
  */
-function answerAgain(draft: RunDraft, effect: OperationRecord, { requestKey }: GateRequest): GateAnswer {
+function answerAgain(draft: RunDraft, effect: OperationRecord, request: GateRequest): GateAnswer {
+  const { requestKey } = request;
   const { id: effectId, status, admission } = effect;
   if (status === "rejected") {
     takeRejection(draft, (untold) => untold.effectId === effectId);
@@ -69,6 +71,9 @@ function answerAgain(draft: RunDraft, effect: OperationRecord, { requestKey }: G
   const isInForce = status === "in_flight" && admission !== null && admission.expiresAt > draft.now;
   if (isInForce && requestKey !== null && admission.requestKey === requestKey)
     return { effectId, decision: "admitted", expiresAt: iso(admission.expiresAt) };
+  // The agent now hears that the first attempt at this repeat happened, so its next equal request is new work.
+  const first = firstAttemptOf(draft, fingerprintOf(draft.run.id, intentOf(request)));
+  if (first?.happened && effect.attempts === 0) takePlaceOf(draft, first, effect);
   return duplicateOf(effect);
 }
 
@@ -93,10 +98,13 @@ function takeRejection(draft: RunDraft, isIt: (untold: UntoldRejection) => boole
 }
 
 /** A model may try again under new keys for as long as a hold stands, so only the newest held effects are kept. */
-function held(draft: RunDraft, effect: OperationRecord): GateAnswer {
+function held(draft: RunDraft, effect: OperationRecord, { waitMs }: GateRequest): GateAnswer {
   const others = draft.operationsThatAre("held").filter((other) => other !== effect);
   drop(draft, others.toSorted((a, b) => b.createdAt - a.createdAt).slice(sessionLimits.heldEffects - 1));
   const whenShut: HeldFor = draft.run.holdIds.length > 0 ? "pause" : "restore";
   const heldFor = effect.repeatOf === null ? whenShut : "unknown_effect";
+  // If the run ended for silence during the wait, the agent would ask in a new run, which knows of no first attempt.
+  if (heldFor === "unknown_effect")
+    changeSession(draft, { waitsUntil: Math.max(draft.run.session?.waitsUntil ?? 0, draft.now + waitMs) });
   return { effectId: effect.id, decision: "held", heldFor, reason: heldWords[heldFor] };
 }

@@ -16,9 +16,12 @@ export interface EndReport {
   notPerformed: boolean;
 }
 
-/** Whether the effect was admitted, and the agent has not said for certain how it ended. */
-export function awaitsReport({ openEpochs }: OperationRecord): boolean {
-  return openEpochs.length > 0;
+/**
+ * Whether this report can still count. The agent must not have said for certain how the effect ended. Nor does its error
+ * outweigh an operator who has found that the effect happened, since its next try would then do it twice.
+ */
+export function takesReport({ openEpochs, happened }: OperationRecord, outcome: EndReport["outcome"]): boolean {
+  return openEpochs.length > 0 && !(happened && outcome === "failed");
 }
 
 /** An effect that has already become unknown stays so, because a pause may have stopped without it. */
@@ -33,7 +36,7 @@ export function reportEnd(draft: RunDraft, effect: OperationRecord, report: EndR
     if (outcome !== "unknown") reportLate(draft, effect, report);
   } else if (outcome === "unknown") {
     giveUpOn(draft, effect, "Its agent could not tell whether it happened.");
-    if (result !== NO_RESULT) draft.changes.payloads.set(payloadNames.outcome(effect.id), result);
+    keepError(draft, effect, result);
   } else {
     const end = {
       type: "effect_ended",
@@ -48,12 +51,18 @@ export function reportEnd(draft: RunDraft, effect: OperationRecord, report: EndR
 
 const NO_RESULT = "null";
 
+/** The agent's own error says more than the one that stands in for an unknown outcome. */
+function keepError(draft: RunDraft, effect: OperationRecord, error: Encoded): void {
+  if (error !== NO_RESULT) draft.changes.payloads.set(payloadNames.outcome(effect.id), error);
+}
+
 /** The end of an effect that had become unknown. It settles the effect, unless an operator has said the same already. */
 function reportLate(draft: RunDraft, effect: OperationRecord, { outcome, result, notPerformed }: EndReport): void {
-  const { run, pause } = draft;
+  const { run, pause, world } = draft;
   const happened = outcome === "succeeded";
-  const isStopped =
-    run.status === "killed" || (pause !== null && pause.stoppedAt !== null && pause.releasedAt === null);
+  // A finished run's pause is never released, so it is the hold that says whether the stop still stands.
+  const isHeld = world.holds.some(({ id }) => run.holdIds.includes(id));
+  const isStopped = run.status === "killed" || (isHeld && pause !== null && pause.stoppedAt !== null);
   // A stop that came after the effect had been found to have happened has nothing to do with it.
   const leaked = happened && isStopped && effect.happened !== true;
   if (leaked) {
@@ -61,6 +70,7 @@ function reportLate(draft: RunDraft, effect: OperationRecord, { outcome, result,
     draft.changes.payloads.set(payloadNames.lateOutcome(id), result);
     recordStrayWrite(draft, { id, kind: "late_result", leaked, operationId: effect.id, description: nameOf(effect) });
   }
+  if (!happened) keepError(draft, effect, result);
   if (effect.ambiguous || (happened && !effect.happened)) {
     draft.changeOperation(effect, { ambiguous: true });
     const verdict = happened ? ({ happened, result } as const) : ({ happened } as const);
