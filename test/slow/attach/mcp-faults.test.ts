@@ -63,14 +63,13 @@ describe.concurrent("the gateway", () => {
     const finish = rig.outside.stall("edit");
     const edit = (id) => client.send(toolCall(id, "edit", { name: "edit" }));
     edit(1);
-    await rig.outside.reached("edit");
+    await setTimeout(1200);
+    edit(2);
+    await rig.outside.reached("edit", 2);
     const { id: runId } = await rig.run();
     const expiry = async () => (await rig.api.get(`/sessions/${runId}`)).unreported[0].expiresAt;
     const first = await expiry();
-    await setTimeout(1500);
-    edit(2);
-    await rig.outside.reached("edit", 2);
-    await setTimeout(3500);
+    await setTimeout(4500);
     edit(3);
     client.send({ id: "read", method: "ping" });
     await client.answer("read");
