@@ -111,6 +111,19 @@ test("an overdue attached run is given up on, its repeat is noticed and settled,
   expect(await deployer.ask("second", "site")).toMatchObject({ decision: "duplicate" });
   await expect(page.getByRole("button", { name: "Needs attention: 0" })).toBeVisible();
 
+  const lose = async (key: string) => deployer.end(await deployer.ask(key), "unknown");
+  for (const key of ["refused", "failed", "server"]) await lose(key);
+  const unknown = region(page, "Unknown effects").getByRole("listitem").filter({ hasText: "It happened" });
+  await expect(unknown).toHaveCount(3);
+  await press(page, "Settle several");
+  await page.getByRole("dialog").getByLabel("Write server.txt").uncheck();
+  await lose("unseen");
+  await page.getByRole("main", { includeHidden: true }).getByText("Write unseen.txt").first().waitFor();
+  await page.getByLabel("They did not happen").check();
+  await expectAccessible(page);
+  await confirm(page, "Settle 2 effects");
+  await expect(unknown).toHaveText([/server\.txt/, /unseen\.txt/]);
+
   await press(page, "Kill");
   await expect(page.getByRole("dialog")).toContainText("It does not end the agent's process");
   await expectNoClaim(page);

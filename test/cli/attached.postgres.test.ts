@@ -48,6 +48,23 @@ describe.concurrent("the operator's commands on an attached run", () => {
     expect(shown).not.toMatch(/Step|Result/);
   });
 
+  test("resolve --all settles the effects that were listed, and none if another has become unknown", async ({
+    expect,
+  }) => {
+    const { id, end } = await attach("coder");
+    const lose = async (key: string) => end(await root.post(`/sessions/${id}/effects`, { key, name: key }), "unknown");
+    const statuses = async () => (await root.get(`/runs/${id}/effects`)).items.map(({ status }) => status);
+    await lose("patch");
+    const [, ...flags] = /(--all) (--listed) (\w+)/.exec(await printed("resolve", id));
+    await lose("deploy");
+    const stale = await asJson(server, "resolve", id, ...flags, "--happened");
+    expect([stale.code, await statuses()]).toEqual([1, ["unknown", "unknown"]]);
+    expect(await printed("resolve", id, "--all", "--listed", stale.json.listed, "--happened")).toContain(
+      "2 effects happened",
+    );
+    expect(await statuses()).toEqual(["succeeded", "succeeded"]);
+  });
+
   test("status shows a repeat that waits while its run is running, and kill says what it cannot end", async ({
     expect,
   }) => {

@@ -15,6 +15,7 @@ import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { readTypedJson } from "@/lib/client/engine/run/typed-json";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
+import { SettleSeveral } from "./settle-several";
 
 const draftOf = (effect: Effect, happened: boolean) => `verdict ${effect.runId} ${effect.id} ${happened}`;
 
@@ -25,6 +26,7 @@ export function UnknownSection({ run }: { run: RunSummary }) {
     <Section
       title="Unknown effects"
       description="Each of these started, but its outcome never arrived. Look for it in the other system, then record what you found."
+      actions={query.data && query.data.items.length > 1 && <SettleSeveral effects={query.data.items} />}
       flush
     >
       <Loaded query={query}>
