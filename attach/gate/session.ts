@@ -1,10 +1,10 @@
 /** The gate API as the gateway and the hooks use it. Each failure is a PausepointError. */
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { GateAnswer, SessionEffect, SessionView } from "@/lib/contract/engine/sessions";
+import type { GateAnswer, OpenedSession, SessionEffect, SessionView } from "@/lib/contract/engine/sessions";
 import type { InputOf } from "@/lib/contract/operations";
 import { isTransient, type Request, statusOf, type Transport } from "@/sdk/src/http/transport";
-import { limits, type Run } from "@/sdk/src/protocol";
+import { limits } from "@/sdk/src/protocol";
 import { abridge } from "./abridge";
 
 export type SessionOptions = Omit<InputOf<"openSession">, "ifKilled">;
@@ -34,8 +34,8 @@ export class Session {
   }
 
   /** Opens the run, or tells the server that its agent is still there. A run that was killed stays killed. */
-  async open(signal?: AbortSignal): Promise<Run> {
-    const run = await this.#post<Run>("/sessions", { ...this.#options, ifKilled: "stay" }, { signal });
+  async open(signal?: AbortSignal): Promise<OpenedSession> {
+    const run = await this.#post<OpenedSession>("/sessions", { ...this.#options, ifKilled: "stay" }, { signal });
     this.#id = run.id;
     return run;
   }

@@ -17,12 +17,13 @@ function effectsEndedBy(ending: Ending, unreported: SessionEffect[]): SessionEff
 export async function settle(session: Session, endings: Ending[]): Promise<void> {
   const hasOutcome = endings.some((ending) => "report" in ending);
   const signal = AbortSignal.timeout(REPORT_MS);
-  const read = () => session.read(0, signal);
-  const { id: sessionId, unreported, open } = await (hasOutcome ? throughOutage(read, signal) : read());
+  const open = () => session.open(signal);
+  const { id: sessionId, unreported } = await (hasOutcome ? throughOutage(open, signal) : open());
   for (const ending of endings) {
     // A held run must not end. Its conversation could be resumed as a new run, which a hold on this one would not cover.
     // Nor must one whose tools may still be at work, since a later pause would not count them.
-    if (ending.of === "session" && open && (ending.isExit || unreported.length === 0)) return session.end(signal);
+    const mayEnd = ending.of === "session" && (ending.isExit || unreported.length === 0);
+    if (mayEnd && (await session.read(0, signal)).open) return session.end(signal);
     const report = "report" in ending ? ending.report : ({ outcome: "unknown" } as const);
     const effects = effectsEndedBy(ending, unreported);
     await Promise.all(effects.map(({ effectId }) => session.report({ sessionId, effectId }, report, signal)));

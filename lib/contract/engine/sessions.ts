@@ -63,6 +63,9 @@ const session = z
   .meta({ id: "Session" });
 export type SessionView = z.infer<typeof session>;
 
+const openedSession = run.extend({ unreported: session.shape.unreported }).meta({ id: "OpenedSession" });
+export type OpenedSession = z.infer<typeof openedSession>;
+
 export const sessionOperations = {
   openSession: {
     route: "POST /sessions",
@@ -83,7 +86,7 @@ export const sessionOperations = {
           "If this key's last run was killed: start a new one, or give the killed one, which rejects everything.",
         ),
     }),
-    answer: run,
+    answer: openedSession,
   },
   getSession: {
     route: "GET /sessions/{sessionId}",

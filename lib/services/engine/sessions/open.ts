@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { readTogether } from "@/db/bulk";
 import { agents, runs } from "@/db/schema";
-import { sessionOperations } from "@/lib/contract/engine/sessions";
+import { type OpenedSession, sessionOperations } from "@/lib/contract/engine/sessions";
 import { createRun } from "@/lib/domain/engine/run/create";
 import { endSession as end } from "@/lib/domain/engine/run/session/end";
 import { mayWorkFor, refOf } from "@/lib/domain/shared/actors";
@@ -16,12 +16,13 @@ import { parse } from "@/lib/services/shared/parse";
 import { isUpgraded, requireUpgraded } from "@/lib/services/shared/upgrade";
 import { encode, type Run } from "@/sdk/src/protocol";
 import { lockSession, noteSeen } from "./lock";
+import { readUnreported } from "./unreported";
 
 async function showSession({ db }: Caller, runId: string): Promise<Run> {
   return { ...(await readSummary(db.orm, runId)), input: null, result: null };
 }
 
-export async function openSession(caller: Caller, given: unknown): Promise<Run> {
+export async function openSession(caller: Caller, given: unknown): Promise<OpenedSession> {
   authorise(caller, "work");
   const { agent, key, labels, via, idleMs, ifKilled } = parse(sessionOperations.openSession.input, given);
   if (!mayWorkFor(caller.actor, agent))
@@ -59,7 +60,8 @@ export async function openSession(caller: Caller, given: unknown): Promise<Run> 
     unit.addRun(createRun(world, { ...start, startedBy: refOf(caller.actor), trace: caller.trace }));
     return id;
   });
-  return showSession(caller, runId);
+  const [run, unreported] = await Promise.all([showSession(caller, runId), readUnreported(orm, runId)]);
+  return { ...run, unreported };
 }
 
 /** Ending a run that has already ended changes nothing. */

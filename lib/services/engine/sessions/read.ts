@@ -1,14 +1,10 @@
-import { sql } from "drizzle-orm";
-import { readJson, rowsOf } from "@/db/bulk";
-import { operations } from "@/db/schema";
-import { sessionLimits } from "@/lib/contract/engine/codes";
 import { type SessionView, sessionOperations } from "@/lib/contract/engine/sessions";
-import { toSessionEffect } from "@/lib/domain/engine/views/effect";
 import { readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import { readGate } from "./gate-state";
+import { readUnreported } from "./unreported";
 import { waitForChange } from "./wait";
 
 /** A wait ends when the gate opens, when the run ends, or when an operator rejects one of its effects. */
@@ -31,17 +27,12 @@ export async function getSession(caller: Caller, given: unknown): Promise<Sessio
   }
 
   const { orm } = caller.db;
-  const unreported = rowsOf(
-    operations,
-    sql`where run_id = ${sessionId} and (status = 'in_flight' or ambiguous)
-      order by ambiguous, created_at desc limit ${sessionLimits.openEffects}`,
-  );
   return {
     id: sessionId,
     status: (await readSummary(orm, sessionId)).status,
     open: gate.reason === null,
     reason: gate.reason,
-    unreported: (await readJson(orm, unreported)).map(toSessionEffect),
+    unreported: await readUnreported(orm, sessionId),
     rejections: rejections().map(({ effectId, key, name, reason }) => ({ effectId, key, name, reason })),
   };
 }
