@@ -10,7 +10,7 @@ export type ChangeOutcome = "unchanged" | "shown" | "declined" | "written";
 export interface Change {
   path: string;
   /** Gives the new text. It gets `undefined` if there is no file, and may return that to leave it so. */
-  edit(text: string | undefined): string | undefined;
+  edit(text: string | undefined, hasByteOrderMark: boolean): string | undefined;
   /** Printed between the diff and the question. */
   notes?(): string[];
   /** Runs once the user has agreed, to save whatever the new text refers to. */
@@ -21,7 +21,7 @@ export interface Change {
 export async function changeFile(change: Change, { yes, dryRun }: ChangeOptions): Promise<ChangeOutcome> {
   const { path } = change;
   const before = naming(path, () => readTextFile(path));
-  const text = naming(path, () => change.edit(before?.text));
+  const text = naming(path, () => change.edit(before?.text, Boolean(before?.byteOrderMark)));
   const isChanged = text !== undefined && text !== before?.text;
   if (isChanged) console.log(describeChange(path, before?.text, text));
   for (const note of change.notes?.() ?? []) console.log(harmless(note));

@@ -13,6 +13,11 @@ export function thisProgram(): [node: string, script: string] {
   return [process.execPath, script];
 }
 
+/** A command of this very program, for the user to paste. The light package is not on the PATH. */
+export function commandToPaste(...args: string[]): string {
+  return shellCommand([process.execPath, process.argv[1] ?? "", ...args]);
+}
+
 /** Joins words into a command for a POSIX shell, in which each stays one word of plain text. */
 export function shellCommand(words: string[]): string {
   return words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

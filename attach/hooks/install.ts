@@ -5,7 +5,8 @@ import { type CredentialsOptions, keepCredentials } from "@/attach/credentials";
 import { changeFile } from "@/attach/files/change";
 import { parseJson, removeJson, setJson } from "@/attach/files/json";
 import type { ChangeOptions } from "@/attach/files/options";
-import { shellCommand, thisProgram } from "@/attach/files/program";
+import { commandToPaste, shellCommand, thisProgram } from "@/attach/files/program";
+import { UnreadableFile } from "@/attach/files/text-file";
 import { parseArguments } from "./hook/arguments";
 import { type ProgramName, programTitles } from "./programs/names";
 import { fieldOf, type Program } from "./programs/program";
@@ -95,6 +96,17 @@ function withHandlers(file: string | undefined, name: ProgramName, handlers: [st
   return text;
 }
 
+/** Our parser takes more than the programs do. They ignore a file that they cannot read, and so would run no hook. */
+function requireReadable(name: ProgramName, text: string | undefined, hasByteOrderMark: boolean): void {
+  const ignored = (fault: string) => new UnreadableFile(`${programTitles[name]} ignores it, because it has ${fault}`);
+  if (name === "codex" && hasByteOrderMark) throw ignored("a byte order mark");
+  try {
+    JSON.parse(text?.trim() || "{}");
+  } catch {
+    throw ignored("a comment or a trailing comma");
+  }
+}
+
 const TRUST_WARNING =
   "NOT ATTACHED YET: Codex skips a new or changed hook, without a warning, until you trust it. Start codex, type /hooks, and trust each of these hooks.";
 
@@ -109,8 +121,9 @@ export async function install(name: ProgramName, options: InstallOptions): Promi
   const outcome = await changeFile(
     {
       path,
-      edit(text) {
+      edit(text, hasByteOrderMark) {
         if (parseJson(text).disableAllHooks) notes.push("This file sets disableAllHooks, so the hook will not run.");
+        requireReadable(name, text, hasByteOrderMark);
         return withHandlers(text, name, handlers);
       },
       notes: () => notes,
@@ -123,7 +136,8 @@ export async function install(name: ProgramName, options: InstallOptions): Promi
   if (outcome === "unchanged" && !options.dryRun) save();
   console.log(outcome === "written" ? `Added the hook to ${path}.` : `The hook is already in ${path}.`);
   if (name === "codex" && outcome === "written") console.log(TRUST_WARNING);
-  console.log(`Restart ${programTitles[name]}. To prove that the hook works, run: pausepoint attach ${name} --check`);
+  console.log(`Restart ${programTitles[name]}. To prove that the hook works, run:`);
+  console.log(`  ${commandToPaste("attach", name, "--check")}`);
 }
 
 export async function uninstall(name: ProgramName, options: InstallOptions): Promise<void> {

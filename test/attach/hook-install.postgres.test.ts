@@ -84,6 +84,8 @@ describe.concurrent("attach", () => {
   test.for([
     ['{ "hooks": ', [], "not valid JSON"],
     ['{ "hooks": { "Stop": "chime" } }', [], "is not a list"],
+    ['{ "hooks": {}, }', [], "Codex ignores it, because it has a comment or a trailing comma"],
+    ["\uFEFF{}", [], "byte order mark"],
     ["{}", ["--wait", "soon"], "--wait must be"],
   ])("refuses %s with %j, and leaves the file", async ([text, flags, words]) => {
     const { attach, read } = await setUp("codex", text);
@@ -92,10 +94,11 @@ describe.concurrent("attach", () => {
   });
 
   // The real programs pass and fail the check in test/real-agents/.
-  test("fails the check if the program is missing, or never asks the model", async () => {
+  test("prints a check that runs as pasted, and fails if the program is missing, or never asks the model", async () => {
     const { machine, attach } = await setUp("claude-code");
     const program = join(machine.root, "bin/claude");
-    const check = () => attach(["--check"], { PATH: dirname(program) });
+    const advice = (await attach(["--yes"])).stdout.trim().split("\n").at(-1);
+    const check = () => machine.start(["/bin/sh", "-c", advice], { env: { PATH: dirname(program) } });
     expect(await check()).toMatchObject({ code: 1, stderr: expect.stringContaining("no `claude` on the PATH") });
     mkdirSync(dirname(program));
     writeFileSync(program, "#!/bin/sh\necho Please log in\n", { mode: 0o755 });

@@ -9,6 +9,7 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { harmless } from "@/attach/files/diff";
+import { commandToPaste } from "@/attach/files/program";
 import { type ProgramName, programTitles } from "@/attach/hooks/programs/names";
 import { type Launch, launches } from "./launches";
 import { startMockModel } from "./mock-model";
@@ -56,7 +57,9 @@ async function runTrial(launch: Launch, folder: string): Promise<Trial> {
   }).finally(model.close);
 }
 
-function faultIn(trial: Trial, title: string, { command, skipAdvice }: Launch): string | undefined {
+function faultIn(trial: Trial, name: ProgramName): string | undefined {
+  const title = programTitles[name];
+  const { command, skipAdvice } = launches[name];
   const { wrote, wasModelAsked, told, output, isMissing, isTimedOut } = trial;
   const lastWords = `It printed: ${output.trim().slice(-1000)}`;
   if (isMissing) return `There is no \`${command}\` on the PATH. Install ${title}, or add its folder to the PATH.`;
@@ -67,7 +70,8 @@ function faultIn(trial: Trial, title: string, { command, skipAdvice }: Launch): 
   if (wrote.length < 2 && isTimedOut)
     return `${title} was still waiting after ${CHECK_SECONDS} s. If its agent is paused, check again after the resume.`;
   if (wrote.length < 2) return `${title} ended before the check did. ${lastWords}`;
-  if (wrote[1]) return `The hook did not stop a write, so a pause would NOT stop ${title}. ${skipAdvice}`;
+  if (wrote[1])
+    return `The hook did not stop a write, so a pause would NOT stop ${title}. Install it with \`${commandToPaste("attach", name)}\`. ${skipAdvice}`;
   // Claude Code prints the denial of a repeated call, but leaves it out of the conversation.
   if (!(told + output).includes("was not performed again"))
     return `The second write was stopped, but not by Pausepoint's gate, so nothing is proved. ${lastWords}`;
@@ -79,7 +83,7 @@ export async function check(name: ProgramName): Promise<void> {
   console.log(`Running ${title} in this folder, with your settings and a mock model…`);
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "pausepoint-check-")));
   try {
-    const fault = faultIn(await runTrial(launches[name], folder), title, launches[name]);
+    const fault = faultIn(await runTrial(launches[name], folder), name);
     if (fault === undefined) {
       console.log(`The hook works. ${title} made the write that Pausepoint admitted, and not the one that it refused.`);
     } else {

@@ -45,7 +45,7 @@ export const launches: Record<ProgramName, Launch> = {
     env: claudeEnv,
     write: (path) => ({ name: "Write", input: { file_path: path, content: "check\n" } }),
     skipAdvice:
-      "Install it with `pausepoint attach claude-code`. If it is installed, see whether any settings have disableAllHooks or allowManagedHooksOnly, whether --read-only names Write, and whether Claude Code is up to date.",
+      "If it is installed, see whether any settings have disableAllHooks or allowManagedHooksOnly, whether --read-only names Write, and whether Claude Code is up to date.",
   },
   codex: {
     command: "codex",
@@ -64,6 +64,6 @@ export const launches: Record<ProgramName, Launch> = {
     env: () => noProxy,
     write: (path) => ({ name: "exec_command", input: { cmd: `echo check > ${shellCommand([path])}`, login: false } }),
     skipAdvice:
-      "Install it with `pausepoint attach codex`. Codex skips a hook that you have not trusted: start codex, type /hooks, and trust each of Pausepoint's. A project's hooks also need the project to be trusted, and config.toml must not turn the feature `hooks` off.",
+      "Codex skips a hook that you have not trusted: start codex, type /hooks, and trust each of Pausepoint's. A project's hooks also need the project to be trusted, and config.toml must not turn the feature `hooks` off.",
   },
 };
