@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-import "../dist/server/main.js";
+// This folder is CommonJS, which lets the hook start sooner.
+require("../dist/server/launcher.cjs");

@@ -1,6 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { bundleLauncher } from "./bundle-launcher.js";
 import { fail, root } from "./commands.js";
 
 const manifestIn = (/** @type {string} */ folder) =>
@@ -16,10 +17,11 @@ The licences of the libraries in it are in THIRD-PARTY-LICENSES.
 export async function bundleAttach(/** @type {string} */ folder) {
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { pausepoint: "attach/main.ts" },
+    entryPoints: ["attach/main.ts"],
     outdir: join(folder, "bin"),
+    outExtension: { ".js": ".mjs" },
     bundle: true,
-    // Each command's action is a chunk of its own, so a hook does not load the MCP SDK.
+    // Each command's action is a chunk of its own, so only the gateway loads the MCP SDK.
     splitting: true,
     platform: "node",
     format: "esm",
@@ -31,13 +33,14 @@ export async function bundleAttach(/** @type {string} */ folder) {
     metafile: true,
     logLevel: "warning",
   });
-  const { version, license, type, engines } = manifestIn(".");
+  await bundleLauncher(join(folder, "bin/pausepoint.js"), "./main.mjs");
+  const { version, license, engines } = manifestIn(".");
   const manifest = {
     name: "pausepoint-attach",
     version,
     description: "Put MCP clients and coding agents under Pausepoint's Pause button",
     license,
-    type,
+    type: "commonjs",
     engines,
     bin: { pausepoint: "bin/pausepoint.js" },
     files: ["bin", "THIRD-PARTY-LICENSES"],

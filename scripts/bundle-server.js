@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundleLauncher } from "./bundle-launcher.js";
 
 const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 
@@ -33,4 +35,5 @@ export async function bundleServer(outdir, plugins = []) {
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     logLevel: "warning",
   });
+  await bundleLauncher(join(outdir, "launcher.cjs"), "./main.js");
 }

@@ -16,10 +16,11 @@ function withHookOptions(command: Command, agent: string | undefined, wait: numb
     .addOption(credentialsOption);
 }
 
-/** It is here for its help. `runHookIfAsked` starts the hook itself. */
+/** The launcher normally starts the hook before this is loaded. Without an action, any other way here would let a tool run. */
 export const hookCommand = withHookOptions(new Command("hook"), undefined, waitSeconds.byDefault)
   .description("answer one hook event of a coding agent. `pausepoint attach` installs it")
-  .argument("<program>", Object.keys(programTitles).join(" or "));
+  .argument("<program>", Object.keys(programTitles).join(" or "))
+  .action(async () => (await import("./hook/run")).runHook(process.argv.slice(process.argv.indexOf("hook") + 1)));
 
 const CHANGE_OPTIONS = ["undo", "yes", "dryRun", "agent", "wait", "readOnly", "credentials"];
 

@@ -293,6 +293,12 @@ describe.concurrent("a failure of the hook's own", () => {
     expect(await send(pre, { env })).toMatchObject(blocked(words));
   });
 
+  test("blocks a tool also when the launcher leaves the hook to the other commands", async () => {
+    const { machine, pre } = await conversation();
+    const asked = machine.start([...command.slice(0, -1), "--", "hook", "codex"], { input: JSON.stringify(pre) });
+    expect(await asked).toMatchObject(blocked("No token"));
+  });
+
   test("blocks a tool on an uncaught error", async () => {
     const { send, pre } = await conversation();
     const fault = 'process.on("newListener",(name)=>name==="SIGQUIT"&&process.nextTick(()=>{throw Error("Broken")}))';

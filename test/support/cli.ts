@@ -14,7 +14,7 @@ export async function cliBundle(): Promise<string> {
   if (!process.env.PAUSEPOINT_TEST_CLI) {
     const folder = folderUntilExit(cacheFolder, "server-");
     await bundleServer(folder);
-    process.env.PAUSEPOINT_TEST_CLI = join(folder, "main.js");
+    process.env.PAUSEPOINT_TEST_CLI = join(folder, "launcher.cjs");
   }
   return process.env.PAUSEPOINT_TEST_CLI;
 }

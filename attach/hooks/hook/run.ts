@@ -59,6 +59,8 @@ function exit(code: number, message: string, reply = ""): never {
 }
 
 export async function runHook(args: string[]): Promise<never> {
+  // If Node.js ever ran out of work before the hook had an answer, it would exit with 0.
+  process.exitCode = exitCodes.block;
   const input = new Input();
   let tool = "The tool";
   function fail(error: unknown): never {
