@@ -8,12 +8,12 @@ import { scratchFolder } from "@/test/support/scratch";
 import { waitFor } from "@/test/support/wait";
 
 const { root, url, secretFor } = await startCompany();
-const [, script] = /^```sh\n(.*?)^```/ms.exec(readFileSync("docs/attached-agents.md", "utf8"));
+const [, script] = /^```sh\n(# Sends a JSON body.*?)^```/ms.exec(readFileSync("docs/attached-agents.md", "utf8"));
 const token = await secretFor({ role: "worker", agents: ["nightly-report"] });
 
 function startScript(env = {}) {
   const cwd = scratchFolder();
-  const settings = { PATH: process.env.PATH, PAUSEPOINT_URL: url, PAUSEPOINT_TOKEN: token, ...env };
+  const settings = { PATH: process.env.PATH, HOME: cwd, PAUSEPOINT_URL: url, PAUSEPOINT_TOKEN: token, ...env };
   const ended = promisify(execFile)("sh", ["-c", script], { cwd, env: settings }).catch((error) => error);
   return { ended, hasWritten: () => existsSync(join(cwd, "report.txt")) };
 }
