@@ -15,7 +15,7 @@ import { effectName } from "./effect-row";
 /** An effect that has been settled meanwhile keeps its verdict. */
 const resolveEach: Action<{ effects: Effect[]; happened: boolean }, null> = async ({ effects, happened }, key) => {
   for (const { runId, id, attempts } of effects) {
-    const result = await resolveEffectAction({ runId, effectId: id, happened, attempts }, `${key}:${id}`);
+    const result = await resolveEffectAction({ runId, effectId: id, happened, attempts }, `${key}-${id}`);
     if (!result.ok && result.code !== "wrong_state") return result;
   }
   return { ok: true, answer: null };
