@@ -75,17 +75,16 @@ describe.concurrent("the listener", () => {
   });
 
   test.for([
-    ["sessions", undefined, ["", ""], 2],
-    ["no sessions", MODERN, ["", ""], 1],
-    ["no sessions, and their own addresses", MODERN, ["?client=ann", "?client=bo"], 2],
-  ])("never crosses two clients with %s", async ([, revision, queries, runs], { rig, expect }) => {
+    ["sessions", undefined, 2],
+    ["no sessions", MODERN, 1],
+  ])("never crosses two clients with %s", async ([, revision, runs], { rig, expect }) => {
     const { url, child, exited } = await rig.listen(["--read-only", "look", "--", ...rig.command]);
     // The two use the same ids and progress tokens throughout.
     const [ann, bo] = await Promise.all(
-      ["ann", "bo"].map(async (name, index) => {
+      ["ann", "bo"].map(async (name) => {
         const heard = [];
         const client = await rig.connect(
-          { url: url + queries[index] },
+          { url },
           {
             revision,
             capabilities: { elicitation: { form: {} } },
@@ -154,6 +153,10 @@ describe.concurrent("the listener", () => {
     await rig.untilEffects("succeeded", "succeeded", "succeeded", "held", "held");
     await resume();
     expect([(await both).map(textOf), rig.outside.count("both")]).toEqual([["both done", "both done"], 2]);
+
+    const named = await rig.connect({ url: `${gateway.url}?client=cy` }, { revision: MODERN });
+    await named.call("refuse");
+    expect(await rig.runs()).toHaveLength(2);
   });
 
   test("gates each call of a batch, refuses an open id, and drops a call whose client disconnects", async ({

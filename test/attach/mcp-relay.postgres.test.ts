@@ -172,13 +172,15 @@ function answerLoosely(request: string) {
 }
 
 describe.concurrent("the server behind the gateway", () => {
-  test.for(["stdio", "application/json", "text/event-stream"])(
+  test.for(["stdio", "http"])(
     "is understood on %s although it adds fields, and no large number is rounded",
     async (back, { rig, expect }) => {
       const script = `readline.createInterface(process.stdin).on("line", (line) => console.log((${answerLoosely})(line)))`;
       const url = await rig.serve(async (request, response) => {
         const answer = answerLoosely((await text(request)) || "{}");
-        response.setHeader("content-type", back).end(back.endsWith("json") ? answer : `data: ${answer}\r\n\r\n`);
+        if (answer.includes("streamed"))
+          response.setHeader("content-type", "text/event-stream").end(`data: ${answer}\r\n\r\n`);
+        else response.setHeader("content-type", "application/json").end(answer);
       });
       const gateway = await rig.listen(back === "stdio" ? ["--", ...node("-e", script)] : ["--upstream", url]);
       const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
@@ -190,11 +192,16 @@ describe.concurrent("the server behind the gateway", () => {
         );
 
       const args = String.raw`{"ids":[9007199254740993,-123456789012345678901234567890],"part":0.12345678901234566,"text":"\" 9007199254740993\\"}`;
-      const answer = await (await call("9007199254740995", "echo", args)).text();
-      expect(answer).toContain(args);
-      expect(answer).toContain('"id":9007199254740995');
+      for (const [id, name] of [
+        ["9007199254740995", "plain"],
+        ["9007199254740997", "streamed"],
+      ]) {
+        const answer = await (await call(id, name, args)).text();
+        expect(answer).toContain(args);
+        expect(answer).toContain(`"id":${id}`);
+      }
       expect(await (await call(2, "garble", "{}")).text()).toContain("not valid JSON-RPC");
-      const [{ details }] = await rig.untilEffects("succeeded", "unknown");
+      const [{ details }] = await rig.untilEffects("succeeded", "succeeded", "unknown");
       expect(JSON.stringify(details)).toContain('["9007199254740993",');
     },
   );
