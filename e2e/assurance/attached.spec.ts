@@ -8,6 +8,7 @@ test("an attached agent is offered only a live drill, whose pass and review clai
   const { effectId } = await api.post(`/sessions/${id}/effects`, { key: "a", name: "write_file" });
   await page.goto("/trust/drilled-coder");
   await expect(page.getByRole("heading", { name: "Unproven: nothing recent shows that its tools stop" })).toBeVisible();
+  await expect(page.getByText("A pause is timed only if it waits for an open effect")).toBeVisible();
   await page.getByRole("button", { name: "Run a drill" }).click();
   await expect(page.getByRole("dialog").getByRole("radio")).toHaveCount(1);
   await page.getByRole("button", { name: "Start the drill" }).click();
@@ -19,6 +20,10 @@ test("an attached agent is offered only a live drill, whose pass and review clai
   await page.getByRole("link", { name: "See its trust" }).click();
   await expect(page.getByRole("heading", { name: "Trusted: you can stop its tools" })).toBeVisible();
   await expect(page.getByText("Clean resumes")).toHaveCount(0);
+
+  await page.goto("/trust");
+  const caveat = page.getByRole("list", { name: "Agents" }).getByText(/nothing of a checkpoint or a resume/);
+  expect(await caveat.evaluate((line) => line.scrollHeight - line.clientHeight)).toBe(0);
 
   const [{ holdIds }] = (await api.get("/drills?agent=drilled-coder")).items;
   await page.goto(`/holds/${holdIds[0]}/review`);

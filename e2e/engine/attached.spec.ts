@@ -32,7 +32,7 @@ test("an attached run is paused, has an effect rejected, and is resumed, beside 
   const first = await editor.ask("first");
   const hold = await stage.client.pause({ all: true });
   await open(page, `/holds/${hold.id}`);
-  await expect(headline(page)).toHaveText("1 of 2 paused, 1 attached (tools only)");
+  await expect(headline(page)).toHaveText("1 of 2 paused (1 of the 2 attached: tools only)");
   await expect(rowOf(page, editor)).toContainText("Waiting on Write first.txt");
   await editor.end(first);
   await editor.ask("second");
@@ -44,7 +44,7 @@ test("an attached run is paused, has an effect rejected, and is resumed, beside 
   await expectAccessible(page);
 
   await open(page, "/");
-  await expect(banners(page)).toContainText("2 of 2 paused, 1 attached (tools only)");
+  await expect(banners(page)).toContainText("2 of 2 paused (1 of the 2 attached: tools only)");
   await expect(region(page, "Agents").getByRole("listitem").filter({ hasText: "editor" })).not.toContainText(
     /(0|no) workers?/,
   );
@@ -61,12 +61,15 @@ test("an attached run is paused, has an effect rejected, and is resumed, beside 
   await expectNoClaim(page);
   await expectAccessible(page);
   await expect(region(page, "Held at the gate")).toContainText('path: "second.txt"');
+  await expect(region(page, "Held at the gate")).toContainText("runs as soon as you resume, unless you reject it");
   await press(page, "Reject Write second.txt");
   await expectNoClaim(page);
   await page.getByRole("dialog").getByLabel("Reason").fill("That is the wrong file");
   await confirm(page, "Reject effect");
   await press(page, "Resume");
-  await expect(page.getByRole("dialog")).toContainText(/The agent has to ask again.*Write third\.txt/);
+  await expect(page.getByRole("dialog")).toContainText(
+    /1 held effect may run at once.*runs as soon as you resume.*Write third\.txt/,
+  );
   await expectNoClaim(page);
   await confirm(page, "Resume 1 run");
   await expect(region(page, "State").getByRole("heading")).toHaveText("Running");
@@ -100,7 +103,7 @@ test("an overdue attached run is given up on, its repeat is noticed and settled,
   await press(page, "Stop waiting for 1 effect");
   await expectNoClaim(page);
   await confirm(page, "Stop waiting for 1 effect");
-  await expect(headline(page)).toHaveText("1 of 1 paused, 1 in doubt, 1 attached (tools only)");
+  await expect(headline(page)).toHaveText("1 of 1 paused (attached: tools only), 1 in doubt");
 
   await stage.api.post(`/holds/${hold.id}/release`);
   expect(await deployer.ask("second", "site")).toMatchObject({ decision: "held" });
@@ -110,6 +113,10 @@ test("an overdue attached run is given up on, its repeat is noticed and settled,
   await confirm(page, "Record that it happened");
   expect(await deployer.ask("second", "site")).toMatchObject({ decision: "duplicate" });
   await expect(page.getByRole("button", { name: "Needs attention: 0" })).toBeVisible();
+  await expect(page.getByRole("list", { name: "Latest, newest first" })).toContainText("site, repeat not carried out");
+  await expect(region(page, "Pauses")).toContainText(
+    /nobody knew whether "Write site".* has since said that it happened/,
+  );
 
   const lose = async (key: string) => deployer.end(await deployer.ask(key), "unknown");
   for (const key of ["refused", "failed", "server"]) await lose(key);

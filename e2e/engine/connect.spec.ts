@@ -65,6 +65,7 @@ test("the MCP snippet wraps a client's server, whose first call is noticed", asy
   });
   laptop.write(".cursor/mcp.json", before);
   await open(page, "/connect?way=mcp");
+  await expect(page.getByRole("main")).toContainText("That includes reads, unless you attach with --trust-hints");
   await paste(page, laptop, "editor");
   await agree(laptop, "Restart the client");
   await expect(noticed(page)).toHaveText("Waiting for editor to attach…");

@@ -3,6 +3,9 @@ import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { createWorker, defineAgent } from "pausepoint/sdk";
 import { describe, test } from "vitest";
+import { queryRows } from "@/db/database";
+import { describeOutcome } from "@/lib/client/engine/run/pause-words";
+import { describeEffects, leadOfHeadline } from "@/lib/domain/assurance/reviews/words";
 import { attachTo } from "@/test/support/attached";
 import { startCompany } from "@/test/support/company";
 import { checkOf, drillsClient, reasonsOf } from "@/test/support/drills";
@@ -278,6 +281,42 @@ describe.concurrent("a hold on attached runs", () => {
     ]);
     const { reasons } = await drills.trust(session.agent);
     expect(reasons.at(-1)).toMatchObject({ code: "leaks", nextStep: expect.stringContaining("timeoutMs") });
+  });
+
+  test("that was in doubt says how that was settled, in its review and in its run's pause", async ({ expect }) => {
+    const session = await attach();
+    const effect = await session.ask("a", { details: 1 });
+    const hold = await session.pause();
+    await session.until("pausing");
+    await session.end(effect, "unknown");
+    await session.ask("b", { details: 1 });
+    const told = async () => {
+      const [pause] = (await root.get(`/runs/${session.id}/pauses`)).items;
+      return [describeOutcome(pause), ...pause.settledDoubts];
+    };
+    expect(await told()).toEqual(["Not clean: in doubt"]);
+    await hold.resume();
+    // Somebody may settle it long after the report has become final.
+    const makeFinal = sql`update hold_reports set due_at = null
+      where hold_id = ${hold.id} and report -> 'hold' ->> 'releasedAt' is not null returning hold_id`;
+    await waitFor("the report", async () => (await queryRows(company.server.services.db.orm, makeFinal)).length > 0);
+    await session.decide(effect, "resolve", { happened: true });
+
+    const review = await reviewOf(hold, ({ figures }) => figures.effects.settled > 0);
+    const decision = `${review.hold.placedBy.name} has since said that it happened.`;
+    expect(await told()).toEqual([
+      "In doubt at the stop, since settled",
+      `When the run stopped, nobody knew whether "pay" had happened. ${decision}`,
+    ]);
+    expect(review.findings).toMatchObject([
+      { message: expect.stringContaining(decision), advice: expect.stringMatching(/^Check that the agent reports/) },
+    ]);
+    expect(review.draftSummary).toContain('but that stop was in doubt. The effect "pay" became unknown.');
+    expect(describeEffects(review.figures)).toBe("1 of unknown outcome (since settled)");
+    expect(leadOfHeadline(review)).toBe("Tools stopped, but in doubt: ");
+    const { activities } = await root.get(`/dashboard/runs/${session.id}/timeline`);
+    const effects = activities.filter(({ track }) => track === "effects");
+    expect(effects.map(({ subject }) => subject.duplicate)).toEqual([undefined, true]);
   });
 
   test("is forecast from the open effects alone", async ({ expect }) => {

@@ -28,18 +28,23 @@ describe.concurrent("the operator's commands on an attached run", () => {
     expect(await pause.ended).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(
-        /^1 of 1 paused, 1 attached \(tools only\) .*\nThe run is attached: .* no checkpoint/,
+        /^1 of 1 paused \(attached: tools only\) .*\nThe run is attached: .* no checkpoint/,
       ),
     });
     await follow.waitForOutput(/Its tools are stopped. The agent may still be running/);
 
     const { effectId } = await ask("second");
-    expect(await printed("reject", id)).toMatch(new RegExp(`^${effectId.slice(0, 8)} +"pay".*"cents": 480`, "s"));
+    const listed = await printed("reject", id);
+    expect(listed).toMatch(new RegExp(`^${effectId.slice(0, 8)} +"pay".*"cents": 480`, "s"));
+    expect(listed).toContain("runs as soon as you resume, unless you reject it.");
     expect((await pausepoint(server, "reject", id, effectId)).code).toBe(2);
-    const rejected = await asJson(server, "reject", id, effectId.slice(0, 8), "--reason", "Too much");
-    expect(rejected).toMatchObject({ code: 0, json: { status: "rejected" } });
-    expect(await printed("resume", "--agent", "payer")).toContain("The agent has to ask again.");
+    expect(await printed("reject", id, effectId.slice(0, 8), "--reason", "Too much")).toMatch(
+      /^Rejected "pay".*told once, with your reason. If it then makes a new, equal request, an open gate admits it/s,
+    );
+    expect(await printed("resume", "--agent", "payer")).toContain("still waits for, or asks for again, runs now");
     expect(await ask("third")).toMatchObject({ decision: "rejected", reason: "Too much" });
+    expect(await ask("second")).toMatchObject({ decision: "rejected" });
+    expect(await end(await ask("fourth"), "succeeded")).toMatchObject({ status: "succeeded" });
 
     await root.post(`/sessions/${id}/end`);
     expect((await follow.ended).code).toBe(0);
@@ -78,6 +83,11 @@ describe.concurrent("the operator's commands on an attached run", () => {
     const listed = await printed("runs", "--kind", "attached");
     expect([listed.includes("repeater"), listed.includes("queuer")]).toEqual([true, false]);
     expect(await root.get(`/runs/${id}/recovery`)).toMatchObject({ unloadable: null });
+    expect(await printed("trust", "repeater")).toMatch(/Next: First settle each unknown effect.* Run a live drill/);
+    expect(await pausepoint(server, "drill", "repeater")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--kind live"),
+    });
     expect(await printed("kill", id, "--reason", "Enough")).toContain("It does not end the agent's process");
   });
 });

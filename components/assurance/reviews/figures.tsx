@@ -13,20 +13,12 @@ import {
   describeResume,
   describeRuns,
   describeWorkLost,
-  hadOnlyAttachedRuns,
+  leadOfHeadline,
   timingOfReport,
   wasCalledOff,
 } from "@/lib/domain/assurance/reviews/words";
 import { describeEarlierDeadline } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration } from "@/lib/domain/shared/format";
-
-function leadOf(figures: HoldReport["figures"], isOver: boolean): string {
-  const { stoppedAt, totalMs } = figures;
-  const stopped = hadOnlyAttachedRuns(figures) ? "Tools stopped" : "Stopped";
-  const unstopped = stoppedAt ? "Released before it had stopped" : "Still pausing";
-  if (isOver) return `${totalMs === null ? unstopped : stopped}, over budget: `;
-  return totalMs === null ? `${unstopped}: ` : `${stopped} in `;
-}
 
 export function Figures({ report }: { report: HoldReport }) {
   const { hold, figures } = report;
@@ -39,7 +31,7 @@ export function Figures({ report }: { report: HoldReport }) {
     <Card role="region" aria-label="Figures" className="flex break-inside-avoid flex-col gap-4 p-4 md:p-5">
       <div>
         <h2 className="font-semibold text-2xl tracking-tight">
-          {leadOf(figures, overrun !== null)}
+          {leadOfHeadline(report)}
           <BurnFigure pause={burn} at={lastSeenAt} />
         </h2>
         {overrun && (

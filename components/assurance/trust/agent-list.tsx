@@ -66,8 +66,11 @@ function AgentRow({ trust, slices }: { trust: AgentTrust; slices: VerdictSlices 
           {trust.attached && <AttachedMark />}
           {reasons.length > 1 && <span className="text-ink-faint text-xs">{plural(reasons.length, "reason")}</span>}
         </p>
-        {/* Its height is fixed, so that a change of reason does not move the rows below. */}
-        <p title={why} className="line-clamp-2 h-[2lh] text-ink-soft sm:line-clamp-1 sm:h-lh">
+        {/* Its height is fixed, so that a change of reason does not move the rows below. An attached agent's pass needs a second line for its caveat. */}
+        <p
+          title={why}
+          className={clsx("line-clamp-2 h-[2lh] text-ink-soft", !trust.attachedOnly && "sm:line-clamp-1 sm:h-lh")}
+        >
           {why}
         </p>
       </div>

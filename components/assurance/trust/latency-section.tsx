@@ -34,7 +34,16 @@ export function LatencySection({ trust: { figures, charts, budget }, limitName, 
   if (!latency.total) {
     return (
       <Section flush title="Pause latency">
-        <EmptyState title="No working run has been paused in the last 35 days">Run a drill to measure one.</EmptyState>
+        {attachedOnly ? (
+          <EmptyState title="No pause has been timed in the last 35 days">
+            A pause is timed only if it waits for an open effect, and a drill can pass without one. To time one, run a
+            drill in the middle of a tool call.
+          </EmptyState>
+        ) : (
+          <EmptyState title="No working run has been paused in the last 35 days">
+            Run a drill to measure one.
+          </EmptyState>
+        )}
       </Section>
     );
   }

@@ -14,6 +14,13 @@ function startingCount({ starting }: ResumePreview): number {
   return starting.reduce((sum, { count }) => sum + count, 0);
 }
 
+function titleOfAttached({ count, effectCount }: ResumePreview["attached"]): string {
+  const runs = plural(count, "attached run");
+  return effectCount > 0
+    ? `${plural(effectCount, "held effect")} may run at once, as ${runs} ${count === 1 ? "gets its" : "get their"} tools back`
+    : `${runs} may use ${count === 1 ? "its" : "their"} tools again`;
+}
+
 /** Give `project` if the resume also reaches other projects, which the preview leaves out. */
 export function ResumePreviewView({ preview, project }: { preview: ResumePreview; project?: string | undefined }) {
   const where = project ? ` in ${project}` : "";
@@ -39,6 +46,16 @@ export function ResumePreviewView({ preview, project }: { preview: ResumePreview
             </li>
           </Part>
         )}
+        {attached.count > 0 && (
+          <Part title={titleOfAttached(attached)} unlisted={attached.effectCount - attached.effects.length}>
+            <li>
+              {attached.effectCount === 0
+                ? "Nothing is replayed. An attached agent goes on only by asking for its next effect."
+                : `${attachedWords.resume} To reject one, open its run.`}
+            </li>
+            <HeldEffects effects={attached.effects} />
+          </Part>
+        )}
         {effectCount > 0 ? (
           <Part title={`${plural(effectCount, "effect")} will fire first`} unlisted={effectCount - effects.length}>
             <li>These are held at the gate. To stop one for good, open its run and reject it.</li>
@@ -46,26 +63,13 @@ export function ResumePreviewView({ preview, project }: { preview: ResumePreview
           </Part>
         ) : (
           count > attached.count && (
-            <Part title={attached.effectCount > 0 ? "No effect will fire first" : "No effect is waiting at the gate"}>
+            <Part title={`No effect ${attached.effectCount > 0 ? "of a worker's run " : ""}is waiting at the gate`}>
               <li>
                 {attached.count > 0 ? "Workers' runs" : "Runs"} go on from their checkpoints, and may reach new effects
                 at once.
               </li>
             </Part>
           )
-        )}
-        {attached.count > 0 && (
-          <Part
-            title={`${plural(attached.count, "attached run")} may use ${attached.count === 1 ? "its" : "their"} tools again`}
-            unlisted={attached.effectCount - attached.effects.length}
-          >
-            <li>
-              {attached.effectCount === 0
-                ? "Nothing is replayed. An attached agent goes on only by asking for its next effect."
-                : `${attachedWords.resume} One that is still waiting does so at once. To refuse an effect, open its run and reject it.`}
-            </li>
-            <HeldEffects effects={attached.effects} />
-          </Part>
         )}
         {staying.count > 0 && (
           <Part

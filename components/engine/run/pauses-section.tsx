@@ -2,12 +2,13 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { describeCost, describeOutcome, upToDate } from "@/components/engine/run/shared/pause-facts";
+import { describeCost, upToDate } from "@/components/engine/run/shared/pause-facts";
 import { useSelection } from "@/components/engine/run/shared/use-selection";
 import { BurnBar, BurnFigure } from "@/components/engine/status/budget-burn";
 import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
+import { describeOutcome } from "@/lib/client/engine/run/pause-words";
 import { pausesQuery } from "@/lib/client/engine/run/queries";
 import { pausesRevision } from "@/lib/client/engine/run/timeline";
 import type { TimelineOutline } from "@/lib/contract/engine/timeline";
@@ -47,6 +48,10 @@ export function PausesSection({ run, timeline }: { run: RunSummary; timeline: Ti
                         {pause.attached
                           ? `${plural(pause.drainedEffects, "effect")} drained`
                           : `Cost: ${describeCost(pause).toLowerCase()}`}
+                      </span>
+                      {/* During an upgrade an older replica may answer, which gives none. */}
+                      <span className="wrap-anywhere block text-ink-soft text-xs">
+                        {pause.settledDoubts?.join(" ")}
                       </span>
                     </span>
                     <span className="flex flex-col gap-1 text-xs sm:items-end">

@@ -5,7 +5,7 @@ import { Check } from "lucide-react";
 import { Time } from "@/components/shared/ui/time";
 import { type Tone, toneSolid } from "@/components/shared/ui/tone";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
-import { type Burn, burnOf, describeUnbegunPhase, type PhaseBurn } from "@/lib/domain/engine/views/burn";
+import { type Burn, burnOf, describeUnbegunPhase, type PhaseBurn, WITHIN_DRAIN } from "@/lib/domain/engine/views/burn";
 import type { PauseTiming } from "@/lib/domain/engine/views/hold-time";
 import { formatDuration, formatStopwatch } from "@/lib/domain/shared/format";
 
@@ -108,7 +108,7 @@ export function PhaseFigures({ pause, lastSeenAt }: { pause: PauseTiming; lastSe
 }
 
 function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean; isCalledOff: boolean }) {
-  const { phase, shareMs, spentMs, active, stopped, isFrozen, isCalledOff } = props;
+  const { phase, shareMs, spentMs, active, stopped, isFrozen, isCalledOff, withinDrain } = props;
   const isUnderWay = active && !isFrozen;
   const isOver = spentMs !== null && spentMs > shareMs;
   return (
@@ -120,14 +120,14 @@ function PhaseFigure(props: PhaseBurn & { stopped: boolean; isFrozen: boolean; i
         {!active && spentMs !== null && !isOver && !isCalledOff && <Check aria-hidden className="size-3" />}
       </dt>
       <dd className="text-ink-faint">
-        {spentMs === null ? (
-          <span>{describeUnbegunPhase(stopped)}, </span>
+        {spentMs === null || withinDrain ? (
+          <span>{withinDrain ? WITHIN_DRAIN : describeUnbegunPhase(stopped)}, </span>
         ) : (
           <span className={clsx("font-medium", isOver ? "text-bad" : "text-ink")}>
             {active ? formatStopwatch(spentMs) : formatDuration(spentMs)}{" "}
           </span>
         )}
-        <span className="whitespace-nowrap">{`${spentMs === null ? "share" : "of"} ${formatDuration(shareMs)}`}</span>
+        <span className="whitespace-nowrap">{`${spentMs === null || withinDrain ? "share" : "of"} ${formatDuration(shareMs)}`}</span>
         {isOver && <span className="text-bad">, over</span>}
         {isCalledOff && <span className="text-warn">, called off</span>}
       </dd>

@@ -51,7 +51,7 @@ export const attachedWays: AttachedWay[] = [
     label: "MCP gateway",
     suits: "Any MCP client",
     pause:
-      "A pause lets the MCP calls under way finish, and answers new ones with “paused”. The client keeps running, and so do its built-in tools.",
+      "A pause lets the MCP calls under way finish, and answers new ones with “paused”. That includes reads, unless you attach with --trust-hints or name them with --read-only. The client keeps running, and so do its built-in tools.",
     usualAgent: "mcp-client",
     snippet: (attachment) => attachSnippet("mcp", attachment),
     snippetDoes: `${INSTALLS} That finds the MCP servers of Claude Desktop, Claude Code, Cursor, VS Code, Gemini CLI and Codex, shows how it would change each file, and asks first.`,

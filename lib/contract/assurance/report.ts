@@ -72,7 +72,15 @@ const figures = z.object({
   }),
   workLostMs: ms.describe("By workers' runs. What an attached agent loses is not known."),
   abortedCalls: count,
-  effects: z.object({ drained: count, unknown: count, leaked: count, rejected: count }),
+  effects: z.object({
+    drained: count,
+    unknown: count,
+    settled: count
+      .optional()
+      .describe("How many of the unknown have been settled since. An older report does not say."),
+    leaked: count,
+    rejected: count,
+  }),
   resume: z.object({
     succeeded: count,
     failed: count,

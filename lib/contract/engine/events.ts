@@ -71,6 +71,12 @@ export const engineEventData = z.object({
     durationMs: ms,
     usage: tokenUsage.optional(),
     childId: uuid.optional(),
+    duplicate: z
+      .literal(true)
+      .optional()
+      .describe(
+        "It was not carried out. It repeats an effect that was found to have happened, and got that one's result.",
+      ),
   }),
   "effect.held": aboutOperation,
   "effect.unknown": aboutOperation.extend({ cause: text }),

@@ -78,6 +78,11 @@ export const pause = z
 const pauseDetail = pause.extend({
   overrun: agentSettings.shape.overrun,
   drainedEffects: count.describe("Effects that ended during the pause."),
+  settledDoubts: z
+    .array(z.string())
+    .describe(
+      "The first few effects that put the stop in doubt and have been settled since, each with how and by whom.",
+    ),
 });
 export type PauseDetail = z.infer<typeof pauseDetail>;
 

@@ -25,6 +25,8 @@ export type Subject =
       usage?: TokenUsage;
       /** Its end was reported after its run had stopped or moved: as a leak if it landed, or else as an error. */
       late?: "leak" | "error";
+      /** It was not carried out, and got the result of the equal effect that it repeats. Its span is its wait at the gate. */
+      duplicate?: true;
     }
   | ({ type: "checkpoint" } & EventData["checkpoint.saved"])
   /** `troubled`: a phase that ran past the budget, a stop that was not clean, or a resume that failed. */

@@ -1,9 +1,18 @@
 import { setTimeout } from "node:timers/promises";
 import type { Drill, DrillCheck } from "@/lib/contract/assurance/drills";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
-import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
+import { spellingOf } from "@/lib/domain/shared/spelling";
+import {
+  type CommonOptions,
+  commandIn,
+  operate,
+  operatorCommand,
+  type Result,
+  type Session,
+  usageError,
+} from "./command";
 import { type DrillFlags, drillFieldsOf, withDrillFlags } from "./drill-flags";
-import { spellAgent } from "./lookup";
+import { listAgents } from "./lookup";
 import { type Line, type Tone, table, toned } from "./terminal";
 import { section } from "./words";
 
@@ -31,7 +40,14 @@ function checkLines(checks: DrillCheck[]): Line[] {
 async function runDrill(session: Session, typedAgent: string, options: DrillCommandOptions): Promise<Result> {
   const { api, linkTo, progress } = session;
   const { kind, reason } = options;
-  const agent = await spellAgent(api, typedAgent);
+  const agents = await listAgents(api);
+  const names = agents.map(({ name }) => name);
+  const agent = spellingOf(typedAgent, names) ?? typedAgent;
+  // A live drill pauses real work, so it is never chosen for the operator.
+  if (kind !== "live" && agents.some(({ name, attached, version }) => name === agent && attached && version === null))
+    throw usageError(
+      `Only a live drill can test an attached agent, and it pauses real runs. Run \`${commandIn(api, `drill ${agent} --kind live`)}\`.`,
+    );
   let drill = await api.call("startDrill", { agent, reason, ...drillFieldsOf(options) });
   const page = linkTo(`/drills/${drill.id}`);
   const name = `The ${nameOfKind(kind)} of ${agent}`;

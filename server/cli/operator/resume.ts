@@ -153,7 +153,7 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
       ...(released.length > 0
         ? released.map((hold) => describeRelease(hold, runIds, options.rate))
         : ["No hold was released."]),
-      ...(hasAttached ? [`An attached run may use its tools again. ${attachedWords.resume}`] : []),
+      ...(hasAttached ? [`${attachedWords.resumed} An attached run may use its tools again.`] : []),
       ...(coverage ? [describeCoverage(coverage)] : []),
       ...released.flatMap((hold) => cutRampLines(api, hold, options)),
       ...remainingLines(api, remaining, runIds),

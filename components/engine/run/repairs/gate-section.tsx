@@ -21,7 +21,7 @@ const draftOf = (effect: Effect) => `reject ${effect.runId} ${effect.id}`;
 
 function whatBecomesOfThem({ session, status }: RunSummary): string {
   if (!session) return "Resume starts with these, unless you reject them.";
-  if (status !== "running") return `${attachedWords.resume} If you reject one, the agent gets your reason instead.`;
+  if (status !== "running") return attachedWords.resume;
   return "The gate is open, so one goes ahead if the agent asks for it again. If not, it soon leaves this list.";
 }
 

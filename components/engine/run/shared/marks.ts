@@ -34,8 +34,12 @@ const partWords: Record<PausePart, string> = {
   resume: "Resume",
 };
 
-/** An effect that landed late has succeeded, but it did so after its run was said to have stopped. */
-function lookOfOperation({ status, late }: ActivityOf<"operation">["subject"]) {
+/**
+ * Two effects that count as succeeded must not look it. One that landed late did so after its run was said to have
+ * stopped, and a duplicate did nothing at all.
+ */
+function lookOfOperation({ status, late, duplicate }: ActivityOf<"operation">["subject"]) {
+  if (duplicate) return { words: "repeat not carried out", tone: "neutral", shape: "outline" } as const;
   const look = operationLooks[status];
   if (late === "leak") return { words: "landed late, a leak", tone: "bad", shape: "bar" } as const;
   return late ? { ...look, words: `${look.words}, reported late` } : look;
@@ -63,7 +67,7 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
       const { tone, shape, ...look } = lookOfOperation(subject);
       const words = subject.kind === "call" && subject.status === "dropped" ? "aborted" : look.words;
       const name = `${kindWords[subject.kind]}: ${subject.title}, ${words}`;
-      const isDone = subject.status === "succeeded" && !subject.late;
+      const isDone = subject.status === "succeeded" && !subject.late && !subject.duplicate;
       return {
         label: isDone || subject.status === "in_flight" ? subject.title : `${subject.title}: ${words}`,
         name,

@@ -1,19 +1,10 @@
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Time } from "@/components/shared/ui/time";
-import { outcomeWords } from "@/lib/client/engine/run/answer";
+import { describeOutcome } from "@/lib/client/engine/run/pause-words";
 import type { PauseDetail } from "@/lib/contract/engine/pauses";
-import { describeUnfinishedDrain } from "@/lib/domain/engine/views/attached-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { Pause, RunSummary } from "@/sdk/src/protocol";
-
-export function describeOutcome(pause: Pause): string {
-  const { outcome, clean, phase, overdue } = pause;
-  const pausing = phase === "signal" ? "Not acknowledged" : "Still pausing";
-  const stopped = outcome === "clean" && !clean ? "Not clean: in doubt" : outcome && outcomeWords[outcome];
-  const words = describeUnfinishedDrain(pause) ?? stopped ?? pausing;
-  return overdue ? `${words}, overdue` : words;
-}
 
 /**
  * Overlays a fetched pause with the copy in the run's summary, which is always current. The list of pauses is fetched
@@ -49,6 +40,7 @@ export function PauseFacts({ pause }: { pause: PauseDetail }) {
         {pause.holdId && <TextLink href={`/holds/${pause.holdId}`}>Open the hold</TextLink>}
       </Fact>
       <Fact label="Outcome">{describeOutcome(pause)}</Fact>
+      {pause.settledDoubts?.length > 0 && <Fact label="Settled">{pause.settledDoubts.join(" ")}</Fact>}
       {pause.forecast && (
         <Fact label="Forecast">
           {formatDuration(pause.forecast.expectedMs)}, up to {formatDuration(pause.forecast.upperMs)}

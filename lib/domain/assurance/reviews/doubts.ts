@@ -9,7 +9,8 @@ import { CASES_SHOWN, type Case, type CountedSymptom } from "./symptoms";
 /**
  * A fact that may have put a stop in doubt, even if it has been settled since, with the details that a finding cites.
  */
-export type PastFact = DoubtFact & Pick<Case, "attached" | "at" | "operationId" | "ms" | "cause" | "detail">;
+export type PastFact = DoubtFact &
+  Pick<Case, "attached" | "at" | "operationId" | "ms" | "cause" | "detail" | "settlement">;
 
 const findingOf: Record<DoubtKind, FindingCode> = {
   unknown_effect: "unknown_effect",
@@ -19,10 +20,12 @@ const findingOf: Record<DoubtKind, FindingCode> = {
 
 export const doubtFindings: FindingCode[] = Object.values(findingOf);
 
+const isSettled = ({ settlement }: PastFact): boolean => Boolean(settlement);
+
 export function diagnoseDoubts(
   facts: readonly PastFact[],
   stops: readonly Stop[],
-): { doubted: DoubtedStop[]; inDoubtIds: Set<string>; symptoms: CountedSymptom[] } {
+): { doubted: DoubtedStop[]; inDoubtIds: Set<string>; symptoms: CountedSymptom[]; settled: number } {
   const byRun = factsByRun(facts);
   const doubted = stops
     .map((stop) => ({ stop, doubts: doubtsAbout(stop, byRun) }))
@@ -35,7 +38,13 @@ export function diagnoseDoubts(
   const symptoms = Object.entries(findingOf).flatMap(([kind, code]): CountedSymptom[] => {
     const found = causes.filter((fact) => fact.kind === kind);
     const [worst, ...others] = found
-      .sort((a, b) => (b.ms ?? 0) - (a.ms ?? 0) || a.at - b.at || a.id.localeCompare(b.id))
+      .sort(
+        (a, b) =>
+          Number(isSettled(a)) - Number(isSettled(b)) ||
+          (b.ms ?? 0) - (a.ms ?? 0) ||
+          a.at - b.at ||
+          a.id.localeCompare(b.id),
+      )
       .slice(0, CASES_SHOWN)
       .map((fact) => ({ ...fact, limitMs: null }));
     if (!worst) return [];
@@ -43,5 +52,5 @@ export function diagnoseDoubts(
     const agents = [...new Set(found.map(({ agent }) => agent))].sort();
     return [{ code, total: found.length, runs, agents, cases: [worst, ...others] }];
   });
-  return { doubted, inDoubtIds, symptoms };
+  return { doubted, inDoubtIds, symptoms, settled: causes.filter(isSettled).length };
 }

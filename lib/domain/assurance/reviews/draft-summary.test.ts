@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { budgetOf } from "@/lib/domain/engine/model/budget";
 import { draftSummary } from "./draft-summary";
 import { diagnose } from "./findings";
+import { leadOfHeadline } from "./words";
 
 const at = (ms: number) => new Date(ms).toISOString();
 const [ann, bob] = ["Ann", "Bob"].map((name) => ({ kind: "user", name }));
@@ -89,6 +90,15 @@ test("the worst problem comes first, and a stop in doubt is not called clean", (
     "In addition, one run did not get going again, and one run lost a long stretch of unsaved work.",
   );
   expect(summary).toMatch(/8 runs went back to work and one run failed to resume\.$/);
+});
+
+test("a failed hold's headline does not read as a success", () => {
+  const reports = [{}, { findings: findingsOf("resume_failed") }, { runs: { inDoubt: 1 } }].map(reportOf);
+  expect(reports.map(leadOfHeadline)).toEqual([
+    "Stopped in ",
+    "The resume failed. Stopped in ",
+    "Stopped, but in doubt: ",
+  ]);
 });
 
 test("a hold that ended by itself says why", () => {

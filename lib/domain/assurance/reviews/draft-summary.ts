@@ -7,6 +7,7 @@ import { describeEarlierStart } from "@/lib/domain/engine/views/hold-time";
 import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
+import { doubtFindings } from "./doubts";
 import { describeFault } from "./findings";
 import { criticalPauseOf, describeAttachedRuns, hadOnlyAttachedRuns, timingOfReport } from "./words";
 
@@ -94,15 +95,19 @@ function describeProblems({ findings, criticalRun, agents, figures }: HoldReport
     const whose = agents.length > 1 ? ` of ${formatList(own, 3)}` : "";
     return `${figures.runs.total === 1 && runs === 1 ? "it" : countRuns(runs) + whose} ${describeFault(code)}`;
   };
-  const failureLead = others.length > 0 ? "The most serious problem was that" : "What went wrong was that";
+  const failureLead = others.length > 0 ? "The most serious problem was that " : "";
   const lead =
-    worst.severity === "failure" ? failureLead : criticalRun?.overdue ? "Besides that," : "Nothing failed, but";
+    worst.severity === "failure" ? failureLead : criticalRun?.overdue ? "Besides that, " : "Nothing failed, but ";
   const evidence = worst.evidence[0]?.text ?? "";
+  // The only run's stop has just been said to be in doubt, so all that is left to tell is why.
+  const isTold =
+    figures.runs.total === 1 && figures.totalMs !== null && !criticalRun?.overdue && doubtFindings.includes(worst.code);
+  const isQuoted = evidence.length <= LONGEST_EVIDENCE;
   const clauses = others.slice(0, MOST_OTHER_PROBLEMS).map(clauseOf);
   const unnamed = others.length - MOST_OTHER_PROBLEMS;
   return [
-    `${lead} ${clauseOf(worst)}`,
-    evidence.length <= LONGEST_EVIDENCE ? evidence : null,
+    isTold && isQuoted ? null : lead + clauseOf(worst),
+    isQuoted ? evidence : null,
     others.length > 0 ? `In addition, ${clauses.join(clauses.length > 2 ? "; " : ", and ")}` : null,
     unnamed > 0 ? `The findings list ${plural(unnamed, "more problem")}` : null,
   ];

@@ -3,6 +3,7 @@
 import { type FindingCode, findingCodes, type HoldOutcome } from "@/lib/contract/assurance/codes";
 import type { Figures, Finding, ReviewLane } from "@/lib/contract/assurance/report";
 import { attachedAdvice } from "@/lib/domain/assurance/drills/attached-advice";
+import { describeSettlement } from "@/lib/domain/engine/model/doubt";
 import { warningWords } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
@@ -92,10 +93,11 @@ const wordsOf: Record<FindingCode, Words> = {
   },
   unknown_effect: {
     summary: "stopped with an effect whose outcome nobody knew",
-    evidence: (one) => `The effect was "${one.subject}". ${recordedMessage(one)}`,
-    advice: ({ attached }) =>
+    evidence: (one) =>
+      `The effect "${one.subject}" became unknown. ${recordedMessage(one)}${one.settlement ? ` ${describeSettlement(one.settlement)}` : ""}`,
+    advice: ({ attached, settlement }) =>
       attached
-        ? attachedAdvice.unknown
+        ? attachedAdvice[settlement ? "settled" : "unknown"]
         : "Declare the effect idempotent and send its idempotencyKey, or give it a reconcile. The run then needs no person when it asks for the effect again.",
   },
   resume_failed: { summary: "did not get going again", evidence: recordedMessage, advice: resumeAdvice },

@@ -2,7 +2,7 @@ import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
-import { burnOf, describeUnbegunPhase, type Phase } from "@/lib/domain/engine/views/burn";
+import { burnOf, describeUnbegunPhase, type Phase, WITHIN_DRAIN } from "@/lib/domain/engine/views/burn";
 import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
 import { formatDuration, formatTime, shortId } from "@/lib/domain/shared/format";
 import { checkedFindingWords } from "./fix-check";
@@ -59,7 +59,10 @@ function figuresOf(review: Review): string {
     criticalRun?.overdue
       ? [`Time to stop run ${shortId(criticalRun.runId)}`, against(burn.spentMs, !burn.stopped, burn.budgetMs)]
       : ["Time to stop", describeTotalTime(figures, `of ${formatDuration(burn.budgetMs)} allowed`)],
-    ...burn.phases.map(({ phase, spentMs, active, shareMs }) => [phaseNames[phase], against(spentMs, active, shareMs)]),
+    ...burn.phases.map(({ phase, spentMs, active, shareMs, withinDrain }) => [
+      phaseNames[phase],
+      withinDrain ? WITHIN_DRAIN : against(spentMs, active, shareMs),
+    ]),
     ...(criticalRun?.overdue && figures.runs.total > 1
       ? [["Time to stop all runs, from this hold's request", describeTotalTime(figures)]]
       : []),

@@ -5,6 +5,7 @@
  */
 
 import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { Settlement } from "@/lib/domain/engine/model/doubt";
 import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
 
 export const CASES_SHOWN = 5;
@@ -32,6 +33,8 @@ export interface Case {
     | null;
   /** The message that the engine recorded at the time. */
   detail: string | null;
+  /** For an unknown effect that has been settled since. */
+  settlement?: Settlement | null;
 }
 
 /** All the cases of one rule under one hold. */

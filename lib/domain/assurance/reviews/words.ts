@@ -31,7 +31,11 @@ export function timingOfReport(report: HoldReport): PauseTiming {
   const { hold, figures, criticalRun } = report;
   const timing = headlineTiming({ ...figures, requestedAt: hold.requestedAt }, criticalRun);
   const isOfAttachedRun = timing === criticalRun && criticalPauseOf(report)?.attached === true;
-  return { ...timing, attached: hadOnlyAttachedRuns(figures) || isOfAttachedRun };
+  return {
+    ...timing,
+    attached: hadOnlyAttachedRuns(figures) || isOfAttachedRun,
+    mixed: timing !== criticalRun && figures.runs.attached > 0,
+  };
 }
 
 export function criticalPauseOf({ lanes, criticalRun }: HoldReport): Pause | undefined {
@@ -44,6 +48,18 @@ export function describeReportOverrun(report: HoldReport): string | null {
     return describeOverrun(hold, criticalRun, figures.runs.overdue);
   const { runId, agent, budget } = criticalRun;
   return `Run ${shortId(runId)} of ${agent} was past its budget of ${formatDuration(totalOf(budget))} when it was released.`;
+}
+
+/** The headline's words, which its time follows. Those of a hold that failed never read as a success. */
+export function leadOfHeadline(report: HoldReport): string {
+  const { figures, findings } = report;
+  const stopped = hadOnlyAttachedRuns(figures) ? "Tools stopped" : "Stopped";
+  const unstopped = figures.stoppedAt ? "Released before it had stopped" : "Still pausing";
+  if (describeReportOverrun(report) !== null) return `${figures.totalMs === null ? unstopped : stopped}, over budget: `;
+  if (figures.totalMs === null) return `${unstopped}: `;
+  if (figures.runs.inDoubt > 0) return `${stopped}, but in doubt: `;
+  const failure = findings.find(({ severity }) => severity === "failure");
+  return `${failure ? `${failure.title}. ` : ""}${stopped} in `;
 }
 
 export const NEVER_STOPPED = "released before it had stopped";
@@ -106,10 +122,14 @@ export function describeWorkLost(figures: Figures): string {
   return runs.attached > 0 ? `${lost} on workers, ${unseen}` : lost;
 }
 
-export function describeEffects({ runs, effects: { drained, unknown, leaked, rejected } }: Figures): string {
+export function describeEffects({
+  runs,
+  effects: { drained, unknown, settled = 0, leaked, rejected },
+}: Figures): string {
+  const since = settled > 0 ? ` (${settled < unknown ? `${formatCount(settled)} ` : ""}since settled)` : "";
   const outcomes = counted([
     [drained, "waited for"],
-    [unknown, "of unknown outcome"],
+    [unknown, `of unknown outcome${since}`],
     [leaked, "landed after the stop"],
     [rejected, "rejected"],
   ]);

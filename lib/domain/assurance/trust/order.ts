@@ -13,6 +13,14 @@ export function decidingReason({ verdict, reasons }: Omit<Judged, "agent">): Tru
   return reasons.find((reason) => reason.verdict === verdict);
 }
 
+/** The deciding reason's next step. That is often a drill, which an unknown effect would make inconclusive. */
+export function nextStepOf(judged: Omit<Judged, "agent">): string | undefined {
+  const { code, nextStep } = decidingReason(judged) ?? {};
+  const mustSettle = code !== "effects_unknown" && judged.reasons.some((reason) => reason.code === "effects_unknown");
+  const first = "First settle each unknown effect on its run's page, or a drill of that run will be inconclusive.";
+  return nextStep ? `${mustSettle ? `${first} ` : ""}${nextStep}` : undefined;
+}
+
 /**
  * The order of agents on the Trust page, in the API and on the command line: by verdict, then those with something
  * wrong at this moment, then by name. Figures play no part, since they would reorder the list with every pause.

@@ -5,6 +5,7 @@
  */
 
 import type { Doubts } from "@/lib/contract/engine/dashboard";
+import type { EventData } from "@/lib/contract/engine/events";
 import { shortId } from "@/lib/domain/shared/format";
 import { type Doubt, type DoubtKind, doubtKinds, isFinished, type RunStatus } from "@/sdk/src/protocol";
 import { budgetStartOf } from "./budget";
@@ -147,6 +148,23 @@ const pastMessages: typeof messages = {
 /** For a text that is stored, such as an alert or a drill's result. It stays true after the doubt has been settled. */
 export function describePastDoubt({ kind, subject }: DoubtFact): string {
   return pastMessages[kind](subject);
+}
+
+/** What was decided about an unknown effect. `name` is the operator's, if one decided it. */
+export type Settlement = Pick<EventData["effect.resolved"], "happened" | "by"> & { name: string | null };
+
+export type SettledFact = DoubtFact & { settlement: Settlement };
+
+export function describeSettlement({ happened, by, name }: Settlement): string {
+  const who = { operator: name ?? "An operator", reconcile: "Its reconcile function", late_result: "Its late result" };
+  return `${who[by]} has since said that it ${happened ? "happened" : "did not happen"}.`;
+}
+
+/** The doubts that there were about this stop and that have been settled, each with what was decided and by whom. */
+export function describeSettledDoubts(stop: Stop, facts: FactsByRun<SettledFact>, most: number): string[] {
+  return doubtsAbout(stop, facts)
+    .slice(0, most)
+    .map((fact) => `${describePastDoubt(fact)} ${describeSettlement(fact.settlement)}`);
 }
 
 export function summariseDoubts(runs: readonly RunInDoubt[], most: number): Doubts {

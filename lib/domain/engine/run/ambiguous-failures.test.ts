@@ -29,6 +29,7 @@ test.for([true, false])(
     run.stop();
     const witness = { by: "operator", name: "Ann" };
     run.change((draft) => resolve(draft, draft.operations.get(operationId), { happened, result: "1" }, witness));
+    expect(run.draft.changes.events.filter(({ data }) => data.duplicate)).toHaveLength(happened ? 1 : 0);
     run.claim();
     expect(run.send(payment("repeat"))).toMatchObject(happened ? { outcome: { value: "1" } } : { idempotencyKey });
     const another = run.send(payment("another"));

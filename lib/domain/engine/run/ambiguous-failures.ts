@@ -14,7 +14,7 @@ import type { ItemOf } from "./batch-item";
 import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { derivedId, idempotencyKeyOf } from "./ids";
-import { aboutOperation, addToJournal, nameOf, recordEnd } from "./journal";
+import { aboutOperation, addToJournal, nameOf } from "./journal";
 
 /** Equal for two effects of one run with the same name and the same details, in whatever order their fields come. */
 export function fingerprintOf(runId: string, { kind, key, label, details }: ItemOf<"effect_intent">): string | null {
@@ -130,6 +130,6 @@ function giveFoundResult(draft: RunDraft, repeat: OperationRecord, first: Operat
   const note = "Not carried out again: it repeats an effect that was found to have happened.";
   const answer = addToJournal(draft, repeat, { value: foundResultOf(draft, first) }, { note, fingerprint: null });
   draft.run.journalEffects += 1;
-  recordEnd(draft, repeat);
+  draft.record("operation.ended", { ...aboutOperation(repeat), status: "succeeded", durationMs: 0, duplicate: true });
   return answer;
 }

@@ -28,6 +28,7 @@ export function busyIntervals(activities: readonly Activity[]): { start: number;
       (subject.type === "step" && !stepsThatWait.has(subject.step)) ||
       (subject.type === "operation" &&
         track !== "waits" &&
+        !subject.duplicate &&
         subject.status !== "held" &&
         subject.status !== "rejected") ||
       (subject.type === "pause" && subject.part !== "paused");

@@ -204,9 +204,9 @@ class TimelineBuilder {
     about: AboutOperation & Partial<EventData["operation.ended"]>,
     status: OperationStatus,
   ): void {
-    const { durationMs = 0, usage } = about;
+    const { durationMs = 0, usage, duplicate } = about;
     const activity = this.#operations.get(about.operationId) ?? this.#beginOperation(at - durationMs, about, status);
-    close(activity, at, { status, ...(usage && { usage }) });
+    close(activity, at, { status, ...(usage && { usage }), ...(duplicate && { duplicate }) });
     this.#operations.delete(about.operationId);
   }
 

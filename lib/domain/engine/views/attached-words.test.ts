@@ -33,3 +33,17 @@ test("a hold's headline has a checkpoint phase only if its times are those of a 
   ]);
   expect([sharesOf("attached", true), sharesOf("attached", false, true)]).toEqual([[6], [6]]);
 });
+
+test("a hold whose last run to stop is attached gives its checkpoints no time of their own", () => {
+  const at = (ms) => new Date(ms).toISOString();
+  const isWithinDrain = (session, stoppedMs) => {
+    const hold = {
+      budget: { signalMs: 1, drainMs: 20, checkpointMs: 3 },
+      requestedAt: at(0),
+      stoppedAt: at(stoppedMs),
+    };
+    const timing = timingOfProgress({ hold, signalledAt: at(1), drainedAt: at(9), lanes: [{ run: { session } }] });
+    return burnOf(timing, 0).phases[2].withinDrain;
+  };
+  expect([isWithinDrain({}, 9), isWithinDrain({}, 11), isWithinDrain(null, 9)]).toEqual([true, undefined, undefined]);
+});

@@ -20,7 +20,9 @@ export function wayInName(via: string): string {
 export const attachedWords = {
   whatItIs: "Only its tools pass through Pausepoint. A pause stops those, and not the agent. It has no checkpoint.",
   paused: "Its tools are stopped. The agent may still be running, and it has no checkpoint.",
-  resume: "A resume carries out none of its held effects. The agent has to ask again.",
+  resume:
+    "A held effect that its agent still waits for, or asks for again, runs as soon as you resume, unless you reject it.",
+  resumed: "A held effect that its agent still waits for, or asks for again, runs now, unless it was rejected.",
   stopWaiting: "Pausepoint cannot interrupt an attached agent's effect. It becomes unknown, and may still land.",
   kill: "A kill refuses the run's later tools. It does not end the agent's process, which can still attach as a new run.",
   keepStopped: "To keep its tools stopped, pause the agent.",

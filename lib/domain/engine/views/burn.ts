@@ -11,7 +11,11 @@ export interface PhaseBurn {
   /** Null if the phase has not begun, or never did. */
   spentMs: number | null;
   active: boolean;
+  /** A hold's checkpoint phase has no time of its own if its workers' runs had all stopped while an attached run drained. */
+  withinDrain?: boolean;
 }
+
+export const WITHIN_DRAIN = "within the drain";
 
 export interface Burn {
   phases: PhaseBurn[];
@@ -53,6 +57,7 @@ export function burnOf(pause: PauseTiming, now: number): Burn {
             shareMs: shareOf(pause.budget, phase),
             spentMs: from === null ? null : Math.max(0, (to ?? end) - from),
             active: from !== null && to === null,
+            ...(pause.mixed && phase === "checkpoint" && from !== null && from === to && { withinDrain: true }),
           };
         }),
     spentMs,

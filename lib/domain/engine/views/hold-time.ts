@@ -9,7 +9,10 @@ import type { CriticalRun, Pause } from "@/sdk/src/protocol";
 
 /** The moments of one run's pause, or of a hold's slowest run in each phase, and the budget that they count against. */
 export type PauseTiming = Pick<Pause, "budget" | "requestedAt" | "signalledAt" | "drainedAt" | "stoppedAt"> &
-  Partial<Pick<Pause, "attached" | "calledOff">>;
+  Partial<Pick<Pause, "attached" | "calledOff">> & {
+    /** The times are those of a hold that has attached runs beside workers'. */
+    mixed?: boolean;
+  };
 
 /**
  * The times that a hold's headline shows against a budget. If a run is over its own budget, they are that run's, so
@@ -29,7 +32,8 @@ export function timingOfProgress({ hold, signalledAt, drainedAt, onlyAttached, l
   const timing = headlineTiming({ ...hold, signalledAt, drainedAt, calledOff: false }, criticalRun);
   const isOfAttachedRun =
     timing === criticalRun && lanes.some(({ run }) => run.id === criticalRun.runId && run.session);
-  return { ...timing, attached: onlyAttached || isOfAttachedRun, calledOff: hold.calledOff > 0 };
+  const mixed = timing !== criticalRun && lanes.some(({ run }) => run.session);
+  return { ...timing, mixed, attached: onlyAttached || isOfAttachedRun, calledOff: hold.calledOff > 0 };
 }
 
 type Requested = Pick<PauseTiming, "requestedAt">;

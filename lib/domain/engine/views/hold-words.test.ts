@@ -13,7 +13,8 @@ test.each([
   [{ total: 9, paused: 7, pausing: 2 }, "pausing", "7 of 9 paused"],
   [{ total: 9, paused: 8, blocked: 1 }, "blocked", "8 of 9 paused"],
   [{ total: 8, paused: 8, released: 1 }, "partial", "8 of 8 paused, 1 released"],
-  [{ total: 9, paused: 9, attached: 3 }, "paused", "9 of 9 paused, 3 attached (tools only)"],
+  [{ total: 9, paused: 9, attached: 3 }, "paused", "9 of 9 paused (3 of the 9 attached: tools only)"],
+  [{ total: 1, paused: 1, attached: 1 }, "paused", "1 of 1 paused (attached: tools only)"],
   [{ released: 2 }, "partial", "None held, 2 released"],
   [{}, "paused", "No runs to hold"],
 ])("%o is %s: %s, but is never called paused on a stale page", (counts, stage, words) => {

@@ -58,8 +58,10 @@ function describeCounts({ releasedAt, counts, inDoubt }: Hold, isStale: boolean)
   if (counts.total === 0)
     return `${isStale ? "Last seen: none held" : released || doubts ? "None held" : "No runs to hold"}${doubts}${released}`;
   const share = `${formatCount(counts.paused)} of ${formatCount(counts.total)}`;
-  const attached = counts.attached > 0 ? `, ${formatCount(counts.attached)} attached (tools only)` : "";
-  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${doubts}${attached}${released}`;
+  const some =
+    counts.attached < counts.total ? `${formatCount(counts.attached)} of the ${formatCount(counts.total)} ` : "";
+  const attached = counts.attached > 0 ? ` (${some}attached: tools only)` : "";
+  return `${isStale ? `Last seen: ${share} stopped` : `${share} paused`}${attached}${doubts}${released}`;
 }
 
 /**

@@ -27,7 +27,7 @@ function forAttached({ status, session, overdue, doubts, heldByDrill, heldEffect
   if (status !== "paused") return undefined;
   if (heldByDrill) return UNDER_DRILL;
   return heldEffects > 0
-    ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate before you resume.`
+    ? `Look at the ${heldEffects === 1 ? "effect" : "effects"} held at its gate first: ${heldEffects === 1 ? "it" : "they"} may run as soon as you resume.`
     : "Resume it to let it use its tools again.";
 }
 
@@ -74,7 +74,7 @@ const pastRejections = {
 /** What rejecting this held effect will do to an attached run. */
 export function foreseeAttachedRejection({ repeatOf }: Pick<Effect, "repeatOf">): string {
   const first = repeatOf ? " Its first attempt stays unknown until you settle that." : "";
-  return `The effect is not carried out. The agent gets your reason when it next asks for this. If it asks yet again, that is a new request, which an open gate admits.${first}`;
+  return `The effect is not carried out. The agent is told once, with your reason. If it then makes a new, equal request, an open gate admits it.${first}`;
 }
 
 /** What rejecting this held effect will do to a worker's run. */

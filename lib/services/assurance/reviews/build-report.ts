@@ -92,7 +92,7 @@ function withUnreached(members: Totals["runs"], unreached: Facts["unreached"]): 
 function figuresOf(
   hold: HoldRecord,
   { totals, symptoms, slowestPauses, unreached, rejections }: Facts,
-  inDoubt: number,
+  { inDoubtIds, settled }: { inDoubtIds: Set<string>; settled: number },
   targetMs: number,
 ): Figures {
   const isStillReachingRuns = unreached.length > 0;
@@ -106,12 +106,17 @@ function figuresOf(
     stoppedAt: iso(stoppedAt),
     totalMs: stoppedAt === null || totals.runs.calledOff > 0 ? null : stoppedAt - budgetStartOf(hold),
     heldMs: hold.releasedAt === null ? null : hold.releasedAt - hold.createdAt,
-    runs: { ...withUnreached(totals.runs, unreached), overdue: countOverBudget(slowestPauses), inDoubt },
+    runs: {
+      ...withUnreached(totals.runs, unreached),
+      overdue: countOverBudget(slowestPauses),
+      inDoubt: inDoubtIds.size,
+    },
     workLostMs: totals.workLostMs,
     abortedCalls: totals.abortedCalls,
     effects: {
       drained: totals.drainedEffects,
       unknown: casesOf("unknown_effect"),
+      settled,
       leaked: casesOf("leaked_effect"),
       rejected: rejections.total,
     },
@@ -163,7 +168,7 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
   for (const { runId } of facts.lanes) citedIds.delete(runId);
   const refs = [...facts.lanes, ...facts.evidence.stops.filter(({ runId }) => citedIds.has(runId))];
   const lanes = await readLanes(tx, refs, doubts.inDoubtIds, now);
-  const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts.inDoubtIds.size, targetMs);
+  const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts, targetMs);
   const findings = diagnose(allSymptoms, lanes);
   const comparisons: Comparison[] = [];
   for (const agent of facts.agents.filter(({ isComparable }) => isComparable).slice(0, AGENTS_COMPARED))

@@ -29,15 +29,15 @@ const NEW_HOLDS_PER_PASS = 20;
 const SWEEP_EVERY_MS = 300_000;
 
 /**
- * Makes the reports that these events concern due sooner. A leak, a blocker or a failed resume can come after the
- * release and name no hold, so for those the run's latest holds are used.
+ * Makes the reports that these events concern due sooner. A leak, a blocker, a failed resume or the settling of an
+ * effect can come after the release and name no hold, so for those the run's latest holds are used.
  */
 async function noticeEvents(executor: Executor, afterId: number, upToId: number): Promise<void> {
   const soonest = sql`drawn_at + runs * ${sql.raw(String(MIN_INTERVAL_MS_PER_RUN))} * interval '1 ms'`;
   await executor.execute(sql`
     with recent as (
       select hold_id, run_id from ${events} where id > ${afterId} and id <= ${upToId}
-        and (hold_id is not null or type in ('write.strayed', 'run.blocked', 'resume.failed'))
+        and (hold_id is not null or type in ('write.strayed', 'run.blocked', 'resume.failed', 'effect.resolved'))
     ), concerned as (
       select hold_id from recent where hold_id is not null
       union

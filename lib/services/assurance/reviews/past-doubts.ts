@@ -5,13 +5,14 @@
 
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows, timestampOf } from "@/db/bulk";
-import { events, isNotable, operations, pauses, runs, strayWrites, workers } from "@/db/schema";
+import { pauses, runs, strayWrites, workers } from "@/db/schema";
 import type { PastFact } from "@/lib/domain/assurance/reviews/doubts";
 import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { Stop } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { familiesOf, unknownEffect } from "@/lib/services/engine/queries/doubt";
+import { familiesOf } from "@/lib/services/engine/queries/doubt";
 import { isAttached } from "@/lib/services/engine/queries/filters";
+import { lostEffects, pastUnknownEffects } from "@/lib/services/engine/queries/past-unknowns";
 import { type LaneRef, laneRefColumns } from "./lanes";
 import { msBetween } from "./members";
 
@@ -23,24 +24,11 @@ export interface PastEvidence {
 
 const ofFamily = sql`run_id in (select id from family)`;
 
-/** An effect stops being unknown when somebody settles it, or when the gate admits it again under the same key. */
-const unknownEffects = sql`
-  select 'unknown_effect' as kind, operation_id as id, lost.run_id, coalesce(data ->> 'label', data ->> 'key') as subject,
-    at as began_at,
-    case when ${unknownEffect} and started_at <= at then null else coalesce((
-      select later.at from ${events} later
-      where later.run_id = lost.run_id and later.id > lost.id and later.type in ('effect.resolved', 'operation.started')
-        and later.data ->> 'operationId' = operation_id::text
-      order by later.id limit 1
-    ), greatest(at, ended_at)) end as over_at,
-    at, operation_id, null::bigint as ms, null as cause, data ->> 'cause' as detail
-  from lost left join ${operations} on ${operations.id} = operation_id`;
-
 /** The duration is given only if the worker was lost under this hold. */
 const unconfirmedStops = (hold: HoldRecord) => sql`
   select 'unconfirmed_stop', id, run_id, (select name from ${workers} where id = worker_id), requested_at,
     coalesce(released_at, (select finished_at from ${runs} where id = run_id)), stopped_at, null,
-    case when stopped_at >= ${timestampOf(hold.createdAt)} then ${msBetween("requested_at", "stopped_at")} end, null, null
+    case when stopped_at >= ${timestampOf(hold.createdAt)} then ${msBetween("requested_at", "stopped_at")} end, null, null, null
   from ${pauses} where id in (select pause_id from members union select last_pause_id from members)
     and outcome = 'worker_lost' and stopped_at is not null`;
 
@@ -50,7 +38,7 @@ const leaks = sql`
     least(reported_at, case kind
       when 'late_result' then (select max(at) from lost where operation_id = stray.operation_id and at <= reported_at)
       else (select requested_at from ${pauses} where id = stray.pause_id) end),
-    reported_at, reported_at, operation_id, null, kind, null
+    reported_at, reported_at, operation_id, null, kind, null, null
   from ${strayWrites} stray where leaked and ${ofFamily}`;
 
 /** A query on `members`. A stop ends when the run or the hold is released, though never before the run has stopped. */
@@ -59,15 +47,12 @@ export function pastEvidence(hold: HoldRecord): SQL<PastEvidence> {
     hold.releasedAt === null ? sql`released_at` : sql`least(released_at, ${timestampOf(hold.releasedAt)})`;
   return sql`(
     with family as materialized (${familiesOf(sql`select run_id as id, has_children from members`)}),
-    lost as materialized (
-      select id, run_id, at, data, (data ->> 'operationId')::uuid as operation_id from ${events}
-      where ${isNotable} and type = 'effect.unknown' and data ->> 'kind' = 'effect' and ${ofFamily}
-    ),
+    ${lostEffects},
     fact as materialized (
       select kind, found.id, run_id as "runId", source.agent, source.attached, source.ancestor_ids as "ancestorIds", subject,
         ${epochMs(sql`began_at`)} as "from", ${epochMs(sql`over_at`)} as "to", ${epochMs(sql`at`)} as at,
-        operation_id as "operationId", ms, cause, detail
-      from (${unknownEffects} union all ${unconfirmedStops(hold)} union all ${leaks}) found
+        operation_id as "operationId", ms, cause, detail, settlement
+      from (${pastUnknownEffects} union all ${unconfirmedStops(hold)} union all ${leaks}) found
         cross join lateral (select agent, ancestor_ids, ${isAttached} as attached from ${runs} where id = found.run_id offset 0) source
     )
     select json_build_object(

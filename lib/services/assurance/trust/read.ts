@@ -5,7 +5,7 @@ import { agents, drillSchedules, drills, trustDays } from "@/db/schema";
 import type { AgentTrust } from "@/lib/contract/assurance/trust";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
 import { canProve } from "@/lib/domain/assurance/drills/renewal";
-import { decidingReason, worstFirst } from "@/lib/domain/assurance/trust/order";
+import { nextStepOf, worstFirst } from "@/lib/domain/assurance/trust/order";
 import { figuresOf, sumOf, type TrustTally } from "@/lib/domain/assurance/trust/tally";
 import { judgeTrust, PROOF_DAYS, proofLapsesAt, proofsOf } from "@/lib/domain/assurance/trust/verdict";
 import { iso } from "@/lib/domain/shared/time";
@@ -54,7 +54,7 @@ export async function readTrust(
       verdict,
       reasons,
       nextStep:
-        decidingReason({ verdict, reasons })?.nextStep ??
+        nextStepOf({ verdict, reasons }) ??
         (hasSchedule ? null : "Schedule a monthly drill, so that this does not lapse."),
       version: facts.version,
       connected: facts.connected,

@@ -3,9 +3,11 @@ import { databaseNow, readJson } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { pauses } from "@/db/schema";
 import { type PauseDetail, pauseOperations } from "@/lib/contract/engine/pauses";
+import { describeSettledDoubts, type FactsByRun, type SettledFact } from "@/lib/domain/engine/model/doubt";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import { type PauseDoubts, toPause } from "@/lib/domain/engine/views/pause";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
+import { readSettledFacts } from "@/lib/services/engine/queries/past-unknowns";
 import { readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { recordVouchOf } from "@/lib/services/engine/transaction/record-vouches";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -15,13 +17,20 @@ import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page } from "@/sdk/src/protocol";
 
-function toPauseDetail(pause: PauseRecord, now: number, doubts: PauseDoubts): PauseDetail {
-  return { ...toPause(pause, now, doubts), overrun: pause.overrun, drainedEffects: pause.drainedEffects };
+const SETTLED_DOUBTS_SHOWN = 5;
+
+type Doubts = PauseDoubts & { settled: FactsByRun<SettledFact> };
+
+function toPauseDetail(pause: PauseRecord, now: number, doubts: Doubts): PauseDetail {
+  const { overrun, drainedEffects } = pause;
+  const settledDoubts = describeSettledDoubts(pause, doubts.settled, SETTLED_DOUBTS_SHOWN);
+  return { ...toPause(pause, now, doubts), overrun, drainedEffects, settledDoubts };
 }
 
-async function readPauseDoubts(executor: Executor, runId: string): Promise<PauseDoubts> {
+async function readPauseDoubts(executor: Executor, runId: string): Promise<Doubts> {
   const { doubts } = await readSummary(executor, runId);
-  return { isStopInDoubt: doubts.length > 0, facts: await readFactsOf(executor, [runId]) };
+  const facts = await readFactsOf(executor, [runId]);
+  return { isStopInDoubt: doubts.length > 0, facts, settled: await readSettledFacts(executor, runId) };
 }
 
 export async function listPauses(caller: Caller, input: unknown): Promise<Page<PauseDetail>> {
