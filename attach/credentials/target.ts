@@ -8,14 +8,22 @@ export interface CredentialsOptions {
   credentials?: string;
 }
 
+export function hasCredentials({ credentials }: CredentialsOptions): boolean {
+  return credentials !== undefined || Boolean(process.env.PAUSEPOINT_TOKEN?.trim());
+}
+
+export function noToken(): PausepointError {
+  return new PausepointError(
+    "invalid_argument",
+    "No token. Make one on the dashboard's Connect page, then set PAUSEPOINT_TOKEN or pass --credentials.",
+  );
+}
+
 /** A file stands alone: the environment may belong to another server, so it fills no gap. */
 export function resolveGateTarget({ credentials }: CredentialsOptions): Target {
   if (credentials === undefined) {
-    if (process.env.PAUSEPOINT_TOKEN?.trim()) return resolveTarget({});
-    throw new PausepointError(
-      "invalid_argument",
-      "No token. Make one on the dashboard's Connect page, then set PAUSEPOINT_TOKEN or pass --credentials.",
-    );
+    if (!hasCredentials({})) throw noToken();
+    return resolveTarget({});
   }
   const { url, token, project } = readCredentials(credentials);
   const target = resolveTarget({ url, token, project: project ?? DEFAULT_PROJECT });

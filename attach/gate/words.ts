@@ -1,5 +1,6 @@
 /** What a model is told when its tool did not run. Each text says first that nothing was done, and then what to do. */
 import type { GateAnswer } from "@/lib/contract/engine/sessions";
+import { statusOf } from "@/sdk/src/http/transport";
 import { messageOf } from "@/sdk/src/support/text";
 
 const OTHER_WAY = "Do not try to get the same done in another way.";
@@ -18,5 +19,6 @@ export function refusalOf(tool: string, answer: GateAnswer, howToWait: string): 
 }
 
 export function failureOf(tool: string, error: unknown): string {
-  return `"${tool}" was not performed, because Pausepoint must allow it first and could not be asked. ${messageOf(error)}`;
+  const why = statusOf(error) === 401 || statusOf(error) === 403 ? "refused the request" : "could not be asked";
+  return `"${tool}" was not performed, because Pausepoint must allow it first and ${why}. ${messageOf(error)}`;
 }

@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type CredentialsOptions, keepCredentials } from "@/attach/credentials";
+import { tryOutCredentials } from "@/attach/credentials/try-out";
 import { changeFile } from "@/attach/files/change";
 import { parseJson, removeJson, setJson } from "@/attach/files/json";
 import type { ChangeOptions } from "@/attach/files/options";
@@ -138,6 +139,7 @@ export async function install(name: ProgramName, options: InstallOptions): Promi
   if (name === "codex" && outcome === "written") console.log(TRUST_WARNING);
   console.log(`Restart ${programTitles[name]}. To prove that the hook works, run:`);
   console.log(`  ${commandToPaste("attach", name, "--check")}`);
+  await tryOutCredentials(target, [options.agent]);
 }
 
 export async function uninstall(name: ProgramName, options: InstallOptions): Promise<void> {

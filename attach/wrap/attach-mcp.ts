@@ -1,4 +1,6 @@
 import { keepCredentials } from "@/attach/credentials";
+import { hasCredentials } from "@/attach/credentials/target";
+import { tryOutCredentials } from "@/attach/credentials/try-out";
 import { changeFile, naming } from "@/attach/files/change";
 import { harmless } from "@/attach/files/diff";
 import { thisProgram } from "@/attach/files/program";
@@ -10,14 +12,14 @@ import type { Flag } from "./headers";
 import { keepOriginal, originalOf } from "./originals";
 import { type Plan, planUnwrapping, planWrapping, serverNamesIn } from "./plan";
 
-function gatewayFlags({ agent, label, readOnly, trustHints, wait }: AttachMcpOptions, credentials: string): Flag[] {
+function gatewayFlags({ agent, label, readOnly, trustHints, wait }: AttachMcpOptions, credentials?: string): Flag[] {
   const flags: (Flag | false)[] = [
     agent !== undefined && ["--agent", agent],
     ...Object.entries(label ?? {}).map(([name, value]): Flag => ["--label", `${name}=${value}`]),
     Boolean(readOnly?.length) && ["--read-only", String(readOnly)],
     Boolean(trustHints) && ["--trust-hints"],
     wait !== undefined && ["--wait", String(wait)],
-    ["--credentials", credentials],
+    credentials !== undefined && ["--credentials", credentials],
   ];
   return flags.filter((flag) => flag !== false);
 }
@@ -43,8 +45,12 @@ function filesToChange(given: string | undefined, chosen: string[]): ClientFile[
 
 export async function attachMcp(given: string | undefined, options: AttachMcpOptions): Promise<void> {
   const chosen = options.server ?? [];
-  const credentials = options.undo ? undefined : keepCredentials(options);
-  const gateway = credentials && { program: thisProgram(), flags: gatewayFlags(options, credentials.path) };
+  // Without a token, a server that is wrapped already keeps the one that it has.
+  const credentials = !options.undo && hasCredentials(options) ? keepCredentials(options) : undefined;
+  const gateway = options.undo
+    ? undefined
+    : { program: thisProgram(), flags: gatewayFlags(options, credentials?.path) };
+  const attached: string[] = [];
 
   for (const file of filesToChange(given, chosen)) {
     let plan: Plan = { text: "", servers: [] };
@@ -78,5 +84,10 @@ export async function attachMcp(given: string | undefined, options: AttachMcpOpt
       console.log("A pause does NOT stop the tools of a server that is not covered.");
       process.exitCode = 1;
     }
+    if (outcome === "written" || outcome === "unchanged")
+      attached.push(...plan.servers.flatMap(({ agent }) => agent ?? []));
   }
+  if (attached.length > 0 && !options.trustHints && !options.readOnly?.length && credentials)
+    console.log("A pause also refuses the tools that only read, unless a server has --trust-hints or --read-only.");
+  if (credentials) await tryOutCredentials(credentials.target, attached);
 }

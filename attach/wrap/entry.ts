@@ -26,6 +26,8 @@ function readWrapped({ args }: JsonObject): { flags: Flag[]; command: string[] }
 
 const flagValue = (flags: Flag[], name: string) => flags.find(([each]) => each === name)?.[1];
 
+export const agentOf = (wrapped: JsonObject) => flagValue(readWrapped(wrapped).flags, "--agent");
+
 /** Whether it has the form that `wrap` writes. The script may have any name, since it may have been moved or linked. */
 export function isWrapped(entry: unknown): entry is JsonObject & { args: string[] } {
   if (!isObject(entry) || !Array.isArray(entry.args) || entry.args[1] !== "mcp") return false;

@@ -1,19 +1,20 @@
 /** Works out the new text of one client's file, and what becomes of each of its servers. */
 import { isDeepStrictEqual } from "node:util";
+import { noToken } from "@/attach/credentials/target";
 import type { Format } from "@/attach/files/format";
 import { type JsonObject, json } from "@/attach/files/json";
 import { toml } from "@/attach/files/toml";
 import { MAX_LABEL_VALUE } from "@/lib/contract/shared/codes";
 import type { ClientFile } from "./clients";
 import { obstacleTo } from "./coverage";
-import { type Gateway, isWrapped, isWrappedByHand, unwrap, wrap } from "./entry";
+import { agentOf, type Gateway, isWrapped, isWrappedByHand, unwrap, wrap } from "./entry";
 import type { Flag } from "./headers";
 import { rewriteServer, type Server, serversIn } from "./servers";
 
 export interface Plan {
   text: string;
   /** Each chosen server, and its fate. */
-  servers: { name: string; fate: string; isLeftOpen?: boolean }[];
+  servers: { name: string; fate: string; agent?: string; isLeftOpen?: boolean }[];
 }
 
 const formatOf = ({ client }: ClientFile): Format => (client === "codex" ? toml : json);
@@ -41,9 +42,12 @@ export function planWrapping(file: ClientFile, text: string, names: string[], ga
         ["--label", `server=${server.name.slice(0, MAX_LABEL_VALUE)}`],
       ];
       const entry = wrap(server.entry as JsonObject, gateway, defaults);
+      // The gateway had no credentials to give it, and it had none of its own.
+      if (!isWrapped(entry)) throw noToken();
       const isSame = isDeepStrictEqual(entry, server.entry);
       plan.text = rewriteServer(formatOf(file), plan.text, server, entry);
-      plan.servers.push({ name, fate: isSame ? "already goes through the gateway" : "will go through the gateway" });
+      const fate = isSame ? "already goes through the gateway" : "will go through the gateway";
+      plan.servers.push({ name, fate, agent: agentOf(entry) });
     }
   }
   return plan;

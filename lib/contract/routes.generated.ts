@@ -10,6 +10,7 @@ export const routes = {
   fetchRestoreCheck: "GET /workers/{workerId}/restore-checks/{checkId}",
   answerRestoreCheck: "POST /workers/{workerId}/restore-checks/{checkId}",
   openSession: "POST /sessions",
+  checkAttach: "GET /agents/{agent}/attach",
   getSession: "GET /sessions/{sessionId}",
   askGate: "POST /sessions/{sessionId}/effects",
   extendSessionEffect: "POST /sessions/{sessionId}/effects/{effectId}/extend",

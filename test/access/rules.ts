@@ -37,6 +37,7 @@ export const rules: Record<string, Rule> = {
   "GET /sdk.tgz": "signedIn",
   "GET /attach.tgz": "signedIn",
 
+  "GET /agents/:agent/attach": "worker",
   "POST /sessions": "worker",
   "GET /sessions/:sessionId": "worker",
   "POST /sessions/:sessionId/effects": "worker",

@@ -44,6 +44,6 @@ test("it writes nothing if it is rejected, or if it cannot ask", async () => {
   expect(await ended).toMatchObject({ code: 1, stderr: expect.stringContaining("The figures are wrong") });
 
   const refused = startScript({ PAUSEPOINT_TOKEN: "wrong" });
-  expect((await refused.ended).code).toBe(1);
+  expect(await refused.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("The token is wrong") });
   expect([hasWritten(), refused.hasWritten()]).toEqual([false, false]);
 });

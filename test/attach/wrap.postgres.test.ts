@@ -4,16 +4,20 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { cliBundle } from "@/test/support/cli";
+import { startCompany } from "@/test/support/company";
 import { createLaptop } from "@/test/support/laptop";
 import { waitFor } from "@/test/support/wait";
 
-const TOKEN = "pp_not_for_the_screen";
 const servers = { a: { command: "serve", args: [], env: { API_KEY: "theirs" } }, b: { url: "http://localhost:1/mcp" } };
 const config = JSON.stringify({ mcpServers: servers }, null, 2);
 
+const company = await startCompany();
+const tokenFor = (...agents: string[]) => company.secretFor({ role: "worker", agents });
+const TOKEN = await tokenFor("*");
+
 async function attach(laptop, words: string, token = TOKEN) {
   const args = [await cliBundle(), "attach", "mcp", ...words.split(" ").filter(Boolean)];
-  return laptop.start(process.execPath, args, { PAUSEPOINT_TOKEN: token }).finish();
+  return laptop.start(process.execPath, args, { PAUSEPOINT_URL: company.url, PAUSEPOINT_TOKEN: token }).finish();
 }
 
 describe.concurrent("pausepoint attach mcp", () => {
@@ -34,13 +38,19 @@ describe.concurrent("pausepoint attach mcp", () => {
     symlinkSync(real, join(laptop.home, ".mcp.json"));
 
     expect((await attach(laptop, "claude-code --server a --yes")).code).toBe(0);
-    expect((await attach(laptop, "claude-code --server b --yes", "pp_another")).code).toBe(0);
+    const another = await tokenFor("cursor");
+    expect(await attach(laptop, "claude-code --server b --yes", another)).toEqual({
+      code: 1,
+      output: expect.stringMatching(/NOT WORKING.*may not attach claude-code/),
+    });
+    expect((await attach(laptop, "claude-code --trust-hints --yes", "")).code).toBe(0);
+    expect(laptop.read(".mcp.json").match(/--trust-hints/g)).toHaveLength(2);
     const wrapped = laptop.read(".mcp.json");
     expect(wrapped).not.toContain("pp_");
     const files = Object.values(JSON.parse(wrapped.slice(1)).mcpServers).map(
       ({ args }) => args[args.indexOf("--credentials") + 1],
     );
-    expect(files.map((file) => JSON.parse(readFileSync(file, "utf8")).token)).toEqual([TOKEN, "pp_another"]);
+    expect(files.map((file) => JSON.parse(readFileSync(file, "utf8")).token)).toEqual([TOKEN, another]);
     expect(statSync(files[0]).mode & 0o777).toBe(0o600);
 
     expect((await attach(laptop, ".mcp.json --undo --yes", "")).code).toBe(0);

@@ -88,6 +88,12 @@ export const sessionOperations = {
     }),
     answer: openedSession,
   },
+  checkAttach: {
+    route: "GET /agents/{agent}/attach",
+    summary: "Check that this token may attach an agent, without opening a run",
+    input: z.object({ agent: agentName }),
+    answer: z.object({ agent: z.string() }),
+  },
   getSession: {
     route: "GET /sessions/{sessionId}",
     summary: "See whether a session's gate is open, or wait until it is",

@@ -37,7 +37,7 @@ import { retryRun } from "@/lib/services/engine/runs/retry";
 import { previewRewind, rewindRun } from "@/lib/services/engine/runs/rewind";
 import { startRun } from "@/lib/services/engine/runs/start";
 import { askGate } from "@/lib/services/engine/sessions/ask";
-import { endSession, openSession } from "@/lib/services/engine/sessions/open";
+import { checkAttach, endSession, openSession } from "@/lib/services/engine/sessions/open";
 import { getSession } from "@/lib/services/engine/sessions/read";
 import { endSessionEffect, extendSessionEffect } from "@/lib/services/engine/sessions/report";
 import { getStreamPage } from "@/lib/services/engine/streams/latest";
@@ -129,6 +129,7 @@ export const engineHandlers = {
   eraseRun,
   acceptRestore,
 
+  checkAttach,
   openSession,
   getSession,
   askGate,

@@ -22,9 +22,7 @@ async function showSession({ db }: Caller, runId: string): Promise<Run> {
   return { ...(await readSummary(db.orm, runId)), input: null, result: null };
 }
 
-export async function openSession(caller: Caller, given: unknown): Promise<OpenedSession> {
-  authorise(caller, "work");
-  const { agent, key, labels, via, idleMs, ifKilled } = parse(sessionOperations.openSession.input, given);
+async function requireMayAttach(caller: Caller, agent: string): Promise<void> {
   if (!mayWorkFor(caller.actor, agent))
     throw new ServiceError(
       "forbidden",
@@ -33,6 +31,19 @@ export async function openSession(caller: Caller, given: unknown): Promise<Opene
   const { orm } = caller.db;
   if (!(await isUpgraded(caller, orm)))
     await requireUpgraded(orm, "show an attached run as paused while its tools work");
+}
+
+export async function checkAttach(caller: Caller, given: unknown): Promise<{ agent: string }> {
+  authorise(caller, "work");
+  const { agent } = parse(sessionOperations.checkAttach.input, given);
+  await requireMayAttach(caller, agent);
+  return { agent };
+}
+
+export async function openSession(caller: Caller, given: unknown): Promise<OpenedSession> {
+  authorise(caller, "work");
+  const { agent, key, labels, via, idleMs, ifKilled } = parse(sessionOperations.openSession.input, given);
+  await requireMayAttach(caller, agent);
 
   const runId = await transact(caller, "shared", async (unit) => {
     // A key that has no run yet has no row to lock, and two requests at once must not open two runs.
@@ -60,7 +71,7 @@ export async function openSession(caller: Caller, given: unknown): Promise<Opene
     unit.addRun(createRun(world, { ...start, startedBy: refOf(caller.actor), trace: caller.trace }));
     return id;
   });
-  const [run, unreported] = await Promise.all([showSession(caller, runId), readUnreported(orm, runId)]);
+  const [run, unreported] = await Promise.all([showSession(caller, runId), readUnreported(caller.db.orm, runId)]);
   return { ...run, unreported };
 }
 
