@@ -91,6 +91,8 @@ describe.concurrent("a worker that freezes and thaws after another has taken ove
     const frozen = await scene.worker();
     const id = await scene.start("counter", { to: 3 });
     await scene.outside.reached("think 1");
+    // The next step begins before the last one's effect is stored, and a freeze in between would leave that unknown.
+    await scene.until(id, ({ step }) => step === 1);
     frozen.freeze();
     answer();
     await scene.worker();
