@@ -94,7 +94,11 @@ export const proofs: Proof[] = [
     patches: [
       { file: "lib/domain/engine/run/journal.ts", find: "effectsInFlight(draft).length > 0", replace: "false" },
       // The database refuses a paused run that lists anything in flight, so the list must be hidden from it too.
-      { file: "lib/domain/engine/run/settle.ts", find: "inFlight.slice(0, SHOWN_IN_FLIGHT)", replace: "[]" },
+      {
+        file: "lib/domain/engine/run/settle.ts",
+        find: "0, SHOWN_IN_FLIGHT",
+        replace: "0, run.session ? 0 : SHOWN_IN_FLIGHT",
+      },
     ],
     round: mildFaults,
     breaks: "paused is a fact",

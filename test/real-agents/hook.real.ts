@@ -216,8 +216,10 @@ describe.concurrent.for(["claude-code", "codex"])("%s", (name) => {
     expect(await attach(["--check"])).toMatchObject(failure("type /hooks"));
   });
 
-  test("fails the check when the token is wrong", async () => {
-    const { attach } = await attached([], { env: { PAUSEPOINT_TOKEN: "wrong" } });
+  test("fails the check when the token has been revoked", async () => {
+    const { attach, operator } = await attached();
+    const { items } = await operator.api.get("/tokens");
+    await operator.api.post(`/tokens/${items.find((token) => token.name === operator.agent).id}/revoke`);
     expect(await attach(["--check"])).toMatchObject(failure("refused the token"));
   });
 
