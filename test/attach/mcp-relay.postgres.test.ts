@@ -7,6 +7,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import * as old from "@modelcontextprotocol/sdk/types.js";
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
+import pLimit from "p-limit";
 import { describe } from "vitest";
 import { startCompany } from "@/test/support/company";
 import { gatewayTest, initialize, MODERN, node, npmServer, textOf, WAIT_TOOL } from "@/test/support/mcp/gateway";
@@ -46,6 +47,9 @@ async function serveEverything(rig) {
   });
   return { url, sessions };
 }
+
+/** The reference servers in this process share one list of resources, so one's new resource removes another's. */
+const oneAtATime = pLimit(1);
 
 /** All that the older official client sees of the reference server. */
 async function tourWithSession(rig, to) {
@@ -88,8 +92,10 @@ async function tourWithSession(rig, to) {
     await call("trigger-sampling-request", { prompt: "Say something" }),
     await call("trigger-elicitation-request"),
     await call("trigger-long-running-operation", { duration: 0.02, steps: 2 }, { _meta: { progressToken: "mine" } }),
-    await call("gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,hello" }),
-    await client.readResource({ uri: "demo://resource/session/a.gz" }),
+    ...(await oneAtATime(async () => [
+      await call("gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,hello" }),
+      await client.readResource({ uri: "demo://resource/session/a.gz" }),
+    ])),
   ];
   await waitFor("the list of resources to change", () => seen.changes > 0);
   await transport.terminateSession?.();
