@@ -6,9 +6,9 @@ import { INTERNAL_ERROR, INVALID_REQUEST, isJsonContentType } from "@modelcontex
 import { restoreLargeNumbers } from "@/attach/mcp/shared/large-numbers";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
-import { within } from "@/attach/mcp/shared/within";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { messageOf } from "@/sdk/src/support/text";
+import { within } from "@/sdk/src/support/time";
 import { Endpoint, errorResponse } from "./endpoint";
 import { checkSource, checkToken, HttpRefusal, type ListenOptions } from "./guard";
 import type { GatewayOptions } from "./relay";
@@ -106,6 +106,6 @@ export async function listen(
 
   if (!terminated.aborted) await once(terminated, "abort");
   await endpoint.close();
-  await within(Promise.all(writing), FLUSH_MS);
+  await within(FLUSH_MS, Promise.all(writing));
   return 0;
 }

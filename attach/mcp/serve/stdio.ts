@@ -6,7 +6,7 @@ import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
 import { errorAnswer, isRequest } from "@/attach/mcp/shared/messages";
 import { pipeTransport } from "@/attach/mcp/shared/pipe-transport";
-import { within } from "@/attach/mcp/shared/within";
+import { within } from "@/sdk/src/support/time";
 import { type GatewayOptions, Relay } from "./relay";
 
 const FLUSH_MS = 2000;
@@ -48,6 +48,6 @@ export async function serveStdio(options: GatewayOptions, terminated: AbortSigna
 
   const exitCode = await stopped;
   await relay.close();
-  await within(new Promise((resolve) => stdout.write("", resolve)), FLUSH_MS);
+  await within(FLUSH_MS, new Promise((resolve) => stdout.write("", resolve)));
   return exitCode;
 }

@@ -5,11 +5,11 @@ import { withoutMarks } from "@/attach/mcp/shared/large-numbers";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
 import { neverConnected } from "@/attach/mcp/shared/never-connected";
-import { within } from "@/attach/mcp/shared/within";
 import type { GateAnswer } from "@/lib/contract/engine/sessions";
 import type { Transport } from "@/sdk/src/http/transport";
 import type { Labels } from "@/sdk/src/protocol";
 import { messageOf } from "@/sdk/src/support/text";
+import { within } from "@/sdk/src/support/time";
 
 export type Decision = GateAnswer & EffectRef;
 
@@ -74,7 +74,7 @@ export class AttachedRun {
       });
     }, signal);
 
-    const decision = await within(asking, deadline - Date.now());
+    const decision = await within(deadline - Date.now(), asking);
     // A process that was frozen may find the answer before its timer.
     if (decision && Date.now() <= deadline) return decision;
     isLate = true;
@@ -135,7 +135,7 @@ export class AttachedRun {
     while (this.#owed.size > 0) await Promise.all(this.#owed);
     clearTimeout(timer);
     if (!endsRun) return;
-    await within(Promise.resolve(this.#latestBeat), GOODBYE_MS);
+    await within(GOODBYE_MS, Promise.resolve(this.#latestBeat));
     await this.session.end(AbortSignal.timeout(GOODBYE_MS)).catch((error) => this.#complain(error));
   }
 

@@ -1,7 +1,7 @@
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { fieldsOf, type Question, questionLike, revisionOf } from "@/attach/mcp/shared/messages";
-import { within } from "@/attach/mcp/shared/within";
 import type { Upstream } from "@/attach/mcp/upstream/upstream";
+import { within } from "@/sdk/src/support/time";
 
 interface Listing {
   tools: Map<unknown, Record<string, unknown>>;
@@ -58,7 +58,7 @@ export class Catalogue {
     const deadline = Date.now() + this.#waitMs;
     for (let tries = 0; tries < 2 && !this.#listing; tries++) {
       this.#underWay ??= this.#refresh(call);
-      await within(this.#underWay, deadline - Date.now());
+      await within(deadline - Date.now(), this.#underWay);
     }
     return this.#listing?.tools.get(call.params?.name);
   }

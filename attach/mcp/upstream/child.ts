@@ -2,8 +2,8 @@ import { addAbortListener, once } from "node:events";
 import { spawn } from "cross-spawn";
 import { log } from "@/attach/mcp/shared/log";
 import { pipeTransport } from "@/attach/mcp/shared/pipe-transport";
-import { within } from "@/attach/mcp/shared/within";
 import { messageOf } from "@/sdk/src/support/text";
+import { within } from "@/sdk/src/support/time";
 import { type LinkEvents, type OpenLink, UpstreamError } from "./link";
 
 /** With one of these, a tool could speak to the gate or to the gateway in its agent's name. */
@@ -53,7 +53,7 @@ export function childLink(command: string, args: string[], terminated: AbortSign
         child.stdin.end();
         // Whoever sent the signal may follow it with SIGKILL, which would leave the child behind.
         const forwarding = addAbortListener(terminated, () => child.kill());
-        for (const signal of ["SIGTERM", "SIGKILL"] as const) if (!(await within(exited, EXIT_MS))) child.kill(signal);
+        for (const signal of ["SIGTERM", "SIGKILL"] as const) if (!(await within(EXIT_MS, exited))) child.kill(signal);
         forwarding[Symbol.dispose]();
       },
     };

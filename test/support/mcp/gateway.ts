@@ -10,7 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { test as base } from "vitest";
-import { within } from "@/attach/mcp/shared/within";
+import { within } from "@/sdk/src/support/time";
 import { endProcess } from "@/server/shared/child-process";
 import { cliBundle, runCli } from "@/test/support/cli";
 import { briefProcessFlags } from "@/test/support/economies";
@@ -49,7 +49,7 @@ export const cancel = (requestId) => ({ method: "notifications/cancelled", param
 
 /** A gateway that is killed cannot end its server, so it first gets the chance. */
 async function stop(gateway) {
-  await within(endProcess(gateway, "SIGTERM"), 5000);
+  await within(5000, endProcess(gateway, "SIGTERM"));
   await endProcess(gateway, "SIGKILL");
 }
 

@@ -81,3 +81,8 @@ export function describeOutage(outage: Outage): string {
 
 /** After an outage, a worker may wait 2 s before it tries again, and as long again to register. */
 export const RECONNECT_MS = 5000;
+
+/** Puts off a deadline for a report on something that began at `since`, if the server has been away since then. */
+export function allowingForOutage(deadline: number, since: number, serverBackAt: number): number {
+  return since < serverBackAt ? Math.max(deadline, serverBackAt + RECONNECT_MS) : deadline;
+}

@@ -3,7 +3,7 @@
  * can wait for, and each has a time by which its end is due. What the agent itself asks for is in `session/`.
  */
 import { sessionLimits } from "@/lib/contract/engine/codes";
-import { RECONNECT_MS } from "@/lib/domain/engine/model/outages";
+import { allowingForOutage } from "@/lib/domain/engine/model/outages";
 import type { OperationRecord, PauseRecord, SessionRecord } from "@/lib/domain/engine/model/records";
 import { type ActorRef, encode, type PauseOutcome } from "@/sdk/src/protocol";
 import { markAmbiguous, waitingRepeats } from "./ambiguous-failures";
@@ -32,8 +32,7 @@ export function stopWaitingForEffects(draft: RunDraft, cause: string, outcome: P
 
 /** An effect that began before the server's outage may have ended during it, so its report gets time to arrive. */
 function expiryOf({ serverBackAt }: RunDraft, { admission, startedAt }: OperationRecord): number | null {
-  if (!admission) return null;
-  return Math.max(admission.expiresAt, (startedAt ?? 0) < serverBackAt ? serverBackAt + RECONNECT_MS : 0);
+  return admission && allowingForOutage(admission.expiresAt, startedAt ?? 0, serverBackAt);
 }
 
 export function expireEffects(draft: RunDraft): void {
@@ -61,15 +60,16 @@ export function endDrain(draft: RunDraft, pause: PauseRecord): boolean {
 
 /** Such a repeat does not block an attached run, so this count is all that shows that it needs a person. */
 export function countWaitingRepeats(draft: RunDraft): void {
+  if (!draft.run.session) return;
   const count = waitingRepeats(draft).length;
-  if (count !== (draft.run.session?.waitingRepeats ?? 0)) changeSession(draft, { waitingRepeats: count });
+  if (count !== (draft.run.session.waitingRepeats ?? 0)) changeSession(draft, { waitingRepeats: count });
 }
 
 function isFree({ run, pause }: RunDraft): boolean {
   return run.session !== null && run.holdIds.length === 0 && run.blockers.length === 0 && pause?.releasedAt !== null;
 }
 
-/** A resume performs nothing for an attached agent, so an effect that it does not ask for again must leave the list. */
+/** An attached run's held effect runs only if its agent asks again, so one that it has given up must leave the list. */
 function staleAt(draft: RunDraft): number | null {
   const hasAny = isFree(draft) && draft.operationsThatAre("held").some(({ repeatOf }) => repeatOf === null);
   return hasAny ? (draft.pause?.releasedAt ?? 0) + sessionLimits.heldGraceMs : null;
@@ -93,7 +93,7 @@ export function silentAt(draft: RunDraft): number | null {
   if (!run.session || !isFree(draft) || isAtWork(draft)) return null;
   const { lastSeenAt, waitsUntil = 0, idleMs } = run.session;
   const idleAt = Math.max(lastSeenAt, waitsUntil, pause?.releasedAt ?? 0) + idleMs;
-  return Math.max(idleAt, lastSeenAt < serverBackAt ? serverBackAt + RECONNECT_MS : 0);
+  return allowingForOutage(idleAt, lastSeenAt, serverBackAt);
 }
 
 export function sessionDeadlines(draft: RunDraft): (number | null)[] {

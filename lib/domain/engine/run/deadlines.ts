@@ -1,5 +1,11 @@
 import { deadlineOf, drainDeadlineOf, totalOf } from "@/lib/domain/engine/model/budget";
-import { type Downtime, lostMs, RECONNECT_MS, withPossibleStall } from "@/lib/domain/engine/model/outages";
+import {
+  allowingForOutage,
+  type Downtime,
+  lostMs,
+  RECONNECT_MS,
+  withPossibleStall,
+} from "@/lib/domain/engine/model/outages";
 import { expireEffects, sessionDeadlines } from "./attached-effects";
 import { block } from "./blockers";
 import type { RunDraft } from "./draft";
@@ -13,8 +19,8 @@ function abortDeadlineOf(draft: RunDraft): number | null {
   if (!openPause || effects.length === 0) return null;
   // An effect that began before the server's outage may have ended during it, when the worker could not report that.
   // Give the worker time to reconnect before aborting.
-  const mayHaveEnded = effects.some(({ startedAt }) => (startedAt ?? 0) < serverBackAt);
-  return Math.max(drainDeadlineOf(openPause), mayHaveEnded ? serverBackAt + RECONNECT_MS : 0);
+  const firstStartedAt = effects.reduce((first, { startedAt }) => Math.min(first, startedAt ?? 0), Infinity);
+  return allowingForOutage(drainDeadlineOf(openPause), firstStartedAt, serverBackAt);
 }
 
 function overdueDeadlineOf({ openPause }: RunDraft): number | null {

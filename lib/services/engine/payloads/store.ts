@@ -146,8 +146,22 @@ export async function loadPayloads(
 
 /** Checks a value that came over HTTP in the encoding's JSON form, and gives it as it is stored. */
 export function encodeField(field: string, json: unknown): Encoded {
+  return refusingBadValue(() =>
+    encode(json === undefined ? undefined : fromJson(json, { path: field }), { path: field }),
+  );
+}
+
+/**
+ * An attached agent knows nothing of the stored encoding. So its JSON is taken as it is, and a field of a tool's that
+ * looks like one of the encoding's tags stays a field.
+ */
+export function encodePlainJson(field: string, json: unknown, maxBytes?: number): Encoded {
+  return refusingBadValue(() => encode(json, { path: field, maxBytes }));
+}
+
+function refusingBadValue(encodeValue: () => Encoded): Encoded {
   try {
-    return encode(json === undefined ? undefined : fromJson(json, { path: field }), { path: field });
+    return encodeValue();
   } catch (error) {
     if (!isEncodingError(error)) throw error;
     throw new ServiceError(error.code === "too_large" ? "too_large" : "invalid_input", error.message);

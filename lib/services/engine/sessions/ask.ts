@@ -5,6 +5,7 @@ import { type GateAnswer, sessionOperations } from "@/lib/contract/engine/sessio
 import { operationIdOf } from "@/lib/domain/engine/run/ids";
 import { effectsInFlight, findOperation } from "@/lib/domain/engine/run/journal";
 import { askGate as decide, type GateRequest, intentOf } from "@/lib/domain/engine/run/session/ask";
+import { encodePlainJson } from "@/lib/services/engine/payloads/store";
 import { loadFirstAttempts, loadOutcomes } from "@/lib/services/engine/transaction/load-for-gate";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -14,7 +15,6 @@ import { parse } from "@/lib/services/shared/parse";
 import { limits } from "@/sdk/src/protocol";
 import { ENDED_WORDS, readGate } from "./gate-state";
 import { lockSession } from "./lock";
-import { encodePlainJson } from "./plain-json";
 import { waitForChange } from "./wait";
 
 function askOnce(caller: Caller, sessionId: string, request: GateRequest): Promise<GateAnswer> {

@@ -5,13 +5,13 @@ import { effectStatusOf } from "@/lib/domain/engine/run/effect-status";
 import { endIfFull } from "@/lib/domain/engine/run/session/end";
 import { extend, reportEnd, takesReport } from "@/lib/domain/engine/run/session/report";
 import { toSessionEffect } from "@/lib/domain/engine/views/effect";
+import { encodePlainJson } from "@/lib/services/engine/payloads/store";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
 import { lockSession } from "./lock";
-import { encodePlainJson } from "./plain-json";
 
 function changeEffect(
   caller: Caller,
