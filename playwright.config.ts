@@ -7,7 +7,7 @@ process.env.PAUSEPOINT_TEST_ECONOMIES = "1";
 process.env.PAUSEPOINT_TEST_DATABASE ??= findProgram("initdb") ? "postgres" : "embedded";
 
 /** `npm test` has time for these, and `npm run test:slow` runs the rest. */
-const aboutStopping = "engine/{doubt,first-day,hold,pause-gets-through,story}.spec.ts";
+const aboutStopping = "engine/{doubt,hold,pause-gets-through,story}.spec.ts";
 
 /** These have a server of their own, so `npm run test:slow` runs them beside the rest. */
 const onDemo = "demo/*.spec.ts";

@@ -14,9 +14,9 @@ const postgresOnly = "test/**/*.postgres.test.ts";
 const embeddedOnly = "test/**/*.embedded.test.ts";
 /**
  * What `npm test` runs on the embedded database, where a test costs about twice as much. `npm run test:slow` runs the
- * rest there. Without PostgreSQL, `npm test` runs them all.
+ * rest there, and the demo, which keeps a whole fleet at work for a minute. Without PostgreSQL, `npm test` runs them all.
  */
-const quickOnEmbedded = hasPostgres ? [embeddedOnly, "test/db/**/*.test.ts"] : [everyTest];
+const quickOnEmbedded = hasPostgres ? ["test/**/!(demo).embedded.test.ts", "test/db/**/*.test.ts"] : [everyTest];
 
 /** These mostly test what lies above the database, and there is no time to run them on the embedded one too. */
 const onOneDatabase = hasPostgres
@@ -33,7 +33,11 @@ type Project = TestProjectInlineConfiguration;
 function onDatabase(database: "embedded" | "postgres", name: string, include: string[], exclude: string[]): Project {
   const globalSetup = `test/support/global-setup-${database}.ts`;
   const env = { PAUSEPOINT_TEST_DATABASE: database };
-  return { extends: true, test: { name, include, exclude: [...exclude, "test/newest/**"], env, globalSetup } };
+  const setupFiles = "test/support/offline.ts";
+  return {
+    extends: true,
+    test: { name, include, exclude: [...exclude, "test/newest/**"], env, globalSetup, setupFiles },
+  };
 }
 
 const unit: Project = {

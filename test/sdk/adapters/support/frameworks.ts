@@ -1,4 +1,4 @@
-import "./offline";
+import "@/test/support/offline";
 import { createOpenAI } from "@ai-sdk/openai";
 import { END, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";

@@ -1,4 +1,4 @@
-import "../../support/offline";
+import "@/test/support/offline";
 import { type Script, scriptedModel, withoutSerials } from "./model";
 import { Timing } from "./timing";
 
