@@ -22,8 +22,8 @@ const quickOnEmbedded = hasPostgres ? ["test/**/!(demo).embedded.test.ts", "test
 const onOneDatabase = hasPostgres
   ? [
       "test/{cli,compatibility,docs,sdk}/**/*.test.ts",
-      "test/access/{role-walk,sso,live,team}.test.ts",
-      "test/engine/{effects,hold-lifetime,storage,sub-agents,vouches}.test.ts",
+      "test/access/{role-walk,sso,live,privacy,team}.test.ts",
+      "test/engine/{effects,hold-lifetime,storage,sub-agents,timeline,vouches}.test.ts",
       "test/assurance/sample-drills.test.ts",
     ]
   : [];
