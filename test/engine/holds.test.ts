@@ -145,7 +145,8 @@ describe.concurrent("a hold", () => {
       ({ type }) => type === "hold.ramp_started",
     );
     for (const [place, id] of ids.entries()) {
-      const { pause } = await scene.run(id);
+      // The last step ends the hold, which shows its runs as queued before their pauses are marked as released.
+      const { pause } = await scene.until(id, (run) => run.pause.releasedAt);
       expect(Date.parse(pause.releasedAt) - Date.parse(startedAt)).toBeGreaterThanOrEqual(place * 500);
     }
     expect((await scene.client.hold(hold.id)).releasedBy).toEqual(hold.placedBy);
