@@ -8,9 +8,11 @@ import * as effects from "@/lib/contract/engine/effects";
 import * as holds from "@/lib/contract/engine/holds";
 import * as messages from "@/lib/contract/engine/messages";
 import * as pauses from "@/lib/contract/engine/pauses";
+import * as rules from "@/lib/contract/engine/rules";
 import * as runs from "@/lib/contract/engine/runs";
 import * as settings from "@/lib/contract/engine/settings";
 import * as streams from "@/lib/contract/engine/streams";
+import * as usage from "@/lib/contract/engine/usage";
 import * as protocol from "@/lib/contract/engine/worker-protocol";
 import { operations } from "@/lib/contract/operations";
 import { actor, pageOf } from "@/lib/contract/shared/answers";
@@ -43,6 +45,12 @@ const sdkTypes: Record<string, z.ZodType> = {
   Scope: holds.scope,
   Effect: effects.effect,
   EffectStatus: effects.effectStatus,
+  Usage: usage.usage,
+  Loop: usage.loop,
+  Rule: rules.rule,
+  RuleCondition: rules.ruleCondition,
+  RuleTrial: rules.ruleTrial,
+  Trip: rules.trip,
   Message: messages.message,
   StreamItem: streams.streamItem,
 

@@ -12,6 +12,7 @@ export * from "./assurance/verdicts";
 export * from "./engine/events";
 export * from "./engine/fleet";
 export * from "./engine/holds";
+export * from "./engine/rules";
 export * from "./engine/run-parts";
 export * from "./engine/runs";
 export * from "./engine/streams";

@@ -19,11 +19,13 @@ import { fleetOperations } from "./engine/fleet";
 import { holdOperations } from "./engine/holds";
 import { messageOperations } from "./engine/messages";
 import { pauseOperations } from "./engine/pauses";
+import { ruleOperations } from "./engine/rules";
 import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
 import { sessionOperations } from "./engine/sessions";
 import { streamOperations } from "./engine/streams";
 import { timelineOperations } from "./engine/timeline";
+import { priceOperations } from "./engine/usage";
 import { workerProtocolOperations } from "./engine/worker-protocol";
 import { editOperations } from "./shared/edits";
 import { diagnosticsOperations } from "./upkeep/diagnostics";
@@ -34,6 +36,8 @@ export const operations = {
   ...sessionOperations,
   ...runOperations,
   ...holdOperations,
+  ...ruleOperations,
+  ...priceOperations,
   ...effectOperations,
   ...messageOperations,
   ...pauseOperations,

@@ -12,6 +12,7 @@ import { forecastNewPauses } from "@/lib/services/assurance/forecast/new-pauses"
 import { assuranceJobs, isDrillTimingPause } from "@/lib/services/assurance/jobs";
 import { createDispatch } from "@/lib/services/engine/dispatch/connections";
 import { engineJobs, engineServerJobs } from "@/lib/services/engine/jobs";
+import { RuleBook } from "@/lib/services/engine/queries/rule-book";
 import { RunVersions } from "@/lib/services/engine/sessions/run-versions";
 import type { EngineHooks } from "@/lib/services/engine/transaction/hooks";
 import { type Projects, type Services, topicIn } from "@/lib/services/shared/context";
@@ -53,6 +54,8 @@ export function createServices(given: Process): Services {
       dispatch: createDispatch(),
       streamReaders: new Set(),
       runVersions: new RunVersions(db),
+      ruleBook: new RuleBook(),
+      placingTrips: new Map(),
       forecastProfiles: new Map(),
       alertBacklog: new AlertBacklog(),
     };

@@ -67,6 +67,7 @@ export const operations = pgTable(
     fingerprint: uuid("fingerprint"),
     repeatOf: uuid("repeat_of"),
     borrowedKey: uuid("borrowed_key"),
+    counted: boolean("counted").notNull().default(false),
     attempts: integer("attempts").notNull(),
     epoch: integer("epoch").notNull(),
     openEpochs: integer("open_epochs").array().notNull(),

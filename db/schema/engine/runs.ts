@@ -104,6 +104,9 @@ export const runs = pgTable(
     hasLeases: boolean("has_leases").notNull(),
     hasAmbiguousFailures: boolean("has_ambiguous_failures").notNull().default(false),
 
+    // What it has used, without its descendants, and what the operators' rules remember of it.
+    meter: jsonb("meter").$type<RunRecord["meter"]>(),
+
     // Where its stream stands, if it has one.
     stream: jsonb("stream").$type<RunRecord["stream"]>(),
 

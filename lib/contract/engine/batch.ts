@@ -42,7 +42,19 @@ export const progress = z.object({ done: z.number(), total: z.number(), note: di
 
 export const errorSummary = z.object({ name: displayText, message: displayText, stack: displayText.optional() });
 
-export const tokenUsage = z.object({ inputTokens: z.number(), outputTokens: z.number() }).partial();
+export const tokenUsage = z
+  .object({
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    costUsd: z.number().describe("Without it, the cost follows from the price that an admin has set for the model."),
+  })
+  .partial();
+
+/** What an operation used, as its end reports it. */
+export const usageReport = {
+  usage: tokenUsage.optional(),
+  model: displayText.optional().describe("The name under which its price is looked up. Without it, its label is."),
+};
 
 export const checkpointCause = z.enum(["init", "step", "migration"]);
 
@@ -112,7 +124,8 @@ export const item = z
       label: displayText.optional(),
       outcome,
       durationMs: ms,
-      usage: tokenUsage.optional(),
+      ...usageReport,
+      details: encoded.optional().describe("What a tool was asked. Only calls with details can be found to repeat."),
       replaying,
     }).describe("Answer: `settled`."),
     typed("effect_intent", {
@@ -139,6 +152,7 @@ export const item = z
       maybePerformed: displayText
         .optional()
         .describe('Why the error does not tell whether the effect happened, such as "It timed out".'),
+      ...usageReport,
       durationMs: ms,
     }).describe("Answer: `settled`. This is the only item that is also kept under an old epoch, as a late result."),
     typed("reconciled", {

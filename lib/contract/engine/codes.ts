@@ -18,3 +18,16 @@ export const sessionLimits = {
   heldGraceMs: 60_000,
   openEffects: 1000,
 } as const;
+
+/** What a rule can count. Each is the name of the field of `when` that has its limit. */
+export const measures = ["repeats", "tokens", "costUsd", "effects", "failures"] as const;
+export type Measure = (typeof measures)[number];
+
+export const ruleLimits = {
+  perProject: 200,
+  exemptions: 100,
+  /** The highest limit on a count or on a cost. */
+  count: 1_000_000_000,
+  shortestWindowMs: 1000,
+  longestWindowMs: 31 * 86_400_000,
+} as const;

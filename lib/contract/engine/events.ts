@@ -6,9 +6,11 @@ import { errorSummary, revokeReason, tokenUsage } from "./batch";
 import { fleetSettings, worker } from "./fleet";
 import { scope } from "./holds";
 import { drainWait, pause, pauseOutcome } from "./pauses";
+import { trip } from "./rules";
 import { checkpoint, leaseView, operationStatus, strayWrite } from "./run-parts";
 import { blocker, blockerCode, resumeFailureCause, runWarning, sessionEndCause } from "./runs";
 import { agentSettings, budget } from "./settings";
+import { loop } from "./usage";
 import { operationKind } from "./worker-protocol";
 
 const text = z.string();
@@ -19,6 +21,7 @@ const aboutOperation = z.object({
   kind: operationKind,
   label: text.nullable(),
 });
+const inLoop = loop.optional().describe("Set from the second round on, if it repeats what the run did just before.");
 const aboutPause = z.object({ pauseId: uuid });
 const aboutMessage = z.object({ messageId: uuid });
 const releaseReason = text.optional().describe("Absent if none was given.");
@@ -63,13 +66,18 @@ export const engineEventData = z.object({
   "step.failed": z.object({ step: count, failures: count, error: errorSummary, retryInMs: ms.nullable() }),
   "checkpoint.saved": checkpoint.omit({ createdAt: true }),
 
-  "operation.started": aboutOperation.describe(
-    "Not recorded for calls, whose `operation.ended` gives their start through `durationMs`.",
-  ),
+  "operation.started": aboutOperation
+    .extend({
+      again: z.literal(true).optional().describe("This effect has been admitted before, and is not counted again."),
+      loop: inLoop,
+    })
+    .describe("Not recorded for calls, whose `operation.ended` gives their start through `durationMs`."),
   "operation.ended": aboutOperation.extend({
     status: operationStatus.extract(["succeeded", "failed", "dropped"]),
     durationMs: ms,
     usage: tokenUsage.optional(),
+    model: text.optional(),
+    loop: inLoop,
     childId: uuid.optional(),
     duplicate: z
       .literal(true)
@@ -124,6 +132,11 @@ export const engineEventData = z.object({
     cause: z.enum(["command", "ramp", "end_time", "runs_finished", "replaced"]),
     reason: releaseReason,
   }),
+
+  "rule.tripped": trip
+    .pick({ ruleId: true, ruleName: true, when: true, mode: true, evidence: true })
+    .extend({ tripId: uuid }),
+  "rule.unevaluable": z.object({ ruleId: uuid, ruleName: text, problem: text }),
 
   "worker.connected": aboutWorker.extend({ build: text.nullable(), agents: worker.shape.agents }),
   "worker.left": aboutWorker,

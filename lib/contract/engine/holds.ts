@@ -10,10 +10,11 @@ import {
   mendedReason,
   pageLimit,
   resumeReason,
+  text,
   timeCursor,
 } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
-import type { Scope } from "@/sdk/src/protocol";
+import { limits, type Scope } from "@/sdk/src/protocol";
 import { pause } from "./pauses";
 import { runLabels } from "./runs";
 import { budget } from "./settings";
@@ -25,8 +26,15 @@ export const scope = z
     z.object({ labels: runLabels }),
     z.object({ all: z.literal(true) }),
     z.object({ allProjects: z.literal(true) }),
+    z.object({ agent: z.string(), labels: runLabels }),
+    z.object({ effect: z.string() }),
+    z.object({ effect: z.string(), agent: z.string() }),
+    z.object({ effect: z.string(), labels: runLabels }),
+    z.object({ effect: z.string(), agent: z.string(), labels: runLabels }),
   ])
   .meta({ id: "Scope" });
+
+export const effectName = text(limits.textLength).min(1).describe("An effect's label, or its key if it has none.");
 
 /** One object with optional fields, not a union, so that an error names the field that is wrong. */
 export const scopeInput = z
@@ -34,24 +42,25 @@ export const scopeInput = z
     runIds: ids.optional(),
     agent: agentName.optional(),
     labels: labels.refine((given) => Object.keys(given).length > 0, "must name at least one label").optional(),
+    effect: effectName.optional(),
     all: z.literal(true).optional().describe("Every run of this project."),
     allProjects: z.literal(true).optional().describe("Every run of every project, including projects created later."),
   })
   .transform((given, context): Scope => {
-    const { runIds, agent, labels, all, allProjects } = given;
+    const { runIds, agent, labels, effect, all, allProjects } = given;
+    const joined = { ...(agent && { agent }), ...(labels && { labels }), ...(effect && { effect }) };
     const scopes = [
       runIds && { runIds },
-      agent && { agent },
-      labels && { labels },
+      Object.keys(joined).length > 0 && (joined as Scope),
       all && { all },
       allProjects && { allProjects },
     ].filter((one) => typeof one === "object");
     if (scopes[0] && scopes.length === 1) return scopes[0];
-    context.addIssue("must have exactly one of runIds, agent, labels, all and allProjects");
+    context.addIssue("must have exactly one of runIds, all and allProjects, or else any of agent, labels and effect");
     return z.NEVER;
   }) as z.ZodType<Scope, Scope>;
 
-export const holdSource = z.enum(["operator", "api", "drill", "alert"]);
+export const holdSource = z.enum(["operator", "api", "drill", "alert", "rule"]);
 
 export const holdCounts = z.object({
   total: count.describe("Unfinished runs that the hold covers now: the sum of `pausing`, `paused` and `blocked`."),

@@ -21,6 +21,7 @@ import { doubtKinds, type RunStatus, runStatuses } from "@/sdk/src/protocol";
 import { errorSummary, progress, reportedWarningCodes } from "./batch";
 import { effect } from "./effects";
 import { pause } from "./pauses";
+import { loop, usage } from "./usage";
 
 export const runStatus = z.enum(runStatuses);
 
@@ -131,6 +132,8 @@ export const runSummary = z
       .describe("A hold that names only this run keeps it stopped until somebody releases that hold."),
     advancing: z.boolean().describe("It is under a hold, but has been allowed to run as far as its next effect."),
     pause: pause.nullable().describe("Its latest pause."),
+    usage: usage.describe("What it has used, with its descendants."),
+    repeating: loop.nullable().describe("Set while it has done the same thing five times running, or more."),
     failures: count.describe("How often the step under way has thrown."),
     error: errorSummary.nullable(),
     leaks: count,

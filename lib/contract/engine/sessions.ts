@@ -4,6 +4,7 @@ import { openCode, time, uuid } from "@/lib/contract/shared/answers";
 import { agentName, durationMs, id, labels, numberInUrl, text } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { limits } from "@/sdk/src/protocol";
+import { usageReport } from "./batch";
 import { sessionLimits } from "./codes";
 import { effectStatus } from "./effects";
 import { run, runStatus } from "./runs";
@@ -139,6 +140,7 @@ export const sessionOperations = {
         .describe("`unknown`: it may have happened or may yet happen, as after a time-out."),
       result: z.unknown().optional().describe("Its result or its error, as plain JSON."),
       notPerformed: z.boolean().default(false).describe("With `failed`: it was never begun."),
+      ...usageReport,
     }),
     answer: sessionEffect,
   },

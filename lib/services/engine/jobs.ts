@@ -8,6 +8,7 @@ import { finishAbandonedReleases } from "@/lib/services/engine/holds/release-run
 import { signalNewHolds } from "@/lib/services/engine/holds/signal";
 import { syncHoldsJob } from "@/lib/services/engine/holds/sync";
 import { forgetOldOpenings } from "@/lib/services/engine/payloads/openings";
+import { placeTrippedHolds } from "@/lib/services/engine/rules/place-holds";
 import { checkVersions } from "@/lib/services/engine/runs/check-versions";
 import { keepLeases } from "@/lib/services/engine/runs/keep-leases";
 import { finishKills } from "@/lib/services/engine/runs/kill";
@@ -29,6 +30,7 @@ export const engineServerJobs = (): Job[] => [
 export const engineJobs = (): Job[] => [
   ...dispatchJobs(),
   { name: "signal new holds", everyMs: POLL_MS, wakeOn: "holds", run: signalNewHolds },
+  { name: "place tripped rules' holds", everyMs: POLL_MS, wakeOn: "holds", run: placeTrippedHolds },
   syncHoldsJob(handOutRuns),
   { name: "release due holds", everyMs: POLL_MS, wakeOn: "runs", run: releaseDueHolds },
   { name: "end needless holds", everyMs: 1000, run: endNeedlessHolds },

@@ -13,6 +13,7 @@ function isBusy(project: string, workerTimeoutMs: number): string {
     any("runs", `ready_at < ${soon}`),
     any("runs", `review_at < ${soon}`),
     any("nudges", "true"),
+    any("rule_trips", "pending"),
     // A hold that was placed a moment ago is being synced by the job that its commit woke.
     any("holds", "not synced and coalesce(released_at, created_at) < now() - interval '2 seconds'"),
     any("holds", `released_at is null and least(ends_at, ramp_due_at) < ${soon}`),

@@ -40,9 +40,54 @@ export type Scope =
     }
   | {
       allProjects: true;
+    }
+  | {
+      agent: string;
+      labels: Labels;
+    }
+  | {
+      effect: string;
+    }
+  | {
+      effect: string;
+      agent: string;
+    }
+  | {
+      effect: string;
+      labels: Labels;
+    }
+  | {
+      effect: string;
+      agent: string;
+      labels: Labels;
     };
 
 export type EffectStatus = "held" | "in_flight" | "succeeded" | "failed" | "unknown" | "rejected";
+
+export type RuleCondition =
+  | {
+      repeats: number;
+      except?: string[];
+    }
+  | {
+      tokens: number;
+      /** With it, the limit is for the whole scope in this time, and not for one run. */
+      windowMs?: number;
+    }
+  | {
+      costUsd: number;
+      /** With it, the limit is for the whole scope in this time, and not for one run. */
+      windowMs?: number;
+    }
+  | {
+      effects: number;
+      name?: string;
+      /** With it, the limit is for the whole scope in this time, and not for one run. */
+      windowMs?: number;
+    }
+  | {
+      failures: number;
+    };
 
 /** More types may be added, so ignore those that you do not know. */
 export type StreamItem =
@@ -214,6 +259,10 @@ export type Item =
       outcome: Outcome;
       durationMs: number;
       usage?: TokenUsage;
+      /** The name under which its price is looked up. Without it, its label is. */
+      model?: string;
+      /** What a tool was asked. Only calls with details can be found to repeat. */
+      details?: Encoded;
       /** The step has not yet asked for everything that its journal binds it to, so its replay may still mismatch. */
       replaying?: boolean;
     }
@@ -248,6 +297,9 @@ export type Item =
       notPerformed?: boolean;
       /** Why the error does not tell whether the effect happened, such as "It timed out". */
       maybePerformed?: string;
+      usage?: TokenUsage;
+      /** The name under which its price is looked up. Without it, its label is. */
+      model?: string;
       durationMs: number;
     }
   | {
@@ -570,6 +622,10 @@ export interface Run {
   advancing: boolean;
   /** Its latest pause. */
   pause: Pause | null;
+  /** What it has used, with its descendants. */
+  usage: Usage;
+  /** Set while it has done the same thing five times running, or more. */
+  repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;
   error: ErrorSummary | null;
@@ -675,6 +731,28 @@ export interface Pause {
   } | null;
 }
 
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  /** What was reported, or follows from the prices. Null if neither gave any. */
+  costUsd: number | null;
+  /** Calls that have ended. A replay adds none, and a retry adds one. */
+  calls: number;
+  /** Effects that the gate has admitted, each once however often it was tried. */
+  effects: number;
+  /** Attempts at calls and effects that failed. */
+  errors: number;
+  /** Operations that used tokens and have no cost. Above zero, `costUsd` is too low. */
+  unpriced: number;
+}
+
+export interface Loop {
+  /** The one to five effects or tool calls of one round, in order. */
+  names: string[];
+  /** How many whole rounds there have been running. */
+  times: number;
+}
+
 export interface ErrorSummary {
   name: string;
   message: string;
@@ -749,6 +827,10 @@ export interface RunSummary {
   advancing: boolean;
   /** Its latest pause. */
   pause: Pause | null;
+  /** What it has used, with its descendants. */
+  usage: Usage;
+  /** Set while it has done the same thing five times running, or more. */
+  repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;
   error: ErrorSummary | null;
@@ -765,7 +847,7 @@ export interface Hold {
   id: string;
   scope: Scope;
   reason: string | null;
-  source: "operator" | "api" | "drill" | "alert";
+  source: "operator" | "api" | "drill" | "alert" | "rule";
   /** Only an admin may change it, release runs from it, or advance them. */
   locked: boolean;
   placedBy: ActorRef;
@@ -869,6 +951,82 @@ export interface Effect {
   ambiguous: boolean;
   /** Set while it is held because it would repeat this unknown effect. */
   repeatOf: string | null;
+}
+
+export interface Rule {
+  id: string;
+  name: string;
+  scope: Scope;
+  when: RuleCondition;
+  /** `observe` records its trips and raises their alerts. `pause` also places a hold. */
+  mode: "observe" | "pause";
+  /** Why it could not be evaluated. Such a rule holds nothing. */
+  problem: string | null;
+  createdBy: ActorRef;
+  createdAt: string;
+  updatedAt: string;
+  trips: {
+    total: number;
+    /** Trips that placed a hold. */
+    paused: number;
+    /** Those holds that were released with no higher limit and no exemption. */
+    resumedUnchanged: number;
+    lastAt: string | null;
+  };
+}
+
+export interface RuleTrial {
+  /** Where the history that it read begins. */
+  since: string;
+  /** How many recorded events it read. */
+  events: number;
+  tripCount: number;
+  /** How many different runs tripped it. */
+  runCount: number;
+  /** The latest hundred, newest first. */
+  trips: {
+    runId: string;
+    agent: string;
+    at: string;
+    evidence: {
+      /** What the rule had counted. It includes the effect that tripped it, if one did. */
+      value: number;
+      /** The limit in force: the rule's, or this run's higher one. */
+      limit: number;
+      /** One round of the loop, or else the operation at which it tripped. */
+      names: string[];
+    };
+  }[];
+  /** What the history cannot show, in sentences. */
+  caveats: string[];
+}
+
+export interface Trip {
+  id: string;
+  ruleId: string;
+  ruleName: string;
+  /** As the rule stood when it tripped. */
+  when: RuleCondition;
+  /** `observe` records its trips and raises their alerts. `pause` also places a hold. */
+  mode: "observe" | "pause";
+  /** The run that passed its limit. For a shared limit, the one that tipped it over. */
+  runId: string;
+  agent: string;
+  /** What it pauses, or would have: that run, or for a shared limit the rule's scope. */
+  scope: Scope;
+  evidence: {
+    /** What the rule had counted. It includes the effect that tripped it, if one did. */
+    value: number;
+    /** The limit in force: the rule's, or this run's higher one. */
+    limit: number;
+    /** One round of the loop, or else the operation at which it tripped. */
+    names: string[];
+  };
+  createdAt: string;
+  /** Null if it only observed, or had no run left to pause, or has yet to pause. */
+  holdId: string | null;
+  /** Null until a person or a program has released its hold. */
+  resumed: ("once" | "limit" | "exempt") | null;
 }
 
 export interface Message {
@@ -1114,6 +1272,8 @@ export interface Delta {
 export interface TokenUsage {
   inputTokens?: number;
   outputTokens?: number;
+  /** Without it, the cost follows from the price that an admin has set for the model. */
+  costUsd?: number;
 }
 
 export interface BatchAnswer {

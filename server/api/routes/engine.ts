@@ -20,6 +20,11 @@ import { releaseHold } from "@/lib/services/engine/holds/release";
 import { listMessages } from "@/lib/services/engine/messages/read";
 import { sendMessage } from "@/lib/services/engine/messages/send";
 import { skipMessage } from "@/lib/services/engine/messages/skip";
+import { createRule, deleteRule, editRule } from "@/lib/services/engine/rules/change";
+import { listPrices, removePrice, setPrice } from "@/lib/services/engine/rules/prices";
+import { getRule, listRules, listTrips } from "@/lib/services/engine/rules/read";
+import { resumeTrip } from "@/lib/services/engine/rules/resume-trip";
+import { tryRule } from "@/lib/services/engine/rules/try";
 import { getCheckpoint, listCheckpoints } from "@/lib/services/engine/run-parts/checkpoints";
 import { listLeases } from "@/lib/services/engine/run-parts/leases";
 import { getOperation } from "@/lib/services/engine/run-parts/operations";
@@ -96,6 +101,18 @@ export const engineHandlers = {
   getHold,
   amendHold,
   releaseHold,
+
+  listRules,
+  createRule,
+  tryRule,
+  getRule,
+  editRule,
+  deleteRule,
+  listTrips,
+  resumeTrip,
+  listPrices,
+  setPrice,
+  removePrice,
 
   sendMessage,
   listMessages,

@@ -23,6 +23,7 @@ import type {
   Scope,
   TraceContext,
 } from "@/sdk/src/protocol";
+import type { Meter } from "./meter";
 import type { OperationChunks, StreamRecord } from "./streams";
 
 export interface StoredBlocker extends Blocker {
@@ -170,6 +171,8 @@ export interface RunRecord {
   hasLeases: boolean;
   /** Set once an effect has failed ambiguously. Only for such a run does the gate need to look for a first attempt. */
   hasAmbiguousFailures: boolean;
+  /** Read it through `meterOf`. */
+  meter: Meter | null;
   stream: StreamRecord | null;
   /**
    * Until this time a worker may still begin an effect that it was admitted to, so no other worker may have the run.
@@ -294,6 +297,8 @@ export interface OperationRecord {
   /** For an attached run's effect: when its end is due, and the `Idempotency-Key` of the request that it was admitted to. */
   admission: { expiresAt: number; requestKey: string | null } | null;
   chunks: OperationChunks | null;
+  /** It is in its run's usage. An admission that expired unread takes back its attempt, but not this. */
+  counted: boolean;
   attempts: number;
   /** The epoch of its latest start, and those that were admitted to it and have not reported its end. */
   epoch: number;

@@ -11,9 +11,13 @@ export type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" 
  */
 export function inScope(scope: Scope, run: Lineage): boolean {
   if ("runIds" in scope) return [run.id, ...run.ancestorIds].some((id) => scope.runIds.includes(id));
-  if ("agent" in scope) return run.agent === scope.agent || run.ancestorAgents.includes(scope.agent);
-  if ("labels" in scope) return Object.entries(scope.labels).every(([name, value]) => run.labels[name] === value);
-  return true;
+  if ("agent" in scope && run.agent !== scope.agent && !run.ancestorAgents.includes(scope.agent)) return false;
+  return !("labels" in scope) || Object.entries(scope.labels).every(([name, value]) => run.labels[name] === value);
+}
+
+/** The one effect that the scope is narrowed to, if it is. */
+export function effectOf(scope: Scope): string | undefined {
+  return "effect" in scope ? scope.effect : undefined;
 }
 
 export function holdsCovering(holds: HoldRecord[], run: Lineage & Pick<RunRecord, "releasedHoldIds">): HoldRecord[] {
@@ -24,8 +28,13 @@ export function holdsCovering(holds: HoldRecord[], run: Lineage & Pick<RunRecord
 export function describeScope(scope: Scope, project?: string): string {
   if ("all" in scope) return project ? `All runs in ${project}` : "All runs";
   if ("allProjects" in scope) return "All runs in all projects";
-  if ("agent" in scope) return `Agent ${scope.agent}`;
-  if ("labels" in scope) return `Runs labelled ${pairsOf(scope.labels).join(", ")}`;
+  if (!("runIds" in scope)) {
+    const labelled = "labels" in scope ? ` labelled ${pairsOf(scope.labels).join(", ")}` : "";
+    if ("agent" in scope && !labelled && !("effect" in scope)) return `Agent ${scope.agent}`;
+    const ofAgent = "agent" in scope ? ` of ${scope.agent}` : "";
+    if (!("effect" in scope)) return `Runs${ofAgent}${labelled}`;
+    return `Effect "${scope.effect}"${ofAgent || labelled ? ` in runs${ofAgent}${labelled}` : ""}`;
+  }
   const [only, ...more] = scope.runIds;
   return only && more.length === 0 ? `Run ${shortId(only)}` : plural(scope.runIds.length, "selected run");
 }

@@ -18,8 +18,12 @@ import { aboutOperation, addToJournal, nameOf } from "./journal";
 
 /** Equal for two effects of one run with the same name and the same details, in whatever order their fields come. */
 export function fingerprintOf(runId: string, { kind, key, label, details }: ItemOf<"effect_intent">): string | null {
-  if (kind !== "effect" || details === undefined) return null;
-  return derivedId("fingerprint", runId, label ?? key, JSON.stringify(parsed(details, withSortedFields) ?? details));
+  return kind === "effect" ? fingerprintOfDetails(runId, label ?? key, details) : null;
+}
+
+export function fingerprintOfDetails(runId: string, name: string, details: Encoded | undefined): string | null {
+  if (details === undefined) return null;
+  return derivedId("fingerprint", runId, name, JSON.stringify(parsed(details, withSortedFields) ?? details));
 }
 
 function withSortedFields(_name: string, value: unknown): unknown {

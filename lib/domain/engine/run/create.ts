@@ -1,3 +1,4 @@
+import { emptyMeter } from "@/lib/domain/engine/model/meter";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { RunRecord, SessionRecord, World } from "@/lib/domain/engine/model/records";
 import { type ActorRef, type Encoded, type Labels, type TraceContext, validTraceContext } from "@/sdk/src/protocol";
@@ -74,6 +75,7 @@ export function createRun(world: World, { input, parent, trace, ...identity }: R
     messageCount: 0,
     hasLeases: false,
     hasAmbiguousFailures: false,
+    meter: emptyMeter,
     stream: null,
     admittedUntil: null,
     leaks: 0,

@@ -23,6 +23,7 @@ import type {
   World,
 } from "@/lib/domain/engine/model/records";
 import type { StreamPartRecord } from "@/lib/domain/engine/model/streams";
+import { watchWithoutRules } from "@/lib/domain/engine/rules/watch";
 import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 import { givesUpAttempt, retract } from "./stream";
 
@@ -81,6 +82,9 @@ export class RunDraft {
   serverBackAt = Number.NEGATIVE_INFINITY;
   /** Since when the server has been up and seen no worker that takes runs of this agent, if the caller knows. */
   noWorkerSince: number | null = null;
+
+  /** The caller that admits effects or ends operations sets one that has the operators' rules. */
+  watch = watchWithoutRules();
 
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */

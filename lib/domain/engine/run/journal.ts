@@ -1,10 +1,11 @@
 import type { EventData } from "@/lib/contract/engine/events";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { OperationRecord } from "@/lib/domain/engine/model/records";
-import type { Answer, OperationKind, Outcome, TokenUsage } from "@/sdk/src/protocol";
+import type { Answer, OperationKind, Outcome } from "@/sdk/src/protocol";
 import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
+import { type EndFacts, meterEnd } from "./metering";
 import { retract, startStep } from "./stream";
 import { watchJournal } from "./warnings";
 import { closeGap } from "./work-at-risk";
@@ -69,6 +70,7 @@ export function operationFor(draft: RunDraft, key: string, kind: OperationKind):
     borrowedKey: null,
     admission: null,
     chunks: null,
+    counted: false,
     attempts: 0,
     epoch: run.epoch,
     openEpochs: [],
@@ -107,13 +109,14 @@ export function addToJournal(
   return { type: "settled", outcome };
 }
 
-export function recordEnd(draft: RunDraft, operation: OperationRecord, usage?: TokenUsage): void {
+export function recordEnd(draft: RunDraft, operation: OperationRecord, facts: EndFacts = {}): void {
   const { status, childId } = operation;
+  const metered = meterEnd(draft, operation, nameOf(operation), facts);
   draft.record("operation.ended", {
     status: status === "succeeded" || status === "failed" ? status : "dropped",
     durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
     ...aboutOperation(operation),
-    ...(usage && { usage }),
+    ...metered,
     ...(childId && { childId }),
   });
 }

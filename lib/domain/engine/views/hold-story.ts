@@ -19,11 +19,18 @@ function nameScope(scope: Scope, agents: readonly string[]): string {
 /** `when` follows the scope, as in "on 1 Mar 2026, 03:12:09 UTC". `agents` are those of the hold's runs. */
 export function describePlacing(hold: HoldStory, agents: readonly string[], when?: string): string {
   const { scope, source, placedBy, reason } = hold;
-  const who = { operator: placedBy.name, api: placedBy.name, alert: "An alert from Alertmanager", drill: "A drill" };
+  const who = {
+    operator: placedBy.name,
+    api: placedBy.name,
+    alert: "An alert from Alertmanager",
+    drill: "A drill",
+    rule: placedBy.name,
+  };
   const deed = [who[source], "paused", nameScope(scope, agents), source === "api" && "through the API", when];
   // A drill's reason only says that it is a drill.
   const why = source === "drill" ? "." : reason ? givingReason(reason) : ", and gave no reason.";
-  return deed.filter(Boolean).join(" ") + why;
+  // A rule's reason is its evidence, in full sentences.
+  return deed.filter(Boolean).join(" ") + (source === "rule" && reason ? `. ${reason}` : why);
 }
 
 /** Null while the hold stands. `when` is as in "after 3 min". */

@@ -3,7 +3,7 @@ import { formatCount, plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 
 export function describePlacer({ source, placedBy }: Pick<Hold, "source" | "placedBy">): string {
-  const through = { operator: "", api: " (API)", drill: " (drill)", alert: " (alert)" }[source];
+  const through = { operator: "", api: " (API)", drill: " (drill)", alert: " (alert)", rule: "" }[source];
   return `${placedBy.name}${through}`;
 }
 

@@ -1,7 +1,9 @@
 import { isOverBudget } from "@/lib/domain/engine/model/budget";
 import { type FactsByRun, presentDoubts, toDoubt } from "@/lib/domain/engine/model/doubt";
+import { type Meter, meterOf } from "@/lib/domain/engine/model/meter";
 import type { HoldRecord, PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
 import { holdsCovering } from "@/lib/domain/engine/model/scope";
+import { repeatingOf } from "@/lib/domain/engine/rules/loops";
 import { iso } from "@/lib/domain/shared/time";
 import { type DrainWait, type RunStatus, type RunSummary, traceFieldsOf } from "@/sdk/src/protocol";
 import { toPause } from "./pause";
@@ -57,7 +59,7 @@ export function toRunSummary(
   pause: PauseRecord | null,
   world: World,
   facts: FactsByRun,
-  hold?: HoldRecord,
+  { hold, familyMeter }: { hold?: HoldRecord | undefined; familyMeter?: Meter | null } = {},
 ): RunSummary {
   const { now } = world;
   const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
@@ -108,6 +110,8 @@ export function toRunSummary(
     advancing: run.advanceUntil !== null,
     // A newly held run's latest pause is an earlier one, and would be mistaken for the pause that is now beginning.
     pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
+    usage: (familyMeter ?? meterOf(run)).usage,
+    repeating: run.finishedAt === null ? repeatingOf(meterOf(run)) : null,
     failures: run.failures,
     error: run.error,
     leaks: run.leaks,

@@ -30,7 +30,10 @@ export async function readArrival(
  */
 export async function insertHold(
   unit: UnitOfWork,
-  request: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt"> & { locked?: boolean | undefined },
+  request: Pick<HoldRecord, "scope" | "reason" | "source" | "placedBy" | "endsAt"> & {
+    locked?: boolean | undefined;
+    id?: string;
+  },
   arrivedAt?: number,
 ): Promise<string> {
   const { scope, reason, source, placedBy, endsAt, locked = false } = request;
@@ -39,7 +42,7 @@ export async function insertHold(
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
   const { now, requestedAt } = await readArrival(unit.tx, arrivedAt);
   requireFuture("endsAt", endsAt, now);
-  const holdId = randomUUID();
+  const holdId = request.id ?? randomUUID();
   const hold = {
     id: holdId,
     scope,

@@ -1,4 +1,4 @@
-import { inArray, or, type SQL, sql } from "drizzle-orm";
+import { and, inArray, or, type SQL, sql } from "drizzle-orm";
 import { jsonParameter, uuidArray } from "@/db/bulk";
 import { holdMembers, runs } from "@/db/schema";
 import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
@@ -56,9 +56,12 @@ export function withLabels(labels: Labels): SQL {
 export function withinScope(scope: Scope): SQL {
   if ("runIds" in scope) return withDescendants(scope.runIds);
   // The conditions on `parent_id` and on empty labels change nothing, but let the planner use the partial indexes.
-  if ("agent" in scope)
-    return sql`(${runs.agent} = ${scope.agent} or ${runs.parentId} is not null and ${scope.agent} = any(${runs.ancestorAgents}))`;
-  return "labels" in scope ? sql`(${runs.labels} <> '{}' and ${withLabels(scope.labels)})` : sql`true`;
+  const ofAgent =
+    "agent" in scope
+      ? sql`(${runs.agent} = ${scope.agent} or ${runs.parentId} is not null and ${scope.agent} = any(${runs.ancestorAgents}))`
+      : undefined;
+  const labelled = "labels" in scope ? sql`(${runs.labels} <> '{}' and ${withLabels(scope.labels)})` : undefined;
+  return and(ofAgent, labelled) ?? sql`true`;
 }
 
 export function markedBy(holdId: string): SQL {

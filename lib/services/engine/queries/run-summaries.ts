@@ -1,8 +1,9 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import { databaseNow, jsonRows, readTogether, selectFrom } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { pauses, runs } from "@/db/schema";
+import { familyMeters, pauses, runs } from "@/db/schema";
 import { factsByRun } from "@/lib/domain/engine/model/doubt";
+import type { Meter } from "@/lib/domain/engine/model/meter";
 import type { PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
 import { withVouchRecorded } from "@/lib/domain/engine/run/items/vouch";
 import { interruptibleStatuses, toRunSummary } from "@/lib/domain/engine/views/run";
@@ -34,8 +35,9 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
     executor,
     {
       now: databaseNow,
-      page: jsonRows<{ run: RunRecord; pause: PauseRecord | null }>(sql`
-        select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause
+      page: jsonRows<{ run: RunRecord; pause: PauseRecord | null; familyMeter: Meter | null }>(sql`
+        select run, (select row_to_json(pause) from (${selectFrom(pauses)} where id = run."pauseId") pause) as pause,
+          (select meter from ${familyMeters} where run."hasChildren" and run_id = run.id) as "familyMeter"
         from page run`),
       facts: factsOfFamilies(sql`select id, "hasChildren" and ${mayBeStopped} as has_children from page`),
     },
@@ -44,9 +46,10 @@ export async function readSummaries(executor: Executor, world: World, query: Sum
   const present = { ...world, now: found.now };
   const facts = factsByRun(found.facts);
   const hold = world.holds.find(({ id }) => id === query.holdId);
-  return found.page
-    .map((stored) => withVouchRecorded(stored, present))
-    .map(({ run, pause }) => toRunSummary(run, pause, present, facts, hold));
+  return found.page.map(({ familyMeter, ...stored }) => {
+    const { run, pause } = withVouchRecorded(stored, present);
+    return toRunSummary(run, pause, present, facts, { hold, familyMeter });
+  });
 }
 
 export async function readSummary(executor: Executor, runId: string): Promise<RunSummary> {

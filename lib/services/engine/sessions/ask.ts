@@ -6,6 +6,7 @@ import { operationIdOf } from "@/lib/domain/engine/run/ids";
 import { effectsInFlight, findOperation } from "@/lib/domain/engine/run/journal";
 import { askGate as decide, type GateRequest, intentOf } from "@/lib/domain/engine/run/session/ask";
 import { encodePlainJson } from "@/lib/services/engine/payloads/store";
+import { placeHoldsOfTrips } from "@/lib/services/engine/rules/place-holds";
 import { loadFirstAttempts, loadOutcomes } from "@/lib/services/engine/transaction/load-for-gate";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -17,8 +18,8 @@ import { ENDED_WORDS, readGate } from "./gate-state";
 import { lockSession } from "./lock";
 import { waitForChange } from "./wait";
 
-function askOnce(caller: Caller, sessionId: string, request: GateRequest): Promise<GateAnswer> {
-  return transact(caller, "shared", async (unit) => {
+async function askOnce(caller: Caller, sessionId: string, request: GateRequest): Promise<GateAnswer> {
+  const { answer, tripIds } = await transact(caller, "shared", async (unit) => {
     const draft = await lockSession(caller, unit, sessionId, {
       operationIds: (run) => [operationIdOf(run, request.key)],
     });
@@ -35,8 +36,11 @@ function askOnce(caller: Caller, sessionId: string, request: GateRequest): Promi
     }
     await loadFirstAttempts(unit.tx, [draft], () => [intentOf(request)]);
     await loadOutcomes(unit.tx, [draft]);
-    return decide(draft, request);
+    await unit.watch([{ draft, effectNames: [request.name], reportsUsage: false }]);
+    return { answer: decide(draft, request), tripIds: unit.holdingTripIds };
   });
+  await placeHoldsOfTrips(caller, tripIds);
+  return answer;
 }
 
 /** Whether asking again for this held effect could get another answer. */

@@ -11,11 +11,12 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { parse } from "@/lib/services/shared/parse";
+import type { TokenUsage } from "@/sdk/src/protocol";
 import { lockSession } from "./lock";
 
 function changeEffect(
   caller: Caller,
-  { sessionId, effectId }: { sessionId: string; effectId: string },
+  { sessionId, effectId, usage }: { sessionId: string; effectId: string; usage?: TokenUsage | undefined },
   change: (draft: RunDraft, effect: OperationRecord) => void,
 ): Promise<SessionEffect> {
   return transact(caller, "shared", async (unit) => {
@@ -24,6 +25,7 @@ function changeEffect(
     if (!effect) throw new ServiceError("not_found", `The session has no effect ${effectId}.`);
     if (effect.attempts === 0)
       throw new ServiceError("wrong_state", "This effect was never admitted, so it must not be performed.");
+    await unit.watch([{ draft, effectNames: [], reportsUsage: usage !== undefined }]);
     change(draft, effect);
     return toSessionEffect(effect);
   });
@@ -44,7 +46,8 @@ export async function endSessionEffect(caller: Caller, given: unknown): Promise<
   const result = encodePlainJson("result", input.result ?? null);
   return changeEffect(caller, input, (draft, effect) => {
     const status = effectStatusOf(effect);
-    if (takesReport(effect, outcome)) reportEnd(draft, effect, { outcome, result, notPerformed });
+    if (takesReport(effect, outcome))
+      reportEnd(draft, effect, { outcome, result, notPerformed, usage: input.usage, model: input.model });
     else if (status !== outcome)
       throw new ServiceError("conflict", `outcome: this effect has already ended, as ${status}.`);
     endIfFull(draft);

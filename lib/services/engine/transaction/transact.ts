@@ -8,8 +8,8 @@
  * hold lock taken exclusively, or else with all its runs locked. So every admission either commits before a hold does,
  * or sees that hold.
  *
- * To prevent deadlocks, locks are taken in this order: an idempotency key, the hold lock, a worker, runs by id, and
- * inside COMMIT the audit chain. A hold's row is locked before its runs by some changes and after them by others. If two
+ * To prevent deadlocks, locks are taken in this order: an idempotency key, the hold lock, a worker, runs by id, their
+ * families' meters, the windows of shared limits, and inside COMMIT the audit chain. A hold's row is locked before its runs by some changes and after them by others. If two
  * of those meet, the database ends one, and it runs again.
  */
 import { type SQL, sql } from "drizzle-orm";
@@ -19,6 +19,7 @@ import { HOLD_LOCK } from "@/db/hold-lock";
 import { enterProject } from "@/db/project-schemas";
 import { events, workerSignals } from "@/db/schema";
 import type { EventBody, NewEvent } from "@/lib/contract/engine/events";
+import type { Watch } from "@/lib/domain/engine/rules/watch";
 import type { RunChanges, RunDraft } from "@/lib/domain/engine/run/draft";
 import { settleAll } from "@/lib/domain/engine/run/settle";
 import { withIds } from "@/lib/services/engine/queries/filters";
@@ -26,6 +27,7 @@ import { auditWrite } from "@/lib/services/shared/audit";
 import { type Command, onceWithReceipt, type Receipt } from "@/lib/services/shared/command";
 import type { Caller, Services, WakeTopic } from "@/lib/services/shared/context";
 import type { ActorRef, WorkerMessage } from "@/sdk/src/protocol";
+import { loadWatch, type Use, watchWrites } from "./load-watch";
 import { type LockOptions, lockRuns } from "./lock-runs";
 import { writesOf } from "./write-changes";
 
@@ -59,6 +61,7 @@ export class UnitOfWork {
   private readonly signals: Signal[] = [];
   private readonly writes: SQL[] = [];
   private readonly inOthers: UnitOfWork[] = [];
+  private watched: { watch: Watch; at: number } | undefined;
   readonly topics = new Set<WakeTopic>();
   /** Set if the work only adds to streams. Pages and jobs then have no reason to look again. */
   onlyStreams = false;
@@ -74,6 +77,23 @@ export class UnitOfWork {
     const drafts = await lockRuns(this.tx, this.locked.length > 0 ? isNew : where, options);
     for (const draft of drafts) this.locked.push(draft);
     return drafts;
+  }
+
+  /**
+   * Call it once, before admitting an effect of these locked runs or ending an operation. It puts them under the
+   * operators' rules, and what those count is written with the runs.
+   */
+  async watch(uses: Use[]): Promise<void> {
+    const [first] = uses;
+    if (!first) return;
+    const watch = await loadWatch(this.services, this.tx, uses);
+    for (const { draft } of uses) draft.watch = watch;
+    this.watched = { watch, at: first.draft.now };
+  }
+
+  /** The trips that have held an effect in this work. */
+  get holdingTripIds(): Iterable<string> {
+    return this.watched?.watch.holdingIds ?? [];
   }
 
   addRun(draft: RunDraft): void {
@@ -136,7 +156,9 @@ export class UnitOfWork {
     const drafts = [...this.locked, ...created];
     settleAll(drafts);
     this.services.hooks.runsSettled(this.services, this.locked);
-    const allEvents = [...this.events, ...drafts.flatMap(({ changes }) => changes.events)];
+    const watched = this.watched && watchWrites(this.watched.watch, this.watched.at);
+    if (this.watched?.watch.trips.some(({ pending }) => pending)) this.topics.add("holds");
+    const allEvents = [...this.events, ...(watched?.events ?? []), ...drafts.flatMap(({ changes }) => changes.events)];
     if ((drafts.length > 0 && !this.onlyStreams) || allEvents.length > 0) this.topics.add("events");
     if (drafts.some(({ changes }) => changes.streamParts.length > 0)) this.topics.add("streams");
     if (this.signals.length > 0 || drafts.some(concernsWorkers)) this.topics.add("workers");
@@ -145,6 +167,7 @@ export class UnitOfWork {
       ...writesOf(this.locked, created),
       insertInto(workerSignals, byWorker([...drafts.flatMap(signalsOf), ...this.signals])),
       insertInto(events, allEvents),
+      ...(watched?.writes ?? []),
       ...this.writes,
       ...receipt,
     ]);

@@ -7,6 +7,7 @@ import { applyItems } from "@/lib/domain/engine/run/items/apply";
 import { applyNote } from "@/lib/domain/engine/run/notes";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { findOwnWorker } from "@/lib/services/engine/queries/workers";
+import { placeHoldsOfTrips } from "@/lib/services/engine/rules/place-holds";
 import { transact } from "@/lib/services/engine/transaction/transact";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -69,13 +70,13 @@ function commit(caller: Caller, arrival: Arrival, batch: Batch): Promise<Answers
   });
 }
 
-function commitLoading(
+async function commitLoading(
   caller: Caller,
   { workerId, arrivedAt }: Arrival,
   batch: Batch,
   loading: { takesSample: boolean },
 ): Promise<Answers> {
-  return transact(caller, startsAnything(batch) ? "shared" : "none", async (unit) => {
+  const { answers, tripIds } = await transact(caller, startsAnything(batch) ? "shared" : "none", async (unit) => {
     // The two reads are sent together, to share a round trip. Both must have ended before a failure of either rolls the
     // transaction back.
     const reads = [findOwnWorker(caller, workerId, unit.tx), loadBatch(unit, batch, loading)] as const;
@@ -97,8 +98,11 @@ function commitLoading(
       if (draft) answers.set(part, applyItems(draft, worker, part));
     }
     if (loaded.some(lacksOperations)) throw new NeedsAllOperations();
-    return answers;
+    return { answers, tripIds: unit.holdingTripIds };
   });
+  // The reports of runs that are stopping must not wait for this. The job places the hold for them.
+  if (!caller.isUrgent) await placeHoldsOfTrips(caller, tripIds);
+  return answers;
 }
 
 function startsAnything({ runs }: Batch): boolean {

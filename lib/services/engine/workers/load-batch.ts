@@ -10,6 +10,7 @@ import { withIds } from "@/lib/services/engine/queries/filters";
 import { loadChildren, loadInboxes } from "@/lib/services/engine/transaction/load-awaited";
 import { loadFirstAttempts, loadOutcomes } from "@/lib/services/engine/transaction/load-for-gate";
 import { loadOperationsWithChunks, tellMissedPauses } from "@/lib/services/engine/transaction/load-stream";
+import type { Use } from "@/lib/services/engine/transaction/load-watch";
 import type { UnitOfWork } from "@/lib/services/engine/transaction/transact";
 import type { Batch, Item, Note, RunBatch } from "@/sdk/src/protocol";
 
@@ -49,6 +50,18 @@ function childIdsOf(run: RunRecord, { item, step }: PlacedItem): string[] {
 
 function mayForgetOperations(item: Item): boolean {
   return item.type === "step_failed" || (item.type === "checkpoint" && item.cause === "migration");
+}
+
+function isMetered({ type }: Item): boolean {
+  return type === "effect_intent" || type === "effect_ended" || type === "call_ended";
+}
+
+function useOf(draft: RunDraft, placed: PlacedItem[]): Use {
+  return {
+    draft,
+    effectNames: placed.flatMap(({ item }) => (item.type === "effect_intent" ? (item.label ?? item.key) : [])),
+    reportsUsage: placed.some(({ item }) => "usage" in item && item.usage !== undefined),
+  };
 }
 
 async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, notes: Note[]): Promise<void> {
@@ -108,5 +121,7 @@ export async function loadBatch(
     unit.tx,
     emitting.filter(({ pause }) => typeof pause?.releasedAt === "number"),
   );
+  // This comes last, because other workers' batches may be waiting for what it locks.
+  await unit.watch(withItem(isMetered).map((draft) => useOf(draft, itemsOf(draft.run))));
   return byId;
 }

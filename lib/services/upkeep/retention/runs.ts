@@ -15,6 +15,7 @@ import {
   events,
   expiredRuns,
   failedResumes,
+  familyMeters,
   holdMembers,
   holds,
   leases,
@@ -51,6 +52,7 @@ export const runParts = [
   payloadOpenings,
   runTrims,
   streamParts,
+  familyMeters,
 ];
 
 /**

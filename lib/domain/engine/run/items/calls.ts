@@ -1,8 +1,12 @@
+import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import { fingerprintOfDetails } from "@/lib/domain/engine/run/ambiguous-failures";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { addToJournal, journalledAnswer, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
+import { derivedId } from "@/lib/domain/engine/run/ids";
+import { addToJournal, journalledAnswer, nameOf, operationFor, recordEnd } from "@/lib/domain/engine/run/journal";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import type { Answer } from "@/sdk/src/protocol";
+import { textOf } from "./sizes";
 
 export function startCall(draft: RunDraft, item: ItemOf<"call_started">): Answer {
   const call = operationFor(draft, item.key, "call");
@@ -28,7 +32,12 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
     startedAt: draft.now - durationMs,
     durationMs,
   });
-  recordEnd(draft, call, item.usage);
+  const { usage, model, details } = item;
+  if (details !== undefined) draft.changes.payloads.set(payloadNames.details(call.id), details);
+  // A call that brings another answer each time is reading pages or watching for a change.
+  const asked = fingerprintOfDetails(draft.run.id, nameOf(call), details);
+  const fingerprint = asked === null ? undefined : derivedId(asked, textOf(item.outcome));
+  recordEnd(draft, call, { usage, model, fingerprint });
   proveProgress(draft, item);
   return answer;
 }

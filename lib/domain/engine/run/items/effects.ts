@@ -24,7 +24,7 @@ export function endEffect(draft: RunDraft, item: ItemOf<"effect_ended">): Answer
     notPerformed: item.notPerformed === true,
     openEpochs: effect.openEpochs.filter((epoch) => epoch !== run.epoch),
   });
-  recordEnd(draft, effect);
+  recordEnd(draft, effect, { usage: item.usage, model: item.model });
   // An attached agent says itself whether the outcome is unknown, so its error is not searched for signs of that.
   if (run.session) draft.changeOperation(effect, { fingerprint: null });
   else noteAmbiguity(draft, effect, item);

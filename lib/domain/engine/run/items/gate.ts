@@ -3,7 +3,8 @@
  * one of three answers:
  *
  * - `admitted`: the effect is on record as in flight, and the worker may begin it. Any later pause waits for its end.
- * - `held`: the worker must not begin it, because the run is stopping or an earlier attempt's outcome is unknown.
+ * - `held`: the worker must not begin it, because the run is stopping, a rule has tripped, or an earlier attempt's
+ *   outcome is unknown.
  * - `settled`: the effect's outcome is already known, and the step gets that.
  *
  * An admission and a hold on its run never commit at the same time: see `transaction/transact.ts`. So either the
@@ -25,6 +26,7 @@ import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { endAdvance } from "@/lib/domain/engine/run/follow-holds";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
 import { aboutOperation, drop, journalledAnswer, operationFor } from "@/lib/domain/engine/run/journal";
+import { meterEffect } from "@/lib/domain/engine/run/metering";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireInFlight } from "./effects";
@@ -75,6 +77,8 @@ export function passGate(
     return answerFromFirst(draft, Object.assign(effect, asked), first);
   }
   if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked);
+  const judged = meterEffect(draft, effect, item.label ?? item.key, fingerprint);
+  if ("heldBy" in judged) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked, judged.heldBy);
 
   proveProgress(draft);
   if (first) takePlaceOf(draft, first, effect);
@@ -90,7 +94,7 @@ export function passGate(
     ...asked,
   });
   if (!isUnknown) run.journalEffects += 1;
-  draft.record("operation.started", aboutOperation(effect));
+  draft.record("operation.started", { ...aboutOperation(effect), ...judged });
   return grantAdmission(draft, effect, admissionMs);
 }
 
@@ -116,9 +120,14 @@ export function isShut({ run, openPause }: RunDraft): boolean {
   return run.session ? run.blockers.length > 0 : openPause !== null;
 }
 
-function holdAtGate(draft: RunDraft, effect: OperationRecord, change: Partial<OperationRecord>): Answer {
+function holdAtGate(
+  draft: RunDraft,
+  effect: OperationRecord,
+  change: Partial<OperationRecord>,
+  holdId = draft.run.holdIds[0] ?? null,
+): Answer {
   const wasHeld = effect.status === "held";
   draft.changeOperation(effect, { ...change, status: "held" });
-  if (!wasHeld) draft.record("effect.held", aboutOperation(effect), { holdId: draft.run.holdIds[0] ?? null });
+  if (!wasHeld) draft.record("effect.held", aboutOperation(effect), { holdId });
   return { type: "held" };
 }

@@ -11,7 +11,7 @@ function requireFit(what: string, value: Encoded | Delta | undefined, maxBytes: 
     throw new Refusal(`${what} is ${size} bytes, and the limit is ${maxBytes}. The last good checkpoint stands.`);
 }
 
-function textOf(outcome: Outcome): Encoded {
+export function textOf(outcome: Outcome): Encoded {
   return "value" in outcome ? outcome.value : outcome.error;
 }
 
@@ -26,4 +26,5 @@ export function requireWithinLimits(item: Item): void {
     requireFit("An operation's result", textOf(item.outcome));
   else if (item.type === "reconciled" && "result" in item.verdict)
     requireFit("An effect's result", item.verdict.result);
+  if (item.type === "call_ended") requireFit("A call's details", item.details, limits.detailsBytes);
 }

@@ -13,6 +13,7 @@ import {
   operationFor,
   recordEnd,
 } from "@/lib/domain/engine/run/journal";
+import { noteNews } from "@/lib/domain/engine/run/metering";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import { type Answer, encode, isFinished, type Outcome } from "@/sdk/src/protocol";
 
@@ -54,7 +55,10 @@ export function wait(draft: RunDraft, item: ItemOf<"wait">): Answer {
 
   const outcome =
     item.kind === "join" ? outcomeOfChild(draft, operation) : item.kind === "receive" ? takeMessage(draft) : undefined;
-  if (outcome) return endWait(draft, operation, outcome);
+  if (outcome) {
+    noteNews(draft);
+    return endWait(draft, operation, outcome);
+  }
   // A receive that began during a pause can be due already. If it ended the advance, every later advance would stop here.
   if (item.kind === "receive" && draft.run.advanceUntil !== null && isDue(draft.run, operation, now))
     return endWait(draft, operation, { value: encode(undefined) });

@@ -101,7 +101,7 @@ function takeRejection(draft: RunDraft, isIt: (untold: UntoldRejection) => boole
 function held(draft: RunDraft, effect: OperationRecord, { waitMs }: GateRequest): GateAnswer {
   const others = draft.operationsThatAre("held").filter((other) => other !== effect);
   drop(draft, others.toSorted((a, b) => b.createdAt - a.createdAt).slice(sessionLimits.heldEffects - 1));
-  const whenShut: HeldFor = draft.run.holdIds.length > 0 ? "pause" : "restore";
+  const whenShut: HeldFor = draft.run.holdIds.length === 0 && draft.run.blockers.length > 0 ? "restore" : "pause";
   const heldFor = effect.repeatOf === null ? whenShut : "unknown_effect";
   // If the run ended for silence during the wait, the agent would ask in a new run, which knows of no first attempt.
   if (heldFor === "unknown_effect")

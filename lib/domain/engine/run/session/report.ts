@@ -8,12 +8,14 @@ import { endEffect } from "@/lib/domain/engine/run/items/effects";
 import { nameOf } from "@/lib/domain/engine/run/journal";
 import { recordStrayWrite } from "@/lib/domain/engine/run/stray-writes";
 import { resolve } from "@/lib/domain/engine/run/unknown-effects";
-import type { Encoded } from "@/sdk/src/protocol";
+import type { Encoded, TokenUsage } from "@/sdk/src/protocol";
 
 export interface EndReport {
   outcome: "succeeded" | "failed" | "unknown";
   result: Encoded;
   notPerformed: boolean;
+  usage?: TokenUsage | undefined;
+  model?: string | undefined;
 }
 
 /**
@@ -31,7 +33,7 @@ export function extend(draft: RunDraft, effect: OperationRecord, timeoutMs: numb
 }
 
 export function reportEnd(draft: RunDraft, effect: OperationRecord, report: EndReport): void {
-  const { outcome, result, notPerformed } = report;
+  const { outcome, result, notPerformed, usage, model } = report;
   if (effect.status !== "in_flight") {
     if (outcome !== "unknown") reportLate(draft, effect, report);
   } else if (outcome === "unknown") {
@@ -44,6 +46,8 @@ export function reportEnd(draft: RunDraft, effect: OperationRecord, report: EndR
       outcome: outcome === "succeeded" ? { value: result } : { error: result },
       durationMs: draft.now - (effect.startedAt ?? draft.now),
       notPerformed,
+      usage,
+      model,
     } as const;
     endEffect(draft, end);
   }

@@ -1,0 +1,55 @@
+/** Rules and their trips in words, for the dashboard, the command line, alerts and holds' reasons. */
+import { mendText } from "@/lib/contract/shared/mend-text";
+import { formatCount, formatDuration, formatList, formatUsd, plural } from "@/lib/domain/shared/format";
+import type { RuleCondition, Trip } from "@/sdk/src/protocol";
+import { limitOf } from "./condition";
+
+/** An agent chooses its operations' names, and they can be long. */
+export const quoted = (name: string): string => `"${mendText(name, 100)}"`;
+
+function effectsWords(count: number, effect: string | undefined): string {
+  return plural(count, effect === undefined ? "effect" : `${quoted(effect)} effect`);
+}
+
+function spanWords(windowMs: number | undefined): string {
+  return windowMs === undefined ? "in one run" : `across the scope in ${formatDuration(windowMs)}`;
+}
+
+/** Such as "More than 10 effects in one run". */
+export function describeCondition(when: RuleCondition): string {
+  const { measure, limit, windowMs, effect, except = [] } = limitOf(when);
+  switch (measure) {
+    case "repeats": {
+      const exempt = except.length > 0 ? `, except ${formatList(except.map(quoted), 4)}` : "";
+      return `The same effect or tool call ${formatCount(limit)} times running${exempt}`;
+    }
+    case "failures":
+      return `${plural(limit, "failure")} running`;
+    case "tokens":
+      return `${plural(limit, "token")} ${spanWords(windowMs)}`;
+    case "costUsd":
+      return `${formatUsd(limit)} ${spanWords(windowMs)}`;
+    case "effects":
+      return `More than ${effectsWords(limit, effect)} ${spanWords(windowMs)}`;
+  }
+}
+
+/** What the rule saw, as a sentence. */
+export function describeTrip({ when, evidence }: Pick<Trip, "when" | "evidence">): string {
+  const { measure, windowMs, effect } = limitOf(when);
+  const { value, limit } = evidence;
+  const names = evidence.names.map(quoted).join(", then ");
+  const span = spanWords(windowMs);
+  switch (measure) {
+    case "repeats":
+      return `It asked for ${names} ${formatCount(value)} times running, with the same details. The limit is ${formatCount(limit)}.`;
+    case "failures":
+      return `${plural(value, "operation")} failed running, the last at ${names}. The limit is ${formatCount(limit)}.`;
+    case "tokens":
+      return `${plural(value, "token")} used ${span}. The limit is ${formatCount(limit)}.`;
+    case "costUsd":
+      return `${formatUsd(value)} spent ${span}. The limit is ${formatUsd(limit)}.`;
+    case "effects":
+      return `${names} would make ${effectsWords(value, effect)} ${span}. The limit is ${formatCount(limit)}.`;
+  }
+}

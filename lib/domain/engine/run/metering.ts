@@ -1,0 +1,111 @@
+/** Tells the watch of a run's operations, and keeps the trail in which it finds loops. */
+import type { EventData } from "@/lib/contract/engine/events";
+import { meterOf, type Trail } from "@/lib/domain/engine/model/meter";
+import type { OperationRecord, RunRecord } from "@/lib/domain/engine/model/records";
+import { priced } from "@/lib/domain/engine/model/usage";
+import { breakTrail, extendTrail, type FoundLoop, loopIn } from "@/lib/domain/engine/rules/loops";
+import type { Loop, TokenUsage } from "@/sdk/src/protocol";
+import type { RunDraft } from "./draft";
+import { derivedId } from "./ids";
+
+/** A run that does nothing on record for this long before a tool call is taken to have waited, as on a timer of its own. */
+const IDLE_MS = 1000;
+
+/** The end of a hash is as good as any other part of it, and the run's row is written at every step. */
+const shortened = (hash: string): string => hash.slice(-12);
+
+function setTrail(run: RunRecord, trail: Trail | undefined): void {
+  if (trail) run.meter = { ...meterOf(run), trail };
+}
+
+function recorded(loop: FoundLoop | undefined): { loop?: Loop } {
+  return loop ? { loop: { names: loop.names, times: loop.times } } : {};
+}
+
+/** Runs a judgement, and puts the trips that it causes on the run's record. */
+function recordingTrips<Result>(draft: RunDraft, judge: () => Result): Result {
+  const { trips } = draft.watch;
+  const known = trips.length;
+  const result = judge();
+  for (const { id, ruleId, ruleName, when, mode, evidence } of trips.slice(known))
+    draft.record("rule.tripped", { tripId: id, ruleId, ruleName, when, mode, evidence });
+  return result;
+}
+
+type Judged = { heldBy: string } | Pick<EventData["operation.started"], "again" | "loop">;
+
+/**
+ * Judges an effect that nothing else holds, and counts it unless a trip does. An effect is counted once, however often
+ * it is tried. Equal effects are a loop whatever they return, because each of them changes the world.
+ */
+export function meterEffect(
+  draft: RunDraft,
+  effect: OperationRecord,
+  name: string,
+  fingerprint: string | null,
+): Judged {
+  const { run, watch, now } = draft;
+  if (effect.kind !== "effect") return {};
+  if (effect.counted || effect.attempts > 0) {
+    const heldBy = watch.tripHolding(run, name);
+    return heldBy ? { heldBy } : { again: true };
+  }
+  const before = meterOf(run).trail;
+  const trail = fingerprint === null ? breakTrail(before) : extendTrail(before, name, shortened(fingerprint));
+  const loop = loopIn(trail);
+  const heldBy = recordingTrips(draft, () => watch.ask(run, now, name, loop));
+  if (heldBy) return { heldBy };
+  effect.counted = true;
+  setTrail(run, trail);
+  return recorded(loop);
+}
+
+/** What the agent said of an operation at its end. */
+export interface EndFacts {
+  usage?: TokenUsage | undefined;
+  model?: string | undefined;
+  /** For a tool call with details: equal for two that asked the same and got the same. */
+  fingerprint?: string | undefined;
+}
+
+/** Gives what the event of the operation's end is to say of it. */
+export function meterEnd(
+  draft: RunDraft,
+  operation: OperationRecord,
+  name: string,
+  { model, fingerprint, ...reported }: EndFacts,
+): Pick<EventData["operation.ended"], "usage" | "model" | "loop"> {
+  const { run, watch, now } = draft;
+  const { kind, status } = operation;
+  if (status !== "succeeded" && status !== "failed") return {};
+  if (kind === "sleep" || kind === "receive" || kind === "join") noteWait(run);
+  if (kind !== "call" && kind !== "effect") return {};
+  const usage = reported.usage && priced(reported.usage, watch.setting.prices.get(model ?? name));
+  const loop = fingerprint === undefined ? undefined : traceCall(draft, operation, name, fingerprint);
+  recordingTrips(draft, () =>
+    watch.ended(run, now, { kind, name, hasFailed: status === "failed", usage, model }, loop),
+  );
+  return { ...(usage && { usage }), ...(model !== undefined && { model }), ...recorded(loop) };
+}
+
+function noteWait(run: RunRecord): void {
+  const meter = meterOf(run);
+  if (meter.trail) run.meter = { ...meter, waits: (meter.waits ?? 0) + 1 };
+}
+
+/** A message or a child's result is news, so what the run does next is an answer to it, and no repeat. */
+export function noteNews({ run }: RunDraft): void {
+  setTrail(run, breakTrail(meterOf(run).trail));
+}
+
+function traceCall(
+  { run, now }: RunDraft,
+  call: OperationRecord,
+  name: string,
+  fingerprint: string,
+): FoundLoop | undefined {
+  if ((call.startedAt ?? now) - (meterOf(run).lastEndAt ?? now) >= IDLE_MS) noteWait(run);
+  const { trail, waits = 0 } = meterOf(run);
+  setTrail(run, extendTrail(trail, name, shortened(derivedId(fingerprint, waits))));
+  return loopIn(meterOf(run).trail);
+}
