@@ -8,6 +8,8 @@ import { placeHold } from "@/lib/services/engine/holds/place";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { sendMessage } from "@/lib/services/engine/messages/send";
 import { skipMessage } from "@/lib/services/engine/messages/skip";
+import { createRule, deleteRule, editRule } from "@/lib/services/engine/rules/change";
+import { resumeTrip } from "@/lib/services/engine/rules/resume-trip";
 import { abortEffects } from "@/lib/services/engine/runs/abort";
 import { acceptRestore } from "@/lib/services/engine/runs/accept-restore";
 import { advanceRun } from "@/lib/services/engine/runs/advance";
@@ -24,6 +26,12 @@ import { action } from "./shared/action";
 export const placeHoldAction = action<"placeHold">(placeHold);
 export const amendHoldAction = action<"amendHold">(amendHold);
 export const releaseHoldAction = action<"releaseHold">(releaseHold);
+
+// Rules
+export const createRuleAction = action<"createRule">(createRule);
+export const editRuleAction = action<"editRule">(editRule);
+export const deleteRuleAction = action<"deleteRule">(deleteRule);
+export const resumeTripAction = action<"resumeTrip">(resumeTrip);
 
 // Runs
 export const startRunAction = action<"startRun">(startRun);

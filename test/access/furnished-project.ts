@@ -40,6 +40,12 @@ export async function furnish(company, project: string): Promise<Record<string, 
   const { id: sessionId } = await api.post("/sessions", { agent: "shell", key: MARK });
   const admitted = await api.post(`/sessions/${sessionId}/effects`, { key: MARK, name: MARK });
 
+  const when = { effects: 1 };
+  const rule = await api.post("/rules", { name: MARK, scope: { agent: "looper" }, when, mode: "pause" });
+  const looper = await api.post("/sessions", { agent: "looper", key: MARK });
+  for (const key of ["first", "second"]) await api.post(`/sessions/${looper.id}/effects`, { key, name: MARK });
+  await api.post("/prices", { model: MARK, inputUsdPerMillion: 1, outputUsdPerMillion: 1 });
+
   const { workerId, connectionId } = worker.connection();
   const idIn = async (query: string) =>
     (await waitFor(query, async () => (await queryRows(caller.db.orm, sql.raw(query)))[0])).id;
@@ -51,6 +57,8 @@ export async function furnish(company, project: string): Promise<Record<string, 
     ...{ runId, holdId, workerId, connectionId, effectId, pauseId, operationId: effectId, parentId: runId },
     ...{ scheduleId: schedule.id, drillId: drill.id, destinationId: destination.id, messageId: message.id },
     ...{ sessionId, admittedId: admitted.effectId },
+    ruleId: rule.id,
+    tripId: await idIn("select id from rule_trips where hold_id is not null"),
     mark: "checkpoint-1",
     noteId: await idIn("select id from review_notes"),
     actionId: await idIn("select id from review_actions"),
@@ -72,6 +80,7 @@ const plainValues = {
   ...{ epoch: 1, checkpoint: 1, number: 1, version: 1, targetMs: 30_000, protocol: 1, concurrency: 1 },
   ...{ accepting: true, loaded: true, happened: true, agents: [], runs: [], notes: [], alerts: [] },
   ...{ key: "plain", outcome: "succeeded" },
+  ...{ when: { effects: 1000 }, mode: "observe", model: "plain", inputUsdPerMillion: 1, outputUsdPerMillion: 1 },
   ...{ kind: "restore", at: new Date().toISOString(), email: "plain@example.com", role: "viewer" },
 };
 
@@ -86,6 +95,8 @@ const extras = (ids) => ({
   extendSessionEffect: { effectId: ids.admittedId },
   endSessionEffect: { effectId: ids.admittedId },
   placeHold: { scope: { runIds: [ids.runId] } },
+  createRule: { scope: { runIds: [ids.runId] } },
+  tryRule: { scope: { runIds: [ids.runId] } },
   forecastScopes: { scopes: [{ runIds: [ids.runId] }] },
   listRuns: { ids: [ids.runId], parentId: undefined },
   editReviewSummary: { version: 0 },

@@ -96,6 +96,8 @@ describe("from staging, with the real ids of default", () => {
       "failed_resumes",
       "messages",
       "kills",
+      "rules",
+      "prices",
       "agents",
     ];
     const { orm } = (await company.callerIn(project)).db;

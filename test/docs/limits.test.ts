@@ -12,7 +12,7 @@ import {
   MAX_SCHEDULED_AT_ONCE,
   MAX_SCHEDULES,
 } from "@/lib/contract/assurance/codes";
-import { sessionLimits } from "@/lib/contract/engine/codes";
+import { ruleLimits, sessionLimits } from "@/lib/contract/engine/codes";
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
@@ -57,6 +57,10 @@ test("the page of limits has the figures that the code exports", () => {
     "a result kept for a retry": gatewayLimits.keptResultBytes,
     "pages of tools read for their hints": gatewayLimits.toolPages,
     "seconds in `--wait`": gatewayLimits.waitSeconds,
+    rules: ruleLimits.perProject,
+    "names in a rule's `except`": ruleLimits.exemptions,
+    "a rule's limit on repeats, effects, failures or dollars": ruleLimits.count,
+    "days in a rule's `windowMs`, or in a try's `withinMs`": ruleLimits.longestWindowMs / 86_400_000,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,

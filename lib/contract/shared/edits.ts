@@ -15,6 +15,7 @@ const editCommand = z.enum([
   "editDrillSchedule",
   "editReviewNote",
   "editReviewSummary",
+  "editRule",
 ]);
 export type EditCommand = z.infer<typeof editCommand>;
 

@@ -21,15 +21,18 @@ const kinds: Record<string, string> = {
   createDrillSchedule: "Scheduled a drill",
   createPasswordLink: "Created a password link",
   createProject: "Created a project",
+  createRule: "Added a rule",
   createToken: "Created a token",
   createDrillSchedules: "Scheduled drills of many agents",
   deleteDrillSchedule: "Deleted a drill schedule",
+  deleteRule: "Deleted a rule",
   disableAlertDestination: "Disabled an alert destination",
   drainWorker: "Drained a worker, or put it back",
   editActionItem: "Changed an action item",
   editDrillSchedule: "Changed a drill schedule",
   editReviewNote: "Changed a review's note",
   editReviewSummary: "Changed a review's summary",
+  editRule: "Changed a rule",
   enableAlertDestination: "Enabled an alert destination",
   eraseRun: "Erased a run's payloads",
   finishUpgrade: "Finished the upgrade",
@@ -43,6 +46,7 @@ const kinds: Record<string, string> = {
   removeActionItem: "Removed an action item",
   removeAlertDestination: "Removed an alert destination",
   removeMember: "Removed a member",
+  removePrice: "Removed a model's price",
   removeReviewNote: "Removed a review's note",
   resetPassword: "Reset their password",
   resolveEffect: "Settled an unknown effect",
@@ -54,6 +58,7 @@ const kinds: Record<string, string> = {
   revokeToken: "Revoked a token",
   rewindRun: "Sent a run back to a checkpoint",
   sendMessage: "Sent a message",
+  setPrice: "Set a model's price",
   signIn: "Signed in",
   skipMessage: "Skipped a message",
   startDrill: "Started a drill",
@@ -65,7 +70,7 @@ const kinds: Record<string, string> = {
 /** Several commands pause, resume or kill. A reader looks for the deed, whichever command did it. */
 const actionsByKind = new Map([
   ["pause", ["placeHold", "placeHoldForAlert"]],
-  ["resume", ["releaseHold", "resumeRuns", "endHold"]],
+  ["resume", ["releaseHold", "resumeRuns", "resumeTrip", "endHold"]],
   ["kill", ["killRun", "killRuns"]],
 ]);
 
@@ -92,6 +97,8 @@ export function kindWords(kind: string): string {
 /** Where one command can do several things, the title says which it did. */
 export function titleOf({ action, details, reason }: AuditRecord): string {
   if (action === "placeHoldForAlert") return "Paused for an alert";
+  if (action === "resumeTrip" && details.limit) return "Resumed with a higher limit";
+  if (action === "resumeTrip" && details.except) return "Resumed, and exempted a tool from a rule";
   if (action === "endHold") return "The hold ended by itself";
   if (action === "releaseHold" && details.runsPerSecond) return "Began to resume gradually";
   if (action === "amendHold" && "locked" in details) return details.locked ? "Locked a hold" : "Unlocked a hold";

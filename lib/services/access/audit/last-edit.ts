@@ -23,6 +23,7 @@ const commands: Record<EditCommand, { subject: string | null; needs: Permission 
   editDrillSchedule: { subject: "scheduleId", needs: "operate" },
   editReviewNote: { subject: "noteId", needs: "operate" },
   editReviewSummary: { subject: "holdId", needs: "operate" },
+  editRule: { subject: "ruleId", needs: "operate" },
 };
 
 function sets({ details, omitted, reason }: AuditRecord, field: string): boolean {
