@@ -4,6 +4,7 @@ import { startPgBouncer } from "@/test/support/pgbouncer";
 import { sceneTest } from "@/test/support/scene";
 import { startServer } from "@/test/support/server";
 import { hasProgram } from "@/test/support/system-programs";
+import { waitFor } from "@/test/support/wait";
 
 const test = sceneTest();
 
@@ -43,6 +44,48 @@ describe("with two replicas", () => {
     await scene.result(id);
     expect(await scene.events(id, "run.assigned")).toHaveLength(1);
     expect(scene.outside.count("pay")).toBe(1);
+    await replica.stop();
+  });
+
+  test("fifty runs that race on both land exactly the effects that rules allow", async ({ scene, expect }) => {
+    const { api, client, outside } = scene;
+    const replica = await startReplica(scene);
+    await Promise.all(
+      [scene.server, replica].map(({ url }) => scene.worker({ PAUSEPOINT_URL: url, CONCURRENCY: "25" })),
+    );
+    const scope = { agent: scene.agent("counter") };
+    const rule = await api.post("/rules", {
+      name: "Shared",
+      scope,
+      mode: "pause",
+      when: { effects: 73, windowMs: 3_600_000 },
+    });
+    const startLine = await client.pause(scope);
+    const ids = await Promise.all(Array.from({ length: 50 }, (_, at) => scene.start("counter", { tag: `-${at}` })));
+    const writes = () => outside.names().filter((name) => name.startsWith("write"));
+    async function stoppedByTrips(count: number) {
+      const trips = await waitFor(`${count} trips to have placed their holds`, async () => {
+        const { items } = await api.get(`/trips?ruleId=${rule.id}&limit=200`);
+        return items.filter(({ holdId }) => holdId).length >= count && items;
+      });
+      for (const id of ids) await scene.until(id, "paused");
+      expect(trips).toHaveLength(count);
+      return trips[0].holdId;
+    }
+
+    await client.resume(startLine.id);
+    const first = await stoppedByTrips(1);
+    expect(writes()).toHaveLength(73);
+    await client.resume(first);
+    const second = await stoppedByTrips(2);
+    expect(writes()).toHaveLength(2 * 73);
+
+    // From here on, each run has a limit of its own, which counts what it has already done.
+    const most = Math.max(...(await Promise.all(ids.map(scene.run))).map(({ usage }) => usage.effects));
+    await api.send("PATCH", `/rules/${rule.id}`, { when: { effects: most } });
+    await client.resume(second);
+    await stoppedByTrips(2 + 50);
+    expect([writes().length, new Set(writes()).size]).toEqual([50 * most, 50 * most]);
     await replica.stop();
   });
 

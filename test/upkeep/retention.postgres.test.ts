@@ -27,6 +27,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
     await scene.result(id);
     return { id, holdId: hold.id };
   }
+  await scene.api.post("/rules", { name: "Two", scope: { all: true }, when: { effects: 1 }, mode: "observe" });
   const plain = await finish("counter", { to: 2, tag: "plain" });
   const emitter = await finish("keeper", { value: "word", emits: true });
   const family = await finish("parent", { depth: 2 });
@@ -87,10 +88,11 @@ test("retention removes old finished runs whole, and nothing that is still neede
   const withRunIds = (await readTables(db.orm)).filter(({ columns }) => columns.some(({ name }) => name === "run_id"));
   // A new table about runs must go with them, or be named here.
   const others = withRunIds.map(({ name }) => name).filter((name) => !runParts.map(getTableName).includes(name));
-  expect(others.toSorted()).toEqual(["failed_resumes", "nudges", "restore_checks"]);
+  expect(others.toSorted()).toEqual(["failed_resumes", "nudges", "restore_checks", "rule_trips"]);
   for (const table of runParts)
     expect(kept).toEqual(expect.arrayContaining(await idsIn(getTableName(table), "run_id")));
   expect(await idsIn("holds")).toContain(unreviewed.holdId);
+  expect(await idsIn("rule_trips", "run_id")).toContain(plain);
 
   await query("update reviews set closed_at = now(), closed_by = '{}'");
   await query(`update operations set status = 'failed' where run_id = '${unsure}' and status = 'unknown'`);
@@ -101,6 +103,7 @@ test("retention removes old finished runs whole, and nothing that is still neede
     expect(await idsIn(table, column)).toContain(reviewed.holdId);
     expect(await idsIn(table, column)).not.toContain(unreviewed.holdId);
   }
+  expect(await idsIn("rule_trips")).toEqual([]);
   expect([await idsIn("workers"), await idsIn("expired_runs"), await lasting()]).toEqual([[], [], lastingBefore]);
   await db.close();
 

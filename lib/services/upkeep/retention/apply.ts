@@ -3,8 +3,8 @@
  *
  * 1. Finished runs older than `runsDays`, with all their rows in other tables (`runs.ts`).
  * 2. The old history of unfinished runs, if trimming is on (`move-boundaries.ts`, then `clear-trimmed.ts`).
- * 3. History older than `historyDays`: released holds, kills, workers that have gone, alerts, deliveries and past
- *    verdicts (`history.ts`).
+ * 3. History older than `historyDays`: released holds, rules' trips, kills, workers that have gone, alerts, deliveries
+ *    and past verdicts (`history.ts`).
  * 4. The alerts' marks and the outages, which have fixed lifetimes, and past verdicts beyond the most that are kept.
  *
  * It never deletes from the audit trail or the trust record, nor a run that someone may still have to act on.

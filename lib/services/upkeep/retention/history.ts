@@ -14,6 +14,7 @@ import {
   laterAlerts,
   outages,
   reviews,
+  ruleTrips,
   verdictChanges,
   workers,
 } from "@/db/schema";
@@ -68,6 +69,11 @@ export function expireHistory(days: number): Batch[] {
   return [
     expireHolds(cutOff),
     expire(events, sql`run_id is null and at < ${cutOff} and ${isOfNoHold}`),
+    // A trip stays for as long as its hold, which shows the trip's evidence.
+    expire(
+      ruleTrips,
+      sql`created_at < ${cutOff} and not pending and not exists (select from ${holds} where ${holds.id} = ${ruleTrips.holdId})`,
+    ),
     expire(kills, sql`created_at < ${cutOff}`),
     expire(workers, sql`status <> 'connected' and last_seen_at < ${cutOff}`),
     expire(alerts, sql`created_at < ${cutOff} and raised_at is not null`),
