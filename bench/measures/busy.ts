@@ -1,40 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout } from "node:timers/promises";
 import { type Deployment, withDeployment } from "@/bench/harness/deployment";
 import { FLEET_RUNS, hasNoRun, startLargeFleet, untilAllPaused, untilAllRunning } from "@/bench/harness/large-fleet";
-import { type Figure, type Measure, percentile } from "@/bench/harness/measure";
+import type { Figure, Measure } from "@/bench/harness/measure";
 import { pollUntil } from "@/bench/harness/poll";
+import { pressDuring } from "@/bench/harness/presses";
 import { sized } from "@/bench/harness/quick";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { endProcess } from "@/server/shared/child-process";
 import { apiOf } from "@/test/support/api";
 
 const LARGE_STATES = sized(500, 5);
-const BETWEEN_PRESSES_MS = 100;
 const POLL_MS = 500;
-
-/** Presses Pause again and again while `work` is under way. Each hold is on a label that no run has. */
-async function pressDuring({ client, server }: Deployment, what: string, work: Promise<unknown>): Promise<Figure> {
-  let isOver = false;
-  const ended = work.finally(() => {
-    isOver = true;
-  });
-  const samplesMs: number[] = [];
-  do {
-    const pressedAt = performance.now();
-    await client.pause({ labels: { press: randomUUID() } });
-    samplesMs.push(performance.now() - pressedAt);
-    await setTimeout(Math.random() * 2 * BETWEEN_PRESSES_MS);
-  } while (!isOver);
-  await ended;
-  return {
-    what: `a press is acknowledged while ${what}, p99`,
-    value: percentile(samplesMs, 99),
-    unit: "ms",
-    samples: samplesMs.length,
-    target: { atMost: server.database.kind === "postgres" ? 250 : 1000 },
-  };
-}
 
 async function duringRelease(deployment: Deployment, runs: number, what: string, runsPerSecond?: number) {
   const { id } = await deployment.client.pause({ all: true });

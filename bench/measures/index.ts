@@ -13,6 +13,7 @@ import { otherHolds } from "./other-holds";
 import { pages } from "./pages";
 import { pause } from "./pause";
 import { projects } from "./projects";
+import { rules } from "./rules";
 import { saturation } from "./saturation";
 import { scale } from "./scale";
 import { soak } from "./soak";
@@ -34,6 +35,7 @@ export const measures: Measure[] = [
   hook,
   saturation,
   otherHolds,
+  rules,
   wideStep,
   longFunction,
   projects,

@@ -1,45 +1,13 @@
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type Ledger, startLedger } from "@/bench/contest/ledger";
+import { effectsASecond, effectsInWindow, inTurns, withEffects } from "@/bench/contest/in-turns";
+import type { Ledger } from "@/bench/contest/ledger";
 import { RUNS } from "@/bench/contest/throughput";
-import { type Deployment, withDeployment } from "@/bench/harness/deployment";
+import type { Deployment } from "@/bench/harness/deployment";
 import { type Figure, type Measure, percentile } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 
 const STANDING_HOLDS = sized(5000, 50);
 const PAUSES_A_SECOND = 10;
-const WARM_UP_MS = sized(8000, 500);
-const WINDOW_MS = sized(3000, 500);
-/** A shared machine's speed drifts, so the two conditions take turns, and each is given its median. */
-const TURNS = sized(7, 1);
-
-async function withEffects(runs: number, use: (deployment: Deployment, ledger: Ledger) => Promise<Figure[]>) {
-  const ledger = await startLedger();
-  return withDeployment({ database: "postgres" }, async (deployment) => {
-    await deployment.addWorker(join(import.meta.dirname, "../contest/pausepoint-worker.ts"), {
-      LEDGER_URL: ledger.url,
-    });
-    for (let count = 0; count < runs; count++)
-      await deployment.client.start("effect", null, { labels: { customer: "me" } });
-    await setTimeout(WARM_UP_MS);
-    return use(deployment, ledger);
-  }).finally(ledger.close);
-}
-
-async function inTurns(without: () => Promise<number>, beside: () => Promise<number>): Promise<[number, number]> {
-  const [plain, other]: [number[], number[]] = [[], []];
-  while (plain.length < TURNS) {
-    plain.push(await without());
-    other.push(await beside());
-  }
-  return [percentile(plain, 50), percentile(other, 50)];
-}
-
-async function effectsInWindow({ entries }: Ledger): Promise<Ledger["entries"]> {
-  const from = entries.length;
-  await setTimeout(WINDOW_MS);
-  return entries.slice(from);
-}
 
 /** The holds are copies of one real hold, each on another customer's label. They are placed and removed in SQL. */
 async function besideStandingHolds({ client, server }: Deployment, ledger: Ledger): Promise<Figure[]> {
@@ -76,7 +44,7 @@ async function besideStandingHolds({ client, server }: Deployment, ledger: Ledge
 /** Other runs, which are in calls, are each paused and resumed in turn. */
 async function besidePauses({ client, startRuns }: Deployment, ledger: Ledger): Promise<Figure[]> {
   const runIds = await startRuns(PAUSES_A_SECOND, "long-call");
-  const rate = async () => (1000 * (await effectsInWindow(ledger)).length) / WINDOW_MS;
+  const rate = () => effectsASecond(ledger);
   async function pauseBriefly(runId: string): Promise<void> {
     const { id } = await client.pause({ runIds: [runId] });
     await setTimeout(300);
