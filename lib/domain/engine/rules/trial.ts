@@ -6,7 +6,6 @@ import { emptyMeter } from "@/lib/domain/engine/model/meter";
 import type { RuleRecord } from "@/lib/domain/engine/model/rules";
 import { inScope, type Lineage } from "@/lib/domain/engine/model/scope";
 import type { OperationEnd } from "@/lib/domain/engine/model/usage";
-import { refOf, systemActor } from "@/lib/domain/shared/actors";
 import type { Loop } from "@/sdk/src/protocol";
 import { toWatchedRule, Watch, type WatchedRule, type WatchedRun } from "./watch";
 import { emptyWindow } from "./windows";
@@ -20,8 +19,8 @@ export class Trial {
   private readonly runs = new Map<string, WatchedRun | null>();
 
   constructor({ scope, when }: Pick<RuleRecord, "scope" | "when">) {
-    const unsaved = { id: "", name: "", meterId: "", problem: null, createdAt: 0, updatedAt: 0 };
-    this.rule = toWatchedRule({ ...unsaved, scope, when, mode: "observe", createdBy: refOf(systemActor) });
+    const unsaved = { id: "", name: "", meterId: "", problem: null };
+    this.rule = toWatchedRule({ ...unsaved, scope, when, mode: "observe" });
     this.watch = new Watch({
       rules: [this.rule],
       prices: new Map(),

@@ -26,11 +26,14 @@ export type Metered = Lineage & { meter: Meter | null };
 
 export type WatchedRun = Metered & { holdIds: string[]; releasedHoldIds: string[] };
 
-export type WatchedRule = RuleRecord & Limit;
+type RuleInForce = Omit<RuleRecord, "createdBy" | "createdAt" | "updatedAt">;
 
-export function toWatchedRule(rule: RuleRecord): WatchedRule {
-  const { effect = effectOf(rule.scope), ...limit } = limitOf(rule.when);
-  return { ...rule, ...limit, effect };
+export type WatchedRule = RuleInForce & Limit;
+
+/** Every operation reads every rule's fields. V8 does that several times faster when all rules have one shape. */
+export function toWatchedRule({ id, name, scope, when, mode, meterId, problem }: RuleInForce): WatchedRule {
+  const { measure, limit, windowMs, except, effect = effectOf(scope) } = limitOf(when);
+  return { id, name, scope, when, mode, meterId, problem, measure, limit, windowMs, except, effect };
 }
 
 export interface WatchSetting {
@@ -59,7 +62,7 @@ interface Moment {
 export class Watch {
   readonly trips: TripRecord[] = [];
   /** Rules that could not be evaluated, with the reason. */
-  readonly problems = new Map<RuleRecord, string>();
+  readonly problems = new Map<RuleInForce, string>();
   /** Trips that have held an effect. */
   readonly holdingIds = new Set<string>();
   private readonly covering = new WeakMap<WatchedRun, WatchedRule[]>();
