@@ -15,7 +15,7 @@ export function isReadable({ name, scope, when, mode }: RuleRecord): boolean {
 
 /** PostgreSQL gives a row a new `xmin` whenever it is written, so this changes with any rule or price. */
 export const bookStamp: SQL<string> = sql`(
-  select coalesce(md5(string_agg(version, ',')), '')
+  select md5(string_agg(version, ',' order by version))
   from (select xmin::text as version from ${rules} union all select '' union all select xmin::text from ${prices}) versions)`;
 
 export interface Book {
@@ -27,11 +27,10 @@ export interface Book {
 
 /** A project's rules and prices. Every admission needs them, so they are read again only when they have changed. */
 export class RuleBook {
-  private known: Book | undefined;
+  /** It is up to date if its stamp equals `bookStamp`. */
+  known: Book = { stamp: "", rules: [], unreadable: [], prices: new Map() };
 
-  /** `stamp` is `bookStamp` as the caller's transaction has just read it. */
-  async asOf(stamp: string, executor: Executor): Promise<Book> {
-    if (this.known?.stamp === stamp) return this.known;
+  async readAgain(executor: Executor): Promise<Book> {
     const found = await readTogether(executor, {
       stamp: bookStamp,
       rules: rowsOf(rules, sql`order by created_at, id`),

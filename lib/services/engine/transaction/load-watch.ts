@@ -7,10 +7,11 @@ import { familyMeters, holds, rules, ruleTrips, ruleWindows, runs } from "@/db/s
 import type { NewEvent } from "@/lib/contract/engine/events";
 import type { Meter } from "@/lib/domain/engine/model/meter";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
+import type { RuleWindow } from "@/lib/domain/engine/model/rules";
 import { inScope } from "@/lib/domain/engine/model/scope";
 import { type Metered, Watch, type WatchedRule, type WatchSetting } from "@/lib/domain/engine/rules/watch";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { bookStamp, UNREADABLE_RULE } from "@/lib/services/engine/queries/rule-book";
+import { type Book, bookStamp, UNREADABLE_RULE } from "@/lib/services/engine/queries/rule-book";
 import type { Services } from "@/lib/services/shared/context";
 
 /** What one run's operations may add to. A window that none of them can change is not locked. */
@@ -68,31 +69,32 @@ export function familyWrites(families: Map<string, Metered>): SQL | undefined {
   return insertInto(familyMeters, rows, { replaceBy: [familyMeters.runId] });
 }
 
+async function lockWindows(tx: Executor, { rules }: Book, uses: Use[]): Promise<Map<string, RuleWindow>> {
+  const shared = rules.filter((rule) => rule.windowMs !== undefined && uses.some((use) => addsToWindow(rule, use)));
+  if (shared.length === 0) return new Map();
+  const meterIds = uuidArray(shared.map(({ meterId }) => meterId));
+  const windows = await readJson(
+    tx,
+    rowsOf(ruleWindows, sql`where meter_id = any(${meterIds}) order by meter_id for update`),
+  );
+  return new Map(windows.map((window) => [window.meterId, window]));
+}
+
 /** The runs must be locked. This then locks their families' meters and their shared limits, each in order of id. */
 export async function loadWatch({ ruleBook }: Services, tx: Executor, uses: Use[]): Promise<Watch> {
-  const first = await readTogether(tx, { stamp: bookStamp, stopping: stoppingTrips });
-  const book = await ruleBook.asOf(first.stamp, tx);
   const families = await lockFamilies(
     tx,
     uses.map(({ draft }) => draft.run),
   );
-  const shared = book.rules.filter(
-    (rule) => rule.windowMs !== undefined && uses.some((use) => addsToWindow(rule, use)),
-  );
-  const lockWindows = sql`where meter_id = any(${uuidArray(shared.map(({ meterId }) => meterId))}) order by meter_id for update`;
-  const windows = shared.length > 0 ? await readJson(tx, rowsOf(ruleWindows, lockWindows)) : [];
-  // Whoever had one of those locks may have tripped a rule, and a statement sees only what was committed before it began.
-  const stopping = families.size + windows.length > 0 ? await readJson(tx, stoppingTrips) : first.stopping;
-  const watch = new Watch({
-    rules: book.rules,
-    prices: book.prices,
-    windows: new Map(windows.map((window) => [window.meterId, window])),
-    families,
-    stopping,
-    newId: randomUUID,
-  });
-  for (const rule of book.unreadable) watch.problems.set(rule, UNREADABLE_RULE);
-  return watch;
+  for (let book = ruleBook.known; ; book = await ruleBook.readAgain(tx)) {
+    const windows = await lockWindows(tx, book, uses);
+    // Whoever had one of those locks may have tripped a rule, and a statement sees only what was committed before it began.
+    const { stamp, stopping } = await readTogether(tx, { stamp: bookStamp, stopping: stoppingTrips });
+    if (stamp !== book.stamp) continue;
+    const watch = new Watch({ rules: book.rules, prices: book.prices, windows, families, stopping, newId: randomUUID });
+    for (const rule of book.unreadable) watch.problems.set(rule, UNREADABLE_RULE);
+    return watch;
+  }
 }
 
 export function watchWrites(watch: Watch, at: number): { writes: (SQL | undefined)[]; events: NewEvent[] } {
