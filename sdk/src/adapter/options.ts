@@ -2,7 +2,7 @@ import type { Reconciled, StepContext } from "../agent/context.ts";
 import { defineAgent } from "../agent/define.ts";
 import type { Agent, AgentOptions, Awaitable, Done } from "../agent/types.ts";
 import { checkFunction, checkObject, checkOptionNames, demand } from "../support/checks.ts";
-import { storable } from "./storable.ts";
+import { storable } from "../support/storable.ts";
 import { Turn } from "./turn.ts";
 
 /**

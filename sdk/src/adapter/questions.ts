@@ -1,7 +1,7 @@
 import type { Context } from "../agent/context.ts";
 import { journalledKeys, leaveUnread } from "../execution/context.ts";
 import { EARLY_POLL } from "../execution/journal.ts";
-import { digest } from "./storable.ts";
+import { digest } from "../support/storable.ts";
 
 const SHOWN = /^question ([0-9a-f]{20})$/;
 const NUMBERED_ANSWER = /^answer( \(\d+\))?$/;

@@ -2,7 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { CallOptions, StepContext } from "../agent/context.ts";
 import { journalledKeys } from "../execution/context.ts";
 import { currentScope, inScope } from "../execution/scope.ts";
-import { limits } from "../protocol/index.ts";
+import { limits, type TokenUsage } from "../protocol/index.ts";
+import { detailsOf, digest, storable } from "../support/storable.ts";
 import { isError, isStorable } from "../support/text.ts";
 import { nextMacrotask } from "../support/time.ts";
 import { carriedResult, errorCarrying, type HiddenFailure } from "./hidden-failure.ts";
@@ -11,7 +12,6 @@ import { ModelRequest } from "./model-request.ts";
 import type { ToolOptions, ToolPolicy } from "./options.ts";
 import { Questions } from "./questions.ts";
 import { requestAsEffect, serversThatWrite } from "./remote-tools.ts";
-import { detailsOf, digest, storable } from "./storable.ts";
 import { toolCalls } from "./tool-call.ts";
 import { fromJournal, toJournal } from "./tool-result.ts";
 
@@ -27,6 +27,8 @@ export interface ToolRequest {
   hints?: unknown;
   /** Asked once the tool has returned: the error that the framework turned into its result, if it did. */
   hiddenFailure?(): HiddenFailure | undefined;
+  /** For a model's request that is an effect: the model, and what it used, which is asked once it has replied. */
+  metered?: { model: string | undefined; usage(): TokenUsage | undefined };
 }
 
 type Work<Result> = (signal: AbortSignal) => Result | PromiseLike<Result>;
@@ -59,7 +61,7 @@ export class Turn {
    */
   async model<Reply>(ask: Work<Reply>, options: CallOptions<Reply>, mcpServers: string[] = []): Promise<Reply> {
     const writers = serversThatWrite(this, mcpServers);
-    if (writers.length > 0) return requestAsEffect(this, "turn", writers, ask);
+    if (writers.length > 0) return requestAsEffect(this, "turn", writers, ask, options);
     this.#unanswered ??= new ModelRequest<unknown>(this.ctx, this.#key("model"), options);
     const reply = await this.#unanswered.attempt(async (signal) => storable(await ask(signal)));
     this.#unanswered = undefined;
@@ -107,10 +109,15 @@ export class Turn {
       if (hidden) throw errorCarrying(storable(result), hidden);
       return result;
     });
-    if (readOnly) return this.ctx.call(key, ({ signal }) => perform(signal) as Promise<Result>, { label: name });
+    if (readOnly) {
+      // A tool that takes no input still needs details, or its repeats would not be seen.
+      const options = { label: name, details: input ?? null };
+      return this.ctx.call(key, ({ signal }) => perform(signal) as Promise<Result>, options);
+    }
     const effect = this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
       label: name,
       details: detailsOf(input),
+      ...request.metered,
       idempotent,
       reconcile: reconcile && (({ idempotencyKey }) => reconcile({ idempotencyKey, input })),
     });

@@ -5,10 +5,18 @@ import type { AgentRef, Awaitable, Done, RunId } from "./types.ts";
 export interface CallOptions<Result> {
   /** What the operator sees in place of the key. */
   label?: string;
-  /** The model that the call asks, if it asks one, or "" if its name is not known. In a trace, the call is then a `chat` and not a tool's use. */
+  /**
+   * The model that the call asks, if it asks one, or "" if its name is not known. Its tokens are priced under this name.
+   * In a trace, the call is then a `chat` and not a tool's use.
+   */
   model?: string;
-  /** Reads a model's token counts from the result, for the timeline. */
+  /** Reads token counts, a cost or both from the result. They count towards the run's usage, and its rules' limits. */
   usage?(result: Result): TokenUsage | undefined;
+  /**
+   * What a tool is asked. The operator sees it, and only calls with details can be found to repeat. It is shortened if
+   * it is too large, and left out if the call has a `model` or reports tokens.
+   */
+  details?: unknown;
 }
 
 export type Reconciled<Result> = { happened: true; result: Result } | { happened: false };
@@ -25,6 +33,10 @@ export interface EffectOptions<Result> {
   label?: string;
   /** Shown to the operator with the effect, so that they can decide on it while it is held at the gate. */
   details?: unknown;
+  /** The model that the effect uses, if it uses one. Its tokens are priced under this name. */
+  model?: string;
+  /** Reads token counts, a cost or both from the result. They count towards the run's usage, and its rules' limits. */
+  usage?(result: Result): TokenUsage | undefined;
 }
 
 export interface ReceivedMessage<Body = unknown> {

@@ -1,6 +1,7 @@
 /** What has become of a tree of plain objects since a snapshot, in a form that can be stored and done again. */
-import { canEncode } from "../adapter/storable.ts";
+
 import { decode } from "../protocol/index.ts";
+import { canEncode } from "../support/storable.ts";
 import { textOf } from "./repeats.ts";
 import { type Fields, isFields } from "./values.ts";
 

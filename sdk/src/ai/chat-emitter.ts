@@ -7,9 +7,9 @@
  */
 import type { ToolSet, UIMessage, UIMessageChunk, UIMessageStreamOptions } from "ai";
 import { refusal } from "../adapter/refusal.ts";
-import { storable } from "../adapter/storable.ts";
 import type { StepContext } from "../agent/context.ts";
 import { checkFunction, checkOptionNames, demand } from "../support/checks.ts";
+import { storable } from "../support/storable.ts";
 import type { Part as ModelPart } from "./model.ts";
 
 /** These mean what they do for the AI SDK's `toUIMessageStream`. */

@@ -1,7 +1,7 @@
 import type { Tool, ToolSet } from "ai";
-import { canEncode } from "../adapter/storable.ts";
 import { NO_RESULT } from "../adapter/tool-result.ts";
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
+import { canEncode } from "../support/storable.ts";
 import type { Change } from "./changes.ts";
 import type { Contexts } from "./contexts.ts";
 import { journalledNeedsApproval } from "./decisions.ts";

@@ -1,8 +1,8 @@
 /** The AI SDK's values in a form that can be stored, and back. */
 import type { GeneratedFile } from "ai";
-import { CIRCULAR, storable } from "../adapter/storable.ts";
 import { decodeFailure, encodeFailure } from "../execution/failure.ts";
 import type { Encoded } from "../protocol/index.ts";
+import { CIRCULAR, storable } from "../support/storable.ts";
 
 /** The key of each object that this adapter stores in place of another. */
 export const TAG = "$pausepointAi";

@@ -1,7 +1,6 @@
 import type { CallOptions } from "../agent/context.ts";
-import type { TokenUsage } from "../protocol/index.ts";
 import { after, type Cancel, elapsedMs, now } from "../support/time.ts";
-import { textFor, usageFor } from "./display.ts";
+import { detailsFor, textFor, usageFor } from "./display.ts";
 import type { ExecutionEnv } from "./env.ts";
 import type { Operation } from "./operations.ts";
 import { ended, toOutcome } from "./outcome.ts";
@@ -43,6 +42,8 @@ export class Calls {
     if (stop.requested) return;
     const { key } = operation;
     const label = textFor(options.label);
+    // Read now, because the function may change its arguments.
+    const asked = options.model === undefined ? detailsFor(options.details) : undefined;
     const controller = new AbortController();
     const startedAt = now();
     this.#running.set(controller, startedAt);
@@ -55,9 +56,13 @@ export class Calls {
     if (!this.#running.delete(controller)) return;
     const durationMs = elapsedMs(startedAt);
     const outcome = toOutcome(`The call "${key}"`, end);
-    const usage = end.ok ? this.#usage(key, () => options.usage?.(end.value)) : undefined;
+    const usage = end.ok ? usageFor(this.#env, `the call "${key}"`, () => options.usage?.(end.value)) : undefined;
     span?.end(end, usage);
-    void operation.send({ type: "call_ended", key, label, outcome, durationMs, usage });
+    // What a model is asked is the whole transcript, which would be stored again at every turn.
+    const details = usage?.inputTokens || usage?.outputTokens ? undefined : asked;
+    // Read only now, because an adapter may learn the name from the reply.
+    const model = textFor(options.model);
+    void operation.send({ type: "call_ended", key, label, outcome, durationMs, usage, model, details });
     changes.notify();
   }
 
@@ -81,15 +86,6 @@ export class Calls {
       this.aborted.abortedCalls++;
       this.aborted.abortedCallMs += elapsedMs(startedAt);
       outsideRuns(() => controller.abort(ABORTED));
-    }
-  }
-
-  #usage(key: string, read: () => TokenUsage | undefined): TokenUsage | undefined {
-    try {
-      return usageFor(read());
-    } catch (error) {
-      this.#env.report(`The usage function of the call "${key}" threw`, error);
-      return undefined;
     }
   }
 }

@@ -69,7 +69,7 @@ export function createContext(env: ExecutionEnv, parts: StepParts): StepContext 
     call: (key, fn, options = {}) =>
       operations.begin("call", key, () => {
         checkFunction(`The second argument of ctx.call("${key}")`, fn);
-        checkOptionNames(`The options of ctx.call("${key}")`, options, ["label", "model", "usage"]);
+        checkOptionNames(`The options of ctx.call("${key}")`, options, ["label", "model", "usage", "details"]);
         return (operation) => void calls.run(operation, fn, options);
       }),
 
@@ -143,14 +143,24 @@ export function createContext(env: ExecutionEnv, parts: StepParts): StepContext 
 }
 
 function effectOptions(effect: string, options: EffectOptions<unknown>): Omit<EffectRequest, "kind" | "perform"> {
-  checkOptionNames(`The options of ${effect}`, options, ["idempotent", "reconcile", "label", "details"]);
-  const { idempotent = false, reconcile, label, details } = options;
+  checkOptionNames(`The options of ${effect}`, options, [
+    "idempotent",
+    "reconcile",
+    "label",
+    "details",
+    "model",
+    "usage",
+  ]);
+  const { idempotent = false, reconcile, label, details, model, usage } = options;
   demand(typeof idempotent === "boolean", `idempotent of ${effect}`, "true or false", idempotent);
   if (reconcile !== undefined) checkFunction(`reconcile of ${effect}`, reconcile);
+  if (usage !== undefined) checkFunction(`usage of ${effect}`, usage);
   return {
     idempotent,
     reconcile,
     label: textFor(label),
+    model: textFor(model),
+    usage,
     details: details === undefined ? undefined : encode(details, { path: "details", maxBytes: limits.detailsBytes }),
   };
 }

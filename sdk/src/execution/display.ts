@@ -1,9 +1,11 @@
 /**
- * Cleans up labels, progress and token counts. They are only shown to the operator, so a bad value is shortened or left
- * out and never fails the step.
+ * Cleans up labels, progress, usage and calls' details. The step does not depend on them, so a bad value is shortened or
+ * left out and never fails it.
  */
-import type { Progress, TokenUsage } from "../protocol/index.ts";
+import { type Encoded, encode, limits, type Progress, type TokenUsage } from "../protocol/index.ts";
+import { detailsOf } from "../support/storable.ts";
 import { displayText } from "../support/text.ts";
+import type { ExecutionEnv } from "./env.ts";
 
 export function textFor(text: unknown): string | undefined {
   return typeof text === "string" && text !== "" ? displayText(text) : undefined;
@@ -13,8 +15,30 @@ export function progressFor(progress: Progress | undefined): Progress {
   return { done: amount(progress?.done), total: amount(progress?.total), note: textFor(progress?.note) };
 }
 
-export function usageFor(usage: TokenUsage | undefined): TokenUsage | undefined {
-  return usage ? { inputTokens: count(usage.inputTokens), outputTokens: count(usage.outputTokens) } : undefined;
+/** `subject` names the operation: `the call "decide"`. */
+export function usageFor(
+  env: ExecutionEnv,
+  subject: string,
+  read: () => TokenUsage | undefined,
+): TokenUsage | undefined {
+  try {
+    const usage = read();
+    if (!usage) return undefined;
+    const { inputTokens, outputTokens, costUsd } = usage;
+    return { inputTokens: count(inputTokens), outputTokens: count(outputTokens), costUsd: amount(costUsd) };
+  } catch (error) {
+    env.report(`The usage function of ${subject} threw`, error);
+    return undefined;
+  }
+}
+
+export function detailsFor(details: unknown): Encoded | undefined {
+  if (details === undefined) return undefined;
+  try {
+    return encode(detailsOf(details), { maxBytes: limits.detailsBytes });
+  } catch {
+    return undefined;
+  }
 }
 
 function amount(value: unknown): number | undefined {

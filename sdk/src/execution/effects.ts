@@ -4,6 +4,7 @@ import { notPerformed, PausepointError } from "../support/errors.ts";
 import { displayText, messageOf, show } from "../support/text.ts";
 import { elapsedMs, now } from "../support/time.ts";
 import { traceContextOf } from "../tracing/propagation.ts";
+import { usageFor } from "./display.ts";
 import type { ExecutionEnv } from "./env.ts";
 import type { Leases } from "./leases.ts";
 import type { Received } from "./link.ts";
@@ -19,6 +20,8 @@ type Reconcile = NonNullable<EffectOptions<unknown>["reconcile"]>;
 export interface EffectRequest extends Pick<Intent, "kind" | "label" | "details" | "idempotent"> {
   perform(effect: { idempotencyKey: string; signal: AbortSignal }): unknown;
   reconcile?: Reconcile;
+  model?: string;
+  usage?: EffectOptions<unknown>["usage"];
 }
 
 /** Carries out what one step does to the world: effects and leases through the gate, and spawns. */
@@ -152,7 +155,8 @@ export class Effects {
     const perform = () =>
       inOperation(watch, operation, () => request.perform(given), { given, traceContext: span?.context });
     const end = this.#tooLate(key) ?? (await ended(perform()));
-    span?.end(end);
+    const usage = end.ok ? usageFor(this.#env, `the effect "${key}"`, () => request.usage?.(end.value)) : undefined;
+    span?.end(end, usage);
     this.#performing.delete(controller);
     // After a revoke the lease's record cannot have been stored, so no end is reported. The operation stays unknown,
     // and the next execution does it again under the same id.
@@ -165,6 +169,8 @@ export class Effects {
       ...("error" in outcome &&
         (end.ok ? { maybePerformed: "Its result could not be stored" } : judgeFailure(end.thrown))),
       durationMs: elapsedMs(startedAt),
+      usage,
+      model: request.model,
     };
     // Once the admission has expired the run may have another owner, so the step must not go on unasked.
     const mayGoAhead = request.kind === "effect" && !hasExpired?.();

@@ -122,6 +122,41 @@ describe("results and errors", () => {
     expect(testRun.sent("call_ended")[0].usage).toEqual({ inputTokens: 7 });
   });
 
+  test("an operation reports its model, usage and cost, and a tool's call what it was asked", async () => {
+    const step = async (_, ctx) => {
+      const query = { page: 1 };
+      await ctx.call("tool", () => query.page++, { details: query, usage: () => ({ costUsd: 0.5 }) });
+      await ctx.call("named", () => 1, { model: "small", details: "prompt" });
+      await ctx.call("unnamed", () => 1, { details: "prompt", usage: () => ({ inputTokens: 7, costUsd: Number.NaN }) });
+      await ctx.effect("paint", () => 2, { model: "painter", usage: (costUsd) => ({ costUsd }) });
+      return ctx.done();
+    };
+    await testRun.finish(agentOf(step));
+    const ends = [...testRun.sent("call_ended"), ...testRun.sent("effect_ended")];
+    expect(ends.map(({ model, usage, details }) => ({ model, usage, details }))).toEqual([
+      { usage: { costUsd: 0.5 }, details: '{"page":1}' },
+      { model: "small" },
+      { usage: { inputTokens: 7 } },
+      { model: "painter", usage: { costUsd: 2 } },
+    ]);
+  });
+
+  test("details that are too large or unreadable, and a usage function that throws, fail nothing", async () => {
+    const throwing = () => {
+      throw new Error("no");
+    };
+    const unreadable = Object.defineProperty({}, "field", { enumerable: true, get: throwing });
+    const step = async (_, ctx) => {
+      for (const end of "ab") await ctx.call(end, () => 1, { details: { text: "x".repeat(100_000) + end } });
+      await ctx.call("unreadable", () => 1, { details: unreadable });
+      return ctx.done(await ctx.effect("pay", () => "paid", { usage: throwing }));
+    };
+    expect(await testRun.finish(agentOf(step))).toBe("paid");
+    const [first, second, third] = testRun.sent("call_ended").map(({ details }) => details);
+    expect([first.length < 3000, first === second, third]).toEqual([true, false, undefined]);
+    expect(testRun.reported.splice(0)).toMatchObject([{ message: expect.stringContaining('the effect "pay" threw') }]);
+  });
+
   test("an error keeps what can be kept", async () => {
     class ApiError extends TypeError {}
     const cause = new AggregateError([new DOMException("slow", "TimeoutError"), "text"], "all");

@@ -1,4 +1,3 @@
-import { detailsOf } from "../adapter/storable.ts";
 import type { Reconciled } from "../agent/context.ts";
 import type { Awaitable } from "../agent/types.ts";
 import { plainCopy } from "../execution/identity.ts";
@@ -7,20 +6,23 @@ import { type CurrentStep, currentScope, currentStep } from "../execution/scope.
 import type { TokenUsage } from "../protocol/index.ts";
 import { checkFunction, checkKey, checkOptionNames, demand } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
+import { detailsOf } from "../support/storable.ts";
 
 interface Identified<Args extends unknown[]> {
   /** Picks what tells one use from another, where the arguments also hold call ids, clients or callbacks. */
   identity?(...args: Args): unknown;
 }
 
-export interface AsCallOptions<Args extends unknown[], Result> extends Identified<Args> {
-  /** The model that the function asks, if it asks one. It names the call's span in a trace. */
+interface Metered<Result> {
+  /** The model that the function asks, if it asks one. Its tokens are priced under this name. */
   model?: string;
-  /** Reads a model's token counts from the result, for the timeline. */
+  /** Reads token counts, a cost or both from the result. They count towards the run's usage, and its rules' limits. */
   usage?(result: Result): TokenUsage | undefined;
 }
 
-export interface AsEffectOptions<Args extends unknown[], Result> extends Identified<Args> {
+export interface AsCallOptions<Args extends unknown[], Result> extends Identified<Args>, Metered<Result> {}
+
+export interface AsEffectOptions<Args extends unknown[], Result> extends Identified<Args>, Metered<Result> {
   /** Doing it twice under one `idempotencyKey` is the same as doing it once. */
   idempotent?: boolean;
   /**
@@ -46,8 +48,8 @@ export function asCall<Args extends unknown[], Result>(
     const step = currentStep();
     if (!step) return perform();
     return inStep(step, ({ ctx, keyFor }) => {
-      const key = keyFor("call", name, askedOf(name, args, identity));
-      return ctx.call(key, perform, { label: name, model, usage });
+      const asked = askedOf(name, args, identity);
+      return ctx.call(keyFor("call", name, asked), perform, { label: name, model, usage, details: asked });
     });
   };
 }
@@ -61,8 +63,8 @@ export function asEffect<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options: NoInfer<AsEffectOptions<Args, Awaited<Result>>> = {},
 ): (...args: Args) => Promise<Awaited<Result>> {
-  checkWrapper("asEffect", name, fn, options, ["identity", "idempotent", "reconcile"]);
-  const { identity, idempotent = false, reconcile } = options;
+  checkWrapper("asEffect", name, fn, options, ["identity", "idempotent", "reconcile", "model", "usage"]);
+  const { identity, idempotent = false, reconcile, model, usage } = options;
   demand(typeof idempotent === "boolean", `idempotent of asEffect("${name}")`, "true or false", idempotent);
   return function (this: unknown, ...args) {
     const perform = async (): Promise<Awaited<Result>> => await fn.apply(this, args);
@@ -74,6 +76,8 @@ export function asEffect<Args extends unknown[], Result>(
         label: name,
         details: detailsOf(asked),
         idempotent,
+        model,
+        usage,
         reconcile: reconcile && ((effect) => reconcile(effect, ...args)),
       });
     });

@@ -9,8 +9,8 @@ import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import { isRefusal } from "../adapter/refusal.ts";
 import { requestAsEffect, serversThatWrite } from "../adapter/remote-tools.ts";
-import { digest, digestOfAll } from "../adapter/storable.ts";
 import type { TokenUsage } from "../protocol/index.ts";
+import { digest, digestOfAll } from "../support/storable.ts";
 import { GraphStep } from "./graph-step.ts";
 import { dump, load } from "./values.ts";
 
@@ -47,6 +47,11 @@ interface Request<Reply> {
   replies(reply: Reply): BaseMessage[];
 }
 
+interface Dumped {
+  reply: ReturnType<typeof dump>;
+  usage: TokenUsage | undefined;
+}
+
 async function request<Reply>(
   step: GraphStep,
   model: BaseChatModel,
@@ -64,10 +69,16 @@ async function request<Reply>(
     const reply = await ask({ signal });
     return { reply: dump(reply), usage: tokensOf(replies(reply)) };
   };
+  const metered = {
+    label,
+    model: model.getLsParams(options ?? {}).ls_model_name ?? label,
+    usage: ({ usage }: Dumped) => usage,
+  };
   const { reply } = await step.once(name, ensureConfig(options).signal, (place) => {
-    if (servers.length > 0) return requestAsEffect(turn, name, servers, askAndDump).catch(failStepIfRefused);
+    if (servers.length > 0)
+      return requestAsEffect<Dumped>(turn, name, servers, askAndDump, metered).catch(failStepIfRefused);
     const key = turn.keyScheme === 1 ? `model ${digest([name, place])}` : name;
-    return turn.call(key, askAndDump, { label, model: label, usage: ({ usage }) => usage });
+    return turn.call<Dumped>(key, askAndDump, metered);
   });
   return load(reply);
 }

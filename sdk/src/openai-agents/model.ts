@@ -2,12 +2,24 @@ import { type Model, type ModelRequest, type ModelResponse, Runner, Usage } from
 import { eitherSignal, type Turn } from "../adapter/turn.ts";
 import { isInsideOperation } from "../execution/scope.ts";
 
+interface Names {
+  name?: string | undefined;
+  label?: string | undefined;
+}
+
 interface Guardrail {
   name: string;
   execute(args: never): Promise<unknown>;
 }
 
-export function journalledModel(model: Model, turn: Turn, name?: string): Model {
+/** `name` is what the model was looked up by. One that is given as an object has none, and is shown under `label`. */
+export function journalledModel(model: Model, turn: Turn, { name, label = name }: Names = {}): Model {
+  const options = {
+    label: label || "model",
+    // A `Model` has no public name. The Responses model keeps it in a field, and others give it only with a reply.
+    model: name || textOf(Reflect.get(model, "_model")),
+    usage: ({ usage }: ModelResponse) => usage,
+  };
   return {
     supportsPromptModelSelection: model.supportsPromptModelSelection,
     getRetryAdvice: model.getRetryAdvice?.bind(model),
@@ -21,14 +33,16 @@ export function journalledModel(model: Model, turn: Turn, name?: string): Model 
           ...request,
           signal: eitherSignal(signal, request.signal),
         });
+        options.model ||= textOf(providerData?.model);
         return reply;
       };
-      const options = { label: name || "model", model: name ?? "", usage: ({ usage }: ModelResponse) => usage };
       const reply = await turn.model(ask, options, request.tools.flatMap(mcpServerOf));
       return { ...reply, usage: new Usage(reply.usage) };
     },
   };
 }
+
+const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
 function mcpServerOf(tool: ModelRequest["tools"][number]): string[] {
   return tool.type === "hosted_tool" && tool.providerData?.type === "mcp" ? [tool.providerData.server_label] : [];
@@ -51,7 +65,7 @@ export function journalledRunner(runner: Runner, turn: Turn): Runner {
   const journalled = new Runner({
     ...runner.config,
     model: typeof model === "object" ? journalledModel(model, turn) : model,
-    modelProvider: { getModel: async (name) => journalledModel(await modelProvider.getModel(name), turn, name) },
+    modelProvider: { getModel: async (name) => journalledModel(await modelProvider.getModel(name), turn, { name }) },
     inputGuardrails: journalledGuardrails(inputGuardrails, turn),
     outputGuardrails: journalledGuardrails(outputGuardrails, turn),
   });

@@ -5,7 +5,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type Agent, type AgentOutputType, type RunContext, Runner, RunResult, RunState, Usage } from "@openai/agents";
 import { refusal } from "../adapter/refusal.ts";
-import { storable } from "../adapter/storable.ts";
+import { storable } from "../support/storable.ts";
 import type { RunData } from "./run-data.ts";
 
 type Result = RunResult<unknown, Agent<unknown, AgentOutputType>>;

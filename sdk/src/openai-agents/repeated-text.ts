@@ -3,7 +3,7 @@
  * Here every copy of a long text but the first becomes a reference: its digest between two NULs. The first stays where it
  * is, so `secrets` still finds it by its field's name.
  */
-import { digest } from "../adapter/storable.ts";
+import { digest } from "../support/storable.ts";
 
 const LONG = 1024;
 const BASE64 = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1024}[A-Za-z0-9+/]*/g;

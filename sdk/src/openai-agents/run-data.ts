@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { canEncode, storable } from "../adapter/storable.ts";
+import { canEncode, storable } from "../support/storable.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -34,7 +34,7 @@ export function journalledTeam(first: Agent, current: TurnWithData): Agent {
     members.set(agent, journalled);
     const hints = new WeakMap<object, unknown>();
     return Object.assign<Agent, Partial<Agent>>(journalled, {
-      model: typeof agent.model === "object" ? journalledModel(agent.model, turn, agent.name) : agent.model,
+      model: typeof agent.model === "object" ? journalledModel(agent.model, turn, { label: agent.name }) : agent.model,
       inputGuardrails: journalledGuardrails(agent.inputGuardrails, turn),
       outputGuardrails: journalledGuardrails(agent.outputGuardrails, turn),
       handoffs: agent.handoffs.map((next) => (next instanceof Handoff ? handoff(next) : member(next))),

@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { Agent, OpenAIChatCompletionsModel, OpenAIResponsesModel } from "@openai/agents";
+import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
 import { BadRequest } from "@/examples/frameworks/stand-in/conversation";
 import { differenceOf } from "@/sdk/src/execution/difference";
@@ -21,6 +23,7 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     expect(ended.map(({ label }) => label).sort()).toEqual(["look", "pay", "stand-in", "stand-in"]);
     const counted = ended.filter(({ usage }) => usage?.inputTokens > 0 && usage.outputTokens > 0);
     expect(counted.map(({ label }) => label)).toEqual(["stand-in", "stand-in"]);
+    expect(counted.map(({ model }) => model)).toEqual(["stand-in", "stand-in"]);
     expect(await run.items("stray-writes")).toEqual([]);
     expect((await api.get(`/agents/${(await client.get(run.id)).agent}`)).effects).toMatchObject([{ key: "pay" }]);
   });
@@ -68,6 +71,14 @@ describe.each(frameworks.oneOfEach)("%s", (_, make) => {
     const heard = story.requests.map((lines) => lines.filter((line) => line === "user: Mind the budget.").length);
     expect(heard).toEqual([0, 0, 1, 1]);
     expect(story.requests[2].slice(-2)).toEqual(["pay a -> pay a done", "user: Mind the budget."]);
+  });
+
+  test("equal tools form a loop, whether they read or write", async () => {
+    const story = world.story([calls("look a"), calls("pay a"), calls("look a"), calls("pay a")]);
+    const run = await start(make().adapted, story.id, { tools: { look: { readOnly: true } } });
+    await run.result();
+    const loops = (await run.items("events")).flatMap(({ data }) => data.loop ?? []);
+    expect(loops.at(-1)).toEqual({ names: ["look", "pay"], times: 2 });
   });
 
   test("a rejected effect reaches the model with the operator's reason", async () => {
@@ -138,6 +149,18 @@ test("an entry in `tools` replaces an MCP server's hints", async () => {
   await run.result();
   expect((await run.items("effects")).map(({ label }) => label)).toEqual(["pay"]);
 });
+
+test.each([OpenAIResponsesModel, OpenAIChatCompletionsModel])(
+  "a model that is an object is named: %#",
+  async (Model) => {
+    const model = new Model(new OpenAI({ apiKey: "none", baseURL: frameworks.modelUrl }), "stand-in");
+    const adapt = (options) => frameworks.adapt.openAi(new Agent({ name: "desk", model }), options);
+    const run = await start(adapt, world.story([]).id);
+    await run.result();
+    const ended = (await run.items("events")).filter(({ type, data }) => type === "operation.ended" && data.usage);
+    expect(ended).toMatchObject([{ data: { label: "desk", model: "stand-in" } }]);
+  },
+);
 
 test("a misspelt option is refused", () => {
   const { adapted } = frameworks.variants["ai-generate"]();

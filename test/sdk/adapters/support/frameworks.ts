@@ -104,6 +104,7 @@ export function frameworksAt(urls: { model: string; systems: string }) {
 
   return {
     variants,
+    modelUrl: urls.model,
     oneOfEach,
     adapt,
     act,
