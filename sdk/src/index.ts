@@ -23,11 +23,15 @@ export type {
   Message,
   Page,
   Progress,
+  Rule,
+  RuleCondition,
+  RuleTrial,
   Run,
   RunStatus,
   RunSummary,
   Scope,
   StreamItem,
+  Trip,
 } from "./protocol/index.ts";
 export { maybePerformed, notPerformed, PausepointError } from "./support/errors.ts";
 export { isPause } from "./support/pause-error.ts";

@@ -1,16 +1,10 @@
 import type { AnswerOf, InputOf, JsonOperationName } from "@/lib/contract/operations";
 import { requestOf } from "@/lib/contract/request";
-import type { routes } from "@/lib/contract/routes.generated";
 import { Api as RetryingApi } from "@/sdk/src/client/api";
 import { readEncodedStream } from "@/sdk/src/client/stream";
 import type { CommandOptions } from "@/sdk/src/client/types";
 import type { Transport } from "@/sdk/src/http/transport";
 import type { StreamItem, TraceContext } from "@/sdk/src/protocol";
-
-/** The SDK's client, which sends the requests and tries them again, has only GET and POST. */
-type Callable = {
-  [Name in JsonOperationName]: (typeof routes)[Name] extends `${"GET" | "POST"} ${string}` ? Name : never;
-}[JsonOperationName];
 
 /** The HTTP API, typed by the contract. */
 export class Api {
@@ -39,13 +33,13 @@ export class Api {
     );
   }
 
-  call<Name extends Callable>(
+  call<Name extends JsonOperationName>(
     name: Name,
     input: InputOf<Name>,
     options?: CommandOptions,
     trace?: TraceContext,
   ): Promise<AnswerOf<Name>> {
-    const { path, body } = requestOf(name, input);
-    return body ? this.#http.post(path, body, options, trace) : this.#http.get(path, options);
+    const { method, path, body } = requestOf(name, input);
+    return method === "GET" ? this.#http.get(path, options) : this.#http.command(method, path, body, options, trace);
   }
 }

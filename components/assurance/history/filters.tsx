@@ -12,7 +12,7 @@ import { outcomeWords } from "@/lib/domain/assurance/reviews/words";
 
 type Change = (filters: HistoryFilters) => void;
 
-const sources = { operator: "Dashboard", api: "API", alert: "Alert", drill: "Drill" };
+const sources = { operator: "Dashboard", api: "API", alert: "Alert", rule: "Rule", drill: "Drill" };
 const findings = Object.entries(findingKinds).map(([code, { title }]): FilterOption => [code, title]);
 const named = (names: string[] = []) => names.map((name): FilterOption => [name, name]);
 

@@ -27,6 +27,7 @@ import { plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";
+import { TripNotice } from "./trip-notice";
 
 const draftOf = (runs: RunSummary[]) => `resume ${runs.map((run) => run.id).sort()}`;
 
@@ -77,6 +78,7 @@ function ResumeForm({ runs, onDone }: { runs: RunSummary[]; onDone(): void }) {
     <Loaded query={preview}>
       {(data) => (
         <Form draft={draft} onSubmit={(field) => send({ runIds, holdIds, reason: field("reason") })}>
+          {runs.length === 1 && offered.map((hold) => <TripNotice key={hold.id} hold={hold} closeDialog={onDone} />)}
           <ResumePreviewView preview={data} />
           <fieldset className="min-w-0">
             <legend className="mb-1 font-medium">Release {runs.length === 1 ? "it" : "them"} from these holds</legend>

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { TripNotice } from "@/components/engine/controls/trip-notice";
 import { ScopeName } from "@/components/engine/status/scope-name";
 import { ButtonLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
@@ -53,6 +54,7 @@ function HoldSections({ progress }: { progress: HoldProgress }) {
           </>
         }
       />
+      <TripNotice hold={hold} />
       <HoldOutlook hold={hold} />
       {whole && (
         <Section

@@ -5,6 +5,7 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import { OptionalReasonField } from "@/components/engine/controls/reason-field";
 import { ResumePreviewView } from "@/components/engine/controls/resume-preview";
+import { TripNotice } from "@/components/engine/controls/trip-notice";
 import { runName } from "@/components/engine/status/run-link";
 import { CommandFooter } from "@/components/shared/command-dialog";
 import { Dialog } from "@/components/shared/ui/dialog";
@@ -95,6 +96,7 @@ function ReleaseForm({ hold, onDone }: { hold: Hold; onDone(): void }) {
       {(data) => (
         <Form draft={draft} onSubmit={submit}>
           {isOnAllProjects && pace.kind !== "first" && <EveryProjectNotice hold={hold} />}
+          <TripNotice hold={hold} closeDialog={onDone} />
           <ResumePreviewView preview={data} project={isOnAllProjects ? project : undefined} />
           {isOffered(ways.ramp) && (
             <fieldset className="min-w-0">

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { RunControls } from "@/components/engine/controls/run-controls";
+import { RunTrips } from "@/components/engine/rules/run-trips";
 import { Inspector } from "@/components/engine/run/inspector/inspector";
 import { Blockers } from "@/components/engine/run/repairs/blockers";
 import { GateSection } from "@/components/engine/run/repairs/gate-section";
@@ -56,6 +57,7 @@ function Run({ run }: { run: RunSummary }) {
     <SelectionProvider runId={run.id}>
       <Header run={run} />
       <AnswerCard run={run} timeline={timeline} />
+      <RunTrips run={run} />
       <Blockers run={run} />
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />

@@ -16,7 +16,17 @@ const keptSuffix = /(^id|Id|Ids|Ms|At)$/;
 const keptNames = new Set([
   ...["agent", "agents", "scope", "runsPerSecond", "checkpoint", "budget", "overrun", "opened", "keepHours"],
   ...["host", "alertKinds"],
-  ...["when", "mode", "limit", "except", "model", "inputUsdPerMillion", "outputUsdPerMillion"],
+  ...[
+    "when",
+    "mode",
+    "limit",
+    "previousLimit",
+    "except",
+    "ruleName",
+    "model",
+    "inputUsdPerMillion",
+    "outputUsdPerMillion",
+  ],
   ...["name", "email", "role", "roles", "previousRole", "method", "project"],
   ...[
     "kind",

@@ -10,7 +10,7 @@ type Query = Record<string, string | number | undefined>;
 /** With their back-off, this many attempts take about six seconds, which is enough for a server to restart. */
 const ATTEMPTS = 8;
 
-/** The HTTP API, with retries. Every POST carries an idempotency key, so any request may be sent again. */
+/** The HTTP API, with retries. Every command carries an idempotency key, so any request may be sent again. */
 export class Api {
   readonly #transport: Pick<Transport, "json">;
 
@@ -25,11 +25,21 @@ export class Api {
   }
 
   post<Answer>(path: string, fields: object, options: CommandOptions = {}, trace?: TraceContext): Promise<Answer> {
+    return this.command("POST", path, fields, options, trace);
+  }
+
+  command<Answer>(
+    method: "POST" | "PATCH" | "DELETE",
+    path: string,
+    fields: object | undefined,
+    options: CommandOptions = {},
+    trace?: TraceContext,
+  ): Promise<Answer> {
     const { idempotencyKey = randomUUID(), signal } = options;
     const fits = typeof idempotencyKey === "string" && /^[\x21-\x7e]{1,200}$/.test(idempotencyKey);
     demand(fits, "idempotencyKey", "1 to 200 ASCII characters without spaces", idempotencyKey);
-    const [body, headers] = [JSON.stringify(fields), { "idempotency-key": idempotencyKey, ...trace }];
-    return retrying(() => this.#transport.json({ method: "POST", path, body, headers, signal }), signal);
+    const [body, headers] = [fields && JSON.stringify(fields), { "idempotency-key": idempotencyKey, ...trace }];
+    return retrying(() => this.#transport.json({ method, path, body, headers, signal }), signal);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { RunId } from "../agent/types.ts";
 import { resolveTarget, SERVER_OPTIONS, type ServerOptions } from "../http/target.ts";
 import { Transport } from "../http/transport.ts";
-import { type Effect, fromJson, type Message, type Page, type Run, toJson } from "../protocol/index.ts";
+import { type Effect, fromJson, type Message, type Page, type Rule, type Run, toJson } from "../protocol/index.ts";
 import { checkOptionNames } from "../support/checks.ts";
 import { traceContextOf } from "../tracing/propagation.ts";
 import { Api, path } from "./api.ts";
@@ -88,6 +88,28 @@ export function createClient(server: ServerOptions = {}): Client {
     async reject(runId, effectId, options) {
       const route = path`/runs/${runId}/effects/${effectId}/reject`;
       return decodeEffect(await api.post(route, { reason: options?.reason }, options));
+    },
+
+    rules: async (options) => (await api.get<{ items: Rule[] }>("/rules", options)).items,
+
+    createRule: async (rule, options) => api.post("/rules", rule, options),
+
+    editRule: async (ruleId, changes, options) => api.command("PATCH", path`/rules/${ruleId}`, changes, options),
+
+    async deleteRule(ruleId, options) {
+      await api.command("DELETE", path`/rules/${ruleId}`, undefined, options);
+    },
+
+    tryRule: async ({ scope, when }, { withinMs, ...options } = {}) =>
+      api.post("/rules/try", { scope, when, withinMs }, options),
+
+    trips: async ({ signal, ...query } = {}) => api.get("/trips", { signal }, query),
+
+    async resumeTrip(tripId, options = {}) {
+      // A misspelt `limit` would resume the run without it.
+      checkOptionNames("The options of resumeTrip", options, ["limit", "except", "reason", "idempotencyKey", "signal"]);
+      const { limit, except, reason } = options;
+      return api.post(path`/trips/${tripId}/resume`, { limit, except, reason }, options);
     },
   };
 }

@@ -6,11 +6,14 @@ import type {
   Labels,
   Message,
   Page,
+  Rule,
+  RuleTrial,
   Run,
   RunStatus,
   RunSummary,
   Scope,
   StreamItem,
+  Trip,
 } from "../protocol/index.ts";
 
 export interface RequestOptions {
@@ -44,6 +47,8 @@ export interface StreamOptions extends RequestOptions {
   /** The offset of the first item wanted. To go on after an item, pass its offset plus 1. Default: 0. */
   from?: number;
 }
+
+type RuleWording = Pick<Rule, "name" | "scope" | "when" | "mode">;
 
 /** The operator's commands, for programs. A refusal is a PausepointError with the server's `code` and `status`. */
 export interface Client {
@@ -101,4 +106,24 @@ export interface Client {
   ): Promise<Effect>;
   /** Makes a held effect throw `EffectRejectedError` on resume instead of running. */
   reject(runId: string, effectId: string, options: CommandOptions & { reason: string }): Promise<Effect>;
+
+  /** Oldest first. */
+  rules(options?: RequestOptions): Promise<Rule[]>;
+  createRule(rule: RuleWording, options?: CommandOptions): Promise<Rule>;
+  /** Changes the fields that you give. A `scope` or a `when` is replaced whole. */
+  editRule(ruleId: string, changes: Partial<RuleWording>, options?: CommandOptions): Promise<Rule>;
+  /** Its trips and its holds stay. */
+  deleteRule(ruleId: string, options?: CommandOptions): Promise<void>;
+  /** Says where the rule would have tripped in the last `withinMs`, by default 7 days. It changes nothing. */
+  tryRule(rule: Pick<Rule, "scope" | "when">, options?: RequestOptions & { withinMs?: number }): Promise<RuleTrial>;
+  /** The times that rules were reached, newest first. */
+  trips(options?: PageOptions & { ruleId?: string; runId?: string; holdId?: string }): Promise<Page<Trip>>;
+  /**
+   * Releases a trip's hold. The run gets the same allowance again, or a higher `limit` of its own. `except` instead lets
+   * those tools repeat in every run.
+   */
+  resumeTrip(
+    tripId: string,
+    options?: CommandOptions & { limit?: number; except?: string[]; reason?: string },
+  ): Promise<Trip>;
 }

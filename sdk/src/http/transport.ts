@@ -9,7 +9,7 @@ import { untraced } from "../tracing/context.ts";
 import type { Target } from "./target.ts";
 
 export interface Request {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "PATCH" | "DELETE";
   /** Relative to /api/v1. */
   path: string;
   /** Default: the target's. */
@@ -85,6 +85,8 @@ export class Transport {
           authorization: bearerPrefixIn(project) + this.#target.token,
           ...(project === undefined ? {} : { [PROJECT_HEADER]: project }),
           ...(body === undefined ? {} : { "content-type": "application/json" }),
+          // Node gives the length of any other method's body by itself.
+          ...(method === "DELETE" && { "content-length": Buffer.byteLength(body ?? "") }),
           ...headers,
         },
       });

@@ -9,6 +9,7 @@ import { rejectCommand } from "./reject";
 import { resolveCommand } from "./resolve";
 import { resumeCommand } from "./resume";
 import { reviewCommand } from "./review";
+import { rulesCommand } from "./rules";
 import { runsCommand } from "./runs";
 import { scheduleCommand } from "./schedule";
 import { startCommand } from "./start";
@@ -27,6 +28,7 @@ export const operatorCommands = [
   killCommand,
   resolveCommand,
   rejectCommand,
+  rulesCommand,
   drillCommand,
   scheduleCommand,
   calendarCommand,

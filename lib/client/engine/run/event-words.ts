@@ -1,5 +1,6 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import type { ActivityOf } from "@/lib/contract/engine/timeline";
+import { describeTrip } from "@/lib/domain/engine/rules/words";
 import { attachedWords, describeSessionEnd } from "@/lib/domain/engine/views/attached-words";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
@@ -102,6 +103,14 @@ function usualWords({ type, data }: EventView): EventWords {
         detail: `It was waiting for ${data.waitingOn ? drainWords[data.waitingOn] : "its worker to acknowledge it"}.`,
         tone: "bad",
       };
+    case "rule.tripped":
+      return {
+        title: `Tripped the rule “${data.ruleName}”${data.mode === "observe" ? ", which only observes" : ""}`,
+        detail: describeTrip(data),
+        tone: "notice",
+      };
+    case "rule.unevaluable":
+      return { title: `The rule “${data.ruleName}” could not be evaluated`, detail: data.problem, tone: "bad" };
     case "resume.failed":
       return { title: "The resume failed", detail: data.message, tone: "bad" };
     case "message.sent":

@@ -7,6 +7,7 @@ import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format"
 import { type Label, pairOf } from "@/lib/domain/shared/labels";
 import { describeProject } from "@/lib/domain/shared/project-words";
 import { blackoutsInWords, cadenceInWords, spacingInWords } from "@/lib/domain/shared/timing-words";
+import { ruleFactsOf, ruleOf } from "./rule-facts";
 import { holdIdsOf, runIdsOf } from "./subject";
 import { spaced } from "./words";
 
@@ -25,11 +26,15 @@ const MOST_LINKED = 3;
 const labels = new Map([
   ["added", "schedules added"],
   ["cron", "schedule"],
+  ["except", "now exempt"],
   ["excludeLabels", "leaves out"],
   ["gapWarnMs", "most unsaved work"],
+  ["inputUsdPerMillion", "dollars for a million input tokens"],
   ["keepHours", "hours kept"],
   ["method", "by"],
+  ["outputUsdPerMillion", "dollars for a million output tokens"],
   ["overrun", "when overdue"],
+  ["ruleName", "rule"],
   ["sampleSize", "runs sampled"],
 ]);
 
@@ -96,6 +101,7 @@ function linksOf(entry: AuditEntry): AuditFact[] {
 
 /** What an entry says besides its title, subject and reason. `time` writes a time in the reader's zone. */
 export function factsOf(entry: AuditEntry, time: TimeWords): AuditFact[] {
+  if (ruleOf(entry)) return ruleFactsOf(entry);
   const { action, details, subject, agents } = entry;
   // Only in a change do null and false say something: that a value was cleared or turned off.
   const isChange = /^(amend|change|configure|edit)/.test(action);

@@ -4,6 +4,7 @@ import type { AuditRecord } from "@/lib/contract/shared/audit";
 import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Scope } from "@/sdk/src/protocol";
+import { ruleOf } from "./rule-facts";
 import { kindOf } from "./words";
 
 /** What is known of the ids in some entries. */
@@ -60,6 +61,8 @@ export function subjectOf(record: AuditRecord, known: Known): Pick<AuditEntry, "
   const { details } = record;
   const scope = scopeOf(record, known);
   const agents = agentsOf(record, scope, known);
+  const rule = ruleOf(record);
+  if (rule) return { subject: `Rule “${rule.name}”`, path: `/rules?rule=${rule.id}`, agents };
   const [name] = textsIn(details.name, ...otherIdsOf(record).map((id) => known.names.get(id)));
   const [email] = textsIn(details.email);
   const [holdId] = holdIdsOf(record);

@@ -90,6 +90,14 @@ export async function rewriteRule(tx: Executor, stored: RuleRecord, change: Part
     .where(eq(rules.id, stored.id));
 }
 
+/** The stored values of the fields that really change. */
+function replacedBy(change: Partial<Wording>, stored: Wording): Partial<Wording> {
+  const fields = (Object.keys(change) as (keyof Wording)[]).filter(
+    (field) => change[field] !== undefined && !isSameValue(change[field], stored[field]),
+  );
+  return Object.fromEntries(fields.map((field) => [field, stored[field]]));
+}
+
 export async function editRule(caller: Caller, given: unknown): Promise<Rule> {
   authorise(caller, "operate");
   const input = parse(ruleOperations.editRule.input, given);
@@ -99,7 +107,7 @@ export async function editRule(caller: Caller, given: unknown): Promise<Rule> {
     requireUnchanged(expected, { ...stored }, change);
     if (change.scope && "runIds" in change.scope) await requireRuns(tx, change.scope.runIds, "scope.runIds");
     await rewriteRule(tx, stored, change);
-    return ruleId;
+    return { id: ruleId, audited: { ruleName: change.name ?? stored.name, previous: replacedBy(change, stored) } };
   });
   return getRule(caller, { ruleId });
 }
@@ -107,10 +115,11 @@ export async function editRule(caller: Caller, given: unknown): Promise<Rule> {
 export async function deleteRule(caller: Caller, given: unknown): Promise<{ id: string }> {
   authorise(caller, "operate");
   const input = parse(ruleOperations.deleteRule.input, given);
-  return runCommand(caller, { name: "deleteRule", input }, async (tx) => {
-    const { id, meterId } = await lockRule(tx, input.ruleId);
+  await runCommand(caller, { name: "deleteRule", input }, async (tx) => {
+    const { id, meterId, name, scope, when, mode } = await lockRule(tx, input.ruleId);
     await tx.delete(ruleWindows).where(eq(ruleWindows.meterId, meterId));
     await tx.delete(rules).where(eq(rules.id, id));
-    return { id };
+    return { id, audited: { ruleName: name, scope, when, mode } };
   });
+  return { id: input.ruleId };
 }

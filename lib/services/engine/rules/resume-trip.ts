@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import type { Executor } from "@/db/database";
-import { familyMeters, ruleTrips, runs } from "@/db/schema";
+import { familyMeters, rules, ruleTrips, runs } from "@/db/schema";
 import { ruleOperations } from "@/lib/contract/engine/rules";
 import type { Meter } from "@/lib/domain/engine/model/meter";
 import type { TripRecord } from "@/lib/domain/engine/model/rules";
@@ -27,6 +27,9 @@ async function raiseLimit(tx: Executor, trip: TripRecord, limit: number): Promis
   if (windowMs !== undefined)
     throw refuse("limit: this limit is shared by the rule's whole scope. Edit the rule, and then resume");
   if (measure !== "costUsd" && !Number.isSafeInteger(limit)) throw refuse("limit: must be a whole number");
+  // A mark of a count that the rule no longer keeps would take the limit, and never be read.
+  if ((await tx.$count(rules, eq(rules.meterId, trip.meterId))) === 0)
+    throw refuse("limit: the rule has been deleted, or now counts something else. Resume without a limit");
   const raised = (meter: Meter | null): Meter | null => {
     const mark = meter?.marks?.find(({ meterId }) => meterId === trip.meterId);
     if (!meter?.marks || !mark) return meter;
@@ -69,7 +72,9 @@ export async function resumeTrip(caller: Caller, given: unknown): Promise<Trip> 
   if (trip.holdId === null) throw new ServiceError("wrong_state", "This trip has placed no hold.");
   const { scope } = await findHold(orm, tripId);
   await finishSync(caller, tripId);
-  await changeHoldOn(caller, scope, { name: "resumeTrip", input }, async (unit) => {
+  const { ruleId, ruleName, evidence } = trip;
+  const audited = { ...input, holdId: tripId, ruleId, ruleName, previousLimit: limit && evidence.limit };
+  await changeHoldOn(caller, scope, { name: "resumeTrip", input: audited }, async (unit) => {
     const hold = await findHold(unit.tx, tripId);
     authoriseHold(caller, hold);
     if (hold.releasedAt !== null) throw new ServiceError("wrong_state", "This trip's hold has already been released.");
