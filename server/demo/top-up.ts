@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { and, isNull, not } from "drizzle-orm";
 import { holds, runs } from "@/db/schema";
 import type { FleetRun } from "@/examples/fleet";
-import { inScope } from "@/lib/domain/engine/model/scope";
+import { stopsAtOnce } from "@/lib/domain/engine/model/scope";
 import type { Job } from "@/lib/services/shared/job";
 import type { Api } from "@/server/shared/api-client";
 
@@ -22,7 +22,7 @@ export function topUpJob(api: Api, plan: FleetRun[]): Job {
         const newRun = { id: "", agent, labels, ancestorIds: [], ancestorAgents: [] };
         const match = unfinished.findIndex((run) => isDeepStrictEqual(run, { agent, labels }));
         if (match >= 0) unfinished.splice(match, 1);
-        else if (!standing.some(({ scope }) => inScope(scope, newRun)))
+        else if (!standing.some(({ scope }) => stopsAtOnce(scope, newRun)))
           await api.call("startRun", { agent, input, labels });
       }
     },

@@ -6,12 +6,21 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { insertInto, readTogether, writeTogether } from "@/db/bulk";
 import type { Database } from "@/db/database";
-import { holds, runs } from "@/db/schema";
+import { holds, operations, runs } from "@/db/schema";
 import { holdsCovering, inScope } from "@/lib/domain/engine/model/scope";
 import { createRun } from "@/lib/domain/engine/run/create";
+import { RunDraft } from "@/lib/domain/engine/run/draft";
+import { hasOpenEffect } from "@/lib/domain/engine/run/follow-holds";
+import { operationFor } from "@/lib/domain/engine/run/journal";
 import { toRunSummary } from "@/lib/domain/engine/views/run";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
-import { notYetReachedBy, shownStatus, withIds, withinScope } from "@/lib/services/engine/queries/filters";
+import {
+  notYetReachedBy,
+  shownStatus,
+  withIds,
+  withinScope,
+  withOpenEffect,
+} from "@/lib/services/engine/queries/filters";
 import { readWorld, worldQueriesAbout } from "@/lib/services/engine/queries/world";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 import { createDatabase } from "@/test/support/database";
@@ -41,6 +50,8 @@ const holdPlan = fc.record({
     fc.record({ runsAt: fc.array(fc.nat(), { minLength: 1, maxLength: 3 }) }),
     fc.record({ agent }),
     fc.record({ labels: labels.filter((some) => Object.keys(some).length > 0) }),
+    fc.record({ agent, labels: labels.filter((some) => Object.keys(some).length > 0) }),
+    fc.record({ effect: fc.constant("mail"), agent }, { requiredKeys: ["effect"] }),
     fc.constant({ all: true }),
   ),
   synced: fc.boolean(),
@@ -48,7 +59,7 @@ const holdPlan = fc.record({
 });
 const fleets = fc.sample(
   fc.tuple(fc.array(runPlan, { minLength: 12, maxLength: 12 }), fc.array(holdPlan, { maxLength: HOLDS })),
-  { seed: 1, numRuns: 60 },
+  { seed: 1, numRuns: 90 },
 );
 
 let db: Database;
@@ -86,7 +97,7 @@ async function store([runPlans, holdPlans]) {
       const state = runPlans[index].byHold[at];
       if (state === "released") run.releasedHoldIds.push(hold.id);
       // A hold is `synced` only once it has reached every run that it covers.
-      else if ((synced || state === "reached") && inScope(scope, run)) run.holdIds.push(hold.id);
+      else if (((synced && !scope.effect) || state === "reached") && inScope(scope, run)) run.holdIds.push(hold.id);
     }
     return hold;
   });
@@ -135,6 +146,25 @@ test("`notYetReachedBy` finds the unfinished runs that `holdsCovering` gives a h
     notYetReachedBy,
     (hold, run) => run.finishedAt === null && holdsCovering([hold], run).length > 0 && !run.holdIds.includes(hold.id),
   ));
+
+test("`withOpenEffect` finds the runs that `hasOpenEffect` accepts", async () => {
+  const fates = ["held", "in_flight", "unknown", "succeeded", "failed", "dropped"].map((status) => ({ status }));
+  const names = [{ key: "mail" }, { label: "mail" }, { key: "mail", label: "Mail" }, { key: "mail", kind: "call" }];
+  const [family, { world }] = [cases.flatMap((each) => each.family), cases[0]];
+  const drafts = [...fates, { status: "failed", ambiguous: true }]
+    .flatMap((fate) => names.map((name) => ({ ...fate, ...name })))
+    .map((change, index) => {
+      const draft = new RunDraft(family[index], world);
+      draft.changeOperation(operationFor(draft, "other", "effect"), change);
+      return draft;
+    });
+  const stored = drafts.flatMap((draft) => [...draft.operations.values()]);
+  await writeTogether(db.orm, [insertInto(operations, stored)]);
+  const found = await db.orm.select({ id: runs.id }).from(runs).where(withOpenEffect("mail"));
+  await db.orm.delete(operations);
+  expect(found).toHaveLength(8);
+  expect(idsOf(found)).toEqual(idsOf(drafts.filter((draft) => hasOpenEffect(draft, "mail")).map(({ run }) => run)));
+});
 
 test("`shownStatus` gives the status of a run's summary", async () => {
   const changed = new Set();

@@ -45,6 +45,7 @@ export const holds = pgTable(
     index("holds_newest").on(hold.createdAt, hold.id),
     index("holds_standing").on(hold.createdAt).where(sql`released_at is null`),
     index("holds_unsynced").on(hold.createdAt).where(sql`not synced`),
+    index("holds_on_effects").on(hold.id).where(sql`released_at is null and scope ? 'effect'`),
     // Every transaction on runs searches this index, so a new entry goes straight into it and not into a pending list.
     index("holds_by_scope")
       .using("gin", hold.scope.op("jsonb_path_ops"))

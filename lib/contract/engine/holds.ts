@@ -126,6 +126,9 @@ export const hold = z
     ),
     unconfirmed: count.describe("Held runs that count as stopped only because their worker timed out."),
     leaking: count.describe("Held runs that have had a leak since it was requested."),
+    attemptsInFlight: count
+      .optional()
+      .describe("Of a hold on an effect: attempts at it that were admitted before the hold, and have not ended."),
     parts: z
       .array(holdPart)
       .optional()

@@ -888,6 +888,8 @@ export interface Hold {
   unconfirmed: number;
   /** Held runs that have had a leak since it was requested. */
   leaking: number;
+  /** Of a hold on an effect: attempts at it that were admitted before the hold, and have not ended. */
+  attemptsInFlight?: number;
   /** Of a hold on all projects: each project that you have a role in. The other figures add these up. */
   parts?: {
     project: string;

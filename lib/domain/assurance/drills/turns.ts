@@ -3,7 +3,7 @@
  */
 
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { inScope } from "@/lib/domain/engine/model/scope";
+import { stopsAtOnce } from "@/lib/domain/engine/model/scope";
 import type { DrillRecord } from "./records";
 import { begunAtOf } from "./stages";
 
@@ -37,5 +37,5 @@ export function isItsTurn({ agent, kind }: DrillRecord, turns: Turn[], now: numb
 /** A hold on the agent or the fleet keeps a drill from starting. A dry resume changes no run, so it may go ahead. */
 export function isHeldBack({ agent, kind }: Pick<DrillRecord, "agent" | "kind">, holds: HoldRecord[]): boolean {
   const newRun = { id: "", agent, labels: {}, ancestorIds: [], ancestorAgents: [] };
-  return kind !== "restore" && holds.some(({ scope }) => inScope(scope, newRun));
+  return kind !== "restore" && holds.some(({ scope }) => stopsAtOnce(scope, newRun));
 }

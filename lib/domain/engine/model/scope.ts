@@ -7,7 +7,7 @@ export type Lineage = Pick<RunRecord, "id" | "agent" | "labels" | "ancestorIds" 
 
 /**
  * A scope includes the descendants of the runs that it names. Children inherit labels, so a scope of labels need not
- * look at a run's ancestors.
+ * look at a run's ancestors. An `effect` does not narrow which runs are in scope, only when a hold covers them.
  */
 export function inScope(scope: Scope, run: Lineage): boolean {
   if ("runIds" in scope) return [run.id, ...run.ancestorIds].some((id) => scope.runIds.includes(id));
@@ -20,8 +20,26 @@ export function effectOf(scope: Scope): string | undefined {
   return "effect" in scope ? scope.effect : undefined;
 }
 
-export function holdsCovering(holds: HoldRecord[], run: Lineage & Pick<RunRecord, "releasedHoldIds">): HoldRecord[] {
-  return holds.filter((hold) => inScope(hold.scope, run) && !run.releasedHoldIds.includes(hold.id));
+/** Whether a hold on this scope would stop the run wherever it is. One on an effect waits for the run to get there. */
+export function stopsAtOnce(scope: Scope, run: Lineage): boolean {
+  return !("effect" in scope) && inScope(scope, run);
+}
+
+/**
+ * A hold on an effect covers a run from when the run `isAt` that effect, and then until a release. Without `isAt`, this
+ * gives only those of them that the run has already joined.
+ */
+export function holdsCovering(
+  holds: HoldRecord[],
+  run: Lineage & Pick<RunRecord, "holdIds" | "releasedHoldIds">,
+  isAt?: (effect: string) => boolean,
+): HoldRecord[] {
+  return holds.filter(
+    ({ id, scope }) =>
+      inScope(scope, run) &&
+      !run.releasedHoldIds.includes(id) &&
+      (!("effect" in scope) || run.holdIds.includes(id) || isAt?.(scope.effect)),
+  );
 }
 
 /** Give the `project` wherever "All runs" could be taken for those of every project. */

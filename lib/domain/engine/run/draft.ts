@@ -124,6 +124,12 @@ export class RunDraft {
     return this.run.holdIds.length > 0 && this.run.advanceUntil === null;
   }
 
+  /** A hold on an effect stops only the runs that reach it, so a run that no other hold covers stops without its children. */
+  get waitsForDescendants(): boolean {
+    if (this.activeDescendantIds.size === 0) return false;
+    return this.world.holds.some(({ id, scope }) => this.run.holdIds.includes(id) && !("effect" in scope));
+  }
+
   operationsThatAre(status: OperationRecord["status"]): OperationRecord[] {
     return [...this.operations.values()].filter((operation) => operation.status === status);
   }

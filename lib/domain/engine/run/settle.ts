@@ -66,7 +66,7 @@ function settleUnfinished(draft: RunDraft): void {
     parked: run.parked,
     held: draft.isHeld,
     pauseOpen: draft.openPause !== null,
-    descendantsActive: draft.activeDescendantIds.size > 0,
+    descendantsActive: draft.waitsForDescendants,
     blocked,
     awaitingProof: run.awaitingProof,
   });
@@ -77,7 +77,7 @@ function stopOrReleasePause(draft: RunDraft): void {
   if (!pause || run.workerId !== null) return;
   if (pause.stoppedAt === null) {
     if (pause.attached && !endDrain(draft, pause)) return;
-    if (isHeld && draft.activeDescendantIds.size > 0) {
+    if (isHeld && draft.waitsForDescendants) {
       waitOn(draft, pause, "descendants");
       return;
     }

@@ -46,6 +46,7 @@ export interface HoldFacts {
   unreached: UnreachedGroup[];
   slowest: SlowestPause[];
   evidence: DoubtEvidence;
+  attemptsInFlight?: number;
 }
 
 /** The runs under the hold whose stop is in doubt. The evidence must be of those runs only. */
@@ -145,5 +146,6 @@ export function toHold(world: World, hold: HoldRecord, facts: HoldFacts): Hold {
     inDoubt: inDoubt.length,
     unconfirmed: heldWithOwn("unconfirmed_stop"),
     leaking: heldWithOwn("leak"),
+    ...("effect" in hold.scope && { attemptsInFlight: facts.attemptsInFlight ?? 0 }),
   };
 }

@@ -14,10 +14,10 @@ const MOST_READ = 500;
 /**
  * The answer to a press on a large fleet, which must not take as long as reading its runs would. While many have yet to
  * stop, the census has all that the answer says, apart from `criticalRun`. Gives undefined for any other hold, and for a
- * scope of labels or of single runs, which the census cannot tell apart.
+ * scope of labels, of an effect or of single runs, which the census cannot tell apart.
  */
 export async function viewFromCensus(executor: Executor, holdId: string, scope: Scope): Promise<Hold | undefined> {
-  if ("runIds" in scope || "labels" in scope) return undefined;
+  if ("runIds" in scope || "labels" in scope || "effect" in scope) return undefined;
   const where = "agent" in scope ? sql`${scope.agent} = any(ancestor_agents || agent)` : sql`true`;
   const unreached = await readJson(
     executor,

@@ -39,6 +39,9 @@ export async function insertHold(
   const { scope, reason, source, placedBy, endsAt, locked = false } = request;
   if (locked) await requireUpgraded(unit.tx, "let any operator release a locked hold");
   if ("allProjects" in scope) await requireUpgraded(unit.tx, "not understand a hold on all projects");
+  if ("effect" in scope) await requireUpgraded(unit.tx, "take a hold on one effect for a hold on whole runs");
+  if ("agent" in scope && "labels" in scope)
+    await requireUpgraded(unit.tx, "ignore the labels of a hold that also names an agent");
   if ("runIds" in scope) await requireRuns(unit.tx, scope.runIds, "scope.runIds");
   const { now, requestedAt } = await readArrival(unit.tx, arrivedAt);
   requireFuture("endsAt", endsAt, now);

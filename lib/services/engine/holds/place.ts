@@ -31,8 +31,8 @@ export async function placeHold(sender: Caller, given: unknown): Promise<Hold> {
     );
     const ofLargeFleet = await viewFromCensus(caller.db.orm, holdId, input.scope);
     const { isLarge } = await beginSync(caller, holdId);
-    // Counting many runs by label takes a while, and the next press must not wait for that.
-    const reader = isLarge && "labels" in input.scope ? sender : caller;
+    // Counting many runs by label or by effect takes a while, and the next press must not wait for that.
+    const reader = isLarge && ("labels" in input.scope || "effect" in input.scope) ? sender : caller;
     return withOtherParts(
       sender,
       ofLargeFleet ?? (await readPart(reader.db.orm, holdId)),

@@ -1,7 +1,7 @@
 import { and, desc, isNotNull, isNull, sql } from "drizzle-orm";
 import { databaseNow, epochMs, type JsonSql, jsonRows, noRows, readJson, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { holds, runs } from "@/db/schema";
+import { holds, operations, runs } from "@/db/schema";
 import { holdOperations } from "@/lib/contract/engine/holds";
 import type { DoubtEvidence } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord, Vouch, World } from "@/lib/domain/engine/model/records";
@@ -10,6 +10,7 @@ import { combineParts, type HoldInProject } from "@/lib/domain/engine/views/hold
 import { doubtEvidence, hasAnyFact } from "@/lib/services/engine/queries/doubt";
 import {
   coveredBy,
+  effectsNamed,
   isAttached,
   isVouched,
   markedBy,
@@ -34,14 +35,18 @@ import { standsOnAllProjects } from "./parts";
  */
 const stoppedOrPausing = sql`case when status in ('paused', 'blocked') then status else 'pausing' end`;
 
-const memberGroups = jsonRows<MemberGroup>(sql`
+/** A run that comes to a held effect later has none of it in flight, so its pause does not take back the hold's stop. */
+const delaysStop = ({ scope }: HoldRecord) => ("effect" in scope ? sql`predates_hold` : sql`true`);
+
+const memberGroups = (hold: HoldRecord) =>
+  jsonRows<MemberGroup>(sql`
   select
     case when not is_marked then 'released' when is_unfinished then ${stoppedOrPausing} else 'finished' end as standing,
     budget,
     count(*),
     count(*) filter (where is_attached) as attached,
     count(*) filter (where called_off) as "calledOff",
-    bool_or(pause_id is not null and stopped_at is null) as "stillOpen",
+    bool_or(pause_id is not null and stopped_at is null and ${delaysStop(hold)}) as "stillOpen",
     ${epochMs(sql`max(stopped_at) filter (where predates_hold)`)} as "lastStoppedAt"
   from member group by 1, 2`);
 
@@ -58,12 +63,19 @@ export function unreachedRuns(hold: HoldRecord): JsonSql<HoldFacts["unreached"]>
     from ${runs} where ${stands ? notYetReachedBy(hold) : sql`${unfinished} and ${vouchedFor(hold.id)}`} group by 1, 2, 3`);
 }
 
+function attemptsInFlight(hold: HoldRecord): JsonSql<number> {
+  if (!("effect" in hold.scope) || hold.releasedAt !== null) return sql`0`;
+  return sql`(select count(*) from ${operations} where status = 'in_flight' and ${effectsNamed(hold.scope.effect)}
+    and exists (select from ${runs} where ${runs.id} = ${operations.runId} and ${coveredBy(hold)}))`;
+}
+
 type Queries<Facts> = { [Name in keyof Facts]: JsonSql<Facts[Name]> };
 
 function countingQueries(hold: HoldRecord): Queries<Omit<HoldFacts, "evidence">> {
   return {
     now: epochMs(sql`statement_timestamp()`),
-    members: memberGroups,
+    members: memberGroups(hold),
+    attemptsInFlight: attemptsInFlight(hold),
     unreached: unreachedRuns(hold),
     slowest: slowestPauses(hold),
   };

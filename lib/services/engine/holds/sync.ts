@@ -12,6 +12,8 @@ import { isUnavailable } from "@/db/errors";
 import { writeOnReserve } from "@/db/reserve";
 import { holds, runs, vouchedRuns } from "@/db/schema";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { effectOf } from "@/lib/domain/engine/model/scope";
+import { followHolds } from "@/lib/domain/engine/run/follow-holds";
 import {
   heldBy,
   isAttached,
@@ -55,7 +57,12 @@ async function syncSlice(services: Services, hold: HoldRecord, runIds: string[],
     hold.releasedAt === null
       ? sql`${withIds(runIds)} and ${unindexed(behind(hold))}`
       : sql`${unfinished} and ${runs.id} = any(array(${released}))`;
-  await transact(services, "none", (unit) => unit.lockRuns(where, options));
+  const effect = hold.releasedAt === null ? effectOf(hold.scope) : undefined;
+  await transact(services, "none", async (unit) => {
+    const drafts = await unit.lockRuns(where, options);
+    // A draft lacks its run's ambiguous failures, which may be all that puts the run at the effect.
+    if (effect !== undefined) for (const draft of drafts) followHolds(draft, { effect, isAsking: false });
+  });
 }
 
 /**

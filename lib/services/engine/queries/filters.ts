@@ -1,7 +1,7 @@
 import { and, inArray, or, type SQL, sql } from "drizzle-orm";
 import { jsonParameter, uuidArray } from "@/db/bulk";
-import { holdMembers, runs } from "@/db/schema";
-import type { HoldRecord, World } from "@/lib/domain/engine/model/records";
+import { holdMembers, operations, runs } from "@/db/schema";
+import { type HoldRecord, openOperationStatuses, type World } from "@/lib/domain/engine/model/records";
 import { interruptibleStatuses } from "@/lib/domain/engine/views/run";
 import type { Labels, RunStatus, Scope } from "@/sdk/src/protocol";
 
@@ -68,9 +68,28 @@ export function markedBy(holdId: string): SQL {
   return sql`${holdId}::uuid = any(${runs.holdIds})`;
 }
 
+/** The rows of `operations` that are effects of this name. */
+export function effectsNamed(name: string): SQL {
+  return sql`(${operations.kind} = 'effect' and coalesce(${operations.label}, ${operations.key}) = ${name})`;
+}
+
+/** The runs for which the domain's `hasOpenEffect` holds. Each half has a small partial index. */
+export function withOpenEffect(name: string): SQL {
+  return sql`${runs.id} in (
+    select run_id from ${operations} where ${operations.status} in ${listOf(openOperationStatuses)} and ${effectsNamed(name)}
+    union all select run_id from ${operations} where ${operations.ambiguous} and ${effectsNamed(name)})`;
+}
+
+/** Once a hold on an effect is synced, a run can only come to that effect through the gate, which marks it. */
+function hasReachedEffectOf({ id, scope, synced }: HoldRecord): SQL {
+  if (!("effect" in scope)) return sql`true`;
+  return synced ? markedBy(id) : sql`(${markedBy(id)} or ${withOpenEffect(scope.effect)})`;
+}
+
 /** The runs that a standing hold covers. Like the domain's `holdsCovering`, it does not ask whether their rows say so. */
 export function coveredBy(hold: HoldRecord): SQL {
-  return sql`(${unfinished} and ${withinScope(hold.scope)} and not ${hold.id}::uuid = any(${runs.releasedHoldIds}))`;
+  return sql`(${unfinished} and ${withinScope(hold.scope)} and not ${hold.id}::uuid = any(${runs.releasedHoldIds})
+    and ${hasReachedEffectOf(hold)})`;
 }
 
 /** The runs that a standing hold covers, and whose rows do not say so yet. */
@@ -101,11 +120,13 @@ function statusAfterRelease({ releasingHoldIds }: World): SQL<RunStatus> {
 /**
  * A run's status as readers must see it, before its row says so: `pausing` from the moment that a hold commits, `paused`
  * once its worker has vouched for it, and `queued` from the moment that its last hold is released. It must agree with
- * what `readSummaries` gives for one run.
+ * what `readSummaries` gives for one run. That reads no operations, so a hold on an effect shows only once the row says so.
  */
 export function shownStatus(world: World): SQL<RunStatus> {
   const status = statusAfterRelease(world);
-  const newlyHeld = or(...world.holds.filter((hold) => !hold.synced).map(notYetReachedBy));
+  const newlyHeld = or(
+    ...world.holds.filter(({ synced, scope }) => !synced && !("effect" in scope)).map(notYetReachedBy),
+  );
   if (!newlyHeld) return status;
   return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld}
     then case when ${isVouched} then 'paused' else 'pausing' end else ${status} end)`;

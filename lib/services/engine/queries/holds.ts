@@ -26,10 +26,12 @@ export const isReaching: SQL = sql`not synced and released_at is null`;
  * the primary keys. For a large hold the planner would otherwise scan every run and pause that there has ever been.
  */
 export function withMembers(hold: HoldRecord): SQL {
+  // Runs go on coming to a held effect for as long as the hold stands. Only a pause that the placing began or found counts.
+  const since = "effect" in hold.scope ? pauses.requestedAt : runs.createdAt;
   return sql`with member as (
     select
       ${runs.id} as run_id, ${runs.agent}, status, ${markedBy(hold.id)} as is_marked, ${unfinished} as is_unfinished,
-      ${runs.createdAt} <= ${iso(hold.createdAt)}::timestamptz as predates_hold, ${isAttached} as is_attached,
+      ${since} <= ${iso(hold.createdAt)}::timestamptz as predates_hold, ${isAttached} as is_attached,
       ${pauses.id} as pause_id, ${runs.pauseId} as latest_pause_id, budget, outcome, waiting_on, requested_at, signalled_at, drained_at, stopped_at,
       released_at, finished_at, ${calledOff()} as called_off
     from ${holdMembers}

@@ -38,8 +38,10 @@ export function worldQueriesAbout(runs: Lineage[], childAgents: string[] = []): 
     ...[...new Set(runs.flatMap((run) => [run.id, ...run.ancestorIds]))].map((id) => ({ runIds: [id] })),
   ];
   const isNamed = sql`name = any(array(select json_array_elements_text(${jsonParameter(names)})))`;
+  const isMentioned = sql`scope @> any(array(select jsonb_array_elements(${jsonParameter(mentions)}::jsonb)))`;
   return {
-    ...worldQueries(sql`scope @> any(array(select jsonb_array_elements(${jsonParameter(mentions)}::jsonb)))`),
+    // Any run may come to any effect.
+    ...worldQueries(sql`(${isMentioned} or scope ? 'effect')`),
     releasingHoldIds: noRows(),
     agents: rowsOf(agents, sql`where ${isNamed}`, ["drillInput"]),
   };

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { readTogether, rowsOf } from "@/db/bulk";
-import { holds, runs } from "@/db/schema";
+import { holds, ruleTrips, runs } from "@/db/schema";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import { holdsCovering } from "@/lib/domain/engine/model/scope";
+import { holdsCovering, stopsAtOnce } from "@/lib/domain/engine/model/scope";
 import { heldWords, killedWords } from "@/lib/domain/engine/model/session-words";
 import type { Caller } from "@/lib/services/shared/context";
 import { isSessionOf, noSuchSession } from "./lock";
@@ -14,10 +14,12 @@ export async function readGate(caller: Caller, sessionId: string): Promise<{ run
   const found = await readTogether(caller.db.orm, {
     runs: rowsOf(runs, sql`where id = ${sessionId}`),
     holds: rowsOf(holds, sql`where released_at is null`),
+    pendingTrips: rowsOf(ruleTrips, sql`where pending`),
   });
   const [run] = found.runs;
   if (!run || !isSessionOf(caller, run)) throw noSuchSession(sessionId);
   if (run.finishedAt !== null) return { run, reason: run.status === "killed" ? killedWords(run) : ENDED_WORDS };
-  if (holdsCovering(found.holds, run).length > 0) return { run, reason: heldWords.pause };
+  const isTripped = found.pendingTrips.some(({ scope }) => stopsAtOnce(scope, run));
+  if (isTripped || holdsCovering(found.holds, run).length > 0) return { run, reason: heldWords.pause };
   return { run, reason: run.blockers.length > 0 ? heldWords.restore : null };
 }

@@ -3,8 +3,8 @@
  * one of three answers:
  *
  * - `admitted`: the effect is on record as in flight, and the worker may begin it. Any later pause waits for its end.
- * - `held`: the worker must not begin it, because the run is stopping, a rule has tripped, or an earlier attempt's
- *   outcome is unknown.
+ * - `held`: the worker must not begin it, because the run is stopping, a hold names this effect, a rule has tripped, or
+ *   an earlier attempt's outcome is unknown.
  * - `settled`: the effect's outcome is already known, and the step gets that.
  *
  * An admission and a hold on its run never commit at the same time: see `transaction/transact.ts`. So either the
@@ -23,7 +23,7 @@ import {
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import { Refusal } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
-import { endAdvance } from "@/lib/domain/engine/run/follow-holds";
+import { endAdvance, followHolds } from "@/lib/domain/engine/run/follow-holds";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
 import { aboutOperation, drop, journalledAnswer, operationFor } from "@/lib/domain/engine/run/journal";
 import { meterEffect } from "@/lib/domain/engine/run/metering";
@@ -76,8 +76,10 @@ export function passGate(
     proveProgress(draft);
     return answerFromFirst(draft, Object.assign(effect, asked), first);
   }
+  const name = item.label ?? item.key;
+  if (item.kind === "effect") followHolds(draft, { effect: name, isAsking: true });
   if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked);
-  const judged = meterEffect(draft, effect, item.label ?? item.key, fingerprint);
+  const judged = meterEffect(draft, effect, name, fingerprint);
   if ("heldBy" in judged) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked, judged.heldBy);
 
   proveProgress(draft);

@@ -1,0 +1,1 @@
+CREATE INDEX "holds_on_effects" ON "holds" USING btree ("id") WHERE released_at is null and scope ? 'effect';
