@@ -1,9 +1,11 @@
 import type { AgentRef } from "pausepoint/sdk";
 import { approval } from "./agents/approval.ts";
+import { exporter } from "./agents/exporter.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { reminders } from "./agents/reminders.ts";
 import { researcher } from "./agents/researcher.ts";
+import { runaway } from "./agents/runaway.ts";
 import { supportChat } from "./agents/support-chat.ts";
 import { watcher } from "./agents/watcher.ts";
 import { caughtTimeout } from "./faults/caught-timeout.ts";
@@ -19,7 +21,7 @@ import type { Receiver } from "./receiver/client.ts";
 
 /** The agents of one sample worker. `upgraded` is a later deploy, in which `drifted-state` is at version 2. */
 export function sampleAgents(receiver: Receiver, { faults = false, upgraded = false } = {}): AgentRef[] {
-  const healthy = [refunds, reminders, researcher, migration, watcher, approval, supportChat];
+  const healthy = [refunds, reminders, researcher, migration, watcher, exporter, runaway, approval, supportChat];
   const drifted = upgraded ? driftedStateUpgraded : driftedState;
   const faulty = [
     coarseCheckpoints,

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { testResume } from "pausepoint/sdk/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { approval } from "./agents/approval.ts";
+import { exporter } from "./agents/exporter.ts";
 import { migration } from "./agents/migration.ts";
 import { refunds } from "./agents/refunds.ts";
 import { reminders } from "./agents/reminders.ts";
 import { researcher } from "./agents/researcher.ts";
+import { runaway } from "./agents/runaway.ts";
 import { supportChat } from "./agents/support-chat.ts";
 import { watcher } from "./agents/watcher.ts";
 import { sampleAgents } from "./catalogue.ts";
@@ -79,6 +81,16 @@ describe("survives a pause and a crash at every operation:", () => {
   test("watcher", async () => {
     await check(watcher, { input: { checks: 2, pace: 0 } });
     expect(await postings()).toEqual(["monitoring check-0"]);
+  });
+
+  test("exporter", async () => {
+    await check(exporter, { input: { polls: 1, pages: 1, pace: 0 } });
+    expect(await postings()).toEqual(["exports summary"]);
+  });
+
+  test("runaway", async () => {
+    await check(runaway, { input: { customer: "Ada", tries: 2, pace: 0 } });
+    expect(await postings()).toEqual(["credit-bureau report-1", "credit-bureau report-2"]);
   });
 
   test("approval", async () => {

@@ -17,6 +17,8 @@ const HEALTHY: FleetRun[] = [
   { agent: "migration", input: { table: "customers", batches: 10 }, labels: { team: "data", region: "eu" } },
   { agent: "migration", input: { table: "invoices", batches: 12 }, labels: { team: "data", region: "us" } },
   { agent: "watcher", input: {}, labels: { team: "data" } },
+  { agent: "exporter", input: {}, labels: { team: "data" } },
+  { agent: "runaway", input: { customer: "Harbour Lane Bakery" }, labels: { team: "sales" } },
   { agent: "approval", input: { question: "May I close 14 stale tickets?" }, labels: { team: "support" } },
   // The demo starts another run whenever one ends, so these become the turns of one conversation.
   {

@@ -34,7 +34,10 @@ export const migration = (receiver: Receiver) =>
       ctx.progress({ done: copied, total: batches, note: `${state.rows} rows of ${table} copied` });
       const read = (signal: AbortSignal) =>
         delay(scripted(seed, 400, 1200) * pace, scripted(seed, 800, 1000), { signal });
-      const rows = await ctx.call("read", ({ signal }) => read(signal), { label: `Read batch ${batch}` });
+      const rows = await ctx.call("read", ({ signal }) => read(signal), {
+        label: "Read a batch",
+        details: { table, batch },
+      });
 
       const write = { account: "warehouse", ref: `batch-${batch}`, runId: ctx.runId };
       const delayMs = scripted(`${seed} write`, 3000, 6500) * pace;
@@ -44,7 +47,7 @@ export const migration = (receiver: Receiver) =>
           receiver.post({ ...write, body: { rows, lockToken: ctx.leaseValue(lock) }, requestId, delayMs }, signal),
         {
           reconcile: ({ idempotencyKey }) => receiver.reconcile(idempotencyKey),
-          label: `Write batch ${batch}`,
+          label: "Write a batch",
           details: { table, batch, rows },
         },
       );

@@ -51,7 +51,7 @@ export const refunds = (receiver: Receiver) =>
           ),
         {
           idempotent: true,
-          label: `Refund ${amount}`,
+          label: "Refund the order",
           details: { order: order.id, amount, cardNumber: order.cardNumber },
         },
       );

@@ -1,6 +1,6 @@
 import { asCall, asEffect, currentCall, currentEffect, defineAgent, isPause } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { askModel, scripted } from "../support/stand-in.ts";
+import { askModel, models, scripted } from "../support/stand-in.ts";
 
 /** A batch job that was written without Pausepoint in mind. Only its three clients are wrapped. */
 export const reminders = (receiver: Receiver) => {
@@ -14,7 +14,7 @@ export const reminders = (receiver: Receiver) => {
       const script = { prompt, reply: `${invoice} is overdue.`, ms: scripted(invoice, 1200, 3000) * pace };
       return askModel(script, currentCall()?.signal);
     },
-    { usage: ({ usage }) => usage },
+    { model: models.small, usage: ({ usage }) => usage },
   );
   const mail = asEffect(
     "Mail the reminder",

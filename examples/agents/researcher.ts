@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { defineAgent } from "pausepoint/sdk";
 import type { Receiver } from "../receiver/client.ts";
-import { askModel, modelCall, pick, scripted } from "../support/stand-in.ts";
+import { askModel, modelCall, models, pick, scripted } from "../support/stand-in.ts";
 
 const TOOLS = { web: "Search the web", papers: "Search papers", filings: "Read filings" };
 
@@ -26,7 +26,7 @@ export const researcher = (receiver: Receiver) =>
       const progress = (note: string) => ctx.progress({ done: findings.length, total: rounds + 1, note });
       const think = (key: string, label: string, reply: string) => {
         const script = { prompt: [`Research ${topic}.`, ...findings].join("\n"), reply, ms: ms(key, 7000, 15_000) };
-        return ctx.call(key, ({ signal }) => askModel(script, signal), modelCall(label));
+        return ctx.call(key, ({ signal }) => askModel(script, signal), modelCall(label, models.large));
       };
 
       if (round > rounds) {
@@ -47,7 +47,11 @@ export const researcher = (receiver: Receiver) =>
         Object.entries(TOOLS).map(async ([tool, label]) => {
           const search = (signal: AbortSignal) =>
             delay(ms(tool, 1000, 5000), scripted(query + tool, 2, 40), { signal });
-          const sources = await ctx.call(tool, ({ signal }) => search(signal), { label });
+          const sources = await ctx.call(tool, ({ signal }) => search(signal), {
+            label,
+            details: { query },
+            usage: () => ({ costUsd: 0.005 }),
+          });
           const note = { account: "notes", ref: `${round}-${tool}`, runId: ctx.runId, body: { query, sources } };
           await ctx.effect(
             `note-${tool}`,

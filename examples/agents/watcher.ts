@@ -25,6 +25,7 @@ export const watcher = (receiver: Receiver) =>
       if (done === checks) return ctx.done({ checks });
       const length = await ctx.call("measure", async () => scripted(`queue ${done}`, 0, 100), {
         label: "Measure the queue",
+        details: { queue: "jobs" },
       });
       ctx.progress({ note: `${length} jobs are waiting` });
       if (done % 10 === 0) {

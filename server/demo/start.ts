@@ -13,6 +13,7 @@ import { resetDemoAccess, signInLinkRoutes } from "./access";
 import { startAttachedAgents } from "./attached";
 import { demoDrillsJob } from "./drills";
 import { heldEffectJob, overduePauseJob } from "./incidents";
+import { addRunawayRule, setMissingPrices } from "./rules";
 import { openStaging, STAGING, stagingRuns } from "./staging";
 import { supervise } from "./supervise";
 import { topUpJob } from "./top-up";
@@ -81,6 +82,9 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
   const api = new Api(new Transport({ url, token: adminToken }));
   // The shortest age, so that the run which never ends is seen to be trimmed.
   await api.call("configureTrimming", { enabled: true, keepHours: 1, reason: "The demo keeps an hour of history." });
+  await addRunawayRule(api);
+  for (const project of [DEFAULT_PROJECT, STAGING])
+    await setMissingPrices(new Api(new Transport({ url, token: adminToken, project })));
   const jobs = [
     topUpJob(api, fleet({ faults })),
     demoDrillsJob(api, fleet({ faults })),

@@ -107,6 +107,24 @@ test("it drills its agents by itself", async () => {
   expect((await api("/drill-schedules")).items).not.toEqual([]);
 });
 
+test("a rule pauses its runaway at the limit, and no other agent is taken for a loop", async () => {
+  const realRun = async (query: string) => (await api(`/runs?${query}`)).items.find(({ isDrill }) => !isDrill);
+  const run = await waitFor("the catch", () => realRun("agent=runaway&status=paused"), 120_000);
+  expect((await postings("credit-bureau")).filter(({ runId }) => runId === run.id)).toHaveLength(7);
+  expect(run).toMatchObject({ heldEffects: 1, repeating: { times: 7 }, usage: { calls: 8, effects: 7, unpriced: 0 } });
+  // Seven reports cost $17.50, and the rest is the model's.
+  expect(run.usage.costUsd).toBeGreaterThan(17.5);
+  expect(await api(`/holds/${run.holdIds[0]}`)).toMatchObject({ source: "rule" });
+
+  await waitFor(
+    "the exporter to poll, and then to read six pages",
+    async () => (await api("/runs?agent=exporter")).items.some(({ usage }) => usage.calls >= 18),
+    120_000,
+  );
+  const trips = (await api("/trips")).items.map(({ agent, ruleName }) => `${agent}: ${ruleName}`);
+  expect(trips.sort()).toEqual(["runaway: Loops", "runaway: Repeated credit reports"]);
+}, 250_000);
+
 test("a run that ends is replaced, unless a hold would cover the new one", async () => {
   const runs = await waitFor("the whole fleet", async () => {
     const runs = await unfinishedRuns();
