@@ -98,6 +98,7 @@ function HoldBanner({ hold, className }: { hold: Hold; className?: string }) {
       </span>
       <LockedBadge hold={hold} />
       <span className="min-w-0 truncate text-ink-soft max-sm:order-last max-sm:w-full sm:flex-1">
+        {"effect" in hold.scope && "Other work goes on · "}
         {describePlacer(hold)} · for <Elapsed since={hold.createdAt} />
         {hold.endsAt && (
           <>

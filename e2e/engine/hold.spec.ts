@@ -137,3 +137,22 @@ test.describe(() => {
     }
   });
 });
+
+test("one effect is held from the Holds page, and other runs finish", async ({ page, stage, dock }) => {
+  await open(page, "/holds");
+  await press(page, "Hold an effect");
+  await page.getByRole("dialog").getByLabel("Effect", { exact: true }).fill("Ship glass");
+  await page.getByRole("dialog").getByRole("button", { name: "Hold", exact: true }).click();
+  await expect(headline(page)).toHaveText("Held: no run is at it");
+  await expect(page.getByText('No recent effect is named "Ship glass"')).toBeVisible();
+
+  const glass = await stage.client.start("shipper", { parcels: ["glass"] });
+  await stage.client.result((await stage.client.start("shipper", { parcels: ["wool"] })).id);
+  await expect(headline(page)).toHaveText("Held: 1 run waits at it");
+  expect(dock.shipped("glass", "wool")).toEqual([0, 1]);
+  await open(page, "/holds");
+  await expect(banners(page)).toContainText("Other work goes on");
+  await stage.client.resume((await stage.client.get(glass.id)).holdIds[0]);
+  await stage.client.result(glass.id);
+  expect(dock.shipped("glass")).toEqual([1]);
+});

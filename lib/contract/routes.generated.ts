@@ -45,6 +45,7 @@ export const routes = {
   listPrices: "GET /prices",
   setPrice: "POST /prices",
   removePrice: "POST /prices/remove",
+  listEffectNames: "GET /effect-names",
   listEffects: "GET /runs/{runId}/effects",
   resolveEffect: "POST /runs/{runId}/effects/{effectId}/resolve",
   rejectEffect: "POST /runs/{runId}/effects/{effectId}/reject",

@@ -57,6 +57,7 @@ export const rules: Record<string, Rule> = {
   "GET /runs/:runId": "viewerOrClient",
   "GET /runs/:runId/checkpoints": "viewer",
   "GET /runs/:runId/checkpoints/:number": "viewer",
+  "GET /effect-names": "viewer",
   "GET /runs/:runId/effects": "viewerOrClient",
   "GET /runs/:runId/events": "viewerOrClient",
   "GET /runs/:runId/stream": "viewerOrClient",

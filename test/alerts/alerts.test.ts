@@ -347,7 +347,7 @@ describe("Alertmanager", () => {
   });
 
   test("never guesses a scope, and one bad alert does not stop the others", async () => {
-    await expect(send(firing({}))).rejects.toThrow(/^alerts.0.labels: must have exactly one of pausepoint_agent/);
+    await expect(send(firing({}))).rejects.toThrow(/^alerts.0.labels: must have pausepoint_agent/);
     const { ignored } = await send(firing({ pausepoint_all: "false" }), firing({ pausepoint_label_team: "billing" }));
     expect(ignored).toHaveLength(1);
     expect(await standing()).toEqual([{ scope: { labels: { team: "billing" } } }]);

@@ -37,6 +37,24 @@ describe.concurrent("the operator's commands", () => {
     expect(scene.outside.count("pay")).toBe(1);
   });
 
+  test("pause --effect stops runs at that effect only, and resume lets each do it once", async ({ scene, expect }) => {
+    const { id: first, answer } = await paying(scene);
+    const agent = scene.agent("payer");
+    await scene.api.patch(`/agents/${agent}`, { budget: { signalMs: 60_000, drainMs: 60_000, checkpointMs: 60_000 } });
+    const scope = ["--agent", agent, "--effect", "pay the invoice"];
+    const pause = await begin(scene.server, ["pause", ...scope]);
+    await pause.waitForOutput(/1 attempt in flight/);
+    answer();
+    expect(await pause.ended).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Held: .*Other work goes on/s) });
+
+    const later = await scene.start("payer");
+    await scene.until(later, "paused");
+    expect([scene.outside.count("think"), scene.outside.count("pay")]).toEqual([2, 1]);
+    expect((await pausepoint(scene.server, "resume", ...scope)).code).toBe(0);
+    for (const id of [first, later]) await scene.result(id);
+    expect([scene.outside.count("think"), scene.outside.count("pay")]).toEqual([2, 2]);
+  });
+
   test("storage shows the database's size, and sets trimming on the record", async ({ scene, expect }) => {
     const set = await pausepoint(scene.server, "storage", "--keep", "7d", "--reason", "A small disk");
     expect(set).toMatchObject({ code: 0, stdout: expect.stringContaining("keep 7 days of history") });

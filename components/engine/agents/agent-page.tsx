@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { HoldEffectButton } from "@/components/engine/controls/hold-effect-button";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { WorkerTable } from "@/components/engine/workers/worker-table";
@@ -52,6 +53,7 @@ function Agent({ agent }: { agent: AgentDetail }) {
           <>
             <ButtonLink href={`/trust/${name}`}>See its trust</ButtonLink>
             <ButtonLink href={withParams("/", { agent: name })}>See its runs</ButtonLink>
+            <HoldEffectButton agent={name} />
             <PauseButton scope={{ agent: name }} variant="primary">
               Pause agent
             </PauseButton>

@@ -83,6 +83,7 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
       {filters.list.holdId && <Chip text="Runs of one hold" onRemove={() => setParams({ hold: null, cursor: null })} />}
       {labels.length > 0 && (
         <div className="ml-auto flex flex-wrap justify-end gap-2">
+          {agent && <PauseAgentWithLabels agent={agent} labels={labels} />}
           <PauseLabels labels={labels} />
         </div>
       )}
@@ -92,6 +93,22 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
         </p>
       )}
     </div>
+  );
+}
+
+function PauseAgentWithLabels({ agent, labels }: { agent: string; labels: Label[] }) {
+  const [only] = combinationsOf(labels, 1) ?? [];
+  if (!only) return null;
+  return (
+    <PauseButton
+      scope={{ agent, labels: only }}
+      className="max-w-64"
+      title={`Pauses only the runs of ${agent} with ${pairsOf(only).join(", ")}, including runs that start later.`}
+    >
+      <span className="truncate">
+        Pause {agent} with {labels.length === 1 ? "this label" : "these labels"}
+      </span>
+    </PauseButton>
   );
 }
 

@@ -12,7 +12,12 @@ import { useViewer } from "@/lib/client/shared/viewer";
 import type { HoldProgress } from "@/lib/contract/engine/dashboard";
 import { describeAttachedShare, describeCalledOff } from "@/lib/domain/engine/views/attached-words";
 import { describeEarlierDeadline, describeOverrun, timingOfProgress } from "@/lib/domain/engine/views/hold-time";
-import { announceProgress, describeCounted, describeProgress } from "@/lib/domain/engine/views/hold-words";
+import {
+  announceProgress,
+  describeCounted,
+  describeProgress,
+  explainEffectHold,
+} from "@/lib/domain/engine/views/hold-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { LaneDetail } from "./lane-detail";
 
@@ -27,6 +32,7 @@ function explain({ hold, unacknowledged }: HoldProgress, where: string | undefin
   const ofWorkers = counts.attached > 0 ? "the checkpoints of workers' runs" : "their checkpoints";
   const stored = counts.attached === counts.total ? "" : `, and ${ofWorkers} are stored`;
   const sentences = [
+    explainEffectHold(hold),
     unacknowledged > 0 && `${plural(unacknowledged, "run has", "runs have")} not acknowledged the pause.`,
     counts.pausing > unacknowledged &&
       `${plural(counts.pausing - unacknowledged, "run is", "runs are")} still stopping.`,

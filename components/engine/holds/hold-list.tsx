@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CirclePause } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { HoldEffectButton } from "@/components/engine/controls/hold-effect-button";
 import { ScopeName } from "@/components/engine/status/scope-name";
 import { Link } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
@@ -23,7 +24,11 @@ export function HoldList() {
   const inProject = useInProject();
   return (
     <Page>
-      <PageHeader title="Holds" description="Pause places a hold. A run continues only when no hold covers it." />
+      <PageHeader
+        title="Holds"
+        description="Pause places a hold. A run continues only when no hold covers it."
+        actions={<HoldEffectButton />}
+      />
       <Holds list="standing" title="Standing" empty="Nothing is held">
         Pause a run, an agent or a label from the fleet, or everything{inProject} with Pause all.
       </Holds>

@@ -1,8 +1,11 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { Notice } from "@/components/shared/ui/notice";
+import { effectNamesQuery } from "@/lib/client/engine/queries";
 import { useIsStale, useNow } from "@/lib/client/shared/live/provider";
+import { warnOfUnseenEffect } from "@/lib/domain/engine/views/hold-words";
 import { explainEmptyHold, warnOfCutRamp, waysOfHold } from "@/lib/domain/engine/ways/hold-ways";
 import { isOffered } from "@/lib/domain/engine/ways/way";
 import type { Hold } from "@/sdk/src/protocol";
@@ -22,7 +25,10 @@ export function HoldControls({ hold }: { hold: Hold }) {
 export function HoldOutlook({ hold }: { hold: Hold }) {
   const cutRamp = warnOfCutRamp(hold, hold.runsPerSecond, useNow());
   const whyEmpty = explainEmptyHold(hold);
+  const seen = useQuery({ ...effectNamesQuery, enabled: "effect" in hold.scope }).data?.items;
+  const unseen = seen && warnOfUnseenEffect(hold, seen);
   if (useIsStale()) return null;
+  if (unseen) return <Notice tone="warn" title={unseen} />;
   if (!cutRamp) return whyEmpty ? <Notice title={whyEmpty} /> : null;
   return (
     <Notice tone="warn" title={cutRamp}>

@@ -3,7 +3,7 @@ import { useId } from "react";
 import { Button } from "@/components/shared/ui/button";
 import { Conflict } from "@/components/shared/ui/conflict";
 import { Field, FieldGroup, Input, Textarea } from "@/components/shared/ui/field";
-import { agentListQuery } from "@/lib/client/engine/queries";
+import { agentListQuery, effectNamesQuery } from "@/lib/client/engine/queries";
 import { readScope, type TypedScope } from "@/lib/client/engine/typed-rule";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 
@@ -21,6 +21,7 @@ interface ScopeFieldsProps {
 export function ScopeFields({ typed, saved, onChange }: ScopeFieldsProps) {
   const listId = useId();
   const agents = useQuery(agentListQuery).data?.items.map(({ name }) => name);
+  const effects = useQuery(effectNamesQuery).data?.items;
   const scope = readScope(typed);
   const agent = typed.agent.trim();
   const isUnknown = agent !== "" && agents?.includes(agent) === false;
@@ -61,8 +62,13 @@ export function ScopeFields({ typed, saved, onChange }: ScopeFieldsProps) {
             <Textarea rows={Math.min(typed.labels.split("\n").length, 5)} placeholder="Any" {...bound("labels")} />
           </Field>
           <Field label="Effect" path="scope.effect" hint="For repeats and effects. A shared limit then holds it alone.">
-            <Input placeholder="Any" {...bound("effect")} />
+            <Input list={`${listId}-effects`} placeholder="Any" {...bound("effect")} />
           </Field>
+          <datalist id={`${listId}-effects`}>
+            {effects?.map((name) => (
+              <option key={name} value={name} />
+            ))}
+          </datalist>
           <datalist id={listId}>
             {agents?.map((name) => (
               <option key={name} value={name} />

@@ -28,6 +28,8 @@ export const resumePreviewQuery = (holdIds: string[], runIds?: string[]) =>
 
 export const agentListQuery = apiQuery("listAgents", {}, { everyMs: 500 });
 
+export const effectNamesQuery = apiQuery("listEffectNames", {}, { everyMs: 10_000 });
+
 export const agentQuery = (agent: string) => apiQuery("getAgent", { agent }, { everyMs: 1000 });
 
 export const workersQuery = (agent?: string) => apiQuery("listWorkers", { agent }, { everyMs: 500 });

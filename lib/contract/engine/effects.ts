@@ -33,6 +33,12 @@ export const effect = z
   .meta({ id: "Effect" });
 
 export const effectOperations = {
+  listEffectNames: {
+    route: "GET /effect-names",
+    summary: "List the names of effects that are open, or have lately succeeded",
+    input: z.object({}),
+    answer: z.object({ items: z.array(z.string()).describe("The 200 most used, most used first.") }),
+  },
   listEffects: {
     route: "GET /runs/{runId}/effects",
     summary: "List effects, oldest first",

@@ -54,7 +54,7 @@ function scopeOf(labels: Record<string, string>): Scope | string {
   if (parsed.success) return parsed.data;
   return parsed.error.issues.some(({ path }) => path.length > 0)
     ? describeIssues(parsed.error)
-    : `must have exactly one of pausepoint_agent, ${LABEL_PREFIX}NAME and pausepoint_all="true"`;
+    : `must have pausepoint_agent, ${LABEL_PREFIX}NAME or both, or else pausepoint_all="true" alone`;
 }
 
 /** The sender in the project that the alert names, or else in the request's. Gives the reason if they may not pause there. */

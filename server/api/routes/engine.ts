@@ -11,6 +11,7 @@ import { previewResume } from "@/lib/services/engine/dashboard/resume-preview";
 import { fetchAssignment } from "@/lib/services/engine/dispatch/assignments";
 import { connectWorker } from "@/lib/services/engine/dispatch/connections";
 import { rejectEffect, resolveEffect } from "@/lib/services/engine/effects/decide";
+import { listEffectNames } from "@/lib/services/engine/effects/names";
 import { listEffects } from "@/lib/services/engine/effects/read";
 import { listEvents } from "@/lib/services/engine/events/list";
 import { amendHold } from "@/lib/services/engine/holds/amend";
@@ -75,6 +76,7 @@ export const engineHandlers = {
   getHoldProgress,
   previewResume,
 
+  listEffectNames,
   listEffects,
   resolveEffect,
   rejectEffect,

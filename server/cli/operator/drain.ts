@@ -34,8 +34,14 @@ function pauseUnder(hold: Hold, { pause }: RunSummary): RunSummary["pause"] {
   return pause?.stoppedAt && pause.stoppedAt < hold.createdAt ? null : pause;
 }
 
+/** Runs keep coming to a held effect, and the drain is over once those that were at it have stopped. */
+function stillPausing({ scope, stoppedAt, counts }: Hold): number {
+  return "effect" in scope && stoppedAt !== null ? 0 : counts.pausing;
+}
+
 export function judge(hold: Hold, covered: InProject<RunSummary>[], watchedMs: number): Drain {
-  const { pausing, blocked, released } = hold.counts;
+  const { blocked, released } = hold.counts;
+  const pausing = stillPausing(hold);
   const needsAttention = (run: RunSummary): boolean => {
     const pause = pauseUnder(hold, run);
     const isUnsettled = run.status === "pausing" || run.status === "blocked" || run.doubts.length > 0;
@@ -87,7 +93,7 @@ export async function watchDrain({ api, progress }: Session, placed: Hold, reque
   // This is measured before each request is sent, so that a slow answer is never mistaken for a slow pause.
   let watchedMs = 0;
   const isDraining = (): boolean =>
-    hold.counts.pausing > 0 && hold.releasedAt === null && !hold.overdue && watchedMs <= totalOf(hold.budget);
+    stillPausing(hold) > 0 && hold.releasedAt === null && !hold.overdue && watchedMs <= totalOf(hold.budget);
   while (isDraining()) {
     const stragglers = await stragglersOf(api, hold);
     const share = describeProgress(hold, false);
@@ -123,11 +129,11 @@ export function drainLines(
       pageIn(),
     ];
   }
-  const { total, pausing, blocked, finished } = hold.counts;
+  const { total, blocked, finished } = hold.counts;
   const headline = [
     describeProgress(hold, false),
     reach,
-    blocked > 0 && `${blocked} blocked`,
+    blocked > 0 && !("effect" in hold.scope) && `${blocked} blocked`,
     finished > 0 && `${finished} finished while this hold stood`,
     total + finished > 0 && describeTime(hold, elapsedMs),
     outcome === "over_budget" && hold.overBudget === 0 && "over budget",
@@ -136,8 +142,8 @@ export function drainLines(
   const giveUp = abortable.every(({ session }) => session) ? "stop waiting for" : "abort";
   const attachedShare = describeAttachedShare(hold.counts.attached, total);
   const choices =
-    pausing > 0
-      ? `No new effect can start. Either wait, or ${abortable.length > 0 ? `${giveUp} the effects or ` : ""}kill the runs at`
+    stillPausing(hold) > 0
+      ? `${"effect" in hold.scope ? "These runs can start no new effect" : "No new effect can start"}. Either wait, or ${abortable.length > 0 ? `${giveUp} the effects or ` : ""}kill the runs at`
       : "See what happened at";
   const until = hold.endsAt ? `until ${hold.endsAt}, or ` : "until ";
   const outlook = "runIds" in hold.scope && explainEmptyHold(hold);

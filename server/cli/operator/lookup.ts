@@ -112,6 +112,19 @@ export async function requireAgent(api: Api, typed: string): Promise<string> {
   return agentAmong(typed, names);
 }
 
+/** Undefined if the server does not say. That must not keep a pause from being sent. */
+export function recentEffects(api: Api): Promise<string[] | undefined> {
+  return api.call("listEffectNames", {}).then(
+    ({ items }) => items,
+    () => undefined,
+  );
+}
+
+/** The effect's name in the letter case that runs use, or else as it was typed. */
+export async function spellEffect(api: Api, typed: string): Promise<string> {
+  return spellingOf(typed, (await recentEffects(api)) ?? []) ?? typed;
+}
+
 /** The labels in the letter case that runs have them in. A failed search must not keep a pause from being sent. */
 export async function spellLabels(api: Api, typed: Labels): Promise<Labels> {
   const labels: [string, string][] = [];

@@ -1,6 +1,6 @@
-import { describeProgress } from "@/lib/domain/engine/views/hold-words";
+import { describeProgress, explainEffectHold, warnOfUnseenEffect } from "@/lib/domain/engine/views/hold-words";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Scope } from "@/sdk/src/protocol";
+import type { Hold, Scope } from "@/sdk/src/protocol";
 import { durationMs } from "./arguments";
 import {
   type CommonOptions,
@@ -13,7 +13,7 @@ import {
 } from "./command";
 import { type Coverage, coverageOf, describeCoverage } from "./coverage";
 import { drainLines, watchDrain } from "./drain";
-import { requireAgent } from "./lookup";
+import { recentEffects, requireAgent } from "./lookup";
 import { type Selection, scopeOf, withSelection } from "./selection";
 import { type Line, toned } from "./terminal";
 import { section } from "./words";
@@ -42,11 +42,21 @@ function coverageLines(scope: Scope, coverage: Coverage | undefined): Line[] {
   return section([toned("warn", describeCoverage(coverage)), ...wider]);
 }
 
+async function effectLines({ api }: Session, hold: Hold): Promise<Line[]> {
+  const explanation = explainEffectHold(hold);
+  if (!explanation) return [];
+  const seen = await recentEffects(api);
+  const unseen = seen && warnOfUnseenEffect(hold, seen);
+  return section([explanation, ...(unseen ? [toned("warn", unseen)] : [])]);
+}
+
 async function pause(session: Session, runs: string[], options: PauseOptions): Promise<Result> {
   const { api } = session;
   const scope = await scopeOf(api, runs, options, requireAgent);
   if (!scope)
-    throw usageError("Say what to pause: run ids, --agent NAME, --label NAME=VALUE, --all or --all-projects.");
+    throw usageError(
+      "Say what to pause: run ids, --agent NAME, --label NAME=VALUE, --effect NAME, --all or --all-projects.",
+    );
 
   const endsAt = options.for === undefined ? undefined : new Date(Date.now() + options.for);
   const hold = await api.call("placeHold", {
@@ -68,7 +78,7 @@ async function pause(session: Session, runs: string[], options: PauseOptions): P
     : [`${describeProgress(hold, false)} so far${"allProjects" in scope ? ", in all projects" : ""}.`, stands];
   return {
     json: { ...(drain || { outcome: "placed", hold }), project: coverage?.project },
-    lines: [...lines, ...coverageLines(scope, coverage)],
+    lines: [...lines, ...(await effectLines(session, drain ? drain.hold : hold)), ...coverageLines(scope, coverage)],
     isNo: drain && drain.outcome !== "paused",
   };
 }
@@ -78,6 +88,8 @@ export const pauseCommand = withSelection(
     '--all --reason "payments are down"',
     "--all-projects --locked",
     "--agent refunds --for 15m",
+    "--agent refunds --label region=eu",
+    "--effect send_email",
     "3f2a9c1e",
   ]),
 )

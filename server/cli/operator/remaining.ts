@@ -1,4 +1,5 @@
 /** What still keeps runs from going on after a `resume`. */
+import { effectOf } from "@/lib/domain/engine/model/scope";
 import { plural, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
@@ -16,8 +17,10 @@ interface Remaining {
 
 export function filterOf(scope: Scope): RunQuery {
   if ("runIds" in scope) return { ids: scope.runIds };
-  if ("agent" in scope) return { agent: scope.agent };
-  return "labels" in scope ? { label: pairsOf(scope.labels) } : {};
+  return {
+    ...("agent" in scope && { agent: scope.agent }),
+    ...("labels" in scope && { label: pairsOf(scope.labels) }),
+  };
 }
 
 async function remainingIn(api: Api, scope: Scope, released: Hold[]): Promise<Remaining> {
@@ -25,7 +28,9 @@ async function remainingIn(api: Api, scope: Scope, released: Hold[]): Promise<Re
   const status = others.length > 0 ? "pausing,paused,blocked" : "blocked";
   const stopped = await everyRun(api, { ...filterOf(scope), status });
   // A hold on all projects is named even if it has no run here yet, since `--all` is easily taken to have lifted it.
-  const isWider = (hold: Hold) => "all" in scope && "allProjects" in hold.scope;
+  // So is another hold on the same effect, which stops no run until one gets there.
+  const isWider = (hold: Hold) =>
+    ("all" in scope && "allProjects" in hold.scope) || ("effect" in scope && effectOf(hold.scope) === scope.effect);
   const holds = others.filter((hold) => isWider(hold) || stopped.some((run) => run.holdIds.includes(hold.id)));
   const runs = stopped.filter((run) => run.status === "blocked" || holds.some(({ id }) => run.holdIds.includes(id)));
   return { holds, runs };

@@ -20,7 +20,7 @@ import {
 import { coverageOf, describeCoverage, type InProject, projectNames } from "./coverage";
 import { everyRun, requireAgent, resolveHoldId, standingHolds } from "./lookup";
 import { filterOf, remainingLines, whatRemains } from "./remaining";
-import { type Selection, scopeOf, withSelection } from "./selection";
+import { joinedScope, type Selection, scopeOf, withSelection } from "./selection";
 import { type Line, toned } from "./terminal";
 
 interface ResumeOptions extends CommonOptions, Selection {
@@ -112,7 +112,7 @@ function cutRampLines(api: Api, hold: Hold, { rate, clearEndTime }: ResumeOption
  */
 async function scopeToResume(api: Api, runs: string[], options: Selection): Promise<Scope | undefined> {
   const spelt = await scopeOf(api, runs, options);
-  const typed = options.agent ? { agent: options.agent } : options.label && { labels: options.label };
+  const typed = joinedScope(options);
   if (!typed || isDeepStrictEqual(typed, spelt)) return spelt;
   return (await standingHolds(api)).some(({ scope }) => isDeepStrictEqual(scope, typed)) ? typed : spelt;
 }
@@ -131,7 +131,7 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
   const scope = chosen ?? named?.scope;
   if (!scope)
     throw usageError(
-      "Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --all, --all-projects or --hold ID.",
+      "Say what to resume: run ids, --agent NAME, --label NAME=VALUE, --effect NAME, --all, --all-projects or --hold ID.",
     );
   const candidates = named ? [named] : holdsPlacedFor(scope, await standingHoldsFor(session, scope));
   const covered = runIds && (await everyRun(api, filterOf(scope)));
@@ -165,6 +165,7 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
 export const resumeCommand = withSelection(
   operatorCommand("resume", [
     '--agent refunds --reason "the bank is back"',
+    "--effect send_email",
     "--all --rate 5",
     "--hold 9b1d44e0",
     "3f2a9c1e --hold 9b1d44e0",
@@ -172,7 +173,7 @@ export const resumeCommand = withSelection(
 )
   .summary("resume what was paused")
   .description(
-    "undo a `pause` that was given the same runs, --agent, --label, --all or --all-projects; any other holds stay in place, and are listed",
+    "undo a `pause` that was given the same runs, --agent, --label, --effect, --all or --all-projects; any other holds stay in place, and are listed",
   )
   .option("--hold <id>", "release this hold, for all its runs or only for the runs given", onlyOnce)
   .option("--clear-end-time", "with --rate: remove the hold's end time, so that it cannot cut the ramp short")

@@ -9,7 +9,7 @@ import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "@/server/shared/api-client";
 import { durationMs, onlyOnce, positiveNumber, wholeNumber } from "./arguments";
 import { usageError } from "./command";
-import { spellAgent, spellLabels } from "./lookup";
+import { scopeOf } from "./selection";
 
 /** `false` is from an option such as `--no-window`, which removes what the rule has. */
 export interface RuleFlags {
@@ -52,11 +52,7 @@ export function withRuleFlags(command: Command): Command {
 export async function scopeFrom(api: Api, { agent, label, effect, all }: RuleFlags): Promise<Scope | undefined> {
   if (!agent && !label && !effect) return all && { all };
   if (all) throw usageError("--all does not go with --agent, --label or --effect.");
-  return {
-    ...(agent && { agent: await spellAgent(api, agent) }),
-    ...(label && { labels: await spellLabels(api, label) }),
-    ...(effect && { effect }),
-  } as Scope;
+  return scopeOf(api, [], { agent, label, effect });
 }
 
 /** A change keeps the rest of the `stored` condition, unless it changes what is counted. */

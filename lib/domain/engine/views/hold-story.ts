@@ -13,7 +13,7 @@ export function givingReason(reason: string): string {
 /** A scope as the object of a sentence: "the agent refunds", "run 3f2a9c1e of refunds". */
 function nameScope(scope: Scope, agents: readonly string[]): string {
   const named = describeScopeWithAgents(scope, agents).replace(/^./, (initial) => initial.toLowerCase());
-  return "agent" in scope || "labels" in scope ? `the ${named}` : named;
+  return "agent" in scope || "labels" in scope || "effect" in scope ? `the ${named}` : named;
 }
 
 /** `when` follows the scope, as in "on 1 Mar 2026, 03:12:09 UTC". `agents` are those of the hold's runs. */
@@ -26,7 +26,13 @@ export function describePlacing(hold: HoldStory, agents: readonly string[], when
     drill: "A drill",
     rule: placedBy.name,
   };
-  const deed = [who[source], "paused", nameScope(scope, agents), source === "api" && "through the API", when];
+  const deed = [
+    who[source],
+    "effect" in scope ? "held" : "paused",
+    nameScope(scope, agents),
+    source === "api" && "through the API",
+    when,
+  ];
   // A drill's reason only says that it is a drill.
   const why = source === "drill" ? "." : reason ? givingReason(reason) : ", and gave no reason.";
   // A rule's reason is its evidence, in full sentences.

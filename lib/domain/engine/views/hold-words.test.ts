@@ -2,10 +2,23 @@ import { expect, test } from "vitest";
 import { announceProgress, describeCounted, describeProgress, stageOf } from "./hold-words";
 
 const holdOf = (counts) => ({
+  scope: { all: true },
   releasedAt: null,
   runsPerSecond: null,
   overdue: false,
   counts: { total: 0, pausing: 0, paused: 0, blocked: 0, finished: 0, released: 0, ...counts },
+});
+
+test.each([
+  [{}, {}, "Held: no run is at it"],
+  [{ total: 4, paused: 3, pausing: 1 }, {}, "Held: 3 runs wait at it, 1 run stopping"],
+  [{ total: 2, pausing: 2 }, { attemptsInFlight: 2 }, "2 attempts in flight, 2 runs stopping"],
+  [{ total: 1, paused: 1 }, { inDoubt: 1 }, "1 run waits at it, 1 in doubt"],
+  [{ released: 1 }, {}, "No run is at it, 1 released"],
+])("an effect with %o and %o is called held only if none of it can land: %s", (counts, more, words) => {
+  const hold = { ...holdOf(counts), scope: { effect: "mail" }, inDoubt: 0, ...more };
+  expect(describeProgress(hold, false)).toBe(words);
+  expect(describeProgress(hold, true)).toMatch(/^Last seen: (?!.*(held|paused))/i);
 });
 
 test.each([

@@ -1,5 +1,6 @@
+import { effectOf } from "@/lib/domain/engine/model/scope";
 import { type Actor, mayEverywhere } from "@/lib/domain/shared/actors";
-import { formatCount, plural } from "@/lib/domain/shared/format";
+import { formatCount, formatList, plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
 
 export function describePlacer({ source, placedBy }: Pick<Hold, "source" | "placedBy">): string {
@@ -49,7 +50,53 @@ export function describeCounted({ parts }: Hold, reader: Pick<Actor, "role" | "r
   return parts.length === 1 ? parts[0]?.project : `your ${parts.length} projects`;
 }
 
-function describeCounts({ releasedAt, counts, inDoubt }: Hold, isStale: boolean): string {
+/** It says that the effect is held only once no attempt at it can still land. */
+function describeRunsAtEffect({ counts, inDoubt, attemptsInFlight = 0 }: Hold, isStale: boolean): string {
+  const { total, paused, pausing, blocked, released } = counts;
+  const some = (count: number, words: string) => count > 0 && `${formatCount(count)} ${words}`;
+  const facts = [
+    attemptsInFlight > 0 && `${plural(attemptsInFlight, "attempt")} in flight`,
+    total === 0 && "no run is at it",
+    paused > 0 && `${plural(paused, "run waits", "runs wait")} at it`,
+    pausing > 0 && `${plural(pausing, "run")} stopping`,
+    some(blocked, "blocked"),
+    some(inDoubt, "in doubt"),
+    some(released, "released"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+  if (isStale) return `Last seen: ${facts}`;
+  return attemptsInFlight + inDoubt + released === 0
+    ? `Held: ${facts}`
+    : facts.replace(/^./, (initial) => initial.toUpperCase());
+}
+
+/** What a standing hold on an effect does, and what it leaves alone. Undefined for any other hold. */
+export function explainEffectHold({ scope, releasedAt }: Pick<Hold, "scope" | "releasedAt">): string | undefined {
+  const effect = effectOf(scope);
+  if (effect === undefined || releasedAt !== null) return undefined;
+  return `A run under this hold pauses when it reaches "${effect}". Other work goes on.`;
+}
+
+/** A hold on a misspelt name looks like any other that no run has reached. Undefined unless this may be one. */
+export function warnOfUnseenEffect({ scope, releasedAt, counts }: Hold, seen: readonly string[]): string | undefined {
+  const effect = effectOf(scope);
+  const hasHadRuns = counts.total + counts.finished + counts.released > 0;
+  if (effect === undefined || releasedAt !== null || hasHadRuns || seen.includes(effect)) return undefined;
+  const others =
+    seen.length > 0
+      ? ` Recent effects are ${formatList(
+          seen.map((name) => `"${name}"`),
+          5,
+        )}.`
+      : "";
+  return `No recent effect is named "${effect}". If that is misspelt, or names a call, this hold stops nothing.${others}`;
+}
+
+function describeCounts(hold: Hold, isStale: boolean): string {
+  const { scope, releasedAt, counts, inDoubt } = hold;
+  if ("effect" in scope && releasedAt === null) return describeRunsAtEffect(hold, isStale);
+  if ("effect" in scope && counts.total + counts.released === 0) return "No run was left waiting";
   if (releasedAt !== null && counts.total + counts.released === 0) return "No runs left to hold";
   if (releasedAt !== null) return `${plural(counts.total + counts.released, "run")} released`;
   // Released runs are counted too, or "All runs: 8 of 8 paused" would hide a ninth that is running.

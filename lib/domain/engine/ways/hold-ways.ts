@@ -26,9 +26,9 @@ export function waysOfHold(hold: Hold): Record<HoldCommand, Way> {
   };
 }
 
-/** Why a hold with no unfinished run still stands, and how it ends. Undefined for any other hold. */
+/** Why a hold with no unfinished run still stands, and how it ends. Undefined for any other, and for one on an effect. */
 export function explainEmptyHold({ scope, releasedAt, counts, inDoubt }: Hold): string | undefined {
-  if (releasedAt !== null || counts.total > 0) return undefined;
+  if (releasedAt !== null || counts.total > 0 || "effect" in scope) return undefined;
   if (!("runIds" in scope)) return "Any run that starts under this hold will wait here.";
   return inDoubt > 0
     ? "Its runs have finished, but it stands so that the doubt stays in view. Settle what is unknown, or release it once you have looked."

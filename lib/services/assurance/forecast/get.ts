@@ -4,7 +4,7 @@ import { runs } from "@/db/schema";
 import { type Forecast, trustOperations } from "@/lib/contract/assurance/trust";
 import { combineForecasts, forAttachedRuns, forecastPause } from "@/lib/domain/assurance/trust/forecast";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import { inScope } from "@/lib/domain/engine/model/scope";
+import { effectOf, inScope } from "@/lib/domain/engine/model/scope";
 import { isAttached, isOwned, withDescendants } from "@/lib/services/engine/queries/filters";
 import { toWorld, worldQueries } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -46,6 +46,13 @@ function workingRuns(scopes: Scope[]): JsonSql<Working[]> {
     from (select distinct agent, ${labels} as labels, ancestor_agents from ${runs} where ${isOwned}) alike`);
 }
 
+/** A hold on an effect begins by stopping only the runs that have it in flight. */
+function isAtEffect({ inFlight }: Working, effect: string | undefined): boolean {
+  return (
+    effect === undefined || inFlight.some(({ kind, label, key }) => kind === "effect" && (label ?? key) === effect)
+  );
+}
+
 /** One forecast for each scope, in order, from one read: a page asks once for all its Pause buttons. */
 export async function forecastScopes(caller: Caller, given: unknown): Promise<{ items: (Forecast | null)[] }> {
   authorise(caller, "read");
@@ -59,7 +66,7 @@ export async function forecastScopes(caller: Caller, given: unknown): Promise<{ 
   const coveredBy = (wanted: Scope): Working[] =>
     "runIds" in wanted
       ? [...new Set(wanted.runIds.flatMap((id) => families.get(id) ?? []))]
-      : found.working.filter((run) => inScope(wanted, run));
+      : found.working.filter((run) => inScope(wanted, run) && isAtEffect(run, effectOf(wanted)));
   const forecastOf = (wanted: Scope): Forecast | null => {
     const each = [...groupBy(coveredBy(wanted), ({ agent }) => [agent])].flatMap(([agent, own]) => {
       const profile = caller.forecastProfiles.get(agent)?.profile;

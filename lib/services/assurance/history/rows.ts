@@ -34,9 +34,12 @@ function matching(columns: Columns, { q, agent, by, source, drills, from, to, cu
 
 /** It has the words that the page puts around a scope, so that a scope can be pasted into the search. */
 const scopeText = sql`coalesce(
-  'agent ' || (${holds.scope} ->> 'agent'),
   'selected runs of ' || (${holds.scope} ->> 'runIds'),
-  (select 'runs labelled ' || string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels')),
+  nullif(concat_ws(' ',
+    'effect "' || (${holds.scope} ->> 'effect') || '"',
+    case when ${holds.scope} - 'effect' not in (${holds.scope}, '{}') then 'in runs' end,
+    case when ${holds.scope} - 'agent' = '{}' then 'agent ' else 'of ' end || (${holds.scope} ->> 'agent'),
+    (select 'runs labelled ' || string_agg(key || '=' || value, ' ') from jsonb_each_text(${holds.scope} -> 'labels'))), ''),
   'all runs')`;
 
 function knownWorkLost({ runs, attachedRuns, workLostMs }: Record<"runs" | "attachedRuns" | "workLostMs", number>) {

@@ -31,6 +31,8 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
   const end = sql`coalesce(pause.stopped_at, ${timestampOf(now)})`;
   const drainedAt = sql`case when pause.waiting_on is distinct from 'descendants' then pause.drained_at end`;
   const isOwn = sql`(${end} >= ${placed})`;
+  // A run that comes to a held effect later has no part in the time that the hold took to stop it.
+  const since = "effect" in hold.scope ? sql`pause.requested_at` : sql`run.created_at`;
   const whileStanding =
     hold.releasedAt === null ? sql`true` : sql`next.requested_at <= ${timestampOf(hold.releasedAt)}`;
   const wasAdvanced = sql`((next.run_id, next.released_at) in (select run_id, at from advances)) is true`;
@@ -73,7 +75,7 @@ export function membersOf(hold: HoldRecord, now: number): SQL {
         ${ofResume("resume_outcome")} as resume_outcome,
         run.finished_at, run.has_children, run.warnings is not null as was_warned,
         ${isOwn} as own,
-        ${isOwn} and run.created_at <= ${placed} as timed,
+        ${isOwn} and ${since} <= ${placed} as timed,
         ${share("signal")} as signal_share, ${share("drain")} as drain_share, ${share("checkpoint")} as checkpoint_share,
         ${msBetween("pause.requested_at", sql`coalesce(pause.signalled_at, ${end})`)} as signal_ms,
         ${msBetween("pause.signalled_at", sql`coalesce(${drainedAt}, ${end})`)} as drain_ms,
