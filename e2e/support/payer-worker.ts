@@ -36,6 +36,18 @@ const payer = defineAgent({
   },
 });
 
+const stuck = defineAgent({
+  name: "stuck",
+  init: ({ rounds }) => rounds,
+  async step(rounds, ctx) {
+    if (rounds === 0) return ctx.done("I give up");
+    const usage = () => ({ inputTokens: 90, outputTokens: 10, costUsd: 0.02 });
+    await ctx.call("think", () => ({ text: "Nothing yet. I will search again." }), { model: "large", usage });
+    await ctx.effect("search", () => ({ hits: [] }), { details: { query: "refund policy" } });
+    return rounds - 1;
+  },
+});
+
 const helper = defineAgent({ name: "helper", init: () => 0, step: (_, ctx) => ctx.done("helped") });
 
 const listener = defineAgent({
@@ -87,7 +99,7 @@ const thinker = defineAgent({
 });
 
 const worker = createWorker({
-  agents: [payer, helper, listener, counter, marathon, thinker],
+  agents: [payer, stuck, helper, listener, counter, marathon, thinker],
   name: WORKER_NAME,
   build: "b41c0de",
 });

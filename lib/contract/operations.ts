@@ -23,6 +23,7 @@ import { ruleOperations } from "./engine/rules";
 import { runPartOperations } from "./engine/run-parts";
 import { runOperations } from "./engine/runs";
 import { sessionOperations } from "./engine/sessions";
+import { storyOperations } from "./engine/story";
 import { streamOperations } from "./engine/streams";
 import { timelineOperations } from "./engine/timeline";
 import { priceOperations } from "./engine/usage";
@@ -43,6 +44,7 @@ export const operations = {
   ...pauseOperations,
   ...runPartOperations,
   ...eventOperations,
+  ...storyOperations,
   ...streamOperations,
   ...fleetOperations,
   ...dashboardOperations,

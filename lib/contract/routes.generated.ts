@@ -64,6 +64,7 @@ export const routes = {
   streamLive: "GET /live",
   listRunEvents: "GET /runs/{runId}/events",
   listHoldEvents: "GET /holds/{holdId}/events",
+  getStory: "GET /runs/{runId}/story",
   streamRun: "GET /runs/{runId}/stream",
   getStreamPage: "GET /dashboard/runs/{runId}/stream",
   listAgents: "GET /agents",

@@ -86,10 +86,11 @@ describe.concurrent("payloads", () => {
       "run/messages",
       "run/operations/{operationId}",
       "run/rewind",
+      "run/story",
     ]);
     const entries = await openedBy(operator);
     const kinds = entries.flatMap(({ details }) => details.opened.map((name) => name.split(":")[0]));
-    expect(new Set(kinds)).toEqual(new Set(["input", "result", "state", "details", "outcome", "message"]));
+    expect(new Set(kinds)).toEqual(new Set(["input", "result", "state", "details", "outcome", "message", "story"]));
     await leaksTo(operator.api, scene, id);
     expect(await openedBy(operator)).toEqual(entries);
 

@@ -64,6 +64,7 @@ export const rules: Record<string, Rule> = {
   "GET /runs/:runId/leases": "viewer",
   "GET /runs/:runId/messages": "viewerOrClient",
   "GET /runs/:runId/operations/:operationId": "viewer",
+  "GET /runs/:runId/story": "viewer",
   "GET /runs/:runId/pauses": "viewer",
   "GET /runs/:runId/pauses/:pauseId": "viewer",
   "GET /runs/:runId/recovery": "viewer",

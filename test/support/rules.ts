@@ -17,6 +17,7 @@ export async function openEngineWithRules() {
     return {
       runId,
       send,
+      partWith: (...items) => current.partWith(...items),
       /** Asks for an effect, and ends it if it is admitted. Gives the type of the gate's answer. */
       async effect(label: string, details?: unknown, { key = `key-${++keys}`, fails = false, ...end } = {}) {
         const answer = await send({ ...intent(key), label, details: JSON.stringify(details) });

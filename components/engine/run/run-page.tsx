@@ -10,6 +10,7 @@ import { GateSection } from "@/components/engine/run/repairs/gate-section";
 import { UnknownSection } from "@/components/engine/run/repairs/unknown-section";
 import { SelectionProvider } from "@/components/engine/run/shared/use-selection";
 import { ValueBlock } from "@/components/engine/run/shared/value-view";
+import { StorySection } from "@/components/engine/run/story/story-section";
 import { RunTimeline } from "@/components/engine/run/timeline/run-timeline";
 import { TrimNote } from "@/components/engine/run/timeline/trim-note";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
@@ -62,6 +63,7 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
+      <StorySection runId={run.id} />
       {!run.session && <StreamSection run={run} />}
       <section
         aria-label="Timeline"

@@ -179,7 +179,7 @@ const envelope = z
 export type EventView = Omit<z.infer<typeof envelope>, keyof EventBody> & EventBody;
 
 /** The document leaves `type` and `data` open, so that a generated client accepts a new type. Our own type pairs them. */
-const event = envelope as z.ZodType as z.ZodType<EventView>;
+export const event = envelope as z.ZodType as z.ZodType<EventView>;
 
 export const eventId = numberInUrl.int().min(0);
 

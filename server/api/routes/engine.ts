@@ -46,6 +46,7 @@ import { askGate } from "@/lib/services/engine/sessions/ask";
 import { checkAttach, endSession, openSession } from "@/lib/services/engine/sessions/open";
 import { getSession } from "@/lib/services/engine/sessions/read";
 import { endSessionEffect, extendSessionEffect } from "@/lib/services/engine/sessions/report";
+import { getStory } from "@/lib/services/engine/story/read";
 import { getStreamPage } from "@/lib/services/engine/streams/latest";
 import { getActivity } from "@/lib/services/engine/timeline/activity";
 import { findActivity } from "@/lib/services/engine/timeline/find-activity";
@@ -128,6 +129,7 @@ export const engineHandlers = {
   listLeases,
   listStrayWrites,
   getOperation,
+  getStory,
   getRecovery,
   getTimelineOutline,
   getTimelineWindow,

@@ -15,12 +15,14 @@ import { scheduleCommand } from "./schedule";
 import { startCommand } from "./start";
 import { statusCommand } from "./status";
 import { storageCommand } from "./storage";
+import { storyCommand } from "./story";
 import { trustCommand } from "./trust";
 
 /** The commands for a running server. They use only its public HTTP API. */
 export const operatorCommands = [
   statusCommand,
   runsCommand,
+  storyCommand,
   startCommand,
   followCommand,
   pauseCommand,

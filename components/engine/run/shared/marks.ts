@@ -1,29 +1,19 @@
 import type { Mark, MarkTone } from "@/components/shared/timeline/types";
-import { wordsForEvent } from "@/lib/client/engine/run/event-words";
 import type { CheckpointView, OperationStatus } from "@/lib/contract/engine/run-parts";
 import type { Activity, ActivityOf, PausePart } from "@/lib/contract/engine/timeline";
-import type { InFlight, OperationKind } from "@/sdk/src/protocol";
-
-const kindWords: Record<OperationKind, string> = {
-  call: "Call",
-  effect: "Effect",
-  sleep: "Sleep",
-  receive: "Wait for a message",
-  spawn: "Start of a child",
-  join: "Wait for a child",
-  lease: "Taking a lease",
-  release: "Giving back a lease",
-};
+import { wordsForEvent } from "@/lib/domain/engine/timeline/event-words";
+import { duplicateWords, kindWords, statusWords } from "@/lib/domain/engine/timeline/operation-words";
+import type { InFlight } from "@/sdk/src/protocol";
 
 export const operationLooks: Record<OperationStatus, { words: string; tone: MarkTone; shape: Mark["shape"] }> = {
-  succeeded: { words: "succeeded", tone: "neutral", shape: "bar" },
-  in_flight: { words: "in flight", tone: "good", shape: "bar" },
-  waiting: { words: "waiting", tone: "neutral", shape: "outline" },
-  held: { words: "held at the gate", tone: "held", shape: "outline" },
-  dropped: { words: "given up", tone: "neutral", shape: "striped" },
-  rejected: { words: "rejected", tone: "notice", shape: "striped" },
-  failed: { words: "failed", tone: "bad", shape: "bar" },
-  unknown: { words: "unknown", tone: "bad", shape: "striped" },
+  succeeded: { words: statusWords.succeeded, tone: "neutral", shape: "bar" },
+  in_flight: { words: statusWords.in_flight, tone: "good", shape: "bar" },
+  waiting: { words: statusWords.waiting, tone: "neutral", shape: "outline" },
+  held: { words: statusWords.held, tone: "held", shape: "outline" },
+  dropped: { words: statusWords.dropped, tone: "neutral", shape: "striped" },
+  rejected: { words: statusWords.rejected, tone: "notice", shape: "striped" },
+  failed: { words: statusWords.failed, tone: "bad", shape: "bar" },
+  unknown: { words: statusWords.unknown, tone: "bad", shape: "striped" },
 };
 
 const partWords: Record<PausePart, string> = {
@@ -39,7 +29,7 @@ const partWords: Record<PausePart, string> = {
  * stopped, and a duplicate did nothing at all.
  */
 function lookOfOperation({ status, late, duplicate }: ActivityOf<"operation">["subject"]) {
-  if (duplicate) return { words: "repeat not carried out", tone: "neutral", shape: "outline" } as const;
+  if (duplicate) return { words: duplicateWords, tone: "neutral", shape: "outline" } as const;
   const look = operationLooks[status];
   if (late === "leak") return { words: "landed late, a leak", tone: "bad", shape: "bar" } as const;
   return late ? { ...look, words: `${look.words}, reported late` } : look;

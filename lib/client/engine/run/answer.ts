@@ -1,6 +1,7 @@
+import { drainWords } from "@/lib/domain/engine/timeline/event-words";
 import { attachedWords, describeSessionEnd, describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
-import type { DrainWait, Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
+import type { Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
 
 /** The headline of a run's page: its state, the reason for it, and what to do next. */
 export interface Answer {
@@ -8,15 +9,6 @@ export interface Answer {
   why: string;
   next?: string;
 }
-
-export const drainWords: Record<DrainWait, string> = {
-  effects: "effects in flight to finish",
-  calls: "calls to use up their grace period",
-  untracked_code: "code outside ctx.call and ctx.effect, which a pause cannot interrupt",
-  clean_up: "the step's clean-up",
-  checkpoint: "its checkpoint to be stored",
-  descendants: "its children to stop",
-};
 
 export const outcomeWords: Record<PauseOutcome, string> = {
   clean: "Clean",

@@ -22,6 +22,7 @@ const payloadOperations: JsonOperationName[] = [
   "getRun",
   "getCheckpoint",
   "getOperation",
+  "getStory",
   "listMessages",
   "getStreamPage",
 ];
@@ -41,6 +42,8 @@ export const turnsQuery = (label: string) =>
   apiQuery("listRuns", { label, topLevel: "true", limit: 10 }, { everyMs: 1000 });
 
 export const valuesQuery = (runId: string, revision: number) => revisedQuery("getRun", { runId }, revision);
+
+export const storyQuery = (input: InputOf<"getStory">) => apiQuery("getStory", input, { everyMs: 1000 });
 
 export const recoveryQuery = (runId: string) => apiQuery("getRecovery", { runId }, { everyMs: 300 });
 

@@ -40,13 +40,14 @@ const labels = new Map([
 
 /** The names under which payloads are stored. */
 const payloadWords = new Map([
-  ["details", "effects' details"],
+  ["details", "details of calls and effects"],
   ["found", "a reconciled result"],
   ["late", "a late result"],
   ["lease-args", "a lease's arguments"],
   ["lease-value", "a lease's value"],
   ["message", "messages"],
   ["outcome", "an operation's result"],
+  ["story", "the values in its story"],
 ]);
 
 /** The entry's title, subject or agents already say these. */

@@ -13,7 +13,7 @@ import type { ActorRef } from "@/sdk/src/protocol";
 const lately = sql`now() - interval '15 minutes'`;
 
 /**
- * Effects' details and messages are read as lists, so each kind is recorded once for the run, and not once for each id.
+ * Operations' details and messages are read as lists, so each kind is recorded once for the run, and not once for each id.
  */
 const listed = /^(details|message):.*/;
 

@@ -1,4 +1,5 @@
 import { agents } from "@/db/schema";
+import type { Story } from "@/lib/contract/engine/story";
 import { abridge } from "@/lib/domain/engine/values/abridge";
 import { withTag } from "@/lib/domain/engine/values/shown";
 import { may } from "@/lib/domain/shared/actors";
@@ -6,7 +7,7 @@ import { maskSecrets, SECRET } from "@/lib/domain/shared/secrets";
 import type { Caller } from "@/lib/services/shared/context";
 import { type ActorRef, encode, type Json } from "@/sdk/src/protocol";
 import { auditOpening } from "./openings";
-import { readPayloads } from "./store";
+import { namesOfLarge, readPayloads } from "./store";
 
 export interface PayloadOwner {
   id: string;
@@ -49,6 +50,34 @@ export async function showPayloads(caller: Caller, run: PayloadOwner, names: str
   if (stored.length === 0) return new Map();
   const mask = await maskFor(caller, run);
   return new Map(stored.map(({ name, text }) => [name, mask(parseStored(text))]));
+}
+
+/** A story reads many payloads, again and again, so it leaves the larger ones to be opened one by one. */
+const LARGEST_IN_STORY_BYTES = 128 * 1024;
+const TOO_LARGE = withTag("cut", "too large for the story");
+
+/**
+ * Like `showPayloads`, for a page of a story. The audit trail records the story as one payload, because a live page
+ * would otherwise add an entry for every operation of the run.
+ */
+export async function showForStory(
+  caller: Caller,
+  run: PayloadOwner,
+  names: string[],
+): Promise<{ withheld: Story["withheld"]; values: Map<string, unknown> }> {
+  const values = new Map<string, unknown>();
+  const marker = whyWithheld(caller, run);
+  if (marker) return { withheld: marker === ERASED ? "erased" : "forbidden", values };
+  const large = await namesOfLarge(caller.db.orm, run.id, names, LARGEST_IN_STORY_BYTES);
+  const stored = await readPayloads(
+    caller.db.orm,
+    names.filter((name) => !large.includes(name)).map((name) => ({ runId: run.id, name })),
+  );
+  if (stored.some(({ text }) => text !== NOTHING)) await auditOpening(caller, run, ["story"]);
+  const mask = await maskFor(caller, run);
+  for (const { name, text } of stored) values.set(name, text === NOTHING ? undefined : mask(parseStored(text)));
+  for (const name of large) values.set(name, TOO_LARGE);
+  return { withheld: null, values };
 }
 
 /** Gives the function that shows a stored chunk to the caller. It first calls `audit`, unless the chunks are withheld. */

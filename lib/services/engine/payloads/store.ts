@@ -115,6 +115,22 @@ export async function readPayloads(
   );
 }
 
+/** Those of a run's payloads that take more than this many bytes as stored. It does not read them. */
+export async function namesOfLarge(
+  executor: Executor,
+  runId: string,
+  names: string[],
+  bytes: number,
+): Promise<string[]> {
+  const found = await queryRows<{ name: string }>(
+    executor,
+    sql`select wanted as name from json_array_elements_text(${jsonParameter(names)}) wanted,
+      lateral (select octet_length(content) as size from ${payloads} where run_id = ${runId} and name = wanted offset 0) found
+      where size > ${bytes}::int`,
+  );
+  return found.map(({ name }) => name);
+}
+
 /** Puts the hashes of stored payloads on their drafts, in hexadecimal, without reading the payloads. */
 export async function loadPayloadHashes(
   executor: Executor,

@@ -41,7 +41,7 @@ export interface Steps {
 /** A step can be very long. Its calls, effects and waits that lie wholly this many events away are left out. */
 const NEAR_EVENTS = 600;
 
-const toView = (row: EventRow) => ({ ...row, at: iso(row.at) }) as EventView;
+export const toEventView = (row: EventRow) => ({ ...row, at: iso(row.at) }) as EventView;
 
 /** Leaves out the routine operations of some steps that ended before one of their events, or began after another. */
 function nearOperations(runId: string, first: number, last: number, nearFirst: number, nearLast: number): SQL {
@@ -73,13 +73,13 @@ export async function readSteps(executor: Executor, run: RunRecord, from: number
   const opening = first === 0 ? undefined : own[0];
   const closing = last === PAST_LAST_EVENT ? undefined : own.at(-1);
   const earlier = opening ? await readEarlier(executor, run, opening) : [];
-  const known = [...earlier, ...own].map(toView);
+  const known = [...earlier, ...own].map(toEventView);
   const elsewhere = [
     ...(closing ? await readLater(executor, run, closing, known) : []),
     ...(opening || closing ? await readVerdicts(executor, run.id, known) : []),
   ];
   const activities = activitiesOf(
-    [...known, ...elsewhere.map(toView)].sort((a, b) => a.id - b.id),
+    [...known, ...elsewhere.map(toEventView)].sort((a, b) => a.id - b.id),
     { attached: run.session !== null },
   );
   // The steps outside the two checkpoints are built from only a few of their events, and would be wrong. So are

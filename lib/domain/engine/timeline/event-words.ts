@@ -4,13 +4,22 @@ import { describeTrip } from "@/lib/domain/engine/rules/words";
 import { attachedWords, describeSessionEnd } from "@/lib/domain/engine/views/attached-words";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
-import { drainWords } from "./answer";
+import type { DrainWait } from "@/sdk/src/protocol";
 
 export interface EventWords {
   title: string;
   detail?: string | null;
   tone?: "notice" | "bad";
 }
+
+export const drainWords: Record<DrainWait, string> = {
+  effects: "effects in flight to finish",
+  calls: "calls to use up their grace period",
+  untracked_code: "code outside ctx.call and ctx.effect, which a pause cannot interrupt",
+  clean_up: "the step's clean-up",
+  checkpoint: "its checkpoint to be stored",
+  descendants: "its children to stop",
+};
 
 const resolvers = { operator: "an operator", reconcile: "its reconcile function", late_result: "its late result" };
 

@@ -1,0 +1,104 @@
+/** A story's entries in words, for the dashboard and the command line. */
+import type { EventView } from "@/lib/contract/engine/events";
+import type { FoldTotals, Story, StoryFold, StoryOperation } from "@/lib/contract/engine/story";
+import { tokensOf } from "@/lib/domain/engine/model/usage";
+import { describeTrip, quoted } from "@/lib/domain/engine/rules/words";
+import { type EventWords, wordsForEvent } from "@/lib/domain/engine/timeline/event-words";
+import { duplicateWords, kindWords, statusWords } from "@/lib/domain/engine/timeline/operation-words";
+import { formatPath, show } from "@/lib/domain/engine/values/shown";
+import { formatCount, formatDuration, formatUsd, plural } from "@/lib/domain/shared/format";
+import type { Json } from "@/sdk/src/protocol";
+
+export function kindOf({ kind, isModelCall }: StoryOperation): string {
+  return isModelCall ? "Model" : kindWords[kind];
+}
+
+/** Undefined for an operation that simply succeeded. */
+export function statusOf({ kind, status, duplicate }: StoryOperation): string | undefined {
+  if (duplicate) return duplicateWords;
+  if (kind === "call" && status === "dropped") return "aborted";
+  return status === "succeeded" ? undefined : statusWords[status];
+}
+
+export const withheldWords: Record<NonNullable<Story["withheld"]>, string> = {
+  erased: "This run's payloads were erased, so its story has no values.",
+  forbidden: "Viewers see what happened, without the values.",
+};
+
+export const goneWords: Record<NonNullable<StoryOperation["gone"]>, string> = {
+  replaced: "It was tried again, and only the latest attempt's outcome is stored.",
+  not_stored: "Its outcome is no longer stored.",
+};
+
+export const partialFoldWords = "Its start is trimmed or too far back, so the first time and the totals leave it out.";
+
+export function figuresOf({ name, model, usage, durationMs }: StoryOperation): string[] {
+  const tokens = tokensOf(usage ?? {});
+  return [
+    model !== null && model !== name && model,
+    tokens > 0 && plural(tokens, "token"),
+    usage?.costUsd !== undefined && formatUsd(usage.costUsd),
+    durationMs !== null && durationMs > 0 && formatDuration(durationMs),
+  ].filter((figure) => figure !== false);
+}
+
+export function figuresOfTotals(totals: FoldTotals): string[] {
+  const { costUsd, unpriced, errors } = totals;
+  const tokens = tokensOf({ inputTokens: totals.inputTokens, outputTokens: totals.outputTokens });
+  return [
+    tokens > 0 && plural(tokens, "token"),
+    costUsd !== null && `${unpriced > 0 ? "at least " : ""}${formatUsd(costUsd)}`,
+    errors > 0 && plural(errors, "error"),
+  ].filter((figure) => figure !== false);
+}
+
+export const timesOf = ({ times }: StoryFold): string => `× ${formatCount(times)}`;
+
+export const namesOf = ({ names }: StoryFold): string => names.join(", then ");
+
+export function valueLabelOf({ type }: EventView): string {
+  return type === "run.started" ? "Input" : type === "run.completed" ? "Result" : "Message";
+}
+
+export function wordsInStory(event: EventView, attached: boolean): EventWords {
+  const { type, data } = event;
+  switch (type) {
+    case "pause.requested":
+      return { title: data.cause === "handover" ? "Asked to move to another worker" : "Asked to pause" };
+    case "pause.stopped":
+      if (data.outcome === "clean") return { title: attached ? "Its tools stopped" : "Stopped" };
+      if (data.outcome === "finished") return { title: "It finished before it could stop" };
+      return { title: "The pause ended without a clean stop", tone: "bad" };
+    case "pause.released":
+      return { title: "Released" };
+    case "effect.unknown":
+      return { title: `${quoted(data.label ?? data.key)} became unknown`, detail: data.cause, tone: "bad" };
+    case "rule.tripped":
+      return {
+        title: `The rule ${quoted(data.ruleName)} tripped${data.mode === "observe" ? ", and only observes" : ""}`,
+        detail: describeTrip(data),
+        tone: "notice",
+      };
+    case "rule.unevaluable":
+      return {
+        title: `The rule ${quoted(data.ruleName)} could not be evaluated`,
+        detail: data.problem,
+        tone: "notice",
+      };
+    default:
+      return wordsForEvent({ type: "event", event, ...(attached && { attached }) });
+  }
+}
+
+/** A value on one line, as its author would write it. */
+export function inOneLine(value: Json): string {
+  const shown = show(value);
+  if (shown.kind === "string") return JSON.stringify(shown.text);
+  if (shown.kind === "literal" || shown.kind === "cut") return shown.text;
+  if (shown.kind !== "branch") return `(${shown.text})`;
+  if (shown.type === "array" || shown.type === "Set")
+    return `[${shown.entries.map(([, item]) => inOneLine(item)).join(", ")}]`;
+  const nameOf = (name: string | number) => formatPath("", [name]).replace(/^[.[]|\]$/g, "");
+  const fields = shown.entries.map(([name, item]) => `${nameOf(name)}: ${inOneLine(item)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
