@@ -98,6 +98,8 @@ test("a rolling upgrade from 0.1.0 takes two steps, and its tokens, links, sessi
     ["POST", "/tokens", { name: "narrow", role: "admin", project: "default" }],
     ["POST", "/holds", { scope: { all: true }, locked: true }],
     ["POST", "/holds", { scope: { allProjects: true } }],
+    ["POST", "/holds", { scope: { effect: "pay" } }],
+    ["POST", "/holds", { scope: { agent: "payer", labels: { team: "a" } } }],
     ["GET", `/runs/${first.ids[0]}/stream`],
     ["PATCH", `/holds/${first.holdId}`, { locked: true }],
     ["POST", "/invitations", { email: "narrow@example.com", role: "admin", project: "default" }],

@@ -51,7 +51,7 @@ export function describeCounted({ parts }: Hold, reader: Pick<Actor, "role" | "r
 }
 
 /** It says that the effect is held only once no attempt at it can still land. */
-function describeRunsAtEffect({ counts, inDoubt, attemptsInFlight = 0 }: Hold, isStale: boolean): string {
+function describeRunsAtEffect({ counts, inDoubt, stoppedAt, attemptsInFlight = 0 }: Hold, isStale: boolean): string {
   const { total, paused, pausing, blocked, released } = counts;
   const some = (count: number, words: string) => count > 0 && `${formatCount(count)} ${words}`;
   const facts = [
@@ -66,7 +66,7 @@ function describeRunsAtEffect({ counts, inDoubt, attemptsInFlight = 0 }: Hold, i
     .filter(Boolean)
     .join(", ");
   if (isStale) return `Last seen: ${facts}`;
-  return attemptsInFlight + inDoubt + released === 0
+  return stoppedAt !== null && attemptsInFlight + inDoubt + released === 0
     ? `Held: ${facts}`
     : facts.replace(/^./, (initial) => initial.toUpperCase());
 }
