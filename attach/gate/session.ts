@@ -10,6 +10,7 @@ import { abridge } from "./abridge";
 export type SessionOptions = Omit<InputOf<"openSession">, "ifKilled">;
 export type EffectRequest = Omit<InputOf<"askGate">, "sessionId">;
 export type EndReport = Omit<InputOf<"endSessionEffect">, "sessionId" | "effectId">;
+export type CallReport = Omit<InputOf<"recordSessionCall">, "sessionId">;
 
 /** An effect's reports go to the run that admitted it, although the session may have a newer run by then. */
 export interface EffectRef {
@@ -74,6 +75,12 @@ export class Session {
   report({ sessionId, effectId }: EffectRef, report: EndReport, signal: AbortSignal): Promise<SessionEffect> {
     const body = { ...report, result: abridge(report.result, MOST_SHOWN_BYTES) };
     return throughOutage(() => this.#post(`/sessions/${sessionId}/effects/${effectId}/end`, body, { signal }), signal);
+  }
+
+  /** Tries once. A call that is lost only goes uncounted. */
+  async recordCall(call: CallReport, signal: AbortSignal): Promise<void> {
+    const body = { ...call, details: abridge(call.details, MOST_SHOWN_BYTES) };
+    await this.#inRun(signal, (sessionId) => this.#post(`/sessions/${sessionId}/calls`, body, { signal }));
   }
 
   /** Ends the run, if one has been opened. Its open effects become unknown. */

@@ -15,6 +15,7 @@ export const routes = {
   askGate: "POST /sessions/{sessionId}/effects",
   extendSessionEffect: "POST /sessions/{sessionId}/effects/{effectId}/extend",
   endSessionEffect: "POST /sessions/{sessionId}/effects/{effectId}/end",
+  recordSessionCall: "POST /sessions/{sessionId}/calls",
   endSession: "POST /sessions/{sessionId}/end",
   startRun: "POST /runs",
   listRuns: "GET /runs",

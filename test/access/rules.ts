@@ -43,6 +43,7 @@ export const rules: Record<string, Rule> = {
   "POST /sessions/:sessionId/effects": "worker",
   "POST /sessions/:sessionId/effects/:effectId/extend": "worker",
   "POST /sessions/:sessionId/effects/:effectId/end": "worker",
+  "POST /sessions/:sessionId/calls": "worker",
   "POST /sessions/:sessionId/end": "worker",
   "POST /workers": "worker",
   "GET /workers/:workerId/stream": "worker",

@@ -11,6 +11,7 @@ import { createMachine, createOperator } from "@/test/support/coding-agents";
 import { briefProcessFlags } from "@/test/support/economies";
 import { freePort } from "@/test/support/scratch";
 import { startServer, type TestServer } from "@/test/support/server";
+import { waitFor } from "@/test/support/wait";
 
 let server: TestServer;
 let command: string[];
@@ -117,6 +118,22 @@ describe.concurrent.for(["claude-code", "codex"])("the hook of %s", (program) =>
 });
 
 describe.concurrent("a held tool", () => {
+  test("is told of the rule that its repeated reads have tripped", async () => {
+    const { operator, send, event, replay, pre } = await conversation();
+    const scope = { agent: operator.agent };
+    await operator.api.post("/rules", { name: "Stuck", scope, when: { repeats: 2 }, mode: "pause" });
+    // Their duration covers the time between them, so that a busy machine does not make them look like polling.
+    const read = { ...event("PostToolUse", '"Read"'), duration_ms: 600_000 };
+    // On a busy machine the hook may give up a report.
+    await waitFor("the trip", async () => {
+      await replay({ ...read, tool_use_id: randomUUID() });
+      return (await operator.api.get(`/runs?agent=${operator.agent}`)).items[0]?.usage.calls >= 2;
+    });
+    expect(await send(pre, { flags: ["--wait", "1"] })).toMatchObject(
+      blocked('The rule "Stuck" has paused this agent\'s tools. It asked for "Read" 2 times running'),
+    );
+  });
+
   test("is denied at the hook's time-out, and again after its conversation has ended and been resumed", async () => {
     const { operator, send, event, replay, pre } = await conversation();
     await replay(event("SessionStart"));

@@ -59,6 +59,17 @@ describe.concurrent("under a hold", () => {
     expect(await rig.effects()).toMatchObject([{ id: heldEdit.id, status: "succeeded" }, { status: "rejected" }]);
   });
 
+  test("of a rule, writes stop at its limit, reads are counted, and the model is told why", async ({ rig, expect }) => {
+    await rig.api.post("/rules", { name: "Stuck", scope: { agent: rig.agent }, when: { effects: 2 }, mode: "pause" });
+    const client = await rig.connect(await rig.stdio(["--read-only", "look", "--upstream", await rig.url()]));
+    const round = () => client.call("look", { name: "seen" }).then(() => client.call("edit", { name: "same" }));
+    const answers = [await round(), await round(), await round()];
+    expect(answers[2]).toEqual(refused(/The rule "Stuck" has paused .* "edit" would make 3 effects in one run/));
+    expect(rig.outside.count("same")).toBe(2);
+    await waitFor("its reads", async () => (await rig.run()).usage.calls === 3);
+    expect(await rig.run()).toMatchObject({ status: "paused", usage: { effects: 2 } });
+  });
+
   test("a call that was admitted drains, and an operator can stop the wait for one", async ({ rig, expect }) => {
     const client = await rig.connect(await rig.stdio(["--upstream", await rig.url()]));
     const [finish, finishStuck] = [rig.outside.stall("slow"), rig.outside.stall("stuck")];

@@ -53,6 +53,7 @@ test("the page of limits has the figures that the code exports", () => {
     "clients of one listener": gatewayLimits.clients,
     "connections to one listener": gatewayLimits.connections,
     "reports that wait for Pausepoint, for one client": gatewayLimits.unsentReports,
+    "reads that wait to be reported, for one client": gatewayLimits.unsentReads,
     "results kept for one client's retries": gatewayLimits.keptResults,
     "a result kept for a retry": gatewayLimits.keptResultBytes,
     "pages of tools read for their hints": gatewayLimits.toolPages,

@@ -348,3 +348,56 @@ test("silence ends a run unless it is held or waits, and a held effect that is n
   await patient.decide(first, "resolve", { happened: false });
   expect((await repeat).decision).toBe("admitted");
 });
+
+describe.concurrent("what an attached run reports", () => {
+  async function ruled(when) {
+    const session = await attach();
+    await root.post("/rules", { name: "Limit", scope: { agent: session.agent }, when, mode: "pause" });
+    const path = `/sessions/${session.id}/calls`;
+    const call = (key: string, more = {}) => session.api.post(path, { key, name: "search", ...more });
+    return { session, path, call };
+  }
+
+  test("counts once, and a cost limit holds the next effect and says why", async () => {
+    const { session, call } = await ruled({ costUsd: 3 });
+    const model = session.agent;
+    await root.post("/prices", { model, inputUsdPerMillion: 1, outputUsdPerMillion: 2 });
+    const thought = { name: "think", model, usage: { inputTokens: 500_000, outputTokens: 250_000 } };
+    for (const key of ["a", "a", "b"]) expect(await call(key, thought)).toEqual({ open: true, reason: null });
+    await session.end(await session.ask("first"), "succeeded", { usage: { costUsd: 1 } });
+
+    const reason = `The rule "Limit" has paused this agent's tools. $3.00 spent in one run. The limit is $3.00.`;
+    expect(await session.ask("second")).toMatchObject({ decision: "held", heldFor: "pause", reason });
+    expect(await call("c")).toEqual({ open: false, reason });
+    const { usage, holdIds } = await session.until("paused");
+    expect(usage).toMatchObject({ inputTokens: 1_000_000, costUsd: 3, calls: 3, effects: 1 });
+    await root.post(`/holds/${holdIds[0]}/release`);
+    expect((await session.ask("second")).decision).toBe("admitted");
+  });
+
+  test("forms a loop of equal reads, but not of pages or of polls", async () => {
+    const { call } = await ruled({ repeats: 3 });
+    const read = async (result, pollingAfterMs) =>
+      (await call(randomUUID(), { details: { query: "a" }, result, pollingAfterMs })).open;
+    for (const page of [1, 2, 3]) expect(await read(page, 600_000)).toBe(true);
+    for (const _poll of [1, 2, 3]) expect(await read("running", 0)).toBe(true);
+    expect([await read("none", 600_000), await read("none", 600_000), await read("none", 600_000)]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  test("is refused if it takes an effect's key, gives a model details, or comes after the run's end", async () => {
+    const { session, path, call } = await ruled({ tokens: 1000 });
+    await session.ask("effect");
+    await call("call");
+    const statusOf = async (body, to = path) => (await session.api.send("POST", to, { name: "a", ...body })).status;
+    expect(await statusOf({ key: "effect" })).toBe(409);
+    expect(await statusOf({ key: "call" }, `/sessions/${session.id}/effects`)).toBe(409);
+    expect(await statusOf({ key: "new", model: "m", details: "prompt" })).toBe(400);
+    await session.api.post(`/sessions/${session.id}/end`);
+    expect(await statusOf({ key: "new" })).toBe(409);
+    expect((await session.run()).usage.calls).toBe(1);
+  });
+});

@@ -80,7 +80,7 @@ test.concurrent.for([
     await waitFor("a held effect", async () => (await api(`/runs?agent=${agent}&status=paused`)).items[0]?.heldEffects);
     const before = (await postings(account)).length;
     const { items: runs } = await api(`/runs?agent=${agent}`);
-    expect(runs.reduce((sum, { journalLength }) => sum + journalLength, 0)).toBe(before);
+    expect(runs.reduce((sum, { usage }) => sum + usage.effects, 0)).toBe(before);
 
     await api(`/holds/${hold.id}/release`, {});
     await waitFor("the next effect", async () => (await postings(account)).length > before);

@@ -13,6 +13,7 @@ import { admit, type Denial } from "./admit";
 import { onStopSignal, watchAgent } from "./agent-watch";
 import { type HookArguments, parseArguments } from "./arguments";
 import { Input } from "./input";
+import { endsTool, recordRead } from "./record-read";
 import { settle } from "./settle";
 
 /**
@@ -40,7 +41,16 @@ function sessionOf({ program, agent, credentials }: HookArguments, payload: Payl
 
 async function handle(options: HookArguments, payload: Payload): Promise<Denial | undefined> {
   const { program, waitMs, isNamedReadOnly } = options;
-  if (typeof payload.tool_name === "string" && isNamedReadOnly(payload.tool_name)) return undefined;
+  const { tool_name: tool } = payload;
+  if (typeof tool === "string" && (isNamedReadOnly(tool) || program.reading.includes(tool)) && endsTool(payload)) {
+    try {
+      await recordRead(sessionOf(options, payload), payload);
+    } catch {
+      // A read that cannot be reported has done no harm, so the user is not warned of it.
+    }
+    return undefined;
+  }
+  if (typeof tool === "string" && isNamedReadOnly(tool)) return undefined;
   const call = program.gateEvents.includes(textIn(payload, "hook_event_name")) ? callIn(payload) : undefined;
   const endings = program.endings(payload);
   if (call ? program.passes(call, payload) : !endings) return undefined;

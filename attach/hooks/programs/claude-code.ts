@@ -105,6 +105,7 @@ export const claudeCode: Program = {
     ...["Stop", "StopFailure", "SubagentStop", "Interrupt", "SessionStart", "SessionEnd"],
   ],
   passes,
+  reading,
   timeoutMs,
   endings,
   denial(hookEventName, reason, isKilled) {

@@ -64,6 +64,7 @@ export const codex: Program = {
   gateEvents: ["PreToolUse"],
   reportEvents: ["PostToolUse", "Stop", "SubagentStop", "Interrupt", "SessionStart", "SessionEnd"],
   passes,
+  reading,
   timeoutMs: ({ tool }) => (tool === "apply_patch" ? PATCH_MS : TOOL_MS),
   reportsWhileHeldMs: LONGEST_YIELD_MS,
   endings,

@@ -32,6 +32,8 @@ export interface Program {
   reportEvents: string[];
   /** Whether the call goes ahead without asking. */
   passes(call: ToolCall, payload: Payload): boolean;
+  /** The tools that only read. They pass, and are reported as calls. */
+  reading: string[];
   /** How long the tool can take before the program gives it up. */
   timeoutMs(call: ToolCall): number;
   /** Once a tool is held, how long its thread's earlier tools can still report. Unset if the program says when they cannot. */

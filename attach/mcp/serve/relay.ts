@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { INTERNAL_ERROR, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/server";
+import { reportOfRead } from "@/attach/gate/read-call";
 import type { Exchange } from "@/attach/mcp/shared/exchange";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
@@ -14,6 +16,7 @@ import { AttachedRun, type RunOptions } from "@/attach/mcp/tools/attached-run";
 import { Catalogue } from "@/attach/mcp/tools/catalogue";
 import { isToolCall, refusalOfMalformed } from "@/attach/mcp/tools/check-call";
 import { Effects } from "@/attach/mcp/tools/effects";
+import { outcomeOf } from "@/attach/mcp/tools/outcome";
 import { paramHeaders } from "@/attach/mcp/tools/param-headers";
 import type { Caller } from "@/attach/mcp/tools/retries";
 import { WaitTool } from "@/attach/mcp/tools/wait-tool";
@@ -139,11 +142,19 @@ export class Relay {
     this.#upstream.tell({ jsonrpc: "2.0", id, ...errorAnswer(INTERNAL_ERROR, "The client has gone.") });
   }
 
-  async #pass(exchange: Exchange, headers?: Record<string, string>): Promise<void> {
+  async #pass(exchange: Exchange, headers?: Record<string, string>): Promise<Answer> {
     const { request, givenUp } = exchange;
     const onMessage = (message: ServerMessage) => exchange.tell(message);
     const answer = await this.#upstream.ask(request, { signal: givenUp, headers, onMessage });
     exchange.answer(request.method === "tools/list" ? this.#listed(answer) : answer);
+    return answer;
+  }
+
+  async #read(exchange: Exchange, name: string, headers: Record<string, string>): Promise<void> {
+    const startedAt = performance.now();
+    const { outcome, result: answer } = outcomeOf(await this.#pass(exchange, headers));
+    const read = { name, input: exchange.request.params?.arguments, answer, hasFailed: outcome !== "succeeded" };
+    this.#run.recordRead(reportOfRead({ ...read, key: randomUUID(), durationMs: performance.now() - startedAt }));
   }
 
   /** The client may now know of a change that the server did not announce. */
@@ -166,6 +177,6 @@ export class Relay {
       needsHeaders && this.#catalogue.inputSchemaOf(request),
     ]);
     const headers = paramHeaders(schema, request.params?.arguments);
-    return isRead ? this.#pass(exchange, headers) : this.#effects.call(exchange, headers);
+    return isRead ? this.#read(exchange, name, headers) : this.#effects.call(exchange, headers);
   }
 }

@@ -18,6 +18,7 @@ export const gatewayLimits = {
   /** For each client. */
   openRequests: 1000,
   unsentReports: 1000,
+  unsentReads: 100,
   clients: 64,
   connections: 2000,
   toolPages: 100,

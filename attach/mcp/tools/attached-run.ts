@@ -1,6 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { type EffectRef, type EffectRequest, type EndReport, Session, throughOutage } from "@/attach/gate/session";
+import {
+  type CallReport,
+  type EffectRef,
+  type EffectRequest,
+  type EndReport,
+  Session,
+  throughOutage,
+} from "@/attach/gate/session";
 import { withoutMarks } from "@/attach/mcp/shared/large-numbers";
 import { gatewayLimits } from "@/attach/mcp/shared/limits";
 import { log } from "@/attach/mcp/shared/log";
@@ -20,9 +27,10 @@ export interface RunOptions {
   gateTimeoutMs: number;
 }
 
-const { silenceMs, lastReportsMs, unsentReports } = gatewayLimits;
+const { silenceMs, lastReportsMs, unsentReports, unsentReads } = gatewayLimits;
 const HEARTBEAT_MS = silenceMs / 4;
 const EXTEND_EVERY_MS = 2000;
+const READS_FIRST_MS = 250;
 const GOODBYE_MS = 2500;
 /** An admission is short, so that a killed gateway soon leaves its effect unknown. It must outlast its own way here. */
 const admissionMsFor = (gateTimeoutMs: number): number => Math.max(10_000, 4 * gateTimeoutMs);
@@ -34,6 +42,9 @@ export class AttachedRun {
   readonly #admissionMs: number;
   readonly #owed = new Set<Promise<unknown>>();
   readonly #outOfTime = new AbortController();
+  #readsSent: Promise<void> = Promise.resolve();
+  #unsentReads = 0;
+  #hasEnded = false;
   #heartbeat: NodeJS.Timeout | undefined;
   #latestBeat: Promise<void> | undefined;
   #latestComplaint: string | undefined;
@@ -58,6 +69,8 @@ export class AttachedRun {
    */
   async ask(request: EffectRequest, deadline: number, onLate: (decision: Decision) => void): Promise<Decision> {
     if (this.#owed.size >= unsentReports) throw new Error(`${unsentReports} earlier reports have not reached it yet.`);
+    // A loop is seen only if its reads and its effects arrive in their order.
+    if (this.#unsentReads > 0) await within(Math.min(READS_FIRST_MS, this.gateTimeoutMs / 10), this.#readsSent);
     const details = withoutMarks(request.details);
     const requestKey = randomUUID();
     const { signal } = this.#outOfTime;
@@ -104,6 +117,18 @@ export class AttachedRun {
     return sending;
   }
 
+  /** Reads are reported one at a time, and nothing waits for them. While Pausepoint is down or slow, some are dropped. */
+  recordRead(call: CallReport): void {
+    if (this.#unsentReads >= unsentReads) return;
+    this.#unsentReads++;
+    const shown = { ...call, details: withoutMarks(call.details) };
+    this.#readsSent = this.#readsSent.then(async () => {
+      const signal = AbortSignal.timeout(this.gateTimeoutMs);
+      if (!this.#hasEnded) await this.session.recordCall(shown, signal).catch(() => {});
+      this.#unsentReads--;
+    });
+  }
+
   /**
    * Extends an admission until the function that this gives is called. `onUnknown` is called if Pausepoint stops waiting
    * for the effect: because an operator said so, or because the admission ran out during an outage.
@@ -134,6 +159,9 @@ export class AttachedRun {
     const timer = setTimeout(() => this.#outOfTime.abort(), lastReportsMs);
     while (this.#owed.size > 0) await Promise.all(this.#owed);
     clearTimeout(timer);
+    await within(GOODBYE_MS, this.#readsSent);
+    // A later read would open a new run.
+    this.#hasEnded = true;
     if (!endsRun) return;
     await within(GOODBYE_MS, Promise.resolve(this.#latestBeat));
     await this.session.end(AbortSignal.timeout(GOODBYE_MS)).catch((error) => this.#complain(error));

@@ -15,6 +15,7 @@ import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { wayInName } from "@/lib/domain/engine/views/attached-words";
+import { effectsEnded } from "@/lib/domain/engine/views/session-counts";
 import { formatAge, formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
@@ -135,8 +136,8 @@ function RowButton({ run }: { run: RunSummary }) {
   return <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />;
 }
 
-function describeSteps({ progress, step, session, journalLength }: RunSummary): string {
-  if (session) return plural(journalLength, "effect");
+function describeSteps({ progress, step, session, journalLength, usage }: RunSummary): string {
+  if (session) return plural(effectsEnded({ journalLength, usage }), "effect");
   if (progress?.total === undefined) return plural(step, "step");
   return `${formatCount(progress.done ?? 0)} of ${formatCount(progress.total)}`;
 }

@@ -2,6 +2,7 @@ import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Ago, Time } from "@/components/shared/ui/time";
 import { wayInName } from "@/lib/domain/engine/views/attached-words";
+import { effectsEnded } from "@/lib/domain/engine/views/session-counts";
 import { formatCount } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
@@ -9,7 +10,7 @@ import type { RunSummary } from "@/sdk/src/protocol";
 export function SessionFacts({ run, session }: { run: RunSummary; session: NonNullable<RunSummary["session"]> }) {
   return (
     <Facts className="grid-cols-2! sm:grid-cols-3! xl:grid-cols-6!">
-      <Fact label="Effects ended">{formatCount(run.journalLength)}</Fact>
+      <Fact label="Effects ended">{formatCount(effectsEnded(run))}</Fact>
       <Fact label="Last seen">
         <Ago at={session.lastSeenAt} />
       </Fact>

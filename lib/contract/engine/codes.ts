@@ -31,3 +31,6 @@ export const ruleLimits = {
   shortestWindowMs: 1000,
   longestWindowMs: 31 * 86_400_000,
 } as const;
+
+/** A run that does nothing on record for this long before a tool call is taken to have waited, as on a timer of its own. */
+export const POLLING_AFTER_MS = 1000;

@@ -5,9 +5,11 @@ import { agentName, durationMs, id, labels, numberInUrl, text } from "@/lib/cont
 import type { Operations } from "@/lib/contract/shared/operation";
 import { limits } from "@/sdk/src/protocol";
 import { usageReport } from "./batch";
-import { sessionLimits } from "./codes";
+import { POLLING_AFTER_MS, sessionLimits } from "./codes";
 import { effectStatus } from "./effects";
 import { run, runStatus } from "./runs";
+
+const DAY_MS = 86_400_000;
 
 const key = text(limits.keyLength).min(1);
 
@@ -48,12 +50,17 @@ const sessionEffect = z
   .meta({ id: "SessionEffect" });
 export type SessionEffect = z.infer<typeof sessionEffect>;
 
+const gateState = z.object({
+  open: z.boolean().describe("Its gate admits effects now."),
+  reason: z.string().nullable().describe("Why its gate is shut."),
+});
+export type GateState = z.infer<typeof gateState>;
+
 const session = z
   .object({
     id: uuid,
     status: runStatus,
-    open: z.boolean().describe("Its gate admits effects now."),
-    reason: z.string().nullable().describe("Why its gate is shut."),
+    ...gateState.shape,
     unreported: z
       .array(sessionEffect)
       .describe("Its admitted effects whose end has not come: those in flight first, then the newest. 1,000 at most."),
@@ -143,6 +150,30 @@ export const sessionOperations = {
       ...usageReport,
     }),
     answer: sessionEffect,
+  },
+  recordSessionCall: {
+    route: "POST /sessions/{sessionId}/calls",
+    summary: "Report a model's request or a read that has ended",
+    input: z.strictObject({
+      sessionId: id,
+      key: key.describe("Names this one call within its run. A key is counted once."),
+      name: text(limits.textLength).min(1).describe("What sort of call it is, such as the tool's name."),
+      outcome: z.enum(["succeeded", "failed"]).default("succeeded"),
+      details: z
+        .unknown()
+        .optional()
+        .describe("What a tool was asked. Only calls with details can be found to repeat."),
+      result: z.unknown().optional().describe("Its result or its error, as plain JSON. A repeat has the same one."),
+      durationMs: z.int().min(0).max(DAY_MS).default(0),
+      pollingAfterMs: z
+        .int()
+        .min(0)
+        .max(DAY_MS)
+        .default(POLLING_AFTER_MS)
+        .describe("If the run had been silent this long when the call began, the call is polling and no repeat."),
+      ...usageReport,
+    }),
+    answer: gateState,
   },
   endSession: {
     route: "POST /sessions/{sessionId}/end",

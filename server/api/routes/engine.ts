@@ -45,6 +45,7 @@ import { startRun } from "@/lib/services/engine/runs/start";
 import { askGate } from "@/lib/services/engine/sessions/ask";
 import { checkAttach, endSession, openSession } from "@/lib/services/engine/sessions/open";
 import { getSession } from "@/lib/services/engine/sessions/read";
+import { recordSessionCall } from "@/lib/services/engine/sessions/record-call";
 import { endSessionEffect, extendSessionEffect } from "@/lib/services/engine/sessions/report";
 import { getStory } from "@/lib/services/engine/story/read";
 import { getStreamPage } from "@/lib/services/engine/streams/latest";
@@ -156,6 +157,7 @@ export const engineHandlers = {
   askGate,
   extendSessionEffect,
   endSessionEffect,
+  recordSessionCall,
   endSession,
 
   registerWorker,

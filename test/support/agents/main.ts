@@ -1,12 +1,13 @@
 import { createWorker } from "pausepoint/sdk";
 import { catchers } from "./catchers";
+import { spenders } from "./spenders";
 import { stepAgents } from "./steps";
 import { versioned } from "./versions";
 import { waitAgents } from "./waits";
 
 const { CONCURRENCY = "100", BUILD, NAME } = process.env;
 const worker = createWorker({
-  agents: [...stepAgents, ...waitAgents, ...catchers, versioned],
+  agents: [...stepAgents, ...waitAgents, ...catchers, ...spenders, versioned],
   concurrency: Number(CONCURRENCY),
   build: BUILD,
   name: NAME,

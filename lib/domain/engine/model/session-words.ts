@@ -1,4 +1,7 @@
-/** What the gate API says of a shut gate. A model may read these, so they leave out who placed the hold and why. */
+/**
+ * What the gate API says of a shut gate. A model may read these, so they leave out who placed the hold and why.
+ * A rule's trip is the exception: it tells the model what it has done, so that it can do otherwise after the resume.
+ */
 import type { HeldFor } from "@/lib/contract/engine/sessions";
 import type { RunRecord } from "./records";
 

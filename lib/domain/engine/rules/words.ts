@@ -34,6 +34,11 @@ export function describeCondition(when: RuleCondition): string {
   }
 }
 
+/** What an attached agent is told when a trip has shut its gate. */
+export function tripRefusal(trip: Pick<Trip, "ruleName" | "when" | "evidence">): string {
+  return `The rule ${quoted(trip.ruleName)} has paused this agent's tools. ${describeTrip(trip)}`;
+}
+
 /** What the rule saw, as a sentence. */
 export function describeTrip({ when, evidence }: Pick<Trip, "when" | "evidence">): string {
   const { measure, windowMs, effect } = limitOf(when);

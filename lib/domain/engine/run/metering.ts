@@ -1,4 +1,5 @@
 /** Tells the watch of a run's operations, and keeps the trail in which it finds loops. */
+import { POLLING_AFTER_MS } from "@/lib/contract/engine/codes";
 import type { EventData } from "@/lib/contract/engine/events";
 import { meterOf, type Trail } from "@/lib/domain/engine/model/meter";
 import type { OperationRecord, RunRecord } from "@/lib/domain/engine/model/records";
@@ -7,9 +8,6 @@ import { breakTrail, extendTrail, type FoundLoop, loopIn } from "@/lib/domain/en
 import type { Loop, TokenUsage } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
-
-/** A run that does nothing on record for this long before a tool call is taken to have waited, as on a timer of its own. */
-const IDLE_MS = 1000;
 
 /** The end of a hash is as good as any other part of it, and the run's row is written at every step. */
 const shortened = (hash: string): string => hash.slice(-12);
@@ -66,6 +64,7 @@ export interface EndFacts {
   model?: string | undefined;
   /** For a tool call with details: equal for two that asked the same and got the same. */
   fingerprint?: string | undefined;
+  pollingAfterMs?: number | undefined;
 }
 
 /** Gives what the event of the operation's end is to say of it. */
@@ -73,7 +72,7 @@ export function meterEnd(
   draft: RunDraft,
   operation: OperationRecord,
   name: string,
-  { model, fingerprint, ...reported }: EndFacts,
+  { model, fingerprint, pollingAfterMs = POLLING_AFTER_MS, ...reported }: EndFacts,
 ): Pick<EventData["operation.ended"], "usage" | "model" | "loop"> {
   const { run, watch, now } = draft;
   const { kind, status } = operation;
@@ -81,7 +80,7 @@ export function meterEnd(
   if (kind === "sleep" || kind === "receive" || kind === "join") noteWait(run);
   if (kind !== "call" && kind !== "effect") return {};
   const usage = reported.usage && priced(reported.usage, watch.setting.prices.get(model ?? name));
-  const loop = fingerprint === undefined ? undefined : traceCall(draft, operation, name, fingerprint);
+  const loop = fingerprint === undefined ? undefined : traceCall(draft, operation, name, fingerprint, pollingAfterMs);
   recordingTrips(draft, () =>
     watch.ended(run, now, { kind, name, hasFailed: status === "failed", usage, model }, loop),
   );
@@ -103,8 +102,9 @@ function traceCall(
   call: OperationRecord,
   name: string,
   fingerprint: string,
+  pollingAfterMs: number,
 ): FoundLoop | undefined {
-  if ((call.startedAt ?? now) - (meterOf(run).lastEndAt ?? now) >= IDLE_MS) noteWait(run);
+  if ((call.startedAt ?? now) - (meterOf(run).lastEndAt ?? now) >= pollingAfterMs) noteWait(run);
   const { trail, waits = 0 } = meterOf(run);
   setTrail(run, extendTrail(trail, name, shortened(derivedId(fingerprint, waits))));
   return loopIn(meterOf(run).trail);

@@ -16,6 +16,7 @@ import { parse } from "@/lib/services/shared/parse";
 import { limits } from "@/sdk/src/protocol";
 import { ENDED_WORDS, readGate } from "./gate-state";
 import { lockSession } from "./lock";
+import { readTripWords } from "./trip-words";
 import { waitForChange } from "./wait";
 
 async function askOnce(caller: Caller, sessionId: string, request: GateRequest): Promise<GateAnswer> {
@@ -24,6 +25,7 @@ async function askOnce(caller: Caller, sessionId: string, request: GateRequest):
       operationIds: (run) => [operationIdOf(run, request.key)],
     });
     const known = findOperation(draft, request.key);
+    if (known?.kind === "call") throw new ServiceError("conflict", "key: a call of this run has this key.");
     if (!known || known.status === "held" || known.status === "dropped") {
       if (draft.run.status === "completed") throw new ServiceError("wrong_state", ENDED_WORDS);
       if (effectsInFlight(draft).length >= sessionLimits.openEffects) {
@@ -71,5 +73,7 @@ export async function askGate(caller: Caller, given: unknown): Promise<GateAnswe
     (await waitForChange(caller, sessionId, until, () => isWorthAsking(caller, sessionId, answer)))
   )
     answer = await askOnce(caller, sessionId, request);
-  return answer;
+  if (answer.heldFor !== "pause") return answer;
+  const reason = await readTripWords(caller.db.orm, sessionId, request.name);
+  return reason ? { ...answer, reason } : answer;
 }

@@ -1,11 +1,12 @@
 import { sql } from "drizzle-orm";
 import { readTogether, rowsOf } from "@/db/bulk";
-import { holds, ruleTrips, runs } from "@/db/schema";
+import { holds, runs } from "@/db/schema";
 import type { RunRecord } from "@/lib/domain/engine/model/records";
-import { holdsCovering, stopsAtOnce } from "@/lib/domain/engine/model/scope";
+import { holdsCovering } from "@/lib/domain/engine/model/scope";
 import { heldWords, killedWords } from "@/lib/domain/engine/model/session-words";
 import type { Caller } from "@/lib/services/shared/context";
 import { isSessionOf, noSuchSession } from "./lock";
+import { standingTrips, tripWords } from "./trip-words";
 
 export const ENDED_WORDS = "This run has ended. Open a new one with POST /sessions.";
 
@@ -13,13 +14,14 @@ export const ENDED_WORDS = "This run has ended. Open a new one with POST /sessio
 export async function readGate(caller: Caller, sessionId: string): Promise<{ run: RunRecord; reason: string | null }> {
   const found = await readTogether(caller.db.orm, {
     runs: rowsOf(runs, sql`where id = ${sessionId}`),
+    trips: standingTrips,
     holds: rowsOf(holds, sql`where released_at is null`),
-    pendingTrips: rowsOf(ruleTrips, sql`where pending`),
   });
   const [run] = found.runs;
   if (!run || !isSessionOf(caller, run)) throw noSuchSession(sessionId);
   if (run.finishedAt !== null) return { run, reason: run.status === "killed" ? killedWords(run) : ENDED_WORDS };
-  const isTripped = found.pendingTrips.some(({ scope }) => stopsAtOnce(scope, run));
-  if (isTripped || holdsCovering(found.holds, run).length > 0) return { run, reason: heldWords.pause };
+  const ofTrip = tripWords(found.trips, run);
+  if (ofTrip) return { run, reason: ofTrip };
+  if (holdsCovering(found.holds, run).length > 0) return { run, reason: heldWords.pause };
   return { run, reason: run.blockers.length > 0 ? heldWords.restore : null };
 }

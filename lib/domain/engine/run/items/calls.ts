@@ -1,4 +1,5 @@
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
+import type { OperationRecord } from "@/lib/domain/engine/model/records";
 import { fingerprintOfDetails } from "@/lib/domain/engine/run/ambiguous-failures";
 import type { ItemOf } from "@/lib/domain/engine/run/batch-item";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
@@ -26,6 +27,17 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
   const call = operationFor(draft, item.key, "call");
   const recorded = journalledAnswer(draft, call);
   if (recorded) return recorded;
+  const answer = journalCall(draft, call, item);
+  proveProgress(draft, item);
+  return answer;
+}
+
+export function journalCall(
+  draft: RunDraft,
+  call: OperationRecord,
+  item: Omit<ItemOf<"call_ended">, "type">,
+  pollingAfterMs?: number,
+): Answer {
   const durationMs = Math.round(item.durationMs);
   const answer = addToJournal(draft, call, item.outcome, {
     label: item.label ?? call.label,
@@ -37,7 +49,6 @@ export function endCall(draft: RunDraft, item: ItemOf<"call_ended">): Answer {
   // A call that brings another answer each time is reading pages or watching for a change.
   const asked = fingerprintOfDetails(draft.run.id, nameOf(call), details);
   const fingerprint = asked === null ? undefined : derivedId(asked, textOf(item.outcome));
-  recordEnd(draft, call, { usage, model, fingerprint });
-  proveProgress(draft, item);
+  recordEnd(draft, call, { usage, model, fingerprint, pollingAfterMs });
   return answer;
 }
