@@ -16,7 +16,7 @@ test("a run's story follows the run, folds its repeats, and opens the fold", asy
   const { id } = await stage.client.start("stuck", { rounds: 12 });
   await stage.client.result(id);
   await openRun(page, id);
-  await expect(story).toContainText(/× 12 search.*1,100 tokens.*The rule "Loops" tripped.*I will search again/);
+  await expect(story).toContainText(/× 12 search.*1,100 tokens.*Tripped the rule “Loops”.*I will search again/);
   await expectAccessible(page);
   await press(page, "Show each");
   await expect(story.getByRole("button", { name: "search", exact: true })).toHaveCount(12);

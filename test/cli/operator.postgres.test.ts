@@ -55,6 +55,18 @@ describe.concurrent("the operator's commands", () => {
     expect([scene.outside.count("think"), scene.outside.count("pay")]).toEqual([2, 2]);
   });
 
+  test("story folds an attached run's repeats, and prints its text harmlessly", async ({ scene, expect }) => {
+    const { id } = await scene.api.post("/sessions", { agent: scene.agent("desk"), key: "job" });
+    const ask = (key: string, name: string) =>
+      scene.api.post(`/sessions/${id}/effects`, { key, name, details: { q: 1 } });
+    const end = ({ effectId }, report) => scene.api.post(`/sessions/${id}/effects/${effectId}/end`, report);
+    for (const key of ["a", "b", "c"])
+      await end(await ask(key, "search\u001b[2J"), { outcome: "succeeded", result: "none", usage: { costUsd: 2 } });
+    await end(await ask("d", "pay"), { outcome: "unknown" });
+    const { stdout } = await pausepoint(scene.server, "story", id.slice(0, 8));
+    expect(stdout).toMatch(/Attached.*× 3 search\\u001b.*\$6\.00.*With +\{ q: 1 \}.*Got +"none".*Effect pay +unknown/s);
+  });
+
   test("storage shows the database's size, and sets trimming on the record", async ({ scene, expect }) => {
     const set = await pausepoint(scene.server, "storage", "--keep", "7d", "--reason", "A small disk");
     expect(set).toMatchObject({ code: 0, stdout: expect.stringContaining("keep 7 days of history") });

@@ -31,6 +31,9 @@ test("a trimmed run shows what it kept, goes back, and ends with the right resul
 
   const { trimmed } = await api.get(`/runs/${id}/recovery`);
   expect(trimmed).toMatchObject({ firstCheckpoint: 13, firstStep: 12 });
+  const story = await api.get(`/runs/${id}/story?limit=100`);
+  expect(story).toMatchObject({ trimmed, nextCursor: null });
+  expect(story.items.filter(({ kind, gone }) => kind === "effect" && !gone)).toHaveLength(10);
   expect((await api.get(`/runs/${id}/checkpoints`)).items).toHaveLength(10);
   expect(await api.get(`/runs/${id}/checkpoints/13`)).toMatchObject({ state: { at: 11 }, previous: null });
   expect((await api.send("GET", `/runs/${id}/checkpoints/12`)).status).toBe(404);

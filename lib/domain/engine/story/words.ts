@@ -2,7 +2,6 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import type { FoldTotals, Story, StoryFold, StoryOperation } from "@/lib/contract/engine/story";
 import { tokensOf } from "@/lib/domain/engine/model/usage";
-import { describeTrip, quoted } from "@/lib/domain/engine/rules/words";
 import { type EventWords, wordsForEvent } from "@/lib/domain/engine/timeline/event-words";
 import { duplicateWords, kindWords, statusWords } from "@/lib/domain/engine/timeline/operation-words";
 import { formatPath, show } from "@/lib/domain/engine/values/shown";
@@ -72,19 +71,7 @@ export function wordsInStory(event: EventView, attached: boolean): EventWords {
     case "pause.released":
       return { title: "Released" };
     case "effect.unknown":
-      return { title: `${quoted(data.label ?? data.key)} became unknown`, detail: data.cause, tone: "bad" };
-    case "rule.tripped":
-      return {
-        title: `The rule ${quoted(data.ruleName)} tripped${data.mode === "observe" ? ", and only observes" : ""}`,
-        detail: describeTrip(data),
-        tone: "notice",
-      };
-    case "rule.unevaluable":
-      return {
-        title: `The rule ${quoted(data.ruleName)} could not be evaluated`,
-        detail: data.problem,
-        tone: "notice",
-      };
+      return { title: `${data.label ?? data.key} became unknown`, detail: data.cause, tone: "bad" };
     default:
       return wordsForEvent({ type: "event", event, ...(attached && { attached }) });
   }

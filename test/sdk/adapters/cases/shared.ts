@@ -24,6 +24,12 @@ describe.each(Object.entries(frameworks.variants))("%s", (_, make) => {
     const counted = ended.filter(({ usage }) => usage?.inputTokens > 0 && usage.outputTokens > 0);
     expect(counted.map(({ label }) => label)).toEqual(["stand-in", "stand-in"]);
     expect(counted.map(({ model }) => model)).toEqual(["stand-in", "stand-in"]);
+    const told = await run.items("story");
+    expect(told.filter(({ isModelCall }) => isModelCall).map(({ reply }) => reply)).toMatchObject([
+      { tools: ["pay", "look"] },
+      { text: await run.result(), tools: [] },
+    ]);
+    expect(told.find(({ name }) => name === "look")).toMatchObject({ details: { item: "a" } });
     expect(await run.items("stray-writes")).toEqual([]);
     expect((await api.get(`/agents/${(await client.get(run.id)).agent}`)).effects).toMatchObject([{ key: "pay" }]);
   });
