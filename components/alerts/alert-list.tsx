@@ -37,10 +37,11 @@ export function AlertList() {
 
 function AlertRow({ alert }: { alert: AlertView }) {
   const [trouble, lastLine] = paragraphsOf(alert);
+  const { pathname, search } = new URL(alert.url);
   return (
     <li className="px-4 py-2.5">
       <div className="flex flex-wrap items-baseline gap-x-3">
-        <TextLink href={splitProjectPath(new URL(alert.url).pathname).path} className="font-medium">
+        <TextLink href={splitProjectPath(pathname).path + search} className="font-medium">
           {alert.title}
         </TextLink>
         <span className="wrap-anywhere min-w-0 text-ink-soft">{alert.agents.join(", ")}</span>

@@ -12,7 +12,7 @@ import { showSecret } from "@/lib/client/shared/secrets";
 import type { DestinationView } from "@/lib/contract/alerts/alerts";
 import type { DestinationKind } from "@/lib/contract/alerts/codes";
 import { alertKinds } from "@/lib/contract/alerts/codes";
-import { alertKindNames } from "@/lib/domain/alerts/kinds";
+import { alertKindNames, problemKinds } from "@/lib/domain/alerts/kinds";
 
 const draftOf = (destination: DestinationView | undefined) => `destination ${destination?.id ?? "new"}`;
 
@@ -41,7 +41,7 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
 
   function submit(field: (name: string) => string) {
     const wanted = alertKinds.filter((kind) => field(kind));
-    const common = { name: field("name"), alertKinds: wanted.length === alertKinds.length ? null : wanted };
+    const common = { name: field("name"), alertKinds: wanted.join() === problemKinds.join() ? null : wanted };
     if (old) return changing.send({ ...changesTo(old, common), destinationId: old.id, url: field("url") || undefined });
     return adding.send({ ...common, kind: field("kind") as DestinationKind, url: field("url") });
   }
@@ -70,7 +70,7 @@ function DestinationForm({ old, close }: { old: DestinationView | undefined; clo
       </Field>
       <FieldGroup legend="Alerts to send" path="alertKinds" className="grid sm:grid-cols-2">
         {alertKinds.map((kind) => (
-          <Choice key={kind} name={kind} defaultChecked={old?.alertKinds?.includes(kind) ?? true}>
+          <Choice key={kind} name={kind} defaultChecked={(old?.alertKinds ?? problemKinds).includes(kind)}>
             {alertKindNames[kind]}
           </Choice>
         ))}

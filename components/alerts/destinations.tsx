@@ -55,7 +55,7 @@ function DestinationRow({ destination }: { destination: DestinationView }) {
         <span className="mr-2 font-medium">{name}</span>
         <Badge>{kind === "slack" ? "Slack" : "Webhook"}</Badge>
         <p className="text-ink-soft text-xs">
-          {host} · {alertKinds?.map((wanted) => alertKindNames[wanted]).join(", ") ?? "All alerts"}
+          {host} · {alertKinds?.map((wanted) => alertKindNames[wanted]).join(", ") ?? "All alerts about problems"}
         </p>
       </div>
       <div className="flex gap-2">

@@ -16,7 +16,7 @@ import { alertKinds, destinationKinds } from "./codes";
 const alert = z
   .object({
     id: uuid,
-    kind: openCode([...alertKinds, "test"], "What went wrong."),
+    kind: openCode([...alertKinds, "test"], "What happened."),
     project: z.string(),
     title: z.string(),
     message: z
@@ -41,7 +41,7 @@ const destination = z
     alertKinds: z
       .array(openCode(alertKinds, "A kind of alert."))
       .nullable()
-      .describe("Null means every kind, including those that later versions add."),
+      .describe("Null means every kind but `hold_placed` and `hold_released`, including those that later versions add."),
     disabled: z
       .object({ at: time, reason: z.string() })
       .nullable()

@@ -20,18 +20,26 @@ export function holdIdOf({ kind, holdIds: [first], path }: AlertRecord): string 
   return kind !== "pause_failed" && path === `/holds/${first}` ? first : undefined;
 }
 
-function describeHold(hold: AlertedHold, agents: string[]): string {
+function describeHold(hold: AlertedHold, { kind, agents }: AlertRecord): string {
   // The alert knows only some of the agents, so they are named only where the hold is on a single run.
   const isOfOneRun = "runIds" in hold.scope && hold.scope.runIds.length === 1 && agents.length === 1;
-  const placing = describePlacing(hold, isOfOneRun ? agents : [], `on ${formatTime(hold.createdAt)}`);
+  const when = `on ${formatTime(hold.createdAt)}`;
+  // A trip's message has already given the rule, the scope and the evidence.
+  const placing = kind === "rule_tripped" ? `Its hold was placed ${when}.` : describePlacing(hold, isOfOneRun ? agents : [], when);
   const ending = hold.releasedAt !== null && describeEnding(hold, `on ${formatTime(hold.releasedAt)}`);
   return ending ? `${placing} ${ending}` : placing;
 }
 
+function withoutHold(alert: AlertRecord): AlertRecord {
+  const message = `${alert.message}\nNo hold is on record for this trip. The run may have finished first.`;
+  return { ...alert, message, path: `/runs/${alert.runIds[0]}`, holdIds: alert.holdIds.slice(1) };
+}
+
 /** The hold's line is added here and not stored, because a pause's reason and its end come after its alert. */
-export function viewAlert(alert: AlertRecord, { project, projectUrl }: AlertOrigin, hold?: AlertedHold): AlertView {
+export function viewAlert(stored: AlertRecord, { project, projectUrl }: AlertOrigin, hold?: AlertedHold): AlertView {
+  const alert = stored.kind === "rule_tripped" && !hold ? withoutHold(stored) : stored;
   const { id, kind, count, agents, runIds, holdIds } = alert;
-  const message = hold ? `${alert.message}\n${describeHold(hold, agents)}` : alert.message;
+  const message = hold ? `${alert.message}\n${describeHold(hold, alert)}` : alert.message;
   const [title, url, createdAt] = [titleOf(kind, count), projectUrl + alert.path, iso(alert.createdAt)];
   return { id, kind, project, title, message, count, agents, runIds, holdIds, url, createdAt };
 }

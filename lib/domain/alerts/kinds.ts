@@ -1,4 +1,8 @@
-import type { AlertKind } from "@/lib/contract/alerts/codes";
+import { type AlertKind, alertKinds, noticeKinds } from "@/lib/contract/alerts/codes";
+
+/** What a destination gets unless it chooses. */
+export const problemKinds = alertKinds.filter((kind) => !noticeKinds.includes(kind));
+
 export const alertKindNames: Record<AlertKind, string> = {
   pause_overdue: "Overdue pause",
   resume_failed: "Failed resume",
@@ -12,6 +16,11 @@ export const alertKindNames: Record<AlertKind, string> = {
   pause_failed: "Failed order to pause",
   disk_low: "Low disk space",
   destination_disabled: "Disabled destination",
+  rule_tripped: "Trip of a rule that pauses",
+  rule_observed: "Trip of a rule that observes",
+  rule_unevaluable: "Rule that cannot be evaluated",
+  hold_placed: "Hold placed",
+  hold_released: "Hold released",
 };
 
 const titles: Record<AlertKind, [one: string, many: string]> = {
@@ -27,6 +36,11 @@ const titles: Record<AlertKind, [one: string, many: string]> = {
   pause_failed: ["An order to pause was not carried out", "orders to pause were not carried out"],
   disk_low: ["The database's disk needs space", "warnings that the database's disk needs space"],
   destination_disabled: ["An alert destination was disabled", "alert destinations were disabled"],
+  rule_tripped: ["A rule that pauses has tripped", "trips of rules that pause"],
+  rule_observed: ["A rule that only observes has tripped", "trips of rules that only observe"],
+  rule_unevaluable: ["A rule cannot be evaluated", "rules cannot be evaluated"],
+  hold_placed: ["A hold was placed", "holds were placed"],
+  hold_released: ["A hold was released", "holds were released"],
 };
 
 export function titleOf(kind: AlertKind, count: number): string {

@@ -15,13 +15,18 @@ const nearestKinds: Record<LaterKind, AlertKind[]> = {
   pause_failed: ["pause_overdue"],
   disk_low: ["pause_overdue"],
   destination_disabled: ["pause_overdue"],
+  rule_tripped: ["run_blocked"],
+  rule_observed: [],
+  rule_unevaluable: ["pause_failed"],
+  hold_placed: [],
+  hold_released: [],
 };
 
 export function isLaterKind(kind: AlertKind): kind is LaterKind {
   return kind in nearestKinds;
 }
 
-/** The kinds of alert that a destination gets, or null if it gets every kind. */
+/** The kinds of alert that a destination gets, or null if it gets all the `problemKinds`. */
 export function wantedKindsOf(choice: {
   alertKinds: AlertKind[] | null;
   offeredKinds: AlertKind[] | null;

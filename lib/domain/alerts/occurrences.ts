@@ -1,6 +1,7 @@
 import type { EventBody, EventType } from "@/lib/contract/engine/events";
+import { describeScope } from "@/lib/domain/engine/model/scope";
 import { formatDuration, formatList, shortId } from "@/lib/domain/shared/format";
-import type { DrainWait } from "@/sdk/src/protocol";
+import type { DrainWait, Scope } from "@/sdk/src/protocol";
 import type { Occurrence } from "./records";
 
 export const alarmingEventTypes = [
@@ -44,6 +45,23 @@ function describeWait(waitingOn: DrainWait | null, effects: string[]): string {
   return waitingOn
     ? `It was still waiting for ${drainWaitWords[waitingOn]}.`
     : "Its worker had not said what it was waiting for.";
+}
+
+export interface HoldNotice {
+  kind: "hold_placed" | "hold_released";
+  holdId: string;
+  scope: Scope;
+  stoodMs: number;
+}
+
+/** Who did it and why is left to the alert's last line, because the reason for a press is given after it. */
+export function occurrenceOfHold({ kind, holdId, scope, stoodMs }: HoldNotice): Occurrence {
+  const what =
+    kind === "hold_placed"
+      ? "a hold was placed. Its page shows whether the runs have stopped"
+      : `the hold was released after ${formatDuration(stoodMs)}`;
+  const agent = "agent" in scope ? scope.agent : null;
+  return { kind, message: `${describeScope(scope)}: ${what}.`, agent, runId: null, holdId };
 }
 
 export function occurrenceOfEvent(

@@ -1,6 +1,6 @@
 import type { AlertKind } from "@/lib/contract/alerts/codes";
 
-/** One thing that went wrong. Several occurrences of a kind are gathered into one alert. */
+/** One thing to tell of. Several occurrences of a kind are gathered into one alert. */
 export interface Occurrence {
   kind: AlertKind;
   message: string;

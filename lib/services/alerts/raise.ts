@@ -6,6 +6,7 @@ import { alertDeliveries, alertDestinations, alerts } from "@/db/schema";
 import type { AlertView } from "@/lib/contract/alerts/alerts";
 import { bodyFor } from "@/lib/domain/alerts/bodies";
 import { BURST_WINDOW_MS, raiseTimeOf } from "@/lib/domain/alerts/grouping";
+import { problemKinds } from "@/lib/domain/alerts/kinds";
 import { wantedKindsOf } from "@/lib/domain/alerts/later-kinds";
 import type { AlertRecord } from "@/lib/domain/alerts/records";
 import type { Services } from "@/lib/services/shared/context";
@@ -58,7 +59,7 @@ export async function raiseAlerts(services: Services): Promise<void> {
     const destinations = await tx.select().from(alertDestinations).where(isNull(alertDestinations.disabledAt));
     const deliveries = (await viewAlerts(tx, due, services)).flatMap((alert) =>
       destinations
-        .filter((destination) => wantedKindsOf(destination)?.some((kind) => kind === alert.kind) ?? true)
+        .filter((destination) => (wantedKindsOf(destination) ?? problemKinds).some((kind) => kind === alert.kind))
         .map((destination) => newDelivery(alert, destination, now)),
     );
     const raised = due.map((alert) => ({ ...alert, raisedAt: now }));

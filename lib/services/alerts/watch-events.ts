@@ -7,9 +7,12 @@ import type { Occurrence } from "@/lib/domain/alerts/records";
 import { EventFollower } from "@/lib/services/engine/events/follow";
 import { isAttached } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
+import { type EventRange, isNewsIn } from "./event-range";
 import { FAILED_ORDER } from "./failed-orders";
 import { gather } from "./gather";
 import { withAlertsLocked } from "./store";
+import { holdOccurrencesIn } from "./watch-holds";
+import { ruleOccurrencesIn } from "./watch-rules";
 
 const EVENTS_PER_RANGE = 10_000;
 const RANGES_PER_PASS = 20;
@@ -37,18 +40,17 @@ const effectsAtDeadline = sql`array(
 
 /**
  * The occurrences among the events with ids in this range. A synthetic drill's runs are left out, because the drill
- * raises its own alert, and so are events that are over a day old.
+ * raises its own alert.
  */
-async function occurrencesBetween(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
+async function runOccurrencesIn(tx: Executor, range: EventRange): Promise<Occurrence[]> {
   const found = await readJson(
     tx,
     jsonRows<AlarmingEvent>(sql`
       select ${events.type}, ${events.data}, ${events.runId} as "runId", ${events.holdId} as "holdId", ${runs.agent},
         ${effectsAtDeadline} as effects, ${isAttached} as attached
       from ${events} left join ${runs} on ${runs.id} = ${events.runId}
-      where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.type} in ${[...alarmingEventTypes]}
+      where ${isNewsIn(range)} and ${events.type} in ${[...alarmingEventTypes]}
         and ${runs.isDrill} is not true and not (${isOverdueOnlyInDrill})
-        and ${events.at} > now() - interval '1 day'
       order by ${events.id}`),
   );
   return found.flatMap((event) => {
@@ -61,13 +63,13 @@ async function occurrencesBetween(tx: Executor, after: number, upTo: number): Pr
  * Finds holds that were placed on an agent that nobody has heard of. Such a hold is accepted, since the agent may be
  * about to start. But if the name is misspelt then the real agent is still running, so it raises an alert.
  */
-async function holdsOnUnknownAgents(tx: Executor, after: number, upTo: number): Promise<Occurrence[]> {
+async function holdsOnUnknownAgents(tx: Executor, range: EventRange): Promise<Occurrence[]> {
   const name = sql`${events.data} -> 'scope' ->> 'agent'`;
   const found = await readJson(
     tx,
     jsonRows<{ agent: string; holdId: string; by: string }>(sql`
       select ${name} as agent, ${events.holdId} as "holdId", ${events.actor} ->> 'name' as by from ${events}
-      where ${events.id} > ${after} and ${events.id} <= ${upTo} and ${events.at} > now() - interval '1 day'
+      where ${isNewsIn(range)}
         and case when ${events.type} = 'hold.placed' then ${name} is not null
           and not exists (select from ${agents} where ${agents.name} = ${name})
           and not exists (select from ${runs} where ${runs.agent} = ${name}) end
@@ -91,7 +93,7 @@ export function eventWatcher(): (services: Services) => Promise<void> {
    * later. Counting the ids usually shows that there is no gap, without loading any event. If there is one,
    * `EventFollower` waits until it is filled or can never be.
    */
-  async function nextRange(orm: Executor): Promise<{ after: number; upTo: number }> {
+  async function nextRange(orm: Executor): Promise<EventRange> {
     const [{ after, newest, count } = { after: 0, newest: 0, count: 0 }] = await readJson(
       orm,
       jsonRows<{ after: number; newest: number; count: number }>(sql`
@@ -115,9 +117,10 @@ export function eventWatcher(): (services: Services) => Promise<void> {
       await withAlertsLocked(services, async (tx) => {
         const searchedUpTo = await readJson(tx, cursor);
         if (searchedUpTo >= upTo) return;
-        const missed = await holdsOnUnknownAgents(tx, searchedUpTo, upTo);
+        const range = { after: searchedUpTo, upTo };
+ const missed = await holdsOnUnknownAgents(tx, range);
         for (const { holdId, message } of missed) services.log.warn({ holdId, cause: message }, FAILED_ORDER);
-        await gather(tx, [...(await occurrencesBetween(tx, searchedUpTo, upTo)), ...missed]);
+        await gather(tx, [...(await runOccurrencesIn(tx, range)), ...(await ruleOccurrencesIn(tx, range)), ...(await holdOccurrencesIn(tx, range)), ...missed]);
         const moved = { eventId: upTo };
         await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
       });

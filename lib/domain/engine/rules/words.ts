@@ -7,6 +7,9 @@ import { limitOf } from "./condition";
 /** An agent chooses its operations' names, and they can be long. */
 export const quoted = (name: string): string => `"${mendText(name, 100)}"`;
 
+/** The dashboard's page about a rule. */
+export const rulePath = (ruleId: string): string => `/rules?rule=${ruleId}`;
+
 function effectsWords(count: number, effect: string | undefined): string {
   return plural(count, effect === undefined ? "effect" : `${quoted(effect)} effect`);
 }
