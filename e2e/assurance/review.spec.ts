@@ -18,7 +18,9 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   const destination = await api.post("/alert-destinations", { name: "On call", kind: "webhook", url: receiver.url });
   const answer = outside.stall("pay-slow");
   outside.stall("decide-next");
-  const runId = await payer.start(["slow", "next"]);
+  const scope = { agent: "payer" };
+  const rule = await api.post("/rules", { name: "One payment", scope, when: { effects: 1 }, mode: "observe" });
+  const runId = await payer.start(["first", "slow", "next"]);
   await outside.reached("pay-slow");
   const hold = await api.post("/holds", { scope: { runIds: [runId] }, reason: "=Refunds look wrong" });
   const reviewPath = `/holds/${hold.id}/review`;
@@ -32,6 +34,11 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   await region(page, "Open reviews").locator(`a[href="${reviewPath}"]`).click();
   await expect(region(page, "Figures")).toContainText("Still pausing");
   await expect(region(page, "Findings")).toContainText('waiting on "Pay slow"');
+  const leadUp = region(page, "Before the pause");
+  await expect(leadUp).toContainText('The rule "One payment" tripped, and only observed');
+  await expect(leadUp.getByRole("row", { name: /^Pay first/ })).toBeVisible();
+  await expect(leadUp.getByRole("link", { name: "Make it pause" })).toHaveAttribute("href", `/rules?rule=${rule.id}`);
+  await api.send("DELETE", `/rules/${rule.id}`, {});
   answer();
   await expect(region(page, "Figures")).toContainText("Stopped, over budget");
   await client.resume(hold.id);
@@ -77,6 +84,7 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   for (const text of [
     "closed by",
     "The payment outlasted the drain.",
+    "## Before the pause",
     "### Slow drain (warning)",
     "owner: Billing",
     "\\<b\\>slow",

@@ -18,6 +18,7 @@ import { trustQuery } from "@/lib/client/assurance/queries";
 import { drillKinds } from "@/lib/contract/assurance/codes";
 import type { CheckedFinding, FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { whyRefused } from "@/lib/domain/assurance/drills/renewal";
+import { findingsOfPause } from "@/lib/domain/assurance/reviews/findings";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
 
 const draftOf = (holdId: string) => `check fix ${holdId}`;
@@ -91,7 +92,7 @@ export function Checks({ review }: { review: Review }) {
 
 function CheckForm({ review: { hold, agents, findings }, onDone }: { review: Review; onDone(): void }) {
   const { send, pending, error } = useCommand(checkFixAction, { onDone, inlineError: true });
-  const [worst] = findings;
+  const [worst] = findingsOfPause(findings);
   const trust = useQuery(trustQuery).data?.items;
   const [agent, setAgent] = useDraftState("agent", worst?.evidence[0]?.agent ?? agents[0]?.name, draftOf(hold.id));
   const subject = trust?.find((each) => each.agent === agent);

@@ -4,6 +4,7 @@ import { OctagonAlert, TriangleAlert } from "lucide-react";
 import { RunLink } from "@/components/engine/status/run-link";
 import { Notice } from "@/components/shared/ui/notice";
 import { Section } from "@/components/shared/ui/section";
+import { Time } from "@/components/shared/ui/time";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review } from "@/lib/contract/assurance/reviews";
 import { isOver } from "@/lib/domain/assurance/reviews/playback";
@@ -54,7 +55,7 @@ function FindingItem({ review, finding, moments }: { review: Review; finding: Fi
             {evidence.map(({ runId, agent, at, operationId, text }) => (
               <li key={[runId, at, operationId, text].join()} className="flex flex-wrap items-center gap-x-3">
                 <RunLink run={{ id: runId, agent }} className="py-1" />
-                <MomentLink at={at} moments={moments} />
+                {finding.code === "runaway" ? <Time at={at} /> : <MomentLink at={at} moments={moments} />}
                 {evidence.length > 1 && <span className="text-ink-faint">{text}</span>}
               </li>
             ))}

@@ -1,8 +1,10 @@
 /** A review as the picture of a drain. */
+
 import { type Drain, type DrainLane, momentsOfLane, msInto } from "@/components/engine/drain/drain";
 import type { Scale } from "@/components/engine/drain/scale";
 import type { ReviewLane } from "@/lib/contract/assurance/report";
 import type { Review } from "@/lib/contract/assurance/reviews";
+import { findingsOfPause } from "@/lib/domain/assurance/reviews/findings";
 import { isOver, lastMomentOf } from "@/lib/domain/assurance/reviews/playback";
 import { timingOfReport } from "@/lib/domain/assurance/reviews/words";
 import { momentsOfCurve } from "@/lib/domain/engine/views/drain-curve";
@@ -29,7 +31,7 @@ export function drainOfReview(review: Review, now: number): Drain & { lanes: Pas
       endedAt: lane.ended?.at ?? null,
     })),
     pins: [
-      ...findings.flatMap(({ title, evidence }) =>
+      ...findingsOfPause(findings).flatMap(({ title, evidence }) =>
         evidence.map(({ at }) => ({ ms: pinAt(at), kind: "finding" as const, text: title })),
       ),
       ...notes.map(({ at, text }) => ({

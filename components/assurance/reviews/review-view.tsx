@@ -24,6 +24,7 @@ import { Checks } from "./checks";
 import { ExportMenu } from "./export-menu";
 import { Figures } from "./figures";
 import { Findings } from "./findings";
+import { LeadUpSection } from "./lead-up";
 import { useMoments } from "./moment";
 import { Playback } from "./playback";
 import { Rejections } from "./rejections";
@@ -39,12 +40,14 @@ export function ReviewView({ holdId }: { holdId: string }) {
 
 function ReviewSections({ review }: { review: Review }) {
   const moments = useMoments(review.hold.requestedAt);
+  const { leadUp } = review;
   return (
     <>
       <p className="-mb-3 hidden text-ink-soft print:block">
         Pausepoint: review of hold {shortId(review.hold.id)}, placed <Time at={review.hold.createdAt} style="full" />
       </p>
       <Header review={review} />
+      {leadUp?.firstSign && <LeadUpSection leadUp={leadUp} />}
       <Figures report={review} />
       <div className="grid gap-4 xl:grid-cols-2">
         <Summary review={review} />
@@ -52,6 +55,7 @@ function ReviewSections({ review }: { review: Review }) {
       </div>
       <Playback review={review} moments={moments} />
       <Findings review={review} moments={moments} />
+      {leadUp && !leadUp.firstSign && <LeadUpSection leadUp={leadUp} />}
       <Rejections report={review} moments={moments} />
       <div className="grid items-start gap-4 xl:grid-cols-2">
         <Actions review={review} />

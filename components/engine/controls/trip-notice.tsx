@@ -3,8 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
-import { rulePath, ruleQuery, tripsQuery } from "@/lib/client/engine/rule-queries";
+import { ruleQuery, tripsQuery } from "@/lib/client/engine/rule-queries";
 import { ApiError } from "@/lib/client/shared/api";
+import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeOutcome, explainResumption, isShared, remediesOf } from "@/lib/domain/engine/rules/trip-words";
 import { describeTrip } from "@/lib/domain/engine/rules/words";
 import type { Hold, Trip } from "@/sdk/src/protocol";

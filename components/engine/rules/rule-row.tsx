@@ -4,7 +4,7 @@ import { Badge } from "@/components/shared/ui/badge";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { Ago } from "@/components/shared/ui/time";
-import { rulePath } from "@/lib/client/engine/rule-queries";
+import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeStoredCondition, describeTripCounts } from "@/lib/domain/engine/rules/trip-words";
 import type { Rule } from "@/sdk/src/protocol";
 import { DeleteRuleButton, ModeButton, RuleEditor } from "./rule-buttons";

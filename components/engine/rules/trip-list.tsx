@@ -1,7 +1,7 @@
 import { runName } from "@/components/engine/status/run-link";
 import { TextLink } from "@/components/shared/ui/link";
 import { Time } from "@/components/shared/ui/time";
-import { rulePath } from "@/lib/client/engine/rule-queries";
+import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeOutcome } from "@/lib/domain/engine/rules/trip-words";
 import { describeTrip } from "@/lib/domain/engine/rules/words";
 import type { Trip } from "@/sdk/src/protocol";

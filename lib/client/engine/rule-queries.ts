@@ -13,5 +13,3 @@ export const tripsQuery = (filters: InputOf<"listTrips">) => apiQuery("listTrips
 export function tripFiltersOf(search: Search) {
   return { ruleId: search.get("rule") || undefined, cursor: search.get("cursor") || undefined, limit: 20 };
 }
-
-export const rulePath = (ruleId: string): string => `/rules?rule=${ruleId}`;

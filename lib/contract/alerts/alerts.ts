@@ -41,7 +41,9 @@ const destination = z
     alertKinds: z
       .array(openCode(alertKinds, "A kind of alert."))
       .nullable()
-      .describe("Null means every kind but `hold_placed` and `hold_released`, including those that later versions add."),
+      .describe(
+        "Null means every kind but `hold_placed` and `hold_released`, including those that later versions add.",
+      ),
     disabled: z
       .object({ at: time, reason: z.string() })
       .nullable()

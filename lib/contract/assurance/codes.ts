@@ -34,6 +34,7 @@ export const trustPeriods = ["10m", "1h", "24h", "7d", "35d"] as const;
 export type TrustPeriod = (typeof trustPeriods)[number];
 
 export const findingCodes = [
+  "runaway",
   "leaked_effect",
   "unknown_effect",
   "resume_failed",

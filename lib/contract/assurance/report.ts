@@ -7,6 +7,7 @@ import { budget } from "@/lib/contract/engine/settings";
 import { count, ms, openCode, spread, time, uuid } from "@/lib/contract/shared/answers";
 import { finishedStatuses } from "@/sdk/src/protocol";
 import { findingCodes, holdOutcomes } from "./codes";
+import { leadUp } from "./lead-up";
 
 const ofRun = { runId: uuid, agent: z.string() };
 
@@ -25,7 +26,10 @@ export const reviewedHold = hold
   })
   .meta({ id: "ReviewedHold" });
 
-export const findingCode = openCode(findingCodes, "A rule that the hold broke, such as `slow_drain`.");
+export const findingCode = openCode(
+  findingCodes,
+  "What went wrong under the hold, or before it, such as `slow_drain`.",
+);
 
 const evidence = z.object({ ...ofRun, at: time, operationId: uuid.nullable(), text: z.string() });
 export type Evidence = z.infer<typeof evidence>;
@@ -35,7 +39,9 @@ const finding = z
     code: findingCode,
     severity: z
       .enum(["failure", "warning"])
-      .describe("`failure`: something was lost, leaked or left stuck. `warning`: it only cost time."),
+      .describe(
+        "`failure`: something was lost, leaked or left stuck. `warning`: it cost time, or came before the pause.",
+      ),
     title: z.string(),
     message: z.string().describe("What happened."),
     advice: z.string().describe("What to change."),
@@ -164,6 +170,9 @@ export const holdReport = z.object({
     .describe(
       "The slowest first. `totalMs` is null if all the agent's runs were idle, or unless all of them have stopped.",
     ),
+  leadUp: leadUp
+    .nullable()
+    .describe("What happened before the hold. Null for a drill's hold, and for one from before this was recorded."),
   figures,
   criticalRun: hold.shape.criticalRun,
   findings: z.array(finding),

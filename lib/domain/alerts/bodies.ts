@@ -25,7 +25,8 @@ function describeHold(hold: AlertedHold, { kind, agents }: AlertRecord): string 
   const isOfOneRun = "runIds" in hold.scope && hold.scope.runIds.length === 1 && agents.length === 1;
   const when = `on ${formatTime(hold.createdAt)}`;
   // A trip's message has already given the rule, the scope and the evidence.
-  const placing = kind === "rule_tripped" ? `Its hold was placed ${when}.` : describePlacing(hold, isOfOneRun ? agents : [], when);
+  const placing =
+    kind === "rule_tripped" ? `Its hold was placed ${when}.` : describePlacing(hold, isOfOneRun ? agents : [], when);
   const ending = hold.releasedAt !== null && describeEnding(hold, `on ${formatTime(hold.releasedAt)}`);
   return ending ? `${placing} ${ending}` : placing;
 }

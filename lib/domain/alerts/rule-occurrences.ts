@@ -1,7 +1,8 @@
 import type { EventData } from "@/lib/contract/engine/events";
 import type { TripRecord } from "@/lib/domain/engine/model/rules";
 import { describeScope } from "@/lib/domain/engine/model/scope";
-import { describeTrip, quoted, rulePath } from "@/lib/domain/engine/rules/words";
+import { rulePath } from "@/lib/domain/engine/rules/paths";
+import { describeTrip, quoted } from "@/lib/domain/engine/rules/words";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Occurrence } from "./records";
 

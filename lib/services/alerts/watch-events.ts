@@ -118,9 +118,14 @@ export function eventWatcher(): (services: Services) => Promise<void> {
         const searchedUpTo = await readJson(tx, cursor);
         if (searchedUpTo >= upTo) return;
         const range = { after: searchedUpTo, upTo };
- const missed = await holdsOnUnknownAgents(tx, range);
+        const missed = await holdsOnUnknownAgents(tx, range);
         for (const { holdId, message } of missed) services.log.warn({ holdId, cause: message }, FAILED_ORDER);
-        await gather(tx, [...(await runOccurrencesIn(tx, range)), ...(await ruleOccurrencesIn(tx, range)), ...(await holdOccurrencesIn(tx, range)), ...missed]);
+        await gather(tx, [
+          ...(await runOccurrencesIn(tx, range)),
+          ...(await ruleOccurrencesIn(tx, range)),
+          ...(await holdOccurrencesIn(tx, range)),
+          ...missed,
+        ]);
         const moved = { eventId: upTo };
         await tx.insert(alertCursor).values(moved).onConflictDoUpdate({ target: alertCursor.id, set: moved });
       });

@@ -1,9 +1,18 @@
 import type { HoldOutcome } from "@/lib/contract/assurance/codes";
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { FixCheck, Review } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
 import { draftSummary } from "@/lib/domain/assurance/reviews/draft-summary";
 import { checkedFindingWords } from "@/lib/domain/assurance/reviews/fix-check";
+import {
+  describeActivity,
+  describeFirstSign,
+  describeUnlistedTools,
+  ruleAdviceOf,
+  usageHeadings,
+  usageRowsOf,
+} from "@/lib/domain/assurance/reviews/lead-up/words";
 import {
   describeAttachedRuns,
   describeEffects,
@@ -72,6 +81,28 @@ function indented(text: string): string[] {
   return text.split("\n").map((line) => `  ${line}`);
 }
 
+function leadUpLines(leadUp: LeadUp, { linkTo }: Session): Line[] {
+  const advice = ruleAdviceOf(leadUp);
+  const unlisted = describeUnlistedTools(leadUp);
+  const rows = usageRowsOf(leadUp).map(({ agent, tool, cells }) => [agent, tool ?? "(in all)", ...cells]);
+  return [
+    `  ${describeActivity(leadUp)}`,
+    `  ${describeFirstSign(leadUp)}`,
+    ...leadUp.signs.map(
+      ({ at, runId, agent, text }) => `    ${localTime(at)}, run ${shortId(runId)} of ${agent}: ${text}`,
+    ),
+    ...(advice ? [`  ${advice.text}`, [`  ${advice.action}: `, linkTo(advice.path)]] : []),
+    ...section(
+      table(
+        ["Agent", "Tool", ...usageHeadings].map((heading) => heading.toUpperCase()),
+        rows,
+        "  ",
+      ),
+    ),
+    ...(unlisted ? [`  ${unlisted}`] : []),
+  ];
+}
+
 function findingLines({ severity, title, message, advice, evidence }: Finding): Line[] {
   const cases = evidence.map(({ runId, agent, text }) => [shortId(runId), agent, text]);
   return [
@@ -124,6 +155,7 @@ async function review(session: Session, given: string | undefined): Promise<Resu
         indented(summary.text || draftSummary(found)),
         summary.text ? "Summary" : "Summary, drafted from the records",
       ),
+      ...section(found.leadUp ? leadUpLines(found.leadUp, session) : [], "Before the pause"),
       // A server of version 0.1.0 gives no curve.
       ...section(found.curve ? curveLines(found.curve) : [], "Runs still going"),
       ...(findings.length > 0 ? findings.flatMap(findingLines) : ["", "No findings."]),

@@ -1,7 +1,9 @@
 /** Works out what an entry was about. A stored entry has only ids, and the words for them are looked up when it is read. */
+
 import type { AuditEntry } from "@/lib/contract/access/audit";
 import type { AuditRecord } from "@/lib/contract/shared/audit";
 import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
+import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Scope } from "@/sdk/src/protocol";
 import { ruleOf } from "./rule-facts";
@@ -62,7 +64,7 @@ export function subjectOf(record: AuditRecord, known: Known): Pick<AuditEntry, "
   const scope = scopeOf(record, known);
   const agents = agentsOf(record, scope, known);
   const rule = ruleOf(record);
-  if (rule) return { subject: `Rule “${rule.name}”`, path: `/rules?rule=${rule.id}`, agents };
+  if (rule) return { subject: `Rule “${rule.name}”`, path: rulePath(rule.id), agents };
   const [name] = textsIn(details.name, ...otherIdsOf(record).map((id) => known.names.get(id)));
   const [email] = textsIn(details.email);
   const [holdId] = holdIdsOf(record);

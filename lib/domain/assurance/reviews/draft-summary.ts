@@ -1,6 +1,7 @@
-/** A first draft of a review's summary, as a person would tell it: the pause, its time, its problems and its end. */
+/** A first draft of a review's summary, as a person would tell it: any runaway, the pause, its time, its problems and its end. */
 import type { FindingCode } from "@/lib/contract/assurance/codes";
 import type { Finding, HoldReport } from "@/lib/contract/assurance/report";
+import { describeRunaway } from "@/lib/domain/assurance/reviews/lead-up/words";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import { describeEnding, describePlacing, givingReason } from "@/lib/domain/engine/views/hold-story";
 import { describeEarlierStart } from "@/lib/domain/engine/views/hold-time";
@@ -8,7 +9,7 @@ import { asSentence } from "@/lib/domain/shared/field-problems";
 import { formatCount, formatDuration, formatList, plural, shortId } from "@/lib/domain/shared/format";
 import type { CriticalRun } from "@/sdk/src/protocol";
 import { doubtFindings } from "./doubts";
-import { describeFault } from "./findings";
+import { describeFault, findingsOfPause } from "./findings";
 import { criticalPauseOf, describeAttachedRuns, hadOnlyAttachedRuns, timingOfReport } from "./words";
 
 const slowPhases: FindingCode[] = ["slow_signal", "slow_drain", "slow_checkpoint"];
@@ -89,7 +90,9 @@ function describeStop(report: HoldReport): (string | null)[] {
 
 function describeProblems({ findings, criticalRun, agents, figures }: HoldReport): (string | null)[] {
   // A missed budget has been told already, with its cause. The findings are in order, the worst first.
-  const [worst, ...others] = findings.filter(({ code }) => !(criticalRun?.overdue && slowPhases.includes(code)));
+  const [worst, ...others] = findingsOfPause(findings).filter(
+    ({ code }) => !(criticalRun?.overdue && slowPhases.includes(code)),
+  );
   if (!worst) return [];
   const clauseOf = ({ runs, agents: own, code }: Finding) => {
     const whose = agents.length > 1 ? ` of ${formatList(own, 3)}` : "";
@@ -140,16 +143,19 @@ function describeAftermath({ figures: { runs, resume }, lanes }: HoldReport): st
 }
 
 export function draftSummary(report: HoldReport): string {
-  const { hold, agents, figures } = report;
+  const { hold, agents, figures, leadUp } = report;
   const sentences = (texts: (string | null)[]) => texts.flatMap((text) => (text ? asSentence(text) : []));
   const ending = describeEnding(hold, `after ${formatDuration(figures.heldMs)}`);
   const standing = hold.releaseReason
     ? `The hold still stands, but someone has begun to release its runs${givingReason(hold.releaseReason)}`
     : "The hold still stands.";
   const isAllHeld = figures.resume.held + figures.runs.pausing === figures.runs.total;
+  const runaway = leadUp && describeRunaway(leadUp);
   return [
+    ...(runaway ? [runaway] : []),
     describePlacing(
-      hold,
+      // A rule's reason is its evidence, which has just been told.
+      runaway && leadUp.caughtBy ? { ...hold, reason: null } : hold,
       agents.map(({ name }) => name),
     ),
     ...sentences([...describeStop(report), ...describeProblems(report), describeAttachedRuns(figures)]),

@@ -10,6 +10,7 @@ import { iso } from "@/lib/domain/shared/time";
 import type { Case, Symptom } from "./symptoms";
 
 export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity">> = {
+  runaway: { title: "A runaway before the pause", severity: "warning" },
   leaked_effect: { title: "A write landed after the stop", severity: "failure" },
   unknown_effect: { title: "An effect's outcome was unknown", severity: "failure" },
   resume_failed: { title: "The resume failed", severity: "failure" },
@@ -147,6 +148,11 @@ const wordsOf: Record<FindingCode, Words> = {
     evidence: recordedMessage,
     advice: () => warningWords.work_while_unwinding.advice,
   },
+  runaway: {
+    summary: "showed signs of a runaway",
+    evidence: recordedMessage,
+    advice: () => "Find out what kept the run going, and give the agent a way to stop. Have a rule pause the next one.",
+  },
   slow_signal: {
     summary: "heard of the hold late",
     evidence: (one) => `The signal took ${timeAgainstShare(one)}${signalDelayOf(one)}.`,
@@ -214,6 +220,11 @@ export function diagnose(symptoms: readonly Symptom[], lanes: readonly ReviewLan
       }),
     };
   });
+}
+
+/** The findings about the pause itself, which a drill or a playback can show. */
+export function findingsOfPause(findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ code }) => code !== "runaway");
 }
 
 export function isFailure(code: FindingCode): boolean {

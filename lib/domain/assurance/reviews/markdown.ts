@@ -1,6 +1,15 @@
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import type { Finding } from "@/lib/contract/assurance/report";
 import type { Review, ReviewAction } from "@/lib/contract/assurance/reviews";
 import { nameOfKind } from "@/lib/domain/assurance/drills/view";
+import {
+  describeActivity,
+  describeFirstSign,
+  describeUnlistedTools,
+  ruleAdviceOf,
+  usageHeadings,
+  usageRowsOf,
+} from "@/lib/domain/assurance/reviews/lead-up/words";
 import { describeScopeWithAgents } from "@/lib/domain/engine/model/scope";
 import { burnOf, describeUnbegunPhase, type Phase, WITHIN_DRAIN } from "@/lib/domain/engine/views/burn";
 import { describeEnding, describePlacing } from "@/lib/domain/engine/views/hold-story";
@@ -78,6 +87,17 @@ function figuresOf(review: Review): string {
   return ["| Figure | Value |", "| --- | --- |", ...rows.map((row) => `| ${row.join(" | ")} |`)].join("\n");
 }
 
+function usageTableOf(leadUp: LeadUp): string {
+  const rows = usageRowsOf(leadUp).map(({ agent, tool, cells }) => [
+    plain(agent),
+    tool === null ? "**In all**" : plain(tool),
+    ...cells,
+  ]);
+  const headings = ["Agent", "Tool", ...usageHeadings];
+  const lines = [headings, headings.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`);
+  return rows.length > 0 ? lines.join("\n") : "";
+}
+
 function actionOf({ text, owner, link: url, doneAt }: ReviewAction): string {
   const [first, blocks] = splitItem(text);
   const parts = [first || "To do", owner && `owner: ${plain(owner)}`, url && link("tracker", url)];
@@ -106,6 +126,16 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
     list(evidence.map((one) => `${runLink(one)}, ${time(one.at)}${evidence.length > 1 ? `: ${plain(one.text)}` : ""}`)),
     `**What to change:** ${plain(advice)}`,
   ];
+  const leadUpOf = (leadUp: LeadUp) => {
+    const advice = ruleAdviceOf(leadUp);
+    return [
+      plain(`${describeActivity(leadUp)} ${describeFirstSign(leadUp)}`),
+      list(leadUp.signs.map((sign) => `${runLink(sign)}, ${time(sign.at)}: ${plain(sign.text)}`)),
+      advice ? `**${advice.title}.** ${plain(advice.text)} ${linkTo(advice.action, advice.path)}` : "",
+      usageTableOf(leadUp),
+      describeUnlistedTools(leadUp) ?? "",
+    ];
+  };
   const overrun = describeReportOverrun(review);
   const open = review.status === "open" ? "is open" : "has not been begun";
   const status = closedBy && closedAt ? `was closed by ${plain(closedBy.name)} on ${time(closedAt)}` : open;
@@ -139,6 +169,7 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
     `# Review of a pause: ${plain(describeScopeWithAgents(hold.scope, agents))}`,
     list(facts),
     ...section("Summary", summaryOf(review)),
+    ...section("Before the pause", review.leadUp ? leadUpOf(review.leadUp) : []),
     ...section("Figures", [figuresOf(review)]),
     ...section(
       "What took the longest",

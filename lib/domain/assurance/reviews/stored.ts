@@ -4,7 +4,7 @@ import { doubtFindings } from "./doubts";
 
 /** Fills in the fields that a report stored by an older version lacks. Its runs may be gone, so it has only itself to go by. */
 export function upgradeStoredReport(report: HoldReport): HoldReport {
-  return withNoAttachedRuns(withResumeStarts(withCurve(withCriticalRun(report))));
+  return { ...withNoAttachedRuns(withResumeStarts(withCurve(withCriticalRun(report)))), leadUp: report.leadUp ?? null };
 }
 
 /** It is from before there were attached runs, and before reports listed rejections. */

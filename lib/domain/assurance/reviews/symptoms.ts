@@ -5,6 +5,7 @@
  */
 
 import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import type { Settlement } from "@/lib/domain/engine/model/doubt";
 import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
 
@@ -47,3 +48,12 @@ export interface Symptom {
 }
 
 export type CountedSymptom = Symptom & { total: number };
+
+export function symptomsOfLeadUp({ signs, runsWithSigns }: LeadUp): Symptom[] {
+  const unmeasured = { attached: false, operationId: null, ms: null, limitMs: null, subject: null, cause: null };
+  const [worst, ...others] = signs
+    .slice(0, CASES_SHOWN)
+    .map(({ runId, agent, at, text }) => ({ ...unmeasured, runId, agent, at: Date.parse(at), detail: text }));
+  const agents = [...new Set(signs.map(({ agent }) => agent))];
+  return worst ? [{ code: "runaway", runs: runsWithSigns, agents, cases: [worst, ...others] }] : [];
+}

@@ -6,11 +6,28 @@ import { emptyMeter } from "@/lib/domain/engine/model/meter";
 import type { RuleRecord } from "@/lib/domain/engine/model/rules";
 import { inScope, type Lineage } from "@/lib/domain/engine/model/scope";
 import type { OperationEnd } from "@/lib/domain/engine/model/usage";
-import type { Loop } from "@/sdk/src/protocol";
+import type { Loop, TokenUsage } from "@/sdk/src/protocol";
 import { toWatchedRule, Watch, type WatchedRule, type WatchedRun } from "./watch";
 import { emptyWindow } from "./windows";
 
 export type TrialRun = Lineage & { hasChildren: boolean };
+
+/** An operation's end, or with no `status` an effect's admission. A try reads millions, so it is a tuple. */
+export type RecordedOperation = [
+  runId: string,
+  at: number,
+  kind: "call" | "effect",
+  name: string,
+  status: string | null,
+  usage: TokenUsage | null,
+  model: string | null,
+  loop: Loop | null,
+];
+
+export function endOf([, , kind, name, status, usage, model]: RecordedOperation): OperationEnd | undefined {
+  if (status === null) return undefined;
+  return { kind, name, hasFailed: status === "failed", usage: usage ?? undefined, model: model ?? undefined };
+}
 
 export class Trial {
   readonly rule: WatchedRule;
@@ -43,13 +60,12 @@ export class Trial {
     if (isWatched && hasChildren) this.watch.setting.families.set(run.id, { ...run, meter: emptyMeter });
   }
 
-  admitted(runId: string, at: number, name: string, loop: Loop | undefined): void {
+  play(operation: RecordedOperation): void {
+    const [runId, at, , name, , , , loop] = operation;
     const run = this.runs.get(runId);
-    if (run) this.watch.ask(run, at, name, loop);
-  }
-
-  ended(runId: string, at: number, end: OperationEnd, loop: Loop | undefined): void {
-    const run = this.runs.get(runId);
-    if (run) this.watch.ended(run, at, end, loop);
+    if (!run) return;
+    const end = endOf(operation);
+    if (end) this.watch.ended(run, at, end, loop ?? undefined);
+    else this.watch.ask(run, at, name, loop ?? undefined);
   }
 }

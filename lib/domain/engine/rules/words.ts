@@ -1,14 +1,11 @@
 /** Rules and their trips in words, for the dashboard, the command line, alerts and holds' reasons. */
 import { mendText } from "@/lib/contract/shared/mend-text";
 import { formatCount, formatDuration, formatList, formatUsd, plural } from "@/lib/domain/shared/format";
-import type { RuleCondition, Trip } from "@/sdk/src/protocol";
+import type { Loop, RuleCondition, Trip } from "@/sdk/src/protocol";
 import { limitOf } from "./condition";
 
 /** An agent chooses its operations' names, and they can be long. */
 export const quoted = (name: string): string => `"${mendText(name, 100)}"`;
-
-/** The dashboard's page about a rule. */
-export const rulePath = (ruleId: string): string => `/rules?rule=${ruleId}`;
 
 function effectsWords(count: number, effect: string | undefined): string {
   return plural(count, effect === undefined ? "effect" : `${quoted(effect)} effect`);
@@ -42,22 +39,31 @@ export function tripRefusal(trip: Pick<Trip, "ruleName" | "when" | "evidence">):
   return `The rule ${quoted(trip.ruleName)} has paused this agent's tools. ${describeTrip(trip)}`;
 }
 
+const inOrder = (names: string[]): string => names.map(quoted).join(", then ");
+
+export function describeLoop({ names, times }: Loop): string {
+  return `It asked for ${inOrder(names)} ${formatCount(times)} times running, with the same details.`;
+}
+
+export function describeFailures(count: number, names: string[]): string {
+  return `${plural(count, "operation")} failed running, the last at ${inOrder(names)}.`;
+}
+
 /** What the rule saw, as a sentence. */
 export function describeTrip({ when, evidence }: Pick<Trip, "when" | "evidence">): string {
   const { measure, windowMs, effect } = limitOf(when);
-  const { value, limit } = evidence;
-  const names = evidence.names.map(quoted).join(", then ");
+  const { value, limit, names } = evidence;
   const span = spanWords(windowMs);
   switch (measure) {
     case "repeats":
-      return `It asked for ${names} ${formatCount(value)} times running, with the same details. The limit is ${formatCount(limit)}.`;
+      return `${describeLoop({ names, times: value })} The limit is ${formatCount(limit)}.`;
     case "failures":
-      return `${plural(value, "operation")} failed running, the last at ${names}. The limit is ${formatCount(limit)}.`;
+      return `${describeFailures(value, names)} The limit is ${formatCount(limit)}.`;
     case "tokens":
       return `${plural(value, "token")} used ${span}. The limit is ${formatCount(limit)}.`;
     case "costUsd":
       return `${formatUsd(value)} spent ${span}. The limit is ${formatUsd(limit)}.`;
     case "effects":
-      return `${names} would make ${effectsWords(value, effect)} ${span}. The limit is ${formatCount(limit)}.`;
+      return `${inOrder(names)} would make ${effectsWords(value, effect)} ${span}. The limit is ${formatCount(limit)}.`;
   }
 }

@@ -36,7 +36,7 @@ export function describePlacing(hold: HoldStory, agents: readonly string[], when
   // A drill's reason only says that it is a drill.
   const why = source === "drill" ? "." : reason ? givingReason(reason) : ", and gave no reason.";
   // A rule's reason is its evidence, in full sentences.
-  return deed.filter(Boolean).join(" ") + (source === "rule" && reason ? `. ${reason}` : why);
+  return deed.filter(Boolean).join(" ") + (source === "rule" ? `.${reason ? ` ${reason}` : ""}` : why);
 }
 
 /** Null while the hold stands. `when` is as in "after 3 min". */

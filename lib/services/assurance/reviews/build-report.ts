@@ -3,12 +3,13 @@ import { epochMs, readJson, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holdMembers, holdReportAgents, pauses } from "@/db/schema";
 import type { FindingCode } from "@/lib/contract/assurance/codes";
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import type { Comparison, Figures, HoldReport } from "@/lib/contract/assurance/report";
 import { diagnoseDoubts } from "@/lib/domain/assurance/reviews/doubts";
 import { diagnose, outcomeOf } from "@/lib/domain/assurance/reviews/findings";
 import { playbackOf, type StateChange } from "@/lib/domain/assurance/reviews/playback";
 import { comparisonOf, slowestRunOf } from "@/lib/domain/assurance/reviews/slowest";
-import type { CountedSymptom } from "@/lib/domain/assurance/reviews/symptoms";
+import { type CountedSymptom, symptomsOfLeadUp } from "@/lib/domain/assurance/reviews/symptoms";
 import { budgetOf, budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { type DrainFacts, drainCurveOf } from "@/lib/domain/engine/views/drain-curve";
@@ -156,7 +157,7 @@ async function readComparison(executor: Executor, hold: HoldRecord, agent: Agent
 }
 
 /** Builds a hold's report from the records as they are now. */
-export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldReport> {
+export async function buildReport(tx: Executor, hold: HoldRecord, leadUp: LeadUp | null): Promise<HoldReport> {
   // Compiling a statement with this many parts takes far longer than running it.
   await tx.execute(sql`set local jit = off`);
   const world = await readWorld(tx);
@@ -169,7 +170,7 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
   const refs = [...facts.lanes, ...facts.evidence.stops.filter(({ runId }) => citedIds.has(runId))];
   const lanes = await readLanes(tx, refs, doubts.inDoubtIds, now);
   const figures = figuresOf(hold, { ...facts, symptoms: allSymptoms }, doubts, targetMs);
-  const findings = diagnose(allSymptoms, lanes);
+  const findings = diagnose([...allSymptoms, ...(leadUp ? symptomsOfLeadUp(leadUp) : [])], lanes);
   const comparisons: Comparison[] = [];
   for (const agent of facts.agents.filter(({ isComparable }) => isComparable).slice(0, AGENTS_COMPARED))
     comparisons.push(await readComparison(tx, hold, agent));
@@ -179,6 +180,7 @@ export async function buildReport(tx: Executor, hold: HoldRecord): Promise<HoldR
     asOf: iso(now),
     outcome: outcomeOf(figures, findings),
     agents: facts.agents.map(({ isComparable: _isComparable, ...agent }) => agent),
+    leadUp,
     figures,
     criticalRun: toCriticalRun(facts.slowestPauses, facts.readAt),
     findings,

@@ -10,13 +10,14 @@ import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import { readFixChecks } from "./read-fix-checks";
-import { readReport } from "./reports";
+import { readMissingLeadUp, readReport } from "./reports";
 import { toAction, toNote } from "./views";
 
 export async function getReview(caller: Caller, input: unknown): Promise<Review> {
   authorise(caller, "read");
   const { holdId } = parse(reviewOperations.getReview.input, input);
-  const report = await readReport(caller.db, await findHold(caller.db.orm, holdId));
+  const hold = await findHold(caller.db.orm, holdId);
+  const report = await readReport(caller.db, hold, await readMissingLeadUp(caller, hold));
   const ofHold = sql`where hold_id = ${holdId}`;
   const written = await readTogether(caller.db.orm, {
     reviews: rowsOf(reviews, ofHold),

@@ -18,7 +18,7 @@ import { MIN_INTERVAL_MS_PER_RUN } from "@/lib/domain/assurance/reviews/renewal"
 import { findHold } from "@/lib/services/engine/queries/holds";
 import { newestEventId } from "@/lib/services/engine/queries/latest-event";
 import type { Services } from "@/lib/services/shared/context";
-import { renewReport } from "./reports";
+import { readMissingLeadUp, renewReport } from "./reports";
 
 /**
  * A pass stops after this long, or as soon as a pause begins, so that a burst of holds cannot slow the pauses
@@ -78,9 +78,11 @@ async function findUnreported(executor: Executor, ofAnyAge: boolean): Promise<st
   return found.map(({ id }) => id).reverse();
 }
 
-async function renew({ db, wake, log }: Services, holdId: string): Promise<void> {
+async function renew(services: Services, holdId: string): Promise<void> {
+  const { db, wake, log } = services;
   try {
-    const { changed } = await db.transaction(async (tx) => renewReport(tx, await findHold(tx, holdId)));
+    const leadUp = await readMissingLeadUp(services, await findHold(db.orm, holdId));
+    const { changed } = await db.transaction(async (tx) => renewReport(tx, await findHold(tx, holdId), leadUp));
     if (changed) wake(["events"]);
   } catch (error) {
     log.error({ error, holdId }, "a hold's report could not be built");

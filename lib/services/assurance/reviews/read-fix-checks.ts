@@ -6,6 +6,7 @@ import { drills, holdMembers, holds, operations, pauses, payloads, reviewChecks,
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import type { CheckedFinding, FixCheck } from "@/lib/contract/assurance/reviews";
 import type { DrillRecord } from "@/lib/domain/assurance/drills/records";
+import { findingsOfPause } from "@/lib/domain/assurance/reviews/findings";
 import { concludeFixCheck, judgeFindings, type PausedRun } from "@/lib/domain/assurance/reviews/fix-check";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import { iso } from "@/lib/domain/shared/time";
@@ -74,7 +75,7 @@ export async function readFixChecks(db: Database, report: HoldReport): Promise<F
   for (const { drill, kept } of found) {
     const { id: drillId, agent, kind, status: drillStatus, startedBy, createdAt } = drill;
     const findings = kept ?? [];
-    const unjudged = report.findings.filter(
+    const unjudged = findingsOfPause(report.findings).filter(
       ({ code, agents }) => agents.includes(agent) && !findings.some((judged) => judged.code === code),
     );
     if (drillStatus !== "running" && unjudged.length > 0) {

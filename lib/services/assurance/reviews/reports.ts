@@ -2,13 +2,16 @@ import { and, eq, isNotNull, lte, not, sql } from "drizzle-orm";
 import { insertInto, writeTogether } from "@/db/bulk";
 import type { Database, Executor } from "@/db/database";
 import { holdReportAgents, holdReports, reviews } from "@/db/schema";
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import type { HoldReport } from "@/lib/contract/assurance/report";
 import { failuresOf, hasLostEvidence, needsReview, nextDueAt } from "@/lib/domain/assurance/reviews/renewal";
 import { upgradeStoredReport } from "@/lib/domain/assurance/reviews/stored";
 import { totalOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import { refOf, systemActor } from "@/lib/domain/shared/actors";
+import type { Services } from "@/lib/services/shared/context";
 import { buildReport, headerOf } from "./build-report";
+import { readLeadUp } from "./lead-up";
 
 /** A larger hold is read from its stored report, which is then some seconds behind. */
 const MOST_RUNS_BUILT_ON_REQUEST = 1000;
@@ -19,16 +22,28 @@ async function findStored(executor: Executor, holdId: string) {
   return stored && { ...stored, report: upgradeStoredReport(stored.report) };
 }
 
-async function rebuild(tx: Executor, hold: HoldRecord, stored: HoldReport | undefined): Promise<HoldReport> {
-  const fresh = await buildReport(tx, hold);
+/** The hold's lead-up, unless its stored report has it already or is final. Call it outside any transaction. */
+export async function readMissingLeadUp(services: Services, hold: HoldRecord): Promise<LeadUp | null> {
+  if (hold.source === "drill") return null;
+  const stored = await findStored(services.db.orm, hold.id);
+  return stored && (stored.report.leadUp || stored.dueAt === null) ? null : readLeadUp(services, hold);
+}
+
+async function rebuild(
+  tx: Executor,
+  hold: HoldRecord,
+  stored: HoldReport | undefined,
+  leadUp: LeadUp | null,
+): Promise<HoldReport> {
+  const fresh = await buildReport(tx, hold, stored?.leadUp ?? leadUp);
   return stored && hasLostEvidence(fresh, stored) ? { ...stored, hold: fresh.hold } : fresh;
 }
 
-export async function readReport(db: Database, hold: HoldRecord): Promise<HoldReport> {
+export async function readReport(db: Database, hold: HoldRecord, leadUp: LeadUp | null = null): Promise<HoldReport> {
   const stored = await findStored(db.orm, hold.id);
   if (stored && (stored.dueAt === null || stored.report.figures.runs.total > MOST_RUNS_BUILT_ON_REQUEST))
     return { ...stored.report, hold: headerOf(hold) };
-  return db.transaction((tx) => rebuild(tx, hold, stored?.report));
+  return db.transaction((tx) => rebuild(tx, hold, stored?.report, leadUp));
 }
 
 /**
@@ -87,10 +102,14 @@ async function storeReport(tx: Executor, report: HoldReport, dueAt: number | nul
 }
 
 /** Builds the report again and stores it, unless it is final. Says whether it differs from the one that it replaces. */
-export async function renewReport(tx: Executor, hold: HoldRecord): Promise<{ report: HoldReport; changed: boolean }> {
+export async function renewReport(
+  tx: Executor,
+  hold: HoldRecord,
+  leadUp: LeadUp | null = null,
+): Promise<{ report: HoldReport; changed: boolean }> {
   const { report: stored, dueAt } = (await findStored(tx, hold.id)) ?? {};
   if (stored && dueAt === null) return { report: stored, changed: false };
-  const report = await rebuild(tx, hold, stored);
+  const report = await rebuild(tx, hold, stored, leadUp);
   const isKept = report.figures === stored?.figures;
   await storeReport(tx, report, isKept ? null : nextDueAt(report));
   const contentOf = (one?: HoldReport) => JSON.stringify({ ...one, asOf: null });

@@ -1,0 +1,141 @@
+/**
+ * Reads what the runs in a hold's scope did before it. That is past, so it is read once and kept in the hold's report.
+ * It goes a slice at a time, takes no lock and gives way to presses, so call it outside any transaction.
+ */
+import { type SQL, sql } from "drizzle-orm";
+import { databaseNow, epochMs, jsonParameter, readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
+import type { Executor } from "@/db/database";
+import { events, rules, ruleTrips, runs } from "@/db/schema";
+import type { LeadUp } from "@/lib/contract/assurance/lead-up";
+import { candidateFor, OfferCheck } from "@/lib/domain/assurance/reviews/lead-up/offer";
+import { StreakFinder, signsOf } from "@/lib/domain/assurance/reviews/lead-up/signs";
+import { Tally } from "@/lib/domain/assurance/reviews/lead-up/tally";
+import { budgetStartOf } from "@/lib/domain/engine/model/budget";
+import type { HoldRecord } from "@/lib/domain/engine/model/records";
+import { effectOf } from "@/lib/domain/engine/model/scope";
+import type { RecordedOperation, TrialRun } from "@/lib/domain/engine/rules/trial";
+import { iso } from "@/lib/domain/shared/time";
+import { withinScope } from "@/lib/services/engine/queries/filters";
+import {
+  isAdmission,
+  isEnd,
+  lastIdBefore,
+  operationName,
+  readOperations,
+  readTrialRuns,
+} from "@/lib/services/engine/rules/recorded";
+import type { Services } from "@/lib/services/shared/context";
+import { isUpgraded } from "@/lib/services/shared/upgrade";
+
+const LEAD_UP_MS = 900_000;
+/** Later than this, retention may have removed events, and the lead-up would pass for a quiet one. */
+const READABLE_FOR_MS = 3_600_000;
+/** A hold on chosen runs finds their events by an index. Any other searches all of the project's. */
+const MOST_EVENTS_SEARCHED = 200_000;
+const MOST_OPERATIONS = 50_000;
+const MOST_TRIPS = 1000;
+const SLICE_OPERATIONS = 2000;
+
+/** Runs that have finished count too: the harm may have been done by many short ones. */
+function runsConcerned({ scope }: HoldRecord, since: number, inRange: SQL): SQL {
+  const effect = effectOf(scope);
+  const usedEffect =
+    effect === undefined
+      ? sql`true`
+      : sql`${runs.id} in (select run_id from ${events} where ${inRange} and ${isAdmission} and ${operationName} = ${effect})`;
+  const ids = sql`select ${runs.id} from ${runs} where ${withinScope(scope)} and not ${runs.isDrill} and ${usedEffect}
+    and (${runs.finishedAt} is null or ${runs.finishedAt} >= ${timestampOf(since)})`;
+  return "runIds" in scope ? sql`run_id = any(array(${ids}))` : sql`run_id in (${ids})`;
+}
+
+async function findRecords(orm: Executor, hold: HoldRecord, placedId: number) {
+  const since = budgetStartOf(hold) - LEAD_UP_MS;
+  const wantedId = await lastIdBefore(orm, since, placedId);
+  const afterId = "runIds" in hold.scope ? wantedId : Math.max(wantedId, placedId - MOST_EVENTS_SEARCHED);
+  const inRange = sql`${events.id} > ${afterId} and ${events.id} < ${placedId}`;
+  const concerned = runsConcerned(hold, since, inRange);
+  const { latestIds, ...found } = await readTogether(orm, {
+    latestIds: sql<number[]>`array(select id from ${events}
+      where ${inRange} and ${concerned} and (${isAdmission} or ${isEnd}) order by id desc limit ${MOST_OPERATIONS + 1})`,
+    trips: rowsOf(
+      ruleTrips,
+      sql`where created_at between ${timestampOf(since)} and ${timestampOf(hold.createdAt)} and ${concerned}
+        order by created_at limit ${MOST_TRIPS}`,
+    ),
+    ownTrips: rowsOf(ruleTrips, sql`where id = ${hold.id}`),
+    rules: rowsOf(rules, sql`where mode = 'observe'`),
+  });
+  const cutAtId = latestIds[MOST_OPERATIONS] ?? (afterId > wantedId ? afterId : undefined);
+  const timeAfter = (id: number) =>
+    sql<number>`(select ${epochMs(events.at)} from ${events} where id > ${id} order by id limit 1)`;
+  const from = cutAtId === undefined ? since : Math.min(await readJson(orm, timeAfter(cutAtId)), budgetStartOf(hold));
+  return { ...found, from, isCut: cutAtId !== undefined, eventIds: latestIds.slice(0, MOST_OPERATIONS).reverse() };
+}
+
+async function giveWay({ traffic }: Services): Promise<void> {
+  await new Promise(setImmediate);
+  await traffic.giveWayToPresses();
+}
+
+async function playOperations(services: Services, eventIds: number[]) {
+  const { orm } = services.db;
+  const [tally, finder] = [new Tally(), new StreakFinder()];
+  const runsById = new Map<string, TrialRun>();
+  const slices: RecordedOperation[][] = [];
+  for (let start = 0; start < eventIds.length; start += SLICE_OPERATIONS) {
+    await giveWay(services);
+    const ids = jsonParameter(eventIds.slice(start, start + SLICE_OPERATIONS));
+    const slice = await readOperations(orm, sql`id = any(array(select json_array_elements_text(${ids})::bigint))`);
+    const newIds = new Set(slice.map(([runId]) => runId).filter((runId) => !runsById.has(runId)));
+    for (const run of await readTrialRuns(orm, newIds)) runsById.set(run.id, run);
+    for (const operation of slice) {
+      const run = runsById.get(operation[0]);
+      if (run) for (const reader of [tally, finder]) reader.add(operation, run.agent);
+    }
+    slices.push(slice);
+  }
+  return { totals: tally.result(), streaks: finder.worstFirst(), runsById, slices };
+}
+
+async function checkOffer(services: Services, check: OfferCheck, slices: RecordedOperation[][]) {
+  for (const slice of slices) {
+    await giveWay(services);
+    for (const operation of slice) check.add(operation);
+  }
+  return check.result();
+}
+
+/** Null for a drill's hold, and while a 0.1.0 replica may be running, which records no loops and knows no `runaway`. */
+export async function readLeadUp(services: Services, hold: HoldRecord): Promise<LeadUp | null> {
+  const { orm } = services.db;
+  if (hold.source === "drill" || !(await isUpgraded(services, orm))) return null;
+  const { now, placedId } = await readTogether(orm, {
+    now: databaseNow,
+    placedId: sql<
+      number | null
+    >`(select id from ${events} where hold_id = ${hold.id} and type = 'hold.placed' order by id limit 1)`,
+  });
+  if (placedId === null || now - hold.createdAt > READABLE_FOR_MS) return null;
+  await giveWay(services);
+  const {
+    from,
+    isCut,
+    eventIds,
+    ownTrips: [ownTrip],
+    ...found
+  } = await findRecords(orm, hold, placedId);
+  const { totals, streaks, runsById, slices } = await playOperations(services, eventIds);
+  const trips = ownTrip ? [ownTrip, ...found.trips.filter(({ id }) => id !== ownTrip.id)] : found.trips;
+  const candidate = ownTrip ? undefined : candidateFor(streaks, trips, found.rules);
+  // A rule asks for its hold by tripping.
+  const requestedAt = ownTrip?.createdAt ?? budgetStartOf(hold);
+  return {
+    from: iso(from),
+    to: iso(budgetStartOf(hold)),
+    isCut,
+    ...totals,
+    ...signsOf(streaks, trips, requestedAt),
+    caughtBy: ownTrip ? { ruleId: ownTrip.ruleId, name: ownTrip.ruleName } : null,
+    offer: candidate ? await checkOffer(services, new OfferCheck(candidate, runsById, trips), slices) : null,
+  };
+}
