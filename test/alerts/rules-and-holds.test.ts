@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
+import { queryRows } from "@/db/database";
 import { deliverAlerts } from "@/lib/services/alerts/deliver";
 import { addDestination } from "@/lib/services/alerts/destinations";
 import { listAlerts } from "@/lib/services/alerts/list";
@@ -31,7 +32,7 @@ async function openAlerts() {
       await waitFor("the events to be searched", async () => {
         await watch(caller);
         const unread = sql`select from events where id > coalesce((select event_id from alert_cursor), 0)`;
-        return (await db.orm.execute(unread)).rows.length === 0;
+        return (await queryRows(db.orm, unread)).length === 0;
       });
       await db.orm.execute(sql`update later_alerts set last_at = last_at - interval '1 minute'`);
       await raiseAlerts(caller);

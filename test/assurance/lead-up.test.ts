@@ -29,8 +29,10 @@ describe("a review's lead-up", () => {
     const [run, bystander] = await start(2);
     await bystander.effect("mail", {});
     const usage = { inputTokens: 92_025, costUsd: 0.25 };
-    for (let round = 0; round < 163; round++) await run.call("<search>", { details: { q: "a-secret" }, usage });
-    await advanceClock(db, "4 minutes");
+    for (let round = 0; round < 163; round++) {
+      if (round === 162) await advanceClock(db, "4 minutes");
+      await run.call("<search>", { details: { q: "a-secret" }, usage });
+    }
     const review = await press({ runIds: [run.runId] }, [run]);
     const { leadUp, hold } = reviewOperations.getReview.answer.parse(review);
     expect(review).toMatchObject({ outcome: "warnings", findings: [{ code: "runaway", runs: 1 }] });

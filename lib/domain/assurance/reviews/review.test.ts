@@ -60,14 +60,14 @@ function reviewOf(change = {}, figures = {}) {
   };
 }
 
-test("every finding has words of its own, and failures come first", () => {
+test("every finding has words of its own, and a runaway comes first, then failures", () => {
   const findings = diagnose(
     findingCodes.toReversed().map((code) => ({ code, runs: 1, agents: ["a"], cases: [one] })),
     [],
   );
-  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(15);
+  for (const field of ["title", "message", "advice"]) expect(new Set(findings.map((f) => f[field])).size).toBe(16);
   expect(findings.map(({ message, advice }) => message + advice).join()).not.toMatch(/null|undefined|no data/);
-  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("ffffffffwwwwwww");
+  expect(findings.map(({ severity }) => severity[0]).join("")).toBe("wffffffffwwwwwww");
 });
 
 test.each([
