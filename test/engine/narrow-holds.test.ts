@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { getHold } from "@/lib/services/engine/holds/read";
 import { releaseHold } from "@/lib/services/engine/holds/release";
+import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
+import { advanceRun } from "@/lib/services/engine/runs/advance";
 import { getRun } from "@/lib/services/engine/runs/read";
 import { askGate } from "@/lib/services/engine/sessions/ask";
 import { openSession } from "@/lib/services/engine/sessions/open";
@@ -79,6 +81,24 @@ test("it waits for attempts that are in flight, and is in doubt for those that m
     stoppedAt: expect.any(String),
   });
   expect(await other.read()).toMatchObject({ status: "running", holdIds: [] });
+});
+
+test("neither an expired admission nor an advance gets past it, and a ramp ends it", async () => {
+  const { caller, start } = await openEngineWithRules();
+  const [run] = await start();
+  const { operationId } = await run.send(intent("mail"));
+  const { id: holdId } = await placeHold(caller, mail);
+  expect((await run.send({ type: "admission_expired", operationId })).type).toBe("held");
+  await run.stop();
+  await advanceRun(caller, { runId: run.runId });
+  await run.takeAgain();
+  expect((await run.send(intent("mail"))).type).toBe("held");
+  await run.stop();
+
+  await releaseHold(caller, { holdId, runsPerSecond: 1 });
+  await releaseDueHolds(caller);
+  await run.takeAgain();
+  expect((await run.send(intent("mail"))).type).toBe("admitted");
 });
 
 test("an attached run is held only if it fits the agent, the labels and the effect", async () => {
