@@ -168,6 +168,16 @@ test.each([OpenAIResponsesModel, OpenAIChatCompletionsModel])(
   },
 );
 
+test("a model request that is an effect, since its provider may call a server, reports its tokens", async () => {
+  const { openai } = frameworks;
+  const tools = { shop: openai.tools.mcp({ serverLabel: "shop", serverUrl: frameworks.modelUrl }) };
+  const adapt = (options) => frameworks.adapt.ai({ model: openai("stand-in"), tools }, options);
+  const run = await start(adapt, world.story([]).id);
+  await run.result();
+  const ended = (await run.items("events")).filter(({ data }) => data.usage?.inputTokens > 0);
+  expect(ended).toMatchObject([{ data: { kind: "effect", label: "model request with shop", model: "stand-in" } }]);
+});
+
 test("a misspelt option is refused", () => {
   const { adapted } = frameworks.variants["ai-generate"]();
   expect(() => adapted({ name: "a", tools: { look: { readonly: true } } })).toThrow(/tools.look has no "readonly"/);
