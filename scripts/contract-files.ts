@@ -46,6 +46,7 @@ const sdkTypes: Record<string, z.ZodType> = {
   Effect: effects.effect,
   EffectStatus: effects.effectStatus,
   Usage: usage.usage,
+  UsageReport: usage.usageReport,
   Loop: usage.loop,
   Rule: rules.rule,
   RuleCondition: rules.ruleCondition,

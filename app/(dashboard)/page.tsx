@@ -6,11 +6,13 @@ import { Onboarding } from "@/components/shell/onboarding/onboarding";
 import { redirectWithin, requireCaller } from "@/lib/actions/shared/caller";
 import { type FleetFilters, fleetFiltersOf } from "@/lib/client/engine/fleet-filters";
 import { fleetSummaryQuery, runsQuery } from "@/lib/client/engine/queries";
+import { usageQuery } from "@/lib/client/engine/usage-queries";
 import { withParams } from "@/lib/contract/request";
 import { pairOf, spellLabel, splitPair } from "@/lib/domain/shared/labels";
 import { spellingOf } from "@/lib/domain/shared/spelling";
 import { getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
 import { listRuns } from "@/lib/services/engine/runs/read";
+import { getUsage } from "@/lib/services/engine/usage/read";
 import type { Caller } from "@/lib/services/shared/context";
 
 export const metadata = { title: "Fleet" };
@@ -32,10 +34,11 @@ export default async function FleetPage({ searchParams }: { searchParams: Search
   const filters = fleetFiltersOf(search);
   const { matching, list } = filters;
   const isFiltered = Object.values(matching).some((filter) => filter?.length);
-  const [whole, matched, listed] = await Promise.all([
+  const [whole, matched, listed, usage] = await Promise.all([
     getFleetSummary(caller, {}),
     isFiltered ? seedIfValid(fleetSummaryQuery(matching), getFleetSummary(caller, matching)) : [],
     seedIfValid(runsQuery(list), listRuns(caller, list)),
+    getUsage(caller, {}),
   ]);
   // Filters that the server refuses are left as they are, for the page to explain.
   if (isFiltered && listed.length > 0) {
@@ -50,7 +53,7 @@ export default async function FleetPage({ searchParams }: { searchParams: Search
   }
   const isEmpty = whole.agents.length === 0 && !whole.hasRuns;
   return (
-    <Prefetched seeds={[seed(fleetSummaryQuery(), whole), ...matched, ...listed]}>
+    <Prefetched seeds={[seed(fleetSummaryQuery(), whole), seed(usageQuery({}), usage), ...matched, ...listed]}>
       {isEmpty ? <Onboarding publicUrl={caller.publicUrl} /> : <Fleet />}
     </Prefetched>
   );

@@ -13,16 +13,21 @@ import { Link } from "@/components/shared/ui/link";
 import { Popover, PopoverClose } from "@/components/shared/ui/popover";
 import { EmptyState } from "@/components/shared/ui/states";
 import { Ago } from "@/components/shared/ui/time";
+import { REPEATING_RUNS_PATH } from "@/lib/client/engine/fleet-filters";
 import { overviewQuery } from "@/lib/client/engine/queries";
 import { useIsStale } from "@/lib/client/shared/live/provider";
+import { REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
+import { describeRepeatingRuns } from "@/lib/domain/engine/usage/words";
 import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount } from "@/lib/domain/shared/format";
 
 export function Attention() {
-  const { runs = [], forgotten = [], total = 0 } = useQuery(overviewQuery).data?.attention ?? {};
+  const { attention, repeatingRuns = 0 } = useQuery(overviewQuery).data ?? {};
+  const { runs = [], forgotten = [], total: stuck = 0 } = attention ?? {};
+  const total = stuck + repeatingRuns;
   const isStale = useIsStale();
-  const unlisted = total - runs.length - forgotten.length;
+  const unlisted = stuck - runs.length - forgotten.length;
   const trigger = (
     <Button
       id="attention"
@@ -43,8 +48,8 @@ export function Attention() {
       {total === 0 && !isStale && (
         <div className="border-t">
           <EmptyState icon={<CircleCheck />} title="Nothing needs attention">
-            Runs that are overdue, blocked, in doubt or waiting for a verdict, and holds that have stood for over an
-            hour, appear here.
+            Runs that are overdue, blocked, in doubt, repeating themselves or waiting for a verdict, and holds that have
+            stood for over an hour, appear here.
           </EmptyState>
         </div>
       )}
@@ -63,6 +68,15 @@ export function Attention() {
             {run.overdue?.cause ?? run.blockers[0]?.message ?? run.doubts?.[0]?.message ?? describeWaitingRepeats(run)}
           </Item>
         ))}
+        {repeatingRuns > 0 && (
+          <Item
+            href={REPEATING_RUNS_PATH}
+            title={describeRepeatingRuns(repeatingRuns)}
+            badge={<Badge tone="warn">Loop?</Badge>}
+          >
+            The same effects or tool calls, {REPEATING_FROM} times running or more.
+          </Item>
+        )}
         {forgotten.map((hold) => (
           <Item
             key={hold.id}

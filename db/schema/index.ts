@@ -17,6 +17,7 @@ export * from "./engine/run-parts";
 export * from "./engine/runs";
 export * from "./engine/streams";
 export * from "./engine/trims";
+export * from "./engine/usage";
 export * from "./shared/audit";
 export * from "./shared/columns";
 export * from "./shared/commands";

@@ -9,6 +9,7 @@ import { releaseHold } from "@/lib/services/engine/holds/release";
 import { sendMessage } from "@/lib/services/engine/messages/send";
 import { skipMessage } from "@/lib/services/engine/messages/skip";
 import { createRule, deleteRule, editRule } from "@/lib/services/engine/rules/change";
+import { removePrice, setPrice } from "@/lib/services/engine/rules/prices";
 import { resumeTrip } from "@/lib/services/engine/rules/resume-trip";
 import { abortEffects } from "@/lib/services/engine/runs/abort";
 import { acceptRestore } from "@/lib/services/engine/runs/accept-restore";
@@ -31,6 +32,8 @@ export const releaseHoldAction = action<"releaseHold">(releaseHold);
 export const createRuleAction = action<"createRule">(createRule);
 export const editRuleAction = action<"editRule">(editRule);
 export const deleteRuleAction = action<"deleteRule">(deleteRule);
+export const setPriceAction = action<"setPrice">(setPrice);
+export const removePriceAction = action<"removePrice">(removePrice);
 export const resumeTripAction = action<"resumeTrip">(resumeTrip);
 
 // Runs

@@ -26,7 +26,7 @@ import { sessionOperations } from "./engine/sessions";
 import { storyOperations } from "./engine/story";
 import { streamOperations } from "./engine/streams";
 import { timelineOperations } from "./engine/timeline";
-import { priceOperations } from "./engine/usage";
+import { priceOperations, usageOperations } from "./engine/usage";
 import { workerProtocolOperations } from "./engine/worker-protocol";
 import { editOperations } from "./shared/edits";
 import { diagnosticsOperations } from "./upkeep/diagnostics";
@@ -38,6 +38,7 @@ export const operations = {
   ...runOperations,
   ...holdOperations,
   ...ruleOperations,
+  ...usageOperations,
   ...priceOperations,
   ...effectOperations,
   ...messageOperations,

@@ -32,6 +32,7 @@ export type {
   Scope,
   StreamItem,
   Trip,
+  UsageReport,
 } from "./protocol/index.ts";
 export { maybePerformed, notPerformed, PausepointError } from "./support/errors.ts";
 export { isPause } from "./support/pause-error.ts";

@@ -1,5 +1,5 @@
 import type { Handler } from "hono";
-import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { callerIn, callerInEachProject } from "@/lib/services/shared/authorise";
 import { ServiceError } from "@/lib/services/shared/errors";
 import { readMetrics } from "@/lib/services/upkeep/metrics";
@@ -15,10 +15,13 @@ export function serveMetrics({ authenticate, services }: ServerContext): Handler
     const project = projectNamedBy(c.req);
     const caller = await callerIn(services, identity, project);
     const ofFleet = new Registry();
-    for (const { name, help, samples } of await readMetrics(project ? [caller] : await callerInEachProject(caller))) {
+    const metrics = await readMetrics(project ? [caller] : await callerInEachProject(caller));
+    for (const { name, help, isCounter, samples } of metrics) {
       const labelNames = Object.keys(samples.at(-1) ?? { agent: "" }).filter((label) => label !== "value");
-      const gauge = new Gauge({ name: `pausepoint_${name}`, help, labelNames, registers: [ofFleet] });
-      for (const { value, ...labels } of samples) gauge.set(labels, value);
+      const about = { name: `pausepoint_${name}`, help, labelNames, registers: [ofFleet] };
+      const metric = isCounter ? new Counter(about) : new Gauge(about);
+      // The registry is new at each scrape, so each series rises from zero to its value.
+      for (const { value, ...labels } of samples) metric.inc(labels, value);
     }
     const disk = services.db.readDisk();
     const help = "Free space on the embedded database's disk";

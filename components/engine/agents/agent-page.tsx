@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { HoldEffectButton } from "@/components/engine/controls/hold-effect-button";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
+import { AgentUsage } from "@/components/engine/usage/agent-usage";
 import { WorkerTable } from "@/components/engine/workers/worker-table";
 import { Badge } from "@/components/shared/ui/badge";
 import { Fact, Facts } from "@/components/shared/ui/facts";
@@ -77,6 +78,7 @@ function Agent({ agent }: { agent: AgentDetail }) {
           {hasWorkers && <Fact label="Secret fields">{secrets.join(", ") || "None declared"}</Fact>}
         </Facts>
       </Card>
+      <AgentUsage agent={name} />
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
         <div className="flex min-w-0 flex-col gap-4">
           {hasWorkers && <GapsSection agent={agent} />}

@@ -1,11 +1,13 @@
 "use client";
 
-import { X } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Repeat, X } from "lucide-react";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { Button } from "@/components/shared/ui/button";
 import { Select } from "@/components/shared/ui/field";
 import { SearchBox } from "@/components/shared/ui/search-box";
 import type { FleetFilters } from "@/lib/client/engine/fleet-filters";
+import { toolNamesQuery } from "@/lib/client/engine/usage-queries";
 import { callApi } from "@/lib/client/shared/api";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FleetSummary } from "@/lib/contract/engine/dashboard";
@@ -24,7 +26,7 @@ const MOST_PAUSE_BUTTONS = 6;
 export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: FleetSummary["agents"] }) {
   const [, setParams] = useUrlParams();
   const { pairs, labels, matching } = filters;
-  const { agent = "", kind = "", q = "" } = matching;
+  const { agent = "", kind = "", q = "", tool = "", repeating } = matching;
   const problems = pairs.map(splitPair).filter((label) => typeof label === "string");
 
   function filterByLabel(text: string): boolean {
@@ -73,6 +75,26 @@ export function FilterBar({ filters, agents }: { filters: FleetFilters; agents: 
           <option value="attached">Attached</option>
         </Select>
       )}
+      <ToolSelect tool={tool} agent={matching.agent} />
+      <Select
+        aria-label="Sort by"
+        value={filters.sort}
+        className="max-w-36"
+        onChange={({ target }) => setParams({ sort: target.value === "newest" ? null : target.value, cursor: null })}
+      >
+        <option value="newest">Newest first</option>
+        <option value="spend">By spend</option>
+        <option value="rate">By rate</option>
+      </Select>
+      <Button
+        variant="ghost"
+        aria-pressed={Boolean(repeating)}
+        className="aria-pressed:bg-warn-soft aria-pressed:text-warn"
+        icon={<Repeat />}
+        onClick={() => setParams({ repeating: repeating ? null : "true", cursor: null })}
+      >
+        Repeating
+      </Button>
       {pairs.map((pair) => (
         <Chip
           key={pair}
@@ -109,6 +131,30 @@ function PauseAgentWithLabels({ agent, labels }: { agent: string; labels: Label[
         Pause {agent} with {labels.length === 1 ? "this label" : "these labels"}
       </span>
     </PauseButton>
+  );
+}
+
+function ToolSelect({ tool, agent }: { tool: string; agent: string | undefined }) {
+  const [, setParams] = useUrlParams();
+  const { data } = useQuery(toolNamesQuery(agent));
+  const names = new Set([...(data?.names ?? []), tool]);
+  return (
+    <Select
+      aria-label="Tool or model"
+      value={tool}
+      className="w-32"
+      onChange={({ target }) => setParams({ tool: target.value, cursor: null })}
+    >
+      <option value="">All tools</option>
+      {[...names]
+        .filter(Boolean)
+        .sort()
+        .map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+    </Select>
   );
 }
 

@@ -14,6 +14,7 @@ import { AgentCards } from "./agent-cards";
 import { RunList } from "./run-list";
 import { StartRunButton } from "./start-run-button";
 import { StatusTabs } from "./status-tabs";
+import { UsageLine } from "./usage-line";
 
 export function Fleet() {
   const filters = fleetFiltersOf(useSearchParams());
@@ -36,6 +37,7 @@ export function Fleet() {
         }
       />
       <AgentCards agents={agents} chosen={filters.matching.agent} />
+      <UsageLine />
       <Card className="overflow-clip">
         <StatusTabs
           current={filters.status}

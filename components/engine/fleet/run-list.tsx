@@ -9,12 +9,21 @@ import { EmptyState, Loaded } from "@/components/shared/ui/states";
 import { Table, Th } from "@/components/shared/ui/table";
 import type { FleetFilters } from "@/lib/client/engine/fleet-filters";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import type { RunSort } from "@/lib/contract/engine/codes";
 import type { FleetSummary } from "@/lib/contract/engine/dashboard";
+import { MINUTES_OF_RATE } from "@/lib/domain/engine/usage/tally";
+import { RATE_HEADING } from "@/lib/domain/engine/usage/words";
 import { plural } from "@/lib/domain/shared/format";
 import type { Page, RunSummary } from "@/sdk/src/protocol";
 import { FilterBar } from "./filter-bar";
 import { RunRow } from "./run-row";
 import { useRunRows } from "./use-run-rows";
+
+const orderWords: Record<RunSort, string> = {
+  newest: "newest first",
+  spend: "highest spend first",
+  rate: `highest spend in the last ${MINUTES_OF_RATE} minutes first`,
+};
 
 export function RunList({ filters, agents }: { filters: FleetFilters; agents: FleetSummary["agents"] }) {
   const { list, rows, handlers, waiting, selected, select, selectOne } = useRunRows(filters);
@@ -60,6 +69,12 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: Fl
                   <Th className="w-42 max-sm:hidden">State</Th>
                   <Th className="w-[17%] max-md:hidden">Progress</Th>
                   <Th className="max-md:hidden">In flight</Th>
+                  <Th
+                    className="w-28 text-right max-sm:hidden"
+                    aria-sort={filters.sort === "newest" ? undefined : "descending"}
+                  >
+                    {filters.sort === "rate" ? RATE_HEADING : "Spend"}
+                  </Th>
                   <Th className="w-20 text-right max-lg:hidden" title="Working time since anything was saved">
                     At risk
                   </Th>
@@ -71,17 +86,23 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: Fl
               </thead>
               <tbody>
                 {rows.map((run) => (
-                  <RunRow key={run.id} run={run} isSelected={selectedIds.includes(run.id)} onSelect={selectOne} />
+                  <RunRow
+                    key={run.id}
+                    run={run}
+                    showsRate={filters.sort === "rate"}
+                    isSelected={selectedIds.includes(run.id)}
+                    onSelect={selectOne}
+                  />
                 ))}
               </tbody>
             </Table>
           )
         }
       </Loaded>
-      <Pager nextCursor={list.data?.nextCursor ?? null}>
+      <Pager nextCursor={list.data?.nextCursor ?? null} isAscending={filters.sort !== "newest"}>
         {waiting > 0
           ? `${plural(waiting, "more run")} will appear when you leave the table.`
-          : rows.length > 0 && `${plural(rows.length, "run")} on this page, newest first.`}
+          : rows.length > 0 && `${plural(rows.length, "run")} on this page, ${orderWords[filters.sort]}.`}
       </Pager>
     </>
   );
@@ -93,10 +114,20 @@ function describeMatches({ items, nextCursor }: Page<RunSummary>): string {
 
 function NoRuns({ filters }: { filters: FleetFilters }) {
   const [, setParams] = useUrlParams();
-  const { agent, kind, anyLabel, q, holdId, cursor } = filters.list;
-  const isFiltered = Boolean(agent || kind || anyLabel.length || q || holdId || cursor);
+  const { agent, kind, anyLabel, q, tool, repeating, holdId, cursor } = filters.list;
+  const isFiltered = Boolean(agent || kind || anyLabel.length || q || tool || repeating || holdId || cursor);
   const showAll = () =>
-    setParams({ status: "all", agent: null, kind: null, label: null, q: null, hold: null, cursor: null });
+    setParams({
+      status: "all",
+      agent: null,
+      kind: null,
+      label: null,
+      q: null,
+      tool: null,
+      repeating: null,
+      hold: null,
+      cursor: null,
+    });
   const title = filters.status === "all" ? "No runs yet" : `No ${filters.status} runs`;
   return (
     <EmptyState

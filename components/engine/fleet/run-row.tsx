@@ -14,9 +14,11 @@ import { RowHead, Td, Tr } from "@/components/shared/ui/table";
 import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
+import { noUsage } from "@/lib/domain/engine/model/usage";
+import { describeRate, describeRunSpend, describeUnpriced, formatLoop } from "@/lib/domain/engine/usage/words";
 import { wayInName } from "@/lib/domain/engine/views/attached-words";
 import { effectsEnded } from "@/lib/domain/engine/views/session-counts";
-import { formatAge, formatCount, formatDuration, plural } from "@/lib/domain/shared/format";
+import { formatAge, formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
 import { RunActivity } from "./run-activity";
@@ -24,6 +26,8 @@ import { RunActivity } from "./run-activity";
 interface RunRowProps {
   run: RunSummary;
   isSelected: boolean;
+  /** Shows what it has spent lately, and not in all. */
+  showsRate: boolean;
   /** Must be the same function on every render, because the memoised row does not compare it. */
   onSelect(runId: string, on: boolean): void;
 }
@@ -35,18 +39,26 @@ interface RunRowProps {
 function looksTheSame(before: RunRowProps, after: RunRowProps): boolean {
   const shown = (run: RunSummary, field: keyof RunSummary): unknown =>
     field === "workAtRiskMs" && run.workAtRiskMs !== null ? formatAge(run.workAtRiskMs) : run[field];
-  const fields = Object.keys(after.run) as (keyof RunSummary)[];
+  const fields = Object.keys({ ...before.run, ...after.run }) as (keyof RunSummary)[];
   return (
     before.isSelected === after.isSelected &&
+    before.showsRate === after.showsRate &&
     fields.every((field) => JSON.stringify(shown(before.run, field)) === JSON.stringify(shown(after.run, field)))
   );
 }
 
 export const RunRow = memo(Row, looksTheSame);
 
-function Row({ run, isSelected, onSelect }: RunRowProps) {
+function Row({ run, isSelected, showsRate, onSelect }: RunRowProps) {
   const name = runName(run);
   const status = <StatusBadge run={run} />;
+  const [spent, more] = showsRate ? describeRate(run) : describeRunSpend(run);
+  const unpriced = describeUnpriced((showsRate ? run.recentUsage : run.usage) ?? noUsage);
+  const loop = run.repeating && (
+    <p className="truncate text-warn text-xs" title={formatLoop(run.repeating)}>
+      {formatLoop(run.repeating)}
+    </p>
+  );
   return (
     <Tr className={clsx("h-13", isSelected && "bg-muted/60")}>
       <Td>
@@ -70,11 +82,20 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
         <div className="mt-1 flex items-baseline gap-x-2 text-ink-soft text-xs md:hidden">
           <RunActivity run={run} />
         </div>
+        <div className="sm:hidden">
+          {loop}
+          {spent !== noData && (
+            <p className="truncate text-ink-soft text-xs">{[spent, more].filter(Boolean).join(" · ")}</p>
+          )}
+        </div>
         {run.coarse && (
           <p className="text-warn text-xs lg:hidden">{formatAge(run.workAtRiskMs ?? 0)} of work at risk</p>
         )}
       </RowHead>
-      <Td className="max-sm:hidden">{status}</Td>
+      <Td className="max-sm:hidden">
+        {status}
+        {loop}
+      </Td>
       <Td className="max-md:hidden">
         <div className="flex items-center gap-2 whitespace-nowrap">
           {run.progress?.total !== undefined && (
@@ -92,6 +113,10 @@ function Row({ run, isSelected, onSelect }: RunRowProps) {
       </Td>
       <Td className="text-ink-soft max-md:hidden">
         <RunActivity run={run} />
+      </Td>
+      <Td className="whitespace-nowrap text-right max-sm:hidden" title={unpriced}>
+        <p className={clsx(spent === noData && "text-ink-faint")}>{spent}</p>
+        <p className="text-ink-faint text-xs">{more}</p>
       </Td>
       <Td className={clsx("whitespace-nowrap text-right max-lg:hidden", run.coarse ? "text-warn" : "text-ink-soft")}>
         {run.coarse && (

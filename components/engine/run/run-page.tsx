@@ -15,6 +15,7 @@ import { RunTimeline } from "@/components/engine/run/timeline/run-timeline";
 import { TrimNote } from "@/components/engine/run/timeline/trim-note";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { StatusBadge } from "@/components/engine/status/status-badge";
+import { RunUsage } from "@/components/engine/usage/run-usage";
 import { Badge } from "@/components/shared/ui/badge";
 import { CopyButton } from "@/components/shared/ui/copy";
 import { Page, PageHeader } from "@/components/shared/ui/page";
@@ -63,6 +64,7 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
+      <RunUsage run={run} />
       <StorySection runId={run.id} />
       {!run.session && <StreamSection run={run} />}
       <section

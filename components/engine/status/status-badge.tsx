@@ -9,6 +9,7 @@ import {
   OctagonAlert,
   Pause,
   Play,
+  Repeat,
   StepForward,
   TriangleAlert,
   X,
@@ -59,6 +60,14 @@ export function StatusBadge({ run }: { run: RunSummary }) {
       <Badge tone="warn">
         <TriangleAlert aria-hidden />
         {label}, repeat held
+      </Badge>
+    );
+  }
+  if (tone === "good" && run.repeating && !overdue) {
+    return (
+      <Badge tone="warn">
+        <Repeat aria-hidden />
+        {label}, repeating
       </Badge>
     );
   }

@@ -9,7 +9,7 @@ interface PagerProps {
   /** The parameter of the address that holds the cursor. */
   param?: string;
   nextCursor: string | null;
-  /** For a list that is alphabetical, or oldest first. */
+  /** For a list that is in any other order than newest first. */
   isAscending?: boolean;
   children?: ReactNode;
 }

@@ -1,3 +1,4 @@
+import { runSorts } from "@/lib/contract/engine/codes";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { pairOf, splitPair } from "@/lib/domain/shared/labels";
 import { spellingOf } from "@/lib/domain/shared/spelling";
@@ -6,6 +7,8 @@ import { type RunStatus, runStatuses } from "@/sdk/src/protocol";
 export const RUNS_A_PAGE = 25;
 /** So many fit in an address that any proxy accepts. */
 export const MOST_SELECTED = 50;
+
+export const REPEATING_RUNS_PATH = "/?status=running&repeating=true";
 
 export type StatusFilter = RunStatus | "active" | "all";
 
@@ -16,7 +19,15 @@ export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) 
   const pairs = [...new Set(params.getAll("label").filter(Boolean))];
   const labels = pairs.map(splitPair).filter((label) => typeof label !== "string");
   const kind = spellingOf(one("kind") ?? "", ["worker", "attached"] as const);
-  const matching = { agent: one("agent"), kind, anyLabel: labels.map(pairOf), q: one("q") };
+  const matching = {
+    agent: one("agent"),
+    kind,
+    anyLabel: labels.map(pairOf),
+    q: one("q"),
+    tool: one("tool"),
+    repeating: spellingOf(one("repeating") ?? "", ["true"] as const),
+  };
+  const sort = spellingOf(one("sort") ?? "", runSorts) ?? "newest";
   const statuses = status === "active" ? unfinishedStatuses.join(",") : status === "all" ? undefined : status;
   return {
     status,
@@ -24,7 +35,15 @@ export function fleetFiltersOf(params: Pick<URLSearchParams, "get" | "getAll">) 
     pairs,
     labels,
     matching,
-    list: { ...matching, status: statuses, holdId: one("hold"), cursor: one("cursor"), limit: RUNS_A_PAGE },
+    sort,
+    list: {
+      ...matching,
+      sort: sort === "newest" ? undefined : sort,
+      status: statuses,
+      holdId: one("hold"),
+      cursor: one("cursor"),
+      limit: RUNS_A_PAGE,
+    },
   };
 }
 

@@ -9,7 +9,8 @@ export const overviewQuery = apiQuery("getOverview", {}, counting);
 export const fleetSummaryQuery = (filters: InputOf<"getFleetSummary"> = {}) =>
   apiQuery("getFleetSummary", filters, counting);
 
-export const runsQuery = (filters: InputOf<"listRuns">) => apiQuery("listRuns", filters);
+/** A list by spend or rate weighs every run that it could show. */
+export const runsQuery = (filters: InputOf<"listRuns">) => apiQuery("listRuns", filters, filters.sort ? counting : {});
 
 export const holdsQuery = (filters: InputOf<"listHolds">) => apiQuery("listHolds", filters, { everyMs: 500 });
 

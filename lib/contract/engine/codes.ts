@@ -34,3 +34,13 @@ export const ruleLimits = {
 
 /** A run that does nothing on record for this long before a tool call is taken to have waited, as on a timer of its own. */
 export const POLLING_AFTER_MS = 1000;
+
+/** `call` is a call that is not a model's, such as a search. */
+export const toolKinds = ["effect", "call", "model"] as const;
+export type ToolKind = (typeof toolKinds)[number];
+
+export const usageMeasures = ["tokens", "costUsd", "calls", "effects", "errors"] as const;
+export type UsageMeasure = (typeof usageMeasures)[number];
+
+export const runSorts = ["newest", "spend", "rate"] as const;
+export type RunSort = (typeof runSorts)[number];

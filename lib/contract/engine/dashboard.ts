@@ -48,6 +48,7 @@ const overview = z.object({
   whyNotTheirs: z
     .record(uuid, z.string())
     .describe("By id, the standing holds that an operator in the viewer's place may not change."),
+  repeatingRuns: count.describe("Running runs that are repeating themselves."),
   restoredRuns: count.describe("Runs that are blocked until someone accepts a restore."),
   disk: diskTrouble.nullable().describe("Null unless the embedded database's disk is low or full."),
   attention: z
@@ -144,7 +145,15 @@ export const dashboardOperations = {
   getFleetSummary: {
     route: "GET /dashboard/fleet",
     summary: "Count runs by status and agent",
-    input: runFilters.pick({ agent: true, kind: true, label: true, anyLabel: true, q: true }),
+    input: runFilters.pick({
+      agent: true,
+      kind: true,
+      label: true,
+      anyLabel: true,
+      q: true,
+      tool: true,
+      repeating: true,
+    }),
     answer: fleetSummary,
     internal: true,
   },

@@ -17,11 +17,12 @@ import {
   timeCursor,
 } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
-import { doubtKinds, type RunStatus, runStatuses } from "@/sdk/src/protocol";
+import { doubtKinds, limits, type RunStatus, runStatuses } from "@/sdk/src/protocol";
 import { errorSummary, progress, reportedWarningCodes } from "./batch";
+import { runSorts } from "./codes";
 import { effect } from "./effects";
 import { pause } from "./pauses";
-import { loop, usage } from "./usage";
+import { isUsagePartial, loop, usage } from "./usage";
 
 export const runStatus = z.enum(runStatuses);
 
@@ -133,6 +134,10 @@ export const runSummary = z
     advancing: z.boolean().describe("It is under a hold, but has been allowed to run as far as its next effect."),
     pause: pause.nullable().describe("Its latest pause."),
     usage: usage.describe("What it has used, with its descendants."),
+    isUsagePartial,
+    recentUsage: usage
+      .optional()
+      .describe("Only in a list sorted by `rate`: what it used in the last five minutes, if any."),
     repeating: loop.nullable().describe("Set while it has done the same thing five times running, or more."),
     failures: count.describe("How often the step under way has thrown."),
     error: errorSummary.nullable(),
@@ -169,8 +174,24 @@ export const runFilters = z.object({
   ids: commaList(id).optional(),
   parentId: id.optional(),
   holdId: id.optional(),
+  tool: text(limits.textLength)
+    .min(1)
+    .optional()
+    .describe("Runs that have themselves used this effect, call or model."),
+  repeating: z.enum(["true"]).optional().describe("Runs that have `repeating` set."),
 });
 export type RunFilters = z.output<typeof runFilters>;
+
+const weightCursor = /^w\d(\.\d{1,20})?e[+-]\d{1,2}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** A run's time, or in a sorted list perhaps its weight, and then its id. */
+const runCursor = z
+  .string()
+  .refine(
+    (given) => weightCursor.test(given) || timeCursor.safeParse(given).success,
+    "must be the nextCursor of an earlier page",
+  )
+  .optional();
 
 const killReason = mendedReason.min(1, "must say why");
 
@@ -195,12 +216,16 @@ export const runOperations = {
   },
   listRuns: {
     route: "GET /runs",
-    summary: "List runs, newest first",
+    summary: "List runs, newest first, or by spend or rate",
     input: runFilters.extend({
       inDoubt: z.enum(["true"]).optional(),
       topLevel: z.enum(["true"]).optional().describe("Leaves out child runs."),
+      sort: z
+        .enum(runSorts)
+        .default("newest")
+        .describe("`spend`: the highest cost first, or the most tokens. `rate`: the same, over the last five minutes."),
       limit: pageLimit(50, 1000),
-      cursor: timeCursor,
+      cursor: runCursor,
     }),
     answer: pageOf(runSummary),
   },

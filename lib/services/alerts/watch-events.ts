@@ -4,7 +4,7 @@ import type { Executor } from "@/db/database";
 import { agents, alertCursor, events, holdMembers, holds, operations, pauses, runs } from "@/db/schema";
 import { type AlarmingEvent, alarmingEventTypes, occurrenceOfEvent } from "@/lib/domain/alerts/occurrences";
 import type { Occurrence } from "@/lib/domain/alerts/records";
-import { EventFollower } from "@/lib/services/engine/events/follow";
+import { eventRanges } from "@/lib/services/engine/events/ranges";
 import { isAttached } from "@/lib/services/engine/queries/filters";
 import type { Services } from "@/lib/services/shared/context";
 import { type EventRange, isNewsIn } from "./event-range";
@@ -86,30 +86,7 @@ async function holdsOnUnknownAgents(tx: Executor, range: EventRange): Promise<Oc
  * once.
  */
 export function eventWatcher(): (services: Services) => Promise<void> {
-  let follower: EventFollower | undefined;
-
-  /**
-   * The next range of ids in which no event can still appear. Ids are handed out before commit, so a gap may be filled
-   * later. Counting the ids usually shows that there is no gap, without loading any event. If there is one,
-   * `EventFollower` waits until it is filled or can never be.
-   */
-  async function nextRange(orm: Executor): Promise<EventRange> {
-    const [{ after, newest, count } = { after: 0, newest: 0, count: 0 }] = await readJson(
-      orm,
-      jsonRows<{ after: number; newest: number; count: number }>(sql`
-        select ${cursor} as after, coalesce(max(id), ${cursor}) as newest, count(*)
-        from (select id from ${events} where id > ${cursor} order by id limit ${EVENTS_PER_RANGE}) unread`),
-    );
-    if (count === newest - after) return { after, upTo: newest };
-    if (!follower || follower.position < after) follower = new EventFollower(orm, after);
-    // The follower's first empty answer only starts its wait for the gap. That wait is often over at once, so ask
-    // twice.
-    for (let empty = 0; empty < 2 && follower.position < newest; ) {
-      empty = (await follower.next()).length === 0 ? empty + 1 : 0;
-    }
-    return { after, upTo: follower.position };
-  }
-
+  const nextRange = eventRanges(cursor, EVENTS_PER_RANGE);
   return async (services) => {
     for (let ranges = 0; ranges < RANGES_PER_PASS; ranges++) {
       const { after, upTo } = await nextRange(services.db.orm);

@@ -14,6 +14,7 @@ import { keepLeases } from "@/lib/services/engine/runs/keep-leases";
 import { finishKills } from "@/lib/services/engine/runs/kill";
 import { settleDueRunsJob } from "@/lib/services/engine/runs/settle-due";
 import { forwardStreamsJob, tellNewsJob } from "@/lib/services/engine/streams/follow";
+import { usageJobs } from "@/lib/services/engine/usage/jobs";
 import { finishDepartures, lostWorkersJob } from "@/lib/services/engine/workers/depart";
 import { forgetOldCommands } from "@/lib/services/shared/command";
 import type { Job } from "@/lib/services/shared/job";
@@ -44,6 +45,7 @@ export const engineJobs = (): Job[] => [
   { name: "add up the census", everyMs: 1000, run: addUpCensus },
   { name: "finish releases", everyMs: 1000, run: finishAbandonedReleases },
   { name: "finish kills", everyMs: 1000, run: finishKills },
+  ...usageJobs(),
   { name: "forget old commands", everyMs: HOUR_MS, run: forgetOldCommands },
   { name: "forget old openings", everyMs: HOUR_MS / 4, run: forgetOldOpenings },
 ];

@@ -25,14 +25,7 @@ import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
-
-type Sample = { value: number } & Record<string, string | number>;
-
-export interface Metric {
-  name: string;
-  help: string;
-  samples: Sample[];
-}
+import { type Metric, readUsageMetrics, type Sample } from "./usage-metrics";
 
 const lastHour = sql`now() - interval '1 hour'`;
 
@@ -110,9 +103,9 @@ export async function readMetrics(callers: Caller[]): Promise<Metric[]> {
   const byName = new Map<string, Metric>();
   for (const caller of callers) {
     const label = caller.project !== DEFAULT_PROJECT && { project: caller.project };
-    for (const { name, help, samples } of await readProjectMetrics(caller)) {
+    for (const { name, samples, ...about } of await readProjectMetrics(caller)) {
       const labelled = samples.map((sample) => ({ ...sample, ...label }));
-      byName.set(name, { name, help, samples: [...(byName.get(name)?.samples ?? []), ...labelled] });
+      byName.set(name, { name, ...about, samples: [...(byName.get(name)?.samples ?? []), ...labelled] });
     }
   }
   return [...byName.values()];
@@ -167,5 +160,6 @@ async function readProjectMetrics(caller: Caller): Promise<Metric[]> {
       ),
     },
     ...Object.entries(queried).map(([name, [help]]) => ({ name, help, samples: found[name] ?? [] })),
+    ...(await readUsageMetrics(orm, names)),
   ];
 }

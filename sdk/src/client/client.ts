@@ -26,8 +26,12 @@ export function createClient(server: ServerOptions = {}): Client {
       return decodeRun(await api.post("/runs", body, options, traceContextOf()));
     },
 
-    list: async ({ signal, topLevel, ...query } = {}) =>
-      api.get("/runs", { signal }, { ...query, topLevel: topLevel ? "true" : undefined }),
+    list: async ({ signal, topLevel, repeating, ...query } = {}) =>
+      api.get(
+        "/runs",
+        { signal },
+        { ...query, topLevel: topLevel ? "true" : undefined, repeating: repeating ? "true" : undefined },
+      ),
 
     result: async <Result>(runId: RunId<Result>, options: ResultOptions = {}) =>
       decodeResult(
@@ -89,6 +93,8 @@ export function createClient(server: ServerOptions = {}): Client {
       const route = path`/runs/${runId}/effects/${effectId}/reject`;
       return decodeEffect(await api.post(route, { reason: options?.reason }, options));
     },
+
+    usage: async ({ signal, ...query } = {}) => api.get("/usage", { signal }, query),
 
     rules: async (options) => (await api.get<{ items: Rule[] }>("/rules", options)).items,
 

@@ -14,6 +14,7 @@ import type {
   Scope,
   StreamItem,
   Trip,
+  UsageReport,
 } from "../protocol/index.ts";
 
 export interface RequestOptions {
@@ -58,9 +59,17 @@ export interface Client {
     options?: StartOptions,
   ): Promise<Run & { id: RunId<Result> }>;
   get(runId: string, options?: RequestOptions): Promise<Run>;
-  /** Newest first. `label` is `NAME=VALUE`, and `topLevel` leaves out child runs. */
+  /** Newest first, unless `sort` says otherwise. `label` is `NAME=VALUE`, and `topLevel` leaves out child runs. */
   list(
-    options?: PageOptions & { status?: RunStatus; agent?: string; label?: string; topLevel?: boolean },
+    options?: PageOptions & {
+      status?: RunStatus;
+      agent?: string;
+      label?: string;
+      topLevel?: boolean;
+      tool?: string;
+      repeating?: boolean;
+      sort?: "newest" | "spend" | "rate";
+    },
   ): Promise<Page<RunSummary>>;
   /** Waits, through pauses and outages, for the run to complete. Throws `run_failed`, `run_killed` or `timeout`. */
   result<Result = unknown>(runId: RunId<Result>, options?: ResultOptions): Promise<Result>;
@@ -106,6 +115,9 @@ export interface Client {
   ): Promise<Effect>;
   /** Makes a held effect throw `EffectRejectedError` on resume instead of running. */
   reject(runId: string, effectId: string, options: CommandOptions & { reason: string }): Promise<Effect>;
+
+  /** Tokens, cost, calls, effects and errors, in all and for each minute of the last hour. A run has its own `usage`. */
+  usage(options?: RequestOptions & { by?: "agent" | "tool"; agent?: string; limit?: number }): Promise<UsageReport>;
 
   /** Oldest first. */
   rules(options?: RequestOptions): Promise<Rule[]>;

@@ -624,6 +624,10 @@ export interface Run {
   pause: Pause | null;
   /** What it has used, with its descendants. */
   usage: Usage;
+  /** It began under version 0.1.0, and what it used then is still being counted, so its usage is too low. */
+  isUsagePartial?: true;
+  /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
+  recentUsage?: Usage;
   /** Set while it has done the same thing five times running, or more. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
@@ -829,6 +833,10 @@ export interface RunSummary {
   pause: Pause | null;
   /** What it has used, with its descendants. */
   usage: Usage;
+  /** It began under version 0.1.0, and what it used then is still being counted, so its usage is too low. */
+  isUsagePartial?: true;
+  /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
+  recentUsage?: Usage;
   /** Set while it has done the same thing five times running, or more. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
@@ -953,6 +961,48 @@ export interface Effect {
   ambiguous: boolean;
   /** Set while it is held because it would repeat this unknown effect. */
   repeatOf: string | null;
+}
+
+export interface UsageReport {
+  /** When the first of the `minutes` began. */
+  from: string;
+  /** Set if the server is over 30 s behind with its counting. What happened from this time on is missing. */
+  behindSince: string | null;
+  total: Usage;
+  lastHour: Usage;
+  /** Sixty figures each, one for each minute from `from` on. The last minute is still under way. */
+  minutes: {
+    tokens: number[];
+    /** Tokens that had no price add nothing here. See `lastHour.unpriced`. */
+    costUsd: number[];
+    calls: number[];
+    effects: number[];
+    errors: number[];
+  };
+  /** Those that spent most in the last hour come first, and then those that spent most in all. */
+  items: {
+    /** With `by=agent`. */
+    agent?: string;
+    /** With `by=tool`. A `call` is one that is not a model's. More may be added. */
+    kind?: "effect" | "call" | "model";
+    /** With `by=tool`. Null for the names past an agent's bound. */
+    name?: string | null;
+    total: Usage;
+    lastHour: Usage;
+    /** Sixty figures each, one for each minute from `from` on. The last minute is still under way. */
+    minutes: {
+      tokens: number[];
+      /** Tokens that had no price add nothing here. See `lastHour.unpriced`. */
+      costUsd: number[];
+      calls: number[];
+      effects: number[];
+      errors: number[];
+    };
+  }[];
+  /** `limit` left some items out. The sums beside `items` include them. */
+  hasMore: boolean;
+  /** Models that have used tokens without a cost, and have no price. */
+  unpricedModels: string[];
 }
 
 export interface Rule {

@@ -53,6 +53,7 @@ import { getActivity } from "@/lib/services/engine/timeline/activity";
 import { findActivity } from "@/lib/services/engine/timeline/find-activity";
 import { getTimelineOutline } from "@/lib/services/engine/timeline/outline";
 import { getTimelineWindow } from "@/lib/services/engine/timeline/window";
+import { getRunUsage, getUsage, listToolNames } from "@/lib/services/engine/usage/read";
 import { commitBatch } from "@/lib/services/engine/workers/commit-batch";
 import { leave } from "@/lib/services/engine/workers/depart";
 import { drainWorker } from "@/lib/services/engine/workers/drain";
@@ -114,6 +115,9 @@ export const engineHandlers = {
   deleteRule,
   listTrips,
   resumeTrip,
+  getUsage,
+  listToolNames,
+  getRunUsage,
   listPrices,
   setPrice,
   removePrice,

@@ -4,6 +4,7 @@ import { drillCommand } from "./drill";
 import { followCommand } from "./follow";
 import { killCommand } from "./kill";
 import { pauseCommand } from "./pause";
+import { pricesCommand } from "./prices";
 import { projectsCommand } from "./projects";
 import { rejectCommand } from "./reject";
 import { resolveCommand } from "./resolve";
@@ -17,6 +18,7 @@ import { statusCommand } from "./status";
 import { storageCommand } from "./storage";
 import { storyCommand } from "./story";
 import { trustCommand } from "./trust";
+import { usageCommand } from "./usage";
 
 /** The commands for a running server. They use only its public HTTP API. */
 export const operatorCommands = [
@@ -30,6 +32,8 @@ export const operatorCommands = [
   killCommand,
   resolveCommand,
   rejectCommand,
+  usageCommand,
+  pricesCommand,
   rulesCommand,
   drillCommand,
   scheduleCommand,

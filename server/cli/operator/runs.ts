@@ -1,6 +1,15 @@
 import { InvalidArgumentError, Option } from "commander";
 import { labelOption } from "@/attach/options/label";
+import { type RunSort, runSorts } from "@/lib/contract/engine/codes";
 import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
+import {
+  describeInBrief,
+  describeRate,
+  describeRunSpend,
+  formatLoop,
+  RATE_HEADING,
+  STILL_COUNTING,
+} from "@/lib/domain/engine/usage/words";
 import { attachedWords, describeSessionEnd, wayInName } from "@/lib/domain/engine/views/attached-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
@@ -8,7 +17,7 @@ import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
 import { type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
-import { onlyOnce, wholeNumber } from "./arguments";
+import { choiceOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
 import { resolveRunId, spellAgent, spellLabels } from "./lookup";
@@ -22,6 +31,9 @@ interface RunsOptions extends CommonOptions {
   label?: Labels;
   search?: string;
   inDoubt?: true;
+  tool?: string;
+  repeating?: true;
+  sort?: RunSort;
   limit: number;
   cursor?: string;
 }
@@ -37,7 +49,19 @@ function addStatuses(typed: string, earlier: string | undefined): string {
 
 async function listRuns(session: Session, options: RunsOptions): Promise<Result> {
   const { api } = session;
-  const { status = unfinishedStatuses, agent, kind, label = {}, search, inDoubt, limit, cursor } = options;
+  const {
+    status = unfinishedStatuses,
+    agent,
+    kind,
+    label = {},
+    search,
+    inDoubt,
+    tool,
+    repeating,
+    sort,
+    limit,
+    cursor,
+  } = options;
   const page = await api.call("listRuns", {
     status,
     agent: agent && (await spellAgent(api, agent)),
@@ -45,6 +69,9 @@ async function listRuns(session: Session, options: RunsOptions): Promise<Result>
     label: pairsOf(await spellLabels(api, label)),
     q: search,
     inDoubt: inDoubt && "true",
+    tool,
+    repeating: repeating && "true",
+    sort,
     limit,
     cursor,
   });
@@ -54,6 +81,7 @@ async function listRuns(session: Session, options: RunsOptions): Promise<Result>
     statusWord(run),
     run.session ? toned("faint", "-") : formatCount(run.step),
     ageOf(run.createdAt),
+    sort === "rate" ? describeRate(run)[0] : describeRunSpend(run)[0],
     activityOf(run),
   ]);
   const none = options.status ? "No runs match." : "No unfinished runs match. `--status all` includes finished ones.";
@@ -61,7 +89,18 @@ async function listRuns(session: Session, options: RunsOptions): Promise<Result>
     json: page,
     lines: [
       ...(rows.length > 0
-        ? table(["RUN", "AGENT", "STATUS", "STEP", "AGE", "ACTIVITY"], rows)
+        ? table(
+            [
+              "RUN",
+              "AGENT",
+              "STATUS",
+              "STEP",
+              "AGE",
+              sort === "rate" ? RATE_HEADING.toUpperCase() : "SPEND",
+              "ACTIVITY",
+            ],
+            rows,
+          )
         : [none, ...(await whereItLooked(session))]),
       ...(page.nextCursor
         ? [toned("faint", `There are more. Add --cursor ${page.nextCursor} for the next page.`)]
@@ -104,7 +143,10 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     // A server of version 0.1.0 sends no warnings.
     ...(run.warnings ?? []).map(({ message }): Fact => ["Warning", toned("warn", message)]),
     ...run.doubts.map(({ message }): Fact => ["In doubt", toned("warn", message)]),
-    [run.status === "failed" ? "Error" : "Activity", run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [] })],
+    [
+      run.status === "failed" ? "Error" : "Activity",
+      run.blockers.length > 0 ? "" : activityOf({ ...run, doubts: [], repeating: null }),
+    ],
     ["Next", (recovery && adviceFor({ ...run, ...recovery })) ?? ""],
     [
       "At gate",
@@ -112,6 +154,8 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
         ? `\`${commandIn(api, `reject ${shortId(run.id)}`)}\` lists what is held there.`
         : "",
     ],
+    ["Repeating", run.repeating ? toned("warn", formatLoop(run.repeating)) : ""],
+    ["Usage", run.isUsagePartial ? STILL_COUNTING : run.usage ? describeInBrief(run.usage) : ""],
     ["Held by", run.holdIds.map(shortId).join(", ")],
     ["Labels", pairsOf(run.labels).join(", ")],
     ["Trace", run.traceId ?? ""],
@@ -127,7 +171,12 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
   return { json: run, lines };
 }
 
-export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status failed,killed", "3f2a9c1e"])
+export const runsCommand = operatorCommand("runs", [
+  "--agent refunds",
+  "--status failed,killed",
+  "--sort rate",
+  "3f2a9c1e",
+])
   .description("list runs, newest first, or show one")
   .argument("[run]", "a run's id, or its first 8 characters")
   .option("--status <statuses>", 'statuses with commas between, or "all" (default: the unfinished ones)', addStatuses)
@@ -138,6 +187,9 @@ export const runsCommand = operatorCommand("runs", ["--agent refunds", "--status
   .addOption(labelOption("only the runs that have this label"))
   .option("--search <text>", "only the runs with this in their id, agent, labels or progress note")
   .option("--in-doubt", "only the runs whose stop is in doubt")
+  .option("--tool <name>", "only the runs that have used this effect, call or model", onlyOnce)
+  .option("--repeating", "only the runs that are repeating themselves")
+  .addOption(choiceOption("--sort <order>", "newest first, or by spend in all, or by rate of spend", runSorts))
   .option("--limit <count>", "how many runs to list, up to 1000", wholeNumber, 50)
   .option("--cursor <cursor>", "go on from an earlier page")
   .action((run: string | undefined, options: RunsOptions) =>

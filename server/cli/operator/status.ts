@@ -36,13 +36,14 @@ function agentLines(agents: AgentView[]): Line[] {
 
 async function status(session: Session): Promise<Result> {
   const { api, linkTo } = session;
-  const [coverage, agents, holds, allWorkers, stuck, inDoubtPage] = await Promise.all([
+  const [coverage, agents, holds, allWorkers, stuck, inDoubtPage, repeatingPage] = await Promise.all([
     coverageOf(session),
     listAgents(api),
     standingHolds(api),
     api.call("listWorkers", {}),
     api.call("listRuns", { status: "pausing,blocked", limit: 10 }),
     api.call("listRuns", { status: "paused", inDoubt: "true", limit: 10 }),
+    api.call("listRuns", { status: "running", repeating: "true", limit: 10 }),
   ]);
   const workers = allWorkers.items.filter((worker) => worker.status === "connected");
   const countOf = (status: RunStatus): number => agents.reduce((sum, { runs }) => sum + (runs[status] ?? 0), 0);
@@ -51,6 +52,8 @@ async function status(session: Session): Promise<Result> {
   const attachedOf = (status: RunStatus) => agents.reduce((sum, agent) => sum + (agent.attachedRuns?.[status] ?? 0), 0);
   const attachedShare = describeAttachedShare(attachedOf("paused"), countOf("paused"));
   const atWork = attachedOf("running") > 0 ? await everyRun(api, { kind: "attached", status: "running" }) : [];
+  // A server of version 0.1.0 ignores that filter.
+  const repeating = repeatingPage.items.filter((run) => run.repeating);
   const tally = shown
     .filter(countOf)
     .map((status) => `${formatCount(countOf(status))} ${status}${doubtNote(status, pausedInDoubt)}`);
@@ -80,6 +83,7 @@ async function status(session: Session): Promise<Result> {
       ),
       ...section(runLines(stuck.items, countOf("pausing") + countOf("blocked")), "Pausing or blocked"),
       ...section(runLines(inDoubtPage.items, pausedInDoubt), "Paused, in doubt"),
+      ...section(runLines(repeating), "Repeating"),
       ...section(runLines(atWork.filter(describeWaitingRepeats)), "Waiting for a verdict"),
       ...section(
         coverage?.others.length ? [toned("faint", `${describeCoverage(coverage)} Choose another with --project.`)] : [],

@@ -1,5 +1,6 @@
 import { statusHidesDoubt } from "@/lib/domain/engine/model/doubt";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import { formatLoop } from "@/lib/domain/engine/usage/words";
 import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
 import { formatAge, formatCount, formatTime, plural, shortId } from "@/lib/domain/shared/format";
@@ -18,10 +19,11 @@ const statusTones: Partial<Record<RunStatus, Tone>> = {
   killed: "bad",
 };
 
-export function statusWord({ status, doubts, session }: RunSummary): Piece {
+export function statusWord({ status, doubts, session, repeating }: RunSummary): Piece {
   const word = session && status === "paused" ? "tools paused" : status;
   if (statusHidesDoubt(status, doubts)) return toned("warn", `${word}, in doubt`);
   if (status === "running" && session?.waitingRepeats) return toned("warn", `${word}, repeat held`);
+  if (status === "running" && repeating) return toned("warn", `${word}, repeating`);
   const tone = statusTones[status];
   return tone ? toned(tone, word) : word;
 }
@@ -61,6 +63,7 @@ export function activityOf(run: RunSummary): string {
   if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || (run.doubts[0]?.message ?? "");
   const problem = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError ?? describeWaitingRepeats(run);
   if (problem) return problem;
+  if (run.status === "running" && run.repeating) return formatLoop(run.repeating);
   if (run.status === "pausing" && !run.pause?.waitingOn && !run.advancing && !run.session)
     return "not acknowledged by its worker";
   const [first, ...others] = run.inFlight;

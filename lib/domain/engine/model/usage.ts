@@ -35,6 +35,20 @@ export function addUsage(one: Usage, other: Usage): Usage {
   };
 }
 
+/** What `whole` has that `part` lacks. No figure is negative. */
+export function usageBeyond(whole: Usage, part: Usage): Usage {
+  const beyond = (field: keyof Usage): number => Math.max((whole[field] ?? 0) - (part[field] ?? 0), 0);
+  return {
+    inputTokens: beyond("inputTokens"),
+    outputTokens: beyond("outputTokens"),
+    costUsd: whole.costUsd === null ? null : roundUsd(beyond("costUsd")),
+    calls: beyond("calls"),
+    effects: beyond("effects"),
+    errors: beyond("errors"),
+    unpriced: beyond("unpriced"),
+  };
+}
+
 export function tokensOf({ inputTokens = 0, outputTokens = 0 }: TokenUsage | Usage): number {
   return inputTokens + outputTokens;
 }

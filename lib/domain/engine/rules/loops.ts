@@ -10,6 +10,9 @@ const CYCLE_LENGTHS = [1, 2, 3, 4, 5];
 /** From this many rounds on, the fleet marks a run as repeating itself. */
 export const REPEATING_FROM = 5;
 
+/** For a cycle of each length, the fewest `matches` in a trail that make so many rounds. A query finds such runs by these. */
+export const matchesOfRepeating = CYCLE_LENGTHS.map((length) => length * (REPEATING_FROM - 1));
+
 /** `streak` tells this loop from the run's earlier ones. */
 export type FoundLoop = Loop & { streak?: number };
 

@@ -5,8 +5,8 @@
 import { emptyMeter } from "@/lib/domain/engine/model/meter";
 import type { RuleRecord } from "@/lib/domain/engine/model/rules";
 import { inScope, type Lineage } from "@/lib/domain/engine/model/scope";
-import type { OperationEnd } from "@/lib/domain/engine/model/usage";
-import type { Loop, TokenUsage } from "@/sdk/src/protocol";
+import { type OperationEnd, usageOfAdmission, usageOfEnd } from "@/lib/domain/engine/model/usage";
+import type { Loop, TokenUsage, Usage } from "@/sdk/src/protocol";
 import { toWatchedRule, Watch, type WatchedRule, type WatchedRun } from "./watch";
 import { emptyWindow } from "./windows";
 
@@ -27,6 +27,11 @@ export type RecordedOperation = [
 export function endOf([, , kind, name, status, usage, model]: RecordedOperation): OperationEnd | undefined {
   if (status === null) return undefined;
   return { kind, name, hasFailed: status === "failed", usage: usage ?? undefined, model: model ?? undefined };
+}
+
+export function usageOf(operation: RecordedOperation): Usage {
+  const end = endOf(operation);
+  return end ? usageOfEnd(end) : usageOfAdmission;
 }
 
 export class Trial {

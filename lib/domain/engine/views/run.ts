@@ -111,6 +111,7 @@ export function toRunSummary(
     // A newly held run's latest pause is an earlier one, and would be mistaken for the pause that is now beginning.
     pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
     usage: (familyMeter ?? meterOf(run)).usage,
+    isUsagePartial: (familyMeter ?? meterOf(run)).lacksHistory,
     repeating: run.finishedAt === null ? repeatingOf(meterOf(run)) : null,
     failures: run.failures,
     error: run.error,

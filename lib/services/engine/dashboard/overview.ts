@@ -13,6 +13,7 @@ import { viewHold } from "@/lib/services/engine/holds/read";
 import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt";
 import { withIds } from "@/lib/services/engine/queries/filters";
 import { countOfRuns, toAttachedCounts, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import { isRepeating } from "@/lib/services/engine/queries/run-search";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { awaitsAcceptance } from "@/lib/services/engine/runs/accept-restore";
@@ -51,11 +52,12 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     : sql`false`;
   const isStuck = sql`(
     ${runs.status} = 'blocked' or ${hasWaitingRepeat} or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
-  const { statusCounts, stuck, evidence, restoredRuns } = await readTogether(orm, {
+  const { statusCounts, stuck, evidence, restoredRuns, repeatingRuns } = await readTogether(orm, {
     statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),
     evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
     restoredRuns: countOfRuns(awaitsAcceptance),
+    repeatingRuns: countOfRuns(sql`${runs.status} = 'running' and ${isRepeating}`),
   });
   const inDoubtIds = runsInDoubt(evidence, world.holds).map(({ id }) => id);
   const troubled = stuck + inDoubtIds.length;
@@ -87,6 +89,7 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     attachedRuns: toAttachedCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
+    repeatingRuns,
     restoredRuns,
     disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
     standingHolds: world.holds.length,

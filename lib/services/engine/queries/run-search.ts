@@ -1,9 +1,12 @@
 /** Conditions on runs for what a person types into a search box or a filter. */
+
 import { and, or, type SQL, sql } from "drizzle-orm";
-import { runs } from "@/db/schema";
+import { runs, runTools } from "@/db/schema";
+import { matchesOfRepeating } from "@/lib/domain/engine/rules/loops";
+import { shortToolName } from "@/lib/domain/engine/usage/tally";
 import { type Label, pairOf, readLabel, splitPair } from "@/lib/domain/shared/labels";
 import { CONVERSATION_LABEL } from "@/sdk/src/protocol";
-import { withLabels } from "./filters";
+import { unfinished, withLabels } from "./filters";
 
 /** A conversation is asked for in the words of the index `runs_by_conversation`. */
 function withLabel({ name, value }: Label): SQL {
@@ -57,3 +60,11 @@ export function mentioning(words: string): SQL {
   const inNote = contains(sql`${runs.progress} ->> 'note'`, words);
   return sql`(${inId(words)} or ${contains(sql`${runs.agent}`, words)} or ${inNote} or ${inLabels(words)})`;
 }
+
+export function usingTool(name: string): SQL {
+  return sql`${runs.id} in (select run_id from ${runTools} where name = ${shortToolName(name)})`;
+}
+
+const hasLongCycle = matchesOfRepeating.map((least, index) => `$.trail.matches[${index}] >= ${least}`).join(" || ");
+
+export const isRepeating: SQL = sql`(${unfinished} and ${runs.meter} @@ ${sql.raw(`'${hasLongCycle}'`)})`;

@@ -10,10 +10,18 @@ import { showPayloads } from "@/lib/services/engine/payloads/show";
 import { doubtEvidence, doubtEvidenceOfAnyRun } from "@/lib/services/engine/queries/doubt";
 import { descendantsOf, heldBy, isAttached, shownAs, vouchedFor, withIds } from "@/lib/services/engine/queries/filters";
 import { authoriseOrOwn, requireOwn } from "@/lib/services/engine/queries/own-runs";
-import { mentioning, withAnyValues, withLabelPair } from "@/lib/services/engine/queries/run-search";
+import { readRanked, WEIGHT_CURSOR } from "@/lib/services/engine/queries/run-ranking";
+import {
+  isRepeating,
+  mentioning,
+  usingTool,
+  withAnyValues,
+  withLabelPair,
+} from "@/lib/services/engine/queries/run-search";
 import { readSummaries, readSummary } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import type { Caller } from "@/lib/services/shared/context";
+import { ServiceError } from "@/lib/services/shared/errors";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import { isFinished, type Page, type Run, type RunSummary } from "@/sdk/src/protocol";
@@ -47,7 +55,7 @@ function touchedBy(holdId: string, world: World): SQL {
 }
 
 export function matchingRuns(filters: RunFilters, world: World): SQL | undefined {
-  const { status, agent, kind, label = [], anyLabel = [], q, ids, parentId, holdId } = filters;
+  const { status, agent, kind, label = [], anyLabel = [], q, ids, parentId, holdId, tool, repeating } = filters;
   return and(
     status ? shownAs(world, status) : undefined,
     agent ? eq(runs.agent, agent) : undefined,
@@ -58,12 +66,17 @@ export function matchingRuns(filters: RunFilters, world: World): SQL | undefined
     ids ? withIds(ids) : undefined,
     parentId ? and(descendantsOf([parentId]), eq(runs.parentId, parentId)) : undefined,
     holdId ? touchedBy(holdId, world) : undefined,
+    tool ? usingTool(tool) : undefined,
+    repeating && isRepeating,
   );
 }
 
+function asksForUnfinished({ status }: RunFilters): boolean {
+  return status?.every((each) => !isFinished(each)) ?? false;
+}
+
 async function thoseInDoubt(executor: Executor, world: World, filters: RunFilters): Promise<SQL> {
-  const asksForUnfinished = filters.status?.every((status) => !isFinished(status));
-  const evidenceOf = asksForUnfinished ? doubtEvidence : doubtEvidenceOfAnyRun;
+  const evidenceOf = asksForUnfinished(filters) ? doubtEvidence : doubtEvidenceOfAnyRun;
   const evidence = await readJson(executor, evidenceOf(world, matchingRuns(filters, world) ?? sql`true`));
   const hold = world.holds.find(({ id }) => id === filters.holdId);
   return withIds(runsInDoubt(evidence, hold ? [hold] : world.holds).map(({ id }) => id));
@@ -71,7 +84,7 @@ async function thoseInDoubt(executor: Executor, world: World, filters: RunFilter
 
 export async function listRuns(caller: Caller, input: unknown): Promise<Page<RunSummary>> {
   const own = authoriseOrOwn(caller, "read");
-  const { limit, cursor, inDoubt, topLevel, ...filters } = parse(runOperations.listRuns.input, input);
+  const { sort, limit, cursor, inDoubt, topLevel, ...filters } = parse(runOperations.listRuns.input, input);
   const { orm } = caller.db;
   const world = await readWorld(orm);
   const where = and(
@@ -79,8 +92,16 @@ export async function listRuns(caller: Caller, input: unknown): Promise<Page<Run
     matchingRuns(filters, world),
     topLevel && isNull(runs.parentId),
     inDoubt && (await thoseInDoubt(orm, world, filters)),
-    beyond(cursor, runs, "<"),
   );
-  const found = await readSummaries(orm, world, { where, limit: limit + 1, holdId: filters.holdId });
+  const { holdId } = filters;
+  if (sort !== "newest")
+    return readRanked(orm, world, { sort, where, isOfUnfinished: asksForUnfinished(filters), cursor, limit, holdId });
+  if (cursor?.startsWith(WEIGHT_CURSOR))
+    throw new ServiceError("invalid_input", "cursor: is of a list with another sort");
+  const found = await readSummaries(orm, world, {
+    where: and(where, beyond(cursor, runs, "<")),
+    limit: limit + 1,
+    holdId,
+  });
   return pageOf(found, limit, timeCursorOf);
 }

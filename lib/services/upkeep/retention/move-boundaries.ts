@@ -6,6 +6,7 @@
  * later checkpoint, descends from it. So the run never again takes an earlier step, and nothing from an earlier step is
  * replayed, repeated or returned to the inbox.
  */
+
 import { type SQL, sql } from "drizzle-orm";
 import { jsonRows, readJson } from "@/db/bulk";
 import { type Executor, queryRows } from "@/db/database";
@@ -26,6 +27,7 @@ import { holdsUnderReview } from "@/lib/services/assurance/reviews/under-review"
 import { eventOfCheckpoint } from "@/lib/services/engine/timeline/activity";
 import { idOf, milestonesBetween, PAST_LAST_EVENT } from "@/lib/services/engine/timeline/seek";
 import { boundaryLock, firstKeptCheckpoint } from "@/lib/services/engine/trims/boundary";
+import { countedUpToId } from "@/lib/services/engine/usage/cursor";
 import { type Batches, hoursAgo, inOneBatch } from "./batches";
 import { holdsThatKeepRuns } from "./runs";
 import { type Retention, readTrimming } from "./settings";
@@ -63,7 +65,8 @@ function nextRuns(afterId: string | undefined, hours: number) {
 /** The minute allows for events that committed in another order than their times. */
 const oldestUnreadEvent = sql`(
   select at - interval '1 minute' from ${events}
-  where id > least(coalesce((select event_id from ${trustCursor}), 0), coalesce((select event_id from ${alertCursor}), 0))
+  where id > least(coalesce((select event_id from ${trustCursor}), 0), coalesce((select event_id from ${alertCursor}), 0),
+    ${countedUpToId})
   order by id limit 1)`;
 
 /** Drills that are running, and those that check a fix for an open review and have yet to be judged. */

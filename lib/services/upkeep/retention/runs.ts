@@ -24,8 +24,11 @@ import {
   pauses,
   payloadOpenings,
   payloads,
+  runMinutes,
   runs,
+  runTools,
   runTrims,
+  runWeights,
   strayWrites,
   streamParts,
 } from "@/db/schema";
@@ -53,6 +56,9 @@ export const runParts = [
   runTrims,
   streamParts,
   familyMeters,
+  runMinutes,
+  runTools,
+  runWeights,
 ];
 
 /**

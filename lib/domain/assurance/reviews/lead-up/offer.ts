@@ -5,10 +5,9 @@ import type { RuleRecord, TripRecord } from "@/lib/domain/engine/model/rules";
 import { inScope } from "@/lib/domain/engine/model/scope";
 import { addUsage, noUsage } from "@/lib/domain/engine/model/usage";
 import { REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
-import { endOf, type RecordedOperation, Trial, type TrialRun } from "@/lib/domain/engine/rules/trial";
+import { endOf, type RecordedOperation, Trial, type TrialRun, usageOf } from "@/lib/domain/engine/rules/trial";
 import { iso } from "@/lib/domain/shared/time";
 import { FAILING_FROM, type Streak } from "./signs";
-import { usageOf } from "./tally";
 
 type Candidate = Pick<RuleOffer, "kind" | "ruleId" | "rule">;
 

@@ -1,6 +1,6 @@
 import type { LeadUp } from "@/lib/contract/assurance/lead-up";
-import { addUsage, noUsage, tokensOf, usageOfAdmission, usageOfEnd } from "@/lib/domain/engine/model/usage";
-import { endOf, type RecordedOperation } from "@/lib/domain/engine/rules/trial";
+import { addUsage, noUsage, tokensOf } from "@/lib/domain/engine/model/usage";
+import { type RecordedOperation, usageOf } from "@/lib/domain/engine/rules/trial";
 import type { Usage } from "@/sdk/src/protocol";
 
 const ROWS_KEPT = 10;
@@ -9,11 +9,6 @@ type Sums = { usage: Usage; landed: Usage };
 type Tool = Pick<LeadUp["tools"][number], "agent" | "name" | "kind">;
 
 const nothing: Sums = { usage: noUsage, landed: noUsage };
-
-export function usageOf(operation: RecordedOperation): Usage {
-  const end = endOf(operation);
-  return end ? usageOfEnd(end) : usageOfAdmission;
-}
 
 function heaviestFirst({ usage: one }: Sums, { usage: other }: Sums): number {
   return (
