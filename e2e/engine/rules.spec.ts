@@ -50,7 +50,7 @@ test("a suggested rule is tried, saved and tripped, and its run is resumed in ea
   await confirm(page, "Save");
   expect(await mailUpTo(50)).toBe(7);
 
-  await region(page, "Trips").getByRole("link", { name: "Placed a hold" }).click();
+  await region(page, "Trips").getByRole("link", { name: "Placed a hold" }).first().click();
   await expect(page.getByRole("main")).toContainText(/The rule Mail loop tripped.*"send_mail" 8 times running/);
   await expect(page.getByRole("button", { name: "Exempt the tool" })).toBeVisible();
   await expectAccessible(page);

@@ -8,7 +8,13 @@ import { useCommand } from "@/components/shared/use-command";
 import { resumeTripAction } from "@/lib/actions/engine";
 import { useHoldDenials } from "@/lib/client/engine/hold-denials";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
-import { explainResumption, formatLimit, namesToExempt, type Resumption } from "@/lib/domain/engine/rules/trip-words";
+import {
+  explainResumption,
+  formatLimit,
+  isShared,
+  namesToExempt,
+  type Resumption,
+} from "@/lib/domain/engine/rules/trip-words";
 import type { Trip } from "@/sdk/src/protocol";
 import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";
@@ -22,7 +28,9 @@ interface ResumeTripProps {
 const draftOf = ({ trip, resumption }: ResumeTripProps) => `resume trip ${trip.id} ${resumption}`;
 
 function wordsOf({ trip, resumption }: ResumeTripProps): { button: string; title: string } {
-  if (resumption === "once") return { button: "Resume once", title: "Resume once" };
+  // On a run's page, this must not be taken for resuming that run alone.
+  const once = isShared(trip) ? "Resume all its runs once" : "Resume once";
+  if (resumption === "once") return { button: once, title: once };
   if (resumption === "limit") return { button: "Raise this run's limit", title: "Resume with a higher limit" };
   const tools = namesToExempt(trip).length > 1 ? "the tools" : "the tool";
   return { button: `Exempt ${tools}`, title: `Exempt ${tools} and resume` };

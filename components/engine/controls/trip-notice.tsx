@@ -44,7 +44,7 @@ function StandingTrip({ trip, closeDialog }: { trip: Trip; closeDialog: (() => v
   const resumptions = closeDialog ? remedies : (["once", ...remedies] as const);
   return (
     <Notice
-      tone="held"
+      tone="warn"
       title={<Title trip={trip} />}
       actions={
         <>

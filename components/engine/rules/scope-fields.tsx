@@ -34,11 +34,10 @@ export function ScopeFields({ typed, saved, onChange }: ScopeFieldsProps) {
   });
   return (
     <FieldGroup
-      legend="Scope"
-      hideLegend
+      legend="Which runs it watches"
       path="scope"
-      hint={typeof scope !== "string" && `Scope: ${describeScope(scope)}.`}
-      className="grid gap-x-3 gap-y-1 sm:grid-cols-3"
+      hint={typeof scope !== "string" && `It watches: ${describeScope(scope)}.`}
+      className="grid gap-x-3 gap-y-2 border-t pt-1 sm:grid-cols-3 [&>legend]:pr-2"
     >
       {typed.runIds.length > 0 ? (
         <Button className="col-span-full justify-self-start" onClick={() => onChange({ ...typed, runIds: [] })}>

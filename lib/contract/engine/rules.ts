@@ -65,7 +65,7 @@ export const rule = z
     scope,
     when: ruleCondition,
     mode: ruleMode,
-    problem: z.string().nullable().describe("Why it could not be evaluated. Such a rule holds nothing."),
+    problem: z.string().nullable().describe("Why it could not be evaluated. It holds nothing on that account."),
     createdBy: actor,
     createdAt: time,
     updatedAt: time,

@@ -1012,7 +1012,7 @@ export interface Rule {
   when: RuleCondition;
   /** `observe` records its trips and raises their alerts. `pause` also places a hold. */
   mode: "observe" | "pause";
-  /** Why it could not be evaluated. Such a rule holds nothing. */
+  /** Why it could not be evaluated. It holds nothing on that account. */
   problem: string | null;
   createdBy: ActorRef;
   createdAt: string;
