@@ -29,6 +29,8 @@ test("a rule is tried, added, changed, tripped, resumed and removed, all on the 
 
   const [trip] = (await client.trips({ ruleId: rule.id })).items;
   expect((await rules("trips", "Mail")).stdout).toMatch(new RegExp(`${trip.id.slice(0, 8)} .* Placed a hold`));
+  const { stdout: review } = await pausepoint(server, "review", trip.id);
+  expect(review).toMatch(/Before the pause\n.*The rule "Mail" placed this hold.*mailer +mail +0 +3 /s);
   await expect(client.resumeTrip(trip.id, { limit: 3 })).rejects.toThrow("it would trip again at once");
   expect((await rules("resume", trip.id.slice(0, 8), "--limit", "5")).code).toBe(0);
   expect([await mail("4"), await mail("5"), await mail("6")]).toEqual(["admitted", "admitted", "held"]);

@@ -40,22 +40,26 @@ export function ReviewView({ holdId }: { holdId: string }) {
 
 function ReviewSections({ review }: { review: Review }) {
   const moments = useMoments(review.hold.requestedAt);
-  const { leadUp } = review;
+  const { leadUp, outcome } = review;
+  const before = leadUp && <LeadUpSection leadUp={leadUp} />;
+  // A stop that went badly, or is still under way, is more urgent than what led to it.
+  const leadUpPlace = !leadUp?.firstSign ? "last" : outcome === "warnings" ? "first" : "second";
   return (
     <>
       <p className="-mb-3 hidden text-ink-soft print:block">
         Pausepoint: review of hold {shortId(review.hold.id)}, placed <Time at={review.hold.createdAt} style="full" />
       </p>
       <Header review={review} />
-      {leadUp?.firstSign && <LeadUpSection leadUp={leadUp} />}
+      {leadUpPlace === "first" && before}
       <Figures report={review} />
+      {leadUpPlace === "second" && before}
       <div className="grid gap-4 xl:grid-cols-2">
         <Summary review={review} />
         <Causes report={review} />
       </div>
       <Playback review={review} moments={moments} />
       <Findings review={review} moments={moments} />
-      {leadUp && !leadUp.firstSign && <LeadUpSection leadUp={leadUp} />}
+      {leadUpPlace === "last" && before}
       <Rejections report={review} moments={moments} />
       <div className="grid items-start gap-4 xl:grid-cols-2">
         <Actions review={review} />

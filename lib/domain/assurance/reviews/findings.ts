@@ -151,7 +151,8 @@ const wordsOf: Record<FindingCode, Words> = {
   runaway: {
     summary: "showed signs of a runaway",
     evidence: recordedMessage,
-    advice: () => "Find out what kept the run going, and give the agent a way to stop. Have a rule pause the next one.",
+    advice: () =>
+      "Find out what kept the run going, and give the agent a way to stop. Unless a rule paused it, set one that would.",
   },
   slow_signal: {
     summary: "heard of the hold late",

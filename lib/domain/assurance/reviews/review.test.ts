@@ -186,6 +186,7 @@ test("a report that 0.1.0 stored gets a curve from its tallies, and its leaks fr
   delete stored.rejections;
   const report = upgradeStoredReport(stored);
   expect(report).toMatchObject({
+    leadUp: null,
     rejections: [],
     agents: [{ attachedRuns: 0 }],
     figures: { runs: { attached: 0, calledOff: 0 }, effects: { rejected: 0 }, resume: { released: 0 } },
