@@ -5,6 +5,7 @@
  * Until the upgrade is finished an older replica may start more such runs, so the sweep is repeated. That replica may also
  * work on a run that has a meter, so the last sweep counts again every run that was unfinished during that time.
  */
+
 import { isDeepStrictEqual } from "node:util";
 import { type SQL, sql } from "drizzle-orm";
 import {
@@ -22,8 +23,9 @@ import { events, familyMeters, runs, usageCursor } from "@/db/schema";
 import { meterOf } from "@/lib/domain/engine/model/meter";
 import { addUsage, noUsage, usageBeyond } from "@/lib/domain/engine/model/usage";
 import type { Sweep } from "@/lib/domain/engine/usage/tally";
-import { withIds } from "@/lib/services/engine/queries/filters";
+import { unfinished, withIds } from "@/lib/services/engine/queries/filters";
 import { familyWrites, lockFamilies } from "@/lib/services/engine/transaction/load-watch";
+import { listRunIds } from "@/lib/services/engine/transaction/slices";
 import type { Services } from "@/lib/services/shared/context";
 import { isUpgraded } from "@/lib/services/shared/upgrade";
 import type { Usage } from "@/sdk/src/protocol";
@@ -107,6 +109,12 @@ async function advance(services: Services, stored: Sweep, now: number): Promise<
   const { orm } = services.db;
   const isLast = stored.afterId ? stored.isLast : await isUpgraded(services, orm);
   const sweep = { ...stored, isLast, mixedSince: stored.mixedSince ?? (isLast ? undefined : now) };
+  if (!sweep.afterId) {
+    // Operators and rules are watching the unfinished runs, so those do not wait for their turn.
+    const live = await listRunIds(orm, sql`${unfinished} and ${lacksHistory}`, RUNS_PER_SLICE);
+    if (live.length > 0) await recount(services, live);
+    if (live.length === RUNS_PER_SLICE) return sweep;
+  }
   const isAhead = sweep.afterId ? sql`id > ${sweep.afterId}` : sql`true`;
   const { wanted, lastId } = await readTogether(
     orm,
