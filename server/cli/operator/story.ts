@@ -9,12 +9,13 @@ import {
   partialFoldWords,
   statusOf,
   timesOf,
+  titleOfEvents,
   valueLabelOf,
   withheldWords,
   wordsInStory,
 } from "@/lib/domain/engine/story/words";
 import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
-import { formatList, plural, shortId } from "@/lib/domain/shared/format";
+import { formatList, shortId } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";
 import { wholeNumber } from "./arguments";
 import { type CommonOptions, operate, operatorCommand, type Result, type Session } from "./command";
@@ -56,14 +57,13 @@ function operationLines(entry: StoryOperation): Lines {
 
 function foldLines(fold: StoryFold, attached: boolean): Lines {
   const figures = [`until ${localTime(fold.lastAt)}`, ...figuresOfTotals(fold.totals)].join(" · ");
-  const unlisted = fold.eventCount - fold.events.length;
   const part = (title: string, entries: StoryEntry[]): Lines =>
     entries.length === 0 ? [] : [[toned("faint", title)], ...entries.flatMap((entry) => entryLines(entry, attached))];
   return [
     [timeOf(fold.firstAt), toned("warn", `${timesOf(fold)} `), toned("strong", namesOf(fold)), `  ${figures}`],
     ...indented([
       ...(fold.isPartial ? [[partialFoldWords]] : []),
-      ...part(`Meanwhile${unlisted > 0 ? `, after ${plural(unlisted, "earlier event")}` : ""}:`, fold.events),
+      ...part(`${titleOfEvents(fold)}:`, fold.events),
       ...part("Latest round:", fold.round),
     ]),
   ];

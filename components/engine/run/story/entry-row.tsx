@@ -20,10 +20,11 @@ import {
   partialFoldWords,
   statusOf,
   timesOf,
+  titleOfEvents,
   valueLabelOf,
   wordsInStory,
 } from "@/lib/domain/engine/story/words";
-import { formatList, plural, shortId } from "@/lib/domain/shared/format";
+import { formatList, shortId } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";
 
 interface RowProps<Entry> {
@@ -143,7 +144,6 @@ function EventRow({ entry: { event, value }, attached, onExpand }: RowProps<Stor
 }
 
 function FoldRow({ entry: fold, ...rest }: RowProps<StoryFold>) {
-  const unlisted = fold.eventCount - fold.events.length;
   return (
     <li className="mx-2 my-1 rounded-md border">
       {/* A fold can be taller than the panel, and its count is what the reader must not miss. */}
@@ -163,7 +163,7 @@ function FoldRow({ entry: fold, ...rest }: RowProps<StoryFold>) {
       </div>
       {fold.isPartial && <p className="px-2 pt-1 text-ink-soft text-xs">{partialFoldWords}</p>}
       {fold.events.length > 0 && (
-        <Part title={`Meanwhile${unlisted > 0 ? `, after ${plural(unlisted, "earlier event")}` : ""}`}>
+        <Part title={titleOfEvents(fold)}>
           {fold.events.map((entry) => (
             <EventRow key={keyOf(entry)} entry={entry} {...rest} />
           ))}

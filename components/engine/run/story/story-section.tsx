@@ -32,8 +32,10 @@ export function StorySection({ runId }: { runId: string }) {
   const go = (changes: Record<string, string | null>) => setParams(changes, "push");
   return (
     <Section
-      title={isInFold ? "Story: each repeat" : "Story"}
-      description={withheld && withheldWords[withheld]}
+      title="Story"
+      description={[isInFold && "Each repeat of one loop.", withheld && withheldWords[withheld]]
+        .filter(Boolean)
+        .join(" ")}
       actions={
         <>
           {isInFold && (
@@ -56,7 +58,7 @@ export function StorySection({ runId }: { runId: string }) {
       flush
     >
       {/* Its height is fixed, so that nothing below it moves as it loads and grows. */}
-      <div className="relative h-80">
+      <div className="relative h-96">
         <Loaded query={query}>
           {(story) => (
             <Entries

@@ -55,6 +55,11 @@ export const timesOf = ({ times }: StoryFold): string => `× ${formatCount(times
 
 export const namesOf = ({ names }: StoryFold): string => names.join(", then ");
 
+export function titleOfEvents({ events, eventCount }: StoryFold): string {
+  const unlisted = eventCount - events.length;
+  return unlisted > 0 ? `Meanwhile, after ${plural(unlisted, "earlier event")}` : "Meanwhile";
+}
+
 export function valueLabelOf({ type }: EventView): string {
   return type === "run.started" ? "Input" : type === "run.completed" ? "Result" : "Message";
 }
