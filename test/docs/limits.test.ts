@@ -33,7 +33,7 @@ test("the page of limits has the figures that the code exports", () => {
     "an input, a result, a message or a stored error": limits.valueBytes,
     "a response of `pausableFetch`": MOST_BODY_BYTES,
     "the same, compressed with gzip": MOST_COMPRESSED_BYTES,
-    "an effect's `details`": limits.detailsBytes,
+    "an effect's or a call's `details`": limits.detailsBytes,
     "levels of nesting in a value": limits.nesting,
     "characters in an operation's key": limits.keyLength,
     "characters in an operation's label, a progress note or an error message on screen": limits.textLength,

@@ -64,8 +64,8 @@ function Run({ run }: { run: RunSummary }) {
       {mayHaveUnknown && <UnknownSection run={run} />}
       <Warnings run={run} />
       {run.heldEffects > 0 && <GateSection run={run} />}
-      <RunUsage run={run} />
       <StorySection runId={run.id} />
+      <RunUsage run={run} />
       {!run.session && <StreamSection run={run} />}
       <section
         aria-label="Timeline"
