@@ -36,5 +36,6 @@ test("a runaway is seen on the fleet, found by its tool, and its model is given 
   await page.getByRole("link", { name: "deep_search" }).click();
   await expect(rows).toHaveCount(1);
   await rows.getByRole("link", { name: runaway.slice(0, 8) }).click();
+  await expect(region(page, "State")).toContainText("Running, and repeating itself");
   await expect(region(page, "Usage")).toContainText("15M in the last hour");
 });

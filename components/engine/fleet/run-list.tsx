@@ -67,10 +67,10 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: Fl
                   </Th>
                   <Th className="md:w-[21%]">Run</Th>
                   <Th className="w-42 max-sm:hidden">State</Th>
-                  <Th className="w-[17%] max-md:hidden">Progress</Th>
+                  <Th className="w-[17%] xl:w-[15%] max-md:hidden">Progress</Th>
                   <Th className="max-md:hidden">In flight</Th>
                   <Th
-                    className="w-28 text-right max-sm:hidden"
+                    className="w-28 text-right max-xl:hidden"
                     aria-sort={filters.sort === "newest" ? undefined : "descending"}
                   >
                     {filters.sort === "rate" ? RATE_HEADING : "Spend"}
@@ -78,7 +78,7 @@ export function RunList({ filters, agents }: { filters: FleetFilters; agents: Fl
                   <Th className="w-20 text-right max-lg:hidden" title="Working time since anything was saved">
                     At risk
                   </Th>
-                  <Th className="w-22 text-right max-xl:hidden">Age</Th>
+                  <Th className="w-22 text-right max-2xl:hidden">Age</Th>
                   <Th className="w-28">
                     <span className="sr-only">Actions</span>
                   </Th>

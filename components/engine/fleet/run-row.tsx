@@ -15,7 +15,13 @@ import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import { noUsage } from "@/lib/domain/engine/model/usage";
-import { describeRate, describeRunSpend, describeUnpriced, formatLoop } from "@/lib/domain/engine/usage/words";
+import {
+  describeRate,
+  describeRunSpend,
+  describeUnpriced,
+  formatLoop,
+  RATE_HEADING,
+} from "@/lib/domain/engine/usage/words";
 import { wayInName } from "@/lib/domain/engine/views/attached-words";
 import { effectsEnded } from "@/lib/domain/engine/views/session-counts";
 import { formatAge, formatCount, formatDuration, noData, plural } from "@/lib/domain/shared/format";
@@ -82,12 +88,10 @@ function Row({ run, isSelected, showsRate, onSelect }: RunRowProps) {
         <div className="mt-1 flex items-baseline gap-x-2 text-ink-soft text-xs md:hidden">
           <RunActivity run={run} />
         </div>
-        <div className="sm:hidden">
-          {loop}
-          {spent !== noData && (
-            <p className="truncate text-ink-soft text-xs">{[spent, more].filter(Boolean).join(" · ")}</p>
-          )}
-        </div>
+        <div className="sm:hidden">{loop}</div>
+        <p className="truncate text-ink-faint text-xs xl:hidden" title={unpriced}>
+          {showsRate ? RATE_HEADING : "Spend"}: {spent === noData ? spent : [spent, more].filter(Boolean).join(" · ")}
+        </p>
         {run.coarse && (
           <p className="text-warn text-xs lg:hidden">{formatAge(run.workAtRiskMs ?? 0)} of work at risk</p>
         )}
@@ -114,7 +118,7 @@ function Row({ run, isSelected, showsRate, onSelect }: RunRowProps) {
       <Td className="text-ink-soft max-md:hidden">
         <RunActivity run={run} />
       </Td>
-      <Td className="whitespace-nowrap text-right max-sm:hidden" title={unpriced}>
+      <Td className="whitespace-nowrap text-right max-xl:hidden" title={unpriced}>
         <p className={clsx(spent === noData && "text-ink-faint")}>{spent}</p>
         <p className="text-ink-faint text-xs">{more}</p>
       </Td>
@@ -132,7 +136,7 @@ function Row({ run, isSelected, showsRate, onSelect }: RunRowProps) {
           formatAge(run.workAtRiskMs)
         )}
       </Td>
-      <Td className="whitespace-nowrap text-right text-ink-soft max-xl:hidden">
+      <Td className="whitespace-nowrap text-right text-ink-soft max-2xl:hidden">
         {run.finishedAt ? (
           <span title="From start to end">
             {formatDuration(Date.parse(run.finishedAt) - Date.parse(run.createdAt))}

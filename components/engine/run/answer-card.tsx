@@ -32,7 +32,9 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
       }
     : answerFor(run, situation && adviceFor(situation));
   const needsLook =
-    run.status === "paused" ? run.doubts.length > 0 : run.status === "running" && run.session?.waitingRepeats;
+    run.status === "paused"
+      ? run.doubts.length > 0
+      : run.status === "running" && (run.session?.waitingRepeats || run.repeating);
   const tone = needsLook ? "warn" : statusLooks[run.status].tone;
   const pause = run.pause?.releasedAt === null && !isFinished(run.status) ? run.pause : null;
   return (

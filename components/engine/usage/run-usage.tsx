@@ -10,7 +10,10 @@ import { UsageTiles } from "./usage-tiles";
 export function RunUsage({ run }: { run: RunSummary }) {
   const query = useQuery(runUsageQuery(run.id));
   return (
-    <Section title="Usage" description="With any runs that it started. The charts show the last hour, by minute.">
+    <Section
+      title="Usage"
+      description="In all, with any runs that it started. The charts show the last hour, by minute."
+    >
       {run.isUsagePartial ? (
         <p className="text-ink-faint">
           No data yet. This run began before the upgrade, and its usage is being counted.

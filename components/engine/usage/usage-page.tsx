@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Select } from "@/components/shared/ui/field";
 import { ButtonLink } from "@/components/shared/ui/link";
 import { Page, PageHeader } from "@/components/shared/ui/page";
-import { Card, Section } from "@/components/shared/ui/section";
+import { Section } from "@/components/shared/ui/section";
 import { Loaded } from "@/components/shared/ui/states";
 import { usageQuery } from "@/lib/client/engine/usage-queries";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
@@ -51,9 +51,9 @@ export function UsagePage() {
           );
           return (
             <>
-              <Card className="p-4">
+              <Section title="The last hour">
                 <UsageTiles figures={report} of="all agents" lead="lastHour" />
-              </Card>
+              </Section>
               <Section flush title="Agents" description={LAST_HOUR} actions={chooser}>
                 <UsageTable report={report} by="agent" charted={charted} />
               </Section>

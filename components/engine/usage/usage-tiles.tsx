@@ -12,7 +12,7 @@ interface UsageTilesProps {
   figures: UsageFigures & Pick<UsageReport, "behindSince">;
   /** What the figures are of, for a screen reader. */
   of: string;
-  /** Which figure is the large one. The other stands below the chart. */
+  /** Which figure is the large one, as the heading above must say. The other stands below the chart. */
   lead: "total" | "lastHour";
 }
 
@@ -24,12 +24,10 @@ export function UsageTiles({ figures, of, lead }: UsageTilesProps) {
   const unpriced = describeUnpriced(figures.total);
   return (
     <div className="flex flex-col gap-2">
-      <dl className="grid grid-cols-2 gap-x-6 gap-y-3 sm:grid-cols-3 lg:grid-cols-5">
+      <dl className="grid grid-cols-3 gap-x-4 gap-y-3 sm:grid-cols-5 lg:gap-x-6">
         {usageMeasures.map((measure) => (
           <div key={measure} className="min-w-0">
-            <dt className="text-ink-faint text-xs">
-              {measureNames[measure]} {spanWords[lead]}
-            </dt>
+            <dt className="text-ink-faint text-xs">{measureNames[measure]}</dt>
             <dd className="flex flex-col gap-1">
               <span
                 className={clsx(

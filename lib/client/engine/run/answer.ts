@@ -1,4 +1,5 @@
 import { drainWords } from "@/lib/domain/engine/timeline/event-words";
+import { formatLoop } from "@/lib/domain/engine/usage/words";
 import { attachedWords, describeSessionEnd, describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
@@ -33,7 +34,19 @@ const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "sta
 
 /** `advice` is what `adviceFor` says of the run. Without it, the answer can only point to other parts of the page. */
 export function answerFor(run: RunSummary, advice?: string): Answer {
-  return { ...(describeAttachedState(run) ?? describeState(run)), ...(advice && { next: advice }) };
+  return {
+    ...(describeRepeating(run) ?? describeAttachedState(run) ?? describeState(run)),
+    ...(advice && { next: advice }),
+  };
+}
+
+/** A repeat that waits for a person's verdict is the more pressing, so that is said instead. */
+function describeRepeating({ status, repeating, advancing, session }: RunSummary): Answer | undefined {
+  if (status !== "running" || !repeating || advancing || session?.waitingRepeats) return undefined;
+  return {
+    state: "Running, and repeating itself",
+    why: `It is doing the same thing over and over: ${formatLoop(repeating)}.`,
+  };
 }
 
 /** Undefined for a worker's run. */
