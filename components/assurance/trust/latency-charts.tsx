@@ -3,7 +3,7 @@
 import { max, rollups, sum } from "d3-array";
 import { countAxis, dayAxis, formatDay, logDurationAxis } from "@/components/shared/chart/axes";
 import { Chart } from "@/components/shared/chart/chart";
-import { Bars, Rule } from "@/components/shared/chart/marks";
+import { Bars, LimitLine } from "@/components/shared/chart/marks";
 import type { Reading } from "@/components/shared/chart/use-reading";
 import { useNow } from "@/lib/client/shared/live/provider";
 import type { Phase, TrustCharts } from "@/lib/contract/assurance/trust";
@@ -58,7 +58,7 @@ export function Distribution({ charts, phase, name, limitMs, limitName, longestM
       readings={readings}
     >
       <Bars bars={bins} />
-      <Rule x={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
+      <LimitLine x={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
     </Chart>
   );
 }
@@ -86,7 +86,7 @@ export function Trend({ charts, phase, name, limitMs, limitName, longestMs }: Ch
       readings={readings}
     >
       <Bars bars={bars} />
-      <Rule y={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
+      <LimitLine y={limitMs} label={`${limitName} ${formatDuration(limitMs)}`} />
     </Chart>
   );
 }

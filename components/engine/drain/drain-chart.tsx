@@ -5,7 +5,7 @@ import { countAxis, percent } from "@/components/shared/chart/axes";
 import { Chart } from "@/components/shared/chart/chart";
 import { Legend, type LegendItem } from "@/components/shared/chart/legend";
 import type { Shape } from "@/components/shared/chart/look";
-import { Rule, Steps } from "@/components/shared/chart/marks";
+import { LimitLine, Steps } from "@/components/shared/chart/marks";
 import type { Reading } from "@/components/shared/chart/use-reading";
 import type { Tone } from "@/components/shared/ui/tone";
 import type { CurveStep } from "@/lib/contract/engine/drain";
@@ -106,7 +106,7 @@ export function DrainChart({ frame }: { frame: Frame }) {
       })}
       {isOnAxis(scale, deadlineMs) && (
         <>
-          <Rule x={deadlineMs} />
+          <LimitLine x={deadlineMs} />
           <span
             className="absolute bottom-full mb-0.5 w-max max-w-full truncate font-medium text-ink"
             style={{ left: deadline, translate: `-${deadline}` }}

@@ -72,10 +72,10 @@ export function Steps({ points, tone = "neutral", shape = "area" }: StepsProps) 
   );
 }
 
-type RuleProps = ({ x: number } | { y: number }) & { label?: string; tone?: Tone };
+type LimitLineProps = ({ x: number } | { y: number }) & { label?: string; tone?: Tone };
 
 /** A dashed line across the plot, for a limit or a deadline. */
-export function Rule({ label, tone, ...at }: RuleProps) {
+export function LimitLine({ label, tone, ...at }: LimitLineProps) {
   const { x, y } = usePlot();
   const isUpright = "x" in at;
   const share = isUpright ? x.shareOf(at.x) : y.shareOf(at.y);

@@ -1,6 +1,6 @@
 /**
- * A report checks a hold's pauses against a set of rules, such as "the drain stays within its share". A case is one
- * breach of a rule, and a symptom is all the cases of one rule. `diagnose` turns symptoms into the findings that people
+ * A report puts a hold's pauses through a set of checks, such as "the drain stays within its share". A case is one
+ * failure of a check, and a symptom is all the cases of one check. `diagnose` turns symptoms into the findings that people
  * read.
  */
 
@@ -11,7 +11,7 @@ import type { BlockerCode, DrainWait } from "@/sdk/src/protocol";
 
 export const CASES_SHOWN = 5;
 
-/** One time that a rule was broken. Each rule fills in the fields that it has. */
+/** One time that a check failed. Each check fills in the fields that it has. */
 export interface Case {
   runId: string;
   agent: string;
@@ -38,7 +38,7 @@ export interface Case {
   settlement?: Settlement | null;
 }
 
-/** All the cases of one rule under one hold. */
+/** All the cases of one check under one hold. */
 export interface Symptom {
   code: FindingCode;
   runs: number;

@@ -410,7 +410,7 @@ export interface WorkerRecord {
   lastSeenAt: number;
 }
 
-/** All that the rules know of anything outside one run, as read at one moment. */
+/** All that the domain knows of anything outside one run, as read at one moment. */
 export interface World {
   now: number;
   /** The holds that stand, oldest first. */

@@ -1,12 +1,12 @@
 /**
- * This folder holds the rules for one run. They do no I/O, and every change to a run goes the same way:
+ * This folder holds the logic of one run. It does no I/O, and every change to a run goes the same way:
  *
  * 1. A service locks the run's row, and loads it into a `RunDraft` with its latest pause, its open operations, its
  *    leases and the standing holds.
- * 2. The service calls rules, such as `applyItems`, `kill` or `assign`. They change the draft's records in memory, and
+ * 2. The service calls functions such as `applyItems`, `kill` or `assign`. They change the draft's records in memory, and
  *    list in `draft.changes` the rows to write, the events to record and the signals to send.
  * 3. `settle` works out all that follows from the new facts: whether a pause begins or stops, the run's blockers, its
- *    status and its next deadline. The other rules therefore record only what happened.
+ *    status and its next deadline. The other functions therefore record only what happened.
  * 4. The service writes the changes in the transaction that took the lock.
  */
 import type { EventData, EventType, NewEvent } from "@/lib/contract/engine/events";
@@ -27,7 +27,7 @@ import { watchWithoutRules } from "@/lib/domain/engine/rules/watch";
 import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 import { givesUpAttempt, retract } from "./stream";
 
-/** What the rules have changed, for the service to write in one go. */
+/** What the domain has changed, for the service to write in one go. */
 export class RunChanges {
   readonly pauses = new Set<PauseRecord>();
   readonly operations = new Set<OperationRecord>();
@@ -50,7 +50,7 @@ export class RunChanges {
   returnMessagesFromStep: number | null = null;
 }
 
-/** A locked run with the rows that its rules need. The rules change it in memory and do no I/O. */
+/** A locked run with the rows that the domain needs to change it in memory. */
 export class RunDraft {
   /** The run's latest pause, whether or not it has stopped. */
   pause: PauseRecord | null = null;
@@ -102,7 +102,7 @@ export class RunDraft {
     return this.#pastMoment ?? this.world.now;
   }
 
-  /** Applies rules as at an earlier time, to record something that happened then. */
+  /** Makes changes as at an earlier time, to record something that happened then. */
   asAt(moment: number, applyRules: () => void): void {
     this.#pastMoment = moment;
     applyRules();

@@ -1,4 +1,4 @@
-/** The drills that a stored schedule will start, by the rules and the functions that `fire.ts` starts them with. */
+/** The drills that a stored schedule will start, by the same functions that `fire.ts` starts them with. */
 import type { DelayCause } from "@/lib/contract/assurance/drills";
 import type { DrillScheduleRecord } from "@/lib/domain/assurance/drills/records";
 import { outsideBlackouts } from "./blackouts";

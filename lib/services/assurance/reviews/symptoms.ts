@@ -1,4 +1,4 @@
-/** The rules behind the findings, apart from doubts. Each selects its cases from `members` and `notable`. */
+/** The checks behind the findings, apart from doubts. Each selects its cases from `members` and `notable`. */
 import { type SQL, sql } from "drizzle-orm";
 import { epochMs, jsonRows } from "@/db/bulk";
 import { events, pauses, strayWrites, workers } from "@/db/schema";
@@ -17,7 +17,7 @@ type Columns = { at: string } & Partial<
   Record<"operationId" | "ms" | "limitMs" | "subject" | "workerId" | "cause" | "detail", string>
 >;
 
-function rule(code: FindingCode, columns: Columns, from: SQL): SQL {
+function check(code: FindingCode, columns: Columns, from: SQL): SQL {
   const { at, operationId, ms, limitMs, subject, workerId, cause, detail } = columns;
   const typed = (expression: string | undefined, type: string) => sql.raw(`(${expression ?? "null"})::${type}`);
   return sql`
@@ -63,8 +63,8 @@ const overShare = (phase: string, from: string) => ({
   limitMs: `${phase}_share`,
 });
 
-const rules: SQL[] = [
-  rule(
+const checks: SQL[] = [
+  check(
     "slow_signal",
     {
       ...overShare("signal", "requested_at"),
@@ -75,23 +75,23 @@ const rules: SQL[] = [
     // budget.
     pausesWhere(sql`signal_ms > signal_share and ${workerWasNotLost} and (not idle and not attached or ${isOverdue})`),
   ),
-  rule(
+  check(
     "slow_drain",
     { ...overShare("drain", "signalled_at"), cause: "drain_waited_on" },
     pausesWhere(sql`drain_ms > drain_share and ${workerWasNotLost} and not attached`),
   ),
   // An attached run has only a drain, which may take the whole budget.
-  rule(
+  check(
     "slow_drain",
     { at: `requested_at + ${wholeBudget} * interval '1 ms'`, ms: "total_ms", limitMs: wholeBudget },
     pausesWhere(sql`attached and not idle and ${isOverdue}`),
   ),
-  rule(
+  check(
     "slow_checkpoint",
     overShare("checkpoint", "drained_at"),
     pausesWhere(sql`checkpoint_ms > checkpoint_share and ${workerWasNotLost}`),
   ),
-  rule(
+  check(
     "coarse_checkpoints",
     { at: "stopped_at", ms: "work_lost_ms", limitMs: "data ->> 'thresholdMs'" },
     eventsWhere(
@@ -99,12 +99,12 @@ const rules: SQL[] = [
       sql`own and outcome = 'clean' and ${beforeStop} and (data ->> 'gapMs')::numeric = work_lost_ms`,
     ),
   ),
-  rule(
+  check(
     "untracked_work",
     { at: "signalled_at", ms: "drain_ms", cause: "drain_waited_on" },
     pausesWhere(sql`drain_waited_on = 'untracked_code' and drain_ms > least(drain_share, ${UNTRACKED_DRAIN_MS})`),
   ),
-  rule(
+  check(
     "untracked_work",
     ofWrite,
     // Only writes since the run's previous pause count. An earlier one may have come from code that has since been
@@ -114,22 +114,22 @@ const rules: SQL[] = [
       where earlier.run_id = members.run_id and earlier.requested_at > reported_at and earlier.requested_at < members.requested_at
     )`),
   ),
-  rule("version_drift", asRecorded, blockedBy("version_unsupported")),
-  rule("version_drift", asRecorded, resumesFailedBy(isRefusedByCode)),
-  rule("lease_lost", asRecorded, blockedBy("lease_lost")),
-  rule(
+  check("version_drift", asRecorded, blockedBy("version_unsupported")),
+  check("version_drift", asRecorded, resumesFailedBy(isRefusedByCode)),
+  check("lease_lost", asRecorded, blockedBy("lease_lost")),
+  check(
     "resume_failed",
     asRecorded,
     resumesFailedBy(sql`not ${isRefusedByCode} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
   ),
-  rule("replay_drift", asRecorded, warningsWhere(sql`data ->> 'code' = 'details_changed'`)),
-  rule("unclean_unwinding", asRecorded, warningsWhere(sql`own and data ->> 'code' <> 'details_changed'`)),
-  rule("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
-  rule("called_off", ofStop, pausesWhere(sql`called_off`)),
+  check("replay_drift", asRecorded, warningsWhere(sql`data ->> 'code' = 'details_changed'`)),
+  check("unclean_unwinding", asRecorded, warningsWhere(sql`own and data ->> 'code' <> 'details_changed'`)),
+  check("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
+  check("called_off", ofStop, pausesWhere(sql`called_off`)),
 ];
 
 export const symptoms: SQL<CountedSymptom[]> = jsonRows(sql`
-  with cases as materialized (${sql.join(rules, sql` union all `)})
+  with cases as materialized (${sql.join(checks, sql` union all `)})
   select code, count(*) as total, count(distinct run_id) as runs, array_agg(distinct agent) as agents,
     ${jsonRows(sql`
       select run_id as "runId", agent, attached, ${epochMs(sql`at`)} as at, operation_id as "operationId", ms,

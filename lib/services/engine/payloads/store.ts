@@ -147,7 +147,7 @@ export async function loadPayloadHashes(
   for (const { at, name, hash } of found) drafts[at]?.payloadHashes.set(name, hash);
 }
 
-/** Puts stored payloads on their drafts. A damaged payload is left out, so a rule treats it as missing. */
+/** Puts stored payloads on their drafts. A damaged payload is left out, so the domain treats it as missing. */
 export async function loadPayloads(
   executor: Executor,
   drafts: RunDraft[],

@@ -29,7 +29,7 @@ export function worldQueries(whichHolds: SQL = sql`true`): WorldQueries {
 export function worldQueriesAbout(runs: Lineage[], childAgents: string[] = []): WorldQueries {
   const names = [...new Set([...childAgents, ...runs.flatMap((run) => [run.agent, ...run.ancestorAgents])])];
   const labels = new Map(runs.flatMap((run) => Object.entries(run.labels)).map((pair) => [JSON.stringify(pair), pair]));
-  // A scope that covers one of the runs contains one of these. So may a few others, which the rules then pass over.
+  // A scope that covers one of the runs contains one of these. So may a few others, which the domain then passes over.
   const mentions: Scope[] = [
     { all: true },
     { allProjects: true },

@@ -1,4 +1,4 @@
-/** What the rules of a run's stream need, beyond what `lockRuns` loads. */
+/** What a change to a run's stream needs, beyond what `lockRuns` loads. */
 import { sql } from "drizzle-orm";
 import { jsonParameter, readJson, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
@@ -8,7 +8,7 @@ import { streamOf } from "@/lib/domain/engine/run/stream";
 import { tellPast } from "@/lib/domain/engine/run/stream-news";
 import { readFactsOf } from "@/lib/services/engine/queries/doubt";
 
-/** Loads the operations of `step` and later steps that have chunks, for a rule that may retract them. */
+/** Loads the operations of `step` and later steps that have chunks, for a change that may retract them. */
 export async function loadOperationsWithChunks(tx: Executor, draft: RunDraft, step: number): Promise<void> {
   if (!draft.run.stream?.bytes) return;
   const clauses = sql`where run_id = ${draft.run.id} and step >= ${step} and chunks is not null order by created_at`;

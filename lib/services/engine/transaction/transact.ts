@@ -1,6 +1,6 @@
 /**
  * Every change to a run or a hold goes through this file. A change locks some runs, which gives it a _draft_ of each in
- * memory. It applies the domain's pure rules to the drafts. Then `flush` settles them, and writes every changed row,
+ * memory. It applies the domain's pure functions to the drafts. Then `flush` settles them, and writes every changed row,
  * event and signal in one statement.
  *
  * The _hold lock_ is one advisory lock for the whole database, whatever the project. A transaction that may admit an effect, start a run or

@@ -77,7 +77,7 @@ async function loadKnownWrites(tx: Executor, drafts: Map<string, RunDraft>, note
   for (const { id, runId } of known) drafts.get(runId)?.strayWriteIds.add(id);
 }
 
-/** Locks a batch's runs and loads all that its items may need, so that the rules can run without I/O. */
+/** Locks a batch's runs and loads all that its items may need, so that applying them takes no I/O. */
 export async function loadBatch(
   unit: UnitOfWork,
   batch: Batch,

@@ -3,7 +3,7 @@
  * into memory. `lib/domain/engine/run/items/vouch.ts` says what a vouch is.
  *
  * The statement accepts a vouch only if the run would plainly become `paused`, with nothing in doubt and nothing else to
- * be done. Every other stop goes through the ordinary rules.
+ * be done. Every other stop goes through the ordinary logic.
  */
 import { sql } from "drizzle-orm";
 import { databaseNow, jsonParameter, readTogether, rowsOf } from "@/db/bulk";

@@ -1,7 +1,7 @@
 /**
  * A run that is in a call when a hold comes, and has had all its items answered, has nothing new to store. Its worker
  * sends `stopped` and nothing else. For many such runs the server stores only that report, the _vouch_, in each run's
- * row. This file applies the ordinary rules to a vouch afterwards, so the record ends up the same as for any other stop.
+ * row. This file applies the ordinary logic to a vouch afterwards, so the record ends up the same as for any other stop.
  */
 import type { PauseRecord, RunRecord, World } from "@/lib/domain/engine/model/records";
 import { markOverdue } from "@/lib/domain/engine/run/deadlines";
@@ -11,7 +11,7 @@ import { beginPause, stopPause } from "@/lib/domain/engine/run/pause";
 import { settle } from "@/lib/domain/engine/run/settle";
 import { stop } from "./stops";
 
-/** Records the pause that the run's worker vouched for, with its true times. It must come before every other rule. */
+/** Records the pause that the run's worker vouched for, with its true times. It must come before every other change. */
 export function recordVouch(draft: RunDraft): void {
   const { run } = draft;
   const { vouch } = run;

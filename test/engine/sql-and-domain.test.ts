@@ -1,4 +1,4 @@
-// Some rules exist twice: in the domain for one run in memory, and in SQL for lists, counts and signals. If the two
+// Some conditions exist twice: in the domain for one run in memory, and in SQL for lists, counts and signals. If the two
 // disagreed, a page could count a run as stopped that the gate lets through.
 import { randomUUID } from "node:crypto";
 import { and, type SQL } from "drizzle-orm";
