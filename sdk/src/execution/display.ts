@@ -3,7 +3,7 @@
  * left out and never fails it.
  */
 import { type Encoded, encode, limits, type Progress, type TokenUsage } from "../protocol/index.ts";
-import { detailsOf } from "../support/storable.ts";
+import { detailsOfArguments } from "../support/storable.ts";
 import { displayText } from "../support/text.ts";
 import type { ExecutionEnv } from "./env.ts";
 
@@ -35,7 +35,7 @@ export function usageFor(
 export function detailsFor(details: unknown): Encoded | undefined {
   if (details === undefined) return undefined;
   try {
-    return encode(detailsOf(details), { maxBytes: limits.detailsBytes });
+    return encode(detailsOfArguments(details), { maxBytes: limits.detailsBytes });
   } catch {
     return undefined;
   }

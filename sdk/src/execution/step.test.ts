@@ -1,7 +1,7 @@
 import { Socket } from "node:net";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { isInsideOperation, notPerformed } from "../index.ts";
+import { asCall, asEffect, isInsideOperation, notPerformed } from "../index.ts";
 import { encode } from "../protocol/index.ts";
 import { agentOf, latch, never, TestRun, turns } from "./run.test-support.ts";
 
@@ -139,6 +139,24 @@ describe("results and errors", () => {
       { usage: { inputTokens: 7 } },
       { model: "painter", usage: { costUsd: 2 } },
     ]);
+  });
+
+  test("large binary arguments are shown by their size, and told apart by all their bytes", async () => {
+    const [scan, upload] = [asCall("scan", () => 1), asEffect("upload", () => 1)];
+    const step = async (_, ctx) => {
+      for (const last of [1, 2]) {
+        const file = { name: "a.wav", bytes: Buffer.alloc(100_000).fill(last, 99_999) };
+        await scan(file);
+        await upload(file);
+      }
+      return ctx.done();
+    };
+    await testRun.finish(agentOf(step));
+    for (const type of ["call_ended", "effect_intent"]) {
+      const [first, second] = testRun.sent(type).map(({ details }) => details);
+      expect(first).not.toBe(second);
+      expect(JSON.parse(first)).toEqual([{ name: "a.wav", bytes: expect.stringContaining("100000 bytes") }]);
+    }
   });
 
   test("details that are too large or unreadable, and a usage function that throws, fail nothing", async () => {

@@ -6,7 +6,7 @@ import { type CurrentStep, currentScope, currentStep } from "../execution/scope.
 import type { TokenUsage } from "../protocol/index.ts";
 import { checkFunction, checkKey, checkOptionNames, demand } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
-import { detailsOf } from "../support/storable.ts";
+import { detailsOfArguments } from "../support/storable.ts";
 
 interface Identified<Args extends unknown[]> {
   /** Picks what tells one use from another, where the arguments also hold call ids, clients or callbacks. */
@@ -74,7 +74,7 @@ export function asEffect<Args extends unknown[], Result>(
       const asked = askedOf(name, args, identity);
       return ctx.effect(keyFor("effect", name, asked), perform, {
         label: name,
-        details: detailsOf(asked),
+        details: detailsOfArguments(asked),
         idempotent,
         model,
         usage,

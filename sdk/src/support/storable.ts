@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { encode, limits } from "../protocol/index.ts";
 
 /** Stands for a part of a value that contains itself. */
@@ -51,6 +51,32 @@ export function detailsOf(input: unknown): unknown {
   // a repeat of the first.
   const $digest = digest(inspect(whole, EVERYTHING));
   return canEncode({ ...cut, $digest }, limits.detailsBytes) ? { ...cut, $digest } : `(too large to show: ${$digest})`;
+}
+
+/**
+ * For arguments that may hold files. The digest in `detailsOf` would take seconds over their bytes, and would see only
+ * the start of a Buffer. That digest cannot change, because a replay compares an adapter's details with the stored ones.
+ */
+export function detailsOfArguments(asked: unknown): unknown {
+  return canEncode(asked, limits.detailsBytes) ? asked : detailsOf(withBytesDescribed(asked, new Map()));
+}
+
+function withBytesDescribed(value: unknown, copies: Map<unknown, object>): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (ArrayBuffer.isView(value)) return describeBytes(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+  if (types.isArrayBuffer(value)) return describeBytes(new Uint8Array(value));
+  if (copies.has(value)) return copies.get(value);
+  const isPlain = Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
+  if (!isPlain && !Array.isArray(value)) return value;
+  const copy = Array.isArray(value) ? [] : Object.create(null);
+  copies.set(value, copy);
+  const fields = Array.isArray(value) ? value.entries() : Object.entries(value);
+  for (const [name, field] of fields) copy[name] = withBytesDescribed(field, copies);
+  return copy;
+}
+
+function describeBytes(bytes: Uint8Array): string {
+  return `(${bytes.length} bytes, sha256 ${createHash("sha256").update(bytes).digest("hex").slice(0, 20)})`;
 }
 
 function excerpt(value: unknown): unknown {
