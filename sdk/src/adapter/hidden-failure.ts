@@ -1,6 +1,6 @@
 /**
- * A framework may turn a tool's error into text before the adapter sees it. The effect is then journalled as failed,
- * with that text inside its error, so that the server judges the real error and the model still gets the text.
+ * A framework may turn a tool's error into text before the adapter sees it. The operation is then journalled as
+ * failed, with that text inside its error, so that the server judges the real error and the model still gets the text.
  */
 
 import { RESULT_IN_ERROR } from "../execution/failure.ts";

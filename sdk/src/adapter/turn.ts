@@ -105,14 +105,15 @@ export class Turn {
       // Tools and frameworks turn errors into text, and that includes an abort. If such text were reported as the
       // result, the server would record that the effect had happened.
       signal.throwIfAborted();
-      const hidden = readOnly ? undefined : request.hiddenFailure?.();
+      const hidden = request.hiddenFailure?.();
       if (hidden) throw errorCarrying(storable(result), hidden);
       return result;
     });
     if (readOnly) {
       // A tool that takes no input still needs details, or its repeats would not be seen.
       const options = { label: name, details: input ?? null };
-      return this.ctx.call(key, ({ signal }) => perform(signal) as Promise<Result>, options);
+      const call = this.ctx.call<unknown>(key, ({ signal }) => perform(signal), options);
+      return (request.hiddenFailure ? call.catch(carriedResult) : call) as Promise<Result>;
     }
     const effect = this.ctx.effect<unknown>(key, ({ signal, idempotencyKey }) => perform(signal, idempotencyKey), {
       label: name,

@@ -87,6 +87,15 @@ describe.each(frameworks.oneOfEach)("%s", (_, make) => {
     expect(loops.at(-1)).toEqual({ names: ["look", "pay"], times: 2 });
   });
 
+  test("a read that keeps failing counts as errors and as a loop, and the model is told of it", async () => {
+    const story = world.story([calls("look broken"), calls("look broken")]);
+    const run = await start(make().adapted, story.id, { tools: { look: { readOnly: true } } });
+    await run.result();
+    expect(story.requests[2].at(-1)).toMatch(/^look broken -> .*(declined|error)/is);
+    expect((await client.get(run.id)).usage).toMatchObject({ calls: 5, errors: 2 });
+    expect((await run.items("story")).filter(({ type }) => type === "fold")).toMatchObject([{ times: 2 }]);
+  });
+
   test("a rejected effect reaches the model with the operator's reason", async () => {
     const story = world.story([calls("pay a")]);
     const release = story.hold("at the gate");
