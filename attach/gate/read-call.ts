@@ -1,5 +1,5 @@
+import { createHmac, randomUUID } from "node:crypto";
 import { displayText } from "@/sdk/src/support/text";
-import { hashOf } from "./abridge";
 import type { CallReport } from "./session";
 
 /**
@@ -9,24 +9,34 @@ import type { CallReport } from "./session";
 const POLLING_AFTER_MS = 10_000;
 
 interface Read {
-  key: string;
   name: string;
   input: unknown;
   hasFailed: boolean;
   answer: unknown;
   durationMs: number;
+  /** The tool itself waits for a change, so it is polling however soon it is used again. */
+  isPoll?: boolean;
 }
 
-/** What a tool has read may be any file, so it stays on this machine. Its hash is enough to tell a loop from paging. */
-export function reportOfRead({ key, name, input, hasFailed, answer, durationMs }: Read): CallReport {
+/**
+ * What a tool has read may be any file, so it stays on this machine. Its hash is enough to tell a loop from paging.
+ * `hashKey` must be unknown to the server, or a short answer, such as a password, could be guessed from its hash. Two
+ * reads repeat each other only under one key.
+ */
+export function reportOfRead(
+  { name, input, hasFailed, answer, durationMs, isPoll }: Read,
+  hashKey: string,
+): CallReport {
   const json = JSON.stringify(answer ?? null);
+  const hash = createHmac("sha256", hashKey).update(json).digest("hex").slice(0, 32);
   return {
-    key,
+    // Viewers see keys, so this one says nothing of the input. A provider's id would not do: some give every call the same.
+    key: randomUUID(),
     name: displayText(name),
     details: input ?? {},
     outcome: hasFailed ? "failed" : "succeeded",
-    result: `Not kept (${json.length} characters, sha256 ${hashOf(json)})`,
+    result: `Not kept (${json.length} characters, hash ${hash})`,
     durationMs: Math.round(durationMs),
-    pollingAfterMs: POLLING_AFTER_MS,
+    pollingAfterMs: isPoll ? 0 : POLLING_AFTER_MS,
   };
 }

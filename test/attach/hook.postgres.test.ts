@@ -1,5 +1,5 @@
 // The payloads were recorded from Claude Code 2.1.358 and Codex 0.177, with a mock model.
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -132,6 +132,29 @@ describe.concurrent("a held tool", () => {
     expect(await send(pre, { flags: ["--wait", "1"] })).toMatchObject(
       blocked('The rule "Stuck" has paused this agent\'s tools. It asked for "Read" 2 times running'),
     );
+  });
+
+  test("has had its reads told apart by thread, under keys and hashes that reveal nothing", async () => {
+    const { operator, event, replay } = await conversation();
+    const read = { ...event("PostToolUse", '"Read"'), tool_response: "1234", duration_ms: 600_000 };
+    const run = async () => (await operator.api.get(`/runs?agent=${operator.agent}`)).items[0];
+    async function reported(change = {}) {
+      const before = (await run())?.usage.calls ?? 0;
+      // On a busy machine the hook may give up a report.
+      await waitFor("the report", () =>
+        replay({ ...read, ...change }).then(async () => (await run())?.usage.calls > before),
+      );
+      const { items } = await operator.api.get(`/runs/${(await run()).id}/story`);
+      const last = items.findLast(({ type }) => type !== "event");
+      return { ...last.round?.at(-1), ...last };
+    }
+    const { result } = await reported();
+    expect(result).not.toContain(createHash("sha256").update('"1234"').digest("hex").slice(0, 16));
+    // Some providers give every call the same id.
+    expect(await reported()).toMatchObject({ type: "fold", names: ["Read"] });
+    expect((await reported({ agent_id: "helper" })).result).not.toBe(result);
+    await reported({ tool_name: "TaskOutput" });
+    expect(await reported({ tool_name: "TaskOutput" })).toMatchObject({ type: "operation", name: "TaskOutput" });
   });
 
   test("is denied at the hook's time-out, and again after its conversation has ended and been resumed", async () => {

@@ -322,6 +322,17 @@ describe.concurrent("an attached run", () => {
     await session.end(await session.ask("a"), "succeeded");
     expect(await session.run()).toMatchObject({ status: "completed", warnings: [] });
   });
+
+  test("stops recording calls when it is full, if a hold keeps it from ending", async () => {
+    const session = await attach();
+    await session.pause();
+    await session.until("paused");
+    await db.orm.execute(
+      sql`update runs set journal_length = ${limits.journalOperations - 1} where id = ${session.id}`,
+    );
+    for (const key of ["a", "b"]) await session.api.post(`/sessions/${session.id}/calls`, { key, name: "read" });
+    expect(await session.run()).toMatchObject({ status: "paused", journalLength: limits.journalOperations });
+  });
 });
 
 test("silence ends a run unless it is held or waits, and a held effect that is not asked for again is dropped", async () => {
@@ -377,8 +388,9 @@ describe.concurrent("what an attached run reports", () => {
 
   test("forms a loop of equal reads, but not of pages or of polls", async () => {
     const { call } = await ruled({ repeats: 3 });
+    // Each began before the one before it ended.
     const read = async (result, pollingAfterMs) =>
-      (await call(randomUUID(), { details: { query: "a" }, result, pollingAfterMs })).open;
+      (await call(randomUUID(), { details: { query: "a" }, result, pollingAfterMs, durationMs: 60_000 })).open;
     for (const page of [1, 2, 3]) expect(await read(page, 600_000)).toBe(true);
     for (const _poll of [1, 2, 3]) expect(await read("running", 0)).toBe(true);
     expect([await read("none", 600_000), await read("none", 600_000), await read("none", 600_000)]).toEqual([

@@ -44,7 +44,7 @@ async function handle(options: HookArguments, payload: Payload): Promise<Denial 
   const { tool_name: tool } = payload;
   if (typeof tool === "string" && (isNamedReadOnly(tool) || program.reading.includes(tool)) && endsTool(payload)) {
     try {
-      await recordRead(sessionOf(options, payload), payload);
+      await recordRead(sessionOf(options, payload), program, payload, resolveGateTarget(options).token);
     } catch {
       // A read that cannot be reported has done no harm, so the user is not warned of it.
     }

@@ -106,6 +106,7 @@ export const claudeCode: Program = {
   ],
   passes,
   reading,
+  polling: ["TaskOutput", "ReadNotifications"],
   timeoutMs,
   endings,
   denial(hookEventName, reason, isKilled) {

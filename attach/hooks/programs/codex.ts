@@ -65,6 +65,7 @@ export const codex: Program = {
   reportEvents: ["PostToolUse", "Stop", "SubagentStop", "Interrupt", "SessionStart", "SessionEnd"],
   passes,
   reading,
+  polling: [],
   timeoutMs: ({ tool }) => (tool === "apply_patch" ? PATCH_MS : TOOL_MS),
   reportsWhileHeldMs: LONGEST_YIELD_MS,
   endings,

@@ -34,6 +34,8 @@ export interface Program {
   passes(call: ToolCall, payload: Payload): boolean;
   /** The tools that only read. They pass, and are reported as calls. */
   reading: string[];
+  /** Those of them that are there to be asked again until something has changed. */
+  polling: string[];
   /** How long the tool can take before the program gives it up. */
   timeoutMs(call: ToolCall): number;
   /** Once a tool is held, how long its thread's earlier tools can still report. Unset if the program says when they cannot. */

@@ -24,6 +24,8 @@ import type { OpenLink } from "@/attach/mcp/upstream/link";
 import { failureAnswer, Upstream } from "@/attach/mcp/upstream/upstream";
 import { messageOf } from "@/sdk/src/support/text";
 
+const READS_HASH_KEY = randomUUID();
+
 export interface GatewayOptions extends RunOptions {
   openLink: OpenLink;
   readOnly: string[];
@@ -154,7 +156,7 @@ export class Relay {
     const startedAt = performance.now();
     const { outcome, result: answer } = outcomeOf(await this.#pass(exchange, headers));
     const read = { name, input: exchange.request.params?.arguments, answer, hasFailed: outcome !== "succeeded" };
-    this.#run.recordRead(reportOfRead({ ...read, key: randomUUID(), durationMs: performance.now() - startedAt }));
+    this.#run.recordRead(reportOfRead({ ...read, durationMs: performance.now() - startedAt }, READS_HASH_KEY));
   }
 
   /** The client may now know of a change that the server did not announce. */

@@ -104,7 +104,8 @@ function traceCall(
   fingerprint: string,
   pollingAfterMs: number,
 ): FoundLoop | undefined {
-  if ((call.startedAt ?? now) - (meterOf(run).lastEndAt ?? now) >= pollingAfterMs) noteWait(run);
+  const idleMs = Math.max((call.startedAt ?? now) - (meterOf(run).lastEndAt ?? now), 0);
+  if (idleMs >= pollingAfterMs) noteWait(run);
   const { trail, waits = 0 } = meterOf(run);
   setTrail(run, extendTrail(trail, name, shortened(derivedId(fingerprint, waits))));
   return loopIn(meterOf(run).trail);

@@ -31,7 +31,8 @@ export async function recordSessionCall(caller: Caller, given: unknown): Promise
     if (known || draft.run.status === "killed") return;
     if (draft.run.finishedAt !== null) throw new ServiceError("wrong_state", ENDED_WORDS);
     await unit.watch([{ draft, effectNames: [], reportsUsage: call.usage !== undefined }]);
-    recordCall(draft, report);
+    // A full run cannot end while it is held or has an open effect, and no gate stops its calls.
+    if (draft.run.journalLength < limits.journalOperations) recordCall(draft, report);
     endIfFull(draft);
   });
   const { reason } = await readGate(caller, sessionId);
