@@ -3,6 +3,7 @@ import { getOperation } from "@/lib/services/engine/run-parts/operations";
 import { eraseRun } from "@/lib/services/engine/runs/erase";
 import { getStory } from "@/lib/services/engine/story/read";
 import { intent } from "@/test/support/bare-worker";
+import { advanceClock } from "@/test/support/clock";
 import { openEngineWithRules } from "@/test/support/rules";
 
 const CARD = "4242-secret";
@@ -47,6 +48,8 @@ test("values are masked for an operator, and withheld from a viewer and once era
   expect(erased.withheld).toBe("erased");
   expect(JSON.stringify(erased)).not.toMatch(values);
   expect(await query("select name from payloads")).toEqual([]);
+  // A trail's signatures are hashes of details and results.
+  expect(await query("select meter -> 'trail' as trail from runs")).toEqual([{ trail: null }]);
 });
 
 test("a loop longer than a page is one fold, whose totals are the run's, and it can be opened", async () => {
@@ -83,6 +86,36 @@ test("a loop longer than a page is one fold, whose totals are the run's, and it 
     cursor = page.nextCursor;
   }
   expect(each).toEqual(Array(250).fill(["search", "think", "read"]).flat());
+});
+
+test("a fold whose start is out of reach keeps its count, and says that its totals are partial", async () => {
+  const { caller, start } = await openEngineWithRules();
+  const [run] = await start();
+  const { runId } = run;
+  for (let round = 0; round < 6; round++) await run.call("search", { details: {}, usage: { costUsd: 1 } });
+  const each = (await getStory(caller, { runId, unfolded: "true" })).items.filter(({ name }) => name === "search");
+  const { items } = await getStory(caller, { runId, from: each[2].eventId });
+  expect(items).toMatchObject([{ times: 6, isPartial: true, totals: { costUsd: 4 } }]);
+});
+
+test("an attempt that failed does not show the outcome of the retry that replaced it", async () => {
+  const { caller, start } = await openEngineWithRules();
+  const [run] = await start();
+  const error = '{"name":"Error","message":"refused"}';
+  await run.call("look", { key: "look", durationMs: 0, outcome: { error } });
+  await run.send({
+    type: "step_failed",
+    error: { name: "Error", message: "refused" },
+    retryInMs: 0,
+    escapedKeys: ["look"],
+  });
+  await advanceClock(caller.db, "1 second");
+  await run.takeAgain();
+  await run.call("look", { key: "look", durationMs: 0, result: "found" });
+  const { items } = await getStory(caller, { runId: run.runId });
+  const [first, second] = items.filter(({ name }) => name === "look");
+  expect([first.status, first.gone, first.error, first.result]).toEqual(["failed", "replaced", undefined, undefined]);
+  expect(second).toMatchObject({ status: "succeeded", result: "found" });
 });
 
 test("it shows what is in flight, and the effect that a rule holds after the fold", async () => {

@@ -42,7 +42,7 @@ export function Erasure({ run }: { run: RunSummary }) {
       title="Erase this run's payloads?"
       description={
         run.session
-          ? "The details and outcomes of its effects are deleted for good. Its timeline, labels and session key stay."
+          ? "The details and outcomes of its calls and effects are deleted for good. Its timeline, labels and session key stay."
           : "Its input, result, states, messages, stream and the details and outcomes of its calls and effects are deleted for good, and it can no longer be retried. Its timeline, labels and error messages stay."
       }
     >

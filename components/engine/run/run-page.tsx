@@ -130,12 +130,12 @@ function Header({ run }: { run: RunSummary }) {
   );
 }
 
-/** An attached run has no input and no result, but the payloads of its effects can be erased like any others. */
+/** An attached run has no input and no result, but the payloads of its operations can be erased like any others. */
 function PayloadsSection({ run }: { run: RunSummary }) {
   if (!run.finishedAt) return null;
   return (
     <Section title="Payloads" actions={<Erasure run={run} />}>
-      <p className="text-ink-faint">An attached run has only the details and outcomes of its effects.</p>
+      <p className="text-ink-faint">An attached run has only the details and outcomes of its calls and effects.</p>
     </Section>
   );
 }

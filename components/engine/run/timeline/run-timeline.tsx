@@ -78,7 +78,7 @@ export function RunTimeline({ run, timeline }: { run: RunSummary; timeline: Time
     [window, isPlaceholderData, outsideNote, tracks, idle, selected, calls],
   );
 
-  // An attached run has no steps, so its effects say how close a close-up must be.
+  // An attached run has no steps, so its calls and effects say how close a close-up must be.
   const steps = Math.max(run.session ? run.journalLength : timeline.checkpoints, 1);
   const busyMs = sum(without(extent, idle), ({ start, end }) => end - start);
   const marginMs = busyMs * Math.min(STEPS_BESIDE_SELECTED / steps, 1 / 16);

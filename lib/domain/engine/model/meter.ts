@@ -32,7 +32,7 @@ export interface Meter {
   /** Effects by name, for the first few names and for those that rules name. */
   named?: [name: string, effects: number][];
   marks?: TripMark[];
-  trail?: Trail;
+  trail?: Trail | undefined;
   /** How often the run has waited. A tool call after a wait is polling, and repeats none from before it. */
   waits?: number;
   lastEndAt?: number;

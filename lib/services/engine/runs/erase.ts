@@ -49,6 +49,8 @@ export async function eraseRun(caller: Caller, given: unknown): Promise<Run> {
       draft.run.erasedAt = draft.now;
       // Each of these has a fingerprint, and a finished run has nobody left to tell.
       changeSession(draft, { untoldRejections: [] });
+      // Its trail is made of fingerprints too.
+      if (draft.run.meter) draft.run.meter = { ...draft.run.meter, trail: undefined };
       draft.record("run.erased", { reason: input.reason }, { actor: refOf(caller.actor) });
     }
     const ofErasedRuns = sql`run_id = any(${uuidArray(drafts.map(({ run }) => run.id))})`;
