@@ -21,7 +21,7 @@ export const bareTest = base.extend({
  * All spec files that use this share one stage, on which each test starts signed in, with no hold and no unfinished
  * run. Extend it with test-scoped fixtures only: another worker-scoped one makes Playwright start a second stage.
  */
-export const test = bareTest.extend<object, { stage: Stage }>({
+export const test = bareTest.extend<{ clearing: undefined }, { stage: Stage }>({
   stage: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -35,6 +35,13 @@ export const test = bareTest.extend<object, { stage: Stage }>({
   async context({ context, stage }, use) {
     await signIn(context, stage.server.url, stage.cookie);
     await use(context);
-    await stage.clear();
   },
+  // It is automatic, because a test may start runs and use neither `page` nor `context`.
+  clearing: [
+    async ({ stage }, use) => {
+      await use(undefined);
+      await stage.clear();
+    },
+    { auto: true },
+  ],
 });
