@@ -15,7 +15,7 @@ import { useIsStale } from "@/lib/client/shared/live/provider";
 import type { TimelineOutline } from "@/lib/contract/engine/timeline";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { isFinished, type RunSummary } from "@/sdk/src/protocol";
-import { HoldList } from "./hold-list";
+import { ChildrenGoOn, HoldList } from "./hold-list";
 import { KillReason } from "./kill-reason";
 import { RunFacts } from "./run-facts";
 import { SessionFacts } from "./session-facts";
@@ -73,6 +73,7 @@ export function AnswerCard({ run, timeline }: { run: RunSummary; timeline: Timel
           </div>
         </div>
         {pause && !pause.idle && <BudgetBurn pause={pause} />}
+        {!isStale && run.status === "paused" && timeline?.has.children && <ChildrenGoOn run={run} />}
         {run.holdIds.length > 1 && <HoldList run={run} />}
         {!isStale && (run.status === "running" || run.status === "pausing") && <InFlightList run={run} />}
       </div>

@@ -15,7 +15,7 @@ export function FamilySection({ run, hasChildren }: { run: RunSummary; hasChildr
   return (
     <Section
       title="Parent and children"
-      description="Pausing or killing a run does the same to all its descendants."
+      description="Pausing or killing a run does the same to all its descendants. A hold on one effect does not."
       flush
     >
       <div className="divide-y">

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { HoldLine } from "@/components/engine/status/hold-line";
+import { Notice } from "@/components/shared/ui/notice";
 import { Loaded } from "@/components/shared/ui/states";
 import { Time } from "@/components/shared/ui/time";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
@@ -32,5 +33,16 @@ export function HoldList({ run: { id, holdIds } }: { run: RunSummary }) {
         )}
       </Loaded>
     </div>
+  );
+}
+
+/** For a paused run that has children. Under any other hold, "Paused" speaks for them too. */
+export function ChildrenGoOn({ run: { id, holdIds } }: { run: RunSummary }) {
+  const lifting = useQuery({ ...resumePreviewQuery(holdIds, [id]), ...keepingLastAnswer }).data?.lifting;
+  if (!lifting?.length || !lifting.every(({ scope }) => "effect" in scope)) return null;
+  return (
+    <Notice tone="warn" title="Its children may still be running">
+      It is held at one effect. Each child goes on until it reaches that effect itself.
+    </Notice>
   );
 }

@@ -75,7 +75,7 @@ function describeRunsAtEffect({ counts, inDoubt, stoppedAt, attemptsInFlight = 0
 export function explainEffectHold({ scope, releasedAt }: Pick<Hold, "scope" | "releasedAt">): string | undefined {
   const effect = effectOf(scope);
   if (effect === undefined || releasedAt !== null) return undefined;
-  return `A run under this hold pauses when it reaches "${effect}". Other work goes on.`;
+  return `A run under this hold pauses when it reaches "${effect}". Other work goes on. So do that run's children.`;
 }
 
 /** A hold on a misspelt name looks like any other that no run has reached. Undefined unless this may be one. */
