@@ -55,7 +55,7 @@ test("a suggested rule is tried, saved and tripped, and its run is resumed in ea
   await expect(page.getByRole("button", { name: "Exempt the tool" })).toBeVisible();
   await expectAccessible(page);
   await press(page, "Resume once");
-  await expect(dialog).toContainText("its limit stays 8");
+  await expect(dialog).toContainText("its allowance of 8 once more");
   await confirm(page, "Resume once");
   expect(await mailUpTo(50)).toBe(14);
 

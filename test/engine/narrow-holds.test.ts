@@ -135,3 +135,20 @@ test("a shared limit on an effect holds that effect, and lets other work go on",
   expect(more).toEqual([]);
   expect(await getHold(caller, { holdId })).toMatchObject({ ...mail, counts: { paused: 1, pausing: 1 } });
 });
+
+test("the attached run that trips a shared limit on an effect waits at it under the hold", async () => {
+  const { caller, rule } = await openEngineWithRules();
+  await rule({ effects: 1, windowMs: 600_000 }, mail);
+  const { id: sessionId } = await openSession(caller, { agent: "coder", key: "a" });
+  const { effectId } = await askGate(caller, { sessionId, key: "first", name: "mail" });
+  await endSessionEffect(caller, { sessionId, effectId, outcome: "succeeded" });
+  expect((await askGate(caller, { sessionId, key: "second", name: "mail" })).decision).toBe("held");
+  expect(await getRun(caller, { runId: sessionId })).toMatchObject({ status: "paused", heldEffects: 1 });
+});
+
+test("a label that cannot be stored as it is gets held by the name that is shown for it", async () => {
+  const { caller, start } = await openEngineWithRules();
+  const [run] = await start();
+  await placeHold(caller, { scope: { effect: "mail \ufffd" } });
+  expect(await run.effect("mail 😀".slice(0, -1))).toBe("held");
+});

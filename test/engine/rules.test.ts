@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { describeTrip } from "@/lib/domain/engine/rules/words";
 import { getHold } from "@/lib/services/engine/holds/read";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { createRule, editRule } from "@/lib/services/engine/rules/change";
@@ -7,6 +8,10 @@ import { setPrice } from "@/lib/services/engine/rules/prices";
 import { getRule, listRules } from "@/lib/services/engine/rules/read";
 import { resumeTrip } from "@/lib/services/engine/rules/resume-trip";
 import { tryRule } from "@/lib/services/engine/rules/try";
+import { getRun } from "@/lib/services/engine/runs/read";
+import { askGate } from "@/lib/services/engine/sessions/ask";
+import { openSession } from "@/lib/services/engine/sessions/open";
+import { endSessionEffect } from "@/lib/services/engine/sessions/report";
 import { advanceClock } from "@/test/support/clock";
 import { admittedUntilHeld, openEngineWithRules } from "@/test/support/rules";
 
@@ -104,6 +109,42 @@ describe("totals", () => {
     await child.takeAgain();
     expect(await admittedUntilHeld((index) => child.effect("pay", index))).toBe(6);
     expect(await admittedUntilHeld((index) => other.effect("pay", index))).toBe(4);
+  });
+
+  test.each([
+    [10, 6],
+    [5, 4],
+    [2, 2],
+  ])("a limit of 4 that is edited to %i while it has tripped lets %i more land", async (effects, more) => {
+    const { caller, rule, start, trips } = await openEngineWithRules();
+    const { id: ruleId } = await rule({ effects: 4 });
+    const [run] = await start();
+    const pay = (index: number) => run.effect("pay", index);
+    await admittedUntilHeld(pay);
+    await run.stop();
+    await editRule(caller, { ruleId, when: { effects } });
+    await resumeTrip(caller, { tripId: (await trips(ruleId))[0].id });
+    await run.takeAgain();
+    expect(await admittedUntilHeld(pay)).toBe(more);
+    const renewal = effects === 10 ? "" : `, and it was allowed ${more} more after its last trip`;
+    expect(describeTrip((await trips(ruleId))[0])).toContain(`The limit is ${effects}${renewal}.`);
+  });
+
+  test("an attached effect's usage counts if its outcome is unknown, and if its report is late", async () => {
+    const { caller, rule, trips } = await openEngineWithRules();
+    const { id, scope, when } = await rule({ costUsd: 3 });
+    const { id: sessionId } = await openSession(caller, { agent: "coder", key: "a" });
+    const ask = async (key) => (await askGate(caller, { sessionId, key, name: key })).effectId;
+    const end = (effectId, outcome, usage?) => endSessionEffect(caller, { sessionId, effectId, outcome, usage });
+    await end(await ask("unknown"), "unknown", { costUsd: 1 });
+    const late = await ask("late");
+    await end(late, "unknown");
+    for (const _resent of [1, 2]) await end(late, "failed", { costUsd: 2 });
+    expect((await getRun(caller, { runId: sessionId })).usage).toMatchObject({ costUsd: 3, effects: 2, errors: 2 });
+    const evidence = { value: 3, names: ["late"] };
+    expect(await trips(id)).toMatchObject([{ evidence }]);
+    expect((await tryRule(caller, { scope, when })).trips).toMatchObject([{ evidence }]);
+    expect((await tryRule(caller, { scope, when: { failures: 3 } })).trips).toEqual([]);
   });
 
   test("a trip holds effects before its hold stands, and calls in flight do not use up the next allowance", async () => {
@@ -237,4 +278,17 @@ test("trying a rule finds the trips that it made as it observed", async () => {
     expect(real).not.toEqual([]);
     expect((await tryRule(caller, { scope, when })).trips).toEqual(real);
   }
+});
+
+test("a try reads across the ids that a restore skips, and says what version 0.1.0 did not record", async () => {
+  const { caller, query, start } = await openEngineWithRules();
+  const [run] = await start();
+  const pay = () => run.effect("pay", 1);
+  await admittedUntilHeld(pay, 3);
+  await query("select setval('events_id_seq', 400000000)");
+  await pay();
+  const tried = (when) => tryRule(caller, { scope: { all: true }, when });
+  expect(await tried({ effects: 3 })).toMatchObject({ tripCount: 1, caveats: [] });
+  await query("update operations set counted = false");
+  expect((await tried({ repeats: 9 })).caveats).toEqual([expect.stringContaining("did not look for loops")]);
 });

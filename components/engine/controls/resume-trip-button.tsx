@@ -8,13 +8,8 @@ import { useCommand } from "@/components/shared/use-command";
 import { resumeTripAction } from "@/lib/actions/engine";
 import { useHoldDenials } from "@/lib/client/engine/hold-denials";
 import { resumePreviewQuery } from "@/lib/client/engine/queries";
-import {
-  explainResumption,
-  formatLimit,
-  isShared,
-  namesToExempt,
-  type Resumption,
-} from "@/lib/domain/engine/rules/trip-words";
+import { explainResumption, isShared, namesToExempt, type Resumption } from "@/lib/domain/engine/rules/trip-words";
+import { formatLimit } from "@/lib/domain/engine/rules/words";
 import type { Trip } from "@/sdk/src/protocol";
 import { OptionalReasonField } from "./reason-field";
 import { ResumePreviewView } from "./resume-preview";

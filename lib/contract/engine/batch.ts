@@ -11,8 +11,13 @@ export const version = count.min(1);
 const ms = z.number().min(0).max(MAX_MS);
 const key = text(limits.keyLength).min(1);
 
-/** Text that is only ever displayed. What is too long is cut rather than refused. */
-const displayText = z.string().overwrite((given) => given.slice(0, limits.textLength));
+/**
+ * Text that is mended rather than refused. It becomes what the database will store, because holds and rules name an effect
+ * by its stored label, and the gate compares that with this.
+ */
+const displayText = z
+  .string()
+  .overwrite((given) => given.slice(0, limits.textLength).replace(/[\0\p{Cs}]/gu, "\ufffd"));
 
 /** A member of a union that is told apart by `type`. */
 export function typed<Type extends string, Shape extends z.ZodRawShape>(

@@ -91,6 +91,8 @@ export const engineEventData = z.object({
   "effect.resolved": aboutOperation.extend({
     happened: z.boolean(),
     by: z.enum(["operator", "reconcile", "late_result"]),
+    usage: tokenUsage.optional().describe("What the late result says that the effect used."),
+    model: text.optional(),
   }),
   "effect.rejected": aboutOperation.extend({ reason: text }),
   "effects.aborted": z.object({ count }),

@@ -82,6 +82,10 @@ export const evidence = z
   .object({
     value: z.number().describe("What the rule had counted. It includes the effect that tripped it, if one did."),
     limit: z.number().describe("The limit in force: the rule's, or this run's higher one."),
+    allowance: z
+      .number()
+      .optional()
+      .describe("How much more it was allowed after its last trip, if that took it past `limit`."),
     names: z.array(z.string()).describe("One round of the loop, or else the operation at which it tripped."),
   })
   .meta({ id: "TripEvidence" });

@@ -1045,6 +1045,8 @@ export interface RuleTrial {
       value: number;
       /** The limit in force: the rule's, or this run's higher one. */
       limit: number;
+      /** How much more it was allowed after its last trip, if that took it past `limit`. */
+      allowance?: number;
       /** One round of the loop, or else the operation at which it tripped. */
       names: string[];
     };
@@ -1071,6 +1073,8 @@ export interface Trip {
     value: number;
     /** The limit in force: the rule's, or this run's higher one. */
     limit: number;
+    /** How much more it was allowed after its last trip, if that took it past `limit`. */
+    allowance?: number;
     /** One round of the loop, or else the operation at which it tripped. */
     names: string[];
   };

@@ -1,5 +1,5 @@
-import { describeOutcome, explainResumption, formatLimit } from "@/lib/domain/engine/rules/trip-words";
-import { describeTrip } from "@/lib/domain/engine/rules/words";
+import { describeOutcome, explainResumption } from "@/lib/domain/engine/rules/trip-words";
+import { describeTrip, formatLimit } from "@/lib/domain/engine/rules/words";
 import { formatTime, shortId } from "@/lib/domain/shared/format";
 import { onlyOnce, positiveNumber, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, type Result, type Session, usageError } from "./command";

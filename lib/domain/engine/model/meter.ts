@@ -10,6 +10,8 @@ export interface TripMark {
   paused: boolean;
   /** The count starts again from this value, so that a run which is resumed does not trip at once. */
   from: number;
+  /** The limit at the trip. A resume allows that much again, even if the rule's limit has been raised since. */
+  allowance?: number;
   /** For repeats and failures: the streak that `from` was counted in. A later streak starts from zero. */
   streak?: number | undefined;
   /** An operator's higher limit for this run. */

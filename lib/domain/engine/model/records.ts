@@ -75,6 +75,8 @@ export interface SessionRecord {
   waitingRepeats?: number;
   /** Until when a request for such an effect may be waiting for its answer. */
   waitsUntil?: number;
+  /** When a trip last held one of its effects, before any hold covered the run. */
+  heldByTripAt?: number;
   /** Absent until it has completed. */
   endedBy?: NonNullable<RunSummary["session"]>["endedBy"];
 }

@@ -76,6 +76,8 @@ export interface OperationEnd {
   kind: "call" | "effect";
   name: string;
   hasFailed: boolean;
+  /** It brings only the usage of an effect whose end has been counted already. */
+  isLate?: boolean;
   usage?: TokenUsage | undefined;
   model?: string | undefined;
 }

@@ -29,6 +29,7 @@ export function withEnd(meter: Meter, end: OperationEnd): Meter {
 
 /** A model that answers between a tool's failures is part of that loop, so its success does not end their streak. */
 export function failuresAfter({ failures }: Meter, end: OperationEnd): Meter["failures"] {
+  if (end.isLate) return failures;
   const ofModel = isModelCall(end);
   if (end.hasFailed) return { count: (failures?.count ?? 0) + 1, ofModel };
   return ofModel && failures && !failures.ofModel ? failures : undefined;

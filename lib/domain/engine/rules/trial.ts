@@ -12,7 +12,10 @@ import { emptyWindow } from "./windows";
 
 export type TrialRun = Lineage & { hasChildren: boolean };
 
-/** An operation's end, or with no `status` an effect's admission. A try reads millions, so it is a tuple. */
+/**
+ * An operation's end, or with no `status` an effect's admission, or with "late" the usage that an effect reported after
+ * its end. A try reads millions, so it is a tuple.
+ */
 export type RecordedOperation = [
   runId: string,
   at: number,
@@ -26,7 +29,8 @@ export type RecordedOperation = [
 
 export function endOf([, , kind, name, status, usage, model]: RecordedOperation): OperationEnd | undefined {
   if (status === null) return undefined;
-  return { kind, name, hasFailed: status === "failed", usage: usage ?? undefined, model: model ?? undefined };
+  const [hasFailed, isLate] = [status === "failed", status === "late"];
+  return { kind, name, hasFailed, isLate, usage: usage ?? undefined, model: model ?? undefined };
 }
 
 export function usageOf(operation: RecordedOperation): Usage {

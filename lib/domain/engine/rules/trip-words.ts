@@ -1,18 +1,14 @@
 /** What became of trips, and what each way of resuming one will do. The dashboard and the command line share these. */
 import { measures } from "@/lib/contract/engine/codes";
-import { formatCount, formatList, formatUsd, plural } from "@/lib/domain/shared/format";
+import { formatCount, formatList, plural } from "@/lib/domain/shared/format";
 import type { Rule, RuleCondition, RuleTrial, Trip } from "@/sdk/src/protocol";
 import { limitOf } from "./condition";
-import { describeCondition, quoted } from "./words";
+import { describeCondition, formatLimit, quoted } from "./words";
 
 /** A stored rule may have been written by a later version, with a condition that this one does not know. */
 export function describeStoredCondition(when: RuleCondition): string {
   const isKnown = measures.some((measure) => typeof Object(when)[measure] === "number");
   return isKnown ? describeCondition(when) : "A condition that this version cannot read";
-}
-
-export function formatLimit(when: RuleCondition, limit: number): string {
-  return "costUsd" in when ? formatUsd(limit) : formatCount(limit);
 }
 
 /** Such as "5 trips, 3 with a hold, 2 resumed unchanged". */
@@ -65,8 +61,8 @@ export function explainResumption(trip: Trip, resumption: Resumption, names = na
   switch (resumption) {
     case "once":
       return isShared(trip)
-        ? `The shared count starts again from zero, and the limit stays ${limit}.`
-        : `The run's count starts again from here, and its limit stays ${limit}.`;
+        ? "The shared count starts again from zero, under the rule's limit."
+        : `The run gets its allowance of ${limit} once more, counted from here.`;
     case "limit":
       return "This run gets a higher limit, which includes what it has already used. Other runs keep the rule's.";
     case "exempt":

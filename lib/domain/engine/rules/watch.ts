@@ -142,10 +142,11 @@ export class Watch {
       return;
     }
     const limit = Math.max(mark?.limit ?? 0, rule.limit);
-    const counted = mark?.paused && mark.streak === streak ? roundUsd(value - mark.from) : value;
-    if (!isBreach(rule.measure, counted, limit)) return;
-    const made = this.trip(rule, moment, subject, { value, limit });
-    setMark({ ...mark, ...made, from, streak });
+    if (!isBreach(rule.measure, value, limit)) return;
+    const renewed = mark?.paused && mark.streak === streak ? renewalBeyond(limit, mark) : undefined;
+    if (renewed && !isBreach(rule.measure, roundUsd(value - renewed.from), renewed.allowance)) return;
+    const made = this.trip(rule, moment, subject, { value, limit, ...(renewed && { allowance: renewed.allowance }) });
+    setMark({ ...mark, ...made, from, streak, allowance: limit });
   }
 
   private judgeShared(rule: WatchedRule, windowMs: number, moment: Moment): void {
@@ -180,7 +181,7 @@ export class Watch {
     rule: WatchedRule,
     { now, name, loop }: Moment,
     subject: Lineage,
-    figures: { value: number; limit: number },
+    figures: Omit<TripRecord["evidence"], "names">,
   ): Omit<TripMark, "from"> {
     const { id: ruleId, name: ruleName, when, mode, meterId } = rule;
     const trip: TripRecord = {
@@ -203,6 +204,12 @@ export class Watch {
 
 function stops({ id, scope }: Pick<TripRecord, "id" | "scope">, run: WatchedRun): boolean {
   return inScope(scope, run) && !run.releasedHoldIds.includes(id);
+}
+
+/** What a resume has allowed, unless the limit now allows as much by itself. */
+function renewalBeyond(limit: number, mark: TripMark): { from: number; allowance: number } | undefined {
+  const allowance = Math.min(mark.allowance ?? limit, limit);
+  return mark.from + allowance > limit ? { from: mark.from, allowance } : undefined;
 }
 
 /** What the moment adds to a total. */

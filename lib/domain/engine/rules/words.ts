@@ -49,21 +49,31 @@ export function describeFailures(count: number, names: string[]): string {
   return `${plural(count, "operation")} failed running, the last at ${inOrder(names)}.`;
 }
 
-/** What the rule saw, as a sentence. */
-export function describeTrip({ when, evidence }: Pick<Trip, "when" | "evidence">): string {
+function describeSeen({ when, evidence: { value, names } }: Pick<Trip, "when" | "evidence">): string {
   const { measure, windowMs, effect } = limitOf(when);
-  const { value, limit, names } = evidence;
   const span = spanWords(windowMs);
   switch (measure) {
     case "repeats":
-      return `${describeLoop({ names, times: value })} The limit is ${formatCount(limit)}.`;
+      return describeLoop({ names, times: value });
     case "failures":
-      return `${describeFailures(value, names)} The limit is ${formatCount(limit)}.`;
+      return describeFailures(value, names);
     case "tokens":
-      return `${plural(value, "token")} used ${span}. The limit is ${formatCount(limit)}.`;
+      return `${plural(value, "token")} used ${span}.`;
     case "costUsd":
-      return `${formatUsd(value)} spent ${span}. The limit is ${formatUsd(limit)}.`;
+      return `${formatUsd(value)} spent ${span}.`;
     case "effects":
-      return `${inOrder(names)} would make ${effectsWords(value, effect)} ${span}. The limit is ${formatCount(limit)}.`;
+      return `${inOrder(names)} would make ${effectsWords(value, effect)} ${span}.`;
   }
+}
+
+export function formatLimit(when: RuleCondition, limit: number): string {
+  return "costUsd" in when ? formatUsd(limit) : formatCount(limit);
+}
+
+/** What the rule saw, and its limit, in sentences. */
+export function describeTrip(trip: Pick<Trip, "when" | "evidence">): string {
+  const { when, evidence } = trip;
+  const { limit, allowance } = evidence;
+  const renewal = allowance ? `, and it was allowed ${formatLimit(when, allowance)} more after its last trip` : "";
+  return `${describeSeen(trip)} The limit is ${formatLimit(when, limit)}${renewal}.`;
 }

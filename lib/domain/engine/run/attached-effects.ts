@@ -9,6 +9,7 @@ import { type ActorRef, encode, type PauseOutcome } from "@/sdk/src/protocol";
 import { markAmbiguous, waitingRepeats } from "./ambiguous-failures";
 import type { RunDraft } from "./draft";
 import { addToJournal, drop, effectsInFlight, isAtWork, nameOf, recordEnd } from "./journal";
+import type { EndFacts } from "./metering";
 
 /** Does nothing to a run that is not attached. */
 export function changeSession({ run }: RunDraft, change: Partial<SessionRecord>): void {
@@ -19,9 +20,9 @@ export function changeSession({ run }: RunDraft, change: Partial<SessionRecord>)
  * Makes an open effect unknown. The agent goes on without waiting for a verdict, just as a step that has caught a
  * time-out does, so this is stored as an ambiguous failure: it puts a stop in doubt, and holds only its own repeats.
  */
-export function giveUpOn(draft: RunDraft, effect: OperationRecord, cause: string): void {
+export function giveUpOn(draft: RunDraft, effect: OperationRecord, cause: string, used?: EndFacts): void {
   addToJournal(draft, effect, { error: encode({ name: "UnknownOutcome", message: cause }) });
-  recordEnd(draft, effect);
+  recordEnd(draft, effect, used);
   markAmbiguous(draft, effect, cause);
 }
 
@@ -72,7 +73,8 @@ function isFree({ run, pause }: RunDraft): boolean {
 /** An attached run's held effect runs only if its agent asks again, so one that it has given up must leave the list. */
 function staleAt(draft: RunDraft): number | null {
   const hasAny = isFree(draft) && draft.operationsThatAre("held").some(({ repeatOf }) => repeatOf === null);
-  return hasAny ? (draft.pause?.releasedAt ?? 0) + sessionLimits.heldGraceMs : null;
+  const since = Math.max(draft.pause?.releasedAt ?? 0, draft.run.session?.heldByTripAt ?? 0);
+  return hasAny ? since + sessionLimits.heldGraceMs : null;
 }
 
 export function dropStaleHeldEffects(draft: RunDraft): void {

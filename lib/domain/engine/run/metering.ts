@@ -87,6 +87,20 @@ export function meterEnd(
   return { ...(usage && { usage }), ...(model !== undefined && { model }), ...recorded(loop) };
 }
 
+/** For an effect whose end has been counted already, as unknown. Gives what the event of its verdict is to say of it. */
+export function meterLateUsage(
+  draft: RunDraft,
+  name: string,
+  { model, ...reported }: Pick<EndFacts, "usage" | "model">,
+): Pick<EventData["effect.resolved"], "usage" | "model"> {
+  const { run, watch, now } = draft;
+  if (!reported.usage) return {};
+  const usage = priced(reported.usage, watch.setting.prices.get(model ?? name));
+  const end = { kind: "effect", name, hasFailed: false, isLate: true, usage, model } as const;
+  recordingTrips(draft, () => watch.ended(run, now, end, undefined));
+  return { usage, ...(model !== undefined && { model }) };
+}
+
 function noteWait(run: RunRecord): void {
   const meter = meterOf(run);
   if (meter.trail) run.meter = { ...meter, waits: (meter.waits ?? 0) + 1 };

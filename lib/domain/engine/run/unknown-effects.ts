@@ -60,10 +60,16 @@ export function removeFromJournal(
 type Verdict = { happened: true; result: Encoded } | { happened: false };
 type VerdictSource = { by: EventData["effect.resolved"]["by"]; name: string; actor?: ActorRef };
 
-export function resolve(draft: RunDraft, operation: OperationRecord, verdict: Verdict, source: VerdictSource): void {
+export function resolve(
+  draft: RunDraft,
+  operation: OperationRecord,
+  verdict: Verdict,
+  source: VerdictSource,
+  used?: Pick<EventData["effect.resolved"], "usage" | "model">,
+): void {
   const { happened } = verdict;
   const note = `${source.name}: it ${happened ? "happened" : "did not happen"}.`;
-  draft.record("effect.resolved", { ...aboutOperation(operation), happened, by: source.by }, source);
+  draft.record("effect.resolved", { ...aboutOperation(operation), happened, by: source.by, ...used }, source);
   if (operation.ambiguous) settleAmbiguity(draft, operation, verdict.happened ? verdict.result : null, note);
   else if (verdict.happened) addToJournal(draft, operation, { value: verdict.result }, { note, fingerprint: null });
   else removeFromJournal(draft, operation, { note, notPerformed: true, fingerprint: null });

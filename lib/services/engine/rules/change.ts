@@ -57,6 +57,7 @@ export async function createRule(caller: Caller, given: unknown): Promise<Rule> 
   const ruleId = await runCommand(caller, { name: "createRule", input }, async (tx) => {
     await requireEnforceable(tx, input);
     if ("runIds" in input.scope) await requireRuns(tx, input.scope.runIds, "scope.runIds");
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.rules', 0))`);
     if ((await tx.$count(rules)) >= ruleLimits.perProject)
       throw new ServiceError("conflict", `A project can have ${ruleLimits.perProject} rules. Delete one first.`);
     const id = randomUUID();

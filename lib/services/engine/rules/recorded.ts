@@ -6,19 +6,20 @@ import { events, runs } from "@/db/schema";
 import type { RecordedOperation, TrialRun } from "@/lib/domain/engine/rules/trial";
 
 export const isAdmission = sql`(type = 'operation.started' and data ->> 'kind' = 'effect' and not data ? 'again')`;
+/** The verdict that brings an effect's late usage is read as an end too. */
 export const isEnd = sql`(type = 'operation.ended' and data ->> 'kind' in ('call', 'effect')
-  and data ->> 'status' <> 'dropped' and not data ? 'duplicate')`;
+  and data ->> 'status' <> 'dropped' and not data ? 'duplicate' or type = 'effect.resolved' and data ? 'usage')`;
 export const operationName = sql`coalesce(data ->> 'label', data ->> 'key')`;
 
 /** Oldest first. `where` must select only admissions and ends. */
-export function readOperations(executor: Executor, where: SQL): Promise<RecordedOperation[]> {
+export function recordedOperations(where: SQL): SQL<RecordedOperation[]> {
   const row = sql`json_build_array(run_id, ${epochMs(sql`at`)}, data -> 'kind', ${operationName},
-    data -> 'status', data -> 'usage', data -> 'model', data -> 'loop')`;
-  return readJson(
-    executor,
-    sql<RecordedOperation[]>`(select coalesce(json_agg(${row}), '[]') from (
-      select * from ${events} where ${where} order by id) slice)`,
-  );
+    case type when 'effect.resolved' then 'late' else data ->> 'status' end, data -> 'usage', data -> 'model', data -> 'loop')`;
+  return sql`(select coalesce(json_agg(${row}), '[]') from (select * from ${events} where ${where} order by id) slice)`;
+}
+
+export function readOperations(executor: Executor, where: SQL): Promise<RecordedOperation[]> {
+  return readJson(executor, recordedOperations(where));
 }
 
 /** These runs and their ancestors. */

@@ -1,8 +1,8 @@
 /** Tries a rule on the recorded events. It reads them a slice at a time and takes no lock, so no pause waits for it. */
 import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, epochMs, readTogether } from "@/db/bulk";
+import { databaseNow, epochMs, readJson, readTogether } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { events } from "@/db/schema";
+import { events, operations } from "@/db/schema";
 import type { Measure } from "@/lib/contract/engine/codes";
 import { ruleOperations } from "@/lib/contract/engine/rules";
 import { type RecordedOperation, Trial } from "@/lib/domain/engine/rules/trial";
@@ -12,7 +12,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { RuleTrial } from "@/sdk/src/protocol";
 import { requireFitting } from "./change";
-import { isAdmission, isEnd, lastIdBefore, readOperations, readTrialRuns } from "./recorded";
+import { isAdmission, isEnd, lastIdBefore, readTrialRuns, recordedOperations } from "./recorded";
 
 /** Playing a slice keeps the server's one thread busy, and a press of Pause may be next in line. */
 const SLICE_EVENTS = 10_000;
@@ -28,14 +28,34 @@ const eventsFor: Record<Measure, SQL> = {
   failures: isEnd,
 };
 
-function readSlice(
-  executor: Executor,
-  measure: Measure,
-  afterId: number,
-  lastId: number,
-): Promise<RecordedOperation[]> {
-  const slice = sql`id > ${afterId} and id <= ${Math.min(afterId + SLICE_EVENTS, lastId)}`;
-  return readOperations(executor, sql`${slice} and ${eventsFor[measure]}`);
+const olderHistoryWords: Partial<Record<Measure, string>> = {
+  repeats: "Part of this history was recorded by version 0.1.0, which did not look for loops. None is seen there.",
+  effects: "Part of this history was recorded by version 0.1.0. There, each attempt at an effect counts as one effect.",
+};
+
+/** Ids cannot be counted by subtraction: retention leaves gaps, and a restore skips hundreds of millions. */
+async function startOfLatest(executor: Executor, wantedId: number, lastId: number): Promise<number> {
+  if (lastId - wantedId <= MOST_EVENTS) return wantedId;
+  const firstLeftOut = sql`select id from ${events} where id > ${wantedId} and id <= ${lastId}
+    order by id desc offset ${MOST_EVENTS} limit 1`;
+  return readJson(executor, sql<number>`coalesce((${firstLeftOut}), ${wantedId})`);
+}
+
+/** `nextId` is that of the first event after the slice, or null if none is left. */
+function readSlice(executor: Executor, measure: Measure, fromId: number, lastId: number) {
+  const endId = Math.min(fromId + SLICE_EVENTS - 1, lastId);
+  return readTogether(executor, {
+    played: recordedOperations(sql`id >= ${fromId} and id <= ${endId} and ${eventsFor[measure]}`),
+    nextId: sql<number | null>`(select min(id) from ${events} where id > ${endId} and id <= ${lastId})`,
+  });
+}
+
+/** Version 0.1.0 marked no effect as counted, and its events come first. So the first admission tells. */
+function beginsInOlderVersion(startId: number): SQL<boolean> {
+  return sql`coalesce((select not counted from ${operations} where id = (
+    select (data ->> 'operationId')::uuid
+    from (select * from ${events} where id > ${startId} order by id limit ${SLICE_EVENTS}) earliest
+    where ${isAdmission} order by id limit 1)), false)`;
 }
 
 async function addRuns(executor: Executor, trial: Trial, slice: RecordedOperation[]): Promise<void> {
@@ -53,24 +73,25 @@ export async function tryRule(caller: Caller, given: unknown): Promise<RuleTrial
     lastId: sql<number>`coalesce((select max(id) from ${events}), 0)`,
   });
   const wantedId = await lastIdBefore(orm, now - input.withinMs, lastId);
-  const startId = Math.max(wantedId, lastId - MOST_EVENTS);
+  const startId = await startOfLatest(orm, wantedId, lastId);
   const trial = new Trial(input);
   const { measure } = trial.rule;
-  let next = readSlice(orm, measure, startId, lastId);
-  for (let afterId = startId; afterId < lastId; afterId += SLICE_EVENTS) {
-    const slice = await next;
+  let next: ReturnType<typeof readSlice> | undefined = readSlice(orm, measure, startId + 1, lastId);
+  while (next) {
+    const { played, nextId }: Awaited<ReturnType<typeof readSlice>> = await next;
     await caller.traffic.giveWayToPresses();
-    await addRuns(orm, trial, slice);
+    await addRuns(orm, trial, played);
     // The database reads the next slice while this one is played.
-    next = readSlice(orm, measure, afterId + SLICE_EVENTS, lastId);
-    for (const operation of slice) trial.play(operation);
+    next = nextId === null ? undefined : readSlice(orm, measure, nextId, lastId);
+    for (const operation of played) trial.play(operation);
   }
-  await next;
 
   const read = await readTogether(orm, {
     firstAt: sql<number | null>`(select ${epochMs(sql`at`)} from ${events} where id > ${startId} order by id limit 1)`,
     count: sql<number>`(select count(*) from ${events} where id > ${startId} and id <= ${lastId})`,
+    hasOlder: beginsInOlderVersion(startId),
   });
+  const ofOlder = read.hasOlder ? olderHistoryWords[measure] : undefined;
   const { trips, problems } = trial.watch;
   return {
     since: iso(read.firstAt ?? now),
@@ -83,6 +104,7 @@ export async function tryRule(caller: Caller, given: unknown): Promise<RuleTrial
       .map(({ runId, agent, createdAt, evidence }) => ({ runId, agent, at: iso(createdAt), evidence })),
     caveats: [
       ...(startId > wantedId ? ["The history is longer than one try reads, so this covers only its latest part."] : []),
+      ...(ofOlder ? [ofOlder] : []),
       ...problems.values(),
     ],
   };

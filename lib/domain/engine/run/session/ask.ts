@@ -103,6 +103,8 @@ function held(draft: RunDraft, effect: OperationRecord, { waitMs }: GateRequest)
   drop(draft, others.toSorted((a, b) => b.createdAt - a.createdAt).slice(sessionLimits.heldEffects - 1));
   const whenShut: HeldFor = draft.run.holdIds.length === 0 && draft.run.blockers.length > 0 ? "restore" : "pause";
   const heldFor = effect.repeatOf === null ? whenShut : "unknown_effect";
+  // The run looks free until the trip's hold reaches it, and a hold on an effect finds it only by this held effect.
+  if (heldFor === "pause" && draft.run.holdIds.length === 0) changeSession(draft, { heldByTripAt: draft.now });
   // If the run ended for silence during the wait, the agent would ask in a new run, which knows of no first attempt.
   if (heldFor === "unknown_effect")
     changeSession(draft, { waitsUntil: Math.max(draft.run.session?.waitsUntil ?? 0, draft.now + waitMs) });

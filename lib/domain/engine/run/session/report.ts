@@ -6,6 +6,7 @@ import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { derivedId } from "@/lib/domain/engine/run/ids";
 import { endEffect } from "@/lib/domain/engine/run/items/effects";
 import { nameOf } from "@/lib/domain/engine/run/journal";
+import { meterLateUsage } from "@/lib/domain/engine/run/metering";
 import { recordStrayWrite } from "@/lib/domain/engine/run/stray-writes";
 import { resolve } from "@/lib/domain/engine/run/unknown-effects";
 import type { Encoded, TokenUsage } from "@/sdk/src/protocol";
@@ -37,7 +38,7 @@ export function reportEnd(draft: RunDraft, effect: OperationRecord, report: EndR
   if (effect.status !== "in_flight") {
     if (outcome !== "unknown") reportLate(draft, effect, report);
   } else if (outcome === "unknown") {
-    giveUpOn(draft, effect, "Its agent could not tell whether it happened.");
+    giveUpOn(draft, effect, "Its agent could not tell whether it happened.", { usage, model });
     keepError(draft, effect, result);
   } else {
     const end = {
@@ -61,7 +62,8 @@ function keepError(draft: RunDraft, effect: OperationRecord, error: Encoded): vo
 }
 
 /** The end of an effect that had become unknown. It settles the effect, unless an operator has said the same already. */
-function reportLate(draft: RunDraft, effect: OperationRecord, { outcome, result, notPerformed }: EndReport): void {
+function reportLate(draft: RunDraft, effect: OperationRecord, report: EndReport): void {
+  const { outcome, result, notPerformed, usage, model } = report;
   const { run, pause, world } = draft;
   const happened = outcome === "succeeded";
   // A finished run's pause is never released, so it is the hold that says whether the stop still stands.
@@ -78,7 +80,8 @@ function reportLate(draft: RunDraft, effect: OperationRecord, { outcome, result,
   if (effect.ambiguous || (happened && !effect.happened)) {
     draft.changeOperation(effect, { ambiguous: true });
     const verdict = happened ? ({ happened, result } as const) : ({ happened } as const);
-    resolve(draft, effect, verdict, { by: "late_result", name: "Its late result" });
+    const used = meterLateUsage(draft, nameOf(effect), { usage, model });
+    resolve(draft, effect, verdict, { by: "late_result", name: "Its late result" }, used);
   }
   // The agent knows the outcome, so its next equal request is new work and no repeat.
   draft.changeOperation(effect, { openEpochs: [], fingerprint: null, leaked, notPerformed });
