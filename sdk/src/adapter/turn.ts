@@ -27,7 +27,7 @@ export interface ToolRequest {
   hints?: unknown;
   /** Asked once the tool has returned: the error that the framework turned into its result, if it did. */
   hiddenFailure?(): HiddenFailure | undefined;
-  /** For a model's request that is an effect: the model, and what it used, which is asked once it has replied. */
+  /** For an effect that asks a model: the model, if it is known, and what it used, which is asked once it has returned. */
   metered?: { model: string | undefined; usage(): TokenUsage | undefined };
 }
 

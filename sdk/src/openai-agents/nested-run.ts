@@ -5,6 +5,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type Agent, type AgentOutputType, type RunContext, Runner, RunResult, RunState, Usage } from "@openai/agents";
 import { refusal } from "../adapter/refusal.ts";
+import type { TokenUsage } from "../protocol/index.ts";
 import { storable } from "../support/storable.ts";
 import type { RunData } from "./run-data.ts";
 
@@ -62,6 +63,13 @@ export class NestedRun {
     const state = own?.interruptions.length ? own.state.toString() : undefined;
     if (this.usage.length === 0 && state === undefined && !("$nested" in Object(output))) return output;
     return { $nested: { usage: this.usage, state }, output } satisfies WithNestedRun;
+  }
+
+  /** What the agents inside the tool have used, at any depth. */
+  tokens(): TokenUsage | undefined {
+    if (this.usage.length === 0) return undefined;
+    const sum = (field: "inputTokens" | "outputTokens") => this.usage.reduce((total, each) => total + each[field], 0);
+    return { inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") };
   }
 
   /** Gives the output. On a replay it first tells the SDK the rest, for which `resume` invokes the tool with a state. */

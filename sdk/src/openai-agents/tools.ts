@@ -56,8 +56,15 @@ function journalledFunction(tool: Extract<Tool, { type: "function" }>, current: 
   const invoke: FunctionTool<unknown>["invoke"] = async (runContext, input, details) => {
     const watch = new ToolFailureWatch(details?.signal);
     const id = details?.toolCall?.callId ?? "";
-    const request = { name: tool.name, id, input: parsedOrText(input), hints, hiddenFailure: () => watch.failure };
     const nested = new NestedRun(current.data, id);
+    const request = {
+      name: tool.name,
+      id,
+      input: parsedOrText(input),
+      hints,
+      hiddenFailure: () => watch.failure,
+      metered: { model: undefined, usage: () => nested.tokens() },
+    };
     const invokeWith = (changes: object) => tool.invoke(runContext, input, copyWith(details ?? {}, changes));
     try {
       const stored = await callTool(current, request, (signal) =>

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { BadRequest } from "@/examples/frameworks/stand-in/conversation";
 import { differenceOf } from "@/sdk/src/execution/difference";
 import { encode } from "@/sdk/src/protocol";
+import { schema } from "@/test/sdk/adapters/support/frameworks";
 import { waitFor } from "@/test/support/wait";
 import { api, client, frameworks, start, world } from "../support/stage";
 import { calls } from "../support/world";
@@ -185,6 +186,27 @@ test("a model request that is an effect, since its provider may call a server, r
   await run.result();
   const ended = (await run.items("events")).filter(({ data }) => data.usage?.inputTokens > 0);
   expect(ended).toMatchObject([{ data: { kind: "effect", label: "model request with shop", model: "stand-in" } }]);
+});
+
+test("the tokens of an OpenAI agent that is a tool count once, as its effect's", async () => {
+  const inner = new Agent({ name: "clerk" }).asTool({
+    toolName: "ask",
+    toolDescription: "ask",
+    parameters: schema,
+    inputBuilder: () => "the weather",
+    runConfig: frameworks.runner().config,
+  });
+  const adapt = (options) => frameworks.adapt.openAi(new Agent({ name: "desk", tools: [inner] }), options);
+  const story = world.story([calls("ask a")]);
+  const run = await start(adapt, story.id);
+  await run.result();
+  expect(story.requests[1].at(-1)).toBe("ask a -> About the weather");
+  const counted = (await run.items("events")).filter(({ data }) => data.usage?.inputTokens > 0);
+  expect(counted.map(({ data }) => `${data.kind} ${data.label}`)).toEqual([
+    "call stand-in",
+    "effect ask",
+    "call stand-in",
+  ]);
 });
 
 test("a misspelt option is refused", () => {
