@@ -36,7 +36,7 @@ export function AlertList() {
 }
 
 function AlertRow({ alert }: { alert: AlertView }) {
-  const [trouble, lastLine] = paragraphsOf(alert);
+  const [trouble, ...more] = paragraphsOf(alert);
   const { pathname, search } = new URL(alert.url);
   return (
     <li className="px-4 py-2.5">
@@ -50,7 +50,9 @@ function AlertRow({ alert }: { alert: AlertView }) {
         </span>
       </div>
       <p className="wrap-anywhere line-clamp-6 max-w-4xl whitespace-pre-line text-ink-soft">{trouble}</p>
-      {lastLine && <p className="wrap-anywhere mt-0.5 text-ink-faint text-xs">{lastLine}</p>}
+      {more.length > 0 && (
+        <p className="wrap-anywhere mt-0.5 whitespace-pre-line text-ink-faint text-xs">{more.join("\n")}</p>
+      )}
     </li>
   );
 }

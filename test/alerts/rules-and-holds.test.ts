@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { queryRows } from "@/db/database";
+import { paragraphsOf } from "@/lib/domain/alerts/bodies";
 import { deliverAlerts } from "@/lib/services/alerts/deliver";
 import { addDestination } from "@/lib/services/alerts/destinations";
 import { listAlerts } from "@/lib/services/alerts/list";
@@ -61,6 +62,23 @@ test("many runs that trip rules make one alert of each kind, and a rule's hold m
   expect(unevaluable.message).toContain('"large" has no price');
   expect([others, chat()]).toEqual([[], []]);
   expect(JSON.stringify(pager())).not.toContain("a-secret");
+});
+
+test("an alert for the trips of several rules names each rule once, with its evidence", async () => {
+  const { rule, start, destination, send } = await openAlerts();
+  const pager = await destination();
+  await rule({ effects: 1 });
+  await rule({ tokens: 100 });
+  const [mailing, ...thinking] = await start(3);
+  await admittedUntilHeld(() => mailing.effect("mail"));
+  for (const run of thinking) await run.call("think", { usage: { inputTokens: 500 } });
+  await send();
+  expect(pager()).toMatchObject([{ kind: "rule_tripped", count: 3 }]);
+  expect(paragraphsOf(pager()[0])).toEqual([
+    expect.stringMatching(/^The first of 3: The rule .* 2 effects in one run/),
+    expect.stringMatching(/^Also: The rule .* 500 tokens used/),
+    expect.stringMatching(/^The first trip's hold was placed/),
+  ]);
 });
 
 test("a trip that has no hold says so, and links to its run", async () => {

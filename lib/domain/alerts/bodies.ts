@@ -4,6 +4,7 @@ import { DEFAULT_PROJECT } from "@/lib/contract/shared/codes";
 import { describeEnding, describePlacing, type HoldStory } from "@/lib/domain/engine/views/hold-story";
 import { formatCount, formatList, formatTime } from "@/lib/domain/shared/format";
 import { iso } from "@/lib/domain/shared/time";
+import { OTHER_RULE } from "./grouping";
 import { titleOf } from "./kinds";
 import type { AlertRecord } from "./records";
 
@@ -20,19 +21,23 @@ export function holdIdOf({ kind, holdIds: [first], path }: AlertRecord): string 
   return kind !== "pause_failed" && path === `/holds/${first}` ? first : undefined;
 }
 
-function describeHold(hold: AlertedHold, { kind, agents }: AlertRecord): string {
+function describeHold(hold: AlertedHold, { kind, agents, message }: AlertRecord): string {
   // The alert knows only some of the agents, so they are named only where the hold is on a single run.
   const isOfOneRun = "runIds" in hold.scope && hold.scope.runIds.length === 1 && agents.length === 1;
   const when = `on ${formatTime(hold.createdAt)}`;
   // A trip's message has already given the rule, the scope and the evidence.
+  const whose = message.includes(OTHER_RULE) ? "The first trip's" : "Its";
   const placing =
-    kind === "rule_tripped" ? `Its hold was placed ${when}.` : describePlacing(hold, isOfOneRun ? agents : [], when);
+    kind === "rule_tripped"
+      ? `${whose} hold was placed ${when}.`
+      : describePlacing(hold, isOfOneRun ? agents : [], when);
   const ending = hold.releasedAt !== null && describeEnding(hold, `on ${formatTime(hold.releasedAt)}`);
   return ending ? `${placing} ${ending}` : placing;
 }
 
 function withoutHold(alert: AlertRecord): AlertRecord {
-  const message = `${alert.message}\nNo hold is on record for this trip. The run may have finished first.`;
+  const which = alert.count > 1 ? "the first trip" : "this trip";
+  const message = `${alert.message}\nNo hold is on record for ${which}. The run may have finished first.`;
   return { ...alert, message, path: `/runs/${alert.runIds[0]}`, holdIds: alert.holdIds.slice(1) };
 }
 
@@ -58,13 +63,16 @@ export function testAlert(
 
 /** Slack refuses a section of more than 3,000 characters, so a long one is cut well short of that. */
 const SLACK_SECTION_LENGTH = 1400;
+/** It also refuses over 50 blocks, and a user's text can look like any number of paragraphs. */
+const SLACK_SECTIONS = 20;
 
 /**
  * An alert's message for people. It is about the first occurrence, and says so if there are more. Its last line, which is
- * about the hold, is a paragraph of its own so that a long error cannot crowd it out.
+ * about the hold, is a paragraph of its own so that a long error cannot crowd it out. So is each further rule.
  */
 export function paragraphsOf({ message, count }: AlertView): string[] {
-  return (count > 1 ? `The first of ${formatCount(count)}: ${message}` : message).split(/\n(?=[^\n]*$)/);
+  const whole = count > 1 ? `The first of ${formatCount(count)}: ${message}` : message;
+  return whole.split(new RegExp(`(?=${OTHER_RULE})|(?=\\n[^\\n]*$)`)).map((paragraph) => paragraph.trimStart());
 }
 
 function escapeForSlack(text: string): string {
@@ -89,7 +97,7 @@ function slackMessage(alert: AlertView): object {
     text: `Pausepoint: ${title}`,
     blocks: [
       { type: "header", text: plain(title) },
-      ...paragraphsOf(alert).map(sectionOf),
+      ...paragraphsOf(alert).filter(Boolean).slice(0, SLACK_SECTIONS).map(sectionOf),
       { type: "context", elements: [link, plain(formatTime(createdAt)), ...about] },
     ],
   };

@@ -26,6 +26,14 @@ export function openAlert(id: string, first: Occurrence, now: number): AlertReco
   return { id, kind, message, path: pathOf(first), createdAt: now, lastAt: now, ...nothingYet };
 }
 
+/** Begins each further rule's part of a message. */
+export const OTHER_RULE = "\nAlso: ";
+
+/** For the first occurrence of a rule that the alert has not described yet. */
+export function describeOtherRule(alert: AlertRecord, { message }: Occurrence): void {
+  if (alert.message.split(OTHER_RULE).length < MOST_NAMED) alert.message += OTHER_RULE + message.trim();
+}
+
 export function addOccurrence(alert: AlertRecord, { agent, runId, holdId }: Occurrence, now: number): void {
   const name = (list: string[], item: string | null): void => {
     if (item !== null && list.length < MOST_NAMED && !list.includes(item)) list.push(item);

@@ -9,12 +9,14 @@ export interface Occurrence {
   holdId: string | null;
   /** The dashboard's page about it, if that is not its hold's or its run's. */
   path?: string;
+  /** An alert describes the first occurrence of each rule, and not only the first of all. */
+  ruleId?: string;
 }
 
 export interface AlertRecord {
   id: string;
   kind: AlertKind;
-  /** `message` and `path` are those of the alert's first occurrence. */
+  /** `message` and `path` are those of the alert's first occurrence. The message goes on to any other rules. */
   message: string;
   path: string;
   count: number;
