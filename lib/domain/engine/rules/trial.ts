@@ -5,7 +5,7 @@
 import { emptyMeter } from "@/lib/domain/engine/model/meter";
 import type { RuleRecord } from "@/lib/domain/engine/model/rules";
 import { inScope, type Lineage } from "@/lib/domain/engine/model/scope";
-import { type OperationEnd, usageOfAdmission, usageOfEnd } from "@/lib/domain/engine/model/usage";
+import { type OperationEnd, priced, usageOfAdmission, usageOfEnd } from "@/lib/domain/engine/model/usage";
 import type { Loop, TokenUsage, Usage } from "@/sdk/src/protocol";
 import { toWatchedRule, Watch, type WatchedRule, type WatchedRun } from "./watch";
 import { emptyWindow } from "./windows";
@@ -30,7 +30,9 @@ export type RecordedOperation = [
 export function endOf([, , kind, name, status, usage, model]: RecordedOperation): OperationEnd | undefined {
   if (status === null) return undefined;
   const [hasFailed, isLate] = [status === "failed", status === "late"];
-  return { kind, name, hasFailed, isLate, usage: usage ?? undefined, model: model ?? undefined };
+  // Version 0.1.0 recorded whatever figures an agent sent, even negative ones.
+  const plausible = usage ? priced(usage, undefined) : undefined;
+  return { kind, name, hasFailed, isLate, usage: plausible, model: model ?? undefined };
 }
 
 export function usageOf(operation: RecordedOperation): Usage {
