@@ -16,6 +16,8 @@ import { ruleLimits, sessionLimits } from "@/lib/contract/engine/codes";
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
+import { TOOL_NAME_LENGTH, TOOLS_PER_AGENT, TOOLS_PER_RUN } from "@/lib/domain/engine/usage/tally";
+import { TOOLS_WITH_SERIES } from "@/lib/services/upkeep/usage-metrics";
 import { UNSEEN_OUTPUT_BYTES } from "@/sdk/src/ai/transcript";
 import { MOST_BODY_BYTES, MOST_COMPRESSED_BYTES } from "@/sdk/src/fetch/stored-body";
 import { limits } from "@/sdk/src/protocol";
@@ -62,6 +64,10 @@ test("the page of limits has the figures that the code exports", () => {
     "names in a rule's `except`": ruleLimits.exemptions,
     "a rule's limit on repeats, effects, failures or dollars": ruleLimits.count,
     "days in a rule's `windowMs`, or in a try's `withinMs`": ruleLimits.longestWindowMs / 86_400_000,
+    "names of tools and models in one agent's usage": TOOLS_PER_AGENT,
+    "names that one run is found by": TOOLS_PER_RUN,
+    "characters in such a name": TOOL_NAME_LENGTH,
+    "tools and models that have series in [`/metrics`](metrics.md)": TOOLS_WITH_SERIES,
     "projects on a server": MAX_PROJECTS,
     "ids in one request": MAX_IDS,
     "runs in a batch": limits.runsPerBatch,
