@@ -47,6 +47,7 @@ export function FleetCounts() {
     <CountsLine
       counts={data.counts}
       inDoubt={data.pausedInDoubt}
+      repeating={data.repeatingRuns}
       attached={data.attachedRuns?.paused}
       className="flex-1 max-md:hidden"
     />

@@ -21,6 +21,7 @@ test("a runaway is seen on the fleet, found by its tool, and its model is given 
   await page.getByLabel("Sort by").selectOption("rate");
   await expect(rows.first()).toContainText(/Running, repeating.*6 × deep_search.*15M tokens.*no price/);
   await expectAccessible(page);
+  await expect(region(page, "Agents")).toContainText("running (1 repeating)");
   await page.getByRole("link", { name: "1 run is repeating itself" }).click();
   await expect(rows).toHaveCount(1);
 

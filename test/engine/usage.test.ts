@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { addUsage } from "@/lib/domain/engine/model/usage";
 import { TOOLS_PER_AGENT } from "@/lib/domain/engine/usage/tally";
+import { getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { setPrice } from "@/lib/services/engine/rules/prices";
 import { listRuns } from "@/lib/services/engine/runs/read";
@@ -182,4 +183,37 @@ test("runs from before there were meters are counted from their events, once", a
   expect(ofGrandchild.usage).toMatchObject({ inputTokens: 500, calls: 3, effects: 0 });
   expect([ofParent, ofChild, ofGrandchild].filter((run) => run.isUsagePartial)).toEqual([]);
   expect((await getUsage(caller, {})).total).toEqual(whole);
+});
+
+test("tokens that version 0.1.0 recorded unchecked neither stall the sums nor turn a counter negative", async () => {
+  const { caller, query, start, addUp } = await openWithUsage();
+  const [run] = await start();
+  await run.call("think", { usage: { inputTokens: 7 } });
+  for (const usage of [{ inputTokens: -50, outputTokens: 0.4 }, { outputTokens: 1e308 }, { outputTokens: 1e308 }]) {
+    await query(`insert into events (at, type, run_id, data)
+      select at, type, run_id, data || '${JSON.stringify({ usage })}' from events where type = 'operation.ended' limit 1`);
+    await addUp();
+  }
+  expect((await getUsage(caller, {})).total).toMatchObject({ inputTokens: 7, outputTokens: 2e12, calls: 4 });
+});
+
+test("a loop is not marked if a rule that covers the run exempts all its tools", async () => {
+  const { caller, rule, start } = await openWithUsage();
+  const [polling, cycling] = await start(2);
+  for (let round = 0; round < 5; round++) {
+    await polling.effect("poll", {});
+    for (const name of ["poll", "pay"]) await cycling.effect(name, {});
+  }
+  async function expectMarked(...runs) {
+    const ids = runs.map(({ runId }) => runId).sort();
+    const idsIn = (items) => items.map(({ id }) => id).sort();
+    expect(idsIn((await listRuns(caller, { repeating: "true" })).items)).toEqual(ids);
+    expect(idsIn((await listRuns(caller, {})).items.filter(({ repeating }) => repeating))).toEqual(ids);
+    expect((await getOverview(caller)).repeatingRuns).toBe(ids.length);
+    expect((await getFleetSummary(caller, {})).agents).toMatchObject([{ repeatingRuns: ids.length }]);
+  }
+  await rule({ repeats: 9, except: ["poll", "pay"] }, { scope: { agent: "another" } });
+  await expectMarked(polling, cycling);
+  await rule({ repeats: 9, except: ["poll"] }, { scope: { agent: "refunds" } });
+  await expectMarked(cycling);
 });

@@ -32,6 +32,7 @@ function ProjectRow({ project }: { project: ProjectSummary }) {
       <CountsLine
         counts={counts}
         inDoubt={pausedInDoubt}
+        repeating={project.repeatingRuns}
         attached={attachedRuns?.paused}
         className="whitespace-normal!"
       />

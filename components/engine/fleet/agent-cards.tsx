@@ -59,6 +59,7 @@ export function AgentCards({ agents, chosen }: AgentCardsProps) {
                 <CountsLine
                   counts={counts}
                   inDoubt={pausedInDoubt}
+                  repeating={agent.repeatingRuns}
                   attached={isOnlyAttached(agent) ? 0 : attachedRuns?.paused}
                   className="mt-0.5 space-x-1! text-xs"
                 />

@@ -14,11 +14,13 @@ interface CountsLineProps {
   inDoubt?: number;
   /** How many of the paused runs are attached, and so have only their tools stopped. */
   attached?: number;
+  /** How many of the running runs are repeating themselves. */
+  repeating?: number;
   className?: string;
 }
 
 /** "7 running, 2 paused", on one line. */
-export function CountsLine({ counts, inDoubt = 0, attached = 0, className }: CountsLineProps) {
+export function CountsLine({ counts, inDoubt = 0, attached = 0, repeating = 0, className }: CountsLineProps) {
   const isStale = useIsStale();
   return (
     <p className={clsx("min-w-0 space-x-3 truncate text-ink-soft", className)}>
@@ -29,9 +31,15 @@ export function CountsLine({ counts, inDoubt = 0, attached = 0, className }: Cou
         .map((status) => (
           <span key={status}>
             <span
-              className={clsx("mr-1.5 mb-px inline-block size-1.5 rounded-full", toneSolid[statusLooks[status].tone])}
+              className={clsx(
+                "mr-1.5 mb-px inline-block size-1.5 rounded-full",
+                toneSolid[status === "running" && repeating > 0 ? "warn" : statusLooks[status].tone],
+              )}
             />
             {formatCount(counts[status] ?? 0)} {status}{" "}
+            {status === "running" && repeating > 0 && (
+              <span className="text-warn">({formatCount(repeating)} repeating) </span>
+            )}
             {status === "paused" && inDoubt > 0 && (
               <span className="text-warn">({formatCount(inDoubt)} in doubt) </span>
             )}

@@ -22,6 +22,7 @@ const projectSummary = project.extend({
   counts: statusCounts,
   attachedRuns,
   pausedInDoubt: count,
+  repeatingRuns: count,
   needsAttention: count,
   workers: count.describe("Connected workers."),
   standingHolds: count,

@@ -65,7 +65,7 @@ const fleetSummary = z.object({
     .array(
       agent
         .pick({ name: true, version: true, attached: true, attachedRuns: true, pausedInDoubt: true, workers: true })
-        .extend({ counts: statusCounts }),
+        .extend({ counts: statusCounts, repeatingRuns: overview.shape.repeatingRuns }),
     )
     .describe("Every agent, whatever the filters, with its unfinished runs and connected workers."),
   hasRuns: z.boolean(),

@@ -628,7 +628,7 @@ export interface Run {
   isUsagePartial?: true;
   /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
   recentUsage?: Usage;
-  /** Set while it has done the same thing five times running, or more. */
+  /** Set while it has done the same thing five times running or more, unless a rule exempts that. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;
@@ -837,7 +837,7 @@ export interface RunSummary {
   isUsagePartial?: true;
   /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
   recentUsage?: Usage;
-  /** Set while it has done the same thing five times running, or more. */
+  /** Set while it has done the same thing five times running or more, unless a rule exempts that. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;

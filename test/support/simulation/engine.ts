@@ -45,6 +45,7 @@ export function simulateEngine(onCommit = (_draft: RunDraft) => {}) {
   const world = {
     now: 0,
     holds: [],
+    exemptions: [],
     releasingHoldIds: [],
     targetMs: 30_000,
     agents: [],

@@ -24,6 +24,7 @@ import type {
   TraceContext,
 } from "@/sdk/src/protocol";
 import type { Meter } from "./meter";
+import type { Exemption } from "./rules";
 import type { OperationChunks, StreamRecord } from "./streams";
 
 export interface StoredBlocker extends Blocker {
@@ -419,6 +420,8 @@ export interface World {
   holds: HoldRecord[];
   /** Holds that have been released, while some of their runs' rows do not say so yet. Only readers are given these. */
   releasingHoldIds: string[];
+  /** These too are only for readers. */
+  exemptions: Exemption[];
   targetMs: number;
   agents: AgentRecord[];
   settingsOf(agent: string): AgentSettings;

@@ -16,6 +16,12 @@ export interface RuleRecord {
   updatedAt: number;
 }
 
+/** The tools that a rule on repeats lets repeat, in its scope. */
+export interface Exemption {
+  scope: RuleRecord["scope"];
+  except: string[];
+}
+
 /** One time that a rule's limit was reached. Its hold, if it places one, gets the same id. */
 export interface TripRecord extends Omit<Trip, "createdAt" | "resumed"> {
   meterId: string;

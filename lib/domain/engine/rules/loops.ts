@@ -3,6 +3,8 @@
  * between them neither hide a loop nor make one.
  */
 import type { Meter, Trail } from "@/lib/domain/engine/model/meter";
+import type { Exemption } from "@/lib/domain/engine/model/rules";
+import { inScope, type Lineage } from "@/lib/domain/engine/model/scope";
 import type { Loop } from "@/sdk/src/protocol";
 
 const CYCLE_LENGTHS = [1, 2, 3, 4, 5];
@@ -45,7 +47,13 @@ export function loopIn(trail: Trail | undefined): FoundLoop | undefined {
   return found;
 }
 
-export function repeatingOf({ trail }: Meter): Loop | null {
-  const loop = loopIn(trail);
-  return loop && loop.times >= REPEATING_FROM ? { names: loop.names, times: loop.times } : null;
+/** Whether an operator has said, in any rule that covers the run, that all the loop's tools may repeat. */
+export function isExempt({ names }: Loop, run: Lineage, exemptions: Exemption[]): boolean {
+  return exemptions.some(({ scope, except }) => inScope(scope, run) && names.every((name) => except.includes(name)));
+}
+
+export function repeatingOf(run: Lineage & { meter: Meter | null }, exemptions: Exemption[]): Loop | null {
+  const loop = loopIn(run.meter?.trail);
+  if (!loop || loop.times < REPEATING_FROM || isExempt(loop, run, exemptions)) return null;
+  return { names: loop.names, times: loop.times };
 }

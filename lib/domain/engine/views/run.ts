@@ -112,7 +112,7 @@ export function toRunSummary(
     pause: pause && !isNewlyHeld ? toPause(pause, now, { isStopInDoubt: doubts.length > 0, facts }) : null,
     usage: (familyMeter ?? meterOf(run)).usage,
     isUsagePartial: (familyMeter ?? meterOf(run)).lacksHistory,
-    repeating: run.finishedAt === null ? repeatingOf(meterOf(run)) : null,
+    repeating: run.finishedAt === null ? repeatingOf(run, world.exemptions) : null,
     failures: run.failures,
     error: run.error,
     leaks: run.leaks,

@@ -21,12 +21,16 @@ export async function getProjectsOverview(caller: Caller): Promise<ProjectsOverv
   const projects: ProjectSummary[] = [];
   // One at a time, so that a long list cannot take every connection from a Pause.
   for (const each of await callerInEachProject(caller)) {
-    const { counts, attachedRuns, pausedInDoubt, attention, standingHolds } = await readOverview(each, 0);
+    const { counts, attachedRuns, pausedInDoubt, repeatingRuns, attention, standingHolds } = await readOverview(
+      each,
+      0,
+    );
     const connected = await each.db.orm.$count(workers, isConnected);
     const figures = {
       counts,
       attachedRuns,
       pausedInDoubt,
+      repeatingRuns,
       standingHolds,
       needsAttention: attention.total,
       workers: connected,

@@ -12,8 +12,13 @@ import { iso } from "@/lib/domain/shared/time";
 import { viewHold } from "@/lib/services/engine/holds/read";
 import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt";
 import { withIds } from "@/lib/services/engine/queries/filters";
-import { countOfRuns, toAttachedCounts, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
-import { isRepeating } from "@/lib/services/engine/queries/run-search";
+import {
+  countOfRuns,
+  repeatingCounts,
+  toAttachedCounts,
+  toCounts,
+  unfinishedCounts,
+} from "@/lib/services/engine/queries/run-counts";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { awaitsAcceptance } from "@/lib/services/engine/runs/accept-restore";
@@ -52,12 +57,12 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     : sql`false`;
   const isStuck = sql`(
     ${runs.status} = 'blocked' or ${hasWaitingRepeat} or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
-  const { statusCounts, stuck, evidence, restoredRuns, repeatingRuns } = await readTogether(orm, {
+  const { statusCounts, stuck, evidence, restoredRuns, repeating } = await readTogether(orm, {
     statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),
     evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
     restoredRuns: countOfRuns(awaitsAcceptance),
-    repeatingRuns: countOfRuns(sql`${runs.status} = 'running' and ${isRepeating}`),
+    repeating: repeatingCounts(world),
   });
   const inDoubtIds = runsInDoubt(evidence, world.holds).map(({ id }) => id);
   const troubled = stuck + inDoubtIds.length;
@@ -89,7 +94,7 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     attachedRuns: toAttachedCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
-    repeatingRuns,
+    repeatingRuns: repeating.reduce((sum, { count }) => sum + count, 0),
     restoredRuns,
     disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
     standingHolds: world.holds.length,

@@ -4,7 +4,8 @@ import { runs } from "@/db/schema";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
 import type { World } from "@/lib/domain/engine/model/records";
 import type { RunStatus } from "@/sdk/src/protocol";
-import { isAttached, shownStatus, unfinished } from "./filters";
+import { isAttached, shownAs, shownStatus, unfinished } from "./filters";
+import { isRepeating } from "./run-search";
 
 export interface StatusCount {
   status: RunStatus;
@@ -18,6 +19,12 @@ export function unfinishedCounts(world: World, where: SQL = sql`true`): JsonSql<
   return jsonRows(sql`
     select ${runs.agent}, ${shownStatus(world)} as status, count(*), count(*) filter (where ${isAttached}) as attached
     from ${runs} where ${unfinished} and ${where} group by 1, 2`);
+}
+
+/** How many of the runs that are shown as running are repeating themselves, for each agent that has any. */
+export function repeatingCounts(world: World): JsonSql<{ agent: string; count: number }[]> {
+  return jsonRows(sql`
+    select ${runs.agent}, count(*) from ${runs} where ${shownAs(world, ["running"])} and ${isRepeating(world)} group by 1`);
 }
 
 export function toCounts(statusCounts: StatusCount[]): StatusCounts {

@@ -1,12 +1,14 @@
 /** Conditions on runs for what a person types into a search box or a filter. */
 
 import { and, or, type SQL, sql } from "drizzle-orm";
+import { jsonParameter } from "@/db/bulk";
 import { runs, runTools } from "@/db/schema";
+import type { World } from "@/lib/domain/engine/model/records";
 import { matchesOfRepeating } from "@/lib/domain/engine/rules/loops";
 import { shortToolName } from "@/lib/domain/engine/usage/tally";
 import { type Label, pairOf, readLabel, splitPair } from "@/lib/domain/shared/labels";
 import { CONVERSATION_LABEL } from "@/sdk/src/protocol";
-import { unfinished, withLabels } from "./filters";
+import { unfinished, withinScope, withLabels } from "./filters";
 
 /** A conversation is asked for in the words of the index `runs_by_conversation`. */
 function withLabel({ name, value }: Label): SQL {
@@ -67,4 +69,14 @@ export function usingTool(name: string): SQL {
 
 const hasLongCycle = matchesOfRepeating.map((least, index) => `$.trail.matches[${index}] >= ${least}`).join(" || ");
 
-export const isRepeating: SQL = sql`(${unfinished} and ${runs.meter} @@ ${sql.raw(`'${hasLongCycle}'`)})`;
+/** After so many rounds, the trail's recent operations are those of the loop and no others. */
+const namesInLoop = sql`jsonb_path_query_array(${runs.meter}, '$.trail.recent[*].name')`;
+
+export function isRepeating({ exemptions }: World): SQL {
+  const isExempt = or(
+    ...exemptions.map(({ scope, except }) =>
+      and(withinScope(scope), sql`${namesInLoop} <@ ${jsonParameter(except)}::jsonb`),
+    ),
+  );
+  return sql`(${unfinished} and ${runs.meter} @@ ${sql.raw(`'${hasLongCycle}'`)} and (${isExempt ?? sql`false`}) is not true)`;
+}

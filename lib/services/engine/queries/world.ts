@@ -1,9 +1,10 @@
 import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, type JsonSql, jsonParameter, noRows, readTogether, rowsOf } from "@/db/bulk";
+import { databaseNow, type JsonSql, jsonParameter, jsonRows, noRows, readTogether, rowsOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
-import { agents, fleetSettings, holds } from "@/db/schema";
+import { agents, fleetSettings, holds, rules } from "@/db/schema";
 import { DEFAULT_TARGET_MS, settingsOf } from "@/lib/domain/engine/model/budget";
 import type { World } from "@/lib/domain/engine/model/records";
+import type { Exemption } from "@/lib/domain/engine/model/rules";
 import type { Lineage } from "@/lib/domain/engine/model/scope";
 import type { AgentSettings, Scope } from "@/sdk/src/protocol";
 
@@ -11,12 +12,16 @@ export type WorldRows = Omit<World, "settingsOf">;
 
 type WorldQueries = { [Name in keyof WorldRows]: JsonSql<WorldRows[Name]> };
 
+export const exemptions: JsonSql<Exemption[]> = jsonRows(sql`
+  select scope, condition -> 'except' as "except" from ${rules} where jsonb_typeof(condition -> 'except') = 'array'`);
+
 /** Queries for the clock, the agents' settings, and those of the standing holds that meet `whichHolds`. */
 export function worldQueries(whichHolds: SQL = sql`true`): WorldQueries {
   return {
     now: databaseNow,
     holds: rowsOf(holds, sql`where released_at is null and ${whichHolds} order by created_at, id`),
     releasingHoldIds: sql`array(select id from ${holds} where not synced and released_at is not null)`,
+    exemptions,
     targetMs: sql`coalesce((select target_ms from ${fleetSettings}), ${sql.raw(String(DEFAULT_TARGET_MS))})`,
     agents: rowsOf(agents, sql`order by name`, ["drillInput"]),
   };
@@ -43,11 +48,12 @@ export function worldQueriesAbout(runs: Lineage[], childAgents: string[] = []): 
     // Any run may come to any effect.
     ...worldQueries(sql`(${isMentioned} or scope ? 'effect')`),
     releasingHoldIds: noRows(),
+    exemptions: noRows(),
     agents: rowsOf(agents, sql`where ${isNamed}`, ["drillInput"]),
   };
 }
 
-export function toWorld({ now, holds, releasingHoldIds, targetMs, agents }: WorldRows): World {
+export function toWorld({ now, holds, releasingHoldIds, exemptions, targetMs, agents }: WorldRows): World {
   const byName = new Map(agents.map((agent) => [agent.name, agent]));
   const known = new Map<string, AgentSettings>();
   function settingsOfAgent(agent: string): AgentSettings {
@@ -55,7 +61,7 @@ export function toWorld({ now, holds, releasingHoldIds, targetMs, agents }: Worl
     known.set(agent, settings);
     return settings;
   }
-  return { now, holds, releasingHoldIds, targetMs, agents, settingsOf: settingsOfAgent };
+  return { now, holds, releasingHoldIds, exemptions, targetMs, agents, settingsOf: settingsOfAgent };
 }
 
 export async function readWorld(executor: Executor, whichHolds?: SQL): Promise<World> {

@@ -67,7 +67,7 @@ export function matchingRuns(filters: RunFilters, world: World): SQL | undefined
     parentId ? and(descendantsOf([parentId]), eq(runs.parentId, parentId)) : undefined,
     holdId ? touchedBy(holdId, world) : undefined,
     tool ? usingTool(tool) : undefined,
-    repeating && isRepeating,
+    repeating && isRepeating(world),
   );
 }
 
