@@ -5,7 +5,8 @@ import { ruleAdviceOf } from "@/lib/domain/assurance/reviews/lead-up/words";
 import { getReview, getReviewAsMarkdown } from "@/lib/services/assurance/reviews/get";
 import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
 import { placeHold } from "@/lib/services/engine/holds/place";
-import { createRule } from "@/lib/services/engine/rules/change";
+import { createRule, editRule } from "@/lib/services/engine/rules/change";
+import { listRules } from "@/lib/services/engine/rules/read";
 import { advanceClock } from "@/test/support/clock";
 import { admittedUntilHeld, openEngineWithRules } from "@/test/support/rules";
 
@@ -93,6 +94,60 @@ describe("a review's lead-up", () => {
       signs: [{ kind: "failures", runId: failing.runId, text: '6 operations failed running, the last at "pay".' }],
       offer: { rule: { scope: { agent: "refunds" }, when: { failures: 5 } }, after: { effects: 1 } },
     });
+  });
+
+  test("finds a run that spends far more than its agent's completed runs, and offers a limit that stops it", async () => {
+    const { db, caller, start, spawnFrom, press, trips } = await openReviews();
+    const think = (run, inputTokens) => run.call("think", { usage: { inputTokens } });
+    const [run, heavy, next, ...peers] = await start(8);
+    const child = await spawnFrom(run);
+    for (const peer of peers) await think(peer, 28_000);
+    await think(heavy, 290_000);
+    for (let round = 0; round < 15; round++) await think(round % 2 ? run : child, 100_000);
+    const complete = (some) =>
+      db.orm.execute(sql`update runs set status = 'completed', finished_at = now(), worker_id = null
+        where id in ${some.map(({ runId }) => runId)}`);
+    await complete(peers.slice(1));
+    expect((await press({ runIds: [run.runId] })).leadUp).toMatchObject({ signs: [], offer: null });
+
+    await complete(peers.slice(0, 1));
+    const { leadUp, findings } = await press({ runIds: [run.runId, heavy.runId] });
+    expect(findings).toMatchObject([{ code: "runaway" }]);
+    expect(leadUp.signs).toHaveLength(1);
+    expect(leadUp).toMatchObject({
+      firstSign: {
+        kind: "spending",
+        runId: run.runId,
+        beganEarlier: false,
+        text: "It used 1,500,000 tokens. Of this agent's latest 5 completed runs that used any, 5 used at most 28,000 tokens.",
+      },
+      offer: { rule: { when: { tokens: 300_000 } }, trippedAt: leadUp.firstSign.at, after: { inputTokens: 1_200_000 } },
+    });
+    const { id: ruleId } = await createRule(caller, { ...leadUp.offer.rule, mode: "pause" });
+    for (let round = 0; round < 3; round++) await think(next, 100_000);
+    expect(await trips(ruleId)).toMatchObject([{ runId: next.runId }]);
+  });
+
+  test("goes by the rules as they are: an exempt loop is no sign, and an edited rule is not said to have tripped", async () => {
+    const { caller, start, press } = await openReviews();
+    const [looping, polling] = await start(2);
+    for (let round = 0; round < 12; round++) await looping.effect("mail", {});
+    const [{ id: ruleId }] = (await listRules(caller)).items;
+    await editRule(caller, { ruleId, when: { repeats: 50, except: ["poll"] } });
+    for (let round = 0; round < 9; round++) await polling.effect("poll", {});
+    const { leadUp } = await press({ all: true });
+    expect(leadUp).toMatchObject({ runsWithSigns: 1, offer: { kind: "add", rule: { when: { repeats: 5 } } } });
+  });
+
+  test("does not time a run that came to a held effect later", async () => {
+    const { caller, start, press } = await openReviews();
+    const [run] = await start();
+    const { hold } = await press({ effect: "mail" });
+    await run.effect("mail");
+    await run.stop();
+    expect((await getReview(caller, { holdId: hold.id })).draftSummary).toMatch(
+      /Stopping any runs that were already at the effect took .* The hold has covered one run, counting any that came/,
+    );
   });
 
   test("reads a bounded number of operations, and says that it did", async () => {

@@ -7,11 +7,14 @@ import { count, ms, openCode, time, uuid } from "@/lib/contract/shared/answers";
 
 const sign = z
   .object({
-    kind: openCode(["loop", "failures", "trip"], "A run repeated itself, kept failing, or tripped a rule."),
+    kind: openCode(
+      ["loop", "spending", "failures", "trip"],
+      "A run repeated itself, used far more than is usual, kept failing, or tripped a rule.",
+    ),
     runId: uuid,
     agent: z.string(),
     at: time.describe("When it first showed."),
-    beganEarlier: z.boolean().describe("It was already under way when the lead-up begins."),
+    beganEarlier: z.boolean().describe("It may have shown before the lead-up begins."),
     text: z.string().describe("What happened, and how far it went."),
   })
   .meta({ id: "Sign" });
@@ -41,7 +44,7 @@ export const leadUp = z
       .array(z.object({ agent: z.string(), name: z.string(), kind: z.enum(["call", "effect"]), usage, landed }))
       .describe("The 10 calls and the 10 effects that used the most."),
     unlistedTools: count,
-    signs: z.array(sign).describe("The 10 worst: the longest loops, then the longest streaks of failures, then trips."),
+    signs: z.array(sign).describe("The 10 worst: loops, then spending, then streaks of failures, then trips."),
     runsWithSigns: count,
     firstSign: sign.nullable(),
     firstSignToHoldMs: ms.nullable(),

@@ -77,15 +77,20 @@ function describeStop(report: HoldReport): (string | null)[] {
     return [`${which} yet to stop, and ${budget} has not run out`];
   }
   const all = runs.total === 1 ? "the run" : runs.total === 2 ? "both runs" : `all ${plural(runs.total, "run")}`;
-  // A run that had to be killed did not stop as it was asked to.
-  const stopped =
-    runs.killed > 0
-      ? "the pause was over after"
-      : `${hadOnlyAttachedRuns(report.figures) ? "the tools of " : ""}${all} stopped in`;
+  const toolsOf = hadOnlyAttachedRuns(report.figures) ? "the tools of " : "";
+  // A run that comes to a held effect later is counted, but is no part of the hold's time.
+  const isOfEffect = "effect" in report.hold.scope;
+  const stoppedAsAsked = isOfEffect
+    ? `stopping ${toolsOf}any runs that were already at the effect took`
+    : `${toolsOf}${all} stopped in`;
+  const stopped = runs.killed > 0 ? "the pause was over after" : stoppedAsAsked;
   const doubted = runs.total === 1 ? "that stop was" : `the stop of ${countRuns(runs.inDoubt)} was`;
   // The hold's time can be longer than any run's budget, as when a run began to pause after the others.
   const inTime = totalMs <= budgetMs ? `within ${budget}` : "with no run over its own budget";
-  return [`${stopped} ${formatDuration(totalMs)}, ${inTime}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`];
+  return [
+    `${stopped} ${formatDuration(totalMs)}, ${inTime}${runs.inDoubt > 0 ? `, but ${doubted} in doubt` : ""}`,
+    isOfEffect ? `The hold has covered ${countRuns(runs.total)}, counting any that came to the effect later` : null,
+  ];
 }
 
 function describeProblems({ findings, criticalRun, agents, figures }: HoldReport): (string | null)[] {

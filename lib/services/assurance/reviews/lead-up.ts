@@ -8,14 +8,17 @@ import type { Executor } from "@/db/database";
 import { events, rules, ruleTrips, runs } from "@/db/schema";
 import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import { candidateFor, OfferCheck } from "@/lib/domain/assurance/reviews/lead-up/offer";
-import { StreakFinder, signsOf } from "@/lib/domain/assurance/reviews/lead-up/signs";
+import { StreakFinder, signsOf, type Trouble, worstFirst } from "@/lib/domain/assurance/reviews/lead-up/signs";
+import { type Spender, SpendingFinder } from "@/lib/domain/assurance/reviews/lead-up/spending";
 import { Tally } from "@/lib/domain/assurance/reviews/lead-up/tally";
 import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { effectOf } from "@/lib/domain/engine/model/scope";
+import type { Exemption } from "@/lib/domain/engine/model/rules";
+import { effectOf, inScope } from "@/lib/domain/engine/model/scope";
 import type { RecordedOperation, TrialRun } from "@/lib/domain/engine/rules/trial";
 import { iso } from "@/lib/domain/shared/time";
 import { withinScope } from "@/lib/services/engine/queries/filters";
+import { exemptions } from "@/lib/services/engine/queries/world";
 import {
   isAdmission,
   isEnd,
@@ -26,6 +29,7 @@ import {
 } from "@/lib/services/engine/rules/recorded";
 import type { Services } from "@/lib/services/shared/context";
 import { isUpgraded } from "@/lib/services/shared/upgrade";
+import { readOverspending } from "./overspending";
 
 const LEAD_UP_MS = 900_000;
 /** Later than this, retention may have removed events, and the lead-up would pass for a quiet one. */
@@ -35,6 +39,7 @@ const MOST_EVENTS_SEARCHED = 200_000;
 const MOST_OPERATIONS = 50_000;
 const MOST_TRIPS = 1000;
 const SLICE_OPERATIONS = 2000;
+const SLICE_RUNS = 1000;
 
 /** Runs that have finished count too: the harm may have been done by many short ones. */
 function runsConcerned({ scope }: HoldRecord, since: number, inRange: SQL): SQL {
@@ -64,6 +69,7 @@ async function findRecords(orm: Executor, hold: HoldRecord, placedId: number) {
     ),
     ownTrips: rowsOf(ruleTrips, sql`where id = ${hold.id}`),
     rules: rowsOf(rules, sql`where mode = 'observe'`),
+    exemptions,
   });
   const cutAtId = latestIds[MOST_OPERATIONS] ?? (afterId > wantedId ? afterId : undefined);
   const timeAfter = (id: number) =>
@@ -77,9 +83,9 @@ async function giveWay({ traffic }: Services): Promise<void> {
   await traffic.giveWayToPresses();
 }
 
-async function playOperations(services: Services, eventIds: number[]) {
+async function playOperations(services: Services, { scope }: HoldRecord, eventIds: number[], exempt: Exemption[]) {
   const { orm } = services.db;
-  const [tally, finder] = [new Tally(), new StreakFinder()];
+  const [tally, streaks, spending] = [new Tally(), new StreakFinder(exempt), new SpendingFinder()];
   const runsById = new Map<string, TrialRun>();
   const slices: RecordedOperation[][] = [];
   for (let start = 0; start < eventIds.length; start += SLICE_OPERATIONS) {
@@ -90,11 +96,30 @@ async function playOperations(services: Services, eventIds: number[]) {
     for (const run of await readTrialRuns(orm, newIds)) runsById.set(run.id, run);
     for (const operation of slice) {
       const run = runsById.get(operation[0]);
-      if (run) for (const reader of [tally, finder]) reader.add(operation, run.agent);
+      if (!run) continue;
+      tally.add(operation, run.agent);
+      streaks.add(operation, run);
+      const ancestors = run.ancestorIds.flatMap((id) => runsById.get(id) ?? []);
+      spending.add(operation, [...ancestors.filter((ancestor) => inScope(scope, ancestor)), run]);
     }
     slices.push(slice);
   }
-  return { totals: tally.result(), streaks: finder.worstFirst(), runsById, slices };
+  return { totals: tally.result(), streaks: streaks.found(), suspects: spending.suspectsByAgent(), runsById, slices };
+}
+
+async function findOverspending(
+  services: Services,
+  suspects: Map<string, Spender[]>,
+  span: { from: number; to: number },
+) {
+  const found: Trouble[][] = [];
+  for (const [agent, ofAgent] of suspects) {
+    for (let start = 0; start < ofAgent.length; start += SLICE_RUNS) {
+      await giveWay(services);
+      found.push(await readOverspending(services.db.orm, agent, ofAgent.slice(start, start + SLICE_RUNS), span));
+    }
+  }
+  return found.flat();
 }
 
 async function checkOffer(services: Services, check: OfferCheck, slices: RecordedOperation[][]) {
@@ -124,9 +149,18 @@ export async function readLeadUp(services: Services, hold: HoldRecord): Promise<
     ownTrips: [ownTrip],
     ...found
   } = await findRecords(orm, hold, placedId);
-  const { totals, streaks, runsById, slices } = await playOperations(services, eventIds);
+  const { totals, streaks, suspects, runsById, slices } = await playOperations(
+    services,
+    hold,
+    eventIds,
+    found.exemptions,
+  );
+  const troubles = worstFirst([
+    ...streaks,
+    ...(await findOverspending(services, suspects, { from, to: hold.createdAt })),
+  ]);
   const trips = ownTrip ? [ownTrip, ...found.trips.filter(({ id }) => id !== ownTrip.id)] : found.trips;
-  const candidate = ownTrip ? undefined : candidateFor(streaks, trips, found.rules);
+  const candidate = ownTrip ? undefined : candidateFor(troubles, trips, found.rules);
   // A rule asks for its hold by tripping.
   const requestedAt = ownTrip?.createdAt ?? budgetStartOf(hold);
   return {
@@ -134,7 +168,7 @@ export async function readLeadUp(services: Services, hold: HoldRecord): Promise<
     to: iso(budgetStartOf(hold)),
     isCut,
     ...totals,
-    ...signsOf(streaks, trips, requestedAt),
+    ...signsOf(troubles, trips, requestedAt),
     caughtBy: ownTrip ? { ruleId: ownTrip.ruleId, name: ownTrip.ruleName } : null,
     offer: candidate ? await checkOffer(services, new OfferCheck(candidate, runsById, trips), slices) : null,
   };

@@ -4,30 +4,39 @@ import { mendText } from "@/lib/contract/shared/mend-text";
 import type { RuleRecord, TripRecord } from "@/lib/domain/engine/model/rules";
 import { inScope } from "@/lib/domain/engine/model/scope";
 import { addUsage, noUsage } from "@/lib/domain/engine/model/usage";
-import { REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
 import { endOf, type RecordedOperation, Trial, type TrialRun, usageOf } from "@/lib/domain/engine/rules/trial";
+import { isSameValue } from "@/lib/domain/shared/same-value";
 import { iso } from "@/lib/domain/shared/time";
-import { FAILING_FROM, type Streak } from "./signs";
+import type { Trouble } from "./signs";
 
 type Candidate = Pick<RuleOffer, "kind" | "ruleId" | "rule">;
 
 const NAME_LENGTH = 100;
+const nameByKind: Record<Trouble["kind"], string> = { loop: "Loops", spending: "Spending", failures: "Failures" };
+
+/** A trip from before an edit does not show what the rule would do now. */
+const isOf = (trip: TripRecord, { ruleId, rule }: Candidate): boolean =>
+  trip.ruleId === ruleId && isSameValue(trip.when, rule.when);
+
+function enforcing({ id, name, scope, when }: RuleRecord): Candidate {
+  return { kind: "enforce", ruleId: id, rule: { name, scope, when } };
+}
 
 /** A rule that observed the worst run, or else a new one. There is no ground for either where a rule has paused the run. */
-export function candidateFor(streaks: Streak[], trips: TripRecord[], observing: RuleRecord[]): Candidate | undefined {
+export function candidateFor(troubles: Trouble[], trips: TripRecord[], observing: RuleRecord[]): Candidate | undefined {
   const pausedIds = new Set(trips.filter(({ mode }) => mode === "pause").map(({ runId }) => runId));
-  const worst = streaks.find(({ runId }) => !pausedIds.has(runId));
+  const worst = troubles.find(({ runId }) => !pausedIds.has(runId));
   const [observer] = trips
     .filter(({ runId }) => (worst ? runId === worst.runId : !pausedIds.has(runId)))
-    .flatMap(({ meterId }) => observing.filter((rule) => rule.meterId === meterId));
-  if (observer) {
-    const { id, name, scope, when } = observer;
-    return { kind: "enforce", ruleId: id, rule: { name, scope, when } };
-  }
-  if (!worst) return undefined;
-  const { kind, agent } = worst;
-  const name = mendText(`${kind === "loop" ? "Loops" : "Failures"} of ${agent}`, NAME_LENGTH);
-  const when = kind === "loop" ? { repeats: REPEATING_FROM } : { failures: FAILING_FROM };
+    .flatMap((trip) =>
+      observing
+        .filter(({ meterId }) => meterId === trip.meterId)
+        .map(enforcing)
+        .filter((each) => isOf(trip, each)),
+    );
+  if (observer || !worst) return observer;
+  const { kind, agent, when } = worst;
+  const name = mendText(`${nameByKind[kind]} of ${agent}`, NAME_LENGTH);
   return { kind: "add", ruleId: null, rule: { name, scope: { agent }, when } };
 }
 
@@ -51,7 +60,7 @@ export class OfferCheck {
   ) {
     this.trial = new Trial(candidate.rule);
     for (const run of runs.values()) this.trial.add(run);
-    for (const trip of recorded) if (trip.ruleId === candidate.ruleId) this.noteTrip(trip, trip.createdAt + 1);
+    for (const trip of recorded) if (isOf(trip, candidate)) this.noteTrip(trip, trip.createdAt + 1);
   }
 
   private noteTrip({ scope, runId, createdAt }: TripRecord, countsFrom: number): void {

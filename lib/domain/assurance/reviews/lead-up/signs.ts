@@ -1,84 +1,95 @@
-/** Finds what an operator could have noticed before the hold: loops, streaks of failures, and rules' trips. */
+/** Finds what an operator could have noticed before the hold: loops, high spending, streaks of failures, and rules' trips. */
 import type { LeadUp, Sign } from "@/lib/contract/assurance/lead-up";
 import { emptyMeter, type Meter } from "@/lib/domain/engine/model/meter";
-import type { TripRecord } from "@/lib/domain/engine/model/rules";
+import type { Exemption, TripRecord } from "@/lib/domain/engine/model/rules";
+import type { Lineage } from "@/lib/domain/engine/model/scope";
 import { failuresAfter } from "@/lib/domain/engine/rules/counting";
-import { REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
+import { isExempt, REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
 import { endOf, type RecordedOperation } from "@/lib/domain/engine/rules/trial";
 import { describeFailures, describeLoop, describeTrip, quoted } from "@/lib/domain/engine/rules/words";
 import { iso } from "@/lib/domain/shared/time";
+import type { RuleCondition } from "@/sdk/src/protocol";
 
-export const FAILING_FROM = 5;
+const FAILING_FROM = 5;
 const SIGNS_KEPT = 10;
 
-/** A run's longest loop or streak of failures, with the time of its first. */
-export interface Streak {
-  kind: "loop" | "failures";
-  runId: string;
-  agent: string;
+const worstKindsFirst = ["loop", "spending", "failures"] as const;
+
+/** A run's worst loop, spending or streak of failures, with the time at which its first showed. */
+export interface Trouble extends Omit<Sign, "kind" | "at"> {
+  kind: (typeof worstKindsFirst)[number];
   at: number;
-  beganEarlier: boolean;
-  length: number;
-  names: string[];
+  /** Orders troubles of one kind. */
+  size: number;
+  /** The condition of a rule that would have caught it. */
+  when: RuleCondition;
+}
+
+export function worstFirst(troubles: Trouble[]): Trouble[] {
+  const rankOf = ({ kind }: Trouble): number => worstKindsFirst.indexOf(kind);
+  return troubles.toSorted((one, other) => rankOf(one) - rankOf(other) || other.size - one.size);
 }
 
 export class StreakFinder {
   private readonly failures = new Map<string, Meter["failures"]>();
-  private readonly streaks = new Map<string, Streak>();
+  private readonly streaks = new Map<string, Trouble>();
 
-  add(operation: RecordedOperation, agent: string): void {
+  constructor(private readonly exemptions: Exemption[]) {}
+
+  add(operation: RecordedOperation, run: Lineage): void {
     const [runId, at, , name, , , , loop] = operation;
-    if (loop && loop.times >= REPEATING_FROM) {
+    const { agent } = run;
+    if (loop && loop.times >= REPEATING_FROM && !isExempt(loop, run, this.exemptions)) {
       const beganEarlier = loop.times > REPEATING_FROM;
-      this.note({ kind: "loop", runId, agent, at, beganEarlier, length: loop.times, names: loop.names });
+      const [size, text, when] = [loop.times, describeLoop(loop), { repeats: REPEATING_FROM }];
+      this.note({ kind: "loop", runId, agent, at, beganEarlier, size, text, when });
     }
     const end = endOf(operation);
     if (!end) return;
     const failures = failuresAfter({ ...emptyMeter, failures: this.failures.get(runId) }, end);
     this.failures.set(runId, failures);
-    if (failures && failures.count >= FAILING_FROM)
-      this.note({ kind: "failures", runId, agent, at, beganEarlier: false, length: failures.count, names: [name] });
+    if (!failures || failures.count < FAILING_FROM) return;
+    const [size, text, when] = [failures.count, describeFailures(failures.count, [name]), { failures: FAILING_FROM }];
+    this.note({ kind: "failures", runId, agent, at, beganEarlier: false, size, text, when });
   }
 
-  private note(streak: Streak): void {
+  private note(streak: Trouble): void {
     const key = `${streak.kind} ${streak.runId}`;
     const known = this.streaks.get(key);
     if (!known) this.streaks.set(key, streak);
-    else if (streak.length > known.length)
-      this.streaks.set(key, { ...known, length: streak.length, names: streak.names });
+    else if (streak.size > known.size) this.streaks.set(key, { ...known, size: streak.size, text: streak.text });
   }
 
-  /** Loops come before failures, and the longest of each first. */
-  worstFirst(): Streak[] {
-    const longestFirst = [...this.streaks.values()].sort((one, other) => other.length - one.length);
-    return ["loop", "failures"].flatMap((kind) => longestFirst.filter((streak) => streak.kind === kind));
+  found(): Trouble[] {
+    return [...this.streaks.values()];
   }
 }
 
-function signOfStreak({ length, names, at, ...streak }: Streak): Sign {
-  const text = streak.kind === "loop" ? describeLoop({ names, times: length }) : describeFailures(length, names);
-  return { ...streak, at: iso(at), text };
+type TimedSign = Omit<Sign, "at"> & { at: number };
+
+function toSign({ kind, runId, agent, at, beganEarlier, text }: TimedSign): Sign {
+  return { kind, runId, agent, at: iso(at), beganEarlier, text };
 }
 
-function signOfTrip(trip: TripRecord): Sign {
+function signOfTrip(trip: TripRecord): TimedSign {
   const { runId, agent, createdAt, ruleName, mode } = trip;
   const text = `The rule ${quoted(ruleName)} tripped${mode === "observe" ? ", and only observed" : ""}. ${describeTrip(trip)}`;
-  return { kind: "trip", runId, agent, at: iso(createdAt), beganEarlier: false, text };
+  return { kind: "trip", runId, agent, at: createdAt, beganEarlier: false, text };
 }
 
 export function signsOf(
-  streaks: Streak[],
+  troubles: Trouble[],
   trips: TripRecord[],
   requestedAt: number,
 ): Pick<LeadUp, "signs" | "runsWithSigns" | "firstSign" | "firstSignToHoldMs"> {
-  const [ofStreaks, ofTrips] = [streaks.map(signOfStreak), trips.map(signOfTrip)];
-  // A trip wins a tie with the streak that caused it, because it raised an alert.
-  const [firstSign = null] = [...ofTrips, ...ofStreaks].sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
-  const signs = [...ofStreaks, ...ofTrips];
+  const ofTrips = trips.map(signOfTrip);
+  // A trip wins a tie with the trouble that caused it, because it raised an alert.
+  const [first] = [...ofTrips, ...troubles].sort((one, other) => one.at - other.at);
+  const signs = [...troubles, ...ofTrips];
   return {
-    signs: signs.slice(0, SIGNS_KEPT),
+    signs: signs.slice(0, SIGNS_KEPT).map(toSign),
     runsWithSigns: new Set(signs.map(({ runId }) => runId)).size,
-    firstSign,
-    firstSignToHoldMs: firstSign && Math.max(0, requestedAt - Date.parse(firstSign.at)),
+    firstSign: first ? toSign(first) : null,
+    firstSignToHoldMs: first ? Math.max(0, requestedAt - first.at) : null,
   };
 }

@@ -41,16 +41,17 @@ export function describeActivity({ from, to, runs, usage, landed, isCut }: LeadU
 
 const signWords: Record<Sign["kind"], string> = {
   loop: "began to repeat itself",
+  spending: "went far beyond its agent's usual spending",
   failures: "began a streak of failures",
   trip: "tripped a rule",
 };
 
 export function describeFirstSign({ firstSign, firstSignToHoldMs, caughtBy }: LeadUp): string {
   if (!firstSign)
-    return "There was no sign of a runaway: no rule tripped, and no run was seen to repeat itself or to keep failing.";
+    return "There was no sign of a runaway: no rule tripped, and no run was seen to repeat itself, to keep failing, or to use far more than its agent's completed runs.";
   if (caughtBy && firstSignToHoldMs === 0)
     return `The first sign was the trip that placed the hold, in ${nameRun(firstSign)}.`;
-  const before = `${firstSign.beganEarlier ? "more than " : ""}${formatDuration(firstSignToHoldMs)} before the hold`;
+  const before = `${firstSign.beganEarlier ? "at least " : ""}${formatDuration(firstSignToHoldMs)} before the hold`;
   return `The first sign came ${before}, when ${nameRun(firstSign)} ${signWords[firstSign.kind] ?? "showed trouble"}.`;
 }
 
