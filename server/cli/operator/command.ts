@@ -169,3 +169,8 @@ export async function operate(options: CommonOptions, work: (session: Session) =
     transport?.close();
   }
 }
+
+/** Gives the function that makes the subcommands of `parent`, such as `rules add`. */
+export function subcommandsOf(parent: string): (name: string, examples: string[]) => Command {
+  return (name, examples) => operatorCommand(`${parent} ${name}`, examples).name(name).helpGroup("Commands:");
+}

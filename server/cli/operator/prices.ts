@@ -1,13 +1,11 @@
 import { Command, InvalidArgumentError } from "commander";
 import { formatPrice } from "@/lib/domain/engine/usage/words";
-import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
+import { type CommonOptions, commandIn, operate, type Result, type Session, subcommandsOf } from "./command";
 import { table, toned } from "./terminal";
 
 const modelArgument = "the model's name, exactly as its calls report it";
 
-function subcommand(name: string, examples: string[]): Command {
-  return operatorCommand(`prices ${name}`, examples).name(name).helpGroup("Commands:");
-}
+const subcommand = subcommandsOf("prices");
 
 function dollars(text: string): number {
   if (!/^(\d+(\.\d+)?|\.\d+)$/.test(text) || Number(text) > 1_000_000)

@@ -1,17 +1,14 @@
-import type { Command } from "commander";
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describeStoredCondition } from "@/lib/domain/engine/rules/trip-words";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Rule } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import type { Api } from "@/server/shared/api-client";
-import { commandIn, operatorCommand, usageError } from "./command";
+import { commandIn, subcommandsOf, usageError } from "./command";
 
 export const ruleArgument = "the rule's name, its id, or the first 8 characters of that";
 
-export function rulesSubcommand(name: string, examples: string[]): Command {
-  return operatorCommand(`rules ${name}`, examples).name(name).helpGroup("Commands:");
-}
+export const rulesSubcommand = subcommandsOf("rules");
 
 export async function findRule(api: Api, given: string): Promise<Rule> {
   const { items } = await api.call("listRules", {});

@@ -21,7 +21,7 @@ export function shortToolName(name: string): string {
   return [...name].slice(0, TOOL_NAME_LENGTH).join("");
 }
 
-export const minuteOf = (at: number): number => at - (at % MINUTE_MS);
+const minuteOf = (at: number): number => at - (at % MINUTE_MS);
 
 /** The start of the first of the latest `minutes`. */
 export const firstMinute = (now: number, minutes: number): number => minuteOf(now) - (minutes - 1) * MINUTE_MS;

@@ -30,7 +30,7 @@ export function formatAmount(measure: UsageMeasure, amount: number): string {
 }
 
 /** A cost that leaves out some tokens has a plus sign after it. */
-export function formatCost({ costUsd, unpriced }: Usage): string {
+function formatCost({ costUsd, unpriced }: Usage): string {
   if (costUsd === null) return unpriced > 0 ? "no price" : noData;
   return `${formatUsd(costUsd)}${unpriced > 0 ? "+" : ""}`;
 }
@@ -48,7 +48,7 @@ export function describeUnpriced({ unpriced }: Usage): string | undefined {
 }
 
 /** The figure that says most of what was spent, and then the next best. */
-export function describeSpend(usage: Usage): [first: string, second?: string] {
+function describeSpend(usage: Usage): [first: string, second?: string] {
   const tokens = tokensOf(usage) > 0 ? `${formatTokens(tokensOf(usage))} tokens` : undefined;
   if (usage.costUsd !== null) return [formatCost(usage), tokens];
   if (tokens) return [tokens, formatCost(usage)];
