@@ -12,7 +12,7 @@ import {
   MAX_SCHEDULED_AT_ONCE,
   MAX_SCHEDULES,
 } from "@/lib/contract/assurance/codes";
-import { ruleLimits, sessionLimits } from "@/lib/contract/engine/codes";
+import { MAX_PRICES, ruleLimits, sessionLimits } from "@/lib/contract/engine/codes";
 import { MAX_BLACKOUTS, maxPasswordLength, minPasswordLength } from "@/lib/contract/shared/codes";
 import { MAX_IDS } from "@/lib/contract/shared/inputs";
 import { MAX_VERDICT_CHANGES } from "@/lib/domain/assurance/trust/history";
@@ -65,6 +65,7 @@ test("the page of limits has the figures that the code exports", () => {
     "a rule's limit on repeats, effects, failures or dollars": ruleLimits.count,
     "days in a rule's `windowMs`, or in a try's `withinMs`": ruleLimits.longestWindowMs / 86_400_000,
     "names of tools and models in one agent's usage": TOOLS_PER_AGENT,
+    "models with a price": MAX_PRICES,
     "names that one run is found by": TOOLS_PER_RUN,
     "characters in such a name": TOOL_NAME_LENGTH,
     "tools and models that have series in [`/metrics`](metrics.md)": TOOLS_WITH_SERIES,

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { MAX_PRICES } from "@/lib/contract/engine/codes";
 import { addUsage } from "@/lib/domain/engine/model/usage";
 import { TOOLS_PER_AGENT } from "@/lib/domain/engine/usage/tally";
+import { listAgents } from "@/lib/services/engine/agents/read";
 import { getFleetSummary } from "@/lib/services/engine/dashboard/fleet";
 import { getOverview } from "@/lib/services/engine/dashboard/overview";
 import { setPrice } from "@/lib/services/engine/rules/prices";
@@ -210,10 +212,19 @@ test("a loop is not marked if a rule that covers the run exempts all its tools",
     expect(idsIn((await listRuns(caller, { repeating: "true" })).items)).toEqual(ids);
     expect(idsIn((await listRuns(caller, {})).items.filter(({ repeating }) => repeating))).toEqual(ids);
     expect((await getOverview(caller)).repeatingRuns).toBe(ids.length);
+    expect((await listAgents(caller)).items).toMatchObject([{ repeatingRuns: ids.length }]);
     expect((await getFleetSummary(caller, {})).agents).toMatchObject([{ repeatingRuns: ids.length }]);
   }
   await rule({ repeats: 9, except: ["poll", "pay"] }, { scope: { agent: "another" } });
   await expectMarked(polling, cycling);
   await rule({ repeats: 9, except: ["poll"] }, { scope: { agent: "refunds" } });
   await expectMarked(cycling);
+});
+
+test("a project that has all the prices it may can still change one", async () => {
+  const { caller, query } = await openWithUsage();
+  await query(`insert into prices select n, 1, 1, now() from generate_series(2, ${MAX_PRICES}) n`);
+  const set = (model: string) => setPrice(caller, { model, inputUsdPerMillion: 1, outputUsdPerMillion: 1 });
+  await set("large");
+  await expect(set("another")).rejects.toThrow("Remove one first");
 });

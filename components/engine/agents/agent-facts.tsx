@@ -14,10 +14,11 @@ interface RunCountsProps {
   agent: string;
   counts: AgentView["runs"];
   pausedInDoubt?: number;
+  repeating?: number;
 }
 
 /** An agent's runs counted by status. Each count links to the list of those runs. */
-export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) {
+export function RunCounts({ agent, counts, pausedInDoubt = 0, repeating = 0 }: RunCountsProps) {
   const isStale = useIsStale();
   const statuses = runStatuses.filter((status) => counts[status]);
   if (statuses.length === 0) return <span className="text-ink-faint">None</span>;
@@ -27,17 +28,19 @@ export function RunCounts({ agent, counts, pausedInDoubt = 0 }: RunCountsProps) 
         const { tone, Icon } = statusLooks[status];
         const isPast = isStale && !isFinished(status);
         const isInDoubt = status === "paused" && pausedInDoubt > 0;
+        const isRepeating = status === "running" && repeating > 0;
         return (
           <Link
             key={status}
             href={withParams("/", { agent, status })}
             className="flex h-6 items-center rounded hover:opacity-80"
           >
-            <Badge tone={isPast ? "neutral" : isInDoubt ? "warn" : tone}>
+            <Badge tone={isPast ? "neutral" : isInDoubt || isRepeating ? "warn" : tone}>
               <Icon aria-hidden />
               {formatCount(counts[status] ?? 0)} {isPast && "last seen "}
               {status}
               {isInDoubt && ` (${formatCount(pausedInDoubt)} in doubt)`}
+              {isRepeating && ` (${formatCount(repeating)} repeating)`}
             </Badge>
           </Link>
         );

@@ -64,7 +64,12 @@ function Agent({ agent }: { agent: AgentDetail }) {
       <Card className="p-4">
         <Facts className="grid-cols-2! lg:grid-cols-5!">
           <Fact label="Unfinished runs">
-            <RunCounts agent={name} counts={agent.runs} pausedInDoubt={agent.pausedInDoubt} />
+            <RunCounts
+              agent={name}
+              counts={agent.runs}
+              pausedInDoubt={agent.pausedInDoubt}
+              repeating={agent.repeatingRuns}
+            />
           </Fact>
           <Fact label="Finished, of the latest 1,000">
             <RunCounts agent={name} counts={agent.finishedRuns} />

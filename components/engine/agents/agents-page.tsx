@@ -86,7 +86,12 @@ function AgentTable({ agents }: { agents: AgentView[] }) {
               )}
             </Td>
             <Td>
-              <RunCounts agent={agent.name} counts={agent.runs} pausedInDoubt={agent.pausedInDoubt} />
+              <RunCounts
+                agent={agent.name}
+                counts={agent.runs}
+                pausedInDoubt={agent.pausedInDoubt}
+                repeating={agent.repeatingRuns}
+              />
             </Td>
             <Td className="max-md:hidden">
               <Connected agent={agent} />

@@ -32,6 +32,9 @@ export const ruleLimits = {
   longestWindowMs: 31 * 86_400_000,
 } as const;
 
+/** Every batch checks whether any price has changed. */
+export const MAX_PRICES = 500;
+
 /** A run that does nothing on record for this long before a tool call is taken to have waited, as on a timer of its own. */
 export const POLLING_AFTER_MS = 1000;
 

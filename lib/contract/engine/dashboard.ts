@@ -6,7 +6,7 @@ import { commaList, id, nothing } from "@/lib/contract/shared/inputs";
 import type { Operations } from "@/lib/contract/shared/operation";
 import { drainCurve, laneWrites } from "./drain";
 import { effect } from "./effects";
-import { agent, attachedRuns, pausedInDoubt } from "./fleet";
+import { agent, attachedRuns, pausedInDoubt, repeatingRuns } from "./fleet";
 import { hold, oneHold } from "./holds";
 import { pause } from "./pauses";
 import { doubt, runFilters, runSummary, statusCounts } from "./runs";
@@ -48,7 +48,7 @@ const overview = z.object({
   whyNotTheirs: z
     .record(uuid, z.string())
     .describe("By id, the standing holds that an operator in the viewer's place may not change."),
-  repeatingRuns: count.describe("Running runs that are repeating themselves."),
+  repeatingRuns,
   restoredRuns: count.describe("Runs that are blocked until someone accepts a restore."),
   disk: diskTrouble.nullable().describe("Null unless the embedded database's disk is low or full."),
   attention: z
@@ -65,7 +65,7 @@ const fleetSummary = z.object({
     .array(
       agent
         .pick({ name: true, version: true, attached: true, attachedRuns: true, pausedInDoubt: true, workers: true })
-        .extend({ counts: statusCounts, repeatingRuns: overview.shape.repeatingRuns }),
+        .extend({ counts: statusCounts, repeatingRuns }),
     )
     .describe("Every agent, whatever the filters, with its unfinished runs and connected workers."),
   hasRuns: z.boolean(),

@@ -9,6 +9,8 @@ import { agentSettings, agentSettingsInput } from "./settings";
 
 export const pausedInDoubt = count.describe("How many of the paused runs have a stop that is in doubt.");
 
+export const repeatingRuns = count.describe("Running runs that are repeating themselves.");
+
 export const attachedRuns = statusCounts.describe("Those of the unfinished runs that are attached, counted by status.");
 
 export const agent = z
@@ -21,6 +23,7 @@ export const agent = z
     runs: statusCounts.describe("Its unfinished runs, counted by status."),
     attachedRuns,
     pausedInDoubt,
+    repeatingRuns,
     workers: count.describe("How many workers that offer it are connected now."),
     connected: z.array(z.object({ version: count, build: z.string().nullable(), workers: count })),
     lastSeenAt: time.nullable().describe("When one of its workers or attached runs was last heard from."),

@@ -9,7 +9,12 @@ import type { World } from "@/lib/domain/engine/model/records";
 import { iso } from "@/lib/domain/shared/time";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import { isAttached, unfinished } from "@/lib/services/engine/queries/filters";
-import { toAttachedCounts, toCounts, unfinishedCounts } from "@/lib/services/engine/queries/run-counts";
+import {
+  toAttachedCounts,
+  toCounts,
+  toRepeatingRuns,
+  unfinishedCounts,
+} from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -82,6 +87,7 @@ async function readAgentViews(executor: Executor, world: World, only?: string): 
         runs: toCounts(ownCounts),
         attachedRuns: toAttachedCounts(ownCounts),
         pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
+        repeatingRuns: toRepeatingRuns(ownCounts),
         workers: connected.reduce((sum, { workers }) => sum + workers, 0),
         connected,
         lastSeenAt: seen.length > 0 ? iso(Math.max(...seen.map(({ lastSeenAt }) => lastSeenAt))) : null,

@@ -6,10 +6,10 @@ import { pausedInDoubt } from "@/lib/domain/engine/model/doubt";
 import { MOST_COUNTED } from "@/lib/domain/engine/views/dashboard";
 import { doubtEvidence } from "@/lib/services/engine/queries/doubt";
 import {
-  repeatingCounts,
   type StatusCount,
   toAttachedCounts,
   toCounts,
+  toRepeatingRuns,
   unfinishedCounts,
 } from "@/lib/services/engine/queries/run-counts";
 import { readWorld } from "@/lib/services/engine/queries/world";
@@ -30,9 +30,8 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
       select ${status}::text as status, count(*)
       from (select from ${runs} where ${and(eq(runs.status, status), matching)} limit ${MOST_COUNTED + 1}) counted`,
   );
-  const { all, repeating, matched, evidence, matchedEvidence, finished, connected, hasRuns } = await readTogether(orm, {
+  const { all, matched, evidence, matchedEvidence, finished, connected, hasRuns } = await readTogether(orm, {
     all: unfinishedCounts(world),
-    repeating: repeatingCounts(world),
     matched: matching ? unfinishedCounts(world, matching) : sql<null>`null`,
     evidence: doubtEvidence(world, isPaused),
     matchedEvidence: matching ? doubtEvidence(world, sql`${isPaused} and ${matching}`) : sql<null>`null`,
@@ -59,7 +58,7 @@ export async function getFleetSummary(caller: Caller, input: unknown): Promise<F
         counts: toCounts(own),
         attachedRuns: toAttachedCounts(own),
         pausedInDoubt: inDoubt.filter(({ agent }) => agent === name).length,
-        repeatingRuns: repeating.find(({ agent }) => agent === name)?.count ?? 0,
+        repeatingRuns: toRepeatingRuns(own),
         workers: connected.find((offered) => offered.name === name)?.count ?? 0,
       };
     }),

@@ -14,9 +14,9 @@ import { doubtEvidence, underAnyHold } from "@/lib/services/engine/queries/doubt
 import { withIds } from "@/lib/services/engine/queries/filters";
 import {
   countOfRuns,
-  repeatingCounts,
   toAttachedCounts,
   toCounts,
+  toRepeatingRuns,
   unfinishedCounts,
 } from "@/lib/services/engine/queries/run-counts";
 import { readSummaries } from "@/lib/services/engine/queries/run-summaries";
@@ -57,12 +57,11 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     : sql`false`;
   const isStuck = sql`(
     ${runs.status} = 'blocked' or ${hasWaitingRepeat} or ${runs.readyAt} < ${iso(world.now - LONG_QUEUE_WAIT_MS)}::timestamptz or ${isOverdue})`;
-  const { statusCounts, stuck, evidence, restoredRuns, repeating } = await readTogether(orm, {
+  const { statusCounts, stuck, evidence, restoredRuns } = await readTogether(orm, {
     statusCounts: unfinishedCounts(world),
     stuck: countOfRuns(isStuck),
     evidence: doubtEvidence(world, sql`${underAnyHold(world)} and ${isStuck} is not true`),
     restoredRuns: countOfRuns(awaitsAcceptance),
-    repeating: repeatingCounts(world),
   });
   const inDoubtIds = runsInDoubt(evidence, world.holds).map(({ id }) => id);
   const troubled = stuck + inDoubtIds.length;
@@ -94,7 +93,7 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     attachedRuns: toAttachedCounts(statusCounts),
     pausedInDoubt: pausedInDoubt(evidence, world.holds).length,
     holds,
-    repeatingRuns: repeating.reduce((sum, { count }) => sum + count, 0),
+    repeatingRuns: toRepeatingRuns(statusCounts),
     restoredRuns,
     disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
     standingHolds: world.holds.length,

@@ -4,7 +4,7 @@ import { runs } from "@/db/schema";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
 import type { World } from "@/lib/domain/engine/model/records";
 import type { RunStatus } from "@/sdk/src/protocol";
-import { isAttached, shownAs, shownStatus, unfinished } from "./filters";
+import { isAttached, shownStatus, unfinished } from "./filters";
 import { isRepeating } from "./run-search";
 
 export interface StatusCount {
@@ -12,19 +12,14 @@ export interface StatusCount {
   count: number;
 }
 
-/** `attached` is how many of the `count` are attached runs. */
-export type AgentCount = StatusCount & { agent: string; attached: number };
+/** `attached` is how many of the `count` are attached runs, and `repeating` how many are repeating themselves. */
+export type AgentCount = StatusCount & { agent: string; attached: number; repeating: number };
 
 export function unfinishedCounts(world: World, where: SQL = sql`true`): JsonSql<AgentCount[]> {
   return jsonRows(sql`
-    select ${runs.agent}, ${shownStatus(world)} as status, count(*), count(*) filter (where ${isAttached}) as attached
+    select ${runs.agent}, ${shownStatus(world)} as status, count(*), count(*) filter (where ${isAttached}) as attached,
+      count(*) filter (where ${isRepeating(world)}) as repeating
     from ${runs} where ${unfinished} and ${where} group by 1, 2`);
-}
-
-/** How many of the runs that are shown as running are repeating themselves, for each agent that has any. */
-export function repeatingCounts(world: World): JsonSql<{ agent: string; count: number }[]> {
-  return jsonRows(sql`
-    select ${runs.agent}, count(*) from ${runs} where ${shownAs(world, ["running"])} and ${isRepeating(world)} group by 1`);
 }
 
 export function toCounts(statusCounts: StatusCount[]): StatusCounts {
@@ -35,6 +30,10 @@ export function toCounts(statusCounts: StatusCount[]): StatusCounts {
 
 export function toAttachedCounts(counts: AgentCount[]): StatusCounts {
   return toCounts(counts.flatMap(({ status, attached }) => (attached > 0 ? { status, count: attached } : [])));
+}
+
+export function toRepeatingRuns(counts: AgentCount[]): number {
+  return counts.reduce((sum, { status, repeating }) => sum + (status === "running" ? repeating : 0), 0);
 }
 
 export function countOfRuns(where: SQL): JsonSql<number> {

@@ -1,5 +1,6 @@
-import { eq, isNotNull, sql } from "drizzle-orm";
+import { eq, isNotNull, ne, sql } from "drizzle-orm";
 import { prices, rules } from "@/db/schema";
+import { MAX_PRICES } from "@/lib/contract/engine/codes";
 import { priceOperations } from "@/lib/contract/engine/usage";
 import type { AnswerOf } from "@/lib/contract/operations";
 import type { PriceRecord } from "@/lib/domain/engine/model/usage";
@@ -21,6 +22,9 @@ export async function setPrice(caller: Caller, given: unknown): Promise<AnswerOf
   authorise(caller, "administer");
   const input = parse(priceOperations.setPrice.input, given);
   return runCommand(caller, { name: "setPrice", input }, async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('pausepoint.prices', 0))`);
+    if ((await tx.$count(prices, ne(prices.model, input.model))) >= MAX_PRICES)
+      throw new ServiceError("conflict", `A project can have ${MAX_PRICES} prices. Remove one first.`);
     const price = { ...input, updatedAt: sql`clock_timestamp()` };
     const [stored] = await tx
       .insert(prices)
