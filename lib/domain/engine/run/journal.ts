@@ -5,7 +5,7 @@ import type { Answer, OperationKind, Outcome } from "@/sdk/src/protocol";
 import { Refusal } from "./batch-item";
 import type { RunDraft } from "./draft";
 import { operationIdOf } from "./ids";
-import { type EndFacts, meterEnd } from "./metering";
+import { type EndFacts, meterEnd, recordingTrips } from "./metering";
 import { retract, startStep } from "./stream";
 import { watchJournal } from "./warnings";
 import { closeGap } from "./work-at-risk";
@@ -111,13 +111,15 @@ export function addToJournal(
 
 export function recordEnd(draft: RunDraft, operation: OperationRecord, facts: EndFacts = {}): void {
   const { status, childId } = operation;
-  const metered = meterEnd(draft, operation, nameOf(operation), facts);
-  draft.record("operation.ended", {
-    status: status === "succeeded" || status === "failed" ? status : "dropped",
-    durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
-    ...aboutOperation(operation),
-    ...metered,
-    ...(childId && { childId }),
+  recordingTrips(draft, () => {
+    const metered = meterEnd(draft, operation, nameOf(operation), facts);
+    draft.record("operation.ended", {
+      status: status === "succeeded" || status === "failed" ? status : "dropped",
+      durationMs: operation.durationMs ?? draft.now - (operation.startedAt ?? draft.now),
+      ...aboutOperation(operation),
+      ...metered,
+      ...(childId && { childId }),
+    });
   });
 }
 

@@ -20,11 +20,14 @@ function recorded(loop: FoundLoop | undefined): { loop?: Loop } {
   return loop ? { loop: { names: loop.names, times: loop.times } } : {};
 }
 
-/** Runs a judgement, and puts the trips that it causes on the run's record. */
-function recordingTrips<Result>(draft: RunDraft, judge: () => Result): Result {
+/**
+ * Wrap it around whatever meters an operation and records it. The trips that it causes then follow it on the run's
+ * record.
+ */
+export function recordingTrips<Result>(draft: RunDraft, meterAndRecord: () => Result): Result {
   const { trips } = draft.watch;
   const known = trips.length;
-  const result = judge();
+  const result = meterAndRecord();
   for (const { id, ruleId, ruleName, when, mode, evidence } of trips.slice(known))
     draft.record("rule.tripped", { tripId: id, ruleId, ruleName, when, mode, evidence });
   return result;
@@ -51,7 +54,7 @@ export function meterEffect(
   const before = meterOf(run).trail;
   const trail = fingerprint === null ? breakTrail(before) : extendTrail(before, name, shortened(fingerprint));
   const loop = loopIn(trail);
-  const heldBy = recordingTrips(draft, () => watch.ask(run, now, name, loop));
+  const heldBy = watch.ask(run, now, name, loop);
   if (heldBy) return { heldBy };
   effect.counted = true;
   setTrail(run, trail);
@@ -81,9 +84,7 @@ export function meterEnd(
   if (kind !== "call" && kind !== "effect") return {};
   const usage = reported.usage && priced(reported.usage, watch.setting.prices.get(model ?? name));
   const loop = fingerprint === undefined ? undefined : traceCall(draft, operation, name, fingerprint, pollingAfterMs);
-  recordingTrips(draft, () =>
-    watch.ended(run, now, { kind, name, hasFailed: status === "failed", usage, model }, loop),
-  );
+  watch.ended(run, now, { kind, name, hasFailed: status === "failed", usage, model }, loop);
   return { ...(usage && { usage }), ...(model !== undefined && { model }), ...recorded(loop) };
 }
 
@@ -97,7 +98,7 @@ export function meterLateUsage(
   if (!reported.usage) return {};
   const usage = priced(reported.usage, watch.setting.prices.get(model ?? name));
   const end = { kind: "effect", name, hasFailed: false, isLate: true, usage, model } as const;
-  recordingTrips(draft, () => watch.ended(run, now, end, undefined));
+  watch.ended(run, now, end, undefined);
   return { usage, ...(model !== undefined && { model }) };
 }
 

@@ -26,7 +26,7 @@ import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { endAdvance, followHolds } from "@/lib/domain/engine/run/follow-holds";
 import { idempotencyKeyOf } from "@/lib/domain/engine/run/ids";
 import { aboutOperation, drop, journalledAnswer, operationFor } from "@/lib/domain/engine/run/journal";
-import { meterEffect } from "@/lib/domain/engine/run/metering";
+import { meterEffect, recordingTrips } from "@/lib/domain/engine/run/metering";
 import { proveProgress } from "@/lib/domain/engine/run/resume";
 import type { Answer } from "@/sdk/src/protocol";
 import { requireInFlight } from "./effects";
@@ -79,25 +79,27 @@ export function passGate(
   const name = item.label ?? item.key;
   if (item.kind === "effect") followHolds(draft, { effect: name, isAsking: true });
   if (isShut(draft) || item.stopping) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked);
-  const judged = meterEffect(draft, effect, name, fingerprint);
-  if ("heldBy" in judged) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked, judged.heldBy);
+  return recordingTrips(draft, () => {
+    const judged = meterEffect(draft, effect, name, fingerprint);
+    if ("heldBy" in judged) return isUnknown ? { type: "held" } : holdAtGate(draft, effect, asked, judged.heldBy);
 
-  proveProgress(draft);
-  if (first) takePlaceOf(draft, first, effect);
-  draft.changeOperation(effect, {
-    status: "in_flight",
-    attempts: effect.attempts + 1,
-    openEpochs: [...effect.openEpochs, run.epoch],
-    notPerformed: false,
-    note: null,
-    startedAt: now,
-    endedAt: null,
-    durationMs: null,
-    ...asked,
+    proveProgress(draft);
+    if (first) takePlaceOf(draft, first, effect);
+    draft.changeOperation(effect, {
+      status: "in_flight",
+      attempts: effect.attempts + 1,
+      openEpochs: [...effect.openEpochs, run.epoch],
+      notPerformed: false,
+      note: null,
+      startedAt: now,
+      endedAt: null,
+      durationMs: null,
+      ...asked,
+    });
+    if (!isUnknown) run.journalEffects += 1;
+    draft.record("operation.started", { ...aboutOperation(effect), ...judged });
+    return grantAdmission(draft, effect, admissionMs);
   });
-  if (!isUnknown) run.journalEffects += 1;
-  draft.record("operation.started", { ...aboutOperation(effect), ...judged });
-  return grantAdmission(draft, effect, admissionMs);
 }
 
 /**

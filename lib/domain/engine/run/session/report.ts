@@ -6,7 +6,7 @@ import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { derivedId } from "@/lib/domain/engine/run/ids";
 import { endEffect } from "@/lib/domain/engine/run/items/effects";
 import { nameOf } from "@/lib/domain/engine/run/journal";
-import { meterLateUsage } from "@/lib/domain/engine/run/metering";
+import { meterLateUsage, recordingTrips } from "@/lib/domain/engine/run/metering";
 import { recordStrayWrite } from "@/lib/domain/engine/run/stray-writes";
 import { resolve } from "@/lib/domain/engine/run/unknown-effects";
 import type { Encoded, TokenUsage } from "@/sdk/src/protocol";
@@ -80,8 +80,10 @@ function reportLate(draft: RunDraft, effect: OperationRecord, report: EndReport)
   if (effect.ambiguous || (happened && !effect.happened)) {
     draft.changeOperation(effect, { ambiguous: true });
     const verdict = happened ? ({ happened, result } as const) : ({ happened } as const);
-    const used = meterLateUsage(draft, nameOf(effect), { usage, model });
-    resolve(draft, effect, verdict, { by: "late_result", name: "Its late result" }, used);
+    recordingTrips(draft, () => {
+      const used = meterLateUsage(draft, nameOf(effect), { usage, model });
+      resolve(draft, effect, verdict, { by: "late_result", name: "Its late result" }, used);
+    });
   }
   // The agent knows the outcome, so its next equal request is new work and no repeat.
   draft.changeOperation(effect, { openEpochs: [], fingerprint: null, leaked, notPerformed });
