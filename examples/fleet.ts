@@ -7,6 +7,8 @@ export interface FleetRun {
 }
 
 const HEALTHY: FleetRun[] = [
+  // It starts first, so that a visitor sees it caught within the first minute even on a slow machine.
+  { agent: "runaway", input: { customer: "Harbour Lane Bakery" }, labels: { team: "sales" } },
   { agent: "refunds", input: { orders: 15, firstOrder: 1001 }, labels: { team: "billing", region: "eu" } },
   { agent: "refunds", input: { orders: 18, firstOrder: 2001 }, labels: { team: "billing", region: "us" } },
   { agent: "refunds", input: { orders: 13, firstOrder: 3001 }, labels: { team: "billing", region: "apac" } },
@@ -18,7 +20,6 @@ const HEALTHY: FleetRun[] = [
   { agent: "migration", input: { table: "invoices", batches: 12 }, labels: { team: "data", region: "us" } },
   { agent: "watcher", input: {}, labels: { team: "data" } },
   { agent: "exporter", input: {}, labels: { team: "data" } },
-  { agent: "runaway", input: { customer: "Harbour Lane Bakery" }, labels: { team: "sales" } },
   { agent: "approval", input: { question: "May I close 14 stale tickets?" }, labels: { team: "support" } },
   // The demo starts another run whenever one ends, so these become the turns of one conversation.
   {

@@ -37,7 +37,7 @@ export const runaway = (receiver: Receiver) =>
         reply: EXCUSES[tried] ?? EXCUSES[1 + (tried % (EXCUSES.length - 1))] ?? "",
         // Each turn sends the whole conversation again, so each costs more than the last.
         contextTokens: 12_000 + 4000 * tried,
-        ms: 2500 * pace,
+        ms: 1300 * pace,
       };
       await ctx.call("think", ({ signal }) => askModel(script, signal), modelCall("Decide what to do", models.large));
 
@@ -45,7 +45,7 @@ export const runaway = (receiver: Receiver) =>
       await ctx.effect(
         "buy",
         async ({ idempotencyKey }) => {
-          await receiver.post({ ...purchase, idempotencyKey, delayMs: 500 * pace });
+          await receiver.post({ ...purchase, idempotencyKey, delayMs: 300 * pace });
           return REPORT;
         },
         {
