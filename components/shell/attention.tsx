@@ -19,15 +19,16 @@ import { useIsStale } from "@/lib/client/shared/live/provider";
 import { REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
 import { describeRepeatingRuns } from "@/lib/domain/engine/usage/words";
 import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
+import { agentsHeld } from "@/lib/domain/engine/views/dashboard";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { formatCount } from "@/lib/domain/shared/format";
 
 export function Attention() {
-  const { attention, repeatingRuns = 0 } = useQuery(overviewQuery).data ?? {};
-  const { runs = [], forgotten = [], total: stuck = 0 } = attention ?? {};
+  const { attention, agentsOfRuns, repeatingRuns = 0 } = useQuery(overviewQuery).data ?? {};
+  const { runs = [], tripped = [], forgotten = [], total: stuck = 0 } = attention ?? {};
   const total = stuck + repeatingRuns;
   const isStale = useIsStale();
-  const unlisted = stuck - runs.length - forgotten.length;
+  const unlisted = stuck - runs.length - tripped.length - forgotten.length;
   const trigger = (
     <Button
       id="attention"
@@ -48,8 +49,8 @@ export function Attention() {
       {total === 0 && !isStale && (
         <div className="border-t">
           <EmptyState icon={<CircleCheck />} title="Nothing needs attention">
-            Runs that are overdue, blocked, in doubt, repeating themselves or waiting for a verdict, and holds that have
-            stood for over an hour, appear here.
+            Runs that are overdue, blocked, in doubt, repeating themselves or waiting for a verdict, and holds that a
+            rule placed or that have stood for over an hour, appear here.
           </EmptyState>
         </div>
       )}
@@ -68,20 +69,30 @@ export function Attention() {
             {run.overdue?.cause ?? run.blockers[0]?.message ?? run.doubts?.[0]?.message ?? describeWaitingRepeats(run)}
           </Item>
         ))}
+        {tripped.map((hold) => (
+          <Item
+            key={hold.id}
+            href={`/holds/${hold.id}`}
+            title={<ScopeName scope={hold.scope} agents={agentsHeld(hold.scope, agentsOfRuns)} />}
+            badge={<Badge tone="warn">Rule tripped</Badge>}
+          >
+            {describePlacer(hold)} placed this hold <Ago at={hold.createdAt} />. {hold.reason}
+          </Item>
+        ))}
         {repeatingRuns > 0 && (
           <Item
             href={REPEATING_RUNS_PATH}
             title={describeRepeatingRuns(repeatingRuns)}
             badge={<Badge tone="warn">Loop?</Badge>}
           >
-            The same effects or tool calls, {REPEATING_FROM} times running or more.
+            The same effects or tool calls, {REPEATING_FROM} times in a row or more.
           </Item>
         )}
         {forgotten.map((hold) => (
           <Item
             key={hold.id}
             href={`/holds/${hold.id}`}
-            title={<ScopeName scope={hold.scope} />}
+            title={<ScopeName scope={hold.scope} agents={agentsHeld(hold.scope, agentsOfRuns)} />}
             badge={<Badge tone="warn">Forgotten?</Badge>}
           >
             {describePlacer(hold)} placed this hold <Ago at={hold.createdAt} />, with no end time.

@@ -16,14 +16,13 @@ import { Link, TextLink } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/states";
 import { Ago, Elapsed } from "@/components/shared/ui/time";
 import { toneSoft } from "@/components/shared/ui/tone";
-import { holdsQuery } from "@/lib/client/engine/queries";
+import { holdsQuery, overviewQuery } from "@/lib/client/engine/queries";
 import { useHydrated } from "@/lib/client/shared/live/provider";
 import { usePathname } from "@/lib/client/shared/navigation";
+import { agentsHeld, BANNERS_UNFOLDED } from "@/lib/domain/engine/views/dashboard";
 import { describePlacer } from "@/lib/domain/engine/views/hold-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { Hold } from "@/sdk/src/protocol";
-
-const UNFOLDED_AT_MOST = 20;
 
 /**
  * The holds that are overdue or widest always have a banner, though a phone shows only the first. The other standing
@@ -55,7 +54,7 @@ export function HoldBanners({ foremost, standing }: { foremost: Hold[]; standing
               {all}
             </button>
           )}
-          {(!hydrated || (isUnfolded && standing > UNFOLDED_AT_MOST)) && (
+          {(!hydrated || (isUnfolded && standing > BANNERS_UNFOLDED)) && (
             <TextLink href="/holds" className="leading-8">
               See all {all}
             </TextLink>
@@ -76,13 +75,14 @@ export function HoldBanners({ foremost, standing }: { foremost: Hold[]; standing
 
 function NewestHolds({ where }: { where(hold: Hold): boolean }) {
   return (
-    <Loaded query={useQuery(holdsQuery({ standing: "true", limit: UNFOLDED_AT_MOST }))}>
+    <Loaded query={useQuery(holdsQuery({ standing: "true", limit: BANNERS_UNFOLDED }))}>
       {({ items }) => items.filter(where).map((hold) => <HoldBanner key={hold.id} hold={hold} />)}
     </Loaded>
   );
 }
 
 function HoldBanner({ hold, className }: { hold: Hold; className?: string }) {
+  const agents = agentsHeld(hold.scope, useQuery(overviewQuery).data?.agentsOfRuns);
   return (
     <Link
       href={`/holds/${hold.id}`}
@@ -94,7 +94,7 @@ function HoldBanner({ hold, className }: { hold: Hold; className?: string }) {
     >
       <StageBadge hold={hold} className="-ml-1.5" />
       <span className="min-w-0 truncate font-medium underline-offset-2 group-hover:underline max-sm:flex-auto sm:max-w-[30%] sm:shrink-0">
-        <ScopeName scope={hold.scope} />
+        <ScopeName scope={hold.scope} agents={agents} />
       </span>
       <LockedBadge hold={hold} />
       <span className="min-w-0 truncate text-ink-soft max-sm:order-last max-sm:w-full sm:flex-1">

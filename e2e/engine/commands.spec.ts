@@ -154,7 +154,7 @@ test("a failure's toast stays until it is dismissed, and other toasts leave by t
   await page.clock.install();
   await open(page, `/holds/${hold.id}/review`);
   await interceptNextAction(page, (route) => route.abort());
-  await press(page, "Open a review");
+  await press(page, "Mark as open");
   await expect(toasts(page)).toContainText("The command may not have arrived");
   await page.clock.fastForward(6000);
   await page.keyboard.press("Escape");
@@ -177,7 +177,7 @@ test("Escape closes a dialog, and not a failure's toast that appeared over it", 
     fail = resolve;
   });
   await interceptNextAction(page, (route) => dialogIsOpen.then(() => route.abort()));
-  await press(page, "Open a review");
+  await press(page, "Mark as open");
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog")).toBeVisible();
   fail();

@@ -143,12 +143,12 @@ test("one effect is held from the Holds page, and other runs finish", async ({ p
   await press(page, "Hold an effect");
   await page.getByRole("dialog").getByLabel("Effect", { exact: true }).fill("Ship glass");
   await page.getByRole("dialog").getByRole("button", { name: "Hold", exact: true }).click();
-  await expect(headline(page)).toHaveText("Held: no run is at it");
+  await expect(headline(page)).toHaveText("Held: no run is waiting");
   await expect(page.getByText('No recent effect is named "Ship glass"')).toBeVisible();
 
   const glass = await stage.client.start("shipper", { parcels: ["glass"] });
   await stage.client.result((await stage.client.start("shipper", { parcels: ["wool"] })).id);
-  await expect(headline(page)).toHaveText("Held: 1 run waits at it");
+  await expect(headline(page)).toHaveText("Held: 1 run is waiting");
   expect(dock.shipped("glass", "wool")).toEqual([0, 1]);
   await open(page, "/holds");
   await expect(banners(page)).toContainText("Other work goes on");

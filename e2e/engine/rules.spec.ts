@@ -31,9 +31,9 @@ test("a suggested rule is tried, saved and tripped, and its run is resumed in ea
   await open(page, `/rules?draft=${encodeURIComponent(JSON.stringify(suggestion))}`);
   await expect(dialog.getByRole("radio", { name: /^Observe/ })).toBeChecked();
   await press(page, "Try it");
-  await expect(dialog).toContainText(/It would have paused 1 run, at this moment.*"send_mail" 4 times running/);
+  await expect(dialog).toContainText(/It would have paused 1 run, at this moment.*"send_mail" 4 times in a row/);
   await expectAccessible(page);
-  const limit = dialog.getByLabel("Times running");
+  const limit = dialog.getByLabel("Times in a row");
   await limit.fill("1");
   await expect(dialog).toContainText("The draft has changed");
   await press(page, "Add the rule");
@@ -51,11 +51,11 @@ test("a suggested rule is tried, saved and tripped, and its run is resumed in ea
   expect(await mailUpTo(50)).toBe(7);
 
   await region(page, "Trips").getByRole("link", { name: "Placed a hold" }).first().click();
-  await expect(page.getByRole("main")).toContainText(/The rule Mail loop tripped.*"send_mail" 8 times running/);
+  await expect(page.getByRole("main")).toContainText(/The rule Mail loop tripped.*"send_mail" 8 times in a row/);
   await expect(page.getByRole("button", { name: "Exempt the tool" })).toBeVisible();
   await expectAccessible(page);
   await press(page, "Resume once");
-  await expect(dialog).toContainText("its allowance of 8 once more");
+  await expect(dialog).toContainText("may repeat itself 7 more times");
   await confirm(page, "Resume once");
   expect(await mailUpTo(50)).toBe(14);
 

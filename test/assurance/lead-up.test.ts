@@ -91,7 +91,7 @@ describe("a review's lead-up", () => {
     expect((await press({ all: true })).leadUp).toMatchObject({
       usage: { effects: 7, errors: 6 },
       landed: { effects: 1 },
-      signs: [{ kind: "failures", runId: failing.runId, text: '6 operations failed running, the last at "pay".' }],
+      signs: [{ kind: "failures", runId: failing.runId, text: '6 operations failed in a row, the last at "pay".' }],
       offer: { rule: { scope: { agent: "refunds" }, when: { failures: 5 } }, after: { effects: 1 } },
     });
   });

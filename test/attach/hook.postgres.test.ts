@@ -130,7 +130,7 @@ describe.concurrent("a held tool", () => {
       return (await operator.api.get(`/runs?agent=${operator.agent}`)).items[0]?.usage.calls >= 2;
     });
     expect(await send(pre, { flags: ["--wait", "1"] })).toMatchObject(
-      blocked('The rule "Stuck" has paused this agent\'s tools. It asked for "Read" 2 times running'),
+      blocked('The rule "Stuck" has paused this agent\'s tools. It asked for "Read" 2 times in a row'),
     );
   });
 

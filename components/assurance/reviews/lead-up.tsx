@@ -1,5 +1,6 @@
 "use client";
 
+import { clsx } from "clsx";
 import { RunLink } from "@/components/engine/status/run-link";
 import { ButtonLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
@@ -67,7 +68,7 @@ function UsageTable({ leadUp }: { leadUp: LeadUp }) {
         <tr>
           <Th>Agent and tool</Th>
           {usageHeadings.map((heading) => (
-            <Th key={heading} className="text-right">
+            <Th key={heading} className="text-right max-sm:hidden">
               {heading}
             </Th>
           ))}
@@ -78,9 +79,12 @@ function UsageTable({ leadUp }: { leadUp: LeadUp }) {
           <Tr key={[agent, tool, cells].join()} className={tool === null ? "font-medium" : "text-ink-soft"}>
             <RowHead className="wrap-anywhere min-w-36">
               <span className={tool === null ? "font-medium" : "block pl-3"}>{tool ?? agent}</span>
+              <span className={clsx("block pb-1 font-normal text-ink-soft text-xs sm:hidden", tool !== null && "pl-3")}>
+                {cells.map((cell, column) => `${usageHeadings[column]}: ${cell}`).join(" · ")}
+              </span>
             </RowHead>
             {cells.map((cell, column) => (
-              <Td key={usageHeadings[column]} className="whitespace-nowrap text-right tabular-nums">
+              <Td key={usageHeadings[column]} className="whitespace-nowrap text-right tabular-nums max-sm:hidden">
                 {cell}
               </Td>
             ))}

@@ -121,8 +121,13 @@ function StatusButton({ review: { status, hold } }: { review: Review }) {
   const denial =
     useDenial("operate") ?? (stands ? "The hold is still in force. Release it with Resume first." : undefined);
   return (
-    <Button pending={pending} disabledReason={denial} onClick={() => send({ holdId: hold.id })}>
-      {{ none: "Open a review", open: "Close the review", closed: "Reopen" }[status]}
+    <Button
+      pending={pending}
+      disabledReason={denial}
+      title={status === "none" ? "An open review is one that somebody should finish." : undefined}
+      onClick={() => send({ holdId: hold.id })}
+    >
+      {{ none: "Mark as open", open: "Close the review", closed: "Reopen" }[status]}
     </Button>
   );
 }

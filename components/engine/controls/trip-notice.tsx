@@ -1,13 +1,15 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { runName } from "@/components/engine/status/run-link";
 import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
-import { ruleQuery, tripsQuery } from "@/lib/client/engine/rule-queries";
-import { ApiError } from "@/lib/client/shared/api";
+import { trippedRunQuery, tripsQuery } from "@/lib/client/engine/rule-queries";
 import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeOutcome, explainResumption, isShared, remediesOf } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfTripsRule } from "@/lib/domain/engine/rules/warnings";
 import { describeTrip } from "@/lib/domain/engine/rules/words";
+import { describeInBrief } from "@/lib/domain/engine/usage/words";
 import type { Hold, Trip } from "@/sdk/src/protocol";
 import { ResumeTripButton } from "./resume-trip-button";
 
@@ -32,15 +34,14 @@ export function TripNotice({ hold, closeDialog }: TripNoticeProps) {
 function Title({ trip }: { trip: Trip }) {
   return (
     <>
-      The rule <TextLink href={rulePath(trip.ruleId)}>{trip.ruleName}</TextLink> tripped
+      The rule <TextLink href={rulePath(trip.ruleId)}>{nameOfTripsRule(trip)}</TextLink> tripped
     </>
   );
 }
 
 function StandingTrip({ trip, closeDialog }: { trip: Trip; closeDialog: (() => void) | undefined }) {
-  const { data: rule, error } = useQuery(ruleQuery(trip.ruleId));
-  const isDeleted = error instanceof ApiError && error.code === "not_found";
-  const remedies = remediesOf(trip, isDeleted ? undefined : rule?.when);
+  const run = useQuery(trippedRunQuery(trip.runId)).data;
+  const remedies = remediesOf(trip);
   const resumptions = closeDialog ? remedies : (["once", ...remedies] as const);
   return (
     <Notice
@@ -51,7 +52,7 @@ function StandingTrip({ trip, closeDialog }: { trip: Trip; closeDialog: (() => v
           {resumptions.map((resumption) => (
             <ResumeTripButton key={resumption} trip={trip} resumption={resumption} onDone={closeDialog} />
           ))}
-          {isShared(trip) && !isDeleted && (
+          {isShared(trip) && trip.ruleNow && (
             <ButtonLink size="sm" href={rulePath(trip.ruleId)}>
               Change the shared limit
             </ButtonLink>
@@ -60,8 +61,15 @@ function StandingTrip({ trip, closeDialog }: { trip: Trip; closeDialog: (() => v
       }
     >
       <p>{describeTrip(trip)}</p>
-      {isDeleted && <p>The rule has since been deleted.</p>}
-      {closeDialog && !isDeleted && <p>Resuming here changes no limit. {explainResumption(trip, "once")}</p>}
+      {run?.usage && !run.isUsagePartial && (
+        <p>
+          {runName(run)} has used {describeInBrief(run.usage)}.
+        </p>
+      )}
+      <p>
+        {closeDialog ? "Resuming here changes no limit." : <span className="font-medium">Resume once:</span>}{" "}
+        {explainResumption(trip, "once")}
+      </p>
     </Notice>
   );
 }

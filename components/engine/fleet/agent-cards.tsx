@@ -1,14 +1,16 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { PauseButton } from "@/components/engine/controls/pause-button";
 import { AttachedMark } from "@/components/engine/status/attached-mark";
 import { CountsLine } from "@/components/engine/status/status-counts";
 import { Button } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
+import { overviewQuery } from "@/lib/client/engine/queries";
 import { useSteadyOrder } from "@/lib/client/shared/use-steady-order";
 import { useUrlParams } from "@/lib/client/shared/use-url-params";
 import type { FleetSummary } from "@/lib/contract/engine/dashboard";
-import { isOnlyAttached, needsWorker, totalCount } from "@/lib/domain/engine/views/dashboard";
+import { agentsNeedingAttention, isOnlyAttached, needsWorker, totalCount } from "@/lib/domain/engine/views/dashboard";
 import { plural } from "@/lib/domain/shared/format";
 
 const SHOWN_AT_FIRST = 8;
@@ -21,7 +23,14 @@ interface AgentCardsProps extends Pick<FleetSummary, "agents"> {
 export function AgentCards({ agents, chosen }: AgentCardsProps) {
   const [params, setParams] = useUrlParams();
   const showsAll = params.get("agents") === "all";
-  const rankOf = ({ name, counts }: (typeof agents)[number]) => (name === chosen ? 0 : totalCount(counts) > 0 ? 1 : 2);
+  const overview = useQuery(overviewQuery).data;
+  const troubled = overview ? agentsNeedingAttention(overview) : [];
+  // A person's own Pause moves no card, so that a second tap cannot land on another agent.
+  function rankOf({ name, counts, pausedInDoubt, repeatingRuns }: (typeof agents)[number]): number {
+    if (name === chosen) return 0;
+    if (troubled.includes(name) || counts.blocked || pausedInDoubt > 0 || repeatingRuns > 0) return 1;
+    return totalCount(counts) > 0 ? 2 : 3;
+  }
   const wanted = agents.toSorted((a, b) => rankOf(a) - rankOf(b)).map(({ name }) => name);
   const { ids, handlers } = useSteadyOrder(wanted, chosen);
   const busyFirst = ids.flatMap((id) => agents.find(({ name }) => name === id) ?? []);

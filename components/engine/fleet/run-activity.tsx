@@ -48,7 +48,7 @@ export function RunActivity({ run }: { run: RunSummary }) {
       </p>
     );
   }
-  if (!first) return <p className="truncate text-ink-faint">{describeIdle(run)}</p>;
+  if (!first) return <p className="line-clamp-2 text-ink-faint leading-tight">{describeIdle(run)}</p>;
   return (
     <>
       <p className="flex min-w-0 items-center gap-1 text-ink">

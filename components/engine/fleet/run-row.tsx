@@ -19,6 +19,7 @@ import {
   describeRate,
   describeRunSpend,
   describeUnpriced,
+  describeWorkDone,
   formatLoop,
   RATE_HEADING,
 } from "@/lib/domain/engine/usage/words";
@@ -165,9 +166,10 @@ function RowButton({ run }: { run: RunSummary }) {
   return <PauseButton scope={{ runIds: [run.id] }} size="sm" aria-label={`Pause ${name}`} />;
 }
 
-function describeSteps({ progress, step, session, journalLength, usage }: RunSummary): string {
+function describeSteps(run: RunSummary): string {
+  const { progress, session, journalLength, usage } = run;
   if (session) return plural(effectsEnded({ journalLength, usage }), "effect");
-  if (progress?.total === undefined) return plural(step, "step");
+  if (progress?.total === undefined) return describeWorkDone(run);
   return `${formatCount(progress.done ?? 0)} of ${formatCount(progress.total)}`;
 }
 

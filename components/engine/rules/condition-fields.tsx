@@ -8,7 +8,7 @@ import { describeCondition } from "@/lib/domain/engine/rules/words";
 const measureWords: Record<Measure, { name: string; limit: string; hint: string }> = {
   repeats: {
     name: "Repeats",
-    limit: "Times running",
+    limit: "Times in a row",
     hint: "The same effect or tool call with the same details, or a cycle of up to five. Polling and paging do not count.",
   },
   tokens: {

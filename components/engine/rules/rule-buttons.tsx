@@ -9,6 +9,7 @@ import { useCommand } from "@/components/shared/use-command";
 import { deleteRuleAction, editRuleAction } from "@/lib/actions/engine";
 import { useDenial } from "@/lib/client/shared/viewer";
 import { isShared } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfRule } from "@/lib/domain/engine/rules/warnings";
 import type { Rule } from "@/sdk/src/protocol";
 import { RuleForm, type RuleWording } from "./rule-form";
 
@@ -21,7 +22,7 @@ export function RuleEditor({ rule, ...button }: ButtonProps & { rule?: Rule }) {
   return (
     <Dialog
       wide
-      title={rule ? `Edit ${rule.name}` : "Add a rule"}
+      title={rule ? `Edit ${nameOfRule(rule)}` : "Add a rule"}
       trigger={<DraftButton {...button} draft={draft} />}
       open={open}
       onOpenChange={setOpen}
@@ -52,7 +53,7 @@ export function ModeButton({ rule }: { rule: Rule }) {
     <CommandDialog
       button={{ size: "sm", children: "Let it pause" }}
       draft={null}
-      title={`Let ${rule.name} pause?`}
+      title={`Let ${nameOfRule(rule)} pause?`}
       description={
         isShared(rule)
           ? "When the shared limit is reached, every run in the rule's scope will be paused."
@@ -78,9 +79,9 @@ function LetPauseForm({ rule, close }: { rule: Rule; close(): void }) {
 export function DeleteRuleButton({ rule }: { rule: Rule }) {
   return (
     <CommandDialog
-      button={{ size: "sm", variant: "ghost", children: "Delete", "aria-label": `Delete ${rule.name}` }}
+      button={{ size: "sm", variant: "ghost", children: "Delete", "aria-label": `Delete ${nameOfRule(rule)}` }}
       draft={null}
-      title={`Delete ${rule.name}?`}
+      title={`Delete ${nameOfRule(rule)}?`}
       description="It stops watching at once. Its trips stay on record, and any hold that it has placed still stands."
     >
       {(close) => <DeleteForm rule={rule} close={close} />}

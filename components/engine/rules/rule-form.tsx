@@ -1,13 +1,17 @@
+import { useQuery } from "@tanstack/react-query";
 import { CommandFooter } from "@/components/shared/command-dialog";
 import { Conflict } from "@/components/shared/ui/conflict";
 import { Choice, Field, FieldGroup, Input } from "@/components/shared/ui/field";
 import { Form } from "@/components/shared/ui/form";
+import { toast } from "@/components/shared/ui/toast";
 import { useDraftState } from "@/components/shared/ui/use-draft";
 import { useCommand } from "@/components/shared/use-command";
 import { createRuleAction, editRuleAction } from "@/lib/actions/engine";
+import { agentListQuery, effectNamesQuery } from "@/lib/client/engine/queries";
 import { readCondition, readScope, toTypedCondition, toTypedScope } from "@/lib/client/engine/typed-rule";
 import { changesTo } from "@/lib/client/shared/changes";
 import { useDenial } from "@/lib/client/shared/viewer";
+import { respelt } from "@/lib/domain/engine/rules/warnings";
 import type { Rule } from "@/sdk/src/protocol";
 import { ConditionFields } from "./condition-fields";
 import { ScopeFields } from "./scope-fields";
@@ -25,15 +29,23 @@ interface RuleFormProps {
 }
 
 export function RuleForm({ draft, ruleId, start, close }: RuleFormProps) {
-  const adding = useCommand(createRuleAction, { inlineError: true, onDone: close });
-  const editing = useCommand(editRuleAction, { inlineError: true, onDone: close });
+  function onDone({ warnings }: Rule) {
+    close();
+    if (warnings.length > 0) toast(`Saved. ${warnings.join(" ")}`);
+  }
+  const adding = useCommand(createRuleAction, { inlineError: true, onDone });
+  const editing = useCommand(editRuleAction, { inlineError: true, onDone });
+  const seen = {
+    agents: useQuery(agentListQuery).data?.items.map(({ name }) => name) ?? [],
+    effects: useQuery(effectNamesQuery).data?.items ?? [],
+  };
   const { pending, error } = ruleId ? editing : adding;
   const saved = { scope: toTypedScope(start.scope), when: toTypedCondition(start.when) };
   const [typedScope, setScope] = useDraftState("scope", saved.scope, draft);
   const [typedWhen, setWhen] = useDraftState("when", saved.when, draft);
   const [mode, setMode] = useDraftState("mode", start.mode, draft);
   const [scope, when] = [readScope(typedScope), readCondition(typedWhen)];
-  const watching = typeof scope === "string" || typeof when === "string" ? undefined : { scope, when };
+  const watching = typeof scope === "string" || typeof when === "string" ? undefined : respelt({ scope, when }, seen);
   const denial = useDenial("operate");
 
   function submit(field: (name: string) => string) {

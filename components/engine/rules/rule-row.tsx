@@ -6,11 +6,13 @@ import { Notice } from "@/components/shared/ui/notice";
 import { Ago } from "@/components/shared/ui/time";
 import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeStoredCondition, describeTripCounts } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfRule } from "@/lib/domain/engine/rules/warnings";
 import type { Rule } from "@/sdk/src/protocol";
 import { DeleteRuleButton, ModeButton, RuleEditor } from "./rule-buttons";
 
 export function RuleRow({ rule }: { rule: Rule }) {
-  const { id, name, scope, when, mode, problem, trips } = rule;
+  const { id, scope, when, mode, problem, warnings, trips } = rule;
+  const name = nameOfRule(rule);
   return (
     <li className="flex flex-col gap-2 px-4 py-3">
       <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
@@ -49,6 +51,13 @@ export function RuleRow({ rule }: { rule: Rule }) {
           <DeleteRuleButton rule={rule} />
         </div>
       </div>
+      {warnings.length > 0 && (
+        <Notice tone="warn" title="Check this rule">
+          {warnings.map((warning) => (
+            <p key={warning}>{warning}</p>
+          ))}
+        </Notice>
+      )}
       {problem && (
         <Notice tone="bad" title="This rule could not be evaluated, and may miss what it is for">
           {problem}

@@ -6,6 +6,7 @@ import { Field, FieldGroup, Input, Textarea } from "@/components/shared/ui/field
 import { agentListQuery, effectNamesQuery } from "@/lib/client/engine/queries";
 import { readScope, type TypedScope } from "@/lib/client/engine/typed-rule";
 import { describeScope } from "@/lib/domain/engine/model/scope";
+import { spellingOf } from "@/lib/domain/shared/spelling";
 
 function describeTyped(typed: TypedScope): string {
   const scope = readScope(typed);
@@ -24,7 +25,7 @@ export function ScopeFields({ typed, saved, onChange }: ScopeFieldsProps) {
   const effects = useQuery(effectNamesQuery).data?.items;
   const scope = readScope(typed);
   const agent = typed.agent.trim();
-  const isUnknown = agent !== "" && agents?.includes(agent) === false;
+  const isUnknown = agent !== "" && agents !== undefined && !spellingOf(agent, agents);
   const bound = (field: "agent" | "labels" | "effect") => ({
     value: typed[field],
     autoComplete: "off",
@@ -60,7 +61,11 @@ export function ScopeFields({ typed, saved, onChange }: ScopeFieldsProps) {
           >
             <Textarea rows={Math.min(typed.labels.split("\n").length, 5)} placeholder="Any" {...bound("labels")} />
           </Field>
-          <Field label="Effect" path="scope.effect" hint="For repeats and effects. A shared limit then holds it alone.">
+          <Field
+            label="Effect"
+            path="scope.effect"
+            hint="Counts only this effect. If the limit is shared, a trip stops just this effect, and other work goes on."
+          >
             <Input list={`${listId}-effects`} placeholder="Any" {...bound("effect")} />
           </Field>
           <datalist id={`${listId}-effects`}>

@@ -3,6 +3,7 @@ import { TextLink } from "@/components/shared/ui/link";
 import { Time } from "@/components/shared/ui/time";
 import { rulePath } from "@/lib/domain/engine/rules/paths";
 import { describeOutcome } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfTripsRule } from "@/lib/domain/engine/rules/warnings";
 import { describeTrip } from "@/lib/domain/engine/rules/words";
 import type { Trip } from "@/sdk/src/protocol";
 
@@ -14,7 +15,7 @@ export function TripList({ trips, hideRun }: { trips: Trip[]; hideRun?: boolean 
           <div className="min-w-0 flex-1 basis-72">
             <p>
               <TextLink href={rulePath(trip.ruleId)} className="font-medium">
-                {trip.ruleName}
+                {nameOfTripsRule(trip)}
               </TextLink>
               {!hideRun && (
                 <>

@@ -2,14 +2,13 @@ import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Ago, Duration, Time } from "@/components/shared/ui/time";
 import type { TimelineOutline } from "@/lib/contract/engine/timeline";
+import { describeWorkDone } from "@/lib/domain/engine/usage/words";
 import { formatAge, formatCount, plural } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
 
-function describeProgress({ progress, step, journalLength }: RunSummary): string {
-  const { done, total } = progress ?? {};
-  // A function agent may do all its work in its first step.
-  if (done === undefined && step === 0 && journalLength > 0) return `${plural(journalLength, "operation")} finished`;
-  if (done === undefined) return `${plural(step, "step")} finished`;
+function describeProgress(run: RunSummary): string {
+  const { done, total } = run.progress ?? {};
+  if (done === undefined) return `${describeWorkDone(run)} ${run.step > 0 ? "finished" : "so far"}`;
   return total === undefined ? `${formatCount(done)} done` : `${formatCount(done)} of ${formatCount(total)}`;
 }
 

@@ -6,7 +6,7 @@ const polled = { refetchInterval: 3000 };
 
 export const rulesQuery = { ...apiQuery("listRules", {}, { everyMs: 1000 }), ...polled };
 
-export const ruleQuery = (ruleId: string) => apiQuery("getRule", { ruleId }, { everyMs: 3000 });
+export const trippedRunQuery = (runId: string) => apiQuery("getRun", { runId }, { everyMs: 3000 });
 
 export const tripsQuery = (filters: InputOf<"listTrips">) => apiQuery("listTrips", filters, { everyMs: 1000 });
 

@@ -45,6 +45,7 @@ const overview = z.object({
   pausedInDoubt,
   holds: z.array(hold).describe("The first few holds that stand: the overdue first, then the widest, then the newest."),
   standingHolds: count,
+  agentsOfRuns: z.record(uuid, z.string()).describe("By run id, for the foremost and the newest holds on one run."),
   whyNotTheirs: z
     .record(uuid, z.string())
     .describe("By id, the standing holds that an operator in the viewer's place may not change."),
@@ -52,7 +53,12 @@ const overview = z.object({
   restoredRuns: count.describe("Runs that are blocked until someone accepts a restore."),
   disk: diskTrouble.nullable().describe("Null unless the embedded database's disk is low or full."),
   attention: z
-    .object({ runs: z.array(runSummary), forgotten: z.array(holdBrief), total: count })
+    .object({
+      runs: z.array(runSummary),
+      tripped: z.array(holdBrief).describe("Rules' holds that only a person will end."),
+      forgotten: z.array(holdBrief),
+      total: count,
+    })
     .describe("The first few runs and holds that need a person, and how many there are in all."),
 });
 export type Overview = z.infer<typeof overview>;

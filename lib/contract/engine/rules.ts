@@ -58,14 +58,20 @@ export const ruleMode = z
   .enum(["observe", "pause"])
   .describe("`observe` records its trips and raises their alerts. `pause` also places a hold.");
 
+const isNameShared = z.boolean().describe("Another rule has this name, in any letter case.");
+
 export const rule = z
   .object({
     id: uuid,
     name: z.string(),
+    isNameShared,
     scope,
     when: ruleCondition,
     mode: ruleMode,
     problem: z.string().nullable().describe("Why it could not be evaluated. It holds nothing on that account."),
+    warnings: z
+      .array(z.string())
+      .describe("What may be a mistake, in sentences: an agent or effect that has not been seen, or a shared name."),
     createdBy: actor,
     createdAt: time,
     updatedAt: time,
@@ -97,6 +103,15 @@ export const trip = z
     id: uuid,
     ruleId: uuid,
     ruleName: z.string(),
+    isNameShared,
+    ruleNow: z
+      .object({
+        when: ruleCondition,
+        mode: ruleMode,
+        countsTheSame: z.boolean().describe("False once its scope, its window or what it counts has been changed."),
+      })
+      .nullable()
+      .describe("The rule as it stands now. Null if it has been deleted."),
     when: ruleCondition.describe("As the rule stood when it tripped."),
     mode: ruleMode,
     runId: uuid.describe("The run that passed its limit. For a shared limit, the one that tipped it over."),

@@ -140,7 +140,7 @@ export const runSummary = z
       .describe("Only in a list sorted by `rate`: what it used in the last five minutes, if any."),
     repeating: loop
       .nullable()
-      .describe("Set while it has done the same thing five times running or more, unless a rule exempts that."),
+      .describe("Set while it has done the same thing five times in a row or more, unless a rule exempts that."),
     failures: count.describe("How often the step under way has thrown."),
     error: errorSummary.nullable(),
     leaks: count,

@@ -628,7 +628,7 @@ export interface Run {
   isUsagePartial?: true;
   /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
   recentUsage?: Usage;
-  /** Set while it has done the same thing five times running or more, unless a rule exempts that. */
+  /** Set while it has done the same thing five times in a row or more, unless a rule exempts that. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;
@@ -837,7 +837,7 @@ export interface RunSummary {
   isUsagePartial?: true;
   /** Only in a list sorted by `rate`: what it used in the last five minutes, if any. */
   recentUsage?: Usage;
-  /** Set while it has done the same thing five times running or more, unless a rule exempts that. */
+  /** Set while it has done the same thing five times in a row or more, unless a rule exempts that. */
   repeating: Loop | null;
   /** How often the step under way has thrown. */
   failures: number;
@@ -1008,12 +1008,16 @@ export interface UsageReport {
 export interface Rule {
   id: string;
   name: string;
+  /** Another rule has this name, in any letter case. */
+  isNameShared: boolean;
   scope: Scope;
   when: RuleCondition;
   /** `observe` records its trips and raises their alerts. `pause` also places a hold. */
   mode: "observe" | "pause";
   /** Why it could not be evaluated. It holds nothing on that account. */
   problem: string | null;
+  /** What may be a mistake, in sentences: an agent or effect that has not been seen, or a shared name. */
+  warnings: string[];
   createdBy: ActorRef;
   createdAt: string;
   updatedAt: string;
@@ -1059,6 +1063,16 @@ export interface Trip {
   id: string;
   ruleId: string;
   ruleName: string;
+  /** Another rule has this name, in any letter case. */
+  isNameShared: boolean;
+  /** The rule as it stands now. Null if it has been deleted. */
+  ruleNow: {
+    when: RuleCondition;
+    /** `observe` records its trips and raises their alerts. `pause` also places a hold. */
+    mode: "observe" | "pause";
+    /** False once its scope, its window or what it counts has been changed. */
+    countsTheSame: boolean;
+  } | null;
   /** As the rule stood when it tripped. */
   when: RuleCondition;
   /** `observe` records its trips and raises their alerts. `pause` also places a hold. */

@@ -1,3 +1,4 @@
+import { describeWorkDone } from "@/lib/domain/engine/usage/words";
 import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import { type Effect, isFinished, type RunSummary } from "@/sdk/src/protocol";
@@ -12,10 +13,11 @@ interface KillOptions extends CommonOptions {
   yes?: boolean;
 }
 
-function lossOf({ step, workAtRiskMs, inFlight, session }: RunSummary): string {
+function lossOf(run: RunSummary): string {
+  const { workAtRiskMs, inFlight, session } = run;
   const effects = inFlight.filter(({ kind }) => kind === "effect").length;
   return [
-    session ? "its later tools will be refused" : `${plural(step, "step")} done`,
+    session ? "its later tools will be refused" : `${describeWorkDone(run)} done`,
     workAtRiskMs && `${formatDuration(workAtRiskMs)} of unsaved work`,
     effects > 0 && `${plural(effects, "effect")} in flight, whose outcome will be unknown`,
   ]

@@ -23,26 +23,41 @@ export function filterOf(scope: Scope): RunQuery {
   };
 }
 
-async function remainingIn(api: Api, scope: Scope, released: Hold[]): Promise<Remaining> {
+/** Ask before the release. Afterwards nothing tells these runs from others that have nothing to do with the effect. */
+export async function runsWaitingAtEffect(api: Api, holds: Hold[]): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const { id: holdId, scope } of holds)
+    if ("effect" in scope) for (const run of await everyRun(api, { holdId })) ids.add(run.id);
+  return ids;
+}
+
+async function remainingIn(api: Api, scope: Scope, released: Hold[], waitingIds: Set<string>): Promise<Remaining> {
   const others = (await standingHolds(api)).filter(({ id }) => !released.some((hold) => hold.id === id));
   const status = others.length > 0 ? "pausing,paused,blocked" : "blocked";
-  const stopped = await everyRun(api, { ...filterOf(scope), status });
+  const sameEffect = others.filter((hold) => "effect" in scope && effectOf(hold.scope) === scope.effect);
+  const isConcerned = (run: RunSummary) =>
+    !("effect" in scope) || waitingIds.has(run.id) || sameEffect.some(({ id }) => run.holdIds.includes(id));
+  const stopped = (await everyRun(api, { ...filterOf(scope), status })).filter(isConcerned);
   // A hold on all projects is named even if it has no run here yet, since `--all` is easily taken to have lifted it.
   // So is another hold on the same effect, which stops no run until one gets there.
-  const isWider = (hold: Hold) =>
-    ("all" in scope && "allProjects" in hold.scope) || ("effect" in scope && effectOf(hold.scope) === scope.effect);
+  const isWider = (hold: Hold) => ("all" in scope && "allProjects" in hold.scope) || sameEffect.includes(hold);
   const holds = others.filter((hold) => isWider(hold) || stopped.some((run) => run.holdIds.includes(hold.id)));
   const runs = stopped.filter((run) => run.status === "blocked" || holds.some(({ id }) => run.holdIds.includes(id)));
   return { holds, runs };
 }
 
 /** The scope's runs that still cannot go on, and the holds that cover them, apart from those that were just released. */
-export async function whatRemains(session: Session, scope: Scope, released: Hold[]): Promise<Remaining> {
-  if (!("allProjects" in scope)) return remainingIn(session.api, scope, released);
+export async function whatRemains(
+  session: Session,
+  scope: Scope,
+  released: Hold[],
+  waitingIds: Set<string>,
+): Promise<Remaining> {
+  if (!("allProjects" in scope)) return remainingIn(session.api, scope, released, waitingIds);
   const holds = new Map<string, InProject<Hold>>();
   const runs: Remaining["runs"][] = [];
   for (const project of await projectNames(session)) {
-    const found = await remainingIn(session.api.in(project), scope, released);
+    const found = await remainingIn(session.api.in(project), scope, released, waitingIds);
     for (const hold of found.holds) holds.set(hold.id, hold.parts ? hold : { ...hold, project });
     runs.push(found.runs.map((run) => ({ ...run, project })));
   }

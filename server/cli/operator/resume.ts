@@ -19,7 +19,7 @@ import {
 } from "./command";
 import { coverageOf, describeCoverage, type InProject, projectNames } from "./coverage";
 import { everyRun, requireAgent, resolveHoldId, standingHolds } from "./lookup";
-import { filterOf, remainingLines, whatRemains } from "./remaining";
+import { filterOf, remainingLines, runsWaitingAtEffect, whatRemains } from "./remaining";
 import { joinedScope, type Selection, scopeOf, withSelection } from "./selection";
 import { type Line, toned } from "./terminal";
 
@@ -139,9 +139,10 @@ async function resume(session: Session, runs: string[], options: ResumeOptions):
     ({ id, releasedAt }) => releasedAt === null && (!covered || covered.some((run) => run.holdIds.includes(id))),
   );
   if (released.length === 0 && chosen) await requireKnown(api, chosen);
+  const waitingIds = await runsWaitingAtEffect(api, released);
   await release(api, released, runIds, options);
 
-  const remaining = await whatRemains(session, scope, released);
+  const remaining = await whatRemains(session, scope, released, waitingIds);
   const coverage = runIds || named || "allProjects" in scope ? undefined : await coverageOf(session);
   const hasAttached = released.some(({ id, counts }) =>
     covered ? covered.some((run) => run.session && run.holdIds.includes(id)) : counts.attached > 0,

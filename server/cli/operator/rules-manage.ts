@@ -1,5 +1,6 @@
 import { describeScope } from "@/lib/domain/engine/model/scope";
 import { describeStoredCondition, describeTripCounts } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfRule } from "@/lib/domain/engine/rules/warnings";
 import { shortId } from "@/lib/domain/shared/format";
 import { isSameValue } from "@/lib/domain/shared/same-value";
 import type { Rule } from "@/sdk/src/protocol";
@@ -14,9 +15,10 @@ type Options = CommonOptions & RuleFlags & { mode?: Rule["mode"]; name?: string 
 const modeOption = (description: string) => choiceOption("--mode <mode>", description, ["observe", "pause"]);
 
 function problemLines(rules: Rule[]): Line[] {
-  return rules.flatMap(({ name, problem }) =>
-    problem ? toned("bad", `"${name}" could not be evaluated: ${problem}`) : [],
-  );
+  return rules.flatMap((rule) => [
+    ...(rule.problem ? [toned("bad", `"${nameOfRule(rule)}" could not be evaluated: ${rule.problem}`)] : []),
+    ...rule.warnings.map((warning) => toned("warn", `"${nameOfRule(rule)}": ${warning}`)),
+  ]);
 }
 
 async function list({ api }: Session): Promise<Result> {
@@ -28,30 +30,32 @@ async function list({ api }: Session): Promise<Result> {
     describeTripCounts(trips),
     `${describeStoredCondition(when)} · ${describeScope(scope)}`,
   ]);
-  const problems = problemLines(items);
   return {
     json: { items },
     lines:
       items.length > 0
-        ? [...table(["RULE", "NAME", "MODE", "TRIPS", "LIMIT"], rows), ...problems]
+        ? [...table(["RULE", "NAME", "MODE", "TRIPS", "LIMIT"], rows), ...problemLines(items)]
         : [`There are no rules. To add one: ${commandIn(api, "rules add Loops --repeats 5")}`],
-    isNo: problems.length > 0,
+    isNo: items.some(({ problem }) => problem),
   };
 }
 
 async function add({ api }: Session, name: string, options: Options): Promise<Result> {
-  const when = conditionFrom(options);
+  const when = await conditionFrom(api, options);
   const scope = (await scopeFrom(api, options)) ?? { all: true };
   const rule = await api.call("createRule", { name, scope, when, mode: options.mode ?? "observe" }).catch(nameFlags);
   const letPause = `To let it pause: ${commandIn(api, `rules edit ${shortId(rule.id)} --mode pause`)}`;
-  return { json: rule, lines: [`Added ${describeRule(rule)}`, ...(rule.mode === "observe" ? [letPause] : [])] };
+  return {
+    json: rule,
+    lines: [`Added ${describeRule(rule)}`, ...problemLines([rule]), ...(rule.mode === "observe" ? [letPause] : [])],
+  };
 }
 
 async function edit({ api }: Session, given: string, options: Options): Promise<Result> {
   const stored = await findRule(api, given);
   const { name, mode } = options;
   const scope = await scopeFrom(api, options);
-  const when = conditionFrom(options, stored.when);
+  const when = await conditionFrom(api, options, stored.when);
   const { repeats, tokens, cost, effects, failures, except, named, window } = options;
   if (
     [name, mode, scope, repeats, tokens, cost, effects, failures, except, named, window].every(

@@ -16,7 +16,7 @@ export async function findRule(api: Api, given: string): Promise<Rule> {
   const byId = items.filter(({ id }) => typed.length >= 8 && id.startsWith(typed));
   const matches = byId.length > 0 ? byId : items.filter(({ name }) => name.toLowerCase() === typed);
   const [rule, other] = matches;
-  if (other) throw usageError(`"${given}" could be any of ${matches.map(({ id }) => id).join(", ")}. Give the id.`);
+  if (other) throw usageError(`"${given}" could be ${matches.map(describeRule).join("; or ")}. Give the id.`);
   if (rule) return rule;
   throw new PausepointError("not_found", `There is no rule "${given}". \`${commandIn(api, "rules")}\` lists them.`);
 }

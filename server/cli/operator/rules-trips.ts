@@ -1,10 +1,11 @@
 import { describeOutcome, explainResumption } from "@/lib/domain/engine/rules/trip-words";
+import { nameOfTripsRule } from "@/lib/domain/engine/rules/warnings";
 import { describeTrip, formatLimit } from "@/lib/domain/engine/rules/words";
 import { formatTime, shortId } from "@/lib/domain/shared/format";
 import { onlyOnce, positiveNumber, wholeNumber } from "./arguments";
 import { type CommonOptions, operate, type Result, type Session, usageError } from "./command";
 import { resolveHoldId, resolveRunId } from "./lookup";
-import { remainingLines, whatRemains } from "./remaining";
+import { remainingLines, runsWaitingAtEffect, whatRemains } from "./remaining";
 import { collect, nameFlags } from "./rules-flags";
 import { findRule, ruleArgument, rulesSubcommand } from "./rules-shared";
 import { table } from "./terminal";
@@ -19,7 +20,7 @@ async function list({ api }: Session, rule: string | undefined, { run, limit }: 
   const rows = items.map((trip) => [
     shortId(trip.id),
     formatTime(trip.createdAt),
-    trip.ruleName,
+    nameOfTripsRule(trip),
     `${trip.agent} ${shortId(trip.runId)}`,
     describeOutcome(trip),
     describeTrip(trip),
@@ -38,13 +39,14 @@ async function resume(session: Session, given: string, { limit, exempt, reason }
   if (limit !== undefined && exempt) throw usageError("--limit does not go with --exempt.");
   const hold = await api.call("getHold", { holdId: await resolveHoldId(api, given) });
   if (hold.source !== "rule") throw usageError("No rule placed this hold. Release it with `pausepoint resume --hold`.");
+  const waitingIds = await runsWaitingAtEffect(api, [hold]);
   const trip = await api.call("resumeTrip", { tripId: hold.id, limit, except: exempt, reason }).catch(nameFlags);
-  const remaining = await whatRemains(session, hold.scope, [hold]);
+  const remaining = await whatRemains(session, hold.scope, [hold], waitingIds);
   const runIds = "runIds" in hold.scope ? hold.scope.runIds : undefined;
   return {
     json: { trip, remaining },
     lines: [
-      `Released the hold ${shortId(hold.id)} of the rule "${trip.ruleName}".`,
+      `Released the hold ${shortId(hold.id)} of the rule "${nameOfTripsRule(trip)}".`,
       limit === undefined
         ? explainResumption(trip, exempt ? "exempt" : "once", exempt)
         : `This run's limit is now ${formatLimit(trip.when, limit)}. Other runs keep the rule's.`,

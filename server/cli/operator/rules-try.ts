@@ -11,7 +11,7 @@ type Options = CommonOptions & RuleFlags & { within?: number };
 
 async function tryRule({ api }: Session, given: string | undefined, options: Options): Promise<Result> {
   const stored = given === undefined ? undefined : await findRule(api, given);
-  const when = conditionFrom(options, stored?.when);
+  const when = await conditionFrom(api, options, stored?.when);
   const scope = (await scopeFrom(api, options)) ?? stored?.scope ?? { all: true };
   const trial = await api.call("tryRule", { scope, when, withinMs: options.within }).catch(nameFlags);
   const rows = trial.trips.map(({ at, runId, agent, evidence }) => [

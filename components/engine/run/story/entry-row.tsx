@@ -77,10 +77,12 @@ function Value({ label, value, onExpand }: { label: string; value: Json | undefi
         type="button"
         aria-expanded={isOpen}
         onClick={toggle}
-        className="flex min-h-6 w-full items-center gap-2 rounded text-left text-xs hover:bg-muted"
+        className="flex min-h-6 w-full gap-x-2 rounded py-1 text-left max-sm:flex-col text-xs hover:bg-muted"
       >
         <span className="w-13 shrink-0 text-ink-faint">{label}</span>{" "}
-        <span className="min-w-0 truncate font-mono text-ink-soft">{inOneLine(value)}</span>
+        <span className="wrap-anywhere line-clamp-4 min-w-0 font-mono text-ink-soft sm:line-clamp-1">
+          {inOneLine(value)}
+        </span>
       </button>
       {isOpen && (
         <div className="mb-1 rounded-md border bg-canvas px-3 py-2">

@@ -22,7 +22,7 @@ export interface TripMark {
 export interface Trail {
   /** The last five, oldest first. Two operations have the same signature if one repeats the other. */
   recent: { name: string; signature: string }[];
-  /** For a cycle of each length from one to five: how many operations running have equalled the one that far back. */
+  /** For a cycle of each length from one to five: how many operations in a row have equalled the one that far back. */
   matches: number[];
   /** How many operations it has had in all. */
   length: number;
@@ -38,7 +38,7 @@ export interface Meter {
   /** How often the run has waited. A tool call after a wait is polling, and repeats none from before it. */
   waits?: number;
   lastEndAt?: number;
-  /** Failed operations running, and whether the latest was a model's call. */
+  /** Failed operations in a row, and whether the latest was a model's call. */
   failures?: { count: number; ofModel: boolean } | undefined;
   /** The run began under version 0.1.0, and what it used then has yet to be added. */
   lacksHistory?: true;

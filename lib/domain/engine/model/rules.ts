@@ -23,7 +23,7 @@ export interface Exemption {
 }
 
 /** One time that a rule's limit was reached. Its hold, if it places one, gets the same id. */
-export interface TripRecord extends Omit<Trip, "createdAt" | "resumed"> {
+export interface TripRecord extends Omit<Trip, "createdAt" | "resumed" | "isNameShared" | "ruleNow"> {
   meterId: string;
   createdAt: number;
   /** Its hold has yet to be placed. Meanwhile the trip itself holds the effects in its scope. */

@@ -45,10 +45,10 @@ export function isShared({ when }: Pick<Trip, "when">): boolean {
   return limitOf(when).windowMs !== undefined;
 }
 
-/** What can be changed on resuming this trip, given its rule's condition now. That is undefined if the rule is deleted. */
-export function remediesOf(trip: Trip, when: RuleCondition | undefined): Exclude<Resumption, "once">[] {
-  if (!when || isShared(trip) || isShared({ when }) || limitOf(when).measure !== limitOf(trip.when).measure) return [];
-  return "repeats" in when ? ["limit", "exempt"] : ["limit"];
+/** What can be changed on resuming this trip, as its rule stands now. */
+export function remediesOf(trip: Trip): Exclude<Resumption, "once">[] {
+  if (!trip.ruleNow?.countsTheSame || trip.ruleNow.mode === "observe" || isShared(trip)) return [];
+  return "repeats" in trip.when ? ["limit", "exempt"] : ["limit"];
 }
 
 /** A loop stops counting only once every name in its round is exempt. */
@@ -56,13 +56,47 @@ export function namesToExempt({ evidence }: Trip): string[] {
   return [...new Set(evidence.names)];
 }
 
+function describeAllowance(when: RuleCondition, allowance: number): string {
+  const untilNext = (doing: string, count: number) =>
+    `The run may ${doing} ${plural(count, "more time")}, and is paused again at the next.`;
+  switch (limitOf(when).measure) {
+    case "repeats":
+      return untilNext("repeat itself", allowance - 1);
+    case "failures":
+      return allowance > 1 ? untilNext("fail", allowance - 1) : "The run is paused again at its next failure.";
+    case "effects":
+      return `The run may make ${plural(allowance, "more effect")}, and is paused again at the next.`;
+    case "tokens":
+      return `The run may use ${plural(allowance, "more token")} before it is paused again.`;
+    case "costUsd":
+      return `The run may spend ${formatLimit(when, allowance)} more before it is paused again.`;
+  }
+}
+
+/** How far a plain release lets the runs go. The rule may have been changed or deleted since it tripped. */
+function explainResumingOnce(trip: Trip): string {
+  const { ruleNow, evidence } = trip;
+  if (!ruleNow) return "The rule has been deleted, so it will pause nothing again.";
+  const { when, mode, countsTheSame } = ruleNow;
+  if (mode === "observe") return "The rule now only observes, so it will pause nothing again.";
+  if (!countsTheSame)
+    return `The rule has been changed, and judges the runs in its scope afresh: ${describeStoredCondition(when)}.`;
+  const { limit: rulesLimit, except } = limitOf(when);
+  if (isShared(trip))
+    return `The shared count starts again from zero, under the limit of ${formatLimit(when, rulesLimit)}.`;
+  if (except && evidence.names.every((name) => except.includes(name))) return explainResumption(trip, "exempt");
+  const hasOwnLimit = evidence.limit > limitOf(trip.when).limit;
+  const limit = Math.max(hasOwnLimit ? evidence.limit : 0, rulesLimit);
+  const allowance = Math.min(evidence.limit, limit);
+  return limit >= evidence.value + allowance
+    ? `The rule's limit is now ${formatLimit(when, limit)}, and the run may go on until it reaches that.`
+    : describeAllowance(when, allowance);
+}
+
 export function explainResumption(trip: Trip, resumption: Resumption, names = namesToExempt(trip)): string {
-  const limit = formatLimit(trip.when, trip.evidence.limit);
   switch (resumption) {
     case "once":
-      return isShared(trip)
-        ? "The shared count starts again from zero, under the rule's limit."
-        : `The run gets its allowance of ${limit} once more, counted from here.`;
+      return explainResumingOnce(trip);
     case "limit":
       return "This run gets a higher limit, which includes what it has already used. Other runs keep the rule's.";
     case "exempt":

@@ -21,10 +21,10 @@ export function describeCondition(when: RuleCondition): string {
   switch (measure) {
     case "repeats": {
       const exempt = except.length > 0 ? `, except ${formatList(except.map(quoted), 4)}` : "";
-      return `The same effect or tool call ${formatCount(limit)} times running${exempt}`;
+      return `The same effect or tool call ${formatCount(limit)} times in a row${exempt}`;
     }
     case "failures":
-      return `${plural(limit, "failure")} running`;
+      return `${plural(limit, "failure")} in a row`;
     case "tokens":
       return `${plural(limit, "token")} ${spanWords(windowMs)}`;
     case "costUsd":
@@ -42,11 +42,11 @@ export function tripRefusal(trip: Pick<Trip, "ruleName" | "when" | "evidence">):
 const inOrder = (names: string[]): string => names.map(quoted).join(", then ");
 
 export function describeLoop({ names, times }: Loop): string {
-  return `It asked for ${inOrder(names)} ${formatCount(times)} times running, with the same details.`;
+  return `It asked for ${inOrder(names)} ${formatCount(times)} times in a row, with the same details.`;
 }
 
 export function describeFailures(count: number, names: string[]): string {
-  return `${plural(count, "operation")} failed running, the last at ${inOrder(names)}.`;
+  return `${plural(count, "operation")} failed in a row, the last at ${inOrder(names)}.`;
 }
 
 function describeSeen({ when, evidence: { value, names } }: Pick<Trip, "when" | "evidence">): string {

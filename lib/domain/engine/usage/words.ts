@@ -90,3 +90,11 @@ export function formatLoop({ names, times }: Loop): string {
 export function describeRepeatingRuns(count: number): string {
   return count === 1 ? "1 run is repeating itself" : `${formatCount(count)} runs are repeating themselves`;
 }
+
+/** A function agent may do all its work in its first step, so until a step has ended its operations say how far it is. */
+export function describeWorkDone({ step, journalLength, usage }: RunSummary): string {
+  if (step > 0 || journalLength === 0) return plural(step, "step");
+  const counts = Object.entries({ call: usage?.calls ?? 0, effect: usage?.effects ?? 0 });
+  const counted = counts.flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []));
+  return counted.join(", ") || plural(journalLength, "operation");
+}

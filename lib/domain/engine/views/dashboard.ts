@@ -1,5 +1,7 @@
+import type { Overview } from "@/lib/contract/engine/dashboard";
 import type { AgentView } from "@/lib/contract/engine/fleet";
 import type { StatusCounts } from "@/lib/contract/engine/runs";
+import type { Scope } from "@/sdk/src/protocol";
 import { isFinished, runStatuses } from "@/sdk/src/protocol";
 
 /** A hold with no end time that has stood this long may have been forgotten. */
@@ -22,4 +24,18 @@ export function isOnlyAttached({ attached, version }: Pick<AgentView, "attached"
 /** Whether some of an agent's unfinished runs can go on only with a worker. */
 export function needsWorker(runs: StatusCounts, attachedRuns: StatusCounts = {}): boolean {
   return totalCount(runs) > totalCount(attachedRuns);
+}
+
+/** How many of the newest holds have a banner when the list is unfolded. */
+export const BANNERS_UNFOLDED = 20;
+
+/** The agent that a hold is on, if it is on one agent or on one run. */
+export function agentsHeld(scope: Scope, agentsOfRuns: Overview["agentsOfRuns"] = {}): string[] {
+  if (!("runIds" in scope)) return "agent" in scope && scope.agent ? [scope.agent] : [];
+  return scope.runIds.length === 1 ? scope.runIds.flatMap((id) => agentsOfRuns[id] ?? []) : [];
+}
+
+/** The agents of the runs and of the rules' holds that the attention list shows. */
+export function agentsNeedingAttention({ attention: { runs, tripped }, agentsOfRuns }: Overview): string[] {
+  return [...runs.map(({ agent }) => agent), ...tripped.flatMap(({ scope }) => agentsHeld(scope, agentsOfRuns))];
 }

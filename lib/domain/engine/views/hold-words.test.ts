@@ -10,12 +10,12 @@ const holdOf = (counts) => ({
 });
 
 test.each([
-  [{}, {}, "Held: no run is at it"],
-  [{ total: 4, paused: 3, pausing: 1 }, {}, "Held: 3 runs wait at it, 1 run stopping"],
+  [{}, {}, "Held: no run is waiting"],
+  [{ total: 4, paused: 3, pausing: 1 }, {}, "Held: 3 runs are waiting, 1 run stopping"],
   [{ total: 2, pausing: 2 }, { attemptsInFlight: 2 }, "2 attempts in flight, 2 runs stopping"],
-  [{ total: 1, paused: 1 }, { inDoubt: 1 }, "1 run waits at it, 1 in doubt"],
+  [{ total: 1, paused: 1 }, { inDoubt: 1 }, "1 run is waiting, 1 in doubt"],
   [{ total: 1, pausing: 1 }, { stoppedAt: null }, "1 run stopping"],
-  [{ released: 1 }, {}, "No run is at it, 1 released"],
+  [{ released: 1 }, {}, "No run is waiting, 1 released"],
 ])("an effect with %o and %o is called held only if none of it can land: %s", (counts, more, words) => {
   const hold = { ...holdOf(counts), scope: { effect: "mail" }, inDoubt: 0, ...more };
   expect(describeProgress(hold, false)).toBe(words);

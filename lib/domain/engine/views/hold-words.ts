@@ -56,8 +56,8 @@ function describeRunsAtEffect({ counts, inDoubt, stoppedAt, attemptsInFlight = 0
   const some = (count: number, words: string) => count > 0 && `${formatCount(count)} ${words}`;
   const facts = [
     attemptsInFlight > 0 && `${plural(attemptsInFlight, "attempt")} in flight`,
-    total === 0 && "no run is at it",
-    paused > 0 && `${plural(paused, "run waits", "runs wait")} at it`,
+    total === 0 && "no run is waiting",
+    paused > 0 && `${plural(paused, "run is", "runs are")} waiting`,
     pausing > 0 && `${plural(pausing, "run")} stopping`,
     some(blocked, "blocked"),
     some(inDoubt, "in doubt"),

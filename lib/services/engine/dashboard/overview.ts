@@ -1,10 +1,11 @@
 import { sql } from "drizzle-orm";
 import { readJson, readTogether } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { pauses, runs } from "@/db/schema";
 import type { HoldBrief, Overview } from "@/lib/contract/engine/dashboard";
 import { pausedInDoubt, runsInDoubt } from "@/lib/domain/engine/model/doubt";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
-import { FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
+import { BANNERS_UNFOLDED, FORGOTTEN_AFTER_MS } from "@/lib/domain/engine/views/dashboard";
 import { LONG_QUEUE_WAIT_MS } from "@/lib/domain/engine/views/run";
 import { whyNotTheirs } from "@/lib/domain/engine/ways/hold-rights";
 import { rolesOf } from "@/lib/domain/shared/actors";
@@ -28,6 +29,15 @@ import type { Hold } from "@/sdk/src/protocol";
 
 const HOLDS_SHOWN = 3;
 const ATTENTION_SHOWN = 8;
+
+const newestFirst = (a: HoldRecord, b: HoldRecord): number => b.createdAt - a.createdAt;
+
+async function readAgentsOfRuns(executor: Executor, holds: HoldRecord[]): Promise<Overview["agentsOfRuns"]> {
+  const ids = holds.flatMap(({ scope }) => ("runIds" in scope && scope.runIds.length === 1 ? scope.runIds : []));
+  if (ids.length === 0) return {};
+  const found = await executor.select({ id: runs.id, agent: runs.agent }).from(runs).where(withIds(ids));
+  return Object.fromEntries(found.map(({ id, agent }) => [id, agent]));
+}
 
 function widthOf({ scope }: HoldRecord): number {
   if ("allProjects" in scope) return 3;
@@ -70,9 +80,9 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
   const troubledRuns = troubled
     ? await readSummaries(orm, world, { where: needsAttention, orderBy: worstFirst, limit: ATTENTION_SHOWN })
     : [];
-  const forgotten = world.holds.filter(
-    (hold) => hold.endsAt === null && hold.runsPerSecond === null && world.now - hold.createdAt > FORGOTTEN_AFTER_MS,
-  );
+  const endless = world.holds.filter((hold) => hold.endsAt === null && hold.runsPerSecond === null);
+  const tripped = endless.filter(({ source }) => source === "rule").toSorted(newestFirst);
+  const forgotten = endless.filter((hold) => hold.source !== "rule" && world.now - hold.createdAt > FORGOTTEN_AFTER_MS);
   const overdueHoldIds =
     stuck > 0 && world.holds.length > 1
       ? await readJson(
@@ -82,7 +92,7 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
       : [];
   const urgencyOf = ({ id }: HoldRecord) => Number(overdueHoldIds.includes(id));
   const inOrderShown = world.holds.toSorted(
-    (a, b) => urgencyOf(b) - urgencyOf(a) || widthOf(b) - widthOf(a) || b.createdAt - a.createdAt,
+    (a, b) => urgencyOf(b) - urgencyOf(a) || widthOf(b) - widthOf(a) || newestFirst(a, b),
   );
   const holds: Hold[] = [];
   for (const hold of inOrderShown.slice(0, holdsShown)) holds.push(await viewHold(caller, world, hold));
@@ -97,13 +107,20 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
     restoredRuns,
     disk: disk && disk.state !== "ok" ? { state: disk.state, freeBytes: disk.freeBytes } : null,
     standingHolds: world.holds.length,
+    agentsOfRuns: await readAgentsOfRuns(orm, [
+      ...inOrderShown.slice(0, holdsShown),
+      ...world.holds.toSorted(newestFirst).slice(0, BANNERS_UNFOLDED),
+      ...tripped.slice(0, ATTENTION_SHOWN),
+      ...forgotten.slice(0, ATTENTION_SHOWN),
+    ]),
     whyNotTheirs: Object.fromEntries(
       world.holds.map((hold) => [hold.id, whyNotTheirs(caller.actor, hold)]).filter(([, why]) => why),
     ),
     attention: {
       runs: troubledRuns,
+      tripped: tripped.slice(0, ATTENTION_SHOWN).map(briefOf),
       forgotten: forgotten.slice(0, ATTENTION_SHOWN).map(briefOf),
-      total: troubled + forgotten.length,
+      total: troubled + tripped.length + forgotten.length,
     },
   };
 }

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { readJson } from "@/db/bulk";
+import type { Executor } from "@/db/database";
 import { agents, operations } from "@/db/schema";
 import { effectOperations } from "@/lib/contract/engine/effects";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -14,8 +15,12 @@ const NAMES_LISTED = 200;
 export async function listEffectNames(caller: Caller, input: unknown): Promise<{ items: string[] }> {
   authorise(caller, "read");
   parse(effectOperations.listEffectNames.input, input);
-  const items = await readJson(
-    caller.db.orm,
+  return { items: await recentEffectNames(caller.db.orm) };
+}
+
+export function recentEffectNames(executor: Executor): Promise<string[]> {
+  return readJson(
+    executor,
     sql<string[]>`to_json(array(
       select effect from (
         select latest.effect from ${agents} cross join lateral (
@@ -26,5 +31,4 @@ export async function listEffectNames(caller: Caller, input: unknown): Promise<{
         select coalesce(label, key) from ${operations} where kind = 'effect' and status in ('held', 'in_flight', 'unknown')
       ) seen group by 1 order by count(*) desc, 1 limit ${NAMES_LISTED}))`,
   );
-  return { items };
 }

@@ -1,9 +1,10 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { epochMs, jsonRows, readJson, readTogether, rowsOf, selectFrom } from "@/db/bulk";
+import { epochMs, jsonRows, readTogether, rowsOf, selectFrom } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { holds, rules, ruleTrips } from "@/db/schema";
 import { ruleOperations } from "@/lib/contract/engine/rules";
 import type { TripRecord } from "@/lib/domain/engine/model/rules";
+import { hasNamesake, SHARED_NAME, warnOfUnseen } from "@/lib/domain/engine/rules/warnings";
 import { iso } from "@/lib/domain/shared/time";
 import { isReadable, UNREADABLE_RULE } from "@/lib/services/engine/queries/rule-book";
 import { authorise } from "@/lib/services/shared/authorise";
@@ -12,6 +13,7 @@ import { ServiceError } from "@/lib/services/shared/errors";
 import { beyond, pageOf, timeCursorOf } from "@/lib/services/shared/paging";
 import { parse } from "@/lib/services/shared/parse";
 import type { Page, Rule, Trip } from "@/sdk/src/protocol";
+import { readSeenNames } from "./seen-names";
 
 export function noSuchRule(ruleId: string): ServiceError {
   return new ServiceError("not_found", `There is no rule ${ruleId}.`);
@@ -25,7 +27,7 @@ type TripCounts = Omit<Rule["trips"], "lastAt"> & { ruleId: string; lastAt: numb
 
 async function readRules(executor: Executor, ruleId?: string): Promise<Rule[]> {
   const found = await readTogether(executor, {
-    rules: rowsOf(rules, sql`where ${ruleId ? eq(rules.id, ruleId) : sql`true`} order by created_at, id`),
+    rules: rowsOf(rules, sql`order by created_at, id`),
     counts: jsonRows<TripCounts>(sql`
       select rule_id as "ruleId", count(*) as total, count(hold_id) as paused,
         count(*) filter (where hold_id is not null and ${resumption} = 'once') as "resumedUnchanged",
@@ -33,11 +35,16 @@ async function readRules(executor: Executor, ruleId?: string): Promise<Rule[]> {
       from ${ruleTrips} where ${ruleId ? eq(ruleTrips.ruleId, ruleId) : sql`true`} group by rule_id`),
   });
   const countsOf = new Map(found.counts.map((counts) => [counts.ruleId, counts]));
-  return found.rules.map((rule) => {
+  const wanted = found.rules.filter(({ id }) => id === (ruleId?.toLowerCase() ?? id));
+  const seen = await readSeenNames(executor, wanted.filter(isReadable));
+  return wanted.map((rule) => {
+    const isNameShared = hasNamesake(rule, found.rules);
     const { meterId: _meterId, problem, createdAt, updatedAt, ...rest } = rule;
     const { total = 0, paused = 0, resumedUnchanged = 0, lastAt = null } = countsOf.get(rule.id) ?? {};
     return {
       ...rest,
+      isNameShared,
+      warnings: [...(isReadable(rule) ? warnOfUnseen(rule, seen) : []), ...(isNameShared ? [SHARED_NAME] : [])],
       problem: isReadable(rule) ? (problem === UNREADABLE_RULE ? null : problem) : UNREADABLE_RULE,
       createdAt: iso(createdAt),
       updatedAt: iso(updatedAt),
@@ -61,16 +68,21 @@ export async function getRule(caller: Caller, given: unknown): Promise<Rule> {
 
 export async function readTrips(executor: Executor, where: SQL | undefined, limit: number): Promise<Trip[]> {
   const page = sql`${selectFrom(ruleTrips)} where ${where ?? sql`true`} order by created_at desc, id desc limit ${limit}`;
-  const found = await readJson(
-    executor,
-    jsonRows<TripRecord & Pick<Trip, "resumed">>(sql`
+  const found = await readTogether(executor, {
+    rules: rowsOf(rules, sql`order by id`),
+    trips: jsonRows<TripRecord & Pick<Trip, "resumed">>(sql`
       select page.*, (select ${resumption} from ${ruleTrips} where id = page.id) as resumed
       from (${page}) page order by "createdAt" desc, id desc`),
-  );
-  return found.map(({ meterId: _meterId, pending: _pending, remedy: _remedy, createdAt, ...trip }) => ({
-    ...trip,
-    createdAt: iso(createdAt),
-  }));
+  });
+  return found.trips.map(({ meterId, pending: _pending, remedy: _remedy, createdAt, ...trip }) => {
+    const rule = found.rules.find(({ id }) => id === trip.ruleId);
+    return {
+      ...trip,
+      isNameShared: hasNamesake({ id: trip.ruleId, name: trip.ruleName }, found.rules),
+      ruleNow: rule ? { when: rule.when, mode: rule.mode, countsTheSame: rule.meterId === meterId } : null,
+      createdAt: iso(createdAt),
+    };
+  });
 }
 
 export async function listTrips(caller: Caller, given: unknown): Promise<Page<Trip>> {

@@ -6,6 +6,7 @@ import { events, operations } from "@/db/schema";
 import type { Measure } from "@/lib/contract/engine/codes";
 import { ruleOperations } from "@/lib/contract/engine/rules";
 import { type RecordedOperation, Trial } from "@/lib/domain/engine/rules/trial";
+import { warnOfUnseen } from "@/lib/domain/engine/rules/warnings";
 import { iso } from "@/lib/domain/shared/time";
 import { authorise } from "@/lib/services/shared/authorise";
 import type { Caller } from "@/lib/services/shared/context";
@@ -13,6 +14,7 @@ import { parse } from "@/lib/services/shared/parse";
 import type { RuleTrial } from "@/sdk/src/protocol";
 import { requireFitting } from "./change";
 import { isAdmission, isEnd, lastIdBefore, readTrialRuns, recordedOperations } from "./recorded";
+import { readSeenNames } from "./seen-names";
 
 /** Playing a slice keeps the server's one thread busy, and a press of Pause may be next in line. */
 const SLICE_EVENTS = 10_000;
@@ -103,6 +105,7 @@ export async function tryRule(caller: Caller, given: unknown): Promise<RuleTrial
       .reverse()
       .map(({ runId, agent, createdAt, evidence }) => ({ runId, agent, at: iso(createdAt), evidence })),
     caveats: [
+      ...warnOfUnseen(input, await readSeenNames(orm, [input])),
       ...(startId > wantedId ? ["The history is longer than one try reads, so this covers only its latest part."] : []),
       ...(ofOlder ? [ofOlder] : []),
       ...problems.values(),
