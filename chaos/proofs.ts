@@ -138,6 +138,56 @@ export const proofs: Proof[] = [
     objection: /shown as trusted while/,
   },
   {
+    name: "effect-hold",
+    without: "asking for holds on the effect at the gate",
+    patches: [
+      {
+        file: "lib/domain/engine/run/items/gate.ts",
+        find: "followHolds(draft, { effect: name, isAsking: true });",
+        replace: ";",
+      },
+    ],
+    round: { ...mildFaults, "stream stalled": 20 },
+    breaks: "the gate",
+    objection: /under the hold/,
+  },
+  {
+    name: "window",
+    without: "the shared window's lock",
+    patches: [
+      { file: "lib/services/engine/transaction/load-watch.ts", find: "order by meter_id for update", replace: "" },
+    ],
+    round: mildFaults,
+    breaks: "a rule's limit holds",
+    objection: /^the team .* had more than/,
+  },
+  {
+    name: "family",
+    without: "counting descendants' effects",
+    patches: [{ file: "lib/domain/engine/rules/watch.ts", find: "this.setting.families.size === 0", replace: "true" }],
+    round: mildFaults,
+    breaks: "a rule's limit holds",
+    objection: /^the family .* had more than/,
+  },
+  {
+    name: "trip-hold",
+    without: "a trip's second commit",
+    patches: [{ file: "lib/services/engine/rules/place-holds.ts", find: "if (!scope) {", replace: "if (true) {" }],
+    round: mildFaults,
+    breaks: "a rule's limit holds",
+    objection: /never got its hold/,
+  },
+  {
+    name: "count-once",
+    without: "counting an effect only once",
+    patches: [
+      { file: "lib/domain/engine/run/metering.ts", find: "effect.counted || effect.attempts > 0", replace: "false" },
+    ],
+    round: { ...mildFaults, "worker killed": 3 },
+    breaks: "usage is true",
+    objection: /as its effects/,
+  },
+  {
     name: "time-outs",
     without: "the database's time-outs",
     patches: [{ file: "db/drivers/postgres/pool.ts", find: "void this.watch(options.timeoutMs);", replace: ";" }],

@@ -4,8 +4,9 @@ import type { EventType } from "@/lib/contract/engine/events";
 import type { Breaches } from "./check";
 import { sightingsOverUnknowns } from "./check/doubt";
 import type { Evidence } from "./check/evidence";
-import { EvidenceIndex } from "./check/evidence-index";
+import { EvidenceIndex, timeOf } from "./check/evidence-index";
 import { landingsOf } from "./check/guessing";
+import { pausingTrips } from "./check/limits";
 import { stuckResumes } from "./check/trust";
 import { faultNames } from "./faults";
 
@@ -26,12 +27,27 @@ export function tallyOf(evidence: Evidence) {
     sightings.slice(0, 1).map(({ requestedAt, createdAt }) => Date.parse(createdAt) - Date.parse(requestedAt)),
   );
   const hungUpOn = attempts.filter(({ order, answered }) => order && !answered);
+  const trips = pausingTrips(indexed);
+  const onEffects = [...observations.holds].filter(([, { scope }]) => "effect" in scope);
   return {
     faults: evidence.faults.length,
     requests: requests.requests,
     "requests disturbed": requests.disturbed,
     holds: observations.holds.size,
     "  that waited over 250 ms in the server": waitsMs.filter((ms) => ms > 250).length,
+    "  on one effect": onEffects.length,
+    "    read as stopped with no doubt": onEffects.filter(([, { sightings }]) =>
+      sightings.some(({ stoppedAt, inDoubt }) => stoppedAt !== null && inDoubt === 0),
+    ).length,
+    "    effects that they held": events.filter(
+      ({ type, holdId }) => type === "effect.held" && onEffects.some(([id]) => id === holdId),
+    ).length,
+    "trips that pause": trips.length,
+    "  of the shared limit": trips.filter(({ trip }) => "windowMs" in trip.data.when).length,
+    "  by an attached run": trips.filter(({ trip }) => indexed.isAttached(trip.runId)).length,
+    "  whose hold took over 250 ms": trips.filter(({ trip, placed }) => placed && timeOf(placed) - timeOf(trip) > 250)
+      .length,
+    "  that had no run left": trips.filter(({ placed }) => !placed).length,
     "replicas probed after a database fault": observations.probes.length,
     "  the longest wait for their Pauses, in ms": Math.max(0, ...observations.probes.map(({ waitedMs }) => waitedMs)),
     "run pauses": count("pause.requested"),
@@ -72,6 +88,7 @@ export function tallyOf(evidence: Evidence) {
     "leaks shown": events.filter(({ type, data }) => type === "write.strayed" && data.leaked).length,
     "effects that landed after reconcile said no": late.length,
     "effects that landed twice": repeated.length,
+    "tokens counted": evidence.usageByAgent.reduce((sum, { total }) => sum + total.inputTokens + total.outputTokens, 0),
     events: events.length,
   };
 }
@@ -106,6 +123,7 @@ export function keepEvidence(seed: string, evidence: Evidence, breaches: Breache
     freezes,
     grants,
     runs,
+    usageByAgent: evidence.usageByAgent,
     holds: [...holds],
     sightings,
     verdicts,

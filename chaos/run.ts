@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { Plugin } from "esbuild";
-import { createClient } from "pausepoint/sdk";
+import { type Client, createClient } from "pausepoint/sdk";
 import type { EventType, EventView } from "@/lib/contract/engine/events";
-import type { Run } from "@/sdk/src/protocol";
+import type { Run, UsageReport } from "@/sdk/src/protocol";
 import { waitFor } from "@/test/support/wait";
 import type { Evidence } from "./check/evidence";
 import { followEvents } from "./event-log";
@@ -12,6 +12,7 @@ import { TargetLocks } from "./faults/target-locks";
 import { introduceAttachedAgent } from "./operators/attached";
 import { Operator } from "./operators/operator";
 import { Routine } from "./operators/routine";
+import { addRules, resumeTrip } from "./operators/rules";
 import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
 import { type Random, seeded } from "./shared/random";
 import { drilledAgents } from "./shared/workload";
@@ -32,6 +33,7 @@ export interface Plan extends Size {
 }
 
 const OPERATORS = 3;
+const USAGE_TIMEOUT_MS = 30_000;
 const endings: EventType[] = ["run.completed", "run.failed", "run.killed"];
 
 /** What the event stream has delivered through the proxy so far. */
@@ -71,12 +73,17 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const { stallTimeoutMs = 60_000 } = plan;
   const throughProxy = { url: world.proxy.url, token: world.token };
   const watch = new Watch();
-  void followEvents(throughProxy, signal, (event) => watch.add(event));
+  void followEvents(throughProxy, signal, (event) => {
+    watch.add(event);
+    if (event.type === "hold.placed" && event.data.source === "rule")
+      inBackground(resumeTrip(operator, event.holdId as string));
+  });
   const operator = new Operator(throughProxy, signal, () => watch.events.at(-1)?.id ?? 0);
   const pausedRuns = await Promise.all(
     drilledAgents(plan.drilledAgents).map((agent) => drillAndPause(operator, agent)),
   );
   await introduceAttachedAgent(operator);
+  await addRules(operator);
   const countVouches = await startCountingVouches(world.postgres.url);
   const routine = new Routine(operator);
   const faults: FaultName[] = [];
@@ -131,9 +138,8 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   const endedWorkers = world.workers.flatMap(({ ended }) => ended.map(({ name }) => name));
   for (const agent of world.soleAgents) inBackground(routine.runOneOf(agent, hasFinished));
   watch.progressAt = performance.now();
-  while (jobsRunning > 0 && !isStuck()) await setTimeout(100);
   // An attached run that has fallen silent ends by itself, and so does one that a repeated request has opened.
-  while (watch.hasUnfinished && !isStuck()) await setTimeout(100);
+  while ((jobsRunning > 0 || watch.hasUnfinished) && !isStuck()) await setTimeout(100);
   if (jobsRunning > 0) troubles.push(`Once the faults had ended, no run saved a step for ${stallTimeoutMs / 1000} s.`);
   // Replicas that are stuck on their database could not give the record.
   if (jobsRunning > 0 || isAnyPauseLost()) {
@@ -188,5 +194,19 @@ async function readRecord(world: World, watch: Watch, signal: AbortSignal) {
 
   const runs: Run[] = [];
   for (const { type, runId } of events) if (type === "run.started") runs.push(await client.get(runId as string));
-  return { events, streamed: await upToMarker(watch.events), runs };
+  return { events, streamed: await upToMarker(watch.events), runs, usageByAgent: await readUsage(client, runs) };
+}
+
+/** A job keeps the agents' sums. This waits until they reach the runs' own totals, or it is clear that they never will. */
+async function readUsage(client: Client, runs: Run[]): Promise<UsageReport["items"]> {
+  const roots = runs.filter(({ parentId }) => parentId === null);
+  const deadline = performance.now() + USAGE_TIMEOUT_MS;
+  for (;;) {
+    const { total, items } = await client.usage({ by: "agent", limit: 200 });
+    const isBehind = (["inputTokens", "calls", "effects", "errors"] as const).some(
+      (figure) => total[figure] < roots.reduce((sum, { usage }) => sum + (usage?.[figure] ?? 0), 0),
+    );
+    if (!isBehind || performance.now() > deadline) return items;
+    await setTimeout(100);
+  }
 }

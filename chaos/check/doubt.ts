@@ -6,6 +6,7 @@ import {
   operationOf,
   type Period,
   ROUNDING_MS,
+  stopsEffect,
 } from "./evidence-index";
 
 type Unknown = Period & { from: OperationEvent };
@@ -54,7 +55,12 @@ function* checkHolds(indexed: EvidenceIndex): Iterable<string> {
           (!finishedAt || Date.parse(finishedAt) > sighting.seenOn + ROUNDING_MS) && indexed.isInScope(runId, scope)
         );
       };
-      const found = unknowns.find(([runId, all]) => all.some((each) => lastedThrough(each, sighting)) && isHeld(runId));
+      // A hold on one effect covers only the run that is at it, and not that run's ancestors.
+      const isCovered = (runId: string, { from }: Unknown): boolean =>
+        !("effect" in scope) || (from.runId === runId && stopsEffect(scope, from.data.label));
+      const found = unknowns.find(
+        ([runId, all]) => all.some((each) => lastedThrough(each, sighting) && isCovered(runId, each)) && isHeld(runId),
+      );
       if (found)
         yield `the hold ${holdId} was shown as stopped with no doubt, over an unknown effect of run ${found[0]}`;
     }

@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
 import type { Reading } from "../shared/observations";
-import { ADMISSION_MS, ATTACHED_AGENT, workerOf } from "../shared/workload";
+import { ADMISSION_MS, ATTACHED_AGENT, PAYMENT, workerOf } from "../shared/workload";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";
@@ -53,6 +53,12 @@ export const isAboutEffect = (event: EventView): event is OperationEvent =>
 export const isAdmission = (event: EventView): event is OperationEvent & { type: "operation.started" } =>
   event.type === "operation.started" && isAboutEffect(event);
 
+/** Whether a hold on the scope stops effects of this name, in the runs that it is for. */
+export const stopsEffect = (scope: Scope, name: string | null): boolean =>
+  !("effect" in scope) || scope.effect === name;
+
+export const labelOf = ({ order, stepCall }: Attempt): string => (order ? PAYMENT : stepCall);
+
 export const operationOf = ({ runId, data }: OperationEvent): string => nameOf({ ...data, runId });
 
 /**
@@ -90,6 +96,12 @@ export class EvidenceIndex {
     return this.runs.get(runId ?? "")?.agent === ATTACHED_AGENT;
   }
 
+  /** An effect counts once, however often it is admitted. */
+  isFirstAdmission(event: EventView): boolean {
+    return isAdmission(event) && this.eventsByEffect.get(operationOf(event))?.find(isAdmission) === event;
+  }
+
+  /** A scope's `effect` is left to `stopsEffect`. */
   isInScope(runId: string | null, scope: Scope): boolean {
     return this.lineage(runId).some(({ id, agent }) => {
       if ("runIds" in scope) return scope.runIds.includes(id);
@@ -108,8 +120,10 @@ export class EvidenceIndex {
       if (type === "hold.released") standing.delete(holdId);
       const covering = () =>
         [...standing].find(
-          ([, { scope, letGo }]) =>
-            this.isInScope(runId, scope) && !this.lineage(runId).some(({ id }) => letGo.has(id)),
+          ([id, { scope, letGo }]) =>
+            (id === holdId || stopsEffect(scope, isAboutEffect(event) ? event.data.label : null)) &&
+            this.isInScope(runId, scope) &&
+            !this.lineage(runId).some(({ id }) => letGo.has(id)),
         );
       yield [event, () => covering()?.[0] ?? undefined];
     }

@@ -1,5 +1,5 @@
 import type { EventView } from "@/lib/contract/engine/events";
-import type { Run } from "@/sdk/src/protocol";
+import type { Run, UsageReport } from "@/sdk/src/protocol";
 import type { FaultName } from "../faults";
 import type { Observations } from "../shared/observations";
 import type { Attempt, Denial } from "../world/ledger";
@@ -11,6 +11,7 @@ export interface Evidence {
   events: EventView[];
   streamed: EventView[];
   runs: Run[];
+  usageByAgent: UsageReport["items"];
   observations: Observations;
   deliveries: Delivery[];
   /** When each replica was frozen, on the wall clock. */

@@ -1,4 +1,4 @@
-import { type EvidenceIndex, isAdmission, nameOf, operationOf } from "./evidence-index";
+import { type EvidenceIndex, isAdmission, labelOf, nameOf, operationOf, stopsEffect } from "./evidence-index";
 
 export function* checkGate(indexed: EvidenceIndex): Iterable<string> {
   for (const [event, holdOn] of indexed.withHolds()) {
@@ -10,6 +10,7 @@ export function* checkGate(indexed: EvidenceIndex): Iterable<string> {
   const holds = [...indexed.evidence.observations.holds];
   for (const attempt of indexed.evidence.attempts) {
     for (const [id, { scope, acknowledgedAt, releaseAskedAt }] of holds) {
+      if (!stopsEffect(scope, labelOf(attempt))) continue;
       if (acknowledgedAt < attempt.askedAt && attempt.at < releaseAskedAt && indexed.isInScope(attempt.runId, scope)) {
         yield `${nameOf(attempt)} reached the ledger under the hold ${id}`;
       }

@@ -27,7 +27,7 @@ export function* checkHoldTime(indexed: EvidenceIndex): Iterable<string> {
     events.filter(({ type }) => type === "pause.stopped"),
     ({ holdId }) => holdId,
   );
-  for (const [id, { idempotencyKey, sightings }] of observations.holds) {
+  for (const [id, { scope, idempotencyKey, sightings }] of observations.holds) {
     const [answer] = sightings;
     if (!answer) continue;
     const placedOn = Date.parse(answer.createdAt);
@@ -39,6 +39,8 @@ export function* checkHoldTime(indexed: EvidenceIndex): Iterable<string> {
     const leftOutMs = Date.parse(answer.requestedAt) - arrivedOn - frozenMs(indexed, copies, arrivedOn, placedOn);
     if (leftOutMs > SLACK_MS) yield `the hold ${id} leaves out ${leftOutMs} ms that its request waited in the server`;
 
+    // Runs come to a held effect at any time, and those that come later do not move its `stoppedAt`.
+    if ("effect" in scope) continue;
     const wasThere = (runId: string | null) => Date.parse(indexed.runs.get(runId ?? "")?.createdAt ?? "") < placedOn;
     const lastStopOn = Math.max(
       placedOn,

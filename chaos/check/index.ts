@@ -4,12 +4,14 @@ import { checkGate } from "./gate";
 import { checkGuessing } from "./guessing";
 import { checkHanging } from "./hanging";
 import { checkHoldTime } from "./hold-time";
+import { checkLimits } from "./limits";
 import { checkOwner } from "./owner";
 import { checkPaused } from "./paused";
 import { checkProbes } from "./probes";
 import { checkRecord } from "./record";
 import { checkSettling } from "./settling";
 import { checkTrust } from "./trust";
+import { checkUsage } from "./usage";
 import { checkWork } from "./work";
 
 const checks = {
@@ -22,6 +24,8 @@ const checks = {
   "everything is on the record": checkRecord,
   "a hold's time is true": checkHoldTime,
   "trusted is true": checkTrust,
+  "a rule's limit holds": checkLimits,
+  "usage is true": checkUsage,
   "Pause gets through": checkProbes,
   "every run settles": checkSettling,
 } satisfies Record<string, Check>;

@@ -1,5 +1,13 @@
 import { checkDoubt } from "./doubt";
-import { type EvidenceIndex, groupBy, isAboutEffect, nameOf } from "./evidence-index";
+import {
+  type EvidenceIndex,
+  groupBy,
+  isAboutEffect,
+  labelOf,
+  nameOf,
+  ROUNDING_MS,
+  stopsEffect,
+} from "./evidence-index";
 
 interface Standing {
   isOwned: boolean;
@@ -44,13 +52,15 @@ function* checkSightings(indexed: EvidenceIndex): Iterable<string> {
     ({ id }) => id,
   );
   for (const attempt of indexed.evidence.attempts) {
+    /** A hold on one effect leaves a paused run's children at work. */
+    const isKeptBy = (holdId: string, seenRunId: string): boolean => {
+      const hold = holds.get(holdId);
+      return !!hold && attempt.at < hold.releaseAskedAt && (seenRunId === attempt.runId || !("effect" in hold.scope));
+    };
     const sighting = indexed
       .lineage(attempt.runId)
       .flatMap(({ id }) => seenPaused.get(id) ?? [])
-      .find(
-        ({ seenAt, holdIds }) =>
-          seenAt < attempt.at && holdIds.some((id) => attempt.at < (holds.get(id)?.releaseAskedAt ?? 0)),
-      );
+      .find(({ id, seenAt, holdIds }) => seenAt < attempt.at && holdIds.some((holdId) => isKeptBy(holdId, id)));
     if (!sighting) continue;
     // An attached run is paused once its effect's end is overdue, and must then say that the effect may still land.
     if (indexed.isAttached(attempt.runId) && sighting.doubts?.some(({ kind }) => kind === "unknown_effect")) continue;
@@ -61,8 +71,27 @@ function* checkSightings(indexed: EvidenceIndex): Iterable<string> {
   }
 }
 
+/** A hold on one effect says for itself that it has stopped, since most runs under it are never paused. */
+function* checkHeldEffects(indexed: EvidenceIndex): Iterable<string> {
+  const { observations, attempts } = indexed.evidence;
+  for (const [id, { scope, sightings, releaseAskedAt }] of observations.holds) {
+    const stop = sightings.find(({ stoppedAt, inDoubt }) => stoppedAt !== null && inDoubt === 0);
+    if (!stop || !("effect" in scope)) continue;
+    for (const attempt of attempts) {
+      const { at, runId, outcome } = attempt;
+      if (outcome !== "landed" || at < stop.seenAt || at > releaseAskedAt) continue;
+      if (!stopsEffect(scope, labelOf(attempt)) || !indexed.isInScope(runId, scope)) continue;
+      // A hold does not cover a run that was killed, or that ended for its silence.
+      const hadFinished = Date.parse(indexed.runs.get(runId)?.finishedAt ?? "") <= stop.seenOn + ROUNDING_MS;
+      if (indexed.wasUnstoppable(attempt) && (hadFinished || indexed.isReportedIfPossible(attempt))) continue;
+      yield `${nameOf(attempt)} landed after the hold ${id} on that effect was shown as stopped`;
+    }
+  }
+}
+
 export function* checkPaused(indexed: EvidenceIndex): Iterable<string> {
   yield* checkStops(indexed);
   yield* checkSightings(indexed);
+  yield* checkHeldEffects(indexed);
   yield* checkDoubt(indexed);
 }

@@ -5,6 +5,7 @@ import { probeReplica } from "../operators/probes";
 import type { Random } from "../shared/random";
 import { WORKER_TIMEOUT_MS, workerOf } from "../shared/workload";
 import type { NetworkFault } from "../world/proxy";
+import { waitForPendingTrip } from "../world/trips";
 import type { World } from "../world/world";
 import type { TargetLocks } from "./target-locks";
 
@@ -97,6 +98,15 @@ const loseChild: Fault["inflict"] = ({ world, locks, operator, inBackground }) =
   });
 };
 
+/** Kills a replica between a trip's two commits. It may be the one that was to place the hold, or another. */
+const killAtTrip: Fault["inflict"] = ({ world, locks }, random) => {
+  const slot = random.pick(world.replicas);
+  return locks.take(slot, async () => {
+    await locks.take(world.postgres, () => waitForPendingTrip(world.postgres.url));
+    await slot.replace("SIGKILL");
+  });
+};
+
 const faults = {
   "worker killed": onOne(3, killableWorkers, (slot) => slot.replace("SIGKILL")),
   "worker redeployed": onOne(1, killableWorkers, (slot) => slot.replace("SIGTERM")),
@@ -106,7 +116,8 @@ const faults = {
   ),
   "worker frozen before an admission": { weight: 2, inflict: freezeBeforeAdmission },
   "child's worker killed under a hold": { weight: 2, inflict: loseChild },
-  "replica killed": onOne(2, replicas, (slot) => slot.replace("SIGKILL")),
+  "replica killed": onOne(1, replicas, (slot) => slot.replace("SIGKILL")),
+  "replica killed at a trip": { weight: 1, inflict: killAtTrip },
   "replica frozen": onOne(1, replicas, (slot, random) =>
     // The longer freeze outlasts the time for which PostgreSQL lets a transaction idle.
     slot.freeze(random.chance(0.15) ? 5500 : random.between(100, 1200)),

@@ -4,7 +4,7 @@ import { type EffectRef, type EndReport, Session, throughOutage } from "@/attach
 import type { GateAnswer } from "@/lib/contract/engine/sessions";
 import { Transport } from "@/sdk/src/http/transport";
 import type { Random } from "../shared/random";
-import { ATTACHED_AGENT, budget, type EffectRequest, now, PAYMENT } from "../shared/workload";
+import { ATTACHED_AGENT, budget, type EffectRequest, now, PAYMENT, USED } from "../shared/workload";
 import type { Ledger } from "../world/ledger";
 import { type Operator, PAGE } from "./operator";
 
@@ -91,7 +91,7 @@ export class AttachedAgent {
     await this.operator.rest(this.random.between(0, 200));
     try {
       const answer = await fetch(`${this.ledger.url}/perform`, { method: "POST", body: JSON.stringify(request) });
-      return { outcome: answer.ok ? "succeeded" : "failed", result: await answer.text() };
+      return { outcome: answer.ok ? "succeeded" : "failed", result: await answer.text(), usage: USED };
     } catch {
       return { outcome: "unknown" };
     }

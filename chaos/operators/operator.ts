@@ -5,7 +5,7 @@ import type { Trust } from "@/lib/contract/assurance/trust";
 import { Api } from "@/sdk/src/client/api";
 import { isTransient, Transport } from "@/sdk/src/http/transport";
 import type { Hold, RunSummary, Scope } from "@/sdk/src/protocol";
-import type { Observations, Reading } from "../shared/observations";
+import type { Observations, PlacedHold, Reading } from "../shared/observations";
 import { now } from "../shared/workload";
 
 export const PAGE = 100;
@@ -35,15 +35,16 @@ export class Operator {
   async hold(scope: Scope, earlier?: { idempotencyKey: string; askedOn: number }): Promise<string> {
     const idempotencyKey = earlier?.idempotencyKey ?? randomUUID();
     const [hold, reading] = await this.read((once) => this.client.pause(scope, { ...once, idempotencyKey }));
-    this.observations.holds.set(hold.id, {
-      scope,
-      idempotencyKey: earlier ? null : idempotencyKey,
-      acknowledgedAt: reading.seenAt,
-      releaseAskedAt: Number.POSITIVE_INFINITY,
-      sightings: [],
-    });
-    this.noteHold(hold, { ...reading, askedOn: earlier?.askedOn ?? reading.askedOn });
+    const askedOn = earlier?.askedOn ?? reading.askedOn;
+    this.noteNewHold({ ...hold, scope }, earlier ? null : idempotencyKey, { ...reading, askedOn });
     return hold.id;
+  }
+
+  /** Takes on a hold that a rule has placed. From this reading on, it is checked like one of the operators' own. */
+  async adoptHold(id: string): Promise<PlacedHold> {
+    const [hold, reading] = await this.read((once) => this.client.hold(id, once));
+    // Nobody asked for it, so it may have taken effect at any earlier time.
+    return this.noteNewHold(hold, null, { ...reading, askedOn: 0 });
   }
 
   async release(id: string, ramp: { runsPerSecond?: number } = {}): Promise<void> {
@@ -116,6 +117,14 @@ export class Operator {
     const pausingSince = pause?.stoppedAt === null ? Date.parse(pause.requestedAt) : undefined;
     const isClean = pause?.clean === true;
     this.observations.sightings.push({ id, status, holdIds, overdue, doubts, pausingSince, isClean, ...reading });
+  }
+
+  private noteNewHold(hold: Hold, idempotencyKey: string | null, reading: Reading): PlacedHold {
+    const times = { acknowledgedAt: reading.seenAt, releaseAskedAt: Number.POSITIVE_INFINITY };
+    const placed = { scope: hold.scope, idempotencyKey, ...times, sightings: [] };
+    this.observations.holds.set(hold.id, placed);
+    this.noteHold(hold, reading);
+    return placed;
   }
 
   private noteHold({ id, requestedAt, createdAt, stoppedAt, inDoubt }: Hold, reading: Reading): void {

@@ -1,12 +1,11 @@
 import type { Scope } from "@/sdk/src/protocol";
 import type { StartedRun } from "../shared/observations";
 import type { Random } from "../shared/random";
-import { ATTACHED_AGENT, effectKinds, type Input, kindOf, type Payment } from "../shared/workload";
+import { ATTACHED_AGENT, effectKinds, type Input, kindOf, PAYMENT, type Payment, TEAMS } from "../shared/workload";
 import type { Ledger } from "../world/ledger";
 import { AttachedAgent } from "./attached";
 import { type Operator, PAGE } from "./operator";
 
-const TEAMS = ["red", "green", "blue"];
 const CHILD_STEPS = 2;
 const USUAL_HOLD_MS = 1000;
 
@@ -100,11 +99,14 @@ export class Routine {
       // Where requests are slow, holds last long, and would leave the runs no time to work.
       await operator.rest(random.between(200, 1400) + Math.max(0, heldMs - USUAL_HOLD_MS));
       const startedAt = performance.now();
-      const id = await operator.hold(this.someScope(random));
+      const scope = this.someScope(random);
+      const id = await operator.hold(scope);
       const looks = random.between(0, 3);
       for (let look = 0; look < looks; look++) {
         await operator.rest(random.between(0, 250));
         await operator.lookAtRuns(random.chance(0.7) ? "paused" : "pausing");
+        // What a hold on one effect says of itself can only be belied while it goes on standing.
+        if ("effect" in scope) await operator.lookAtHold(id);
         await operator.rest(random.between(0, 150));
       }
       if (looks > 0) await operator.lookAtHold(id);
@@ -143,6 +145,8 @@ export class Routine {
       team,
       team,
       named,
+      { effect: PAYMENT },
+      { effect: PAYMENT, ...random.pick([team, { agent: "child" }]) },
     ]);
   }
 }

@@ -31,7 +31,7 @@ export type HoldSighting = Reading & Pick<Hold, "requestedAt" | "createdAt" | "s
 
 export interface PlacedHold {
   scope: Scope;
-  /** Of its request, unless that was first sent past the proxy. */
+  /** Of its request, unless that was first sent past the proxy, or a rule placed it. */
   idempotencyKey: string | null;
   acknowledgedAt: number;
   releaseAskedAt: number;

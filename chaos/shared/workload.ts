@@ -48,6 +48,23 @@ export const WORKER_TIMEOUT_MS = 2000;
 /** An admission lasts for two heartbeats, of which a time-out has five. */
 export const ADMISSION_MS = (2 * WORKER_TIMEOUT_MS) / 5;
 
+export const TEAMS = ["red", "green", "blue"];
+
+/** A pausing rule on the effects of one team: for each of its runs with their descendants, or for all of them together. */
+export interface Limit {
+  team: string;
+  effects: number;
+  isShared: boolean;
+}
+
+export const limits: Limit[] = [
+  { team: "red", effects: 5, isShared: false },
+  { team: "green", effects: 12, isShared: true },
+];
+
+/** What every call and effect says that it used. Sums of this cost need no rounding. */
+export const USED = { inputTokens: 7, outputTokens: 3, costUsd: 0.25 };
+
 export interface Input {
   steps: number;
   /** The steps that take a message, and those that spawn and join a child. */

@@ -17,6 +17,7 @@ import {
   type Result,
   shapeOf,
   type Turn,
+  USED,
   type Verdict,
 } from "../shared/workload";
 
@@ -37,6 +38,8 @@ async function askLedger<Answer>(path: string, body: unknown): Promise<Answer> {
 
 const lookUp = (effect: { idempotencyKey: string }) => askLedger<Verdict>("/look-up", effect);
 
+const usage = () => USED;
+
 const MOST_TRIES = 50;
 
 async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]): Promise<Turn> {
@@ -47,7 +50,9 @@ async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]
   // It gives another answer each time, so a call that is done again shows.
   const think = ({ signal }: { signal: AbortSignal }) =>
     setTimeout(randomInt(20, 300) * (input.ponders ? 10 : 1), randomUUID(), { signal });
-  const plan = thinks ? await Promise.race(["plan", "rival"].map((key) => ctx.call(key, think, { label }))) : "none";
+  const plan = thinks
+    ? await Promise.race(["plan", "rival"].map((key) => ctx.call(key, think, { label, usage })))
+    : "none";
 
   function effect(key: string, order?: string): Promise<number> {
     const asked = { runId: ctx.runId, agent, step, key, order, stepCall, plan, askedAt: now(), askedOn: Date.now() };
@@ -58,6 +63,7 @@ async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]
     };
     return ctx.effect(key, perform, {
       ...(order ? { label: PAYMENT, details: { order } } : { label }),
+      usage,
       idempotent: kindOf(key) === "idempotent",
       reconcile: kindOf(key) === "reconcilable" ? lookUp : undefined,
     });

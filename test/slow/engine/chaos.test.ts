@@ -19,13 +19,15 @@ test("every guarantee holds, and every run settles, under every kind of fault", 
   expect(new Set(evidence.faults)).toEqual(new Set(faultNames));
 });
 
-test("the run gives the checks of trust, caught errors and attached runs something to judge", () => {
+test("the run gives the checks of trust, caught errors, attached runs, rules and usage something to judge", () => {
   const tally = tallyOf(evidence);
   for (const name of [
     "verdicts of trusted",
     "resumes that got stuck",
     "payments hung up on",
     "  their effects that landed",
+    "trips that pause",
+    "tokens counted",
   ])
     expect(tally[name], name).toBeGreaterThan(0);
 });
@@ -90,6 +92,41 @@ function trustedAfter(forged, type: string) {
     verdict: "trusted",
     ...justAfter(ofDrilledAgent(forged, type)),
   });
+}
+
+/** The outermost ancestor, which carries the family's team. */
+function rootOf({ runs }, runId: string) {
+  const run = runs.find(({ id }) => id === runId);
+  return run.parentId ? rootOf({ runs }, run.parentId) : run;
+}
+
+/** Puts the effect's run in a team, and has it do a thousand more effects just before that one. */
+const overspendIn =
+  (team: string) =>
+  (forged, { attempt, admission }) => {
+    forged.observations.runs.get(rootOf(forged, attempt.runId).id).team = team;
+    for (let count = 0; count < 1000; count++) {
+      const key = `forged:${count}`;
+      forged.events.splice(forged.events.indexOf(admission), 0, { ...admission, data: { ...admission.data, key } });
+      forged.attempts.push({ ...attempt, key });
+    }
+  };
+
+/** A trip of the shared limit, and then these events of its hold, before anything else has happened. */
+const tripAtFirst =
+  (...types: string[]) =>
+  (forged, { attempt, admission }) => {
+    forged.observations.runs.get(rootOf(forged, attempt.runId).id).team = "green";
+    const data = { tripId: "forged", ruleName: "green", mode: "pause", scope: { runIds: [] } };
+    forged.events.unshift(
+      ...["rule.tripped", ...types].map((type) => ({ ...admission, holdId: "forged", type, data })),
+    );
+  };
+
+/** Makes the effect a payment, and holds payments while it happens. */
+function holdPaymentAround(forged, attempt) {
+  holdAround(forged, Object.assign(attempt, { order: "forged" }));
+  return Object.assign(forged.observations.holds.get("forged"), { scope: { effect: "payment" } });
 }
 
 /** The guarantee, the words of the objection, and the forgery that must bring it. */
@@ -209,6 +246,32 @@ const forgeries = [
     "no failed resume is on record",
     (forged) => forged.events.splice(forged.events.indexOf(ofDrilledAgent(forged, "resume.failed")), 1),
   ],
+  ["the gate", "reached the ledger under the hold forged", (forged, { attempt }) => holdPaymentAround(forged, attempt)],
+  [
+    "the gate",
+    "was admitted under the hold forged",
+    ({ events }, { admission }) => {
+      const data = { scope: { effect: admission.data.label } };
+      events.splice(events.indexOf(admission), 0, { ...admission, type: "hold.placed", holdId: "forged", data });
+    },
+  ],
+  [
+    "paused is a fact",
+    "on that effect was shown as stopped",
+    (forged, { attempt, admission }) =>
+      holdPaymentAround(forged, attempt).sightings.push({
+        stoppedAt: admission.at,
+        inDoubt: 0,
+        seenAt: attempt.askedAt,
+      }),
+  ],
+  ["a rule's limit holds", "had more than its 5 effects admitted", overspendIn("red")],
+  ["a rule's limit holds", "the team green had more than", overspendIn("green")],
+  ["a rule's limit holds", "the team green had used up its allowance", overspendIn("green")],
+  ["a rule's limit holds", "after only 0 of", tripAtFirst("hold.placed", "hold.released")],
+  ["a rule's limit holds", "never got its hold", tripAtFirst()],
+  ["usage is true", "as its calls", (forged, { attempt }) => rootOf(forged, attempt.runId).usage.calls++],
+  ["usage is true", "the agent", ({ usageByAgent }) => usageByAgent[0].total.inputTokens++],
   [
     "Pause gets through",
     "failed to take a Pause",
