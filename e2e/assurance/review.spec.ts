@@ -37,7 +37,10 @@ test("an overdue pause raises an alert and opens a review, which is closed and e
   const leadUp = region(page, "Before the pause");
   await expect(leadUp).toContainText('The rule "One payment" tripped, and only observed');
   await expect(leadUp.getByRole("row", { name: /^Pay first/ })).toBeVisible();
-  await expect(leadUp.getByRole("link", { name: "Make it pause" })).toHaveAttribute("href", `/rules?rule=${rule.id}`);
+  await expect(leadUp.getByRole("link", { name: "Open the rule to let it pause" })).toHaveAttribute(
+    "href",
+    `/rules?rule=${rule.id}`,
+  );
   await api.send("DELETE", `/rules/${rule.id}`, {});
   answer();
   await expect(region(page, "Figures")).toContainText("Stopped, over budget");

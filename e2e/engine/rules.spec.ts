@@ -36,11 +36,11 @@ test("a suggested rule is tried, saved and tripped, and its run is resumed in ea
   const limit = dialog.getByLabel("Times in a row");
   await limit.fill("1");
   await expect(dialog).toContainText("The draft has changed");
-  await press(page, "Add the rule");
+  await press(page, "Add it, only to observe");
   await expect(limit).toHaveAccessibleDescription(/at least 2/);
   await limit.fill("7");
   await dialog.getByRole("radio", { name: /^Pause/ }).check();
-  await confirm(page, "Add the rule");
+  await confirm(page, "Add it, to pause runs");
 
   const rule = (await client.rules()).find(({ name }) => name === "Mail loop");
   await press(page, "Edit Mail loop");

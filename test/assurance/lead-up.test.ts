@@ -1,12 +1,13 @@
 import { sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { reviewOperations } from "@/lib/contract/assurance/reviews";
-import { ruleAdviceOf } from "@/lib/domain/assurance/reviews/lead-up/words";
+import { describeActivity, ruleAdviceOf } from "@/lib/domain/assurance/reviews/lead-up/words";
 import { getReview, getReviewAsMarkdown } from "@/lib/services/assurance/reviews/get";
 import { reportKeeper } from "@/lib/services/assurance/reviews/keep-reports";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { createRule, editRule } from "@/lib/services/engine/rules/change";
 import { listRules } from "@/lib/services/engine/rules/read";
+import { intent } from "@/test/support/bare-worker";
 import { advanceClock } from "@/test/support/clock";
 import { admittedUntilHeld, openEngineWithRules } from "@/test/support/rules";
 
@@ -75,6 +76,29 @@ describe("a review's lead-up", () => {
     const [{ holdId }] = await trips(ruleId);
     const caught = await getReview(caller, { holdId });
     expect(caught.leadUp).toMatchObject({ caughtBy: { ruleId }, offer: null, firstSignToHoldMs: 0 });
+    expect(caught.leadUp.signs).toMatchObject([{ kind: "trip" }]);
+  });
+
+  test("counts an effect that lands during the pause, and says until then that it may", async () => {
+    const { caller, start, press } = await openReviews();
+    const [run] = await start();
+    await run.effect("pay", 1, { usage: { costUsd: 2 } });
+    const { operationId } = await run.send({ ...intent("last"), label: "pay" });
+    const { hold, leadUp } = await press({ runIds: [run.runId] });
+    expect(describeActivity(leadUp)).toContain("at a cost of $2.00. 1 effect from before the hold may still land.");
+    await reportKeeper()(caller);
+
+    await run.send({
+      type: "effect_ended",
+      operationId,
+      outcome: { value: "1" },
+      durationMs: 1,
+      usage: { costUsd: 2 },
+    });
+    expect((await getReview(caller, { holdId: hold.id })).leadUp).toMatchObject({
+      inFlight: 0,
+      landed: { effects: 2, costUsd: 4 },
+    });
   });
 
   test("sees only its scope and its 15 minutes, and offers nothing without a sign", async () => {

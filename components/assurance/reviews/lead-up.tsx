@@ -13,6 +13,7 @@ import {
   describeFirstSign,
   describeUnlistedTools,
   ruleAdviceOf,
+  timeWordOf,
   usageHeadings,
   usageRowsOf,
 } from "@/lib/domain/assurance/reviews/lead-up/words";
@@ -26,12 +27,14 @@ export function LeadUpSection({ leadUp }: { leadUp: LeadUp }) {
       <div className="wrap-anywhere flex flex-col gap-3 p-4">
         {signs.length > 0 && (
           <ul aria-label="Signs" className="flex flex-col gap-1.5">
-            {signs.map(({ runId, agent, at, text }, place) => (
-              <li key={[runId, at, text].join()}>
-                <p className={place === 0 ? "font-semibold text-lg tracking-tight" : undefined}>{text}</p>
+            {signs.map((sign, place) => (
+              <li key={[sign.runId, sign.at, sign.text].join()}>
+                <p className={place === 0 ? "font-semibold text-lg tracking-tight" : undefined}>{sign.text}</p>
                 <p className="flex flex-wrap items-center gap-x-3 text-ink-faint text-xs">
-                  <RunLink run={{ id: runId, agent }} className="py-1 text-ink" />
-                  <Time at={at} />
+                  <RunLink run={{ id: sign.runId, agent: sign.agent }} className="py-1 text-ink" />
+                  <span>
+                    {timeWordOf(sign)} <Time at={sign.at} />
+                  </span>
                 </p>
               </li>
             ))}

@@ -82,7 +82,7 @@ export function RuleForm({ draft, ruleId, start, close }: RuleFormProps) {
         pending={pending}
         disabledReason={denial ?? (watching ? undefined : "Correct what is marked in red first.")}
       >
-        {ruleId ? "Save" : "Add the rule"}
+        {ruleId ? "Save" : mode === "pause" ? "Add it, to pause runs" : "Add it, only to observe"}
       </CommandFooter>
     </Form>
   );

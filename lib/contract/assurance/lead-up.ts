@@ -20,7 +20,9 @@ const sign = z
   .meta({ id: "Sign" });
 export type Sign = z.infer<typeof sign>;
 
-const landed = z.object({ effects: count, costUsd: z.number().nullable() }).describe("Effects that succeeded.");
+const landed = z
+  .object({ effects: count, costUsd: z.number().nullable() })
+  .describe("Effects that succeeded, including those that the pause waited for.");
 
 const offer = z.object({
   kind: openCode(["add", "enforce"], "Add this rule, or make this observing rule pause."),
@@ -39,12 +41,15 @@ export const leadUp = z
     runs: count.describe("Runs that had a call or an effect in that time, including those that have finished."),
     usage,
     landed,
+    inFlight: count.describe("Effects from before the hold that have yet to end."),
     agents: z.array(z.object({ name: z.string(), usage, landed })).describe("The 10 that used the most."),
     tools: z
       .array(z.object({ agent: z.string(), name: z.string(), kind: z.enum(["call", "effect"]), usage, landed }))
       .describe("The 10 calls and the 10 effects that used the most."),
     unlistedTools: count,
-    signs: z.array(sign).describe("The 10 worst: loops, then spending, then streaks of failures, then trips."),
+    signs: z
+      .array(sign)
+      .describe("The 10 worst: the trip that placed the hold, loops, spending, streaks of failures, and other trips."),
     runsWithSigns: count,
     firstSign: sign.nullable(),
     firstSignToHoldMs: ms.nullable(),

@@ -11,7 +11,8 @@ test.each([
   ["at once if it is the third in five minutes", 0, [-1000, -2000], 2000],
   ["when the oldest of three sent is five minutes old", 0, [-1000, -2000, -3000], 297_000],
 ])("an alert is raised %s", (_, lastAt, sentAt, expected) => {
-  expect(raiseTimeOf({ createdAt: 0, lastAt }, sentAt)).toBe(expected);
+  expect(raiseTimeOf({ kind: "leak", createdAt: 0, lastAt }, sentAt)).toBe(expected);
+  expect(raiseTimeOf({ kind: "hold_placed", createdAt: 0, lastAt }, sentAt)).toBeLessThanOrEqual(10_000);
 });
 
 test("a delivery is tried ten times, and a receiver can delay one by an hour at most", () => {

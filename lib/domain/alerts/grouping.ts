@@ -2,6 +2,7 @@
  * Occurrences of one kind are gathered into one alert, so that a fault in a thousand runs does not send a thousand
  * messages. An alert is raised once no more have come for 2 s, or 10 s after the first.
  */
+import { noticeKinds } from "@/lib/contract/alerts/codes";
 import type { AlertRecord, Occurrence } from "./records";
 
 const MOST_NAMED = 10;
@@ -12,6 +13,8 @@ const LONGEST_GATHERING_MS = 10_000;
  * alert.
  */
 const BURST = 3;
+/** Whoever asks to hear of every hold wants each as it happens, and is not being paged. */
+const BURST_OF_NOTICES = 30;
 export const BURST_WINDOW_MS = 300_000;
 /** For this long after an alert is sent, occurrences of the same kind under the same hold only add to its count. */
 export const SAME_HOLD_MS = 3_600_000;
@@ -48,7 +51,8 @@ export function addOccurrence(alert: AlertRecord, { agent, runId, holdId }: Occu
 /**
  * When to stop gathering and raise the alert. `sentAt` is when the latest alerts of its kind were sent, newest first.
  */
-export function raiseTimeOf(alert: Pick<AlertRecord, "createdAt" | "lastAt">, sentAt: number[]): number {
+export function raiseTimeOf(alert: Pick<AlertRecord, "kind" | "createdAt" | "lastAt">, sentAt: number[]): number {
+  const burst = noticeKinds.includes(alert.kind) ? BURST_OF_NOTICES : BURST;
   const gathered = Math.min(alert.lastAt + QUIET_MS, alert.createdAt + LONGEST_GATHERING_MS);
-  return Math.max(gathered, (sentAt[BURST - 1] ?? Number.NEGATIVE_INFINITY) + BURST_WINDOW_MS);
+  return Math.max(gathered, (sentAt[burst - 1] ?? Number.NEGATIVE_INFINITY) + BURST_WINDOW_MS);
 }

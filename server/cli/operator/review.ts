@@ -10,6 +10,7 @@ import {
   describeFirstSign,
   describeUnlistedTools,
   ruleAdviceOf,
+  timeWordOf,
   usageHeadings,
   usageRowsOf,
 } from "@/lib/domain/assurance/reviews/lead-up/words";
@@ -89,7 +90,8 @@ function leadUpLines(leadUp: LeadUp, { linkTo }: Session): Line[] {
     `  ${describeActivity(leadUp)}`,
     `  ${describeFirstSign(leadUp)}`,
     ...leadUp.signs.map(
-      ({ at, runId, agent, text }) => `    ${localTime(at)}, run ${shortId(runId)} of ${agent}: ${text}`,
+      (sign) =>
+        `    Run ${shortId(sign.runId)} of ${sign.agent}, ${timeWordOf(sign)} ${localTime(sign.at)}: ${sign.text}`,
     ),
     ...(advice ? [`  ${advice.text}`, [`  ${advice.action}: `, linkTo(advice.path)]] : []),
     ...section(

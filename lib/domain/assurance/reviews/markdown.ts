@@ -7,6 +7,7 @@ import {
   describeFirstSign,
   describeUnlistedTools,
   ruleAdviceOf,
+  timeWordOf,
   usageHeadings,
   usageRowsOf,
 } from "@/lib/domain/assurance/reviews/lead-up/words";
@@ -130,7 +131,7 @@ export function reviewToMarkdown(review: Review, projectUrl: string, timeZone = 
     const advice = ruleAdviceOf(leadUp);
     return [
       plain(`${describeActivity(leadUp)} ${describeFirstSign(leadUp)}`),
-      list(leadUp.signs.map((sign) => `${runLink(sign)}, ${time(sign.at)}: ${plain(sign.text)}`)),
+      list(leadUp.signs.map((sign) => `${runLink(sign)}, ${timeWordOf(sign)} ${time(sign.at)}: ${plain(sign.text)}`)),
       advice ? `**${advice.title}.** ${plain(advice.text)} ${linkTo(advice.action, advice.path)}` : "",
       usageTableOf(leadUp),
       describeUnlistedTools(leadUp) ?? "",

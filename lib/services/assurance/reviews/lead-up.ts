@@ -1,9 +1,10 @@
 /**
- * Reads what the runs in a hold's scope did before it. That is past, so it is read once and kept in the hold's report.
+ * Reads what the runs in a hold's scope did before it. It is kept in the hold's report, and is read again only while
+ * an effect from before the hold is in flight.
  * It goes a slice at a time, takes no lock and gives way to presses, so call it outside any transaction.
  */
 import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, epochMs, jsonParameter, readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
+import { databaseNow, epochMs, jsonParameter, jsonRows, readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, rules, ruleTrips, runs } from "@/db/schema";
 import type { LeadUp } from "@/lib/contract/assurance/lead-up";
@@ -41,6 +42,10 @@ const MOST_TRIPS = 1000;
 const SLICE_OPERATIONS = 2000;
 const SLICE_RUNS = 1000;
 
+function withEventIds(ids: number[]): SQL {
+  return sql`id = any(array(select json_array_elements_text(${jsonParameter(ids)})::bigint))`;
+}
+
 /** Runs that have finished count too: the harm may have been done by many short ones. */
 function runsConcerned({ scope }: HoldRecord, since: number, inRange: SQL): SQL {
   const effect = effectOf(scope);
@@ -51,6 +56,31 @@ function runsConcerned({ scope }: HoldRecord, since: number, inRange: SQL): SQL 
   const ids = sql`select ${runs.id} from ${runs} where ${withinScope(scope)} and not ${runs.isDrill} and ${usedEffect}
     and (${runs.finishedAt} is null or ${runs.finishedAt} >= ${timestampOf(since)})`;
   return "runIds" in scope ? sql`run_id = any(array(${ids}))` : sql`run_id in (${ids})`;
+}
+
+/**
+ * Finds what became of the effects that were admitted among these events and did not end there. A pause waits for them,
+ * so they land after the hold, and leaving them out would pass them off as stopped.
+ */
+async function findDrained(orm: Executor, eventIds: number[]): Promise<{ endIds: number[]; inFlight: number }> {
+  const drained = await readJson(
+    orm,
+    jsonRows<{ id: number | null; isEnd: boolean | null }>(sql`
+      select next.id, next.is_end as "isEnd" from (
+        select run_id, data ->> 'operationId' as operation_id, max(id) as started_id
+        from ${events} where ${withEventIds(eventIds)} and data ->> 'kind' = 'effect'
+        group by 1, 2 having bool_and(type = 'operation.started')
+      ) open left join lateral (
+        select id, ${isEnd} as is_end from ${events}
+        where run_id = open.run_id and id > open.started_id and data ->> 'operationId' = open.operation_id
+          and type in ('operation.ended', 'effect.unknown')
+        order by id limit 1
+      ) next on true order by next.id`),
+  );
+  return {
+    endIds: drained.flatMap(({ id, isEnd }) => (id !== null && isEnd ? id : [])),
+    inFlight: drained.filter(({ id }) => id === null).length,
+  };
 }
 
 async function findRecords(orm: Executor, hold: HoldRecord, placedId: number) {
@@ -75,7 +105,9 @@ async function findRecords(orm: Executor, hold: HoldRecord, placedId: number) {
   const timeAfter = (id: number) =>
     sql<number>`(select ${epochMs(events.at)} from ${events} where id > ${id} order by id limit 1)`;
   const from = cutAtId === undefined ? since : Math.min(await readJson(orm, timeAfter(cutAtId)), budgetStartOf(hold));
-  return { ...found, from, isCut: cutAtId !== undefined, eventIds: latestIds.slice(0, MOST_OPERATIONS).reverse() };
+  const before = latestIds.slice(0, MOST_OPERATIONS).reverse();
+  const { endIds, inFlight } = await findDrained(orm, before);
+  return { ...found, from, isCut: cutAtId !== undefined, inFlight, eventIds: [...before, ...endIds] };
 }
 
 async function giveWay({ traffic }: Services): Promise<void> {
@@ -90,8 +122,7 @@ async function playOperations(services: Services, { scope }: HoldRecord, eventId
   const slices: RecordedOperation[][] = [];
   for (let start = 0; start < eventIds.length; start += SLICE_OPERATIONS) {
     await giveWay(services);
-    const ids = jsonParameter(eventIds.slice(start, start + SLICE_OPERATIONS));
-    const slice = await readOperations(orm, sql`id = any(array(select json_array_elements_text(${ids})::bigint))`);
+    const slice = await readOperations(orm, withEventIds(eventIds.slice(start, start + SLICE_OPERATIONS)));
     const newIds = new Set(slice.map(([runId]) => runId).filter((runId) => !runsById.has(runId)));
     for (const run of await readTrialRuns(orm, newIds)) runsById.set(run.id, run);
     for (const operation of slice) {
@@ -145,6 +176,7 @@ export async function readLeadUp(services: Services, hold: HoldRecord): Promise<
   const {
     from,
     isCut,
+    inFlight,
     eventIds,
     ownTrips: [ownTrip],
     ...found
@@ -167,8 +199,9 @@ export async function readLeadUp(services: Services, hold: HoldRecord): Promise<
     from: iso(from),
     to: iso(budgetStartOf(hold)),
     isCut,
+    inFlight,
     ...totals,
-    ...signsOf(troubles, trips, requestedAt),
+    ...signsOf(troubles, trips, ownTrip, requestedAt),
     caughtBy: ownTrip ? { ruleId: ownTrip.ruleId, name: ownTrip.ruleName } : null,
     offer: candidate ? await checkOffer(services, new OfferCheck(candidate, runsById, trips), slices) : null,
   };

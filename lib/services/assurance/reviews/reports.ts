@@ -22,11 +22,11 @@ async function findStored(executor: Executor, holdId: string) {
   return stored && { ...stored, report: upgradeStoredReport(stored.report) };
 }
 
-/** The hold's lead-up, unless its stored report has it already or is final. Call it outside any transaction. */
+/** The hold's lead-up, unless its stored report has all of it already or is final. Call it outside any transaction. */
 export async function readMissingLeadUp(services: Services, hold: HoldRecord): Promise<LeadUp | null> {
   if (hold.source === "drill") return null;
   const stored = await findStored(services.db.orm, hold.id);
-  return stored && (stored.report.leadUp || stored.dueAt === null) ? null : readLeadUp(services, hold);
+  return stored && (stored.report.leadUp?.inFlight === 0 || stored.dueAt === null) ? null : readLeadUp(services, hold);
 }
 
 async function rebuild(
@@ -35,7 +35,7 @@ async function rebuild(
   stored: HoldReport | undefined,
   leadUp: LeadUp | null,
 ): Promise<HoldReport> {
-  const fresh = await buildReport(tx, hold, stored?.leadUp ?? leadUp);
+  const fresh = await buildReport(tx, hold, leadUp ?? stored?.leadUp ?? null);
   return stored && hasLostEvidence(fresh, stored) ? { ...stored, hold: fresh.hold } : fresh;
 }
 

@@ -3,6 +3,7 @@ import type { LeadUp, Sign } from "@/lib/contract/assurance/lead-up";
 import { emptyMeter, type Meter } from "@/lib/domain/engine/model/meter";
 import type { Exemption, TripRecord } from "@/lib/domain/engine/model/rules";
 import type { Lineage } from "@/lib/domain/engine/model/scope";
+import { limitOf } from "@/lib/domain/engine/rules/condition";
 import { failuresAfter } from "@/lib/domain/engine/rules/counting";
 import { isExempt, REPEATING_FROM } from "@/lib/domain/engine/rules/loops";
 import { endOf, type RecordedOperation } from "@/lib/domain/engine/rules/trial";
@@ -77,15 +78,24 @@ function signOfTrip(trip: TripRecord): TimedSign {
   return { kind: "trip", runId, agent, at: createdAt, beganEarlier: false, text };
 }
 
+/** `ownTrip` is the one among `trips` that placed the hold, if one did. */
 export function signsOf(
   troubles: Trouble[],
   trips: TripRecord[],
+  ownTrip: TripRecord | undefined,
   requestedAt: number,
 ): Pick<LeadUp, "signs" | "runsWithSigns" | "firstSign" | "firstSignToHoldMs"> {
   const ofTrips = trips.map(signOfTrip);
   // A trip wins a tie with the trouble that caused it, because it raised an alert.
   const [first] = [...ofTrips, ...troubles].sort((one, other) => one.at - other.at);
-  const signs = [...troubles, ...ofTrips];
+  // That trip counts the effect which it held, so the same trouble beside it would seem to give another count.
+  const isToldByOwnTrip = ({ runId, when }: Trouble): boolean =>
+    runId === ownTrip?.runId && limitOf(when).measure === limitOf(ownTrip.when).measure;
+  const signs = [
+    ...(ownTrip ? [signOfTrip(ownTrip)] : []),
+    ...troubles.filter((trouble) => !isToldByOwnTrip(trouble)),
+    ...trips.filter((trip) => trip !== ownTrip).map(signOfTrip),
+  ];
   return {
     signs: signs.slice(0, SIGNS_KEPT).map(toSign),
     runsWithSigns: new Set(signs.map(({ runId }) => runId)).size,

@@ -29,14 +29,15 @@ function describeUsage(usage: Usage): string {
   return formatList(cost ? [...parts, cost] : parts);
 }
 
-export function describeActivity({ from, to, runs, usage, landed, isCut }: LeadUp): string {
+export function describeActivity({ from, to, runs, usage, landed, inFlight, isCut }: LeadUp): string {
   const span = `In the ${formatDuration(Date.parse(to) - Date.parse(from))} before the hold`;
   const cut = isCut ? " Earlier activity was more than a review reads." : "";
   if (runs === 0) return `${span}, no run in its scope ended a call or began an effect.${cut}`;
   const errors = usage.errors > 0 ? ` ${plural(usage.errors, "attempt")} failed.` : "";
   const cost = landed.costUsd === null ? "" : `, at a cost of ${formatUsd(landed.costUsd)}`;
   const effects = landed.effects > 0 ? `${plural(landed.effects, "effect")} landed${cost}.` : "No effect landed.";
-  return `${span}, ${plural(runs, "run")} used ${describeUsage(usage) || "nothing"}.${errors} ${effects}${cut}`;
+  const open = inFlight > 0 ? ` ${plural(inFlight, "effect")} from before the hold may still land.` : "";
+  return `${span}, ${plural(runs, "run")} used ${describeUsage(usage) || "nothing"}.${errors} ${effects}${open}${cut}`;
 }
 
 const signWords: Record<Sign["kind"], string> = {
@@ -54,6 +55,9 @@ export function describeFirstSign({ firstSign, firstSignToHoldMs, caughtBy }: Le
   const before = `${firstSign.beganEarlier ? "at least " : ""}${formatDuration(firstSignToHoldMs)} before the hold`;
   return `The first sign came ${before}, when ${nameRun(firstSign)} ${signWords[firstSign.kind] ?? "showed trouble"}.`;
 }
+
+/** A trip happens at one moment. Any other sign's text says how far it went after it first showed. */
+export const timeWordOf = ({ kind }: Sign): string => (kind === "trip" ? "at" : "first seen at");
 
 /** How a summary begins. Null if there was no sign of one. */
 export function describeRunaway(leadUp: LeadUp): string | null {
@@ -91,8 +95,8 @@ export function ruleAdviceOf(leadUp: LeadUp): { title: string; text: string; act
     title: "A rule would have caught it",
     text: describeOffer(offer, leadUp),
     ...(offer.ruleId
-      ? { action: "Make it pause", path: rulePath(offer.ruleId) }
-      : { action: "Add this rule", path: draftRulePath(offer.rule) }),
+      ? { action: "Open the rule to let it pause", path: rulePath(offer.ruleId) }
+      : { action: "Try this rule", path: draftRulePath(offer.rule) }),
   };
 }
 
