@@ -83,7 +83,7 @@ function UsageTable({ leadUp }: { leadUp: LeadUp }) {
             <RowHead className="wrap-anywhere min-w-36">
               <span className={tool === null ? "font-medium" : "block pl-3"}>{tool ?? agent}</span>
               <span className={clsx("block pb-1 font-normal text-ink-soft text-xs sm:hidden", tool !== null && "pl-3")}>
-                {cells.map((cell, column) => `${usageHeadings[column]}: ${cell}`).join(" · ")}
+                {cells.map((cell, column) => `${usageHeadings[column]}:\u00a0${cell}`).join(" · ")}
               </span>
             </RowHead>
             {cells.map((cell, column) => (

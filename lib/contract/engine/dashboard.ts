@@ -43,7 +43,9 @@ const overview = z.object({
   counts: statusCounts.describe("Unfinished runs, counted by status."),
   attachedRuns,
   pausedInDoubt,
-  holds: z.array(hold).describe("The first few holds that stand: the overdue first, then the widest, then the newest."),
+  holds: z
+    .array(hold)
+    .describe("The first few holds that stand: the overdue first, then the widest, then rules', then the newest."),
   standingHolds: count,
   agentsOfRuns: z.record(uuid, z.string()).describe("By run id, for the foremost and the newest holds on one run."),
   whyNotTheirs: z

@@ -11,6 +11,8 @@ export type Watching = Pick<Rule, "scope" | "when">;
 export interface SeenNames {
   agents: readonly string[];
   effects: readonly string[];
+  /** A rule on repeats may name a tool call where it would an effect. */
+  calls?: readonly string[];
 }
 
 export function effectCountedBy({ scope, when }: Watching): string | undefined {
@@ -24,10 +26,12 @@ function warnOfName(noun: string, name: string | undefined, seen: readonly strin
   return [`No ${noun} named ${quoted(name)} has been seen. ${advice}`];
 }
 
-export function warnOfUnseen(rule: Watching, { agents, effects }: SeenNames): string[] {
+export function warnOfUnseen(rule: Watching, { agents, effects, calls = [] }: SeenNames): string[] {
   return [
     ...warnOfName("agent", "agent" in rule.scope ? rule.scope.agent : undefined, agents, "misspelt"),
-    ...warnOfName("effect", effectCountedBy(rule), effects, "misspelt, or names a call"),
+    ...("repeats" in rule.when
+      ? warnOfName("effect or call", effectCountedBy(rule), [...effects, ...calls], "misspelt")
+      : warnOfName("effect", effectCountedBy(rule), effects, "misspelt, or names a call")),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { mendText } from "@/lib/contract/shared/mend-text";
 import { formatCount, formatDuration, formatList, formatUsd, plural } from "@/lib/domain/shared/format";
 import type { Loop, RuleCondition, Trip } from "@/sdk/src/protocol";
-import { limitOf } from "./condition";
+import { isStreak, limitOf } from "./condition";
 
 /** An agent chooses its operations' names, and they can be long. */
 export const quoted = (name: string): string => `"${mendText(name, 100)}"`;
@@ -74,6 +74,8 @@ export function formatLimit(when: RuleCondition, limit: number): string {
 export function describeTrip(trip: Pick<Trip, "when" | "evidence">): string {
   const { when, evidence } = trip;
   const { limit, allowance } = evidence;
-  const renewal = allowance ? `, and it was allowed ${formatLimit(when, allowance)} more after its last trip` : "";
+  // A streak trips on the last of its allowance, which therefore was not allowed.
+  const more = allowance && (isStreak(limitOf(when).measure) ? allowance - 1 : allowance);
+  const renewal = more ? `, and it was allowed ${formatLimit(when, more)} more after its last trip` : "";
   return `${describeSeen(trip)} The limit is ${formatLimit(when, limit)}${renewal}.`;
 }

@@ -91,8 +91,10 @@ export async function readOverview(caller: Caller, holdsShown: number): Promise<
         )
       : [];
   const urgencyOf = ({ id }: HoldRecord) => Number(overdueHoldIds.includes(id));
+  const placedByRule = ({ source }: HoldRecord) => Number(source === "rule");
   const inOrderShown = world.holds.toSorted(
-    (a, b) => urgencyOf(b) - urgencyOf(a) || widthOf(b) - widthOf(a) || newestFirst(a, b),
+    (a, b) =>
+      urgencyOf(b) - urgencyOf(a) || widthOf(b) - widthOf(a) || placedByRule(b) - placedByRule(a) || newestFirst(a, b),
   );
   const holds: Hold[] = [];
   for (const hold of inOrderShown.slice(0, holdsShown)) holds.push(await viewHold(caller, world, hold));
