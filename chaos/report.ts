@@ -29,6 +29,7 @@ export function tallyOf(evidence: Evidence) {
   const hungUpOn = attempts.filter(({ order, answered }) => order && !answered);
   const trips = pausingTrips(indexed);
   const onEffects = [...observations.holds].filter(([, { scope }]) => "effect" in scope);
+  const stops = onEffects.map(([, { sightings }]) => sightings.filter(({ stoppedAt }) => stoppedAt !== null));
   return {
     faults: evidence.faults.length,
     requests: requests.requests,
@@ -36,9 +37,8 @@ export function tallyOf(evidence: Evidence) {
     holds: observations.holds.size,
     "  that waited over 250 ms in the server": waitsMs.filter((ms) => ms > 250).length,
     "  on one effect": onEffects.length,
-    "    read as stopped with no doubt": onEffects.filter(([, { sightings }]) =>
-      sightings.some(({ stoppedAt, inDoubt }) => stoppedAt !== null && inDoubt === 0),
-    ).length,
+    "    read as stopped": stops.filter((seen) => seen.length > 0).length,
+    "    with no doubt": stops.filter((seen) => seen.some(({ inDoubt }) => inDoubt === 0)).length,
     "    effects that they held": events.filter(
       ({ type, holdId }) => type === "effect.held" && onEffects.some(([id]) => id === holdId),
     ).length,

@@ -75,15 +75,16 @@ function* checkSightings(indexed: EvidenceIndex): Iterable<string> {
 function* checkHeldEffects(indexed: EvidenceIndex): Iterable<string> {
   const { observations, attempts } = indexed.evidence;
   for (const [id, { scope, sightings, releaseAskedAt }] of observations.holds) {
-    const stop = sightings.find(({ stoppedAt, inDoubt }) => stoppedAt !== null && inDoubt === 0);
-    if (!stop || !("effect" in scope)) continue;
+    if (!("effect" in scope)) continue;
     for (const attempt of attempts) {
       const { at, runId, outcome } = attempt;
-      if (outcome !== "landed" || at < stop.seenAt || at > releaseAskedAt) continue;
+      const stop = sightings.findLast(({ stoppedAt, seenAt }) => stoppedAt !== null && seenAt < at);
+      if (!stop || outcome !== "landed" || at > releaseAskedAt) continue;
       if (!stopsEffect(scope, labelOf(attempt)) || !indexed.isInScope(runId, scope)) continue;
       // A hold does not cover a run that was killed, or that ended for its silence.
       const hadFinished = Date.parse(indexed.runs.get(runId)?.finishedAt ?? "") <= stop.seenOn + ROUNDING_MS;
-      if (indexed.wasUnstoppable(attempt) && (hadFinished || indexed.isReportedIfPossible(attempt))) continue;
+      const isExcused = stop.inDoubt > 0 || hadFinished || indexed.isReportedIfPossible(attempt);
+      if (isExcused && indexed.wasUnstoppable(attempt)) continue;
       yield `${nameOf(attempt)} landed after the hold ${id} on that effect was shown as stopped`;
     }
   }

@@ -56,8 +56,10 @@ export class Operator {
     }
   }
 
-  async lookAtHold(id: string): Promise<void> {
-    this.noteHold(...(await this.read((once) => this.client.hold(id, once))));
+  async lookAtHold(id: string): Promise<Hold> {
+    const [hold, reading] = await this.read((once) => this.client.hold(id, once));
+    this.noteHold(hold, reading);
+    return hold;
   }
 
   async lookAtRuns(status: RunSummary["status"]): Promise<RunSummary[]> {

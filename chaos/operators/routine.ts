@@ -101,12 +101,11 @@ export class Routine {
       const startedAt = performance.now();
       const scope = this.someScope(random);
       const id = await operator.hold(scope);
+      if ("effect" in scope) await this.waitForStop(id);
       const looks = random.between(0, 3);
       for (let look = 0; look < looks; look++) {
         await operator.rest(random.between(0, 250));
         await operator.lookAtRuns(random.chance(0.7) ? "paused" : "pausing");
-        // What a hold on one effect says of itself can only be belied while it goes on standing.
-        if ("effect" in scope) await operator.lookAtHold(id);
         await operator.rest(random.between(0, 150));
       }
       if (looks > 0) await operator.lookAtHold(id);
@@ -133,6 +132,13 @@ export class Routine {
       });
       await Promise.all(repairs);
     }
+  }
+
+  /** A hold that says it has stopped can only be proved wrong while it goes on standing. */
+  private async waitForStop(holdId: string): Promise<void> {
+    const deadline = performance.now() + USUAL_HOLD_MS;
+    for (let hasStopped = false; !hasStopped && performance.now() < deadline; await this.operator.rest(150))
+      hasStopped = (await this.operator.lookAtHold(holdId)).stoppedAt !== null;
   }
 
   private someScope(random: Random): Scope {
