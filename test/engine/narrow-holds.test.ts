@@ -1,14 +1,16 @@
 import { expect, test } from "vitest";
+import { insertHold } from "@/lib/services/engine/holds/insert";
 import { placeHold } from "@/lib/services/engine/holds/place";
 import { getHold } from "@/lib/services/engine/holds/read";
 import { releaseHold } from "@/lib/services/engine/holds/release";
 import { releaseDueHolds } from "@/lib/services/engine/holds/release-due";
 import { advanceRun } from "@/lib/services/engine/runs/advance";
-import { getRun } from "@/lib/services/engine/runs/read";
+import { getRun, listRuns } from "@/lib/services/engine/runs/read";
 import { askGate } from "@/lib/services/engine/sessions/ask";
 import { openSession } from "@/lib/services/engine/sessions/open";
 import { getSession } from "@/lib/services/engine/sessions/read";
 import { endSessionEffect } from "@/lib/services/engine/sessions/report";
+import { transact } from "@/lib/services/engine/transaction/transact";
 import { intent } from "@/test/support/bare-worker";
 import { advanceClock } from "@/test/support/clock";
 import { admittedUntilHeld, openEngineWithRules } from "@/test/support/rules";
@@ -151,4 +153,24 @@ test("a label that cannot be stored as it is gets held by the name that is shown
   const [run] = await start();
   await placeHold(caller, { scope: { effect: "mail \ufffd" } });
   expect(await run.effect("mail 😀".slice(0, -1))).toBe("held");
+});
+
+test("a parent that was paused at an effect is pausing as soon as a hold on its whole family commits", async () => {
+  const { caller, start, spawnFrom } = await openEngineWithRules();
+  const [parent] = await start();
+  const child = await spawnFrom(parent);
+  await placeHold(caller, mail);
+  expect(await parent.effect("mail")).toBe("held");
+  await parent.stop();
+  expect((await child.send(intent("search"))).type).toBe("admitted");
+  const listed = async (status) => (await listRuns(caller, { status })).items.map(({ id }) => id);
+  expect(await listed("paused")).toEqual([parent.runId]);
+
+  // The hold has committed, and has yet to reach any run's row.
+  const placedBy = { kind: "system", id: "test", name: "Test" };
+  const hold = { scope: { all: true }, reason: null, source: "api", placedBy, endsAt: null };
+  await transact(caller, "exclusive", (unit) => insertHold(unit, hold));
+  expect(await parent.read()).toMatchObject({ status: "pausing" });
+  expect(await listed("paused")).toEqual([]);
+  expect(await listed("pausing")).toContain(parent.runId);
 });

@@ -48,6 +48,12 @@ function isNewlyReleased({ status, holdIds }: RunRecord, world: World): boolean 
   return status === "paused" && holdIds.length > 0 && holdIds.every((id) => world.releasingHoldIds.includes(id));
 }
 
+/** A parent that only holds on effects have paused may have children at work, which any other hold has yet to stop. */
+function isPausedAlone({ status, hasChildren, holdIds }: RunRecord, covering: HoldRecord[]): boolean {
+  const joined = covering.filter(({ id }) => holdIds.includes(id));
+  return status === "paused" && hasChildren && joined.length > 0 && joined.every(({ scope }) => "effect" in scope);
+}
+
 function isOwnHold({ scope, source, endsAt, runsPerSecond }: HoldRecord, runId: string): boolean {
   const endsByItself = source === "drill" || endsAt !== null || runsPerSecond !== null;
   return !endsByItself && "runIds" in scope && scope.runIds.every((id) => id === runId);
@@ -65,8 +71,8 @@ export function toRunSummary(
   const holds = run.finishedAt === null ? holdsCovering(world.holds, run) : [];
   const holdIds = holds.map(({ id }) => id);
   const afterRelease = isNewlyReleased(run, world) ? (run.session ? "running" : "queued") : run.status;
-  const isNewlyHeld =
-    holdIds.some((id) => !run.holdIds.includes(id)) && interruptibleStatuses.some((status) => status === afterRelease);
+  const hasWorkToStop = interruptibleStatuses.some((status) => status === afterRelease) || isPausedAlone(run, holds);
+  const isNewlyHeld = hasWorkToStop && holdIds.some((id) => !run.holdIds.includes(id));
   const workAtRiskMs = run.workingSince === null ? null : Math.max(0, now - run.workingSince);
   const status = isNewlyHeld ? "pausing" : afterRelease;
   const under = run.finishedAt === null ? holdIds : run.holdIds;

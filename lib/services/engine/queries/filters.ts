@@ -117,6 +117,15 @@ function statusAfterRelease({ releasingHoldIds }: World): SQL<RunStatus> {
   return sql`(case when ${isVouched} or ${isNewlyReleased} then ${released} else ${runs.status} end)`;
 }
 
+/** The same as the function of this name in the domain's view of a run. */
+function isPausedAlone({ holds }: World): SQL {
+  const onEffects = holds.filter(({ scope }) => "effect" in scope);
+  if (onEffects.length === 0) return sql`false`;
+  const hasJoined = (some: HoldRecord[]) => sql`${runs.holdIds} && ${uuidArray(some.map(({ id }) => id))}`;
+  return sql`(${runs.status} = 'paused' and ${runs.hasChildren} and ${hasJoined(onEffects)}
+    and not ${hasJoined(holds.filter((hold) => !onEffects.includes(hold)))})`;
+}
+
 /**
  * A run's status as readers must see it, before its row says so: `pausing` from the moment that a hold commits, `paused`
  * once its worker has vouched for it, and `queued` from the moment that its last hold is released. It must agree with
@@ -128,7 +137,7 @@ export function shownStatus(world: World): SQL<RunStatus> {
     ...world.holds.filter(({ synced, scope }) => !synced && !("effect" in scope)).map(notYetReachedBy),
   );
   if (!newlyHeld) return status;
-  return sql`(case when ${status} in ${listOf(interruptibleStatuses)} and ${newlyHeld}
+  return sql`(case when (${status} in ${listOf(interruptibleStatuses)} or ${isPausedAlone(world)}) and ${newlyHeld}
     then case when ${isVouched} then 'paused' else 'pausing' end else ${status} end)`;
 }
 
