@@ -39,6 +39,8 @@ function HoldEffectForm({ draft, preferred }: { draft: string; preferred: string
   const { send, pending, error } = useCommand(placeHoldAction, {
     inlineError: true,
     httpFallback: (input, key) => callApi("placeHold", input, key),
+    // A lost answer's hold may have been released since, and its key would then hold nothing.
+    newKeyEachPress: true,
     onDone(hold) {
       setIsPlaced(true);
       router.push(`/holds/${hold.id}`);

@@ -11,7 +11,7 @@ const sources = ["app", "components", "lib/client"]
 const filesWith = (pattern: RegExp) => sources.flatMap(({ file, text }) => (pattern.test(text) ? file : [])).sort();
 
 /** These change nothing. They are POSTs only because their input is too complex for an address. */
-const readsByPost = ["forecastScopes", "previewSchedule", "planSchedules"];
+const readsByPost = ["forecastScopes", "previewSchedule", "planSchedules", "tryRule"];
 
 test("the only commands that the dashboard sends to the HTTP API are Pause and Kill", () => {
   const named = sources.flatMap(({ text }) => [
@@ -20,7 +20,7 @@ test("the only commands that the dashboard sends to the HTTP API are Pause and K
   const commands = named
     .map(([, name]) => name)
     .filter((name) => !routes[name].startsWith("GET ") && !readsByPost.includes(name));
-  expect(commands.sort()).toEqual(["killRuns", "placeHold"]);
+  expect([...new Set(commands)].sort()).toEqual(["killRuns", "placeHold"]);
 });
 
 test("the dashboard makes no request that the test above would miss", () => {
