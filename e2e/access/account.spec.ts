@@ -63,6 +63,6 @@ test("signing out does not send the next person to the page that was open", asyn
   });
   await press(page, "Account and theme");
   await press(page, "Sign out");
-  await page.waitForURL(/sign-in/);
+  await expect(page).toHaveURL(/sign-in/);
   expect(signInPages).toEqual([""]);
 });

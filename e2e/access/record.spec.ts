@@ -74,6 +74,6 @@ test("a changed role, and a removal, reach an open tab", async ({ browser, stage
   expect(await page.evaluate(() => window.isSameLoad)).toBe(true);
 
   await api.post(`/members/${id}/remove`);
-  await page.waitForURL(/\/sign-in/);
+  await expect(page).toHaveURL(/\/sign-in/);
   await context.close();
 });

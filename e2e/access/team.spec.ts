@@ -57,7 +57,7 @@ test("a viewer is invited, promoted, given a new password and removed, all on th
   await open(theirs, `/runs/${run.id}`);
   await press(page, "Remove: Night shift");
   await press(page, "Remove");
-  await theirs.waitForURL(/\/sign-in/);
+  await expect(theirs).toHaveURL(/\/sign-in/);
 
   await open(page, "/audit");
   const entries = page.getByRole("list", { name: "Entries" }).getByRole("listitem");

@@ -62,7 +62,7 @@ test("a summary outlasts the end of a session, and the next person does not see 
   await context.clearCookies();
   // The page finds that the session has ended when it fetches this change.
   await api.patch(`/holds/${hold.id}`, { reason: "A change" });
-  await page.waitForURL(/sign-in/);
+  await expect(page).toHaveURL(/sign-in/);
   await page.getByLabel("Email").fill(admin.email);
   await page.getByLabel("Password").fill(admin.password);
   await press(page, "Sign in");

@@ -48,10 +48,16 @@ export async function signOutAndLeave(): Promise<void> {
   location.assign("/sign-in");
 }
 
+/** Every request of a page is refused at about the same time, and each new navigation would abort the one before. */
+const ASK_AGAIN_AFTER_MS = 5000;
+let askedAt = Number.NEGATIVE_INFINITY;
+
 /**
  * For a session that has ended by itself: signing in again leads back to this page. A sign-out has the page's requests
  * refused too, and whoever signs in after that may be someone else.
  */
 export function askToSignInAgain(): void {
-  if (!isSigningOut) location.assign(withParams("/sign-in", { next: location.pathname + location.search }));
+  if (isSigningOut || performance.now() - askedAt < ASK_AGAIN_AFTER_MS) return;
+  askedAt = performance.now();
+  location.assign(withParams("/sign-in", { next: location.pathname + location.search }));
 }
