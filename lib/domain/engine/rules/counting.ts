@@ -11,14 +11,14 @@ import {
 /** An agent may give every effect a name of its own, and its run's row is written at every step. */
 const NAMES_KEPT = 8;
 
-export function effectsNamed({ named = [] }: Meter, name: string): number {
+export function countOfEffect({ named = [] }: Meter, name: string): number {
   return named.find(([each]) => each === name)?.[1] ?? 0;
 }
 
 export function withAdmission(meter: Meter, name: string, isNamedByRule: boolean): Meter {
   const usage = addUsage(meter.usage, usageOfAdmission);
   const others = (meter.named ?? []).filter(([each]) => each !== name);
-  const before = effectsNamed(meter, name);
+  const before = countOfEffect(meter, name);
   if (before === 0 && others.length >= NAMES_KEPT && !isNamedByRule) return { ...meter, usage };
   return { ...meter, usage, named: [...others, [name, before + 1]] };
 }

@@ -17,7 +17,7 @@ import {
 } from "@/lib/domain/engine/model/usage";
 import type { Usage } from "@/sdk/src/protocol";
 import { isBreach, isStreak, type Limit, limitOf } from "./condition";
-import { effectsNamed, failuresAfter, withAdmission, withEnd } from "./counting";
+import { countOfEffect, failuresAfter, withAdmission, withEnd } from "./counting";
 import type { FoundLoop } from "./loops";
 import { addToWindow, totalIn } from "./windows";
 import { quoted } from "./words";
@@ -239,7 +239,7 @@ function read(rule: WatchedRule, meter: Meter, moment: Moment): Reading | undefi
       return { value: usage.costUsd ?? 0 };
     case "effects": {
       if (amountOf(rule, moment) === 0) return undefined;
-      const before = rule.effect === undefined ? usage.effects : effectsNamed(meter, rule.effect);
+      const before = rule.effect === undefined ? usage.effects : countOfEffect(meter, rule.effect);
       return { value: before + 1, isHeldBack: true };
     }
   }

@@ -23,7 +23,7 @@ import type {
   World,
 } from "@/lib/domain/engine/model/records";
 import type { StreamPartRecord } from "@/lib/domain/engine/model/streams";
-import { watchWithoutRules } from "@/lib/domain/engine/rules/watch";
+import { type Watch, watchWithoutRules } from "@/lib/domain/engine/rules/watch";
 import type { ActorRef, AgentSettings, Delta, Encoded, RunStatus, WorkerMessage } from "@/sdk/src/protocol";
 import { givesUpAttempt, retract } from "./stream";
 
@@ -83,8 +83,7 @@ export class RunDraft {
   /** Since when the server has been up and seen no worker that takes runs of this agent, if the caller knows. */
   noWorkerSince: number | null = null;
 
-  /** The caller that admits effects or ends operations sets one that has the operators' rules. */
-  watch = watchWithoutRules();
+  private givenWatch: Watch | undefined;
 
   readonly changes = new RunChanges();
   /** The run as it was loaded. Only what differs from this is written, so replace a field's value: never change it in place. */
@@ -102,10 +101,23 @@ export class RunDraft {
     return this.#pastMoment ?? this.world.now;
   }
 
+  /**
+   * The caller that admits effects or ends operations sets one that has the operators' rules. Most other drafts never
+   * need one, so theirs is made on first use.
+   */
+  get watch(): Watch {
+    this.givenWatch ??= watchWithoutRules();
+    return this.givenWatch;
+  }
+
+  set watch(watch: Watch) {
+    this.givenWatch = watch;
+  }
+
   /** Makes changes as at an earlier time, to record something that happened then. */
-  asAt(moment: number, applyRules: () => void): void {
+  asAt(moment: number, change: () => void): void {
     this.#pastMoment = moment;
-    applyRules();
+    change();
     this.#pastMoment = undefined;
   }
 

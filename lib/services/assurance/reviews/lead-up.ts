@@ -4,14 +4,14 @@
  * It goes a slice at a time, takes no lock and gives way to presses, so call it outside any transaction.
  */
 import { type SQL, sql } from "drizzle-orm";
-import { databaseNow, epochMs, jsonParameter, jsonRows, readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
+import { databaseNow, epochMs, jsonRows, readJson, readTogether, rowsOf, timestampOf } from "@/db/bulk";
 import type { Executor } from "@/db/database";
 import { events, rules, ruleTrips, runs } from "@/db/schema";
 import type { LeadUp } from "@/lib/contract/assurance/lead-up";
 import { candidateFor, OfferCheck } from "@/lib/domain/assurance/reviews/lead-up/offer";
 import { StreakFinder, signsOf, type Trouble, worstFirst } from "@/lib/domain/assurance/reviews/lead-up/signs";
 import { type Spender, SpendingFinder } from "@/lib/domain/assurance/reviews/lead-up/spending";
-import { Tally } from "@/lib/domain/assurance/reviews/lead-up/tally";
+import { LeadUpTally } from "@/lib/domain/assurance/reviews/lead-up/tally";
 import { budgetStartOf } from "@/lib/domain/engine/model/budget";
 import type { HoldRecord } from "@/lib/domain/engine/model/records";
 import type { Exemption } from "@/lib/domain/engine/model/rules";
@@ -22,11 +22,13 @@ import { withinScope } from "@/lib/services/engine/queries/filters";
 import { exemptions } from "@/lib/services/engine/queries/world";
 import {
   isAdmission,
+  isCounted,
   isEnd,
   lastIdBefore,
   operationName,
   readOperations,
   readTrialRuns,
+  withEventIds,
 } from "@/lib/services/engine/rules/recorded";
 import type { Services } from "@/lib/services/shared/context";
 import { isUpgraded } from "@/lib/services/shared/upgrade";
@@ -41,10 +43,6 @@ const MOST_OPERATIONS = 50_000;
 const MOST_TRIPS = 1000;
 const SLICE_OPERATIONS = 2000;
 const SLICE_RUNS = 1000;
-
-function withEventIds(ids: number[]): SQL {
-  return sql`id = any(array(select json_array_elements_text(${jsonParameter(ids)})::bigint))`;
-}
 
 /** Runs that have finished count too: the harm may have been done by many short ones. */
 function runsConcerned({ scope }: HoldRecord, since: number, inRange: SQL): SQL {
@@ -91,7 +89,7 @@ async function findRecords(orm: Executor, hold: HoldRecord, placedId: number) {
   const concerned = runsConcerned(hold, since, inRange);
   const { latestIds, ...found } = await readTogether(orm, {
     latestIds: sql<number[]>`array(select id from ${events}
-      where ${inRange} and ${concerned} and (${isAdmission} or ${isEnd}) order by id desc limit ${MOST_OPERATIONS + 1})`,
+      where ${inRange} and ${concerned} and ${isCounted} order by id desc limit ${MOST_OPERATIONS + 1})`,
     trips: rowsOf(
       ruleTrips,
       sql`where created_at between ${timestampOf(since)} and ${timestampOf(hold.createdAt)} and ${concerned}
@@ -117,7 +115,7 @@ async function giveWay({ traffic }: Services): Promise<void> {
 
 async function playOperations(services: Services, { scope }: HoldRecord, eventIds: number[], exempt: Exemption[]) {
   const { orm } = services.db;
-  const [tally, streaks, spending] = [new Tally(), new StreakFinder(exempt), new SpendingFinder()];
+  const [tally, streaks, spending] = [new LeadUpTally(), new StreakFinder(exempt), new SpendingFinder()];
   const runsById = new Map<string, TrialRun>();
   const slices: RecordedOperation[][] = [];
   for (let start = 0; start < eventIds.length; start += SLICE_OPERATIONS) {

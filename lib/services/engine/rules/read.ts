@@ -36,16 +36,18 @@ async function readRules(executor: Executor, ruleId?: string): Promise<Rule[]> {
   });
   const countsOf = new Map(found.counts.map((counts) => [counts.ruleId, counts]));
   const wanted = found.rules.filter(({ id }) => id === (ruleId?.toLowerCase() ?? id));
-  const seen = await readSeenNames(executor, wanted.filter(isReadable));
+  const readable = wanted.filter(isReadable);
+  const seen = await readSeenNames(executor, readable);
   return wanted.map((rule) => {
+    const isRead = readable.includes(rule);
     const isNameShared = hasNamesake(rule, found.rules);
     const { meterId: _meterId, problem, createdAt, updatedAt, ...rest } = rule;
     const { total = 0, paused = 0, resumedUnchanged = 0, lastAt = null } = countsOf.get(rule.id) ?? {};
     return {
       ...rest,
       isNameShared,
-      warnings: [...(isReadable(rule) ? warnOfUnseen(rule, seen) : []), ...(isNameShared ? [SHARED_NAME] : [])],
-      problem: isReadable(rule) ? (problem === UNREADABLE_RULE ? null : problem) : UNREADABLE_RULE,
+      warnings: [...(isRead ? warnOfUnseen(rule, seen) : []), ...(isNameShared ? [SHARED_NAME] : [])],
+      problem: isRead ? (problem === UNREADABLE_RULE ? null : problem) : UNREADABLE_RULE,
       createdAt: iso(createdAt),
       updatedAt: iso(updatedAt),
       trips: { total, paused, resumedUnchanged, lastAt: iso(lastAt) },

@@ -9,7 +9,12 @@ export const isAdmission = sql`(type = 'operation.started' and data ->> 'kind' =
 /** The verdict that brings an effect's late usage is read as an end too. */
 export const isEnd = sql`(type = 'operation.ended' and data ->> 'kind' in ('call', 'effect')
   and data ->> 'status' <> 'dropped' and not data ? 'duplicate' or type = 'effect.resolved' and data ? 'usage')`;
+export const isCounted = sql`(${isAdmission} or ${isEnd})`;
 export const operationName = sql`coalesce(data ->> 'label', data ->> 'key')`;
+
+export function withEventIds(ids: number[]): SQL {
+  return sql`id = any(${`{${ids}}`}::text::bigint[])`;
+}
 
 /** Oldest first. `where` must select only admissions and ends. */
 export function recordedOperations(where: SQL): SQL<RecordedOperation[]> {

@@ -13,7 +13,7 @@ import type { Caller } from "@/lib/services/shared/context";
 import { parse } from "@/lib/services/shared/parse";
 import type { RuleTrial } from "@/sdk/src/protocol";
 import { requireFitting } from "./change";
-import { isAdmission, isEnd, lastIdBefore, readTrialRuns, recordedOperations } from "./recorded";
+import { isAdmission, isCounted, isEnd, lastIdBefore, readTrialRuns, recordedOperations } from "./recorded";
 import { readSeenNames } from "./seen-names";
 
 /** Playing a slice keeps the server's one thread busy, and a press of Pause may be next in line. */
@@ -23,7 +23,7 @@ const TRIPS_SHOWN = 100;
 
 /** The events that can change what each measure counts. Leaving out the others only saves time. */
 const eventsFor: Record<Measure, SQL> = {
-  repeats: sql`data ? 'loop' and (${isAdmission} or ${isEnd})`,
+  repeats: sql`data ? 'loop' and ${isCounted}`,
   tokens: sql`data ? 'usage' and ${isEnd}`,
   costUsd: sql`data ? 'usage' and ${isEnd}`,
   effects: isAdmission,

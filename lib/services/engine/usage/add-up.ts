@@ -16,8 +16,9 @@ import {
 import { type TalliedRun, Tally, type Tool } from "@/lib/domain/engine/usage/tally";
 import { eventRanges } from "@/lib/services/engine/events/ranges";
 import { addingSums } from "@/lib/services/engine/queries/usage-sums";
+import { isCounted } from "@/lib/services/engine/rules/recorded";
 import type { Services } from "@/lib/services/shared/context";
-import { isCounted, isCountedInAnyVersion, readCounted } from "./counted";
+import { isCountedInAnyVersion, readCounted } from "./counted";
 import { countedUpToId, lockCursor } from "./cursor";
 
 /** Adding up a range keeps the server's one thread busy, and a press of Pause may be next in line. */

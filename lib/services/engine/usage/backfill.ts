@@ -24,6 +24,7 @@ import { meterOf } from "@/lib/domain/engine/model/meter";
 import { addUsage, noUsage, usageBeyond } from "@/lib/domain/engine/model/usage";
 import type { Sweep } from "@/lib/domain/engine/usage/tally";
 import { unfinished, withIds } from "@/lib/services/engine/queries/filters";
+import { withEventIds } from "@/lib/services/engine/rules/recorded";
 import { familyWrites, lockFamilies } from "@/lib/services/engine/transaction/load-watch";
 import { listRunIds } from "@/lib/services/engine/transaction/slices";
 import type { Services } from "@/lib/services/shared/context";
@@ -59,8 +60,8 @@ async function countOn({ traffic }: Services, executor: Executor, counts: Counts
     const unread = ranges.filter(({ ids }) => ids.length > 0);
     open = unread.map(({ id }) => id);
     if (open.length === 0) return;
-    const eventIds = sql`${`{${unread.flatMap(({ ids }) => ids)}}`}::text::bigint[]`;
-    for (const counted of await readCounted(executor, sql`id = any(${eventIds}) and ${isCountedInAnyVersion}`)) {
+    const isUnread = withEventIds(unread.flatMap(({ ids }) => ids));
+    for (const counted of await readCounted(executor, sql`${isUnread} and ${isCountedInAnyVersion}`)) {
       const count = counts.get(counted.runId);
       if (count) count.usage = addUsage(count.usage, counted.usage);
     }

@@ -6,8 +6,6 @@ import { endOf, usageOf } from "@/lib/domain/engine/rules/trial";
 import type { Counted } from "@/lib/domain/engine/usage/tally";
 import { isAdmission, isEnd, readOperations } from "@/lib/services/engine/rules/recorded";
 
-export const isCounted = sql`(${isAdmission} or ${isEnd})`;
-
 /**
  * Version 0.1.0 did not mark an effect's later admissions with `again`. So an earlier one is looked for, unless the effect
  * was admitted as soon as it was asked for and only then.
@@ -22,7 +20,7 @@ export const isCountedInAnyVersion = sql`case
     order by earlier.id desc limit 1) is null
   else true end`;
 
-/** Oldest first. `where` must include one of the conditions above. */
+/** Oldest first. `where` must include `isCounted` or `isCountedInAnyVersion`. */
 export async function readCounted(executor: Executor, where: SQL): Promise<Counted[]> {
   return (await readOperations(executor, where)).map((operation) => {
     const [runId, at, , name] = operation;

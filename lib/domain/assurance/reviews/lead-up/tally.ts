@@ -23,7 +23,7 @@ function shown<Row extends Sums>({ landed: { effects, costUsd }, ...row }: Row) 
 }
 
 /** Adds up operations in all, by agent and by tool. */
-export class Tally {
+export class LeadUpTally {
   private readonly total = { ...nothing };
   private readonly agents = new Map<string, Sums & { name: string }>();
   private readonly tools = new Map<string, Sums & Tool>();
