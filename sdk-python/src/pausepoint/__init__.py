@@ -1,0 +1,5 @@
+"""Puts Python agents under Pausepoint's Pause button. docs/python.md is the manual."""
+
+from pausepoint._errors import PausepointError, maybe_performed, not_performed
+
+__all__ = ["PausepointError", "maybe_performed", "not_performed"]

@@ -1,0 +1,41 @@
+"""The SDK's errors, and the marks that say what an effect's error proves."""
+
+from typing import Literal, TypeVar
+
+_Failure = TypeVar("_Failure", bound=BaseException)
+
+Mark = Literal["not_performed", "maybe_performed"]
+_MARK = "__pausepoint_mark__"
+
+
+class PausepointError(Exception):
+    """An error of the SDK's own, or a refusal by the server. Tell them apart by `code`."""
+
+    def __init__(self, code: str, message: str, *, status: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.status = status
+        """The HTTP status, if the server answered."""
+
+
+def not_performed(error: _Failure) -> _Failure:
+    """Marks an effect's error as proof that nothing happened, so that a retry may do the effect again.
+
+    Use it for a refusal by the other system, and never for a time-out or a broken connection.
+    """
+    setattr(error, _MARK, "not_performed")
+    return error
+
+
+def maybe_performed(error: _Failure) -> _Failure:
+    """Marks an effect's error as no proof either way, so that the effect is unknown even if the agent catches it.
+
+    Time-outs, broken connections, 502 and 504 are recognised without it.
+    """
+    setattr(error, _MARK, "maybe_performed")
+    return error
+
+
+def mark_of(error: BaseException) -> Mark | None:
+    mark: Mark | None = getattr(error, _MARK, None)
+    return mark
