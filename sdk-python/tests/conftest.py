@@ -1,0 +1,35 @@
+import secrets
+from contextlib import closing
+
+import pytest
+
+from support import Api, Outside, start_server
+from support.offline import stay_offline
+
+stay_offline()
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One real server for all the tests, so a test pauses only its own runs or its own agent."""
+    with start_server() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def api(server):
+    api = Api(server)
+    with api.http:
+        yield api
+
+
+@pytest.fixture
+def agent_name():
+    """No other test's worker takes the runs of an agent with this name, or with one that begins with it."""
+    return f"a{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def outside():
+    with closing(Outside()) as started:
+        yield started
