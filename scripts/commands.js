@@ -9,6 +9,9 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 process.env.NEXT_TELEMETRY_DISABLED = "1";
 process.env.PATH = [join(root, "node_modules", ".bin"), process.env.PATH].join(delimiter);
 
+/** The exit code of a check that cannot run on this machine. */
+export const SKIPPED = 77;
+
 /** @param {string} message */
 export function fail(message) {
   console.error(message);

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { fail, root } from "./commands.js";
+import { fail, root, SKIPPED } from "./commands.js";
 
 /**
  * @param {string} name
@@ -18,7 +18,8 @@ async function runStage(name, command, printsAtOnce) {
   const output = [];
   for (const stream of [child.stdout, child.stderr]) stream?.on("data", (bytes) => output.push(bytes));
   const [code] = await once(child, "close");
-  return { name, isPassed: code === 0, seconds: Math.round((performance.now() - startedAt) / 1000), output };
+  const verdict = { 0: "passed", [SKIPPED]: "SKIPPED" }[code] ?? "FAILED";
+  return { name, verdict, seconds: Math.round((performance.now() - startedAt) / 1000), output };
 }
 
 /**
@@ -33,6 +34,7 @@ export async function runStages(groups) {
   if (unknown) fail(`There is no stage "${unknown}". Choose from ${names.join(", ")}.`);
 
   const outcomes = [];
+  const hasFailed = () => outcomes.some(({ verdict }) => verdict === "FAILED");
   for (const group of groups) {
     const stages = Object.entries(group).filter(([name]) => chosen.length === 0 || chosen.includes(name));
     const running = stages.map(([name, command], place) => runStage(name, command, place === 0));
@@ -42,12 +44,12 @@ export async function runStages(groups) {
       process.stdout.write(Buffer.concat(outcome.output));
       outcomes.push(outcome);
     }
-    if (outcomes.some(({ isPassed }) => !isPassed)) break;
+    if (hasFailed()) break;
   }
 
   console.log();
-  for (const { name, isPassed, seconds } of outcomes) {
-    console.log(`${name}: ${isPassed ? "passed" : "FAILED"} in ${seconds} s`);
+  for (const { name, verdict, seconds } of outcomes) {
+    console.log(`${name}: ${verdict} in ${seconds} s`);
   }
-  if (outcomes.some(({ isPassed }) => !isPassed)) process.exitCode = 1;
+  if (hasFailed()) process.exitCode = 1;
 }

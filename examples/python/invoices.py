@@ -17,10 +17,10 @@ from worker import Done, Refused, Worker
 class Invoices:
     name = "invoices"
     version = 1
-    drill_input = {"count": 3}
 
     def __init__(self, ledger_path):
         self.ledger_path = ledger_path
+        self.drill_input = {"count": 3}
 
     def init(self, given):
         return {"count": given["count"], "seconds": given.get("seconds", 0.4), "sent": 0, "cents": 0}

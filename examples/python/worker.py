@@ -161,7 +161,9 @@ class Execution:
                 answer = self.send({"type": "admission_expired", **operation})
             except Leave:
                 outcome = {"error": encode({"name": "NotBegun", "message": "The run was taken from its worker"})}
-                self.send({"type": "effect_ended", **operation, "outcome": outcome, "notPerformed": True, "durationMs": 0})
+                self.send(
+                    {"type": "effect_ended", **operation, "outcome": outcome, "notPerformed": True, "durationMs": 0}
+                )
                 raise
         return answer
 
@@ -246,9 +248,18 @@ class Execution:
                 raise Leave()
             if self.stop_cause:
                 drain_ms = ms_since(self.signalled_at)
-                calls = {"abortedCalls": int(self.aborted_call_ms is not None), "abortedCallMs": self.aborted_call_ms or 0}
+                calls = {
+                    "abortedCalls": int(self.aborted_call_ms is not None),
+                    "abortedCallMs": self.aborted_call_ms or 0,
+                }
                 raise Leave(
-                    {"type": "stopped", "cause": self.stop_cause, "sinceSignalMs": drain_ms, "drainMs": drain_ms, **calls}
+                    {
+                        "type": "stopped",
+                        "cause": self.stop_cause,
+                        "sinceSignalMs": drain_ms,
+                        "drainMs": drain_ms,
+                        **calls,
+                    }
                 )
 
     def execute(self, assignment):
@@ -267,7 +278,9 @@ class Execution:
         agent, origin, failures = self.worker.agent, assignment["from"], assignment["failures"]
         self.is_drill = assignment["isDrill"]
         self.journal = {each["key"]: each for each in assignment["journal"]}
-        self.unreplayed_effects = {each["key"] for each in assignment["journal"] + assignment["unknownEffects"] if each["kind"] == "effect"}
+        self.unreplayed_effects = {
+            each["key"] for each in assignment["journal"] + assignment["unknownEffects"] if each["kind"] == "effect"
+        }
         state = origin.get("state")
         if state is not None and (problem := self.worker.why_unloadable(origin)):
             self.block("checkpoint_invalid", problem)
@@ -379,7 +392,9 @@ class Worker:
         if kind == "assign":
             self.begin(message["assignment"], lambda: message["assignment"])
         elif kind == "fetch":
-            self.begin(message, lambda: self.server.ask(f"{self.path}/runs/{message['runId']}?epoch={message['epoch']}"))
+            self.begin(
+                message, lambda: self.server.ask(f"{self.path}/runs/{message['runId']}?epoch={message['epoch']}")
+            )
         elif kind == "pause" and execution:
             execution.signal("pause")
         elif kind == "revoke" and execution:

@@ -1,3 +1,4 @@
+import os
 import secrets
 from contextlib import closing
 
@@ -5,8 +6,14 @@ import pytest
 
 from support import Api, Outside, start_server
 from support.offline import stay_offline
+from support.skips import NoneSkippedTwice
 
 stay_offline()
+
+
+def pytest_configure(config):
+    if os.environ.get("CI"):
+        config.pluginmanager.register(NoneSkippedTwice())
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,34 @@
+import sys
+
+import pytest
+
+
+class NoneSkippedTwice:
+    """A plugin that fails the run if it skips a test that the other environment skipped too.
+
+    No one environment has every framework, so each skips some tests. pytest's cache carries the list between the runs.
+    """
+
+    def __init__(self):
+        self._skipped = set()
+
+    def pytest_runtest_logreport(self, report):
+        if report.skipped and not hasattr(report, "wasxfail"):
+            self._skipped.add(report.nodeid)
+
+    pytest_collectreport = pytest_runtest_logreport
+
+    def pytest_sessionfinish(self, session):
+        cache = session.config.cache
+        by_environment = cache.get("pausepoint/skipped", {})
+        cache.set("pausepoint/skipped", {**by_environment, sys.prefix: sorted(self._skipped)})
+        elsewhere = [name for prefix, names in by_environment.items() if prefix != sys.prefix for name in names]
+        twice = {max(ours, theirs) for ours in self._skipped for theirs in elsewhere if _overlap(ours, theirs)}
+        if twice:
+            pytest.exit(f"CI must run these tests, and both environments skip them: {sorted(twice)}", returncode=1)
+
+
+def _overlap(one, other):
+    """Either may name a whole file or folder."""
+    outer, inner = sorted([one, other])
+    return inner == outer or inner.startswith((f"{outer}::", f"{outer}/"))
