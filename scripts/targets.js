@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -28,6 +29,21 @@ const targets = {
       run("tsc", ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", ...entries], asSetUp);
       copyFileSync(join(root, "LICENSE"), join(root, "sdk/LICENSE"));
       pack("sdk");
+    },
+  },
+  python: {
+    title: "Python SDK",
+    inputs: ["pyproject.toml", "README.md", "LICENSE", "src"].map((name) => `sdk-python/${name}`),
+    output: "dist/python",
+    alsoMakes: "dist/pausepoint-python.tar.gz",
+    // A source archive, because making one needs no Python, and pip takes it under a name that has no version.
+    build() {
+      const folder = join(root, this.output);
+      rmSync(folder, { recursive: true, force: true });
+      for (const file of this.inputs.flatMap(sourceFiles)) cpSync(join(root, file), join(folder, file));
+      // Without this setting, macOS adds a file of attributes for each file.
+      const env = { ...process.env, COPYFILE_DISABLE: "1" };
+      run("tar", ["-czf", this.alsoMakes, "-C", this.output, "sdk-python"], { ...asSetUp, env });
     },
   },
   attach: {
@@ -87,7 +103,7 @@ function pack(/** @type {string} */ folder) {
 
 /** @returns {string[]} */
 function sourceFiles(/** @type {string} */ path) {
-  if (/\.test\.tsx?$/.test(path)) return [];
+  if (/(\.test\.tsx?|__pycache__)$/.test(path)) return [];
   if (!statSync(join(root, path)).isDirectory()) return [path];
   return readdirSync(join(root, path))
     .sort()

@@ -79,6 +79,7 @@ export const routes = {
   getFleet: "GET /fleet",
   configureFleet: "PATCH /fleet",
   downloadSdk: "GET /sdk.tgz",
+  downloadPythonSdk: "GET /python-sdk.tar.gz",
   downloadAttach: "GET /attach.tgz",
   getOverview: "GET /dashboard/overview",
   getFleetSummary: "GET /dashboard/fleet",

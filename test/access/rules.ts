@@ -35,6 +35,7 @@ export const rules: Record<string, Rule> = {
   // From here on, paths are under /api/v1.
   "GET /openapi.json": "signedIn",
   "GET /sdk.tgz": "signedIn",
+  "GET /python-sdk.tar.gz": "signedIn",
   "GET /attach.tgz": "signedIn",
 
   "GET /agents/:agent/attach": "worker",

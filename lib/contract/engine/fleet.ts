@@ -118,6 +118,13 @@ export const fleetOperations = {
     answer: z.string().meta({ format: "binary", description: "An npm tarball." }),
     contentType: "application/gzip",
   },
+  downloadPythonSdk: {
+    route: "GET /python-sdk.tar.gz",
+    summary: "Download the Python SDK that matches this server, for `pip install`",
+    input: nothing,
+    answer: z.string().meta({ format: "binary", description: "A source archive." }),
+    contentType: "application/gzip",
+  },
   downloadAttach: {
     route: "GET /attach.tgz",
     summary: "Download the MCP gateway and the hooks that match this server, for `npm install`",

@@ -68,7 +68,7 @@ import { streamLive } from "@/server/api/streams/live";
 import { streamRun } from "@/server/api/streams/run";
 
 function readTarball(name: string) {
-  return readFile(join(packageRoot, `dist/${name}.tgz`)).catch(() => {
+  return readFile(join(packageRoot, `dist/${name}`)).catch(() => {
     throw new ServiceError("not_found", `${name} has not been packed. Run \`npm run build\` on the server.`);
   });
 }
@@ -98,8 +98,9 @@ export const engineHandlers = {
   drainWorker,
   getFleet,
   configureFleet,
-  downloadSdk: () => readTarball("pausepoint-sdk"),
-  downloadAttach: () => readTarball("pausepoint-attach"),
+  downloadSdk: () => readTarball("pausepoint-sdk.tgz"),
+  downloadPythonSdk: () => readTarball("pausepoint-python.tar.gz"),
+  downloadAttach: () => readTarball("pausepoint-attach.tgz"),
 
   placeHold,
   listHolds,
