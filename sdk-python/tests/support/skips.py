@@ -11,6 +11,7 @@ class NoneSkippedTwice:
 
     def __init__(self):
         self._skipped = set()
+        self._twice = set()
 
     def pytest_runtest_logreport(self, report):
         if report.skipped and not hasattr(report, "wasxfail"):
@@ -23,9 +24,13 @@ class NoneSkippedTwice:
         by_environment = cache.get("pausepoint/skipped", {})
         cache.set("pausepoint/skipped", {**by_environment, sys.prefix: sorted(self._skipped)})
         elsewhere = [name for prefix, names in by_environment.items() if prefix != sys.prefix for name in names]
-        twice = {max(ours, theirs) for ours in self._skipped for theirs in elsewhere if _overlap(ours, theirs)}
-        if twice:
-            pytest.exit(f"CI must run these tests, and both environments skip them: {sorted(twice)}", returncode=1)
+        self._twice = {max(ours, theirs) for ours in self._skipped for theirs in elsewhere if _overlap(ours, theirs)}
+        if self._twice:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter):
+        for name in sorted(self._twice):
+            terminalreporter.write_line(f"FAILED {name}: CI must run it, and both environments skip it", red=True)
 
 
 def _overlap(one, other):
