@@ -18,6 +18,38 @@ class PausepointError(Exception):
         """The HTTP status, if the server answered."""
 
 
+class EffectRejectedError(PausepointError):
+    """An operator rejected the effect, so it was not carried out."""
+
+    def __init__(self, message: str, *, reason: str) -> None:
+        super().__init__("effect_rejected", message)
+        self.reason = reason
+
+
+class ChildFailedError(PausepointError):
+    """The child run failed, so it has no result."""
+
+    def __init__(self, message: str, *, run_id: str | None) -> None:
+        super().__init__("child_failed", message)
+        self.run_id = run_id
+
+
+class ChildKilledError(PausepointError):
+    """The child run was killed, so it has no result."""
+
+    def __init__(self, message: str, *, run_id: str | None) -> None:
+        super().__init__("child_killed", message)
+        self.run_id = run_id
+
+
+class NotAChildError(PausepointError):
+    """A run asked to join a run that it has not spawned."""
+
+    def __init__(self, message: str, *, run_id: str | None) -> None:
+        super().__init__("not_a_child", message)
+        self.run_id = run_id
+
+
 def not_performed(error: _Failure) -> _Failure:
     """Marks an effect's error as proof that nothing happened, so that a retry may do the effect again.
 

@@ -1,0 +1,22 @@
+"""Python's values and errors in the stored encoding, which docs/encoding.md describes."""
+
+from pausepoint._values.ambiguity import causes, judge
+from pausepoint._values.arguments import details_of, fingerprint
+from pausepoint._values.conversion import convert
+from pausepoint._values.decoding import decode, from_json
+from pausepoint._values.encoding import encode, to_json
+from pausepoint._values.failures import decode_error, encode_error
+
+__all__ = [
+    "causes",
+    "convert",
+    "decode",
+    "decode_error",
+    "details_of",
+    "encode",
+    "encode_error",
+    "fingerprint",
+    "from_json",
+    "judge",
+    "to_json",
+]
