@@ -39,7 +39,10 @@ def build_validation_error(stored: object) -> Exception | None:
     cls = cast("type[ValidationError]", found)
     with suppress(Exception):
         problems = [_problem(cls, each) for each in stored["problems"]]
-        return cls.from_exception_data(stored["title"], problems, hide_input=stored["hidesInput"])
+        error = cls.from_exception_data(stored["title"], problems, hide_input=stored["hidesInput"])
+        # Validation raises it with none, while this way of making it leaves its own arguments there.
+        error.args = ()
+        return error
     return None
 
 
