@@ -9,6 +9,7 @@ const checked = [
   "bench",
   "chaos",
   "components",
+  "conformance",
   "db",
   "e2e",
   "examples",

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { waitFor } from "./wait";
 
 export type Outside = Awaited<ReturnType<typeof startOutside>>;
@@ -26,7 +27,7 @@ export async function startOutside() {
 
   const server = createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url as string, "http://outside");
-    const [, route, name] = pathname.split("/").map(decodeURIComponent);
+    const [, route, name = ""] = pathname.split("/").map(decodeURIComponent);
     const key = searchParams.get("key");
     if (route === "seen") {
       response.statusCode = errors.has("seen") ? 500 : 200;
@@ -46,7 +47,7 @@ export async function startOutside() {
 
   const count = (name: string) => hits.filter((hit) => hit.name === name).length;
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     count,
     names: () => hits.map(({ name }) => name),
     keys: (name: string) => hits.filter((hit) => hit.name === name).map(({ key }) => key),

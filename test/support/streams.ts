@@ -1,8 +1,9 @@
+import type { Client, StreamItem } from "pausepoint/sdk";
 import { waitFor } from "./wait";
 
 /** The values that a reader is left with, once it has applied the retractions. */
-export function standing(items) {
-  let chunks = [];
+export function standing(items: StreamItem[]) {
+  let chunks: Extract<StreamItem, { type: "chunk" }>[] = [];
   for (const item of items) {
     if (item.type === "chunk") chunks.push(item);
     if (item.type === "retract") chunks = chunks.filter(({ operation }) => operation !== item.operation);
@@ -11,11 +12,12 @@ export function standing(items) {
 }
 
 /** A chunk as its value, and any other item as its type in brackets. */
-export const brief = (items) => items.map(({ type, value }) => (type === "chunk" ? value : `[${type}]`));
+export const brief = (items: StreamItem[]) =>
+  items.map((item) => (item.type === "chunk" ? item.value : `[${item.type}]`));
 
 /** Reads a run's stream in the background. `ended` gives all its items. */
-export function follow(client, runId: string, options = {}) {
-  const items = [];
+export function follow(client: Client, runId: string, options = {}) {
+  const items: StreamItem[] = [];
   const ended = (async () => {
     for await (const item of client.stream(runId, options)) items.push(item);
     return items;

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { endProcess, spawnNode } from "@/server/shared/child-process";
 import { briefProcessFlags } from "./economies";
 import { scratchFolder } from "./scratch";
 
 const bundles = new Map<string, Promise<string>>();
 
-async function bundle(entry: string) {
+export async function bundleWorker(entry: string, plugins: Plugin[] = []) {
   const outfile = join(scratchFolder(), "worker.mjs");
   await build({
     entryPoints: [entry],
@@ -15,6 +15,7 @@ async function bundle(entry: string) {
     platform: "node",
     format: "esm",
     outfile,
+    plugins,
   });
   return outfile;
 }
@@ -26,7 +27,7 @@ export async function startWorker(
   env: Record<string, string | undefined>,
   entry = join(import.meta.dirname, "agents/main.ts"),
 ) {
-  if (!bundles.has(entry)) bundles.set(entry, bundle(entry));
+  if (!bundles.has(entry)) bundles.set(entry, bundleWorker(entry));
   const child = spawnNode([...briefProcessFlags(), await bundles.get(entry)], env);
   let output = "";
   child.stderr?.on("data", (text) => {
