@@ -2,6 +2,7 @@ import asyncio
 import builtins
 import json
 from dataclasses import dataclass
+from urllib.error import HTTPError
 
 import httpx
 import openai
@@ -71,6 +72,13 @@ def test_http_errors_keep_their_response_and_no_credential():
         assert (back.response.json(), back.request.url.path) == ({"why": "busy"}, "/pay")
 
 
+def test_the_error_of_urllib_works_without_its_file():
+    stored = encode_error(HTTPError(str(REQUEST.url), 404, "Not Found", {}, None))
+    back = decode_error(stored)
+    assert "hunter2" not in stored
+    assert (type(back), back.code, back.read(), hasattr(back, "other")) == (HTTPError, 404, b"", False)
+
+
 def test_causes_groups_and_the_first_traceback_are_kept():
     group = getattr(builtins, "ExceptionGroup", None) or pytest.importorskip("exceptiongroup").ExceptionGroup
     error = caused(RuntimeError("outer"), group("both", [raised_by(lambda: {}["a"]), Declined(1)]))
@@ -117,7 +125,7 @@ def test_any_error_can_be_stored():
         (httpx.RemoteProtocolError(""), "connection broke"),
         (asyncio.CancelledError(), "aborted"),
         (raised_by(answered(504).raise_for_status), "gateway"),
-        (caused(ValueError(), maybe_performed(KeyError())), "could not tell"),
+        (caused(ValueError(), maybe_performed(Declined(1))), "could not tell"),
     ],
 )
 def test_ambiguous_failures(error, cause):

@@ -6,6 +6,7 @@ _Failure = TypeVar("_Failure", bound=BaseException)
 
 Mark = Literal["not_performed", "maybe_performed"]
 _MARK = "__pausepoint_mark__"
+"""It is kept straight in `__dict__`, since an error may be frozen or have a `__getattr__` that raises."""
 
 
 class PausepointError(Exception):
@@ -55,7 +56,7 @@ def not_performed(error: _Failure) -> _Failure:
 
     Use it for a refusal by the other system, and never for a time-out or a broken connection.
     """
-    setattr(error, _MARK, "not_performed")
+    vars(error)[_MARK] = "not_performed"
     return error
 
 
@@ -64,10 +65,10 @@ def maybe_performed(error: _Failure) -> _Failure:
 
     Time-outs, broken connections, 502 and 504 are recognised without it.
     """
-    setattr(error, _MARK, "maybe_performed")
+    vars(error)[_MARK] = "maybe_performed"
     return error
 
 
 def mark_of(error: BaseException) -> Mark | None:
-    mark: Mark | None = getattr(error, _MARK, None)
+    mark: Mark | None = vars(error).get(_MARK)
     return mark

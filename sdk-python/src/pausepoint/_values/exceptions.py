@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from io import BytesIO
 from types import MemberDescriptorType
 from typing import cast
 
 from pausepoint._errors import ChildFailedError, ChildKilledError, EffectRejectedError, NotAChildError, PausepointError
 from pausepoint._values.ambiguity import message_of
-from pausepoint._values.classes import ClassFinder, name_of
+from pausepoint._values.classes import ClassFinder, loaded, name_of
 from pausepoint._values.format import untyped
 
 _MESSAGE = "__pausepoint_message__"
@@ -102,6 +103,9 @@ def _instance(
     assert isinstance(error, Exception)
     vars(BaseException)["args"].__set__(error, args)
     set_attributes(error, attributes)
+    if loaded("urllib.error:HTTPError") in cls.__mro__:
+        # It is also a file, and without one it raises KeyError for any attribute that it lacks.
+        vars(loaded("urllib.response:addbase"))["__init__"](error, BytesIO())
     return error
 
 

@@ -69,9 +69,9 @@ def url_credentials(errors: Iterable[BaseException]) -> list[str]:
     """The parts of these errors' URLs that may be credentials. Clients quote whole URLs in their messages."""
     parts = set()
     for error in errors:
-        for holder in ("request", "response", "request_info"):
+        for holder in (error, *(attribute_of(error, name) for name in ("request", "response", "request_info"))):
             with suppress(ValueError):
-                url = urlsplit(str(attribute_of(attribute_of(error, holder), "url")))
+                url = urlsplit(str(attribute_of(holder, "url")))
                 parts |= {f"?{url.query}", f"{url.netloc.rpartition('@')[0]}@"}
     return sorted(parts - {"?", "@"}, key=len, reverse=True)
 
