@@ -1,0 +1,1 @@
+"""The worker: its connection to the server, and the runs that it has."""

@@ -1,0 +1,47 @@
+"""Loads a run's stored input, which the protocol calls its state. This runs the agent's code, so hold no lock."""
+
+from pausepoint._agent import Agent
+from pausepoint._errors import PausepointError
+from pausepoint._execution.callers import Caller
+from pausepoint._execution.requests import EffectRequest, Request
+from pausepoint._execution.scope import Scope
+from pausepoint._execution.tracking import in_scope
+from pausepoint._limits import STATE_BYTES
+from pausepoint._values import convert, decode, encode
+
+
+class _Loading:
+    """A dry resume loads an input too, so nothing here may change the world."""
+
+    async def call(self, request: Request, caller: Caller) -> object:
+        return await caller.perform(request.perform)
+
+    async def effect(self, request: EffectRequest, caller: Caller) -> object:
+        message = f'The effect "{request.name}" was used while an input was being loaded, and would pass no gate'
+        raise PausepointError("nested_operation", message)
+
+
+_LOADING = Scope(_Loading())
+
+
+def encode_input(given: object) -> str:
+    return encode(given, path="input", max_bytes=STATE_BYTES)
+
+
+def open_input(agent: Agent, encoded: str) -> object:
+    with in_scope(_LOADING):
+        return convert(decode(encoded, path="input"), agent._input_type)
+
+
+def migrate_input(agent: Agent, encoded: str, stored_version: int) -> str:
+    if stored_version > agent.version:
+        raise ValueError(f"The input is of version {stored_version}, and the agent of {agent.version}.")
+    for version in range(stored_version + 1, agent.version + 1):
+        if version not in agent._migrations:
+            raise ValueError(f"The agent has no migration to version {version}.")
+        try:
+            with in_scope(_LOADING):
+                encoded = encode_input(agent._migrations[version](decode(encoded, path="input")))
+        except Exception as error:
+            raise ValueError(f"The migration to version {version} failed: {type(error).__name__}: {error}") from error
+    return encoded

@@ -1,0 +1,69 @@
+"""Tells a wrapped function which run it is in."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Protocol
+
+from pausepoint._execution.branches import Branches
+from pausepoint._execution.callers import Caller
+from pausepoint._execution.requests import EffectRequest, Ended, Request
+
+
+class Owner(Protocol):
+    """Carries out the operations of the code in its scope."""
+
+    async def call(self, request: Request, caller: Caller) -> object: ...
+
+    async def effect(self, request: EffectRequest, caller: Caller) -> object: ...
+
+
+@dataclass
+class Inside:
+    """The operation whose function is running."""
+
+    key: str
+    name: str
+    idempotency_key: str | None = None
+    """Only an effect has one."""
+    has_ended: bool = False
+    """A task or a thread that the function started may outlive it."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    owner: Owner
+    branches: Branches | None = None
+    """Where the tasks and threads that start here are counted, if a stop must wait for them."""
+    inside: Inside | None = None
+
+
+SCOPE: ContextVar[Scope | None] = ContextVar("pausepoint", default=None)
+
+
+def current_scope() -> Scope | None:
+    return SCOPE.get()
+
+
+async def attempt(scope: Scope, function: Callable[[], object], caller: Caller) -> Ended:
+    """Runs one of the agent's functions in a scope. The lock must not be held."""
+    token = SCOPE.set(scope)
+    try:
+        ended = Ended(await caller.perform(function))
+    except GeneratorExit:
+        # The garbage collector is closing it, in some other context.
+        raise
+    except KeyboardInterrupt:
+        _leave(scope)
+        SCOPE.reset(token)
+        raise
+    except BaseException as error:
+        ended = Ended(error=error)
+    _leave(scope)
+    SCOPE.reset(token)
+    return ended
+
+
+def _leave(scope: Scope) -> None:
+    if scope.inside:
+        scope.inside.has_ended = True

@@ -1,0 +1,123 @@
+"""Follows a run into the tasks and threads that its code starts.
+
+Python gives a new thread no context. An effect there would find no run and pass no gate, and the run would look paused
+while the thread worked on. So we wrap the standard library's ways of starting one. The wrappers change nothing for code
+that is in no run.
+"""
+
+import asyncio
+import contextlib
+import functools
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextvars import Context
+from typing import cast
+
+from pausepoint._execution.scope import SCOPE, Scope
+from pausepoint._functions import Variadic
+
+
+@contextlib.contextmanager
+def in_scope(scope: Scope | None) -> Iterator[None]:
+    token = SCOPE.set(scope)
+    try:
+        yield
+    finally:
+        SCOPE.reset(token)
+
+
+@functools.cache
+def follow_threads() -> None:
+    """The wrappers stay for the life of the process, because another library may have wrapped them in its turn."""
+    _wrap(threading.Thread, "start", _following_start)
+    _wrap(ThreadPoolExecutor, "submit", _following_submit)
+    _wrap(ProcessPoolExecutor, "submit", _following_submit)
+
+
+def follow_tasks(loop: asyncio.AbstractEventLoop) -> None:
+    previous = loop.get_task_factory()
+    if not isinstance(previous, _TaskFactory):
+        cast(Variadic, loop.set_task_factory)(_TaskFactory(cast(Variadic | None, previous)))
+
+
+class _TaskFactory:
+    def __init__(self, previous: Variadic | None) -> None:
+        self._previous = previous
+
+    def __call__(
+        self, loop: asyncio.AbstractEventLoop, work: Coroutine[object, None, object], **options: object
+    ) -> object:
+        context = options.get("context")
+        scope = context.get(SCOPE) if isinstance(context, Context) else SCOPE.get()
+        if self._previous:
+            task = self._previous(loop, work, **options)
+        else:
+            task = cast(Variadic, asyncio.Task)(work, loop=loop, **options)
+        # A task that starts inside an operation may be a shared client's, such as a pool's, and is left alone.
+        if scope and scope.branches is not None and not scope.inside:
+            scope.branches.add_task(cast("asyncio.Future[object]", task))
+        return task
+
+
+def _wrap(owner: type, name: str, wrapper: Callable[[Variadic], object]) -> None:
+    original = getattr(owner, name)
+    setattr(owner, name, functools.wraps(original)(cast(Variadic, wrapper(original))))
+
+
+def _following_start(original: Variadic) -> object:
+    def start(thread: threading.Thread) -> None:
+        scope = SCOPE.get()
+        if scope is None or thread.ident is not None:
+            original(thread)
+            return
+        # A daemon, or a thread that starts inside an operation, is likely to serve a library for good.
+        branches = None if thread.daemon or scope.inside else scope.branches
+        run = thread.run
+
+        def run_in_scope() -> None:
+            del vars(thread)["run"]
+            try:
+                with in_scope(scope):
+                    run()
+            finally:
+                if branches is not None:
+                    branches.thread_ended()
+
+        vars(thread)["run"] = run_in_scope
+        if branches is not None:
+            branches.thread_began()
+        try:
+            original(thread)
+        except RuntimeError:
+            if branches is not None:
+                branches.thread_ended()
+            raise
+
+    return start
+
+
+def _following_submit(original: Variadic) -> object:
+    def submit(pool: Executor, function: Variadic, /, *args: object, **kwargs: object) -> object:
+        scope = SCOPE.get()
+        if scope is None:
+            return original(pool, function, *args, **kwargs)
+
+        def run_in_scope(*args: object, **kwargs: object) -> object:
+            with in_scope(scope):
+                return function(*args, **kwargs)
+
+        # The pool's own threads outlive this piece of work, and belong to no run.
+        with in_scope(None):
+            work = run_in_scope if _shares_memory(pool) else function
+            future = cast("Future[object]", original(pool, work, *args, **kwargs))
+        if (branches := scope.branches) is not None:
+            branches.thread_began()
+            future.add_done_callback(lambda _: branches.thread_ended())
+        return future
+
+    return submit
+
+
+def _shares_memory(pool: Executor) -> bool:
+    return isinstance(pool, ThreadPoolExecutor) and type(pool).__name__ != "InterpreterPoolExecutor"
