@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from pausepoint import Worker
 from support import Api, Outside, start_server
 from support.offline import stay_offline
 from support.skips import NoneSkippedTwice
@@ -40,3 +41,18 @@ def agent_name():
 def outside():
     with closing(Outside()) as started:
         yield started
+
+
+@pytest.fixture
+async def work(server):
+    """`await work(agent, …)` starts a worker on the test's own event loop."""
+    workers = []
+
+    async def start(*agents, **options):
+        workers.append(Worker(agents, url=server.url, token=server.token, **options))
+        await workers[-1].start()
+        return workers[-1]
+
+    yield start
+    for worker in workers:
+        await worker.stop(timeout=1)

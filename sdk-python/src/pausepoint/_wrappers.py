@@ -119,8 +119,8 @@ def effect(
     another effect, it is only called.
 
     `idempotent` promises that doing it twice under one `current_effect().idempotency_key` is the same as doing it once.
-    `reconcile(idempotency_key, *args, **kwargs)` is asked when nobody knows how it ended. It returns `Happened(result)`,
-    or False if the effect has not happened and no longer can. The other options are those of `call`.
+    `reconcile(idempotency_key, *args, **kwargs)` is asked when nobody knows how it ended. It returns
+    `Happened(result)`, or False if the effect has not happened and no longer can. The other options are `call`'s.
     """
     if not isinstance(idempotent, bool):
         raise TypeError(f"idempotent must be True or False, not {idempotent!r}")

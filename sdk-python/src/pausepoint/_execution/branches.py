@@ -41,7 +41,7 @@ class Branches:
             self._changes.notify()
 
     def cancel(self, tasks: Iterable["asyncio.Future[object]"]) -> None:
-        """Cancels each at most once, because a second time would interrupt its `finally` blocks. Call it on the loop."""
+        """Cancels each at most once, because a second time would interrupt its `finally`. Call it on the loop."""
         with self._lock:
             for task in self.tasks.intersection(tasks) - self._cancelled:
                 self._cancelled.add(task)

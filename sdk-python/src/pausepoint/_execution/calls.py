@@ -95,7 +95,7 @@ class Calls:
             self._env.changes.notify()
 
     def give_up(self, call: RunningCall, cancelled: BaseException) -> None:
-        """Journals that the function cancelled the call, so that a replay takes the same course. Takes the lock itself."""
+        """Journals that the function cancelled the call, so that a replay does too. Takes the lock itself."""
         with self._env.lock:
             if not self._env.stop.is_requested:
                 error = {"$givenUpAfterMs": ms_since(call.started_at), "name": "CancelledError"}
@@ -103,7 +103,7 @@ class Calls:
                 self._operations.failed_with(cancelled, call.operation)
 
     async def await_giving_up(self, operation: Operation, after_seconds: float) -> None:
-        """Waits for the function to cancel a delayed call, as it did the first time. It returns if the function does not."""
+        """Waits for the function to cancel a delayed call, as it did the first time. Returns if it does not."""
 
         def end_delay() -> None:
             operation.is_delayed = False

@@ -13,7 +13,7 @@ _SLOW_CLEAN_UP_LOOKS = 5
 
 
 class Drain:
-    """Tells the server what a slow stop is waiting on. It works from timers, so it goes on while the loop is blocked."""
+    """Tells the server what a slow stop is waiting on. It works from timers, so a blocked loop cannot delay it."""
 
     def __init__(
         self,

@@ -123,7 +123,7 @@ class Operations:
         return answer
 
     def send_ahead(self, effect: Operation, end: Item, outcome: Outcome) -> bool:
-        """Sends an effect's end and delivers it at once, so that it can share a commit with what the function does next.
+        """Sends an effect's end and delivers it at once, so that it can share a commit with the next item.
 
         Gives False, and sends nothing, if the function must wait for the answer instead.
         """

@@ -95,7 +95,7 @@ class Replay:
         self.advance()
 
     def after_required(self, operation: Operation, go_on: Callable[[bool], None]) -> None:
-        """Calls it with True once the function has asked for every required operation, or with False if it never will."""
+        """Calls it with True once the function has asked for all required operations, or else with False."""
         if not self._required or self._is_frozen:
             go_on(not self._required)
         else:
@@ -115,7 +115,7 @@ class Replay:
             "journal_mismatch",
             f'The journal has the {kind} "{key}" next{more}, but the function {did}{differs}. '
             "Read the time, random numbers and outside data in a @call, so that a replay sees the same.",
-            instead and {"journalled": key, "asked": instead.key},
+            {"journalled": key, "asked": instead.key} if instead else None,
         )
 
     def freeze(self) -> None:
@@ -185,7 +185,7 @@ class Replay:
         self._tick(_TICKS_TO_SKIP if are_optional else _TICKS_TO_SKIP_REQUIRED)
 
     def _tick(self, left: int) -> None:
-        """Each tick passes through the loop, so the time for which another run blocks that is not held against this one."""
+        """Each tick passes through the loop, so time for which another run blocks that does not count."""
         self._stop_ticking()
         if left == 0:
             self._give_up_waiting()

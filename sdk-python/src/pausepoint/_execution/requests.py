@@ -48,7 +48,9 @@ class Request:
         except Exception:
             _log.exception('The usage function of "%s" failed', self.name)
             return None
-        return usage and present(
+        if usage is None:
+            return None
+        return present(
             inputTokens=_count(usage.input_tokens),
             outputTokens=_count(usage.output_tokens),
             costUsd=amount(usage.cost_usd),

@@ -64,7 +64,7 @@ class Step:
     def _start(self, function: Callable[[], object]) -> None:
         env = self.env
         if env.agent._is_async:
-            task = asyncio.Task(self._call_function(function, env.loop))
+            task = asyncio.Task[object](self._call_function(function, env.loop))
             self.operations.root = task
             env.branches.add_task(task)
             # A task that is cancelled before it starts never runs its coroutine.
@@ -133,7 +133,7 @@ class Step:
         return not (self.effects.in_flight or (must_await_calls and self.calls.running) or must_await_receives)
 
     async def _unwind(self) -> None:
-        """Cancels the function. This comes after the drain, so its `finally` blocks close nothing that an effect uses."""
+        """Cancels the function. This comes after the drain, so its `finally` closes nothing that an effect uses."""
         env, operations = self.env, self.operations
         root = operations.root
         with env.lock:

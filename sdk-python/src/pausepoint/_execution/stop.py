@@ -11,7 +11,7 @@ _WEAKEST_FIRST: list[Cause] = ["park", "handover", "pause"]
 
 
 class Stop:
-    """Why an execution must stop, if it must. A stop is never taken back, and only a stronger cause replaces another."""
+    """Why an execution must stop, if it must. A stop is never taken back, and only a stronger cause replaces one."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self.is_requested = False

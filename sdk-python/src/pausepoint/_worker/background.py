@@ -48,7 +48,7 @@ class Background:
             is_cancelled = True
             # A short timer is left to fire in vain, which is cheaper than waking this thread for it.
             if seconds > 1:
-                self.post(lambda: handle and handle.cancel())
+                self.post(lambda: handle.cancel() if handle else None)
 
         self.post(arm)
         return cancel

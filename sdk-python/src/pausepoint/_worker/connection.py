@@ -1,4 +1,4 @@
-"""A started worker, as its background thread sees it: it acts on the server's messages, and hands its runs back at the end."""
+"""A started worker's background work: it acts on the server's messages, and hands its runs back at the end."""
 
 import asyncio
 import contextvars

@@ -1,4 +1,4 @@
-"""Carries out dry resumes: it loads each stored input as a real resume would, and tells the server whether that worked."""
+"""Dry resumes: loads each stored input as a real resume would, and tells the server whether that worked."""
 
 import asyncio
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from pausepoint._worker.transport import Transport, json_bytes
 
 _MOST_WAITING = 10_000
 _LOAD_SECONDS = 10
-"""Shorter than the server waits, so that a migration that hangs is reported as a failure and not as a missing answer."""
+"""Shorter than the server waits, so that a migration that hangs is reported as a failure and not as silence."""
 
 
 class DryResumes:

@@ -18,7 +18,7 @@ _log = logging.getLogger("pausepoint")
 
 _IDLE_SECONDS = 30
 _IDLE_WHEN_FULL_SECONDS = 0.2
-"""A full worker parks a run much sooner, because another may need the slot, perhaps the child that this one waits for."""
+"""A full worker parks a run much sooner, because another may need the slot, perhaps this one's child."""
 _TIMER_HORIZON_SECONDS = 5
 """A run whose next timer is due sooner is not parked, because it would have to be replayed almost at once."""
 

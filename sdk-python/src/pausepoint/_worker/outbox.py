@@ -26,7 +26,7 @@ _GATHER_RUNS = 16
 
 
 class _Lane(NamedTuple):
-    """Each has its own requests, so a run that is stopping never waits behind a busy one, nor a small item behind a large."""
+    """Each has its own requests, so a stop never waits behind a busy run, nor a small item behind a large one."""
 
     is_urgent: bool
     is_alone: bool

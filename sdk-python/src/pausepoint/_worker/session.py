@@ -114,7 +114,7 @@ class Session:
 
 
 async def _messages_in(response: httpx.Response) -> AsyncIterator[list[StreamMessage]]:
-    """Splits the bytes itself, because `aiter_lines` also splits at characters that JSON text may hold, such as U+2028."""
+    """Splits the bytes itself, because `aiter_lines` also splits at characters that JSON may hold, like U+2028."""
     unfinished = b""
     async for piece in response.aiter_bytes():
         *lines, unfinished = (unfinished + piece).split(b"\n")

@@ -4,6 +4,7 @@ import os
 import socket
 import uuid
 from collections.abc import Iterable
+from typing import Literal
 
 from pausepoint._agent import Agent
 from pausepoint._checks import check_integer, check_text
@@ -79,7 +80,8 @@ class Worker:
         opening = asyncio.wrap_future(background.submit(connection.open()))
         stop_is_wanted = asyncio.ensure_future(self._stop_is_wanted.wait())
         try:
-            await asyncio.wait([opening, stop_is_wanted], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[None] | asyncio.Future[Literal[True]]] = [opening, stop_is_wanted]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if opening.done():
                 opening.result()
         except BaseException:
@@ -90,7 +92,7 @@ class Worker:
             stop_is_wanted.cancel()
 
     async def stop(self, timeout: Duration = _STOP_SECONDS) -> None:
-        """Cancels calls, lets effects finish, hands the runs back and leaves. Runs that outlast the time-out are lost."""
+        """Cancels calls, lets effects finish, hands the runs back and leaves. A run that takes longer is lost."""
         seconds = seconds_of("timeout", timeout)
         self._stop_is_wanted.set()
         self._stopping = self._stopping or asyncio.ensure_future(self._close(seconds))
