@@ -1,6 +1,8 @@
 """Puts Python agents under Pausepoint's Pause button. docs/python.md is the manual."""
 
 from pausepoint._agent import Agent, Budget, Retry, agent
+from pausepoint._attach import attach
+from pausepoint._client import AsyncClient, Client, Hold, Run, RunSummary, StreamItem
 from pausepoint._context import Context, Message, SyncContext
 from pausepoint._errors import (
     ChildFailedError,
@@ -17,20 +19,27 @@ from pausepoint._wrappers import call, current_effect, effect
 
 __all__ = [
     "Agent",
+    "AsyncClient",
     "Budget",
     "ChildFailedError",
     "ChildKilledError",
+    "Client",
     "Context",
     "EffectRejectedError",
     "Happened",
+    "Hold",
     "Message",
     "NotAChildError",
     "PausepointError",
     "Retry",
+    "Run",
+    "RunSummary",
+    "StreamItem",
     "SyncContext",
     "Usage",
     "Worker",
     "agent",
+    "attach",
     "call",
     "current_effect",
     "effect",

@@ -8,6 +8,7 @@ import type { Pause, RunSummary } from "@/sdk/src/protocol";
 const wayInNames = new Map([
   ["api", "the gate API"],
   ["mcp", "the MCP gateway"],
+  ["python", "the Python SDK"],
   ["claude-code", "Claude Code's hooks"],
   ["codex", "Codex's hooks"],
 ]);

@@ -39,10 +39,17 @@ class Scope:
 
 
 SCOPE: ContextVar[Scope | None] = ContextVar("pausepoint", default=None)
+_process_scope: Scope | None = None
 
 
 def current_scope() -> Scope | None:
-    return SCOPE.get()
+    return SCOPE.get() or _process_scope
+
+
+def set_process_scope(scope: Scope | None) -> None:
+    """For code that has no scope of its own. A thread does not inherit context variables, so `attach` needs this."""
+    global _process_scope
+    _process_scope = scope
 
 
 async def attempt(scope: Scope, function: Callable[[], object], caller: Caller) -> Ended:
