@@ -1,10 +1,10 @@
 /** Runs the `effect` workload with and without something beside it, to see what that costs. */
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Deployment, withDeployment } from "@/bench/harness/deployment";
 import { type Figure, percentile } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import { type Ledger, startLedger } from "./ledger";
+import { WORKERS } from "./pausepoint";
 
 const WARM_UP_MS = sized(8000, 500);
 const WINDOW_MS = sized(3000, 500);
@@ -14,9 +14,7 @@ const TURNS = sized(7, 1);
 export async function withEffects(runs: number, use: (deployment: Deployment, ledger: Ledger) => Promise<Figure[]>) {
   const ledger = await startLedger();
   return withDeployment({ database: "postgres" }, async (deployment) => {
-    await deployment.addWorker(join(import.meta.dirname, "pausepoint-worker.ts"), {
-      LEDGER_URL: ledger.url,
-    });
+    await deployment.addWorker(WORKERS.TypeScript, { LEDGER_URL: ledger.url });
     for (let count = 0; count < runs; count++)
       await deployment.client.start("effect", null, { labels: { customer: "me" } });
     await setTimeout(WARM_UP_MS);

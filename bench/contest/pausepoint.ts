@@ -37,12 +37,17 @@ function fleetOf({ server, client, startRuns }: Deployment): Fleet {
   };
 }
 
-export const pausepointOn = (database: DatabaseKind): Contender => ({
+export const WORKERS = {
+  TypeScript: join(import.meta.dirname, "pausepoint-worker.ts"),
+  Python: join(import.meta.dirname, "pausepoint_worker.py"),
+};
+
+export const pausepointOn = (database: DatabaseKind, worker = WORKERS.TypeScript): Contender => ({
   name: "Pausepoint",
   withFleet: ({ ledgerUrl, route }, use) =>
     withDeployment({ database }, async (deployment) => {
       const env = { LEDGER_URL: ledgerUrl, PAUSEPOINT_URL: await route(deployment.server.url) };
-      await deployment.addWorker(join(import.meta.dirname, "pausepoint-worker.ts"), env);
+      await deployment.addWorker(worker, env);
       return use(fleetOf(deployment));
     }),
 });

@@ -1,9 +1,10 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { type Client, createClient } from "pausepoint/sdk";
 import { endProcess, spawnNode } from "@/server/shared/child-process";
+import { findPython } from "@/test/support/python";
 import { scratchFolder } from "@/test/support/scratch";
 import { type ServerOptions, startServer, type TestServer } from "@/test/support/server";
 import { isQuick } from "./quick";
@@ -12,7 +13,7 @@ import { isQuick } from "./quick";
 export interface Deployment {
   server: TestServer;
   client: Client;
-  /** `script` is a file that starts a worker and then sends its parent a message. */
+  /** `script` is a file that starts a worker, and then sends its parent a message or, in Python, prints a line. */
   addWorker(script?: string, env?: Record<string, string>): Promise<ChildProcess>;
   startRuns(count: number, agent: string, input?: unknown): Promise<string[]>;
 }
@@ -24,6 +25,20 @@ export async function untilReady(worker: ChildProcess): Promise<void> {
   if (typeof message !== "string") throw new Error("A worker ended before it was ready");
 }
 
+async function spawnBundled(script: string, env: Record<string, string>): Promise<ChildProcess> {
+  const outfile = join(scratchFolder(), "worker.mjs");
+  await build({ entryPoints: [script], bundle: true, platform: "node", format: "esm", outfile });
+  return spawnNode([outfile], env);
+}
+
+async function spawnPython(script: string, env: Record<string, string>): Promise<ChildProcess> {
+  const python = await findPython("recent");
+  if (!python) throw new Error("This measure needs Python");
+  const worker = spawn(python.command, [script], { env: { ...process.env, ...python.env, ...env } });
+  worker.stdout.once("data", () => worker.emit("message", "ready"));
+  return worker;
+}
+
 export async function withDeployment<Result>(
   options: ServerOptions,
   use: (deployment: Deployment) => Promise<Result>,
@@ -33,9 +48,8 @@ export async function withDeployment<Result>(
   const workers: ChildProcess[] = [];
 
   async function addWorker(script = join(import.meta.dirname, "worker.ts"), env = {}): Promise<ChildProcess> {
-    const outfile = join(scratchFolder(), "worker.mjs");
-    await build({ entryPoints: [script], bundle: true, platform: "node", format: "esm", outfile });
-    const worker = spawnNode([outfile], { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env });
+    const settings = { PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: server.token, ...env };
+    const worker = await (script.endsWith(".py") ? spawnPython : spawnBundled)(script, settings);
     worker.stderr?.on("data", (text) => process.stderr.write(text));
     workers.push(worker);
     await untilReady(worker);

@@ -4,7 +4,7 @@ import { pausepointOn } from "@/bench/contest/pausepoint";
 import { compareThroughput, countSteps, RUNS } from "@/bench/contest/throughput";
 import { latencyFigures, type Measure } from "@/bench/harness/measure";
 
-function trial(contender: Contender, runs: number) {
+export function effectsTrial(contender: Contender, runs: number) {
   return withLedger(contender, async (fleet, ledger) => {
     await fleet.start(runs, { kind: "effect" });
     const { stepsPerSecond, from } = await countSteps(fleet);
@@ -20,8 +20,8 @@ function trial(contender: Contender, runs: number) {
 export const effects: Measure = {
   name: "effects",
   async run(database) {
-    const { ours, dbos, all } = await compareThroughput(database, (contender) => trial(contender, RUNS));
-    const alone = await trial(pausepointOn(database), 1);
+    const { ours, dbos, all } = await compareThroughput(database, (contender) => effectsTrial(contender, RUNS));
+    const alone = await effectsTrial(pausepointOn(database), 1);
     return [
       ...all.map((result) => ({
         what: `${result.name}: steps with one effect committed, ${RUNS} runs`,

@@ -13,6 +13,7 @@ import { otherHolds } from "./other-holds";
 import { pages } from "./pages";
 import { pause } from "./pause";
 import { projects } from "./projects";
+import { python } from "./python";
 import { rules } from "./rules";
 import { saturation } from "./saturation";
 import { scale } from "./scale";
@@ -28,6 +29,7 @@ export const measures: Measure[] = [
   hold,
   steps,
   effects,
+  python,
   transcript,
   latency,
   streams,

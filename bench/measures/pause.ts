@@ -1,17 +1,17 @@
 import { setTimeout } from "node:timers/promises";
 import { withDeployment } from "@/bench/harness/deployment";
 import { watchEvents } from "@/bench/harness/events";
-import { type Figure, latencyFigures, type Measure } from "@/bench/harness/measure";
+import { latencyFigures, type Measure } from "@/bench/harness/measure";
 import { sized } from "@/bench/harness/quick";
 import type { DatabaseKind } from "@/test/support/database";
 
 const WARM_UP_ROUNDS = 3;
 
-function pauseAndResume(database: DatabaseKind, runs: number, rounds: number, p95AtMost: number): Promise<Figure[]> {
+export function timePauses(database: DatabaseKind, runs: number, rounds: number, worker?: string) {
   return withDeployment({ database }, async ({ server, client, addWorker, startRuns }) => {
     const events = await watchEvents(server);
     const started = events.next("checkpoint.saved", runs);
-    await addWorker();
+    await addWorker(worker);
     await startRuns(runs, "long-call");
     await started;
 
@@ -31,16 +31,17 @@ function pauseAndResume(database: DatabaseKind, runs: number, rounds: number, p9
       resumesMs.push(resumedAt - releasedAt);
     }
     events.close();
-    const fleet = runs === 1 ? "1 run" : `${runs} runs`;
-    return [
-      ...latencyFigures(
-        `hold request to paused, ${fleet}, 60 s call in flight`,
-        pausesMs.slice(WARM_UP_ROUNDS),
-        p95AtMost,
-      ),
-      ...latencyFigures(`release request to new work stored, ${fleet}`, resumesMs.slice(WARM_UP_ROUNDS)),
-    ];
+    return { pausesMs: pausesMs.slice(WARM_UP_ROUNDS), resumesMs: resumesMs.slice(WARM_UP_ROUNDS) };
   });
+}
+
+async function pauseAndResume(database: DatabaseKind, runs: number, rounds: number, p95AtMost: number) {
+  const { pausesMs, resumesMs } = await timePauses(database, runs, rounds);
+  const fleet = runs === 1 ? "1 run" : `${runs} runs`;
+  return [
+    ...latencyFigures(`hold request to paused, ${fleet}, 60 s call in flight`, pausesMs, p95AtMost),
+    ...latencyFigures(`release request to new work stored, ${fleet}`, resumesMs),
+  ];
 }
 
 export const pause: Measure = {
