@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createLaptop } from "@/test/support/laptop";
+import { findPython, offlinePip } from "@/test/support/python";
 import { hasProgram } from "@/test/support/system-programs";
 import { test as base, expect, expectAccessible, open, press, takeSecret } from "../support";
 
@@ -32,6 +33,30 @@ async function agree({ terminal }, done: string) {
   terminal.type("y\r");
   await expect.poll(terminal.output).toContain(done);
 }
+
+test("the Python snippet installs the SDK, and its agent is noticed and runs", async ({ page, laptop }) => {
+  const python = await findPython();
+  test.skip(!python, "This needs Python");
+  test.slow();
+  await open(page, "/connect");
+  await page.getByRole("button", { name: /^Python/ }).click();
+  await page.waitForURL("/connect?way=python");
+  await press(page, "Create a token");
+  const snippet = await takeSecret(page);
+  const shell = laptop.start("sh", [], offlinePip(python));
+  try {
+    shell.type(snippet);
+    await expect(noticed(page)).toContainText("hello-python", { timeout: 120_000 });
+    await expectAccessible(page);
+    await press(page, "Start a run of hello-python");
+    await expect(page.getByRole("row", { name: /hello-python/ })).toContainText(/\d of 120/);
+    expect(laptop.read("pausepoint-hello/hello.log")).toMatch(/^line 1\n/);
+  } finally {
+    // The worker then leaves in good order, and no later test sees a lost one.
+    await shell.kill("SIGTERM");
+    await test.info().attach("shell", { body: shell.output() });
+  }
+});
 
 test("the curl snippet writes, is noticed, and waits out a pause", async ({ page, laptop, stage: { client } }) => {
   await open(page, "/agents");

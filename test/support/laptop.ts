@@ -28,8 +28,8 @@ export function createLaptop() {
         child.stdin.end(input);
         return { code: await exited, output };
       },
-      async kill() {
-        if (child.exitCode === null) process.kill(-child.pid, "SIGKILL");
+      async kill(signal = "SIGKILL") {
+        if (child.exitCode === null) process.kill(-child.pid, signal);
         await exited;
       },
     };

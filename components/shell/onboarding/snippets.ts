@@ -1,13 +1,14 @@
-export const SAMPLE_AGENT = "hello";
+/** The names differ, because one SDK's worker cannot resume a run that the other's began. */
+export const sampleAgents = { typescript: "hello", python: "hello-python" };
 
-const agent = `import { appendFile } from "node:fs/promises";
+const nodeProgram = `import { appendFile } from "node:fs/promises";
 import { asEffect, createWorker, defineAgent } from "pausepoint-sdk";
 
 // An effect changes the world. A pause waits for it, and a resume does not repeat it.
 const write = asEffect("write", (line) => appendFile("hello.log", \`line \${line}\\n\`));
 
 const hello = defineAgent({
-  name: "${SAMPLE_AGENT}",
+  name: "${sampleAgents.typescript}",
   async run(input, ctx) {
     for (let line = 1; line <= 120; line++) {
       await write(line);
@@ -21,20 +22,61 @@ const hello = defineAgent({
 await createWorker({ agents: [hello] }).start();
 console.log("Connected. Go back to the dashboard.");`;
 
+export const pythonProgram = `import asyncio
+
+from pausepoint import Worker, agent, effect
+
+
+# An effect changes the world. A pause waits for it, and a resume does not repeat it.
+@effect
+async def write(line):
+    with open("hello.log", "a") as log:
+        log.write(f"line {line}\\n")
+
+
+@agent("${sampleAgents.python}")
+async def hello(input, ctx):
+    total = input or 120
+    for line in range(1, total + 1):
+        await write(line)
+        ctx.progress(done=line, total=total)
+        await ctx.sleep(1)
+    return "finished"
+
+
+print("Go back to the dashboard. Ctrl-C stops this worker.")
+asyncio.run(Worker([hello]).run())`;
+
 function quoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+function settings(url: string, token: string): string {
+  return `export PAUSEPOINT_URL=${quoted(url.replace(/\/$/, ""))}
+export PAUSEPOINT_TOKEN=${quoted(token)}`;
+}
+
 /** For a POSIX shell. The SDK comes from this server, so the two always match. */
-export function workerSnippet(url: string, token: string): string {
+export function nodeSnippet(url: string, token: string): string {
   return `mkdir -p pausepoint-hello && cd pausepoint-hello
-export PAUSEPOINT_URL=${quoted(url.replace(/\/$/, ""))}
-export PAUSEPOINT_TOKEN=${quoted(token)}
+${settings(url, token)}
 cat > agent.mjs <<'EOF'
-${agent}
+${nodeProgram}
 EOF
 curl -fsSO -H "Authorization: Bearer $PAUSEPOINT_TOKEN" "$PAUSEPOINT_URL/api/v1/sdk.tgz" &&
   npm init -y > /dev/null && npm install ./sdk.tgz && node agent.mjs
+`;
+}
+
+/** The same for Python. Debian's pip and Homebrew's refuse to install outside a virtual environment. */
+export function pythonSnippet(url: string, token: string): string {
+  return `mkdir -p pausepoint-hello && cd pausepoint-hello
+${settings(url, token)}
+cat > agent.py <<'EOF'
+${pythonProgram}
+EOF
+curl -fsSO -H "Authorization: Bearer $PAUSEPOINT_TOKEN" "$PAUSEPOINT_URL/api/v1/python-sdk.tar.gz" &&
+  python3 -m venv .venv && .venv/bin/pip install ./python-sdk.tar.gz && .venv/bin/python agent.py
 `;
 }
 
@@ -51,8 +93,7 @@ export interface Attachment {
 function inSubshell({ url, token }: Attachment, commands: string): string {
   return `(
 set -e
-export PAUSEPOINT_URL=${quoted(url.replace(/\/$/, ""))}
-export PAUSEPOINT_TOKEN=${quoted(token)}
+${settings(url, token)}
 ${commands}
 )
 `;

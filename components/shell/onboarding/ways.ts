@@ -1,5 +1,13 @@
 /** The ways to connect an agent, and what the page says about each. */
-import { type Attachment, attachSnippet, curlSnippet, INSTALLED_COMMAND } from "./snippets";
+import {
+  type Attachment,
+  attachSnippet,
+  curlSnippet,
+  INSTALLED_COMMAND,
+  nodeSnippet,
+  pythonSnippet,
+  sampleAgents,
+} from "./snippets";
 
 export interface Way {
   /** Its name in the address. For an attached way, this is also its sessions' `via`. */
@@ -9,6 +17,12 @@ export interface Way {
   suits: string;
   /** What a pause means for it. */
   pause: string;
+}
+
+export interface WorkerWay extends Way {
+  sampleAgent: string;
+  snippet(url: string, token: string): string;
+  snippetDoes: string;
 }
 
 export interface AttachedWay extends Way {
@@ -21,12 +35,32 @@ export interface AttachedWay extends Way {
   later: { label: string; command: string }[];
 }
 
-export const workerWay: Way = {
+const STOPS_THE_AGENT =
+  "A pause stops the agent itself and saves its state, and a resume carries on with nothing lost or repeated.";
+const STARTS_A_SAMPLE = "starts a small agent that writes one line to a file each second";
+
+export const usualWay: WorkerWay = {
   id: "worker",
-  label: "SDK worker",
+  label: "TypeScript SDK",
   suits: "Your own code",
-  pause: "A pause stops the agent itself and saves its state, and a resume carries on with nothing lost or repeated.",
+  pause: STOPS_THE_AGENT,
+  sampleAgent: sampleAgents.typescript,
+  snippet: nodeSnippet,
+  snippetDoes: `It needs Node 20.19 or later, and ${STARTS_A_SAMPLE}.`,
 };
+
+export const workerWays: WorkerWay[] = [
+  usualWay,
+  {
+    id: "python",
+    label: "Python SDK",
+    suits: "Your own code",
+    pause: STOPS_THE_AGENT,
+    sampleAgent: sampleAgents.python,
+    snippet: pythonSnippet,
+    snippetDoes: `It needs Python 3.10 or later, and on Debian or Ubuntu the package python3-venv. It makes a virtual environment, and ${STARTS_A_SAMPLE}.`,
+  },
+];
 
 const INSTALLS = "It needs Node 20.19 or later, and installs a small command in your home folder.";
 const undo = (words: string) => ({ label: "To undo it", command: `${INSTALLED_COMMAND} attach ${words} --undo` });

@@ -15,10 +15,16 @@ import { useProject } from "@/lib/client/shared/navigation";
 import { showSecret } from "@/lib/client/shared/secrets";
 import { useDenial, useInProject } from "@/lib/client/shared/viewer";
 import { pathIn } from "@/lib/domain/shared/project-path";
-import { SAMPLE_AGENT, workerSnippet } from "./snippets";
 import { Step } from "./step";
+import type { WorkerWay } from "./ways";
 
-export function WorkerSteps({ publicUrl }: { publicUrl: string }) {
+interface WorkerStepsProps {
+  way: WorkerWay;
+  publicUrl: string;
+  isChosen: boolean;
+}
+
+export function WorkerSteps({ way, publicUrl, isChosen }: WorkerStepsProps) {
   const project = useProject();
   const [token, setToken] = useState<string>();
   const create = useCommand(createTokenAction, {
@@ -28,7 +34,7 @@ export function WorkerSteps({ publicUrl }: { publicUrl: string }) {
         title: "Paste this into a terminal",
         advice: "It holds the worker's new token, and starts a small agent.",
         label: "Shell",
-        text: workerSnippet(publicUrl, made.token),
+        text: way.snippet(publicUrl, made.token),
       });
     },
   });
@@ -37,7 +43,8 @@ export function WorkerSteps({ publicUrl }: { publicUrl: string }) {
   const mayNotCreate = useDenial("administer");
   const mayNotStart = useDenial("operate");
   const connected = useQuery(fleetSummaryQuery()).data?.agents.filter(({ workers }) => workers > 0) ?? [];
-  const hasSample = connected.some(({ name }) => name === SAMPLE_AGENT);
+  const hasSample = connected.some(({ name }) => name === way.sampleAgent);
+  if (!isChosen) return null;
 
   return (
     <ol className="divide-y">
@@ -50,15 +57,15 @@ export function WorkerSteps({ publicUrl }: { publicUrl: string }) {
             className="self-start"
             pending={create.pending}
             disabledReason={mayNotCreate}
-            onClick={() => create.send({ name: "Sample worker", role: "worker", agents: [SAMPLE_AGENT] })}
+            onClick={() => create.send({ name: "Sample worker", role: "worker", agents: [way.sampleAgent] })}
           >
             Create a token
           </Button>
         )}
       </Step>
       <Step number={2} title="Paste this into a terminal" done={hasSample}>
-        <p>It needs Node 20.19 or later, and starts a small agent that writes one line to a file each second.</p>
-        {token && <CodeBlock label="Shell" code={workerSnippet(publicUrl, token)} />}
+        <p>{way.snippetDoes}</p>
+        {token && <CodeBlock label="Shell" code={way.snippet(publicUrl, token)} />}
       </Step>
       <Step number={3} title="Start a run, then pause it" done={false}>
         <p role="status" className={clsx(connected.length > 0 && "wrap-anywhere font-medium text-good")}>
@@ -74,9 +81,9 @@ export function WorkerSteps({ publicUrl }: { publicUrl: string }) {
                 icon={<Play />}
                 pending={start.pending}
                 disabledReason={mayNotStart}
-                onClick={() => start.send({ agent: SAMPLE_AGENT })}
+                onClick={() => start.send({ agent: way.sampleAgent })}
               >
-                Start a run of {SAMPLE_AGENT}
+                Start a run of {way.sampleAgent}
               </Button>
             )}
             <ButtonLink href="/">Go to the fleet</ButtonLink>
