@@ -53,7 +53,8 @@ for (const [source, script] of Object.entries(scripts)) {
     console.error(shell.output());
     throw error;
   } finally {
-    await shell.kill();
+    // A worker that is killed outright could still be given the next run.
+    await shell.kill("SIGTERM");
   }
   console.log(`Installed from ${source}, it ran an agent to its end.`);
 }
