@@ -8,8 +8,13 @@ export function show(value: unknown): string {
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
 }
 
+/** The encoding lets one moment be written in any zone, and to any precision. */
+const momentOf = (value: unknown) =>
+  isObject(value) && value.$pausepoint === "Date" ? Date.parse(`${value.value}`) : Number.NaN;
+
 /** Says where a value first departs from a pattern, if it does. An object may have more fields than its pattern. */
 export function difference(value: unknown, pattern: unknown, path: string): string | undefined {
+  if (momentOf(value) === momentOf(pattern)) return undefined;
   if (isObject(pattern) && isObject(value))
     return Object.keys(pattern)
       .map((key) => difference(value[key], pattern[key], `${path}.${key}`))

@@ -1,6 +1,7 @@
 """The Python SDK's worker for the conformance suite. ../README.md states what it must do.
 
-With --threads, the agent and its operations are plain functions. That leaves out parallel branches.
+With --threads, the agent and its operations are plain functions. Then there are no parallel branches, and a pause
+cannot abort a call.
 """
 
 import asyncio
@@ -80,7 +81,7 @@ def operate(operation, ctx):
 
     @in_this_mode
     async def look_up(idempotency_key, args):
-        return Happened("reconciled") if await ask("GET", f"/seen/{name}?key={idempotency_key}") else None
+        return Happened("reconciled") if await ask("GET", f"/seen/{name}?key={idempotency_key}") else False
 
     options = {"name": name}
     if used := operation.get("usage"):
