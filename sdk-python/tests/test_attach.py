@@ -279,6 +279,15 @@ def test_leaving_waits_for_admitted_effects_and_refuses_held_ones(attached, api,
     assert effect(lambda: "no gate", name="later")() == "no gate"
 
 
+def test_leaving_during_an_outage_refuses_the_effects_that_wait(attached, network, outside, pay, threads):
+    with attached():
+        network.go_down()
+        paying = threads.submit(pay)
+        wait_for("an attempt to connect", lambda: network.refused)
+        paying.add_done_callback(lambda _: setattr(network, "is_down", False))
+    assert (code_of(paying.result), outside.count("pay")) == ("detached", 0)
+
+
 async def test_blocks_keep_their_own_effects_and_share_those_of_other_threads(
     attached, api, outside, pay, async_pay, threads
 ):

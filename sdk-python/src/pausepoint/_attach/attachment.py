@@ -1,6 +1,8 @@
 """`attach`, and what entering and leaving its block does."""
 
 import asyncio
+import atexit
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -12,6 +14,8 @@ from pausepoint._execution.callers import BLOCKING, Caller, LoopCaller, run_bloc
 from pausepoint._execution.scope import SCOPE, Scope, set_process_scope
 from pausepoint._execution.tracking import follow_threads
 from pausepoint._server import Server
+
+_EXIT_SECONDS = 5
 
 
 def attach(
@@ -98,6 +102,17 @@ def _register(block: Block) -> None:
         BLOCKS.all = (*BLOCKS.all, block)
         set_process_scope(Scope(AttachedOwner(None)))
     block.run.closed.then(forget)
+
+
+@atexit.register
+def _finish_runs() -> None:
+    """A block may have been left without waiting, as on a second Ctrl-C. Its thread would die with reports unsent."""
+    for block in BLOCKS.all:
+        if not block.is_inherited:
+            closed = threading.Event()
+            block.run.closed.then(closed.set)
+            block.run.close()
+            closed.wait(_EXIT_SECONDS)
 
 
 def _has_effect_on_this_loop(block: Block) -> bool:

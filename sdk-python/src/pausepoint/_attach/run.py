@@ -37,7 +37,10 @@ _RENEWALS_PER_TERM = 5
 # A question that is dropped could still be admitted, so a wait is made of short ones, each heard to its end.
 _ONE_WAIT_MS = 1000
 _LAST_REPORTS_SECONDS = 30.0
-_MOST_OPEN_QUESTIONS = 100
+# The server takes one run's requests in turn, so more at once would only put questions ahead of the reports that a
+# pause waits for.
+_QUESTIONS_AT_ONCE = 4
+_WAITS_AT_ONCE = 8
 _MOST_UNSENT_CALLS = 1000
 
 
@@ -52,7 +55,8 @@ class AttachedRun:
         self._api = Api(server, AsyncTransport(self._http))
         self._session = Session(self._api, agent, labels, _IDLE_SECONDS)
         self._closing = asyncio.Event()
-        self._questions = asyncio.Semaphore(_MOST_OPEN_QUESTIONS)
+        self._questions = asyncio.Semaphore(_QUESTIONS_AT_ONCE)
+        self._waits = asyncio.Semaphore(_WAITS_AT_ONCE)
         self._effects: set[asyncio.Task[object]] = set()
         self._performing: set[Passage] = set()
         self._reports: set[asyncio.Task[object]] = set()
@@ -196,17 +200,18 @@ class AttachedRun:
 
         async def ask() -> tuple[EffectRef, Fields]:
             nonlocal may_have_arrived
-            try:
-                async with self._questions:
+            async with self._waits if wait_ms else self._questions:
+                # An answer that nobody waits for may still be an admission, which must be handed back.
+                if not may_have_arrived and (passage.ended.is_done or (wait_ms and self._closing.is_set())):
+                    raise self.detached()
+                try:
                     return await self._session.ask(question, request_key)
-            except PausepointError as error:
-                may_have_arrived |= not isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
-                if self._is_given_up(passage):
-                    if not may_have_arrived:
-                        raise self.detached() from error
-                    # Nobody waits for the answer, but it may be an admission, which must be handed back.
-                    passage.answer.resolve(self.detached())
-                raise
+                except PausepointError as error:
+                    may_have_arrived |= not isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout)
+                    if self._closing.is_set():
+                        passage.answer.resolve(self.detached())
+                        passage.ended.resolve(NOT_BEGUN)
+                    raise
 
         return await self._through_outage(ask)
 
