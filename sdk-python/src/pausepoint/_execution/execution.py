@@ -63,6 +63,10 @@ class Execution:
         with self._worker.lock:
             self._drain.close()
 
+    async def until_quiet(self) -> None:
+        """`run` does not wait for the code of a run that has been revoked. Once it has returned, this does."""
+        await self._changes.until(self._is_quiet)
+
     def poke(self) -> None:
         """Makes receives and joins ask the server again, because a message may have come or a child ended."""
         if self._step:
