@@ -120,7 +120,7 @@ test("a pause that hangs opens its review, which names what each run waited on",
   expect(during.figures).toMatchObject({ totalMs: null, heldMs: null, runs: { total: 2, pausing: 2, overdue: 2 } });
   const textOf = (runId) => slowDrainOf(during).evidence.find((one) => one.runId === runId).text;
   expect(textOf(payer)).toContain('waiting on "Pay the invoice"');
-  expect(textOf(untracked)).toContain("waiting on code outside ctx");
+  expect(textOf(untracked)).toContain("waiting on code outside any call or effect");
   expect((await api.send("POST", `/holds/${hold.id}/review/close`, {})).status).toBe(409);
 
   await api.post(`/runs/${untracked}/kill`, { reason: "It hangs" });

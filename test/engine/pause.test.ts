@@ -97,7 +97,7 @@ describe.concurrent("a pause", () => {
     expect(stuck).toMatchObject({
       status: "pausing",
       pause: { budget, overdue: true },
-      overdue: { cause: expect.stringContaining("outside ctx") },
+      overdue: { cause: expect.stringContaining("outside any call or effect") },
     });
     await expect.poll(() => scene.client.hold(hold.id), { timeout: 60_000 }).toMatchObject({ overdue: true, budget });
     answer();

@@ -10,7 +10,7 @@ import type { DrainWait, Pause, PauseOutcome } from "@/sdk/src/protocol";
 const waits: Record<DrainWait, string> = {
   effects: "Waiting on its effects",
   calls: "Waiting for a call's grace period to end",
-  untracked_code: "Waiting on code outside ctx, which a pause cannot interrupt",
+  untracked_code: "Waiting on code outside any call or effect, which a pause cannot interrupt",
   clean_up: "Running its clean-up",
   checkpoint: "Storing its checkpoint",
   descendants: "Waiting for its children to stop",

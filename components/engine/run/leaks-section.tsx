@@ -16,7 +16,7 @@ import type { RunSummary } from "@/sdk/src/protocol";
 function explain({ kind, leaked }: StrayWriteView, { session }: RunSummary): string {
   if (kind === "late_result")
     return `This effect ${leaked ? "landed" : "ended with an error"} after the run had stopped${session ? "" : " or moved to another worker"}.`;
-  return `Sent outside ctx.effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Wrap it in ctx.effect.`;
+  return `Sent outside any effect${leaked ? ", after the run had stopped" : ", so a pause cannot hold it"}. Make it an effect.`;
 }
 
 export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: TimelineOutline }) {

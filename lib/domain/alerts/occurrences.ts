@@ -15,7 +15,7 @@ export const alarmingEventTypes = [
 const drainWaitWords: Record<DrainWait, string> = {
   effects: "an effect in flight",
   calls: "a call that had been given time to finish",
-  untracked_code: "code outside ctx, which a pause cannot interrupt",
+  untracked_code: "code outside any call or effect, which a pause cannot interrupt",
   clean_up: "its own clean-up",
   checkpoint: "its state to be saved",
   descendants: "its child runs to stop",

@@ -45,7 +45,7 @@ export function localTime(at: string | number): string {
 const drainWaits: Record<DrainWait, string> = {
   effects: "waiting on its effects",
   calls: "giving a call its grace period",
-  untracked_code: "waiting on code outside ctx, which a pause cannot interrupt",
+  untracked_code: "waiting on code outside any call or effect, which a pause cannot interrupt",
   clean_up: "running its clean-up",
   checkpoint: "storing its checkpoint",
   descendants: "waiting for its children to stop",

@@ -28,7 +28,7 @@ test("a pause is not acknowledged until its worker answers", () => {
     expect(answerFor(run({ status: "pausing", pause })).state).toBe("Pausing: not acknowledged");
   }
   const draining = answerFor(run({ status: "pausing", pause: { phase: "drain", waitingOn: "untracked_code" } }));
-  expect(draining).toMatchObject({ state: "Pausing", why: expect.stringContaining("code outside ctx.call") });
+  expect(draining).toMatchObject({ state: "Pausing", why: expect.stringContaining("code outside any call or effect") });
 });
 
 test("a stop whose effects were aborted is not clean", () => {

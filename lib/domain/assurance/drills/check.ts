@@ -23,17 +23,17 @@ const advice: Record<CheckCode, string> = {
   signal:
     "The worker heard of the pause late. Look for code that blocks its event loop, a proxy that buffers its stream, or an overloaded server.",
   drain:
-    "Split the slow effect into shorter ones, move work that is safe to repeat into ctx.call, and await nothing outside ctx.",
+    "Split the slow effect into shorter ones, make work that is safe to repeat a call, and await nothing but operations.",
   checkpoint: "Make the state smaller by keeping large values elsewhere, and look at the database's write latency.",
   no_leaks:
-    "Put every write inside ctx.effect, pass its signal on, and keep it shorter than the drain's share so that it is not aborted.",
+    "Make every write an effect, let it be aborted, and keep it shorter than the drain's share so that it is not aborted.",
   checkpoint_intact:
     "Look at the database's storage. Restore the bytes from a backup, or send the run back a checkpoint.",
   checkpoint_loads:
     "Add or fix the migration, or the schema, so that it accepts the stored state. Until then keep a worker of the old version connected.",
   leases: 'Keep a worker connected to renew it, lengthen its ttlMs, or declare it with onPause: "release".',
   replay:
-    "Give each operation the same key every time the step runs, and take time and randomness inside ctx.call. testResume finds this without a server.",
+    "Give each operation the same key every time the step runs, and take time and randomness inside a call. testResume, or check_resume in Python, finds this without a server.",
   no_repeats: "Compare the run's effects with the other system's records, and report this as a bug in Pausepoint.",
   progress:
     "Open the run and fix what stops it. Look for code that throws or hangs before the step's first new operation.",

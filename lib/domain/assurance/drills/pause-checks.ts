@@ -75,7 +75,9 @@ function leakCheck(evidence: DrillEvidence): DrillCheck {
       attached,
     }));
   const untracked = strayWrites.find(({ kind }) => kind === "untracked_request");
-  const aside = untracked ? ` But "${untracked.description}" was sent outside ctx, where no pause can stop it.` : "";
+  const aside = untracked
+    ? ` But "${untracked.description}" was sent outside any call or effect, where no pause can stop it.`
+    : "";
   const unseen = attachedIds.length > 0 ? " Of an attached agent's writes, only those that ask the gate are seen." : "";
   const doubt = doubtOf(evidence);
   return faultCheck(

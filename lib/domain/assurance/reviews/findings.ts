@@ -23,7 +23,7 @@ export const findingKinds: Record<FindingCode, Pick<Finding, "title" | "severity
   slow_signal: { title: "Slow signal", severity: "warning" },
   slow_drain: { title: "Slow drain", severity: "warning" },
   slow_checkpoint: { title: "Slow checkpoint", severity: "warning" },
-  untracked_work: { title: "Work outside ctx", severity: "warning" },
+  untracked_work: { title: "Work outside any call or effect", severity: "warning" },
   coarse_checkpoints: { title: "Checkpoints too far apart", severity: "warning" },
   unclean_unwinding: { title: "The function went on after the pause", severity: "warning" },
 };
@@ -50,7 +50,7 @@ function signalDelayOf({ cause, subject }: Case): string {
 
 function awaitedBy({ cause, subject }: Case): string {
   if (cause === "descendants") return ", waiting for its children";
-  if (cause === "untracked_code") return ", waiting on code outside ctx";
+  if (cause === "untracked_code") return ", waiting on code outside any call or effect";
   if (cause === "calls") return ", giving a call its grace period";
   return subject ? `, waiting on "${subject}"` : "";
 }
@@ -58,8 +58,10 @@ function awaitedBy({ cause, subject }: Case): string {
 function drainAdvice({ attached, cause, subject }: Case): string {
   if (attached) return attachedAdvice.drain;
   if (cause === "descendants") return "Shorten the children's pauses, or give the parent a budget as large as theirs.";
-  if (cause === "untracked_code") return "Move the slow code into ctx.call, which a pause aborts at once.";
-  if (cause === "calls") return "Lower the agent's callGraceMs, or give the drain a larger share.";
+  if (cause === "untracked_code")
+    return "Move the slow code into a call, which a pause aborts at once. In Python that call must be async.";
+  if (cause === "calls")
+    return "Lower the agent's callGraceMs, or give the drain a larger share. In Python, make a slow call async, and keep it from blocking the event loop.";
   return `Split ${subject ? `"${subject}"` : "the effect"} into shorter effects, or let one effect start the work and a call wait for it. If it must take this long, give the drain a larger share.`;
 }
 
@@ -67,12 +69,12 @@ function leakAdvice({ attached, cause }: Case): string {
   if (attached) return attachedAdvice.leak;
   return cause === "late_result"
     ? "Pass the effect's signal to its request, so that an abort ends it, or give the drain long enough for it to finish."
-    : "Make the request inside ctx.effect, and cancel timers and background work in ctx.onStop.";
+    : "Make the request inside an effect, and cancel timers and background work in a finally block or in ctx.onStop.";
 }
 
 function resumeAdvice({ cause }: Case): string {
   if (cause === "journal_mismatch")
-    return "Give each operation the same key, and in a function agent the same arguments, every time it runs. Read random ids, times and outside data in a call. testResume finds this without a server.";
+    return "Give each operation the same key, and in a function agent the same arguments, every time it runs. Read random ids, times and outside data in a call. testResume, or check_resume in Python, finds this without a server.";
   if (cause === "checkpoint_invalid")
     return "The stored bytes are damaged. Restore them from a backup or rewind the run, and check the database's storage.";
   if (cause === "step_failed")
@@ -80,7 +82,7 @@ function resumeAdvice({ cause }: Case): string {
   if (cause === "no_worker") return "Check that a worker of the agent is connected and takes runs before you resume.";
   if (cause === "effect_unknown") return "Say whether each unknown effect happened before you resume.";
   if (cause === "write_refused") return "Fix what the server refused, then retry the run.";
-  return "Look for code that hangs before the step's first new call or effect, and move it into ctx.call.";
+  return "Look for code that hangs before the step's first new call or effect, and move it into a call.";
 }
 
 const wordsOf: Record<FindingCode, Words> = {
@@ -89,7 +91,7 @@ const wordsOf: Record<FindingCode, Words> = {
     evidence: ({ cause, subject }) =>
       cause === "late_result"
         ? `"${subject}" succeeded after the server had stopped waiting for it.`
-        : `${subject} was sent from outside ctx after the stop.`,
+        : `${subject} was sent from outside any call or effect after the stop.`,
     advice: leakAdvice,
   },
   unknown_effect: {
@@ -177,9 +179,9 @@ const wordsOf: Record<FindingCode, Words> = {
     summary: "did work that a pause can neither interrupt nor record",
     evidence: ({ cause, subject, ms }) =>
       cause === "untracked_request"
-        ? `${subject} was sent from outside ctx, so each resume may send it again.`
-        : `The drain lasted ${formatDuration(ms)}, and ended up waiting on code outside ctx.`,
-    advice: () => "Put each write in ctx.effect, and each slow read or computation in ctx.call.",
+        ? `${subject} was sent from outside any call or effect, so each resume may send it again.`
+        : `The drain lasted ${formatDuration(ms)}, and ended up waiting on code outside any call or effect.`,
+    advice: () => "Put each write in an effect, and each slow read or computation in a call.",
   },
   coarse_checkpoints: {
     summary: "lost a long stretch of unsaved work",

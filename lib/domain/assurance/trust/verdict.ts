@@ -183,7 +183,7 @@ const warningWords: Record<Warning, [ReasonCode, string, string]> = {
   leak: [
     "leaks",
     "A write landed after its run had stopped",
-    "Make that write inside ctx.effect, and give it the effect's signal so that a kill can abort it.",
+    "Make that write inside an effect, and give it the effect's signal so that a kill can abort it.",
   ],
   coarse: [
     "coarse_checkpoints",

@@ -15,7 +15,7 @@ export interface EventWords {
 export const drainWords: Record<DrainWait, string> = {
   effects: "effects in flight to finish",
   calls: "calls to use up their grace period",
-  untracked_code: "code outside ctx.call and ctx.effect, which a pause cannot interrupt",
+  untracked_code: "code outside any call or effect, which a pause cannot interrupt",
   clean_up: "the step's clean-up",
   checkpoint: "its checkpoint to be stored",
   descendants: "its children to stop",

@@ -19,7 +19,7 @@ const DOUBTS_SHOWN = 20;
 const drainCauses: Record<DrainWait, string> = {
   effects: "An effect is still in flight.",
   calls: "A call is still within its grace period.",
-  untracked_code: "The step is running code outside ctx.call and ctx.effect, which a pause cannot interrupt.",
+  untracked_code: "The step is running code outside any call or effect, which a pause cannot interrupt.",
   clean_up: "The step is running its clean-up.",
   checkpoint: "Its checkpoint is not stored yet.",
   descendants: "Its children have not all stopped.",

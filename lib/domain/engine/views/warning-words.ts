@@ -6,10 +6,10 @@ interface Words {
 }
 
 const RETHROW =
-  "Have each catch block throw the error again if isPause says that it is a pause, and let finally blocks only give back what the function holds.";
+  "Let the pause's error through: throw it again if isPause says that it is one, or in Python never swallow CancelledError. Let finally blocks only give back what the function holds.";
 
 const QUEUES =
-  "If a pool or a limiter started its next task, that task never lets go: use Promise.all in place of Promise.allSettled.";
+  "In TypeScript, if a pool or a limiter started its next task, that task never lets go: use Promise.all in place of Promise.allSettled.";
 
 export const warningWords: Record<RunWarning["code"], Words> = {
   details_changed: {
@@ -21,7 +21,8 @@ export const warningWords: Record<RunWarning["code"], Words> = {
   slow_unwinding: { title: "Its function was slow to let go", advice: RETHROW },
   long_journal: {
     title: "Its journal is long",
-    advice: "Return ctx.continueWith(input) now and then, or end each step sooner. Either starts a new journal.",
+    advice:
+      "Return ctx.continueWith(input), or continue_with in Python, now and then, or end each step sooner. Either starts a new journal.",
   },
 };
 
