@@ -1,13 +1,14 @@
 import { randomInt } from "node:crypto";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { plural } from "@/lib/domain/shared/format";
+import { findPython } from "@/test/support/python";
 import { type Breaches, findBreaches } from "./check";
 import { faultNames } from "./faults";
 import { plans } from "./plans";
 import { type Proof, proofs } from "./proofs";
 import { formatReport, keepEvidence } from "./report";
 import { type Plan, runChaos } from "./run";
-import { buildServerWith, sabotage } from "./sabotage";
+import { buildServerWith, isOfPython, pythonWith, sabotage } from "./sabotage";
 
 const PROGRESS_EVERY = 100;
 const PROOF_ROUNDS = 4;
@@ -34,6 +35,7 @@ const kind: "long" | "short" | "prove" = program.processedArgs[0];
 const names: string[] = program.processedArgs[1];
 if (names.length > 0 && kind !== "prove") program.error(`error: only "prove" takes the names of proofs`);
 const options = program.opts<{ seed: string; faults?: number; pauses?: number }>();
+const python = await findPython();
 const isClean = (breaches: Breaches) => Object.values(breaches).every((found) => found.length === 0);
 
 async function runAndReport(plan: Plan): Promise<Breaches> {
@@ -59,6 +61,8 @@ async function runAndReport(plan: Plan): Promise<Breaches> {
 async function objectionsTo({ name, patches, round: counts, breaks, objection }: Proof): Promise<string[]> {
   const plugin = sabotage(patches);
   process.env.PAUSEPOINT_TEST_CLI = await buildServerWith(plugin);
+  // Python workers would only take faults away from a proof that is not about them.
+  const patchedPython = python && patches.some(isOfPython) ? pythonWith(python, patches.filter(isOfPython)) : undefined;
   const round = faultNames.flatMap((fault) => Array.from({ length: counts[fault] ?? 0 }, () => fault));
   // A broken server may leave runs that never settle.
   const plan = { ...plans.short, runs: 24, round, faults: round.length, pauses: 0, stallTimeoutMs: 10_000, ...options };
@@ -66,6 +70,7 @@ async function objectionsTo({ name, patches, round: counts, breaks, objection }:
     const breaches = await runAndReport({
       ...plan,
       workerPlugins: [plugin],
+      python: patchedPython,
       seed: `${options.seed}-${name}-${attempt}`,
     });
     const found = breaches[breaks].filter((breach) => objection.test(breach));
@@ -76,8 +81,10 @@ async function objectionsTo({ name, patches, round: counts, breaks, objection }:
 
 async function prove(): Promise<boolean> {
   const objections = new Map<Proof, string[]>();
-  for (const proof of proofs.filter(({ name }) => names.length === 0 || names.includes(name)))
-    objections.set(proof, await objectionsTo(proof));
+  for (const proof of proofs.filter(({ name }) => names.length === 0 || names.includes(name))) {
+    if (python || !proof.patches.some(isOfPython)) objections.set(proof, await objectionsTo(proof));
+    else console.log(`The proof ${proof.name} is skipped, because it needs Python.`);
+  }
   for (const [{ without, breaks }, found] of objections) {
     const outcome = found.length > 0 ? `objected ${plural(found.length, "time")}: ${found[0]}` : "DID NOT OBJECT";
     console.log(`Without ${without}, the check "${breaks}" ${outcome}`);
@@ -90,5 +97,6 @@ process.setMaxListeners(0);
 // Through `exit`, so that frozen processes are thawed and can end too.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
-const hasPassed = kind === "prove" ? await prove() : isClean(await runAndReport({ ...plans[kind], ...options }));
+const hasPassed =
+  kind === "prove" ? await prove() : isClean(await runAndReport({ ...plans[kind], python, ...options }));
 process.exit(hasPassed ? 0 : 1);

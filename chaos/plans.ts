@@ -4,7 +4,7 @@ import type { Plan } from "./run";
 export const plans = {
   short: {
     replicas: 2,
-    workers: 3,
+    workers: 4,
     runs: 12,
     ponderingRuns: 18,
     attachedRuns: 3,
@@ -15,7 +15,7 @@ export const plans = {
   },
   long: {
     replicas: 3,
-    workers: 4,
+    workers: 6,
     runs: 80,
     ponderingRuns: 40,
     attachedRuns: 12,
@@ -24,4 +24,4 @@ export const plans = {
     faults: 1000,
     pauses: 10_000,
   },
-} satisfies Record<string, Omit<Plan, "seed">>;
+} satisfies Record<string, Omit<Plan, "seed" | "python">>;

@@ -89,6 +89,34 @@ export const proofs: Proof[] = [
     objection: /an admission that had been given up/,
   },
   {
+    name: "python-fence",
+    without: "the Python worker's fence",
+    patches: [
+      {
+        file: "sdk-python/src/pausepoint/_execution/effects.py",
+        find: 'now() >= admission.get("expiresAt", math.inf)',
+        replace: "False",
+      },
+    ],
+    round: { ...mildFaults, "worker frozen before an admission": 12 },
+    breaks: "no guessing",
+    objection: /an admission that had been given up/,
+  },
+  {
+    name: "python-ambiguity",
+    without: "the Python worker's judgement of errors",
+    patches: [
+      {
+        file: "sdk-python/src/pausepoint/_execution/effects.py",
+        find: "judge(ended.error)",
+        replace: '{"notPerformed": True}',
+      },
+    ],
+    round: mildFaults,
+    breaks: "no guessing",
+    objection: /landed \d+ times/,
+  },
+  {
     name: "attached",
     without: "an attached run's drain",
     patches: [

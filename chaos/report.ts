@@ -6,6 +6,7 @@ import { sightingsOverUnknowns } from "./check/doubt";
 import type { Evidence } from "./check/evidence";
 import { EvidenceIndex, timeOf } from "./check/evidence-index";
 import { landingsOf } from "./check/guessing";
+import { childrenAcrossLanguages, workByStyle } from "./check/languages";
 import { pausingTrips } from "./check/limits";
 import { stuckResumes } from "./check/trust";
 import { faultNames } from "./faults";
@@ -99,11 +100,23 @@ export function formatReport(evidence: Evidence, breaches: Breaches): string {
     row(name, found.length === 0 ? "held" : `${found.length} BREACHES`),
     ...found.slice(0, EXAMPLES).map((breach) => `      ${breach}`),
   ]);
+  const indexed = new EvidenceIndex(evidence);
+  const work = workByStyle(indexed).flatMap(({ style, completed, landed, unknown, pauses }) => [
+    row(`runs completed in ${style}`, completed),
+    row("  effects landed", landed),
+    row("  effects that became unknown", unknown),
+    row("  pauses of a run that was executing", pauses),
+  ]);
+  const families = Object.entries(childrenAcrossLanguages(indexed)).map(([language, children]) =>
+    row(`children of ${language} in the other language`, children),
+  );
   return [
     "Faults",
     ...faultNames.map((name) => row(name, evidence.faults.filter((fault) => fault === name).length)),
     "What happened",
     ...Object.entries(tallyOf(evidence)).map(([name, value]) => row(name, value)),
+    "Languages",
+    ...(evidence.hasPython ? [...work, ...families] : ["  No worker was in Python."]),
     "Guarantees",
     ...verdicts,
   ].join("\n");

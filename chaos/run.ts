@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import type { Plugin } from "esbuild";
 import { type Client, createClient } from "pausepoint/sdk";
 import type { EventType, EventView } from "@/lib/contract/engine/events";
 import type { Run, UsageReport } from "@/sdk/src/protocol";
@@ -17,16 +16,14 @@ import { drillAndPause, resumeInVain } from "./operators/stuck-resumes";
 import { type Random, seeded } from "./shared/random";
 import { drilledAgents } from "./shared/workload";
 import { startCountingVouches } from "./world/vouches";
-import { type Size, startWorld, type World } from "./world/world";
+import { type Size, startWorld, type WorkerCode, type World } from "./world/world";
 
-export interface Plan extends Size {
+export interface Plan extends Size, WorkerCode {
   seed: string;
   /** Faults go on until there have been at least this many faults, and this many pauses. */
   faults: number;
   pauses: number;
   round: FaultName[];
-  /** They change the workers' code as it is bundled. */
-  workerPlugins?: Plugin[];
   /** How long to wait for the runs when none of them saves a step. */
   stallTimeoutMs?: number;
   onProgress?(faults: number, pauses: number): void;
@@ -57,7 +54,7 @@ class Watch {
 
 export async function runChaos(plan: Plan): Promise<Evidence> {
   const random = seeded(plan.seed);
-  const world = await startWorld(plan, random, plan.workerPlugins);
+  const world = await startWorld(plan, random, plan);
   const over = new AbortController();
   setMaxListeners(0, over.signal);
   try {
@@ -85,7 +82,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   await introduceAttachedAgent(operator);
   await addRules(operator);
   const countVouches = await startCountingVouches(world.postgres.url);
-  const routine = new Routine(operator);
+  const routine = new Routine(operator, world.styles);
   const faults: FaultName[] = [];
   const troubles: string[] = [];
   const isStuck = () => performance.now() - watch.progressAt > stallTimeoutMs;
@@ -110,6 +107,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
   for (let run = 0; run < plan.attachedRuns; run++) {
     inBackground(routine.keepOneAttached(random.fork(`attached ${run}`), world.ledger, () => areFaultsOn));
   }
+  inBackground(routine.runMixedFamilies(hasFinished));
   for (let count = 0; count < OPERATORS; count++) {
     inBackground(routine.pauseAndResume(random.fork(`operator ${count}`), () => areFaultsOn));
   }
@@ -169,6 +167,7 @@ async function play(plan: Plan, world: World, random: Random, signal: AbortSigna
     endedWorkers,
     troubles,
     faults,
+    hasPython: plan.python !== undefined,
     requests: world.proxy.tally,
     vouches: await countVouches(),
     output: slots

@@ -1,7 +1,7 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import type { Run, Scope } from "@/sdk/src/protocol";
 import type { Reading } from "../shared/observations";
-import { ADMISSION_MS, ATTACHED_AGENT, PAYMENT, workerOf } from "../shared/workload";
+import { ADMISSION_MS, ATTACHED_AGENT, isInPython, PAYMENT, workerOf } from "../shared/workload";
 import type { Attempt, Denial } from "../world/ledger";
 import type { Grant } from "../world/proxy";
 import type { Evidence } from "./evidence";
@@ -57,7 +57,7 @@ export const isAdmission = (event: EventView): event is OperationEvent & { type:
 export const stopsEffect = (scope: Scope, name: string | null): boolean =>
   !("effect" in scope) || scope.effect === name;
 
-export const labelOf = ({ order, stepCall }: Attempt): string => (order ? PAYMENT : stepCall);
+export const labelOf = ({ label, order, stepCall }: Attempt): string => label ?? (order ? PAYMENT : stepCall);
 
 export const operationOf = ({ runId, data }: OperationEvent): string => nameOf({ ...data, runId });
 
@@ -71,6 +71,7 @@ export class EvidenceIndex {
   /** Both by the effect's name. */
   readonly eventsByEffect: Map<string, OperationEvent[]>;
   readonly attemptsByEffect: Map<string, Attempt[]>;
+  readonly attemptsByRun: Map<string, Attempt[]>;
   private readonly grantsByOperation: Map<string, Grant[]>;
   private readonly leaked = new Set<string | null>();
 
@@ -80,6 +81,7 @@ export class EvidenceIndex {
     this.eventsByRun.delete(null);
     this.eventsByEffect = groupBy(evidence.events.filter(isAboutEffect), operationOf);
     this.attemptsByEffect = groupBy(evidence.attempts, nameOf);
+    this.attemptsByRun = groupBy(evidence.attempts, ({ runId }) => runId);
     this.grantsByOperation = groupBy(evidence.grants, ({ operationId }) => operationId);
     for (const { type, data } of evidence.events) {
       if (type === "write.strayed" && data.leaked) this.leaked.add(data.operationId);
@@ -94,6 +96,10 @@ export class EvidenceIndex {
 
   isAttached(runId: string | null): boolean {
     return this.runs.get(runId ?? "")?.agent === ATTACHED_AGENT;
+  }
+
+  isInPython(runId: string | null): boolean {
+    return isInPython(this.runs.get(runId ?? "")?.agent);
   }
 
   /** An effect counts once, however often it is admitted. */
@@ -130,12 +136,14 @@ export class EvidenceIndex {
   }
 
   /**
-   * The event that admitted this attempt. A payment's label does not name the call of `step` that made it, so its
+   * The event that admitted this attempt. Where the label does not name the call of `step` that made it, its
    * admission is taken to be the first after it was asked for.
    */
   admissionOf(attempt: Attempt): OperationEvent | undefined {
     const isOwn = (event: OperationEvent) =>
-      attempt.order ? timeOf(event) >= attempt.askedOn - ROUNDING_MS : event.data.label === attempt.stepCall;
+      labelOf(attempt) === attempt.stepCall
+        ? event.data.label === attempt.stepCall
+        : timeOf(event) >= attempt.askedOn - ROUNDING_MS;
     return this.eventsByEffect
       .get(nameOf(attempt))
       ?.find((event) => event.type === "operation.started" && isOwn(event));

@@ -24,6 +24,8 @@ export interface Evidence {
   /** Processes that crashed, and commands that were refused. */
   troubles: string[];
   faults: FaultName[];
+  /** Whether some of the workers were in Python. */
+  hasPython: boolean;
   requests: { requests: number; disturbed: number };
   /** How many stops were stored as vouches. */
   vouches: number;

@@ -4,6 +4,7 @@ import { checkGate } from "./gate";
 import { checkGuessing } from "./guessing";
 import { checkHanging } from "./hanging";
 import { checkHoldTime } from "./hold-time";
+import { checkLanguages } from "./languages";
 import { checkLimits } from "./limits";
 import { checkOwner } from "./owner";
 import { checkPaused } from "./paused";
@@ -28,6 +29,7 @@ const checks = {
   "usage is true": checkUsage,
   "Pause gets through": checkProbes,
   "every run settles": checkSettling,
+  "each language does work": checkLanguages,
 } satisfies Record<string, Check>;
 
 export type Guarantee = keyof typeof checks;

@@ -1,9 +1,16 @@
 import type { EventView } from "@/lib/contract/engine/events";
 import { PAYMENT, workerOf } from "../shared/workload";
-import { type EvidenceIndex, isAdmission } from "./evidence-index";
+import { type EvidenceIndex, isAdmission, operationOf } from "./evidence-index";
 
-/** The call of `step` that made this write. Calls and effects, payments aside, carry it as their label. */
-function authorOf(event: EventView): string | null {
+/**
+ * The call of `step` that made this write. TypeScript's calls and effects, payments aside, carry it as their label. For
+ * Python's, only the ledger can say who acted on an admission.
+ */
+function authorOf(indexed: EvidenceIndex, event: EventView): string | null {
+  if (indexed.isInPython(event.runId)) {
+    const attempts = isAdmission(event) ? indexed.attemptsByEffect.get(operationOf(event)) : undefined;
+    return attempts?.find((attempt) => indexed.admissionOf(attempt) === event)?.stepCall ?? null;
+  }
   if (isAdmission(event)) return event.data.label;
   if (event.type !== "operation.ended" || event.data.status === "dropped") return null;
   return event.data.kind === "call" || event.data.kind === "effect" ? event.data.label : null;
@@ -25,7 +32,7 @@ export function* checkOwner(indexed: EvidenceIndex): Iterable<string> {
       if (event.type === "run.unassigned") owner = undefined;
       if (event.type === "checkpoint.saved" && !owner) yield `${where}: a checkpoint, with no owner`;
 
-      const stepCall = authorOf(event);
+      const stepCall = authorOf(indexed, event);
       if (stepCall === null || stepCall === PAYMENT) continue;
       const firstEpoch = epochOfStepCall.get(stepCall) ?? epoch;
       epochOfStepCall.set(stepCall, firstEpoch);

@@ -1,7 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EventView } from "@/lib/contract/engine/events";
 import type { Run } from "@/sdk/src/protocol";
-import { digestOf, type Input, orderOf, type Payment, type Result, shapeOf, type Turn } from "../shared/workload";
+import {
+  digestOf,
+  type Input,
+  kindOf,
+  orderOf,
+  type Payment,
+  type Result,
+  shapeOf,
+  type Turn,
+} from "../shared/workload";
 import { type EvidenceIndex, nameOf, operationOf } from "./evidence-index";
 
 function* checkJournal(runId: string | null, events: EventView[]): Iterable<string> {
@@ -22,9 +31,10 @@ function* checkJournal(runId: string | null, events: EventView[]): Iterable<stri
 }
 
 function* checkTurn(indexed: EvidenceIndex, runId: string, step: number, turn: Turn): Iterable<string> {
-  for (const [index, key] of shapeOf(step).effects.entries()) {
-    const name = nameOf({ runId, step, key });
-    const attempts = indexed.attemptsByEffect.get(name) ?? [];
+  const ofStep = indexed.attemptsByRun.get(runId)?.filter((attempt) => attempt.step === step && !attempt.order) ?? [];
+  for (const [index, kind] of shapeOf(step).effects.entries()) {
+    const name = nameOf({ runId, step, key: kind });
+    const attempts = ofStep.filter(({ key }) => kindOf(key) === kind);
     if (!attempts.some(({ outcome, receipt }) => outcome === "landed" && receipt === turn.receipts[index])) {
       yield `${name} gave the run a receipt that the ledger never gave for it`;
     }

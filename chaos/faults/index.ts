@@ -3,7 +3,7 @@ import { holdFamilyOf, keepFamilyGoing } from "../operators/families";
 import type { Operator } from "../operators/operator";
 import { probeReplica } from "../operators/probes";
 import type { Random } from "../shared/random";
-import { WORKER_TIMEOUT_MS, workerOf } from "../shared/workload";
+import { isChild, WORKER_TIMEOUT_MS, workerOf } from "../shared/workload";
 import type { NetworkFault } from "../world/proxy";
 import { waitForPendingTrip } from "../world/trips";
 import type { World } from "../world/world";
@@ -85,11 +85,17 @@ const freezeBeforeAdmission: Fault["inflict"] = ({ world, locks }, random) =>
  * Kills a child run's worker when its effect has reached the ledger but has not been answered. Meanwhile an operator
  * places a hold on the child's ancestors.
  */
-const loseChild: Fault["inflict"] = ({ world, locks, operator, inBackground }) => {
+const loseChild: Fault["inflict"] = ({ world, locks, operator, inBackground }, random) => {
   let isWaiting = true;
-  inBackground(keepFamilyGoing(operator, () => isWaiting));
+  inBackground(
+    keepFamilyGoing(
+      operator,
+      () => random.pick(world.styles),
+      () => isWaiting,
+    ),
+  );
   const outcome = world.ledger.arrivals.wait(TRIGGER_TIMEOUT_MS, ({ agent, runId, stepCall }) => {
-    const slot = agent === "child" ? freeSlotOf(workerOf(stepCall), killableWorkers(world), locks) : undefined;
+    const slot = isChild(agent) ? freeSlotOf(workerOf(stepCall), killableWorkers(world), locks) : undefined;
     if (slot) inBackground(holdFamilyOf(operator, runId));
     return slot && locks.take(slot, () => slot.replace("SIGKILL"));
   });

@@ -1,15 +1,17 @@
 import { isFinished } from "@/sdk/src/protocol";
-import type { Input } from "../shared/workload";
+import { childless, type Input, type Style } from "../shared/workload";
 import type { Operator } from "./operator";
 
-const childless: Input = { steps: 1, receivesAt: [], spawnsAt: [], payments: [], padding: 1 };
-const withChild = (child: Input): Input => ({ ...childless, spawnsAt: [0], child });
-
 /** Keeps a family of three generations at work, so that a fault need not wait long for a child's effect. */
-export async function keepFamilyGoing(operator: Operator, goesOn: () => boolean): Promise<void> {
-  const input = withChild(withChild(childless));
+export async function keepFamilyGoing(
+  operator: Operator,
+  someStyle: () => Style,
+  goesOn: () => boolean,
+): Promise<void> {
+  const withChild = (child: Input): Input => ({ ...childless, spawnsAt: [0], child, childAgent: someStyle().child });
   while (goesOn()) {
-    const { id } = await operator.retrying((once) => operator.client.start("parent", input, once));
+    const [{ parent }, input] = [someStyle(), withChild(withChild(childless))];
+    const { id } = await operator.retrying((once) => operator.client.start(parent, input, once));
     operator.observations.runs.set(id, { input, team: "", messageIds: [], killAsked: false });
     await operator.watchRun(id, ({ status }) => isFinished(status));
   }

@@ -1,7 +1,17 @@
 import type { Scope } from "@/sdk/src/protocol";
 import type { StartedRun } from "../shared/observations";
 import type { Random } from "../shared/random";
-import { ATTACHED_AGENT, effectKinds, type Input, kindOf, PAYMENT, type Payment, TEAMS } from "../shared/workload";
+import {
+  ATTACHED_AGENT,
+  childless,
+  effectKinds,
+  type Input,
+  kindOf,
+  PAYMENT,
+  type Payment,
+  type Style,
+  TEAMS,
+} from "../shared/workload";
 import type { Ledger } from "../world/ledger";
 import { AttachedAgent } from "./attached";
 import { type Operator, PAGE } from "./operator";
@@ -10,7 +20,7 @@ const CHILD_STEPS = 2;
 const USUAL_HOLD_MS = 1000;
 
 /** `generations` counts the run's own, so 3 may have grandchildren. */
-function someInput(random: Random, steps: number, generations: number): Input {
+function someInput(random: Random, styles: Style[], steps: number, generations: number): Input {
   const some = (share: number) => [...Array(steps).keys()].filter(() => random.chance(share));
   const payments = some(0.25).map(
     (step): Payment => ({
@@ -21,7 +31,8 @@ function someInput(random: Random, steps: number, generations: number): Input {
   );
   const input = { steps, receivesAt: [], spawnsAt: [], payments, padding: 1 };
   if (generations === 1) return input;
-  return { ...input, spawnsAt: some(0.15), child: someInput(random, CHILD_STEPS, generations - 1) };
+  const child = someInput(random, styles, CHILD_STEPS, generations - 1);
+  return { ...input, spawnsAt: some(0.15), child, childAgent: random.pick(styles).child };
 }
 
 /** The operators' ordinary work, which goes on whatever the faults. */
@@ -29,7 +40,10 @@ export class Routine {
   /** The parents that are not yet known to have finished. */
   private readonly live = new Set<string>();
 
-  constructor(private readonly operator: Operator) {}
+  constructor(
+    private readonly operator: Operator,
+    private readonly styles: Style[],
+  ) {}
 
   /** Starts a run, writes to it, now and then kills it, and starts the next when it has finished. */
   async keepOneRunGoing(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
@@ -38,13 +52,14 @@ export class Routine {
     while (goesOn()) {
       const steps = random.between(2, 8);
       const input = {
-        ...someInput(random, steps, 3),
+        ...someInput(random, this.styles, steps, 3),
         receivesAt: [...Array(steps).keys()].filter(() => random.chance(0.2)),
         padding: random.chance(0.1) ? 2000 : 30,
       };
       const run: StartedRun = { input, team: random.pick(TEAMS), messageIds: [], killAsked: random.chance(0.04) };
+      const { parent } = random.pick(this.styles);
       const { id } = await operator.retrying((once) =>
-        client.start("parent", input, { ...once, labels: { team: run.team } }),
+        client.start(parent, input, { ...once, labels: { team: run.team } }),
       );
       operator.observations.runs.set(id, run);
       this.live.add(id);
@@ -64,11 +79,21 @@ export class Routine {
   /** Keeps one run going that is nearly always in a call. */
   async keepOnePondering(random: Random, goesOn: () => boolean, hasFinished: (id: string) => boolean): Promise<void> {
     const input: Input = { steps: 2, receivesAt: [], spawnsAt: [], payments: [], padding: 1, ponders: true };
-    while (goesOn()) await this.runToEnd("parent", input, random.pick(TEAMS), hasFinished);
+    while (goesOn()) await this.runToEnd(random.pick(this.styles).parent, input, random.pick(TEAMS), hasFinished);
   }
 
   async keepOneAttached(random: Random, ledger: Ledger, goesOn: () => boolean): Promise<void> {
     while (goesOn()) await new AttachedAgent(this.operator, ledger, random, random.pick(TEAMS)).work(goesOn);
+  }
+
+  /** Runs a parent whose child is in the next style, for each style, so that no seed leaves out either direction. */
+  async runMixedFamilies(hasFinished: (id: string) => boolean): Promise<void> {
+    const styles = [...new Set(this.styles)];
+    const families = styles.map(({ parent }, index) => {
+      const childAgent = styles[(index + 1) % styles.length]?.child;
+      return this.runToEnd(parent, { ...childless, spawnsAt: [0], child: childless, childAgent }, "none", hasFinished);
+    });
+    await Promise.all(families);
   }
 
   /** Starts a run that only one worker can take. A worker that no longer hears the server leaves it queued. */
@@ -145,14 +170,15 @@ export class Routine {
     const runIds = random.shuffle([...this.live]).slice(0, random.between(1, 8));
     const team = { labels: { team: random.pick(TEAMS) } };
     const named = runIds.length > 0 ? { runIds } : team;
+    const { parent, child } = random.pick(this.styles);
     return random.pick<Scope>([
       { all: true },
-      { agent: random.pick(["parent", "child", ATTACHED_AGENT]) },
+      { agent: random.pick([parent, child, ATTACHED_AGENT]) },
       team,
       team,
       named,
       { effect: PAYMENT },
-      { effect: PAYMENT, ...random.pick([team, { agent: "child" }]) },
+      { effect: PAYMENT, ...random.pick([team, { agent: child }]) },
     ]);
   }
 }

@@ -6,8 +6,29 @@ export const now = (): number => Number(process.hrtime.bigint() / 1000n) / 1000;
 export const effectKinds = ["idempotent", "reconcilable", "plain"] as const;
 export type EffectKind = (typeof effectKinds)[number];
 
-/** An effect's key is its kind, or for a payment KIND:STEP:TRY. */
-export const kindOf = (key: string): EffectKind => key.split(":")[0] as EffectKind;
+/**
+ * In TypeScript an effect's key is its kind, or for a payment KIND:STEP:TRY. In Python it begins with the effect's name,
+ * which is KIND, "KIND payment", or for a plain payment just "payment".
+ */
+export const kindOf = (key: string): EffectKind => effectKinds.find((kind) => key.startsWith(kind)) ?? "plain";
+
+/** The ways of writing an agent. Each has a parent and a child, which do the same work as the others'. */
+export const styles = {
+  TypeScript: { parent: "parent", child: "child" },
+  "async Python": { parent: "async-parent", child: "async-child" },
+  "plain Python": { parent: "sync-parent", child: "sync-child" },
+};
+export type Style = (typeof styles)[keyof typeof styles];
+
+/** To pick from. Each language has an equal chance. */
+export const stylesInUse = (hasPython: boolean): Style[] => [
+  styles.TypeScript,
+  ...(hasPython ? Object.values(styles) : []),
+];
+
+export const isChild = (agent: string): boolean => Object.values(styles).some(({ child }) => child === agent);
+
+export const isInPython = (agent = ""): boolean => /^a?sync-/.test(agent);
 
 /** An effect whose error the step catches. It is tried again under a new key, at once or in the next step, or not at all. */
 export interface Payment {
@@ -16,7 +37,7 @@ export interface Payment {
   onError: "repeat" | "repeat-later" | "move-on";
 }
 
-/** The label of every payment, since only an effect with the same label is a repeat. */
+/** The label of payments, since only an effect with the same label is a repeat. */
 export const PAYMENT = "payment";
 
 export const orderOf = (runId: string, { step }: Pick<Payment, "step">): string =>
@@ -30,7 +51,7 @@ interface Shape {
   effects: EffectKind[];
 }
 
-const shapes: Shape[] = [
+export const shapes: Shape[] = [
   { thinks: true, effects: ["idempotent", "reconcilable", "plain"] },
   { thinks: true, rests: true, effects: ["reconcilable"] },
   { effects: [] },
@@ -70,14 +91,17 @@ export interface Input {
   /** The steps that take a message, and those that spawn and join a child. */
   receivesAt: number[];
   spawnsAt: number[];
-  /** The input of its children. */
+  /** The input of its children, and their agent. */
   child?: Input;
+  childAgent?: string;
   payments: Payment[];
   /** How often each step repeats its plan into the state, to make some states large. */
   padding: number;
   /** Its calls take ten times as long. Many such runs stop together with nothing to store, so workers vouch for them. */
   ponders?: boolean;
 }
+
+export const childless: Input = { steps: 1, receivesAt: [], spawnsAt: [], payments: [], padding: 1 };
 
 /** All that one step was given. */
 export interface Turn {
@@ -106,8 +130,10 @@ export interface EffectRequest {
   /** What a payment is for. The ledger takes no notice of it, and pays as often as it is asked. */
   order?: string;
   idempotencyKey: string;
-  /** Names one call of `step`, as WORKER/NUMBER. Payments aside, it is also the operation's label in the event log. */
+  /** Names one call of `step`, as WORKER/NUMBER. Payments aside, it is a TypeScript operation's label in the event log. */
   stepCall: string;
+  /** Only a Python effect has this. Its label is part of its key, so cannot name the call of `step`. */
+  label?: string;
   plan: string;
   /** Just before `ctx.effect`, and so before the gate. */
   askedAt: number;

@@ -43,6 +43,7 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   const deliveries: Delivery[] = [];
   const grants: Grant[] = [];
   const admissions = new Triggers<string>();
+  const workersByBatchPath = new Map<string | undefined, string>();
   const lag = () => setTimeout(random.chance(0.15) ? random.between(1000, 3000) : random.between(20, 500));
 
   function send({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
@@ -75,8 +76,8 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
   /**
    * If a worker is about to read an admission, offers its name to any waiting fault, and leaves that time to freeze it.
    */
-  async function offerAdmission(batch: Buffer, answer: Buffer): Promise<void> {
-    const worker = /"label":"([^"/]+)\//.exec(batch.toString())?.[1];
+  async function offerAdmission({ url }: IncomingMessage, answer: Buffer): Promise<void> {
+    const worker = workersByBatchPath.get(url);
     if (worker && answer.includes('"admitted"') && admissions.offer(worker)) await setTimeout(SIGNAL_MS);
   }
 
@@ -89,6 +90,10 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await buffer(request);
+    if (request.method === "POST" && request.url === "/api/v1/workers") {
+      const { workerId, name }: { workerId: string; name: string } = JSON.parse(body.toString());
+      workersByBatchPath.set(`${request.url}/${workerId}/batch`, name);
+    }
     const disturbance = [...disturbances].find(() => random.chance(SHARE_HIT));
     tally.requests++;
     if (disturbance) tally.disturbed++;
@@ -109,7 +114,7 @@ export async function startProxy(replicaUrls: () => string[], random: Random) {
       return void response.destroy();
     }
     if (batchAnswer !== undefined) {
-      await offerAdmission(body, batchAnswer);
+      await offerAdmission(request, batchAnswer);
       return void response.writeHead(answer.statusCode as number, answer.headers).end(batchAnswer);
     }
     if (answer.headers["content-type"]?.includes("event-stream")) streams.set(response, answer);

@@ -83,7 +83,7 @@ async function takeTurn(ctx: Context, agent: string, input: Input, turns: Turn[]
   }
 
   async function delegate(): Promise<Turn["child"]> {
-    const id = await ctx.spawn("spawn", "child", input.child);
+    const id = await ctx.spawn("spawn", input.childAgent as string, input.child);
     return { id, digest: ((await ctx.join("join", id)) as Result).digest };
   }
 

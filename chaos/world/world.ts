@@ -2,11 +2,12 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { spawnNode } from "@/server/shared/child-process";
+import { spawnNode, spawnPython } from "@/server/shared/child-process";
 import { runCli } from "@/test/support/cli";
+import type { Python } from "@/test/support/python";
 import { scratchFolder } from "@/test/support/scratch";
 import type { Random } from "../shared/random";
-import { WORKER_TIMEOUT_MS } from "../shared/workload";
+import { budget, effectKinds, PAYMENT, shapes, stylesInUse, USED, WORKER_TIMEOUT_MS } from "../shared/workload";
 import { startLedger } from "./ledger";
 import { startPostgres } from "./postgres";
 import { type Launched, Slot } from "./processes";
@@ -21,6 +22,13 @@ export interface Size {
   ponderingRuns: number;
   attachedRuns: number;
   drilledAgents: number;
+}
+
+export interface WorkerCode {
+  /** They change the TypeScript workers' code as it is bundled. */
+  workerPlugins?: Plugin[];
+  /** With it, every second worker is in Python. */
+  python: Python | undefined;
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
@@ -45,8 +53,21 @@ async function launchWorker(name: string, bundle: string, env: Record<string, st
   return { name, child, output: () => output };
 }
 
+async function launchPythonWorker(name: string, python: Python, env: Record<string, string>): Promise<Launched> {
+  const WORKLOAD = JSON.stringify({ shapes, budget, effectKinds, used: USED, payment: PAYMENT });
+  const script = join(import.meta.dirname, "worker.py");
+  const child = spawnPython(python.command, script, { ...python.env, ...env, NAME: name, WORKLOAD });
+  let output = "";
+  child.stderr.on("data", (text) => {
+    output += text;
+  });
+  const [printed] = await Promise.race([once(child.stdout, "data"), once(child, "close")]);
+  if (!String(printed).startsWith("ready")) throw new Error(`A Python worker did not start:\n${output}`);
+  return { name, child, output: () => output };
+}
+
 /** Everything is on loopback, and ends with this process. */
-export async function startWorld(size: Size, random: Random, workerPlugins: Plugin[] = []) {
+export async function startWorld(size: Size, random: Random, { workerPlugins = [], python }: WorkerCode) {
   const token = randomBytes(24).toString("hex");
   const outfile = join(scratchFolder(), "worker.mjs");
   const entryPoints = [join(import.meta.dirname, "worker.ts")];
@@ -76,8 +97,14 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
   // Each worker also has an agent that no other has.
   const soleAgents = Array.from({ length: size.workers }, (_, slot) => `slot-${slot}`);
   const workers = soleAgents.map(
-    (SOLE_AGENT) => new Slot(() => launchWorker(`worker-${++launches}`, outfile, { ...workerEnv, SOLE_AGENT })),
+    (SOLE_AGENT, slot) =>
+      new Slot(() =>
+        python && slot % 2 === 1
+          ? launchPythonWorker(`python-${++launches}`, python, { ...workerEnv, SOLE_AGENT })
+          : launchWorker(`worker-${++launches}`, outfile, { ...workerEnv, SOLE_AGENT }),
+      ),
   );
+  const styles = stylesInUse(python !== undefined);
 
   async function close(): Promise<void> {
     await Promise.all([...workers, ...replicas].map((slot) => slot.stop("SIGKILL")));
@@ -92,5 +119,5 @@ export async function startWorld(size: Size, random: Random, workerPlugins: Plug
     await Promise.all(workers.map((slot) => slot.fill()));
   }
 
-  return { token, postgres, ledger, proxy, replicas, replicaUrls, workers, soleAgents, fill, close };
+  return { token, postgres, ledger, proxy, replicas, replicaUrls, workers, soleAgents, styles, fill, close };
 }

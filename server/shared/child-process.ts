@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 
 /** Makes the child exit when its IPC channel closes, which happens however the parent dies, `kill -9` included. */
@@ -21,6 +21,26 @@ export function spawnNode(
     detached,
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
+}
+
+/** Runs the script, and exits when standard input closes, which happens however the parent dies. */
+const runUntilParentEnds = `
+import os, runpy, sys, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
+del sys.argv[0]
+if sys.path[0] == "":
+    del sys.path[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+`;
+
+/** Starts a Python script that cannot outlive this process, and that writes no bytecode. Its output is piped. */
+export function spawnPython(
+  python: string,
+  script: string,
+  env: Record<string, string | undefined>,
+  { detached = false } = {},
+): ChildProcessWithoutNullStreams {
+  return spawn(python, ["-B", "-c", runUntilParentEnds, script], { env: env as NodeJS.ProcessEnv, detached });
 }
 
 /** Gives the exit code, which is `null` if a signal ended the process. */

@@ -4,12 +4,13 @@ import { faultNames } from "@/chaos/faults";
 import { plans } from "@/chaos/plans";
 import { keepEvidence, tallyOf } from "@/chaos/report";
 import { runChaos } from "@/chaos/run";
+import { findPython } from "@/test/support/python";
 
 const seed = "npm test";
 let evidence = null;
 
 beforeAll(async () => {
-  evidence = await runChaos({ ...plans.short, seed });
+  evidence = await runChaos({ ...plans.short, seed, python: await findPython() });
 }, 400_000);
 
 test("every guarantee holds, and every run settles, under every kind of fault", () => {
@@ -271,6 +272,7 @@ const forgeries = [
   ["a rule's limit holds", "after only 0 of", tripAtFirst("hold.placed", "hold.released")],
   ["a rule's limit holds", "never got its hold", tripAtFirst()],
   ["usage is true", "as its calls", (forged, { attempt }) => rootOf(forged, attempt.runId).usage.calls++],
+  ["each language does work", "landed 0 effects", (forged) => Object.assign(forged, { attempts: [] })],
   ["usage is true", "the agent", ({ usageByAgent }) => usageByAgent[0].total.inputTokens++],
   [
     "Pause gets through",
