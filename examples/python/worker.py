@@ -1,5 +1,8 @@
 """A Pausepoint worker in Python's standard library, following docs/protocol.md.
 
+The Python SDK replaces it: see docs/python.md, and invoices.py for an example. This file stays for the programs that
+import it, and gains nothing new.
+
 Each run has a thread, and its step does one thing at a time. Values are plain JSON.
 Left out: messages, children, leases, reconcile, migrations and deltas.
 """

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "pausepoint/sdk";
@@ -6,12 +6,14 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { endProcess } from "@/server/shared/child-process";
 import { apiOf } from "@/test/support/api";
 import { asJson, begin, pausepoint } from "@/test/support/operator-cli";
+import { findPython } from "@/test/support/python";
 import { scratchFolder } from "@/test/support/scratch";
 import { startServer } from "@/test/support/server";
-import { hasProgram } from "@/test/support/system-programs";
 import { waitFor } from "@/test/support/wait";
 
-describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
+const python = await findPython();
+
+describe.skipIf(!python)("the Python example invoices", () => {
   const ledger = join(scratchFolder(), "ledger");
   const workers = [];
   let server = null;
@@ -30,11 +32,13 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
   }
   const until = (runId, wanted) => waitFor(`the run to be ${wanted}`, async () => wanted(await client.get(runId)));
 
-  function startWorker() {
+  function startWorker(...args: string[]) {
     const env = { PATH: process.env.PATH, PAUSEPOINT_URL: server.url, PAUSEPOINT_TOKEN: workerToken };
-    // -S hides every installed package.
-    workers.push(spawn("python3", ["-S", "-B", "examples/python/invoices.py", ledger], { env, stdio: "inherit" }));
+    workers.push(spawn(python.command, ["-B", ...args, ledger], { env, stdio: "inherit" }));
   }
+  const stopWorker = () => endProcess(workers.at(-1), "SIGTERM");
+  // -S hides every installed package.
+  const startVersion1 = () => startWorker("-S", "examples/python/invoices_v1.py");
 
   beforeAll(async () => {
     execFileSync("mkfifo", [ledger]);
@@ -42,7 +46,7 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
     client = createClient({ url: server.url, token: server.token });
     const api = apiOf(server);
     workerToken = (await api.post("/tokens", { name: "python", role: "worker", agents: ["invoices"] })).token;
-    startWorker();
+    startWorker("examples/python/invoices.py");
     await waitFor("the worker", async () => (await api.get("/workers")).items.length > 0);
     // A drill's verdict must not turn on how busy this machine is.
     await api.patch("/fleet", { targetMs: 1_800_000 });
@@ -51,6 +55,13 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
   afterAll(async () => {
     await Promise.all(workers.map((worker) => endProcess(worker, "SIGKILL")));
     await server?.stop();
+  });
+
+  test("says what it needs if httpx is missing", () => {
+    const { status, stderr } = spawnSync(python.command, ["-S", "-B", "examples/python/invoices.py", ledger], {
+      encoding: "utf8",
+    });
+    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/^This example needs .* httpx/) });
   });
 
   test("is paused, and resumed in a new process, with each invoice sent once", async () => {
@@ -64,10 +75,10 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
 
     const restore = await asJson(server, "drill", "invoices", "--kind", "restore");
     expect(restore).toMatchObject({ code: 0, json: { status: "passed", runIds: [id] } });
-    expect(await endProcess(workers[0], "SIGTERM")).toBe(0);
+    expect(await stopWorker()).toBe(0);
     expect(readNew()).toEqual([1]);
 
-    startWorker();
+    startWorker("examples/python/invoices.py");
     await client.resume(hold.id);
     expect(await client.result(id)).toEqual({ cents: 1000 });
     expect(readNew()).toEqual([2, 3, 4]);
@@ -95,6 +106,39 @@ describe.skipIf(!hasProgram("python3"))("the Python worker", () => {
       stdout: expect.stringMatching(/^The synthetic drill of invoices: passed/),
     });
     expect(readNew()).toEqual([1, 2, 3]);
-    expect((await pausepoint(server, ...requireTrust)).code).toBe(0);
+    const trust = await pausepoint(server, ...requireTrust);
+    expect(trust.code, trust.stdout).toBe(0);
+  });
+
+  test("finishes the runs that version 1 paused, and leaves to that version one with an invoice half sent", async () => {
+    await stopWorker();
+    startVersion1();
+    const halfway = await client.start("invoices", { count: 2, seconds: 0 });
+    await until(halfway.id, ({ inFlight }) => inFlight[0]?.kind === "effect");
+    const hold = await client.pause({ runIds: [halfway.id] });
+    await until(halfway.id, ({ pause }) => pause?.phase === "drain");
+    const readNew = openLedger();
+    await until(halfway.id, ({ status }) => status === "paused");
+    expect(readNew()).toEqual([1]);
+
+    const between = await client.start("invoices", { count: 2, seconds: 0.5 });
+    await until(between.id, ({ step, inFlight }) => step === 1 && inFlight[0]?.kind === "call");
+    expect(await stopWorker()).toBe(0);
+
+    startWorker("examples/python/invoices.py");
+    await client.resume(hold.id);
+    // On a busy machine, version 1 may have sent the second invoice before it was stopped.
+    await until(
+      between.id,
+      ({ status, usage, version }) => status === "completed" || (usage.effects === 2 && version === 1),
+    );
+    await until(halfway.id, ({ blockers }) => blockers[0]?.code === "version_unsupported");
+
+    await stopWorker();
+    startVersion1();
+    await until(halfway.id, ({ status }) => status === "completed");
+    expect(await client.result(halfway.id)).toEqual({ cents: 300 });
+    expect(await client.result(between.id)).toEqual({ cents: 300 });
+    expect(readNew()).toEqual([1, 2, 2]);
   });
 });
