@@ -41,6 +41,9 @@ const FAULTY: FleetRun[] = [
   { agent: "wrong-amount", input: {}, labels: { team: "faults" } },
 ];
 
+/** Its agent is in python/restock.py, so the demo starts it only where it finds Python. */
+export const pythonRun: FleetRun = { agent: "restock", input: { products: 18 }, labels: { team: "purchasing" } };
+
 /** The runs that the demo starts. Most last about a minute. */
 export function fleet({ faults = false }: { faults?: boolean } = {}): FleetRun[] {
   return faults ? [...HEALTHY, ...FAULTY] : HEALTHY;

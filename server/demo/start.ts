@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { fleet } from "@/examples/fleet";
+import { fleet, pythonRun } from "@/examples/fleet";
 import { DEFAULT_PROJECT } from "@/lib/contract/shared/codes";
 import { newSecret } from "@/lib/services/access/auth/secret";
 import { Transport } from "@/sdk/src/http/transport";
@@ -13,6 +13,7 @@ import { resetDemoAccess, signInLinkRoutes } from "./access";
 import { startAttachedAgents } from "./attached";
 import { demoDrillsJob } from "./drills";
 import { heldEffectJob, overduePauseJob } from "./incidents";
+import { startPythonAgent } from "./python";
 import { addRunawayRule, setMissingPrices } from "./rules";
 import { openStaging, STAGING, stagingRuns } from "./staging";
 import { supervise } from "./supervise";
@@ -70,24 +71,27 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
       args: () => flags,
       env: { WORKER_NAME: name, ...envOf(project, token) },
     });
+  const api = new Api(new Transport({ url, token: adminToken }));
   const agents = await Promise.all([
+    startPythonAgent(api, envOf(DEFAULT_PROJECT, workerToken)),
     ...Object.entries(faultFlagsOf).map(([name, flags]) =>
       startWorker(name, DEFAULT_PROJECT, workerToken, faults ? flags : []),
     ),
     startWorker("staging-worker", STAGING, staging.workerToken),
     startAttachedAgents(envOf(DEFAULT_PROJECT, workerToken)),
   ]);
+  const [pythonWorker] = agents;
+  const plan = [...fleet({ faults }), ...(pythonWorker ? [pythonRun] : [])];
 
   const stopping = new AbortController();
-  const api = new Api(new Transport({ url, token: adminToken }));
   // The shortest age, so that the run which never ends is seen to be trimmed.
   await api.call("configureTrimming", { enabled: true, keepHours: 1, reason: "The demo keeps an hour of history." });
   await addRunawayRule(api);
   for (const project of [DEFAULT_PROJECT, STAGING])
     await setMissingPrices(new Api(new Transport({ url, token: adminToken, project })));
   const jobs = [
-    topUpJob(api, fleet({ faults })),
-    demoDrillsJob(api, fleet({ faults })),
+    topUpJob(api, plan),
+    demoDrillsJob(api, plan),
     ...(faults ? [overduePauseJob(api), heldEffectJob(api)] : []),
   ].map((job) => runJob(job, services, createWakeBus(), stopping.signal));
   const shop = new Api(new Transport({ url, token: staging.clientToken }));
@@ -106,7 +110,7 @@ export async function startDemo({ faults, dashboard }: DemoOptions) {
      */
     async stop() {
       stopping.abort();
-      await Promise.all([...jobs, ...agents.map((each) => each.stop())]);
+      await Promise.all([...jobs, ...agents.map((each) => each?.stop())]);
       await Promise.all([receiver.stop(), server.stop()]);
     },
   };

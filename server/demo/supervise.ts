@@ -26,11 +26,26 @@ interface Program {
   env?: Record<string, string>;
 }
 
-/** Starts the program, and starts it again whenever it ends. Resolves when its first process is ready. */
+/** Keeps one of the bundles running. */
 export function supervise({ name, bundle, args, env }: Program): Promise<Supervised> {
+  return keepRunning(
+    name,
+    // The child is detached, so that Ctrl-C does not stop the receiver while the workers' effects still need it.
+    () => spawnNode([pathOfBundle(bundle), ...args()], { ...process.env, ...env }, { detached: true }),
+    (child) => new Promise((resolve) => child.once("message", resolve)),
+  );
+}
+
+/** Starts a process, and another whenever it ends. Resolves when the first is ready, and rejects if it ends before. */
+export function keepRunning(
+  name: string,
+  launch: () => ChildProcess,
+  untilReady: (child: ChildProcess) => Promise<Supervised["ready"]>,
+): Promise<Supervised> {
   let child: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
   let isStopping = false;
+  let hasBeenReady = false;
 
   async function stop() {
     isStopping = true;
@@ -40,19 +55,18 @@ export function supervise({ name, bundle, args, env }: Program): Promise<Supervi
 
   return new Promise((resolve, reject) => {
     function start() {
-      // The child is detached, so that Ctrl-C does not stop the receiver while the workers' effects still need it.
-      child = spawnNode([pathOfBundle(bundle), ...args()], { ...process.env, ...env }, { detached: true });
+      child = launch();
       const { pid } = child;
       child.stdout?.resume();
       child.stderr?.on("data", (text) => process.stderr.write(text));
       child.once("error", reject);
-      child.once("message", (ready: Supervised["ready"]) => {
+      untilReady(child).then((ready) => {
+        hasBeenReady = true;
         console.log(`${name} is running (pid ${pid})`);
         resolve({ ready, stop });
-      });
+      }, reject);
       child.once("exit", () => {
-        // This has no effect once a process has been ready.
-        reject(new StartError(`The demo's ${name} could not start.`));
+        if (!hasBeenReady) return reject(new StartError(`The demo's ${name} could not start.`));
         if (isStopping) return;
         console.log(`${name} (pid ${pid}) has ended. A new one starts in ${restartDelayMs / 1000} s.`);
         restart = setTimeout(start, restartDelayMs);

@@ -1,22 +1,33 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { fleet } from "@/examples/fleet";
+import { fleet, pythonRun } from "@/examples/fleet";
 import { isFinished } from "@/sdk/src/protocol";
 import { type CliProcess, runCli } from "@/test/support/cli";
+import { findPython } from "@/test/support/python";
 import { freePort, scratchFolder } from "@/test/support/scratch";
 import { cookieOf } from "@/test/support/sign-in";
 import { waitFor } from "@/test/support/wait";
 
 const dataDir = scratchFolder();
-const plan = fleet({ faults: false });
+const python = await findPython();
+const plan = [...fleet({ faults: false }), ...(python ? [pythonRun] : [])];
 let demo: CliProcess;
 let url: string;
 let token: string;
 
-async function start() {
+/** A folder to put first on the PATH, in which Python has no httpx. */
+function unfitPython() {
+  const folder = scratchFolder();
+  for (const name of ["python3", "python"]) writeFileSync(join(folder, name), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  return folder;
+}
+
+async function start(pythonFolder: string) {
   const forAnotherServer = { HOST: "0.0.0.0", DATABASE_URL: `postgres://127.0.0.1:${await freePort()}/real` };
   demo = await runCli(["demo", "--dashboard", "none"], {
     ...forAnotherServer,
+    PATH: `${pythonFolder}${delimiter}${process.env.PATH}`,
     PORT: "0",
     PAUSEPOINT_DATA_DIR: dataDir,
   });
@@ -53,7 +64,7 @@ function isAlive(pid: number) {
   }
 }
 
-beforeAll(start);
+beforeAll(() => start(python ? dirname(python.command) : unfitPython()));
 afterAll(() => void demo.child.kill("SIGKILL"));
 
 test("it keeps to its own folder, and only its printed link signs you in", async () => {
@@ -91,6 +102,21 @@ test.concurrent.for([
     expect(numbers).toEqual(numbers.map((_, index) => index + 1));
   },
 );
+
+test.skipIf(!python)("its Python agent is paused, and carries on with nothing repeated", async () => {
+  const { runId } = await waitFor("an effect", async () => (await postings("supplier"))[0]);
+  const ordered = async () =>
+    (await postings("supplier")).filter((entry) => entry.runId === runId).map(({ ref }) => ref);
+  const hold = await api("/holds", { scope: { runIds: [runId] } });
+  await waitFor("the pause", async () => (await api(`/runs/${runId}`)).status === "paused");
+  const before = (await ordered()).length;
+  expect((await api(`/runs/${runId}`)).usage).toMatchObject({ effects: before, unpriced: 0 });
+
+  await api(`/holds/${hold.id}/release`, {});
+  await waitFor("the next effect", async () => (await ordered()).length > before);
+  const all = await ordered();
+  expect(all).toEqual(all.map((_, index) => `SKU-${101 + index}`));
+});
 
 test("its second project has a worker of its own, for runs that a client's token starts", async () => {
   const run = await waitFor(
@@ -143,15 +169,17 @@ test("a run that ends is replaced, unless a hold would cover the new one", async
 test("a killed worker is replaced", async () => {
   const pid = Number((await demo.waitForOutput(/worker-1 is running \(pid (\d+)\)/))[1]);
   process.kill(pid, "SIGKILL");
-  await waitFor("a new worker", () => childPids().length === 6);
+  await waitFor("a new worker", () => childPids().length === (python ? 7 : 6));
   expect(childPids().filter((each) => !isAlive(each))).toEqual([pid]);
 });
 
-test("its children end with it, whether it is killed or stopped", async () => {
+test("its children end with it, whether it is killed or stopped, and without Python it leaves no run waiting", async () => {
   demo.child.kill("SIGKILL");
   await waitFor("the children to end", () => !childPids().some(isAlive));
 
-  await start();
+  await start(unfitPython());
+  expect(demo.output()).toContain("To add the Python agent restock");
+  expect((await api("/runs?agent=restock")).items.filter(({ status }) => !isFinished(status))).toEqual([]);
   demo.child.kill("SIGTERM");
   expect(await demo.exited).toBe(0);
   expect(childPids().map(isAlive)).toEqual([false, false, false, false, false]);
