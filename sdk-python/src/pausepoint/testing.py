@@ -9,7 +9,9 @@ from typing import cast
 
 from pausepoint._agent import Agent
 from pausepoint._execution.callers import LoopCaller
+from pausepoint._execution.http_hooks import watch_requests
 from pausepoint._execution.tracking import follow_tasks, follow_threads
+from pausepoint._execution.untracked import checked_hosts
 from pausepoint._testing.simulation import Plan, Scenario, Simulation
 from pausepoint._testing.trial import Finding, SeenEffect, Trial
 from pausepoint._time import Duration, seconds_of
@@ -51,6 +53,7 @@ def check_resume(
     probe: Callable[[], object] | None = None,
     children: Iterable[_Source] = (),
     messages: Iterable[object] = (),
+    ignore_hosts: Iterable[str] = (),
     timeout: Duration = _TRIAL_SECONDS,
 ) -> ResumeReport:
     """Runs the agent undisturbed, and then with a pause and with a crash at each of its operations, with no server.
@@ -59,14 +62,22 @@ def check_resume(
     called again after each pause and crash, as a new process would call it.
 
     `reset()` puts the outside world back before each trial, and `probe()` reads it afterwards. `children` are the
-    agents that it spawns, and `messages` the bodies in its inbox. `timeout` is for each trial.
+    agents that it spawns, and `messages` the bodies in its inbox. `ignore_hosts` is as for a worker, and `timeout` is
+    for each trial.
     """
     __tracebackhide__ = True
     if _has_running_loop():
         raise RuntimeError("check_resume runs an event loop of its own. In an async test, await check_resume_async")
     with contextlib.closing(asyncio.new_event_loop()) as loop:
         checking = check_resume_async(
-            agent, input=input, reset=reset, probe=probe, children=children, messages=messages, timeout=timeout
+            agent,
+            input=input,
+            reset=reset,
+            probe=probe,
+            children=children,
+            messages=messages,
+            ignore_hosts=ignore_hosts,
+            timeout=timeout,
         )
         try:
             return loop.run_until_complete(checking)
@@ -82,6 +93,7 @@ async def check_resume_async(
     probe: Callable[[], object] | None = None,
     children: Iterable[_Source] = (),
     messages: Iterable[object] = (),
+    ignore_hosts: Iterable[str] = (),
     timeout: Duration = _TRIAL_SECONDS,
 ) -> ResumeReport:
     """`check_resume` for an async test. Async agents run on that test's event loop."""
@@ -98,6 +110,7 @@ async def check_resume_async(
         load_agents=load_agents,
         input=encode(input, path="input"),
         messages=[encode(body, path=f"messages[{index}]") for index, body in enumerate(messages)],
+        ignore_hosts=checked_hosts(ignore_hosts),
         timeout=seconds_of("timeout", timeout),
     )
 
@@ -110,6 +123,7 @@ async def check_resume_async(
         return Trial(simulation, root, copy.deepcopy(await perform(probe)) if probe else None)
 
     follow_threads()
+    watch_requests()
     follow_tasks(asyncio.get_running_loop())
     with contextlib.closing(Background()) as background:
         return await _compare_trials(run_trial)

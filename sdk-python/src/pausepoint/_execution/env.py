@@ -10,6 +10,7 @@ from pausepoint._execution.branches import Branches
 from pausepoint._execution.callers import LoopCaller
 from pausepoint._execution.changes import Changes
 from pausepoint._execution.stop import Stop
+from pausepoint._execution.untracked import WriteWatch
 from pausepoint._time import After
 from pausepoint._wire import Answer, Item, Note
 
@@ -40,6 +41,7 @@ class WorkerEnv:
     """Where async agents run."""
     after: After
     """Its callbacks hold the lock, and are on time even while the loop is blocked."""
+    ignore_hosts: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,7 @@ class Env(WorkerEnv):
     stop: Stop
     changes: Changes
     branches: Branches
+    watch: WriteWatch
     send: Callable[[Item, OnAnswer], None]
     """Use this and not the link's own, because it acts on an answer that stops the run."""
     warn: Callable[[str, str], None]

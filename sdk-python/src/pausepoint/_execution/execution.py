@@ -19,6 +19,7 @@ from pausepoint._execution.promise import Promise
 from pausepoint._execution.step import Step
 from pausepoint._execution.step_end import Continued, Done, Failed, summary_of
 from pausepoint._execution.stop import Stop
+from pausepoint._execution.untracked import WriteWatch
 from pausepoint._time import ms_since, now
 from pausepoint._wire import Answer, Assignment, Item, Note, present
 
@@ -43,6 +44,11 @@ class Execution:
         self._unanswered = 0
         self.is_over = False
         """Set once the last item has been sent."""
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether the server may take it that none of its code is running."""
+        return self.is_over or bool(self.stop.revoked)
 
     async def run(self, assigned: Promise[Assignment | None]) -> None:
         """Returns once every item has been answered. The promise gives None if the run is no longer this worker's."""
@@ -80,6 +86,11 @@ class Execution:
 
     def note(self, note: Note) -> None:
         self._link.note({**note, "runId": self.run_id, "epoch": self.epoch})
+
+    def warn_if_unwinding(self, subject: str) -> None:
+        """Call it in the task or thread that does the work."""
+        if self._step and self._step.operations.is_unwinding_here():
+            self._warn("work_while_unwinding", subject)
 
     async def _execute(self, assignment: Assignment) -> Item | None:
         """Gives the `done` or `step_failed` item, or None if the execution was stopped first."""
@@ -134,6 +145,7 @@ class Execution:
             stop=self.stop,
             changes=self._changes,
             branches=self._branches,
+            watch=WriteWatch(self, self._worker.lock, self._worker.ignore_hosts),
             send=self._send,
             warn=self._warn,
         )

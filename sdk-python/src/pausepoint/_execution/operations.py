@@ -53,7 +53,7 @@ class Operations:
     def ask(self, kind: Kind, name: str, hashed: str, caller: Caller) -> Operation:
         """Follow it with `outcome` or `result`, once the operation has been started if it is new."""
         stop = self._env.stop
-        if stop.is_requested and self._is_asked_while_unwinding(caller):
+        if stop.is_requested and self.is_unwinding_here():
             self._env.warn("work_while_unwinding", f'ask for the {kind} "{name}"')
         elif not self.is_closed or stop.is_requested:
             return self._open(Operation(kind, self._keys.next(name, hashed), caller))
@@ -140,6 +140,14 @@ class Operations:
             operation, lambda may_start: self.previews.after_journalled(go_on) if may_start else go_on(False)
         )
 
+    def is_unwinding_here(self) -> bool:
+        """A thread that reaches its first operation after the signal is not unwinding. It has only just been caught."""
+        if not self.told:
+            return False
+        handled = sys.exc_info()[1]
+        is_in_handler = handled is not None and any(isinstance(e, asyncio.CancelledError) for e in causes(handled))
+        return is_in_handler or (self.root in self.told and self.root in (threading.current_thread(), _current_task()))
+
     def interrupt(self) -> None:
         """A stop has been requested. Threads hear of it at once, because the loop may be blocked until they end."""
         self.replay.freeze()
@@ -185,14 +193,6 @@ class Operations:
         self.replay.forget(operation)
         operation.delivered.resolve(False)
 
-    def _is_asked_while_unwinding(self, caller: Caller) -> bool:
-        """A thread that reaches its first operation after the signal is not unwinding. It has only just been caught."""
-        if not self.told:
-            return False
-        handled = sys.exc_info()[1]
-        is_in_handler = handled is not None and any(isinstance(e, asyncio.CancelledError) for e in causes(handled))
-        return is_in_handler or (self.root in self.told and _branch_of(caller) is self.root)
-
     async def _refuse(self, caller: Caller) -> NoReturn:
         with self._env.lock:
             branch = _branch_of(caller)
@@ -201,6 +201,13 @@ class Operations:
         if self._refusals[branch] > _QUICK_REFUSALS:
             await caller.sleep(_SLOW_REFUSAL_SECONDS)
         raise asyncio.CancelledError("Pausepoint is stopping the run")
+
+
+def _current_task() -> object:
+    try:
+        return asyncio.current_task()
+    except RuntimeError:
+        return None
 
 
 def _branch_of(caller: Caller) -> object:

@@ -8,6 +8,7 @@ from typing import Protocol
 from pausepoint._execution.branches import Branches
 from pausepoint._execution.callers import Caller
 from pausepoint._execution.requests import EffectRequest, Ended, Request
+from pausepoint._execution.untracked import WriteWatch
 
 
 class Owner(Protocol):
@@ -36,6 +37,7 @@ class Scope:
     branches: Branches | None = None
     """Where the tasks and threads that start here are counted, if a stop must wait for them."""
     inside: Inside | None = None
+    watch: WriteWatch | None = None
 
 
 SCOPE: ContextVar[Scope | None] = ContextVar("pausepoint", default=None)

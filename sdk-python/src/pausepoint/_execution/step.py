@@ -26,7 +26,7 @@ from pausepoint._values import causes
 class Step:
     def __init__(self, env: Env, journal: Journal, chunks: Chunks) -> None:
         self.env = env
-        self._scope = Scope(self, env.branches)
+        self._scope = Scope(self, env.branches, watch=env.watch)
         self.operations = Operations(env, journal, self._journal_is_full)
         self.calls = Calls(env, self.operations, self._scope)
         self.effects = Effects(env, self.operations, self._scope)

@@ -30,9 +30,9 @@ def in_scope(scope: Scope | None) -> Iterator[None]:
 @functools.cache
 def follow_threads() -> None:
     """The wrappers stay for the life of the process, because another library may have wrapped them in its turn."""
-    _wrap(threading.Thread, "start", _following_start)
-    _wrap(ThreadPoolExecutor, "submit", _following_submit)
-    _wrap(ProcessPoolExecutor, "submit", _following_submit)
+    wrap(threading.Thread, "start", _following_start)
+    wrap(ThreadPoolExecutor, "submit", _following_submit)
+    wrap(ProcessPoolExecutor, "submit", _following_submit)
 
 
 def follow_tasks(loop: asyncio.AbstractEventLoop) -> None:
@@ -60,7 +60,7 @@ class _TaskFactory:
         return task
 
 
-def _wrap(owner: type, name: str, wrapper: Callable[[Variadic], object]) -> None:
+def wrap(owner: type, name: str, wrapper: Callable[[Variadic], object]) -> None:
     original = getattr(owner, name)
     setattr(owner, name, functools.wraps(original)(cast(Variadic, wrapper(original))))
 

@@ -30,6 +30,7 @@ class Scenario:
     """Gives the agent under test first. It is called once for each simulated process."""
     input: str
     messages: list[str]
+    ignore_hosts: tuple[str, ...]
     timeout: float
 
 
@@ -117,7 +118,13 @@ class Simulation:
 
     async def _execute(self, run: MemoryRun, agents: Mapping[str, Agent]) -> MemoryLink:
         background = self._background
-        env = WorkerEnv(agents=agents, lock=background.lock, loop=LoopCaller.current(), after=self._clock.after)
+        env = WorkerEnv(
+            agents=agents,
+            lock=background.lock,
+            loop=LoopCaller.current(),
+            after=self._clock.after,
+            ignore_hosts=self._scenario.ignore_hosts,
+        )
         assigned = Promise[Assignment | None]()
         with background.lock:
             assignment = run.assign()

@@ -67,6 +67,9 @@ class Trial:
             if effect.successes > 1 and not effect.intent.get("idempotent"):
                 message = f'the effect "{effect.intent["key"]}" was done twice'
                 return Finding("effects_differ", f"{message}: its reconcile said that it had not happened")
+        if write := next((note for note in self.simulation.notes if note["type"] == "untracked_write"), None):
+            message = f"it sent {write['method']} {write['host']} outside any operation (see ignore_hosts)"
+            return Finding("untracked_write", message)
         return None
 
     def difference_from(self, expected: "Trial") -> Finding | None:

@@ -11,8 +11,10 @@ from pausepoint._checks import check_integer, check_text
 from pausepoint._errors import PausepointError
 from pausepoint._execution.callers import LoopCaller
 from pausepoint._execution.env import WorkerEnv
+from pausepoint._execution.http_hooks import watch_requests
 from pausepoint._execution.scope import SCOPE
 from pausepoint._execution.tracking import follow_tasks, follow_threads
+from pausepoint._execution.untracked import checked_hosts
 from pausepoint._server import Server
 from pausepoint._time import Duration, seconds_of
 from pausepoint._wire import present
@@ -29,7 +31,8 @@ class Worker:
     """Executes runs of these agents on the event loop that starts it.
 
     `url`, `token` and `project` default to PAUSEPOINT_URL, PAUSEPOINT_TOKEN and PAUSEPOINT_PROJECT. `concurrency` is
-    how many runs it executes at once. The operator sees its `name`, and `build`, which names the code.
+    how many runs it executes at once. The operator sees its `name`, and `build`, which names the code. Requests to
+    `ignore_hosts`, each a `host`, `host:port` or `*.domain`, are never reported as untracked writes.
     """
 
     def __init__(
@@ -42,9 +45,11 @@ class Worker:
         concurrency: int = 100,
         name: str | None = None,
         build: str | None = None,
+        ignore_hosts: Iterable[str] = (),
     ) -> None:
         self.id = str(uuid.uuid4())
         self._agents = agents_by_name(agents)
+        self._ignore_hosts = checked_hosts(ignore_hosts)
         self._server = Server.resolve(url, token, project)
         self._declared = present(
             protocol=_PROTOCOL_VERSION,
@@ -71,10 +76,17 @@ class Worker:
         loop = LoopCaller.current()
         follow_threads()
         follow_tasks(loop.loop)
+        watch_requests()
         context = contextvars.copy_context()
         context.run(SCOPE.set, None)
         background = Background()
-        env = WorkerEnv(agents=self._agents, lock=background.lock, loop=loop, after=background.after)
+        env = WorkerEnv(
+            agents=self._agents,
+            lock=background.lock,
+            loop=loop,
+            after=background.after,
+            ignore_hosts=self._ignore_hosts,
+        )
         connection = Connection(background, self._server, env, context, self._declared)
         self._started = (background, connection)
         opening = asyncio.wrap_future(background.submit(connection.open()))
