@@ -2,7 +2,7 @@
 
 We wrap the public method through which each library sends, and import none of them. Their own hooks serve only a single
 client. `http.client`, which urllib and requests use, has audit events too, but an audit hook is called for every `id()`
-in the process, and makes `copy.deepcopy` several times slower.
+in the process, and makes `copy.deepcopy` take twice as long.
 """
 
 import functools
@@ -74,7 +74,7 @@ def _wrap_senders() -> None:
     for sender in list(_unwrapped):
         library, class_name, method = sender
         owner = getattr(sys.modules.get(library), "__dict__", {}).get(class_name)
-        if hasattr(owner, method) and (read := _unwrapped.pop(sender, None)):
+        if isinstance(owner, type) and hasattr(owner, method) and (read := _unwrapped.pop(sender, None)):
             wrap(owner, method, functools.partial(_recording, read))
 
 
