@@ -47,7 +47,8 @@ class _Context:
         """Sends a chunk to whoever reads the run's stream. A replay emits nothing twice."""
         step, encoded, inside = self._step, encode(value, path="chunk"), self._inside()
         with step.env.lock:
-            if step.operations.is_closed or (step.operations.told and not inside):
+            # A thread that has not been told of a stop may yet return, and then no replay would emit its chunks.
+            if step.operations.is_closed if inside else step.has_ended or step.operations.told:
                 return
             if inside:
                 step.chunks.emit_inside(inside.key, encoded)

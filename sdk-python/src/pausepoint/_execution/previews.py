@@ -11,6 +11,8 @@ class Previews:
     """
 
     def __init__(self) -> None:
+        self.are_lost = False
+        """Whether a stop came while the function had seen one that was not journalled."""
         self._open: dict[Operation, Callable[[], None]] = {}
         self._waiting: list[tuple[set[Operation], Callable[[bool], None]]] = []
 
@@ -26,7 +28,7 @@ class Previews:
         if self._open:
             self._waiting.append((set(self._open), go_on))
         else:
-            go_on(True)
+            go_on(not self.are_lost)
 
     def journalled(self, call: Operation) -> None:
         if self._open.pop(call, None) is None:
@@ -44,6 +46,7 @@ class Previews:
             cut_short()
 
     def lose(self) -> None:
+        self.are_lost |= bool(self._open)
         self._open.clear()
         waiting, self._waiting = self._waiting, []
         for _, go_on in waiting:

@@ -37,6 +37,10 @@ class Step:
         self._end: StepEnd | None = None
         chunks.begin_step(journal)
 
+    @property
+    def has_ended(self) -> bool:
+        return self.has_returned or self._end is not None
+
     async def call(self, request: Request, caller: Caller) -> object:
         return await self.calls.run(request, caller)
 
@@ -101,7 +105,7 @@ class Step:
             if self.has_returned:
                 return
             self.has_returned = True
-            if end and not self.operations.told:
+            if end and not self.operations.told and not self.operations.previews.are_lost:
                 self._close(end)
             elif not self._end and not self.env.stop.is_requested:
                 # Only the end of the process does this, as when it is interrupted.
