@@ -18,7 +18,7 @@ from pausepoint._wire import Outcome, present
 
 _GIVEN_UP = '{"$givenUpAfterMs": '
 """How the stored error begins of a call that the function itself cancelled, as a time-out does."""
-_GIVE_UP_MARGIN_SECONDS = 1
+GIVE_UP_MARGIN_SECONDS = 1
 
 
 @dataclass(eq=False)
@@ -110,7 +110,7 @@ class Calls:
             self._operations.replay.advance()
 
         with self._env.lock:
-            cancel = self._env.after(after_seconds + _GIVE_UP_MARGIN_SECONDS, end_delay)
+            cancel = self._env.after(after_seconds + GIVE_UP_MARGIN_SECONDS, end_delay)
         try:
             await self._operations.outcome(operation)
         except asyncio.CancelledError as cancelled:

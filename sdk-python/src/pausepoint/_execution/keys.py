@@ -21,6 +21,11 @@ def name_in(key: str) -> str:
     return re.sub(r" [0-9a-f]{12} #\d+$", "", key)
 
 
+def next_of_equals(key: str) -> str:
+    start, _, count = key.rpartition("#")
+    return f"{start}#{int(count) + 1}"
+
+
 class Keys:
     """Only equal operations are told apart by their order."""
 

@@ -6,7 +6,8 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import NoReturn
+from typing import NoReturn, TypeVar
+from weakref import WeakKeyDictionary
 
 from pausepoint._execution.callers import BLOCKING, Caller
 from pausepoint._execution.env import Env, OnAnswer, ignore
@@ -21,6 +22,7 @@ from pausepoint._values import causes, decode, decode_error
 from pausepoint._wire import Answer, Item, Kind, Outcome
 
 _log = logging.getLogger("pausepoint")
+_Failure = TypeVar("_Failure")
 
 _QUICK_REFUSALS = 1000
 _SLOW_REFUSAL_SECONDS = 0.05
@@ -42,17 +44,21 @@ class Operations:
         """The task or thread in which the function itself runs."""
         self.told: set[object] = set()
         """The tasks and threads in which the stop has been raised."""
+        self.on_next_ask: WeakKeyDictionary[object, Callable[[], None]] = WeakKeyDictionary()
+        """By task or thread. Each is called once, when that asks for its next operation."""
         self._env = env
         self._on_full = on_full
         self._keys = Keys()
         self._unknown_keys = {effect["key"]: effect["idempotencyKey"] for effect in journal.unknown}
-        self._failures: list[tuple[BaseException, str]] = []
+        self._failures: list[tuple[object, str]] = []
         self._unanswered = 0
         self._refusals: Counter[object] = Counter()
 
     def ask(self, kind: Kind, name: str, hashed: str, caller: Caller) -> Operation:
         """Follow it with `outcome` or `result`, once the operation has been started if it is new."""
         stop = self._env.stop
+        if self.on_next_ask and (on_ask := self.on_next_ask.pop(running_branch(), None)):
+            on_ask()
         if stop.is_requested and self.is_unwinding_here():
             self._env.warn("work_while_unwinding", f'ask for the {kind} "{name}"')
         elif not self.is_closed or stop.is_requested:
@@ -93,13 +99,16 @@ class Operations:
             await self._refuse(caller)
         raise self.failed_with(error, operation)
 
-    def failed_with(self, error: BaseException, operation: Operation) -> BaseException:
-        """Remembers whose error it is, so that a retry does that operation again if the error ends the function."""
-        self._failures.append((error, operation.key))
-        return error
+    def failed_with(self, failure: _Failure, operation: Operation) -> _Failure:
+        """Remembers whose error it is, so that a retry does that operation again if the error ends the function.
+
+        It may also be an HTTP response, from which a client will make an error of its own.
+        """
+        self._failures.append((failure, operation.key))
+        return failure
 
     def keys_behind(self, error: BaseException) -> list[str]:
-        behind = {id(cause) for cause in causes(error)}
+        behind = {id(part) for cause in causes(error) for part in (cause, vars(cause).get("response"))}
         return [key for failure, key in self._failures if id(failure) in behind]
 
     def send(self, operation: Operation, item: Item, on_answer: OnAnswer = ignore) -> None:
@@ -201,6 +210,11 @@ class Operations:
         if self._refusals[branch] > _QUICK_REFUSALS:
             await caller.sleep(_SLOW_REFUSAL_SECONDS)
         raise asyncio.CancelledError("Pausepoint is stopping the run")
+
+
+def running_branch() -> object:
+    """The task whose code is running, even if that code is plain, or else the thread."""
+    return _current_task() or threading.current_thread()
 
 
 def _current_task() -> object:

@@ -23,6 +23,7 @@ from pausepoint._time import Cancel
 _TICK_SECONDS = 0.1
 _TICKS_TO_SKIP = 10
 _TICKS_TO_SKIP_REQUIRED = 30
+_TICKS_FOR_BACKOFF = 1200
 _GAP_FOR_THREADS_SECONDS = 0.002
 
 
@@ -57,6 +58,7 @@ class Replay:
         """Those that the function asked for after they had been skipped."""
         self._live: deque[Operation] = deque()
         self._waiting: list[_Waiting] = []
+        self._after_backoff: set[str] = set()
         self._is_frozen = False
         self._gap: _Gap | None = None
         self._cancel_tick: Cancel | None = None
@@ -83,6 +85,11 @@ class Replay:
             self._stop_ticking()
         if was_required and not self._required:
             self._end_waiting(True)
+
+    def expect_after_backoff(self, key: str) -> None:
+        """The function may wait on a timer of its own before it asks for this one, as a client does before a retry."""
+        self._after_backoff.add(key)
+        self._stop_ticking()
 
     def forget(self, operation: Operation) -> None:
         """The function no longer waits for it."""
@@ -181,6 +188,9 @@ class Replay:
         if self._cancel_tick and not (self._is_tick_on_loop and self._off_loop):
             return
         unasked = self._journal[self._head : self._first_asked()]
+        if any(entry["key"] in self._after_backoff for entry in unasked):
+            self._tick(_TICKS_FOR_BACKOFF)
+            return
         are_optional = bool(self._asked or self._live) and not any(entry["key"] in self._required for entry in unasked)
         self._tick(_TICKS_TO_SKIP if are_optional else _TICKS_TO_SKIP_REQUIRED)
 

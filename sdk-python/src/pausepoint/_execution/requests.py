@@ -48,13 +48,7 @@ class Request:
         except Exception:
             _log.exception('The usage function of "%s" failed', self.name)
             return None
-        if usage is None:
-            return None
-        return present(
-            inputTokens=_count(usage.input_tokens),
-            outputTokens=_count(usage.output_tokens),
-            costUsd=amount(usage.cost_usd),
-        )
+        return usage_on_wire(usage)
 
 
 @dataclass(kw_only=True)
@@ -80,6 +74,16 @@ class Ended:
         except Exception as error:
             message = f"{subject} ran, but its result cannot be stored: {error}"
             return {"error": encode_error(PausepointError("result_not_stored", message))}
+
+
+def usage_on_wire(usage: Usage | None) -> dict[str, object] | None:
+    if usage is None:
+        return None
+    return present(
+        inputTokens=_count(usage.input_tokens),
+        outputTokens=_count(usage.output_tokens),
+        costUsd=amount(usage.cost_usd),
+    )
 
 
 def amount(number: object) -> float | None:

@@ -21,12 +21,12 @@ class Background:
     An agent that blocks its own loop therefore delays no heartbeat, signal or effect's result.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = THREAD_NAME) -> None:
         self.lock = threading.RLock()
         self._loop = asyncio.new_event_loop()
         self.post = LoopCaller(self._loop).post
         self._tasks: set[asyncio.Task[object]] = set()
-        thread = threading.Thread(target=self._serve, name=THREAD_NAME, daemon=True)
+        thread = threading.Thread(target=self._serve, name=name, daemon=True)
         contextvars.Context().run(thread.start)
 
     def after(self, seconds: float, callback: Callable[[], None]) -> Cancel:
