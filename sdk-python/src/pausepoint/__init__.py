@@ -14,6 +14,7 @@ from pausepoint._errors import (
     not_performed,
 )
 from pausepoint._execution.requests import Happened, Usage
+from pausepoint._http_client.client import pausable_http_client
 from pausepoint._worker.worker import Worker
 from pausepoint._wrappers import call, current_effect, effect
 
@@ -45,4 +46,5 @@ __all__ = [
     "effect",
     "maybe_performed",
     "not_performed",
+    "pausable_http_client",
 ]

@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import httpx
 
@@ -26,6 +27,21 @@ class Api:
 
     def run(self, run_id):
         return self.get(f"/runs/{run_id}")
+
+    def operations(self, run_id):
+        story = self.get(f"/runs/{run_id}/story", unfolded="true", limit=100)
+        return [entry for entry in story["items"] if entry["type"] == "operation"]
+
+    def chunks(self, run_id):
+        """What a reader of a finished run's stream is left with."""
+        chunks = []
+        for line in self.http.get(f"/runs/{run_id}/stream", params={"from": 0}).text.splitlines():
+            item = json.loads(line.removeprefix("data:")) if line.startswith("data:") else {}
+            if item.get("type") == "chunk":
+                chunks.append(item)
+            elif item.get("type") == "retract":
+                chunks = [chunk for chunk in chunks if chunk.get("operation") != item["operation"]]
+        return [chunk["value"] for chunk in chunks]
 
     def pause(self, *run_ids):
         """Gives the hold's id, without waiting for the runs to stop."""

@@ -1,4 +1,4 @@
-/** Reads the body of a response that `pausableFetch` has journalled. `sdk/src/fetch/stored-body.ts` writes it. */
+/** Reads the body of a journalled response. `sdk/src/fetch/stored-body.ts` and Python's `stored_body.py` write it. */
 import { gunzipSync } from "node:zlib";
 import { tagOf } from "@/lib/domain/engine/values/shown";
 import type { Json } from "@/sdk/src/protocol";
