@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 
 import pytest
@@ -18,6 +19,7 @@ from pausepoint import (
     not_performed,
 )
 from pausepoint.testing import ResumeError, check_resume, check_resume_async
+from support.server import CHECKOUT
 
 sent = []
 WORLD = {"reset": sent.clear, "probe": lambda: sent}
@@ -45,6 +47,12 @@ def failure_of(source, **options):
         check_resume(source, **{**WORLD, **options})
     assert isinstance(raised.value, AssertionError)
     return raised.value.code, str(raised.value)
+
+
+def test_the_example_in_the_docs():
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/testing.md").read_text("utf-8"), re.DOTALL)[1], example)
+    example["test_reminders_survives_a_pause_or_a_crash_anywhere"]()
 
 
 def test_an_async_agent_is_tried_at_every_point():

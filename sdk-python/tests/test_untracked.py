@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 import pausepoint
-from pausepoint import Client, Worker, agent, call, effect
+from pausepoint import Client, Worker, agent, call, effect, pausable_http_client
 from pausepoint.testing import ResumeError, check_resume
 from support import async_wait_for
 
@@ -82,6 +82,8 @@ def test_reads_operations_and_other_code_are_not_blamed(outside):
         urllib.request.urlopen(url).close()
         httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200))).post(url)
         call(post)(url)
+        with pausable_http_client(sync=True) as http:
+            http.post(url)
         effect(post_with_httpx)(url)
 
     assert check_resume(careful, reset=lambda: post(url)).warnings == []
