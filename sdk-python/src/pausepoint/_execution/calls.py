@@ -1,12 +1,12 @@
 """Carries out one step's calls."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pausepoint._execution.callers import Abortable, Caller
 from pausepoint._execution.env import Env, ignore
+from pausepoint._execution.giving_up import GivingUp, given_up_after_seconds
 from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operation import Operation
 from pausepoint._execution.operations import Operations
@@ -15,10 +15,6 @@ from pausepoint._execution.scope import Inside, Scope, attempt
 from pausepoint._time import Cancel, ms_since, now
 from pausepoint._values import details_of
 from pausepoint._wire import Outcome, present
-
-_GIVEN_UP = '{"$givenUpAfterMs": '
-"""How the stored error begins of a call that the function itself cancelled, as a time-out does."""
-GIVE_UP_MARGIN_SECONDS = 1
 
 
 @dataclass(eq=False)
@@ -31,13 +27,14 @@ class RunningCall:
 
 
 class Calls:
-    def __init__(self, env: Env, operations: Operations, scope: Scope) -> None:
+    def __init__(self, env: Env, operations: Operations, giving_up: GivingUp, scope: Scope) -> None:
         self.running: set[RunningCall] = set()
         """Those whose code has not returned, even if it has been aborted."""
         self.aborted = 0
         self.aborted_ms = 0
         self._env = env
         self._operations = operations
+        self._giving_up = giving_up
         self._scope = scope
         self._cancel_grace: Cancel | None = None
 
@@ -46,18 +43,16 @@ class Calls:
         while True:
             with self._env.lock:
                 operation = self._operations.ask("call", request.name, hashed, caller)
-                given_up_after = given_up_after_seconds(operation)
+                was_given_up = operation.is_delayed = given_up_after_seconds(operation) is not None
                 abortable = Abortable(caller)
                 call = self.start(operation, request.name, abortable.abort)
-                if given_up_after is not None:
-                    operation.is_delayed = True
-            if given_up_after is not None:
-                await self.await_giving_up(operation, given_up_after)
+            if was_given_up:
+                await self._giving_up.await_again(operation)
                 continue
             if call:
                 self._carry_out(call, request, abortable)
             try:
-                return await self._operations.result(operation)
+                return await self._giving_up.result(operation)
             except asyncio.CancelledError as cancelled:
                 abortable.abort_here()
                 if call:
@@ -70,6 +65,7 @@ class Calls:
             return None
         call = RunningCall(operation, label, abort, now())
         self.running.add(call)
+        operation.is_under_way = True
         replaying = self._operations.replay.has_required_left or None
         self._env.send(present(type="call_started", key=operation.key, label=label, replaying=replaying), ignore)
         return call
@@ -80,7 +76,7 @@ class Calls:
         # What a call says once the function is unwinding may be the result of that, such as a closed connection.
         if call.has_ended or operations.is_closed or (operations.told and "error" in outcome):
             return
-        call.has_ended = True
+        call.has_ended, call.operation.is_under_way = True, False
         key, duration = call.operation.key, ms_since(call.started_at)
         item = present(type="call_ended", key=key, label=call.label, outcome=outcome, durationMs=duration, **report)
         operations.send(call.operation, item)
@@ -98,28 +94,8 @@ class Calls:
         """Journals that the function cancelled the call, so that a replay does too. Takes the lock itself."""
         with self._env.lock:
             if not self._env.stop.is_requested:
-                error = {"$givenUpAfterMs": ms_since(call.started_at), "name": "CancelledError"}
-                self.end(call, {"error": json.dumps({**error, "message": "The agent stopped waiting for it"})})
+                self.end(call, self._giving_up.cancellation(call.started_at))
                 self._operations.failed_with(cancelled, call.operation)
-
-    async def await_giving_up(self, operation: Operation, after_seconds: float) -> None:
-        """Waits for the function to cancel a delayed call, as it did the first time. Returns if it does not."""
-
-        def end_delay() -> None:
-            operation.is_delayed = False
-            self._operations.replay.advance()
-
-        with self._env.lock:
-            cancel = self._env.after(after_seconds + GIVE_UP_MARGIN_SECONDS, end_delay)
-        try:
-            await self._operations.outcome(operation)
-        except asyncio.CancelledError as cancelled:
-            self._operations.failed_with(cancelled, operation)
-            raise
-        finally:
-            with self._env.lock:
-                cancel()
-                end_delay()
 
     def abort(self, grace: float = 0) -> None:
         """A call that ends within the grace is journalled as usual."""
@@ -151,9 +127,3 @@ class Calls:
                 self.end(call, outcome, usage=usage, model=request.model, details=None if has_tokens else details)
 
         caller.start(make(), lambda: self.finish(call))
-
-
-def given_up_after_seconds(operation: Operation) -> float | None:
-    """For a journalled call that the function cancelled, how long it had waited."""
-    error = operation.outcome.get("error", "") if operation.outcome else ""
-    return float(json.loads(error)["$givenUpAfterMs"]) / 1000 if error.startswith(_GIVEN_UP) else None

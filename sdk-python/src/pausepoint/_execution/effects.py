@@ -6,6 +6,7 @@ from dataclasses import replace
 from pausepoint._errors import PausepointError, not_performed
 from pausepoint._execution.callers import Abortable, Caller
 from pausepoint._execution.env import Env
+from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operation import Operation
 from pausepoint._execution.operations import Operations
@@ -20,12 +21,13 @@ _NOT_ASKED: Answer = {"type": "held"}
 
 
 class Effects:
-    def __init__(self, env: Env, operations: Operations, scope: Scope) -> None:
+    def __init__(self, env: Env, operations: Operations, giving_up: GivingUp, scope: Scope) -> None:
         self.in_flight = 0
         """One that still waits at the gate counts, because it may yet be admitted and have to run."""
         self._asked: set[Operation] = set()
         self._env = env
         self._operations = operations
+        self._giving_up = giving_up
         self._scope = scope
         self._performing: set[Abortable] = set()
         self._reconciling: set[Abortable] = set()
@@ -41,7 +43,7 @@ class Effects:
             operation = self._begin(self._operations.ask("effect", request.name, hashed, caller))
         if operation.is_new:
             caller.start(self._carry_out(operation, request), lambda: self._finish(operation))
-        return await self._operations.result(operation)
+        return await self._giving_up.result(operation)
 
     async def spawn(self, agent: str, given: object, caller: Caller) -> object:
         encoded = encode(given, path="input")
@@ -58,7 +60,7 @@ class Effects:
             operation = self._begin(self._operations.ask("spawn", agent, hashed, caller))
             if operation.is_new:
                 self._operations.when_free(operation, send)
-        return await self._operations.result(operation)
+        return await self._giving_up.result(operation)
 
     def interrupt(self) -> None:
         for abortable in self._reconciling | (self._performing if self._env.stop.aborts_effects else set()):

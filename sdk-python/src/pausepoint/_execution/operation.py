@@ -18,6 +18,8 @@ class Operation:
     """Known as soon as the journal has it, which may be before its turn."""
     unknown_key: str | None = None
     """The idempotency key of an effect that began in an earlier execution, and whose end nobody knows."""
+    is_under_way: bool = False
+    """Whether it is a call that has begun, and whose end has not been sent."""
     is_delayed: bool = False
     """While set, a replay waits at this operation, and neither delivers nor skips it."""
     delivered: Promise[bool] = field(default_factory=Promise)

@@ -55,7 +55,7 @@ class Operations:
         self._refusals: Counter[object] = Counter()
 
     def ask(self, kind: Kind, name: str, hashed: str, caller: Caller) -> Operation:
-        """Follow it with `outcome` or `result`, once the operation has been started if it is new."""
+        """Follow it with `outcome`, once the operation has been started if it is new."""
         stop = self._env.stop
         if self.on_next_ask and (on_ask := self.on_next_ask.pop(running_branch(), None)):
             on_ask()
@@ -66,6 +66,10 @@ class Operations:
         refused = Operation(kind, name, caller)
         refused.delivered.resolve(False)
         return refused
+
+    def ask_delayed(self, key: str, caller: Caller) -> Operation | None:
+        """Asks for a call by its key, if the journal has it. The replay waits there until its delay is ended."""
+        return self._open(Operation("call", key, caller, is_delayed=True)) if self.replay.has(key) else None
 
     async def outcome(self, operation: Operation) -> Outcome:
         """Waits for its turn. It raises CancelledError if the function must unwind."""
@@ -81,10 +85,6 @@ class Operations:
             await self._refuse(operation.caller)
         self.cause = operation.key
         return operation.outcome
-
-    async def result(self, operation: Operation) -> object:
-        """What the operation returned or raised. It is decoded the first time too, so that a replay sees the same."""
-        return await self.decoded(operation, await self.outcome(operation), operation.caller)
 
     async def decoded(self, operation: Operation, outcome: Outcome, caller: Caller) -> object:
         try:

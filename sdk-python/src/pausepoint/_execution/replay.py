@@ -68,6 +68,9 @@ class Replay:
     def has_required_left(self) -> bool:
         return bool(self._required)
 
+    def has(self, key: str) -> bool:
+        return key in self._positions
+
     def ask(self, operation: Operation) -> None:
         """Gives the operation its outcome if the journal has one. Call `advance` once it is ready to be delivered."""
         self.pending.add(operation)

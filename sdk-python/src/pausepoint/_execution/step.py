@@ -12,6 +12,7 @@ from pausepoint._execution.calls import Calls
 from pausepoint._execution.chunks import Chunks
 from pausepoint._execution.effects import Effects
 from pausepoint._execution.env import Env
+from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.journal import Journal
 from pausepoint._execution.operations import Operations
 from pausepoint._execution.promise import Promise
@@ -28,9 +29,10 @@ class Step:
         self.env = env
         self._scope = Scope(self, env.branches, watch=env.watch)
         self.operations = Operations(env, journal, self._journal_is_full)
-        self.calls = Calls(env, self.operations, self._scope)
-        self.effects = Effects(env, self.operations, self._scope)
-        self.waits = Waits(env, self.operations)
+        self.giving_up = GivingUp(env, self.operations)
+        self.calls = Calls(env, self.operations, self.giving_up, self._scope)
+        self.effects = Effects(env, self.operations, self.giving_up, self._scope)
+        self.waits = Waits(env, self.operations, self.giving_up)
         self.chunks = chunks
         self.has_returned = False
         """Whether the function has returned or raised, even if only to unwind."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pausepoint._execution.callers import Caller
 from pausepoint._execution.env import Env
+from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.journal import message_id_in
 from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operation import Operation
@@ -29,9 +30,10 @@ class _Wait:
 
 
 class Waits:
-    def __init__(self, env: Env, operations: Operations) -> None:
+    def __init__(self, env: Env, operations: Operations, giving_up: GivingUp) -> None:
         self._env = env
         self._operations = operations
+        self._giving_up = giving_up
         self._open: dict[Operation, _Wait] = {}
         self._unread: dict[Operation, _Wait] = {}
         """The receives whose outcome the function has not been given."""
@@ -93,10 +95,10 @@ class Waits:
             wait = _Wait(operation, present(type="wait", key=operation.key, kind=kind, label=kind, **fields))
             if kind == "receive":
                 self._unread[operation] = wait
-            if operation.is_new:
-                self._begin(wait)
+            elif operation.is_new:
+                self._ask(wait, wait.item)
         try:
-            outcome = await self._operations.outcome(operation)
+            outcome = await self._giving_up.outcome(operation, lambda: self._begin_receiving(wait))
         except BaseException:
             with self._env.lock:
                 # A sleep runs on. The server would otherwise wake a parked run for it again and again.
@@ -107,16 +109,14 @@ class Waits:
             self._unread.pop(operation, None)
         return await self._operations.decoded(operation, outcome, caller)
 
-    def _begin(self, wait: _Wait) -> None:
+    def _begin_receiving(self, wait: _Wait) -> None:
         def start(may_start: bool) -> None:
             if may_start:
                 self._ask(wait, wait.item)
 
         # A receive waits for the replay. If the function's course had changed, it would take a second message.
-        if wait.operation.kind == "receive":
+        if wait.operation.kind == "receive" and wait.operation.is_new:
             self._operations.when_free(wait.operation, start)
-        else:
-            start(True)
 
     def _take_cancelled_receive(self) -> _Wait | None:
         with self._env.lock:

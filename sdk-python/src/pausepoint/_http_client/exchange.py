@@ -12,7 +12,8 @@ from typing import NoReturn
 import httpx
 
 from pausepoint._execution.callers import Caller, LoopCaller
-from pausepoint._execution.calls import GIVE_UP_MARGIN_SECONDS, RunningCall, given_up_after_seconds
+from pausepoint._execution.calls import RunningCall
+from pausepoint._execution.giving_up import GIVE_UP_MARGIN_SECONDS, given_up_after_seconds
 from pausepoint._execution.keys import next_of_equals
 from pausepoint._execution.operations import running_branch
 from pausepoint._execution.promise import Promise
@@ -107,7 +108,6 @@ class Exchange:
         return not (self._step.env.stop.is_requested or self._operations.is_closed)
 
     async def _ask(self) -> None:
-        calls = self._step.calls
         while True:
             with self._lock:
                 operation = self._operation = self._operations.ask("call", OPERATION_NAME, self._hashed, self._caller)
@@ -115,7 +115,7 @@ class Exchange:
                 operation.is_delayed = operation.outcome is not None
             if given_up_after is None:
                 break
-            await calls.await_giving_up(operation, given_up_after)
+            await self._step.giving_up.await_again(operation)
         operation.delivered.then(self._wake)
         if operation.outcome:
             self._replay()
