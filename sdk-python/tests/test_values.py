@@ -1,11 +1,13 @@
 import json
 import sys
-from collections import deque
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
+from dataclasses import InitVar, dataclass, field
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum, Flag
+from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -98,6 +100,31 @@ def test_values_come_back_exactly():
     ]
     assert repr(decode(encode(values))) == repr(values)
     assert decode(encode(10**5000)) - 10**5000 == 0
+
+
+def test_a_defaultdict_keeps_a_factory_that_is_a_standard_class():
+    values = [defaultdict(list, a=[1]), defaultdict(Decimal, {1: Decimal(2)}), SimpleNamespace(a=(1,))]
+    assert repr(decode(encode(values))) == repr(values)
+    assert repr(decode(encode(defaultdict(lambda: 1, a=2)))) == "defaultdict(None, {'a': 2})"
+    assert from_json({"$class": "python:defaultdict", "value": {}, "factory": "input"}).default_factory is None
+    assert convert(defaultdict(list, a=[1]), dict[str, list[int]])["b"] == []
+
+
+def test_an_attribute_may_hide_a_default_of_its_class_but_no_method():
+    @dataclass
+    class Quote:
+        rate: InitVar[int] = 1
+
+        def __post_init__(self, rate):
+            self.rate = rate
+
+        @cached_property
+        def lock(self):
+            return object()
+
+    quote = Quote(7)
+    assert quote.lock
+    assert vars(from_json({**to_json(quote), "lock": 1, "__post_init__": 1})) == {"rate": 7}
 
 
 def test_models_come_back_without_being_validated_again():

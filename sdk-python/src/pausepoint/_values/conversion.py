@@ -128,7 +128,9 @@ def _collection(value: object, cls: type, arguments: tuple[object, ...]) -> obje
 def _mapping(value: object, key_type: object, item_type: object) -> object:
     if not isinstance(value, dict):
         raise _expected("a dict", value)
-    entries = type(value)()
+    # A copy keeps the class, and the factory of a defaultdict.
+    entries = value.copy()
+    entries.clear()
     for index, (key, item) in enumerate(value.items()):
         # JSON has only text for keys.
         is_number = key_type is int and isinstance(key, str) and len(key) < 100 and key.removeprefix("-").isdecimal()

@@ -5,6 +5,7 @@ already and might change the value if they ran again.
 """
 
 import dataclasses
+import inspect
 from collections.abc import Callable
 from enum import Enum, Flag
 
@@ -47,7 +48,8 @@ def _fields_of(value: object, can_store: Callable[[object], bool]) -> dict[str, 
         return dict(zip(names, value, strict=True))
     if (declared := dataclass_fields(cls)) is not None:
         fields = {field.name: getattr(value, field.name) for field in declared if hasattr(value, field.name)}
-        return fields | {name: item for name, item in getattr(value, "__dict__", {}).items() if _is_added(cls, name)}
+        state = getattr(value, "__dict__", {})
+        return fields | {name: item for name, item in state.items() if name not in fields and _is_added(cls, name)}
     if is_model(value):
         return describe_model(value, can_store)
     return {_MEMBER: None, "value": str(value)} if is_url_class(cls) else None
@@ -105,5 +107,6 @@ def _build_dataclass(cls: type, declared: "tuple[dataclasses.Field[object], ...]
 
 
 def _is_added(cls: type, name: str) -> bool:
-    """Whether it is an attribute such as `__post_init__` may set. It never hides a method or a cached property."""
-    return not name.startswith(("__", "$")) and not hasattr(cls, name)
+    """Whether it is an attribute such as `__post_init__` may set. It may hide a default, but no method or property."""
+    hidden = inspect.getattr_static(cls, name, None)
+    return not (name.startswith(("__", "$")) or callable(hidden) or hasattr(type(hidden), "__get__"))

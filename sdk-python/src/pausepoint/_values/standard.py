@@ -1,13 +1,16 @@
 """The standard library's values that the shared encoding has no tag for, each as its name and a simpler value."""
 
 import re
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from types import SimpleNamespace
+from typing import cast
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -39,6 +42,8 @@ _KINDS = {
     "deque": _Kind(deque, list, untyped(deque)),
     "OrderedDict": _Kind(OrderedDict, dict, untyped(OrderedDict)),
     "Counter": _Kind(Counter, dict, untyped(Counter)),
+    "defaultdict": _Kind(defaultdict, dict, untyped(partial(defaultdict, None))),
+    "SimpleNamespace": _Kind(SimpleNamespace, dict, lambda fields: SimpleNamespace(**cast(dict[str, object], fields))),
     "bytearray": _Kind(bytearray, bytes, untyped(bytearray)),
     "datetime": _Kind(datetime, str, parse_datetime),
     "date": _Kind(date, str, untyped(date.fromisoformat)),
@@ -50,6 +55,8 @@ _KINDS = {
     },
 }
 _NAMES = {kind.cls: name for name, kind in _KINDS.items()}
+_FACTORIES = {cls.__name__: cls for cls in (list, set, dict, int, float, bool, str, deque, Counter, Decimal)}
+"""A defaultdict keeps only these, because stored text must not choose a function to be called."""
 
 
 def is_standard(name: str) -> bool:
@@ -75,9 +82,11 @@ def describe_standard(value: object) -> tuple[str, dict[str, object]] | None:
     if name is None:
         return None
     if not isinstance(value, datetime | time):
-        fields = {"value": untyped(_KINDS[name].stored_as)(value)}
+        fields = {"value": untyped(_KINDS[name].stored_as)(vars(value) if name == "SimpleNamespace" else value)}
         if isinstance(value, deque) and value.maxlen is not None:
             fields["maxlen"] = value.maxlen
+        if isinstance(value, defaultdict) and value.default_factory in _FACTORIES.values():
+            fields["factory"] = cast(type, value.default_factory).__name__
         return name, fields
     fields = {"value": value.isoformat()}
     if isinstance(value.tzinfo, ZoneInfo) and value.tzinfo.key:
@@ -96,6 +105,8 @@ def build_standard(name: str, fields: dict[str, object]) -> object:
     value = kind.build(fields["value"])
     if isinstance(value, deque):
         return untyped(deque)(value, fields.get("maxlen"))
+    if isinstance(value, defaultdict):
+        value.default_factory = _FACTORIES.get(str(fields.get("factory")))
     if isinstance(value, datetime | time):
         return _in_zone(value.replace(fold=1 if fields.get("fold") else 0), fields.get("zone"))
     return value
