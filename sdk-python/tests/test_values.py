@@ -1,7 +1,7 @@
 import json
 import sys
 from collections import defaultdict, deque
-from dataclasses import InitVar, dataclass, field
+from dataclasses import InitVar, dataclass, field, make_dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum, Flag
@@ -223,17 +223,24 @@ def test_the_fingerprint_never_changes():
         "who": Customer(fullName="Ada"),
     }
     assert fingerprint(arguments) == (
-        '{"by":{"$pausepoint":"Map","value":[[1,[1.0,"\\u00e9",2,"1 day, 0:00:00",{"x":1,"y":2}]],'
+        '{"by":{"$pausepoint":"Map","value":[[1,[1.0,"\\u00e9",2,"1 day, 0:00:00",{"$class":"Point","x":1,"y":2}]],'
         '[2,{"$pausepoint":"Uint8Array","value":"aGk="}]]},'
-        '"order":{"due":"2027-01-31T09:00:00+00:00","price":"1.50","sizes":["s"]},'
-        '"who":{"name":"Dr Ada"},"z":{"$pausepoint":"Set","value":["a","b","c"]}}'
+        '"order":{"$class":"Order","due":"2027-01-31T09:00:00+00:00","price":"1.50","sizes":["s"]},'
+        '"who":{"$class":"Customer","name":"Dr Ada"},"z":{"$pausepoint":"Set","value":["a","b","c"]}}'
     )
     with pytest.raises(TypeError, match=r"^arguments.then is a function.*`identity`"):
         fingerprint({"then": nested})
 
 
+def test_records_with_equal_fields_are_told_apart_by_their_class():
+    buy, sell = (make_dataclass(name, ["shares"])(5) for name in ("Buy", "Sell"))
+    assert fingerprint(buy) != fingerprint(sell)
+    assert decode(details_of({"trade": sell})) == {"trade": {"$class": "Sell", "shares": 5}}
+    # Another process may know a generic model only without its parameters.
+    assert fingerprint(RootModel[int](1)) == fingerprint(RootModel(1))
+
+
 def test_details_are_cut_field_by_field():
-    assert decode(details_of({"order": Order(Decimal(1))})) == {"order": {"price": "1", "due": None, "sizes": []}}
     first, second = (details_of({"mail": {"key": "k", "body": "é" * DETAILS_BYTES + end}}) for end in "ab")
     assert first != second
     assert decode(first)["mail"] == {"key": "k", "body": "é" * 2000 + "…"}

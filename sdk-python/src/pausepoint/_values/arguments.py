@@ -1,8 +1,8 @@
 """An operation's arguments, as the text that identifies it and as the details that an operator reads.
 
 Paused runs hold hashes of `fingerprint`, and idempotency keys are derived from them, so what `_plain` gives for a value
-that it accepts may never change. That is why it does not build on `encode`. It leaves out the names of classes and
-modules, so that renaming or moving a class does not change what an operation asks.
+that it accepts may never change. That is why it does not build on `encode`. It leaves out the names of modules, so
+that moving a class does not change what an operation asks.
 """
 
 import dataclasses
@@ -25,7 +25,7 @@ from uuid import UUID
 from pausepoint._limits import DETAILS_BYTES, NESTING
 from pausepoint._values.classes import name_of
 from pausepoint._values.encoding import encode_float
-from pausepoint._values.format import LARGEST_EXACT_INTEGER, TAG, class_marker, tagged, to_text, utf8_length
+from pausepoint._values.format import CLASS, LARGEST_EXACT_INTEGER, TAG, class_marker, tagged, to_text, utf8_length
 from pausepoint._values.instances import tuple_fields
 from pausepoint._values.models import is_model, is_url_class
 from pausepoint._values.paths import Refusal, Segment, kind_of
@@ -92,7 +92,7 @@ def _digest(content: bytes) -> str:
 
 
 def _plain(value: object, ancestors: list[int], segment: Segment | None = None) -> object:
-    """The value in the shared encoding, with no class markers, and with whatever has no order sorted."""
+    """The value in the shared encoding, with whatever has no order sorted. It decodes without any of our classes."""
     if value is None or type(value) in (str, bool):
         return value
     if (leaf := _leaf(value)) is not None:
@@ -151,9 +151,9 @@ def _container(value: object, ancestors: list[int]) -> object:
         if isinstance(value, list | tuple | deque | array | ValuesView):
             return [_plain(item, ancestors, index) for index, item in enumerate(value)]
         raise _unreadable(kind_of(value))
-    if not fields and not isinstance(value, dict | MappingProxyType):
-        # Only its class can tell `Approve()` from `Reject()`.
-        return f"{type(value).__name__}()"
+    if not isinstance(value, dict | MappingProxyType):
+        # Only its class can tell `Buy(shares=5)` from `Sell(shares=5)`. A generic model's parameters are left out.
+        fields = {CLASS: type(value).__name__.partition("[")[0], **fields}
     named = {name: item for name, item in fields.items() if type(name) is str}
     if len(named) == len(fields) and not class_marker(named):
         record = {name: _plain(item, ancestors, name) for name, item in named.items()}
@@ -171,7 +171,7 @@ def _fields_of(value: object) -> dict[object, object] | None:
     if isinstance(value, tuple) and (names := tuple_fields(type(value))) is not None:
         return dict(zip(names, value, strict=True))
     if isinstance(value, BaseException):
-        return {"name": type(value).__name__, "message": str(value)}
+        return {"message": str(value)}
     if isinstance(value, SimpleNamespace):
         return dict(vars(value).items())
     if isinstance(value, re.Pattern):
