@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from pausepoint import Budget, PausepointError, Retry, Worker, agent, call, current_effect, effect
 from support import async_wait_for
@@ -67,6 +67,40 @@ async def test_values_and_exceptions_are_the_same_in_a_replay(api, work, agent_n
     await api.async_until(run_id, "completed")
     assert seen == [(ORDER, Receipt(order=ORDER, signature=b"\0\xff"), "No tea", 0)] * 2
     assert performed == [ORDER, "restock"]
+
+
+class Price(BaseModel):
+    cents: int
+
+    @field_validator("cents")
+    @classmethod
+    def from_euros(cls, euros):
+        return euros * 100
+
+
+async def test_a_callers_input_is_validated_whatever_class_it_names_and_an_agents_is_not(api, work, agent_name):
+    seen = []
+
+    @agent(f"{agent_name}-child")
+    async def child(price: Price):
+        return price.cents
+
+    @agent(agent_name)
+    async def parent(price: Price, ctx):
+        seen.append(price.cents)
+        if (await ctx.receive()).body == "again":
+            return ctx.continue_with(price)
+        return await ctx.join(await ctx.spawn(child, price))
+
+    run_id = api.start(agent_name, {"$class": f"python:{__name__}:Price", "cents": "5"})
+    for count, message in [(1, None), (2, "again"), (4, "end")]:
+        worker = await work(parent, child)
+        await async_wait_for("the agent", lambda count=count: len(seen) >= count)
+        if message:
+            api.post(f"/runs/{run_id}/messages", {"body": message})
+            await api.async_until(run_id, "completed" if message == "end" else lambda _: len(seen) == 3)
+        await worker.stop()
+    assert (seen, api.run(run_id)["result"]) == ([500] * 4, 500)
 
 
 async def test_an_input_that_does_not_fit_fails_the_run_at_once(api, work, agent_name):

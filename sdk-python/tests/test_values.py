@@ -8,7 +8,7 @@ from enum import Enum, Flag
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, RootModel, field_val
 
 from pausepoint import PausepointError
 from pausepoint._limits import DETAILS_BYTES, NESTING
-from pausepoint._values import convert, decode, details_of, encode, fingerprint, from_json, to_json
+from pausepoint._values import convert, decode, details_of, encode, fingerprint, from_json, revalidate, to_json
 
 EXAMPLES = json.loads((Path(__file__).parents[2] / "sdk/src/protocol/codec/examples.json").read_text())
 DUE = datetime(2027, 1, 31, 9, tzinfo=timezone.utc)
@@ -213,6 +213,62 @@ def test_a_misfit_names_its_path_and_not_its_value(value, annotation, path):
         convert(value, annotation)
     assert "hunter2" not in str(raised.value)
     assert raised.value.__context__ is None
+
+
+class Appeal(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+    defined_later: "Approve"
+
+
+class Approve(BaseModel):
+    cents: int = Field(gt=0)
+    note: str = None
+    _is_checked: bool = False
+
+
+class Reject(Approve):
+    pass
+
+
+class Review(TypedDict):
+    verdicts: list[Approve]
+
+
+class Case(BaseModel):
+    verdicts: dict[str, Approve]
+    anything: object = None
+
+
+def named(cls, **fields):
+    return from_json({"$class": f"python:{__name__}:{cls.__name__}", **fields})
+
+
+def test_revalidating_keeps_classes_and_runs_none_that_the_annotation_lacks():
+    verdict, stranger = named(Reject, cents="5", **{"$private": {"_is_checked": True}}), named(Order, price="x")
+    case = revalidate(named(Case, verdicts={"a": verdict}, anything=stranger), Case)
+    assert case == Case(verdicts={"a": Reject(cents=5)}, anything=stranger)
+    for value in (Order(Decimal(1)), Point(1, 2.0), RootModel[list[int]]([1])):
+        assert revalidate(value, type(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("value", "annotation", "path"),
+    [
+        (named(Order, price="hunter2"), Order | None, "input.price"),
+        (named(Point, x="hunter2", y=1), Point, "input.x"),
+        ({"verdicts": [named(Reject, cents=-1)]}, Review, "input.verdicts[0].cents"),
+        ({"verdicts": {"a": named(Approve, cents=-1)}}, Case, "input.verdicts.a.cents"),
+        (named(Approve, **{"$unset": ["cents"]}), Approve, "input.cents"),
+        (named(Approve, cents=-1, **{"$unset": ["cents"]}), Approve, "input.cents"),
+        ({"defined_later": named(Approve, cents=-1)}, Appeal, "input.defined_later.cents"),
+        (SimpleNamespace(defined_later=named(Approve, cents=-1)), Appeal, "input"),
+        (named(Order, price=1), Approve, "input"),
+    ],
+)
+def test_naming_a_class_skips_no_validation(value, annotation, path):
+    with pytest.raises(PausepointError) as raised:
+        convert(revalidate(value, annotation), annotation)
+    assert str(raised.value).split()[0] == path
 
 
 def test_the_fingerprint_never_changes():

@@ -128,6 +128,7 @@ export const assignment = runRef
     trace: traceContext
       .optional()
       .describe("The parent of the execution's spans. Absent while the run is in no trace."),
+    parentRunId: z.string().optional().describe("The run that spawned it, and so wrote its input."),
     conversation: z.string().optional().describe("The run's label `conversation`."),
   })
   .meta({ id: "Assignment" });

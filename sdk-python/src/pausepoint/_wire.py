@@ -49,6 +49,7 @@ class Assignment(_From, total=False):
     epoch: int
     agent: str
     isDrill: bool
+    parentRunId: str
     step: int
     failures: int
     journal: list[Settled]

@@ -1235,6 +1235,8 @@ export interface Assignment {
   };
   /** The parent of the execution's spans. Absent while the run is in no trace. */
   trace?: TraceContext;
+  /** The run that spawned it, and so wrote its input. */
+  parentRunId?: string;
   /** The run's label `conversation`. */
   conversation?: string;
 }

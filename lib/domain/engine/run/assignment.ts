@@ -44,6 +44,7 @@ function assignmentOf(draft: RunDraft, journal: OperationRecord[]): Assignment {
     epoch: run.epoch,
     agent: run.agent,
     isDrill: run.isDrill,
+    parentRunId: run.parentId ?? undefined,
     trace: run.trace ?? undefined,
     conversation: run.labels.conversation,
     step: run.step,

@@ -102,7 +102,8 @@ class Execution:
         self._step_number = assignment["step"]
         try:
             state = start["input"] if "input" in start else migrate_input(agent, start["state"], start["version"])
-            given = open_input(agent, state)
+            is_from_outside = assignment["step"] == 0 and "parentRunId" not in assignment
+            given = open_input(agent, state, is_from_outside=is_from_outside)
         except Exception as error:
             if "input" in start:
                 return Failed(summary_of(error)).item(agent._retry, failures + 1)

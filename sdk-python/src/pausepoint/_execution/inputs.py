@@ -7,7 +7,7 @@ from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope
 from pausepoint._execution.tracking import in_scope
 from pausepoint._limits import STATE_BYTES
-from pausepoint._values import convert, decode, encode
+from pausepoint._values import convert, decode, encode, revalidate
 
 
 class _Loading:
@@ -28,9 +28,11 @@ def encode_input(given: object) -> str:
     return encode(given, path="input", max_bytes=STATE_BYTES)
 
 
-def open_input(agent: Agent, encoded: str) -> object:
+def open_input(agent: Agent, encoded: str, *, is_from_outside: bool = False) -> object:
+    """What an agent gave to `spawn` or `continue_with` has been validated once, and twice might change it."""
     with in_scope(_LOADING):
-        return convert(decode(encoded, path="input"), agent._input_type)
+        given = decode(encoded, path="input")
+        return convert(revalidate(given, agent._input_type) if is_from_outside else given, agent._input_type)
 
 
 def migrate_input(agent: Agent, encoded: str, stored_version: int) -> str:

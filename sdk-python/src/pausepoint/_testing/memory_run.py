@@ -13,6 +13,7 @@ class MemoryRun:
     def __init__(self, run_id: str, agent: str, given: str, messages: list[str], now: Callable[[], float]) -> None:
         self.id = run_id
         self.agent = agent
+        self.parent_id: str | None = None
         self.is_held = False
         self.ending: SentItem | None = None
         """The `done`, `blocked` or last `step_failed` item."""
@@ -41,7 +42,7 @@ class MemoryRun:
         journal, unknown, emitted = step.for_replay()
         self.is_held = False
         self._epoch += 1
-        return {
+        assignment: Assignment = {
             "runId": self.id,
             "epoch": self._epoch,
             "agent": self.agent,
@@ -53,6 +54,9 @@ class MemoryRun:
             "unknownEffects": unknown,
             "stream": {"emitted": emitted, "bytes": 0},
         }
+        if self.parent_id:
+            assignment["parentRunId"] = self.parent_id
+        return assignment
 
     def apply(self, item: SentItem) -> Answer:
         step = self.step
@@ -75,6 +79,7 @@ class MemoryRun:
             case "spawn":
                 child_id = step.id_for(item["key"])
                 self.children[child_id] = MemoryRun(child_id, item["agent"], item["input"], [], self._now)
+                self.children[child_id].parent_id = self.id
                 return step.settle(item["key"], "spawn", {"value": encode(child_id)})
             # A crash may rightly lose what an effect emits, because an effect that has happened is not run again.
             case "chunks" if "emitted" in item or item["key"] not in step.effects:

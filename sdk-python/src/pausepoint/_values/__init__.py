@@ -6,6 +6,7 @@ from pausepoint._values.conversion import convert
 from pausepoint._values.decoding import decode, from_json
 from pausepoint._values.encoding import encode, to_json
 from pausepoint._values.failures import decode_error, encode_error
+from pausepoint._values.revalidation import revalidate
 
 __all__ = [
     "causes",
@@ -18,5 +19,6 @@ __all__ = [
     "fingerprint",
     "from_json",
     "judge",
+    "revalidate",
     "to_json",
 ]

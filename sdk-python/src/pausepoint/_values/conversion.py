@@ -17,7 +17,7 @@ from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
 from pausepoint._values.format import untyped
-from pausepoint._values.instances import dataclass_fields, tuple_fields
+from pausepoint._values.instances import is_record_class, tuple_fields
 from pausepoint._values.models import is_model_class
 from pausepoint._values.paths import Refusal, Segment, kind_of
 from pausepoint._values.standard import parser_of
@@ -75,15 +75,22 @@ def _convert(value: object, annotation: object) -> object:
         return _collection(value, _COLLECTIONS[cls], arguments)
     if cls in _MAPPINGS:
         return _mapping(value, *(arguments if len(arguments) == 2 else (object, object)))
-    if issubclass(cls, dict) and hasattr(cls, "__required_keys__"):
+    if is_typed_dict(cls):
         return _typed_dict(value, cls)
     if cls in type(value).__mro__ and not (cls is int and isinstance(value, bool)):
         return value
+    return instance_from(value, cls)
+
+
+def instance_from(value: object, cls: type) -> object:
+    """Makes an instance in the class's own way, so its validators run. A misfit is raised as a Refusal."""
     if is_model_class(cls):
         return _model(value, cls)
-    if dataclass_fields(cls) is not None or tuple_fields(cls) is not None:
-        return _record(value, cls)
-    return _scalar(value, cls)
+    return _record(value, cls) if is_record_class(cls) else _scalar(value, cls)
+
+
+def is_typed_dict(cls: type) -> bool:
+    return issubclass(cls, dict) and hasattr(cls, "__required_keys__")
 
 
 def _one_of(value: object, options: tuple[object, ...]) -> object:
@@ -142,7 +149,7 @@ def _mapping(value: object, key_type: object, item_type: object) -> object:
 def _typed_dict(value: object, cls: type) -> object:
     if not isinstance(value, dict):
         raise _expected("a dict", value)
-    hints = _hints(cls)
+    hints = hints_of(cls)
     for name in sorted(getattr(cls, "__required_keys__", ())):
         # Under postponed annotations, the class counts a `NotRequired` key as required.
         if name not in value and "NotRequired[" not in str(cls.__annotations__[name]):
@@ -157,7 +164,7 @@ def _record(value: object, cls: type) -> object:
     if not isinstance(value, dict):
         raise _expected(f"a dict with the fields of {cls.__name__}", value)
     parameters = inspect.signature(cls).parameters
-    hints = _hints(cls)
+    hints = hints_of(cls)
     for name in value:
         # A misspelt field that was ignored would silently leave the default in force.
         if name not in parameters and name not in hints:
@@ -180,7 +187,8 @@ def _model(value: object, cls: type) -> object:
     # A model from another program arrives with the names of its fields, and not their aliases.
     options = {"by_name": True} if "by_name" in inspect.signature(validate).parameters else {}
     try:
-        return validate(value, **options)
+        # Reading attributes would let an object of any class carry in instances that have not been validated.
+        return validate(value, from_attributes=False, **options)
     except Exception as error:
         raise _refused_by(cls, error) from None
 
@@ -221,7 +229,7 @@ def _scalar(value: object, cls: type) -> object:
     raise _expected(f"of type {cls.__name__}", value)
 
 
-def _hints(cls: type) -> dict[str, object]:
+def hints_of(cls: type) -> dict[str, object]:
     """Each is resolved alone, so that a name that only type checkers know leaves just its own field unconverted."""
     hints: dict[str, object] = {}
     for base in reversed(cls.__mro__):

@@ -31,6 +31,10 @@ def dataclass_fields(cls: type) -> "tuple[dataclasses.Field[object], ...] | None
     return dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else None
 
 
+def is_record_class(cls: type) -> bool:
+    return dataclass_fields(cls) is not None or tuple_fields(cls) is not None
+
+
 def describe(value: object, can_store: Callable[[object], bool]) -> dict[str, object] | None:
     """The object that stands for the value, with its fields not yet encoded."""
     standard = describe_standard(value)
