@@ -177,6 +177,12 @@ def test_a_repeat_that_can_settle_itself_does(options, result, attempts, attache
     assert statuses(api, job.run_id) == ["failed"] * (attempts - 1) + ["succeeded"]
 
 
+def test_an_effect_whose_arguments_cannot_be_compared_is_refused(attached, outside, pay):
+    with attached(), pytest.raises(TypeError, match=r"pay's arguments.order is an object.*`identity`"):
+        pay(object())
+    assert outside.count("pay") == 0
+
+
 async def test_a_cancellation_drops_a_held_effect_and_spares_an_admitted_one(attached, api, outside, async_pay):
     answer = outside.stall("pay")
     async with attached() as job:
@@ -330,6 +336,24 @@ async def test_a_plain_with_does_not_wait_for_an_effect_that_needs_its_loop(atta
     assert statuses(api, job.run_id) == ["succeeded"]
     # An effect that is in no block waits for the end of that run, and then passes no gate.
     assert await async_pay() == "pay done"
+
+
+def test_leaving_does_not_wait_for_an_effect_whose_loop_has_stopped(attached, api, outside, async_pay, threads):
+    def leave_early():
+        with attached() as job:
+            paying = loop.create_task(async_pay())
+            loop.run_until_complete(outside.async_reached("pay"))
+        return job, paying
+
+    answer = outside.stall("pay")
+    with closing(asyncio.new_event_loop()) as loop:
+        try:
+            job, paying = threads.submit(leave_early).result(20)
+        finally:
+            answer()
+            loop.run_until_complete(asyncio.gather(*asyncio.all_tasks(loop)))
+    api.until(job.run_id, "completed")
+    assert (paying.result(), statuses(api, job.run_id)) == ("pay done", ["succeeded"])
 
 
 def test_calls_pass_no_gate_and_report_their_usage(attached, api, pay):

@@ -55,8 +55,8 @@ class Attachment:
 
     def __exit__(self, *_: object) -> None:
         block = self._leave()
-        # An effect on this thread's event loop could not end while the thread waits. Its run then ends a little later.
-        if block and not _has_effect_on_this_loop(block):
+        # If we do not wait, the run ends once that effect has.
+        if block and not _has_effect_that_cannot_end(block):
             run_blocking(BLOCKING.wait(block.run.closed))
 
     async def __aexit__(self, *_: object) -> None:
@@ -115,9 +115,10 @@ def _finish_runs() -> None:
             closed.wait(_EXIT_SECONDS)
 
 
-def _has_effect_on_this_loop(block: Block) -> bool:
-    try:
-        loop = asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return any(isinstance(caller, LoopCaller) and caller.loop is loop for caller in list(block.callers))
+def _has_effect_that_cannot_end(block: Block) -> bool:
+    """While this thread waits, neither its own event loop nor a stopped one would take an effect further."""
+    loops = [caller.loop for caller in list(block.callers) if isinstance(caller, LoopCaller)]
+    with suppress(RuntimeError):
+        if asyncio.get_running_loop() in loops:
+            return True
+    return not all(loop.is_running() for loop in loops)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pausepoint._execution.requests import Ended, Request
 from pausepoint._limits import DETAILS_BYTES
-from pausepoint._values import details_of, encode, encode_error, judge
+from pausepoint._values import details_of, encode, encode_error, fingerprint, judge
 from pausepoint._values.format import TAG
 from pausepoint._wire import present
 
@@ -18,6 +18,8 @@ SUPERSEDED: Report = {"outcome": "failed", "result": "A later attempt under the 
 
 
 def details(request: Request) -> object:
+    # Equal details mean a repeat, so arguments that cannot be shown must be refused, as a worker refuses them.
+    fingerprint(request.arguments, path=f"{request.name}'s arguments")
     return _plain(details_of(request.arguments))
 
 
