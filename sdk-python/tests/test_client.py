@@ -78,6 +78,8 @@ async def test_a_run_is_started_read_listed_and_killed(client, api, agent_name, 
     second = await client.start(agent_name, labels={"n": "1"})
     assert (await client.get(first.id)).input == given
     assert api.run(first.id)["input"]["due"]["$pausepoint"] == "Date"
+    unreadable = {"$class": "python:UUID"}
+    assert (await client.get(api.start(f"{agent_name}b", unreadable))).input == unreadable
     with pytest.raises(dataclasses.FrozenInstanceError):
         first.status = "paused"
 
@@ -177,6 +179,9 @@ async def test_a_stream_and_a_result_outlast_an_outage(client, api, network, age
         (lambda client: client.pause(), ValueError),
         (lambda client: client.pause(run_ids="one"), TypeError),
         (lambda client: client.start(len), TypeError),
+        (lambda client: next(client.runs(agent="")), ValueError),
+        (lambda client: next(client.runs(status=[])), ValueError),
+        (lambda client: next(client.runs(hold_id="")), ValueError),
         (lambda client: client.start("a", if_held="wait"), ValueError),
         (lambda client: client.start("a", idempotency_key="a b"), ValueError),
         (lambda client: client.get(".."), ValueError),
@@ -190,3 +195,9 @@ def test_misuse_sends_nothing(misuse, error, server, network):
     with Client(url=network.url, token=server.token) as client, pytest.raises(error):
         misuse(client)
     assert network.count("") == 0
+
+
+def test_a_bad_url_is_not_quoted_because_it_may_hold_a_password():
+    with pytest.raises(ValueError, match="http or https") as raised:
+        Client(url="postgres://me:hunter2@db.test", token="t")
+    assert "hunter2" not in str(raised.value)

@@ -98,7 +98,8 @@ def _checked_url(address: str) -> str:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host:
-        raise ValueError(f"url must be an http or https address, not {address!r}")
+        # The address is not quoted, because it may hold a password.
+        raise ValueError("`url` or PAUSEPOINT_URL must be an http or https address, such as http://127.0.0.1:3000")
     return str(url.copy_with(userinfo=b"", query=None, fragment=None)).rstrip("/")
 
 

@@ -4,16 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pausepoint._errors import PausepointError
 from pausepoint._fields import Fields
 from pausepoint._values import from_json
 
 HoldState = Literal["pausing", "paused", "in_doubt", "blocked", "released"]
-
-_WHY_WITHHELD = {
-    "secret": "this token's role may not open it",
-    "erased": "an admin has erased it",
-    "unreadable": "its stored bytes are damaged",
-}
 
 
 @dataclass(frozen=True)
@@ -131,15 +126,13 @@ def read_item(item: Fields) -> StreamItem:
     )
 
 
-def why_withheld(payload: object) -> str | None:
-    """The server sends a marker in place of a payload that it will not or cannot show."""
-    return _WHY_WITHHELD.get(str(payload.get("$pausepoint"))) if isinstance(payload, dict) else None
-
-
 def _payload(answer: Fields, name: str) -> object:
-    # A withheld payload is given as its marker, because the rest of the answer is still useful.
+    """One that is withheld or does not fit its class is given as it came, since the rest of the answer is useful."""
     payload = answer.raw.get(name)
-    return payload if why_withheld(payload) else from_json(payload)
+    try:
+        return from_json(payload)
+    except PausepointError:
+        return payload
 
 
 def _error_of(answer: Fields) -> str | None:

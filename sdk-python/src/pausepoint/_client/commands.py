@@ -67,6 +67,8 @@ class Commands:
             "topLevel": top_level or None,
             "limit": _PAGE_SIZE,
         }
+        if empty := [name for name, value in filters.items() if value == ""]:
+            raise ValueError(f"The filter {empty[0]} is empty, and the server would list every run")
         cursor = None
         while True:
             page = Fields(await self._api.request("GET", "/runs", query={**filters, "cursor": cursor}))

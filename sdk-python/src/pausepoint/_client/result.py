@@ -2,17 +2,25 @@
 
 import math
 
-from pausepoint._client.answers import read_summary, why_withheld
+from pausepoint._client.answers import read_summary
 from pausepoint._client.api import Api, segment
 from pausepoint._errors import PausepointError
 from pausepoint._fields import Fields
 from pausepoint._server import is_transient
 from pausepoint._time import backoff, now
 from pausepoint._values import from_json
+from pausepoint._values.format import TAG
 
 # Even a timeout of 0 gets one look at the run, so a request has this long at least.
 _LEAST_REQUEST_SECONDS = 1
 _MOST_REQUEST_SECONDS = 15
+
+# The server sends one of these markers in place of a payload that it will not or cannot show.
+_WHY_WITHHELD = {
+    "secret": "this token's role may not open it",
+    "erased": "an admin has erased it",
+    "unreadable": "its stored bytes are damaged",
+}
 
 
 class _ResultTimeoutError(PausepointError, TimeoutError):
@@ -54,6 +62,6 @@ async def await_result(api: Api, run_id: str, timeout: float | None) -> object:
 
 
 def _decoded(run_id: str, result: object) -> object:
-    if why := why_withheld(result):
+    if isinstance(result, dict) and (why := _WHY_WITHHELD.get(str(result.get(TAG)))):
         raise PausepointError("result_withheld", f"Run {run_id} completed, but its result is withheld: {why}")
     return from_json(result)
