@@ -72,6 +72,18 @@ def test_http_errors_keep_their_response_and_no_credential():
         assert (back.response.json(), back.request.url.path) == ({"why": "busy"}, "/pay")
 
 
+def test_a_credential_that_an_error_repeats_is_not_stored():
+    request = httpx.Request("POST", "http://bank.test/pay?key=hunter2", headers={"x-api-key": "sk-hunter2\n"})
+    refusal = {"error": {"message": "sk-hunter2 is no key"}, "urls": [str(request.url)]}
+    response = httpx.Response(401, request=request, json=refusal)
+    for error in (
+        caused(RuntimeError(), httpx.LocalProtocolError("Illegal header value b'sk-hunter2\\n'", request=request)),
+        openai.AuthenticationError(str(refusal), response=response, body=refusal),
+    ):
+        assert "hunter2" not in encode_error(error)
+    assert decode_error(encode_error(error)).response.json()["error"] == {"message": "*** is no key"}
+
+
 def test_the_error_of_urllib_works_without_its_file():
     stored = encode_error(HTTPError(str(REQUEST.url), 404, "Not Found", {}, None))
     back = decode_error(stored)

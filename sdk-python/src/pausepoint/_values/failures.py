@@ -12,7 +12,7 @@ from pausepoint._values.classes import ClassFinder
 from pausepoint._values.decoding import decode
 from pausepoint._values.encoding import can_encode, encode
 from pausepoint._values.exceptions import attributes_of, lineage_of, make_error, make_foreign_error, set_attributes
-from pausepoint._values.http_parts import build_http, describe_http, url_credentials
+from pausepoint._values.http_parts import build_http, credentials_of, describe_http
 from pausepoint._values.validation_errors import build_validation_error, describe_validation_error
 
 _PART_BYTES = 64 * 1024
@@ -40,7 +40,7 @@ class _Writer:
     def __init__(self, error: BaseException) -> None:
         errors = causes(error)
         self._unsent = never_connected(errors)
-        self._credentials = url_credentials(errors)
+        self._credentials = credentials_of(errors)
         self._errors_left = _MOST_ERRORS - 1
         self._room = VALUE_BYTES // 2
         """Once it is used up, errors keep only their classes and the start of their messages."""
@@ -67,10 +67,10 @@ class _Writer:
             if name == "__notes__" and isinstance(value, list):
                 value = [note for note in value if not str(note).startswith(_STACK_NOTE)]
             if (part := describe_http(value)) is not None:
-                http[name] = part
-            elif self._fits(value := self._without_credentials(value)):
+                http[name] = self._without_credentials(part)
+            elif self._fits(value):
                 is_reserved = name in _SHARED_KEYS or name in _KEYS_FOR_SERVER or name.startswith(("$", "_"))
-                (attributes if is_reserved else stored)[name] = value
+                (attributes if is_reserved else stored)[name] = self._without_credentials(value)
         parts = {
             "classes": lineage_of(error),
             "args": [self._argument(each) for each in (error.args[:1] if members else error.args)],
@@ -97,15 +97,21 @@ class _Writer:
     def _argument(self, value: object) -> object:
         if isinstance(value, BaseException):
             return self._text(message_of(value))
-        if self._fits(value := self._without_credentials(value)):
-            return value
+        if self._fits(value):
+            return self._without_credentials(value)
         # An unknown object's `repr` might show a credential.
         return self._text(value) if isinstance(value, str) else f"<{type(value).__name__}>"
 
     def _without_credentials(self, value: object) -> object:
+        """The value must be one that can be encoded, so that the walk through it ends."""
+        if type(value) is dict:
+            return {key: self._without_credentials(item) for key, item in value.items()}
+        if type(value) is list:
+            return [self._without_credentials(item) for item in value]
         if isinstance(value, str):
-            for credential in self._credentials:
-                value = value.replace(credential, "")
+            for credential, replacement in self._credentials.items():
+                if credential in value:
+                    value = value.replace(credential, replacement)
         return value
 
     def _text(self, text: str) -> str:

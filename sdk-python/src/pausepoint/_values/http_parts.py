@@ -5,7 +5,7 @@ headers that code reads to decide on a retry.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -17,6 +17,13 @@ _LIBRARIES = ("httpx", "httpx2", "requests")
 _KEPT_HEADER = re.compile(
     r"content-type|date|retry-after.*|x-should-retry|.*request-?id|.*rate-?limit.*", re.IGNORECASE
 )
+_CREDENTIAL_HEADER = re.compile(
+    r"authorization|cookie|secret|password|(api|access|subscription|functions)[-_]?key"
+    r"|(api|auth|access|private|refresh|security|session)[-_]?token",
+    re.IGNORECASE,
+)
+_SHORTEST_CREDENTIAL = 8
+"""A shorter value is a placeholder such as "none", and masking it would damage ordinary words."""
 _BODY_BYTES = 32 * 1024
 
 
@@ -65,15 +72,30 @@ def build_http(stored: object) -> object:
     return response
 
 
-def url_credentials(errors: Iterable[BaseException]) -> list[str]:
-    """The parts of these errors' URLs that may be credentials. Clients quote whole URLs in their messages."""
-    parts = set()
+def credentials_of(errors: Iterable[BaseException]) -> dict[str, str]:
+    """What may be a credential in these errors' requests, longest first, and what to store in its place.
+
+    Clients quote whole URLs and bad headers in their messages, and a server may repeat a key that it refuses.
+    """
+    found: dict[str, str] = {}
     for error in errors:
         for holder in (error, *(attribute_of(error, name) for name in ("request", "response", "request_info"))):
             with suppress(ValueError):
                 url = urlsplit(str(attribute_of(holder, "url")))
-                parts |= {f"?{url.query}", f"{url.netloc.rpartition('@')[0]}@"}
-    return sorted(parts - {"?", "@"}, key=len, reverse=True)
+                found |= dict.fromkeys({f"?{url.query}", f"{url.netloc.rpartition('@')[0]}@"} - {"?", "@"}, "")
+            with suppress(Exception):
+                found |= dict.fromkeys(_header_credentials(attribute_of(holder, "headers")), "***")
+    return {text: found[text] for text in sorted(found, key=len, reverse=True)}
+
+
+def _header_credentials(headers: object) -> list[str]:
+    values = (
+        [value for name, value in headers.items() if _CREDENTIAL_HEADER.search(name)]
+        if isinstance(headers, Mapping)
+        else []
+    )
+    # The split takes "Bearer KEY" and a list of cookies apart.
+    return [part for value in values for part in re.split(r"[\s;,]+", value) if len(part) >= _SHORTEST_CREDENTIAL]
 
 
 def _request_class(library: str) -> str:
