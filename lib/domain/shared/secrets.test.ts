@@ -9,6 +9,10 @@ test("a secret field is masked at any depth, and nothing else is", () => {
 
 test.each([
   ["a Map's entry", new Map([["card", "4242"]])],
+  [
+    "an entry whose key is a Python enum",
+    new Map([[{ $class: "python:a:Key", $member: "CARD", value: "card" }, "4242"]]),
+  ],
   ["an object in a Set", new Set([{ card: "4242" }])],
   ["an object that has the encoding's own key", { $pausepoint: "mine", card: "4242" }],
   ["a field called value, in such an object", { $pausepoint: "mine", value: "4242" }],
