@@ -1,6 +1,5 @@
 """Follows a run's stream to its end, across broken connections."""
 
-import json
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
@@ -9,6 +8,7 @@ import httpx
 from pausepoint._client.answers import StreamItem, read_item
 from pausepoint._client.api import Api
 from pausepoint._errors import PausepointError
+from pausepoint._events import EventReader
 from pausepoint._fields import Fields
 from pausepoint._server import is_transient
 from pausepoint._time import backoff
@@ -65,18 +65,10 @@ async def _connect(api: Api, path: str, offset: int) -> httpx.Response:
 
 
 async def _items(api: Api, response: httpx.Response) -> AsyncGenerator[StreamItem, None]:
-    """The items that arrive whole before the connection ends, for whatever reason.
-
-    The server writes each item on one line. httpx's own `iter_lines` would also break a line at characters such as
-    U+2028, which a chunk may hold.
-    """
-    unfinished = bytearray()
+    """The items that arrive whole before the connection ends, for whatever reason."""
+    events = EventReader()
     with suppress(httpx.RequestError):
         async with aclosing(api.transport.pieces(response)) as pieces:
             async for piece in pieces:
-                *ends, rest = piece.split(b"\n")
-                for end in ends:
-                    line, unfinished = unfinished + end, bytearray()
-                    if line.startswith(b"data:") and (data := line[5:].strip()):
-                        yield read_item(Fields(json.loads(data)))
-                unfinished += rest
+                for event in events.feed(piece):
+                    yield read_item(Fields(event))

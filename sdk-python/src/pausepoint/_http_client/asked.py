@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import httpx
 
+from pausepoint._credentials import without_credentials
 from pausepoint._execution.keys import hash_of
-from pausepoint._http_client.credentials import without_credentials
 from pausepoint._limits import KEY_LENGTH
 
 Identity = Callable[[str, str, str], object]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from pausepoint._credentials import credentials_in
 from pausepoint._values.ambiguity import attribute_of
 from pausepoint._values.classes import loaded
 from pausepoint._values.format import untyped
@@ -17,13 +18,6 @@ _LIBRARIES = ("httpx", "httpx2", "requests")
 _KEPT_HEADER = re.compile(
     r"content-type|date|retry-after.*|x-should-retry|.*request-?id|.*rate-?limit.*", re.IGNORECASE
 )
-_CREDENTIAL_HEADER = re.compile(
-    r"authorization|cookie|secret|password|(api|access|subscription|functions)[-_]?key"
-    r"|(api|auth|access|private|refresh|security|session)[-_]?token",
-    re.IGNORECASE,
-)
-_SHORTEST_CREDENTIAL = 8
-"""A shorter value is a placeholder such as "none", and masking it would damage ordinary words."""
 _BODY_BYTES = 32 * 1024
 
 
@@ -80,22 +74,13 @@ def credentials_of(errors: Iterable[BaseException]) -> dict[str, str]:
     found: dict[str, str] = {}
     for error in errors:
         for holder in (error, *(attribute_of(error, name) for name in ("request", "response", "request_info"))):
-            with suppress(ValueError):
-                url = urlsplit(str(attribute_of(holder, "url")))
-                found |= dict.fromkeys({f"?{url.query}", f"{url.netloc.rpartition('@')[0]}@"} - {"?", "@"}, "")
+            address, headers = str(attribute_of(holder, "url")), attribute_of(holder, "headers")
             with suppress(Exception):
-                found |= dict.fromkeys(_header_credentials(attribute_of(holder, "headers")), "***")
+                url = urlsplit(address)
+                found |= dict.fromkeys({f"?{url.query}", f"{url.netloc.rpartition('@')[0]}@"} - {"?", "@"}, "")
+                pairs = headers.items() if isinstance(headers, Mapping) else ()
+                found |= dict.fromkeys(credentials_in(address, pairs), "***")
     return {text: found[text] for text in sorted(found, key=len, reverse=True)}
-
-
-def _header_credentials(headers: object) -> list[str]:
-    values = (
-        [value for name, value in headers.items() if _CREDENTIAL_HEADER.search(name)]
-        if isinstance(headers, Mapping)
-        else []
-    )
-    # The split takes "Bearer KEY" and a list of cookies apart.
-    return [part for value in values for part in re.split(r"[\s;,]+", value) if len(part) >= _SHORTEST_CREDENTIAL]
 
 
 def _request_class(library: str) -> str:

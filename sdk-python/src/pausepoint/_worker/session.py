@@ -1,14 +1,13 @@
 """Keeps a worker registered, with one stream open and its heartbeats going. It runs on the background thread."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator
-from typing import Protocol
+from typing import Protocol, cast
 from urllib.parse import quote
 
 import httpx
 
 from pausepoint._errors import PausepointError
+from pausepoint._events import EventReader
 from pausepoint._server import is_transient
 from pausepoint._time import backoff, now
 from pausepoint._wire import StreamMessage
@@ -99,9 +98,10 @@ class Session:
             await asyncio.wait([self._reading])
 
     async def _read(self, response: httpx.Response) -> None:
+        events = EventReader()
         try:
-            async for messages in _messages_in(response):
-                self._listener.handle(messages)
+            async for piece in response.aiter_bytes():
+                self._listener.handle(cast(list[StreamMessage], events.feed(piece)))
         except httpx.RequestError:
             # However the stream ends, the worker connects again, and reports it if that fails.
             return
@@ -111,11 +111,3 @@ class Session:
             await asyncio.sleep(self._heartbeat_seconds)
             # One that hangs must not delay the next.
             self._background.start(self.heartbeat())
-
-
-async def _messages_in(response: httpx.Response) -> AsyncIterator[list[StreamMessage]]:
-    """Splits the bytes itself, because `aiter_lines` also splits at characters that JSON may hold, like U+2028."""
-    unfinished = b""
-    async for piece in response.aiter_bytes():
-        *lines, unfinished = (unfinished + piece).split(b"\n")
-        yield [json.loads(line[5:]) for line in lines if line.startswith(b"data:") and line[5:].strip()]
