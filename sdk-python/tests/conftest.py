@@ -6,6 +6,7 @@ import pytest
 
 from pausepoint import Worker
 from support import Api, Outside, start_server
+from support.bad_network import BadNetwork
 from support.offline import stay_offline
 from support.skips import NoneSkippedTwice
 
@@ -35,6 +36,12 @@ def api(server):
 def agent_name():
     """No other test's worker takes the runs of an agent with this name, or with one that begins with it."""
     return f"a{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def network(server):
+    with closing(BadNetwork(server.url)) as started:
+        yield started
 
 
 @pytest.fixture

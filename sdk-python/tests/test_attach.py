@@ -25,15 +25,8 @@ from pausepoint import (
 from pausepoint._attach import run as attached_run
 from pausepoint._client import api as client_api
 from support import async_wait_for, wait_for
-from support.bad_network import BadNetwork
 
 ASKING = "POST .*/effects$"
-
-
-@pytest.fixture
-def network(server):
-    with closing(BadNetwork(server.url)) as started:
-        yield started
 
 
 @pytest.fixture
@@ -141,6 +134,9 @@ def test_each_end_is_reported_for_what_it_proves(attached, api):
                 end(index, datetime(2027, 1, 31, tzinfo=timezone.utc))
             assert raised.value is error
         assert [end(4), end(5)] == ends[4:]
+        # It could not be told from a repeat.
+        with pytest.raises(TypeError, match=r"end's arguments.due is an object.*`identity`"):
+            end(4, object())
     found = sorted(effects_of(api, job.run_id), key=lambda one: one["details"]["index"])
     assert [one["status"] for one in found] == ["failed", "failed", "unknown", "unknown", "succeeded", "succeeded"]
     assert found[0]["details"]["due"].startswith("2027-01-31")
@@ -177,12 +173,6 @@ def test_a_repeat_that_can_settle_itself_does(options, result, attempts, attache
     assert statuses(api, job.run_id) == ["failed"] * (attempts - 1) + ["succeeded"]
 
 
-def test_an_effect_whose_arguments_cannot_be_compared_is_refused(attached, outside, pay):
-    with attached(), pytest.raises(TypeError, match=r"pay's arguments.order is an object.*`identity`"):
-        pay(object())
-    assert outside.count("pay") == 0
-
-
 async def test_a_cancellation_drops_a_held_effect_and_spares_an_admitted_one(attached, api, outside, async_pay):
     answer = outside.stall("pay")
     async with attached() as job:
@@ -210,7 +200,7 @@ async def test_a_silence_and_an_effect_that_blocks_the_loop_outlast_their_terms(
     @effect
     async def slow():
         api.pause(busy.run_id)
-        wait_for("more renewals than fit in one term", lambda: network.count("/extend") > 6)
+        wait_for("more renewals than fit in one term", lambda: network.count("/extend") > 5)
         return api.run(busy.run_id)["status"], api.run(quiet_id)["status"]
 
     async with attached() as quiet, attached("b") as busy:

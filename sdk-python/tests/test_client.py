@@ -1,7 +1,6 @@
 import asyncio
 import dataclasses
 import inspect
-from contextlib import closing
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from types import SimpleNamespace
@@ -13,7 +12,6 @@ from pausepoint._client import api as client_api
 from pausepoint._client import commands
 from pausepoint._errors import mark_of
 from support import async_wait_for
-from support.bad_network import BadNetwork
 
 
 class InThreads:
@@ -35,12 +33,6 @@ class InThreads:
         return iterate
 
 
-@pytest.fixture
-def network(server):
-    with closing(BadNetwork(server.url)) as started:
-        yield started
-
-
 @pytest.fixture(params=["Client", "AsyncClient"])
 async def client(request, server, network):
     if request.param == "Client":
@@ -49,6 +41,10 @@ async def client(request, server, network):
     else:
         async with AsyncClient(url=network.url, token=server.token) as opened:
             yield opened
+
+
+# The two clients differ only in how they send, read and sleep, so a test of what a command means needs just one.
+one_client = pytest.mark.parametrize("client", ["Client"], indirect=True)
 
 
 @pytest.fixture
@@ -71,6 +67,7 @@ def test_both_clients_have_the_same_methods():
     assert blocking == awaited
 
 
+@one_client
 async def test_a_run_is_started_read_listed_and_killed(client, api, agent_name, monkeypatch):
     monkeypatch.setattr(commands, "_PAGE_SIZE", 1)
     given = {"due": datetime(2027, 1, 31, tzinfo=timezone.utc), "sum": Decimal("1.10"), "raw": b"\x00\xff"}
@@ -98,6 +95,7 @@ async def test_a_run_is_started_read_listed_and_killed(client, api, agent_name, 
     assert [run.id async for run in client.runs(agent=agent_name, status=["killed", "failed"])] == [first.id]
 
 
+@one_client
 async def test_a_hold_is_placed_and_released(client, api, agent_name):
     first, second = api.start(agent_name), api.start(agent_name)
     hold = await client.pause(agent=agent_name, reason="The bank is down")
@@ -117,6 +115,7 @@ async def test_a_hold_is_placed_and_released(client, api, agent_name):
     assert (await client.request("post", f"/holds/{narrow.id}/release", {}))["releasedAt"]
 
 
+@one_client
 async def test_a_stop_in_doubt_is_not_called_paused(client, api, agent_name):
     run_id = api.post("/sessions", {"agent": agent_name, "key": "k"})["id"]
     effect_id = api.post(f"/sessions/{run_id}/effects", {"key": "k", "name": "pay"})["effectId"]
@@ -130,6 +129,7 @@ async def test_a_stop_in_doubt_is_not_called_paused(client, api, agent_name):
     assert [(doubt.kind, doubt.run_id) for doubt in run.doubts] == [("unknown_effect", run_id)]
 
 
+@one_client
 async def test_a_command_whose_answer_is_lost_is_carried_out_once(client, api, network, agent_name, hasty):
     network.lose_answer("POST .*/runs$")
     run = await client.start(agent_name)
