@@ -176,7 +176,7 @@ def test_the_time_in_the_arguments_of_a_call():
 
     code, message = failure_of(stamped)
     assert code == "keys_differ"
-    assert 'the call "look ' in message
+    assert 'it asked for "look" with other arguments' in message
 
 
 def test_an_effect_whose_arguments_change_in_a_replay():

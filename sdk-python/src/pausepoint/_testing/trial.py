@@ -2,8 +2,10 @@
 
 import json
 import pprint
+from collections import Counter
 from dataclasses import dataclass
 
+from pausepoint._execution.keys import name_in
 from pausepoint._testing.memory_run import MemoryRun
 from pausepoint._testing.memory_step import MemoryEffect, asked_by
 from pausepoint._testing.simulation import Simulation
@@ -84,11 +86,13 @@ class Trial:
         return None
 
     def changed_key(self, first: "Trial", second: "Trial") -> Finding | None:
-        """A call whose key changes blocks nothing. The only sign is a step with more keys than it had undisturbed."""
+        """A call whose key changes blocks nothing. The only sign is more sets of arguments under its name."""
         for step, keys in self._keys.items():
-            if all(step in trial._keys and len(trial._keys[step]) < len(keys) for trial in (first, second)):
-                what = "it asked for something that it had not asked for before"
-                return _differs("keys_differ", what, first._keys[step], keys)
+            undisturbed = [_variants(trial._keys.get(step, [])) for trial in (first, second)]
+            for name, count in _variants(keys).items():
+                if all(0 < variants[name] < count for variants in undisturbed):
+                    what = f'it asked for "{name}" with other arguments than before'
+                    return _differs("keys_differ", what, first._keys[step], keys)
         return None
 
     def changed_chunks(self, first: "Trial", second: "Trial") -> Finding | None:
@@ -107,6 +111,11 @@ class Trial:
             else:
                 lacking.append(_seen(agent, effect))
         return lacking
+
+
+def _variants(keys: list[str]) -> Counter[str]:
+    """How many different sets of arguments each name has."""
+    return Counter(name for name, _ in {(name_in(key), key.rpartition("#")[0]) for key in keys})
 
 
 def _seen(agent: str, effect: MemoryEffect) -> SeenEffect:
