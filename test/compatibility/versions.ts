@@ -39,11 +39,19 @@ export const recordedSdk = (version: string) => join(versionsFolder, version, "s
 
 export const recordedServer = (version: string) => join(versionsFolder, version, "server.tgz");
 
+/** A version's Python SDK, with the conformance suite's worker as it was written for that SDK. 0.1.0 has none. */
+export const recordedPython = (version: string) => join(versionsFolder, version, "python.tgz");
+
+/** Gives a new folder that holds the archive's files. */
+export function unpack(archive: string): string {
+  const folder = folderInCheckout();
+  execFileSync("tar", ["-xzf", archive, "-C", folder]);
+  return folder;
+}
+
 /** Unpacks a version's own server, without its dashboard, and gives its command. It uses the checkout's dependencies. */
 export function commandOf(version: string): string {
-  const folder = folderInCheckout();
-  execFileSync("tar", ["-xzf", recordedServer(version), "-C", folder]);
-  return join(folder, "dist/server/main.js");
+  return join(unpack(recordedServer(version)), "dist/server/main.js");
 }
 
 /** Copies ./program into a new project that has this packed SDK installed, and gives the project's folder. */

@@ -30,8 +30,10 @@ function getWithToken({ url, token }: Server, path: string): Promise<Response> {
 async function readOtherRoutes(server: Server): Promise<Record<string, Shape>> {
   const routes: Record<string, Shape> = {};
   const needsNoToken = ["/healthz", "/readyz"];
-  for (const path of [...needsNoToken, "/metrics", "/api/v1/sdk.tgz"]) {
+  const packages = ["/api/v1/sdk.tgz", "/api/v1/python-sdk.tar.gz", "/api/v1/attach.tgz"];
+  for (const path of [...needsNoToken, "/metrics", ...packages]) {
     const response = await (needsNoToken.includes(path) ? fetch(server.url + path) : getWithToken(server, path));
+    if (!response.ok) throw new Error(`GET ${path} gave ${response.status}.`);
     const type = response.headers.get("content-type")?.split(";")[0];
     const text = await response.text();
     const body = type === "application/json" ? shapeOfExample(JSON.parse(text)) : {};

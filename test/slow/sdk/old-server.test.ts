@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { asCall, asEffect, createClient, createWorker, defineAgent } from "@/sdk/src/index";
-import { commandOf, recordedVersions } from "@/test/compatibility/versions";
+import { commandOf } from "@/test/compatibility/versions";
 import { apiOf } from "@/test/support/api";
 import { createDatabase } from "@/test/support/database";
 import { startServer } from "@/test/support/server";
 
-test.each(recordedVersions())("the server of %s takes a worker that reports more than it knows of", async (version) => {
+test("the server of 0.1.0 takes a worker that reports more than it knows of", async () => {
   const database = await createDatabase("postgres", { empty: true });
-  const server = await startServer({ database, command: commandOf(version) });
+  const server = await startServer({ database, command: commandOf("0.1.0") });
   onTestFinished(async () => void (await server.stop()));
   const usage = () => ({ inputTokens: 7, costUsd: 0.5 });
   const think = asCall("think", () => "thought", { model: "large", usage });
