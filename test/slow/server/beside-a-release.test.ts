@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { commandOf, recordedVersions } from "@/test/compatibility/versions";
-import { startFixtureWorker } from "@/test/fixtures/workers";
+import { startFixtureWorker } from "@/test/fixtures/workers.test-support";
 import { apiOf } from "@/test/support/api";
 import { createDatabase } from "@/test/support/database";
 import { startOutside } from "@/test/support/outside";
