@@ -8,6 +8,7 @@ from pausepoint import Worker
 from support import Api, Outside, start_server
 from support.bad_network import BadNetwork
 from support.offline import stay_offline
+from support.site import Site
 from support.skips import NoneSkippedTwice
 
 stay_offline()
@@ -47,6 +48,12 @@ def network(server):
 @pytest.fixture
 def outside():
     with closing(Outside()) as started:
+        yield started
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as started:
         yield started
 
 

@@ -1,20 +1,15 @@
 """Runs the examples of the client's page and of `attach` as they are written, against a real worker."""
 
 import asyncio
-import re
 from decimal import Decimal
 
 import pytest
 
 from pausepoint import AsyncClient, PausepointError, Retry, Worker, agent
-from support.server import CHECKOUT
+from support.docs import examples_of
 
 # Some ways of reading lines break at these two characters.
 WORDS = ["Tides\u2028rise", "and\x85fall"]
-
-
-def examples_of(page):
-    return re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs" / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture

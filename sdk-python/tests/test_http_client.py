@@ -6,7 +6,6 @@ import json
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import httpx
 import pytest
@@ -14,16 +13,9 @@ import pytest
 from pausepoint import PausepointError, Retry, Usage, agent, attach, call, effect, pausable_http_client
 from pausepoint._http_client.usage import UsageReader
 from support import async_wait_for, wait_for
-from support.site import Site
 
 EVENTS = {"content-type": "text/event-stream"}
 KEY = "sk-live-0123456789"
-
-
-@pytest.fixture
-def site():
-    with closing(Site()) as started:
-        yield started
 
 
 @pytest.fixture
@@ -348,6 +340,28 @@ async def test_a_retry_sends_again_the_request_whose_refusal_ended_the_function(
 
     run_id = await start(ask, retry=Retry(attempts=2, backoff=0.01, ask_again=False))
     assert (await api.async_until(run_id, "completed"))["result"] == ["1", "3"]
+
+
+async def test_a_replay_waits_through_a_back_off_without_changing_a_race(site, http, replayed, monkeypatch):
+    monkeypatch.setattr("pausepoint._execution.replay._TICK_SECONDS", 0.005)
+    ended = []
+
+    def answer(visit):
+        if visit.body == b"slow":
+            wait_for("the retry's end", lambda: ended)
+        visit.send("body", 429 if [each.body for each in site.visits].count(b"retried") == 1 and not ended else 200)
+
+    async def ask(body):
+        while (await http.post(site.url, content=body)).is_error:
+            await asyncio.sleep(0.2)
+        ended.append(body)
+
+    async def race(_):
+        await asyncio.gather(ask("retried"), ask("slow"))
+        return ended[-2:]
+
+    site.answer = answer
+    assert (await replayed(race))[0] == ["retried", "slow"]
 
 
 async def test_it_only_sends_outside_a_run_and_inside_an_operation(api, server, start, site, http, plain_http):

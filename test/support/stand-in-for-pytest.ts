@@ -13,11 +13,7 @@ function ask(question, transcript) {
 }
 
 const model = await startStandInModel({
-  async reply(transcript) {
-    const reply = await ask("reply", transcript);
-    if (!reply) throw new Error("The script has no reply");
-    return reply;
-  },
+  reply: (transcript) => ask("reply", transcript),
   async beforeEnd(transcript, hungUp) {
     if (!(await ask("stalls", transcript))) return;
     if (!hungUp.aborted) await new Promise((resolve) => hungUp.addEventListener("abort", resolve));

@@ -18,8 +18,9 @@ def langgraph_loop(kit, *, how, has_async_tool):
         http_async_client=kit.http(httpx.AsyncClient),
     ).bind_tools(tools)
 
-    async def think(state):
-        return {"messages": [await model.ainvoke(state["messages"])]}
+    async def think(state, config):
+        # Before Python 3.11, LangGraph streams a model only if it is given the config.
+        return {"messages": [await model.ainvoke(state["messages"], config)]}
 
     def plain_think(state):
         return {"messages": [model.invoke(state["messages"])]}

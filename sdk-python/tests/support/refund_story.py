@@ -24,8 +24,6 @@ class RefundStory:
         self.url = url
         self.first_calls = []
         """The model asks for these before the refunds."""
-        self.failures = 0
-        """So many requests get a status of 500."""
         self.stall_at = None
         """The number, from 1, of the request whose reply does not end."""
         self.has_stalled = self.has_hung_up = False
@@ -36,8 +34,6 @@ class RefundStory:
 
     def reply(self, transcript):
         self.requests.append(transcript)
-        if len(self.requests) <= self.failures:
-            return None
         called = [part["tool"] for part in transcript if part["type"] == "call"]
         if self.first_calls and not called:
             return {"calls": self.first_calls}
@@ -103,14 +99,17 @@ class Kit:
         return self.effect(async_refund if is_async else refund)
 
 
-def agent_of(name, converse, on_result=lambda result: result):
+def agent_of(name, converse, on_result=lambda result: result, on_chunk=lambda chunk: None):
     """`converse(emit)` is plain or async."""
 
+    def emit_of(ctx):
+        return lambda chunk: (ctx.emit(chunk), on_chunk(chunk))
+
     async def run(input, ctx):
-        return on_result(await converse(ctx.emit))
+        return on_result(await converse(emit_of(ctx)))
 
     def plain_run(input, ctx):
-        return on_result(converse(ctx.emit))
+        return on_result(converse(emit_of(ctx)))
 
     return agent(name)(run if inspect.iscoroutinefunction(converse) else plain_run)
 

@@ -11,7 +11,7 @@ from .server import CHECKOUT
 def start_stand_in():
     """Runs the scripted model of examples/frameworks/stand-in, which speaks the providers' formats.
 
-    Its `script` has three methods, each of which takes a transcript: `reply`, which gives None for a status of 500;
+    Its `script` has three methods, each of which takes a transcript: `reply`;
     `stalls`, which says whether the reply's end is held back until the client hangs up; and `hung_up`.
     """
     command = ["node", "--import", "tsx", "test/support/stand-in-for-pytest.ts"]
