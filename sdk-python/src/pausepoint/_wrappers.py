@@ -5,6 +5,7 @@ import functools
 import inspect
 import uuid
 from collections.abc import Callable, Coroutine
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import ParamSpec, TypeVar, cast, overload
 
@@ -13,6 +14,7 @@ from pausepoint._errors import PausepointError
 from pausepoint._execution.callers import BLOCKING, Caller, LoopCaller, run_blocking
 from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope, current_scope
+from pausepoint._execution.tracking import counted_in
 from pausepoint._functions import Function, Variadic, checked_function, is_async
 
 _Parameters = ParamSpec("_Parameters")
@@ -160,7 +162,8 @@ class _Wrapper:
         def blocking(*args: object, **kwargs: object) -> object:
             scope = self._owning_scope()
             if scope is None:
-                return self._function(*args, **kwargs)
+                with self._only_calling():
+                    return self._function(*args, **kwargs)
             return run_blocking(self._ask(scope, args, kwargs, BLOCKING))
 
         return functools.wraps(self._function)(awaited if self._is_async else blocking)
@@ -168,8 +171,12 @@ class _Wrapper:
     async def _use(self, args: tuple[object, ...], kwargs: dict[str, object], caller: Caller) -> object:
         scope = self._owning_scope()
         if scope is None:
-            return await caller.perform(lambda: self._function(*args, **kwargs))
+            with self._only_calling():
+                return await caller.perform(lambda: self._function(*args, **kwargs))
         return await self._ask(scope, args, kwargs, caller)
+
+    def _only_calling(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def _owning_scope(self) -> Scope | None:
         """None if the function is only to be called."""
@@ -212,6 +219,10 @@ class _EffectWrapper(_Wrapper):
         if self._reconcile and self._is_async and not is_async(self._reconcile):
             self._reconcile = cast(Variadic, functools.partial(asyncio.to_thread, self._reconcile))
         return self
+
+    def _only_calling(self) -> AbstractContextManager[None]:
+        """It may outlive the effect around it, as when another in the same `gather` raises."""
+        return counted_in(current_scope())
 
     def _owning_scope(self) -> Scope | None:
         scope = current_scope()

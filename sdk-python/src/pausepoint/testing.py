@@ -10,7 +10,7 @@ from typing import cast
 from pausepoint._agent import Agent
 from pausepoint._execution.callers import LoopCaller
 from pausepoint._execution.http_hooks import watch_requests
-from pausepoint._execution.tracking import follow_tasks, follow_threads
+from pausepoint._execution.tracking import follow_threads
 from pausepoint._execution.untracked import checked_hosts
 from pausepoint._testing.simulation import Plan, Scenario, Simulation
 from pausepoint._testing.trial import Finding, SeenEffect, Trial
@@ -124,7 +124,6 @@ async def check_resume_async(
 
     follow_threads()
     watch_requests()
-    follow_tasks(asyncio.get_running_loop())
     with contextlib.closing(Background()) as background:
         return await _compare_trials(run_trial)
 

@@ -1,9 +1,13 @@
 import asyncio
+import contextlib
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from pausepoint._execution.changes import Changes
+
+_WHY = "Pausepoint is stopping the run"
+_RECHECK_SECONDS = 0.1
 
 
 class Branches:
@@ -40,13 +44,44 @@ class Branches:
             self.threads -= 1
             self._changes.notify()
 
+    @contextlib.contextmanager
+    def counted(self) -> Iterator[None]:
+        """Makes a stop wait for a stretch of code, in a task or thread that may be none of the branches."""
+        self.thread_began()
+        try:
+            yield
+        finally:
+            self.thread_ended()
+
     def cancel(self, tasks: Iterable["asyncio.Future[object]"]) -> None:
         """Cancels each at most once, because a second time would interrupt its `finally`. Call it on the loop."""
         with self._lock:
             for task in self.tasks.intersection(tasks) - self._cancelled:
                 self._cancelled.add(task)
-                if not _is_being_cancelled(task):
-                    task.cancel("Pausepoint is stopping the run")
+                if not _closes_a_generator(task):
+                    task.cancel(_WHY)
+
+    def cancel_later(self) -> Callable[[], None]:
+        """Gives a function that cancels the present tasks, except those that the agent has cancelled by then."""
+        with self._lock:
+            # A count above 0 proves nothing, since it stays there in a task that has survived a cancellation.
+            counts = {task: _cancellations(task) for task in self.tasks}
+
+        def cancel_unless_cancelled(task: "asyncio.Future[object]") -> None:
+            if _cancellations(task) <= counts[task]:
+                task.cancel(_WHY)
+            elif not task.done():
+                # A time-out takes its cancellation back, and the task then goes on.
+                task.get_loop().call_later(_RECHECK_SECONDS, cancel_unless_cancelled, task)
+
+        def cancel() -> None:
+            with self._lock:
+                for task in self.tasks.intersection(counts) - self._cancelled:
+                    self._cancelled.add(task)
+                    if not _closes_a_generator(task):
+                        cancel_unless_cancelled(task)
+
+        return cancel
 
     def _task_ended(self, task: "asyncio.Future[object]") -> None:
         with self._lock:
@@ -55,7 +90,12 @@ class Branches:
             self._changes.notify()
 
 
-def _is_being_cancelled(task: "asyncio.Future[object]") -> bool:
+def _cancellations(task: "asyncio.Future[object]") -> int:
     if sys.version_info >= (3, 11):
-        return isinstance(task, asyncio.Task) and task.cancelling() > 0
-    return False
+        return task.cancelling() if isinstance(task, asyncio.Task) else 0
+    return 0
+
+
+def _closes_a_generator(task: "asyncio.Future[object]") -> bool:
+    """The loop starts such a task to run the `finally` of an async generator that was left unfinished."""
+    return isinstance(task, asyncio.Task) and type(task.get_coro()).__name__ == "async_generator_athrow"

@@ -65,6 +65,7 @@ class Calls:
             return None
         call = RunningCall(operation, label, abort, now())
         self.running.add(call)
+        self._operations.work_began(operation)
         operation.is_under_way = True
         replaying = self._operations.replay.has_required_left or None
         self._env.send(present(type="call_started", key=operation.key, label=label, replaying=replaying), ignore)
@@ -85,6 +86,7 @@ class Calls:
         """Takes the lock itself."""
         with self._env.lock:
             self.running.discard(call)
+            self._operations.work_ended(call.operation)
             if not call.has_ended:
                 self.aborted += 1
                 self.aborted_ms += ms_since(call.started_at)

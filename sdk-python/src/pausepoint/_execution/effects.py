@@ -69,12 +69,14 @@ class Effects:
     def _begin(self, operation: Operation) -> Operation:
         if operation.is_new:
             self.in_flight += 1
+            self._operations.work_began(operation)
             self._asked.add(operation)
         return operation
 
     def _finish(self, operation: Operation) -> None:
         with self._env.lock:
             self.in_flight -= 1
+            self._operations.work_ended(operation)
             if operation.outcome is not None:
                 self._asked.discard(operation)
             self._env.changes.notify()

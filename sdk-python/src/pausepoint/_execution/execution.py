@@ -168,11 +168,11 @@ class Execution:
         """Waits until none of the agent's code is running. A thread cannot be cancelled, so that may take long."""
         branches = self._branches
         while True:
-            branches.cancel(branches.tasks)
             await self._changes.until(
                 lambda: self.stop.revoked or (not branches.is_cancelling and (branches.tasks or self._is_quiet()))
             )
             with self._worker.lock:
+                branches.cancel(branches.tasks)
                 if self.stop.revoked or self._is_quiet():
                     return
 

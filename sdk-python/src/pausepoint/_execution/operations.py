@@ -52,6 +52,7 @@ class Operations:
         self._unknown_keys = {effect["key"]: effect["idempotencyKey"] for effect in journal.unknown}
         self._failures: list[tuple[object, str]] = []
         self._unanswered = 0
+        self._working: Counter[Caller] = Counter()
         self._refusals: Counter[object] = Counter()
 
     def ask(self, kind: Kind, name: str, hashed: str, caller: Caller) -> Operation:
@@ -161,8 +162,18 @@ class Operations:
         """A stop has been requested. Threads hear of it at once, because the loop may be blocked until they end."""
         self.replay.freeze()
         self.previews.lose()
-        for operation in [each for each in self.replay.pending if each.caller is BLOCKING]:
-            self._reject(operation)
+        self._tell_threads()
+
+    def work_began(self, operation: Operation) -> None:
+        """A call or an effect is being carried out. `work_ended` must follow."""
+        self._working[operation.caller] += 1
+
+    def work_ended(self, operation: Operation) -> None:
+        self._working[operation.caller] -= 1
+        if not self._working[operation.caller]:
+            del self._working[operation.caller]
+            if self._env.stop.is_requested and self._is_told_at_once(operation.caller):
+                self._tell_threads()
 
     def close(self) -> None:
         self.is_closed = True
@@ -182,9 +193,17 @@ class Operations:
             self._reject(operation)
             return operation
         operation.is_new = operation.outcome is None
-        if self.is_closed or (self._env.stop.is_requested and operation.caller is BLOCKING):
+        if self.is_closed or (self._env.stop.is_requested and self._is_told_at_once(operation.caller)):
             self._reject(operation)
         return operation
+
+    def _is_told_at_once(self, caller: Caller) -> bool:
+        """A thread's own loop is told only once its calls and effects have ended, since closing it cancels those."""
+        return caller is BLOCKING or (caller is not self._env.loop and caller not in self._working)
+
+    def _tell_threads(self) -> None:
+        for operation in [each for each in self.replay.off_loop if self._is_told_at_once(each.caller)]:
+            self._reject(operation)
 
     def _settled(self, operation: Operation, outcome: Outcome) -> None:
         operation.outcome = outcome

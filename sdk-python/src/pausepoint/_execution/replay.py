@@ -43,7 +43,7 @@ class Replay:
     def __init__(self, env: Env, journal: Journal, deliver: Callable[[Operation], None]) -> None:
         self.pending: set[Operation] = set()
         """The operations that the function is waiting for."""
-        self._off_loop: set[Operation] = set()
+        self.off_loop: set[Operation] = set()
         """Those of them that threads wait for. The loop may be blocked until they end, so they must not wait for it."""
         self._env = env
         self._deliver = deliver
@@ -75,7 +75,7 @@ class Replay:
         """Gives the operation its outcome if the journal has one. Call `advance` once it is ready to be delivered."""
         self.pending.add(operation)
         if operation.caller is not self._env.loop:
-            self._off_loop.add(operation)
+            self.off_loop.add(operation)
         position = self._positions.get(operation.key)
         if position is not None:
             operation.outcome = self._journal[position]["outcome"]
@@ -97,7 +97,7 @@ class Replay:
     def forget(self, operation: Operation) -> None:
         """The function no longer waits for it."""
         self.pending.discard(operation)
-        self._off_loop.discard(operation)
+        self.off_loop.discard(operation)
 
     def push(self, operation: Operation) -> None:
         """A new operation has ended."""
@@ -168,7 +168,7 @@ class Replay:
         return len(self.pending) > 1 or len(self._env.branches) > 1 or is_on_own_loop
 
     def _leave_gap(self) -> None:
-        is_on_loop = not self._off_loop
+        is_on_loop = not self.off_loop
         if self._gap and (is_on_loop or not self._gap.is_on_loop):
             return
         gap = self._gap = _Gap(is_on_loop)
@@ -188,7 +188,7 @@ class Replay:
         """Starts to count, if results or new effects are held up by an operation that has not been asked for."""
         if not (self._asked or self._live or self._waiting):
             return
-        if self._cancel_tick and not (self._is_tick_on_loop and self._off_loop):
+        if self._cancel_tick and not (self._is_tick_on_loop and self.off_loop):
             return
         unasked = self._journal[self._head : self._first_asked()]
         if any(entry["key"] in self._after_backoff for entry in unasked):
@@ -209,7 +209,7 @@ class Replay:
                 if self._cancel_tick is cancel:
                     self._tick(left - 1)
 
-        self._is_tick_on_loop = not self._off_loop
+        self._is_tick_on_loop = not self.off_loop
         cancel = self._env.after(_TICK_SECONDS, (lambda: self._env.loop.post(tick)) if self._is_tick_on_loop else tick)
         self._cancel_tick = cancel
 

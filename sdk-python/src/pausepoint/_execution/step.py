@@ -19,6 +19,7 @@ from pausepoint._execution.promise import Promise
 from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope, attempt
 from pausepoint._execution.step_end import Continued, Failed, StepEnd, returned, summary_of
+from pausepoint._execution.tracking import follow_tasks
 from pausepoint._execution.waits import Waits
 from pausepoint._limits import JOURNAL_BYTES, JOURNAL_OPERATIONS
 from pausepoint._values import causes
@@ -69,6 +70,8 @@ class Step:
 
     def _start(self, function: Callable[[], object]) -> None:
         env = self.env
+        # The program may have set another task factory since the worker started.
+        follow_tasks(env.loop.loop)
         if env.agent._is_async:
             task = asyncio.Task[object](self._call_function(function, env.loop))
             self.operations.root = task
@@ -144,24 +147,25 @@ class Step:
         root = operations.root
         with env.lock:
             operations.close()
-            tasks = list(env.branches.tasks)
+            cancel_the_rest = env.branches.cancel_later()
             if isinstance(root, asyncio.Task):
                 operations.told.add(root)
                 env.branches.cancel([root])
         # The function cancels most of its tasks itself, and they must not be cancelled twice. Python 3.10 cannot say
         # which those are, so there all are cancelled in the same turn, which counts as once.
-        if len(tasks) > 1 and sys.version_info >= (3, 11):
+        if len(env.branches.tasks) > 1 and sys.version_info >= (3, 11):
             reacted = Promise[None]()
             env.loop.after_reaction(lambda: reacted.resolve(None))
             await env.loop.wait(reacted)
         with env.lock:
-            env.branches.cancel(tasks)
+            cancel_the_rest()
             operations.reject_pending()
 
     def _conclude(self) -> StepEnd | None:
         operations, end = self.operations, self._end
         operations.close()
-        if isinstance(end, Failed) or end is None:
+        # While tasks are cleaning up, one that has not been cancelled may be doing part of that for them.
+        if (isinstance(end, Failed) or end is None) and not self.env.branches.is_cancelling:
             self.env.branches.cancel(self.env.branches.tasks)
         operations.reject_pending()
         if self.env.stop.blocked:

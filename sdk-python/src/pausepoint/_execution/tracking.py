@@ -8,14 +8,18 @@ that is in no run.
 import asyncio
 import contextlib
 import functools
+import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextvars import Context
 from typing import cast
+from weakref import WeakSet
 
 from pausepoint._execution.scope import SCOPE, Scope
 from pausepoint._functions import Variadic
+
+_task_factories: WeakSet[object] = WeakSet()
 
 
 @contextlib.contextmanager
@@ -27,37 +31,48 @@ def in_scope(scope: Scope | None) -> Iterator[None]:
         SCOPE.reset(token)
 
 
+def counted_in(scope: Scope | None) -> contextlib.AbstractContextManager[None]:
+    return scope.branches.counted() if scope and scope.branches is not None else contextlib.nullcontext()
+
+
 @functools.cache
 def follow_threads() -> None:
     """The wrappers stay for the life of the process, because another library may have wrapped them in its turn."""
     wrap(threading.Thread, "start", _following_start)
     wrap(ThreadPoolExecutor, "submit", _following_submit)
     wrap(ProcessPoolExecutor, "submit", _following_submit)
+    wrap(Future, "add_done_callback", _following_callback)
 
 
 def follow_tasks(loop: asyncio.AbstractEventLoop) -> None:
     previous = loop.get_task_factory()
-    if not isinstance(previous, _TaskFactory):
-        cast(Variadic, loop.set_task_factory)(_TaskFactory(cast(Variadic | None, previous)))
+    if previous in _task_factories:
+        return
+    factory: object
+    if sys.version_info >= (3, 12) and previous is asyncio.eager_task_factory:
+        # anyio, and so httpx, fails under an eager factory unless it can tell that asyncio has made it.
+        factory = cast(Variadic, asyncio.create_eager_task_factory)(_following_tasks(cast(Variadic, asyncio.Task)))
+    else:
+        factory = _following_tasks(cast(Variadic, previous or _new_task))
+    _task_factories.add(factory)
+    cast(Variadic, loop.set_task_factory)(factory)
 
 
-class _TaskFactory:
-    def __init__(self, previous: Variadic | None) -> None:
-        self._previous = previous
+def _new_task(loop: asyncio.AbstractEventLoop, work: object, **options: object) -> object:
+    return cast(Variadic, asyncio.Task)(work, loop=loop, **options)
 
-    def __call__(
-        self, loop: asyncio.AbstractEventLoop, work: Coroutine[object, None, object], **options: object
-    ) -> object:
+
+def _following_tasks(original: Variadic) -> Variadic:
+    def create(*args: object, **options: object) -> object:
         context = options.get("context")
         scope = context.get(SCOPE) if isinstance(context, Context) else SCOPE.get()
-        if self._previous:
-            task = self._previous(loop, work, **options)
-        else:
-            task = cast(Variadic, asyncio.Task)(work, loop=loop, **options)
+        task = original(*args, **options)
         # A task that starts inside an operation may be a shared client's, such as a pool's, and is left alone.
         if scope and scope.branches is not None and not scope.inside:
             scope.branches.add_task(cast("asyncio.Future[object]", task))
         return task
+
+    return create
 
 
 def wrap(owner: type, name: str, wrapper: Callable[[Variadic], object]) -> None:
@@ -111,12 +126,26 @@ def _following_submit(original: Variadic) -> object:
         with in_scope(None):
             work = run_in_scope if _shares_memory(pool) else function
             future = cast("Future[object]", original(pool, work, *args, **kwargs))
-        if (branches := scope.branches) is not None:
-            branches.thread_began()
-            future.add_done_callback(lambda _: branches.thread_ended())
+            if (branches := scope.branches) is not None:
+                branches.thread_began()
+                future.add_done_callback(lambda _: branches.thread_ended())
         return future
 
     return submit
+
+
+def _following_callback(original: Variadic) -> object:
+    def add_done_callback(future: "Future[object]", fn: Variadic) -> None:
+        scope = SCOPE.get()
+
+        def run_in_scope(done: "Future[object]") -> None:
+            # A pool survives a callback's Exception, but a cancellation would end its thread.
+            with in_scope(scope), counted_in(scope), contextlib.suppress(asyncio.CancelledError):
+                fn(done)
+
+        original(future, fn if scope is None else run_in_scope)
+
+    return add_done_callback
 
 
 def _shares_memory(pool: Executor) -> bool:

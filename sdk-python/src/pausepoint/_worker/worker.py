@@ -13,7 +13,7 @@ from pausepoint._execution.callers import LoopCaller
 from pausepoint._execution.env import WorkerEnv
 from pausepoint._execution.http_hooks import watch_requests
 from pausepoint._execution.scope import SCOPE
-from pausepoint._execution.tracking import follow_tasks, follow_threads
+from pausepoint._execution.tracking import follow_threads
 from pausepoint._execution.untracked import checked_hosts
 from pausepoint._server import Server
 from pausepoint._time import Duration, seconds_of
@@ -75,7 +75,6 @@ class Worker:
             raise PausepointError("stopped", "A worker can start only once. Create another.")
         loop = LoopCaller.current()
         follow_threads()
-        follow_tasks(loop.loop)
         watch_requests()
         context = contextvars.copy_context()
         context.run(SCOPE.set, None)
