@@ -1,27 +1,13 @@
 """Loads a run's stored input, which the protocol calls its state. This runs the agent's code, so hold no lock."""
 
 from pausepoint._agent import Agent
-from pausepoint._errors import PausepointError
-from pausepoint._execution.callers import Caller
-from pausepoint._execution.requests import EffectRequest, Request
-from pausepoint._execution.scope import Scope
+from pausepoint._execution.scope import NoGate, Scope
 from pausepoint._execution.tracking import in_scope
 from pausepoint._limits import STATE_BYTES
 from pausepoint._values import convert, decode, encode, revalidate
 
-
-class _Loading:
-    """A dry resume loads an input too, so nothing here may change the world."""
-
-    async def call(self, request: Request, caller: Caller) -> object:
-        return await caller.perform(request.perform)
-
-    async def effect(self, request: EffectRequest, caller: Caller) -> object:
-        message = f'The effect "{request.name}" was used while an input was being loaded, and would pass no gate'
-        raise PausepointError("nested_operation", message)
-
-
-_LOADING = Scope(_Loading())
+_LOADING = Scope(NoGate("while an input was being loaded"))
+"""A dry resume loads an input too, so nothing there may change the world."""
 
 
 def encode_input(given: object) -> str:

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol
 
+from pausepoint._errors import PausepointError
 from pausepoint._execution.branches import Branches
 from pausepoint._execution.callers import Caller
 from pausepoint._execution.requests import EffectRequest, Ended, Request
@@ -17,6 +18,20 @@ class Owner(Protocol):
     async def call(self, request: Request, caller: Caller) -> object: ...
 
     async def effect(self, request: EffectRequest, caller: Caller) -> object: ...
+
+
+@dataclass(frozen=True)
+class NoGate:
+    """Owns code that cannot reach the gate. Its calls are only called, and its effects are refused."""
+
+    where: str
+
+    async def call(self, request: Request, caller: Caller) -> object:
+        return await caller.perform(request.perform)
+
+    async def effect(self, request: EffectRequest, caller: Caller) -> object:
+        message = f'The effect "{request.name}" was used {self.where}, and would pass no gate'
+        raise PausepointError("nested_operation", message)
 
 
 @dataclass

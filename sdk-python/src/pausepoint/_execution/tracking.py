@@ -8,6 +8,7 @@ that is in no run.
 import asyncio
 import contextlib
 import functools
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from contextvars import Context
 from typing import cast
 from weakref import WeakSet
 
-from pausepoint._execution.scope import SCOPE, Scope
+from pausepoint._execution.scope import SCOPE, NoGate, Scope
 from pausepoint._functions import Variadic
 
 _task_factories: WeakSet[object] = WeakSet()
@@ -42,6 +43,8 @@ def follow_threads() -> None:
     wrap(ThreadPoolExecutor, "submit", _following_submit)
     wrap(ProcessPoolExecutor, "submit", _following_submit)
     wrap(Future, "add_done_callback", _following_callback)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: SCOPE.set(_in_child_process(SCOPE.get())))
 
 
 def follow_tasks(loop: asyncio.AbstractEventLoop) -> None:
@@ -118,13 +121,14 @@ def _following_submit(original: Variadic) -> object:
         if scope is None:
             return original(pool, function, *args, **kwargs)
 
-        def run_in_scope(*args: object, **kwargs: object) -> object:
-            with in_scope(scope):
-                return function(*args, **kwargs)
-
+        if _shares_memory(pool):
+            work: Variadic = functools.partial(_run_in, scope, function)
+        elif isinstance(pool, ProcessPoolExecutor) and scope.branches is not None:
+            work = functools.partial(_run_in, _in_child_process(scope), function)
+        else:
+            work = function
         # The pool's own threads outlive this piece of work, and belong to no run.
         with in_scope(None):
-            work = run_in_scope if _shares_memory(pool) else function
             future = cast("Future[object]", original(pool, work, *args, **kwargs))
             if (branches := scope.branches) is not None:
                 branches.thread_began()
@@ -132,6 +136,18 @@ def _following_submit(original: Variadic) -> object:
         return future
 
     return submit
+
+
+def _run_in(scope: Scope | None, function: Variadic, /, *args: object, **kwargs: object) -> object:
+    with in_scope(scope):
+        return function(*args, **kwargs)
+
+
+def _in_child_process(scope: Scope | None) -> Scope | None:
+    """The worker's connection is not there, so an operation would wait for ever. An effect keeps its key there."""
+    if scope is None or scope.branches is None:
+        return scope
+    return Scope(NoGate("in a child process"), inside=scope.inside)
 
 
 def _following_callback(original: Variadic) -> object:

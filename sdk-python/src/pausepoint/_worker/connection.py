@@ -46,21 +46,26 @@ class Connection:
         self._executions = Executions(env, context, lambda: background.post(self._session.reconnect))
         self._dry_resumes = DryResumes(background, self._transport, env.agents)
         self._has_connected = False
+        self._telling_server: asyncio.Task[object] | None = None
 
     async def open(self) -> None:
         await self._session.open()
         self._background.start(self._park_idle_runs())
 
-    async def close(self, timeout: float) -> None:
-        """Drains the runs, hands them back and leaves."""
-        deadline = now() + timeout - min(_LEAVE_SECONDS, timeout / 4)
+    def stop_accepting(self) -> None:
+        """Begins to drain. Heartbeats now tell the server to assign no runs, and any on their way are handed back."""
         with self._background.lock:
             self.is_accepting = False
             self._hand_over()
-        if self._has_connected:
-            # The heartbeat tells the server to assign no more runs. Those already on their way are handed back too.
-            told = self._background.start(self._session.heartbeat())
-            await asyncio.wait([told], timeout=min(_LEAVE_SECONDS, timeout / 4))
+        if self._has_connected and not self._telling_server:
+            self._telling_server = self._background.start(self._session.heartbeat())
+
+    async def close(self, timeout: float) -> None:
+        """Drains the runs, hands them back and leaves."""
+        deadline = now() + timeout - min(_LEAVE_SECONDS, timeout / 4)
+        self.stop_accepting()
+        if self._telling_server:
+            await asyncio.wait([self._telling_server], timeout=min(_LEAVE_SECONDS, timeout / 4))
             await _until(lambda: not len(self._executions), deadline)
             await _until(lambda: not self._outbox.notes.is_sending, min(deadline, now() + _LEAVE_SECONDS))
         await self._background.cancel_tasks()

@@ -1,5 +1,5 @@
-import asyncio
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -9,27 +9,30 @@ from collections.abc import Callable, Iterator
 def on_termination(stop: Callable[[], None]) -> Iterator[None]:
     """Has the first SIGTERM or SIGINT call `stop`, unless the program handles that signal itself.
 
-    A second signal does what it would have done, so that a person can still end a process whose drain is slow.
+    `stop` interrupts the main thread, wherever that is, so it must take no lock. A second signal ends the process, so
+    that a person need not wait for a slow drain. KeyboardInterrupt would not, because Python then waits for threads.
     """
-    loop = asyncio.get_running_loop()
+    pid = os.getpid()
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [number for number in (signal.SIGTERM, signal.SIGINT) if is_main and _is_default(number)]
     previous = {number: signal.getsignal(number) for number in numbers}
 
-    def restore() -> None:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-    def handle(*_: object) -> None:
-        restore()
-        loop.call_soon_threadsafe(stop)
+    def handle(received: int, _: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        # A forked child inherits this handler, but has no worker to stop.
+        if os.getpid() == pid:
+            stop()
+        else:
+            signal.raise_signal(received)
 
     for number in numbers:
         signal.signal(number, handle)
     try:
         yield
     finally:
-        restore()
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def _is_default(number: signal.Signals) -> bool:

@@ -65,7 +65,16 @@ class Worker:
 
     async def run(self) -> None:
         """Works until SIGTERM, SIGINT, `stop` or a cancellation, and then drains its runs and hands them back."""
-        with on_termination(self._stop_is_wanted.set):
+        loop = asyncio.get_running_loop()
+
+        def begin_to_stop() -> None:
+            loop.call_soon_threadsafe(self._stop_is_wanted.set)
+            # An agent that uses plain operations may not let go of the loop until it has been told to stop.
+            if self._started:
+                background, connection = self._started
+                background.post(connection.stop_accepting)
+
+        with on_termination(begin_to_stop):
             async with self:
                 await self._stop_is_wanted.wait()
 
