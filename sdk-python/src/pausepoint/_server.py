@@ -40,7 +40,7 @@ class Server:
     def async_client(self) -> httpx.AsyncClient:
         return httpx.AsyncClient(base_url=self._base_url, headers=self._headers, limits=_POOL, timeout=_SILENCE_SECONDS)
 
-    def unreachable(self, cause: httpx.RequestError) -> PausepointError:
+    def unreachable(self, cause: Exception) -> PausepointError:
         why = str(cause) or type(cause).__name__
         message = f"Cannot reach Pausepoint at {self.url} ({why}). Check the URL, and that it is running."
         return PausepointError("unreachable", message)

@@ -202,7 +202,10 @@ class _Wrapper:
 
     def _arguments(self, args: tuple[object, ...], kwargs: dict[str, object]) -> object:
         """By name, so that it does not matter how they were passed, and so that `secrets` can find them."""
-        named = self._signature.bind(*args, **kwargs).arguments if self._signature else {"args": args, **kwargs}
+        try:
+            named = self._signature.bind(*args, **kwargs).arguments if self._signature else {"args": args, **kwargs}
+        except TypeError as error:
+            raise TypeError(f"{self._name}: {error}") from None
         if self._identity:
             return self._identity(*args, **kwargs)
         if next(iter(named), None) in ("self", "cls"):

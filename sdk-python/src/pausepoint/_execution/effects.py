@@ -14,7 +14,7 @@ from pausepoint._execution.promise import Promise
 from pausepoint._execution.requests import EffectRequest, Ended, Happened, display_text
 from pausepoint._execution.scope import Inside, Scope, attempt
 from pausepoint._time import ms_since, now
-from pausepoint._values import details_of, encode, judge
+from pausepoint._values import details_of, encode, judge, message_of
 from pausepoint._wire import Answer, Item, present
 
 _NOT_ASKED: Answer = {"type": "held"}
@@ -189,12 +189,12 @@ def _has_expired(admission: Answer) -> bool:
 
 def _verdict_of(ended: Ended) -> dict[str, object]:
     if ended.error is not None:
-        return {"error": display_text(str(ended.error) or type(ended.error).__name__)}
+        return {"error": display_text(message_of(ended.error) or type(ended.error).__name__)}
     if ended.value is False:
         return {"happened": False}
     if not isinstance(ended.value, Happened):
         return {"error": f"reconcile must return Happened(result) or False, and not a {type(ended.value).__name__}"}
     try:
         return {"happened": True, "result": encode(ended.value.result, path="result")}
-    except PausepointError as error:
-        return {"error": display_text(error)}
+    except Exception as error:
+        return {"error": display_text(message_of(error))}

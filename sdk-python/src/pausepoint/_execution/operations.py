@@ -64,6 +64,9 @@ class Operations:
             self._env.warn("work_while_unwinding", f'ask for the {kind} "{name}"')
         elif not self.is_closed or stop.is_requested:
             return self._open(Operation(kind, self._keys.next(name, hashed), caller))
+        elif kind in ("effect", "spawn") and not self._refusals[_branch_of(caller)]:
+            why = "the function had ended. Await a task or a thread before the function returns"
+            _log.warning('Run %s: the %s "%s" was not carried out, because %s', self._env.run_id, kind, name, why)
         refused = Operation(kind, name, caller)
         refused.delivered.resolve(False)
         return refused

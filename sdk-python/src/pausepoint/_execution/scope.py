@@ -1,5 +1,6 @@
 """Tells a wrapped function which run it is in."""
 
+import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -77,17 +78,12 @@ async def attempt(scope: Scope, function: Callable[[], object], caller: Caller) 
     except GeneratorExit:
         # The garbage collector is closing it, in some other context.
         raise
-    except KeyboardInterrupt:
-        _leave(scope)
-        SCOPE.reset(token)
-        raise
     except BaseException as error:
         ended = Ended(error=error)
-    _leave(scope)
-    SCOPE.reset(token)
-    return ended
-
-
-def _leave(scope: Scope) -> None:
     if scope.inside:
         scope.inside.has_ended = True
+    SCOPE.reset(token)
+    # Ctrl-C reaches only the main thread. Elsewhere the agent has raised this itself.
+    if isinstance(ended.error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
+        raise ended.error
+    return ended

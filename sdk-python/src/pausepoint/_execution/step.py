@@ -90,10 +90,13 @@ class Step:
         name = f"pausepoint {env.agent.name}"
         thread = threading.Thread(target=contextvars.copy_context().run, args=[run_in_thread], name=name, daemon=False)
         self.operations.root = thread
-        # The thread must be counted before it can end.
-        with env.lock:
+        env.branches.thread_began()
+        try:
             thread.start()
-            env.branches.thread_began()
+        except RuntimeError as error:
+            # The system has no thread to spare. A retry waits, where giving the run up would bring it straight back.
+            self._function_ended(self._failure(error))
+            env.branches.thread_ended()
 
     async def _call_function(self, function: Callable[[], object], caller: Caller) -> None:
         ended = await attempt(self._scope, function, caller)

@@ -1,6 +1,6 @@
 """Python's values and errors in the stored encoding, which docs/encoding.md describes."""
 
-from pausepoint._values.ambiguity import causes, judge
+from pausepoint._values.ambiguity import causes, judge, message_of
 from pausepoint._values.arguments import details_of, fingerprint
 from pausepoint._values.conversion import convert
 from pausepoint._values.decoding import decode, from_json
@@ -19,6 +19,7 @@ __all__ = [
     "fingerprint",
     "from_json",
     "judge",
+    "message_of",
     "revalidate",
     "to_json",
 ]

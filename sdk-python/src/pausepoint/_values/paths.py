@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from types import CoroutineType
 
 from pausepoint._errors import PausepointError
 
@@ -39,6 +40,8 @@ def too_deep(limit: int) -> Refusal:
 
 def kind_of(value: object) -> str:
     """Such as "a socket"."""
+    if isinstance(value, CoroutineType):
+        return "a coroutine (is an `await` missing?)"
     name = "class" if isinstance(value, type) else type(value).__name__
     return f"an {name}" if re.match(r"[AEIOaeio]", name) else f"a {name}"
 

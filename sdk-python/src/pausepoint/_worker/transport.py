@@ -34,7 +34,7 @@ def is_refusal_of_body(error: PausepointError) -> bool:
 
 
 class Transport:
-    """A worker's requests. Each failure is a PausepointError."""
+    """A worker's requests. Each failure is a PausepointError, even one that httpx lets through, such as an SSLError."""
 
     def __init__(self, server: Server, worker_id: str) -> None:
         self.server = server
@@ -57,21 +57,25 @@ class Transport:
                     await response.aread()
                     self.server.answer(response)
                 yield response
-        except httpx.RequestError as cause:
+        except PausepointError:
+            raise
+        except Exception as cause:
             raise self.server.unreachable(cause) from cause
 
     async def persist(self, request: Callable[[str], Awaitable[_Value]], argument: str) -> _Value | None:
-        """Repeats a request while it may yet succeed. Gives None if it is refused."""
+        """Repeats a request while it may yet succeed. Gives None if the server itself refuses it."""
         failures = 0
         while True:
             try:
                 return await request(argument)
             except PausepointError as error:
                 failures += 1
+                # After a proxy's refusal the server still expects the request.
+                is_final = not is_transient(error) and error.code != "bad_answer"
                 # A conflict only says that what was asked for is no longer wanted.
-                if error.status != httpx.codes.CONFLICT and (failures > 1 or not is_transient(error)):
+                if error.status != httpx.codes.CONFLICT and (failures > 1 or is_final):
                     self.report(error)
-                if not is_transient(error):
+                if is_final:
                     return None
             await asyncio.sleep(resend_delay(failures))
 
@@ -90,7 +94,7 @@ class Transport:
         headers = {"content-type": "application/json"} if body else {}
         try:
             response = await self._client.request(method, path, content=body, headers=headers, timeout=timeout)
-        except httpx.RequestError as cause:
+        except Exception as cause:
             raise self.server.unreachable(cause) from cause
         return self.server.answer(response)
 

@@ -13,7 +13,7 @@ from pausepoint._execution.callers import LoopCaller
 from pausepoint._execution.env import WorkerEnv
 from pausepoint._execution.http_hooks import watch_requests
 from pausepoint._execution.scope import SCOPE
-from pausepoint._execution.tracking import follow_threads
+from pausepoint._execution.tracking import follow_threads, in_scope
 from pausepoint._execution.untracked import checked_hosts
 from pausepoint._server import Server
 from pausepoint._time import Duration, seconds_of
@@ -115,7 +115,9 @@ class Worker:
         """Cancels calls, lets effects finish, hands the runs back and leaves. A run that takes longer is lost."""
         seconds = seconds_of("timeout", timeout)
         self._stop_is_wanted.set()
-        self._stopping = self._stopping or asyncio.ensure_future(self._close(seconds))
+        # If an agent asks for the stop, this task must not be one of those that the stop cancels.
+        with in_scope(None):
+            self._stopping = self._stopping or asyncio.ensure_future(self._close(seconds))
         await asyncio.shield(self._stopping)
 
     async def __aenter__(self) -> "Worker":
