@@ -141,6 +141,36 @@ async def test_a_replay_gives_up_where_the_function_did(site, http, replayed, ho
     assert [visit.has_hung_up for visit in site.visits] == [True]
 
 
+async def test_a_time_out_around_several_requests_ends_a_replay_in_the_same_way(site, http, replayed, monkeypatch):
+    monkeypatch.setattr("pausepoint._execution.giving_up._GIVE_UP_MARGIN_SECONDS", 0.2)
+    has_begun, time_outs = asyncio.Event(), []
+
+    def answer(visit):
+        visit.begin()
+        visit.write("start")
+        visit.end() if visit.nth == 1 else visit.await_hang_up()
+
+    async def ask_twice():
+        await http.post(site.url)
+        if not time_outs:
+            # This stands for the time of the first request, which a replay does not take.
+            await asyncio.sleep(0.6)
+        async with http.stream("POST", site.url) as response:
+            async for _ in response.aiter_bytes():
+                has_begun.set()
+
+    async def impatient(_):
+        asking = asyncio.create_task(ask_twice())
+        await has_begun.wait()
+        await asyncio.sleep(0.4 if time_outs else 0)
+        time_outs.append(asking.cancel())
+        await asyncio.wait([asking])
+        return asking.cancelled()
+
+    site.answer = answer
+    assert (await replayed(impatient))[0] is True
+
+
 @pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("has_begun", [False, True])
 async def test_a_pause_hangs_up_and_retracts(api, start, site, http, plain_http, is_plain, has_begun):

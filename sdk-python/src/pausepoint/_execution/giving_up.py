@@ -19,7 +19,7 @@ from pausepoint._execution.operations import Operations
 from pausepoint._time import ms_of, now
 from pausepoint._wire import Item, Outcome
 
-GIVE_UP_MARGIN_SECONDS = 1
+_GIVE_UP_MARGIN_SECONDS = 1
 _GIVEN_UP = '{"$givenUpAfterMs": '
 """How the stored error of a cancellation begins."""
 _LONGEST_SHARED_TIME_OUT_SECONDS = 600
@@ -34,9 +34,9 @@ class GivingUp:
     async def outcome(self, operation: Operation, begin: Callable[[], None] | None = None) -> Outcome:
         """Waits as `Operations.outcome` does. It calls `begin`, with the lock, unless the function gives up again."""
         operations, lock = self._operations, self._env.lock
-        record_key, asked_at = f"{operation.key} left", now()
+        asked_at = now()
         with lock:
-            record = operations.ask_delayed(record_key, operation.caller)
+            record = operations.ask_delayed(_record_key_of(operation), operation.caller)
         try:
             if record:
                 await self.await_again(record)
@@ -47,13 +47,26 @@ class GivingUp:
         except asyncio.CancelledError as cancelled:
             with lock:
                 operations.replay.forget(operation)
-                if not (record or operation.is_under_way or operations.is_closed or self._env.stop.is_requested):
-                    record = Operation("call", record_key, operation.caller)
-                    label = f"gave up on {name_in(operation.key)}"
-                    end: Item = {"type": "call_ended", "key": record_key, "label": label, "durationMs": 0}
-                    operations.send(record, {**end, "outcome": self.cancellation(asked_at)})
-                    operations.failed_with(cancelled, record)
+                if not record:
+                    self.journal(operation, cancelled, asked_at)
             raise
+
+    def journal(self, operation: Operation, cancelled: BaseException, asked_at: float) -> None:
+        """The function has cancelled its wait. `outcome` calls this itself."""
+        operations, key = self._operations, _record_key_of(operation)
+        if operation.is_under_way or operations.is_closed or self._env.stop.is_requested:
+            return
+        if record := operations.ask_delayed(key, operation.caller):
+            # A replay has given up before it came to wait for the outcome.
+            record.is_delayed = False
+            operations.replay.forget(record)
+            operations.replay.advance()
+        else:
+            record = Operation("call", key, operation.caller)
+            label = f"gave up on {name_in(operation.key)}"
+            end: Item = {"type": "call_ended", "key": key, "label": label, "durationMs": 0}
+            operations.send(record, {**end, "outcome": self.cancellation(asked_at)})
+        operations.failed_with(cancelled, record)
 
     async def result(self, operation: Operation) -> object:
         """What the operation returned or raised. It is decoded the first time too, so that a replay sees the same."""
@@ -74,7 +87,7 @@ class GivingUp:
             self._operations.replay.advance()
 
         with self._env.lock:
-            cancel = self._env.after((given_up_after_seconds(record) or 0) + GIVE_UP_MARGIN_SECONDS, end_delay)
+            cancel = self._env.after((given_up_after_seconds(record) or 0) + _GIVE_UP_MARGIN_SECONDS, end_delay)
         try:
             await self._operations.outcome(record)
         except asyncio.CancelledError as cancelled:
@@ -90,3 +103,7 @@ def given_up_after_seconds(operation: Operation) -> float | None:
     """None unless its journalled outcome is a cancellation."""
     error = operation.outcome.get("error", "") if operation.outcome else ""
     return float(json.loads(error)["$givenUpAfterMs"]) / 1000 if error.startswith(_GIVEN_UP) else None
+
+
+def _record_key_of(operation: Operation) -> str:
+    return f"{operation.key} left"

@@ -6,6 +6,7 @@ Only the end waits for the journal, and for its turn among the run's operations.
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
@@ -13,7 +14,7 @@ import httpx
 
 from pausepoint._execution.callers import Caller, LoopCaller
 from pausepoint._execution.calls import RunningCall
-from pausepoint._execution.giving_up import GIVE_UP_MARGIN_SECONDS, given_up_after_seconds
+from pausepoint._execution.giving_up import given_up_after_seconds
 from pausepoint._execution.keys import next_of_equals
 from pausepoint._execution.operations import running_branch
 from pausepoint._execution.promise import Promise
@@ -25,7 +26,7 @@ from pausepoint._http_client.network import Job
 from pausepoint._http_client.recording import Head, Recording, has_failed, outcome_of, recording_in
 from pausepoint._http_client.relay import Send
 from pausepoint._http_client.stored_body import pieces_of
-from pausepoint._time import ms_since
+from pausepoint._time import now
 from pausepoint._values import decode_error
 
 _READER_IDLE_SECONDS = 0.1
@@ -49,6 +50,7 @@ class Exchange:
         """Known once nothing more will come."""
         self._pieces = self._download.body.pieces
         self._pieces_read = 0
+        self._asked_at = now()
         self._news = Promise[None]()
         self._has_shown_head = False
         self._is_reader_busy = False
@@ -84,8 +86,10 @@ class Exchange:
         with self._lock:
             if self._is_over or not self._may_show:
                 return
+            if isinstance(handled := sys.exc_info()[1], asyncio.CancelledError):
+                self._give_up(handled)
+                return
             self._cut_short()
-            self._release_turn()
         await self._await_end()
 
     def refused_with(self, response: object) -> None:
@@ -94,10 +98,6 @@ class Exchange:
     @property
     def _head(self) -> Head | None:
         return self._recording.get("response") if self._recording else self._download.head
-
-    @property
-    def _was_given_up(self) -> bool:
-        return "givenUpAfterMs" in (self._recording or {})
 
     @property
     def _may_show(self) -> bool:
@@ -151,26 +151,23 @@ class Exchange:
             self._recording = recording
             if self._recording and has_failed(self._recording):
                 self._operations.replay.expect_after_backoff(next_of_equals(self._operation.key))
-            given_up_after = self._recording.get("givenUpAfterMs")
-            self._hold_turn(
-                _READER_IDLE_SECONDS if given_up_after is None else given_up_after / 1000 + GIVE_UP_MARGIN_SECONDS
-            )
+            self._hold_turn()
 
     def _journal(self, more: Recording, error: BaseException | None = None) -> None:
         if self._call is None or self._call.has_ended or self._recording is not None:
             return
         recording, usage = self._download.finish(error)
         self._recording = recording | more
-        self._hold_turn(_READER_IDLE_SECONDS)
+        self._hold_turn()
         self._step.calls.end(self._call, outcome_of(self._recording), usage=usage_on_wire(usage), model=self._model)
         self._wake()
 
-    def _cut_short(self, more: Recording | None = None) -> None:
+    def _cut_short(self) -> None:
         if self._call and self._recording is None:
-            self._journal({"piecesRead": self._pieces_read, **(more or {})})
+            self._journal({"piecesRead": self._pieces_read})
             self._call.abort()
 
-    def _hold_turn(self, idle_seconds: float) -> None:
+    def _hold_turn(self) -> None:
         """Later outcomes wait while the function reads on, so that its races have the same winners in a replay.
 
         They wait no longer once it has stopped reading, because it may be waiting for one of them.
@@ -179,12 +176,12 @@ class Exchange:
 
         def check() -> None:
             if self._operation.is_delayed and self._pieces_read > pieces_read:
-                self._hold_turn(idle_seconds)
+                self._hold_turn()
             elif self._operation.is_delayed:
                 self._release_turn()
 
         self._operation.is_delayed = not (self._is_over or self._is_reader_busy)
-        self._step.env.after(idle_seconds, check)
+        self._step.env.after(_READER_IDLE_SECONDS, check)
 
     def _release_turn(self) -> None:
         self._operation.is_delayed = False
@@ -211,8 +208,7 @@ class Exchange:
     def _show(self) -> None:
         self._operations.cause = self._operation.key
         self._is_reader_busy = False
-        if not self._was_given_up:
-            self._operations.on_next_ask[running_branch()] = self._reader_turned_away
+        self._operations.on_next_ask[running_branch()] = self._reader_turned_away
 
     def _reader_turned_away(self) -> None:
         self._is_reader_busy = True
@@ -240,11 +236,9 @@ class Exchange:
         """It raises CancelledError if the function must unwind."""
         with self._lock:
             self._operations.on_next_ask.pop(running_branch(), None)
-            # A replay leaves the function the time to give up, as it did before.
-            if not self._was_given_up:
-                self._operation.is_delayed = False
+            self._release_turn()
         try:
-            await self._operations.outcome(self._operation)
+            await self._step.giving_up.outcome(self._operation)
         finally:
             self._is_over = True
 
@@ -265,19 +259,22 @@ class Exchange:
             yield
         except asyncio.CancelledError as cancelled:
             with self._lock:
-                self._is_over = True
-                self._operations.on_next_ask.pop(running_branch(), None)
-                self._operations.replay.forget(self._operation)
-                if self._may_show:
-                    self._give_up(cancelled)
+                self._give_up(cancelled)
             raise
 
     def _give_up(self, cancelled: BaseException) -> None:
-        call = self._call
-        if call and not self._has_shown_head:
-            self._step.calls.give_up(call, cancelled)
-            call.abort()
+        if self._is_over:
+            return
+        self._is_over = True
+        self._operations.on_next_ask.pop(running_branch(), None)
+        self._operations.replay.forget(self._operation)
+        if not self._may_show:
+            return
+        if self._call and not (self._has_shown_head or self._call.has_ended):
+            self._step.calls.give_up(self._call, cancelled)
+            self._call.abort()
         else:
-            self._cut_short({"givenUpAfterMs": ms_since(call.started_at)} if call else None)
+            self._cut_short()
             self._operations.failed_with(cancelled, self._operation)
+            self._step.giving_up.journal(self._operation, cancelled, self._asked_at)
         self._release_turn()

@@ -25,8 +25,6 @@ class Recording(TypedDict, total=False):
     """The encoded error in which the request or its body ended."""
     piecesRead: int
     """Present if the function read no further, and so the rest was never fetched."""
-    givenUpAfterMs: int
-    """Present if it did so because its wait for the next piece was cancelled, as by a time-out."""
 
 
 def has_failed(recording: Recording) -> bool:
