@@ -23,14 +23,18 @@ class Shelves:
 @dataclass
 class Forecast:
     units: int
-    usage: Usage
+    input_tokens: int
+    output_tokens: int
+
+    def usage(self) -> Usage:
+        return Usage(input_tokens=self.input_tokens, output_tokens=self.output_tokens)
 
 
-@call(name="Forecast the demand", model="stand-in-small", usage=lambda answer: answer.usage)
+@call(name="Forecast the demand", model="stand-in-small", usage=Forecast.usage)
 async def forecast(product: str, pace: float) -> Forecast:
     """A pause cancels it, and a resume asks again."""
     await asyncio.sleep(1.5 * pace)  # Stands in for a model.
-    return Forecast(units=10 + sum(product.encode()) % 40, usage=Usage(input_tokens=1500, output_tokens=24))
+    return Forecast(units=10 + sum(product.encode()) % 40, input_tokens=1500, output_tokens=24)
 
 
 @effect(name="Order from the supplier", idempotent=True)
