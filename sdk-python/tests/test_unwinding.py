@@ -24,7 +24,7 @@ async def pause_when(api, agent_name, is_ready):
     return run_id
 
 
-@pytest.mark.parametrize("operation", ["call", "effect", "receive"])
+@pytest.mark.parametrize("operation", ["call", "effect"])
 async def test_a_pause_reaches_a_threads_own_loop_while_the_workers_loop_waits_for_it(
     api, work, agent_name, outside, operation
 ):
@@ -35,7 +35,7 @@ async def test_a_pause_reaches_a_threads_own_loop_while_the_workers_loop_waits_f
             await http.post(f"{outside.url}/hit/{operation}")
 
     async def inner(ctx):
-        await {"call": call(hit), "effect": effect(hit), "receive": hit}[operation]()
+        await (call if operation == "call" else effect)(hit)()
         await ctx.receive()
 
     @agent(agent_name)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import ssl
 import threading
 
@@ -40,6 +41,34 @@ async def test_each_request_is_sent_again_after_a_fault(api, work, agent_name, m
     # An assignment of this size is fetched.
     await api.async_until(api.start(agent_name, "x" * 300_000), "completed")
     assert (routes, paid) == ([], ["paid"])
+
+
+async def test_a_log_handler_may_use_ctx_while_the_worker_logs_its_trouble(api, work, agent_name, monkeypatch):
+    contexts, stuck, faults = [], [], []
+    send = httpx.AsyncClient.send
+
+    async def faulty(client, request, **options):
+        return faults.pop()() if faults and "/batch" in request.url.path else await send(client, request, **options)
+
+    class ToProgress(logging.Handler):
+        def emit(self, record):
+            # This thread stands for an agent's, which holds the handler's lock and then wants the worker's.
+            thread = threading.Thread(target=contexts[0].progress, kwargs={"note": record.getMessage()})
+            thread.start()
+            thread.join(5)
+            stuck.append(thread.is_alive())
+
+    @agent(agent_name)
+    async def sleeper(_, ctx):
+        contexts.append(ctx)
+        faults.extend([proxys_page] * 2)
+        await ctx.sleep(0)
+
+    monkeypatch.setattr(httpx.AsyncClient, "send", faulty)
+    monkeypatch.setattr(logging.getLogger("pausepoint"), "handlers", [ToProgress()])
+    await work(sleeper)
+    await api.async_until(api.start(agent_name), "completed")
+    assert stuck == [False]
 
 
 async def test_a_thread_that_cannot_start_fails_the_attempt(api, work, agent_name, monkeypatch):

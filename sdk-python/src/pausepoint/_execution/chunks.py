@@ -14,8 +14,6 @@ from pausepoint._execution.journal import Journal
 from pausepoint._limits import LEAST_CHUNK_BYTES, STREAM_BYTES, UNSENT_CHUNK_BYTES
 from pausepoint._wire import Answer, Stream, present
 
-_log = logging.getLogger("pausepoint")
-
 
 class Chunks:
     def __init__(self, env: Env, stream: Stream | None) -> None:
@@ -47,7 +45,7 @@ class Chunks:
         if self._stream is None:
             if not self._has_warned:
                 why = "the server is of version 0.1.0, or its upgrade from that version has not been finished"
-                _log.warning("Run %s: its chunks are dropped, because %s", self._env.run_id, why)
+                self._env.log_soon(logging.WARNING, self._env.run_id, f"its chunks are dropped, because {why}")
             self._has_warned = True
             return
         size = max(len(encoded.encode()), LEAST_CHUNK_BYTES)

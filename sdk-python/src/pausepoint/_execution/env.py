@@ -1,5 +1,6 @@
 """What the parts of an execution share."""
 
+import logging
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from pausepoint._execution.stop import Stop
 from pausepoint._execution.untracked import WriteWatch
 from pausepoint._time import After
 from pausepoint._wire import Answer, Item, Note
+
+_log = logging.getLogger("pausepoint")
 
 OnAnswer = Callable[[Answer], None]
 
@@ -42,6 +45,10 @@ class WorkerEnv:
     after: After
     """Its callbacks hold the lock, and are on time even while the loop is blocked."""
     ignore_hosts: tuple[str, ...]
+
+    def log_soon(self, level: int, run_id: str, message: str) -> None:
+        """For code that holds the lock. A log's handler is the program's code, and may wait for one that uses `ctx`."""
+        self.loop.post(lambda: _log.log(level, "Run %s: %s", run_id, message))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -205,7 +205,7 @@ class Execution:
             elif answer["type"] == "revoked":
                 self.stop.revoke(answer["reason"])
             elif answer["type"] == "refused" and not self.stop.revoked:
-                _log.error("Run %s: the server refused a write: %s", self.run_id, answer["message"])
+                self._worker.log_soon(logging.ERROR, self.run_id, f"the server refused a write: {answer['message']}")
                 self.stop.revoke("lost")
             on_answer(answer)
             self._changes.notify()

@@ -66,7 +66,8 @@ class Operations:
             return self._open(Operation(kind, self._keys.next(name, hashed), caller))
         elif kind in ("effect", "spawn") and not self._refusals[_branch_of(caller)]:
             why = "the function had ended. Await a task or a thread before the function returns"
-            _log.warning('Run %s: the %s "%s" was not carried out, because %s', self._env.run_id, kind, name, why)
+            message = f'the {kind} "{name}" was not carried out, because {why}'
+            self._env.log_soon(logging.WARNING, self._env.run_id, message)
         refused = Operation(kind, name, caller)
         refused.delivered.resolve(False)
         return refused

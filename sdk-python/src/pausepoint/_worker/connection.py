@@ -70,10 +70,11 @@ class Connection:
             await _until(lambda: not self._outbox.notes.is_sending, min(deadline, now() + _LEAVE_SECONDS))
         await self._background.cancel_tasks()
         with self._background.lock:
-            if left := len(self._executions):
-                _log.warning("The stop timed out with %d run(s) not handed back. They count as lost.", left)
+            left = len(self._executions)
             for slot in self._executions:
                 slot.abandon()
+        if left:
+            _log.warning("The stop timed out with %d run(s) not handed back. They count as lost.", left)
         if self._has_connected:
             await self._leave()
         await self._background.cancel_tasks()

@@ -141,7 +141,7 @@ class Outbox:
             queue.back_off(until)
         # A single failure is common, and the next attempt usually succeeds.
         if failures > 1:
-            self._transport.report(error)
+            self._background.post(lambda: self._transport.report(error))
 
 
 def _first_that_fit(queues: list[RunQueue], most_runs: int, time: float) -> list[RunQueue]:
