@@ -1,6 +1,7 @@
 import contextlib
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 
@@ -12,27 +13,28 @@ def on_termination(stop: Callable[[], None]) -> Iterator[None]:
     `stop` interrupts the main thread, wherever that is, so it must take no lock. A second signal ends the process, so
     that a person need not wait for a slow drain. KeyboardInterrupt would not, because Python then waits for threads.
     """
-    pid = os.getpid()
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [number for number in (signal.SIGTERM, signal.SIGINT) if is_main and _is_default(number)]
     previous = {number: signal.getsignal(number) for number in numbers}
 
-    def handle(received: int, _: object) -> None:
+    def handle(*_: object) -> None:
         for number in numbers:
             signal.signal(number, signal.SIG_DFL)
-        # A forked child inherits this handler, but has no worker to stop.
-        if os.getpid() == pid:
-            stop()
-        else:
-            signal.raise_signal(received)
+        stop()
+
+    def restore() -> None:
+        while previous:
+            signal.signal(*previous.popitem())
 
     for number in numbers:
         signal.signal(number, handle)
+    if numbers and sys.platform != "win32":
+        # A forked child has no worker to stop, so it would ignore the signal.
+        os.register_at_fork(after_in_child=restore)
     try:
         yield
     finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        restore()
 
 
 def _is_default(number: signal.Signals) -> bool:
