@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe } from "vitest";
 import { endProcess } from "@/server/shared/child-process";
-import { findPython } from "@/test/support/python";
 import { sceneTest } from "@/test/support/scene";
 import { scratchFolder } from "@/test/support/scratch";
+import { hasProgram } from "@/test/support/system-programs";
 import { waitFor } from "@/test/support/wait";
 import { startProxy } from "@/test/support/worker-proxy";
 
@@ -74,28 +74,29 @@ describe.concurrent("a worker that is frozen before it reads its admission", () 
     expect(scene.outside.count("pay")).toBe(1);
   });
 
-  test("begins nothing if it is the Python one", async ({ scene, expect, onTestFinished, skip }) => {
-    const python = await findPython();
-    if (!python) return skip();
-    const proxy = await startProxy(scene.server.url);
-    onTestFinished(proxy.close);
-    const ledger = join(scratchFolder(), "ledger");
-    const env = { PATH: process.env.PATH, PAUSEPOINT_URL: proxy.url, PAUSEPOINT_TOKEN: scene.server.token };
-    const worker = spawn(python.command, ["-B", "examples/python/invoices.py", ledger], { env });
-    onTestFinished(() => endProcess(worker, "SIGKILL"));
-    const frozen = proxy.atAdmission(async () => {
-      worker.kill("SIGSTOP");
-      // The signal goes to one thread, and the run's own could read the answer before that one has stopped them all.
-      await waitFor("the freeze", () => execFileSync("ps", ["-o", "state=", "-p", `${worker.pid}`]).includes("T"));
-      proxy.cutStreams();
-    });
-    const { id } = await scene.client.start("invoices", { count: 1, seconds: 0 });
-    await frozen;
-    await scene.blocked(id, "effect_unknown");
-    worker.kill("SIGCONT");
-    await expect.poll(lateReport(scene, id), { timeout: 60_000 }).toEqual([false]);
-    expect(existsSync(ledger)).toBe(false);
-  });
+  test.skipIf(!hasProgram("python3"))(
+    "begins nothing if it is examples/python/worker.py",
+    async ({ scene, expect, onTestFinished }) => {
+      const proxy = await startProxy(scene.server.url);
+      onTestFinished(proxy.close);
+      const ledger = join(scratchFolder(), "ledger");
+      const env = { PATH: process.env.PATH, PAUSEPOINT_URL: proxy.url, PAUSEPOINT_TOKEN: scene.server.token };
+      const worker = spawn("python3", ["-S", "-B", "examples/python/invoices_v1.py", ledger], { env });
+      onTestFinished(() => endProcess(worker, "SIGKILL"));
+      const frozen = proxy.atAdmission(async () => {
+        worker.kill("SIGSTOP");
+        // The signal goes to one thread, and the run's own could read the answer before that one has stopped them all.
+        await waitFor("the freeze", () => execFileSync("ps", ["-o", "state=", "-p", `${worker.pid}`]).includes("T"));
+        proxy.cutStreams();
+      });
+      const { id } = await scene.client.start("invoices", { count: 1, seconds: 0 });
+      await frozen;
+      await scene.blocked(id, "effect_unknown");
+      worker.kill("SIGCONT");
+      await expect.poll(lateReport(scene, id), { timeout: 60_000 }).toEqual([false]);
+      expect(existsSync(ledger)).toBe(false);
+    },
+  );
 });
 
 describe.concurrent("a worker that still has the run when its admission comes late", () => {
