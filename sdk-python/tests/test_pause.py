@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from anyio.to_thread import run_sync
 
 from pausepoint import agent, call, effect
 from support import async_wait_for, wait_for
@@ -126,7 +127,7 @@ async def test_each_task_is_cancelled_once_and_awaited(api, work, agent_name, ou
     assert sorted(cleaned) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("how", ["plain agent", "to_thread", "run_in_executor", "pool", "Thread"])
+@pytest.mark.parametrize("how", ["plain agent", "to_thread", "run_in_executor", "pool", "Thread", "anyio"])
 async def test_a_thread_keeps_its_run_pausing_until_it_reaches_an_operation(api, work, agent_name, outside, tools, how):
     entered, go_on, paid = threading.Event(), threading.Event(), threading.Event()
 
@@ -143,6 +144,8 @@ async def test_a_thread_keeps_its_run_pausing_until_it_reaches_an_operation(api,
     async def start_thread():
         if how == "to_thread":
             await asyncio.to_thread(slow)
+        elif how == "anyio":
+            await run_sync(slow)
         elif how == "Thread":
             threading.Thread(target=quietly).start()
             await async_wait_for("the payment", paid.is_set)

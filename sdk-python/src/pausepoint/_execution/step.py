@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 
 from pausepoint._errors import EffectRejectedError, PausepointError
+from pausepoint._execution.anyio_threads import follow_anyio_threads
 from pausepoint._execution.callers import BLOCKING, Caller, run_blocking
 from pausepoint._execution.calls import Calls
 from pausepoint._execution.chunks import Chunks
@@ -72,6 +73,7 @@ class Step:
         env = self.env
         # The program may have set another task factory since the worker started.
         follow_tasks(env.loop.loop)
+        follow_anyio_threads()
         if env.agent._is_async:
             task = asyncio.Task[object](self._call_function(function, env.loop))
             self.operations.root = task

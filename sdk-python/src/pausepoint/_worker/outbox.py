@@ -102,7 +102,7 @@ class Outbox:
         answer: BatchAnswer | PausepointError
         try:
             answer = cast(BatchAnswer, await transport.post(f"{transport.worker_path}/batch", body))
-            if not isinstance(answer, dict) or len(answer.get("runs", ())) != len(queues):
+            if not _is_answer_to(len(queues), answer):
                 raise transport.server.bad_answer(200)
         except PausepointError as error:
             answer = error
@@ -142,6 +142,12 @@ class Outbox:
         # A single failure is common, and the next attempt usually succeeds.
         if failures > 1:
             self._background.post(lambda: self._transport.report(error))
+
+
+def _is_answer_to(run_count: int, answer: object) -> bool:
+    runs = answer.get("runs") if isinstance(answer, dict) else None
+    is_whole = isinstance(runs, list) and len(runs) == run_count
+    return is_whole and all(isinstance(run, dict) and run.keys() >= RunAnswer.__required_keys__ for run in runs or [])
 
 
 def _first_that_fit(queues: list[RunQueue], most_runs: int, time: float) -> list[RunQueue]:
