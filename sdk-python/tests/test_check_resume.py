@@ -20,6 +20,7 @@ from pausepoint import (
 )
 from pausepoint.testing import ResumeError, check_resume, check_resume_async
 from support.server import CHECKOUT
+from support.skips import only_in_oldest
 
 sent = []
 WORLD = {"reset": sent.clear, "probe": lambda: sent}
@@ -169,7 +170,9 @@ def test_randomness_outside_a_call():
     assert failure_of(dice)[0] == "not_repeatable"
 
 
-def test_the_time_in_the_arguments_of_a_call():
+def test_the_time_in_the_arguments_of_a_call(monkeypatch):
+    monkeypatch.setattr("pausepoint._execution.replay._TICK_SECONDS", 0.005)
+
     @agent
     async def stamped():
         call(lambda _: None, name="look")(time.time())
@@ -262,6 +265,7 @@ def test_an_operation_after_a_swallowed_cancellation_is_a_warning():
     assert sent == []
 
 
+@only_in_oldest
 def test_a_loop_that_swallows_cancellations_does_not_stop():
     @agent
     async def stubborn():
@@ -276,6 +280,7 @@ def test_a_loop_that_swallows_cancellations_does_not_stop():
     assert "it had not stopped after 0.5 s" in message
 
 
+@only_in_oldest
 def test_a_run_that_fails_or_waits_for_ever():
     @agent
     async def broken(waits, ctx):

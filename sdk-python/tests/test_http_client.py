@@ -13,6 +13,7 @@ import pytest
 from pausepoint import PausepointError, Retry, Usage, agent, attach, call, effect, pausable_http_client
 from pausepoint._http_client.usage import UsageReader
 from support import async_wait_for, wait_for
+from support.skips import only_in_oldest, only_in_recent
 
 EVENTS = {"content-type": "text/event-stream"}
 KEY = "sk-live-0123456789"
@@ -87,7 +88,9 @@ async def test_a_replay_sees_the_same_responses_and_errors(api, site, http, repl
         seen = []
         for path in ("text", "text", "zipped", "moved", "refused", "cut", "dropped", "slow"):
             try:
-                response = await http.post(f"{site.url}/{path}", timeout=0.1 if path == "slow" else 60)
+                response = await http.post(
+                    f"{site.url}/{path}", timeout=httpx.Timeout(60, read=0.1 if path == "slow" else 60)
+                )
                 seen.append((response.status_code, response.headers.get("x-id"), response.content))
             except httpx.HTTPError as error:
                 seen.append((type(error), error.request.url.path))
@@ -141,6 +144,7 @@ async def test_a_replay_gives_up_where_the_function_did(site, http, replayed, ho
     assert [visit.has_hung_up for visit in site.visits] == [True]
 
 
+@only_in_recent
 async def test_a_time_out_around_several_requests_ends_a_replay_in_the_same_way(site, http, replayed, monkeypatch):
     monkeypatch.setattr("pausepoint._execution.giving_up._GIVE_UP_MARGIN_SECONDS", 0.2)
     has_begun, time_outs = asyncio.Event(), []
@@ -269,6 +273,36 @@ async def test_an_effect_in_the_middle_of_a_stream_waits_for_its_end(api, start,
     assert api.chunks(run_id) == ["pay 2", "paid", "thanks"]
 
 
+@only_in_recent
+async def test_a_stream_that_ends_within_the_grace_is_kept_and_its_effect_waits(api, start, site, http):
+    heard, paid, may_end = [], [], threading.Event()
+
+    def answer(visit):
+        visit.begin(headers=EVENTS)
+        visit.write("start\n")
+        may_end.wait(60)
+        visit.write("end\n")
+        visit.end()
+
+    async def obey(input, ctx):
+        async with http.stream("POST", site.url) as response:
+            async for line in response.aiter_lines():
+                ctx.emit(line)
+                heard.append(line)
+        effect(paid.append)(line)
+
+    site.answer = answer
+    run_id = await start(obey, call_grace=20)
+    await async_wait_for("the line", lambda: heard)
+    hold_id = api.pause(run_id)
+    await api.async_until(run_id, lambda run: run["status"] == "pausing" and run["pause"].get("waitingOn") == "calls")
+    may_end.set()
+    await api.async_until(run_id, "paused")
+    assert (heard, paid) == (["start"], [])
+    await resume(api, hold_id, run_id)
+    assert (len(site.visits), paid, api.chunks(run_id)) == (1, ["end"], ["start", "end"])
+
+
 async def test_a_function_that_returns_from_a_lost_response_is_run_again(api, start, site, plain_http):
     heard = []
 
@@ -292,6 +326,7 @@ async def test_a_function_that_returns_from_a_lost_response_is_run_again(api, st
     assert api.chunks(run_id) == ["reply 2"]
 
 
+@only_in_oldest
 async def test_a_thread_that_returns_after_the_signal_keeps_its_chunks(api, start):
     began, go_on = threading.Event(), threading.Event()
 
@@ -309,6 +344,7 @@ async def test_a_thread_that_returns_after_the_signal_keeps_its_chunks(api, star
     assert api.chunks(run_id) == ["late"]
 
 
+@only_in_oldest
 async def test_no_credential_is_stored_and_one_may_be_rotated(api, site, http, replayed):
     keys = iter([KEY, "sk-live-rotated-key"])
 
@@ -338,6 +374,7 @@ async def test_no_credential_is_stored_and_one_may_be_rotated(api, site, http, r
     assert "cookie-value" not in stored
 
 
+@only_in_recent
 async def test_identity_and_forms(site, http, replayed):
     timeless = pausable_http_client(verify=False, identity=lambda method, url, body: [url, body.split(" at ")[0]])
 
@@ -349,6 +386,7 @@ async def test_identity_and_forms(site, http, replayed):
     assert len(site.visits) == 2
 
 
+@only_in_recent
 async def test_a_body_that_is_too_large_fails_and_one_below_the_limit_is_kept(site, http, replayed):
     noise = random.randbytes(3 * 2**20)
     site.answer = lambda visit: visit.send(noise[: int(visit.body)])
@@ -362,6 +400,7 @@ async def test_a_body_that_is_too_large_fails_and_one_below_the_limit_is_kept(si
     assert len(site.visits) == 2
 
 
+@only_in_oldest
 async def test_a_retry_sends_again_the_request_whose_refusal_ended_the_function(api, start, site, http):
     site.answer = lambda visit: visit.send(str(visit.nth), 503 if visit.nth == 2 else 200)
 
@@ -372,6 +411,7 @@ async def test_a_retry_sends_again_the_request_whose_refusal_ended_the_function(
     assert (await api.async_until(run_id, "completed"))["result"] == ["1", "3"]
 
 
+@only_in_oldest
 async def test_a_replay_waits_through_a_back_off_without_changing_a_race(site, http, replayed, monkeypatch):
     monkeypatch.setattr("pausepoint._execution.replay._TICK_SECONDS", 0.005)
     ended = []
@@ -394,6 +434,7 @@ async def test_a_replay_waits_through_a_back_off_without_changing_a_race(site, h
     assert (await replayed(race))[0] == ["retried", "slow"]
 
 
+@only_in_oldest
 async def test_it_only_sends_outside_a_run_and_inside_an_operation(api, server, start, site, http, plain_http):
     site.answer = lambda visit: visit.send(gzip.compress(visit.body), 401, {"content-encoding": "gzip"})
     headers = {"x-api-key": KEY}
@@ -498,6 +539,7 @@ def test_other_bodies_have_no_usage(body):
     assert usage_in("application/json", body) is None
 
 
+@only_in_recent
 async def test_the_model_is_named_by_the_body_or_the_path(api, start, site, http):
     site.answer = lambda visit: visit.send(json.dumps({"usage": CHAT}), headers={"content-type": "application/json"})
 

@@ -1,5 +1,4 @@
 import asyncio
-import sys
 
 import anthropic
 import openai
@@ -9,14 +8,15 @@ from pausepoint import agent, pausable_http_client
 from pausepoint.testing import check_resume_async
 from support.client_loops import anthropic_loop, openai_loop
 from support.refund_story import Kit, faithful
-
-# The two environments share the combinations out between them.
-IS_OLDEST = sys.version_info < (3, 11)
+from support.skips import IS_OLDEST
 
 
 @pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
-@pytest.mark.parametrize("is_async", [False, True], ids=["plain", "async"])
-@pytest.mark.parametrize("loop", [openai_loop, anthropic_loop])
+@pytest.mark.parametrize(
+    # The two environments have the same openai, and so share its cases out.
+    ("loop", "is_async"),
+    [(openai_loop, not IS_OLDEST), (anthropic_loop, False), (anthropic_loop, True)],
+)
 async def test_a_tool_loop(story, loop, is_async, stream):
     chunks = await faithful(story, lambda kit: loop(kit, is_async=is_async, stream=stream))
     assert bool(chunks) == stream

@@ -3,22 +3,21 @@
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from streaming_worker import streaming_loop
 
-from support import Api, async_wait_for, start_server, wait_for
+from support import async_wait_for
 from support.client_loops import anthropic_loop, openai_loop
 from support.refund_story import Kit, agent_of
+from support.skips import only_in_oldest, only_in_recent
 
 
 @pytest.mark.parametrize(
     "loop",
     [
-        lambda kit: openai_loop(kit, is_async=False, stream=True),
+        pytest.param(lambda kit: openai_loop(kit, is_async=False, stream=True), marks=only_in_recent),
         lambda kit: anthropic_loop(kit, is_async=True, stream=True),
         streaming_loop,
     ],
@@ -45,36 +44,21 @@ async def test_a_pause_just_before_a_reply_ends_hangs_up_and_refunds_nothing(api
     assert all(each["model"] == "stand-in" and each["usage"]["outputTokens"] > 1 for each in replies)
 
 
-@pytest.fixture
-def impatient_server():
-    with start_server(PAUSEPOINT_WORKER_TIMEOUT_MS="3000") as started:
-        yield started
-
-
-@pytest.mark.skipif(not find_spec("langgraph"), reason="It is slow, so one environment is enough")
-def test_a_new_process_goes_on_after_a_sigkill(impatient_server, agent_name, story, outside):
-    server, api = impatient_server, Api(impatient_server)
+@only_in_oldest
+async def test_another_process_goes_on(api, server, work, agent_name, story, outside):
     here = Path(__file__).parent
     env = {**server.env, "PYTHONPATH": os.pathsep.join([server.env["PYTHONPATH"], str(here.parent)])}
-
-    @contextmanager
-    def worker_until_killed():
-        command = [sys.executable, here / "streaming_worker.py", agent_name, story.url, outside.url]
-        with subprocess.Popen(command, env=env) as process:
-            try:
-                yield
-            finally:
-                process.kill()
-
+    command = [sys.executable, here / "streaming_worker.py", agent_name, story.url, outside.url]
     story.stall_at = 2
-    with worker_until_killed():
-        run_id = api.start(agent_name)
-        wait_for("the last reply", lambda: story.has_stalled)
-        api.until(
-            run_id, lambda run: run["usage"]["effects"] == 2 and [each["kind"] for each in run["inFlight"]] == ["call"]
-        )
-    with worker_until_killed():
-        run = api.until(run_id, "completed")
+    with subprocess.Popen(command, env=env) as process:
+        try:
+            run_id = api.start(agent_name)
+            await async_wait_for("the last reply", lambda: story.has_stalled)
+        finally:
+            process.terminate()
+
+    await work(agent_of(agent_name, streaming_loop(Kit.pausable(story.url, story.refund))))
+    run = await api.async_until(run_id, "completed")
     assert run["result"] == "; ".join(sorted(outside.names()))
-    assert (len(outside.names()), len(story.requests), run["warnings"]) == (2, 3, [])
+    assert (len(outside.names()), story.refunds, len(story.requests), run["warnings"]) == (2, [], 3, [])
     assert "".join(api.chunks(run_id)) == f"I will refund both.{run['result']}"

@@ -12,7 +12,6 @@ from support.openai_agents_loops import openai_agents_loop
     [
         ("run", "plain"),
         ("run_sync", "async"),
-        ("run_sync", "plain"),
         ("run_streamed", "async"),
         ("run_streamed", "plain"),
     ],

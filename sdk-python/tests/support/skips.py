@@ -2,6 +2,11 @@ import sys
 
 import pytest
 
+IS_OLDEST = sys.version_info < (3, 11)
+# These share out the slow tests that would show the same in both environments.
+only_in_oldest = pytest.mark.skipif(not IS_OLDEST, reason="The other environment runs it")
+only_in_recent = pytest.mark.skipif(IS_OLDEST, reason="The other environment runs it")
+
 
 class NoneSkippedTwice:
     """A plugin that fails the run if it skips a test that the other environment skipped too.
