@@ -375,6 +375,22 @@ async def test_no_credential_is_stored_and_one_may_be_rotated(api, site, http, r
 
 
 @only_in_recent
+async def test_an_error_that_ends_the_run_shows_no_credential(api, start, site, http, caplog):
+    site.answer = lambda visit: visit.send("no", 401)
+
+    async def ask():
+        try:
+            (await http.post(f"{site.url}/ask?key={KEY}")).raise_for_status()
+        except httpx.HTTPError as error:
+            raise ValueError(f"It said: {error}") from error
+
+    run = await api.async_until(await start(ask, retry=Retry(attempts=1)), "failed")
+    for shown in (run["error"]["message"], run["error"]["stack"], caplog.text):
+        assert f"{site.url}/ask" in shown
+        assert KEY not in shown
+
+
+@only_in_recent
 async def test_identity_and_forms(site, http, replayed):
     timeless = pausable_http_client(verify=False, identity=lambda method, url, body: [url, body.split(" at ")[0]])
 

@@ -8,7 +8,7 @@ from pausepoint._execution.inputs import encode_input
 from pausepoint._execution.requests import display_text
 from pausepoint._limits import TEXT_LENGTH
 from pausepoint._time import backoff, ms_of, seconds_of
-from pausepoint._values import encode
+from pausepoint._values import causes, credentials_of, encode, masked
 from pausepoint._wire import Item, present
 
 
@@ -65,6 +65,7 @@ def returned(value: object) -> StepEnd:
 
 def summary_of(error: BaseException) -> dict[str, str]:
     described = traceback.TracebackException.from_exception(error)
+    credentials = credentials_of(causes(error))
     # A traceback names the cause last, so a long one loses its start.
-    stack = "".join(described.format())[-TEXT_LENGTH:]
-    return {"name": type(error).__name__, "message": display_text(described), "stack": stack}
+    stack = masked("".join(described.format()), credentials)[-TEXT_LENGTH:]
+    return {"name": type(error).__name__, "message": display_text(masked(str(described), credentials)), "stack": stack}

@@ -6,11 +6,13 @@ from pausepoint._values.conversion import convert
 from pausepoint._values.decoding import decode, from_json
 from pausepoint._values.encoding import encode, to_json
 from pausepoint._values.failures import decode_error, encode_error
+from pausepoint._values.http_parts import credentials_of, masked
 from pausepoint._values.revalidation import revalidate
 
 __all__ = [
     "causes",
     "convert",
+    "credentials_of",
     "decode",
     "decode_error",
     "details_of",
@@ -19,6 +21,7 @@ __all__ = [
     "fingerprint",
     "from_json",
     "judge",
+    "masked",
     "message_of",
     "revalidate",
     "to_json",

@@ -12,7 +12,7 @@ from pausepoint._values.classes import ClassFinder
 from pausepoint._values.decoding import decode
 from pausepoint._values.encoding import can_encode, encode
 from pausepoint._values.exceptions import attributes_of, lineage_of, make_error, make_foreign_error, set_attributes
-from pausepoint._values.http_parts import build_http, credentials_of, describe_http
+from pausepoint._values.http_parts import build_http, credentials_of, describe_http, masked
 from pausepoint._values.validation_errors import build_validation_error, describe_validation_error
 
 _PART_BYTES = 64 * 1024
@@ -108,11 +108,7 @@ class _Writer:
             return {key: self._without_credentials(item) for key, item in value.items()}
         if type(value) is list:
             return [self._without_credentials(item) for item in value]
-        if isinstance(value, str):
-            for credential, replacement in self._credentials.items():
-                if credential in value:
-                    value = value.replace(credential, replacement)
-        return value
+        return masked(value, self._credentials) if isinstance(value, str) else value
 
     def _text(self, text: str) -> str:
         length = _PART_BYTES if self._room > 0 else _NAME_LENGTH

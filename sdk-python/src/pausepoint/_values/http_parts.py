@@ -83,5 +83,13 @@ def credentials_of(errors: Iterable[BaseException]) -> dict[str, str]:
     return {text: found[text] for text in sorted(found, key=len, reverse=True)}
 
 
+def masked(text: str, credentials: Mapping[str, str]) -> str:
+    """`credentials` is what `credentials_of` gave."""
+    for credential, replacement in credentials.items():
+        if credential in text:
+            text = text.replace(credential, replacement)
+    return text
+
+
 def _request_class(library: str) -> str:
     return "PreparedRequest" if library == "requests" else "Request"
