@@ -500,6 +500,15 @@ def test_options_and_proxies_from_the_environment_apply(site, monkeypatch):
     assert mocked.get(site.url).text == "mock"
 
 
+def test_a_request_is_logged_once_and_a_signed_redirect_never(site, plain_http, caplog):
+    site.answer = lambda visit: visit.send("body", 307 if visit.nth == 1 else 200, {"location": f"/file?sig={KEY}"})
+    with caplog.at_level("INFO", "httpx"):
+        plain_http.get(f"{site.url}/start")
+    assert [each for each in caplog.messages if site.url in each] == [
+        f'HTTP Request: GET {site.url}/start "HTTP/1.1 200 OK"'
+    ]
+
+
 @pytest.mark.parametrize(
     ("args", "options", "message"),
     [

@@ -1,6 +1,7 @@
 """The thread on which every request is sent and every response is read."""
 
 import asyncio
+import logging
 import os
 import threading
 from collections.abc import Awaitable, Callable
@@ -13,6 +14,7 @@ from pausepoint._worker.background import Background
 
 _Value = TypeVar("_Value")
 
+_THREAD_NAME = "pausepoint http"
 _CANCEL_AGAIN_SECONDS = 0.1
 _lock = threading.RLock()
 _of_process: dict[int, Background] = {}
@@ -26,7 +28,7 @@ class Job:
         self.ended = Promise[Ended]()
         with _lock:
             if os.getpid() not in _of_process:
-                _of_process[os.getpid()] = Background("pausepoint http")
+                _of_process[os.getpid()] = Background(_THREAD_NAME)
         self._background = _of_process[os.getpid()]
         self._background.post(lambda: self._start(work))
 
@@ -64,3 +66,8 @@ async def on_network(work: Callable[[], Awaitable[_Value]], caller: Caller) -> _
     if ended.error:
         raise ended.error
     return cast(_Value, ended.value)
+
+
+# The caller's own client logs each request. Here it would be logged again, and so would a redirect's signed address.
+for _library in ("httpx", "httpx2"):
+    logging.getLogger(_library).addFilter(lambda _: threading.current_thread().name != _THREAD_NAME)
