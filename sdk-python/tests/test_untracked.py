@@ -82,11 +82,16 @@ def test_reads_operations_and_other_code_are_not_blamed(outside):
         urllib.request.urlopen(url).close()
         httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200))).post(url)
         call(post)(url)
-        with pausable_http_client(sync=True) as http:
+        with pausable_http_client(sync=True, verify=False) as http:
             http.post(url)
         effect(post_with_httpx)(url)
 
     assert check_resume(careful, reset=lambda: post(url)).warnings == []
+
+
+@pytest.mark.parametrize("path", ["/v1/traces", "/v1/traces/ingest"], ids=["OpenTelemetry", "OpenAI Agents SDK"])
+def test_exporting_traces_is_no_write(site, path):
+    check_resume(agent("traced")(lambda: post(f"{site.url}{path}")))
 
 
 @pytest.mark.parametrize("pattern", ["127.0.0.1", "127.0.0.1:{port}", "*.0.0.1"])

@@ -10,7 +10,8 @@ from pausepoint._time import now
 from pausepoint._wire import Note
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE")
-_SPAN_EXPORT_PATH = "/v1/traces"
+_SPAN_EXPORT_PATHS = ("/v1/traces", "/v1/traces/ingest")
+"""OpenTelemetry's, and the OpenAI Agents SDK's. The latter is on by default, and on the same host as the models."""
 _MOST_REPORTS = 100
 _REPORT_LEAK_EVERY_SECONDS = 1
 """Code may go on writing after the stop. That is reported repeatedly, so that a hold placed later learns of it too."""
@@ -48,7 +49,7 @@ class WriteWatch:
         url = urlsplit(address)
         host = url.netloc.rpartition("@")[2].lower()
         is_ignored = any(_matches(pattern, host, url.hostname or "") for pattern in self._ignore_hosts)
-        if is_ignored or url.path.endswith(_SPAN_EXPORT_PATH):
+        if is_ignored or url.path.endswith(_SPAN_EXPORT_PATHS):
             return
         with self._lock:
             after_stop = self._execution.has_stopped
