@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import inspect
+import logging
 import uuid
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager, nullcontext
@@ -17,6 +18,7 @@ from pausepoint._execution.scope import Scope, current_scope
 from pausepoint._execution.tracking import counted_in
 from pausepoint._functions import Function, Variadic, checked_function, is_async
 
+_log = logging.getLogger("pausepoint")
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
@@ -207,7 +209,12 @@ class _Wrapper:
         except TypeError as error:
             raise TypeError(f"{self._name}: {error}") from None
         if self._identity:
-            return self._identity(*args, **kwargs)
+            try:
+                return self._identity(*args, **kwargs)
+            except Exception as error:
+                # A framework tells only the model of a tool's error. Its text may hold an argument.
+                _log.warning('The identity function of "%s" raised %s', self._name, type(error).__name__)
+                raise
         if next(iter(named), None) in ("self", "cls"):
             return dict(list(named.items())[1:])
         return named

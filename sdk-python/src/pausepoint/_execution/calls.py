@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pausepoint._execution.callers import Abortable, Caller
 from pausepoint._execution.env import Env, ignore
 from pausepoint._execution.giving_up import GivingUp, given_up_after_seconds
-from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operation import Operation
 from pausepoint._execution.operations import Operations
 from pausepoint._execution.requests import Request
@@ -38,8 +37,7 @@ class Calls:
         self._scope = scope
         self._cancel_grace: Cancel | None = None
 
-    async def run(self, request: Request, caller: Caller) -> object:
-        hashed = hash_of("call", request.name, request.arguments)
+    async def run(self, request: Request, hashed: str, caller: Caller) -> object:
         while True:
             with self._env.lock:
                 operation = self._operations.ask("call", request.name, hashed, caller)

@@ -37,8 +37,7 @@ class Effects:
         """Whether the function has asked for one that was never done. A checkpoint would lose it."""
         return any(operation.outcome is None for operation in self._asked)
 
-    async def run(self, request: EffectRequest, caller: Caller) -> object:
-        hashed = hash_of("effect", request.name, request.arguments)
+    async def run(self, request: EffectRequest, hashed: str, caller: Caller) -> object:
         with self._env.lock:
             operation = self._begin(self._operations.ask("effect", request.name, hashed, caller))
         if operation.is_new:

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextvars
+import logging
 import sys
 import threading
 from collections.abc import Callable
+from typing import NoReturn
 
 from pausepoint._errors import EffectRejectedError, PausepointError
 from pausepoint._execution.anyio_threads import follow_anyio_threads
@@ -15,6 +17,7 @@ from pausepoint._execution.effects import Effects
 from pausepoint._execution.env import Env
 from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.journal import Journal
+from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operations import Operations
 from pausepoint._execution.promise import Promise
 from pausepoint._execution.requests import EffectRequest, Request
@@ -24,6 +27,7 @@ from pausepoint._execution.tracking import follow_tasks
 from pausepoint._execution.waits import Waits
 from pausepoint._limits import JOURNAL_BYTES, JOURNAL_OPERATIONS
 from pausepoint._values import causes
+from pausepoint._wire import Kind
 
 
 class Step:
@@ -46,10 +50,10 @@ class Step:
         return self.has_returned or self._end is not None
 
     async def call(self, request: Request, caller: Caller) -> object:
-        return await self.calls.run(request, caller)
+        return await self.calls.run(request, await self._identify("call", request, caller), caller)
 
     async def effect(self, request: EffectRequest, caller: Caller) -> object:
-        return await self.effects.run(request, caller)
+        return await self.effects.run(request, await self._identify("effect", request, caller), caller)
 
     async def run(self, function: Callable[[], object]) -> StepEnd | None:
         """Gives None if the function was cut short, and must be called again by a later execution."""
@@ -68,6 +72,21 @@ class Step:
         self.waits.drop_all()
         self.calls.abort(self.env.agent._call_grace if self.env.stop.is_timed else 0)
         self.effects.interrupt()
+
+    async def _identify(self, kind: Kind, request: Request, caller: Caller) -> str:
+        """A refusal is journalled as a failed call, because a framework tells only the model of a tool's error."""
+        try:
+            return hash_of(kind, request.name, request.arguments)
+        except TypeError as error:
+            refusal = error
+
+        def refuse() -> NoReturn:
+            self.env.log_soon(logging.WARNING, self.env.run_id, str(refusal))
+            raise refusal
+
+        refused = Request(name=request.name, arguments=None, perform=refuse)
+        await self.calls.run(refused, hash_of("call", request.name, str(refusal)), caller)
+        raise refusal
 
     def _start(self, function: Callable[[], object]) -> None:
         env = self.env
