@@ -40,9 +40,10 @@ def pausable_http_client(
     In a run each request is a call: its response is journalled, and a pause aborts it. Outside a run, and inside
     another operation, it only sends.
 
-    It is an `httpx.AsyncClient`, or with `sync=True` an `httpx.Client`. If a model's client asks for another class,
-    pass that: `pausable_http_client(httpx2.AsyncClient)`. `identity(method, url, body)` returns the value by which a
-    request is known. The other options are the class's own.
+    It is an `httpx.AsyncClient`, or with `sync=True` an `httpx.Client`. Anthropic's client needs another class, so
+    pass that: `pausable_http_client(anthropic.DefaultAsyncHttpxClient)`, or `DefaultHttpxClient` for a plain one.
+
+    `identity(method, url, body)` returns the value by which a request is known. The other options are the class's own.
     """
     if not isinstance(sync, bool):
         raise TypeError(f"sync must be True or False, not {sync!r}")
