@@ -249,7 +249,12 @@ export const item = z
     "`done`, `step_failed`, `stopped` and `blocked` end the worker's ownership of the run. They and `checkpoint` may be sent only when no effect is in flight.",
   );
 
-export const reportedWarningCodes = ["details_changed", "work_while_unwinding", "slow_unwinding"] as const;
+export const reportedWarningCodes = [
+  "details_changed",
+  "work_while_unwinding",
+  "slow_unwinding",
+  "effect_not_done",
+] as const;
 
 export const note = z
   .discriminatedUnion("type", [

@@ -10,6 +10,7 @@ const messages: Record<WarningNote["code"], (subject: string) => string> = {
     `On a replay, ${subject} had other details than in the journal, so what the step asked for may never be done.`,
   work_while_unwinding: (subject) => `After a pause had rejected its operations, the function went on to ${subject}.`,
   slow_unwinding: () => "Its function was still running 1 s after a pause had rejected its operations.",
+  effect_not_done: (subject) => `The run went on although ${subject}.`,
 };
 
 export function describeWarning({ code, subject }: WarningNote): string {

@@ -461,7 +461,7 @@ export type Note =
       type: "warning";
       runId: string;
       epoch: number;
-      code: "details_changed" | "work_while_unwinding" | "slow_unwinding";
+      code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "effect_not_done";
       /** The `step` of the assignment. */
       step: number;
       /** The operation or request concerned. Viewers see it, so it holds no payload. */
@@ -580,7 +580,7 @@ export interface Run {
    */
   warnings: {
     /** What is wrong. More may be added. */
-    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "long_journal";
+    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "effect_not_done" | "long_journal";
     message: string;
   }[];
   /** What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work. */
@@ -789,7 +789,7 @@ export interface RunSummary {
    */
   warnings: {
     /** What is wrong. More may be added. */
-    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "long_journal";
+    code: "details_changed" | "work_while_unwinding" | "slow_unwinding" | "effect_not_done" | "long_journal";
     message: string;
   }[];
   /** What is in doubt about its stop: the most serious first, twenty at most. Empty while it is at work. */

@@ -12,6 +12,7 @@ import {
 } from "@/lib/domain/engine/usage/words";
 import { attachedWords, describeSessionEnd, wayInName } from "@/lib/domain/engine/views/attached-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
+import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
@@ -141,7 +142,9 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     ...(run.session ? sessionFacts(run, run.session) : [["Step", formatCount(run.step)] satisfies Fact]),
     ...run.blockers.map(({ message }): Fact => ["Blocker", message]),
     // A server of version 0.1.0 sends no warnings.
-    ...(run.warnings ?? []).map(({ message }): Fact => ["Warning", toned("warn", message)]),
+    ...(run.warnings ?? []).map(
+      ({ code, message }): Fact => ["Warning", `${toned("warn", message)} ${wordsOfWarning(code).advice}`.trim()],
+    ),
     ...run.doubts.map(({ message }): Fact => ["In doubt", toned("warn", message)]),
     [
       run.status === "failed" ? "Error" : "Activity",

@@ -15,12 +15,17 @@ function warn(draft: RunDraft, warning: RunWarning, pause: PauseRecord | null): 
   draft.record("run.warned", { ...warning, pauseId: pause?.id ?? null }, { holdId: pause?.holdId });
 }
 
+/** A run also stops, and is replayed, for other reasons than a pause. Those must not reach an old hold's review. */
+function isCausedBy(pause: PauseRecord | null, { code, step }: WarningNote): boolean {
+  if (code === "effect_not_done") return false;
+  return code === "details_changed" ? pause?.step === step : pause?.resumeStartedAt === null;
+}
+
 export function noteWarning(draft: RunDraft, note: WarningNote): void {
-  const { code, step } = note;
+  const { code } = note;
   const { run, pause } = draft;
   const message = describeWarning(note);
-  // A run also stops, and is replayed, for other reasons than a pause. Those must not reach an old hold's review.
-  const isOfPause = code === "details_changed" ? pause?.step === step : pause?.resumeStartedAt === null;
+  const isOfPause = isCausedBy(pause, note);
   const isKnown = run.warnings?.some((known) => known.message === message);
   if (isOfPause || !isKnown) warn(draft, { code, message }, isOfPause ? pause : null);
 }

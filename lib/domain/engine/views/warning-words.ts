@@ -6,10 +6,7 @@ interface Words {
 }
 
 const RETHROW =
-  "Let the pause's error through: throw it again if isPause says that it is one, or in Python never swallow CancelledError. Let finally blocks only give back what the function holds.";
-
-const QUEUES =
-  "In TypeScript, if a pool or a limiter started its next task, that task never lets go: use Promise.all in place of Promise.allSettled.";
+  "Let the pause's error through, and start no new work while cleaning up. In Python it is CancelledError. In TypeScript, isPause recognises it, and Promise.allSettled swallows it.";
 
 export const warningWords: Record<RunWarning["code"], Words> = {
   details_changed: {
@@ -17,8 +14,13 @@ export const warningWords: Record<RunWarning["code"], Words> = {
     advice:
       "Read the list of work inside ctx.call or keep it in the state, and key each effect by its item and not by its position. Check in the other system what was left out.",
   },
-  work_while_unwinding: { title: "Its function went on after a pause", advice: `${RETHROW} ${QUEUES}` },
+  work_while_unwinding: { title: "Its function went on after a pause", advice: RETHROW },
   slow_unwinding: { title: "Its function was slow to let go", advice: RETHROW },
+  effect_not_done: {
+    title: "An effect was not done",
+    advice:
+      "Nothing will do it later, so check in the other system what is missing. In the code, await every effect, and do not swallow the error of one that is refused.",
+  },
   long_journal: {
     title: "Its journal is long",
     advice:

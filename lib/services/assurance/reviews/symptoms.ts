@@ -123,7 +123,11 @@ const checks: SQL[] = [
     resumesFailedBy(sql`not ${isRefusedByCode} and data ->> 'cause' not in ('lease_lost', 'version_unsupported')`),
   ),
   check("replay_drift", asRecorded, warningsWhere(sql`data ->> 'code' = 'details_changed'`)),
-  check("unclean_unwinding", asRecorded, warningsWhere(sql`own and data ->> 'code' <> 'details_changed'`)),
+  check(
+    "unclean_unwinding",
+    asRecorded,
+    warningsWhere(sql`own and data ->> 'code' in ('work_while_unwinding', 'slow_unwinding')`),
+  ),
   check("killed_instead", ofStop, pausesWhere(sql`outcome = 'killed'`)),
   check("called_off", ofStop, pausesWhere(sql`called_off`)),
 ];
