@@ -4,12 +4,16 @@ import asyncio
 import gzip
 import json
 import random
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
 
+import pausepoint
 from pausepoint import PausepointError, Retry, Usage, agent, attach, call, effect, pausable_http_client
 from pausepoint._http_client.usage import UsageReader
 from support import async_wait_for, wait_for
@@ -498,6 +502,43 @@ def test_options_and_proxies_from_the_environment_apply(site, monkeypatch):
     assert [(visit.path, visit.headers["x-team"]) for visit in site.visits] == [(f"{site.url}/v1/models", "a")]
     mocked = pausable_http_client(sync=True, transport=httpx.MockTransport(lambda _: httpx.Response(200, text="mock")))
     assert mocked.get(site.url).text == "mock"
+
+
+DROPPED_STREAMS = """
+import gc, sys, httpx
+from pausepoint import agent, pausable_http_client
+from pausepoint.testing import check_resume
+
+class Collecting(httpx.AsyncHTTPTransport):
+    async def handle_async_request(self, request):
+        gc.collect()
+        return await super().handle_async_request(request)
+
+http = pausable_http_client(sync=True, transport=Collecting(verify=False))
+
+def pieces(cycle):
+    with http.stream("POST", sys.argv[1]) as response:
+        yield from response.iter_bytes()
+
+def drop_a_stream():
+    cycle = []
+    cycle.append(pieces(cycle))
+    return next(cycle[0]).decode()
+
+def drop_two():
+    return [drop_a_stream(), drop_a_stream()]
+
+# Each collection is then quick.
+gc.freeze()
+print(check_resume(agent(drop_two)).result, drop_two())
+"""
+
+
+def test_a_stream_that_the_collector_closes_blocks_neither_requests_nor_the_exit(site):
+    """A `break` leaves a model client's plain stream in a cycle. Here it is collected on the thread that sends."""
+    command, source = [sys.executable, "-c", DROPPED_STREAMS, site.url], Path(pausepoint.__file__).parent.parent
+    ended = subprocess.run(command, cwd=source, capture_output=True, text=True, check=False, timeout=60)
+    assert (ended.stdout, ended.stderr) == ("['ok', 'ok'] ['ok', 'ok']\n", "")
 
 
 def test_a_request_is_logged_once_and_a_signed_redirect_never(site, plain_http, caplog):

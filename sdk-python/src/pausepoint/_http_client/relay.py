@@ -23,14 +23,17 @@ class Relay:
             return await on_network(self._open, self._caller)
         except BaseException:
             # The response may have come just as the caller was cancelled.
-            Job(self._close)
+            self.close_soon()
             raise
 
     async def read(self) -> bytes | None:
         return await on_network(lambda: anext(self._pieces, None), self._caller)
 
     async def close(self) -> None:
-        await self._caller.wait(Job(self._close).ended)
+        await self._caller.wait(self.close_soon().ended)
+
+    def close_soon(self) -> Job:
+        return Job(self._close)
 
     async def _open(self) -> Head:
         response = self._response = await self._send()

@@ -11,6 +11,7 @@ from pausepoint._execution.scope import current_scope
 from pausepoint._execution.step import Step
 from pausepoint._http_client.asked import Identity, hash_of_request
 from pausepoint._http_client.exchange import Exchange
+from pausepoint._http_client.finalizing import is_in_finalizer, watch_collections
 from pausepoint._http_client.network import Job, on_network
 from pausepoint._http_client.relay import Relay
 
@@ -33,6 +34,7 @@ class Library(Protocol):
 
 def transport_of(library: Library, sender: httpx.AsyncClient, identity: Identity | None) -> object:
     """It serves both plain and async clients. `sender` has the connections."""
+    watch_collections()
     return _derived(_Transport, library.BaseTransport, library.AsyncBaseTransport)(library, sender, identity)
 
 
@@ -53,7 +55,8 @@ class _Transport:
         return await self._handle(request, LoopCaller.current())
 
     def close(self) -> None:
-        run_blocking(self._close(BLOCKING))
+        if not is_in_finalizer():
+            run_blocking(self._close(BLOCKING))
 
     async def aclose(self) -> None:
         await self._close(LoopCaller.current())
@@ -101,7 +104,11 @@ class _Body:
             yield piece
 
     def close(self) -> None:
-        run_blocking(self._source.close())
+        # A run's call is left to go on, so that the run does not depend on when the collector comes.
+        if not is_in_finalizer():
+            run_blocking(self._source.close())
+        elif isinstance(self._source, Relay):
+            self._source.close_soon()
 
     async def aclose(self) -> None:
         await self._source.close()
