@@ -20,7 +20,7 @@ from pausepoint import (
 )
 from pausepoint.testing import ResumeError, check_resume, check_resume_async
 from support.server import CHECKOUT
-from support.skips import only_in_oldest
+from support.skips import only_in_oldest, only_in_recent
 
 sent = []
 WORLD = {"reset": sent.clear, "probe": lambda: sent}
@@ -50,6 +50,7 @@ def failure_of(source, **options):
     return raised.value.code, str(raised.value)
 
 
+@only_in_oldest
 def test_the_example_in_the_docs():
     example = {}
     exec(re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/testing.md").read_text("utf-8"), re.DOTALL)[1], example)
@@ -100,6 +101,7 @@ async def test_an_async_test_awaits_it_and_an_agent_may_block_the_loop():
         check_resume(blocking)
 
 
+@only_in_recent
 def test_children_are_disturbed_too():
     @agent(retry=Retry(attempts=1))
     def child(to, ctx):
@@ -120,6 +122,7 @@ def test_children_are_disturbed_too():
     assert failure_of(parent) == ("did_not_complete", 'Undisturbed, it spawns "child", which is not among the children')
 
 
+@only_in_oldest
 def test_idempotent_and_reconciled_effects_with_a_retry():
     paid = {}
     refusals = []

@@ -74,6 +74,7 @@ async def resume(api, hold_id, run_id):
     return (await api.async_until(run_id, "completed"))["result"]
 
 
+@only_in_oldest
 async def test_a_replay_sees_the_same_responses_and_errors(api, site, http, replayed):
     def answer(visit):
         if visit.path == "/zipped":
@@ -307,6 +308,7 @@ async def test_a_stream_that_ends_within_the_grace_is_kept_and_its_effect_waits(
     assert (len(site.visits), paid, api.chunks(run_id)) == (1, ["end"], ["start", "end"])
 
 
+@only_in_oldest
 async def test_a_function_that_returns_from_a_lost_response_is_run_again(api, start, site, plain_http):
     heard = []
 

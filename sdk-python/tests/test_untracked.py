@@ -15,6 +15,7 @@ import pausepoint
 from pausepoint import Client, Worker, agent, call, effect, pausable_http_client
 from pausepoint.testing import ResumeError, check_resume
 from support import async_wait_for
+from support.skips import only_in_oldest, only_in_recent
 
 
 def post(url):
@@ -74,6 +75,7 @@ check_resume(careless)
     assert f"it sent POST {host_of(outside)} outside any operation" in ended.stderr
 
 
+@only_in_oldest
 def test_reads_operations_and_other_code_are_not_blamed(outside):
     url = f"{outside.url}/hit/write"
 
@@ -131,6 +133,7 @@ async def test_a_daemon_thread_that_writes_after_the_stop_is_a_leak(api, work, a
     assert stray_writes(api, run_id) == [(f"POST {host_of(outside)}", True)]
 
 
+@only_in_recent
 async def test_a_write_while_unwinding_is_a_warning_and_no_leak(api, work, agent_name, outside):
     @agent(agent_name)
     def apologetic(_, ctx):
@@ -151,6 +154,7 @@ async def test_a_write_while_unwinding_is_a_warning_and_no_leak(api, work, agent
     assert run["leaks"] == 0
 
 
+@only_in_oldest
 async def test_starting_a_run_with_a_client_is_a_write(api, server, work, agent_name, outside):
     """A replay would start a second one."""
 

@@ -31,7 +31,8 @@ def cut_short(visit):
     visit.write(":\n\n")
 
 
-@pytest.mark.parametrize(("loop", "is_async"), [(openai_loop, IS_OLDEST), (anthropic_loop, not IS_OLDEST)])
+# httpx's errors go through openai in one environment, and httpx2's through anthropic in the other.
+@pytest.mark.parametrize(("loop", "is_async"), [(openai_loop, False) if IS_OLDEST else (anthropic_loop, True)])
 @pytest.mark.parametrize(
     ("answers", "options", "error"),
     [
