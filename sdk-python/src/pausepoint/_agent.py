@@ -1,7 +1,6 @@
 """Defines an agent: a function, and the policies that its runs have."""
 
 import inspect
-import typing
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Literal, overload
 from pausepoint._checks import check_agent_name, check_integer, check_text
 from pausepoint._functions import Function, Variadic, checked_function, is_async
 from pausepoint._time import Duration, ms_of, seconds_of
-from pausepoint._values import encode
+from pausepoint._values import encode, hint_of
 from pausepoint._wire import present
 
 _NO_DRILL = object()
@@ -68,19 +67,7 @@ class Agent:
     @cached_property
     def _input_type(self) -> object:
         """Read at first use, because an annotation may name a class that is defined after the function."""
-        if not self._parameters:
-            return object
-        function = inspect.unwrap(self.function)
-        annotation = inspect.signature(function).parameters[self._parameters[0]].annotation
-
-        def only_input() -> None: ...
-
-        only_input.__annotations__ = {"input": object if annotation is inspect.Parameter.empty else annotation}
-        try:
-            return typing.get_type_hints(only_input, getattr(function, "__globals__", {}), include_extras=True)["input"]
-        except NameError:
-            # The class is imported only for the type checker.
-            return object
+        return hint_of(self.function, self._parameters[0]) if self._parameters else object
 
 
 @overload

@@ -17,6 +17,7 @@ from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope, current_scope
 from pausepoint._execution.tracking import counted_in
 from pausepoint._functions import Function, Variadic, checked_function, is_async
+from pausepoint._values import hint_of
 
 _log = logging.getLogger("pausepoint")
 _Parameters = ParamSpec("_Parameters")
@@ -149,6 +150,8 @@ class _Wrapper:
         self._usage = None if usage is None else checked_function("usage", usage)
         self._model = None if model is None else check_text("model", model)
         self._is_async = is_async(self._function)
+        # It is read at first need, because it may name a class that is defined after the function.
+        self._result_type = functools.cache(lambda: hint_of(self._function, "return"))
         try:
             self._signature: inspect.Signature | None = inspect.signature(self._function)
         except ValueError:
@@ -194,6 +197,7 @@ class _Wrapper:
             perform=lambda: self._function(*args, **kwargs),
             model=self._model,
             usage=self._usage,
+            result_type=self._result_type,
         )
         return self._submit(scope, request, args, kwargs, caller)
 

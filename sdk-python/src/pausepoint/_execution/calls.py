@@ -50,7 +50,7 @@ class Calls:
             if call:
                 self._carry_out(call, request, abortable)
             try:
-                return await self._giving_up.result(operation)
+                return await self._giving_up.result(operation, request.result_type)
             except asyncio.CancelledError as cancelled:
                 abortable.abort_here()
                 if call:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pausepoint._errors import PausepointError, not_performed
 from pausepoint._execution.callers import Abortable, Caller
 from pausepoint._execution.env import Env
+from pausepoint._execution.found_results import OWN_RESULT_END, shape_found
 from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.keys import hash_of
 from pausepoint._execution.operation import Operation
@@ -42,7 +43,10 @@ class Effects:
             operation = self._begin(self._operations.ask("effect", request.name, hashed, caller))
         if operation.is_new:
             caller.start(self._carry_out(operation, request), lambda: self._finish(operation))
-        return await self._giving_up.result(operation)
+        result = await self._giving_up.result(operation, request.result_type)
+        if operation.outcome and operation.outcome["value"].endswith(OWN_RESULT_END):
+            return result
+        return shape_found(result, request.result_type(), request.name, self._block)
 
     async def spawn(self, agent: str, given: object, caller: Caller) -> object:
         encoded = encode(given, path="input")
@@ -64,6 +68,12 @@ class Effects:
     def interrupt(self) -> None:
         for abortable in self._reconciling | (self._performing if self._env.stop.aborts_effects else set()):
             abortable.abort()
+
+    def _block(self, message: str) -> None:
+        """Takes the lock itself."""
+        with self._env.lock:
+            if not self._operations.is_closed:
+                self._env.stop.block("checkpoint_invalid", display_text(message))
 
     def _begin(self, operation: Operation) -> Operation:
         if operation.is_new:
@@ -139,7 +149,7 @@ class Effects:
             scope = replace(self._scope, inside=Inside(operation.key, request.name, admission["idempotencyKey"]))
             with abortable:
                 ended = await attempt(scope, request.perform, operation.caller)
-        outcome = ended.outcome(f'The effect "{request.name}"')
+        outcome = ended.outcome(f'The effect "{request.name}"', OWN_RESULT_END)
         end = present(
             type="effect_ended",
             operationId=admission["operationId"],

@@ -68,9 +68,9 @@ class GivingUp:
             operations.send(record, {**end, "outcome": self.cancellation(asked_at)})
         operations.failed_with(cancelled, record)
 
-    async def result(self, operation: Operation) -> object:
+    async def result(self, operation: Operation, result_type: Callable[[], object] | None = None) -> object:
         """What the operation returned or raised. It is decoded the first time too, so that a replay sees the same."""
-        return await self._operations.decoded(operation, await self.outcome(operation), operation.caller)
+        return await self._operations.decoded(operation, await self.outcome(operation), operation.caller, result_type)
 
     def cancellation(self, asked_at: float) -> Outcome:
         """The outcome to journal. It says how long a replay may take to cancel again."""

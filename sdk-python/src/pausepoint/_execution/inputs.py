@@ -17,8 +17,11 @@ def encode_input(given: object) -> str:
 def open_input(agent: Agent, encoded: str, *, is_from_outside: bool = False) -> object:
     """What an agent gave to `spawn` or `continue_with` has been validated once, and twice might change it."""
     with in_scope(_LOADING):
-        given = decode(encoded, path="input")
-        return convert(revalidate(given, agent._input_type) if is_from_outside else given, agent._input_type)
+        if is_from_outside:
+            given = revalidate(decode(encoded, path="input"), agent._input_type)
+        else:
+            given = decode(encoded, path="input", annotation=lambda: agent._input_type)
+        return convert(given, agent._input_type)
 
 
 def migrate_input(agent: Agent, encoded: str, stored_version: int) -> str:

@@ -91,10 +91,12 @@ class Operations:
         self.cause = operation.key
         return operation.outcome
 
-    async def decoded(self, operation: Operation, outcome: Outcome, caller: Caller) -> object:
+    async def decoded(
+        self, operation: Operation, outcome: Outcome, caller: Caller, result_type: Callable[[], object] | None = None
+    ) -> object:
         try:
             if "value" in outcome:
-                return decode(outcome["value"], path="result")
+                return decode(outcome["value"], path="result", annotation=result_type)
             error = decode_error(outcome["error"])
         except Exception as problem:
             _log.exception('Run %s: the result of "%s" cannot be decoded', self._env.run_id, operation.key)

@@ -38,6 +38,8 @@ class Request:
     perform: Callable[[], object]
     model: str | None = None
     usage: Callable[[object], object] | None = None
+    result_type: Callable[[], object] = lambda: object
+    """Gives the function's return annotation."""
 
     def usage_of(self, result: object) -> dict[str, object] | None:
         """The wire's form. The run does not depend on it, so a bad figure is left out and fails nothing."""
@@ -65,12 +67,12 @@ class Ended:
     value: object = None
     error: BaseException | None = None
 
-    def outcome(self, subject: str) -> Outcome:
-        """`subject` names the operation: `The effect "refund"`."""
+    def outcome(self, subject: str, end: str = "") -> Outcome:
+        """`subject` names the operation: `The effect "refund"`. `end` follows the text of a result."""
         if self.error is not None:
             return {"error": encode_error(self.error)}
         try:
-            return {"value": encode(self.value, path="result")}
+            return {"value": encode(self.value, path="result", end=end)}
         except Exception as error:
             message = f"{subject} ran, but its result cannot be stored: {error}"
             return {"error": encode_error(PausepointError("result_not_stored", message))}

@@ -1,6 +1,7 @@
 """Python's values and errors in the stored encoding, which docs/encoding.md describes."""
 
 from pausepoint._values.ambiguity import causes, judge, message_of
+from pausepoint._values.annotations import hint_of
 from pausepoint._values.arguments import details_of, fingerprint
 from pausepoint._values.conversion import convert
 from pausepoint._values.decoding import decode, from_json
@@ -20,6 +21,7 @@ __all__ = [
     "encode_error",
     "fingerprint",
     "from_json",
+    "hint_of",
     "judge",
     "masked",
     "message_of",

@@ -3,12 +3,14 @@
 import json
 import re
 from base64 import b64decode
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from typing import NoReturn
 
 from pausepoint._errors import PausepointError
 from pausepoint._limits import NESTING
+from pausepoint._values.annotations import classes_in
 from pausepoint._values.classes import ClassFinder
 from pausepoint._values.format import CLASS, MOST_DIGITS, TAG, class_marker
 from pausepoint._values.instances import build
@@ -32,8 +34,11 @@ def _refuse_constant(name: str) -> NoReturn:
 _parse = json.JSONDecoder(parse_constant=_refuse_constant).decode
 
 
-def decode(text: str, *, path: str = "value") -> object:
-    """The value that stored text stands for. Each call gives a new copy."""
+def decode(text: str, *, path: str = "value", annotation: Callable[[], object] | None = None) -> object:
+    """The value that stored text stands for. Each call gives a new copy.
+
+    A class that has moved to another module is looked for in what `annotation` gives.
+    """
     limit = NESTING + _ENVELOPE_LEVELS
     try:
         data: object = _parse(text)
@@ -43,7 +48,7 @@ def decode(text: str, *, path: str = "value") -> object:
         raise too_deep(limit).error(path) from None
     # Every key that means something starts with "$", which JSON can also write as an escape.
     is_plain = "$" not in text and "\\u0024" not in text and text.count("[") + text.count("{") <= limit
-    return data if is_plain else _revived(data, path, limit)
+    return data if is_plain else _revived(data, path, limit, annotation)
 
 
 def from_json(data: object, *, path: str = "value") -> object:
@@ -51,9 +56,10 @@ def from_json(data: object, *, path: str = "value") -> object:
     return _revived(data, path, NESTING)
 
 
-def _revived(data: object, path: str, limit: int) -> object:
+def _revived(data: object, path: str, limit: int, annotation: Callable[[], object] | None = None) -> object:
+    classes = ClassFinder(lambda: classes_in(annotation()) if annotation else ())
     try:
-        return _Decoder(limit).value(data, 0)
+        return _Decoder(limit, classes).value(data, 0)
     except Refusal as refusal:
         raise refusal.error(path) from None
     except RecursionError:
@@ -61,9 +67,9 @@ def _revived(data: object, path: str, limit: int) -> object:
 
 
 class _Decoder:
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, classes: ClassFinder) -> None:
         self._limit = limit
-        self._classes = ClassFinder()
+        self._classes = classes
 
     def value(self, data: object, depth: int, segment: Segment | None = None) -> object:
         try:

@@ -25,9 +25,9 @@ from pausepoint._values.standard import has_plain_offset
 _MOST_BITS = int((MOST_DIGITS - 1) * math.log2(10))
 
 
-def encode(value: object, *, path: str = "value", max_bytes: int = VALUE_BYTES) -> str:
+def encode(value: object, *, path: str = "value", max_bytes: int = VALUE_BYTES, end: str = "") -> str:
     """The value as stored text, which holds no raw NUL and no lone surrogate. Errors call the value `path`."""
-    return _encoded(value, path, max_bytes)[1]
+    return _encoded(value, path, max_bytes, end)[1]
 
 
 def to_json(value: object, *, path: str = "value") -> object:
@@ -43,10 +43,10 @@ def can_encode(value: object, max_bytes: int) -> bool:
     return True
 
 
-def _encoded(value: object, path: str, max_bytes: int) -> tuple[object, str]:
+def _encoded(value: object, path: str, max_bytes: int, end: str = "") -> tuple[object, str]:
     try:
         data = _Encoder(max_bytes).value(value, 0)
-        text = to_text(data)
+        text = to_text(data) + end
         if utf8_length(text) > max_bytes:
             raise _TooLarge
     except Refusal as refusal:

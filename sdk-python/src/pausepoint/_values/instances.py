@@ -63,8 +63,7 @@ def build(name: str, fields: dict[str, object], classes: ClassFinder) -> object:
     try:
         if is_standard(name):
             return build_standard(name, fields)
-        # A generic model such as `Page[Order]` has a class of its own only once the program has written that.
-        return _build(classes.find(name) or classes.find(name.partition("[")[0]) or object, fields)
+        return _build(classes.find(name) or object, fields)
     except (Refusal, RecursionError):
         raise
     except Exception:

@@ -7,9 +7,10 @@ JSON. No other class's constructor is run, and `convert` refuses its instance wh
 
 import inspect
 from collections import deque
-from typing import TYPE_CHECKING, get_args, get_origin
+from typing import TYPE_CHECKING
 
-from pausepoint._values.conversion import hints_of, instance_from, is_typed_dict
+from pausepoint._values.annotations import add_named
+from pausepoint._values.conversion import instance_from
 from pausepoint._values.format import untyped
 from pausepoint._values.instances import is_record_class
 from pausepoint._values.models import is_model, is_model_class
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
 
 def revalidate(value: object, annotation: object) -> object:
     """The decoded input, with its instances made anew. It still has to be converted."""
-    validator = _Validator()
-    validator.allow(annotation)
+    validator = _Validator(annotation)
     try:
         return validator.value(value)
     except Refusal as refusal:
@@ -31,16 +31,9 @@ def revalidate(value: object, annotation: object) -> object:
 
 
 class _Validator:
-    def __init__(self) -> None:
+    def __init__(self, annotation: object) -> None:
         self._allowed: dict[int, object] = {}
-        """All that the annotation names, at any depth. They are kept by id, since some cannot be hashed."""
-
-    def allow(self, annotation: object) -> None:
-        if annotation is object or id(annotation) in self._allowed:
-            return
-        self._allowed[id(annotation)] = annotation
-        for part in _parts_of(annotation):
-            self.allow(part)
+        add_named(annotation, self._allowed)
 
     def value(self, value: object, segment: Segment | None = None) -> object:
         try:
@@ -67,27 +60,11 @@ class _Validator:
     def _instance(self, value: object) -> object:
         cls = type(value)
         # A subclass may have fields of further classes.
-        self.allow(cls)
+        add_named(cls, self._allowed)
         if is_model(value) and value.__pydantic_root_model__:
             return instance_from(self.value(vars(value).get("root")), cls)
         fields = _model_arguments(value) if is_model(value) else _record_arguments(value)
         return instance_from({name: self.value(item, name) for name, item in fields.items()}, cls)
-
-
-def _parts_of(annotation: object) -> list[object]:
-    if (origin := get_origin(annotation)) is not None:
-        return [origin, *get_args(annotation)]
-    if not isinstance(annotation, type):
-        # A NewType, an alias made by `type`, a TypeVar or an InitVar.
-        inner = [getattr(annotation, name, None) for name in ("__supertype__", "__value__", "__bound__", "type")]
-        return [*inner, *getattr(annotation, "__constraints__", ())]
-    if is_model_class(annotation):
-        # Until its first use, a model may know the class of a field only by name.
-        annotation.model_rebuild(raise_errors=False)
-        # `Page[Order]` is a subclass of `Page`, whose instances it accepts.
-        generic = annotation.__pydantic_generic_metadata__["origin"]
-        return [generic, *(field.annotation for field in annotation.model_fields.values())]
-    return list(hints_of(annotation).values()) if is_record_class(annotation) or is_typed_dict(annotation) else []
 
 
 def _model_arguments(model: "BaseModel") -> dict[str, object]:
