@@ -35,7 +35,7 @@ describe.concurrent("the operator's commands on an attached run", () => {
 
     const { effectId } = await ask("second");
     const listed = await printed("reject", id);
-    expect(listed).toMatch(new RegExp(`^${effectId.slice(0, 8)} +"pay".*"cents": 480`, "s"));
+    expect(listed).toMatch(new RegExp(`^${effectId.slice(0, 8)} +"pay".*cents: 480`, "s"));
     expect(listed).toContain("runs as soon as you resume, unless you reject it.");
     expect((await pausepoint(server, "reject", id, effectId)).code).toBe(2);
     expect(await printed("reject", id, effectId.slice(0, 8), "--reason", "Too much")).toMatch(

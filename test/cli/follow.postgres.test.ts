@@ -39,7 +39,7 @@ test("follow prints a stream as harmless text, and what is taken back stays out 
   await scene.client.resume(hold.id);
 
   const [first, ...rest] = (await piped.ended).stdout.split("\n");
-  expect(first).toContain('"note":"\\u009b2J"');
+  expect(first).toContain('note: "\\u009b2J"');
   expect(rest).toEqual(["Two", "lines\\u001b]52;c;x\\u0007 end.", ""]);
   expect(await live.ended).toMatchObject({
     code: 0,

@@ -74,7 +74,7 @@ describe.concurrent("a payment that lands, fails ambiguously and is tried again"
     const [first, repeat] = await scene.effects(id);
     const resolve = (...args) => pausepoint(scene.server, "resolve", id.slice(0, 8), ...args);
     expect((await resolve()).stdout).toMatch(
-      new RegExp(`^${first.id.slice(0, 8)} +"Pay" in step 0.*\\n.*${first.idempotencyKey}`),
+      new RegExp(`^${first.id.slice(0, 8)} +"Pay".*\\n.*${first.idempotencyKey}`),
     );
     expect(await resolve(repeat.id, "--happened")).toMatchObject({
       code: 2,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe } from "vitest";
 import { listen } from "@/test/support/event-stream";
+import { pausepoint } from "@/test/support/operator-cli";
 import { sceneTest } from "@/test/support/scene";
 import { waitFor } from "@/test/support/wait";
 
@@ -172,6 +173,21 @@ describe.concurrent("the workers' protocol", () => {
       (await worker.take())(2, { type: "progress", progress: { note: "a\0b\ud800 \\u0000 😀" } }),
     );
     expect((await scene.run(runId)).progress.note).toBe("a\ufffdb\ufffd \\u0000 😀");
+  });
+
+  test("keeps the warning of an effect that was not done, though it comes after the run's end", async ({
+    scene,
+    expect,
+  }) => {
+    const worker = await bareWorker(scene);
+    const [{ runId }] = await worker.batch((await worker.take())(2, { type: "done", result: "1" }));
+    const subject = 'the effect "refund" was never awaited';
+    const notes = [{ type: "warning", runId, epoch: 1, step: 0, code: "effect_not_done", subject }];
+    await scene.api.post(`/workers/${worker.registration.workerId}/batch`, { runs: [], notes });
+    const warnings = [{ code: "effect_not_done", message: `The run went on although ${subject}.` }];
+    expect(await scene.run(runId)).toMatchObject({ status: "completed", warnings });
+    const { stdout } = await pausepoint(scene.server, "runs", runId);
+    expect(stdout).toMatch(/Warning +The run went on although .*\n +Nothing will do it later/);
   });
 
   test("says which side to upgrade when the versions differ", async ({ scene, expect }) => {

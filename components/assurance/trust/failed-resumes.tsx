@@ -27,7 +27,7 @@ const causeWords: Partial<Record<FailedResume["cause"], string>> = {
   checkpoint_invalid: "The checkpoint did not load",
   lease_lost: "A lease was lost",
   resume_failed: "The run made no progress",
-  step_failed: "The step threw",
+  step_failed: "The agent's code threw",
   version_unsupported: "No worker could load its version",
   effect_unknown: "An effect's outcome was unknown",
   write_refused: "The server refused a write",

@@ -3,8 +3,8 @@
 import type { ReactNode } from "react";
 import { DoubtList } from "@/components/engine/status/doubt-list";
 import { HoldLine } from "@/components/engine/status/hold-line";
-import { PayloadView } from "@/components/engine/status/payload-view";
 import { RunLink } from "@/components/engine/status/run-link";
+import { ValueView } from "@/components/engine/status/value-view";
 import { Notice } from "@/components/shared/ui/notice";
 import type { ResumePreview } from "@/lib/contract/engine/dashboard";
 import { attachedWords } from "@/lib/domain/engine/views/attached-words";
@@ -107,7 +107,7 @@ function HeldEffects({ effects }: Pick<ResumePreview, "effects">) {
         <span className="font-medium">{effect.label ?? effect.key}</span>
         <RunLink run={{ id: effect.runId, agent }} />
       </div>
-      {effect.details !== null && <PayloadView value={effect.details} openDepth={effects.length > 3 ? 0 : 1} />}
+      {effect.details !== null && <ValueView value={effect.details} openDepth={effects.length > 3 ? 0 : 1} />}
     </li>
   ));
 }

@@ -5,7 +5,7 @@ import { Elapsed } from "@/components/shared/ui/time";
 import { useIsStale } from "@/lib/client/shared/live/provider";
 import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { plural } from "@/lib/domain/shared/format";
-import { isFinished, type RunSummary } from "@/sdk/src/protocol";
+import { describeError, isFinished, type RunSummary } from "@/sdk/src/protocol";
 
 const waits = {
   sleep: "Sleeping",
@@ -15,7 +15,7 @@ const waits = {
 };
 
 function problemOf(run: RunSummary): string | null | undefined {
-  if (run.status === "failed") return run.error?.message;
+  if (run.status === "failed") return describeError(run.error);
   return run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError;
 }
 

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { MessageBox } from "@/components/engine/run/repairs/send-message";
 import { SkipMessageButton } from "@/components/engine/run/repairs/skip-message";
-import { ValueView } from "@/components/engine/run/shared/value-view";
+import { ValueView } from "@/components/engine/status/value-view";
 import { Badge } from "@/components/shared/ui/badge";
 import { Pager } from "@/components/shared/ui/pager";
 import { Section } from "@/components/shared/ui/section";

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { useLayoutEffect, useMemo, useRef } from "react";
-import { ValueView } from "@/components/engine/run/shared/value-view";
+import { ValueView } from "@/components/engine/status/value-view";
 import { Section } from "@/components/shared/ui/section";
 import { type LatestStream, streamQuery } from "@/lib/client/engine/run/stream";
 import { useDenial } from "@/lib/client/shared/viewer";

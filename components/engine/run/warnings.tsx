@@ -2,15 +2,18 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useSelection } from "@/components/engine/run/shared/use-selection";
+import { Stack } from "@/components/engine/status/value-view";
 import { Button } from "@/components/shared/ui/button";
 import { ButtonLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
 import { Ago } from "@/components/shared/ui/time";
 import { recoveryQuery } from "@/lib/client/engine/run/queries";
 import { checkpointActivityId } from "@/lib/domain/engine/timeline/activities";
+import { stepThrew } from "@/lib/domain/engine/views/step-words";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatAge } from "@/lib/domain/shared/format";
 import type { RunSummary } from "@/sdk/src/protocol";
+import { describeError } from "@/sdk/src/protocol";
 
 /** What is wrong, or about to be, without blocking the run. */
 export function Warnings({ run }: { run: RunSummary }) {
@@ -31,14 +34,9 @@ export function Warnings({ run }: { run: RunSummary }) {
         </Notice>
       ))}
       {run.error && (
-        <Notice tone={run.status === "failed" ? "bad" : "warn"} title={`${run.error.name}: ${run.error.message}`}>
-          {run.status !== "failed" && `Step ${run.step} threw this on attempt ${run.failures}.`}
-          {run.error.stack && (
-            <details>
-              <summary className="min-h-6">Stack</summary>
-              <pre className="whitespace-pre-wrap font-mono text-xs">{run.error.stack}</pre>
-            </details>
-          )}
+        <Notice tone={run.status === "failed" ? "bad" : "warn"} title={describeError(run.error)}>
+          {run.status !== "failed" && `${stepThrew(run.step)} this on attempt ${run.failures}.`}
+          {run.error.stack && <Stack text={run.error.stack} />}
         </Notice>
       )}
     </>

@@ -6,55 +6,69 @@ import { formatCount, plural } from "@/lib/domain/shared/format";
 const childrenAtOnce = 50;
 const charactersAtOnce = 2000;
 
+interface Entries {
+  /** Shown before the count of its entries. */
+  name?: string;
+  isList: boolean;
+  entries: [key: string | number, value: unknown][];
+}
+
+export type Reading = Entries | { text: string } | { drawn: ReactNode };
+
 interface JsonViewProps {
   value: unknown;
   /** How many levels start open. */
   openDepth?: number;
-  /** Draws a value in its own way, or gives undefined to leave it to the tree. */
-  special?(value: unknown): ReactNode | undefined;
+  /** Says how to draw the value, and in turn each of its entries. */
+  read(value: unknown): Reading;
 }
 
 /** A folding tree that draws only what is open, so that a value of many megabytes costs little. */
-export function JsonView({ value, openDepth = 2, special }: JsonViewProps) {
+export function JsonView({ value, openDepth = 2, read }: JsonViewProps) {
   return (
     <div className="wrap-anywhere min-w-0 font-mono text-xs leading-5">
-      <Node value={value} openDepth={openDepth} special={special} />
+      <Node value={value} openDepth={openDepth} read={read} />
     </div>
   );
 }
 
-type NodeProps = JsonViewProps & { name?: string; openDepth: number };
+type NodeProps = Required<JsonViewProps> & { name?: string | number };
 
-function Node({ name, value, openDepth, special }: NodeProps) {
+function summaryOf({ name, isList, entries }: Entries): string {
+  const count = entries.length > 0 ? plural(entries.length, isList ? "item" : "field") : "";
+  return (name ? `${name} ` : "") + (isList ? `[${count}]` : `{${count}}`);
+}
+
+function Node({ name, value, openDepth, read }: NodeProps) {
   const label = name !== undefined && <span className="text-ink-faint">{name}: </span>;
-  const drawn = special?.(value);
-  if (drawn === undefined && typeof value === "object" && value !== null && Object.keys(value).length > 0) {
-    return <Branch label={label} value={value} openDepth={openDepth} special={special} />;
-  }
+  const reading = read(value);
+  if ("entries" in reading && reading.entries.length > 0)
+    return <Branch label={label} branch={reading} openDepth={openDepth} read={read} />;
   return (
     <div className="whitespace-pre-wrap">
       {label}
-      {drawn ?? <Leaf text={JSON.stringify(value) ?? "undefined"} />}
+      {"drawn" in reading ? reading.drawn : <Leaf text={"text" in reading ? reading.text : summaryOf(reading)} />}
     </div>
   );
 }
 
-function Branch({ label, value, openDepth, special }: NodeProps & { label: ReactNode; value: object }) {
+type BranchProps = Pick<NodeProps, "openDepth" | "read"> & { label: ReactNode; branch: Entries };
+
+function Branch({ label, branch, openDepth, read }: BranchProps) {
   const [open, setOpen] = useState(openDepth > 0);
   const [shown, setShown] = useState(childrenAtOnce);
-  const names = Object.keys(value);
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="min-h-6 py-0.5 text-ink-faint marker:text-line-strong hover:text-ink">
         {label}
-        {Array.isArray(value) ? `[${plural(names.length, "item")}]` : `{${plural(names.length, "field")}}`}
+        {summaryOf(branch)}
       </summary>
       {open && (
         <div className="ml-1 border-l pl-3">
-          {names.slice(0, shown).map((name) => (
-            <Node key={name} name={name} value={Reflect.get(value, name)} openDepth={openDepth - 1} special={special} />
+          {branch.entries.slice(0, shown).map(([name, value]) => (
+            <Node key={name} name={name} value={value} openDepth={openDepth - 1} read={read} />
           ))}
-          <More left={names.length - shown} onClick={() => setShown(shown * 3)} />
+          <More left={branch.entries.length - shown} onClick={() => setShown(shown * 3)} />
         </div>
       )}
     </details>

@@ -6,7 +6,7 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/shared/ui/button";
 import { CodeBlock } from "@/components/shared/ui/copy";
-import { ButtonLink } from "@/components/shared/ui/link";
+import { ButtonLink, TextLink } from "@/components/shared/ui/link";
 import { useCommand } from "@/components/shared/use-command";
 import { createTokenAction } from "@/lib/actions/access";
 import { startRunAction } from "@/lib/actions/engine";
@@ -62,6 +62,11 @@ export function WorkerSteps({ way, publicUrl, isChosen }: WorkerStepsProps) {
             Create a token
           </Button>
         )}
+        <p>
+          This token works only for the sample agent, {way.sampleAgent}. For your own agents, an admin creates a
+          worker's token that lists them on{" "}
+          {mayNotCreate ? "the Tokens page" : <TextLink href="/tokens">the Tokens page</TextLink>}.
+        </p>
       </Step>
       <Step number={2} title="Paste this into a terminal" done={hasSample}>
         <p>{way.snippetDoes}</p>

@@ -3,6 +3,7 @@ export * from "./chunks.ts";
 export * from "./codec/index.ts";
 export * from "./constants.ts";
 export * from "./delta.ts";
+export * from "./error-words.ts";
 export * from "./keys.ts";
 export * from "./limits.ts";
 export * from "./progress.ts";

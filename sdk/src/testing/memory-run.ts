@@ -3,6 +3,7 @@ import {
   type Answer,
   type Assignment,
   describeBothDetails,
+  describeError,
   type Encoded,
   type ErrorSummary,
   encode,
@@ -142,7 +143,7 @@ export class MemoryRun {
     if (retryInMs !== undefined) return OK;
     const [unknown] = this.step.awaitingOperator();
     if (!unknown) return this.#end({ status: "failed", error });
-    const message = `The effect "${unknown.intent.key}" threw, which is no proof that nothing happened: ${error.message}`;
+    const message = `The effect "${unknown.intent.key}" threw, which is no proof that nothing happened: ${describeError(error)}`;
     return this.#end({ status: "blocked", code: "effect_unknown", message });
   }
 
@@ -188,7 +189,7 @@ export class MemoryRun {
     }
     if (child.ending?.status === "completed") return { value: child.ending.result };
     if (child.ending?.status !== "failed") return undefined;
-    const message = `The child run ${runId} failed: ${child.ending.error.message}`;
+    const message = `The child run ${runId} failed: ${describeError(child.ending.error)}`;
     return { error: encode({ name: "ChildFailedError", message, runId }) };
   }
 }

@@ -1,8 +1,10 @@
 /** Listing and choosing the effects that wait for an operator, for `resolve` and `reject`. */
+import { inLines } from "@/lib/domain/engine/values/readable";
+import { inStep } from "@/lib/domain/engine/views/step-words";
 import { shortId } from "@/lib/domain/shared/format";
-import type { Effect, RunSummary } from "@/sdk/src/protocol";
+import type { Effect, Json, RunSummary } from "@/sdk/src/protocol";
 import { usageError } from "./command";
-import { harmlessJson, type Line, toned } from "./terminal";
+import { type Line, toned } from "./terminal";
 
 export function effectLines({ session }: RunSummary, effect: Effect): Line[] {
   const { id, label, key, step, note, idempotencyKey, details, repeatOf } = effect;
@@ -10,13 +12,10 @@ export function effectLines({ session }: RunSummary, effect: Effect): Line[] {
     ? `It repeats the unknown effect ${shortId(repeatOf)}, and waits until that is settled.`
     : note;
   return [
-    [
-      toned("strong", shortId(id)),
-      `  "${label ?? key}"${session ? "" : ` in step ${step}`}. ${remark ?? ""}`.trimEnd(),
-    ],
+    [toned("strong", shortId(id)), `  "${label ?? key}"${session ? "" : inStep(step)}. ${remark ?? ""}`.trimEnd()],
     // An attached agent is never given an idempotency key, so only its own key can have reached the other system.
     session ? `  Key: ${key}` : `  Idempotency key: ${idempotencyKey}`,
-    ...(details === null ? [] : `Details: ${harmlessJson(details)}`.split("\n").map((line) => `  ${line}`)),
+    ...(details === null ? [] : inLines(details as Json, "Details: ").map((line) => `  ${line}`)),
   ];
 }
 

@@ -1,11 +1,19 @@
 import { type Passage, PassageReader } from "@/lib/domain/engine/values/passages";
+import { inOneLine } from "@/lib/domain/engine/values/readable";
 import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
-import { type Chunk, type StreamItem, type StreamStatus, StreamView } from "@/sdk/src/protocol";
+import {
+  type Chunk,
+  describeError,
+  type Json,
+  type StreamItem,
+  type StreamStatus,
+  StreamView,
+} from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { type CommonOptions, exitCodes, operate, operatorCommand, type Result, type Session } from "./command";
 import { resolveRunId } from "./lookup";
-import { harmless, harmlessJson, harmlessText, tell } from "./terminal";
+import { harmless, harmlessText, tell } from "./terminal";
 
 interface FollowOptions extends CommonOptions {
   live?: boolean;
@@ -80,7 +88,7 @@ class Printer {
 
 function textOf(passage: Passage, joins: boolean): string {
   if (passage.kind === "value")
-    return `${passage.label ? `${harmless(passage.label)}: ` : ""}${harmlessJson(passage.value ?? null, 0)}`;
+    return `${passage.label ? `${harmless(passage.label)}: ` : ""}${harmless(inOneLine((passage.value ?? null) as Json))}`;
   return (passage.kind === "reasoning" && !joins ? "Reasoning: " : "") + harmlessText(passage.text);
 }
 
@@ -134,7 +142,7 @@ async function follow({ api, sayIfCutShort }: Session, typedId: string, options:
     if (chunks.length === 0 && !isAttached) tell(["The run has no chunks. An agent sends them with `ctx.emit`."]);
     if (end?.status === "completed" && isAttached) tell(["The run has completed."]);
     if (end?.status === "killed") tell(["The run was killed."]);
-    if (end?.status === "failed") tell([`The run failed: ${end.error?.message}`]);
+    if (end?.status === "failed") tell([`The run failed: ${describeError(end.error)}`]);
   }
   return { json: { chunks: chunks.map(({ value }) => value), end }, lines: [], isNo: end?.status !== "completed" };
 }

@@ -1,5 +1,4 @@
-import { attachedWords } from "@/lib/domain/engine/views/attached-words";
-import { foreseeAttachedRejection, foreseeRejection } from "@/lib/domain/engine/ways/advice";
+import { foreseeAttachedRejection, foreseeHeldEffects, foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import type { Api } from "@/server/shared/api-client";
@@ -22,9 +21,8 @@ interface RejectOptions extends CommonOptions {
 
 function list(api: Api, run: RunSummary, held: Effect[]): Result {
   const advice = [
-    run.session
-      ? attachedWords.resume
-      : "A resume starts with these. If the step does not catch the error of a rejection, the run fails.",
+    foreseeHeldEffects(run),
+    ...(run.session ? [] : ["If its code does not catch the error of a rejection, the run fails."]),
     `To refuse one, run \`${commandIn(api, `reject ${shortId(run.id)} EFFECT --reason TEXT`)}\`.`,
   ];
   return {

@@ -10,13 +10,15 @@ import {
   RATE_HEADING,
   STILL_COUNTING,
 } from "@/lib/domain/engine/usage/words";
+import { inOneLine } from "@/lib/domain/engine/values/readable";
 import { attachedWords, describeSessionEnd, wayInName } from "@/lib/domain/engine/views/attached-words";
+import { wordsOfBlocker } from "@/lib/domain/engine/views/blocker-words";
 import { unfinishedStatuses } from "@/lib/domain/engine/views/dashboard";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { adviceFor } from "@/lib/domain/engine/ways/advice";
 import { formatCount, shortId } from "@/lib/domain/shared/format";
 import { pairsOf } from "@/lib/domain/shared/labels";
-import { type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
+import { type Json, type Labels, type RunSummary, runStatuses } from "@/sdk/src/protocol";
 import { PausepointError } from "@/sdk/src/support/errors";
 import { choiceOption, onlyOnce, wholeNumber } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
@@ -140,11 +142,15 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
     ["Agent", run.agent],
     ["Status", statusWord(run)],
     ...(run.session ? sessionFacts(run, run.session) : [["Step", formatCount(run.step)] satisfies Fact]),
-    ...run.blockers.map(({ message }): Fact => ["Blocker", message]),
+    ...run.blockers.flatMap(({ code, message }): Fact[] => [
+      ["Blocker", message],
+      ["", wordsOfBlocker(code).advice ?? ""],
+    ]),
     // A server of version 0.1.0 sends no warnings.
-    ...(run.warnings ?? []).map(
-      ({ code, message }): Fact => ["Warning", `${toned("warn", message)} ${wordsOfWarning(code).advice}`.trim()],
-    ),
+    ...(run.warnings ?? []).flatMap(({ code, message }): Fact[] => [
+      ["Warning", toned("warn", message)],
+      ["", wordsOfWarning(code).advice],
+    ]),
     ...run.doubts.map(({ message }): Fact => ["In doubt", toned("warn", message)]),
     [
       run.status === "failed" ? "Error" : "Activity",
@@ -167,7 +173,7 @@ async function showRun({ api, linkTo }: Session, given: string): Promise<Result>
       "Trimmed",
       recovery?.trimmed ? `${trimmedSteps(recovery.trimmed)}, up to ${ageOf(recovery.trimmed.before)} ago` : "",
     ],
-    ["Result", run.status === "completed" && !run.session ? JSON.stringify(run.result ?? null) : ""],
+    ["Result", run.status === "completed" && !run.session ? inOneLine((run.result ?? null) as Json) : ""],
     ["Page", linkTo(`/runs/${run.id}`)],
   ];
   const lines = facts.filter(([, fact]) => fact !== "").map(([name, fact]) => [toned("faint", name.padEnd(10)), fact]);

@@ -1,9 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { Option } from "commander";
 import { labelOption } from "@/attach/options/label";
+import { inStep } from "@/lib/domain/engine/views/step-words";
 import { shortId } from "@/lib/domain/shared/format";
 import { spellingOf } from "@/lib/domain/shared/spelling";
-import { isFinished, type Labels, type Run, validTraceContext } from "@/sdk/src/protocol";
+import { describeError, isFinished, type Labels, type Run, validTraceContext } from "@/sdk/src/protocol";
 import { onlyOnce } from "./arguments";
 import { type CommonOptions, commandIn, operate, operatorCommand, type Result, type Session } from "./command";
 import { whereItLooked } from "./coverage";
@@ -31,13 +32,13 @@ async function awaitEnd({ api, progress, sayIfCutShort }: Session, started: Run)
   sayIfCutShort(`The run goes on. \`${commandIn(api, `runs ${shortId(started.id)}`)}\` shows it.`);
   let run = started;
   while (!isFinished(run.status)) {
-    const line = [`Run ${run.id} is `, statusWord(run), ` at step ${run.step}  ${activityOf(run)}`];
+    const line = [`Run ${run.id} is `, statusWord(run), `${inStep(run.step)}  ${activityOf(run)}`];
     progress.show([line], `Run ${run.id} is ${run.status}`);
     await setTimeout(POLL_MS);
     run = await api.call("getRun", { runId: run.id });
   }
   if (run.status === "completed") return { json: run, lines: harmlessJson(run.result ?? null).split("\n") };
-  const ending = run.status === "killed" ? "was killed." : `failed: ${run.error?.message}`;
+  const ending = run.status === "killed" ? "was killed." : `failed: ${describeError(run.error)}`;
   return { json: run, lines: [`Run ${run.id} ${ending}`], isNo: true };
 }
 

@@ -3,8 +3,7 @@ import {
   figuresOf,
   figuresOfTotals,
   goneWords,
-  inOneLine,
-  kindOf,
+  headingOf,
   namesOf,
   partialFoldWords,
   statusOf,
@@ -15,6 +14,8 @@ import {
   wordsInStory,
 } from "@/lib/domain/engine/story/words";
 import { trimmedSteps } from "@/lib/domain/engine/timeline/trim-words";
+import { inOneLine } from "@/lib/domain/engine/values/readable";
+import { errorInOneLine } from "@/lib/domain/engine/values/stored-error";
 import { formatList, shortId } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";
 import { wholeNumber } from "./arguments";
@@ -42,15 +43,16 @@ const valueFact = (label: string, value: Json | undefined) =>
   value === undefined ? [] : fact(label, inOneLine(value));
 
 function operationLines(entry: StoryOperation): Lines {
-  const { reply, gone, childId } = entry;
+  const { reply, gone, childId, error } = entry;
+  const { kind, name } = headingOf(entry);
   const notes = [statusOf(entry), childId && `run ${shortId(childId)}`, ...figuresOf(entry)].filter(Boolean);
   return [
-    [timeOf(entry.at), `${kindOf(entry)} `, toned("strong", entry.name), `  ${notes.join(" · ")}`],
+    [timeOf(entry.at), kind ? `${kind} ` : "", toned("strong", name), `  ${notes.join(" · ")}`],
     ...valueFact("With", entry.details),
     ...fact("Said", reply?.text),
     ...fact("Asked", reply && formatList(reply.tools)),
     ...valueFact("Got", entry.result),
-    ...valueFact("Error", entry.error),
+    ...fact("Error", error === undefined ? undefined : errorInOneLine(error)),
     ...fact("", gone && goneWords[gone]),
   ];
 }

@@ -37,8 +37,8 @@ export function harmlessText(text: string): string {
  * JSON that is safe to print, and that still parses as the same value. Line breaks are left alone, because those inside
  * strings are already escaped and the rest are only layout.
  */
-export function harmlessJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, null, indent).replace(harmful, (character) =>
+export function harmlessJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(harmful, (character) =>
     character === "\n" ? character : escaped(character),
   );
 }

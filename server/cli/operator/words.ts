@@ -4,7 +4,14 @@ import { formatLoop } from "@/lib/domain/engine/usage/words";
 import { describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
 import { describePlacer, describeProgress, stageOf } from "@/lib/domain/engine/views/hold-words";
 import { formatAge, formatCount, formatTime, plural, shortId } from "@/lib/domain/shared/format";
-import { type DrainWait, type Hold, isFinished, type RunStatus, type RunSummary } from "@/sdk/src/protocol";
+import {
+  type DrainWait,
+  describeError,
+  type Hold,
+  isFinished,
+  type RunStatus,
+  type RunSummary,
+} from "@/sdk/src/protocol";
 import { countedIn, type InProject } from "./coverage";
 import { localZone } from "./local-time";
 import { type Line, type Piece, type Tone, table, toned } from "./terminal";
@@ -60,7 +67,8 @@ const waits = {
 
 /** What is wrong with a run, or else what it is doing. */
 export function activityOf(run: RunSummary): string {
-  if (isFinished(run.status)) return (run.status === "failed" && run.error?.message) || (run.doubts[0]?.message ?? "");
+  if (run.status === "failed") return describeError(run.error);
+  if (isFinished(run.status)) return run.doubts[0]?.message ?? "";
   const problem = run.blockers[0]?.message ?? run.overdue?.cause ?? run.saveError ?? describeWaitingRepeats(run);
   if (problem) return problem;
   if (run.status === "running" && run.repeating) return formatLoop(run.repeating);

@@ -18,7 +18,7 @@ const endedByWords: Record<NonNullable<ActivityOf<"worker">["subject"]["endedBy"
   pause: "It stopped for a pause",
   handover: "The worker handed it back",
   park: "It was only waiting, so the worker freed its slot",
-  retry: "Its step threw",
+  retry: "Its code threw",
   blocked: "It was blocked",
   killed: "It was killed",
   aborted: "Its effects were aborted",

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { RewindButton } from "@/components/engine/run/repairs/rewind-button";
-import { FullValueLink, ValueBlock } from "@/components/engine/run/shared/value-view";
+import { FullValueLink, ValueBlock } from "@/components/engine/status/value-view";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { Loaded } from "@/components/shared/ui/states";
 import { Duration, Time } from "@/components/shared/ui/time";

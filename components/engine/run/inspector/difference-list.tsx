@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { ValueView } from "@/components/engine/run/shared/value-view";
+import { ValueView } from "@/components/engine/status/value-view";
 import type { Difference } from "@/lib/contract/engine/run-parts";
 import { formatPath } from "@/lib/domain/engine/values/shown";
 import { plural } from "@/lib/domain/shared/format";

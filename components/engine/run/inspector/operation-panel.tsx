@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { operationLooks } from "@/components/engine/run/shared/marks";
-import { FullValueLink, ValueBlock } from "@/components/engine/run/shared/value-view";
+import { FullValueLink, ValueBlock } from "@/components/engine/status/value-view";
 import { Fact, Facts } from "@/components/shared/ui/facts";
 import { TextLink } from "@/components/shared/ui/link";
 import { Notice } from "@/components/shared/ui/notice";
@@ -11,6 +11,7 @@ import { revisionOf } from "@/lib/client/engine/run/timeline";
 import { useUrlOf } from "@/lib/client/shared/navigation";
 import type { Activity, TimelineOutline } from "@/lib/contract/engine/timeline";
 import { tagOf } from "@/lib/domain/engine/values/shown";
+import { inStep } from "@/lib/domain/engine/views/step-words";
 import { formatCount, noData, shortId } from "@/lib/domain/shared/format";
 import type { Json, RunSummary } from "@/sdk/src/protocol";
 import { SpanFacts } from "./span-facts";
@@ -54,7 +55,7 @@ export function OperationPanel({ run, operationId, activity, latest, timeline }:
               <SpanFacts start={activity.start} end={activity.end} />
               <Fact label="Key">
                 <span className="font-mono text-xs">{key}</span>
-                {!session && ` in step ${step}`}
+                {!session && inStep(step)}
               </Fact>
               {kind === "effect" && !session && (
                 <Fact label="Attempts">{`${attempts}, ${idempotent ? "idempotent" : "not idempotent"}`}</Fact>
@@ -82,7 +83,7 @@ export function OperationPanel({ run, operationId, activity, latest, timeline }:
             )}
             {details !== null && <ValueBlock label="Details" value={details} action={whole} />}
             {outcome && "value" in outcome && <Outcome label="Result" value={outcome.value} action={whole} />}
-            {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} action={whole} />}
+            {outcome && "error" in outcome && <ValueBlock label="Error" value={outcome.error} isError action={whole} />}
             {otherLate.map((text) => (
               <Outcome key={text} label="Reported late" value={JSON.parse(text)} />
             ))}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { ValueView } from "@/components/engine/run/shared/value-view";
+import { ValueView } from "@/components/engine/status/value-view";
 import { Badge } from "@/components/shared/ui/badge";
+import { inStep } from "@/lib/domain/engine/views/step-words";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 
 export function effectName({ label, key }: Effect): string {
@@ -21,7 +22,7 @@ export function EffectRow({ run, effect, actions, children }: EffectRowProps) {
       <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-2">
         <p className="wrap-anywhere min-w-0">
           <span className="font-medium">{effectName(effect)}</span>{" "}
-          {!run.session && <span className="text-ink-faint">in step {effect.step}</span>}{" "}
+          {!run.session && <span className="text-ink-faint">{inStep(effect.step)}</span>}{" "}
           {effect.idempotent && <Badge>idempotent</Badge>}
         </p>
         <div className="flex flex-wrap gap-2">{actions}</div>

@@ -12,24 +12,17 @@ import { useCommand } from "@/components/shared/use-command";
 import { rejectEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
-import { attachedWords } from "@/lib/domain/engine/views/attached-words";
-import { foreseeAttachedRejection, foreseeRejection } from "@/lib/domain/engine/ways/advice";
+import { foreseeAttachedRejection, foreseeHeldEffects, foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 
 const draftOf = (effect: Effect) => `reject ${effect.runId} ${effect.id}`;
 
-function whatBecomesOfThem({ session, status }: RunSummary): string {
-  if (!session) return "Resume starts with these, unless you reject them.";
-  if (status !== "running") return attachedWords.resume;
-  return "The gate is open, so one goes ahead if the agent asks for it again. If not, it soon leaves this list.";
-}
-
 export function GateSection({ run }: { run: RunSummary }) {
   const query = useQuery(effectsQuery(run.id, "held"));
   const more = query.data?.nextCursor ? ` The first ${query.data.items.length} of ${run.heldEffects} are listed.` : "";
   const areAllRepeats = query.data?.items.every(({ repeatOf }) => repeatOf !== null);
-  const next = areAllRepeats ? "" : ` ${whatBecomesOfThem(run)}`;
+  const next = areAllRepeats ? "" : ` ${foreseeHeldEffects(run)}`;
   return (
     <Section title="Held at the gate" description={`Not carried out yet.${next}${more}`} flush>
       <Loaded query={query}>

@@ -2,7 +2,7 @@ import type { Mark, MarkTone } from "@/components/shared/timeline/types";
 import type { CheckpointView, OperationStatus } from "@/lib/contract/engine/run-parts";
 import type { Activity, ActivityOf, PausePart } from "@/lib/contract/engine/timeline";
 import { wordsForEvent } from "@/lib/domain/engine/timeline/event-words";
-import { duplicateWords, kindWords, statusWords } from "@/lib/domain/engine/timeline/operation-words";
+import { duplicateWords, kindWords, repeatsKind, statusWords } from "@/lib/domain/engine/timeline/operation-words";
 import type { InFlight } from "@/sdk/src/protocol";
 
 export const operationLooks: Record<OperationStatus, { words: string; tone: MarkTone; shape: Mark["shape"] }> = {
@@ -56,7 +56,8 @@ function lookOf({ subject, track }: Activity): Pick<Mark, "label" | "name" | "to
     case "operation": {
       const { tone, shape, ...look } = lookOfOperation(subject);
       const words = subject.kind === "call" && subject.status === "dropped" ? "aborted" : look.words;
-      const name = `${kindWords[subject.kind]}: ${subject.title}, ${words}`;
+      const title = repeatsKind(subject.kind, subject.title) ? "" : `: ${subject.title}`;
+      const name = `${kindWords[subject.kind]}${title}, ${words}`;
       const isDone = subject.status === "succeeded" && !subject.late && !subject.duplicate;
       return {
         label: isDone || subject.status === "in_flight" ? subject.title : `${subject.title}: ${words}`,

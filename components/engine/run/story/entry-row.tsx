@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Repeat } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useSelection } from "@/components/engine/run/shared/use-selection";
-import { ValueView } from "@/components/engine/run/shared/value-view";
+import { ErrorView, ValueView } from "@/components/engine/status/value-view";
 import { Badge } from "@/components/shared/ui/badge";
 import { Button } from "@/components/shared/ui/button";
 import { TextLink } from "@/components/shared/ui/link";
@@ -14,8 +14,7 @@ import {
   figuresOf,
   figuresOfTotals,
   goneWords,
-  inOneLine,
-  kindOf,
+  headingOf,
   namesOf,
   partialFoldWords,
   statusOf,
@@ -24,6 +23,8 @@ import {
   valueLabelOf,
   wordsInStory,
 } from "@/lib/domain/engine/story/words";
+import { inOneLine } from "@/lib/domain/engine/values/readable";
+import { errorInOneLine } from "@/lib/domain/engine/values/stored-error";
 import { formatList, shortId } from "@/lib/domain/shared/format";
 import type { Json } from "@/sdk/src/protocol";
 
@@ -64,7 +65,14 @@ function Row({ at, children }: { at: string; children: ReactNode }) {
   );
 }
 
-function Value({ label, value, onExpand }: { label: string; value: Json | undefined; onExpand(): void }) {
+interface ValueProps {
+  label: string;
+  value: Json | undefined;
+  isError?: boolean;
+  onExpand(): void;
+}
+
+function Value({ label, value, isError, onExpand }: ValueProps) {
   const [isOpen, setOpen] = useState(false);
   if (value === undefined) return null;
   function toggle() {
@@ -81,12 +89,12 @@ function Value({ label, value, onExpand }: { label: string; value: Json | undefi
       >
         <span className="w-13 shrink-0 text-ink-faint">{label}</span>{" "}
         <span className="wrap-anywhere line-clamp-4 min-w-0 font-mono text-ink-soft sm:line-clamp-1">
-          {inOneLine(value)}
+          {isError ? errorInOneLine(value) : inOneLine(value)}
         </span>
       </button>
       {isOpen && (
         <div className="mb-1 rounded-md border bg-canvas px-3 py-2">
-          <ValueView value={value} />
+          {isError ? <ErrorView value={value} /> : <ValueView value={value} />}
         </div>
       )}
     </>
@@ -95,12 +103,13 @@ function Value({ label, value, onExpand }: { label: string; value: Json | undefi
 
 function OperationRow({ entry, onExpand }: RowProps<StoryOperation>) {
   const { inspect } = useSelection();
-  const { eventId, name, reply, childId, gone } = entry;
+  const { eventId, reply, childId, gone } = entry;
+  const { kind, name } = headingOf(entry);
   const status = statusOf(entry);
   return (
     <Row at={entry.at}>
       <div className="flex min-h-6 flex-wrap items-center gap-x-2">
-        <span className="text-ink-faint">{kindOf(entry)}</span>{" "}
+        {kind && <span className="text-ink-faint">{kind}</span>}{" "}
         {eventId === null ? (
           <span className="font-medium">{name}</span>
         ) : (
@@ -121,7 +130,7 @@ function OperationRow({ entry, onExpand }: RowProps<StoryOperation>) {
       {reply?.text && <p className="line-clamp-6 whitespace-pre-wrap border-l-2 pl-2">{reply.text}</p>}
       {reply && reply.tools.length > 0 && <p className="text-ink-soft text-xs">Asked for {formatList(reply.tools)}</p>}
       <Value label="Got" value={entry.result} onExpand={onExpand} />
-      <Value label="Error" value={entry.error} onExpand={onExpand} />
+      <Value label="Error" value={entry.error} isError onExpand={onExpand} />
       {gone && <p className="text-ink-faint text-xs">{goneWords[gone]}</p>}
     </Row>
   );

@@ -16,7 +16,7 @@ const looks: Record<Landmark["kind"], Look> = {
   unknown_effect: { track: "effects", tone: "bad", one: "Unknown effect", many: "unknown effects" },
   leak: { track: "notices", tone: "bad", one: "Leak", many: "leaks" },
   stray_write: { track: "notices", tone: "notice", one: "Late or untracked write", many: "late or untracked writes" },
-  failed_step: { track: "notices", tone: "bad", one: "A step threw", many: "errors thrown by steps" },
+  failed_step: { track: "notices", tone: "bad", one: "Its code threw", many: "errors thrown by its code" },
   blocked: { track: "notices", tone: "bad", one: "Blocked", many: "blockers" },
   rewind: { track: "notices", tone: "notice", one: "Sent back", many: "returns to a checkpoint" },
 };

@@ -1,6 +1,7 @@
 import { drainWords } from "@/lib/domain/engine/timeline/event-words";
 import { formatLoop } from "@/lib/domain/engine/usage/words";
 import { attachedWords, describeSessionEnd, describeWaitingRepeats } from "@/lib/domain/engine/views/attached-words";
+import { inStep } from "@/lib/domain/engine/views/step-words";
 import { plural } from "@/lib/domain/shared/format";
 import type { Pause, PauseOutcome, RunSummary } from "@/sdk/src/protocol";
 
@@ -29,7 +30,7 @@ const waitWords: Record<NonNullable<RunSummary["waitingFor"]>, Omit<Answer, "sta
   sleep: { why: "It is asleep. A pause stops the sleep's clock." },
   message: { why: "It is waiting for a message." },
   child: { why: "It is waiting for a child run.", next: "Its children and their states are listed below." },
-  retry: { why: "Its step threw, and it is waiting to try again." },
+  retry: { why: "Its code threw, and it is waiting to try again." },
 };
 
 /** `advice` is what `adviceFor` says of the run. Without it, the answer can only point to other parts of the page. */
@@ -116,11 +117,11 @@ function describeState(run: RunSummary): Answer {
       return { state: "Completed", why: "Its result is below." };
     case "failed":
       return {
-        state: `Failed in step ${run.step}`,
-        why: `The step threw ${run.failures === 1 ? "once" : plural(run.failures, "time")}.`,
+        state: `Failed${inStep(run.step)}`,
+        why: `Its code threw ${run.failures === 1 ? "once" : plural(run.failures, "time")}.`,
       };
     case "killed":
-      return { state: "Killed", why: `It ended in step ${run.step}, and cannot be resumed.` };
+      return { state: "Killed", why: `It ended${inStep(run.step)}, and cannot be resumed.` };
   }
 }
 

@@ -7,6 +7,7 @@ import type { PauseRecord, StoredBlocker } from "@/lib/domain/engine/model/recor
 import { isCalledOff } from "@/lib/domain/engine/views/pause";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { BlockerCode } from "@/sdk/src/protocol";
+import { describeError } from "@/sdk/src/protocol";
 import { describeAttachedStops, withAttachedChecks } from "./attached-checks";
 import { check, type Ending, type Fault, faultCheck, judge } from "./check";
 import { codeOn, newestVersion } from "./code";
@@ -192,7 +193,8 @@ function finishCheck(drill: DrillRecord, evidence: DrillEvidence, timedOut: bool
   const measured = { value, unit: "ms" as const, runIds: [run.id] };
   const took = formatDuration(value);
   if (run.status === "completed") return check("finish", "passed", `It completed after ${took}.`, measured);
-  if (run.status === "failed") return check("finish", "failed", `The run failed: ${run.error?.message}`, measured);
+  if (run.status === "failed")
+    return check("finish", "failed", `The run failed: ${describeError(run.error)}`, measured);
   if (timedOut) return check("finish", "failed", `The run had not finished after ${took}.`, measured);
   const [blocker] = drill.stages.findLast(({ variant }) => !variant)?.stage === "finishing" ? blockersOf(evidence) : [];
   if (blocker) return check("finish", "failed", blocker.message, { ...measured, runIds: [blocker.runId] });

@@ -3,9 +3,11 @@
  * release until then, the run is `awaitingProof`. The resume fails if the run is blocked, fails or finds no worker
  * first, and it is interrupted if another pause begins or the run is killed first.
  */
+
 import type { EventData } from "@/lib/contract/engine/events";
 import type { PauseRecord } from "@/lib/domain/engine/model/records";
 import type { ResumeOutcome } from "@/sdk/src/protocol";
+import { describeError } from "@/sdk/src/protocol";
 import type { RunDraft } from "./draft";
 import { derivedId } from "./ids";
 
@@ -50,7 +52,7 @@ type Failure = Pick<EventData["resume.failed"], "cause" | "message">;
 /** Why the run, released from this pause, has not come back. Waiting its turn behind busy workers is no failure. */
 function failureOf(draft: RunDraft, pause: PauseRecord): Failure | undefined {
   const { run, now, settings, noWorkerSince } = draft;
-  if (run.status === "failed") return { cause: "step_failed", message: run.error?.message ?? "The step failed." };
+  if (run.status === "failed") return { cause: "step_failed", message: describeError(run.error) };
   // Two kinds of blocker do not fail a resume: one that the run already had before this pause, and one that comes from
   // restoring a backup, which is not the agent's fault.
   const blocker = run.blockers.find(({ code, pauseId }) => pauseId === pause.id && code !== "restored");

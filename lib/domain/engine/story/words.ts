@@ -3,13 +3,13 @@ import type { EventView } from "@/lib/contract/engine/events";
 import type { FoldTotals, Story, StoryFold, StoryOperation } from "@/lib/contract/engine/story";
 import { tokensOf } from "@/lib/domain/engine/model/usage";
 import { type EventWords, wordsForEvent } from "@/lib/domain/engine/timeline/event-words";
-import { duplicateWords, kindWords, statusWords } from "@/lib/domain/engine/timeline/operation-words";
-import { formatPath, show } from "@/lib/domain/engine/values/shown";
+import { duplicateWords, kindWords, repeatsKind, statusWords } from "@/lib/domain/engine/timeline/operation-words";
 import { formatCount, formatDuration, formatUsd, plural } from "@/lib/domain/shared/format";
-import type { Json } from "@/sdk/src/protocol";
 
-export function kindOf({ kind, isModelCall }: StoryOperation): string {
-  return isModelCall ? "Model" : kindWords[kind];
+/** If its name would only repeat its kind, the kind's words take the name's place. */
+export function headingOf({ kind, name, isModelCall }: StoryOperation): { kind?: string; name: string } {
+  if (isModelCall) return { kind: "Model", name };
+  return repeatsKind(kind, name) ? { name: kindWords[kind] } : { kind: kindWords[kind], name };
 }
 
 /** Undefined for an operation that simply succeeded. */
@@ -80,17 +80,4 @@ export function wordsInStory(event: EventView, attached: boolean): EventWords {
     default:
       return wordsForEvent({ type: "event", event, ...(attached && { attached }) });
   }
-}
-
-/** A value on one line, as its author would write it. */
-export function inOneLine(value: Json): string {
-  const shown = show(value);
-  if (shown.kind === "string") return JSON.stringify(shown.text);
-  if (shown.kind === "literal" || shown.kind === "cut") return shown.text;
-  if (shown.kind !== "branch") return `(${shown.text})`;
-  if (shown.type === "array" || shown.type === "Set")
-    return `[${shown.entries.map(([, item]) => inOneLine(item)).join(", ")}]`;
-  const nameOf = (name: string | number) => formatPath("", [name]).replace(/^[.[]|\]$/g, "");
-  const fields = shown.entries.map(([name, item]) => `${nameOf(name)}: ${inOneLine(item)}`);
-  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
 }

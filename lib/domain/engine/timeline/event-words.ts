@@ -2,9 +2,11 @@ import type { EventView } from "@/lib/contract/engine/events";
 import type { ActivityOf } from "@/lib/contract/engine/timeline";
 import { describeTrip } from "@/lib/domain/engine/rules/words";
 import { attachedWords, describeSessionEnd } from "@/lib/domain/engine/views/attached-words";
+import { inStep, stepThrew } from "@/lib/domain/engine/views/step-words";
 import { wordsOfWarning } from "@/lib/domain/engine/views/warning-words";
 import { formatDuration, plural } from "@/lib/domain/shared/format";
 import type { DrainWait } from "@/sdk/src/protocol";
+import { describeError } from "@/sdk/src/protocol";
 
 export interface EventWords {
   title: string;
@@ -58,7 +60,7 @@ function usualWords({ type, data }: EventView): EventWords {
     case "run.completed":
       return { title: "Completed" };
     case "run.failed":
-      return { title: "Failed", detail: `${data.error.name}: ${data.error.message}`, tone: "bad" };
+      return { title: "Failed", detail: describeError(data.error), tone: "bad" };
     case "run.killed":
       return {
         title: data.withRunId ? "Killed with an ancestor" : "Killed",
@@ -92,7 +94,7 @@ function usualWords({ type, data }: EventView): EventWords {
         tone: "notice",
       };
     case "step.failed":
-      return { title: `Step ${data.step} threw`, detail: `${data.error.name}: ${data.error.message}`, tone: "bad" };
+      return { title: stepThrew(data.step), detail: describeError(data.error), tone: "bad" };
     case "effect.resolved":
       return {
         title: `${data.label ?? data.key} ${data.happened ? "happened" : "did not happen"}`,
@@ -127,7 +129,7 @@ function usualWords({ type, data }: EventView): EventWords {
     case "message.skipped":
       return { title: "Message skipped", detail: data.reason };
     case "message.received":
-      return { title: `Message received in step ${data.step}` };
+      return { title: `Message received${inStep(data.step)}` };
     default:
       return { title: type.replace(/[._]/g, " ") };
   }

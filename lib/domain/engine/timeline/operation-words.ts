@@ -12,6 +12,11 @@ export const kindWords: Record<OperationKind, string> = {
   release: "Giving back a lease",
 };
 
+/** Python has no names for waits, so it labels each with its kind. */
+export function repeatsKind(kind: OperationKind, name: string): boolean {
+  return name === kind;
+}
+
 export const statusWords: Record<OperationStatus, string> = {
   succeeded: "succeeded",
   in_flight: "in flight",

@@ -22,7 +22,7 @@ export async function startRun(caller: Caller, given: unknown): Promise<Run> {
   if (!mayStart(caller.actor, parsed.agent))
     throw new ServiceError(
       "forbidden",
-      `agent: this token may not start ${parsed.agent}. Ask an admin for one that lists it.`,
+      `agent: this token may not start ${parsed.agent}. An admin can create one that lists it, on the dashboard's Tokens page.`,
     );
   const start = { ...parsed, input: encodeField("input", parsed.input) };
   // The default is left out, so that a repeat matches a start that an older replica took under the same key.

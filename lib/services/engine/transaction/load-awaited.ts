@@ -5,6 +5,7 @@ import { messages, runs } from "@/db/schema";
 import { payloadNames } from "@/lib/domain/engine/model/payload-names";
 import type { RunDraft } from "@/lib/domain/engine/run/draft";
 import { loadPayloads, readPayloads } from "@/lib/services/engine/payloads/store";
+import { describeError } from "@/sdk/src/protocol";
 
 /** Loads the next `count` messages of each run, with their bodies. */
 export async function loadInboxes(tx: Executor, wants: { draft: RunDraft; count: number }[]): Promise<void> {
@@ -43,6 +44,6 @@ export async function loadChildren(tx: Executor, wants: { draft: RunDraft; child
   const drafts = new Map(wanted.map(({ draft }) => [draft.run.id, draft]));
   for (const { id, parentId, status, error } of children) {
     const result = results.find(({ runId }) => runId === id)?.text;
-    drafts.get(parentId ?? "")?.childStatuses.set(id, { status, failure: error?.message ?? null, result });
+    drafts.get(parentId ?? "")?.childStatuses.set(id, { status, failure: error && describeError(error), result });
   }
 }

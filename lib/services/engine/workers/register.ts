@@ -40,7 +40,7 @@ function requireOwnAgents({ actor }: Caller, { agents }: Registration): void {
   if (!foreign) return;
   throw new ServiceError(
     "forbidden",
-    `agents: this token may not work for "${foreign.name}". Ask an admin for one that lists it.`,
+    `agents: this token may not work for "${foreign.name}". An admin can create a worker's token that lists it, on the dashboard's Tokens page.`,
   );
 }
 

@@ -19,7 +19,7 @@ export function spawn(draft: RunDraft, { key, agent, input, trace }: ItemOf<"spa
   // Spawning gives an agent any input and reads its result, so the token must be allowed to work for that agent.
   if (!mayWorkFor(sender, agent))
     throw new Refusal(
-      `The worker's token may not work for "${agent}", so it cannot spawn a run of it. Give the worker a token that lists it.`,
+      `The worker's token may not work for "${agent}", so it cannot spawn a run of it. Give the worker a token that lists it, from the dashboard's Tokens page.`,
     );
   if (run.ancestorIds.length >= MAX_DEPTH)
     throw new Refusal(`Runs may nest ${MAX_DEPTH} deep, and "${key}" would go deeper.`);

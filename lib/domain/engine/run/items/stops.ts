@@ -13,6 +13,7 @@ import { withdrawProof } from "@/lib/domain/engine/run/resume";
 import { retractAfterWaits } from "@/lib/domain/engine/run/stream";
 import { markUnknown, removeFromJournal, settlesByItself } from "@/lib/domain/engine/run/unknown-effects";
 import type { Answer } from "@/sdk/src/protocol";
+import { describeError } from "@/sdk/src/protocol";
 import { requireDrained } from "./checkpoint";
 
 export function stop(draft: RunDraft, item: ItemOf<"stopped">): Answer {
@@ -51,7 +52,7 @@ export function failStep(draft: RunDraft, item: ItemOf<"step_failed">): Answer {
   // left.
   const wasClearedUp = escaped.some(({ happened }) => happened !== null);
   retractAfterWaits(draft, [...escaped, ...askAgain.flatMap((key) => findOperation(draft, key) ?? [])]);
-  for (const operation of escaped) forgetEscapedFailure(draft, operation, error.message);
+  for (const operation of escaped) forgetEscapedFailure(draft, operation, describeError(error));
   for (const call of askAgain.flatMap((key) => findOperation(draft, key) ?? [])) {
     if (call.kind === "call" && call.settledOrder !== null) draft.changeOperation(call, { settledOrder: null });
   }
@@ -75,14 +76,14 @@ export function failStep(draft: RunDraft, item: ItemOf<"step_failed">): Answer {
  * Prepares the step's next attempt after an operation's error escaped from the step. The error must leave the journal,
  * or the replay would only fail on it again. What replaces it depends on what is known of the operation.
  */
-function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, message: string): void {
+function forgetEscapedFailure(draft: RunDraft, operation: OperationRecord, thrown: string): void {
   if (operation.status !== "failed" || operation.settledOrder === null) return;
   if (operation.happened) {
     addToJournal(draft, operation, { value: foundResultOf(draft, operation) }, { happened: null, fingerprint: null });
   } else if (operation.happened === false) {
     removeFromJournal(draft, operation, { happened: null, notPerformed: true });
   } else if (isGated(operation) && !operation.idempotent && !operation.notPerformed) {
-    markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${message}`);
+    markUnknown(draft, operation, `It threw, which is no proof that nothing happened: ${thrown}`);
   } else {
     removeFromJournal(draft, operation);
   }
