@@ -1,4 +1,5 @@
-import { foreseeAttachedRejection, foreseeHeldEffects, foreseeRejection } from "@/lib/domain/engine/ways/advice";
+import { foreseeHeldEffects } from "@/lib/domain/engine/views/gate-words";
+import { foreseeAttachedRejection, foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import { shortId } from "@/lib/domain/shared/format";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import type { Api } from "@/server/shared/api-client";

@@ -12,7 +12,8 @@ import { useCommand } from "@/components/shared/use-command";
 import { rejectEffectAction } from "@/lib/actions/engine";
 import { effectsQuery } from "@/lib/client/engine/run/queries";
 import { useSituation } from "@/lib/client/engine/run/use-situation";
-import { foreseeAttachedRejection, foreseeHeldEffects, foreseeRejection } from "@/lib/domain/engine/ways/advice";
+import { foreseeHeldEffects } from "@/lib/domain/engine/views/gate-words";
+import { foreseeAttachedRejection, foreseeRejection } from "@/lib/domain/engine/ways/advice";
 import type { Effect, RunSummary } from "@/sdk/src/protocol";
 import { EffectRow, effectName } from "./effect-row";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { headingOf } from "@/lib/domain/engine/story/words";
-import { foreseeHeldEffects } from "@/lib/domain/engine/ways/advice";
+import { foreseeHeldEffects } from "./gate-words";
 import { inStep, stepThrew } from "./step-words";
 
 test.each([

@@ -1,7 +1,6 @@
 /** What to do next about a run, in words that suit both its page and the command line. */
-import { attachedWords } from "@/lib/domain/engine/views/attached-words";
 import { plural, shortId } from "@/lib/domain/shared/format";
-import type { Effect, RunSummary } from "@/sdk/src/protocol";
+import type { Effect } from "@/sdk/src/protocol";
 import { failedOnRejection, type RunSituation, waysOfRun } from "./run-ways";
 import { isOffered } from "./way";
 
@@ -64,22 +63,6 @@ function whilePaused(run: RunSituation): string {
   const toGoOn = resume.why ?? "Resume it to let it go on.";
   if (run.stuckAt === "message") return `${advance.why} Send it one, then advance or resume it.`;
   return run.stuckAt ? `${advance.why} ${toGoOn}` : toGoOn;
-}
-
-/** What becomes of the effects that are held at the run's gate. */
-export function foreseeHeldEffects({
-  session,
-  status,
-  blockers,
-}: Pick<RunSummary, "session" | "status" | "blockers">): string {
-  if (session) {
-    return status === "running"
-      ? "The gate is open, so one goes ahead if the agent asks for it again. If not, it soon leaves this list."
-      : attachedWords.resume;
-  }
-  return blockers.length > 0
-    ? "None of these can start while the run is blocked."
-    : "Resume starts with these, unless you reject them.";
 }
 
 const pastRejections = {
