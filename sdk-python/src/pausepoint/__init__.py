@@ -2,7 +2,7 @@
 
 from pausepoint._agent import Agent, Budget, Retry, agent
 from pausepoint._attach import attach
-from pausepoint._client import AsyncClient, Client, Hold, Run, RunSummary, StreamItem
+from pausepoint._client import AsyncClient, Client, Doubt, Hold, Run, RunStatus, RunSummary, StreamItem
 from pausepoint._context import Context, Message, SyncContext
 from pausepoint._errors import (
     ChildFailedError,
@@ -14,6 +14,7 @@ from pausepoint._errors import (
     not_performed,
 )
 from pausepoint._execution.requests import Happened, Usage
+from pausepoint._execution.step_end import Continuation
 from pausepoint._http_client.client import pausable_http_client
 from pausepoint._worker.worker import Worker
 from pausepoint._wrappers import call, current_effect, effect
@@ -26,6 +27,8 @@ __all__ = [
     "ChildKilledError",
     "Client",
     "Context",
+    "Continuation",
+    "Doubt",
     "EffectRejectedError",
     "Happened",
     "Hold",
@@ -34,6 +37,7 @@ __all__ = [
     "PausepointError",
     "Retry",
     "Run",
+    "RunStatus",
     "RunSummary",
     "StreamItem",
     "SyncContext",

@@ -4,13 +4,28 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Generic, Literal, NoReturn, Protocol, TypeVar, overload
 
 from pausepoint._checks import check_agent_name, check_integer, check_text
 from pausepoint._functions import Function, Variadic, checked_function, is_async
 from pausepoint._time import Duration, ms_of, seconds_of
 from pausepoint._values import encode, hint_of
 from pausepoint._wire import present
+
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    import typing_extensions
+
+    # A bare `Agent` stands for an agent of any input. With `NoReturn` here, mypy would refuse a list of different ones.
+    _AnyInput: TypeAlias = Any  # type: ignore[explicit-any]
+    _Input_contra = typing_extensions.TypeVar("_Input_contra", contravariant=True, default=_AnyInput)
+else:
+    _Input_contra = TypeVar("_Input_contra", contravariant=True)
+
+_Input = TypeVar("_Input")
+_AgentFunction = Callable[[_Input, NoReturn], object] | Callable[[_Input], object] | Callable[[], object]
+"""Either kind of context fits the `NoReturn`."""
 
 _NO_DRILL = object()
 _DAY_MS = 24 * 60 * 60 * 1000
@@ -44,8 +59,8 @@ class Budget:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Agent:
-    """What `@agent` makes of a function. Give it to a worker."""
+class Agent(Generic[_Input_contra]):
+    """What `@agent` makes of a function. Give it to a worker. `Agent[Job]` takes a `Job` as its input."""
 
     name: str
     version: int
@@ -70,8 +85,12 @@ class Agent:
         return hint_of(self.function, self._parameters[0]) if self._parameters else object
 
 
+class _Define(Protocol):
+    def __call__(self, function: _AgentFunction[_Input], /) -> Agent[_Input]: ...
+
+
 @overload
-def agent(function: Function, /) -> Agent: ...
+def agent(function: _AgentFunction[_Input], /) -> Agent[_Input]: ...
 
 
 @overload
@@ -89,7 +108,7 @@ def agent(
     gap_warning: Duration | None = None,
     resume_timeout: Duration | None = None,
     call_grace: Duration = 0,
-) -> Callable[[Function], Agent]: ...
+) -> _Define: ...
 
 
 def agent(
@@ -106,7 +125,7 @@ def agent(
     gap_warning: Duration | None = None,
     resume_timeout: Duration | None = None,
     call_grace: Duration = 0,
-) -> Agent | Callable[[Function], Agent]:
+) -> object:
     """Makes an agent of a function that takes `(input, ctx)`. An async one runs on the worker's event loop, and a
     plain one in a thread of its own.
 
@@ -149,7 +168,9 @@ def agent(
         run = checked_function("An agent", function)
         own_name = check_agent_name(name if isinstance(name, str) else getattr(function, "__name__", None))
         declaration = {"name": own_name, **declared}
-        return Agent(own_name, version, run, migrations, retry or Retry(), grace, declaration, _parameters_of(run))
+        parameters = _parameters_of(run)
+        _check_context(run, parameters)
+        return Agent(own_name, version, run, migrations, retry or Retry(), grace, declaration, parameters)
 
     return define if name is None or isinstance(name, str) else define(name)
 
@@ -172,3 +193,18 @@ def _parameters_of(function: Variadic) -> list[str]:
         names = list(bound.arguments)
         return (names + names)[:count]
     raise TypeError(f"An agent's function must take (input, ctx), and not {signature}")
+
+
+def _check_context(function: Variadic, parameters: list[str]) -> None:
+    # That module imports this one.
+    from pausepoint._context import Context, SyncContext
+
+    hints = [hint_of(function, name) for name in parameters]
+    if hints and (hints[0] in (Context, SyncContext) or (hints[0] is object and parameters[0] == "ctx")):
+        raise TypeError(
+            f'An agent\'s first parameter gets its input, so "{parameters[0]}" would be no context. Write (input, ctx)'
+        )
+    if is_async(function) and SyncContext in hints:
+        raise TypeError("An async agent's ctx is a Context, and not a SyncContext")
+    if not is_async(function) and Context in hints:
+        raise TypeError("A plain agent's ctx is a SyncContext. Annotate it so, or define the agent with `async def`")

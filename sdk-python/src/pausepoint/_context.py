@@ -1,7 +1,7 @@
 """What an agent's function gets as `ctx`."""
 
 from dataclasses import dataclass
-from typing import cast
+from typing import TypeVar, cast
 
 from pausepoint._agent import Agent
 from pausepoint._checks import check_agent_name, check_text
@@ -12,9 +12,12 @@ from pausepoint._execution.requests import amount, display_text
 from pausepoint._execution.scope import SCOPE, Inside
 from pausepoint._execution.step import Step
 from pausepoint._execution.step_end import Continuation
+from pausepoint._execution.unawaited import must_be_awaited
 from pausepoint._time import Duration, seconds_of
 from pausepoint._values import encode
 from pausepoint._wire import present
+
+_Input = TypeVar("_Input")
 
 
 @dataclass(frozen=True)
@@ -98,13 +101,16 @@ class Context(_Context):
         """Takes the next message from the run's inbox. Gives None at the time-out."""
         return await self._receive(timeout, LoopCaller.current())
 
-    async def spawn(self, agent: Agent | str, input: object = None) -> str:
+    async def spawn(self, agent: Agent[_Input] | str, input: _Input | None = None) -> str:
         """Starts a child run, on any worker that has the agent, and gives its id."""
         return await self._spawn(agent, input, LoopCaller.current())
 
     async def join(self, run_id: str) -> object:
         """Waits for a child's result. It raises ChildFailedError or ChildKilledError."""
         return await self._join(run_id, LoopCaller.current())
+
+
+must_be_awaited(Context.spawn, lambda _: "a spawn")
 
 
 class SyncContext(_Context):
@@ -116,7 +122,7 @@ class SyncContext(_Context):
     def receive(self, timeout: Duration | None = None) -> Message | None:
         return run_blocking(self._receive(timeout, BLOCKING))
 
-    def spawn(self, agent: Agent | str, input: object = None) -> str:
+    def spawn(self, agent: Agent[_Input] | str, input: _Input | None = None) -> str:
         return run_blocking(self._spawn(agent, input, BLOCKING))
 
     def join(self, run_id: str) -> object:

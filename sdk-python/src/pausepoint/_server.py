@@ -58,6 +58,12 @@ class Server:
             code, message = body["error"]["code"], body["error"]["message"]  # type: ignore[index]
         except (ValueError, LookupError, TypeError):
             raise self.bad_answer(response.status_code) from None
+        # The API never asks a token's holder for an Origin, so the URL has a path that leads to the dashboard's pages.
+        if code == "forbidden" and str(message).startswith("Origin:"):
+            advice = "Check the URL: it must be the server's address, without the path of a page"
+            raise PausepointError(
+                "bad_answer", f"{self.url} is not Pausepoint's API. {advice}.", status=response.status_code
+            )
         if response.status_code != httpx.codes.UNAUTHORIZED:
             raise PausepointError(code, message, status=response.status_code)
         if self._guard and _PROJECT_HEADER not in response.headers:

@@ -5,7 +5,7 @@ import functools
 import inspect
 import logging
 import uuid
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import ParamSpec, TypeVar, cast, overload
@@ -16,6 +16,7 @@ from pausepoint._execution.callers import BLOCKING, Caller, LoopCaller, run_bloc
 from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope, current_scope
 from pausepoint._execution.tracking import counted_in
+from pausepoint._execution.unawaited import must_be_awaited
 from pausepoint._functions import Function, Variadic, checked_function, is_async
 from pausepoint._values import hint_of
 
@@ -171,6 +172,7 @@ class _Wrapper:
                     return self._function(*args, **kwargs)
             return run_blocking(self._ask(scope, args, kwargs, BLOCKING))
 
+        must_be_awaited(awaited, _what_was_lost)
         return functools.wraps(self._function)(awaited if self._is_async else blocking)
 
     async def _use(self, args: tuple[object, ...], kwargs: dict[str, object], caller: Caller) -> object:
@@ -182,6 +184,9 @@ class _Wrapper:
 
     def _only_calling(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+    def _refused(self, why: str) -> None:
+        """A call that is not made loses nothing."""
 
     def _owning_scope(self) -> Scope | None:
         """None if the function is only to be called."""
@@ -218,6 +223,7 @@ class _Wrapper:
             except Exception as error:
                 # A framework tells only the model of a tool's error. Its text may hold an argument.
                 _log.warning('The identity function of "%s" raised %s', self._name, type(error).__name__)
+                self._refused("its identity function raised")
                 raise
         if next(iter(named), None) in ("self", "cls"):
             return dict(list(named.items())[1:])
@@ -234,6 +240,10 @@ class _EffectWrapper(_Wrapper):
             self._reconcile = cast(Variadic, functools.partial(asyncio.to_thread, self._reconcile))
         return self
 
+    def _refused(self, why: str) -> None:
+        if (scope := current_scope()) and scope.lost:
+            scope.lost.refused(self._name, why)
+
     def _only_calling(self) -> AbstractContextManager[None]:
         """It may outlive the effect around it, as when another in the same `gather` raises."""
         return counted_in(current_scope())
@@ -246,6 +256,7 @@ class _EffectWrapper(_Wrapper):
         if inside.idempotency_key and not inside.has_ended:
             return None
         where = "which has ended" if inside.has_ended else "which may be done again"
+        self._refused(f'it was used inside "{inside.name}", {where}')
         message = f'The effect "{self._name}" was used inside "{inside.name}", {where}, and would pass no gate'
         raise PausepointError("nested_operation", message)
 
@@ -259,3 +270,8 @@ class _EffectWrapper(_Wrapper):
             reconcile=(lambda key: reconcile(key, *args, **kwargs)) if reconcile else None,
         )
         return scope.owner.effect(asked, caller)
+
+
+def _what_was_lost(variables: Mapping[str, object]) -> str | None:
+    wrapper = variables.get("self")
+    return f'the effect "{wrapper._name}"' if isinstance(wrapper, _EffectWrapper) else None

@@ -18,6 +18,8 @@ PACKAGE = "pausepoint"
 MADE_BY_THE_SDK = {
     "Agent",
     "Context",
+    "Continuation",
+    "Doubt",
     "Hold",
     "Message",
     "ResumeReport",

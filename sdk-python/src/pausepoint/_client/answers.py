@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 from pausepoint._errors import PausepointError
 from pausepoint._fields import Fields
 from pausepoint._values import from_json
 
+RunStatus = Literal["queued", "running", "pausing", "paused", "resuming", "blocked", "completed", "failed", "killed"]
 HoldState = Literal["pausing", "paused", "in_doubt", "blocked", "released"]
 
 
@@ -25,7 +26,7 @@ class Doubt:
 class RunSummary:
     id: str
     agent: str
-    status: str
+    status: RunStatus
     """The server's word. A stop in doubt is `paused` too, so use `is_paused` to know that the run has stopped."""
     doubts: tuple[Doubt, ...]
     labels: Mapping[str, str]
@@ -71,7 +72,7 @@ class StreamItem:
     """Of a `chunk`."""
     operation: str | None
     """Of a `chunk` or a `retract`."""
-    status: str | None
+    status: RunStatus | None
     """Of the `end`, as are `result` and `error`."""
     result: object
     error: str | None
@@ -82,7 +83,7 @@ def read_summary(run: Fields) -> RunSummary:
     return RunSummary(
         id=run.need("id", str),
         agent=run.need("agent", str),
-        status=run.need("status", str),
+        status=cast(RunStatus, run.need("status", str)),
         doubts=tuple(
             Doubt(doubt.need("kind", str), doubt.need("runId", str), doubt.need("message", str))
             for doubt in run.parts("doubts")
@@ -119,7 +120,7 @@ def read_item(item: Fields) -> StreamItem:
         offset=item.need("offset", int),
         value=_payload(item, "value"),
         operation=item.get("operation", str),
-        status=item.get("status", str),
+        status=cast(RunStatus | None, item.get("status", str)),
         result=_payload(item, "result"),
         error=_error_of(item),
         raw=item.raw,
@@ -136,7 +137,11 @@ def _payload(answer: Fields, name: str) -> object:
 
 
 def _error_of(answer: Fields) -> str | None:
-    return None if answer.raw.get("error") is None else answer.part("error").need("message", str)
+    """With its class, because a message alone may be empty, or only a missing key."""
+    if answer.raw.get("error") is None:
+        return None
+    error = answer.part("error")
+    return ": ".join(filter(None, (error.get("name", str), error.need("message", str))))
 
 
 def _state_of(hold: Fields) -> HoldState:

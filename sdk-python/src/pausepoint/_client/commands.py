@@ -1,10 +1,11 @@
 """The clients' methods, each written once."""
 
 from collections.abc import AsyncGenerator, Iterable, Mapping
-from typing import Literal, Protocol
+from typing import Literal, TypeVar
 
+from pausepoint._agent import Agent
 from pausepoint._checks import check_integer
-from pausepoint._client.answers import Hold, Run, RunSummary, StreamItem, read_hold, read_run, read_summary
+from pausepoint._client.answers import Hold, Run, RunStatus, RunSummary, StreamItem, read_hold, read_run, read_summary
 from pausepoint._client.api import Api, Query, segment
 from pausepoint._client.result import await_result
 from pausepoint._client.stream import follow
@@ -17,10 +18,7 @@ from pausepoint._wire import present
 _MOST_REASON_LENGTH = 10_000
 _PAGE_SIZE = 200
 
-
-class _Named(Protocol):
-    @property
-    def name(self) -> str: ...
+_Input = TypeVar("_Input")
 
 
 class Commands:
@@ -29,8 +27,8 @@ class Commands:
 
     async def start(
         self,
-        agent: str | _Named,
-        input: object = None,
+        agent: str | Agent[_Input],
+        input: _Input | None = None,
         *,
         labels: Mapping[str, str] | None = None,
         if_held: Literal["queue", "refuse"] = "queue",
@@ -50,8 +48,8 @@ class Commands:
     async def runs(
         self,
         *,
-        status: str | Iterable[str] | None = None,
-        agent: str | _Named | None = None,
+        status: RunStatus | Iterable[RunStatus] | None = None,
+        agent: str | Agent | None = None,
         labels: Mapping[str, str] | None = None,
         hold_id: str | None = None,
         in_doubt: bool = False,
@@ -98,7 +96,7 @@ class Commands:
         self,
         *,
         all: bool = False,
-        agent: str | _Named | None = None,
+        agent: str | Agent | None = None,
         labels: Mapping[str, str] | None = None,
         effect: str | None = None,
         run_ids: Iterable[str] | None = None,
@@ -167,7 +165,7 @@ def _hold_path(hold_id: str) -> str:
     return f"/holds/{segment('hold_id', hold_id)}"
 
 
-def _name_of(agent: str | _Named) -> str:
+def _name_of(agent: str | Agent) -> str:
     name = agent if isinstance(agent, str) else getattr(agent, "name", None)
     if not isinstance(name, str):
         raise TypeError(f"agent must be an agent or its name, not a {type(agent).__name__}")

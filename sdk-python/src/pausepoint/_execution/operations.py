@@ -13,6 +13,7 @@ from pausepoint._execution.callers import BLOCKING, Caller
 from pausepoint._execution.env import Env, OnAnswer, ignore
 from pausepoint._execution.journal import Journal, JournalLog
 from pausepoint._execution.keys import Keys
+from pausepoint._execution.lost_effects import LostEffects
 from pausepoint._execution.operation import Operation
 from pausepoint._execution.previews import Previews
 from pausepoint._execution.promise import Promise
@@ -30,7 +31,7 @@ _SLOW_REFUSAL_SECONDS = 0.05
 
 
 class Operations:
-    def __init__(self, env: Env, journal: Journal, on_full: Callable[[], None]) -> None:
+    def __init__(self, env: Env, journal: Journal, lost: LostEffects, on_full: Callable[[], None]) -> None:
         self.log = JournalLog(journal)
         self.previews = Previews()
         self.replay = Replay(env, journal, self._deliver)
@@ -47,6 +48,7 @@ class Operations:
         self.on_next_ask: WeakKeyDictionary[object, Callable[[], None]] = WeakKeyDictionary()
         """By task or thread. Each is called once, when that asks for its next operation."""
         self._env = env
+        self._lost = lost
         self._on_full = on_full
         self._keys = Keys()
         self._unknown_keys = {effect["key"]: effect["idempotencyKey"] for effect in journal.unknown}
@@ -68,6 +70,7 @@ class Operations:
             why = "the function had ended. Await a task or a thread before the function returns"
             message = f'the {kind} "{name}" was not carried out, because {why}'
             self._env.log_soon(logging.WARNING, self._env.run_id, message)
+            self._lost.report(f'the {kind} "{name}" was asked for after the function had ended')
         refused = Operation(kind, name, caller)
         refused.delivered.resolve(False)
         return refused

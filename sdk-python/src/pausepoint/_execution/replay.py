@@ -124,7 +124,8 @@ class Replay:
         self._env.stop.block(
             "journal_mismatch",
             f'The journal has the {kind} "{key}" next{more}, but the function {did}{differs}. '
-            "Read the time, random numbers and outside data in a @call, so that a replay sees the same.",
+            "If the code has changed, even by renaming a parameter, deploy the old code again for this run. "
+            "If not, read the time, random numbers and outside data in a @call, so that a replay sees the same.",
             {"journalled": key, "asked": instead.key} if instead else None,
         )
 

@@ -9,6 +9,7 @@ from typing import Protocol
 from pausepoint._errors import PausepointError
 from pausepoint._execution.branches import Branches
 from pausepoint._execution.callers import Caller
+from pausepoint._execution.lost_effects import LostEffects
 from pausepoint._execution.requests import EffectRequest, Ended, Request
 from pausepoint._execution.untracked import WriteWatch
 
@@ -54,6 +55,7 @@ class Scope:
     """Where the tasks and threads that start here are counted, if a stop must wait for them."""
     inside: Inside | None = None
     watch: WriteWatch | None = None
+    lost: LostEffects | None = None
 
 
 SCOPE: ContextVar[Scope | None] = ContextVar("pausepoint", default=None)

@@ -18,12 +18,14 @@ from pausepoint._execution.env import Env
 from pausepoint._execution.giving_up import GivingUp
 from pausepoint._execution.journal import Journal
 from pausepoint._execution.keys import hash_of
+from pausepoint._execution.lost_effects import LostEffects
 from pausepoint._execution.operations import Operations
 from pausepoint._execution.promise import Promise
 from pausepoint._execution.requests import EffectRequest, Request
 from pausepoint._execution.scope import Scope, attempt
 from pausepoint._execution.step_end import Continued, Failed, StepEnd, returned, summary_of
 from pausepoint._execution.tracking import follow_tasks
+from pausepoint._execution.unawaited import follow_unawaited
 from pausepoint._execution.waits import Waits
 from pausepoint._limits import JOURNAL_BYTES, JOURNAL_OPERATIONS
 from pausepoint._values import causes
@@ -33,8 +35,9 @@ from pausepoint._wire import Kind
 class Step:
     def __init__(self, env: Env, journal: Journal, chunks: Chunks) -> None:
         self.env = env
-        self._scope = Scope(self, env.branches, watch=env.watch)
-        self.operations = Operations(env, journal, self._journal_is_full)
+        self._lost = LostEffects(env.lock, env.warn)
+        self._scope = Scope(self, env.branches, watch=env.watch, lost=self._lost)
+        self.operations = Operations(env, journal, self._lost, self._journal_is_full)
         self.giving_up = GivingUp(env, self.operations)
         self.calls = Calls(env, self.operations, self.giving_up, self._scope)
         self.effects = Effects(env, self.operations, self.giving_up, self._scope)
@@ -79,6 +82,8 @@ class Step:
             return hash_of(kind, request.name, request.arguments)
         except TypeError as error:
             refusal = error
+        if kind == "effect":
+            self._lost.refused(request.name, "its arguments cannot be read")
 
         def refuse() -> NoReturn:
             self.env.log_soon(logging.WARNING, self.env.run_id, str(refusal))
@@ -93,6 +98,7 @@ class Step:
         # The program may have set another task factory since the worker started.
         follow_tasks(env.loop.loop)
         follow_anyio_threads()
+        follow_unawaited()
         if env.agent._is_async:
             task = asyncio.Task[object](self._call_function(function, env.loop))
             self.operations.root = task
@@ -200,6 +206,8 @@ class Step:
             return end
         if self.effects.are_unfinished:
             return None
+        if end:
+            self._lost.step_succeeded()
         if isinstance(end, Continued):
             end.unread_message_ids = self.waits.unread_message_ids
         return end

@@ -1,6 +1,5 @@
 """How a step can end, and the item that reports each way."""
 
-import traceback
 from dataclasses import dataclass, field
 
 from pausepoint._agent import Retry
@@ -8,7 +7,7 @@ from pausepoint._execution.inputs import encode_input
 from pausepoint._execution.requests import display_text
 from pausepoint._limits import TEXT_LENGTH
 from pausepoint._time import backoff, ms_of, seconds_of
-from pausepoint._values import causes, credentials_of, encode, masked
+from pausepoint._values import causes, credentials_of, encode, masked, traceback_of
 from pausepoint._wire import Item, present
 
 
@@ -64,7 +63,7 @@ def returned(value: object) -> StepEnd:
 
 
 def summary_of(error: BaseException) -> dict[str, str]:
-    described = traceback.TracebackException.from_exception(error)
+    described = traceback_of(error)
     credentials = credentials_of(causes(error))
     # A traceback names the cause last, so a long one loses its start.
     stack = masked("".join(described.format()), credentials)[-TEXT_LENGTH:]

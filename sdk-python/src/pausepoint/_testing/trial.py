@@ -13,6 +13,7 @@ from pausepoint._values import decode
 
 _WARNINGS = {
     "work_while_unwinding": "While it was unwinding, the function tried to {subject}. Let CancelledError pass.",
+    "effect_not_done": "The run went on although {subject}.",
     "slow_unwinding": "A pause had to wait for the clean-up of {subject}.",
 }
 

@@ -9,6 +9,7 @@ from pausepoint._values.encoding import encode, to_json
 from pausepoint._values.failures import decode_error, encode_error
 from pausepoint._values.http_parts import credentials_of, masked
 from pausepoint._values.revalidation import revalidate
+from pausepoint._values.tracebacks import traceback_of
 
 __all__ = [
     "causes",
@@ -27,4 +28,5 @@ __all__ = [
     "message_of",
     "revalidate",
     "to_json",
+    "traceback_of",
 ]

@@ -23,6 +23,7 @@ from pausepoint._values.paths import Refusal, kind_of, too_deep
 from pausepoint._values.standard import has_plain_offset
 
 _MOST_BITS = int((MOST_DIGITS - 1) * math.log2(10))
+_STORABLE = "JSON's types, dataclasses, Pydantic models, enums, tuples, sets, bytes, dates, Decimals, UUIDs or paths"
 
 
 def encode(value: object, *, path: str = "value", max_bytes: int = VALUE_BYTES, end: str = "") -> str:
@@ -181,7 +182,7 @@ def _as_base(value: object) -> object:
         return int.__int__(value)
     if isinstance(value, float):
         return float.__float__(value)
-    raise Refusal("unsupported_value", f"is {kind_of(value)}")
+    raise Refusal("unsupported_value", f"is {kind_of(value)}, which cannot be stored. Use {_STORABLE}")
 
 
 def _size(count: int) -> str:

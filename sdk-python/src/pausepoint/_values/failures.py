@@ -3,7 +3,6 @@
 `$python` holds what else it takes to raise the same error again: its classes, its `args`, and so on.
 """
 
-import traceback
 from contextlib import suppress
 
 from pausepoint._limits import VALUE_BYTES
@@ -13,6 +12,7 @@ from pausepoint._values.decoding import decode
 from pausepoint._values.encoding import can_encode, encode
 from pausepoint._values.exceptions import attributes_of, lineage_of, make_error, make_foreign_error, set_attributes
 from pausepoint._values.http_parts import build_http, credentials_of, describe_http, masked
+from pausepoint._values.tracebacks import traceback_of
 from pausepoint._values.validation_errors import build_validation_error, describe_validation_error
 
 _PART_BYTES = 64 * 1024
@@ -51,7 +51,7 @@ class _Writer:
             "message": self._text(message_of(error)),
         }
         with suppress(Exception):
-            stored["stack"] = self._text("".join(traceback.format_exception(error, chain=False)))
+            stored["stack"] = self._text("".join(traceback_of(error).format(chain=False)))
         if (status := status_of(error)) is not None:
             stored["status"] = status
         if id(error) in self._unsent:

@@ -1,0 +1,44 @@
+"""Notices a forgotten `await`.
+
+Frameworks must see a real `async def`, and calling one runs none of its code. So the first chance is when CPython drops
+a coroutine that never started, and calls a function of the `warnings` module, whatever the filters are. We wrap that.
+"""
+
+import functools
+import gc
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from types import CoroutineType
+
+from pausepoint._execution.scope import SCOPE
+
+_HOOK = "_warn_unawaited_coroutine"
+
+Describe = Callable[[Mapping[str, object]], str | None]
+
+_watched: dict[object, Describe] = {}
+_collector = threading.local()
+
+
+def must_be_awaited(function: object, describe: Describe) -> None:
+    """`describe` takes a dropped coroutine's variables. It names what was lost, or gives None if nothing was."""
+    _watched[getattr(function, "__code__", None)] = describe
+
+
+@functools.cache
+def follow_unawaited() -> None:
+    original = getattr(warnings, _HOOK, None)
+    if original is None:
+        return
+
+    def dropped(coroutine: "CoroutineType[object, object, object]") -> None:
+        scope, describe, frame = SCOPE.get(), _watched.get(coroutine.cr_code), coroutine.cr_frame
+        # The garbage collector runs in the midst of any run's code, so there the scope says nothing of the coroutine's.
+        is_ours = not getattr(_collector, "is_running", False)
+        if is_ours and scope and scope.lost and describe and frame and (what := describe(frame.f_locals)):
+            scope.lost.never_awaited(what)
+        original(coroutine)
+
+    gc.callbacks.append(lambda phase, _: setattr(_collector, "is_running", phase == "start"))
+    setattr(warnings, _HOOK, dropped)
