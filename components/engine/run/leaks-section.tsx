@@ -30,7 +30,7 @@ export function LeaksSection({ run, timeline }: { run: RunSummary; timeline: Tim
         <p className="text-ink-faint text-xs">
           {run.session
             ? "Pausepoint watches for effects that end late. It cannot see what an attached agent does without asking."
-            : "Pausepoint watches for effects that end late, and for writes through fetch and node:http. It cannot see SQL or subprocesses."}
+            : "Pausepoint watches for effects that end late, and for writes through the common HTTP clients. It cannot see SQL or subprocesses."}
         </p>
       </div>
       {timeline.has.strayWrites && <StrayWrites run={run} revision={revision} />}

@@ -1,6 +1,6 @@
 import { isTransient } from "../http/transport.ts";
 import type { Run } from "../protocol/index.ts";
-import { fromJson } from "../protocol/index.ts";
+import { describeError, fromJson } from "../protocol/index.ts";
 import { checkDuration } from "../support/checks.ts";
 import { PausepointError } from "../support/errors.ts";
 import { after, backoffMs, delay } from "../support/time.ts";
@@ -30,7 +30,9 @@ export async function awaitResult(
       if (run?.status === "completed") return run.result;
       if (run?.status === "killed") throw new PausepointError("run_killed", `Run ${runId} was killed`);
       if (run?.status === "failed") {
-        throw new PausepointError("run_failed", `Run ${runId} failed: ${run.error?.message}`, { cause: run.error });
+        throw new PausepointError("run_failed", `Run ${runId} failed: ${describeError(run.error)}`, {
+          cause: run.error,
+        });
       }
       status = run ? `still ${run.status}` : "out of reach";
       await delay(backoffMs(polls, 25, 1000), giveUp.signal);
