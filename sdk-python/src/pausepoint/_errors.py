@@ -69,6 +69,11 @@ def maybe_performed(error: _Failure) -> _Failure:
     return error
 
 
+def describe_error(name: str | None, message: str) -> str:
+    """Many exceptions have no message, or one that says little without the class, as a KeyError's does."""
+    return ": ".join(filter(None, (name, message)))
+
+
 def mark_of(error: BaseException) -> Mark | None:
     mark: Mark | None = vars(error).get(_MARK)
     return mark

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, cast
 
-from pausepoint._errors import PausepointError
+from pausepoint._errors import PausepointError, describe_error
 from pausepoint._fields import Fields
 from pausepoint._values import from_json
 
@@ -141,7 +141,7 @@ def _error_of(answer: Fields) -> str | None:
     if answer.raw.get("error") is None:
         return None
     error = answer.part("error")
-    return ": ".join(filter(None, (error.get("name", str), error.need("message", str))))
+    return describe_error(error.get("name", str), error.need("message", str))
 
 
 def _state_of(hold: Fields) -> HoldState:

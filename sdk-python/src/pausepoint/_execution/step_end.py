@@ -66,5 +66,8 @@ def summary_of(error: BaseException) -> dict[str, str]:
     described = traceback_of(error)
     credentials = credentials_of(causes(error))
     # A traceback names the cause last, so a long one loses its start.
-    stack = masked("".join(described.format()), credentials)[-TEXT_LENGTH:]
+    stack = masked("".join(described.format()), credentials)
+    if len(stack) > TEXT_LENGTH:
+        end = stack[-TEXT_LENGTH + 2 :]
+        stack = "…\n" + (end.partition("\n")[2] or end)
     return {"name": type(error).__name__, "message": display_text(masked(str(described), credentials)), "stack": stack}

@@ -5,20 +5,18 @@ a coroutine that never started, and calls a function of the `warnings` module, w
 """
 
 import functools
-import gc
-import threading
 import warnings
 from collections.abc import Callable, Mapping
 from types import CoroutineType
 
 from pausepoint._execution.scope import SCOPE
+from pausepoint._finalizing import is_in_finalizer, watch_collections
 
 _HOOK = "_warn_unawaited_coroutine"
 
 Describe = Callable[[Mapping[str, object]], str | None]
 
 _watched: dict[object, Describe] = {}
-_collector = threading.local()
 
 
 def must_be_awaited(function: object, describe: Describe) -> None:
@@ -34,11 +32,11 @@ def follow_unawaited() -> None:
 
     def dropped(coroutine: "CoroutineType[object, object, object]") -> None:
         scope, describe, frame = SCOPE.get(), _watched.get(coroutine.cr_code), coroutine.cr_frame
-        # The garbage collector runs in the midst of any run's code, so there the scope says nothing of the coroutine's.
-        is_ours = not getattr(_collector, "is_running", False)
+        # In a collection, the present scope says nothing of the coroutine's.
+        is_ours = not is_in_finalizer()
         if is_ours and scope and scope.lost and describe and frame and (what := describe(frame.f_locals)):
             scope.lost.never_awaited(what)
         original(coroutine)
 
-    gc.callbacks.append(lambda phase, _: setattr(_collector, "is_running", phase == "start"))
+    watch_collections()
     setattr(warnings, _HOOK, dropped)

@@ -9,9 +9,9 @@ import httpx
 from pausepoint._execution.callers import BLOCKING, Caller, LoopCaller, run_blocking
 from pausepoint._execution.scope import current_scope
 from pausepoint._execution.step import Step
+from pausepoint._finalizing import is_in_finalizer, watch_collections
 from pausepoint._http_client.asked import Identity, hash_of_request
 from pausepoint._http_client.exchange import Exchange
-from pausepoint._http_client.finalizing import is_in_finalizer, watch_collections
 from pausepoint._http_client.network import Job, on_network
 from pausepoint._http_client.relay import Relay
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pausepoint._errors import describe_error
 from pausepoint._testing.memory_step import MemoryEffect, MemoryStep, SentItem
 from pausepoint._values import encode
 from pausepoint._wire import Answer, Assignment, Outcome, Start
@@ -103,7 +104,7 @@ class MemoryRun:
             return
         self.ending = item
         if key := next((key for key, effect in step.effects.items() if effect.needs_operator), None):
-            message = f'The effect "{key}" raised, which is no proof that nothing happened: {item["error"]["message"]}'
+            message = f'The effect "{key}" raised, which is no proof that nothing happened: {_error_of(item)}'
             self.ending = {"type": "blocked", "code": "effect_unknown", "message": message}
 
     def _wait(self, wait: SentItem) -> Answer:
@@ -132,5 +133,9 @@ class MemoryRun:
             return None
         if ending["type"] == "done":
             return {"value": ending["result"]}
-        message = f"The child run {run_id} failed: {ending['error']['message']}"
+        message = f"The child run {run_id} failed: {_error_of(ending)}"
         return {"error": encode({"name": "ChildFailedError", "message": message, "runId": run_id})}
+
+
+def _error_of(failed: SentItem) -> str:
+    return describe_error(failed["error"]["name"], failed["error"]["message"])

@@ -1,7 +1,7 @@
-"""Tells a `close` that a finalizer makes from one that the program makes.
+"""Tells what a finalizer does from what the program does, as when the garbage collector closes a dropped stream.
 
-A plain stream that the program drops is closed by the garbage collector. That happens on any thread and under any lock,
-so a wait there could be for the very thread that waits. And once the interpreter is exiting, no other thread runs.
+That happens on any thread, in the midst of any run's code and under any lock, so a wait there could be for the very
+thread that waits. And once the interpreter is exiting, no other thread runs.
 """
 
 import gc
