@@ -23,8 +23,8 @@ const onOneDatabase = hasPostgres
   ? [
       "test/{cli,compatibility,docs,sdk}/**/*.test.ts",
       "test/access/{role-walk,sso,live,privacy,team}.test.ts",
-      "test/engine/{effects,hold-lifetime,storage,sub-agents,timeline,vouches}.test.ts",
-      "test/assurance/sample-drills.test.ts",
+      "test/engine/{effects,hold-lifetime,protocol,rules,storage,sub-agents,timeline,vouches}.test.ts",
+      "test/assurance/{lead-up,sample-drills}.test.ts",
     ]
   : [];
 

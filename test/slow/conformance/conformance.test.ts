@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { afterAll, describe, test, vi } from "vitest";
 import { scenarios } from "@/conformance/scenarios";
 import { createSuite } from "@/conformance/suite";
-import { isQuick, named, python, typescriptWorker } from "@/test/conformance/workers.test-support";
 import { brokenWorkers } from "./broken-workers";
+import { named, python, typescriptWorker } from "./workers.test-support";
 
 const typescript = await typescriptWorker();
 const suite = createSuite();
@@ -33,7 +33,7 @@ describe.concurrent("conformance", () => {
   const withPython = test.skipIf(!python);
   const threads = python && { ...python, argv: [...python.argv, "--threads"] };
 
-  withPython.for(scenarios.filter((each) => !isQuick(each)))("Python passes $name", passes({ worker: python }));
+  withPython.for(scenarios)("Python passes $name", passes({ worker: python }));
   test.for(scenarios)("TypeScript passes $name", passes({ worker: typescript }));
   withPython.for(inThreads.map(named))("Python in threads passes $name", passes({ worker: threads }));
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, describe, test } from "vitest";
 import { createSuite } from "@/conformance/suite";
 import { recordedPython, recordedVersions, unpack } from "@/test/compatibility/versions";
-import { named } from "@/test/conformance/workers.test-support";
+import { named } from "@/test/slow/conformance/workers.test-support";
 import { findPython } from "@/test/support/python";
 
 const python = await findPython();

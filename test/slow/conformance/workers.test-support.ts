@@ -5,7 +5,7 @@ import { briefProcessFlags } from "@/test/support/economies";
 import { findPython } from "@/test/support/python";
 import { bundleWorker } from "@/test/support/worker";
 
-const folder = join(import.meta.dirname, "../../conformance/workers");
+const folder = join(import.meta.dirname, "../../../conformance/workers");
 const found = await findPython();
 
 export const python = found && { argv: [found.command, join(folder, "worker.py")], env: found.env };
@@ -14,8 +14,5 @@ export async function typescriptWorker(patches: Patch[] = []) {
   const bundle = await bundleWorker(join(folder, "worker.ts"), [sabotage(patches)]);
   return { argv: [process.execPath, ...briefProcessFlags(), bundle] };
 }
-
-/** The others wait out a worker's time-out or a restart. */
-export const isQuick = ({ server }) => server === "patient";
 
 export const named = (wanted: string) => scenarios.find(({ name }) => name === wanted);
