@@ -9,7 +9,7 @@ const PAUSED_RUNS = 200;
 const TURNS = sized(3, 1);
 
 /** A shared machine's speed drifts, so the two workers take turns. */
-async function inTurns(sample: (worker: string) => Promise<number[]>) {
+async function sampleEachWorker(sample: (worker: string) => Promise<number[]>) {
   const [typeScript, python]: [number[], number[]] = [[], []];
   for (let turn = 0; turn < TURNS; turn++) {
     typeScript.push(...(await sample(WORKERS.TypeScript)));
@@ -35,10 +35,10 @@ export const python: Measure = {
   name: "python",
   databases: ["postgres"],
   async run(database) {
-    const pauses = await inTurns(
+    const pauses = await sampleEachWorker(
       async (worker) => (await timePauses(database, PAUSED_RUNS, sized(20, 1), worker)).pausesMs,
     );
-    const rates = await inTurns(async (worker) => [
+    const rates = await sampleEachWorker(async (worker) => [
       (await effectsTrial(pausepointOn(database, worker), RUNS)).stepsPerSecond,
     ]);
     const paused = `hold request to paused, ${PAUSED_RUNS} runs in 60 s calls`;

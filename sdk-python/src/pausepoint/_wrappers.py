@@ -132,7 +132,7 @@ def effect(
         raise TypeError(f"idempotent must be True or False, not {idempotent!r}")
 
     def wrap(wrapped: object, named: str | None) -> _Wrapper:
-        return _EffectWrapper(wrapped, named, identity, model, usage).with_policy(idempotent, reconcile)
+        return _EffectWrapper(wrapped, named, identity, model, usage, idempotent, reconcile)
 
     return _decorate(function, name, wrap)
 
@@ -163,7 +163,11 @@ class _Wrapper:
         """A real function of the same kind and signature, since frameworks read those to describe a tool."""
 
         async def awaited(*args: object, **kwargs: object) -> object:
-            return await self._use(args, kwargs, LoopCaller.current())
+            caller, scope = LoopCaller.current(), self._owning_scope()
+            if scope is None:
+                with self._only_calling():
+                    return await caller.perform(lambda: self._function(*args, **kwargs))
+            return await self._ask(scope, args, kwargs, caller)
 
         def blocking(*args: object, **kwargs: object) -> object:
             scope = self._owning_scope()
@@ -174,13 +178,6 @@ class _Wrapper:
 
         must_be_awaited(awaited, _what_was_lost)
         return functools.wraps(self._function)(awaited if self._is_async else blocking)
-
-    async def _use(self, args: tuple[object, ...], kwargs: dict[str, object], caller: Caller) -> object:
-        scope = self._owning_scope()
-        if scope is None:
-            with self._only_calling():
-                return await caller.perform(lambda: self._function(*args, **kwargs))
-        return await self._ask(scope, args, kwargs, caller)
 
     def _only_calling(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -231,14 +228,23 @@ class _Wrapper:
 
 
 class _EffectWrapper(_Wrapper):
-    def with_policy(self, idempotent: bool, reconcile: object) -> "_EffectWrapper":
+    def __init__(
+        self,
+        function: object,
+        name: str | None,
+        identity: object,
+        model: str | None,
+        usage: object,
+        idempotent: bool,
+        reconcile: object,
+    ) -> None:
+        super().__init__(function, name, identity, model, usage)
         self._idempotent = idempotent
         self._reconcile = None if reconcile is None else checked_function("reconcile", reconcile)
         if self._reconcile and is_async(self._reconcile) and not self._is_async:
             raise TypeError(f'The effect "{self._name}" is a plain function, so its reconcile must be one too')
         if self._reconcile and self._is_async and not is_async(self._reconcile):
             self._reconcile = cast(Variadic, functools.partial(asyncio.to_thread, self._reconcile))
-        return self
 
     def _refused(self, why: str) -> None:
         if (scope := current_scope()) and scope.lost:
